@@ -1,0 +1,1 @@
+//! Batched SIMD quaternion kernels for animation.
