@@ -1,0 +1,266 @@
+//! Eight lanes in one AVX2 register.
+//!
+//! Only `dispatch!` names the type, and only while it holds `fearless_simd`'s proof that the CPU
+//! has AVX2 and FMA. That is what makes the intrinsics here sound to call.
+
+use super::{Lanes, Mask, arithmetic, each};
+use core::arch::x86_64::*;
+use core::ops::{BitAnd, BitOr, Neg, Not};
+
+/// The name under which `dispatch!` reaches the lane type. Nothing else may use it.
+pub type OnlyInDispatch<const FUSED: bool> = private::Avx2<FUSED>;
+
+mod private {
+    /// Serves as its own mask, with all bits of a lane set or clear.
+    #[derive(Clone, Copy)]
+    pub struct Avx2<const FUSED: bool>(pub(super) super::__m256);
+}
+use private::Avx2;
+
+/// Calls intrinsics that touch no memory.
+macro_rules! proven {
+    ($intrinsics:expr) => {
+        // SAFETY: this type is only used with the proof of AVX2 and FMA; see the module's docs.
+        unsafe { $intrinsics }
+    };
+}
+
+arithmetic!(Avx2, Add::add, |a, b| proven!(_mm256_add_ps(a, b)));
+arithmetic!(Avx2, Sub::sub, |a, b| proven!(_mm256_sub_ps(a, b)));
+arithmetic!(Avx2, Mul::mul, |a, b| proven!(_mm256_mul_ps(a, b)));
+arithmetic!(Avx2, Div::div, |a, b| proven!(_mm256_div_ps(a, b)));
+
+impl<const FUSED: bool> Avx2<FUSED> {
+    #[inline(always)]
+    fn shuffle<const PICKS: i32>(self, other: Self) -> Self {
+        Self(proven!(_mm256_shuffle_ps::<PICKS>(self.0, other.0)))
+    }
+
+    /// Transposes each half on its own. `shufps` runs on more ports than the unpacks do.
+    #[inline(always)]
+    fn transpose_halves([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+        const EVEN: i32 = picks(0, 2, 0, 2);
+        const ODD: i32 = picks(1, 3, 1, 3);
+        let (ab_even, ab_odd) = (a.shuffle::<EVEN>(b), a.shuffle::<ODD>(b));
+        let (cd_even, cd_odd) = (c.shuffle::<EVEN>(d), c.shuffle::<ODD>(d));
+        [
+            ab_even.shuffle::<EVEN>(cd_even),
+            ab_odd.shuffle::<EVEN>(cd_odd),
+            ab_even.shuffle::<ODD>(cd_even),
+            ab_odd.shuffle::<ODD>(cd_odd),
+        ]
+    }
+
+    /// # Safety
+    /// Four floats are readable at `low`, and four more `gap` bytes on.
+    #[inline(always)]
+    unsafe fn read_halves(low: *const f32, gap: usize) -> Self {
+        // SAFETY: the caller vouches for the memory, the module's docs for the CPU.
+        Self(unsafe { _mm256_loadu2_m128(low.byte_add(gap), low) })
+    }
+
+    /// # Safety
+    /// Four floats are writable at `low`, and four more `gap` bytes on.
+    #[inline(always)]
+    unsafe fn write_halves(self, low: *mut f32, gap: usize) {
+        // SAFETY: the caller vouches for the memory, the module's docs for the CPU.
+        unsafe { _mm256_storeu2_m128(low.byte_add(gap), low, self.0) }
+    }
+}
+
+/// A shuffle that takes lanes `a` and `b` of its first operand, then `c` and `d` of its second.
+const fn picks(a: i32, b: i32, c: i32, d: i32) -> i32 {
+    a | b << 2 | c << 4 | d << 6
+}
+
+impl<const FUSED: bool> Neg for Avx2<FUSED> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        self.xor_bits(Self::splat(-0.0))
+    }
+}
+
+impl<const FUSED: bool> BitAnd for Avx2<FUSED> {
+    type Output = Self;
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        self.and_bits(other)
+    }
+}
+
+impl<const FUSED: bool> BitOr for Avx2<FUSED> {
+    type Output = Self;
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        self.or_bits(other)
+    }
+}
+
+impl<const FUSED: bool> Not for Avx2<FUSED> {
+    type Output = Self;
+    #[inline(always)]
+    fn not(self) -> Self {
+        self.xor_bits(Self(proven!(_mm256_castsi256_ps(_mm256_set1_epi32(-1)))))
+    }
+}
+
+impl<const FUSED: bool> Mask for Avx2<FUSED> {
+    #[inline(always)]
+    fn any(self) -> bool {
+        proven!(_mm256_movemask_ps(self.0)) != 0
+    }
+
+    #[inline(always)]
+    fn all(self) -> bool {
+        proven!(_mm256_movemask_ps(self.0)) == 0xff
+    }
+}
+
+impl<const FUSED: bool> Lanes for Avx2<FUSED> {
+    const WIDTH: usize = 8;
+    type Mask = Self;
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn splat(value: f32) -> Self {
+        Self(proven!(_mm256_set1_ps(value)))
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn read(from: *const f32) -> Self {
+        // SAFETY: the caller vouches for eight floats, the module's docs for the CPU.
+        Self(unsafe { _mm256_loadu_ps(from) })
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn write(self, to: *mut f32) {
+        // SAFETY: as in `read`.
+        unsafe { _mm256_storeu_ps(to, self.0) }
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn read_quads(from: *const f32, stride: usize) -> [Self; 4] {
+        // SAFETY: rows `i` and `i + 4` are among the eight that the caller vouches for.
+        let rows =
+            unsafe { each!(4, |i| Self::read_halves(from.byte_add(i * stride), 4 * stride)) };
+        Self::transpose_halves(rows)
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn write_quads(columns: [Self; 4], to: *mut f32, stride: usize) {
+        let rows = Self::transpose_halves(columns);
+        for i in 0..4 {
+            // SAFETY: rows `i` and `i + 4` are among the eight that the caller vouches for.
+            unsafe { rows[i].write_halves(to.byte_add(i * stride), 4 * stride) };
+        }
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn read_triples(from: *const f32) -> [Self; 3] {
+        // SAFETY: the six quads are exactly the 24 floats that the caller vouches for.
+        let [xyzx, yzxy, zxyz] = unsafe { each!(3, |i| Self::read_halves(from.add(4 * i), 48)) };
+        let early_yz = xyzx.shuffle::<{ picks(1, 2, 0, 1) }>(yzxy);
+        let late_xy = yzxy.shuffle::<{ picks(2, 3, 1, 2) }>(zxyz);
+        [
+            xyzx.shuffle::<{ picks(0, 3, 0, 2) }>(late_xy),
+            early_yz.shuffle::<{ picks(0, 2, 1, 3) }>(late_xy),
+            early_yz.shuffle::<{ picks(1, 3, 0, 3) }>(zxyz),
+        ]
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn write_triples([x, y, z]: [Self; 3], to: *mut f32) {
+        let x02_y02 = x.shuffle::<{ picks(0, 2, 0, 2) }>(y);
+        let y13_z13 = y.shuffle::<{ picks(1, 3, 1, 3) }>(z);
+        let z02_x13 = z.shuffle::<{ picks(0, 2, 1, 3) }>(x);
+        let quads = [
+            x02_y02.shuffle::<{ picks(0, 2, 0, 2) }>(z02_x13),
+            y13_z13.shuffle::<{ picks(0, 2, 1, 3) }>(x02_y02),
+            z02_x13.shuffle::<{ picks(1, 3, 1, 3) }>(y13_z13),
+        ];
+        for i in 0..3 {
+            // SAFETY: the six quads are exactly the 24 floats that the caller vouches for.
+            unsafe { quads[i].write_halves(to.add(4 * i), 48) };
+        }
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(proven!(_mm256_sqrt_ps(self.0)))
+    }
+
+    #[inline(always)]
+    fn and_bits(self, other: Self) -> Self {
+        Self(proven!(_mm256_and_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn or_bits(self, other: Self) -> Self {
+        Self(proven!(_mm256_or_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn xor_bits(self, other: Self) -> Self {
+        Self(proven!(_mm256_xor_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn shift_bits_left<const BY: i32>(self) -> Self {
+        Self(proven!(_mm256_castsi256_ps(_mm256_slli_epi32::<BY>(_mm256_castps_si256(self.0)))))
+    }
+
+    #[inline(always)]
+    fn shift_bits_right<const BY: i32>(self) -> Self {
+        Self(proven!(_mm256_castsi256_ps(_mm256_srli_epi32::<BY>(_mm256_castps_si256(self.0)))))
+    }
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> Self {
+        Self(proven!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn le(self, other: Self) -> Self {
+        Self(proven!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn eq(self, other: Self) -> Self {
+        Self(proven!(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn has_sign_bit(self) -> Self {
+        Self(proven!(_mm256_castsi256_ps(_mm256_srai_epi32::<31>(_mm256_castps_si256(self.0)))))
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn select(mask: Self, if_true: Self, if_false: Self) -> Self {
+        Self(proven!(_mm256_blendv_ps(if_false.0, if_true.0, mask.0)))
+    }
+
+    #[inline(always)]
+    fn keep_if(self, mask: Self) -> Self {
+        self.and_bits(mask)
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn mul_add(self, a: Self, b: Self) -> Self {
+        if FUSED { Self(proven!(_mm256_fmadd_ps(self.0, a.0, b.0))) } else { self * a + b }
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn neg_mul_add(self, a: Self, b: Self) -> Self {
+        if FUSED { Self(proven!(_mm256_fnmadd_ps(self.0, a.0, b.0))) } else { b - self * a }
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(proven!(_mm256_min_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(proven!(_mm256_max_ps(self.0, other.0)))
+    }
+}
