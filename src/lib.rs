@@ -1,1 +1,72 @@
-//! Batched SIMD quaternion kernels for animation.
+//! Batched SIMD quaternion kernels for animation, with a C ABI.
+//!
+//! Pick a back end with [`Kernels`]; its methods are the operations. They take outputs first, then
+//! inputs, in whatever layout you keep them (see [`Input`] and [`Output`]).
+//!
+//! ```
+//! use quatkern::{Kernels, Quat};
+//!
+//! let walk = vec![Quat::IDENTITY; 1000];
+//! let run = vec![Quat::new(0.0, 0.0, 1.0, 0.0); 1000];
+//! let mut blend = vec![Quat::IDENTITY; 1000];
+//! Kernels::fastest().slerp(&mut blend, &walk, &run, 0.5)?;
+//! assert!((blend[999].z - 0.5f32.sqrt()).abs() < 1e-6);
+//! # Ok::<(), quatkern::Error>(())
+//! ```
+//!
+//! # Conventions
+//!
+//! Quaternions are Hamilton's, stored x, y, z, w, and `a·b` applies `b` first. Angles are in
+//! radians. `exp` and `log` use half-angle vectors; a rotation vector is twice as long.
+//!
+//! Error bounds are against `f64` on the same inputs, on every back end, and assume rotations of
+//! unit length within 1e-6 unless they say otherwise. An error in radians is the angle of the
+//! rotation between the result and the true one.
+//!
+//! # Bad input
+//!
+//! Nothing panics, and a call that returns an [`Error`] has written nothing. Arguments that differ
+//! in length are an error. In an element-wise call, a NaN or an infinity affects its own element
+//! alone, whose result is then not finite. Singular geometry gets a finite answer.
+
+// Lane values are indexed in plain loops, since iterator adaptors may not be inlined.
+#![allow(clippy::needless_range_loop)]
+// Arguments mirror the C interface: outputs, inputs, options.
+#![allow(clippy::too_many_arguments)]
+#![allow(dead_code, unused_imports)]
+
+mod kernel;
+mod layout;
+mod math;
+mod simd;
+mod types;
+
+mod average;
+mod batch;
+mod spline;
+
+pub mod clip;
+pub mod crowd;
+pub mod ik;
+pub mod model;
+pub mod skeleton;
+
+#[doc(hidden)]
+pub mod ffi;
+
+pub use average::{Average, AverageOptions, Mean, MeanAccumulator, PowerOptions, SquaringOptions};
+pub use batch::{Backend, Kernels};
+pub use layout::{
+    Floats, FloatsMut, Grid, GridMut, Input, Output, Quats, QuatsMut, Soa, SoaGrid, Stored, Value,
+    Vec3s, Vec3sMut, View, ViewMut,
+};
+pub use types::{
+    AverageMethod, Error, ErrorKind, EulerOrder, Frame, Mat3, Mat3x4, Mat4, Quat, Result,
+    SpeedCorrection, SplineForm, Vec3, VectorSpace,
+};
+
+/// For this crate's macros only.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::layout::field::Field;
+}

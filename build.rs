@@ -1,0 +1,48 @@
+//! Notes whether the build is optimised, and with the `header` feature generates `quatkern.h`.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    // Forced inlining without optimisation gives every temporary its own stack slot.
+    println!("cargo::rustc-check-cfg=cfg(unoptimized)");
+    if std::env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
+        println!("cargo::rustc-cfg=unoptimized");
+    }
+    #[cfg(feature = "header")]
+    generate_header().expect("quatkern.h could not be generated");
+}
+
+#[cfg(feature = "header")]
+fn generate_header() -> Result<(), Box<dyn std::error::Error>> {
+    use std::fs::read_to_string;
+
+    println!("cargo::rerun-if-changed=src/ffi");
+    let template = read_to_string("src/ffi/header/views.h")?;
+    let views = [("read", "", "const "), ("write", "_mut", "")].map(|(verb, suffix, qualifier)| {
+        template.replace("$VERB", verb).replace("$MUT", suffix).replace("$CONST", qualifier)
+    });
+    let helpers = read_to_string("src/ffi/header/helpers.h")?.replace("$VIEWS", &views.join("\n"));
+    // The helpers need every kind of grid, whether or not an export takes it.
+    let grids = ["quat", "vec3", "float", "matrix"]
+        .iter()
+        .flat_map(|value| [format!("qk_{value}_grid"), format!("qk_{value}_grid_mut")])
+        .collect();
+    let config = cbindgen::Config {
+        language: cbindgen::Language::C,
+        header: Some(read_to_string("src/ffi/header/preamble.h")?),
+        trailer: Some(helpers),
+        include_guard: Some("QUATKERN_H".into()),
+        no_includes: true,
+        sys_includes: vec!["stddef.h".into(), "stdint.h".into()],
+        cpp_compat: true,
+        usize_is_size_t: true,
+        style: cbindgen::Style::Type,
+        export: cbindgen::ExportConfig { include: grids, ..Default::default() },
+        tab_width: 4,
+        ..Default::default()
+    };
+    // Parsing only this module keeps the rest of the crate's constants out of the header.
+    let header =
+        cbindgen::Builder::new().with_config(config).with_src("src/ffi/mod.rs").generate()?;
+    header.write_to_file(std::path::Path::new(&std::env::var("OUT_DIR")?).join("quatkern.h"));
+    Ok(())
+}

@@ -1,0 +1,1311 @@
+/* quatkern: batched SIMD quaternion kernels for animation. C99 and C++11.
+ * Generated from src/ffi by tools/header.sh. SPDX-License-Identifier: MIT OR Apache-2.0
+ *
+ * Calls take a back end, counts, outputs, inputs and options, in that order, and return a status.
+ * They may run on any number of threads at once. Only calls that create a handle allocate.
+ *
+ * Conventions. Quaternions are Hamilton's, and a*b applies b first. Angles are in radians. exp
+ * and log use half-angle vectors; a rotation vector is twice as long. Error bounds assume
+ * rotations of unit length within 1e-6.
+ *
+ * Views. Element i of a component is at
+ *     pointer + (i / lanes) * stride + (i % lanes) * sizeof(element)
+ * which describes the data that you already have:
+ *     separate arrays            lanes 1, stride 4          qk_quats_arrays
+ *     packed xyzw or wxyz        lanes 1, stride 16         qk_quats_xyzw, qk_quats_wxyz
+ *     a field of your struct     lanes 1, stride its size   qk_quats_field
+ *     blocks of 8 (quickest)     lanes 8, stride 128        qk_quats_blocks
+ *     one value for all          lanes 1, stride 0          qk_quats_one
+ * Nothing needs padding or more than its natural alignment, and no byte outside a view is
+ * touched. Element i of an output may share memory with element i of an input; other overlap
+ * gives unspecified values. An all-zero view omits an argument that is said to be optional.
+ * A grid is rows of such views, outer_stride bytes apart: poses or characters by joints.
+ *
+ * Structs that start with size may grow. Fill options with their qk_*_options_init, or pass NULL
+ * for the defaults. Set size in an info struct, or pass NULL.
+ *
+ * Bad input. Null or misaligned pointers, unknown enumeration values, overflowing sizes and
+ * outputs that overlap themselves are errors, found before anything is written. An element-wise
+ * call with count 0 succeeds whatever the pointers. A NaN or an infinity affects its own element
+ * alone, whose result is then not finite. Singular geometry gets a finite answer.
+ */
+
+
+#ifndef QUATKERN_H
+#define QUATKERN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define QK_VERSION_MAJOR 0
+
+#define QK_VERSION_MINOR 1
+
+#define QK_VERSION_PATCH 0
+
+/**
+ * The version of this header as one number.
+ */
+#define QK_VERSION (((QK_VERSION_MAJOR * 1000000) + (QK_VERSION_MINOR * 1000)) + QK_VERSION_PATCH)
+
+/**
+ * The element of a view is a float.
+ */
+#define QK_F32 0
+
+/**
+ * The element of a view is a double. It is converted at the edge: the arithmetic is in float.
+ */
+#define QK_F64 1
+
+/**
+ * QK_OK or an error. A call that fails has written nothing. Later versions may add errors.
+ */
+typedef int32_t qk_status;
+
+/**
+ * Which instructions to use. All but QK_FASTEST give identical bits on every CPU and target, for
+ * one library version, round-to-nearest and the same flush-to-zero mode.
+ */
+typedef uint32_t qk_backend;
+
+/**
+ * Quaternions to write.
+ */
+typedef struct {
+    void *x;
+    void *y;
+    void *z;
+    void *w;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_quats_mut;
+
+/**
+ * Quaternions to read.
+ */
+typedef struct {
+    const void *x;
+    const void *y;
+    const void *z;
+    const void *w;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_quats;
+
+/**
+ * Numbers to write.
+ */
+typedef struct {
+    void *value;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_floats_mut;
+
+/**
+ * Vectors to write.
+ */
+typedef struct {
+    void *x;
+    void *y;
+    void *z;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_vec3s_mut;
+
+/**
+ * Vectors to read.
+ */
+typedef struct {
+    const void *x;
+    const void *y;
+    const void *z;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_vec3s;
+
+/**
+ * Matrices to write, of the shape that the call names. They act on column vectors, and entry
+ * (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
+ */
+typedef struct {
+    void *first;
+    size_t row_stride;
+    size_t column_stride;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_matrices_mut;
+
+/**
+ * Matrices to read, of the shape that the call names. They act on column vectors, and entry
+ * (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
+ */
+typedef struct {
+    const void *first;
+    size_t row_stride;
+    size_t column_stride;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_matrices;
+
+/**
+ * QK_EULER_*: the axes of three angles, as they are listed and applied. QK_EULER_ZYX with
+ * angles (a, b, c) is Rz(a)*Ry(b)*Rx(c) in QK_BODY, and Rx(c)*Ry(b)*Rz(a) in QK_WORLD.
+ */
+typedef uint32_t qk_euler_order;
+
+/**
+ * Whose axes a turn is measured in: QK_BODY or QK_WORLD.
+ */
+typedef uint32_t qk_frame;
+
+/**
+ * Numbers to read.
+ */
+typedef struct {
+    const void *value;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_floats;
+
+/**
+ * Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
+ */
+typedef uint32_t qk_matrix_shape;
+
+/**
+ * QK_CORRECTION_*: how qk_nlerp_corrected evens out the speed.
+ */
+typedef uint32_t qk_speed_correction;
+
+/**
+ * How well the data determines a mean. Set size to sizeof before the call.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Below 1e-6 if the mean is unique; 0.5 if two answers tie, and 0.75 if all rotations do.
+     */
+    float doubt;
+    /**
+     * 1 - (second eigenvalue / first): near 1 for a tight cluster, and 0 at a tie.
+     */
+    float gap;
+} qk_mean_info;
+
+/**
+ * The running sum of weight * q * q^T over a stream. All zero is empty; it may be copied freely.
+ */
+typedef struct {
+    /**
+     * The upper triangle, row by row.
+     */
+    double sums[10];
+    double weight;
+    uint64_t count;
+} qk_mean_accumulator;
+
+/**
+ * Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same.
+ */
+typedef struct {
+    qk_quats row;
+    size_t outer_stride;
+} qk_quat_grid;
+
+/**
+ * Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same.
+ */
+typedef struct {
+    qk_floats row;
+    size_t outer_stride;
+} qk_float_grid;
+
+/**
+ * Options of qk_eigenvector.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * From 1 to 64. The default, 16, resolves relative gaps down to about 2e-4.
+     */
+    uint32_t max_squarings;
+} qk_squaring_options;
+
+/**
+ * Options of qk_power_iteration.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * From 1 to 10000. The default is 64.
+     */
+    uint32_t max_steps;
+    /**
+     * An element stops once a step moves it no further than this. The default is 1e-6.
+     */
+    float tolerance;
+} qk_power_options;
+
+/**
+ * QK_AVERAGE_*: a way to average rotations. Weights are divided by their sum, which must be
+ * positive, except by slime. Results have w >= 0, except those of plain N-lerp and slime.
+ */
+typedef uint32_t qk_average_method;
+
+/**
+ * QK_SPLINE_*: how a cubic runs through rotations.
+ */
+typedef uint32_t qk_spline_form;
+
+/**
+ * How a cubic runs through vectors: QK_POSITION or QK_SCALE.
+ */
+typedef uint32_t qk_vector_space;
+
+/**
+ * Rows of quaternions to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_quats_mut row;
+    size_t outer_stride;
+} qk_quat_grid_mut;
+
+/**
+ * Rows of vectors to read, outer_stride bytes apart; with 0, every row is the same.
+ */
+typedef struct {
+    qk_vec3s row;
+    size_t outer_stride;
+} qk_vec3_grid;
+
+/**
+ * Rows of vectors to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_vec3s_mut row;
+    size_t outer_stride;
+} qk_vec3_grid_mut;
+
+/**
+ * Rows of numbers to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_floats_mut row;
+    size_t outer_stride;
+} qk_float_grid_mut;
+
+/**
+ * Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same.
+ */
+typedef struct {
+    qk_matrices row;
+    size_t outer_stride;
+} qk_matrix_grid;
+
+/**
+ * Rows of matrices to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_matrices_mut row;
+    size_t outer_stride;
+} qk_matrix_grid_mut;
+
+/**
+ * The best that the CPU has, with fused multiply-add.
+ */
+#define QK_FASTEST 0
+
+/**
+ * The quickest of QK_SCALAR, QK_SIMD4 and QK_SIMD8.
+ */
+#define QK_REPRODUCIBLE 1
+
+#define QK_SCALAR 2
+
+#define QK_SIMD4 3
+
+#define QK_SIMD8 4
+
+/**
+ * The rotating object's own axes. Intrinsic Euler angles.
+ */
+#define QK_BODY 0
+
+/**
+ * The fixed axes of its parent. Extrinsic Euler angles.
+ */
+#define QK_WORLD 1
+
+#define QK_EULER_XYZ 0
+
+#define QK_EULER_XZY 1
+
+#define QK_EULER_YXZ 2
+
+#define QK_EULER_YZX 3
+
+#define QK_EULER_ZXY 4
+
+#define QK_EULER_ZYX 5
+
+#define QK_EULER_XYX 6
+
+#define QK_EULER_XZX 7
+
+#define QK_EULER_YXY 8
+
+#define QK_EULER_YZY 9
+
+#define QK_EULER_ZXZ 10
+
+#define QK_EULER_ZYZ 11
+
+/**
+ * Kapoulkine's quintic: within 0.045 degrees of slerp.
+ */
+#define QK_CORRECTION_KAPOULKINE 0
+
+/**
+ * Blow's fitted cubic: within 1.06 degrees, and 0.061 for inputs up to 90 apart.
+ */
+#define QK_CORRECTION_BLOW 1
+
+/**
+ * His mirrored constants: within 2.45 degrees, and 0.040 for inputs up to 90 apart.
+ */
+#define QK_CORRECTION_BLOW_MIRRORED 2
+
+/**
+ * The constants with the smallest worst error: within 0.451 degrees.
+ */
+#define QK_CORRECTION_BLOW_MINIMAX 3
+
+#define QK_MAT3 0
+
+/**
+ * An affine transform, with the translation as its last column.
+ */
+#define QK_MAT3X4 1
+
+#define QK_MAT4 2
+
+/**
+ * M-lerp, as qk_mean. Order and signs do not matter.
+ */
+#define QK_AVERAGE_EIGENVECTOR 0
+
+/**
+ * The normalised sum. The signs of the inputs must already agree.
+ */
+#define QK_AVERAGE_NLERP 1
+
+/**
+ * N-lerp of the inputs flipped to w >= 0.
+ */
+#define QK_AVERAGE_NLERP_POSITIVE 2
+
+/**
+ * Each input is flipped towards the running sum. Order matters.
+ */
+#define QK_AVERAGE_FLERP 3
+
+/**
+ * N-lerp of the inputs flipped towards the reference.
+ */
+#define QK_AVERAGE_LINEAR 4
+
+/**
+ * The mean of the logarithms about the reference.
+ */
+#define QK_AVERAGE_LOGARITHMIC 5
+
+/**
+ * The same with free weights: all zero gives the reference, and larger ones extrapolate.
+ */
+#define QK_AVERAGE_SLIME 6
+
+/**
+ * The geodesic mean, by iteration from the reference, or without one from the eigenvector mean.
+ */
+#define QK_AVERAGE_SASQUATCH 7
+
+/**
+ * C-lerp: the circular means of yaw, pitch and roll. It fails near a pitch of 90 degrees.
+ */
+#define QK_AVERAGE_CIRCULAR 8
+
+/**
+ * SC-lerp: C-lerp with each angle pulled towards 0.
+ */
+#define QK_AVERAGE_SMOOTHED_CIRCULAR 9
+
+/**
+ * The velocity is the true angular velocity, and is continuous at the keys.
+ */
+#define QK_SPLINE_EXACT 0
+
+/**
+ * Holden's cheaper form. The curve has corners at keys, and the velocity is not quite its own.
+ */
+#define QK_SPLINE_HOLDEN 1
+
+/**
+ * A cubic in the four components, normalised, with its true angular velocity.
+ */
+#define QK_SPLINE_RAW 2
+
+/**
+ * As they are.
+ */
+#define QK_POSITION 0
+
+/**
+ * Through the logarithm of each axis, which must be positive. Velocities are its rates.
+ */
+#define QK_SCALE 1
+
+#define QK_OK 0
+
+#define QK_ERROR_NULL_POINTER 1
+
+#define QK_ERROR_MISALIGNED 2
+
+#define QK_ERROR_ZERO_LANES 3
+
+#define QK_ERROR_UNKNOWN_ELEMENT 4
+
+#define QK_ERROR_UNKNOWN_BACKEND 5
+
+#define QK_ERROR_UNKNOWN_CHOICE 6
+
+#define QK_ERROR_SIZE_OVERFLOW 7
+
+#define QK_ERROR_LENGTH_MISMATCH 8
+
+#define QK_ERROR_OVERLAPPING_OUTPUT 9
+
+#define QK_ERROR_INSIDE_BLOCK 10
+
+#define QK_ERROR_LAYOUT_MISMATCH 11
+
+#define QK_ERROR_INDEX_OUT_OF_RANGE 12
+
+#define QK_ERROR_STRUCT_SIZE 13
+
+#define QK_ERROR_INVALID_OPTION 14
+
+#define QK_ERROR_EMPTY 15
+
+#define QK_ERROR_NON_FINITE 16
+
+#define QK_ERROR_WEIGHT_SUM_NOT_POSITIVE 17
+
+#define QK_ERROR_OUT_OF_MEMORY 18
+
+#define QK_ERROR_INTERNAL 19
+
+#define QK_ERROR_VERSION_MISMATCH 20
+
+#define QK_ERROR_UNSORTED_TIMES 21
+
+#define QK_ERROR_REPEATED_TIME 22
+
+#define QK_ERROR_NON_FINITE_TIME 23
+
+#define QK_ERROR_PARENT_OUT_OF_RANGE 24
+
+#define QK_ERROR_PARENT_AFTER_CHILD 25
+
+#define QK_ERROR_PARENT_CYCLE 26
+
+#define QK_ERROR_TOO_MANY_JOINTS 27
+
+#define QK_ERROR_JOINT_COUNT_MISMATCH 28
+
+#define QK_ERROR_CLIP_OUT_OF_RANGE 29
+
+#define QK_ERROR_SCRATCH_TOO_SMALL 30
+
+#define QK_ERROR_NOT_A_CHAIN 31
+
+#define QK_ERROR_TOO_FEW_SAMPLES 32
+
+#define QK_ERROR_TOO_LARGE 33
+
+#define QK_ERROR_INVALID_PARAMETERS 34
+
+#define QK_ERROR_NOT_POSITIVE 35
+
+#define QK_ERROR_FEATURE_DISABLED 36
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The product a*b, which rotates by b and then by a. Any lengths; within 5e-7 rad.
+ */
+qk_status qk_mul(qk_backend backend, size_t count, qk_quats_mut out, qk_quats a, qk_quats b);
+
+/**
+ * The product conj(a)*b: b as seen from a. Any lengths; within 5e-7 rad.
+ */
+qk_status qk_conjugate_mul(qk_backend backend,
+                           size_t count,
+                           qk_quats_mut out,
+                           qk_quats a,
+                           qk_quats b);
+
+/**
+ * The product a*conj(b): the turn that takes b to a. Any lengths; within 5e-7 rad.
+ */
+qk_status qk_mul_conjugate(qk_backend backend,
+                           size_t count,
+                           qk_quats_mut out,
+                           qk_quats a,
+                           qk_quats b);
+
+/**
+ * Negates x, y and z, which inverts a unit quaternion. Exact.
+ */
+qk_status qk_conjugate(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
+
+/**
+ * The inverse, for any length whose reciprocal is a normal float; within 3e-7 relative. Zero gives
+ * the identity.
+ */
+qk_status qk_inverse(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
+
+/**
+ * The four-component dot product, within 2e-7*|a||b|.
+ */
+qk_status qk_dot(qk_backend backend, size_t count, qk_floats_mut out, qk_quats a, qk_quats b);
+
+/**
+ * Scales to unit length, within 2.5e-7, from any finite length. Zero gives the identity.
+ */
+qk_status qk_normalize(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
+
+/**
+ * Blow's one-step normaliser, for undoing drift. The length is within 4e-5 of 1 if the squared
+ * length was within 0.01, and within 4e-3 if it was within 0.1.
+ */
+qk_status qk_normalize_near_unit(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
+
+/**
+ * Blow's refined normaliser, for squared lengths from 1/2 to 1, as after a lerp.
+ *
+ * The length is within 5e-4 of 1, even for unit input. That is too loose for the error bounds of
+ * other calls, and outside the domain it is far worse.
+ */
+qk_status qk_normalize_blow(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
+
+/**
+ * Rotates v by q, within 6e-7*|v| plus 4*|v| times the error in the length of q.
+ */
+qk_status qk_rotate(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q, qk_vec3s v);
+
+/**
+ * Negates q where w < 0, which keeps the rotation. Exact.
+ */
+qk_status qk_make_positive(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
+
+/**
+ * Negates q where its dot product with reference is below 0. Exact.
+ */
+qk_status qk_align(qk_backend backend,
+                   size_t count,
+                   qk_quats_mut out,
+                   qk_quats q,
+                   qk_quats reference);
+
+/**
+ * The 3x3 matrix that rotates column vectors as q does. Each entry is within 3e-7, plus 4 times
+ * the error in the length of q.
+ */
+qk_status qk_to_matrix(qk_backend backend, size_t count, qk_matrices_mut out, qk_quats q);
+
+/**
+ * The rotation of a 3x3 rotation matrix, with w >= 0; within 6e-7 rad, half turns included.
+ *
+ * Any other finite matrix gives some unit quaternion, so divide out scale first.
+ */
+qk_status qk_from_matrix(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
+
+/**
+ * The rotation of three Euler angles, listed as order lists their axes: intrinsic in the body
+ * frame, extrinsic in the world frame. Within 1e-6 rad for angles up to 100.
+ */
+qk_status qk_from_euler(qk_backend backend,
+                        size_t count,
+                        qk_quats_mut out,
+                        qk_vec3s angles,
+                        qk_euler_order order,
+                        qk_frame frame);
+
+/**
+ * The inverse of qk_from_euler, for any length of q. The angles rebuild it within 1e-6 rad, at
+ * gimbal lock too, where the third is 0.
+ *
+ * The first and third are in -pi..pi. The second is in -pi/2..pi/2, or in 0..pi if the order
+ * repeats its first axis.
+ */
+qk_status qk_to_euler(qk_backend backend,
+                      size_t count,
+                      qk_vec3s_mut angles,
+                      qk_quats q,
+                      qk_euler_order order,
+                      qk_frame frame);
+
+/**
+ * Copies quaternions between any two layouts. Exact, unless it goes from double to float.
+ */
+qk_status qk_copy_quats(qk_backend backend, size_t count, qk_quats_mut out, qk_quats input);
+
+/**
+ * Copies vectors between any two layouts. Exact, unless it goes from double to float.
+ */
+qk_status qk_copy_vec3s(qk_backend backend, size_t count, qk_vec3s_mut out, qk_vec3s input);
+
+/**
+ * Copies numbers between any two layouts. Exact, unless it goes from double to float.
+ */
+qk_status qk_copy_floats(qk_backend backend, size_t count, qk_floats_mut out, qk_floats input);
+
+/**
+ * Copies matrices of one shape between any two layouts. Exact, unless it goes from double to float.
+ */
+qk_status qk_copy_matrices(qk_backend backend,
+                           size_t count,
+                           qk_matrices_mut out,
+                           qk_matrices input,
+                           qk_matrix_shape shape);
+
+/**
+ * sin(x)/x, and 1 at 0. Within 2.5e-7 for every finite x.
+ */
+qk_status qk_sinc(qk_backend backend, size_t count, qk_floats_mut out, qk_floats x);
+
+/**
+ * The rotation by twice the length of half_angle about its direction.
+ *
+ * Within 5e-7 rad up to a length of pi/2, and within 6e-7 times the length beyond, where it is
+ * slower. Every finite vector gives a unit quaternion.
+ */
+qk_status qk_exp(qk_backend backend, size_t count, qk_quats_mut out, qk_vec3s half_angle);
+
+/**
+ * The half-angle vector of q, up to pi long; the inverse of qk_exp. Within 5e-7 relative.
+ *
+ * It keeps the sign of q and ignores its length. log(-1) is (pi, 0, 0) and log(0) is zero.
+ */
+qk_status qk_log(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q);
+
+/**
+ * The half-angle vector of the short way from a to b, in the frame of a: the logarithm of
+ * conj(a)*b flipped to w >= 0. Within 6e-7.
+ */
+qk_status qk_log_between(qk_backend backend,
+                         size_t count,
+                         qk_vec3s_mut out,
+                         qk_quats a,
+                         qk_quats b);
+
+/**
+ * The rotation of q with its angle, taken the short way, multiplied by exponent. Within 1e-6*(1 +
+ * |exponent|) rad. The length of q is ignored.
+ */
+qk_status qk_pow(qk_backend backend,
+                 size_t count,
+                 qk_quats_mut out,
+                 qk_quats q,
+                 qk_floats exponent);
+
+/**
+ * The rotation by the length of v about its direction. This is qk_exp of half of v, with the same
+ * bounds.
+ */
+qk_status qk_from_rotation_vector(qk_backend backend, size_t count, qk_quats_mut out, qk_vec3s v);
+
+/**
+ * The axis times the angle of q, taken the short way, so up to pi long. Within 5e-7 relative. The
+ * length of q is ignored.
+ */
+qk_status qk_to_rotation_vector(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q);
+
+/**
+ * The steady angular velocity, in radians per unit of time, that takes a the short way to b in
+ * duration. A duration of 0 gives zero.
+ *
+ * Within 1e-6 relative, however small the turn, if the lengths are equal.
+ */
+qk_status qk_angular_velocity(qk_backend backend,
+                              size_t count,
+                              qk_vec3s_mut out,
+                              qk_quats a,
+                              qk_quats b,
+                              qk_floats duration,
+                              qk_frame frame);
+
+/**
+ * Turns q at a steady angular velocity for duration, and normalises it so that repeated steps do
+ * not drift. Within 1e-6 rad for steps up to a half turn.
+ */
+qk_status qk_integrate(qk_backend backend,
+                       size_t count,
+                       qk_quats_mut out,
+                       qk_quats q,
+                       qk_vec3s velocity,
+                       qk_floats duration,
+                       qk_frame frame);
+
+/**
+ * The first-order form of qk_integrate. For a step of angle x it turns by 2*atan(x/2), within 1e-6
+ * rad, which is about x*x*x/12 too little.
+ */
+qk_status qk_integrate_cheap(qk_backend backend,
+                             size_t count,
+                             qk_quats_mut out,
+                             qk_quats q,
+                             qk_vec3s velocity,
+                             qk_floats duration,
+                             qk_frame frame);
+
+/**
+ * The angle of the rotation from a to b, in 0..pi: the geodesic distance. Within 8e-7 rad, and
+ * within 1e-6 relative down to 1e-9 rad if the lengths are equal.
+ */
+qk_status qk_angle_between(qk_backend backend,
+                           size_t count,
+                           qk_floats_mut out,
+                           qk_quats a,
+                           qk_quats b);
+
+/**
+ * The Frobenius distance between the two rotation matrices, which is the root of 8 times
+ * qk_sine_distance. Within 1e-6.
+ */
+qk_status qk_chordal_distance(qk_backend backend,
+                              size_t count,
+                              qk_floats_mut out,
+                              qk_quats a,
+                              qk_quats b);
+
+/**
+ * The sine of half the angle from a to b, in 0..1; within 3e-7. The eigenvector mean minimises the
+ * sum of its squares.
+ */
+qk_status qk_sine_distance(qk_backend backend,
+                           size_t count,
+                           qk_floats_mut out,
+                           qk_quats a,
+                           qk_quats b);
+
+/**
+ * The shortest rotation that turns the direction of from to that of to, missing by at most 1e-6
+ * rad. Any finite lengths.
+ *
+ * A zero vector gives the identity, and opposite ones give a half turn about some perpendicular
+ * axis.
+ */
+qk_status qk_rotation_between(qk_backend backend,
+                              size_t count,
+                              qk_quats_mut out,
+                              qk_vec3s from,
+                              qk_vec3s to);
+
+/**
+ * Turns a the short way towards b by at most max_angle, within 1e-6 rad. Once b is in reach, the
+ * result is b exactly.
+ *
+ * A negative angle turns away, until b is a half turn off; if a is b there is no way to go, and it
+ * stays.
+ */
+qk_status qk_rotate_towards(qk_backend backend,
+                            size_t count,
+                            qk_quats_mut out,
+                            qk_quats a,
+                            qk_quats b,
+                            qk_floats max_angle);
+
+/**
+ * Splits q into a twist about axis, with w >= 0, and then a swing about a perpendicular axis. The
+ * product swing*twist is q within 1e-6 rad.
+ *
+ * The axis has any length. If it is zero, or if the swing is a half turn and so any twist would
+ * do, the twist is the identity.
+ */
+qk_status qk_swing_twist(qk_backend backend,
+                         size_t count,
+                         qk_quats_mut swing,
+                         qk_quats_mut twist,
+                         qk_quats q,
+                         qk_vec3s axis);
+
+/**
+ * Moves from a to b the short way at a steady speed. b is negated only if a*b < 0; where |a*b| <
+ * 2.5e-7, either arc is right.
+ *
+ * Within 5e-7 rad for t in 0..1, equal inputs included. Beyond that it extrapolates, more slowly,
+ * within 5e-6 rad for t in -2..3.
+ */
+qk_status qk_slerp(qk_backend backend,
+                   size_t count,
+                   qk_quats_mut out,
+                   qk_quats a,
+                   qk_quats b,
+                   qk_floats t);
+
+/**
+ * The normalised lerp from a to b, the short way, within 5e-7 rad for t in 0..1. Other t
+ * extrapolates along the chord.
+ *
+ * It follows the arc of qk_slerp at an uneven speed: it strays 0.033 degrees for inputs 30 degrees
+ * apart, and 8.15 degrees for a half turn.
+ */
+qk_status qk_nlerp(qk_backend backend,
+                   size_t count,
+                   qk_quats_mut out,
+                   qk_quats a,
+                   qk_quats b,
+                   qk_floats t);
+
+/**
+ * qk_nlerp with qk_normalize_blow, and t clamped to 0..1.
+ *
+ * The rotation is within 5e-7 rad, but the length only within 5e-4 of 1, which is too loose for
+ * the error bounds of other calls.
+ */
+qk_status qk_nlerp_blow(qk_backend backend,
+                        size_t count,
+                        qk_quats_mut out,
+                        qk_quats a,
+                        qk_quats b,
+                        qk_floats t);
+
+/**
+ * qk_nlerp with t clamped to 0..1 and warped to even out the speed. Within 1e-6 rad of that
+ * formula; the correction says how close it is to slerp.
+ */
+qk_status qk_nlerp_corrected(qk_backend backend,
+                             size_t count,
+                             qk_quats_mut out,
+                             qk_quats a,
+                             qk_quats b,
+                             qk_floats t,
+                             qk_speed_correction correction);
+
+/**
+ * The weighted eigenvector mean of one set, with w >= 0. Order and signs do not matter, and
+ * half-turn means and negative weights are right. Within 2e-6 rad for clustered rotations.
+ *
+ * weights may be omitted, and info NULL. It is an error if the set is empty, holds anything that
+ * is not finite, or has weights whose sum is not positive.
+ */
+qk_status qk_mean(qk_backend backend,
+                  size_t count,
+                  float out_xyzw[4],
+                  qk_quats q,
+                  qk_floats weights,
+                  qk_mean_info *info);
+
+/**
+ * Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. weights may be
+ * omitted. Data that is not finite is an error.
+ */
+qk_status qk_accumulate(qk_backend backend,
+                        size_t count,
+                        qk_mean_accumulator *accumulator,
+                        qk_quats q,
+                        qk_floats weights);
+
+/**
+ * Adds what other has gathered. Identical bits need the same partition and order.
+ */
+qk_status qk_mean_accumulator_merge(qk_mean_accumulator *accumulator,
+                                    const qk_mean_accumulator *other);
+
+/**
+ * The qk_mean of all that an accumulator has gathered, with the same errors.
+ */
+qk_status qk_accumulated_mean(qk_backend backend,
+                              float out_xyzw[4],
+                              const qk_mean_accumulator *accumulator,
+                              qk_mean_info *info);
+
+/**
+ * The qk_mean of each joint over pose_count poses, which are the rows of both grids.
+ *
+ * doubt (see qk_mean_info) and weights may be omitted. A joint whose set qk_mean would refuse
+ * gets NaN, and the others are unaffected.
+ */
+qk_status qk_mean_poses(qk_backend backend,
+                        size_t pose_count,
+                        size_t joint_count,
+                        qk_quats_mut out,
+                        qk_floats_mut doubt,
+                        qk_quat_grid poses,
+                        qk_float_grid weights);
+
+/**
+ * sums + weight * q * q^T, on 4x4 matrices: one running sum per element, for qk_eigenvector.
+ *
+ * Only the upper triangle of sums is read, and out may be the same memory. weights may be
+ * omitted. The sums are floats, so beyond some thousands of terms use qk_accumulate.
+ */
+qk_status qk_add_outer_product(qk_backend backend,
+                               size_t count,
+                               qk_matrices_mut out,
+                               qk_matrices sums,
+                               qk_quats q,
+                               qk_floats weights);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_squaring_options_init(qk_squaring_options *options, uint32_t size);
+
+/**
+ * The unit eigenvector, with w >= 0, of the largest eigenvalue of each symmetric 4x4 matrix, by
+ * repeated squaring. Only the upper triangle is read, and eigenvalues may be negative.
+ *
+ * doubt (see qk_mean_info) may be omitted.
+ */
+qk_status qk_eigenvector(qk_backend backend,
+                         size_t count,
+                         qk_quats_mut out,
+                         qk_floats_mut doubt,
+                         qk_matrices matrices,
+                         const qk_squaring_options *options);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_power_options_init(qk_power_options *options, uint32_t size);
+
+/**
+ * The same eigenvector by classic power iteration from start, such as last frame's answer.
+ *
+ * residual, which may be omitted, is the length of the last step: above the tolerance, the cap
+ * ended the search. A start that settles on a lesser eigenvector is noticed and corrected.
+ */
+qk_status qk_power_iteration(qk_backend backend,
+                             size_t count,
+                             qk_quats_mut out,
+                             qk_floats_mut residual,
+                             qk_matrices matrices,
+                             qk_quats start,
+                             const qk_power_options *options);
+
+/**
+ * A sentence fragment that describes any status. It is static and never null.
+ */
+const char *qk_status_message(qk_status status);
+
+/**
+ * The QK_VERSION that the library was built with.
+ */
+uint32_t qk_version(void);
+
+/**
+ * The library's version as static text, such as "0.1.0".
+ */
+const char *qk_version_string(void);
+
+/**
+ * Pass QK_VERSION. QK_OK if the library has everything that this header declares: it is of the
+ * same major version, and not older.
+ */
+qk_status qk_check_version(uint32_t header_version);
+
+/**
+ * The instructions that a back end uses on this CPU, as static text: "avx2+fma", "avx2",
+ * "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end.
+ */
+const char *qk_backend_name(qk_backend backend);
+
+/**
+ * The bytes from element 0 of a view to element first, which must not be inside a block. The
+ * qk_*_start_at helpers use it to hand part of a view to a job.
+ */
+qk_status qk_view_offset(size_t *out_bytes,
+                         size_t stride,
+                         uint32_t lanes,
+                         uint32_t element,
+                         size_t first);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* QUATKERN_H */
+
+#ifndef QUATKERN_HELPERS_H
+#define QUATKERN_HELPERS_H
+
+#ifdef __cplusplus
+#define QK_CAST_(type, value) static_cast<type>(value)
+#define QK_NULL_ nullptr
+#else
+#define QK_CAST_(type, value) ((type)(value))
+#define QK_NULL_ NULL
+#endif
+
+static inline size_t qk_element_size(uint32_t element) { return element == QK_F64 ? sizeof(double) : sizeof(float); }
+
+/** The pointer that many bytes on. Null stays null, so that a call can report it. */
+static inline const void *qk_after(const void *pointer, size_t bytes) { return pointer ? QK_CAST_(const char *, pointer) + bytes : pointer; }
+static inline void *qk_after_mut(void *pointer, size_t bytes) { return pointer ? QK_CAST_(char *, pointer) + bytes : pointer; }
+
+/* Views to read. element is QK_F32 or QK_F64, and strides are in bytes. */
+
+/** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
+static inline qk_quats qk_quats_of(const void *first, size_t stride, uint32_t lanes, uint32_t element) {
+    size_t run = lanes * qk_element_size(element);
+    qk_quats view = {first, qk_after(first, run), qk_after(first, 2 * run), qk_after(first, 3 * run), stride, lanes, element};
+    return view;
+}
+/** The same memory, taken to hold the real part first. */
+static inline qk_quats qk_quats_real_first(qk_quats q) {
+    qk_quats view = {q.y, q.z, q.w, q.x, q.stride, q.lanes, q.element};
+    return view;
+}
+static inline qk_quats qk_quats_arrays(const float *x, const float *y, const float *z, const float *w) {
+    qk_quats view = {x, y, z, w, sizeof(float), 1, QK_F32};
+    return view;
+}
+static inline qk_quats qk_quats_field(const float *xyzw, size_t stride) { return qk_quats_of(xyzw, stride, 1, QK_F32); }
+static inline qk_quats qk_quats_xyzw(const float *xyzw) { return qk_quats_field(xyzw, 4 * sizeof(float)); }
+static inline qk_quats qk_quats_wxyz(const float *wxyz) { return qk_quats_real_first(qk_quats_xyzw(wxyz)); }
+static inline qk_quats qk_quats_blocks(const float *first) { return qk_quats_of(first, 32 * sizeof(float), 8, QK_F32); }
+
+static inline qk_vec3s qk_vec3s_of(const void *first, size_t stride, uint32_t lanes, uint32_t element) {
+    size_t run = lanes * qk_element_size(element);
+    qk_vec3s view = {first, qk_after(first, run), qk_after(first, 2 * run), stride, lanes, element};
+    return view;
+}
+static inline qk_vec3s qk_vec3s_arrays(const float *x, const float *y, const float *z) {
+    qk_vec3s view = {x, y, z, sizeof(float), 1, QK_F32};
+    return view;
+}
+static inline qk_vec3s qk_vec3s_field(const float *xyz, size_t stride) { return qk_vec3s_of(xyz, stride, 1, QK_F32); }
+static inline qk_vec3s qk_vec3s_xyz(const float *xyz) { return qk_vec3s_field(xyz, 3 * sizeof(float)); }
+static inline qk_vec3s qk_vec3s_blocks(const float *first) { return qk_vec3s_of(first, 24 * sizeof(float), 8, QK_F32); }
+
+static inline qk_floats qk_floats_of(const void *first, size_t stride, uint32_t lanes, uint32_t element) {
+    qk_floats view = {first, stride, lanes, element};
+    return view;
+}
+static inline qk_floats qk_floats_field(const float *first, size_t stride) { return qk_floats_of(first, stride, 1, QK_F32); }
+static inline qk_floats qk_floats_array(const float *first) { return qk_floats_field(first, sizeof(float)); }
+static inline qk_floats qk_floats_doubles(const double *first) { return qk_floats_of(first, sizeof(double), 1, QK_F64); }
+
+/** Matrices, stride apart, with column_length floats from one column to the next. */
+static inline qk_matrices qk_matrices_column_major(const float *first, size_t column_length, size_t stride) {
+    qk_matrices view = {first, sizeof(float), column_length * sizeof(float), stride, 1, QK_F32};
+    return view;
+}
+/** Matrices, stride apart, with row_length floats from one row to the next. */
+static inline qk_matrices qk_matrices_row_major(const float *first, size_t row_length, size_t stride) {
+    qk_matrices view = {first, row_length * sizeof(float), sizeof(float), stride, 1, QK_F32};
+    return view;
+}
+
+static inline qk_quat_grid qk_quat_grid_of(qk_quats row, size_t outer_stride) {
+    qk_quat_grid grid = {row, outer_stride};
+    return grid;
+}
+static inline qk_vec3_grid qk_vec3_grid_of(qk_vec3s row, size_t outer_stride) {
+    qk_vec3_grid grid = {row, outer_stride};
+    return grid;
+}
+static inline qk_float_grid qk_float_grid_of(qk_floats row, size_t outer_stride) {
+    qk_float_grid grid = {row, outer_stride};
+    return grid;
+}
+static inline qk_matrix_grid qk_matrix_grid_of(qk_matrices row, size_t outer_stride) {
+    qk_matrix_grid grid = {row, outer_stride};
+    return grid;
+}
+
+/** All-zero views, which omit an optional argument. */
+static inline qk_quats qk_quats_none(void) { return qk_quats_of(QK_NULL_, 0, 0, 0); }
+static inline qk_vec3s qk_vec3s_none(void) { return qk_vec3s_of(QK_NULL_, 0, 0, 0); }
+static inline qk_floats qk_floats_none(void) { return qk_floats_of(QK_NULL_, 0, 0, 0); }
+static inline qk_float_grid qk_float_grid_none(void) { return qk_float_grid_of(qk_floats_none(), 0); }
+
+/** Moves a view to start at element first, for one job. On an error it stays as it was. */
+static inline qk_status qk_quats_start_at(qk_quats *view, size_t first) {
+    size_t bytes = 0;
+    qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
+    view->x = qk_after(view->x, bytes);
+    view->y = qk_after(view->y, bytes);
+    view->z = qk_after(view->z, bytes);
+    view->w = qk_after(view->w, bytes);
+    return status;
+}
+static inline qk_status qk_vec3s_start_at(qk_vec3s *view, size_t first) {
+    size_t bytes = 0;
+    qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
+    view->x = qk_after(view->x, bytes);
+    view->y = qk_after(view->y, bytes);
+    view->z = qk_after(view->z, bytes);
+    return status;
+}
+static inline qk_status qk_floats_start_at(qk_floats *view, size_t first) {
+    size_t bytes = 0;
+    qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
+    view->value = qk_after(view->value, bytes);
+    return status;
+}
+static inline qk_status qk_matrices_start_at(qk_matrices *view, size_t first) {
+    size_t bytes = 0;
+    qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
+    view->first = qk_after(view->first, bytes);
+    return status;
+}
+
+/* Views to write. element is QK_F32 or QK_F64, and strides are in bytes. */
+
+/** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
+static inline qk_quats_mut qk_quats_mut_of(void *first, size_t stride, uint32_t lanes, uint32_t element) {
+    size_t run = lanes * qk_element_size(element);
+    qk_quats_mut view = {first, qk_after_mut(first, run), qk_after_mut(first, 2 * run), qk_after_mut(first, 3 * run), stride, lanes, element};
+    return view;
+}
+/** The same memory, taken to hold the real part first. */
+static inline qk_quats_mut qk_quats_mut_real_first(qk_quats_mut q) {
+    qk_quats_mut view = {q.y, q.z, q.w, q.x, q.stride, q.lanes, q.element};
+    return view;
+}
+static inline qk_quats_mut qk_quats_mut_arrays(float *x, float *y, float *z, float *w) {
+    qk_quats_mut view = {x, y, z, w, sizeof(float), 1, QK_F32};
+    return view;
+}
+static inline qk_quats_mut qk_quats_mut_field(float *xyzw, size_t stride) { return qk_quats_mut_of(xyzw, stride, 1, QK_F32); }
+static inline qk_quats_mut qk_quats_mut_xyzw(float *xyzw) { return qk_quats_mut_field(xyzw, 4 * sizeof(float)); }
+static inline qk_quats_mut qk_quats_mut_wxyz(float *wxyz) { return qk_quats_mut_real_first(qk_quats_mut_xyzw(wxyz)); }
+static inline qk_quats_mut qk_quats_mut_blocks(float *first) { return qk_quats_mut_of(first, 32 * sizeof(float), 8, QK_F32); }
+
+static inline qk_vec3s_mut qk_vec3s_mut_of(void *first, size_t stride, uint32_t lanes, uint32_t element) {
+    size_t run = lanes * qk_element_size(element);
+    qk_vec3s_mut view = {first, qk_after_mut(first, run), qk_after_mut(first, 2 * run), stride, lanes, element};
+    return view;
+}
+static inline qk_vec3s_mut qk_vec3s_mut_arrays(float *x, float *y, float *z) {
+    qk_vec3s_mut view = {x, y, z, sizeof(float), 1, QK_F32};
+    return view;
+}
+static inline qk_vec3s_mut qk_vec3s_mut_field(float *xyz, size_t stride) { return qk_vec3s_mut_of(xyz, stride, 1, QK_F32); }
+static inline qk_vec3s_mut qk_vec3s_mut_xyz(float *xyz) { return qk_vec3s_mut_field(xyz, 3 * sizeof(float)); }
+static inline qk_vec3s_mut qk_vec3s_mut_blocks(float *first) { return qk_vec3s_mut_of(first, 24 * sizeof(float), 8, QK_F32); }
+
+static inline qk_floats_mut qk_floats_mut_of(void *first, size_t stride, uint32_t lanes, uint32_t element) {
+    qk_floats_mut view = {first, stride, lanes, element};
+    return view;
+}
+static inline qk_floats_mut qk_floats_mut_field(float *first, size_t stride) { return qk_floats_mut_of(first, stride, 1, QK_F32); }
+static inline qk_floats_mut qk_floats_mut_array(float *first) { return qk_floats_mut_field(first, sizeof(float)); }
+static inline qk_floats_mut qk_floats_mut_doubles(double *first) { return qk_floats_mut_of(first, sizeof(double), 1, QK_F64); }
+
+/** Matrices, stride apart, with column_length floats from one column to the next. */
+static inline qk_matrices_mut qk_matrices_mut_column_major(float *first, size_t column_length, size_t stride) {
+    qk_matrices_mut view = {first, sizeof(float), column_length * sizeof(float), stride, 1, QK_F32};
+    return view;
+}
+/** Matrices, stride apart, with row_length floats from one row to the next. */
+static inline qk_matrices_mut qk_matrices_mut_row_major(float *first, size_t row_length, size_t stride) {
+    qk_matrices_mut view = {first, row_length * sizeof(float), sizeof(float), stride, 1, QK_F32};
+    return view;
+}
+
+static inline qk_quat_grid_mut qk_quat_grid_mut_of(qk_quats_mut row, size_t outer_stride) {
+    qk_quat_grid_mut grid = {row, outer_stride};
+    return grid;
+}
+static inline qk_vec3_grid_mut qk_vec3_grid_mut_of(qk_vec3s_mut row, size_t outer_stride) {
+    qk_vec3_grid_mut grid = {row, outer_stride};
+    return grid;
+}
+static inline qk_float_grid_mut qk_float_grid_mut_of(qk_floats_mut row, size_t outer_stride) {
+    qk_float_grid_mut grid = {row, outer_stride};
+    return grid;
+}
+static inline qk_matrix_grid_mut qk_matrix_grid_mut_of(qk_matrices_mut row, size_t outer_stride) {
+    qk_matrix_grid_mut grid = {row, outer_stride};
+    return grid;
+}
+
+/** All-zero views, which omit an optional argument. */
+static inline qk_quats_mut qk_quats_mut_none(void) { return qk_quats_mut_of(QK_NULL_, 0, 0, 0); }
+static inline qk_vec3s_mut qk_vec3s_mut_none(void) { return qk_vec3s_mut_of(QK_NULL_, 0, 0, 0); }
+static inline qk_floats_mut qk_floats_mut_none(void) { return qk_floats_mut_of(QK_NULL_, 0, 0, 0); }
+static inline qk_float_grid_mut qk_float_grid_mut_none(void) { return qk_float_grid_mut_of(qk_floats_mut_none(), 0); }
+
+/** Moves a view to start at element first, for one job. On an error it stays as it was. */
+static inline qk_status qk_quats_mut_start_at(qk_quats_mut *view, size_t first) {
+    size_t bytes = 0;
+    qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
+    view->x = qk_after_mut(view->x, bytes);
+    view->y = qk_after_mut(view->y, bytes);
+    view->z = qk_after_mut(view->z, bytes);
+    view->w = qk_after_mut(view->w, bytes);
+    return status;
+}
+static inline qk_status qk_vec3s_mut_start_at(qk_vec3s_mut *view, size_t first) {
+    size_t bytes = 0;
+    qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
+    view->x = qk_after_mut(view->x, bytes);
+    view->y = qk_after_mut(view->y, bytes);
+    view->z = qk_after_mut(view->z, bytes);
+    return status;
+}
+static inline qk_status qk_floats_mut_start_at(qk_floats_mut *view, size_t first) {
+    size_t bytes = 0;
+    qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
+    view->value = qk_after_mut(view->value, bytes);
+    return status;
+}
+static inline qk_status qk_matrices_mut_start_at(qk_matrices_mut *view, size_t first) {
+    size_t bytes = 0;
+    qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
+    view->first = qk_after_mut(view->first, bytes);
+    return status;
+}
+
+/** One value for all elements. It must outlive the call. */
+static inline qk_quats qk_quats_one(const float *xyzw) { return qk_quats_field(xyzw, 0); }
+static inline qk_vec3s qk_vec3s_one(const float *xyz) { return qk_vec3s_field(xyz, 0); }
+static inline qk_floats qk_floats_one(const float *value) { return qk_floats_field(value, 0); }
+
+/** One value for the whole of each row, such as a weight per pose. */
+static inline qk_float_grid qk_float_grid_per_row(const float *values) { return qk_float_grid_of(qk_floats_one(values), sizeof(float)); }
+
+/** An output as an input, to work in place. */
+static inline qk_quats qk_quats_const(qk_quats_mut q) {
+    qk_quats view = {q.x, q.y, q.z, q.w, q.stride, q.lanes, q.element};
+    return view;
+}
+static inline qk_vec3s qk_vec3s_const(qk_vec3s_mut v) {
+    qk_vec3s view = {v.x, v.y, v.z, v.stride, v.lanes, v.element};
+    return view;
+}
+static inline qk_floats qk_floats_const(qk_floats_mut f) { return qk_floats_of(f.value, f.stride, f.lanes, f.element); }
+static inline qk_matrices qk_matrices_const(qk_matrices_mut m) {
+    qk_matrices view = {m.first, m.row_stride, m.column_stride, m.stride, m.lanes, m.element};
+    return view;
+}
+
+#undef QK_CAST_
+#undef QK_NULL_
+
+#endif /* QUATKERN_HELPERS_H */

@@ -1,0 +1,278 @@
+//! Every averaging method behind one interface, in two shapes.
+
+use super::check_iteration;
+use crate::kernel::average::{self, Set, Settings};
+use crate::layout::{Columns, Components, Reader, Whole, Writer, lane_starts};
+use crate::simd::{Isa, Lanes, dispatch};
+use crate::{
+    AverageMethod, ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats,
+    QuatsMut, Result, Vec3, ViewMut,
+};
+
+/// A method of averaging, with its settings. Start from `AverageMethod::….into()`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct AverageOptions<'a> {
+    /// The default is the eigenvector mean.
+    pub method: AverageMethod,
+    /// One rotation per result: the reference of `Linear`, `Logarithmic` and `Slime`, which is
+    /// otherwise the identity, and the start of `Sasquatch`. The rest pose or a mean suits it.
+    pub reference: Option<Quats<'a>>,
+    /// `Sasquatch`: the share of the mean pull to take per step, between 0 and 2. The default, 1,
+    /// is quickest for clustered data, and about 1.13 for widely scattered data.
+    pub step: f32,
+    /// `Sasquatch`: it stops once the mean pull is this short, in half-angle radians. The default
+    /// is 1e-6; rounding stalls it near 1e-7.
+    pub tolerance: f32,
+    /// `Sasquatch`: the most steps, from 1 to 10,000. The default is 32.
+    pub max_steps: u32,
+    /// `SmoothedCircular`: what is added to each mean cosine, from −1 to 1. It pulls an angle
+    /// towards 0 by up to its arcsine. The default is 0.25.
+    pub smoothing: f32,
+}
+
+impl From<AverageMethod> for AverageOptions<'_> {
+    fn from(method: AverageMethod) -> Self {
+        Self { method, reference: None, step: 1.0, tolerance: 1e-6, max_steps: 32, smoothing: 0.25 }
+    }
+}
+
+impl Default for AverageOptions<'_> {
+    fn default() -> Self {
+        AverageMethod::default().into()
+    }
+}
+
+impl<'a> AverageOptions<'a> {
+    /// These options with a [`reference`](Self::reference).
+    #[must_use]
+    pub fn about(self, reference: impl Into<Quats<'a>>) -> Self {
+        Self { reference: Some(reference.into()), ..self }
+    }
+
+    /// The checked settings for `count` results.
+    pub(crate) fn settings(&self, count: usize) -> Result<Settings> {
+        let Self { method, reference, step, tolerance, max_steps, smoothing } = *self;
+        check_iteration(max_steps, tolerance)?;
+        check_smoothing(smoothing)?;
+        ErrorKind::InvalidOption.unless(step > 0.0 && step < 2.0)?;
+        reference.map_or(Ok(()), |reference| reference.expect_len(count))?;
+        Ok(Settings { method, step, tolerance, max_steps, smoothing })
+    }
+}
+
+pub(super) fn check_smoothing(smoothing: f32) -> Result<()> {
+    ErrorKind::InvalidOption.unless((-1.0..=1.0).contains(&smoothing))
+}
+
+/// The average of one set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Average {
+    /// The average.
+    pub rotation: Quat,
+    /// Near 0 if the answer is well determined.
+    ///
+    /// | method | doubt |
+    /// | --- | --- |
+    /// | `Eigenvector` | as in [`Mean`](crate::Mean): ½ or more at a tie |
+    /// | sums and circular means | the share of the sum that cancelled: 1 if nothing is left, which gives the identity or a zero angle |
+    /// | `Sasquatch` | the residual, the last mean pull: above the tolerance, the cap ended it |
+    /// | `Logarithmic`, `Slime` | 0 |
+    pub doubt: f32,
+    /// The steps that `Sasquatch` took; 0 for the other methods.
+    pub steps: u32,
+}
+
+impl Kernels {
+    /// The weighted average of one set, by any [`AverageMethod`]. For inputs within a quarter turn
+    /// of each other and of the reference, each is within 2e-6 rad of its formula.
+    ///
+    /// It is an error if the set is empty, holds anything that is not finite, or (`Slime` aside)
+    /// has weights whose sum is not positive. That sum may be from 1e-30 to 1e30.
+    ///
+    /// ```
+    /// use quatkern::{AverageMethod, Kernels, Quat};
+    /// let turns = [Quat::IDENTITY, Quat::IDENTITY, Quat::new(0.0, 0.0, 0.70710677, 0.70710677)];
+    /// let mean = Kernels::fastest().average(&turns, 1.0, &AverageMethod::Sasquatch.into())?;
+    /// assert!((2.0 * mean.rotation.z.asin().to_degrees() - 30.0).abs() < 1e-3);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn average(
+        self,
+        q: impl Input<Quat>,
+        weights: impl Input<f32>,
+        options: &AverageOptions<'_>,
+    ) -> Result<Average> {
+        average_one(self.isa, q.view(), weights.view(), options)
+    }
+
+    /// Blends poses into one: the [`average`](Self::average) of each column of `poses`.
+    ///
+    /// `weights` is [`Grid::per_row`] for a weight per pose, or has a weight per pose and joint.
+    /// `doubt` is as in [`Average`]. A column that `average` would refuse gets NaN, and the others
+    /// are unaffected; `Slime` of no poses gives the reference.
+    ///
+    /// ```
+    /// use quatkern::{AverageMethod, AverageOptions, Grid, Kernels, Quat};
+    /// let (rest, poses) = (vec![Quat::IDENTITY; 20], vec![Quat::IDENTITY; 4 * 20]);
+    /// let options = AverageOptions::from(AverageMethod::Logarithmic).about(&rest);
+    /// let weights = Grid::per_row(&[0.4, 0.3, 0.2, 0.1])?;
+    /// let mut pose = [Quat::IDENTITY; 20];
+    /// Kernels::fastest().average_poses(&mut pose, None, Grid::new(&poses, 20)?, weights, &options)?;
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn average_poses(
+        self,
+        mut out: impl Output<Quat>,
+        doubt: Option<&mut dyn Output<f32>>,
+        poses: Grid<'_, Quat>,
+        weights: Grid<'_, f32>,
+        options: &AverageOptions<'_>,
+    ) -> Result<()> {
+        average_many(self.isa, out.view_mut(), ViewMut::or_discard(doubt), poses, weights, options)
+    }
+
+    /// [`AverageMethod::Slime`] of poses that do not change, from their logarithms about the
+    /// reference as [`log_between`](Self::log_between)`(reference, pose)` gives them.
+    pub fn slime_poses_from_logs(
+        self,
+        mut out: impl Output<Quat>,
+        logs: Grid<'_, Vec3>,
+        weights: Grid<'_, f32>,
+        reference: impl Input<Quat>,
+    ) -> Result<()> {
+        slime_many(self.isa, out.view_mut(), logs, weights, reference.view())
+    }
+}
+
+fn average_one(
+    isa: Isa,
+    q: Quats<'_>,
+    weights: Floats<'_>,
+    options: &AverageOptions<'_>,
+) -> Result<Average> {
+    let settings = options.settings(1)?;
+    Whole::check_filled(&q, &weights)?;
+    if settings.method == AverageMethod::Eigenvector {
+        let mean = Kernels { isa }.mean(q, weights)?;
+        return Ok(Average { rotation: mean.rotation, doubt: mean.doubt, steps: 0 });
+    }
+    let reference = options.reference.and_then(|reference| reference.get(0));
+    let average = dispatch!(isa, L => whole::<L>(isa, q, weights, settings, reference))?;
+    if average.rotation.floats().iter().all(|component| component.is_finite()) {
+        Ok(average)
+    } else if settings.method == AverageMethod::Slime {
+        Err(ErrorKind::NonFinite.into())
+    } else {
+        Err(why_unusable(isa, q, weights)?.into())
+    }
+}
+
+/// Which error it is that a set has no finite average.
+pub(super) fn why_unusable<T: crate::Value>(
+    isa: Isa,
+    members: crate::View<'_, T>,
+    weights: Floats<'_>,
+) -> Result<ErrorKind> {
+    let sums = Whole::new(isa, members, weights)?.sum_f64::<f32, 1>(|[taint], member, weight| {
+        [T::split::<f32>(member)
+            .as_ref()
+            .iter()
+            .fold(taint.tainted_by(weight), |all, &c| all.tainted_by(c))]
+    });
+    let not_positive = sums.terms[0] == 0.0 && sums.weight <= 0.0;
+    Ok(if not_positive { ErrorKind::WeightSumNotPositive } else { ErrorKind::NonFinite })
+}
+
+#[inline(always)]
+fn whole<L: Lanes>(
+    isa: Isa,
+    q: Quats<'_>,
+    weights: Floats<'_>,
+    settings: Settings,
+    reference: Option<Quat>,
+) -> Result<Average> {
+    let about = reference.unwrap_or_default().broadcast::<L>();
+    let result = average::average(
+        &mut Whole::new(isa, q, weights)?,
+        settings,
+        reference.is_some().then_some(about),
+    );
+    Ok(Average {
+        rotation: Quat::from_first(result.rotation),
+        doubt: result.doubt.first(),
+        steps: result.steps.first() as u32,
+    })
+}
+
+fn average_many(
+    isa: Isa,
+    out: QuatsMut<'_>,
+    doubt: FloatsMut<'_>,
+    poses: Grid<'_, Quat>,
+    weights: Grid<'_, f32>,
+    options: &AverageOptions<'_>,
+) -> Result<()> {
+    let settings = options.settings(out.len())?;
+    doubt.expect_len(out.len())?;
+    dispatch!(isa, L => columns::<L>(isa, out, doubt, poses, weights, settings, options.reference))
+}
+
+#[inline(always)]
+fn columns<L: Lanes>(
+    isa: Isa,
+    out: QuatsMut<'_>,
+    doubt: FloatsMut<'_>,
+    poses: Grid<'_, Quat>,
+    weights: Grid<'_, f32>,
+    settings: Settings,
+    reference: Option<Quats<'_>>,
+) -> Result<()> {
+    let mut sets = Columns::new(isa, poses, weights, out.len())?;
+    let (rotations, doubts) = (Writer::new(isa, out), Writer::new(isa, doubt));
+    let references = reference.map(|reference| Reader::new(isa, reference));
+    for first in lane_starts::<L>(out.len()) {
+        sets.seek(first);
+        #[allow(clippy::manual_map)]
+        let reference = match &references {
+            Some(references) => Some(references.load::<L>(first)),
+            None => None,
+        };
+        let result = average::average::<L>(&mut sets, settings, reference);
+        rotations.store::<L>(first, result.rotation);
+        if !doubts.is_discarded() {
+            doubts.store::<L>(first, result.doubt);
+        }
+    }
+    Ok(())
+}
+
+fn slime_many(
+    isa: Isa,
+    out: QuatsMut<'_>,
+    logs: Grid<'_, Vec3>,
+    weights: Grid<'_, f32>,
+    reference: Quats<'_>,
+) -> Result<()> {
+    reference.expect_len(out.len())?;
+    dispatch!(isa, L => slime_columns::<L>(isa, out, logs, weights, reference))
+}
+
+#[inline(always)]
+fn slime_columns<L: Lanes>(
+    isa: Isa,
+    out: QuatsMut<'_>,
+    logs: Grid<'_, Vec3>,
+    weights: Grid<'_, f32>,
+    reference: Quats<'_>,
+) -> Result<()> {
+    let mut sets = Columns::new(isa, logs, weights, out.len())?;
+    let (rotations, references) = (Writer::new(isa, out), Reader::new(isa, reference));
+    for first in lane_starts::<L>(out.len()) {
+        sets.seek(first);
+        rotations
+            .store::<L>(first, average::slime_of_logs::<L>(&mut sets, references.load::<L>(first)));
+    }
+    Ok(())
+}

@@ -1,0 +1,19 @@
+//! Averages of rotations, and the eigenvector solvers behind the default one.
+
+mod eigen;
+mod mean;
+mod methods;
+
+pub use eigen::{PowerOptions, SquaringOptions};
+pub use mean::{Mean, MeanAccumulator};
+pub use methods::{Average, AverageOptions};
+
+use crate::{ErrorKind, Result};
+
+/// The largest cap that an iteration accepts, so that no option can make a call hang.
+pub(crate) const MAX_STEPS: u32 = 10_000;
+
+pub(crate) fn check_iteration(max_steps: u32, tolerance: f32) -> Result<()> {
+    let valid = (1..=MAX_STEPS).contains(&max_steps) && (0.0..=f32::MAX).contains(&tolerance);
+    ErrorKind::InvalidOption.unless(valid)
+}

@@ -1,0 +1,104 @@
+//! Products, lengths and signs.
+
+use crate::kernel::interpolate;
+use crate::layout::map;
+use crate::{Input, Kernels, Output, Quat, Result, Vec3};
+
+impl Kernels {
+    /// The product a·b, which rotates by `b` and then by `a`. Any lengths; within 5e-7 rad.
+    pub fn mul(
+        self,
+        out: impl Output<Quat>,
+        a: impl Input<Quat>,
+        b: impl Input<Quat>,
+    ) -> Result<()> {
+        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat) => a * b)
+    }
+
+    /// The product a*·b: `b` as seen from `a`. Any lengths; within 5e-7 rad.
+    pub fn conjugate_mul(
+        self,
+        out: impl Output<Quat>,
+        a: impl Input<Quat>,
+        b: impl Input<Quat>,
+    ) -> Result<()> {
+        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat) => a.conjugate_mul(b))
+    }
+
+    /// The product a·b*: the turn that takes `b` to `a`. Any lengths; within 5e-7 rad.
+    pub fn mul_conjugate(
+        self,
+        out: impl Output<Quat>,
+        a: impl Input<Quat>,
+        b: impl Input<Quat>,
+    ) -> Result<()> {
+        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat) => a.mul_conjugate(b))
+    }
+
+    /// Negates x, y and z, which inverts a unit quaternion. Exact.
+    pub fn conjugate(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
+        map!(self.isa, fuse_packed (out: Quat) = (q: Quat) => q.conjugate())
+    }
+
+    /// The inverse, for any length whose reciprocal is a normal float; within 3e-7 relative. Zero
+    /// gives the identity.
+    pub fn inverse(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
+        map!(self.isa, (out: Quat) = (q: Quat) => q.inverse())
+    }
+
+    /// The four-component dot product, within 2e-7·|a||b|.
+    pub fn dot(
+        self,
+        out: impl Output<f32>,
+        a: impl Input<Quat>,
+        b: impl Input<Quat>,
+    ) -> Result<()> {
+        map!(self.isa, fuse_packed (out: f32) = (a: Quat, b: Quat) => a.dot(b))
+    }
+
+    /// Scales to unit length, within 2.5e-7, from any finite length. Zero gives the identity.
+    pub fn normalize(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
+        map!(self.isa, fuse_packed (out: Quat) = (q: Quat) => q.normalize())
+    }
+
+    /// Blow's one-step normaliser, for undoing drift. The length is within 4e-5 of 1 if the squared
+    /// length was within 0.01, and within 4e-3 if it was within 0.1.
+    pub fn normalize_near_unit(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
+        map!(self.isa, (out: Quat) = (q: Quat) => interpolate::normalize_near_unit(q))
+    }
+
+    /// Blow's refined normaliser, for squared lengths from ½ to 1, as after a lerp.
+    ///
+    /// The length is within 5e-4 of 1, even for unit input. That is too loose for the error bounds
+    /// of other calls, and outside the domain it is far worse.
+    pub fn normalize_blow(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
+        map!(self.isa, (out: Quat) = (q: Quat) => interpolate::normalize_blow(q))
+    }
+
+    /// Rotates `v` by `q`, within 6e-7·|v| plus 4·|v| times the error in the length of `q`.
+    pub fn rotate(
+        self,
+        out: impl Output<Vec3>,
+        q: impl Input<Quat>,
+        v: impl Input<Vec3>,
+    ) -> Result<()> {
+        map!(self.isa, fuse_packed (out: Vec3) = (q: Quat, v: Vec3) => q.rotate(v))
+    }
+
+    /// Negates `q` where w < 0, which keeps the rotation. Exact.
+    pub fn make_positive(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
+        map!(self.isa, (out: Quat) = (q: Quat) => q.positive())
+    }
+
+    /// Negates `q` where its dot product with `reference` is below 0. Exact.
+    pub fn align(
+        self,
+        out: impl Output<Quat>,
+        q: impl Input<Quat>,
+        reference: impl Input<Quat>,
+    ) -> Result<()> {
+        map!(self.isa, (out: Quat) = (q: Quat, reference: Quat) => {
+            q.aligned_to(reference).tainted_by(q.dot(reference))
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! Matrices, Euler angles, and copies between layouts.
+
+use crate::kernel::euler::{self, Axes};
+use crate::kernel::matrix;
+use crate::layout::map;
+use crate::{EulerOrder, Frame, Input, Kernels, Mat3, Output, Quat, Result, Value, Vec3};
+
+impl Kernels {
+    /// The 3x3 matrix that rotates column vectors as `q` does. Each entry is within 3e-7, plus 4
+    /// times the error in the length of `q`.
+    pub fn to_matrix(self, out: impl Output<Mat3>, q: impl Input<Quat>) -> Result<()> {
+        map!(self.isa, (out: Mat3) = (q: Quat) => matrix::to_matrix(q))
+    }
+
+    /// The rotation of a 3x3 rotation matrix, with w ≥ 0; within 6e-7 rad, half turns included.
+    ///
+    /// Any other finite matrix gives some unit quaternion, so divide out scale first.
+    pub fn from_matrix(self, out: impl Output<Quat>, m: impl Input<Mat3>) -> Result<()> {
+        map!(self.isa, (out: Quat) = (m: Mat3) => matrix::from_matrix(m))
+    }
+
+    /// The rotation of three Euler angles, listed as `order` lists their axes: intrinsic in the
+    /// body frame, extrinsic in the world frame. Within 1e-6 rad for angles up to 100.
+    pub fn from_euler(
+        self,
+        out: impl Output<Quat>,
+        angles: impl Input<Vec3>,
+        order: EulerOrder,
+        frame: Frame,
+    ) -> Result<()> {
+        let axes = Axes::new(order, frame);
+        map!(self.isa, (out: Quat) = (angles: Vec3; axes: Axes) => euler::from_euler(angles, axes))
+    }
+
+    /// The inverse of [`from_euler`](Self::from_euler), for any length of `q`. The angles rebuild
+    /// it within 1e-6 rad, at gimbal lock too, where the third is 0.
+    ///
+    /// The first and third are in −π..π. The second is in −π/2..π/2, or in 0..π if the order
+    /// repeats its first axis.
+    pub fn to_euler(
+        self,
+        angles: impl Output<Vec3>,
+        q: impl Input<Quat>,
+        order: EulerOrder,
+        frame: Frame,
+    ) -> Result<()> {
+        let axes = Axes::new(order, frame);
+        map!(self.isa, (angles: Vec3) = (q: Quat; axes: Axes) => euler::to_euler(q, axes))
+    }
+
+    /// Copies between any two layouts, or fills `out` with one value. It is exact unless it goes
+    /// from `f64` to `f32`.
+    ///
+    /// ```
+    /// use quatkern::{Kernels, Quat, Quats, Soa};
+    /// let recorded = vec![[1.0f64, 0.0, 0.0, 0.0]; 20];
+    /// let mut blocks = Soa::<Quat>::new(20)?;
+    /// Kernels::fastest().copy(&mut blocks, Quats::from(&recorded).wxyz())?;
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn copy<T: Value>(self, mut out: impl Output<T>, input: impl Input<T>) -> Result<()> {
+        T::copy(self.isa, out.view_mut(), input.view())
+    }
+}

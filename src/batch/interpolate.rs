@@ -1,0 +1,80 @@
+//! Interpolation between two rotations.
+
+use crate::kernel::interpolate;
+use crate::layout::map;
+use crate::{Input, Kernels, Output, Quat, Result, SpeedCorrection};
+
+impl Kernels {
+    /// Moves from `a` to `b` the short way at a steady speed. `b` is negated only if a·b < 0; where
+    /// |a·b| < 2.5e-7, either arc is right.
+    ///
+    /// Within 5e-7 rad for `t` in 0..1, equal inputs included. Beyond that it extrapolates, more
+    /// slowly, within 5e-6 rad for `t` in −2..3.
+    ///
+    /// ```
+    /// use quatkern::{Kernels, Quat};
+    /// let half_turn = Quat::new(0.0, 0.0, 1.0, 0.0);
+    /// let mut steps = [Quat::IDENTITY; 3];
+    /// Kernels::fastest().slerp(&mut steps, Quat::IDENTITY, half_turn, [0.0, 0.5, 1.0])?;
+    /// assert!((steps[1].z - steps[1].w).abs() < 1e-6);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn slerp(
+        self,
+        out: impl Output<Quat>,
+        a: impl Input<Quat>,
+        b: impl Input<Quat>,
+        t: impl Input<f32>,
+    ) -> Result<()> {
+        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat, t: f32) => {
+            interpolate::slerp(a, b, t)
+        })
+    }
+
+    /// The normalised lerp from `a` to `b`, the short way, within 5e-7 rad for `t` in 0..1. Other
+    /// `t` extrapolates along the chord.
+    ///
+    /// It follows the arc of [`slerp`](Self::slerp) at an uneven speed: it strays 0.033° for inputs
+    /// 30° apart, and 8.15° for a half turn.
+    pub fn nlerp(
+        self,
+        out: impl Output<Quat>,
+        a: impl Input<Quat>,
+        b: impl Input<Quat>,
+        t: impl Input<f32>,
+    ) -> Result<()> {
+        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat, t: f32) => {
+            interpolate::nlerp(a, b, t)
+        })
+    }
+
+    /// [`nlerp`](Self::nlerp) with [`normalize_blow`](Self::normalize_blow), and `t` clamped to
+    /// 0..1.
+    ///
+    /// The rotation is within 5e-7 rad, but the length only within 5e-4 of 1, which is too loose
+    /// for the error bounds of other calls.
+    pub fn nlerp_blow(
+        self,
+        out: impl Output<Quat>,
+        a: impl Input<Quat>,
+        b: impl Input<Quat>,
+        t: impl Input<f32>,
+    ) -> Result<()> {
+        map!(self.isa, (out: Quat) = (a: Quat, b: Quat, t: f32) => interpolate::nlerp_blow(a, b, t))
+    }
+
+    /// [`nlerp`](Self::nlerp) with `t` clamped to 0..1 and warped to even out the speed. Within
+    /// 1e-6 rad of that formula; the correction says how close it is to slerp.
+    pub fn nlerp_corrected(
+        self,
+        out: impl Output<Quat>,
+        a: impl Input<Quat>,
+        b: impl Input<Quat>,
+        t: impl Input<f32>,
+        correction: SpeedCorrection,
+    ) -> Result<()> {
+        map!(self.isa, (out: Quat) = (a: Quat, b: Quat, t: f32; correction: SpeedCorrection) => {
+            interpolate::nlerp_corrected(a, b, t, correction)
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! A whole frame of a crowd, from sampling to skinning.

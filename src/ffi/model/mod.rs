@@ -1,0 +1,1 @@
+//! Learned models and chain IK in C.

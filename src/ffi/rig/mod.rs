@@ -1,0 +1,1 @@
+//! Skeletons, clips, layers, kinematics and two-bone IK in C.

@@ -1,0 +1,38 @@
+//! What the library is, and what it runs on.
+
+use super::*;
+use core::ffi::c_char;
+
+pub const QK_VERSION_MAJOR: u32 = 0;
+pub const QK_VERSION_MINOR: u32 = 1;
+pub const QK_VERSION_PATCH: u32 = 0;
+/// The version of this header as one number.
+pub const QK_VERSION: u32 = QK_VERSION_MAJOR * 1000000 + QK_VERSION_MINOR * 1000 + QK_VERSION_PATCH;
+
+/// The QK_VERSION that the library was built with.
+#[unsafe(no_mangle)]
+pub extern "C" fn qk_version() -> u32 {
+    QK_VERSION
+}
+
+/// The library's version as static text, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn qk_version_string() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// Pass QK_VERSION. QK_OK if the library has everything that this header declares: it is of the
+/// same major version, and not older.
+#[unsafe(no_mangle)]
+pub extern "C" fn qk_check_version(header_version: u32) -> qk_status {
+    let fits =
+        header_version / 1000000 == QK_VERSION_MAJOR && header_version / 1000 <= QK_VERSION / 1000;
+    if fits { QK_OK } else { QK_ERROR_VERSION_MISMATCH }
+}
+
+/// The instructions that a back end uses on this CPU, as static text: "avx2+fma", "avx2",
+/// "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end.
+#[unsafe(no_mangle)]
+pub extern "C" fn qk_backend_name(backend: qk_backend) -> *const c_char {
+    with(backend).map_or(c"unknown", |kernels| kernels.isa.name()).as_ptr()
+}

@@ -1,0 +1,187 @@
+//! Views as C passes them.
+
+use super::checked::spacing;
+use super::*;
+use crate::layout::block_offset;
+use core::ffi::c_void;
+
+/// The element of a view is a float.
+pub const QK_F32: u32 = 0;
+/// The element of a view is a double. It is converted at the edge: the arithmetic is in float.
+pub const QK_F64: u32 = 1;
+
+/// Quaternions to read.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_quats {
+    pub x: *const c_void,
+    pub y: *const c_void,
+    pub z: *const c_void,
+    pub w: *const c_void,
+    pub stride: usize,
+    pub lanes: u32,
+    pub element: u32,
+}
+
+/// Quaternions to write.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_quats_mut {
+    pub x: *mut c_void,
+    pub y: *mut c_void,
+    pub z: *mut c_void,
+    pub w: *mut c_void,
+    pub stride: usize,
+    pub lanes: u32,
+    pub element: u32,
+}
+
+/// Vectors to read.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_vec3s {
+    pub x: *const c_void,
+    pub y: *const c_void,
+    pub z: *const c_void,
+    pub stride: usize,
+    pub lanes: u32,
+    pub element: u32,
+}
+
+/// Vectors to write.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_vec3s_mut {
+    pub x: *mut c_void,
+    pub y: *mut c_void,
+    pub z: *mut c_void,
+    pub stride: usize,
+    pub lanes: u32,
+    pub element: u32,
+}
+
+/// Numbers to read.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_floats {
+    pub value: *const c_void,
+    pub stride: usize,
+    pub lanes: u32,
+    pub element: u32,
+}
+
+/// Numbers to write.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_floats_mut {
+    pub value: *mut c_void,
+    pub stride: usize,
+    pub lanes: u32,
+    pub element: u32,
+}
+
+/// Matrices to read, of the shape that the call names. They act on column vectors, and entry
+/// (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_matrices {
+    pub first: *const c_void,
+    pub row_stride: usize,
+    pub column_stride: usize,
+    pub stride: usize,
+    pub lanes: u32,
+    pub element: u32,
+}
+
+/// Matrices to write, of the shape that the call names. They act on column vectors, and entry
+/// (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_matrices_mut {
+    pub first: *mut c_void,
+    pub row_stride: usize,
+    pub column_stride: usize,
+    pub stride: usize,
+    pub lanes: u32,
+    pub element: u32,
+}
+
+/// Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_quat_grid {
+    pub row: qk_quats,
+    pub outer_stride: usize,
+}
+
+/// Rows of quaternions to write, outer_stride bytes apart.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_quat_grid_mut {
+    pub row: qk_quats_mut,
+    pub outer_stride: usize,
+}
+
+/// Rows of vectors to read, outer_stride bytes apart; with 0, every row is the same.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_vec3_grid {
+    pub row: qk_vec3s,
+    pub outer_stride: usize,
+}
+
+/// Rows of vectors to write, outer_stride bytes apart.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_vec3_grid_mut {
+    pub row: qk_vec3s_mut,
+    pub outer_stride: usize,
+}
+
+/// Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_float_grid {
+    pub row: qk_floats,
+    pub outer_stride: usize,
+}
+
+/// Rows of numbers to write, outer_stride bytes apart.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_float_grid_mut {
+    pub row: qk_floats_mut,
+    pub outer_stride: usize,
+}
+
+/// Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_matrix_grid {
+    pub row: qk_matrices,
+    pub outer_stride: usize,
+}
+
+/// Rows of matrices to write, outer_stride bytes apart.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_matrix_grid_mut {
+    pub row: qk_matrices_mut,
+    pub outer_stride: usize,
+}
+
+/// The bytes from element 0 of a view to element first, which must not be inside a block. The
+/// qk_*_start_at helpers use it to hand part of a view to a job.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_view_offset(
+    out_bytes: *mut usize,
+    stride: usize,
+    lanes: u32,
+    element: u32,
+    first: usize,
+) -> qk_status {
+    export!({
+        *required_mut(out_bytes)? = block_offset(spacing(stride, lanes, element, 1)?, first)?;
+        Ok(())
+    })
+}

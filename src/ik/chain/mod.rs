@@ -1,0 +1,1 @@
+//! IK on chains of any length.

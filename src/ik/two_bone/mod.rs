@@ -1,0 +1,1 @@
+//! Two-bone IK.

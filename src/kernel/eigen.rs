@@ -1,0 +1,228 @@
+//! Symmetric 4x4 matrices and the eigenvector of their largest eigenvalue.
+
+use super::Quaternion;
+use crate::math;
+use crate::simd::{Lanes, Mask, cold_path, each};
+
+pub const DEFAULT_SQUARINGS: u32 = 16;
+
+/// Squarings between two rescalings; more could underflow.
+const SQUARINGS_PER_ROUND: u32 = 4;
+
+/// A lane whose doubt is below this before a squaring has converged after it.
+const SETTLED_DOUBT: f32 = 1e-4;
+
+/// Added to the diagonal of each square. It moves no eigenvector, and stops the small
+/// eigenvalues from decaying into subnormal numbers.
+const FLOOR: f32 = 1e-17;
+
+/// Where entry (row, column) is stored.
+const ENTRY: [[usize; 4]; 4] = [[0, 1, 2, 3], [1, 4, 5, 6], [2, 5, 7, 8], [3, 6, 8, 9]];
+/// The (row, column) of each stored entry.
+pub const PLACE: [(usize, usize); 10] =
+    [(0, 0), (0, 1), (0, 2), (0, 3), (1, 1), (1, 2), (1, 3), (2, 2), (2, 3), (3, 3)];
+const IDENTITY: [f32; 10] = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 1.0];
+
+/// The upper triangle, row by row.
+#[derive(Clone, Copy)]
+pub struct Symmetric<L>(pub [L; 10]);
+
+impl<L: Lanes> Symmetric<L> {
+    #[inline(always)]
+    pub fn from_columns(columns: [[L; 4]; 4]) -> Self {
+        Self(each!(10, |i| columns[PLACE[i].1][PLACE[i].0]))
+    }
+
+    #[inline(always)]
+    pub fn to_columns(self) -> [[L; 4]; 4] {
+        [self.column(0), self.column(1), self.column(2), self.column(3)]
+    }
+
+    #[inline(always)]
+    fn column(self, index: usize) -> [L; 4] {
+        each!(4, |row| self.0[ENTRY[index][row]])
+    }
+
+    /// `self + weight·qqᵀ`
+    #[inline(always)]
+    pub fn add_outer_product(self, q: Quaternion<L>, weight: L) -> Self {
+        let (plain, weighted) = (q.to_array(), q.scaled(weight).to_array());
+        Self(each!(10, |i| weighted[PLACE[i].0].mul_add(plain[PLACE[i].1], self.0[i])))
+    }
+
+    #[inline(always)]
+    pub fn trace(self) -> L {
+        (self.0[0] + self.0[4]) + (self.0[7] + self.0[9])
+    }
+
+    /// The sum of the squares of all 16 entries.
+    #[inline(always)]
+    fn norm_square(self) -> L {
+        let m = self.0;
+        let (on, off) = ([m[0], m[4], m[7], m[9]], [m[1], m[2], m[3], m[5], m[6], m[8]]);
+        math::dot(off, off).mul_add(L::splat(2.0), math::dot(on, on))
+    }
+
+    #[inline(always)]
+    fn scaled(self, factor: L) -> Self {
+        Self(each!(10, |i| self.0[i] * factor))
+    }
+
+    #[inline(always)]
+    fn add_to_diagonal(mut self, amount: L) -> Self {
+        for i in 0..4 {
+            self.0[ENTRY[i][i]] = self.0[ENTRY[i][i]] + amount;
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub fn apply(self, q: Quaternion<L>) -> Quaternion<L> {
+        Quaternion::from_array(each!(4, |row| math::dot(self.column(row), q.to_array())))
+    }
+
+    #[inline(always)]
+    fn square(self) -> Self {
+        let [a, b, c, d] = self.to_columns();
+        Self([
+            floored_square(a),
+            math::dot(a, b),
+            math::dot(a, c),
+            math::dot(a, d),
+            floored_square(b),
+            math::dot(b, c),
+            math::dot(b, d),
+            floored_square(c),
+            math::dot(c, d),
+            floored_square(d),
+        ])
+    }
+
+    /// The column with the largest diagonal entry; the later one at a tie, so that the identity
+    /// matrix gives the identity rotation.
+    #[inline(always)]
+    pub fn heaviest_column(self) -> Quaternion<L> {
+        let [x, y, z, w] = self.to_columns();
+        let (x_wins, z_wins) = (x[0].gt(y[1]), z[2].gt(w[3]));
+        let early_wins = x[0].max(y[1]).gt(z[2].max(w[3]));
+        Quaternion::from_array(each!(4, |i| {
+            L::select(early_wins, L::select(x_wins, x[i], y[i]), L::select(z_wins, z[i], w[i]))
+        }))
+    }
+
+    /// A matrix with the same eigenvectors and trace 1, whose largest eigenvalue is also the
+    /// largest in magnitude, as power iteration needs.
+    ///
+    /// If the eigenvalues have standard deviation s, the two extreme ones average at least s/√3
+    /// below the mean. So moving the mean to 0.625·s suffices, whatever the signs of the weights
+    /// were. A mean that is already further from zero keeps its size: lowering it would blow up
+    /// the rounding noise of a tie into a confident answer.
+    #[inline(always)]
+    fn conditioned(self) -> Self {
+        let unit = Self(math::rescale(self.0, IDENTITY).vector);
+        let mean = unit.trace() * 0.25;
+        let centred = unit.add_to_diagonal(-mean);
+        let new_mean = mean.abs().max(centred.norm_square().sqrt() * (0.625 / 2.0));
+        centred.add_to_diagonal(new_mean).scaled((new_mean * 4.0).recip())
+    }
+
+    /// The eigenvector, with w ≥ 0, and the doubt about it: 0 once it is isolated, ½ at a tie of
+    /// two and ¾ at a tie of four.
+    #[inline(always)]
+    pub fn eigenvector(self, squarings: u32) -> (Quaternion<L>, L) {
+        self.conditioned().isolate(squarings)
+    }
+
+    /// Repeated squaring of a conditioned matrix.
+    #[inline(always)]
+    fn isolate(self, squarings: u32) -> (Quaternion<L>, L) {
+        let mut power = self;
+        let mut frozen = L::one().is_negative();
+        let mut remaining = squarings;
+        while remaining > 0 && !frozen.all() {
+            let round = remaining.min(SQUARINGS_PER_ROUND);
+            remaining -= round;
+            let (mut next, mut earlier_trace) = (power, L::one());
+            for _ in 0..round {
+                earlier_trace = next.trace();
+                next = next.square();
+            }
+            // The trace of a square is the norm, so the doubt before the last squaring is free.
+            let trace = next.trace();
+            let certainty = trace / (earlier_trace * earlier_trace);
+            let settled = !(certainty - 1.0).abs().gt(L::splat(SETTLED_DOUBT));
+            next = next.scaled(trace.recip());
+            power = if frozen.any() {
+                Self(each!(10, |i| L::select(frozen, power.0[i], next.0[i])))
+            } else {
+                next
+            };
+            frozen = frozen | settled;
+        }
+        // Two plain steps remove the rounding that the squarings gathered.
+        let polished = self.apply(self.apply(power.heaviest_column()));
+        (polished.normalize().positive(), (L::one() - power.norm_square()).abs())
+    }
+
+    /// Classic power iteration: the eigenvector, with w ≥ 0, and the length of the last step.
+    #[inline(always)]
+    pub fn power_iteration(
+        self,
+        start: Quaternion<L>,
+        max_steps: u32,
+        tolerance: f32,
+    ) -> (Quaternion<L>, L) {
+        let matrix = self.conditioned();
+        let tolerance_square = L::splat(tolerance * tolerance);
+        let mut vector = start.normalize();
+        let mut step_square = L::splat(f32::INFINITY);
+        let mut moving = L::zero().lt(L::one());
+        for _ in 0..max_steps {
+            let next = matrix.apply(vector).normalize().aligned_to(vector);
+            let step = next - vector;
+            vector = Quaternion::select(moving, next, vector);
+            step_square = L::select(moving, step.dot(step), step_square);
+            moving = step_square.gt(tolerance_square);
+            if !moving.any() {
+                break;
+            }
+        }
+        // A start at a right angle to the answer settles on another eigenvector.
+        let value = vector.dot(matrix.apply(vector));
+        let suspect = !moving & value.lt(matrix.bound_on_others(value));
+        if suspect.any() {
+            cold_path();
+            let rival = matrix.isolate(DEFAULT_SQUARINGS).0;
+            let beaten = (value + 1e-5).lt(rival.dot(matrix.apply(rival)));
+            vector = Quaternion::select(suspect & beaten, rival, vector);
+        }
+        (vector.positive(), step_square.sqrt())
+    }
+
+    /// Given one eigenvalue of a matrix of trace 1, none of the other three is above this.
+    #[inline(always)]
+    fn bound_on_others(self, value: L) -> L {
+        let mean = (L::one() - value) * (1.0 / 3.0);
+        let mean_square = value.neg_mul_add(value, self.norm_square()) * (1.0 / 3.0);
+        mean + (L::zero().max(mean.neg_mul_add(mean, mean_square)) * 2.0).sqrt()
+    }
+
+    /// 1 − λ₂/λ₁, given the eigenvector of λ₁ > 0.
+    #[inline(always)]
+    pub fn relative_gap(self, first: Quaternion<L>) -> L {
+        let largest = first.dot(self.apply(first));
+        // Sink the first eigenvalue below all the others; the second is then the largest.
+        let rest = self.add_outer_product(first, -(largest + self.norm_square().sqrt()));
+        let second = rest.eigenvector(DEFAULT_SQUARINGS).0;
+        L::zero().max(L::one() - second.dot(rest.apply(second)) / largest)
+    }
+}
+
+#[inline(always)]
+fn floored_square<L: Lanes>(column: [L; 4]) -> L {
+    let mut sum = L::splat(FLOOR);
+    for i in 0..4 {
+        sum = column[i].mul_add(column[i], sum);
+    }
+    sum
+}

@@ -1,0 +1,145 @@
+//! The quaternion exponential and logarithm, on half-angle vectors, and what is built on them.
+
+use super::{Quaternion, Vector};
+use crate::Frame;
+use crate::math::{self, QUARTER_TURN_SQUARED};
+use crate::simd::{Lanes, Mask, cold_path};
+use core::f32::consts::FRAC_PI_2;
+
+/// Up to a half turn this is two polynomials in |v|², with no root and no division.
+#[inline(always)]
+pub fn exp<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
+    let square = v.dot(v);
+    let near = square.le(L::splat(QUARTER_TURN_SQUARED));
+    let short = Quaternion::new(v * math::sinc_of_square(square), math::cos_of_square(square));
+    if near.all() {
+        return short;
+    }
+    cold_path();
+    // A vector long enough to be rescaled has no meaningful phase left, so the scale is dropped.
+    let scaled = v.rescale();
+    let length = scaled.square.sqrt();
+    let (sin, cos) = math::sin_cos(length);
+    let long = Quaternion::new(Vector::from_array(scaled.vector) * (sin / length), cos);
+    Quaternion::select(near, short, long)
+}
+
+/// atan2(|s|, c)/|s| for c ≥ 0, given s² and the length of (s, c).
+///
+/// Halving the angle, tan(θ/2) = |s|/(length + c), keeps the arctangent's argument within 1.
+#[inline(always)]
+fn angle_per_sine<L: Lanes>(sine_square: L, cosine: L, length: L) -> L {
+    let inverse = (length + cosine).recip();
+    (inverse + inverse) * math::atan_ratio(sine_square * inverse, inverse)
+}
+
+/// log(q) with q flipped to w ≥ 0, for any length.
+#[inline(always)]
+pub fn short_log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
+    let scaled = q.rescale();
+    let q = Quaternion::from_array(scaled.vector);
+    let factor = angle_per_sine(q.v.dot(q.v), q.w.abs(), scaled.square.sqrt());
+    q.v * factor.negate_if(q.w.is_negative())
+}
+
+/// log(q) for either sign of w and any length.
+#[inline(always)]
+pub fn log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
+    let scaled = q.rescale();
+    let q = Quaternion::from_array(scaled.vector);
+    let length = scaled.square.sqrt();
+    let long_way = q.w.is_negative();
+    if !long_way.any() {
+        return q.v * angle_per_sine(q.v.dot(q.v), q.w, length);
+    }
+    // Measuring from a quarter turn, with sine and cosine swapped, cancels nothing.
+    let axis = q.v.rescale();
+    let factor = angle_per_sine(
+        L::select(long_way, q.w * q.w, q.v.dot(q.v)),
+        L::select(long_way, axis.length(), q.w),
+        length,
+    );
+    let long_factor = q.w.neg_mul_add(factor, L::splat(FRAC_PI_2)) / axis.square.sqrt();
+    let direction = Vector::select(long_way, Vector::from_array(axis.vector), q.v);
+    direction * L::select(long_way, long_factor, factor)
+}
+
+#[inline(always)]
+pub fn pow<L: Lanes>(q: Quaternion<L>, exponent: L) -> Quaternion<L> {
+    exp(short_log(q) * exponent)
+}
+
+#[inline(always)]
+pub fn from_rotation_vector<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
+    exp(v * L::splat(0.5))
+}
+
+#[inline(always)]
+pub fn to_rotation_vector<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
+    short_log(q) * L::splat(2.0)
+}
+
+/// L(a, b): the short way from `a` to `b` in the frame of `a`, to an absolute error.
+#[inline(always)]
+pub fn log_between<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
+    short_log(a.conjugate_mul(b))
+}
+
+/// The short turn from `a` to `b`, with a vector part that keeps its relative accuracy however
+/// close they are: a*·a has none, so b − a, which is then exact, can stand in for b.
+#[inline(always)]
+pub fn difference<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, frame: Frame) -> Quaternion<L> {
+    let dot = a.dot(b);
+    let step = b.negate_if(dot.is_negative()) - a;
+    let turn = match frame {
+        Frame::Body => a.conjugate_mul(step),
+        Frame::World => step.mul_conjugate(a),
+    };
+    Quaternion::new(turn.v, dot.abs())
+}
+
+/// `q` after `turn`, which is given in `frame`.
+#[inline(always)]
+pub fn turned<L: Lanes>(q: Quaternion<L>, turn: Quaternion<L>, frame: Frame) -> Quaternion<L> {
+    match frame {
+        Frame::Body => q * turn,
+        Frame::World => turn * q,
+    }
+}
+
+/// 1/`duration`, but 0 for no time at all and NaN for an infinite one.
+#[inline(always)]
+pub fn rate<L: Lanes>(duration: L) -> L {
+    let instant = duration.abs().lt(L::splat(f32::MIN_POSITIVE));
+    duration.recip().keep_if(!instant).tainted_by(duration)
+}
+
+#[inline(always)]
+pub fn angular_velocity<L: Lanes>(
+    a: Quaternion<L>,
+    b: Quaternion<L>,
+    duration: L,
+    frame: Frame,
+) -> Vector<L> {
+    to_rotation_vector(difference(a, b, frame)) * rate(duration)
+}
+
+#[inline(always)]
+pub fn integrate<L: Lanes>(
+    q: Quaternion<L>,
+    velocity: Vector<L>,
+    duration: L,
+    frame: Frame,
+) -> Quaternion<L> {
+    turned(q, exp(velocity * (duration * 0.5)), frame).normalize()
+}
+
+#[inline(always)]
+pub fn integrate_cheap<L: Lanes>(
+    q: Quaternion<L>,
+    velocity: Vector<L>,
+    duration: L,
+    frame: Frame,
+) -> Quaternion<L> {
+    turned(q, Quaternion::new(velocity * (duration * 0.5), L::one()), frame).normalize()
+}

@@ -1,0 +1,115 @@
+//! Interpolation between two rotations, and the quick normalisers of Blow's *Hacking Quaternions*.
+
+use super::Quaternion;
+use super::exponential::{exp, log_between};
+use crate::SpeedCorrection;
+use crate::math::{self, coefficients};
+use crate::simd::{Lanes, Mask, cold_path};
+
+/// One Newton step towards unit length.
+#[inline(always)]
+pub fn normalize_near_unit<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
+    q.scaled(q.dot(q).neg_mul_add(L::splat(0.5), L::splat(1.5)))
+}
+
+/// Blow's refined normaliser, for squared lengths in ½..1. Always taking both refinements needs
+/// no comparison and has a smaller worst error than his thresholds.
+#[inline(always)]
+pub fn normalize_blow<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
+    let intercept = L::splat(1.532_152_7);
+    let slope = q.dot(q) * 0.532_515_6;
+    let mut factor = intercept - slope;
+    for _ in 0..2 {
+        factor = factor * (factor * factor).neg_mul_add(slope, intercept);
+    }
+    q.scaled(factor)
+}
+
+/// The point at `t` on the chord from `a` to `b`, or to −`b` if `dot` is negative.
+#[inline(always)]
+fn chord<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, dot: L, t: L) -> Quaternion<L> {
+    b.mul_add(t.negate_if(dot.is_negative()), a.scaled(L::one() - t))
+}
+
+/// Cheaper than the guarded `normalize`: a chord of unit quaternions is never short.
+#[inline(always)]
+fn project<L: Lanes>(point: Quaternion<L>) -> Quaternion<L> {
+    // The offset is far below rounding, and turns 0/0 into 0 for a zero input.
+    let mut square = L::splat(1e-36);
+    let components = point.to_array();
+    for i in 0..4 {
+        square = components[i].mul_add(components[i], square);
+    }
+    point.scaled(square.sqrt().recip())
+}
+
+#[inline(always)]
+fn clamp_fraction<L: Lanes>(t: L) -> L {
+    t.clamp(0.0, 1.0).tainted_by(t)
+}
+
+#[inline(always)]
+pub fn nlerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
+    project(chord(a, b, a.dot(b), t))
+}
+
+#[inline(always)]
+pub fn nlerp_blow<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
+    normalize_blow(chord(a, b, a.dot(b), clamp_fraction(t)))
+}
+
+/// nlerp at a warped `t`. Both warps are t + t(t − ½)(t − 1)·strength.
+#[inline(always)]
+pub fn nlerp_corrected<L: Lanes>(
+    a: Quaternion<L>,
+    b: Quaternion<L>,
+    t: L,
+    correction: SpeedCorrection,
+) -> Quaternion<L> {
+    let (dot, t) = (a.dot(b), clamp_fraction(t));
+    let (cos, centred) = (dot.abs(), t - 0.5);
+    let strength = match correction {
+        SpeedCorrection::Blow => blow_strength(cos, 0.506_926_9, 0.787_808_8),
+        SpeedCorrection::BlowMirrored => blow_strength(cos, 0.585_506_4, 0.822_867_7),
+        SpeedCorrection::BlowMinimax => blow_strength(cos, 0.469_355, 0.748_751),
+        SpeedCorrection::Kapoulkine => {
+            let quintic = math::polynomial(cos, &[1.0904, -3.2452, 3.556_45, -1.435_19]);
+            let cubic = math::polynomial(cos, &[0.848_013, -1.060_21, 0.215_638]);
+            quintic.mul_add(centred * centred, cubic)
+        }
+    };
+    project(chord(a, b, dot, (t * centred * (t - 1.0)).mul_add(strength, t)))
+}
+
+#[inline(always)]
+fn blow_strength<L: Lanes>(cos: L, gain: f32, attenuation: f32) -> L {
+    let falloff = cos.neg_mul_add(L::splat(attenuation), L::one());
+    falloff * falloff * (2.0 * gain)
+}
+
+/// [`slerp`] for `t` in 0..1, given a·b. There is no root, division or special case: the weights
+/// sin(sθ)/sin θ are s·sinc(sθ)·θ/sin θ, and each factor is a polynomial.
+#[inline(always)]
+pub fn slerp_within<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, dot: L, t: L) -> Quaternion<L> {
+    let versine = L::one() - dot.abs();
+    let stretch = math::octic(versine, &coefficients::ANGLE_OVER_SINE);
+    let angle_square = (stretch * stretch) * dot.neg_mul_add(dot, L::one());
+    let s = L::one() - t;
+    // Lengths that differ by 1e-6 would move the result that far along the arc.
+    let balance = (a.dot(a) - b.dot(b)).mul_add(t * 0.5, t);
+    let weight_a = math::sinc_of_square((s * s) * angle_square) * (s * stretch);
+    let weight_b = math::sinc_of_square((t * t) * angle_square)
+        * (balance.negate_if(dot.is_negative()) * stretch);
+    b.mul_add(weight_b, a.scaled(weight_a))
+}
+
+#[inline(always)]
+pub fn slerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
+    let inside = slerp_within(a, b, a.dot(b), t);
+    let beyond = t.or_bits(L::one() - t).has_sign_bit();
+    if !beyond.any() {
+        return inside;
+    }
+    cold_path();
+    Quaternion::select(beyond, a * exp(log_between(a, b) * t), inside)
+}

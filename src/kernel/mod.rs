@@ -1,0 +1,20 @@
+//! Each formula once, generic over `Lanes`: values in, values out, no memory access.
+//!
+//! A lane's result never depends on another lane. A rare case may branch on `any` or `all`, but
+//! is then merged by a select; an iteration freezes each lane as it converges.
+
+pub mod average;
+pub mod eigen;
+pub mod euler;
+pub mod exponential;
+pub mod geometry;
+pub mod interpolate;
+pub mod matrix;
+pub mod model;
+mod quaternion;
+pub mod rig;
+pub mod spline;
+mod vector;
+
+pub use quaternion::Quaternion;
+pub use vector::Vector;

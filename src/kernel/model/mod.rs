@@ -1,0 +1,1 @@
+//! Formulas for learned models and chain IK.

@@ -1,0 +1,1 @@
+//! Formulas for rigid transforms and two-bone IK.

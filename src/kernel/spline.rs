@@ -1,0 +1,336 @@
+//! Cubic curves, after Holden's *Cubic Interpolation of Quaternions*. Velocities of rotations are
+//! in the world frame, in full radians.
+
+use super::exponential::{exp, from_rotation_vector, log, log_between, rate, to_rotation_vector};
+use super::{Quaternion, Vector};
+use crate::math::{self, QUARTER_TURN_SQUARED, coefficients};
+use crate::simd::{Lanes, Mask, cold_path};
+use crate::{SplineForm, VectorSpace};
+
+/// A place `t`, from 0 to 1, on a segment that lasts `duration`.
+#[derive(Clone, Copy)]
+pub struct Place<L> {
+    pub t: L,
+    pub duration: L,
+    /// If not, the velocity that comes back is meaningless.
+    pub wants_velocity: bool,
+}
+
+/// The weights of a segment's displacement, start tangent and end tangent.
+#[derive(Clone, Copy)]
+struct Basis<L>([L; 3]);
+
+impl<L: Lanes> Basis<L> {
+    #[inline(always)]
+    fn value(t: L) -> Self {
+        let (before, arch) = (t - 1.0, t * (t - 1.0));
+        Self([(t * t) * t.neg_mul_add(L::splat(2.0), L::splat(3.0)), arch * before, arch * t])
+    }
+
+    #[inline(always)]
+    fn slope(t: L) -> Self {
+        let arch = t * (t - 1.0) * 3.0;
+        Self([arch * -2.0, arch - (t - 1.0), arch + t])
+    }
+
+    #[inline(always)]
+    fn vector(self, [displacement, start, end]: [Vector<L>; 3]) -> Vector<L> {
+        displacement.mul_add(self.0[0], start.mul_add(self.0[1], end * self.0[2]))
+    }
+
+    #[inline(always)]
+    fn quaternion(self, [displacement, start, end]: [Quaternion<L>; 3]) -> Quaternion<L> {
+        displacement.mul_add(self.0[0], start.mul_add(self.0[1], end.scaled(self.0[2])))
+    }
+}
+
+/// The tangents of a Catmull-Rom segment, as weights of its own displacement and of those of the
+/// segments before and after it.
+#[derive(Clone, Copy)]
+pub struct Neighbours<L> {
+    /// (the neighbour's weight, the segment's own)
+    start: (L, L),
+    end: (L, L),
+}
+
+impl<L: Lanes> Neighbours<L> {
+    #[inline(always)]
+    pub fn even() -> Self {
+        let half = L::splat(0.5);
+        Self { start: (half, half), end: (half, half) }
+    }
+
+    /// From the durations of the three segments: the slope of the parabola through three keys.
+    /// A neighbour of duration 0 is absent, which leaves the segment's own slope.
+    #[inline(always)]
+    pub fn uneven(before: L, own: L, after: L) -> Self {
+        Self { start: Self::weights(before, own), end: Self::weights(after, own) }
+    }
+
+    #[inline(always)]
+    fn weights(neighbour: L, own: L) -> (L, L) {
+        let absent = neighbour.le(L::zero());
+        let inverse = (neighbour + own).recip();
+        let theirs = ((own * inverse) * (own / neighbour)).keep_if(!absent);
+        (
+            theirs.tainted_by(neighbour).tainted_by(own),
+            L::select(absent, L::one(), neighbour * inverse),
+        )
+    }
+
+    /// [displacement, start tangent, end tangent] from the three displacements.
+    #[inline(always)]
+    fn vectors(self, [before, own, after]: [Vector<L>; 3]) -> [Vector<L>; 3] {
+        [
+            own,
+            before.mul_add(self.start.0, own * self.start.1),
+            after.mul_add(self.end.0, own * self.end.1),
+        ]
+    }
+
+    #[inline(always)]
+    fn quaternions(self, [before, own, after]: [Quaternion<L>; 3]) -> [Quaternion<L>; 3] {
+        [
+            own,
+            before.mul_add(self.start.0, own.scaled(self.start.1)),
+            after.mul_add(self.end.0, own.scaled(self.end.1)),
+        ]
+    }
+}
+
+#[inline(always)]
+fn vector_displacement<L: Lanes>(a: Vector<L>, b: Vector<L>, space: VectorSpace) -> Vector<L> {
+    match space {
+        VectorSpace::Position => b - a,
+        VectorSpace::Scale => {
+            Vector::new(log_ratio(a.x, b.x), log_ratio(a.y, b.y), log_ratio(a.z, b.z))
+        }
+    }
+}
+
+/// NaN unless both are positive.
+#[inline(always)]
+fn log_ratio<L: Lanes>(a: L, b: L) -> L {
+    math::ln(b / a.keep_if(!a.is_negative()))
+}
+
+/// The point that is `offset` from `a`.
+#[inline(always)]
+fn vector_offset<L: Lanes>(a: Vector<L>, offset: Vector<L>, space: VectorSpace) -> Vector<L> {
+    match space {
+        VectorSpace::Position => a + offset,
+        VectorSpace::Scale => {
+            a.scaled_by(Vector::new(math::exp(offset.x), math::exp(offset.y), math::exp(offset.z)))
+        }
+    }
+}
+
+#[inline(always)]
+fn vector_cubic<L: Lanes>(
+    a: Vector<L>,
+    shape: [Vector<L>; 3],
+    place: Place<L>,
+    space: VectorSpace,
+) -> (Vector<L>, Vector<L>) {
+    let value = vector_offset(a, Basis::value(place.t).vector(shape), space);
+    if !place.wants_velocity {
+        return (value, value);
+    }
+    (value, Basis::slope(place.t).vector(shape) * rate(place.duration))
+}
+
+/// (value, velocity) between two keys with the given velocities.
+#[inline(always)]
+pub fn hermite_vector<L: Lanes>(
+    [a, b]: [Vector<L>; 2],
+    [start, end]: [Vector<L>; 2],
+    place: Place<L>,
+    space: VectorSpace,
+) -> (Vector<L>, Vector<L>) {
+    let shape = [vector_displacement(a, b, space), start * place.duration, end * place.duration];
+    vector_cubic(a, shape, place, space)
+}
+
+/// (value, velocity) between the middle two of four keys.
+#[inline(always)]
+pub fn catmull_rom_vector<L: Lanes>(
+    [p0, p1, p2, p3]: [Vector<L>; 4],
+    neighbours: Neighbours<L>,
+    place: Place<L>,
+    space: VectorSpace,
+) -> (Vector<L>, Vector<L>) {
+    let steps = [
+        vector_displacement(p0, p1, space),
+        vector_displacement(p1, p2, space),
+        vector_displacement(p2, p3, space),
+    ];
+    vector_cubic(p1, neighbours.vectors(steps), place, space)
+}
+
+/// (value, velocity) at a steady rate between two keys.
+#[inline(always)]
+pub fn linear_vector<L: Lanes>(
+    [a, b]: [Vector<L>; 2],
+    place: Place<L>,
+    space: VectorSpace,
+) -> (Vector<L>, Vector<L>) {
+    let step = vector_displacement(a, b, space);
+    (vector_offset(a, step * place.t, space), step * rate(place.duration))
+}
+
+/// The rotation vector of the short way from `a` to `b`, in the world frame.
+#[inline(always)]
+pub fn displacement<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
+    to_rotation_vector(b.mul_conjugate(a))
+}
+
+/// v + first·p×v + second·p×(p×v), the shape of the left Jacobian and of its inverse.
+#[inline(always)]
+fn bend<L: Lanes>(p: Vector<L>, v: Vector<L>, first: L, second: L) -> Vector<L> {
+    let across = p.cross(v);
+    p.cross(across).mul_add(second, across.mul_add(first, v))
+}
+
+/// The angular velocity of exp(p/2) while p changes at `change`.
+#[inline(always)]
+fn jacobian<L: Lanes>(p: Vector<L>, change: Vector<L>) -> Vector<L> {
+    let square = p.dot(p);
+    let mut half_sinc = math::sinc_of_square(square * 0.25);
+    let mut second = math::polynomial(square, &coefficients::JACOBIAN);
+    let far = square.gt(L::splat(4.0 * QUARTER_TURN_SQUARED));
+    if far.any() {
+        cold_path();
+        let half = square.sqrt() * 0.5;
+        let (sin, cos) = math::sin_cos(half);
+        half_sinc = L::select(far, sin / half, half_sinc);
+        second = L::select(far, half_sinc.neg_mul_add(cos, L::one()) / square, second);
+    }
+    bend(p, change, half_sinc * half_sinc * 0.5, second)
+}
+
+/// The inverse of [`jacobian`], for |p| up to π.
+#[inline(always)]
+fn inverse_jacobian<L: Lanes>(p: Vector<L>, velocity: Vector<L>) -> Vector<L> {
+    bend(p, velocity, L::splat(-0.5), math::polynomial(p.dot(p), &coefficients::INVERSE_JACOBIAN))
+}
+
+/// A cubic in the rotation vector from `a`. The tangents are angular velocities times duration.
+#[inline(always)]
+fn rotation_cubic<L: Lanes>(
+    a: Quaternion<L>,
+    mut shape: [Vector<L>; 3],
+    place: Place<L>,
+    exact: bool,
+) -> (Quaternion<L>, Vector<L>) {
+    if exact {
+        shape[2] = inverse_jacobian(shape[0], shape[2]);
+    }
+    let p = Basis::value(place.t).vector(shape);
+    let value = from_rotation_vector(p) * a;
+    if !place.wants_velocity {
+        return (value, p);
+    }
+    let change = Basis::slope(place.t).vector(shape) * rate(place.duration);
+    (value, if exact { jacobian(p, change) } else { change })
+}
+
+/// A cubic in four components, normalised. If it passes through zero, that point is the identity.
+#[inline(always)]
+fn raw_cubic<L: Lanes>(
+    a: Quaternion<L>,
+    shape: [Quaternion<L>; 3],
+    place: Place<L>,
+) -> (Quaternion<L>, Vector<L>) {
+    let point = (a + Basis::value(place.t).quaternion(shape)).rescale();
+    let value = Quaternion::from_array(point.unit());
+    if !place.wants_velocity {
+        return (value, value.v);
+    }
+    let turn = Basis::slope(place.t).quaternion(shape).mul_conjugate(value).v;
+    (value, turn * (rate(point.length()) * rate(place.duration) * 2.0))
+}
+
+/// glTF's CUBICSPLINE: the tangents are rates of the four components, and no sign is changed.
+#[inline(always)]
+pub fn gltf_cubic<L: Lanes>(
+    [a, b]: [Quaternion<L>; 2],
+    [start, end]: [Quaternion<L>; 2],
+    place: Place<L>,
+) -> (Quaternion<L>, Vector<L>) {
+    raw_cubic(a, [b - a, start.scaled(place.duration), end.scaled(place.duration)], place)
+}
+
+/// (value, velocity) between two keys with the given angular velocities.
+#[inline(always)]
+pub fn hermite<L: Lanes>(
+    [a, b]: [Quaternion<L>; 2],
+    [start, end]: [Vector<L>; 2],
+    place: Place<L>,
+    form: SplineForm,
+) -> (Quaternion<L>, Vector<L>) {
+    if form == SplineForm::Raw {
+        let b = b.aligned_to(a);
+        return gltf_cubic([a, b], [component_rates(a, start), component_rates(b, end)], place);
+    }
+    let shape = [displacement(a, b), start * place.duration, end * place.duration];
+    rotation_cubic(a, shape, place, form == SplineForm::Exact)
+}
+
+#[inline(always)]
+fn component_rates<L: Lanes>(q: Quaternion<L>, velocity: Vector<L>) -> Quaternion<L> {
+    Quaternion::new(velocity * L::splat(0.5), L::zero()) * q
+}
+
+/// (value, velocity) between the middle two of four keys.
+#[inline(always)]
+pub fn catmull_rom<L: Lanes>(
+    [q0, q1, q2, q3]: [Quaternion<L>; 4],
+    neighbours: Neighbours<L>,
+    place: Place<L>,
+    form: SplineForm,
+) -> (Quaternion<L>, Vector<L>) {
+    if form == SplineForm::Raw {
+        let q2 = q2.aligned_to(q1);
+        let steps = [q1 - q0.aligned_to(q1), q2 - q1, q3.aligned_to(q2) - q2];
+        return raw_cubic(q1, neighbours.quaternions(steps), place);
+    }
+    let steps = [displacement(q0, q1), displacement(q1, q2), displacement(q2, q3)];
+    rotation_cubic(q1, neighbours.vectors(steps), place, form == SplineForm::Exact)
+}
+
+/// Squad's control point at `key`, with the sign of `key`.
+#[inline(always)]
+pub fn squad_control<L: Lanes>(
+    previous: Quaternion<L>,
+    key: Quaternion<L>,
+    next: Quaternion<L>,
+) -> Quaternion<L> {
+    key * exp((log_between(key, previous) + log_between(key, next)) * L::splat(-0.25))
+}
+
+/// Slerp with no change of sign, so the long way if a·b < 0.
+#[inline(always)]
+fn unflipped_slerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
+    let dot = a.dot(b);
+    let short = super::interpolate::slerp_within(a, b, dot, t);
+    let general = dot.is_negative() | t.or_bits(L::one() - t).has_sign_bit();
+    if !general.any() {
+        return short;
+    }
+    cold_path();
+    Quaternion::select(general, a * exp(log(a.conjugate_mul(b)) * t), short)
+}
+
+/// Squad between two keys with their control points. The second key is aligned to the first and
+/// each control point to its key; after that no sign changes, or the curve would jump.
+#[inline(always)]
+pub fn squad<L: Lanes>(
+    [a, b]: [Quaternion<L>; 2],
+    [start, end]: [Quaternion<L>; 2],
+    t: L,
+) -> Quaternion<L> {
+    let b = b.aligned_to(a);
+    let outer = unflipped_slerp(a, b, t);
+    let inner = unflipped_slerp(start.aligned_to(a), end.aligned_to(b), t);
+    unflipped_slerp(outer, inner, (t + t) * (L::one() - t))
+}

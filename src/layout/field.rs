@@ -1,0 +1,128 @@
+//! Views of one field of each struct in a slice.
+
+use super::stored::describe;
+use super::{Stored, Value, View, ViewMut};
+use core::cell::Cell;
+
+/// A [`View`] of one field of each struct in a slice: `field!(&items, Struct, path.to.field)`.
+///
+/// The field has a [`Stored`] type. Nothing is copied, and the rest of the struct is not touched.
+///
+/// ```
+/// use quatkern::{Kernels, Quat, field};
+/// struct Bone { name: &'static str, rotation: [f32; 4] }
+/// let bones = [Bone { name: "hip", rotation: [0.0, 0.0, 0.0, 1.0] }];
+/// let mean = Kernels::fastest().mean(field!(&bones, Bone, rotation), 1.0)?;
+/// assert_eq!(mean.rotation, Quat::IDENTITY);
+/// # Ok::<(), quatkern::Error>(())
+/// ```
+///
+/// A field that may be misaligned is refused:
+///
+/// ```compile_fail,E0793
+/// #[repr(C, packed)]
+/// struct Tight { flag: u8, rotation: [f32; 4] }
+/// let items: [Tight; 0] = [];
+/// let _: quatkern::Quats = quatkern::field!(&items, Tight, rotation);
+/// ```
+#[macro_export]
+macro_rules! field {
+    ($items:expr, $struct:ty, $($path:tt)+) => {
+        $crate::__field_of!($struct, $($path)+).view($items)
+    };
+}
+
+/// A [`ViewMut`] of one field of each struct in a slice: `field_mut!(&mut items, Struct, field)`.
+///
+/// To view several fields of the same structs at once, pass them as a slice of cells:
+///
+/// ```
+/// use quatkern::{Kernels, Quat, Vec3, field_mut};
+/// use std::cell::Cell;
+/// struct Body { rotation: Quat, spin: Vec3 }
+/// let mut bodies = [Body { rotation: Quat::IDENTITY, spin: Vec3::new(0.0, 0.0, 1.0) }];
+/// let cells = Cell::from_mut(&mut bodies[..]).as_slice_of_cells();
+/// let (rotation, spin) = (field_mut!(cells, Body, rotation), field_mut!(cells, Body, spin));
+/// Kernels::fastest().integrate(rotation, rotation, spin, 0.1, quatkern::Frame::World)?;
+/// assert!((bodies[0].rotation.z - 0.05f32.sin()).abs() < 1e-6);
+/// # Ok::<(), quatkern::Error>(())
+/// ```
+#[macro_export]
+macro_rules! field_mut {
+    ($items:expr, $struct:ty, $($path:tt)+) => {
+        $crate::__field_of!($struct, $($path)+).view_mut($items)
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __field_of {
+    ($struct:ty, $($path:tt)+) => {{
+        // The reference refuses packed and union fields, and the pointer gives the field's type
+        // with no coercion. Both stay outside the unsafe block.
+        let witness = |item: &$struct| {
+            let _ = &item.$($path)+;
+            &raw const item.$($path)+
+        };
+        let offset = ::core::mem::offset_of!($struct, $($path)+);
+        // SAFETY: the offset and the witness name the same, aligned field.
+        unsafe { $crate::__private::Field::new(offset, witness) }
+    }};
+}
+
+/// A field of type `F` in a struct `S`.
+pub struct Field<S, F> {
+    offset: usize,
+    _witness: fn(&S) -> *const F,
+}
+
+impl<S, F> Field<S, F> {
+    /// # Safety
+    /// Every `S` has an aligned, initialised `F` at `offset`, which the caller may access.
+    #[inline(always)]
+    pub unsafe fn new(offset: usize, witness: fn(&S) -> *const F) -> Self {
+        Self { offset, _witness: witness }
+    }
+
+    /// The field of each of `items`.
+    #[inline(always)]
+    pub fn view<T: Value>(self, items: &[S]) -> View<'_, T>
+    where
+        F: Stored<T>,
+    {
+        let first = items.as_ptr().wrapping_byte_add(self.offset).cast::<F>();
+        // SAFETY: each borrowed item has the field, as `new` requires.
+        unsafe { View::from_raw(describe(first, size_of::<S>(), items.len())) }
+    }
+
+    /// The field of each of `items`, for writing.
+    #[inline(always)]
+    pub fn view_mut<'a, T: Value>(self, items: impl IntoCells<'a, S>) -> ViewMut<'a, T>
+    where
+        F: Stored<T>,
+        S: 'a,
+    {
+        let items = items.into_cells();
+        let first = items.as_ptr().wrapping_byte_add(self.offset).cast::<F>();
+        // SAFETY: each item has the field, and the inside of a cell may be written by the one
+        // thread that can reach it.
+        unsafe { ViewMut::from_raw(describe(first, size_of::<S>(), items.len())) }
+    }
+}
+
+/// What [`field_mut!`](crate::field_mut) takes.
+pub trait IntoCells<'a, S> {
+    fn into_cells(self) -> &'a [Cell<S>];
+}
+
+impl<'a, S> IntoCells<'a, S> for &'a [Cell<S>] {
+    fn into_cells(self) -> &'a [Cell<S>] {
+        self
+    }
+}
+
+impl<'a, S, Items: AsMut<[S]> + ?Sized> IntoCells<'a, S> for &'a mut Items {
+    fn into_cells(self) -> &'a [Cell<S>] {
+        Cell::from_mut(self.as_mut()).as_slice_of_cells()
+    }
+}

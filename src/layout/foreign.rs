@@ -1,0 +1,229 @@
+//! Checks on a view that was described by pointers and numbers, as in C.
+
+use super::raw::Raw;
+use super::{Grid, GridMut, Spacing, Value, View, ViewMut};
+use crate::{ErrorKind, Result};
+
+/// An unchecked description of a view.
+#[derive(Clone, Copy)]
+pub struct Foreign<T: Value> {
+    pub pointers: T::Array<*mut u8>,
+    pub spacing: Spacing,
+}
+
+/// The bytes from element 0 to element `first`, which must start a block.
+pub fn block_offset(spacing: Spacing, first: usize) -> Result<usize> {
+    ErrorKind::ZeroLanes.unless(spacing.lanes != 0)?;
+    let spacing = spacing.simplified();
+    let (block, lane) = spacing.locate(first);
+    ErrorKind::InsideBlock.unless(lane == 0)?;
+    within_address_space(block.checked_mul(spacing.stride))
+}
+
+#[inline(always)]
+fn within_address_space(bytes: Option<usize>) -> Result<usize> {
+    bytes.filter(|&bytes| bytes <= isize::MAX as usize).ok_or(ErrorKind::SizeOverflow.into())
+}
+
+/// The bytes of one component: `blocks` runs, `stride` apart, the last of which may be shorter.
+#[derive(Clone, Copy)]
+struct Footprint {
+    stride: usize,
+    blocks: usize,
+    run: usize,
+    extent: usize,
+}
+
+impl Footprint {
+    /// For `count` > 0.
+    #[inline(always)]
+    fn new(spacing: Spacing, count: usize) -> Result<Self> {
+        let (last_block, last_lane) = spacing.locate(count - 1);
+        let run = within_address_space(spacing.lanes.min(count).checked_mul(spacing.size()))?;
+        let last_run = (last_lane + 1) * spacing.size();
+        let start = last_block.checked_mul(spacing.stride);
+        let extent = within_address_space(start.and_then(|start| start.checked_add(run)))?;
+        // Blocks of an input may overlap, and then an earlier one can end after the last.
+        let extent = if spacing.stride < run { extent } else { extent - run + last_run };
+        Ok(Self { stride: spacing.stride, blocks: last_block + 1, run, extent })
+    }
+
+    #[inline(always)]
+    fn overlaps_itself(self) -> bool {
+        self.blocks > 1 && self.stride < self.run
+    }
+
+    /// Whether it meets a copy of itself `distance` bytes on. Later blocks of the copy meet
+    /// nothing that its first block does not.
+    #[inline(always)]
+    fn meets_copy_at(self, distance: usize) -> bool {
+        if distance >= self.extent {
+            return false;
+        }
+        if self.blocks == 1 {
+            return true;
+        }
+        let (block, into) = if distance < self.stride {
+            (0, distance)
+        } else {
+            (distance / self.stride, distance % self.stride)
+        };
+        block + 1 == self.blocks || into < self.run || self.stride - into < self.run
+    }
+}
+
+impl<T: Value> Foreign<T> {
+    /// Checks all that an input needs, and gives the footprint of one row.
+    #[inline(always)]
+    fn check(&self, count: usize, rows: usize, outer_stride: usize) -> Result<Footprint> {
+        let (mut null, mut low_bits, mut highest) = (false, self.spacing.stride | outer_stride, 0);
+        for c in 0..T::COUNT {
+            null |= self.pointers[c].is_null();
+            low_bits |= self.pointers[c].addr();
+            highest = highest.max(self.pointers[c].addr());
+        }
+        ErrorKind::NullPointer.unless(!null)?;
+        ErrorKind::ZeroLanes.unless(self.spacing.lanes != 0)?;
+        let align = if self.spacing.double { align_of::<f64>() } else { align_of::<f32>() };
+        ErrorKind::Misaligned.unless(low_bits & (align - 1) == 0)?;
+        // No array is this long, and the largest count has a meaning of its own.
+        within_address_space(Some(count | rows))?;
+        let footprint = Footprint::new(self.spacing, count)?;
+        let last_row = (rows - 1).checked_mul(outer_stride);
+        let extent =
+            within_address_space(last_row.and_then(|at| at.checked_add(footprint.extent)))?;
+        ErrorKind::SizeOverflow.unless(highest.checked_add(extent).is_some())?;
+        Ok(footprint)
+    }
+
+    #[inline(always)]
+    fn row_overlaps(&self, footprint: Footprint) -> bool {
+        let mut overlaps = footprint.overlaps_itself();
+        if overlaps || T::COUNT == 1 {
+            return overlaps;
+        }
+        // The usual struct: ascending components that all fit within one stride.
+        let mut ascending = true;
+        for c in 1..T::COUNT {
+            ascending &= self.pointers[c - 1].addr() + footprint.run <= self.pointers[c].addr();
+        }
+        let span = self.pointers[T::COUNT - 1].addr().wrapping_sub(self.pointers[0].addr());
+        if ascending && span + footprint.run <= footprint.stride {
+            return false;
+        }
+        for a in 1..T::COUNT {
+            for b in 0..a {
+                overlaps |= footprint
+                    .meets_copy_at(self.pointers[a].addr().abs_diff(self.pointers[b].addr()));
+            }
+        }
+        overlaps
+    }
+
+    /// Whether any row meets a later one.
+    fn rows_overlap(&self, footprint: Footprint, rows: usize, outer_stride: usize) -> bool {
+        if rows == 1 || outer_stride == 0 {
+            return rows > 1;
+        }
+        let addresses = || self.pointers.as_ref().iter().map(|pointer| pointer.addr());
+        let span = addresses().max().unwrap_or(0) - addresses().min().unwrap_or(0);
+        if span + footprint.extent <= outer_stride {
+            return false;
+        }
+        addresses().any(|early| {
+            addresses().any(|late| {
+                // Only these row distances bring `late` within reach of `early`.
+                let nearest =
+                    early.saturating_sub(late).saturating_sub(footprint.extent) / outer_stride;
+                let furthest = (early + footprint.extent).saturating_sub(late) / outer_stride;
+                (nearest.max(1)..=furthest.min(rows - 1)).any(|apart| {
+                    footprint.meets_copy_at(early.abs_diff(late + apart * outer_stride))
+                })
+            })
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn checked_output(self, count: usize) -> Result<Raw<T>> {
+        if count == 0 {
+            return Ok(Raw::empty());
+        }
+        let footprint = self.check(count, 1, 0)?;
+        ErrorKind::OverlappingOutput.unless(!self.row_overlaps(footprint))?;
+        Ok(Raw::new(self.pointers, self.spacing, count))
+    }
+
+    /// # Safety
+    /// If the checks pass, `count` elements are readable for `'a`.
+    #[inline(always)]
+    pub unsafe fn view<'a>(self, count: usize) -> Result<View<'a, T>> {
+        let raw = if count == 0 {
+            Raw::empty()
+        } else {
+            self.check(count, 1, 0)?;
+            Raw::new(self.pointers, self.spacing, count)
+        };
+        // SAFETY: the caller vouches for the memory, and the alignment was checked.
+        Ok(unsafe { View::from_raw(raw) })
+    }
+
+    /// # Safety
+    /// If the checks pass, `count` elements are readable and writable for `'a`.
+    #[inline(always)]
+    pub unsafe fn view_mut<'a>(self, count: usize) -> Result<ViewMut<'a, T>> {
+        let raw = self.checked_output(count)?;
+        // SAFETY: the caller vouches for the memory; alignment and overlap were checked.
+        Ok(unsafe { ViewMut::from_raw(raw) })
+    }
+
+    /// # Safety
+    /// If the checks pass, `rows` rows of `columns` elements are readable for `'a`.
+    pub unsafe fn grid<'a>(
+        self,
+        rows: usize,
+        columns: usize,
+        outer_stride: usize,
+    ) -> Result<Grid<'a, T>> {
+        if rows != 0 && columns != 0 {
+            self.check(columns, rows, outer_stride)?;
+        }
+        let raw = self.row_of_grid(rows, columns);
+        // SAFETY: the caller vouches for the memory, and the alignment was checked.
+        Ok(unsafe { Grid::from_raw(raw, rows, outer_stride) })
+    }
+
+    /// # Safety
+    /// If the checks pass, `rows` rows of `columns` elements are readable and writable for `'a`.
+    pub unsafe fn grid_mut<'a>(
+        self,
+        rows: usize,
+        columns: usize,
+        outer_stride: usize,
+    ) -> Result<GridMut<'a, T>> {
+        if rows != 0 && columns != 0 {
+            let footprint = self.check(columns, rows, outer_stride)?;
+            let overlaps = if self.spacing.lanes == 1 && outer_stride < self.spacing.stride {
+                // Interleaved rows are quicker to check as columns.
+                let stride = self.spacing.stride;
+                let column =
+                    Footprint::new(Spacing { stride: outer_stride, ..self.spacing }, rows)?;
+                self.row_overlaps(column) || self.rows_overlap(column, columns, stride)
+            } else {
+                self.row_overlaps(footprint) || self.rows_overlap(footprint, rows, outer_stride)
+            };
+            ErrorKind::OverlappingOutput.unless(!overlaps)?;
+        }
+        let raw = self.row_of_grid(rows, columns);
+        // SAFETY: the caller vouches for the memory; alignment and overlap were checked.
+        Ok(unsafe { GridMut::from_raw(raw, rows, outer_stride) })
+    }
+
+    /// An empty grid keeps its shape, but nothing of its unchecked description.
+    fn row_of_grid(self, rows: usize, columns: usize) -> Raw<T> {
+        if rows == 0 || columns == 0 {
+            Raw { len: columns, ..Raw::empty() }
+        } else {
+            Raw::new(self.pointers, self.spacing, columns)
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Memory of poses: index views, scratch, and the hand-over between joints and characters.

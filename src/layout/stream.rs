@@ -1,0 +1,106 @@
+//! A position in memory that a hot loop loads from or stores to with no further checks.
+
+use super::raw::FLOAT;
+use super::{Block, Value};
+use crate::simd::Lanes;
+
+/// Groups of eight elements, `step` bytes apart. In a planar stream each component of a group is
+/// eight adjacent `f32`s. In a packed one, vectors and quaternions lie back to back from the
+/// first pointer, and other values are still planar.
+#[derive(Clone, Copy)]
+pub struct Stream<T: Value> {
+    pub pointers: T::Array<*mut u8>,
+    pub offset: usize,
+    pub step: usize,
+}
+
+impl<T: Value> Stream<T> {
+    /// A planar stream over groups of `T::COUNT` blocks.
+    #[inline(always)]
+    pub fn over(blocks: *mut Block) -> Self {
+        let mut pointers = T::repeat(blocks.cast());
+        for c in 0..T::COUNT {
+            pointers[c] = blocks.wrapping_add(c).cast();
+        }
+        Self { pointers, offset: 0, step: T::COUNT * size_of::<Block>() }
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        self.offset = self.offset.wrapping_add(self.step);
+    }
+
+    #[inline(always)]
+    fn address(&self, component: usize, floats: usize) -> *mut f32 {
+        self.pointers[component].wrapping_add(self.offset).wrapping_add(floats * FLOAT).cast()
+    }
+
+    /// # Safety
+    /// Lanes `lane..lane + L::WIDTH` of the current group are readable, and `PACKED` is right.
+    #[inline(always)]
+    pub unsafe fn load<L: Lanes, const PACKED: bool>(&self, lane: usize) -> T::Lanes<L> {
+        let mut value = T::repeat(L::zero());
+        // SAFETY: each arm reads those lanes and no more.
+        unsafe {
+            if PACKED && T::COUNT == 4 {
+                let columns = L::read_quads(self.address(0, 4 * lane), 4 * FLOAT);
+                for c in 0..4 {
+                    value[c] = columns[c];
+                }
+            } else if PACKED && T::COUNT == 3 {
+                let columns = L::read_triples(self.address(0, 3 * lane));
+                for c in 0..3 {
+                    value[c] = columns[c];
+                }
+            } else {
+                for c in 0..T::COUNT {
+                    value[c] = L::read(self.address(c, lane));
+                }
+            }
+        }
+        T::assemble(value)
+    }
+}
+
+/// One stream, or a pair of them, as the outputs of a loop.
+pub trait Sink<L: Lanes> {
+    type Values;
+
+    /// # Safety
+    /// Lanes `lane..lane + L::WIDTH` of the current group are writable, and `PACKED` is right.
+    unsafe fn store<const PACKED: bool>(&self, lane: usize, values: Self::Values);
+}
+
+impl<L: Lanes, T: Value> Sink<L> for Stream<T> {
+    type Values = T::Lanes<L>;
+
+    #[inline(always)]
+    unsafe fn store<const PACKED: bool>(&self, lane: usize, values: T::Lanes<L>) {
+        let v = T::split(values);
+        // SAFETY: each arm writes those lanes and no more.
+        unsafe {
+            if PACKED && T::COUNT == 4 {
+                L::write_quads([v[0], v[1], v[2], v[3]], self.address(0, 4 * lane), 4 * FLOAT);
+            } else if PACKED && T::COUNT == 3 {
+                L::write_triples([v[0], v[1], v[2]], self.address(0, 3 * lane));
+            } else {
+                for c in 0..T::COUNT {
+                    v[c].write(self.address(c, lane));
+                }
+            }
+        }
+    }
+}
+
+impl<L: Lanes, A: Sink<L>, B: Sink<L>> Sink<L> for (A, B) {
+    type Values = (A::Values, B::Values);
+
+    #[inline(always)]
+    unsafe fn store<const PACKED: bool>(&self, lane: usize, (a, b): Self::Values) {
+        // SAFETY: the caller vouches for both.
+        unsafe {
+            self.0.store::<PACKED>(lane, a);
+            self.1.store::<PACKED>(lane, b);
+        }
+    }
+}

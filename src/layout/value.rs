@@ -1,0 +1,129 @@
+//! The types that a view can hold, and the form that each takes inside a kernel.
+
+use crate::kernel::{Quaternion, Vector};
+use crate::simd::{BLOCK, Isa, Lanes, each};
+use crate::{Mat3, Mat3x4, Mat4, Quat, Result, Vec3, View, ViewMut};
+use core::ops::IndexMut;
+
+/// What a view can hold: `f32`, [`Vec3`], [`Quat`], [`Mat3`], [`Mat3x4`] or [`Mat4`].
+pub trait Value: Components + Default + PartialEq + core::fmt::Debug + Send + Sync {
+    /// Eight values, component by component: `[[f32; 8]; 4]` for quaternions.
+    type Block: bytemuck::Pod + Send + Sync;
+}
+
+/// The private half of [`Value`]. Matrices count their components column by column.
+pub trait Components: bytemuck::Pod {
+    const COUNT: usize;
+    /// What pads a partial block: harmless to every kernel, and no weight in a sum.
+    const NEUTRAL: &'static [f32];
+    type Array<E: Copy>: Copy + AsRef<[E]> + AsMut<[E]> + IndexMut<usize, Output = E>;
+    type Lanes<L: Lanes>: Copy;
+
+    fn repeat<E: Copy>(entry: E) -> Self::Array<E>;
+    fn assemble<L: Lanes>(components: Self::Array<L>) -> Self::Lanes<L>;
+    fn split<L: Lanes>(lanes: Self::Lanes<L>) -> Self::Array<L>;
+
+    /// Not generic, so that it is compiled here and not in each user's crate.
+    fn copy(isa: Isa, out: ViewMut<'_, Self>, input: View<'_, Self>) -> Result<()>
+    where
+        Self: Value;
+
+    #[inline(always)]
+    fn floats(&self) -> &[f32] {
+        bytemuck::cast_slice(core::slice::from_ref(self))
+    }
+
+    #[inline(always)]
+    fn floats_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(core::slice::from_mut(self))
+    }
+
+    /// The value in every lane.
+    #[inline(always)]
+    fn broadcast<L: Lanes>(self) -> Self::Lanes<L> {
+        let mut components = Self::repeat(L::zero());
+        for c in 0..Self::COUNT {
+            components[c] = L::splat(self.floats()[c]);
+        }
+        Self::assemble(components)
+    }
+
+    /// The value in the first lane.
+    #[inline(always)]
+    fn from_first<L: Lanes>(lanes: Self::Lanes<L>) -> Self {
+        let (components, mut value) = (Self::split(lanes), Self::zeroed());
+        for c in 0..Self::COUNT {
+            value.floats_mut()[c] = components[c].first();
+        }
+        value
+    }
+}
+
+macro_rules! value {
+    (
+        $name:ty, $count:literal, $neutral:expr, $lanes:ty,
+        |$components:ident| $assemble:expr, |$value:ident| $split:expr
+    ) => {
+        impl Value for $name {
+            type Block = [[f32; BLOCK]; $count];
+        }
+
+        impl Components for $name {
+            const COUNT: usize = $count;
+            const NEUTRAL: &'static [f32] = $neutral;
+            type Array<E: Copy> = [E; $count];
+            type Lanes<L: Lanes> = $lanes;
+
+            #[inline(always)]
+            fn repeat<E: Copy>(entry: E) -> [E; $count] {
+                [entry; $count]
+            }
+
+            #[inline(always)]
+            fn assemble<L: Lanes>($components: [L; $count]) -> $lanes {
+                $assemble
+            }
+
+            #[inline(always)]
+            fn split<L: Lanes>($value: $lanes) -> [L; $count] {
+                $split
+            }
+
+            fn copy(isa: Isa, out: ViewMut<'_, Self>, input: View<'_, Self>) -> Result<()> {
+                if super::copy::is_exact(&out, &input) {
+                    return super::copy::exactly(out, input);
+                }
+                super::map!(isa, (out: $name) = (input: $name) => input)
+            }
+        }
+    };
+}
+
+value!(f32, 1, &[0.0], L, |c| c[0], |x| [x]);
+value!(Vec3, 3, &[0.0; 3], Vector<L>, |c| Vector::from_array(c), |v| v.to_array());
+value!(Quat, 4, &Quat::IDENTITY.to_array(), Quaternion<L>, |c| Quaternion::from_array(c), |q| q
+    .to_array());
+value!(
+    Mat3,
+    9,
+    Mat3::IDENTITY.columns.as_flattened(),
+    [Vector<L>; 3],
+    |c| each!(3, |i| Vector::new(c[3 * i], c[3 * i + 1], c[3 * i + 2])),
+    |m| each!(9, |i| m[i / 3].to_array()[i % 3])
+);
+value!(
+    Mat3x4,
+    12,
+    Mat3x4::IDENTITY.columns.as_flattened(),
+    [Vector<L>; 4],
+    |c| each!(4, |i| Vector::new(c[3 * i], c[3 * i + 1], c[3 * i + 2])),
+    |m| each!(12, |i| m[i / 3].to_array()[i % 3])
+);
+value!(
+    Mat4,
+    16,
+    Mat4::IDENTITY.columns.as_flattened(),
+    [[L; 4]; 4],
+    |c| each!(4, |i| [c[4 * i], c[4 * i + 1], c[4 * i + 2], c[4 * i + 3]]),
+    |m| each!(16, |i| m[i / 4][i % 4])
+);

@@ -1,0 +1,1 @@
+//! What is learned from motion: joint limits, blend spaces and eigenpostures.

@@ -1,0 +1,1 @@
+//! Skeletons, poses, layers and forward kinematics.

@@ -1,0 +1,137 @@
+//! Enumerations that choose a convention or a method.
+
+/// Whose axes a turn is measured in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Frame {
+    /// The rotating object's own axes: the turn multiplies on the right. Intrinsic Euler angles.
+    #[doc(alias("intrinsic", "local"))]
+    Body,
+    /// The fixed axes of its parent: the turn multiplies on the left. Extrinsic Euler angles.
+    #[doc(alias("extrinsic", "global"))]
+    World,
+}
+
+/// The axes of three Euler angles, in the order that the angles are listed and applied.
+///
+/// With [`Frame::Body`], `Zyx` and angles (a, b, c) is Rz(a)·Ry(b)·Rx(c): yaw, pitch and roll.
+/// With [`Frame::World`] it is Rx(c)·Ry(b)·Rz(a).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum EulerOrder {
+    Xyz,
+    Xzy,
+    Yxz,
+    Yzx,
+    Zxy,
+    Zyx,
+    Xyx,
+    Xzx,
+    Yxy,
+    Yzy,
+    Zxz,
+    Zyz,
+}
+
+impl EulerOrder {
+    /// The three axes, with x as 0, y as 1 and z as 2.
+    pub const fn axes(self) -> [usize; 3] {
+        match self {
+            Self::Xyz => [0, 1, 2],
+            Self::Xzy => [0, 2, 1],
+            Self::Yxz => [1, 0, 2],
+            Self::Yzx => [1, 2, 0],
+            Self::Zxy => [2, 0, 1],
+            Self::Zyx => [2, 1, 0],
+            Self::Xyx => [0, 1, 0],
+            Self::Xzx => [0, 2, 0],
+            Self::Yxy => [1, 0, 1],
+            Self::Yzy => [1, 2, 1],
+            Self::Zxz => [2, 0, 2],
+            Self::Zyz => [2, 1, 2],
+        }
+    }
+}
+
+/// How [`nlerp_corrected`](crate::Kernels::nlerp_corrected) evens out the speed of nlerp.
+///
+/// Each gives its largest distance from slerp. Plain nlerp strays 0.92° for inputs 90° apart and
+/// 8.15° for a half turn, and beats Blow's cubics for inputs less than about 30° apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SpeedCorrection {
+    /// The quintic of Kapoulkine's *Approximating slerp*: 0.0043° up to 90°, 0.045° in all.
+    #[default]
+    Kapoulkine,
+    /// The fitted cubic of Blow's *Hacking Quaternions*: 0.061° up to 90°, 1.06° in all.
+    Blow,
+    /// The same with the constants of his mirrored form: 0.040° up to 90°, 2.45° in all.
+    BlowMirrored,
+    /// The same with the constants that minimise the largest error: 0.451°.
+    BlowMinimax,
+}
+
+/// A way to average rotations qᵢ with weights wᵢ. Every one of them jumps somewhere.
+///
+/// Weights are divided by their sum, which must be positive, except by [`Slime`](Self::Slime).
+/// Results have w ≥ 0, except those of `Nlerp` and `Slime`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AverageMethod {
+    /// M-lerp: the eigenvector of Σ wᵢqᵢqᵢᵀ, which minimises Σ wᵢ·sin²(θᵢ/2). Order and signs do
+    /// not matter. It jumps only where two answers tie.
+    #[default]
+    #[doc(alias = "mlerp")]
+    Eigenvector,
+    /// N-lerp: the normalised sum. The signs of the inputs must already agree.
+    Nlerp,
+    /// N-lerp of the inputs flipped to w ≥ 0. It jumps as an input passes a half turn.
+    NlerpPositive,
+    /// F-lerp: each input is flipped towards the running sum. Signs do not matter, order does.
+    Flerp,
+    /// N-lerp of the inputs flipped towards the reference.
+    Linear,
+    /// The mean of the logarithms about the reference, r·exp(Σ wᵢ·log(r*·qᵢ)).
+    Logarithmic,
+    /// The same with free weights: all zero gives the reference, and larger ones extrapolate.
+    Slime,
+    /// The geodesic mean, a local minimum of Σ wᵢθᵢ², by iteration from the reference if there is
+    /// one and else from the eigenvector mean. For two inputs it is slerp.
+    #[doc(alias("geodesic", "karcher"))]
+    Sasquatch,
+    /// C-lerp: the circular means of yaw, pitch and roll in Rz(yaw)·Ry(pitch)·Rx(roll). It fails
+    /// near a pitch of ±90°.
+    #[doc(alias = "clerp")]
+    Circular,
+    /// SC-lerp: C-lerp with each angle pulled towards 0, which moves its jumps elsewhere.
+    #[doc(alias = "sclerp")]
+    SmoothedCircular,
+}
+
+/// How a cubic runs through rotations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SplineForm {
+    /// A cubic in the rotation vector from the first key. The velocity is the curve's true
+    /// angular velocity, and it is continuous at the keys.
+    #[default]
+    Exact,
+    /// The cheaper form of Holden's *Cubic Interpolation of Quaternions*. Unless the axes are
+    /// parallel, the curve has a corner at each key and the velocity is not its derivative: both
+    /// are off by up to 13% at 30° per key.
+    Holden,
+    /// A cubic in the four components, normalised, with its true angular velocity. It needs no
+    /// logarithm, and its speed is less even over large turns.
+    Raw,
+}
+
+/// How a cubic runs through three-vectors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum VectorSpace {
+    /// As they are.
+    #[default]
+    Position,
+    /// Through the logarithm of each axis, so that a scale never overshoots to zero. Velocities
+    /// are rates of the logarithm. An axis whose keys are not all positive comes out as NaN.
+    Scale,
+}

@@ -1,0 +1,130 @@
+//! What can go wrong. A call that returns an error has written nothing.
+
+use core::ffi::CStr;
+use core::fmt;
+
+/// The result of every call that can fail.
+pub type Result<T> = core::result::Result<T, Error>;
+
+macro_rules! error_kinds {
+    ($($kind:ident = $status:literal: $message:literal,)*) => {
+        /// The cause of an [`Error`]. Its value is the status code of the C interface.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        #[repr(i32)]
+        pub enum ErrorKind {
+            $(#[doc = $message] $kind = $status,)*
+        }
+
+        impl ErrorKind {
+            pub(crate) fn from_status(status: i32) -> Option<Self> {
+                match status {
+                    $($status => Some(Self::$kind),)*
+                    _ => None,
+                }
+            }
+
+            pub(crate) fn message(self) -> &'static CStr {
+                let text: &str = match self {
+                    $(Self::$kind => concat!($message, "\0"),)*
+                };
+                CStr::from_bytes_with_nul(text.as_bytes()).unwrap_or_default()
+            }
+        }
+    };
+}
+
+error_kinds! {
+    NullPointer = 1: "a required pointer is null",
+    Misaligned = 2: "a pointer or stride is not aligned for its type",
+    ZeroLanes = 3: "a view has 0 lanes",
+    UnknownElement = 4: "a view's element type is neither f32 nor f64",
+    UnknownBackend = 5: "the back end is not a known one",
+    UnknownChoice = 6: "an enumeration has an unknown value",
+    SizeOverflow = 7: "a count or stride reaches beyond the address space",
+    LengthMismatch = 8: "the arguments differ in length or shape",
+    OverlappingOutput = 9: "the elements of an output overlap each other",
+    InsideBlock = 10: "a view or row would start inside a block",
+    LayoutMismatch = 11: "the components of a view differ in stride, lanes or element type",
+    IndexOutOfRange = 12: "an index or range lies outside the data",
+    StructSize = 13: "the size field of a struct is not set",
+    InvalidOption = 14: "an option is outside its documented range",
+    Empty = 15: "there is no data",
+    NonFinite = 16: "the data holds a NaN or an infinity",
+    WeightSumNotPositive = 17: "the sum of the weights is not positive",
+    OutOfMemory = 18: "there is not enough memory",
+    Internal = 19: "quatkern has a fault; please report it",
+    VersionMismatch = 20: "the header is newer than the library, or of another major version",
+    UnsortedTimes = 21: "a key time is earlier than the one before it",
+    RepeatedTime = 22: "a key time equals the one before it",
+    NonFiniteTime = 23: "a time is a NaN or an infinity",
+    ParentOutOfRange = 24: "a joint's parent is not in the skeleton",
+    ParentAfterChild = 25: "a joint comes before its parent",
+    ParentCycle = 26: "a joint is its own ancestor",
+    TooManyJoints = 27: "there are more joints than the stated limit",
+    JointCountMismatch = 28: "the arguments differ in their number of joints",
+    ClipOutOfRange = 29: "a clip index is not in the list of clips",
+    ScratchTooSmall = 30: "the scratch memory is too small",
+    NotAChain = 31: "the joints do not form a chain",
+    TooFewSamples = 32: "there are too few samples to fit",
+    TooLarge = 33: "the input is beyond a stated size limit",
+    InvalidParameters = 34: "the parameters do not describe a valid model",
+    NotPositive = 35: "a value that must be positive is not",
+    FeatureDisabled = 36: "the library was built without the feature that this call needs",
+}
+
+/// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Error {
+    kind: ErrorKind,
+    /// `NO_INDEX` stands for none, which keeps a `Result` in registers.
+    index: usize,
+}
+
+const NO_INDEX: usize = usize::MAX;
+
+impl Error {
+    /// The cause.
+    pub const fn kind(self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The key, joint or character at fault; each call's docs say which.
+    pub const fn index(self) -> Option<usize> {
+        if self.index == NO_INDEX { None } else { Some(self.index) }
+    }
+}
+
+impl ErrorKind {
+    pub(crate) const fn at(self, index: usize) -> Error {
+        Error { kind: self, index }
+    }
+
+    /// This error, unless `holds`.
+    #[inline(always)]
+    pub(crate) fn unless(self, holds: bool) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.into()) }
+    }
+}
+
+impl From<ErrorKind> for Error {
+    #[inline]
+    fn from(kind: ErrorKind) -> Self {
+        kind.at(NO_INDEX)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.kind.message().to_str().unwrap_or_default())?;
+        self.index().map_or(Ok(()), |index| write!(f, " (index {index})"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind)
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,11 @@
+//! The plain values, choices and errors that every layer speaks in.
+
+#[cfg(feature = "approx-0-7")]
+mod approx;
+mod choices;
+mod error;
+mod values;
+
+pub use choices::{AverageMethod, EulerOrder, Frame, SpeedCorrection, SplineForm, VectorSpace};
+pub use error::{Error, ErrorKind, Result};
+pub use values::{Mat3, Mat3x4, Mat4, Quat, Vec3};
