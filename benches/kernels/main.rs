@@ -1,0 +1,4 @@
+//! Benchmarks.
+#[path = "../support/mod.rs"]
+mod support;
+fn main() {}

@@ -1,0 +1,4 @@
+//! The kernels, averages and splines.
+
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,52 @@
+//! What the test binaries share. Include it with `#[path = "../support/mod.rs"] mod support;`.
+
+// Each binary uses its own part.
+#![allow(dead_code)]
+
+pub mod allocations;
+pub mod random;
+pub mod reference;
+
+use quatkern::{Backend, Kernels};
+
+/// In the order of their C constants.
+pub const BACKENDS: [Backend; 5] =
+    [Backend::Fastest, Backend::Reproducible, Backend::Scalar, Backend::Simd4, Backend::Simd8];
+
+pub fn every_backend() -> [Kernels; 5] {
+    BACKENDS.map(Kernels::new)
+}
+
+/// The back ends that promise identical bits.
+pub fn reproducible_backends() -> [Kernels; 4] {
+    let [_, rest @ ..] = every_backend();
+    rest
+}
+
+/// The bits of floats, with every NaN alike.
+pub fn bits<T: bytemuck::Pod>(values: &[T]) -> Vec<u32> {
+    let floats: &[f32] = bytemuck::cast_slice(values);
+    floats.iter().map(|x| if x.is_nan() { f32::NAN } else { *x }.to_bits()).collect()
+}
+
+/// The largest of some errors. Unlike `f64::max`, it lets a NaN win.
+pub fn worst(errors: impl IntoIterator<Item = f64>) -> f64 {
+    errors.into_iter().fold(0.0, |most, e| if e > most || e.is_nan() { e } else { most })
+}
+
+/// Asserts that an error is at most a bound, and so not NaN.
+#[track_caller]
+pub fn assert_within(error: f64, bound: f64, what: impl std::fmt::Debug) {
+    assert!(error <= bound, "{what:?}: error {error:.3e} exceeds {bound:.3e}");
+}
+
+/// Seeded, and with no files written on failure.
+pub fn property_config(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(0x5eed);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
