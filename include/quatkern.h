@@ -37,6 +37,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/**
+ * The most joints that a skeleton or a clip can have.
+ */
+#define QK_MAX_JOINTS 32768
+
+/**
+ * The parent of a root.
+ */
+#define QK_NO_PARENT -1
+
 #define QK_VERSION_MAJOR 0
 
 #define QK_VERSION_MINOR 1
@@ -57,6 +67,11 @@
  * The element of a view is a double. It is converted at the edge: the arithmetic is in float.
  */
 #define QK_F64 1
+
+/**
+ * The parent and the rest transform of each joint. It is immutable, so threads can share it.
+ */
+typedef struct qk_skeleton qk_skeleton;
 
 /**
  * QK_OK or an error. A call that fails has written nothing. Later versions may add errors.
@@ -254,6 +269,37 @@ typedef struct {
      */
     float tolerance;
 } qk_power_options;
+
+/**
+ * Transforms to read: the joints of one pose, or the root of each character. Each scales, then
+ * rotates, then translates. scales may be omitted, for 1.
+ */
+typedef struct {
+    qk_quats rotations;
+    qk_vec3s translations;
+    qk_vec3s scales;
+} qk_transforms;
+
+/**
+ * Which key, joint or character an error concerns. Set size to sizeof before the call.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * 1 if the call failed and index says where, else 0.
+     */
+    uint32_t has_index;
+    uint64_t index;
+} qk_error_info;
+
+/**
+ * Transforms to write. scales may be omitted.
+ */
+typedef struct {
+    qk_quats_mut rotations;
+    qk_vec3s_mut translations;
+    qk_vec3s_mut scales;
+} qk_transforms_mut;
 
 /**
  * QK_AVERAGE_*: a way to average rotations. Weights are divided by their sum, which must be
@@ -1005,6 +1051,39 @@ qk_status qk_power_iteration(qk_backend backend,
                              qk_matrices matrices,
                              qk_quats start,
                              const qk_power_options *options);
+
+/**
+ * Builds a skeleton. Each parent comes before its children, and any number of joints may have
+ * QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
+ *
+ * error, which may be NULL, names the joint whose parent is out of range, comes after it or
+ * closes a cycle, or whose rest transform is not finite.
+ */
+qk_status qk_skeleton_create(size_t joint_count,
+                             qk_skeleton **out,
+                             const int32_t *parents,
+                             qk_transforms rest,
+                             qk_error_info *error);
+
+/**
+ * Frees a skeleton. NULL is allowed.
+ */
+void qk_skeleton_destroy(qk_skeleton *skeleton);
+
+/**
+ * The number of joints; 0 for NULL.
+ */
+size_t qk_skeleton_joint_count(const qk_skeleton *skeleton);
+
+/**
+ * QK_NO_PARENT for a root, for a joint that the skeleton does not have, and for NULL.
+ */
+int32_t qk_skeleton_parent(const qk_skeleton *skeleton, size_t joint);
+
+/**
+ * Copies the rest pose: one transform per joint.
+ */
+qk_status qk_skeleton_rest(qk_transforms_mut out, const qk_skeleton *skeleton);
 
 /**
  * A sentence fragment that describes any status. It is static and never null.

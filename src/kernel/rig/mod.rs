@@ -1,1 +1,5 @@
-//! Formulas for rigid transforms and two-bone IK.
+//! The formulas of skeletons, clips and limbs.
+
+pub mod transform;
+
+pub use transform::Placement;

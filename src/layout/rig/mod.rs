@@ -1,1 +1,5 @@
-//! Memory of poses: index views, scratch, and the hand-over between joints and characters.
+//! The memory of poses, matrices and indices.
+
+mod rows;
+
+pub use rows::{load_row, store_row};
