@@ -16,16 +16,17 @@ fn generate_header() -> Result<(), Box<dyn std::error::Error>> {
     use std::fs::read_to_string;
 
     println!("cargo::rerun-if-changed=src/ffi");
-    let template = read_to_string("src/ffi/header/views.h")?;
+    let template = read_to_string("src/ffi/header/views.h")?
+        + "\n"
+        + &read_to_string("src/ffi/rig/helpers.h")?;
     let views = [("read", "", "const "), ("write", "_mut", "")].map(|(verb, suffix, qualifier)| {
         template.replace("$VERB", verb).replace("$MUT", suffix).replace("$CONST", qualifier)
     });
     let helpers = read_to_string("src/ffi/header/helpers.h")?.replace("$VIEWS", &views.join("\n"));
-    // The helpers need every kind of grid, whether or not an export takes it.
-    let grids = ["quat", "vec3", "float", "matrix"]
-        .iter()
-        .flat_map(|value| [format!("qk_{value}_grid"), format!("qk_{value}_grid_mut")])
-        .collect();
+    // The helpers need these types, whether or not an export takes them.
+    let views = ["quat_grid", "vec3_grid", "float_grid", "matrix_grid", "transforms", "poses"];
+    let include =
+        views.iter().flat_map(|view| [format!("qk_{view}"), format!("qk_{view}_mut")]).collect();
     let config = cbindgen::Config {
         language: cbindgen::Language::C,
         header: Some(read_to_string("src/ffi/header/preamble.h")?),
@@ -36,7 +37,7 @@ fn generate_header() -> Result<(), Box<dyn std::error::Error>> {
         cpp_compat: true,
         usize_is_size_t: true,
         style: cbindgen::Style::Type,
-        export: cbindgen::ExportConfig { include: grids, ..Default::default() },
+        export: cbindgen::ExportConfig { include, ..Default::default() },
         tab_width: 4,
         ..Default::default()
     };

@@ -145,6 +145,118 @@ typedef struct {
 } qk_vec3s;
 
 /**
+ * QK_AVERAGE_*: a way to average rotations. Weights are divided by their sum, which must be
+ * positive, except by slime. Results have w >= 0, except those of plain N-lerp and slime.
+ */
+typedef uint32_t qk_average_method;
+
+/**
+ * A method of averaging, with its settings.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The default is QK_AVERAGE_EIGENVECTOR.
+     */
+    qk_average_method method;
+    /**
+     * Sasquatch: the share of the mean pull to take per step, between 0 and 2. The default is 1.
+     */
+    float step;
+    /**
+     * Sasquatch: it stops once the mean pull is this short. The default is 1e-6.
+     */
+    float tolerance;
+    /**
+     * Sasquatch: from 1 to 10000. The default is 32.
+     */
+    uint32_t max_steps;
+    /**
+     * SC-lerp: what is added to each mean cosine, from -1 to 1. The default is 0.25.
+     */
+    float smoothing;
+    /**
+     * Optional, one per result: the reference of the linear, logarithmic and slime methods, which
+     * is otherwise the identity, and the start of sasquatch.
+     */
+    qk_quats reference;
+} qk_average_options;
+
+/**
+ * Numbers to read.
+ */
+typedef struct {
+    const void *value;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_floats;
+
+/**
+ * How well the data determines an average. Set size to sizeof before the call.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Near 0 for a well-determined answer. Eigenvector: 0.5 or more at a tie. Sums and circular
+     * means: the share that cancelled. Sasquatch: the residual, which is above the tolerance if
+     * the cap ended it. Logarithmic and slime: 0.
+     */
+    float doubt;
+    /**
+     * The steps that sasquatch took.
+     */
+    uint32_t steps;
+} qk_average_info;
+
+/**
+ * Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same.
+ */
+typedef struct {
+    qk_quats row;
+    size_t outer_stride;
+} qk_quat_grid;
+
+/**
+ * Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same.
+ */
+typedef struct {
+    qk_floats row;
+    size_t outer_stride;
+} qk_float_grid;
+
+/**
+ * Rows of vectors to read, outer_stride bytes apart; with 0, every row is the same.
+ */
+typedef struct {
+    qk_vec3s row;
+    size_t outer_stride;
+} qk_vec3_grid;
+
+/**
+ * How well the data determines a mean. Set size to sizeof before the call.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Below 1e-6 if the mean is unique; 0.5 if two answers tie, and 0.75 if all rotations do.
+     */
+    float doubt;
+    /**
+     * 1 - (second eigenvalue / first): near 1 for a tight cluster, and 0 at a tie.
+     */
+    float gap;
+} qk_mean_info;
+
+/**
+ * Rows of quaternions to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_quats_mut row;
+    size_t outer_stride;
+} qk_quat_grid_mut;
+
+/**
  * Matrices to write, of the shape that the call names. They act on column vectors, and entry
  * (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
  */
@@ -182,16 +294,6 @@ typedef uint32_t qk_euler_order;
 typedef uint32_t qk_frame;
 
 /**
- * Numbers to read.
- */
-typedef struct {
-    const void *value;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_floats;
-
-/**
  * Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
  */
 typedef uint32_t qk_matrix_shape;
@@ -200,21 +302,6 @@ typedef uint32_t qk_matrix_shape;
  * QK_CORRECTION_*: how qk_nlerp_corrected evens out the speed.
  */
 typedef uint32_t qk_speed_correction;
-
-/**
- * How well the data determines a mean. Set size to sizeof before the call.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Below 1e-6 if the mean is unique; 0.5 if two answers tie, and 0.75 if all rotations do.
-     */
-    float doubt;
-    /**
-     * 1 - (second eigenvalue / first): near 1 for a tight cluster, and 0 at a tie.
-     */
-    float gap;
-} qk_mean_info;
 
 /**
  * The running sum of weight * q * q^T over a stream. All zero is empty; it may be copied freely.
@@ -227,22 +314,6 @@ typedef struct {
     double weight;
     uint64_t count;
 } qk_mean_accumulator;
-
-/**
- * Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same.
- */
-typedef struct {
-    qk_quats row;
-    size_t outer_stride;
-} qk_quat_grid;
-
-/**
- * Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same.
- */
-typedef struct {
-    qk_floats row;
-    size_t outer_stride;
-} qk_float_grid;
 
 /**
  * Options of qk_eigenvector.
@@ -271,14 +342,63 @@ typedef struct {
 } qk_power_options;
 
 /**
- * Transforms to read: the joints of one pose, or the root of each character. Each scales, then
- * rotates, then translates. scales may be omitted, for 1.
+ * QK_INTERPOLATION_*: how a track runs from key to key.
+ */
+typedef uint32_t qk_interpolation;
+
+/**
+ * What a track does before its first key and after its last: QK_CLAMP or QK_LOOP.
+ */
+typedef uint32_t qk_ends;
+
+/**
+ * QK_SPLINE_*: how a cubic runs through rotations.
+ */
+typedef uint32_t qk_spline_form;
+
+/**
+ * How a cubic runs through vectors: QK_POSITION or QK_SCALE.
+ */
+typedef uint32_t qk_vector_space;
+
+/**
+ * Options of qk_resample and qk_resample_vectors. The views have an entry per key.
  */
 typedef struct {
-    qk_quats rotations;
-    qk_vec3s translations;
-    qk_vec3s scales;
-} qk_transforms;
+    uint32_t size;
+    /**
+     * The default is QK_INTERPOLATION_CATMULL_ROM.
+     */
+    qk_interpolation interpolation;
+    /**
+     * The default is QK_CLAMP.
+     */
+    qk_ends ends;
+    /**
+     * For Catmull-Rom and Hermite through rotations. The default is QK_SPLINE_EXACT.
+     */
+    qk_spline_form form;
+    /**
+     * For vectors. The default, and what glTF's cubic always uses, is QK_POSITION.
+     */
+    qk_vector_space space;
+    /**
+     * The velocity on leaving each key, which Hermite needs, as does glTF's cubic for vectors.
+     */
+    qk_vec3s velocities_out;
+    /**
+     * The velocity on reaching each key, if it differs.
+     */
+    qk_vec3s velocities_in;
+    /**
+     * The out-tangent of each key, which glTF's cubic needs for rotations.
+     */
+    qk_quats tangents_out;
+    /**
+     * The in-tangent of each key, if it differs.
+     */
+    qk_quats tangents_in;
+} qk_resample_options;
 
 /**
  * Which key, joint or character an error concerns. Set size to sizeof before the call.
@@ -293,6 +413,16 @@ typedef struct {
 } qk_error_info;
 
 /**
+ * Transforms to read: the joints of one pose, or the root of each character. Each scales, then
+ * rotates, then translates. scales may be omitted, for 1.
+ */
+typedef struct {
+    qk_quats rotations;
+    qk_vec3s translations;
+    qk_vec3s scales;
+} qk_transforms;
+
+/**
  * Transforms to write. scales may be omitted.
  */
 typedef struct {
@@ -300,38 +430,6 @@ typedef struct {
     qk_vec3s_mut translations;
     qk_vec3s_mut scales;
 } qk_transforms_mut;
-
-/**
- * QK_AVERAGE_*: a way to average rotations. Weights are divided by their sum, which must be
- * positive, except by slime. Results have w >= 0, except those of plain N-lerp and slime.
- */
-typedef uint32_t qk_average_method;
-
-/**
- * QK_SPLINE_*: how a cubic runs through rotations.
- */
-typedef uint32_t qk_spline_form;
-
-/**
- * How a cubic runs through vectors: QK_POSITION or QK_SCALE.
- */
-typedef uint32_t qk_vector_space;
-
-/**
- * Rows of quaternions to write, outer_stride bytes apart.
- */
-typedef struct {
-    qk_quats_mut row;
-    size_t outer_stride;
-} qk_quat_grid_mut;
-
-/**
- * Rows of vectors to read, outer_stride bytes apart; with 0, every row is the same.
- */
-typedef struct {
-    qk_vec3s row;
-    size_t outer_stride;
-} qk_vec3_grid;
 
 /**
  * Rows of vectors to write, outer_stride bytes apart.
@@ -364,6 +462,25 @@ typedef struct {
     qk_matrices_mut row;
     size_t outer_stride;
 } qk_matrix_grid_mut;
+
+/**
+ * Poses to read. A row is a character or a frame, and a column is a joint. scales may be
+ * omitted, for 1.
+ */
+typedef struct {
+    qk_quat_grid rotations;
+    qk_vec3_grid translations;
+    qk_vec3_grid scales;
+} qk_poses;
+
+/**
+ * Poses to write. scales may be omitted.
+ */
+typedef struct {
+    qk_quat_grid_mut rotations;
+    qk_vec3_grid_mut translations;
+    qk_vec3_grid_mut scales;
+} qk_poses_mut;
 
 /**
  * The best that the CPU has, with fused multiply-add.
@@ -519,6 +636,46 @@ typedef struct {
  */
 #define QK_SCALE 1
 
+/**
+ * Each key holds until the next.
+ */
+#define QK_INTERPOLATION_STEP 0
+
+/**
+ * At a steady rate, the short way.
+ */
+#define QK_INTERPOLATION_LINEAR 1
+
+/**
+ * A cubic whose velocity at each key is estimated from the keys on either side.
+ */
+#define QK_INTERPOLATION_CATMULL_ROM 2
+
+/**
+ * A cubic with given velocities at the keys.
+ */
+#define QK_INTERPOLATION_HERMITE 3
+
+/**
+ * Shoemake's slerp of slerps. For rotations only, and it gives no velocity.
+ */
+#define QK_INTERPOLATION_SQUAD 4
+
+/**
+ * glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
+ */
+#define QK_INTERPOLATION_GLTF_CUBIC 5
+
+/**
+ * It rests at the nearer end.
+ */
+#define QK_CLAMP 0
+
+/**
+ * It repeats. The last key is the first key of the next lap, so it should equal the first.
+ */
+#define QK_LOOP 1
+
 #define QK_OK 0
 
 #define QK_ERROR_NULL_POINTER 1
@@ -673,6 +830,103 @@ qk_status qk_align(qk_backend backend,
                    qk_quats_mut out,
                    qk_quats q,
                    qk_quats reference);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_average_options_init(qk_average_options *options, uint32_t size);
+
+/**
+ * The weighted average of one set, by any method. weights may be omitted, and info NULL.
+ *
+ * It is an error if the set is empty, holds anything that is not finite, or (slime aside) has
+ * weights whose sum is not positive.
+ */
+qk_status qk_average(qk_backend backend,
+                     size_t count,
+                     float out_xyzw[4],
+                     qk_quats q,
+                     qk_floats weights,
+                     const qk_average_options *options,
+                     qk_average_info *info);
+
+/**
+ * Blends pose_count poses, the rows of both grids, into one: the qk_average of each joint.
+ *
+ * doubt (see qk_average_info) and weights may be omitted; qk_float_grid_per_row gives a weight
+ * per pose. A joint whose set qk_average would refuse gets NaN, and the others are unaffected.
+ */
+qk_status qk_average_poses(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_quats_mut out,
+                           qk_floats_mut doubt,
+                           qk_quat_grid poses,
+                           qk_float_grid weights,
+                           const qk_average_options *options);
+
+/**
+ * Slime of poses that do not change, from their logarithms about the reference as
+ * qk_log_between(reference, pose) gives them.
+ */
+qk_status qk_slime_poses_from_logs(qk_backend backend,
+                                   size_t pose_count,
+                                   size_t joint_count,
+                                   qk_quats_mut out,
+                                   qk_vec3_grid logs,
+                                   qk_float_grid weights,
+                                   qk_quats reference);
+
+/**
+ * The circular mean of plain angles, in -pi..pi, with the errors of qk_mean. A smoothing of 0 is
+ * C-lerp; other values, from -1 to 1, are SC-lerp. weights may be omitted, and info NULL.
+ */
+qk_status qk_average_angle(qk_backend backend,
+                           size_t count,
+                           float *out_angle,
+                           qk_floats angles,
+                           qk_floats weights,
+                           float smoothing,
+                           qk_average_info *info);
+
+/**
+ * The qk_average_angle of each joint over pose_count rows. doubt and weights may be omitted.
+ */
+qk_status qk_average_angle_poses(qk_backend backend,
+                                 size_t pose_count,
+                                 size_t joint_count,
+                                 qk_floats_mut out,
+                                 qk_floats_mut doubt,
+                                 qk_float_grid angles,
+                                 qk_float_grid weights,
+                                 float smoothing);
+
+/**
+ * Flips each rotation onto the hemisphere of the set's qk_mean, which it also gives, with the
+ * same errors. weights may be omitted, and info NULL.
+ */
+qk_status qk_hemispherize(qk_backend backend,
+                          size_t count,
+                          qk_quats_mut out,
+                          float mean_xyzw[4],
+                          qk_quats q,
+                          qk_floats weights,
+                          qk_mean_info *info);
+
+/**
+ * Flips each key of a track towards the one before. The first key keeps its sign, and a key that
+ * is not finite is passed over.
+ */
+qk_status qk_unroll(qk_backend backend, size_t count, qk_quats_mut out, qk_quats track);
+
+/**
+ * qk_unroll for each joint of a clip, whose rows are its frames.
+ */
+qk_status qk_unroll_poses(qk_backend backend,
+                          size_t pose_count,
+                          size_t joint_count,
+                          qk_quat_grid_mut out,
+                          qk_quat_grid poses);
 
 /**
  * The 3x3 matrix that rotates column vectors as q does. Each entry is within 3e-7, plus 4 times
@@ -1053,6 +1307,44 @@ qk_status qk_power_iteration(qk_backend backend,
                              const qk_power_options *options);
 
 /**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
+
+/**
+ * A track of key_count rotations at each of count times, which may come in any order. The
+ * optional velocity is in the world frame, in radians per unit of time.
+ *
+ * Pass times as doubles to keep clock timestamps exact. One key is enough, and keys may be
+ * unevenly spaced. A key time that is not finite, or not later than the one before, is an error
+ * whose index is the key's; error may be NULL. A time in times that is not finite gives NaN.
+ */
+qk_status qk_resample(qk_backend backend,
+                      size_t count,
+                      size_t key_count,
+                      qk_quats_mut out,
+                      qk_vec3s_mut velocity,
+                      qk_floats key_times,
+                      qk_quats keys,
+                      qk_floats times,
+                      const qk_resample_options *options,
+                      qk_error_info *error);
+
+/**
+ * qk_resample for positions or scales.
+ */
+qk_status qk_resample_vectors(qk_backend backend,
+                              size_t count,
+                              size_t key_count,
+                              qk_vec3s_mut out,
+                              qk_vec3s_mut velocity,
+                              qk_floats key_times,
+                              qk_vec3s keys,
+                              qk_floats times,
+                              const qk_resample_options *options,
+                              qk_error_info *error);
+
+/**
  * Builds a skeleton. Each parent comes before its children, and any number of joints may have
  * QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
  *
@@ -1084,6 +1376,158 @@ int32_t qk_skeleton_parent(const qk_skeleton *skeleton, size_t joint);
  * Copies the rest pose: one transform per joint.
  */
 qk_status qk_skeleton_rest(qk_transforms_mut out, const qk_skeleton *skeleton);
+
+/**
+ * The exact Catmull-Rom curve from q1 to q2, at t in 0..1, for keys one unit of time apart. Their
+ * signs do not matter.
+ *
+ * The optional velocity is the true angular velocity, in the world frame, in radians per key. The
+ * rotation is within 1.5e-6 rad, and the velocity within 3e-6.
+ */
+qk_status qk_catmull_rom(qk_backend backend,
+                         size_t count,
+                         qk_quats_mut out,
+                         qk_vec3s_mut velocity,
+                         qk_quats q0,
+                         qk_quats q1,
+                         qk_quats q2,
+                         qk_quats q3,
+                         qk_floats t);
+
+/**
+ * qk_catmull_rom in any form, for segments that last before, duration and after. The velocity is
+ * per unit of that time.
+ *
+ * At the end of a track, pass 0 for the missing duration and any finite key. The bounds grow with
+ * the ratio of duration to its neighbours.
+ */
+qk_status qk_catmull_rom_timed(qk_backend backend,
+                               size_t count,
+                               qk_quats_mut out,
+                               qk_vec3s_mut velocity,
+                               qk_quats q0,
+                               qk_quats q1,
+                               qk_quats q2,
+                               qk_quats q3,
+                               qk_floats t,
+                               qk_floats before,
+                               qk_floats duration,
+                               qk_floats after,
+                               qk_spline_form form);
+
+/**
+ * The cubic that goes the short way from a to b in duration, with the given angular velocities at
+ * its ends, at t in 0..1. velocity is optional, and all velocities are in the world frame.
+ *
+ * While a velocity times the duration is at most pi, the rotation is within 1.5e-6 rad, and the
+ * velocity within 5e-6 per duration. A duration of 0 gives no velocity.
+ */
+qk_status qk_hermite(qk_backend backend,
+                     size_t count,
+                     qk_quats_mut out,
+                     qk_vec3s_mut velocity,
+                     qk_quats a,
+                     qk_quats b,
+                     qk_vec3s velocity_a,
+                     qk_vec3s velocity_b,
+                     qk_floats t,
+                     qk_floats duration,
+                     qk_spline_form form);
+
+/**
+ * glTF's CUBICSPLINE from a with its out-tangent to b with its in-tangent, at t in 0..1: a cubic
+ * in the four components, normalised. No sign is changed.
+ *
+ * The optional velocity is the angular velocity in the world frame. The rotation is within 1e-6
+ * rad while the cubic stays longer than 1/2; a point where it vanishes gives the identity.
+ */
+qk_status qk_gltf_cubic(qk_backend backend,
+                        size_t count,
+                        qk_quats_mut out,
+                        qk_vec3s_mut velocity,
+                        qk_quats a,
+                        qk_quats b,
+                        qk_quats tangent_a,
+                        qk_quats tangent_b,
+                        qk_floats t,
+                        qk_floats duration);
+
+/**
+ * The control point of qk_squad at key, for evenly spaced keys of any sign. Within 1e-6 rad. At
+ * the end of a track, the key is its own control point.
+ */
+qk_status qk_squad_control(qk_backend backend,
+                           size_t count,
+                           qk_quats_mut out,
+                           qk_quats previous,
+                           qk_quats key,
+                           qk_quats next);
+
+/**
+ * Shoemake's squad from a to b, the short way, at t in 0..1. The signs of keys and control points
+ * do not matter. Within 1.5e-6 rad while each control point is within a quarter turn of its key.
+ */
+qk_status qk_squad(qk_backend backend,
+                   size_t count,
+                   qk_quats_mut out,
+                   qk_quats a,
+                   qk_quats b,
+                   qk_quats control_a,
+                   qk_quats control_b,
+                   qk_floats t);
+
+/**
+ * The Catmull-Rom curve from p1 to p2, at t in 0..1, for keys one unit of time apart. velocity is
+ * optional.
+ *
+ * A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys within a
+ * factor of 10 of each other.
+ */
+qk_status qk_catmull_rom_vectors(qk_backend backend,
+                                 size_t count,
+                                 qk_vec3s_mut out,
+                                 qk_vec3s_mut velocity,
+                                 qk_vec3s p0,
+                                 qk_vec3s p1,
+                                 qk_vec3s p2,
+                                 qk_vec3s p3,
+                                 qk_floats t,
+                                 qk_vector_space space);
+
+/**
+ * qk_catmull_rom_vectors for segments that last before, duration and after. At the end of a track,
+ * pass 0 for the missing duration and repeat the end key.
+ */
+qk_status qk_catmull_rom_vectors_timed(qk_backend backend,
+                                       size_t count,
+                                       qk_vec3s_mut out,
+                                       qk_vec3s_mut velocity,
+                                       qk_vec3s p0,
+                                       qk_vec3s p1,
+                                       qk_vec3s p2,
+                                       qk_vec3s p3,
+                                       qk_floats t,
+                                       qk_floats before,
+                                       qk_floats duration,
+                                       qk_floats after,
+                                       qk_vector_space space);
+
+/**
+ * The cubic from a to b in duration, with the given velocities at its ends, at t in 0..1. velocity
+ * is optional. For positions this is glTF's CUBICSPLINE. The bounds are those of
+ * qk_catmull_rom_vectors.
+ */
+qk_status qk_hermite_vectors(qk_backend backend,
+                             size_t count,
+                             qk_vec3s_mut out,
+                             qk_vec3s_mut velocity,
+                             qk_vec3s a,
+                             qk_vec3s b,
+                             qk_vec3s velocity_a,
+                             qk_vec3s velocity_b,
+                             qk_floats t,
+                             qk_floats duration,
+                             qk_vector_space space);
 
 /**
  * A sentence fragment that describes any status. It is static and never null.
@@ -1253,6 +1697,22 @@ static inline qk_status qk_matrices_start_at(qk_matrices *view, size_t first) {
     return status;
 }
 
+/** Transforms that are fields of your struct, stride apart. scale_xyz may be NULL. */
+static inline qk_transforms qk_transforms_fields(const float *rotation_xyzw, const float *translation_xyz, const float *scale_xyz, size_t stride) {
+    qk_transforms view = {qk_quats_field(rotation_xyzw, stride), qk_vec3s_field(translation_xyz, stride),
+                          scale_xyz ? qk_vec3s_field(scale_xyz, stride) : qk_vec3s_none()};
+    return view;
+}
+static inline qk_transforms qk_transforms_none(void) {
+    qk_transforms view = {qk_quats_none(), qk_vec3s_none(), qk_vec3s_none()};
+    return view;
+}
+/** Poses like row, outer_stride bytes apart. */
+static inline qk_poses qk_poses_of(qk_transforms row, size_t outer_stride) {
+    qk_poses poses = {{row.rotations, outer_stride}, {row.translations, outer_stride}, {row.scales, row.scales.x ? outer_stride : 0}};
+    return poses;
+}
+
 /* Views to write. element is QK_F32 or QK_F64, and strides are in bytes. */
 
 /** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
@@ -1359,6 +1819,22 @@ static inline qk_status qk_matrices_mut_start_at(qk_matrices_mut *view, size_t f
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
     view->first = qk_after_mut(view->first, bytes);
     return status;
+}
+
+/** Transforms that are fields of your struct, stride apart. scale_xyz may be NULL. */
+static inline qk_transforms_mut qk_transforms_mut_fields(float *rotation_xyzw, float *translation_xyz, float *scale_xyz, size_t stride) {
+    qk_transforms_mut view = {qk_quats_mut_field(rotation_xyzw, stride), qk_vec3s_mut_field(translation_xyz, stride),
+                          scale_xyz ? qk_vec3s_mut_field(scale_xyz, stride) : qk_vec3s_mut_none()};
+    return view;
+}
+static inline qk_transforms_mut qk_transforms_mut_none(void) {
+    qk_transforms_mut view = {qk_quats_mut_none(), qk_vec3s_mut_none(), qk_vec3s_mut_none()};
+    return view;
+}
+/** Poses like row, outer_stride bytes apart. */
+static inline qk_poses_mut qk_poses_mut_of(qk_transforms_mut row, size_t outer_stride) {
+    qk_poses_mut poses = {{row.rotations, outer_stride}, {row.translations, outer_stride}, {row.scales, row.scales.x ? outer_stride : 0}};
+    return poses;
 }
 
 /** One value for all elements. It must outlive the call. */

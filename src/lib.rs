@@ -54,15 +54,18 @@ pub mod skeleton;
 #[doc(hidden)]
 pub mod ffi;
 
-pub use average::{Average, AverageOptions, Mean, MeanAccumulator, PowerOptions, SquaringOptions};
+pub use average::{
+    Average, AverageAngle, AverageOptions, Mean, MeanAccumulator, PowerOptions, SquaringOptions,
+};
 pub use batch::{Backend, Kernels};
 pub use layout::{
     Floats, FloatsMut, Grid, GridMut, Input, Output, Quats, QuatsMut, Soa, SoaGrid, Stored, Value,
     Vec3s, Vec3sMut, View, ViewMut,
 };
+pub use spline::ResampleOptions;
 pub use types::{
-    AverageMethod, Error, ErrorKind, EulerOrder, Frame, Mat3, Mat3x4, Mat4, Quat, Result,
-    SpeedCorrection, SplineForm, Vec3, VectorSpace,
+    AverageMethod, Ends, Error, ErrorKind, EulerOrder, Frame, Interpolation, Mat3, Mat3x4, Mat4,
+    Quat, Result, SpeedCorrection, SplineForm, Vec3, VectorSpace,
 };
 
 /// For this crate's macros only.

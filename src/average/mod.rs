@@ -1,9 +1,12 @@
 //! Averages of rotations, and the eigenvector solvers behind the default one.
 
+mod angles;
 mod eigen;
 mod mean;
 mod methods;
+mod signs;
 
+pub use angles::AverageAngle;
 pub use eigen::{PowerOptions, SquaringOptions};
 pub use mean::{Mean, MeanAccumulator};
 pub use methods::{Average, AverageOptions};

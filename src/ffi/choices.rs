@@ -1,8 +1,8 @@
 //! Enumerations, which cross the boundary as integers.
 
 use crate::{
-    AverageMethod, Backend, ErrorKind, EulerOrder, Frame, Kernels, Result, SpeedCorrection,
-    SplineForm, VectorSpace,
+    AverageMethod, Backend, Ends, ErrorKind, EulerOrder, Frame, Interpolation, Kernels, Result,
+    SpeedCorrection, SplineForm, VectorSpace,
 };
 
 /// The entry that a C constant stands for; the constants of each type count up from 0.
@@ -152,4 +152,35 @@ pub const QK_SCALE: qk_vector_space = 1;
 pub(super) fn vector_space(value: qk_vector_space) -> Result<VectorSpace> {
     use VectorSpace::*;
     choose(value, &[Position, Scale])
+}
+
+/// QK_INTERPOLATION_*: how a track runs from key to key.
+pub type qk_interpolation = u32;
+/// Each key holds until the next.
+pub const QK_INTERPOLATION_STEP: qk_interpolation = 0;
+/// At a steady rate, the short way.
+pub const QK_INTERPOLATION_LINEAR: qk_interpolation = 1;
+/// A cubic whose velocity at each key is estimated from the keys on either side.
+pub const QK_INTERPOLATION_CATMULL_ROM: qk_interpolation = 2;
+/// A cubic with given velocities at the keys.
+pub const QK_INTERPOLATION_HERMITE: qk_interpolation = 3;
+/// Shoemake's slerp of slerps. For rotations only, and it gives no velocity.
+pub const QK_INTERPOLATION_SQUAD: qk_interpolation = 4;
+/// glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
+pub const QK_INTERPOLATION_GLTF_CUBIC: qk_interpolation = 5;
+
+pub(super) fn interpolation(value: qk_interpolation) -> Result<Interpolation> {
+    use Interpolation::*;
+    choose(value, &[Step, Linear, CatmullRom, Hermite, Squad, GltfCubic])
+}
+
+/// What a track does before its first key and after its last: QK_CLAMP or QK_LOOP.
+pub type qk_ends = u32;
+/// It rests at the nearer end.
+pub const QK_CLAMP: qk_ends = 0;
+/// It repeats. The last key is the first key of the next lap, so it should equal the first.
+pub const QK_LOOP: qk_ends = 1;
+
+pub(super) fn ends(value: qk_ends) -> Result<Ends> {
+    choose(value, &[Ends::Clamp, Ends::Loop])
 }

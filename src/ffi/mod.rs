@@ -9,6 +9,7 @@
 #![allow(non_camel_case_types, missing_docs, clippy::missing_safety_doc)]
 
 mod algebra;
+mod average;
 mod checked;
 mod choices;
 mod convert;
@@ -18,14 +19,16 @@ mod interpolate;
 mod mean;
 mod model;
 mod pointers;
+mod resample;
 mod rig;
+mod spline;
 mod status;
 mod version;
 mod views;
 
 pub use {
-    algebra::*, choices::*, convert::*, exponential::*, geometry::*, interpolate::*, mean::*,
-    model::*, rig::*, status::*, version::*, views::*,
+    algebra::*, average::*, choices::*, convert::*, exponential::*, geometry::*, interpolate::*,
+    mean::*, model::*, resample::*, rig::*, spline::*, status::*, version::*, views::*,
 };
 
 use crate::{ErrorKind, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};

@@ -99,7 +99,7 @@ impl<L: Lanes> Neighbours<L> {
 }
 
 #[inline(always)]
-fn vector_displacement<L: Lanes>(a: Vector<L>, b: Vector<L>, space: VectorSpace) -> Vector<L> {
+pub fn vector_displacement<L: Lanes>(a: Vector<L>, b: Vector<L>, space: VectorSpace) -> Vector<L> {
     match space {
         VectorSpace::Position => b - a,
         VectorSpace::Scale => {
@@ -116,7 +116,7 @@ fn log_ratio<L: Lanes>(a: L, b: L) -> L {
 
 /// The point that is `offset` from `a`.
 #[inline(always)]
-fn vector_offset<L: Lanes>(a: Vector<L>, offset: Vector<L>, space: VectorSpace) -> Vector<L> {
+pub fn vector_offset<L: Lanes>(a: Vector<L>, offset: Vector<L>, space: VectorSpace) -> Vector<L> {
     match space {
         VectorSpace::Position => a + offset,
         VectorSpace::Scale => {
@@ -298,14 +298,36 @@ pub fn catmull_rom<L: Lanes>(
     rotation_cubic(q1, neighbours.vectors(steps), place, form == SplineForm::Exact)
 }
 
-/// Squad's control point at `key`, with the sign of `key`.
+/// Squad's control point at `key`, with its sign, for the segment from there to `other`. It gives
+/// the curve the tangent that Catmull-Rom has for these weights.
+#[inline(always)]
+fn control_towards<L: Lanes>(
+    neighbour: Quaternion<L>,
+    key: Quaternion<L>,
+    other: Quaternion<L>,
+    (theirs, own): (L, L),
+) -> Quaternion<L> {
+    key * exp(log_between(key, neighbour)
+        .mul_add(theirs * -0.5, log_between(key, other) * ((own - 1.0) * 0.5)))
+}
+
+/// For evenly spaced keys, one control point serves the segments on both sides.
 #[inline(always)]
 pub fn squad_control<L: Lanes>(
     previous: Quaternion<L>,
     key: Quaternion<L>,
     next: Quaternion<L>,
 ) -> Quaternion<L> {
-    key * exp((log_between(key, previous) + log_between(key, next)) * L::splat(-0.25))
+    control_towards(previous, key, next, Neighbours::even().start)
+}
+
+/// The control points of the segment between the middle two of four keys.
+#[inline(always)]
+pub fn squad_controls<L: Lanes>(
+    [q0, q1, q2, q3]: [Quaternion<L>; 4],
+    neighbours: Neighbours<L>,
+) -> (Quaternion<L>, Quaternion<L>) {
+    (control_towards(q0, q1, q2, neighbours.start), control_towards(q3, q2, q1, neighbours.end))
 }
 
 /// Slerp with no change of sign, so the long way if a·b < 0.

@@ -1,12 +1,15 @@
 //! The types that a view can hold, and the form that each takes inside a kernel.
 
+use super::stored::Storage;
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::{BLOCK, Isa, Lanes, each};
 use crate::{Mat3, Mat3x4, Mat4, Quat, Result, Vec3, View, ViewMut};
 use core::ops::IndexMut;
 
 /// What a view can hold: `f32`, [`Vec3`], [`Quat`], [`Mat3`], [`Mat3x4`] or [`Mat4`].
-pub trait Value: Components + Default + PartialEq + core::fmt::Debug + Send + Sync {
+pub trait Value:
+    Components + Storage<Self> + Default + PartialEq + core::fmt::Debug + Send + Sync
+{
     /// Eight values, component by component: `[[f32; 8]; 4]` for quaternions.
     type Block: bytemuck::Pod + Send + Sync;
 }

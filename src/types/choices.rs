@@ -135,3 +135,33 @@ pub enum VectorSpace {
     /// are rates of the logarithm. An axis whose keys are not all positive comes out as NaN.
     Scale,
 }
+
+/// How a track runs from key to key.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Interpolation {
+    /// Each key holds until the next.
+    Step,
+    /// At a steady rate, the short way.
+    Linear,
+    /// A cubic whose velocity at each key is estimated from the keys on either side.
+    #[default]
+    CatmullRom,
+    /// A cubic with given velocities at the keys.
+    Hermite,
+    /// Shoemake's slerp of slerps. For rotations only, and it gives no velocity.
+    Squad,
+    /// glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
+    GltfCubic,
+}
+
+/// What a track does before its first key and after its last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Ends {
+    /// It rests at the nearer end.
+    #[default]
+    Clamp,
+    /// It repeats. The last key is the first key of the next lap, so it should equal the first.
+    Loop,
+}

@@ -6,6 +6,8 @@ mod choices;
 mod error;
 mod values;
 
-pub use choices::{AverageMethod, EulerOrder, Frame, SpeedCorrection, SplineForm, VectorSpace};
+pub use choices::{
+    AverageMethod, Ends, EulerOrder, Frame, Interpolation, SpeedCorrection, SplineForm, VectorSpace,
+};
 pub use error::{Error, ErrorKind, Result};
 pub use values::{Mat3, Mat3x4, Mat4, Quat, Vec3};

@@ -1,0 +1,109 @@
+//! The circular mean of plain angles.
+
+use super::methods::{check_smoothing, why_unusable};
+use crate::kernel::average::circular_angle;
+use crate::layout::{Columns, Whole, Writer, lane_starts};
+use crate::simd::{Isa, Lanes, dispatch};
+use crate::{Floats, FloatsMut, Grid, Input, Kernels, Output, Result, ViewMut};
+
+/// The circular mean of one set of angles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AverageAngle {
+    /// In −π..π.
+    pub angle: f32,
+    /// The share of the sum that cancelled. At 1 nothing is left, and the angle means nothing.
+    pub doubt: f32,
+}
+
+impl Kernels {
+    /// The circular mean, atan2(Σ wᵢ·sin θᵢ, Σ wᵢ·cos θᵢ + `smoothing`), with the weights divided
+    /// by their sum. Within 1e-6/(1 − doubt) rad for angles up to 100.
+    ///
+    /// A `smoothing` of 0 is C-lerp. Other values, from −1 to 1, are Sulley's SC-lerp, which pulls
+    /// the result towards 0 by up to their arcsine. The errors are those of [`mean`](Self::mean).
+    pub fn average_angle(
+        self,
+        angles: impl Input<f32>,
+        weights: impl Input<f32>,
+        smoothing: f32,
+    ) -> Result<AverageAngle> {
+        average_one(self.isa, angles.view(), weights.view(), smoothing)
+    }
+
+    /// The [`average_angle`](Self::average_angle) of each column of `angles`. A column that it
+    /// would refuse gets NaN.
+    pub fn average_angle_poses(
+        self,
+        mut out: impl Output<f32>,
+        doubt: Option<&mut dyn Output<f32>>,
+        angles: Grid<'_, f32>,
+        weights: Grid<'_, f32>,
+        smoothing: f32,
+    ) -> Result<()> {
+        average_many(
+            self.isa,
+            out.view_mut(),
+            ViewMut::or_discard(doubt),
+            angles,
+            weights,
+            smoothing,
+        )
+    }
+}
+
+fn average_one(
+    isa: Isa,
+    angles: Floats<'_>,
+    weights: Floats<'_>,
+    smoothing: f32,
+) -> Result<AverageAngle> {
+    check_smoothing(smoothing)?;
+    Whole::check_filled(&angles, &weights)?;
+    let mean = dispatch!(isa, L => whole::<L>(isa, angles, weights, smoothing))?;
+    if mean.angle.is_finite() { Ok(mean) } else { Err(why_unusable(isa, angles, weights)?.into()) }
+}
+
+#[inline(always)]
+fn whole<L: Lanes>(
+    isa: Isa,
+    angles: Floats<'_>,
+    weights: Floats<'_>,
+    smoothing: f32,
+) -> Result<AverageAngle> {
+    let (angle, doubt) = circular_angle::<L>(&mut Whole::new(isa, angles, weights)?, smoothing);
+    Ok(AverageAngle { angle: angle.first(), doubt: doubt.first() })
+}
+
+fn average_many(
+    isa: Isa,
+    out: FloatsMut<'_>,
+    doubt: FloatsMut<'_>,
+    angles: Grid<'_, f32>,
+    weights: Grid<'_, f32>,
+    smoothing: f32,
+) -> Result<()> {
+    check_smoothing(smoothing)?;
+    doubt.expect_len(out.len())?;
+    dispatch!(isa, L => columns::<L>(isa, out, doubt, angles, weights, smoothing))
+}
+
+#[inline(always)]
+fn columns<L: Lanes>(
+    isa: Isa,
+    out: FloatsMut<'_>,
+    doubt: FloatsMut<'_>,
+    angles: Grid<'_, f32>,
+    weights: Grid<'_, f32>,
+    smoothing: f32,
+) -> Result<()> {
+    let mut sets = Columns::new(isa, angles, weights, out.len())?;
+    let (means, doubts) = (Writer::new(isa, out), Writer::new(isa, doubt));
+    for first in lane_starts::<L>(out.len()) {
+        sets.seek(first);
+        let (angle, doubt) = circular_angle::<L>(&mut sets, smoothing);
+        means.store::<L>(first, angle);
+        doubts.store::<L>(first, doubt);
+    }
+    Ok(())
+}

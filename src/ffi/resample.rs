@@ -1,0 +1,133 @@
+//! Whole tracks at many times.
+
+use super::*;
+use crate::ResampleOptions;
+
+/// Options of qk_resample and qk_resample_vectors. The views have an entry per key.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct qk_resample_options {
+    pub size: u32,
+    /// The default is QK_INTERPOLATION_CATMULL_ROM.
+    pub interpolation: qk_interpolation,
+    /// The default is QK_CLAMP.
+    pub ends: qk_ends,
+    /// For Catmull-Rom and Hermite through rotations. The default is QK_SPLINE_EXACT.
+    pub form: qk_spline_form,
+    /// For vectors. The default, and what glTF's cubic always uses, is QK_POSITION.
+    pub space: qk_vector_space,
+    /// The velocity on leaving each key, which Hermite needs, as does glTF's cubic for vectors.
+    pub velocities_out: qk_vec3s,
+    /// The velocity on reaching each key, if it differs.
+    pub velocities_in: qk_vec3s,
+    /// The out-tangent of each key, which glTF's cubic needs for rotations.
+    pub tangents_out: qk_quats,
+    /// The in-tangent of each key, if it differs.
+    pub tangents_in: qk_quats,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
+unsafe impl Growable for qk_resample_options {}
+
+impl Default for qk_resample_options {
+    fn default() -> Self {
+        Self {
+            size: size_of::<Self>() as u32,
+            interpolation: QK_INTERPOLATION_CATMULL_ROM,
+            ends: QK_CLAMP,
+            form: QK_SPLINE_EXACT,
+            space: QK_POSITION,
+            velocities_out: qk_vec3s::default(),
+            velocities_in: qk_vec3s::default(),
+            tangents_out: qk_quats::default(),
+            tangents_in: qk_quats::default(),
+        }
+    }
+}
+
+impl qk_resample_options {
+    /// This needs the contract of every export.
+    unsafe fn checked<'a>(self, key_count: usize) -> Result<ResampleOptions<'a>> {
+        // SAFETY: the caller vouches for the views.
+        unsafe {
+            Ok(ResampleOptions {
+                interpolation: choices::interpolation(self.interpolation)?,
+                ends: choices::ends(self.ends)?,
+                form: choices::spline_form(self.form)?,
+                space: choices::vector_space(self.space)?,
+                velocities_out: self.velocities_out.optional_view(key_count)?,
+                velocities_in: self.velocities_in.optional_view(key_count)?,
+                tangents_out: self.tangents_out.optional_view(key_count)?,
+                tangents_in: self.tangents_in.optional_view(key_count)?,
+            })
+        }
+    }
+}
+
+/// Sets the defaults; size is sizeof *options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_resample_options_init(
+    options: *mut qk_resample_options,
+    size: u32,
+) -> qk_status {
+    export!(init_options(options, size))
+}
+
+/// A track of key_count rotations at each of count times, which may come in any order. The
+/// optional velocity is in the world frame, in radians per unit of time.
+///
+/// Pass times as doubles to keep clock timestamps exact. One key is enough, and keys may be
+/// unevenly spaced. A key time that is not finite, or not later than the one before, is an error
+/// whose index is the key's; error may be NULL. A time in times that is not finite gives NaN.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_resample(
+    backend: qk_backend,
+    count: usize,
+    key_count: usize,
+    out: qk_quats_mut,
+    velocity: qk_vec3s_mut,
+    key_times: qk_floats,
+    keys: qk_quats,
+    times: qk_floats,
+    options: *const qk_resample_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        with(backend)?.resample(
+            out.view(count)?,
+            optional(&mut velocity.optional_view(count)?),
+            key_times.view(key_count)?,
+            keys.view(key_count)?,
+            times.view(count)?,
+            &read_options(options)?.checked(key_count)?,
+        )
+    )
+}
+
+/// qk_resample for positions or scales.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_resample_vectors(
+    backend: qk_backend,
+    count: usize,
+    key_count: usize,
+    out: qk_vec3s_mut,
+    velocity: qk_vec3s_mut,
+    key_times: qk_floats,
+    keys: qk_vec3s,
+    times: qk_floats,
+    options: *const qk_resample_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        with(backend)?.resample_vectors(
+            out.view(count)?,
+            optional(&mut velocity.optional_view(count)?),
+            key_times.view(key_count)?,
+            keys.view(key_count)?,
+            times.view(count)?,
+            &read_options(options)?.checked(key_count)?,
+        )
+    )
+}
