@@ -1,0 +1,103 @@
+//! Runs the `average` example and the programs in `c_examples` as a user would.
+
+#[path = "../examples/support/mod.rs"]
+mod clips;
+mod support;
+
+use clips::{bvh, generated, motion::Motion};
+use glam::DQuat;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+use support::{assert_within, reference};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+
+/// Cargo's list of what it built. After a plain `cargo test`, all of it is there already.
+static ARTIFACTS: LazyLock<String> = LazyLock::new(|| {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(ROOT).args(["build", "--example", "average", "--message-format=json"]);
+    cargo.args((!cfg!(debug_assertions)).then_some("--release"));
+    printed_by(&mut cargo)
+});
+
+fn artifact(wanted: impl Fn(&Path) -> bool) -> PathBuf {
+    let mut paths = ARTIFACTS.split('"').map(|text| PathBuf::from(text.replace("\\\\", "\\")));
+    paths.find(|path| wanted(path) && path.is_absolute()).expect("a file that Cargo built")
+}
+
+fn average() -> Command {
+    let name = format!("average{}", std::env::consts::EXE_SUFFIX);
+    Command::new(artifact(|path| path.ends_with(&name)))
+}
+
+fn printed_by(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().expect("a program that starts");
+    let stdout = String::from_utf8(stdout).unwrap();
+    assert!(status.success(), "{command:?}\n{stdout}\n{}", String::from_utf8_lossy(&stderr));
+    stdout
+}
+
+fn assert_means(printed: &str, motion: &Motion) {
+    let mut lines = printed.lines();
+    for (index, joint) in motion.joints.iter().enumerate() {
+        let numbers = lines.next().and_then(|line| line.strip_prefix(&joint.name)).unwrap();
+        let words: Vec<&str> = numbers.split_whitespace().take(4).collect();
+        assert!(words.iter().all(|word| word.split_once('.').unwrap().1.len() == 7), "{numbers}");
+        let found = DQuat::from_array(std::array::from_fn(|c| words[c].parse().unwrap()));
+        let track = (0..motion.frame_count()).map(|frame| motion.rotation(frame, index));
+        let (mean, gap) = reference::eigenvector_mean(track.map(|q| (DQuat::from_array(q), 1.0)));
+        // Rounding the inputs moves a mean in inverse proportion to its gap.
+        assert_within(reference::angle(found, mean), f64::max(2e-6, 4e-7 / gap), &joint.name);
+        assert!(found.w >= 0.0);
+    }
+    let rest: Vec<&str> = lines.collect();
+    assert!(rest[1].starts_with("back end: ") && rest[2].contains("scalar"), "{rest:?}");
+}
+
+#[test]
+fn average_uses_a_generated_clip_by_default() {
+    assert_means(&printed_by(&mut average()), &generated::walk());
+}
+
+#[test]
+fn average_reads_a_file_and_names_the_line_of_a_fault() {
+    let text = "HIERARCHY\nROOT Left Hip\n{\nOFFSET 0 0 0\nCHANNELS 2 Zrotation Xrotation\n}\n\
+                MOTION\nFrames: 3\nFrame Time: 0.1\n170 5\n-170 -5\n180 20\n";
+    let path = Path::new(SCRATCH).join("half turn.bvh");
+    std::fs::write(&path, text).unwrap();
+    assert_means(&printed_by(average().arg(&path)), &bvh::read(&path).unwrap());
+
+    std::fs::write(&path, text.replace("-5", "five")).unwrap();
+    let Output { status, stdout, stderr } = average().arg(&path).output().unwrap();
+    assert_eq!((status.code(), stdout.len()), (Some(1), 0));
+    assert!(String::from_utf8_lossy(&stderr).contains("half turn.bvh: line 11: expected a number"));
+}
+
+#[test]
+#[ignore = "needs recorded motion in QUATKERN_SHARED"]
+fn average_is_right_on_every_recorded_clip() {
+    for path in clips::recorded_clips() {
+        assert_means(&printed_by(average().arg(&path)), &bvh::read(&path).unwrap());
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_c_and_cpp_programs_pass_their_own_checks() {
+    let archive = artifact(|path| path.extension().is_some_and(|e| e == "a"));
+    // Make cannot take spaces in paths, and the checkout's may have some.
+    let folder = std::env::temp_dir().join(format!("quatkern-programs-{}", std::process::id()));
+    std::fs::create_dir_all(&folder).unwrap();
+    std::os::unix::fs::symlink(archive, folder.join("libquatkern.a")).unwrap();
+    let printed = printed_by(
+        Command::new("make")
+            .current_dir(ROOT)
+            .args(["-C", "c_examples", "run", "CFLAGS=-Werror", "CXXFLAGS=-Werror"])
+            .arg(format!("BUILD={}", folder.display()))
+            .arg(format!("ARCHIVE={}/libquatkern.a", folder.display())),
+    );
+    std::fs::remove_dir_all(folder).unwrap();
+    assert!(printed.contains("mean of 1001 rotations") && printed.contains("spun 1003 transforms"));
+}
