@@ -20,7 +20,7 @@ pub(super) trait Describes<T: Value>: Copy {
 
 /// The methods need the contract of every export.
 pub(super) trait CInput<T: Value>: Describes<T> {
-    #[inline(always)]
+    #[inline(never)]
     unsafe fn view<'a>(self, count: usize) -> Result<View<'a, T>> {
         // SAFETY: the caller vouches for the memory.
         unsafe { self.describe(count)?.view(count) }
@@ -34,7 +34,7 @@ pub(super) trait CInput<T: Value>: Describes<T> {
 
 /// The methods need the contract of every export.
 pub(super) trait COutput<T: Value>: Describes<T> {
-    #[inline(always)]
+    #[inline(never)]
     unsafe fn view<'a>(self, count: usize) -> Result<ViewMut<'a, T>> {
         // SAFETY: the caller vouches for the memory.
         unsafe { self.describe(count)?.view_mut(count) }

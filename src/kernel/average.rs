@@ -76,22 +76,33 @@ pub fn average<L: Lanes>(
     settings: Settings,
     reference: Option<Quaternion<L>>,
 ) -> Averaged<L> {
-    let about = reference.unwrap_or(Quaternion::identity());
-    match settings.method {
-        AverageMethod::Nlerp => nlerp(set),
-        AverageMethod::NlerpPositive => linear(set, Quaternion::identity()),
-        AverageMethod::Linear => linear(set, about),
-        AverageMethod::Flerp => flerp(set),
-        AverageMethod::Logarithmic => logarithmic(set, about),
-        AverageMethod::Slime => slime(set, about),
-        AverageMethod::Eigenvector => eigenvector(set),
-        AverageMethod::Sasquatch => {
-            let start =
-                if reference.is_some() { about.normalize() } else { eigenvector(set).rotation };
-            sasquatch(set, start, settings)
+    use AverageMethod::*;
+    let (method, about) = (settings.method, reference.unwrap_or(Quaternion::identity()));
+    // Methods that differ in a detail share an arm, since each arm is compiled in full.
+    match method {
+        Nlerp => nlerp(set),
+        NlerpPositive | Linear => {
+            linear(set, if method == Linear { about } else { Quaternion::identity() })
         }
-        AverageMethod::Circular => circular(set, 0.0),
-        AverageMethod::SmoothedCircular => circular(set, settings.smoothing),
+        Flerp => flerp(set),
+        Logarithmic | Slime => {
+            let logs = sum_logs(set, about);
+            let mean = offset_from(about, if method == Slime { logs.terms } else { logs.means() });
+            if method == Slime {
+                mean
+            } else {
+                Averaged { rotation: mean.rotation.positive(), ..mean }
+            }
+        }
+        Eigenvector | Sasquatch => {
+            let is_given = method == Sasquatch && reference.is_some();
+            let start =
+                if is_given { direct(about.normalize(), L::zero()) } else { eigenvector(set) };
+            if method == Sasquatch { sasquatch(set, start.rotation, settings) } else { start }
+        }
+        Circular | SmoothedCircular => {
+            circular(set, if method == Circular { 0.0 } else { settings.smoothing })
+        }
     }
 }
 
@@ -174,15 +185,6 @@ fn sum_logs<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>, about: Quaternion<L>
 fn offset_from<L: Lanes>(reference: Quaternion<L>, log: [L; 3]) -> Averaged<L> {
     let rotation = reference * exp(Vector::from_array(log));
     direct(rotation, L::zero().tainted_by(rotation.w))
-}
-
-#[inline(always)]
-pub fn logarithmic<L: Lanes>(
-    set: &mut impl Set<L, Quaternion<L>>,
-    reference: Quaternion<L>,
-) -> Averaged<L> {
-    let mean = offset_from(reference, sum_logs(set, reference).means());
-    Averaged { rotation: mean.rotation.positive(), ..mean }
 }
 
 #[inline(always)]

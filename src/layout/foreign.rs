@@ -72,6 +72,13 @@ impl Footprint {
     }
 }
 
+#[inline(never)]
+fn any_two_meet(starts: &[*mut u8], footprint: Footprint) -> bool {
+    let meet =
+        |a: usize, b: usize| footprint.meets_copy_at(starts[a].addr().abs_diff(starts[b].addr()));
+    (1..starts.len()).any(|a| (0..a).any(|b| meet(a, b)))
+}
+
 impl<T: Value> Foreign<T> {
     /// Checks all that an input needs, and gives the footprint of one row.
     #[inline(always)]
@@ -98,7 +105,7 @@ impl<T: Value> Foreign<T> {
 
     #[inline(always)]
     fn row_overlaps(&self, footprint: Footprint) -> bool {
-        let mut overlaps = footprint.overlaps_itself();
+        let overlaps = footprint.overlaps_itself();
         if overlaps || T::COUNT == 1 {
             return overlaps;
         }
@@ -111,13 +118,7 @@ impl<T: Value> Foreign<T> {
         if ascending && span + footprint.run <= footprint.stride {
             return false;
         }
-        for a in 1..T::COUNT {
-            for b in 0..a {
-                overlaps |= footprint
-                    .meets_copy_at(self.pointers[a].addr().abs_diff(self.pointers[b].addr()));
-            }
-        }
-        overlaps
+        any_two_meet(self.pointers.as_ref(), footprint)
     }
 
     /// Whether any row meets a later one.

@@ -1,25 +1,52 @@
 //! Weighted sets in memory, in the two shapes that averages come in.
 //!
-//! Both add up chunks of [`CHUNK`] terms in `f32` and then combine the chunks more exactly, since
-//! one long `f32` sum shifts the mean of a tight cluster by degrees.
+//! Both add up chunks of [`CHUNK`] terms in `f32` and the chunks in `f64`, since one long `f32`
+//! sum shifts the mean of a tight cluster by degrees. Only the innermost loop is inlined.
 
 use super::raw::{ANY, FLOAT, Form};
 use super::stream::Stream;
 use super::tile::{self, Place, Region};
 use super::{Block, Grid, Value, View, agreed_len};
 use crate::kernel::average::{Set, Sums};
-use crate::simd::{BLOCK, Isa, Lanes, each, inlined};
+use crate::simd::{BLOCK, Isa, Lanes, cold_path, each, inlined};
 use crate::{ErrorKind, Result};
 use core::mem::MaybeUninit;
 
-/// Terms per lane in one `f32` sum.
+/// Terms per lane in one `f32` sum, and groups in a tile.
 const CHUNK: usize = 32;
 
-/// Supplies chunks of a grid as planar streams, through a tile unless they already are.
+/// Part of a grid in planar form. The stream steps along the first row.
+#[derive(Clone, Copy)]
+struct Window<T: Value> {
+    along: Stream<T>,
+    down: usize,
+}
+
+impl<T: Value> Window<T> {
+    fn empty() -> Self {
+        Self { along: Stream::over(core::ptr::null_mut()), down: 0 }
+    }
+
+    /// Steps along the first row, from `lane` of each group.
+    #[inline(always)]
+    fn row(&self, lane: usize) -> Stream<T> {
+        Stream { offset: self.along.offset + lane * FLOAT, ..self.along }
+    }
+
+    /// Steps down the rows, from the window's column `column`.
+    #[inline(always)]
+    fn column(&self, column: usize) -> Stream<T> {
+        let offset = self.along.offset + column / BLOCK * self.along.step + column % BLOCK * FLOAT;
+        Stream { offset, step: self.down, ..self.along }
+    }
+}
+
+/// Supplies windows of a grid, through a tile unless the grid is planar. It must stay where it is
+/// while a window is in use.
 struct Feed<'a, T: Value> {
     isa: Isa,
     grid: Grid<'a, T>,
-    /// The row, first column and columns in the tile; most averages pass over a set repeatedly.
+    /// The first row, first column and columns in the tile, since averages make several passes.
     staged: (usize, usize, usize),
     tile: MaybeUninit<[T::Array<Block>; CHUNK]>,
 }
@@ -30,42 +57,44 @@ impl<'a, T: Value> Feed<'a, T> {
         Self { isa, grid, staged: (0, 0, 0), tile: MaybeUninit::uninit() }
     }
 
-    /// Columns `first..first + count` of `rows` rows from `row`, as a stream that steps `down`
-    /// the rows or else along the groups. It lasts until the next call.
+    /// Whether whole groups take no more of the tile than one group a row.
+    fn is_direct(&self) -> bool {
+        matches!(self.grid.first_row.form, Form::Planar | Form::Shared)
+    }
+
+    /// Columns `first..first + count` of `rows` rows from `row`. It lasts until the next call.
     ///
     /// # Safety
-    /// Those elements exist, `first` starts a group, and they are at most [`CHUNK`] groups.
-    #[inline(always)]
-    unsafe fn stream(
-        &mut self,
-        row: usize,
-        rows: usize,
-        first: usize,
-        count: usize,
-        down: bool,
-    ) -> Stream<T> {
+    /// Those elements exist, and `first` starts a group. They are at most [`CHUNK`] groups, or
+    /// else whole groups of a direct feed in at most `CHUNK` rows.
+    unsafe fn window(&mut self, row: usize, rows: usize, first: usize, count: usize) -> Window<T> {
         let (raw, outer_stride) = (&self.grid.first_row, self.grid.outer_stride);
-        if raw.form == Form::Planar && count.is_multiple_of(BLOCK) {
-            let offset = row * outer_stride + first / BLOCK * raw.group_step();
-            let step = if down { outer_stride } else { raw.group_step() };
-            return Stream { pointers: raw.pointers, offset, step };
+        let (offset, whole) = (row * outer_stride, count.is_multiple_of(BLOCK));
+        if raw.form == Form::Planar && whole {
+            let step = raw.group_step();
+            let along =
+                Stream { pointers: raw.pointers, offset: offset + first / BLOCK * step, step };
+            return Window { along, down: outer_stride };
         }
-        let key = (row, if raw.is_shared() { 0 } else { first }, count);
+        let repeats = raw.is_shared() && whole;
+        let (first, count) = if repeats { (0, count.min(BLOCK)) } else { (first, count) };
         let tile = self.tile.as_mut_ptr().cast::<Block>();
-        if key != self.staged {
-            self.staged = key;
-            let region = Region { first, count, rows, offset: row * outer_stride, outer_stride };
+        if (row, first, count) != self.staged {
+            self.staged = (row, first, count);
+            let region = Region { first, count, rows, offset, outer_stride };
             // SAFETY: the caller vouches for the region, and for its fitting the tile.
             unsafe { tile::gather(self.isa, &Place::of(raw), region, tile) };
         }
-        Stream::over(tile)
+        let groups = Stream::over(tile);
+        let along = Stream { step: if repeats { 0 } else { groups.step }, ..groups };
+        Window { along, down: count.div_ceil(BLOCK) * groups.step }
     }
 }
 
 /// The sum of `steps` terms.
 ///
 /// # Safety
-/// Both streams are planar, with `steps` readable groups.
+/// Both streams are planar, with `L::WIDTH` readable lanes at each of `steps` steps.
 #[inline(always)]
 unsafe fn add_chunk<T: Value, L: Lanes, const K: usize>(
     (mut members, mut weights): (Stream<T>, Stream<f32>),
@@ -74,7 +103,7 @@ unsafe fn add_chunk<T: Value, L: Lanes, const K: usize>(
 ) -> Sums<L, K> {
     let mut sums = Sums { terms: [L::zero(); K], weight: L::zero() };
     for _ in 0..steps {
-        // SAFETY: this is one of the `steps` groups.
+        // SAFETY: this is one of the steps.
         let (member, weight) =
             unsafe { (members.load::<L, false>(0), weights.load::<L, false>(0)) };
         sums = Sums { terms: add(sums.terms, member, weight), weight: sums.weight + weight };
@@ -84,9 +113,53 @@ unsafe fn add_chunk<T: Value, L: Lanes, const K: usize>(
     sums
 }
 
-#[inline(always)]
-fn from_lane<T: Value>(stream: Stream<T>, lane: usize) -> Stream<T> {
-    Stream { offset: stream.offset + lane * FLOAT, ..stream }
+/// The sums of each lane, out of their registers.
+type Spilled<F, const K: usize> = Sums<[F; BLOCK], K>;
+
+impl<F: Copy + Default, const K: usize> Default for Spilled<F, K> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { terms: [[F::default(); BLOCK]; K], weight: [F::default(); BLOCK] }
+    }
+}
+
+impl<const K: usize> Spilled<f32, K> {
+    #[inline(always)]
+    fn store<L: Lanes>(&mut self, lane: usize, sums: Sums<L, K>) {
+        for k in 0..K {
+            sums.terms[k].store(&mut self.terms[k][lane..]);
+        }
+        sums.weight.store(&mut self.weight[lane..]);
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes>(&self) -> Sums<L, K> {
+        Sums { terms: each!(K, |k| L::load(&self.terms[k])), weight: L::load(&self.weight) }
+    }
+
+    /// Adds each lane to its total, and replaces it with that total.
+    #[inline(never)]
+    fn carry_into(&mut self, totals: &mut Spilled<f64, K>) {
+        let parts = self.terms.as_flattened_mut().iter_mut().chain(&mut self.weight);
+        for (part, total) in
+            parts.zip(totals.terms.as_flattened_mut().iter_mut().chain(&mut totals.weight))
+        {
+            *total += f64::from(*part);
+            *part = *total as f32;
+        }
+    }
+
+    /// Adds all lanes to one total, in a fixed order.
+    #[inline(never)]
+    fn fold_into(&self, totals: &mut Sums<f64, K>) {
+        let across = |p: &[f32; BLOCK]| {
+            f64::from(((p[0] + p[4]) + (p[2] + p[6])) + ((p[1] + p[5]) + (p[3] + p[7])))
+        };
+        for k in 0..K {
+            totals.terms[k] += across(&self.terms[k]);
+        }
+        totals.weight += across(&self.weight);
+    }
 }
 
 /// Many sets side by side: each column of a grid is a set, and each lane works on one.
@@ -95,7 +168,15 @@ pub struct Columns<'a, T: Value> {
     weights: Feed<'a, f32>,
     rows: usize,
     columns: usize,
+    /// The first of the current columns.
     first: usize,
+    /// `steps` rows of `width` columns from `start`.
+    windows: (Window<T>, Window<f32>),
+    start: usize,
+    width: usize,
+    steps: usize,
+    /// Where `self` was when the windows were made, since they may point into it.
+    home: *const (),
 }
 
 impl<'a, T: Value> Columns<'a, T> {
@@ -107,13 +188,17 @@ impl<'a, T: Value> Columns<'a, T> {
         weights: Grid<'a, f32>,
         columns: usize,
     ) -> Result<Self> {
-        let rows = members.rows_with(&weights, columns)?;
         Ok(Self {
+            rows: members.rows_with(&weights, columns)?,
             members: Feed::new(isa, members),
             weights: Feed::new(isa, weights),
-            rows,
             columns,
             first: 0,
+            windows: (Window::empty(), Window::empty()),
+            start: 0,
+            width: 0,
+            steps: 0,
+            home: core::ptr::null(),
         })
     }
 
@@ -123,70 +208,73 @@ impl<'a, T: Value> Columns<'a, T> {
         self.first = first;
     }
 
-    /// The sum of up to [`CHUNK`] rows from `row`.
+    /// Makes windows on the chunk at `row`, from the current group and as wide as they can be.
+    #[inline(never)]
+    fn open(&mut self, row: usize) {
+        self.start = self.first - self.first % BLOCK;
+        let left = self.columns.saturating_sub(self.start);
+        self.steps = if left == 0 { 0 } else { self.rows.saturating_sub(row).min(CHUNK) };
+        let direct = self.members.is_direct() && self.weights.is_direct();
+        let widest = if direct { left } else { CHUNK / self.steps.max(1) * BLOCK };
+        self.width = if left < BLOCK { left } else { left.min(widest) / BLOCK * BLOCK };
+        let Self { start, width, steps, .. } = *self;
+        // SAFETY: `new` checked the shape, and the region is cut to it and to the tile.
+        self.windows = unsafe {
+            (
+                self.members.window(row, steps, start, width),
+                self.weights.window(row, steps, start, width),
+            )
+        };
+        self.home = (&raw const *self).cast();
+    }
+
+    /// The sum of the chunk at `row`.
     #[inline(always)]
     fn chunk<L: Lanes, const K: usize>(
         &mut self,
         row: usize,
         add: &impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
-        let (group, lane) =
-            (self.first - self.first % BLOCK, self.first % BLOCK / L::WIDTH * L::WIDTH);
-        let (rows, count) = (
-            self.rows.saturating_sub(row).min(CHUNK),
-            self.columns.saturating_sub(group).min(BLOCK),
-        );
-        let rows = if count == 0 { 0 } else { rows };
-        // SAFETY: `new` checked the shape, the region is cut to it, and each row is one group.
+        let is_open = self.first.wrapping_sub(self.start) < self.width
+            && self.home == (&raw const *self).cast();
+        if !is_open || self.rows > CHUNK {
+            cold_path();
+            self.open(row);
+        }
+        let column = (self.first - self.start) / L::WIDTH * L::WIDTH;
+        // SAFETY: the windows hold the group of that column in `steps` rows.
         unsafe {
-            let members = from_lane(self.members.stream(row, rows, group, count, true), lane);
-            let weights = from_lane(self.weights.stream(row, rows, group, count, true), lane);
-            add_chunk((members, weights), rows, add)
-        }
-    }
-}
-
-/// A running sum with Kahan's compensation.
-#[derive(Clone, Copy)]
-struct Compensated<L> {
-    sum: L,
-    excess: L,
-}
-
-impl<L: Lanes> Compensated<L> {
-    #[inline(always)]
-    fn plus(self, term: L) -> Self {
-        let term = term - self.excess;
-        let sum = self.sum + term;
-        Self { sum, excess: (sum - self.sum) - term }
-    }
-}
-
-/// The sums of the chunks so far.
-#[derive(Clone, Copy)]
-struct Totals<L, const K: usize> {
-    terms: [Compensated<L>; K],
-    weight: Compensated<L>,
-}
-
-impl<L: Lanes, const K: usize> Totals<L, K> {
-    #[inline(always)]
-    fn new(first: Sums<L, K>) -> Self {
-        let terms = each!(K, |k| Compensated { sum: first.terms[k], excess: L::zero() });
-        Self { terms, weight: Compensated { sum: first.weight, excess: L::zero() } }
-    }
-
-    #[inline(always)]
-    fn plus(self, chunk: Sums<L, K>) -> Self {
-        Self {
-            terms: each!(K, |k| self.terms[k].plus(chunk.terms[k])),
-            weight: self.weight.plus(chunk.weight),
+            add_chunk(
+                (self.windows.0.column(column), self.windows.1.column(column)),
+                self.steps,
+                add,
+            )
         }
     }
 
+    /// Adds the other chunks to the first. `next` is given the row and the sums so far.
     #[inline(always)]
-    fn sums(self) -> Sums<L, K> {
-        Sums { terms: each!(K, |k| self.terms[k].sum), weight: self.weight.sum }
+    fn over_chunks<L: Lanes, const K: usize>(
+        &mut self,
+        next: impl Fn(&mut Self, usize, [L; K]) -> Sums<L, K>,
+    ) -> Sums<L, K> {
+        let (mut row, mut so_far) = (0, [L::zero(); K]);
+        let mut totals = None;
+        loop {
+            let sums = next(self, row, so_far);
+            if self.rows <= CHUNK {
+                return sums;
+            }
+            cold_path();
+            let mut spilled = Spilled::default();
+            spilled.store(0, sums);
+            spilled.carry_into(totals.get_or_insert_default());
+            row += CHUNK;
+            if row >= self.rows {
+                return spilled.load();
+            }
+            so_far = spilled.load::<L>().terms;
+        }
     }
 }
 
@@ -196,24 +284,10 @@ impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for Columns<'_, T> {
         &mut self,
         add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
-        // One call site for `add`, which may be long; the totals stay off the path of one chunk.
-        let mut totals = None::<Totals<L, K>>;
-        let mut row = 0;
-        loop {
-            let sums = self.chunk(row, &add);
-            if self.rows <= CHUNK {
-                return sums;
-            }
-            let so_far = match totals {
-                Some(earlier) => earlier.plus(sums),
-                None => Totals::new(sums),
-            };
-            row += CHUNK;
-            if row >= self.rows {
-                return so_far.sums();
-            }
-            totals = Some(so_far);
-        }
+        self.over_chunks(
+            #[inline(always)]
+            |sets, row, _| sets.chunk(row, &add),
+        )
     }
 
     #[inline(always)]
@@ -221,28 +295,27 @@ impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for Columns<'_, T> {
         &mut self,
         add: impl Fn([L; K], [L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
-        let first = self.chunk(
-            0,
-            &inlined(
-                #[inline(always)]
-                |sums, member, weight| add(sums, sums, member, weight),
-            ),
-        );
         if self.rows <= CHUNK {
-            return first;
-        }
-        let mut totals = Totals::new(first);
-        for chunk in 1..self.rows.div_ceil(CHUNK) {
-            let earlier = totals.sums().terms;
-            let add = inlined(
-                #[inline(always)]
-                |sums: [L; K], member, weight| {
-                    add(sums, each!(K, |k| earlier[k] + sums[k]), member, weight)
-                },
+            return self.chunk(
+                0,
+                &inlined(
+                    #[inline(always)]
+                    |sums, member, weight| add(sums, sums, member, weight),
+                ),
             );
-            totals = totals.plus(self.chunk(chunk * CHUNK, &add));
         }
-        totals.sums()
+        self.over_chunks(
+            #[inline(always)]
+            |sets, row, earlier: [L; K]| {
+                let add = inlined(
+                    #[inline(always)]
+                    |sums: [L; K], member, weight| {
+                        add(sums, each!(K, |k| earlier[k] + sums[k]), member, weight)
+                    },
+                );
+                sets.chunk(row, &add)
+            },
+        )
     }
 }
 
@@ -277,16 +350,16 @@ impl<'a, T: Value> Whole<'a, T> {
         })
     }
 
-    /// The streams of one chunk, and its number of elements. Padding has no weight.
-    #[inline(always)]
-    fn chunk(&mut self, chunk: usize) -> (Stream<T>, Stream<f32>, usize) {
+    /// The windows on one chunk, and its number of elements. Padding has no weight.
+    #[inline(never)]
+    fn open(&mut self, chunk: usize) -> (Window<T>, Window<f32>, usize) {
         let first = chunk * CHUNK * BLOCK;
         let count = self.len.saturating_sub(first).min(CHUNK * BLOCK);
         // SAFETY: `new` checked the length, and the region is cut to it and to one chunk.
         unsafe {
             (
-                self.members.stream(0, 1, first, count, false),
-                self.weights.stream(0, 1, first, count, false),
+                self.members.window(0, 1, first, count),
+                self.weights.window(0, 1, first, count),
                 count,
             )
         }
@@ -298,32 +371,20 @@ impl<'a, T: Value> Whole<'a, T> {
         &mut self,
         add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<f64, K> {
-        let mut totals = Sums { terms: [0.0; K], weight: 0.0 };
+        let (mut totals, mut partial) = (Sums { terms: [0.0; K], weight: 0.0 }, Spilled::default());
         for chunk in 0..self.len.div_ceil(CHUNK * BLOCK) {
-            let (members, weights, count) = self.chunk(chunk);
-            let mut partial = Sums { terms: [[0.0; BLOCK]; K], weight: [0.0; BLOCK] };
+            let (members, weights, count) = self.open(chunk);
             for part in 0..BLOCK / L::WIDTH {
-                let lane = part * L::WIDTH;
-                let streams = (from_lane(members, lane), from_lane(weights, lane));
-                // SAFETY: the streams hold the chunk, padded to whole groups.
-                let sums = unsafe { add_chunk(streams, count.div_ceil(BLOCK), &add) };
-                for k in 0..K {
-                    sums.terms[k].store(&mut partial.terms[k][lane..]);
-                }
-                sums.weight.store(&mut partial.weight[lane..]);
+                let streams = (members.row(part * L::WIDTH), weights.row(part * L::WIDTH));
+                // SAFETY: the windows hold the chunk, padded to whole groups.
+                partial.store(part * L::WIDTH, unsafe {
+                    add_chunk(streams, count.div_ceil(BLOCK), &add)
+                });
             }
-            for k in 0..K {
-                totals.terms[k] += across(partial.terms[k]);
-            }
-            totals.weight += across(partial.weight);
+            partial.fold_into(&mut totals);
         }
         totals
     }
-}
-
-#[inline(always)]
-fn across(p: [f32; BLOCK]) -> f64 {
-    (((p[0] + p[4]) + (p[2] + p[6])) + ((p[1] + p[5]) + (p[3] + p[7]))).into()
 }
 
 /// Every lane gets the same sums.
@@ -349,30 +410,28 @@ impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for Whole<'_, T> {
         &mut self,
         add: impl Fn([L; K], [L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
-        let zero = Sums { terms: [L::zero(); K], weight: L::zero() };
-        let mut totals = Totals::new(zero);
+        let mut totals = Sums { terms: [0.0; K], weight: 0.0 };
         for chunk in 0..self.len.div_ceil(CHUNK * BLOCK) {
-            let (mut members, mut weights, count) = self.chunk(chunk);
-            for group in 0..count.div_ceil(BLOCK) {
-                let (earlier, mut sums) = (totals.sums().terms, zero);
-                for lane in 0..BLOCK.min(count - group * BLOCK) {
+            let (members, weights, count) = self.open(chunk);
+            for part in 0..count.div_ceil(CHUNK) {
+                let (earlier, mut sums) = (broadcast::<L, K>(totals).terms, [L::zero(); K]);
+                for index in part * CHUNK..count.min((part + 1) * CHUNK) {
                     // SAFETY: this is one of the chunk's elements.
                     let (member, weight) = unsafe {
-                        (members.load::<f32, false>(lane), weights.load::<f32, false>(lane))
+                        (
+                            members.column(index).load::<f32, false>(0),
+                            weights.column(index).load::<f32, false>(0),
+                        )
                     };
-                    let (member, weight) =
-                        (T::from_first::<f32>(member).broadcast::<L>(), L::splat(weight));
-                    let so_far = each!(K, |k| earlier[k] + sums.terms[k]);
-                    sums = Sums {
-                        terms: add(sums.terms, so_far, member, weight),
-                        weight: sums.weight + weight,
-                    };
+                    let member = T::from_first::<f32>(member).broadcast::<L>();
+                    sums = add(sums, each!(K, |k| earlier[k] + sums[k]), member, L::splat(weight));
+                    totals.weight += f64::from(weight);
                 }
-                totals = totals.plus(sums);
-                members.advance();
-                weights.advance();
+                for k in 0..K {
+                    totals.terms[k] += f64::from(sums[k].first());
+                }
             }
         }
-        totals.sums()
+        broadcast(totals)
     }
 }

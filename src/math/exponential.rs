@@ -7,13 +7,14 @@ use core::f32::consts::{LN_2, LOG2_E, SQRT_2};
 const EXPONENT_BIAS: f32 = 127.0;
 
 /// eˣ, within 2e-7·(1 + |x|) relative. It is 0 below −87, and saturates near 3e38 above 88.
+/// NaN unless `x` is finite.
 #[inline(always)]
 pub fn exp<L: Lanes>(x: L) -> L {
     let power = (x * LOG2_E).clamp(-126.0, 127.999);
     let shifted = (power - 0.5) + (ROUNDER + EXPONENT_BIAS);
     let fraction = power - (shifted - (ROUNDER + EXPONENT_BIAS));
     let scale = shifted.shift_bits_left::<23>().keep_if(x.gt(L::splat(-87.0)));
-    polynomial(fraction, &coefficients::EXP2) * scale
+    polynomial(fraction.tainted_by(x), &coefficients::EXP2) * scale
 }
 
 /// ln(x), within 3e-7 relative. NaN unless `x` is positive, normal and finite.

@@ -5,6 +5,7 @@
 pub enum Isa {
     Scalar,
     Portable4,
+    #[cfg(not(target_arch = "x86_64"))]
     Portable8,
     #[cfg(target_arch = "aarch64")]
     Portable8Fused,
@@ -15,22 +16,25 @@ pub enum Isa {
 }
 
 impl Isa {
+    /// SSE2 has too few registers to hold eight lanes a value, so without AVX2 a block of eight
+    /// runs as two fours. That also spares every x86 user a fifth copy of each kernel.
+    #[cfg(target_arch = "x86_64")]
     #[inline]
     pub fn eight_lanes() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(proof) = fearless_simd::Level::new().as_avx2() {
-            return Self::Avx2(proof);
-        }
+        fearless_simd::Level::new().as_avx2().map_or(Self::Portable4, Self::Avx2)
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    #[inline]
+    pub fn eight_lanes() -> Self {
         Self::Portable8
     }
 
     /// Eight portable lanes take two registers a value, which pays only with NEON's 32.
     #[inline]
     pub fn quickest_unfused() -> Self {
-        match Self::eight_lanes() {
-            Self::Portable8 if !cfg!(target_arch = "aarch64") => Self::Portable4,
-            isa => isa,
-        }
+        let has_registers = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+        if has_registers { Self::eight_lanes() } else { Self::Portable4 }
     }
 
     #[inline]
@@ -48,6 +52,7 @@ impl Isa {
         match self {
             Self::Scalar => c"scalar",
             Self::Portable4 => c"simd4",
+            #[cfg(not(target_arch = "x86_64"))]
             Self::Portable8 => c"simd8",
             #[cfg(target_arch = "aarch64")]
             Self::Portable8Fused => c"neon+fma",
@@ -95,6 +100,7 @@ macro_rules! dispatch {
                     $work
                 },
             ),
+            #[cfg(not(target_arch = "x86_64"))]
             Choice::Portable8 => call(
                 #[inline(never)]
                 || {

@@ -2,7 +2,9 @@
 
 use super::{Lanes, Mask, arithmetic, each};
 use core::ops::{BitAnd, BitOr, Neg, Not};
-use wide::{f32x4, f32x8};
+use wide::f32x4;
+#[cfg(not(target_arch = "x86_64"))]
+use wide::f32x8;
 
 /// Elsewhere `wide`'s quick minimum treats NaN and signed zero differently from [`Lanes::min`].
 const HAS_ORDERED_MINIMUM: bool = cfg!(target_feature = "sse2");
@@ -213,4 +215,5 @@ macro_rules! portable_lanes {
 }
 
 portable_lanes!(X4, f32x4, 4);
+#[cfg(not(target_arch = "x86_64"))]
 portable_lanes!(X8, f32x8, 8);
