@@ -1,4 +1,20 @@
 //! The kernels, averages and splines.
 
+#[path = "../../examples/support/mod.rs"]
+mod motion;
 #[path = "../support/mod.rs"]
 mod support;
+
+mod averages;
+mod bad_input;
+mod buffers;
+mod check_values;
+mod edge_cases;
+mod formulas;
+mod harness;
+mod means;
+mod sets;
+mod splines;
+mod table;
+mod tracks;
+mod views;

@@ -1,0 +1,302 @@
+//! Runs every row of the table over back ends, layouts and lengths.
+
+use crate::buffers::{Buffer, LAYOUTS, Layout};
+use crate::support::random::Random;
+use crate::support::{allocations, bits};
+use crate::table::{Element, Operation, operations};
+use quatkern::ffi::*;
+
+/// Both sides of each lane, block and tile boundary.
+const LENGTHS: [usize; 22] =
+    [0, 1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 63, 64, 65, 127, 128, 129, 136, 256, 263];
+const LONGEST: usize = 263;
+const DISTINCT_BACKENDS: [u32; 4] = [QK_FASTEST, QK_SCALAR, QK_SIMD4, QK_SIMD8];
+
+/// The inputs of each element.
+type Cases = Vec<Vec<Element>>;
+/// All floats of each output.
+type Results = Vec<Vec<f32>>;
+
+fn draw(operation: &Operation, count: usize, seed: u64) -> Cases {
+    let mut random = Random(seed);
+    let case = |_| {
+        operation.inputs.iter().fold(Vec::new(), |mut earlier, domain| {
+            earlier.push(domain.draw(&mut random, &earlier));
+            earlier
+        })
+    };
+    (0..count).map(case).collect()
+}
+
+/// The outputs, then the inputs, each in the layout that `layout` gives for its place.
+fn buffers(
+    operation: &Operation,
+    cases: &[Vec<Element>],
+    mut layout: impl FnMut(usize) -> Layout,
+) -> Vec<Buffer> {
+    let mut buffers = Vec::new();
+    for &components in &operation.outputs {
+        buffers.push(Buffer::new(layout(buffers.len()), components, cases.len()));
+    }
+    for (i, domain) in operation.inputs.iter().enumerate() {
+        let buffer = Buffer::new(layout(buffers.len()), domain.components(), cases.len());
+        buffers.push(buffer.filled(cases.iter().map(|case| case[i].floats())));
+    }
+    buffers
+}
+
+fn call(operation: &Operation, backend: u32, buffers: &[&Buffer]) -> Results {
+    let allocated = allocations::during(|| {
+        assert_eq!((operation.call)(backend, buffers[0].len, buffers), QK_OK, "{}", operation.name);
+    });
+    assert_eq!(allocated, 0, "{} allocated", operation.name);
+    let outputs = &buffers[..operation.outputs.len()];
+    assert!(
+        outputs.iter().all(|output| output.guards_are_intact()),
+        "{} wrote outside",
+        operation.name
+    );
+    outputs.iter().map(|output| output.values()).collect()
+}
+
+fn run(
+    operation: &Operation,
+    backend: u32,
+    cases: &[Vec<Element>],
+    layout: impl FnMut(usize) -> Layout,
+) -> Results {
+    call(operation, backend, &buffers(operation, cases, layout).iter().collect::<Vec<_>>())
+}
+
+fn outputs_of(operation: &Operation, results: &Results, index: usize) -> Vec<Element> {
+    let outputs = operation.outputs.iter().zip(results);
+    outputs
+        .map(|(&components, values)| Element::new(&values[index * components..][..components]))
+        .collect()
+}
+
+/// Whether `found` has the bits of the start of `expected`.
+fn matches(found: &Results, expected: &Results) -> bool {
+    found
+        .iter()
+        .zip(expected)
+        .all(|(found, expected)| bits(found) == bits(&expected[..found.len()]))
+}
+
+/// The largest share of its bound that any back end uses, and the case that does.
+fn worst_case(operation: &Operation, samples: usize) -> (f64, String) {
+    let mut worst = (0.0, String::new());
+    for seed in 0..samples.div_ceil(4096) as u64 {
+        let cases = draw(operation, 4096, seed);
+        let buffers = buffers(operation, &cases, |_| Layout::Arrays);
+        let run = |backend| call(operation, backend, &buffers.iter().collect::<Vec<_>>());
+        let (fastest, scalar) = (run(QK_FASTEST), run(QK_SCALAR));
+        for backend in [QK_REPRODUCIBLE, QK_SIMD4, QK_SIMD8] {
+            assert!(
+                matches(&run(backend), &scalar),
+                "{}: back end {backend} has other bits",
+                operation.name
+            );
+        }
+        for (index, inputs) in cases.iter().enumerate() {
+            for results in [&fastest, &scalar] {
+                let outputs = outputs_of(operation, results, index);
+                let share = (operation.judge)(inputs, &outputs);
+                if share > worst.0 || share.is_nan() {
+                    worst = (share, format!("{inputs:?} gave {outputs:?}"));
+                }
+            }
+        }
+    }
+    worst
+}
+
+/// `QUATKERN_SAMPLES` raises the number of samples, and `--nocapture` shows the table.
+#[test]
+fn every_operation_keeps_its_bound_with_identical_bits() {
+    let samples = std::env::var("QUATKERN_SAMPLES").map_or(8192, |count| count.parse().unwrap());
+    let mut failures = Vec::new();
+    for operation in operations() {
+        let (share, case) = worst_case(&operation, samples);
+        println!("| {} | {:?} | {share:.2} |", operation.name, operation.inputs[0]);
+        if share > 1.0 || share.is_nan() {
+            failures.push(format!("{} is at {share:.3} of its bound: {case}", operation.name));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// Options do not change the loop, so one row per export and shape of output is enough.
+fn one_row_per_export() -> Vec<Operation> {
+    let mut seen = std::collections::HashSet::new();
+    let export =
+        |row: &Operation| (row.name.split('[').next().map(str::to_owned), row.outputs.clone());
+    operations().into_iter().filter(|row| seen.insert(export(row))).collect()
+}
+
+#[test]
+fn layout_and_length_change_no_bit() {
+    let mut random = Random(1);
+    for operation in one_row_per_export() {
+        let cases = draw(&operation, LONGEST, 2);
+        for backend in DISTINCT_BACKENDS {
+            let expected = run(&operation, backend, &cases, |_| Layout::Arrays);
+            for len in LENGTHS {
+                for layout in LAYOUTS {
+                    let found = run(&operation, backend, &cases[..len], |_| layout);
+                    assert!(
+                        matches(&found, &expected),
+                        "{} {backend} {layout:?} {len}",
+                        operation.name
+                    );
+                }
+                let mixed = run(&operation, backend, &cases[..len], |_| {
+                    LAYOUTS[random.below(LAYOUTS.len())]
+                });
+                assert!(matches(&mixed, &expected), "{} {backend} mixed {len}", operation.name);
+            }
+        }
+    }
+}
+
+#[test]
+fn neighbours_and_position_change_no_bit() {
+    for operation in operations() {
+        let cases = draw(&operation, 40, 3);
+        for backend in DISTINCT_BACKENDS {
+            let together = run(&operation, backend, &cases, |_| Layout::Blocks);
+            for (index, case) in cases.iter().enumerate() {
+                let alone = run(&operation, backend, &vec![case.clone(); 8], |_| Layout::Blocks);
+                let expected = outputs_of(&operation, &together, index)
+                    .iter()
+                    .map(|e| e.floats().repeat(8))
+                    .collect();
+                assert!(matches(&alone, &expected), "{} {backend} {case:?}", operation.name);
+            }
+        }
+    }
+}
+
+#[test]
+fn each_input_can_be_the_output_or_one_for_all() {
+    for operation in one_row_per_export() {
+        let first_input = operation.outputs.len();
+        for (input, domain) in operation.inputs.iter().enumerate() {
+            let mut cases = draw(&operation, 139, 4);
+            let mut shared = cases.clone();
+            shared.iter_mut().for_each(|case| case[input] = cases[0][input]);
+            cases.reverse();
+            for backend in DISTINCT_BACKENDS {
+                let expected = [&cases, &shared]
+                    .map(|cases| run(&operation, backend, cases, |_| Layout::Arrays));
+                for layout in [Layout::Blocks, Layout::Packed, Layout::Field, Layout::Doubles] {
+                    let label = format!("{} {backend} {layout:?} input {input}", operation.name);
+                    let one = |place| {
+                        if place == first_input + input { Layout::OneForAll } else { layout }
+                    };
+                    assert!(
+                        matches(&run(&operation, backend, &shared, one), &expected[1]),
+                        "{label} shared"
+                    );
+                    if domain.components() == operation.outputs[0] {
+                        let buffers = buffers(&operation, &cases, |_| layout);
+                        let mut arguments: Vec<_> = buffers.iter().collect();
+                        arguments[0] = arguments[first_input + input];
+                        assert!(
+                            matches(&call(&operation, backend, &arguments), &expected[0]),
+                            "{label} in place"
+                        );
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_value_that_is_not_finite_spoils_its_own_element_alone() {
+    for operation in operations() {
+        let clean = draw(&operation, 11, 5);
+        for backend in DISTINCT_BACKENDS {
+            let expected = run(&operation, backend, &clean, |_| Layout::Arrays);
+            for (input, domain) in operation.inputs.iter().enumerate() {
+                // Only the upper triangle of a symmetric matrix is read.
+                let read =
+                    (0..domain.components()).filter(|c| domain.components() < 16 || c % 4 <= c / 4);
+                for (component, poison) in
+                    read.flat_map(|c| [f32::NAN, f32::INFINITY, f32::NEG_INFINITY].map(|p| (c, p)))
+                {
+                    let (mut cases, victim) = (clean.clone(), (component + input) % clean.len());
+                    cases[victim][input].0[component] = poison;
+                    let results = run(&operation, backend, &cases, |_| Layout::Arrays);
+                    for index in 0..cases.len() {
+                        let found = outputs_of(&operation, &results, index);
+                        let finite = found[0].floats().iter().all(|x| x.is_finite());
+                        let right = if index == victim {
+                            !finite
+                        } else {
+                            found == outputs_of(&operation, &expected, index)
+                        };
+                        assert!(
+                            right,
+                            "{} {backend}: {:?} gave {found:?}",
+                            operation.name, cases[index]
+                        );
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Sets the control register for the length of `work`, and gives its status flags afterwards.
+#[cfg(target_arch = "x86_64")]
+fn with_control_bits(set: u32, work: impl FnOnce()) -> u32 {
+    let (mut before, mut after) = (0u32, 0u32);
+    // SAFETY: this only changes how this thread treats subnormal numbers, and puts that back.
+    unsafe {
+        std::arch::asm!("stmxcsr [{}]", in(reg) &mut before);
+        std::arch::asm!("ldmxcsr [{}]", in(reg) &(before & !0x3f | set));
+        work();
+        std::arch::asm!("stmxcsr [{}]", in(reg) &mut after);
+        std::arch::asm!("ldmxcsr [{}]", in(reg) &before);
+    }
+    assert_eq!(after & !0x3f, before & !0x3f | set, "the floating-point mode was changed");
+    after & 0x3f
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn bounds_hold_with_flush_to_zero() {
+    const FLUSH_RESULTS_AND_INPUTS: u32 = 0x8040;
+    for operation in operations() {
+        with_control_bits(FLUSH_RESULTS_AND_INPUTS, || {
+            let (share, case) = worst_case(&operation, 1);
+            assert!(share <= 1.0, "{} is at {share} of its bound: {case}", operation.name);
+        });
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn ordinary_input_makes_nothing_subnormal() {
+    const SUBNORMAL_OPERAND_OR_RESULT: u32 = 0x12;
+    let ordinary = |case: &Vec<Element>| {
+        case.iter().flat_map(Element::floats).all(|x| *x == 0.0 || (1e-7..1e6).contains(&x.abs()))
+    };
+    let mut offenders = Vec::new();
+    for operation in operations() {
+        let cases: Cases = draw(&operation, 2048, 6).into_iter().filter(ordinary).collect();
+        let buffers = buffers(&operation, &cases, |_| Layout::Arrays);
+        let arguments: Vec<_> = buffers.iter().collect();
+        for backend in [QK_FASTEST, QK_SIMD4] {
+            let flags = with_control_bits(0, || {
+                assert_eq!((operation.call)(backend, cases.len(), &arguments), QK_OK)
+            });
+            if flags & SUBNORMAL_OPERAND_OR_RESULT != 0 {
+                offenders.push((operation.name.clone(), backend));
+            }
+        }
+    }
+    assert!(offenders.is_empty(), "{offenders:?}");
+}
