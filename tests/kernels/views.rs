@@ -150,7 +150,10 @@ fn grids_are_cut_and_turned() {
 #[test]
 fn impossible_sizes_are_errors() {
     assert_eq!(Soa::<Quat>::new(usize::MAX).unwrap_err().kind(), ErrorKind::SizeOverflow);
-    assert_eq!(SoaGrid::<Mat4>::new(9, usize::MAX / 4).unwrap_err().kind(), ErrorKind::SizeOverflow);
+    assert_eq!(
+        SoaGrid::<Mat4>::new(9, usize::MAX / 4).unwrap_err().kind(),
+        ErrorKind::SizeOverflow
+    );
     assert_eq!(Soa::<Quat>::new(usize::MAX / 16).unwrap_err().kind(), ErrorKind::OutOfMemory);
 }
 

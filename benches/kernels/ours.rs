@@ -1,0 +1,158 @@
+//! One row for each element-wise operation.
+
+use crate::data::*;
+use crate::support::{Bench, backends};
+use quatkern::ffi::*;
+use quatkern::*;
+use std::hint::black_box;
+
+/// Each back end on blocks, then the fastest on other layouts.
+pub fn contenders(layouts: &[Layout]) -> Vec<(&'static str, Kernels, Layout)> {
+    let on_blocks = backends().map(|(name, kernels)| (name, kernels, Layout::Blocks));
+    let name = |layout| if layout == Layout::Packed { "packed" } else { "arrays" };
+    on_blocks
+        .into_iter()
+        .chain(layouts.iter().map(|&layout| (name(layout), Kernels::fastest(), layout)))
+        .collect()
+}
+
+pub fn run(bench: &mut Bench, count: usize) {
+    /// `row!(name, layouts, |kernels, out: Type, input = source, …| call)`
+    macro_rules! row {
+        ($name:expr, $layouts:expr, |$kernels:ident, $out:ident: $Out:ty, $($input:ident = $source:ident),+| $call:expr) => {
+            for (contender, $kernels, layout) in contenders($layouts) {
+                bench.case($name, contender, count, || {
+                    let mut seeds = 0..;
+                    $(let $input = crate::data::Stored::new(layout, $source(count, seeds.next().unwrap()));)+
+                    let mut $out = crate::data::Stored::new(layout, vec![<$Out>::default(); count]);
+                    move || {
+                        $(let $input = $input.input();)+
+                        let $out = black_box(&mut $out).output();
+                        $call.unwrap()
+                    }
+                });
+            }
+        };
+    }
+    let (all, packed) = (&[Layout::Arrays, Layout::Packed], &[Layout::Packed]);
+    let (q, v, x) = (rotations, vectors, fractions);
+
+    row!("mul", all, |k, out: Quat, a = q, b = q| k.mul(out, a, b));
+    row!("conjugate_mul", packed, |k, out: Quat, a = q, b = q| k.conjugate_mul(out, a, b));
+    row!("mul_conjugate", packed, |k, out: Quat, a = q, b = q| k.mul_conjugate(out, a, b));
+    row!("conjugate", packed, |k, out: Quat, a = q| k.conjugate(out, a));
+    row!("inverse", packed, |k, out: Quat, a = q| k.inverse(out, a));
+    row!("dot", packed, |k, out: f32, a = q, b = q| k.dot(out, a, b));
+    row!("normalize", packed, |k, out: Quat, a = q| k.normalize(out, a));
+    row!("normalize_near_unit", packed, |k, out: Quat, a = q| k.normalize_near_unit(out, a));
+    row!("normalize_blow", packed, |k, out: Quat, a = q| k.normalize_blow(out, a));
+    row!("rotate", all, |k, out: Vec3, a = q, b = v| k.rotate(out, a, b));
+    row!("make_positive", packed, |k, out: Quat, a = q| k.make_positive(out, a));
+    row!("align", packed, |k, out: Quat, a = q, b = q| k.align(out, a, b));
+    row!("copy", packed, |k, out: Quat, a = q| k.copy(out, a));
+
+    row!("angle_between", packed, |k, out: f32, a = q, b = q| k.angle_between(out, a, b));
+    row!("sine_distance", packed, |k, out: f32, a = q, b = q| k.sine_distance(out, a, b));
+    row!("chordal_distance", packed, |k, out: f32, a = q, b = q| k.chordal_distance(out, a, b));
+    row!("rotation_between", packed, |k, out: Quat, a = v, b = v| k.rotation_between(out, a, b));
+    row!("rotate_towards", packed, |k, out: Quat, a = q, b = q, most = x| k.rotate_towards(out, a, b, most));
+    row!("swing_twist", packed, |k, out: Quat, a = q, axis = v| k.swing_twist(out, out, a, axis));
+
+    row!("sinc", &[], |k, out: f32, a = x| k.sinc(out, a));
+    row!("exp", all, |k, out: Quat, a = v| k.exp(out, a));
+    row!("log", all, |k, out: Vec3, a = positive| k.log(out, a));
+    row!("log_either_sign", packed, |k, out: Vec3, a = q| k.log(out, a));
+    row!("log_between", packed, |k, out: Vec3, a = q, b = q| k.log_between(out, a, b));
+    row!("pow", packed, |k, out: Quat, a = q, t = x| k.pow(out, a, t));
+    row!("from_rotation_vector", packed, |k, out: Quat, a = v| k.from_rotation_vector(out, a));
+    row!("to_rotation_vector", packed, |k, out: Vec3, a = q| k.to_rotation_vector(out, a));
+    row!("angular_velocity", packed, |k, out: Vec3, a = q, b = q| k.angular_velocity(out, a, b, 0.1, Frame::World));
+    row!("integrate", packed, |k, out: Quat, a = q, spin = v| k.integrate(out, a, spin, 0.1, Frame::World));
+    row!("integrate_cheap", packed, |k, out: Quat, a = q, spin = v| k.integrate_cheap(out, a, spin, 0.1, Frame::World));
+
+    row!("nlerp", all, |k, out: Quat, a = q, b = q, t = x| k.nlerp(out, a, b, t));
+    row!("nlerp_blow", packed, |k, out: Quat, a = q, b = q, t = x| k.nlerp_blow(out, a, b, t));
+    for (name, correction) in [
+        ("nlerp_corrected", SpeedCorrection::Kapoulkine),
+        ("nlerp_corrected_blow", SpeedCorrection::Blow),
+    ] {
+        row!(name, packed, |k, out: Quat, a = q, b = q, t = x| k.nlerp_corrected(out, a, b, t, correction));
+    }
+    row!("slerp", all, |k, out: Quat, a = q, b = q, t = x| k.slerp(out, a, b, t));
+
+    row!("to_matrix", packed, |k, out: Mat3, a = q| k.to_matrix(out, a));
+    row!("from_matrix", packed, |k, out: Quat, m = matrices| k.from_matrix(out, m));
+    row!("from_euler", packed, |k, out: Quat, a = v| k.from_euler(out, a, EulerOrder::Zyx, Frame::Body));
+    row!("to_euler", packed, |k, out: Vec3, a = q| k.to_euler(out, a, EulerOrder::Zyx, Frame::Body));
+
+    let (squaring, power) = (SquaringOptions::default(), PowerOptions::default());
+    row!("add_outer_product", packed, |k, out: Mat4, a = q, w = x| k.add_outer_product(out, out, a, w));
+    row!("eigenvector", packed, |k, out: Quat, m = moments| k.eigenvector(out, None, m, &squaring));
+    row!("power_iteration", packed, |k, out: Quat, m = moments, start = nearby| k.power_iteration(out, None, m, start, &power));
+
+    let key = nearby;
+    row!("catmull_rom", packed, |k, out: Quat, a = key, b = key, c = key, d = key, t = x| k.catmull_rom(out, None, a, b, c, d, t));
+    for (name, form) in
+        [("catmull_rom_holden", SplineForm::Holden), ("catmull_rom_raw", SplineForm::Raw)]
+    {
+        row!(name, packed, |k, out: Quat, a = key, b = key, c = key, d = key, t = x| {
+            k.catmull_rom_timed(out, None, a, b, c, d, t, 1.0, 1.0, 1.0, form)
+        });
+    }
+    row!("hermite", packed, |k, out: Quat, a = key, b = key, from = v, to = v, t = x| {
+        k.hermite(out, None, a, b, from, to, t, 1.0, SplineForm::Exact)
+    });
+    row!("gltf_cubic", packed, |k, out: Quat, a = key, b = key, c = key, d = key, t = x| k.gltf_cubic(out, None, a, b, c, d, t, 1.0));
+    row!("squad", packed, |k, out: Quat, a = key, b = key, c = key, d = key, t = x| k.squad(out, a, b, c, d, t));
+    row!("squad_control", packed, |k, out: Quat, a = key, b = key, c = key| k.squad_control(out, a, b, c));
+    row!("catmull_rom_vectors", packed, |k, out: Vec3, a = v, b = v, c = v, d = v, t = x| {
+        k.catmull_rom_vectors(out, None, a, b, c, d, t, VectorSpace::Position)
+    });
+    through_c(bench, count);
+}
+
+/// The short way round, which is the common case of `log`.
+pub fn positive(count: usize, seed: u64) -> Vec<Quat> {
+    let flip = |q: Quat| if q.w < 0.0 { q.to_array().map(|c| -c).into() } else { q };
+    rotations(count, seed).into_iter().map(flip).collect()
+}
+
+/// Blocks as C describes them.
+struct Foreign<T: Value>(Soa<T>);
+
+macro_rules! foreign {
+    ($value:ty, $components:literal, $($view:ident),+ => $fields:tt) => {$(foreign!(@one $value, $components, $view, $fields);)+};
+    (@one $value:ty, $components:literal, $view:ident, {$($field:ident: $index:literal),+}) => {
+        impl From<&mut Foreign<$value>> for $view {
+            #[inline]
+            fn from(blocks: &mut Foreign<$value>) -> Self {
+                let first = blocks.0.blocks_mut().as_mut_ptr().cast::<[f32; 8]>();
+                Self { $($field: first.wrapping_add($index).cast(),)+ stride: 32 * $components, lanes: 8, element: QK_F32 }
+            }
+        }
+    };
+}
+foreign!(Quat, 4, qk_quats, qk_quats_mut => { x: 0, y: 1, z: 2, w: 3 });
+foreign!(Vec3, 3, qk_vec3s, qk_vec3s_mut => { x: 0, y: 1, z: 2 });
+foreign!(f32, 1, qk_floats => { value: 0 });
+
+fn through_c(bench: &mut Bench, count: usize) {
+    macro_rules! row {
+        ($name:literal, $export:ident($($argument:ident = $source:expr),+)) => {
+            bench.case($name, "c", count, || {
+                // The output comes first, and the inputs get the seeds that they have elsewhere.
+                let mut seeds = [9, 0, 1, 2].into_iter();
+                $(let mut $argument = Foreign($source(count, seeds.next().unwrap()).into_iter().collect());)+
+                // SAFETY: each view describes `count` elements that the closure owns.
+                move || assert_eq!(unsafe { $export(QK_FASTEST, count, $((&mut $argument).into()),+) }, QK_OK)
+            });
+        };
+    }
+    row!("mul", qk_mul(out = rotations, a = rotations, b = rotations));
+    row!("rotate", qk_rotate(out = vectors, q = rotations, v = vectors));
+    row!("nlerp", qk_nlerp(out = rotations, a = rotations, b = rotations, t = fractions));
+    row!("slerp", qk_slerp(out = rotations, a = rotations, b = rotations, t = fractions));
+    row!("exp", qk_exp(out = rotations, v = vectors));
+    row!("log", qk_log(out = vectors, q = positive));
+    row!("log_either_sign", qk_log(out = vectors, q = rotations));
+}
