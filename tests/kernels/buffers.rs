@@ -69,14 +69,14 @@ impl Buffer {
     /// From elements in row order.
     pub fn filled<'a>(self, values: impl IntoIterator<Item = &'a [f32]>) -> Self {
         for (i, value) in values.into_iter().take(self.rows * self.len).enumerate() {
-            for c in 0..self.components {
+            for (c, &component) in value.iter().enumerate() {
                 let at = self.word(self.position(i, c));
                 // SAFETY: the position is within the memory, which is made of cells.
                 unsafe {
                     if self.width == 2 {
-                        at.cast::<f64>().write(value[c].into())
+                        at.cast::<f64>().write(component.into())
                     } else {
-                        at.cast::<f32>().write(value[c])
+                        at.cast::<f32>().write(component)
                     }
                 }
             }

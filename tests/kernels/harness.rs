@@ -115,22 +115,24 @@ fn worst_case(operation: &Operation, samples: usize) -> (f64, String) {
 #[test]
 fn every_operation_keeps_its_bound_with_identical_bits() {
     let samples = std::env::var("QUATKERN_SAMPLES").map_or(8192, |count| count.parse().unwrap());
-    let mut failures = Vec::new();
+    let (mut failures, mut table) = (Vec::new(), std::collections::BTreeMap::new());
     for operation in operations() {
         let (share, case) = worst_case(&operation, samples);
-        println!("| {} | {:?} | {share:.2} |", operation.name, operation.inputs[0]);
+        let most = table.entry(operation.export().to_owned()).or_insert(share);
+        *most = share.max(*most);
         if share > 1.0 || share.is_nan() {
             failures.push(format!("{} is at {share:.3} of its bound: {case}", operation.name));
         }
     }
+    println!("| operation | share of its bound |\n| --- | --- |");
+    table.iter().for_each(|(export, share)| println!("| `{}` | {share:.2} |", &export[3..]));
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 /// Options do not change the loop, so one row per export and shape of output is enough.
 fn one_row_per_export() -> Vec<Operation> {
     let mut seen = std::collections::HashSet::new();
-    let export =
-        |row: &Operation| (row.name.split('[').next().map(str::to_owned), row.outputs.clone());
+    let export = |row: &Operation| (row.export().to_owned(), row.outputs.clone());
     operations().into_iter().filter(|row| seen.insert(export(row))).collect()
 }
 
@@ -229,7 +231,7 @@ fn a_value_that_is_not_finite_spoils_its_own_element_alone() {
                     let (mut cases, victim) = (clean.clone(), (component + input) % clean.len());
                     cases[victim][input].0[component] = poison;
                     let results = run(&operation, backend, &cases, |_| Layout::Arrays);
-                    for index in 0..cases.len() {
+                    for (index, case) in cases.iter().enumerate() {
                         let found = outputs_of(&operation, &results, index);
                         let finite = found[0].floats().iter().all(|x| x.is_finite());
                         let right = if index == victim {
@@ -237,11 +239,7 @@ fn a_value_that_is_not_finite_spoils_its_own_element_alone() {
                         } else {
                             found == outputs_of(&operation, &expected, index)
                         };
-                        assert!(
-                            right,
-                            "{} {backend}: {:?} gave {found:?}",
-                            operation.name, cases[index]
-                        );
+                        assert!(right, "{} {backend}: {:?} gave {found:?}", operation.name, case);
                     }
                 }
             }

@@ -1,7 +1,9 @@
 //! The kernels, averages and splines.
 
 #[path = "../../examples/support/mod.rs"]
-mod motion;
+mod mocap;
+#[path = "../../examples/compare/rebuild.rs"]
+mod rebuild;
 #[path = "../support/mod.rs"]
 mod support;
 

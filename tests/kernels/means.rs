@@ -213,8 +213,8 @@ fn the_zero_matrix_gives_the_identity_with_full_doubt() {
 #[test]
 #[ignore = "needs recorded motion in QUATKERN_SHARED"]
 fn joint_means_of_recorded_clips_match_the_reference() {
-    for path in crate::motion::recorded_clips() {
-        let clip = crate::motion::bvh::read(&path).unwrap();
+    for path in crate::mocap::recorded_clips() {
+        let clip = crate::mocap::bvh::read(&path).unwrap();
         let (rotations, joints) = (clip.rotations_f32(), clip.joint_count());
         for kernels in every_backend() {
             let mut means = vec![Quat::IDENTITY; joints];

@@ -7,6 +7,7 @@ use crate::support::reference::*;
 use crate::support::{assert_within, worst};
 use glam::{DQuat, DVec3};
 use quatkern::{Kernels, Quat, SplineForm, Vec3, VectorSpace};
+use std::f64::consts::FRAC_2_PI;
 
 #[test]
 fn hermite_gives_the_check_values() {
@@ -35,7 +36,8 @@ fn hermite_gives_the_check_values() {
         });
     }
     // What Holden's curve really does, by finite differences of the library's own values.
-    for (t, velocity) in [(0.5, [-0.233027, -0.493645, 2.314716]), (1.0, [-0.63662, 0.63662, 0.0])]
+    for (t, velocity) in
+        [(0.5, [-0.233027, -0.493645, 2.314716]), (1.0, [-FRAC_2_PI, FRAC_2_PI, 0.0])]
     {
         let mut ends = [b; 2];
         Kernels::fastest()

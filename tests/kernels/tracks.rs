@@ -302,3 +302,32 @@ fn layout_and_back_end_change_no_bit() {
         );
     }
 }
+
+fn assert_splines_beat_slerp(clips: &[crate::mocap::motion::Motion], share: f64) {
+    let [slerp, splines @ ..] = crate::rebuild::curves()
+        .map(|(name, options)| (name, crate::rebuild::errors(clips, &options).unwrap().unwrap()));
+    for (name, errors) in splines {
+        println!("{name}: {errors:?} against {:?}", slerp.1);
+        assert!(
+            errors.mean < share * slerp.1.mean && errors.median < share * slerp.1.median,
+            "{name}"
+        );
+        assert!(errors.percentile_99 < slerp.1.percentile_99 && errors.largest <= 180.0, "{name}");
+    }
+}
+
+#[test]
+fn splines_rebuild_generated_clips_better_than_slerp() {
+    let clips: Vec<_> = crate::mocap::generated::all().into_iter().map(|(_, clip)| clip).collect();
+    assert_splines_beat_slerp(&clips, 0.8);
+}
+
+#[test]
+#[ignore = "needs recorded motion in QUATKERN_SHARED"]
+fn splines_rebuild_recorded_clips_better_than_slerp() {
+    let clips: Vec<_> = crate::mocap::recorded_clips()
+        .iter()
+        .map(|path| crate::mocap::bvh::read(path).unwrap())
+        .collect();
+    assert_splines_beat_slerp(&clips, 1.0);
+}

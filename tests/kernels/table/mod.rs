@@ -25,6 +25,13 @@ pub struct Operation {
     pub judge: Judge,
 }
 
+impl Operation {
+    /// The name without its options.
+    pub fn export(&self) -> &str {
+        self.name.split('[').next().unwrap_or_default()
+    }
+}
+
 /// `row!(export(outputs; inputs; options) |inputs, outputs| error / bound)`
 macro_rules! row {
     ($export:ident($($output:literal),+; $($input:expr),+ $(; $($option:expr),+)?) |$in:pat_param, $out:pat_param| $judge:expr) => {
