@@ -73,3 +73,7 @@ pub use types::{
 pub mod __private {
     pub use crate::layout::field::Field;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
