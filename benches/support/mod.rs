@@ -29,9 +29,8 @@ pub struct Bench(Criterion);
 impl Bench {
     pub fn from_arguments() -> Self {
         let criterion = Criterion::default()
-            .sample_size(20)
-            .warm_up_time(Duration::from_millis(50))
-            .measurement_time(Duration::from_millis(200))
+            .warm_up_time(Duration::from_millis(20))
+            .measurement_time(Duration::from_millis(100))
             .nresamples(1001)
             .without_plots();
         Self(criterion.configure_from_args())
@@ -48,6 +47,8 @@ impl Bench {
     ) {
         let mut group = self.0.benchmark_group(operation);
         group.throughput(Throughput::Elements(elements as u64)).sampling_mode(SamplingMode::Flat);
+        // Many short samples give the best chance that one runs undisturbed.
+        group.sample_size(if elements > 100_000 { 10 } else { 100 });
         let (mut prepare, mut work) = (Some(prepare), None);
         group.bench_function(BenchmarkId::new(contender, elements), |bencher| {
             if let Some(prepare) = prepare.take() {

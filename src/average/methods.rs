@@ -216,6 +216,11 @@ fn average_many(
 ) -> Result<()> {
     let settings = options.settings(out.len())?;
     doubt.expect_len(out.len())?;
+    if doubt.is_discarded()
+        && let Some(result) = super::few::blend(isa, out, poses, weights, options)
+    {
+        return result;
+    }
     dispatch!(isa, L => columns::<L>(isa, out, doubt, poses, weights, settings, options.reference))
 }
 

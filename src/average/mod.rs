@@ -2,6 +2,7 @@
 
 mod angles;
 mod eigen;
+mod few;
 mod mean;
 mod methods;
 mod signs;

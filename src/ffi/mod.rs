@@ -7,6 +7,8 @@
 //! counts passed with it, which no other thread writes (or, for an output, uses) during the call.
 //! All else is checked.
 #![allow(non_camel_case_types, missing_docs, clippy::missing_safety_doc)]
+// cbindgen's annotations look like links.
+#![allow(rustdoc::broken_intra_doc_links)]
 
 mod algebra;
 mod average;

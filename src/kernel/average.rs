@@ -31,6 +31,42 @@ pub trait Set<L: Lanes, Member> {
     ) -> Sums<L, K>;
 }
 
+/// A few members that are already in registers. Those from `count` on, which is at least 1, have
+/// no weight and are skipped.
+pub struct Few<L, const N: usize> {
+    pub members: [Quaternion<L>; N],
+    pub weights: [f32; N],
+    pub count: usize,
+}
+
+impl<L: Lanes, const N: usize> Set<L, Quaternion<L>> for Few<L, N> {
+    #[inline(always)]
+    fn sum<const K: usize>(
+        &mut self,
+        add: impl Fn([L; K], Quaternion<L>, L) -> [L; K],
+    ) -> Sums<L, K> {
+        self.sum_in_order(
+            #[inline(always)]
+            |sums, _, member, weight| add(sums, member, weight),
+        )
+    }
+
+    #[inline(always)]
+    fn sum_in_order<const K: usize>(
+        &mut self,
+        add: impl Fn([L; K], [L; K], Quaternion<L>, L) -> [L; K],
+    ) -> Sums<L, K> {
+        let (mut terms, mut weight) = ([L::zero(); K], 0.0);
+        for i in 0..N {
+            weight += self.weights[i];
+            if i < self.count.max(1) {
+                terms = add(terms, terms, self.members[i], L::splat(self.weights[i]));
+            }
+        }
+        Sums { terms, weight: L::splat(weight) }
+    }
+}
+
 impl<L: Lanes, const K: usize> Sums<L, K> {
     /// The sum of the weights if it is positive and finite, else NaN.
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::{Quaternion, Vector};
 use crate::Frame;
 use crate::math::{self, QUARTER_TURN_SQUARED};
-use crate::simd::{Lanes, Mask, cold_path};
+use crate::simd::{Lanes, Mask, cold_path, each};
 use core::f32::consts::FRAC_PI_2;
 
 /// Up to a half turn this is two polynomials in |v|², with no root and no division.
@@ -24,13 +24,12 @@ pub fn exp<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
     Quaternion::select(near, short, long)
 }
 
-/// atan2(|s|, c)/|s| for c ≥ 0, given s² and the length of (s, c).
+/// `gain`·atan2(|s|, c)/|s| for c ≥ 0, given s² and 1/(c + the length of (s, c)).
 ///
 /// Halving the angle, tan(θ/2) = |s|/(length + c), keeps the arctangent's argument within 1.
 #[inline(always)]
-fn angle_per_sine<L: Lanes>(sine_square: L, cosine: L, length: L) -> L {
-    let inverse = (length + cosine).recip();
-    (inverse + inverse) * math::atan_ratio(sine_square * inverse, inverse)
+fn angle_per_sine<L: Lanes>(sine_square: L, inverse: L, gain: f32) -> L {
+    (inverse * (2.0 * gain)) * math::atan_ratio(sine_square * inverse, inverse)
 }
 
 /// log(q) with q flipped to w ≥ 0, for any length.
@@ -38,7 +37,7 @@ fn angle_per_sine<L: Lanes>(sine_square: L, cosine: L, length: L) -> L {
 pub fn short_log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
     let scaled = q.rescale();
     let q = Quaternion::from_array(scaled.vector);
-    let factor = angle_per_sine(q.v.dot(q.v), q.w.abs(), scaled.square.sqrt());
+    let factor = angle_per_sine(q.v.dot(q.v), (scaled.square.sqrt() + q.w.abs()).recip(), 1.0);
     q.v * factor.negate_if(q.w.is_negative())
 }
 
@@ -50,14 +49,14 @@ pub fn log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
     let length = scaled.square.sqrt();
     let long_way = q.w.is_negative();
     if !long_way.any() {
-        return q.v * angle_per_sine(q.v.dot(q.v), q.w, length);
+        return q.v * angle_per_sine(q.v.dot(q.v), (length + q.w).recip(), 1.0);
     }
     // Measuring from a quarter turn, with sine and cosine swapped, cancels nothing.
     let axis = q.v.rescale();
     let factor = angle_per_sine(
         L::select(long_way, q.w * q.w, q.v.dot(q.v)),
-        L::select(long_way, axis.length(), q.w),
-        length,
+        (length + L::select(long_way, axis.length(), q.w)).recip(),
+        1.0,
     );
     let long_factor = q.w.neg_mul_add(factor, L::splat(FRAC_PI_2)) / axis.square.sqrt();
     let direction = Vector::select(long_way, Vector::from_array(axis.vector), q.v);
@@ -79,10 +78,28 @@ pub fn to_rotation_vector<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
     short_log(q) * L::splat(2.0)
 }
 
+/// [`short_log`] of products of rotations, times `gain`.
+///
+/// A product needs no rescaling, and an infinite factor spoils all of it, so there is no branch.
+/// Working through them stage by stage lets their long latencies overlap.
+#[inline(always)]
+pub fn logs_of_products<L: Lanes, const N: usize>(
+    turns: [Quaternion<L>; N],
+    gain: f32,
+) -> [Vector<L>; N] {
+    let sines = each!(N, |i| turns[i].v.dot(turns[i].v));
+    // The offset is far below rounding, and gives zero for a zero product.
+    let lengths = each!(N, |i| (sines[i] + turns[i].w.mul_add(turns[i].w, L::splat(1e-36))).sqrt());
+    let inverses = each!(N, |i| (lengths[i] + turns[i].w.abs()).recip());
+    let factors = each!(N, |i| angle_per_sine(sines[i], inverses[i], gain)
+        .negate_if(turns[i].w.is_negative()));
+    each!(N, |i| turns[i].v * factors[i])
+}
+
 /// L(a, b): the short way from `a` to `b` in the frame of `a`, to an absolute error.
 #[inline(always)]
 pub fn log_between<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
-    short_log(a.conjugate_mul(b))
+    logs_of_products([a.conjugate_mul(b)], 1.0)[0]
 }
 
 /// The short turn from `a` to `b`, with a vector part that keeps its relative accuracy however

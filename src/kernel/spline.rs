@@ -1,7 +1,7 @@
 //! Cubic curves, after Holden's *Cubic Interpolation of Quaternions*. Velocities of rotations are
 //! in the world frame, in full radians.
 
-use super::exponential::{exp, from_rotation_vector, log, log_between, rate, to_rotation_vector};
+use super::exponential::{exp, from_rotation_vector, log, log_between, logs_of_products, rate};
 use super::{Quaternion, Vector};
 use crate::math::{self, QUARTER_TURN_SQUARED, coefficients};
 use crate::simd::{Lanes, Mask, cold_path};
@@ -181,7 +181,7 @@ pub fn linear_vector<L: Lanes>(
 /// The rotation vector of the short way from `a` to `b`, in the world frame.
 #[inline(always)]
 pub fn displacement<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
-    to_rotation_vector(b.mul_conjugate(a))
+    logs_of_products([b.mul_conjugate(a)], 2.0)[0]
 }
 
 /// v + first·p×v + second·p×(p×v), the shape of the left Jacobian and of its inverse.
@@ -294,7 +294,8 @@ pub fn catmull_rom<L: Lanes>(
         let steps = [q1 - q0.aligned_to(q1), q2 - q1, q3.aligned_to(q2) - q2];
         return raw_cubic(q1, neighbours.quaternions(steps), place);
     }
-    let steps = [displacement(q0, q1), displacement(q1, q2), displacement(q2, q3)];
+    let steps =
+        logs_of_products([q1.mul_conjugate(q0), q2.mul_conjugate(q1), q3.mul_conjugate(q2)], 2.0);
     rotation_cubic(q1, neighbours.vectors(steps), place, form == SplineForm::Exact)
 }
 

@@ -111,6 +111,12 @@ impl<'a, T: Value> Grid<'a, T> {
         Ok(Self { first_row: self.first_row.slice(first, count)?, ..self })
     }
 
+    /// Whether each row holds one value throughout.
+    #[inline]
+    pub(crate) fn is_per_row(&self) -> bool {
+        self.first_row.is_shared()
+    }
+
     /// (rows, columns), with [`ANY`] for a shared dimension.
     #[inline(always)]
     pub(crate) fn shape(&self) -> (usize, usize) {

@@ -4,10 +4,10 @@
 //! the caller's memory where it can, and on tiles where it cannot, which includes the last,
 //! partial group.
 
-use super::raw::{ANY, Form, Raw};
+use super::raw::{ANY, Form, Raw, read_float};
 pub use super::stream::{Sink, Stream};
 use super::tile::{self, Place, Region};
-use super::{Block, Value, View, ViewMut};
+use super::{Block, Spacing, Value, View, ViewMut};
 use crate::simd::{BLOCK, Isa};
 use crate::{ErrorKind, Result};
 use core::mem::MaybeUninit;
@@ -17,7 +17,7 @@ const TILE_BLOCKS: usize = 512;
 /// Longer tiles would amortise nothing more, and fill the first-level cache.
 const MAX_TILE_GROUPS: usize = 16;
 const MAX_OPERANDS: usize = 12;
-const MAX_POINTERS: usize = 64;
+const MAX_COMPONENTS: usize = 64;
 
 /// Runs a formula over every element:
 ///
@@ -37,7 +37,7 @@ macro_rules! map {
         @fuse $fuse:literal, $isa:expr, ($($out:ident: $Out:ty),+) =
         ($($in:ident: $In:ty),+ $(; $($option:ident: $Option:ty),+)?) => $formula:expr
     ) => {{
-        use $crate::layout::map::{Operand, Port, Sink, Stand, drive};
+        use $crate::layout::map::{Operand, Port, Sink, drive};
 
         /// # Safety
         /// There is a port for each operand, in order, with `groups` groups in the stated form.
@@ -75,9 +75,9 @@ macro_rules! map {
             $($in: &$crate::View<'_, $In>,)+
             $($($option: $Option),+)?
         ) -> $crate::Result<()> {
-            $(let mut stand = Stand::new(); let $out = Operand::output($out, &mut stand);)+
-            $(let mut stand = Stand::new(); let $in = Operand::input($in, &mut stand);)+
-            drive(isa, [$($out,)+ $($in),+], $fuse, move |ports, groups, packed| {
+            let outputs = [$(stringify!($out)),+].len();
+            let operands = [$(Operand::output($out),)+ $(Operand::input($in)),+];
+            drive(isa, operands, outputs, $fuse, #[inline(always)] move |ports, groups, packed| {
                 if $fuse && packed {
                     // SAFETY: `drive` passes what `run_groups` needs.
                     $crate::simd::dispatch!(isa, L => unsafe { run_groups::<L, $fuse>(ports, groups, $($($option),+)?) })
@@ -119,196 +119,240 @@ impl Port {
     }
 }
 
-/// One group that stands in for all: of a shared input, or of a discarded output.
-pub struct Stand<T: Value> {
-    planar: MaybeUninit<T::Array<Block>>,
-    packed: MaybeUninit<[T; BLOCK]>,
-    planar_pointers: MaybeUninit<T::Array<*mut u8>>,
-    packed_pointers: MaybeUninit<T::Array<*mut u8>>,
-}
-
-impl<T: Value> Stand<T> {
-    #[inline(always)]
-    pub fn new() -> Self {
-        Self {
-            planar: MaybeUninit::uninit(),
-            packed: MaybeUninit::uninit(),
-            planar_pointers: MaybeUninit::uninit(),
-            packed_pointers: MaybeUninit::uninit(),
-        }
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, value: T) {
-        let mut blocks = T::repeat(Block([0.0; BLOCK]));
-        for c in 0..T::COUNT {
-            blocks[c] = Block([value.floats()[c]; BLOCK]);
-        }
-        self.planar.write(blocks);
-        if can_pack::<T>() {
-            self.packed.write([value; BLOCK]);
-        }
-    }
-
-    /// (planar, packed)
-    #[inline(always)]
-    fn ports(&mut self) -> (Port, Port) {
-        let port = |pointers: *const T::Array<*mut u8>| Port {
-            pointers: pointers.cast(),
-            offset: 0,
-            step: 0,
-        };
-        let blocks = Stream::<T>::over(self.planar.as_mut_ptr().cast());
-        let planar = port(self.planar_pointers.write(blocks.pointers));
-        if !can_pack::<T>() {
-            return (planar, planar);
-        }
-        (planar, port(self.packed_pointers.write(T::repeat(self.packed.as_mut_ptr().cast()))))
-    }
-}
-
-const fn can_pack<T: Value>() -> bool {
-    matches!(T::COUNT, 3 | 4)
-}
-
-/// An argument of a call, and the ways that the loop can use it without a tile.
+/// An argument of a call, without its value type.
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
-    place: Place<'a>,
+    pointers: &'a [*mut u8],
+    spacing: &'a Spacing,
+    neutral: &'static [f32],
     len: usize,
-    is_output: bool,
-    /// It has a [`Stand`], so even a partial group needs no tile.
-    stands: bool,
-    planar: Option<Port>,
-    packed: Option<Port>,
+    form: Form,
 }
 
 impl<'a> Operand<'a> {
     #[inline(always)]
-    pub fn output<T: Value>(view: &'a ViewMut<'_, T>, stand: &'a mut Stand<T>) -> Self {
-        Self::new(&view.raw, true, view.is_discarded().then_some(stand))
+    pub fn output<T: Value>(view: &'a ViewMut<'_, T>) -> Self {
+        Self::new(&view.raw)
     }
 
     #[inline(always)]
-    pub fn input<T: Value>(view: &'a View<'_, T>, stand: &'a mut Stand<T>) -> Self {
-        if view.raw.is_shared()
-            && let Some(value) = view.get(0)
-        {
-            stand.fill(value);
-            return Self::new(&view.raw, false, Some(stand));
+    pub fn input<T: Value>(view: &'a View<'_, T>) -> Self {
+        Self::new(&view.raw)
+    }
+
+    #[inline(always)]
+    fn new<T: Value>(raw: &'a Raw<T>) -> Self {
+        Self {
+            pointers: raw.pointers.as_ref(),
+            spacing: &raw.spacing,
+            neutral: T::NEUTRAL,
+            len: raw.len,
+            form: raw.form,
         }
-        Self::new(&view.raw, false, None)
     }
 
     #[inline(always)]
-    fn new<T: Value>(raw: &'a Raw<T>, is_output: bool, stand: Option<&'a mut Stand<T>>) -> Self {
-        let (place, stands) = (Place::of(raw), stand.is_some());
-        let (planar, packed) = if let Some(stand) = stand {
-            let (planar, packed) = stand.ports();
-            (Some(planar), Some(packed))
-        } else {
-            let port =
-                Port { pointers: place.pointers.as_ptr(), offset: 0, step: raw.group_step() };
-            let packed_form = if can_pack::<T>() { Form::Packed } else { Form::Planar };
-            ((raw.form == Form::Planar).then_some(port), (raw.form == packed_form).then_some(port))
-        };
-        Self { place, len: raw.len, is_output, stands, planar, packed }
+    fn can_pack(&self) -> bool {
+        matches!(self.pointers.len(), 3 | 4)
+    }
+
+    /// Whether the packed loop, or else the planar one, can use its memory as it is.
+    #[inline(always)]
+    fn suits(&self, packed: bool) -> bool {
+        self.form == if packed && self.can_pack() { Form::Packed } else { Form::Planar }
+    }
+
+    /// One group stands in for all of a shared input or a discarded output.
+    #[inline(always)]
+    fn repeats(&self, is_output: bool) -> bool {
+        self.form == if is_output { Form::Discarded } else { Form::Shared }
+    }
+
+    #[inline(always)]
+    fn port(&self, first: usize) -> Port {
+        let step = self.spacing.group_step();
+        Port { pointers: self.pointers.as_ptr(), offset: first / BLOCK * step, step }
+    }
+
+    fn place(&self) -> Place<'a> {
+        Place { pointers: self.pointers, spacing: *self.spacing, neutral: self.neutral }
     }
 }
 
-/// Checks the lengths, then covers every element with calls of `run(ports, groups, packed)`.
+/// Checks the lengths, then covers every element with calls of `run(ports, groups, packed)`. The
+/// first `outputs` operands are outputs.
 #[inline(always)]
 pub fn drive<const N: usize>(
     isa: Isa,
     operands: [Operand<'_>; N],
+    outputs: usize,
     fuse_packed: bool,
     run: impl Fn(&[Port], usize, bool),
 ) -> Result<()> {
     const { assert!(N <= MAX_OPERANDS) };
     let count = operands[0].len;
-    let (mut fits, mut planar, mut packed) = (count != ANY, true, fuse_packed);
+    let (mut plain, mut planar, mut packed) = (count != ANY, true, fuse_packed);
     for operand in &operands {
-        fits &= operand.len == count || operand.len == ANY;
-        planar &= operand.planar.is_some();
-        packed &= operand.packed.is_some();
+        plain &= operand.len == count;
+        planar &= operand.suits(false);
+        packed &= operand.suits(true);
     }
-    ErrorKind::LengthMismatch.unless(fits)?;
-
+    // Short calls feel every instruction, so the commonest case has a path of its own.
     let mut done = 0;
-    if planar || packed {
+    if plain && (planar || packed) {
         let mut ports = [NO_PORT; N];
         for i in 0..N {
-            ports[i] =
-                if planar { operands[i].planar } else { operands[i].packed }.unwrap_or(NO_PORT);
+            ports[i] = operands[i].port(0);
         }
         run(&ports, count / BLOCK, !planar);
         done = count - count % BLOCK;
+        if done == count {
+            return Ok(());
+        }
     }
-    if done < count {
-        // The copy keeps the operands in registers on the path above.
-        run_tiled(isa, &{ operands }, done, count, &run);
-    }
-    Ok(())
+    // The copy keeps the operands out of memory on the path above.
+    Call { isa, operands: &{ operands }, outputs, run: &run }.finish(done, fuse_packed)
 }
 
 const NO_PORT: Port = Port { pointers: core::ptr::null(), offset: 0, step: 0 };
 
-/// Covers elements `first..count`, where `first` starts a group.
-#[inline(never)]
-fn run_tiled(
+/// The general case, compiled once.
+struct Call<'a> {
     isa: Isa,
-    operands: &[Operand<'_>],
-    mut first: usize,
-    count: usize,
-    run: &dyn Fn(&[Port], usize, bool),
-) {
-    let mut storage = MaybeUninit::<[Block; TILE_BLOCKS]>::uninit();
-    let components: usize = operands.iter().map(|operand| operand.place.pointers.len()).sum();
-    let tile_groups = if components * MAX_TILE_GROUPS <= TILE_BLOCKS {
-        MAX_TILE_GROUPS
-    } else {
-        TILE_BLOCKS / MAX_POINTERS
-    };
+    operands: &'a [Operand<'a>],
+    outputs: usize,
+    run: &'a dyn Fn(&[Port], usize, bool),
+}
 
-    // Indexing `pointers` also proves that the tiles fit in `storage`.
-    let mut pointers = [core::ptr::null_mut::<u8>(); MAX_POINTERS];
-    let mut starts = [0; MAX_OPERANDS];
-    let mut used = 0;
-    for (operand, start) in operands.iter().zip(&mut starts) {
-        let tile = storage.as_mut_ptr().cast::<Block>().wrapping_add(used * tile_groups);
-        for c in 0..operand.place.pointers.len() {
-            pointers[used + c] = tile.wrapping_add(c).cast();
+/// The memory of all tiles.
+struct Tiles {
+    blocks: MaybeUninit<[Block; TILE_BLOCKS]>,
+    pointers: [MaybeUninit<*mut u8>; MAX_COMPONENTS],
+}
+
+/// An operand's tile, and the start of each component in it.
+#[derive(Clone, Copy)]
+struct Tile {
+    blocks: *mut Block,
+    pointers: *const *mut u8,
+}
+
+impl Call<'_> {
+    /// Covers the elements from `first`, which starts a group.
+    #[inline(never)]
+    fn finish(&self, mut first: usize, fuse_packed: bool) -> Result<()> {
+        let count = self.operands[0].len;
+        let (mut components, mut fits, mut planar, mut packed) =
+            (0, count != ANY, true, fuse_packed);
+        for (i, operand) in self.operands.iter().enumerate() {
+            components += operand.pointers.len();
+            fits &= operand.len == count || operand.len == ANY;
+            let repeats = operand.repeats(i < self.outputs);
+            planar &= repeats || operand.suits(false);
+            packed &= repeats || operand.suits(true);
         }
-        *start = used;
-        used += operand.place.pointers.len();
-    }
-
-    while first < count {
-        let left = count - first;
-        let len = if left < BLOCK { left } else { (left - left % BLOCK).min(tile_groups * BLOCK) };
-        let region = Region::run(first, len);
-        let in_place =
-            |operand: &Operand<'_>| operand.planar.filter(|_| operand.stands || len >= BLOCK);
-        let mut ports = [NO_PORT; MAX_OPERANDS];
-        for ((operand, &start), port) in operands.iter().zip(&starts).zip(&mut ports) {
-            *port = if let Some(port) = in_place(operand) {
-                Port { offset: first / BLOCK * port.step, ..port }
-            } else {
-                if !operand.is_output {
-                    // SAFETY: the region is within the view, and no longer than its tile.
-                    unsafe { tile::gather(isa, &operand.place, region, pointers[start].cast()) };
+        ErrorKind::LengthMismatch.unless(fits)?;
+        ErrorKind::Internal.unless(components <= MAX_COMPONENTS)?;
+        if count == 0 {
+            return Ok(());
+        }
+        let groups = if components * MAX_TILE_GROUPS <= TILE_BLOCKS {
+            MAX_TILE_GROUPS
+        } else {
+            TILE_BLOCKS / MAX_COMPONENTS
+        };
+        let mut storage = Tiles {
+            blocks: MaybeUninit::uninit(),
+            pointers: [MaybeUninit::uninit(); MAX_COMPONENTS],
+        };
+        let (mut blocks, mut pointers) = (
+            storage.blocks.as_mut_ptr().cast::<Block>(),
+            storage.pointers.as_mut_ptr().cast::<*mut u8>(),
+        );
+        let mut tiles = [Tile { blocks, pointers }; MAX_OPERANDS];
+        for (i, (operand, tile)) in self.operands.iter().zip(&mut tiles).enumerate() {
+            *tile = Tile { blocks, pointers };
+            // SAFETY: `groups` was chosen so that this many components fit. A shared input has an
+            // element, which is read here, before anything is written.
+            unsafe {
+                (0..operand.pointers.len())
+                    .for_each(|c| pointers.add(c).write(blocks.add(c).cast()));
+                if i >= self.outputs && operand.form == Form::Shared {
+                    fill(operand, blocks, packed && operand.can_pack());
                 }
-                let step = operand.place.pointers.len() * size_of::<Block>();
-                Port { pointers: pointers[start..].as_ptr(), offset: 0, step }
-            };
-        }
-        run(&ports, len.div_ceil(BLOCK), false);
-        for (operand, &start) in operands.iter().zip(&starts) {
-            if operand.is_output && in_place(operand).is_none() {
-                // SAFETY: the region is within the view, and `run` has filled its tile.
-                unsafe { tile::scatter(isa, &operand.place, region, pointers[start].cast()) };
+                (blocks, pointers) = (
+                    blocks.add(operand.pointers.len() * groups),
+                    pointers.add(operand.pointers.len()),
+                );
             }
         }
-        first += len;
+
+        while first < count {
+            let whole = (count - first) / BLOCK * BLOCK;
+            let len = match whole {
+                0 => count - first,
+                _ if planar || packed => whole,
+                _ => whole.min(groups * BLOCK),
+            };
+            // SAFETY: the elements exist, and fit the tiles unless no operand needs one.
+            unsafe { self.step(&tiles, Region::run(first, len), packed && !planar && whole > 0) };
+            first += len;
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// The region is within every operand, and fits the tile of each that has to use one. The
+    /// tiles of shared inputs are filled.
+    #[inline(always)]
+    unsafe fn step(&self, tiles: &[Tile], region: Region, packed: bool) {
+        let in_place = |operand: &Operand<'_>| region.count >= BLOCK && operand.suits(packed);
+        let mut ports = [NO_PORT; MAX_OPERANDS];
+        for (i, ((operand, tile), port)) in
+            self.operands.iter().zip(tiles).zip(&mut ports).enumerate()
+        {
+            let (is_output, group) =
+                (i < self.outputs, operand.pointers.len() * size_of::<Block>());
+            *port = if operand.repeats(is_output) {
+                let offset = if packed && operand.can_pack() { group } else { 0 };
+                Port { pointers: tile.pointers, offset, step: 0 }
+            } else if in_place(operand) {
+                operand.port(region.first)
+            } else {
+                if !is_output {
+                    // SAFETY: the caller vouches for the region and the tile.
+                    unsafe { tile::gather(self.isa, &operand.place(), region, tile.blocks) };
+                }
+                Port { pointers: tile.pointers, offset: 0, step: group }
+            };
+        }
+        (self.run)(&ports, region.count.div_ceil(BLOCK), packed);
+        for (operand, tile) in self.operands[..self.outputs].iter().zip(tiles) {
+            if !operand.repeats(true) && !in_place(operand) {
+                // SAFETY: as above, and `run` has filled the tile.
+                unsafe { tile::scatter(self.isa, &operand.place(), region, tile.blocks) };
+            }
+        }
+    }
+}
+
+/// Repeats a shared value through the first group of a tile, and if `packed`, back to back
+/// through the second.
+///
+/// # Safety
+/// The operand has an element, and the tile has two groups.
+#[inline(always)]
+unsafe fn fill(operand: &Operand<'_>, tile: *mut Block, packed: bool) {
+    let components = operand.pointers.len();
+    for (c, &pointer) in operand.pointers.iter().enumerate() {
+        // SAFETY: the caller vouches for both.
+        unsafe {
+            let value = read_float(pointer, operand.spacing.double) as f32;
+            tile.add(c).write(Block([value; BLOCK]));
+            if packed {
+                let rows = tile.add(components).cast::<f32>();
+                (0..BLOCK).for_each(|row| rows.add(row * components + c).write(value));
+            }
+        }
     }
 }

@@ -46,6 +46,12 @@ impl Spacing {
         block.wrapping_mul(self.stride).wrapping_add(lane * self.size())
     }
 
+    /// Bytes from one group of eight elements to the next, if the form is planar or packed.
+    #[inline(always)]
+    pub fn group_step(self) -> usize {
+        if self.lanes == 1 { self.stride.wrapping_mul(BLOCK) } else { self.stride }
+    }
+
     /// Blocks that touch are one plain array, which can be cut anywhere.
     #[inline(always)]
     pub fn simplified(self) -> Self {
@@ -113,11 +119,9 @@ impl<T: Value> Raw<T> {
         self.form == Form::Shared
     }
 
-    /// Bytes from one group of eight elements to the next, if the form is planar or packed.
     #[inline(always)]
     pub fn group_step(&self) -> usize {
-        let Spacing { stride, lanes, .. } = self.spacing;
-        if lanes == 1 { stride.wrapping_mul(BLOCK) } else { stride }
+        self.spacing.group_step()
     }
 
     #[inline(always)]

@@ -203,10 +203,15 @@ fn long_sums_stay_accurate_in_both_shapes() {
 
 #[test]
 fn every_way_to_give_weights_and_poses_agrees() {
-    let poses = Poses::new(AverageMethod::Flerp, 5, 27);
-    let per_pose = &poses.weights[..5];
+    [1, 2, 3, 4, 5, 33].into_iter().for_each(compare_ways);
+}
+
+fn compare_ways(rows: usize) {
+    let poses = Poses::new(AverageMethod::Flerp, rows, 27);
+    let per_pose = &poses.weights[..rows];
     let spelled_out: Vec<f32> = per_pose.iter().flat_map(|&w| [w; 27]).collect();
-    let by_joint: Vec<Quat> = (0..27 * 5).map(|i| poses.rotations[i % 5 * 27 + i / 5]).collect();
+    let by_joint: Vec<Quat> =
+        (0..27 * rows).map(|i| poses.rotations[i % rows * 27 + i / rows]).collect();
     for (kernels, method) in every_backend().into_iter().flat_map(|k| METHODS.map(|m| (k, m))) {
         let options = AverageOptions::from(method).about(&poses.centres);
         let blend = |poses: Grid<Quat>, weights: Grid<f32>| {
@@ -219,16 +224,22 @@ fn every_way_to_give_weights_and_poses_agrees() {
         let expected = blend(grid, Grid::new(&spelled_out, 27).unwrap());
         assert_eq!(blend(grid, weights), expected);
         assert_eq!(
-            blend(Grid::new(&by_joint, 5).unwrap().transposed().unwrap(), weights),
+            blend(Grid::new(&by_joint, rows).unwrap().transposed().unwrap(), weights),
             expected
         );
 
         let mut copy = poses.rotations.clone();
         let in_place = GridMut::<Quat>::new(&mut copy, 27).unwrap();
         kernels
-            .average_poses(in_place.row(2).unwrap(), None, in_place.into(), weights, &options)
+            .average_poses(
+                in_place.row(rows - 1).unwrap(),
+                None,
+                in_place.into(),
+                weights,
+                &options,
+            )
             .unwrap();
-        assert_eq!(bits(&copy[54..81]), expected);
+        assert_eq!(bits(&copy[27 * (rows - 1)..]), expected);
     }
 }
 
