@@ -38,6 +38,16 @@
 #include <stdint.h>
 
 /**
+ * As a subtree: the whole skeleton.
+ */
+#define QK_ALL_JOINTS -1
+
+/**
+ * The most limbs in one call of qk_animate.
+ */
+#define QK_MAX_LIMBS 32
+
+/**
  * The most joints that a skeleton or a clip can have.
  */
 #define QK_MAX_JOINTS 32768
@@ -67,6 +77,12 @@
  * The element of a view is a double. It is converted at the edge: the arithmetic is in float.
  */
 #define QK_F64 1
+
+/**
+ * The motion of every joint of a skeleton, relative to its parent. It is immutable, so threads
+ * can share it, and playing it keeps no state.
+ */
+typedef struct qk_clip qk_clip;
 
 /**
  * The parent and the rest transform of each joint. It is immutable, so threads can share it.
@@ -413,6 +429,15 @@ typedef struct {
 } qk_error_info;
 
 /**
+ * Transforms to write. scales may be omitted.
+ */
+typedef struct {
+    qk_quats_mut rotations;
+    qk_vec3s_mut translations;
+    qk_vec3s_mut scales;
+} qk_transforms_mut;
+
+/**
  * Transforms to read: the joints of one pose, or the root of each character. Each scales, then
  * rotates, then translates. scales may be omitted, for 1.
  */
@@ -423,15 +448,6 @@ typedef struct {
 } qk_transforms;
 
 /**
- * Transforms to write. scales may be omitted.
- */
-typedef struct {
-    qk_quats_mut rotations;
-    qk_vec3s_mut translations;
-    qk_vec3s_mut scales;
-} qk_transforms_mut;
-
-/**
  * Rows of vectors to write, outer_stride bytes apart.
  */
 typedef struct {
@@ -440,28 +456,13 @@ typedef struct {
 } qk_vec3_grid_mut;
 
 /**
- * Rows of numbers to write, outer_stride bytes apart.
+ * Poses to write. scales may be omitted.
  */
 typedef struct {
-    qk_floats_mut row;
-    size_t outer_stride;
-} qk_float_grid_mut;
-
-/**
- * Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same.
- */
-typedef struct {
-    qk_matrices row;
-    size_t outer_stride;
-} qk_matrix_grid;
-
-/**
- * Rows of matrices to write, outer_stride bytes apart.
- */
-typedef struct {
-    qk_matrices_mut row;
-    size_t outer_stride;
-} qk_matrix_grid_mut;
+    qk_quat_grid_mut rotations;
+    qk_vec3_grid_mut translations;
+    qk_vec3_grid_mut scales;
+} qk_poses_mut;
 
 /**
  * Poses to read. A row is a character or a frame, and a column is a joint. scales may be
@@ -474,13 +475,346 @@ typedef struct {
 } qk_poses;
 
 /**
- * Poses to write. scales may be omitted.
+ * Where each character's limb should go. Zero it, and set size to sizeof.
  */
 typedef struct {
-    qk_quat_grid_mut rotations;
-    qk_vec3_grid_mut translations;
-    qk_vec3_grid_mut scales;
-} qk_poses_mut;
+    uint32_t size;
+    /**
+     * Over this last share of its length, from 0 to 1, the limb lags the target and nears full
+     * stretch smoothly, so that the knee does not snap straight.
+     */
+    float softening;
+    /**
+     * Where the end should be. Out of reach, the limb points there.
+     */
+    qk_vec3s targets;
+    /**
+     * The direction, of any length, that the middle joint should point in. If it is omitted, zero
+     * or in line with the target, the limb takes the shortest swing and does not roll.
+     */
+    qk_vec3s poles;
+    /**
+     * The share of the correction to make, clamped to 0..1. May be omitted, for 1.
+     */
+    qk_floats weights;
+    /**
+     * Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
+     * the limb's length, and else 0.
+     */
+    qk_floats_mut reached;
+} qk_two_bone_goals;
+
+/**
+ * Three joints of a skeleton, and where each character's should go. Zero it, and set size to
+ * sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between.
+     */
+    uint32_t joints[3];
+    /**
+     * The axis that the middle joint bends about, in its own frame, such that a positive turn
+     * bends it further. Zero takes it from the pose, which cannot tell a straight knee from one
+     * bent backwards.
+     */
+    float hinge[3];
+    /**
+     * If not 0, turns the end joint back so that it keeps its rotation in model space.
+     */
+    uint32_t keep_end_rotation;
+    /**
+     * In model space, or in world space if the call has roots.
+     */
+    const qk_two_bone_goals *goals;
+} qk_limb;
+
+/**
+ * How blend layers are averaged. All zero but size is the default.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Where a joint's weights sum to less than this, the rest pose makes up the difference, so
+     * that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
+     * not positive.
+     */
+    float rest_threshold;
+    /**
+     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
+     * slime methods is the rest pose unless one is given. Translations and scales take the
+     * weighted mean; with slime they are weighted offsets from the rest pose.
+     */
+    const qk_average_options *average;
+} qk_blend_options;
+
+/**
+ * Where the characters are, and which joints are wanted.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Writes only this joint and its descendants, with the values that all joints would get. The
+     * default is QK_ALL_JOINTS.
+     */
+    int32_t subtree;
+    /**
+     * Optional: a transform per character above its root joints, which makes model space world
+     * space. Its translation is added last, and in double if it or the output is.
+     */
+    qk_transforms roots;
+} qk_kinematics_options;
+
+/**
+ * Unsigned integers to read, stride bytes apart.
+ */
+typedef struct {
+    const void *value;
+    size_t stride;
+    /**
+     * The size of one: 1, 2, 4 or 8.
+     */
+    size_t bytes;
+} qk_indices;
+
+/**
+ * What turns model matrices into skinning matrices. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The entries of the palette, at most the joints.
+     */
+    uint32_t entry_count;
+    /**
+     * One per entry. Only the top three rows are read.
+     */
+    qk_matrices inverse_binds;
+    /**
+     * The joint of each entry. If omitted, there is an entry for each joint, in order.
+     */
+    qk_indices joints;
+} qk_skin;
+
+/**
+ * The options of each stage of qk_animate. Any may be NULL; all zero but size is the default.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * At most QK_MAX_LIMBS.
+     */
+    uint32_t limb_count;
+    /**
+     * Two-bone IK to apply in order, after the layers.
+     */
+    const qk_limb *limbs;
+    const qk_blend_options *blend;
+    /**
+     * Roots, which the limbs' goals are then relative to as well, and a subtree.
+     */
+    const qk_kinematics_options *kinematics;
+    const qk_skin *skin;
+} qk_animate_options;
+
+/**
+ * Rows of matrices to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_matrices_mut row;
+    size_t outer_stride;
+} qk_matrix_grid_mut;
+
+/**
+ * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
+ * only the stages that the others need are run. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Of matrices: QK_MAT3X4 or QK_MAT4.
+     */
+    qk_matrix_shape matrix_shape;
+    /**
+     * Likewise of skinning.
+     */
+    qk_matrix_shape skinning_shape;
+    /**
+     * Poses relative to the parents, after the layers and the limbs.
+     */
+    qk_poses_mut local;
+    /**
+     * As qk_local_to_model gives them.
+     */
+    qk_poses_mut model;
+    /**
+     * As qk_local_to_matrices gives them.
+     */
+    qk_matrix_grid_mut matrices;
+    /**
+     * As qk_skinning_matrices gives them. They need a skin, and do not go with a subtree.
+     */
+    qk_matrix_grid_mut skinning;
+} qk_outputs;
+
+/**
+ * QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order.
+ */
+typedef uint32_t qk_layer_mode;
+
+/**
+ * A list of clips, and for each character an index into it and a time.
+ */
+typedef struct {
+    /**
+     * An entry may be NULL, and an index to it is then out of range.
+     */
+    const qk_clip *const *clips;
+    size_t clip_count;
+    /**
+     * May be omitted, for clip 0.
+     */
+    qk_indices indices;
+    /**
+     * In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed.
+     */
+    qk_floats times;
+} qk_playback;
+
+/**
+ * Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    qk_layer_mode mode;
+    /**
+     * The clips to sample, if poses is omitted.
+     */
+    qk_playback playback;
+    /**
+     * Local poses from elsewhere, with a row per character.
+     */
+    qk_poses poses;
+    /**
+     * One per character; may be omitted, for 1. With 0, the layer is not even sampled.
+     */
+    qk_floats weights;
+    /**
+     * One per joint, for all characters, which multiplies the weight. May be omitted.
+     */
+    qk_floats mask;
+} qk_layer;
+
+/**
+ * QK_ROOT_MOTION_*: the part of the root joint's motion that is taken out of sampled poses, so
+ * that a clip plays on the spot, and comes out of qk_root_motion instead.
+ */
+typedef uint32_t qk_root_motion_kind;
+
+/**
+ * How a clip plays.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The default is QK_CLAMP. The last key of a loop is the first of the next lap, so apart from
+     * the root's travel it should repeat the first.
+     */
+    qk_ends ends;
+    /**
+     * The default is QK_ROOT_MOTION_NONE.
+     */
+    qk_root_motion_kind root_motion;
+    /**
+     * The joint that it is taken from, which should have no parent. The default is 0.
+     */
+    uint32_t root_joint;
+    /**
+     * For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0).
+     */
+    float up[3];
+    /**
+     * From frames: step, linear (the default), Catmull-Rom or glTF cubic.
+     */
+    qk_interpolation interpolation;
+    /**
+     * From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
+     * components per second. Omitted scales have tangents of 0.
+     */
+    qk_poses in_tangents;
+    /**
+     * Likewise those that leave it.
+     */
+    qk_poses out_tangents;
+    /**
+     * From tracks: the length in seconds. Negative, the default, means the time of the last key.
+     */
+    double duration;
+} qk_clip_options;
+
+/**
+ * QK_CHANNEL_*: what a track animates.
+ */
+typedef uint32_t qk_channel;
+
+/**
+ * One channel of one joint, with its own key times. It rests before the first key and after the
+ * last. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    uint32_t joint;
+    qk_channel channel;
+    /**
+     * Step, linear, Catmull-Rom or glTF cubic. The last has three values per key, as in a glTF
+     * file: the tangent that arrives, the value, and the tangent that leaves.
+     */
+    qk_interpolation interpolation;
+    size_t key_count;
+    /**
+     * Rising, in seconds.
+     */
+    qk_floats times;
+    /**
+     * The values of a rotation track.
+     */
+    qk_quats rotations;
+    /**
+     * The values of a translation or scale track.
+     */
+    qk_vec3s vectors;
+} qk_track;
+
+/**
+ * Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same.
+ */
+typedef struct {
+    qk_matrices row;
+    size_t outer_stride;
+} qk_matrix_grid;
+
+/**
+ * Where to put the rate of each channel, per second and in the parent's frame. Any may be
+ * omitted. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * In radians.
+     */
+    qk_vec3_grid_mut angular;
+    qk_vec3_grid_mut linear;
+    qk_vec3_grid_mut scale;
+} qk_velocities;
+
+/**
+ * Rows of numbers to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_floats_mut row;
+    size_t outer_stride;
+} qk_float_grid_mut;
 
 /**
  * The best that the CPU has, with fused multiply-add.
@@ -675,6 +1009,44 @@ typedef struct {
  * It repeats. The last key is the first key of the next lap, so it should equal the first.
  */
 #define QK_LOOP 1
+
+#define QK_ROOT_MOTION_NONE 0
+
+/**
+ * All of its rotation and translation.
+ */
+#define QK_ROOT_MOTION_FULL 1
+
+/**
+ * Its travel over the ground and its turning about the up axis. Height and lean stay.
+ */
+#define QK_ROOT_MOTION_GROUND 2
+
+#define QK_CHANNEL_ROTATION 0
+
+#define QK_CHANNEL_TRANSLATION 1
+
+#define QK_CHANNEL_SCALE 2
+
+/**
+ * One term of a weighted average. Only the ratios of the weights matter.
+ */
+#define QK_LAYER_BLEND 0
+
+/**
+ * Moves the pose towards the layer's by the weight, which is clamped to 0..1.
+ */
+#define QK_LAYER_OVERRIDE 1
+
+/**
+ * Adds a difference from qk_make_additive with QK_BODY, scaled by any weight: pose * difference.
+ */
+#define QK_LAYER_ADDITIVE_BODY 2
+
+/**
+ * The same with QK_WORLD, which here is the parent's frame: difference * pose.
+ */
+#define QK_LAYER_ADDITIVE_WORLD 3
 
 #define QK_OK 0
 
@@ -1345,6 +1717,239 @@ qk_status qk_resample_vectors(qk_backend backend,
                               qk_error_info *error);
 
 /**
+ * a applied after b: a child in its parent, or a step of root motion.
+ *
+ * Scales multiply axis by axis, which is exact if that of a is uniform. If the translations of a
+ * or out are doubles, the sum is taken in double. The rotation is not renormalised.
+ */
+qk_status qk_compose(qk_backend backend,
+                     size_t count,
+                     qk_transforms_mut out,
+                     qk_transforms a,
+                     qk_transforms b);
+
+/**
+ * The b for which qk_compose(a, b) is the identity. If the scale is uniform it is the inverse in
+ * every sense. A scale of 0 stays 0.
+ */
+qk_status qk_invert(qk_backend backend, size_t count, qk_transforms_mut out, qk_transforms a);
+
+/**
+ * The poses that an additive layer of the same frame adds to reference to give poses.
+ * Translations subtract, and scales divide.
+ */
+qk_status qk_make_additive(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_poses_mut out,
+                           qk_poses poses,
+                           qk_poses reference,
+                           qk_frame frame);
+
+/**
+ * The distance from one posture to each row of many: the root of the weighted sum, over the
+ * joints, of the squared half angle between them. weights has one per joint, and may be omitted.
+ */
+qk_status qk_posture_distances(qk_backend backend,
+                               size_t pose_count,
+                               size_t joint_count,
+                               qk_floats_mut out,
+                               qk_quats one,
+                               qk_quat_grid many,
+                               qk_floats weights);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_animate_options_init(qk_animate_options *options, uint32_t size);
+
+/**
+ * Samples and blends layers, solves limbs, and runs kinematics and skinning, a few characters at
+ * a time so that they stay in cache. To share a crowd among jobs, give each its own characters
+ * and its own scratch memory, of qk_scratch_size(joints, layer_count) bytes.
+ *
+ * error, which may be NULL, names a character whose clip index is out of range, whose time is
+ * not finite, or whose clip has another number of joints.
+ */
+qk_status qk_animate(qk_backend backend,
+                     size_t character_count,
+                     size_t layer_count,
+                     const qk_outputs *out,
+                     const qk_skeleton *skeleton,
+                     const qk_layer *layers,
+                     const qk_animate_options *options,
+                     void *scratch,
+                     size_t scratch_size,
+                     qk_error_info *error);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
+
+/**
+ * Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
+ *
+ * Rotations are normalised, and their signs do not matter, except to glTF cubic. error, which may
+ * be NULL, names a joint that has a key that is not finite.
+ */
+qk_status qk_clip_create(size_t frame_count,
+                         size_t joint_count,
+                         qk_clip **out,
+                         qk_poses frames,
+                         double frames_per_second,
+                         const qk_clip_options *options,
+                         qk_error_info *error);
+
+/**
+ * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose.
+ *
+ * error, which may be NULL, names the track: one with no keys, bad times, values that are not
+ * finite or a joint out of range, or the second for one channel.
+ */
+qk_status qk_clip_create_from_tracks(size_t track_count,
+                                     qk_clip **out,
+                                     const qk_skeleton *skeleton,
+                                     const qk_track *tracks,
+                                     const qk_clip_options *options,
+                                     qk_error_info *error);
+
+/**
+ * Frees a clip. NULL is allowed.
+ */
+void qk_clip_destroy(qk_clip *clip);
+
+/**
+ * The number of joints; 0 for NULL.
+ */
+size_t qk_clip_joint_count(const qk_clip *clip);
+
+/**
+ * Seconds from time 0 to the last key, which for a loop is its period; 0 for NULL.
+ */
+double qk_clip_duration(const qk_clip *clip);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_kinematics_options_init(qk_kinematics_options *options, uint32_t size);
+
+/**
+ * Forward kinematics to transforms in model space. It may work in place.
+ *
+ * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
+ * children as a matrix would, but stretches them along their own axes.
+ */
+qk_status qk_local_to_model(qk_backend backend,
+                            size_t character_count,
+                            qk_poses_mut out,
+                            const qk_skeleton *skeleton,
+                            qk_poses local,
+                            const qk_kinematics_options *options,
+                            void *scratch,
+                            size_t scratch_size);
+
+/**
+ * Forward kinematics to matrices in model space. shape is QK_MAT3X4 or QK_MAT4.
+ *
+ * These are true products, as glTF defines them: a non-uniform scale shears rotated children.
+ */
+qk_status qk_local_to_matrices(qk_backend backend,
+                               size_t character_count,
+                               qk_matrix_grid_mut out,
+                               qk_matrix_shape shape,
+                               const qk_skeleton *skeleton,
+                               qk_poses local,
+                               const qk_kinematics_options *options,
+                               void *scratch,
+                               size_t scratch_size);
+
+/**
+ * The inverse of qk_local_to_model, with the same options. It may work in place. Below a scale
+ * of 0, that axis of translation and scale comes back as 0.
+ */
+qk_status qk_model_to_local(qk_backend backend,
+                            size_t character_count,
+                            qk_poses_mut out,
+                            const qk_skeleton *skeleton,
+                            qk_poses model,
+                            const qk_kinematics_options *options,
+                            void *scratch,
+                            size_t scratch_size);
+
+/**
+ * Each character's model matrices, of which only the top three rows are read, times the inverse
+ * bind matrices. out has a column per entry of the palette, and may be model. Its shape is
+ * QK_MAT3X4 or QK_MAT4. error, which may be NULL, names an entry whose joint is out of range.
+ */
+qk_status qk_skinning_matrices(qk_backend backend,
+                               size_t character_count,
+                               size_t joint_count,
+                               qk_matrix_grid_mut out,
+                               qk_matrix_shape shape,
+                               qk_matrix_grid model,
+                               const qk_skin *skin,
+                               void *scratch,
+                               size_t scratch_size,
+                               qk_error_info *error);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_blend_options_init(qk_blend_options *options, uint32_t size);
+
+/**
+ * Combines layers into local poses: qk_animate with that output alone. A joint that no blend
+ * layer gives weight to starts from the rest pose. It may work in place.
+ */
+qk_status qk_blend(qk_backend backend,
+                   size_t character_count,
+                   size_t layer_count,
+                   qk_poses_mut out,
+                   const qk_skeleton *skeleton,
+                   const qk_layer *layers,
+                   const qk_blend_options *options,
+                   void *scratch,
+                   size_t scratch_size,
+                   qk_error_info *error);
+
+/**
+ * Samples each character's clip into a row of out. Linear rotations are slerped, to within 1e-6
+ * rad. velocities may be NULL; they are 0 for steps, and beyond the ends of a clamped clip.
+ *
+ * error, which may be NULL, names a character whose index is out of range, whose time is not
+ * finite, or whose clip has another number of joints.
+ */
+qk_status qk_sample(qk_backend backend,
+                    size_t character_count,
+                    size_t joint_count,
+                    qk_poses_mut out,
+                    const qk_velocities *velocities,
+                    qk_playback playback,
+                    void *scratch,
+                    size_t scratch_size,
+                    qk_error_info *error);
+
+/**
+ * How each character moves from its time in from to its time in to, in its own frame: qk_compose
+ * its root transform with this. Times may run backwards, and over any number of loop points. A
+ * clip with QK_ROOT_MOTION_NONE gives the identity. error is as for qk_sample.
+ */
+qk_status qk_root_motion(qk_backend backend,
+                         size_t character_count,
+                         qk_transforms_mut out,
+                         qk_playback from,
+                         qk_floats to,
+                         qk_error_info *error);
+
+/**
+ * The bytes of scratch memory that any call needs for this many joints and layers (0 for a call
+ * that takes none), however many characters there are. It may have any alignment and contents.
+ * Each thread needs its own.
+ */
+size_t qk_scratch_size(size_t joint_count, size_t layer_count);
+
+/**
  * Builds a skeleton. Each parent comes before its children, and any number of joints may have
  * QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
  *
@@ -1376,6 +1981,39 @@ int32_t qk_skeleton_parent(const qk_skeleton *skeleton, size_t joint);
  * Copies the rest pose: one transform per joint.
  */
 qk_status qk_skeleton_rest(qk_transforms_mut out, const qk_skeleton *skeleton);
+
+/**
+ * Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It gives
+ * the turn of each bone, to multiply on the left of its rotation in the same space.
+ *
+ * hinges are the axes that the middle joints bend about, along cross(upper, lower) for a bent
+ * limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is taken
+ * from the bones, or if they are straight from the pole. A bone of no length does not bend. Bones
+ * and poles may be from 1e-6 to 1e6 long.
+ */
+qk_status qk_two_bone_turns(qk_backend backend,
+                            size_t count,
+                            qk_quats_mut out_upper,
+                            qk_quats_mut out_lower,
+                            qk_vec3s starts,
+                            qk_vec3s middles,
+                            qk_vec3s ends,
+                            qk_vec3s hinges,
+                            const qk_two_bone_goals *goals);
+
+/**
+ * Two-bone IK on local poses, in place. Only the rotations of the limb's joints change.
+ * Positions are those of qk_local_to_model under the same roots, which may be omitted.
+ *
+ * error, which may be NULL, names a joint that is out of range or not below the one before it.
+ */
+qk_status qk_two_bone_ik(qk_backend backend,
+                         size_t character_count,
+                         qk_poses_mut local,
+                         const qk_skeleton *skeleton,
+                         const qk_limb *limb,
+                         qk_transforms roots,
+                         qk_error_info *error);
 
 /**
  * The exact Catmull-Rom curve from q1 to q2, at t in 0..1, for keys one unit of time apart. Their
@@ -1713,6 +2351,19 @@ static inline qk_poses qk_poses_of(qk_transforms row, size_t outer_stride) {
     return poses;
 }
 
+#ifndef QUATKERN_INDEX_HELPERS_
+#define QUATKERN_INDEX_HELPERS_
+/** Unsigned integers of 1, 2, 4 or 8 bytes, stride apart: an array, or a field of your struct. */
+static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t bytes) {
+    qk_indices view = {first, stride, bytes};
+    return view;
+}
+static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
+    qk_playback playback = {clips, clip_count, indices, times};
+    return playback;
+}
+#endif
+
 /* Views to write. element is QK_F32 or QK_F64, and strides are in bytes. */
 
 /** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
@@ -1836,6 +2487,19 @@ static inline qk_poses_mut qk_poses_mut_of(qk_transforms_mut row, size_t outer_s
     qk_poses_mut poses = {{row.rotations, outer_stride}, {row.translations, outer_stride}, {row.scales, row.scales.x ? outer_stride : 0}};
     return poses;
 }
+
+#ifndef QUATKERN_INDEX_HELPERS_
+#define QUATKERN_INDEX_HELPERS_
+/** Unsigned integers of 1, 2, 4 or 8 bytes, stride apart: an array, or a field of your struct. */
+static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t bytes) {
+    qk_indices view = {first, stride, bytes};
+    return view;
+}
+static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
+    qk_playback playback = {clips, clip_count, indices, times};
+    return playback;
+}
+#endif
 
 /** One value for all elements. It must outlive the call. */
 static inline qk_quats qk_quats_one(const float *xyzw) { return qk_quats_field(xyzw, 0); }

@@ -74,7 +74,9 @@ impl Skeleton {
         for (joint, span) in spans.iter().enumerate() {
             depth_first[usize::from(span.start)] = joint as u16;
         }
-        let (by_depth, rest) = (by_depth(&parent_slots)?, packed::checked_copy(rest, joints)?);
+        rest.expect_len(joints).map_err(|_| ErrorKind::JointCountMismatch)?;
+        let (by_depth, rest) =
+            (by_depth(&parent_slots)?, packed::checked_copy(joints, &|joint| rest.get(joint))?);
         Ok(Self { parent_slots, by_depth, depth_first, spans, rest })
     }
 

@@ -3,7 +3,7 @@
 
 use super::{Transform, Transforms, TransformsMut};
 use crate::kernel::rig::Placement;
-use crate::layout::rig::{load_row, store_row};
+use crate::layout::rig::{load_part, store_part};
 use crate::layout::{Block, Components, try_filled};
 use crate::simd::{BLOCK, Isa, Lanes};
 use crate::{ErrorKind, Quat, Result, Vec3, View};
@@ -79,10 +79,23 @@ impl<'a> Packed<'a> {
     }
 
     pub fn write_to(self, isa: Isa, out: TransformsMut<'_>) {
-        store_row(isa, out.rotations, self.rotations.as_flattened());
-        store_row(isa, out.translations, self.translations.as_flattened());
+        self.write_part(isa, out, 0, true);
+    }
+
+    /// To the transforms from `first`.
+    pub fn write_part(
+        self,
+        isa: Isa,
+        out: TransformsMut<'_>,
+        first: usize,
+        with_translations: bool,
+    ) {
+        store_part(isa, out.rotations, first, self.rotations.as_flattened());
+        if with_translations {
+            store_part(isa, out.translations, first, self.translations.as_flattened());
+        }
         if let Some(scales) = out.scales {
-            store_row(isa, scales, self.scales.as_flattened());
+            store_part(isa, scales, first, self.scales.as_flattened());
         }
     }
 }
@@ -90,7 +103,12 @@ impl<'a> Packed<'a> {
 impl<'a> PackedMut<'a> {
     #[inline(always)]
     pub fn new(blocks: &'a mut [Block]) -> Self {
-        let groups = blocks.len() / CHANNELS;
+        Self::of_groups(blocks, blocks.len() / CHANNELS)
+    }
+
+    /// The pose that `blocks` starts with.
+    #[inline(always)]
+    pub fn of_groups(blocks: &'a mut [Block], groups: usize) -> Self {
         let (rotations, vectors) = blocks.split_at_mut(4 * groups);
         let (translations, scales) = vectors.split_at_mut(3 * groups);
         Self {
@@ -118,9 +136,9 @@ impl<'a> PackedMut<'a> {
     }
 
     pub fn read_from(&mut self, isa: Isa, pose: Transforms<'_>, joints: usize) {
-        load_row(isa, pose.rotations, joints, self.rotations.as_flattened_mut());
-        load_row(isa, pose.translations, joints, self.translations.as_flattened_mut());
-        load_row(isa, pose.scales, joints, self.scales.as_flattened_mut());
+        load_part(isa, pose.rotations, 0, joints, self.rotations.as_flattened_mut());
+        load_part(isa, pose.translations, 0, joints, self.translations.as_flattened_mut());
+        load_part(isa, pose.scales, 0, joints, self.scales.as_flattened_mut());
     }
 }
 
@@ -143,12 +161,14 @@ pub fn is_finite(floats: &[f32]) -> bool {
 }
 
 /// A packed copy of a pose with unit rotations. An error names a joint that is not finite.
-pub fn checked_copy(pose: Transforms<'_>, joints: usize) -> Result<Vec<Block>> {
-    pose.expect_len(joints).map_err(|_| ErrorKind::JointCountMismatch)?;
+pub fn checked_copy(
+    joints: usize,
+    pose: &dyn Fn(usize) -> Option<Transform>,
+) -> Result<Vec<Block>> {
     let mut blocks = identities(joints)?;
     let mut copy = PackedMut::new(&mut blocks);
     for joint in 0..joints {
-        let value = pose.get(joint).filter(|value| is_finite(cast_slice(&[*value])));
+        let value = pose(joint).filter(|value| is_finite(cast_slice(&[*value])));
         let value = value.ok_or(ErrorKind::NonFinite.at(joint))?;
         copy.set(joint, Transform { rotation: unit(value.rotation), ..value });
     }

@@ -128,6 +128,14 @@ impl<'a> TransformsMut<'a> {
         })
     }
 
+    /// Replaces transform `index`, which must exist.
+    pub fn set(&self, index: usize, value: Transform) -> Result<()> {
+        crate::ErrorKind::IndexOutOfRange.unless(index < self.checked_len()?)?;
+        self.rotations.set(index, value.rotation)?;
+        self.translations.set(index, value.translation)?;
+        self.scales.map_or(Ok(()), |scales| scales.set(index, value.scale))
+    }
+
     /// The length that all channels must share.
     pub(crate) fn checked_len(&self) -> Result<usize> {
         let len = self.rotations.len();

@@ -98,15 +98,23 @@ macro_rules! optional_poses {
 
 impl qk_poses {
     pub(in crate::ffi) unsafe fn grid<'a>(self, rows: usize, joints: usize) -> Result<Poses<'a>> {
+        // SAFETY: the contract is the same.
+        unsafe { self.grid_or(rows, joints, &Vec3::ONE) }
+    }
+
+    /// With `scale` for omitted scales.
+    pub(super) unsafe fn grid_or(
+        self,
+        rows: usize,
+        joints: usize,
+        scale: &Vec3,
+    ) -> Result<Poses<'_>> {
         // SAFETY: the caller vouches for the memory.
         unsafe {
             Ok(Poses {
                 rotations: self.rotations.grid(rows, joints)?,
                 translations: self.translations.grid(rows, joints)?,
-                scales: self
-                    .scales
-                    .optional_grid(rows, joints)?
-                    .unwrap_or(Grid::shared(&Vec3::ONE)),
+                scales: self.scales.optional_grid(rows, joints)?.unwrap_or(Grid::shared(scale)),
             })
         }
     }

@@ -2,57 +2,78 @@
 
 use crate::layout::raw::{Form, Raw};
 use crate::layout::tile::{self, Place, Region};
-use crate::layout::{Block, Value, View, ViewMut};
+use crate::layout::{Block, Grid, Value, View, ViewMut};
 use crate::simd::{BLOCK, Isa};
 
-/// Copies the whole groups of a planar row, and gives the region that is left.
+/// Moves elements `first..first + count`, as far as both sides have them, to the view if `OUT`
+/// and else to the `len` blocks.
 ///
 /// # Safety
-/// As for [`tile::scatter`] if `OUT`, else as for [`tile::gather`], on the first `count` elements.
+/// The side that is read is readable, and the other is writable.
 #[inline(always)]
-unsafe fn copy_planar<T: Value, const OUT: bool>(
+unsafe fn transfer<T: Value, const OUT: bool>(
+    isa: Isa,
     raw: &Raw<T>,
+    first: usize,
     count: usize,
     blocks: *mut Block,
-) -> (Region, *mut Block) {
-    let groups = if raw.form == Form::Planar { count / BLOCK } else { 0 };
+    len: usize,
+) {
+    let count =
+        if raw.has(first) { count.min(raw.len - first).min(len / T::COUNT * BLOCK) } else { 0 };
+    let groups =
+        if raw.form == Form::Planar && first.is_multiple_of(BLOCK) { count / BLOCK } else { 0 };
     for group in 0..groups {
         for c in 0..T::COUNT {
-            let memory = raw.pointers[c].wrapping_add(group * raw.group_step()).cast::<[f32; 8]>();
-            let block = blocks.wrapping_add(group * T::COUNT + c).cast::<[f32; 8]>();
+            let memory = raw.pointers[c]
+                .wrapping_add((first / BLOCK + group) * raw.group_step())
+                .cast::<[f32; BLOCK]>();
+            let block = blocks.wrapping_add(group * T::COUNT + c).cast::<[f32; BLOCK]>();
             // SAFETY: a whole group of a planar row is eight adjacent floats per component.
             unsafe { if OUT { memory.write(block.read()) } else { block.write(memory.read()) } }
         }
     }
-    (Region::run(groups * BLOCK, count - groups * BLOCK), blocks.wrapping_add(groups * T::COUNT))
-}
-
-/// How many of `count` elements both the view and the blocks have.
-#[inline(always)]
-fn common<T: Value>(raw: &Raw<T>, count: usize, blocks: usize) -> usize {
-    if raw.form == Form::Discarded { 0 } else { count.min(raw.len).min(blocks / T::COUNT * BLOCK) }
-}
-
-/// Fills `blocks` with the first `count` elements, and pads the last group.
-pub fn load_row<T: Value>(isa: Isa, view: View<'_, T>, count: usize, blocks: &mut [Block]) {
-    let count = common(&view.raw, count, blocks.len());
-    // SAFETY: both sides have `count` elements, and a view is readable.
-    unsafe {
-        let (rest, tile) = copy_planar::<T, false>(&view.raw, count, blocks.as_mut_ptr());
-        if rest.count > 0 {
-            tile::gather(isa, &Place::of(&view.raw), rest, tile);
-        }
+    let (rest, tile) = (
+        Region::run(first + groups * BLOCK, count - groups * BLOCK),
+        blocks.wrapping_add(groups * T::COUNT),
+    );
+    if rest.count > 0 {
+        let move_rest = if OUT { tile::scatter } else { tile::gather };
+        // SAFETY: both sides have these elements.
+        unsafe { move_rest(isa, &Place::of(raw), rest, tile) };
     }
 }
 
-/// The inverse of [`load_row`], for all the elements of `view`.
-pub fn store_row<T: Value>(isa: Isa, view: ViewMut<'_, T>, blocks: &[Block]) {
-    let count = common(&view.raw, view.raw.len, blocks.len());
-    // SAFETY: both sides have `count` elements, the view is writable, and the tile is only read.
+/// Fills `blocks` with `count` elements from `first`, and pads the last group.
+pub fn load_part<T: Value>(
+    isa: Isa,
+    view: View<'_, T>,
+    first: usize,
+    count: usize,
+    blocks: &mut [Block],
+) {
+    // SAFETY: a view is readable, and the blocks are borrowed exclusively.
+    unsafe { transfer::<T, false>(isa, &view.raw, first, count, blocks.as_mut_ptr(), blocks.len()) }
+}
+
+/// The inverse of [`load_part`], for as many elements as there are.
+pub fn store_part<T: Value>(isa: Isa, view: ViewMut<'_, T>, first: usize, blocks: &[Block]) {
+    // SAFETY: the view is writable, and the blocks are only read.
     unsafe {
-        let (rest, tile) = copy_planar::<T, true>(&view.raw, count, blocks.as_ptr().cast_mut());
-        if rest.count > 0 {
-            tile::scatter(isa, &Place::of(&view.raw), rest, tile);
-        }
+        transfer::<T, true>(
+            isa,
+            &view.raw,
+            first,
+            usize::MAX,
+            blocks.as_ptr().cast_mut(),
+            blocks.len(),
+        )
+    }
+}
+
+impl<T: Value> Grid<'_, T> {
+    /// Whether all rows are the same memory, and whether all columns are.
+    pub(crate) fn repeats(&self) -> (bool, bool) {
+        (self.outer_stride == 0, self.first_row.is_shared())
     }
 }

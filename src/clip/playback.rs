@@ -1,0 +1,191 @@
+//! Which clip each character plays, and the calls that sample it.
+
+use super::{Clip, Indices, Storage};
+use crate::layout::Block;
+use crate::layout::rig::{Lookup, store_part};
+use crate::simd::Isa;
+use crate::skeleton::packed::{self, Packed};
+use crate::skeleton::scratch::Scratch;
+use crate::skeleton::{PosesMut, Transform, TransformsMut};
+use crate::{ErrorKind, Floats, Grid, GridMut, Input, Kernels, Result, Vec3};
+use core::borrow::Borrow;
+use core::fmt;
+
+/// A list of clips, and for each character an index into it and a time.
+#[derive(Clone, Copy)]
+pub struct Playback<'a> {
+    pub(crate) clips: Lookup<'a, Option<&'a Clip>>,
+    pub(crate) indices: Indices<'a>,
+    pub(crate) times: Floats<'a>,
+}
+
+impl<'a> Playback<'a> {
+    /// `clips` holds clips, or references, `Box`es or `Arc`s of them. Times are in seconds, and
+    /// may be a clock in `f64`: a loop is unwound before they are narrowed.
+    pub fn new<C: Borrow<Clip>>(
+        clips: &'a [C],
+        indices: impl Into<Indices<'a>>,
+        times: impl Into<Floats<'a>>,
+    ) -> Self {
+        Self {
+            clips: Lookup::new(clips, |clip| Some(clip.borrow())),
+            indices: indices.into(),
+            times: times.into(),
+        }
+    }
+
+    /// A character's clip and time.
+    #[inline]
+    pub(crate) fn of(&self, character: usize) -> Result<(&'a Clip, f64)> {
+        let clip = self.clips.get(self.indices.get(character)).flatten();
+        Ok((
+            clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?,
+            finite_time(self.times, character)?,
+        ))
+    }
+
+    /// Checks every character, so that a call which fails has written nothing.
+    pub(crate) fn check(&self, characters: usize, joints: Option<usize>) -> Result<()> {
+        self.indices.expect_len(characters)?;
+        self.times.expect_len(characters)?;
+        for character in 0..characters {
+            let (clip, _) = self.of(character)?;
+            if joints.is_some_and(|joints| joints != clip.joints) {
+                return Err(ErrorKind::JointCountMismatch.at(character));
+            }
+        }
+        Ok(())
+    }
+
+    /// The keys that sampling a character will read, if they are in one place.
+    #[inline]
+    pub(crate) fn keys_of(&self, character: usize) -> &'a [Block] {
+        match self.of(character) {
+            Ok((clip @ Clip { storage: Storage::Even(frames), .. }, time)) => {
+                frames.blocks_at(clip.cursor(time).time)
+            }
+            _ => &[],
+        }
+    }
+}
+
+#[inline]
+fn finite_time(times: Floats<'_>, character: usize) -> Result<f64> {
+    let time = times.get_f64(character).map(|[time]| time);
+    time.filter(|time| time.is_finite()).ok_or(ErrorKind::NonFiniteTime.at(character))
+}
+
+impl fmt::Debug for Playback<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Playback")
+            .field("indices", &self.indices)
+            .field("times", &self.times)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Where to put the rate of each channel, per second and in the parent's frame. The default asks
+/// for none. They are 0 for steps, and beyond the ends of a clamped clip.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct VelocitiesMut<'a> {
+    /// In radians.
+    pub angular: Option<GridMut<'a, Vec3>>,
+    /// Of the translations.
+    pub linear: Option<GridMut<'a, Vec3>>,
+    /// Of the scales.
+    pub scale: Option<GridMut<'a, Vec3>>,
+}
+
+impl Kernels {
+    /// Samples each character's clip into a row of `out`. Linear rotations are slerped, to within
+    /// 1e-6 rad. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    ///
+    /// An error names a character whose index is out of range, whose time is not finite, or whose
+    /// clip has another number of joints.
+    ///
+    /// ```
+    /// use quatkern::clip::{Clip, ClipOptions, Playback};
+    /// use quatkern::skeleton::{Poses, PosesMut, Transform};
+    /// use quatkern::{Kernels, Quat, Vec3, crowd};
+    /// let frames = [Transform::IDENTITY, Transform::new(Quat::IDENTITY, Vec3::new(8.0, 0.0, 0.0))];
+    /// let clips = [Clip::from_frames(Poses::new(&frames, 1)?, 1.0, &ClipOptions::looped())?];
+    /// let (mut poses, mut scratch) = ([Transform::IDENTITY; 2], vec![0; crowd::scratch_size(1, 0)]);
+    /// let playback = Playback::new(&clips, 0, &[0.25f32, 7.5]);
+    /// Kernels::fastest().sample(PosesMut::new(&mut poses, 1)?, None, playback, &mut scratch)?;
+    /// assert_eq!(poses.map(|pose| pose.translation.x), [2.0, 4.0]);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn sample(
+        self,
+        out: PosesMut<'_>,
+        velocities: Option<&VelocitiesMut<'_>>,
+        playback: Playback<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        let joints = out.rotations.columns();
+        let characters = out.checked_rows(joints)?;
+        let VelocitiesMut { angular, linear, scale } = velocities.copied().unwrap_or_default();
+        let wanted = [angular, linear, scale];
+        wanted
+            .iter()
+            .flatten()
+            .try_for_each(|&grid| Grid::from(grid).expect_shape(characters, joints))?;
+        playback.check(characters, Some(joints))?;
+        let mut scratch = Scratch::new(scratch, joints, 0)?;
+        let (pose, rates) =
+            (scratch.take(packed::len(joints))?, scratch.take(packed::len(joints))?);
+        let any_wanted = wanted.iter().any(Option::is_some);
+        for character in 0..characters {
+            let (clip, time) = playback.of(character)?;
+            clip.sample(self.isa, time, pose, any_wanted.then_some(rates));
+            Packed::new(pose).write_to(self.isa, out.row(character)?);
+            if any_wanted {
+                write_velocities(self.isa, wanted, character, rates)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How each character moves from its time in `from` to its time in `to`, in its own frame:
+    /// [`compose`](Self::compose) its root transform with this. Times may run backwards, and over
+    /// any number of loop points. A clip with no [`RootMotion`](super::RootMotion) gives the
+    /// identity. Errors are those of [`sample`](Self::sample).
+    pub fn root_motion<'a>(
+        self,
+        out: impl Into<TransformsMut<'a>>,
+        from: Playback<'_>,
+        to: impl Input<f32>,
+    ) -> Result<()> {
+        root_motion(self.isa, out.into(), from, to.view())
+    }
+}
+
+fn write_velocities(
+    isa: Isa,
+    wanted: [Option<GridMut<'_, Vec3>>; 3],
+    character: usize,
+    rates: &mut [Block],
+) -> Result<()> {
+    // Angular velocities sit where rotations would, with a fourth block to close up.
+    let groups = rates.len() / packed::CHANNELS;
+    (1..groups).for_each(|group| rates.copy_within(4 * group..4 * group + 3, 3 * group));
+    for (grid, start) in wanted.into_iter().zip([0, 4, 7]) {
+        if let Some(grid) = grid {
+            store_part(isa, grid.row(character)?, 0, &rates[start * groups..]);
+        }
+    }
+    Ok(())
+}
+
+fn root_motion(isa: Isa, out: TransformsMut<'_>, from: Playback<'_>, to: Floats<'_>) -> Result<()> {
+    let characters = out.checked_len()?;
+    from.check(characters, None)?;
+    Playback { times: to, ..from }.check(characters, None)?;
+    for character in 0..characters {
+        let ((clip, start), end) = (from.of(character)?, finite_time(to, character)?);
+        let step = clip.travel.as_ref().map(|travel| travel.increment(isa, start, end));
+        out.set(character, step.unwrap_or(Transform::IDENTITY))?;
+    }
+    Ok(())
+}

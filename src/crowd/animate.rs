@@ -1,0 +1,270 @@
+//! The whole frame in one call, and its stages on their own.
+
+use super::blend::Blender;
+use super::{BlendOptions, Layer, Source};
+use crate::ik::{self, Limb};
+use crate::layout::Block;
+use crate::layout::rig::{Ahead, grid_over};
+use crate::simd::{BLOCK, Isa};
+use crate::skeleton::kinematics::Plan;
+use crate::skeleton::matrices::{ModelMatrices, Palette};
+use crate::skeleton::packed::{self, Packed};
+use crate::skeleton::scratch::Scratch;
+use crate::skeleton::{KinematicsOptions, Matrices, MatricesMut, Poses, PosesMut, Skeleton, Skin};
+use crate::{ErrorKind, Kernels, Result};
+use core::cell::Cell;
+
+/// What [`animate`](Kernels::animate) writes, each with a row per character. Only the stages that
+/// these need are run.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Outputs<'a> {
+    /// Poses relative to the parents, after the layers and the limbs.
+    pub local: Option<PosesMut<'a>>,
+    /// As [`local_to_model`](Kernels::local_to_model) gives them.
+    pub model: Option<PosesMut<'a>>,
+    /// As [`local_to_matrices`](Kernels::local_to_matrices) gives them.
+    pub matrices: Option<MatricesMut<'a>>,
+    /// As [`skinning_matrices`](Kernels::skinning_matrices) gives them. They need
+    /// [`AnimateOptions::skin`], and do not go with a subtree.
+    pub skinning: Option<MatricesMut<'a>>,
+}
+
+impl<'a> Outputs<'a> {
+    /// Model matrices alone.
+    pub fn matrices(matrices: impl Into<MatricesMut<'a>>) -> Self {
+        Self { matrices: Some(matrices.into()), ..Self::default() }
+    }
+
+    /// The number of characters, which all outputs must share.
+    fn checked_rows(&self, joints: usize) -> Result<usize> {
+        let rows = [
+            self.local.as_ref().map(|local| local.checked_rows(joints)).transpose()?,
+            self.model.as_ref().map(|model| model.checked_rows(joints)).transpose()?,
+            self.matrices.as_ref().map(|matrices| matrices.shape().0),
+            self.skinning.as_ref().map(|skinning| skinning.shape().0),
+        ];
+        let characters = *rows.iter().flatten().next().ok_or(ErrorKind::Empty)?;
+        ErrorKind::LengthMismatch.unless(rows.iter().flatten().all(|&own| own == characters))?;
+        ErrorKind::JointCountMismatch
+            .unless(self.matrices.as_ref().is_none_or(|out| out.shape().1 == joints))?;
+        Ok(characters)
+    }
+}
+
+/// The options of each stage of [`animate`](Kernels::animate).
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct AnimateOptions<'a> {
+    /// How layers are averaged.
+    pub blend: BlendOptions<'a>,
+    /// Two-bone IK to apply in order, after the layers.
+    pub limbs: &'a [Limb<'a>],
+    /// Roots, which the limbs' goals are then relative to as well, and a subtree.
+    pub kinematics: KinematicsOptions<'a>,
+    /// For [`Outputs::skinning`].
+    pub skin: Option<Skin<'a>>,
+}
+
+impl Kernels {
+    /// Samples and blends layers, solves limbs, and runs kinematics and skinning, a few characters
+    /// at a time so that they stay in cache. `scratch` needs
+    /// [`scratch_size`](super::scratch_size)`(joints, layers)` bytes.
+    ///
+    /// An error names a character whose clip index is out of range, whose time is not finite, or
+    /// whose clip has another number of joints. Asking for no output is an error too.
+    ///
+    /// ```
+    /// use quatkern::clip::{Clip, ClipOptions, Playback};
+    /// use quatkern::crowd::{self, Layer, Outputs};
+    /// use quatkern::skeleton::{Poses, Skeleton, Transform};
+    /// use quatkern::{GridMut, Kernels, Mat4};
+    /// let skeleton = Skeleton::new(&[None, Some(0)], &Transform::IDENTITY)?;
+    /// let frames = [Transform::IDENTITY; 2 * 31];
+    /// let clips = [Clip::from_frames(Poses::new(&frames, 2)?, 30.0, &ClipOptions::looped())?];
+    ///
+    /// let (times, mut matrices) = (vec![0.3f32; 1000], vec![Mat4::ZERO; 1000 * 2]);
+    /// let mut scratch = vec![0; crowd::scratch_size(2, 1)];
+    /// let out = Outputs::matrices(GridMut::<Mat4>::new(&mut matrices, 2)?);
+    /// let layers = [Layer::new(Playback::new(&clips, 0, &times))];
+    /// Kernels::fastest().animate(&out, &skeleton, &layers, &Default::default(), &mut scratch)?;
+    /// assert_eq!(matrices[1999], Mat4::IDENTITY);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn animate(
+        self,
+        out: &Outputs<'_>,
+        skeleton: &Skeleton,
+        layers: &[Layer<'_>],
+        options: &AnimateOptions<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        animate(
+            self.isa,
+            out,
+            skeleton,
+            layers,
+            options,
+            Scratch::new(scratch, skeleton.joint_count(), layers.len())?,
+        )
+    }
+
+    /// Combines layers into local poses: [`animate`](Self::animate) with that output alone. A
+    /// joint that no blend layer gives weight to starts from the rest pose. It may work in place.
+    pub fn blend(
+        self,
+        out: PosesMut<'_>,
+        skeleton: &Skeleton,
+        layers: &[Layer<'_>],
+        options: &BlendOptions<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        let out = Outputs { local: Some(out), ..Outputs::default() };
+        self.animate(
+            &out,
+            skeleton,
+            layers,
+            &AnimateOptions { blend: *options, ..Default::default() },
+            scratch,
+        )
+    }
+
+    /// Forward kinematics to transforms in model space. It may work in place. `scratch` needs
+    /// [`scratch_size`](super::scratch_size)`(joints, 0)` bytes.
+    ///
+    /// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
+    /// children as a matrix would, but stretches them along their own axes.
+    pub fn local_to_model(
+        self,
+        out: PosesMut<'_>,
+        skeleton: &Skeleton,
+        local: Poses<'_>,
+        options: &KinematicsOptions<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        kinematics(
+            self.isa,
+            &Outputs { model: Some(out), ..Outputs::default() },
+            skeleton,
+            local,
+            options,
+            scratch,
+        )
+    }
+
+    /// Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. `scratch`
+    /// needs [`scratch_size`](super::scratch_size)`(joints, 0)` bytes.
+    ///
+    /// These are true products, as glTF defines them: a non-uniform scale shears rotated children.
+    pub fn local_to_matrices<'a>(
+        self,
+        out: impl Into<MatricesMut<'a>>,
+        skeleton: &Skeleton,
+        local: Poses<'_>,
+        options: &KinematicsOptions<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        kinematics(self.isa, &Outputs::matrices(out), skeleton, local, options, scratch)
+    }
+}
+
+fn kinematics(
+    isa: Isa,
+    out: &Outputs<'_>,
+    skeleton: &Skeleton,
+    local: Poses<'_>,
+    options: &KinematicsOptions<'_>,
+    scratch: &mut [u8],
+) -> Result<()> {
+    let options = AnimateOptions { kinematics: *options, ..Default::default() };
+    animate(
+        isa,
+        out,
+        skeleton,
+        &[Layer::new(local)],
+        &options,
+        Scratch::new(scratch, skeleton.joint_count(), 0)?,
+    )
+}
+
+fn animate<'a>(
+    isa: Isa,
+    out: &Outputs<'a>,
+    skeleton: &'a Skeleton,
+    layers: &'a [Layer<'a>],
+    options: &AnimateOptions<'a>,
+    mut scratch: Scratch<'a>,
+) -> Result<()> {
+    let (joints, len) = (skeleton.joint_count(), packed::len(skeleton.joint_count()));
+    let characters = out.checked_rows(joints)?;
+    let mut blender =
+        Blender::new(isa, skeleton, layers, characters, &options.blend, &mut scratch)?;
+    let plan = Plan::new(skeleton, characters, &options.kinematics, &mut scratch)?;
+    options.limbs.iter().try_for_each(|limb| limb.check(skeleton, characters))?;
+    let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
+    let mut palette = match (&out.skinning, &options.skin) {
+        (None, _) => None,
+        (Some(out), Some(skin)) if plan.subtree.is_none() => {
+            Some(Palette::new(*out, skin, joints, &mut scratch)?)
+        }
+        _ => return Err(ErrorKind::InvalidOption.into()),
+    };
+
+    // Only the stages that have a character in each lane need more than one at a time.
+    let chunk_size = if out.model.is_some() || !options.limbs.is_empty() { BLOCK } else { 1 };
+    let chunk = scratch.take::<Block>(chunk_size * len)?;
+    for first in (0..characters).step_by(chunk_size) {
+        let rows = first..characters.min(first + chunk_size);
+        for (slot, character) in rows.clone().enumerate() {
+            blender.blend(isa, character, &mut chunk[slot * len..][..len])?;
+        }
+        for limb in options.limbs {
+            let poses = poses_over(&mut chunk[..rows.len() * len], joints)?;
+            ik::solve_limb(isa, &poses, skeleton, limb, options.kinematics.roots, first);
+        }
+        for (slot, character) in rows.clone().enumerate() {
+            let pose = &chunk[slot * len..][..len];
+            if let Some(local) = &out.local {
+                Packed::new(pose).write_to(isa, local.row(character)?);
+            }
+            if let Some(nearest) = out.matrices.as_ref().or(out.skinning.as_ref()) {
+                let mut ahead = Ahead::default();
+                if characters > BLOCK {
+                    nearest.add_row(character, &mut ahead);
+                    add_keys(layers, (character + chunk_size).min(characters - 1), &mut ahead);
+                }
+                matrices.update(isa, &plan, character, pose, &mut ahead);
+            }
+            if let Some(out) = &out.matrices {
+                matrices.write(out, &plan, character)?;
+            }
+            if let Some(palette) = &mut palette {
+                palette.write(isa, &matrices, character)?;
+            }
+        }
+        if let Some(model) = &out.model {
+            plan.write_model(isa, model, chunk, first, rows.len())?;
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn add_keys(layers: &[Layer<'_>], character: usize, ahead: &mut Ahead) {
+    for layer in layers {
+        if let Source::Clips(playback) = &layer.source {
+            ahead.add(playback.keys_of(character));
+        }
+    }
+}
+
+/// Packed poses, as views.
+fn poses_over(chunk: &mut [Block], joints: usize) -> Result<PosesMut<'_>> {
+    let (cells, len, groups) =
+        (Cell::from_mut(chunk).as_slice_of_cells(), packed::len(joints), joints.div_ceil(BLOCK));
+    Ok(PosesMut {
+        rotations: grid_over(cells, len, 0, joints)?,
+        translations: grid_over(cells, len, 4 * groups, joints)?,
+        scales: Some(grid_over(cells, len, 7 * groups, joints)?),
+    })
+}

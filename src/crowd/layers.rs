@@ -1,0 +1,147 @@
+//! What a layer is.
+
+use crate::clip::Playback;
+use crate::layout::Block;
+use crate::simd::Isa;
+use crate::skeleton::Poses;
+use crate::skeleton::packed::PackedMut;
+use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Result, View};
+
+/// Where a layer's poses come from. They are relative to the parents.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Source<'a> {
+    /// Clips, sampled as they are needed.
+    Clips(Playback<'a>),
+    /// Poses from elsewhere, with a row per character.
+    Poses(Poses<'a>),
+}
+
+/// How a layer acts. All `Blend` layers are averaged first; the others then apply in their order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LayerMode {
+    /// One term of a weighted average. Only the ratios of the weights matter.
+    #[default]
+    Blend,
+    /// Moves the pose towards the layer's by the weight, which is clamped to 0..1.
+    Override,
+    /// Adds a difference from [`make_additive`](crate::Kernels::make_additive), scaled by any
+    /// weight. The rotation is pose·difference in [`Frame::Body`], and difference·pose in
+    /// [`Frame::World`], which here is the parent's frame.
+    Additive(Frame),
+}
+
+/// Poses, and how much of them each character and joint takes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Layer<'a> {
+    /// The poses.
+    pub source: Source<'a>,
+    /// The default is [`LayerMode::Blend`].
+    pub mode: LayerMode,
+    /// One per character. With a weight of 0, the layer is not even sampled.
+    pub weights: Floats<'a>,
+    /// One per joint, for all characters, which multiplies the weight.
+    pub mask: Option<Floats<'a>>,
+}
+
+impl<'a> From<Playback<'a>> for Source<'a> {
+    fn from(playback: Playback<'a>) -> Self {
+        Self::Clips(playback)
+    }
+}
+
+impl<'a> From<Poses<'a>> for Source<'a> {
+    fn from(poses: Poses<'a>) -> Self {
+        Self::Poses(poses)
+    }
+}
+
+impl<'a> Layer<'a> {
+    /// A blend layer with a weight of 1 and no mask.
+    pub fn new(source: impl Into<Source<'a>>) -> Self {
+        Self {
+            source: source.into(),
+            mode: LayerMode::Blend,
+            weights: View::one(&1.0f32),
+            mask: None,
+        }
+    }
+
+    /// This layer with other [`weights`](Self::weights).
+    #[must_use]
+    pub fn weighted(self, weights: impl Into<Floats<'a>>) -> Self {
+        Self { weights: weights.into(), ..self }
+    }
+
+    /// This layer with a [`mask`](Self::mask).
+    #[must_use]
+    pub fn masked(self, mask: impl Into<Floats<'a>>) -> Self {
+        Self { mask: Some(mask.into()), ..self }
+    }
+
+    /// This layer with another [`mode`](Self::mode).
+    #[must_use]
+    pub fn in_mode(self, mode: LayerMode) -> Self {
+        Self { mode, ..self }
+    }
+
+    pub(super) fn check(&self, characters: usize, joints: usize) -> Result<()> {
+        self.weights.expect_len(characters)?;
+        ErrorKind::JointCountMismatch
+            .unless(self.mask.is_none_or(|mask| mask.expect_len(joints).is_ok()))?;
+        match &self.source {
+            Source::Clips(playback) => playback.check(characters, Some(joints)),
+            Source::Poses(poses) => poses.expect_shape(characters, joints),
+        }
+    }
+
+    /// Fills a packed pose.
+    #[inline]
+    pub(super) fn fetch(
+        &self,
+        isa: Isa,
+        character: usize,
+        joints: usize,
+        pose: &mut [Block],
+    ) -> Result<()> {
+        match &self.source {
+            Source::Clips(playback) => {
+                let (clip, time) = playback.of(character)?;
+                ErrorKind::JointCountMismatch.unless(clip.joint_count() == joints)?;
+                clip.sample(isa, time, pose, None);
+            }
+            Source::Poses(poses) => {
+                PackedMut::new(pose).read_from(isa, poses.row(character)?, joints)
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How [`LayerMode::Blend`] layers are averaged.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BlendOptions<'a> {
+    /// For rotations. The default, and the quickest, is [`AverageMethod::Flerp`]. The reference of
+    /// `Linear`, `Logarithmic` and `Slime` is the rest pose unless one is given. Translations and
+    /// scales take the weighted mean; with `Slime` they are weighted offsets from the rest pose.
+    pub average: AverageOptions<'a>,
+    /// Where a joint's weights sum to less than this, the rest pose makes up the difference, so
+    /// that a layer can fade out smoothly. With the default, 0, a joint takes the rest pose only
+    /// if the sum is not positive.
+    pub rest_threshold: f32,
+}
+
+impl From<AverageMethod> for BlendOptions<'_> {
+    fn from(method: AverageMethod) -> Self {
+        Self { average: method.into(), rest_threshold: 0.0 }
+    }
+}
+
+impl Default for BlendOptions<'_> {
+    fn default() -> Self {
+        AverageMethod::Flerp.into()
+    }
+}

@@ -1,0 +1,209 @@
+//! Forward kinematics as matrices, and skinning.
+//!
+//! Local matrices are made with a joint in each lane. They are then multiplied a character at a
+//! time with a row in each lane, taking each entry straight from its block. That needs no
+//! transposing, leaves columns as renderers want them, and keeps a character in the nearest cache.
+
+use super::kinematics::Plan;
+use super::packed::Packed;
+use super::scratch::Scratch;
+use super::{Link, Matrices, MatricesMut, Transform};
+use crate::kernel::Vector;
+use crate::kernel::rig::transform::weighted_columns;
+use crate::layout::rig::{Affine, Ahead, Indices, Origin};
+use crate::layout::{ANY, Block};
+use crate::simd::{BLOCK, Isa, Lanes, dispatch, each};
+use crate::{ErrorKind, Kernels, Mat3x4, Mat4, Result};
+
+/// What turns model matrices into skinning matrices.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Skin<'a> {
+    /// One shared row with a matrix per entry of the palette: `Grid::shared(&inverse_binds)`.
+    pub inverse_binds: Matrices<'a>,
+    /// The joint of each entry. Without them, entry `i` is joint `i`. There are at most as many
+    /// entries as joints.
+    pub joints: Option<Indices<'a>>,
+}
+
+impl<'a> Skin<'a> {
+    /// A palette with an entry for each joint, in order.
+    pub fn new(inverse_binds: impl Into<Matrices<'a>>) -> Self {
+        Self { inverse_binds: inverse_binds.into(), joints: None }
+    }
+}
+
+/// `parent` times the affine matrix whose entry `3 * column + row` is `child(that)`.
+#[inline(always)]
+fn product<L: Lanes>(parent: &Affine, child: impl Fn(usize) -> f32) -> Affine {
+    let (mut out, rows) = ([[0.0; 4]; 4], L::WIDTH.min(4));
+    for part in 0..4 / rows {
+        let columns = each!(4, |c| {
+            let mut lanes = [0.0; BLOCK];
+            lanes[..rows].copy_from_slice(&parent[c][part * rows..][..rows]);
+            L::load(&lanes)
+        });
+        for c in 0..4 {
+            let weights = Vector::from_array(each!(3, |row| L::splat(child(3 * c + row))));
+            let (sum, mut lanes) =
+                (weighted_columns([columns[0], columns[1], columns[2]], weights), [0.0; BLOCK]);
+            (if c == 3 { sum + columns[3] } else { sum }).store(&mut lanes);
+            out[c][part * rows..][..rows].copy_from_slice(&lanes[..rows]);
+        }
+    }
+    out
+}
+
+/// The model matrices of one character at a time.
+pub struct ModelMatrices<'a> {
+    local: &'a mut [[Block; 12]],
+    /// The root transform, then the joints. They leave out the origin.
+    slots: &'a mut [Affine],
+    origin: Origin,
+}
+
+impl<'a> ModelMatrices<'a> {
+    pub fn new(joints: usize, scratch: &mut Scratch<'a>) -> Result<Self> {
+        let (local, slots) = (scratch.take(joints.div_ceil(BLOCK))?, scratch.take(joints + 1)?);
+        Ok(Self { local, slots, origin: Origin::default() })
+    }
+
+    /// From a packed local pose. Meanwhile `ahead` is fetched.
+    #[inline]
+    pub fn update(
+        &mut self,
+        isa: Isa,
+        plan: &Plan<'_>,
+        character: usize,
+        pose: &[Block],
+        ahead: &mut Ahead,
+    ) {
+        self.slots[0] = Mat4::IDENTITY.columns;
+        if let Some((root, origin)) = plan.root(character) {
+            let columns = root.broadcast::<f32>().to_columns();
+            (0..3).for_each(|c| self.slots[0][c][..3].copy_from_slice(&columns[c].to_array()));
+            self.origin = origin;
+        }
+        let (local, slots) = (&mut *self.local, &mut *self.slots);
+        dispatch!(isa, L => chain::<L>(plan.links, Packed::new(pose), local, slots, ahead));
+    }
+
+    #[inline]
+    pub fn write(&self, out: &MatricesMut<'_>, plan: &Plan<'_>, character: usize) -> Result<()> {
+        let Some(subtree) = plan.subtree else {
+            return out.write(character, 0, &self.slots[1..], self.origin);
+        };
+        subtree.iter().map(|link| usize::from(link.joint)).try_for_each(|joint| {
+            out.write(character, joint, &self.slots[joint + 1..][..1], self.origin)
+        })
+    }
+}
+
+#[inline(always)]
+fn chain<L: Lanes>(
+    links: &[Link],
+    pose: Packed<'_>,
+    local: &mut [[Block; 12]],
+    slots: &mut [Affine],
+    ahead: &mut Ahead,
+) {
+    for (group, blocks) in local[..pose.groups()].iter_mut().enumerate() {
+        for part in 0..BLOCK / L::WIDTH {
+            let lane = part * L::WIDTH;
+            Block::store::<Mat3x4, L>(blocks, lane, pose.load::<L>(group, lane).to_columns());
+        }
+    }
+    let ahead = *ahead;
+    for (step, link) in links.iter().enumerate() {
+        ahead.fetch(step);
+        let joint = usize::from(link.joint);
+        let blocks = &local[joint / BLOCK];
+        slots[joint + 1] =
+            product::<L>(&slots[usize::from(link.parent_slot)], |c| blocks[c].0[joint % BLOCK]);
+    }
+}
+
+/// A checked [`Skin`] and its output.
+pub struct Palette<'a> {
+    out: MatricesMut<'a>,
+    joints: &'a [u32],
+    inverse_binds: &'a [Affine],
+    products: &'a mut [Affine],
+}
+
+impl<'a> Palette<'a> {
+    pub fn new(
+        out: MatricesMut<'a>,
+        skin: &Skin<'_>,
+        joint_count: usize,
+        scratch: &mut Scratch<'a>,
+    ) -> Result<Self> {
+        let entries = out.shape().1;
+        ErrorKind::JointCountMismatch
+            .unless(entries == joint_count || (entries < joint_count && skin.joints.is_some()))?;
+        skin.inverse_binds.expect_shape(1, entries)?;
+        skin.joints.map_or(Ok(()), |joints| joints.expect_len(entries))?;
+        let (joints, inverse_binds) =
+            (scratch.take::<u32>(entries)?, scratch.take::<Affine>(entries)?);
+        for (entry, slot) in joints.iter_mut().enumerate() {
+            let joint = skin.joints.map_or(entry, |joints| joints.get(entry));
+            *slot = if joint < joint_count {
+                joint as u32
+            } else {
+                return Err(ErrorKind::IndexOutOfRange.at(entry));
+            };
+        }
+        skin.inverse_binds.read(0, inverse_binds, Origin::default())?;
+        Ok(Self { out, joints, inverse_binds, products: scratch.take(entries)? })
+    }
+
+    pub fn write(&mut self, isa: Isa, model: &ModelMatrices<'_>, character: usize) -> Result<()> {
+        dispatch!(isa, L => self.multiply::<L>(&model.slots[1..]));
+        self.out.write(character, 0, self.products, model.origin)
+    }
+
+    #[inline(always)]
+    fn multiply<L: Lanes>(&mut self, model: &[Affine]) {
+        for ((out, &joint), bind) in
+            self.products.iter_mut().zip(self.joints).zip(self.inverse_binds)
+        {
+            *out = product::<L>(&model[joint as usize], |c| bind[c / 3][c % 3]);
+        }
+    }
+}
+
+impl Kernels {
+    /// Each character's model matrices times the inverse bind matrices. `out` has a column per
+    /// entry of the palette, and may be `model`. An error names an entry whose joint is out of
+    /// range. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    pub fn skinning_matrices<'a>(
+        self,
+        out: impl Into<MatricesMut<'a>>,
+        model: impl Into<Matrices<'a>>,
+        skin: &Skin<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        skinning_matrices(self.isa, out.into(), model.into(), skin, scratch)
+    }
+}
+
+fn skinning_matrices(
+    isa: Isa,
+    out: MatricesMut<'_>,
+    model: Matrices<'_>,
+    skin: &Skin<'_>,
+    scratch: &mut [u8],
+) -> Result<()> {
+    let (characters, entries) = out.shape();
+    let joints = if model.shape().1 == ANY { entries } else { model.shape().1 };
+    model.expect_shape(characters, joints)?;
+    let mut scratch = Scratch::new(scratch, joints, 0)?;
+    let mut palette = Palette::new(out, skin, joints, &mut scratch)?;
+    let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
+    for character in 0..characters {
+        matrices.origin = model.far_origin(character)?;
+        model.read(character, &mut matrices.slots[1..], matrices.origin)?;
+        palette.write(isa, &matrices, character)?;
+    }
+    Ok(())
+}

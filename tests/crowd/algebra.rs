@@ -1,0 +1,77 @@
+use crate::fixtures::*;
+use quatkern::{QuatsMut, Vec3sMut};
+
+#[test]
+fn compose_and_invert_match_the_reference() {
+    let mut random = Random(1);
+    for (kernels, count) in every_backend().into_iter().zip([150, 64, 9, 65, 1]) {
+        let [a, b] = [(); 2].map(|()| random_transforms(&mut random, count));
+        let (mut product, mut inverse) = (a.clone(), a.clone());
+        let in_place = TransformsMut::from(&mut product);
+        kernels.compose(in_place, in_place, &b).unwrap();
+        kernels.invert(&mut inverse, &a).unwrap();
+        for i in 0..count {
+            assert_close(product[i], Exact::from(a[i]).compose(b[i].into()), 5e-7);
+            assert_close(Transform::IDENTITY, Exact::from(a[i]).compose(inverse[i].into()), 1e-6);
+        }
+        assert_fails(kernels.invert(&mut inverse[1..], &a), ErrorKind::LengthMismatch, None);
+    }
+}
+
+#[test]
+fn the_inverse_has_its_check_value() {
+    let (a, mut inverse) =
+        (Exact::rigid(rz(90.0), DVec3::new(1.0, 2.0, 3.0)), [Transform::IDENTITY]);
+    Kernels::fastest().invert(&mut inverse, &a.narrow()).unwrap();
+    assert_close(inverse[0], Exact::rigid(rz(-90.0), DVec3::new(-2.0, 1.0, -3.0)), 3e-7);
+}
+
+#[test]
+fn double_translations_are_added_in_double() {
+    let (mut rotations, mut positions) = ([narrow(rz(90.0)); 70], [[1e9f64, 0.1, 0.0]; 70]);
+    let roots = TransformsMut::new(QuatsMut::from(&mut rotations), Vec3sMut::from(&mut positions));
+    let step = Transform::new(Quat::IDENTITY, Vec3::new(0.0, 0.001, 0.0));
+    Kernels::fastest().compose(roots, roots, &step).unwrap();
+    assert!(
+        positions.iter().all(|p| (p[0] - 1e9 + 0.001).abs() < 2e-7 && (p[1] - 0.1).abs() < 1e-9)
+    );
+}
+
+#[test]
+fn posture_distance_matches_the_reference() {
+    let mut distance = [0.0f32];
+    let (one, other) = ([Quat::IDENTITY; 2], [narrow(rx(90.0)), narrow(-ry(30.0))]);
+    Kernels::fastest()
+        .posture_distances(&mut distance, one, Grid::new(&other, 2).unwrap(), 0.5)
+        .unwrap();
+    assert_within((f64::from(distance[0]) - 0.585401).abs(), 1e-6, distance);
+
+    let mut random = Random(2);
+    for joints in [1, 7, 31, 64] {
+        let all: Vec<_> = (0..6 * joints).map(|_| narrow(random.rotation())).collect();
+        let weights: Vec<_> = (0..joints).map(|_| random.uniform(0.0, 1.0) as f32).collect();
+        let results = every_backend().map(|kernels| {
+            let mut out = [0.0f32; 6];
+            kernels
+                .posture_distances(
+                    &mut out,
+                    &all[..joints],
+                    Grid::new(&all, joints).unwrap(),
+                    &weights,
+                )
+                .unwrap();
+            for (got, row) in out.iter().zip(all.chunks(joints)) {
+                let square = |j: usize| {
+                    f64::from(weights[j]) * log_between(wide(all[j]), wide(row[j])).length_squared()
+                };
+                assert_within(
+                    (f64::from(*got) - (0..joints).map(square).sum::<f64>().sqrt()).abs(),
+                    2e-6,
+                    joints,
+                );
+            }
+            out
+        });
+        assert!(results[1..].iter().all(|out| *out == results[1]));
+    }
+}

@@ -1,0 +1,19 @@
+//! Skeletons, clips, layers, kinematics and two-bone IK, against `f64` references.
+
+#[path = "../../examples/support/mod.rs"]
+mod motion_data;
+#[path = "../../examples/crowd/rig.rs"]
+mod rig;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod algebra;
+mod clips;
+mod fixtures;
+mod frame;
+mod kinematics;
+mod layers;
+mod root_motion;
+mod skeleton;
+mod tracks;
+mod two_bone;
