@@ -1,0 +1,99 @@
+// Works in place on Eigen's and GLM's own types, and checks the results against theirs.
+#include <Eigen/Eigenvalues>
+#include <Eigen/Geometry>
+#include <cstdio>
+#include <cstdlib>
+#include <glm/gtc/quaternion.hpp>
+#include <quatkern.hpp>
+#include <vector>
+
+namespace {
+
+constexpr std::size_t count = 301;
+const qk::Kernels kernels;
+
+void require(bool holds, const char *what) {
+    if (!holds) {
+        std::fprintf(stderr, "failed: %s\n", what);
+        std::exit(EXIT_FAILURE);
+    }
+}
+
+void check(qk::Status status) { require(bool(status), status.message()); }
+
+template <class Scalar>
+void with_eigen() {
+    using Quaternion = Eigen::Quaternion<Scalar>;
+    std::vector<Quaternion> before(count), targets(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        before[i] = Quaternion::UnitRandom();
+        targets[i] = Quaternion::UnitRandom();
+    }
+
+    std::vector<Quaternion> blend = before;
+    std::vector<Eigen::Matrix<Scalar, 3, 3>> matrices(count);
+    const auto rotations = qk::xyzw<Scalar>(blend);
+    check(kernels.slerp(rotations, rotations, qk::xyzw<Scalar>(targets), 0.1f));
+    check(kernels.to_matrix(qk::column_major<3, 3, Scalar>(matrices), rotations));
+    float mean[4];
+    check(kernels.mean(mean, rotations));
+
+    Eigen::Matrix4d sum = Eigen::Matrix4d::Zero();
+    for (std::size_t i = 0; i < count; ++i) {
+        const Quaternion expected = before[i].slerp(Scalar(0.1f), targets[i]);
+        require(blend[i].angularDistance(expected) < 2e-6, "slerp agrees with Eigen");
+        require((matrices[i] - expected.toRotationMatrix()).norm() < 4e-6, "so do the matrices");
+        const Eigen::Vector4d q = blend[i].coeffs().template cast<double>();
+        sum += q * q.transpose();
+    }
+    const Eigen::Quaterniond expected(Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d>(sum).eigenvectors().col(3));
+    // Scattered rotations barely determine their mean, which magnifies rounding.
+    require(Eigen::Quaternionf(mean).cast<double>().angularDistance(expected) < 1e-4, "so does the mean");
+}
+
+struct Node {
+    glm::vec3 position;
+    glm::quat rotation;
+    glm::mat3 basis;
+};
+
+// GLM's storage order depends on its version and on a macro.
+template <class... Arguments>
+auto glm_quats(Arguments &&...arguments) {
+    return offsetof(glm::quat, w) == 0 ? qk::wxyz(arguments...) : qk::xyzw(arguments...);
+}
+
+void with_glm() {
+    std::vector<Node> before(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        const float x = static_cast<float>(i);
+        const glm::vec3 axis = glm::normalize(glm::vec3(std::sin(x), std::cos(2 * x), 0.5f));
+        before[i] = {{axis.z, axis.x, axis.y}, glm::angleAxis(0.1f * x, axis), glm::mat3(1)};
+    }
+
+    std::vector<Node> scene = before;
+    const glm::quat parent = glm::angleAxis(1.0f, glm::vec3(0, 0.6f, 0.8f));
+    const auto rotations = glm_quats(scene, &Node::rotation);
+    const auto positions = qk::xyz(scene, &Node::position);
+    check(kernels.mul(rotations, glm_quats(qk::one(parent)), rotations));
+    check(kernels.rotate(positions, rotations, positions));
+    check(kernels.to_matrix(qk::column_major<3, 3>(scene, &Node::basis), rotations));
+
+    for (std::size_t i = 0; i < count; ++i) {
+        const glm::quat expected = parent * before[i].rotation;
+        const glm::vec3 moved = expected * before[i].position;
+        require(glm::length(scene[i].rotation - expected) < 1e-6f, "the product agrees with GLM");
+        require(glm::distance(scene[i].position, moved) < 2e-6f, "so do the positions");
+        require(glm::distance(scene[i].basis * before[i].position, moved) < 2e-6f, "so do the matrices");
+    }
+}
+
+}  // namespace
+
+int main() {
+    check(qk::check_version());
+    with_eigen<float>();
+    with_eigen<double>();
+    with_glm();
+    std::printf("Eigen and GLM agree with quatkern on %s\n", kernels.name());
+}

@@ -1,0 +1,17 @@
+// quatkern for C++17: a header-only layer over quatkern.h that needs neither exceptions nor RTTI.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//
+//     const qk::Kernels kernels;
+//     auto rotations = qk::xyzw(scene, &Transform::rotation);
+//     qk::Status status = kernels.slerp(rotations, rotations, qk::xyzw(targets), 0.1f);
+//
+// Each call has the name and the arguments of its C function, where it is documented, less the
+// back end and the counts. Views carry their lengths, and lengths that differ are an error.
+// Pass {} to omit an optional view. Options are the C structs, so views in them are not checked.
+#ifndef QUATKERN_HPP
+#define QUATKERN_HPP
+
+#include "quatkern/kernels.hpp"
+#include "quatkern/views.hpp"
+
+#endif

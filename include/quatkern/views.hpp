@@ -1,0 +1,378 @@
+// Views that know their length. Include quatkern.hpp rather than this file.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+#ifndef QUATKERN_VIEWS_HPP
+#define QUATKERN_VIEWS_HPP
+
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+
+#include "../quatkern.h"
+
+namespace qk {
+
+using std::size_t;
+
+/// The length of a view that fits any call: one value for all, or an omitted argument.
+inline constexpr size_t any_length = static_cast<size_t>(-1);
+
+/// QK_OK or an error. It is true for success.
+class [[nodiscard]] Status {
+public:
+    constexpr Status(qk_status code = QK_OK) : code_(code) {}
+    constexpr explicit operator bool() const { return code_ == QK_OK; }
+    constexpr qk_status code() const { return code_; }
+    const char *message() const { return qk_status_message(code_); }
+
+private:
+    qk_status code_;
+};
+
+namespace detail {
+
+inline qk_quats readable(qk_quats_mut v) { return qk_quats_const(v); }
+inline qk_vec3s readable(qk_vec3s_mut v) { return qk_vec3s_const(v); }
+inline qk_floats readable(qk_floats_mut v) { return qk_floats_const(v); }
+inline qk_matrices readable(qk_matrices_mut v) { return qk_matrices_const(v); }
+inline qk_quat_grid readable(qk_quat_grid_mut g) { return {readable(g.row), g.outer_stride}; }
+inline qk_vec3_grid readable(qk_vec3_grid_mut g) { return {readable(g.row), g.outer_stride}; }
+inline qk_float_grid readable(qk_float_grid_mut g) { return {readable(g.row), g.outer_stride}; }
+inline qk_matrix_grid readable(qk_matrix_grid_mut g) { return {readable(g.row), g.outer_stride}; }
+inline qk_transforms readable(qk_transforms_mut t) {
+    return {readable(t.rotations), readable(t.translations), readable(t.scales)};
+}
+inline qk_poses readable(qk_poses_mut p) {
+    return {readable(p.rotations), readable(p.translations), readable(p.scales)};
+}
+template <class Mut, class Raw>
+using IfReadsAs = std::enable_if_t<std::is_same_v<decltype(readable(std::declval<Mut>())), Raw>>;
+
+inline qk_status start_at(qk_quats &v, size_t i) { return qk_quats_start_at(&v, i); }
+inline qk_status start_at(qk_quats_mut &v, size_t i) { return qk_quats_mut_start_at(&v, i); }
+inline qk_status start_at(qk_vec3s &v, size_t i) { return qk_vec3s_start_at(&v, i); }
+inline qk_status start_at(qk_vec3s_mut &v, size_t i) { return qk_vec3s_mut_start_at(&v, i); }
+inline qk_status start_at(qk_floats &v, size_t i) { return qk_floats_start_at(&v, i); }
+inline qk_status start_at(qk_floats_mut &v, size_t i) { return qk_floats_mut_start_at(&v, i); }
+inline qk_status start_at(qk_matrices &v, size_t i) { return qk_matrices_start_at(&v, i); }
+inline qk_status start_at(qk_matrices_mut &v, size_t i) { return qk_matrices_mut_start_at(&v, i); }
+template <class T>
+auto start_at(T &t, size_t i) -> decltype(start_at(t.rotations, i)) {
+    if (qk_status fault = start_at(t.rotations, i)) return fault;
+    if (qk_status fault = start_at(t.translations, i)) return fault;
+    return t.scales.x ? start_at(t.scales, i) : QK_OK;
+}
+
+inline qk_quat_grid stack(qk_quats v, size_t bytes) { return {v, bytes}; }
+inline qk_quat_grid_mut stack(qk_quats_mut v, size_t bytes) { return {v, bytes}; }
+inline qk_vec3_grid stack(qk_vec3s v, size_t bytes) { return {v, bytes}; }
+inline qk_vec3_grid_mut stack(qk_vec3s_mut v, size_t bytes) { return {v, bytes}; }
+inline qk_float_grid stack(qk_floats v, size_t bytes) { return {v, bytes}; }
+inline qk_float_grid_mut stack(qk_floats_mut v, size_t bytes) { return {v, bytes}; }
+inline qk_matrix_grid stack(qk_matrices v, size_t bytes) { return {v, bytes}; }
+inline qk_matrix_grid_mut stack(qk_matrices_mut v, size_t bytes) { return {v, bytes}; }
+
+/// A run cut into rows of `columns`.
+template <class Raw>
+auto cut(Raw v, size_t columns, qk_status &fault) -> decltype(stack(v, 0)) {
+    size_t bytes = 0;
+    if (!fault && v.lanes) fault = qk_view_offset(&bytes, v.stride, v.lanes, v.element, columns);
+    return stack(v, bytes);
+}
+template <class Poses, class T>
+Poses cut_parts(T t, size_t n, qk_status &fault) {
+    return {cut(t.rotations, n, fault), cut(t.translations, n, fault), cut(t.scales, n, fault)};
+}
+inline qk_poses cut(qk_transforms t, size_t columns, qk_status &fault) {
+    return cut_parts<qk_poses>(t, columns, fault);
+}
+inline qk_poses_mut cut(qk_transforms_mut t, size_t columns, qk_status &fault) {
+    return cut_parts<qk_poses_mut>(t, columns, fault);
+}
+
+/// Makes `length` agree with `other`, or notes that they differ.
+inline void agree(size_t &length, size_t other, qk_status &fault) {
+    if (length == any_length) length = other;
+    if (other != any_length && other != length && !fault) fault = QK_ERROR_LENGTH_MISMATCH;
+}
+
+}  // namespace detail
+
+/// A C view with its length. A mistake in making one is reported by the call that gets it.
+/// `Rows` and `Columns` are those of a matrix.
+template <class Raw, int Rows = 0, int Columns = 0>
+struct View {
+    Raw raw{};
+    size_t count = any_length;
+    qk_status fault = QK_OK;
+
+    View() = default;
+    View(Raw view, size_t length, qk_status status = QK_OK)
+        : raw(view), count(length), fault(status) {}
+    /// An output can be read, to work in place.
+    template <class Mut, class = detail::IfReadsAs<Mut, Raw>>
+    View(const View<Mut, Rows, Columns> &v) : View(detail::readable(v.raw), v.count, v.fault) {}
+
+    /// The part for one job. It must not start inside a block.
+    [[nodiscard]] View slice(size_t first, size_t length) const {
+        View part = *this;
+        if (fault || count == any_length) return part;
+        const bool fits = first <= count && length <= count - first;
+        part.fault = fits ? detail::start_at(part.raw, first) : QK_ERROR_INDEX_OUT_OF_RANGE;
+        part.count = length;
+        return part;
+    }
+};
+
+/// A C grid with its size: poses or characters by joints.
+template <class Raw, int Rows = 0, int Columns = 0>
+struct Grid {
+    Raw raw{};
+    size_t rows = any_length, columns = any_length;
+    qk_status fault = QK_OK;
+
+    Grid() = default;
+    Grid(Raw grid, size_t row_count, size_t column_count, qk_status status = QK_OK)
+        : raw(grid), rows(row_count), columns(column_count), fault(status) {}
+    template <class Mut, class = detail::IfReadsAs<Mut, Raw>>
+    Grid(const Grid<Mut, Rows, Columns> &g)
+        : Grid(detail::readable(g.raw), g.rows, g.columns, g.fault) {}
+};
+
+using Quats = View<qk_quats>;
+using QuatsMut = View<qk_quats_mut>;
+using Vec3s = View<qk_vec3s>;
+using Vec3sMut = View<qk_vec3s_mut>;
+using Floats = View<qk_floats>;
+using FloatsMut = View<qk_floats_mut>;
+using Transforms = View<qk_transforms>;
+using TransformsMut = View<qk_transforms_mut>;
+template <int Rows, int Columns>
+using Matrices = View<qk_matrices, Rows, Columns>;
+template <int Rows, int Columns>
+using MatricesMut = View<qk_matrices_mut, Rows, Columns>;
+
+using QuatGrid = Grid<qk_quat_grid>;
+using QuatGridMut = Grid<qk_quat_grid_mut>;
+using Vec3Grid = Grid<qk_vec3_grid>;
+using Vec3GridMut = Grid<qk_vec3_grid_mut>;
+using FloatGrid = Grid<qk_float_grid>;
+using FloatGridMut = Grid<qk_float_grid_mut>;
+using Poses = Grid<qk_poses>;
+using PosesMut = Grid<qk_poses_mut>;
+template <int Rows, int Columns>
+using MatrixGridMut = Grid<qk_matrix_grid_mut, Rows, Columns>;
+
+/// An argument that is a view of numbers, or one number for all elements.
+class Numbers : public Floats {
+public:
+    Numbers() = default;
+    Numbers(Floats view) : Floats(view) {}
+    Numbers(FloatsMut view) : Floats(view) {}
+    Numbers(float value) : float_(value) { raw = qk_floats_one(&float_); }
+    Numbers(double value) : double_(value) { raw = qk_floats_of(&double_, 0, 1, QK_F64); }
+    Numbers(int value) : Numbers(static_cast<double>(value)) {}
+    // The view may point into this object.
+    Numbers(const Numbers &) = delete;
+    Numbers &operator=(const Numbers &) = delete;
+
+private:
+    float float_ = 0;
+    double double_ = 0;
+};
+
+/// Consecutive objects. Arrays, std::array, std::vector and std::span convert to it.
+template <class T>
+struct Span {
+    T *first = nullptr;
+    size_t count = 0;
+
+    Span() = default;
+    Span(T *pointer, size_t length) : first(pointer), count(length) {}
+    template <class Range, class Element = std::remove_pointer_t<decltype(std::data(std::declval<Range &>()))>,
+              class = std::enable_if_t<std::is_same_v<const Element, const T> &&
+                                       std::is_convertible_v<Element *, T *>>>
+    Span(Range &&range) : first(std::data(range)), count(std::size(range)) {}
+
+    T *data() const { return first; }
+    size_t size() const { return count; }
+};
+
+/// One object that stands for every element of an input, as in `qk::xyzw(qk::one(rest))`.
+template <class T>
+struct One {
+    const T *value;
+    const T *data() const { return value; }
+    size_t size() const { return any_length; }
+};
+
+template <class T>
+One<T> one(const T &value) {
+    return {&value};
+}
+
+namespace detail {
+
+/// Where the objects of a range, or one member of each, are. `T` is const if they are.
+template <class T>
+struct Run {
+    using Item = T;
+    T *first;
+    size_t count, stride;
+};
+
+template <class Range>
+auto run_of(Range &range) {
+    using T = std::remove_pointer_t<decltype(std::data(range))>;
+    const size_t count = std::size(range);
+    return Run<T>{std::data(range), count, count == any_length ? 0 : sizeof(T)};
+}
+
+template <class Range, class Member, class Owner>
+auto run_of(Range &range, Member Owner::*member) {
+    const auto owners = run_of(range);
+    using T = std::remove_reference_t<decltype(owners.first->*member)>;
+    return Run<T>{owners.count ? &(owners.first->*member) : nullptr, owners.count, owners.stride};
+}
+
+template <class Scalar>
+constexpr uint32_t element_of() {
+    static_assert(std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>,
+                  "components are float or double");
+    return std::is_same_v<Scalar, double> ? QK_F64 : QK_F32;
+}
+
+/// Calls `read` or `write`, whichever the constness of the run allows.
+template <class Scalar, class T, class Read, class Write>
+auto view_of(Run<T> run, Read read, Write write) {
+    if constexpr (std::is_const_v<T>) {
+        return View(read(run.first, run.stride, 1, element_of<Scalar>()), run.count);
+    } else {
+        return View(write(run.first, run.stride, 1, element_of<Scalar>()), run.count);
+    }
+}
+
+template <int Rows, int Columns, class Scalar, int Lines, int Length, class T>
+auto matrices_of(Run<T> run, bool by_column) {
+    constexpr size_t line = sizeof(T) / Lines;
+    static_assert(line == Length * sizeof(Scalar) || line == 4 * sizeof(Scalar),
+                  "the type does not have the size of such a matrix; for doubles, add <..., double>");
+    using Raw = std::conditional_t<std::is_const_v<T>, qk_matrices, qk_matrices_mut>;
+    const Raw raw{run.first, by_column ? sizeof(Scalar) : line, by_column ? line : sizeof(Scalar),
+                  run.stride, 1, element_of<Scalar>()};
+    return View<Raw, Rows, Columns>(raw, run.count);
+}
+
+inline qk_quats real_first(qk_quats q) { return qk_quats_real_first(q); }
+inline qk_quats_mut real_first(qk_quats_mut q) { return qk_quats_mut_real_first(q); }
+
+}  // namespace detail
+
+// The functions below view a range, or with a second argument one member of each of its objects:
+// qk::xyzw(rotations), qk::xyzw(scene, &Transform::rotation), qk::xyzw(qk::Span(pointer, count)).
+// A view can be written if the range can. It must not outlive the range.
+
+/// Quaternions with the real part last. For doubles, write `qk::xyzw<double>`.
+template <class Scalar = float, class Range, class... Member>
+auto xyzw(Range &&range, Member... member) {
+    const auto run = detail::run_of(range, member...);
+    static_assert(sizeof(*run.first) == 4 * sizeof(Scalar), "a quaternion has four components");
+    return detail::view_of<Scalar>(run, qk_quats_of, qk_quats_mut_of);
+}
+
+/// Quaternions with the real part first.
+template <class Scalar = float, class Range, class... Member>
+auto wxyz(Range &&range, Member... member) {
+    auto view = xyzw<Scalar>(range, member...);
+    view.raw = detail::real_first(view.raw);
+    return view;
+}
+
+/// Vectors, which may be padded to four components.
+template <class Scalar = float, class Range, class... Member>
+auto xyz(Range &&range, Member... member) {
+    const auto run = detail::run_of(range, member...);
+    static_assert(sizeof(*run.first) == 3 * sizeof(Scalar) || sizeof(*run.first) == 4 * sizeof(Scalar),
+                  "a vector has three components");
+    return detail::view_of<Scalar>(run, qk_vec3s_of, qk_vec3s_mut_of);
+}
+
+/// Floats or doubles.
+template <class Range, class... Member>
+auto floats(Range &&range, Member... member) {
+    auto run = detail::run_of(range, member...);
+    using Scalar = std::remove_const_t<typename decltype(run)::Item>;
+    return detail::view_of<Scalar>(run, qk_floats_of, qk_floats_mut_of);
+}
+
+/// Matrices stored column by column, as Eigen's and GLM's are. Columns may be padded to four.
+template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
+auto column_major(Range &&range, Member... member) {
+    const auto run = detail::run_of(range, member...);
+    return detail::matrices_of<Rows, Columns, Scalar, Columns, Rows>(run, true);
+}
+
+/// Matrices stored row by row. Rows may be padded to four.
+template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
+auto row_major(Range &&range, Member... member) {
+    const auto run = detail::run_of(range, member...);
+    return detail::matrices_of<Rows, Columns, Scalar, Rows, Columns>(run, false);
+}
+
+/// Three or four separate arrays of one type, as vectors or as quaternions (x, y, z, w).
+template <class Range, class... Rest>
+auto arrays(Range &&x, Rest &&...rest) {
+    static_assert(sizeof...(Rest) == 2 || sizeof...(Rest) == 3, "pass three or four arrays");
+    static_assert((std::is_same_v<decltype(std::data(x)), decltype(std::data(rest))> && ...),
+                  "the arrays hold one type, and are all const or all not");
+    auto first = floats(x);
+    (detail::agree(first.count, std::size(rest), first.fault), ...);
+    constexpr bool writable = std::is_same_v<decltype(first), FloatsMut>;
+    using Raw = std::conditional_t<sizeof...(Rest) == 3, std::conditional_t<writable, qk_quats_mut, qk_quats>,
+                                   std::conditional_t<writable, qk_vec3s_mut, qk_vec3s>>;
+    const Raw raw{std::data(x), std::data(rest)..., first.raw.stride, 1, first.raw.element};
+    return View(raw, first.count, first.fault);
+}
+
+/// Rotations, translations and optional scales as transforms, which can be written if all can.
+template <class Rotations, class Translations, class Scales = Vec3sMut>
+auto transforms(Rotations rotations, Translations translations, Scales scales = {}) {
+    qk_status fault = rotations.fault ? rotations.fault : translations.fault ? translations.fault : scales.fault;
+    size_t count = rotations.count;
+    detail::agree(count, translations.count, fault);
+    detail::agree(count, scales.count, fault);
+    if constexpr (std::is_same_v<Rotations, QuatsMut> && std::is_same_v<Translations, Vec3sMut> &&
+                  std::is_same_v<Scales, Vec3sMut>) {
+        return TransformsMut({rotations.raw, translations.raw, scales.raw}, count, fault);
+    } else {
+        return Transforms({Quats(rotations).raw, Vec3s(translations).raw, Vec3s(scales).raw}, count, fault);
+    }
+}
+
+/// A view cut into rows of `columns` elements: poses of that many joints, one after another.
+template <class Raw, int Rows, int Columns>
+auto rows_of(View<Raw, Rows, Columns> view, size_t columns) {
+    const bool any = view.count == any_length;
+    if (!view.fault && (columns == 0 || (!any && view.count % columns))) view.fault = QK_ERROR_LENGTH_MISMATCH;
+    auto raw = detail::cut(view.raw, columns, view.fault);
+    const size_t rows = any || view.fault ? any_length : view.count / columns;
+    return Grid<decltype(raw), Rows, Columns>(raw, rows, columns, view.fault);
+}
+
+/// The same row for every pose or character.
+template <class Raw, int Rows, int Columns>
+auto every_row(View<Raw, Rows, Columns> view) {
+    auto raw = detail::cut(view.raw, 0, view.fault);
+    return Grid<decltype(raw), Rows, Columns>(raw, any_length, view.count, view.fault);
+}
+
+/// One number for the whole of each row, such as a weight per pose.
+inline FloatGrid per_row(Floats values) {
+    qk_float_grid raw = detail::cut(values.raw, 1, values.fault);
+    raw.row.stride = 0;
+    return {raw, values.count, any_length, values.fault};
+}
+
+}  // namespace qk
+
+#endif

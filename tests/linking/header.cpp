@@ -1,0 +1,185 @@
+// Tests of quatkern.hpp.
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <quatkern.hpp>
+#include <vector>
+
+namespace {
+
+int failures = 0;
+#define EXPECT(holds) ((holds) || (std::printf("line %d: %s\n", __LINE__, #holds), ++failures))
+#define EXPECT_STATUS(call, expected) EXPECT((call).code() == (expected))
+
+using Quat = std::array<float, 4>;
+using Vec3 = std::array<float, 3>;
+struct Bone {
+    Vec3 position;
+    Quat rotation;
+    double weight;
+};
+
+const qk::Kernels kernels;
+const Quat identity{0, 0, 0, 1};
+
+Quat about_z(float angle) { return {0, 0, std::sin(angle / 2), std::cos(angle / 2)}; }
+
+template <class Floats>
+bool near(const Floats &a, const Floats &b) {
+    bool close = true;
+    for (std::size_t i = 0; i < a.size(); ++i) close = close && std::fabs(a[i] - b[i]) < 2e-6f;
+    return close;
+}
+
+void constness_follows_the_range() {
+    std::vector<Bone> bones;
+    const auto &fixed = bones;
+    static_assert(std::is_same_v<decltype(qk::xyzw(bones, &Bone::rotation)), qk::QuatsMut>);
+    static_assert(std::is_same_v<decltype(qk::xyzw(fixed, &Bone::rotation)), qk::Quats>);
+    static_assert(std::is_same_v<decltype(qk::xyzw(qk::one(identity))), qk::Quats>);
+    static_assert(std::is_convertible_v<qk::QuatsMut, qk::Quats>);
+    static_assert(!std::is_convertible_v<qk::Quats, qk::QuatsMut>);
+    static_assert(!std::is_convertible_v<qk::Vec3sMut, qk::Quats>);
+    static_assert(!std::is_convertible_v<qk::MatricesMut<3, 3>, qk::MatricesMut<4, 4>>);
+    static_assert(!std::is_convertible_v<const std::vector<int> &, qk::Span<int>>);
+    EXPECT(kernels.normalize(qk::xyzw(bones, &Bone::rotation), qk::xyzw(fixed, &Bone::rotation)));
+}
+
+void every_kind_of_range_is_viewed() {
+    Bone bones[2] = {{{1, 2, 3}, identity, 0.25}, {{4, 5, 6}, identity, 0.75}};
+    const auto rotations = qk::xyzw(bones, &Bone::rotation);
+    EXPECT(kernels.slerp(rotations, rotations, qk::xyzw(qk::one(about_z(2))), qk::floats(bones, &Bone::weight)));
+    EXPECT(near(bones[0].rotation, about_z(0.5f)) && near(bones[1].rotation, about_z(1.5f)));
+
+    std::vector<double> x(2), y(2), z(2), w(2);
+    EXPECT(kernels.pow(qk::arrays(x, y, z, w), rotations, 2));
+    float real_first[2][4];
+    EXPECT(kernels.copy(qk::wxyz(qk::Span(real_first, 2)), qk::arrays(x, y, z, w)));
+    EXPECT(std::fabs(real_first[1][0] - std::cos(1.5f)) < 1e-6f && real_first[1][3] == z[1]);
+
+    float padded[2][3][4] = {}, columns[2][9];
+    EXPECT(kernels.to_matrix(qk::row_major<3, 3>(padded), rotations));
+    EXPECT(kernels.copy(qk::column_major<3, 3>(columns), qk::row_major<3, 3>(padded)));
+    EXPECT(std::fabs(padded[1][1][0] - std::sin(1.5f)) < 1e-6f && columns[1][1] == padded[1][1][0]);
+}
+
+void lengths_are_checked() {
+    std::vector<Quat> three(3, about_z(1)), four(4, identity);
+    std::vector<float> x(3), y(3), z(3), w(4);
+    const auto out = qk::xyzw(three);
+    EXPECT_STATUS(kernels.mul(out, out, qk::xyzw(four)), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT_STATUS(kernels.pow(out, out, qk::floats(w)), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT_STATUS(kernels.copy(out, qk::arrays(x, y, z, w)), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT_STATUS(kernels.copy(out, qk::xyzw(four).slice(2, 3)), QK_ERROR_INDEX_OUT_OF_RANGE);
+    EXPECT_STATUS(kernels.mean_poses(out, {}, qk::rows_of(qk::xyzw(four), 3)), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT_STATUS(kernels.mean_poses(out, {}, qk::rows_of(qk::xyzw(four), 2)), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT(three[0] == about_z(1));
+
+    EXPECT(kernels.copy(qk::xyzw(four).slice(1, 3), out));
+    EXPECT(four[0] == identity && four[3] == about_z(1));
+    float blocks[64] = {};
+    const qk::Quats blocked(qk_quats_blocks(blocks), 16);
+    EXPECT_STATUS(kernels.copy(out, blocked.slice(3, 3)), QK_ERROR_INSIDE_BLOCK);
+}
+
+void grids_and_options_arrive() {
+    const Quat poses[] = {about_z(0), about_z(1), about_z(1), about_z(3)};
+    const float weights[] = {3, 1};
+    Quat blend[2];
+    auto options = qk::defaults(qk_average_options_init);
+    options.method = QK_AVERAGE_SASQUATCH;
+    EXPECT(kernels.average_poses(qk::xyzw(blend), {}, qk::rows_of(qk::xyzw(poses), 2),
+                                 qk::per_row(qk::floats(weights)), &options));
+    EXPECT(near(blend[0], about_z(0.25f)) && near(blend[1], about_z(1.5f)));
+
+    const double key_times[] = {0, 1, 1, 3};
+    auto error = qk::info<qk_error_info>();
+    EXPECT_STATUS(kernels.resample(qk::xyzw(blend), {}, qk::floats(key_times), qk::xyzw(poses), 0.5, nullptr, &error),
+                  QK_ERROR_REPEATED_TIME);
+    EXPECT(error.has_index && error.index == 2);
+}
+
+struct Joint {
+    Quat rotation;
+    Vec3 translation;
+};
+
+template <class Range>
+auto transforms_of(Range &joints) {
+    return qk::transforms(qk::xyzw(joints, &Joint::rotation), qk::xyz(joints, &Joint::translation));
+}
+
+// Two bones of length 1 along x, and two frames in which the first turns from 0 to 1 rad.
+const int32_t parents[] = {QK_NO_PARENT, 0, 1};
+const std::vector<Joint> rest = {{identity, {0, 0, 0}}, {identity, {1, 0, 0}}, {identity, {1, 0, 0}}};
+const std::vector<Joint> frames = {rest[0], rest[1], rest[2], {about_z(1), {0, 0, 0}}, rest[1], rest[2]};
+
+void owners_move_and_survive_failure() {
+    static_assert(!std::is_copy_constructible_v<qk::Skeleton>);
+    qk::Skeleton skeleton;
+    EXPECT(!skeleton && skeleton.create(parents, transforms_of(rest)));
+    EXPECT_STATUS(skeleton.create(parents, transforms_of(frames)), QK_ERROR_LENGTH_MISMATCH);
+    const qk::Skeleton moved = std::move(skeleton);
+    EXPECT(!skeleton && moved.joint_count() == 3 && moved.parent(2) == 1);
+
+    std::vector<Joint> three(3), two(2);
+    EXPECT(moved.rest(transforms_of(three)) && three[2].translation == rest[2].translation);
+    EXPECT_STATUS(moved.rest(transforms_of(two)), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT_STATUS(skeleton.rest(transforms_of(two)), QK_ERROR_NULL_POINTER);
+}
+
+void a_crowd_is_animated() {
+    qk::Skeleton skeleton;
+    qk::Clip clip;
+    EXPECT(skeleton.create(parents, transforms_of(rest)));
+    EXPECT(clip.create(qk::rows_of(transforms_of(frames), 3), 1));
+    const qk_clip *clips[] = {clip.get()};
+    const float times[] = {0.25f, 1}, three_weights[] = {1, 1, 1};
+    const uint8_t which[] = {0, 0};
+    const qk::Playback playing = qk::playback(clips, qk::indices(which), qk::floats(times));
+    std::vector<char> scratch(skeleton.scratch_size(2));
+    std::vector<Joint> local(6), model(6);
+    std::vector<Vec3> spins(6);
+    float matrices[6][12];
+    const qk::PosesMut poses = qk::rows_of(transforms_of(local), 3), placed = qk::rows_of(transforms_of(model), 3);
+
+    qk::Outputs out;
+    out.matrices = qk::rows_of(qk::row_major<3, 4>(matrices), 3);
+    EXPECT(kernels.animate(out, skeleton, {qk::Layer(playing)}, scratch));
+    EXPECT(std::fabs(matrices[5][7] - 2 * std::sin(1.0f)) < 2e-6f);
+    EXPECT_STATUS(kernels.animate(out, skeleton, {qk::Layer(playing, qk::floats(three_weights))}, scratch),
+                  QK_ERROR_LENGTH_MISMATCH);
+
+    qk::Velocities velocities;
+    velocities.angular = qk::rows_of(qk::xyz(spins), 3);
+    EXPECT(kernels.sample(poses, velocities, playing, scratch) && near(spins[0], Vec3{0, 0, 1}));
+    EXPECT(kernels.blend(poses, skeleton, {qk::Layer(poses), qk::Layer(qk::every_row(transforms_of(rest)))}, scratch));
+    EXPECT(near(local[3].rotation, about_z(0.5f)));
+
+    const Vec3 target{1, 1, 0};
+    const qk_limb limb{sizeof limb, {0, 1, 2}, {0, 0, 1}, 0, nullptr};
+    EXPECT(kernels.two_bone_ik(poses, skeleton, limb, {qk::xyz(qk::one(target))}));
+    EXPECT(kernels.local_to_model(placed, skeleton, poses, scratch) && near(model[5].translation, target));
+    EXPECT_STATUS(kernels.local_to_model(qk::rows_of(transforms_of(model), 2), skeleton, poses, scratch),
+                  QK_ERROR_LENGTH_MISMATCH);
+
+    float skinned[6][16];
+    const float unit[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
+    const qk_skin skin{sizeof skin, 3, qk_matrices_row_major(unit, 4, 0), {}};
+    EXPECT(kernels.skinning_matrices(qk::rows_of(qk::column_major<4, 4>(skinned), 3),
+                                     qk::rows_of(qk::row_major<3, 4>(matrices), 3), skin, scratch));
+    EXPECT(skinned[5][13] == matrices[5][7]);
+}
+
+}  // namespace
+
+int main() {
+    EXPECT(qk::check_version());
+    constness_follows_the_range();
+    every_kind_of_range_is_viewed();
+    lengths_are_checked();
+    grids_and_options_arrive();
+    owners_move_and_survive_failure();
+    a_crowd_is_animated();
+    return failures != 0;
+}
