@@ -27,6 +27,11 @@ fn artifact(wanted: impl Fn(&Path) -> bool) -> PathBuf {
     paths.find(|path| wanted(path) && path.is_absolute()).expect("a file that Cargo built")
 }
 
+#[cfg(unix)]
+fn archive() -> PathBuf {
+    artifact(|path| path.extension().is_some_and(|e| e == "a"))
+}
+
 fn average() -> Command {
     let name = format!("average{}", std::env::consts::EXE_SUFFIX);
     Command::new(artifact(|path| path.ends_with(&name)))
@@ -85,12 +90,28 @@ fn average_is_right_on_every_recorded_clip() {
 
 #[test]
 #[cfg(unix)]
+fn the_cpp_program_in_the_readme_runs() {
+    let readme = std::fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
+    let (code, _) = readme.split_once("```cpp").unwrap().1.split_once("```").unwrap();
+    let program = Path::new(SCRATCH).join("readme");
+    std::fs::write(program.with_extension("cpp"), code).unwrap();
+    printed_by(
+        Command::new("c++")
+            .current_dir(ROOT)
+            .args(["-std=c++17", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Iinclude", "-o"])
+            .args([&program, &program.with_extension("cpp"), &archive()])
+            .args(["-lpthread", "-ldl", "-lm"]),
+    );
+    printed_by(&mut Command::new(program));
+}
+
+#[test]
+#[cfg(unix)]
 fn the_c_and_cpp_programs_pass_their_own_checks() {
-    let archive = artifact(|path| path.extension().is_some_and(|e| e == "a"));
     // Make cannot take spaces in paths, and the checkout's may have some.
     let folder = std::env::temp_dir().join(format!("quatkern-programs-{}", std::process::id()));
     std::fs::create_dir_all(&folder).unwrap();
-    std::os::unix::fs::symlink(archive, folder.join("libquatkern.a")).unwrap();
+    std::os::unix::fs::symlink(archive(), folder.join("libquatkern.a")).unwrap();
     let printed = printed_by(
         Command::new("make")
             .current_dir(ROOT)

@@ -1,0 +1,31 @@
+//! A program that prints the reproducible back end's hash for each entry point.
+//!
+//! `.ci/steps` builds it for each CPU and compares what it prints. On wasm it is a module instead.
+#![allow(dead_code)]
+
+#[path = "workload.rs"]
+mod workload;
+
+use quatkern::ffi::QK_REPRODUCIBLE;
+use workload::case::{Handles, Mood, mix};
+
+fn report() -> String {
+    let line = |entry: &workload::Entry| {
+        let [tame, wild] = [Mood::Tame, Mood::Wild].map(|mood| {
+            entry.run(60, mood, QK_REPRODUCIBLE, &Handles::default()).into_iter().fold(0, mix)
+        });
+        format!("{} {tame:016x} {wild:016x}\n", entry.name)
+    };
+    workload::every_entry().map(line).collect()
+}
+
+fn main() {
+    eprintln!("back end: {}", quatkern::Kernels::reproducible().name());
+    print!("{}", report());
+}
+
+#[cfg(target_arch = "wasm32")]
+#[unsafe(no_mangle)]
+extern "C" fn hashes() -> *mut std::ffi::c_char {
+    std::ffi::CString::new(report()).unwrap().into_raw()
+}

@@ -1,0 +1,85 @@
+//! Drives every C entry point with seeded arguments, sound and wild.
+//!
+//! Each call is checked for panics, for writes outside its outputs, and for writes on failure.
+
+#[path = "workload.rs"]
+mod workload;
+
+use quatkern::ffi::*;
+use std::sync::{Barrier, mpsc};
+use std::time::Duration;
+use workload::case::{Handles, Mood};
+use workload::every_entry;
+
+/// `QUATKERN_CASES` sets the number of cases per entry point and back end, for a longer search.
+fn cases() -> u64 {
+    std::env::var("QUATKERN_CASES").map_or(100, |text| text.parse().expect("a number of cases"))
+}
+
+/// Runs every back end, and compares those that promise identical bits.
+fn sweep(mood: Mood, prepare_thread: fn()) {
+    let mut faults = Vec::new();
+    for entry in every_entry() {
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || {
+            prepare_thread();
+            let handles = Handles::default();
+            let backends = [QK_FASTEST, QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4, QK_SIMD8];
+            sender.send(backends.map(|backend| entry.run(cases(), mood, backend, &handles)))
+        });
+        // Far beyond any honest run, even on an emulator: it only turns a hang into a failure.
+        match receiver.recv_timeout(Duration::from_secs(3 * cases().max(100))) {
+            Ok([_, expected, others @ ..]) => {
+                let differs = |&case: &usize| others.iter().any(|o| o[case] != expected[case]);
+                if let Some(case) = (0..expected.len()).find(differs) {
+                    faults.push(format!("{}: back ends differ in case {case}", entry.name));
+                }
+            }
+            Err(error) => faults.push(format!("{}: {error}", entry.name)),
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn sound_arguments_succeed() {
+    sweep(Mood::Tame, || ());
+}
+
+#[test]
+fn wild_arguments_do_no_harm() {
+    sweep(Mood::Wild, || ());
+}
+
+#[test]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+fn wild_arguments_do_no_harm_with_flush_to_zero() {
+    use std::{arch::asm, hint::black_box};
+    sweep(Mood::Wild, || {
+        // SAFETY: this sets the mode of a thread made for the purpose, as a host engine would.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            asm!("ldmxcsr [{}]", in(reg) &0x9fc0_u32);
+            #[cfg(target_arch = "aarch64")]
+            asm!("msr fpcr, {}", in(reg) 1_u64 << 24);
+        }
+        assert_eq!(black_box(black_box(f32::MIN_POSITIVE) / black_box(2.0)).to_bits(), 0);
+    });
+}
+
+#[test]
+fn threads_that_share_handles_get_the_bits_of_one_thread() {
+    for entry in every_entry() {
+        let (handles, start) = (Handles::default(), Barrier::new(3));
+        let run = || entry.run(cases() / 4, Mood::Tame, QK_FASTEST, &handles);
+        let expected = run();
+        std::thread::scope(|scope| {
+            for _ in 0..3 {
+                scope.spawn(|| {
+                    start.wait();
+                    assert_eq!(run(), expected, "{}", entry.name);
+                });
+            }
+        });
+    }
+}

@@ -1,0 +1,265 @@
+//! Skeletons, clips, layers, kinematics and two-bone IK.
+
+use super::arguments::{Argument, Shape, Values, Values::*, options};
+use super::case::{Case, Mood};
+use super::kernels::matrix_of;
+use super::{entries, init};
+use quatkern::ffi::*;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+/// So many joints at the start of every skeleton are a chain. The others hang anywhere.
+pub const CHAIN: usize = 5;
+const CLIPS: usize = 2;
+
+entries! { c;
+    qk_skeleton_create { c.any::<*const qk_skeleton>() };
+    qk_skeleton_destroy { qk_skeleton_destroy(null_mut()) };
+    qk_skeleton_joint_count { c.record(qk_skeleton_joint_count(c.any()) as u64) };
+    qk_skeleton_parent { c.record(qk_skeleton_parent(c.any(), joint(c) as usize) as u64) };
+    qk_skeleton_rest(_, _);
+
+    qk_compose(backend, count, _, _, _);
+    qk_invert(backend, count, _, _);
+    qk_make_additive(backend, rows, count, _, _, _, {c.integer(0..2)});
+    qk_posture_distances(backend, rows, count, [c.rows], _, _, {c.optional(c.any())});
+
+    qk_clip_options_init { init(c, qk_clip_options_init) };
+    qk_clip_create { clip_of_frames(c) };
+    qk_clip_create_from_tracks { clip_of_tracks(c) };
+    qk_clip_destroy { qk_clip_destroy(null_mut()) };
+    qk_clip_joint_count { c.record(qk_clip_joint_count(c.any()) as u64) };
+    qk_clip_duration { c.record(qk_clip_duration(c.any()).to_bits()) };
+    qk_scratch_size {
+        assert!(qk_scratch_size(c.size(&[64], &[usize::MAX]), c.size(&[0, 3], &[usize::MAX])) > 0)
+    };
+    qk_sample {
+        let (memory, size) = scratch(c, 0);
+        c.check(qk_sample(c.backend, c.rows, c.count, c.any(), c.any(), c.any(), memory, size, c.any()))
+    };
+    qk_root_motion(backend, rows, [c.rows], _, {times(c)}, _);
+
+    qk_blend_options_init { init(c, qk_blend_options_init) };
+    qk_blend {
+        let count = c.size(&[1, 2, 4], &[0]);
+        let ((memory, size), layers) = (scratch(c, count), layers(c, count));
+        c.check(qk_blend(c.backend, c.rows, count, c.any(), c.any(), layers, c.any(), memory, size, c.any()))
+    };
+
+    qk_kinematics_options_init { init(c, qk_kinematics_options_init) };
+    qk_local_to_model {
+        let (memory, size) = scratch(c, 0);
+        c.check(qk_local_to_model(c.backend, c.rows, c.any(), c.any(), c.any(), c.any(), memory, size))
+    };
+    qk_model_to_local {
+        let (memory, size) = scratch(c, 0);
+        c.check(qk_model_to_local(c.backend, c.rows, c.any(), c.any(), c.any(), c.any(), memory, size))
+    };
+    qk_local_to_matrices {
+        let ((memory, size), (out, shape)) = (scratch(c, 0), matrices(c));
+        c.check(qk_local_to_matrices(c.backend, c.rows, out, shape, c.any(), c.any(), c.any(), memory, size))
+    };
+    qk_skinning_matrices {
+        let ((memory, size), (out, shape)) = (scratch(c, 0), matrices(c));
+        let model = c.all(Matrices(3, 4));
+        c.check(qk_skinning_matrices(c.backend, c.rows, c.count, out, shape, model, c.any(), memory, size, c.any()))
+    };
+
+    qk_two_bone_turns(backend, count, _, _, _, _, _, {c.optional(c.any())}, {goals(c, c.count)});
+    qk_two_bone_ik(backend, rows, _, _, {c.input(&[limb(c)])}, {c.optional(c.view(c.rows))}, _);
+
+    qk_animate_options_init { init(c, qk_animate_options_init) };
+    qk_animate {
+        let (count, skinned) = (c.size(&[1, 2, 4], &[0]), c.one_in(2));
+        let ((matrices, matrix_shape), (skinning, skinning_shape)) = (matrices(c), matrices(c));
+        let out = c.input(&[qk_outputs {
+            size: c.struct_size::<qk_outputs>(),
+            matrix_shape,
+            skinning_shape,
+            local: c.optional(c.any()),
+            model: c.optional(c.any()),
+            matrices: if skinned { c.optional(matrices) } else { matrices },
+            skinning: if skinned { skinning } else { Default::default() },
+        }]);
+        let options = c.input(&[qk_animate_options {
+            size: c.struct_size::<qk_animate_options>(),
+            limb_count: c.below(3) as u32,
+            limbs: c.input(&[limb(c), limb(c)]),
+            blend: c.any(),
+            kinematics: if skinned && c.mood == Mood::Tame { null_mut() } else { c.any() },
+            skin: c.any(),
+        }]);
+        let ((memory, size), layers) = (scratch(c, count), layers(c, count));
+        c.check(qk_animate(c.backend, c.rows, count, out, c.any(), layers, options, memory, size, c.any()))
+    };
+}
+
+options! { c;
+    qk_velocities { angular: c.optional(c.any()), linear: c.optional(c.any()), scale: c.optional(c.any()) }
+    qk_blend_options { rest_threshold: c.optional(c.number(0.0, 1.0)), average: c.optional(c.any()) }
+    qk_kinematics_options {
+        subtree: if c.one_in(3) { joint(c) as i32 } else { QK_ALL_JOINTS },
+        roots: c.optional(c.view(c.rows)),
+    }
+    qk_clip_options {
+        ends: c.integer(0..2),
+        root_motion: c.integer(0..3),
+        root_joint: c.integer(0..1),
+        up: [c.number(-0.2, 0.2), 1.0, 0.0],
+        interpolation: interpolation(c),
+        in_tangents: c.any(),
+        out_tangents: c.any(),
+        duration: if c.one_in(2) { -1.0 } else { c.number(0.5, 3.0).into() },
+    }
+}
+
+fn joint(c: &Case) -> u32 {
+    c.integer(0..c.count as u32)
+}
+
+/// Clips take neither Hermite nor squad.
+fn interpolation(c: &Case) -> qk_interpolation {
+    match c.integer(0..4) {
+        QK_INTERPOLATION_HERMITE => QK_INTERPOLATION_GLTF_CUBIC,
+        other => other,
+    }
+}
+
+fn scratch(c: &Case, layer_count: usize) -> (*mut c_void, usize) {
+    let needed = qk_scratch_size(c.count, layer_count);
+    let size = c.size(&[needed, needed + 3], &[0, 100]);
+    (c.scratch(size).cast(), size)
+}
+
+fn matrices(c: &Case) -> (qk_matrix_grid_mut, qk_matrix_shape) {
+    let shape = c.integer(QK_MAT3X4..QK_MAT4 + 1);
+    (c.all(matrix_of(shape)), shape)
+}
+
+fn times(c: &Case) -> qk_floats {
+    c.holding(c.pick(&[Signed, Positive]), 1, c.rows)
+}
+
+fn indices(c: &Case, count: usize, below: usize) -> qk_indices {
+    let index = |_| if c.misbehaves(100) { u64::MAX } else { c.below(below) as u64 };
+    let values: Vec<u64> = (0..count).map(index).collect();
+    // Every target is little-endian, so a narrower index is the first bytes of each value.
+    qk_indices { value: c.input(&values).cast(), stride: 8, bytes: c.size(&[1, 2, 4, 8], &[3]) }
+}
+
+fn layers(c: &Case, count: usize) -> *const qk_layer {
+    let layer = |_| {
+        let plays = !c.one_in(3);
+        qk_layer {
+            size: size_of::<qk_layer>() as u32,
+            mode: c.optional(c.integer(0..4)),
+            playback: if plays { c.any() } else { Default::default() },
+            poses: if plays { Default::default() } else { c.any() },
+            weights: c.optional(c.view(c.rows)),
+            mask: c.optional(c.any()),
+        }
+    };
+    c.input(&(0..count).map(layer).collect::<Vec<_>>())
+}
+
+fn goals(c: &Case, count: usize) -> *const qk_two_bone_goals {
+    c.input(&[qk_two_bone_goals {
+        size: c.struct_size::<qk_two_bone_goals>(),
+        softening: c.optional(c.number(0.0, 1.0)),
+        targets: c.view(count),
+        poles: c.optional(c.view(count)),
+        weights: c.optional(c.view(count)),
+        reached: c.optional(c.view(count)),
+    }])
+}
+
+fn limb(c: &Case) -> qk_limb {
+    qk_limb {
+        size: size_of::<qk_limb>() as u32,
+        joints: [0, c.integer(1..2), c.integer(2..c.count.clamp(3, CHAIN) as u32)],
+        hinge: c.optional([c.number(-1.0, 1.0), 0.5, 0.0]),
+        keep_end_rotation: c.integer(0..2),
+        goals: goals(c, c.rows),
+    }
+}
+
+impl Argument for *const qk_skin {
+    fn make(c: &Case, _: Shape) -> Self {
+        c.input(&[qk_skin {
+            size: c.struct_size::<qk_skin>(),
+            entry_count: c.count as u32,
+            inverse_binds: c.all(Matrices(3, 4)),
+            joints: c.optional(indices(c, c.count, c.count)),
+        }])
+    }
+}
+
+impl Argument for qk_playback {
+    fn make(c: &Case, _: Shape) -> Self {
+        let clips: [*const qk_clip; CLIPS] = std::array::from_fn(|_| c.any());
+        let indices = c.optional(indices(c, c.rows, CLIPS));
+        Self { clips: c.input(&clips), clip_count: CLIPS, indices, times: times(c) }
+    }
+}
+
+impl Argument for *const qk_skeleton {
+    fn make(case: &Case, _: Shape) -> Self {
+        let create = |c: &Case, out| {
+            let parent = |joint: usize| match joint {
+                _ if c.misbehaves(200) => c.pick(&[-2, joint as i32, joint as i32 + 1, i32::MAX]),
+                0..CHAIN => joint as i32 - 1,
+                _ => c.below(joint + 1) as i32 - 1,
+            };
+            let parents: Vec<i32> = (0..c.count).map(parent).collect();
+            // SAFETY: the case owns the memory behind each argument.
+            unsafe { qk_skeleton_create(c.count, out, c.input(&parents), c.any(), c.any()) }
+        };
+        case.handle(create, qk_skeleton_destroy)
+    }
+}
+
+impl Argument for *const qk_clip {
+    fn make(c: &Case, _: Shape) -> Self {
+        if c.one_in(3) { clip_of_tracks(c) } else { clip_of_frames(c) }
+    }
+}
+
+fn clip_of_frames(case: &Case) -> *const qk_clip {
+    let create = |c: &Case, out| {
+        let rate = c.number(2.0, 30.0).into();
+        // SAFETY: the case owns the memory behind each argument.
+        unsafe { qk_clip_create(c.rows, c.count, out, c.any(), rate, c.any(), c.any()) }
+    };
+    case.handle(create, qk_clip_destroy)
+}
+
+fn clip_of_tracks(case: &Case) -> *const qk_clip {
+    let create = |c: &Case, out| {
+        let track = |number: usize| {
+            let key_count = c.size(&[1, 2, 5], &[1, 1, 1, 0]);
+            qk_track {
+                size: size_of::<qk_track>() as u32,
+                joint: if c.misbehaves(100) { joint(c) } else { number as u32 / 3 },
+                channel: number as u32 % 3,
+                interpolation: interpolation(c),
+                key_count,
+                times: c.holding(Values::Rising, 1, key_count),
+                rotations: c.view(3 * key_count),
+                vectors: c.holding(Positive, 1, 3 * key_count),
+            }
+        };
+        let tracks: Vec<_> = (0..3 * c.count.min(10)).filter(|_| c.one_in(2)).map(track).collect();
+        // SAFETY: the case owns the memory behind each argument.
+        unsafe {
+            qk_clip_create_from_tracks(
+                tracks.len(),
+                out,
+                c.any(),
+                c.input(&tracks),
+                c.any(),
+                c.any(),
+            )
+        }
+    };
+    case.handle(create, qk_clip_destroy)
+}
