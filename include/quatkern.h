@@ -37,6 +37,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define QK_BLEND_SPACE_MAX_EXAMPLES 1024
+
+/**
+ * A rotation counts as 9.
+ */
+#define QK_BLEND_SPACE_MAX_DIMENSIONS 256
+
+#define QK_BLEND_SPACE_MAX_JOINTS 4096
+
+#define QK_CHAIN_MAX_JOINTS 32
+
+#define QK_EIGENPOSTURES_MAX_JOINTS 256
+
 /**
  * As a subtree: the whole skeleton.
  */
@@ -79,10 +92,34 @@
 #define QK_F64 1
 
 /**
+ * A smooth map from some inputs to a pose, which passes through its examples. It is immutable, so
+ * threads can share it.
+ */
+typedef struct qk_blend_space qk_blend_space;
+
+/**
+ * A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
+ * share it, and it does not need the skeleton to last.
+ */
+typedef struct qk_chain qk_chain;
+
+/**
  * The motion of every joint of a skeleton, relative to its parent. It is immutable, so threads
  * can share it, and playing it keeps no state.
  */
 typedef struct qk_clip qk_clip;
+
+/**
+ * The few ways in which joints move together, so that a pose is a short list of coefficients. It
+ * is immutable, so threads can share it.
+ */
+typedef struct qk_eigenpostures qk_eigenpostures;
+
+/**
+ * A qk_joint_model for each of up to QK_MAX_JOINTS joints. It is immutable, so threads can share
+ * it.
+ */
+typedef struct qk_joint_models qk_joint_models;
 
 /**
  * The parent and the rest transform of each joint. It is immutable, so threads can share it.
@@ -358,6 +395,295 @@ typedef struct {
 } qk_power_options;
 
 /**
+ * Options of qk_blend_space_fit.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The deviation of each example's Gaussian, from 1e-15 to 1e15. The default, 0, takes the mean
+     * distance from an example to its nearest neighbour.
+     */
+    float width;
+    /**
+     * The default, 0, passes through the examples. From 1e-4 to 1e4, the space passes smoothly
+     * among them instead; about 0.1 suits recorded frames that disagree.
+     */
+    float smoothing;
+} qk_blend_space_fit_options;
+
+/**
+ * The inputs of a blend space, with a row for each example or query. A grid of no columns is
+ * ignored.
+ */
+typedef struct {
+    /**
+     * Distances are Euclidean, so scale the numbers to matter alike.
+     */
+    qk_float_grid numbers;
+    size_t number_count;
+    /**
+     * Rotations an angle apart count as 2 * sin(angle / 2) apart.
+     */
+    qk_quat_grid rotations;
+    size_t rotation_count;
+} qk_blend_inputs;
+
+/**
+ * Which key, joint or character an error concerns. Set size to sizeof before the call.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * 1 if the call failed and index says where, else 0.
+     */
+    uint32_t has_index;
+    uint64_t index;
+} qk_error_info;
+
+/**
+ * How a blend space weighs its examples and blends them.
+ */
+typedef uint32_t qk_blend_space_method;
+
+/**
+ * Options of qk_blend_space_poses and qk_blend_space_weights.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The default is QK_BLEND_SPACE_SLIME.
+     */
+    qk_blend_space_method method;
+    /**
+     * Sasquatch stops once its step is this short, in half-angle radians. The default is 1e-6.
+     */
+    float tolerance;
+    /**
+     * From 1 to 10000. The default is 32.
+     */
+    uint32_t max_steps;
+} qk_blend_space_options;
+
+/**
+ * Rows of numbers to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_floats_mut row;
+    size_t outer_stride;
+} qk_float_grid_mut;
+
+/**
+ * Options of qk_chain_create.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The point that goes to the goal, in the frame of the tip. The default is the tip itself.
+     */
+    float effector[3];
+    /**
+     * For each joint from the base to the tip, the share of each turn that it resists, from 0 to
+     * 1, where it is held still.
+     */
+    const float *stiffness;
+    /**
+     * The joints in the chain, or 0, the default, for no stiffness.
+     */
+    size_t stiffness_count;
+} qk_chain_settings;
+
+/**
+ * Where on its limit a rotation that is outside it goes: QK_PROJECT_*.
+ */
+typedef uint32_t qk_projection;
+
+/**
+ * The order in which a chain's joints take their turns: QK_SWEEP_*.
+ */
+typedef uint32_t qk_sweep;
+
+/**
+ * Options of qk_solve_chain.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * 1, the default, to keep within the limits of the models; 0 to use them for the pull alone.
+     */
+    uint32_t limits;
+    /**
+     * Of every joint of the skeleton, or of the chain's joints alone. The default is NULL.
+     */
+    const qk_joint_models *models;
+    /**
+     * The default is QK_PROJECT_NEAREST.
+     */
+    qk_projection projection;
+    /**
+     * The share of the way, from 0 (the default) to 1, that each joint moves towards its model's
+     * mean in the first sweep. It fades to nothing over eight sweeps.
+     */
+    float pull;
+    /**
+     * The default is QK_SWEEP_BASE_TO_TIP.
+     */
+    qk_sweep sweep;
+    /**
+     * The most sweeps for one character, from 1 to 10000. The default is 400.
+     */
+    uint32_t max_sweeps;
+    /**
+     * A character is done once it is this share of its chain's length from its goal, or from the
+     * nearest that a straight chain could come. The default is 1e-3.
+     */
+    float tolerance;
+    /**
+     * From the third sweep on, the joints first carry on by a share of their last step, which
+     * grows towards this, from 0 to 1. That is many times quicker for a nearly straight chain. The
+     * default is 1; 0 is plain coordinate descent.
+     */
+    float momentum;
+    /**
+     * How often, from 0 to 16, a search that has stalled is tried again from a bent pose. The
+     * default is 4.
+     */
+    uint32_t restarts;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} qk_chain_options;
+
+/**
+ * Poses to read. A row is a character or a frame, and a column is a joint. scales may be
+ * omitted, for 1.
+ */
+typedef struct {
+    qk_quat_grid rotations;
+    qk_vec3_grid translations;
+    qk_vec3_grid scales;
+} qk_poses;
+
+/**
+ * Options of qk_solve_expressive. Each model may be NULL, and is of every joint of the skeleton or
+ * of the chain's joints alone.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * How often to pull and solve again, from 0 to 16. The default is 2.
+     */
+    uint32_t rounds;
+    /**
+     * Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
+     * position, as qk_chain_effectors gives it.
+     */
+    const qk_blend_space *blend_space;
+    const qk_eigenpostures *postures;
+    /**
+     * The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
+     * 0.5.
+     */
+    float posture_pull;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} qk_expressive_options;
+
+/**
+ * How one joint turns: a Gaussian about a mean rotation, cut off at an ellipsoid, its limit.
+ *
+ * A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
+ * columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
+ * ones. It is within the limit if |s| <= radius, and |y| <= play on each locked axis. The numbers
+ * may be from 0 to 1e9. Start from qk_joint_model_init.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * xyzw, relative to the parent like the joint's rotation.
+     */
+    float mean[4];
+    /**
+     * xyzw: turns x, y and z into the axes, in the joint's own frame.
+     */
+    float axes[4];
+    /**
+     * Along each axis, in half-angle radians. A fit puts the largest first.
+     */
+    float deviations[3];
+    /**
+     * Along axis k the joint can turn 2 * radius * deviations[k] rad either way.
+     */
+    float radius;
+    /**
+     * An axis is locked if its deviation is below this. The default is 1e-4.
+     */
+    float lock_threshold;
+    /**
+     * The default is 1e-4.
+     */
+    float play;
+} qk_joint_model;
+
+/**
+ * Options of qk_joint_models_fit.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * An axis is locked if its deviation is below this. The default is 1e-4; noisy hinges need
+     * more.
+     */
+    float lock_threshold;
+} qk_joint_fit_options;
+
+/**
+ * Rows of vectors to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_vec3s_mut row;
+    size_t outer_stride;
+} qk_vec3_grid_mut;
+
+/**
+ * Options of qk_project_to_limits.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The default is QK_PROJECT_NEAREST.
+     */
+    qk_projection projection;
+    /**
+     * The default, 0, is a hard limit. Otherwise a joint that is e radians beyond it is left
+     * e * softness / (e + softness) beyond.
+     */
+    float softness;
+} qk_limit_options;
+
+/**
+ * Options of qk_eigenpostures_fit. The defaults keep every component.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The most components to keep. There are three for each joint that takes part.
+     */
+    uint32_t max_components;
+    /**
+     * If positive, keep the fewest components whose entry of the error curve is at most this.
+     */
+    float target_error;
+    uint32_t left_out_count;
+    /**
+     * Joints that take no part, such as a root that turns freely.
+     */
+    const size_t *left_out;
+} qk_eigenposture_fit_options;
+
+/**
  * QK_INTERPOLATION_*: how a track runs from key to key.
  */
 typedef uint32_t qk_interpolation;
@@ -417,18 +743,6 @@ typedef struct {
 } qk_resample_options;
 
 /**
- * Which key, joint or character an error concerns. Set size to sizeof before the call.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * 1 if the call failed and index says where, else 0.
-     */
-    uint32_t has_index;
-    uint64_t index;
-} qk_error_info;
-
-/**
  * Transforms to write. scales may be omitted.
  */
 typedef struct {
@@ -448,14 +762,6 @@ typedef struct {
 } qk_transforms;
 
 /**
- * Rows of vectors to write, outer_stride bytes apart.
- */
-typedef struct {
-    qk_vec3s_mut row;
-    size_t outer_stride;
-} qk_vec3_grid_mut;
-
-/**
  * Poses to write. scales may be omitted.
  */
 typedef struct {
@@ -463,16 +769,6 @@ typedef struct {
     qk_vec3_grid_mut translations;
     qk_vec3_grid_mut scales;
 } qk_poses_mut;
-
-/**
- * Poses to read. A row is a character or a frame, and a column is a joint. scales may be
- * omitted, for 1.
- */
-typedef struct {
-    qk_quat_grid rotations;
-    qk_vec3_grid translations;
-    qk_vec3_grid scales;
-} qk_poses;
 
 /**
  * Where each character's limb should go. Zero it, and set size to sizeof.
@@ -809,14 +1105,6 @@ typedef struct {
 } qk_velocities;
 
 /**
- * Rows of numbers to write, outer_stride bytes apart.
- */
-typedef struct {
-    qk_floats_mut row;
-    size_t outer_stride;
-} qk_float_grid_mut;
-
-/**
  * The best that the CPU has, with fused multiply-add.
  */
 #define QK_FASTEST 0
@@ -1009,6 +1297,43 @@ typedef struct {
  * It repeats. The last key is the first key of the next lap, so it should equal the first.
  */
 #define QK_LOOP 1
+
+/**
+ * A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and fade
+ * to 0 away from the examples, which leaves the mean pose. It does not suit a root.
+ */
+#define QK_BLEND_SPACE_SLIME 0
+
+/**
+ * The geodesic mean, with weights that sum to 1, some of them negative. Away from the examples,
+ * the nearest one gradually takes all the weight.
+ */
+#define QK_BLEND_SPACE_SASQUATCH 1
+
+/**
+ * The same with negative weights set to 0 and the rest scaled to sum to 1, for blending clips.
+ */
+#define QK_BLEND_SPACE_CLAMPED_SASQUATCH 2
+
+/**
+ * The limb swings as a whole, and then bends.
+ */
+#define QK_SWEEP_BASE_TO_TIP 0
+
+/**
+ * The limb curls from its end.
+ */
+#define QK_SWEEP_TIP_TO_BASE 1
+
+/**
+ * To the nearest point in the tangent space, so that a joint slides along its limit.
+ */
+#define QK_PROJECT_NEAREST 0
+
+/**
+ * Straight towards the mean. It is quicker, but on a thin limit it can move far too much.
+ */
+#define QK_PROJECT_RADIAL 1
 
 #define QK_ROOT_MOTION_NONE 0
 
@@ -1677,6 +2002,506 @@ qk_status qk_power_iteration(qk_backend backend,
                              qk_matrices matrices,
                              qk_quats start,
                              const qk_power_options *options);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_blend_space_fit_options_init(qk_blend_space_fit_options *options, uint32_t size);
+
+/**
+ * Fits a blend space to examples: a row of inputs and a row of poses for each.
+ *
+ * Without smoothing, each example comes back within 1e-4 rad; examples that crowd together get
+ * narrower Gaussians to that end. Inputs closer than 1e-5 of their whole extent are duplicates,
+ * which share one weight equally. error, which may be NULL, names the first example that is not
+ * finite, has an input beyond 1e15, or has a zero rotation in its pose.
+ */
+qk_status qk_blend_space_fit(size_t example_count,
+                             size_t joint_count,
+                             qk_blend_space **out,
+                             qk_blend_inputs inputs,
+                             qk_quat_grid poses,
+                             const qk_blend_space_fit_options *options,
+                             qk_error_info *error);
+
+/**
+ * Rebuilds a model bit for bit from qk_blend_space_parameters, with checks. error may be NULL.
+ */
+qk_status qk_blend_space_from_parameters(size_t count,
+                                         qk_blend_space **out,
+                                         const float *parameters,
+                                         qk_error_info *error);
+
+/**
+ * The floats that describe the model, which last as long as the handle. Later versions read them
+ * too. For E examples, J joints, N numbers and R rotations, with tables row after row:
+ *     6             2, 1, E, J, N, R
+ *     (N + 9R) x E  the inputs: the numbers, then each rotation's matrix / sqrt(2), by columns
+ *     E             the width of each example's Gaussian
+ *     E x E         what each Gaussian adds to the weight of each example
+ *     J x 4         the mean pose
+ *     E x J x 4     the examples' poses
+ *     E x J x 3     what each Gaussian adds to each joint's logarithm about its mean
+ */
+qk_status qk_blend_space_parameters(const float **out,
+                                    size_t *out_count,
+                                    const qk_blend_space *space);
+
+/**
+ * Frees a handle. NULL is allowed.
+ */
+void qk_blend_space_destroy(qk_blend_space *space);
+
+/**
+ * The number of examples, duplicates included; 0 for NULL.
+ */
+size_t qk_blend_space_example_count(const qk_blend_space *space);
+
+/**
+ * The number of joints in a pose; 0 for NULL.
+ */
+size_t qk_blend_space_joint_count(const qk_blend_space *space);
+
+/**
+ * The numbers among the inputs; 0 for NULL.
+ */
+size_t qk_blend_space_number_count(const qk_blend_space *space);
+
+/**
+ * The rotations among the inputs; 0 for NULL.
+ */
+size_t qk_blend_space_rotation_count(const qk_blend_space *space);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_blend_space_options_init(qk_blend_space_options *options, uint32_t size);
+
+/**
+ * The pose for each query. A query that is not finite gives a row of NaN.
+ *
+ * residual, which may be omitted, is for each query the largest of sasquatch's last steps: above
+ * the tolerance, the cap ended it. Slime gives 0.
+ */
+qk_status qk_blend_space_poses(qk_backend backend,
+                               size_t query_count,
+                               size_t joint_count,
+                               qk_quat_grid_mut out,
+                               qk_floats_mut residual,
+                               const qk_blend_space *space,
+                               qk_blend_inputs queries,
+                               const qk_blend_space_options *options);
+
+/**
+ * The weight of each example for each query: out has a row for each query and a column for each
+ * example.
+ */
+qk_status qk_blend_space_weights(qk_backend backend,
+                                 size_t query_count,
+                                 size_t example_count,
+                                 qk_float_grid_mut out,
+                                 const qk_blend_space *space,
+                                 qk_blend_inputs queries,
+                                 const qk_blend_space_options *options);
+
+/**
+ * Sets the defaults; size is sizeof *settings.
+ */
+qk_status qk_chain_settings_init(qk_chain_settings *settings, uint32_t size);
+
+/**
+ * Builds the chain from base down to tip, both included. settings may be NULL. error, which may be
+ * NULL, names a joint that the skeleton does not have.
+ */
+qk_status qk_chain_create(qk_chain **out,
+                          const qk_skeleton *skeleton,
+                          size_t base,
+                          size_t tip,
+                          const qk_chain_settings *settings,
+                          qk_error_info *error);
+
+/**
+ * Frees a handle. NULL is allowed.
+ */
+void qk_chain_destroy(qk_chain *chain);
+
+/**
+ * The joints, from the base to the tip. They last as long as the handle.
+ */
+qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain *chain);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_chain_options_init(qk_chain_options *options, uint32_t size);
+
+/**
+ * Turns the joints of a chain until its effector is at each character's goal, which is in model
+ * space.
+ *
+ * poses are relative to the parents, with a column for each joint of the skeleton. out has the
+ * same shape, and may be their rotations; only the chain's columns are written. With
+ * goal_orientations, the tip alone turns to them, as far as its limit allows, and the other joints
+ * see to the position.
+ *
+ * The result is the closest pose found, and is within the limits if there are any. residual is its
+ * distance from the goal, and angle_residual the tip's angle from its goal orientation. Those two
+ * and goal_orientations may be omitted. A character whose goal, chain or its ancestors are not
+ * finite gets NaN.
+ */
+qk_status qk_solve_chain(qk_backend backend,
+                         size_t character_count,
+                         size_t joint_count,
+                         qk_quat_grid_mut out,
+                         qk_floats_mut residual,
+                         qk_floats_mut angle_residual,
+                         const qk_chain *chain,
+                         qk_poses poses,
+                         qk_vec3s goals,
+                         qk_quats goal_orientations,
+                         const qk_chain_options *options);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_expressive_options_init(qk_expressive_options *options, uint32_t size);
+
+/**
+ * qk_solve_chain in the style of some recorded motion: it starts from the pose that a blend space
+ * gives for the goal, solves within the limits, and then in each round pulls the chain towards the
+ * eigenpostures and solves again. A round that loses the goal is undone.
+ */
+qk_status qk_solve_expressive(qk_backend backend,
+                              size_t character_count,
+                              size_t joint_count,
+                              qk_quat_grid_mut out,
+                              qk_floats_mut residual,
+                              qk_floats_mut angle_residual,
+                              const qk_chain *chain,
+                              qk_poses poses,
+                              qk_vec3s goals,
+                              qk_quats goal_orientations,
+                              const qk_chain_options *options,
+                              const qk_expressive_options *expressive);
+
+/**
+ * Where the effector of each pose is, from the chain's base and along the axes of the base's
+ * parent. These are the inputs to fit the blend space of qk_solve_expressive to.
+ */
+qk_status qk_chain_effectors(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             qk_vec3s_mut out,
+                             const qk_chain *chain,
+                             qk_poses poses);
+
+/**
+ * Sets a model with no limit; size is sizeof *model.
+ */
+qk_status qk_joint_model_init(qk_joint_model *model, uint32_t size);
+
+/**
+ * Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
+ * which is in its own frame.
+ */
+qk_status qk_joint_model_hinge(qk_joint_model *model,
+                               const float rest_xyzw[4],
+                               const float axis_xyz[3],
+                               float low,
+                               float high);
+
+/**
+ * The number of free axes: 0 for a fixed joint and 1 for a hinge. out_hinge_xyz, which may be
+ * NULL, gets the unit axis of a hinge in the joint's own frame, and zeros for any other joint.
+ */
+qk_status qk_joint_model_degrees_of_freedom(uint32_t *out,
+                                            float *out_hinge_xyz,
+                                            const qk_joint_model *model);
+
+/**
+ * Builds the models of a skeleton from an array of them, which all have the same size. error,
+ * which may be NULL, names a joint that is not finite or out of range.
+ */
+qk_status qk_joint_models_create(size_t joint_count,
+                                 qk_joint_models **out,
+                                 const qk_joint_model *joints,
+                                 qk_error_info *error);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_joint_fit_options_init(qk_joint_fit_options *options, uint32_t size);
+
+/**
+ * Fits a model to each joint of two frames or more, in time linear in the frames. Each radius and
+ * play is the least that holds every frame.
+ *
+ * error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
+ * Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.
+ */
+qk_status qk_joint_models_fit(size_t frame_count,
+                              size_t joint_count,
+                              qk_joint_models **out,
+                              qk_quat_grid poses,
+                              const qk_joint_fit_options *options,
+                              qk_error_info *error);
+
+/**
+ * Rebuilds a model bit for bit from qk_joint_models_parameters, with checks. error may be NULL.
+ */
+qk_status qk_joint_models_from_parameters(size_t count,
+                                          qk_joint_models **out,
+                                          const float *parameters,
+                                          qk_error_info *error);
+
+/**
+ * The floats that describe the model, which last as long as the handle. Later versions read them
+ * too. They are 1, 1, the number of joints, and then for each joint the 14 floats of
+ * qk_joint_model.
+ */
+qk_status qk_joint_models_parameters(const float **out,
+                                     size_t *out_count,
+                                     const qk_joint_models *models);
+
+/**
+ * Frees a handle. NULL is allowed.
+ */
+void qk_joint_models_destroy(qk_joint_models *models);
+
+/**
+ * The number of joints; 0 for NULL.
+ */
+size_t qk_joint_models_joint_count(const qk_joint_models *models);
+
+/**
+ * The model of one joint. Set size in out before the call.
+ */
+qk_status qk_joint_models_joint(qk_joint_model *out, const qk_joint_models *models, size_t joint);
+
+/**
+ * The scaled tangent of each rotation (see qk_joint_model). In this call and those that follow, a
+ * grid has a row for each pose and a column for each joint of the models.
+ */
+qk_status qk_to_scaled_tangents(qk_backend backend,
+                                size_t pose_count,
+                                size_t joint_count,
+                                qk_vec3_grid_mut out,
+                                const qk_joint_models *models,
+                                qk_quat_grid poses);
+
+/**
+ * The inverse of qk_to_scaled_tangents.
+ */
+qk_status qk_from_scaled_tangents(qk_backend backend,
+                                  size_t pose_count,
+                                  size_t joint_count,
+                                  qk_quat_grid_mut out,
+                                  const qk_joint_models *models,
+                                  qk_vec3_grid tangents);
+
+/**
+ * The Mahalanobis distance of each rotation from its joint's mean: the length of its scaled
+ * tangent.
+ */
+qk_status qk_mahalanobis_distance(qk_backend backend,
+                                  size_t pose_count,
+                                  size_t joint_count,
+                                  qk_float_grid_mut out,
+                                  const qk_joint_models *models,
+                                  qk_quat_grid poses);
+
+/**
+ * The distance between the scaled tangents of a and b.
+ */
+qk_status qk_mahalanobis_between(qk_backend backend,
+                                 size_t pose_count,
+                                 size_t joint_count,
+                                 qk_float_grid_mut out,
+                                 const qk_joint_models *models,
+                                 qk_quat_grid a,
+                                 qk_quat_grid b);
+
+/**
+ * The density of each rotation relative to that of the mean: exp(-d * d / 2) at the Mahalanobis
+ * distance d, and 0 outside the limit.
+ */
+qk_status qk_joint_density(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_float_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quat_grid poses);
+
+/**
+ * 1 for each rotation that is within its limit, and 0 for one that is not or is not finite. The
+ * test forgives 4e-6 rad of rounding along each axis.
+ */
+qk_status qk_within_limits(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_float_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quat_grid poses);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_limit_options_init(qk_limit_options *options, uint32_t size);
+
+/**
+ * Copies each rotation that is within its limit, and moves the others to just inside it, keeping
+ * their sign. With a hard limit the result passes qk_within_limits, and a second projection
+ * changes no bit.
+ */
+qk_status qk_project_to_limits(qk_backend backend,
+                               size_t pose_count,
+                               size_t joint_count,
+                               qk_quat_grid_mut out,
+                               const qk_joint_models *models,
+                               qk_quat_grid poses,
+                               const qk_limit_options *options);
+
+/**
+ * Moves each rotation the share strength, clamped to 0..1, of the way to its joint's mean.
+ */
+qk_status qk_pull_to_means(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_quat_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quat_grid poses,
+                           qk_float_grid strength);
+
+/**
+ * Rotations that are uniform over all rotations: those numbered from first in the endless sequence
+ * of seed.
+ */
+qk_status qk_random_rotations(qk_backend backend,
+                              size_t count,
+                              qk_quats_mut out,
+                              uint64_t seed,
+                              uint64_t first);
+
+/**
+ * Poses whose joints are drawn from their models, within their limits: those numbered from first
+ * in the endless sequence of seed. The work is bounded for every model.
+ */
+qk_status qk_sample_poses(qk_backend backend,
+                          size_t pose_count,
+                          size_t joint_count,
+                          qk_quat_grid_mut out,
+                          const qk_joint_models *models,
+                          uint64_t seed,
+                          uint64_t first);
+
+/**
+ * One endless, smooth random motion, with a pose for each of times. It is at the pose start at
+ * times 0, 3, 6 and so on, and at each other whole time t is at pose t of qk_sample_poses. Between
+ * them it can swing a little past a limit.
+ */
+qk_status qk_random_motion(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_quat_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quats start,
+                           qk_floats times,
+                           uint64_t seed);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
+qk_status qk_eigenposture_fit_options_init(qk_eigenposture_fit_options *options, uint32_t size);
+
+/**
+ * Fits eigenpostures to two frames or more, in time linear in the frames. error, which may be
+ * NULL, names the first frame with a rotation that is not finite, or is zero.
+ */
+qk_status qk_eigenpostures_fit(size_t frame_count,
+                               size_t joint_count,
+                               qk_eigenpostures **out,
+                               qk_quat_grid poses,
+                               const qk_eigenposture_fit_options *options,
+                               qk_error_info *error);
+
+/**
+ * Rebuilds a model bit for bit from qk_eigenpostures_parameters, with checks. error may be NULL.
+ */
+qk_status qk_eigenpostures_from_parameters(size_t count,
+                                           qk_eigenpostures **out,
+                                           const float *parameters,
+                                           qk_error_info *error);
+
+/**
+ * The floats that describe the model, which last as long as the handle. Later versions read them
+ * too. For J joints and K components:
+ *     4          3, 1, J, K
+ *     J          1 for a joint that takes part, 0 for one that is left out
+ *     J x 4      the mean pose
+ *     J x 3      the average logarithm about it
+ *     K x J x 3  the components, of unit length, the most important first
+ *     3J + 1     the error curve
+ */
+qk_status qk_eigenpostures_parameters(const float **out,
+                                      size_t *out_count,
+                                      const qk_eigenpostures *postures);
+
+/**
+ * Frees a handle. NULL is allowed.
+ */
+void qk_eigenpostures_destroy(qk_eigenpostures *postures);
+
+/**
+ * The number of joints in a pose; 0 for NULL.
+ */
+size_t qk_eigenpostures_joint_count(const qk_eigenpostures *postures);
+
+/**
+ * The number of components that were kept; 0 for NULL.
+ */
+size_t qk_eigenpostures_component_count(const qk_eigenpostures *postures);
+
+/**
+ * Entry k is the root mean square error, in half-angle radians, that k components leave on the
+ * fitted frames, for k from 0 to three times the joints. The floats last as long as the handle.
+ */
+qk_status qk_eigenpostures_error_curve(const float **out,
+                                       size_t *out_count,
+                                       const qk_eigenpostures *postures);
+
+/**
+ * The coefficients of each pose: out has a column for each component. In this call and the next
+ * two, a value that is not finite makes its whole row NaN, unless its joint is left out.
+ */
+qk_status qk_encode_postures(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             size_t component_count,
+                             qk_float_grid_mut out,
+                             const qk_eigenpostures *postures,
+                             qk_quat_grid poses);
+
+/**
+ * The pose for each row of coefficients. A joint that is left out gets its mean.
+ */
+qk_status qk_decode_postures(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             size_t component_count,
+                             qk_quat_grid_mut out,
+                             const qk_eigenpostures *postures,
+                             qk_float_grid coefficients);
+
+/**
+ * Encodes and decodes: the nearest pose that the components can make, with the signs of the input.
+ * A joint that is left out is copied.
+ */
+qk_status qk_project_postures(qk_backend backend,
+                              size_t pose_count,
+                              size_t joint_count,
+                              qk_quat_grid_mut out,
+                              const qk_eigenpostures *postures,
+                              qk_quat_grid poses);
 
 /**
  * Sets the defaults; size is sizeof *options.

@@ -1,1 +1,217 @@
-//! IK on chains of any length.
+//! Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters.
+
+mod expressive;
+mod options;
+mod solver;
+mod sweep;
+
+pub use expressive::ExpressiveOptions;
+pub use options::{ChainGoals, ChainOptions, Sweep};
+
+use crate::kernel::rig::Placement;
+use crate::kernel::{Quaternion, Vector};
+use crate::layout::{Components, try_filled};
+use crate::skeleton::{Poses, Skeleton, Transforms};
+use crate::{ErrorKind, GridMut, Kernels, Output, Quat, Result, Vec3, Vec3sMut, ViewMut};
+
+/// What [`Chain::new`] takes besides the joints.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ChainSettings<'a> {
+    /// The point that goes to the goal, in the frame of the tip. The default is the tip itself.
+    pub effector: Vec3,
+    /// For each joint from the base to the tip, the share of each turn that it resists, from 0 to
+    /// 1, where it is held still. The default, none, is 0 for all.
+    pub stiffness: &'a [f32],
+}
+
+/// A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
+/// share it.
+///
+/// ```
+/// use quatkern::ik::Chain;
+/// use quatkern::skeleton::{Poses, Skeleton, Transform};
+/// use quatkern::{GridMut, Kernels, Quat, Vec3};
+/// let bone = Transform::new(Quat::IDENTITY, Vec3::new(0.0, -0.4, 0.0));
+/// let leg = Skeleton::new(&[None, Some(0), Some(1)], &[Transform::IDENTITY, bone, bone])?;
+/// let chain = Chain::new(&leg, 0, 2, &Default::default())?;
+/// let (mut rotations, mut miss) = ([Quat::IDENTITY; 3], [0.0f32]);
+/// Kernels::fastest().solve_chain(
+///     GridMut::new(&mut rotations, 3)?,
+///     Some(&mut miss),
+///     None,
+///     &chain,
+///     Poses::shared(leg.rest()),
+///     (&Vec3::new(0.2, -0.5, 0.1)).into(),
+///     &Default::default(),
+/// )?;
+/// assert!(miss[0] < 1e-3);
+/// # Ok::<(), quatkern::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Chain {
+    skeleton_joints: usize,
+    /// From a root down to the base's parent.
+    ancestors: Vec<usize>,
+    joints: Vec<usize>,
+    stiffness: Vec<f32>,
+    effector: Vec3,
+}
+
+/// 0, 1, 2 and so on: where a model of the chain alone has the chain's joints.
+const OWN_COLUMNS: [usize; Chain::MAX_JOINTS] = {
+    let (mut columns, mut i) = ([0; Chain::MAX_JOINTS], 0);
+    while i < columns.len() {
+        columns[i] = i;
+        i += 1;
+    }
+    columns
+};
+
+impl Chain {
+    /// The most joints in a chain.
+    pub const MAX_JOINTS: usize = 32;
+
+    /// Builds the chain from `base` down to `tip`, both included. An error names a joint that the
+    /// skeleton does not have.
+    pub fn new(
+        skeleton: &Skeleton,
+        base: usize,
+        tip: usize,
+        settings: &ChainSettings<'_>,
+    ) -> Result<Self> {
+        let (ChainSettings { effector, stiffness }, skeleton_joints) =
+            (*settings, skeleton.joint_count());
+        if let Some(joint) = [base, tip].into_iter().find(|&joint| joint >= skeleton_joints) {
+            return Err(ErrorKind::IndexOutOfRange.at(joint));
+        }
+        ErrorKind::NotAChain.unless(skeleton.is_within(tip, base))?;
+        let mut ancestors = try_filled(0, skeleton.path_to(tip).count())?;
+        ancestors.iter_mut().zip(skeleton.path_to(tip)).for_each(|(slot, joint)| *slot = joint);
+        let depth = skeleton.path_to(base).count() - 1;
+        ErrorKind::TooManyJoints.unless(ancestors.len() - depth <= Self::MAX_JOINTS)?;
+        let joints = ancestors.split_off(depth);
+        ErrorKind::NonFinite.unless(effector.floats().iter().all(|c| c.is_finite()))?;
+        ErrorKind::JointCountMismatch.unless([0, joints.len()].contains(&stiffness.len()))?;
+        ErrorKind::InvalidOption
+            .unless(stiffness.iter().all(|share| (0.0..=1.0).contains(share)))?;
+        let mut stiffness = stiffness.to_vec();
+        stiffness.resize(joints.len(), 0.0);
+        Ok(Self { skeleton_joints, ancestors, joints, stiffness, effector })
+    }
+
+    /// The joints, from the base to the tip.
+    pub fn joints(&self) -> &[usize] {
+        &self.joints
+    }
+
+    /// Where the chain's joints are in a model of the whole skeleton, or of the chain alone.
+    fn columns_in(&self, model_joints: usize) -> Result<&[usize]> {
+        if model_joints == self.skeleton_joints {
+            return Ok(&self.joints);
+        }
+        ErrorKind::JointCountMismatch.unless(model_joints == self.joints.len())?;
+        Ok(&OWN_COLUMNS[..model_joints])
+    }
+
+    /// Calls `visit(link, rotation, bone)` for each joint, where the bone leads to the next joint
+    /// or the effector. Gives the base's frame: its position, with its parent's axes.
+    #[inline(always)]
+    fn read(
+        &self,
+        pose: &Transforms<'_>,
+        mut visit: impl FnMut(usize, Quaternion<f32>, Vector<f32>),
+    ) -> Placement<f32> {
+        let local = |joint: usize| pose.get(joint).unwrap_or_default().broadcast::<f32>();
+        let mut parent = Placement::identity();
+        for &joint in &self.ancestors {
+            parent = parent.compose(local(joint));
+        }
+        let mut joint = local(self.joints[0]);
+        let frame =
+            Placement::rigid(parent.rotation.normalize(), parent.compose(joint).translation);
+        let mut scale = parent.scale;
+        for link in 0..self.joints.len() {
+            let next = match self.joints.get(link + 1) {
+                Some(&next) => local(next),
+                None => Placement::rigid(Quaternion::identity(), self.effector.broadcast()),
+            };
+            scale = scale.scaled_by(joint.scale);
+            visit(link, joint.rotation, scale.scaled_by(next.translation));
+            joint = next;
+        }
+        frame
+    }
+}
+
+impl Kernels {
+    /// Turns the joints of `chain` until its effector is at each character's goal.
+    ///
+    /// `poses` are relative to the parents, with a row for each character and a column for each
+    /// joint of the skeleton. `out` has the same shape, and may be their rotations; only the
+    /// chain's columns are written. Scales combine axis by axis, as they do between transforms.
+    ///
+    /// The result is the closest pose found, and is within the limits if there are any.
+    /// `residual` is its distance from the goal, in model space: above the tolerance times the
+    /// chain's length, the goal is out of reach or the limits or the cap ended the search.
+    /// `angle_residual` is the tip's angle from its goal orientation, or 0 without one. A character
+    /// whose goal, chain or its ancestors are not finite gets NaN.
+    #[doc(alias("ccd", "quccd"))]
+    pub fn solve_chain(
+        self,
+        out: GridMut<'_, Quat>,
+        residual: Option<&mut dyn Output<f32>>,
+        angle_residual: Option<&mut dyn Output<f32>>,
+        chain: &Chain,
+        poses: Poses<'_>,
+        goals: ChainGoals<'_>,
+        options: &ChainOptions<'_>,
+    ) -> Result<()> {
+        let options = ExpressiveOptions::from(*options);
+        self.solve_expressive(out, residual, angle_residual, chain, poses, goals, &options)
+    }
+
+    /// [`solve_chain`](Self::solve_chain) in the style of some recorded motion: it starts from the
+    /// pose that a blend space gives for the goal, solves within the limits, and then in each round
+    /// pulls the chain towards the eigenpostures and solves again. A round that loses the goal is
+    /// undone.
+    pub fn solve_expressive(
+        self,
+        out: GridMut<'_, Quat>,
+        residual: Option<&mut dyn Output<f32>>,
+        angle_residual: Option<&mut dyn Output<f32>>,
+        chain: &Chain,
+        poses: Poses<'_>,
+        goals: ChainGoals<'_>,
+        options: &ExpressiveOptions<'_>,
+    ) -> Result<()> {
+        let (distances, angles) =
+            (ViewMut::or_discard(residual), ViewMut::or_discard(angle_residual));
+        let outputs = solver::Outputs { rotations: out, distances, angles };
+        solver::solve(self.isa, outputs, chain, poses, goals, options)
+    }
+
+    /// Where the effector of each pose is, from the chain's base and along the axes of the base's
+    /// parent. These are the inputs to fit [`ExpressiveOptions::blend_space`] to.
+    pub fn chain_effectors(
+        self,
+        mut out: impl Output<Vec3>,
+        chain: &Chain,
+        poses: Poses<'_>,
+    ) -> Result<()> {
+        effectors(out.view_mut(), chain, poses)
+    }
+}
+
+fn effectors(out: Vec3sMut<'_>, chain: &Chain, poses: Poses<'_>) -> Result<()> {
+    poses.expect_shape(out.len(), chain.skeleton_joints)?;
+    for row in 0..out.len() {
+        let (mut turn, mut effector) = (Quaternion::identity(), Vector::zero());
+        chain.read(&poses.row(row)?, |_, rotation, bone| {
+            turn = turn * rotation;
+            effector = effector + turn.rotate(bone);
+        });
+        out.set(row, Vec3::from_first(effector))?;
+    }
+    Ok(())
+}

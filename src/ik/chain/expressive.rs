@@ -1,0 +1,94 @@
+//! What expressive IK adds to chain IK: a learned start, and a pull towards learned postures.
+
+use super::{Chain, ChainOptions};
+use crate::kernel::interpolate::slerp;
+use crate::layout::Components;
+use crate::model::{BlendSpace, Eigenpostures};
+use crate::simd::Isa;
+use crate::{ErrorKind, Kernels, Quat, Quats, Result, Vec3};
+
+/// Options of [`Kernels::solve_expressive`]. Each model is optional, and is of every joint of the
+/// skeleton or of the chain's joints alone.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ExpressiveOptions<'a> {
+    /// The limits, and all else that chain IK takes. The cap on sweeps holds for each round.
+    pub chain: ChainOptions<'a>,
+    /// Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
+    /// position, as [`Kernels::chain_effectors`] gives it.
+    pub blend_space: Option<&'a BlendSpace>,
+    /// With those of the whole skeleton, the rest of the body has a say in how the chain is held.
+    pub postures: Option<&'a Eigenpostures>,
+    /// The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
+    /// 0.5.
+    pub posture_pull: f32,
+    /// How often to pull and solve again, from 0 to 16. The default is 2.
+    pub rounds: u32,
+}
+
+impl<'a> From<ChainOptions<'a>> for ExpressiveOptions<'a> {
+    fn from(chain: ChainOptions<'a>) -> Self {
+        Self { chain, blend_space: None, postures: None, posture_pull: 0.5, rounds: 2 }
+    }
+}
+
+impl Default for ExpressiveOptions<'_> {
+    fn default() -> Self {
+        ChainOptions::default().into()
+    }
+}
+
+/// The checked models, each with the columns that it has the chain's joints in.
+pub(super) struct Style<'a> {
+    blend_space: Option<(&'a BlendSpace, &'a [usize])>,
+    postures: Option<(&'a Eigenpostures, &'a [usize])>,
+    posture_pull: f32,
+    pub rounds: u32,
+}
+
+impl<'a> Style<'a> {
+    pub fn new(chain: &'a Chain, options: &ExpressiveOptions<'a>) -> Result<Self> {
+        let ExpressiveOptions { posture_pull, rounds, .. } = *options;
+        ErrorKind::InvalidOption.unless((0.0..=1.0).contains(&posture_pull) && rounds <= 16)?;
+        let mut style = Self { blend_space: None, postures: None, posture_pull, rounds: 0 };
+        if let Some(space) = options.blend_space {
+            ErrorKind::LengthMismatch
+                .unless((space.number_count(), space.rotation_count()) == (3, 0))?;
+            style.blend_space = Some((space, chain.columns_in(space.joint_count())?));
+        }
+        if let Some(postures) = options.postures {
+            style.postures = Some((postures, chain.columns_in(postures.joint_count())?));
+            style.rounds = rounds;
+        }
+        Ok(style)
+    }
+
+    /// The chain's first rotations for a goal in the base's frame, if there is a blend space.
+    #[inline]
+    pub fn start(&self, isa: Isa, goal: Vec3) -> Option<[Quat; Chain::MAX_JOINTS]> {
+        let (space, columns) = self.blend_space?;
+        let mut rotations = [Quat::IDENTITY; Chain::MAX_JOINTS];
+        space.slime_joints(isa, &mut rotations, columns, goal);
+        Some(rotations)
+    }
+
+    /// Pulls the chain's `rotations` towards the eigenpostures, with the other joints as in `pose`.
+    #[inline(never)]
+    pub fn pull(&self, isa: Isa, rotations: &mut [Quat], pose: Quats<'_>) -> Result<()> {
+        let Some((postures, columns)) = self.postures else { return Ok(()) };
+        let whole = &mut [Quat::IDENTITY; Eigenpostures::MAX_JOINTS][..postures.joint_count()];
+        if whole.len() > columns.len() {
+            Kernels { isa }.copy(&mut *whole, pose)?;
+        }
+        for (&column, &rotation) in columns.iter().zip(&*rotations) {
+            whole[column] = rotation;
+        }
+        let mut projected = [Quat::IDENTITY; Chain::MAX_JOINTS];
+        postures.project_joints(isa, &mut projected, columns, whole);
+        for (rotation, target) in rotations.iter_mut().zip(projected) {
+            let pulled = slerp(rotation.broadcast(), target.broadcast(), self.posture_pull);
+            *rotation = Quat::from_first(pulled.normalize());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,284 @@
+//! Takes characters through the eight slots of a [`Group`].
+//!
+//! Some characters need two sweeps and some a hundred. So that no lane idles while its neighbours
+//! work, a slot takes the next character as soon as its own is done.
+
+use super::expressive::Style;
+use super::sweep::{Group, Motion, Plan};
+use super::{Chain, ChainGoals, ChainOptions, ExpressiveOptions};
+use crate::kernel::exponential::from_rotation_vector;
+use crate::kernel::interpolate::slerp;
+use crate::kernel::model::random::Streams;
+use crate::kernel::{Quaternion, Vector};
+use crate::layout::Components;
+use crate::simd::{BLOCK, Isa};
+use crate::skeleton::Poses;
+use crate::{FloatsMut, GridMut, Quat, Result, Vec3};
+
+/// In chain lengths. A goal beyond this is brought in along its line, so that nothing overflows.
+const FARTHEST: f32 = 1e3;
+
+/// A search has stalled once this many sweeps have not cut its residual to [`PROGRESS`] of itself.
+const PATIENCE: u32 = 10;
+const PROGRESS: f32 = 0.99;
+
+const PULL_SWEEPS: u32 = 8;
+
+/// The sweeps without momentum, and the further ones that it takes to reach half of it. This is
+/// Nesterov's schedule, begun again whenever the residual grows, as in O'Donoghue and Candès,
+/// *Adaptive Restart for Accelerated Gradient Schemes*.
+const PLAIN_SWEEPS: u32 = 2;
+const MOMENTUM_RAMP: f32 = 2.0;
+
+/// In radians: how much further each restart bends the joints.
+const BEND: f32 = 0.1;
+
+/// A rotation whose squared length is this near 1 keeps its bits.
+const UNIT_ENOUGH: f32 = 1e-6;
+
+pub struct Outputs<'a> {
+    pub rotations: GridMut<'a, Quat>,
+    pub distances: FloatsMut<'a>,
+    pub angles: FloatsMut<'a>,
+}
+
+/// The character in a slot.
+#[derive(Clone, Copy, Default)]
+struct Character {
+    row: usize,
+    length: f32,
+    /// How far the goal was brought in, in model space.
+    beyond: f32,
+    /// No residual can be less, since the chain is only so long.
+    floor: f32,
+    rounds: u32,
+    /// In this round.
+    sweeps: u32,
+    restarts: u32,
+    /// Since the last restart.
+    age: u32,
+    /// The last residual above the floor that counted as progress, and the age it came at.
+    mark: f32,
+    marked_at: u32,
+    /// The last residual above the floor, and the sweeps for which it has not grown.
+    last: f32,
+    streak: u32,
+}
+
+struct Solver<'a> {
+    isa: Isa,
+    out: Outputs<'a>,
+    chain: &'a Chain,
+    poses: Poses<'a>,
+    goals: ChainGoals<'a>,
+    options: ChainOptions<'a>,
+    plan: Plan<'a>,
+    style: Style<'a>,
+    characters: [Character; BLOCK],
+}
+
+pub fn solve<'a>(
+    isa: Isa,
+    out: Outputs<'a>,
+    chain: &'a Chain,
+    poses: Poses<'a>,
+    goals: ChainGoals<'a>,
+    options: &ExpressiveOptions<'a>,
+) -> Result<()> {
+    let rows = out.rotations.rows();
+    options.chain.check()?;
+    Poses { rotations: out.rotations.into(), ..poses }.expect_shape(rows, chain.skeleton_joints)?;
+    poses.expect_shape(rows, chain.skeleton_joints)?;
+    out.distances.expect_len(rows)?;
+    out.angles.expect_len(rows)?;
+    goals.positions.expect_len(rows)?;
+    goals.orientations.map_or(Ok(()), |orientations| orientations.expect_len(rows))?;
+    let plan = Plan::new(chain, &options.chain, goals.orientations.is_some())?;
+    let (style, options) = (Style::new(chain, options)?, options.chain);
+    let characters = Default::default();
+    let mut solver = Solver { isa, out, chain, poses, goals, options, plan, style, characters };
+
+    let (group, mut waiting, mut busy) = (&mut Group::default(), 0..rows, 0u32);
+    loop {
+        for slot in 0..BLOCK {
+            let mut taken = busy >> slot & 1 == 1 && solver.advance(group, slot)?;
+            while !taken && let Some(row) = waiting.next() {
+                taken = solver.admit(group, slot, row)?;
+            }
+            busy = busy & !(1 << slot) | u32::from(taken) << slot;
+        }
+        if busy == 0 {
+            return Ok(());
+        }
+        group.sweep(isa, &solver.plan, busy);
+    }
+}
+
+fn unit(q: Quaternion<f32>) -> Quaternion<f32> {
+    if (q.dot(q) - 1.0).abs() <= UNIT_ENOUGH { q } else { q.normalize() }
+}
+
+impl Solver<'_> {
+    /// Puts a character in a slot, or answers it at once if it is not finite.
+    #[inline(never)]
+    fn admit(&mut self, group: &mut Group, slot: usize, row: usize) -> Result<bool> {
+        let (mut length, mut turns) = (0.0, 0.0);
+        let frame = self.chain.read(&self.poses.row(row)?, |link, rotation, bone| {
+            let rotation = unit(rotation);
+            group.links[link].rotation.set::<f32>(slot, rotation);
+            group.links[link].bone.set::<f32>(slot, bone);
+            (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
+        });
+        let back = frame.rotation.conjugate();
+        let goal = self.goals.positions.get(row).unwrap_or_default().broadcast();
+        let goal = back.rotate(goal - frame.translation);
+        if let Some(orientation) = self.goals.orientations.and_then(|all| all.get(row)) {
+            let orientation = unit(back * orientation.broadcast());
+            group.orientation.set::<f32>(slot, orientation);
+            turns += orientation.w;
+        }
+        let distance = goal.rescale().length();
+        if !(length + distance + turns).is_finite() {
+            self.write(row, |_| Quat::from([f32::NAN; 4]), f32::NAN, f32::NAN)?;
+            return Ok(false);
+        }
+
+        let reach = f32::from(length >= f32::MIN_POSITIVE);
+        let length = if reach > 0.0 { length } else { 1.0 };
+        let (shrink, near) = (length.recip(), distance.min(FARTHEST * length));
+        for link in &mut group.links[..self.chain.joints.len()] {
+            link.bone.set::<f32>(slot, link.bone.get::<f32>(slot) * shrink);
+        }
+        group
+            .goal
+            .set::<f32>(slot, goal * if near < distance { FARTHEST / distance } else { shrink });
+        group.aim.set::<f32>(slot, group.goal.get::<f32>(slot));
+        group.bar.set::<f32>(slot, f32::INFINITY);
+        let (beyond, floor) = (distance - near, (near * shrink - reach).max(0.0));
+        self.characters[slot] = Character { row, length, beyond, floor, ..Character::default() };
+        if let Some(start) = self.style.start(self.isa, Vec3::from_first(goal)) {
+            self.pose_chain(group, slot, &start);
+        }
+        self.start_search(group, slot);
+        Ok(true)
+    }
+
+    /// Sets the joints that are not held.
+    fn pose_chain(&self, group: &mut Group, slot: usize, rotations: &[Quat]) {
+        for ((link, &stiffness), rotation) in
+            group.links.iter_mut().zip(&self.chain.stiffness).zip(rotations)
+        {
+            let (old, new) = (link.rotation.get::<f32>(slot), unit(rotation.broadcast()));
+            // A fault elsewhere in the pose reaches the chain through the eigenpostures.
+            if stiffness < 1.0 && new.w.is_finite() {
+                link.rotation.set::<f32>(slot, new.aligned_to(old));
+            }
+        }
+    }
+
+    /// Makes the next sweep one that only applies the limits and measures.
+    fn start_search(&mut self, group: &mut Group, slot: usize) {
+        let character = &mut self.characters[slot];
+        (character.age, character.mark, character.marked_at) = (0, f32::INFINITY, 0);
+        (character.last, character.streak) = (f32::INFINITY, 0);
+        for share in [&mut group.turning, &mut group.momentum, &mut group.pull] {
+            share.set::<f32>(slot, 0.0);
+        }
+    }
+
+    /// Decides what follows a sweep. False once the character is done and written.
+    #[inline(always)]
+    fn advance(&mut self, group: &mut Group, slot: usize) -> Result<bool> {
+        let (character, options) = (&mut self.characters[slot], &self.options);
+        let excess = group.residual.get::<f32>(slot) - character.floor;
+        if excess <= options.tolerance || character.sweeps >= options.max_sweeps {
+            return self.end_round(group, slot);
+        }
+        let fading = PULL_SWEEPS.saturating_sub(character.sweeps) as f32 / PULL_SWEEPS as f32;
+        let pull = options.pull * fading;
+        if excess < character.mark * PROGRESS || pull > 0.0 {
+            (character.mark, character.marked_at) = (excess, character.age);
+        } else if character.age - character.marked_at >= PATIENCE {
+            return self.restart(group, slot);
+        }
+        (character.age, character.sweeps) = (character.age + 1, character.sweeps + 1);
+        character.streak = if excess > character.last { 0 } else { character.streak + 1 };
+        character.last = excess;
+        let late = character.streak.saturating_sub(PLAIN_SWEEPS) as f32;
+        group.turning.set::<f32>(slot, 1.0);
+        group.momentum.set::<f32>(slot, options.momentum * late / (late + MOMENTUM_RAMP));
+        group.pull.set::<f32>(slot, pull);
+        Ok(true)
+    }
+
+    /// Tries again from a pose that depends on the number of the restart alone: a sample of the
+    /// limits, or without them the best pose with each joint bent.
+    #[inline(never)]
+    fn restart(&mut self, group: &mut Group, slot: usize) -> Result<bool> {
+        let character = &mut self.characters[slot];
+        if character.restarts >= self.options.restarts {
+            return self.end_round(group, slot);
+        }
+        character.restarts += 1;
+        // A quite different pose must be clearly closer to be worth it.
+        let (tolerance, best) = (self.options.tolerance, group.best_residual.get::<f32>(slot));
+        group.bar.set::<f32>(slot, (best - tolerance).max(character.floor + tolerance));
+        for (index, (link, &motion)) in group.links.iter_mut().zip(&self.plan.motions).enumerate() {
+            if motion == Motion::Held {
+                continue;
+            }
+            let mut random = Streams::new::<f32>(0, character.restarts.into(), index, false);
+            let best = link.best.get::<f32>(slot);
+            let bent = match self.plan.models.filter(|_| self.plan.limits.is_some()) {
+                Some((models, columns)) => random.sample(models.in_every_lane(columns[index])),
+                None => {
+                    let axis = Vector::from_array(random.rotation::<f32>().v.rescale().unit());
+                    best * from_rotation_vector(axis * (BEND * character.restarts as f32))
+                }
+            };
+            link.rotation
+                .set::<f32>(slot, unit(slerp(best, bent, 1.0 - self.chain.stiffness[index])));
+        }
+        self.start_search(group, slot);
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn end_round(&mut self, group: &mut Group, slot: usize) -> Result<bool> {
+        let character = self.characters[slot];
+        let best = |link: usize| Quat::from_first(group.links[link].best.get::<f32>(slot));
+        let residual = group.best_residual.get::<f32>(slot);
+        if character.rounds >= self.style.rounds {
+            let distance = residual * character.length + character.beyond;
+            self.write(character.row, best, distance, group.best_angle.get::<f32>(slot))?;
+            self.start_search(group, slot);
+            return Ok(false);
+        }
+        let mut rotations: [Quat; Chain::MAX_JOINTS] = core::array::from_fn(best);
+        let rotations = &mut rotations[..self.chain.joints.len()];
+        self.style.pull(self.isa, rotations, self.poses.rotations.row(character.row)?)?;
+        self.pose_chain(group, slot, rotations);
+        // The pulled pose takes over as soon as it is good enough, even if the last was closer.
+        group.bar.set::<f32>(slot, residual.max(character.floor + self.options.tolerance));
+        let (rounds, restarts) = (character.rounds + 1, self.options.restarts);
+        self.characters[slot] = Character { rounds, restarts, sweeps: 0, ..character };
+        self.start_search(group, slot);
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn write(
+        &self,
+        row: usize,
+        rotation: impl Fn(usize) -> Quat,
+        distance: f32,
+        angle: f32,
+    ) -> Result<()> {
+        let rotations = self.out.rotations.row(row)?;
+        for (link, &joint) in self.chain.joints.iter().enumerate() {
+            rotations.set(joint, rotation(link))?;
+        }
+        self.out.distances.set(row, distance)?;
+        self.out.angles.set(row, angle)
+    }
+}

@@ -1,0 +1,47 @@
+//! One joint's step of cyclic coordinate descent. Both vectors start at the joint, in its frame.
+
+use crate::kernel::exponential::{exp, pow};
+use crate::kernel::geometry::arc;
+use crate::kernel::{Quaternion, Vector};
+use crate::math;
+use crate::simd::Lanes;
+
+/// In chain lengths squared: a shorter vector has no direction but that of its rounding.
+const SHORTEST_SQUARE: f32 = 1e-12;
+
+/// The turn that points `effector` at `goal`, to the power `weight` if there is one.
+#[inline(always)]
+pub fn ball_turn<L: Lanes>(
+    effector: Vector<L>,
+    goal: Vector<L>,
+    weight: Option<f32>,
+) -> Quaternion<L> {
+    let (from, to, shortest) = (effector.dot(effector), goal.dot(goal), L::splat(SHORTEST_SQUARE));
+    let (from_unit, to_unit) = (shortest.max(from).sqrt().recip(), shortest.max(to).sqrt().recip());
+    let mut turn = arc(effector * from_unit, goal * to_unit);
+    if let Some(weight) = weight {
+        turn = pow(turn, L::splat(weight));
+    }
+    Quaternion::select(from.min(to).gt(shortest), turn, Quaternion::identity())
+}
+
+/// The share `weight` of the turn about the unit `axis` that brings `effector` nearest to `goal`.
+#[inline(always)]
+pub fn hinge_turn<L: Lanes>(
+    effector: Vector<L>,
+    goal: Vector<L>,
+    axis: Vector<L>,
+    weight: f32,
+) -> Quaternion<L> {
+    let sin = axis.dot(effector.cross(goal));
+    let cos = effector.dot(axis).neg_mul_add(goal.dot(axis), effector.dot(goal));
+    let defined = (sin.abs() + cos.abs()).gt(L::splat(SHORTEST_SQUARE * 1e4));
+    exp(axis * (math::atan2(sin, cos) * (0.5 * weight)).keep_if(defined))
+}
+
+/// `q` carried on by about the share `momentum` of the step that came from `previous`.
+#[inline(always)]
+pub fn coasted<L: Lanes>(q: Quaternion<L>, previous: Quaternion<L>, momentum: L) -> Quaternion<L> {
+    let ahead = (q - previous).mul_add(momentum, q);
+    ahead.scaled(ahead.dot(ahead).sqrt().recip())
+}

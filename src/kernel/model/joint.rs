@@ -1,0 +1,178 @@
+//! A Gaussian in the tangent space of a joint, and the ellipsoid that limits it.
+//!
+//! A *tangent* is the logarithm about the mean, along the model's axes, in half-angle radians.
+
+use crate::kernel::exponential::{exp, short_log};
+use crate::kernel::interpolate::slerp_within;
+use crate::kernel::{Quaternion, Vector};
+use crate::math;
+use crate::model::Projection;
+use crate::simd::{Lanes, Mask, each};
+
+/// More than a tangent can be off in `f32`. Along each axis, a projection aims this far inside the
+/// limit and leaves alone what is this far outside, and the test forgives twice as much. So no
+/// rounding on any back end undoes the work of another.
+pub const ROUNDING: f32 = 1e-6;
+
+/// Newton's method needs about five steps for the thinnest ellipsoids.
+const NEAREST_STEPS: usize = 12;
+const NEAREST_SETTLED: f32 = 1.000_01;
+
+/// Where each part of a model starts among its floats.
+pub mod field {
+    /// Four quaternions: the mean times each axis, then the mean. Coordinates in this basis are
+    /// the turn from the mean, along the axes.
+    pub const BASIS: usize = 0;
+    pub const MEAN: usize = 12;
+    /// 0 on a locked axis, like its inverse.
+    pub const DEVIATION: usize = 16;
+    pub const INVERSE_DEVIATION: usize = 19;
+    /// The limit's semi-axes; 0 on a locked axis, where the inverse is huge.
+    pub const REACH: usize = 22;
+    pub const INVERSE_REACH: usize = 25;
+    /// How far beyond its reach each axis may be.
+    pub const SLACK: usize = 28;
+    pub const RADIUS: usize = 31;
+    pub const COUNT: usize = 32;
+}
+
+#[inline(always)]
+fn rounding<L: Lanes>() -> Vector<L> {
+    Vector::from_array([L::splat(ROUNDING); 3])
+}
+
+/// Each component, moved towards zero by up to `amount`.
+#[inline(always)]
+fn shrunk<L: Lanes>(v: Vector<L>, amount: Vector<L>) -> Vector<L> {
+    let (v, amount) = (v.to_array(), amount.to_array());
+    Vector::from_array(each!(3, |k| v[k] - amount[k].min((-amount[k]).max(v[k]))))
+}
+
+/// One joint's model per lane. A formula fetches only the fields that it uses.
+pub trait Joint<L: Lanes>: Copy {
+    fn field(self, index: usize) -> L;
+
+    #[inline(always)]
+    fn vector(self, at: usize) -> Vector<L> {
+        Vector::new(self.field(at), self.field(at + 1), self.field(at + 2))
+    }
+
+    #[inline(always)]
+    fn basis(self, index: usize) -> Quaternion<L> {
+        let at = field::BASIS + 4 * index;
+        Quaternion::new(self.vector(at), self.field(at + 3))
+    }
+
+    #[inline(always)]
+    fn tangent(self, q: Quaternion<L>) -> Vector<L> {
+        let along = Vector::new(self.basis(0).dot(q), self.basis(1).dot(q), self.basis(2).dot(q));
+        short_log(Quaternion::new(along, self.basis(3).dot(q)))
+    }
+
+    /// The inverse of [`Self::tangent`].
+    #[inline(always)]
+    fn rotation(self, tangent: Vector<L>) -> Quaternion<L> {
+        let Quaternion { v, w } = exp(tangent);
+        let sum = self.basis(2).mul_add(v.z, self.basis(3).scaled(w));
+        self.basis(0).mul_add(v.x, self.basis(1).mul_add(v.y, sum))
+    }
+
+    /// In deviations, and 0 on locked axes.
+    #[inline(always)]
+    fn scaled_tangent(self, q: Quaternion<L>) -> Vector<L> {
+        self.tangent(q).scaled_by(self.vector(field::INVERSE_DEVIATION))
+    }
+
+    #[inline(always)]
+    fn rotation_of_scaled(self, scaled: Vector<L>) -> Quaternion<L> {
+        self.rotation(scaled.scaled_by(self.vector(field::DEVIATION)))
+    }
+
+    /// False for NaN.
+    #[inline(always)]
+    fn is_within(self, tangent: Vector<L>, slack: Vector<L>) -> L::Mask {
+        let share = shrunk(tangent, slack).scaled_by(self.vector(field::INVERSE_REACH));
+        share.dot(share).le(L::one())
+    }
+
+    /// The limit test.
+    #[inline(always)]
+    fn contains(self, tangent: Vector<L>) -> L::Mask {
+        self.is_within(tangent, self.vector(field::SLACK) + rounding())
+    }
+
+    /// Relative to the density at the mean.
+    #[inline(always)]
+    fn density(self, q: Quaternion<L>) -> L {
+        let tangent = self.tangent(q);
+        let scaled = tangent.scaled_by(self.vector(field::INVERSE_DEVIATION));
+        math::exp(scaled.dot(scaled) * -0.5).keep_if(self.contains(tangent)).tainted_by(tangent.x)
+    }
+
+    /// The share `strength` of the way to the mean, with the sign of `q`.
+    #[inline(always)]
+    fn pulled(self, q: Quaternion<L>, strength: L) -> Quaternion<L> {
+        let mean = self.basis(3);
+        slerp_within(q, mean, q.dot(mean), strength.clamp(0.0, 1.0).tainted_by(strength))
+    }
+
+    /// `q` itself if it is inside the limit, else its projection with the same sign. With
+    /// `softness`, in half-angle radians, up to that much of the excess is kept.
+    #[inline(always)]
+    fn limited(self, q: Quaternion<L>, projection: Projection, softness: f32) -> Quaternion<L> {
+        let tangent = self.tangent(q);
+        let inside = self.is_within(tangent, self.vector(field::SLACK));
+        if inside.all() {
+            return q;
+        }
+        let mut target = self.projected(tangent, projection);
+        if softness > 0.0 {
+            let excess = tangent - target;
+            let kept = L::splat(softness) / (excess.dot(excess).sqrt() + softness);
+            target = excess.mul_add(kept, target);
+        }
+        Quaternion::select(inside, q, self.rotation(target).aligned_to(q))
+    }
+
+    #[inline(always)]
+    fn projected(self, tangent: Vector<L>, projection: Projection) -> Vector<L> {
+        // Multiplying rather than masking lets a NaN through.
+        let reach = self.vector(field::REACH).to_array();
+        let open = Vector::from_array(each!(3, |k| L::one().keep_if(reach[k].gt(L::zero()))));
+        let mut point = tangent.scaled_by(open);
+        if projection == Projection::Nearest {
+            point = self.nearest(point, open);
+        }
+        let share = point.scaled_by(self.vector(field::INVERSE_REACH));
+        let on_limit = point * L::one().max(share.dot(share)).sqrt().recip();
+        shrunk(on_limit, rounding())
+    }
+
+    /// The nearest point of the ellipsoid, from just outside it, by Newton's method on the
+    /// Lagrange multiplier.
+    #[inline(always)]
+    fn nearest(self, point: Vector<L>, open: Vector<L>) -> Vector<L> {
+        let (reach, open) = (self.vector(field::REACH).to_array(), open.to_array());
+        let pull = point.scaled_by(self.vector(field::REACH)).to_array();
+        // A locked axis has no pull, and any square keeps it from dividing by zero.
+        let square = each!(3, |k| reach[k].mul_add(reach[k], L::one() - open[k]));
+        let mut multiplier = L::zero();
+        for k in 0..3 {
+            multiplier = multiplier.max(pull[k].abs() - square[k]);
+        }
+        let mut share = pull;
+        for _ in 0..NEAREST_STEPS {
+            let inverse = each!(3, |k| (square[k] + multiplier).recip());
+            share = each!(3, |k| pull[k] * inverse[k]);
+            let length_square = math::dot(share, share);
+            let moving = length_square.gt(L::splat(NEAREST_SETTLED));
+            if !moving.any() {
+                break;
+            }
+            let slope = math::dot(share, each!(3, |k| share[k] * inverse[k]));
+            let step = (length_square.sqrt() - 1.0) * length_square / slope;
+            multiplier = multiplier + step.keep_if(moving);
+        }
+        Vector::from_array(share).scaled_by(self.vector(field::REACH))
+    }
+}

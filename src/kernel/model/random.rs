@@ -1,0 +1,106 @@
+//! Seeded random rotations. Each element has a stream of its own, so that its value depends on
+//! nothing but the seed and its place.
+
+use super::joint::{Joint, field};
+use crate::kernel::{Quaternion, Vector};
+use crate::math;
+use crate::simd::{BLOCK, Lanes, Mask};
+use core::f32::consts::{FRAC_PI_2, TAU};
+
+/// About a quarter of the proposals are accepted at worst, so this many all fail once in 1e8.
+const ATTEMPTS: usize = 64;
+
+/// Within fewer deviations than this, a uniform proposal is accepted more often than a normal one.
+const NARROW: f32 = 1.25;
+
+const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The output function of Steele, Lea and Flood's SplitMix64.
+#[inline(always)]
+fn mix(bits: u64) -> u64 {
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+/// The middle of one of 2²³ equal parts of 0..1, chosen by the top bits.
+#[inline(always)]
+fn fraction(bits: u32) -> f32 {
+    ((bits >> 8 | 1) as i32) as f32 * (1.0 / 16_777_216.0)
+}
+
+/// One generator per lane.
+pub struct Streams([u64; BLOCK]);
+
+impl Streams {
+    /// For the elements from (`row`, `column`) on: `down` the rows, or else along the columns.
+    #[inline(always)]
+    pub fn new<L: Lanes>(seed: u64, row: u64, column: usize, down: bool) -> Self {
+        let (seed, mut states) = (mix(seed.wrapping_add(GOLDEN_STEP)), [0; BLOCK]);
+        for lane in 0..L::WIDTH {
+            let (below, beside) = if down { (lane, 0) } else { (0, lane) };
+            let of_row = mix(row.wrapping_add(below as u64).wrapping_mul(GOLDEN_STEP) ^ seed);
+            states[lane] = mix(of_row.wrapping_add((column + beside) as u64));
+        }
+        Self(states)
+    }
+
+    /// Two uniform numbers strictly between 0 and 1.
+    #[inline(always)]
+    fn pair<L: Lanes>(&mut self) -> (L, L) {
+        let (mut high, mut low) = ([0.0; BLOCK], [0.0; BLOCK]);
+        for lane in 0..L::WIDTH {
+            self.0[lane] = self.0[lane].wrapping_add(GOLDEN_STEP);
+            let bits = mix(self.0[lane]);
+            (high[lane], low[lane]) = (fraction((bits >> 32) as u32), fraction(bits as u32));
+        }
+        (L::load(&high), L::load(&low))
+    }
+
+    /// Uniform over all rotations, as in Shoemake's *Uniform Random Rotations*.
+    #[inline(always)]
+    pub fn rotation<L: Lanes>(&mut self) -> Quaternion<L> {
+        let ((split, _), (first, second)) = (self.pair::<L>(), self.pair::<L>());
+        let (near, far) = (split.sqrt(), (L::one() - split).sqrt());
+        let ((x, y), (z, w)) = (math::sin_cos(first * TAU), math::sin_cos(second * TAU));
+        Quaternion::new(Vector::new(x * near, y * near, z * far), w * far)
+    }
+
+    /// A proposal for a standard normal cut off at ±`bound`, and whether it stands.
+    #[inline(always)]
+    fn cut_normal<L: Lanes>(&mut self, bound: L) -> (L, L::Mask) {
+        let (height, place) = self.pair::<L>();
+        let radius_square = math::ln(height) * -2.0;
+        let normal = radius_square.sqrt() * math::sin_cos(place * TAU).0;
+        let uniform = ((place + place) - 1.0) * bound;
+        let narrow = bound.lt(L::splat(NARROW));
+        (L::select(narrow, uniform, normal), !narrow | (uniform * uniform).le(radius_square))
+    }
+
+    /// From the joint's Gaussian, cut off at its radius and at a half turn. Cutting each axis
+    /// first keeps the rejections few however small the radius is.
+    #[inline(always)]
+    pub fn sample<L: Lanes>(&mut self, joint: impl Joint<L>) -> Quaternion<L> {
+        let inverse_deviation = joint.vector(field::INVERSE_DEVIATION).to_array();
+        let radius = joint.field(field::RADIUS);
+        let (mut found, mut done) = (Vector::zero(), L::one().lt(L::zero()));
+        for _ in 0..ATTEMPTS {
+            let (mut scaled, mut accepted) = ([L::zero(); 3], !done);
+            for k in 0..3 {
+                let bound = radius.min(inverse_deviation[k] * FRAC_PI_2);
+                let (value, stands) = self.cut_normal(bound);
+                (scaled[k], accepted) = (value, accepted & stands);
+            }
+            let scaled = Vector::from_array(scaled);
+            let tangent = scaled.scaled_by(joint.vector(field::DEVIATION));
+            accepted = accepted
+                & scaled.dot(scaled).le(radius * radius)
+                & tangent.dot(tangent).le(L::splat(FRAC_PI_2 * FRAC_PI_2));
+            (found, done) = (Vector::select(accepted, tangent, found), done | accepted);
+            if done.all() {
+                break;
+            }
+        }
+        joint.rotation(found)
+    }
+}

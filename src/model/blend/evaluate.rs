@@ -1,0 +1,246 @@
+//! Weights and poses for queries. The lanes run along examples, and then along joints.
+
+use super::{BlendInputs, BlendSpace};
+use crate::average::check_iteration;
+use crate::kernel::average::{self, Set, Settings};
+use crate::kernel::model::blend::{gaussian, normalizer};
+use crate::layout::{Components, Writer, lane_starts};
+use crate::model::expect_poses;
+use crate::simd::{BLOCK, Isa, Lanes, dispatch};
+use crate::{
+    AverageMethod, AverageOptions, Grid, GridMut, Kernels, Output, Quat, Result, Vec3, ViewMut,
+};
+
+/// How a blend space weighs its examples and blends them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlendSpaceMethod {
+    /// A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and
+    /// fade to 0 away from the examples, which leaves the mean pose. It does not suit a joint whose
+    /// examples are nearly a half turn from their mean, such as a root.
+    #[default]
+    Slime,
+    /// The geodesic mean, with weights that sum to 1, some of them negative. Away from the
+    /// examples, the nearest one gradually takes all the weight.
+    Sasquatch,
+    /// The same with negative weights set to 0 and the rest scaled to sum to 1. These are the
+    /// weights for blending clips, and they converge for widely spread examples.
+    ClampedSasquatch,
+}
+
+/// Options of [`Kernels::blend_space_poses`] and [`Kernels::blend_space_weights`]. Start from
+/// `BlendSpaceMethod::….into()`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BlendSpaceOptions {
+    /// The default is `Slime`.
+    pub method: BlendSpaceMethod,
+    /// As [`AverageOptions::tolerance`]. The default is 1e-6.
+    pub tolerance: f32,
+    /// As [`AverageOptions::max_steps`]. The default is 32.
+    pub max_steps: u32,
+}
+
+impl From<BlendSpaceMethod> for BlendSpaceOptions {
+    fn from(method: BlendSpaceMethod) -> Self {
+        let AverageOptions { tolerance, max_steps, .. } = AverageOptions::default();
+        Self { method, tolerance, max_steps }
+    }
+}
+
+impl Default for BlendSpaceOptions {
+    fn default() -> Self {
+        BlendSpaceMethod::default().into()
+    }
+}
+
+impl Kernels {
+    /// The pose for each query: a row of `out` for each row of `queries`. A query that is not
+    /// finite gives a row of NaN.
+    ///
+    /// `residual` is, for each query, the largest of sasquatch's last steps: above the tolerance,
+    /// the cap ended it. Slime gives 0.
+    pub fn blend_space_poses(
+        self,
+        out: GridMut<'_, Quat>,
+        residual: Option<&mut dyn Output<f32>>,
+        space: &BlendSpace,
+        queries: BlendInputs<'_>,
+        options: &BlendSpaceOptions,
+    ) -> Result<()> {
+        let (isa, residual) = (self.isa, ViewMut::or_discard(residual));
+        let BlendSpaceOptions { method, tolerance, max_steps } = *options;
+        let sasquatch = AverageOptions { tolerance, max_steps, ..AverageMethod::Sasquatch.into() };
+        let settings = sasquatch.settings(0)?;
+        expect_poses(&out.into(), out.rows(), space.shape.joints)?;
+        queries.expect_shape(out.rows(), space.shape)?;
+        residual.expect_len(out.rows())?;
+        let (poses, query) = (Writer::of_grid(isa, out), &mut Query::new(space));
+        for row in 0..out.rows() {
+            query.read(&queries, row);
+            let last_step = if method == BlendSpaceMethod::Slime {
+                dispatch!(isa, L => query.slime::<L>(&poses, row));
+                query.taint
+            } else {
+                query.weigh(isa, method);
+                dispatch!(isa, L => query.sasquatch::<L>(&poses, row, settings))
+            };
+            residual.set(row, last_step)?;
+        }
+        Ok(())
+    }
+
+    /// The weight of each example for each query: `out` has a column for each example. At an
+    /// example's inputs its weight is 1 and the others are 0; duplicates share that 1 equally.
+    pub fn blend_space_weights(
+        self,
+        out: GridMut<'_, f32>,
+        space: &BlendSpace,
+        queries: BlendInputs<'_>,
+        options: &BlendSpaceOptions,
+    ) -> Result<()> {
+        check_iteration(options.max_steps, options.tolerance)?;
+        Grid::from(out).expect_shape(out.rows(), space.shape.examples)?;
+        queries.expect_shape(out.rows(), space.shape)?;
+        let query = &mut Query::new(space);
+        for row in 0..out.rows() {
+            query.read(&queries, row);
+            query.weigh(self.isa, options.method);
+            self.copy(out.row(row)?, &query.weights[..space.shape.examples])?;
+        }
+        Ok(())
+    }
+}
+
+/// The working memory of one query after another.
+struct Query<'a> {
+    space: &'a BlendSpace,
+    point: [f32; BlendSpace::MAX_DIMENSIONS],
+    /// 0, or NaN if the point is not finite.
+    taint: f32,
+    /// The value of each example's Gaussian.
+    basis: [f32; BlendSpace::MAX_EXAMPLES],
+    weights: [f32; BlendSpace::MAX_EXAMPLES],
+}
+
+impl BlendSpace {
+    /// Slime of a few joints, for a space whose inputs are three numbers.
+    pub(crate) fn slime_joints(&self, isa: Isa, out: &mut [Quat], joints: &[usize], at: Vec3) {
+        let query = &mut Query::new(self);
+        query.read(&Grid::shared(&at.to_array()).into(), 0);
+        query.find_basis(isa);
+        for (out, &joint) in out.iter_mut().zip(joints) {
+            *out = Quat::from_first(query.slime_from_basis::<f32>(joint));
+        }
+    }
+}
+
+impl<'a> Query<'a> {
+    #[inline(always)]
+    fn new(space: &'a BlendSpace) -> Self {
+        let none = [0.0; BlendSpace::MAX_EXAMPLES];
+        Self { space, point: [0.0; _], taint: 0.0, basis: none, weights: none }
+    }
+
+    #[inline(always)]
+    fn read(&mut self, queries: &BlendInputs<'_>, row: usize) {
+        let point = &mut self.point[..self.space.shape.dimensions()];
+        queries.read(row, self.space.shape, point);
+        self.taint = if point.iter().all(|x| x.is_finite()) { 0.0 } else { f32::NAN };
+    }
+
+    /// From the point to the examples from `first`.
+    #[inline(always)]
+    fn distance_square<L: Lanes>(&self, first: usize) -> L {
+        let mut sum = L::splat(self.taint);
+        for dimension in 0..self.space.shape.dimensions() {
+            let apart = self.space.centres.load::<L>(dimension, first) - self.point[dimension];
+            sum = apart.mul_add(apart, sum);
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn fill_basis<L: Lanes>(&mut self) {
+        for first in lane_starts::<L>(self.space.shape.examples) {
+            let falloff = self.space.falloffs.load::<L>(0, first);
+            gaussian(self.distance_square::<L>(first), falloff).store(&mut self.basis[first..]);
+        }
+    }
+
+    fn find_basis(&mut self, isa: Isa) {
+        dispatch!(isa, L => self.fill_basis::<L>());
+    }
+
+    #[inline(always)]
+    fn slime_from_basis<L: Lanes>(&self, first: usize) -> <Quat as Components>::Lanes<L> {
+        let BlendSpace { coefficients, means, shape, .. } = self.space;
+        let mut logs = coefficients.weighted(first, &self.basis[..shape.examples]);
+        average::slime_of_logs::<L>(&mut logs, means.load::<L>(0, first))
+    }
+
+    #[inline(always)]
+    fn slime<L: Lanes>(&mut self, out: &Writer<'_, Quat>, row: usize) {
+        self.fill_basis::<L>();
+        for first in lane_starts::<L>(self.space.shape.joints) {
+            out.store_row::<L>(row, first, self.slime_from_basis::<L>(first));
+        }
+    }
+
+    /// Turns the basis into weights, and leaves squared distances in its place.
+    #[inline(always)]
+    fn mix<L: Lanes>(&mut self) {
+        let examples = self.space.shape.examples;
+        for first in lane_starts::<L>(examples) {
+            let sums = Set::<L, L>::sum(
+                &mut self.space.mixing.weighted(first, &self.basis[..examples]),
+                #[inline(always)]
+                |[sum]: [L; 1], share, basis| [share.mul_add(basis, sum)],
+            );
+            sums.terms[0].store(&mut self.weights[first..]);
+        }
+        for first in lane_starts::<L>(examples) {
+            self.distance_square::<L>(first).store(&mut self.basis[first..]);
+        }
+    }
+
+    fn weigh(&mut self, isa: Isa, method: BlendSpaceMethod) {
+        self.find_basis(isa);
+        dispatch!(isa, L => self.mix::<L>());
+        if method == BlendSpaceMethod::Slime || self.taint.is_nan() {
+            return;
+        }
+        let examples = self.space.shape.examples;
+        let (weights, distances) = (&mut self.weights[..examples], &self.basis[..examples]);
+        let sum: f32 = weights.iter().sum();
+        let factor = normalizer(sum, weights.iter().map(|weight| weight.abs()).sum());
+        let least = distances.iter().copied().fold(f32::INFINITY, f32::min);
+        let ties = distances.iter().filter(|&&distance| distance == least).count();
+        let rest = (1.0 - sum * factor) / ties as f32;
+        for (weight, &distance) in weights.iter_mut().zip(distances) {
+            *weight = *weight * factor + if distance == least { rest } else { 0.0 };
+        }
+        if method == BlendSpaceMethod::ClampedSasquatch {
+            let positive: f32 = weights.iter().filter(|&&weight| weight > 0.0).sum();
+            for weight in weights {
+                *weight = if *weight > 0.0 { *weight / positive } else { 0.0 };
+            }
+        }
+    }
+
+    /// Gives the largest last step.
+    #[inline(always)]
+    fn sasquatch<L: Lanes>(&self, out: &Writer<'_, Quat>, row: usize, settings: Settings) -> f32 {
+        let BlendSpace { poses, shape, .. } = self.space;
+        let (mut largest, mut lanes) = (L::zero(), [0.0; BLOCK]);
+        for first in lane_starts::<L>(shape.joints) {
+            let mut set = poses.weighted(first, &self.weights[..shape.examples]);
+            let start = average::eigenvector::<L>(&mut set).rotation;
+            let mean = average::sasquatch(&mut set, start, settings);
+            out.store_row::<L>(row, first, mean.rotation);
+            largest = largest.max(mean.doubt);
+        }
+        largest.store(&mut lanes);
+        lanes.into_iter().fold(0.0, f32::max) + self.taint
+    }
+}

@@ -1,0 +1,128 @@
+//! Random rotations, poses and motion.
+
+use super::JointModels;
+use super::walk::walk;
+use crate::kernel::model::random::Streams;
+use crate::layout::{Writer, lane_starts};
+use crate::model::expect_poses;
+use crate::simd::{Isa, Lanes, dispatch};
+use crate::{Floats, Grid, GridMut, Input, Kernels, Output, Quat, Quats, QuatsMut, Result};
+
+/// The joints whose keys random motion holds at once.
+const JOINTS_PER_PASS: usize = 32;
+
+/// Random motion is back at its start after this many keys.
+const KEYS_PER_ROUND: i64 = 3;
+
+/// Each value depends on the seed and its place alone, so jobs that pass their own `first` give
+/// what one call would.
+impl Kernels {
+    /// Rotations that are uniform over all rotations, of either sign: those numbered from `first`
+    /// in the endless sequence of `seed`.
+    pub fn random_rotations(self, mut out: impl Output<Quat>, seed: u64, first: u64) -> Result<()> {
+        uniform(self.isa, out.view_mut(), seed, first);
+        Ok(())
+    }
+
+    /// Poses whose joints are drawn from their models, independently and within their limits:
+    /// those numbered from `first` in the endless sequence of `seed`. A fixed joint, or one of
+    /// radius 0, gives its mean. The work is bounded for every model.
+    pub fn sample_poses(
+        self,
+        out: GridMut<'_, Quat>,
+        models: &JointModels,
+        seed: u64,
+        first: u64,
+    ) -> Result<()> {
+        walk!(self.isa, models, (out: Quat) = (; seed: u64, first: u64), |joint, site| {
+            let row = first.wrapping_add(site.row as u64);
+            Streams::new::<L>(seed, row, site.joint, site.down).sample(joint)
+        })
+    }
+
+    /// One endless, smooth random motion, with a row of `out` for each of `times`.
+    ///
+    /// It is a squad spline that is at the pose `start` at times 0, 3, 6 and so on, and at each
+    /// other whole time t is at pose t of [`sample_poses`](Self::sample_poses). Between them it
+    /// can swing a little past a limit. A time that is not finite gives a row of NaN.
+    pub fn random_motion(
+        self,
+        out: GridMut<'_, Quat>,
+        models: &JointModels,
+        start: impl Input<Quat>,
+        times: impl Input<f32>,
+        seed: u64,
+    ) -> Result<()> {
+        motion(self.isa, out, models, start.view(), times.view(), seed)
+    }
+}
+
+fn uniform(isa: Isa, out: QuatsMut<'_>, seed: u64, first: u64) {
+    dispatch!(isa, L => uniform_lanes::<L>(Writer::new(isa, out), out.len(), seed, first));
+}
+
+#[inline(always)]
+fn uniform_lanes<L: Lanes>(out: Writer<'_, Quat>, count: usize, seed: u64, first: u64) {
+    for index in lane_starts::<L>(count) {
+        let mut streams = Streams::new::<L>(seed, first.wrapping_add(index as u64), 0, true);
+        out.store::<L>(index, streams.rotation());
+    }
+}
+
+fn motion(
+    isa: Isa,
+    out: GridMut<'_, Quat>,
+    models: &JointModels,
+    start: Quats<'_>,
+    times: Floats<'_>,
+    seed: u64,
+) -> Result<()> {
+    expect_poses(&out.into(), out.rows(), models.joint_count())?;
+    expect_poses(&Grid::shared(start), out.rows(), models.joint_count())?;
+    times.expect_len(out.rows())?;
+    let (kernels, joints) = (Kernels { isa }, models.joint_count());
+    for first in (0..joints).step_by(JOINTS_PER_PASS) {
+        let (mut keys, mut prepared) = ([[Quat::IDENTITY; JOINTS_PER_PASS]; 4], None);
+        let [mut rest, mut leaving, mut arriving, mut pose] = keys;
+        for (offset, rotation) in rest.iter_mut().enumerate() {
+            *rotation = start.get(first + offset).unwrap_or_default();
+        }
+        for row in 0..out.rows() {
+            let [time] = times.get_f64(row).unwrap_or([f64::NAN]);
+            let segment = time.floor() as i64;
+            if prepared.replace(segment) != Some(segment) {
+                for (key, step) in keys.iter_mut().zip(-1..) {
+                    match segment.wrapping_add(step) {
+                        index if index % KEYS_PER_ROUND == 0 => *key = rest,
+                        index => {
+                            let key = Writer::new(isa, key.view_mut());
+                            dispatch!(isa, L => sample_key::<L>(key, models, first, seed, index as u64));
+                        }
+                    }
+                }
+                let [before, from, to, after] = &keys;
+                kernels.squad_control(&mut leaving, before, from, to)?;
+                kernels.squad_control(&mut arriving, from, to, after)?;
+            }
+            let ([_, from, to, _], t) = (&keys, (time - time.floor()) as f32);
+            kernels.squad(&mut pose, from, to, leaving, arriving, t)?;
+            let out = out.row(row)?;
+            (first..joints).zip(pose).try_for_each(|(joint, rotation)| out.set(joint, rotation))?;
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn sample_key<L: Lanes>(
+    out: Writer<'_, Quat>,
+    models: &JointModels,
+    first: usize,
+    seed: u64,
+    index: u64,
+) {
+    for offset in lane_starts::<L>(JOINTS_PER_PASS.min(models.joint_count() - first)) {
+        let mut streams = Streams::new::<L>(seed, index, first + offset, false);
+        out.store::<L>(offset, streams.sample(models.side_by_side(first + offset)));
+    }
+}

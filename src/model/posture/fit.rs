@@ -1,0 +1,94 @@
+//! Fitting eigenpostures, in two passes over the frames.
+
+use super::Eigenpostures;
+use crate::model::fitting::{Frames, flushed, log_between, narrow, principal_axes, zeros};
+use crate::model::parameters::{self, Kind};
+use crate::{ErrorKind, Grid, Quat, Result};
+use nalgebra::DMatrix;
+
+/// Frames that are added to the covariance by one matrix product.
+const FRAMES_PER_PRODUCT: usize = 128;
+
+/// Options of [`Eigenpostures::fit`]. The default keeps every component.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EigenpostureFitOptions<'a> {
+    /// The most components to keep. There are three for each joint that takes part.
+    pub max_components: usize,
+    /// If positive, keep the fewest components whose entry of the
+    /// [`error_curve`](Eigenpostures::error_curve) is at most this.
+    pub target_error: f32,
+    /// Joints that take no part, such as a root that turns freely.
+    pub left_out: &'a [usize],
+}
+
+impl Default for EigenpostureFitOptions<'_> {
+    fn default() -> Self {
+        Self { max_components: 3 * Eigenpostures::MAX_JOINTS, target_error: 0.0, left_out: &[] }
+    }
+}
+
+impl Eigenpostures {
+    /// Fits to the rows of `poses`, in time linear in their number, which must be two or more.
+    ///
+    /// Signs and lengths do not matter, but an error names the first frame with a rotation that is
+    /// not finite, or is zero (`NotPositive`).
+    pub fn fit(poses: Grid<'_, Quat>, options: &EigenpostureFitOptions<'_>) -> Result<Self> {
+        let EigenpostureFitOptions { max_components, target_error, left_out } = *options;
+        ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&target_error))?;
+        let frames = Frames::new(poses, 2, Self::MAX_JOINTS)?;
+        let (joints, size) = (frames.joints, 3 * frames.joints);
+        let mut included = vec![true; joints];
+        for &joint in left_out {
+            *included.get_mut(joint).ok_or(ErrorKind::IndexOutOfRange.at(joint))? = false;
+        }
+        let taking_part: Vec<usize> = (0..size).filter(|entry| included[entry / 3]).collect();
+        ErrorKind::Empty.unless(!taking_part.is_empty())?;
+
+        let means = frames.means()?;
+        let (mut sum, mut products) = (zeros(size, 1)?, zeros(size, size)?);
+        let mut batch = zeros(size, FRAMES_PER_PRODUCT)?;
+        frames.for_each(|frame, joint, q| {
+            let column = frame % FRAMES_PER_PRODUCT;
+            if included[joint] {
+                batch
+                    .fixed_view_mut::<3, 1>(3 * joint, column)
+                    .copy_from(&log_between(&means[joint], &q));
+            }
+            if joint + 1 == joints
+                && (column + 1 == FRAMES_PER_PRODUCT || frame + 1 == frames.count)
+            {
+                let filled = batch.columns(0, column + 1);
+                products.gemm(1.0, &filled, &filled.transpose(), 1.0);
+                sum += filled.column_sum();
+            }
+        })?;
+        let average = sum / frames.count as f64;
+        products.gemm(-1.0, &average, &average.transpose(), (frames.count as f64).recip());
+        let (variances, axes) =
+            principal_axes(products.select_rows(&taking_part).select_columns(&taking_part))?;
+
+        let (mut curve, mut unexplained) = (vec![0.0; size + 1], 0.0);
+        for (error, variance) in curve.iter_mut().zip(&variances).rev() {
+            unexplained += variance;
+            *error = (unexplained / (variances.len() / 3) as f64).sqrt() as f32;
+        }
+        let enough = curve.iter().position(|&error| target_error > 0.0 && error <= target_error);
+        let components = enough.unwrap_or(variances.len()).min(max_components);
+
+        let floats = 5 * joints + (components + 2) * size + 1;
+        let mut out = parameters::begin(Kind::Eigenpostures, &[joints, components], floats)?;
+        out.extend(included.iter().map(|&flag| f32::from(flag)));
+        out.extend(means.iter().flat_map(|mean| narrow(mean).to_array()));
+        out.extend(average.iter().map(flushed));
+        let mut component = DMatrix::zeros(size, 1);
+        for axis in axes.column_iter().take(components) {
+            for (&entry, &value) in taking_part.iter().zip(&axis) {
+                component[entry] = value;
+            }
+            out.extend(component.iter().map(flushed));
+        }
+        out.extend(curve);
+        Self::from_parameters(&out)
+    }
+}

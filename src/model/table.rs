@@ -1,0 +1,95 @@
+//! A model's own tables, and weighted sums down their columns.
+
+use crate::kernel::average::{Set, Sums};
+use crate::layout::{Block, try_filled};
+use crate::simd::{BLOCK, Lanes};
+use crate::{Result, Value};
+use core::marker::PhantomData;
+
+/// Values in blocks of 8 columns. All rows of a block are adjacent, so a sum down a column reads
+/// straight through memory.
+#[derive(Clone)]
+pub struct Table<T> {
+    blocks: Vec<Block>,
+    rows: usize,
+    values: PhantomData<T>,
+}
+
+impl<T: Value> Table<T> {
+    /// From `values`, row after row. The padding is `T::default()`.
+    pub fn new(values: &[T], rows: usize, columns: usize) -> Result<Self> {
+        let padded = columns.next_multiple_of(BLOCK);
+        let mut blocks = try_filled(Block([0.0; BLOCK]), padded / BLOCK * rows * T::COUNT)?;
+        for row in 0..rows {
+            for column in 0..padded {
+                let value =
+                    if column < columns { values[row * columns + column] } else { T::default() };
+                let place = &mut blocks[(column / BLOCK * rows + row) * T::COUNT..];
+                for (block, &component) in place.iter_mut().zip(value.floats()) {
+                    block.0[column % BLOCK] = component;
+                }
+            }
+        }
+        Ok(Self { blocks, rows, values: PhantomData })
+    }
+
+    /// Columns `first..first + L::WIDTH` of a row.
+    #[inline(always)]
+    pub fn load<L: Lanes>(&self, row: usize, first: usize) -> T::Lanes<L> {
+        let blocks = &self.blocks[(first / BLOCK * self.rows + row) * T::COUNT..];
+        Block::load::<T, L>(blocks, lane_of::<L>(first))
+    }
+
+    /// Columns from `first` as sets, with a weight for each of the leading rows.
+    #[inline(always)]
+    pub fn weighted<'a>(&'a self, first: usize, weights: &'a [f32]) -> Weighted<'a, T> {
+        let blocks = &self.blocks[first / BLOCK * self.rows * T::COUNT..];
+        Weighted {
+            blocks: &blocks[..weights.len() * T::COUNT],
+            first,
+            weights,
+            values: PhantomData,
+        }
+    }
+}
+
+/// The place of `first` in its block, in a form that shows the compiler that the lanes fit.
+#[inline(always)]
+pub fn lane_of<L: Lanes>(first: usize) -> usize {
+    first % BLOCK / L::WIDTH * L::WIDTH
+}
+
+pub struct Weighted<'a, T> {
+    blocks: &'a [Block],
+    first: usize,
+    weights: &'a [f32],
+    values: PhantomData<T>,
+}
+
+impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for Weighted<'_, T> {
+    #[inline(always)]
+    fn sum<const K: usize>(
+        &mut self,
+        add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
+    ) -> Sums<L, K> {
+        self.sum_in_order(
+            #[inline(always)]
+            |sums, _, member, weight| add(sums, member, weight),
+        )
+    }
+
+    #[inline(always)]
+    fn sum_in_order<const K: usize>(
+        &mut self,
+        add: impl Fn([L; K], [L; K], T::Lanes<L>, L) -> [L; K],
+    ) -> Sums<L, K> {
+        let mut sums = Sums { terms: [L::zero(); K], weight: L::zero() };
+        for (blocks, &weight) in self.blocks.chunks_exact(T::COUNT).zip(self.weights) {
+            let (member, weight) =
+                (Block::load::<T, L>(blocks, lane_of::<L>(self.first)), L::splat(weight));
+            let terms = add(sums.terms, sums.terms, member, weight);
+            sums = Sums { terms, weight: sums.weight + weight };
+        }
+        sums
+    }
+}
