@@ -40,6 +40,7 @@ pub struct MeanAccumulator {
 
 impl MeanAccumulator {
     /// Adds what `other` has gathered. Identical bits need the same partition and order.
+    #[inline]
     pub fn merge(&mut self, other: &Self) {
         for (sum, term) in self.sums.iter_mut().zip(other.sums) {
             *sum += term;
@@ -67,6 +68,7 @@ impl MeanAccumulator {
         self.count
     }
 
+    #[inline]
     fn check_finite(&self) -> Result<()> {
         ErrorKind::NonFinite
             .unless(self.weight.is_finite() && self.sums.iter().all(|sum| sum.is_finite()))
@@ -91,7 +93,7 @@ impl Kernels {
     /// # Ok::<(), quatkern::Error>(())
     /// ```
     pub fn mean(self, q: impl Input<Quat>, weights: impl Input<f32>) -> Result<Mean> {
-        self.accumulated_mean(&gather(self.isa, q.view(), weights.view())?)
+        self.accumulated_mean(&gather(self.isa, &q.view(), &weights.view())?)
     }
 
     /// Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. Data that is
@@ -102,7 +104,7 @@ impl Kernels {
         q: impl Input<Quat>,
         weights: impl Input<f32>,
     ) -> Result<()> {
-        accumulator.merge(&gather(self.isa, q.view(), weights.view())?);
+        accumulator.merge(&gather(self.isa, &q.view(), &weights.view())?);
         Ok(())
     }
 
@@ -142,8 +144,8 @@ impl Kernels {
     }
 }
 
-fn gather(isa: Isa, q: Quats<'_>, weights: Floats<'_>) -> Result<MeanAccumulator> {
-    let count = Whole::check(&q, &weights)? as u64;
+fn gather(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulator> {
+    let count = Whole::check(q, weights)? as u64;
     let Sums { terms, weight } = dispatch!(isa, L => sum_outer_products::<L>(isa, q, weights))?;
     let gathered = MeanAccumulator { sums: terms, weight, count };
     gathered.check_finite()?;
@@ -153,10 +155,10 @@ fn gather(isa: Isa, q: Quats<'_>, weights: Floats<'_>) -> Result<MeanAccumulator
 #[inline(always)]
 fn sum_outer_products<L: Lanes>(
     isa: Isa,
-    q: Quats<'_>,
-    weights: Floats<'_>,
+    q: &Quats<'_>,
+    weights: &Floats<'_>,
 ) -> Result<Sums<f64, 10>> {
-    let mut set = Whole::new(isa, q, weights)?;
+    let mut set = Whole::new(isa, *q, *weights)?;
     Ok(set.sum_f64::<L, 10>(
         #[inline(always)]
         |sums, q, weight| average::add_outer_product(sums, q, weight),

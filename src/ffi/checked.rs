@@ -20,12 +20,13 @@ pub(super) trait Describes<T: Value>: Copy {
 
 /// The methods need the contract of every export.
 pub(super) trait CInput<T: Value>: Describes<T> {
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn view<'a>(self, count: usize) -> Result<View<'a, T>> {
         // SAFETY: the caller vouches for the memory.
         unsafe { self.describe(count)?.view(count) }
     }
 
+    #[inline(never)]
     unsafe fn optional_view<'a>(self, count: usize) -> Result<Option<View<'a, T>>> {
         // SAFETY: the caller vouches for the memory.
         if self.is_omitted() { Ok(None) } else { unsafe { self.view(count) }.map(Some) }
@@ -34,12 +35,13 @@ pub(super) trait CInput<T: Value>: Describes<T> {
 
 /// The methods need the contract of every export.
 pub(super) trait COutput<T: Value>: Describes<T> {
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn view<'a>(self, count: usize) -> Result<ViewMut<'a, T>> {
         // SAFETY: the caller vouches for the memory.
         unsafe { self.describe(count)?.view_mut(count) }
     }
 
+    #[inline(never)]
     unsafe fn optional_view<'a>(self, count: usize) -> Result<Option<ViewMut<'a, T>>> {
         // SAFETY: the caller vouches for the memory.
         if self.is_omitted() { Ok(None) } else { unsafe { self.view(count) }.map(Some) }
@@ -101,6 +103,7 @@ describes_matrices!(Mat3, 3);
 describes_matrices!(Mat3x4, 3);
 describes_matrices!(Mat4, 4);
 
+#[inline(never)]
 fn entries<T: Value>(
     first: *mut u8,
     rows: usize,

@@ -1,7 +1,8 @@
 //! Checks on a view that was described by pointers and numbers, as in C.
 
-use super::raw::Raw;
+use super::raw::{FLOAT, Raw};
 use super::{Grid, GridMut, Spacing, Value, View, ViewMut};
+use crate::simd::BLOCK;
 use crate::{ErrorKind, Result};
 
 /// An unchecked description of a view.
@@ -80,6 +81,45 @@ fn any_two_meet(starts: &[*mut u8], footprint: Footprint) -> bool {
 }
 
 impl<T: Value> Foreign<T> {
+    /// Whether it is a usual view of modest size, which passes every check. Short calls feel the
+    /// full checks, and this takes a few instructions.
+    #[inline(always)]
+    fn is_plainly_valid(&self, count: usize, is_output: bool) -> bool {
+        const MODEST: usize = 1 << (usize::BITS / 2 - 2);
+        let Spacing { stride, lanes, double } = self.spacing;
+        if T::COUNT > 4
+            || double
+            || !matches!(lanes, 1 | BLOCK)
+            || (count.wrapping_sub(1) | stride) >= MODEST
+        {
+            return false;
+        }
+        // Subtracting makes null huge and keeps the alignment.
+        let (mut bits, mut disjoint) = (stride, stride >= T::COUNT * lanes * FLOAT);
+        for c in 0..T::COUNT {
+            bits |= self.pointers[c].addr().wrapping_sub(FLOAT);
+            disjoint &= self.pointers[c] == self.pointers[0].wrapping_add(c * lanes * FLOAT);
+        }
+        bits & (1 << (usize::BITS - 1) | (FLOAT - 1)) == 0 && (disjoint || !is_output)
+    }
+
+    #[inline(never)]
+    fn check_view(self, count: usize, is_output: bool) -> Result<()> {
+        let footprint = self.check(count, 1, 0)?;
+        ErrorKind::OverlappingOutput.unless(!(is_output && self.row_overlaps(footprint)))
+    }
+
+    #[inline(always)]
+    pub(super) fn checked(self, count: usize, is_output: bool) -> Result<Raw<T>> {
+        if !self.is_plainly_valid(count, is_output) {
+            if count == 0 {
+                return Ok(Raw::empty());
+            }
+            self.check_view(count, is_output)?;
+        }
+        Ok(Raw::new(self.pointers, self.spacing, count))
+    }
+
     /// Checks all that an input needs, and gives the footprint of one row.
     #[inline(always)]
     fn check(&self, count: usize, rows: usize, outer_stride: usize) -> Result<Footprint> {
@@ -144,26 +184,11 @@ impl<T: Value> Foreign<T> {
         })
     }
 
-    #[inline(always)]
-    pub(super) fn checked_output(self, count: usize) -> Result<Raw<T>> {
-        if count == 0 {
-            return Ok(Raw::empty());
-        }
-        let footprint = self.check(count, 1, 0)?;
-        ErrorKind::OverlappingOutput.unless(!self.row_overlaps(footprint))?;
-        Ok(Raw::new(self.pointers, self.spacing, count))
-    }
-
     /// # Safety
     /// If the checks pass, `count` elements are readable for `'a`.
     #[inline(always)]
     pub unsafe fn view<'a>(self, count: usize) -> Result<View<'a, T>> {
-        let raw = if count == 0 {
-            Raw::empty()
-        } else {
-            self.check(count, 1, 0)?;
-            Raw::new(self.pointers, self.spacing, count)
-        };
+        let raw = self.checked(count, false)?;
         // SAFETY: the caller vouches for the memory, and the alignment was checked.
         Ok(unsafe { View::from_raw(raw) })
     }
@@ -172,7 +197,7 @@ impl<T: Value> Foreign<T> {
     /// If the checks pass, `count` elements are readable and writable for `'a`.
     #[inline(always)]
     pub unsafe fn view_mut<'a>(self, count: usize) -> Result<ViewMut<'a, T>> {
-        let raw = self.checked_output(count)?;
+        let raw = self.checked(count, true)?;
         // SAFETY: the caller vouches for the memory; alignment and overlap were checked.
         Ok(unsafe { ViewMut::from_raw(raw) })
     }

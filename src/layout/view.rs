@@ -220,7 +220,7 @@ macro_rules! from_components {
             /// agree in length and spacing, and not overlap.
             pub fn from_components(components: [impl Into<FloatsMut<'a>>; $count]) -> Result<Self> {
                 let (joined, len) = join::<$value>(&components.map(|c| c.into().raw))?;
-                Ok(Self { raw: joined.checked_output(len)?, memory: PhantomData })
+                Ok(Self { raw: joined.checked(len, true)?, memory: PhantomData })
             }
         }
     };
