@@ -1612,7 +1612,7 @@ qk_status qk_hemispherize(qk_backend backend,
 
 /**
  * Flips each key of a track towards the one before. The first key keeps its sign, and a key that
- * is not finite is passed over.
+ * is zero or not finite is passed over.
  */
 qk_status qk_unroll(qk_backend backend, size_t count, qk_quats_mut out, qk_quats track);
 
@@ -2515,6 +2515,7 @@ qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
  * Pass times as doubles to keep clock timestamps exact. One key is enough, and keys may be
  * unevenly spaced. A key time that is not finite, or not later than the one before, is an error
  * whose index is the key's; error may be NULL. A time in times that is not finite gives NaN.
+ * It does not work in place: the outputs must not share memory with the keys.
  */
 qk_status qk_resample(qk_backend backend,
                       size_t count,

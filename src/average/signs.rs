@@ -7,7 +7,7 @@ use crate::{Grid, GridMut, Input, Kernels, Mean, Output, Quat, Quats, QuatsMut, 
 
 impl Kernels {
     /// Flips each rotation onto the hemisphere of the set's [`mean`](Self::mean), and returns that
-    /// mean. Exact, and with the mean's errors.
+    /// mean. Only signs change, and the errors are the mean's.
     #[doc(alias = "hemispherise")]
     pub fn hemispherize(
         self,
@@ -23,7 +23,8 @@ impl Kernels {
     }
 
     /// Flips each key of a track towards the one before, so that its components are continuous.
-    /// Exact. The first key keeps its sign, and a key that is not finite is passed over.
+    /// Only signs change. The first key keeps its own, and one that is zero or not finite is
+    /// passed over.
     pub fn unroll(self, mut out: impl Output<Quat>, track: impl Input<Quat>) -> Result<()> {
         unroll_one(self.isa, out.view_mut(), track.view())
     }
@@ -36,12 +37,13 @@ impl Kernels {
     }
 }
 
-/// The unrolled key. `previous` is the last finite one, or zero at the start.
+/// The unrolled key. `previous` is the last usable one, or zero at the start.
 #[inline(always)]
 fn follow<L: Lanes>(previous: &mut Quaternion<L>, key: Quaternion<L>) -> Quaternion<L> {
-    let finite = key.dot(key).lt(L::splat(f32::INFINITY));
+    let square = key.dot(key);
+    let usable = L::zero().lt(square) & square.lt(L::splat(f32::INFINITY));
     let key = key.aligned_to(*previous);
-    *previous = Quaternion::select(finite, key, *previous);
+    *previous = Quaternion::select(usable, key, *previous);
     key
 }
 

@@ -209,7 +209,7 @@ pub unsafe extern "C" fn qk_hemispherize(
 }
 
 /// Flips each key of a track towards the one before. The first key keeps its sign, and a key that
-/// is not finite is passed over.
+/// is zero or not finite is passed over.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_unroll(
     backend: qk_backend,

@@ -79,6 +79,7 @@ pub unsafe extern "C" fn qk_resample_options_init(
 /// Pass times as doubles to keep clock timestamps exact. One key is enough, and keys may be
 /// unevenly spaced. A key time that is not finite, or not later than the one before, is an error
 /// whose index is the key's; error may be NULL. A time in times that is not finite gives NaN.
+/// It does not work in place: the outputs must not share memory with the keys.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_resample(
     backend: qk_backend,

@@ -207,14 +207,16 @@ impl<L: Lanes> Symmetric<L> {
         mean + (L::zero().max(mean.neg_mul_add(mean, mean_square)) * 2.0).sqrt()
     }
 
-    /// 1 − λ₂/λ₁, given the eigenvector of λ₁ > 0.
+    /// 1 − λ₂/λ₁, given the eigenvector of λ₁; 0 unless λ₁ is positive.
     #[inline(always)]
     pub fn relative_gap(self, first: Quaternion<L>) -> L {
         let largest = first.dot(self.apply(first));
         // Sink the first eigenvalue below all the others; the second is then the largest.
         let rest = self.add_outer_product(first, -(largest + self.norm_square().sqrt()));
         let second = rest.eigenvector(DEFAULT_SQUARINGS).0;
-        L::zero().max(L::one() - second.dot(rest.apply(second)) / largest)
+        L::zero()
+            .max(L::one() - second.dot(rest.apply(second)) / largest)
+            .keep_if(largest.gt(L::zero()))
     }
 }
 

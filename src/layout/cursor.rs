@@ -71,9 +71,7 @@ impl<'a, T: Value> Reader<'a, T> {
 
     #[inline(always)]
     pub fn of_grid(isa: Isa, grid: Grid<'a, T>) -> Self {
-        let is_shared = grid.first_row.is_shared() && grid.outer_stride == 0;
-        let shared = if is_shared { grid.row(0).ok().and_then(|row| row.get(0)) } else { None };
-        Self { isa, grid, shared }
+        Self { isa, grid, shared: grid.only_value() }
     }
 
     /// Elements `first..first + L::WIDTH`, with padding for those that do not exist.

@@ -14,6 +14,10 @@ pub struct Foreign<T: Value> {
 
 /// The bytes from element 0 to element `first`, which must start a block.
 pub fn block_offset(spacing: Spacing, first: usize) -> Result<usize> {
+    // An omitted view stays omitted.
+    if (spacing.stride, spacing.lanes) == (0, 0) {
+        return Ok(0);
+    }
     ErrorKind::ZeroLanes.unless(spacing.lanes != 0)?;
     let spacing = spacing.simplified();
     let (block, lane) = spacing.locate(first);

@@ -111,6 +111,12 @@ impl<'a, T: Value> Grid<'a, T> {
         Ok(Self { first_row: self.first_row.slice(first, count)?, ..self })
     }
 
+    /// The value for all rows and columns, if it is that. Loops read it before they write.
+    #[inline(always)]
+    pub(super) fn only_value(&self) -> Option<T> {
+        if self.is_per_row() && self.outer_stride == 0 { self.row(0).ok()?.get(0) } else { None }
+    }
+
     /// Whether each row holds one value throughout.
     #[inline]
     pub(crate) fn is_per_row(&self) -> bool {

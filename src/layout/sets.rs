@@ -14,6 +14,8 @@ use core::mem::MaybeUninit;
 
 /// Terms per lane in one `f32` sum, and groups in a tile.
 const CHUNK: usize = 32;
+/// Adding across lanes is slow enough to be worth doing only this often.
+const CHUNKS_PER_FOLD: usize = 4;
 
 /// Part of a grid in planar form. The stream steps along the first row.
 #[derive(Clone, Copy)]
@@ -48,13 +50,20 @@ struct Feed<'a, T: Value> {
     grid: Grid<'a, T>,
     /// The first row, first column and columns in the tile, since averages make several passes.
     staged: (usize, usize, usize),
+    shared: Option<T>,
     tile: MaybeUninit<[T::Array<Block>; CHUNK]>,
 }
 
 impl<'a, T: Value> Feed<'a, T> {
     #[inline(always)]
     fn new(isa: Isa, grid: Grid<'a, T>) -> Self {
-        Self { isa, grid, staged: (0, 0, 0), tile: MaybeUninit::uninit() }
+        Self {
+            isa,
+            grid,
+            staged: (0, 0, 0),
+            shared: grid.only_value(),
+            tile: MaybeUninit::uninit(),
+        }
     }
 
     /// Whether whole groups take no more of the tile than one group a row.
@@ -82,6 +91,7 @@ impl<'a, T: Value> Feed<'a, T> {
         if (row, first, count) != self.staged {
             self.staged = (row, first, count);
             let region = Region { first, count, rows, offset, outer_stride };
+            let raw = &self.shared.as_ref().map_or(*raw, |value| View::one(value).raw);
             // SAFETY: the caller vouches for the region, and for its fitting the tile.
             unsafe { tile::gather(self.isa, &Place::of(raw), region, tile) };
         }
@@ -125,11 +135,11 @@ impl<F: Copy + Default, const K: usize> Default for Spilled<F, K> {
 
 impl<const K: usize> Spilled<f32, K> {
     #[inline(always)]
-    fn store<L: Lanes>(&mut self, lane: usize, sums: Sums<L, K>) {
+    fn add<L: Lanes>(&mut self, lane: usize, sums: Sums<L, K>) {
         for k in 0..K {
-            sums.terms[k].store(&mut self.terms[k][lane..]);
+            (L::load(&self.terms[k][lane..]) + sums.terms[k]).store(&mut self.terms[k][lane..]);
         }
-        sums.weight.store(&mut self.weight[lane..]);
+        (L::load(&self.weight[lane..]) + sums.weight).store(&mut self.weight[lane..]);
     }
 
     #[inline(always)]
@@ -267,7 +277,7 @@ impl<'a, T: Value> Columns<'a, T> {
             }
             cold_path();
             let mut spilled = Spilled::default();
-            spilled.store(0, sums);
+            spilled.add(0, sums);
             spilled.carry_into(totals.get_or_insert_default());
             row += CHUNK;
             if row >= self.rows {
@@ -371,15 +381,18 @@ impl<'a, T: Value> Whole<'a, T> {
         &mut self,
         add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<f64, K> {
-        let (mut totals, mut partial) = (Sums { terms: [0.0; K], weight: 0.0 }, Spilled::default());
-        for chunk in 0..self.len.div_ceil(CHUNK * BLOCK) {
-            let (members, weights, count) = self.open(chunk);
-            for part in 0..BLOCK / L::WIDTH {
-                let streams = (members.row(part * L::WIDTH), weights.row(part * L::WIDTH));
-                // SAFETY: the windows hold the chunk, padded to whole groups.
-                partial.store(part * L::WIDTH, unsafe {
-                    add_chunk(streams, count.div_ceil(BLOCK), &add)
-                });
+        let (mut totals, chunks) =
+            (Sums { terms: [0.0; K], weight: 0.0 }, self.len.div_ceil(CHUNK * BLOCK));
+        for first in (0..chunks).step_by(CHUNKS_PER_FOLD) {
+            let mut partial = Spilled::default();
+            for chunk in first..chunks.min(first + CHUNKS_PER_FOLD) {
+                let (members, weights, count) = self.open(chunk);
+                for part in 0..BLOCK / L::WIDTH {
+                    let streams = (members.row(part * L::WIDTH), weights.row(part * L::WIDTH));
+                    // SAFETY: the windows hold the chunk, padded to whole groups.
+                    let sums = unsafe { add_chunk(streams, count.div_ceil(BLOCK), &add) };
+                    partial.add(part * L::WIDTH, sums);
+                }
             }
             partial.fold_into(&mut totals);
         }

@@ -23,7 +23,7 @@ pub trait Stored<T: Value>: Storage<T> {}
 
 impl<T: Value, S: Storage<T>> Stored<T> for S {}
 
-/// The private half of [`Stored`].
+/// The private half of [`Stored`], outside the stable interface.
 ///
 /// # Safety
 /// For each component, `LANES` adjacent floats lie within the type, `position` floats from its
@@ -170,7 +170,8 @@ macro_rules! one_for_all {
 #[allow(unused_imports)]
 pub(super) use one_for_all;
 
-one_for_all!(f32 => f32);
+// Without `f64`, a literal timestamp would silently become an `f32`.
+one_for_all!(f32 => f32, f64);
 one_for_all!(Vec3 => Vec3);
 one_for_all!(Quat => Quat);
 one_for_all!(Mat3 => Mat3);

@@ -14,7 +14,9 @@ pub trait Value:
     type Block: bytemuck::Pod + Send + Sync;
 }
 
-/// The private half of [`Value`]. Matrices count their components column by column.
+/// The private half of [`Value`], outside the stable interface. Matrices count their components
+/// column by column.
+#[doc(hidden)]
 pub trait Components: bytemuck::Pod {
     const COUNT: usize;
     /// What pads a partial block: harmless to every kernel, and no weight in a sum.

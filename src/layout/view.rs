@@ -100,6 +100,17 @@ impl<'a, T: Value> View<'a, T> {
         ErrorKind::LengthMismatch.unless(self.raw.len == count || self.raw.len == ANY)
     }
 
+    /// Whether every element is the same memory.
+    #[inline]
+    pub(crate) fn is_shared(&self) -> bool {
+        self.raw.is_shared()
+    }
+
+    /// Whether both start at the same float.
+    pub(crate) fn starts_with(&self, other: &View<'_, T>) -> bool {
+        self.raw.has(0) && other.raw.has(0) && self.raw.pointers[0] == other.raw.pointers[0]
+    }
+
     #[inline]
     pub(crate) fn is_double(&self) -> bool {
         self.raw.spacing.double

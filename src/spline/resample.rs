@@ -55,7 +55,8 @@ impl Kernels {
     /// Pass times as `f64` to keep clock timestamps exact. One key is enough, keys may be unevenly
     /// spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key
     /// time that is not finite, or not later than the one before, is an error that names the key.
-    /// A time in `times` that is not finite gives NaN.
+    /// A time in `times` that is not finite gives NaN. Any result may need any key, so this does
+    /// not work in place.
     ///
     /// ```
     /// use quatkern::{Interpolation, Kernels, Quat};
@@ -186,6 +187,7 @@ impl<T: Value> Track<'_, T> {
     ) -> Result<()> {
         times.expect_len(out.len())?;
         velocity.expect_len(out.len())?;
+        ErrorKind::OverlappingOutput.unless(!self.keys.starts_with(&out.into()))?;
         let timeline = Timeline { time: |key| self.time(key), keys: count, ends };
         let key = |index: usize| self.keys.get(index).unwrap_or_default();
         let last = count - 1;
@@ -195,7 +197,7 @@ impl<T: Value> Track<'_, T> {
         } else {
             (key(0), key(last))
         };
-        let shared_time = times.count().is_none().then(|| exact(&times, 0));
+        let shared_time = times.is_shared().then(|| exact(&times, 0));
 
         let (mut values, mut velocities) = ([T::default(); CHUNK], [Vec3::ZERO; CHUNK]);
         let mut segments = Segments {

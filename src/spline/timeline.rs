@@ -40,41 +40,36 @@ impl<F: Fn(usize) -> f64> Timeline<F> {
     /// `hint` is the key of the previous answer, which makes rising times cheap.
     #[inline]
     pub fn locate(&self, time: f64, hint: usize) -> Moment {
-        let (start, last) = ((self.time)(0), self.keys - 1);
-        let since_start = |key: usize| (self.time)(key) - start;
-        let (mut elapsed, length) = (time - start, since_start(last));
-        if !elapsed.is_finite() || last == 0 {
-            return Moment {
-                key: 0,
-                t: if elapsed.is_finite() { 0.0 } else { f64::NAN },
-                moving: false,
-            };
-        }
-        if self.ends == Ends::Loop && !(0.0..length).contains(&elapsed) {
-            elapsed = elapsed.rem_euclid(length);
-        }
-        if elapsed < 0.0 {
+        let (key_time, last) = (&self.time, self.keys - 1);
+        let (start, end) = (key_time(0), key_time(last));
+        let wraps = self.ends == Ends::Loop && last > 0 && !(start..end).contains(&time);
+        let time = if wraps {
+            (start + (time - start).rem_euclid(end - start)).clamp(start, end)
+        } else {
+            time
+        };
+        if !time.is_finite() {
+            return Moment { key: 0, t: f64::NAN, moving: false };
+        } else if time < start || last == 0 {
             return Moment { key: 0, t: 0.0, moving: false };
-        } else if elapsed >= length {
-            return Moment { key: last - 1, t: 1.0, moving: elapsed == length };
+        } else if time >= end {
+            return Moment { key: last - 1, t: 1.0, moving: time == end };
         }
 
         // The answer is in low..high.
         let (mut low, mut high) = (0, last);
-        if hint < last && since_start(hint) <= elapsed {
+        if hint < last && key_time(hint) <= time {
             low = hint;
-            if let Some(next) =
-                (hint + 1..=last.min(hint + 2)).find(|&key| elapsed < since_start(key))
-            {
+            if let Some(next) = (hint + 1..=last.min(hint + 2)).find(|&key| time < key_time(key)) {
                 (low, high) = (next - 1, next);
             }
         }
         while high - low > 1 {
             let middle = low + (high - low) / 2;
-            if since_start(middle) <= elapsed { low = middle } else { high = middle }
+            if key_time(middle) <= time { low = middle } else { high = middle }
         }
-        let from = since_start(low);
-        Moment { key: low, t: (elapsed - from) / (since_start(high) - from), moving: true }
+        let from = key_time(low);
+        Moment { key: low, t: (time - from) / (key_time(high) - from), moving: true }
     }
 
     /// The durations of the segment before the one at `key`, of that one and of the next; 0 for

@@ -247,3 +247,14 @@ fn a_squad_control_point_is_a_product() {
         DQuat::from_xyzw(0.062640343174, 0.289304736984, -0.112723305810, 0.948510628772);
     gives(expected, 2e-6, |k, out| k.squad_control(out, previous, key, next));
 }
+
+#[test]
+fn zero_quaternions_in_a_set_or_a_track_carry_no_direction() {
+    for kernels in every_backend() {
+        let mean = kernels.mean([ZERO], 1.0).unwrap();
+        assert_eq!((mean.rotation, mean.doubt, mean.gap), (Quat::IDENTITY, 0.75, 0.0));
+        let mut unrolled = [ZERO; 3];
+        kernels.unroll(&mut unrolled, [narrow(rx(9.0)), ZERO, narrow(-rx(9.0))]).unwrap();
+        assert_eq!(unrolled[2], unrolled[0]);
+    }
+}

@@ -331,3 +331,24 @@ fn splines_rebuild_recorded_clips_better_than_slerp() {
         .collect();
     assert_splines_beat_slerp(&clips, 1.0);
 }
+
+#[test]
+fn times_keep_their_precision_beside_a_distant_key_and_as_literals() {
+    let (keys, options) =
+        ([0.0, 0.0, 40.0, 80.0].map(|degrees| narrow(rx(degrees))), Linear.into());
+    gives(rx(20.0), 1e-6, |k, out| {
+        k.resample(out, None, [-1e30, 0.0, 1.0, 2.0], keys, 0.5, &options)
+    });
+    gives(rx(10.0), 1e-6, |k, out| {
+        k.resample(out, None, [0.0, 1.7e9, 1.7e9 + 1.0, 2e9], keys, 1.7e9 + 0.25, &options)
+    });
+}
+
+#[test]
+fn a_track_cannot_be_resampled_onto_itself() {
+    let mut keys = [Quat::IDENTITY; 2];
+    let both = quatkern::QuatsMut::from(&mut keys);
+    let result =
+        Kernels::fastest().resample(both, None, [0.0, 1.0], both, [0.0, 0.5], &Linear.into());
+    assert_eq!(result.unwrap_err().kind(), ErrorKind::OverlappingOutput);
+}

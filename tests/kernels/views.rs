@@ -195,3 +195,30 @@ fn values_compare_approximately() {
     approx::assert_relative_ne!(Vec3::ONE, Vec3::new(1.0, 1.0, 1.01));
     approx::assert_ulps_eq!(Mat3::IDENTITY, Mat3::default());
 }
+
+#[test]
+fn a_shared_weight_is_read_before_it_is_overwritten() {
+    for kernels in every_backend() {
+        let (mut out, mut doubt) = ([Quat::new(1.0, 0.0, 0.0, 0.0); 9], [1.0f32; 9]);
+        let mut doubt = FloatsMut::from(&mut doubt);
+        let weight = Grid::shared(Grid::per_row(doubt).unwrap().row(0).unwrap());
+        kernels
+            .mean_poses(&mut out, Some(&mut doubt), Grid::shared(&Quat::IDENTITY), weight)
+            .unwrap();
+        assert_eq!(out, [Quat::IDENTITY; 9]);
+    }
+}
+
+#[test]
+fn a_job_starts_at_a_block_and_an_omitted_view_stays_omitted() {
+    let offset = |stride, lanes, first| {
+        let mut bytes = 7;
+        // SAFETY: the pointer is to a local.
+        (unsafe { ffi::qk_view_offset(&mut bytes, stride, lanes, ffi::QK_F32, first) }, bytes)
+    };
+    assert_eq!(
+        [offset(160, 4, 8), offset(44, 1, 3), offset(0, 0, 5)],
+        [(0, 320), (0, 132), (0, 0)]
+    );
+    assert_eq!(offset(160, 4, 6), (ffi::QK_ERROR_INSIDE_BLOCK, 7));
+}
