@@ -1,3 +1,38 @@
-//! Benchmarks.
+//! A frame of a crowd, its stages, and two-bone IK, against the same work in glam.
+//!
+//! The elements of a case are characters.
 
-fn main() {}
+#[path = "../../examples/support/mod.rs"]
+mod motion_data;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod frame;
+mod limbs;
+mod scene;
+
+use scene::Scene;
+use support::Bench;
+
+fn main() {
+    let mut bench = Bench::from_arguments();
+    let typical = || Scene::generated(false);
+    for characters in [1, 100, 1000, 10_000] {
+        frame::compare(&mut bench, "crowd_frame", characters, &typical);
+    }
+    for characters in [1, 1000] {
+        frame::compare(&mut bench, "crowd_frame_all_channels", characters, &|| {
+            Scene::generated(true)
+        });
+        if std::env::var_os("QUATKERN_SHARED").is_some() {
+            frame::compare(&mut bench, "crowd_frame_31_recorded", characters, &|| {
+                Scene::recorded(31)
+            });
+            frame::compare(&mut bench, "crowd_frame_22_recorded", characters, &|| {
+                Scene::recorded(22)
+            });
+        }
+        frame::model_transforms(&mut bench, characters, &typical);
+    }
+    limbs::compare(&mut bench);
+}

@@ -4,9 +4,13 @@
 #![allow(dead_code)]
 
 use crate::motion_data::motion::Motion;
-use quatkern::clip::{Clip, ClipOptions};
-use quatkern::skeleton::{Poses, Skeleton, Transforms};
-use quatkern::{Quat, Result};
+use quatkern::clip::{Clip, ClipOptions, Playback};
+use quatkern::crowd::{Layer, Outputs, scratch_size};
+use quatkern::skeleton::{Poses, Skeleton, Transforms, TransformsMut};
+use quatkern::{Kernels, Quat, Result, View};
+use std::error::Error;
+use std::io;
+use std::process::ExitCode;
 
 pub fn skeleton(motion: &Motion) -> Result<Skeleton> {
     let parents: Vec<_> = motion.joints.iter().map(|joint| joint.parent).collect();
@@ -17,4 +21,27 @@ pub fn skeleton(motion: &Motion) -> Result<Skeleton> {
 pub fn clip(motion: &Motion, options: &ClipOptions<'_>) -> Result<Clip> {
     let frames = Transforms::new(&motion.rotations, &motion.translations);
     Clip::from_frames(Poses::new(frames, motion.joint_count())?, 1.0 / motion.frame_time, options)
+}
+
+/// Where each joint is in model space.
+pub fn positions(motion: &Motion, seconds: f64) -> Result<Vec<[f32; 3]>> {
+    let (skeleton, clips) = (skeleton(motion)?, [clip(motion, &ClipOptions::default())?]);
+    let joints = skeleton.joint_count();
+    let (mut rotations, mut positions) = (vec![Quat::IDENTITY; joints], vec![[0.0; 3]; joints]);
+    let mut out = Outputs::default();
+    out.model = Some(TransformsMut::new(&mut rotations, &mut positions).into());
+    let layers = [Layer::new(Playback::new(&clips, 0, View::one(&seconds)))];
+    let mut scratch = vec![0; scratch_size(joints, layers.len())];
+    Kernels::reproducible().animate(&out, &skeleton, &layers, &Default::default(), &mut scratch)?;
+    Ok(positions)
+}
+
+/// Reports a failure, unless it is only that the reader has gone.
+pub fn exit_code(program: &str, result: std::result::Result<(), Box<dyn Error>>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("{program}: {error}");
+    ExitCode::FAILURE
 }

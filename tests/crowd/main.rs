@@ -9,10 +9,12 @@ mod support;
 
 mod algebra;
 mod clips;
+mod exports;
 mod fixtures;
 mod frame;
 mod kinematics;
 mod layers;
+mod recorded;
 mod root_motion;
 mod skeleton;
 mod tracks;

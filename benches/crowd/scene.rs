@@ -1,0 +1,126 @@
+//! A skeleton, eight clips, and what each character plays.
+
+use crate::motion_data::{bvh, recorded_clips};
+use crate::support::random::Random;
+use glam::{DQuat, DVec3};
+use quatkern::skeleton::{Skeleton, Transform};
+
+const CLIPS: usize = 8;
+const FRAMES: usize = 121;
+
+pub struct Frames {
+    pub rate: f64,
+    /// Frame by frame.
+    pub transforms: Vec<Transform>,
+}
+
+pub struct Scene {
+    pub parents: Vec<Option<usize>>,
+    pub clips: Vec<Frames>,
+}
+
+pub struct Playing {
+    pub clip: usize,
+    pub time: f32,
+    pub weight: f32,
+}
+
+pub struct Character {
+    pub first: Playing,
+    pub second: Playing,
+}
+
+/// 64 joints: a spine and head, legs, and arms with five fingers each.
+fn humanoid() -> Vec<Option<usize>> {
+    let mut parents = vec![None];
+    let mut chain = |from: usize, len: usize| {
+        (0..len).fold(from, |parent, _| {
+            parents.push(Some(parent));
+            parents.len() - 1
+        })
+    };
+    let chest = chain(0, 3);
+    chain(chest, 2);
+    for _side in 0..2 {
+        chain(0, 5);
+        let hand = chain(chest, 4);
+        for _finger in 0..5 {
+            chain(hand, 4);
+        }
+    }
+    parents
+}
+
+fn transform(rotation: DQuat, translation: DVec3, scale: DVec3) -> Transform {
+    let [translation, scale] = [translation, scale].map(|v| v.as_vec3().to_array().into());
+    Transform { rotation: rotation.as_quat().to_array().into(), translation, scale }
+}
+
+impl Scene {
+    /// Four seconds at 30 Hz. Every joint turns and the root moves, as in motion capture; with
+    /// `all_channels`, every translation and scale changes too.
+    pub fn generated(all_channels: bool) -> Self {
+        let (parents, mut random) = (humanoid(), Random(1));
+        let mut clip = |_| {
+            let joints: Vec<_> = parents
+                .iter()
+                .map(|_| (random.rotation(), random.direction(), random.uniform(0.0, 6.0)))
+                .collect();
+            let pose = |frame: usize| {
+                joints.iter().enumerate().map(move |(joint, &(centre, axis, phase))| {
+                    let wave = (phase + std::f64::consts::TAU * frame as f64 / 30.0).sin();
+                    let [travel, growth] = [all_channels || joint == 0, all_channels]
+                        .map(|on| if on { 1.0 + 0.1 * wave } else { 1.0 });
+                    transform(
+                        centre * DQuat::from_axis_angle(axis, 0.8 * wave),
+                        axis * 0.2 * travel,
+                        DVec3::splat(growth),
+                    )
+                })
+            };
+            Frames { rate: 30.0, transforms: (0..FRAMES).flat_map(pose).collect() }
+        };
+        Self { clips: (0..CLIPS).map(&mut clip).collect(), parents }
+    }
+
+    /// Up to eight whole recorded clips of one hierarchy, at their own rates.
+    pub fn recorded(joints: usize) -> Self {
+        let motions = recorded_clips().into_iter().map(|path| bvh::read(path).expect("a BVH file"));
+        let motions: Vec<_> =
+            motions.filter(|motion| motion.joint_count() == joints).take(CLIPS).collect();
+        let clips = motions.iter().map(|motion| {
+            let keys = motion.rotations.iter().zip(&motion.translations);
+            let transforms =
+                keys.map(|(&q, &t)| transform(DQuat::from_array(q), t.into(), DVec3::ONE));
+            Frames { rate: 1.0 / motion.frame_time, transforms: transforms.collect() }
+        });
+        Self {
+            clips: clips.collect(),
+            parents: motions[0].joints.iter().map(|joint| joint.parent).collect(),
+        }
+    }
+
+    pub fn skeleton(&self) -> Skeleton {
+        Skeleton::new(&self.parents, &Transform::IDENTITY).expect("a valid skeleton")
+    }
+
+    pub fn characters(&self, count: usize) -> Vec<Character> {
+        let mut random = Random(2);
+        let mut character = |_| {
+            let (first, weight) =
+                (random.below(self.clips.len()), random.uniform(0.05, 0.95) as f32);
+            let second = (first + 1 + random.below(self.clips.len() - 1)) % self.clips.len();
+            let mut playing =
+                |clip, weight| Playing { clip, time: random.uniform(0.0, 20.0) as f32, weight };
+            Character { first: playing(first, 1.0 - weight), second: playing(second, weight) }
+        };
+        (0..count).map(&mut character).collect()
+    }
+}
+
+/// On to the next frame at 60 Hz, so that the keys in use keep changing.
+pub fn advance(characters: &mut [Character]) {
+    for time in characters.iter_mut().flat_map(|c| [&mut c.first.time, &mut c.second.time]) {
+        *time = if *time < 20.0 { *time + 1.0 / 60.0 } else { 0.0 };
+    }
+}
