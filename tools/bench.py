@@ -28,6 +28,34 @@ FLAGS = {
     "native": "-C target-cpu=native",
     "novec": "-C no-vectorize-loops -C no-vectorize-slp",
 }
+PAGE = ROOT / "docs" / "performance.md"
+CHART = ROOT / "docs" / "images" / "speed.svg"
+MARK = "<!-- tools/bench.py writes everything below. -->\n"
+CHARTED = [
+    ("multiply, against ultraviolet", "mul", "fastest", "ultraviolet", 512),
+    ("nlerp, against ultraviolet", "nlerp", "fastest", "ultraviolet", 512),
+    ("slerp, against ultraviolet", "slerp", "fastest", "ultraviolet", 512),
+    ("exp, against ultraviolet", "exp", "fastest", "ultraviolet", 512),
+    ("log, against ultraviolet", "log", "fastest", "ultraviolet", 512),
+    ("multiply on packed xyzw, against glam", "mul", "packed", "glam", 512),
+    ("slerp on packed xyzw, against glam", "slerp", "packed", "glam", 512),
+    ("Catmull-Rom, against glam", "catmull_rom", "fastest", "glam", 512),
+    (
+        "a frame of 1,000 characters, against glam",
+        "crowd_frame",
+        "fastest",
+        "glam",
+        1000,
+    ),
+    ("chain IK with limits, against glam", "chain_limited", "fastest", "glam", 512),
+    (
+        "Blow's normaliser, against a square root",
+        "normalize_blow",
+        "fastest",
+        "sqrt",
+        512,
+    ),
+]
 BACKENDS = ["scalar@novec", "scalar", "simd4", "simd8", "fastest"]
 
 Case = tuple[str, str, int]
@@ -68,7 +96,15 @@ def run(build: str, suites: list[str], pattern: str, round_number: int) -> None:
     environment = {**os.environ, "RUSTFLAGS": FLAGS[build], "CRITERION_HOME": str(home)}
     command = ["cargo", "bench", "--quiet"]
     if build:
-        command += ["--target-dir", str(ROOT / "target" / build)]
+        # These builds time only the kernels' benchmark, which needs no fitting.
+        command += [
+            "--target-dir",
+            str(ROOT / "target" / build),
+            "--no-default-features",
+        ]
+        suites = [suite for suite in suites if suite == "kernels"]
+        if not suites:
+            return
     for suite in suites:
         command += ["--bench", suite]
     command += ["--", "--quiet", pattern]
@@ -170,6 +206,33 @@ def report(targets: list[Target], times: Times) -> str:
     return "\n".join([*parts, "### Back ends, at 512 elements\n", backend_table(times)])
 
 
+def chart(times: Times) -> str:
+    bars = [
+        (label, times[operation, peer, size] / times[operation, ours, size])
+        for label, operation, ours, peer, size in CHARTED
+        if (operation, peer, size) in times
+    ]
+    left, top, pitch = 310, 40, 26
+    scale, bottom = 380 / max(ratio for _, ratio in bars), top + pitch * len(bars)
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{bottom + 12}"',
+        ' font-family="sans-serif" font-size="13">',
+        '<rect width="100%" height="100%" fill="white"/>',
+        '<text x="380" y="24" text-anchor="middle" font-size="15">',
+        "Times as fast, with everything at default flags. The line is a tie.</text>",
+    ]
+    for row, (label, ratio) in enumerate(bars):
+        y, width = top + pitch * row, round(ratio * scale)
+        end = left + max(width, round(scale)) + 6
+        lines += [
+            f'<text x="{left - 8}" y="{y + 14}" text-anchor="end">{label}</text>',
+            f'<rect x="{left}" y="{y}" width="{width}" height="19" fill="#0072b2"/>',
+            f'<text x="{end}" y="{y + 14}">{ratio:.1f}</text>',
+        ]
+    tie = f'<path d="M{left + scale:.0f} {top - 4}V{bottom}" stroke="#d55e00"/>'
+    return "\n".join([*lines, tie, "</svg>\n"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
@@ -180,6 +243,7 @@ def main() -> None:
     )
     parser.add_argument("--full", action="store_true", help="all builds and back ends")
     parser.add_argument("--reuse", action="store_true", help="report the last run")
+    parser.add_argument("--write", action="store_true", help="update the manual")
     options = parser.parse_args()
 
     targets = [
@@ -195,7 +259,13 @@ def main() -> None:
             for build in FLAGS if options.full else [""]:
                 if pattern := pattern_for(build, targets, options.full):
                     run(build, suites, pattern, round_number)
-    print(report(targets, read_times()))
+    times = read_times()
+    text = report(targets, times)
+    print(text)
+    if options.write:
+        introduction = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
+        PAGE.write_text(f"{introduction}{MARK}\n{text}", encoding="utf-8")
+        CHART.write_text(chart(times), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -109,6 +109,18 @@ pub fn run(bench: &mut Bench, count: usize) {
         k.catmull_rom_vectors(out, None, a, b, c, d, t, VectorSpace::Position)
     });
     through_c(bench, count);
+
+    // Blow's forms against the root and division that they stand in for.
+    let kernels = Kernels::fastest();
+    let [a, b] = [0, 1].map(|seed| move || Soa::from_iter(rotations(count, seed)));
+    bench.case("normalize_blow", "sqrt", count, || {
+        let (mut out, a) = (a(), a());
+        move || kernels.normalize(black_box(&mut out), &a).unwrap()
+    });
+    bench.case("nlerp_blow", "sqrt", count, || {
+        let (mut out, a, b, t) = (a(), a(), b(), Soa::from_iter(fractions(count, 2)));
+        move || kernels.nlerp(black_box(&mut out), &a, &b, &t).unwrap()
+    });
 }
 
 /// The short way round, which is the common case of `log`.

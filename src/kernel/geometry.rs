@@ -1,6 +1,7 @@
 //! Angles, arcs and splits of rotations.
 
 use super::exponential::{difference, exp, short_log};
+use super::interpolate::normalize_near_unit;
 use super::{Quaternion, Vector};
 use crate::Frame;
 use crate::math;
@@ -70,6 +71,7 @@ pub fn swing_twist<L: Lanes>(q: Quaternion<L>, axis: Vector<L>) -> (Quaternion<L
     let axis = Vector::from_array(scaled.unit());
     let along = q.v.dot(axis) * L::one().keep_if(!scaled.was_zero());
     let [sin, cos] = math::normalize([along, q.w], [0.0, 1.0]);
-    let twist = Quaternion::new(axis * sin, cos).positive();
+    // Any error in the twist's length would show twice in swing·twist.
+    let twist = normalize_near_unit(Quaternion::new(axis * sin, cos)).positive();
     (q.mul_conjugate(twist), twist)
 }

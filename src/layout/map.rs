@@ -29,8 +29,8 @@ const MAX_COMPONENTS: usize = 64;
 /// the formula the inputs are lane values and `L` is their type. Variables after the `;` are
 /// `Copy` and passed through. The first output gives the length.
 ///
-/// With `fuse_packed` before the outputs, a second loop is compiled that transposes packed
-/// vectors and quaternions in registers. That pays where the formula is cheap and common.
+/// With `fuse_packed` before the outputs, more loops are compiled: one that transposes packed
+/// vectors and quaternions in registers, and one for blocks. That pays where the formula is cheap and common.
 macro_rules! map {
     ($isa:expr, fuse_packed $($rest:tt)*) => { $crate::layout::map!(@fuse true, $isa, $($rest)*) };
     (
@@ -50,20 +50,31 @@ macro_rules! map {
         ) {
             let mut next = 0;
             // SAFETY: the ports come in this order, with these types.
-            $(let mut $out = unsafe { ports[next].stream::<$Out>() }; next += 1;)+
+            $(let $out = unsafe { ports[next].stream::<$Out>() }; next += 1;)+
             // SAFETY: as above.
-            $(let mut $in = unsafe { ports[next].stream::<$In>() }; next += 1;)+
-            for _ in 0..groups {
-                for part in 0..$crate::simd::BLOCK / L::WIDTH {
-                    let lane = part * L::WIDTH;
-                    // SAFETY: the lanes are within a group that the caller vouches for.
-                    $(let $in = unsafe { $in.load::<L, PACKED>(lane) };)+
-                    let values = $formula;
-                    // SAFETY: as above.
-                    unsafe { Sink::<L>::store::<PACKED>(&($($out),+), lane, values) };
+            $(let $in = unsafe { ports[next].stream::<$In>() }; next += 1;)+
+            let run = $crate::simd::inlined(#[inline(always)] |in_blocks: bool| {
+                $(let mut $out = $out.assuming(in_blocks);)+
+                $(let mut $in = $in.assuming(in_blocks);)+
+                for _ in 0..groups {
+                    for part in 0..$crate::simd::BLOCK / L::WIDTH {
+                        let lane = part * L::WIDTH;
+                        // SAFETY: the lanes are within a group that the caller vouches for.
+                        $(let $in = unsafe { $in.load::<L, PACKED>(lane) };)+
+                        let values = $formula;
+                        // SAFETY: as above.
+                        unsafe { Sink::<L>::store::<PACKED>(&($($out),+), lane, values) };
+                    }
+                    $($out.advance();)+
+                    $($in.advance();)+
                 }
-                $($out.advance();)+
-                $($in.advance();)+
+            });
+            // Blocks need one address register an operand, not one a component.
+            let is_worth_a_loop = $fuse && !PACKED && L::WIDTH == $crate::simd::BLOCK;
+            if is_worth_a_loop $(&& $out.is_in_blocks())+ $(&& $in.is_in_blocks())+ {
+                run(true)
+            } else {
+                run(false)
             }
         }
 

@@ -25,6 +25,26 @@ impl<T: Value> Stream<T> {
         Self { pointers, offset: 0, step: T::COUNT * size_of::<Block>() }
     }
 
+    /// Whether each component's run follows the one before.
+    #[inline(always)]
+    pub fn is_in_blocks(&self) -> bool {
+        let (blocks, mut same) = (Self::over(self.pointers[0].cast()), true);
+        for c in 1..T::COUNT {
+            same &= self.pointers[c] == blocks.pointers[c];
+        }
+        same
+    }
+
+    /// The same stream, with the compiler told what [`Self::is_in_blocks`] has found.
+    #[inline(always)]
+    pub fn assuming(self, in_blocks: bool) -> Self {
+        if in_blocks {
+            Self { pointers: Self::over(self.pointers[0].cast()).pointers, ..self }
+        } else {
+            self
+        }
+    }
+
     #[inline(always)]
     pub fn advance(&mut self) {
         self.offset = self.offset.wrapping_add(self.step);
