@@ -49,8 +49,8 @@ int main(void) {
     qk_mean_info info = {.size = sizeof info};
     const qk_quats sweep = qk_quats_arrays(x, y, z, w);
     check(qk_mean(QK_FASTEST, COUNT, mean, sweep, qk_floats_none(), &info));
-    printf("mean of %d rotations: %.7f %.7f %.7f %.7f, gap %.3f\n", COUNT, mean[0], mean[1], mean[2],
-           mean[3], info.gap);
+    printf("mean of %d rotations: %.7f %.7f %.7f %.7f, gap %.3f\n", COUNT, mean[0], mean[1],
+           mean[2], mean[3], info.gap);
     require(error(mean[0], mean[1], mean[2], mean[3], pi) < 2e-6, "the mean is the half turn");
 
     /* Bad input gets a status with a message. */

@@ -46,9 +46,11 @@ void with_eigen() {
         const Eigen::Vector4d q = blend[i].coeffs().template cast<double>();
         sum += q * q.transpose();
     }
-    const Eigen::Quaterniond expected(Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d>(sum).eigenvectors().col(3));
+    const Eigen::Quaterniond expected(
+        Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d>(sum).eigenvectors().col(3));
     // Scattered rotations barely determine their mean, which magnifies rounding.
-    require(Eigen::Quaternionf(mean).cast<double>().angularDistance(expected) < 1e-4, "so does the mean");
+    require(Eigen::Quaternionf(mean).cast<double>().angularDistance(expected) < 1e-4,
+            "so does the mean");
 }
 
 struct Node {
@@ -84,7 +86,8 @@ void with_glm() {
         const glm::vec3 moved = expected * before[i].position;
         require(glm::length(scene[i].rotation - expected) < 1e-6f, "the product agrees with GLM");
         require(glm::distance(scene[i].position, moved) < 2e-6f, "so do the positions");
-        require(glm::distance(scene[i].basis * before[i].position, moved) < 2e-6f, "so do the matrices");
+        require(glm::distance(scene[i].basis * before[i].position, moved) < 2e-6f,
+                "so do the matrices");
     }
 }
 

@@ -9,6 +9,9 @@
 
 namespace qk {
 
+/// The library's version, to compare with QK_VERSION.
+inline uint32_t version() { return qk_version(); }
+inline const char *version_string() { return qk_version_string(); }
 /// Whether the library has everything that these headers declare.
 inline Status check_version() { return qk_check_version(QK_VERSION); }
 
@@ -64,14 +67,22 @@ struct Count {
 };
 
 template <class T>
-qk_status fault_of(const T &) { return QK_OK; }
+qk_status fault_of(const T &) {
+    return QK_OK;
+}
 template <class Raw>
-qk_status fault_of(const Checked<Raw> &argument) { return argument.fault; }
+qk_status fault_of(const Checked<Raw> &argument) {
+    return argument.fault;
+}
 
 template <class T>
-T raw_of(const T &argument) { return argument; }
+T raw_of(const T &argument) {
+    return argument;
+}
 template <class Raw>
-Raw raw_of(const Checked<Raw> &argument) { return argument.raw; }
+Raw raw_of(const Checked<Raw> &argument) {
+    return argument.raw;
+}
 inline size_t raw_of(const Count &count) { return count.value == any_length ? 0 : count.value; }
 
 /// Counts come by reference, so they are read only after every view has had its say.
@@ -132,7 +143,8 @@ private:
 
 }  // namespace detail
 
-/// An options struct with its defaults, as in `auto options = qk::defaults(qk_average_options_init)`.
+/// An options struct with its defaults, as in `auto options =
+/// qk::defaults(qk_average_options_init)`.
 template <class Options>
 Options defaults(qk_status (*init)(Options *, uint32_t)) {
     Options options{};

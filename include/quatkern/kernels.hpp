@@ -3,7 +3,7 @@
 #ifndef QUATKERN_KERNELS_HPP
 #define QUATKERN_KERNELS_HPP
 
-#include "rig.hpp"
+#include "models.hpp"
 
 namespace qk {
 
@@ -37,39 +37,23 @@ public:
 
     // Algebra
 
-    Status mul(QuatsMut out, Quats a, Quats b) const {
-        return each(qk_mul, out, a, b);
-    }
+    Status mul(QuatsMut out, Quats a, Quats b) const { return each(qk_mul, out, a, b); }
     Status conjugate_mul(QuatsMut out, Quats a, Quats b) const {
         return each(qk_conjugate_mul, out, a, b);
     }
     Status mul_conjugate(QuatsMut out, Quats a, Quats b) const {
         return each(qk_mul_conjugate, out, a, b);
     }
-    Status conjugate(QuatsMut out, Quats q) const {
-        return each(qk_conjugate, out, q);
-    }
-    Status inverse(QuatsMut out, Quats q) const {
-        return each(qk_inverse, out, q);
-    }
-    Status dot(FloatsMut out, Quats a, Quats b) const {
-        return each(qk_dot, out, a, b);
-    }
-    Status normalize(QuatsMut out, Quats q) const {
-        return each(qk_normalize, out, q);
-    }
+    Status conjugate(QuatsMut out, Quats q) const { return each(qk_conjugate, out, q); }
+    Status inverse(QuatsMut out, Quats q) const { return each(qk_inverse, out, q); }
+    Status dot(FloatsMut out, Quats a, Quats b) const { return each(qk_dot, out, a, b); }
+    Status normalize(QuatsMut out, Quats q) const { return each(qk_normalize, out, q); }
     Status normalize_near_unit(QuatsMut out, Quats q) const {
         return each(qk_normalize_near_unit, out, q);
     }
-    Status normalize_blow(QuatsMut out, Quats q) const {
-        return each(qk_normalize_blow, out, q);
-    }
-    Status rotate(Vec3sMut out, Quats q, Vec3s v) const {
-        return each(qk_rotate, out, q, v);
-    }
-    Status make_positive(QuatsMut out, Quats q) const {
-        return each(qk_make_positive, out, q);
-    }
+    Status normalize_blow(QuatsMut out, Quats q) const { return each(qk_normalize_blow, out, q); }
+    Status rotate(Vec3sMut out, Quats q, Vec3s v) const { return each(qk_rotate, out, q, v); }
+    Status make_positive(QuatsMut out, Quats q) const { return each(qk_make_positive, out, q); }
     Status align(QuatsMut out, Quats q, Quats reference) const {
         return each(qk_align, out, q, reference);
     }
@@ -97,15 +81,9 @@ public:
 
     // Exponentials and angular velocity
 
-    Status sinc(FloatsMut out, const Numbers &x) const {
-        return each(qk_sinc, out, x);
-    }
-    Status exp(QuatsMut out, Vec3s half_angle) const {
-        return each(qk_exp, out, half_angle);
-    }
-    Status log(Vec3sMut out, Quats q) const {
-        return each(qk_log, out, q);
-    }
+    Status sinc(FloatsMut out, const Numbers &x) const { return each(qk_sinc, out, x); }
+    Status exp(QuatsMut out, Vec3s half_angle) const { return each(qk_exp, out, half_angle); }
+    Status log(Vec3sMut out, Quats q) const { return each(qk_log, out, q); }
     Status log_between(Vec3sMut out, Quats a, Quats b) const {
         return each(qk_log_between, out, a, b);
     }
@@ -149,9 +127,7 @@ public:
 
     // Conversions
 
-    Status to_matrix(MatricesMut<3, 3> out, Quats q) const {
-        return each(qk_to_matrix, out, q);
-    }
+    Status to_matrix(MatricesMut<3, 3> out, Quats q) const { return each(qk_to_matrix, out, q); }
     Status from_matrix(QuatsMut out, Matrices<3, 3> m) const {
         return each(qk_from_matrix, out, m);
     }
@@ -161,15 +137,9 @@ public:
     Status to_euler(Vec3sMut angles, Quats q, qk_euler_order order, qk_frame frame) const {
         return each(qk_to_euler, angles, q, order, frame);
     }
-    Status copy(QuatsMut out, Quats input) const {
-        return each(qk_copy_quats, out, input);
-    }
-    Status copy(Vec3sMut out, Vec3s input) const {
-        return each(qk_copy_vec3s, out, input);
-    }
-    Status copy(FloatsMut out, Floats input) const {
-        return each(qk_copy_floats, out, input);
-    }
+    Status copy(QuatsMut out, Quats input) const { return each(qk_copy_quats, out, input); }
+    Status copy(Vec3sMut out, Vec3s input) const { return each(qk_copy_vec3s, out, input); }
+    Status copy(FloatsMut out, Floats input) const { return each(qk_copy_floats, out, input); }
     template <int Rows, int Columns>
     Status copy(MatricesMut<Rows, Columns> out,
                 typename detail::Undeduced<Matrices<Rows, Columns>>::Type input) const {
@@ -243,9 +213,7 @@ public:
                         qk_mean_info *info = nullptr) const {
         return each(qk_hemispherize, out, mean_xyzw, q, weights, info);
     }
-    Status unroll(QuatsMut out, Quats track) const {
-        return each(qk_unroll, out, track);
-    }
+    Status unroll(QuatsMut out, Quats track) const { return each(qk_unroll, out, track); }
     Status unroll_poses(QuatGridMut out, QuatGrid poses) const {
         return each_pose(qk_unroll_poses, out, poses);
     }
@@ -319,9 +287,7 @@ public:
     Status compose(TransformsMut out, Transforms a, Transforms b) const {
         return each(qk_compose, out, a, b);
     }
-    Status invert(TransformsMut out, Transforms a) const {
-        return each(qk_invert, out, a);
-    }
+    Status invert(TransformsMut out, Transforms a) const { return each(qk_invert, out, a); }
     Status make_additive(PosesMut out, Poses poses, Poses reference, qk_frame frame) const {
         return each_pose(qk_make_additive, out, poses, reference, frame);
     }
@@ -340,7 +306,8 @@ public:
         const qk_velocities rates{sizeof rates, rows.join(joints, velocities.angular, fault),
                                   rows.join(joints, velocities.linear, fault),
                                   rows.join(joints, velocities.scale, fault)};
-        const bool wanted = rates.angular.row.lanes || rates.linear.row.lanes || rates.scale.row.lanes;
+        const bool wanted =
+            rates.angular.row.lanes || rates.linear.row.lanes || rates.scale.row.lanes;
         return call(qk_sample, rows, joints, rows(joints, out), wanted ? &rates : nullptr,
                     rows(playback), scratch.memory, scratch.size, error);
     }
@@ -366,12 +333,16 @@ public:
         qk_status fault = QK_OK;
         qk_layer stack[N];
         for (size_t i = 0; i < N; ++i) stack[i] = rows.join(joints, layers[i], fault);
-        const qk_outputs outputs{sizeof outputs, out.matrices.shape, out.skinning.shape,
-                                 rows.join(joints, out.local, fault), rows.join(joints, out.model, fault),
+        const qk_outputs outputs{sizeof outputs,
+                                 out.matrices.shape,
+                                 out.skinning.shape,
+                                 rows.join(joints, out.local, fault),
+                                 rows.join(joints, out.model, fault),
                                  rows.join(joints, out.matrices, fault),
                                  rows.join(entries, out.skinning, fault)};
-        return fault ? fault : call(qk_animate, rows, N, &outputs, skeleton.get(), +stack, options,
-                                    scratch.memory, scratch.size, error);
+        return fault ? fault
+                     : call(qk_animate, rows, N, &outputs, skeleton.get(), +stack, options,
+                            scratch.memory, scratch.size, error);
     }
 
     // Kinematics and two-bone IK
@@ -388,7 +359,8 @@ public:
         return call(qk_model_to_local, rows, rows(joints, out), skeleton.get(), rows(joints, model),
                     options, scratch.memory, scratch.size);
     }
-    Status local_to_matrices(AffineGridMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
+    Status local_to_matrices(AffineGridMut out, const Skeleton &skeleton, Poses local,
+                             Scratch scratch,
                              const qk_kinematics_options *options = nullptr) const {
         Count rows, joints = skeleton.joints();
         return call(qk_local_to_matrices, rows, rows(joints, out), out.shape, skeleton.get(),
@@ -409,13 +381,112 @@ public:
                     View(&all.raw, all.count, all.fault));
     }
     /// `goals` stands in for those of `limb`.
-    Status two_bone_ik(PosesMut local, const Skeleton &skeleton, qk_limb limb, const TwoBoneGoals &goals,
-                       Transforms roots = {}, qk_error_info *error = nullptr) const {
+    Status two_bone_ik(PosesMut local, const Skeleton &skeleton, qk_limb limb,
+                       const TwoBoneGoals &goals, Transforms roots = {},
+                       qk_error_info *error = nullptr) const {
         Count rows, joints = skeleton.joints();
         const auto all = goals.view();
         limb.goals = &all.raw;
         return call(qk_two_bone_ik, rows, rows(joints, local), skeleton.get(),
                     rows(View(&limb, all.count, all.fault)), rows(roots), error);
+    }
+
+    // Joint models
+
+    Status to_scaled_tangents(Vec3GridMut out, const JointModels &models, QuatGrid poses) const {
+        return each_pose(qk_to_scaled_tangents, out, models.get(), poses);
+    }
+    Status from_scaled_tangents(QuatGridMut out, const JointModels &models,
+                                Vec3Grid tangents) const {
+        return each_pose(qk_from_scaled_tangents, out, models.get(), tangents);
+    }
+    Status mahalanobis_distance(FloatGridMut out, const JointModels &models, QuatGrid poses) const {
+        return each_pose(qk_mahalanobis_distance, out, models.get(), poses);
+    }
+    Status mahalanobis_between(FloatGridMut out, const JointModels &models, QuatGrid a,
+                               QuatGrid b) const {
+        return each_pose(qk_mahalanobis_between, out, models.get(), a, b);
+    }
+    Status joint_density(FloatGridMut out, const JointModels &models, QuatGrid poses) const {
+        return each_pose(qk_joint_density, out, models.get(), poses);
+    }
+    Status within_limits(FloatGridMut out, const JointModels &models, QuatGrid poses) const {
+        return each_pose(qk_within_limits, out, models.get(), poses);
+    }
+    Status project_to_limits(QuatGridMut out, const JointModels &models, QuatGrid poses,
+                             const qk_limit_options *options = nullptr) const {
+        return each_pose(qk_project_to_limits, out, models.get(), poses, options);
+    }
+    Status pull_to_means(QuatGridMut out, const JointModels &models, QuatGrid poses,
+                         FloatGrid strength) const {
+        return each_pose(qk_pull_to_means, out, models.get(), poses, strength);
+    }
+    Status random_rotations(QuatsMut out, uint64_t seed, uint64_t first = 0) const {
+        return each(qk_random_rotations, out, seed, first);
+    }
+    Status sample_poses(QuatGridMut out, const JointModels &models, uint64_t seed,
+                        uint64_t first = 0) const {
+        return each_pose(qk_sample_poses, out, models.get(), seed, first);
+    }
+    Status random_motion(QuatGridMut out, const JointModels &models, Quats start,
+                         const Numbers &times, uint64_t seed) const {
+        Count rows, joints;
+        return call(qk_random_motion, rows, joints, rows(joints, out), models.get(), joints(start),
+                    rows(times), seed);
+    }
+
+    // Blend spaces and eigenpostures
+
+    Status blend_space_poses(QuatGridMut out, FloatsMut residual, const BlendSpace &space,
+                             BlendInputs queries,
+                             const qk_blend_space_options *options = nullptr) const {
+        Count rows, joints;
+        return call(qk_blend_space_poses, rows, joints, rows(joints, out), rows(residual),
+                    space.get(), rows(queries), options);
+    }
+    Status blend_space_weights(FloatGridMut out, const BlendSpace &space, BlendInputs queries,
+                               const qk_blend_space_options *options = nullptr) const {
+        Count rows, examples;
+        return call(qk_blend_space_weights, rows, examples, rows(examples, out), space.get(),
+                    rows(queries), options);
+    }
+    Status encode_postures(FloatGridMut out, const Eigenpostures &postures, QuatGrid poses) const {
+        Count rows, joints{postures ? postures.joint_count() : any_length}, components;
+        return call(qk_encode_postures, rows, joints, components, rows(components, out),
+                    postures.get(), rows(joints, poses));
+    }
+    Status decode_postures(QuatGridMut out, const Eigenpostures &postures,
+                           FloatGrid coefficients) const {
+        Count rows, joints, components;
+        return call(qk_decode_postures, rows, joints, components, rows(joints, out), postures.get(),
+                    rows(components, coefficients));
+    }
+    Status project_postures(QuatGridMut out, const Eigenpostures &postures, QuatGrid poses) const {
+        return each_pose(qk_project_postures, out, postures.get(), poses);
+    }
+
+    // Chain IK
+
+    Status chain_effectors(Vec3sMut out, const Chain &chain, Poses poses) const {
+        Count rows, joints;
+        return call(qk_chain_effectors, rows, joints, rows(out), chain.get(), rows(joints, poses));
+    }
+    Status solve_chain(QuatGridMut out, FloatsMut residual, FloatsMut angle_residual,
+                       const Chain &chain, Poses poses, Vec3s goals, Quats goal_orientations = {},
+                       const qk_chain_options *options = nullptr) const {
+        Count rows, joints;
+        return call(qk_solve_chain, rows, joints, rows(joints, out), rows(residual),
+                    rows(angle_residual), chain.get(), rows(joints, poses), rows(goals),
+                    rows(goal_orientations), options);
+    }
+    Status solve_expressive(QuatGridMut out, FloatsMut residual, FloatsMut angle_residual,
+                            const Chain &chain, Poses poses, Vec3s goals, Quats goal_orientations,
+                            const qk_chain_options *options,
+                            const qk_expressive_options *expressive) const {
+        Count rows, joints;
+        return call(qk_solve_expressive, rows, joints, rows(joints, out), rows(residual),
+                    rows(angle_residual), chain.get(), rows(joints, poses), rows(goals),
+                    rows(goal_orientations), options, expressive);
     }
 };
 

@@ -64,12 +64,14 @@ using Playback = View<qk_playback>;
 inline Playback playback(Span<const qk_clip *const> clips, Indices which, Floats times) {
     if (which.fault) times.fault = which.fault;
     detail::agree(times.count, which.count, times.fault);
-    return {qk_playback_of(clips.first, clips.count, which.raw, times.raw), times.count, times.fault};
+    return {qk_playback_of(clips.first, clips.count, which.raw, times.raw), times.count,
+            times.fault};
 }
 
 /// A layer of clips or of poses, with an optional weight per character and mask per joint.
 struct Layer : Grid<qk_layer> {
-    Layer(Playback source, Floats weights = {}, qk_layer_mode mode = QK_LAYER_BLEND, Floats mask = {})
+    Layer(Playback source, Floats weights = {}, qk_layer_mode mode = QK_LAYER_BLEND,
+          Floats mask = {})
         : Grid({}, source.count, any_length, source.fault) {
         raw.playback = source.raw;
         finish(weights, mode, mask);
@@ -138,7 +140,8 @@ struct Scratch {
 
     Scratch(void *first, size_t bytes) : memory(first), size(bytes) {}
     template <class Range, class = decltype(std::data(std::declval<Range &>()))>
-    Scratch(Range &range) : Scratch(std::data(range), std::size(range) * sizeof *std::data(range)) {}
+    Scratch(Range &range)
+        : Scratch(std::data(range), std::size(range) * sizeof *std::data(range)) {}
 };
 
 }  // namespace qk

@@ -189,7 +189,8 @@ struct Span {
 
     Span() = default;
     Span(T *pointer, size_t length) : first(pointer), count(length) {}
-    template <class Range, class Element = std::remove_pointer_t<decltype(std::data(std::declval<Range &>()))>,
+    template <class Range,
+              class Element = std::remove_pointer_t<decltype(std::data(std::declval<Range &>()))>,
               class = std::enable_if_t<std::is_same_v<const Element, const T> &&
                                        std::is_convertible_v<Element *, T *>>>
     Span(Range &&range) : first(std::data(range)), count(std::size(range)) {}
@@ -255,11 +256,16 @@ auto view_of(Run<T> run, Read read, Write write) {
 template <int Rows, int Columns, class Scalar, int Lines, int Length, class T>
 auto matrices_of(Run<T> run, bool by_column) {
     constexpr size_t line = sizeof(T) / Lines;
-    static_assert(line == Length * sizeof(Scalar) || line == 4 * sizeof(Scalar),
-                  "the type does not have the size of such a matrix; for doubles, add <..., double>");
+    static_assert(
+        line == Length * sizeof(Scalar) || line == 4 * sizeof(Scalar),
+        "the type does not have the size of such a matrix; for doubles, add <..., double>");
     using Raw = std::conditional_t<std::is_const_v<T>, qk_matrices, qk_matrices_mut>;
-    const Raw raw{run.first, by_column ? sizeof(Scalar) : line, by_column ? line : sizeof(Scalar),
-                  run.stride, 1, element_of<Scalar>()};
+    const Raw raw{run.first,
+                  by_column ? sizeof(Scalar) : line,
+                  by_column ? line : sizeof(Scalar),
+                  run.stride,
+                  1,
+                  element_of<Scalar>()};
     return View<Raw, Rows, Columns>(raw, run.count);
 }
 
@@ -292,8 +298,9 @@ auto wxyz(Range &&range, Member... member) {
 template <class Scalar = float, class Range, class... Member>
 auto xyz(Range &&range, Member... member) {
     const auto run = detail::run_of(range, member...);
-    static_assert(sizeof(*run.first) == 3 * sizeof(Scalar) || sizeof(*run.first) == 4 * sizeof(Scalar),
-                  "a vector has three components");
+    static_assert(
+        sizeof(*run.first) == 3 * sizeof(Scalar) || sizeof(*run.first) == 4 * sizeof(Scalar),
+        "a vector has three components");
     return detail::view_of<Scalar>(run, qk_vec3s_of, qk_vec3s_mut_of);
 }
 
@@ -328,7 +335,8 @@ auto arrays(Range &&x, Rest &&...rest) {
     auto first = floats(x);
     (detail::agree(first.count, std::size(rest), first.fault), ...);
     constexpr bool writable = std::is_same_v<decltype(first), FloatsMut>;
-    using Raw = std::conditional_t<sizeof...(Rest) == 3, std::conditional_t<writable, qk_quats_mut, qk_quats>,
+    using Raw = std::conditional_t<sizeof...(Rest) == 3,
+                                   std::conditional_t<writable, qk_quats_mut, qk_quats>,
                                    std::conditional_t<writable, qk_vec3s_mut, qk_vec3s>>;
     const Raw raw{std::data(x), std::data(rest)..., first.raw.stride, 1, first.raw.element};
     return View(raw, first.count, first.fault);
@@ -337,7 +345,9 @@ auto arrays(Range &&x, Rest &&...rest) {
 /// Rotations, translations and optional scales as transforms, which can be written if all can.
 template <class Rotations, class Translations, class Scales = Vec3sMut>
 auto transforms(Rotations rotations, Translations translations, Scales scales = {}) {
-    qk_status fault = rotations.fault ? rotations.fault : translations.fault ? translations.fault : scales.fault;
+    qk_status fault = rotations.fault      ? rotations.fault
+                      : translations.fault ? translations.fault
+                                           : scales.fault;
     size_t count = rotations.count;
     detail::agree(count, translations.count, fault);
     detail::agree(count, scales.count, fault);
@@ -345,7 +355,8 @@ auto transforms(Rotations rotations, Translations translations, Scales scales = 
                   std::is_same_v<Scales, Vec3sMut>) {
         return TransformsMut({rotations.raw, translations.raw, scales.raw}, count, fault);
     } else {
-        return Transforms({Quats(rotations).raw, Vec3s(translations).raw, Vec3s(scales).raw}, count, fault);
+        return Transforms({Quats(rotations).raw, Vec3s(translations).raw, Vec3s(scales).raw}, count,
+                          fault);
     }
 }
 
@@ -353,7 +364,8 @@ auto transforms(Rotations rotations, Translations translations, Scales scales = 
 template <class Raw, int Rows, int Columns>
 auto rows_of(View<Raw, Rows, Columns> view, size_t columns) {
     const bool any = view.count == any_length;
-    if (!view.fault && (columns == 0 || (!any && view.count % columns))) view.fault = QK_ERROR_LENGTH_MISMATCH;
+    if (!view.fault && (columns == 0 || (!any && view.count % columns)))
+        view.fault = QK_ERROR_LENGTH_MISMATCH;
     auto raw = detail::cut(view.raw, columns, view.fault);
     const size_t rows = any || view.fault ? any_length : view.count / columns;
     return Grid<decltype(raw), Rows, Columns>(raw, rows, columns, view.fault);

@@ -83,3 +83,40 @@ fn threads_that_share_handles_get_the_bits_of_one_thread() {
         });
     }
 }
+
+/// Each `qk_` name in a text, with all that comes after it.
+fn c_names(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.match_indices("qk_").map(|(start, _)| {
+        let rest = &text[start..];
+        rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap())
+    })
+}
+
+/// The header's declarations start in the first column, and its own helpers are `static`.
+fn exports() -> Vec<&'static str> {
+    let lines = include_str!("../../include/quatkern.h").split_inclusive('\n');
+    let declarations =
+        lines.filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("static"));
+    let names = declarations.flat_map(c_names).filter(|(_, after)| after.starts_with('('));
+    let names: Vec<_> = names.map(|(name, _)| name).collect();
+    assert!(names.contains(&"qk_mul") && names.contains(&"qk_version_string"));
+    names
+}
+
+#[test]
+fn every_export_is_driven() {
+    let mut missing = exports();
+    missing.retain(|&name| !every_entry().any(|entry| entry.name == name));
+    assert!(missing.is_empty(), "add a row under tests/c_abi for {missing:?}");
+}
+
+#[test]
+fn every_export_is_in_the_cpp_layer() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/include/quatkern"));
+    let read = |entry: std::io::Result<std::fs::DirEntry>| std::fs::read_to_string(entry?.path());
+    let layer: String = folder.unwrap().map(read).collect::<Result<_, _>>().unwrap();
+    let mut missing = exports();
+    // `qk::defaults` takes any of the `_init` calls.
+    missing.retain(|&name| !name.ends_with("_init") && !c_names(&layer).any(|(n, _)| n == name));
+    assert!(missing.is_empty(), "add a call under include/quatkern for {missing:?}");
+}

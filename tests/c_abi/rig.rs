@@ -35,7 +35,9 @@ entries! { c;
     };
     qk_sample {
         let (memory, size) = scratch(c, 0);
-        c.check(qk_sample(c.backend, c.rows, c.count, c.any(), c.any(), c.any(), memory, size, c.any()))
+        c.check(qk_sample(
+            c.backend, c.rows, c.count, c.any(), c.any(), c.any(), memory, size, c.any(),
+        ))
     };
     qk_root_motion(backend, rows, [c.rows], _, {times(c)}, _);
 
@@ -43,26 +45,36 @@ entries! { c;
     qk_blend {
         let count = c.size(&[1, 2, 4], &[0]);
         let ((memory, size), layers) = (scratch(c, count), layers(c, count));
-        c.check(qk_blend(c.backend, c.rows, count, c.any(), c.any(), layers, c.any(), memory, size, c.any()))
+        c.check(qk_blend(
+            c.backend, c.rows, count, c.any(), c.any(), layers, c.any(), memory, size, c.any(),
+        ))
     };
 
     qk_kinematics_options_init { init(c, qk_kinematics_options_init) };
     qk_local_to_model {
         let (memory, size) = scratch(c, 0);
-        c.check(qk_local_to_model(c.backend, c.rows, c.any(), c.any(), c.any(), c.any(), memory, size))
+        c.check(qk_local_to_model(
+            c.backend, c.rows, c.any(), c.any(), c.any(), c.any(), memory, size,
+        ))
     };
     qk_model_to_local {
         let (memory, size) = scratch(c, 0);
-        c.check(qk_model_to_local(c.backend, c.rows, c.any(), c.any(), c.any(), c.any(), memory, size))
+        c.check(qk_model_to_local(
+            c.backend, c.rows, c.any(), c.any(), c.any(), c.any(), memory, size,
+        ))
     };
     qk_local_to_matrices {
         let ((memory, size), (out, shape)) = (scratch(c, 0), matrices(c));
-        c.check(qk_local_to_matrices(c.backend, c.rows, out, shape, c.any(), c.any(), c.any(), memory, size))
+        c.check(qk_local_to_matrices(
+            c.backend, c.rows, out, shape, c.any(), c.any(), c.any(), memory, size,
+        ))
     };
     qk_skinning_matrices {
         let ((memory, size), (out, shape)) = (scratch(c, 0), matrices(c));
         let model = c.all(Matrices(3, 4));
-        c.check(qk_skinning_matrices(c.backend, c.rows, c.count, out, shape, model, c.any(), memory, size, c.any()))
+        c.check(qk_skinning_matrices(
+            c.backend, c.rows, c.count, out, shape, model, c.any(), memory, size, c.any(),
+        ))
     };
 
     qk_two_bone_turns(backend, count, _, _, _, _, _, {c.optional(c.any())}, {goals(c, c.count)});
@@ -90,13 +102,19 @@ entries! { c;
             skin: c.any(),
         }]);
         let ((memory, size), layers) = (scratch(c, count), layers(c, count));
-        c.check(qk_animate(c.backend, c.rows, count, out, c.any(), layers, options, memory, size, c.any()))
+        c.check(qk_animate(
+            c.backend, c.rows, count, out, c.any(), layers, options, memory, size, c.any(),
+        ))
     };
 }
 
 options! { c;
-    qk_velocities { angular: c.optional(c.any()), linear: c.optional(c.any()), scale: c.optional(c.any()) }
-    qk_blend_options { rest_threshold: c.optional(c.number(0.0, 1.0)), average: c.optional(c.any()) }
+    qk_velocities {
+        angular: c.optional(c.any()), linear: c.optional(c.any()), scale: c.optional(c.any())
+    }
+    qk_blend_options {
+        rest_threshold: c.optional(c.number(0.0, 1.0)), average: c.optional(c.any())
+    }
     qk_kinematics_options {
         subtree: if c.one_in(3) { joint(c) as i32 } else { QK_ALL_JOINTS },
         roots: c.optional(c.view(c.rows)),

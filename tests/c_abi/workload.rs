@@ -3,6 +3,7 @@
 pub mod arguments;
 pub mod case;
 mod kernels;
+mod models;
 mod rig;
 
 use case::{Case, Handles, Mood, mix};
@@ -46,7 +47,7 @@ fn init<T>(case: &Case, init: unsafe extern "C" fn(*mut T, u32) -> i32) {
 }
 
 pub fn every_entry() -> impl Iterator<Item = &'static Entry> {
-    [kernels::ENTRIES, rig::ENTRIES].into_iter().flatten()
+    [kernels::ENTRIES, rig::ENTRIES, models::ENTRIES].into_iter().flatten()
 }
 
 impl Entry {

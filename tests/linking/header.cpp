@@ -48,7 +48,8 @@ void constness_follows_the_range() {
 void every_kind_of_range_is_viewed() {
     Bone bones[2] = {{{1, 2, 3}, identity, 0.25}, {{4, 5, 6}, identity, 0.75}};
     const auto rotations = qk::xyzw(bones, &Bone::rotation);
-    EXPECT(kernels.slerp(rotations, rotations, qk::xyzw(qk::one(about_z(2))), qk::floats(bones, &Bone::weight)));
+    EXPECT(kernels.slerp(rotations, rotations, qk::xyzw(qk::one(about_z(2))),
+                         qk::floats(bones, &Bone::weight)));
     EXPECT(near(bones[0].rotation, about_z(0.5f)) && near(bones[1].rotation, about_z(1.5f)));
 
     std::vector<double> x(2), y(2), z(2), w(2);
@@ -71,8 +72,10 @@ void lengths_are_checked() {
     EXPECT_STATUS(kernels.pow(out, out, qk::floats(w)), QK_ERROR_LENGTH_MISMATCH);
     EXPECT_STATUS(kernels.copy(out, qk::arrays(x, y, z, w)), QK_ERROR_LENGTH_MISMATCH);
     EXPECT_STATUS(kernels.copy(out, qk::xyzw(four).slice(2, 3)), QK_ERROR_INDEX_OUT_OF_RANGE);
-    EXPECT_STATUS(kernels.mean_poses(out, {}, qk::rows_of(qk::xyzw(four), 3)), QK_ERROR_LENGTH_MISMATCH);
-    EXPECT_STATUS(kernels.mean_poses(out, {}, qk::rows_of(qk::xyzw(four), 2)), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT_STATUS(kernels.mean_poses(out, {}, qk::rows_of(qk::xyzw(four), 3)),
+                  QK_ERROR_LENGTH_MISMATCH);
+    EXPECT_STATUS(kernels.mean_poses(out, {}, qk::rows_of(qk::xyzw(four), 2)),
+                  QK_ERROR_LENGTH_MISMATCH);
     EXPECT(three[0] == about_z(1));
 
     EXPECT(kernels.copy(qk::xyzw(four).slice(1, 3), out));
@@ -94,7 +97,8 @@ void grids_and_options_arrive() {
 
     const double key_times[] = {0, 1, 1, 3};
     auto error = qk::info<qk_error_info>();
-    EXPECT_STATUS(kernels.resample(qk::xyzw(blend), {}, qk::floats(key_times), qk::xyzw(poses), 0.5, nullptr, &error),
+    EXPECT_STATUS(kernels.resample(qk::xyzw(blend), {}, qk::floats(key_times), qk::xyzw(poses), 0.5,
+                                   nullptr, &error),
                   QK_ERROR_REPEATED_TIME);
     EXPECT(error.has_index && error.index == 2);
 }
@@ -111,8 +115,10 @@ auto transforms_of(Range &joints) {
 
 // Two bones of length 1 along x, and two frames in which the first turns from 0 to 1 rad.
 const int32_t parents[] = {QK_NO_PARENT, 0, 1};
-const std::vector<Joint> rest = {{identity, {0, 0, 0}}, {identity, {1, 0, 0}}, {identity, {1, 0, 0}}};
-const std::vector<Joint> frames = {rest[0], rest[1], rest[2], {about_z(1), {0, 0, 0}}, rest[1], rest[2]};
+const std::vector<Joint> rest = {
+    {identity, {0, 0, 0}}, {identity, {1, 0, 0}}, {identity, {1, 0, 0}}};
+const std::vector<Joint> frames = {rest[0], rest[1], rest[2], {about_z(1), {0, 0, 0}},
+                                   rest[1], rest[2]};
 
 void owners_move_and_survive_failure() {
     static_assert(!std::is_copy_constructible_v<qk::Skeleton>);
@@ -141,27 +147,33 @@ void a_crowd_is_animated() {
     std::vector<Joint> local(6), model(6);
     std::vector<Vec3> spins(6);
     float matrices[6][12];
-    const qk::PosesMut poses = qk::rows_of(transforms_of(local), 3), placed = qk::rows_of(transforms_of(model), 3);
+    const qk::PosesMut poses = qk::rows_of(transforms_of(local), 3),
+                       placed = qk::rows_of(transforms_of(model), 3);
 
     qk::Outputs out;
     out.matrices = qk::rows_of(qk::row_major<3, 4>(matrices), 3);
     EXPECT(kernels.animate(out, skeleton, {qk::Layer(playing)}, scratch));
     EXPECT(std::fabs(matrices[5][7] - 2 * std::sin(1.0f)) < 2e-6f);
-    EXPECT_STATUS(kernels.animate(out, skeleton, {qk::Layer(playing, qk::floats(three_weights))}, scratch),
-                  QK_ERROR_LENGTH_MISMATCH);
+    EXPECT_STATUS(
+        kernels.animate(out, skeleton, {qk::Layer(playing, qk::floats(three_weights))}, scratch),
+        QK_ERROR_LENGTH_MISMATCH);
 
     qk::Velocities velocities;
     velocities.angular = qk::rows_of(qk::xyz(spins), 3);
     EXPECT(kernels.sample(poses, velocities, playing, scratch) && near(spins[0], Vec3{0, 0, 1}));
-    EXPECT(kernels.blend(poses, skeleton, {qk::Layer(poses), qk::Layer(qk::every_row(transforms_of(rest)))}, scratch));
+    EXPECT(kernels.blend(poses, skeleton,
+                         {qk::Layer(poses), qk::Layer(qk::every_row(transforms_of(rest)))},
+                         scratch));
     EXPECT(near(local[3].rotation, about_z(0.5f)));
 
     const Vec3 target{1, 1, 0};
     const qk_limb limb{sizeof limb, {0, 1, 2}, {0, 0, 1}, 0, nullptr};
     EXPECT(kernels.two_bone_ik(poses, skeleton, limb, {qk::xyz(qk::one(target))}));
-    EXPECT(kernels.local_to_model(placed, skeleton, poses, scratch) && near(model[5].translation, target));
-    EXPECT_STATUS(kernels.local_to_model(qk::rows_of(transforms_of(model), 2), skeleton, poses, scratch),
-                  QK_ERROR_LENGTH_MISMATCH);
+    EXPECT(kernels.local_to_model(placed, skeleton, poses, scratch) &&
+           near(model[5].translation, target));
+    EXPECT_STATUS(
+        kernels.local_to_model(qk::rows_of(transforms_of(model), 2), skeleton, poses, scratch),
+        QK_ERROR_LENGTH_MISMATCH);
 
     float skinned[6][16];
     const float unit[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
@@ -169,6 +181,47 @@ void a_crowd_is_animated() {
     EXPECT(kernels.skinning_matrices(qk::rows_of(qk::column_major<4, 4>(skinned), 3),
                                      qk::rows_of(qk::row_major<3, 4>(matrices), 3), skin, scratch));
     EXPECT(skinned[5][13] == matrices[5][7]);
+}
+
+void models_are_fitted_rebuilt_and_used() {
+    const Quat recorded[] = {about_z(-0.5f), about_z(0), about_z(0.5f)};
+    const qk::QuatGrid examples = qk::rows_of(qk::xyzw(recorded), 1);
+    Quat pose[] = {about_z(2)};
+    const qk::QuatGridMut out = qk::rows_of(qk::xyzw(pose), 1);
+
+    qk::JointModels fitted, models;
+    EXPECT(fitted.fit(examples) && models.from_parameters(fitted.parameters()));
+    EXPECT(kernels.project_to_limits(out, models, out) &&
+           std::fabs(pose[0][2] - recorded[2][2]) < 1e-4f);
+    EXPECT_STATUS(kernels.project_to_limits(out, models, examples), QK_ERROR_LENGTH_MISMATCH);
+
+    const float inputs[] = {0, 1, 2}, query[] = {0};
+    qk::BlendSpace space;
+    EXPECT(space.fit({qk::rows_of(qk::floats(inputs), 1)}, examples) && space.example_count() == 3);
+    EXPECT(kernels.blend_space_poses(out, {}, space, {qk::rows_of(qk::floats(query), 1)}) &&
+           near(pose[0], recorded[0]));
+
+    qk::Eigenpostures postures;
+    EXPECT(postures.fit(examples) && postures.error_curve().size() == 4);
+    std::vector<float> coefficients(postures.component_count());
+    const qk::FloatGridMut encoded = qk::rows_of(qk::floats(coefficients), coefficients.size());
+    EXPECT(
+        kernels.encode_postures(encoded, postures, qk::every_row(qk::xyzw(qk::one(recorded[2])))));
+    EXPECT(kernels.decode_postures(out, postures, encoded) && near(pose[0], recorded[2]));
+}
+
+void a_chain_reaches_its_goal() {
+    qk::Skeleton skeleton;
+    qk::Chain chain;
+    EXPECT(skeleton.create(parents, transforms_of(rest)) && chain.create(skeleton, 0, 2));
+    std::vector<Joint> local = rest;
+    const qk::Poses poses = qk::rows_of(transforms_of(local), 3);
+    const Vec3 goals[] = {{1, 1, 0}};
+    Vec3 reached[1];
+    EXPECT(kernels.solve_chain(qk::rows_of(qk::xyzw(local, &Joint::rotation), 3), {}, {}, chain,
+                               poses, qk::xyz(goals)));
+    EXPECT(kernels.chain_effectors(qk::xyz(reached), chain, poses) && chain.joints().size() == 3);
+    EXPECT(std::hypot(reached[0][0] - 1, reached[0][1] - 1, reached[0][2]) < 2e-3f);
 }
 
 }  // namespace
@@ -181,5 +234,7 @@ int main() {
     grids_and_options_arrive();
     owners_move_and_survive_failure();
     a_crowd_is_animated();
+    models_are_fitted_rebuilt_and_used();
+    a_chain_reaches_its_goal();
     return failures != 0;
 }

@@ -11,5 +11,6 @@ int main(void) {
 #ifdef NEIGHBOUR
     if (!neighbour_catches_a_panic()) return 2;
 #endif
-    return qk_mul(QK_FASTEST, 1, qk_quats_mut_xyzw(k), qk_quats_xyzw(i), qk_quats_xyzw(j)) || k[2] != 1;
+    return qk_mul(QK_FASTEST, 1, qk_quats_mut_xyzw(k), qk_quats_xyzw(i), qk_quats_xyzw(j)) ||
+           k[2] != 1;
 }
