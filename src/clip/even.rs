@@ -5,6 +5,7 @@ use super::Cursor;
 use super::keys::{self, Curve, Key, Staged, first_block, width};
 use crate::kernel::rig::curve::{Channel, SharedSlerp};
 use crate::kernel::rig::transform::lerp;
+use crate::layout::rig::fetch_lines;
 use crate::layout::{Block, try_filled};
 use crate::simd::{BLOCK, Isa, Lanes, dispatch};
 use crate::skeleton::packed::{self, CHANNELS};
@@ -149,6 +150,7 @@ impl Frames {
         cursor: Cursor,
         pose: &mut [Block],
         velocities: Option<&mut [Block]>,
+        ahead: &[Block],
     ) {
         let (frame, t) = self.locate(cursor.time);
         let linear = self.interpolation == Interpolation::Linear && self.count > 1;
@@ -157,23 +159,34 @@ impl Frames {
             self.sample_any(isa, frame, t, cursor.moving, pose, velocities);
         }
         if linear {
-            dispatch!(isa, L => self.sample_linear::<L>(still, frame, t, pose));
+            dispatch!(isa, L => self.sample_linear::<L>(still, frame, t, pose, ahead));
         }
     }
 
     #[inline(always)]
-    fn sample_linear<L: Lanes>(&self, still: &[Block], frame: usize, t: f32, pose: &mut [Block]) {
+    fn sample_linear<L: Lanes>(
+        &self,
+        still: &[Block],
+        frame: usize,
+        t: f32,
+        pose: &mut [Block],
+        ahead: &[Block],
+    ) {
+        // Fetching what is in use anyway is cheaper than asking whether to fetch.
+        let ahead = if ahead.is_empty() { self.part(frame) } else { ahead };
         let all_turn = self.rotation_streams * CHANNELS == still.len();
         let covered = if all_turn { 4 * self.rotation_streams } else { 0 };
         pose[covered..].copy_from_slice(&still[covered..]);
 
-        let slerp = SharedSlerp::<L>::new(t);
+        let (slerp, mut fetched) = (SharedSlerp::<L>::new(t), 0);
         let (turning, moving) = self.streams.split_at(self.rotation_streams);
         let (a_turns, a_moves) = self.part(frame).split_at(4 * turning.len());
         let (b_turns, b_moves) = self.part(frame + 1).split_at(4 * turning.len());
         for ((a, b), stream) in
             a_turns.as_chunks::<4>().0.iter().zip(b_turns.as_chunks::<4>().0).zip(turning)
         {
+            fetch_lines(ahead, fetched, 4);
+            fetched += 4;
             let out = &mut pose[stream.place as usize..][..4];
             for part in 0..BLOCK / L::WIDTH {
                 let lane = part * L::WIDTH;
@@ -184,6 +197,8 @@ impl Frames {
         for ((a, b), stream) in
             a_moves.as_chunks::<3>().0.iter().zip(b_moves.as_chunks::<3>().0).zip(moving)
         {
+            fetch_lines(ahead, fetched, 3);
+            fetched += 3;
             let out = &mut pose[stream.place as usize..][..3];
             for part in 0..BLOCK / L::WIDTH {
                 let lane = part * L::WIDTH;

@@ -49,12 +49,7 @@ pub fn width(channel: Channel) -> usize {
 /// The first of those in a packed pose of `len` blocks.
 #[inline(always)]
 pub fn first_block(channel: Channel, group: usize, len: usize) -> usize {
-    let before = match channel {
-        Channel::Rotation => 0,
-        Channel::Translation => 4,
-        Channel::Scale => 7,
-    };
-    before * (len / CHANNELS) + group * width(channel)
+    packed::blocks_of_group(group, len / CHANNELS)[[0, 4, 7][channel as usize]]
 }
 
 /// Normalises and unrolls rotations, and finds Catmull-Rom's velocities. `duration` gives that

@@ -70,7 +70,7 @@ impl Clip {
     }
 
     /// For a finite time.
-    #[inline]
+    #[inline(always)]
     fn cursor(&self, time: f64) -> Cursor {
         let period = self.duration;
         if self.ends != Ends::Loop || period == 0.0 {
@@ -92,39 +92,50 @@ impl Clip {
         }
         Cursor { time: within.clamp(0.0, period), laps, moving: true }
     }
+}
 
-    /// Fills a packed pose, and another with the velocity of each channel.
-    #[inline]
-    pub(crate) fn sample(
+/// A clip at a time.
+#[derive(Clone, Copy)]
+pub(crate) struct Cue<'a> {
+    pub clip: &'a Clip,
+    cursor: Cursor,
+}
+
+impl<'a> Cue<'a> {
+    /// Fills a packed pose, and another with the velocity of each channel. Meanwhile it may fetch
+    /// `ahead`, the [`keys`](Self::keys) of a later sample.
+    #[inline(always)]
+    pub fn sample(
         &self,
         isa: Isa,
-        time: f64,
         pose: &mut [Block],
         mut velocities: Option<&mut [Block]>,
+        ahead: &[Block],
     ) {
-        self.sample_at(isa, self.cursor(time), pose, velocities.as_deref_mut());
-        if let Some(travel) = &self.travel {
+        let &Self { clip, cursor } = self;
+        if let Some(velocities) = &mut velocities {
+            bytemuck::fill_zeroes(velocities);
+        }
+        match &clip.storage {
+            Storage::Even(frames) => {
+                frames.sample(isa, &clip.still, cursor, pose, velocities.as_deref_mut(), ahead)
+            }
+            Storage::Keyed(tracks) => {
+                pose.copy_from_slice(&clip.still);
+                tracks.sample(isa, cursor, pose, velocities.as_deref_mut());
+            }
+        }
+        if let Some(travel) = &clip.travel {
             travel.remove_from(pose, velocities);
         }
     }
 
-    #[inline]
-    fn sample_at(
-        &self,
-        isa: Isa,
-        cursor: Cursor,
-        pose: &mut [Block],
-        mut velocities: Option<&mut [Block]>,
-    ) {
-        if let Some(velocities) = &mut velocities {
-            bytemuck::fill_zeroes(velocities);
-        }
-        match &self.storage {
-            Storage::Even(frames) => frames.sample(isa, &self.still, cursor, pose, velocities),
-            Storage::Keyed(tracks) => {
-                pose.copy_from_slice(&self.still);
-                tracks.sample(isa, cursor, pose, velocities);
-            }
+    /// The keys that sampling will read, if they are in one place.
+    #[inline(always)]
+    pub fn keys(&self) -> &'a [Block] {
+        match &self.clip.storage {
+            Storage::Even(frames) => frames.blocks_at(self.cursor.time),
+            Storage::Keyed(_) => &[],
         }
     }
 }

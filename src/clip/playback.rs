@@ -1,6 +1,6 @@
 //! Which clip each character plays, and the calls that sample it.
 
-use super::{Clip, Indices, Storage};
+use super::{Clip, Cue, Indices};
 use crate::layout::Block;
 use crate::layout::rig::{Lookup, store_part};
 use crate::simd::Isa;
@@ -35,12 +35,12 @@ impl<'a> Playback<'a> {
     }
 
     /// A character's clip and time.
-    #[inline]
-    pub(crate) fn of(&self, character: usize) -> Result<(&'a Clip, f64)> {
+    #[inline(always)]
+    fn of(&self, character: usize) -> Result<(&'a Clip, f64)> {
         let clip = self.clips.get(self.indices.get(character)).flatten();
         Ok((
             clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?,
-            finite_time(self.times, character)?,
+            finite_time(&self.times, character)?,
         ))
     }
 
@@ -57,20 +57,14 @@ impl<'a> Playback<'a> {
         Ok(())
     }
 
-    /// The keys that sampling a character will read, if they are in one place.
-    #[inline]
-    pub(crate) fn keys_of(&self, character: usize) -> &'a [Block] {
-        match self.of(character) {
-            Ok((clip @ Clip { storage: Storage::Even(frames), .. }, time)) => {
-                frames.blocks_at(clip.cursor(time).time)
-            }
-            _ => &[],
-        }
+    #[inline(always)]
+    pub(crate) fn cue(&self, character: usize) -> Result<Cue<'a>> {
+        self.of(character).map(|(clip, time)| Cue { clip, cursor: clip.cursor(time) })
     }
 }
 
-#[inline]
-fn finite_time(times: Floats<'_>, character: usize) -> Result<f64> {
+#[inline(always)]
+fn finite_time(times: &Floats<'_>, character: usize) -> Result<f64> {
     let time = times.get_f64(character).map(|[time]| time);
     time.filter(|time| time.is_finite()).ok_or(ErrorKind::NonFiniteTime.at(character))
 }
@@ -137,8 +131,7 @@ impl Kernels {
             (scratch.take(packed::len(joints))?, scratch.take(packed::len(joints))?);
         let any_wanted = wanted.iter().any(Option::is_some);
         for character in 0..characters {
-            let (clip, time) = playback.of(character)?;
-            clip.sample(self.isa, time, pose, any_wanted.then_some(rates));
+            playback.cue(character)?.sample(self.isa, pose, any_wanted.then_some(rates), &[]);
             Packed::new(pose).write_to(self.isa, out.row(character)?);
             if any_wanted {
                 write_velocities(self.isa, wanted, character, rates)?;
@@ -183,7 +176,7 @@ fn root_motion(isa: Isa, out: TransformsMut<'_>, from: Playback<'_>, to: Floats<
     from.check(characters, None)?;
     Playback { times: to, ..from }.check(characters, None)?;
     for character in 0..characters {
-        let ((clip, start), end) = (from.of(character)?, finite_time(to, character)?);
+        let ((clip, start), end) = (from.of(character)?, finite_time(&to, character)?);
         let step = clip.travel.as_ref().map(|travel| travel.increment(isa, start, end));
         out.set(character, step.unwrap_or(Transform::IDENTITY))?;
     }

@@ -1,6 +1,6 @@
 //! Root motion: the part of the root joint's motion that moves the character instead.
 
-use super::{Clip, Cursor};
+use super::{Clip, Cue, Cursor};
 use crate::kernel::geometry::swing_twist;
 use crate::kernel::rig::Placement;
 use crate::kernel::{Quaternion, Vector};
@@ -83,7 +83,8 @@ impl Travel {
 
     fn carrier(&self, isa: Isa, time: f64) -> Placement<f32> {
         let mut pose = [Block::zeroed(); CHANNELS];
-        self.root.sample_at(isa, Cursor { time, laps: 0.0, moving: true }, &mut pose, None);
+        let cue = Cue { clip: &self.root, cursor: Cursor { time, laps: 0.0, moving: true } };
+        cue.sample(isa, &mut pose, None, &[]);
         self.split(Packed::new(&pose).load(0, 0)).0
     }
 

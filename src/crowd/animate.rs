@@ -1,16 +1,17 @@
 //! The whole frame in one call, and its stages on their own.
 
 use super::blend::Blender;
-use super::{BlendOptions, Layer, Source};
+use super::{BlendOptions, Layer};
 use crate::ik::{self, Limb};
 use crate::layout::Block;
-use crate::layout::rig::{Ahead, grid_over};
+use crate::layout::rig::grid_over;
 use crate::simd::{BLOCK, Isa};
 use crate::skeleton::kinematics::Plan;
 use crate::skeleton::matrices::{ModelMatrices, Palette};
+use crate::skeleton::matrix_chunk::MatrixChunk;
 use crate::skeleton::packed::{self, Packed};
 use crate::skeleton::scratch::Scratch;
-use crate::skeleton::{KinematicsOptions, Matrices, MatricesMut, Poses, PosesMut, Skeleton, Skin};
+use crate::skeleton::{KinematicsOptions, MatricesMut, Poses, PosesMut, Skeleton, Skin};
 use crate::{ErrorKind, Kernels, Result};
 use core::cell::Cell;
 
@@ -210,11 +211,15 @@ fn animate<'a>(
         _ => return Err(ErrorKind::InvalidOption.into()),
     };
 
-    // Only the stages that have a character in each lane need more than one at a time.
-    let chunk_size = if out.model.is_some() || !options.limbs.is_empty() { BLOCK } else { 1 };
-    let chunk = scratch.take::<Block>(chunk_size * len)?;
-    for first in (0..characters).step_by(chunk_size) {
-        let rows = first..characters.min(first + chunk_size);
+    let wants_matrices = out.matrices.is_some() || palette.is_some();
+    let mut eight = None;
+    if wants_matrices && characters >= BLOCK {
+        eight = Some(MatrixChunk::new(skeleton, &mut scratch)?);
+    }
+
+    let chunk = scratch.take::<Block>(BLOCK * len)?;
+    for first in (0..characters).step_by(BLOCK) {
+        let rows = first..characters.min(first + BLOCK);
         for (slot, character) in rows.clone().enumerate() {
             blender.blend(isa, character, &mut chunk[slot * len..][..len])?;
         }
@@ -222,24 +227,22 @@ fn animate<'a>(
             let poses = poses_over(&mut chunk[..rows.len() * len], joints)?;
             ik::solve_limb(isa, &poses, skeleton, limb, options.kinematics.roots, first);
         }
+        let together = eight.as_mut().is_some_and(|eight| {
+            eight.write(isa, &plan, first, chunk, out.matrices.as_ref(), palette.as_ref())
+        });
         for (slot, character) in rows.clone().enumerate() {
             let pose = &chunk[slot * len..][..len];
             if let Some(local) = &out.local {
                 Packed::new(pose).write_to(isa, local.row(character)?);
             }
-            if let Some(nearest) = out.matrices.as_ref().or(out.skinning.as_ref()) {
-                let mut ahead = Ahead::default();
-                if characters > BLOCK {
-                    nearest.add_row(character, &mut ahead);
-                    add_keys(layers, (character + chunk_size).min(characters - 1), &mut ahead);
-                }
-                matrices.update(isa, &plan, character, pose, &mut ahead);
-            }
-            if let Some(out) = &out.matrices {
-                matrices.write(out, &plan, character)?;
-            }
-            if let Some(palette) = &mut palette {
-                palette.write(isa, &matrices, character)?;
+            if wants_matrices && !together {
+                matrices.update(isa, &plan, character, pose);
+                out.matrices
+                    .as_ref()
+                    .map_or(Ok(()), |out| matrices.write(isa, out, &plan, character))?;
+                palette
+                    .as_mut()
+                    .map_or(Ok(()), |palette| palette.write(isa, &matrices, character))?;
             }
         }
         if let Some(model) = &out.model {
@@ -247,15 +250,6 @@ fn animate<'a>(
         }
     }
     Ok(())
-}
-
-#[inline]
-fn add_keys(layers: &[Layer<'_>], character: usize, ahead: &mut Ahead) {
-    for layer in layers {
-        if let Source::Clips(playback) = &layer.source {
-            ahead.add(playback.keys_of(character));
-        }
-    }
 }
 
 /// Packed poses, as views.

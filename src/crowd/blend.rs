@@ -1,12 +1,13 @@
 //! Layers into one packed pose, a character at a time. Each lane is a joint.
 
-use super::{BlendOptions, Layer, LayerMode};
+use super::{BlendOptions, Layer, LayerMode, Source};
+use crate::clip::Cue;
 use crate::kernel::Quaternion;
 use crate::kernel::average::{self, Set, Settings, Sums};
 use crate::kernel::rig::Placement;
 use crate::layout::Block;
 use crate::layout::rig::load_part;
-use crate::simd::{BLOCK, Isa, Lanes, Mask, cold_path, dispatch};
+use crate::simd::{BLOCK, Isa, Lanes, Mask, cold_path, dispatch, each, inlined};
 use crate::skeleton::Skeleton;
 use crate::skeleton::packed::{self, Packed, PackedMut};
 use crate::skeleton::scratch::Scratch;
@@ -35,9 +36,13 @@ pub struct Blender<'a> {
     /// For each layer, a packed pose.
     poses: &'a mut [Block],
     terms: &'a mut [Term],
+    characters: usize,
+    /// For the first layers, a character and its cue, found early to fetch its keys.
+    cued: [Option<(usize, Cue<'a>)>; 4],
 }
 
 impl<'a> Blender<'a> {
+    #[inline(always)]
     pub fn new(
         isa: Isa,
         skeleton: &'a Skeleton,
@@ -71,53 +76,99 @@ impl<'a> Blender<'a> {
         };
         let (poses, terms) =
             (scratch.take(layers.len() * rest.len())?, scratch.take(layers.len())?);
-        Ok(Self { layers, joints, rest, settings, rest_threshold, reference, masks, poses, terms })
+        Ok(Self {
+            layers,
+            joints,
+            rest,
+            settings,
+            rest_threshold,
+            reference,
+            masks,
+            poses,
+            terms,
+            characters,
+            cued: [None; 4],
+        })
     }
 
     #[inline]
     pub fn blend(&mut self, isa: Isa, character: usize, out: &mut [Block]) -> Result<()> {
         let (len, groups) = (self.rest.len(), self.joints.div_ceil(BLOCK));
-        let weight_of =
-            |layer: &Layer<'_>| layer.weights.get(character).filter(|&weight| weight != 0.0);
-        let mut count = 0;
+        let (mut count, mut has_others) = (0, false);
         for (index, layer) in self.layers.iter().enumerate() {
-            if layer.mode == LayerMode::Blend
-                && let Some(weight) = weight_of(layer)
-            {
+            if layer.mode != LayerMode::Blend {
+                has_others = true;
+            } else if let Some(weight) = layer.weight(character) {
                 (self.terms[count], count) = (Term { layer: index as u32, weight }, count + 1);
             }
         }
-        match self.terms[..count] {
-            [] => out.copy_from_slice(self.rest),
-            [only] if self.passes_through(only) => {
-                self.layers[only.layer as usize].fetch(isa, character, self.joints, out)?
-            }
-            _ => {
-                for term in &self.terms[..count] {
-                    let layer = term.layer as usize;
-                    self.layers[layer].fetch(
-                        isa,
-                        character,
-                        self.joints,
-                        &mut self.poses[layer * len..][..len],
-                    )?;
-                }
-                if self.settings.method == AverageMethod::Flerp && self.rest_threshold == 0.0 {
-                    dispatch!(isa, L => self.average::<L, true>(count, out));
-                } else {
-                    self.average_any(isa, count, out);
-                }
-            }
+        let poses = core::mem::take(&mut self.poses);
+        let alone = count == 1 && self.passes_through(self.terms[0]);
+        for term in 0..count {
+            let pose = if alone { &mut *out } else { &mut poses[term * len..][..len] };
+            self.fetch(isa, self.terms[term].layer as usize, character, pose)?;
         }
-        for (index, layer) in self.layers.iter().enumerate() {
+        let (terms, default) = (
+            &self.terms[..count],
+            self.settings.method == AverageMethod::Flerp && self.rest_threshold == 0.0,
+        );
+        match count {
+            0 => out.copy_from_slice(self.rest),
+            1 if alone => {}
+            2 if default => dispatch!(isa, L => self.average_few::<L, 2>(terms, poses, out)),
+            3 if default => dispatch!(isa, L => self.average_few::<L, 3>(terms, poses, out)),
+            4 if default => dispatch!(isa, L => self.average_few::<L, 4>(terms, poses, out)),
+            _ => dispatch!(isa, L => self.average_any::<L>(terms, poses, out)),
+        }
+        for (index, layer) in self.layers.iter().enumerate().filter(|_| has_others) {
             if layer.mode != LayerMode::Blend
-                && let Some(weight) = weight_of(layer)
+                && let Some(weight) = layer.weight(character)
             {
-                layer.fetch(isa, character, self.joints, &mut self.poses[..len])?;
-                let (pose, mask) = (&self.poses[..len], &self.masks[index * groups..][..groups]);
-                apply(isa, layer.mode, out, pose, mask, weight);
+                self.fetch(isa, index, character, &mut poses[..len])?;
+                apply(
+                    isa,
+                    layer.mode,
+                    out,
+                    &poses[..len],
+                    &self.masks[index * groups..][..groups],
+                    weight,
+                );
             }
         }
+        self.poses = poses;
+        Ok(())
+    }
+
+    /// Fills a packed pose from a layer.
+    #[inline(always)]
+    fn fetch(
+        &mut self,
+        isa: Isa,
+        index: usize,
+        character: usize,
+        pose: &mut [Block],
+    ) -> Result<()> {
+        let layer = &self.layers[index];
+        if let Source::Poses(poses) = &layer.source {
+            PackedMut::new(pose).read_from(isa, poses.row(character)?, self.joints);
+            return Ok(());
+        }
+        let cue = match self.cued.get(index) {
+            Some(&Some((cued, cue))) if cued == character => Some(cue),
+            _ => layer.cue(character),
+        };
+        // The layer was checked, unless an output has overwritten its indices or times.
+        let cue = cue
+            .filter(|cue| cue.clip.joint_count() == self.joints)
+            .ok_or(ErrorKind::ClipOutOfRange.at(character))?;
+        let mut ahead: &[Block] = &[];
+        if character + 1 < self.characters
+            && index < self.cued.len()
+            && let Some(next) = layer.cue(character + 1)
+        {
+            (self.cued[index], ahead) = (Some((character + 1, next)), next.keys());
+        }
+        cue.sample(isa, pose, None, ahead);
         Ok(())
     }
 
@@ -129,125 +180,183 @@ impl<'a> Blender<'a> {
             && (self.rest_threshold.max(LEAST_WEIGHT)..=f32::MAX).contains(&term.weight)
     }
 
-    #[inline(never)]
-    fn average_any(&self, isa: Isa, count: usize, out: &mut [Block]) {
-        dispatch!(isa, L => self.average::<L, false>(count, out));
+    #[inline(always)]
+    fn mask(&self, term: Term, groups: usize) -> &[Block] {
+        &self.masks[term.layer as usize * groups..][..groups]
     }
 
-    /// `DEFAULT` says that the options are the defaults, which leaves a much shorter loop.
+    /// F-lerp of `N` terms that stay in registers, for the default options.
     #[inline(always)]
-    fn average<L: Lanes, const DEFAULT: bool>(&self, count: usize, out: &mut [Block]) {
-        let (mut out, rest) = (PackedMut::new(out), Packed::new(self.rest));
-        let free_weights = !DEFAULT && self.settings.method == AverageMethod::Slime;
-        for group in 0..rest.groups() {
+    fn average_few<L: Lanes, const N: usize>(
+        &self,
+        terms: &[Term],
+        poses: &[Block],
+        out: &mut [Block],
+    ) {
+        let groups = self.joints.div_ceil(BLOCK);
+        let (mut out, rest) =
+            (PackedMut::of_groups(out, groups), Packed::of_groups(self.rest, groups));
+        let poses =
+            each!(N, |i| Packed::of_groups(&poses[i * groups * packed::CHANNELS..], groups));
+        let (masks, weights) =
+            (each!(N, |i| self.mask(terms[i], groups)), each!(N, |i| L::splat(terms[i].weight)));
+
+        for group in 0..groups {
             for part in 0..BLOCK / L::WIDTH {
                 let lane = part * L::WIDTH;
-                let mut set = Terms::<L> {
-                    blender: self,
-                    terms: &self.terms[..count],
-                    groups: rest.groups(),
+                let few = each!(N, |i| (
+                    poses[i].load::<L>(group, lane),
+                    L::load(&masks[i][group].0[lane..]) * weights[i]
+                ));
+                let (mean, total) = Terms {
+                    count: N,
+                    term: inlined(
+                        #[inline(always)]
+                        |i: usize| few[i],
+                    ),
+                }
+                .mean_vectors::<L>();
+                let mut rotation = few[0].0.rotation.scaled(few[0].1);
+                for (term, weight) in &few[1..] {
+                    rotation = term.rotation.aligned_to(rotation).mul_add(*weight, rotation);
+                }
+                out.store(
                     group,
                     lane,
-                    rest_weight: None,
-                };
-                let (mut mean, mut total, mut magnitude) =
-                    (set.weighted_vectors(), L::zero(), L::zero());
-                for term in set.terms {
-                    let weight = set.weight(term);
-                    (total, magnitude) = (total + weight, magnitude + weight.abs());
+                    or_rest(Placement { rotation, ..mean }, total, rest, group, lane),
+                );
+            }
+        }
+        // In a loop of their own, the roots and divisions of several groups overlap.
+        for blocks in out.rotations {
+            for part in 0..BLOCK / L::WIDTH {
+                let lane = part * L::WIDTH;
+                let unit = Block::load::<Quat, L>(blocks, lane).normalize();
+                Block::store::<Quat, L>(blocks, lane, unit);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn average_any<L: Lanes>(&self, terms: &[Term], poses: &[Block], out: &mut [Block]) {
+        let (mut out, rest) = (PackedMut::new(out), Packed::new(self.rest));
+        let (groups, free_weights) = (rest.groups(), self.settings.method == AverageMethod::Slime);
+        for group in 0..groups {
+            for part in 0..BLOCK / L::WIDTH {
+                let lane = part * L::WIDTH;
+                let weight = inlined(
+                    #[inline(always)]
+                    |term: Term| L::load(&self.mask(term, groups)[group].0[lane..]) * term.weight,
+                );
+                let (mut given, mut magnitude) = (L::zero(), L::zero());
+                for &term in terms {
+                    (given, magnitude) = (given + weight(term), magnitude + weight(term).abs());
                 }
-                if !DEFAULT && (free_weights || self.rest_threshold > 0.0) {
-                    let missing = if free_weights {
-                        L::one() - total
-                    } else {
-                        L::zero().max(L::splat(self.rest_threshold) - total)
-                    };
-                    mean = add_vectors(mean, rest.load(group, lane), missing);
-                    total = total + missing;
-                    set.rest_weight = (!free_weights).then_some(missing);
-                }
-                let inverse = total.recip();
-                (mean.translation, mean.scale) = (mean.translation * inverse, mean.scale * inverse);
-                mean.rotation = if DEFAULT {
-                    average::flerp(&mut set).rotation
+                // The rest pose is a last term, with the weight that is missing.
+                let missing = if free_weights {
+                    L::one() - given
                 } else {
-                    let blocks = &self.reference.unwrap_or(rest.rotations)[group];
-                    let reference =
-                        self.reference.is_some().then_some(Block::load::<Quat, L>(blocks, lane));
-                    average::average(&mut set, self.settings, reference).rotation
+                    L::zero().max(L::splat(self.rest_threshold) - given)
                 };
-                let unweighted =
-                    (if free_weights { magnitude } else { total }).lt(L::splat(LEAST_WEIGHT));
-                if unweighted.any() {
-                    cold_path();
-                    mean = Placement::select(unweighted, rest.load(group, lane), mean);
-                }
-                out.store(group, lane, mean);
+                let term = inlined(
+                    #[inline(always)]
+                    |i: usize| match terms.get(i) {
+                        Some(&term) => (
+                            Packed::of_groups(&poses[i * self.rest.len()..], groups)
+                                .load::<L>(group, lane),
+                            weight(term),
+                        ),
+                        None => (rest.load(group, lane), missing),
+                    },
+                );
+                let mut set = Terms {
+                    count: terms.len() + usize::from(free_weights || self.rest_threshold > 0.0),
+                    term,
+                };
+                let (mean, total) = set.mean_vectors::<L>();
+                // One term alone has not met its weight yet.
+                let taint = L::one().tainted_by(total);
+                let mean = Placement {
+                    translation: mean.translation * taint,
+                    scale: mean.scale * taint,
+                    ..mean
+                };
+                set.count -= usize::from(free_weights);
+                let reference =
+                    Block::load::<Quat, L>(&self.reference.unwrap_or(rest.rotations)[group], lane);
+                let average = average::average(
+                    &mut set,
+                    self.settings,
+                    self.reference.is_some().then_some(reference),
+                );
+                let (mean, total) = (
+                    Placement { rotation: average.rotation, ..mean },
+                    if free_weights { magnitude } else { total },
+                );
+                out.store(group, lane, or_rest(mean, total, rest, group, lane));
             }
         }
     }
 }
 
 #[inline(always)]
-fn add_vectors<L: Lanes>(sum: Placement<L>, term: Placement<L>, weight: L) -> Placement<L> {
-    Placement {
-        translation: term.translation.mul_add(weight, sum.translation),
-        scale: term.scale.mul_add(weight, sum.scale),
-        ..sum
-    }
-}
-
-/// The terms of the average of some lanes of one group of joints.
-struct Terms<'a, L> {
-    blender: &'a Blender<'a>,
-    terms: &'a [Term],
-    groups: usize,
+fn or_rest<L: Lanes>(
+    mean: Placement<L>,
+    weight: L,
+    rest: Packed<'_>,
     group: usize,
     lane: usize,
-    rest_weight: Option<L>,
+) -> Placement<L> {
+    let unweighted = weight.lt(L::splat(LEAST_WEIGHT));
+    if !unweighted.any() {
+        return mean;
+    }
+    cold_path();
+    Placement::select(unweighted, rest.load(group, lane), mean)
 }
 
-impl<L: Lanes> Terms<'_, L> {
-    #[inline(always)]
-    fn weight(&self, term: &Term) -> L {
-        L::load(&self.blender.masks[term.layer as usize * self.groups + self.group].0[self.lane..])
-            * term.weight
-    }
+/// At least one weighted transform per lane.
+struct Terms<F> {
+    count: usize,
+    term: F,
+}
 
+impl<F> Terms<F> {
+    /// The mean translation and scale, and the sum of the weights. Adding up offsets from the
+    /// first term keeps a value that all terms share, such as a bone's length, exact.
     #[inline(always)]
-    fn pose(&self, term: &Term) -> Placement<L> {
-        let start = term.layer as usize * self.groups * packed::CHANNELS;
-        Packed::of_groups(&self.blender.poses[start..], self.groups).load(self.group, self.lane)
-    }
-
-    #[inline(always)]
-    fn weighted_vectors(&self) -> Placement<L> {
-        let mut sum = Placement::<L>::identity();
-        sum.scale = sum.translation;
-        for term in self.terms {
-            sum = add_vectors(sum, self.pose(term), self.weight(term));
+    fn mean_vectors<L: Lanes>(&self) -> (Placement<L>, L)
+    where
+        F: Fn(usize) -> (Placement<L>, L),
+    {
+        let (first, mut total) = (self.term)(0);
+        for index in 1..self.count {
+            total = total + (self.term)(index).1;
         }
-        sum
+        let (mut mean, inverse) = (first, total.recip());
+        for index in 1..self.count {
+            let (term, weight) = (self.term)(index);
+            mean.translation =
+                (term.translation - first.translation).mul_add(weight * inverse, mean.translation);
+            mean.scale = (term.scale - first.scale).mul_add(weight * inverse, mean.scale);
+        }
+        (mean, total)
     }
 }
 
-impl<L: Lanes> Set<L, Quaternion<L>> for Terms<'_, L> {
+impl<L: Lanes, F: Fn(usize) -> (Placement<L>, L)> Set<L, Quaternion<L>> for Terms<F> {
     #[inline(always)]
     fn sum<const K: usize>(
         &mut self,
         add: impl Fn([L; K], Quaternion<L>, L) -> [L; K],
     ) -> Sums<L, K> {
         let mut sums = Sums { terms: [L::zero(); K], weight: L::zero() };
-        // One call site for `add`, which may be long.
-        for index in 0..self.terms.len() + usize::from(self.rest_weight.is_some()) {
-            let (rotation, weight) = match self.terms.get(index) {
-                Some(term) => (self.pose(term).rotation, self.weight(term)),
-                None => (
-                    Packed::new(self.blender.rest).load(self.group, self.lane).rotation,
-                    self.rest_weight.unwrap_or(L::zero()),
-                ),
+        for index in 0..self.count {
+            let (term, weight) = (self.term)(index);
+            sums = Sums {
+                terms: add(sums.terms, term.rotation, weight),
+                weight: sums.weight + weight,
             };
-            sums = Sums { terms: add(sums.terms, rotation, weight), weight: sums.weight + weight };
         }
         sums
     }

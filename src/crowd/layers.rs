@@ -1,10 +1,8 @@
 //! What a layer is.
 
-use crate::clip::Playback;
-use crate::layout::Block;
-use crate::simd::Isa;
+use crate::clip::{Cue, Playback};
 use crate::skeleton::Poses;
-use crate::skeleton::packed::PackedMut;
+
 use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Result, View};
 
 /// Where a layer's poses come from. They are relative to the parents.
@@ -97,26 +95,19 @@ impl<'a> Layer<'a> {
         }
     }
 
-    /// Fills a packed pose.
-    #[inline]
-    pub(super) fn fetch(
-        &self,
-        isa: Isa,
-        character: usize,
-        joints: usize,
-        pose: &mut [Block],
-    ) -> Result<()> {
+    /// The character's weight, unless it is 0.
+    #[inline(always)]
+    pub(super) fn weight(&self, character: usize) -> Option<f32> {
+        self.weights.get(character).filter(|&weight| weight != 0.0)
+    }
+
+    /// `None` for poses, and beyond the last character.
+    #[inline(always)]
+    pub(super) fn cue(&self, character: usize) -> Option<Cue<'a>> {
         match &self.source {
-            Source::Clips(playback) => {
-                let (clip, time) = playback.of(character)?;
-                ErrorKind::JointCountMismatch.unless(clip.joint_count() == joints)?;
-                clip.sample(isa, time, pose, None);
-            }
-            Source::Poses(poses) => {
-                PackedMut::new(pose).read_from(isa, poses.row(character)?, joints)
-            }
+            Source::Clips(playback) => playback.cue(character).ok(),
+            Source::Poses(_) => None,
         }
-        Ok(())
     }
 }
 

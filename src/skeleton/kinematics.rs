@@ -39,6 +39,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
+    #[inline(always)]
     pub fn new(
         skeleton: &'a Skeleton,
         characters: usize,

@@ -1,16 +1,15 @@
-//! Forward kinematics as matrices, and skinning.
+//! Forward kinematics as matrices one character at a time, and skinning.
 //!
-//! Local matrices are made with a joint in each lane. They are then multiplied a character at a
-//! time with a row in each lane, taking each entry straight from its block. That needs no
-//! transposing, leaves columns as renderers want them, and keeps a character in the nearest cache.
+//! Local matrices are made with a joint in each lane. They are then multiplied with a row in each
+//! lane, taking each entry straight from its block, which needs no transposing.
 
 use super::kinematics::Plan;
 use super::packed::Packed;
 use super::scratch::Scratch;
 use super::{Link, Matrices, MatricesMut, Transform};
 use crate::kernel::Vector;
-use crate::kernel::rig::transform::weighted_columns;
-use crate::layout::rig::{Affine, Ahead, Indices, Origin};
+use crate::kernel::rig::transform::product_entry;
+use crate::layout::rig::{Affine, Indices, Origin};
 use crate::layout::{ANY, Block};
 use crate::simd::{BLOCK, Isa, Lanes, dispatch, each};
 use crate::{ErrorKind, Kernels, Mat3x4, Mat4, Result};
@@ -45,13 +44,17 @@ fn product<L: Lanes>(parent: &Affine, child: impl Fn(usize) -> f32) -> Affine {
         });
         for c in 0..4 {
             let weights = Vector::from_array(each!(3, |row| L::splat(child(3 * c + row))));
-            let (sum, mut lanes) =
-                (weighted_columns([columns[0], columns[1], columns[2]], weights), [0.0; BLOCK]);
-            (if c == 3 { sum + columns[3] } else { sum }).store(&mut lanes);
+            let mut lanes = [0.0; BLOCK];
+            product_entry(columns, c, weights).store(&mut lanes);
             out[c][part * rows..][..rows].copy_from_slice(&lanes[..rows]);
         }
     }
     out
+}
+
+/// In one lane on every back end, so that both paths start from the same bits.
+pub fn root_matrix(root: Transform) -> [Vector<f32>; 4] {
+    root.broadcast().to_columns()
 }
 
 /// The model matrices of one character at a time.
@@ -68,33 +71,32 @@ impl<'a> ModelMatrices<'a> {
         Ok(Self { local, slots, origin: Origin::default() })
     }
 
-    /// From a packed local pose. Meanwhile `ahead` is fetched.
+    /// From a packed local pose.
     #[inline]
-    pub fn update(
-        &mut self,
-        isa: Isa,
-        plan: &Plan<'_>,
-        character: usize,
-        pose: &[Block],
-        ahead: &mut Ahead,
-    ) {
+    pub fn update(&mut self, isa: Isa, plan: &Plan<'_>, character: usize, pose: &[Block]) {
         self.slots[0] = Mat4::IDENTITY.columns;
         if let Some((root, origin)) = plan.root(character) {
-            let columns = root.broadcast::<f32>().to_columns();
+            let columns = root_matrix(root);
             (0..3).for_each(|c| self.slots[0][c][..3].copy_from_slice(&columns[c].to_array()));
             self.origin = origin;
         }
         let (local, slots) = (&mut *self.local, &mut *self.slots);
-        dispatch!(isa, L => chain::<L>(plan.links, Packed::new(pose), local, slots, ahead));
+        dispatch!(isa, L => chain::<L>(plan.links, Packed::new(pose), local, slots));
     }
 
     #[inline]
-    pub fn write(&self, out: &MatricesMut<'_>, plan: &Plan<'_>, character: usize) -> Result<()> {
+    pub fn write(
+        &self,
+        isa: Isa,
+        out: &MatricesMut<'_>,
+        plan: &Plan<'_>,
+        character: usize,
+    ) -> Result<()> {
         let Some(subtree) = plan.subtree else {
-            return out.write(character, 0, &self.slots[1..], self.origin);
+            return out.write(isa, character, 0, &self.slots[1..], self.origin);
         };
         subtree.iter().map(|link| usize::from(link.joint)).try_for_each(|joint| {
-            out.write(character, joint, &self.slots[joint + 1..][..1], self.origin)
+            out.write(isa, character, joint, &self.slots[joint + 1..][..1], self.origin)
         })
     }
 }
@@ -105,7 +107,6 @@ fn chain<L: Lanes>(
     pose: Packed<'_>,
     local: &mut [[Block; 12]],
     slots: &mut [Affine],
-    ahead: &mut Ahead,
 ) {
     for (group, blocks) in local[..pose.groups()].iter_mut().enumerate() {
         for part in 0..BLOCK / L::WIDTH {
@@ -113,9 +114,7 @@ fn chain<L: Lanes>(
             Block::store::<Mat3x4, L>(blocks, lane, pose.load::<L>(group, lane).to_columns());
         }
     }
-    let ahead = *ahead;
-    for (step, link) in links.iter().enumerate() {
-        ahead.fetch(step);
+    for link in links {
         let joint = usize::from(link.joint);
         let blocks = &local[joint / BLOCK];
         slots[joint + 1] =
@@ -125,9 +124,9 @@ fn chain<L: Lanes>(
 
 /// A checked [`Skin`] and its output.
 pub struct Palette<'a> {
-    out: MatricesMut<'a>,
-    joints: &'a [u32],
-    inverse_binds: &'a [Affine],
+    pub out: MatricesMut<'a>,
+    pub joints: &'a [u32],
+    pub inverse_binds: &'a [Affine],
     products: &'a mut [Affine],
 }
 
@@ -159,7 +158,7 @@ impl<'a> Palette<'a> {
 
     pub fn write(&mut self, isa: Isa, model: &ModelMatrices<'_>, character: usize) -> Result<()> {
         dispatch!(isa, L => self.multiply::<L>(&model.slots[1..]));
-        self.out.write(character, 0, self.products, model.origin)
+        self.out.write(isa, character, 0, self.products, model.origin)
     }
 
     #[inline(always)]

@@ -16,6 +16,13 @@ pub const fn len(joints: usize) -> usize {
     joints.div_ceil(BLOCK) * CHANNELS
 }
 
+/// Where the blocks of one of `groups` groups are: rotation, translation, then scale.
+#[inline(always)]
+pub fn blocks_of_group(group: usize, groups: usize) -> [usize; CHANNELS] {
+    let (q, t, s) = (4 * group, 4 * groups + 3 * group, 7 * groups + 3 * group);
+    [q, q + 1, q + 2, q + 3, t, t + 1, t + 2, s, s + 1, s + 2]
+}
+
 /// A packed pose to read.
 #[derive(Clone, Copy)]
 pub struct Packed<'a> {

@@ -8,11 +8,11 @@ use crate::{ErrorKind, Result};
 
 /// Every piece starts on a cache line, and so does every matrix.
 const LINE: usize = 64;
-/// Per group of 8 joints: a chunk of poses, references, local matrices, three runs of whole
-/// matrices, links and a palette.
-const BLOCKS_PER_GROUP: usize = BLOCK * CHANNELS + 4 + 12 + 3 * 16 + 2;
-/// The root's matrix, and rounding each piece up to a line.
-const SPARE_BLOCKS: usize = 16;
+/// Per group of 8 joints: a chunk of poses and one of matrices, references, local matrices, three
+/// runs of whole matrices, links and a palette.
+const BLOCKS_PER_GROUP: usize = BLOCK * (CHANNELS + 12) + 4 + 12 + 3 * 16 + 2;
+/// The roots' matrices, and rounding each piece up to a line.
+const SPARE_BLOCKS: usize = 28;
 
 /// The bytes of scratch memory that any call needs for this many joints and layers, however many
 /// characters there are. It may have any alignment and contents. Each thread needs its own.

@@ -116,34 +116,34 @@ fn bits_depend_on_neither_the_back_end_nor_the_crowd() {
     };
     let together = every_backend().map(|kernels| all(&crowd, kernels));
     assert!(together[1..].iter().all(|bits| *bits == together[1]));
-    crowd.local.drain(..10 * 31);
-    crowd.roots.drain(..10);
+    crowd.local.truncate(31);
+    crowd.roots.truncate(1);
     for (kernels, together) in every_backend().into_iter().zip(together) {
         assert!(
-            together.iter().zip(all(&crowd, kernels)).all(|(many, alone)| many.ends_with(&alone))
+            together.iter().zip(all(&crowd, kernels)).all(|(many, alone)| many.starts_with(&alone))
         );
     }
 }
 
 #[test]
 fn every_matrix_layout_gets_the_same_entries() {
-    let (crowd, kernels) = (Crowd::new(3, 16), Kernels::fastest());
+    let (crowd, kernels) = (Crowd::new(9, 16), Kernels::fastest());
     let wanted = crowd.matrices(kernels, &crowd.options());
     let check_4x4 = |out: ViewMut<'_, Mat4>| {
         crowd.write(kernels, GridMut::new(out, 16).unwrap(), &crowd.options());
-        assert!((0..48).all(|i| out.get(i) == Some(wanted[i])));
+        assert!((0..144).all(|i| out.get(i) == Some(wanted[i])));
     };
-    check_4x4(ViewMut::from(&mut [Mat4::ZERO; 48]).transposed());
-    check_4x4((&mut [[0.0f64; 16]; 48]).into());
-    check_4x4((&mut Soa::<Mat4>::new(48).unwrap()).into());
+    check_4x4(ViewMut::from(&mut [Mat4::ZERO; 144]).transposed());
+    check_4x4((&mut [[0.0f64; 16]; 144]).into());
+    check_4x4((&mut Soa::<Mat4>::new(144).unwrap()).into());
     let check_3x4 = |out: ViewMut<'_, Mat3x4>| {
         crowd.write(kernels, GridMut::new(out, 16).unwrap(), &crowd.options());
         let top = |matrix: Mat4| Mat3x4::from(matrix.columns.map(|[x, y, z, _]| [x, y, z]));
-        assert!((0..48).all(|i| out.get(i) == Some(top(wanted[i]))));
+        assert!((0..144).all(|i| out.get(i) == Some(top(wanted[i]))));
     };
-    check_3x4((&mut [Mat3x4::ZERO; 48]).into());
-    check_3x4((&mut [[[0.0f32; 4]; 3]; 48]).into());
-    check_3x4((&mut [[[0.0f64; 4]; 3]; 48]).into());
+    check_3x4((&mut [Mat3x4::ZERO; 144]).into());
+    check_3x4((&mut [[[0.0f32; 4]; 3]; 144]).into());
+    check_3x4((&mut [[[0.0f64; 4]; 3]; 144]).into());
 }
 
 #[test]
@@ -272,12 +272,12 @@ fn skinning_follows_the_palette() {
 
 #[test]
 fn a_nan_reaches_its_descendants_alone() {
-    let mut crowd = Crowd::new(3, 13);
+    let mut crowd = Crowd::new(9, 13);
     crowd.local[13 + 5].rotation.x = f32::NAN;
     for kernels in every_backend() {
         let (model, matrices) =
             (crowd.model(kernels, &crowd.options()), crowd.matrices(kernels, &crowd.options()));
-        for i in 0..39 {
+        for i in 0..model.len() {
             let below = i / 13 == 1
                 && std::iter::successors(Some(i % 13), |&j| crowd.skeleton.parent(j))
                     .any(|j| j == 5);

@@ -255,3 +255,41 @@ fn frames_made_additive_in_place_add_back_to_themselves() {
         }
     }
 }
+
+#[test]
+fn any_number_of_layers_is_flerped_in_order() {
+    let mut random = Random(22);
+    let skeleton = random_skeleton(&mut random, 11);
+    let poses = [(); 7].map(|()| random_transforms(&mut random, 11));
+    let weights = [(); 7].map(|()| random.uniform(0.1, 1.0) as f32);
+    let mask: [f32; 11] = std::array::from_fn(|joint| (joint % 3) as f32);
+    let layers: Vec<_> = (0..7)
+        .map(|l| Layer::new(Poses::shared(&poses[l])).weighted(&weights[l]).masked(&mask))
+        .collect();
+    for (count, kernels) in
+        (1..=7).flat_map(|count| every_backend().map(|kernels| (count, kernels)))
+    {
+        let total: f64 = weights[..count].iter().map(|&weight| f64::from(weight)).sum();
+        for (joint, got) in blend(kernels, &skeleton, 1, &layers[..count], &Default::default())
+            .into_iter()
+            .enumerate()
+        {
+            let mut sum = Exact {
+                rotation: DQuat::IDENTITY * 0.0,
+                translation: DVec3::ZERO,
+                scale: DVec3::ZERO,
+            };
+            for l in 0..count {
+                let (term, share) = (Exact::from(poses[l][joint]), f64::from(weights[l]) / total);
+                sum.rotation += align(term.rotation, sum.rotation) * share;
+                sum.translation += term.translation * share;
+                sum.scale += term.scale * share;
+            }
+            assert_close(
+                got,
+                if mask[joint] == 0.0 { skeleton.rest().get(joint).unwrap().into() } else { sum },
+                1e-6,
+            );
+        }
+    }
+}

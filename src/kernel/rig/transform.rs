@@ -5,7 +5,7 @@ use crate::kernel::exponential::{pow, rate, turned};
 use crate::kernel::interpolate::slerp_within;
 use crate::kernel::matrix::to_matrix;
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{Lanes, Mask};
+use crate::simd::{Lanes, Mask, each};
 
 /// One transform per lane. Scales combine axis by axis, so no shear ever arises.
 #[derive(Clone, Copy)]
@@ -31,11 +31,18 @@ pub fn lerp<L: Lanes>(a: Vector<L>, b: Vector<L>, t: L) -> Vector<L> {
     (b - a).mul_add(t, a)
 }
 
-/// One entry of a product of matrices, or as many as there are lanes: a row of the left one
-/// times a column of the right one.
+/// Entry `column` of a row of an affine matrix times another, given that column of the other.
 #[inline(always)]
-pub fn weighted_columns<L: Lanes>([x, y, z]: [L; 3], weights: Vector<L>) -> L {
-    Vector::new(x, y, z).dot(weights)
+pub fn product_entry<L: Lanes>([x, y, z, w]: [L; 4], column: usize, weights: Vector<L>) -> L {
+    let start = if column == 3 { x.mul_add(weights.x, w) } else { x * weights.x };
+    z.mul_add(weights.z, y.mul_add(weights.y, start))
+}
+
+/// The product of two affine matrices, by columns.
+#[inline(always)]
+pub fn affine_product<L: Lanes>(a: [Vector<L>; 4], b: [Vector<L>; 4]) -> [Vector<L>; 4] {
+    let rows = each!(3, |row| each!(4, |c| a[c].to_array()[row]));
+    each!(4, |c| Vector::from_array(each!(3, |row| product_entry(rows[row], c, b[c]))))
 }
 
 impl<L: Lanes> Placement<L> {

@@ -6,8 +6,8 @@ mod lookup;
 mod matrices;
 mod rows;
 
-pub use ahead::Ahead;
-pub use columns::{Across, grid_over, transpose_tiles};
+pub use ahead::fetch_lines;
+pub use columns::{Across, grid_over, transpose_tiles, turn_joints};
 pub use lookup::{Indices, Lookup};
-pub use matrices::{Affine, Matrices, MatricesMut, Origin};
+pub use matrices::{Affine, Matrices, MatricesMut, MatrixRows, Origin};
 pub use rows::{load_part, store_part};
