@@ -3,9 +3,7 @@
 use crate::kernel::rig::Placement;
 use crate::layout::Components;
 use crate::simd::Lanes;
-use crate::{
-    Quat, Quats, QuatsMut, Result, Vec3, Vec3s, Vec3sMut, View, ViewMut, field, field_mut,
-};
+use crate::{Quat, Quats, QuatsMut, Result, Vec3, Vec3s, Vec3sMut, View, field, field_mut};
 use core::cell::Cell;
 
 /// Scales, then rotates, then translates. The default is the identity.
@@ -70,7 +68,7 @@ pub struct Transforms<'a> {
     pub scales: Vec3s<'a>,
 }
 
-/// Transforms to write. Like a [`ViewMut`], it can be copied and read.
+/// Transforms to write. Like a [`ViewMut`](crate::ViewMut), it can be copied and read.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub struct TransformsMut<'a> {
@@ -119,7 +117,7 @@ impl<'a> TransformsMut<'a> {
         Self { rotations: rotations.into(), translations: translations.into(), scales: None }
     }
 
-    /// `count` transforms from `first`, as [`ViewMut::slice`] cuts them.
+    /// `count` transforms from `first`, as [`View::slice`] cuts them.
     pub fn slice(self, first: usize, count: usize) -> Result<Self> {
         Ok(Self {
             rotations: self.rotations.slice(first, count)?,

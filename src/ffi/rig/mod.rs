@@ -19,7 +19,7 @@ pub use {
 use super::*;
 
 /// Checks `out`, then hands it what `build` makes. This needs the contract of every export.
-unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> Result<()> {
+pub(super) unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> Result<()> {
     // SAFETY: the caller vouches for the pointer.
     unsafe {
         required(out)?;
@@ -30,7 +30,7 @@ unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> Resu
 
 /// # Safety
 /// The handle is null, or came from [`create`] with this `T` and is not used again.
-unsafe fn destroy<T>(handle: *mut T) {
+pub(super) unsafe fn destroy<T>(handle: *mut T) {
     if !handle.is_null() {
         // SAFETY: it is the box that `create` gave away.
         drop(unsafe { Box::from_raw(handle) });

@@ -78,11 +78,6 @@ impl<L: Lanes> Placement<L> {
         }
     }
 
-    #[inline(always)]
-    pub fn inverse(self) -> Self {
-        self.child_giving(Self::identity())
-    }
-
     /// The columns of the affine matrix.
     #[inline(always)]
     pub fn to_columns(self) -> [Vector<L>; 4] {
