@@ -29,6 +29,7 @@ pub struct Limb {
 
 /// One method's answers, frame by frame.
 pub struct Solved {
+    #[allow(dead_code, reason = "the tests check them against the limits")]
     pub rotations: Vec<Quat>,
     pub reached: Vec<bool>,
     /// From the recorded pose: the root mean square angle of the joints that move the effector, in
