@@ -154,7 +154,7 @@ pub fn reach(recording: &Recording, limb: &Limb) -> Outcome<String> {
         body.iter().map(|joint| joint.distance(centre)).fold(1.1 * length, f32::max).max(1e-6);
 
     let title = format!(
-        "Reaching with {}: a limb outside its limits is red",
+        "Reaching with {}: a limb outside its limits is orange",
         recording.joints[chain[0]].name
     );
     picture(&title, (1000, 720), |area| {

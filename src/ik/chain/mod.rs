@@ -2,6 +2,7 @@
 
 mod expressive;
 mod options;
+mod progress;
 mod solver;
 mod sweep;
 

@@ -4,8 +4,9 @@
 //! work, a slot takes the next character as soon as its own is done.
 
 use super::expressive::Style;
+use super::progress::Verdict;
 use super::sweep::{Group, Motion, Plan};
-use super::{Chain, ChainGoals, ChainOptions, ExpressiveOptions};
+use super::{Chain, ChainGoals, ExpressiveOptions};
 use crate::kernel::exponential::from_rotation_vector;
 use crate::kernel::interpolate::slerp;
 use crate::kernel::model::random::Streams;
@@ -17,18 +18,6 @@ use crate::{FloatsMut, GridMut, Quat, Result, Vec3};
 
 /// In chain lengths. A goal beyond this is brought in along its line, so that nothing overflows.
 const FARTHEST: f32 = 1e3;
-
-/// A search has stalled once this many sweeps have not cut its residual to [`PROGRESS`] of itself.
-const PATIENCE: u32 = 10;
-const PROGRESS: f32 = 0.99;
-
-const PULL_SWEEPS: u32 = 8;
-
-/// The sweeps without momentum, and the further ones that it takes to reach half of it. This is
-/// Nesterov's schedule, begun again whenever the residual grows, as in O'Donoghue and Candès,
-/// *Adaptive Restart for Accelerated Gradient Schemes*.
-const PLAIN_SWEEPS: u32 = 2;
-const MOMENTUM_RAMP: f32 = 2.0;
 
 /// In radians: how much further each restart bends the joints.
 const BEND: f32 = 0.1;
@@ -49,20 +38,8 @@ struct Character {
     length: f32,
     /// How far the goal was brought in, in model space.
     beyond: f32,
-    /// No residual can be less, since the chain is only so long.
-    floor: f32,
     rounds: u32,
-    /// In this round.
-    sweeps: u32,
     restarts: u32,
-    /// Since the last restart.
-    age: u32,
-    /// The last residual above the floor that counted as progress, and the age it came at.
-    mark: f32,
-    marked_at: u32,
-    /// The last residual above the floor, and the sweeps for which it has not grown.
-    last: f32,
-    streak: u32,
 }
 
 struct Solver<'a> {
@@ -71,7 +48,6 @@ struct Solver<'a> {
     chain: &'a Chain,
     poses: Poses<'a>,
     goals: ChainGoals<'a>,
-    options: ChainOptions<'a>,
     plan: Plan<'a>,
     style: Style<'a>,
     characters: [Character; BLOCK],
@@ -94,9 +70,9 @@ pub fn solve<'a>(
     goals.positions.expect_len(rows)?;
     goals.orientations.map_or(Ok(()), |orientations| orientations.expect_len(rows))?;
     let plan = Plan::new(chain, &options.chain, goals.orientations.is_some())?;
-    let (style, options) = (Style::new(chain, options)?, options.chain);
+    let style = Style::new(chain, options)?;
     let characters = Default::default();
-    let mut solver = Solver { isa, out, chain, poses, goals, options, plan, style, characters };
+    let mut solver = Solver { isa, out, chain, poses, goals, plan, style, characters };
 
     let (group, mut waiting, mut busy) = (&mut Group::default(), 0..rows, 0u32);
     loop {
@@ -154,12 +130,14 @@ impl Solver<'_> {
             .set::<f32>(slot, goal * if near < distance { FARTHEST / distance } else { shrink });
         group.aim.set::<f32>(slot, group.goal.get::<f32>(slot));
         group.bar.set::<f32>(slot, f32::INFINITY);
-        let (beyond, floor) = (distance - near, (near * shrink - reach).max(0.0));
-        self.characters[slot] = Character { row, length, beyond, floor, ..Character::default() };
+        group.floor.set::<f32>(slot, (near * shrink - reach).max(0.0));
+        group.progress.sweeps.set::<f32>(slot, 0.0);
+        let beyond = distance - near;
+        self.characters[slot] = Character { row, length, beyond, ..Character::default() };
         if let Some(start) = self.style.start(self.isa, Vec3::from_first(goal)) {
             self.pose_chain(group, slot, &start);
         }
-        self.start_search(group, slot);
+        group.progress.start(slot);
         Ok(true)
     }
 
@@ -176,39 +154,14 @@ impl Solver<'_> {
         }
     }
 
-    /// Makes the next sweep one that only applies the limits and measures.
-    fn start_search(&mut self, group: &mut Group, slot: usize) {
-        let character = &mut self.characters[slot];
-        (character.age, character.mark, character.marked_at) = (0, f32::INFINITY, 0);
-        (character.last, character.streak) = (f32::INFINITY, 0);
-        for share in [&mut group.turning, &mut group.momentum, &mut group.pull] {
-            share.set::<f32>(slot, 0.0);
-        }
-    }
-
-    /// Decides what follows a sweep. False once the character is done and written.
+    /// Acts on a sweep. False once the character is done and written.
     #[inline(always)]
     fn advance(&mut self, group: &mut Group, slot: usize) -> Result<bool> {
-        let (character, options) = (&mut self.characters[slot], &self.options);
-        let excess = group.residual.get::<f32>(slot) - character.floor;
-        if excess <= options.tolerance || character.sweeps >= options.max_sweeps {
-            return self.end_round(group, slot);
+        match group.progress.verdict(slot) {
+            Verdict::GoOn => Ok(true),
+            Verdict::Stalled => self.restart(group, slot),
+            Verdict::Finished => self.end_round(group, slot),
         }
-        let fading = PULL_SWEEPS.saturating_sub(character.sweeps) as f32 / PULL_SWEEPS as f32;
-        let pull = options.pull * fading;
-        if excess < character.mark * PROGRESS || pull > 0.0 {
-            (character.mark, character.marked_at) = (excess, character.age);
-        } else if character.age - character.marked_at >= PATIENCE {
-            return self.restart(group, slot);
-        }
-        (character.age, character.sweeps) = (character.age + 1, character.sweeps + 1);
-        character.streak = if excess > character.last { 0 } else { character.streak + 1 };
-        character.last = excess;
-        let late = character.streak.saturating_sub(PLAIN_SWEEPS) as f32;
-        group.turning.set::<f32>(slot, 1.0);
-        group.momentum.set::<f32>(slot, options.momentum * late / (late + MOMENTUM_RAMP));
-        group.pull.set::<f32>(slot, pull);
-        Ok(true)
     }
 
     /// Tries again from a pose that depends on the number of the restart alone: a sample of the
@@ -216,13 +169,15 @@ impl Solver<'_> {
     #[inline(never)]
     fn restart(&mut self, group: &mut Group, slot: usize) -> Result<bool> {
         let character = &mut self.characters[slot];
-        if character.restarts >= self.options.restarts {
+        if character.restarts >= self.plan.options.restarts {
             return self.end_round(group, slot);
         }
         character.restarts += 1;
         // A quite different pose must be clearly closer to be worth it.
-        let (tolerance, best) = (self.options.tolerance, group.best_residual.get::<f32>(slot));
-        group.bar.set::<f32>(slot, (best - tolerance).max(character.floor + tolerance));
+        let (tolerance, best) = (self.plan.options.tolerance, group.best_residual.get::<f32>(slot));
+        group
+            .bar
+            .set::<f32>(slot, (best - tolerance).max(group.floor.get::<f32>(slot) + tolerance));
         for (index, (link, &motion)) in group.links.iter_mut().zip(&self.plan.motions).enumerate() {
             if motion == Motion::Held {
                 continue;
@@ -239,7 +194,7 @@ impl Solver<'_> {
             link.rotation
                 .set::<f32>(slot, unit(slerp(best, bent, 1.0 - self.chain.stiffness[index])));
         }
-        self.start_search(group, slot);
+        group.progress.start(slot);
         Ok(true)
     }
 
@@ -251,7 +206,6 @@ impl Solver<'_> {
         if character.rounds >= self.style.rounds {
             let distance = residual * character.length + character.beyond;
             self.write(character.row, best, distance, group.best_angle.get::<f32>(slot))?;
-            self.start_search(group, slot);
             return Ok(false);
         }
         let mut rotations: [Quat; Chain::MAX_JOINTS] = core::array::from_fn(best);
@@ -259,10 +213,14 @@ impl Solver<'_> {
         self.style.pull(self.isa, rotations, self.poses.rotations.row(character.row)?)?;
         self.pose_chain(group, slot, rotations);
         // The pulled pose takes over as soon as it is good enough, even if the last was closer.
-        group.bar.set::<f32>(slot, residual.max(character.floor + self.options.tolerance));
-        let (rounds, restarts) = (character.rounds + 1, self.options.restarts);
-        self.characters[slot] = Character { rounds, restarts, sweeps: 0, ..character };
-        self.start_search(group, slot);
+        group.bar.set::<f32>(
+            slot,
+            residual.max(group.floor.get::<f32>(slot) + self.plan.options.tolerance),
+        );
+        let (rounds, restarts) = (character.rounds + 1, self.plan.options.restarts);
+        self.characters[slot] = Character { rounds, restarts, ..character };
+        group.progress.sweeps.set::<f32>(slot, 0.0);
+        group.progress.start(slot);
         Ok(true)
     }
 

@@ -4,6 +4,7 @@
 //! in its parent's. So a first pass leaves one of the two at each joint,
 //! and the sweep carries the other along: the work is linear in the joints.
 
+use super::progress::Progress;
 use super::{Chain, ChainOptions, Sweep};
 use crate::kernel::geometry::angle_between;
 use crate::kernel::interpolate::normalize_near_unit;
@@ -69,7 +70,7 @@ pub struct Plan<'a> {
     /// With the columns that the chain's joints have in them.
     pub models: Option<(&'a JointModels, &'a [usize])>,
     pub limits: Option<Projection>,
-    sweep: Sweep,
+    pub options: ChainOptions<'a>,
     oriented: bool,
 }
 
@@ -99,7 +100,7 @@ impl<'a> Plan<'a> {
             stiffness: &chain.stiffness,
             models,
             limits,
-            sweep: options.sweep,
+            options: *options,
             oriented,
         })
     }
@@ -128,12 +129,9 @@ pub struct Group {
     pub orientation: Slots<Quat>,
     /// What the sweeps aim at: the goal, or with an orientation where that puts the tip.
     pub aim: Slots<Vec3>,
-    /// 1 if the next sweep turns the joints, and 0 if it only applies the limits and measures.
-    pub turning: Slots<f32>,
-    pub momentum: Slots<f32>,
-    pub pull: Slots<f32>,
-    /// After the last sweep.
-    pub residual: Slots<f32>,
+    pub progress: Progress,
+    /// No residual can be less, since the chain is only so long.
+    pub floor: Slots<f32>,
     /// A pose with a smaller residual than this becomes the best.
     pub bar: Slots<f32>,
     pub best_residual: Slots<f32>,
@@ -164,8 +162,9 @@ impl Group {
     /// Applies the momentum and the pull, against the direction of the sweep.
     #[inline(always)]
     fn prepare<L: Lanes>(&mut self, plan: &Plan<'_>, slot: usize) {
-        let (count, outward) = (plan.reaching_joints(), plan.sweep == Sweep::BaseToTip);
-        let (momentum, pull) = (self.momentum.get::<L>(slot), self.pull.get::<L>(slot));
+        let (count, outward) = (plan.reaching_joints(), plan.options.sweep == Sweep::BaseToTip);
+        let (momentum, pull) =
+            (self.progress.momentum.get::<L>(slot), self.progress.pull.get::<L>(slot));
         let (coasting, pulling) = (momentum.gt(L::zero()), pull.gt(L::zero()));
         let mut carried = if outward { Vector::zero() } else { self.aim.get::<L>(slot) };
         for step in 0..count {
@@ -174,7 +173,9 @@ impl Group {
             let (mut q, previous) = (link.rotation.get::<L>(slot), link.previous.get::<L>(slot));
             link.previous.set::<L>(slot, q);
             if plan.motions[index] != Motion::Held {
-                q = Quaternion::select(coasting, coasted(q, previous, momentum), q);
+                if coasting.any() {
+                    q = Quaternion::select(coasting, coasted(q, previous, momentum), q);
+                }
                 if let Some((models, columns)) = plan.models
                     && pulling.any()
                 {
@@ -196,8 +197,9 @@ impl Group {
     /// Gives the way from the effector to the aim, in some frame.
     #[inline(always)]
     fn turn_joints<L: Lanes>(&mut self, plan: &Plan<'_>, slot: usize) -> Vector<L> {
-        let (count, outward) = (plan.reaching_joints(), plan.sweep == Sweep::BaseToTip);
-        let (aim, turning) = (self.aim.get::<L>(slot), self.turning.get::<L>(slot).gt(L::zero()));
+        let (count, outward) = (plan.reaching_joints(), plan.options.sweep == Sweep::BaseToTip);
+        let (aim, turning) =
+            (self.aim.get::<L>(slot), self.progress.turning.get::<L>(slot).gt(L::zero()));
         let mut carried = if outward { aim } else { Vector::zero() };
         for step in 0..count {
             let index = if outward { step } else { count - 1 - step };
@@ -246,7 +248,7 @@ impl Group {
     #[inline(always)]
     fn record<L: Lanes>(&mut self, plan: &Plan<'_>, slot: usize, residual: L, angle: L) {
         let better = residual.lt(self.bar.get::<L>(slot));
-        self.residual.set::<L>(slot, residual);
+        self.progress.update(&plan.options, slot, residual - self.floor.get::<L>(slot));
         for (best, now) in [
             (&mut self.bar, residual),
             (&mut self.best_residual, residual),

@@ -2,7 +2,7 @@
 //!
 //! A *tangent* is the logarithm about the mean, along the model's axes, in half-angle radians.
 
-use crate::kernel::exponential::{exp, short_log};
+use crate::kernel::exponential::{exp, logs_of_products};
 use crate::kernel::interpolate::slerp_within;
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
@@ -36,16 +36,10 @@ pub mod field {
     pub const COUNT: usize = 32;
 }
 
+/// `value`, moved towards zero by up to [`ROUNDING`].
 #[inline(always)]
-fn rounding<L: Lanes>() -> Vector<L> {
-    Vector::from_array([L::splat(ROUNDING); 3])
-}
-
-/// Each component, moved towards zero by up to `amount`.
-#[inline(always)]
-fn shrunk<L: Lanes>(v: Vector<L>, amount: Vector<L>) -> Vector<L> {
-    let (v, amount) = (v.to_array(), amount.to_array());
-    Vector::from_array(each!(3, |k| v[k] - amount[k].min((-amount[k]).max(v[k]))))
+fn shrunk<L: Lanes>(value: L) -> L {
+    value - value.clamp(-ROUNDING, ROUNDING)
 }
 
 /// One joint's model per lane. A formula fetches only the fields that it uses.
@@ -66,7 +60,7 @@ pub trait Joint<L: Lanes>: Copy {
     #[inline(always)]
     fn tangent(self, q: Quaternion<L>) -> Vector<L> {
         let along = Vector::new(self.basis(0).dot(q), self.basis(1).dot(q), self.basis(2).dot(q));
-        short_log(Quaternion::new(along, self.basis(3).dot(q)))
+        logs_of_products([Quaternion::new(along, self.basis(3).dot(q))], 1.0)[0]
     }
 
     /// The inverse of [`Self::tangent`].
@@ -91,14 +85,19 @@ pub trait Joint<L: Lanes>: Copy {
     /// False for NaN.
     #[inline(always)]
     fn is_within(self, tangent: Vector<L>, slack: Vector<L>) -> L::Mask {
-        let share = shrunk(tangent, slack).scaled_by(self.vector(field::INVERSE_REACH));
+        let (tangent, slack) = (tangent.to_array(), slack.to_array());
+        let beyond = Vector::from_array(each!(3, |k| L::zero().max(tangent[k].abs() - slack[k])));
+        let share = beyond.scaled_by(self.vector(field::INVERSE_REACH));
         share.dot(share).le(L::one())
     }
 
     /// The limit test.
     #[inline(always)]
     fn contains(self, tangent: Vector<L>) -> L::Mask {
-        self.is_within(tangent, self.vector(field::SLACK) + rounding())
+        self.is_within(
+            tangent,
+            self.vector(field::SLACK) + Vector::from_array([L::splat(ROUNDING); 3]),
+        )
     }
 
     /// Relative to the density at the mean.
@@ -145,7 +144,7 @@ pub trait Joint<L: Lanes>: Copy {
         }
         let share = point.scaled_by(self.vector(field::INVERSE_REACH));
         let on_limit = point * L::one().max(share.dot(share)).sqrt().recip();
-        shrunk(on_limit, rounding())
+        Vector::new(shrunk(on_limit.x), shrunk(on_limit.y), shrunk(on_limit.z))
     }
 
     /// The nearest point of the ellipsoid, from just outside it, by Newton's method on the

@@ -1,0 +1,87 @@
+//! After each sweep, decides for each character whether to go on, and with what momentum and pull.
+
+use super::ChainOptions;
+use super::sweep::Slots;
+use crate::simd::Lanes;
+
+/// A search has stalled once this many sweeps have not cut its residual to [`PROGRESS`] of itself.
+const PATIENCE: f32 = 10.0;
+const PROGRESS: f32 = 0.99;
+
+const PULL_SWEEPS: f32 = 8.0;
+
+/// The sweeps without momentum, and the further ones that it takes to reach half of it. This is
+/// Nesterov's schedule, begun again whenever the residual grows.
+const PLAIN_SWEEPS: f32 = 2.0;
+const MOMENTUM_RAMP: f32 = 2.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    GoOn,
+    Stalled,
+    /// Within the tolerance, or out of sweeps.
+    Finished,
+}
+
+/// Residuals here are in chain lengths, above the least that the chain's length allows.
+#[derive(Default)]
+pub struct Progress {
+    /// 1 if the next sweep turns the joints, and 0 if it only applies the limits and measures.
+    pub turning: Slots<f32>,
+    pub momentum: Slots<f32>,
+    pub pull: Slots<f32>,
+    /// Those of this round that have turned the joints.
+    pub sweeps: Slots<f32>,
+    /// The last residual that counted as progress, and the sweeps since.
+    mark: Slots<f32>,
+    idle: Slots<f32>,
+    /// The last residual, and the sweeps for which it has not grown.
+    last: Slots<f32>,
+    streak: Slots<f32>,
+    finished: Slots<f32>,
+}
+
+impl Progress {
+    /// Makes the next sweep the first of a search.
+    pub fn start(&mut self, slot: usize) {
+        for zero in [&mut self.turning, &mut self.momentum, &mut self.pull, &mut self.streak] {
+            zero.set::<f32>(slot, 0.0);
+        }
+        self.mark.set::<f32>(slot, f32::INFINITY);
+        self.last.set::<f32>(slot, f32::INFINITY);
+    }
+
+    #[inline(always)]
+    pub fn update<L: Lanes>(&mut self, options: &ChainOptions<'_>, slot: usize, residual: L) {
+        let sweeps = self.sweeps.get::<L>(slot) + self.turning.get::<L>(slot);
+        let finished = residual.le(L::splat(options.tolerance))
+            | L::splat(options.max_sweeps as f32).le(sweeps);
+        let pull = L::zero().max(L::one() - sweeps * PULL_SWEEPS.recip()) * options.pull;
+        let mark = self.mark.get::<L>(slot);
+        let progressed = residual.lt(mark * PROGRESS) | pull.gt(L::zero());
+        let streak =
+            (self.streak.get::<L>(slot) + 1.0).keep_if(residual.le(self.last.get::<L>(slot)));
+        let late = L::zero().max(streak - PLAIN_SWEEPS);
+
+        self.turning.set::<L>(slot, L::one());
+        self.momentum.set::<L>(slot, late * options.momentum / (late + MOMENTUM_RAMP));
+        self.pull.set::<L>(slot, pull);
+        self.sweeps.set::<L>(slot, sweeps);
+        self.mark.set::<L>(slot, L::select(progressed, residual, mark));
+        self.idle.set::<L>(slot, (self.idle.get::<L>(slot) + 1.0).keep_if(!progressed));
+        self.last.set::<L>(slot, residual);
+        self.streak.set::<L>(slot, streak);
+        self.finished.set::<L>(slot, L::one().keep_if(finished));
+    }
+
+    #[inline(always)]
+    pub fn verdict(&self, slot: usize) -> Verdict {
+        if self.finished.get::<f32>(slot) > 0.0 {
+            Verdict::Finished
+        } else if self.idle.get::<f32>(slot) >= PATIENCE {
+            Verdict::Stalled
+        } else {
+            Verdict::GoOn
+        }
+    }
+}
