@@ -432,3 +432,17 @@ fn bad_chains_and_calls_get_specific_errors() {
     assert_eq!(solve(4, &[Y], options(|o| o.max_sweeps = 0)), ErrorKind::InvalidOption);
     assert_eq!(solve(4, &[Y], options(|o| o.pull = 0.5)), ErrorKind::InvalidOption);
 }
+
+#[test]
+fn models_of_the_chain_alone_act_like_those_of_the_whole_skeleton() {
+    let (rig, alone) =
+        (Rig::new(vec![Transform::new(Quat::IDENTITY, X); 6], 2, X, &[]), arm_limits());
+    let list = (0..6usize)
+        .map(|joint| joint.checked_sub(2).and_then(|link| alone.joint(link)).unwrap_or_default());
+    let whole = JointModels::new(&list.collect::<Vec<_>>()).unwrap();
+    let goals = [Vec3::new(4.0, 2.0, 1.0), Vec3::new(0.0, -1.0, 0.0)];
+    let [a, b] = [&alone, &whole].map(|models| {
+        rig.solve(Kernels::fastest(), &[Quat::IDENTITY; 6], (&goals).into(), &models.into())
+    });
+    assert_eq!(a.rotations, b.rotations);
+}

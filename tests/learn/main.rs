@@ -14,6 +14,7 @@ mod blend;
 mod chain;
 mod clips;
 mod contracts;
+mod exports;
 mod joint;
 mod posture;
 mod sampling;
