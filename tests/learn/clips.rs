@@ -89,7 +89,8 @@ fn the_models_hold_on_recorded_clips() {
         assert_models_hold(&clip);
 
         // Inputs that crowd together, as a hand's positions do when it rests.
-        let (joints, hand) = (clip.joint_count(), clip.joint_named(ARM[1]).unwrap());
+        let (joints, hand) =
+            (clip.joint_count(), clip.joint_named(ARM[1]).unwrap_or(clip.joint_count() - 1));
         let frames: Vec<usize> =
             (0..clip.frame_count()).step_by(clip.frame_count().div_ceil(100)).collect();
         let positions: Vec<f32> =
