@@ -9,6 +9,7 @@ mod posture;
 pub use {blend::*, chain::*, joint::*, limits::*, posture::*};
 
 use super::choices::choose;
+use super::rig::{create, destroy};
 use super::*;
 
 /// A fit, which without its feature is an error. The arguments are checked either way.
@@ -38,23 +39,4 @@ unsafe fn lend<T>(out: *mut *const T, out_count: *mut usize, values: &[T]) -> Re
 unsafe fn optional_handle<'a, T>(handle: *const T) -> Result<Option<&'a T>> {
     // SAFETY: the caller vouches for the handle.
     if handle.is_null() { Ok(None) } else { unsafe { required(handle) }.map(Some) }
-}
-
-/// Checks `out`, then hands it what `build` makes. This needs the contract of every export.
-unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> Result<()> {
-    // SAFETY: the caller vouches for the pointer.
-    unsafe {
-        required(out)?;
-        out.write(Box::into_raw(Box::new(build()?)));
-    }
-    Ok(())
-}
-
-/// # Safety
-/// The handle is null, or came from [`create`] with this `T` and is not used again.
-unsafe fn destroy<T>(handle: *mut T) {
-    if !handle.is_null() {
-        // SAFETY: it is the box that `create` gave away.
-        drop(unsafe { Box::from_raw(handle) });
-    }
 }
