@@ -33,7 +33,6 @@
 #![allow(clippy::needless_range_loop)]
 // Arguments mirror the C interface: outputs, inputs, options.
 #![allow(clippy::too_many_arguments)]
-#![allow(dead_code, unused_imports)]
 
 mod kernel;
 mod layout;

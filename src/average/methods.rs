@@ -1,7 +1,7 @@
 //! Every averaging method behind one interface, in two shapes.
 
 use super::check_iteration;
-use crate::kernel::average::{self, Set, Settings};
+use crate::kernel::average::{self, Settings};
 use crate::layout::{Columns, Components, Reader, Whole, Writer, lane_starts};
 use crate::simd::{Isa, Lanes, dispatch};
 use crate::{

@@ -223,15 +223,7 @@ fn offset_from<L: Lanes>(reference: Quaternion<L>, log: [L; 3]) -> Averaged<L> {
     direct(rotation, L::zero().tainted_by(rotation.w))
 }
 
-#[inline(always)]
-pub fn slime<L: Lanes>(
-    set: &mut impl Set<L, Quaternion<L>>,
-    reference: Quaternion<L>,
-) -> Averaged<L> {
-    offset_from(reference, sum_logs(set, reference).terms)
-}
-
-/// [`slime`] of members that are already logarithms about `reference`.
+/// Slime of members that are already logarithms about `reference`.
 #[inline(always)]
 pub fn slime_of_logs<L: Lanes>(
     set: &mut impl Set<L, Vector<L>>,

@@ -80,12 +80,6 @@ impl<T: Value> SoaGrid<T> {
         unsafe { GridMut::from_raw(row, self.rows, outer_stride) }
     }
 
-    /// Row after row, each padded to whole blocks.
-    #[inline(always)]
-    pub(crate) fn raw_blocks(&self) -> &[Block] {
-        &self.blocks
-    }
-
     #[inline(always)]
     fn describe(&self, first: *mut Block) -> (Raw<T>, usize) {
         let stride = T::COUNT * BLOCK * FLOAT;
@@ -157,11 +151,6 @@ impl<T: Value> Soa<T> {
     #[inline]
     pub fn blocks_mut(&mut self) -> &mut [T::Block] {
         bytemuck::cast_slice_mut(&mut self.0.blocks)
-    }
-
-    #[inline(always)]
-    pub(crate) fn raw_blocks(&self) -> &[Block] {
-        self.0.raw_blocks()
     }
 }
 
