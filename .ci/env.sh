@@ -9,6 +9,10 @@ export PATH=$TOOLS/python/bin:$PATH
 OLDEST_RUST=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 export OLDEST_RUST OLDEST_TOOLCHAIN=$TOOLS/rust-$OLDEST_RUST
 
+# Everything is compiled once, which is quicker without.
+export CARGO_INCREMENTAL=0
+export OLD_CPU="qemu-x86_64 -cpu Nehalem"
+
 use_oldest_rust() {
     export PATH=$OLDEST_TOOLCHAIN/bin:$PATH CARGO_TARGET_DIR=$WORK/$1
 }
@@ -18,3 +22,22 @@ if [[ -z ${QUATKERN_SHARED-} && -d ../shared/data ]]; then
     QUATKERN_SHARED=$(realpath ../shared)
     export QUATKERN_SHARED
 fi
+
+# Builds tests/c_abi/hashes.rs against the library in a Cargo output folder; the rest goes to rustc.
+build_hashes() {
+    local built=$1 output=$2
+    shift 2
+    rustc --edition 2024 tests/c_abi/hashes.rs --extern quatkern="$built/libquatkern.rlib" \
+        -L "$built/deps" -L "$CARGO_TARGET_DIR/$(basename "$built")/deps" -o "$output" "$@"
+}
+
+# `cargo test`, less the doctests and tests/programs.rs, which starts other programs.
+emulated_tests() {
+    local test selection=()
+    if grep -rq '#\[test\]' src; then selection=(--lib); fi
+    for test in tests/*.rs tests/*/main.rs; do
+        test=${test#tests/} && test=${test%/main.rs} && test=${test%.rs}
+        [[ $test == programs ]] || selection+=(--test "$test")
+    done
+    QUATKERN_CASES=20 cargo test --locked "${selection[@]}" "$@"
+}

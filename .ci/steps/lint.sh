@@ -9,7 +9,8 @@ shellcheck --external-sources .ci/run .ci/*.sh .ci/steps/*.sh tools/*.sh
 ruff check tools
 mypy --strict tools
 python3 tools/coefficients.py --check
+python3 tools/abi.py --check
 
 cargo clippy --locked --all-targets --all-features -- -D warnings
-RUSTDOCFLAGS="-D warnings -A rustdoc::broken_intra_doc_links" cargo doc --locked --no-deps --all-features
+RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features
 tools/header.sh --check

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The README's test command, then the tests on recorded motion.
+# The README's test command, then the tests on recorded motion and on a CPU without AVX2.
 set -euo pipefail
 source .ci/env.sh
 
@@ -9,3 +9,4 @@ if [[ -n ${QUATKERN_SHARED-} ]]; then
 else
     echo "QUATKERN_SHARED is not set: skipping the tests on recorded motion"
 fi
+CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER=$OLD_CPU emulated_tests --no-fail-fast

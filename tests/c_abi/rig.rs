@@ -194,7 +194,9 @@ fn goals(c: &Case, count: usize) -> *const qk_two_bone_goals {
 fn limb(c: &Case) -> qk_limb {
     qk_limb {
         size: size_of::<qk_limb>() as u32,
-        joints: [0, c.integer(1..2), c.integer(2..c.count.clamp(3, CHAIN) as u32)],
+        // An error cannot carry the index `usize::MAX`, which on wasm is `u32::MAX`.
+        joints: [0, c.integer(1..2), c.integer(2..c.count.clamp(3, CHAIN) as u32)]
+            .map(|joint| joint.min(u32::MAX - 1)),
         hinge: c.optional([c.number(-1.0, 1.0), 0.5, 0.0]),
         keep_end_rotation: c.integer(0..2),
         goals: goals(c, c.rows),

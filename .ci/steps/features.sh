@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# On the oldest supported Rust: no feature, each one alone, all of them, and the MSVC archive.
+set -euo pipefail
+source .ci/env.sh
+use_oldest_rust features
+export RUSTFLAGS="-D warnings" CARGO_PROFILE_DEV_OPT_LEVEL=0
+
+features=$(sed -n '/^\[features\]/,/^$/s/^\([a-z0-9-]*\) = .*/\1/p' Cargo.toml | grep -vx default)
+for chosen in "" $features "${features//$'\n'/,}"; do
+    echo "== features: $chosen"
+    cargo check --quiet --locked --lib --no-default-features --features "$chosen"
+done
+
+echo "== MSVC"
+cargo build --quiet --locked --lib --target x86_64-pc-windows-msvc
+grep -qa qk_slerp "$CARGO_TARGET_DIR/x86_64-pc-windows-msvc/debug/quatkern.lib"
