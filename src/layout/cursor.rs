@@ -63,6 +63,43 @@ fn existing<T: Value>(
     })
 }
 
+/// Moves part of one group between a view and `blocks`, towards the view if `OUT`. A row's tail
+/// comes up once a row, so the usual forms skip the general transfer, which costs ten times more.
+///
+/// # Safety
+/// As for [`tile::scatter`] if `OUT`, else [`tile::gather`], with a region of at most one group.
+#[inline(never)]
+unsafe fn transfer_part<T: Value, const OUT: bool>(
+    isa: Isa,
+    raw: &Raw<T>,
+    region: Region,
+    blocks: *mut Block,
+) {
+    let packed = matches!(T::COUNT, 3 | 4) && raw.form == Form::Packed;
+    if !(packed || raw.form == Form::Planar) || region.first % BLOCK + region.count > BLOCK {
+        let transfer = if OUT { tile::scatter } else { tile::gather };
+        // SAFETY: the contract is the same.
+        return unsafe { transfer(isa, &Place::of(raw), region, blocks) };
+    }
+    let step = if packed { T::COUNT * FLOAT } else { FLOAT };
+    let start =
+        region.offset + region.first / BLOCK * raw.group_step() + region.first % BLOCK * step;
+    for c in 0..T::COUNT {
+        let (memory, block) = (raw.pointers[c].wrapping_add(start), blocks.wrapping_add(c));
+        // SAFETY: within a group of either form, each element is `step` bytes after the last.
+        unsafe {
+            if !OUT {
+                block.write(Block([T::NEUTRAL[c]; BLOCK]));
+            }
+            for lane in 0..region.count.min(BLOCK) {
+                let (float, slot) =
+                    (memory.add(lane * step).cast::<f32>(), &raw mut (*block).0[lane]);
+                if OUT { float.write(slot.read()) } else { slot.write(float.read()) }
+            }
+        }
+    }
+}
+
 impl<'a, T: Value> Reader<'a, T> {
     #[inline(always)]
     pub fn new(isa: Isa, view: View<'a, T>) -> Self {
@@ -105,12 +142,8 @@ impl<'a, T: Value> Reader<'a, T> {
         match existing(&self.grid, row, first, width) {
             // SAFETY: the region exists, and is at most one group.
             Some(region) => unsafe {
-                tile::gather(
-                    self.isa,
-                    &Place::of(&self.grid.first_row),
-                    region,
-                    blocks.as_mut().as_mut_ptr(),
-                );
+                let tile = blocks.as_mut().as_mut_ptr();
+                transfer_part::<T, false>(self.isa, &self.grid.first_row, region, tile);
             },
             None => (0..T::COUNT).for_each(|c| blocks[c] = Block([T::NEUTRAL[c]; BLOCK])),
         }
@@ -161,7 +194,7 @@ impl<'a, T: Value> Writer<'a, T> {
             // lanes that are stored in it.
             unsafe {
                 Sink::<L>::store::<false>(&Stream::<T>::over(blocks), 0, value);
-                tile::scatter(self.isa, &Place::of(&grid.first_row), region, blocks);
+                transfer_part::<T, true>(self.isa, &grid.first_row, region, blocks);
             }
         }
     }
