@@ -70,8 +70,9 @@ impl MeanAccumulator {
 
     #[inline]
     fn check_finite(&self) -> Result<()> {
-        ErrorKind::NonFinite
-            .unless(self.weight.is_finite() && self.sums.iter().all(|sum| sum.is_finite()))
+        let finite =
+            self.sums.iter().fold(self.weight.is_finite(), |all, sum| all & sum.is_finite());
+        ErrorKind::NonFinite.unless(finite)
     }
 }
 

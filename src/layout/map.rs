@@ -5,7 +5,7 @@
 //! partial group.
 
 use super::raw::{ANY, Form, Raw, read_float};
-pub use super::stream::{Sink, Stream};
+pub use super::stream::{Shape, Sink, Stream};
 use super::tile::{self, Place, Region};
 use super::{Block, Spacing, Value, View, ViewMut};
 use crate::simd::{BLOCK, Isa};
@@ -30,14 +30,14 @@ const MAX_COMPONENTS: usize = 64;
 /// `Copy` and passed through. The first output gives the length.
 ///
 /// With `fuse_packed` before the outputs, more loops are compiled: one that transposes packed
-/// vectors and quaternions in registers, and one for blocks. That pays where the formula is cheap and common.
+/// vectors and quaternions in registers, and one for each [`Shape`]. That pays where the formula is cheap and common.
 macro_rules! map {
     ($isa:expr, fuse_packed $($rest:tt)*) => { $crate::layout::map!(@fuse true, $isa, $($rest)*) };
     (
         @fuse $fuse:literal, $isa:expr, ($($out:ident: $Out:ty),+) =
         ($($in:ident: $In:ty),+ $(; $($option:ident: $Option:ty),+)?) => $formula:expr
     ) => {{
-        use $crate::layout::map::{Operand, Port, Sink, drive};
+        use $crate::layout::map::{Operand, Port, Shape, Sink, drive};
 
         /// # Safety
         /// There is a port for each operand, in order, with `groups` groups in the stated form.
@@ -53,9 +53,9 @@ macro_rules! map {
             $(let $out = unsafe { ports[next].stream::<$Out>() }; next += 1;)+
             // SAFETY: as above.
             $(let $in = unsafe { ports[next].stream::<$In>() }; next += 1;)+
-            let run = $crate::simd::inlined(#[inline(always)] |in_blocks: bool| {
-                $(let mut $out = $out.assuming(in_blocks);)+
-                $(let mut $in = $in.assuming(in_blocks);)+
+            let run = $crate::simd::inlined(#[inline(always)] |shape: Shape| {
+                $(let mut $out = $out.assuming(shape);)+
+                $(let mut $in = $in.assuming(shape);)+
                 for _ in 0..groups {
                     for part in 0..$crate::simd::BLOCK / L::WIDTH {
                         let lane = part * L::WIDTH;
@@ -69,12 +69,13 @@ macro_rules! map {
                     $($in.advance();)+
                 }
             });
-            // Blocks need one address register an operand, not one a component.
-            let is_worth_a_loop = $fuse && !PACKED && L::WIDTH == $crate::simd::BLOCK;
-            if is_worth_a_loop $(&& $out.is_in_blocks())+ $(&& $in.is_in_blocks())+ {
-                run(true)
+            let by_shape = $fuse && !PACKED && L::WIDTH == $crate::simd::BLOCK;
+            if by_shape $(&& $out.has(Shape::Blocks))+ $(&& $in.has(Shape::Blocks))+ {
+                run(Shape::Blocks)
+            } else if by_shape $(&& $out.has(Shape::Arrays))+ $(&& $in.has(Shape::Arrays))+ {
+                run(Shape::Arrays)
             } else {
-                run(false)
+                run(Shape::Any)
             }
         }
 

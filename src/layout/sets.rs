@@ -76,6 +76,7 @@ impl<'a, T: Value> Feed<'a, T> {
     /// # Safety
     /// Those elements exist, and `first` starts a group. They are at most [`CHUNK`] groups, or
     /// else whole groups of a direct feed in at most `CHUNK` rows.
+    #[inline(always)]
     unsafe fn window(&mut self, row: usize, rows: usize, first: usize, count: usize) -> Window<T> {
         let (raw, outer_stride) = (&self.grid.first_row, self.grid.outer_stride);
         let (offset, whole) = (row * outer_stride, count.is_multiple_of(BLOCK));
@@ -85,7 +86,17 @@ impl<'a, T: Value> Feed<'a, T> {
                 Stream { pointers: raw.pointers, offset: offset + first / BLOCK * step, step };
             return Window { along, down: outer_stride };
         }
-        let repeats = raw.is_shared() && whole;
+        // SAFETY: the contract is the same.
+        unsafe { self.stage(row, rows, first, count) }
+    }
+
+    /// # Safety
+    /// As for [`Self::window`].
+    #[inline(never)]
+    unsafe fn stage(&mut self, row: usize, rows: usize, first: usize, count: usize) -> Window<T> {
+        let (raw, outer_stride) = (&self.grid.first_row, self.grid.outer_stride);
+        let (offset, repeats) =
+            (row * outer_stride, raw.is_shared() && count.is_multiple_of(BLOCK));
         let (first, count) = if repeats { (0, count.min(BLOCK)) } else { (first, count) };
         let tile = self.tile.as_mut_ptr().cast::<Block>();
         if (row, first, count) != self.staged {
@@ -361,7 +372,7 @@ impl<'a, T: Value> Whole<'a, T> {
     }
 
     /// The windows on one chunk, and its number of elements. Padding has no weight.
-    #[inline(never)]
+    #[inline(always)]
     fn open(&mut self, chunk: usize) -> (Window<T>, Window<f32>, usize) {
         let first = chunk * CHUNK * BLOCK;
         let count = self.len.saturating_sub(first).min(CHUNK * BLOCK);

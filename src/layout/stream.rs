@@ -14,6 +14,16 @@ pub struct Stream<T: Value> {
     pub step: usize,
 }
 
+/// What a loop can know of its planar streams, to spare address registers.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Any,
+    /// Each component's run follows the one before, so an operand needs one pointer.
+    Blocks,
+    /// Each component is a plain array, so all operands share one offset.
+    Arrays,
+}
+
 impl<T: Value> Stream<T> {
     /// A planar stream over groups of `T::COUNT` blocks.
     #[inline(always)]
@@ -25,23 +35,31 @@ impl<T: Value> Stream<T> {
         Self { pointers, offset: 0, step: T::COUNT * size_of::<Block>() }
     }
 
-    /// Whether each component's run follows the one before.
     #[inline(always)]
-    pub fn is_in_blocks(&self) -> bool {
-        let (blocks, mut same) = (Self::over(self.pointers[0].cast()), true);
-        for c in 1..T::COUNT {
-            same &= self.pointers[c] == blocks.pointers[c];
+    pub fn has(&self, shape: Shape) -> bool {
+        let (ideal, mut same) = (self.assuming(shape), true);
+        if let Shape::Blocks = shape {
+            for c in 1..T::COUNT {
+                same &= self.pointers[c] == ideal.pointers[c];
+            }
         }
-        same
+        same && self.step == ideal.step
     }
 
-    /// The same stream, with the compiler told what [`Self::is_in_blocks`] has found.
+    /// The same stream, with the compiler told of a shape that it [`has`](Self::has).
     #[inline(always)]
-    pub fn assuming(self, in_blocks: bool) -> Self {
-        if in_blocks {
-            Self { pointers: Self::over(self.pointers[0].cast()).pointers, ..self }
-        } else {
-            self
+    pub fn assuming(mut self, shape: Shape) -> Self {
+        match shape {
+            Shape::Any => self,
+            Shape::Blocks => {
+                Self { pointers: Self::over(self.pointers[0].cast()).pointers, ..self }
+            }
+            Shape::Arrays => {
+                for c in 0..T::COUNT {
+                    self.pointers[c] = self.pointers[c].wrapping_add(self.offset);
+                }
+                Self { offset: 0, step: size_of::<Block>(), ..self }
+            }
         }
     }
 
