@@ -18,7 +18,7 @@ fn generate_header() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=src/ffi");
     let template = read_to_string("src/ffi/header/views.h")?
         + "\n"
-        + &read_to_string("src/ffi/rig/helpers.h")?;
+        + &read_to_string("src/ffi/header/poses.h")?;
     let views = [("read", "", "const "), ("write", "_mut", "")].map(|(verb, suffix, qualifier)| {
         template.replace("$VERB", verb).replace("$MUT", suffix).replace("$CONST", qualifier)
     });

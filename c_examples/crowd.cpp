@@ -61,7 +61,7 @@ qk_status animate(const Rig &rig, Agent *agents, size_t count, bool plant_feet, 
         goals[i].reached = qk_floats_mut_field(&agents->foot_reached[i], stride);
         legs[i] = {sizeof(qk_limb), {LEGS[i][0], LEGS[i][1], LEGS[i][2]}, {1, 0, 0}, 1, &goals[i]};
     }
-    qk_kinematics_options placed = {sizeof placed, QK_ALL_JOINTS,
+    qk_kinematics_options placed = {sizeof placed, 0, 0,
                                     qk_transforms_fields(agents->root.rotation, agents->root.translation, nullptr, stride)};
     qk_animate_options options = {sizeof options, plant_feet ? 2u : 0u, legs, nullptr, &placed, nullptr};
 
@@ -101,10 +101,10 @@ qk_clip *make_gait(float swing) {
     }
     qk_clip_options options;
     check(qk_clip_options_init(&options, sizeof options));
-    options.ends = QK_LOOP;
+    options.ends = QK_ENDS_LOOP;
     const qk_transforms first = qk_transforms_fields(bones[0].rotation, bones[0].translation, nullptr, sizeof(Bone));
     qk_clip *clip = nullptr;
-    check(qk_clip_create(frames, JOINTS, &clip, qk_poses_of(first, JOINTS * sizeof(Bone)), 30.0, &options, nullptr));
+    check(qk_clip_create_from_frames(frames, JOINTS, &clip, qk_poses_of(first, JOINTS * sizeof(Bone)), 30.0, &options, nullptr));
     return clip;
 }
 

@@ -43,7 +43,7 @@ int main() {
     const float step = 1.0f / 60;
     for (int frame = 0; frame < 60; ++frame) {
         check(qk_integrate(QK_FASTEST, scene.size(), rotations, qk_quats_const(rotations), spins,
-                           qk_floats_one(&step), QK_WORLD));
+                           qk_floats_one(&step), QK_FRAME_WORLD));
     }
     check(qk_rotate(QK_FASTEST, scene.size(), positions, qk_quats_const(rotations),
                     qk_vec3s_const(positions)));

@@ -89,7 +89,7 @@ endif()
 
 set(feature_flags "")
 if(NOT QUATKERN_FIT)
-  set(feature_flags --no-default-features)
+  set(feature_flags --no-default-features --features capi)
 endif()
 
 # Always the release profile: unoptimised SIMD is too slow even for a debug build of a game.

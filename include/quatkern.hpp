@@ -6,8 +6,9 @@
 //     qk::Status status = kernels.slerp(rotations, rotations, qk::xyzw(targets), 0.1f);
 //
 // Each call has the name and the arguments of its C function, where it is documented, less the
-// back end and the counts. Views carry their lengths, and lengths that differ are an error.
-// Pass {} to omit an optional view. Options are the C structs, so views in them are not checked.
+// back end and the counts; scratch memory comes before the options, so that those can be left out.
+// Views carry their lengths, and lengths that differ are an error. Pass {} to omit an optional
+// view. Where options are a C struct, the views in it are not checked.
 #ifndef QUATKERN_HPP
 #define QUATKERN_HPP
 

@@ -33,6 +33,8 @@
 #![allow(clippy::needless_range_loop)]
 // Arguments mirror the C interface: outputs, inputs, options.
 #![allow(clippy::too_many_arguments)]
+// Checking foreign memory serves only the C interface.
+#![cfg_attr(not(feature = "capi"), allow(dead_code, unused_imports))]
 
 mod kernel;
 mod layout;
@@ -50,6 +52,7 @@ pub mod ik;
 pub mod model;
 pub mod skeleton;
 
+#[cfg(feature = "capi")]
 #[doc(hidden)]
 pub mod ffi;
 
@@ -58,8 +61,8 @@ pub use average::{
 };
 pub use batch::{Backend, Kernels};
 pub use layout::{
-    Floats, FloatsMut, Grid, GridMut, Input, Output, Quats, QuatsMut, Soa, SoaGrid, Stored, Value,
-    Vec3s, Vec3sMut, View, ViewMut,
+    Floats, FloatsMut, Grid, GridMut, Input, Output, Quats, QuatsMut, Soa, SoaBlock, SoaGrid,
+    Stored, Value, Vec3s, Vec3sMut, View, ViewMut,
 };
 pub use spline::ResampleOptions;
 pub use types::{

@@ -101,6 +101,7 @@ def run(build: str, suites: list[str], pattern: str, round_number: int) -> None:
             "--target-dir",
             str(ROOT / "target" / build),
             "--no-default-features",
+            "--features=capi",
         ]
         suites = [suite for suite in suites if suite == "kernels"]
         if not suites:

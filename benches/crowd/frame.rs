@@ -3,10 +3,10 @@
 use crate::scene::{Character, Frames, Scene, advance};
 use crate::support::{Bench, backends};
 use glam::{Affine3A, Mat3A, Quat, Vec3A};
-use quatkern::clip::{Clip, ClipOptions, Indices, Playback};
+use quatkern::clip::{Clip, Indices, Playback};
 use quatkern::crowd::{Layer, Outputs, scratch_size};
 use quatkern::skeleton::{PoseBuffer, Poses, Skeleton, Transform};
-use quatkern::{GridMut, Kernels, Mat4, field};
+use quatkern::{Ends, GridMut, Kernels, Mat4, field};
 use std::hint::black_box;
 
 struct Ours {
@@ -23,7 +23,7 @@ impl Ours {
             Clip::from_frames(
                 Poses::new(&frames.transforms, joints)?,
                 frames.rate,
-                &ClipOptions::looped(),
+                &Ends::Loop.into(),
             )
         };
         let clips = scene.clips.iter().map(|frames| clip(frames).expect("a valid clip")).collect();
@@ -42,13 +42,13 @@ impl Ours {
                 Indices::field(characters, |c| c.first.clip),
                 field!(characters, Character, first.time),
             ))
-            .weighted(field!(characters, Character, first.weight)),
+            .with_weights(field!(characters, Character, first.weight)),
             Layer::new(Playback::new(
                 &self.clips,
                 Indices::field(characters, |c| c.second.clip),
                 field!(characters, Character, second.time),
             ))
-            .weighted(field!(characters, Character, second.weight)),
+            .with_weights(field!(characters, Character, second.weight)),
         ];
         self.kernels
             .animate(out, &self.skeleton, &layers, &Default::default(), &mut self.scratch)

@@ -6,7 +6,7 @@ mod support;
 mod peer;
 
 use glam::Vec3A;
-use quatkern::ik::{Chain, ChainOptions, ChainSettings};
+use quatkern::ik::{Chain, ChainBuildOptions, ChainOptions};
 use quatkern::model::{
     BlendSpace, BlendSpaceMethod, EigenpostureFitOptions, Eigenpostures, JointModel, JointModels,
     LimitOptions, Projection,
@@ -95,7 +95,7 @@ fn limits(bench: &mut Bench) -> Result<()> {
     bench.case("limit_radial", "glam", input.len(), || {
         || peer::project(black_box(&mut projected), &limits, black_box(&theirs))
     });
-    in_each_layout(bench, "sample_poses", &input, |k, out, _| k.sample_poses(out, &models, 1, 0))
+    in_each_layout(bench, "random_poses", &input, |k, out, _| k.random_poses(out, &models, 1, 0))
         .map(drop)
 }
 
@@ -142,7 +142,7 @@ fn chains(bench: &mut Bench) -> Result<()> {
     let (models, bone) = (JointModels::new(&list)?, Vec3::new(0.25, 0.0, 0.0));
     let rest = [Vec3::ZERO, bone, bone, bone].map(|offset| Transform::new(Quat::IDENTITY, offset));
     let (skeleton, mut settings) =
-        (Skeleton::new(&[None, Some(0), Some(1), Some(2)], &rest)?, ChainSettings::default());
+        (Skeleton::new(&[None, Some(0), Some(1), Some(2)], &rest)?, ChainBuildOptions::default());
     settings.effector = bone;
     let chain = Chain::new(&skeleton, 0, 3, &settings)?;
 
@@ -150,7 +150,7 @@ fn chains(bench: &mut Bench) -> Result<()> {
         (vec![Quat::IDENTITY; 4 * CHARACTERS], vec![Vec3::ZERO; CHARACTERS]);
     let (out, start) =
         (GridMut::new(&mut rotations, 4)?, list.map(|model| model.mean).repeat(CHARACTERS));
-    Kernels::fastest().sample_poses(out, &models, 3, 0)?;
+    Kernels::fastest().random_poses(out, &models, 3, 0)?;
     Kernels::fastest().chain_effectors(
         &mut goals,
         &chain,
@@ -170,7 +170,7 @@ fn chains(bench: &mut Bench) -> Result<()> {
             kernels
                 .solve_chain(
                     black_box(out),
-                    Some(residuals),
+                    Some(residuals.into()),
                     None,
                     &chain,
                     poses,

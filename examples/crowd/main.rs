@@ -14,7 +14,7 @@ use quatkern::ik::{Limb, TwoBoneGoals};
 use quatkern::skeleton::{
     KinematicsOptions, PoseBuffer, Poses, PosesMut, Skeleton, Transform, TransformsMut,
 };
-use quatkern::{Kernels, Quat, Vec3, field, field_mut};
+use quatkern::{Ends, Kernels, Quat, Vec3, field, field_mut};
 use std::error::Error;
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::io::{self, Write};
@@ -102,7 +102,7 @@ struct Crowd {
 impl Crowd {
     fn new(motions: &[Motion; 2]) -> quatkern::Result<Self> {
         let (motion, joints) = (&motions[0], motions[0].joint_count());
-        let mut options = ClipOptions::looped();
+        let mut options = ClipOptions::from(Ends::Loop);
         options.root_motion = RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0));
         let leg = |side: &str| {
             let joint = |part: &str| motion.joint_named(&format!("{side}{part}"));
@@ -161,7 +161,7 @@ impl Crowd {
             step.translation = [0, 1, 2].map(|c| a[c] + (b[c] - a[c]) * self.mix[i]).into();
         }
         let roots = TransformsMut::from(&mut self.roots);
-        self.kernels.compose(roots, roots, &*step)?;
+        self.kernels.compose_transforms(roots, roots, &*step)?;
         self.kernels.normalize(roots.rotations, roots.rotations)?;
         for (i, root) in self.roots.iter_mut().enumerate() {
             let (x, z) =
@@ -178,10 +178,11 @@ impl Crowd {
         let times = self.times();
         let weights: [[f32; CHARACTERS]; 2] =
             [std::array::from_fn(|i| 1.0 - self.mix[i]), std::array::from_fn(|i| self.mix[i])];
-        let layers = [0, 1]
-            .map(|i| Layer::new(Playback::new(&self.clips, i, &times[i])).weighted(&weights[i]));
+        let layers = [0, 1].map(|i| {
+            Layer::new(Playback::new(&self.clips, i, &times[i])).with_weights(&weights[i])
+        });
         let (local, model) = (self.local.poses_mut(), PosesMut::new(&mut self.model, joints)?);
-        let mut placed = KinematicsOptions::with_roots(&self.roots);
+        let mut placed = KinematicsOptions::default().with_roots(&self.roots);
         kernels.blend(local, skeleton, &layers, &Default::default(), &mut self.scratch)?;
         kernels.local_to_model(model, skeleton, local.into(), &placed, &mut self.scratch)?;
 

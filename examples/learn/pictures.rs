@@ -43,7 +43,7 @@ pub fn limit(recording: &Recording, joint: usize, model: &JointModel) -> Outcome
     let stride = recording.joints.len() * recording.frames().div_ceil(DOTS);
     let frames: Vec<Quat> = recording.rotations[joint..].iter().step_by(stride).copied().collect();
     let mut samples = vec![Quat::IDENTITY; DOTS / 3];
-    kernels.sample_poses(GridMut::new(&mut samples, 1)?, &models, 1, 0)?;
+    kernels.random_poses(GridMut::new(&mut samples, 1)?, &models, 1, 0)?;
     let mut clouds = Vec::new();
     for (rotations, colour, label) in
         [(samples, SAMPLED, "random samples"), (frames, DATA, "frames")]

@@ -116,7 +116,7 @@ impl Limb {
         let poses = Poses { rotations: out.into(), ..test.poses()? };
         kernels.solve_expressive(
             out,
-            Some(&mut residuals),
+            Some((&mut residuals).into()),
             None,
             &self.chain,
             poses,

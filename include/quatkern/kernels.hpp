@@ -28,6 +28,15 @@ class Kernels {
         Count rows, joints;
         return call(function, rows, joints, rows(joints, arguments)...);
     }
+    /// A call that changes the space of poses.
+    template <class Function, class... Out>
+    Status stage(Function function, const Skeleton &skeleton, Poses poses, Scratch scratch,
+                 const KinematicsOptions &options, const Out &...out) const {
+        Count rows, joints = skeleton.joints();
+        const auto all = options.view();
+        return call(function, rows, rows(joints, out)..., skeleton.get(), rows(joints, poses),
+                    rows(View(&all.raw, all.count, all.fault)), scratch.memory, scratch.size);
+    }
 
 public:
     constexpr explicit Kernels(qk_backend backend = QK_FASTEST) : backend_(backend) {}
@@ -284,10 +293,13 @@ public:
 
     // Poses
 
-    Status compose(TransformsMut out, Transforms a, Transforms b) const {
-        return each(qk_compose, out, a, b);
+    Status compose_transforms(TransformsMut out, Transforms a, Transforms b) const {
+        return each(qk_compose_transforms, out, a, b);
     }
-    Status invert(TransformsMut out, Transforms a) const { return each(qk_invert, out, a); }
+    Status invert_transforms(TransformsMut out, Transforms a) const { return each(qk_invert_transforms, out, a); }
+    Status transforms_to_matrices(AffineGridMut out, Poses poses) const {
+        return each_pose(qk_transforms_to_matrices, out, out.shape, poses);
+    }
     Status make_additive(PosesMut out, Poses poses, Poses reference, qk_frame frame) const {
         return each_pose(qk_make_additive, out, poses, reference, frame);
     }
@@ -297,7 +309,7 @@ public:
                     joints(weights));
     }
 
-    // Clips and layers. Layers come as an array or in braces.
+    // Clips and layers. Layers come as an array, a vector or in braces.
 
     Status sample(PosesMut out, const Velocities &velocities, Playback playback, Scratch scratch,
                   qk_error_info *error = nullptr) const {
@@ -315,24 +327,32 @@ public:
                        qk_error_info *error = nullptr) const {
         return each(qk_root_motion, out, from, to, error);
     }
-    template <size_t N>
-    Status blend(PosesMut out, const Skeleton &skeleton, const Layer (&layers)[N], Scratch scratch,
+    Status blend(PosesMut out, const Skeleton &skeleton, Layers layers, Scratch scratch,
                  const qk_blend_options *options = nullptr, qk_error_info *error = nullptr) const {
         Count rows, joints = skeleton.joints();
-        qk_layer stack[N];
-        for (size_t i = 0; i < N; ++i) stack[i] = rows.join(joints, layers[i], out.fault);
-        return call(qk_blend, rows, N, rows(joints, out), skeleton.get(), +stack, options,
-                    scratch.memory, scratch.size, error);
+        qk_layer stack[max_layers];
+        layers.join(stack, rows, joints, out.fault);
+        return call(qk_blend, rows, layers.count, rows(joints, out), skeleton.get(), +stack,
+                    options, scratch.memory, scratch.size, error);
     }
-    template <size_t N>
-    Status animate(const Outputs &out, const Skeleton &skeleton, const Layer (&layers)[N],
-                   Scratch scratch, const qk_animate_options *options = nullptr,
-                   qk_error_info *error = nullptr) const {
+    Status animate(const Outputs &out, const Skeleton &skeleton, Layers layers, Scratch scratch,
+                   const AnimateOptions &options = {}, qk_error_info *error = nullptr) const {
+        if (options.limbs.count > QK_MAX_LIMBS) return QK_ERROR_TOO_LARGE;
         Count rows, joints = skeleton.joints(), entries;
-        if (options && options->skin) entries.value = options->skin->entry_count;
         qk_status fault = QK_OK;
-        qk_layer stack[N];
-        for (size_t i = 0; i < N; ++i) stack[i] = rows.join(joints, layers[i], fault);
+        qk_layer stack[max_layers];
+        layers.join(stack, rows, joints, fault);
+        qk_two_bone_goals goals[QK_MAX_LIMBS];
+        qk_limb limbs[QK_MAX_LIMBS];
+        for (size_t i = 0; i < options.limbs.count; ++i) {
+            goals[i] = detail::joined(rows.value, options.limbs.first[i].goals.view(), fault);
+            limbs[i] = options.limbs.first[i].with(goals[i]);
+        }
+        const auto kinematics = detail::joined(rows.value, options.kinematics.view(), fault);
+        const qk_skin skin = detail::joined(entries.value, options.skin, fault);
+        const qk_animate_options stages{sizeof stages, static_cast<uint32_t>(options.limbs.count),
+                                        limbs,         options.blend,
+                                        &kinematics,   skin.size ? &skin : nullptr};
         const qk_outputs outputs{sizeof outputs,
                                  out.matrices.shape,
                                  out.skinning.shape,
@@ -341,38 +361,32 @@ public:
                                  rows.join(joints, out.matrices, fault),
                                  rows.join(entries, out.skinning, fault)};
         return fault ? fault
-                     : call(qk_animate, rows, N, &outputs, skeleton.get(), +stack, options,
-                            scratch.memory, scratch.size, error);
+                     : call(qk_animate, rows, layers.count, &outputs, skeleton.get(), +stack,
+                            &stages, scratch.memory, scratch.size, error);
     }
 
     // Kinematics and two-bone IK
 
     Status local_to_model(PosesMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
-                          const qk_kinematics_options *options = nullptr) const {
-        Count rows, joints = skeleton.joints();
-        return call(qk_local_to_model, rows, rows(joints, out), skeleton.get(), rows(joints, local),
-                    options, scratch.memory, scratch.size);
+                          const KinematicsOptions &options = {}) const {
+        return stage(qk_local_to_model, skeleton, local, scratch, options, out);
     }
     Status model_to_local(PosesMut out, const Skeleton &skeleton, Poses model, Scratch scratch,
-                          const qk_kinematics_options *options = nullptr) const {
-        Count rows, joints = skeleton.joints();
-        return call(qk_model_to_local, rows, rows(joints, out), skeleton.get(), rows(joints, model),
-                    options, scratch.memory, scratch.size);
+                          const KinematicsOptions &options = {}) const {
+        return stage(qk_model_to_local, skeleton, model, scratch, options, out);
     }
     Status local_to_matrices(AffineGridMut out, const Skeleton &skeleton, Poses local,
-                             Scratch scratch,
-                             const qk_kinematics_options *options = nullptr) const {
-        Count rows, joints = skeleton.joints();
-        return call(qk_local_to_matrices, rows, rows(joints, out), out.shape, skeleton.get(),
-                    rows(joints, local), options, scratch.memory, scratch.size);
+                             Scratch scratch, const KinematicsOptions &options = {}) const {
+        return stage(qk_local_to_matrices, skeleton, local, scratch, options, out, out.shape);
     }
     template <class Raw, int Rows>
-    Status skinning_matrices(AffineGridMut out, Grid<Raw, Rows, 4> model, const qk_skin &skin,
+    Status skinning_matrices(AffineGridMut out, Grid<Raw, Rows, 4> model, const Skin &skin,
                              Scratch scratch, qk_error_info *error = nullptr) const {
-        Count rows, joints, entries{skin.entry_count};
+        Count rows, joints, entries;
         return call(qk_skinning_matrices, rows, joints, rows(entries, out), out.shape,
-                    rows(joints, Grid<qk_matrix_grid, Rows, 4>(model)), &skin, scratch.memory,
-                    scratch.size, error);
+                    rows(joints, Grid<qk_matrix_grid, Rows, 4>(model)),
+                    entries(View(&skin.raw, skin.count, skin.fault)), scratch.memory, scratch.size,
+                    error);
     }
     Status two_bone_turns(QuatsMut out_upper, QuatsMut out_lower, Vec3s starts, Vec3s middles,
                           Vec3s ends, Vec3s hinges, const TwoBoneGoals &goals) const {
@@ -380,15 +394,13 @@ public:
         return each(qk_two_bone_turns, out_upper, out_lower, starts, middles, ends, hinges,
                     View(&all.raw, all.count, all.fault));
     }
-    /// `goals` stands in for those of `limb`.
-    Status two_bone_ik(PosesMut local, const Skeleton &skeleton, qk_limb limb,
-                       const TwoBoneGoals &goals, Transforms roots = {},
-                       qk_error_info *error = nullptr) const {
+    Status two_bone_ik(PosesMut local, const Skeleton &skeleton, const Limb &limb,
+                       Transforms roots = {}, qk_error_info *error = nullptr) const {
         Count rows, joints = skeleton.joints();
-        const auto all = goals.view();
-        limb.goals = &all.raw;
+        const auto all = limb.goals.view();
+        const qk_limb raw = limb.with(all.raw);
         return call(qk_two_bone_ik, rows, rows(joints, local), skeleton.get(),
-                    rows(View(&limb, all.count, all.fault)), rows(roots), error);
+                    rows(View(&raw, all.count, all.fault)), rows(roots), error);
     }
 
     // Joint models
@@ -424,9 +436,9 @@ public:
     Status random_rotations(QuatsMut out, uint64_t seed, uint64_t first = 0) const {
         return each(qk_random_rotations, out, seed, first);
     }
-    Status sample_poses(QuatGridMut out, const JointModels &models, uint64_t seed,
+    Status random_poses(QuatGridMut out, const JointModels &models, uint64_t seed,
                         uint64_t first = 0) const {
-        return each_pose(qk_sample_poses, out, models.get(), seed, first);
+        return each_pose(qk_random_poses, out, models.get(), seed, first);
     }
     Status random_motion(QuatGridMut out, const JointModels &models, Quats start,
                          const Numbers &times, uint64_t seed) const {
@@ -438,13 +450,13 @@ public:
     // Blend spaces and eigenpostures
 
     Status blend_space_poses(QuatGridMut out, FloatsMut residual, const BlendSpace &space,
-                             BlendInputs queries,
+                             BlendSpaceInputs queries,
                              const qk_blend_space_options *options = nullptr) const {
         Count rows, joints;
         return call(qk_blend_space_poses, rows, joints, rows(joints, out), rows(residual),
                     space.get(), rows(queries), options);
     }
-    Status blend_space_weights(FloatGridMut out, const BlendSpace &space, BlendInputs queries,
+    Status blend_space_weights(FloatGridMut out, const BlendSpace &space, BlendSpaceInputs queries,
                                const qk_blend_space_options *options = nullptr) const {
         Count rows, examples;
         return call(qk_blend_space_weights, rows, examples, rows(examples, out), space.get(),

@@ -60,8 +60,8 @@ inline Status degrees_of_freedom(uint32_t &out, float (&hinge_xyz)[3],
 }
 
 /// The inputs of a blend space, with a row for each example or query.
-struct BlendInputs : View<qk_blend_inputs> {
-    BlendInputs(FloatGrid numbers, QuatGrid rotations = {}) {
+struct BlendSpaceInputs : View<qk_blend_space_inputs> {
+    BlendSpaceInputs(FloatGrid numbers, QuatGrid rotations = {}) {
         detail::Count rows, number_count, rotation_count;
         raw = {rows.join(number_count, numbers, fault), detail::raw_of(number_count),
                rows.join(rotation_count, rotations, fault), detail::raw_of(rotation_count)};
@@ -72,7 +72,7 @@ struct BlendInputs : View<qk_blend_inputs> {
 class BlendSpace : public detail::Model<qk_blend_space, qk_blend_space_destroy,
                                         qk_blend_space_parameters, qk_blend_space_from_parameters> {
 public:
-    Status fit(BlendInputs inputs, QuatGrid poses,
+    Status fit(BlendSpaceInputs inputs, QuatGrid poses,
                const qk_blend_space_fit_options *options = nullptr,
                qk_error_info *error = nullptr) {
         detail::Count rows, joints;
@@ -104,7 +104,7 @@ public:
 class Chain : public detail::Owner<qk_chain, qk_chain_destroy> {
 public:
     Status create(const Skeleton &skeleton, size_t base, size_t tip,
-                  const qk_chain_settings *settings = nullptr, qk_error_info *error = nullptr) {
+                  const qk_chain_build_options *settings = nullptr, qk_error_info *error = nullptr) {
         return adopt(qk_chain_create, made, skeleton.get(), base, tip, settings, error);
     }
     Span<const size_t> joints() const { return detail::lent(qk_chain_joints, get()); }

@@ -3,6 +3,9 @@
 #ifndef QUATKERN_RIG_HPP
 #define QUATKERN_RIG_HPP
 
+#include <initializer_list>
+#include <optional>
+
 #include "call.hpp"
 
 namespace qk {
@@ -31,10 +34,10 @@ private:
 
 class Clip : public detail::Owner<qk_clip, qk_clip_destroy> {
 public:
-    Status create(Poses frames, double frames_per_second, const qk_clip_options *options = nullptr,
+    Status create_from_frames(Poses frames, double frames_per_second, const qk_clip_options *options = nullptr,
                   qk_error_info *error = nullptr) {
         detail::Count rows, joints;
-        return adopt(qk_clip_create, rows, joints, made, rows(joints, frames), frames_per_second,
+        return adopt(qk_clip_create_from_frames, rows, joints, made, rows(joints, frames), frames_per_second,
                      options, error);
     }
     Status create_from_tracks(const Skeleton &skeleton, Span<const qk_track> tracks,
@@ -91,6 +94,23 @@ private:
     }
 };
 
+/// The most layers in one call. The C calls take any number.
+inline constexpr size_t max_layers = 32;
+
+/// The layers of a call, as an argument: an array, a vector, or a list in braces.
+struct Layers : Span<const Layer> {
+    using Span::Span;
+    Layers(std::initializer_list<Layer> list) : Span(list.begin(), list.size()) {}
+
+    /// Their C form, whose sizes must agree with `rows` and `joints`.
+    void join(qk_layer (&stack)[max_layers], detail::Count &rows, detail::Count &joints,
+              qk_status &fault) const {
+        if (count > max_layers) fault = QK_ERROR_TOO_LARGE;
+        for (size_t i = 0; i < count && i < max_layers; ++i)
+            stack[i] = rows.join(joints, first[i], fault);
+    }
+};
+
 /// Rows of 3x4 or 4x4 matrices to write.
 struct AffineGridMut : Grid<qk_matrix_grid_mut> {
     qk_matrix_shape shape = QK_MAT4;
@@ -131,6 +151,57 @@ struct TwoBoneGoals {
         all.raw.reached = detail::joined(all.count, reached, all.fault);
         return all;
     }
+};
+
+/// As qk_limb.
+struct Limb {
+    uint32_t joints[3];
+    TwoBoneGoals goals;
+    float hinge[3] = {};
+    bool keep_end_rotation = false;
+
+    /// The C struct, given the C form of the goals, which must outlive it.
+    qk_limb with(const qk_two_bone_goals &raw_goals) const {
+        return {sizeof(qk_limb),
+                {joints[0], joints[1], joints[2]},
+                {hinge[0], hinge[1], hinge[2]},
+                keep_end_rotation,
+                &raw_goals};
+    }
+};
+
+/// Inverse bind matrices, 3x4 or 4x4, and optionally the joint of each.
+struct Skin : View<qk_skin> {
+    Skin() = default;
+    template <class Raw, int Rows>
+    Skin(View<Raw, Rows, 4> inverse_binds, Indices joints = {}) {
+        raw.size = sizeof raw;
+        raw.inverse_binds = detail::joined(count, Matrices<Rows, 4>(inverse_binds), fault);
+        raw.joints = detail::joined(count, joints, fault);
+        raw.entry_count = static_cast<uint32_t>(count);
+        if (raw.entry_count != count && !fault) fault = QK_ERROR_LENGTH_MISMATCH;
+    }
+};
+
+/// As qk_kinematics_options.
+struct KinematicsOptions {
+    Transforms roots = {};
+    std::optional<size_t> subtree = {};
+
+    /// The C struct, with the length of the roots.
+    View<qk_kinematics_options> view() const {
+        return {{sizeof(qk_kinematics_options), subtree.has_value(), subtree.value_or(0), roots.raw},
+                roots.count,
+                roots.fault};
+    }
+};
+
+/// As qk_animate_options. Set those that you want.
+struct AnimateOptions {
+    const qk_blend_options *blend = nullptr;
+    Span<const Limb> limbs = {};
+    KinematicsOptions kinematics = {};
+    Skin skin = {};
 };
 
 /// Scratch memory: any array or vector of plain data.

@@ -23,6 +23,8 @@ public:
     constexpr Status(qk_status code = QK_OK) : code_(code) {}
     constexpr explicit operator bool() const { return code_ == QK_OK; }
     constexpr qk_status code() const { return code_; }
+    friend constexpr bool operator==(Status a, Status b) { return a.code_ == b.code_; }
+    friend constexpr bool operator!=(Status a, Status b) { return a.code_ != b.code_; }
     const char *message() const { return qk_status_message(code_); }
 
 private:
@@ -39,12 +41,8 @@ inline qk_quat_grid readable(qk_quat_grid_mut g) { return {readable(g.row), g.ou
 inline qk_vec3_grid readable(qk_vec3_grid_mut g) { return {readable(g.row), g.outer_stride}; }
 inline qk_float_grid readable(qk_float_grid_mut g) { return {readable(g.row), g.outer_stride}; }
 inline qk_matrix_grid readable(qk_matrix_grid_mut g) { return {readable(g.row), g.outer_stride}; }
-inline qk_transforms readable(qk_transforms_mut t) {
-    return {readable(t.rotations), readable(t.translations), readable(t.scales)};
-}
-inline qk_poses readable(qk_poses_mut p) {
-    return {readable(p.rotations), readable(p.translations), readable(p.scales)};
-}
+inline qk_transforms readable(qk_transforms_mut t) { return qk_transforms_const(t); }
+inline qk_poses readable(qk_poses_mut p) { return qk_poses_const(p); }
 template <class Mut, class Raw>
 using IfReadsAs = std::enable_if_t<std::is_same_v<decltype(readable(std::declval<Mut>())), Raw>>;
 
@@ -56,12 +54,21 @@ inline qk_status start_at(qk_floats &v, size_t i) { return qk_floats_start_at(&v
 inline qk_status start_at(qk_floats_mut &v, size_t i) { return qk_floats_mut_start_at(&v, i); }
 inline qk_status start_at(qk_matrices &v, size_t i) { return qk_matrices_start_at(&v, i); }
 inline qk_status start_at(qk_matrices_mut &v, size_t i) { return qk_matrices_mut_start_at(&v, i); }
-template <class T>
-auto start_at(T &t, size_t i) -> decltype(start_at(t.rotations, i)) {
-    if (qk_status fault = start_at(t.rotations, i)) return fault;
-    if (qk_status fault = start_at(t.translations, i)) return fault;
-    return t.scales.x ? start_at(t.scales, i) : QK_OK;
-}
+inline qk_status start_at(qk_transforms &v, size_t i) { return qk_transforms_start_at(&v, i); }
+inline qk_status start_at(qk_transforms_mut &v, size_t i) { return qk_transforms_mut_start_at(&v, i); }
+inline qk_status start_at(qk_indices &v, size_t i) { return qk_indices_start_at(&v, i); }
+inline qk_status start_at(qk_playback &v, size_t i) { return qk_playback_start_at(&v, i); }
+
+inline auto from_row(qk_quat_grid g, size_t i) { return qk_quat_grid_from_row(g, i); }
+inline auto from_row(qk_quat_grid_mut g, size_t i) { return qk_quat_grid_mut_from_row(g, i); }
+inline auto from_row(qk_vec3_grid g, size_t i) { return qk_vec3_grid_from_row(g, i); }
+inline auto from_row(qk_vec3_grid_mut g, size_t i) { return qk_vec3_grid_mut_from_row(g, i); }
+inline auto from_row(qk_float_grid g, size_t i) { return qk_float_grid_from_row(g, i); }
+inline auto from_row(qk_float_grid_mut g, size_t i) { return qk_float_grid_mut_from_row(g, i); }
+inline auto from_row(qk_matrix_grid g, size_t i) { return qk_matrix_grid_from_row(g, i); }
+inline auto from_row(qk_matrix_grid_mut g, size_t i) { return qk_matrix_grid_mut_from_row(g, i); }
+inline auto from_row(qk_poses g, size_t i) { return qk_poses_from_row(g, i); }
+inline auto from_row(qk_poses_mut g, size_t i) { return qk_poses_mut_from_row(g, i); }
 
 inline qk_quat_grid stack(qk_quats v, size_t bytes) { return {v, bytes}; }
 inline qk_quat_grid_mut stack(qk_quats_mut v, size_t bytes) { return {v, bytes}; }
@@ -137,6 +144,14 @@ struct Grid {
     template <class Mut, class = detail::IfReadsAs<Mut, Raw>>
     Grid(const Grid<Mut, Rows, Columns> &g)
         : Grid(detail::readable(g.raw), g.rows, g.columns, g.fault) {}
+
+    /// The rows for one job.
+    [[nodiscard]] Grid slice_rows(size_t first, size_t count) const {
+        if (fault || rows == any_length) return *this;
+        if (first > rows || count > rows - first)
+            return {raw, count, columns, QK_ERROR_INDEX_OUT_OF_RANGE};
+        return {detail::from_row(raw, first), count, columns};
+    }
 };
 
 using Quats = View<qk_quats>;
@@ -211,6 +226,9 @@ template <class T>
 One<T> one(const T &value) {
     return {&value};
 }
+/// A view of a temporary would dangle as soon as it was stored.
+template <class T>
+void one(const T &&) = delete;
 
 namespace detail {
 

@@ -2,7 +2,7 @@
 
 use super::methods::{check_smoothing, why_unusable};
 use crate::kernel::average::circular_angle;
-use crate::layout::{Columns, Whole, Writer, lane_starts};
+use crate::layout::{Columns, Staging, Whole, Writer, lane_starts};
 use crate::simd::{Isa, Lanes, dispatch};
 use crate::{Floats, FloatsMut, Grid, Input, Kernels, Output, Result, ViewMut};
 
@@ -36,7 +36,7 @@ impl Kernels {
     pub fn average_angle_poses(
         self,
         mut out: impl Output<f32>,
-        doubt: Option<&mut dyn Output<f32>>,
+        doubt: Option<FloatsMut<'_>>,
         angles: Grid<'_, f32>,
         weights: Grid<'_, f32>,
         smoothing: f32,
@@ -71,7 +71,10 @@ fn whole<L: Lanes>(
     weights: Floats<'_>,
     smoothing: f32,
 ) -> Result<AverageAngle> {
-    let (angle, doubt) = circular_angle::<L>(&mut Whole::new(isa, angles, weights)?, smoothing);
+    let (angle, doubt) = circular_angle::<L>(
+        &mut Whole::new(isa, angles, weights, &mut Staging::default())?,
+        smoothing,
+    );
     Ok(AverageAngle { angle: angle.first(), doubt: doubt.first() })
 }
 
@@ -97,7 +100,8 @@ fn columns<L: Lanes>(
     weights: Grid<'_, f32>,
     smoothing: f32,
 ) -> Result<()> {
-    let mut sets = Columns::new(isa, angles, weights, out.len())?;
+    let staging = &mut Staging::default();
+    let mut sets = Columns::new(isa, angles, weights, out.len(), staging)?;
     let (means, doubts) = (Writer::new(isa, out), Writer::new(isa, doubt));
     for first in lane_starts::<L>(out.len()) {
         sets.seek(first);

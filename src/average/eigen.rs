@@ -3,7 +3,7 @@
 use super::check_iteration;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, Symmetric};
 use crate::layout::map;
-use crate::{ErrorKind, Input, Kernels, Mat4, Output, Quat, Result, ViewMut};
+use crate::{ErrorKind, FloatsMut, Input, Kernels, Mat4, Output, Quat, Result, ViewMut};
 
 /// Options of [`Kernels::eigenvector`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +66,7 @@ impl Kernels {
     pub fn eigenvector(
         self,
         out: impl Output<Quat>,
-        doubt: Option<&mut dyn Output<f32>>,
+        doubt: Option<FloatsMut<'_>>,
         matrices: impl Input<Mat4>,
         options: &SquaringOptions,
     ) -> Result<()> {
@@ -85,7 +85,7 @@ impl Kernels {
     pub fn power_iteration(
         self,
         out: impl Output<Quat>,
-        residual: Option<&mut dyn Output<f32>>,
+        residual: Option<FloatsMut<'_>>,
         matrices: impl Input<Mat4>,
         start: impl Input<Quat>,
         options: &PowerOptions,

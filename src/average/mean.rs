@@ -2,9 +2,9 @@
 
 use crate::kernel::average::{self, Sums};
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, PLACE, Symmetric};
-use crate::layout::{Components, Whole};
+use crate::layout::{Components, Staging, Whole};
 use crate::simd::{Isa, Lanes, dispatch, each};
-use crate::{ErrorKind, Floats, Grid, Input, Kernels, Output, Quat, Quats, Result};
+use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
 /// An eigenvector mean, and how well the data determines it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,7 +136,7 @@ impl Kernels {
     pub fn mean_poses(
         self,
         out: impl Output<Quat>,
-        doubt: Option<&mut dyn Output<f32>>,
+        doubt: Option<FloatsMut<'_>>,
         poses: Grid<'_, Quat>,
         weights: Grid<'_, f32>,
     ) -> Result<()> {
@@ -159,7 +159,8 @@ fn sum_outer_products<L: Lanes>(
     q: &Quats<'_>,
     weights: &Floats<'_>,
 ) -> Result<Sums<f64, 10>> {
-    let mut set = Whole::new(isa, *q, *weights)?;
+    let staging = &mut Staging::default();
+    let mut set = Whole::new(isa, *q, *weights, staging)?;
     Ok(set.sum_f64::<L, 10>(
         #[inline(always)]
         |sums, q, weight| average::add_outer_product(sums, q, weight),

@@ -2,7 +2,7 @@
 
 use super::check_iteration;
 use crate::kernel::average::{self, Settings};
-use crate::layout::{Columns, Components, Reader, Whole, Writer, lane_starts};
+use crate::layout::{Columns, Components, Reader, Staging, Whole, Writer, lane_starts};
 use crate::simd::{Isa, Lanes, dispatch};
 use crate::{
     AverageMethod, ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats,
@@ -46,7 +46,7 @@ impl Default for AverageOptions<'_> {
 impl<'a> AverageOptions<'a> {
     /// These options with a [`reference`](Self::reference).
     #[must_use]
-    pub fn about(self, reference: impl Into<Quats<'a>>) -> Self {
+    pub fn with_reference(self, reference: impl Into<Quats<'a>>) -> Self {
         Self { reference: Some(reference.into()), ..self }
     }
 
@@ -116,7 +116,7 @@ impl Kernels {
     /// ```
     /// use quatkern::{AverageMethod, AverageOptions, Grid, Kernels, Quat};
     /// let (rest, poses) = (vec![Quat::IDENTITY; 20], vec![Quat::IDENTITY; 4 * 20]);
-    /// let options = AverageOptions::from(AverageMethod::Logarithmic).about(&rest);
+    /// let options = AverageOptions::from(AverageMethod::Logarithmic).with_reference(&rest);
     /// let weights = Grid::per_row(&[0.4, 0.3, 0.2, 0.1])?;
     /// let mut pose = [Quat::IDENTITY; 20];
     /// Kernels::fastest().average_poses(&mut pose, None, Grid::new(&poses, 20)?, weights, &options)?;
@@ -125,7 +125,7 @@ impl Kernels {
     pub fn average_poses(
         self,
         mut out: impl Output<Quat>,
-        doubt: Option<&mut dyn Output<f32>>,
+        doubt: Option<FloatsMut<'_>>,
         poses: Grid<'_, Quat>,
         weights: Grid<'_, f32>,
         options: &AverageOptions<'_>,
@@ -175,12 +175,14 @@ pub(super) fn why_unusable<T: crate::Value>(
     members: crate::View<'_, T>,
     weights: Floats<'_>,
 ) -> Result<ErrorKind> {
-    let sums = Whole::new(isa, members, weights)?.sum_f64::<f32, 1>(|[taint], member, weight| {
-        [T::split::<f32>(member)
-            .as_ref()
-            .iter()
-            .fold(taint.tainted_by(weight), |all, &c| all.tainted_by(c))]
-    });
+    let sums = Whole::new(isa, members, weights, &mut Staging::default())?.sum_f64::<f32, 1>(
+        |[taint], member, weight| {
+            [T::split::<f32>(member)
+                .as_ref()
+                .iter()
+                .fold(taint.tainted_by(weight), |all, &c| all.tainted_by(c))]
+        },
+    );
     let not_positive = sums.terms[0] == 0.0 && sums.weight <= 0.0;
     Ok(if not_positive { ErrorKind::WeightSumNotPositive } else { ErrorKind::NonFinite })
 }
@@ -195,7 +197,7 @@ fn whole<L: Lanes>(
 ) -> Result<Average> {
     let about = reference.unwrap_or_default().broadcast::<L>();
     let result = average::average(
-        &mut Whole::new(isa, q, weights)?,
+        &mut Whole::new(isa, q, weights, &mut Staging::default())?,
         settings,
         reference.is_some().then_some(about),
     );
@@ -234,7 +236,8 @@ fn columns<L: Lanes>(
     settings: Settings,
     reference: Option<Quats<'_>>,
 ) -> Result<()> {
-    let mut sets = Columns::new(isa, poses, weights, out.len())?;
+    let staging = &mut Staging::default();
+    let mut sets = Columns::new(isa, poses, weights, out.len(), staging)?;
     let (rotations, doubts) = (Writer::new(isa, out), Writer::new(isa, doubt));
     let references = reference.map(|reference| Reader::new(isa, reference));
     for first in lane_starts::<L>(out.len()) {
@@ -272,7 +275,8 @@ fn slime_columns<L: Lanes>(
     weights: Grid<'_, f32>,
     reference: Quats<'_>,
 ) -> Result<()> {
-    let mut sets = Columns::new(isa, logs, weights, out.len())?;
+    let staging = &mut Staging::default();
+    let mut sets = Columns::new(isa, logs, weights, out.len(), staging)?;
     let (rotations, references) = (Writer::new(isa, out), Reader::new(isa, reference));
     for first in lane_starts::<L>(out.len()) {
         sets.seek(first);

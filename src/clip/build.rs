@@ -24,9 +24,11 @@ pub struct ClipOptions<'a> {
     pub root_joint: usize,
     /// From frames: `Step`, `Linear`, `CatmullRom` or `GltfCubic`. Tracks have their own.
     pub interpolation: Interpolation,
-    /// From frames, for `GltfCubic`: the tangents that arrive at each frame and that leave it,
-    /// as rates of the components per second.
-    pub tangents: Option<[Poses<'a>; 2]>,
+    /// From frames, for `GltfCubic`: the tangents that arrive at each frame, as rates of the
+    /// components per second.
+    pub arriving_tangents: Option<Poses<'a>>,
+    /// Likewise those that leave it.
+    pub leaving_tangents: Option<Poses<'a>>,
     /// From tracks: the length in seconds, if it is not the time of the last key.
     pub duration: Option<f64>,
 }
@@ -38,16 +40,16 @@ impl Default for ClipOptions<'_> {
             root_motion: RootMotion::None,
             root_joint: 0,
             interpolation: Interpolation::Linear,
-            tangents: None,
+            arriving_tangents: None,
+            leaving_tangents: None,
             duration: None,
         }
     }
 }
 
-impl ClipOptions<'_> {
-    /// The defaults, but with [`Ends::Loop`].
-    pub fn looped() -> Self {
-        Self { ends: Ends::Loop, ..Self::default() }
+impl From<Ends> for ClipOptions<'_> {
+    fn from(ends: Ends) -> Self {
+        Self { ends, ..Self::default() }
     }
 }
 
@@ -139,12 +141,14 @@ impl Clip {
         let count = if count == usize::MAX { 1 } else { count };
         let joints = shapes.iter().map(|shape| shape.1).min().unwrap_or(0);
         ErrorKind::Empty.unless(count > 0)?;
-        check_joint_count(joints)?;
+        check_joint_count(joints, Skeleton::MAX_JOINTS)?;
         frames.expect_shape(count, joints)?;
         ErrorKind::InvalidOption.unless((1e-9..=1e9).contains(&frames_per_second))?;
         let cubic = options.interpolation == Interpolation::GltfCubic;
-        ErrorKind::InvalidOption.unless(cubic == options.tangents.is_some())?;
-        let [arriving, leaving] = options.tangents.unwrap_or([frames; 2]);
+        let tangents = [options.arriving_tangents, options.leaving_tangents];
+        let tangents_suit = tangents.iter().all(|given| given.is_some() == cubic);
+        ErrorKind::InvalidOption.unless(tangents_suit && options.duration.is_none())?;
+        let [arriving, leaving] = tangents.map(|given| given.unwrap_or(frames));
         arriving.expect_shape(count, joints)?;
         leaving.expect_shape(count, joints)?;
 

@@ -9,7 +9,7 @@ mod travel;
 
 pub use crate::layout::rig::Indices;
 pub use build::{ClipOptions, Keys, Track};
-pub use playback::{Playback, VelocitiesMut};
+pub use playback::{Playback, Velocities};
 pub use travel::RootMotion;
 
 use crate::Ends;
@@ -21,10 +21,11 @@ use core::fmt;
 /// can share it, and playing it keeps no state: any time costs the same as the next.
 ///
 /// ```
-/// use quatkern::clip::{Clip, ClipOptions};
+/// use quatkern::Ends;
+/// use quatkern::clip::Clip;
 /// use quatkern::skeleton::{Poses, Transform};
 /// let frames = vec![Transform::IDENTITY; 121 * 31];
-/// let clip = Clip::from_frames(Poses::new(&frames, 31)?, 30.0, &ClipOptions::looped())?;
+/// let clip = Clip::from_frames(Poses::new(&frames, 31)?, 30.0, &Ends::Loop.into())?;
 /// assert_eq!((clip.joint_count(), clip.duration()), (31, 4.0));
 /// # Ok::<(), quatkern::Error>(())
 /// ```

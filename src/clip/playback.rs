@@ -57,9 +57,14 @@ impl<'a> Playback<'a> {
         Ok(())
     }
 
+    /// It checks again, since an output may have overwritten the indices or the times.
     #[inline(always)]
-    pub(crate) fn cue(&self, character: usize) -> Result<Cue<'a>> {
-        self.of(character).map(|(clip, time)| Cue { clip, cursor: clip.cursor(time) })
+    pub(crate) fn cue(&self, character: usize, joints: usize) -> Result<Cue<'a>> {
+        let (clip, time) = self.of(character)?;
+        if clip.joints != joints {
+            return Err(ErrorKind::JointCountMismatch.at(character));
+        }
+        Ok(Cue { clip, cursor: clip.cursor(time) })
     }
 }
 
@@ -82,7 +87,7 @@ impl fmt::Debug for Playback<'_> {
 /// for none. They are 0 for steps, and beyond the ends of a clamped clip.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct VelocitiesMut<'a> {
+pub struct Velocities<'a> {
     /// In radians.
     pub angular: Option<GridMut<'a, Vec3>>,
     /// Of the translations.
@@ -99,11 +104,12 @@ impl Kernels {
     /// clip has another number of joints.
     ///
     /// ```
-    /// use quatkern::clip::{Clip, ClipOptions, Playback};
+    /// use quatkern::Ends;
+    /// use quatkern::clip::{Clip, Playback};
     /// use quatkern::skeleton::{Poses, PosesMut, Transform};
     /// use quatkern::{Kernels, Quat, Vec3, crowd};
     /// let frames = [Transform::IDENTITY, Transform::new(Quat::IDENTITY, Vec3::new(8.0, 0.0, 0.0))];
-    /// let clips = [Clip::from_frames(Poses::new(&frames, 1)?, 1.0, &ClipOptions::looped())?];
+    /// let clips = [Clip::from_frames(Poses::new(&frames, 1)?, 1.0, &Ends::Loop.into())?];
     /// let (mut poses, mut scratch) = ([Transform::IDENTITY; 2], vec![0; crowd::scratch_size(1, 0)]);
     /// let playback = Playback::new(&clips, 0, &[0.25f32, 7.5]);
     /// Kernels::fastest().sample(PosesMut::new(&mut poses, 1)?, None, playback, &mut scratch)?;
@@ -113,13 +119,13 @@ impl Kernels {
     pub fn sample(
         self,
         out: PosesMut<'_>,
-        velocities: Option<&VelocitiesMut<'_>>,
+        velocities: Option<&Velocities<'_>>,
         playback: Playback<'_>,
         scratch: &mut [u8],
     ) -> Result<()> {
         let joints = out.rotations.columns();
         let characters = out.checked_rows(joints)?;
-        let VelocitiesMut { angular, linear, scale } = velocities.copied().unwrap_or_default();
+        let Velocities { angular, linear, scale } = velocities.copied().unwrap_or_default();
         let wanted = [angular, linear, scale];
         wanted
             .iter()
@@ -131,7 +137,12 @@ impl Kernels {
             (scratch.take(packed::len(joints))?, scratch.take(packed::len(joints))?);
         let any_wanted = wanted.iter().any(Option::is_some);
         for character in 0..characters {
-            playback.cue(character)?.sample(self.isa, pose, any_wanted.then_some(rates), &[]);
+            playback.cue(character, joints)?.sample(
+                self.isa,
+                pose,
+                any_wanted.then_some(rates),
+                &[],
+            );
             Packed::new(pose).write_to(self.isa, out.row(character)?);
             if any_wanted {
                 write_velocities(self.isa, wanted, character, rates)?;
@@ -141,7 +152,7 @@ impl Kernels {
     }
 
     /// How each character moves from its time in `from` to its time in `to`, in its own frame:
-    /// [`compose`](Self::compose) its root transform with this. Times may run backwards, and over
+    /// [compose](Self::compose_transforms) its root transform with this. Times may run backwards, and over
     /// any number of loop points. A clip with no [`RootMotion`](super::RootMotion) gives the
     /// identity. Errors are those of [`sample`](Self::sample).
     pub fn root_motion<'a>(

@@ -11,7 +11,9 @@ use crate::skeleton::matrices::{ModelMatrices, Palette};
 use crate::skeleton::matrix_chunk::MatrixChunk;
 use crate::skeleton::packed::{self, Packed};
 use crate::skeleton::scratch::Scratch;
-use crate::skeleton::{KinematicsOptions, MatricesMut, Poses, PosesMut, Skeleton, Skin};
+use crate::skeleton::{
+    AffineGridMut, KinematicsOptions, Poses, PosesMut, Skeleton, Skin, Transforms,
+};
 use crate::{ErrorKind, Kernels, Result};
 use core::cell::Cell;
 
@@ -25,15 +27,15 @@ pub struct Outputs<'a> {
     /// As [`local_to_model`](Kernels::local_to_model) gives them.
     pub model: Option<PosesMut<'a>>,
     /// As [`local_to_matrices`](Kernels::local_to_matrices) gives them.
-    pub matrices: Option<MatricesMut<'a>>,
+    pub matrices: Option<AffineGridMut<'a>>,
     /// As [`skinning_matrices`](Kernels::skinning_matrices) gives them. They need
     /// [`AnimateOptions::skin`], and do not go with a subtree.
-    pub skinning: Option<MatricesMut<'a>>,
+    pub skinning: Option<AffineGridMut<'a>>,
 }
 
 impl<'a> Outputs<'a> {
     /// Model matrices alone.
-    pub fn matrices(matrices: impl Into<MatricesMut<'a>>) -> Self {
+    pub fn matrices(matrices: impl Into<AffineGridMut<'a>>) -> Self {
         Self { matrices: Some(matrices.into()), ..Self::default() }
     }
 
@@ -67,6 +69,26 @@ pub struct AnimateOptions<'a> {
     pub skin: Option<Skin<'a>>,
 }
 
+impl<'a> AnimateOptions<'a> {
+    /// These options with other [`limbs`](Self::limbs).
+    #[must_use]
+    pub fn with_limbs(self, limbs: &'a [Limb<'a>]) -> Self {
+        Self { limbs, ..self }
+    }
+
+    /// These options with [`KinematicsOptions::roots`].
+    #[must_use]
+    pub fn with_roots(self, roots: impl Into<Transforms<'a>>) -> Self {
+        Self { kinematics: self.kinematics.with_roots(roots), ..self }
+    }
+
+    /// These options with a [`skin`](Self::skin).
+    #[must_use]
+    pub fn with_skin(self, skin: Skin<'a>) -> Self {
+        Self { skin: Some(skin), ..self }
+    }
+}
+
 impl Kernels {
     /// Samples and blends layers, solves limbs, and runs kinematics and skinning, a few characters
     /// at a time so that they stay in cache. `scratch` needs
@@ -76,13 +98,14 @@ impl Kernels {
     /// whose clip has another number of joints. Asking for no output is an error too.
     ///
     /// ```
-    /// use quatkern::clip::{Clip, ClipOptions, Playback};
+    /// use quatkern::Ends;
+    /// use quatkern::clip::{Clip, Playback};
     /// use quatkern::crowd::{self, Layer, Outputs};
     /// use quatkern::skeleton::{Poses, Skeleton, Transform};
     /// use quatkern::{GridMut, Kernels, Mat4};
     /// let skeleton = Skeleton::new(&[None, Some(0)], &Transform::IDENTITY)?;
     /// let frames = [Transform::IDENTITY; 2 * 31];
-    /// let clips = [Clip::from_frames(Poses::new(&frames, 2)?, 30.0, &ClipOptions::looped())?];
+    /// let clips = [Clip::from_frames(Poses::new(&frames, 2)?, 30.0, &Ends::Loop.into())?];
     ///
     /// let (times, mut matrices) = (vec![0.3f32; 1000], vec![Mat4::ZERO; 1000 * 2]);
     /// let mut scratch = vec![0; crowd::scratch_size(2, 1)];
@@ -159,7 +182,7 @@ impl Kernels {
     /// These are true products, as glTF defines them: a non-uniform scale shears rotated children.
     pub fn local_to_matrices<'a>(
         self,
-        out: impl Into<MatricesMut<'a>>,
+        out: impl Into<AffineGridMut<'a>>,
         skeleton: &Skeleton,
         local: Poses<'_>,
         options: &KinematicsOptions<'_>,

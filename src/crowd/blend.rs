@@ -155,16 +155,13 @@ impl<'a> Blender<'a> {
         }
         let cue = match self.cued.get(index) {
             Some(&Some((cued, cue))) if cued == character => Some(cue),
-            _ => layer.cue(character),
+            _ => layer.cue(character, self.joints),
         };
-        // The layer was checked, unless an output has overwritten its indices or times.
-        let cue = cue
-            .filter(|cue| cue.clip.joint_count() == self.joints)
-            .ok_or(ErrorKind::ClipOutOfRange.at(character))?;
+        let cue = cue.ok_or(ErrorKind::ClipOutOfRange.at(character))?;
         let mut ahead: &[Block] = &[];
         if character + 1 < self.characters
             && index < self.cued.len()
-            && let Some(next) = layer.cue(character + 1)
+            && let Some(next) = layer.cue(character + 1, self.joints)
         {
             (self.cued[index], ahead) = (Some((character + 1, next)), next.keys());
         }
@@ -307,7 +304,7 @@ fn or_rest<L: Lanes>(
     group: usize,
     lane: usize,
 ) -> Placement<L> {
-    let unweighted = weight.lt(L::splat(LEAST_WEIGHT));
+    let unweighted = weight.tainted_by(weight).lt(L::splat(LEAST_WEIGHT));
     if !unweighted.any() {
         return mean;
     }

@@ -69,19 +69,19 @@ impl<'a> Layer<'a> {
 
     /// This layer with other [`weights`](Self::weights).
     #[must_use]
-    pub fn weighted(self, weights: impl Into<Floats<'a>>) -> Self {
+    pub fn with_weights(self, weights: impl Into<Floats<'a>>) -> Self {
         Self { weights: weights.into(), ..self }
     }
 
     /// This layer with a [`mask`](Self::mask).
     #[must_use]
-    pub fn masked(self, mask: impl Into<Floats<'a>>) -> Self {
+    pub fn with_mask(self, mask: impl Into<Floats<'a>>) -> Self {
         Self { mask: Some(mask.into()), ..self }
     }
 
     /// This layer with another [`mode`](Self::mode).
     #[must_use]
-    pub fn in_mode(self, mode: LayerMode) -> Self {
+    pub fn with_mode(self, mode: LayerMode) -> Self {
         Self { mode, ..self }
     }
 
@@ -103,9 +103,9 @@ impl<'a> Layer<'a> {
 
     /// `None` for poses, and beyond the last character.
     #[inline(always)]
-    pub(super) fn cue(&self, character: usize) -> Option<Cue<'a>> {
+    pub(super) fn cue(&self, character: usize, joints: usize) -> Option<Cue<'a>> {
         match &self.source {
-            Source::Clips(playback) => playback.cue(character).ok(),
+            Source::Clips(playback) => playback.cue(character, joints).ok(),
             Source::Poses(_) => None,
         }
     }

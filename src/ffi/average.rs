@@ -37,10 +37,7 @@ pub struct qk_average_info {
     pub steps: u32,
 }
 
-// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for qk_average_options {}
-// SAFETY: as above.
-unsafe impl Growable for qk_average_info {}
+growable!(qk_average_options, qk_average_info);
 
 impl Default for qk_average_options {
     fn default() -> Self {
@@ -114,7 +111,7 @@ pub unsafe extern "C" fn qk_average_poses(
 ) -> qk_status {
     export!(with(backend)?.average_poses(
         out.view(joint_count)?,
-        optional(&mut doubt.optional_view(joint_count)?),
+        doubt.optional_view(joint_count)?,
         poses.grid(pose_count, joint_count)?,
         weights.weights(pose_count, joint_count)?,
         &read_options(options)?.checked(joint_count)?,
@@ -181,7 +178,7 @@ pub unsafe extern "C" fn qk_average_angle_poses(
 ) -> qk_status {
     export!(with(backend)?.average_angle_poses(
         out.view(joint_count)?,
-        optional(&mut doubt.optional_view(joint_count)?),
+        doubt.optional_view(joint_count)?,
         angles.grid(pose_count, joint_count)?,
         weights.weights(pose_count, joint_count)?,
         smoothing,

@@ -29,12 +29,12 @@ pub(super) fn with(backend: qk_backend) -> Result<Kernels> {
     Ok(Kernels::new(backend.map_err(|_| ErrorKind::UnknownBackend)?))
 }
 
-/// Whose axes a turn is measured in: QK_BODY or QK_WORLD.
+/// Whose axes a turn is measured in: QK_FRAME_BODY or QK_FRAME_WORLD.
 pub type qk_frame = u32;
 /// The rotating object's own axes. Intrinsic Euler angles.
-pub const QK_BODY: qk_frame = 0;
+pub const QK_FRAME_BODY: qk_frame = 0;
 /// The fixed axes of its parent. Extrinsic Euler angles.
-pub const QK_WORLD: qk_frame = 1;
+pub const QK_FRAME_WORLD: qk_frame = 1;
 
 pub(super) fn frame(value: qk_frame) -> Result<Frame> {
     use Frame::*;
@@ -42,7 +42,7 @@ pub(super) fn frame(value: qk_frame) -> Result<Frame> {
 }
 
 /// QK_EULER_*: the axes of three angles, as they are listed and applied. QK_EULER_ZYX with
-/// angles (a, b, c) is Rz(a)*Ry(b)*Rx(c) in QK_BODY, and Rx(c)*Ry(b)*Rz(a) in QK_WORLD.
+/// angles (a, b, c) is Rz(a)*Ry(b)*Rx(c) in QK_FRAME_BODY, and Rx(c)*Ry(b)*Rz(a) in QK_FRAME_WORLD.
 pub type qk_euler_order = u32;
 pub const QK_EULER_XYZ: qk_euler_order = 0;
 pub const QK_EULER_XZY: qk_euler_order = 1;
@@ -142,12 +142,12 @@ pub(super) fn spline_form(value: qk_spline_form) -> Result<SplineForm> {
     choose(value, &[Exact, Holden, Raw])
 }
 
-/// How a cubic runs through vectors: QK_POSITION or QK_SCALE.
+/// How a cubic runs through vectors: QK_SPACE_POSITION or QK_SPACE_SCALE.
 pub type qk_vector_space = u32;
 /// As they are.
-pub const QK_POSITION: qk_vector_space = 0;
+pub const QK_SPACE_POSITION: qk_vector_space = 0;
 /// Through the logarithm of each axis, which must be positive. Velocities are its rates.
-pub const QK_SCALE: qk_vector_space = 1;
+pub const QK_SPACE_SCALE: qk_vector_space = 1;
 
 pub(super) fn vector_space(value: qk_vector_space) -> Result<VectorSpace> {
     use VectorSpace::*;
@@ -174,12 +174,12 @@ pub(super) fn interpolation(value: qk_interpolation) -> Result<Interpolation> {
     choose(value, &[Step, Linear, CatmullRom, Hermite, Squad, GltfCubic])
 }
 
-/// What a track does before its first key and after its last: QK_CLAMP or QK_LOOP.
+/// What a track does before its first key and after its last: QK_ENDS_CLAMP or QK_ENDS_LOOP.
 pub type qk_ends = u32;
 /// It rests at the nearer end.
-pub const QK_CLAMP: qk_ends = 0;
+pub const QK_ENDS_CLAMP: qk_ends = 0;
 /// It repeats. The last key is the first key of the next lap, so it should equal the first.
-pub const QK_LOOP: qk_ends = 1;
+pub const QK_ENDS_LOOP: qk_ends = 1;
 
 pub(super) fn ends(value: qk_ends) -> Result<Ends> {
     choose(value, &[Ends::Clamp, Ends::Loop])

@@ -44,12 +44,7 @@ pub struct qk_power_options {
     pub tolerance: f32,
 }
 
-// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
-unsafe impl Growable for qk_mean_info {}
-// SAFETY: as above.
-unsafe impl Growable for qk_squaring_options {}
-// SAFETY: as above.
-unsafe impl Growable for qk_power_options {}
+growable!(qk_mean_info, qk_squaring_options, qk_power_options);
 
 impl Default for qk_squaring_options {
     fn default() -> Self {
@@ -176,7 +171,7 @@ pub unsafe extern "C" fn qk_mean_poses(
 ) -> qk_status {
     export!(with(backend)?.mean_poses(
         out.view(joint_count)?,
-        optional(&mut doubt.optional_view(joint_count)?),
+        doubt.optional_view(joint_count)?,
         poses.grid(pose_count, joint_count)?,
         weights.weights(pose_count, joint_count)?,
     ))
@@ -229,7 +224,7 @@ pub unsafe extern "C" fn qk_eigenvector(
         let options = SquaringOptions { max_squarings: read_options(options)?.max_squarings };
         with(backend)?.eigenvector(
             out.view(count)?,
-            optional(&mut doubt.optional_view(count)?),
+            doubt.optional_view(count)?,
             matrices.view(count)?,
             &options,
         )
@@ -263,7 +258,7 @@ pub unsafe extern "C" fn qk_power_iteration(
         let qk_power_options { max_steps, tolerance, .. } = read_options(options)?;
         with(backend)?.power_iteration(
             out.view(count)?,
-            optional(&mut residual.optional_view(count)?),
+            residual.optional_view(count)?,
             matrices.view(count)?,
             start.view(count)?,
             &PowerOptions { max_steps, tolerance },

@@ -17,6 +17,8 @@ mod choices;
 mod convert;
 mod exponential;
 mod geometry;
+mod growable;
+mod handles;
 mod interpolate;
 mod mean;
 mod model;
@@ -36,10 +38,9 @@ pub use {
 use crate::{ErrorKind, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};
 use checked::{CInput, COutput};
 use choices::with;
-use pointers::{
-    Growable, Report, init_options, optional, read_options, required, required_mut, slice,
-    slice_mut,
-};
+use growable::{Growable, Report, growable, init_options, read_item, read_options, read_struct};
+use handles::{create, destroy, lend, optional_handle};
+use pointers::{required, required_mut, slice, slice_mut};
 
 /// The body of an export: a `Result<()>` that may use `?` and the unsafe helpers of this module.
 /// With `error = pointer`, the index that an error concerns is reported there.

@@ -10,37 +10,39 @@ pub struct qk_resample_options {
     pub size: u32,
     /// The default is QK_INTERPOLATION_CATMULL_ROM.
     pub interpolation: qk_interpolation,
-    /// The default is QK_CLAMP.
+    /// The default is QK_ENDS_CLAMP.
     pub ends: qk_ends,
     /// For Catmull-Rom and Hermite through rotations. The default is QK_SPLINE_EXACT.
     pub form: qk_spline_form,
-    /// For vectors. The default, and what glTF's cubic always uses, is QK_POSITION.
+    /// For vectors. The default, and what glTF's cubic always uses, is QK_SPACE_POSITION.
     pub space: qk_vector_space,
+    /// Must be 0.
+    pub reserved: u32,
+    /// The velocity on reaching each key, if it differs from that on leaving.
+    pub arriving_velocities: qk_vec3s,
     /// The velocity on leaving each key, which Hermite needs, as does glTF's cubic for vectors.
-    pub velocities_out: qk_vec3s,
-    /// The velocity on reaching each key, if it differs.
-    pub velocities_in: qk_vec3s,
+    pub leaving_velocities: qk_vec3s,
+    /// The in-tangent of each key, if it differs from the out-tangent.
+    pub arriving_tangents: qk_quats,
     /// The out-tangent of each key, which glTF's cubic needs for rotations.
-    pub tangents_out: qk_quats,
-    /// The in-tangent of each key, if it differs.
-    pub tangents_in: qk_quats,
+    pub leaving_tangents: qk_quats,
 }
 
-// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for qk_resample_options {}
+growable!(qk_resample_options);
 
 impl Default for qk_resample_options {
     fn default() -> Self {
         Self {
             size: size_of::<Self>() as u32,
             interpolation: QK_INTERPOLATION_CATMULL_ROM,
-            ends: QK_CLAMP,
+            ends: QK_ENDS_CLAMP,
             form: QK_SPLINE_EXACT,
-            space: QK_POSITION,
-            velocities_out: qk_vec3s::default(),
-            velocities_in: qk_vec3s::default(),
-            tangents_out: qk_quats::default(),
-            tangents_in: qk_quats::default(),
+            space: QK_SPACE_POSITION,
+            reserved: 0,
+            leaving_velocities: qk_vec3s::default(),
+            arriving_velocities: qk_vec3s::default(),
+            leaving_tangents: qk_quats::default(),
+            arriving_tangents: qk_quats::default(),
         }
     }
 }
@@ -48,6 +50,7 @@ impl Default for qk_resample_options {
 impl qk_resample_options {
     /// This needs the contract of every export.
     unsafe fn checked<'a>(self, key_count: usize) -> Result<ResampleOptions<'a>> {
+        ErrorKind::InvalidOption.unless(self.reserved == 0)?;
         // SAFETY: the caller vouches for the views.
         unsafe {
             Ok(ResampleOptions {
@@ -55,10 +58,10 @@ impl qk_resample_options {
                 ends: choices::ends(self.ends)?,
                 form: choices::spline_form(self.form)?,
                 space: choices::vector_space(self.space)?,
-                velocities_out: self.velocities_out.optional_view(key_count)?,
-                velocities_in: self.velocities_in.optional_view(key_count)?,
-                tangents_out: self.tangents_out.optional_view(key_count)?,
-                tangents_in: self.tangents_in.optional_view(key_count)?,
+                leaving_velocities: self.leaving_velocities.optional_view(key_count)?,
+                arriving_velocities: self.arriving_velocities.optional_view(key_count)?,
+                leaving_tangents: self.leaving_tangents.optional_view(key_count)?,
+                arriving_tangents: self.arriving_tangents.optional_view(key_count)?,
             })
         }
     }
@@ -79,6 +82,7 @@ pub unsafe extern "C" fn qk_resample_options_init(
 /// Pass times as doubles to keep clock timestamps exact. One key is enough, and keys may be
 /// unevenly spaced. A key time that is not finite, or not later than the one before, is an error
 /// whose index is the key's; error may be NULL. A time in times that is not finite gives NaN.
+/// A result takes the sign of the key before it; qk_unroll the keys for continuous components.
 /// It does not work in place: the outputs must not share memory with the keys.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_resample(
@@ -97,7 +101,7 @@ pub unsafe extern "C" fn qk_resample(
         error = error,
         with(backend)?.resample(
             out.view(count)?,
-            optional(&mut velocity.optional_view(count)?),
+            velocity.optional_view(count)?,
             key_times.view(key_count)?,
             keys.view(key_count)?,
             times.view(count)?,
@@ -124,7 +128,7 @@ pub unsafe extern "C" fn qk_resample_vectors(
         error = error,
         with(backend)?.resample_vectors(
             out.view(count)?,
-            optional(&mut velocity.optional_view(count)?),
+            velocity.optional_view(count)?,
             key_times.view(key_count)?,
             keys.view(key_count)?,
             times.view(count)?,

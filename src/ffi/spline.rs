@@ -21,7 +21,7 @@ pub unsafe extern "C" fn qk_catmull_rom(
 ) -> qk_status {
     export!(with(backend)?.catmull_rom(
         out.view(count)?,
-        optional(&mut velocity.optional_view(count)?),
+        velocity.optional_view(count)?,
         q0.view(count)?,
         q1.view(count)?,
         q2.view(count)?,
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn qk_catmull_rom_timed(
 ) -> qk_status {
     export!(with(backend)?.catmull_rom_timed(
         out.view(count)?,
-        optional(&mut velocity.optional_view(count)?),
+        velocity.optional_view(count)?,
         q0.view(count)?,
         q1.view(count)?,
         q2.view(count)?,
@@ -87,7 +87,7 @@ pub unsafe extern "C" fn qk_hermite(
 ) -> qk_status {
     export!(with(backend)?.hermite(
         out.view(count)?,
-        optional(&mut velocity.optional_view(count)?),
+        velocity.optional_view(count)?,
         a.view(count)?,
         b.view(count)?,
         velocity_a.view(count)?,
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn qk_gltf_cubic(
 ) -> qk_status {
     export!(with(backend)?.gltf_cubic(
         out.view(count)?,
-        optional(&mut velocity.optional_view(count)?),
+        velocity.optional_view(count)?,
         a.view(count)?,
         b.view(count)?,
         tangent_a.view(count)?,
@@ -190,7 +190,7 @@ pub unsafe extern "C" fn qk_catmull_rom_vectors(
 ) -> qk_status {
     export!(with(backend)?.catmull_rom_vectors(
         out.view(count)?,
-        optional(&mut velocity.optional_view(count)?),
+        velocity.optional_view(count)?,
         p0.view(count)?,
         p1.view(count)?,
         p2.view(count)?,
@@ -220,7 +220,7 @@ pub unsafe extern "C" fn qk_catmull_rom_vectors_timed(
 ) -> qk_status {
     export!(with(backend)?.catmull_rom_vectors_timed(
         out.view(count)?,
-        optional(&mut velocity.optional_view(count)?),
+        velocity.optional_view(count)?,
         p0.view(count)?,
         p1.view(count)?,
         p2.view(count)?,
@@ -252,7 +252,7 @@ pub unsafe extern "C" fn qk_hermite_vectors(
 ) -> qk_status {
     export!(with(backend)?.hermite_vectors(
         out.view(count)?,
-        optional(&mut velocity.optional_view(count)?),
+        velocity.optional_view(count)?,
         a.view(count)?,
         b.view(count)?,
         velocity_a.view(count)?,

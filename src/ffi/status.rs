@@ -73,8 +73,7 @@ impl qk_error_info {
     }
 }
 
-// SAFETY: it is `repr(C)`, starts with its size, and holds only integers.
-unsafe impl Growable for qk_error_info {}
+growable!(qk_error_info);
 
 /// Nothing should panic, but an unwind must never reach C.
 #[inline(always)]

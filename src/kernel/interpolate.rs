@@ -44,18 +44,13 @@ fn project<L: Lanes>(point: Quaternion<L>) -> Quaternion<L> {
 }
 
 #[inline(always)]
-fn clamp_fraction<L: Lanes>(t: L) -> L {
-    t.clamp(0.0, 1.0).tainted_by(t)
-}
-
-#[inline(always)]
 pub fn nlerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
     project(chord(a, b, a.dot(b), t))
 }
 
 #[inline(always)]
 pub fn nlerp_blow<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
-    normalize_blow(chord(a, b, a.dot(b), clamp_fraction(t)))
+    normalize_blow(chord(a, b, a.dot(b), t.clamp_fraction()))
 }
 
 /// nlerp at a warped `t`. Both warps are t + t(t − ½)(t − 1)·strength.
@@ -66,7 +61,7 @@ pub fn nlerp_corrected<L: Lanes>(
     t: L,
     correction: SpeedCorrection,
 ) -> Quaternion<L> {
-    let (dot, t) = (a.dot(b), clamp_fraction(t));
+    let (dot, t) = (a.dot(b), t.clamp_fraction());
     let (cos, centred) = (dot.abs(), t - 0.5);
     let strength = match correction {
         SpeedCorrection::Blow => blow_strength(cos, 0.506_926_9, 0.787_808_8),

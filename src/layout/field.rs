@@ -1,7 +1,8 @@
 //! Views of one field of each struct in a slice.
 
+use super::raw::Raw;
 use super::stored::describe;
-use super::{Stored, Value, View, ViewMut};
+use super::{Grid, GridMut, Stored, Value, View, ViewMut};
 use core::cell::Cell;
 
 /// A [`View`] of one field of each struct in a slice: `field!(&items, Struct, path.to.field)`.
@@ -51,6 +52,32 @@ macro_rules! field {
 macro_rules! field_mut {
     ($items:expr, $struct:ty, $($path:tt)+) => {
         $crate::__field_of!($struct, $($path)+).view_mut($items)
+    };
+}
+
+/// A [`Grid`] whose rows are an array in each struct: `field_rows!(&items, Struct, array)`.
+///
+/// ```
+/// use quatkern::{Grid, Kernels, Quat, field_rows};
+/// struct Character { health: u32, pose: [Quat; 31] }
+/// let crowd = [9, 7].map(|health| Character { health, pose: [Quat::new(1.0, 0.0, 0.0, 0.0); 31] });
+/// let (poses, mut mean) = (field_rows!(&crowd, Character, pose), [Quat::IDENTITY; 31]);
+/// Kernels::fastest().mean_poses(&mut mean, None, poses, Grid::shared(&1.0))?;
+/// assert!(mean[30].x.abs() > 0.999_999);
+/// # Ok::<(), quatkern::Error>(())
+/// ```
+#[macro_export]
+macro_rules! field_rows {
+    ($items:expr, $struct:ty, $($path:tt)+) => {
+        $crate::__field_of!($struct, $($path)+).rows($items)
+    };
+}
+
+/// A [`GridMut`] whose rows are an array in each struct. It takes what [`field_mut!`] does.
+#[macro_export]
+macro_rules! field_rows_mut {
+    ($items:expr, $struct:ty, $($path:tt)+) => {
+        $crate::__field_of!($struct, $($path)+).rows_mut($items)
     };
 }
 
@@ -107,6 +134,40 @@ impl<S, F> Field<S, F> {
         // SAFETY: each item has the field, and the inside of a cell may be written by the one
         // thread that can reach it.
         unsafe { ViewMut::from_raw(describe(first, size_of::<S>(), items.len())) }
+    }
+}
+
+impl<S, F, const N: usize> Field<S, [F; N]> {
+    /// The array of each of `items` as a row.
+    #[inline(always)]
+    pub fn rows<T: Value>(self, items: &[S]) -> Grid<'_, T>
+    where
+        F: Stored<T>,
+    {
+        // SAFETY: each borrowed item has the array, as `new` requires.
+        unsafe { Grid::from_raw(self.first_row(items.as_ptr()), items.len(), size_of::<S>()) }
+    }
+
+    /// The array of each of `items` as a row, for writing.
+    #[inline(always)]
+    pub fn rows_mut<'a, T: Value>(self, items: impl IntoCells<'a, S>) -> GridMut<'a, T>
+    where
+        F: Stored<T>,
+        S: 'a,
+    {
+        let items = items.into_cells();
+        let first_row = self.first_row(items.as_ptr().cast());
+        // SAFETY: as in `view_mut`.
+        unsafe { GridMut::from_raw(first_row, items.len(), size_of::<S>()) }
+    }
+
+    #[inline(always)]
+    fn first_row<T: Value>(self, item: *const S) -> Raw<T>
+    where
+        F: Stored<T>,
+    {
+        const { assert!(N > 0, "a row needs at least one column") };
+        describe(item.wrapping_byte_add(self.offset).cast::<F>(), size_of::<F>(), N)
     }
 }
 

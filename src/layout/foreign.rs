@@ -217,7 +217,7 @@ impl<T: Value> Foreign<T> {
         if rows != 0 && columns != 0 {
             self.check(columns, rows, outer_stride)?;
         }
-        let raw = self.row_of_grid(rows, columns);
+        let raw = self.row_of_grid(rows, columns)?;
         // SAFETY: the caller vouches for the memory, and the alignment was checked.
         Ok(unsafe { Grid::from_raw(raw, rows, outer_stride) })
     }
@@ -243,17 +243,18 @@ impl<T: Value> Foreign<T> {
             };
             ErrorKind::OverlappingOutput.unless(!overlaps)?;
         }
-        let raw = self.row_of_grid(rows, columns);
+        let raw = self.row_of_grid(rows, columns)?;
         // SAFETY: the caller vouches for the memory; alignment and overlap were checked.
         Ok(unsafe { GridMut::from_raw(raw, rows, outer_stride) })
     }
 
     /// An empty grid keeps its shape, but nothing of its unchecked description.
-    fn row_of_grid(self, rows: usize, columns: usize) -> Raw<T> {
-        if rows == 0 || columns == 0 {
+    fn row_of_grid(self, rows: usize, columns: usize) -> Result<Raw<T>> {
+        ErrorKind::SizeOverflow.unless(rows.max(columns) <= isize::MAX as usize)?;
+        Ok(if rows == 0 || columns == 0 {
             Raw { len: columns, ..Raw::empty() }
         } else {
             Raw::new(self.pointers, self.spacing, columns)
-        }
+        })
     }
 }

@@ -38,12 +38,13 @@ impl<'a, T: Value> Grid<'a, T> {
     }
 
     /// Cuts `values` into rows of `columns`, which must divide their number and be whole blocks
-    /// if they are in blocks.
+    /// if they are in blocks. One value for all gives any number of rows.
     #[inline]
     pub fn new(values: impl Into<View<'a, T>>, columns: usize) -> Result<Self> {
         let all = values.into().raw;
         if all.len == ANY {
-            return Ok(Self::shared(View::from_grid_row(all)));
+            let len = columns.min(isize::MAX as usize);
+            return Ok(Self::shared(View::from_grid_row(Raw { len, ..all })));
         }
         let rows = all.len.checked_div(columns).unwrap_or(0);
         ErrorKind::LengthMismatch.unless(rows * columns == all.len)?;
@@ -94,7 +95,7 @@ impl<'a, T: Value> Grid<'a, T> {
         Ok(View::from_grid_row(self.first_row.shifted(index.wrapping_mul(self.outer_stride))))
     }
 
-    /// `count` rows from `first`: the share of one job.
+    /// `count` rows from `first`.
     #[inline]
     pub fn slice_rows(self, first: usize, count: usize) -> Result<Self> {
         if self.rows == ANY {
@@ -197,7 +198,7 @@ impl<'a, T: Value> GridMut<'a, T> {
         Ok(unsafe { ViewMut::from_raw(row) })
     }
 
-    /// `count` rows from `first`: the share of one job.
+    /// `count` rows from `first`.
     #[inline]
     pub fn slice_rows(self, first: usize, count: usize) -> Result<Self> {
         self.0.slice_rows(first, count).map(Self)

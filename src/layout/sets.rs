@@ -6,7 +6,7 @@
 use super::raw::{ANY, FLOAT, Form};
 use super::stream::Stream;
 use super::tile::{self, Place, Region};
-use super::{Block, Grid, Value, View, agreed_len};
+use super::{Block, Components, Grid, Value, View, agreed_len};
 use crate::kernel::average::{Set, Sums};
 use crate::simd::{BLOCK, Isa, Lanes, cold_path, each, inlined};
 use crate::{ErrorKind, Result};
@@ -43,26 +43,38 @@ impl<T: Value> Window<T> {
     }
 }
 
-/// Supplies windows of a grid, through a tile unless the grid is planar. It must stay where it is
-/// while a window is in use.
+type Tile<T> = MaybeUninit<[<T as Components>::Array<Block>; CHUNK]>;
+
+/// The stack that a set borrows, for its members and its weights.
+pub struct Staging<T: Value>(Tile<T>, Tile<f32>);
+
+impl<T: Value> Default for Staging<T> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(MaybeUninit::uninit(), MaybeUninit::uninit())
+    }
+}
+
+/// Supplies windows of a grid, through a tile unless the grid is planar.
 struct Feed<'a, T: Value> {
     isa: Isa,
     grid: Grid<'a, T>,
     /// The first row, first column and columns in the tile, since averages make several passes.
     staged: (usize, usize, usize),
     shared: Option<T>,
-    tile: MaybeUninit<[T::Array<Block>; CHUNK]>,
+    /// Borrowed for as long as the grid, and raw because windows point into it.
+    tile: *mut Block,
 }
 
 impl<'a, T: Value> Feed<'a, T> {
     #[inline(always)]
-    fn new(isa: Isa, grid: Grid<'a, T>) -> Self {
+    fn new(isa: Isa, grid: Grid<'a, T>, tile: &'a mut Tile<T>) -> Self {
         Self {
             isa,
             grid,
             staged: (0, 0, 0),
             shared: grid.only_value(),
-            tile: MaybeUninit::uninit(),
+            tile: tile.as_mut_ptr().cast(),
         }
     }
 
@@ -98,7 +110,7 @@ impl<'a, T: Value> Feed<'a, T> {
         let (offset, repeats) =
             (row * outer_stride, raw.is_shared() && count.is_multiple_of(BLOCK));
         let (first, count) = if repeats { (0, count.min(BLOCK)) } else { (first, count) };
-        let tile = self.tile.as_mut_ptr().cast::<Block>();
+        let tile = self.tile;
         if (row, first, count) != self.staged {
             self.staged = (row, first, count);
             let region = Region { first, count, rows, offset, outer_stride };
@@ -196,8 +208,6 @@ pub struct Columns<'a, T: Value> {
     start: usize,
     width: usize,
     steps: usize,
-    /// Where `self` was when the windows were made, since they may point into it.
-    home: *const (),
 }
 
 impl<'a, T: Value> Columns<'a, T> {
@@ -208,18 +218,18 @@ impl<'a, T: Value> Columns<'a, T> {
         members: Grid<'a, T>,
         weights: Grid<'a, f32>,
         columns: usize,
+        staging: &'a mut Staging<T>,
     ) -> Result<Self> {
         Ok(Self {
             rows: members.rows_with(&weights, columns)?,
-            members: Feed::new(isa, members),
-            weights: Feed::new(isa, weights),
+            members: Feed::new(isa, members, &mut staging.0),
+            weights: Feed::new(isa, weights, &mut staging.1),
             columns,
             first: 0,
             windows: (Window::empty(), Window::empty()),
             start: 0,
             width: 0,
             steps: 0,
-            home: core::ptr::null(),
         })
     }
 
@@ -246,7 +256,6 @@ impl<'a, T: Value> Columns<'a, T> {
                 self.weights.window(row, steps, start, width),
             )
         };
-        self.home = (&raw const *self).cast();
     }
 
     /// The sum of the chunk at `row`.
@@ -256,8 +265,7 @@ impl<'a, T: Value> Columns<'a, T> {
         row: usize,
         add: &impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
-        let is_open = self.first.wrapping_sub(self.start) < self.width
-            && self.home == (&raw const *self).cast();
+        let is_open = self.first.wrapping_sub(self.start) < self.width;
         if !is_open || self.rows > CHUNK {
             cold_path();
             self.open(row);
@@ -362,11 +370,16 @@ impl<'a, T: Value> Whole<'a, T> {
     }
 
     #[inline(always)]
-    pub fn new(isa: Isa, members: View<'a, T>, weights: View<'a, f32>) -> Result<Self> {
+    pub fn new(
+        isa: Isa,
+        members: View<'a, T>,
+        weights: View<'a, f32>,
+        staging: &'a mut Staging<T>,
+    ) -> Result<Self> {
         let len = Self::check(&members, &weights)?;
         Ok(Self {
-            members: Feed::new(isa, Grid::shared(members)),
-            weights: Feed::new(isa, Grid::shared(weights)),
+            members: Feed::new(isa, Grid::shared(members), &mut staging.0),
+            weights: Feed::new(isa, Grid::shared(weights), &mut staging.1),
             len,
         })
     }

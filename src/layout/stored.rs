@@ -1,21 +1,21 @@
 //! The Rust types that values can be stored as, and the collections of them that calls accept.
 
 use super::raw::{ANY, Raw};
-use super::{Spacing, Value, View, ViewMut};
+use super::{SoaBlock, Spacing, Value, View, ViewMut};
 use crate::{Mat3, Mat3x4, Mat4, Quat, Vec3};
 
 /// A type that holds one `T`, or one block of them. Slices of it are read and written in place.
 ///
 /// With `F` for `f32` or `f64`:
 ///
-/// | `T` | one | a block of `N` |
+/// | `T` | one | a [block](SoaBlock) of `N` |
 /// | --- | --- | --- |
-/// | `f32` | `F` | `[[F; N]; 1]` |
-/// | [`Vec3`] | `Vec3`, `[F; 3]` | `[[F; N]; 3]` |
-/// | [`Quat`] | `Quat`, `[F; 4]` | `[[F; N]; 4]` |
-/// | [`Mat3`] | `Mat3`, `[F; 9]` and `[[F; 3]; 3]` by columns | `[[F; N]; 9]` |
-/// | [`Mat3x4`] | `Mat3x4`, `[[F; 3]; 4]` by columns, `[[F; 4]; 3]` by rows | `[[F; N]; 12]` |
-/// | [`Mat4`] | `Mat4`, `[F; 16]` and `[[F; 4]; 4]` by columns | `[[F; N]; 16]` |
+/// | `f32` | `F` | `SoaBlock<1, N, F>` |
+/// | [`Vec3`] | `Vec3`, `[F; 3]` | `SoaBlock<3, N, F>` |
+/// | [`Quat`] | `Quat`, `[F; 4]` | `SoaBlock<4, N, F>` |
+/// | [`Mat3`] | `Mat3`, `[F; 9]` and `[[F; 3]; 3]` by columns | `SoaBlock<9, N, F>` |
+/// | [`Mat3x4`] | `Mat3x4`, `[[F; 3]; 4]` by columns, `[[F; 4]; 3]` by rows | `SoaBlock<12, N, F>` |
+/// | [`Mat4`] | `Mat4`, `[F; 16]` and `[[F; 4]; 4]` by columns | `SoaBlock<16, N, F>` |
 ///
 /// The features `glam-0-34` and `mint-0-5` add those crates' types. An `f64` is converted at the
 /// edge: the arithmetic is always `f32`.
@@ -75,7 +75,7 @@ macro_rules! stored_in_arrays {
     };
     (@blocks $float:ty, $($value:ident $count:literal),*) => {$(
         // SAFETY: the type is one array of `N` floats for each component.
-        unsafe impl<const N: usize> Storage<$value> for [[$float; N]; $count] {
+        unsafe impl<const N: usize> Storage<$value> for SoaBlock<$count, N, $float> {
             const DOUBLE: bool = size_of::<$float>() == size_of::<f64>();
             const LANES: usize = {
                 assert!(N > 0, "a block needs at least one lane");

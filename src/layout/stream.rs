@@ -39,6 +39,8 @@ impl<T: Value> Stream<T> {
     pub fn has(&self, shape: Shape) -> bool {
         let (ideal, mut same) = (self.assuming(shape), true);
         if let Shape::Blocks = shape {
+            // Separate arrays that happen to be adjacent must not be reached through one pointer.
+            same = T::COUNT == 1 || self.step != size_of::<Block>();
             for c in 1..T::COUNT {
                 same &= self.pointers[c] == ideal.pointers[c];
             }

@@ -2,16 +2,16 @@
 
 use super::stored::Storage;
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{BLOCK, Isa, Lanes, each};
-use crate::{Mat3, Mat3x4, Mat4, Quat, Result, Vec3, View, ViewMut};
+use crate::simd::{Isa, Lanes, each};
+use crate::{Mat3, Mat3x4, Mat4, Quat, Result, SoaBlock, Vec3, View, ViewMut};
 use core::ops::IndexMut;
 
 /// What a view can hold: `f32`, [`Vec3`], [`Quat`], [`Mat3`], [`Mat3x4`] or [`Mat4`].
 pub trait Value:
     Components + Storage<Self> + Default + PartialEq + core::fmt::Debug + Send + Sync
 {
-    /// Eight values, component by component: `[[f32; 8]; 4]` for quaternions.
-    type Block: bytemuck::Pod + Send + Sync;
+    /// Eight values, component by component: [`SoaBlock<4>`] for quaternions.
+    type Block: crate::Stored<Self> + bytemuck::Pod + Send + Sync;
 }
 
 /// The private half of [`Value`], outside the stable interface. Matrices count their components
@@ -70,7 +70,7 @@ macro_rules! value {
         |$components:ident| $assemble:expr, |$value:ident| $split:expr
     ) => {
         impl Value for $name {
-            type Block = [[f32; BLOCK]; $count];
+            type Block = SoaBlock<$count>;
         }
 
         impl Components for $name {

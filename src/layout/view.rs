@@ -39,6 +39,8 @@ pub struct View<'a, T: Value> {
 ///
 /// Element `i` of an output may share memory with element `i` of an input. Any other overlap
 /// gives unspecified values, but is safe.
+///
+/// An optional output is `None`, or `Some((&mut values).into())`.
 #[derive(Clone, Copy)]
 pub struct ViewMut<'a, T: Value> {
     pub(super) raw: Raw<T>,
@@ -164,14 +166,9 @@ impl<'a, T: Value> ViewMut<'a, T> {
     /// An optional output as one that is always there: if left out, it fits any length and
     /// drops what is written to it.
     #[inline]
-    pub(crate) fn or_discard(output: Option<&'a mut (dyn Output<T> + '_)>) -> Self {
-        match output {
-            Some(output) => output.view_mut(),
-            None => Self {
-                raw: Raw { len: ANY, form: Form::Discarded, ..Raw::empty() },
-                memory: PhantomData,
-            },
-        }
+    pub(crate) fn or_discard(output: Option<Self>) -> Self {
+        let raw = Raw { len: ANY, form: Form::Discarded, ..Raw::empty() };
+        output.unwrap_or(Self { raw, memory: PhantomData })
     }
 
     #[inline(always)]

@@ -73,6 +73,7 @@ pub fn narrow(q: &Rotation) -> Quat {
 /// The largest entry of each is positive, so that a sign does not depend on rounding.
 pub fn principal_axes(matrix: DMatrix<f64>) -> Result<(Vec<f64>, DMatrix<f64>)> {
     let size = matrix.nrows();
+    make_room(2 * size * size)?;
     let eigen = SymmetricEigen::try_new(matrix, f64::EPSILON, STEPS_PER_EIGENVALUE * size)
         .ok_or(ErrorKind::Internal)?;
     let mut order: Vec<usize> = (0..size).collect();
@@ -90,6 +91,14 @@ pub fn principal_axes(matrix: DMatrix<f64>) -> Result<(Vec<f64>, DMatrix<f64>)> 
 /// A matrix of zeros, with an error where nalgebra's would abort.
 pub fn zeros(rows: usize, columns: usize) -> Result<DMatrix<f64>> {
     Ok(DMatrix::from_vec(rows, columns, try_filled(0.0, rows * columns)?))
+}
+
+/// nalgebra aborts if it cannot allocate, so the memory for this many entries is tried first.
+pub fn make_room(entries: usize) -> Result<()> {
+    let mut room = Vec::<f64>::new();
+    room.try_reserve_exact(entries).map_err(|_| ErrorKind::OutOfMemory)?;
+    core::hint::black_box(room);
+    Ok(())
 }
 
 /// Narrowed, and 0 if it is so small that a product with it could be subnormal.

@@ -3,7 +3,7 @@
 //!
 //! | model | learns | evaluated by |
 //! | --- | --- | --- |
-//! | [`JointModels`] | each joint's mean, spread and limit | [`within_limits`](crate::Kernels::within_limits), [`project_to_limits`](crate::Kernels::project_to_limits), [`sample_poses`](crate::Kernels::sample_poses), … |
+//! | [`JointModels`] | each joint's mean, spread and limit | [`within_limits`](crate::Kernels::within_limits), [`project_to_limits`](crate::Kernels::project_to_limits), [`random_poses`](crate::Kernels::random_poses), … |
 //! | [`BlendSpace`] | a pose for any value of some inputs | [`blend_space_poses`](crate::Kernels::blend_space_poses), [`blend_space_weights`](crate::Kernels::blend_space_weights) |
 //! | [`Eigenpostures`] | the few ways in which joints move together | [`encode_postures`](crate::Kernels::encode_postures), [`decode_postures`](crate::Kernels::decode_postures), [`project_postures`](crate::Kernels::project_postures) |
 //!
@@ -23,25 +23,22 @@ mod parameters;
 mod posture;
 mod table;
 
+pub use crate::types::Projection;
 #[cfg(feature = "fit")]
 pub use blend::BlendSpaceFitOptions;
-pub use blend::{BlendInputs, BlendSpace, BlendSpaceMethod, BlendSpaceOptions};
+pub use blend::{BlendSpace, BlendSpaceInputs, BlendSpaceMethod, BlendSpaceOptions};
 #[cfg(feature = "fit")]
 pub use joint::JointFitOptions;
-pub use joint::{JointModel, JointModels, LimitOptions, Projection};
+pub use joint::{JointModel, JointModels, LimitOptions};
 #[cfg(feature = "fit")]
 pub use posture::EigenpostureFitOptions;
 pub use posture::Eigenpostures;
 
+use crate::skeleton::check_joint_count;
 use crate::{ErrorKind, Grid, Result, Value};
 
 /// Checks a grid whose columns are joints.
 fn expect_poses<T: Value>(grid: &Grid<'_, T>, rows: usize, joints: usize) -> Result<()> {
     ErrorKind::JointCountMismatch.unless(grid.columns().is_none_or(|own| own == joints))?;
     grid.expect_shape(rows, joints)
-}
-
-pub(crate) fn check_joint_count(joints: usize, most: usize) -> Result<()> {
-    ErrorKind::Empty.unless(joints > 0)?;
-    ErrorKind::TooManyJoints.unless(joints <= most)
 }

@@ -165,6 +165,12 @@ pub trait Lanes:
         input.mul_add(Self::zero(), self)
     }
 
+    /// Clamped to 0..1, but NaN if it is not finite.
+    #[inline(always)]
+    fn clamp_fraction(self) -> Self {
+        self.clamp(0.0, 1.0).tainted_by(self)
+    }
+
     /// The first `WIDTH` floats of `from`.
     #[inline(always)]
     fn load(from: &[f32]) -> Self {

@@ -1,13 +1,14 @@
 //! Operations on transforms and poses that need no skeleton.
 
 use super::packed::{self, Packed, PackedMut};
-use super::{Poses, PosesMut, Transform, Transforms, TransformsMut};
+use super::{AffineGridMut, Poses, PosesMut, Transform, Transforms, TransformsMut};
 use crate::kernel::exponential::{difference, short_log};
+use crate::kernel::rig::Placement;
 use crate::layout::rig::Origin;
-use crate::layout::{ANY, Block, Reader, agreed_len, lane_starts};
+use crate::layout::{ANY, Block, Reader, agreed_len, lane_starts, map};
 use crate::simd::{BLOCK, Isa, Lanes, dispatch};
 use crate::{
-    Floats, FloatsMut, Frame, Grid, Input, Kernels, Output, Quat, Quats, Result, Vec3, View,
+    Floats, FloatsMut, Frame, Grid, Input, Kernels, Mat3x4, Output, Quat, Quats, Result, Vec3, View,
 };
 use bytemuck::Zeroable;
 
@@ -26,7 +27,7 @@ impl Kernels {
     ///
     /// Scales multiply axis by axis, which is exact if that of `a` is uniform. If the translations
     /// of `a` or `out` are `f64`, the sum is taken in `f64`. The rotation is not renormalised.
-    pub fn compose<'a>(
+    pub fn compose_transforms<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,
         a: impl Into<Transforms<'a>>,
@@ -35,9 +36,9 @@ impl Kernels {
         combine(self.isa, Operation::Compose, out.into().into(), Poses::shared(a), Poses::shared(b))
     }
 
-    /// The transform that gives the identity when `a` is [composed](Self::compose) with it. If the
+    /// The transform that gives the identity when `a` is [composed](Self::compose_transforms) with it. If the
     /// scale is uniform it is the inverse in every sense. A scale of 0 stays 0.
-    pub fn invert<'a>(
+    pub fn invert_transforms<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,
         a: impl Into<Transforms<'a>>,
@@ -49,6 +50,16 @@ impl Kernels {
             Poses::shared(a),
             Poses::shared(&Transform::IDENTITY),
         )
+    }
+
+    /// The matrix of each transform, with no kinematics. The inverted model transforms of a bind
+    /// pose give a [`Skin`](super::Skin) its matrices this way. Doubles are narrowed.
+    pub fn transforms_to_matrices<'a>(
+        self,
+        out: impl Into<AffineGridMut<'a>>,
+        poses: Poses<'_>,
+    ) -> Result<()> {
+        to_matrices(self.isa, out.into(), poses)
     }
 
     /// The poses that an [additive layer](crate::crowd::LayerMode::Additive) of the same `frame`
@@ -74,6 +85,21 @@ impl Kernels {
     ) -> Result<()> {
         posture_distances(self.isa, out.view_mut(), one.view(), many, weights.view())
     }
+}
+
+fn to_matrices(isa: Isa, grid: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()> {
+    let (rows, joints) = grid.shape();
+    poses.expect_shape(rows, joints)?;
+    for row in 0..if joints == 0 { 0 } else { rows } {
+        let Transforms { rotations: rotation, translations: translation, scales: scale } =
+            poses.row(row)?;
+        let out = grid.top.row(row)?;
+        map!(isa, (out: Mat3x4) = (rotation: Quat, translation: Vec3, scale: Vec3) => {
+            Placement { rotation, translation, scale }.to_columns()
+        })?;
+        grid.write_last_rows(row)?;
+    }
+    Ok(())
 }
 
 /// One operand's tile, which is loaded only when it changes.

@@ -71,7 +71,7 @@ impl Skeleton {
         parent_of: &dyn Fn(usize) -> Option<usize>,
         rest: Transforms<'_>,
     ) -> Result<Self> {
-        check_joint_count(joints)?;
+        check_joint_count(joints, Skeleton::MAX_JOINTS)?;
         let mut parent_slots = try_filled(0, joints)?;
         for (joint, slot) in parent_slots.iter_mut().enumerate() {
             *slot = match parent_of(joint) {
@@ -151,9 +151,9 @@ impl Skeleton {
     }
 }
 
-pub(crate) fn check_joint_count(joints: usize) -> Result<()> {
+pub(crate) fn check_joint_count(joints: usize, most: usize) -> Result<()> {
     ErrorKind::Empty.unless(joints > 0)?;
-    ErrorKind::TooManyJoints.unless(joints <= Skeleton::MAX_JOINTS)
+    ErrorKind::TooManyJoints.unless(joints <= most)
 }
 
 /// What is wrong with a parent that does not come before its joint.

@@ -22,9 +22,10 @@ pub struct KinematicsOptions<'a> {
 }
 
 impl<'a> KinematicsOptions<'a> {
-    /// All joints, under these [`roots`](Self::roots).
-    pub fn with_roots(roots: impl Into<Transforms<'a>>) -> Self {
-        Self { roots: Some(roots.into()), subtree: None }
+    /// These options with [`roots`](Self::roots).
+    #[must_use]
+    pub fn with_roots(self, roots: impl Into<Transforms<'a>>) -> Self {
+        Self { roots: Some(roots.into()), ..self }
     }
 }
 

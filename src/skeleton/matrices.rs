@@ -6,7 +6,7 @@
 use super::kinematics::Plan;
 use super::packed::Packed;
 use super::scratch::Scratch;
-use super::{Link, Matrices, MatricesMut, Transform};
+use super::{AffineGrid, AffineGridMut, Link, Transform};
 use crate::kernel::Vector;
 use crate::kernel::rig::transform::product_entry;
 use crate::layout::rig::{Affine, Indices, Origin};
@@ -19,7 +19,7 @@ use crate::{ErrorKind, Kernels, Mat3x4, Mat4, Result};
 #[non_exhaustive]
 pub struct Skin<'a> {
     /// One shared row with a matrix per entry of the palette: `Grid::shared(&inverse_binds)`.
-    pub inverse_binds: Matrices<'a>,
+    pub inverse_binds: AffineGrid<'a>,
     /// The joint of each entry. Without them, entry `i` is joint `i`. There are at most as many
     /// entries as joints.
     pub joints: Option<Indices<'a>>,
@@ -27,7 +27,7 @@ pub struct Skin<'a> {
 
 impl<'a> Skin<'a> {
     /// A palette with an entry for each joint, in order.
-    pub fn new(inverse_binds: impl Into<Matrices<'a>>) -> Self {
+    pub fn new(inverse_binds: impl Into<AffineGrid<'a>>) -> Self {
         Self { inverse_binds: inverse_binds.into(), joints: None }
     }
 }
@@ -88,7 +88,7 @@ impl<'a> ModelMatrices<'a> {
     pub fn write(
         &self,
         isa: Isa,
-        out: &MatricesMut<'_>,
+        out: &AffineGridMut<'_>,
         plan: &Plan<'_>,
         character: usize,
     ) -> Result<()> {
@@ -124,7 +124,7 @@ fn chain<L: Lanes>(
 
 /// A checked [`Skin`] and its output.
 pub struct Palette<'a> {
-    pub out: MatricesMut<'a>,
+    pub out: AffineGridMut<'a>,
     pub joints: &'a [u32],
     pub inverse_binds: &'a [Affine],
     products: &'a mut [Affine],
@@ -132,7 +132,7 @@ pub struct Palette<'a> {
 
 impl<'a> Palette<'a> {
     pub fn new(
-        out: MatricesMut<'a>,
+        out: AffineGridMut<'a>,
         skin: &Skin<'_>,
         joint_count: usize,
         scratch: &mut Scratch<'a>,
@@ -177,8 +177,8 @@ impl Kernels {
     /// range. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
     pub fn skinning_matrices<'a>(
         self,
-        out: impl Into<MatricesMut<'a>>,
-        model: impl Into<Matrices<'a>>,
+        out: impl Into<AffineGridMut<'a>>,
+        model: impl Into<AffineGrid<'a>>,
         skin: &Skin<'_>,
         scratch: &mut [u8],
     ) -> Result<()> {
@@ -188,8 +188,8 @@ impl Kernels {
 
 fn skinning_matrices(
     isa: Isa,
-    out: MatricesMut<'_>,
-    model: Matrices<'_>,
+    out: AffineGridMut<'_>,
+    model: AffineGrid<'_>,
     skin: &Skin<'_>,
     scratch: &mut [u8],
 ) -> Result<()> {
@@ -199,7 +199,7 @@ fn skinning_matrices(
     let mut scratch = Scratch::new(scratch, joints, 0)?;
     let mut palette = Palette::new(out, skin, joints, &mut scratch)?;
     let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
-    for character in 0..characters {
+    for character in 0..if entries == 0 { 0 } else { characters } {
         matrices.origin = model.far_origin(character)?;
         model.read(character, &mut matrices.slots[1..], matrices.origin)?;
         palette.write(isa, &matrices, character)?;

@@ -1,7 +1,7 @@
 //! Forward kinematics as matrices with a character in each lane: the path of a crowd. It gives
 //! the bits of [`super::matrices`].
 
-use super::MatricesMut;
+use super::AffineGridMut;
 use super::Skeleton;
 use super::kinematics::Plan;
 use super::matrices::{Palette, root_matrix};
@@ -39,7 +39,7 @@ impl<'a> MatrixChunk<'a> {
         plan: &Plan<'_>,
         first: usize,
         poses: &[Block],
-        out: Option<&MatricesMut<'_>>,
+        out: Option<&AffineGridMut<'_>>,
         palette: Option<&Palette<'_>>,
     ) -> bool {
         let (rows, skin_rows) = (

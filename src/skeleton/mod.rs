@@ -10,7 +10,7 @@ mod poses;
 pub(crate) mod scratch;
 mod transforms;
 
-pub use crate::layout::rig::{Matrices, MatricesMut};
+pub use crate::layout::rig::{AffineGrid, AffineGridMut};
 pub use hierarchy::Skeleton;
 pub(crate) use hierarchy::{Link, check_joint_count};
 pub use kinematics::KinematicsOptions;

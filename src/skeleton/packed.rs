@@ -6,7 +6,7 @@ use crate::kernel::rig::Placement;
 use crate::layout::rig::{load_part, store_part};
 use crate::layout::{Block, Components, try_filled};
 use crate::simd::{BLOCK, Isa, Lanes};
-use crate::{ErrorKind, Quat, Result, Vec3, View};
+use crate::{ErrorKind, Quat, Result, SoaBlock, Vec3, View};
 use bytemuck::{Zeroable, cast_slice};
 
 /// Blocks per group of 8 joints.
@@ -78,9 +78,9 @@ impl<'a> Packed<'a> {
     /// The first `joints` joints.
     pub fn view(self, joints: usize) -> Result<Transforms<'a>> {
         let all = Transforms {
-            rotations: View::from(cast_slice::<_, [[f32; BLOCK]; 4]>(self.rotations)),
-            translations: View::from(cast_slice::<_, [[f32; BLOCK]; 3]>(self.translations)),
-            scales: View::from(cast_slice::<_, [[f32; BLOCK]; 3]>(self.scales)),
+            rotations: View::from(cast_slice::<_, SoaBlock<4>>(self.rotations)),
+            translations: View::from(cast_slice::<_, SoaBlock<3>>(self.translations)),
+            scales: View::from(cast_slice::<_, SoaBlock<3>>(self.scales)),
         };
         all.slice(0, joints)
     }

@@ -61,7 +61,7 @@ impl<'a> Poses<'a> {
         })
     }
 
-    /// `count` poses from `first`: the share of one job.
+    /// `count` poses from `first`.
     pub fn slice_rows(self, first: usize, count: usize) -> Result<Self> {
         Ok(Self {
             rotations: self.rotations.slice_rows(first, count)?,
@@ -101,7 +101,7 @@ impl<'a> PosesMut<'a> {
         })
     }
 
-    /// `count` poses from `first`: the share of one job.
+    /// `count` poses from `first`.
     pub fn slice_rows(self, first: usize, count: usize) -> Result<Self> {
         Ok(Self {
             rotations: self.rotations.slice_rows(first, count)?,

@@ -154,9 +154,8 @@ impl<'a> From<&'a Transform> for Transforms<'a> {
     }
 }
 
-impl<'a, Items: AsRef<[Transform]> + ?Sized> From<&'a Items> for Transforms<'a> {
-    fn from(items: &'a Items) -> Self {
-        let items = items.as_ref();
+impl<'a> From<&'a [Transform]> for Transforms<'a> {
+    fn from(items: &'a [Transform]) -> Self {
         Self {
             rotations: field!(items, Transform, rotation),
             translations: field!(items, Transform, translation),
@@ -165,9 +164,9 @@ impl<'a, Items: AsRef<[Transform]> + ?Sized> From<&'a Items> for Transforms<'a> 
     }
 }
 
-impl<'a, Items: AsMut<[Transform]> + ?Sized> From<&'a mut Items> for TransformsMut<'a> {
-    fn from(items: &'a mut Items) -> Self {
-        let cells = Cell::from_mut(items.as_mut()).as_slice_of_cells();
+impl<'a> From<&'a mut [Transform]> for TransformsMut<'a> {
+    fn from(items: &'a mut [Transform]) -> Self {
+        let cells = Cell::from_mut(items).as_slice_of_cells();
         Self {
             rotations: field_mut!(cells, Transform, rotation),
             translations: field_mut!(cells, Transform, translation),
@@ -175,3 +174,21 @@ impl<'a, Items: AsMut<[Transform]> + ?Sized> From<&'a mut Items> for TransformsM
         }
     }
 }
+
+macro_rules! from_collections {
+    ($([$($generics:tt)*] $collection:ty),*) => {$(
+        impl<'a, $($generics)*> From<&'a $collection> for Transforms<'a> {
+            fn from(items: &'a $collection) -> Self {
+                items[..].into()
+            }
+        }
+
+        impl<'a, $($generics)*> From<&'a mut $collection> for TransformsMut<'a> {
+            fn from(items: &'a mut $collection) -> Self {
+                (&mut items[..]).into()
+            }
+        }
+    )*};
+}
+
+from_collections!([const N: usize] [Transform; N], [] Vec<Transform>, [] Box<[Transform]>);

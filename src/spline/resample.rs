@@ -24,14 +24,14 @@ pub struct ResampleOptions<'a> {
     pub form: SplineForm,
     /// For vectors. glTF's cubic always takes them as positions.
     pub space: VectorSpace,
+    /// The velocity on reaching each key, if it differs from that on leaving.
+    pub arriving_velocities: Option<Vec3s<'a>>,
     /// The velocity on leaving each key, which `Hermite` needs, as does `GltfCubic` for vectors.
-    pub velocities_out: Option<Vec3s<'a>>,
-    /// The velocity on reaching each key, if it differs.
-    pub velocities_in: Option<Vec3s<'a>>,
+    pub leaving_velocities: Option<Vec3s<'a>>,
+    /// The in-tangent of each key, if it differs from the out-tangent.
+    pub arriving_tangents: Option<Quats<'a>>,
     /// The out-tangent of each key, which `GltfCubic` needs for rotations.
-    pub tangents_out: Option<Quats<'a>>,
-    /// The in-tangent of each key, if it differs.
-    pub tangents_in: Option<Quats<'a>>,
+    pub leaving_tangents: Option<Quats<'a>>,
 }
 
 impl From<Interpolation> for ResampleOptions<'_> {
@@ -41,10 +41,10 @@ impl From<Interpolation> for ResampleOptions<'_> {
 }
 
 impl ResampleOptions<'_> {
-    /// These options with [`Ends::Loop`].
+    /// These options with other [`ends`](Self::ends).
     #[must_use]
-    pub fn looped(self) -> Self {
-        Self { ends: Ends::Loop, ..self }
+    pub fn with_ends(self, ends: Ends) -> Self {
+        Self { ends, ..self }
     }
 }
 
@@ -55,6 +55,9 @@ impl Kernels {
     /// Pass times as `f64` to keep clock timestamps exact. One key is enough, keys may be unevenly
     /// spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key
     /// time that is not finite, or not later than the one before, is an error that names the key.
+    /// A result takes the sign of the key before it, so [`unroll`](Self::unroll) the keys for
+    /// results whose components are continuous.
+    ///
     /// A time in `times` that is not finite gives NaN. Any result may need any key, so this does
     /// not work in place.
     ///
@@ -71,7 +74,7 @@ impl Kernels {
     pub fn resample(
         self,
         mut out: impl Output<Quat>,
-        velocity: Option<&mut dyn Output<Vec3>>,
+        velocity: Option<Vec3sMut<'_>>,
         key_times: impl Input<f32>,
         keys: impl Input<Quat>,
         times: impl Input<f32>,
@@ -92,7 +95,7 @@ impl Kernels {
     pub fn resample_vectors(
         self,
         mut out: impl Output<Vec3>,
-        velocity: Option<&mut dyn Output<Vec3>>,
+        velocity: Option<Vec3sMut<'_>>,
         key_times: impl Input<f32>,
         keys: impl Input<Vec3>,
         times: impl Input<f32>,
@@ -300,23 +303,23 @@ fn resample_rotations(
     ErrorKind::InvalidOption.unless(!(wants_velocity && interpolation == Interpolation::Squad))?;
     let velocities = slopes(
         interpolation == Interpolation::Hermite,
-        options.velocities_out,
-        options.velocities_in,
+        options.leaving_velocities,
+        options.arriving_velocities,
         count,
     )?;
     let tangents = slopes(
         interpolation == Interpolation::GltfCubic,
-        options.tangents_out,
-        options.tangents_in,
+        options.leaving_tangents,
+        options.arriving_tangents,
         count,
     )?;
     let continued = |from: Quat, to: Quat, start: Quat| {
         let [from, to, start] = [from, to, start].map(Quat::broadcast::<f32>);
         Quat::from_first::<f32>(to.mul_conjugate(from) * start)
     };
-    track.resample(kernels, (out, velocity), (times, count, options.ends), continued, |segments, values, mut rates| {
+    track.resample(kernels, (out, velocity), (times, count, options.ends), continued, |segments, values, rates| {
         let ([q0, a, b, q3], [t, before, duration, after]) = (segments.keys(), segments.timing());
-        let velocity = wants_velocity.then_some(&mut rates as &mut dyn Output<Vec3>);
+        let velocity = wants_velocity.then(|| rates.into());
         match interpolation {
             Interpolation::Step => {
                 segments.step(values, rates);
@@ -363,7 +366,8 @@ fn resample_vectors(
         options.space
     };
     let has_slopes = matches!(interpolation, Interpolation::Hermite | Interpolation::GltfCubic);
-    let velocities = slopes(has_slopes, options.velocities_out, options.velocities_in, count)?;
+    let velocities =
+        slopes(has_slopes, options.leaving_velocities, options.arriving_velocities, count)?;
     let continued = |from: Vec3, to: Vec3, start: Vec3| {
         let [from, to, start] = [from, to, start].map(Vec3::broadcast::<f32>);
         Vec3::from_first::<f32>(spline::vector_offset(
@@ -372,7 +376,7 @@ fn resample_vectors(
             space,
         ))
     };
-    track.resample(kernels, (out, velocity), (times, count, options.ends), continued, |segments, values, mut rates| {
+    track.resample(kernels, (out, velocity), (times, count, options.ends), continued, |segments, values, rates| {
         let ([p0, a, b, p3], [t, before, duration, after]) = (segments.keys(), segments.timing());
         match interpolation {
             Interpolation::Step => {
@@ -385,8 +389,8 @@ fn resample_vectors(
                 let duration = duration.tainted_by(t);
                 spline::linear_vector([a, b], Place { t, duration, wants_velocity: true }, space)
             }),
-            _ if has_slopes => segments.with_slopes(velocities, |start, end| kernels.hermite_vectors(values, Some(&mut rates), a, b, start, end, t, duration, space)),
-            _ => kernels.catmull_rom_vectors_timed(values, Some(&mut rates), p0, a, b, p3, t, before, duration, after, space),
+            _ if has_slopes => segments.with_slopes(velocities, |start, end| kernels.hermite_vectors(values, Some(rates.into()), a, b, start, end, t, duration, space)),
+            _ => kernels.catmull_rom_vectors_timed(values, Some(rates.into()), p0, a, b, p3, t, before, duration, after, space),
         }
     })
 }

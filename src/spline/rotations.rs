@@ -2,7 +2,7 @@
 
 use crate::kernel::spline::{self, Neighbours, Place};
 use crate::layout::map;
-use crate::{Input, Kernels, Output, Quat, Result, SplineForm, Vec3, ViewMut};
+use crate::{Input, Kernels, Output, Quat, Result, SplineForm, Vec3, Vec3sMut, ViewMut};
 
 impl Kernels {
     /// The exact Catmull-Rom curve from `q1` to `q2`, at `t` in 0..1, for keys one unit of time
@@ -15,14 +15,14 @@ impl Kernels {
     /// use quatkern::{Kernels, Quat, Vec3};
     /// let [a, b, c, d] = [0.0f32, 0.1, 0.2, 0.3].map(|h| Quat::new(0.0, 0.0, h.sin(), h.cos()));
     /// let (mut middle, mut spin) = ([Quat::IDENTITY], [Vec3::ZERO]);
-    /// Kernels::fastest().catmull_rom(&mut middle, Some(&mut spin), a, b, c, d, 0.5)?;
+    /// Kernels::fastest().catmull_rom(&mut middle, Some((&mut spin).into()), a, b, c, d, 0.5)?;
     /// assert!((spin[0].z - 0.2).abs() < 1e-6);
     /// # Ok::<(), quatkern::Error>(())
     /// ```
     pub fn catmull_rom(
         self,
         out: impl Output<Quat>,
-        velocity: Option<&mut dyn Output<Vec3>>,
+        velocity: Option<Vec3sMut<'_>>,
         q0: impl Input<Quat>,
         q1: impl Input<Quat>,
         q2: impl Input<Quat>,
@@ -46,7 +46,7 @@ impl Kernels {
     pub fn catmull_rom_timed(
         self,
         out: impl Output<Quat>,
-        velocity: Option<&mut dyn Output<Vec3>>,
+        velocity: Option<Vec3sMut<'_>>,
         q0: impl Input<Quat>,
         q1: impl Input<Quat>,
         q2: impl Input<Quat>,
@@ -77,7 +77,7 @@ impl Kernels {
     pub fn hermite(
         self,
         out: impl Output<Quat>,
-        velocity: Option<&mut dyn Output<Vec3>>,
+        velocity: Option<Vec3sMut<'_>>,
         a: impl Input<Quat>,
         b: impl Input<Quat>,
         velocity_a: impl Input<Vec3>,
@@ -104,7 +104,7 @@ impl Kernels {
     pub fn gltf_cubic(
         self,
         out: impl Output<Quat>,
-        velocity: Option<&mut dyn Output<Vec3>>,
+        velocity: Option<Vec3sMut<'_>>,
         a: impl Input<Quat>,
         b: impl Input<Quat>,
         tangent_a: impl Input<Quat>,

@@ -44,7 +44,9 @@ impl<F: Fn(usize) -> f64> Timeline<F> {
         let (start, end) = (key_time(0), key_time(last));
         let wraps = self.ends == Ends::Loop && last > 0 && !(start..end).contains(&time);
         let time = if wraps {
-            (start + (time - start).rem_euclid(end - start)).clamp(start, end)
+            // Not `clamp`, which would panic if an output had overwritten the key times.
+            let within = start + (time - start).rem_euclid(end - start);
+            if within > end { end } else { within }
         } else {
             time
         };

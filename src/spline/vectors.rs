@@ -2,7 +2,7 @@
 
 use crate::kernel::spline::{self, Neighbours, Place};
 use crate::layout::map;
-use crate::{Input, Kernels, Output, Result, Vec3, VectorSpace, ViewMut};
+use crate::{Input, Kernels, Output, Result, Vec3, Vec3sMut, VectorSpace, ViewMut};
 
 impl Kernels {
     /// The Catmull-Rom curve from `p1` to `p2`, at `t` in 0..1, for keys one unit of time apart.
@@ -13,7 +13,7 @@ impl Kernels {
     pub fn catmull_rom_vectors(
         self,
         out: impl Output<Vec3>,
-        velocity: Option<&mut dyn Output<Vec3>>,
+        velocity: Option<Vec3sMut<'_>>,
         p0: impl Input<Vec3>,
         p1: impl Input<Vec3>,
         p2: impl Input<Vec3>,
@@ -37,7 +37,7 @@ impl Kernels {
     pub fn catmull_rom_vectors_timed(
         self,
         out: impl Output<Vec3>,
-        velocity: Option<&mut dyn Output<Vec3>>,
+        velocity: Option<Vec3sMut<'_>>,
         p0: impl Input<Vec3>,
         p1: impl Input<Vec3>,
         p2: impl Input<Vec3>,
@@ -65,7 +65,7 @@ impl Kernels {
     pub fn hermite_vectors(
         self,
         out: impl Output<Vec3>,
-        velocity: Option<&mut dyn Output<Vec3>>,
+        velocity: Option<Vec3sMut<'_>>,
         a: impl Input<Vec3>,
         b: impl Input<Vec3>,
         velocity_a: impl Input<Vec3>,

@@ -165,3 +165,15 @@ pub enum Ends {
     /// It repeats. The last key is the first key of the next lap, so it should equal the first.
     Loop,
 }
+
+/// Where on its limit a rotation that is outside it goes. Locked axes go to the mean either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Projection {
+    /// To the nearest point in the tangent space, so that a joint slides along its limit.
+    #[default]
+    Nearest,
+    /// Straight towards the mean. It is quicker, but on a thin limit it can move many times as
+    /// far as it needs to.
+    Radial,
+}

@@ -47,7 +47,7 @@ error_kinds! {
     InsideBlock = 10: "a view or row would start inside a block",
     LayoutMismatch = 11: "the components of a view differ in stride, lanes or element type",
     IndexOutOfRange = 12: "an index or range lies outside the data",
-    StructSize = 13: "the size field of a struct is not set",
+    StructSize = 13: "a struct has no valid size, or sets a field that this version lacks",
     InvalidOption = 14: "an option is outside its documented range",
     Empty = 15: "there is no data",
     NonFinite = 16: "the data holds a NaN or an infinity",

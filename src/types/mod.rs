@@ -7,7 +7,8 @@ mod error;
 mod values;
 
 pub use choices::{
-    AverageMethod, Ends, EulerOrder, Frame, Interpolation, SpeedCorrection, SplineForm, VectorSpace,
+    AverageMethod, Ends, EulerOrder, Frame, Interpolation, Projection, SpeedCorrection, SplineForm,
+    VectorSpace,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use values::{Mat3, Mat3x4, Mat4, Quat, Vec3};

@@ -162,10 +162,11 @@ fn resample_options(c: &Case) -> qk_resample_options {
         ends: c.integer(0..2),
         form: c.integer(0..3),
         space: c.integer(0..2),
-        velocities_out: c.view(c.rows),
-        velocities_in: c.optional(c.view(c.rows)),
-        tangents_out: c.view(c.rows),
-        tangents_in: c.optional(c.view(c.rows)),
+        reserved: c.integer(0..1),
+        leaving_velocities: c.view(c.rows),
+        arriving_velocities: c.optional(c.view(c.rows)),
+        leaving_tangents: c.view(c.rows),
+        arriving_tangents: c.optional(c.view(c.rows)),
     }
 }
 

@@ -44,7 +44,7 @@ entries! { c;
         let create =
             |c: &Case, out| rebuild(c, qk_joint_models_from_parameters, out, parameters.clone());
         let models = c.handle(create, qk_joint_models_destroy);
-        c.check(qk_sample_poses(c.backend, c.rows, c.count, c.any(), models, 1, 0))
+        c.check(qk_random_poses(c.backend, c.rows, c.count, c.any(), models, 1, 0))
     };
     qk_joint_models_joint_count { c.record(qk_joint_models_joint_count(c.any()) as u64) };
     qk_joint_models_joint(
@@ -60,7 +60,7 @@ entries! { c;
     qk_project_to_limits(backend, rows, count, _, _, _, _);
     qk_pull_to_means(backend, rows, count, _, _, _, _);
     qk_random_rotations(backend, count, _, {seed(c)}, {seed(c)});
-    qk_sample_poses(backend, rows, count, _, _, {seed(c)}, {seed(c)});
+    qk_random_poses(backend, rows, count, _, _, {seed(c)}, {seed(c)});
     qk_random_motion(
         backend, rows, count, _, _, _, {c.holding(Values::Rising, 1, c.rows)}, {seed(c)}
     );
@@ -111,7 +111,7 @@ entries! { c;
     qk_decode_postures(backend, rows, count, {COMPONENTS}, _, _, [COMPONENTS]);
     qk_project_postures(backend, rows, count, _, _, _);
 
-    qk_chain_settings_init { init(c, qk_chain_settings_init) };
+    qk_chain_build_options_init { init(c, qk_chain_build_options_init) };
     qk_chain_create { c.any::<*const qk_chain>() };
     qk_chain_destroy { qk_chain_destroy(null_mut()) };
     qk_chain_joints {
@@ -260,7 +260,7 @@ impl Argument for *const qk_joint_models {
 }
 
 /// Three numbers and one rotation.
-impl Argument for qk_blend_inputs {
+impl Argument for qk_blend_space_inputs {
     fn make(c: &Case, _: Shape) -> Self {
         Self {
             numbers: c.view(NUMBERS),
@@ -318,8 +318,8 @@ impl Argument for *const qk_chain {
         let create = |c: &Case, out| {
             let (base, tip) = (c.integer(0..2) as usize, c.count.clamp(1, CHAIN) - 1);
             let stiffness = table::<1>(c, Values::Positive, (tip + 1).saturating_sub(base));
-            let settings = qk_chain_settings {
-                size: c.struct_size::<qk_chain_settings>(),
+            let settings = qk_chain_build_options {
+                size: c.struct_size::<qk_chain_build_options>(),
                 effector: c.optional(value(c, Values::Signed)),
                 stiffness: c.input(&stiffness),
                 stiffness_count: c.optional(stiffness.len()),

@@ -19,13 +19,17 @@ entries! { c;
     qk_skeleton_parent { c.record(qk_skeleton_parent(c.any(), joint(c) as usize) as u64) };
     qk_skeleton_rest(_, _);
 
-    qk_compose(backend, count, _, _, _);
-    qk_invert(backend, count, _, _);
+    qk_compose_transforms(backend, count, _, _, _);
+    qk_invert_transforms(backend, count, _, _);
+    qk_transforms_to_matrices {
+        let (out, shape) = matrices(c);
+        c.check(qk_transforms_to_matrices(c.backend, c.rows, c.count, out, shape, c.any()))
+    };
     qk_make_additive(backend, rows, count, _, _, _, {c.integer(0..2)});
     qk_posture_distances(backend, rows, count, [c.rows], _, _, {c.optional(c.any())});
 
     qk_clip_options_init { init(c, qk_clip_options_init) };
-    qk_clip_create { clip_of_frames(c) };
+    qk_clip_create_from_frames { clip_of_frames(c) };
     qk_clip_create_from_tracks { clip_of_tracks(c) };
     qk_clip_destroy { qk_clip_destroy(null_mut()) };
     qk_clip_joint_count { c.record(qk_clip_joint_count(c.any()) as u64) };
@@ -116,7 +120,8 @@ options! { c;
         rest_threshold: c.optional(c.number(0.0, 1.0)), average: c.optional(c.any())
     }
     qk_kinematics_options {
-        subtree: if c.one_in(3) { joint(c) as i32 } else { QK_ALL_JOINTS },
+        has_subtree: c.one_in(3).into(),
+        subtree: joint(c) as usize,
         roots: c.optional(c.view(c.rows)),
     }
     qk_clip_options {
@@ -125,9 +130,9 @@ options! { c;
         root_joint: c.integer(0..1),
         up: [c.number(-0.2, 0.2), 1.0, 0.0],
         interpolation: interpolation(c),
-        in_tangents: c.any(),
-        out_tangents: c.any(),
-        duration: if c.one_in(2) { -1.0 } else { c.number(0.5, 3.0).into() },
+        arriving_tangents: c.any(),
+        leaving_tangents: c.any(),
+        duration: if c.misbehaves(4) { c.number(0.5, 3.0).into() } else { 0.0 },
     }
 }
 
@@ -248,7 +253,7 @@ fn clip_of_frames(case: &Case) -> *const qk_clip {
     let create = |c: &Case, out| {
         let rate = c.number(2.0, 30.0).into();
         // SAFETY: the case owns the memory behind each argument.
-        unsafe { qk_clip_create(c.rows, c.count, out, c.any(), rate, c.any(), c.any()) }
+        unsafe { qk_clip_create_from_frames(c.rows, c.count, out, c.any(), rate, c.any(), c.any()) }
     };
     case.handle(create, qk_clip_destroy)
 }

@@ -8,13 +8,17 @@ fn compose_and_invert_match_the_reference() {
         let [a, b] = [(); 2].map(|()| random_transforms(&mut random, count));
         let (mut product, mut inverse) = (a.clone(), a.clone());
         let in_place = TransformsMut::from(&mut product);
-        kernels.compose(in_place, in_place, &b).unwrap();
-        kernels.invert(&mut inverse, &a).unwrap();
+        kernels.compose_transforms(in_place, in_place, &b).unwrap();
+        kernels.invert_transforms(&mut inverse, &a).unwrap();
         for i in 0..count {
             assert_close(product[i], Exact::from(a[i]).compose(b[i].into()), 5e-7);
             assert_close(Transform::IDENTITY, Exact::from(a[i]).compose(inverse[i].into()), 1e-6);
         }
-        assert_fails(kernels.invert(&mut inverse[1..], &a), ErrorKind::LengthMismatch, None);
+        assert_fails(
+            kernels.invert_transforms(&mut inverse[1..], &a),
+            ErrorKind::LengthMismatch,
+            None,
+        );
     }
 }
 
@@ -22,7 +26,7 @@ fn compose_and_invert_match_the_reference() {
 fn the_inverse_has_its_check_value() {
     let (a, mut inverse) =
         (Exact::rigid(rz(90.0), DVec3::new(1.0, 2.0, 3.0)), [Transform::IDENTITY]);
-    Kernels::fastest().invert(&mut inverse, &a.narrow()).unwrap();
+    Kernels::fastest().invert_transforms(&mut inverse, &a.narrow()).unwrap();
     assert_close(inverse[0], Exact::rigid(rz(-90.0), DVec3::new(-2.0, 1.0, -3.0)), 3e-7);
 }
 
@@ -31,7 +35,7 @@ fn double_translations_are_added_in_double() {
     let (mut rotations, mut positions) = ([narrow(rz(90.0)); 70], [[1e9f64, 0.1, 0.0]; 70]);
     let roots = TransformsMut::new(QuatsMut::from(&mut rotations), Vec3sMut::from(&mut positions));
     let step = Transform::new(Quat::IDENTITY, Vec3::new(0.0, 0.001, 0.0));
-    Kernels::fastest().compose(roots, roots, &step).unwrap();
+    Kernels::fastest().compose_transforms(roots, roots, &step).unwrap();
     assert!(
         positions.iter().all(|p| (p[0] - 1e9 + 0.001).abs() < 2e-7 && (p[1] - 0.1).abs() < 1e-9)
     );

@@ -104,7 +104,7 @@ fn a_cubic_loop_is_smooth_at_its_seam() {
 
 #[test]
 fn a_loop_repeats_for_any_clock() {
-    let clip = clip_of(&random_frames(&mut Random(7), 9, 5, 0.5), 5, 4.0, &ClipOptions::looped());
+    let clip = clip_of(&random_frames(&mut Random(7), 9, 5, 0.5), 5, 4.0, &Ends::Loop.into());
     let kernels = Kernels::fastest();
     for laps in [1.0, -1.0, -7.0, 1e6, 8e8, -3e12] {
         for time in [0.0, 0.375, 1.875] {
@@ -140,7 +140,8 @@ fn gltf_cubic_frames_use_their_tangents() {
         ErrorKind::InvalidOption,
         None,
     );
-    cubic.tangents = Some([&arriving, &leaving].map(|tangents| Poses::new(tangents, 1).unwrap()));
+    [cubic.arriving_tangents, cubic.leaving_tangents] =
+        [&arriving, &leaving].map(|tangents| Poses::new(tangents, 1).ok());
     let pose = sample(Kernels::fastest(), &clip_of(&frames, 1, 0.5, &cubic), 1.0);
     assert_close(pose[0], Exact::rigid(DQuat::IDENTITY, DVec3::X * 0.75), 1e-7);
 }

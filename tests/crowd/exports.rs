@@ -79,7 +79,7 @@ fn a_whole_frame_and_its_stages_match() {
     let parents: [i32; JOINTS] = std::array::from_fn(|joint| joint as i32 - 1);
 
     let skeleton = Skeleton::new(&parents.map(|parent| parent.try_into().ok()), &rest).unwrap();
-    let mut looped = ClipOptions::looped();
+    let mut looped = ClipOptions::from(Ends::Loop);
     looped.root_motion = RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0));
     let track = Track::new(
         3,
@@ -95,14 +95,14 @@ fn a_whole_frame_and_its_stages_match() {
     let layers = [
         Layer::new(playback),
         Layer::new(Poses::new(&added, JOINTS).unwrap())
-            .weighted(&weights)
-            .in_mode(LayerMode::Additive(Frame::World)),
+            .with_weights(&weights)
+            .with_mode(LayerMode::Additive(Frame::World)),
     ];
     let limbs =
         [Limb::new([1, 3, 4], TwoBoneGoals::new(Transforms::from(&added[..ROWS]).translations))];
     let (mut options, mut wanted_matrices) =
         (AnimateOptions::default(), vec![Mat4::ZERO; ROWS * JOINTS]);
-    (options.limbs, options.kinematics) = (&limbs, KinematicsOptions::with_roots(&roots));
+    (options.limbs, options.kinematics) = (&limbs, KinematicsOptions::default().with_roots(&roots));
     let wanted = poses_from(ROWS, JOINTS, |model| {
         let mut out = Outputs::matrices(GridMut::<Mat4>::new(&mut wanted_matrices, JOINTS)?);
         out.model = Some(model);
@@ -119,7 +119,7 @@ fn a_whole_frame_and_its_stages_match() {
     // SAFETY: every view describes a live array of the stated size, and each handle is freed once.
     unsafe {
         let looped = qk_clip_options {
-            ends: QK_LOOP,
+            ends: QK_ENDS_LOOP,
             root_motion: QK_ROOT_MOTION_GROUND,
             ..Default::default()
         };
@@ -138,7 +138,15 @@ fn a_whole_frame_and_its_stages_match() {
             QK_OK
         );
         assert_eq!(
-            qk_clip_create(4, JOINTS, &mut clips[0], input(&frames).1, 3.0, &looped, null_mut()),
+            qk_clip_create_from_frames(
+                4,
+                JOINTS,
+                &mut clips[0],
+                input(&frames).1,
+                3.0,
+                &looped,
+                null_mut()
+            ),
             QK_OK
         );
         assert_eq!(

@@ -173,7 +173,7 @@ pub fn sample_with_rates(
 ) -> (Vec<Transform>, [Vec<Vec3>; 3]) {
     let joints = clip.joint_count();
     let mut rates = [(); 3].map(|()| vec![Vec3::ONE; joints]);
-    let mut out = VelocitiesMut::default();
+    let mut out = Velocities::default();
     [out.angular, out.linear, out.scale] =
         rates.each_mut().map(|rates| GridMut::new(rates, joints).ok());
     let (clips, times) = ([clip], [time]);

@@ -24,7 +24,7 @@ fn the_fused_call_equals_its_stages_and_allocates_nothing() {
                 &random_frames(&mut random, 6, joints, 0.4),
                 joints,
                 5.0,
-                &ClipOptions::looped(),
+                &Ends::Loop.into(),
             ))
         });
         let agents: Vec<_> = (0..rows)
@@ -48,7 +48,7 @@ fn the_fused_call_equals_its_stages_and_allocates_nothing() {
         let weights = quatkern::field!(&agents, Agent, weight);
         let limbs = [Limb::new([0, 1, 3], TwoBoneGoals::new(&targets))];
         let mut options = AnimateOptions::default();
-        (options.limbs, options.kinematics) = (&limbs, KinematicsOptions::with_roots(&roots));
+        options = options.with_limbs(&limbs).with_roots(&roots);
         options.skin = Some(Skin::new(Grid::<Mat4>::shared(&binds)));
 
         let mut poses = [(); 6].map(|()| vec![Transform::IDENTITY; rows * joints]);
@@ -62,7 +62,7 @@ fn the_fused_call_equals_its_stages_and_allocates_nothing() {
         let mut memory = vec![0xff; scratch_size(joints, 2) + rows];
         let scratch = &mut memory[rows..];
         let work = || {
-            let layers = [Layer::new(playbacks[0]), Layer::new(playbacks[1]).weighted(weights)];
+            let layers = [Layer::new(playbacks[0]), Layer::new(playbacks[1]).with_weights(weights)];
             kernels.animate(&out, &skeleton, &layers, &options, scratch)?;
             assert_fails(
                 kernels.animate(&out, &skeleton, &layers, &options, &mut scratch[1..]),
@@ -72,7 +72,8 @@ fn the_fused_call_equals_its_stages_and_allocates_nothing() {
 
             kernels.sample(a, None, playbacks[0], scratch)?;
             kernels.sample(b, None, playbacks[1], scratch)?;
-            let layers = [Layer::new(Poses::from(a)), Layer::new(Poses::from(b)).weighted(weights)];
+            let layers =
+                [Layer::new(Poses::from(a)), Layer::new(Poses::from(b)).with_weights(weights)];
             kernels.blend(staged_local, &skeleton, &layers, &options.blend, scratch)?;
             kernels.two_bone_ik(staged_local, &skeleton, &limbs[0], options.kinematics.roots)?;
             kernels.local_to_model(

@@ -1,5 +1,5 @@
 use crate::fixtures::*;
-use quatkern::{Soa, View, ViewMut};
+use quatkern::{Soa, SoaBlock, View, ViewMut};
 
 struct Crowd {
     skeleton: Skeleton,
@@ -21,7 +21,7 @@ impl Crowd {
     }
 
     fn options(&self) -> KinematicsOptions<'_> {
-        KinematicsOptions::with_roots(&self.roots)
+        KinematicsOptions::default().with_roots(&self.roots)
     }
 
     fn model(&self, kernels: Kernels, options: &KinematicsOptions<'_>) -> Vec<Transform> {
@@ -39,7 +39,7 @@ impl Crowd {
     fn write<'a>(
         &self,
         kernels: Kernels,
-        out: impl Into<MatricesMut<'a>>,
+        out: impl Into<AffineGridMut<'a>>,
         options: &KinematicsOptions<'_>,
     ) {
         kernels
@@ -148,14 +148,14 @@ fn every_matrix_layout_gets_the_same_entries() {
 
 #[test]
 fn a_pose_in_blocks_of_four_drops_in() {
-    #[derive(Clone, Copy, Default)]
+    #[derive(Clone, Copy, bytemuck::Zeroable)]
     struct SoaTransform {
-        translation: [[f32; 4]; 3],
-        rotation: [[f32; 4]; 4],
-        scale: [[f32; 4]; 3],
+        translation: SoaBlock<3, 4>,
+        rotation: SoaBlock<4, 4>,
+        scale: SoaBlock<3, 4>,
     }
     let (crowd, kernels) = (Crowd::new(1, 22), Kernels::fastest());
-    let mut blocks = [SoaTransform::default(); 6];
+    let mut blocks = [<SoaTransform as bytemuck::Zeroable>::zeroed(); 6];
     let cells = std::cell::Cell::from_mut(&mut blocks[..]).as_slice_of_cells();
     let mut pose = TransformsMut::new(
         quatkern::field_mut!(cells, SoaTransform, rotation),
@@ -175,7 +175,7 @@ fn a_pose_in_blocks_of_four_drops_in() {
         .unwrap();
     let wanted = crowd.model(kernels, &crowd.options());
     assert!((0..22).all(|joint| Transforms::from(pose).get(joint) == Some(wanted[joint])));
-    assert_eq!(blocks[5].rotation[3][2..], [0.0; 2]);
+    assert_eq!(blocks[5].rotation.0[3][2..], [0.0; 2]);
 }
 
 #[test]
@@ -212,7 +212,8 @@ fn a_far_root_in_doubles_costs_no_digits() {
     let (crowd, kernels, far) =
         (Crowd::new(2, 12), Kernels::fastest(), [1e8 + 0.125f64, -3e7, 0.1]);
     let near = crowd.model(kernels, &Default::default());
-    let options = KinematicsOptions::with_roots(Transforms::new(&Quat::IDENTITY, View::one(&far)));
+    let options =
+        KinematicsOptions::default().with_roots(Transforms::new(&Quat::IDENTITY, View::one(&far)));
     let (mut rotations, mut positions, mut scales) =
         ([Quat::IDENTITY; 24], [[0.0f64; 3]; 24], [Vec3::ONE; 24]);
     let mut model = TransformsMut::new(&mut rotations, &mut positions);

@@ -68,7 +68,9 @@ fn every_method_blends_with_masks_and_weights() {
     let masks =
         [(); 3].map(|()| (0..joints).map(|_| random.uniform(0.1, 1.0) as f32).collect::<Vec<_>>());
     let layers = [0, 1, 2].map(|l| {
-        Layer::new(Poses::new(&poses[l], joints).unwrap()).weighted(&weights[l]).masked(&masks[l])
+        Layer::new(Poses::new(&poses[l], joints).unwrap())
+            .with_weights(&weights[l])
+            .with_mask(&masks[l])
     });
     for method in [
         Flerp,
@@ -124,7 +126,7 @@ fn the_order_of_blend_layers_does_not_matter() {
     );
     for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
         assert_blends_to(
-            &order.map(|i| layer(&terms[i].0).weighted(&terms[i].1)),
+            &order.map(|i| layer(&terms[i].0).with_weights(&terms[i].1)),
             Default::default(),
             wanted,
         );
@@ -137,7 +139,7 @@ fn a_joint_with_no_weight_rests() {
     let (skeleton, pose) = (random_skeleton(&mut random, 10), random_transforms(&mut random, 10));
     let mask: [f32; 10] = std::array::from_fn(|joint| (joint % 2) as f32);
     let layers =
-        [Layer::new(Poses::shared(&pose)).weighted(&[0.3f32, 0.0, f32::NAN]).masked(&mask)];
+        [Layer::new(Poses::shared(&pose)).with_weights(&[0.3f32, 0.0, f32::NAN]).with_mask(&mask)];
     for (kernels, method) in
         every_backend().into_iter().zip([Flerp, Eigenvector, Sasquatch, Logarithmic, Flerp])
     {
@@ -162,7 +164,7 @@ fn below_the_threshold_a_layer_fades_to_rest() {
     let (pose, mut options) = (turn(rz(80.0)), BlendOptions::default());
     options.rest_threshold = 0.5;
     for (weight, degrees) in [(1e-9f32, 0.0), (0.25, 40.0), (0.5, 80.0), (3.0, 80.0)] {
-        assert_blends_to(&[layer(&pose).weighted(&weight)], options, rz(degrees));
+        assert_blends_to(&[layer(&pose).with_weights(&weight)], options, rz(degrees));
     }
 }
 
@@ -173,9 +175,11 @@ fn overrides_apply_in_order_after_the_blend() {
     let [base, first, second] = [(); 3].map(|()| random_transforms(&mut random, 9));
     let mask = [0.0f32, 1.0, 0.25, 0.5, 2.0, -1.0, 0.9, 0.0, 0.1];
     let layers = [
-        Layer::new(Poses::shared(&first)).in_mode(LayerMode::Override).masked(&mask),
+        Layer::new(Poses::shared(&first)).with_mode(LayerMode::Override).with_mask(&mask),
         Layer::new(Poses::shared(&base)),
-        Layer::new(Poses::shared(&second)).in_mode(LayerMode::Override).weighted(&[0.0f32, 0.25]),
+        Layer::new(Poses::shared(&second))
+            .with_mode(LayerMode::Override)
+            .with_weights(&[0.0f32, 0.25]),
     ];
     for kernels in every_backend() {
         let blended = blend(kernels, &skeleton, 2, &layers, &Default::default());
@@ -194,7 +198,10 @@ fn an_additive_weight_fades_towards_the_identity() {
     let (base, delta) = (turn(rx(60.0)), turn(-ry(40.0)));
     for weight in [0.0f32, 0.5, 1.0, -1.0, 2.5] {
         let added = |frame| {
-            [layer(&base), layer(&delta).weighted(&weight).in_mode(LayerMode::Additive(frame))]
+            [
+                layer(&base),
+                layer(&delta).with_weights(&weight).with_mode(LayerMode::Additive(frame)),
+            ]
         };
         let part = ry(40.0 * f64::from(weight));
         assert_blends_to(&added(Frame::World), Default::default(), part * rx(60.0));
@@ -226,7 +233,7 @@ fn both_additive_orders_have_their_check_values() {
             )
         });
         assert_blends_to(
-            &[layer(&base), layer(&delta[0]).in_mode(LayerMode::Additive(frame))],
+            &[layer(&base), layer(&delta[0]).with_mode(LayerMode::Additive(frame))],
             Default::default(),
             DQuat::from_array(wanted),
         );
@@ -246,7 +253,7 @@ fn frames_made_additive_in_place_add_back_to_themselves() {
             .unwrap();
         let layers = [
             Layer::new(Poses::shared(&frames[..70])),
-            Layer::new(Poses::from(both)).in_mode(LayerMode::Additive(frame)),
+            Layer::new(Poses::from(both)).with_mode(LayerMode::Additive(frame)),
         ];
         for (got, &wanted) in
             blend(kernels, &skeleton, 3, &layers, &Default::default()).into_iter().zip(&frames)
@@ -264,7 +271,7 @@ fn any_number_of_layers_is_flerped_in_order() {
     let weights = [(); 7].map(|()| random.uniform(0.1, 1.0) as f32);
     let mask: [f32; 11] = std::array::from_fn(|joint| (joint % 3) as f32);
     let layers: Vec<_> = (0..7)
-        .map(|l| Layer::new(Poses::shared(&poses[l])).weighted(&weights[l]).masked(&mask))
+        .map(|l| Layer::new(Poses::shared(&poses[l])).with_weights(&weights[l]).with_mask(&mask))
         .collect();
     for (count, kernels) in
         (1..=7).flat_map(|count| every_backend().map(|kernels| (count, kernels)))

@@ -84,7 +84,7 @@ fn tracks_have_root_motion_too() {
         Track::new(0, &[0.0f32, 2.0], Keys::Translations((&places).into()), Interpolation::Linear),
         Track::new(0, &[0.0f32], Keys::Rotations((&Quat::IDENTITY).into()), Interpolation::Step),
     ];
-    let mut options = ClipOptions::looped();
+    let mut options = ClipOptions::from(Ends::Loop);
     options.root_motion = GROUND;
     let clip = Clip::from_tracks(&skeleton, &tracks, &options).unwrap();
     assert_close(

@@ -62,7 +62,7 @@ fn a_chain_at_the_joint_limit_works() {
 fn skeletons_and_clips_are_shared_between_threads() {
     fn share(_: impl Send + Sync) {}
     let skeleton = build(&[None]).unwrap();
-    let clip = Clip::from_tracks(&skeleton, &[], &ClipOptions::looped()).unwrap();
+    let clip = Clip::from_tracks(&skeleton, &[], &Ends::Loop.into()).unwrap();
     let pose =
         std::thread::scope(|scope| scope.spawn(|| sample(Kernels::fastest(), &clip, 1.0)).join());
     assert_eq!(pose.unwrap(), [Transform::IDENTITY]);

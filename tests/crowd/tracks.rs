@@ -33,7 +33,7 @@ fn tracks_keep_their_own_times_and_others_rest() {
             [Step, Linear][joint % 2],
         ));
     }
-    let clip = Clip::from_tracks(&skeleton, &tracks, &ClipOptions::looped()).unwrap();
+    let clip = Clip::from_tracks(&skeleton, &tracks, &Ends::Loop.into()).unwrap();
     assert_eq!(clip.duration(), times.concat().into_iter().fold(0.0, f64::max));
     for kernels in every_backend().repeat(8) {
         let time = random.uniform(0.0, clip.duration());

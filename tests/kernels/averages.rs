@@ -164,7 +164,7 @@ fn sasquatch(
     change: impl Fn(&mut AverageOptions),
 ) -> Average {
     let start = narrow(start);
-    let mut options = AverageOptions::from(Sasquatch).about(&start);
+    let mut options = AverageOptions::from(Sasquatch).with_reference(&start);
     change(&mut options);
     Kernels::fastest().average(set, weights, &options).unwrap()
 }
@@ -260,7 +260,7 @@ fn slime_is_as_close_to_sasquatch_as_published() {
             {
                 let reference = narrow(reference);
                 let slime = Kernels::fastest()
-                    .average(&set, 0.2, &AverageOptions::from(Slime).about(&reference))
+                    .average(&set, 0.2, &AverageOptions::from(Slime).with_reference(&reference))
                     .unwrap();
                 assert_within(angle(wide(slime.rotation), geodesic).to_degrees(), bound, spread);
             }
@@ -276,7 +276,7 @@ fn clustered(seed: u64, random: &mut Random) -> (DQuat, Vec<DQuat>, Vec<f64>) {
 }
 
 fn about(method: AverageMethod, reference: DQuat, set: &[DQuat], weights: &[f64]) -> Vec<DQuat> {
-    averages(AverageOptions::from(method).about(&narrow(reference)), set, weights)
+    averages(AverageOptions::from(method).with_reference(&narrow(reference)), set, weights)
 }
 
 fn assert_same(a: &[DQuat], b: impl IntoIterator<Item = DQuat>, method: AverageMethod) {

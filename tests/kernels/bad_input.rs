@@ -84,7 +84,7 @@ fn unknown_choices_and_unsized_structs_are_refused() {
     // SAFETY: the views have the lengths that are passed.
     unsafe {
         assert_eq!(
-            qk_to_euler(QK_FASTEST, 3, (&angles).into(), (&q).into(), 12, QK_BODY),
+            qk_to_euler(QK_FASTEST, 3, (&angles).into(), (&q).into(), 12, QK_FRAME_BODY),
             QK_ERROR_UNKNOWN_CHOICE
         );
         assert_eq!(
@@ -198,7 +198,7 @@ fn lengths_and_options_are_checked_in_rust() {
         ErrorKind::LengthMismatch
     );
     assert_eq!(
-        kind(kernels.mean_poses(&mut out, Some(&mut [0.0f32]), poses, Grid::shared(&1.0))),
+        kind(kernels.mean_poses(&mut out, Some((&mut [0.0f32]).into()), poses, Grid::shared(&1.0))),
         ErrorKind::LengthMismatch
     );
 

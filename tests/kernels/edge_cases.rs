@@ -218,7 +218,7 @@ fn a_gltf_cubic_is_normalised_and_scales_its_tangents() {
         k.gltf_cubic(out, None, keys[0], keys[1], tangents[0], tangents[1], 0.25, 2.0)
     });
     let mut options = ResampleOptions::from(Interpolation::GltfCubic);
-    (options.tangents_out, options.tangents_in) =
+    (options.leaving_tangents, options.arriving_tangents) =
         (Some((&tangents[0]).into()), Some((&tangents[1]).into()));
     gives(expected, 2e-6, |k, out| k.resample(out, None, [0.0, 2.0], keys, 0.5, &options));
 }

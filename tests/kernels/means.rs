@@ -184,7 +184,7 @@ fn a_warm_start_converges_at_once_and_a_cap_is_reported() {
         kernels
             .power_iteration(
                 &mut out,
-                Some(&mut residual),
+                Some((&mut residual).into()),
                 matrix[0],
                 [answer.rotation, narrow(ry(90.0))],
                 &options,
@@ -194,7 +194,7 @@ fn a_warm_start_converges_at_once_and_a_cap_is_reported() {
 
         let mut options = SquaringOptions::default();
         options.max_squarings = 1;
-        kernels.eigenvector(&mut out, Some(&mut residual), matrix[0], &options).unwrap();
+        kernels.eigenvector(&mut out, Some((&mut residual).into()), matrix[0], &options).unwrap();
         assert!(residual[0] > 0.05, "{residual:?}");
     }
 }
@@ -204,7 +204,12 @@ fn the_zero_matrix_gives_the_identity_with_full_doubt() {
     for kernels in every_backend() {
         let (mut out, mut doubt) = ([Quat::new(1.0, 0.0, 0.0, 0.0)], [0.0f32]);
         kernels
-            .eigenvector(&mut out, Some(&mut doubt), Mat4::ZERO, &SquaringOptions::default())
+            .eigenvector(
+                &mut out,
+                Some((&mut doubt).into()),
+                Mat4::ZERO,
+                &SquaringOptions::default(),
+            )
             .unwrap();
         assert_eq!((out[0], doubt[0]), (Quat::IDENTITY, 0.75));
     }

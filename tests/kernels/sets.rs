@@ -213,7 +213,7 @@ fn compare_ways(rows: usize) {
     let by_joint: Vec<Quat> =
         (0..27 * rows).map(|i| poses.rotations[i % rows * 27 + i / rows]).collect();
     for (kernels, method) in every_backend().into_iter().flat_map(|k| METHODS.map(|m| (k, m))) {
-        let options = AverageOptions::from(method).about(&poses.centres);
+        let options = AverageOptions::from(method).with_reference(&poses.centres);
         let blend = |poses: Grid<Quat>, weights: Grid<f32>| {
             let mut out = vec![Quat::IDENTITY; poses.columns().unwrap()];
             kernels.average_poses(&mut out, None, poses, weights, &options).unwrap();
@@ -272,7 +272,7 @@ fn slime_from_stored_logs_is_slime() {
         let mut logs = vec![Vec3::ZERO; 4 * 19];
         kernels.log_between(&mut logs, poses.centres.repeat(4), &poses.rotations).unwrap();
         let [mut direct, mut stored] = [[Quat::IDENTITY; 19]; 2];
-        let options = AverageOptions::from(AverageMethod::Slime).about(&poses.centres);
+        let options = AverageOptions::from(AverageMethod::Slime).with_reference(&poses.centres);
         kernels
             .average_poses(
                 &mut direct,
@@ -306,7 +306,7 @@ fn circular_means_of_angles_match_their_formula_in_both_shapes() {
         kernels
             .average_angle_poses(
                 &mut out,
-                Some(&mut doubt),
+                Some((&mut doubt).into()),
                 grid,
                 Grid::per_row(&weights).unwrap(),
                 smoothing,

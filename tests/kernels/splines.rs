@@ -32,7 +32,7 @@ fn hermite_gives_the_check_values() {
             k.hermite(out, None, Quat::IDENTITY, b, start, end, t, 1.0, form)
         });
         gives_vector(velocity.into(), 2e-6, |k, out| {
-            k.hermite(&mut [b], Some(out), Quat::IDENTITY, b, start, end, t, 1.0, form)
+            k.hermite(&mut [b], Some(out.into()), Quat::IDENTITY, b, start, end, t, 1.0, form)
         });
     }
     // What Holden's curve really does, by finite differences of the library's own values.
@@ -69,7 +69,7 @@ fn scale_keys_give_the_check_values() {
         k.catmull_rom_vectors(out, None, a, b, c, d, 0.5, space)
     });
     gives_vector(DVec3::splat(1.732868), 2e-6, |k, out| {
-        k.catmull_rom_vectors(&mut [a], Some(out), a, b, c, d, 0.5, space)
+        k.catmull_rom_vectors(&mut [a], Some(out.into()), a, b, c, d, 0.5, space)
     });
 
     let (mut out, mirrored) = ([a], Vec3::new(-1.0, 0.0, 1.0));
@@ -96,7 +96,7 @@ fn fast_spins_keep_their_true_velocity_past_a_half_turn() {
             SplineForm::Exact,
         );
         gives_vector(truth.1, 1e-4, |k, out| {
-            k.hermite(&mut [a], Some(out), a, b, start, end, t, 1.0, SplineForm::Exact)
+            k.hermite(&mut [a], Some(out.into()), a, b, start, end, t, 1.0, SplineForm::Exact)
         });
     }
 }
@@ -128,7 +128,7 @@ fn holdens_form_strays_as_published() {
                     kernels
                         .catmull_rom_timed(
                             &mut values,
-                            Some(&mut velocities),
+                            Some((&mut velocities).into()),
                             a,
                             b,
                             c,

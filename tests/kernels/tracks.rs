@@ -11,7 +11,7 @@ use proptest::prelude::*;
 use quatkern::Interpolation::*;
 use quatkern::ffi::*;
 use quatkern::{
-    ErrorKind, Interpolation, Kernels, Quat, ResampleOptions, SplineForm, Vec3, VectorSpace,
+    Ends, ErrorKind, Interpolation, Kernels, Quat, ResampleOptions, SplineForm, Vec3, VectorSpace,
 };
 
 /// Unevenly spaced keys of either sign, stamped by a clock. The last equals the first.
@@ -43,7 +43,7 @@ impl Track {
     ) -> Vec<(DQuat, DVec3)> {
         let (mut values, mut velocities) =
             (vec![Quat::IDENTITY; times.len()], vec![Vec3::ZERO; times.len()]);
-        let velocity = (options.interpolation != Squad).then_some(&mut velocities as _);
+        let velocity = (options.interpolation != Squad).then_some((&mut velocities).into());
         let allocated = allocations::during(|| {
             kernels
                 .resample(&mut values, velocity, &self.times, &self.keys, times, options)
@@ -63,7 +63,7 @@ impl Track {
         kernels
             .resample_vectors(
                 &mut values,
-                Some(&mut velocities),
+                Some((&mut velocities).into()),
                 &self.times,
                 &self.points,
                 times,
@@ -92,7 +92,11 @@ impl Track {
 }
 
 fn options(interpolation: Interpolation, looped: bool) -> ResampleOptions<'static> {
-    if looped { ResampleOptions::from(interpolation).looped() } else { interpolation.into() }
+    if looped {
+        ResampleOptions::from(interpolation).with_ends(Ends::Loop)
+    } else {
+        interpolation.into()
+    }
 }
 
 proptest! {
@@ -113,7 +117,7 @@ proptest! {
                 let mut options = options(interpolation, looped);
                 options.form = [SplineForm::Exact, SplineForm::Holden, SplineForm::Raw][form];
                 options.space = [VectorSpace::Position, VectorSpace::Scale][form % 2];
-                options.velocities_out = Some((&slopes).into());
+                options.leaving_velocities = Some((&slopes).into());
                 let found = track.sample(kernels, &laps, &options).into_iter().zip(track.sample_points(kernels, &laps, &options));
                 for (&time, ((value, spin), [point, rate])) in times.iter().zip(found) {
                     let (keys, x, durations) = track.segment(time, looped);
@@ -182,7 +186,7 @@ fn uneven_keys_reproduce_a_steady_acceleration() {
     for time in [0.1, 0.17, 0.3, 0.49] {
         gives(turn(time), 1e-6, |k, out| k.resample(out, None, times, keys, [time], &options));
         gives_vector(DVec3::Z * (4.0 * time + 1.0), 5e-6, |k, out| {
-            k.resample(&mut [keys[0]], Some(out), times, keys, [time], &options)
+            k.resample(&mut [keys[0]], Some(out.into()), times, keys, [time], &options)
         });
     }
 }
@@ -204,7 +208,7 @@ fn a_clamped_track_rests_beyond_its_ends_and_one_key_is_enough() {
                 gives_vector(DVec3::ZERO, 0.0, |k, out| {
                     k.resample(
                         &mut [keys[0]],
-                        Some(out),
+                        Some(out.into()),
                         [1.0, 2.0],
                         keys,
                         [time],
@@ -247,7 +251,14 @@ fn bad_tracks_get_specific_errors_that_name_the_key() {
     let refusal = |times: &[f64], keys: usize, options: ResampleOptions| {
         let (mut out, mut spin) = ([Quat::new(1.0, 2.0, 3.0, 4.0)], [Vec3::ONE]);
         let error = Kernels::fastest()
-            .resample(&mut out, Some(&mut spin), times, vec![Quat::IDENTITY; keys], 0.5, &options)
+            .resample(
+                &mut out,
+                Some((&mut spin).into()),
+                times,
+                vec![Quat::IDENTITY; keys],
+                0.5,
+                &options,
+            )
             .unwrap_err();
         assert_eq!((out[0].w, spin[0]), (4.0, Vec3::ONE));
         (error.kind(), error.index())

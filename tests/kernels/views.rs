@@ -80,9 +80,9 @@ fn a_shared_input_is_read_before_it_is_overwritten() {
 #[test]
 fn doubles_are_copied_exactly() {
     let source: Vec<[f64; 3]> = (0..20).map(|i| [0.1, 1e300, f64::from(i) + 1e-12]).collect();
-    let mut blocks = [[[0.0f64; 4]; 3]; 5];
+    let mut blocks = [SoaBlock([[0.0f64; 4]; 3]); 5];
     Kernels::fastest().copy::<Vec3>(&mut blocks, &source).unwrap();
-    assert_eq!([0, 1, 2].map(|c| blocks[4][c][3]), source[19]);
+    assert_eq!([0, 1, 2].map(|c| blocks[4].0[c][3]), source[19]);
 }
 
 #[test]
@@ -203,7 +203,7 @@ fn a_shared_weight_is_read_before_it_is_overwritten() {
         let mut doubt = FloatsMut::from(&mut doubt);
         let weight = Grid::shared(Grid::per_row(doubt).unwrap().row(0).unwrap());
         kernels
-            .mean_poses(&mut out, Some(&mut doubt), Grid::shared(&Quat::IDENTITY), weight)
+            .mean_poses(&mut out, Some((&mut doubt).into()), Grid::shared(&Quat::IDENTITY), weight)
             .unwrap();
         assert_eq!(out, [Quat::IDENTITY; 9]);
     }

@@ -8,23 +8,23 @@ use glam::{DQuat, DVec3};
 use nalgebra::{DMatrix, DVector};
 use proptest::prelude::*;
 use quatkern::model::BlendSpaceMethod::{self, *};
-use quatkern::model::{BlendInputs, BlendSpace, BlendSpaceFitOptions, BlendSpaceOptions};
+use quatkern::model::{BlendSpace, BlendSpaceFitOptions, BlendSpaceInputs, BlendSpaceOptions};
 use quatkern::{ErrorKind, Kernels, Quat};
 
 pub const METHODS: [BlendSpaceMethod; 3] = [Slime, Sasquatch, ClampedSasquatch];
 
-pub fn fit(inputs: BlendInputs<'_>, poses: &[Quat], joints: usize) -> BlendSpace {
+pub fn fit(inputs: BlendSpaceInputs<'_>, poses: &[Quat], joints: usize) -> BlendSpace {
     BlendSpace::fit(inputs, grid(poses, joints), &Default::default()).unwrap()
 }
 
-fn rows(queries: BlendInputs<'_>) -> usize {
+fn rows(queries: BlendSpaceInputs<'_>) -> usize {
     queries.numbers.and_then(|grid| grid.rows()).or_else(|| queries.rotations?.rows()).unwrap()
 }
 
 fn blend(
     kernels: Kernels,
     space: &BlendSpace,
-    queries: BlendInputs<'_>,
+    queries: BlendSpaceInputs<'_>,
     method: BlendSpaceMethod,
 ) -> Vec<Quat> {
     written(rows(queries), space.joint_count(), |out| {
@@ -35,7 +35,7 @@ fn blend(
 fn weights(
     kernels: Kernels,
     space: &BlendSpace,
-    queries: BlendInputs<'_>,
+    queries: BlendSpaceInputs<'_>,
     method: BlendSpaceMethod,
 ) -> Vec<f32> {
     written(rows(queries), space.example_count(), |out| {
@@ -43,7 +43,7 @@ fn weights(
     })
 }
 
-pub fn assert_returns_examples(inputs: BlendInputs<'_>, poses: &[Quat], joints: usize) {
+pub fn assert_returns_examples(inputs: BlendSpaceInputs<'_>, poses: &[Quat], joints: usize) {
     let space = fit(inputs, poses, joints);
     for kernels in [Kernels::fastest(), Kernels::reproducible()] {
         for method in METHODS {
@@ -161,7 +161,7 @@ fn rotations_are_inputs_whatever_their_signs() {
         (narrowed((0..30).map(|_| random.rotation())), random_poses(&mut random, 30, 4, 0.8));
     assert_returns_examples(grid(&aims, 1).into(), &poses, 4);
     let speeds: Vec<f32> = (0..30).map(|i| (i % 3) as f32).collect();
-    assert_returns_examples(BlendInputs::new(grid(&speeds, 1), grid(&aims, 1)), &poses, 4);
+    assert_returns_examples(BlendSpaceInputs::new(grid(&speeds, 1), grid(&aims, 1)), &poses, 4);
 
     // With one example, the weight is the Gaussian itself, of width 1.
     let space = fit(grid(&[Quat::IDENTITY], 1).into(), &[Quat::IDENTITY], 1);
@@ -245,7 +245,13 @@ fn the_residual_shows_when_the_cap_ended_sasquatch() {
         options.max_steps = max_steps;
         let at = grid(&[0.4, 1.3], 2).into();
         written(1, 5, |out| {
-            Kernels::fastest().blend_space_poses(out, Some(&mut residual), &space, at, &options)
+            Kernels::fastest().blend_space_poses(
+                out,
+                Some((&mut residual).into()),
+                &space,
+                at,
+                &options,
+            )
         });
         residual[0]
     });

@@ -6,7 +6,7 @@ use crate::support::reference::*;
 use crate::support::{assert_within, bits, every_backend, reproducible_backends, worst};
 use crate::{failure, grid, is_nan, narrowed, worst_angle, written};
 use glam::{DQuat, DVec3};
-use quatkern::ik::{Chain, ChainGoals, ChainOptions, ChainSettings, Sweep};
+use quatkern::ik::{Chain, ChainBuildOptions, ChainGoals, ChainOptions, Sweep};
 use quatkern::model::{JointModel, JointModels};
 use quatkern::skeleton::{Poses, Skeleton, Transform};
 use quatkern::{ErrorKind, Grid, Kernels, Quat, Vec3};
@@ -41,7 +41,7 @@ impl Rig {
     fn new(rest: Vec<Transform>, base: usize, effector: Vec3, stiffness: &[f32]) -> Self {
         let parents: Vec<_> = (0..rest.len()).map(|joint| joint.checked_sub(1)).collect();
         let (skeleton, mut settings) =
-            (Skeleton::new(&parents, &rest).unwrap(), ChainSettings::default());
+            (Skeleton::new(&parents, &rest).unwrap(), ChainBuildOptions::default());
         (settings.effector, settings.stiffness) = (effector, stiffness);
         let chain = Chain::new(&skeleton, base, rest.len() - 1, &settings).unwrap();
         Self { rest, effector, skeleton, chain }
@@ -80,7 +80,7 @@ impl Rig {
         goals: ChainGoals<'_>,
         options: &ChainOptions<'_>,
     ) -> Answer {
-        let (count, joints) = (goals.positions.count().unwrap_or(1), self.rest.len());
+        let (count, joints) = (goals.targets.count().unwrap_or(1), self.rest.len());
         let (mut rotations, mut residuals, mut angles) =
             (start.repeat(count), vec![0.0f32; count], vec![0.0f32; count]);
         let out = quatkern::GridMut::new(&mut rotations, joints).unwrap();
@@ -88,8 +88,8 @@ impl Rig {
         kernels
             .solve_chain(
                 out,
-                Some(&mut residuals),
-                Some(&mut angles),
+                Some((&mut residuals).into()),
+                Some((&mut angles).into()),
                 &self.chain,
                 poses,
                 goals,
@@ -99,7 +99,7 @@ impl Rig {
         let (turns, ends) = self.ends(&rotations);
         for row in (0..count).filter(|&row| !residuals[row].is_nan()) {
             let miss =
-                wide_vector(ends[row]).distance(wide_vector(goals.positions.get(row).unwrap()));
+                wide_vector(ends[row]).distance(wide_vector(goals.targets.get(row).unwrap()));
             assert_within(
                 (f64::from(residuals[row]) - miss).abs(),
                 3e-6 * (joints as f64 + miss),
@@ -127,7 +127,7 @@ fn options<'a>(choose: impl FnOnce(&mut ChainOptions<'a>)) -> ChainOptions<'a> {
 
 fn sample(models: &JointModels, count: usize) -> Vec<Quat> {
     written(count, models.joint_count(), |out| {
-        Kernels::reproducible().sample_poses(out, models, 1, 0)
+        Kernels::reproducible().random_poses(out, models, 1, 0)
     })
 }
 
@@ -311,7 +311,7 @@ fn limited_chains_never_leave_any_limits() {
         let positions =
             [(); 12].map(|()| narrow_vector(random.direction() * random.uniform(0.0, 5.0)));
         let goals = ChainGoals::from(&positions);
-        let goals = if trial % 3 == 0 { goals.oriented(&turns) } else { goals };
+        let goals = if trial % 3 == 0 { goals.with_orientations(&turns) } else { goals };
         let limited = options(|o| {
             (o.models, o.sweep, o.projection) =
                 (Some(&models), SWEEPS[trial % 2], PROJECTIONS[trial / 2 % 2]);
@@ -330,7 +330,7 @@ fn the_tip_meets_a_goal_orientation() {
     let (turns, positions) =
         rig.ends(&narrowed((0..800).map(|_| random.near(DQuat::IDENTITY, 2.0))));
     for sweep in SWEEPS {
-        let goals = ChainGoals::from(&positions).oriented(&turns);
+        let goals = ChainGoals::from(&positions).with_orientations(&turns);
         let answer = rig.solve(
             Kernels::fastest(),
             &[Quat::IDENTITY; 4],

@@ -46,7 +46,7 @@ impl Learned {
             Box::new(|k, out, poses| {
                 k.pull_to_means(out, models, poses, Grid::per_row(&points.as_flattened()[..ROWS])?)
             }),
-            Box::new(|k, out, _| k.sample_poses(out, models, 1, 2)),
+            Box::new(|k, out, _| k.random_poses(out, models, 1, 2)),
             Box::new(|k, out, _| {
                 k.random_motion(out, models, Quat::IDENTITY, &points.as_flattened()[..ROWS], 3)
             }),

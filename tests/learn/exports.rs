@@ -49,7 +49,7 @@ fn fits_blends_projections_and_expressive_ik_match() {
     );
 
     let row = qk_floats { value: points.as_ptr().cast(), stride: 4, lanes: 1, element: QK_F32 };
-    let c_inputs = qk_blend_inputs {
+    let c_inputs = qk_blend_space_inputs {
         numbers: qk_float_grid { row, outer_stride: 12 },
         number_count: 3,
         ..Default::default()
@@ -73,7 +73,7 @@ fn fits_blends_projections_and_expressive_ik_match() {
         left_out: left_out.as_ptr(),
         ..Default::default()
     };
-    let settings = qk_chain_settings { effector: [1.0, 0.0, 0.0], ..Default::default() };
+    let settings = qk_chain_build_options { effector: [1.0, 0.0, 0.0], ..Default::default() };
 
     // SAFETY: every view describes the arrays above, and each handle is used until it is destroyed.
     unsafe {

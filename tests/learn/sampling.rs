@@ -11,7 +11,7 @@ use std::f64::consts::PI;
 
 fn sample(models: &JointModels, rows: usize, seed: u64, first: u64) -> Vec<Quat> {
     written(rows, models.joint_count(), |out| {
-        Kernels::fastest().sample_poses(out, models, seed, first)
+        Kernels::fastest().random_poses(out, models, seed, first)
     })
 }
 

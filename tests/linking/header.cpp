@@ -9,7 +9,7 @@ namespace {
 
 int failures = 0;
 #define EXPECT(holds) ((holds) || (std::printf("line %d: %s\n", __LINE__, #holds), ++failures))
-#define EXPECT_STATUS(call, expected) EXPECT((call).code() == (expected))
+#define EXPECT_STATUS(call, expected) EXPECT((call) == (expected))
 
 using Quat = std::array<float, 4>;
 using Vec3 = std::array<float, 3>;
@@ -48,7 +48,8 @@ void constness_follows_the_range() {
 void every_kind_of_range_is_viewed() {
     Bone bones[2] = {{{1, 2, 3}, identity, 0.25}, {{4, 5, 6}, identity, 0.75}};
     const auto rotations = qk::xyzw(bones, &Bone::rotation);
-    EXPECT(kernels.slerp(rotations, rotations, qk::xyzw(qk::one(about_z(2))),
+    const Quat turned = about_z(2);
+    EXPECT(kernels.slerp(rotations, rotations, qk::xyzw(qk::one(turned)),
                          qk::floats(bones, &Bone::weight)));
     EXPECT(near(bones[0].rotation, about_z(0.5f)) && near(bones[1].rotation, about_z(1.5f)));
 
@@ -138,7 +139,7 @@ void a_crowd_is_animated() {
     qk::Skeleton skeleton;
     qk::Clip clip;
     EXPECT(skeleton.create(parents, transforms_of(rest)));
-    EXPECT(clip.create(qk::rows_of(transforms_of(frames), 3), 1));
+    EXPECT(clip.create_from_frames(qk::rows_of(transforms_of(frames), 3), 1));
     const qk_clip *clips[] = {clip.get()};
     const float times[] = {0.25f, 1}, three_weights[] = {1, 1, 1};
     const uint8_t which[] = {0, 0};
@@ -167,8 +168,8 @@ void a_crowd_is_animated() {
     EXPECT(near(local[3].rotation, about_z(0.5f)));
 
     const Vec3 target{1, 1, 0};
-    const qk_limb limb{sizeof limb, {0, 1, 2}, {0, 0, 1}, 0, nullptr};
-    EXPECT(kernels.two_bone_ik(poses, skeleton, limb, {qk::xyz(qk::one(target))}));
+    const qk::Limb limbs[] = {{{0, 1, 2}, {qk::xyz(qk::one(target))}, {0, 0, 1}}};
+    EXPECT(kernels.two_bone_ik(poses, skeleton, limbs[0]));
     EXPECT(kernels.local_to_model(placed, skeleton, poses, scratch) &&
            near(model[5].translation, target));
     EXPECT_STATUS(
@@ -176,11 +177,27 @@ void a_crowd_is_animated() {
         QK_ERROR_LENGTH_MISMATCH);
 
     float skinned[6][16];
-    const float unit[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
-    const qk_skin skin{sizeof skin, 3, qk_matrices_row_major(unit, 4, 0), {}};
+    float binds[3][12];
+    const std::vector<Joint> unmoved(3, rest[0]);
+    EXPECT(kernels.transforms_to_matrices(qk::rows_of(qk::row_major<3, 4>(binds), 3),
+                                          qk::every_row(transforms_of(unmoved))));
+    const qk::Skin skin(qk::row_major<3, 4>(binds));
     EXPECT(kernels.skinning_matrices(qk::rows_of(qk::column_major<4, 4>(skinned), 3),
                                      qk::rows_of(qk::row_major<3, 4>(matrices), 3), skin, scratch));
     EXPECT(skinned[5][13] == matrices[5][7]);
+
+    // The second character alone, as one job, with every option.
+    const std::vector<Joint> roots = {rest[0], rest[1]};
+    const std::vector<qk::Layer> layers(2, qk::Layer(playing.slice(1, 1)));
+    qk::AnimateOptions options{nullptr, limbs, {transforms_of(roots).slice(1, 1)}, skin};
+    qk::Outputs job;
+    job.skinning = qk::rows_of(qk::column_major<4, 4>(skinned), 3).slice_rows(1, 1);
+    EXPECT(kernels.animate(job, skeleton, layers, scratch, options));
+    EXPECT(near(Vec3{skinned[5][12], skinned[5][13], skinned[5][14]}, target) &&
+           skinned[3][12] == 1 && skinned[0][12] == 0);
+    options.kinematics.roots = transforms_of(roots);
+    EXPECT_STATUS(kernels.animate(job, skeleton, layers, scratch, options),
+                  QK_ERROR_LENGTH_MISMATCH);
 }
 
 void models_are_fitted_rebuilt_and_used() {

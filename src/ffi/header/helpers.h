@@ -9,11 +9,12 @@
 #define QK_NULL_ NULL
 #endif
 
-static inline size_t qk_element_size(uint32_t element) { return element == QK_F64 ? sizeof(double) : sizeof(float); }
+/* Names that end in an underscore are private to this header. */
+static inline size_t qk_element_size_(uint32_t element) { return element == QK_F64 ? sizeof(double) : sizeof(float); }
 
 /** The pointer that many bytes on. Null stays null, so that a call can report it. */
-static inline const void *qk_after(const void *pointer, size_t bytes) { return pointer ? QK_CAST_(const char *, pointer) + bytes : pointer; }
-static inline void *qk_after_mut(void *pointer, size_t bytes) { return pointer ? QK_CAST_(char *, pointer) + bytes : pointer; }
+static inline const void *qk_after_(const void *pointer, size_t bytes) { return pointer ? QK_CAST_(const char *, pointer) + bytes : pointer; }
+static inline void *qk_after_mut_(void *pointer, size_t bytes) { return pointer ? QK_CAST_(char *, pointer) + bytes : pointer; }
 
 $VIEWS
 /** One value for all elements. It must outlive the call. */
@@ -37,6 +38,35 @@ static inline qk_floats qk_floats_const(qk_floats_mut f) { return qk_floats_of(f
 static inline qk_matrices qk_matrices_const(qk_matrices_mut m) {
     qk_matrices view = {m.first, m.row_stride, m.column_stride, m.stride, m.lanes, m.element};
     return view;
+}
+static inline qk_transforms qk_transforms_const(qk_transforms_mut t) {
+    qk_transforms view = {qk_quats_const(t.rotations), qk_vec3s_const(t.translations), qk_vec3s_const(t.scales)};
+    return view;
+}
+static inline qk_poses qk_poses_const(qk_poses_mut p) {
+    qk_poses poses = {{qk_quats_const(p.rotations.row), p.rotations.outer_stride},
+                      {qk_vec3s_const(p.translations.row), p.translations.outer_stride},
+                      {qk_vec3s_const(p.scales.row), p.scales.outer_stride}};
+    return poses;
+}
+
+/** Unsigned integers of 1, 2, 4 or 8 bytes, stride apart: an array, or a field of your struct. */
+static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t bytes) {
+    qk_indices view = {first, stride, bytes};
+    return view;
+}
+static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
+    qk_playback playback = {clips, clip_count, indices, times};
+    return playback;
+}
+/** Moves indices, or a playback, to start at character first, for one job. */
+static inline qk_status qk_indices_start_at(qk_indices *view, size_t first) {
+    view->value = qk_after_(view->value, first * view->stride);
+    return QK_OK;
+}
+static inline qk_status qk_playback_start_at(qk_playback *playback, size_t first) {
+    qk_status status = qk_floats_start_at(&playback->times, first);
+    return status ? status : qk_indices_start_at(&playback->indices, first);
 }
 
 #undef QK_CAST_

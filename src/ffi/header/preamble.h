@@ -22,7 +22,8 @@
  * A grid is rows of such views, outer_stride bytes apart: poses or characters by joints.
  *
  * Structs that start with size may grow. Fill options with their qk_*_options_init, or pass NULL
- * for the defaults. Set size in an info struct, or pass NULL.
+ * for the defaults. Set size in an info struct, or pass NULL. A library that is older than the
+ * header refuses options in which a field that it does not know is set.
  *
  * Bad input. Null or misaligned pointers, unknown enumeration values, overflowing sizes and
  * outputs that overlap themselves are errors, found before anything is written. An element-wise

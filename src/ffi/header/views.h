@@ -2,8 +2,8 @@
 
 /** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
 static inline qk_quats$MUT qk_quats$MUT_of($CONSTvoid *first, size_t stride, uint32_t lanes, uint32_t element) {
-    size_t run = lanes * qk_element_size(element);
-    qk_quats$MUT view = {first, qk_after$MUT(first, run), qk_after$MUT(first, 2 * run), qk_after$MUT(first, 3 * run), stride, lanes, element};
+    size_t run = lanes * qk_element_size_(element);
+    qk_quats$MUT view = {first, qk_after$MUT_(first, run), qk_after$MUT_(first, 2 * run), qk_after$MUT_(first, 3 * run), stride, lanes, element};
     return view;
 }
 /** The same memory, taken to hold the real part first. */
@@ -21,8 +21,8 @@ static inline qk_quats$MUT qk_quats$MUT_wxyz($CONSTfloat *wxyz) { return qk_quat
 static inline qk_quats$MUT qk_quats$MUT_blocks($CONSTfloat *first) { return qk_quats$MUT_of(first, 32 * sizeof(float), 8, QK_F32); }
 
 static inline qk_vec3s$MUT qk_vec3s$MUT_of($CONSTvoid *first, size_t stride, uint32_t lanes, uint32_t element) {
-    size_t run = lanes * qk_element_size(element);
-    qk_vec3s$MUT view = {first, qk_after$MUT(first, run), qk_after$MUT(first, 2 * run), stride, lanes, element};
+    size_t run = lanes * qk_element_size_(element);
+    qk_vec3s$MUT view = {first, qk_after$MUT_(first, run), qk_after$MUT_(first, 2 * run), stride, lanes, element};
     return view;
 }
 static inline qk_vec3s$MUT qk_vec3s$MUT_arrays($CONSTfloat *x, $CONSTfloat *y, $CONSTfloat *z) {
@@ -69,6 +69,29 @@ static inline qk_matrix_grid$MUT qk_matrix_grid$MUT_of(qk_matrices$MUT row, size
     return grid;
 }
 
+/** The grid from row first on, for one job. */
+static inline qk_quat_grid$MUT qk_quat_grid$MUT_from_row(qk_quat_grid$MUT grid, size_t first) {
+    grid.row.x = qk_after$MUT_(grid.row.x, first * grid.outer_stride);
+    grid.row.y = qk_after$MUT_(grid.row.y, first * grid.outer_stride);
+    grid.row.z = qk_after$MUT_(grid.row.z, first * grid.outer_stride);
+    grid.row.w = qk_after$MUT_(grid.row.w, first * grid.outer_stride);
+    return grid;
+}
+static inline qk_vec3_grid$MUT qk_vec3_grid$MUT_from_row(qk_vec3_grid$MUT grid, size_t first) {
+    grid.row.x = qk_after$MUT_(grid.row.x, first * grid.outer_stride);
+    grid.row.y = qk_after$MUT_(grid.row.y, first * grid.outer_stride);
+    grid.row.z = qk_after$MUT_(grid.row.z, first * grid.outer_stride);
+    return grid;
+}
+static inline qk_float_grid$MUT qk_float_grid$MUT_from_row(qk_float_grid$MUT grid, size_t first) {
+    grid.row.value = qk_after$MUT_(grid.row.value, first * grid.outer_stride);
+    return grid;
+}
+static inline qk_matrix_grid$MUT qk_matrix_grid$MUT_from_row(qk_matrix_grid$MUT grid, size_t first) {
+    grid.row.first = qk_after$MUT_(grid.row.first, first * grid.outer_stride);
+    return grid;
+}
+
 /** All-zero views, which omit an optional argument. */
 static inline qk_quats$MUT qk_quats$MUT_none(void) { return qk_quats$MUT_of(QK_NULL_, 0, 0, 0); }
 static inline qk_vec3s$MUT qk_vec3s$MUT_none(void) { return qk_vec3s$MUT_of(QK_NULL_, 0, 0, 0); }
@@ -79,29 +102,29 @@ static inline qk_float_grid$MUT qk_float_grid$MUT_none(void) { return qk_float_g
 static inline qk_status qk_quats$MUT_start_at(qk_quats$MUT *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->x = qk_after$MUT(view->x, bytes);
-    view->y = qk_after$MUT(view->y, bytes);
-    view->z = qk_after$MUT(view->z, bytes);
-    view->w = qk_after$MUT(view->w, bytes);
+    view->x = qk_after$MUT_(view->x, bytes);
+    view->y = qk_after$MUT_(view->y, bytes);
+    view->z = qk_after$MUT_(view->z, bytes);
+    view->w = qk_after$MUT_(view->w, bytes);
     return status;
 }
 static inline qk_status qk_vec3s$MUT_start_at(qk_vec3s$MUT *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->x = qk_after$MUT(view->x, bytes);
-    view->y = qk_after$MUT(view->y, bytes);
-    view->z = qk_after$MUT(view->z, bytes);
+    view->x = qk_after$MUT_(view->x, bytes);
+    view->y = qk_after$MUT_(view->y, bytes);
+    view->z = qk_after$MUT_(view->z, bytes);
     return status;
 }
 static inline qk_status qk_floats$MUT_start_at(qk_floats$MUT *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->value = qk_after$MUT(view->value, bytes);
+    view->value = qk_after$MUT_(view->value, bytes);
     return status;
 }
 static inline qk_status qk_matrices$MUT_start_at(qk_matrices$MUT *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->first = qk_after$MUT(view->first, bytes);
+    view->first = qk_after$MUT_(view->first, bytes);
     return status;
 }

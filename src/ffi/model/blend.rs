@@ -1,7 +1,7 @@
 //! Blend spaces.
 
 use super::*;
-use crate::model::{BlendInputs, BlendSpace, BlendSpaceMethod, BlendSpaceOptions};
+use crate::model::{BlendSpace, BlendSpaceInputs, BlendSpaceMethod, BlendSpaceOptions};
 
 pub const QK_BLEND_SPACE_MAX_EXAMPLES: u32 = 1024;
 /// A rotation counts as 9.
@@ -33,7 +33,7 @@ pub struct qk_blend_space(pub(super) BlendSpace);
 /// ignored.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
-pub struct qk_blend_inputs {
+pub struct qk_blend_space_inputs {
     /// Distances are Euclidean, so scale the numbers to matter alike.
     pub numbers: qk_float_grid,
     pub number_count: usize,
@@ -68,10 +68,7 @@ pub struct qk_blend_space_options {
     pub max_steps: u32,
 }
 
-// SAFETY: it is `repr(C)`, starts with its size, and is valid with any bits.
-unsafe impl Growable for qk_blend_space_fit_options {}
-// SAFETY: as above.
-unsafe impl Growable for qk_blend_space_options {}
+growable!(qk_blend_space_fit_options, qk_blend_space_options);
 
 impl Default for qk_blend_space_fit_options {
     fn default() -> Self {
@@ -94,13 +91,13 @@ impl qk_blend_space_options {
     }
 }
 
-impl qk_blend_inputs {
+impl qk_blend_space_inputs {
     /// This needs the contract of every export.
-    unsafe fn grids<'a>(self, rows: usize) -> Result<BlendInputs<'a>> {
+    unsafe fn grids<'a>(self, rows: usize) -> Result<BlendSpaceInputs<'a>> {
         let Self { numbers, number_count, rotations, rotation_count } = self;
         // SAFETY: the caller vouches for the memory.
         unsafe {
-            Ok(BlendInputs {
+            Ok(BlendSpaceInputs {
                 numbers: (number_count > 0)
                     .then(|| numbers.grid(rows, number_count))
                     .transpose()?,
@@ -132,7 +129,7 @@ pub unsafe extern "C" fn qk_blend_space_fit(
     example_count: usize,
     joint_count: usize,
     out: *mut *mut qk_blend_space,
-    inputs: qk_blend_inputs,
+    inputs: qk_blend_space_inputs,
     poses: qk_quat_grid,
     options: *const qk_blend_space_fit_options,
     error: *mut qk_error_info,
@@ -247,12 +244,12 @@ pub unsafe extern "C" fn qk_blend_space_poses(
     out: qk_quat_grid_mut,
     residual: qk_floats_mut,
     space: *const qk_blend_space,
-    queries: qk_blend_inputs,
+    queries: qk_blend_space_inputs,
     options: *const qk_blend_space_options,
 ) -> qk_status {
     export!(with(backend)?.blend_space_poses(
         out.grid(query_count, joint_count)?,
-        optional(&mut residual.optional_view(query_count)?),
+        residual.optional_view(query_count)?,
         &required(space)?.0,
         queries.grids(query_count)?,
         &read_options(options)?.checked()?
@@ -268,7 +265,7 @@ pub unsafe extern "C" fn qk_blend_space_weights(
     example_count: usize,
     out: qk_float_grid_mut,
     space: *const qk_blend_space,
-    queries: qk_blend_inputs,
+    queries: qk_blend_space_inputs,
     options: *const qk_blend_space_options,
 ) -> qk_status {
     export!(with(backend)?.blend_space_weights(

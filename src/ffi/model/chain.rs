@@ -1,7 +1,7 @@
 //! Chain IK and expressive IK.
 
 use super::*;
-use crate::ik::{Chain, ChainGoals, ChainOptions, ChainSettings, ExpressiveOptions, Sweep};
+use crate::ik::{Chain, ChainBuildOptions, ChainGoals, ChainOptions, ExpressiveOptions, Sweep};
 use core::ptr::null;
 
 pub const QK_CHAIN_MAX_JOINTS: u32 = 32;
@@ -22,7 +22,7 @@ pub struct qk_chain(Chain);
 /// Options of qk_chain_create.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct qk_chain_settings {
+pub struct qk_chain_build_options {
     pub size: u32,
     /// The point that goes to the goal, in the frame of the tip. The default is the tip itself.
     pub effector: [f32; 3],
@@ -84,14 +84,9 @@ pub struct qk_expressive_options {
     pub reserved: u32,
 }
 
-// SAFETY: it is `repr(C)`, starts with its size, and is valid with any bits.
-unsafe impl Growable for qk_chain_settings {}
-// SAFETY: as above.
-unsafe impl Growable for qk_chain_options {}
-// SAFETY: as above.
-unsafe impl Growable for qk_expressive_options {}
+growable!(qk_chain_build_options, qk_chain_options, qk_expressive_options);
 
-impl Default for qk_chain_settings {
+impl Default for qk_chain_build_options {
     fn default() -> Self {
         Self {
             size: size_of::<Self>() as u32,
@@ -175,8 +170,8 @@ unsafe fn solver_options<'a>(
 
 /// Sets the defaults; size is sizeof *settings.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn qk_chain_settings_init(
-    settings: *mut qk_chain_settings,
+pub unsafe extern "C" fn qk_chain_build_options_init(
+    settings: *mut qk_chain_build_options,
     size: u32,
 ) -> qk_status {
     export!(init_options(settings, size))
@@ -190,7 +185,7 @@ pub unsafe extern "C" fn qk_chain_create(
     skeleton: *const qk_skeleton,
     base: usize,
     tip: usize,
-    settings: *const qk_chain_settings,
+    settings: *const qk_chain_build_options,
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(
@@ -198,7 +193,7 @@ pub unsafe extern "C" fn qk_chain_create(
         create(out, || {
             let given = read_options(settings)?;
             let stiffness = slice(given.stiffness, given.stiffness_count)?;
-            let settings = ChainSettings { effector: given.effector.into(), stiffness };
+            let settings = ChainBuildOptions { effector: given.effector.into(), stiffness };
             Chain::new(&required(skeleton)?.0, base, tip, &settings).map(qk_chain)
         })
     )
@@ -304,12 +299,12 @@ pub unsafe extern "C" fn qk_solve_expressive(
 ) -> qk_status {
     export!(with(backend)?.solve_expressive(
         out.grid(character_count, joint_count)?,
-        optional(&mut residual.optional_view(character_count)?),
-        optional(&mut angle_residual.optional_view(character_count)?),
+        residual.optional_view(character_count)?,
+        angle_residual.optional_view(character_count)?,
         &required(chain)?.0,
         poses.grid(character_count, joint_count)?,
         ChainGoals {
-            positions: goals.view(character_count)?,
+            targets: goals.view(character_count)?,
             orientations: goal_orientations.optional_view(character_count)?
         },
         &solver_options(read_options(options)?, read_options(expressive)?)?

@@ -41,10 +41,7 @@ pub struct qk_joint_fit_options {
 /// it.
 pub struct qk_joint_models(pub(super) JointModels);
 
-// SAFETY: it is `repr(C)`, starts with its size, and is valid with any bits.
-unsafe impl Growable for qk_joint_model {}
-// SAFETY: as above.
-unsafe impl Growable for qk_joint_fit_options {}
+growable!(qk_joint_model, qk_joint_fit_options);
 
 impl From<JointModel> for qk_joint_model {
     fn from(model: JointModel) -> Self {
@@ -141,7 +138,7 @@ pub unsafe extern "C" fn qk_joint_models_create(
     export!(
         error = error,
         create(out, || {
-            crate::model::check_joint_count(joint_count, JointModels::MAX_JOINTS)?;
+            crate::skeleton::check_joint_count(joint_count, JointModels::MAX_JOINTS)?;
             let size = *required(joints.cast::<u32>())?;
             let mut models = crate::layout::try_filled(JointModel::default(), joint_count)?;
             for (joint, model) in models.iter_mut().enumerate() {

@@ -26,8 +26,7 @@ pub struct qk_limit_options {
     pub softness: f32,
 }
 
-// SAFETY: it is `repr(C)`, starts with its size, and is valid with any bits.
-unsafe impl Growable for qk_limit_options {}
+growable!(qk_limit_options);
 
 impl Default for qk_limit_options {
     fn default() -> Self {
@@ -214,7 +213,7 @@ pub unsafe extern "C" fn qk_random_rotations(
 /// Poses whose joints are drawn from their models, within their limits: those numbered from first
 /// in the endless sequence of seed. The work is bounded for every model.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn qk_sample_poses(
+pub unsafe extern "C" fn qk_random_poses(
     backend: qk_backend,
     pose_count: usize,
     joint_count: usize,
@@ -223,7 +222,7 @@ pub unsafe extern "C" fn qk_sample_poses(
     seed: u64,
     first: u64,
 ) -> qk_status {
-    export!(with(backend)?.sample_poses(
+    export!(with(backend)?.random_poses(
         out.grid(pose_count, joint_count)?,
         &required(models)?.0,
         seed,
@@ -232,7 +231,7 @@ pub unsafe extern "C" fn qk_sample_poses(
 }
 
 /// One endless, smooth random motion, with a pose for each of times. It is at the pose start at
-/// times 0, 3, 6 and so on, and at each other whole time t is at pose t of qk_sample_poses. Between
+/// times 0, 3, 6 and so on, and at each other whole time t is at pose t of qk_random_poses. Between
 /// them it can swing a little past a limit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_random_motion(

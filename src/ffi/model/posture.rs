@@ -25,8 +25,7 @@ pub struct qk_eigenposture_fit_options {
     pub left_out: *const usize,
 }
 
-// SAFETY: it is `repr(C)`, starts with its size, and is valid with any bits.
-unsafe impl Growable for qk_eigenposture_fit_options {}
+growable!(qk_eigenposture_fit_options);
 
 impl Default for qk_eigenposture_fit_options {
     fn default() -> Self {

@@ -6,7 +6,8 @@ use crate::ffi::checked::Describes;
 use core::ffi::c_void;
 
 /// What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
-/// only the stages that the others need are run. Zero it, and set size to sizeof.
+/// only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
+/// of each output of matrices.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_outputs {

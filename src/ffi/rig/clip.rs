@@ -21,7 +21,7 @@ pub const QK_ROOT_MOTION_GROUND: qk_root_motion_kind = 2;
 #[derive(Clone, Copy, Debug)]
 pub struct qk_clip_options {
     pub size: u32,
-    /// The default is QK_CLAMP. The last key of a loop is the first of the next lap, so apart from
+    /// The default is QK_ENDS_CLAMP. The last key of a loop is the first of the next lap, so apart from
     /// the root's travel it should repeat the first.
     pub ends: qk_ends,
     /// The default is QK_ROOT_MOTION_NONE.
@@ -34,10 +34,10 @@ pub struct qk_clip_options {
     pub interpolation: qk_interpolation,
     /// From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
     /// components per second. Omitted scales have tangents of 0.
-    pub in_tangents: qk_poses,
+    pub arriving_tangents: qk_poses,
     /// Likewise those that leave it.
-    pub out_tangents: qk_poses,
-    /// From tracks: the length in seconds. Negative, the default, means the time of the last key.
+    pub leaving_tangents: qk_poses,
+    /// From tracks: the length in seconds. 0, the default, means the time of the last key.
     pub duration: f64,
 }
 
@@ -73,14 +73,14 @@ impl Default for qk_clip_options {
     fn default() -> Self {
         Self {
             size: size_of::<Self>() as u32,
-            ends: QK_CLAMP,
+            ends: QK_ENDS_CLAMP,
             root_motion: QK_ROOT_MOTION_NONE,
             root_joint: 0,
             up: [0.0, 1.0, 0.0],
             interpolation: QK_INTERPOLATION_LINEAR,
-            in_tangents: qk_poses::default(),
-            out_tangents: qk_poses::default(),
-            duration: -1.0,
+            arriving_tangents: qk_poses::default(),
+            leaving_tangents: qk_poses::default(),
+            duration: 0.0,
         }
     }
 }
@@ -94,8 +94,9 @@ impl qk_clip_options {
             root_motion: choices::choose(self.root_motion, &motions)?,
             root_joint: self.root_joint as usize,
             interpolation: choices::interpolation(self.interpolation)?,
-            tangents: None,
-            duration: if self.duration < 0.0 { None } else { Some(self.duration) },
+            arriving_tangents: None,
+            leaving_tangents: None,
+            duration: (self.duration != 0.0).then_some(self.duration),
         })
     }
 }
@@ -138,7 +139,7 @@ pub unsafe extern "C" fn qk_clip_options_init(
 /// Rotations are normalised, and their signs do not matter, except to glTF cubic. error, which may
 /// be NULL, names a joint that has a key that is not finite.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn qk_clip_create(
+pub unsafe extern "C" fn qk_clip_create_from_frames(
     frame_count: usize,
     joint_count: usize,
     out: *mut *mut qk_clip,
@@ -155,8 +156,8 @@ pub unsafe extern "C" fn qk_clip_create(
             if given.interpolation == QK_INTERPOLATION_GLTF_CUBIC {
                 let tangents =
                     |poses: qk_poses| poses.grid_or(frame_count, joint_count, &Vec3::ZERO);
-                options.tangents =
-                    Some([tangents(given.in_tangents)?, tangents(given.out_tangents)?]);
+                options.arriving_tangents = Some(tangents(given.arriving_tangents)?);
+                options.leaving_tangents = Some(tangents(given.leaving_tangents)?);
             }
             let frames = frames.grid(frame_count, joint_count)?;
             Clip::from_frames(frames, frames_per_second, &options).map(qk_clip)

@@ -2,20 +2,18 @@
 
 use super::*;
 use crate::Grid;
-use crate::skeleton::{KinematicsOptions, MatricesMut, Skeleton, Skin};
+use crate::skeleton::{AffineGridMut, KinematicsOptions, Skeleton, Skin};
 use core::ffi::c_void;
 
-/// As a subtree: the whole skeleton.
-pub const QK_ALL_JOINTS: i32 = -1;
-
-/// Where the characters are, and which joints are wanted.
+/// Where the characters are, and which joints are wanted. All zero but size is the default.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct qk_kinematics_options {
     pub size: u32,
-    /// Writes only this joint and its descendants, with the values that all joints would get. The
-    /// default is QK_ALL_JOINTS.
-    pub subtree: i32,
+    /// If not 0, only subtree and its descendants are written, with the values that all joints
+    /// would get.
+    pub has_subtree: u32,
+    pub subtree: usize,
     /// Optional: a transform per character above its root joints, which makes model space world
     /// space. Its translation is added last, and in double if it or the output is.
     pub roots: qk_transforms,
@@ -36,25 +34,12 @@ pub struct qk_skin {
 
 growable!(qk_kinematics_options, qk_skin);
 
-impl Default for qk_kinematics_options {
-    fn default() -> Self {
-        Self {
-            size: size_of::<Self>() as u32,
-            subtree: QK_ALL_JOINTS,
-            roots: qk_transforms::default(),
-        }
-    }
-}
-
 impl qk_kinematics_options {
     /// This needs the contract of every export.
     pub(super) unsafe fn checked<'a>(self, characters: usize) -> Result<KinematicsOptions<'a>> {
         // SAFETY: the caller vouches for the memory.
         let roots = unsafe { self.roots.optional_view(characters) }?;
-        Ok(KinematicsOptions {
-            roots,
-            subtree: (self.subtree != QK_ALL_JOINTS).then_some(self.subtree as usize),
-        })
+        Ok(KinematicsOptions { roots, subtree: (self.has_subtree != 0).then_some(self.subtree) })
     }
 }
 
@@ -78,7 +63,7 @@ impl qk_matrix_grid_mut {
         shape: qk_matrix_shape,
         rows: usize,
         columns: usize,
-    ) -> Result<MatricesMut<'a>> {
+    ) -> Result<AffineGridMut<'a>> {
         // SAFETY: the caller vouches for the memory.
         unsafe {
             match shape {

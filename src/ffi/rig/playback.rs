@@ -1,7 +1,7 @@
 //! Sampling clips.
 
 use super::*;
-use crate::clip::{Indices, Playback, VelocitiesMut};
+use crate::clip::{Indices, Playback, Velocities};
 use crate::layout::rig::Lookup;
 use core::ffi::c_void;
 
@@ -88,7 +88,7 @@ pub unsafe extern "C" fn qk_sample(
 ) -> qk_status {
     export!(error = error, {
         let qk_velocities { angular, linear, scale, .. } = read_options(velocities)?;
-        let velocities = VelocitiesMut {
+        let velocities = Velocities {
             angular: angular.optional_grid(character_count, joint_count)?,
             linear: linear.optional_grid(character_count, joint_count)?,
             scale: scale.optional_grid(character_count, joint_count)?,
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn qk_sample(
     })
 }
 
-/// How each character moves from its time in from to its time in to, in its own frame: qk_compose
+/// How each character moves from its time in from to its time in to, in its own frame: qk_compose_transforms
 /// its root transform with this. Times may run backwards, and over any number of loop points. A
 /// clip with QK_ROOT_MOTION_NONE gives the identity. error is as for qk_sample.
 #[unsafe(no_mangle)]

@@ -13,12 +13,14 @@ use crate::kernel::rig::Placement;
 use crate::kernel::{Quaternion, Vector};
 use crate::layout::{Components, try_filled};
 use crate::skeleton::{Poses, Skeleton, Transforms};
-use crate::{ErrorKind, GridMut, Kernels, Output, Quat, Result, Vec3, Vec3sMut, ViewMut};
+use crate::{
+    ErrorKind, FloatsMut, GridMut, Kernels, Output, Quat, Result, Vec3, Vec3sMut, ViewMut,
+};
 
 /// What [`Chain::new`] takes besides the joints.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct ChainSettings<'a> {
+pub struct ChainBuildOptions<'a> {
     /// The point that goes to the goal, in the frame of the tip. The default is the tip itself.
     pub effector: Vec3,
     /// For each joint from the base to the tip, the share of each turn that it resists, from 0 to
@@ -39,7 +41,7 @@ pub struct ChainSettings<'a> {
 /// let (mut rotations, mut miss) = ([Quat::IDENTITY; 3], [0.0f32]);
 /// Kernels::fastest().solve_chain(
 ///     GridMut::new(&mut rotations, 3)?,
-///     Some(&mut miss),
+///     Some((&mut miss).into()),
 ///     None,
 ///     &chain,
 ///     Poses::shared(leg.rest()),
@@ -79,9 +81,9 @@ impl Chain {
         skeleton: &Skeleton,
         base: usize,
         tip: usize,
-        settings: &ChainSettings<'_>,
+        settings: &ChainBuildOptions<'_>,
     ) -> Result<Self> {
-        let (ChainSettings { effector, stiffness }, skeleton_joints) =
+        let (ChainBuildOptions { effector, stiffness }, skeleton_joints) =
             (*settings, skeleton.joint_count());
         if let Some(joint) = [base, tip].into_iter().find(|&joint| joint >= skeleton_joints) {
             return Err(ErrorKind::IndexOutOfRange.at(joint));
@@ -161,8 +163,8 @@ impl Kernels {
     pub fn solve_chain(
         self,
         out: GridMut<'_, Quat>,
-        residual: Option<&mut dyn Output<f32>>,
-        angle_residual: Option<&mut dyn Output<f32>>,
+        residual: Option<FloatsMut<'_>>,
+        angle_residual: Option<FloatsMut<'_>>,
         chain: &Chain,
         poses: Poses<'_>,
         goals: ChainGoals<'_>,
@@ -179,8 +181,8 @@ impl Kernels {
     pub fn solve_expressive(
         self,
         out: GridMut<'_, Quat>,
-        residual: Option<&mut dyn Output<f32>>,
-        angle_residual: Option<&mut dyn Output<f32>>,
+        residual: Option<FloatsMut<'_>>,
+        angle_residual: Option<FloatsMut<'_>>,
         chain: &Chain,
         poses: Poses<'_>,
         goals: ChainGoals<'_>,

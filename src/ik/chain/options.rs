@@ -4,33 +4,33 @@ use crate::average::check_iteration;
 use crate::model::{JointModels, Projection};
 use crate::{ErrorKind, Input, Quats, Result, Vec3, Vec3s};
 
-/// A goal for each character, in model space. Positions alone convert to it.
+/// A goal for each character, in model space. Targets alone convert to it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ChainGoals<'a> {
     /// Where the effector should be.
-    pub positions: Vec3s<'a>,
+    pub targets: Vec3s<'a>,
     /// How the tip should be turned. The tip alone then sees to that, as far as its limit allows,
     /// and the other joints see to the position.
     pub orientations: Option<Quats<'a>>,
 }
 
 impl<'a> From<Vec3s<'a>> for ChainGoals<'a> {
-    fn from(positions: Vec3s<'a>) -> Self {
-        Self { positions, orientations: None }
+    fn from(targets: Vec3s<'a>) -> Self {
+        Self { targets, orientations: None }
     }
 }
 
 impl<'a, I: Input<Vec3> + ?Sized> From<&'a I> for ChainGoals<'a> {
-    fn from(positions: &'a I) -> Self {
-        positions.view().into()
+    fn from(targets: &'a I) -> Self {
+        targets.view().into()
     }
 }
 
 impl<'a> ChainGoals<'a> {
     /// These goals with [`orientations`](Self::orientations).
     #[must_use]
-    pub fn oriented(self, orientations: impl Into<Quats<'a>>) -> Self {
+    pub fn with_orientations(self, orientations: impl Into<Quats<'a>>) -> Self {
         Self { orientations: Some(orientations.into()), ..self }
     }
 }

@@ -67,7 +67,7 @@ pub fn solve<'a>(
     poses.expect_shape(rows, chain.skeleton_joints)?;
     out.distances.expect_len(rows)?;
     out.angles.expect_len(rows)?;
-    goals.positions.expect_len(rows)?;
+    goals.targets.expect_len(rows)?;
     goals.orientations.map_or(Ok(()), |orientations| orientations.expect_len(rows))?;
     let plan = Plan::new(chain, &options.chain, goals.orientations.is_some())?;
     let style = Style::new(chain, options)?;
@@ -106,7 +106,7 @@ impl Solver<'_> {
             (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
         });
         let back = frame.rotation.conjugate();
-        let goal = self.goals.positions.get(row).unwrap_or_default().broadcast();
+        let goal = self.goals.targets.get(row).unwrap_or_default().broadcast();
         let goal = back.rotate(goal - frame.translation);
         if let Some(orientation) = self.goals.orientations.and_then(|all| all.get(row)) {
             let orientation = unit(back * orientation.broadcast());

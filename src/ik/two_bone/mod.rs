@@ -71,7 +71,7 @@ impl<'a> Goals<'a> {
             poles: Reader::new(isa, goals.poles),
             weights: Reader::new(isa, goals.weights),
             softening: goals.softening,
-            reached: Writer::new(isa, goals.reached.unwrap_or(ViewMut::or_discard(None))),
+            reached: Writer::new(isa, ViewMut::or_discard(goals.reached)),
         }
     }
 

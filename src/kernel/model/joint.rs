@@ -6,8 +6,8 @@ use crate::kernel::exponential::{exp, logs_of_products};
 use crate::kernel::interpolate::slerp_within;
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
-use crate::model::Projection;
 use crate::simd::{Lanes, Mask, each};
+use crate::types::Projection;
 
 /// More than a tangent can be off in `f32`. Along each axis, a projection aims this far inside the
 /// limit and leaves alone what is this far outside, and the test forgives twice as much. So no
@@ -112,7 +112,7 @@ pub trait Joint<L: Lanes>: Copy {
     #[inline(always)]
     fn pulled(self, q: Quaternion<L>, strength: L) -> Quaternion<L> {
         let mean = self.basis(3);
-        slerp_within(q, mean, q.dot(mean), strength.clamp(0.0, 1.0).tainted_by(strength))
+        slerp_within(q, mean, q.dot(mean), strength.clamp_fraction())
     }
 
     /// `q` itself if it is inside the limit, else its projection with the same sign. With

@@ -108,7 +108,7 @@ impl<L: Lanes> Placement<L> {
     /// The share `weight` of the way to `other`. The ends are exact, and nothing lies beyond them.
     #[inline(always)]
     pub fn towards(self, other: Self, weight: L) -> Self {
-        let t = weight.clamp(0.0, 1.0).tainted_by(weight);
+        let t = weight.clamp_fraction();
         let (at_start, at_end) = (t.eq(L::zero()), t.eq(L::one()));
         let end = Self::select(at_end, other, self);
         if (at_start | at_end).all() {

@@ -124,7 +124,7 @@ pub fn solve<L: Lanes>(problem: Problem<L>) -> Solution<L> {
     let no_pole = square.le(pole.dot(pole) * IN_LINE) | longest.eq(L::zero());
     let mut aim = about(to, sin, cos, no_pole) * swing;
 
-    let weight = weight.clamp(0.0, 1.0).tainted_by(weight);
+    let weight = weight.clamp_fraction();
     let full = weight.eq(L::one());
     if !full.all() {
         bend = Quaternion::select(full, bend, part_of(bend, weight));

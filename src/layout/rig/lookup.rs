@@ -43,7 +43,7 @@ impl<'a, R> Lookup<'a, R> {
 }
 
 /// Integers to read: a slice, array or `Vec` of `u8`, `u16`, `u32` or `usize`, a field of each
-/// struct in a slice, or one `usize` for all elements.
+/// struct in a slice, or one integer for all elements.
 #[derive(Clone, Copy)]
 pub struct Indices<'a>(Source<'a>);
 
@@ -102,11 +102,18 @@ impl<'a> Indices<'a> {
     }
 }
 
-impl From<usize> for Indices<'_> {
-    fn from(index: usize) -> Self {
-        Self(Source::One(index))
-    }
+macro_rules! from_one {
+    ($($integer:ty),*) => {$(
+        impl From<$integer> for Indices<'_> {
+            fn from(index: $integer) -> Self {
+                Self(Source::One(index.try_into().unwrap_or(usize::MAX)))
+            }
+        }
+    )*};
 }
+
+// A literal is an `i32`. A negative one is out of any range.
+from_one!(u8, u16, u32, usize, i32);
 
 macro_rules! from_collections {
     ($($integer:ty),*) => {$(

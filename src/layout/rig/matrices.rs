@@ -1,10 +1,10 @@
 //! Grids of affine matrices, of either shape and major order.
 
 use crate::kernel::Vector;
-use crate::layout::raw::{FLOAT, Raw};
+use crate::layout::raw::{FLOAT, Raw, write_float};
 use crate::layout::{Grid, GridMut};
 use crate::simd::{BLOCK, Isa, Lanes, dispatch};
-use crate::{ErrorKind, Mat3x4, Mat4, Result, Vec3, Vec3s};
+use crate::{ErrorKind, Mat3x4, Mat4, Result, Value, Vec3, Vec3s};
 use core::marker::PhantomData;
 use wide::f32x4;
 
@@ -42,12 +42,12 @@ impl Origin {
 
 /// Affine matrices to read: a [`Grid`] of [`Mat3x4`], or of [`Mat4`] whose last row is ignored.
 #[derive(Clone, Copy, Debug)]
-pub struct Matrices<'a>(Grid<'a, Mat3x4>);
+pub struct AffineGrid<'a>(Grid<'a, Mat3x4>);
 
 /// Affine matrices to write: a [`GridMut`] of [`Mat3x4`] or of [`Mat4`].
 #[derive(Clone, Copy, Debug)]
-pub struct MatricesMut<'a> {
-    top: GridMut<'a, Mat3x4>,
+pub struct AffineGridMut<'a> {
+    pub(crate) top: GridMut<'a, Mat3x4>,
     whole: Option<GridMut<'a, Mat4>>,
     order: Order,
 }
@@ -89,32 +89,41 @@ fn top_rows<'a>(grid: Grid<'a, Mat4>) -> Grid<'a, Mat3x4> {
     unsafe { Grid::from_raw(row, grid.rows, grid.outer_stride) }
 }
 
-impl<'a> From<Grid<'a, Mat3x4>> for Matrices<'a> {
+impl<'a> From<Grid<'a, Mat3x4>> for AffineGrid<'a> {
     fn from(grid: Grid<'a, Mat3x4>) -> Self {
         Self(grid)
     }
 }
 
-impl<'a> From<Grid<'a, Mat4>> for Matrices<'a> {
+impl<'a> From<Grid<'a, Mat4>> for AffineGrid<'a> {
     fn from(grid: Grid<'a, Mat4>) -> Self {
         Self(top_rows(grid))
     }
 }
 
-impl<'a> From<MatricesMut<'a>> for Matrices<'a> {
-    fn from(both: MatricesMut<'a>) -> Self {
+impl<'a, T: Value> From<GridMut<'a, T>> for AffineGrid<'a>
+where
+    Self: From<Grid<'a, T>>,
+{
+    fn from(both: GridMut<'a, T>) -> Self {
+        both.0.into()
+    }
+}
+
+impl<'a> From<AffineGridMut<'a>> for AffineGrid<'a> {
+    fn from(both: AffineGridMut<'a>) -> Self {
         Self(both.top.0)
     }
 }
 
-impl<'a> From<GridMut<'a, Mat3x4>> for MatricesMut<'a> {
+impl<'a> From<GridMut<'a, Mat3x4>> for AffineGridMut<'a> {
     fn from(top: GridMut<'a, Mat3x4>) -> Self {
         let raw = &top.0.first_row;
         Self { top, whole: None, order: order(&raw.pointers, raw.spacing.double) }
     }
 }
 
-impl<'a> From<GridMut<'a, Mat4>> for MatricesMut<'a> {
+impl<'a> From<GridMut<'a, Mat4>> for AffineGridMut<'a> {
     fn from(whole: GridMut<'a, Mat4>) -> Self {
         let raw = &whole.0.first_row;
         let order = order(&raw.pointers, raw.spacing.double);
@@ -122,7 +131,7 @@ impl<'a> From<GridMut<'a, Mat4>> for MatricesMut<'a> {
     }
 }
 
-impl Matrices<'_> {
+impl AffineGrid<'_> {
     /// (rows, columns), with `ANY` for a shared dimension.
     pub(crate) fn shape(&self) -> (usize, usize) {
         self.0.shape()
@@ -165,7 +174,7 @@ fn affine(entry: impl Fn(usize) -> f32) -> Affine {
     [column(0, 0.0), column(1, 0.0), column(2, 0.0), column(3, 1.0)]
 }
 
-impl MatricesMut<'_> {
+impl AffineGridMut<'_> {
     /// (rows, columns)
     pub(crate) fn shape(&self) -> (usize, usize) {
         self.top.0.shape()
@@ -223,6 +232,20 @@ impl MatricesMut<'_> {
                     let [x, y, z, _] = f32x4::transpose(m);
                     [x, y, z]
                 }),
+            }
+        }
+        Ok(())
+    }
+
+    /// Completes the 4x4 matrices of a row whose `top` has been written.
+    pub(crate) fn write_last_rows(&self, row: usize) -> Result<()> {
+        let Some(whole) = self.whole else { return Ok(()) };
+        let raw = whole.row(row)?.raw;
+        for offset in (0..raw.len).map(|index| raw.spacing.offset(index)) {
+            for (column, entry) in [0.0, 0.0, 0.0, 1.0].into_iter().enumerate() {
+                let place = raw.pointers[4 * column + 3].wrapping_add(offset);
+                // SAFETY: it is a component of an element of a mutable view.
+                unsafe { write_float(place, raw.spacing.double, entry) };
             }
         }
         Ok(())
@@ -296,7 +319,7 @@ unsafe fn write_whole<L: Lanes>(
     }
 }
 
-/// Eight rows of a [`MatricesMut`] whose matrices are each adjacent floats.
+/// Eight rows of a [`AffineGridMut`] whose matrices are each adjacent floats.
 #[derive(Clone, Copy)]
 pub struct MatrixRows<'a> {
     start: *mut u8,

@@ -1,6 +1,6 @@
 //! Weights and poses for queries. The lanes run along examples, and then along joints.
 
-use super::{BlendInputs, BlendSpace};
+use super::{BlendSpace, BlendSpaceInputs};
 use crate::average::check_iteration;
 use crate::kernel::average::{self, Set, Settings};
 use crate::kernel::model::blend::{gaussian, normalizer};
@@ -8,7 +8,7 @@ use crate::layout::{Components, Writer, lane_starts};
 use crate::model::expect_poses;
 use crate::simd::{BLOCK, Isa, Lanes, dispatch};
 use crate::{
-    AverageMethod, AverageOptions, Grid, GridMut, Kernels, Output, Quat, Result, Vec3, ViewMut,
+    AverageMethod, AverageOptions, FloatsMut, Grid, GridMut, Kernels, Quat, Result, Vec3, ViewMut,
 };
 
 /// How a blend space weighs its examples and blends them.
@@ -63,9 +63,9 @@ impl Kernels {
     pub fn blend_space_poses(
         self,
         out: GridMut<'_, Quat>,
-        residual: Option<&mut dyn Output<f32>>,
+        residual: Option<FloatsMut<'_>>,
         space: &BlendSpace,
-        queries: BlendInputs<'_>,
+        queries: BlendSpaceInputs<'_>,
         options: &BlendSpaceOptions,
     ) -> Result<()> {
         let (isa, residual) = (self.isa, ViewMut::or_discard(residual));
@@ -96,7 +96,7 @@ impl Kernels {
         self,
         out: GridMut<'_, f32>,
         space: &BlendSpace,
-        queries: BlendInputs<'_>,
+        queries: BlendSpaceInputs<'_>,
         options: &BlendSpaceOptions,
     ) -> Result<()> {
         check_iteration(options.max_steps, options.tolerance)?;
@@ -143,7 +143,7 @@ impl<'a> Query<'a> {
     }
 
     #[inline(always)]
-    fn read(&mut self, queries: &BlendInputs<'_>, row: usize) {
+    fn read(&mut self, queries: &BlendSpaceInputs<'_>, row: usize) {
         let point = &mut self.point[..self.space.shape.dimensions()];
         queries.read(row, self.space.shape, point);
         self.taint = if point.iter().all(|x| x.is_finite()) { 0.0 } else { f32::NAN };

@@ -1,7 +1,7 @@
 //! Fitting a blend space: choosing the widths, and solving for the weights.
 
 use super::BlendSpaceMethod::{ClampedSasquatch, Sasquatch, Slime};
-use super::{BlendInputs, BlendSpace, LARGEST, Shape, WIDTHS};
+use super::{BlendSpace, BlendSpaceInputs, LARGEST, Shape, WIDTHS};
 use crate::kernel::geometry::angle_between;
 use crate::layout::{Components, try_filled};
 use crate::model::fitting::{Frames, flushed, log_between, narrow, zeros};
@@ -44,7 +44,7 @@ impl BlendSpace {
     /// An error names the first example that is not finite, has an input beyond 1e15 (`TooLarge`),
     /// or has a zero rotation in its pose (`NotPositive`).
     pub fn fit(
-        inputs: BlendInputs<'_>,
+        inputs: BlendSpaceInputs<'_>,
         poses: Grid<'_, Quat>,
         options: &BlendSpaceFitOptions,
     ) -> Result<Self> {
@@ -74,7 +74,7 @@ impl BlendSpace {
 
 struct Examples<'a> {
     shape: Shape,
-    inputs: BlendInputs<'a>,
+    inputs: BlendSpaceInputs<'a>,
     /// A column for each example, of values that `f32` holds exactly.
     points: DMatrix<f64>,
     means: Vec<Quat>,
@@ -84,7 +84,7 @@ struct Examples<'a> {
 }
 
 impl<'a> Examples<'a> {
-    fn read(inputs: BlendInputs<'a>, poses: Grid<'_, Quat>) -> Result<Self> {
+    fn read(inputs: BlendSpaceInputs<'a>, poses: Grid<'_, Quat>) -> Result<Self> {
         let frames = Frames::new(poses, 1, BlendSpace::MAX_JOINTS)?;
         let shape = Shape {
             examples: frames.count,
@@ -133,7 +133,8 @@ impl<'a> Examples<'a> {
             }
             column[site] += smoothing;
         }
-        let inverse = system.lu().try_inverse().ok_or(ErrorKind::Internal)?;
+        let mut inverse = zeros(widths.len(), widths.len())?;
+        ErrorKind::Internal.unless(system.lu().try_inverse_to(&mut inverse))?;
         let mut mixing = zeros(examples, examples)?;
         for (gaussian, &from) in sites.of_example.iter().enumerate() {
             for (example, &to) in sites.of_example.iter().enumerate() {

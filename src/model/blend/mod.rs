@@ -25,7 +25,7 @@ const WIDTHS: RangeInclusive<f32> = 1e-15..=LARGEST;
 /// converts to it.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct BlendInputs<'a> {
+pub struct BlendSpaceInputs<'a> {
     /// Such as a speed, or the coordinates of a goal. Distances are Euclidean, so scale them to
     /// matter alike.
     pub numbers: Option<Grid<'a, f32>>,
@@ -33,19 +33,19 @@ pub struct BlendInputs<'a> {
     pub rotations: Option<Grid<'a, Quat>>,
 }
 
-impl<'a> From<Grid<'a, f32>> for BlendInputs<'a> {
+impl<'a> From<Grid<'a, f32>> for BlendSpaceInputs<'a> {
     fn from(numbers: Grid<'a, f32>) -> Self {
         Self { numbers: Some(numbers), rotations: None }
     }
 }
 
-impl<'a> From<Grid<'a, Quat>> for BlendInputs<'a> {
+impl<'a> From<Grid<'a, Quat>> for BlendSpaceInputs<'a> {
     fn from(rotations: Grid<'a, Quat>) -> Self {
         Self { numbers: None, rotations: Some(rotations) }
     }
 }
 
-impl<'a> BlendInputs<'a> {
+impl<'a> BlendSpaceInputs<'a> {
     /// Inputs of both kinds.
     pub fn new(numbers: Grid<'a, f32>, rotations: Grid<'a, Quat>) -> Self {
         Self { numbers: Some(numbers), rotations: Some(rotations) }
@@ -191,12 +191,12 @@ impl BlendSpace {
         self.shape.joints
     }
 
-    /// The columns of [`BlendInputs::numbers`].
+    /// The columns of [`BlendSpaceInputs::numbers`].
     pub fn number_count(&self) -> usize {
         self.shape.numbers
     }
 
-    /// The columns of [`BlendInputs::rotations`].
+    /// The columns of [`BlendSpaceInputs::rotations`].
     pub fn rotation_count(&self) -> usize {
         self.shape.rotations
     }

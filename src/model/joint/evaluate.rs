@@ -3,19 +3,8 @@
 use super::JointModels;
 use super::walk::walk;
 use crate::kernel::model::joint::Joint;
+use crate::types::Projection;
 use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result, Vec3};
-
-/// Where on its limit a rotation that is outside it goes. Locked axes go to the mean either way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Projection {
-    /// To the nearest point in the tangent space, so that a joint slides along its limit.
-    #[default]
-    Nearest,
-    /// Straight towards the mean. It is quicker, but on a thin limit it can move many times as
-    /// far as it needs to.
-    Radial,
-}
 
 /// Options of [`Kernels::project_to_limits`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@ mod fit;
 mod sample;
 mod walk;
 
-pub use evaluate::{LimitOptions, Projection};
+pub use evaluate::LimitOptions;
 #[cfg(feature = "fit")]
 pub use fit::JointFitOptions;
 

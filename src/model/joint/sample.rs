@@ -27,7 +27,7 @@ impl Kernels {
     /// Poses whose joints are drawn from their models, independently and within their limits:
     /// those numbered from `first` in the endless sequence of `seed`. A fixed joint, or one of
     /// radius 0, gives its mean. The work is bounded for every model.
-    pub fn sample_poses(
+    pub fn random_poses(
         self,
         out: GridMut<'_, Quat>,
         models: &JointModels,
@@ -43,7 +43,7 @@ impl Kernels {
     /// One endless, smooth random motion, with a row of `out` for each of `times`.
     ///
     /// It is a squad spline that is at the pose `start` at times 0, 3, 6 and so on, and at each
-    /// other whole time t is at pose t of [`sample_poses`](Self::sample_poses). Between them it
+    /// other whole time t is at pose t of [`random_poses`](Self::random_poses). Between them it
     /// can swing a little past a limit. A time that is not finite gives a row of NaN.
     pub fn random_motion(
         self,

@@ -48,6 +48,7 @@ impl Eigenpostures {
         let means = frames.means()?;
         let (mut sum, mut products) = (zeros(size, 1)?, zeros(size, size)?);
         let mut batch = zeros(size, FRAMES_PER_PRODUCT)?;
+        let mut transposed = zeros(FRAMES_PER_PRODUCT, size)?;
         frames.for_each(|frame, joint, q| {
             let column = frame % FRAMES_PER_PRODUCT;
             if included[joint] {
@@ -59,14 +60,22 @@ impl Eigenpostures {
                 && (column + 1 == FRAMES_PER_PRODUCT || frame + 1 == frames.count)
             {
                 let filled = batch.columns(0, column + 1);
-                products.gemm(1.0, &filled, &filled.transpose(), 1.0);
+                let mut transposed = transposed.rows_mut(0, column + 1);
+                filled.transpose_to(&mut transposed);
+                products.gemm(1.0, &filled, &transposed, 1.0);
                 sum += filled.column_sum();
             }
         })?;
         let average = sum / frames.count as f64;
         products.gemm(-1.0, &average, &average.transpose(), (frames.count as f64).recip());
-        let (variances, axes) =
-            principal_axes(products.select_rows(&taking_part).select_columns(&taking_part))?;
+        let mut covariance = zeros(taking_part.len(), taking_part.len())?;
+        for (mut column, &source) in covariance.column_iter_mut().zip(&taking_part) {
+            column
+                .iter_mut()
+                .zip(&taking_part)
+                .for_each(|(to, &row)| *to = products[(row, source)]);
+        }
+        let (variances, axes) = principal_axes(covariance)?;
 
         let (mut curve, mut unexplained) = (vec![0.0; size + 1], 0.0);
         for (error, variance) in curve.iter_mut().zip(&variances).rev() {

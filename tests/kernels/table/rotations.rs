@@ -13,7 +13,7 @@ use std::f64::consts::{FRAC_PI_2, PI, SQRT_2};
 use std::ptr::null;
 
 const ANY_LENGTH: Domain = Scaled(1e-25, 1e25);
-const FRAMES: [(u32, Frame); 2] = [(QK_BODY, Frame::Body), (QK_WORLD, Frame::World)];
+const FRAMES: [(u32, Frame); 2] = [(QK_FRAME_BODY, Frame::Body), (QK_FRAME_WORLD, Frame::World)];
 
 fn vector_error(found: Element, truth: DVec3, bound: f64) -> f64 {
     relative(found.v().distance(truth), truth.length()) / bound
@@ -202,7 +202,7 @@ fn conversions() -> Vec<Operation> {
     ];
     for (order_code, order) in (0u32..).zip(ORDERS) {
         for (code, frame) in FRAMES {
-            let most = if code == QK_BODY { PI } else { 100.0 };
+            let most = if code == QK_FRAME_BODY { PI } else { 100.0 };
             rows.push(row!(qk_from_euler(4; Cube(-most, most); order_code, code) |[angles], [out]| {
                 rotation_error(out, formulas::from_euler(angles.v(), order, frame), 1e-6)
             }));

@@ -53,21 +53,21 @@ pub fn rows() -> Vec<Operation> {
         row!(qk_squad(4; Unit, NEXT, Within(FRAC_PI_2, 2), Within(FRAC_PI_2, 2), T) |[a, b, sa, sb, t], [out]| {
             rotation_error(out, squad([a.q(), b.q()], [sa.q(), sb.q()], t.x()), 1.5e-6)
         }),
-        row!(qk_catmull_rom_vectors(3, 3; POSITION, POSITION, POSITION, POSITION, T; QK_POSITION) |[a, b, c, d, t], [out, rate]| {
+        row!(qk_catmull_rom_vectors(3, 3; POSITION, POSITION, POSITION, POSITION, T; QK_SPACE_POSITION) |[a, b, c, d, t], [out, rate]| {
             position_error([out, rate], catmull_rom_vector([a, b, c, d].map(Element::v), t.x(), [1.0; 3]), &[a, b, c, d])
         }),
-        row!(qk_catmull_rom_vectors(3, 3; SCALE, SCALE, SCALE, SCALE, T; QK_SCALE) |[a, b, c, d, t], [out, rate]| {
+        row!(qk_catmull_rom_vectors(3, 3; SCALE, SCALE, SCALE, SCALE, T; QK_SPACE_SCALE) |[a, b, c, d, t], [out, rate]| {
             scale_error([out, rate], catmull_rom_vector([a, b, c, d].map(ln), t.x(), [1.0; 3]))
         }),
-        row!(qk_catmull_rom_vectors_timed(3, 3; POSITION, POSITION, POSITION, POSITION, T, DURATION, DURATION, DURATION; QK_POSITION)
+        row!(qk_catmull_rom_vectors_timed(3, 3; POSITION, POSITION, POSITION, POSITION, T, DURATION, DURATION, DURATION; QK_SPACE_POSITION)
             |[a, b, c, d, t, h0, h1, h2], [out, rate]| {
             let truth = catmull_rom_vector([a, b, c, d].map(Element::v), t.x(), [h0, h1, h2].map(Element::x));
             position_error([out, rate], truth, &[a, b, c, d])
         }),
-        row!(qk_hermite_vectors(3, 3; POSITION, POSITION, POSITION, POSITION, T, DURATION; QK_POSITION) |[a, b, v0, v1, t, h], [out, rate]| {
+        row!(qk_hermite_vectors(3, 3; POSITION, POSITION, POSITION, POSITION, T, DURATION; QK_SPACE_POSITION) |[a, b, v0, v1, t, h], [out, rate]| {
             position_error([out, rate], hermite_vector([a.v(), b.v()], [v0.v(), v1.v()], t.x(), h.x()), &[a, b, v0, v1])
         }),
-        row!(qk_hermite_vectors(3, 3; SCALE, SCALE, Cube(-2.0, 2.0), Cube(-2.0, 2.0), T, DURATION; QK_SCALE) |[a, b, v0, v1, t, h], [out, rate]| {
+        row!(qk_hermite_vectors(3, 3; SCALE, SCALE, Cube(-2.0, 2.0), Cube(-2.0, 2.0), T, DURATION; QK_SPACE_SCALE) |[a, b, v0, v1, t, h], [out, rate]| {
             scale_error([out, rate], hermite_vector([ln(a), ln(b)], [v0.v(), v1.v()], t.x(), h.x()))
         }),
     ];

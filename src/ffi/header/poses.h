@@ -14,15 +14,18 @@ static inline qk_poses$MUT qk_poses$MUT_of(qk_transforms$MUT row, size_t outer_s
     return poses;
 }
 
-#ifndef QUATKERN_INDEX_HELPERS_
-#define QUATKERN_INDEX_HELPERS_
-/** Unsigned integers of 1, 2, 4 or 8 bytes, stride apart: an array, or a field of your struct. */
-static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t bytes) {
-    qk_indices view = {first, stride, bytes};
-    return view;
+/** Moves transforms to start at element first, for one job. On an error they stay as they were. */
+static inline qk_status qk_transforms$MUT_start_at(qk_transforms$MUT *view, size_t first) {
+    qk_transforms$MUT moved = *view;
+    qk_status status = qk_quats$MUT_start_at(&moved.rotations, first);
+    if (!status) status = qk_vec3s$MUT_start_at(&moved.translations, first);
+    if (!status && moved.scales.x) status = qk_vec3s$MUT_start_at(&moved.scales, first);
+    if (!status) *view = moved;
+    return status;
 }
-static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
-    qk_playback playback = {clips, clip_count, indices, times};
-    return playback;
+/** The poses from row first on, for one job. */
+static inline qk_poses$MUT qk_poses$MUT_from_row(qk_poses$MUT poses, size_t first) {
+    qk_poses$MUT rest = {qk_quat_grid$MUT_from_row(poses.rotations, first), qk_vec3_grid$MUT_from_row(poses.translations, first),
+                     qk_vec3_grid$MUT_from_row(poses.scales, first)};
+    return rest;
 }
-#endif

@@ -1,0 +1,153 @@
+//! Two registers as one value. Their instructions alternate, so a formula that is one long chain
+//! of roots and divisions does twice the work in little more time.
+
+use super::{Lanes, Mask, each};
+use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+/// The low lanes, then the high ones. It may be wider than a block.
+#[derive(Clone, Copy)]
+pub struct Twice<L>(pub L, pub L);
+
+/// Methods that do to each half what they do to the whole.
+macro_rules! by_halves {
+    ($(fn $method:ident($($other:ident: $Other:ty),*) -> $Result:ty;)*) => {$(
+        #[cfg_attr(not(unoptimized), inline(always))]
+        fn $method(self, $($other: $Other),*) -> $Result {
+            Twice(self.0.$method($($other.0),*), self.1.$method($($other.1),*))
+        }
+    )*};
+}
+
+macro_rules! operators {
+    ($bound:ident: $($trait:ident::$method:ident($($other:ident)?)),*) => {$(
+        impl<L: $bound> $trait for Twice<L> {
+            type Output = Self;
+            by_halves!(fn $method($($other: Self)?) -> Self;);
+        }
+    )*};
+}
+
+operators!(Lanes: Add::add(other), Sub::sub(other), Mul::mul(other), Div::div(other), Neg::neg());
+operators!(Mask: BitAnd::bitand(other), BitOr::bitor(other), Not::not());
+
+macro_rules! with_a_float {
+    ($($trait:ident::$method:ident),*) => {$(
+        impl<L: Lanes> $trait<f32> for Twice<L> {
+            type Output = Self;
+            #[cfg_attr(not(unoptimized), inline(always))]
+            fn $method(self, other: f32) -> Self {
+                self.$method(Self::splat(other))
+            }
+        }
+    )*};
+}
+
+with_a_float!(Add::add, Sub::sub, Mul::mul);
+
+impl<M: Mask> Mask for Twice<M> {
+    #[inline(always)]
+    fn any(self) -> bool {
+        (self.0 | self.1).any()
+    }
+
+    #[inline(always)]
+    fn all(self) -> bool {
+        (self.0 & self.1).all()
+    }
+}
+
+impl<L: Lanes> Lanes for Twice<L> {
+    const WIDTH: usize = 2 * L::WIDTH;
+    type Mask = Twice<L::Mask>;
+
+    by_halves! {
+        fn sqrt() -> Self;
+        fn and_bits(other: Self) -> Self;
+        fn or_bits(other: Self) -> Self;
+        fn xor_bits(other: Self) -> Self;
+        fn lt(other: Self) -> Self::Mask;
+        fn le(other: Self) -> Self::Mask;
+        fn eq(other: Self) -> Self::Mask;
+        fn has_sign_bit() -> Self::Mask;
+        fn keep_if(mask: Self::Mask) -> Self;
+        fn mul_add(a: Self, b: Self) -> Self;
+        fn neg_mul_add(a: Self, b: Self) -> Self;
+        fn min(other: Self) -> Self;
+        fn max(other: Self) -> Self;
+    }
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self(L::splat(value), L::splat(value))
+    }
+
+    #[inline(always)]
+    unsafe fn read(from: *const f32) -> Self {
+        // SAFETY: the caller vouches for both halves.
+        unsafe { Self(L::read(from), L::read(from.add(L::WIDTH))) }
+    }
+
+    #[inline(always)]
+    unsafe fn write(self, to: *mut f32) {
+        // SAFETY: the caller vouches for both halves.
+        unsafe {
+            self.0.write(to);
+            self.1.write(to.add(L::WIDTH));
+        }
+    }
+
+    #[inline(always)]
+    fn shift_bits_left<const BY: i32>(self) -> Self {
+        Self(self.0.shift_bits_left::<BY>(), self.1.shift_bits_left::<BY>())
+    }
+
+    #[inline(always)]
+    fn shift_bits_right<const BY: i32>(self) -> Self {
+        Self(self.0.shift_bits_right::<BY>(), self.1.shift_bits_right::<BY>())
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn select(mask: Self::Mask, if_true: Self, if_false: Self) -> Self {
+        Self(L::select(mask.0, if_true.0, if_false.0), L::select(mask.1, if_true.1, if_false.1))
+    }
+
+    #[inline(always)]
+    fn first(self) -> f32 {
+        self.0.first()
+    }
+
+    #[inline(always)]
+    unsafe fn read_quads(from: *const f32, stride: usize) -> [Self; 4] {
+        // SAFETY: the caller vouches for the rows of both halves.
+        let (low, high) = unsafe {
+            (L::read_quads(from, stride), L::read_quads(from.byte_add(L::WIDTH * stride), stride))
+        };
+        each!(4, |c| Self(low[c], high[c]))
+    }
+
+    #[inline(always)]
+    unsafe fn write_quads(columns: [Self; 4], to: *mut f32, stride: usize) {
+        // SAFETY: the caller vouches for the rows of both halves.
+        unsafe {
+            L::write_quads(each!(4, |c| columns[c].0), to, stride);
+            L::write_quads(each!(4, |c| columns[c].1), to.byte_add(L::WIDTH * stride), stride);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn read_triples(from: *const f32) -> [Self; 3] {
+        // SAFETY: the caller vouches for the rows of both halves.
+        let (low, high) =
+            unsafe { (L::read_triples(from), L::read_triples(from.add(3 * L::WIDTH))) };
+        each!(3, |c| Self(low[c], high[c]))
+    }
+
+    #[inline(always)]
+    unsafe fn write_triples(columns: [Self; 3], to: *mut f32) {
+        // SAFETY: the caller vouches for the rows of both halves.
+        unsafe {
+            L::write_triples(each!(3, |c| columns[c].0), to);
+            L::write_triples(each!(3, |c| columns[c].1), to.add(3 * L::WIDTH));
+        }
+    }
+}
