@@ -1,16 +1,16 @@
 //! Evenly sampled clips. A frame holds, back to back, the blocks of only those channels of a
 //! group of 8 joints that ever change.
 
-use super::Cursor;
 use super::keys::{self, Curve, Key, Staged, first_block, width};
 use crate::kernel::rig::curve::{Channel, SharedSlerp};
 use crate::kernel::rig::transform::lerp;
 use crate::layout::rig::fetch_lines;
 use crate::layout::{Block, try_filled};
 use crate::simd::{BLOCK, Isa, Lanes, dispatch};
-use crate::skeleton::packed::{self, CHANNELS};
+use crate::skeleton::packed::{self, CHANNELS, Partial};
 use crate::{Ends, ErrorKind, Interpolation, Quat, Result, Vec3};
 use bytemuck::Zeroable;
+use core::ops::Range;
 
 /// A channel of a group that changes.
 #[derive(Clone, Copy)]
@@ -29,6 +29,11 @@ pub struct Frames {
     /// Rotations first, as in a frame.
     streams: Vec<Stream>,
     rotation_streams: usize,
+    /// The groups up to the last whose translations change, and likewise for scales.
+    reach: [usize; 2],
+    unscaled: bool,
+    /// The blocks of a packed pose that have no stream, among the rotations and within that reach.
+    gaps: Vec<Range<usize>>,
     /// Blocks per part of a frame.
     stride: usize,
     blocks: Vec<Block>,
@@ -73,9 +78,27 @@ impl Source<'_> {
             .map_err(|error| error.kind().at(joint))
     }
 
-    fn group(&self, group: usize) -> core::ops::Range<usize> {
+    fn group(&self, group: usize) -> Range<usize> {
         group * BLOCK..self.joints.min((group + 1) * BLOCK)
     }
+}
+
+const ALL_CHANNELS: [Channel; 3] = [Channel::Rotation, Channel::Translation, Channel::Scale];
+
+/// The runs of blocks that do not change, among the first `groups` groups of each channel.
+fn gaps(changing: &[(Channel, usize)], groups: [usize; 3], len: usize) -> Vec<Range<usize>> {
+    let mut gaps: Vec<Range<usize>> = Vec::new();
+    for (channel, groups) in ALL_CHANNELS.into_iter().zip(groups) {
+        for group in (0..groups).filter(|&group| changing.binary_search(&(channel, group)).is_err())
+        {
+            let start = first_block(channel, group, len);
+            match gaps.last_mut() {
+                Some(gap) if gap.end == start => gap.end += width(channel),
+                _ => gaps.push(start..start + width(channel)),
+            }
+        }
+    }
+    gaps
 }
 
 impl Frames {
@@ -83,7 +106,7 @@ impl Frames {
     pub fn new(source: &Source<'_>, still: &[Block]) -> Result<Self> {
         let &Source { count, rate, interpolation, .. } = source;
         let (parts, groups) = (keys::parts(interpolation)?, still.len() / CHANNELS);
-        let changing = [Channel::Rotation, Channel::Translation, Channel::Scale]
+        let changing = ALL_CHANNELS
             .into_iter()
             .flat_map(|channel| (0..groups).map(move |group| (channel, group)))
             .filter(|&(channel, group)| {
@@ -92,6 +115,14 @@ impl Frames {
         let entry_count = count.checked_mul(parts).ok_or(ErrorKind::SizeOverflow)?;
         let mut entries = try_filled([0.0; 4], entry_count)?;
         let changing: Vec<_> = changing.collect();
+        let reach = [Channel::Translation, Channel::Scale].map(|wanted| {
+            changing
+                .iter()
+                .rfind(|(channel, _)| *channel == wanted)
+                .map_or(0, |(_, group)| group + 1)
+        });
+        let still_scales = &still[first_block(Channel::Scale, 0, still.len())..];
+        let gaps = gaps(&changing, [groups, reach[0], reach[1]], still.len());
         let stride = changing.iter().map(|&(channel, _)| width(channel)).sum::<usize>();
         let len = entry_count.checked_mul(stride).ok_or(ErrorKind::SizeOverflow)?;
         let (mut blocks, mut streams, mut start) =
@@ -112,12 +143,24 @@ impl Frames {
         }
         let rotation_streams =
             streams.partition_point(|stream| stream.channel == Channel::Rotation);
-        Ok(Self { rate, count, interpolation, parts, streams, rotation_streams, stride, blocks })
+        Ok(Self {
+            rate,
+            count,
+            interpolation,
+            parts,
+            streams,
+            rotation_streams,
+            reach,
+            unscaled: reach[1] == 0 && still_scales.iter().all(|block| block.0 == [1.0; BLOCK]),
+            gaps,
+            stride,
+            blocks,
+        })
     }
 
     /// The frame that starts the segment, and how far along it the time is.
-    #[inline]
-    fn locate(&self, time: f64) -> (usize, f32) {
+    #[inline(always)]
+    pub fn locate(&self, time: f64) -> (usize, f32) {
         let mut position = time * self.rate;
         if self.interpolation == Interpolation::Step {
             // A frame's time, rounded to a float, still selects that frame.
@@ -134,50 +177,37 @@ impl Frames {
         &self.blocks[entry * self.stride..][..self.stride]
     }
 
-    /// The memory that [`Self::sample`] will read.
-    #[inline]
-    pub fn blocks_at(&self, time: f64) -> &[Block] {
-        let len = self.parts * self.stride;
-        let from = &self.blocks[self.locate(time).0 * len..];
-        &from[..from.len().min(2 * len)]
-    }
-
-    #[inline]
-    pub fn sample(
-        &self,
-        isa: Isa,
-        still: &[Block],
-        cursor: Cursor,
-        pose: &mut [Block],
-        velocities: Option<&mut [Block]>,
-        ahead: &[Block],
-    ) {
-        let (frame, t) = self.locate(cursor.time);
-        let linear = self.interpolation == Interpolation::Linear && self.count > 1;
-        if !linear || velocities.is_some() {
-            pose.copy_from_slice(still);
-            self.sample_any(isa, frame, t, cursor.moving, pose, velocities);
-        }
-        if linear {
-            dispatch!(isa, L => self.sample_linear::<L>(still, frame, t, pose, ahead));
-        }
+    #[inline(always)]
+    pub fn blocks_from(&self, frame: usize) -> &[Block] {
+        &self.blocks[frame * self.parts * self.stride..]
     }
 
     #[inline(always)]
-    fn sample_linear<L: Lanes>(
+    pub fn is_linear(&self) -> bool {
+        self.interpolation == Interpolation::Linear && self.count > 1
+    }
+
+    #[inline(always)]
+    pub fn sample_linear<'a>(
         &self,
-        still: &[Block],
+        isa: Isa,
+        still: &'a [Block],
         frame: usize,
         t: f32,
         pose: &mut [Block],
         ahead: &[Block],
-    ) {
+    ) -> Partial<'a> {
+        for gap in &self.gaps {
+            pose[gap.clone()].copy_from_slice(&still[gap.clone()]);
+        }
+        dispatch!(isa, L => self.interpolate::<L>(frame, t, pose, ahead));
+        Partial { written: self.reach, still, unscaled: self.unscaled }
+    }
+
+    #[inline(always)]
+    fn interpolate<L: Lanes>(&self, frame: usize, t: f32, pose: &mut [Block], ahead: &[Block]) {
         // Fetching what is in use anyway is cheaper than asking whether to fetch.
         let ahead = if ahead.is_empty() { self.part(frame) } else { ahead };
-        let all_turn = self.rotation_streams * CHANNELS == still.len();
-        let covered = if all_turn { 4 * self.rotation_streams } else { 0 };
-        pose[covered..].copy_from_slice(&still[covered..]);
-
         let (slerp, mut fetched) = (SharedSlerp::<L>::new(t), 0);
         let (turning, moving) = self.streams.split_at(self.rotation_streams);
         let (a_turns, a_moves) = self.part(frame).split_at(4 * turning.len());
@@ -209,7 +239,7 @@ impl Frames {
     }
 
     #[inline(never)]
-    fn sample_any(
+    pub fn sample_any(
         &self,
         isa: Isa,
         frame: usize,

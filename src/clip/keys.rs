@@ -49,7 +49,7 @@ pub fn width(channel: Channel) -> usize {
 /// The first of those in a packed pose of `len` blocks.
 #[inline(always)]
 pub fn first_block(channel: Channel, group: usize, len: usize) -> usize {
-    packed::blocks_of_group(group, len / CHANNELS)[[0, 4, 7][channel as usize]]
+    packed::starts(len / CHANNELS)[channel as usize] + group * width(channel)
 }
 
 /// Normalises and unrolls rotations, and finds Catmull-Rom's velocities. `duration` gives that

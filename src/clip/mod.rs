@@ -1,6 +1,7 @@
 //! Clips: keyed motion of a skeleton, and how a crowd plays it.
 
 mod build;
+mod cue;
 mod even;
 mod keyed;
 mod keys;
@@ -9,12 +10,12 @@ mod travel;
 
 pub use crate::layout::rig::Indices;
 pub use build::{ClipOptions, Keys, Track};
+pub(crate) use cue::Cue;
 pub use playback::{Playback, Velocities};
 pub use travel::RootMotion;
 
 use crate::Ends;
 use crate::layout::Block;
-use crate::simd::Isa;
 use core::fmt;
 
 /// The motion of every joint of a skeleton, relative to its parent. It is immutable, so threads
@@ -92,52 +93,6 @@ impl Clip {
             (within, laps) = (within - period, laps + 1.0);
         }
         Cursor { time: within.clamp(0.0, period), laps, moving: true }
-    }
-}
-
-/// A clip at a time.
-#[derive(Clone, Copy)]
-pub(crate) struct Cue<'a> {
-    pub clip: &'a Clip,
-    cursor: Cursor,
-}
-
-impl<'a> Cue<'a> {
-    /// Fills a packed pose, and another with the velocity of each channel. Meanwhile it may fetch
-    /// `ahead`, the [`keys`](Self::keys) of a later sample.
-    #[inline(always)]
-    pub fn sample(
-        &self,
-        isa: Isa,
-        pose: &mut [Block],
-        mut velocities: Option<&mut [Block]>,
-        ahead: &[Block],
-    ) {
-        let &Self { clip, cursor } = self;
-        if let Some(velocities) = &mut velocities {
-            bytemuck::fill_zeroes(velocities);
-        }
-        match &clip.storage {
-            Storage::Even(frames) => {
-                frames.sample(isa, &clip.still, cursor, pose, velocities.as_deref_mut(), ahead)
-            }
-            Storage::Keyed(tracks) => {
-                pose.copy_from_slice(&clip.still);
-                tracks.sample(isa, cursor, pose, velocities.as_deref_mut());
-            }
-        }
-        if let Some(travel) = &clip.travel {
-            travel.remove_from(pose, velocities);
-        }
-    }
-
-    /// The keys that sampling will read, if they are in one place.
-    #[inline(always)]
-    pub fn keys(&self) -> &'a [Block] {
-        match &self.clip.storage {
-            Storage::Even(frames) => frames.blocks_at(self.cursor.time),
-            Storage::Keyed(_) => &[],
-        }
     }
 }
 

@@ -64,7 +64,7 @@ impl<'a> Playback<'a> {
         if clip.joints != joints {
             return Err(ErrorKind::JointCountMismatch.at(character));
         }
-        Ok(Cue { clip, cursor: clip.cursor(time) })
+        Ok(Cue::new(clip, clip.cursor(time)))
     }
 }
 
@@ -137,12 +137,7 @@ impl Kernels {
             (scratch.take(packed::len(joints))?, scratch.take(packed::len(joints))?);
         let any_wanted = wanted.iter().any(Option::is_some);
         for character in 0..characters {
-            playback.cue(character, joints)?.sample(
-                self.isa,
-                pose,
-                any_wanted.then_some(rates),
-                &[],
-            );
+            playback.cue(character, joints)?.sample(self.isa, pose, any_wanted.then_some(rates));
             Packed::new(pose).write_to(self.isa, out.row(character)?);
             if any_wanted {
                 write_velocities(self.isa, wanted, character, rates)?;
@@ -174,9 +169,9 @@ fn write_velocities(
     // Angular velocities sit where rotations would, with a fourth block to close up.
     let groups = rates.len() / packed::CHANNELS;
     (1..groups).for_each(|group| rates.copy_within(4 * group..4 * group + 3, 3 * group));
-    for (grid, start) in wanted.into_iter().zip([0, 4, 7]) {
+    for (grid, start) in wanted.into_iter().zip(packed::starts(groups)) {
         if let Some(grid) = grid {
-            store_part(isa, grid.row(character)?, 0, &rates[start * groups..]);
+            store_part(isa, grid.row(character)?, 0, &rates[start..]);
         }
     }
     Ok(())

@@ -29,7 +29,7 @@ pub enum RootMotion {
 pub struct Travel {
     /// The root joint alone.
     root: Clip,
-    joint: usize,
+    pub joint: usize,
     /// A unit vector; `None` takes everything.
     up: Option<Vec3>,
 }
@@ -83,8 +83,8 @@ impl Travel {
 
     fn carrier(&self, isa: Isa, time: f64) -> Placement<f32> {
         let mut pose = [Block::zeroed(); CHANNELS];
-        let cue = Cue { clip: &self.root, cursor: Cursor { time, laps: 0.0, moving: true } };
-        cue.sample(isa, &mut pose, None, &[]);
+        let cue = Cue::new(&self.root, Cursor { time, laps: 0.0, moving: true });
+        cue.sample(isa, &mut pose, None);
         self.split(Packed::new(&pose).load(0, 0)).0
     }
 

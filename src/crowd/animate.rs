@@ -8,7 +8,6 @@ use crate::layout::rig::grid_over;
 use crate::simd::{BLOCK, Isa};
 use crate::skeleton::kinematics::Plan;
 use crate::skeleton::matrices::{ModelMatrices, Palette};
-use crate::skeleton::matrix_chunk::MatrixChunk;
 use crate::skeleton::packed::{self, Packed};
 use crate::skeleton::scratch::Scratch;
 use crate::skeleton::{
@@ -235,34 +234,33 @@ fn animate<'a>(
     };
 
     let wants_matrices = out.matrices.is_some() || palette.is_some();
-    let mut eight = None;
-    if wants_matrices && characters >= BLOCK {
-        eight = Some(MatrixChunk::new(skeleton, &mut scratch)?);
-    }
 
     let chunk = scratch.take::<Block>(BLOCK * len)?;
-    for first in (0..characters).step_by(BLOCK) {
-        let rows = first..characters.min(first + BLOCK);
+    // Only the stages that have a character in each lane need eight at a time.
+    let together = if options.limbs.is_empty() && out.model.is_none() { 1 } else { BLOCK };
+    for first in (0..characters).step_by(together) {
+        let rows = first..characters.min(first + together);
+        let mut unscaled = false;
         for (slot, character) in rows.clone().enumerate() {
-            blender.blend(isa, character, &mut chunk[slot * len..][..len])?;
+            let pose = &mut chunk[slot * len..][..len];
+            let partial = blender.blend(isa, character, pose)?;
+            if together == 1 && out.local.is_none() {
+                unscaled = partial.complete_unless_unscaled(pose);
+            } else {
+                partial.complete(pose);
+            }
         }
         for limb in options.limbs {
             let poses = poses_over(&mut chunk[..rows.len() * len], joints)?;
             ik::solve_limb(isa, &poses, skeleton, limb, options.kinematics.roots, first);
         }
-        let together = eight.as_mut().is_some_and(|eight| {
-            eight.write(isa, &plan, first, chunk, out.matrices.as_ref(), palette.as_ref())
-        });
         for (slot, character) in rows.clone().enumerate() {
             let pose = &chunk[slot * len..][..len];
             if let Some(local) = &out.local {
                 Packed::new(pose).write_to(isa, local.row(character)?);
             }
-            if wants_matrices && !together {
-                matrices.update(isa, &plan, character, pose);
-                out.matrices
-                    .as_ref()
-                    .map_or(Ok(()), |out| matrices.write(isa, out, &plan, character))?;
+            if wants_matrices {
+                matrices.update(isa, &plan, character, pose, unscaled, out.matrices.as_ref())?;
                 palette
                     .as_mut()
                     .map_or(Ok(()), |palette| palette.write(isa, &matrices, character))?;
@@ -279,9 +277,10 @@ fn animate<'a>(
 fn poses_over(chunk: &mut [Block], joints: usize) -> Result<PosesMut<'_>> {
     let (cells, len, groups) =
         (Cell::from_mut(chunk).as_slice_of_cells(), packed::len(joints), joints.div_ceil(BLOCK));
+    let [rotations, translations, scales] = packed::starts(groups);
     Ok(PosesMut {
-        rotations: grid_over(cells, len, 0, joints)?,
-        translations: grid_over(cells, len, 4 * groups, joints)?,
-        scales: Some(grid_over(cells, len, 7 * groups, joints)?),
+        rotations: grid_over(cells, len, rotations, joints)?,
+        translations: grid_over(cells, len, translations, joints)?,
+        scales: Some(grid_over(cells, len, scales, joints)?),
     })
 }

@@ -1,6 +1,6 @@
 //! What a layer is.
 
-use crate::clip::{Cue, Playback};
+use crate::clip::Playback;
 use crate::skeleton::Poses;
 
 use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Result, View};
@@ -99,15 +99,6 @@ impl<'a> Layer<'a> {
     #[inline(always)]
     pub(super) fn weight(&self, character: usize) -> Option<f32> {
         self.weights.get(character).filter(|&weight| weight != 0.0)
-    }
-
-    /// `None` for poses, and beyond the last character.
-    #[inline(always)]
-    pub(super) fn cue(&self, character: usize, joints: usize) -> Option<Cue<'a>> {
-        match &self.source {
-            Source::Clips(playback) => playback.cue(character, joints).ok(),
-            Source::Poses(_) => None,
-        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod animate;
 mod blend;
 mod layers;
+mod mean;
 
 pub use crate::skeleton::scratch::scratch_size;
 pub use animate::{AnimateOptions, Outputs};

@@ -149,7 +149,7 @@ fn add_weighted<L: Lanes>(sums: [L; 4], q: Quaternion<L>, weight: L) -> [L; 4] {
 
 /// Flipping the weight is cheaper than flipping four components.
 #[inline(always)]
-fn add_aligned<L: Lanes>(
+pub fn add_aligned<L: Lanes>(
     sums: [L; 4],
     q: Quaternion<L>,
     weight: L,

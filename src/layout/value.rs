@@ -2,7 +2,7 @@
 
 use super::stored::Storage;
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{Isa, Lanes, each};
+use crate::simd::{Isa, Lanes, Twice, each};
 use crate::{Mat3, Mat3x4, Mat4, Quat, Result, SoaBlock, Vec3, View, ViewMut};
 use core::ops::IndexMut;
 
@@ -51,6 +51,26 @@ pub trait Components: bytemuck::Pod {
             components[c] = L::splat(self.floats()[c]);
         }
         Self::assemble(components)
+    }
+
+    #[inline(always)]
+    fn paired<L: Lanes>([low, high]: [Self::Lanes<L>; 2]) -> Self::Lanes<Twice<L>> {
+        let (low, high) = (Self::split(low), Self::split(high));
+        let mut components = Self::repeat(Twice::zero());
+        for c in 0..Self::COUNT {
+            components[c] = Twice(low[c], high[c]);
+        }
+        Self::assemble(components)
+    }
+
+    /// The inverse of [`Self::paired`].
+    #[inline(always)]
+    fn halves<L: Lanes>(pair: Self::Lanes<Twice<L>>) -> [Self::Lanes<L>; 2] {
+        let (pair, [mut low, mut high]) = (Self::split(pair), [Self::repeat(L::zero()); 2]);
+        for c in 0..Self::COUNT {
+            Twice(low[c], high[c]) = pair[c];
+        }
+        [Self::assemble(low), Self::assemble(high)]
     }
 
     /// The value in the first lane.

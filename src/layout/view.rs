@@ -119,7 +119,7 @@ impl<'a, T: Value> View<'a, T> {
     }
 
     /// The components as stored, without narrowing.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_f64(&self, index: usize) -> Option<T::Array<f64>> {
         // SAFETY: the element exists, and a view's memory is readable.
         self.raw.has(index).then(|| unsafe { self.raw.read(index) })

@@ -184,6 +184,39 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
         }
     }
 
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn write_padded_triples([a, b]: [[Self; 3]; 2], to: *mut f32, stride: usize) {
+        let low = each!(3, |c| Self(proven!(_mm256_permute2f128_ps::<0x20>(a[c].0, b[c].0))));
+        let high = each!(3, |c| Self(proven!(_mm256_permute2f128_ps::<0x31>(a[c].0, b[c].0))));
+        for half in 0..2 {
+            let [x, y, z] = [low, high][half];
+            let early = x.shuffle::<{ picks(0, 1, 0, 1) }>(y);
+            let late = x.shuffle::<{ picks(2, 3, 2, 3) }>(y);
+            let rows = [
+                early.shuffle::<{ picks(0, 2, 0, 0) }>(z),
+                early.shuffle::<{ picks(1, 3, 1, 1) }>(z),
+                late.shuffle::<{ picks(0, 2, 2, 2) }>(z),
+                late.shuffle::<{ picks(1, 3, 3, 3) }>(z),
+            ];
+            for i in 0..4 {
+                // SAFETY: it is one of the eight rows that the caller vouches for.
+                unsafe { rows[i].write(to.byte_add((4 * half + i) * stride)) };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load_cycled(quad: &[f32; 4], _first: usize) -> Self {
+        // SAFETY: both halves are the quad.
+        unsafe { Self::read_halves(quad.as_ptr(), 0) }
+    }
+
+    #[inline(always)]
+    fn load_spread<const K: usize>(quads: &[[f32; 4]], first: usize) -> Self {
+        let both = Self::load(&quads.as_flattened()[first..]);
+        Self(proven!(_mm256_permutevar_ps(both.0, _mm256_set1_epi32(K as i32))))
+    }
+
     #[inline(always)]
     fn sqrt(self) -> Self {
         Self(proven!(_mm256_sqrt_ps(self.0)))

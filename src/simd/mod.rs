@@ -9,9 +9,11 @@ pub mod avx2;
 mod isa;
 pub mod portable;
 mod scalar;
+mod twice;
 
 pub(crate) use isa::dispatch;
 pub use isa::{Isa, call, inlined};
+pub use twice::Twice;
 
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
@@ -75,6 +77,32 @@ pub trait Lanes:
     /// # Safety
     /// `to` is writable for `3 * WIDTH` floats.
     unsafe fn write_triples(columns: [Self; 3], to: *mut f32);
+
+    /// Transposes to `WIDTH` rows that start `stride` bytes apart. Each is two quads, whose fourth
+    /// floats are unspecified.
+    ///
+    /// # Safety
+    /// Every row is writable for eight floats.
+    #[inline(always)]
+    unsafe fn write_padded_triples([a, b]: [[Self; 3]; 2], to: *mut f32, stride: usize) {
+        // SAFETY: these are the two halves of each row.
+        unsafe {
+            Self::write_quads([a[0], a[1], a[2], a[2]], to, stride);
+            Self::write_quads([b[0], b[1], b[2], b[2]], to.add(4), stride);
+        }
+    }
+
+    /// Floats `first..first + WIDTH` of `quad` repeated without end.
+    #[inline(always)]
+    fn load_cycled(quad: &[f32; 4], first: usize) -> Self {
+        Self::load(&each!(BLOCK, |lane| quad[(first + lane) % 4]))
+    }
+
+    /// Floats `first..first + WIDTH` of `quads`, each replaced by float `K` of its quad.
+    #[inline(always)]
+    fn load_spread<const K: usize>(quads: &[[f32; 4]], first: usize) -> Self {
+        Self::load(&each!(BLOCK, |lane| quads[(first + lane % Self::WIDTH) / 4][K]))
+    }
 
     fn sqrt(self) -> Self;
     fn and_bits(self, other: Self) -> Self;

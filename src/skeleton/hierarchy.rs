@@ -15,17 +15,6 @@ pub(crate) struct Link {
     pub parent_slot: u16,
 }
 
-/// Where a pass over the joints in order finds a joint's parent. A slot of 0 is the root transform.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Step {
-    /// As in a [`Link`].
-    pub parent_slot: u16,
-    /// The parent's slot if each is used again once its last child is done.
-    pub reused_parent_slot: u16,
-    /// The joint's own slot in that scheme.
-    pub reused_slot: u16,
-}
-
 /// Where a joint and its descendants lie in depth-first order.
 #[derive(Clone, Copy, Default)]
 struct Span {
@@ -45,7 +34,8 @@ struct Span {
 /// ```
 #[derive(Clone)]
 pub struct Skeleton {
-    steps: Vec<Step>,
+    /// As in a [`Link`].
+    parent_slots: Vec<u16>,
     /// Shallow joints first, so that neighbours seldom wait for each other.
     by_depth: Vec<Link>,
     depth_first: Vec<u16>,
@@ -88,19 +78,19 @@ impl Skeleton {
         rest.expect_len(joints).map_err(|_| ErrorKind::JointCountMismatch)?;
         let (by_depth, rest) =
             (by_depth(&parent_slots)?, packed::checked_copy(joints, &|joint| rest.get(joint))?);
-        Ok(Self { steps: steps(&parent_slots)?, by_depth, depth_first, spans, rest })
+        Ok(Self { parent_slots, by_depth, depth_first, spans, rest })
     }
 
     /// The number of joints, which is at least 1.
     #[inline]
     pub fn joint_count(&self) -> usize {
-        self.steps.len()
+        self.parent_slots.len()
     }
 
     /// `None` for a root, and for a joint that the skeleton does not have.
     #[inline]
     pub fn parent(&self, joint: usize) -> Option<usize> {
-        usize::from(self.steps.get(joint)?.parent_slot).checked_sub(1)
+        usize::from(*self.parent_slots.get(joint)?).checked_sub(1)
     }
 
     /// The rest pose, relative to the parents.
@@ -112,11 +102,6 @@ impl Skeleton {
     #[inline]
     pub(crate) fn packed_rest(&self) -> &[Block] {
         &self.rest
-    }
-
-    #[inline]
-    pub(crate) fn steps(&self) -> &[Step] {
-        &self.steps
     }
 
     /// Every joint, each after its parent.
@@ -188,33 +173,6 @@ fn spans(parent_slots: &[u16]) -> Result<Vec<Span>> {
         next_child[joint + 1] = spans[joint].start + 1;
     }
     Ok(spans)
-}
-
-fn steps(parent_slots: &[u16]) -> Result<Vec<Step>> {
-    let joints = parent_slots.len();
-    let (mut steps, mut last_child) =
-        (try_filled(Step::default(), joints)?, try_filled(0, joints + 1)?);
-    parent_slots
-        .iter()
-        .enumerate()
-        .for_each(|(joint, &slot)| last_child[usize::from(slot)] = joint);
-    let mut free = try_filled(0, joints)?;
-    free.iter_mut().rev().zip(1..).for_each(|(free, slot)| *free = slot);
-    for (joint, &parent_slot) in parent_slots.iter().enumerate() {
-        let parent = usize::from(parent_slot).checked_sub(1);
-        let reused_parent_slot = parent.map_or(0, |parent| steps[parent].reused_slot);
-        if parent.is_some() && last_child[usize::from(parent_slot)] == joint {
-            free.push(reused_parent_slot);
-        }
-        let is_leaf = last_child[joint + 1] == 0;
-        let reused_slot = if is_leaf { free.last().copied() } else { free.pop() };
-        steps[joint] = Step {
-            parent_slot,
-            reused_parent_slot,
-            reused_slot: reused_slot.ok_or(ErrorKind::Internal)?,
-        };
-    }
-    Ok(steps)
 }
 
 fn by_depth(parent_slots: &[u16]) -> Result<Vec<Link>> {

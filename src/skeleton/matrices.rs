@@ -1,18 +1,19 @@
-//! Forward kinematics as matrices one character at a time, and skinning.
+//! Forward kinematics as matrices, and skinning.
 //!
-//! Local matrices are made with a joint in each lane. They are then multiplied with a row in each
-//! lane, taking each entry straight from its block, which needs no transposing.
+//! Local matrices are made with a joint in each lane, and multiplied with an entry in each lane.
+//! A character in each lane would take less arithmetic, but lose more in transposing the poses in
+//! and the matrices out.
 
 use super::kinematics::Plan;
 use super::packed::Packed;
 use super::scratch::Scratch;
-use super::{AffineGrid, AffineGridMut, Link, Transform};
-use crate::kernel::Vector;
-use crate::kernel::rig::transform::product_entry;
-use crate::layout::rig::{Affine, Indices, Origin};
+use super::{AffineGrid, AffineGridMut, Link};
+use crate::kernel::rig::Placement;
+use crate::kernel::rig::affine::product;
+use crate::layout::rig::{Affine, Indices, Origin, PlainRow, store_affines};
 use crate::layout::{ANY, Block};
-use crate::simd::{BLOCK, Isa, Lanes, dispatch, each};
-use crate::{ErrorKind, Kernels, Mat3x4, Mat4, Result};
+use crate::simd::{BLOCK, Isa, Lanes, dispatch, inlined};
+use crate::{ErrorKind, Kernels, Mat4, Result};
 
 /// What turns model matrices into skinning matrices.
 #[derive(Clone, Copy, Debug)]
@@ -32,101 +33,99 @@ impl<'a> Skin<'a> {
     }
 }
 
-/// `parent` times the affine matrix whose entry `3 * column + row` is `child(that)`.
-#[inline(always)]
-fn product<L: Lanes>(parent: &Affine, child: impl Fn(usize) -> f32) -> Affine {
-    let (mut out, rows) = ([[0.0; 4]; 4], L::WIDTH.min(4));
-    for part in 0..4 / rows {
-        let columns = each!(4, |c| {
-            let mut lanes = [0.0; BLOCK];
-            lanes[..rows].copy_from_slice(&parent[c][part * rows..][..rows]);
-            L::load(&lanes)
-        });
-        for c in 0..4 {
-            let weights = Vector::from_array(each!(3, |row| L::splat(child(3 * c + row))));
-            let mut lanes = [0.0; BLOCK];
-            product_entry(columns, c, weights).store(&mut lanes);
-            out[c][part * rows..][..rows].copy_from_slice(&lanes[..rows]);
-        }
-    }
-    out
-}
-
-/// In one lane on every back end, so that both paths start from the same bits.
-pub fn root_matrix(root: Transform) -> [Vector<f32>; 4] {
-    root.broadcast().to_columns()
-}
-
 /// The model matrices of one character at a time.
 pub struct ModelMatrices<'a> {
-    local: &'a mut [[Block; 12]],
-    /// The root transform, then the joints. They leave out the origin.
+    /// The root transform, then whole groups of joints. They leave out the origin.
     slots: &'a mut [Affine],
     origin: Origin,
 }
 
 impl<'a> ModelMatrices<'a> {
+    #[inline(always)]
     pub fn new(joints: usize, scratch: &mut Scratch<'a>) -> Result<Self> {
-        let (local, slots) = (scratch.take(joints.div_ceil(BLOCK))?, scratch.take(joints + 1)?);
-        Ok(Self { local, slots, origin: Origin::default() })
+        let slots = scratch.take(1 + joints.next_multiple_of(BLOCK))?;
+        slots[0] = Mat4::IDENTITY.columns;
+        Ok(Self { slots, origin: Origin::default() })
     }
 
-    /// From a packed local pose.
-    #[inline]
-    pub fn update(&mut self, isa: Isa, plan: &Plan<'_>, character: usize, pose: &[Block]) {
-        self.slots[0] = Mat4::IDENTITY.columns;
+    /// From a packed local pose, and on to the character's row of `out`. If it is `unscaled`, its
+    /// scales are not read.
+    #[inline(always)]
+    pub fn update(
+        &mut self,
+        isa: Isa,
+        plan: &Plan<'_>,
+        character: usize,
+        pose: &[Block],
+        unscaled: bool,
+        out: Option<&AffineGridMut<'_>>,
+    ) -> Result<()> {
         if let Some((root, origin)) = plan.root(character) {
-            let columns = root_matrix(root);
+            let columns = root.broadcast::<f32>().to_columns();
             (0..3).for_each(|c| self.slots[0][c][..3].copy_from_slice(&columns[c].to_array()));
             self.origin = origin;
         }
-        let (local, slots) = (&mut *self.local, &mut *self.slots);
-        dispatch!(isa, L => chain::<L>(plan.links, Packed::new(pose), local, slots));
-    }
-
-    #[inline]
-    pub fn write(
-        &self,
-        isa: Isa,
-        out: &AffineGridMut<'_>,
-        plan: &Plan<'_>,
-        character: usize,
-    ) -> Result<()> {
-        let Some(subtree) = plan.subtree else {
-            return out.write(isa, character, 0, &self.slots[1..], self.origin);
-        };
-        subtree.iter().map(|link| usize::from(link.joint)).try_for_each(|joint| {
-            out.write(isa, character, joint, &self.slots[joint + 1..][..1], self.origin)
-        })
+        let row = out
+            .filter(|_| plan.subtree.is_none())
+            .and_then(|out| out.plain_row(character, self.origin));
+        let (slots, links, row) = (&mut *self.slots, plan.links, row.as_ref());
+        dispatch!(isa, L => chain::<L>(links, pose, unscaled, slots, row));
+        match (out, plan.subtree) {
+            (Some(out), None) if row.is_none() => {
+                out.write(character, 0, &self.slots[1..][..plan.joints], self.origin)
+            }
+            (Some(out), Some(subtree)) => subtree.iter().try_for_each(|link| {
+                let joint = usize::from(link.joint);
+                out.write(character, joint, &self.slots[joint + 1..][..1], self.origin)
+            }),
+            _ => Ok(()),
+        }
     }
 }
 
 #[inline(always)]
 fn chain<L: Lanes>(
     links: &[Link],
-    pose: Packed<'_>,
-    local: &mut [[Block; 12]],
+    pose: &[Block],
+    unscaled: bool,
     slots: &mut [Affine],
+    out: Option<&PlainRow<'_>>,
 ) {
-    for (group, blocks) in local[..pose.groups()].iter_mut().enumerate() {
+    let pose = Packed::new(pose);
+    for (group, local) in slots[1..].as_chunks_mut().0[..pose.groups()].iter_mut().enumerate() {
         for part in 0..BLOCK / L::WIDTH {
             let lane = part * L::WIDTH;
-            Block::store::<Mat3x4, L>(blocks, lane, pose.load::<L>(group, lane).to_columns());
+            let transform = pose.load::<L>(group, lane);
+            let rigid = Placement::rigid(transform.rotation, transform.translation);
+            let columns = if unscaled { rigid.to_columns() } else { transform.to_columns() };
+            store_affines::<L>(local, lane, columns);
         }
     }
-    for link in links {
-        let joint = usize::from(link.joint);
-        let blocks = &local[joint / BLOCK];
-        slots[joint + 1] =
-            product::<L>(&slots[usize::from(link.parent_slot)], |c| blocks[c].0[joint % BLOCK]);
+    let mut place = inlined(
+        #[inline(always)]
+        |link: &Link| {
+            let (own, parent) = (usize::from(link.joint) + 1, usize::from(link.parent_slot));
+            let model = product::<L>(&slots[parent], &slots[own]);
+            slots[own] = model;
+            model
+        },
+    );
+    if let Some(&out) = out {
+        for link in links {
+            out.store::<L>(link.joint.into(), &place(link));
+        }
+    } else {
+        for link in links {
+            place(link);
+        }
     }
 }
 
 /// A checked [`Skin`] and its output.
 pub struct Palette<'a> {
-    pub out: AffineGridMut<'a>,
-    pub joints: &'a [u32],
-    pub inverse_binds: &'a [Affine],
+    out: AffineGridMut<'a>,
+    joints: &'a [u32],
+    inverse_binds: &'a [Affine],
     products: &'a mut [Affine],
 }
 
@@ -157,16 +156,20 @@ impl<'a> Palette<'a> {
     }
 
     pub fn write(&mut self, isa: Isa, model: &ModelMatrices<'_>, character: usize) -> Result<()> {
-        dispatch!(isa, L => self.multiply::<L>(&model.slots[1..]));
-        self.out.write(isa, character, 0, self.products, model.origin)
+        let out = self.out;
+        let row = out.plain_row(character, model.origin);
+        dispatch!(isa, L => self.multiply::<L>(&model.slots[1..], row));
+        if row.is_some() { Ok(()) } else { out.write(character, 0, self.products, model.origin) }
     }
 
     #[inline(always)]
-    fn multiply<L: Lanes>(&mut self, model: &[Affine]) {
-        for ((out, &joint), bind) in
-            self.products.iter_mut().zip(self.joints).zip(self.inverse_binds)
-        {
-            *out = product::<L>(&model[joint as usize], |c| bind[c / 3][c % 3]);
+    fn multiply<L: Lanes>(&mut self, model: &[Affine], out: Option<PlainRow<'_>>) {
+        for (entry, (&joint, bind)) in self.joints.iter().zip(self.inverse_binds).enumerate() {
+            let skinning = product::<L>(&model[joint as usize], bind);
+            match out {
+                Some(out) => out.store::<L>(entry, &skinning),
+                None => self.products[entry] = skinning,
+            }
         }
     }
 }
@@ -201,7 +204,7 @@ fn skinning_matrices(
     let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
     for character in 0..if entries == 0 { 0 } else { characters } {
         matrices.origin = model.far_origin(character)?;
-        model.read(character, &mut matrices.slots[1..], matrices.origin)?;
+        model.read(character, &mut matrices.slots[1..][..joints], matrices.origin)?;
         palette.write(isa, &matrices, character)?;
     }
     Ok(())

@@ -4,7 +4,6 @@ mod algebra;
 mod hierarchy;
 pub(crate) mod kinematics;
 pub(crate) mod matrices;
-pub(crate) mod matrix_chunk;
 pub(crate) mod packed;
 mod poses;
 pub(crate) mod scratch;

@@ -16,11 +16,57 @@ pub const fn len(joints: usize) -> usize {
     joints.div_ceil(BLOCK) * CHANNELS
 }
 
-/// Where the blocks of one of `groups` groups are: rotation, translation, then scale.
+/// The first block of the rotations, the translations and the scales.
 #[inline(always)]
-pub fn blocks_of_group(group: usize, groups: usize) -> [usize; CHANNELS] {
-    let (q, t, s) = (4 * group, 4 * groups + 3 * group, 7 * groups + 3 * group);
-    [q, q + 1, q + 2, q + 3, t, t + 1, t + 2, s, s + 1, s + 2]
+pub fn starts(groups: usize) -> [usize; 3] {
+    [0, 4 * groups, 7 * groups]
+}
+
+/// Where a pose is when what its source keeps still has not been copied into it.
+#[derive(Clone, Copy)]
+pub struct Partial<'a> {
+    /// How many groups have their translations in the pose, and how many their scales.
+    pub written: [usize; 2],
+    /// A packed pose that has those of the later groups.
+    pub still: &'a [Block],
+    /// Whether every scale is known to be 1, as in most motion.
+    pub unscaled: bool,
+}
+
+impl<'a> Partial<'a> {
+    /// For a pose that has everything, and is as long as `any`.
+    #[inline(always)]
+    pub fn whole(any: &'a [Block]) -> Self {
+        Self { written: [usize::MAX; 2], still: any, unscaled: false }
+    }
+
+    /// Copies what the first `groups` groups of `pose` lack.
+    #[inline(always)]
+    pub fn fill(&mut self, pose: &mut [Block], groups: usize) {
+        let [_, starts @ ..] = starts(pose.len() / CHANNELS);
+        for (written, start) in self.written.iter_mut().zip(starts) {
+            if *written < groups {
+                let lacking = start + 3 * *written..start + 3 * groups;
+                pose[lacking.clone()].copy_from_slice(&self.still[lacking]);
+                *written = groups;
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn complete(mut self, pose: &mut [Block]) {
+        self.fill(pose, pose.len() / CHANNELS);
+    }
+
+    /// Completes all but scales of 1, and says whether those are what it left out.
+    #[inline(always)]
+    pub fn complete_unless_unscaled(mut self, pose: &mut [Block]) -> bool {
+        if self.unscaled {
+            self.written[1] = usize::MAX;
+        }
+        self.complete(pose);
+        self.unscaled
+    }
 }
 
 /// A packed pose to read.

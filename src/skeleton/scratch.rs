@@ -8,9 +8,8 @@ use crate::{ErrorKind, Result};
 
 /// Every piece starts on a cache line, and so does every matrix.
 const LINE: usize = 64;
-/// Per group of 8 joints: a chunk of poses and one of matrices, references, local matrices, three
-/// runs of whole matrices, links and a palette.
-const BLOCKS_PER_GROUP: usize = BLOCK * (CHANNELS + 12) + 4 + 12 + 3 * 16 + 2;
+/// Per group of 8 joints: a chunk of poses, references, three runs of matrices, links and a palette.
+const BLOCKS_PER_GROUP: usize = BLOCK * CHANNELS + 4 + 3 * 16 + 2;
 /// The roots' matrices, and rounding each piece up to a line.
 const SPARE_BLOCKS: usize = 28;
 

@@ -1,5 +1,6 @@
 //! The formulas of skeletons, clips and limbs.
 
+pub mod affine;
 pub mod curve;
 pub mod transform;
 pub mod two_bone;

@@ -5,7 +5,7 @@ use crate::kernel::exponential::{pow, rate, turned};
 use crate::kernel::interpolate::slerp_within;
 use crate::kernel::matrix::to_matrix;
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{Lanes, Mask, each};
+use crate::simd::{Lanes, Mask};
 
 /// One transform per lane. Scales combine axis by axis, so no shear ever arises.
 #[derive(Clone, Copy)]
@@ -28,21 +28,19 @@ fn inverse_scale<L: Lanes>(scale: Vector<L>) -> Vector<L> {
 
 #[inline(always)]
 pub fn lerp<L: Lanes>(a: Vector<L>, b: Vector<L>, t: L) -> Vector<L> {
-    (b - a).mul_add(t, a)
+    add_offset(a, b, a, t)
 }
 
-/// Entry `column` of a row of an affine matrix times another, given that column of the other.
+/// One more term of a mean. Adding up offsets from the first term keeps a value that all terms
+/// share, such as a bone's length, exact.
 #[inline(always)]
-pub fn product_entry<L: Lanes>([x, y, z, w]: [L; 4], column: usize, weights: Vector<L>) -> L {
-    let start = if column == 3 { x.mul_add(weights.x, w) } else { x * weights.x };
-    z.mul_add(weights.z, y.mul_add(weights.y, start))
-}
-
-/// The product of two affine matrices, by columns.
-#[inline(always)]
-pub fn affine_product<L: Lanes>(a: [Vector<L>; 4], b: [Vector<L>; 4]) -> [Vector<L>; 4] {
-    let rows = each!(3, |row| each!(4, |c| a[c].to_array()[row]));
-    each!(4, |c| Vector::from_array(each!(3, |row| product_entry(rows[row], c, b[c]))))
+pub fn add_offset<L: Lanes>(
+    mean: Vector<L>,
+    term: Vector<L>,
+    first: Vector<L>,
+    share: L,
+) -> Vector<L> {
+    (term - first).mul_add(share, mean)
 }
 
 impl<L: Lanes> Placement<L> {

@@ -29,33 +29,6 @@ pub fn transpose_tiles<L: Lanes>(blocks: &mut [Block]) {
     }
 }
 
-/// `N` blocks from `first` of `L::WIDTH` poses of `len` blocks, as components from `component` of
-/// each of the eight joints, with a pose in each lane.
-#[inline(always)]
-pub fn turn_joints<L: Lanes, const N: usize, const ALL: usize>(
-    poses: &[Block],
-    len: usize,
-    first: usize,
-    joints: &mut [[L; ALL]; BLOCK],
-    component: usize,
-) {
-    assert!(first < len && N <= len - first && len <= poses.len() / L::WIDTH);
-    for c in 0..N {
-        for half in 0..2 {
-            // SAFETY: these are four floats of one block of each pose, and the poses exist.
-            let columns = unsafe {
-                L::read_quads(
-                    poses.as_ptr().add(first + c).cast::<f32>().add(4 * half),
-                    len * size_of::<Block>(),
-                )
-            };
-            for i in 0..4 {
-                joints[4 * half + i][component + c] = columns[i];
-            }
-        }
-    }
-}
-
 /// Rows of `columns` values in blocks of 8. Each starts `skip` blocks into its `row_len` blocks.
 pub fn grid_over<T: Value>(
     blocks: &[Cell<Block>],

@@ -1,15 +1,10 @@
 //! Grids of affine matrices, of either shape and major order.
 
-use crate::kernel::Vector;
+use super::affine::{Affine, PlainRow, affine};
 use crate::layout::raw::{FLOAT, Raw, write_float};
 use crate::layout::{Grid, GridMut};
-use crate::simd::{BLOCK, Isa, Lanes, dispatch};
 use crate::{ErrorKind, Mat3x4, Mat4, Result, Value, Vec3, Vec3s};
-use core::marker::PhantomData;
 use wide::f32x4;
-
-/// Four columns of four rows.
-pub type Affine = [[f32; 4]; 4];
 
 /// A translation that is kept apart and added last, so that neither a double nor a long way from
 /// the origin costs the joints their digits.
@@ -168,40 +163,28 @@ impl AffineGrid<'_> {
     }
 }
 
-#[inline(always)]
-fn affine(entry: impl Fn(usize) -> f32) -> Affine {
-    let column = |c: usize, last: f32| [entry(3 * c), entry(3 * c + 1), entry(3 * c + 2), last];
-    [column(0, 0.0), column(1, 0.0), column(2, 0.0), column(3, 1.0)]
-}
-
 impl AffineGridMut<'_> {
     /// (rows, columns)
     pub(crate) fn shape(&self) -> (usize, usize) {
         self.top.0.shape()
     }
 
-    /// The rows from `first`, if there are eight and each matrix is adjacent floats.
+    /// A row, if it is of whole matrices by columns, which need no rearranging.
     #[inline]
-    pub(crate) fn eight_rows(&self, first: usize) -> Option<MatrixRows<'_>> {
+    pub(crate) fn plain_row(&self, row: usize, origin: Origin) -> Option<PlainRow<'_>> {
         let (grid, raw) = (&self.top.0, &self.top.0.first_row);
-        let suits = self.order != Order::Other
-            && raw.spacing.lanes == 1
-            && grid.rows.saturating_sub(first) >= BLOCK;
-        suits.then(|| MatrixRows {
-            start: raw.pointers[0].wrapping_add(first.wrapping_mul(grid.outer_stride)),
-            outer_stride: grid.outer_stride,
-            stride: raw.spacing.stride,
-            columns: raw.len,
-            order: self.order,
-            whole: self.whole.is_some(),
-            memory: PhantomData,
-        })
+        let plain = self.order == Order::Columns && self.whole.is_some() && raw.spacing.lanes == 1;
+        let origin = origin.narrow().filter(|_| plain && row < grid.rows)?;
+        let (start, stride) =
+            (raw.pointers[0].wrapping_add(row * grid.outer_stride), raw.spacing.stride);
+        let ahead = if row + 1 < grid.rows { grid.outer_stride } else { 0 };
+        // SAFETY: the row exists, and `order` found each matrix to be 16 adjacent floats.
+        Some(unsafe { PlainRow::new(start, stride, raw.len, ahead, origin) })
     }
 
     /// Writes `matrices`, moved by `origin`, to a row from column `first`.
     pub(crate) fn write(
         &self,
-        isa: Isa,
         row: usize,
         first: usize,
         matrices: &[Affine],
@@ -219,9 +202,7 @@ impl AffineGridMut<'_> {
         // SAFETY: the columns exist, and `order` found each to be 12 or 16 adjacent floats.
         unsafe {
             match (self.order, self.whole.is_some()) {
-                (Order::Columns, true) => {
-                    dispatch!(isa, L => write_whole::<L>(start, stride, matrices, [x, y, z]))
-                }
+                (Order::Columns, true) => write_each(start, stride, matrices, shift, |m| m),
                 (Order::Columns, false) => write_each(start, stride, matrices, shift, |m| {
                     m.map(|column| {
                         <[f32; 3]>::try_from(&column.as_array()[..3]).unwrap_or_default()
@@ -290,101 +271,5 @@ unsafe fn write_each<M>(
         let matrix = arrange([x, y, z, w | f32x4::from([0.0, 0.0, 0.0, 1.0])]);
         // SAFETY: the caller vouches for the place.
         unsafe { start.add(index * stride).cast::<M>().write_unaligned(matrix) };
-    }
-}
-
-/// [`write_each`] with nothing to rearrange, and so with all the lanes that there are.
-///
-/// # Safety
-/// Sixteen floats are writable for each of `matrices`, `stride` apart.
-#[inline(always)]
-unsafe fn write_whole<L: Lanes>(
-    start: *mut u8,
-    stride: usize,
-    matrices: &[Affine],
-    origin: [f32; 3],
-) {
-    // Adding −0 changes nothing.
-    let shift = affine(|c| if c < 9 { -0.0 } else { origin[c - 9] });
-    let (top, bottom) = (affine(|_| f32::from_bits(u32::MAX)), affine(|_| 0.0));
-    for (index, matrix) in matrices.iter().enumerate() {
-        for part in 0..16 / L::WIDTH {
-            let [matrix, shift, top, bottom] = crate::simd::each!(4, |i| L::load(
-                &[matrix, &shift, &top, &bottom][i].as_flattened()[part * L::WIDTH..]
-            ));
-            let value = (matrix + shift).and_bits(top).or_bits(bottom);
-            // SAFETY: the caller vouches for the place.
-            unsafe { value.write(start.add(index * stride).cast::<f32>().add(part * L::WIDTH)) };
-        }
-    }
-}
-
-/// Eight rows of a [`AffineGridMut`] whose matrices are each adjacent floats.
-#[derive(Clone, Copy)]
-pub struct MatrixRows<'a> {
-    start: *mut u8,
-    outer_stride: usize,
-    stride: usize,
-    columns: usize,
-    order: Order,
-    whole: bool,
-    memory: PhantomData<&'a ()>,
-}
-
-/// How many columns on to fetch: enough to hide the last-level cache.
-const COLUMNS_AHEAD: usize = 4;
-
-impl MatrixRows<'_> {
-    /// Writes a matrix, moved by `origin`, to one column of rows `row..row + L::WIDTH`.
-    #[inline(always)]
-    pub fn store<L: Lanes>(
-        &self,
-        row: usize,
-        column: usize,
-        [x, y, z, w]: [Vector<L>; 4],
-        origin: Vector<L>,
-    ) {
-        assert!(row <= BLOCK - L::WIDTH && column < self.columns);
-        let (w, zero, one) = (w + origin, L::zero(), L::one());
-        let first = self.start.wrapping_add(row * self.outer_stride + column * self.stride);
-        // Past the last column come the next eight rows.
-        let ahead = if column + COLUMNS_AHEAD < self.columns {
-            COLUMNS_AHEAD * self.stride
-        } else {
-            BLOCK
-                .wrapping_mul(self.outer_stride)
-                .wrapping_sub(self.columns.saturating_sub(COLUMNS_AHEAD) * self.stride)
-        };
-        for lane in 0..L::WIDTH {
-            super::ahead::prefetch(
-                first.wrapping_add(ahead).wrapping_add(lane * self.outer_stride),
-            );
-        }
-        let write = crate::simd::inlined(
-            #[inline(always)]
-            |quad: usize, floats: [L; 4]| {
-                // SAFETY: the matrices exist, and each arm below writes their 12 or 16 adjacent floats.
-                unsafe {
-                    L::write_quads(floats, first.cast::<f32>().add(4 * quad), self.outer_stride)
-                }
-            },
-        );
-        if self.order == Order::Rows {
-            write(0, [x.x, y.x, z.x, w.x]);
-            write(1, [x.y, y.y, z.y, w.y]);
-            write(2, [x.z, y.z, z.z, w.z]);
-            if self.whole {
-                write(3, [zero, zero, zero, one]);
-            }
-        } else if self.whole {
-            write(0, [x.x, x.y, x.z, zero]);
-            write(1, [y.x, y.y, y.z, zero]);
-            write(2, [z.x, z.y, z.z, zero]);
-            write(3, [w.x, w.y, w.z, one]);
-        } else {
-            write(0, [x.x, x.y, x.z, y.x]);
-            write(1, [y.y, y.z, z.x, z.y]);
-            write(2, [z.z, w.x, w.y, w.z]);
-        }
     }
 }

@@ -91,7 +91,7 @@ impl Kernels {
         models: &JointModels,
         poses: Grid<'_, Quat>,
     ) -> Result<()> {
-        walk!(self.isa, models, (out: f32) = (poses: Quat), |joint, site| {
+        walk!(self.isa, models, (out: f32) = (poses: Quat), |joint| {
             L::one().keep_if(joint.contains(joint.tangent(poses)))
         })
     }
@@ -108,7 +108,7 @@ impl Kernels {
     ) -> Result<()> {
         let options = *options;
         ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&options.softness))?;
-        walk!(self.isa, models, (out: Quat) = (poses: Quat; options: LimitOptions), |joint, site| {
+        walk!(self.isa, models, (out: Quat) = (poses: Quat; options: LimitOptions), |joint| {
             joint.limited(poses, options.projection, 0.5 * options.softness)
         })
     }

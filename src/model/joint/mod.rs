@@ -18,7 +18,7 @@ use crate::kernel::geometry::rotation_between;
 use crate::kernel::model::joint::{Joint, ROUNDING, field};
 use crate::kernel::{Quaternion, Vector};
 use crate::layout::{Block, Components, try_filled};
-use crate::simd::{BLOCK, Lanes, each};
+use crate::simd::{BLOCK, Lanes, Twice, each};
 use crate::skeleton::Skeleton;
 use crate::{ErrorKind, Quat, Result, Vec3};
 use core::fmt;
@@ -234,6 +234,10 @@ type Fields = [Block; field::COUNT];
 #[derive(Clone, Copy)]
 struct SideBySide<'a>(&'a Fields, usize);
 
+/// The same joints in both halves.
+#[derive(Clone, Copy)]
+struct InPairs<'a>(SideBySide<'a>);
+
 /// The joint with this index.
 #[derive(Clone, Copy)]
 pub(crate) struct InEveryLane<'a>(&'a Fields, usize);
@@ -242,6 +246,14 @@ impl<L: Lanes> Joint<L> for SideBySide<'_> {
     #[inline(always)]
     fn field(self, index: usize) -> L {
         L::load(&self.0[index].0[lane_of::<L>(self.1)..])
+    }
+}
+
+impl<L: Lanes> Joint<Twice<L>> for InPairs<'_> {
+    #[inline(always)]
+    fn field(self, index: usize) -> Twice<L> {
+        let field = self.0.field(index);
+        Twice(field, field)
     }
 }
 

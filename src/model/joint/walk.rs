@@ -1,9 +1,9 @@
 //! The loop that takes each element of a grid through its joint's model.
 
-use super::{Fields, JointModels, SideBySide};
+use super::{Fields, InPairs, JointModels, SideBySide};
 use crate::layout::{Block, Reader, Writer};
 use crate::model::expect_poses;
-use crate::simd::{BLOCK, Isa, Lanes};
+use crate::simd::{BLOCK, Isa, Lanes, Twice, each};
 use crate::{Grid, GridMut, Result, Value};
 
 /// Some joints, with their models lane by lane.
@@ -73,6 +73,32 @@ impl<'a, Out: Value> Walk<'a, Out> {
         }
     }
 
+    /// [`Self::run`] with two rows in each value, for formulas that are bound by their latency.
+    #[inline(always)]
+    pub(super) fn run_pairs<L: Lanes>(
+        &self,
+        pass: Pass<'_>,
+        formula: impl Fn(InPairs<'_>, [Site; 2]) -> Out::Lanes<Twice<L>>,
+    ) {
+        let (down, mut row) = (self.down, 0);
+        let step = if down { L::WIDTH } else { 1 };
+        while row < self.rows {
+            // A last row on its own is done twice.
+            let rows = [row, if row + step < self.rows { row + step } else { row }];
+            let mut offset = 0;
+            while offset < pass.joints {
+                let sites = each!(2, |i| Site { row: rows[i], joint: pass.first + offset, down });
+                let joint = InPairs(SideBySide(&pass.fields[offset / BLOCK], offset));
+                let values = Out::halves::<L>(formula(joint, sites));
+                for i in 0..2 {
+                    self.out.store_row::<L>(sites[i].place().0, sites[i].place().1, values[i]);
+                }
+                offset += L::WIDTH;
+            }
+            row += 2 * step;
+        }
+    }
+
     #[inline(always)]
     pub(super) fn run<L: Lanes>(
         &self,
@@ -100,8 +126,50 @@ impl<'a, Out: Value> Walk<'a, Out> {
 /// ```
 ///
 /// The names are variables that hold grids, which in the formula are lane values, and after the
-/// `;` values that are passed through.
+/// `;` values that are passed through. A formula with no `site` gets two rows at a time, and `L`
+/// is then twice as wide.
 macro_rules! walk {
+    (@drive $isa:expr, $models:expr, $out:ident, ($($in:ident),*), ($($option:ident),*)) => {{
+        let inputs_transpose = true $(&& $in.transposed().is_ok())*;
+        let walk = super::walk::Walk::new($isa, $models, $out, inputs_transpose)?;
+        $(let $in = walk.reader($in)?;)*
+        walk.passes(|pass| $crate::simd::dispatch!($isa, L => run::<L>(&walk, pass, $(&$in,)* $($option),*)));
+        Ok(())
+    }};
+    (
+        $isa:expr, $models:expr, ($out:ident: $Out:ty) =
+        ($($in:ident: $In:ty),* $(; $($option:ident: $Option:ty),+)?), |$joint:ident| $formula:expr
+    ) => {{
+        #[inline(always)]
+        fn formula<L: $crate::simd::Lanes>(
+            $joint: impl $crate::kernel::model::joint::Joint<L>,
+            $($in: <$In as $crate::layout::Components>::Lanes<L>,)*
+            $($($option: $Option),+)?
+        ) -> <$Out as $crate::layout::Components>::Lanes<L> {
+            $formula
+        }
+
+        #[inline(always)]
+        fn run<L: $crate::simd::Lanes>(
+            walk: &super::walk::Walk<'_, $Out>,
+            pass: super::walk::Pass<'_>,
+            $($in: &$crate::layout::Reader<'_, $In>,)*
+            $($($option: $Option),+)?
+        ) {
+            walk.run_pairs::<L>(
+                pass,
+                #[inline(always)]
+                |joint, [a, b]| {
+                    let (a, b) = (a.place(), b.place());
+                    $(let $in = [$in.load_row::<L>(a.0, a.1), $in.load_row::<L>(b.0, b.1)];)*
+                    $(let $in = <$In as $crate::layout::Components>::paired::<L>($in);)*
+                    formula::<$crate::simd::Twice<L>>(joint, $($in,)* $($($option),+)?)
+                },
+            );
+        }
+
+        walk!(@drive $isa, $models, $out, ($($in),*), ($($($option),+)?))
+    }};
     (
         $isa:expr, $models:expr, ($out:ident: $Out:ty) =
         ($($in:ident: $In:ty),* $(; $($option:ident: $Option:ty),+)?),
@@ -124,13 +192,7 @@ macro_rules! walk {
             );
         }
 
-        let inputs_transpose = true $(&& $in.transposed().is_ok())*;
-        let walk = super::walk::Walk::new($isa, $models, $out, inputs_transpose)?;
-        $(let $in = walk.reader($in)?;)*
-        walk.passes(|pass| {
-            $crate::simd::dispatch!($isa, L => run::<L>(&walk, pass, $(&$in,)* $($($option),+)?))
-        });
-        Ok(())
+        walk!(@drive $isa, $models, $out, ($($in),*), ($($($option),+)?))
     }};
 }
 pub(super) use walk;

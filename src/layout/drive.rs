@@ -1,0 +1,344 @@
+//! Runs the loop of an element-wise operation on the caller's memory where it can, and on tiles
+//! where it cannot, which includes the last, partial group.
+
+use super::raw::{ANY, Form, Raw, read_float};
+use super::stream::Stream;
+use super::tile::{self, Place, Region};
+use super::{Block, Spacing, Value, View, ViewMut, bypass};
+use crate::simd::{BLOCK, Isa};
+use crate::{ErrorKind, Mat4, Result};
+use core::mem::MaybeUninit;
+
+/// The stack that the tiles of one call share: 16 KB.
+const TILE_BLOCKS: usize = 512;
+/// Longer tiles would amortise nothing more, and fill the first-level cache.
+const MAX_TILE_GROUPS: usize = 16;
+const MAX_OPERANDS: usize = 12;
+const MAX_COMPONENTS: usize = 64;
+
+/// A [`Stream`] without its value type.
+#[derive(Clone, Copy)]
+pub struct Port {
+    pointers: *const *mut u8,
+    offset: usize,
+    step: usize,
+}
+
+impl Port {
+    /// # Safety
+    /// The port was made for an operand of type `T`, and its pointers are still there.
+    #[inline(always)]
+    pub unsafe fn stream<T: Value>(&self) -> Stream<T> {
+        // SAFETY: such a port has a pointer for each component.
+        let pointers = unsafe { self.pointers.cast::<T::Array<*mut u8>>().read() };
+        Stream { pointers, offset: self.offset, step: self.step }
+    }
+}
+
+/// An argument of a call, without its value type.
+#[derive(Clone, Copy)]
+pub struct Operand<'a> {
+    pointers: &'a [*mut u8],
+    spacing: &'a Spacing,
+    neutral: &'static [f32],
+    len: usize,
+    form: Form,
+}
+
+impl<'a> Operand<'a> {
+    #[inline(always)]
+    pub fn output<T: Value>(view: &'a ViewMut<'_, T>) -> Self {
+        Self::new(&view.raw)
+    }
+
+    #[inline(always)]
+    pub fn input<T: Value>(view: &'a View<'_, T>) -> Self {
+        Self::new(&view.raw)
+    }
+
+    #[inline(always)]
+    fn new<T: Value>(raw: &'a Raw<T>) -> Self {
+        Self {
+            pointers: raw.pointers.as_ref(),
+            spacing: &raw.spacing,
+            neutral: T::NEUTRAL,
+            len: raw.len,
+            form: raw.form,
+        }
+    }
+
+    #[inline(always)]
+    fn can_pack(&self) -> bool {
+        matches!(self.pointers.len(), 3 | 4)
+    }
+
+    /// Whether the packed loop, or else the planar one, can use its memory as it is.
+    #[inline(always)]
+    fn suits(&self, packed: bool) -> bool {
+        self.form == if packed && self.can_pack() { Form::Packed } else { Form::Planar }
+    }
+
+    #[inline(always)]
+    fn serves_in_place(&self, region: Region, packed: bool) -> bool {
+        region.count >= BLOCK && self.suits(packed)
+    }
+
+    /// One group stands in for all of a shared input or a discarded output.
+    #[inline(always)]
+    fn repeats(&self, is_output: bool) -> bool {
+        self.form == if is_output { Form::Discarded } else { Form::Shared }
+    }
+
+    #[inline(always)]
+    fn port(&self, first: usize) -> Port {
+        let step = self.spacing.group_step();
+        Port { pointers: self.pointers.as_ptr(), offset: first / BLOCK * step, step }
+    }
+
+    fn place(&self) -> Place<'a> {
+        Place { pointers: self.pointers, spacing: *self.spacing, neutral: self.neutral }
+    }
+}
+
+/// Checks the lengths, then covers every element with calls of `run(ports, groups, packed)`. The
+/// first `outputs` operands are outputs.
+#[inline(always)]
+pub fn drive<const N: usize>(
+    isa: Isa,
+    operands: [Operand<'_>; N],
+    outputs: usize,
+    fuse_packed: bool,
+    run: impl Fn(&[Port], usize, bool),
+) -> Result<()> {
+    const { assert!(N <= MAX_OPERANDS) };
+    let count = operands[0].len;
+    let (mut plain, mut planar, mut packed) = (count != ANY, true, fuse_packed);
+    for operand in &operands {
+        plain &= operand.len == count;
+        planar &= operand.suits(false);
+        packed &= operand.suits(true);
+    }
+    // Short calls feel every instruction, so the commonest case has a path of its own.
+    let mut done = 0;
+    if plain && (planar || packed) && count < bypass::LEAST_BYTES / size_of::<Mat4>() {
+        let mut ports = [NO_PORT; N];
+        for i in 0..N {
+            ports[i] = operands[i].port(0);
+        }
+        run(&ports, count / BLOCK, !planar);
+        done = count - count % BLOCK;
+        if done == count {
+            return Ok(());
+        }
+    }
+    // The copy keeps the operands out of memory on the path above.
+    Call { isa, operands: &{ operands }, outputs, run: &run }.finish(done, fuse_packed)
+}
+
+const NO_PORT: Port = Port { pointers: core::ptr::null(), offset: 0, step: 0 };
+
+/// The general case, compiled once.
+struct Call<'a> {
+    isa: Isa,
+    operands: &'a [Operand<'a>],
+    outputs: usize,
+    run: &'a dyn Fn(&[Port], usize, bool),
+}
+
+/// The memory of all tiles.
+struct Tiles {
+    blocks: MaybeUninit<[Block; TILE_BLOCKS]>,
+    pointers: [MaybeUninit<*mut u8>; MAX_COMPONENTS],
+}
+
+/// An operand's tile, and the start of each component in it.
+#[derive(Clone, Copy)]
+struct Tile {
+    blocks: *mut Block,
+    pointers: *const *mut u8,
+}
+
+impl Call<'_> {
+    /// Covers the elements from `first`, which starts a group.
+    #[inline(never)]
+    fn finish(&self, mut first: usize, fuse_packed: bool) -> Result<()> {
+        let count = self.operands[0].len;
+        let (mut components, mut fits, mut planar, mut packed) =
+            (0, count != ANY, true, fuse_packed);
+        for (i, operand) in self.operands.iter().enumerate() {
+            components += operand.pointers.len();
+            fits &= operand.len == count || operand.len == ANY;
+            let repeats = operand.repeats(i < self.outputs);
+            planar &= repeats || operand.suits(false);
+            packed &= repeats || operand.suits(true);
+        }
+        ErrorKind::LengthMismatch.unless(fits)?;
+        ErrorKind::Internal.unless(components <= MAX_COMPONENTS)?;
+        if count == 0 {
+            return Ok(());
+        }
+        let groups = if components * MAX_TILE_GROUPS <= TILE_BLOCKS {
+            MAX_TILE_GROUPS
+        } else {
+            TILE_BLOCKS / MAX_COMPONENTS
+        };
+        let mut storage = Tiles {
+            blocks: MaybeUninit::uninit(),
+            pointers: [MaybeUninit::uninit(); MAX_COMPONENTS],
+        };
+        let (mut blocks, mut pointers) = (
+            storage.blocks.as_mut_ptr().cast::<Block>(),
+            storage.pointers.as_mut_ptr().cast::<*mut u8>(),
+        );
+        let mut tiles = [Tile { blocks, pointers }; MAX_OPERANDS];
+        for (i, (operand, tile)) in self.operands.iter().zip(&mut tiles).enumerate() {
+            *tile = Tile { blocks, pointers };
+            // SAFETY: `groups` was chosen so that this many components fit. A shared input has an
+            // element, which is read here, before anything is written.
+            unsafe {
+                (0..operand.pointers.len())
+                    .for_each(|c| pointers.add(c).write(blocks.add(c).cast()));
+                if i >= self.outputs && operand.form == Form::Shared {
+                    fill(operand, blocks, packed && operand.can_pack());
+                }
+                (blocks, pointers) = (
+                    blocks.add(operand.pointers.len() * groups),
+                    pointers.add(operand.pointers.len()),
+                );
+            }
+        }
+
+        if (planar || packed) && self.bypasses_cache(!planar) {
+            // SAFETY: the elements exist, no operand needs a tile, and the output suits.
+            first = unsafe { self.around_cache(&tiles, count, !planar) };
+        }
+        while first < count {
+            let whole = (count - first) / BLOCK * BLOCK;
+            let len = match whole {
+                0 => count - first,
+                _ if planar || packed => whole,
+                _ => whole.min(groups * BLOCK),
+            };
+            // SAFETY: the elements exist, and fit the tiles unless no operand needs one.
+            unsafe { self.step(&tiles, Region::run(first, len), packed && !planar && whole > 0) };
+            first += len;
+        }
+        Ok(())
+    }
+
+    /// Whether the only output is huge, in one piece, and not already in the cache as an input.
+    fn bypasses_cache(&self, packed: bool) -> bool {
+        let (out, inputs) = (&self.operands[0], &self.operands[1..]);
+        let (start, group) = (out.pointers[0], out.pointers.len() * size_of::<Block>());
+        let bytes = (out.len / BLOCK).saturating_mul(group);
+        let in_order = (packed && out.can_pack())
+            || (0..)
+                .zip(out.pointers)
+                .all(|(c, &own)| own == start.wrapping_add(c * size_of::<Block>()));
+        let overlaps = |input: &Operand<'_>| {
+            let reach = input.spacing.offset(out.len - 1) + size_of::<f64>();
+            let meets = |own: &*mut u8| {
+                own.addr() < start.addr() + bytes && start.addr() < own.addr() + reach
+            };
+            input.pointers.iter().any(meets)
+        };
+        self.outputs == 1
+            && bytes >= bypass::LEAST_BYTES
+            && out.suits(packed)
+            && in_order
+            && out.spacing.group_step() == group
+            && start.addr().is_multiple_of(bypass::ALIGNMENT)
+            && !inputs.iter().any(overlaps)
+    }
+
+    /// Covers whole runs of groups from element 0 through the output's tile, and gives their end.
+    ///
+    /// # Safety
+    /// As for [`Self::step`], with `count` elements and an output that [bypasses the
+    /// cache](Self::bypasses_cache).
+    unsafe fn around_cache(&self, tiles: &[Tile], count: usize, packed: bool) -> usize {
+        const GROUPS: usize = TILE_BLOCKS / MAX_COMPONENTS;
+        let (out, tile) = (&self.operands[0], tiles[0]);
+        let (group, end) = (out.spacing.group_step(), count - count % (GROUPS * BLOCK));
+        // SAFETY: the caller vouches for the elements, and no input needs a tile.
+        let mut ports = unsafe { self.ports(tiles, Region::run(0, GROUPS * BLOCK), packed) };
+        ports[0] = Port { pointers: tile.pointers, offset: 0, step: group };
+        for first in (0..end).step_by(GROUPS * BLOCK) {
+            (self.run)(&ports, GROUPS, packed);
+            let to = out.pointers[0].wrapping_add(first / BLOCK * group);
+            // SAFETY: the tile now holds these groups just as the output will, and no input
+            // overlaps them.
+            unsafe { bypass::copy(tile.blocks, to, GROUPS * out.pointers.len()) };
+            for port in &mut ports[1..self.operands.len()] {
+                port.offset += GROUPS * port.step;
+            }
+        }
+        bypass::finish();
+        end
+    }
+
+    /// # Safety
+    /// The region is within every operand, and fits the tile of each that has to use one. The
+    /// tiles of shared inputs are filled.
+    #[inline(always)]
+    unsafe fn step(&self, tiles: &[Tile], region: Region, packed: bool) {
+        // SAFETY: the contract is the same.
+        let ports = unsafe { self.ports(tiles, region, packed) };
+        (self.run)(&ports, region.count.div_ceil(BLOCK), packed);
+        for (operand, tile) in self.operands[..self.outputs].iter().zip(tiles) {
+            if !operand.repeats(true) && !operand.serves_in_place(region, packed) {
+                // SAFETY: as above, and `run` has filled the tile.
+                unsafe { tile::scatter(self.isa, &operand.place(), region, tile.blocks) };
+            }
+        }
+    }
+
+    /// Where each operand is for a region, with the inputs' tiles filled.
+    ///
+    /// # Safety
+    /// As for [`Self::step`].
+    #[inline(always)]
+    unsafe fn ports(&self, tiles: &[Tile], region: Region, packed: bool) -> [Port; MAX_OPERANDS] {
+        let mut ports = [NO_PORT; MAX_OPERANDS];
+        for (i, ((operand, tile), port)) in
+            self.operands.iter().zip(tiles).zip(&mut ports).enumerate()
+        {
+            let (is_output, group) =
+                (i < self.outputs, operand.pointers.len() * size_of::<Block>());
+            *port = if operand.repeats(is_output) {
+                let offset = if packed && operand.can_pack() { group } else { 0 };
+                Port { pointers: tile.pointers, offset, step: 0 }
+            } else if operand.serves_in_place(region, packed) {
+                operand.port(region.first)
+            } else {
+                if !is_output {
+                    // SAFETY: the caller vouches for the region and the tile.
+                    unsafe { tile::gather(self.isa, &operand.place(), region, tile.blocks) };
+                }
+                Port { pointers: tile.pointers, offset: 0, step: group }
+            };
+        }
+        ports
+    }
+}
+
+/// Repeats a shared value through the first group of a tile, and if `packed`, back to back
+/// through the second.
+///
+/// # Safety
+/// The operand has an element, and the tile has two groups.
+#[inline(always)]
+unsafe fn fill(operand: &Operand<'_>, tile: *mut Block, packed: bool) {
+    let components = operand.pointers.len();
+    for (c, &pointer) in operand.pointers.iter().enumerate() {
+        // SAFETY: the caller vouches for both.
+        unsafe {
+            let value = read_float(pointer, operand.spacing.double) as f32;
+            tile.add(c).write(Block([value; BLOCK]));
+            if packed {
+                let rows = tile.add(components).cast::<f32>();
+                (0..BLOCK).for_each(|row| rows.add(row * components + c).write(value));
+            }
+        }
+    }
+}
