@@ -22,7 +22,8 @@
  * A grid is rows of such views, outer_stride bytes apart: poses or characters by joints.
  *
  * Structs that start with size may grow. Fill options with their qk_*_options_init, or pass NULL
- * for the defaults. Set size in an info struct, or pass NULL.
+ * for the defaults. Set size in an info struct, or pass NULL. A library that is older than the
+ * header refuses options in which a field that it does not know is set.
  *
  * Bad input. Null or misaligned pointers, unknown enumeration values, overflowing sizes and
  * outputs that overlap themselves are errors, found before anything is written. An element-wise
@@ -51,11 +52,6 @@
 #define QK_EIGENPOSTURES_MAX_JOINTS 256
 
 /**
- * As a subtree: the whole skeleton.
- */
-#define QK_ALL_JOINTS -1
-
-/**
  * The most limbs in one call of qk_animate.
  */
 #define QK_MAX_LIMBS 32
@@ -70,9 +66,9 @@
  */
 #define QK_NO_PARENT -1
 
-#define QK_VERSION_MAJOR 0
+#define QK_VERSION_MAJOR 1
 
-#define QK_VERSION_MINOR 1
+#define QK_VERSION_MINOR 0
 
 #define QK_VERSION_PATCH 0
 
@@ -337,12 +333,12 @@ typedef struct {
 
 /**
  * QK_EULER_*: the axes of three angles, as they are listed and applied. QK_EULER_ZYX with
- * angles (a, b, c) is Rz(a)*Ry(b)*Rx(c) in QK_BODY, and Rx(c)*Ry(b)*Rz(a) in QK_WORLD.
+ * angles (a, b, c) is Rz(a)*Ry(b)*Rx(c) in QK_FRAME_BODY, and Rx(c)*Ry(b)*Rz(a) in QK_FRAME_WORLD.
  */
 typedef uint32_t qk_euler_order;
 
 /**
- * Whose axes a turn is measured in: QK_BODY or QK_WORLD.
+ * Whose axes a turn is measured in: QK_FRAME_BODY or QK_FRAME_WORLD.
  */
 typedef uint32_t qk_frame;
 
@@ -426,7 +422,7 @@ typedef struct {
      */
     qk_quat_grid rotations;
     size_t rotation_count;
-} qk_blend_inputs;
+} qk_blend_space_inputs;
 
 /**
  * Which key, joint or character an error concerns. Set size to sizeof before the call.
@@ -490,7 +486,7 @@ typedef struct {
      * The joints in the chain, or 0, the default, for no stiffness.
      */
     size_t stiffness_count;
-} qk_chain_settings;
+} qk_chain_build_options;
 
 /**
  * Where on its limit a rotation that is outside it goes: QK_PROJECT_*.
@@ -689,7 +685,7 @@ typedef struct {
 typedef uint32_t qk_interpolation;
 
 /**
- * What a track does before its first key and after its last: QK_CLAMP or QK_LOOP.
+ * What a track does before its first key and after its last: QK_ENDS_CLAMP or QK_ENDS_LOOP.
  */
 typedef uint32_t qk_ends;
 
@@ -699,7 +695,7 @@ typedef uint32_t qk_ends;
 typedef uint32_t qk_spline_form;
 
 /**
- * How a cubic runs through vectors: QK_POSITION or QK_SCALE.
+ * How a cubic runs through vectors: QK_SPACE_POSITION or QK_SPACE_SCALE.
  */
 typedef uint32_t qk_vector_space;
 
@@ -713,7 +709,7 @@ typedef struct {
      */
     qk_interpolation interpolation;
     /**
-     * The default is QK_CLAMP.
+     * The default is QK_ENDS_CLAMP.
      */
     qk_ends ends;
     /**
@@ -721,25 +717,29 @@ typedef struct {
      */
     qk_spline_form form;
     /**
-     * For vectors. The default, and what glTF's cubic always uses, is QK_POSITION.
+     * For vectors. The default, and what glTF's cubic always uses, is QK_SPACE_POSITION.
      */
     qk_vector_space space;
     /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+    /**
+     * The velocity on reaching each key, if it differs from that on leaving.
+     */
+    qk_vec3s arriving_velocities;
+    /**
      * The velocity on leaving each key, which Hermite needs, as does glTF's cubic for vectors.
      */
-    qk_vec3s velocities_out;
+    qk_vec3s leaving_velocities;
     /**
-     * The velocity on reaching each key, if it differs.
+     * The in-tangent of each key, if it differs from the out-tangent.
      */
-    qk_vec3s velocities_in;
+    qk_quats arriving_tangents;
     /**
      * The out-tangent of each key, which glTF's cubic needs for rotations.
      */
-    qk_quats tangents_out;
-    /**
-     * The in-tangent of each key, if it differs.
-     */
-    qk_quats tangents_in;
+    qk_quats leaving_tangents;
 } qk_resample_options;
 
 /**
@@ -760,6 +760,14 @@ typedef struct {
     qk_vec3s translations;
     qk_vec3s scales;
 } qk_transforms;
+
+/**
+ * Rows of matrices to write, outer_stride bytes apart.
+ */
+typedef struct {
+    qk_matrices_mut row;
+    size_t outer_stride;
+} qk_matrix_grid_mut;
 
 /**
  * Poses to write. scales may be omitted.
@@ -846,15 +854,16 @@ typedef struct {
 } qk_blend_options;
 
 /**
- * Where the characters are, and which joints are wanted.
+ * Where the characters are, and which joints are wanted. All zero but size is the default.
  */
 typedef struct {
     uint32_t size;
     /**
-     * Writes only this joint and its descendants, with the values that all joints would get. The
-     * default is QK_ALL_JOINTS.
+     * If not 0, only subtree and its descendants are written, with the values that all joints
+     * would get.
      */
-    int32_t subtree;
+    uint32_t has_subtree;
+    size_t subtree;
     /**
      * Optional: a transform per character above its root joints, which makes model space world
      * space. Its translation is added last, and in double if it or the output is.
@@ -915,16 +924,9 @@ typedef struct {
 } qk_animate_options;
 
 /**
- * Rows of matrices to write, outer_stride bytes apart.
- */
-typedef struct {
-    qk_matrices_mut row;
-    size_t outer_stride;
-} qk_matrix_grid_mut;
-
-/**
  * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
- * only the stages that the others need are run. Zero it, and set size to sizeof.
+ * only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
+ * of each output of matrices.
  */
 typedef struct {
     uint32_t size;
@@ -1014,7 +1016,7 @@ typedef uint32_t qk_root_motion_kind;
 typedef struct {
     uint32_t size;
     /**
-     * The default is QK_CLAMP. The last key of a loop is the first of the next lap, so apart from
+     * The default is QK_ENDS_CLAMP. The last key of a loop is the first of the next lap, so apart from
      * the root's travel it should repeat the first.
      */
     qk_ends ends;
@@ -1038,13 +1040,13 @@ typedef struct {
      * From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
      * components per second. Omitted scales have tangents of 0.
      */
-    qk_poses in_tangents;
+    qk_poses arriving_tangents;
     /**
      * Likewise those that leave it.
      */
-    qk_poses out_tangents;
+    qk_poses leaving_tangents;
     /**
-     * From tracks: the length in seconds. Negative, the default, means the time of the last key.
+     * From tracks: the length in seconds. 0, the default, means the time of the last key.
      */
     double duration;
 } qk_clip_options;
@@ -1123,12 +1125,12 @@ typedef struct {
 /**
  * The rotating object's own axes. Intrinsic Euler angles.
  */
-#define QK_BODY 0
+#define QK_FRAME_BODY 0
 
 /**
  * The fixed axes of its parent. Extrinsic Euler angles.
  */
-#define QK_WORLD 1
+#define QK_FRAME_WORLD 1
 
 #define QK_EULER_XYZ 0
 
@@ -1251,12 +1253,12 @@ typedef struct {
 /**
  * As they are.
  */
-#define QK_POSITION 0
+#define QK_SPACE_POSITION 0
 
 /**
  * Through the logarithm of each axis, which must be positive. Velocities are its rates.
  */
-#define QK_SCALE 1
+#define QK_SPACE_SCALE 1
 
 /**
  * Each key holds until the next.
@@ -1291,12 +1293,12 @@ typedef struct {
 /**
  * It rests at the nearer end.
  */
-#define QK_CLAMP 0
+#define QK_ENDS_CLAMP 0
 
 /**
  * It repeats. The last key is the first key of the next lap, so it should equal the first.
  */
-#define QK_LOOP 1
+#define QK_ENDS_LOOP 1
 
 /**
  * A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and fade
@@ -1364,12 +1366,12 @@ typedef struct {
 #define QK_LAYER_OVERRIDE 1
 
 /**
- * Adds a difference from qk_make_additive with QK_BODY, scaled by any weight: pose * difference.
+ * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight: pose * difference.
  */
 #define QK_LAYER_ADDITIVE_BODY 2
 
 /**
- * The same with QK_WORLD, which here is the parent's frame: difference * pose.
+ * The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose.
  */
 #define QK_LAYER_ADDITIVE_WORLD 3
 
@@ -2019,7 +2021,7 @@ qk_status qk_blend_space_fit_options_init(qk_blend_space_fit_options *options, u
 qk_status qk_blend_space_fit(size_t example_count,
                              size_t joint_count,
                              qk_blend_space **out,
-                             qk_blend_inputs inputs,
+                             qk_blend_space_inputs inputs,
                              qk_quat_grid poses,
                              const qk_blend_space_fit_options *options,
                              qk_error_info *error);
@@ -2089,7 +2091,7 @@ qk_status qk_blend_space_poses(qk_backend backend,
                                qk_quat_grid_mut out,
                                qk_floats_mut residual,
                                const qk_blend_space *space,
-                               qk_blend_inputs queries,
+                               qk_blend_space_inputs queries,
                                const qk_blend_space_options *options);
 
 /**
@@ -2101,13 +2103,13 @@ qk_status qk_blend_space_weights(qk_backend backend,
                                  size_t example_count,
                                  qk_float_grid_mut out,
                                  const qk_blend_space *space,
-                                 qk_blend_inputs queries,
+                                 qk_blend_space_inputs queries,
                                  const qk_blend_space_options *options);
 
 /**
  * Sets the defaults; size is sizeof *settings.
  */
-qk_status qk_chain_settings_init(qk_chain_settings *settings, uint32_t size);
+qk_status qk_chain_build_options_init(qk_chain_build_options *settings, uint32_t size);
 
 /**
  * Builds the chain from base down to tip, both included. settings may be NULL. error, which may be
@@ -2117,7 +2119,7 @@ qk_status qk_chain_create(qk_chain **out,
                           const qk_skeleton *skeleton,
                           size_t base,
                           size_t tip,
-                          const qk_chain_settings *settings,
+                          const qk_chain_build_options *settings,
                           qk_error_info *error);
 
 /**
@@ -2386,7 +2388,7 @@ qk_status qk_random_rotations(qk_backend backend,
  * Poses whose joints are drawn from their models, within their limits: those numbered from first
  * in the endless sequence of seed. The work is bounded for every model.
  */
-qk_status qk_sample_poses(qk_backend backend,
+qk_status qk_random_poses(qk_backend backend,
                           size_t pose_count,
                           size_t joint_count,
                           qk_quat_grid_mut out,
@@ -2396,7 +2398,7 @@ qk_status qk_sample_poses(qk_backend backend,
 
 /**
  * One endless, smooth random motion, with a pose for each of times. It is at the pose start at
- * times 0, 3, 6 and so on, and at each other whole time t is at pose t of qk_sample_poses. Between
+ * times 0, 3, 6 and so on, and at each other whole time t is at pose t of qk_random_poses. Between
  * them it can swing a little past a limit.
  */
 qk_status qk_random_motion(qk_backend backend,
@@ -2515,6 +2517,7 @@ qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
  * Pass times as doubles to keep clock timestamps exact. One key is enough, and keys may be
  * unevenly spaced. A key time that is not finite, or not later than the one before, is an error
  * whose index is the key's; error may be NULL. A time in times that is not finite gives NaN.
+ * A result takes the sign of the key before it; qk_unroll the keys for continuous components.
  * It does not work in place: the outputs must not share memory with the keys.
  */
 qk_status qk_resample(qk_backend backend,
@@ -2548,17 +2551,31 @@ qk_status qk_resample_vectors(qk_backend backend,
  * Scales multiply axis by axis, which is exact if that of a is uniform. If the translations of a
  * or out are doubles, the sum is taken in double. The rotation is not renormalised.
  */
-qk_status qk_compose(qk_backend backend,
-                     size_t count,
-                     qk_transforms_mut out,
-                     qk_transforms a,
-                     qk_transforms b);
+qk_status qk_compose_transforms(qk_backend backend,
+                                size_t count,
+                                qk_transforms_mut out,
+                                qk_transforms a,
+                                qk_transforms b);
 
 /**
- * The b for which qk_compose(a, b) is the identity. If the scale is uniform it is the inverse in
+ * The b for which qk_compose_transforms(a, b) is the identity. If the scale is uniform it is the inverse in
  * every sense. A scale of 0 stays 0.
  */
-qk_status qk_invert(qk_backend backend, size_t count, qk_transforms_mut out, qk_transforms a);
+qk_status qk_invert_transforms(qk_backend backend,
+                               size_t count,
+                               qk_transforms_mut out,
+                               qk_transforms a);
+
+/**
+ * The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
+ * give a qk_skin its matrices this way. shape is QK_MAT3X4 or QK_MAT4. Doubles are narrowed.
+ */
+qk_status qk_transforms_to_matrices(qk_backend backend,
+                                    size_t pose_count,
+                                    size_t joint_count,
+                                    qk_matrix_grid_mut out,
+                                    qk_matrix_shape shape,
+                                    qk_poses poses);
 
 /**
  * The poses that an additive layer of the same frame adds to reference to give poses.
@@ -2619,13 +2636,13 @@ qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
  * Rotations are normalised, and their signs do not matter, except to glTF cubic. error, which may
  * be NULL, names a joint that has a key that is not finite.
  */
-qk_status qk_clip_create(size_t frame_count,
-                         size_t joint_count,
-                         qk_clip **out,
-                         qk_poses frames,
-                         double frames_per_second,
-                         const qk_clip_options *options,
-                         qk_error_info *error);
+qk_status qk_clip_create_from_frames(size_t frame_count,
+                                     size_t joint_count,
+                                     qk_clip **out,
+                                     qk_poses frames,
+                                     double frames_per_second,
+                                     const qk_clip_options *options,
+                                     qk_error_info *error);
 
 /**
  * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose.
@@ -2757,7 +2774,7 @@ qk_status qk_sample(qk_backend backend,
                     qk_error_info *error);
 
 /**
- * How each character moves from its time in from to its time in to, in its own frame: qk_compose
+ * How each character moves from its time in from to its time in to, in its own frame: qk_compose_transforms
  * its root transform with this. Times may run backwards, and over any number of loop points. A
  * clip with QK_ROOT_MOTION_NONE gives the identity. error is as for qk_sample.
  */
@@ -3004,13 +3021,13 @@ const char *qk_status_message(qk_status status);
 uint32_t qk_version(void);
 
 /**
- * The library's version as static text, such as "0.1.0".
+ * The library's version as static text, such as "1.0.0".
  */
 const char *qk_version_string(void);
 
 /**
  * Pass QK_VERSION. QK_OK if the library has everything that this header declares: it is of the
- * same major version, and not older.
+ * same major version, and of this minor version or a later one.
  */
 qk_status qk_check_version(uint32_t header_version);
 
@@ -3047,18 +3064,19 @@ qk_status qk_view_offset(size_t *out_bytes,
 #define QK_NULL_ NULL
 #endif
 
-static inline size_t qk_element_size(uint32_t element) { return element == QK_F64 ? sizeof(double) : sizeof(float); }
+/* Names that end in an underscore are private to this header. */
+static inline size_t qk_element_size_(uint32_t element) { return element == QK_F64 ? sizeof(double) : sizeof(float); }
 
 /** The pointer that many bytes on. Null stays null, so that a call can report it. */
-static inline const void *qk_after(const void *pointer, size_t bytes) { return pointer ? QK_CAST_(const char *, pointer) + bytes : pointer; }
-static inline void *qk_after_mut(void *pointer, size_t bytes) { return pointer ? QK_CAST_(char *, pointer) + bytes : pointer; }
+static inline const void *qk_after_(const void *pointer, size_t bytes) { return pointer ? QK_CAST_(const char *, pointer) + bytes : pointer; }
+static inline void *qk_after_mut_(void *pointer, size_t bytes) { return pointer ? QK_CAST_(char *, pointer) + bytes : pointer; }
 
 /* Views to read. element is QK_F32 or QK_F64, and strides are in bytes. */
 
 /** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
 static inline qk_quats qk_quats_of(const void *first, size_t stride, uint32_t lanes, uint32_t element) {
-    size_t run = lanes * qk_element_size(element);
-    qk_quats view = {first, qk_after(first, run), qk_after(first, 2 * run), qk_after(first, 3 * run), stride, lanes, element};
+    size_t run = lanes * qk_element_size_(element);
+    qk_quats view = {first, qk_after_(first, run), qk_after_(first, 2 * run), qk_after_(first, 3 * run), stride, lanes, element};
     return view;
 }
 /** The same memory, taken to hold the real part first. */
@@ -3076,8 +3094,8 @@ static inline qk_quats qk_quats_wxyz(const float *wxyz) { return qk_quats_real_f
 static inline qk_quats qk_quats_blocks(const float *first) { return qk_quats_of(first, 32 * sizeof(float), 8, QK_F32); }
 
 static inline qk_vec3s qk_vec3s_of(const void *first, size_t stride, uint32_t lanes, uint32_t element) {
-    size_t run = lanes * qk_element_size(element);
-    qk_vec3s view = {first, qk_after(first, run), qk_after(first, 2 * run), stride, lanes, element};
+    size_t run = lanes * qk_element_size_(element);
+    qk_vec3s view = {first, qk_after_(first, run), qk_after_(first, 2 * run), stride, lanes, element};
     return view;
 }
 static inline qk_vec3s qk_vec3s_arrays(const float *x, const float *y, const float *z) {
@@ -3124,6 +3142,29 @@ static inline qk_matrix_grid qk_matrix_grid_of(qk_matrices row, size_t outer_str
     return grid;
 }
 
+/** The grid from row first on, for one job. */
+static inline qk_quat_grid qk_quat_grid_from_row(qk_quat_grid grid, size_t first) {
+    grid.row.x = qk_after_(grid.row.x, first * grid.outer_stride);
+    grid.row.y = qk_after_(grid.row.y, first * grid.outer_stride);
+    grid.row.z = qk_after_(grid.row.z, first * grid.outer_stride);
+    grid.row.w = qk_after_(grid.row.w, first * grid.outer_stride);
+    return grid;
+}
+static inline qk_vec3_grid qk_vec3_grid_from_row(qk_vec3_grid grid, size_t first) {
+    grid.row.x = qk_after_(grid.row.x, first * grid.outer_stride);
+    grid.row.y = qk_after_(grid.row.y, first * grid.outer_stride);
+    grid.row.z = qk_after_(grid.row.z, first * grid.outer_stride);
+    return grid;
+}
+static inline qk_float_grid qk_float_grid_from_row(qk_float_grid grid, size_t first) {
+    grid.row.value = qk_after_(grid.row.value, first * grid.outer_stride);
+    return grid;
+}
+static inline qk_matrix_grid qk_matrix_grid_from_row(qk_matrix_grid grid, size_t first) {
+    grid.row.first = qk_after_(grid.row.first, first * grid.outer_stride);
+    return grid;
+}
+
 /** All-zero views, which omit an optional argument. */
 static inline qk_quats qk_quats_none(void) { return qk_quats_of(QK_NULL_, 0, 0, 0); }
 static inline qk_vec3s qk_vec3s_none(void) { return qk_vec3s_of(QK_NULL_, 0, 0, 0); }
@@ -3134,30 +3175,30 @@ static inline qk_float_grid qk_float_grid_none(void) { return qk_float_grid_of(q
 static inline qk_status qk_quats_start_at(qk_quats *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->x = qk_after(view->x, bytes);
-    view->y = qk_after(view->y, bytes);
-    view->z = qk_after(view->z, bytes);
-    view->w = qk_after(view->w, bytes);
+    view->x = qk_after_(view->x, bytes);
+    view->y = qk_after_(view->y, bytes);
+    view->z = qk_after_(view->z, bytes);
+    view->w = qk_after_(view->w, bytes);
     return status;
 }
 static inline qk_status qk_vec3s_start_at(qk_vec3s *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->x = qk_after(view->x, bytes);
-    view->y = qk_after(view->y, bytes);
-    view->z = qk_after(view->z, bytes);
+    view->x = qk_after_(view->x, bytes);
+    view->y = qk_after_(view->y, bytes);
+    view->z = qk_after_(view->z, bytes);
     return status;
 }
 static inline qk_status qk_floats_start_at(qk_floats *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->value = qk_after(view->value, bytes);
+    view->value = qk_after_(view->value, bytes);
     return status;
 }
 static inline qk_status qk_matrices_start_at(qk_matrices *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->first = qk_after(view->first, bytes);
+    view->first = qk_after_(view->first, bytes);
     return status;
 }
 
@@ -3177,25 +3218,28 @@ static inline qk_poses qk_poses_of(qk_transforms row, size_t outer_stride) {
     return poses;
 }
 
-#ifndef QUATKERN_INDEX_HELPERS_
-#define QUATKERN_INDEX_HELPERS_
-/** Unsigned integers of 1, 2, 4 or 8 bytes, stride apart: an array, or a field of your struct. */
-static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t bytes) {
-    qk_indices view = {first, stride, bytes};
-    return view;
+/** Moves transforms to start at element first, for one job. On an error they stay as they were. */
+static inline qk_status qk_transforms_start_at(qk_transforms *view, size_t first) {
+    qk_transforms moved = *view;
+    qk_status status = qk_quats_start_at(&moved.rotations, first);
+    if (!status) status = qk_vec3s_start_at(&moved.translations, first);
+    if (!status && moved.scales.x) status = qk_vec3s_start_at(&moved.scales, first);
+    if (!status) *view = moved;
+    return status;
 }
-static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
-    qk_playback playback = {clips, clip_count, indices, times};
-    return playback;
+/** The poses from row first on, for one job. */
+static inline qk_poses qk_poses_from_row(qk_poses poses, size_t first) {
+    qk_poses rest = {qk_quat_grid_from_row(poses.rotations, first), qk_vec3_grid_from_row(poses.translations, first),
+                     qk_vec3_grid_from_row(poses.scales, first)};
+    return rest;
 }
-#endif
 
 /* Views to write. element is QK_F32 or QK_F64, and strides are in bytes. */
 
 /** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
 static inline qk_quats_mut qk_quats_mut_of(void *first, size_t stride, uint32_t lanes, uint32_t element) {
-    size_t run = lanes * qk_element_size(element);
-    qk_quats_mut view = {first, qk_after_mut(first, run), qk_after_mut(first, 2 * run), qk_after_mut(first, 3 * run), stride, lanes, element};
+    size_t run = lanes * qk_element_size_(element);
+    qk_quats_mut view = {first, qk_after_mut_(first, run), qk_after_mut_(first, 2 * run), qk_after_mut_(first, 3 * run), stride, lanes, element};
     return view;
 }
 /** The same memory, taken to hold the real part first. */
@@ -3213,8 +3257,8 @@ static inline qk_quats_mut qk_quats_mut_wxyz(float *wxyz) { return qk_quats_mut_
 static inline qk_quats_mut qk_quats_mut_blocks(float *first) { return qk_quats_mut_of(first, 32 * sizeof(float), 8, QK_F32); }
 
 static inline qk_vec3s_mut qk_vec3s_mut_of(void *first, size_t stride, uint32_t lanes, uint32_t element) {
-    size_t run = lanes * qk_element_size(element);
-    qk_vec3s_mut view = {first, qk_after_mut(first, run), qk_after_mut(first, 2 * run), stride, lanes, element};
+    size_t run = lanes * qk_element_size_(element);
+    qk_vec3s_mut view = {first, qk_after_mut_(first, run), qk_after_mut_(first, 2 * run), stride, lanes, element};
     return view;
 }
 static inline qk_vec3s_mut qk_vec3s_mut_arrays(float *x, float *y, float *z) {
@@ -3261,6 +3305,29 @@ static inline qk_matrix_grid_mut qk_matrix_grid_mut_of(qk_matrices_mut row, size
     return grid;
 }
 
+/** The grid from row first on, for one job. */
+static inline qk_quat_grid_mut qk_quat_grid_mut_from_row(qk_quat_grid_mut grid, size_t first) {
+    grid.row.x = qk_after_mut_(grid.row.x, first * grid.outer_stride);
+    grid.row.y = qk_after_mut_(grid.row.y, first * grid.outer_stride);
+    grid.row.z = qk_after_mut_(grid.row.z, first * grid.outer_stride);
+    grid.row.w = qk_after_mut_(grid.row.w, first * grid.outer_stride);
+    return grid;
+}
+static inline qk_vec3_grid_mut qk_vec3_grid_mut_from_row(qk_vec3_grid_mut grid, size_t first) {
+    grid.row.x = qk_after_mut_(grid.row.x, first * grid.outer_stride);
+    grid.row.y = qk_after_mut_(grid.row.y, first * grid.outer_stride);
+    grid.row.z = qk_after_mut_(grid.row.z, first * grid.outer_stride);
+    return grid;
+}
+static inline qk_float_grid_mut qk_float_grid_mut_from_row(qk_float_grid_mut grid, size_t first) {
+    grid.row.value = qk_after_mut_(grid.row.value, first * grid.outer_stride);
+    return grid;
+}
+static inline qk_matrix_grid_mut qk_matrix_grid_mut_from_row(qk_matrix_grid_mut grid, size_t first) {
+    grid.row.first = qk_after_mut_(grid.row.first, first * grid.outer_stride);
+    return grid;
+}
+
 /** All-zero views, which omit an optional argument. */
 static inline qk_quats_mut qk_quats_mut_none(void) { return qk_quats_mut_of(QK_NULL_, 0, 0, 0); }
 static inline qk_vec3s_mut qk_vec3s_mut_none(void) { return qk_vec3s_mut_of(QK_NULL_, 0, 0, 0); }
@@ -3271,30 +3338,30 @@ static inline qk_float_grid_mut qk_float_grid_mut_none(void) { return qk_float_g
 static inline qk_status qk_quats_mut_start_at(qk_quats_mut *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->x = qk_after_mut(view->x, bytes);
-    view->y = qk_after_mut(view->y, bytes);
-    view->z = qk_after_mut(view->z, bytes);
-    view->w = qk_after_mut(view->w, bytes);
+    view->x = qk_after_mut_(view->x, bytes);
+    view->y = qk_after_mut_(view->y, bytes);
+    view->z = qk_after_mut_(view->z, bytes);
+    view->w = qk_after_mut_(view->w, bytes);
     return status;
 }
 static inline qk_status qk_vec3s_mut_start_at(qk_vec3s_mut *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->x = qk_after_mut(view->x, bytes);
-    view->y = qk_after_mut(view->y, bytes);
-    view->z = qk_after_mut(view->z, bytes);
+    view->x = qk_after_mut_(view->x, bytes);
+    view->y = qk_after_mut_(view->y, bytes);
+    view->z = qk_after_mut_(view->z, bytes);
     return status;
 }
 static inline qk_status qk_floats_mut_start_at(qk_floats_mut *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->value = qk_after_mut(view->value, bytes);
+    view->value = qk_after_mut_(view->value, bytes);
     return status;
 }
 static inline qk_status qk_matrices_mut_start_at(qk_matrices_mut *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
-    view->first = qk_after_mut(view->first, bytes);
+    view->first = qk_after_mut_(view->first, bytes);
     return status;
 }
 
@@ -3314,18 +3381,21 @@ static inline qk_poses_mut qk_poses_mut_of(qk_transforms_mut row, size_t outer_s
     return poses;
 }
 
-#ifndef QUATKERN_INDEX_HELPERS_
-#define QUATKERN_INDEX_HELPERS_
-/** Unsigned integers of 1, 2, 4 or 8 bytes, stride apart: an array, or a field of your struct. */
-static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t bytes) {
-    qk_indices view = {first, stride, bytes};
-    return view;
+/** Moves transforms to start at element first, for one job. On an error they stay as they were. */
+static inline qk_status qk_transforms_mut_start_at(qk_transforms_mut *view, size_t first) {
+    qk_transforms_mut moved = *view;
+    qk_status status = qk_quats_mut_start_at(&moved.rotations, first);
+    if (!status) status = qk_vec3s_mut_start_at(&moved.translations, first);
+    if (!status && moved.scales.x) status = qk_vec3s_mut_start_at(&moved.scales, first);
+    if (!status) *view = moved;
+    return status;
 }
-static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
-    qk_playback playback = {clips, clip_count, indices, times};
-    return playback;
+/** The poses from row first on, for one job. */
+static inline qk_poses_mut qk_poses_mut_from_row(qk_poses_mut poses, size_t first) {
+    qk_poses_mut rest = {qk_quat_grid_mut_from_row(poses.rotations, first), qk_vec3_grid_mut_from_row(poses.translations, first),
+                     qk_vec3_grid_mut_from_row(poses.scales, first)};
+    return rest;
 }
-#endif
 
 /** One value for all elements. It must outlive the call. */
 static inline qk_quats qk_quats_one(const float *xyzw) { return qk_quats_field(xyzw, 0); }
@@ -3348,6 +3418,35 @@ static inline qk_floats qk_floats_const(qk_floats_mut f) { return qk_floats_of(f
 static inline qk_matrices qk_matrices_const(qk_matrices_mut m) {
     qk_matrices view = {m.first, m.row_stride, m.column_stride, m.stride, m.lanes, m.element};
     return view;
+}
+static inline qk_transforms qk_transforms_const(qk_transforms_mut t) {
+    qk_transforms view = {qk_quats_const(t.rotations), qk_vec3s_const(t.translations), qk_vec3s_const(t.scales)};
+    return view;
+}
+static inline qk_poses qk_poses_const(qk_poses_mut p) {
+    qk_poses poses = {{qk_quats_const(p.rotations.row), p.rotations.outer_stride},
+                      {qk_vec3s_const(p.translations.row), p.translations.outer_stride},
+                      {qk_vec3s_const(p.scales.row), p.scales.outer_stride}};
+    return poses;
+}
+
+/** Unsigned integers of 1, 2, 4 or 8 bytes, stride apart: an array, or a field of your struct. */
+static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t bytes) {
+    qk_indices view = {first, stride, bytes};
+    return view;
+}
+static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
+    qk_playback playback = {clips, clip_count, indices, times};
+    return playback;
+}
+/** Moves indices, or a playback, to start at character first, for one job. */
+static inline qk_status qk_indices_start_at(qk_indices *view, size_t first) {
+    view->value = qk_after_(view->value, first * view->stride);
+    return QK_OK;
+}
+static inline qk_status qk_playback_start_at(qk_playback *playback, size_t first) {
+    qk_status status = qk_floats_start_at(&playback->times, first);
+    return status ? status : qk_indices_start_at(&playback->indices, first);
 }
 
 #undef QK_CAST_

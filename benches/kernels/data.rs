@@ -2,7 +2,7 @@
 
 use crate::support::random::Random;
 use glam::DQuat;
-use quatkern::{Floats, FloatsMut, Input, Mat3, Mat4, Output, Quat, Soa, Vec3, View, ViewMut};
+use quatkern::{FloatsMut, Mat3, Mat4, Output, Quat, Soa, Vec3, View, ViewMut};
 
 /// Longer inputs repeat, since drawing millions takes longer than timing them.
 const DISTINCT: usize = 4096;
@@ -68,81 +68,75 @@ pub enum Layout {
     Packed,
 }
 
-/// Values in one of the layouts.
-pub enum Stored<T: quatkern::Value> {
-    Blocks(Soa<T>),
-    /// One array after another, a cache line apart so that they do not share sets.
-    Arrays(Soa<f32>, usize),
-    Packed(Vec<T>),
+/// Values in one of the layouts. The view is made once, as the peers' slices are.
+pub struct Stored<T: quatkern::Value> {
+    view: ViewMut<'static, T>,
+    _memory: (Soa<T>, Soa<f32>, Vec<T>),
 }
 
+/// Separate arrays are a cache line apart, so that they do not share sets.
 const ARRAY_GAP: usize = 16;
 
 impl<T: Joined> Stored<T> {
     pub fn new(layout: Layout, values: Vec<T>) -> Self {
-        match layout {
-            Layout::Blocks => Self::Blocks(values.into_iter().collect()),
-            Layout::Packed => Self::Packed(values),
+        let (len, mut memory) = (values.len(), <(Soa<T>, Soa<f32>, Vec<T>)>::default());
+        let view = match layout {
+            Layout::Blocks => {
+                memory.0 = Soa::new(len).unwrap();
+                memory.0.view_mut()
+            }
             Layout::Arrays => {
-                let floats = size_of::<T>() / 4 * (values.len() + ARRAY_GAP);
-                let mut arrays = Self::Arrays(Soa::new(floats).unwrap(), values.len());
-                quatkern::Kernels::fastest().copy(arrays.output(), &values).unwrap();
-                arrays
+                memory.1 = Soa::new(size_of::<T>() / 4 * (len + ARRAY_GAP)).unwrap();
+                let all = memory.1.view_mut();
+                T::join(|c| all.slice(c * (len + ARRAY_GAP), len).unwrap())
             }
-        }
+            Layout::Packed => {
+                memory.2 = vec![T::default(); len];
+                memory.2.view_mut()
+            }
+        };
+        quatkern::Kernels::fastest().copy(view, &values).unwrap();
+        // SAFETY: the heap memory stays put and is used through the view alone, which is lent out
+        // only for as long as `self` is borrowed.
+        let view = unsafe { std::mem::transmute::<ViewMut<'_, T>, ViewMut<'static, T>>(view) };
+        Self { view, _memory: memory }
     }
 
+    #[inline]
     pub fn input(&self) -> View<'_, T> {
-        match self {
-            Self::Blocks(blocks) => blocks.view(),
-            Self::Packed(values) => values.view(),
-            Self::Arrays(floats, len) => {
-                T::join(|c| floats.view().slice(c * (len + ARRAY_GAP), *len).unwrap())
-            }
-        }
+        self.view.into()
     }
 
+    #[inline]
     pub fn output(&mut self) -> ViewMut<'_, T> {
-        match self {
-            Self::Blocks(blocks) => blocks.view_mut(),
-            Self::Packed(values) => values.view_mut(),
-            Self::Arrays(floats, len) => {
-                let all = floats.view_mut();
-                T::join_mut(|c| all.slice(c * (*len + ARRAY_GAP), *len).unwrap())
-            }
-        }
+        self.view
     }
 }
 
 /// Values that can be viewed in separate arrays.
 pub trait Joined: quatkern::Value {
-    fn join<'a>(_component: impl Fn(usize) -> Floats<'a>) -> View<'a, Self> {
-        unreachable!("matrices are not benchmarked in separate arrays")
-    }
-
-    fn join_mut<'a>(_component: impl Fn(usize) -> FloatsMut<'a>) -> ViewMut<'a, Self> {
-        unreachable!("matrices are not benchmarked in separate arrays")
+    fn join<'a>(_component: impl Fn(usize) -> FloatsMut<'a>) -> ViewMut<'a, Self> {
+        unreachable!("only quaternions, vectors and numbers are timed in separate arrays")
     }
 }
 
-macro_rules! joined {
-    ($($value:ty: |$component:ident| $view:expr, $view_mut:expr;)*) => {$(
-        impl Joined for $value {
-            fn join<'a>($component: impl Fn(usize) -> Floats<'a>) -> View<'a, Self> {
-                $view
-            }
-
-            fn join_mut<'a>($component: impl Fn(usize) -> FloatsMut<'a>) -> ViewMut<'a, Self> {
-                $view_mut
-            }
-        }
-    )*};
+impl Joined for f32 {
+    fn join<'a>(component: impl Fn(usize) -> FloatsMut<'a>) -> ViewMut<'a, Self> {
+        component(0)
+    }
 }
 
-joined! {
-    f32: |c| c(0), c(0);
-    Vec3: |c| View::<Vec3>::from_components([0, 1, 2].map(c)).unwrap(), ViewMut::<Vec3>::from_components([0, 1, 2].map(c)).unwrap();
-    Quat: |c| View::<Quat>::from_components([0, 1, 2, 3].map(c)).unwrap(), ViewMut::<Quat>::from_components([0, 1, 2, 3].map(c)).unwrap();
+impl Joined for Vec3 {
+    fn join<'a>(component: impl Fn(usize) -> FloatsMut<'a>) -> ViewMut<'a, Self> {
+        ViewMut::<Self>::from_components([0, 1, 2].map(component)).unwrap()
+    }
 }
+
+impl Joined for Quat {
+    fn join<'a>(component: impl Fn(usize) -> FloatsMut<'a>) -> ViewMut<'a, Self> {
+        ViewMut::<Self>::from_components([0, 1, 2, 3].map(component)).unwrap()
+    }
+}
+
 impl Joined for Mat3 {}
 impl Joined for Mat4 {}

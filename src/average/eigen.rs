@@ -51,7 +51,7 @@ impl Kernels {
         q: impl Input<Quat>,
         weights: impl Input<f32>,
     ) -> Result<()> {
-        map!(self.isa, (out: Mat4) = (sums: Mat4, q: Quat, weights: f32) => {
+        map!(self.isa, fuse_packed (out: Mat4) = (sums: Mat4, q: Quat, weights: f32) => {
             Symmetric::from_columns(sums).add_outer_product(q, weights).to_columns()
         })
     }

@@ -9,7 +9,7 @@ impl Kernels {
     /// The 3x3 matrix that rotates column vectors as `q` does. Each entry is within 3e-7, plus 4
     /// times the error in the length of `q`.
     pub fn to_matrix(self, out: impl Output<Mat3>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, (out: Mat3) = (q: Quat) => matrix::to_matrix(q))
+        map!(self.isa, fuse_packed (out: Mat3) = (q: Quat) => matrix::to_matrix(q))
     }
 
     /// The rotation of a 3x3 rotation matrix, with w ≥ 0; within 6e-7 rad, half turns included.

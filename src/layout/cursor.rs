@@ -1,7 +1,7 @@
 //! Safe loads and stores of lanes at any place in a view, for loops that are not element-wise.
 
 use super::raw::{FLOAT, Form, Raw};
-use super::stream::{Sink, Stream};
+use super::stream::{PACKED, PLANAR, Sink, Stream};
 use super::tile::{self, Place, Region};
 use super::{Block, Grid, GridMut, Value, View, ViewMut};
 use crate::simd::{BLOCK, Isa, Lanes, cold_path};
@@ -121,7 +121,7 @@ impl<'a, T: Value> Reader<'a, T> {
     pub fn load_row<L: Lanes>(&self, row: usize, first: usize) -> T::Lanes<L> {
         if let Some(stream) = whole_lanes::<T, L>(&self.grid, row, first, Form::Planar) {
             // SAFETY: the lanes exist, are within one group, and a grid is readable.
-            return unsafe { stream.load::<L, false>(0) };
+            return unsafe { stream.load::<L, PLANAR>(0) };
         }
         if let Some(value) = self.shared {
             return value.broadcast::<L>();
@@ -130,7 +130,7 @@ impl<'a, T: Value> Reader<'a, T> {
             && let Some(stream) = whole_lanes::<T, L>(&self.grid, row, first, Form::Packed)
         {
             // SAFETY: as above.
-            return unsafe { stream.load::<L, true>(0) };
+            return unsafe { stream.load::<L, PACKED>(0) };
         }
         cold_path();
         Block::load::<T, L>(self.staged(row, first, L::WIDTH).as_ref(), 0)
@@ -178,13 +178,13 @@ impl<'a, T: Value> Writer<'a, T> {
         let grid = &self.grid.0;
         if let Some(stream) = whole_lanes::<T, L>(grid, row, first, Form::Planar) {
             // SAFETY: the lanes exist, are within one group, and a mutable grid is writable.
-            return unsafe { Sink::<L>::store::<false>(&stream, 0, value) };
+            return unsafe { Sink::<L>::store::<PLANAR>(&stream, 0, value) };
         }
         if matches!(T::COUNT, 3 | 4)
             && let Some(stream) = whole_lanes::<T, L>(grid, row, first, Form::Packed)
         {
             // SAFETY: as above.
-            return unsafe { Sink::<L>::store::<true>(&stream, 0, value) };
+            return unsafe { Sink::<L>::store::<PACKED>(&stream, 0, value) };
         }
         if let Some(region) = existing(grid, row, first, L::WIDTH) {
             cold_path();
@@ -193,7 +193,7 @@ impl<'a, T: Value> Writer<'a, T> {
             // SAFETY: the storage is one group, and the region exists and is no longer than the
             // lanes that are stored in it.
             unsafe {
-                Sink::<L>::store::<false>(&Stream::<T>::over(blocks), 0, value);
+                Sink::<L>::store::<PLANAR>(&Stream::<T>::over(blocks), 0, value);
                 transfer_part::<T, true>(self.isa, &grid.first_row, region, blocks);
             }
         }

@@ -112,18 +112,30 @@ pub fn drive<const N: usize>(
 ) -> Result<()> {
     const { assert!(N <= MAX_OPERANDS) };
     let count = operands[0].len;
-    let (mut plain, mut planar, mut packed) = (count != ANY, true, fuse_packed);
-    for operand in &operands {
-        plain &= operand.len == count;
-        planar &= operand.suits(false);
-        packed &= operand.suits(true);
+    // Short calls feel every instruction, so the commonest cases have a path of their own.
+    let is_modest = count < bypass::LEAST_BYTES / size_of::<Mat4>();
+    let (mut plain, mut planar, mut packed) = (is_modest, true, fuse_packed);
+    let mut stand_ins = [false; N];
+    for (i, operand) in operands.iter().enumerate() {
+        // A tail would read a shared number again, after it might have been overwritten.
+        let is_small = operand.pointers.len() <= if i < outputs { 4 } else { 1 };
+        stand_ins[i] =
+            i > 0 && is_small && operand.repeats(i < outputs) && count.is_multiple_of(BLOCK);
+        plain &= operand.len == count || (stand_ins[i] && operand.len == ANY);
+        planar &= stand_ins[i] || operand.suits(false);
+        packed &= stand_ins[i] || operand.suits(true);
     }
-    // Short calls feel every instruction, so the commonest case has a path of its own.
     let mut done = 0;
-    if plain && (planar || packed) && count < bypass::LEAST_BYTES / size_of::<Mat4>() {
-        let mut ports = [NO_PORT; N];
+    if plain && (planar || packed) {
+        let (mut ports, mut groups) =
+            ([NO_PORT; N], [const { MaybeUninit::<StandIn>::uninit() }; N]);
         for i in 0..N {
             ports[i] = operands[i].port(0);
+            if stand_ins[i] {
+                // SAFETY: the operand is as that needs, and the group outlives the port.
+                ports[i] =
+                    unsafe { StandIn::port(groups[i].as_mut_ptr(), &operands[i], i < outputs) };
+            }
         }
         run(&ports, count / BLOCK, !planar);
         done = count - count % BLOCK;
@@ -133,6 +145,32 @@ pub fn drive<const N: usize>(
     }
     // The copy keeps the operands out of memory on the path above.
     Call { isa, operands: &{ operands }, outputs, run: &run }.finish(done, fuse_packed)
+}
+
+/// One group that serves for all of a shared number or of a discarded output.
+struct StandIn {
+    blocks: [Block; 4],
+    pointers: [*mut u8; 4],
+}
+
+impl StandIn {
+    /// # Safety
+    /// `this` is writable. The operand is a shared number, or an output of at most four components.
+    #[inline(always)]
+    unsafe fn port(this: *mut Self, operand: &Operand<'_>, is_output: bool) -> Port {
+        // SAFETY: the caller vouches for `this`, and a shared input has an element.
+        unsafe {
+            let blocks = (&raw mut (*this).blocks).cast::<Block>();
+            let pointers = (&raw mut (*this).pointers).cast::<*mut u8>();
+            for c in 0..operand.pointers.len() {
+                pointers.add(c).write(blocks.add(c).cast());
+            }
+            if !is_output {
+                fill(operand, blocks, false);
+            }
+            Port { pointers, offset: 0, step: 0 }
+        }
+    }
 }
 
 const NO_PORT: Port = Port { pointers: core::ptr::null(), offset: 0, step: 0 };
@@ -326,7 +364,7 @@ impl Call<'_> {
 /// through the second.
 ///
 /// # Safety
-/// The operand has an element, and the tile has two groups.
+/// The operand has an element, and the tile has those groups.
 #[inline(always)]
 unsafe fn fill(operand: &Operand<'_>, tile: *mut Block, packed: bool) {
     let components = operand.pointers.len();

@@ -3,7 +3,7 @@
 //! [`map!`] compiles a formula into a loop over whole groups of eight. [`drive`] runs that loop.
 
 pub use super::drive::{Operand, Port, drive};
-pub use super::stream::{Shape, Sink};
+pub use super::stream::{PACKED, PLANAR, Packing, Sink, WOVEN, weaves};
 
 /// Runs a formula over every element:
 ///
@@ -15,22 +15,22 @@ pub use super::stream::{Shape, Sink};
 /// the formula the inputs are lane values and `L` is their type. Variables after the `;` are
 /// `Copy` and passed through. The first output gives the length.
 ///
-/// With `fuse_packed` before the outputs, more loops are compiled: one that transposes packed
-/// vectors and quaternions in registers, and one for each [`Shape`]. That pays where the formula is
-/// cheap and common.
+/// With `fuse_packed` before the outputs, two more loops are compiled: one that transposes
+/// packed vectors and quaternions in registers, and one for blocks of 8, which need fewer address
+/// registers. That pays where the formula is cheap and common.
 macro_rules! map {
     ($isa:expr, fuse_packed $($rest:tt)*) => { $crate::layout::map!(@fuse true, $isa, $($rest)*) };
     (
         @fuse $fuse:literal, $isa:expr, ($($out:ident: $Out:ty),+) =
         ($($in:ident: $In:ty),+ $(; $($option:ident: $Option:ty),+)?) => $formula:expr
     ) => {{
-        use $crate::layout::map::{Operand, Port, Shape, Sink, drive};
+        use $crate::layout::map::{Operand, PACKED, PLANAR, Packing, Port, Sink, WOVEN, drive, weaves};
 
         /// # Safety
         /// There is a port for each operand, in order, with `groups` groups in the stated form.
         #[inline(always)]
         #[allow(unused_parens, unused_assignments, clippy::too_many_arguments, clippy::double_parens)]
-        unsafe fn run_groups<L: $crate::simd::Lanes, const PACKED: bool>(
+        unsafe fn run_groups<L: $crate::simd::Lanes, const PACKING: Packing>(
             ports: &[Port],
             groups: usize,
             $($($option: $Option),+)?
@@ -40,29 +40,27 @@ macro_rules! map {
             $(let $out = unsafe { ports[next].stream::<$Out>() }; next += 1;)+
             // SAFETY: as above.
             $(let $in = unsafe { ports[next].stream::<$In>() }; next += 1;)+
-            let run = $crate::simd::inlined(#[inline(always)] |shape: Shape| {
-                $(let mut $out = $out.assuming(shape);)+
-                $(let mut $in = $in.assuming(shape);)+
+            let run = $crate::simd::inlined(#[inline(always)] |blocks: bool| {
+                $(let mut $out = if blocks { $out.as_blocks() } else { $out };)+
+                $(let mut $in = if blocks { $in.as_blocks() } else { $in };)+
                 for _ in 0..groups {
                     for part in 0..$crate::simd::BLOCK / L::WIDTH {
                         let lane = part * L::WIDTH;
                         // SAFETY: the lanes are within a group that the caller vouches for.
-                        $(let $in = unsafe { $in.load::<L, PACKED>(lane) };)+
+                        $(let $in = unsafe { $in.load::<L, PACKING>(lane) };)+
                         let values = $formula;
                         // SAFETY: as above.
-                        unsafe { Sink::<L>::store::<PACKED>(&($($out),+), lane, values) };
+                        unsafe { Sink::<L>::store::<PACKING>(&($($out),+), lane, values) };
                     }
                     $($out.advance();)+
                     $($in.advance();)+
                 }
             });
-            let by_shape = $fuse && !PACKED && L::WIDTH == $crate::simd::BLOCK;
-            if by_shape $(&& $out.has(Shape::Blocks))+ $(&& $in.has(Shape::Blocks))+ {
-                run(Shape::Blocks)
-            } else if by_shape $(&& $out.has(Shape::Arrays))+ $(&& $in.has(Shape::Arrays))+ {
-                run(Shape::Arrays)
+            let spares_registers = $fuse && PACKING == PLANAR && L::WIDTH == $crate::simd::BLOCK;
+            if spares_registers $(&& $out.is_blocks())+ $(&& $in.is_blocks())+ {
+                run(true)
             } else {
-                run(Shape::Any)
+                run(false)
             }
         }
 
@@ -74,15 +72,17 @@ macro_rules! map {
             $($in: &$crate::View<'_, $In>,)+
             $($($option: $Option),+)?
         ) -> $crate::Result<()> {
+            const WEAVES: bool = true $(&& weaves::<$Out>())+ $(&& weaves::<$In>())+;
+            const FUSED: Packing = if !$fuse { PLANAR } else if WEAVES { WOVEN } else { PACKED };
             let outputs = [$(stringify!($out)),+].len();
             let operands = [$(Operand::output($out),)+ $(Operand::input($in)),+];
             drive(isa, operands, outputs, $fuse, #[inline(always)] move |ports, groups, packed| {
                 if $fuse && packed {
                     // SAFETY: `drive` passes what `run_groups` needs.
-                    $crate::simd::dispatch!(isa, L => unsafe { run_groups::<L, $fuse>(ports, groups, $($($option),+)?) })
+                    $crate::simd::dispatch!(isa, L => unsafe { run_groups::<L, FUSED>(ports, groups, $($($option),+)?) })
                 } else {
                     // SAFETY: as above.
-                    $crate::simd::dispatch!(isa, L => unsafe { run_groups::<L, false>(ports, groups, $($($option),+)?) })
+                    $crate::simd::dispatch!(isa, L => unsafe { run_groups::<L, PLANAR>(ports, groups, $($($option),+)?) })
                 }
             })
         }

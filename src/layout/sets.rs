@@ -4,7 +4,7 @@
 //! sum shifts the mean of a tight cluster by degrees. Only the innermost loop is inlined.
 
 use super::raw::{ANY, FLOAT, Form};
-use super::stream::Stream;
+use super::stream::{PLANAR, Stream};
 use super::tile::{self, Place, Region};
 use super::{Block, Components, Grid, Value, View, agreed_len};
 use crate::kernel::average::{Set, Sums};
@@ -138,7 +138,7 @@ unsafe fn add_chunk<T: Value, L: Lanes, const K: usize>(
     for _ in 0..steps {
         // SAFETY: this is one of the steps.
         let (member, weight) =
-            unsafe { (members.load::<L, false>(0), weights.load::<L, false>(0)) };
+            unsafe { (members.load::<L, PLANAR>(0), weights.load::<L, PLANAR>(0)) };
         sums = Sums { terms: add(sums.terms, member, weight), weight: sums.weight + weight };
         members.advance();
         weights.advance();
@@ -185,13 +185,21 @@ impl<const K: usize> Spilled<f32, K> {
     /// Adds all lanes to one total, in a fixed order.
     #[inline(never)]
     fn fold_into(&self, totals: &mut Sums<f64, K>) {
-        let across = |p: &[f32; BLOCK]| {
-            f64::from(((p[0] + p[4]) + (p[2] + p[6])) + ((p[1] + p[5]) + (p[3] + p[7])))
-        };
-        for k in 0..K {
-            totals.terms[k] += across(&self.terms[k]);
+        type Quad = crate::simd::portable::X4<false>;
+        let mut folded = [[0.0; 4]; 4];
+        for first in (0..=K).step_by(4) {
+            for (i, halves) in folded.iter_mut().enumerate() {
+                let lanes = self.terms.get(first + i).unwrap_or(&self.weight);
+                (Quad::load(lanes) + Quad::load(&lanes[4..])).store(halves);
+            }
+            // SAFETY: these are its four rows.
+            let [a, b, c, d] = unsafe { Quad::read_woven(folded.as_ptr().cast()) };
+            ((a + c) + (b + d)).store(&mut folded[0]);
+            for k in first..(first + 4).min(K + 1) {
+                *totals.terms.get_mut(k).unwrap_or(&mut totals.weight) +=
+                    f64::from(folded[0][k - first]);
+            }
         }
-        totals.weight += across(&self.weight);
     }
 }
 
@@ -456,8 +464,8 @@ impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for Whole<'_, T> {
                     // SAFETY: this is one of the chunk's elements.
                     let (member, weight) = unsafe {
                         (
-                            members.column(index).load::<f32, false>(0),
-                            weights.column(index).load::<f32, false>(0),
+                            members.column(index).load::<f32, PLANAR>(0),
+                            weights.column(index).load::<f32, PLANAR>(0),
                         )
                     };
                     let member = T::from_first::<f32>(member).broadcast::<L>();

@@ -14,14 +14,15 @@ pub struct Stream<T: Value> {
     pub step: usize,
 }
 
-/// What a loop can know of its planar streams, to spare address registers.
-#[derive(Clone, Copy)]
-pub enum Shape {
-    Any,
-    /// Each component's run follows the one before, so an operand needs one pointer.
-    Blocks,
-    /// Each component is a plain array, so all operands share one offset.
-    Arrays,
+/// How the streams of a loop are read and written.
+pub type Packing = u8;
+pub const PLANAR: Packing = 0;
+pub const PACKED: Packing = 1;
+/// Packed quaternions and planar numbers, in the lane order of [`Lanes::read_woven`].
+pub const WOVEN: Packing = 2;
+
+pub const fn weaves<T: Value>() -> bool {
+    matches!(T::COUNT, 1 | 4)
 }
 
 impl<T: Value> Stream<T> {
@@ -35,34 +36,22 @@ impl<T: Value> Stream<T> {
         Self { pointers, offset: 0, step: T::COUNT * size_of::<Block>() }
     }
 
+    /// Whether each component's run follows the one before, so that one pointer serves for all.
+    /// That is not so for separate arrays that happen to be adjacent.
     #[inline(always)]
-    pub fn has(&self, shape: Shape) -> bool {
-        let (ideal, mut same) = (self.assuming(shape), true);
-        if let Shape::Blocks = shape {
-            // Separate arrays that happen to be adjacent must not be reached through one pointer.
-            same = T::COUNT == 1 || self.step != size_of::<Block>();
-            for c in 1..T::COUNT {
-                same &= self.pointers[c] == ideal.pointers[c];
-            }
+    pub fn is_blocks(&self) -> bool {
+        let (ideal, mut same) =
+            (self.as_blocks(), T::COUNT == 1 || self.step != size_of::<Block>());
+        for c in 1..T::COUNT {
+            same &= self.pointers[c] == ideal.pointers[c];
         }
-        same && self.step == ideal.step
+        same
     }
 
-    /// The same stream, with the compiler told of a shape that it [`has`](Self::has).
+    /// The same stream, with the compiler told that it [is blocks](Self::is_blocks).
     #[inline(always)]
-    pub fn assuming(mut self, shape: Shape) -> Self {
-        match shape {
-            Shape::Any => self,
-            Shape::Blocks => {
-                Self { pointers: Self::over(self.pointers[0].cast()).pointers, ..self }
-            }
-            Shape::Arrays => {
-                for c in 0..T::COUNT {
-                    self.pointers[c] = self.pointers[c].wrapping_add(self.offset);
-                }
-                Self { offset: 0, step: size_of::<Block>(), ..self }
-            }
-        }
+    pub fn as_blocks(&self) -> Self {
+        Self { pointers: Self::over(self.pointers[0].cast()).pointers, ..*self }
     }
 
     #[inline(always)]
@@ -76,25 +65,31 @@ impl<T: Value> Stream<T> {
     }
 
     /// # Safety
-    /// Lanes `lane..lane + L::WIDTH` of the current group are readable, and `PACKED` is right.
+    /// Lanes `lane..lane + L::WIDTH` of the current group are readable, and `PACKING` is right.
     #[inline(always)]
-    pub unsafe fn load<L: Lanes, const PACKED: bool>(&self, lane: usize) -> T::Lanes<L> {
+    pub unsafe fn load<L: Lanes, const PACKING: Packing>(&self, lane: usize) -> T::Lanes<L> {
         let mut value = T::repeat(L::zero());
         // SAFETY: each arm reads those lanes and no more.
         unsafe {
-            if PACKED && T::COUNT == 4 {
-                let columns = L::read_quads(self.address(0, 4 * lane), 4 * FLOAT);
+            if PACKING != PLANAR && T::COUNT == 4 {
+                let rows = self.address(0, 4 * lane);
+                let columns = if PACKING == WOVEN {
+                    L::read_woven(rows)
+                } else {
+                    L::read_quads(rows, 4 * FLOAT)
+                };
                 for c in 0..4 {
                     value[c] = columns[c];
                 }
-            } else if PACKED && T::COUNT == 3 {
+            } else if PACKING != PLANAR && T::COUNT == 3 {
                 let columns = L::read_triples(self.address(0, 3 * lane));
                 for c in 0..3 {
                     value[c] = columns[c];
                 }
             } else {
                 for c in 0..T::COUNT {
-                    value[c] = L::read(self.address(c, lane));
+                    let lanes = L::read(self.address(c, lane));
+                    value[c] = if PACKING == WOVEN { lanes.woven::<false>() } else { lanes };
                 }
             }
         }
@@ -107,25 +102,28 @@ pub trait Sink<L: Lanes> {
     type Values;
 
     /// # Safety
-    /// Lanes `lane..lane + L::WIDTH` of the current group are writable, and `PACKED` is right.
-    unsafe fn store<const PACKED: bool>(&self, lane: usize, values: Self::Values);
+    /// Lanes `lane..lane + L::WIDTH` of the current group are writable, and `PACKING` is right.
+    unsafe fn store<const PACKING: Packing>(&self, lane: usize, values: Self::Values);
 }
 
 impl<L: Lanes, T: Value> Sink<L> for Stream<T> {
     type Values = T::Lanes<L>;
 
     #[inline(always)]
-    unsafe fn store<const PACKED: bool>(&self, lane: usize, values: T::Lanes<L>) {
+    unsafe fn store<const PACKING: Packing>(&self, lane: usize, values: T::Lanes<L>) {
         let v = T::split(values);
         // SAFETY: each arm writes those lanes and no more.
         unsafe {
-            if PACKED && T::COUNT == 4 {
+            if PACKING == WOVEN && T::COUNT == 4 {
+                L::write_woven([v[0], v[1], v[2], v[3]], self.address(0, 4 * lane));
+            } else if PACKING == PACKED && T::COUNT == 4 {
                 L::write_quads([v[0], v[1], v[2], v[3]], self.address(0, 4 * lane), 4 * FLOAT);
-            } else if PACKED && T::COUNT == 3 {
+            } else if PACKING != PLANAR && T::COUNT == 3 {
                 L::write_triples([v[0], v[1], v[2]], self.address(0, 3 * lane));
             } else {
                 for c in 0..T::COUNT {
-                    v[c].write(self.address(c, lane));
+                    let lanes = if PACKING == WOVEN { v[c].woven::<true>() } else { v[c] };
+                    lanes.write(self.address(c, lane));
                 }
             }
         }
@@ -136,11 +134,11 @@ impl<L: Lanes, A: Sink<L>, B: Sink<L>> Sink<L> for (A, B) {
     type Values = (A::Values, B::Values);
 
     #[inline(always)]
-    unsafe fn store<const PACKED: bool>(&self, lane: usize, (a, b): Self::Values) {
+    unsafe fn store<const PACKING: Packing>(&self, lane: usize, (a, b): Self::Values) {
         // SAFETY: the caller vouches for both.
         unsafe {
-            self.0.store::<PACKED>(lane, a);
-            self.1.store::<PACKED>(lane, b);
+            self.0.store::<PACKING>(lane, a);
+            self.1.store::<PACKING>(lane, b);
         }
     }
 }

@@ -73,6 +73,10 @@ impl Span {
         if double || lanes != 1 || !transposable {
             return None;
         }
+        let first = place.pointers[0];
+        if (0..count).all(|c| place.pointers[c] == first.wrapping_add(c * FLOAT)) {
+            return Some(Self { start: first, holds: each!(MAX_COMPONENTS, |c| c as u8) });
+        }
         let start = *place.pointers.iter().min()?;
         let (mut holds, mut filled) = ([0; MAX_COMPONENTS], 0u32);
         for (component, pointer) in place.pointers.iter().enumerate() {
@@ -153,10 +157,11 @@ impl<const OUT: bool> Row<'_, OUT> {
         for window in 0..components.div_ceil(4) {
             let skip = (4 * window).min(components.saturating_sub(4));
             let holds = each!(4, |i| usize::from(span.holds[(skip + i) % MAX_COMPONENTS]));
+            let (mut memory, mut group) = (start.wrapping_add(skip), 0);
+            let firsts = each!(4, |i| self.slot(0, holds[i]));
             for part in 0..count / L::WIDTH {
-                let element = part * L::WIDTH;
-                let memory = start.wrapping_add(skip).wrapping_byte_add(element * stride);
-                let slots = each!(4, |i| self.slot(element, holds[i]));
+                let lane = part * L::WIDTH % BLOCK;
+                let slots = each!(4, |i| firsts[i].wrapping_add(group + lane));
                 // SAFETY: a span's floats all belong to the view, and triples are back to back.
                 unsafe {
                     match (OUT, components == 3) {
@@ -168,6 +173,8 @@ impl<const OUT: bool> Row<'_, OUT> {
                         (false, false) => write_each(L::read_quads(memory, stride), slots),
                     }
                 }
+                memory = memory.wrapping_byte_add(L::WIDTH * stride);
+                group += if lane + L::WIDTH == BLOCK { components * BLOCK } else { 0 };
             }
         }
         count

@@ -198,6 +198,7 @@ impl<'a, T: Value> ViewMut<'a, T> {
 }
 
 /// Joins views of single components, which must agree in everything but their start.
+#[inline]
 fn join<T: Value>(components: &[Raw<f32>]) -> Result<(Foreign<T>, usize)> {
     let Raw { spacing, len, .. } = components[0];
     let mut pointers = T::repeat(core::ptr::null_mut());
@@ -214,6 +215,7 @@ macro_rules! from_components {
         impl<'a> View<'a, $value> {
             #[doc = concat!("From a view of each component, in the order ", $order, ": separate")]
             /// arrays, or separate fields of one struct. They must agree in length and spacing.
+            #[inline]
             pub fn from_components(components: [impl Into<Floats<'a>>; $count]) -> Result<Self> {
                 let (joined, len) = join::<$value>(&components.map(|c| c.into().raw))?;
                 Ok(Self {
@@ -226,6 +228,7 @@ macro_rules! from_components {
         impl<'a> ViewMut<'a, $value> {
             #[doc = concat!("From a view of each component, in the order ", $order, ". They must")]
             /// agree in length and spacing, and not overlap.
+            #[inline]
             pub fn from_components(components: [impl Into<FloatsMut<'a>>; $count]) -> Result<Self> {
                 let (joined, len) = join::<$value>(&components.map(|c| c.into().raw))?;
                 Ok(Self { raw: joined.checked(len, true)?, memory: PhantomData })

@@ -155,6 +155,29 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
         }
     }
 
+    /// Even rows go to the low half and odd rows to the high one, so nothing crosses between them.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn read_woven(from: *const f32) -> [Self; 4] {
+        // SAFETY: these are the 32 floats that the caller vouches for.
+        Self::transpose_halves(unsafe { each!(4, |i| Self::read(from.add(8 * i))) })
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn write_woven(columns: [Self; 4], to: *mut f32) {
+        let rows = Self::transpose_halves(columns);
+        for i in 0..4 {
+            // SAFETY: as in `read_woven`.
+            unsafe { rows[i].write(to.add(8 * i)) };
+        }
+    }
+
+    #[inline(always)]
+    fn woven<const BACK: bool>(self) -> Self {
+        let order: [i32; 8] =
+            if BACK { [0, 4, 1, 5, 2, 6, 3, 7] } else { [0, 2, 4, 6, 1, 3, 5, 7] };
+        Self(proven!(_mm256_permutevar8x32_ps(self.0, bytemuck::cast(order))))
+    }
+
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn read_triples(from: *const f32) -> [Self; 3] {
         // SAFETY: the six quads are exactly the 24 floats that the caller vouches for.

@@ -66,6 +66,32 @@ pub trait Lanes:
     /// Every row is writable and aligned for `f32`.
     unsafe fn write_quads(columns: [Self; 4], to: *mut f32, stride: usize);
 
+    /// [`Self::read_quads`] of adjacent rows, into the lanes in whichever order is quickest.
+    ///
+    /// # Safety
+    /// `from` is readable for `4 * WIDTH` floats.
+    #[inline(always)]
+    unsafe fn read_woven(from: *const f32) -> [Self; 4] {
+        // SAFETY: these are the rows.
+        unsafe { Self::read_quads(from, size_of::<[f32; 4]>()) }
+    }
+
+    /// The inverse of [`Self::read_woven`].
+    ///
+    /// # Safety
+    /// `to` is writable for `4 * WIDTH` floats.
+    #[inline(always)]
+    unsafe fn write_woven(columns: [Self; 4], to: *mut f32) {
+        // SAFETY: these are the rows.
+        unsafe { Self::write_quads(columns, to, size_of::<[f32; 4]>()) }
+    }
+
+    /// The lanes in the order of [`Self::read_woven`], or if `BACK`, out of it.
+    #[inline(always)]
+    fn woven<const BACK: bool>(self) -> Self {
+        self
+    }
+
     /// Transposes `WIDTH` adjacent rows of three floats.
     ///
     /// # Safety
