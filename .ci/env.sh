@@ -31,7 +31,8 @@ build_hashes() {
         -L "$built/deps" -L "$CARGO_TARGET_DIR/$(basename "$built")/deps" -o "$output" "$@"
 }
 
-# `cargo test`, less the doctests and tests/programs.rs, which starts other programs.
+# `cargo test`, less the doctests and tests/programs.rs, which starts other programs. The
+# longest runs are shortened.
 emulated_tests() {
     local test selection=()
     if grep -rq '#\[test\]' src; then selection=(--lib); fi
@@ -39,5 +40,5 @@ emulated_tests() {
         test=${test#tests/} && test=${test%/main.rs} && test=${test%.rs}
         [[ $test == programs ]] || selection+=(--test "$test")
     done
-    QUATKERN_CASES=20 cargo test --locked "${selection[@]}" "$@"
+    QUATKERN_BRIEF=1 QUATKERN_CASES=20 QUATKERN_SAMPLES=2048 cargo test --locked "${selection[@]}" "$@"
 }

@@ -4,9 +4,9 @@
 use super::raw::{ANY, Form, Raw, read_float};
 use super::stream::Stream;
 use super::tile::{self, Place, Region};
-use super::{Block, Spacing, Value, View, ViewMut, bypass};
+use super::{Block, Spacing, Value, View, ViewMut};
 use crate::simd::{BLOCK, Isa};
-use crate::{ErrorKind, Mat4, Result};
+use crate::{ErrorKind, Result};
 use core::mem::MaybeUninit;
 
 /// The stack that the tiles of one call share: 16 KB.
@@ -113,8 +113,7 @@ pub fn drive<const N: usize>(
     const { assert!(N <= MAX_OPERANDS) };
     let count = operands[0].len;
     // Short calls feel every instruction, so the commonest cases have a path of their own.
-    let is_modest = count < bypass::LEAST_BYTES / size_of::<Mat4>();
-    let (mut plain, mut planar, mut packed) = (is_modest, true, fuse_packed);
+    let (mut plain, mut planar, mut packed) = (count != ANY, true, fuse_packed);
     let mut stand_ins = [false; N];
     for (i, operand) in operands.iter().enumerate() {
         // A tail would read a shared number again, after it might have been overwritten.
@@ -246,10 +245,6 @@ impl Call<'_> {
             }
         }
 
-        if (planar || packed) && self.bypasses_cache(!planar) {
-            // SAFETY: the elements exist, no operand needs a tile, and the output suits.
-            first = unsafe { self.around_cache(&tiles, count, !planar) };
-        }
         while first < count {
             let whole = (count - first) / BLOCK * BLOCK;
             let len = match whole {
@@ -262,57 +257,6 @@ impl Call<'_> {
             first += len;
         }
         Ok(())
-    }
-
-    /// Whether the only output is huge, in one piece, and not already in the cache as an input.
-    fn bypasses_cache(&self, packed: bool) -> bool {
-        let (out, inputs) = (&self.operands[0], &self.operands[1..]);
-        let (start, group) = (out.pointers[0], out.pointers.len() * size_of::<Block>());
-        let bytes = (out.len / BLOCK).saturating_mul(group);
-        let in_order = (packed && out.can_pack())
-            || (0..)
-                .zip(out.pointers)
-                .all(|(c, &own)| own == start.wrapping_add(c * size_of::<Block>()));
-        let overlaps = |input: &Operand<'_>| {
-            let reach = input.spacing.offset(out.len - 1) + size_of::<f64>();
-            let meets = |own: &*mut u8| {
-                own.addr() < start.addr() + bytes && start.addr() < own.addr() + reach
-            };
-            input.pointers.iter().any(meets)
-        };
-        self.outputs == 1
-            && bytes >= bypass::LEAST_BYTES
-            && out.suits(packed)
-            && in_order
-            && out.spacing.group_step() == group
-            && start.addr().is_multiple_of(bypass::ALIGNMENT)
-            && !inputs.iter().any(overlaps)
-    }
-
-    /// Covers whole runs of groups from element 0 through the output's tile, and gives their end.
-    ///
-    /// # Safety
-    /// As for [`Self::step`], with `count` elements and an output that [bypasses the
-    /// cache](Self::bypasses_cache).
-    unsafe fn around_cache(&self, tiles: &[Tile], count: usize, packed: bool) -> usize {
-        const GROUPS: usize = TILE_BLOCKS / MAX_COMPONENTS;
-        let (out, tile) = (&self.operands[0], tiles[0]);
-        let (group, end) = (out.spacing.group_step(), count - count % (GROUPS * BLOCK));
-        // SAFETY: the caller vouches for the elements, and no input needs a tile.
-        let mut ports = unsafe { self.ports(tiles, Region::run(0, GROUPS * BLOCK), packed) };
-        ports[0] = Port { pointers: tile.pointers, offset: 0, step: group };
-        for first in (0..end).step_by(GROUPS * BLOCK) {
-            (self.run)(&ports, GROUPS, packed);
-            let to = out.pointers[0].wrapping_add(first / BLOCK * group);
-            // SAFETY: the tile now holds these groups just as the output will, and no input
-            // overlaps them.
-            unsafe { bypass::copy(tile.blocks, to, GROUPS * out.pointers.len()) };
-            for port in &mut ports[1..self.operands.len()] {
-                port.offset += GROUPS * port.step;
-            }
-        }
-        bypass::finish();
-        end
     }
 
     /// # Safety

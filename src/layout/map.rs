@@ -3,7 +3,14 @@
 //! [`map!`] compiles a formula into a loop over whole groups of eight. [`drive`] runs that loop.
 
 pub use super::drive::{Operand, Port, drive};
-pub use super::stream::{PACKED, PLANAR, Packing, Sink, WOVEN, weaves};
+pub use super::stream::{PACKED, PLANAR, Packing, Shape, Sink, WOVEN};
+
+/// With this many components, a loop over separate arrays runs out of address registers.
+pub const CROWDED: usize = 12;
+
+pub const fn components<T: super::Value>() -> usize {
+    T::COUNT
+}
 
 /// Runs a formula over every element:
 ///
@@ -15,16 +22,16 @@ pub use super::stream::{PACKED, PLANAR, Packing, Sink, WOVEN, weaves};
 /// the formula the inputs are lane values and `L` is their type. Variables after the `;` are
 /// `Copy` and passed through. The first output gives the length.
 ///
-/// With `fuse_packed` before the outputs, two more loops are compiled: one that transposes
-/// packed vectors and quaternions in registers, and one for blocks of 8, which need fewer address
-/// registers. That pays where the formula is cheap and common.
+/// With `fuse_packed` before the outputs, more loops are compiled: one that transposes
+/// packed vectors and quaternions in registers, and one for each [`Shape`].
+/// That pays where the formula is cheap and common.
 macro_rules! map {
     ($isa:expr, fuse_packed $($rest:tt)*) => { $crate::layout::map!(@fuse true, $isa, $($rest)*) };
     (
         @fuse $fuse:literal, $isa:expr, ($($out:ident: $Out:ty),+) =
         ($($in:ident: $In:ty),+ $(; $($option:ident: $Option:ty),+)?) => $formula:expr
     ) => {{
-        use $crate::layout::map::{Operand, PACKED, PLANAR, Packing, Port, Sink, WOVEN, drive, weaves};
+        use $crate::layout::map::*;
 
         /// # Safety
         /// There is a port for each operand, in order, with `groups` groups in the stated form.
@@ -40,9 +47,9 @@ macro_rules! map {
             $(let $out = unsafe { ports[next].stream::<$Out>() }; next += 1;)+
             // SAFETY: as above.
             $(let $in = unsafe { ports[next].stream::<$In>() }; next += 1;)+
-            let run = $crate::simd::inlined(#[inline(always)] |blocks: bool| {
-                $(let mut $out = if blocks { $out.as_blocks() } else { $out };)+
-                $(let mut $in = if blocks { $in.as_blocks() } else { $in };)+
+            let run = $crate::simd::inlined(#[inline(always)] |shape: Shape| {
+                $(let mut $out = $out.assuming(shape);)+
+                $(let mut $in = $in.assuming(shape);)+
                 for _ in 0..groups {
                     for part in 0..$crate::simd::BLOCK / L::WIDTH {
                         let lane = part * L::WIDTH;
@@ -56,11 +63,14 @@ macro_rules! map {
                     $($in.advance();)+
                 }
             });
-            let spares_registers = $fuse && PACKING == PLANAR && L::WIDTH == $crate::simd::BLOCK;
-            if spares_registers $(&& $out.is_blocks())+ $(&& $in.is_blocks())+ {
-                run(true)
+            let by_shape = $fuse && PACKING == PLANAR && L::WIDTH == $crate::simd::BLOCK;
+            let is_crowded = const { 0 $(+ components::<$Out>())+ $(+ components::<$In>())+ >= CROWDED };
+            if by_shape $(&& $out.has(Shape::Blocks))+ $(&& $in.has(Shape::Blocks))+ {
+                run(Shape::Blocks)
+            } else if by_shape && is_crowded $(&& $out.has(Shape::Arrays))+ $(&& $in.has(Shape::Arrays))+ {
+                run(Shape::Arrays)
             } else {
-                run(false)
+                run(Shape::Any)
             }
         }
 
@@ -72,7 +82,7 @@ macro_rules! map {
             $($in: &$crate::View<'_, $In>,)+
             $($($option: $Option),+)?
         ) -> $crate::Result<()> {
-            const WEAVES: bool = true $(&& weaves::<$Out>())+ $(&& weaves::<$In>())+;
+            const WEAVES: bool = true $(&& matches!(components::<$Out>(), 1 | 4))+ $(&& matches!(components::<$In>(), 1 | 4))+;
             const FUSED: Packing = if !$fuse { PLANAR } else if WEAVES { WOVEN } else { PACKED };
             let outputs = [$(stringify!($out)),+].len();
             let operands = [$(Operand::output($out),)+ $(Operand::input($in)),+];

@@ -3,7 +3,6 @@
 //! Three loops serve the layers below: [`map!`] for element-wise kernels, [`Columns`] and
 //! [`Whole`] for sums over sets, and [`Reader`] and [`Writer`] for anything else.
 
-mod bypass;
 mod copy;
 mod cursor;
 mod drive;

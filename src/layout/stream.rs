@@ -21,8 +21,14 @@ pub const PACKED: Packing = 1;
 /// Packed quaternions and planar numbers, in the lane order of [`Lanes::read_woven`].
 pub const WOVEN: Packing = 2;
 
-pub const fn weaves<T: Value>() -> bool {
-    matches!(T::COUNT, 1 | 4)
+/// What a loop can know of its planar streams, to spare address registers.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Any,
+    /// Each component's run follows the one before, so an operand needs one pointer.
+    Blocks,
+    /// Each component is a plain array, so all operands share one offset.
+    Arrays,
 }
 
 impl<T: Value> Stream<T> {
@@ -36,22 +42,33 @@ impl<T: Value> Stream<T> {
         Self { pointers, offset: 0, step: T::COUNT * size_of::<Block>() }
     }
 
-    /// Whether each component's run follows the one before, so that one pointer serves for all.
-    /// That is not so for separate arrays that happen to be adjacent.
     #[inline(always)]
-    pub fn is_blocks(&self) -> bool {
-        let (ideal, mut same) =
-            (self.as_blocks(), T::COUNT == 1 || self.step != size_of::<Block>());
+    pub fn has(&self, shape: Shape) -> bool {
+        let are_arrays = self.step == size_of::<Block>();
+        let Shape::Blocks = shape else { return are_arrays || matches!(shape, Shape::Any) };
+        // Separate arrays that happen to be adjacent must not be reached through one pointer.
+        let (ideal, mut same) = (self.assuming(shape), T::COUNT == 1 || !are_arrays);
         for c in 1..T::COUNT {
             same &= self.pointers[c] == ideal.pointers[c];
         }
         same
     }
 
-    /// The same stream, with the compiler told that it [is blocks](Self::is_blocks).
+    /// The same stream, with the compiler told of a shape that it [`has`](Self::has).
     #[inline(always)]
-    pub fn as_blocks(&self) -> Self {
-        Self { pointers: Self::over(self.pointers[0].cast()).pointers, ..*self }
+    pub fn assuming(mut self, shape: Shape) -> Self {
+        match shape {
+            Shape::Any => self,
+            Shape::Blocks => {
+                Self { pointers: Self::over(self.pointers[0].cast()).pointers, ..self }
+            }
+            Shape::Arrays => {
+                for c in 0..T::COUNT {
+                    self.pointers[c] = self.pointers[c].wrapping_add(self.offset);
+                }
+                Self { offset: 0, step: size_of::<Block>(), ..self }
+            }
+        }
     }
 
     #[inline(always)]

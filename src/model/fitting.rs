@@ -93,6 +93,9 @@ pub fn zeros(rows: usize, columns: usize) -> Result<DMatrix<f64>> {
     Ok(DMatrix::from_vec(rows, columns, try_filled(0.0, rows * columns)?))
 }
 
+/// The entries of the buffers that one matrix product packs its factors into, at most.
+pub const PRODUCT_ROOM: usize = 256 * 1100;
+
 /// nalgebra aborts if it cannot allocate, so the memory for this many entries is tried first.
 pub fn make_room(entries: usize) -> Result<()> {
     let mut room = Vec::<f64>::new();

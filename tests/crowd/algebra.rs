@@ -79,3 +79,22 @@ fn posture_distance_matches_the_reference() {
         assert!(results[1..].iter().all(|out| *out == results[1]));
     }
 }
+
+#[test]
+fn transforms_become_matrices_of_either_shape() {
+    let transforms = random_transforms(&mut Random(5), 2 * 11);
+    let poses = Poses::new(&transforms, 11).unwrap();
+    for kernels in every_backend() {
+        let (mut whole, mut rows) = ([Mat4::from([[7.0; 4]; 4]); 22], [[[0.0f32; 4]; 3]; 22]);
+        kernels
+            .transforms_to_matrices(GridMut::<Mat4>::new(&mut whole, 11).unwrap(), poses)
+            .unwrap();
+        kernels
+            .transforms_to_matrices(GridMut::<Mat3x4>::new(&mut rows, 11).unwrap(), poses)
+            .unwrap();
+        for ((&transform, whole), rows) in transforms.iter().zip(whole).zip(rows) {
+            assert_matrix(whole, Exact::from(transform).matrix(), 5e-7);
+            assert_eq!(rows, [0, 1, 2].map(|row| whole.columns.map(|column| column[row])));
+        }
+    }
+}

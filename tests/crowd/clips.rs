@@ -193,3 +193,16 @@ fn a_bad_character_is_named_before_anything_is_written() {
         assert_eq!(untouched, [Transform::IDENTITY; 6]);
     }
 }
+
+#[test]
+fn an_index_that_changes_during_a_call_is_an_error() {
+    let frames = random_frames(&mut Random(8), 2, 20, 0.1);
+    let clips = [1, 20].map(|joints| {
+        Clip::from_frames(Poses::new(&frames, joints).unwrap(), 1.0, &Default::default()).unwrap()
+    });
+    let (reads, mut out) = ([std::cell::Cell::new(0)], [Transform::IDENTITY]);
+    let playback = Playback::new(&clips, Indices::field(&reads, |count| count.replace(1)), &0.5);
+    let out = PosesMut::new(&mut out, 1).unwrap();
+    let result = Kernels::fastest().sample(out, None, playback, &mut scratch(1, 0));
+    assert_fails(result, ErrorKind::JointCountMismatch, Some(0));
+}

@@ -182,7 +182,11 @@ fn a_whole_frame_and_its_stages_match() {
             goals: &goals,
             ..Default::default()
         };
-        let placed = qk_kinematics_options { roots: input(&roots).0, ..Default::default() };
+        let placed = qk_kinematics_options {
+            size: size::<qk_kinematics_options>(),
+            roots: input(&roots).0,
+            ..Default::default()
+        };
         let options = qk_animate_options {
             size: size::<qk_animate_options>(),
             limb_count: 1,

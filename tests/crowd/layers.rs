@@ -300,3 +300,79 @@ fn any_number_of_layers_is_flerped_in_order() {
         }
     }
 }
+
+#[test]
+fn an_infinite_weight_gives_nan() {
+    let (skeleton, pose) = (Skeleton::new(&[None], &Transform::IDENTITY).unwrap(), turn(rz(30.0)));
+    let weights = [f32::INFINITY, f32::NEG_INFINITY];
+    let layers = [layer(&pose).with_weights(&weights), layer(&pose)];
+    for (kernels, count) in every_backend().into_iter().zip([1, 2, 1, 2, 1]) {
+        let blended = blend(kernels, &skeleton, 2, &layers[..count], &Default::default());
+        assert!(blended.iter().all(|joint| joint.rotation.w.is_nan() && joint.scale.x.is_nan()));
+    }
+}
+
+/// Sampling leaves out what a clip keeps still, which differs from clip to clip.
+#[test]
+fn clips_that_keep_different_channels_still_blend_to_their_mean() {
+    let (mut random, joints) = (Random(21), 29);
+    let skeleton = random_skeleton(&mut random, joints);
+    // The groups whose rotations, translations and scales change, as bits, and whether scales are 1.
+    let kinds = [([15, 1, 0], true), ([5, 4, 0], true), ([10, 0, 2], false), ([0, 9, 0], false)];
+    let frames = kinds.map(|([turns, moves, grows], unscaled)| {
+        let mut frames = random_transforms(&mut random, 2 * joints);
+        for joint in 0..joints {
+            let (first, changes) =
+                (&mut frames[joint], |groups: u32| groups >> (joint / 8) & 1 == 1);
+            first.rotation = narrow(random.near(DQuat::IDENTITY, 1.0));
+            first.scale = if unscaled { Vec3::ONE } else { first.scale };
+            let (first, second) = (*first, &mut frames[joints + joint]);
+            second.rotation = if changes(turns) {
+                narrow(random.near(wide(first.rotation), 0.3))
+            } else {
+                first.rotation
+            };
+            second.translation =
+                if changes(moves) { second.translation } else { first.translation };
+            second.scale = if changes(grows) { second.scale } else { first.scale };
+        }
+        frames
+    });
+    let clips = frames.each_ref().map(|frames| {
+        Clip::from_frames(Poses::new(frames, joints).unwrap(), 1.0, &Default::default()).unwrap()
+    });
+    let weights = [0.5f32, 0.2, 0.7, 0.3, 0.1];
+    for chosen in [&[1][..], &[0, 1], &[1, 2], &[3, 1, 0], &[0, 1, 2, 3], &[0, 1, 2, 3, 0]] {
+        let playing =
+            |(&clip, weight)| Layer::new(Playback::new(&clips, clip, &0.25)).with_weights(weight);
+        let layers: Vec<_> = chosen.iter().zip(&weights).map(playing).collect();
+        let total: f32 = weights[..chosen.len()].iter().sum();
+        let mean = |joint: usize| {
+            let mut sum =
+                Exact { scale: DVec3::ZERO, ..Exact::rigid(DQuat::IDENTITY * 0.0, DVec3::ZERO) };
+            for (&clip, weight) in chosen.iter().zip(weights) {
+                let [a, b] = [joint, joints + joint].map(|key| Exact::from(frames[clip][key]));
+                let (term, share) = (a.towards(b, 0.25), f64::from(weight / total));
+                sum.rotation += term.rotation * share;
+                sum.translation += term.translation * share;
+                sum.scale += term.scale * share;
+            }
+            Exact { rotation: sum.rotation.normalize(), ..sum }
+        };
+        for kernels in every_backend() {
+            let blended = blend(kernels, &skeleton, 1, &layers, &Default::default());
+            let (mut matrices, mut wanted) = (vec![Mat4::ZERO; joints], Vec::<DMat4>::new());
+            let out = Outputs::matrices(GridMut::<Mat4>::new(&mut matrices, joints).unwrap());
+            kernels
+                .animate(&out, &skeleton, &layers, &Default::default(), &mut scratch(joints, 5))
+                .unwrap();
+            for joint in 0..joints {
+                assert_close(blended[joint], mean(joint), 2e-6);
+                let parent =
+                    skeleton.parent(joint).map_or(DMat4::IDENTITY, |parent| wanted[parent]);
+                wanted.push(parent * mean(joint).matrix());
+                assert_matrix(matrices[joint], wanted[joint], 1e-5);
+            }
+        }
+    }
+}

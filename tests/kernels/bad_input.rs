@@ -118,6 +118,43 @@ fn unknown_choices_and_unsized_structs_are_refused() {
 }
 
 #[test]
+fn a_size_may_not_cut_a_field_or_hide_a_request() {
+    #[repr(C)]
+    struct Newer(qk_average_options, [u32; 2]);
+    let (q, mut mean) = (identities(3), [0.0f32; 4]);
+    let mut newer = Newer(Default::default(), [7; 2]);
+    let options = (&raw mut newer).cast::<qk_average_options>();
+    // SAFETY: the struct is at least as large as each size, and the view has three elements.
+    unsafe {
+        let mut average = || {
+            qk_average(
+                QK_FASTEST,
+                3,
+                mean.as_mut_ptr(),
+                (&q).into(),
+                Default::default(),
+                options,
+                null_mut(),
+            )
+        };
+        assert_eq!(qk_average_options_init(options, size_of::<Newer>() as u32), QK_OK);
+        assert_eq!(average(), QK_OK);
+        (*options.cast::<Newer>()).1[1] = 1;
+        assert_eq!(average(), QK_ERROR_STRUCT_SIZE);
+        let cuts_a_pointer = 8 + align_of::<usize>() as u32 / 2;
+        assert_eq!(qk_average_options_init(options, cuts_a_pointer), QK_ERROR_STRUCT_SIZE);
+    }
+}
+
+#[test]
+fn an_empty_grid_still_has_its_counts_checked() {
+    let (out, poses) = Default::default();
+    // SAFETY: a grid with no columns describes no memory.
+    let status = unsafe { qk_unroll_poses(QK_FASTEST, usize::MAX, 0, out, poses) };
+    assert_eq!(status, QK_ERROR_SIZE_OVERFLOW);
+}
+
+#[test]
 fn every_status_has_its_own_constant_and_message() {
     let header = include_str!("../../include/quatkern.h");
     let mut messages = HashSet::new();

@@ -183,8 +183,11 @@ fn neighbours_and_position_change_no_bit() {
 fn each_input_can_be_the_output_or_one_for_all() {
     for operation in one_row_per_export() {
         let first_input = operation.outputs.len();
-        for (input, domain) in operation.inputs.iter().enumerate() {
-            let mut cases = draw(&operation, 139, 4);
+        // Whole groups take a path of their own.
+        for ((input, domain), count) in
+            operation.inputs.iter().enumerate().flat_map(|input| [(input, 139), (input, 16)])
+        {
+            let mut cases = draw(&operation, count, 4);
             let mut shared = cases.clone();
             shared.iter_mut().for_each(|case| case[input] = cases[0][input]);
             cases.reverse();

@@ -2,7 +2,7 @@
 
 use crate::support::random::Random;
 use crate::support::reference::*;
-use crate::support::{assert_within, every_backend, reproducible_backends};
+use crate::support::{assert_within, every_backend, long_run, reproducible_backends};
 use glam::DQuat;
 use quatkern::{
     Grid, Kernels, Mat4, MeanAccumulator, PowerOptions, Quat, SquaringOptions, ViewMut,
@@ -29,7 +29,8 @@ fn the_mean_of_millions_is_within_2e_6() {
     let mut random = Random(1);
     for spread in [0.0, 1e-4, 0.3] {
         let distinct = cluster(&mut random, 20_011, spread);
-        let (set, expected) = (distinct.repeat(100), truth(&distinct, std::iter::repeat(1.0)).0);
+        let (set, expected) =
+            (distinct.repeat(long_run(100)), truth(&distinct, std::iter::repeat(1.0)).0);
         for kernels in every_backend() {
             assert_within(
                 angle(wide(kernels.mean(&set, 1.0).unwrap().rotation), expected),
@@ -44,7 +45,7 @@ fn the_mean_of_millions_is_within_2e_6() {
 #[test]
 fn the_mean_of_one_repeated_rotation_is_that_rotation() {
     let mut random = Random(2);
-    for _ in 0..500 {
+    for _ in 0..long_run(500) {
         let (q, weight) = (narrow(random.rotation()), random.magnitude(1e-30, 1e30) as f32);
         for kernels in every_backend() {
             assert_within(
@@ -63,7 +64,7 @@ fn an_accumulator_stays_accurate_over_1e8_samples_on_two_threads() {
         (chunk.iter().copied().collect::<quatkern::Soa<_>>(), Kernels::fastest());
     let half = || {
         let mut sum = MeanAccumulator::default();
-        (0..5000).for_each(|_| kernels.accumulate(&mut sum, &blocks, 1.0).unwrap());
+        (0..long_run(5000)).for_each(|_| kernels.accumulate(&mut sum, &blocks, 1.0).unwrap());
         sum
     };
     let (mut mine, theirs) = std::thread::scope(|scope| {
@@ -71,8 +72,9 @@ fn an_accumulator_stays_accurate_over_1e8_samples_on_two_threads() {
         (half(), other.join().unwrap())
     });
     mine.merge(&theirs);
-    assert_eq!((mine.count(), mine.weight()), (100_000_000, 1e8));
-    assert_within((0..4).map(|i| mine.matrix()[i][i]).sum::<f64>() / 1e8 - 1.0, 1e-6, "trace");
+    let total = long_run(100_000_000) as f64;
+    assert_eq!((mine.count() as f64, mine.weight()), (total, total));
+    assert_within((0..4).map(|i| mine.matrix()[i][i]).sum::<f64>() / total - 1.0, 1e-6, "trace");
     let mean = kernels.accumulated_mean(&mine).unwrap();
     assert_within(
         angle(wide(mean.rotation), truth(&chunk, std::iter::repeat(1.0)).0),
@@ -95,7 +97,7 @@ fn accumulators_have_identical_bits() {
 #[test]
 fn scattered_sets_with_signed_weights_are_right_in_every_solver() {
     let mut random = Random(5);
-    for trial in 0..1500 {
+    for trial in 0..long_run(1500) {
         let len = [2, 3, 4, 8, 64][trial % 5];
         let set: Vec<_> = (0..len).map(|_| narrow(random.rotation())).collect();
         let lowest = if trial % 2 == 0 { 0.0 } else { -1.0 };

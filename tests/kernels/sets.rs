@@ -181,7 +181,7 @@ fn one_set_matches_its_formula_everywhere() {
 
 #[test]
 fn long_sums_stay_accurate_in_both_shapes() {
-    let count = 200_000;
+    let count = crate::support::long_run(200_000);
     let q = narrow(Random(1).near(DQuat::IDENTITY, 1.0));
     let (set, kernels) = (vec![q; count], Kernels::fastest());
     for method in METHODS.into_iter().filter(|&method| method != AverageMethod::SmoothedCircular) {

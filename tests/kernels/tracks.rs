@@ -363,3 +363,19 @@ fn a_track_cannot_be_resampled_onto_itself() {
         Kernels::fastest().resample(both, None, [0.0, 1.0], both, [0.0, 0.5], &Linear.into());
     assert_eq!(result.unwrap_err().kind(), ErrorKind::OverlappingOutput);
 }
+
+#[test]
+fn an_output_over_the_key_times_does_not_panic() {
+    let mut memory: Vec<_> = (0..200).map(|i| Quat::new(i as f32 - 300.0, 0.0, 0.0, 1.0)).collect();
+    let whole = std::cell::Cell::from_mut(&mut memory[..]).as_slice_of_cells();
+    let [x, y, z, w]: [quatkern::FloatsMut; 4] = [
+        quatkern::field_mut!(whole, Quat, x),
+        quatkern::field_mut!(whole, Quat, y),
+        quatkern::field_mut!(whole, Quat, z),
+        quatkern::field_mut!(whole, Quat, w),
+    ];
+    let out = quatkern::QuatsMut::from_components([x, y, z, w]).unwrap();
+    let options = ResampleOptions::from(Linear).with_ends(Ends::Loop);
+    let keys = [Quat::IDENTITY; 200];
+    assert_eq!(Kernels::fastest().resample(out, None, x, keys, [1e3; 200], &options), Ok(()));
+}

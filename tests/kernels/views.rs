@@ -222,3 +222,19 @@ fn a_job_starts_at_a_block_and_an_omitted_view_stays_omitted() {
     );
     assert_eq!(offset(160, 4, 6), (ffi::QK_ERROR_INSIDE_BLOCK, 7));
 }
+
+#[test]
+fn an_array_in_each_struct_is_a_row() {
+    struct Character {
+        name: String,
+        pose: [Quat; 11],
+    }
+    let pose = numbered(11).try_into().unwrap();
+    let mut crowd = ["a", "b"].map(|name| Character { name: name.into(), pose });
+    let rows: GridMut<Quat> = field_rows_mut!(&mut crowd, Character, pose);
+    assert_eq!((rows.rows(), rows.columns()), (2, 11));
+    Kernels::fastest().copy(rows.row(1).unwrap(), Quat::IDENTITY).unwrap();
+    assert_eq!((crowd[0].pose, crowd[1].pose), (pose, [Quat::IDENTITY; 11]));
+    assert_eq!(listed(field_rows!(&crowd, Character, pose).row(0).unwrap()), numbered(11));
+    assert!(crowd[0].name == "a" && crowd[1].name == "b");
+}

@@ -5,6 +5,7 @@ use crate::blend::{METHODS, random_poses};
 use crate::chain::Rig;
 use crate::joint::PROJECTIONS;
 use crate::support::random::Random;
+use crate::support::reference::narrow;
 use crate::support::{allocations, bits, every_backend, reproducible_backends};
 use crate::{blend, failure, grid, is_nan, joint, posture, written};
 use quatkern::ik::{ChainOptions, ExpressiveOptions};
@@ -252,5 +253,25 @@ fn damaged_parameters_are_refused() {
                 assert!(!accepts(&damaged), "kind {kind}, float {index}: {damage}");
             }
         }
+    }
+}
+
+#[test]
+fn a_fit_that_runs_out_of_memory_says_so() {
+    let (count, joints, mut random) = (100, 32, Random(9));
+    let poses: Vec<_> =
+        (0..count * joints).map(|_| narrow(random.near(glam::DQuat::IDENTITY, 0.5))).collect();
+    let points: Vec<f32> = (0..count).flat_map(|i| [(i % 10) as f32, (i / 10) as f32]).collect();
+    let (poses, points) = (Grid::new(&poses, joints).unwrap(), Grid::new(&points, 2).unwrap());
+    let fits: [&dyn Fn() -> Result<()>; 2] =
+        [&|| Eigenpostures::fit(poses, &Default::default()).map(drop), &|| {
+            BlendSpace::fit(points.into(), poses, &Default::default()).map(drop)
+        }];
+    for fit in fits {
+        let mut results = (0..100).map(|step| allocations::with_room(step << 15, fit));
+        let failures = results.by_ref().map_while(Result::err);
+        let kinds: Vec<_> = failures.map(|error| error.kind()).collect();
+        assert!(kinds.len() > 2 && kinds.iter().all(|&kind| kind == ErrorKind::OutOfMemory));
+        assert_eq!(results.next_back(), Some(Ok(())));
     }
 }

@@ -40,6 +40,11 @@ pub fn assert_within(error: f64, bound: f64, what: impl std::fmt::Debug) {
     assert!(error <= bound, "{what:?}: error {error:.3e} exceeds {bound:.3e}");
 }
 
+/// The size of a long run: a tenth of it with `QUATKERN_BRIEF` set, for emulators.
+pub fn long_run(count: usize) -> usize {
+    if std::env::var_os("QUATKERN_BRIEF").is_some() { count / 10 } else { count }
+}
+
 /// Seeded, and with no files written on failure.
 pub fn property_config(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(0x5eed);

@@ -4,7 +4,7 @@ use super::BlendSpaceMethod::{ClampedSasquatch, Sasquatch, Slime};
 use super::{BlendSpace, BlendSpaceInputs, LARGEST, Shape, WIDTHS};
 use crate::kernel::geometry::angle_between;
 use crate::layout::{Components, try_filled};
-use crate::model::fitting::{Frames, flushed, log_between, narrow, zeros};
+use crate::model::fitting::{Frames, PRODUCT_ROOM, flushed, log_between, make_room, narrow, zeros};
 use crate::model::parameters::{self, Kind};
 use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result};
 use nalgebra::DMatrix;
@@ -143,6 +143,7 @@ impl<'a> Examples<'a> {
             }
         }
         let mut coefficients = zeros(3 * joints, examples)?;
+        make_room(PRODUCT_ROOM)?;
         self.logs.mul_to(&mixing, &mut coefficients);
 
         let floats = examples * (self.shape.dimensions() + 1 + examples + 7 * joints) + 4 * joints;

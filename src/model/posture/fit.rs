@@ -1,7 +1,9 @@
 //! Fitting eigenpostures, in two passes over the frames.
 
 use super::Eigenpostures;
-use crate::model::fitting::{Frames, flushed, log_between, narrow, principal_axes, zeros};
+use crate::model::fitting::{
+    Frames, PRODUCT_ROOM, flushed, log_between, make_room, narrow, principal_axes, zeros,
+};
 use crate::model::parameters::{self, Kind};
 use crate::{ErrorKind, Grid, Quat, Result};
 use nalgebra::DMatrix;
@@ -49,6 +51,7 @@ impl Eigenpostures {
         let (mut sum, mut products) = (zeros(size, 1)?, zeros(size, size)?);
         let mut batch = zeros(size, FRAMES_PER_PRODUCT)?;
         let mut transposed = zeros(FRAMES_PER_PRODUCT, size)?;
+        make_room(PRODUCT_ROOM)?;
         frames.for_each(|frame, joint, q| {
             let column = frame % FRAMES_PER_PRODUCT;
             if included[joint] {
