@@ -23,7 +23,7 @@ impl Kernels {
     ///
     /// It keeps the sign of `q` and ignores its length. log(−1) is (π, 0, 0) and log(0) is zero.
     pub fn log(self, out: impl Output<Vec3>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Vec3) = (q: Quat) => exponential::log(q))
+        map!(self.isa, in_pairs (out: Vec3) = (q: Quat) => exponential::log(q))
     }
 
     /// The half-angle vector of the short way from `a` to `b`, in the frame of `a`: the logarithm

@@ -26,7 +26,7 @@ impl Kernels {
         b: impl Input<Quat>,
         t: impl Input<f32>,
     ) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat, t: f32) => {
+        map!(self.isa, in_pairs (out: Quat) = (a: Quat, b: Quat, t: f32) => {
             interpolate::slerp(a, b, t)
         })
     }
@@ -43,7 +43,7 @@ impl Kernels {
         b: impl Input<Quat>,
         t: impl Input<f32>,
     ) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat, t: f32) => {
+        map!(self.isa, in_pairs (out: Quat) = (a: Quat, b: Quat, t: f32) => {
             interpolate::nlerp(a, b, t)
         })
     }

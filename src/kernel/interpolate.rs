@@ -35,11 +35,8 @@ fn chord<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, dot: L, t: L) -> Quaterni
 #[inline(always)]
 fn project<L: Lanes>(point: Quaternion<L>) -> Quaternion<L> {
     // The offset is far below rounding, and turns 0/0 into 0 for a zero input.
-    let mut square = L::splat(1e-36);
-    let components = point.to_array();
-    for i in 0..4 {
-        square = components[i].mul_add(components[i], square);
-    }
+    let [x, y, z, w] = point.to_array();
+    let square = y.mul_add(y, x.mul_add(x, L::splat(1e-36))) + w.mul_add(w, z * z);
     point.scaled(square.sqrt().recip())
 }
 

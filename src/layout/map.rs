@@ -24,11 +24,30 @@ pub const fn components<T: super::Value>() -> usize {
 ///
 /// With `fuse_packed` before the outputs, more loops are compiled: one that transposes
 /// packed vectors and quaternions in registers, and one for each [`Shape`].
-/// That pays where the formula is cheap and common.
+/// That pays where the formula is cheap and common. `in_pairs` does that too, and on AVX2 takes two
+/// groups at a time, for a formula with one output that is bound by its latency.
 macro_rules! map {
-    ($isa:expr, fuse_packed $($rest:tt)*) => { $crate::layout::map!(@fuse true, $isa, $($rest)*) };
+    ($isa:expr, fuse_packed $($rest:tt)*) => { $crate::layout::map!(@fuse true false, $isa, $($rest)*) };
+    ($isa:expr, in_pairs $($rest:tt)*) => { $crate::layout::map!(@fuse true true, $isa, $($rest)*) };
+    (@pairs false, $($unused:tt)*) => {};
+    (@pairs true, $left:ident, ($out:ident: $Out:ty) = ($($in:ident),+) => $formula:expr) => {
+        if const { cfg!(target_arch = "x86_64") && L::WIDTH == $crate::simd::BLOCK } {
+            while $left > 0 {
+                // A last group on its own is done twice.
+                let has_next = $left > 1;
+                // SAFETY: both groups are among those that the caller vouches for.
+                $(let values = unsafe { $in.load_pair::<L, PACKING>(has_next) }; $in.advance(); $in.advance(); let $in = values;)+
+                let values = $formula;
+                // SAFETY: as above.
+                unsafe { $out.store_pair::<L, PACKING>(has_next, values) };
+                $out.advance();
+                $out.advance();
+                $left = $left.saturating_sub(2);
+            }
+        }
+    };
     (
-        @fuse $fuse:literal, $isa:expr, ($($out:ident: $Out:ty),+) =
+        @fuse $fuse:literal $pairs:tt, $isa:expr, ($($out:ident: $Out:ty),+) =
         ($($in:ident: $In:ty),+ $(; $($option:ident: $Option:ty),+)?) => $formula:expr
     ) => {{
         use $crate::layout::map::*;
@@ -50,7 +69,10 @@ macro_rules! map {
             let run = $crate::simd::inlined(#[inline(always)] |shape: Shape| {
                 $(let mut $out = $out.assuming(shape);)+
                 $(let mut $in = $in.assuming(shape);)+
-                for _ in 0..groups {
+                #[allow(unused_mut)]
+                let mut left = groups;
+                $crate::layout::map!(@pairs $pairs, left, ($($out: $Out),+) = ($($in),+) => $formula);
+                for _ in 0..left {
                     for part in 0..$crate::simd::BLOCK / L::WIDTH {
                         let lane = part * L::WIDTH;
                         // SAFETY: the lanes are within a group that the caller vouches for.
@@ -105,6 +127,6 @@ macro_rules! map {
             $($($option),+)?
         )
     }};
-    ($isa:expr, $($rest:tt)*) => { $crate::layout::map!(@fuse false, $isa, $($rest)*) };
+    ($isa:expr, $($rest:tt)*) => { $crate::layout::map!(@fuse false false, $isa, $($rest)*) };
 }
 pub(crate) use map;

@@ -2,7 +2,7 @@
 
 use super::raw::FLOAT;
 use super::{Block, Value};
-use crate::simd::Lanes;
+use crate::simd::{Lanes, Twice};
 
 /// Groups of eight elements, `step` bytes apart. In a planar stream each component of a group is
 /// eight adjacent `f32`s. In a packed one, vectors and quaternions lie back to back from the
@@ -111,6 +111,40 @@ impl<T: Value> Stream<T> {
             }
         }
         T::assemble(value)
+    }
+
+    /// This group and the next, or without one, this group twice.
+    #[inline(always)]
+    fn pair(&self, has_next: bool) -> [Self; 2] {
+        let step = if has_next { self.step } else { 0 };
+        [*self, Self { offset: self.offset.wrapping_add(step), ..*self }]
+    }
+
+    /// # Safety
+    /// As for [`Self::load`], for the whole of both groups of the [pair](Self::pair).
+    #[inline(always)]
+    pub unsafe fn load_pair<L: Lanes, const PACKING: Packing>(
+        &self,
+        has_next: bool,
+    ) -> T::Lanes<Twice<L>> {
+        let [low, high] = self.pair(has_next);
+        // SAFETY: the caller vouches for both.
+        T::paired::<L>(unsafe { [low.load::<L, PACKING>(0), high.load::<L, PACKING>(0)] })
+    }
+
+    /// # Safety
+    /// As for [`Sink::store`], for the whole of both groups of the [pair](Self::pair).
+    #[inline(always)]
+    pub unsafe fn store_pair<L: Lanes, const PACKING: Packing>(
+        &self,
+        has_next: bool,
+        values: T::Lanes<Twice<L>>,
+    ) {
+        let (pair, values) = (self.pair(has_next), T::halves::<L>(values));
+        for i in 0..2 {
+            // SAFETY: the caller vouches for both.
+            unsafe { Sink::<L>::store::<PACKING>(&pair[i], 0, values[i]) };
+        }
     }
 }
 

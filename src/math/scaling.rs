@@ -10,6 +10,10 @@ const SHRINK: f32 = 1.0 / (1u128 << 70) as f32;
 
 #[inline(always)]
 pub fn dot<L: Lanes, const N: usize>(a: [L; N], b: [L; N]) -> L {
+    if N == 4 {
+        // Two short chains finish sooner than one long one.
+        return a[1].mul_add(b[1], a[0] * b[0]) + a[3].mul_add(b[3], a[2] * b[2]);
+    }
     let mut sum = a[0] * b[0];
     for i in 1..N {
         sum = a[i].mul_add(b[i], sum);
