@@ -155,8 +155,12 @@ fn through_c(bench: &mut Bench, count: usize) {
                 // The output comes first, and the inputs get the seeds that they have elsewhere.
                 let mut seeds = [9, 0, 1, 2].into_iter();
                 $(let mut $argument = Foreign($source(count, seeds.next().unwrap()).into_iter().collect());)+
-                // SAFETY: each view describes `count` elements that the closure owns.
-                move || assert_eq!(unsafe { $export(QK_FASTEST, count, $((&mut $argument).into()),+) }, QK_OK)
+                $(let $argument = ((&mut $argument).into(), $argument);)+
+                move || {
+                    $(let _owned = &$argument.1;)+
+                    // SAFETY: each view describes `count` elements that the closure owns.
+                    assert_eq!(unsafe { $export(QK_FASTEST, count, $($argument.0),+) }, QK_OK)
+                }
             });
         };
     }

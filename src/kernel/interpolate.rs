@@ -37,7 +37,8 @@ fn project<L: Lanes>(point: Quaternion<L>) -> Quaternion<L> {
     // The offset is far below rounding, and turns 0/0 into 0 for a zero input.
     let [x, y, z, w] = point.to_array();
     let square = y.mul_add(y, x.mul_add(x, L::splat(1e-36))) + w.mul_add(w, z * z);
-    point.scaled(square.sqrt().recip())
+    // This way the division does not wait for the root.
+    point.scaled(square.sqrt() * square.recip())
 }
 
 #[inline(always)]

@@ -119,7 +119,12 @@ impl<T: Value> Foreign<T> {
             if count == 0 {
                 return Ok(Raw::empty());
             }
-            self.check_view(count, is_output)?;
+            // A copy made piece by piece lets the usual path keep its pointers in registers.
+            let mut pointers = T::repeat(core::ptr::null_mut());
+            for c in 0..T::COUNT {
+                pointers[c] = self.pointers[c];
+            }
+            Self { pointers, ..self }.check_view(count, is_output)?;
         }
         Ok(Raw::new(self.pointers, self.spacing, count))
     }

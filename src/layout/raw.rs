@@ -103,9 +103,12 @@ impl<T: Value> Raw<T> {
 
     #[inline(always)]
     fn is_packed(pointers: &T::Array<*mut u8>, stride: usize) -> bool {
-        matches!(T::COUNT, 3 | 4)
-            && stride == T::COUNT * FLOAT
-            && (1..T::COUNT).all(|c| pointers[c] == pointers[0].wrapping_add(c * FLOAT))
+        // With an early exit, the pointers would be kept in memory.
+        let mut packed = matches!(T::COUNT, 3 | 4) && stride == T::COUNT * FLOAT;
+        for c in 1..T::COUNT {
+            packed &= pointers[c] == pointers[0].wrapping_add(c * FLOAT);
+        }
+        packed
     }
 
     #[inline(always)]

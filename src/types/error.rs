@@ -2,6 +2,7 @@
 
 use core::ffi::CStr;
 use core::fmt;
+use core::num::NonZeroUsize;
 
 /// The result of every call that can fail.
 pub type Result<T> = core::result::Result<T, Error>;
@@ -17,7 +18,7 @@ macro_rules! error_kinds {
         }
 
         impl ErrorKind {
-            pub(crate) fn from_status(status: i32) -> Option<Self> {
+            pub(crate) const fn from_status(status: i32) -> Option<Self> {
                 match status {
                     $($status => Some(Self::$kind),)*
                     _ => None,
@@ -76,7 +77,8 @@ error_kinds! {
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Error {
-    kind: ErrorKind,
+    /// The kind, in a whole word: half of one makes a `Result` copy its views in pieces, and stall.
+    status: NonZeroUsize,
     /// `NO_INDEX` stands for none, which keeps a `Result` in registers.
     index: usize,
 }
@@ -86,7 +88,10 @@ const NO_INDEX: usize = usize::MAX;
 impl Error {
     /// The cause.
     pub const fn kind(self) -> ErrorKind {
-        self.kind
+        match ErrorKind::from_status(self.status.get() as i32) {
+            Some(kind) => kind,
+            None => ErrorKind::Internal,
+        }
     }
 
     /// The key, joint or character at fault; each call's docs say which.
@@ -96,8 +101,9 @@ impl Error {
 }
 
 impl ErrorKind {
+    #[inline(always)]
     pub(crate) const fn at(self, index: usize) -> Error {
-        Error { kind: self, index }
+        Error { status: NonZeroUsize::MIN.saturating_add(self as usize - 1), index }
     }
 
     /// This error, unless `holds`.
@@ -116,14 +122,14 @@ impl From<ErrorKind> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.kind.message().to_str().unwrap_or_default())?;
+        f.write_str(self.kind().message().to_str().unwrap_or_default())?;
         self.index().map_or(Ok(()), |index| write!(f, " (index {index})"))
     }
 }
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}: {self}", self.kind)
+        write!(f, "{:?}: {self}", self.kind())
     }
 }
 
