@@ -19,14 +19,7 @@ const USAGE: &str = "usage: average [CLIP.bvh]
 Prints each joint's mean rotation as `name x y z w`. Without a file it uses a generated walk.";
 
 fn main() -> ExitCode {
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&*error) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("average: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    support::exit::exit_code("average", run())
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
@@ -74,9 +67,4 @@ fn microseconds(kernels: Kernels, tracks: &[Vec<Quat>]) -> quatkern::Result<f64>
             return Ok(best.as_secs_f64() * 1e6);
         }
     }
-}
-
-/// A reader such as `head` has seen all that it wants.
-fn is_closed_pipe(error: &(dyn Error + 'static)) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
 }

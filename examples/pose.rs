@@ -14,7 +14,7 @@ Prints each joint as `name x y z`, in model space and the file's units. Frame 0 
 a time beyond either end gives that end.";
 
 fn main() -> ExitCode {
-    rig::exit_code("pose", run())
+    motion_data::exit::exit_code("pose", run())
 }
 
 fn run() -> Result<(), Box<dyn Error>> {

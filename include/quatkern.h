@@ -1366,7 +1366,8 @@ typedef struct {
 #define QK_LAYER_OVERRIDE 1
 
 /**
- * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight: pose * difference.
+ * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
+ * pose * difference.
  */
 #define QK_LAYER_ADDITIVE_BODY 2
 
@@ -1681,7 +1682,8 @@ qk_status qk_copy_vec3s(qk_backend backend, size_t count, qk_vec3s_mut out, qk_v
 qk_status qk_copy_floats(qk_backend backend, size_t count, qk_floats_mut out, qk_floats input);
 
 /**
- * Copies matrices of one shape between any two layouts. Exact, unless it goes from double to float.
+ * Copies matrices of one shape between any two layouts. Exact, unless it goes from double to
+ * float.
  */
 qk_status qk_copy_matrices(qk_backend backend,
                            size_t count,
@@ -2558,8 +2560,8 @@ qk_status qk_compose_transforms(qk_backend backend,
                                 qk_transforms b);
 
 /**
- * The b for which qk_compose_transforms(a, b) is the identity. If the scale is uniform it is the inverse in
- * every sense. A scale of 0 stays 0.
+ * The b for which qk_compose_transforms(a, b) is the identity. If the scale is uniform it is
+ * the inverse in every sense. A scale of 0 stays 0.
  */
 qk_status qk_invert_transforms(qk_backend backend,
                                size_t count,
@@ -2774,7 +2776,7 @@ qk_status qk_sample(qk_backend backend,
                     qk_error_info *error);
 
 /**
- * How each character moves from its time in from to its time in to, in its own frame: qk_compose_transforms
+ * How each character moves from its time in from to its time in to, in its own frame: compose
  * its root transform with this. Times may run backwards, and over any number of loop points. A
  * clip with QK_ROOT_MOTION_NONE gives the identity. error is as for qk_sample.
  */

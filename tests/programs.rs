@@ -1,4 +1,4 @@
-//! Runs the `average` example and the programs in `c_examples` as a user would.
+//! Runs the examples and the programs in `c_examples` as a user would.
 
 #[path = "../examples/support/mod.rs"]
 mod clips;
@@ -17,7 +17,7 @@ const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 /// Cargo's list of what it built. After a plain `cargo test`, all of it is there already.
 static ARTIFACTS: LazyLock<String> = LazyLock::new(|| {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(ROOT).args(["build", "--example", "average", "--message-format=json"]);
+    cargo.current_dir(ROOT).args(["build", "--examples", "--message-format=json"]);
     cargo.args((!cfg!(debug_assertions)).then_some("--release"));
     printed_by(&mut cargo)
 });
@@ -33,7 +33,11 @@ fn archive() -> PathBuf {
 }
 
 fn average() -> Command {
-    let name = format!("average{}", std::env::consts::EXE_SUFFIX);
+    example("average")
+}
+
+fn example(name: &str) -> Command {
+    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     Command::new(artifact(|path| path.ends_with(&name)))
 }
 
@@ -85,6 +89,40 @@ fn average_reads_a_file_and_names_the_line_of_a_fault() {
 fn average_is_right_on_every_recorded_clip() {
     for path in clips::recorded_clips() {
         assert_means(&printed_by(average().arg(&path)), &bvh::read(&path).unwrap());
+    }
+}
+
+#[test]
+fn pose_prints_each_joint_between_frames() {
+    let text = "HIERARCHY\nROOT Hip\n{\nOFFSET 9 9 9\nCHANNELS 4 Xposition Yposition Zposition Zrotation\n\
+                JOINT Knee\n{\nOFFSET 2 0 0\nCHANNELS 1 Zrotation\n}\n}\n\
+                MOTION\nFrames: 2\nFrame Time: 1\n0 0 0 0 0\n0 0 4 120 0\n";
+    let path = Path::new(SCRATCH).join("leg.bvh");
+    std::fs::write(&path, text).unwrap();
+    let printed = printed_by(example("pose").arg(&path).arg("0.5"));
+    let wanted = [("Hip", [0.0, 0.0, 2.0]), ("Knee", [1.0, 3f64.sqrt(), 2.0])];
+    assert_eq!(printed.lines().count(), 2);
+    for (line, (name, position)) in printed.lines().zip(wanted) {
+        let numbers = line.strip_prefix(name).unwrap().split_whitespace();
+        let errors =
+            position.iter().zip(numbers).map(|(x, word)| (x - word.parse::<f64>().unwrap()).abs());
+        assert_within(support::worst(errors), 3e-6, line);
+    }
+}
+
+#[test]
+fn the_examples_that_draw_write_finite_pictures() {
+    for (name, pictures) in [("compare", 4), ("learn", 3), ("crowd", 1)] {
+        let folder = Path::new(SCRATCH).join(name);
+        let _ = std::fs::remove_dir_all(&folder);
+        std::fs::create_dir_all(&folder).unwrap();
+        let flags: &[&str] = if name == "crowd" { &[] } else { &["--out", "."] };
+        let printed = printed_by(example(name).current_dir(&folder).args(flags));
+        assert!(!printed.contains("NaN"), "{printed}");
+        let files = folder.read_dir().unwrap().map(|file| file.unwrap().path());
+        let drawn: Vec<_> = files.map(|path| std::fs::read_to_string(path).unwrap()).collect();
+        assert_eq!(drawn.len(), pictures);
+        assert!(drawn.iter().all(|svg| svg.trim_end().ends_with("</svg>") && !svg.contains("NaN")));
     }
 }
 

@@ -30,7 +30,7 @@ const CHARACTERS: usize = picture::LANES * PER_LANE;
 const CROUCH: f32 = 0.04;
 
 fn main() -> ExitCode {
-    rig::exit_code("crowd", run())
+    motion_data::exit::exit_code("crowd", run())
 }
 
 fn run() -> Result<(), Box<dyn Error>> {

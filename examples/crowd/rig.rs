@@ -8,9 +8,6 @@ use quatkern::clip::{Clip, ClipOptions, Playback};
 use quatkern::crowd::{Layer, Outputs, scratch_size};
 use quatkern::skeleton::{Poses, Skeleton, Transforms, TransformsMut};
 use quatkern::{Kernels, Quat, Result, View};
-use std::error::Error;
-use std::io;
-use std::process::ExitCode;
 
 pub fn skeleton(motion: &Motion) -> Result<Skeleton> {
     let parents: Vec<_> = motion.joints.iter().map(|joint| joint.parent).collect();
@@ -34,14 +31,4 @@ pub fn positions(motion: &Motion, seconds: f64) -> Result<Vec<[f32; 3]>> {
     let mut scratch = vec![0; scratch_size(joints, layers.len())];
     Kernels::reproducible().animate(&out, &skeleton, &layers, &Default::default(), &mut scratch)?;
     Ok(positions)
-}
-
-/// Reports a failure, unless it is only that the reader has gone.
-pub fn exit_code(program: &str, result: std::result::Result<(), Box<dyn Error>>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
-    }
-    eprintln!("{program}: {error}");
-    ExitCode::FAILURE
 }

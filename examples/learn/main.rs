@@ -6,7 +6,6 @@
 //! radians, the radius of the limit and the degrees of freedom. Then it compares three kinds of IK
 //! on the last clip, having learned from the others, and draws three pictures.
 
-#[cfg(feature = "fit")]
 #[path = "../support/mod.rs"]
 mod mocap;
 #[cfg(feature = "fit")]
@@ -18,7 +17,6 @@ mod recording;
 #[cfg(feature = "fit")]
 mod report;
 
-use std::io;
 use std::process::ExitCode;
 
 #[cfg(feature = "fit")]
@@ -30,11 +28,5 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run() else { return ExitCode::SUCCESS };
-    // A reader such as `head` has seen all that it wants.
-    if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
-    }
-    eprintln!("learn: {error}");
-    ExitCode::FAILURE
+    mocap::exit::exit_code("learn", run())
 }

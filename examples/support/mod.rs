@@ -6,6 +6,7 @@
 #![allow(dead_code)]
 
 pub mod bvh;
+pub mod exit;
 pub mod generated;
 pub mod motion;
 pub mod rotation;

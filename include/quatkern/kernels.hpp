@@ -296,7 +296,9 @@ public:
     Status compose_transforms(TransformsMut out, Transforms a, Transforms b) const {
         return each(qk_compose_transforms, out, a, b);
     }
-    Status invert_transforms(TransformsMut out, Transforms a) const { return each(qk_invert_transforms, out, a); }
+    Status invert_transforms(TransformsMut out, Transforms a) const {
+        return each(qk_invert_transforms, out, a);
+    }
     Status transforms_to_matrices(AffineGridMut out, Poses poses) const {
         return each_pose(qk_transforms_to_matrices, out, out.shape, poses);
     }

@@ -34,11 +34,12 @@ private:
 
 class Clip : public detail::Owner<qk_clip, qk_clip_destroy> {
 public:
-    Status create_from_frames(Poses frames, double frames_per_second, const qk_clip_options *options = nullptr,
-                  qk_error_info *error = nullptr) {
+    Status create_from_frames(Poses frames, double frames_per_second,
+                              const qk_clip_options *options = nullptr,
+                              qk_error_info *error = nullptr) {
         detail::Count rows, joints;
-        return adopt(qk_clip_create_from_frames, rows, joints, made, rows(joints, frames), frames_per_second,
-                     options, error);
+        return adopt(qk_clip_create_from_frames, rows, joints, made, rows(joints, frames),
+                     frames_per_second, options, error);
     }
     Status create_from_tracks(const Skeleton &skeleton, Span<const qk_track> tracks,
                               const qk_clip_options *options = nullptr,
@@ -190,9 +191,10 @@ struct KinematicsOptions {
 
     /// The C struct, with the length of the roots.
     View<qk_kinematics_options> view() const {
-        return {{sizeof(qk_kinematics_options), subtree.has_value(), subtree.value_or(0), roots.raw},
-                roots.count,
-                roots.fault};
+        return {
+            {sizeof(qk_kinematics_options), subtree.has_value(), subtree.value_or(0), roots.raw},
+            roots.count,
+            roots.fault};
     }
 };
 

@@ -147,9 +147,9 @@ impl Kernels {
     }
 
     /// How each character moves from its time in `from` to its time in `to`, in its own frame:
-    /// [compose](Self::compose_transforms) its root transform with this. Times may run backwards, and over
-    /// any number of loop points. A clip with no [`RootMotion`](super::RootMotion) gives the
-    /// identity. Errors are those of [`sample`](Self::sample).
+    /// [compose](Self::compose_transforms) its root transform with this. Times may run backwards,
+    /// and over any number of loop points. A clip with no [`RootMotion`](super::RootMotion) gives
+    /// the identity. Errors are those of [`sample`](Self::sample).
     pub fn root_motion<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,

@@ -101,7 +101,8 @@ pub unsafe extern "C" fn qk_copy_floats(
     export!(with(backend)?.copy(out.view(count)?, input.view(count)?))
 }
 
-/// Copies matrices of one shape between any two layouts. Exact, unless it goes from double to float.
+/// Copies matrices of one shape between any two layouts. Exact, unless it goes from double to
+/// float.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_copy_matrices(
     backend: qk_backend,

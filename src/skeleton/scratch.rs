@@ -8,7 +8,7 @@ use crate::{ErrorKind, Result};
 
 /// Every piece starts on a cache line, and so does every matrix.
 const LINE: usize = 64;
-/// Per group of 8 joints: a chunk of poses, references, three runs of matrices, links and a palette.
+/// Per group of 8 joints: a chunk of poses, references, three runs of matrices, links, a palette.
 const BLOCKS_PER_GROUP: usize = BLOCK * CHANNELS + 4 + 3 * 16 + 2;
 /// The roots' matrices, and rounding each piece up to a line.
 const SPARE_BLOCKS: usize = 28;

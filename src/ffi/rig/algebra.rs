@@ -17,8 +17,8 @@ pub unsafe extern "C" fn qk_compose_transforms(
     export!(with(backend)?.compose_transforms(out.view(count)?, a.view(count)?, b.view(count)?))
 }
 
-/// The b for which qk_compose_transforms(a, b) is the identity. If the scale is uniform it is the inverse in
-/// every sense. A scale of 0 stays 0.
+/// The b for which qk_compose_transforms(a, b) is the identity. If the scale is uniform it is
+/// the inverse in every sense. A scale of 0 stays 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_invert_transforms(
     backend: qk_backend,

@@ -11,7 +11,8 @@ pub type qk_layer_mode = u32;
 pub const QK_LAYER_BLEND: qk_layer_mode = 0;
 /// Moves the pose towards the layer's by the weight, which is clamped to 0..1.
 pub const QK_LAYER_OVERRIDE: qk_layer_mode = 1;
-/// Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight: pose * difference.
+/// Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
+/// pose * difference.
 pub const QK_LAYER_ADDITIVE_BODY: qk_layer_mode = 2;
 /// The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose.
 pub const QK_LAYER_ADDITIVE_WORLD: qk_layer_mode = 3;

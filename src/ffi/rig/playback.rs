@@ -102,7 +102,7 @@ pub unsafe extern "C" fn qk_sample(
     })
 }
 
-/// How each character moves from its time in from to its time in to, in its own frame: qk_compose_transforms
+/// How each character moves from its time in from to its time in to, in its own frame: compose
 /// its root transform with this. Times may run backwards, and over any number of loop points. A
 /// clip with QK_ROOT_MOTION_NONE gives the identity. error is as for qk_sample.
 #[unsafe(no_mangle)]
