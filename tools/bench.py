@@ -123,6 +123,7 @@ def pattern_for(build: str, targets: list[Target], every_backend: bool) -> str:
         wanted.add(".*/scalar/512")
     if every_backend and not build:
         wanted |= {".*/(scalar|simd4|simd8|fastest)/512", ".*/fastest/64"}
+        wanted.add("fit_.*")
     return f"^({'|'.join(sorted(wanted))})$" if wanted else ""
 
 
@@ -190,11 +191,20 @@ def backend_table(times: Times) -> str:
     return table(["operation", *BACKENDS, *quotients], rows)
 
 
+def fit_table(times: Times) -> str:
+    fits = sorted(case for case in times if case[0].startswith("fit_"))
+    rows = [
+        [case[0], str(case[2]), figure(times[case] * case[2] / 1e6)] for case in fits
+    ]
+    return table(["operation", "frames", "ms"], rows)
+
+
 def machine() -> str:
     cpu = platform.processor() or platform.machine()
     if (info := Path("/proc/cpuinfo")).exists():
-        found = re.search(r"model name\s*: (.*)", info.read_text(encoding="utf-8"))
-        cpu = found[1] if found else cpu
+        about = r"cpu family\s*: (.*)\nmodel\s*: (.*)\nmodel name\s*: (.*)"
+        found = re.search(about, info.read_text(encoding="utf-8"))
+        cpu = f"{found[3]} (family {found[1]}, model {found[2]})" if found else cpu
     rustc = subprocess.check_output(["rustc", "--version"], text=True).split(" (")[0]
     return f"{cpu}, {platform.system()}, {rustc}"
 
@@ -204,6 +214,7 @@ def report(targets: list[Target], times: Times) -> str:
     for suite in sorted({target.suite for target in targets}):
         own = [target for target in targets if target.suite == suite]
         parts += [f"### Against peers: {suite}\n", ratio_table(own, times)]
+    parts += ["### Fitting 31 joints\n", fit_table(times)]
     return "\n".join([*parts, "### Back ends, at 512 elements\n", backend_table(times)])
 
 

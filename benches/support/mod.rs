@@ -48,7 +48,7 @@ impl Bench {
         let mut group = self.0.benchmark_group(operation);
         group.throughput(Throughput::Elements(elements as u64)).sampling_mode(SamplingMode::Flat);
         // Many short samples give the best chance that one runs undisturbed.
-        group.sample_size(if elements > 100_000 { 10 } else { 100 });
+        group.sample_size(if elements >= 100_000 { 10 } else { 100 });
         let (mut prepare, mut work) = (Some(prepare), None);
         group.bench_function(BenchmarkId::new(contender, elements), |bencher| {
             if let Some(prepare) = prepare.take() {
