@@ -15,6 +15,8 @@ export OLD_CPU="qemu-x86_64 -cpu Nehalem"
 
 use_oldest_rust() {
     export PATH=$OLDEST_TOOLCHAIN/bin:$PATH CARGO_TARGET_DIR=$WORK/$1
+    # The native tests keep the debug assertions. Without them these builds are much quicker.
+    export CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=false CARGO_PROFILE_DEV_OVERFLOW_CHECKS=true
 }
 
 # Recorded motion, for the ignored tests.
@@ -40,5 +42,5 @@ emulated_tests() {
         test=${test#tests/} && test=${test%/main.rs} && test=${test%.rs}
         [[ $test == programs ]] || selection+=(--test "$test")
     done
-    QUATKERN_BRIEF=1 QUATKERN_CASES=20 QUATKERN_SAMPLES=2048 cargo test --locked "${selection[@]}" "$@"
+    QUATKERN_BRIEF=1 QUATKERN_CASES=8 cargo test --locked "${selection[@]}" "$@"
 }

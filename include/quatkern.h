@@ -1047,6 +1047,7 @@ typedef struct {
     qk_poses leaving_tangents;
     /**
      * From tracks: the length in seconds. 0, the default, means the time of the last key.
+     * With frames it must be 0.
      */
     double duration;
 } qk_clip_options;
@@ -2109,19 +2110,19 @@ qk_status qk_blend_space_weights(qk_backend backend,
                                  const qk_blend_space_options *options);
 
 /**
- * Sets the defaults; size is sizeof *settings.
+ * Sets the defaults; size is sizeof *options.
  */
-qk_status qk_chain_build_options_init(qk_chain_build_options *settings, uint32_t size);
+qk_status qk_chain_build_options_init(qk_chain_build_options *options, uint32_t size);
 
 /**
- * Builds the chain from base down to tip, both included. settings may be NULL. error, which may be
+ * Builds the chain from base down to tip, both included. options may be NULL. error, which may be
  * NULL, names a joint that the skeleton does not have.
  */
 qk_status qk_chain_create(qk_chain **out,
                           const qk_skeleton *skeleton,
                           size_t base,
                           size_t tip,
-                          const qk_chain_build_options *settings,
+                          const qk_chain_build_options *options,
                           qk_error_info *error);
 
 /**
@@ -2570,7 +2571,8 @@ qk_status qk_invert_transforms(qk_backend backend,
 
 /**
  * The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
- * give a qk_skin its matrices this way. shape is QK_MAT3X4 or QK_MAT4. Doubles are narrowed.
+ * with uniform scales give a qk_skin its matrices this way. shape is QK_MAT3X4 or QK_MAT4.
+ * Doubles are narrowed.
  */
 qk_status qk_transforms_to_matrices(qk_backend backend,
                                     size_t pose_count,

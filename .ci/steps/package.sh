@@ -32,7 +32,7 @@ edition = "2024"
 
 [dependencies]
 bytemuck = { version = "1", features = ["extern_crate_alloc"] }
-quatkern = { git = "file://$outside/clone", branch = "tested" }
+quatkern = { git = "file://$outside/clone", branch = "tested", default-features = false }
 TOML
 (cd "$outside/user" && cargo run --quiet) >"$outside/depended"
 diff <(grep gap "$outside/packaged") <(grep gap "$outside/depended")

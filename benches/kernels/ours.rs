@@ -92,9 +92,11 @@ pub fn run(bench: &mut Bench, count: usize) {
 
     let key = nearby;
     row!("catmull_rom", packed, |k, out: Quat, a = key, b = key, c = key, d = key, t = x| k.catmull_rom(out, None, a, b, c, d, t));
-    for (name, form) in
-        [("catmull_rom_holden", SplineForm::Holden), ("catmull_rom_raw", SplineForm::Raw)]
-    {
+    for (name, form) in [
+        ("catmull_rom_timed", SplineForm::Exact),
+        ("catmull_rom_holden", SplineForm::Holden),
+        ("catmull_rom_raw", SplineForm::Raw),
+    ] {
         row!(name, packed, |k, out: Quat, a = key, b = key, c = key, d = key, t = x| {
             k.catmull_rom_timed(out, None, a, b, c, d, t, 1.0, 1.0, 1.0, form)
         });

@@ -104,9 +104,8 @@ public:
 class Chain : public detail::Owner<qk_chain, qk_chain_destroy> {
 public:
     Status create(const Skeleton &skeleton, size_t base, size_t tip,
-                  const qk_chain_build_options *settings = nullptr,
-                  qk_error_info *error = nullptr) {
-        return adopt(qk_chain_create, made, skeleton.get(), base, tip, settings, error);
+                  const qk_chain_build_options *options = nullptr, qk_error_info *error = nullptr) {
+        return adopt(qk_chain_create, made, skeleton.get(), base, tip, options, error);
     }
     Span<const size_t> joints() const { return detail::lent(qk_chain_joints, get()); }
 };

@@ -56,7 +56,7 @@ using Indices = View<qk_indices>;
 /// Unsigned integers: a range of them, or one member of each of its objects.
 template <class Range, class... Member>
 Indices indices(Range &&range, Member... member) {
-    auto run = detail::run_of(range, member...);
+    auto run = detail::run_of(std::forward<Range>(range), member...);
     static_assert(std::is_unsigned_v<typename decltype(run)::Item>, "indices are unsigned");
     return {qk_indices_of(run.first, run.stride, sizeof *run.first), run.count};
 }
@@ -85,6 +85,8 @@ struct Layer : Grid<qk_layer> {
         raw.poses = source.raw;
         finish(weights, mode, mask);
     }
+    /// For a job, slice the source and the weights instead.
+    void slice_rows(size_t, size_t) const = delete;
 
 private:
     void finish(Floats weights, qk_layer_mode mode, Floats mask) {
@@ -102,6 +104,9 @@ inline constexpr size_t max_layers = 32;
 struct Layers : Span<const Layer> {
     using Span::Span;
     Layers(std::initializer_list<Layer> list) : Span(list.begin(), list.size()) {}
+    // A list in braces lasts only for the call.
+    Layers(const Layers &) = default;
+    Layers &operator=(const Layers &) = delete;
 
     /// Their C form, whose sizes must agree with `rows` and `joints`.
     void join(qk_layer (&stack)[max_layers], detail::Count &rows, detail::Count &joints,
@@ -120,6 +125,12 @@ struct AffineGridMut : Grid<qk_matrix_grid_mut> {
     template <int Rows>
     AffineGridMut(MatrixGridMut<Rows, 4> g)
         : Grid(g.raw, g.rows, g.columns, g.fault), shape(detail::shape_of<Rows, 4>()) {}
+
+    [[nodiscard]] AffineGridMut slice_rows(size_t first, size_t count) const {
+        AffineGridMut part = *this;
+        static_cast<Grid &>(part) = Grid::slice_rows(first, count);
+        return part;
+    }
 };
 
 /// What Kernels::animate writes. Set those that you want.
@@ -156,7 +167,7 @@ struct TwoBoneGoals {
 
 /// As qk_limb.
 struct Limb {
-    uint32_t joints[3];
+    uint32_t joints[3] = {};
     TwoBoneGoals goals;
     float hinge[3] = {};
     bool keep_end_rotation = false;
@@ -169,6 +180,14 @@ struct Limb {
                 keep_end_rotation,
                 &raw_goals};
     }
+};
+
+/// A named array or vector of limbs, which must outlive this.
+struct Limbs : Span<const Limb> {
+    Limbs() = default;
+    template <class Range, class = std::enable_if_t<detail::lasts<Range> &&
+                                                    std::is_convertible_v<Range, Span<const Limb>>>>
+    Limbs(Range &&range) : Span(std::data(range), std::size(range)) {}
 };
 
 /// Inverse bind matrices, 3x4 or 4x4, and optionally the joint of each.
@@ -201,7 +220,7 @@ struct KinematicsOptions {
 /// As qk_animate_options. Set those that you want.
 struct AnimateOptions {
     const qk_blend_options *blend = nullptr;
-    Span<const Limb> limbs = {};
+    Limbs limbs = {};
     KinematicsOptions kinematics = {};
     Skin skin = {};
 };

@@ -234,6 +234,12 @@ void one(const T &&) = delete;
 
 namespace detail {
 
+/// Whether a view of a forwarded range can be stored: it is no temporary, or owns nothing.
+template <class Range, class Plain = std::remove_cv_t<std::remove_reference_t<Range>>>
+inline constexpr bool lasts = std::is_lvalue_reference_v<Range> ||
+                              std::is_same_v<decltype(std::data(std::declval<Plain &>())),
+                                             decltype(std::data(std::declval<const Plain &>()))>;
+
 /// Where the objects of a range, or one member of each, are. `T` is const if they are.
 template <class T>
 struct Run {
@@ -243,15 +249,16 @@ struct Run {
 };
 
 template <class Range>
-auto run_of(Range &range) {
+auto run_of(Range &&range) {
+    static_assert(lasts<Range>, "a view of a temporary would dangle; name the range first");
     using T = std::remove_pointer_t<decltype(std::data(range))>;
     const size_t count = std::size(range);
     return Run<T>{std::data(range), count, count == any_length ? 0 : sizeof(T)};
 }
 
 template <class Range, class Member, class Owner>
-auto run_of(Range &range, Member Owner::*member) {
-    const auto owners = run_of(range);
+auto run_of(Range &&range, Member Owner::*member) {
+    const auto owners = run_of(std::forward<Range>(range));
     using T = std::remove_reference_t<decltype(owners.first->*member)>;
     return Run<T>{owners.count ? &(owners.first->*member) : nullptr, owners.count, owners.stride};
 }
@@ -301,7 +308,7 @@ inline qk_quats_mut real_first(qk_quats_mut q) { return qk_quats_mut_real_first(
 /// Quaternions with the real part last. For doubles, write `qk::xyzw<double>`.
 template <class Scalar = float, class Range, class... Member>
 auto xyzw(Range &&range, Member... member) {
-    const auto run = detail::run_of(range, member...);
+    const auto run = detail::run_of(std::forward<Range>(range), member...);
     static_assert(sizeof(*run.first) == 4 * sizeof(Scalar), "a quaternion has four components");
     return detail::view_of<Scalar>(run, qk_quats_of, qk_quats_mut_of);
 }
@@ -309,7 +316,7 @@ auto xyzw(Range &&range, Member... member) {
 /// Quaternions with the real part first.
 template <class Scalar = float, class Range, class... Member>
 auto wxyz(Range &&range, Member... member) {
-    auto view = xyzw<Scalar>(range, member...);
+    auto view = xyzw<Scalar>(std::forward<Range>(range), member...);
     view.raw = detail::real_first(view.raw);
     return view;
 }
@@ -317,7 +324,7 @@ auto wxyz(Range &&range, Member... member) {
 /// Vectors, which may be padded to four components.
 template <class Scalar = float, class Range, class... Member>
 auto xyz(Range &&range, Member... member) {
-    const auto run = detail::run_of(range, member...);
+    const auto run = detail::run_of(std::forward<Range>(range), member...);
     static_assert(
         sizeof(*run.first) == 3 * sizeof(Scalar) || sizeof(*run.first) == 4 * sizeof(Scalar),
         "a vector has three components");
@@ -327,7 +334,7 @@ auto xyz(Range &&range, Member... member) {
 /// Floats or doubles.
 template <class Range, class... Member>
 auto floats(Range &&range, Member... member) {
-    auto run = detail::run_of(range, member...);
+    auto run = detail::run_of(std::forward<Range>(range), member...);
     using Scalar = std::remove_const_t<typename decltype(run)::Item>;
     return detail::view_of<Scalar>(run, qk_floats_of, qk_floats_mut_of);
 }
@@ -335,14 +342,14 @@ auto floats(Range &&range, Member... member) {
 /// Matrices stored column by column, as Eigen's and GLM's are. Columns may be padded to four.
 template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
 auto column_major(Range &&range, Member... member) {
-    const auto run = detail::run_of(range, member...);
+    const auto run = detail::run_of(std::forward<Range>(range), member...);
     return detail::matrices_of<Rows, Columns, Scalar, Columns, Rows>(run, true);
 }
 
 /// Matrices stored row by row. Rows may be padded to four.
 template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
 auto row_major(Range &&range, Member... member) {
-    const auto run = detail::run_of(range, member...);
+    const auto run = detail::run_of(std::forward<Range>(range), member...);
     return detail::matrices_of<Rows, Columns, Scalar, Rows, Columns>(run, false);
 }
 
@@ -352,6 +359,7 @@ auto arrays(Range &&x, Rest &&...rest) {
     static_assert(sizeof...(Rest) == 2 || sizeof...(Rest) == 3, "pass three or four arrays");
     static_assert((std::is_same_v<decltype(std::data(x)), decltype(std::data(rest))> && ...),
                   "the arrays hold one type, and are all const or all not");
+    static_assert((detail::lasts<Range> && ... && detail::lasts<Rest>), "name the arrays first");
     auto first = floats(x);
     (detail::agree(first.count, std::size(rest), first.fault), ...);
     constexpr bool writable = std::is_same_v<decltype(first), FloatsMut>;

@@ -29,7 +29,8 @@ pub struct ClipOptions<'a> {
     pub arriving_tangents: Option<Poses<'a>>,
     /// Likewise those that leave it.
     pub leaving_tangents: Option<Poses<'a>>,
-    /// From tracks: the length in seconds, if it is not the time of the last key.
+    /// From tracks: the length in seconds, if it is not the time of the last key. With frames, it
+    /// is an error to set it.
     pub duration: Option<f64>,
 }
 

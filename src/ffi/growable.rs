@@ -14,7 +14,7 @@ const SIZE_FIELD: usize = size_of::<u32>();
 /// No version's struct is larger, so a larger size is one that was never set.
 const MAX_SIZE: u32 = 4096;
 
-/// The bytes after the size field that both the caller and the library know. No field is cut.
+/// The bytes after the size field that both the caller and the library know. No pointer is cut.
 fn shared_bytes<T: Growable>(size: u32) -> Result<usize> {
     ErrorKind::StructSize.unless(
         (1..=MAX_SIZE).contains(&size) && (size as usize).is_multiple_of(align_of::<T>()),

@@ -114,7 +114,7 @@ impl<'a, T: Value> Grid<'a, T> {
 
     /// The value for all rows and columns, if it is that. Loops read it before they write.
     #[inline(always)]
-    pub(super) fn only_value(&self) -> Option<T> {
+    pub(crate) fn only_value(&self) -> Option<T> {
         if self.is_per_row() && self.outer_stride == 0 { self.row(0).ok()?.get(0) } else { None }
     }
 

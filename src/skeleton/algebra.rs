@@ -53,7 +53,8 @@ impl Kernels {
     }
 
     /// The matrix of each transform, with no kinematics. The inverted model transforms of a bind
-    /// pose give a [`Skin`](super::Skin) its matrices this way. Doubles are narrowed.
+    /// pose with uniform scales give a [`Skin`](super::Skin) its matrices this way. Doubles are
+    /// narrowed.
     pub fn transforms_to_matrices<'a>(
         self,
         out: impl Into<AffineGridMut<'a>>,
@@ -90,6 +91,14 @@ impl Kernels {
 fn to_matrices(isa: Isa, grid: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()> {
     let (rows, joints) = grid.shape();
     poses.expect_shape(rows, joints)?;
+    // What all elements share is read before any write, so it may lie within the output.
+    let Poses { rotations, translations, scales } = poses;
+    let shared = (rotations.only_value(), translations.only_value(), scales.only_value());
+    let poses = Poses {
+        rotations: shared.0.as_ref().map_or(rotations, Grid::shared),
+        translations: shared.1.as_ref().map_or(translations, Grid::shared),
+        scales: shared.2.as_ref().map_or(scales, Grid::shared),
+    };
     for row in 0..if joints == 0 { 0 } else { rows } {
         let Transforms { rotations: rotation, translations: translation, scales: scale } =
             poses.row(row)?;

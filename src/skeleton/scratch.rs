@@ -10,7 +10,7 @@ use crate::{ErrorKind, Result};
 const LINE: usize = 64;
 /// Per group of 8 joints: a chunk of poses, references, three runs of matrices, links, a palette.
 const BLOCKS_PER_GROUP: usize = BLOCK * CHANNELS + 4 + 3 * 16 + 2;
-/// The roots' matrices, and rounding each piece up to a line.
+/// The root's matrix, and rounding each piece up to a line.
 const SPARE_BLOCKS: usize = 28;
 
 /// The bytes of scratch memory that any call needs for this many joints and layers, however many

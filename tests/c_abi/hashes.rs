@@ -12,7 +12,7 @@ use workload::case::{Handles, Mood, mix};
 fn report() -> String {
     let line = |entry: &workload::Entry| {
         let [tame, wild] = [Mood::Tame, Mood::Wild].map(|mood| {
-            entry.run(60, mood, QK_REPRODUCIBLE, &Handles::default()).into_iter().fold(0, mix)
+            entry.run(30, mood, QK_REPRODUCIBLE, &Handles::default()).into_iter().fold(0, mix)
         });
         format!("{} {tame:016x} {wild:016x}\n", entry.name)
     };

@@ -98,3 +98,36 @@ fn transforms_become_matrices_of_either_shape() {
         }
     }
 }
+
+#[test]
+fn a_shared_scale_may_lie_within_the_matrices() {
+    use quatkern::ffi::*;
+    let (mut memory, identity) = ([2.0f32; 24], [0.0f32, 0.0, 0.0, 1.0]);
+    let (first, element) = (memory.as_mut_ptr(), QK_F32);
+    let [x, y, z] = [0, 1, 2].map(|c| first.wrapping_add(c).cast_const().cast());
+    let vectors =
+        qk_vec3_grid { row: qk_vec3s { x, y, z, stride: 0, lanes: 1, element }, outer_stride: 0 };
+    let [x, y, z, w] = identity.each_ref().map(|c| std::ptr::from_ref(c).cast());
+    let rotations = qk_quat_grid {
+        row: qk_quats { x, y, z, w, stride: 0, lanes: 1, element },
+        outer_stride: 0,
+    };
+    let row = qk_matrices_mut {
+        first: first.cast(),
+        row_stride: 4,
+        column_stride: 12,
+        stride: 48,
+        lanes: 1,
+        element,
+    };
+    let (out, poses) = (
+        qk_matrix_grid_mut { row, outer_stride: 48 },
+        qk_poses { rotations, translations: vectors, scales: vectors },
+    );
+    // SAFETY: the memory holds two matrices.
+    assert_eq!(
+        unsafe { qk_transforms_to_matrices(QK_FASTEST, 2, 1, out, QK_MAT3X4, poses) },
+        QK_OK
+    );
+    assert_eq!(memory[12..], [2.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 2.0, 2.0, 2.0, 2.0]);
+}

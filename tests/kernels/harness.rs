@@ -2,7 +2,7 @@
 
 use crate::buffers::{Buffer, LAYOUTS, Layout};
 use crate::support::random::Random;
-use crate::support::{allocations, bits};
+use crate::support::{allocations, bits, long_run};
 use crate::table::{Element, Operation, operations};
 use quatkern::ffi::*;
 
@@ -87,7 +87,7 @@ fn matches(found: &Results, expected: &Results) -> bool {
 fn worst_case(operation: &Operation, samples: usize) -> (f64, String) {
     let mut worst = (0.0, String::new());
     for seed in 0..samples.div_ceil(4096) as u64 {
-        let cases = draw(operation, 4096, seed);
+        let cases = draw(operation, long_run(4096), seed);
         let buffers = buffers(operation, &cases, |_| Layout::Arrays);
         let run = |backend| call(operation, backend, &buffers.iter().collect::<Vec<_>>());
         let (fastest, scalar) = (run(QK_FASTEST), run(QK_SCALAR));

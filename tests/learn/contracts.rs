@@ -6,7 +6,7 @@ use crate::chain::Rig;
 use crate::joint::PROJECTIONS;
 use crate::support::random::Random;
 use crate::support::reference::narrow;
-use crate::support::{allocations, bits, every_backend, reproducible_backends};
+use crate::support::{allocations, bits, every_backend, long_run, reproducible_backends};
 use crate::{blend, failure, grid, is_nan, joint, posture, written};
 use quatkern::ik::{ChainOptions, ExpressiveOptions};
 use quatkern::model::{BlendSpace, Eigenpostures, JointModels, LimitOptions};
@@ -268,7 +268,9 @@ fn a_fit_that_runs_out_of_memory_says_so() {
             BlendSpace::fit(points.into(), poses, &Default::default()).map(drop)
         }];
     for fit in fits {
-        let mut results = (0..100).map(|step| allocations::with_room(step << 15, fit));
+        let mut results = (0..100)
+            .step_by(100 / long_run(100))
+            .map(|step| allocations::with_room(step << 15, fit));
         let failures = results.by_ref().map_while(Result::err);
         let kinds: Vec<_> = failures.map(|error| error.kind()).collect();
         assert!(kinds.len() > 2 && kinds.iter().all(|&kind| kind == ErrorKind::OutOfMemory));

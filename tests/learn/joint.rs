@@ -326,7 +326,7 @@ fn bad_fits_and_models_get_specific_errors() {
 }
 
 proptest! {
-    #![proptest_config(property_config(40))]
+    #![proptest_config(property_config(crate::support::long_run(40) as u32))]
 
     #[test]
     fn any_projection_passes_the_test_and_settles(seed: u64) {

@@ -191,7 +191,9 @@ void a_crowd_is_animated() {
     const std::vector<qk::Layer> layers(2, qk::Layer(playing.slice(1, 1)));
     qk::AnimateOptions options{nullptr, limbs, {transforms_of(roots).slice(1, 1)}, skin};
     qk::Outputs job;
-    job.skinning = qk::rows_of(qk::column_major<4, 4>(skinned), 3).slice_rows(1, 1);
+    job.skinning = qk::rows_of(qk::column_major<4, 4>(skinned), 3);
+    job.skinning = job.skinning.slice_rows(1, 1);
+    static_assert(!std::is_convertible_v<std::vector<qk::Limb>, qk::Limbs>);
     EXPECT(kernels.animate(job, skeleton, layers, scratch, options));
     EXPECT(near(Vec3{skinned[5][12], skinned[5][13], skinned[5][14]}, target) &&
            skinned[3][12] == 1 && skinned[0][12] == 0);

@@ -168,16 +168,16 @@ unsafe fn solver_options<'a>(
     }
 }
 
-/// Sets the defaults; size is sizeof *settings.
+/// Sets the defaults; size is sizeof *options.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chain_build_options_init(
-    settings: *mut qk_chain_build_options,
+    options: *mut qk_chain_build_options,
     size: u32,
 ) -> qk_status {
-    export!(init_options(settings, size))
+    export!(init_options(options, size))
 }
 
-/// Builds the chain from base down to tip, both included. settings may be NULL. error, which may be
+/// Builds the chain from base down to tip, both included. options may be NULL. error, which may be
 /// NULL, names a joint that the skeleton does not have.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chain_create(
@@ -185,16 +185,16 @@ pub unsafe extern "C" fn qk_chain_create(
     skeleton: *const qk_skeleton,
     base: usize,
     tip: usize,
-    settings: *const qk_chain_build_options,
+    options: *const qk_chain_build_options,
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(
         error = error,
         create(out, || {
-            let given = read_options(settings)?;
+            let given = read_options(options)?;
             let stiffness = slice(given.stiffness, given.stiffness_count)?;
-            let settings = ChainBuildOptions { effector: given.effector.into(), stiffness };
-            Chain::new(&required(skeleton)?.0, base, tip, &settings).map(qk_chain)
+            let options = ChainBuildOptions { effector: given.effector.into(), stiffness };
+            Chain::new(&required(skeleton)?.0, base, tip, &options).map(qk_chain)
         })
     )
 }

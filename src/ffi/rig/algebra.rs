@@ -30,7 +30,8 @@ pub unsafe extern "C" fn qk_invert_transforms(
 }
 
 /// The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
-/// give a qk_skin its matrices this way. shape is QK_MAT3X4 or QK_MAT4. Doubles are narrowed.
+/// with uniform scales give a qk_skin its matrices this way. shape is QK_MAT3X4 or QK_MAT4.
+/// Doubles are narrowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_transforms_to_matrices(
     backend: qk_backend,

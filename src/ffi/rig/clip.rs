@@ -38,6 +38,7 @@ pub struct qk_clip_options {
     /// Likewise those that leave it.
     pub leaving_tangents: qk_poses,
     /// From tracks: the length in seconds. 0, the default, means the time of the last key.
+    /// With frames it must be 0.
     pub duration: f64,
 }
 

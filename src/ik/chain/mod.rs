@@ -81,10 +81,10 @@ impl Chain {
         skeleton: &Skeleton,
         base: usize,
         tip: usize,
-        settings: &ChainBuildOptions<'_>,
+        options: &ChainBuildOptions<'_>,
     ) -> Result<Self> {
         let (ChainBuildOptions { effector, stiffness }, skeleton_joints) =
-            (*settings, skeleton.joint_count());
+            (*options, skeleton.joint_count());
         if let Some(joint) = [base, tip].into_iter().find(|&joint| joint >= skeleton_joints) {
             return Err(ErrorKind::IndexOutOfRange.at(joint));
         }
