@@ -3,6 +3,8 @@
 set -euo pipefail
 source .ci/env.sh
 use_oldest_rust wasm
+# The arm step proves an optimised build on this Rust; another would take minutes.
+export CARGO_PROFILE_DEV_OPT_LEVEL=0
 target=wasm32-unknown-unknown simd=-Ctarget-feature=+simd128
 
 RUSTFLAGS=$simd cargo build --locked --lib --target $target

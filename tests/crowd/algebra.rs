@@ -125,9 +125,7 @@ fn a_shared_scale_may_lie_within_the_matrices() {
         qk_poses { rotations, translations: vectors, scales: vectors },
     );
     // SAFETY: the memory holds two matrices.
-    assert_eq!(
-        unsafe { qk_transforms_to_matrices(QK_FASTEST, 2, 1, out, QK_MAT3X4, poses) },
-        QK_OK
-    );
+    let status = unsafe { qk_transforms_to_matrices(QK_FASTEST, 2, 1, out, QK_MAT3X4, poses) };
+    assert_eq!(status, QK_OK);
     assert_eq!(memory[12..], [2.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 2.0, 2.0, 2.0, 2.0]);
 }

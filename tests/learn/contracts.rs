@@ -268,12 +268,10 @@ fn a_fit_that_runs_out_of_memory_says_so() {
             BlendSpace::fit(points.into(), poses, &Default::default()).map(drop)
         }];
     for fit in fits {
-        let mut results = (0..100)
-            .step_by(100 / long_run(100))
-            .map(|step| allocations::with_room(step << 15, fit));
-        let failures = results.by_ref().map_while(Result::err);
+        let rooms = (0..100).step_by(100 / long_run(100)).map(|step| step << 15);
+        let failures = rooms.map_while(|room| allocations::with_room(room, fit).err());
         let kinds: Vec<_> = failures.map(|error| error.kind()).collect();
         assert!(kinds.len() > 2 && kinds.iter().all(|&kind| kind == ErrorKind::OutOfMemory));
-        assert_eq!(results.next_back(), Some(Ok(())));
+        assert_eq!(allocations::with_room(100 << 15, fit), Ok(()));
     }
 }
