@@ -264,23 +264,6 @@ impl Call<'_> {
     /// tiles of shared inputs are filled.
     #[inline(always)]
     unsafe fn step(&self, tiles: &[Tile], region: Region, packed: bool) {
-        // SAFETY: the contract is the same.
-        let ports = unsafe { self.ports(tiles, region, packed) };
-        (self.run)(&ports, region.count.div_ceil(BLOCK), packed);
-        for (operand, tile) in self.operands[..self.outputs].iter().zip(tiles) {
-            if !operand.repeats(true) && !operand.serves_in_place(region, packed) {
-                // SAFETY: as above, and `run` has filled the tile.
-                unsafe { tile::scatter(self.isa, &operand.place(), region, tile.blocks) };
-            }
-        }
-    }
-
-    /// Where each operand is for a region, with the inputs' tiles filled.
-    ///
-    /// # Safety
-    /// As for [`Self::step`].
-    #[inline(always)]
-    unsafe fn ports(&self, tiles: &[Tile], region: Region, packed: bool) -> [Port; MAX_OPERANDS] {
         let mut ports = [NO_PORT; MAX_OPERANDS];
         for (i, ((operand, tile), port)) in
             self.operands.iter().zip(tiles).zip(&mut ports).enumerate()
@@ -300,7 +283,13 @@ impl Call<'_> {
                 Port { pointers: tile.pointers, offset: 0, step: group }
             };
         }
-        ports
+        (self.run)(&ports, region.count.div_ceil(BLOCK), packed);
+        for (operand, tile) in self.operands[..self.outputs].iter().zip(tiles) {
+            if !operand.repeats(true) && !operand.serves_in_place(region, packed) {
+                // SAFETY: as above, and `run` has filled the tile.
+                unsafe { tile::scatter(self.isa, &operand.place(), region, tile.blocks) };
+            }
+        }
     }
 }
 

@@ -2,15 +2,16 @@
 
 use crate::simd::Lanes;
 
-type Columns = [[f32; 4]; 4];
+/// Four columns of four rows. The last row is unspecified.
+pub type Affine = [[f32; 4]; 4];
 
 /// Masks that keep the last column and turn the others into −0, since adding that changes nothing.
-const KEEP: Columns = [[0.0; 4], [0.0; 4], [0.0; 4], [f32::from_bits(u32::MAX); 4]];
-const NOTHING: Columns = [[-0.0; 4], [-0.0; 4], [-0.0; 4], [0.0; 4]];
+const KEEP: Affine = [[0.0; 4], [0.0; 4], [0.0; 4], [f32::from_bits(u32::MAX); 4]];
+const NOTHING: Affine = [[-0.0; 4], [-0.0; 4], [-0.0; 4], [0.0; 4]];
 
 /// `a·b`. The last rows are taken to be (0, 0, 0, 1), and that of the result is unspecified.
 #[inline(always)]
-pub fn product<L: Lanes>(a: &Columns, b: &Columns) -> Columns {
+pub fn product<L: Lanes>(a: &Affine, b: &Affine) -> Affine {
     let mut out = [[0.0; 4]; 4];
     for part in 0..16 / L::WIDTH {
         let first = part * L::WIDTH;

@@ -3,11 +3,9 @@
 use super::ahead::prefetch;
 use crate::Vec3;
 use crate::kernel::Vector;
+use crate::kernel::rig::affine::Affine;
 use crate::simd::{BLOCK, Lanes, each};
 use core::marker::PhantomData;
-
-/// Four columns of four rows. The last row is unspecified.
-pub type Affine = [[f32; 4]; 4];
 
 /// From entry `3 * column + row` of the top rows.
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! Grids of affine matrices, of either shape and major order.
 
-use super::affine::{Affine, PlainRow, affine};
+use super::affine::{PlainRow, affine};
+use crate::kernel::rig::affine::Affine;
 use crate::layout::raw::{FLOAT, Raw, write_float};
 use crate::layout::{Grid, GridMut};
 use crate::{ErrorKind, Mat3x4, Mat4, Result, Value, Vec3, Vec3s};

@@ -7,7 +7,7 @@ mod lookup;
 mod matrices;
 mod rows;
 
-pub use affine::{Affine, PlainRow, store_affines};
+pub use affine::{PlainRow, store_affines};
 pub use ahead::fetch_lines;
 pub use columns::{Across, grid_over, transpose_tiles};
 pub use lookup::{Indices, Lookup};
