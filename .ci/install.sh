@@ -45,4 +45,6 @@ oldest_rust() {
 debian_packages
 python_tools
 oldest_rust
-retry cargo fetch --locked --quiet
+for package in "${PACKAGES[@]}"; do
+    retry cargo fetch --manifest-path "$package" --locked --quiet
+done

@@ -22,6 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+BENCHES = ROOT / "benches"
 RESULTS = ROOT / "target" / "bench-results"
 FLAGS = {
     "": "",
@@ -78,7 +79,7 @@ class Target:
 
 def read_targets() -> list[Target]:
     targets = []
-    for path in sorted((ROOT / "benches" / "targets").glob("*.txt")):
+    for path in sorted((BENCHES / "targets").glob("*.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
             if not line.strip() or line.startswith("#"):
                 continue
@@ -94,22 +95,21 @@ def read_targets() -> list[Target]:
 def run(build: str, suites: list[str], pattern: str, round_number: int) -> None:
     home = RESULTS / (build or "plain") / str(round_number)
     environment = {**os.environ, "RUSTFLAGS": FLAGS[build], "CRITERION_HOME": str(home)}
+    if shared := environment.get("QUATKERN_SHARED"):
+        # The benchmarks run in their own folder.
+        environment["QUATKERN_SHARED"] = str(Path(shared).resolve())
     command = ["cargo", "bench", "--quiet"]
     if build:
         # These builds time only the kernels' benchmark, which needs no fitting.
-        command += [
-            "--target-dir",
-            str(ROOT / "target" / build),
-            "--no-default-features",
-            "--features=capi",
-        ]
+        folder = BENCHES / "target" / build
+        command += ["--target-dir", str(folder), "--no-default-features"]
         suites = [suite for suite in suites if suite == "kernels"]
         if not suites:
             return
     for suite in suites:
         command += ["--bench", suite]
     command += ["--", "--quiet", pattern]
-    subprocess.run(command, cwd=ROOT, env=environment, check=True, stdout=sys.stderr)
+    subprocess.run(command, cwd=BENCHES, env=environment, check=True, stdout=sys.stderr)
 
 
 def pattern_for(build: str, targets: list[Target], every_backend: bool) -> str:

@@ -57,6 +57,8 @@ cc -O2 -s -Iinclude tests/linking/one_kernel.c "$archive" -lm -Wl,--gc-sections 
 stat -Lc '%s %n' "$WORK/install-cargo/release/libquatkern.a" "$archive" "$prefix/lib/libquatkern.so" \
     "$work/whole_library" "$work/one_kernel"
 (($(stat -c %s "$work/one_kernel") * 3 < $(stat -c %s "$work/whole_library")))
+shared_library_budget=2300000
+(($(stat -Lc %s "$prefix/lib/libquatkern.so") <= shared_library_budget))
 
 echo "== the hashes of this build, also on a CPU without AVX2"
 CARGO_TARGET_DIR=$WORK/install-cargo build_hashes "$WORK/install-cargo/release" "$work/hashes"

@@ -6,6 +6,7 @@ source .ci/env.sh
 env -u QUATKERN_SHARED cargo test --locked
 if [[ -n ${QUATKERN_SHARED-} ]]; then
     cargo test --locked --tests -- --ignored
+    cargo test --manifest-path tests/gltf/Cargo.toml --target-dir "$WORK/gltf" --locked -- --ignored
 else
     echo "QUATKERN_SHARED is not set: skipping the tests on recorded motion"
 fi

@@ -1,6 +1,7 @@
 //! Every kernel on every back end, beside glam, ultraviolet and nalgebra where they have it.
 //!
-//! `cargo bench --bench kernels -- /512` runs one size; `tools/bench.py` prints the ratios.
+//! In `benches/`, `cargo bench --bench kernels -- /512` runs one size.
+//! `tools/bench.py` prints the ratios.
 
 #[path = "../support/mod.rs"]
 mod support;
