@@ -42,8 +42,38 @@ fn generate_header() -> Result<(), Box<dyn std::error::Error>> {
         ..Default::default()
     };
     // Parsing only this module keeps the rest of the crate's constants out of the header.
-    let header =
+    let bindings =
         cbindgen::Builder::new().with_config(config).with_src("src/ffi/mod.rs").generate()?;
-    header.write_to_file(std::path::Path::new(&std::env::var("OUT_DIR")?).join("quatkern.h"));
+    let mut bytes = Vec::new();
+    bindings.write(&mut bytes);
+    let mut header = String::from_utf8(bytes)?;
+    add_titles(&mut header, "src/ffi".as_ref())?;
+    std::fs::write(std::path::Path::new(&std::env::var("OUT_DIR")?).join("quatkern.h"), header)?;
+    Ok(())
+}
+
+/// Heads the calls of each file, which cbindgen keeps together, with the first line of its docs.
+#[cfg(feature = "header")]
+fn add_titles(header: &mut String, folder: &std::path::Path) -> std::io::Result<()> {
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        if path.is_dir() {
+            add_titles(header, &path)?;
+            continue;
+        }
+        let source = std::fs::read_to_string(path)?;
+        let section = || {
+            let title = source.lines().find_map(|line| line.strip_prefix("//! "))?;
+            let (_, exports) = source.split_once("extern \"C\" fn ")?;
+            let first = &exports[..=exports.find('(')?];
+            // A declaration starts in the first column, and a mention in a comment does not.
+            let declares = |line: &&str| !line.starts_with(' ') && line.contains(first);
+            let declaration = header.find(header.lines().find(declares)?)?;
+            Some((header[..declaration].rfind("\n\n")?, title.trim_end_matches('.')))
+        };
+        if let Some((start, title)) = section() {
+            header.insert_str(start, &format!("\n\n/* ==== {title} ==== */"));
+        }
+    }
     Ok(())
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Regenerates include/quatkern.h, or with --check confirms that it is current.
+# It is a step of tools/generate.py.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,7 +14,7 @@ case "${1-}" in
 "") cp "$generated" include/quatkern.h ;;
 --check)
     diff -u include/quatkern.h "$generated" ||
-        { echo "include/quatkern.h is out of date: run tools/header.sh" >&2 && exit 1; }
+        { echo "include/quatkern.h is out of date: run tools/generate.py" >&2 && exit 1; }
     ;;
 *) echo "usage: $0 [--check]" >&2 && exit 2 ;;
 esac

@@ -8,11 +8,10 @@ shellcheck --external-sources .ci/run .ci/*.sh .ci/steps/*.sh tools/*.sh
 ruff check tools
 mypy --strict tools
 python3 tools/coefficients.py --check
-python3 tools/abi.py --check
 
 for package in "${PACKAGES[@]}"; do
     cargo fmt --manifest-path "$package" --check
     cargo clippy --manifest-path "$package" --locked --all-targets --all-features -- -D warnings
 done
 RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features
-tools/header.sh --check
+python3 tools/generate.py --check

@@ -31,6 +31,12 @@ Raw joined(size_t &length, View<Raw, Rows, Columns> view, qk_status &fault) {
     return view.raw;
 }
 
+/// A struct that C takes by pointer. It must last for the call, as a temporary does.
+template <class Raw>
+View<const Raw *> by_pointer(const View<Raw> &view) {
+    return {&view.raw, view.count, view.fault};
+}
+
 /// A count that the views of a call must agree on. The first to have a length sets it.
 struct Count {
     size_t value = any_length;

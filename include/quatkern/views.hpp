@@ -33,53 +33,11 @@ private:
 
 namespace detail {
 
-inline qk_quats readable(qk_quats_mut v) { return qk_quats_const(v); }
-inline qk_vec3s readable(qk_vec3s_mut v) { return qk_vec3s_const(v); }
-inline qk_floats readable(qk_floats_mut v) { return qk_floats_const(v); }
-inline qk_matrices readable(qk_matrices_mut v) { return qk_matrices_const(v); }
-inline qk_quat_grid readable(qk_quat_grid_mut g) { return {readable(g.row), g.outer_stride}; }
-inline qk_vec3_grid readable(qk_vec3_grid_mut g) { return {readable(g.row), g.outer_stride}; }
-inline qk_float_grid readable(qk_float_grid_mut g) { return {readable(g.row), g.outer_stride}; }
-inline qk_matrix_grid readable(qk_matrix_grid_mut g) { return {readable(g.row), g.outer_stride}; }
-inline qk_transforms readable(qk_transforms_mut t) { return qk_transforms_const(t); }
-inline qk_poses readable(qk_poses_mut p) { return qk_poses_const(p); }
+// readable, start_at, from_row, stack and real_first, for each C view that has them.
+#include "generated/overloads.inc"
+
 template <class Mut, class Raw>
 using IfReadsAs = std::enable_if_t<std::is_same_v<decltype(readable(std::declval<Mut>())), Raw>>;
-
-inline qk_status start_at(qk_quats &v, size_t i) { return qk_quats_start_at(&v, i); }
-inline qk_status start_at(qk_quats_mut &v, size_t i) { return qk_quats_mut_start_at(&v, i); }
-inline qk_status start_at(qk_vec3s &v, size_t i) { return qk_vec3s_start_at(&v, i); }
-inline qk_status start_at(qk_vec3s_mut &v, size_t i) { return qk_vec3s_mut_start_at(&v, i); }
-inline qk_status start_at(qk_floats &v, size_t i) { return qk_floats_start_at(&v, i); }
-inline qk_status start_at(qk_floats_mut &v, size_t i) { return qk_floats_mut_start_at(&v, i); }
-inline qk_status start_at(qk_matrices &v, size_t i) { return qk_matrices_start_at(&v, i); }
-inline qk_status start_at(qk_matrices_mut &v, size_t i) { return qk_matrices_mut_start_at(&v, i); }
-inline qk_status start_at(qk_transforms &v, size_t i) { return qk_transforms_start_at(&v, i); }
-inline qk_status start_at(qk_transforms_mut &v, size_t i) {
-    return qk_transforms_mut_start_at(&v, i);
-}
-inline qk_status start_at(qk_indices &v, size_t i) { return qk_indices_start_at(&v, i); }
-inline qk_status start_at(qk_playback &v, size_t i) { return qk_playback_start_at(&v, i); }
-
-inline auto from_row(qk_quat_grid g, size_t i) { return qk_quat_grid_from_row(g, i); }
-inline auto from_row(qk_quat_grid_mut g, size_t i) { return qk_quat_grid_mut_from_row(g, i); }
-inline auto from_row(qk_vec3_grid g, size_t i) { return qk_vec3_grid_from_row(g, i); }
-inline auto from_row(qk_vec3_grid_mut g, size_t i) { return qk_vec3_grid_mut_from_row(g, i); }
-inline auto from_row(qk_float_grid g, size_t i) { return qk_float_grid_from_row(g, i); }
-inline auto from_row(qk_float_grid_mut g, size_t i) { return qk_float_grid_mut_from_row(g, i); }
-inline auto from_row(qk_matrix_grid g, size_t i) { return qk_matrix_grid_from_row(g, i); }
-inline auto from_row(qk_matrix_grid_mut g, size_t i) { return qk_matrix_grid_mut_from_row(g, i); }
-inline auto from_row(qk_poses g, size_t i) { return qk_poses_from_row(g, i); }
-inline auto from_row(qk_poses_mut g, size_t i) { return qk_poses_mut_from_row(g, i); }
-
-inline qk_quat_grid stack(qk_quats v, size_t bytes) { return {v, bytes}; }
-inline qk_quat_grid_mut stack(qk_quats_mut v, size_t bytes) { return {v, bytes}; }
-inline qk_vec3_grid stack(qk_vec3s v, size_t bytes) { return {v, bytes}; }
-inline qk_vec3_grid_mut stack(qk_vec3s_mut v, size_t bytes) { return {v, bytes}; }
-inline qk_float_grid stack(qk_floats v, size_t bytes) { return {v, bytes}; }
-inline qk_float_grid_mut stack(qk_floats_mut v, size_t bytes) { return {v, bytes}; }
-inline qk_matrix_grid stack(qk_matrices v, size_t bytes) { return {v, bytes}; }
-inline qk_matrix_grid_mut stack(qk_matrices_mut v, size_t bytes) { return {v, bytes}; }
 
 /// A run cut into rows of `columns`.
 template <class Raw>
@@ -295,9 +253,6 @@ auto matrices_of(Run<T> run, bool by_column) {
                   element_of<Scalar>()};
     return View<Raw, Rows, Columns>(raw, run.count);
 }
-
-inline qk_quats real_first(qk_quats q) { return qk_quats_real_first(q); }
-inline qk_quats_mut real_first(qk_quats_mut q) { return qk_quats_mut_real_first(q); }
 
 }  // namespace detail
 

@@ -1,5 +1,13 @@
 //! The C interface: check the arguments, call the Rust API, return a status.
 //!
+//! | part | job |
+//! | --- | --- |
+//! | `views` | the views of C |
+//! | `check` | from each C argument, options included, to its Rust form |
+//! | `handles` | making what the library owns for the caller |
+//! | `calls` | the exports that do more than forward |
+//! | `generated` | all that `tools/generate.py` derives from the Rust API |
+//!
 //! The doc comments here become `quatkern.h`, so they are plain ASCII and speak of C.
 //!
 //! # Safety
@@ -10,37 +18,22 @@
 // cbindgen's annotations look like links.
 #![allow(rustdoc::broken_intra_doc_links)]
 
-mod algebra;
-mod average;
-mod checked;
-mod choices;
-mod convert;
-mod exponential;
-mod geometry;
-mod growable;
-mod handles;
-mod interpolate;
-mod mean;
-mod model;
-mod pointers;
-mod resample;
-mod rig;
-mod spline;
+// The C header has its calls in the order of these groups.
+mod check;
 mod status;
 mod version;
 mod views;
 
-pub use {
-    algebra::*, average::*, choices::*, convert::*, exponential::*, geometry::*, interpolate::*,
-    mean::*, model::*, resample::*, rig::*, spline::*, status::*, version::*, views::*,
-};
+mod handles;
+
+mod generated;
+
+mod calls;
+
+pub use {calls::*, check::*, generated::*, handles::*, status::*, version::*, views::*};
 
 use crate::{ErrorKind, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};
-use checked::{CInput, COutput};
-use choices::with;
-use growable::{Growable, Report, growable, init_options, read_item, read_options, read_struct};
-use handles::{create, destroy, lend, optional_handle};
-use pointers::{required, required_mut, slice, slice_mut};
+use core::ffi::{c_char, c_void};
 
 /// The body of an export: a `Result<()>` that may use `?` and the unsafe helpers of this module.
 /// With `error = pointer`, the index that an error concerns is reported there.

@@ -1,7 +1,6 @@
 //! What the library is, and what it runs on.
 
 use super::*;
-use core::ffi::c_char;
 
 pub const QK_VERSION_MAJOR: u32 = 1;
 pub const QK_VERSION_MINOR: u32 = 0;

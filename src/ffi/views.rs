@@ -1,9 +1,9 @@
 //! Views as C passes them.
+//!
+//! Each that can be written has a `_mut` twin in `generated`.
 
-use super::checked::spacing;
-use super::*;
+use crate::ffi::*;
 use crate::layout::block_offset;
-use core::ffi::c_void;
 
 /// The element of a view is a float.
 pub const QK_F32: u32 = 0;
@@ -23,19 +23,6 @@ pub struct qk_quats {
     pub element: u32,
 }
 
-/// Quaternions to write.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct qk_quats_mut {
-    pub x: *mut c_void,
-    pub y: *mut c_void,
-    pub z: *mut c_void,
-    pub w: *mut c_void,
-    pub stride: usize,
-    pub lanes: u32,
-    pub element: u32,
-}
-
 /// Vectors to read.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,33 +35,11 @@ pub struct qk_vec3s {
     pub element: u32,
 }
 
-/// Vectors to write.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct qk_vec3s_mut {
-    pub x: *mut c_void,
-    pub y: *mut c_void,
-    pub z: *mut c_void,
-    pub stride: usize,
-    pub lanes: u32,
-    pub element: u32,
-}
-
 /// Numbers to read.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_floats {
     pub value: *const c_void,
-    pub stride: usize,
-    pub lanes: u32,
-    pub element: u32,
-}
-
-/// Numbers to write.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct qk_floats_mut {
-    pub value: *mut c_void,
     pub stride: usize,
     pub lanes: u32,
     pub element: u32,
@@ -93,32 +58,18 @@ pub struct qk_matrices {
     pub element: u32,
 }
 
-/// Matrices to write, of the shape that the call names. They act on column vectors, and entry
-/// (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct qk_matrices_mut {
-    pub first: *mut c_void,
-    pub row_stride: usize,
-    pub column_stride: usize,
-    pub stride: usize,
-    pub lanes: u32,
-    pub element: u32,
-}
+/// Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
+pub type qk_matrix_shape = u32;
+pub const QK_MAT3: qk_matrix_shape = 0;
+/// An affine transform, with the translation as its last column.
+pub const QK_MAT3X4: qk_matrix_shape = 1;
+pub const QK_MAT4: qk_matrix_shape = 2;
 
 /// Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_quat_grid {
     pub row: qk_quats,
-    pub outer_stride: usize,
-}
-
-/// Rows of quaternions to write, outer_stride bytes apart.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct qk_quat_grid_mut {
-    pub row: qk_quats_mut,
     pub outer_stride: usize,
 }
 
@@ -130,27 +81,11 @@ pub struct qk_vec3_grid {
     pub outer_stride: usize,
 }
 
-/// Rows of vectors to write, outer_stride bytes apart.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct qk_vec3_grid_mut {
-    pub row: qk_vec3s_mut,
-    pub outer_stride: usize,
-}
-
 /// Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_float_grid {
     pub row: qk_floats,
-    pub outer_stride: usize,
-}
-
-/// Rows of numbers to write, outer_stride bytes apart.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct qk_float_grid_mut {
-    pub row: qk_floats_mut,
     pub outer_stride: usize,
 }
 
@@ -162,12 +97,34 @@ pub struct qk_matrix_grid {
     pub outer_stride: usize,
 }
 
-/// Rows of matrices to write, outer_stride bytes apart.
+/// Transforms to read: the joints of one pose, or the root of each character. Each scales, then
+/// rotates, then translates. scales may be omitted, for 1.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
-pub struct qk_matrix_grid_mut {
-    pub row: qk_matrices_mut,
-    pub outer_stride: usize,
+pub struct qk_transforms {
+    pub rotations: qk_quats,
+    pub translations: qk_vec3s,
+    pub scales: qk_vec3s,
+}
+
+/// Poses to read. A row is a character or a frame, and a column is a joint. scales may be
+/// omitted, for 1.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_poses {
+    pub rotations: qk_quat_grid,
+    pub translations: qk_vec3_grid,
+    pub scales: qk_vec3_grid,
+}
+
+/// Unsigned integers to read, stride bytes apart.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_indices {
+    pub value: *const c_void,
+    pub stride: usize,
+    /// The size of one: 1, 2, 4 or 8.
+    pub bytes: usize,
 }
 
 /// The bytes from element 0 of a view to element first, which must not be inside a block. The

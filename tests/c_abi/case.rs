@@ -160,6 +160,11 @@ impl<'a> Case<'a> {
         range.start + self.below(range.len()) as u32
     }
 
+    /// The seed of a random sequence, or a place in it.
+    pub fn seed(&self) -> u64 {
+        if self.misbehaves(4) { u64::MAX - self.below(9) as u64 } else { self.below(1000) as u64 }
+    }
+
     /// Memory between guards, of which the library may write `outputs` and nothing else.
     pub fn allocate(
         &self,

@@ -2,27 +2,11 @@
 
 use super::arguments::{Argument, Shape, Values, Values::*, infos, options};
 use super::case::{Case, Mood, Slot};
-use super::{entries, init};
+use super::entries;
 use quatkern::ffi::*;
 use std::ffi::CStr;
 
 entries! { c;
-    qk_mul(backend, count, _, _, _);
-    qk_conjugate_mul(backend, count, _, _, _);
-    qk_mul_conjugate(backend, count, _, _, _);
-    qk_conjugate(backend, count, _, _);
-    qk_inverse(backend, count, _, _);
-    qk_dot(backend, count, _, _, _);
-    qk_normalize(backend, count, _, _);
-    qk_normalize_near_unit(backend, count, _, _);
-    qk_normalize_blow(backend, count, _, _);
-    qk_rotate(backend, count, _, _, _);
-    qk_make_positive(backend, count, _, _);
-    qk_align(backend, count, _, _, _);
-    qk_to_matrix(backend, count, _, _);
-    qk_from_matrix(backend, count, _, _);
-    qk_from_euler(backend, count, _, _, {c.integer(0..12)}, {c.integer(0..2)});
-    qk_to_euler(backend, count, _, _, {c.integer(0..12)}, {c.integer(0..2)});
     qk_copy_quats(backend, count, _, _);
     qk_copy_vec3s(backend, count, _, _);
     qk_copy_floats(backend, count, _, _);
@@ -32,40 +16,12 @@ entries! { c;
         c.check(qk_copy_matrices(c.backend, c.count, c.all(size), c.all(size), shape))
     };
     qk_sinc(backend, count, _, {c.all(Signed)});
-    qk_exp(backend, count, _, _);
-    qk_log(backend, count, _, _);
-    qk_log_between(backend, count, _, _, _);
     qk_pow(backend, count, _, _, {c.all(Signed)});
-    qk_from_rotation_vector(backend, count, _, _);
-    qk_to_rotation_vector(backend, count, _, _);
-    qk_angular_velocity(backend, count, _, _, _, _, {c.integer(0..2)});
-    qk_integrate(backend, count, _, _, _, _, {c.integer(0..2)});
-    qk_integrate_cheap(backend, count, _, _, _, _, {c.integer(0..2)});
-    qk_angle_between(backend, count, _, _, _);
-    qk_chordal_distance(backend, count, _, _, _);
-    qk_sine_distance(backend, count, _, _, _);
-    qk_rotation_between(backend, count, _, _, _);
-    qk_rotate_towards(backend, count, _, _, _, _);
-    qk_swing_twist(backend, count, _, _, _, _);
-    qk_slerp(backend, count, _, _, _, _);
-    qk_nlerp(backend, count, _, _, _, _);
-    qk_nlerp_blow(backend, count, _, _, _, _);
-    qk_nlerp_corrected(backend, count, _, _, _, _, {c.integer(0..4)});
     qk_mean(backend, count, {c.output(&[0.0; 4])}, _, {c.optional(c.any())}, _);
     qk_accumulate(backend, count, {accumulator(c)}, _, {c.optional(c.any())});
     qk_mean_accumulator_merge({accumulator(c)}, {accumulator(c)});
     qk_accumulated_mean(backend, {c.output(&[0.0; 4])}, {accumulator(c)}, _);
-    qk_mean_poses(backend, rows, count, _, {c.optional(c.any())}, _, {c.optional(c.any())});
-    qk_add_outer_product(
-        backend, count, {c.all(Matrices(4, 4))}, {c.all(Matrices(4, 4))}, _, {c.optional(c.any())}
-    );
-    qk_squaring_options_init { init(c, qk_squaring_options_init) };
-    qk_eigenvector(backend, count, _, {c.optional(c.any())}, {c.all(Matrices(4, 4))}, _);
-    qk_power_options_init { init(c, qk_power_options_init) };
-    qk_power_iteration(backend, count, _, {c.optional(c.any())}, {c.all(Matrices(4, 4))}, _, _);
-    qk_average_options_init { init(c, qk_average_options_init) };
     qk_average(backend, count, {c.output(&[0.0; 4])}, _, {c.optional(c.any())}, _, _);
-    qk_average_poses(backend, rows, count, _, {c.optional(c.any())}, _, {c.optional(c.any())}, _);
     qk_slime_poses_from_logs(backend, rows, count, _, _, _, _);
     qk_average_angle(
         backend, count, {c.output(&[0.0; 1])}, {c.all(Signed)}, {c.optional(c.any())},
@@ -76,16 +32,6 @@ entries! { c;
         {c.number(-1.0, 1.0)}
     );
     qk_hemispherize(backend, count, _, {c.output(&[0.0; 4])}, _, {c.optional(c.any())}, _);
-    qk_unroll(backend, count, _, _);
-    qk_unroll_poses(backend, rows, count, _, _);
-    qk_catmull_rom(backend, count, _, {c.optional(c.any())}, _, _, _, _, _);
-    qk_catmull_rom_timed(
-        backend, count, _, {c.optional(c.any())}, _, _, _, _, _, _, _, _, {c.integer(0..3)}
-    );
-    qk_hermite(backend, count, _, {c.optional(c.any())}, _, _, _, _, _, _, {c.integer(0..3)});
-    qk_gltf_cubic(backend, count, _, {c.optional(c.any())}, _, _, _, _, _, _);
-    qk_squad_control(backend, count, _, _, _, _);
-    qk_squad(backend, count, _, _, _, _, _, _);
     qk_catmull_rom_vectors(
         backend, count, _, {c.optional(c.any())}, {c.all(Positive)}, {c.all(Positive)},
         {c.all(Positive)}, {c.all(Positive)}, _, {c.integer(0..2)}
@@ -98,7 +44,6 @@ entries! { c;
         backend, count, _, {c.optional(c.any())}, {c.all(Positive)}, {c.all(Positive)}, _, _, _, _,
         {c.integer(0..2)}
     );
-    qk_resample_options_init { init(c, qk_resample_options_init) };
     qk_resample {
         let options = resample_options(c);
         let velocity = if options.interpolation == QK_INTERPOLATION_SQUAD && c.mood == Mood::Tame {

@@ -112,9 +112,10 @@ fn every_export_is_driven() {
 
 #[test]
 fn every_export_is_in_the_cpp_layer() {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/include/quatkern"));
-    let read = |entry: std::io::Result<std::fs::DirEntry>| std::fs::read_to_string(entry?.path());
-    let layer: String = folder.unwrap().map(read).collect::<Result<_, _>>().unwrap();
+    let top = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("include/quatkern");
+    let entries = [top.join("generated"), top].into_iter().flat_map(|at| at.read_dir().unwrap());
+    let files = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let layer: String = files.map(|file| std::fs::read_to_string(file).unwrap()).collect();
     let mut missing = exports();
     // `qk::defaults` takes any of the `_init` calls.
     missing.retain(|&name| !name.ends_with("_init") && !c_names(&layer).any(|(n, _)| n == name));

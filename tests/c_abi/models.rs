@@ -6,9 +6,9 @@
 use super::arguments::{Argument, Shape, Values, options};
 use super::case::Case;
 use super::rig::CHAIN;
-use super::{entries, init};
+use super::{borrowed, entries, init};
 use quatkern::ffi::*;
-use std::ptr::{null, null_mut};
+use std::ptr::null;
 
 const COMPONENTS: usize = 5;
 const NUMBERS: usize = 3;
@@ -26,8 +26,6 @@ entries! { c;
         {c.output(&[0])}, {c.nullable(c.output(&[0.0; 3]))}, {c.input(&[joint_model(c)])}
     );
     qk_joint_models_create { c.any::<*const qk_joint_models>() };
-    qk_joint_models_destroy { qk_joint_models_destroy(null_mut()) };
-    qk_joint_fit_options_init { init(c, qk_joint_fit_options_init) };
     qk_joint_models_fit {
         let fit = |c: &Case, out| {
             qk_joint_models_fit(c.rows, c.count, out, c.any(), c.any(), c.any())
@@ -38,7 +36,6 @@ entries! { c;
             ));
         }
     };
-    qk_joint_models_parameters { borrowed(c, qk_joint_models_parameters, c.any()) };
     qk_joint_models_from_parameters {
         let parameters = borrowed(c, qk_joint_models_parameters, c.any());
         let create =
@@ -46,26 +43,13 @@ entries! { c;
         let models = c.handle(create, qk_joint_models_destroy);
         c.check(qk_random_poses(c.backend, c.rows, c.count, c.any(), models, 1, 0))
     };
-    qk_joint_models_joint_count { c.record(qk_joint_models_joint_count(c.any()) as u64) };
     qk_joint_models_joint(
         {c.output(&[joint_model(c)])}, _, {c.integer(0..c.count as u32) as usize}
     );
-    qk_to_scaled_tangents(backend, rows, count, _, _, _);
-    qk_from_scaled_tangents(backend, rows, count, _, _, _);
-    qk_mahalanobis_distance(backend, rows, count, _, _, _);
-    qk_mahalanobis_between(backend, rows, count, _, _, _, _);
-    qk_joint_density(backend, rows, count, _, _, _);
-    qk_within_limits(backend, rows, count, _, _, _);
-    qk_limit_options_init { init(c, qk_limit_options_init) };
-    qk_project_to_limits(backend, rows, count, _, _, _, _);
-    qk_pull_to_means(backend, rows, count, _, _, _, _);
-    qk_random_rotations(backend, count, _, {seed(c)}, {seed(c)});
-    qk_random_poses(backend, rows, count, _, _, {seed(c)}, {seed(c)});
     qk_random_motion(
-        backend, rows, count, _, _, _, {c.holding(Values::Rising, 1, c.rows)}, {seed(c)}
+        backend, rows, count, _, _, _, {c.holding(Values::Rising, 1, c.rows)}, {c.seed()}
     );
 
-    qk_blend_space_fit_options_init { init(c, qk_blend_space_fit_options_init) };
     qk_blend_space_fit {
         let fit = |c: &Case, out| {
             qk_blend_space_fit(c.rows, c.count, out, c.any(), c.any(), c.any(), c.any())
@@ -78,17 +62,9 @@ entries! { c;
         }
     };
     qk_blend_space_from_parameters { c.any::<*const qk_blend_space>() };
-    qk_blend_space_parameters { borrowed(c, qk_blend_space_parameters, c.any()) };
-    qk_blend_space_destroy { qk_blend_space_destroy(null_mut()) };
-    qk_blend_space_example_count { c.record(qk_blend_space_example_count(c.any()) as u64) };
-    qk_blend_space_joint_count { c.record(qk_blend_space_joint_count(c.any()) as u64) };
-    qk_blend_space_number_count { c.record(qk_blend_space_number_count(c.any()) as u64) };
-    qk_blend_space_rotation_count { c.record(qk_blend_space_rotation_count(c.any()) as u64) };
-    qk_blend_space_options_init { init(c, qk_blend_space_options_init) };
     qk_blend_space_poses(backend, rows, count, _, {c.optional(c.view(c.rows))}, _, _, _);
     qk_blend_space_weights(backend, rows, rows, [c.rows], _, _, _);
 
-    qk_eigenposture_fit_options_init { init(c, qk_eigenposture_fit_options_init) };
     qk_eigenpostures_fit {
         // The decomposition is cubic in the joints.
         let joints = c.count.min(9);
@@ -102,28 +78,17 @@ entries! { c;
         }
     };
     qk_eigenpostures_from_parameters { c.any::<*const qk_eigenpostures>() };
-    qk_eigenpostures_parameters { borrowed(c, qk_eigenpostures_parameters, c.any()) };
-    qk_eigenpostures_error_curve { borrowed(c, qk_eigenpostures_error_curve, c.any()) };
-    qk_eigenpostures_destroy { qk_eigenpostures_destroy(null_mut()) };
-    qk_eigenpostures_joint_count { c.record(qk_eigenpostures_joint_count(c.any()) as u64) };
-    qk_eigenpostures_component_count { c.record(qk_eigenpostures_component_count(c.any()) as u64) };
     qk_encode_postures(backend, rows, count, {COMPONENTS}, [COMPONENTS], _, _);
     qk_decode_postures(backend, rows, count, {COMPONENTS}, _, _, [COMPONENTS]);
-    qk_project_postures(backend, rows, count, _, _, _);
 
-    qk_chain_build_options_init { init(c, qk_chain_build_options_init) };
     qk_chain_create { c.any::<*const qk_chain>() };
-    qk_chain_destroy { qk_chain_destroy(null_mut()) };
     qk_chain_joints {
         borrowed(c, qk_chain_joints, c.any()).iter().for_each(|&j| c.record(j as u64))
     };
-    qk_chain_effectors(backend, rows, count, [c.rows], _, _);
-    qk_chain_options_init { init(c, qk_chain_options_init) };
     qk_solve_chain(
         backend, rows, count, _, {c.optional(c.view(c.rows))}, {c.optional(c.view(c.rows))}, _, _,
         [c.rows], {c.optional(c.view(c.rows))}, _
     );
-    qk_expressive_options_init { init(c, qk_expressive_options_init) };
     qk_solve_expressive(
         backend, rows, count, _, {c.optional(c.view(c.rows))}, {c.optional(c.view(c.rows))}, _, _,
         [c.rows], {c.optional(c.view(c.rows))}, _, _
@@ -177,10 +142,6 @@ impl Argument for *const qk_chain_options {
     }
 }
 
-fn seed(c: &Case) -> u64 {
-    if c.misbehaves(4) { u64::MAX - c.below(9) as u64 } else { c.below(1000) as u64 }
-}
-
 fn value<const N: usize>(c: &Case, values: Values) -> [f32; N] {
     let mut value = [0.0; N];
     c.element(values, 0, &mut value);
@@ -205,20 +166,6 @@ fn fitted<T: 'static>(
     destroy: unsafe extern "C" fn(*mut T),
 ) -> Option<*const T> {
     cfg!(feature = "fit").then(|| c.handle(fit, destroy))
-}
-
-/// A copy of an array that a handle lends.
-fn borrowed<T: Copy, H>(
-    c: &Case,
-    lend: unsafe extern "C" fn(*mut *const T, *mut usize, *const H) -> qk_status,
-    handle: *const H,
-) -> Vec<T> {
-    let (mut first, mut count) = (null(), 0);
-    // SAFETY: the handle is null or alive, and on success so is the array.
-    unsafe {
-        let lent = c.check(lend(&mut first, &mut count, handle));
-        if lent { std::slice::from_raw_parts(first, count).to_vec() } else { Vec::new() }
-    }
 }
 
 type FromParameters<T> =

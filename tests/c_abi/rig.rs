@@ -2,8 +2,8 @@
 
 use super::arguments::{Argument, Shape, Values, Values::*, options};
 use super::case::{Case, Mood};
+use super::entries;
 use super::kernels::matrix_of;
-use super::{entries, init};
 use quatkern::ffi::*;
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -14,26 +14,16 @@ const CLIPS: usize = 2;
 
 entries! { c;
     qk_skeleton_create { c.any::<*const qk_skeleton>() };
-    qk_skeleton_destroy { qk_skeleton_destroy(null_mut()) };
-    qk_skeleton_joint_count { c.record(qk_skeleton_joint_count(c.any()) as u64) };
     qk_skeleton_parent { c.record(qk_skeleton_parent(c.any(), joint(c) as usize) as u64) };
     qk_skeleton_rest(_, _);
 
-    qk_compose_transforms(backend, count, _, _, _);
-    qk_invert_transforms(backend, count, _, _);
     qk_transforms_to_matrices {
         let (out, shape) = matrices(c);
         c.check(qk_transforms_to_matrices(c.backend, c.rows, c.count, out, shape, c.any()))
     };
-    qk_make_additive(backend, rows, count, _, _, _, {c.integer(0..2)});
-    qk_posture_distances(backend, rows, count, [c.rows], _, _, {c.optional(c.any())});
 
-    qk_clip_options_init { init(c, qk_clip_options_init) };
     qk_clip_create_from_frames { clip_of_frames(c) };
     qk_clip_create_from_tracks { clip_of_tracks(c) };
-    qk_clip_destroy { qk_clip_destroy(null_mut()) };
-    qk_clip_joint_count { c.record(qk_clip_joint_count(c.any()) as u64) };
-    qk_clip_duration { c.record(qk_clip_duration(c.any()).to_bits()) };
     qk_scratch_size {
         assert!(qk_scratch_size(c.size(&[64], &[usize::MAX]), c.size(&[0, 3], &[usize::MAX])) > 0)
     };
@@ -45,7 +35,6 @@ entries! { c;
     };
     qk_root_motion(backend, rows, [c.rows], _, {times(c)}, _);
 
-    qk_blend_options_init { init(c, qk_blend_options_init) };
     qk_blend {
         let count = c.size(&[1, 2, 4], &[0]);
         let ((memory, size), layers) = (scratch(c, count), layers(c, count));
@@ -54,7 +43,6 @@ entries! { c;
         ))
     };
 
-    qk_kinematics_options_init { init(c, qk_kinematics_options_init) };
     qk_local_to_model {
         let (memory, size) = scratch(c, 0);
         c.check(qk_local_to_model(
@@ -84,7 +72,6 @@ entries! { c;
     qk_two_bone_turns(backend, count, _, _, _, _, _, {c.optional(c.any())}, {goals(c, c.count)});
     qk_two_bone_ik(backend, rows, _, _, {c.input(&[limb(c)])}, {c.optional(c.view(c.rows))}, _);
 
-    qk_animate_options_init { init(c, qk_animate_options_init) };
     qk_animate {
         let (count, skinned) = (c.size(&[1, 2, 4], &[0]), c.one_in(2));
         let ((matrices, matrix_shape), (skinning, skinning_shape)) = (matrices(c), matrices(c));

@@ -2,12 +2,13 @@
 
 pub mod arguments;
 pub mod case;
+mod generated;
 mod kernels;
 mod models;
 mod rig;
 
 use case::{Case, Handles, Mood, mix};
-use quatkern::ffi::qk_backend;
+use quatkern::ffi::{qk_backend, qk_status};
 
 pub struct Entry {
     pub name: &'static str,
@@ -46,8 +47,22 @@ fn init<T>(case: &Case, init: unsafe extern "C" fn(*mut T, u32) -> i32) {
     assert!(words[size.div_ceil(8) as usize..].iter().all(|&word| word == u64::MAX));
 }
 
+/// A copy of an array that a handle lends.
+fn borrowed<T: Copy, H>(
+    c: &Case,
+    lend: unsafe extern "C" fn(*mut *const T, *mut usize, *const H) -> qk_status,
+    handle: *const H,
+) -> Vec<T> {
+    let (mut first, mut count) = (std::ptr::null(), 0);
+    // SAFETY: the handle is null or alive, and on success so is the array.
+    unsafe {
+        let lent = c.check(lend(&mut first, &mut count, handle));
+        if lent { std::slice::from_raw_parts(first, count).to_vec() } else { Vec::new() }
+    }
+}
+
 pub fn every_entry() -> impl Iterator<Item = &'static Entry> {
-    [kernels::ENTRIES, rig::ENTRIES, models::ENTRIES].into_iter().flatten()
+    [generated::ENTRIES, kernels::ENTRIES, rig::ENTRIES, models::ENTRIES].into_iter().flatten()
 }
 
 impl Entry {

@@ -1,0 +1,8 @@
+//! The exports that do more than forward: they return values, or reshape their arguments.
+
+mod averages;
+mod copies;
+mod crowd;
+mod ik;
+
+pub use {averages::*, copies::*, crowd::*, ik::*};

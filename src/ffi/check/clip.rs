@@ -1,0 +1,118 @@
+//! What clips are built from.
+
+use crate::clip::{ClipOptions, Keys, RootMotion, Track};
+use crate::ffi::*;
+
+/// QK_ROOT_MOTION_*: the part of the root joint's motion that is taken out of sampled poses, so
+/// that a clip plays on the spot, and comes out of qk_root_motion instead.
+pub type qk_root_motion_kind = u32;
+pub const QK_ROOT_MOTION_NONE: qk_root_motion_kind = 0;
+/// All of its rotation and translation.
+pub const QK_ROOT_MOTION_FULL: qk_root_motion_kind = 1;
+/// Its travel over the ground and its turning about the up axis. Height and lean stay.
+pub const QK_ROOT_MOTION_GROUND: qk_root_motion_kind = 2;
+
+/// How a clip plays.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct qk_clip_options {
+    pub size: u32,
+    /// The default is QK_ENDS_CLAMP. The last key of a loop is the first of the next lap, so apart from
+    /// the root's travel it should repeat the first.
+    pub ends: qk_ends,
+    /// The default is QK_ROOT_MOTION_NONE.
+    pub root_motion: qk_root_motion_kind,
+    /// The joint that it is taken from, which should have no parent. The default is 0.
+    pub root_joint: u32,
+    /// For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0).
+    pub up: [f32; 3],
+    /// From frames: step, linear (the default), Catmull-Rom or glTF cubic.
+    pub interpolation: qk_interpolation,
+    /// From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
+    /// components per second. Omitted scales have tangents of 0.
+    pub arriving_tangents: qk_poses,
+    /// Likewise those that leave it.
+    pub leaving_tangents: qk_poses,
+    /// From tracks: the length in seconds. 0, the default, means the time of the last key.
+    /// With frames it must be 0.
+    pub duration: f64,
+}
+
+impl Default for qk_clip_options {
+    fn default() -> Self {
+        Self {
+            size: size_of::<Self>() as u32,
+            ends: QK_ENDS_CLAMP,
+            root_motion: QK_ROOT_MOTION_NONE,
+            root_joint: 0,
+            up: [0.0, 1.0, 0.0],
+            interpolation: QK_INTERPOLATION_LINEAR,
+            arriving_tangents: qk_poses::default(),
+            leaving_tangents: qk_poses::default(),
+            duration: 0.0,
+        }
+    }
+}
+
+impl qk_clip_options {
+    /// All but the tangents.
+    pub(crate) fn checked<'a>(&self) -> Result<ClipOptions<'a>> {
+        let motions = [RootMotion::None, RootMotion::Full, RootMotion::Ground(self.up.into())];
+        Ok(ClipOptions {
+            ends: choice(self.ends)?,
+            root_motion: choose(self.root_motion, &motions)?,
+            root_joint: self.root_joint as usize,
+            interpolation: choice(self.interpolation)?,
+            arriving_tangents: None,
+            leaving_tangents: None,
+            duration: (self.duration != 0.0).then_some(self.duration),
+        })
+    }
+}
+
+/// QK_CHANNEL_*: what a track animates.
+pub type qk_channel = u32;
+pub const QK_CHANNEL_ROTATION: qk_channel = 0;
+pub const QK_CHANNEL_TRANSLATION: qk_channel = 1;
+pub const QK_CHANNEL_SCALE: qk_channel = 2;
+
+/// One channel of one joint, with its own key times. It rests before the first key and after the
+/// last. Zero it, and set size to sizeof.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_track {
+    pub size: u32,
+    pub joint: u32,
+    pub channel: qk_channel,
+    /// Step, linear, Catmull-Rom or glTF cubic. The last has three values per key, as in a glTF
+    /// file: the tangent that arrives, the value, and the tangent that leaves.
+    pub interpolation: qk_interpolation,
+    pub key_count: usize,
+    /// Rising, in seconds.
+    pub times: qk_floats,
+    /// The values of a rotation track.
+    pub rotations: qk_quats,
+    /// The values of a translation or scale track.
+    pub vectors: qk_vec3s,
+}
+
+impl qk_track {
+    pub(crate) unsafe fn checked<'a>(&self) -> Result<Track<'a>> {
+        let per_key = if self.interpolation == QK_INTERPOLATION_GLTF_CUBIC { 3 } else { 1 };
+        let values = self.key_count.checked_mul(per_key).ok_or(ErrorKind::SizeOverflow)?;
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            let keys = match self.channel {
+                QK_CHANNEL_ROTATION => Keys::Rotations(self.rotations.view(values)?),
+                QK_CHANNEL_TRANSLATION => Keys::Translations(self.vectors.view(values)?),
+                QK_CHANNEL_SCALE => Keys::Scales(self.vectors.view(values)?),
+                _ => return Err(ErrorKind::UnknownChoice.into()),
+            };
+            let interpolation = choice(self.interpolation)?;
+            let times = self.times.view(self.key_count)?;
+            Ok(Track::new(self.joint as usize, times, keys, interpolation))
+        }
+    }
+}
+
+growable!(qk_clip_options, qk_track);

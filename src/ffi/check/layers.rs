@@ -1,0 +1,136 @@
+//! What characters play, and how that is layered.
+
+use crate::Frame;
+use crate::clip::{Playback, Velocities};
+use crate::crowd::{BlendOptions, Layer, LayerMode, Source};
+use crate::ffi::*;
+use crate::layout::rig::Lookup;
+
+/// A list of clips, and for each character an index into it and a time.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_playback {
+    /// An entry may be NULL, and an index to it is then out of range.
+    pub clips: *const *const qk_clip,
+    pub clip_count: usize,
+    /// May be omitted, for clip 0.
+    pub indices: qk_indices,
+    /// In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed.
+    pub times: qk_floats,
+}
+
+impl qk_playback {
+    pub(crate) unsafe fn checked<'a>(&self, characters: usize) -> Result<Playback<'a>> {
+        // SAFETY: the caller vouches for the memory, and for each handle that is not null.
+        unsafe {
+            Ok(Playback {
+                clips: Lookup::new(slice(self.clips, self.clip_count)?, |&clip| {
+                    Some(&required(clip).ok()?.0)
+                }),
+                indices: self.indices.optional_view(characters)?.unwrap_or(0.into()),
+                times: self.times.view(characters)?,
+            })
+        }
+    }
+}
+
+/// Where to put the rate of each channel, per second and in the parent's frame. Any may be
+/// omitted. Zero it, and set size to sizeof.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_velocities {
+    pub size: u32,
+    /// In radians.
+    pub angular: qk_vec3_grid_mut,
+    pub linear: qk_vec3_grid_mut,
+    pub scale: qk_vec3_grid_mut,
+}
+
+impl qk_velocities {
+    pub(crate) unsafe fn checked<'a>(&self, rows: usize, joints: usize) -> Result<Velocities<'a>> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            Ok(Velocities {
+                angular: self.angular.optional_grid(rows, joints)?,
+                linear: self.linear.optional_grid(rows, joints)?,
+                scale: self.scale.optional_grid(rows, joints)?,
+            })
+        }
+    }
+}
+
+/// QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order.
+pub type qk_layer_mode = u32;
+/// One term of a weighted average. Only the ratios of the weights matter.
+pub const QK_LAYER_BLEND: qk_layer_mode = 0;
+/// Moves the pose towards the layer's by the weight, which is clamped to 0..1.
+pub const QK_LAYER_OVERRIDE: qk_layer_mode = 1;
+/// Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
+/// pose * difference.
+pub const QK_LAYER_ADDITIVE_BODY: qk_layer_mode = 2;
+/// The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose.
+pub const QK_LAYER_ADDITIVE_WORLD: qk_layer_mode = 3;
+
+/// Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_layer {
+    pub size: u32,
+    pub mode: qk_layer_mode,
+    /// The clips to sample, if poses is omitted.
+    pub playback: qk_playback,
+    /// Local poses from elsewhere, with a row per character.
+    pub poses: qk_poses,
+    /// One per character; may be omitted, for 1. With 0, the layer is not even sampled.
+    pub weights: qk_floats,
+    /// One per joint, for all characters, which multiplies the weight. May be omitted.
+    pub mask: qk_floats,
+}
+
+impl qk_layer {
+    pub(crate) unsafe fn checked<'a>(&self, characters: usize, joints: usize) -> Result<Layer<'a>> {
+        use LayerMode::*;
+        let modes = [Blend, Override, Additive(Frame::Body), Additive(Frame::World)];
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            Ok(Layer {
+                source: match self.poses.optional_grid(characters, joints)? {
+                    Some(poses) => Source::Poses(poses),
+                    None => Source::Clips(self.playback.checked(characters)?),
+                },
+                mode: choose(self.mode, &modes)?,
+                weights: self.weights.weights(characters)?,
+                mask: self.mask.optional_view(joints)?,
+            })
+        }
+    }
+}
+
+/// How blend layers are averaged. All zero but size is the default.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_blend_options {
+    pub size: u32,
+    /// Where a joint's weights sum to less than this, the rest pose makes up the difference, so
+    /// that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
+    /// not positive.
+    pub rest_threshold: f32,
+    /// For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
+    /// slime methods is the rest pose unless one is given. Translations and scales take the
+    /// weighted mean; with slime they are weighted offsets from the rest pose.
+    pub average: *const qk_average_options,
+}
+
+impl qk_blend_options {
+    pub(crate) unsafe fn checked<'a>(&self, joints: usize) -> Result<BlendOptions<'a>> {
+        let mut options =
+            BlendOptions { rest_threshold: self.rest_threshold, ..Default::default() };
+        if !self.average.is_null() {
+            // SAFETY: the caller vouches for the struct and its view.
+            options.average = unsafe { read_options(self.average)?.checked(joints) }?;
+        }
+        Ok(options)
+    }
+}
+
+growable!(qk_velocities, qk_layer, qk_blend_options);

@@ -1,0 +1,22 @@
+//! From the arguments of C to those of Rust. Every check of a pointer, size or choice is here.
+//!
+//! A struct that C passes is declared beside its `checked` method, which makes the Rust type that
+//! it stands for. The unsafe functions need the contract of every export. What many exports call
+//! is not inlined, which keeps them small.
+
+mod chain;
+mod choices;
+mod clip;
+mod growable;
+mod kinematics;
+mod layers;
+mod limbs;
+mod models;
+mod pointers;
+mod poses;
+mod scratch;
+mod stages;
+mod views;
+
+pub use {chain::*, clip::*, kinematics::*, layers::*, limbs::*, models::*, scratch::*, stages::*};
+pub(crate) use {choices::*, growable::*, pointers::*, views::*};

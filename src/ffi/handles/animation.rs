@@ -1,0 +1,137 @@
+//! Skeletons, clips and chains.
+
+use crate::clip::Clip;
+use crate::ffi::*;
+use crate::ik::{Chain, ChainBuildOptions};
+use crate::skeleton::Skeleton;
+use crate::skeleton::packed::Packed;
+
+/// The parent of a root.
+pub const QK_NO_PARENT: i32 = -1;
+
+/// Builds a skeleton. Each parent comes before its children, and any number of joints may have
+/// QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
+///
+/// error, which may be NULL, names the joint whose parent is out of range, comes after it or
+/// closes a cycle, or whose rest transform is not finite.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_skeleton_create(
+    joint_count: usize,
+    out: *mut *mut qk_skeleton,
+    parents: *const i32,
+    rest: qk_transforms,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let parents = slice(parents, joint_count)?;
+            let parent_of = |joint: usize| {
+                Some(parents[joint]).filter(|&p| p != QK_NO_PARENT).map(|p| p as usize)
+            };
+            Skeleton::build(joint_count, &parent_of, rest.view(joint_count)?).map(qk_skeleton)
+        })
+    )
+}
+
+/// QK_NO_PARENT for a root, for a joint that the skeleton does not have, and for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_skeleton_parent(skeleton: *const qk_skeleton, joint: usize) -> i32 {
+    // SAFETY: the caller vouches for the handle.
+    let parent = unsafe { required(skeleton) }.ok().and_then(|skeleton| skeleton.0.parent(joint));
+    parent.map_or(QK_NO_PARENT, |parent| parent as i32)
+}
+
+/// Copies the rest pose: one transform per joint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_skeleton_rest(
+    out: qk_transforms_mut,
+    skeleton: *const qk_skeleton,
+) -> qk_status {
+    export!({
+        let skeleton = &required(skeleton)?.0;
+        let out = out.view(skeleton.joint_count())?;
+        Packed::new(skeleton.packed_rest()).write_to(Kernels::reproducible().isa, out);
+        Ok(())
+    })
+}
+
+/// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
+///
+/// Rotations are normalised, and their signs do not matter, except to glTF cubic. error, which may
+/// be NULL, names a joint that has a key that is not finite.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_create_from_frames(
+    frame_count: usize,
+    joint_count: usize,
+    out: *mut *mut qk_clip,
+    frames: qk_poses,
+    frames_per_second: f64,
+    options: *const qk_clip_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let given = read_options(options)?;
+            let mut options = given.checked()?;
+            if given.interpolation == QK_INTERPOLATION_GLTF_CUBIC {
+                let tangents =
+                    |poses: qk_poses| poses.grid_or(frame_count, joint_count, &Vec3::ZERO);
+                options.arriving_tangents = Some(tangents(given.arriving_tangents)?);
+                options.leaving_tangents = Some(tangents(given.leaving_tangents)?);
+            }
+            let frames = frames.grid(frame_count, joint_count)?;
+            Clip::from_frames(frames, frames_per_second, &options).map(qk_clip)
+        })
+    )
+}
+
+/// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose.
+///
+/// error, which may be NULL, names the track: one with no keys, bad times, values that are not
+/// finite or a joint out of range, or the second for one channel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_create_from_tracks(
+    track_count: usize,
+    out: *mut *mut qk_clip,
+    skeleton: *const qk_skeleton,
+    tracks: *const qk_track,
+    options: *const qk_clip_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let (skeleton, mut checked) = (&required(skeleton)?.0, Vec::new());
+            checked.try_reserve_exact(track_count).map_err(|_| ErrorKind::OutOfMemory)?;
+            for index in 0..track_count {
+                let track = read_item(tracks, index).and_then(|track| track.checked());
+                checked.push(track.map_err(|error| error.kind().at(index))?);
+            }
+            Clip::from_tracks(skeleton, &checked, &read_options(options)?.checked()?).map(qk_clip)
+        })
+    )
+}
+
+/// Builds the chain from base down to tip, both included. It does not need the skeleton to last.
+/// options may be NULL. error, which may be NULL, names a joint that the skeleton does not have.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_chain_create(
+    out: *mut *mut qk_chain,
+    skeleton: *const qk_skeleton,
+    base: usize,
+    tip: usize,
+    options: *const qk_chain_build_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let given = read_options(options)?;
+            let stiffness = slice(given.stiffness, given.stiffness_count)?;
+            let options = ChainBuildOptions { effector: given.effector.into(), stiffness };
+            Chain::new(&required(skeleton)?.0, base, tip, &options).map(qk_chain)
+        })
+    )
+}

@@ -1,0 +1,42 @@
+//! What the library owns for the caller. The types and their accessors are in `generated`.
+
+mod animation;
+mod models;
+
+pub use {animation::*, models::*};
+
+use super::{Result, required, required_mut};
+
+/// Checks `out`, then hands it what `build` makes. This needs the contract of every export.
+pub(crate) unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> Result<()> {
+    // SAFETY: the caller vouches for the pointer.
+    unsafe {
+        required(out)?;
+        out.write(Box::into_raw(Box::new(build()?)));
+    }
+    Ok(())
+}
+
+/// # Safety
+/// The handle is null, or came from [`create`] with this `T` and is not used again.
+pub(crate) unsafe fn destroy<T>(handle: *mut T) {
+    if !handle.is_null() {
+        // SAFETY: it is the box that `create` gave away.
+        drop(unsafe { Box::from_raw(handle) });
+    }
+}
+
+/// Hands out an array that a handle owns. This needs the contract of every export.
+pub(crate) unsafe fn lend<T>(
+    out: *mut *const T,
+    out_count: *mut usize,
+    values: &[T],
+) -> Result<()> {
+    // SAFETY: the caller vouches for both pointers.
+    unsafe {
+        required(out)?;
+        *required_mut(out_count)? = values.len();
+        out.write(values.as_ptr());
+    }
+    Ok(())
+}

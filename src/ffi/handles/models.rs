@@ -1,0 +1,190 @@
+//! Building and fitting models.
+#![cfg_attr(not(feature = "fit"), allow(unused_variables, unused_imports))]
+
+use crate::ffi::*;
+use crate::model::{self, JointModel, JointModels};
+
+/// A fit, which without its feature is an error. The arguments are checked either way.
+macro_rules! fitted {
+    ($fit:expr) => {{
+        #[cfg(feature = "fit")]
+        let model = $fit;
+        #[cfg(not(feature = "fit"))]
+        let model = Err(ErrorKind::FeatureDisabled.into());
+        model
+    }};
+}
+
+/// Fills a model whose size is set. This needs the contract of every export.
+unsafe fn deliver(out: *mut qk_joint_model, model: JointModel) -> Result<()> {
+    // SAFETY: the caller vouches for the pointer.
+    unsafe {
+        required(out.cast::<u32>())?;
+        Report::new(out)?.write(model.into());
+    }
+    Ok(())
+}
+
+/// Sets a model with no limit; size is sizeof *model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_joint_model_init(model: *mut qk_joint_model, size: u32) -> qk_status {
+    export!(init_options(model, size))
+}
+
+/// Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
+/// which is in its own frame.
+/// cbindgen:ptrs-as-arrays=[[rest_xyzw;4],[axis_xyz;3]]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_joint_model_hinge(
+    model: *mut qk_joint_model,
+    rest_xyzw: *const f32,
+    axis_xyz: *const f32,
+    low: f32,
+    high: f32,
+) -> qk_status {
+    export!({
+        let (rest, axis) = (*required(rest_xyzw.cast())?, *required(axis_xyz.cast())?);
+        deliver(model, JointModel::hinge(rest, axis, low, high))
+    })
+}
+
+/// The number of free axes: 0 for a fixed joint and 1 for a hinge. out_hinge_xyz, which may be
+/// NULL, gets the unit axis of a hinge in the joint's own frame, and zeros for any other joint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_joint_model_degrees_of_freedom(
+    out: *mut u32,
+    out_hinge_xyz: *mut f32,
+    model: *const qk_joint_model,
+) -> qk_status {
+    export!({
+        required(model.cast::<u32>())?;
+        let model = JointModel::from(read_options(model)?);
+        required(out)?;
+        if !out_hinge_xyz.is_null() {
+            *required_mut(out_hinge_xyz.cast())? = model.hinge_axis().unwrap_or_default();
+        }
+        out.write(model.degrees_of_freedom() as u32);
+        Ok(())
+    })
+}
+
+/// Builds the models of a skeleton from an array of them, which all have the same size. error,
+/// which may be NULL, names a joint that is not finite or out of range.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_joint_models_create(
+    joint_count: usize,
+    out: *mut *mut qk_joint_models,
+    joints: *const qk_joint_model,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            crate::skeleton::check_joint_count(joint_count, JointModels::MAX_JOINTS)?;
+            let size = *required(joints.cast::<u32>())?;
+            let mut models = crate::layout::try_filled(JointModel::default(), joint_count)?;
+            for (joint, model) in models.iter_mut().enumerate() {
+                let entry = joints.wrapping_byte_add(joint.wrapping_mul(size as usize));
+                if *required(entry.cast::<u32>())? != size {
+                    return Err(ErrorKind::StructSize.at(joint));
+                }
+                *model = read_options(entry)?.into();
+            }
+            JointModels::new(&models).map(qk_joint_models)
+        })
+    )
+}
+
+/// The model of one joint. Set size in out before the call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_joint_models_joint(
+    out: *mut qk_joint_model,
+    models: *const qk_joint_models,
+    joint: usize,
+) -> qk_status {
+    export!(deliver(out, required(models)?.0.joint(joint).ok_or(ErrorKind::IndexOutOfRange)?))
+}
+
+/// Fits a model to each joint of two frames or more, in time linear in the frames. Each radius and
+/// play is the least that holds every frame.
+///
+/// error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
+/// Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_joint_models_fit(
+    frame_count: usize,
+    joint_count: usize,
+    out: *mut *mut qk_joint_models,
+    poses: qk_quat_grid,
+    options: *const qk_joint_fit_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let lock_threshold = read_options(options)?.lock_threshold;
+            let poses = poses.grid::<Quat>(frame_count, joint_count)?;
+            fitted!(JointModels::fit(poses, &model::JointFitOptions { lock_threshold }))
+                .map(qk_joint_models)
+        })
+    )
+}
+
+/// Fits a blend space to examples: a row of inputs and a row of poses for each.
+///
+/// Without smoothing, each example comes back within 1e-4 rad; examples that crowd together get
+/// narrower Gaussians to that end. Inputs closer than 1e-5 of their whole extent are duplicates,
+/// which share one weight equally. error, which may be NULL, names the first example that is not
+/// finite, has an input beyond 1e15, or has a zero rotation in its pose.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_blend_space_fit(
+    example_count: usize,
+    joint_count: usize,
+    out: *mut *mut qk_blend_space,
+    inputs: qk_blend_space_inputs,
+    poses: qk_quat_grid,
+    options: *const qk_blend_space_fit_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let qk_blend_space_fit_options { width, smoothing, .. } = read_options(options)?;
+            let inputs = inputs.checked(example_count)?;
+            let poses = poses.grid::<Quat>(example_count, joint_count)?;
+            fitted!({
+                let options = model::BlendSpaceFitOptions { width, smoothing };
+                model::BlendSpace::fit(inputs, poses, &options).map(qk_blend_space)
+            })
+        })
+    )
+}
+
+/// Fits eigenpostures to two frames or more, in time linear in the frames. error, which may be
+/// NULL, names the first frame with a rotation that is not finite, or is zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_eigenpostures_fit(
+    frame_count: usize,
+    joint_count: usize,
+    out: *mut *mut qk_eigenpostures,
+    poses: qk_quat_grid,
+    options: *const qk_eigenposture_fit_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let given = read_options(options)?;
+            let left_out = slice(given.left_out, given.left_out_count as usize)?;
+            let poses = poses.grid::<Quat>(frame_count, joint_count)?;
+            fitted!({
+                let options = model::EigenpostureFitOptions {
+                    max_components: given.max_components as usize,
+                    target_error: given.target_error,
+                    left_out,
+                };
+                model::Eigenpostures::fit(poses, &options).map(qk_eigenpostures)
+            })
+        })
+    )
+}

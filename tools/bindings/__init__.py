@@ -1,0 +1,12 @@
+"""Writes the repetitive part of the C and C++ interfaces. tools/generate.py runs it.
+
+rust          reads the declarations under src/
+table         all that those declarations do not say; the only file that new calls may need
+prose         turns Rust docs into C docs
+kinds         how each Rust type crosses to C, to C++ and into the tests
+output        a generated file, as the four below hand it back
+calls         the exports, C++ methods and test rows of the methods of `Kernels`
+handles       the type, limits, destructor and accessors of each handle
+options       option structs and their `_init` calls
+declarations  enumerations, statuses, `_mut` twins and C++ overloads
+"""

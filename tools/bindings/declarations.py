@@ -1,0 +1,77 @@
+"""Enumerations, statuses, the `_mut` twins of views, and the C++ overloads for them."""
+
+import re
+
+from . import prose, rust, table
+from .output import Module, c_struct
+from .rust import Unsupported, snake
+
+
+def choices() -> Module:
+    module = Module("choices", "Enumerations, which cross the boundary as integers.")
+    for path in table.CHOICES:
+        choice = rust.type_at(path)
+        if any(variant.type for variant in choice.members):
+            raise Unsupported(f"{path} has data or values: write its constants in src/ffi/check")
+        c = f"qk_{snake(choice.name)}"
+        constants = [prose.constant(path, variant.name) for variant in choice.members]
+        doc = f"{choice.doc}\n\nIts values run from {constants[0]} to {constants[-1]}."
+        item = f"{prose.comment(doc, choice.name)}pub type {c} = u32;\n"
+        for value, (name, variant) in enumerate(zip(constants, choice.members, strict=True)):
+            item += prose.comment(prose.noted(name, variant.doc), choice.name)
+            item += f"pub const {name}: {c} = {value};\n"
+        variants = ", ".join(f"Self::{variant.name}" for variant in choice.members)
+        item += f"\nimpl Choice for crate::{path} {{\nconst ALL: &[Self] = &[{variants}];\n}}\n"
+        module.items.append(item)
+    return module
+
+
+def statuses() -> Module:
+    module = Module("statuses", "The status of each error.")
+    for kind in rust.error_kinds():
+        doc = prose.comment(f'"{kind.doc}"')
+        name = f"QK_ERROR_{snake(kind.name).upper()}"
+        module.items.append(f"{doc}pub const {name}: qk_status = {kind.type};\n")
+    return module
+
+
+def twins() -> Module:
+    module = Module("twins", "Views to write.")
+    for name in table.TWINS:
+        view = rust.c_structs()[name]
+        doc = f"/// {view.doc.partition(' to read')[0]} to write. The fields are as in {name}.\n"
+        fields = []
+        for field in view.members:
+            mutable = field.type.replace("*const", "*mut") + "_mut" * (field.type in table.TWINS)
+            fields.append(f"pub {field.name}: {mutable},\n")
+        module.items.append(c_struct(doc, f"{name}_mut", fields, "Clone, Copy, Debug, Default"))
+    return module
+
+
+# For each ending of a helper's name in src/ffi/header, the overload that calls it.
+OVERLOADS = {
+    "const": "inline {0} readable({0}_mut v) {{ return {0}_const(v); }}",
+    "start_at": "inline qk_status start_at({0} &v, size_t i) {{ return {0}_start_at(&v, i); }}",
+    "from_row": "inline {0} from_row({0} g, size_t i) {{ return {0}_from_row(g, i); }}",
+    "real_first": "inline {0} real_first({0} q) {{ return {0}_real_first(q); }}",
+}
+# Those of a grid, and of its row.
+GRID_OVERLOADS = [
+    "inline {0} readable({0}_mut g) {{ return {{readable(g.row), g.outer_stride}}; }}",
+    "inline {0} stack({1} v, size_t bytes) {{ return {{v, bytes}}; }}",
+    "inline {0}_mut stack({1}_mut v, size_t bytes) {{ return {{v, bytes}}; }}",
+]
+
+
+def cpp_overloads() -> str:
+    """One name for each family of C helpers, so that templates can call them."""
+    helpers = rust.header_helpers()
+    groups = []
+    for ending, overload in OVERLOADS.items():
+        views = re.findall(rf"^static inline \w+ (\w+)_{ending}\(", helpers, re.MULTILINE)
+        groups.append([overload.format(view) for view in sorted(set(views))])
+    for grid in table.TWINS:
+        row = rust.c_structs()[grid].members[0]
+        if row.name == "row":
+            groups.append([overload.format(grid, row.type) for overload in GRID_OVERLOADS])
+    return "\n".join("".join(f"{line}\n" for line in group) for group in groups)

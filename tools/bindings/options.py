@@ -1,0 +1,109 @@
+"""The C form of each options struct in the table, and the `_init` call of every one."""
+
+from dataclasses import dataclass
+
+from . import prose, rust, table
+from .kinds import NUMBERS, kind_of
+from .output import Module, c_struct
+from .rust import Member, Unsupported, snake
+
+
+@dataclass(frozen=True)
+class Field:
+    c: str
+    # Its default, from Rust's `defaults`, and its Rust value, from `self`.
+    default: str
+    checked: str
+    doc: str
+
+
+RESERVED = Field("u32", "0", "", "Must be 0.")
+
+
+def _field(owner: str, member: Member) -> Field:
+    ours, theirs = f"self.{member.name}", f"defaults.{member.name}"
+    if member.type == "bool":
+        checked = f"choose({ours}, &[false, true])?"
+        return Field("u32", f"{theirs}.into()", checked, f"{member.doc} It is 0 or 1.")
+    if member.type in NUMBERS:
+        return Field(member.type, theirs, ours, member.doc)
+    kind = kind_of(member)
+    checked = kind.check.format(name=ours, size="count") if kind else ""
+    if kind and checked.startswith("choice"):
+        return Field(kind.c, f"{theirs} as u32", checked, member.doc)
+    if kind and kind.absent and kind.rank < 2:
+        return Field(
+            kind.c, "Default::default()", checked, f"{member.doc} It may be {kind.absent}."
+        )
+    raise Unsupported(
+        f"{owner}.{member.name} is a {member.type}: write the struct in src/ffi/check"
+    )
+
+
+def _struct(path: str) -> str:
+    declared, entry = rust.type_at(path), table.OPTIONS[path]
+    c, choices = f"qk_{snake(declared.name)}", [member.type for member in declared.members]
+    fields = {member.name: _field(declared.name, member) for member in declared.members}
+    if missing := fields.keys() - set(entry.layout or fields):
+        raise Unsupported(f"add {min(missing)} to the end of the layout of {path} in the table")
+    layout = {name: fields.get(name, RESERVED) for name in entry.layout or fields}
+
+    lines = ["pub size: u32,\n"]
+    for name, field in layout.items():
+        lines.append(
+            f"{prose.comment(field.doc, declared.name, choices, 4)}pub {name}: {field.c},\n"
+        )
+    doc = prose.comment(prose.noted(c, declared.doc), declared.name)
+    defaults = ", ".join(f"{name}: {field.default}" for name, field in layout.items())
+    last = list(layout)[-1]
+
+    order = dict.fromkeys([*entry.checked_first, *fields])
+    checks = ", ".join(f"{name}: {fields[name].checked}" for name in order)
+    value = f"Ok(crate::{path} {{ {checks} }})"
+    count = ", count: usize" if "(count)" in value else ""
+    signature = f"pub(crate) fn checked(&self) -> Result<crate::{path}>"
+    if any(member.type.startswith("Option<") for member in declared.members):
+        signature = (
+            "/// This needs the contract of every export.\n"
+            f"pub(crate) unsafe fn checked<'a>(&self{count}) -> Result<crate::{path}<'a>>"
+        )
+        value = f"// SAFETY: the caller vouches for the memory.\nunsafe {{ {value} }}"
+    for name in sorted(layout.keys() - fields.keys()):
+        value = f"ErrorKind::InvalidOption.unless(self.{name} == 0)?;\n{value}"
+
+    return f"""{c_struct(doc, c, lines, "Clone, Copy, Debug")}
+growable!({c});
+
+const _: () = assert!(
+    size_of::<{c}>() == core::mem::offset_of!({c}, {last}) + size_of::<{layout[last].c}>(),
+    "it ends in padding: add `reserved` to its layout",
+);
+
+impl Default for {c} {{
+    fn default() -> Self {{
+        let defaults = crate::{path}::default();
+        Self {{ size: size_of::<Self>() as u32, {defaults} }}
+    }}
+}}
+
+impl {c} {{
+    {signature} {{
+        {value}
+    }}
+}}
+"""
+
+
+def module() -> Module:
+    made = Module("options", "The defaults of options.", [_struct(path) for path in table.OPTIONS])
+    names = [f"qk_{snake(rust.type_at(path).name)}" for path in table.OPTIONS]
+    for c in sorted([*names, *(name for name in rust.c_structs() if name.endswith("_options"))]):
+        made.export(
+            doc="/// Sets the defaults; size is sizeof *options.\n",
+            name=f"{c}_init",
+            parameters=[f"options: *mut {c}", "size: u32"],
+            result="qk_status",
+            body="export!(init_options(options, size))",
+            row=f" {{ init(c, {c}_init) }}",
+        )
+    return made
