@@ -180,7 +180,7 @@ fn neighbours_and_position_change_no_bit() {
 }
 
 #[test]
-fn each_input_can_be_the_output_or_one_for_all() {
+fn each_input_can_be_any_output_or_one_for_all() {
     for operation in one_row_per_export() {
         let first_input = operation.outputs.len();
         // Whole groups take a path of their own.
@@ -203,13 +203,14 @@ fn each_input_can_be_the_output_or_one_for_all() {
                         matches(&run(&operation, backend, &shared, one), &expected[1]),
                         "{label} shared"
                     );
-                    if domain.components() == operation.outputs[0] {
+                    let fits = |&output: &usize| operation.outputs[output] == domain.components();
+                    for output in (0..first_input).filter(fits) {
                         let buffers = buffers(&operation, &cases, |_| layout);
                         let mut arguments: Vec<_> = buffers.iter().collect();
-                        arguments[0] = arguments[first_input + input];
+                        arguments[output] = arguments[first_input + input];
                         assert!(
                             matches(&call(&operation, backend, &arguments), &expected[0]),
-                            "{label} in place"
+                            "{label} as output {output}"
                         );
                     }
                 }
@@ -220,6 +221,7 @@ fn each_input_can_be_the_output_or_one_for_all() {
 
 #[test]
 fn a_value_that_is_not_finite_spoils_its_own_element_alone() {
+    let mut failures = std::collections::BTreeMap::new();
     for operation in operations() {
         let clean = draw(&operation, 11, 5);
         for backend in DISTINCT_BACKENDS {
@@ -236,18 +238,23 @@ fn a_value_that_is_not_finite_spoils_its_own_element_alone() {
                     let results = run(&operation, backend, &cases, |_| Layout::Arrays);
                     for (index, case) in cases.iter().enumerate() {
                         let found = outputs_of(&operation, &results, index);
-                        let finite = found[0].floats().iter().all(|x| x.is_finite());
+                        let finite = |out: &Element| out.floats().iter().all(|x| x.is_finite());
                         let right = if index == victim {
-                            !finite
+                            !found.iter().any(finite)
                         } else {
                             found == outputs_of(&operation, &expected, index)
                         };
-                        assert!(right, "{} {backend}: {:?} gave {found:?}", operation.name, case);
+                        if !right {
+                            let label = format!("{} input {input} {poison}", operation.name);
+                            let example = format!("back end {backend}: {case:?} gave {found:?}");
+                            failures.entry(label).or_insert(example);
+                        }
                     }
                 }
             }
         }
     }
+    assert!(failures.is_empty(), "{failures:#?}");
 }
 
 /// Sets the control register for the length of `work`, and gives its status flags afterwards.

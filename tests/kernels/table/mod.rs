@@ -1,7 +1,9 @@
 //! One row for each element-wise operation: how to call it, where its inputs come from, and how
 //! far a result is from the truth, as a share of the documented bound.
 
+mod complete;
 mod domains;
+mod limbs;
 mod rotations;
 mod splines;
 
@@ -59,6 +61,7 @@ use row;
 pub fn operations() -> Vec<Operation> {
     let mut rows = rotations::rows();
     rows.extend(splines::rows());
+    rows.extend(limbs::rows());
     rows
 }
 
