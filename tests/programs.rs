@@ -160,3 +160,38 @@ fn the_c_and_cpp_programs_pass_their_own_checks() {
     std::fs::remove_dir_all(folder).unwrap();
     assert!(printed.contains("mean of 1001 rotations") && printed.contains("spun 1003 transforms"));
 }
+
+/// Builds and runs the program in one language of every folder of `tests/released`.
+#[cfg(unix)]
+fn run_released(language: &str, compiler: &str, standard: &str) {
+    let paths_in = |folder: PathBuf| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let releases: Vec<_> =
+        paths_in(Path::new(ROOT).join("tests/released")).filter(|path| path.is_dir()).collect();
+    assert!(!releases.is_empty());
+    for release in releases {
+        let program = Path::new(SCRATCH).join(format!("released-{language}"));
+        let is_source = |path: &PathBuf| path.extension().is_some_and(|e| e == language);
+        printed_by(
+            Command::new(compiler)
+                .current_dir(ROOT)
+                .args([standard, "-pedantic-errors", "-Iinclude", "-o"])
+                .arg(&program)
+                .args(paths_in(release.join(language)).filter(is_source))
+                .arg(archive())
+                .args(["-lpthread", "-ldl", "-lm"]),
+        );
+        assert_eq!(printed_by(Command::new(program).arg(release.join("models"))), "0 failures\n");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_released_c_programs_still_pass() {
+    run_released("c", "cc", "-std=c99");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_released_cpp_programs_still_pass() {
+    run_released("cpp", "c++", "-std=c++17");
+}

@@ -1,0 +1,24 @@
+// Calls all of the C++ layer of quatkern 1.0.0. Its argument is the folder of stored models.
+#include "check.hpp"
+
+int main(int argc, char **argv) {
+    if (argc != 2) return 2;
+    CHECK(qk::check_version());
+    CHECK(qk::version() == QK_VERSION && qk::version() / 1000000 == 1);
+    CHECK(std::strcmp(qk::version_string(), qk_version_string()) == 0);
+    CHECK(qk::Kernels().backend() == QK_FASTEST && kernels.backend() == backend);
+    CHECK(std::strcmp(qk::Kernels(QK_SCALAR).name(), qk_backend_name(QK_SCALAR)) == 0);
+
+    const qk::Status refused = qk::Kernels(1000).conjugate(out.q, a.q);
+    CHECK(!refused && refused.code() == QK_ERROR_UNKNOWN_BACKEND);
+    CHECK(refused == QK_ERROR_UNKNOWN_BACKEND && refused != qk::Status());
+    CHECK(std::strcmp(refused.message(), qk_status_message(QK_ERROR_UNKNOWN_BACKEND)) == 0);
+
+    check_views();
+    check_elements();
+    check_sets();
+    check_rig();
+    check_models(argv[1]);
+    std::printf("%d failures\n", failures);
+    return failures != 0;
+}
