@@ -8,7 +8,7 @@ pub use quatkern::clip::*;
 pub use quatkern::crowd::*;
 pub use quatkern::skeleton::*;
 pub use quatkern::{
-    Ends, ErrorKind, Frame, Grid, GridMut, Interpolation, Kernels, Mat3x4, Mat4, Quat, Vec3,
+    Ends, ErrorKind, Frame, Grid, GridMut, Interpolation, Kernels, Mat4, Quat, Vec3,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -62,8 +62,7 @@ impl Exact {
 }
 
 /// In angle, in the length of the rotation, and in each vector relative to its length or to 1.
-#[track_caller]
-pub fn assert_close(got: Transform, wanted: Exact, bound: f64) {
+pub fn transform_error(got: Transform, wanted: Exact) -> f64 {
     let miss = |got, wanted: DVec3| wide_vector(got).distance(wanted) / wanted.length().max(1.0);
     let rotation = wide(got.rotation);
     let errors = [
@@ -72,14 +71,24 @@ pub fn assert_close(got: Transform, wanted: Exact, bound: f64) {
         miss(got.translation, wanted.translation),
         miss(got.scale, wanted.scale),
     ];
-    assert_within(crate::support::worst(errors), bound, (got, wanted));
+    crate::support::worst(errors)
+}
+
+#[track_caller]
+pub fn assert_close(got: Transform, wanted: Exact, bound: f64) {
+    assert_within(transform_error(got, wanted), bound, (got, wanted));
+}
+
+/// In the worst entry, relative to the largest or to 1.
+pub fn matrix_error(got: DMat4, wanted: DMat4) -> f64 {
+    let largest = |matrix: DMat4| crate::support::worst(matrix.to_cols_array().map(f64::abs));
+    largest(got - wanted) / largest(wanted).max(1.0)
 }
 
 #[track_caller]
 pub fn assert_matrix(got: Mat4, wanted: DMat4, bound: f64) {
     let got = DMat4::from_cols_array_2d(&got.columns.map(|column| column.map(f64::from)));
-    let size = wanted.to_cols_array().iter().fold(1.0, |most: f64, x| most.max(x.abs()));
-    assert!(got.abs_diff_eq(wanted, bound * size), "{got} is not {wanted}");
+    assert_within(matrix_error(got, wanted), bound, (got, wanted));
 }
 
 #[track_caller]

@@ -1,5 +1,5 @@
 use crate::fixtures::*;
-use quatkern::{Soa, SoaBlock, View, ViewMut};
+use quatkern::{SoaBlock, View};
 
 struct Crowd {
     skeleton: Skeleton,
@@ -71,79 +71,26 @@ impl Crowd {
 }
 
 #[test]
-fn transforms_and_matrices_match_the_reference() {
-    for (characters, joints) in [(1, 1), (1, 31), (2, 8), (8, 22), (9, 9), (19, 64), (0, 5)] {
+fn model_to_local_undoes_local_to_model() {
+    for (characters, joints) in [(1, 1), (1, 31), (2, 8), (8, 22), (9, 9), (19, 64)] {
         let crowd = Crowd::new(characters, joints);
         for kernels in every_backend() {
-            let model = crowd.model(kernels, &crowd.options());
-            for (character, local) in crowd.local.chunks(joints).enumerate() {
-                let wanted = exact_model(&crowd.skeleton, crowd.roots[character], local);
-                (0..joints)
-                    .for_each(|j| assert_close(model[character * joints + j], wanted[j], 2e-6));
-            }
-            for (got, wanted) in
-                crowd.matrices(kernels, &crowd.options()).into_iter().zip(crowd.exact_matrices())
-            {
-                assert_matrix(got, wanted, 2e-6);
-            }
-
-            let mut back = model.clone();
-            let both = PosesMut::new(&mut back, joints).unwrap();
-            kernels
-                .model_to_local(
-                    both,
+            let (options, scratch) = (crowd.options(), &mut scratch(joints, 0));
+            let model = crowd.model(kernels, &options);
+            let back = poses_from(characters, joints, |out| {
+                kernels.model_to_local(
+                    out,
                     &crowd.skeleton,
-                    both.into(),
-                    &crowd.options(),
-                    &mut scratch(joints, 0),
+                    Poses::new(&model, joints)?,
+                    &options,
+                    scratch,
                 )
-                .unwrap();
-            back.iter()
-                .zip(&crowd.local)
-                .for_each(|(&got, &wanted)| assert_close(got, wanted.into(), 4e-6));
+            });
+            for (got, &wanted) in back.into_iter().zip(&crowd.local) {
+                assert_close(got, wanted.into(), 4e-6);
+            }
         }
     }
-}
-
-#[test]
-fn bits_depend_on_neither_the_back_end_nor_the_crowd() {
-    let mut crowd = Crowd::new(11, 31);
-    let all = |crowd: &Crowd, kernels| {
-        [
-            bits(&crowd.model(kernels, &crowd.options())),
-            bits(&crowd.matrices(kernels, &crowd.options())),
-        ]
-    };
-    let together = every_backend().map(|kernels| all(&crowd, kernels));
-    assert!(together[1..].iter().all(|bits| *bits == together[1]));
-    crowd.local.truncate(31);
-    crowd.roots.truncate(1);
-    for (kernels, together) in every_backend().into_iter().zip(together) {
-        assert!(
-            together.iter().zip(all(&crowd, kernels)).all(|(many, alone)| many.starts_with(&alone))
-        );
-    }
-}
-
-#[test]
-fn every_matrix_layout_gets_the_same_entries() {
-    let (crowd, kernels) = (Crowd::new(9, 16), Kernels::fastest());
-    let wanted = crowd.matrices(kernels, &crowd.options());
-    let check_4x4 = |out: ViewMut<'_, Mat4>| {
-        crowd.write(kernels, GridMut::new(out, 16).unwrap(), &crowd.options());
-        assert!((0..144).all(|i| out.get(i) == Some(wanted[i])));
-    };
-    check_4x4(ViewMut::from(&mut [Mat4::ZERO; 144]).transposed());
-    check_4x4((&mut [[0.0f64; 16]; 144]).into());
-    check_4x4((&mut Soa::<Mat4>::new(144).unwrap()).into());
-    let check_3x4 = |out: ViewMut<'_, Mat3x4>| {
-        crowd.write(kernels, GridMut::new(out, 16).unwrap(), &crowd.options());
-        let top = |matrix: Mat4| Mat3x4::from(matrix.columns.map(|[x, y, z, _]| [x, y, z]));
-        assert!((0..144).all(|i| out.get(i) == Some(top(wanted[i]))));
-    };
-    check_3x4((&mut [Mat3x4::ZERO; 144]).into());
-    check_3x4((&mut [[[0.0f32; 4]; 3]; 144]).into());
-    check_3x4((&mut [[[0.0f64; 4]; 3]; 144]).into());
 }
 
 #[test]

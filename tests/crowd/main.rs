@@ -1,5 +1,9 @@
 //! Skeletons, clips, layers, kinematics and two-bone IK, against `f64` references.
 
+// Some of it serves only the kernels' tests.
+#[allow(dead_code)]
+#[path = "../kernels/buffers.rs"]
+mod buffers;
 #[path = "../../examples/support/mod.rs"]
 mod motion_data;
 #[path = "../../examples/crowd/rig.rs"]
@@ -14,6 +18,7 @@ mod fixtures;
 mod frame;
 mod kinematics;
 mod layers;
+mod poses;
 mod recorded;
 mod root_motion;
 mod skeleton;

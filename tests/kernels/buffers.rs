@@ -62,7 +62,7 @@ impl Buffer {
         };
         let row_words = (len.div_ceil(lanes) * stride + components * gap).next_multiple_of(2);
         let guard = u64::from(GUARD) << 32 | u64::from(GUARD);
-        let memory = vec![Cell::new(guard); MARGIN + rows * row_words / 2];
+        let memory = vec![Cell::new(guard); MARGIN + rows.max(1) * row_words / 2];
         Self { memory, layout, components, len, rows, lanes, width, gap, stride, row_words }
     }
 
@@ -137,7 +137,7 @@ impl Buffer {
         self.memory.as_ptr().cast::<u32>().cast_mut().wrapping_add(position)
     }
 
-    fn start(&self, component: usize) -> *mut c_void {
+    pub fn start(&self, component: usize) -> *mut c_void {
         self.word(self.position(0, component)).cast()
     }
 

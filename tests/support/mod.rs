@@ -40,9 +40,14 @@ pub fn assert_within(error: f64, bound: f64, what: impl std::fmt::Debug) {
     assert!(error <= bound, "{what:?}: error {error:.3e} exceeds {bound:.3e}");
 }
 
-/// The size of a long run: a tenth of it with `QUATKERN_BRIEF` set, for emulators.
+/// Whether `QUATKERN_BRIEF` is set, as it is for emulators.
+pub fn is_brief() -> bool {
+    std::env::var_os("QUATKERN_BRIEF").is_some()
+}
+
+/// The size of a long run: a tenth of it in a brief one.
 pub fn long_run(count: usize) -> usize {
-    if std::env::var_os("QUATKERN_BRIEF").is_some() { count / 10 } else { count }
+    if is_brief() { count / 10 } else { count }
 }
 
 /// Seeded, and with no files written on failure.
