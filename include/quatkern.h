@@ -644,6 +644,20 @@ typedef uint32_t qk_frame;
 typedef uint32_t qk_speed_correction;
 
 /**
+ * How a cubic runs through rotations.
+ *
+ * Its values run from QK_SPLINE_EXACT to QK_SPLINE_RAW.
+ */
+typedef uint32_t qk_spline_form;
+
+/**
+ * How a cubic runs through three-vectors.
+ *
+ * Its values run from QK_SPACE_POSITION to QK_SPACE_SCALE.
+ */
+typedef uint32_t qk_vector_space;
+
+/**
  * Unsigned integers to read, stride bytes apart.
  */
 typedef struct {
@@ -690,37 +704,6 @@ typedef struct {
     qk_vec3_grid_mut translations;
     qk_vec3_grid_mut scales;
 } qk_poses_mut;
-
-/**
- * Where the characters are, and which joints are wanted. All zero but size is the default.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * If not 0, only subtree and its descendants are written, with the values that all joints
-     * would get.
-     */
-    uint32_t has_subtree;
-    size_t subtree;
-    /**
-     * Optional: a transform per character above its root joints, which makes model space world
-     * space. Its translation is added last, and in double if it or the output is.
-     */
-    qk_transforms roots;
-} qk_kinematics_options;
-
-/**
- * Rows of matrices to write. The fields are as in qk_matrix_grid.
- */
-typedef struct {
-    qk_matrices_mut row;
-    size_t outer_stride;
-} qk_matrix_grid_mut;
-
-/**
- * Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
- */
-typedef uint32_t qk_matrix_shape;
 
 /**
  * Where each character's limb should go. Zero it, and set size to sizeof.
@@ -837,18 +820,35 @@ typedef struct {
 } qk_limit_options;
 
 /**
- * How a cubic runs through rotations.
- *
- * Its values run from QK_SPLINE_EXACT to QK_SPLINE_RAW.
+ * Rows of matrices to write. The fields are as in qk_matrix_grid.
  */
-typedef uint32_t qk_spline_form;
+typedef struct {
+    qk_matrices_mut row;
+    size_t outer_stride;
+} qk_matrix_grid_mut;
 
 /**
- * How a cubic runs through three-vectors.
- *
- * Its values run from QK_SPACE_POSITION to QK_SPACE_SCALE.
+ * Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
  */
-typedef uint32_t qk_vector_space;
+typedef uint32_t qk_matrix_shape;
+
+/**
+ * Where the characters are, and which joints are wanted. All zero but size is the default.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * If not 0, only subtree and its descendants are written, with the values that all joints
+     * would get.
+     */
+    uint32_t has_subtree;
+    size_t subtree;
+    /**
+     * Optional: a transform per character above its root joints, which makes model space world
+     * space. Its translation is added last, and in double if it or the output is.
+     */
+    qk_transforms roots;
+} qk_kinematics_options;
 
 /**
  * Options of qk_resample and qk_resample_vectors.
@@ -2537,6 +2537,176 @@ qk_status qk_nlerp_corrected(qk_backend backend,
                              qk_floats t,
                              qk_speed_correction correction);
 
+/* ==== Cubic segments through rotations ==== */
+
+/**
+ * The exact Catmull-Rom curve from q1 to q2, at t in 0..1, for keys one unit of time apart. Their
+ * signs do not matter.
+ *
+ * The optional velocity is the true angular velocity, in the world frame, in radians per key. The
+ * rotation is within 1.5e-6 rad, and the velocity within 3e-6.
+ *
+ * velocity may be omitted.
+ */
+qk_status qk_catmull_rom(qk_backend backend,
+                         size_t count,
+                         qk_quats_mut out,
+                         qk_vec3s_mut velocity,
+                         qk_quats q0,
+                         qk_quats q1,
+                         qk_quats q2,
+                         qk_quats q3,
+                         qk_floats t);
+
+/**
+ * qk_catmull_rom in any form, for segments that last before, duration and after. The velocity is
+ * per unit of that time.
+ *
+ * At the end of a track, pass 0 for the missing duration and any finite key. The bounds grow with
+ * the ratio of duration to its neighbours.
+ *
+ * velocity may be omitted.
+ */
+qk_status qk_catmull_rom_timed(qk_backend backend,
+                               size_t count,
+                               qk_quats_mut out,
+                               qk_vec3s_mut velocity,
+                               qk_quats q0,
+                               qk_quats q1,
+                               qk_quats q2,
+                               qk_quats q3,
+                               qk_floats t,
+                               qk_floats before,
+                               qk_floats duration,
+                               qk_floats after,
+                               qk_spline_form form);
+
+/**
+ * The cubic that goes the short way from a to b in duration, with the given angular velocities at
+ * its ends, at t in 0..1. velocity is optional, and all velocities are in the world frame.
+ *
+ * While a velocity times the duration is at most pi, the rotation is within 1.5e-6 rad, and the
+ * velocity within 5e-6 per duration. A duration of 0 gives no velocity.
+ *
+ * velocity may be omitted.
+ */
+qk_status qk_hermite(qk_backend backend,
+                     size_t count,
+                     qk_quats_mut out,
+                     qk_vec3s_mut velocity,
+                     qk_quats a,
+                     qk_quats b,
+                     qk_vec3s velocity_a,
+                     qk_vec3s velocity_b,
+                     qk_floats t,
+                     qk_floats duration,
+                     qk_spline_form form);
+
+/**
+ * glTF's CUBICSPLINE from a with its out-tangent to b with its in-tangent, at t in 0..1: a cubic
+ * in the four components, normalised. No sign is changed.
+ *
+ * The optional velocity is the angular velocity in the world frame. The rotation is within 1e-6
+ * rad while the cubic stays longer than 1/2; a point where it vanishes gives the identity.
+ *
+ * velocity may be omitted.
+ */
+qk_status qk_gltf_cubic(qk_backend backend,
+                        size_t count,
+                        qk_quats_mut out,
+                        qk_vec3s_mut velocity,
+                        qk_quats a,
+                        qk_quats b,
+                        qk_quats tangent_a,
+                        qk_quats tangent_b,
+                        qk_floats t,
+                        qk_floats duration);
+
+/**
+ * The control point of qk_squad at key, for evenly spaced keys of any sign. Within 1e-6 rad. At
+ * the end of a track, the key is its own control point.
+ */
+qk_status qk_squad_control(qk_backend backend,
+                           size_t count,
+                           qk_quats_mut out,
+                           qk_quats previous,
+                           qk_quats key,
+                           qk_quats next);
+
+/**
+ * Shoemake's squad from a to b, the short way, at t in 0..1. The signs of keys and control points
+ * do not matter. Within 1.5e-6 rad while each control point is within a quarter turn of its key.
+ */
+qk_status qk_squad(qk_backend backend,
+                   size_t count,
+                   qk_quats_mut out,
+                   qk_quats a,
+                   qk_quats b,
+                   qk_quats control_a,
+                   qk_quats control_b,
+                   qk_floats t);
+
+/* ==== Cubic segments through positions and scales ==== */
+
+/**
+ * The Catmull-Rom curve from p1 to p2, at t in 0..1, for keys one unit of time apart. velocity is
+ * optional.
+ *
+ * A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys within a
+ * factor of 10 of each other.
+ *
+ * velocity may be omitted.
+ */
+qk_status qk_catmull_rom_vectors(qk_backend backend,
+                                 size_t count,
+                                 qk_vec3s_mut out,
+                                 qk_vec3s_mut velocity,
+                                 qk_vec3s p0,
+                                 qk_vec3s p1,
+                                 qk_vec3s p2,
+                                 qk_vec3s p3,
+                                 qk_floats t,
+                                 qk_vector_space space);
+
+/**
+ * qk_catmull_rom_vectors for segments that last before, duration and after. At the end of a track,
+ * pass 0 for the missing duration and repeat the end key.
+ *
+ * velocity may be omitted.
+ */
+qk_status qk_catmull_rom_vectors_timed(qk_backend backend,
+                                       size_t count,
+                                       qk_vec3s_mut out,
+                                       qk_vec3s_mut velocity,
+                                       qk_vec3s p0,
+                                       qk_vec3s p1,
+                                       qk_vec3s p2,
+                                       qk_vec3s p3,
+                                       qk_floats t,
+                                       qk_floats before,
+                                       qk_floats duration,
+                                       qk_floats after,
+                                       qk_vector_space space);
+
+/**
+ * The cubic from a to b in duration, with the given velocities at its ends, at t in 0..1. velocity
+ * is optional. For positions this is glTF's CUBICSPLINE. The bounds are those of
+ * qk_catmull_rom_vectors.
+ *
+ * velocity may be omitted.
+ */
+qk_status qk_hermite_vectors(qk_backend backend,
+                             size_t count,
+                             qk_vec3s_mut out,
+                             qk_vec3s_mut velocity,
+                             qk_vec3s a,
+                             qk_vec3s b,
+                             qk_vec3s velocity_a,
+                             qk_vec3s velocity_b,
+                             qk_floats t,
+                             qk_floats duration,
+                             qk_vector_space space);
+
 /* ==== Which clip each character plays, and the calls that sample it ==== */
 
 /**
@@ -2553,44 +2723,6 @@ qk_status qk_root_motion(qk_backend backend,
                          qk_playback from,
                          qk_floats to,
                          qk_error_info *error);
-
-/* ==== The whole frame in one call, and its stages on their own ==== */
-
-/**
- * Forward kinematics to transforms in model space. It may work in place. scratch needs
- * qk_scratch_size(joints, 0) bytes.
- *
- * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
- * children as a matrix would, but stretches them along their own axes.
- *
- * options may be NULL.
- */
-qk_status qk_local_to_model(qk_backend backend,
-                            size_t character_count,
-                            qk_poses_mut out,
-                            const qk_skeleton *skeleton,
-                            qk_poses local,
-                            const qk_kinematics_options *options,
-                            void *scratch,
-                            size_t scratch_size);
-
-/**
- * Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. scratch needs
- * qk_scratch_size(joints, 0) bytes.
- *
- * These are true products, as glTF defines them: a non-uniform scale shears rotated children.
- *
- * shape is QK_MAT3X4 or QK_MAT4. options may be NULL.
- */
-qk_status qk_local_to_matrices(qk_backend backend,
-                               size_t character_count,
-                               qk_matrix_grid_mut out,
-                               qk_matrix_shape shape,
-                               const qk_skeleton *skeleton,
-                               qk_poses local,
-                               const qk_kinematics_options *options,
-                               void *scratch,
-                               size_t scratch_size);
 
 /* ==== Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters ==== */
 
@@ -2891,6 +3023,8 @@ qk_status qk_make_additive(qk_backend backend,
                            qk_poses reference,
                            qk_frame frame);
 
+/* ==== How far apart postures are ==== */
+
 /**
  * Johnson's distance from one posture to each row of many: sqrt(sum
  * w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
@@ -2910,6 +3044,24 @@ qk_status qk_posture_distances(qk_backend backend,
 /* ==== Forward kinematics as transforms, and back ==== */
 
 /**
+ * Forward kinematics to transforms in model space. It may work in place. scratch needs
+ * qk_scratch_size(joints, 0) bytes.
+ *
+ * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
+ * children as a matrix would, but stretches them along their own axes.
+ *
+ * options may be NULL.
+ */
+qk_status qk_local_to_model(qk_backend backend,
+                            size_t character_count,
+                            qk_poses_mut out,
+                            const qk_skeleton *skeleton,
+                            qk_poses local,
+                            const qk_kinematics_options *options,
+                            void *scratch,
+                            size_t scratch_size);
+
+/**
  * The inverse of qk_local_to_model, with the same options. It may work in place. Below a scale of
  * 0, that axis of translation and scale comes back as 0.
  *
@@ -2923,6 +3075,26 @@ qk_status qk_model_to_local(qk_backend backend,
                             const qk_kinematics_options *options,
                             void *scratch,
                             size_t scratch_size);
+
+/* ==== Forward kinematics as matrices ==== */
+
+/**
+ * Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. scratch needs
+ * qk_scratch_size(joints, 0) bytes.
+ *
+ * These are true products, as glTF defines them: a non-uniform scale shears rotated children.
+ *
+ * shape is QK_MAT3X4 or QK_MAT4. options may be NULL.
+ */
+qk_status qk_local_to_matrices(qk_backend backend,
+                               size_t character_count,
+                               qk_matrix_grid_mut out,
+                               qk_matrix_shape shape,
+                               const qk_skeleton *skeleton,
+                               qk_poses local,
+                               const qk_kinematics_options *options,
+                               void *scratch,
+                               size_t scratch_size);
 
 /* ==== A whole track at many times: find each time's keys, then run the segment kernels on them ==== */
 
@@ -2970,176 +3142,6 @@ qk_status qk_resample_vectors(qk_backend backend,
                               qk_floats times,
                               const qk_resample_options *options,
                               qk_error_info *error);
-
-/* ==== Cubic segments through rotations ==== */
-
-/**
- * The exact Catmull-Rom curve from q1 to q2, at t in 0..1, for keys one unit of time apart. Their
- * signs do not matter.
- *
- * The optional velocity is the true angular velocity, in the world frame, in radians per key. The
- * rotation is within 1.5e-6 rad, and the velocity within 3e-6.
- *
- * velocity may be omitted.
- */
-qk_status qk_catmull_rom(qk_backend backend,
-                         size_t count,
-                         qk_quats_mut out,
-                         qk_vec3s_mut velocity,
-                         qk_quats q0,
-                         qk_quats q1,
-                         qk_quats q2,
-                         qk_quats q3,
-                         qk_floats t);
-
-/**
- * qk_catmull_rom in any form, for segments that last before, duration and after. The velocity is
- * per unit of that time.
- *
- * At the end of a track, pass 0 for the missing duration and any finite key. The bounds grow with
- * the ratio of duration to its neighbours.
- *
- * velocity may be omitted.
- */
-qk_status qk_catmull_rom_timed(qk_backend backend,
-                               size_t count,
-                               qk_quats_mut out,
-                               qk_vec3s_mut velocity,
-                               qk_quats q0,
-                               qk_quats q1,
-                               qk_quats q2,
-                               qk_quats q3,
-                               qk_floats t,
-                               qk_floats before,
-                               qk_floats duration,
-                               qk_floats after,
-                               qk_spline_form form);
-
-/**
- * The cubic that goes the short way from a to b in duration, with the given angular velocities at
- * its ends, at t in 0..1. velocity is optional, and all velocities are in the world frame.
- *
- * While a velocity times the duration is at most pi, the rotation is within 1.5e-6 rad, and the
- * velocity within 5e-6 per duration. A duration of 0 gives no velocity.
- *
- * velocity may be omitted.
- */
-qk_status qk_hermite(qk_backend backend,
-                     size_t count,
-                     qk_quats_mut out,
-                     qk_vec3s_mut velocity,
-                     qk_quats a,
-                     qk_quats b,
-                     qk_vec3s velocity_a,
-                     qk_vec3s velocity_b,
-                     qk_floats t,
-                     qk_floats duration,
-                     qk_spline_form form);
-
-/**
- * glTF's CUBICSPLINE from a with its out-tangent to b with its in-tangent, at t in 0..1: a cubic
- * in the four components, normalised. No sign is changed.
- *
- * The optional velocity is the angular velocity in the world frame. The rotation is within 1e-6
- * rad while the cubic stays longer than 1/2; a point where it vanishes gives the identity.
- *
- * velocity may be omitted.
- */
-qk_status qk_gltf_cubic(qk_backend backend,
-                        size_t count,
-                        qk_quats_mut out,
-                        qk_vec3s_mut velocity,
-                        qk_quats a,
-                        qk_quats b,
-                        qk_quats tangent_a,
-                        qk_quats tangent_b,
-                        qk_floats t,
-                        qk_floats duration);
-
-/**
- * The control point of qk_squad at key, for evenly spaced keys of any sign. Within 1e-6 rad. At
- * the end of a track, the key is its own control point.
- */
-qk_status qk_squad_control(qk_backend backend,
-                           size_t count,
-                           qk_quats_mut out,
-                           qk_quats previous,
-                           qk_quats key,
-                           qk_quats next);
-
-/**
- * Shoemake's squad from a to b, the short way, at t in 0..1. The signs of keys and control points
- * do not matter. Within 1.5e-6 rad while each control point is within a quarter turn of its key.
- */
-qk_status qk_squad(qk_backend backend,
-                   size_t count,
-                   qk_quats_mut out,
-                   qk_quats a,
-                   qk_quats b,
-                   qk_quats control_a,
-                   qk_quats control_b,
-                   qk_floats t);
-
-/* ==== Cubic segments through positions and scales ==== */
-
-/**
- * The Catmull-Rom curve from p1 to p2, at t in 0..1, for keys one unit of time apart. velocity is
- * optional.
- *
- * A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys within a
- * factor of 10 of each other.
- *
- * velocity may be omitted.
- */
-qk_status qk_catmull_rom_vectors(qk_backend backend,
-                                 size_t count,
-                                 qk_vec3s_mut out,
-                                 qk_vec3s_mut velocity,
-                                 qk_vec3s p0,
-                                 qk_vec3s p1,
-                                 qk_vec3s p2,
-                                 qk_vec3s p3,
-                                 qk_floats t,
-                                 qk_vector_space space);
-
-/**
- * qk_catmull_rom_vectors for segments that last before, duration and after. At the end of a track,
- * pass 0 for the missing duration and repeat the end key.
- *
- * velocity may be omitted.
- */
-qk_status qk_catmull_rom_vectors_timed(qk_backend backend,
-                                       size_t count,
-                                       qk_vec3s_mut out,
-                                       qk_vec3s_mut velocity,
-                                       qk_vec3s p0,
-                                       qk_vec3s p1,
-                                       qk_vec3s p2,
-                                       qk_vec3s p3,
-                                       qk_floats t,
-                                       qk_floats before,
-                                       qk_floats duration,
-                                       qk_floats after,
-                                       qk_vector_space space);
-
-/**
- * The cubic from a to b in duration, with the given velocities at its ends, at t in 0..1. velocity
- * is optional. For positions this is glTF's CUBICSPLINE. The bounds are those of
- * qk_catmull_rom_vectors.
- *
- * velocity may be omitted.
- */
-qk_status qk_hermite_vectors(qk_backend backend,
-                             size_t count,
-                             qk_vec3s_mut out,
-                             qk_vec3s_mut velocity,
-                             qk_vec3s a,
-                             qk_vec3s b,
-                             qk_vec3s velocity_a,
-                             qk_vec3s velocity_b,
-                             qk_floats t,
-                             qk_floats duration,
-                             qk_vector_space space);
 
 /* ==== The defaults of options ==== */
 

@@ -29,6 +29,7 @@
 //! in length are an error. In an element-wise call, a NaN or an infinity affects its own element
 //! alone, whose result is then not finite. Singular geometry gets a finite answer.
 
+#![deny(unsafe_code)]
 // Lane values are indexed in plain loops, since iterator adaptors may not be inlined.
 #![allow(clippy::needless_range_loop)]
 // Arguments mirror the C interface: outputs, inputs, options.
@@ -36,15 +37,21 @@
 // Checking foreign memory serves only the C interface.
 #![cfg_attr(not(feature = "capi"), allow(dead_code, unused_imports))]
 
-mod kernel;
-mod layout;
 mod math;
+#[allow(unsafe_code)]
+mod run;
+#[allow(unsafe_code)]
 mod simd;
 mod types;
+#[allow(unsafe_code)]
+mod view;
 
 mod average;
 mod batch;
-mod spline;
+mod kernel;
+mod pose;
+mod skin;
+mod track;
 
 pub mod clip;
 pub mod crowd;
@@ -54,26 +61,27 @@ pub mod skeleton;
 
 #[cfg(feature = "capi")]
 #[doc(hidden)]
+#[allow(unsafe_code)]
 pub mod ffi;
 
 pub use average::{
     Average, AverageAngle, AverageOptions, Mean, MeanAccumulator, PowerOptions, SquaringOptions,
 };
-pub use batch::{Backend, Kernels};
-pub use layout::{
-    Floats, FloatsMut, Grid, GridMut, Input, Output, Quats, QuatsMut, Soa, SoaBlock, SoaGrid,
-    Stored, Value, Vec3s, Vec3sMut, View, ViewMut,
-};
-pub use spline::ResampleOptions;
+pub use simd::{Backend, Kernels};
+pub use track::ResampleOptions;
 pub use types::{
     AverageMethod, Ends, Error, ErrorKind, EulerOrder, Frame, Interpolation, Mat3, Mat3x4, Mat4,
     Quat, Result, SpeedCorrection, SplineForm, Vec3, VectorSpace,
+};
+pub use view::{
+    Floats, FloatsMut, Grid, GridMut, Input, Output, Quats, QuatsMut, Soa, SoaBlock, SoaGrid,
+    Stored, Value, Vec3s, Vec3sMut, View, ViewMut,
 };
 
 /// For this crate's macros only.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::layout::field::Field;
+    pub use crate::view::field::Field;
 }
 
 #[cfg(doctest)]

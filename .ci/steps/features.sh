@@ -11,6 +11,13 @@ for chosen in "" $features "${features//$'\n'/,}"; do
     cargo check --quiet --locked --lib --no-default-features --features "$chosen"
 done
 
+echo "== an example builds the library as it is built alone, so the two share one build"
+crates_and_features() {
+    cargo tree --locked --edges "$1" --prefix none --format '{p} {f}' | sed 's/ (\*)$//' | sort -u
+}
+changed=$(comm -23 <(crates_and_features no-dev) <(crates_and_features normal,build,dev))
+[[ -z $changed ]] || { echo "a dev-dependency adds features to: $changed" && exit 1; }
+
 echo "== MSVC"
 cargo build --quiet --locked --lib --target x86_64-pc-windows-msvc
 grep -qa qk_slerp "$CARGO_TARGET_DIR/x86_64-pc-windows-msvc/debug/quatkern.lib"

@@ -2,7 +2,8 @@
 
 use super::methods::{check_smoothing, why_unusable};
 use crate::kernel::average::circular_angle;
-use crate::layout::{Columns, Staging, Whole, Writer, lane_starts};
+use crate::run::elements;
+use crate::run::sets::{ColumnSets, OneSet, SetTiles};
 use crate::simd::{Isa, Lanes, dispatch};
 use crate::{Floats, FloatsMut, Grid, Input, Kernels, Output, Result, ViewMut};
 
@@ -41,14 +42,13 @@ impl Kernels {
         weights: Grid<'_, f32>,
         smoothing: f32,
     ) -> Result<()> {
-        average_many(
-            self.isa,
-            out.view_mut(),
-            ViewMut::or_discard(doubt),
-            angles,
-            weights,
-            smoothing,
-        )
+        let (out, doubt, tiles) =
+            (out.view_mut(), ViewMut::or_discard(doubt), &mut SetTiles::default());
+        check_smoothing(smoothing)?;
+        let sets = &ColumnSets::new(self.isa, angles, weights, out.len(), tiles)?;
+        elements!(self.isa, (out: f32, doubt: f32) = (; sets: &'a ColumnSets<'a, f32>, smoothing: f32) at site => {
+            circular_angle::<L>(&mut sets.from(site.column), smoothing)
+        })
     }
 }
 
@@ -59,55 +59,11 @@ fn average_one(
     smoothing: f32,
 ) -> Result<AverageAngle> {
     check_smoothing(smoothing)?;
-    Whole::check_filled(&angles, &weights)?;
-    let mean = dispatch!(isa, L => whole::<L>(isa, angles, weights, smoothing))?;
-    if mean.angle.is_finite() { Ok(mean) } else { Err(why_unusable(isa, angles, weights)?.into()) }
-}
-
-#[inline(always)]
-fn whole<L: Lanes>(
-    isa: Isa,
-    angles: Floats<'_>,
-    weights: Floats<'_>,
-    smoothing: f32,
-) -> Result<AverageAngle> {
-    let (angle, doubt) = circular_angle::<L>(
-        &mut Whole::new(isa, angles, weights, &mut Staging::default())?,
-        smoothing,
-    );
-    Ok(AverageAngle { angle: angle.first(), doubt: doubt.first() })
-}
-
-fn average_many(
-    isa: Isa,
-    out: FloatsMut<'_>,
-    doubt: FloatsMut<'_>,
-    angles: Grid<'_, f32>,
-    weights: Grid<'_, f32>,
-    smoothing: f32,
-) -> Result<()> {
-    check_smoothing(smoothing)?;
-    doubt.expect_len(out.len())?;
-    dispatch!(isa, L => columns::<L>(isa, out, doubt, angles, weights, smoothing))
-}
-
-#[inline(always)]
-fn columns<L: Lanes>(
-    isa: Isa,
-    out: FloatsMut<'_>,
-    doubt: FloatsMut<'_>,
-    angles: Grid<'_, f32>,
-    weights: Grid<'_, f32>,
-    smoothing: f32,
-) -> Result<()> {
-    let staging = &mut Staging::default();
-    let mut sets = Columns::new(isa, angles, weights, out.len(), staging)?;
-    let (means, doubts) = (Writer::new(isa, out), Writer::new(isa, doubt));
-    for first in lane_starts::<L>(out.len()) {
-        sets.seek(first);
-        let (angle, doubt) = circular_angle::<L>(&mut sets, smoothing);
-        means.store::<L>(first, angle);
-        doubts.store::<L>(first, doubt);
-    }
-    Ok(())
+    let tiles = &mut SetTiles::default();
+    let set = &mut OneSet::new(isa, angles, weights, tiles)?.filled()?;
+    let mean = dispatch!(isa, L => {
+        let (angle, doubt) = circular_angle::<L>(set, smoothing);
+        AverageAngle { angle: angle.first(), doubt: doubt.first() }
+    });
+    if mean.angle.is_finite() { Ok(mean) } else { Err(why_unusable(set).into()) }
 }

@@ -2,7 +2,7 @@
 
 use super::check_iteration;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, Symmetric};
-use crate::layout::map;
+use crate::run::elements;
 use crate::{ErrorKind, FloatsMut, Input, Kernels, Mat4, Output, Quat, Result, ViewMut};
 
 /// Options of [`Kernels::eigenvector`].
@@ -51,7 +51,7 @@ impl Kernels {
         q: impl Input<Quat>,
         weights: impl Input<f32>,
     ) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Mat4) = (sums: Mat4, q: Quat, weights: f32) => {
+        elements!(self.isa, [each_layout] (out: Mat4) = (sums: Mat4, q: Quat, weights: f32) => {
             Symmetric::from_columns(sums).add_outer_product(q, weights).to_columns()
         })
     }
@@ -72,7 +72,7 @@ impl Kernels {
     ) -> Result<()> {
         let (doubt, squarings) = (ViewMut::or_discard(doubt), options.max_squarings);
         ErrorKind::InvalidOption.unless((1..=64).contains(&squarings))?;
-        map!(self.isa, (out: Quat, doubt: f32) = (matrices: Mat4; squarings: u32) => {
+        elements!(self.isa, (out: Quat, doubt: f32) = (matrices: Mat4; squarings: u32) => {
             Symmetric::from_columns(matrices).eigenvector(squarings)
         })
     }
@@ -92,7 +92,7 @@ impl Kernels {
     ) -> Result<()> {
         let (residual, options) = (ViewMut::or_discard(residual), *options);
         check_iteration(options.max_steps, options.tolerance)?;
-        map!(self.isa, (out: Quat, residual: f32) = (matrices: Mat4, start: Quat; options: PowerOptions) => {
+        elements!(self.isa, (out: Quat, residual: f32) = (matrices: Mat4, start: Quat; options: PowerOptions) => {
             Symmetric::from_columns(matrices).power_iteration(start, options.max_steps, options.tolerance)
         })
     }

@@ -2,9 +2,10 @@
 //! element-wise kernels, since the loop over a set would cost more than their arithmetic. The
 //! bits are the same either way.
 
-use crate::kernel::average::{self, Few};
-use crate::layout::map;
-use crate::simd::Isa;
+use crate::kernel::Quaternion;
+use crate::kernel::average::{self, Set, Terms};
+use crate::run::elements;
+use crate::simd::{Isa, Lanes, inlined};
 use crate::{AverageMethod, AverageOptions, Grid, Quat, Quats, QuatsMut, Result};
 
 const MOST: usize = 4;
@@ -29,20 +30,33 @@ pub fn blend(
     }
     let [a, b, c, d] = &rows;
     Some(match options.method {
-        Nlerp => map!(isa, fuse_packed (out: Quat) = (
+        Nlerp => elements!(isa, [each_layout] (out: Quat) = (
             a: Quat, b: Quat, c: Quat, d: Quat; weights: [f32; MOST], count: usize
-        ) => average::nlerp(&mut Few { members: [a, b, c, d], weights, count }).rotation),
-        Flerp => map!(isa, fuse_packed (out: Quat) = (
+        ) => average::nlerp(&mut few([a, b, c, d], weights, count)).rotation),
+        Flerp => elements!(isa, [each_layout] (out: Quat) = (
             a: Quat, b: Quat, c: Quat, d: Quat; weights: [f32; MOST], count: usize
-        ) => average::flerp(&mut Few { members: [a, b, c, d], weights, count }).rotation),
+        ) => average::flerp(&mut few([a, b, c, d], weights, count)).rotation),
         method => {
             let about = options
                 .reference
                 .filter(|_| method == Linear)
                 .unwrap_or(Quats::one(&Quat::IDENTITY));
-            map!(isa, fuse_packed (out: Quat) = (
+            elements!(isa, [each_layout] (out: Quat) = (
                 a: Quat, b: Quat, c: Quat, d: Quat, about: Quat; weights: [f32; MOST], count: usize
-            ) => average::linear(&mut Few { members: [a, b, c, d], weights, count }, about).rotation)
+            ) => average::linear(&mut few([a, b, c, d], weights, count), about).rotation)
         }
     })
+}
+
+#[inline(always)]
+fn few<L: Lanes>(
+    members: [Quaternion<L>; MOST],
+    weights: [f32; MOST],
+    count: usize,
+) -> impl Set<L, Quaternion<L>> {
+    let term = inlined(
+        #[inline(always)]
+        move |i: usize| (members[i], L::splat(weights[i])),
+    );
+    Terms::<_, MOST> { count: count.max(1), term }
 }

@@ -2,8 +2,9 @@
 
 use crate::kernel::average::{self, Sums};
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, PLACE, Symmetric};
-use crate::layout::{Components, Staging, Whole};
+use crate::run::sets::{OneSet, SetTiles};
 use crate::simd::{Isa, Lanes, dispatch, each};
+use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
 /// An eigenvector mean, and how well the data determines it.
@@ -145,26 +146,17 @@ impl Kernels {
     }
 }
 
+#[allow(clippy::redundant_closure, reason = "only a closure can be forced inline")]
 fn gather(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulator> {
-    let count = Whole::check(q, weights)? as u64;
-    let Sums { terms, weight } = dispatch!(isa, L => sum_outer_products::<L>(isa, q, weights))?;
-    let gathered = MeanAccumulator { sums: terms, weight, count };
-    gathered.check_finite()?;
-    Ok(gathered)
-}
-
-#[inline(always)]
-fn sum_outer_products<L: Lanes>(
-    isa: Isa,
-    q: &Quats<'_>,
-    weights: &Floats<'_>,
-) -> Result<Sums<f64, 10>> {
-    let staging = &mut Staging::default();
-    let mut set = Whole::new(isa, *q, *weights, staging)?;
-    Ok(set.sum_f64::<L, 10>(
+    let tiles = &mut SetTiles::default();
+    let set = &mut OneSet::new(isa, *q, *weights, tiles)?;
+    let Sums { terms, weight } = dispatch!(isa, L => set.sum_f64::<L, 10>(
         #[inline(always)]
         |sums, q, weight| average::add_outer_product(sums, q, weight),
-    ))
+    ));
+    let gathered = MeanAccumulator { sums: terms, weight, count: set.len as u64 };
+    gathered.check_finite()?;
+    Ok(gathered)
 }
 
 fn solve<L: Lanes>(entries: [f32; 10]) -> Mean {

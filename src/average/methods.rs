@@ -2,11 +2,13 @@
 
 use super::check_iteration;
 use crate::kernel::average::{self, Settings};
-use crate::layout::{Columns, Components, Reader, Staging, Whole, Writer, lane_starts};
+use crate::run::elements;
+use crate::run::sets::{ColumnSets, OneSet, SetTiles};
 use crate::simd::{Isa, Lanes, dispatch};
+use crate::view::Components;
 use crate::{
     AverageMethod, ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats,
-    QuatsMut, Result, Vec3, ViewMut,
+    QuatsMut, Result, Value, Vec3, ViewMut,
 };
 
 /// A method of averaging, with its settings. Start from `AverageMethod::….into()`.
@@ -142,7 +144,11 @@ impl Kernels {
         weights: Grid<'_, f32>,
         reference: impl Input<Quat>,
     ) -> Result<()> {
-        slime_many(self.isa, out.view_mut(), logs, weights, reference.view())
+        let (out, tiles) = (out.view_mut(), &mut SetTiles::default());
+        let sets = &ColumnSets::new(self.isa, logs, weights, out.len(), tiles)?;
+        elements!(self.isa, (out: Quat) = (reference: Quat; sets: &'a ColumnSets<'a, Vec3>) at site => {
+            average::slime_of_logs::<L>(&mut sets.from(site.column), reference)
+        })
     }
 }
 
@@ -152,60 +158,36 @@ fn average_one(
     weights: Floats<'_>,
     options: &AverageOptions<'_>,
 ) -> Result<Average> {
-    let settings = options.settings(1)?;
-    Whole::check_filled(&q, &weights)?;
+    let (settings, tiles) = (options.settings(1)?, &mut SetTiles::default());
+    let set = &mut OneSet::new(isa, q, weights, tiles)?.filled()?;
     if settings.method == AverageMethod::Eigenvector {
         let mean = Kernels { isa }.mean(q, weights)?;
         return Ok(Average { rotation: mean.rotation, doubt: mean.doubt, steps: 0 });
     }
     let reference = options.reference.and_then(|reference| reference.get(0));
-    let average = dispatch!(isa, L => whole::<L>(isa, q, weights, settings, reference))?;
-    if average.rotation.floats().iter().all(|component| component.is_finite()) {
-        Ok(average)
-    } else if settings.method == AverageMethod::Slime {
-        Err(ErrorKind::NonFinite.into())
-    } else {
-        Err(why_unusable(isa, q, weights)?.into())
+    let average = dispatch!(isa, L => {
+        let about = reference.unwrap_or_default().broadcast::<L>();
+        let result = average::average::<L>(set, settings, reference.is_some().then_some(about));
+        let steps = result.steps.first() as u32;
+        Average { rotation: Quat::from_first(result.rotation), doubt: result.doubt.first(), steps }
+    });
+    match settings.method {
+        _ if average.rotation.all_finite() => Ok(average),
+        AverageMethod::Slime => Err(ErrorKind::NonFinite.into()),
+        _ => Err(why_unusable(set).into()),
     }
 }
 
 /// Which error it is that a set has no finite average.
-pub(super) fn why_unusable<T: crate::Value>(
-    isa: Isa,
-    members: crate::View<'_, T>,
-    weights: Floats<'_>,
-) -> Result<ErrorKind> {
-    let sums = Whole::new(isa, members, weights, &mut Staging::default())?.sum_f64::<f32, 1>(
-        |[taint], member, weight| {
-            [T::split::<f32>(member)
-                .as_ref()
-                .iter()
-                .fold(taint.tainted_by(weight), |all, &c| all.tainted_by(c))]
-        },
-    );
+pub(super) fn why_unusable<T: Value>(set: &mut OneSet<'_, T>) -> ErrorKind {
+    let sums = set.sum_f64::<f32, 1>(|[taint], member, weight| {
+        [T::split::<f32>(member)
+            .as_ref()
+            .iter()
+            .fold(taint.tainted_by(weight), |all, &c| all.tainted_by(c))]
+    });
     let not_positive = sums.terms[0] == 0.0 && sums.weight <= 0.0;
-    Ok(if not_positive { ErrorKind::WeightSumNotPositive } else { ErrorKind::NonFinite })
-}
-
-#[inline(always)]
-fn whole<L: Lanes>(
-    isa: Isa,
-    q: Quats<'_>,
-    weights: Floats<'_>,
-    settings: Settings,
-    reference: Option<Quat>,
-) -> Result<Average> {
-    let about = reference.unwrap_or_default().broadcast::<L>();
-    let result = average::average(
-        &mut Whole::new(isa, q, weights, &mut Staging::default())?,
-        settings,
-        reference.is_some().then_some(about),
-    );
-    Ok(Average {
-        rotation: Quat::from_first(result.rotation),
-        doubt: result.doubt.first(),
-        steps: result.steps.first() as u32,
-    })
+    if not_positive { ErrorKind::WeightSumNotPositive } else { ErrorKind::NonFinite }
 }
 
 fn average_many(
@@ -217,71 +199,19 @@ fn average_many(
     options: &AverageOptions<'_>,
 ) -> Result<()> {
     let settings = options.settings(out.len())?;
-    doubt.expect_len(out.len())?;
     if doubt.is_discarded()
         && let Some(result) = super::few::blend(isa, out, poses, weights, options)
     {
         return result;
     }
-    dispatch!(isa, L => columns::<L>(isa, out, doubt, poses, weights, settings, options.reference))
-}
-
-#[inline(always)]
-fn columns<L: Lanes>(
-    isa: Isa,
-    out: QuatsMut<'_>,
-    doubt: FloatsMut<'_>,
-    poses: Grid<'_, Quat>,
-    weights: Grid<'_, f32>,
-    settings: Settings,
-    reference: Option<Quats<'_>>,
-) -> Result<()> {
-    let staging = &mut Staging::default();
-    let mut sets = Columns::new(isa, poses, weights, out.len(), staging)?;
-    let (rotations, doubts) = (Writer::new(isa, out), Writer::new(isa, doubt));
-    let references = reference.map(|reference| Reader::new(isa, reference));
-    for first in lane_starts::<L>(out.len()) {
-        sets.seek(first);
-        #[allow(clippy::manual_map)]
-        let reference = match &references {
-            Some(references) => Some(references.load::<L>(first)),
-            None => None,
-        };
-        let result = average::average::<L>(&mut sets, settings, reference);
-        rotations.store::<L>(first, result.rotation);
-        if !doubts.is_discarded() {
-            doubts.store::<L>(first, result.doubt);
-        }
-    }
-    Ok(())
-}
-
-fn slime_many(
-    isa: Isa,
-    out: QuatsMut<'_>,
-    logs: Grid<'_, Vec3>,
-    weights: Grid<'_, f32>,
-    reference: Quats<'_>,
-) -> Result<()> {
-    reference.expect_len(out.len())?;
-    dispatch!(isa, L => slime_columns::<L>(isa, out, logs, weights, reference))
-}
-
-#[inline(always)]
-fn slime_columns<L: Lanes>(
-    isa: Isa,
-    out: QuatsMut<'_>,
-    logs: Grid<'_, Vec3>,
-    weights: Grid<'_, f32>,
-    reference: Quats<'_>,
-) -> Result<()> {
-    let staging = &mut Staging::default();
-    let mut sets = Columns::new(isa, logs, weights, out.len(), staging)?;
-    let (rotations, references) = (Writer::new(isa, out), Reader::new(isa, reference));
-    for first in lane_starts::<L>(out.len()) {
-        sets.seek(first);
-        rotations
-            .store::<L>(first, average::slime_of_logs::<L>(&mut sets, references.load::<L>(first)));
-    }
-    Ok(())
+    let tiles = &mut SetTiles::default();
+    let sets = &ColumnSets::new(isa, poses, weights, out.len(), tiles)?;
+    let (has_reference, reference) =
+        (options.reference.is_some(), options.reference.unwrap_or(Quats::one(&Quat::IDENTITY)));
+    elements!(isa, (out: Quat, doubt: f32) = (
+        reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
+    ) at site => {
+        let mean = average::average(&mut sets.from(site.column), settings, has_reference.then_some(reference));
+        (mean.rotation, mean.doubt)
+    })
 }

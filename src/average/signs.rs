@@ -1,9 +1,14 @@
 //! Making the signs of a set or a track agree.
 
 use crate::kernel::Quaternion;
-use crate::layout::{Reader, Writer, lane_starts};
-use crate::simd::{Isa, Lanes, dispatch};
+use crate::run::{grids, tile};
+use crate::simd::{BLOCK, Isa, Lanes};
+use crate::view::Block;
 use crate::{Grid, GridMut, Input, Kernels, Mean, Output, Quat, Quats, QuatsMut, Result};
+use core::cell::Cell;
+
+/// The groups of one track that are unrolled at a time.
+const GROUPS: usize = 8;
 
 impl Kernels {
     /// Flips each rotation onto the hemisphere of the set's [`mean`](Self::mean), and returns that
@@ -32,8 +37,7 @@ impl Kernels {
     /// [`unroll`](Self::unroll) for each column of a clip, whose rows are its frames.
     pub fn unroll_poses(self, out: GridMut<'_, Quat>, poses: Grid<'_, Quat>) -> Result<()> {
         poses.expect_shape(out.rows(), out.columns())?;
-        dispatch!(self.isa, L => unroll_columns::<L>(self.isa, out, poses));
-        Ok(())
+        unroll_columns(self.isa, out, poses)
     }
 }
 
@@ -50,26 +54,33 @@ fn follow<L: Lanes>(previous: &mut Quaternion<L>, key: Quaternion<L>) -> Quatern
 /// Each sign depends on the one before, so one track has no use for lanes.
 fn unroll_one(isa: Isa, out: QuatsMut<'_>, track: Quats<'_>) -> Result<()> {
     track.expect_len(out.len())?;
-    let (keys, unrolled) = (Reader::new(isa, track), Writer::new(isa, out));
-    let mut previous = Quaternion::from_array([0.0f32; 4]);
-    for index in 0..out.len() {
-        unrolled.store::<f32>(index, follow(&mut previous, keys.load::<f32>(index)));
+    let (mut previous, mut keys) =
+        (Quaternion::from_array([0.0f32; 4]), [[Block::ZERO; 4]; GROUPS]);
+    for first in (0..out.len()).step_by(GROUPS * BLOCK) {
+        let count = (out.len() - first).min(GROUPS * BLOCK);
+        tile::load(isa, &track, (0, first), count, keys.as_flattened_mut());
+        for index in 0..count {
+            let (group, lane) = (&mut keys[index / BLOCK], index % BLOCK);
+            let key = follow(&mut previous, Block::load::<Quat, f32>(group, lane));
+            Block::store::<Quat, f32>(group, lane, key);
+        }
+        tile::store(isa, &out, (0, first), count, keys.as_flattened());
     }
     Ok(())
 }
 
-#[inline(always)]
-fn unroll_columns<L: Lanes>(isa: Isa, out: GridMut<'_, Quat>, poses: Grid<'_, Quat>) {
-    let (keys, unrolled) = (Reader::of_grid(isa, poses), Writer::of_grid(isa, out));
-    let columns = if out.rows() == 0 { 0 } else { out.columns() };
-    for first in lane_starts::<L>(columns) {
-        let mut previous = Quaternion::from_array([L::zero(); 4]);
-        for row in 0..out.rows() {
-            unrolled.store_row::<L>(
-                row,
-                first,
-                follow(&mut previous, keys.load_row::<L>(row, first)),
-            );
+fn unroll_columns(isa: Isa, out: GridMut<'_, Quat>, poses: Grid<'_, Quat>) -> Result<()> {
+    let previous = &Cell::new([[Block::ZERO; 4]; grids::WIDEST / BLOCK]);
+    grids!(isa, (out: Quat) = (poses: Quat; previous: &'a Cell<[[Block; 4]; grids::WIDEST / BLOCK]>) at site => {
+        let (stored, lane) = (&previous.as_array_of_cells()[site.column % grids::WIDEST / BLOCK], site.column % BLOCK);
+        let mut group = stored.get();
+        let mut before = Block::load::<Quat, L>(&group, lane);
+        if site.row == 0 {
+            before = Quaternion::from_array([L::zero(); 4]);
         }
-    }
+        let key = follow(&mut before, poses);
+        Block::store::<Quat, L>(&mut group, lane, before);
+        stored.set(group);
+        key
+    })
 }

@@ -1,7 +1,7 @@
 //! Products, lengths and signs.
 
 use crate::kernel::interpolate;
-use crate::layout::map;
+use crate::run::elements;
 use crate::{Input, Kernels, Output, Quat, Result, Vec3};
 
 impl Kernels {
@@ -12,7 +12,7 @@ impl Kernels {
         a: impl Input<Quat>,
         b: impl Input<Quat>,
     ) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat) => a * b)
+        elements!(self.isa, [each_layout] (out: Quat) = (a: Quat, b: Quat) => a * b)
     }
 
     /// The product a*·b: `b` as seen from `a`. Any lengths; within 5e-7 rad.
@@ -22,7 +22,7 @@ impl Kernels {
         a: impl Input<Quat>,
         b: impl Input<Quat>,
     ) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat) => a.conjugate_mul(b))
+        elements!(self.isa, [each_layout] (out: Quat) = (a: Quat, b: Quat) => a.conjugate_mul(b))
     }
 
     /// The product a·b*: the turn that takes `b` to `a`. Any lengths; within 5e-7 rad.
@@ -32,18 +32,18 @@ impl Kernels {
         a: impl Input<Quat>,
         b: impl Input<Quat>,
     ) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Quat) = (a: Quat, b: Quat) => a.mul_conjugate(b))
+        elements!(self.isa, [each_layout] (out: Quat) = (a: Quat, b: Quat) => a.mul_conjugate(b))
     }
 
     /// Negates x, y and z, which inverts a unit quaternion. Exact.
     pub fn conjugate(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Quat) = (q: Quat) => q.conjugate())
+        elements!(self.isa, [each_layout] (out: Quat) = (q: Quat) => q.conjugate())
     }
 
     /// The inverse, for any length whose reciprocal is a normal float; within 3e-7 relative. Zero
     /// gives the identity.
     pub fn inverse(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, (out: Quat) = (q: Quat) => q.inverse())
+        elements!(self.isa, (out: Quat) = (q: Quat) => q.inverse())
     }
 
     /// The four-component dot product, within 2e-7·|a||b|.
@@ -53,18 +53,18 @@ impl Kernels {
         a: impl Input<Quat>,
         b: impl Input<Quat>,
     ) -> Result<()> {
-        map!(self.isa, fuse_packed (out: f32) = (a: Quat, b: Quat) => a.dot(b))
+        elements!(self.isa, [each_layout] (out: f32) = (a: Quat, b: Quat) => a.dot(b))
     }
 
     /// Scales to unit length, within 2.5e-7, from any finite length. Zero gives the identity.
     pub fn normalize(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Quat) = (q: Quat) => q.normalize())
+        elements!(self.isa, [each_layout] (out: Quat) = (q: Quat) => q.normalize())
     }
 
     /// Blow's one-step normaliser, for undoing drift. The length is within 4e-5 of 1 if the squared
     /// length was within 0.01, and within 4e-3 if it was within 0.1.
     pub fn normalize_near_unit(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, (out: Quat) = (q: Quat) => interpolate::normalize_near_unit(q))
+        elements!(self.isa, (out: Quat) = (q: Quat) => interpolate::normalize_near_unit(q))
     }
 
     /// Blow's refined normaliser, for squared lengths from ½ to 1, as after a lerp.
@@ -72,7 +72,7 @@ impl Kernels {
     /// The length is within 5e-4 of 1, even for unit input. That is too loose for the error bounds
     /// of other calls, and outside the domain it is far worse.
     pub fn normalize_blow(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, (out: Quat) = (q: Quat) => interpolate::normalize_blow(q))
+        elements!(self.isa, (out: Quat) = (q: Quat) => interpolate::normalize_blow(q))
     }
 
     /// Rotates `v` by `q`, within 6e-7·|v| plus 4·|v| times the error in the length of `q`.
@@ -82,12 +82,12 @@ impl Kernels {
         q: impl Input<Quat>,
         v: impl Input<Vec3>,
     ) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Vec3) = (q: Quat, v: Vec3) => q.rotate(v))
+        elements!(self.isa, [each_layout] (out: Vec3) = (q: Quat, v: Vec3) => q.rotate(v))
     }
 
     /// Negates `q` where w < 0, which keeps the rotation. Exact.
     pub fn make_positive(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, (out: Quat) = (q: Quat) => q.positive())
+        elements!(self.isa, (out: Quat) = (q: Quat) => q.positive())
     }
 
     /// Negates `q` where its dot product with `reference` is below 0. Exact.
@@ -97,7 +97,7 @@ impl Kernels {
         q: impl Input<Quat>,
         reference: impl Input<Quat>,
     ) -> Result<()> {
-        map!(self.isa, (out: Quat) = (q: Quat, reference: Quat) => {
+        elements!(self.isa, (out: Quat) = (q: Quat, reference: Quat) => {
             q.aligned_to(reference).tainted_by(q.dot(reference))
         })
     }

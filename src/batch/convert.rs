@@ -2,21 +2,21 @@
 
 use crate::kernel::euler::{self, Axes};
 use crate::kernel::matrix;
-use crate::layout::map;
+use crate::run::{copy::copy, elements};
 use crate::{EulerOrder, Frame, Input, Kernels, Mat3, Output, Quat, Result, Value, Vec3};
 
 impl Kernels {
     /// The 3x3 matrix that rotates column vectors as `q` does. Each entry is within 3e-7, plus 4
     /// times the error in the length of `q`.
     pub fn to_matrix(self, out: impl Output<Mat3>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Mat3) = (q: Quat) => matrix::to_matrix(q))
+        elements!(self.isa, [each_layout] (out: Mat3) = (q: Quat) => matrix::to_matrix(q))
     }
 
     /// The rotation of a 3x3 rotation matrix, with w ≥ 0; within 6e-7 rad, half turns included.
     ///
     /// Any other finite matrix gives some unit quaternion, so divide out scale first.
     pub fn from_matrix(self, out: impl Output<Quat>, m: impl Input<Mat3>) -> Result<()> {
-        map!(self.isa, (out: Quat) = (m: Mat3) => matrix::from_matrix(m))
+        elements!(self.isa, (out: Quat) = (m: Mat3) => matrix::from_matrix(m))
     }
 
     /// The rotation of three Euler angles, listed as `order` lists their axes: intrinsic in the
@@ -29,7 +29,7 @@ impl Kernels {
         frame: Frame,
     ) -> Result<()> {
         let axes = Axes::new(order, frame);
-        map!(self.isa, (out: Quat) = (angles: Vec3; axes: Axes) => euler::from_euler(angles, axes))
+        elements!(self.isa, (out: Quat) = (angles: Vec3; axes: Axes) => euler::from_euler(angles, axes))
     }
 
     /// The inverse of [`from_euler`](Self::from_euler), for any length of `q`. The angles rebuild
@@ -45,7 +45,7 @@ impl Kernels {
         frame: Frame,
     ) -> Result<()> {
         let axes = Axes::new(order, frame);
-        map!(self.isa, (angles: Vec3) = (q: Quat; axes: Axes) => euler::to_euler(q, axes))
+        elements!(self.isa, (angles: Vec3) = (q: Quat; axes: Axes) => euler::to_euler(q, axes))
     }
 
     /// Copies between any two layouts, or fills `out` with one value. It is exact unless it goes
@@ -59,6 +59,6 @@ impl Kernels {
     /// # Ok::<(), quatkern::Error>(())
     /// ```
     pub fn copy<T: Value>(self, mut out: impl Output<T>, input: impl Input<T>) -> Result<()> {
-        T::copy(self.isa, out.view_mut(), input.view())
+        copy(self.isa, out.view_mut(), input.view())
     }
 }

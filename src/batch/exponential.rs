@@ -1,13 +1,13 @@
 //! Logarithms, exponentials and angular velocity.
 
 use crate::kernel::exponential;
-use crate::layout::map;
+use crate::run::elements;
 use crate::{Frame, Input, Kernels, Output, Quat, Result, Vec3, math};
 
 impl Kernels {
     /// sin(x)/x, and 1 at 0. Within 2.5e-7 for every finite `x`.
     pub fn sinc(self, out: impl Output<f32>, x: impl Input<f32>) -> Result<()> {
-        map!(self.isa, (out: f32) = (x: f32) => math::sinc(x))
+        elements!(self.isa, (out: f32) = (x: f32) => math::sinc(x))
     }
 
     /// The rotation by twice the length of `half_angle` about its direction.
@@ -15,7 +15,7 @@ impl Kernels {
     /// Within 5e-7 rad up to a length of π/2, and within 6e-7 times the length beyond, where it is
     /// slower. Every finite vector gives a unit quaternion.
     pub fn exp(self, out: impl Output<Quat>, half_angle: impl Input<Vec3>) -> Result<()> {
-        map!(self.isa, fuse_packed (out: Quat) = (half_angle: Vec3) => exponential::exp(half_angle))
+        elements!(self.isa, [each_layout] (out: Quat) = (half_angle: Vec3) => exponential::exp(half_angle))
     }
 
     /// The half-angle vector of `q`, up to π long; the inverse of [`exp`](Self::exp). Within 5e-7
@@ -23,7 +23,7 @@ impl Kernels {
     ///
     /// It keeps the sign of `q` and ignores its length. log(−1) is (π, 0, 0) and log(0) is zero.
     pub fn log(self, out: impl Output<Vec3>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, in_pairs (out: Vec3) = (q: Quat) => exponential::log(q))
+        elements!(self.isa, [each_layout, in_pairs] (out: Vec3) = (q: Quat) => exponential::log(q))
     }
 
     /// The half-angle vector of the short way from `a` to `b`, in the frame of `a`: the logarithm
@@ -34,7 +34,7 @@ impl Kernels {
         a: impl Input<Quat>,
         b: impl Input<Quat>,
     ) -> Result<()> {
-        map!(self.isa, (out: Vec3) = (a: Quat, b: Quat) => exponential::log_between(a, b))
+        elements!(self.isa, (out: Vec3) = (a: Quat, b: Quat) => exponential::log_between(a, b))
     }
 
     /// The rotation of `q` with its angle, taken the short way, multiplied by `exponent`. Within
@@ -45,19 +45,19 @@ impl Kernels {
         q: impl Input<Quat>,
         exponent: impl Input<f32>,
     ) -> Result<()> {
-        map!(self.isa, (out: Quat) = (q: Quat, exponent: f32) => exponential::pow(q, exponent))
+        elements!(self.isa, (out: Quat) = (q: Quat, exponent: f32) => exponential::pow(q, exponent))
     }
 
     /// The rotation by the length of `v` about its direction. This is [`exp`](Self::exp) of half of
     /// `v`, with the same bounds.
     pub fn from_rotation_vector(self, out: impl Output<Quat>, v: impl Input<Vec3>) -> Result<()> {
-        map!(self.isa, (out: Quat) = (v: Vec3) => exponential::from_rotation_vector(v))
+        elements!(self.isa, (out: Quat) = (v: Vec3) => exponential::from_rotation_vector(v))
     }
 
     /// The axis times the angle of `q`, taken the short way, so up to π long. Within 5e-7 relative.
     /// The length of `q` is ignored.
     pub fn to_rotation_vector(self, out: impl Output<Vec3>, q: impl Input<Quat>) -> Result<()> {
-        map!(self.isa, (out: Vec3) = (q: Quat) => exponential::to_rotation_vector(q))
+        elements!(self.isa, (out: Vec3) = (q: Quat) => exponential::to_rotation_vector(q))
     }
 
     /// The steady angular velocity, in radians per unit of time, that takes `a` the short way to
@@ -72,7 +72,7 @@ impl Kernels {
         duration: impl Input<f32>,
         frame: Frame,
     ) -> Result<()> {
-        map!(self.isa, (out: Vec3) = (a: Quat, b: Quat, duration: f32; frame: Frame) => {
+        elements!(self.isa, (out: Vec3) = (a: Quat, b: Quat, duration: f32; frame: Frame) => {
             exponential::angular_velocity(a, b, duration, frame)
         })
     }
@@ -87,7 +87,7 @@ impl Kernels {
         duration: impl Input<f32>,
         frame: Frame,
     ) -> Result<()> {
-        map!(self.isa, (out: Quat) = (q: Quat, velocity: Vec3, duration: f32; frame: Frame) => {
+        elements!(self.isa, (out: Quat) = (q: Quat, velocity: Vec3, duration: f32; frame: Frame) => {
             exponential::integrate(q, velocity, duration, frame)
         })
     }
@@ -102,7 +102,7 @@ impl Kernels {
         duration: impl Input<f32>,
         frame: Frame,
     ) -> Result<()> {
-        map!(self.isa, (out: Quat) = (q: Quat, velocity: Vec3, duration: f32; frame: Frame) => {
+        elements!(self.isa, (out: Quat) = (q: Quat, velocity: Vec3, duration: f32; frame: Frame) => {
             exponential::integrate_cheap(q, velocity, duration, frame)
         })
     }

@@ -1,7 +1,7 @@
 //! Angles, distances, arcs and splits.
 
 use crate::kernel::geometry;
-use crate::layout::map;
+use crate::run::elements;
 use crate::{Input, Kernels, Output, Quat, Result, Vec3};
 
 impl Kernels {
@@ -13,7 +13,7 @@ impl Kernels {
         a: impl Input<Quat>,
         b: impl Input<Quat>,
     ) -> Result<()> {
-        map!(self.isa, (out: f32) = (a: Quat, b: Quat) => geometry::angle_between(a, b))
+        elements!(self.isa, (out: f32) = (a: Quat, b: Quat) => geometry::angle_between(a, b))
     }
 
     /// The Frobenius distance between the two rotation matrices, which is the root of 8 times
@@ -24,7 +24,7 @@ impl Kernels {
         a: impl Input<Quat>,
         b: impl Input<Quat>,
     ) -> Result<()> {
-        map!(self.isa, (out: f32) = (a: Quat, b: Quat) => {
+        elements!(self.isa, (out: f32) = (a: Quat, b: Quat) => {
             geometry::half_angle_sine(a, b) * (2.0 * core::f32::consts::SQRT_2)
         })
     }
@@ -37,7 +37,7 @@ impl Kernels {
         a: impl Input<Quat>,
         b: impl Input<Quat>,
     ) -> Result<()> {
-        map!(self.isa, (out: f32) = (a: Quat, b: Quat) => geometry::half_angle_sine(a, b))
+        elements!(self.isa, (out: f32) = (a: Quat, b: Quat) => geometry::half_angle_sine(a, b))
     }
 
     /// The shortest rotation that turns the direction of `from` to that of `to`, missing by at most
@@ -51,7 +51,7 @@ impl Kernels {
         from: impl Input<Vec3>,
         to: impl Input<Vec3>,
     ) -> Result<()> {
-        map!(self.isa, (out: Quat) = (from: Vec3, to: Vec3) => geometry::rotation_between(from, to))
+        elements!(self.isa, (out: Quat) = (from: Vec3, to: Vec3) => geometry::rotation_between(from, to))
     }
 
     /// Turns `a` the short way towards `b` by at most `max_angle`, within 1e-6 rad. Once `b` is in
@@ -66,7 +66,7 @@ impl Kernels {
         b: impl Input<Quat>,
         max_angle: impl Input<f32>,
     ) -> Result<()> {
-        map!(self.isa, (out: Quat) = (a: Quat, b: Quat, max_angle: f32) => {
+        elements!(self.isa, (out: Quat) = (a: Quat, b: Quat, max_angle: f32) => {
             geometry::rotate_towards(a, b, max_angle)
         })
     }
@@ -83,7 +83,7 @@ impl Kernels {
         q: impl Input<Quat>,
         axis: impl Input<Vec3>,
     ) -> Result<()> {
-        map!(self.isa, (swing: Quat, twist: Quat) = (q: Quat, axis: Vec3) => {
+        elements!(self.isa, (swing: Quat, twist: Quat) = (q: Quat, axis: Vec3) => {
             geometry::swing_twist(q, axis)
         })
     }

@@ -1,7 +1,7 @@
 //! Interpolation between two rotations.
 
 use crate::kernel::interpolate;
-use crate::layout::map;
+use crate::run::elements;
 use crate::{Input, Kernels, Output, Quat, Result, SpeedCorrection};
 
 impl Kernels {
@@ -26,7 +26,7 @@ impl Kernels {
         b: impl Input<Quat>,
         t: impl Input<f32>,
     ) -> Result<()> {
-        map!(self.isa, in_pairs (out: Quat) = (a: Quat, b: Quat, t: f32) => {
+        elements!(self.isa, [each_layout, in_pairs] (out: Quat) = (a: Quat, b: Quat, t: f32) => {
             interpolate::slerp(a, b, t)
         })
     }
@@ -43,7 +43,7 @@ impl Kernels {
         b: impl Input<Quat>,
         t: impl Input<f32>,
     ) -> Result<()> {
-        map!(self.isa, in_pairs (out: Quat) = (a: Quat, b: Quat, t: f32) => {
+        elements!(self.isa, [each_layout, in_pairs] (out: Quat) = (a: Quat, b: Quat, t: f32) => {
             interpolate::nlerp(a, b, t)
         })
     }
@@ -60,7 +60,7 @@ impl Kernels {
         b: impl Input<Quat>,
         t: impl Input<f32>,
     ) -> Result<()> {
-        map!(self.isa, (out: Quat) = (a: Quat, b: Quat, t: f32) => interpolate::nlerp_blow(a, b, t))
+        elements!(self.isa, (out: Quat) = (a: Quat, b: Quat, t: f32) => interpolate::nlerp_blow(a, b, t))
     }
 
     /// [`nlerp`](Self::nlerp) with `t` clamped to 0..1 and warped to even out the speed. Within
@@ -73,7 +73,7 @@ impl Kernels {
         t: impl Input<f32>,
         correction: SpeedCorrection,
     ) -> Result<()> {
-        map!(self.isa, (out: Quat) = (a: Quat, b: Quat, t: f32; correction: SpeedCorrection) => {
+        elements!(self.isa, (out: Quat) = (a: Quat, b: Quat, t: f32; correction: SpeedCorrection) => {
             interpolate::nlerp_corrected(a, b, t, correction)
         })
     }

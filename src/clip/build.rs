@@ -1,15 +1,15 @@
 //! Building a clip from frames or from tracks.
 
-use super::even::{Frames, Source};
-use super::keyed::Tracks;
-use super::keys::{Key, padded};
-use super::travel::Travel;
-use super::{Clip, RootMotion, Storage};
-use crate::kernel::rig::curve::Channel;
-use crate::layout::agreed_len;
-use crate::skeleton::packed::{self, Packed};
-use crate::skeleton::{Poses, Skeleton, Transforms, check_joint_count};
+use super::frames::{Frames, GivenFrames};
+use super::root_motion::Travel;
+use super::tracks::Tracks;
+use super::{Clip, Motion, RootMotion};
+use crate::pose::{self, Channel, PoseBlocks, check_joint_count};
+use crate::skeleton::Skeleton;
+use crate::track::{EvenKeys, Key, as_key};
+use crate::view::{Poses, Transforms, agreed_len};
 use crate::{Ends, ErrorKind, Floats, Interpolation, Quats, Result, Vec3s};
+use bytemuck::Zeroable;
 
 /// How a clip plays. The default is linear and clamped, with no root motion taken out.
 #[derive(Clone, Copy, Debug)]
@@ -114,8 +114,8 @@ impl<'a> Keys<'a> {
 
     pub(super) fn get(&self, index: usize) -> Key {
         match self {
-            Self::Rotations(q) => q.get(index).unwrap_or_default().into(),
-            Self::Translations(v) | Self::Scales(v) => padded(v.get(index).unwrap_or_default()),
+            Self::Rotations(q) => q.get(index).unwrap_or_default(),
+            Self::Translations(v) | Self::Scales(v) => as_key(v.get(index).unwrap_or_default()),
         }
     }
 
@@ -158,17 +158,23 @@ impl Clip {
             let entry = |channel, joint: usize, frame, part: usize| {
                 parts[part]
                     .row(frame)
-                    .map_or([0.0; 4], |pose| Keys::of(pose, channel).get(first + joint))
+                    .map_or(Key::zeroed(), |pose| Keys::of(pose, channel).get(first + joint))
             };
             let (rate, ClipOptions { interpolation, ends, .. }) = (frames_per_second, *options);
             let still =
-                packed::checked_copy(joints, &|joint| frames.row(0).ok()?.get(first + joint))?;
+                pose::checked_copy(joints, &|joint| frames.row(0).ok()?.get(first + joint))?;
             let frames = Frames::new(
-                &Source { joints, count, rate, interpolation, ends, entry: &entry },
+                &GivenFrames {
+                    joints,
+                    keys: EvenKeys { rate, count },
+                    interpolation,
+                    ends,
+                    entry: &entry,
+                },
                 &still,
             )?;
-            let (duration, storage) = ((count - 1) as f64 / rate, Storage::Even(frames));
-            Ok(Self { joints, duration, ends, still, storage, travel: None })
+            let (duration, motion) = ((count - 1) as f64 / rate, Motion::Frames(frames));
+            Ok(Self { joints, duration, ends, still, motion, travel: None })
         };
         build(0, joints)?.with_travel(options, || build(options.root_joint, 1))
     }
@@ -188,19 +194,12 @@ impl Clip {
             .unless(options.duration.is_none_or(|d| (0.0..=f64::MAX).contains(&d)))?;
         let duration =
             options.duration.unwrap_or_else(|| tracks.iter().map(end).fold(0.0, f64::max));
-        let (ends, rest) = (options.ends, Packed::new(skeleton.packed_rest()));
+        let (ends, rest) = (options.ends, PoseBlocks::new(skeleton.rest_blocks()));
         let build = |first: usize, joints: usize, tracks: &[Track<'_>]| {
-            let still = packed::checked_copy(joints, &|joint| Some(rest.get(first + joint)))?;
+            let still = pose::checked_copy(joints, &|joint| Some(rest.get(first + joint)))?;
             let tracks =
                 Tracks::new(tracks, joints, still.len(), (ends == Ends::Loop).then_some(duration))?;
-            Ok(Self {
-                joints,
-                duration,
-                ends,
-                still,
-                storage: Storage::Keyed(tracks),
-                travel: None,
-            })
+            Ok(Self { joints, duration, ends, still, motion: Motion::Tracks(tracks), travel: None })
         };
         build(0, skeleton.joint_count(), tracks)?.with_travel(options, || {
             let own = tracks.iter().filter(|track| track.joint == options.root_joint);

@@ -1,85 +1,95 @@
 //! A clip at a time, ready to be sampled.
 
-use super::{Clip, Cursor, Storage};
-use crate::layout::Block;
-use crate::simd::{BLOCK, Isa};
-use crate::skeleton::packed::Partial;
+use super::{Clip, Motion};
+use crate::pose::Partial;
+use crate::simd::BLOCK;
+use crate::track::{Moment, Playhead};
+use crate::view::Block;
+use crate::{Kernels, Result};
 
 #[derive(Clone, Copy)]
 pub struct Cue<'a> {
     clip: &'a Clip,
-    time: f64,
-    /// In an even clip, the frame that starts the segment, and how far along it the time is.
-    frame: usize,
-    t: f32,
-    moving: bool,
+    playhead: Playhead,
+    /// Where that is among the frames, if the clip has them.
+    moment: Moment,
 }
 
 impl<'a> Cue<'a> {
     #[inline(always)]
-    pub(super) fn new(clip: &'a Clip, Cursor { time, moving, .. }: Cursor) -> Self {
-        let (frame, t) = match &clip.storage {
-            Storage::Even(frames) => frames.locate(time),
-            Storage::Keyed(_) => (0, 0.0),
+    pub(super) fn new(clip: &'a Clip, playhead: Playhead) -> Self {
+        let moment = match &clip.motion {
+            Motion::Frames(frames) => frames.locate(playhead),
+            Motion::Tracks(_) => Moment { key: 0, t: 0.0, moving: false },
         };
-        Self { clip, time, frame, t, moving }
+        Self { clip, playhead, moment }
     }
 
-    /// Fills a packed pose, and another with the velocity of each channel.
+    /// Fills the blocks of a pose, and those of another with the velocity of each channel.
     #[inline(never)]
-    pub fn sample(&self, isa: Isa, pose: &mut [Block], mut velocities: Option<&mut [Block]>) {
-        let &Self { clip, time, frame, t, moving } = self;
+    pub fn sample(
+        &self,
+        kernels: Kernels,
+        pose: &mut [Block],
+        mut velocities: Option<&mut [Block]>,
+    ) -> Result<()> {
+        let &Self { clip, playhead, moment } = self;
         if let Some(velocities) = &mut velocities {
-            bytemuck::fill_zeroes(velocities);
+            velocities.fill(Block::ZERO);
         }
-        match &clip.storage {
-            Storage::Even(frames) => {
+        match &clip.motion {
+            Motion::Frames(frames) => {
                 if !frames.is_linear() || velocities.is_some() {
                     pose.copy_from_slice(&clip.still);
-                    frames.sample_any(isa, frame, t, moving, pose, velocities.as_deref_mut());
+                    frames.sample(kernels, moment, pose, velocities.as_deref_mut())?;
                 }
                 if frames.is_linear() {
-                    frames.sample_linear(isa, &clip.still, frame, t, pose, &[]).complete(pose);
+                    frames
+                        .sample_linear(kernels.isa, &clip.still, moment, pose, &[])
+                        .complete(pose);
                 }
             }
-            Storage::Keyed(tracks) => {
+            Motion::Tracks(tracks) => {
                 pose.copy_from_slice(&clip.still);
-                let cursor = Cursor { time, laps: 0.0, moving };
-                tracks.sample(isa, cursor, pose, velocities.as_deref_mut());
+                tracks.sample(kernels, playhead, pose, velocities.as_deref_mut())?;
             }
         }
         if let Some(travel) = &clip.travel {
             travel.remove_from(pose, velocities);
         }
+        Ok(())
     }
 
-    /// Fills as little of a packed pose as it can. Meanwhile it may fetch `ahead`, the
+    /// Fills as little of a pose as it can. Meanwhile it may fetch `ahead`, the
     /// [`keys`](Self::keys) of a later sample.
     #[inline(always)]
-    pub fn sample_partly(&self, isa: Isa, pose: &mut [Block], ahead: &[Block]) -> Partial<'a> {
-        let &Self { clip, frame, t, .. } = self;
-        match &clip.storage {
-            Storage::Even(frames) if frames.is_linear() => {
-                let mut partial = frames.sample_linear(isa, &clip.still, frame, t, pose, ahead);
+    pub fn sample_partly(
+        &self,
+        kernels: Kernels,
+        pose: &mut [Block],
+        ahead: &[Block],
+    ) -> Result<Partial<'a>> {
+        let clip = self.clip;
+        match &clip.motion {
+            Motion::Frames(frames) if frames.is_linear() => {
+                let mut partial =
+                    frames.sample_linear(kernels.isa, &clip.still, self.moment, pose, ahead);
                 if let Some(travel) = &clip.travel {
                     partial.fill(pose, travel.joint / BLOCK + 1);
                     travel.remove_from(pose, None);
                 }
-                partial
+                Ok(partial)
             }
-            _ => {
-                self.sample(isa, pose, None);
-                Partial::whole(&clip.still)
-            }
+            _ => self.sample(kernels, pose, None).map(|()| Partial::whole(&clip.still)),
         }
     }
 
     /// The keys that sampling will read, if they are in one place.
     #[inline(always)]
     pub fn keys(&self) -> &'a [Block] {
-        match &self.clip.storage {
-            Storage::Even(frames) => frames.blocks_from(self.frame),
-            Storage::Keyed(_) => &[],
+        match &self.clip.motion {
+            Motion::Frames(frames) => frames.blocks_from(self.moment.key),
+            Motion::Tracks(_) => &[],
         }
     }
 }

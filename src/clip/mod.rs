@@ -2,20 +2,21 @@
 
 mod build;
 mod cue;
-mod even;
-mod keyed;
-mod keys;
+mod entries;
+mod frames;
 mod playback;
-mod travel;
+mod root_motion;
+mod tracks;
 
-pub use crate::layout::rig::Indices;
+pub use crate::view::Indices;
 pub use build::{ClipOptions, Keys, Track};
 pub(crate) use cue::Cue;
 pub use playback::{Playback, Velocities};
-pub use travel::RootMotion;
+pub use root_motion::RootMotion;
 
 use crate::Ends;
-use crate::layout::Block;
+use crate::track::Playhead;
+use crate::view::Block;
 use core::fmt;
 
 /// The motion of every joint of a skeleton, relative to its parent. It is immutable, so threads
@@ -35,27 +36,16 @@ pub struct Clip {
     joints: usize,
     duration: f64,
     ends: Ends,
-    /// A packed pose, with the value of each channel that never changes.
+    /// The blocks of a pose, with the value of each channel that never changes.
     still: Vec<Block>,
-    storage: Storage,
-    travel: Option<Box<travel::Travel>>,
+    motion: Motion,
+    travel: Option<Box<root_motion::Travel>>,
 }
 
 #[derive(Clone)]
-enum Storage {
-    Even(even::Frames),
-    Keyed(keyed::Tracks),
-}
-
-/// A time as a clip sees it.
-#[derive(Clone, Copy)]
-struct Cursor {
-    /// From 0 to the duration.
-    time: f64,
-    /// The whole loops before it.
-    laps: f64,
-    /// False where a clamped clip rests.
-    moving: bool,
+enum Motion {
+    Frames(frames::Frames),
+    Tracks(tracks::Tracks),
 }
 
 impl Clip {
@@ -71,28 +61,9 @@ impl Clip {
         self.duration
     }
 
-    /// For a finite time.
     #[inline(always)]
-    fn cursor(&self, time: f64) -> Cursor {
-        let period = self.duration;
-        if self.ends != Ends::Loop || period == 0.0 {
-            let clamped = time.clamp(0.0, period);
-            return Cursor { time: clamped, laps: 0.0, moving: clamped == time };
-        }
-        // Truncating is quick on every CPU, and is as good as a remainder for any likely time.
-        let quotient = time / period;
-        let mut laps = f64::from(quotient as i32);
-        let mut within = time - laps * period;
-        if quotient.abs() > 1e9 {
-            within = time % period;
-            laps = ((time - within) / period).round();
-        }
-        if within < 0.0 {
-            (within, laps) = (within + period, laps - 1.0);
-        } else if within >= period {
-            (within, laps) = (within - period, laps + 1.0);
-        }
-        Cursor { time: within.clamp(0.0, period), laps, moving: true }
+    fn playhead(&self, time: f64) -> Playhead {
+        Playhead::new(time, [0.0, self.duration], self.ends)
     }
 }
 

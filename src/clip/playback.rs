@@ -1,12 +1,11 @@
 //! Which clip each character plays, and the calls that sample it.
 
 use super::{Clip, Cue, Indices};
-use crate::layout::Block;
-use crate::layout::rig::{Lookup, store_part};
+use crate::pose::{self, Channel, PoseBlocks, Scratch};
+use crate::run::tile;
 use crate::simd::Isa;
-use crate::skeleton::packed::{self, Packed};
-use crate::skeleton::scratch::Scratch;
-use crate::skeleton::{PosesMut, Transform, TransformsMut};
+use crate::types::Transform;
+use crate::view::{Block, Lookup, PosesMut, TransformsMut};
 use crate::{ErrorKind, Floats, Grid, GridMut, Input, Kernels, Result, Vec3};
 use core::borrow::Borrow;
 use core::fmt;
@@ -64,7 +63,7 @@ impl<'a> Playback<'a> {
         if clip.joints != joints {
             return Err(ErrorKind::JointCountMismatch.at(character));
         }
-        Ok(Cue::new(clip, clip.cursor(time)))
+        Ok(Cue::new(clip, clip.playhead(time)))
     }
 }
 
@@ -134,13 +133,13 @@ impl Kernels {
         playback.check(characters, Some(joints))?;
         let mut scratch = Scratch::new(scratch, joints, 0)?;
         let (pose, rates) =
-            (scratch.take(packed::len(joints))?, scratch.take(packed::len(joints))?);
+            (scratch.take(pose::block_count(joints))?, scratch.take(pose::block_count(joints))?);
         let any_wanted = wanted.iter().any(Option::is_some);
         for character in 0..characters {
-            playback.cue(character, joints)?.sample(self.isa, pose, any_wanted.then_some(rates));
-            Packed::new(pose).write_to(self.isa, out.row(character)?);
+            playback.cue(character, joints)?.sample(self, pose, any_wanted.then_some(rates))?;
+            PoseBlocks::new(pose).write_to(self.isa, &out, character);
             if any_wanted {
-                write_velocities(self.isa, wanted, character, rates)?;
+                write_velocities(self.isa, &wanted, character, rates);
             }
         }
         Ok(())
@@ -156,34 +155,43 @@ impl Kernels {
         from: Playback<'_>,
         to: impl Input<f32>,
     ) -> Result<()> {
-        root_motion(self.isa, out.into(), from, to.view())
+        root_motion(self, out.into(), from, to.view())
     }
 }
 
 fn write_velocities(
     isa: Isa,
-    wanted: [Option<GridMut<'_, Vec3>>; 3],
+    wanted: &[Option<GridMut<'_, Vec3>>; 3],
     character: usize,
     rates: &mut [Block],
-) -> Result<()> {
+) {
     // Angular velocities sit where rotations would, with a fourth block to close up.
-    let groups = rates.len() / packed::CHANNELS;
+    let groups = rates.len() / pose::GROUP_BLOCKS;
     (1..groups).for_each(|group| rates.copy_within(4 * group..4 * group + 3, 3 * group));
-    for (grid, start) in wanted.into_iter().zip(packed::starts(groups)) {
-        if let Some(grid) = grid {
-            store_part(isa, grid.row(character)?, 0, &rates[start..]);
-        }
+    for (grid, channel) in wanted.iter().zip(Channel::ALL) {
+        tile::store(
+            isa,
+            grid,
+            (character, 0),
+            usize::MAX,
+            &rates[channel.blocks(0, groups).start..],
+        );
     }
-    Ok(())
 }
 
-fn root_motion(isa: Isa, out: TransformsMut<'_>, from: Playback<'_>, to: Floats<'_>) -> Result<()> {
+fn root_motion(
+    kernels: Kernels,
+    out: TransformsMut<'_>,
+    from: Playback<'_>,
+    to: Floats<'_>,
+) -> Result<()> {
     let characters = out.checked_len()?;
     from.check(characters, None)?;
     Playback { times: to, ..from }.check(characters, None)?;
     for character in 0..characters {
         let ((clip, start), end) = (from.of(character)?, finite_time(&to, character)?);
-        let step = clip.travel.as_ref().map(|travel| travel.increment(isa, start, end));
+        let step =
+            clip.travel.as_ref().map(|travel| travel.increment(kernels, start, end)).transpose()?;
         out.set(character, step.unwrap_or(Transform::IDENTITY))?;
     }
     Ok(())

@@ -1,20 +1,14 @@
-//! The whole frame in one call, and its stages on their own.
+//! The whole frame in one call.
 
-use super::blend::Blender;
+use super::blender::Blender;
 use super::{BlendOptions, Layer};
 use crate::ik::{self, Limb};
-use crate::layout::Block;
-use crate::layout::rig::grid_over;
+use crate::pose::{self, PoseBlocks, Scratch};
 use crate::simd::{BLOCK, Isa};
-use crate::skeleton::kinematics::Plan;
-use crate::skeleton::matrices::{ModelMatrices, Palette};
-use crate::skeleton::packed::{self, Packed};
-use crate::skeleton::scratch::Scratch;
-use crate::skeleton::{
-    AffineGridMut, KinematicsOptions, Poses, PosesMut, Skeleton, Skin, Transforms,
-};
+use crate::skeleton::{KinematicsOptions, ModelMatrices, Skeleton, Traversal};
+use crate::skin::{Palette, Skin};
+use crate::view::{AffineGridMut, Block, PosesMut, Transforms};
 use crate::{ErrorKind, Kernels, Result};
-use core::cell::Cell;
 
 /// What [`animate`](Kernels::animate) writes, each with a row per character. Only the stages that
 /// these need are run.
@@ -151,63 +145,6 @@ impl Kernels {
             scratch,
         )
     }
-
-    /// Forward kinematics to transforms in model space. It may work in place. `scratch` needs
-    /// [`scratch_size`](super::scratch_size)`(joints, 0)` bytes.
-    ///
-    /// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
-    /// children as a matrix would, but stretches them along their own axes.
-    pub fn local_to_model(
-        self,
-        out: PosesMut<'_>,
-        skeleton: &Skeleton,
-        local: Poses<'_>,
-        options: &KinematicsOptions<'_>,
-        scratch: &mut [u8],
-    ) -> Result<()> {
-        kinematics(
-            self.isa,
-            &Outputs { model: Some(out), ..Outputs::default() },
-            skeleton,
-            local,
-            options,
-            scratch,
-        )
-    }
-
-    /// Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. `scratch`
-    /// needs [`scratch_size`](super::scratch_size)`(joints, 0)` bytes.
-    ///
-    /// These are true products, as glTF defines them: a non-uniform scale shears rotated children.
-    pub fn local_to_matrices<'a>(
-        self,
-        out: impl Into<AffineGridMut<'a>>,
-        skeleton: &Skeleton,
-        local: Poses<'_>,
-        options: &KinematicsOptions<'_>,
-        scratch: &mut [u8],
-    ) -> Result<()> {
-        kinematics(self.isa, &Outputs::matrices(out), skeleton, local, options, scratch)
-    }
-}
-
-fn kinematics(
-    isa: Isa,
-    out: &Outputs<'_>,
-    skeleton: &Skeleton,
-    local: Poses<'_>,
-    options: &KinematicsOptions<'_>,
-    scratch: &mut [u8],
-) -> Result<()> {
-    let options = AnimateOptions { kinematics: *options, ..Default::default() };
-    animate(
-        isa,
-        out,
-        skeleton,
-        &[Layer::new(local)],
-        &options,
-        Scratch::new(scratch, skeleton.joint_count(), 0)?,
-    )
 }
 
 fn animate<'a>(
@@ -218,16 +155,16 @@ fn animate<'a>(
     options: &AnimateOptions<'a>,
     mut scratch: Scratch<'a>,
 ) -> Result<()> {
-    let (joints, len) = (skeleton.joint_count(), packed::len(skeleton.joint_count()));
+    let (joints, len) = (skeleton.joint_count(), pose::block_count(skeleton.joint_count()));
     let characters = out.checked_rows(joints)?;
     let mut blender =
         Blender::new(isa, skeleton, layers, characters, &options.blend, &mut scratch)?;
-    let plan = Plan::new(skeleton, characters, &options.kinematics, &mut scratch)?;
+    let traversal = Traversal::new(skeleton, characters, &options.kinematics, &mut scratch)?;
     options.limbs.iter().try_for_each(|limb| limb.check(skeleton, characters))?;
     let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
     let mut palette = match (&out.skinning, &options.skin) {
         (None, _) => None,
-        (Some(out), Some(skin)) if plan.subtree.is_none() => {
+        (Some(out), Some(skin)) if traversal.subtree.is_none() => {
             Some(Palette::new(*out, skin, joints, &mut scratch)?)
         }
         _ => return Err(ErrorKind::InvalidOption.into()),
@@ -251,36 +188,31 @@ fn animate<'a>(
             }
         }
         for limb in options.limbs {
-            let poses = poses_over(&mut chunk[..rows.len() * len], joints)?;
-            ik::solve_limb(isa, &poses, skeleton, limb, options.kinematics.roots, first);
+            let poses = pose::poses_over(&mut chunk[..rows.len() * len], joints);
+            ik::solve_limb(isa, &poses, skeleton, limb, options.kinematics.roots.as_ref(), first);
         }
         for (slot, character) in rows.clone().enumerate() {
             let pose = &chunk[slot * len..][..len];
             if let Some(local) = &out.local {
-                Packed::new(pose).write_to(isa, local.row(character)?);
+                PoseBlocks::new(pose).write_to(isa, local, character);
             }
             if wants_matrices {
-                matrices.update(isa, &plan, character, pose, unscaled, out.matrices.as_ref())?;
+                matrices.update(
+                    isa,
+                    &traversal,
+                    character,
+                    pose,
+                    unscaled,
+                    out.matrices.as_ref(),
+                )?;
                 palette
                     .as_mut()
                     .map_or(Ok(()), |palette| palette.write(isa, &matrices, character))?;
             }
         }
         if let Some(model) = &out.model {
-            plan.write_model(isa, model, chunk, first, rows.len())?;
+            traversal.write_model(isa, model, chunk, first, rows.len())?;
         }
     }
     Ok(())
-}
-
-/// Packed poses, as views.
-fn poses_over(chunk: &mut [Block], joints: usize) -> Result<PosesMut<'_>> {
-    let (cells, len, groups) =
-        (Cell::from_mut(chunk).as_slice_of_cells(), packed::len(joints), joints.div_ceil(BLOCK));
-    let [rotations, translations, scales] = packed::starts(groups);
-    Ok(PosesMut {
-        rotations: grid_over(cells, len, rotations, joints)?,
-        translations: grid_over(cells, len, translations, joints)?,
-        scales: Some(grid_over(cells, len, scales, joints)?),
-    })
 }

@@ -1,8 +1,7 @@
 //! What a layer is.
 
 use crate::clip::Playback;
-use crate::skeleton::Poses;
-
+use crate::view::Poses;
 use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Result, View};
 
 /// Where a layer's poses come from. They are relative to the parents.

@@ -3,7 +3,6 @@
 //! Each that can be written has a `_mut` twin in `generated`.
 
 use crate::ffi::*;
-use crate::layout::block_offset;
 
 /// The element of a view is a float.
 pub const QK_F32: u32 = 0;
@@ -138,7 +137,7 @@ pub unsafe extern "C" fn qk_view_offset(
     first: usize,
 ) -> qk_status {
     export!({
-        *required_mut(out_bytes)? = block_offset(spacing(stride, lanes, element, 1)?, first)?;
+        *required_mut(out_bytes)? = block_offset(spacing(stride, lanes, element)?, first)?;
         Ok(())
     })
 }

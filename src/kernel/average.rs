@@ -22,7 +22,13 @@ pub struct Sums<L, const K: usize> {
 pub trait Set<L: Lanes, Member> {
     /// Starting from zeros, folds `add(sums, member, weight)` over the set in any fixed order and
     /// any number of parts, and adds up the parts.
-    fn sum<const K: usize>(&mut self, add: impl Fn([L; K], Member, L) -> [L; K]) -> Sums<L, K>;
+    #[inline(always)]
+    fn sum<const K: usize>(&mut self, add: impl Fn([L; K], Member, L) -> [L; K]) -> Sums<L, K> {
+        self.sum_in_order(
+            #[inline(always)]
+            |sums, _, member, weight| add(sums, member, weight),
+        )
+    }
 
     /// The same in order, with `add(sums, total, member, weight)` also given the total so far.
     fn sum_in_order<const K: usize>(
@@ -31,39 +37,33 @@ pub trait Set<L: Lanes, Member> {
     ) -> Sums<L, K>;
 }
 
-/// A few members that are already in registers. Those from `count` on, which is at least 1, have
-/// no weight and are skipped.
-pub struct Few<L, const N: usize> {
-    pub members: [Quaternion<L>; N],
-    pub weights: [f32; N],
+/// A short set, whose members and weights are `term(0)` to `term(count - 1)`. Where the most that
+/// there can be is known, the sum is unrolled.
+pub struct Terms<F, const MOST: usize = { usize::MAX }> {
     pub count: usize,
+    pub term: F,
 }
 
-impl<L: Lanes, const N: usize> Set<L, Quaternion<L>> for Few<L, N> {
-    #[inline(always)]
-    fn sum<const K: usize>(
-        &mut self,
-        add: impl Fn([L; K], Quaternion<L>, L) -> [L; K],
-    ) -> Sums<L, K> {
-        self.sum_in_order(
-            #[inline(always)]
-            |sums, _, member, weight| add(sums, member, weight),
-        )
-    }
-
+impl<L: Lanes, Member, F: Fn(usize) -> (Member, L), const MOST: usize> Set<L, Member>
+    for Terms<F, MOST>
+{
     #[inline(always)]
     fn sum_in_order<const K: usize>(
         &mut self,
-        add: impl Fn([L; K], [L; K], Quaternion<L>, L) -> [L; K],
+        add: impl Fn([L; K], [L; K], Member, L) -> [L; K],
     ) -> Sums<L, K> {
-        let (mut terms, mut weight) = ([L::zero(); K], 0.0);
-        for i in 0..N {
-            weight += self.weights[i];
-            if i < self.count.max(1) {
-                terms = add(terms, terms, self.members[i], L::splat(self.weights[i]));
+        let mut sums = Sums { terms: [L::zero(); K], weight: L::zero() };
+        for index in 0..MOST {
+            if index >= self.count {
+                break;
             }
+            let (member, weight) = (self.term)(index);
+            sums = Sums {
+                terms: add(sums.terms, sums.terms, member, weight),
+                weight: sums.weight + weight,
+            };
         }
-        Sums { terms, weight: L::splat(weight) }
+        sums
     }
 }
 
@@ -194,6 +194,7 @@ pub fn linear<L: Lanes>(
     direction(sums, true)
 }
 
+/// The sum whose direction is the F-lerp.
 #[inline(always)]
 pub fn flerp<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Averaged<L> {
     let sums = set.sum_in_order(

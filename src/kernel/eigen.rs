@@ -130,7 +130,10 @@ impl<L: Lanes> Symmetric<L> {
     /// two and ¾ at a tie of four.
     #[inline(always)]
     pub fn eigenvector(self, squarings: u32) -> (Quaternion<L>, L) {
-        self.conditioned().isolate(squarings)
+        L::out_of_line(
+            #[inline(always)]
+            move || self.conditioned().isolate(squarings),
+        )
     }
 
     /// Repeated squaring of a conditioned matrix.
@@ -192,7 +195,7 @@ impl<L: Lanes> Symmetric<L> {
         let suspect = !moving & value.lt(matrix.bound_on_others(value));
         if suspect.any() {
             cold_path();
-            let rival = matrix.isolate(DEFAULT_SQUARINGS).0;
+            let rival = self.eigenvector(DEFAULT_SQUARINGS).0;
             let beaten = (value + 1e-5).lt(rival.dot(matrix.apply(rival)));
             vector = Quaternion::select(suspect & beaten, rival, vector);
         }

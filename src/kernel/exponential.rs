@@ -16,12 +16,23 @@ pub fn exp<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
         return short;
     }
     cold_path();
+    Quaternion::select(
+        near,
+        short,
+        L::out_of_line(
+            #[inline(always)]
+            move || long_exp(v),
+        ),
+    )
+}
+
+#[inline(always)]
+fn long_exp<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
     // A vector long enough to be rescaled has no meaningful phase left, so the scale is dropped.
     let scaled = v.rescale();
     let length = scaled.square.sqrt();
     let (sin, cos) = math::sin_cos(length);
-    let long = Quaternion::new(Vector::from_array(scaled.vector) * (sin / length), cos);
-    Quaternion::select(near, short, long)
+    Quaternion::new(Vector::from_array(scaled.vector) * (sin / length), cos)
 }
 
 /// `gain`·atan2(|s|, c)/|s| for c ≥ 0, given s² and 1/(c + the length of (s, c)).
@@ -113,6 +124,13 @@ pub fn difference<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, frame: Frame) ->
         Frame::World => step.mul_conjugate(a),
     };
     Quaternion::new(turn.v, dot.abs())
+}
+
+/// |log(a*·b)|², a joint's term of the distance between two postures.
+#[inline(always)]
+pub fn half_angle_square<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
+    let way = short_log(difference(a, b, Frame::Body));
+    way.dot(way)
 }
 
 /// `q` after `turn`, which is given in `frame`.

@@ -104,5 +104,9 @@ pub fn slerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L
         return inside;
     }
     cold_path();
-    Quaternion::select(beyond, a * exp(log_between(a, b) * t), inside)
+    let outside = L::out_of_line(
+        #[inline(always)]
+        move || a * exp(log_between(a, b) * t),
+    );
+    Quaternion::select(beyond, outside, inside)
 }

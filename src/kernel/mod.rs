@@ -3,7 +3,9 @@
 //! A lane's result never depends on another lane. A rare case may branch on `any` or `all`, but
 //! is then merged by a select; an iteration freezes each lane as it converges.
 
+pub mod affine;
 pub mod average;
+pub mod curve;
 pub mod eigen;
 pub mod euler;
 pub mod exponential;
@@ -12,9 +14,11 @@ pub mod interpolate;
 pub mod matrix;
 pub mod model;
 mod quaternion;
-pub mod rig;
 pub mod spline;
+pub mod transform;
+pub mod two_bone;
 mod vector;
 
 pub use quaternion::Quaternion;
+pub use transform::Placement;
 pub use vector::Vector;

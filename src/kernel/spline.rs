@@ -341,7 +341,11 @@ fn unflipped_slerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quater
         return short;
     }
     cold_path();
-    Quaternion::select(general, a * exp(log(a.conjugate_mul(b)) * t), short)
+    let any_way = L::out_of_line(
+        #[inline(always)]
+        move || a * exp(log(a.conjugate_mul(b)) * t),
+    );
+    Quaternion::select(general, any_way, short)
 }
 
 /// Squad between two keys with their control points. The second key is aligned to the first and

@@ -60,8 +60,20 @@ pub fn rescale<L: Lanes, const N: usize>(vector: [L; N], fallback: [f32; N]) -> 
         return Scaled { vector, square, scale: L::one() };
     }
     cold_path();
+    let (vector, scale) = L::out_of_line(
+        #[inline(always)]
+        move || rescue(vector, fallback),
+    );
+    Scaled { vector, square: dot(vector, vector), scale }
+}
+
+/// The rare half of [`rescale`]: the vector and its scale.
+#[inline(always)]
+fn rescue<L: Lanes, const N: usize>(vector: [L; N], fallback: [f32; N]) -> ([L; N], L) {
+    let square = dot(vector, vector);
+    let large_enough = L::splat(SMALLEST_SAFE_SQUARE).le(square);
     let factor = L::select(
-        small_enough,
+        square.le(L::splat(LARGEST_SAFE_SQUARE)),
         L::select(large_enough, L::one(), L::splat(GROW)),
         L::splat(SHRINK),
     );
@@ -70,7 +82,7 @@ pub fn rescale<L: Lanes, const N: usize>(vector: [L; N], fallback: [f32; N]) -> 
     let zero = square.eq(L::zero());
     let taint = L::one().tainted_by(square);
     let vector = each!(N, |i| L::select(zero, L::splat(fallback[i]), trial[i] * taint));
-    Scaled { vector, square: dot(vector, vector), scale: factor.recip().keep_if(!zero) }
+    (vector, factor.recip().keep_if(!zero))
 }
 
 /// The unit vector along any finite vector; along `fallback` for zero.

@@ -1,7 +1,7 @@
 //! What the fits share: reading frames in `f64`, means, and principal axes.
 
-use super::check_joint_count;
-use crate::layout::try_filled;
+use crate::pose::check_joint_count;
+use crate::types::try_filled;
 use crate::{ErrorKind, Grid, Quat, Result};
 use nalgebra::{DMatrix, Matrix4, Quaternion, SymmetricEigen, UnitQuaternion, Vector3};
 
@@ -11,13 +11,13 @@ pub type Rotation = UnitQuaternion<f64>;
 const STEPS_PER_EIGENVALUE: usize = 100;
 
 /// Poses of a known shape.
-pub struct Frames<'a> {
+pub struct Samples<'a> {
     poses: Grid<'a, Quat>,
     pub count: usize,
     pub joints: usize,
 }
 
-impl<'a> Frames<'a> {
+impl<'a> Samples<'a> {
     pub fn new(poses: Grid<'a, Quat>, fewest: usize, most_joints: usize) -> Result<Self> {
         let (count, joints) = (poses.rows().unwrap_or(1), poses.columns().unwrap_or(1));
         ErrorKind::TooFewSamples.unless(count >= fewest)?;

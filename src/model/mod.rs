@@ -33,12 +33,3 @@ pub use joint::{JointModel, JointModels, LimitOptions};
 #[cfg(feature = "fit")]
 pub use posture::EigenpostureFitOptions;
 pub use posture::Eigenpostures;
-
-use crate::skeleton::check_joint_count;
-use crate::{ErrorKind, Grid, Result, Value};
-
-/// Checks a grid whose columns are joints.
-fn expect_poses<T: Value>(grid: &Grid<'_, T>, rows: usize, joints: usize) -> Result<()> {
-    ErrorKind::JointCountMismatch.unless(grid.columns().is_none_or(|own| own == joints))?;
-    grid.expect_shape(rows, joints)
-}

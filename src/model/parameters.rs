@@ -1,6 +1,6 @@
 //! The arrays of floats that models are stored as.
 
-use crate::layout::try_filled;
+use crate::types::try_filled;
 use crate::{ErrorKind, Quat, Result};
 
 /// The first float of an array.

@@ -1,8 +1,9 @@
 //! A model's own tables, and weighted sums down their columns.
 
-use crate::kernel::average::{Set, Sums};
-use crate::layout::{Block, try_filled};
-use crate::simd::{BLOCK, Lanes};
+use crate::kernel::average::{Set, Terms};
+use crate::simd::{BLOCK, Lanes, inlined};
+use crate::types::try_filled;
+use crate::view::Block;
 use crate::{Result, Value};
 use core::marker::PhantomData;
 
@@ -42,54 +43,24 @@ impl<T: Value> Table<T> {
 
     /// Columns from `first` as sets, with a weight for each of the leading rows.
     #[inline(always)]
-    pub fn weighted<'a>(&'a self, first: usize, weights: &'a [f32]) -> Weighted<'a, T> {
-        let blocks = &self.blocks[first / BLOCK * self.rows * T::COUNT..];
-        Weighted {
-            blocks: &blocks[..weights.len() * T::COUNT],
-            first,
-            weights,
-            values: PhantomData,
-        }
+    pub fn weighted<L: Lanes>(&self, first: usize, weights: &[f32]) -> impl Set<L, T::Lanes<L>> {
+        let blocks =
+            &self.blocks[first / BLOCK * self.rows * T::COUNT..][..weights.len() * T::COUNT];
+        let term = inlined(
+            #[inline(always)]
+            move |row: usize| {
+                (
+                    Block::load::<T, L>(&blocks[row * T::COUNT..], lane_of::<L>(first)),
+                    L::splat(weights[row]),
+                )
+            },
+        );
+        Terms::<_> { count: weights.len(), term }
     }
 }
 
 /// The place of `first` in its block, in a form that shows the compiler that the lanes fit.
 #[inline(always)]
-pub fn lane_of<L: Lanes>(first: usize) -> usize {
+fn lane_of<L: Lanes>(first: usize) -> usize {
     first % BLOCK / L::WIDTH * L::WIDTH
-}
-
-pub struct Weighted<'a, T> {
-    blocks: &'a [Block],
-    first: usize,
-    weights: &'a [f32],
-    values: PhantomData<T>,
-}
-
-impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for Weighted<'_, T> {
-    #[inline(always)]
-    fn sum<const K: usize>(
-        &mut self,
-        add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
-    ) -> Sums<L, K> {
-        self.sum_in_order(
-            #[inline(always)]
-            |sums, _, member, weight| add(sums, member, weight),
-        )
-    }
-
-    #[inline(always)]
-    fn sum_in_order<const K: usize>(
-        &mut self,
-        add: impl Fn([L; K], [L; K], T::Lanes<L>, L) -> [L; K],
-    ) -> Sums<L, K> {
-        let mut sums = Sums { terms: [L::zero(); K], weight: L::zero() };
-        for (blocks, &weight) in self.blocks.chunks_exact(T::COUNT).zip(self.weights) {
-            let (member, weight) =
-                (Block::load::<T, L>(blocks, lane_of::<L>(self.first)), L::splat(weight));
-            let terms = add(sums.terms, sums.terms, member, weight);
-            sums = Sums { terms, weight: sums.weight + weight };
-        }
-        sums
-    }
 }

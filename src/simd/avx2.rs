@@ -1,11 +1,34 @@
 //! Eight lanes in one AVX2 register.
 //!
-//! Only `dispatch!` names the type, and only while it holds `fearless_simd`'s proof that the CPU
-//! has AVX2 and FMA. That is what makes the intrinsics here sound to call.
+//! Only `dispatch!` names the type, and only while it holds a [`HasAvx2`]. That is what makes the
+//! intrinsics here sound to call.
 
-use super::{Lanes, Mask, arithmetic, each};
+use super::{Lanes, Mask, Quad, Shuffles, each, methods, operators};
 use core::arch::x86_64::*;
-use core::ops::{BitAnd, BitOr, Neg, Not};
+
+/// The proof that this CPU has AVX2 and FMA.
+#[derive(Clone, Copy, Debug)]
+pub struct HasAvx2(());
+
+impl HasAvx2 {
+    #[inline]
+    pub fn detect() -> Option<Self> {
+        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(Self(()))
+    }
+}
+
+/// A method of the closure, so that the compiler builds it with the module that wrote it.
+trait CallWithAvx2<R>: FnOnce() -> R + Sized {
+    /// # Safety
+    /// The CPU has these instructions.
+    #[inline(never)]
+    #[target_feature(enable = "avx2,fma")]
+    unsafe fn call_with_avx2(self) -> R {
+        self()
+    }
+}
+
+impl<R, F: FnOnce() -> R> CallWithAvx2<R> for F {}
 
 /// The name under which `dispatch!` reaches the lane type. Nothing else may use it.
 pub type OnlyInDispatch<const FUSED: bool> = private::Avx2<FUSED>;
@@ -17,7 +40,7 @@ mod private {
 }
 use private::Avx2;
 
-/// Calls intrinsics that touch no memory.
+/// Calls what needs nothing but the instructions.
 macro_rules! proven {
     ($intrinsics:expr) => {
         // SAFETY: this type is only used with the proof of AVX2 and FMA; see the module's docs.
@@ -25,12 +48,20 @@ macro_rules! proven {
     };
 }
 
-arithmetic!(Avx2, Add::add, |a, b| proven!(_mm256_add_ps(a, b)));
-arithmetic!(Avx2, Sub::sub, |a, b| proven!(_mm256_sub_ps(a, b)));
-arithmetic!(Avx2, Mul::mul, |a, b| proven!(_mm256_mul_ps(a, b)));
-arithmetic!(Avx2, Div::div, |a, b| proven!(_mm256_div_ps(a, b)));
+operators!(
+    Avx2,
+    |a, b| Add::add = proven!(_mm256_add_ps(a, b)),
+    Sub::sub = proven!(_mm256_sub_ps(a, b)),
+    Mul::mul = proven!(_mm256_mul_ps(a, b)),
+    Div::div = proven!(_mm256_div_ps(a, b))
+);
 
 impl<const FUSED: bool> Avx2<FUSED> {
+    methods! {
+        fn from_bits(bits: __m256i) -> Self = Self(proven!(_mm256_castsi256_ps(bits)));
+        fn to_bits(self) -> __m256i = proven!(_mm256_castps_si256(self.0));
+    }
+
     #[inline(always)]
     fn shuffle<const PICKS: i32>(self, other: Self) -> Self {
         Self(proven!(_mm256_shuffle_ps::<PICKS>(self.0, other.0)))
@@ -73,47 +104,10 @@ const fn picks(a: i32, b: i32, c: i32, d: i32) -> i32 {
     a | b << 2 | c << 4 | d << 6
 }
 
-impl<const FUSED: bool> Neg for Avx2<FUSED> {
-    type Output = Self;
-    #[inline(always)]
-    fn neg(self) -> Self {
-        self.xor_bits(Self::splat(-0.0))
-    }
-}
-
-impl<const FUSED: bool> BitAnd for Avx2<FUSED> {
-    type Output = Self;
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        self.and_bits(other)
-    }
-}
-
-impl<const FUSED: bool> BitOr for Avx2<FUSED> {
-    type Output = Self;
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        self.or_bits(other)
-    }
-}
-
-impl<const FUSED: bool> Not for Avx2<FUSED> {
-    type Output = Self;
-    #[inline(always)]
-    fn not(self) -> Self {
-        self.xor_bits(Self(proven!(_mm256_castsi256_ps(_mm256_set1_epi32(-1)))))
-    }
-}
-
 impl<const FUSED: bool> Mask for Avx2<FUSED> {
-    #[inline(always)]
-    fn any(self) -> bool {
-        proven!(_mm256_movemask_ps(self.0)) != 0
-    }
-
-    #[inline(always)]
-    fn all(self) -> bool {
-        proven!(_mm256_movemask_ps(self.0)) == 0xff
+    methods! {
+        fn any(self) -> bool = proven!(_mm256_movemask_ps(self.0)) != 0;
+        fn all(self) -> bool = proven!(_mm256_movemask_ps(self.0)) == 0xff;
     }
 }
 
@@ -121,9 +115,9 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
     const WIDTH: usize = 8;
     type Mask = Self;
 
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn splat(value: f32) -> Self {
-        Self(proven!(_mm256_set1_ps(value)))
+    #[inline(always)]
+    fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+        proven!(work.call_with_avx2())
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
@@ -134,45 +128,87 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn write(self, to: *mut f32) {
-        // SAFETY: as in `read`.
+        // SAFETY: the caller vouches for eight floats, the module's docs for the CPU.
         unsafe { _mm256_storeu_ps(to, self.0) }
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn read_quads(from: *const f32, stride: usize) -> [Self; 4] {
-        // SAFETY: rows `i` and `i + 4` are among the eight that the caller vouches for.
-        let rows =
-            unsafe { each!(4, |i| Self::read_halves(from.byte_add(i * stride), 4 * stride)) };
-        Self::transpose_halves(rows)
+    methods! {
+        fn splat(value: f32) -> Self = Self(proven!(_mm256_set1_ps(value)));
+        fn sqrt(self) -> Self = Self(proven!(_mm256_sqrt_ps(self.0)));
+        fn and_bits(self, other: Self) -> Self = Self(proven!(_mm256_and_ps(self.0, other.0)));
+        fn or_bits(self, other: Self) -> Self = Self(proven!(_mm256_or_ps(self.0, other.0)));
+        fn xor_bits(self, other: Self) -> Self = Self(proven!(_mm256_xor_ps(self.0, other.0)));
+        fn shift_bits_left<const BY>(self) -> Self =
+            Self::from_bits(proven!(_mm256_slli_epi32::<BY>(self.to_bits())));
+        fn shift_bits_right<const BY>(self) -> Self =
+            Self::from_bits(proven!(_mm256_srli_epi32::<BY>(self.to_bits())));
+        fn lt(self, other: Self) -> Self = Self(proven!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)));
+        fn le(self, other: Self) -> Self = Self(proven!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)));
+        fn eq(self, other: Self) -> Self = Self(proven!(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0)));
+        fn has_sign_bit(self) -> Self = Self::from_bits(proven!(_mm256_srai_epi32::<31>(self.to_bits())));
+        fn select(mask: Self, a: Self, b: Self) -> Self = Self(proven!(_mm256_blendv_ps(b.0, a.0, mask.0)));
+        fn keep_if(self, mask: Self) -> Self = self.and_bits(mask);
+        fn mul_add(self, a: Self, b: Self) -> Self =
+            if FUSED { Self(proven!(_mm256_fmadd_ps(self.0, a.0, b.0))) } else { self * a + b };
+        fn neg_mul_add(self, a: Self, b: Self) -> Self =
+            if FUSED { Self(proven!(_mm256_fnmadd_ps(self.0, a.0, b.0))) } else { b - self * a };
+        fn min(self, other: Self) -> Self = Self(proven!(_mm256_min_ps(self.0, other.0)));
+        fn max(self, other: Self) -> Self = Self(proven!(_mm256_max_ps(self.0, other.0)));
+    }
+}
+
+impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
+    #[inline(always)]
+    fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4] {
+        let half = super::inlined(
+            #[inline(always)]
+            |lane| bytemuck::cast(row(lane)),
+        );
+        Self::transpose_halves(each!(4, |i| Self(proven!(_mm256_set_m128(half(i + 4), half(i))))))
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn write_quads(columns: [Self; 4], to: *mut f32, stride: usize) {
+    #[inline(always)]
+    fn to_rows(columns: [Self; 4], mut put: impl FnMut(usize, Quad)) {
         let rows = Self::transpose_halves(columns);
-        for i in 0..4 {
-            // SAFETY: rows `i` and `i + 4` are among the eight that the caller vouches for.
-            unsafe { rows[i].write_halves(to.byte_add(i * stride), 4 * stride) };
+        for i in (0..4).rev() {
+            put(i + 4, bytemuck::cast(proven!(_mm256_extractf128_ps::<1>(rows[i].0))));
+        }
+        for i in (0..4).rev() {
+            put(i, bytemuck::cast(proven!(_mm256_castps256_ps128(rows[i].0))));
         }
     }
 
-    /// Even rows go to the low half and odd rows to the high one, so nothing crosses between them.
+    #[inline(always)]
+    unsafe fn read_part(from: *const f32, count: usize) -> Self {
+        // SAFETY: the mask reads only the floats that the caller vouches for.
+        unsafe {
+            let (lanes, count) = (_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), count as i32);
+            let part =
+                _mm256_maskload_ps(from, _mm256_cmpgt_epi32(_mm256_set1_epi32(count), lanes));
+            Self(_mm256_permutevar8x32_ps(
+                part,
+                _mm256_min_epi32(lanes, _mm256_set1_epi32(count - 1)),
+            ))
+        }
+    }
+
     #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn read_woven(from: *const f32) -> [Self; 4] {
+    unsafe fn read_quads_even_odd(from: *const f32) -> [Self; 4] {
         // SAFETY: these are the 32 floats that the caller vouches for.
         Self::transpose_halves(unsafe { each!(4, |i| Self::read(from.add(8 * i))) })
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn write_woven(columns: [Self; 4], to: *mut f32) {
+    unsafe fn write_quads_even_odd(columns: [Self; 4], to: *mut f32) {
         let rows = Self::transpose_halves(columns);
         for i in 0..4 {
-            // SAFETY: as in `read_woven`.
+            // SAFETY: these are the 32 floats that the caller vouches for.
             unsafe { rows[i].write(to.add(8 * i)) };
         }
     }
 
     #[inline(always)]
-    fn woven<const BACK: bool>(self) -> Self {
+    fn even_odd<const BACK: bool>(self) -> Self {
         let order: [i32; 8] =
             if BACK { [0, 4, 1, 5, 2, 6, 3, 7] } else { [0, 2, 4, 6, 1, 3, 5, 7] };
         Self(proven!(_mm256_permutevar8x32_ps(self.0, bytemuck::cast(order))))
@@ -207,24 +243,18 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
         }
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn write_padded_triples([a, b]: [[Self; 3]; 2], to: *mut f32, stride: usize) {
+    #[inline(always)]
+    fn to_row_pairs([a, b]: [[Self; 3]; 2], mut put: impl FnMut(usize, [f32; 8])) {
         let low = each!(3, |c| Self(proven!(_mm256_permute2f128_ps::<0x20>(a[c].0, b[c].0))));
         let high = each!(3, |c| Self(proven!(_mm256_permute2f128_ps::<0x31>(a[c].0, b[c].0))));
         for half in 0..2 {
             let [x, y, z] = [low, high][half];
             let early = x.shuffle::<{ picks(0, 1, 0, 1) }>(y);
             let late = x.shuffle::<{ picks(2, 3, 2, 3) }>(y);
-            let rows = [
-                early.shuffle::<{ picks(0, 2, 0, 0) }>(z),
-                early.shuffle::<{ picks(1, 3, 1, 1) }>(z),
-                late.shuffle::<{ picks(0, 2, 2, 2) }>(z),
-                late.shuffle::<{ picks(1, 3, 3, 3) }>(z),
-            ];
-            for i in 0..4 {
-                // SAFETY: it is one of the eight rows that the caller vouches for.
-                unsafe { rows[i].write(to.byte_add((4 * half + i) * stride)) };
-            }
+            put(4 * half, early.shuffle::<{ picks(0, 2, 0, 0) }>(z).to_array());
+            put(4 * half + 1, early.shuffle::<{ picks(1, 3, 1, 1) }>(z).to_array());
+            put(4 * half + 2, late.shuffle::<{ picks(0, 2, 2, 2) }>(z).to_array());
+            put(4 * half + 3, late.shuffle::<{ picks(1, 3, 3, 3) }>(z).to_array());
         }
     }
 
@@ -238,85 +268,5 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
     fn load_spread<const K: usize>(quads: &[[f32; 4]], first: usize) -> Self {
         let both = Self::load(&quads.as_flattened()[first..]);
         Self(proven!(_mm256_permutevar_ps(both.0, _mm256_set1_epi32(K as i32))))
-    }
-
-    #[inline(always)]
-    fn sqrt(self) -> Self {
-        Self(proven!(_mm256_sqrt_ps(self.0)))
-    }
-
-    #[inline(always)]
-    fn and_bits(self, other: Self) -> Self {
-        Self(proven!(_mm256_and_ps(self.0, other.0)))
-    }
-
-    #[inline(always)]
-    fn or_bits(self, other: Self) -> Self {
-        Self(proven!(_mm256_or_ps(self.0, other.0)))
-    }
-
-    #[inline(always)]
-    fn xor_bits(self, other: Self) -> Self {
-        Self(proven!(_mm256_xor_ps(self.0, other.0)))
-    }
-
-    #[inline(always)]
-    fn shift_bits_left<const BY: i32>(self) -> Self {
-        Self(proven!(_mm256_castsi256_ps(_mm256_slli_epi32::<BY>(_mm256_castps_si256(self.0)))))
-    }
-
-    #[inline(always)]
-    fn shift_bits_right<const BY: i32>(self) -> Self {
-        Self(proven!(_mm256_castsi256_ps(_mm256_srli_epi32::<BY>(_mm256_castps_si256(self.0)))))
-    }
-
-    #[inline(always)]
-    fn lt(self, other: Self) -> Self {
-        Self(proven!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
-    }
-
-    #[inline(always)]
-    fn le(self, other: Self) -> Self {
-        Self(proven!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)))
-    }
-
-    #[inline(always)]
-    fn eq(self, other: Self) -> Self {
-        Self(proven!(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0)))
-    }
-
-    #[inline(always)]
-    fn has_sign_bit(self) -> Self {
-        Self(proven!(_mm256_castsi256_ps(_mm256_srai_epi32::<31>(_mm256_castps_si256(self.0)))))
-    }
-
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn select(mask: Self, if_true: Self, if_false: Self) -> Self {
-        Self(proven!(_mm256_blendv_ps(if_false.0, if_true.0, mask.0)))
-    }
-
-    #[inline(always)]
-    fn keep_if(self, mask: Self) -> Self {
-        self.and_bits(mask)
-    }
-
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn mul_add(self, a: Self, b: Self) -> Self {
-        if FUSED { Self(proven!(_mm256_fmadd_ps(self.0, a.0, b.0))) } else { self * a + b }
-    }
-
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn neg_mul_add(self, a: Self, b: Self) -> Self {
-        if FUSED { Self(proven!(_mm256_fnmadd_ps(self.0, a.0, b.0))) } else { b - self * a }
-    }
-
-    #[inline(always)]
-    fn min(self, other: Self) -> Self {
-        Self(proven!(_mm256_min_ps(self.0, other.0)))
-    }
-
-    #[inline(always)]
-    fn max(self, other: Self) -> Self {
-        Self(proven!(_mm256_max_ps(self.0, other.0)))
     }
 }

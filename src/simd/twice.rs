@@ -1,7 +1,7 @@
 //! Two registers as one value. Their instructions alternate, so a formula that is one long chain
 //! of roots and divisions does twice the work in little more time.
 
-use super::{Lanes, Mask, each};
+use super::{Lanes, Mask, methods};
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 /// The low lanes, then the high ones. It may be wider than a block.
@@ -18,7 +18,7 @@ macro_rules! by_halves {
     )*};
 }
 
-macro_rules! operators {
+macro_rules! operators_by_halves {
     ($bound:ident: $($trait:ident::$method:ident($($other:ident)?)),*) => {$(
         impl<L: $bound> $trait for Twice<L> {
             type Output = Self;
@@ -27,8 +27,8 @@ macro_rules! operators {
     )*};
 }
 
-operators!(Lanes: Add::add(other), Sub::sub(other), Mul::mul(other), Div::div(other), Neg::neg());
-operators!(Mask: BitAnd::bitand(other), BitOr::bitor(other), Not::not());
+operators_by_halves!(Lanes: Add::add(other), Sub::sub(other), Mul::mul(other), Div::div(other), Neg::neg());
+operators_by_halves!(Mask: BitAnd::bitand(other), BitOr::bitor(other), Not::not());
 
 macro_rules! with_a_float {
     ($($trait:ident::$method:ident),*) => {$(
@@ -45,14 +45,9 @@ macro_rules! with_a_float {
 with_a_float!(Add::add, Sub::sub, Mul::mul);
 
 impl<M: Mask> Mask for Twice<M> {
-    #[inline(always)]
-    fn any(self) -> bool {
-        (self.0 | self.1).any()
-    }
-
-    #[inline(always)]
-    fn all(self) -> bool {
-        (self.0 & self.1).all()
+    methods! {
+        fn any(self) -> bool = (self.0 | self.1).any();
+        fn all(self) -> bool = (self.0 & self.1).all();
     }
 }
 
@@ -76,9 +71,20 @@ impl<L: Lanes> Lanes for Twice<L> {
         fn max(other: Self) -> Self;
     }
 
+    methods! {
+        fn splat(value: f32) -> Self = Self(L::splat(value), L::splat(value));
+        fn shift_bits_left<const BY>(self) -> Self =
+            Self(self.0.shift_bits_left::<BY>(), self.1.shift_bits_left::<BY>());
+        fn shift_bits_right<const BY>(self) -> Self =
+            Self(self.0.shift_bits_right::<BY>(), self.1.shift_bits_right::<BY>());
+        fn select(mask: Self::Mask, a: Self, b: Self) -> Self =
+            Self(L::select(mask.0, a.0, b.0), L::select(mask.1, a.1, b.1));
+        fn first(self) -> f32 = self.0.first();
+    }
+
     #[inline(always)]
-    fn splat(value: f32) -> Self {
-        Self(L::splat(value), L::splat(value))
+    fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+        L::out_of_line(work)
     }
 
     #[inline(always)]
@@ -93,61 +99,6 @@ impl<L: Lanes> Lanes for Twice<L> {
         unsafe {
             self.0.write(to);
             self.1.write(to.add(L::WIDTH));
-        }
-    }
-
-    #[inline(always)]
-    fn shift_bits_left<const BY: i32>(self) -> Self {
-        Self(self.0.shift_bits_left::<BY>(), self.1.shift_bits_left::<BY>())
-    }
-
-    #[inline(always)]
-    fn shift_bits_right<const BY: i32>(self) -> Self {
-        Self(self.0.shift_bits_right::<BY>(), self.1.shift_bits_right::<BY>())
-    }
-
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn select(mask: Self::Mask, if_true: Self, if_false: Self) -> Self {
-        Self(L::select(mask.0, if_true.0, if_false.0), L::select(mask.1, if_true.1, if_false.1))
-    }
-
-    #[inline(always)]
-    fn first(self) -> f32 {
-        self.0.first()
-    }
-
-    #[inline(always)]
-    unsafe fn read_quads(from: *const f32, stride: usize) -> [Self; 4] {
-        // SAFETY: the caller vouches for the rows of both halves.
-        let (low, high) = unsafe {
-            (L::read_quads(from, stride), L::read_quads(from.byte_add(L::WIDTH * stride), stride))
-        };
-        each!(4, |c| Self(low[c], high[c]))
-    }
-
-    #[inline(always)]
-    unsafe fn write_quads(columns: [Self; 4], to: *mut f32, stride: usize) {
-        // SAFETY: the caller vouches for the rows of both halves.
-        unsafe {
-            L::write_quads(each!(4, |c| columns[c].0), to, stride);
-            L::write_quads(each!(4, |c| columns[c].1), to.byte_add(L::WIDTH * stride), stride);
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn read_triples(from: *const f32) -> [Self; 3] {
-        // SAFETY: the caller vouches for the rows of both halves.
-        let (low, high) =
-            unsafe { (L::read_triples(from), L::read_triples(from.add(3 * L::WIDTH))) };
-        each!(3, |c| Self(low[c], high[c]))
-    }
-
-    #[inline(always)]
-    unsafe fn write_triples(columns: [Self; 3], to: *mut f32) {
-        // SAFETY: the caller vouches for the rows of both halves.
-        unsafe {
-            L::write_triples(each!(3, |c| columns[c].0), to);
-            L::write_triples(each!(3, |c| columns[c].1), to.add(3 * L::WIDTH));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Parents and a rest pose, checked once.
 
-use super::packed::{self, Packed};
-use super::{Transform, Transforms};
-use crate::layout::{Block, try_filled};
+use crate::pose::{self, PoseBlocks, check_joint_count};
+use crate::types::{Transform, try_filled};
+use crate::view::{Block, Transforms};
 use crate::{ErrorKind, Result};
 use core::fmt;
 
@@ -77,7 +77,7 @@ impl Skeleton {
         }
         rest.expect_len(joints).map_err(|_| ErrorKind::JointCountMismatch)?;
         let (by_depth, rest) =
-            (by_depth(&parent_slots)?, packed::checked_copy(joints, &|joint| rest.get(joint))?);
+            (by_depth(&parent_slots)?, pose::checked_copy(joints, &|joint| rest.get(joint))?);
         Ok(Self { parent_slots, by_depth, depth_first, spans, rest })
     }
 
@@ -95,12 +95,12 @@ impl Skeleton {
 
     /// The rest pose, relative to the parents.
     pub fn rest(&self) -> Transforms<'_> {
-        let view = Packed::new(&self.rest).view(self.joint_count());
+        let view = PoseBlocks::new(&self.rest).view(self.joint_count());
         view.unwrap_or((&Transform::IDENTITY).into())
     }
 
     #[inline]
-    pub(crate) fn packed_rest(&self) -> &[Block] {
+    pub(crate) fn rest_blocks(&self) -> &[Block] {
         &self.rest
     }
 
@@ -134,11 +134,6 @@ impl Skeleton {
             None
         })
     }
-}
-
-pub(crate) fn check_joint_count(joints: usize, most: usize) -> Result<()> {
-    ErrorKind::Empty.unless(joints > 0)?;
-    ErrorKind::TooManyJoints.unless(joints <= most)
 }
 
 /// What is wrong with a parent that does not come before its joint.
@@ -191,3 +186,6 @@ impl fmt::Debug for Skeleton {
         f.debug_struct("Skeleton").field("joints", &self.joint_count()).finish_non_exhaustive()
     }
 }
+
+// The C header takes the number from the public constant, so it is spelled out there.
+const _: () = assert!(Skeleton::MAX_JOINTS == pose::MAX_JOINTS);

@@ -1,14 +1,13 @@
 //! Forward kinematics as transforms, and back. Each lane is a character.
 
-use super::packed::{self, Packed, PackedMut};
-use super::scratch::Scratch;
-use super::{Link, Poses, PosesMut, Skeleton, Transform, Transforms, TransformsMut};
-use crate::kernel::rig::Placement;
-use crate::layout::rig::{Origin, transpose_tiles};
-use crate::layout::{Block, Components, lane_starts};
-use crate::simd::{BLOCK, Isa, Lanes, dispatch};
-use crate::{ErrorKind, Kernels, Result, Vec3, View};
-use bytemuck::Zeroable;
+use super::{Link, Skeleton};
+use crate::kernel::Placement;
+use crate::pose::{self, PoseBlocks, PoseBlocksMut, Scratch};
+use crate::run::transpose_blocks;
+use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch, lane_starts};
+use crate::types::Transform;
+use crate::view::{Block, Components, Origin, Poses, PosesMut, Transforms};
+use crate::{ErrorKind, Kernels, Result, Vec3};
 
 /// Where the characters are, and which joints are wanted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,7 +29,7 @@ impl<'a> KinematicsOptions<'a> {
 }
 
 /// The joints that a call works on, and the transforms above them.
-pub struct Plan<'a> {
+pub struct Traversal<'a> {
     pub joints: usize,
     /// Parents first. For a subtree its ancestors come first, and then it.
     pub links: &'a [Link],
@@ -39,7 +38,7 @@ pub struct Plan<'a> {
     roots: Option<Transforms<'a>>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Traversal<'a> {
     #[inline(always)]
     pub fn new(
         skeleton: &'a Skeleton,
@@ -76,23 +75,16 @@ impl<'a> Plan<'a> {
         self.roots.map_or(Origin::default(), |roots| Origin::of(roots.translations, character))
     }
 
-    /// Changes the space of `count` characters from `first`, which start a chunk of eight packed
-    /// poses. Model space here leaves out the origin.
-    pub fn convert(
-        &self,
-        isa: Isa,
-        chunk: &mut [Block],
-        first: usize,
-        count: usize,
-        to_model: bool,
-    ) {
-        let (len, mut roots) = (packed::len(self.joints), [Block::zeroed(); packed::CHANNELS]);
+    /// Changes the space of `count` characters from `first`, which start a chunk of eight poses in
+    /// blocks. Model space here leaves out the origin.
+    fn convert(&self, isa: Isa, chunk: &mut [Block], first: usize, count: usize, to_model: bool) {
+        let (len, mut roots) = (pose::block_count(self.joints), [Block::ZERO; pose::GROUP_BLOCKS]);
         for lane in 0..count {
             let root = self.root(first + lane).map_or(Transform::IDENTITY, |(root, _)| root);
-            PackedMut::new(&mut roots).set(lane, root);
+            PoseBlocksMut::new(&mut roots).set(lane, root);
         }
         if count == 1 {
-            let root = Packed::new(&roots).get(0);
+            let root = PoseBlocks::new(&roots).get(0);
             return dispatch!(isa, L => convert_one::<L>(self.links, &mut chunk[..len], root, to_model));
         }
         // Stale lanes could hold subnormals, which are slow.
@@ -100,21 +92,21 @@ impl<'a> Plan<'a> {
         dispatch!(isa, L => convert_chunk::<L>(self.links, chunk, &roots, count, to_model));
     }
 
-    /// Writes the wanted joints of a packed pose, moved by `origin`.
-    pub fn write(
+    /// Writes the wanted joints of a pose in blocks, moved by `origin`.
+    fn write(
         &self,
         isa: Isa,
-        out: TransformsMut<'_>,
+        (out, row): (&PosesMut<'_>, usize),
         pose: &mut [Block],
         origin: Origin,
     ) -> Result<()> {
-        let narrow = origin.narrow().filter(|_| !View::from(out.translations).is_double());
+        let narrow = origin.narrow().filter(|_| !out.translations.0.is_double());
         if let (None, Some(shift)) = (self.subtree, narrow) {
             shift_translations(pose, shift.to_array());
-            Packed::new(pose).write_to(isa, out);
+            PoseBlocks::new(pose).write_to(isa, out, row);
             return Ok(());
         }
-        let pose = Packed::new(pose);
+        let (pose, out) = (PoseBlocks::new(pose), out.row(row)?);
         for link in self.subtree.unwrap_or(self.links) {
             let (joint, value) = (usize::from(link.joint), pose.get(link.joint.into()));
             out.rotations.set(joint, value.rotation)?;
@@ -135,29 +127,31 @@ impl<'a> Plan<'a> {
     ) -> Result<()> {
         self.convert(isa, chunk, first, count, true);
         for (character, pose) in
-            (first..first + count).zip(chunk.chunks_exact_mut(packed::len(self.joints)))
+            (first..first + count).zip(chunk.chunks_exact_mut(pose::block_count(self.joints)))
         {
-            self.write(isa, out.row(character)?, pose, self.origin(character))?;
+            self.write(isa, (out, character), pose, self.origin(character))?;
         }
         Ok(())
     }
 
-    /// Loads a pose less its origin, subtracting before anything is narrowed.
-    fn read_model(&self, isa: Isa, model: Transforms<'_>, pose: &mut [Block], origin: Origin) {
-        PackedMut::new(pose).read_from(isa, model, self.joints);
+    /// From a pose that was read from this row, before anything is narrowed.
+    fn subtract_origin(&self, model: &Poses<'_>, row: usize, pose: &mut [Block]) -> Result<()> {
+        let (model, origin) = (model.row(row)?, self.origin(row));
         if let Some(shift) = origin.narrow().filter(|_| !model.translations.is_double()) {
-            return shift_translations(pose, shift.to_array().map(|x| -x));
+            shift_translations(pose, shift.to_array().map(|x| -x));
+            return Ok(());
         }
-        let pose = PackedMut::new(pose);
+        let pose = PoseBlocksMut::new(pose);
         for joint in 0..self.joints {
             let offset = Origin::of(model.translations, joint).less(origin).broadcast::<f32>();
             Block::store::<Vec3, f32>(&mut pose.translations[joint / BLOCK], joint % BLOCK, offset);
         }
+        Ok(())
     }
 }
 
 fn shift_translations(pose: &mut [Block], shift: [f32; 3]) {
-    for group in PackedMut::new(pose).translations {
+    for group in PoseBlocksMut::new(pose).translations {
         for (block, shift) in group.iter_mut().zip(shift) {
             block.0.iter_mut().for_each(|x| *x += shift);
         }
@@ -177,37 +171,37 @@ fn converted<L: Lanes>(parent: Placement<L>, own: Placement<L>, to_model: bool) 
 }
 
 #[inline(always)]
-fn convert_chunk<L: Lanes>(
+fn convert_chunk<L: Shuffles>(
     links: &[Link],
     chunk: &mut [Block],
     roots: &[Block],
     count: usize,
     to_model: bool,
 ) {
-    let (len, groups) = (chunk.len() / BLOCK, chunk.len() / BLOCK / packed::CHANNELS);
-    transpose_tiles::<L>(chunk);
+    let (len, groups) = (chunk.len() / BLOCK, chunk.len() / BLOCK / pose::GROUP_BLOCKS);
+    transpose_blocks::<L>(chunk);
     for lane in lane_starts::<L>(count) {
         for step in 0..links.len() {
             let (joint, parent) = nth_link(links, step, to_model);
             let (above, group) = match parent {
                 Some(parent) => {
-                    (Packed::of_groups(&chunk[parent % BLOCK * len..], groups), parent / BLOCK)
+                    (PoseBlocks::of_groups(&chunk[parent % BLOCK * len..], groups), parent / BLOCK)
                 }
-                None => (Packed::new(roots), 0),
+                None => (PoseBlocks::new(roots), 0),
             };
             let parent = above.load::<L>(group, lane);
-            let mut own = PackedMut::of_groups(&mut chunk[joint % BLOCK * len..], groups);
+            let mut own = PoseBlocksMut::of_groups(&mut chunk[joint % BLOCK * len..], groups);
             let value = converted(parent, own.read().load(joint / BLOCK, lane), to_model);
             own.store(joint / BLOCK, lane, value);
         }
     }
-    transpose_tiles::<L>(chunk);
+    transpose_blocks::<L>(chunk);
 }
 
 /// Every lane repeats the one character, which needs no transposing and gives the same bits.
 #[inline(always)]
 fn convert_one<L: Lanes>(links: &[Link], pose: &mut [Block], root: Transform, to_model: bool) {
-    let mut pose = PackedMut::new(pose);
+    let mut pose = PoseBlocksMut::new(pose);
     for step in 0..links.len() {
         let (joint, parent) = nth_link(links, step, to_model);
         let parent = match parent {
@@ -221,6 +215,22 @@ fn convert_one<L: Lanes>(links: &[Link], pose: &mut [Block], root: Transform, to
 }
 
 impl Kernels {
+    /// Forward kinematics to transforms in model space. It may work in place. `scratch` needs
+    /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    ///
+    /// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
+    /// children as a matrix would, but stretches them along their own axes.
+    pub fn local_to_model(
+        self,
+        out: PosesMut<'_>,
+        skeleton: &Skeleton,
+        local: Poses<'_>,
+        options: &KinematicsOptions<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        change_space(self.isa, &out, skeleton, &local, options, scratch, true)
+    }
+
     /// The inverse of [`local_to_model`](Self::local_to_model), with the same options. It may
     /// work in place. Below a scale of 0, that axis of translation and scale comes back as 0.
     pub fn model_to_local(
@@ -231,22 +241,40 @@ impl Kernels {
         options: &KinematicsOptions<'_>,
         scratch: &mut [u8],
     ) -> Result<()> {
-        let (joints, len) = (skeleton.joint_count(), packed::len(skeleton.joint_count()));
-        let characters = out.checked_rows(joints)?;
-        model.expect_shape(characters, joints)?;
-        let mut scratch = Scratch::new(scratch, joints, 0)?;
-        let plan = Plan::new(skeleton, characters, options, &mut scratch)?;
-        let chunk = scratch.take::<Block>(BLOCK * len)?;
-        for first in (0..characters).step_by(BLOCK) {
-            let rows = first..characters.min(first + BLOCK);
-            for (character, pose) in rows.clone().zip(chunk.chunks_exact_mut(len)) {
-                plan.read_model(self.isa, model.row(character)?, pose, plan.origin(character));
-            }
-            plan.convert(self.isa, chunk, first, rows.len(), false);
-            for (character, pose) in rows.zip(chunk.chunks_exact_mut(len)) {
-                plan.write(self.isa, out.row(character)?, pose, Origin::default())?;
+        change_space(self.isa, &out, skeleton, &model, options, scratch, false)
+    }
+}
+
+fn change_space(
+    isa: Isa,
+    out: &PosesMut<'_>,
+    skeleton: &Skeleton,
+    poses: &Poses<'_>,
+    options: &KinematicsOptions<'_>,
+    scratch: &mut [u8],
+    to_model: bool,
+) -> Result<()> {
+    let (joints, len) = (skeleton.joint_count(), pose::block_count(skeleton.joint_count()));
+    let (mut scratch, characters) = (Scratch::new(scratch, joints, 0)?, out.checked_rows(joints)?);
+    poses.expect_shape(characters, joints)?;
+    let traversal = Traversal::new(skeleton, characters, options, &mut scratch)?;
+    let chunk = scratch.take::<Block>(BLOCK * len)?;
+    for first in (0..characters).step_by(BLOCK) {
+        let rows = first..characters.min(first + BLOCK);
+        for (character, pose) in rows.clone().zip(chunk.chunks_exact_mut(len)) {
+            PoseBlocksMut::new(pose).read_from(isa, poses, character);
+            if !to_model {
+                traversal.subtract_origin(poses, character, pose)?;
             }
         }
-        Ok(())
+        if to_model {
+            traversal.write_model(isa, out, chunk, first, rows.len())?;
+            continue;
+        }
+        traversal.convert(isa, chunk, first, rows.len(), false);
+        for (character, pose) in rows.zip(chunk.chunks_exact_mut(len)) {
+            traversal.write(isa, (out, character), pose, Origin::default())?;
+        }
     }
+    Ok(())
 }

@@ -1,18 +1,15 @@
 //! Skeletons, their poses, and forward kinematics.
 
-mod algebra;
 mod hierarchy;
-pub(crate) mod kinematics;
-pub(crate) mod matrices;
-pub(crate) mod packed;
-mod poses;
-pub(crate) mod scratch;
-mod transforms;
+mod kinematics;
+mod matrices;
 
-pub use crate::layout::rig::{AffineGrid, AffineGridMut};
+pub use crate::skin::Skin;
+pub use crate::types::Transform;
+pub use crate::view::{
+    AffineGrid, AffineGridMut, PoseBuffer, Poses, PosesMut, Transforms, TransformsMut,
+};
+use hierarchy::Link;
 pub use hierarchy::Skeleton;
-pub(crate) use hierarchy::{Link, check_joint_count};
 pub use kinematics::KinematicsOptions;
-pub use matrices::Skin;
-pub use poses::{PoseBuffer, Poses, PosesMut};
-pub use transforms::{Transform, Transforms, TransformsMut};
+pub(crate) use {kinematics::Traversal, matrices::ModelMatrices};

@@ -4,6 +4,7 @@
 mod approx;
 mod choices;
 mod error;
+mod memory;
 mod values;
 
 pub use choices::{
@@ -11,4 +12,5 @@ pub use choices::{
     VectorSpace,
 };
 pub use error::{Error, ErrorKind, Result};
-pub use values::{Mat3, Mat3x4, Mat4, Quat, Vec3};
+pub use memory::{try_extend, try_filled};
+pub use values::{Mat3, Mat3x4, Mat4, Quat, Transform, Vec3};

@@ -53,6 +53,32 @@ impl Vec3 {
     }
 }
 
+/// Scales, then rotates, then translates. The default is the identity.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct Transform {
+    pub rotation: Quat,
+    pub translation: Vec3,
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// Changes nothing.
+    pub const IDENTITY: Self = Self::new(Quat::IDENTITY, Vec3::ZERO);
+
+    /// A rigid transform: its scale is 1.
+    pub const fn new(rotation: Quat, translation: Vec3) -> Self {
+        Self { rotation, translation, scale: Vec3::ONE }
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
 macro_rules! matrix {
     ($(#[$doc:meta])* $name:ident, $rows:literal, $columns:literal) => {
         $(#[$doc])*

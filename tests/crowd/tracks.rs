@@ -113,3 +113,24 @@ fn a_bad_track_is_named() {
         );
     }
 }
+
+/// Scales that double at each key carry on doubling across the seam, so the curve is `2^t`.
+#[test]
+fn clips_and_resample_cross_a_loop_of_scales_alike() {
+    let (times, keys) = ([0.0f64, 1.0, 2.0, 3.0], [1.0, 2.0, 4.0, 8.0].map(|s| Vec3::new(s, s, s)));
+    let skeleton = Skeleton::new(&[None], &Transform::IDENTITY).unwrap();
+    let track = Track::new(0, &times, Keys::Scales((&keys).into()), CatmullRom);
+    let clip = Clip::from_tracks(&skeleton, &[track], &Ends::Loop.into()).unwrap();
+    let mut options = quatkern::ResampleOptions::default();
+    (options.interpolation, options.ends) = (CatmullRom, Ends::Loop);
+    options.space = quatkern::VectorSpace::Scale;
+    for kernels in every_backend() {
+        let mut resampled = [Vec3::ZERO];
+        kernels
+            .resample_vectors(&mut resampled, None, &times, &keys, &[0.25f64], &options)
+            .unwrap();
+        for got in [resampled[0], sample(kernels, &clip, 0.25)[0].scale] {
+            assert!((f64::from(got.x) - 0.25f64.exp2()).abs() < 1e-6, "{got:?}");
+        }
+    }
+}

@@ -246,27 +246,78 @@ Status nlerp_corrected(QuatsMut out, Quats a, Quats b, const Numbers &t,
     return call(qk_nlerp_corrected, count, count(out), count(a), count(b), count(t), correction);
 }
 
+Status catmull_rom(QuatsMut out, Vec3sMut velocity, Quats q0, Quats q1, Quats q2, Quats q3,
+                   const Numbers &t) const {
+    Count count;
+    return call(qk_catmull_rom, count, count(out), count(velocity), count(q0), count(q1), count(q2),
+                count(q3), count(t));
+}
+
+Status catmull_rom_timed(QuatsMut out, Vec3sMut velocity, Quats q0, Quats q1, Quats q2, Quats q3,
+                         const Numbers &t, const Numbers &before, const Numbers &duration,
+                         const Numbers &after, qk_spline_form form) const {
+    Count count;
+    return call(qk_catmull_rom_timed, count, count(out), count(velocity), count(q0), count(q1),
+                count(q2), count(q3), count(t), count(before), count(duration), count(after), form);
+}
+
+Status hermite(QuatsMut out, Vec3sMut velocity, Quats a, Quats b, Vec3s velocity_a,
+               Vec3s velocity_b, const Numbers &t, const Numbers &duration,
+               qk_spline_form form) const {
+    Count count;
+    return call(qk_hermite, count, count(out), count(velocity), count(a), count(b),
+                count(velocity_a), count(velocity_b), count(t), count(duration), form);
+}
+
+Status gltf_cubic(QuatsMut out, Vec3sMut velocity, Quats a, Quats b, Quats tangent_a,
+                  Quats tangent_b, const Numbers &t, const Numbers &duration) const {
+    Count count;
+    return call(qk_gltf_cubic, count, count(out), count(velocity), count(a), count(b),
+                count(tangent_a), count(tangent_b), count(t), count(duration));
+}
+
+Status squad_control(QuatsMut out, Quats previous, Quats key, Quats next) const {
+    Count count;
+    return call(qk_squad_control, count, count(out), count(previous), count(key), count(next));
+}
+
+Status squad(QuatsMut out, Quats a, Quats b, Quats control_a, Quats control_b,
+             const Numbers &t) const {
+    Count count;
+    return call(qk_squad, count, count(out), count(a), count(b), count(control_a), count(control_b),
+                count(t));
+}
+
+Status catmull_rom_vectors(Vec3sMut out, Vec3sMut velocity, Vec3s p0, Vec3s p1, Vec3s p2, Vec3s p3,
+                           const Numbers &t, qk_vector_space space) const {
+    Count count;
+    return call(qk_catmull_rom_vectors, count, count(out), count(velocity), count(p0), count(p1),
+                count(p2), count(p3), count(t), space);
+}
+
+Status catmull_rom_vectors_timed(Vec3sMut out, Vec3sMut velocity, Vec3s p0, Vec3s p1, Vec3s p2,
+                                 Vec3s p3, const Numbers &t, const Numbers &before,
+                                 const Numbers &duration, const Numbers &after,
+                                 qk_vector_space space) const {
+    Count count;
+    return call(qk_catmull_rom_vectors_timed, count, count(out), count(velocity), count(p0),
+                count(p1), count(p2), count(p3), count(t), count(before), count(duration),
+                count(after), space);
+}
+
+Status hermite_vectors(Vec3sMut out, Vec3sMut velocity, Vec3s a, Vec3s b, Vec3s velocity_a,
+                       Vec3s velocity_b, const Numbers &t, const Numbers &duration,
+                       qk_vector_space space) const {
+    Count count;
+    return call(qk_hermite_vectors, count, count(out), count(velocity), count(a), count(b),
+                count(velocity_a), count(velocity_b), count(t), count(duration), space);
+}
+
 Status root_motion(TransformsMut out, Playback from, const Numbers &to,
                    qk_error_info *error = nullptr) const {
     Count character_count;
     return call(qk_root_motion, character_count, character_count(out), character_count(from),
                 character_count(to), error);
-}
-
-Status local_to_model(PosesMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
-                      const KinematicsOptions &options = {}) const {
-    Count character_count, joint_count = skeleton.joints();
-    return call(qk_local_to_model, character_count, character_count(joint_count, out),
-                skeleton.get(), character_count(joint_count, local),
-                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
-}
-
-Status local_to_matrices(AffineGridMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
-                         const KinematicsOptions &options = {}) const {
-    Count character_count, joint_count = skeleton.joints();
-    return call(qk_local_to_matrices, character_count, character_count(joint_count, out), out.shape,
-                skeleton.get(), character_count(joint_count, local),
-                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
 }
 
 Status chain_effectors(Vec3sMut out, const Chain &chain, Poses poses) const {
@@ -396,11 +447,27 @@ Status make_additive(PosesMut out, Poses poses, Poses reference, qk_frame frame)
                 pose_count(joint_count, poses), pose_count(joint_count, reference), frame);
 }
 
+Status local_to_model(PosesMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
+                      const KinematicsOptions &options = {}) const {
+    Count character_count, joint_count = skeleton.joints();
+    return call(qk_local_to_model, character_count, character_count(joint_count, out),
+                skeleton.get(), character_count(joint_count, local),
+                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
+}
+
 Status model_to_local(PosesMut out, const Skeleton &skeleton, Poses model, Scratch scratch,
                       const KinematicsOptions &options = {}) const {
     Count character_count, joint_count = skeleton.joints();
     return call(qk_model_to_local, character_count, character_count(joint_count, out),
                 skeleton.get(), character_count(joint_count, model),
+                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
+}
+
+Status local_to_matrices(AffineGridMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
+                         const KinematicsOptions &options = {}) const {
+    Count character_count, joint_count = skeleton.joints();
+    return call(qk_local_to_matrices, character_count, character_count(joint_count, out), out.shape,
+                skeleton.get(), character_count(joint_count, local),
                 character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
 }
 
@@ -418,71 +485,4 @@ Status resample_vectors(Vec3sMut out, Vec3sMut velocity, const Numbers &key_time
     Count count, key_count;
     return call(qk_resample_vectors, count, key_count, count(out), count(velocity),
                 key_count(key_times), key_count(keys), count(times), options, error);
-}
-
-Status catmull_rom(QuatsMut out, Vec3sMut velocity, Quats q0, Quats q1, Quats q2, Quats q3,
-                   const Numbers &t) const {
-    Count count;
-    return call(qk_catmull_rom, count, count(out), count(velocity), count(q0), count(q1), count(q2),
-                count(q3), count(t));
-}
-
-Status catmull_rom_timed(QuatsMut out, Vec3sMut velocity, Quats q0, Quats q1, Quats q2, Quats q3,
-                         const Numbers &t, const Numbers &before, const Numbers &duration,
-                         const Numbers &after, qk_spline_form form) const {
-    Count count;
-    return call(qk_catmull_rom_timed, count, count(out), count(velocity), count(q0), count(q1),
-                count(q2), count(q3), count(t), count(before), count(duration), count(after), form);
-}
-
-Status hermite(QuatsMut out, Vec3sMut velocity, Quats a, Quats b, Vec3s velocity_a,
-               Vec3s velocity_b, const Numbers &t, const Numbers &duration,
-               qk_spline_form form) const {
-    Count count;
-    return call(qk_hermite, count, count(out), count(velocity), count(a), count(b),
-                count(velocity_a), count(velocity_b), count(t), count(duration), form);
-}
-
-Status gltf_cubic(QuatsMut out, Vec3sMut velocity, Quats a, Quats b, Quats tangent_a,
-                  Quats tangent_b, const Numbers &t, const Numbers &duration) const {
-    Count count;
-    return call(qk_gltf_cubic, count, count(out), count(velocity), count(a), count(b),
-                count(tangent_a), count(tangent_b), count(t), count(duration));
-}
-
-Status squad_control(QuatsMut out, Quats previous, Quats key, Quats next) const {
-    Count count;
-    return call(qk_squad_control, count, count(out), count(previous), count(key), count(next));
-}
-
-Status squad(QuatsMut out, Quats a, Quats b, Quats control_a, Quats control_b,
-             const Numbers &t) const {
-    Count count;
-    return call(qk_squad, count, count(out), count(a), count(b), count(control_a), count(control_b),
-                count(t));
-}
-
-Status catmull_rom_vectors(Vec3sMut out, Vec3sMut velocity, Vec3s p0, Vec3s p1, Vec3s p2, Vec3s p3,
-                           const Numbers &t, qk_vector_space space) const {
-    Count count;
-    return call(qk_catmull_rom_vectors, count, count(out), count(velocity), count(p0), count(p1),
-                count(p2), count(p3), count(t), space);
-}
-
-Status catmull_rom_vectors_timed(Vec3sMut out, Vec3sMut velocity, Vec3s p0, Vec3s p1, Vec3s p2,
-                                 Vec3s p3, const Numbers &t, const Numbers &before,
-                                 const Numbers &duration, const Numbers &after,
-                                 qk_vector_space space) const {
-    Count count;
-    return call(qk_catmull_rom_vectors_timed, count, count(out), count(velocity), count(p0),
-                count(p1), count(p2), count(p3), count(t), count(before), count(duration),
-                count(after), space);
-}
-
-Status hermite_vectors(Vec3sMut out, Vec3sMut velocity, Vec3s a, Vec3s b, Vec3s velocity_a,
-                       Vec3s velocity_b, const Numbers &t, const Numbers &duration,
-                       qk_vector_space space) const {
-    Count count;
-    return call(qk_hermite_vectors, count, count(out), count(velocity), count(a), count(b),
-                count(velocity_a), count(velocity_b), count(t), count(duration), space);
 }

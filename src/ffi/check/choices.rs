@@ -16,7 +16,7 @@ pub fn choose<T: Copy>(value: u32, choices: &[T]) -> Result<T> {
     choices.get(value as usize).copied().ok_or(ErrorKind::UnknownChoice.into())
 }
 
-#[inline(never)]
+#[inline]
 pub fn with(backend: qk_backend) -> Result<Kernels> {
     Ok(Kernels::new(choice(backend).map_err(|_| ErrorKind::UnknownBackend)?))
 }

@@ -4,7 +4,7 @@ use crate::Frame;
 use crate::clip::{Playback, Velocities};
 use crate::crowd::{BlendOptions, Layer, LayerMode, Source};
 use crate::ffi::*;
-use crate::layout::rig::Lookup;
+use crate::view::Lookup;
 
 /// A list of clips, and for each character an index into it and a time.
 #[repr(C)]

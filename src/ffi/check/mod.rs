@@ -4,6 +4,7 @@
 //! it stands for. The unsafe functions need the contract of every export. What many exports call
 //! is not inlined, which keeps them small.
 
+mod bounds;
 mod chain;
 mod choices;
 mod clip;
@@ -18,5 +19,5 @@ mod scratch;
 mod stages;
 mod views;
 
+pub(crate) use {bounds::block_offset, choices::*, growable::*, pointers::*, views::*};
 pub use {chain::*, clip::*, kinematics::*, layers::*, limbs::*, models::*, scratch::*, stages::*};
-pub(crate) use {choices::*, growable::*, pointers::*, views::*};

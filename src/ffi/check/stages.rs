@@ -34,7 +34,7 @@ impl qk_outputs {
         // SAFETY: the caller vouches for the memory.
         unsafe {
             let matrices = |grid: &qk_matrix_grid_mut, shape, columns| {
-                let given = !Describes::<Mat4>::is_omitted(grid.row);
+                let given = !Describes::<Mat4>::is_omitted(&grid.row);
                 given.then(|| grid.affine(shape, characters, columns)).transpose()
             };
             Ok(Outputs {

@@ -1,51 +1,99 @@
 //! From the views of C to those of Rust.
 
+use super::bounds::{self, Extent};
 use crate::ffi::*;
-use crate::layout::{Components, Foreign, Spacing};
+use crate::view::{Components, Layout, Raw, Spacing, within_address_space};
 use crate::{Floats, Grid, GridMut, Value, View, ViewMut};
 
-/// A view of no elements may hold anything.
-#[inline(always)]
-pub(crate) fn spacing(stride: usize, lanes: u32, element: u32, count: usize) -> Result<Spacing> {
-    ErrorKind::UnknownElement.unless(element <= QK_F64 || count == 0)?;
+pub(crate) fn spacing(stride: usize, lanes: u32, element: u32) -> Result<Spacing> {
+    ErrorKind::UnknownElement.unless(element <= QK_F64)?;
     Ok(Spacing { stride, lanes: lanes as usize, double: element == QK_F64 })
 }
 
 /// A C struct that describes a run of `T`.
 pub(crate) trait Describes<T: Value>: Copy {
-    fn describe(self, count: usize) -> Result<Foreign<T>>;
+    /// (stride, lanes, element)
+    fn numbers(&self) -> (usize, u32, u32);
+    fn pointers(&self) -> Result<T::Array<*mut u8>>;
     /// All zero, which leaves out an optional argument.
-    fn is_omitted(self) -> bool;
+    fn is_omitted(&self) -> bool;
+
+    /// The first row of a grid of this extent.
+    #[inline(always)]
+    fn first_row(&self, extent: Extent, is_output: bool) -> Result<Raw<T>> {
+        let ((stride, lanes, element), len) = (self.numbers(), extent.columns);
+        if T::COUNT <= 4
+            && element == QK_F32
+            && let Ok(pointers) = self.pointers()
+            && let Some(form) =
+                bounds::usual_form(pointers.as_ref(), stride, lanes as usize, extent, is_output)
+        {
+            let spacing = Spacing { stride, lanes: lanes as usize, double: false };
+            return Ok(Raw { pointers, layout: Layout { spacing, len, form } });
+        }
+        // Taking it apart lets the usual path keep its own parts in registers.
+        let Raw {
+            pointers: checked,
+            layout: Layout { spacing: Spacing { stride, lanes, double }, len, form },
+        } = self.any_first_row(extent.rows, len, extent.outer_stride, is_output)?;
+        let mut pointers = T::repeat(core::ptr::null_mut());
+        for c in 0..T::COUNT {
+            pointers[c] = checked[c];
+        }
+        Ok(Raw {
+            pointers,
+            layout: Layout { spacing: Spacing { stride, lanes, double }, len, form },
+        })
+    }
+
+    /// An empty grid keeps its shape, but nothing of its unchecked description.
+    #[inline(never)]
+    fn any_first_row(
+        &self,
+        rows: usize,
+        columns: usize,
+        outer_stride: usize,
+        is_output: bool,
+    ) -> Result<Raw<T>> {
+        if rows == 0 || columns == 0 {
+            return within_address_space(Some(rows | columns))
+                .map(|_| Raw::empty().with_len(columns));
+        }
+        let (stride, lanes, element) = self.numbers();
+        let (spacing, pointers) = (spacing(stride, lanes, element)?, self.pointers()?);
+        bounds::check(
+            pointers.as_ref(),
+            spacing,
+            Extent { rows, columns, outer_stride },
+            is_output,
+        )?;
+        Ok(Raw::new(pointers, spacing, columns))
+    }
 }
 
-/// The methods need the contract of every export.
-pub(crate) trait CInput<T: Value>: Describes<T> {
-    #[inline(never)]
-    unsafe fn view<'a>(&self, count: usize) -> Result<View<'a, T>> {
-        // SAFETY: the caller vouches for the memory.
-        unsafe { self.describe(count)?.view(count) }
-    }
+macro_rules! views {
+    ($($trait:ident, $view:ident, $is_output:literal;)*) => {$(
+        /// The methods need the contract of every export.
+        pub(crate) trait $trait<T: Value>: Describes<T> {
+            #[inline(always)]
+            unsafe fn view<'a>(&self, count: usize) -> Result<$view<'a, T>> {
+                let raw = self.first_row(Extent { rows: 1, columns: count, outer_stride: 0 }, $is_output)?;
+                // SAFETY: the caller vouches for the memory; alignment and overlap were checked.
+                Ok(unsafe { $view::from_raw(raw) })
+            }
 
-    #[inline(never)]
-    unsafe fn optional_view<'a>(&self, count: usize) -> Result<Option<View<'a, T>>> {
-        // SAFETY: the caller vouches for the memory.
-        if self.is_omitted() { Ok(None) } else { unsafe { self.view(count) }.map(Some) }
-    }
+            #[inline(always)]
+            unsafe fn optional_view<'a>(&self, count: usize) -> Result<Option<$view<'a, T>>> {
+                // SAFETY: the caller vouches for the memory.
+                if self.is_omitted() { Ok(None) } else { unsafe { self.view(count) }.map(Some) }
+            }
+        }
+    )*};
 }
 
-/// The methods need the contract of every export.
-pub(crate) trait COutput<T: Value>: Describes<T> {
-    #[inline(never)]
-    unsafe fn view<'a>(&self, count: usize) -> Result<ViewMut<'a, T>> {
-        // SAFETY: the caller vouches for the memory.
-        unsafe { self.describe(count)?.view_mut(count) }
-    }
-
-    #[inline(never)]
-    unsafe fn optional_view<'a>(&self, count: usize) -> Result<Option<ViewMut<'a, T>>> {
-        // SAFETY: the caller vouches for the memory.
-        if self.is_omitted() { Ok(None) } else { unsafe { self.view(count) }.map(Some) }
-    }
+views! {
+    CInput, View, false;
+    COutput, ViewMut, true;
 }
 
 macro_rules! describes {
@@ -58,16 +106,20 @@ macro_rules! describes {
     (@one $value:ty, $struct:ty, |$view:ident| $pointers:expr, $nulls:expr) => {
         impl Describes<$value> for $struct {
             #[inline(always)]
-            fn describe(self, count: usize) -> Result<Foreign<$value>> {
-                let $view = self;
-                let spacing = spacing(self.stride, self.lanes, self.element, count)?;
-                let pointers: Result<_> = $pointers;
-                Ok(Foreign { pointers: if count == 0 { <$value>::repeat(core::ptr::null_mut()) } else { pointers? }, spacing })
+            fn numbers(&self) -> (usize, u32, u32) {
+                (self.stride, self.lanes, self.element)
             }
 
-            fn is_omitted(self) -> bool {
+            #[inline(always)]
+            fn pointers(&self) -> Result<<$value as Components>::Array<*mut u8>> {
                 let $view = self;
-                $nulls && (self.stride, self.lanes, self.element) == (0, 0, 0)
+                $pointers
+            }
+
+            #[inline(always)]
+            fn is_omitted(&self) -> bool {
+                let $view = self;
+                (self.stride, self.lanes, self.element) == (0, 0, 0) && $nulls
             }
         }
     };
@@ -125,10 +177,10 @@ fn entries<T: Value>(
 
 macro_rules! grids {
     ($($input:ty, $output:ty, $row:ty, $row_mut:ty;)*) => {$(
-        grids!(@one $input, $row, Grid, grid);
-        grids!(@one $output, $row_mut, GridMut, grid_mut);
+        grids!(@one $input, $row, Grid, false);
+        grids!(@one $output, $row_mut, GridMut, true);
     )*};
-    (@one $struct:ty, $row:ty, $grid:ident, $check:ident) => {
+    (@one $struct:ty, $row:ty, $grid:ident, $is_output:literal) => {
         /// The methods need the contract of every export.
         #[allow(dead_code, reason = "every kind of grid gets both")]
         impl $struct {
@@ -137,8 +189,9 @@ macro_rules! grids {
             where
                 $row: Describes<T>,
             {
-                // SAFETY: the caller vouches for the memory.
-                unsafe { self.row.describe(rows.min(columns))?.$check(rows, columns, self.outer_stride) }
+                let row = self.row.first_row(Extent { rows, columns, outer_stride: self.outer_stride }, $is_output)?;
+                // SAFETY: the caller vouches for the memory; alignment and overlap were checked.
+                Ok(unsafe { $grid::from_raw(row, rows, self.outer_stride) })
             }
 
             pub(crate) unsafe fn optional_grid<'a, T: Value>(&self, rows: usize, columns: usize) -> Result<Option<$grid<'a, T>>>
@@ -162,6 +215,7 @@ grids! {
 
 impl qk_floats {
     /// Omitted weights are equal. This needs the contract of every export.
+    #[inline(always)]
     pub(crate) unsafe fn weights<'a>(&self, count: usize) -> Result<Floats<'a>> {
         // SAFETY: the caller vouches for the memory.
         Ok(unsafe { self.optional_view(count) }?.unwrap_or(View::one(&1.0f32)))

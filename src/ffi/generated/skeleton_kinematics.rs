@@ -3,6 +3,36 @@
 
 use crate::ffi::*;
 
+/// Forward kinematics to transforms in model space. It may work in place. scratch needs
+/// qk_scratch_size(joints, 0) bytes.
+///
+/// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
+/// children as a matrix would, but stretches them along their own axes.
+///
+/// options may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_local_to_model(
+    backend: qk_backend,
+    character_count: usize,
+    out: qk_poses_mut,
+    skeleton: *const qk_skeleton,
+    local: qk_poses,
+    options: *const qk_kinematics_options,
+    scratch: *mut c_void,
+    scratch_size: usize,
+) -> qk_status {
+    export!({
+        let skeleton = &required(skeleton)?.0;
+        let joint_count = skeleton.joint_count();
+        let options = read_options(options)?.checked(character_count)?;
+        let scratch = checked_scratch(scratch, scratch_size, joint_count, 0)?;
+        let out = out.grid(character_count, joint_count)?;
+        let local = local.grid(character_count, joint_count)?;
+        let kernels = with(backend)?;
+        kernels.local_to_model(out, skeleton, local, &options, scratch)
+    })
+}
+
 /// The inverse of qk_local_to_model, with the same options. It may work in place. Below a scale of
 /// 0, that axis of translation and scale comes back as 0.
 ///

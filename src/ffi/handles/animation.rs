@@ -3,8 +3,8 @@
 use crate::clip::Clip;
 use crate::ffi::*;
 use crate::ik::{Chain, ChainBuildOptions};
+use crate::pose::PoseBlocks;
 use crate::skeleton::Skeleton;
-use crate::skeleton::packed::Packed;
 
 /// The parent of a root.
 pub const QK_NO_PARENT: i32 = -1;
@@ -51,7 +51,11 @@ pub unsafe extern "C" fn qk_skeleton_rest(
     export!({
         let skeleton = &required(skeleton)?.0;
         let out = out.view(skeleton.joint_count())?;
-        Packed::new(skeleton.packed_rest()).write_to(Kernels::reproducible().isa, out);
+        PoseBlocks::new(skeleton.rest_blocks()).write_to(
+            Kernels::reproducible().isa,
+            &out.into(),
+            0,
+        );
         Ok(())
     })
 }

@@ -80,9 +80,9 @@ pub unsafe extern "C" fn qk_joint_models_create(
     export!(
         error = error,
         create(out, || {
-            crate::skeleton::check_joint_count(joint_count, JointModels::MAX_JOINTS)?;
+            crate::pose::check_joint_count(joint_count, JointModels::MAX_JOINTS)?;
             let size = *required(joints.cast::<u32>())?;
-            let mut models = crate::layout::try_filled(JointModel::default(), joint_count)?;
+            let mut models = crate::types::try_filled(JointModel::default(), joint_count)?;
             for (joint, model) in models.iter_mut().enumerate() {
                 let entry = joints.wrapping_byte_add(joint.wrapping_mul(size as usize));
                 if *required(entry.cast::<u32>())? != size {

@@ -2,9 +2,9 @@
 
 use super::{Chain, ChainOptions};
 use crate::kernel::interpolate::slerp;
-use crate::layout::Components;
 use crate::model::{BlendSpace, Eigenpostures};
 use crate::simd::Isa;
+use crate::view::Components;
 use crate::{ErrorKind, Kernels, Quat, Quats, Result, Vec3};
 
 /// Options of [`Kernels::solve_expressive`]. Each model is optional, and is of every joint of the
@@ -84,7 +84,7 @@ impl<'a> Style<'a> {
             whole[column] = rotation;
         }
         let mut projected = [Quat::IDENTITY; Chain::MAX_JOINTS];
-        postures.project_joints(isa, &mut projected, columns, whole);
+        postures.project_joints(isa, &mut projected, columns, whole)?;
         for (rotation, target) in rotations.iter_mut().zip(projected) {
             let pulled = slerp(rotation.broadcast(), target.broadcast(), self.posture_pull);
             *rotation = Quat::from_first(pulled.normalize());

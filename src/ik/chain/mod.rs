@@ -9,10 +9,11 @@ mod sweep;
 pub use expressive::ExpressiveOptions;
 pub use options::{ChainGoals, ChainOptions, Sweep};
 
-use crate::kernel::rig::Placement;
+use crate::kernel::Placement;
 use crate::kernel::{Quaternion, Vector};
-use crate::layout::{Components, try_filled};
 use crate::skeleton::{Poses, Skeleton, Transforms};
+use crate::types::try_filled;
+use crate::view::Components;
 use crate::{
     ErrorKind, FloatsMut, GridMut, Kernels, Output, Quat, Result, Vec3, Vec3sMut, ViewMut,
 };
@@ -94,7 +95,7 @@ impl Chain {
         let depth = skeleton.path_to(base).count() - 1;
         ErrorKind::TooManyJoints.unless(ancestors.len() - depth <= Self::MAX_JOINTS)?;
         let joints = ancestors.split_off(depth);
-        ErrorKind::NonFinite.unless(effector.floats().iter().all(|c| c.is_finite()))?;
+        ErrorKind::NonFinite.unless(effector.all_finite())?;
         ErrorKind::JointCountMismatch.unless([0, joints.len()].contains(&stiffness.len()))?;
         ErrorKind::InvalidOption
             .unless(stiffness.iter().all(|share| (0.0..=1.0).contains(share)))?;
@@ -190,7 +191,7 @@ impl Kernels {
     ) -> Result<()> {
         let (distances, angles) =
             (ViewMut::or_discard(residual), ViewMut::or_discard(angle_residual));
-        let outputs = solver::Outputs { rotations: out, distances, angles };
+        let outputs = solver::Results { rotations: out, distances, angles };
         solver::solve(self.isa, outputs, chain, poses, goals, options)
     }
 

@@ -1,8 +1,8 @@
 //! After each sweep, decides for each character whether to go on, and with what momentum and pull.
 
 use super::ChainOptions;
-use super::sweep::Slots;
 use crate::simd::Lanes;
+use crate::view::Group;
 
 /// A search has stalled once this many sweeps have not cut its residual to [`PROGRESS`] of itself.
 const PATIENCE: f32 = 10.0;
@@ -27,18 +27,18 @@ pub enum Verdict {
 #[derive(Default)]
 pub struct Progress {
     /// 1 if the next sweep turns the joints, and 0 if it only applies the limits and measures.
-    pub turning: Slots<f32>,
-    pub momentum: Slots<f32>,
-    pub pull: Slots<f32>,
+    pub turning: Group<f32>,
+    pub momentum: Group<f32>,
+    pub pull: Group<f32>,
     /// Those of this round that have turned the joints.
-    pub sweeps: Slots<f32>,
+    pub sweeps: Group<f32>,
     /// The last residual that counted as progress, and the sweeps since.
-    mark: Slots<f32>,
-    idle: Slots<f32>,
+    mark: Group<f32>,
+    idle: Group<f32>,
     /// The last residual, and the sweeps for which it has not grown.
-    last: Slots<f32>,
-    streak: Slots<f32>,
-    finished: Slots<f32>,
+    last: Group<f32>,
+    streak: Group<f32>,
+    finished: Group<f32>,
 }
 
 impl Progress {

@@ -1,19 +1,19 @@
-//! Takes characters through the eight slots of a [`Group`].
+//! Takes characters through the eight [`Slots`].
 //!
 //! Some characters need two sweeps and some a hundred. So that no lane idles while its neighbours
 //! work, a slot takes the next character as soon as its own is done.
 
 use super::expressive::Style;
 use super::progress::Verdict;
-use super::sweep::{Group, Motion, Plan};
+use super::sweep::{Freedom, Setup, Slots};
 use super::{Chain, ChainGoals, ExpressiveOptions};
 use crate::kernel::exponential::from_rotation_vector;
 use crate::kernel::interpolate::slerp;
-use crate::kernel::model::random::Streams;
+use crate::kernel::model::random::Generators;
 use crate::kernel::{Quaternion, Vector};
-use crate::layout::Components;
 use crate::simd::{BLOCK, Isa};
 use crate::skeleton::Poses;
+use crate::view::Components;
 use crate::{FloatsMut, GridMut, Quat, Result, Vec3};
 
 /// In chain lengths. A goal beyond this is brought in along its line, so that nothing overflows.
@@ -25,7 +25,7 @@ const BEND: f32 = 0.1;
 /// A rotation whose squared length is this near 1 keeps its bits.
 const UNIT_ENOUGH: f32 = 1e-6;
 
-pub struct Outputs<'a> {
+pub struct Results<'a> {
     pub rotations: GridMut<'a, Quat>,
     pub distances: FloatsMut<'a>,
     pub angles: FloatsMut<'a>,
@@ -44,18 +44,18 @@ struct Character {
 
 struct Solver<'a> {
     isa: Isa,
-    out: Outputs<'a>,
+    out: Results<'a>,
     chain: &'a Chain,
     poses: Poses<'a>,
     goals: ChainGoals<'a>,
-    plan: Plan<'a>,
+    setup: Setup<'a>,
     style: Style<'a>,
     characters: [Character; BLOCK],
 }
 
 pub fn solve<'a>(
     isa: Isa,
-    out: Outputs<'a>,
+    out: Results<'a>,
     chain: &'a Chain,
     poses: Poses<'a>,
     goals: ChainGoals<'a>,
@@ -69,24 +69,24 @@ pub fn solve<'a>(
     out.angles.expect_len(rows)?;
     goals.targets.expect_len(rows)?;
     goals.orientations.map_or(Ok(()), |orientations| orientations.expect_len(rows))?;
-    let plan = Plan::new(chain, &options.chain, goals.orientations.is_some())?;
+    let setup = Setup::new(chain, &options.chain, goals.orientations.is_some())?;
     let style = Style::new(chain, options)?;
     let characters = Default::default();
-    let mut solver = Solver { isa, out, chain, poses, goals, plan, style, characters };
+    let mut solver = Solver { isa, out, chain, poses, goals, setup, style, characters };
 
-    let (group, mut waiting, mut busy) = (&mut Group::default(), 0..rows, 0u32);
+    let (slots, mut waiting, mut busy) = (&mut Slots::default(), 0..rows, 0u32);
     loop {
         for slot in 0..BLOCK {
-            let mut taken = busy >> slot & 1 == 1 && solver.advance(group, slot)?;
+            let mut taken = busy >> slot & 1 == 1 && solver.advance(slots, slot)?;
             while !taken && let Some(row) = waiting.next() {
-                taken = solver.admit(group, slot, row)?;
+                taken = solver.admit(slots, slot, row)?;
             }
             busy = busy & !(1 << slot) | u32::from(taken) << slot;
         }
         if busy == 0 {
             return Ok(());
         }
-        group.sweep(isa, &solver.plan, busy);
+        slots.sweep(isa, &solver.setup, busy);
     }
 }
 
@@ -97,12 +97,12 @@ fn unit(q: Quaternion<f32>) -> Quaternion<f32> {
 impl Solver<'_> {
     /// Puts a character in a slot, or answers it at once if it is not finite.
     #[inline(never)]
-    fn admit(&mut self, group: &mut Group, slot: usize, row: usize) -> Result<bool> {
+    fn admit(&mut self, slots: &mut Slots, slot: usize, row: usize) -> Result<bool> {
         let (mut length, mut turns) = (0.0, 0.0);
         let frame = self.chain.read(&self.poses.row(row)?, |link, rotation, bone| {
             let rotation = unit(rotation);
-            group.links[link].rotation.set::<f32>(slot, rotation);
-            group.links[link].bone.set::<f32>(slot, bone);
+            slots.links[link].rotation.set::<f32>(slot, rotation);
+            slots.links[link].bone.set::<f32>(slot, bone);
             (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
         });
         let back = frame.rotation.conjugate();
@@ -110,7 +110,7 @@ impl Solver<'_> {
         let goal = back.rotate(goal - frame.translation);
         if let Some(orientation) = self.goals.orientations.and_then(|all| all.get(row)) {
             let orientation = unit(back * orientation.broadcast());
-            group.orientation.set::<f32>(slot, orientation);
+            slots.orientation.set::<f32>(slot, orientation);
             turns += orientation.w;
         }
         let distance = goal.rescale().length();
@@ -122,29 +122,29 @@ impl Solver<'_> {
         let reach = f32::from(length >= f32::MIN_POSITIVE);
         let length = if reach > 0.0 { length } else { 1.0 };
         let (shrink, near) = (length.recip(), distance.min(FARTHEST * length));
-        for link in &mut group.links[..self.chain.joints.len()] {
+        for link in &mut slots.links[..self.chain.joints.len()] {
             link.bone.set::<f32>(slot, link.bone.get::<f32>(slot) * shrink);
         }
-        group
+        slots
             .goal
             .set::<f32>(slot, goal * if near < distance { FARTHEST / distance } else { shrink });
-        group.aim.set::<f32>(slot, group.goal.get::<f32>(slot));
-        group.bar.set::<f32>(slot, f32::INFINITY);
-        group.floor.set::<f32>(slot, (near * shrink - reach).max(0.0));
-        group.progress.sweeps.set::<f32>(slot, 0.0);
+        slots.aim.set::<f32>(slot, slots.goal.get::<f32>(slot));
+        slots.bar.set::<f32>(slot, f32::INFINITY);
+        slots.floor.set::<f32>(slot, (near * shrink - reach).max(0.0));
+        slots.progress.sweeps.set::<f32>(slot, 0.0);
         let beyond = distance - near;
         self.characters[slot] = Character { row, length, beyond, ..Character::default() };
         if let Some(start) = self.style.start(self.isa, Vec3::from_first(goal)) {
-            self.pose_chain(group, slot, &start);
+            self.pose_chain(slots, slot, &start);
         }
-        group.progress.start(slot);
+        slots.progress.start(slot);
         Ok(true)
     }
 
     /// Sets the joints that are not held.
-    fn pose_chain(&self, group: &mut Group, slot: usize, rotations: &[Quat]) {
+    fn pose_chain(&self, slots: &mut Slots, slot: usize, rotations: &[Quat]) {
         for ((link, &stiffness), rotation) in
-            group.links.iter_mut().zip(&self.chain.stiffness).zip(rotations)
+            slots.links.iter_mut().zip(&self.chain.stiffness).zip(rotations)
         {
             let (old, new) = (link.rotation.get::<f32>(slot), unit(rotation.broadcast()));
             // A fault elsewhere in the pose reaches the chain through the eigenpostures.
@@ -156,35 +156,38 @@ impl Solver<'_> {
 
     /// Acts on a sweep. False once the character is done and written.
     #[inline(always)]
-    fn advance(&mut self, group: &mut Group, slot: usize) -> Result<bool> {
-        match group.progress.verdict(slot) {
+    fn advance(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
+        match slots.progress.verdict(slot) {
             Verdict::GoOn => Ok(true),
-            Verdict::Stalled => self.restart(group, slot),
-            Verdict::Finished => self.end_round(group, slot),
+            Verdict::Stalled => self.restart(slots, slot),
+            Verdict::Finished => self.end_round(slots, slot),
         }
     }
 
     /// Tries again from a pose that depends on the number of the restart alone: a sample of the
     /// limits, or without them the best pose with each joint bent.
     #[inline(never)]
-    fn restart(&mut self, group: &mut Group, slot: usize) -> Result<bool> {
+    fn restart(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
         let character = &mut self.characters[slot];
-        if character.restarts >= self.plan.options.restarts {
-            return self.end_round(group, slot);
+        if character.restarts >= self.setup.options.restarts {
+            return self.end_round(slots, slot);
         }
         character.restarts += 1;
         // A quite different pose must be clearly closer to be worth it.
-        let (tolerance, best) = (self.plan.options.tolerance, group.best_residual.get::<f32>(slot));
-        group
+        let (tolerance, best) =
+            (self.setup.options.tolerance, slots.best_residual.get::<f32>(slot));
+        slots
             .bar
-            .set::<f32>(slot, (best - tolerance).max(group.floor.get::<f32>(slot) + tolerance));
-        for (index, (link, &motion)) in group.links.iter_mut().zip(&self.plan.motions).enumerate() {
-            if motion == Motion::Held {
+            .set::<f32>(slot, (best - tolerance).max(slots.floor.get::<f32>(slot) + tolerance));
+        for (index, (link, &freedom)) in
+            slots.links.iter_mut().zip(&self.setup.freedoms).enumerate()
+        {
+            if freedom == Freedom::Held {
                 continue;
             }
-            let mut random = Streams::new::<f32>(0, character.restarts.into(), index, false);
+            let mut random = Generators::new::<f32>(0, character.restarts.into(), index, false);
             let best = link.best.get::<f32>(slot);
-            let bent = match self.plan.models.filter(|_| self.plan.limits.is_some()) {
+            let bent = match self.setup.models.filter(|_| self.setup.limits.is_some()) {
                 Some((models, columns)) => random.sample(models.in_every_lane(columns[index])),
                 None => {
                     let axis = Vector::from_array(random.rotation::<f32>().v.rescale().unit());
@@ -194,33 +197,33 @@ impl Solver<'_> {
             link.rotation
                 .set::<f32>(slot, unit(slerp(best, bent, 1.0 - self.chain.stiffness[index])));
         }
-        group.progress.start(slot);
+        slots.progress.start(slot);
         Ok(true)
     }
 
     #[inline(never)]
-    fn end_round(&mut self, group: &mut Group, slot: usize) -> Result<bool> {
+    fn end_round(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
         let character = self.characters[slot];
-        let best = |link: usize| Quat::from_first(group.links[link].best.get::<f32>(slot));
-        let residual = group.best_residual.get::<f32>(slot);
+        let best = |link: usize| Quat::from_first(slots.links[link].best.get::<f32>(slot));
+        let residual = slots.best_residual.get::<f32>(slot);
         if character.rounds >= self.style.rounds {
             let distance = residual * character.length + character.beyond;
-            self.write(character.row, best, distance, group.best_angle.get::<f32>(slot))?;
+            self.write(character.row, best, distance, slots.best_angle.get::<f32>(slot))?;
             return Ok(false);
         }
         let mut rotations: [Quat; Chain::MAX_JOINTS] = core::array::from_fn(best);
         let rotations = &mut rotations[..self.chain.joints.len()];
         self.style.pull(self.isa, rotations, self.poses.rotations.row(character.row)?)?;
-        self.pose_chain(group, slot, rotations);
+        self.pose_chain(slots, slot, rotations);
         // The pulled pose takes over as soon as it is good enough, even if the last was closer.
-        group.bar.set::<f32>(
+        slots.bar.set::<f32>(
             slot,
-            residual.max(group.floor.get::<f32>(slot) + self.plan.options.tolerance),
+            residual.max(slots.floor.get::<f32>(slot) + self.setup.options.tolerance),
         );
-        let (rounds, restarts) = (character.rounds + 1, self.plan.options.restarts);
+        let (rounds, restarts) = (character.rounds + 1, self.setup.options.restarts);
         self.characters[slot] = Character { rounds, restarts, ..character };
-        group.progress.sweeps.set::<f32>(slot, 0.0);
-        group.progress.start(slot);
+        slots.progress.sweeps.set::<f32>(slot, 0.0);
+        slots.progress.start(slot);
         Ok(true)
     }
 

@@ -1,13 +1,13 @@
 //! Two-bone IK on the local poses of a skeleton.
 
-use super::{Goals, Offsets, TwoBoneGoals};
-use crate::kernel::rig::Placement;
-use crate::kernel::rig::two_bone::{Solution, turned_in_model};
-use crate::kernel::{Quaternion, Vector};
-use crate::layout::rig::Across;
-use crate::layout::{Components, Reader, lane_starts};
+use super::{Goals, TwoBoneGoals};
+use crate::kernel::two_bone::{Solution, turned_in_model};
+use crate::kernel::{Placement, Quaternion, Vector};
+use crate::run::{Characters, PerCharacter, characters};
 use crate::simd::{Isa, Lanes, dispatch};
-use crate::skeleton::{Poses, PosesMut, Skeleton, Transform, Transforms};
+use crate::skeleton::Skeleton;
+use crate::types::Transform;
+use crate::view::{Components, PosesMut, Transforms};
 use crate::{ErrorKind, Kernels, Quat, Result, Vec3};
 
 /// Three joints of a skeleton, and where each character's should go.
@@ -42,7 +42,7 @@ impl<'a> Limb<'a> {
                 return Err(ErrorKind::NotAChain.at(pair[1]));
             }
         }
-        ErrorKind::InvalidOption.unless(self.hinge.floats().iter().all(|x| x.is_finite()))?;
+        ErrorKind::InvalidOption.unless(self.hinge.all_finite())?;
         self.goals.check(characters)
     }
 }
@@ -63,19 +63,18 @@ impl Kernels {
         let characters = local.checked_rows(skeleton.joint_count())?;
         limb.check(skeleton, characters)?;
         roots.map_or(Ok(()), |roots| roots.expect_len(characters))?;
-        solve_limb(self.isa, &local, skeleton, limb, roots, 0);
+        solve_limb(self.isa, &local, skeleton, limb, roots.as_ref(), 0);
         Ok(())
     }
 }
 
 struct Job<'a> {
-    out: &'a PosesMut<'a>,
-    local: Poses<'a>,
+    poses: &'a PosesMut<'a>,
     skeleton: &'a Skeleton,
     limb: &'a Limb<'a>,
-    root_rotations: Reader<'a, Quat>,
-    root_scales: Reader<'a, Vec3>,
-    targets: Offsets<'a>,
+    root_rotations: PerCharacter<'a, Quat>,
+    origins: PerCharacter<'a, Vec3>,
+    root_scales: PerCharacter<'a, Vec3>,
     goals: Goals<'a>,
 }
 
@@ -85,26 +84,28 @@ pub(crate) fn solve_limb(
     poses: &PosesMut<'_>,
     skeleton: &Skeleton,
     limb: &Limb<'_>,
-    roots: Option<Transforms<'_>>,
+    roots: Option<&Transforms<'_>>,
     first: usize,
 ) {
-    let roots = roots.unwrap_or((&Transform::IDENTITY).into());
+    let at_origin = Transforms::from(&Transform::IDENTITY);
+    let Transforms { rotations, translations, scales } = roots.unwrap_or(&at_origin);
+    let (root_rotations, origins, root_scales) =
+        (rotations.into(), translations.into(), scales.into());
     let job = Job {
-        out: poses,
-        local: (*poses).into(),
+        poses,
         skeleton,
         limb,
-        root_rotations: Reader::new(isa, roots.rotations),
-        root_scales: Reader::new(isa, roots.scales),
-        targets: Offsets::new(isa, roots.translations, limb.goals.targets),
-        goals: Goals::new(isa, &limb.goals),
+        root_rotations,
+        origins,
+        root_scales,
+        goals: Goals::new(&limb.goals),
     };
-    dispatch!(isa, L => job.run::<L>(first));
+    dispatch!(isa, L => job.run::<L>(isa, first));
 }
 
 /// One of the limb's joints before the solve.
 #[derive(Clone, Copy)]
-struct Joint<L> {
+struct LimbJoint<L> {
     local: Quaternion<L>,
     model: Quaternion<L>,
     position: Vector<L>,
@@ -112,47 +113,51 @@ struct Joint<L> {
 
 impl Job<'_> {
     #[inline(always)]
-    fn run<L: Lanes>(&self, first_character: usize) {
-        for row in lane_starts::<L>(self.out.rotations.rows()) {
-            let (rows, character) = (Across { first: row }, first_character + row);
-            let joints = self.walk::<L>(rows, character);
+    fn run<L: Lanes>(&self, isa: Isa, first_character: usize) {
+        for rows in characters::<L>(isa, self.poses.rotations.rows()) {
+            let some = rows.among(first_character);
+            let joints = self.walk::<L>(rows, some);
             let [start, middle, end] = joints;
             let vectors = [
                 middle.position - start.position,
                 end.position - middle.position,
-                self.targets.load(character) - start.position,
+                some.between(&self.origins, &self.goals.targets) - start.position,
                 middle.model.rotate(self.limb.hinge.broadcast()),
             ];
-            let Solution { aim, bend, .. } = self.goals.solve(character, vectors);
+            let Solution { aim, bend, .. } = self.goals.solve(some, vectors);
             let turns = [aim, bend, (aim * bend).conjugate()];
             for i in 0..2 + usize::from(self.limb.keep_end_rotation) {
                 let rotation = turned_in_model(joints[i].local, joints[i].model, turns[i]);
-                rows.store::<Quat, L>(&self.out.rotations, self.limb.joints[i], rotation);
+                rows.store_joint::<Quat, L>(&self.poses.rotations, self.limb.joints[i], rotation);
             }
         }
     }
 
     /// Forward kinematics from the root down the limb.
     #[inline(always)]
-    fn walk<L: Lanes>(&self, rows: Across, character: usize) -> [Joint<L>; 3] {
+    fn walk<L: Lanes>(&self, rows: Characters, some: Characters) -> [LimbJoint<L>; 3] {
         let mut model = Placement {
-            rotation: self.root_rotations.load::<L>(character),
+            rotation: some.load::<Quat, L>(&self.root_rotations),
             translation: Vector::zero(),
-            scale: self.root_scales.load::<L>(character),
+            scale: some.load::<Vec3, L>(&self.root_scales),
         };
-        let mut joints =
-            [Joint { local: model.rotation, model: model.rotation, position: model.translation };
-                3];
+        let mut joints = [LimbJoint {
+            local: model.rotation,
+            model: model.rotation,
+            position: model.translation,
+        }; 3];
         let mut found = 0;
         for joint in self.skeleton.path_to(self.limb.joints[2]) {
-            let local = Placement {
-                rotation: rows.load::<Quat, L>(&self.local.rotations, joint),
-                translation: rows.load::<Vec3, L>(&self.local.translations, joint),
-                scale: rows.load::<Vec3, L>(&self.local.scales, joint),
-            };
+            let mut local = Placement::rigid(
+                rows.load_joint::<Quat, L>(&self.poses.rotations.0, joint),
+                rows.load_joint::<Vec3, L>(&self.poses.translations.0, joint),
+            );
+            if let Some(scales) = &self.poses.scales {
+                local.scale = rows.load_joint::<Vec3, L>(&scales.0, joint);
+            }
             model = model.compose(local);
             if self.limb.joints.get(found) == Some(&joint) {
-                joints[found] = Joint {
+                joints[found] = LimbJoint {
                     local: local.rotation,
                     model: model.rotation,
                     position: model.translation,

@@ -6,15 +6,12 @@ pub use limb::Limb;
 pub(crate) use limb::solve_limb;
 
 use crate::kernel::Vector;
-use crate::kernel::rig::two_bone::{self, Problem, Solution};
-use crate::layout::rig::Origin;
-use crate::layout::{Block, Reader, Writer, lane_starts};
-use crate::simd::{BLOCK, Isa, Lanes, dispatch};
+use crate::kernel::two_bone::{self, Problem, Solution};
+use crate::run::{Characters, PerCharacter, characters};
+use crate::simd::{Isa, Lanes, dispatch};
 use crate::{
-    ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Quat, QuatsMut, Result, Vec3, Vec3s,
-    View, ViewMut,
+    ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Quat, QuatsMut, Result, Vec3, Vec3s, View,
 };
-use bytemuck::Zeroable;
 
 /// Where each character's limb should go.
 #[derive(Clone, Copy, Debug)]
@@ -59,74 +56,35 @@ impl<'a> TwoBoneGoals<'a> {
 
 /// [`TwoBoneGoals`], by lanes.
 struct Goals<'a> {
-    poles: Reader<'a, Vec3>,
-    weights: Reader<'a, f32>,
-    softening: f32,
-    reached: Writer<'a, f32>,
+    given: &'a TwoBoneGoals<'a>,
+    targets: PerCharacter<'a, Vec3>,
+    poles: PerCharacter<'a, Vec3>,
+    weights: PerCharacter<'a, f32>,
 }
 
 impl<'a> Goals<'a> {
-    fn new(isa: Isa, goals: &TwoBoneGoals<'a>) -> Self {
-        Self {
-            poles: Reader::new(isa, goals.poles),
-            weights: Reader::new(isa, goals.weights),
-            softening: goals.softening,
-            reached: Writer::new(isa, ViewMut::or_discard(goals.reached)),
-        }
+    #[inline]
+    fn new(given: &'a TwoBoneGoals<'a>) -> Self {
+        let TwoBoneGoals { targets, poles, weights, .. } = given;
+        Self { given, targets: targets.into(), poles: poles.into(), weights: weights.into() }
     }
 
     /// From the two bones, the target as seen from the first joint, and the hinge.
     #[inline(always)]
     fn solve<L: Lanes>(
         &self,
-        first: usize,
+        some: Characters,
         [upper, lower, target, hinge]: [Vector<L>; 4],
     ) -> Solution<L> {
-        let (pole, weight) = (self.poles.load::<L>(first), self.weights.load::<L>(first));
-        let solution = two_bone::solve(Problem {
-            upper,
-            lower,
-            target,
-            hinge,
-            pole,
-            weight,
-            softening: self.softening,
-        });
-        if !self.reached.is_discarded() {
-            self.reached.store::<L>(first, solution.reached);
+        let (pole, weight) =
+            (some.load::<Vec3, L>(&self.poles), some.load::<f32, L>(&self.weights));
+        let softening = self.given.softening;
+        let solution =
+            two_bone::solve(&Problem { upper, lower, target, hinge, pole, weight, softening });
+        if let Some(reached) = &self.given.reached {
+            some.store::<f32, L>(reached, solution.reached);
         }
         solution
-    }
-}
-
-/// The vectors between two views of positions, subtracted in `f64` if either is.
-struct Offsets<'a> {
-    views: [Vec3s<'a>; 2],
-    readers: Option<[Reader<'a, Vec3>; 2]>,
-}
-
-impl<'a> Offsets<'a> {
-    fn new(isa: Isa, from: Vec3s<'a>, to: Vec3s<'a>) -> Self {
-        let (views, floats) = ([from, to], !from.is_double() && !to.is_double());
-        Self { views, readers: floats.then(|| views.map(|view| Reader::new(isa, view))) }
-    }
-
-    #[inline(always)]
-    fn load<L: Lanes>(&self, first: usize) -> Vector<L> {
-        match &self.readers {
-            Some([from, to]) => to.load::<L>(first) - from.load::<L>(first),
-            None => Block::load::<Vec3, L>(&self.exact(first, L::WIDTH), 0),
-        }
-    }
-
-    #[inline(never)]
-    fn exact(&self, first: usize, count: usize) -> [Block; 3] {
-        let mut blocks = [Block::zeroed(); 3];
-        for lane in 0..count.min(BLOCK) {
-            let [from, to] = self.views.map(|view| Origin::of(view, first + lane));
-            (0..3).for_each(|c| blocks[c].0[lane] = to.less(from).to_array()[c]);
-        }
-        blocks
     }
 }
 
@@ -169,33 +127,27 @@ fn turns(
     inputs: [Vec3s<'_>; 4],
     goals: &TwoBoneGoals<'_>,
 ) -> Result<()> {
-    let (count, [starts, middles, ends, hinges]) = (out[0].len(), inputs);
+    let count = out[0].len();
     out[1].expect_len(count)?;
     inputs.iter().try_for_each(|input| input.expect_len(count))?;
     goals.check(count)?;
-    let offsets = [(starts, middles), (middles, ends), (starts, goals.targets)]
-        .map(|(from, to)| Offsets::new(isa, from, to));
-    let (out, hinges, goals) =
-        (out.map(|out| Writer::new(isa, out)), Reader::new(isa, hinges), Goals::new(isa, goals));
-    dispatch!(isa, L => turn_lanes::<L>(count, &out, &offsets, &hinges, &goals));
+    let (inputs, goals) = (inputs.each_ref().map(PerCharacter::from), Goals::new(goals));
+    dispatch!(isa, L => turn_lanes::<L>(isa, &out, &inputs, &goals));
     Ok(())
 }
 
 #[inline(always)]
 fn turn_lanes<L: Lanes>(
-    count: usize,
-    out: &[Writer<'_, Quat>; 2],
-    offsets: &[Offsets<'_>; 3],
-    hinges: &Reader<'_, Vec3>,
+    isa: Isa,
+    out: &[QuatsMut<'_>; 2],
+    [starts, middles, ends, hinges]: &[PerCharacter<'_, Vec3>; 4],
     goals: &Goals<'_>,
 ) {
-    for first in lane_starts::<L>(count) {
-        let mut vectors = [hinges.load::<L>(first); 4];
-        for i in 0..3 {
-            vectors[i] = offsets[i].load(first);
-        }
-        let Solution { aim, bend, .. } = goals.solve(first, vectors);
-        out[0].store::<L>(first, aim);
-        out[1].store::<L>(first, aim * bend);
+    for some in characters::<L>(isa, out[0].len()) {
+        let [upper, lower] = [some.between(starts, middles), some.between(middles, ends)];
+        let (target, hinge) = (some.between(starts, &goals.targets), some.load::<Vec3, L>(hinges));
+        let Solution { aim, bend, .. } = goals.solve(some, [upper, lower, target, hinge]);
+        some.store::<Quat, L>(&out[0], aim);
+        some.store::<Quat, L>(&out[1], aim * bend);
     }
 }

@@ -30,9 +30,9 @@ fn fraction(bits: u32) -> f32 {
 }
 
 /// One generator per lane.
-pub struct Streams([u64; BLOCK]);
+pub struct Generators([u64; BLOCK]);
 
-impl Streams {
+impl Generators {
     /// For the elements from (`row`, `column`) on: `down` the rows, or else along the columns.
     #[inline(always)]
     pub fn new<L: Lanes>(seed: u64, row: u64, column: usize, down: bool) -> Self {

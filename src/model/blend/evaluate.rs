@@ -4,12 +4,14 @@ use super::{BlendSpace, BlendSpaceInputs};
 use crate::average::check_iteration;
 use crate::kernel::average::{self, Set, Settings};
 use crate::kernel::model::blend::{gaussian, normalizer};
-use crate::layout::{Components, Writer, lane_starts};
-use crate::model::expect_poses;
-use crate::simd::{BLOCK, Isa, Lanes, dispatch};
+use crate::run::elements;
+use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts};
+use crate::view::Components;
 use crate::{
-    AverageMethod, AverageOptions, FloatsMut, Grid, GridMut, Kernels, Quat, Result, Vec3, ViewMut,
+    AverageMethod, AverageOptions, FloatsMut, Grid, GridMut, Kernels, Quat, QuatsMut, Result, Vec3,
+    ViewMut,
 };
+use core::cell::Cell;
 
 /// How a blend space weighs its examples and blends them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,18 +74,18 @@ impl Kernels {
         let BlendSpaceOptions { method, tolerance, max_steps } = *options;
         let sasquatch = AverageOptions { tolerance, max_steps, ..AverageMethod::Sasquatch.into() };
         let settings = sasquatch.settings(0)?;
-        expect_poses(&out.into(), out.rows(), space.shape.joints)?;
+        out.0.expect_poses(out.rows(), space.shape.joints)?;
         queries.expect_shape(out.rows(), space.shape)?;
         residual.expect_len(out.rows())?;
-        let (poses, query) = (Writer::of_grid(isa, out), &mut Query::new(space));
+        let query = &mut Query::new(space);
         for row in 0..out.rows() {
             query.read(&queries, row);
             let last_step = if method == BlendSpaceMethod::Slime {
-                dispatch!(isa, L => query.slime::<L>(&poses, row));
-                query.taint
+                query.find_basis(isa);
+                query.slime(isa, out.row(row)?)?
             } else {
                 query.weigh(isa, method);
-                dispatch!(isa, L => query.sasquatch::<L>(&poses, row, settings))
+                query.sasquatch(isa, out.row(row)?, settings)?
             };
             residual.set(row, last_step)?;
         }
@@ -175,16 +177,15 @@ impl<'a> Query<'a> {
     #[inline(always)]
     fn slime_from_basis<L: Lanes>(&self, first: usize) -> <Quat as Components>::Lanes<L> {
         let BlendSpace { coefficients, means, shape, .. } = self.space;
-        let mut logs = coefficients.weighted(first, &self.basis[..shape.examples]);
+        let mut logs = coefficients.weighted::<L>(first, &self.basis[..shape.examples]);
         average::slime_of_logs::<L>(&mut logs, means.load::<L>(0, first))
     }
 
-    #[inline(always)]
-    fn slime<L: Lanes>(&mut self, out: &Writer<'_, Quat>, row: usize) {
-        self.fill_basis::<L>();
-        for first in lane_starts::<L>(self.space.shape.joints) {
-            out.store_row::<L>(row, first, self.slime_from_basis::<L>(first));
-        }
+    /// Gives 0, or NaN for a query that is not finite.
+    fn slime(&self, isa: Isa, out: QuatsMut<'_>) -> Result<f32> {
+        let query = self;
+        elements!(isa, (out: Quat) = (; query: &'a Query<'a>) at site => query.slime_from_basis::<L>(site.column))?;
+        Ok(self.taint)
     }
 
     /// Turns the basis into weights, and leaves squared distances in its place.
@@ -193,7 +194,7 @@ impl<'a> Query<'a> {
         let examples = self.space.shape.examples;
         for first in lane_starts::<L>(examples) {
             let sums = Set::<L, L>::sum(
-                &mut self.space.mixing.weighted(first, &self.basis[..examples]),
+                &mut self.space.mixing.weighted::<L>(first, &self.basis[..examples]),
                 #[inline(always)]
                 |[sum]: [L; 1], share, basis| [share.mul_add(basis, sum)],
             );
@@ -229,18 +230,16 @@ impl<'a> Query<'a> {
     }
 
     /// Gives the largest last step.
-    #[inline(always)]
-    fn sasquatch<L: Lanes>(&self, out: &Writer<'_, Quat>, row: usize, settings: Settings) -> f32 {
-        let BlendSpace { poses, shape, .. } = self.space;
-        let (mut largest, mut lanes) = (L::zero(), [0.0; BLOCK]);
-        for first in lane_starts::<L>(shape.joints) {
-            let mut set = poses.weighted(first, &self.weights[..shape.examples]);
-            let start = average::eigenvector::<L>(&mut set).rotation;
+    fn sasquatch(&self, isa: Isa, out: QuatsMut<'_>, settings: Settings) -> Result<f32> {
+        let (query, largest) = (self, &Cell::new([0.0; BLOCK]));
+        elements!(isa, (out: Quat) = (; query: &'a Query<'a>, settings: Settings, largest: &'a Cell<[f32; BLOCK]>) at site => {
+            let BlendSpace { poses, shape, .. } = query.space;
+            let mut set = poses.weighted::<L>(site.column, &query.weights[..shape.examples]);
+            let start = average::eigenvector(&mut set).rotation;
             let mean = average::sasquatch(&mut set, start, settings);
-            out.store_row::<L>(row, first, mean.rotation);
-            largest = largest.max(mean.doubt);
-        }
-        largest.store(&mut lanes);
-        lanes.into_iter().fold(0.0, f32::max) + self.taint
+            largest.set(L::load(&largest.get()).max(mean.doubt).to_array());
+            mean.rotation
+        })?;
+        Ok(largest.get().into_iter().fold(0.0, f32::max) + self.taint)
     }
 }

@@ -3,9 +3,12 @@
 use super::BlendSpaceMethod::{ClampedSasquatch, Sasquatch, Slime};
 use super::{BlendSpace, BlendSpaceInputs, LARGEST, Shape, WIDTHS};
 use crate::kernel::geometry::angle_between;
-use crate::layout::{Components, try_filled};
-use crate::model::fitting::{Frames, PRODUCT_ROOM, flushed, log_between, make_room, narrow, zeros};
+use crate::model::fitting::{
+    PRODUCT_ROOM, Samples, flushed, log_between, make_room, narrow, zeros,
+};
 use crate::model::parameters::{self, Kind};
+use crate::types::try_filled;
+use crate::view::Components;
 use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result};
 use nalgebra::DMatrix;
 
@@ -85,7 +88,7 @@ struct Examples<'a> {
 
 impl<'a> Examples<'a> {
     fn read(inputs: BlendSpaceInputs<'a>, poses: Grid<'_, Quat>) -> Result<Self> {
-        let frames = Frames::new(poses, 1, BlendSpace::MAX_JOINTS)?;
+        let frames = Samples::new(poses, 1, BlendSpace::MAX_JOINTS)?;
         let shape = Shape {
             examples: frames.count,
             joints: frames.joints,

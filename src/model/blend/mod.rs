@@ -8,11 +8,11 @@ pub use evaluate::{BlendSpaceMethod, BlendSpaceOptions};
 #[cfg(feature = "fit")]
 pub use fit::BlendSpaceFitOptions;
 
-use super::check_joint_count;
 use super::parameters::{self, Kind, Parser};
 use super::table::Table;
 use crate::kernel::model::blend::{ROTATION_COORDINATES, rotation_coordinates};
-use crate::layout::Components;
+use crate::pose::check_joint_count;
+use crate::view::Components;
 use crate::{ErrorKind, Grid, Quat, Result, Vec3};
 use core::fmt;
 use core::ops::RangeInclusive;

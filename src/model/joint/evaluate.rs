@@ -1,7 +1,7 @@
 //! Distances from joint models, and their limits.
 
 use super::JointModels;
-use super::walk::walk;
+use super::tables::by_joint;
 use crate::kernel::model::joint::Joint;
 use crate::types::Projection;
 use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result, Vec3};
@@ -29,7 +29,7 @@ impl Kernels {
         models: &JointModels,
         poses: Grid<'_, Quat>,
     ) -> Result<()> {
-        walk!(self.isa, models, (out: Vec3) = (poses: Quat), |joint, site| joint.scaled_tangent(poses))
+        by_joint!(self.isa, models, (out: Vec3) = (poses: Quat) |joint| joint.scaled_tangent(poses))
     }
 
     /// The inverse of [`to_scaled_tangents`](Self::to_scaled_tangents).
@@ -39,7 +39,7 @@ impl Kernels {
         models: &JointModels,
         tangents: Grid<'_, Vec3>,
     ) -> Result<()> {
-        walk!(self.isa, models, (out: Quat) = (tangents: Vec3), |joint, site| {
+        by_joint!(self.isa, models, (out: Quat) = (tangents: Vec3) |joint| {
             joint.rotation_of_scaled(tangents)
         })
     }
@@ -52,7 +52,7 @@ impl Kernels {
         models: &JointModels,
         poses: Grid<'_, Quat>,
     ) -> Result<()> {
-        walk!(self.isa, models, (out: f32) = (poses: Quat), |joint, site| {
+        by_joint!(self.isa, models, (out: f32) = (poses: Quat) |joint| {
             let scaled = joint.scaled_tangent(poses);
             scaled.dot(scaled).sqrt()
         })
@@ -66,7 +66,7 @@ impl Kernels {
         a: Grid<'_, Quat>,
         b: Grid<'_, Quat>,
     ) -> Result<()> {
-        walk!(self.isa, models, (out: f32) = (a: Quat, b: Quat), |joint, site| {
+        by_joint!(self.isa, models, (out: f32) = (a: Quat, b: Quat) |joint| {
             let apart = joint.scaled_tangent(a) - joint.scaled_tangent(b);
             apart.dot(apart).sqrt()
         })
@@ -80,7 +80,7 @@ impl Kernels {
         models: &JointModels,
         poses: Grid<'_, Quat>,
     ) -> Result<()> {
-        walk!(self.isa, models, (out: f32) = (poses: Quat), |joint, site| joint.density(poses))
+        by_joint!(self.isa, models, (out: f32) = (poses: Quat) |joint| joint.density(poses))
     }
 
     /// 1 for each rotation that is within its limit, and 0 for one that is not or is not finite.
@@ -91,7 +91,7 @@ impl Kernels {
         models: &JointModels,
         poses: Grid<'_, Quat>,
     ) -> Result<()> {
-        walk!(self.isa, models, (out: f32) = (poses: Quat), |joint| {
+        by_joint!(self.isa, models, [in_pairs] (out: f32) = (poses: Quat) |joint| {
             L::one().keep_if(joint.contains(joint.tangent(poses)))
         })
     }
@@ -108,7 +108,7 @@ impl Kernels {
     ) -> Result<()> {
         let options = *options;
         ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&options.softness))?;
-        walk!(self.isa, models, (out: Quat) = (poses: Quat; options: LimitOptions), |joint| {
+        by_joint!(self.isa, models, [in_pairs] (out: Quat) = (poses: Quat; options: LimitOptions) |joint| {
             joint.limited(poses, options.projection, 0.5 * options.softness)
         })
     }
@@ -123,7 +123,7 @@ impl Kernels {
         poses: Grid<'_, Quat>,
         strength: Grid<'_, f32>,
     ) -> Result<()> {
-        walk!(self.isa, models, (out: Quat) = (poses: Quat, strength: f32), |joint, site| {
+        by_joint!(self.isa, models, (out: Quat) = (poses: Quat, strength: f32) |joint| {
             joint.pulled(poses, strength)
         })
     }

@@ -1,8 +1,8 @@
 //! Fitting joint models, in three passes over the frames.
 
 use super::{HUGE, JointModel, JointModels};
-use crate::layout::try_filled;
-use crate::model::fitting::{Frames, Rotation, log_between, narrow, principal_axes};
+use crate::model::fitting::{Rotation, Samples, log_between, narrow, principal_axes};
+use crate::types::try_filled;
 use crate::{ErrorKind, Grid, Quat, Result};
 use nalgebra::{DMatrix, Matrix3, Rotation3};
 
@@ -30,7 +30,7 @@ impl JointModels {
     pub fn fit(poses: Grid<'_, Quat>, options: &JointFitOptions) -> Result<Self> {
         let lock_threshold = options.lock_threshold;
         ErrorKind::InvalidOption.unless((0.0..=HUGE).contains(&lock_threshold))?;
-        let frames = Frames::new(poses, 2, Self::MAX_JOINTS)?;
+        let frames = Samples::new(poses, 2, Self::MAX_JOINTS)?;
         let means = frames.means()?;
 
         // Each scatter matrix is then replaced by the axes that it gives.

@@ -4,24 +4,24 @@ mod evaluate;
 #[cfg(feature = "fit")]
 mod fit;
 mod sample;
-mod walk;
+mod tables;
 
 pub use evaluate::LimitOptions;
 #[cfg(feature = "fit")]
 pub use fit::JointFitOptions;
 
-use super::check_joint_count;
 use super::parameters::{self, Kind, Parser};
-use super::table::lane_of;
 use crate::kernel::exponential::from_rotation_vector;
 use crate::kernel::geometry::rotation_between;
-use crate::kernel::model::joint::{Joint, ROUNDING, field};
+use crate::kernel::model::joint::{ROUNDING, field};
 use crate::kernel::{Quaternion, Vector};
-use crate::layout::{Block, Components, try_filled};
-use crate::simd::{BLOCK, Lanes, Twice, each};
-use crate::skeleton::Skeleton;
+use crate::pose::{MAX_JOINTS, check_joint_count};
+use crate::simd::{BLOCK, each};
+use crate::types::try_filled;
+use crate::view::{Block, Components};
 use crate::{ErrorKind, Quat, Result, Vec3};
 use core::fmt;
+use tables::{FieldTable, TABLE_JOINTS};
 
 /// The floats of one joint among the parameters.
 const RECORD: usize = 14;
@@ -115,7 +115,7 @@ impl JointModel {
         (!(rotations && sizes)).then_some(ErrorKind::InvalidParameters)
     }
 
-    /// As a [`Joint`] gives them.
+    /// As a [`Joint`](crate::kernel::model::joint::Joint) gives them.
     fn fields(&self) -> [f32; field::COUNT] {
         let [mean, axes] = [self.mean, self.axes].map(|q| q.broadcast::<f32>().normalize());
         let (free, mut fields) = (self.free_axes(), [self.radius; field::COUNT]);
@@ -155,13 +155,15 @@ impl JointModel {
 #[derive(Clone)]
 pub struct JointModels {
     parameters: Vec<f32>,
-    /// Eight joints at a time, padded with joints that have no limit.
-    fields: Vec<Fields>,
+    /// Padded with joints that have no limit.
+    tables: Vec<FieldTable>,
+    /// If there are too few joints to fill a group, a whole table of each.
+    repeated: Vec<FieldTable>,
 }
 
 impl JointModels {
     /// The most joints.
-    pub const MAX_JOINTS: usize = Skeleton::MAX_JOINTS;
+    pub const MAX_JOINTS: usize = MAX_JOINTS;
 
     /// From models that were entered by hand, or fitted and then changed. An error names the joint
     /// that is not finite or out of range.
@@ -172,19 +174,24 @@ impl JointModels {
     fn build(joints: usize, model_of: &dyn Fn(usize) -> JointModel) -> Result<Self> {
         check_joint_count(joints, Self::MAX_JOINTS)?;
         let mut parameters = parameters::begin(Kind::JointModels, &[joints], RECORD * joints)?;
-        let padding = JointModel::default().fields().map(|field| Block([field; BLOCK]));
-        let mut fields = try_filled(padding, joints.div_ceil(BLOCK))?;
+        let repeat = |model: JointModel| model.fields().map(|field| [Block([field; BLOCK]); _]);
+        let padding = repeat(JointModel::default());
+        let mut tables = try_filled(padding, joints.div_ceil(TABLE_JOINTS))?;
+        let mut repeated = try_filled(padding, if joints < BLOCK { joints } else { 0 })?;
         for joint in 0..joints {
             let model = model_of(joint);
             if let Some(fault) = model.fault() {
                 return Err(fault.at(joint));
             }
             parameters.extend(model.to_record());
-            for (block, field) in fields[joint / BLOCK].iter_mut().zip(model.fields()) {
-                block.0[joint % BLOCK] = field;
+            for (blocks, field) in tables[joint / TABLE_JOINTS].iter_mut().zip(model.fields()) {
+                blocks[joint % TABLE_JOINTS / BLOCK].0[joint % BLOCK] = field;
+            }
+            if let Some(table) = repeated.get_mut(joint) {
+                *table = repeat(model);
             }
         }
-        Ok(Self { parameters, fields })
+        Ok(Self { parameters, tables, repeated })
     }
 
     /// Rebuilds the models from their [`parameters`](Self::parameters), with the checks of
@@ -214,53 +221,6 @@ impl JointModels {
 
     fn records(&self) -> &[[f32; RECORD]] {
         self.parameters[3..].as_chunks().0
-    }
-
-    /// Joints `first..first + L::WIDTH`.
-    #[inline(always)]
-    fn side_by_side(&self, first: usize) -> SideBySide<'_> {
-        SideBySide(&self.fields[first / BLOCK], first)
-    }
-
-    #[inline(always)]
-    pub(crate) fn in_every_lane(&self, joint: usize) -> InEveryLane<'_> {
-        InEveryLane(&self.fields[joint / BLOCK], joint)
-    }
-}
-
-type Fields = [Block; field::COUNT];
-
-/// A joint per lane, from the one with this index.
-#[derive(Clone, Copy)]
-struct SideBySide<'a>(&'a Fields, usize);
-
-/// The same joints in both halves.
-#[derive(Clone, Copy)]
-struct InPairs<'a>(SideBySide<'a>);
-
-/// The joint with this index.
-#[derive(Clone, Copy)]
-pub(crate) struct InEveryLane<'a>(&'a Fields, usize);
-
-impl<L: Lanes> Joint<L> for SideBySide<'_> {
-    #[inline(always)]
-    fn field(self, index: usize) -> L {
-        L::load(&self.0[index].0[lane_of::<L>(self.1)..])
-    }
-}
-
-impl<L: Lanes> Joint<Twice<L>> for InPairs<'_> {
-    #[inline(always)]
-    fn field(self, index: usize) -> Twice<L> {
-        let field = self.0.field(index);
-        Twice(field, field)
-    }
-}
-
-impl<L: Lanes> Joint<L> for InEveryLane<'_> {
-    #[inline(always)]
-    fn field(self, index: usize) -> L {
-        L::splat(self.0[index].0[self.1 % BLOCK])
     }
 }
 

@@ -1,11 +1,10 @@
 //! Random rotations, poses and motion.
 
 use super::JointModels;
-use super::walk::walk;
-use crate::kernel::model::random::Streams;
-use crate::layout::{Writer, lane_starts};
-use crate::model::expect_poses;
-use crate::simd::{Isa, Lanes, dispatch};
+use super::tables::ModelsAt;
+use crate::kernel::model::random::Generators;
+use crate::run::{elements, grids};
+use crate::simd::Isa;
 use crate::{Floats, Grid, GridMut, Input, Kernels, Output, Quat, Quats, QuatsMut, Result};
 
 /// The joints whose keys random motion holds at once.
@@ -19,9 +18,10 @@ const KEYS_PER_ROUND: i64 = 3;
 impl Kernels {
     /// Rotations that are uniform over all rotations, of either sign: those numbered from `first`
     /// in the endless sequence of `seed`.
-    pub fn random_rotations(self, mut out: impl Output<Quat>, seed: u64, first: u64) -> Result<()> {
-        uniform(self.isa, out.view_mut(), seed, first);
-        Ok(())
+    pub fn random_rotations(self, out: impl Output<Quat>, seed: u64, first: u64) -> Result<()> {
+        elements!(self.isa, (out: Quat) = (; seed: u64, first: u64) at site => {
+            Generators::new::<L>(seed, first.wrapping_add(site.column as u64), 0, true).rotation()
+        })
     }
 
     /// Poses whose joints are drawn from their models, independently and within their limits:
@@ -34,10 +34,9 @@ impl Kernels {
         seed: u64,
         first: u64,
     ) -> Result<()> {
-        walk!(self.isa, models, (out: Quat) = (; seed: u64, first: u64), |joint, site| {
-            let row = first.wrapping_add(site.row as u64);
-            Streams::new::<L>(seed, row, site.joint, site.down).sample(joint)
-        })
+        out.0.expect_poses(out.rows(), models.joint_count())?;
+        let at = models.for_grid(out.rows(), || out.transposed().is_ok());
+        draw(self.isa, if at.down { out.transposed()? } else { out }, at, seed, (first, 0))
     }
 
     /// One endless, smooth random motion, with a row of `out` for each of `times`.
@@ -57,16 +56,19 @@ impl Kernels {
     }
 }
 
-fn uniform(isa: Isa, out: QuatsMut<'_>, seed: u64, first: u64) {
-    dispatch!(isa, L => uniform_lanes::<L>(Writer::new(isa, out), out.len(), seed, first));
-}
-
-#[inline(always)]
-fn uniform_lanes<L: Lanes>(out: Writer<'_, Quat>, count: usize, seed: u64, first: u64) {
-    for index in lane_starts::<L>(count) {
-        let mut streams = Streams::new::<L>(seed, first.wrapping_add(index as u64), 0, true);
-        out.store::<L>(index, streams.rotation());
-    }
+/// Poses whose first row and joint have the given numbers in the sequence.
+fn draw(
+    isa: Isa,
+    out: GridMut<'_, Quat>,
+    at: ModelsAt<'_>,
+    seed: u64,
+    first: (u64, usize),
+) -> Result<()> {
+    let at = at.starting_at(first.1);
+    grids!(isa, (out: Quat) = (; at: ModelsAt<'a>, seed: u64, first: (u64, usize)) at site => {
+        let (row, joint) = if at.down { (site.column, site.row) } else { (site.row, site.column) };
+        Generators::new::<L>(seed, first.0.wrapping_add(row as u64), first.1 + joint, at.down).sample(at.site(site))
+    })
 }
 
 fn motion(
@@ -77,8 +79,8 @@ fn motion(
     times: Floats<'_>,
     seed: u64,
 ) -> Result<()> {
-    expect_poses(&out.into(), out.rows(), models.joint_count())?;
-    expect_poses(&Grid::shared(start), out.rows(), models.joint_count())?;
+    out.0.expect_poses(out.rows(), models.joint_count())?;
+    Grid::shared(start).expect_poses(out.rows(), models.joint_count())?;
     times.expect_len(out.rows())?;
     let (kernels, joints) = (Kernels { isa }, models.joint_count());
     for first in (0..joints).step_by(JOINTS_PER_PASS) {
@@ -95,8 +97,15 @@ fn motion(
                     match segment.wrapping_add(step) {
                         index if index % KEYS_PER_ROUND == 0 => *key = rest,
                         index => {
-                            let key = Writer::new(isa, key.view_mut());
-                            dispatch!(isa, L => sample_key::<L>(key, models, first, seed, index as u64));
+                            let key =
+                                QuatsMut::from(&mut key[..JOINTS_PER_PASS.min(joints - first)]);
+                            draw(
+                                isa,
+                                key.into(),
+                                models.for_grid(1, || false),
+                                seed,
+                                (index as u64, first),
+                            )?;
                         }
                     }
                 }
@@ -111,18 +120,4 @@ fn motion(
         }
     }
     Ok(())
-}
-
-#[inline(always)]
-fn sample_key<L: Lanes>(
-    out: Writer<'_, Quat>,
-    models: &JointModels,
-    first: usize,
-    seed: u64,
-    index: u64,
-) {
-    for offset in lane_starts::<L>(JOINTS_PER_PASS.min(models.joint_count() - first)) {
-        let mut streams = Streams::new::<L>(seed, index, first + offset, false);
-        out.store::<L>(offset, streams.sample(models.side_by_side(first + offset)));
-    }
 }

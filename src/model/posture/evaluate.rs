@@ -4,10 +4,10 @@ use super::Eigenpostures;
 use crate::kernel::average::slime_of_logs;
 use crate::kernel::exponential::log_between;
 use crate::kernel::{Quaternion, Vector};
-use crate::layout::{Block, Components, Reader, Writer, lane_starts};
-use crate::model::expect_poses;
-use crate::simd::{BLOCK, Isa, Lanes, dispatch};
-use crate::{Grid, GridMut, Kernels, Quat, Quats, Result, Vec3};
+use crate::run::elements;
+use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts};
+use crate::view::{Block, Components};
+use crate::{Grid, GridMut, Kernels, Quat, Quats, QuatsMut, Result, Vec3, Vec3sMut};
 
 const MAX_COMPONENTS: usize = 3 * Eigenpostures::MAX_JOINTS;
 
@@ -21,10 +21,11 @@ impl Kernels {
         poses: Grid<'_, Quat>,
     ) -> Result<()> {
         Grid::from(out).expect_shape(out.rows(), postures.components)?;
-        expect_poses(&poses, out.rows(), postures.joints)?;
-        let (poses, code) = (Reader::of_grid(self.isa, poses), &mut Code::new(postures));
+        poses.expect_poses(out.rows(), postures.joints)?;
+        let (code, shared) = (&mut Code::new(postures), &mut Quat::default());
+        let poses = poses.read_early(shared);
         for row in 0..out.rows() {
-            code.encode(self.isa, &poses, row);
+            code.encode(self.isa, poses.row(row)?)?;
             self.copy(out.row(row)?, &*code.coefficients())?;
         }
         Ok(())
@@ -37,12 +38,12 @@ impl Kernels {
         postures: &Eigenpostures,
         coefficients: Grid<'_, f32>,
     ) -> Result<()> {
-        expect_poses(&out.into(), out.rows(), postures.joints)?;
+        out.0.expect_poses(out.rows(), postures.joints)?;
         coefficients.expect_shape(out.rows(), postures.components)?;
-        let (poses, code) = (Writer::of_grid(self.isa, out), &mut Code::new(postures));
+        let code = &mut Code::new(postures);
         for row in 0..out.rows() {
             self.copy(code.coefficients(), coefficients.row(row)?)?;
-            code.decode(self.isa, &poses, None, row);
+            code.decode(self.isa, out.row(row)?, None)?;
         }
         Ok(())
     }
@@ -56,13 +57,13 @@ impl Kernels {
         postures: &Eigenpostures,
         poses: Grid<'_, Quat>,
     ) -> Result<()> {
-        expect_poses(&out.into(), out.rows(), postures.joints)?;
-        expect_poses(&poses, out.rows(), postures.joints)?;
-        let (projected, poses) = (Writer::of_grid(self.isa, out), Reader::of_grid(self.isa, poses));
-        let code = &mut Code::new(postures);
+        out.0.expect_poses(out.rows(), postures.joints)?;
+        poses.expect_poses(out.rows(), postures.joints)?;
+        let (code, shared) = (&mut Code::new(postures), &mut Quat::default());
+        let poses = poses.read_early(shared);
         for row in 0..out.rows() {
-            code.encode(self.isa, &poses, row);
-            code.decode(self.isa, &projected, Some(&poses), row);
+            code.encode(self.isa, poses.row(row)?)?;
+            code.decode(self.isa, out.row(row)?, Some(poses.row(row)?))?;
         }
         Ok(())
     }
@@ -76,13 +77,14 @@ impl Eigenpostures {
         out: &mut [Quat],
         joints: &[usize],
         pose: &[Quat],
-    ) {
+    ) -> Result<()> {
         let code = &mut Code::new(self);
-        code.encode(isa, &Reader::new(isa, Quats::from(pose)), 0);
+        code.encode(isa, pose.into())?;
         for (out, &joint) in out.iter_mut().zip(joints) {
             let original = Some(pose[joint].broadcast());
             *out = Quat::from_first(code.joints::<f32>(joint, original));
         }
+        Ok(())
     }
 }
 
@@ -105,20 +107,23 @@ impl<'a> Code<'a> {
         &mut self.weights[1..][..self.postures.components]
     }
 
-    fn encode(&mut self, isa: Isa, poses: &Reader<'_, Quat>, row: usize) {
-        dispatch!(isa, L => self.encode_lanes::<L>(poses, row));
+    fn encode(&mut self, isa: Isa, pose: Quats<'_>) -> Result<()> {
+        let postures = self.postures;
+        let offsets = Vec3sMut::of_blocks(&mut self.offsets, 3).slice(0, postures.joints)?;
+        elements!(isa, (offsets: Vec3) = (pose: Quat; postures: &'a Eigenpostures) at site => {
+            let Eigenpostures { included, means, vectors, .. } = postures;
+            let log = log_between(means.load::<L>(0, site.column), pose);
+            let takes_part = included.load::<L>(0, site.column).gt(L::zero());
+            Vector::select(takes_part, log - vectors.load::<L>(0, site.column), Vector::zero())
+        })?;
+        dispatch!(isa, L => self.project::<L>());
+        Ok(())
     }
 
+    /// From the offsets to the coefficients.
     #[inline(always)]
-    fn encode_lanes<L: Lanes>(&mut self, poses: &Reader<'_, Quat>, row: usize) {
-        let Eigenpostures { joints, components, included, means, vectors, .. } = self.postures;
-        for first in lane_starts::<L>(*joints) {
-            let log = log_between(means.load::<L>(0, first), poses.load_row::<L>(row, first));
-            let takes_part = included.load::<L>(0, first).gt(L::zero());
-            let offset =
-                Vector::select(takes_part, log - vectors.load::<L>(0, first), Vector::zero());
-            Block::store::<Vec3, L>(&mut self.offsets[first / BLOCK * 3..], first % BLOCK, offset);
-        }
+    fn project<L: Lanes>(&mut self) {
+        let Eigenpostures { joints, components, vectors, .. } = self.postures;
         for component in 1..components + 1 {
             // Joint j goes to partial sum j % 8 on every back end.
             let mut p = [0.0; BLOCK];
@@ -141,7 +146,7 @@ impl<'a> Code<'a> {
         let Eigenpostures { components, included, means, vectors, .. } = self.postures;
         let mean = means.load::<L>(0, first);
         let decoded =
-            slime_of_logs(&mut vectors.weighted(first, &self.weights[..components + 1]), mean);
+            slime_of_logs(&mut vectors.weighted::<L>(first, &self.weights[..components + 1]), mean);
         let takes_part = included.load::<L>(0, first).gt(L::zero());
         match original {
             Some(original) => {
@@ -151,29 +156,11 @@ impl<'a> Code<'a> {
         }
     }
 
-    fn decode(
-        &self,
-        isa: Isa,
-        out: &Writer<'_, Quat>,
-        originals: Option<&Reader<'_, Quat>>,
-        row: usize,
-    ) {
-        dispatch!(isa, L => self.decode_lanes::<L>(out, originals, row));
-    }
-
-    #[inline(always)]
-    fn decode_lanes<L: Lanes>(
-        &self,
-        out: &Writer<'_, Quat>,
-        originals: Option<&Reader<'_, Quat>>,
-        row: usize,
-    ) {
-        for first in lane_starts::<L>(self.postures.joints) {
-            let mut original = None;
-            if let Some(originals) = originals {
-                original = Some(originals.load_row::<L>(row, first));
-            }
-            out.store_row::<L>(row, first, self.joints(first, original));
-        }
+    fn decode(&self, isa: Isa, out: QuatsMut<'_>, original: Option<Quats<'_>>) -> Result<()> {
+        let (code, has_original) = (self, original.is_some());
+        let original = original.unwrap_or(Quats::one(&Quat::IDENTITY));
+        elements!(isa, (out: Quat) = (original: Quat; code: &'a Code<'a>, has_original: bool) at site => {
+            code.joints(site.column, has_original.then_some(original))
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Eigenpostures;
 use crate::model::fitting::{
-    Frames, PRODUCT_ROOM, flushed, log_between, make_room, narrow, principal_axes, zeros,
+    PRODUCT_ROOM, Samples, flushed, log_between, make_room, narrow, principal_axes, zeros,
 };
 use crate::model::parameters::{self, Kind};
 use crate::{ErrorKind, Grid, Quat, Result};
@@ -38,7 +38,7 @@ impl Eigenpostures {
     pub fn fit(poses: Grid<'_, Quat>, options: &EigenpostureFitOptions<'_>) -> Result<Self> {
         let EigenpostureFitOptions { max_components, target_error, left_out } = *options;
         ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&target_error))?;
-        let frames = Frames::new(poses, 2, Self::MAX_JOINTS)?;
+        let frames = Samples::new(poses, 2, Self::MAX_JOINTS)?;
         let (joints, size) = (frames.joints, 3 * frames.joints);
         let mut included = vec![true; joints];
         for &joint in left_out {

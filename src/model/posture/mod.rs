@@ -7,9 +7,9 @@ mod fit;
 #[cfg(feature = "fit")]
 pub use fit::EigenpostureFitOptions;
 
-use super::check_joint_count;
 use super::parameters::{self, Kind, Parser};
 use super::table::Table;
+use crate::pose::check_joint_count;
 use crate::{Quat, Result, Vec3};
 use core::fmt;
 

@@ -1,0 +1,147 @@
+//! Clips whose tracks have their own key times. Tracks of one kind are evaluated together.
+
+use super::Track;
+use super::entries::{self, Entries};
+use crate::pose::GROUP_BLOCKS;
+use crate::simd::BLOCK;
+use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Timeline, check_key_times};
+use crate::types::{try_extend, try_filled};
+use crate::view::{Block, Components};
+use crate::{ErrorKind, Interpolation, Kernels, Result};
+use bytemuck::Zeroable;
+
+#[derive(Clone, Copy)]
+struct StoredTrack {
+    entries: Entries,
+    joint: usize,
+    /// The first block of its channel in a pose.
+    place: usize,
+    keys: usize,
+    first_time: usize,
+    first_entry: usize,
+}
+
+#[derive(Clone, Default)]
+pub struct Tracks {
+    /// Those with the same kind of entries are together.
+    tracks: Vec<StoredTrack>,
+    /// Neighbours with the same times share them, and one search.
+    times: Vec<f64>,
+    entries: Vec<Key>,
+}
+
+impl Tracks {
+    /// For a pose of `pose_len` blocks with `joints` joints, and a loop of `period`, if any.
+    /// An error names the track.
+    pub fn new(
+        tracks: &[Track<'_>],
+        joints: usize,
+        pose_len: usize,
+        period: Option<f64>,
+    ) -> Result<Self> {
+        let (mut all, mut taken) = (Self::default(), try_filled([false; 3], joints)?);
+        for (index, track) in tracks.iter().enumerate() {
+            let channels =
+                taken.get_mut(track.joint).ok_or(ErrorKind::IndexOutOfRange.at(index))?;
+            if core::mem::replace(&mut channels[track.keys.channel() as usize], true) {
+                return Err(ErrorKind::InvalidOption.at(index));
+            }
+            all.push(track, pose_len, period).map_err(|error| error.kind().at(index))?;
+        }
+        all.tracks.sort_unstable_by_key(|track| {
+            (track.entries.channel, track.entries.interpolation as u8, track.first_entry)
+        });
+        Ok(all)
+    }
+
+    fn push(&mut self, track: &Track<'_>, pose_len: usize, period: Option<f64>) -> Result<()> {
+        let (channel, interpolation) = (track.keys.channel(), track.interpolation);
+        let (per_key, keys) = (entries::per_key(interpolation)?, track.times.count().unwrap_or(1));
+        ErrorKind::Empty.unless(keys > 0)?;
+        let len = keys.checked_mul(per_key).ok_or(ErrorKind::SizeOverflow)?;
+        let cubic = interpolation == Interpolation::GltfCubic;
+        track.keys.expect_len(if cubic { len } else { keys })?;
+
+        let times = (0..keys).map(|key| track.time(key));
+        check_key_times(times.clone())?;
+        let previous = self
+            .tracks
+            .last()
+            .filter(|last| times.clone().eq(self.times[last.first_time..].iter().copied()));
+        let first_time = previous.map_or(self.times.len(), |last| last.first_time);
+        if previous.is_none() {
+            try_extend(&mut self.times, times)?;
+        }
+
+        let first_entry = self.entries.len();
+        // glTF lists the tangent that arrives, the value, and the tangent that leaves.
+        let entry = |entry: usize| match (entry / per_key, entry % per_key) {
+            (key, part) if cubic => track.keys.get(3 * key + [1, 0, 2][part]),
+            (key, 0) => track.keys.get(key),
+            _ => Key::zeroed(),
+        };
+        try_extend(&mut self.entries, (0..len).map(entry))?;
+        let times = &self.times[first_time..];
+        let (entries, loops) = (
+            Entries { channel, interpolation, per_key },
+            times[0] == 0.0 && period == Some(times[keys - 1]),
+        );
+        entries.prepare(
+            &mut self.entries[first_entry..],
+            &|key| times[key + 1] - times[key],
+            loops,
+        )?;
+
+        let (joint, place) =
+            (track.joint, channel.blocks(track.joint / BLOCK, pose_len / GROUP_BLOCKS).start);
+        try_extend(
+            &mut self.tracks,
+            [StoredTrack { entries, joint, place, keys, first_time, first_entry }].into_iter(),
+        )
+    }
+
+    /// Where a time is on a track, and the duration of that segment.
+    fn locate(&self, track: &StoredTrack, playhead: Playhead) -> (Moment, f32) {
+        let times = &self.times[track.first_time..][..track.keys];
+        let timeline = Timeline { time: |key: usize| times[key], keys: track.keys };
+        let moment = timeline.locate(playhead, usize::MAX);
+        (moment, if moment.moving { timeline.duration(moment.key) as f32 } else { 0.0 })
+    }
+
+    /// Overwrites the channels that have tracks. `velocities` has a pose's blocks too.
+    pub fn sample(
+        &self,
+        kernels: Kernels,
+        playhead: Playhead,
+        pose: &mut [Block],
+        mut velocities: Option<&mut [Block]>,
+    ) -> Result<()> {
+        let (mut batch, mut searched) = (SegmentBatch::new(), None);
+        let alike = self.tracks.chunk_by(|a, b| a.entries == b.entries);
+        for tracks in alike.flat_map(|alike| alike.chunks(SegmentBatch::CAPACITY)) {
+            let entries = tracks[0].entries;
+            for (index, track) in tracks.iter().enumerate() {
+                let known = searched.filter(|&(first_time, _)| first_time == track.first_time);
+                let (_, (moment, duration)) = *searched.insert(
+                    known.unwrap_or_else(|| (track.first_time, self.locate(track, playhead))),
+                );
+                let from = &self.entries[track.first_entry + moment.key * entries.per_key..];
+                let keys = entries.of_segment(track.keys > 1).map(|entry| from[entry]);
+                batch.set(index, moment, Around { keys, durations: [duration; 3] });
+            }
+            batch.evaluate(kernels, entries.curve(), tracks.len(), velocities.is_some())?;
+            for (index, track) in tracks.iter().enumerate() {
+                let put = |blocks: &mut [Block], floats: &[f32]| {
+                    for (block, &float) in blocks[track.place..].iter_mut().zip(floats) {
+                        block.0[track.joint % BLOCK] = float;
+                    }
+                };
+                put(pose, &batch.values[index].floats()[..entries.channel.width()]);
+                if let Some(velocities) = &mut velocities {
+                    put(velocities, batch.velocities[index].floats());
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! The curves that only whole tracks need.
+
+use super::interpolate::slerp_within;
+use super::spline::{self, Place};
+use super::{Quaternion, Vector};
+use crate::VectorSpace;
+use crate::simd::{Lanes, Mask, cold_path, each};
+
+/// (value, velocity): `a` until `t` is 1, and then `b`.
+#[inline(always)]
+pub fn step<L: Lanes>([a, b]: [Quaternion<L>; 2], t: L) -> (Quaternion<L>, Vector<L>) {
+    let (key, fault) =
+        (Quaternion::select(t.lt(L::one()), a, b).to_array(), L::splat(f32::NAN).keep_if(!t.eq(t)));
+    (Quaternion::from_array(each!(4, |c| key[c].or_bits(fault))), Vector::from_array([fault; 3]))
+}
+
+/// Axis by axis: `positive` where `a` and `b` both are, else `plain`.
+#[inline(always)]
+pub fn by_sign<L: Lanes>(
+    [a, b]: [Vector<L>; 2],
+    positive: Vector<L>,
+    plain: Vector<L>,
+) -> Vector<L> {
+    let (a, b, positive, plain) =
+        (a.to_array(), b.to_array(), positive.to_array(), plain.to_array());
+    let least = L::splat(1e-15);
+    Vector::from_array(each!(3, |i| L::select(a[i].min(b[i]).gt(least), positive[i], plain[i])))
+}
+
+#[inline(always)]
+fn ratio<L: Lanes>(a: Vector<L>, b: Vector<L>) -> Vector<L> {
+    Vector::new(a.x / b.x, a.y / b.y, a.z / b.z)
+}
+
+/// A cubic in the logarithm of each axis that has one. All velocities are plain rates.
+#[inline(always)]
+pub fn scale_cubic<L: Lanes>(
+    keys: [Vector<L>; 2],
+    velocities: [Vector<L>; 2],
+    place: Place<L>,
+) -> (Vector<L>, Vector<L>) {
+    let plain = spline::hermite_vector(keys, velocities, place, VectorSpace::Position);
+    let growth = [ratio(velocities[0], keys[0]), ratio(velocities[1], keys[1])];
+    let (value, growth) = spline::hermite_vector(keys, growth, place, VectorSpace::Scale);
+    (by_sign(keys, value, plain.0), by_sign(keys, growth.scaled_by(value), plain.1))
+}
+
+/// Terms of the series of [`SharedSlerp`].
+const TERMS: usize = 5;
+/// The largest 1 − cos θ at which those terms are within 3e-8: keys 45° apart.
+const SERIES_LIMIT: f32 = 0.076;
+
+/// Slerp of unit keys on one hemisphere, with one `t` for all lanes.
+///
+/// sin(tθ)/sin θ is a series in 1 − cos θ whose coefficients depend on `t` alone, as in Eberly's
+/// *A Fast and Accurate Algorithm for Computing SLERP*. Frames are close, so few terms are needed,
+/// and this takes less time than nlerp's root and division.
+pub struct SharedSlerp<L> {
+    pub t: L,
+    series: [[L; TERMS]; 2],
+}
+
+impl<L: Lanes> SharedSlerp<L> {
+    #[inline(always)]
+    pub fn new(t: f32) -> Self {
+        let t = L::splat(t);
+        Self { t, series: [Self::series(L::one() - t), Self::series(t)] }
+    }
+
+    #[inline(always)]
+    fn series(t: L) -> [L; TERMS] {
+        let mut terms = [t; TERMS];
+        for i in 1..TERMS {
+            let (square, divisor) = ((i * i) as f32, (i * (2 * i + 1)) as f32);
+            terms[i] = terms[i - 1] * (t.neg_mul_add(t, L::splat(square)) * (1.0 / divisor));
+        }
+        terms
+    }
+
+    #[inline(always)]
+    pub fn between(&self, a: Quaternion<L>, b: Quaternion<L>) -> Quaternion<L> {
+        let dot = a.dot(b);
+        let versine = L::one() - dot;
+        let mut weights = [self.series[0][TERMS - 1], self.series[1][TERMS - 1]];
+        for i in 2..TERMS + 1 {
+            weights = each!(2, |key| weights[key].mul_add(versine, self.series[key][TERMS - i]));
+        }
+        let near = b.mul_add(weights[1], a.scaled(weights[0]));
+        let far = versine.gt(L::splat(SERIES_LIMIT));
+        if !far.any() {
+            return near;
+        }
+        cold_path();
+        Quaternion::select(far, slerp_within(a, b, dot, self.t), near)
+    }
+}

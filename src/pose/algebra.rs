@@ -1,0 +1,161 @@
+//! Operations on transforms and poses that need no skeleton.
+
+use crate::kernel::Placement;
+use crate::run::{PerCharacter, characters, grids};
+use crate::simd::{Isa, Lanes, dispatch, each};
+use crate::types::Transform;
+use crate::view::{AffineGridMut, Poses, PosesMut, Transforms, TransformsMut};
+use crate::{Frame, Kernels, Mat3x4, Mat4, Quat, Result, Vec3, View};
+
+/// A formula of two poses.
+#[derive(Clone, Copy, PartialEq)]
+enum Operation {
+    Compose,
+    Invert,
+    Subtract(Frame),
+}
+
+impl Kernels {
+    /// `a ∘ b`, which applies `b` first: a child in its parent, or a step of root motion.
+    ///
+    /// Scales multiply axis by axis, which is exact if that of `a` is uniform. If the translations
+    /// of `a` or `out` are `f64`, the sum is taken in `f64`. The rotation is not renormalised.
+    pub fn compose_transforms<'a>(
+        self,
+        out: impl Into<TransformsMut<'a>>,
+        a: impl Into<Transforms<'a>>,
+        b: impl Into<Transforms<'a>>,
+    ) -> Result<()> {
+        combine_transforms(self.isa, Operation::Compose, out.into(), a.into(), b.into())
+    }
+
+    /// The transform that gives the identity when `a` is [composed](Self::compose_transforms) with it. If the
+    /// scale is uniform it is the inverse in every sense. A scale of 0 stays 0.
+    pub fn invert_transforms<'a>(
+        self,
+        out: impl Into<TransformsMut<'a>>,
+        a: impl Into<Transforms<'a>>,
+    ) -> Result<()> {
+        combine_transforms(
+            self.isa,
+            Operation::Invert,
+            out.into(),
+            a.into(),
+            (&Transform::IDENTITY).into(),
+        )
+    }
+
+    /// The matrix of each transform, with no kinematics. The inverted model transforms of a bind
+    /// pose with uniform scales give a [`Skin`](crate::skeleton::Skin) its matrices this way. Doubles are
+    /// narrowed.
+    pub fn transforms_to_matrices<'a>(
+        self,
+        out: impl Into<AffineGridMut<'a>>,
+        poses: Poses<'_>,
+    ) -> Result<()> {
+        to_matrices(self.isa, out.into(), poses)
+    }
+
+    /// The poses that an [additive layer](crate::crowd::LayerMode::Additive) of the same `frame`
+    /// adds to `reference` to give `poses`. Translations subtract, and scales divide.
+    pub fn make_additive(
+        self,
+        out: PosesMut<'_>,
+        poses: Poses<'_>,
+        reference: Poses<'_>,
+        frame: Frame,
+    ) -> Result<()> {
+        combine(self.isa, Operation::Subtract(frame), &out, &poses, &reference, true)
+    }
+}
+
+fn to_matrices(isa: Isa, out: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()> {
+    poses.expect_shape(out.shape().0, out.shape().1)?;
+    let Poses { rotations: rotation, translations: translation, scales: scale } = poses;
+    let Some(out) = out.all_rows() else {
+        let out = out.top_rows();
+        return grids!(isa, (out: Mat3x4) = (rotation: Quat, translation: Vec3, scale: Vec3) => {
+            Placement { rotation, translation, scale }.to_columns()
+        });
+    };
+    grids!(isa, (out: Mat4) = (rotation: Quat, translation: Vec3, scale: Vec3) => {
+        let top = Placement { rotation, translation, scale }.to_columns();
+        each!(4, |c| [top[c].x, top[c].y, top[c].z, L::splat(f32::from(c == 3))])
+    })
+}
+
+/// The driver of every operation that makes one pose of two, joint by joint.
+fn combine(
+    isa: Isa,
+    operation: Operation,
+    out: &PosesMut<'_>,
+    a: &Poses<'_>,
+    b: &Poses<'_>,
+    with_translations: bool,
+) -> Result<()> {
+    let joints = out.rotations.columns();
+    let rows = out.checked_rows(joints)?;
+    a.expect_shape(rows, joints).and(b.expect_shape(rows, joints))?;
+    let &PosesMut { rotations, translations, scales } = out;
+    let translations = with_translations.then_some(translations);
+    let (
+        &Poses { rotations: aq, translations: at, scales: az },
+        &Poses { rotations: bq, translations: bt, scales: bz },
+    ) = (a, b);
+    grids!(isa, (rotations: Quat, translations: Vec3, scales: Vec3) = (
+        aq: Quat, at: Vec3, az: Vec3, bq: Quat, bt: Vec3, bz: Vec3; operation: Operation
+    ) => {
+        let a = Placement { rotation: aq, translation: at, scale: az };
+        let b = Placement { rotation: bq, translation: bt, scale: bz };
+        let result = match operation {
+            Operation::Compose => a.compose(b),
+            Operation::Invert => a.child_giving(b),
+            Operation::Subtract(frame) => a.minus(b, frame),
+        };
+        (result.rotation, result.translation, result.scale)
+    })
+}
+
+/// [`combine`] for runs of transforms, whose sizes are lengths and not numbers of joints.
+fn combine_transforms(
+    isa: Isa,
+    operation: Operation,
+    out: TransformsMut<'_>,
+    a: Transforms<'_>,
+    b: Transforms<'_>,
+) -> Result<()> {
+    let count = out.checked_len()?;
+    a.expect_len(count).and(b.expect_len(count))?;
+    let exact = operation == Operation::Compose
+        && (a.translations.is_double() || View::from(out.translations).is_double());
+    if exact {
+        dispatch!(isa, L => compose_exactly::<L>(isa, &out, &a, &b))?;
+    }
+    combine(isa, operation, &out.into(), &Poses::shared(a), &Poses::shared(b), !exact)
+}
+
+/// The translations alone, with that of `a` left out of the lanes and added in `f64`.
+#[inline(always)]
+fn compose_exactly<L: Lanes>(
+    isa: Isa,
+    out: &TransformsMut<'_>,
+    a: &Transforms<'_>,
+    b: &Transforms<'_>,
+) -> Result<()> {
+    let [origins, scales, points] =
+        [&a.translations, &a.scales, &b.translations].map(PerCharacter::from);
+    let rotations = PerCharacter::from(&a.rotations);
+    for some in characters::<L>(isa, out.translations.len()) {
+        let a = Placement {
+            rotation: some.load::<Quat, L>(&rotations),
+            scale: some.load::<Vec3, L>(&scales),
+            ..Placement::identity()
+        };
+        some.store_sum(
+            &out.translations,
+            &origins,
+            a.translation + a.offset_of(some.load::<Vec3, L>(&points)),
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,249 @@
+//! The form that a pose is worked on in: a run of blocks that holds the rotations of each group
+//! of 8 joints, then their translations, then their scales.
+
+use crate::kernel::Placement;
+use crate::run::tile;
+use crate::simd::{BLOCK, Isa, Lanes};
+use crate::types::{Transform, try_filled};
+use crate::view::{Block, Components, Poses, PosesMut, Transforms};
+use crate::{ErrorKind, GridMut, Quat, Result, Vec3, View};
+use core::cell::Cell;
+use core::ops::Range;
+
+/// Blocks per group of 8 joints.
+pub const GROUP_BLOCKS: usize = 10;
+
+pub const fn block_count(joints: usize) -> usize {
+    joints.div_ceil(BLOCK) * GROUP_BLOCKS
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Channel {
+    Rotation,
+    Translation,
+    Scale,
+}
+
+impl Channel {
+    pub const ALL: [Self; 3] = [Self::Rotation, Self::Translation, Self::Scale];
+
+    /// The blocks that a group of joints has for it.
+    #[inline(always)]
+    pub fn width(self) -> usize {
+        if self == Self::Rotation { 4 } else { 3 }
+    }
+
+    /// Where those are, in a pose of `groups` groups.
+    #[inline(always)]
+    pub fn blocks(self, group: usize, groups: usize) -> Range<usize> {
+        let start = [0, 4, 7][self as usize] * groups + group * self.width();
+        start..start + self.width()
+    }
+}
+
+/// Where a pose is when what its source keeps still has not been copied into it.
+#[derive(Clone, Copy)]
+pub struct Partial<'a> {
+    /// How many groups have their translations in the pose, and how many their scales.
+    pub written: [usize; 2],
+    /// A pose in blocks that has those of the later groups.
+    pub still: &'a [Block],
+    /// Whether every scale is known to be 1, as in most motion.
+    pub unscaled: bool,
+}
+
+impl<'a> Partial<'a> {
+    /// For a pose that has everything, and is as long as `any`.
+    #[inline(always)]
+    pub fn whole(any: &'a [Block]) -> Self {
+        Self { written: [usize::MAX; 2], still: any, unscaled: false }
+    }
+
+    /// Copies what the first `groups` groups of `pose` lack.
+    #[inline(always)]
+    pub fn fill(&mut self, pose: &mut [Block], groups: usize) {
+        for (written, channel) in
+            self.written.iter_mut().zip([Channel::Translation, Channel::Scale])
+        {
+            if *written < groups {
+                let start = channel.blocks(0, pose.len() / GROUP_BLOCKS).start;
+                let lacking = start + 3 * *written..start + 3 * groups;
+                pose[lacking.clone()].copy_from_slice(&self.still[lacking]);
+                *written = groups;
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn complete(mut self, pose: &mut [Block]) {
+        self.fill(pose, pose.len() / GROUP_BLOCKS);
+    }
+
+    /// Completes all but scales of 1, and says whether those are what it left out.
+    #[inline(always)]
+    pub fn complete_unless_unscaled(mut self, pose: &mut [Block]) -> bool {
+        if self.unscaled {
+            self.written[1] = usize::MAX;
+        }
+        self.complete(pose);
+        self.unscaled
+    }
+}
+
+/// A pose in blocks to read.
+#[derive(Clone, Copy)]
+pub struct PoseBlocks<'a> {
+    pub rotations: &'a [[Block; 4]],
+    pub translations: &'a [[Block; 3]],
+    pub scales: &'a [[Block; 3]],
+}
+
+/// A pose in blocks to write.
+pub struct PoseBlocksMut<'a> {
+    pub rotations: &'a mut [[Block; 4]],
+    pub translations: &'a mut [[Block; 3]],
+    pub scales: &'a mut [[Block; 3]],
+}
+
+impl<'a> PoseBlocks<'a> {
+    #[inline(always)]
+    pub fn new(blocks: &'a [Block]) -> Self {
+        Self::of_groups(blocks, blocks.len() / GROUP_BLOCKS)
+    }
+
+    /// The pose that `blocks` starts with.
+    #[inline(always)]
+    pub fn of_groups(blocks: &'a [Block], groups: usize) -> Self {
+        let (rotations, vectors) = blocks.split_at(4 * groups);
+        let (translations, scales) = vectors.split_at(3 * groups);
+        Self {
+            rotations: &rotations.as_chunks().0[..groups],
+            translations: &translations.as_chunks().0[..groups],
+            scales: &scales[..3 * groups].as_chunks().0[..groups],
+        }
+    }
+
+    #[inline(always)]
+    pub fn groups(self) -> usize {
+        self.rotations.len()
+    }
+
+    #[inline(always)]
+    pub fn load<L: Lanes>(self, group: usize, lane: usize) -> Placement<L> {
+        Placement {
+            rotation: Block::load::<Quat, L>(&self.rotations[group], lane),
+            translation: Block::load::<Vec3, L>(&self.translations[group], lane),
+            scale: Block::load::<Vec3, L>(&self.scales[group], lane),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(self, joint: usize) -> Transform {
+        Transform::from_first(self.load::<f32>(joint / BLOCK, joint % BLOCK))
+    }
+
+    /// The first `joints` joints.
+    pub fn view(self, joints: usize) -> Result<Transforms<'a>> {
+        let all = Transforms {
+            rotations: View::of_blocks(self.rotations.as_flattened()),
+            translations: View::of_blocks(self.translations.as_flattened()),
+            scales: View::of_blocks(self.scales.as_flattened()),
+        };
+        all.slice(0, joints)
+    }
+
+    #[inline]
+    pub fn write_to(self, isa: Isa, out: &PosesMut<'_>, row: usize) {
+        tile::store(isa, &out.rotations, (row, 0), usize::MAX, self.rotations.as_flattened());
+        tile::store(isa, &out.translations, (row, 0), usize::MAX, self.translations.as_flattened());
+        tile::store(isa, &out.scales, (row, 0), usize::MAX, self.scales.as_flattened());
+    }
+}
+
+impl<'a> PoseBlocksMut<'a> {
+    #[inline(always)]
+    pub fn new(blocks: &'a mut [Block]) -> Self {
+        Self::of_groups(blocks, blocks.len() / GROUP_BLOCKS)
+    }
+
+    /// The pose that `blocks` starts with.
+    #[inline(always)]
+    pub fn of_groups(blocks: &'a mut [Block], groups: usize) -> Self {
+        let (rotations, vectors) = blocks.split_at_mut(4 * groups);
+        let (translations, scales) = vectors.split_at_mut(3 * groups);
+        Self {
+            rotations: &mut rotations.as_chunks_mut().0[..groups],
+            translations: &mut translations.as_chunks_mut().0[..groups],
+            scales: &mut scales[..3 * groups].as_chunks_mut().0[..groups],
+        }
+    }
+
+    #[inline(always)]
+    pub fn read(&self) -> PoseBlocks<'_> {
+        PoseBlocks {
+            rotations: self.rotations,
+            translations: self.translations,
+            scales: self.scales,
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<L: Lanes>(&mut self, group: usize, lane: usize, value: Placement<L>) {
+        Block::store::<Quat, L>(&mut self.rotations[group], lane, value.rotation);
+        Block::store::<Vec3, L>(&mut self.translations[group], lane, value.translation);
+        Block::store::<Vec3, L>(&mut self.scales[group], lane, value.scale);
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, joint: usize, value: Transform) {
+        self.store::<f32>(joint / BLOCK, joint % BLOCK, value.broadcast());
+    }
+
+    #[inline]
+    pub fn read_from(&mut self, isa: Isa, poses: &Poses<'_>, row: usize) {
+        tile::load(isa, &poses.rotations, (row, 0), usize::MAX, self.rotations.as_flattened_mut());
+        tile::load(
+            isa,
+            &poses.translations,
+            (row, 0),
+            usize::MAX,
+            self.translations.as_flattened_mut(),
+        );
+        tile::load(isa, &poses.scales, (row, 0), usize::MAX, self.scales.as_flattened_mut());
+    }
+}
+
+/// Poses in blocks, one after another, as views.
+pub fn poses_over(blocks: &mut [Block], joints: usize) -> PosesMut<'_> {
+    let (cells, len) = (Cell::from_mut(blocks).as_slice_of_cells(), block_count(joints));
+    let start = |channel: Channel| channel.blocks(0, len / GROUP_BLOCKS).start;
+    PosesMut {
+        rotations: GridMut::of_blocks(cells, len, start(Channel::Rotation), joints),
+        translations: GridMut::of_blocks(cells, len, start(Channel::Translation), joints),
+        scales: Some(GridMut::of_blocks(cells, len, start(Channel::Scale), joints)),
+    }
+}
+
+/// `q` at unit length. One that is already there keeps its bits.
+pub fn unit(q: Quat) -> Quat {
+    let lanes = q.broadcast::<f32>();
+    if (lanes.dot(lanes) - 1.0).abs() <= 3e-7 { q } else { Quat::from_first(lanes.normalize()) }
+}
+
+/// A copy of a pose in blocks, with unit rotations. An error names a joint that is not finite.
+pub fn checked_copy(
+    joints: usize,
+    pose: &dyn Fn(usize) -> Option<Transform>,
+) -> Result<Vec<Block>> {
+    let mut blocks = try_filled(Block::ZERO, block_count(joints))?;
+    let mut copy = PoseBlocksMut::new(&mut blocks);
+    for joint in 0..joints.next_multiple_of(BLOCK) {
+        let value = if joint < joints { pose(joint) } else { Some(Transform::IDENTITY) };
+        let value = value.filter(|v| {
+            v.rotation.all_finite() && v.translation.all_finite() && v.scale.all_finite()
+        });
+        let value = value.ok_or(ErrorKind::NonFinite.at(joint))?;
+        copy.set(joint, Transform { rotation: unit(value.rotation), ..value });
+    }
+    Ok(blocks)
+}

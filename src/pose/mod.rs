@@ -1,0 +1,22 @@
+//! Poses in blocks, and what is done to them without a skeleton.
+
+mod algebra;
+mod blocks;
+mod distance;
+pub mod layers;
+mod scratch;
+
+pub use blocks::{
+    Channel, GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut, block_count, checked_copy,
+    poses_over, unit,
+};
+pub use scratch::{Scratch, scratch_size};
+
+use crate::{ErrorKind, Result};
+
+pub const MAX_JOINTS: usize = 32_768;
+
+pub fn check_joint_count(joints: usize, most: usize) -> Result<()> {
+    ErrorKind::Empty.unless(joints > 0)?;
+    ErrorKind::TooManyJoints.unless(joints <= most)
+}

@@ -1,0 +1,46 @@
+//! The caller's per-frame memory, handed out in blocks.
+
+use super::{GROUP_BLOCKS, MAX_JOINTS};
+use crate::simd::BLOCK;
+use crate::view::Block;
+use crate::{ErrorKind, Result};
+
+/// Every piece starts on a cache line, and so does every matrix.
+const LINE: usize = 64;
+/// Per group of 8 joints: a chunk of poses, references, three runs of matrices, links, a palette.
+const WORKING_BLOCKS: usize = BLOCK * GROUP_BLOCKS + 4 + 3 * 16 + 2;
+/// The root's matrix, and rounding each piece up to a line.
+const SPARE_BLOCKS: usize = 28;
+
+/// The bytes of scratch memory that any call needs for this many joints and layers, however many
+/// characters there are. It may have any alignment and contents. Each thread needs its own.
+pub const fn scratch_size(joints: usize, layers: usize) -> usize {
+    let groups = if joints > MAX_JOINTS { MAX_JOINTS } else { joints }.div_ceil(BLOCK);
+    // A pose, a mask and a weight for each layer; the stages on their own count as one.
+    let layers = layers.saturating_add(1).saturating_mul(groups * (GROUP_BLOCKS + 1) + 1);
+    let blocks = layers.saturating_add(groups * WORKING_BLOCKS + SPARE_BLOCKS);
+    blocks.saturating_mul(size_of::<Block>()).saturating_add(LINE)
+}
+
+pub struct Scratch<'a>(&'a mut [Block]);
+
+impl<'a> Scratch<'a> {
+    /// Asks for all of [`scratch_size`], so that whether a call fails does not depend on its path.
+    #[inline]
+    pub fn new(bytes: &'a mut [u8], joints: usize, layers: usize) -> Result<Self> {
+        ErrorKind::TooManyJoints.unless(joints <= MAX_JOINTS)?;
+        let size = scratch_size(joints, layers);
+        ErrorKind::ScratchTooSmall.unless(bytes.len() >= size)?;
+        let skip = bytes.as_ptr().addr().wrapping_neg() % LINE;
+        Ok(Self(bytemuck::cast_slice_mut(&mut bytes[skip..][..size - LINE])))
+    }
+
+    /// `count` values with unspecified contents.
+    #[inline]
+    pub fn take<T: bytemuck::Pod>(&mut self, count: usize) -> Result<&'a mut [T]> {
+        let bytes = count * size_of::<T>();
+        let blocks = bytes.next_multiple_of(LINE) / size_of::<Block>();
+        let piece = self.0.split_off_mut(..blocks).ok_or(ErrorKind::Internal)?;
+        Ok(bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(piece)[..bytes]))
+    }
+}

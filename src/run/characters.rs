@@ -1,0 +1,171 @@
+//! The loop over characters, for work that must follow the joints in order.
+
+use super::tile;
+use crate::kernel::Vector;
+use crate::simd::{BLOCK, Isa, Lanes, Quad, Shuffles, lane_starts};
+use crate::view::{Block, Components, Group, Origin};
+use crate::{Grid, GridMut, Result, Value, Vec3, Vec3sMut, View, ViewMut};
+
+/// Runs of up to `L::WIDTH` among `count` characters.
+#[inline(always)]
+pub fn characters<L: Lanes>(isa: Isa, count: usize) -> impl Iterator<Item = Characters> {
+    lane_starts::<L>(count).map(move |first| Characters {
+        isa,
+        first,
+        count: L::WIDTH.min(count - first),
+    })
+}
+
+/// A character for each lane. Spare lanes repeat the last one, and what a view lacks reads as 0.
+#[derive(Clone, Copy)]
+pub struct Characters {
+    isa: Isa,
+    first: usize,
+    count: usize,
+}
+
+/// A view with an element for each character. One that they all share is read here, before
+/// anything can be written over it.
+pub struct PerCharacter<'a, T: Value> {
+    view: &'a View<'a, T>,
+    shared: Option<T::Array<f64>>,
+}
+
+impl<'a, T: Value> From<&'a View<'a, T>> for PerCharacter<'a, T> {
+    #[inline(always)]
+    fn from(view: &'a View<'a, T>) -> Self {
+        Self { view, shared: view.shared_f64() }
+    }
+}
+
+impl PerCharacter<'_, Vec3> {
+    #[inline]
+    fn origin(&self, character: usize) -> Origin {
+        self.shared.map_or_else(|| Origin::of(*self.view, character), Origin)
+    }
+}
+
+impl Characters {
+    /// The same characters, in views that start `earlier` characters before them.
+    #[inline(always)]
+    pub fn among(self, earlier: usize) -> Self {
+        Self { first: self.first + earlier, ..self }
+    }
+
+    #[inline(always)]
+    pub fn load<T: Value, L: Lanes>(self, values: &PerCharacter<'_, T>) -> T::Lanes<L> {
+        match values.shared {
+            Some(value) => T::narrowed(value).broadcast::<L>(),
+            None => self.gathered(values.view).get::<L>(0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<T: Value, L: Lanes>(self, view: &ViewMut<'_, T>, value: T::Lanes<L>) {
+        let mut group = Group::<T>::default();
+        group.set::<L>(0, value);
+        tile::store(self.isa, view, (0, self.first), self.count, group.0.as_ref());
+    }
+
+    /// From a grid with a row for each character.
+    #[inline(always)]
+    pub fn load_joint<T: Value, L: Lanes>(self, grid: &Grid<'_, T>, joint: usize) -> T::Lanes<L> {
+        if self.count == 1 || grid.outer_stride == 0 {
+            let value = grid.row(self.first).ok().and_then(|row| row.get(joint));
+            return value.unwrap_or(T::zeroed()).broadcast::<L>();
+        }
+        grid.column(joint).map_or(Group::default(), |column| self.gathered(&column)).get::<L>(0)
+    }
+
+    #[inline(always)]
+    pub fn store_joint<T: Value, L: Lanes>(
+        self,
+        grid: &GridMut<'_, T>,
+        joint: usize,
+        value: T::Lanes<L>,
+    ) {
+        if let Ok(column) = &grid.column(joint) {
+            self.store::<T, L>(column, value);
+        }
+    }
+
+    /// `to − from`, subtracted in `f64` if either is.
+    #[inline(always)]
+    pub fn between<L: Lanes>(
+        self,
+        from: &PerCharacter<'_, Vec3>,
+        to: &PerCharacter<'_, Vec3>,
+    ) -> Vector<L> {
+        if from.view.is_double() || to.view.is_double() {
+            return self.exactly_between(from, to).get::<L>(0);
+        }
+        self.load::<Vec3, L>(to) - self.load::<Vec3, L>(from)
+    }
+
+    /// Stores `origins + offset`, added in `f64`.
+    #[inline(always)]
+    pub fn store_sum<L: Lanes>(
+        self,
+        out: &Vec3sMut<'_>,
+        origins: &PerCharacter<'_, Vec3>,
+        offset: Vector<L>,
+    ) -> Result<()> {
+        let mut offsets = Group::<Vec3>::default();
+        offsets.set::<L>(0, offset);
+        for lane in 0..self.count {
+            let (character, offset) =
+                (self.first + lane, Vec3::from_first(offsets.get::<f32>(lane)));
+            out.set_f64(character, origins.origin(character).plus(offset))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn gathered<T: Value>(self, view: &View<'_, T>) -> Group<T> {
+        let mut group = Group::<T>::default();
+        tile::load(self.isa, view, (0, self.first), self.count, group.0.as_mut());
+        group
+    }
+
+    #[inline(never)]
+    fn exactly_between(
+        self,
+        from: &PerCharacter<'_, Vec3>,
+        to: &PerCharacter<'_, Vec3>,
+    ) -> Group<Vec3> {
+        let mut group = Group::default();
+        for lane in 0..BLOCK {
+            let character = self.first + lane.min(self.count - 1);
+            group.set::<f32>(lane, to.origin(character).less(from.origin(character)).broadcast());
+        }
+        group
+    }
+}
+
+/// `blocks` is eight poses. Transposes the eight blocks that are at the same place in each, so that
+/// pose `k` comes to hold joint `k` of each group, with a character in each lane; and back.
+#[inline(always)]
+pub fn transpose_blocks<L: Shuffles>(blocks: &mut [Block]) {
+    let len = blocks.len() / BLOCK;
+    for place in 0..len {
+        let mut turned = [Block::ZERO; BLOCK];
+        for first in lane_starts::<L>(BLOCK) {
+            for half in 0..2 {
+                let columns = L::from_rows(
+                    #[inline(always)]
+                    |lane| {
+                        // SAFETY: it is block `place` of one of the eight poses.
+                        let block = unsafe { blocks.get_unchecked((first + lane) * len + place) };
+                        bytemuck::cast::<Block, [Quad; 2]>(*block)[half]
+                    },
+                );
+                for i in 0..4 {
+                    columns[i].store(&mut turned[4 * half + i].0[first..]);
+                }
+            }
+        }
+        for pose in 0..BLOCK {
+            blocks[pose * len + place] = turned[pose];
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The loop over the rows and columns of grids.
+
+use super::formula::{self, Formula, Operands, Site};
+use super::operand::PLANAR;
+use super::rounds::{Call, MAX_TILE_GROUPS, Tiles};
+use crate::simd::{BLOCK, Isa};
+use crate::view::ANY;
+use crate::{ErrorKind, Result};
+
+/// The loop takes at most this many adjacent columns down all the rows, and then the next ones.
+pub const WIDEST: usize = MAX_TILE_GROUPS * BLOCK;
+
+/// [`elements!`](super::elements!) for variables that are grids. An output may be an `Option`.
+///
+/// An input that all rows share is read before any row is written, so it may be one of them.
+macro_rules! grids {
+    ($($call:tt)*) => { $crate::run::formula::formula!(grids, $($call)*) };
+}
+pub(crate) use grids;
+
+#[inline(always)]
+pub fn output<G: Copy>(grid: &mut G) -> G {
+    *grid
+}
+
+#[inline(always)]
+pub fn input<G: Copy>(grid: &G) -> G {
+    *grid
+}
+
+#[inline(always)]
+pub fn run<F: Formula>(isa: Isa, operands: &Operands<'_, F>, formula: F) -> Result<()> {
+    cover(&formula::call(isa, operands, &formula))
+}
+
+#[inline(never)]
+fn cover(call: &Call<'_>) -> Result<()> {
+    let (rows, columns) = (call.operands[0].rows, call.operands[0].layout.len);
+    let fits = |own: usize, wanted: usize| wanted != ANY && (own == wanted || own == ANY);
+    let all_fit =
+        call.operands.iter().all(|grid| fits(grid.rows, rows) && fits(grid.layout.len, columns));
+    ErrorKind::LengthMismatch.unless(all_fit)?;
+    if rows == 0 || columns == 0 {
+        return Ok(());
+    }
+    let (tiles, widest) = (&mut Tiles::new(), call.tile_groups * BLOCK);
+    let rounds = tiles.prepare(call, false);
+    for column in (0..columns).step_by(widest) {
+        let len = widest.min(columns - column);
+        for row in 0..rows {
+            // SAFETY: the shapes were checked, the round fits the tiles, and row 0 came first.
+            unsafe {
+                rounds.run(
+                    Site { row, column },
+                    len,
+                    if len.is_multiple_of(BLOCK) { PLANAR } else { 0 },
+                )
+            };
+        }
+    }
+    Ok(())
+}

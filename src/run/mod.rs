@@ -1,0 +1,25 @@
+//! The loops, each named for what it runs over.
+//!
+//! | loop | a lane holds | for |
+//! | --- | --- | --- |
+//! | [`elements!`] | an element | a formula on views of one length |
+//! | [`grids!`] | a column of one row | a formula on grids of one shape, such as poses |
+//! | [`sets`] | a set, or a share of one | weighted sums |
+//! | [`characters`] | a character | work that follows the joints in order |
+//!
+//! All of them compute on blocks. [`tile`] moves every other layout, and every last partial group,
+//! to blocks and back.
+
+mod characters;
+pub mod copy;
+pub mod elements;
+pub mod formula;
+pub mod grids;
+mod operand;
+mod rounds;
+pub mod sets;
+mod stream;
+pub mod tile;
+
+pub use characters::{Characters, PerCharacter, characters, transpose_blocks};
+pub(crate) use {elements::elements, grids::grids};

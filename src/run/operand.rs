@@ -1,0 +1,122 @@
+//! An argument of a loop. It has no value type, so that what handles it is compiled once.
+
+use crate::view::{ANY, Form, Layout, Raw, Spacing};
+use crate::{Grid, GridMut, Value, View, ViewMut};
+use core::marker::PhantomData;
+
+/// A set of the ways in which a formula can be compiled to address memory.
+pub type Paths = u8;
+/// A pointer for each component. Every formula has this path.
+pub const PLANAR: Paths = 1;
+/// Planar, with one pointer for each operand.
+pub const BLOCKS: Paths = 2;
+/// Planar, with one offset for all operands.
+pub const ARRAYS: Paths = 4;
+/// Vectors and quaternions back to back, transposed in registers.
+pub const PACKED: Paths = 8;
+
+/// Which elements are the same memory.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeats {
+    Nothing,
+    Rows,
+    /// A shared input or a discarded output, for which one group stands in.
+    Everything,
+}
+
+/// Element `(row, i)` of a component is `row * outer_stride + spacing.offset(i)` after its pointer.
+#[derive(Clone, Copy)]
+pub struct Operand<'a> {
+    pub pointers: &'a [*mut u8],
+    pub layout: &'a Layout,
+    pub rows: usize,
+    pub outer_stride: usize,
+    /// Those that can use its memory as it is.
+    pub paths: Paths,
+    pub repeats: Repeats,
+}
+
+/// An operand of `T`s that can be read, and written too if `OUT`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Typed<'a, T, const OUT: bool>(pub(super) Operand<'a>, PhantomData<T>);
+
+impl<'a, T: Value, const OUT: bool> Typed<'a, T, OUT> {
+    /// # Safety
+    /// The operand is of `T`s, and writable if `OUT`.
+    #[inline(always)]
+    pub(super) unsafe fn assume(operand: Operand<'a>) -> Self {
+        Self(operand, PhantomData)
+    }
+
+    #[inline(always)]
+    fn new(raw: &'a Raw<T>, rows: usize, outer_stride: usize) -> Self {
+        let stand_in = if OUT { Form::Discarded } else { Form::Shared };
+        let is_stood_in = raw.layout.form == stand_in && outer_stride == 0;
+        let paths = match raw.layout.form {
+            _ if is_stood_in => PLANAR | BLOCKS | PACKED,
+            Form::Numbers => PLANAR | BLOCKS | ARRAYS | PACKED,
+            Form::Arrays => PLANAR | ARRAYS,
+            Form::Blocks => PLANAR | BLOCKS | if T::COUNT == 1 { PACKED } else { 0 },
+            Form::ShuffledBlocks => PLANAR,
+            Form::Packed => PACKED,
+            _ => 0,
+        };
+        let repeats = if is_stood_in { Repeats::Everything } else { Repeats::Nothing };
+        let (pointers, layout) = (raw.pointers.as_ref(), &raw.layout);
+        Self(Operand { pointers, layout, rows, outer_stride, paths, repeats }, PhantomData)
+    }
+}
+
+impl<'a, T: Value> From<&'a View<'_, T>> for Typed<'a, T, false> {
+    #[inline(always)]
+    fn from(view: &'a View<'_, T>) -> Self {
+        Self::new(&view.raw, 1, 0)
+    }
+}
+
+impl<'a, T: Value> From<&'a ViewMut<'_, T>> for Typed<'a, T, true> {
+    #[inline(always)]
+    fn from(view: &'a ViewMut<'_, T>) -> Self {
+        Self::new(&view.raw, 1, 0)
+    }
+}
+
+impl<'a, T: Value> From<&'a Grid<'_, T>> for Typed<'a, T, false> {
+    #[inline(always)]
+    fn from(grid: &'a Grid<'_, T>) -> Self {
+        let mut typed = Self::new(&grid.first_row, grid.rows, grid.outer_stride);
+        if grid.outer_stride == 0 && typed.0.repeats == Repeats::Nothing {
+            (typed.0.repeats, typed.0.paths) = (Repeats::Rows, 0);
+        }
+        typed
+    }
+}
+
+impl<'a, T: Value> From<&'a GridMut<'_, T>> for Typed<'a, T, true> {
+    #[inline(always)]
+    fn from(GridMut(grid): &'a GridMut<'_, T>) -> Self {
+        Self::new(&grid.first_row, grid.rows, grid.outer_stride)
+    }
+}
+
+/// An optional output.
+impl<'a, T: Value> From<&'a Option<GridMut<'_, T>>> for Typed<'a, T, true> {
+    #[inline(always)]
+    fn from(grid: &'a Option<GridMut<'_, T>>) -> Self {
+        const NOWHERE: &[*mut u8] = &[core::ptr::null_mut(); 16];
+        let discarded = Operand {
+            pointers: &NOWHERE[..T::COUNT],
+            layout: &Layout {
+                spacing: Spacing { stride: 0, lanes: 1, double: false },
+                len: ANY,
+                form: Form::Discarded,
+            },
+            rows: ANY,
+            outer_stride: 0,
+            paths: PLANAR | BLOCKS | PACKED,
+            repeats: Repeats::Everything,
+        };
+        grid.as_ref().map_or(Self(discarded, PhantomData), Self::from)
+    }
+}

@@ -1,0 +1,113 @@
+//! Which instructions run, and the switch between them.
+
+#[cfg(target_arch = "x86_64")]
+use super::avx2::HasAvx2;
+
+/// An instruction set that this CPU is known to have.
+#[derive(Clone, Copy, Debug)]
+pub enum Isa {
+    Scalar,
+    Portable4,
+    #[cfg(not(target_arch = "x86_64"))]
+    Portable8,
+    #[cfg(target_arch = "aarch64")]
+    Portable8Fused,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(HasAvx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx2Fused(HasAvx2),
+}
+
+impl Isa {
+    /// SSE2 has too few registers to hold eight lanes a value, so without AVX2 a block of eight
+    /// runs as two fours. That also spares every x86 user a fifth copy of each kernel.
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    pub fn eight_lanes() -> Self {
+        HasAvx2::detect().map_or(Self::Portable4, Self::Avx2)
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    #[inline]
+    pub fn eight_lanes() -> Self {
+        Self::Portable8
+    }
+
+    /// Eight portable lanes take two registers a value, which pays only with NEON's 32.
+    #[inline]
+    pub fn quickest_unfused() -> Self {
+        let has_registers = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+        if has_registers { Self::eight_lanes() } else { Self::Portable4 }
+    }
+
+    #[inline]
+    pub fn quickest() -> Self {
+        match Self::quickest_unfused() {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(proof) => Self::Avx2Fused(proof),
+            #[cfg(target_arch = "aarch64")]
+            Self::Portable8 => Self::Portable8Fused,
+            isa => isa,
+        }
+    }
+
+    pub fn name(self) -> &'static core::ffi::CStr {
+        match self {
+            Self::Scalar => c"scalar",
+            Self::Portable4 => c"simd4",
+            #[cfg(not(target_arch = "x86_64"))]
+            Self::Portable8 => c"simd8",
+            #[cfg(target_arch = "aarch64")]
+            Self::Portable8Fused => c"neon+fma",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => c"avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2Fused(_) => c"avx2+fma",
+        }
+    }
+}
+
+/// Evaluates an expression with `L` naming the lane type of `isa`:
+/// `dispatch!(isa, L => work::<L>(a, b))`.
+///
+/// The expression is compiled once per back end. Use it in functions that are not generic over
+/// a user's types, or each user would compile it again. Keep it to one call of a generic function:
+/// written out for `f32`, `mul_add` and `min` would be the standard library's, with other bits.
+macro_rules! dispatch {
+    ($isa:expr, $L:ident => $work:expr) => {{
+        use $crate::simd::{self as simd, Isa as Choice};
+        match $isa {
+            Choice::Scalar => simd::dispatch!(@with $L = f32, $work),
+            Choice::Portable4 => simd::dispatch!(@with $L = simd::portable::X4<false>, $work),
+            #[cfg(not(target_arch = "x86_64"))]
+            Choice::Portable8 => simd::dispatch!(@with $L = simd::portable::X8<false>, $work),
+            #[cfg(target_arch = "aarch64")]
+            Choice::Portable8Fused => simd::dispatch!(@with $L = simd::portable::X8<true>, $work),
+            #[cfg(target_arch = "x86_64")]
+            Choice::Avx2(_) => simd::dispatch!(@with $L = simd::avx2::OnlyInDispatch<false>, $work),
+            #[cfg(target_arch = "x86_64")]
+            Choice::Avx2Fused(_) => simd::dispatch!(@with $L = simd::avx2::OnlyInDispatch<true>, $work),
+        }
+    }};
+    (@with $L:ident = $lanes:ty, $work:expr) => {{
+        type $L = $lanes;
+        <$L as $crate::simd::Lanes>::out_of_line(#[inline(always)] || $work)
+    }};
+}
+pub(crate) use dispatch;
+
+/// [`dispatch!`] for code that only moves floats. Its results are the same on every back end, so
+/// it is compiled for four lanes and for AVX2 alone.
+macro_rules! dispatch_moves {
+    ($isa:expr, $L:ident => $work:expr) => {{
+        use $crate::simd::{self as simd};
+        match $isa {
+            #[cfg(target_arch = "x86_64")]
+            simd::Isa::Avx2(_) | simd::Isa::Avx2Fused(_) => {
+                simd::dispatch!(@with $L = simd::avx2::OnlyInDispatch<false>, $work)
+            }
+            _ => simd::dispatch!(@with $L = simd::portable::X4<false>, $work),
+        }
+    }};
+}
+pub(crate) use dispatch_moves;

@@ -1,0 +1,76 @@
+//! The choice of back end.
+
+use super::Isa;
+
+/// Which instructions to use. All but `Fastest` give identical bits on every CPU and target, for
+/// one library version, round-to-nearest and the same flush-to-zero mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// The best that the CPU has, with fused multiply-add. Bits may differ between CPUs.
+    #[default]
+    Fastest,
+    /// The quickest of `Scalar`, `Simd4` and `Simd8`.
+    Reproducible,
+    /// One lane.
+    Scalar,
+    /// Four lanes: SSE2, NEON or wasm SIMD.
+    Simd4,
+    /// Eight lanes: AVX2 if the CPU has it, else two registers of four.
+    Simd8,
+}
+
+/// A back end, whose methods are the operations.
+///
+/// An element's result never depends on its neighbours, its position, the length of the batch or
+/// the layout. No operation allocates, locks or panics, unless its docs say that it builds
+/// something.
+#[derive(Clone, Copy)]
+pub struct Kernels {
+    pub(crate) isa: Isa,
+}
+
+impl Kernels {
+    /// Detects what the CPU has. That is remembered, so this is cheap to call again.
+    #[inline]
+    pub fn new(backend: Backend) -> Self {
+        let isa = match backend {
+            Backend::Fastest => Isa::quickest(),
+            Backend::Reproducible => Isa::quickest_unfused(),
+            Backend::Scalar => Isa::Scalar,
+            Backend::Simd4 => Isa::Portable4,
+            Backend::Simd8 => Isa::eight_lanes(),
+        };
+        Self { isa }
+    }
+
+    /// [`Backend::Fastest`].
+    #[inline]
+    pub fn fastest() -> Self {
+        Self::new(Backend::Fastest)
+    }
+
+    /// [`Backend::Reproducible`], for lockstep games and replays.
+    #[inline]
+    pub fn reproducible() -> Self {
+        Self::new(Backend::Reproducible)
+    }
+
+    /// The instructions in use, for logs: `"avx2+fma"`, `"avx2"`, `"neon+fma"`, `"simd8"`,
+    /// `"simd4"` or `"scalar"`. Later versions may add names.
+    pub fn name(self) -> &'static str {
+        self.isa.name().to_str().unwrap_or_default()
+    }
+}
+
+impl Default for Kernels {
+    fn default() -> Self {
+        Self::fastest()
+    }
+}
+
+impl core::fmt::Debug for Kernels {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_tuple("Kernels").field(&self.name()).finish()
+    }
+}

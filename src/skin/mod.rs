@@ -1,0 +1,5 @@
+//! Skinning.
+
+mod palette;
+
+pub use palette::{Palette, Skin};

@@ -1,0 +1,114 @@
+//! Skinning matrices: model matrices times inverse bind matrices.
+
+use crate::kernel::affine::{Affine, product};
+use crate::pose::Scratch;
+use crate::simd::{Isa, Shuffles, dispatch};
+use crate::skeleton::ModelMatrices;
+use crate::view::{ANY, AffineGrid, AffineGridMut, Indices, MatrixRow, Origin};
+use crate::{ErrorKind, Kernels, Result};
+
+/// What turns model matrices into skinning matrices.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Skin<'a> {
+    /// One shared row with a matrix per entry of the palette: `Grid::shared(&inverse_binds)`.
+    pub inverse_binds: AffineGrid<'a>,
+    /// The joint of each entry. Without them, entry `i` is joint `i`. There are at most as many
+    /// entries as joints.
+    pub joints: Option<Indices<'a>>,
+}
+
+impl<'a> Skin<'a> {
+    /// A palette with an entry for each joint, in order.
+    pub fn new(inverse_binds: impl Into<AffineGrid<'a>>) -> Self {
+        Self { inverse_binds: inverse_binds.into(), joints: None }
+    }
+}
+
+/// A checked [`Skin`] and its output.
+pub struct Palette<'a> {
+    out: AffineGridMut<'a>,
+    joints: &'a [u32],
+    inverse_binds: &'a [Affine],
+    products: &'a mut [Affine],
+}
+
+impl<'a> Palette<'a> {
+    pub fn new(
+        out: AffineGridMut<'a>,
+        skin: &Skin<'_>,
+        joint_count: usize,
+        scratch: &mut Scratch<'a>,
+    ) -> Result<Self> {
+        let entries = out.shape().1;
+        ErrorKind::JointCountMismatch
+            .unless(entries == joint_count || (entries < joint_count && skin.joints.is_some()))?;
+        skin.inverse_binds.expect_poses(1, entries)?;
+        skin.joints.map_or(Ok(()), |joints| joints.expect_len(entries))?;
+        let (joints, inverse_binds) =
+            (scratch.take::<u32>(entries)?, scratch.take::<Affine>(entries)?);
+        for (entry, slot) in joints.iter_mut().enumerate() {
+            let joint = skin.joints.map_or(entry, |joints| joints.get(entry));
+            *slot = if joint < joint_count {
+                joint as u32
+            } else {
+                return Err(ErrorKind::IndexOutOfRange.at(entry));
+            };
+        }
+        skin.inverse_binds.read(0, inverse_binds, Origin::default())?;
+        Ok(Self { out, joints, inverse_binds, products: scratch.take(entries)? })
+    }
+
+    pub fn write(&mut self, isa: Isa, model: &ModelMatrices<'_>, character: usize) -> Result<()> {
+        let out = self.out;
+        let row = out.plain_row(character, model.origin);
+        dispatch!(isa, L => self.multiply::<L>(model.of_joints(), row));
+        if row.is_some() { Ok(()) } else { out.write(character, 0, self.products, model.origin) }
+    }
+
+    #[inline(always)]
+    fn multiply<L: Shuffles>(&mut self, model: &[Affine], out: Option<MatrixRow<'_>>) {
+        for (entry, (&joint, bind)) in self.joints.iter().zip(self.inverse_binds).enumerate() {
+            let skinning = product::<L>(&model[joint as usize], bind);
+            match out {
+                Some(out) => out.store::<L>(entry, &skinning),
+                None => self.products[entry] = skinning,
+            }
+        }
+    }
+}
+
+impl Kernels {
+    /// Each character's model matrices times the inverse bind matrices. `out` has a column per
+    /// entry of the palette, and may be `model`. An error names an entry whose joint is out of
+    /// range. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    pub fn skinning_matrices<'a>(
+        self,
+        out: impl Into<AffineGridMut<'a>>,
+        model: impl Into<AffineGrid<'a>>,
+        skin: &Skin<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        skinning_matrices(self.isa, out.into(), model.into(), skin, scratch)
+    }
+}
+
+fn skinning_matrices(
+    isa: Isa,
+    out: AffineGridMut<'_>,
+    model: AffineGrid<'_>,
+    skin: &Skin<'_>,
+    scratch: &mut [u8],
+) -> Result<()> {
+    let (characters, entries) = out.shape();
+    let joints = if model.shape().1 == ANY { entries } else { model.shape().1 };
+    model.expect_poses(characters, joints)?;
+    let mut scratch = Scratch::new(scratch, joints, 0)?;
+    let mut palette = Palette::new(out, skin, joints, &mut scratch)?;
+    let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
+    for character in 0..if entries == 0 { 0 } else { characters } {
+        matrices.read(&model, character, joints)?;
+        palette.write(isa, &matrices, character)?;
+    }
+    Ok(())
+}

@@ -1,8 +1,0 @@
-//! Splines: single segments in batches, and whole tracks.
-
-mod resample;
-mod rotations;
-pub(crate) mod timeline;
-mod vectors;
-
-pub use resample::ResampleOptions;

@@ -1,0 +1,156 @@
+//! Key times, and where a time falls among them. All of it is in `f64`: clock timestamps are
+//! subtracted before anything is narrowed.
+
+use crate::{Ends, ErrorKind, Result};
+
+/// Checks that times are finite and rising. An error's index is that of the key.
+pub fn check_key_times(times: impl IntoIterator<Item = f64>) -> Result<()> {
+    let mut previous = f64::NEG_INFINITY;
+    for (key, time) in times.into_iter().enumerate() {
+        if !time.is_finite() {
+            return Err(ErrorKind::NonFiniteTime.at(key));
+        } else if time < previous {
+            return Err(ErrorKind::UnsortedTimes.at(key));
+        } else if time == previous {
+            return Err(ErrorKind::RepeatedTime.at(key));
+        }
+        previous = time;
+    }
+    Ok(())
+}
+
+/// A time, brought within a track or a clip.
+#[derive(Clone, Copy)]
+pub struct Playhead {
+    /// From the start to the end; NaN if it was not finite.
+    pub time: f64,
+    /// The whole loops before it.
+    pub laps: f64,
+    /// False where a clamped track rests.
+    pub moving: bool,
+}
+
+impl Playhead {
+    /// For a time that needs neither clamping nor unwinding.
+    #[inline(always)]
+    pub fn within(time: f64) -> Self {
+        Self { time, laps: 0.0, moving: true }
+    }
+
+    #[inline(always)]
+    pub fn new(time: f64, [start, end]: [f64; 2], ends: Ends) -> Self {
+        // Not `clamp`, which would panic if an output had overwritten the key times.
+        let clamped = |time: f64| {
+            if time < start {
+                start
+            } else if time > end {
+                end
+            } else {
+                time
+            }
+        };
+        if (start..end).contains(&time) {
+            return Self::within(time);
+        } else if !time.is_finite() {
+            return Self { time: f64::NAN, laps: 0.0, moving: false };
+        } else if ends != Ends::Loop || start == end {
+            return Self { time: clamped(time), laps: 0.0, moving: clamped(time) == time };
+        }
+        let (elapsed, period) = (time - start, end - start);
+        // Truncating is quick on every CPU, and is as good as a remainder for any likely time.
+        let quotient = elapsed / period;
+        let mut laps = f64::from(quotient as i32);
+        let mut within = elapsed - laps * period;
+        if quotient.abs() > 1e9 {
+            within = elapsed % period;
+            laps = ((elapsed - within) / period).round();
+        }
+        if within < 0.0 {
+            (within, laps) = (within + period, laps - 1.0);
+        } else if within >= period {
+            (within, laps) = (within - period, laps + 1.0);
+        }
+        Self { time: clamped(start + within), laps, moving: true }
+    }
+}
+
+/// A moment on the segment that starts at `key`.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub key: usize,
+    /// From 0 to 1; NaN for a time that is not finite.
+    pub t: f32,
+    /// False where the track rests.
+    pub moving: bool,
+}
+
+/// At least one key, whose checked times are given by `time`.
+pub struct Timeline<F> {
+    pub time: F,
+    pub keys: usize,
+}
+
+impl<F: Fn(usize) -> f64> Timeline<F> {
+    /// The track rests outside its keys. `hint` is the key of the previous answer, which makes
+    /// rising times cheap.
+    #[inline]
+    pub fn locate(&self, Playhead { time, moving, .. }: Playhead, hint: usize) -> Moment {
+        let (key_time, last) = (&self.time, self.keys - 1);
+        if time.is_nan() {
+            return Moment { key: 0, t: f32::NAN, moving: false };
+        } else if time < key_time(0) || last == 0 {
+            return Moment { key: 0, t: 0.0, moving: false };
+        } else if time >= key_time(last) {
+            return Moment { key: last - 1, t: 1.0, moving: moving && time == key_time(last) };
+        }
+
+        // The answer is in low..high.
+        let (mut low, mut high) = (0, last);
+        if hint < last && key_time(hint) <= time {
+            low = hint;
+            if let Some(next) = (hint + 1..=last.min(hint + 2)).find(|&key| time < key_time(key)) {
+                (low, high) = (next - 1, next);
+            }
+        }
+        while high - low > 1 {
+            let middle = low + (high - low) / 2;
+            if key_time(middle) <= time { low = middle } else { high = middle }
+        }
+        let t = (time - key_time(low)) / self.duration(low);
+        // Rounding must not carry a time to the next key, which a step would show.
+        Moment {
+            key: low,
+            t: if t < 1.0 { (t as f32).min(1f32.next_down()) } else { t as f32 },
+            moving,
+        }
+    }
+
+    /// Of the segment that starts at `key`, which must have a next one.
+    #[inline]
+    pub fn duration(&self, key: usize) -> f64 {
+        (self.time)(key + 1) - (self.time)(key)
+    }
+}
+
+/// At least one key, `rate` to the second from time 0.
+#[derive(Clone, Copy)]
+pub struct EvenKeys {
+    pub rate: f64,
+    pub count: usize,
+}
+
+impl EvenKeys {
+    /// With `steps`, a moment is at one end of its segment or the other.
+    #[inline(always)]
+    pub fn locate(self, Playhead { time, moving, .. }: Playhead, steps: bool) -> Moment {
+        // A key's time, rounded to a float, still selects that step.
+        let position = time * self.rate * if steps { 1.0 + f64::from(f32::EPSILON) } else { 1.0 };
+        let key = (position as i64).min(self.count as i64 - 2).max(0);
+        let t = (position - key as f64).min(1.0);
+        Moment {
+            key: key as usize,
+            t: if steps && t < 1.0 { 0.0 } else { t as f32 },
+            moving: moving && self.count > 1,
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The library's own working memory: blocks of 8 floats, and views of them.
+
+use super::raw::Raw;
+use super::{GridMut, Value, View, ViewMut};
+use crate::simd::{BLOCK, Lanes};
+use core::cell::Cell;
+
+/// One component of eight elements, aligned so that a load never straddles a cache line.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(32))]
+pub struct Block(pub [f32; BLOCK]);
+
+impl Block {
+    pub const ZERO: Self = Self([0.0; BLOCK]);
+
+    /// Lanes `lane..lane + L::WIDTH` of the value whose components are the first of `blocks`.
+    #[inline(always)]
+    pub fn load<T: Value, L: Lanes>(blocks: &[Block], lane: usize) -> T::Lanes<L> {
+        let (blocks, mut components) = (&blocks[..T::COUNT], T::repeat(L::zero()));
+        for c in 0..T::COUNT {
+            components[c] = L::load(&blocks[c].0[lane..]);
+        }
+        T::assemble(components)
+    }
+
+    /// The inverse of [`Self::load`].
+    #[inline(always)]
+    pub fn store<T: Value, L: Lanes>(blocks: &mut [Block], lane: usize, value: T::Lanes<L>) {
+        let (blocks, components) = (&mut blocks[..T::COUNT], T::split(value));
+        for c in 0..T::COUNT {
+            components[c].store(&mut blocks[c].0[lane..]);
+        }
+    }
+}
+
+/// Eight values, with a block for each component.
+#[derive(Clone, Copy)]
+pub struct Group<T: Value>(pub T::Array<Block>);
+
+impl<T: Value> Default for Group<T> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(T::repeat(Block::ZERO))
+    }
+}
+
+impl<T: Value> Group<T> {
+    #[inline(always)]
+    pub fn get<L: Lanes>(&self, lane: usize) -> T::Lanes<L> {
+        Block::load::<T, L>(self.0.as_ref(), lane)
+    }
+
+    #[inline(always)]
+    pub fn set<L: Lanes>(&mut self, lane: usize, value: T::Lanes<L>) {
+        Block::store::<T, L>(self.0.as_mut(), lane, value);
+    }
+}
+
+impl<'a, T: Value> View<'a, T> {
+    /// Every element of the groups in `blocks`.
+    #[inline(always)]
+    pub(crate) fn of_blocks(blocks: &'a [Block]) -> Self {
+        let raw = Raw::over_blocks(blocks.as_ptr(), T::COUNT, blocks.len() / T::COUNT * BLOCK);
+        // SAFETY: those groups are within the borrowed blocks.
+        unsafe { Self::from_raw(raw) }
+    }
+}
+
+impl<'a, T: Value> ViewMut<'a, T> {
+    /// Every element of the groups in `blocks`, each of which takes `blocks_apart` of them.
+    #[inline(always)]
+    pub(crate) fn of_blocks(blocks: &'a mut [Block], blocks_apart: usize) -> Self {
+        assert!(blocks_apart >= T::COUNT);
+        let len = blocks.len() / blocks_apart * BLOCK;
+        // SAFETY: those groups are apart, and within blocks that are borrowed exclusively.
+        unsafe { Self::from_raw(Raw::over_blocks(blocks.as_mut_ptr(), blocks_apart, len)) }
+    }
+}
+
+impl<'a, T: Value> GridMut<'a, T> {
+    /// Rows of `columns` values. Each starts `skip` blocks into its `row_len` blocks.
+    #[inline]
+    pub(crate) fn of_blocks(
+        blocks: &'a [Cell<Block>],
+        row_len: usize,
+        skip: usize,
+        columns: usize,
+    ) -> Self {
+        assert!(skip + columns.div_ceil(BLOCK) * T::COUNT <= row_len);
+        let row = Raw::over_blocks(blocks.as_ptr().wrapping_add(skip).cast(), T::COUNT, columns);
+        // SAFETY: each row lies within its own cells, as was just checked.
+        unsafe { Self::from_raw(row, blocks.len() / row_len, row_len * size_of::<Block>()) }
+    }
+}

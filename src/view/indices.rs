@@ -1,0 +1,144 @@
+//! Things other than floats, read from a slice of any type of the caller's.
+
+use super::ANY;
+use crate::{ErrorKind, Result};
+use core::fmt;
+use core::marker::PhantomData;
+
+/// A slice and a function of its items, without the items' type.
+#[derive(Clone, Copy)]
+pub struct Lookup<'a, R> {
+    first: *const u8,
+    stride: usize,
+    len: usize,
+    getter: *const (),
+    /// Sound on each of the `len` items, with `getter`.
+    read: unsafe fn(*const u8, *const ()) -> R,
+    items: PhantomData<&'a ()>,
+}
+
+impl<'a, R> Lookup<'a, R> {
+    pub fn new<S>(items: &'a [S], get: fn(&'a S) -> R) -> Self {
+        unsafe fn read<'a, S: 'a, R>(item: *const u8, getter: *const ()) -> R {
+            // SAFETY: `new` made both pointers from these types.
+            unsafe { core::mem::transmute::<*const (), fn(&'a S) -> R>(getter)(&*item.cast::<S>()) }
+        }
+        Self {
+            first: items.as_ptr().cast(),
+            stride: size_of::<S>(),
+            len: items.len().min(ANY - 1),
+            getter: get as *const (),
+            read: read::<S, R>,
+            items: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<R> {
+        let item = self.first.wrapping_add(index.wrapping_mul(self.stride));
+        // SAFETY: it is one of the items.
+        (index < self.len).then(|| unsafe { (self.read)(item, self.getter) })
+    }
+}
+
+/// Integers to read: a slice, array or `Vec` of `u8`, `u16`, `u32` or `usize`, a field of each
+/// struct in a slice, or one integer for all elements.
+#[derive(Clone, Copy)]
+pub struct Indices<'a>(IndexList<'a>);
+
+#[derive(Clone, Copy)]
+enum IndexList<'a> {
+    One(usize),
+    Each(Lookup<'a, usize>),
+}
+
+impl<'a> Indices<'a> {
+    /// An integer from each struct: `Indices::field(&agents, |agent| agent.clip.into())`.
+    pub fn field<S>(items: &'a [S], get: fn(&'a S) -> usize) -> Self {
+        Self(IndexList::Each(Lookup::new(items, get)))
+    }
+
+    /// `count` unsigned integers of `bytes` bytes, `stride` apart.
+    ///
+    /// # Safety
+    /// If the checks pass, they are readable for `'a`.
+    pub(crate) unsafe fn strided(
+        first: *const u8,
+        stride: usize,
+        bytes: usize,
+        count: usize,
+    ) -> Result<Self> {
+        let Some(last) = count.checked_sub(1) else { return Ok(Self::field::<u8>(&[], |_| 0)) };
+        let Self(IndexList::Each(lookup)) = (match bytes {
+            1 => Self::from(&[0u8; 0]),
+            2 => Self::from(&[0u16; 0]),
+            4 => Self::from(&[0u32; 0]),
+            8 => Self::field::<u64>(&[], |&index| index.try_into().unwrap_or(usize::MAX)),
+            _ => return Err(ErrorKind::UnknownElement.into()),
+        }) else {
+            return Err(ErrorKind::Internal.into());
+        };
+        ErrorKind::NullPointer.unless(!first.is_null())?;
+        ErrorKind::Misaligned.unless((first.addr() | stride).is_multiple_of(bytes))?;
+        let reach =
+            last.checked_mul(stride).filter(|&reach| (reach | count) <= isize::MAX as usize);
+        ErrorKind::SizeOverflow
+            .unless(reach.and_then(|reach| first.addr().checked_add(reach)).is_some())?;
+        Ok(Self(IndexList::Each(Lookup { first, stride, len: count, ..lookup })))
+    }
+
+    /// `usize::MAX` beyond the end.
+    #[inline]
+    pub(crate) fn get(&self, element: usize) -> usize {
+        match &self.0 {
+            IndexList::One(index) => *index,
+            IndexList::Each(lookup) => lookup.get(element).unwrap_or(usize::MAX),
+        }
+    }
+
+    pub(crate) fn expect_len(&self, count: usize) -> Result<()> {
+        ErrorKind::LengthMismatch
+            .unless(!matches!(self.0, IndexList::Each(each) if each.len != count))
+    }
+}
+
+macro_rules! from_one {
+    ($($integer:ty),*) => {$(
+        impl From<$integer> for Indices<'_> {
+            fn from(index: $integer) -> Self {
+                Self(IndexList::One(index.try_into().unwrap_or(usize::MAX)))
+            }
+        }
+    )*};
+}
+
+// A literal is an `i32`. A negative one is out of any range.
+from_one!(u8, u16, u32, usize, i32);
+
+macro_rules! from_collections {
+    ($($integer:ty),*) => {$(
+        from_collections!(@one $integer, [] [$integer]);
+        from_collections!(@one $integer, [] Vec<$integer>);
+        from_collections!(@one $integer, [const N: usize] [$integer; N]);
+    )*};
+    (@one $integer:ty, [$($generics:tt)*] $collection:ty) => {
+        impl<'a, $($generics)*> From<&'a $collection> for Indices<'a> {
+            fn from(indices: &'a $collection) -> Self {
+                Self::field::<$integer>(indices, |&index| index as usize)
+            }
+        }
+    };
+}
+
+from_collections!(u8, u16, u32, usize);
+
+impl fmt::Debug for Indices<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            IndexList::One(index) => index.fmt(f),
+            IndexList::Each(each) => {
+                f.debug_list().entries((0..each.len).filter_map(|i| each.get(i))).finish()
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Positions that are too far away for a float.
+
+use crate::{Vec3, Vec3s};
+
+/// A translation that is kept apart and added last, so that neither a double nor a long way from
+/// the origin costs the joints their digits.
+#[derive(Clone, Copy, Default)]
+pub struct Origin(pub [f64; 3]);
+
+impl Origin {
+    #[inline]
+    pub fn of(translations: Vec3s<'_>, index: usize) -> Self {
+        Self(translations.get_f64(index).unwrap_or_default())
+    }
+
+    #[inline]
+    pub fn plus(self, offset: Vec3) -> [f64; 3] {
+        core::array::from_fn(|c| self.0[c] + f64::from(offset.to_array()[c]))
+    }
+
+    #[inline]
+    pub fn less(self, other: Self) -> Vec3 {
+        core::array::from_fn(|c| (self.0[c] - other.0[c]) as f32).into()
+    }
+
+    /// As floats, if that loses nothing. Adding those gives the bits of adding in `f64`.
+    #[inline]
+    pub fn narrow(self) -> Option<Vec3> {
+        let narrow = self.0.map(|x| x as f32);
+        (narrow.map(f64::from) == self.0).then(|| narrow.into())
+    }
+}

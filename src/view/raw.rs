@@ -1,0 +1,240 @@
+//! Where the elements of a view are, without a lifetime.
+
+use super::{Block, Value};
+use crate::simd::BLOCK;
+use crate::{ErrorKind, Result};
+
+/// The length of a view that holds one value for any number of elements.
+pub const ANY: usize = usize::MAX;
+
+pub const FLOAT: usize = size_of::<f32>();
+
+/// The length that two arguments share, either of which may be [`ANY`].
+#[inline]
+pub fn agreed_len(a: usize, b: usize) -> Result<usize> {
+    ErrorKind::LengthMismatch.unless(a == b || a == ANY || b == ANY)?;
+    Ok(a.min(b))
+}
+
+/// Element `i` is `(i / lanes) * stride + (i % lanes) * size` bytes after element 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spacing {
+    pub stride: usize,
+    pub lanes: usize,
+    pub double: bool,
+}
+
+impl Spacing {
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        if self.double { size_of::<f64>() } else { FLOAT }
+    }
+
+    /// (block, lane). The common lane counts avoid a division.
+    #[inline(always)]
+    pub fn locate(self, index: usize) -> (usize, usize) {
+        if self.lanes & (self.lanes - 1) == 0 {
+            (index >> self.lanes.trailing_zeros(), index & (self.lanes - 1))
+        } else {
+            (index / self.lanes, index % self.lanes)
+        }
+    }
+
+    #[inline(always)]
+    pub fn offset(self, index: usize) -> usize {
+        let (block, lane) = self.locate(index);
+        block.wrapping_mul(self.stride).wrapping_add(lane * self.size())
+    }
+
+    /// Bytes from one group of eight elements to the next, if the form is planar or packed.
+    #[inline(always)]
+    pub fn group_step(self) -> usize {
+        if self.lanes == 1 { self.stride.wrapping_mul(BLOCK) } else { self.stride }
+    }
+
+    /// Blocks that touch are one plain array, which can be cut anywhere.
+    #[inline(always)]
+    pub fn simplified(self) -> Self {
+        let touching = self.lanes.checked_mul(self.size()) == Some(self.stride);
+        if touching { Self { stride: self.size(), lanes: 1, ..self } } else { self }
+    }
+}
+
+/// The layouts that have loops or moves of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// One plain array of `f32`.
+    Numbers,
+    /// A plain array of `f32` for each of several components.
+    Arrays,
+    /// Blocks of eight `f32`s, with each component's after the one before.
+    Blocks,
+    /// Blocks of eight `f32`s in any other order.
+    ShuffledBlocks,
+    /// Vectors or quaternions of `f32`, in order and back to back.
+    Packed,
+    /// Any other elements whose components are adjacent and in order, as in a field of a struct.
+    Records,
+    /// One value for all elements.
+    Shared,
+    /// An optional output that was left out. It has no memory.
+    Discarded,
+    Other,
+}
+
+impl Form {
+    /// Whether each component of a group is eight adjacent `f32`s.
+    #[inline(always)]
+    pub fn is_planar(self) -> bool {
+        matches!(self, Self::Numbers | Self::Arrays | Self::Blocks | Self::ShuffledBlocks)
+    }
+}
+
+/// All of a view but its pointers.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub spacing: Spacing,
+    pub len: usize,
+    pub form: Form,
+}
+
+/// For each component `c` and each `i < len`, `pointers[c] + spacing.offset(i)` is an aligned
+/// float. The entries of a matrix are evenly spaced down its columns and along its rows. Who may
+/// read or write it, and for how long, is for the holder of the `Raw` to say.
+#[derive(Clone, Copy)]
+pub struct Raw<T: Value> {
+    pub pointers: T::Array<*mut u8>,
+    pub layout: Layout,
+}
+
+impl<T: Value> Raw<T> {
+    #[inline(always)]
+    pub fn new(pointers: T::Array<*mut u8>, spacing: Spacing, len: usize) -> Self {
+        let spacing = spacing.simplified();
+        let Spacing { stride, lanes, double } = spacing;
+        // With an early exit, the pointers would be kept in memory.
+        let mut in_order = true;
+        for c in 1..T::COUNT {
+            in_order &=
+                pointers[c] == pointers[0].wrapping_add((c * spacing.size()).wrapping_mul(lanes));
+        }
+        let form = match (lanes, double) {
+            (BLOCK, false) if in_order => Form::Blocks,
+            (BLOCK, false) => Form::ShuffledBlocks,
+            (1, false) if stride == FLOAT => {
+                if T::COUNT == 1 {
+                    Form::Numbers
+                } else {
+                    Form::Arrays
+                }
+            }
+            (1, _) if stride == 0 && len > 0 => Form::Shared,
+            (1, false) if in_order && T::COUNT <= 4 && stride == T::COUNT * FLOAT => Form::Packed,
+            (1, _) if in_order && T::COUNT > 1 => Form::Records,
+            _ => Form::Other,
+        };
+        Self { pointers, layout: Layout { spacing, len, form } }
+    }
+
+    /// Groups of blocks from `first`, whose starts are `blocks_apart`.
+    #[inline(always)]
+    pub fn over_blocks(first: *const Block, blocks_apart: usize, len: usize) -> Self {
+        let mut pointers = T::repeat(core::ptr::null_mut());
+        for c in 0..T::COUNT {
+            pointers[c] = first.wrapping_add(c).cast_mut().cast();
+        }
+        let stride = blocks_apart * size_of::<Block>();
+        Self::new(pointers, Spacing { stride, lanes: BLOCK, double: false }, len)
+    }
+
+    #[inline(always)]
+    pub fn empty() -> Self {
+        let spacing = Spacing { stride: FLOAT, lanes: 1, double: false };
+        Self::new(T::repeat(core::ptr::null_mut()), spacing, 0)
+    }
+
+    #[inline(always)]
+    pub fn with_len(self, len: usize) -> Self {
+        Self { layout: Layout { len, ..self.layout }, ..self }
+    }
+
+    #[inline(always)]
+    pub fn shifted(mut self, bytes: usize) -> Self {
+        for c in 0..T::COUNT {
+            self.pointers[c] = self.pointers[c].wrapping_add(bytes);
+        }
+        self
+    }
+
+    /// Component `c` of the result is component `source(c)` of `self`.
+    #[inline(always)]
+    pub fn picked<U: Value>(self, source: impl Fn(usize) -> usize) -> Raw<U> {
+        let mut pointers = U::repeat(self.pointers[0]);
+        for c in 0..U::COUNT {
+            pointers[c] = self.pointers[source(c)];
+        }
+        Raw::new(pointers, self.layout.spacing, self.layout.len)
+    }
+
+    #[inline]
+    pub fn slice(self, first: usize, count: usize) -> Result<Self> {
+        let Layout { spacing, len, form } = self.layout;
+        if len == ANY {
+            return Ok(self);
+        }
+        ErrorKind::IndexOutOfRange.unless(first <= len && count <= len - first)?;
+        ErrorKind::InsideBlock.unless(spacing.locate(first).1 == 0)?;
+        let layout =
+            Layout { spacing, len: count, form: if count == 0 { Form::Other } else { form } };
+        Ok(Self { layout, ..self.shifted(spacing.offset(first)) })
+    }
+
+    #[inline(always)]
+    pub fn has(&self, index: usize) -> bool {
+        index < self.layout.len && self.layout.form != Form::Discarded
+    }
+
+    /// # Safety
+    /// `self.has(index)`, and the memory is readable.
+    #[inline(always)]
+    pub unsafe fn read(&self, index: usize) -> T::Array<f64> {
+        let (offset, mut value) = (self.layout.spacing.offset(index), T::repeat(0.0));
+        for c in 0..T::COUNT {
+            // SAFETY: the type's invariant puts an aligned float of this width there.
+            value[c] =
+                unsafe { read_float(self.pointers[c].add(offset), self.layout.spacing.double) };
+        }
+        value
+    }
+
+    /// # Safety
+    /// `self.has(index)`, and the memory is writable.
+    #[inline(always)]
+    pub unsafe fn write(&self, index: usize, value: T::Array<f64>) {
+        let offset = self.layout.spacing.offset(index);
+        for c in 0..T::COUNT {
+            // SAFETY: the type's invariant puts an aligned float of this width there.
+            unsafe {
+                write_float(self.pointers[c].add(offset), self.layout.spacing.double, value[c])
+            };
+        }
+    }
+}
+
+/// # Safety
+/// `from` is a readable `f64` if `double`, else a readable `f32`.
+#[inline(always)]
+pub unsafe fn read_float(from: *const u8, double: bool) -> f64 {
+    // SAFETY: the caller vouches for the type.
+    unsafe { if double { from.cast::<f64>().read() } else { from.cast::<f32>().read().into() } }
+}
+
+/// # Safety
+/// `to` is a writable `f64` if `double`, else a writable `f32`.
+#[inline(always)]
+pub unsafe fn write_float(to: *mut u8, double: bool, value: f64) {
+    // SAFETY: the caller vouches for the type.
+    unsafe {
+        if double { to.cast::<f64>().write(value) } else { to.cast::<f32>().write(value as f32) }
+    }
+}
