@@ -48,6 +48,7 @@ public:
                      options, error);
     }
     size_t joint_count() const { return qk_clip_joint_count(get()); }
+    double start() const { return qk_clip_start(get()); }
     double duration() const { return qk_clip_duration(get()); }
 };
 

@@ -6,7 +6,7 @@ use super::tracks::Tracks;
 use super::{Clip, Motion, RootMotion};
 use crate::pose::{self, Channel, PoseBlocks, check_joint_count};
 use crate::skeleton::Skeleton;
-use crate::track::{EvenKeys, Key, as_key};
+use crate::track::{EvenKeys, Key, Span, Steps, as_key};
 use crate::view::{Poses, Transforms, agreed_len};
 use crate::{Ends, ErrorKind, Floats, Interpolation, Quats, Result, Vec3s};
 use bytemuck::Zeroable;
@@ -29,9 +29,12 @@ pub struct ClipOptions<'a> {
     pub arriving_tangents: Option<Poses<'a>>,
     /// Likewise those that leave it.
     pub leaving_tangents: Option<Poses<'a>>,
-    /// From tracks: the length in seconds, if it is not the time of the last key. With frames, it
+    /// From tracks: the time at which it ends, if not that of the last key. With frames, it
     /// is an error to set it.
     pub duration: Option<f64>,
+    /// From tracks: the time at which it starts. By default a loop starts at 0, and a clamped clip
+    /// at its first key if that is earlier. With frames, it is an error to set it.
+    pub start: Option<f64>,
 }
 
 impl Default for ClipOptions<'_> {
@@ -44,6 +47,7 @@ impl Default for ClipOptions<'_> {
             arriving_tangents: None,
             leaving_tangents: None,
             duration: None,
+            start: None,
         }
     }
 }
@@ -88,6 +92,10 @@ impl<'a> Track<'a> {
         interpolation: Interpolation,
     ) -> Self {
         Self { joint, times: times.into(), keys, interpolation }
+    }
+
+    pub(super) fn key_count(&self) -> usize {
+        self.times.count().unwrap_or(1)
     }
 
     pub(super) fn time(&self, key: usize) -> f64 {
@@ -148,7 +156,8 @@ impl Clip {
         let cubic = options.interpolation == Interpolation::GltfCubic;
         let tangents = [options.arriving_tangents, options.leaving_tangents];
         let tangents_suit = tangents.iter().all(|given| given.is_some() == cubic);
-        ErrorKind::InvalidOption.unless(tangents_suit && options.duration.is_none())?;
+        ErrorKind::InvalidOption
+            .unless(tangents_suit && options.duration.or(options.start).is_none())?;
         let [arriving, leaving] = tangents.map(|given| given.unwrap_or(frames));
         arriving.expect_shape(count, joints)?;
         leaving.expect_shape(count, joints)?;
@@ -173,8 +182,10 @@ impl Clip {
                 },
                 &still,
             )?;
-            let (duration, motion) = ((count - 1) as f64 / rate, Motion::Frames(frames));
-            Ok(Self { joints, duration, ends, still, motion, travel: None })
+            let steps = (interpolation == Interpolation::Step)
+                .then_some(Steps { double: true, spacing: 1.0 / rate });
+            let span = Span { steps, ..Span::new(0.0, (count - 1) as f64 / rate, ends) };
+            Ok(Self { joints, span, still, motion: Motion::Frames(frames), travel: None })
         };
         build(0, joints)?.with_travel(options, || build(options.root_joint, 1))
     }
@@ -188,18 +199,11 @@ impl Clip {
         tracks: &[Track<'_>],
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
-        let end =
-            |track: &Track<'_>| track.time(track.times.count().unwrap_or(1).saturating_sub(1));
-        ErrorKind::InvalidOption
-            .unless(options.duration.is_none_or(|d| (0.0..=f64::MAX).contains(&d)))?;
-        let duration =
-            options.duration.unwrap_or_else(|| tracks.iter().map(end).fold(0.0, f64::max));
-        let (ends, rest) = (options.ends, PoseBlocks::new(skeleton.rest_blocks()));
+        let (span, rest) = (span_of(tracks, options)?, PoseBlocks::new(skeleton.rest_blocks()));
         let build = |first: usize, joints: usize, tracks: &[Track<'_>]| {
             let still = pose::checked_copy(joints, &|joint| Some(rest.get(first + joint)))?;
-            let tracks =
-                Tracks::new(tracks, joints, still.len(), (ends == Ends::Loop).then_some(duration))?;
-            Ok(Self { joints, duration, ends, still, motion: Motion::Tracks(tracks), travel: None })
+            let tracks = Tracks::new(tracks, joints, still.len(), &span)?;
+            Ok(Self { joints, span, still, motion: Motion::Tracks(tracks), travel: None })
         };
         build(0, skeleton.joint_count(), tracks)?.with_travel(options, || {
             let own = tracks.iter().filter(|track| track.joint == options.root_joint);
@@ -224,4 +228,24 @@ impl Clip {
         }
         Ok(self)
     }
+}
+
+/// Bad key times are left for [`Tracks::new`] to name.
+fn span_of(tracks: &[Track<'_>], options: &ClipOptions<'_>) -> Result<Span> {
+    let last = |track: &Track<'_>| track.time(track.key_count().saturating_sub(1));
+    let end = options.duration.unwrap_or_else(|| tracks.iter().map(last).fold(0.0, f64::max));
+    let start = options.start.unwrap_or_else(|| match options.ends {
+        Ends::Loop => 0.0,
+        Ends::Clamp => tracks.iter().map(|track| track.time(0)).fold(0.0, f64::min),
+    });
+    ErrorKind::InvalidOption.unless(
+        options.duration.is_none_or(|end| (0.0..=f64::MAX).contains(&end))
+            && options.start.is_none_or(|start| start <= end && (end - start).is_finite()),
+    )?;
+    let stepping = tracks.iter().filter(|track| track.interpolation == Interpolation::Step);
+    let steps = stepping.map(Track::key_count).max().map(|keys| Steps {
+        double: tracks.iter().all(|track| track.times.is_double()),
+        spacing: (end - start) / keys as f64,
+    });
+    Ok(Span { steps, ..Span::new(start, end, options.ends) })
 }

@@ -14,8 +14,7 @@ pub(crate) use cue::Cue;
 pub use playback::{Playback, Velocities};
 pub use root_motion::RootMotion;
 
-use crate::Ends;
-use crate::track::Playhead;
+use crate::track::Span;
 use crate::view::Block;
 use core::fmt;
 
@@ -34,8 +33,7 @@ use core::fmt;
 #[derive(Clone)]
 pub struct Clip {
     joints: usize,
-    duration: f64,
-    ends: Ends,
+    span: Span,
     /// The blocks of a pose, with the value of each channel that never changes.
     still: Vec<Block>,
     motion: Motion,
@@ -55,21 +53,23 @@ impl Clip {
         self.joints
     }
 
-    /// Seconds from time 0 to the last key, which for a loop is its period.
+    /// The time at which it starts, in seconds: 0, unless it has keys before that or was given a
+    /// start.
     #[inline]
-    pub fn duration(&self) -> f64 {
-        self.duration
+    pub fn start(&self) -> f64 {
+        self.span.start
     }
 
-    #[inline(always)]
-    fn playhead(&self, time: f64) -> Playhead {
-        Playhead::new(time, [0.0, self.duration], self.ends)
+    /// Seconds from time 0 to the last key. A loop's period is this, less its start.
+    #[inline]
+    pub fn duration(&self) -> f64 {
+        self.span.end
     }
 }
 
 impl fmt::Debug for Clip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { joints, duration, ends, .. } = self;
+        let Self { joints, span: Span { end: duration, ends, .. }, .. } = self;
         let mut text = f.debug_struct("Clip");
         text.field("joints", joints).field("duration", duration).field("ends", ends);
         text.finish_non_exhaustive()

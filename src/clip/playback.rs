@@ -1,5 +1,6 @@
 //! Which clip each character plays, and the calls that sample it.
 
+use super::root_motion::{self, Travel};
 use super::{Clip, Cue, Indices};
 use crate::pose::{self, Channel, PoseBlocks, Scratch};
 use crate::run::tile;
@@ -63,7 +64,7 @@ impl<'a> Playback<'a> {
         if clip.joints != joints {
             return Err(ErrorKind::JointCountMismatch.at(character));
         }
-        Ok(Cue::new(clip, clip.playhead(time)))
+        Ok(Cue::new(clip, clip.span.playhead(time, self.times.is_double())))
     }
 }
 
@@ -190,8 +191,12 @@ fn root_motion(
     Playback { times: to, ..from }.check(characters, None)?;
     for character in 0..characters {
         let ((clip, start), end) = (from.of(character)?, finite_time(&to, character)?);
-        let step =
-            clip.travel.as_ref().map(|travel| travel.increment(kernels, start, end)).transpose()?;
+        let between = [(start, from.times), (end, to)]
+            .map(|(time, clock)| clip.span.playhead(time, clock.is_double()));
+        let carried = |travel: &Travel| {
+            root_motion::increment(between, &clip.span, &|time| travel.carrier(kernels, time))
+        };
+        let step = clip.travel.as_deref().map(carried).transpose()?;
         out.set(character, step.unwrap_or(Transform::IDENTITY))?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use crate::kernel::geometry::swing_twist;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::pose::{GROUP_BLOCKS, PoseBlocks, PoseBlocksMut};
 use crate::simd::BLOCK;
-use crate::track::Playhead;
+use crate::track::{Playhead, Span};
 use crate::types::Transform;
 use crate::view::{Block, Components};
 use crate::{ErrorKind, Kernels, Result, Vec3};
@@ -80,32 +80,33 @@ impl Travel {
         velocities.store(group, lane, rates);
     }
 
-    fn carrier(&self, kernels: Kernels, time: f64) -> Result<Placement<f32>> {
+    /// Where the character is at a time within the clip.
+    pub fn carrier(&self, kernels: Kernels, time: f64) -> Result<Placement<f32>> {
         let mut pose = [Block::ZERO; GROUP_BLOCKS];
         Cue::new(&self.root, Playhead::within(time)).sample(kernels, &mut pose, None)?;
         Ok(self.split(PoseBlocks::new(&pose).load(0, 0)).0)
     }
+}
 
-    /// Where the character is at `to`, seen from where it is at `from`.
-    pub fn increment(&self, kernels: Kernels, from: f64, to: f64) -> Result<Transform> {
-        let (from, to) = (self.root.playhead(from), self.root.playhead(to));
-        let (start, end) = (self.carrier(kernels, from.time)?, self.carrier(kernels, to.time)?);
-        let laps = (to.laps - from.laps) as i64;
-        let mut step = start.child_giving(end);
-        if laps != 0 {
-            let (mut entry, mut exit) =
-                (self.carrier(kernels, 0.0)?, self.carrier(kernels, self.root.duration)?);
-            if laps < 0 {
-                (entry, exit) = (exit, entry);
-            }
-            let whole_laps = repeated(entry.child_giving(exit), laps.unsigned_abs() - 1);
-            step = start.child_giving(exit).compose(whole_laps).compose(entry.child_giving(end));
+/// Where the character is at `to`, seen from where it is at `from`. `carrier` gives its place at
+/// a time within the span.
+pub fn increment(
+    [from, to]: [Playhead; 2],
+    span: &Span,
+    carrier: &dyn Fn(f64) -> Result<Placement<f32>>,
+) -> Result<Transform> {
+    let (start, end) = (carrier(from.time)?, carrier(to.time)?);
+    let laps = (to.laps - from.laps) as i64;
+    let mut step = start.child_giving(end);
+    if laps != 0 {
+        let (mut entry, mut exit) = (carrier(span.start)?, carrier(span.end)?);
+        if laps < 0 {
+            (entry, exit) = (exit, entry);
         }
-        Ok(Transform::from_first(Placement {
-            rotation: step.rotation.normalize().positive(),
-            ..step
-        }))
+        let whole_laps = repeated(entry.child_giving(exit), laps.unsigned_abs() - 1);
+        step = start.child_giving(exit).compose(whole_laps).compose(entry.child_giving(end));
     }
+    Ok(Transform::from_first(Placement { rotation: step.rotation.normalize().positive(), ..step }))
 }
 
 fn repeated(mut step: Placement<f32>, mut times: u64) -> Placement<f32> {

@@ -4,10 +4,10 @@ use super::Track;
 use super::entries::{self, Entries};
 use crate::pose::GROUP_BLOCKS;
 use crate::simd::BLOCK;
-use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Timeline, check_key_times};
+use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Span, Timeline, check_key_times};
 use crate::types::{try_extend, try_filled};
 use crate::view::{Block, Components};
-use crate::{ErrorKind, Interpolation, Kernels, Result};
+use crate::{Ends, ErrorKind, Interpolation, Kernels, Result};
 use bytemuck::Zeroable;
 
 #[derive(Clone, Copy)]
@@ -31,14 +31,8 @@ pub struct Tracks {
 }
 
 impl Tracks {
-    /// For a pose of `pose_len` blocks with `joints` joints, and a loop of `period`, if any.
-    /// An error names the track.
-    pub fn new(
-        tracks: &[Track<'_>],
-        joints: usize,
-        pose_len: usize,
-        period: Option<f64>,
-    ) -> Result<Self> {
+    /// For a pose of `pose_len` blocks with `joints` joints. An error names the track.
+    pub fn new(tracks: &[Track<'_>], joints: usize, pose_len: usize, span: &Span) -> Result<Self> {
         let (mut all, mut taken) = (Self::default(), try_filled([false; 3], joints)?);
         for (index, track) in tracks.iter().enumerate() {
             let channels =
@@ -46,7 +40,7 @@ impl Tracks {
             if core::mem::replace(&mut channels[track.keys.channel() as usize], true) {
                 return Err(ErrorKind::InvalidOption.at(index));
             }
-            all.push(track, pose_len, period).map_err(|error| error.kind().at(index))?;
+            all.push(track, pose_len, span).map_err(|error| error.kind().at(index))?;
         }
         all.tracks.sort_unstable_by_key(|track| {
             (track.entries.channel, track.entries.interpolation as u8, track.first_entry)
@@ -54,9 +48,9 @@ impl Tracks {
         Ok(all)
     }
 
-    fn push(&mut self, track: &Track<'_>, pose_len: usize, period: Option<f64>) -> Result<()> {
+    fn push(&mut self, track: &Track<'_>, pose_len: usize, span: &Span) -> Result<()> {
         let (channel, interpolation) = (track.keys.channel(), track.interpolation);
-        let (per_key, keys) = (entries::per_key(interpolation)?, track.times.count().unwrap_or(1));
+        let (per_key, keys) = (entries::per_key(interpolation)?, track.key_count());
         ErrorKind::Empty.unless(keys > 0)?;
         let len = keys.checked_mul(per_key).ok_or(ErrorKind::SizeOverflow)?;
         let cubic = interpolation == Interpolation::GltfCubic;
@@ -84,7 +78,7 @@ impl Tracks {
         let times = &self.times[first_time..];
         let (entries, loops) = (
             Entries { channel, interpolation, per_key },
-            times[0] == 0.0 && period == Some(times[keys - 1]),
+            span.ends == Ends::Loop && [times[0], times[keys - 1]] == [span.start, span.end],
         );
         entries.prepare(
             &mut self.entries[first_entry..],
@@ -104,27 +98,33 @@ impl Tracks {
     fn locate(&self, track: &StoredTrack, playhead: Playhead) -> (Moment, f32) {
         let times = &self.times[track.first_time..][..track.keys];
         let timeline = Timeline { time: |key: usize| times[key], keys: track.keys };
-        let moment = timeline.locate(playhead, usize::MAX);
+        let moment = match track.entries.interpolation {
+            Interpolation::Step => timeline.locate_step(playhead, usize::MAX),
+            _ => timeline.locate(playhead, usize::MAX),
+        };
         (moment, if moment.moving { timeline.duration(moment.key) as f32 } else { 0.0 })
     }
 
-    /// Overwrites the channels that have tracks. `velocities` has a pose's blocks too.
+    /// Overwrites the channels that have tracks. `velocities` has a pose's blocks too, all zero.
     pub fn sample(
         &self,
         kernels: Kernels,
         playhead: Playhead,
         pose: &mut [Block],
-        mut velocities: Option<&mut [Block]>,
+        velocities: Option<&mut [Block]>,
     ) -> Result<()> {
+        // A clip can rest partway along a cubic, whose shape there still needs its tangents.
+        let mut velocities = velocities.filter(|_| playhead.moving);
+        let playhead = Playhead { moving: true, ..playhead };
         let (mut batch, mut searched) = (SegmentBatch::new(), None);
         let alike = self.tracks.chunk_by(|a, b| a.entries == b.entries);
         for tracks in alike.flat_map(|alike| alike.chunks(SegmentBatch::CAPACITY)) {
             let entries = tracks[0].entries;
             for (index, track) in tracks.iter().enumerate() {
-                let known = searched.filter(|&(first_time, _)| first_time == track.first_time);
-                let (_, (moment, duration)) = *searched.insert(
-                    known.unwrap_or_else(|| (track.first_time, self.locate(track, playhead))),
-                );
+                let search = (track.first_time, entries.interpolation == Interpolation::Step);
+                let known = searched.filter(|&(done, _)| done == search);
+                let (_, (moment, duration)) = *searched
+                    .insert(known.unwrap_or_else(|| (search, self.locate(track, playhead))));
                 let from = &self.entries[track.first_entry + moment.key * entries.per_key..];
                 let keys = entries.of_segment(track.keys > 1).map(|entry| from[entry]);
                 batch.set(index, moment, Around { keys, durations: [duration; 3] });

@@ -1,6 +1,6 @@
 //! A whole track at many times: find each time's keys, then run the segment kernels on them.
 
-use super::{Around, Curve, Key, Playhead, Quantity, SegmentBatch, Timeline, check_key_times};
+use super::{Around, Curve, Key, Quantity, SegmentBatch, Span, Steps, Timeline, check_key_times};
 use crate::view::{ANY, agreed_len};
 use crate::{
     Ends, ErrorKind, Floats, Input, Interpolation, Kernels, Output, Quat, Quats, QuatsMut, Result,
@@ -216,14 +216,23 @@ impl<'a, T: Value> Recording<'a, T> {
         ViewMut::or_discard(velocity).expect_len(out.len())?;
         ErrorKind::OverlappingOutput.unless(!self.keys.starts_with(&out.into()))?;
         let timeline = Timeline { time: |key| exact(&self.times, key), keys: self.count };
-        let span = [0, self.count - 1].map(&timeline.time);
+        let [start, end] = [0, self.count - 1].map(&timeline.time);
+        let steps = (self.curve.interpolation == Interpolation::Step).then(|| Steps {
+            double: self.times.is_double(),
+            spacing: (end - start) / self.count as f64,
+        });
+        let span = Span { start, end, ends: self.ends, steps };
         let (shared_time, mut batch) = (times.shared_f64(), SegmentBatch::new());
         let (mut at, mut around) = (0, self.around(0));
         for first in (0..out.len()).step_by(SegmentBatch::CAPACITY) {
             let count = SegmentBatch::CAPACITY.min(out.len() - first);
             for index in 0..count {
                 let time = shared_time.map_or_else(|| exact(&times, first + index), |[time]| time);
-                let moment = timeline.locate(Playhead::new(time, span, self.ends), at);
+                let playhead = span.playhead(time, times.is_double());
+                let moment = match steps {
+                    Some(_) => timeline.locate_step(playhead, at),
+                    None => timeline.locate(playhead, at),
+                };
                 if moment.key != at {
                     (at, around) = (moment.key, self.around(moment.key));
                 }

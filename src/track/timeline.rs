@@ -1,7 +1,8 @@
 //! Key times, and where a time falls among them. All of it is in `f64`: clock timestamps are
 //! subtracted before anything is narrowed.
 
-use crate::{Ends, ErrorKind, Result};
+use super::span::{MOST_SLACK, Playhead};
+use crate::{ErrorKind, Result};
 
 /// Checks that times are finite and rising. An error's index is that of the key.
 pub fn check_key_times(times: impl IntoIterator<Item = f64>) -> Result<()> {
@@ -17,61 +18,6 @@ pub fn check_key_times(times: impl IntoIterator<Item = f64>) -> Result<()> {
         previous = time;
     }
     Ok(())
-}
-
-/// A time, brought within a track or a clip.
-#[derive(Clone, Copy)]
-pub struct Playhead {
-    /// From the start to the end; NaN if it was not finite.
-    pub time: f64,
-    /// The whole loops before it.
-    pub laps: f64,
-    /// False where a clamped track rests.
-    pub moving: bool,
-}
-
-impl Playhead {
-    /// For a time that needs neither clamping nor unwinding.
-    #[inline(always)]
-    pub fn within(time: f64) -> Self {
-        Self { time, laps: 0.0, moving: true }
-    }
-
-    #[inline(always)]
-    pub fn new(time: f64, [start, end]: [f64; 2], ends: Ends) -> Self {
-        // Not `clamp`, which would panic if an output had overwritten the key times.
-        let clamped = |time: f64| {
-            if time < start {
-                start
-            } else if time > end {
-                end
-            } else {
-                time
-            }
-        };
-        if (start..end).contains(&time) {
-            return Self::within(time);
-        } else if !time.is_finite() {
-            return Self { time: f64::NAN, laps: 0.0, moving: false };
-        } else if ends != Ends::Loop || start == end {
-            return Self { time: clamped(time), laps: 0.0, moving: clamped(time) == time };
-        }
-        let (elapsed, period) = (time - start, end - start);
-        // Truncating is quick on every CPU, and is as good as a remainder for any likely time.
-        let quotient = elapsed / period;
-        let mut laps = f64::from(quotient as i32);
-        let mut within = elapsed - laps * period;
-        if quotient.abs() > 1e9 {
-            within = elapsed % period;
-            laps = ((elapsed - within) / period).round();
-        }
-        if within < 0.0 {
-            (within, laps) = (within + period, laps - 1.0);
-        } else if within >= period {
-            (within, laps) = (within - period, laps + 1.0);
-        }
-        Self { time: clamped(start + within), laps, moving: true }
-    }
 }
 
 /// A moment on the segment that starts at `key`.
@@ -125,6 +71,19 @@ impl<F: Fn(usize) -> f64> Timeline<F> {
         }
     }
 
+    /// [`locate`](Self::locate) for steps: a time that is within its slack of a key shows that key.
+    #[inline]
+    pub fn locate_step(&self, playhead: Playhead, hint: usize) -> Moment {
+        let moment = self.locate(playhead, hint);
+        if moment.t > 0.0 && moment.t < 1.0 {
+            let reach = f64::from(playhead.slack).min(MOST_SLACK * self.duration(moment.key));
+            if (self.time)(moment.key + 1) - playhead.time <= reach {
+                return Moment { t: 1.0, ..moment };
+            }
+        }
+        moment
+    }
+
     /// Of the segment that starts at `key`, which must have a next one.
     #[inline]
     pub fn duration(&self, key: usize) -> f64 {
@@ -142,9 +101,13 @@ pub struct EvenKeys {
 impl EvenKeys {
     /// With `steps`, a moment is at one end of its segment or the other.
     #[inline(always)]
-    pub fn locate(self, Playhead { time, moving, .. }: Playhead, steps: bool) -> Moment {
-        // A key's time, rounded to a float, still selects that step.
-        let position = time * self.rate * if steps { 1.0 + f64::from(f32::EPSILON) } else { 1.0 };
+    pub fn locate(self, Playhead { time, moving, slack, .. }: Playhead, steps: bool) -> Moment {
+        let mut position = time * self.rate;
+        if steps {
+            // A key's time that was once a float selects that step on a clock of doubles too.
+            position +=
+                (f64::from(slack) * self.rate + position * f64::from(f32::EPSILON)).min(MOST_SLACK);
+        }
         let key = (position as i64).min(self.count as i64 - 2).max(0);
         let t = (position - key as f64).min(1.0);
         Moment {

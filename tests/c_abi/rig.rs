@@ -120,6 +120,7 @@ options! { c;
         arriving_tangents: c.any(),
         leaving_tangents: c.any(),
         duration: if c.misbehaves(4) { c.number(0.5, 3.0).into() } else { 0.0 },
+        start: 0.0,
     }
 }
 

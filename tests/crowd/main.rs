@@ -16,6 +16,7 @@ mod clips;
 mod exports;
 mod fixtures;
 mod frame;
+mod key_times;
 mod kinematics;
 mod layers;
 mod poses;

@@ -33,9 +33,12 @@ pub struct qk_clip_options {
     pub arriving_tangents: qk_poses,
     /// Likewise those that leave it.
     pub leaving_tangents: qk_poses,
-    /// From tracks: the length in seconds. 0, the default, means the time of the last key.
+    /// From tracks: the time at which it ends. 0, the default, means that of the last key.
     /// With frames it must be 0.
     pub duration: f64,
+    /// From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
+    /// clamped clip at its first key if that is earlier. With frames it must be 0.
+    pub start: f64,
 }
 
 impl Default for qk_clip_options {
@@ -50,6 +53,7 @@ impl Default for qk_clip_options {
             arriving_tangents: qk_poses::default(),
             leaving_tangents: qk_poses::default(),
             duration: 0.0,
+            start: 0.0,
         }
     }
 }
@@ -66,6 +70,7 @@ impl qk_clip_options {
             arriving_tangents: None,
             leaving_tangents: None,
             duration: (self.duration != 0.0).then_some(self.duration),
+            start: (self.start != 0.0).then_some(self.start),
         })
     }
 }
