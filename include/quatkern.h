@@ -319,10 +319,15 @@ typedef struct {
      */
     qk_poses leaving_tangents;
     /**
-     * From tracks: the length in seconds. 0, the default, means the time of the last key.
+     * From tracks: the time at which it ends. 0, the default, means that of the last key.
      * With frames it must be 0.
      */
     double duration;
+    /**
+     * From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
+     * clamped clip at its first key if that is earlier. With frames it must be 0.
+     */
+    double start;
 } qk_clip_options;
 
 /**
@@ -1938,7 +1943,14 @@ void qk_chain_destroy(qk_chain *chain);
 size_t qk_clip_joint_count(const qk_clip *clip);
 
 /**
- * Seconds from time 0 to the last key, which for a loop is its period.
+ * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
+ *
+ * It is 0 for NULL.
+ */
+double qk_clip_start(const qk_clip *clip);
+
+/**
+ * Seconds from time 0 to the last key. A loop's period is this, less its start.
  *
  * It is 0 for NULL.
  */

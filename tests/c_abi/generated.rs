@@ -9,6 +9,7 @@ entries! { c;
     qk_skeleton_joint_count { c.record(qk_skeleton_joint_count(c.any()) as u64) };
     qk_skeleton_destroy { qk_skeleton_destroy(std::ptr::null_mut()) };
     qk_clip_joint_count { c.record(qk_clip_joint_count(c.any()) as u64) };
+    qk_clip_start { c.record(qk_clip_start(c.any()).to_bits()) };
     qk_clip_duration { c.record(qk_clip_duration(c.any()).to_bits()) };
     qk_clip_destroy { qk_clip_destroy(std::ptr::null_mut()) };
     qk_chain_destroy { qk_chain_destroy(std::ptr::null_mut()) };

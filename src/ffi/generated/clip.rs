@@ -16,7 +16,16 @@ pub unsafe extern "C" fn qk_clip_joint_count(clip: *const qk_clip) -> usize {
     unsafe { required(clip) }.map_or(0, |handle| handle.0.joint_count())
 }
 
-/// Seconds from time 0 to the last key, which for a loop is its period.
+/// The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
+///
+/// It is 0 for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_start(clip: *const qk_clip) -> f64 {
+    // SAFETY: the caller vouches for the handle.
+    unsafe { required(clip) }.map_or(0.0, |handle| handle.0.start())
+}
+
+/// Seconds from time 0 to the last key. A loop's period is this, less its start.
 ///
 /// It is 0 for NULL.
 #[unsafe(no_mangle)]
