@@ -1655,6 +1655,36 @@ typedef struct {
  */
 #define QK_ERROR_FEATURE_DISABLED 36
 
+/**
+ * "the clip is not a cooked one"
+ */
+#define QK_ERROR_NOT_COOKED 40
+
+/**
+ * "the tolerance cannot be met"
+ */
+#define QK_ERROR_TOLERANCE_NOT_MET 41
+
+/**
+ * "the bytes are not a stored clip"
+ */
+#define QK_ERROR_NOT_A_CLIP 42
+
+/**
+ * "the stored bytes are cut short"
+ */
+#define QK_ERROR_TRUNCATED 43
+
+/**
+ * "the stored bytes are damaged"
+ */
+#define QK_ERROR_DAMAGED 44
+
+/**
+ * "the stored bytes need a later version of the library"
+ */
+#define QK_ERROR_NEWER_FORMAT 45
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus

@@ -1,6 +1,8 @@
 //! Clips: keyed motion of a skeleton, and how a crowd plays it.
 
 mod build;
+#[allow(dead_code)]
+mod bytes;
 mod cue;
 mod entries;
 mod frames;

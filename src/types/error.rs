@@ -72,6 +72,12 @@ error_kinds! {
     InvalidParameters = 34: "the parameters do not describe a valid model",
     NotPositive = 35: "a value that must be positive is not",
     FeatureDisabled = 36: "the library was built without the feature that this call needs",
+    NotCooked = 40: "the clip is not a cooked one",
+    ToleranceNotMet = 41: "the tolerance cannot be met",
+    NotAClip = 42: "the bytes are not a stored clip",
+    Truncated = 43: "the stored bytes are cut short",
+    Damaged = 44: "the stored bytes are damaged",
+    NewerFormat = 45: "the stored bytes need a later version of the library",
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.

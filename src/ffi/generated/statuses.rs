@@ -110,3 +110,21 @@ pub const QK_ERROR_NOT_POSITIVE: qk_status = 35;
 
 /// "the library was built without the feature that this call needs"
 pub const QK_ERROR_FEATURE_DISABLED: qk_status = 36;
+
+/// "the clip is not a cooked one"
+pub const QK_ERROR_NOT_COOKED: qk_status = 40;
+
+/// "the tolerance cannot be met"
+pub const QK_ERROR_TOLERANCE_NOT_MET: qk_status = 41;
+
+/// "the bytes are not a stored clip"
+pub const QK_ERROR_NOT_A_CLIP: qk_status = 42;
+
+/// "the stored bytes are cut short"
+pub const QK_ERROR_TRUNCATED: qk_status = 43;
+
+/// "the stored bytes are damaged"
+pub const QK_ERROR_DAMAGED: qk_status = 44;
+
+/// "the stored bytes need a later version of the library"
+pub const QK_ERROR_NEWER_FORMAT: qk_status = 45;
