@@ -41,6 +41,16 @@ public:
         return adopt(qk_clip_create_from_frames, rows, joints, made, rows(joints, frames),
                      frames_per_second, options, error);
     }
+    /// `root_translations` may be `{}`.
+    Status create_from_rotations(const Skeleton &skeleton, QuatGrid rotations,
+                                 Vec3s root_translations, double frames_per_second,
+                                 const qk_clip_options *options = nullptr,
+                                 qk_error_info *error = nullptr) {
+        detail::Count rows, joints{skeleton ? skeleton.joint_count() : any_length};
+        return adopt(qk_clip_create_from_rotations, rows, made, skeleton.get(),
+                     rows(joints, rotations), rows(root_translations), frames_per_second, options,
+                     error);
+    }
     Status create_from_tracks(const Skeleton &skeleton, Span<const qk_track> tracks,
                               const qk_clip_options *options = nullptr,
                               qk_error_info *error = nullptr) {

@@ -1,139 +1,20 @@
 //! Building a clip from frames or from tracks.
 
 use super::frames::{Frames, GivenFrames};
-use super::root_motion::Travel;
+use super::positions::Positions;
+use super::root_motion::{LoneJoint, Travel};
 use super::tracks::Tracks;
-use super::{Clip, Motion, RootMotion};
+use super::{Clip, ClipOptions, Keys, Motion, RootMotion, Track};
+use crate::kernel::Placement;
+use crate::kernel::precise::Point;
 use crate::pose::{self, Channel, PoseBlocks, check_joint_count};
 use crate::skeleton::Skeleton;
-use crate::track::{EvenKeys, Key, Span, Steps, as_key};
-use crate::view::{Poses, Transforms, agreed_len};
-use crate::{Ends, ErrorKind, Floats, Interpolation, Quats, Result, Vec3s};
+use crate::track::{EvenKeys, Key, Span, Steps};
+use crate::types::{Transform, try_extend};
+use crate::view::{ANY, Poses, agreed_len};
+use crate::{Ends, ErrorKind, Grid, Interpolation, Quat, Result, Vec3, Vec3s};
 use bytemuck::Zeroable;
-
-/// How a clip plays. The default is linear and clamped, with no root motion taken out.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct ClipOptions<'a> {
-    /// The last key of a loop is the first of the next lap, so apart from the root's travel it
-    /// should repeat the first.
-    pub ends: Ends,
-    /// What to take out of the root joint, for [`root_motion`](crate::Kernels::root_motion).
-    pub root_motion: RootMotion,
-    /// That joint, which should have no parent. The default is 0.
-    pub root_joint: usize,
-    /// From frames: `Step`, `Linear`, `CatmullRom` or `GltfCubic`. Tracks have their own.
-    pub interpolation: Interpolation,
-    /// From frames, for `GltfCubic`: the tangents that arrive at each frame, as rates of the
-    /// components per second.
-    pub arriving_tangents: Option<Poses<'a>>,
-    /// Likewise those that leave it.
-    pub leaving_tangents: Option<Poses<'a>>,
-    /// From tracks: the time at which it ends, if not that of the last key. With frames, it
-    /// is an error to set it.
-    pub duration: Option<f64>,
-    /// From tracks: the time at which it starts. By default a loop starts at 0, and a clamped clip
-    /// at its first key if that is earlier. With frames, it is an error to set it.
-    pub start: Option<f64>,
-}
-
-impl Default for ClipOptions<'_> {
-    fn default() -> Self {
-        Self {
-            ends: Ends::Clamp,
-            root_motion: RootMotion::None,
-            root_joint: 0,
-            interpolation: Interpolation::Linear,
-            arriving_tangents: None,
-            leaving_tangents: None,
-            duration: None,
-            start: None,
-        }
-    }
-}
-
-impl From<Ends> for ClipOptions<'_> {
-    fn from(ends: Ends) -> Self {
-        Self { ends, ..Self::default() }
-    }
-}
-
-/// The values of a track: one per key. [`Interpolation::GltfCubic`] has three per key, as in a
-/// glTF file: the tangent that arrives, the value, and the tangent that leaves.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Keys<'a> {
-    Rotations(Quats<'a>),
-    Translations(Vec3s<'a>),
-    Scales(Vec3s<'a>),
-}
-
-/// One channel of one joint, with its own key times. It rests before the first and after the last.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Track<'a> {
-    /// The joint that it moves.
-    pub joint: usize,
-    /// Rising, in seconds.
-    pub times: Floats<'a>,
-    /// The channel and its values.
-    pub keys: Keys<'a>,
-    /// `Step`, `Linear`, `CatmullRom` or `GltfCubic`.
-    pub interpolation: Interpolation,
-}
-
-impl<'a> Track<'a> {
-    /// From its fields.
-    pub fn new(
-        joint: usize,
-        times: impl Into<Floats<'a>>,
-        keys: Keys<'a>,
-        interpolation: Interpolation,
-    ) -> Self {
-        Self { joint, times: times.into(), keys, interpolation }
-    }
-
-    pub(super) fn key_count(&self) -> usize {
-        self.times.count().unwrap_or(1)
-    }
-
-    pub(super) fn time(&self, key: usize) -> f64 {
-        self.times.get_f64(key).map_or(0.0, |[time]| time)
-    }
-}
-
-impl<'a> Keys<'a> {
-    fn of(pose: Transforms<'a>, channel: Channel) -> Self {
-        match channel {
-            Channel::Rotation => Self::Rotations(pose.rotations),
-            Channel::Translation => Self::Translations(pose.translations),
-            Channel::Scale => Self::Scales(pose.scales),
-        }
-    }
-
-    pub(super) fn channel(&self) -> Channel {
-        match self {
-            Self::Rotations(_) => Channel::Rotation,
-            Self::Translations(_) => Channel::Translation,
-            Self::Scales(_) => Channel::Scale,
-        }
-    }
-
-    pub(super) fn get(&self, index: usize) -> Key {
-        match self {
-            Self::Rotations(q) => q.get(index).unwrap_or_default(),
-            Self::Translations(v) | Self::Scales(v) => as_key(v.get(index).unwrap_or_default()),
-        }
-    }
-
-    pub(super) fn expect_len(&self, count: usize) -> Result<()> {
-        match self {
-            Self::Rotations(q) => q.expect_len(count),
-            Self::Translations(v) | Self::Scales(v) => v.expect_len(count),
-        }
-    }
-}
+use core::ops::Range;
 
 impl Clip {
     /// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
@@ -145,52 +26,45 @@ impl Clip {
         frames_per_second: f64,
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
-        let shapes = [frames.rotations.shape(), frames.translations.shape(), frames.scales.shape()];
-        let count = shapes.iter().try_fold(usize::MAX, |rows, shape| agreed_len(rows, shape.0))?;
-        let count = if count == usize::MAX { 1 } else { count };
-        let joints = shapes.iter().map(|shape| shape.1).min().unwrap_or(0);
-        ErrorKind::Empty.unless(count > 0)?;
-        check_joint_count(joints, Skeleton::MAX_JOINTS)?;
-        frames.expect_shape(count, joints)?;
-        ErrorKind::InvalidOption.unless((1e-9..=1e9).contains(&frames_per_second))?;
-        let cubic = options.interpolation == Interpolation::GltfCubic;
-        let tangents = [options.arriving_tangents, options.leaving_tangents];
-        let tangents_suit = tangents.iter().all(|given| given.is_some() == cubic);
-        ErrorKind::InvalidOption
-            .unless(tangents_suit && options.duration.or(options.start).is_none())?;
-        let [arriving, leaving] = tangents.map(|given| given.unwrap_or(frames));
-        arriving.expect_shape(count, joints)?;
-        leaving.expect_shape(count, joints)?;
-
-        let parts = [frames, arriving, leaving];
-        let build = |first: usize, joints: usize| {
-            let entry = |channel, joint: usize, frame, part: usize| {
-                parts[part]
-                    .row(frame)
-                    .map_or(Key::zeroed(), |pose| Keys::of(pose, channel).get(first + joint))
-            };
-            let (rate, ClipOptions { interpolation, ends, .. }) = (frames_per_second, *options);
-            let still =
-                pose::checked_copy(joints, &|joint| frames.row(0).ok()?.get(first + joint))?;
-            let frames = Frames::new(
-                &GivenFrames {
-                    joints,
-                    keys: EvenKeys { rate, count },
-                    interpolation,
-                    ends,
-                    entry: &entry,
-                },
-                &still,
-            )?;
-            let steps = (interpolation == Interpolation::Step)
-                .then_some(Steps { double: true, spacing: 1.0 / rate });
-            let span = Span { steps, ..Span::new(0.0, (count - 1) as f64 / rate, ends) };
-            Ok(Self { joints, span, still, motion: Motion::Frames(frames), travel: None })
-        };
-        build(0, joints)?.with_travel(options, || build(options.root_joint, 1))
+        FrameSource::new(frames, None, frames_per_second, options)?.clip()
     }
 
-    /// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose.
+    /// [`from_frames`](Self::from_frames) for rotations alone, a row for each frame. Bone lengths
+    /// and scales are those of the rest pose. `root_translations`, one for each frame, move the
+    /// options' `root_joint`.
+    ///
+    /// ```
+    /// use quatkern::clip::Clip;
+    /// use quatkern::skeleton::{Skeleton, Transform};
+    /// use quatkern::{Grid, Quat, Vec3};
+    /// let bone = Transform::new(Quat::IDENTITY, Vec3::new(0.0, 0.3, 0.0));
+    /// let arm = Skeleton::new(&[None, Some(0)], &[Transform::IDENTITY, bone])?;
+    /// let rotations = [Quat::IDENTITY; 2 * 61];
+    /// let clip = Clip::from_rotations(&arm, Grid::new(&rotations, 2)?, None, 30.0, &Default::default())?;
+    /// assert_eq!(clip.duration(), 2.0);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn from_rotations(
+        skeleton: &Skeleton,
+        rotations: Grid<'_, Quat>,
+        root_translations: Option<Vec3s<'_>>,
+        frames_per_second: f64,
+        options: &ClipOptions<'_>,
+    ) -> Result<Self> {
+        let joints = skeleton.joint_count();
+        ErrorKind::JointCountMismatch.unless(rotations.columns().is_none_or(|n| n == joints))?;
+        ErrorKind::InvalidOption.unless(options.interpolation != Interpolation::GltfCubic)?;
+        let mut frames = Poses { rotations, ..Poses::shared(skeleton.rest()) };
+        if options.additive {
+            (frames.translations, frames.scales) =
+                (Grid::shared(&Vec3::ZERO), Grid::shared(&Vec3::ONE));
+        }
+        let options = ClipOptions { skeleton: Some(skeleton), ..*options };
+        FrameSource::new(frames, root_translations, frames_per_second, &options)?.clip()
+    }
+
+    /// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose,
+    /// or in an additive clip is no change.
     ///
     /// An error names the track: one with no keys, bad times, values that are not finite or a
     /// joint out of range, or the second for one channel.
@@ -200,33 +74,168 @@ impl Clip {
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
         let (span, rest) = (span_of(tracks, options)?, PoseBlocks::new(skeleton.rest_blocks()));
-        let build = |first: usize, joints: usize, tracks: &[Track<'_>]| {
-            let still = pose::checked_copy(joints, &|joint| Some(rest.get(first + joint)))?;
-            let tracks = Tracks::new(tracks, joints, still.len(), &span)?;
-            Ok(Self { joints, span, still, motion: Motion::Tracks(tracks), travel: None })
+        let build = |joints: Range<usize>, tracks: &[Track<'_>]| {
+            let still = pose::checked_copy(joints.len(), &|joint| {
+                Some(if options.additive {
+                    Transform::IDENTITY
+                } else {
+                    rest.get(joints.start + joint)
+                })
+            })?;
+            let motion = Motion::Tracks(Tracks::new(tracks, joints.len(), still.len(), &span)?);
+            let mut positions = Positions::default();
+            for track in tracks.iter().filter(|track| track.keys.are_precise()) {
+                let times = (0..track.key_count()).map(|key| track.time(key));
+                let part = |key, part| track.keys.point(track.index(key, part));
+                positions.push_track(track.joint, track.interpolation, times, &part)?;
+            }
+            Ok(Self { positions, ..Self::new(joints.len(), span, still, motion) })
         };
-        build(0, skeleton.joint_count(), tracks)?.with_travel(options, || {
-            let own = tracks.iter().filter(|track| track.joint == options.root_joint);
-            build(
-                options.root_joint,
-                1,
-                &own.map(|&track| Track { joint: 0, ..track }).collect::<Vec<_>>(),
-            )
-        })
+        let lone = |joint: usize, key_times: &mut Vec<f64>| {
+            let mut own = Vec::new();
+            for track in tracks.iter().filter(|track| track.joint == joint) {
+                try_extend(&mut own, [Track { joint: 0, ..*track }].into_iter())?;
+                if track.keys.channel() == Channel::Rotation {
+                    try_extend(key_times, (0..track.key_count()).map(|key| track.time(key)))?;
+                }
+            }
+            build(joint..joint + 1, &own)
+        };
+        build(0..skeleton.joint_count(), tracks)?.with_travel(Some(skeleton), options, &lone)
     }
 
-    /// `root` builds a clip of the root joint alone.
+    /// `lone` builds a clip of one joint, and adds the times of its rotation keys to a list.
     fn with_travel(
         mut self,
+        skeleton: Option<&Skeleton>,
         options: &ClipOptions<'_>,
-        root: impl FnOnce() -> Result<Self>,
+        lone: &dyn Fn(usize, &mut Vec<f64>) -> Result<Self>,
     ) -> Result<Self> {
-        if options.root_motion != RootMotion::None {
-            ErrorKind::IndexOutOfRange.unless(options.root_joint < self.joints)?;
-            self.travel =
-                Some(Box::new(Travel::new(root()?, options.root_joint, options.root_motion)?));
+        if options.root_motion == RootMotion::None {
+            return Ok(self);
         }
+        let (root, Span { start, end, .. }) = (options.root_joint, self.span);
+        ErrorKind::InvalidOption.unless(!options.additive)?;
+        ErrorKind::IndexOutOfRange.unless(root < self.joints)?;
+        let (mut path, mut key_times) = (Vec::new(), Vec::new());
+        try_extend(&mut key_times, [start, end].into_iter())?;
+        for joint in core::iter::successors(Some(root), |&joint| skeleton?.parent(joint)) {
+            try_extend(
+                &mut path,
+                [LoneJoint { joint, clip: lone(joint, &mut key_times)? }].into_iter(),
+            )?;
+            key_times.retain(|time| (start..=end).contains(time));
+            key_times.sort_unstable_by(f64::total_cmp);
+            key_times.dedup();
+        }
+        path.reverse();
+        let rest = skeleton.and_then(|skeleton| {
+            let rest = PoseBlocks::new(skeleton.rest_blocks());
+            let locals = path.iter().map(|lone| rest.get(lone.joint).broadcast::<f32>());
+            Some(locals.reduce(Placement::compose)?.rotation)
+        });
+        self.travel = Some(Travel::new(path, rest, &self.span, &key_times, options)?);
         Ok(self)
+    }
+}
+
+/// Frames whose shapes have been checked.
+struct FrameSource<'a> {
+    /// The poses, the tangents that arrive and those that leave.
+    parts: [Poses<'a>; 3],
+    /// These stand in for the root joint's.
+    root_translations: Option<Vec3s<'a>>,
+    joints: usize,
+    keys: EvenKeys,
+    options: &'a ClipOptions<'a>,
+}
+
+impl<'a> FrameSource<'a> {
+    fn new(
+        frames: Poses<'a>,
+        root_translations: Option<Vec3s<'a>>,
+        rate: f64,
+        options: &'a ClipOptions<'a>,
+    ) -> Result<Self> {
+        let shapes = [frames.rotations.shape(), frames.translations.shape(), frames.scales.shape()];
+        let count = root_translations.map_or(ANY, |translations| translations.len());
+        let count = shapes.iter().try_fold(count, |rows, shape| agreed_len(rows, shape.0))?;
+        let count = if count == ANY { 1 } else { count };
+        let rigged = options.skeleton.map(Skeleton::joint_count);
+        let joints = shapes.iter().map(|shape| shape.1).filter(|&joints| joints != ANY).min();
+        let joints = joints.or(rigged).unwrap_or(ANY);
+        ErrorKind::Empty.unless(count > 0)?;
+        check_joint_count(joints, Skeleton::MAX_JOINTS)?;
+        frames.expect_shape(count, joints)?;
+        ErrorKind::JointCountMismatch.unless(rigged.is_none_or(|rigged| rigged == joints))?;
+        ErrorKind::IndexOutOfRange
+            .unless(root_translations.is_none() || options.root_joint < joints)?;
+        ErrorKind::InvalidOption.unless((1e-9..=1e9).contains(&rate))?;
+        let cubic = options.interpolation == Interpolation::GltfCubic;
+        let tangents = [options.arriving_tangents, options.leaving_tangents];
+        let tangents_suit = tangents.iter().all(|given| given.is_some() == cubic);
+        ErrorKind::InvalidOption
+            .unless(tangents_suit && options.duration.or(options.start).is_none())?;
+        let [arriving, leaving] = tangents.map(|given| given.unwrap_or(frames));
+        arriving.expect_shape(count, joints)?;
+        leaving.expect_shape(count, joints)?;
+        let (parts, keys) = ([frames, arriving, leaving], EvenKeys { rate, count });
+        Ok(Self { parts, root_translations, joints, keys, options })
+    }
+
+    /// The list that holds a part of a key, and its index there.
+    fn find(
+        &self,
+        channel: Channel,
+        joint: usize,
+        frame: usize,
+        part: usize,
+    ) -> Option<(Keys<'a>, usize)> {
+        match self.root_translations {
+            Some(root) if channel == Channel::Translation && joint == self.options.root_joint => {
+                Some((Keys::Translations(root), frame))
+            }
+            _ => Some((Keys::of(self.parts[part].row(frame).ok()?, channel), joint)),
+        }
+    }
+
+    fn clip(&self) -> Result<Clip> {
+        let EvenKeys { rate, count } = self.keys;
+        let lone = |joint: usize, key_times: &mut Vec<f64>| {
+            try_extend(key_times, (0..count).map(|frame| frame as f64 / rate))?;
+            self.clip_of(joint..joint + 1)
+        };
+        self.clip_of(0..self.joints)?.with_travel(self.options.skeleton, self.options, &lone)
+    }
+
+    fn clip_of(&self, some: Range<usize>) -> Result<Clip> {
+        let (joints, keys, &ClipOptions { interpolation, ends, .. }) =
+            (some.len(), self.keys, self.options);
+        let find =
+            |channel, joint, frame, part| self.find(channel, some.start + joint, frame, part);
+        let entry = |channel, joint, frame, part| {
+            find(channel, joint, frame, part).map_or(Key::zeroed(), |(keys, index)| keys.get(index))
+        };
+        let still = pose::checked_copy(joints, &|joint| {
+            let [rotation, t, s] = Channel::ALL.map(|channel| entry(channel, joint, 0, 0));
+            let [translation, scale] = [t, s].map(|key| Vec3::new(key.x, key.y, key.z));
+            Some(Transform { rotation, translation, scale })
+        })?;
+        let frames =
+            Frames::new(&GivenFrames { joints, keys, interpolation, ends, entry: &entry }, &still)?;
+        let mut positions = Positions::default();
+        for joint in 0..joints {
+            let find = |frame, part| find(Channel::Translation, joint, frame, part);
+            if find(0, 0).is_some_and(|(keys, _)| keys.are_precise()) {
+                let part =
+                    |frame, part| find(frame, part).map_or(Point::ZERO, |(keys, i)| keys.point(i));
+                positions.push_frames(joint, interpolation, keys, &part)?;
+            }
+        }
+        let steps = (interpolation == Interpolation::Step)
+            .then_some(Steps { double: true, spacing: 1.0 / keys.rate });
+        let span = Span { steps, ..Span::new(0.0, (keys.count - 1) as f64 / keys.rate, ends) };
+        Ok(Clip { positions, ..Clip::new(joints, span, still, Motion::Frames(frames)) })
     }
 }
 

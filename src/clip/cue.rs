@@ -1,6 +1,7 @@
 //! A clip at a time, ready to be sampled.
 
 use super::{Clip, Motion};
+use crate::kernel::precise::Point;
 use crate::pose::Partial;
 use crate::simd::BLOCK;
 use crate::track::{Moment, Playhead};
@@ -55,7 +56,7 @@ impl<'a> Cue<'a> {
             }
         }
         if let Some(travel) = &clip.travel {
-            travel.remove_from(pose, velocities);
+            travel.remove_from(playhead, pose, velocities);
         }
         Ok(())
     }
@@ -76,12 +77,37 @@ impl<'a> Cue<'a> {
                     frames.sample_linear(kernels.isa, &clip.still, self.moment, pose, ahead);
                 if let Some(travel) = &clip.travel {
                     partial.fill(pose, travel.joint / BLOCK + 1);
-                    travel.remove_from(pose, None);
+                    travel.remove_from(self.playhead, pose, None);
                 }
                 Ok(partial)
             }
             _ => self.sample(kernels, pose, None).map(|()| Partial::whole(&clip.still)),
         }
+    }
+
+    /// Whether the clip has translations that were given as doubles.
+    #[inline(always)]
+    pub fn is_precise(&self) -> bool {
+        !self.clip.positions.is_empty()
+    }
+
+    /// Gives `visit` each joint that those move, with its translation and, unless root motion
+    /// changes that, its velocity.
+    pub fn precise_translations(
+        &self,
+        kernels: Kernels,
+        visit: &mut dyn FnMut(usize, Point, Option<Point>) -> Result<()>,
+    ) -> Result<()> {
+        let &Self { clip, playhead, .. } = self;
+        let travel = clip.travel.as_ref().filter(|travel| travel.is_precise());
+        for (joint, [position, velocity]) in clip.positions.at(&clip.span, playhead) {
+            if travel.is_none_or(|travel| travel.joint != joint) {
+                visit(joint, position, Some(velocity))?;
+            }
+        }
+        travel.map_or(Ok(()), |travel| {
+            visit(travel.joint, travel.precise_translation(kernels, playhead)?, None)
+        })
     }
 
     /// The keys that sampling will read, if they are in one place.

@@ -6,15 +6,19 @@ mod bytes;
 mod cue;
 mod entries;
 mod frames;
+mod heading;
+mod keys;
+mod options;
 mod playback;
+mod positions;
 mod root_motion;
 mod tracks;
 
 pub use crate::view::Indices;
-pub use build::{ClipOptions, Keys, Track};
 pub(crate) use cue::Cue;
+pub use keys::{Keys, Track};
+pub use options::{ClipOptions, Heading, RootMotion};
 pub use playback::{Playback, Velocities};
-pub use root_motion::RootMotion;
 
 use crate::track::Span;
 use crate::view::Block;
@@ -39,7 +43,8 @@ pub struct Clip {
     /// The blocks of a pose, with the value of each channel that never changes.
     still: Vec<Block>,
     motion: Motion,
-    travel: Option<Box<root_motion::Travel>>,
+    positions: positions::Positions,
+    travel: Option<root_motion::Travel>,
 }
 
 #[derive(Clone)]
@@ -49,6 +54,10 @@ enum Motion {
 }
 
 impl Clip {
+    fn new(joints: usize, span: Span, still: Vec<Block>, motion: Motion) -> Self {
+        Self { joints, span, still, motion, positions: Default::default(), travel: None }
+    }
+
     /// The number of joints.
     #[inline]
     pub fn joint_count(&self) -> usize {

@@ -1,13 +1,13 @@
 //! Which clip each character plays, and the calls that sample it.
 
-use super::root_motion::{self, Travel};
+use super::root_motion::increment;
 use super::{Clip, Cue, Indices};
 use crate::pose::{self, Channel, PoseBlocks, Scratch};
 use crate::run::tile;
 use crate::simd::Isa;
 use crate::types::Transform;
 use crate::view::{Block, Lookup, PosesMut, TransformsMut};
-use crate::{ErrorKind, Floats, Grid, GridMut, Input, Kernels, Result, Vec3};
+use crate::{ErrorKind, Floats, Grid, GridMut, Input, Kernels, Result, Vec3, View};
 use core::borrow::Borrow;
 use core::fmt;
 
@@ -137,10 +137,14 @@ impl Kernels {
             (scratch.take(pose::block_count(joints))?, scratch.take(pose::block_count(joints))?);
         let any_wanted = wanted.iter().any(Option::is_some);
         for character in 0..characters {
-            playback.cue(character, joints)?.sample(self, pose, any_wanted.then_some(rates))?;
+            let cue = playback.cue(character, joints)?;
+            cue.sample(self, pose, any_wanted.then_some(rates))?;
             PoseBlocks::new(pose).write_to(self.isa, &out, character);
             if any_wanted {
                 write_velocities(self.isa, &wanted, character, rates);
+            }
+            if cue.is_precise() {
+                write_doubles(self, &cue, out.translations, linear, character)?;
             }
         }
         Ok(())
@@ -180,6 +184,27 @@ fn write_velocities(
     }
 }
 
+/// Replaces what came from floats, in those outputs that are doubles.
+#[inline(never)]
+fn write_doubles(
+    kernels: Kernels,
+    cue: &Cue<'_>,
+    translations: GridMut<'_, Vec3>,
+    velocities: Option<GridMut<'_, Vec3>>,
+    character: usize,
+) -> Result<()> {
+    let rows = [Some(translations), velocities]
+        .map(|grid| grid?.row(character).ok().filter(|&row| View::from(row).is_double()));
+    if rows.iter().all(Option::is_none) {
+        return Ok(());
+    }
+    cue.precise_translations(kernels, &mut |joint, position, velocity| {
+        let mut wanted =
+            rows.iter().zip([Some(position), velocity]).filter_map(|(row, v)| row.zip(v));
+        wanted.try_for_each(|(row, value)| row.set_f64(joint, value.0))
+    })
+}
+
 fn root_motion(
     kernels: Kernels,
     out: TransformsMut<'_>,
@@ -193,11 +218,18 @@ fn root_motion(
         let ((clip, start), end) = (from.of(character)?, finite_time(&to, character)?);
         let between = [(start, from.times), (end, to)]
             .map(|(time, clock)| clip.span.playhead(time, clock.is_double()));
-        let carried = |travel: &Travel| {
-            root_motion::increment(between, &clip.span, &|time| travel.carrier(kernels, time))
-        };
-        let step = clip.travel.as_deref().map(carried).transpose()?;
-        out.set(character, step.unwrap_or(Transform::IDENTITY))?;
+        match &clip.travel {
+            None => out.set(character, Transform::IDENTITY)?,
+            Some(travel) if travel.is_precise() => {
+                let carrier = |playhead| travel.precise_carrier(kernels, playhead);
+                out.set_precise(character, increment(between, &clip.span, &carrier)?)?;
+            }
+            Some(travel) => {
+                let step =
+                    increment(between, &clip.span, &|playhead| travel.carrier(kernels, playhead))?;
+                out.set(character, Transform::from_first(step))?;
+            }
+        }
     }
     Ok(())
 }

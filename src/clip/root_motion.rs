@@ -1,122 +1,284 @@
 //! Root motion: the part of the root joint's motion that moves the character instead.
+//!
+//! In model space, below whatever parents it has, the root joint is split into a rigid *carrier*
+//! and what is left. Poses get what is left, and steps are differences of the carrier.
 
-use super::{Clip, Cue};
-use crate::kernel::geometry::swing_twist;
+use super::heading::{self, Turning, Twist};
+use super::{Clip, ClipOptions, Cue, Heading, RootMotion};
+use crate::kernel::precise::{self, Composable, Point, Precise};
+use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::pose::{GROUP_BLOCKS, PoseBlocks, PoseBlocksMut};
 use crate::simd::BLOCK;
 use crate::track::{Playhead, Span};
-use crate::types::Transform;
 use crate::view::{Block, Components};
 use crate::{ErrorKind, Kernels, Result, Vec3};
 
-/// The part of the root joint's motion that is taken out of sampled poses, so that a clip plays
-/// on the spot, and comes out of [`root_motion`](crate::Kernels::root_motion) instead.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum RootMotion {
-    /// Nothing.
-    #[default]
-    None,
-    /// All of its rotation and translation.
-    Full,
-    /// Its travel over the ground and its turning about this up axis. Height and lean stay.
-    Ground(Vec3),
+/// A joint, and a clip of it alone.
+#[derive(Clone)]
+pub struct LoneJoint {
+    pub joint: usize,
+    pub clip: Clip,
 }
 
 #[derive(Clone)]
 pub struct Travel {
-    /// The root joint alone.
-    root: Clip,
     pub joint: usize,
-    /// A unit vector; `None` takes everything.
-    up: Option<Vec3>,
+    /// Its ancestors from the top, and last the root joint itself.
+    path: Vec<LoneJoint>,
+    /// A unit vector. Without one, the pose keeps none of the translation.
+    up: Option<Vector<f32>>,
+    /// The height that the pose keeps, if the character travels vertically.
+    fixed_height: Option<f64>,
+    turning: Turning,
+    /// What the carrier turns by to end on the heading it began with, in radians per second.
+    closing_rate: f64,
 }
 
 impl Travel {
-    pub fn new(root: Clip, joint: usize, motion: RootMotion) -> Result<Self> {
-        let RootMotion::Ground(up) = motion else { return Ok(Self { root, joint, up: None }) };
-        ErrorKind::InvalidOption.unless(up.all_finite() && up != Vec3::ZERO)?;
-        Ok(Self { root, joint, up: Some(up.broadcast::<f32>().rescale().unit().into()) })
+    /// `rest` is the root joint's rest rotation in model space, if there is a skeleton.
+    /// `key_times` are those of the rotations on the path, rising, from end to end of the span.
+    pub fn new(
+        path: Vec<LoneJoint>,
+        rest: Option<Quaternion<f32>>,
+        span: &Span,
+        key_times: &[f64],
+        options: &ClipOptions<'_>,
+    ) -> Result<Self> {
+        let up = match options.root_motion {
+            RootMotion::Ground(up) => {
+                ErrorKind::InvalidOption.unless(up.all_finite() && up != Vec3::ZERO)?;
+                Some(Vector::from_array(up.broadcast::<f32>().rescale().unit()))
+            }
+            _ => None,
+        };
+        let (joint, kernels) = (options.root_joint, Kernels::reproducible());
+        let mut travel = Self {
+            joint,
+            path,
+            up,
+            fixed_height: None,
+            turning: Turning::Nothing,
+            closing_rate: 0.0,
+        };
+        let root = |time| Ok(travel.root(kernels, Playhead::within(time))?.rotation);
+        let reference = match options.heading {
+            Heading::FromRest => Some(rest.ok_or(ErrorKind::InvalidOption)?),
+            Heading::FromFirstFrame => Some(root(span.start)?),
+            Heading::Absolute | Heading::None => None,
+        };
+        travel.turning = match up {
+            _ if options.heading == Heading::None => Turning::Nothing,
+            Some(up) => Turning::Twist(Twist::new(up, reference, span, key_times, &root)?),
+            None => Turning::Everything { reference },
+        };
+        let [start, end] = [span.start, span.end].map(Playhead::within);
+        if let Some(up) = up.filter(|_| options.vertical_travel) {
+            let [_, root] = travel.precise_root(kernels, start)?;
+            travel.fixed_height = Some(root.translation.dot(Vec3::from_first(up).into()));
+        }
+        if options.close_heading {
+            let up = up.ok_or(ErrorKind::InvalidOption)?;
+            let [entry, exit] = [travel.carrier(kernels, start)?, travel.carrier(kernels, end)?];
+            let drift = heading::twist_angle(exit.rotation.mul_conjugate(entry.rotation), up);
+            travel.closing_rate = -f64::from(drift) * precise::rate(span.end - span.start);
+        }
+        Ok(travel)
     }
 
-    /// The rigid transform that carries the character, and the root joint's relative to it.
-    fn split(&self, root: Placement<f32>) -> (Placement<f32>, Placement<f32>) {
-        let (heading, height) = match self.up.map(Vec3::broadcast::<f32>) {
-            Some(up) => (swing_twist(root.rotation, up).1, up * up.dot(root.translation)),
-            None => (root.rotation, Vector::zero()),
-        };
-        let lean = if self.up.is_some() {
-            heading.conjugate_mul(root.rotation)
-        } else {
-            Quaternion::identity()
-        };
+    fn ancestors(&self) -> &[LoneJoint] {
+        &self.path[..self.path.len() - 1]
+    }
+
+    /// The carrier, and the root joint relative to it, from the root joint in model space.
+    fn split(&self, root: Placement<f32>, time: f64) -> (Placement<f32>, Placement<f32>) {
+        let (heading, rotation) = self.turning.split(root.rotation, time);
+        let translation = self.up.map_or(Vector::zero(), |up| {
+            up * self.fixed_height.map_or(up.dot(root.translation), |height| height as f32)
+        });
         (
-            Placement::rigid(heading, root.translation - height),
-            Placement { rotation: lean, translation: height, ..root },
+            Placement::rigid(heading, root.translation - translation),
+            Placement { rotation, translation, ..root },
         )
     }
 
     /// Leaves the root joint of a pose on the spot, and its velocities to match.
-    pub fn remove_from(&self, pose: &mut [Block], velocities: Option<&mut [Block]>) {
-        let (mut pose, group, lane) =
-            (PoseBlocksMut::new(pose), self.joint / BLOCK, self.joint % BLOCK);
-        let (carrier, rest) = self.split(pose.read().load(group, lane));
-        pose.store(group, lane, rest);
+    pub fn remove_from(
+        &self,
+        playhead: Playhead,
+        pose: &mut [Block],
+        velocities: Option<&mut [Block]>,
+    ) {
+        let mut pose = PoseBlocksMut::new(pose);
+        let (group, lane) = (self.joint / BLOCK, self.joint % BLOCK);
+        let local = pose.read().load(group, lane);
+        let parent = self.ancestors().iter().map(|above| load(pose.read(), above.joint));
+        let parent = parent.reduce(Placement::compose);
+        let (carrier, left) =
+            self.split(parent.map_or(local, |parent| parent.compose(local)), playhead.time);
+        let kept = parent
+            .map_or(left, |parent| Placement { scale: local.scale, ..parent.child_giving(left) });
+        pose.store(group, lane, kept);
+
         let Some(velocities) = velocities else { return };
         let mut velocities = PoseBlocksMut::new(velocities);
-        let mut rates = velocities.read().load::<f32>(group, lane);
-        (rates.rotation.v, rates.translation) = match self.up.map(Vec3::broadcast::<f32>) {
-            None => (Vector::zero(), Vector::zero()),
-            Some(up) => {
-                // The lean has no part along `up`, and the heading turns so as to keep it so.
-                let (spin, lean) =
-                    (carrier.rotation.conjugate().rotate(rates.rotation.v), rest.rotation);
-                let drift =
-                    if lean.w.abs() > 1e-6 { up.dot(spin.cross(lean.v)) / lean.w } else { 0.0 };
-                (spin - up * (up.dot(spin) + drift), up * up.dot(rates.translation))
-            }
+        let moving = |joint, place| Moving { place, rates: load(velocities.read(), joint) };
+        let parent = self
+            .ancestors()
+            .iter()
+            .map(|above| moving(above.joint, load(pose.read(), above.joint)));
+        let (parent, own) = (parent.reduce(Moving::compose), moving(self.joint, local));
+        let mut rates = parent.map_or(own, |parent| parent.compose(own)).rates;
+        let spin = carrier.rotation.conjugate().rotate(rates.rotation.v);
+        rates.rotation.v =
+            self.turning.spin_left(spin, left.rotation, playhead.time, playhead.moving);
+        rates.translation = match (self.up, self.fixed_height) {
+            (Some(up), None) => up * up.dot(rates.translation),
+            _ => Vector::zero(),
         };
-        velocities.store(group, lane, rates);
+        let rates = parent.map_or(rates, |parent| parent.child_rates_giving(kept, rates));
+        velocities.store(group, lane, Placement { scale: own.rates.scale, ..rates });
     }
 
-    /// Where the character is at a time within the clip.
-    pub fn carrier(&self, kernels: Kernels, time: f64) -> Result<Placement<f32>> {
-        let mut pose = [Block::ZERO; GROUP_BLOCKS];
-        Cue::new(&self.root, Playhead::within(time)).sample(kernels, &mut pose, None)?;
-        Ok(self.split(PoseBlocks::new(&pose).load(0, 0)).0)
+    /// The root joint in model space.
+    fn root(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
+        let mut root = self.path[0].sample(kernels, playhead)?;
+        for below in &self.path[1..] {
+            root = root.compose(below.sample(kernels, playhead)?);
+        }
+        Ok(root)
+    }
+
+    /// Where the character is.
+    pub fn carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
+        let mut carrier = self.split(self.root(kernels, playhead)?, playhead.time).0;
+        if let Some(up) = self.up.filter(|_| self.closing_rate != 0.0) {
+            let elapsed = playhead.time - self.path[0].clip.span.start;
+            carrier.rotation =
+                heading::about(up, (self.closing_rate * elapsed) as f32) * carrier.rotation;
+        }
+        Ok(carrier)
+    }
+
+    /// Whether any translation on the way to the root joint was given as doubles.
+    pub fn is_precise(&self) -> bool {
+        self.path.iter().any(|lone| !lone.clip.positions.is_empty())
+    }
+
+    /// The root joint's parent and the root joint, in model space.
+    fn precise_root(&self, kernels: Kernels, playhead: Playhead) -> Result<[Precise; 2]> {
+        self.path.iter().try_fold([Precise::identity(); 2], |[_, above], lone| {
+            let mut local = Precise::from(lone.sample(kernels, playhead)?);
+            if let Some((_, [position, _])) =
+                lone.clip.positions.at(&lone.clip.span, playhead).next()
+            {
+                local.translation = position;
+            }
+            Ok([above, above.compose(local)])
+        })
+    }
+
+    /// The part of the root joint's position in model space that the pose keeps.
+    fn precise_height(&self, position: Point) -> Point {
+        let up = self.up.map_or(Point::ZERO, |up| Vec3::from_first(up).into());
+        let height = self.fixed_height.unwrap_or(up.dot(position));
+        up * (height * precise::rate(up.dot(up)))
+    }
+
+    /// [`carrier`](Self::carrier), with its position in `f64`.
+    pub fn precise_carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Precise> {
+        let [_, Precise { translation: position, .. }] = self.precise_root(kernels, playhead)?;
+        let translation = position - self.precise_height(position);
+        Ok(Precise { translation, ..self.carrier(kernels, playhead)?.into() })
+    }
+
+    /// The translation that [`remove_from`](Self::remove_from) leaves, in `f64`.
+    pub fn precise_translation(&self, kernels: Kernels, playhead: Playhead) -> Result<Point> {
+        let [parent, root] = self.precise_root(kernels, playhead)?;
+        let left = Precise { translation: self.precise_height(root.translation), ..root };
+        Ok(parent.child_giving(left).translation)
     }
 }
 
-/// Where the character is at `to`, seen from where it is at `from`. `carrier` gives its place at
-/// a time within the span.
-pub fn increment(
+impl LoneJoint {
+    fn sample(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
+        let mut pose = [Block::ZERO; GROUP_BLOCKS];
+        Cue::new(&self.clip, playhead).sample(kernels, &mut pose, None)?;
+        Ok(load(PoseBlocks::new(&pose), 0))
+    }
+}
+
+fn load(pose: PoseBlocks<'_>, joint: usize) -> Placement<f32> {
+    pose.load(joint / BLOCK, joint % BLOCK)
+}
+
+/// A transform, and the rate of each channel in its parent's frame.
+#[derive(Clone, Copy)]
+struct Moving {
+    place: Placement<f32>,
+    rates: Placement<f32>,
+}
+
+impl Moving {
+    /// The velocity of a point that is fixed in it.
+    fn carrying(self, point: Vector<f32>) -> Vector<f32> {
+        let Self { place, rates } = self;
+        let growing = place.rotation.rotate(rates.scale.scaled_by(point));
+        rates.rotation.v.cross(place.offset_of(point)) + growing + rates.translation
+    }
+
+    fn compose(self, child: Self) -> Self {
+        let Self { place, rates } = self;
+        let spin = place.rotation.rotate(mirrored(child.rates.rotation, place.scale).v);
+        let rates = Placement {
+            rotation: Quaternion::new(rates.rotation.v + spin, 0.0),
+            translation: self.carrying(child.place.translation)
+                + place.offset_of(child.rates.translation),
+            scale: rates.scale.scaled_by(child.place.scale)
+                + place.scale.scaled_by(child.rates.scale),
+        };
+        Self { place: place.compose(child.place), rates }
+    }
+
+    /// The angular and linear rates of `child` that [`Self::compose`] turns into `whole`.
+    fn child_rates_giving(self, child: Placement<f32>, whole: Placement<f32>) -> Placement<f32> {
+        let spin = self.place.rotation.conjugate().rotate(whole.rotation.v - self.rates.rotation.v);
+        let axes = Placement { translation: self.carrying(child.translation), ..self.place };
+        Placement {
+            rotation: mirrored(Quaternion::new(spin, 0.0), self.place.scale),
+            ..axes.child_giving(whole)
+        }
+    }
+}
+
+/// Where the character is at `to`, seen from where it is at `from`.
+pub fn increment<T: Composable>(
     [from, to]: [Playhead; 2],
     span: &Span,
-    carrier: &dyn Fn(f64) -> Result<Placement<f32>>,
-) -> Result<Transform> {
-    let (start, end) = (carrier(from.time)?, carrier(to.time)?);
+    carrier: &dyn Fn(Playhead) -> Result<T>,
+) -> Result<T> {
+    let (start, end) = (carrier(from)?, carrier(to)?);
     let laps = (to.laps - from.laps) as i64;
     let mut step = start.child_giving(end);
     if laps != 0 {
-        let (mut entry, mut exit) = (carrier(span.start)?, carrier(span.end)?);
+        let (mut entry, mut exit) =
+            (carrier(Playhead::within(span.start))?, carrier(Playhead::within(span.end))?);
         if laps < 0 {
             (entry, exit) = (exit, entry);
         }
         let whole_laps = repeated(entry.child_giving(exit), laps.unsigned_abs() - 1);
         step = start.child_giving(exit).compose(whole_laps).compose(entry.child_giving(end));
     }
-    Ok(Transform::from_first(Placement { rotation: step.rotation.normalize().positive(), ..step }))
+    Ok(step.normalized().positive())
 }
 
-fn repeated(mut step: Placement<f32>, mut times: u64) -> Placement<f32> {
-    let mut total = Placement::identity();
+fn repeated<T: Composable>(mut step: T, mut times: u64) -> T {
+    let mut total = T::identity();
     while times > 0 {
         if times % 2 == 1 {
             total = total.compose(step);
         }
-        step = step.compose(step);
-        step.rotation = step.rotation.normalize();
+        step = step.compose(step).normalized();
         times /= 2;
     }
     total

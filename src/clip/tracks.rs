@@ -68,10 +68,8 @@ impl Tracks {
         }
 
         let first_entry = self.entries.len();
-        // glTF lists the tangent that arrives, the value, and the tangent that leaves.
         let entry = |entry: usize| match (entry / per_key, entry % per_key) {
-            (key, part) if cubic => track.keys.get(3 * key + [1, 0, 2][part]),
-            (key, 0) => track.keys.get(key),
+            (key, part) if cubic || part == 0 => track.keys.get(track.index(key, part)),
             _ => Key::zeroed(),
         };
         try_extend(&mut self.entries, (0..len).map(entry))?;

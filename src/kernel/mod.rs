@@ -13,6 +13,7 @@ pub mod geometry;
 pub mod interpolate;
 pub mod matrix;
 pub mod model;
+pub mod precise;
 mod quaternion;
 pub mod spline;
 pub mod transform;

@@ -5,12 +5,14 @@
 //! batches.
 
 mod curve;
+mod precise;
 mod resample;
 mod segments;
 mod span;
 mod timeline;
 
 pub use curve::{Around, Curve, Key, Quantity, as_key};
+pub use precise::PreciseTrack;
 pub use resample::ResampleOptions;
 pub use segments::{SegmentBatch, Segments};
 pub use span::{Playhead, Span, Steps};

@@ -10,6 +10,7 @@ mod matrix_row;
 mod origin;
 mod overlap;
 mod poses;
+mod precise;
 mod raw;
 mod soa;
 mod stored;

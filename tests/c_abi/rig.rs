@@ -23,6 +23,7 @@ entries! { c;
     };
 
     qk_clip_create_from_frames { clip_of_frames(c) };
+    qk_clip_create_from_rotations { clip_of_rotations(c) };
     qk_clip_create_from_tracks { clip_of_tracks(c) };
     qk_scratch_size {
         assert!(qk_scratch_size(c.size(&[64], &[usize::MAX]), c.size(&[0, 3], &[usize::MAX])) > 0)
@@ -120,7 +121,12 @@ options! { c;
         arriving_tangents: c.any(),
         leaving_tangents: c.any(),
         duration: if c.misbehaves(4) { c.number(0.5, 3.0).into() } else { 0.0 },
-        start: 0.0,
+        heading: c.optional(c.integer(0..4)),
+        vertical_travel: c.one_in(4).into(),
+        close_heading: c.misbehaves(4).into(),
+        additive: c.misbehaves(8).into(),
+        skeleton: c.any(),
+        start: if c.misbehaves(8) { c.number(-1.0, 0.4).into() } else { 0.0 },
     }
 }
 
@@ -242,6 +248,27 @@ fn clip_of_frames(case: &Case) -> *const qk_clip {
         let rate = c.number(2.0, 30.0).into();
         // SAFETY: the case owns the memory behind each argument.
         unsafe { qk_clip_create_from_frames(c.rows, c.count, out, c.any(), rate, c.any(), c.any()) }
+    };
+    case.handle(create, qk_clip_destroy)
+}
+
+fn clip_of_rotations(case: &Case) -> *const qk_clip {
+    let create = |c: &Case, out| {
+        let (root, rate) = (c.optional(c.view(c.rows)), c.number(2.0, 30.0).into());
+        let options = qk_clip_options { root_motion: c.integer(0..3), ..Default::default() };
+        // SAFETY: the case owns the memory behind each argument.
+        unsafe {
+            qk_clip_create_from_rotations(
+                c.rows,
+                out,
+                c.any(),
+                c.any(),
+                root,
+                rate,
+                &options,
+                c.any(),
+            )
+        }
     };
     case.handle(create, qk_clip_destroy)
 }

@@ -12,6 +12,7 @@ mod rig;
 mod support;
 
 mod algebra;
+mod clip_sources;
 mod clips;
 mod exports;
 mod fixtures;
@@ -22,6 +23,7 @@ mod layers;
 mod poses;
 mod recorded;
 mod root_motion;
+mod root_rigs;
 mod skeleton;
 mod tracks;
 mod two_bone;

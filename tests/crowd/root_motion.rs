@@ -21,7 +21,7 @@ fn walk(motion: RootMotion, ends: Ends) -> Clip {
     clip_of(&frames, 2, 8.0, &options)
 }
 
-fn increment(kernels: Kernels, clip: &Clip, from: f64, to: f64) -> Transform {
+pub fn increment(kernels: Kernels, clip: &Clip, from: f64, to: f64) -> Transform {
     let mut out = [Transform::IDENTITY];
     kernels.root_motion(&mut out, Playback::new(&[clip], 0, &[from]), [to]).unwrap();
     out[0]

@@ -106,6 +106,7 @@ CHOICES = {
     "VectorSpace": "QK_SPACE",
     "Interpolation": "QK_INTERPOLATION",
     "Ends": "QK_ENDS",
+    "clip::Heading": "QK_HEADING",
     "ik::Sweep": "QK_SWEEP",
     "model::Projection": "QK_PROJECT",
     "model::BlendSpaceMethod": "QK_BLEND_SPACE",

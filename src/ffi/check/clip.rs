@@ -22,7 +22,8 @@ pub struct qk_clip_options {
     pub ends: qk_ends,
     /// The default is QK_ROOT_MOTION_NONE.
     pub root_motion: qk_root_motion_kind,
-    /// The joint that it is taken from, which should have no parent. The default is 0.
+    /// The joint that it is taken from, in model space. It may have parents, if there is a skeleton
+    /// to name them. The default is 0.
     pub root_joint: u32,
     /// For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0).
     pub up: [f32; 3],
@@ -36,6 +37,20 @@ pub struct qk_clip_options {
     /// From tracks: the time at which it ends. 0, the default, means that of the last key.
     /// With frames it must be 0.
     pub duration: f64,
+    /// What the root joint's turning is measured from. The default is QK_HEADING_ABSOLUTE.
+    pub heading: qk_heading,
+    /// 0 or 1. With QK_ROOT_MOTION_GROUND: the character also rises and falls with the root joint,
+    /// as on stairs, and the pose keeps the height that it starts at.
+    pub vertical_travel: u32,
+    /// 0 or 1. With QK_ROOT_MOTION_GROUND: the character ends on the heading that it began with, so
+    /// that a loop does not veer. The difference is taken out evenly; poses and the path stay.
+    pub close_heading: u32,
+    /// 0 or 1. From tracks or rotations: the keys are differences for an additive layer, so a channel
+    /// without keys is no change instead of the rest pose. It cannot have root motion.
+    pub additive: u32,
+    /// From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
+    /// NULL, and need not outlast the call.
+    pub skeleton: *const qk_skeleton,
     /// From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
     /// clamped clip at its first key if that is earlier. With frames it must be 0.
     pub start: f64,
@@ -53,13 +68,18 @@ impl Default for qk_clip_options {
             arriving_tangents: qk_poses::default(),
             leaving_tangents: qk_poses::default(),
             duration: 0.0,
+            heading: QK_HEADING_ABSOLUTE,
+            vertical_travel: 0,
+            close_heading: 0,
+            additive: 0,
+            skeleton: core::ptr::null(),
             start: 0.0,
         }
     }
 }
 
 impl qk_clip_options {
-    /// All but the tangents.
+    /// All but the tangents and the skeleton.
     pub(crate) fn checked<'a>(&self) -> Result<ClipOptions<'a>> {
         let motions = [RootMotion::None, RootMotion::Full, RootMotion::Ground(self.up.into())];
         Ok(ClipOptions {
@@ -67,6 +87,11 @@ impl qk_clip_options {
             root_motion: choose(self.root_motion, &motions)?,
             root_joint: self.root_joint as usize,
             interpolation: choice(self.interpolation)?,
+            heading: choice(self.heading)?,
+            vertical_travel: choose(self.vertical_travel, &[false, true])?,
+            close_heading: choose(self.close_heading, &[false, true])?,
+            additive: choose(self.additive, &[false, true])?,
+            skeleton: None,
             arriving_tangents: None,
             leaving_tangents: None,
             duration: (self.duration != 0.0).then_some(self.duration),

@@ -85,13 +85,43 @@ pub unsafe extern "C" fn qk_clip_create_from_frames(
                 options.arriving_tangents = Some(tangents(given.arriving_tangents)?);
                 options.leaving_tangents = Some(tangents(given.leaving_tangents)?);
             }
+            if !given.skeleton.is_null() {
+                options.skeleton = Some(&required(given.skeleton)?.0);
+            }
             let frames = frames.grid(frame_count, joint_count)?;
             Clip::from_frames(frames, frames_per_second, &options).map(qk_clip)
         })
     )
 }
 
-/// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose.
+/// qk_clip_create_from_frames for rotations alone, a row for each frame. Bone lengths and scales are
+/// those of the rest pose. root_translations, one for each frame, move the options' root_joint, and
+/// may be omitted.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_create_from_rotations(
+    frame_count: usize,
+    out: *mut *mut qk_clip,
+    skeleton: *const qk_skeleton,
+    rotations: qk_quat_grid,
+    root_translations: qk_vec3s,
+    frames_per_second: f64,
+    options: *const qk_clip_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let (skeleton, options) = (&required(skeleton)?.0, read_options(options)?.checked()?);
+            let rotations = rotations.grid(frame_count, skeleton.joint_count())?;
+            let root = root_translations.optional_view(frame_count)?;
+            Clip::from_rotations(skeleton, rotations, root, frames_per_second, &options)
+                .map(qk_clip)
+        })
+    )
+}
+
+/// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or in
+/// an additive clip is no change.
 ///
 /// error, which may be NULL, names the track: one with no keys, bad times, values that are not
 /// finite or a joint out of range, or the second for one channel.

@@ -1,0 +1,210 @@
+//! The part of the root joint's rotation that turns the character.
+//!
+//! Over the ground that is the twist about `up`. A body that is upside down has none, and near
+//! there the twist swings through a full turn. So the clip is searched once for the stretches in
+//! which the root leans too far, and the heading crosses each at a steady rate.
+
+use crate::kernel::geometry::swing_twist;
+use crate::kernel::{Quaternion, Vector};
+use crate::track::Span;
+use crate::types::try_extend;
+use crate::{Ends, Result, math};
+use core::f32::consts::TAU;
+
+type Rotation = Quaternion<f32>;
+
+/// The root joint's rotation in model space, at a time.
+pub type RootRotation<'a> = &'a dyn Fn(f64) -> Result<Rotation>;
+
+/// cos² of half the greatest lean at which the twist is trusted, which is 120°.
+const LEAST_UPRIGHT: f32 = 0.25;
+/// Keys whose dot product is less are over 16° apart, and the way between them is searched too.
+const NEAR_KEYS: f32 = 0.99;
+const PIECES_BETWEEN_FAR_KEYS: u32 = 16;
+
+/// What the rotation is split into.
+#[derive(Clone)]
+pub enum Turning {
+    /// The pose keeps it all.
+    Nothing,
+    /// The character takes all that differs from the reference.
+    Everything {
+        reference: Option<Rotation>,
+    },
+    Twist(Twist),
+}
+
+#[derive(Clone)]
+pub struct Twist {
+    up: Vector<f32>,
+    reference: Option<Rotation>,
+    /// In order of time.
+    bridges: Vec<Bridge>,
+}
+
+/// A stretch of time over which the heading turns steadily from `angle` by `turn`.
+#[derive(Clone, Copy)]
+struct Bridge {
+    from: f64,
+    to: f64,
+    angle: f32,
+    turn: f32,
+}
+
+impl Bridge {
+    /// The short way between two (time, angle).
+    fn between((from, angle): (f64, f32), (to, end): (f64, f32)) -> Self {
+        let turn = end - angle;
+        Self { from, to, angle, turn: turn - TAU * (turn / TAU).round() }
+    }
+}
+
+/// The rotation by `angle` about a unit axis.
+pub fn about(axis: Vector<f32>, angle: f32) -> Rotation {
+    let (sin, cos) = math::sin_cos(angle * 0.5);
+    Quaternion::new(axis * sin, cos)
+}
+
+/// The angle of the twist about a unit axis, the short way.
+pub fn twist_angle(rotation: Rotation, axis: Vector<f32>) -> f32 {
+    let rotation = rotation.positive();
+    2.0 * math::atan2(rotation.v.dot(axis), rotation.w)
+}
+
+fn relative(rotation: Rotation, reference: Option<Rotation>) -> Rotation {
+    reference.map_or(rotation, |reference| rotation.mul_conjugate(reference))
+}
+
+impl Twist {
+    /// `key_times` rise from the start of the span to its end.
+    pub fn new(
+        up: Vector<f32>,
+        reference: Option<Rotation>,
+        span: &Span,
+        key_times: &[f64],
+        root: RootRotation<'_>,
+    ) -> Result<Self> {
+        let mut twist = Self { up, reference, bridges: Vec::new() };
+        // A root that is never upright, such as a bone that points down, has its first frame.
+        if !twist.find_bridges(span, key_times, root)? {
+            twist.reference = Some(root(span.start)?);
+            twist.find_bridges(span, key_times, root)?;
+        }
+        Ok(twist)
+    }
+
+    /// False if no twist can be trusted.
+    fn find_bridges(
+        &mut self,
+        span: &Span,
+        key_times: &[f64],
+        root: RootRotation<'_>,
+    ) -> Result<bool> {
+        let (mut first, mut last, mut lost) = (None, None, false);
+        search(key_times, root, &mut |time, rotation| {
+            let rotation = relative(rotation, self.reference);
+            let along = rotation.v.dot(self.up);
+            let trusted = rotation.w * rotation.w + along * along > LEAST_UPRIGHT;
+            if trusted {
+                let here = (time, twist_angle(rotation, self.up));
+                if let Some(before) = last.replace(here).filter(|_| lost) {
+                    try_extend(&mut self.bridges, [Bridge::between(before, here)].into_iter())?;
+                }
+                first.get_or_insert(here);
+            }
+            lost = !trusted;
+            Ok(())
+        })?;
+        let (Some(first), Some(last)) = (first, last) else { return Ok(false) };
+
+        // A loop is bridged over its seam. A clamped clip holds the nearest trusted heading.
+        let (before, after) = if span.ends == Ends::Loop {
+            let period = span.end - span.start;
+            let lap = twist_angle(root(span.end)?.mul_conjugate(root(span.start)?), self.up);
+            ((last.0 - period, last.1 - lap), (first.0 + period, first.1 + lap))
+        } else {
+            ((span.start, first.1), (span.end, last.1))
+        };
+        let ends = [(first.0 > span.start, before, first), (last.0 < span.end, last, after)];
+        for (_, from, to) in ends.into_iter().filter(|&(needed, ..)| needed) {
+            try_extend(&mut self.bridges, [Bridge::between(from, to)].into_iter())?;
+        }
+        self.bridges.sort_unstable_by(|a, b| a.from.total_cmp(&b.from));
+        Ok(true)
+    }
+
+    fn bridge_at(&self, time: f64) -> Option<&Bridge> {
+        let next = self.bridges.partition_point(|bridge| bridge.to < time);
+        self.bridges.get(next).filter(|bridge| bridge.from <= time)
+    }
+
+    fn heading(&self, rotation: Rotation, time: f64) -> Rotation {
+        match self.bridge_at(time) {
+            None => swing_twist(relative(rotation, self.reference), self.up).1,
+            Some(&Bridge { from, to, angle, turn }) => {
+                about(self.up, angle + turn * ((time - from) / (to - from)) as f32).positive()
+            }
+        }
+    }
+}
+
+/// Visits the root at each key time, and between keys that are far apart.
+fn search(
+    key_times: &[f64],
+    root: RootRotation<'_>,
+    visit: &mut dyn FnMut(f64, Rotation) -> Result<()>,
+) -> Result<()> {
+    let mut previous: Option<(f64, Rotation)> = None;
+    for &time in key_times {
+        let rotation = root(time)?;
+        let far = |(_, before): &(f64, Rotation)| before.dot(rotation).abs() < NEAR_KEYS;
+        if let Some((since, _)) = previous.replace((time, rotation)).filter(far) {
+            for piece in 1..PIECES_BETWEEN_FAR_KEYS {
+                let share = f64::from(piece) / f64::from(PIECES_BETWEEN_FAR_KEYS);
+                let time = since + (time - since) * share;
+                visit(time, root(time)?)?;
+            }
+        }
+        visit(time, rotation)?;
+    }
+    Ok(())
+}
+
+impl Turning {
+    /// The character's heading, and the rotation that is left to the root joint.
+    pub fn split(&self, rotation: Rotation, time: f64) -> (Rotation, Rotation) {
+        match self {
+            Self::Nothing => (Quaternion::identity(), rotation),
+            &Self::Everything { reference } => {
+                (relative(rotation, reference), reference.unwrap_or(Quaternion::identity()))
+            }
+            Self::Twist(twist) => {
+                let heading = twist.heading(rotation, time);
+                (heading, heading.conjugate_mul(rotation))
+            }
+        }
+    }
+
+    /// The angular velocity of what is `left`, from the root joint's in the character's frame.
+    pub fn spin_left(
+        &self,
+        spin: Vector<f32>,
+        left: Rotation,
+        time: f64,
+        moving: bool,
+    ) -> Vector<f32> {
+        let twist = match self {
+            Self::Nothing => return spin,
+            Self::Everything { .. } => return Vector::zero(),
+            Self::Twist(twist) => twist,
+        };
+        let (up, lean) = (twist.up, relative(left, twist.reference));
+        let heading_rate = match twist.bridge_at(time) {
+            Some(bridge) if moving => bridge.turn / (bridge.to - bridge.from) as f32,
+            // The lean has no part along `up`, and the heading turns so as to keep it so.
+            None if lean.w.abs() > 1e-6 => up.dot(spin) + up.dot(spin.cross(lean.v)) / lean.w,
+            _ => up.dot(spin),
+        };
+        spin - up * heading_rate
+    }
+}

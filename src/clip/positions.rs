@@ -1,0 +1,116 @@
+//! Translations that were given as doubles, kept beside the floats for outputs that are doubles.
+
+use crate::kernel::precise::Point;
+use crate::track::{EvenKeys, Playhead, PreciseTrack, Span, Timeline};
+use crate::types::try_extend;
+use crate::{Ends, Interpolation, Result};
+
+/// When a track's keys are.
+#[derive(Clone, Copy)]
+enum Timing {
+    /// This many to the second, from time 0.
+    Even(f64),
+    /// From this one of the stored times.
+    Listed(usize),
+}
+
+#[derive(Clone, Copy)]
+struct StoredTrack {
+    joint: usize,
+    interpolation: Interpolation,
+    timing: Timing,
+    keys: usize,
+    first_point: usize,
+}
+
+#[derive(Clone, Default)]
+pub struct Positions {
+    tracks: Vec<StoredTrack>,
+    times: Vec<f64>,
+    /// Each key, and after it for glTF's cubic the tangent that arrives and the one that leaves.
+    points: Vec<Point>,
+}
+
+/// A part of a key, in the order in which they are stored.
+pub type PartOfKey<'a> = &'a dyn Fn(usize, usize) -> Point;
+
+fn parts(interpolation: Interpolation) -> usize {
+    if interpolation == Interpolation::GltfCubic { 3 } else { 1 }
+}
+
+impl Positions {
+    /// Adds a joint's checked frames. Of a joint that never moves, one is enough.
+    pub fn push_frames(
+        &mut self,
+        joint: usize,
+        interpolation: Interpolation,
+        EvenKeys { rate, count }: EvenKeys,
+        part: PartOfKey<'_>,
+    ) -> Result<()> {
+        let still = parts(interpolation) == 1 && (1..count).all(|key| part(key, 0) == part(0, 0));
+        self.push(joint, interpolation, Timing::Even(rate), if still { 1 } else { count }, part)
+    }
+
+    /// Adds a joint's checked track.
+    pub fn push_track(
+        &mut self,
+        joint: usize,
+        interpolation: Interpolation,
+        times: impl ExactSizeIterator<Item = f64>,
+        part: PartOfKey<'_>,
+    ) -> Result<()> {
+        let (timing, keys) = (Timing::Listed(self.times.len()), times.len());
+        try_extend(&mut self.times, times)?;
+        self.push(joint, interpolation, timing, keys, part)
+    }
+
+    fn push(
+        &mut self,
+        joint: usize,
+        interpolation: Interpolation,
+        timing: Timing,
+        keys: usize,
+        part: PartOfKey<'_>,
+    ) -> Result<()> {
+        let (first_point, parts) = (self.points.len(), parts(interpolation));
+        try_extend(&mut self.points, (0..keys * parts).map(|i| part(i / parts, i % parts)))?;
+        let track = StoredTrack { joint, interpolation, timing, keys, first_point };
+        try_extend(&mut self.tracks, [track].into_iter())
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.tracks.is_empty()
+    }
+
+    /// Each joint that has a track, with its position and velocity.
+    pub fn at(&self, span: &Span, playhead: Playhead) -> impl Iterator<Item = (usize, [Point; 2])> {
+        self.tracks.iter().map(move |track| (track.joint, self.on_track(track, span, playhead)))
+    }
+
+    fn on_track(&self, track: &StoredTrack, span: &Span, playhead: Playhead) -> [Point; 2] {
+        let &StoredTrack { interpolation, timing, keys: count, first_point, .. } = track;
+        let time = |key: usize| match timing {
+            Timing::Even(rate) => key as f64 / rate,
+            Timing::Listed(first) => self.times[first + key],
+        };
+        let (timeline, steps) =
+            (Timeline { time, keys: count }, interpolation == Interpolation::Step);
+        let moment = match timing {
+            Timing::Even(rate) => EvenKeys { rate, count }.locate(playhead, steps),
+            Timing::Listed(_) if steps => timeline.locate_step(playhead, usize::MAX),
+            Timing::Listed(_) => timeline.locate(playhead, usize::MAX),
+        };
+        let part =
+            |key: usize, part: usize| self.points[first_point + key * parts(interpolation) + part];
+        PreciseTrack {
+            interpolation,
+            count,
+            loops: span.ends == Ends::Loop && [time(0), time(count - 1)] == [span.start, span.end],
+            time: &time,
+            key: &|key| part(key, 0),
+            velocities: &|key| [part(key, 2), part(key + 1, 1)],
+        }
+        .at(playhead.time, moment)
+    }
+}
