@@ -135,6 +135,27 @@ void owners_move_and_survive_failure() {
     EXPECT_STATUS(skeleton.rest(transforms_of(two)), QK_ERROR_NULL_POINTER);
 }
 
+void a_clip_is_built_from_rotations() {
+    qk::Skeleton skeleton;
+    qk::Clip clip;
+    EXPECT(skeleton.create(parents, transforms_of(rest)));
+    const auto turns = qk::rows_of(qk::xyzw(frames, &Joint::rotation), 3);
+    EXPECT(clip.create_from_rotations(skeleton, turns, {}, 1) && clip.start() == 0);
+    const Vec3 path[] = {{0, 0, 0}, {0, 0, 2}}, too_long[3] = {};
+    EXPECT_STATUS(clip.create_from_rotations(skeleton, turns, qk::xyz(too_long), 1),
+                  QK_ERROR_LENGTH_MISMATCH);
+    auto options = qk::defaults(qk_clip_options_init);
+    options.root_motion = QK_ROOT_MOTION_GROUND;
+    options.heading = QK_HEADING_NONE;
+    EXPECT(clip.create_from_rotations(skeleton, turns, qk::xyz(path), 1, &options));
+    const qk_clip *clips[] = {clip.get()};
+    const float from[] = {0}, to[] = {0.5f};
+    std::vector<Joint> step(1);
+    EXPECT(kernels.root_motion(transforms_of(step), qk::playback(clips, {}, qk::floats(from)),
+                               qk::floats(to)));
+    EXPECT(near(step[0].translation, Vec3{0, 0, 1}));
+}
+
 void a_crowd_is_animated() {
     qk::Skeleton skeleton;
     qk::Clip clip;
@@ -252,6 +273,7 @@ int main() {
     lengths_are_checked();
     grids_and_options_arrive();
     owners_move_and_survive_failure();
+    a_clip_is_built_from_rotations();
     a_crowd_is_animated();
     models_are_fitted_rebuilt_and_used();
     a_chain_reaches_its_goal();
