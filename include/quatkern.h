@@ -284,6 +284,14 @@ typedef uint32_t qk_root_motion_kind;
 typedef uint32_t qk_interpolation;
 
 /**
+ * What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
+ * the turn goes to the character.
+ *
+ * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_NONE.
+ */
+typedef uint32_t qk_heading;
+
+/**
  * How a clip plays.
  */
 typedef struct {
@@ -298,7 +306,8 @@ typedef struct {
      */
     qk_root_motion_kind root_motion;
     /**
-     * The joint that it is taken from, which should have no parent. The default is 0.
+     * The joint that it is taken from, in model space. It may have parents, if there is a skeleton
+     * to name them. The default is 0.
      */
     uint32_t root_joint;
     /**
@@ -323,6 +332,30 @@ typedef struct {
      * With frames it must be 0.
      */
     double duration;
+    /**
+     * What the root joint's turning is measured from. The default is QK_HEADING_ABSOLUTE.
+     */
+    qk_heading heading;
+    /**
+     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character also rises and falls with the root joint,
+     * as on stairs, and the pose keeps the height that it starts at.
+     */
+    uint32_t vertical_travel;
+    /**
+     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character ends on the heading that it began with, so
+     * that a loop does not veer. The difference is taken out evenly; poses and the path stay.
+     */
+    uint32_t close_heading;
+    /**
+     * 0 or 1. From tracks or rotations: the keys are differences for an additive layer, so a channel
+     * without keys is no change instead of the rest pose. It cannot have root motion.
+     */
+    uint32_t additive;
+    /**
+     * From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
+     * NULL, and need not outlast the call.
+     */
+    const qk_skeleton *skeleton;
     /**
      * From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
      * clamped clip at its first key if that is earlier. With frames it must be 0.
@@ -1436,6 +1469,26 @@ typedef struct {
 #define QK_ENDS_LOOP 1
 
 /**
+ * The axes of model space, which suits a root joint that has them when it faces forward.
+ */
+#define QK_HEADING_ABSOLUTE 0
+
+/**
+ * Its rotation in the rest pose, which suits any bone axes. It needs a skeleton.
+ */
+#define QK_HEADING_FROM_REST 1
+
+/**
+ * Its rotation at the start of the clip.
+ */
+#define QK_HEADING_FROM_FIRST_FRAME 2
+
+/**
+ * It is not measured: the character travels without turning, and the pose keeps every turn.
+ */
+#define QK_HEADING_NONE 3
+
+/**
  * The limb swings as a whole, and then bends.
  */
 #define QK_SWEEP_BASE_TO_TIP 0
@@ -1781,7 +1834,22 @@ qk_status qk_clip_create_from_frames(size_t frame_count,
                                      qk_error_info *error);
 
 /**
- * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose.
+ * qk_clip_create_from_frames for rotations alone, a row for each frame. Bone lengths and scales are
+ * those of the rest pose. root_translations, one for each frame, move the options' root_joint, and
+ * may be omitted.
+ */
+qk_status qk_clip_create_from_rotations(size_t frame_count,
+                                        qk_clip **out,
+                                        const qk_skeleton *skeleton,
+                                        qk_quat_grid rotations,
+                                        qk_vec3s root_translations,
+                                        double frames_per_second,
+                                        const qk_clip_options *options,
+                                        qk_error_info *error);
+
+/**
+ * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or in
+ * an additive clip is no change.
  *
  * error, which may be NULL, names the track: one with no keys, bad times, values that are not
  * finite or a joint out of range, or the second for one channel.

@@ -126,17 +126,18 @@ fn each_option_takes_its_own_part() {
         |t: f64| Exact::rigid(ry(30.0 + 10.0 * t) * rx(5.0), DVec3::new(0.0, 1.0 + t, 3.0 * t));
     let skeleton = Skeleton::new(&[None], &Exact::rigid(ry(90.0), DVec3::ZERO).narrow()).unwrap();
     let (ahead, rising) = (DVec3::Z * 3.0, DVec3::new(0.0, 1.0, 3.0));
-    use {Heading::*, RootMotion::Full};
+    use Heading::{Absolute, FromFirstFrame, FromRest};
+    use RootMotion::Full;
     // The options, the step over the clip, and the pose at its end.
     for ((motion, heading, vertical, closed), step, pose) in [
         ((UP_Y, Absolute, false, false), (10.0, ry(-30.0) * ahead), (rx(5.0), 2.0)),
         ((UP_Y, FromRest, false, false), (10.0, ry(60.0) * ahead), (ry(90.0) * rx(5.0), 2.0)),
         ((UP_Y, FromFirstFrame, false, false), (10.0, ahead), (root(0.0).rotation, 2.0)),
-        ((UP_Y, None, false, false), (0.0, ahead), (root(1.0).rotation, 2.0)),
+        ((UP_Y, Heading::None, false, false), (0.0, ahead), (root(1.0).rotation, 2.0)),
         ((UP_Y, FromFirstFrame, true, false), (10.0, rising), (root(0.0).rotation, 1.0)),
         ((UP_Y, FromFirstFrame, false, true), (0.0, ahead), (root(0.0).rotation, 2.0)),
         ((Full, FromFirstFrame, false, false), (10.0, rising), (root(0.0).rotation, 0.0)),
-        ((Full, None, false, false), (0.0, rising), (root(1.0).rotation, 0.0)),
+        ((Full, Heading::None, false, false), (0.0, rising), (root(1.0).rotation, 0.0)),
     ] {
         let mut options = ClipOptions::default();
         (options.root_motion, options.heading, options.skeleton) =

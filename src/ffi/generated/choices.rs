@@ -214,6 +214,24 @@ impl Choice for crate::Ends {
     const ALL: &[Self] = &[Self::Clamp, Self::Loop];
 }
 
+/// What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
+/// the turn goes to the character.
+///
+/// Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_NONE.
+pub type qk_heading = u32;
+/// The axes of model space, which suits a root joint that has them when it faces forward.
+pub const QK_HEADING_ABSOLUTE: qk_heading = 0;
+/// Its rotation in the rest pose, which suits any bone axes. It needs a skeleton.
+pub const QK_HEADING_FROM_REST: qk_heading = 1;
+/// Its rotation at the start of the clip.
+pub const QK_HEADING_FROM_FIRST_FRAME: qk_heading = 2;
+/// It is not measured: the character travels without turning, and the pose keeps every turn.
+pub const QK_HEADING_NONE: qk_heading = 3;
+
+impl Choice for crate::clip::Heading {
+    const ALL: &[Self] = &[Self::Absolute, Self::FromRest, Self::FromFirstFrame, Self::None];
+}
+
 /// The order in which the joints take their turns. Those that go first do most of the work.
 ///
 /// Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.
