@@ -1,18 +1,8 @@
 //! Transforms read and written without narrowing.
 
-use super::{Transforms, TransformsMut};
+use super::TransformsMut;
 use crate::Result;
-use crate::kernel::precise::{Point, Precise, Turn};
-
-impl Transforms<'_> {
-    pub(crate) fn get_precise(&self, index: usize) -> Option<Precise> {
-        Some(Precise {
-            rotation: Turn::from_array(self.rotations.get_f64(index)?),
-            translation: Point(self.translations.get_f64(index)?),
-            scale: Point(self.scales.get_f64(index)?),
-        })
-    }
-}
+use crate::kernel::precise::Precise;
 
 impl TransformsMut<'_> {
     pub(crate) fn set_precise(&self, index: usize, value: Precise) -> Result<()> {

@@ -5,14 +5,18 @@ mod models;
 
 pub use {animation::*, models::*};
 
-use super::{Result, required, required_mut};
+use super::{ErrorKind, Result, required, required_mut};
 
 /// Checks `out`, then hands it what `build` makes. This needs the contract of every export.
 pub(crate) unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> Result<()> {
     // SAFETY: the caller vouches for the pointer.
     unsafe {
         required(out)?;
-        out.write(Box::into_raw(Box::new(build()?)));
+        // `Box::new` would abort without memory. A box of one `T` has the layout of a box of it.
+        let mut one = Vec::new();
+        one.try_reserve_exact(1).map_err(|_| ErrorKind::OutOfMemory)?;
+        one.push(build()?);
+        out.write(Box::into_raw(one.into_boxed_slice()).cast());
     }
     Ok(())
 }
