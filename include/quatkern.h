@@ -92,6 +92,11 @@
 #define QK_CHAIN_MAX_JOINTS 32
 
 /**
+ * The most float curves in a clip.
+ */
+#define QK_CLIP_MAX_CURVES 1048576
+
+/**
  * The most joints, those that are left out included. A fit takes time cubic in them.
  */
 #define QK_EIGENPOSTURES_MAX_JOINTS 256
@@ -115,8 +120,9 @@ typedef struct qk_blend_space qk_blend_space;
 typedef struct qk_chain qk_chain;
 
 /**
- * The motion of every joint of a skeleton, relative to its parent. It is immutable, so threads can
- * share it, and playing it keeps no state: any time costs the same as the next.
+ * The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
+ * markers it is immutable, so threads can share it, and playing it keeps no state: any time costs
+ * the same as the next.
  */
 typedef struct qk_clip qk_clip;
 
@@ -1057,6 +1063,27 @@ typedef struct {
 } qk_chain_options;
 
 /**
+ * Options of qk_blend_curves. All zero but size is the default.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Those that blend the poses, or NULL. Curves are averaged as translations are.
+     */
+    const qk_blend_options *blend;
+    /**
+     * For each curve, its value in a clip that has no track for it, and where no layer has weight.
+     * May be omitted, for 0.
+     */
+    qk_floats rest;
+    /**
+     * For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
+     * face. May be omitted, for joint 0.
+     */
+    qk_indices joints;
+} qk_curve_options;
+
+/**
  * Options of qk_solve_expressive. Each model may be NULL, and is of every joint of the skeleton or
  * of the chain's joints alone.
  */
@@ -1210,6 +1237,62 @@ typedef struct {
      */
     qk_matrix_grid_mut skinning;
 } qk_outputs;
+
+/**
+ * One or more neighbouring float curves with the same key times, such as the morph weights of a
+ * mesh. They rest before the first key and after the last. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The number of its first curve.
+     */
+    uint32_t first;
+    uint32_t curve_count;
+    /**
+     * Step, linear, Catmull-Rom or glTF cubic. The last has three rows of values per key, as in a
+     * glTF file: the tangents that arrive, the values, and the tangents that leave.
+     */
+    qk_interpolation interpolation;
+    size_t key_count;
+    /**
+     * Rising, in seconds.
+     */
+    qk_floats times;
+    /**
+     * A row per key and a column per curve.
+     */
+    qk_float_grid values;
+} qk_curve_track;
+
+/**
+ * A moment of a clip, such as a footfall.
+ */
+typedef struct {
+    /**
+     * In seconds.
+     */
+    double time;
+    /**
+     * Any number of yours. Markers may share one.
+     */
+    uint32_t id;
+} qk_marker;
+
+/**
+ * A marker that a character has passed.
+ */
+typedef struct {
+    /**
+     * When, on the character's clock: the marker's time, plus the laps before it.
+     */
+    double time;
+    /**
+     * The character's place in the call.
+     */
+    uint32_t character;
+    uint32_t id;
+} qk_passed_marker;
 
 #define QK_ROOT_MOTION_NONE 0
 
@@ -1738,6 +1821,11 @@ typedef struct {
  */
 #define QK_ERROR_NEWER_FORMAT 45
 
+/**
+ * "the output has no room for all the results"
+ */
+#define QK_ERROR_OUTPUT_TOO_SMALL 46
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -2032,6 +2120,20 @@ qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain 
 void qk_chain_destroy(qk_chain *chain);
 
 /* ==== Reading and freeing a qk_clip ==== */
+
+/**
+ * One more than the number of the last float curve that has a track.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_curve_count(const qk_clip *clip);
+
+/**
+ * The number of markers.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_marker_count(const qk_clip *clip);
 
 /**
  * The number of joints.
@@ -3298,6 +3400,11 @@ qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
 /**
  * Sets the defaults; size is sizeof *options.
  */
+qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
 qk_status qk_eigenposture_fit_options_init(qk_eigenposture_fit_options *options, uint32_t size);
 
 /**
@@ -3508,6 +3615,92 @@ qk_status qk_animate(qk_backend backend,
                      void *scratch,
                      size_t scratch_size,
                      qk_error_info *error);
+
+/* ==== Float curves and markers, which play with a clip ==== */
+
+/**
+ * Replaces the clip's float curves. No other call may be using the clip. They do not change its
+ * length. A cooked clip refuses, and keeps those of its source exactly.
+ *
+ * A failure leaves the clip as it was. error, which may be NULL, names the track: one with no
+ * keys, bad times or values that are not finite, or one with a curve that another has too.
+ */
+qk_status qk_clip_set_curves(size_t track_count,
+                             qk_clip *clip,
+                             const qk_curve_track *tracks,
+                             qk_error_info *error);
+
+/**
+ * Samples the float curves of each character's clip into a row of out, which has a column for each
+ * curve from the first. A curve for which the clip has no track is 0.
+ *
+ * error, which may be NULL, names a character whose index is out of range or whose time is not
+ * finite.
+ */
+qk_status qk_sample_curves(qk_backend backend,
+                           size_t character_count,
+                           size_t curve_count,
+                           qk_float_grid_mut out,
+                           qk_playback playback,
+                           qk_error_info *error);
+
+/**
+ * Samples and combines the float curves of the layers that qk_animate takes, with the same scratch
+ * memory. out has a row per character and a column for each curve from the first. Curves blend,
+ * override and add as translations do. Layers of poses have no curves, and take no part.
+ *
+ * options and error may be NULL. Errors are those of qk_animate, or name a curve whose joint is
+ * out of range.
+ */
+qk_status qk_blend_curves(qk_backend backend,
+                          size_t character_count,
+                          size_t curve_count,
+                          size_t layer_count,
+                          qk_float_grid_mut out,
+                          const qk_skeleton *skeleton,
+                          const qk_layer *layers,
+                          const qk_curve_options *options,
+                          void *scratch,
+                          size_t scratch_size,
+                          qk_error_info *error);
+
+/**
+ * Replaces the clip's markers. No other call may be using the clip. They may come in any order,
+ * which those with one time keep. A cooked clip refuses, and keeps those of its source.
+ *
+ * A failure leaves the clip as it was. error, which may be NULL, names a marker whose time is not
+ * finite or is outside the clip.
+ */
+qk_status qk_clip_set_markers(size_t count,
+                              qk_clip *clip,
+                              const qk_marker *markers,
+                              qk_error_info *error);
+
+/**
+ * Copies a marker, counting in order of time.
+ */
+qk_status qk_clip_marker(qk_marker *out, const qk_clip *clip, size_t index);
+
+/**
+ * Lists the markers that each character passes from its time in from to its time in to, by
+ * character and then in the order of passing. out has room for capacity of them, and out_count gets
+ * their number. Times may run backwards, and over any number of loop points.
+ *
+ * Steps that join end to end report each marker exactly once a lap. A marker is passed if it is at
+ * or after the earlier time and before the later one. One at the very end of a clip is passed on
+ * reaching the end.
+ *
+ * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
+ * it names a character whose index is out of range or whose time is not finite.
+ */
+qk_status qk_passed_markers(qk_backend backend,
+                            size_t character_count,
+                            size_t capacity,
+                            qk_passed_marker *out,
+                            size_t *out_count,
+                            qk_playback from,
+                            qk_floats to,
+                            qk_error_info *error);
 
 /* ==== Two-bone IK on positions, and chain IK ==== */
 

@@ -121,6 +121,8 @@ public:
     const T *get() const { return handle_.get(); }
 
 protected:
+    T *owned() { return handle_.get(); }
+
     /// Marks the argument of a C constructor that receives the handle.
     static constexpr struct Made {
     } made{};

@@ -103,6 +103,30 @@ public:
         return call(qk_blend, rows, layers.count, rows(joints, out), skeleton.get(), +stack,
                     options, scratch.memory, scratch.size, error);
     }
+    Status sample_curves(FloatGridMut out, Playback playback, qk_error_info *error = nullptr) const {
+        Count rows, curves;
+        return call(qk_sample_curves, rows, curves, rows(curves, out), rows(playback), error);
+    }
+    Status blend_curves(FloatGridMut out, const Skeleton &skeleton, Layers layers, Scratch scratch,
+                        const CurveOptions &options = {}, qk_error_info *error = nullptr) const {
+        Count rows, curves, joints = skeleton.joints();
+        qk_layer stack[max_layers];
+        layers.join(stack, rows, joints, out.fault);
+        const qk_curve_options raw{sizeof raw, options.blend,
+                                   detail::joined(curves.value, options.rest, out.fault),
+                                   detail::joined(curves.value, options.joints, out.fault)};
+        return call(qk_blend_curves, rows, curves, layers.count, rows(curves, out), skeleton.get(),
+                    +stack, &raw, scratch.memory, scratch.size, error);
+    }
+    /// `count` gets the number of those that were written to `out`.
+    Status passed_markers(Span<qk_passed_marker> out, size_t &count, Playback from, Floats to,
+                          qk_error_info *error = nullptr) const {
+        Count rows;
+        const auto start = rows(from);
+        const auto end = rows(to);
+        if (rows.value == any_length) rows.value = 1;
+        return call(qk_passed_markers, rows, out.count, out.first, &count, start, end, error);
+    }
     Status animate(const Outputs &out, const Skeleton &skeleton, Layers layers, Scratch scratch,
                    const AnimateOptions &options = {}, qk_error_info *error = nullptr) const {
         if (options.limbs.count > QK_MAX_LIMBS) return QK_ERROR_TOO_LARGE;

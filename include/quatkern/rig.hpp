@@ -4,6 +4,7 @@
 #define QUATKERN_RIG_HPP
 
 #include <initializer_list>
+#include <new>
 #include <optional>
 
 #include "call.hpp"
@@ -30,6 +31,24 @@ private:
     friend class Kernels;
     // Without a handle there is nothing to compare with, and the call reports the null pointer.
     detail::Count joints() const { return {*this ? joint_count() : any_length}; }
+};
+
+/// As qk_curve_track: a row of values per key, or three for glTF cubic, and a column per curve.
+struct CurveTrack {
+    uint32_t first = 0;
+    Floats times;
+    FloatGrid values;
+    qk_interpolation interpolation = QK_INTERPOLATION_LINEAR;
+
+    /// The C struct, whose sizes have been checked.
+    qk_curve_track checked(qk_status &fault) const {
+        const size_t keys = times.count == any_length ? 1 : times.count;
+        const size_t curves = values.columns == any_length ? 1 : values.columns;
+        detail::Count rows{keys * (interpolation == QK_INTERPOLATION_GLTF_CUBIC ? 3 : 1)}, columns;
+        if (!fault) fault = curves > QK_CLIP_MAX_CURVES ? QK_ERROR_TOO_LARGE : times.fault;
+        return {sizeof(qk_curve_track), first, static_cast<uint32_t>(curves), interpolation, keys,
+                times.raw, rows.join(columns, values, fault)};
+    }
 };
 
 class Clip : public detail::Owner<qk_clip, qk_clip_destroy> {
@@ -60,6 +79,19 @@ public:
     size_t joint_count() const { return qk_clip_joint_count(get()); }
     double start() const { return qk_clip_start(get()); }
     double duration() const { return qk_clip_duration(get()); }
+
+    Status set_curves(Span<const CurveTrack> tracks, qk_error_info *error = nullptr) {
+        const std::unique_ptr<qk_curve_track[]> raw(new (std::nothrow) qk_curve_track[tracks.count]);
+        qk_status fault = raw ? QK_OK : QK_ERROR_OUT_OF_MEMORY;
+        for (size_t i = 0; i < tracks.count && !fault; ++i) raw[i] = tracks.first[i].checked(fault);
+        return fault ? fault : qk_clip_set_curves(tracks.count, owned(), raw.get(), error);
+    }
+    size_t curve_count() const { return qk_clip_curve_count(get()); }
+    Status set_markers(Span<const qk_marker> markers, qk_error_info *error = nullptr) {
+        return qk_clip_set_markers(markers.count, owned(), markers.first, error);
+    }
+    size_t marker_count() const { return qk_clip_marker_count(get()); }
+    Status marker(qk_marker &out, size_t index) const { return qk_clip_marker(&out, get(), index); }
 };
 
 using Indices = View<qk_indices>;
@@ -234,6 +266,13 @@ struct AnimateOptions {
     Limbs limbs = {};
     KinematicsOptions kinematics = {};
     Skin skin = {};
+};
+
+/// As qk_curve_options. Set those that you want.
+struct CurveOptions {
+    const qk_blend_options *blend = nullptr;
+    Floats rest = {};
+    Indices joints = {};
 };
 
 /// Scratch memory: any array or vector of plain data.

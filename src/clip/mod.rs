@@ -4,10 +4,12 @@ mod build;
 #[allow(dead_code)]
 mod bytes;
 mod cue;
+mod curves;
 mod entries;
 mod frames;
 mod heading;
 mod keys;
+mod markers;
 mod options;
 mod playback;
 mod positions;
@@ -16,7 +18,10 @@ mod tracks;
 
 pub use crate::view::Indices;
 pub(crate) use cue::Cue;
+pub use curves::CurveTrack;
 pub use keys::{Keys, Track};
+pub(crate) use markers::list_passed;
+pub use markers::{Marker, PassedMarker};
 pub use options::{ClipOptions, Heading, RootMotion};
 pub use playback::{Playback, Velocities};
 
@@ -24,8 +29,9 @@ use crate::track::Span;
 use crate::view::Block;
 use core::fmt;
 
-/// The motion of every joint of a skeleton, relative to its parent. It is immutable, so threads
-/// can share it, and playing it keeps no state: any time costs the same as the next.
+/// The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
+/// markers it is immutable, so threads can share it, and playing it keeps no state: any time
+/// costs the same as the next.
 ///
 /// ```
 /// use quatkern::Ends;
@@ -45,6 +51,8 @@ pub struct Clip {
     motion: Motion,
     positions: positions::Positions,
     travel: Option<root_motion::Travel>,
+    curves: bytes::Bytes,
+    markers: bytes::Bytes,
 }
 
 #[derive(Clone)]
@@ -54,8 +62,12 @@ enum Motion {
 }
 
 impl Clip {
+    /// The most float curves in a clip.
+    pub const MAX_CURVES: usize = 1_048_576;
+
     fn new(joints: usize, span: Span, still: Vec<Block>, motion: Motion) -> Self {
-        Self { joints, span, still, motion, positions: Default::default(), travel: None }
+        let (positions, curves, markers) = Default::default();
+        Self { joints, span, still, motion, positions, travel: None, curves, markers }
     }
 
     /// The number of joints.

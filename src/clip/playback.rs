@@ -36,7 +36,7 @@ impl<'a> Playback<'a> {
 
     /// A character's clip and time.
     #[inline(always)]
-    fn of(&self, character: usize) -> Result<(&'a Clip, f64)> {
+    pub(crate) fn of(&self, character: usize) -> Result<(&'a Clip, f64)> {
         let clip = self.clips.get(self.indices.get(character)).flatten();
         Ok((
             clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?,
@@ -69,7 +69,7 @@ impl<'a> Playback<'a> {
 }
 
 #[inline(always)]
-fn finite_time(times: &Floats<'_>, character: usize) -> Result<f64> {
+pub(super) fn finite_time(times: &Floats<'_>, character: usize) -> Result<f64> {
     let time = times.get_f64(character).map(|[time]| time);
     time.filter(|time| time.is_finite()).ok_or(ErrorKind::NonFiniteTime.at(character))
 }

@@ -2,8 +2,10 @@
 
 mod animate;
 mod blender;
+mod curves;
 mod layers;
 
 pub use crate::pose::scratch_size;
 pub use animate::{AnimateOptions, Outputs};
+pub use curves::CurveOptions;
 pub use layers::{BlendOptions, Layer, LayerMode, Source};

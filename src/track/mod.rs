@@ -5,6 +5,7 @@
 //! batches.
 
 mod curve;
+mod floats;
 mod precise;
 mod resample;
 mod segments;
@@ -12,6 +13,7 @@ mod span;
 mod timeline;
 
 pub use curve::{Around, Curve, Key, Quantity, as_key};
+pub use floats::{CELLS, Cells, FloatSegments, StoredFloats};
 pub use precise::PreciseTrack;
 pub use resample::ResampleOptions;
 pub use segments::{SegmentBatch, Segments};

@@ -78,6 +78,7 @@ error_kinds! {
     Truncated = 43: "the stored bytes are cut short",
     Damaged = 44: "the stored bytes are damaged",
     NewerFormat = 45: "the stored bytes need a later version of the library",
+    OutputTooSmall = 46: "the output has no room for all the results",
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.

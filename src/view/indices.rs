@@ -87,6 +87,11 @@ impl<'a> Indices<'a> {
         Ok(Self(IndexList::Each(Lookup { first, stride, len: count, ..lookup })))
     }
 
+    /// [`ANY`] for one integer that serves all elements.
+    pub(crate) fn len(&self) -> usize {
+        if let IndexList::Each(each) = &self.0 { each.len } else { ANY }
+    }
+
     /// `usize::MAX` beyond the end.
     #[inline]
     pub(crate) fn get(&self, element: usize) -> usize {

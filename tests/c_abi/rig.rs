@@ -135,14 +135,14 @@ fn joint(c: &Case) -> u32 {
 }
 
 /// Clips take neither Hermite nor squad.
-fn interpolation(c: &Case) -> qk_interpolation {
+pub fn interpolation(c: &Case) -> qk_interpolation {
     match c.integer(0..4) {
         QK_INTERPOLATION_HERMITE => QK_INTERPOLATION_GLTF_CUBIC,
         other => other,
     }
 }
 
-fn scratch(c: &Case, layer_count: usize) -> (*mut c_void, usize) {
+pub fn scratch(c: &Case, layer_count: usize) -> (*mut c_void, usize) {
     let needed = qk_scratch_size(c.count, layer_count);
     let size = c.size(&[needed, needed + 3], &[0, 100]);
     (c.scratch(size).cast(), size)
@@ -153,18 +153,18 @@ fn matrices(c: &Case) -> (qk_matrix_grid_mut, qk_matrix_shape) {
     (c.all(matrix_of(shape)), shape)
 }
 
-fn times(c: &Case) -> qk_floats {
+pub fn times(c: &Case) -> qk_floats {
     c.holding(c.pick(&[Signed, Positive]), 1, c.rows)
 }
 
-fn indices(c: &Case, count: usize, below: usize) -> qk_indices {
+pub fn indices(c: &Case, count: usize, below: usize) -> qk_indices {
     let index = |_| if c.misbehaves(100) { u64::MAX } else { c.below(below) as u64 };
     let values: Vec<u64> = (0..count).map(index).collect();
     // Every target is little-endian, so a narrower index is the first bytes of each value.
     qk_indices { value: c.input(&values).cast(), stride: 8, bytes: c.size(&[1, 2, 4, 8], &[3]) }
 }
 
-fn layers(c: &Case, count: usize) -> *const qk_layer {
+pub fn layers(c: &Case, count: usize) -> *const qk_layer {
     let layer = |_| {
         let plays = !c.one_in(3);
         qk_layer {

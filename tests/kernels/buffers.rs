@@ -177,4 +177,4 @@ macro_rules! grids {
     )+};
 }
 
-grids!(qk_quat_grid, qk_quat_grid_mut, qk_vec3_grid, qk_float_grid);
+grids!(qk_quat_grid, qk_quat_grid_mut, qk_vec3_grid, qk_float_grid, qk_float_grid_mut);

@@ -264,6 +264,41 @@ void a_chain_reaches_its_goal() {
     EXPECT(std::hypot(reached[0][0] - 1, reached[0][1] - 1, reached[0][2]) < 2e-3f);
 }
 
+void curves_and_markers_play_with_a_clip() {
+    qk::Skeleton skeleton;
+    qk::Clip clip;
+    const double times[] = {0, 2};
+    const float values[] = {0, 1, 1, 0}, from[] = {0.5f}, to[] = {3}, at_rest[] = {9, 9, 7};
+    EXPECT(skeleton.create(parents, transforms_of(rest)));
+    auto options = qk::defaults(qk_clip_options_init);
+    options.duration = 2;
+    options.ends = QK_ENDS_LOOP;
+    EXPECT(clip.create_from_tracks(skeleton, {}, &options));
+    qk::CurveTrack tracks[] = {{0, qk::floats(times), qk::rows_of(qk::floats(values), 4)}};
+    EXPECT_STATUS(clip.set_curves(tracks), QK_ERROR_LENGTH_MISMATCH);
+    tracks[0].values = qk::rows_of(qk::floats(values), 2);
+    const qk_marker markers[] = {{1.5, 8}, {0.25, 7}};
+    qk_marker first;
+    EXPECT(clip.set_curves(tracks) && clip.set_markers(markers) && clip.marker(first, 0));
+    EXPECT(clip.curve_count() == 2 && clip.marker_count() == 2 && first.id == 7);
+
+    const qk_clip *clips[] = {clip.get()};
+    const auto playback = qk::playback(clips, {}, qk::floats(from));
+    Vec3 curves;
+    const auto out = qk::rows_of(qk::floats(curves), 3);
+    EXPECT(kernels.sample_curves(out, playback) && curves == (Vec3{0.25f, 0.75f, 0}));
+    std::vector<char> scratch(skeleton.scratch_size(2));
+    const qk::Layer added{playback, {}, QK_LAYER_ADDITIVE_BODY};
+    EXPECT(kernels.blend_curves(out, skeleton, {playback, added}, scratch,
+                                {nullptr, qk::floats(at_rest)}));
+    EXPECT(curves == (Vec3{0.5f, 1.5f, 7}));
+
+    qk_passed_marker passed[4];
+    size_t count = 0;
+    EXPECT(kernels.passed_markers(passed, count, playback, qk::floats(to)) && count == 2);
+    EXPECT(passed[0].id == 8 && passed[1].id == 7 && passed[1].time == 2.25);
+}
+
 }  // namespace
 
 int main() {
@@ -277,5 +312,6 @@ int main() {
     a_crowd_is_animated();
     models_are_fitted_rebuilt_and_used();
     a_chain_reaches_its_goal();
+    curves_and_markers_play_with_a_clip();
     return failures != 0;
 }

@@ -3,6 +3,7 @@
 mod averages;
 mod copies;
 mod crowd;
+mod curves;
 mod ik;
 
-pub use {averages::*, copies::*, crowd::*, ik::*};
+pub use {averages::*, copies::*, crowd::*, curves::*, ik::*};

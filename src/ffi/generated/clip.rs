@@ -3,9 +3,31 @@
 
 use crate::ffi::*;
 
-/// The motion of every joint of a skeleton, relative to its parent. It is immutable, so threads can
-/// share it, and playing it keeps no state: any time costs the same as the next.
+/// The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
+/// markers it is immutable, so threads can share it, and playing it keeps no state: any time costs
+/// the same as the next.
 pub struct qk_clip(pub(crate) crate::clip::Clip);
+
+/// The most float curves in a clip.
+pub const QK_CLIP_MAX_CURVES: u32 = 1048576;
+
+/// One more than the number of the last float curve that has a track.
+///
+/// It is 0 for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_curve_count(clip: *const qk_clip) -> usize {
+    // SAFETY: the caller vouches for the handle.
+    unsafe { required(clip) }.map_or(0, |handle| handle.0.curve_count())
+}
+
+/// The number of markers.
+///
+/// It is 0 for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_marker_count(clip: *const qk_clip) -> usize {
+    // SAFETY: the caller vouches for the handle.
+    unsafe { required(clip) }.map_or(0, |handle| handle.0.marker_count())
+}
 
 /// The number of joints.
 ///

@@ -128,3 +128,6 @@ pub const QK_ERROR_DAMAGED: qk_status = 44;
 
 /// "the stored bytes need a later version of the library"
 pub const QK_ERROR_NEWER_FORMAT: qk_status = 45;
+
+/// "the output has no room for all the results"
+pub const QK_ERROR_OUTPUT_TOO_SMALL: qk_status = 46;

@@ -1,0 +1,263 @@
+//! Markers: moments of a clip with an id, and finding those that playback has passed.
+//!
+//! Each time has a position among the markers: its lap, and how many of that lap's lie behind it.
+//! The markers passed are those between two positions. A position depends on its time alone, so
+//! steps that join end to end report each marker once, however the times round.
+
+use super::playback::finite_time;
+use super::{Clip, Playback};
+use crate::track::Span;
+use crate::types::{try_extend, try_filled};
+use crate::view::{ANY, agreed_len};
+use crate::{Ends, ErrorKind, Floats, Input, Kernels, Result};
+
+const VERSION: u32 = 1;
+/// After the version, each marker is stored as its time and its id, in order of time.
+const MARKER_BYTES: usize = 12;
+type Stored = [u8; MARKER_BYTES];
+
+/// The most markers that one call reports. It is the same on every target.
+const MOST_PASSED: usize = i32::MAX as usize;
+
+/// A moment of a clip, such as a footfall.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Marker {
+    /// In seconds.
+    pub time: f64,
+    /// Any number of yours. Markers may share one.
+    pub id: u32,
+}
+
+/// A marker that a character has passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct PassedMarker {
+    /// When, on the character's clock: the marker's time, plus the laps before it.
+    pub time: f64,
+    /// The character's place in the call.
+    pub character: u32,
+    /// The marker's id.
+    pub id: u32,
+}
+
+impl Marker {
+    /// From its fields.
+    pub const fn new(time: f64, id: u32) -> Self {
+        Self { time, id }
+    }
+
+    #[inline(always)]
+    fn read(&[time @ .., a, b, c, d]: &Stored) -> Self {
+        Self::new(f64::from_le_bytes(time), u32::from_le_bytes([a, b, c, d]))
+    }
+}
+
+#[inline]
+fn stored(bytes: &[u8]) -> &[Stored] {
+    bytes.get(size_of_val(&VERSION)..).unwrap_or_default().as_chunks().0
+}
+
+/// Checks stored markers.
+#[allow(dead_code)]
+pub(super) fn check(bytes: &[u8]) -> Result<()> {
+    let Some((&version, rest)) = bytes.split_first_chunk() else {
+        return ErrorKind::Damaged.unless(bytes.is_empty());
+    };
+    let version = u32::from_le_bytes(version);
+    ErrorKind::NewerFormat.unless(version <= VERSION)?;
+    let mut times = stored(bytes).iter().map(|marker| Marker::read(marker).time);
+    ErrorKind::Damaged.unless(
+        version == VERSION
+            && rest.len().is_multiple_of(MARKER_BYTES)
+            && times.clone().is_sorted()
+            && times.all(f64::is_finite),
+    )
+}
+
+impl Clip {
+    /// Replaces the clip's markers, for [`passed_markers`](Kernels::passed_markers). They may come
+    /// in any order, which those with one time keep. A cooked clip refuses, and keeps those of its
+    /// source.
+    ///
+    /// An error leaves the clip as it was, and names a marker whose time is not finite or is
+    /// outside the clip.
+    pub fn set_markers(&mut self, markers: &[Marker]) -> Result<()> {
+        let Span { start, end, .. } = self.span;
+        let mut order = Vec::new();
+        try_extend(&mut order, markers.iter().map(|marker| marker.time).zip(0..markers.len()))?;
+        for (time, index) in &mut order {
+            if !time.is_finite() {
+                return Err(ErrorKind::NonFiniteTime.at(*index));
+            }
+            // An end that was rounded to a float may lie just outside. Adding 0 turns −0 into it.
+            let within = time.max(start).min(end) + 0.0;
+            if (*time - within).abs() > within.abs() * f64::from(f32::EPSILON) {
+                return Err(ErrorKind::IndexOutOfRange.at(*index));
+            }
+            *time = within;
+        }
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+
+        let head = if markers.is_empty() { &[][..] } else { &VERSION.to_le_bytes() };
+        let mut bytes = try_filled(0, head.len() + MARKER_BYTES * markers.len())?;
+        let (version, rest) = bytes.split_at_mut(head.len());
+        version.copy_from_slice(head);
+        for (stored, (time, index)) in rest.chunks_exact_mut(MARKER_BYTES).zip(order) {
+            stored[..8].copy_from_slice(&time.to_le_bytes());
+            stored[8..].copy_from_slice(&markers[index].id.to_le_bytes());
+        }
+        self.markers = bytes.into();
+        Ok(())
+    }
+
+    /// The number of markers.
+    pub fn marker_count(&self) -> usize {
+        stored(&self.markers).len()
+    }
+
+    /// A marker, counting in order of time.
+    pub fn marker(&self, index: usize) -> Option<Marker> {
+        stored(&self.markers).get(index).map(Marker::read)
+    }
+
+    #[inline]
+    fn position(&self, markers: &[Stored], time: f64) -> Position {
+        // Without the slack of steps, which would make it depend on the kind of clock.
+        let Span { start, end, ends, .. } = self.span;
+        let playhead = Span::new(start, end, ends).playhead(time, true);
+        // A clamped clock may stop at the end, so a marker there cannot wait to be left behind.
+        let finished = time >= end && time > start && (ends != Ends::Loop || start == end);
+        let behind = match finished {
+            true => markers.len(),
+            false => markers.partition_point(|marker| Marker::read(marker).time < playhead.time),
+        };
+        Position { laps: playhead.laps, behind }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Position {
+    laps: f64,
+    behind: usize,
+}
+
+/// The markers that one character passes.
+struct Passage<'a> {
+    markers: &'a [Stored],
+    period: f64,
+    from: Position,
+    count: usize,
+    backwards: bool,
+}
+
+impl<'a> Passage<'a> {
+    #[inline]
+    fn new(playback: &Playback<'a>, to: &Floats<'_>, character: usize) -> Result<Self> {
+        let ((clip, start), end) = (playback.of(character)?, finite_time(to, character)?);
+        let markers = stored(&clip.markers);
+        let (from, to) = (clip.position(markers, start), clip.position(markers, end));
+        let steps =
+            (to.laps - from.laps) * markers.len() as f64 + (to.behind as f64 - from.behind as f64);
+        let count = match start == end || markers.is_empty() {
+            true => 0,
+            // `min` also takes the place of the NaN from laps beyond counting.
+            false => steps.abs().min(MOST_PASSED as f64) as usize,
+        };
+        let period = clip.span.end - clip.span.start;
+        Ok(Self { markers, period, from, count, backwards: end < start })
+    }
+
+    /// Moves past one more marker, and gives it at its time on the clock.
+    #[inline]
+    fn advance(&mut self) -> Marker {
+        let (Position { laps, behind }, count) = (&mut self.from, self.markers.len());
+        let index = if self.backwards {
+            if *behind == 0 {
+                (*laps, *behind) = (*laps - 1.0, count);
+            }
+            *behind -= 1;
+            *behind
+        } else {
+            if *behind == count {
+                (*laps, *behind) = (*laps + 1.0, 0);
+            }
+            *behind += 1;
+            *behind - 1
+        };
+        let marker = Marker::read(&self.markers[index]);
+        Marker::new(marker.time + *laps * self.period, marker.id)
+    }
+}
+
+impl Kernels {
+    /// Lists the markers that each character passes from its time in `from` to its time in `to`,
+    /// by character and then in the order of passing, and returns that part of `out`. Times may run
+    /// backwards, and over any number of loop points.
+    ///
+    /// Steps that join end to end report each marker exactly once a lap. A marker is passed if it is
+    /// at or after the earlier time and before the later one. One at the very end of a clip is
+    /// passed on reaching the end.
+    ///
+    /// If `out` is too short, the error is [`ErrorKind::OutputTooSmall`], and its index is the
+    /// length needed. Any other error names a character whose index is out of range or whose time is
+    /// not finite.
+    ///
+    /// ```
+    /// use quatkern::clip::{Clip, Marker, PassedMarker, Playback};
+    /// use quatkern::skeleton::{Poses, Transform};
+    /// use quatkern::{Ends, Kernels};
+    /// let frames = [Transform::IDENTITY; 31];
+    /// let mut walk = Clip::from_frames(Poses::new(&frames, 1)?, 30.0, &Ends::Loop.into())?;
+    /// walk.set_markers(&[Marker::new(0.25, 7), Marker::new(0.75, 8)])?;
+    ///
+    /// let (clips, mut room) = ([walk], [PassedMarker::default(); 16]);
+    /// let from = Playback::new(&clips, 0, &[0.5f32, 0.5]);
+    /// let passed = Kernels::fastest().passed_markers(&mut room, from, &[1.5f32, 0.0])?;
+    /// let seen: Vec<_> = passed.iter().map(|at| (at.character, at.id, at.time)).collect();
+    /// assert_eq!(seen, [(0, 8, 0.75), (0, 7, 1.25), (1, 7, 0.25)]);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn passed_markers<'a>(
+        self,
+        out: &'a mut [PassedMarker],
+        from: Playback<'_>,
+        to: impl Input<f32>,
+    ) -> Result<&'a [PassedMarker]> {
+        let to = to.view();
+        let characters = agreed_len(agreed_len(from.times.len(), to.len())?, from.indices.len())?;
+        let count = list_passed(if characters == ANY { 1 } else { characters }, out, &from, &to)?;
+        Ok(&out[..count])
+    }
+}
+
+/// Gives the number written. The views have `characters` elements, or one for all.
+pub(crate) fn list_passed(
+    characters: usize,
+    out: &mut [PassedMarker],
+    from: &Playback<'_>,
+    to: &Floats<'_>,
+) -> Result<usize> {
+    ErrorKind::TooLarge.unless(u32::try_from(characters).is_ok())?;
+    let (mut needed, mut passing) = (0, characters..0);
+    for character in 0..characters {
+        let count = Passage::new(from, to, character)?.count;
+        if count > 0 {
+            (needed, passing) =
+                (MOST_PASSED.min(needed + count), passing.start.min(character)..character + 1);
+        }
+    }
+    ErrorKind::TooLarge.unless(needed < MOST_PASSED)?;
+    if needed > out.len() {
+        return Err(ErrorKind::OutputTooSmall.at(needed));
+    }
+    let mut places = out[..needed].iter_mut();
+    for character in passing {
+        let mut passage = Passage::new(from, to, character)?;
+        for place in places.by_ref().take(passage.count) {
+            let Marker { time, id } = passage.advance();
+            *place = PassedMarker { time, character: character as u32, id };
+        }
+    }
+    Ok(needed)
+}
