@@ -285,7 +285,7 @@ typedef uint32_t qk_root_motion_kind;
 /**
  * How a track runs from key to key.
  *
- * Its values run from QK_INTERPOLATION_STEP to QK_INTERPOLATION_GLTF_CUBIC.
+ * Its values run from QK_INTERPOLATION_STEP to QK_INTERPOLATION_MONOTONE.
  */
 typedef uint32_t qk_interpolation;
 
@@ -895,6 +895,27 @@ typedef struct {
 } qk_kinematics_options;
 
 /**
+ * What to do with keys that have the same time.
+ *
+ * Its values run from QK_REPEATED_ERROR to QK_REPEATED_KEEP_LAST.
+ */
+typedef uint32_t qk_repeated_times;
+
+/**
+ * What a time before a track's first key or after its last gives.
+ *
+ * Its values run from QK_OUTSIDE_CLAMP to QK_OUTSIDE_ERROR.
+ */
+typedef uint32_t qk_outside;
+
+/**
+ * What a time in a gap between a track's keys gives.
+ *
+ * Its values run from QK_GAPS_STRAIGHT to QK_GAPS_NAN.
+ */
+typedef uint32_t qk_gaps;
+
+/**
  * Options of qk_resample and qk_resample_vectors.
  *
  * The views have an entry per key. The default form is QK_SPLINE_EXACT, and the default space
@@ -940,6 +961,28 @@ typedef struct {
      * be omitted.
      */
     qk_quats leaving_tangents;
+    /**
+     * For keys with one time. The default is an error.
+     */
+    qk_repeated_times repeated_times;
+    /**
+     * For times before the first key or after the last, unless it loops. The default is to clamp.
+     */
+    qk_outside outside;
+    /**
+     * For times between keys that are further apart than longest_gap. The default is straight.
+     */
+    qk_gaps gaps;
+    /**
+     * Whether to normalise each rotation that is read, as those printed with few decimals need.
+     * One of length 0 then counts as NaN. It is 0 or 1.
+     */
+    uint32_t normalize_keys;
+    /**
+     * Keys that are further apart in time have a gap between them, which shapes no other segment.
+     * 0, the default, means no limit.
+     */
+    double longest_gap;
 } qk_resample_options;
 
 /**
@@ -1506,8 +1549,10 @@ typedef struct {
 #define QK_SPACE_POSITION 0
 
 /**
- * Through the logarithm of each axis, so that a scale never overshoots to zero. Velocities are
- * rates of the logarithm. An axis whose keys are not all positive comes out as NaN.
+ * Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys that
+ * are not both positive, an axis runs as it is. Catmull-Rom stays between its keys beside a key
+ * that is near zero: under 1/16 of its neighbour, or of another sign. Velocities are rates of the
+ * logarithm of the size, and 0 at a scale of 0.
  */
 #define QK_SPACE_SCALE 1
 
@@ -1542,6 +1587,12 @@ typedef struct {
 #define QK_INTERPOLATION_GLTF_CUBIC 5
 
 /**
+ * Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
+ * uneven the keys are. Vectors are limited axis by axis. It is for resampling only.
+ */
+#define QK_INTERPOLATION_MONOTONE 6
+
+/**
  * It rests at the nearer end.
  */
 #define QK_ENDS_CLAMP 0
@@ -1550,6 +1601,46 @@ typedef struct {
  * It repeats. The last key is the first key of the next lap, so it should equal the first.
  */
 #define QK_ENDS_LOOP 1
+
+/**
+ * Fail, and name the second.
+ */
+#define QK_REPEATED_ERROR 0
+
+/**
+ * Use the first alone.
+ */
+#define QK_REPEATED_KEEP_FIRST 1
+
+/**
+ * Use the last alone.
+ */
+#define QK_REPEATED_KEEP_LAST 2
+
+/**
+ * The nearer key.
+ */
+#define QK_OUTSIDE_CLAMP 0
+
+/**
+ * NaN.
+ */
+#define QK_OUTSIDE_NAN 1
+
+/**
+ * An error that names the time, before anything is written.
+ */
+#define QK_OUTSIDE_ERROR 2
+
+/**
+ * Linear interpolation in place of a cubic. A step still holds.
+ */
+#define QK_GAPS_STRAIGHT 0
+
+/**
+ * NaN, except at the two keys.
+ */
+#define QK_GAPS_NAN 1
 
 /**
  * The axes of model space, which suits a root joint that has them when it faces forward.
@@ -1790,6 +1881,11 @@ typedef struct {
  * "the library was built without the feature that this call needs"
  */
 #define QK_ERROR_FEATURE_DISABLED 36
+
+/**
+ * "a time is before the first key or after the last"
+ */
+#define QK_ERROR_TIME_OUTSIDE_KEYS 39
 
 /**
  * "the clip is not a cooked one"
@@ -2865,7 +2961,7 @@ qk_status qk_squad(qk_backend backend,
  * optional.
  *
  * A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys within a
- * factor of 10 of each other.
+ * factor of 10 of each other. If positions and an output are doubles, it is computed in double.
  *
  * velocity may be omitted.
  */
@@ -3316,12 +3412,13 @@ qk_status qk_local_to_matrices(qk_backend backend,
  *
  * Pass times as double to keep clock timestamps exact. One key is enough, keys may be unevenly
  * spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key time
- * that is not finite, or not later than the one before, is an error that names the key. A result
- * takes the sign of the key before it, so qk_unroll the keys for results whose components are
- * continuous.
+ * that is not finite, or not later than the one before, is an error that names the key, though the
+ * options can allow repeats. A result takes the sign of the key before it, so qk_unroll the keys
+ * for results whose components are continuous.
  *
- * A time in times that is not finite gives NaN. Any result may need any key, so this does not work
- * in place.
+ * A time in times that is not finite gives NaN, and so does a key that is not finite, on the
+ * segments that it shapes but not at the other keys. Any result may need any key, so this does not
+ * work in place.
  *
  * The outputs must not share memory with the keys. The size of out, velocity and times is count.
  * The size of key_times and keys is key_count. error gets the index that an error names. velocity
@@ -3339,7 +3436,8 @@ qk_status qk_resample(qk_backend backend,
                       qk_error_info *error);
 
 /**
- * qk_resample for positions or scales.
+ * qk_resample for positions or scales. If positions and an output are doubles, it is computed in
+ * double.
  *
  * The size of out, velocity and times is count. The size of key_times and keys is key_count. error
  * gets the index that an error names. velocity may be omitted. options and error may be NULL.

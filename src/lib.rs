@@ -70,8 +70,8 @@ pub use average::{
 pub use simd::{Backend, Kernels};
 pub use track::ResampleOptions;
 pub use types::{
-    AverageMethod, Ends, Error, ErrorKind, EulerOrder, Frame, Interpolation, Mat3, Mat3x4, Mat4,
-    Quat, Result, SpeedCorrection, SplineForm, Vec3, VectorSpace,
+    AverageMethod, Ends, Error, ErrorKind, EulerOrder, Frame, Gaps, Interpolation, Mat3, Mat3x4,
+    Mat4, Outside, Quat, RepeatedTimes, Result, SpeedCorrection, SplineForm, Vec3, VectorSpace,
 };
 pub use view::{
     Floats, FloatsMut, Grid, GridMut, Input, Output, Quats, QuatsMut, Soa, SoaBlock, SoaGrid,
@@ -87,4 +87,5 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/choosing.md")]
+#[doc = include_str!("../docs/resampling.md")]
 struct Manual;

@@ -1,18 +1,20 @@
 //! Cubic segments through positions and scales.
 
+use crate::kernel::precise::{self, Point};
 use crate::kernel::spline::{self, Neighbours, Place};
 use crate::run::elements;
-use crate::{Input, Kernels, Output, Result, Vec3, Vec3sMut, VectorSpace, ViewMut};
+use crate::{Floats, Input, Kernels, Output, Result, Vec3, Vec3s, Vec3sMut, VectorSpace, ViewMut};
 
 impl Kernels {
     /// The Catmull-Rom curve from `p1` to `p2`, at `t` in 0..1, for keys one unit of time apart.
     /// `velocity` is optional.
     ///
     /// A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys
-    /// within a factor of 10 of each other.
+    /// within a factor of 10 of each other. If positions and an output are doubles, it is computed
+    /// in `f64`.
     pub fn catmull_rom_vectors(
         self,
-        out: impl Output<Vec3>,
+        mut out: impl Output<Vec3>,
         velocity: Option<Vec3sMut<'_>>,
         p0: impl Input<Vec3>,
         p1: impl Input<Vec3>,
@@ -21,6 +23,11 @@ impl Kernels {
         t: impl Input<f32>,
         space: VectorSpace,
     ) -> Result<()> {
+        let keys = [p0.view(), p1.view(), p2.view(), p3.view()];
+        if space == VectorSpace::Position && out.view_mut().wants_doubles(velocity, &keys) {
+            let numbers = [t.view(), ONE.view(), ONE.view(), ONE.view()];
+            return in_doubles(out.view_mut(), velocity, keys, numbers, catmull_rom);
+        }
         let (wants_velocity, velocity) = (velocity.is_some(), ViewMut::or_discard(velocity));
         elements!(self.isa, (out: Vec3, velocity: Vec3) = (
             p0: Vec3, p1: Vec3, p2: Vec3, p3: Vec3, t: f32; space: VectorSpace,
@@ -36,7 +43,7 @@ impl Kernels {
     /// the end key.
     pub fn catmull_rom_vectors_timed(
         self,
-        out: impl Output<Vec3>,
+        mut out: impl Output<Vec3>,
         velocity: Option<Vec3sMut<'_>>,
         p0: impl Input<Vec3>,
         p1: impl Input<Vec3>,
@@ -48,6 +55,11 @@ impl Kernels {
         after: impl Input<f32>,
         space: VectorSpace,
     ) -> Result<()> {
+        let keys = [p0.view(), p1.view(), p2.view(), p3.view()];
+        if space == VectorSpace::Position && out.view_mut().wants_doubles(velocity, &keys) {
+            let numbers = [t.view(), before.view(), duration.view(), after.view()];
+            return in_doubles(out.view_mut(), velocity, keys, numbers, catmull_rom);
+        }
         let (wants_velocity, velocity) = (velocity.is_some(), ViewMut::or_discard(velocity));
         elements!(self.isa, (out: Vec3, velocity: Vec3) = (
             p0: Vec3, p1: Vec3, p2: Vec3, p3: Vec3, t: f32, before: f32, duration: f32,
@@ -64,7 +76,7 @@ impl Kernels {
     /// of [`catmull_rom_vectors`](Self::catmull_rom_vectors).
     pub fn hermite_vectors(
         self,
-        out: impl Output<Vec3>,
+        mut out: impl Output<Vec3>,
         velocity: Option<Vec3sMut<'_>>,
         a: impl Input<Vec3>,
         b: impl Input<Vec3>,
@@ -74,6 +86,11 @@ impl Kernels {
         duration: impl Input<f32>,
         space: VectorSpace,
     ) -> Result<()> {
+        let keys = [a.view(), b.view(), velocity_a.view(), velocity_b.view()];
+        if space == VectorSpace::Position && out.view_mut().wants_doubles(velocity, &keys[..2]) {
+            let numbers = [t.view(), ONE.view(), duration.view(), ONE.view()];
+            return in_doubles(out.view_mut(), velocity, keys, numbers, hermite);
+        }
         let (wants_velocity, velocity) = (velocity.is_some(), ViewMut::or_discard(velocity));
         elements!(self.isa, (out: Vec3, velocity: Vec3) = (
             a: Vec3, b: Vec3, velocity_a: Vec3, velocity_b: Vec3, t: f32,
@@ -83,4 +100,38 @@ impl Kernels {
             spline::hermite_vector([a, b], [velocity_a, velocity_b], place, space)
         })
     }
+}
+
+const ONE: &f32 = &1.0;
+
+/// (value, velocity) from four vectors, `t`, and the durations before, of and after the segment.
+type PreciseFormula = fn([Point; 4], [f64; 4]) -> [Point; 2];
+
+fn catmull_rom([p0, p1, p2, p3]: [Point; 4], [t, durations @ ..]: [f64; 4]) -> [Point; 2] {
+    precise::catmull_rom(p1, [p1 - p0, p2 - p1, p3 - p2], durations, t, false)
+}
+
+fn hermite([a, b, start, end]: [Point; 4], [t, _, duration, _]: [f64; 4]) -> [Point; 2] {
+    precise::hermite([a, b], [start, end], t, duration)
+}
+
+#[inline(never)]
+fn in_doubles(
+    out: Vec3sMut<'_>,
+    velocity: Option<Vec3sMut<'_>>,
+    vectors: [Vec3s<'_>; 4],
+    numbers: [Floats<'_>; 4],
+    formula: PreciseFormula,
+) -> Result<()> {
+    let (count, velocity) = (out.len(), ViewMut::or_discard(velocity));
+    velocity.expect_len(count)?;
+    vectors.iter().try_for_each(|view| view.expect_len(count))?;
+    numbers.iter().try_for_each(|view| view.expect_len(count))?;
+    let (vectors, numbers) = (vectors.map(Vec3s::exact_reader), numbers.map(Floats::exact_reader));
+    for index in 0..count {
+        let points = core::array::from_fn(|i| Point(vectors[i](index)));
+        let [value, rate] = formula(points, core::array::from_fn(|i| numbers[i](index)[0]));
+        out.set_f64(index, value.0).and(velocity.set_f64(index, rate.0))?;
+    }
+    Ok(())
 }

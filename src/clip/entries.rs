@@ -2,7 +2,7 @@
 
 use crate::kernel::Quaternion;
 use crate::pose::{Channel, unit};
-use crate::track::{Curve, Key, Quantity, as_key};
+use crate::track::{Curve, Key, Quantity, Stencil, as_key};
 use crate::view::Components;
 use crate::{ErrorKind, Interpolation, Quat, Result, SplineForm, VectorSpace};
 
@@ -68,7 +68,8 @@ impl Entries {
         }
         let quantity = self.curve().quantity;
         for at in 0..if self.interpolation == Interpolation::CatmullRom { last } else { 0 } {
-            let around = quantity.around(at, (last, loops), |key| entries[per_key * key], duration);
+            let around = quantity
+                .around(&Stencil::new(at, last, loops, duration), |key| entries[per_key * key]);
             [entries[per_key * at + 1], entries[per_key * (at + 1) + 1]] =
                 quantity.velocities(around).map(as_key);
         }

@@ -1,7 +1,7 @@
 //! Translations that were given as doubles, kept beside the floats for outputs that are doubles.
 
 use crate::kernel::precise::Point;
-use crate::track::{EvenKeys, Playhead, PreciseTrack, Span, Timeline};
+use crate::track::{EvenKeys, Playhead, PreciseSegment, Span, Stencil, Timeline};
 use crate::types::try_extend;
 use crate::{Ends, Interpolation, Result};
 
@@ -103,14 +103,13 @@ impl Positions {
         };
         let part =
             |key: usize, part: usize| self.points[first_point + key * parts(interpolation) + part];
-        PreciseTrack {
+        let loops = span.ends == Ends::Loop && [time(0), time(count - 1)] == [span.start, span.end];
+        let segment = PreciseSegment {
             interpolation,
-            count,
-            loops: span.ends == Ends::Loop && [time(0), time(count - 1)] == [span.start, span.end],
-            time: &time,
+            stencil: &Stencil::new(moment.key, count - 1, loops, |key| timeline.duration(key)),
             key: &|key| part(key, 0),
-            velocities: &|key| [part(key, 2), part(key + 1, 1)],
-        }
-        .at(playhead.time, moment)
+            velocities: &|[a, b]| [part(a, 2), part(b, 1)],
+        };
+        segment.at(moment, playhead.time - time(moment.key))
     }
 }

@@ -1,9 +1,7 @@
 //! The curves that only whole tracks need.
 
 use super::interpolate::slerp_within;
-use super::spline::{self, Place};
 use super::{Quaternion, Vector};
-use crate::VectorSpace;
 use crate::simd::{Lanes, Mask, cold_path, each};
 
 /// (value, velocity): `a` until `t` is 1, and then `b`.
@@ -12,37 +10,6 @@ pub fn step<L: Lanes>([a, b]: [Quaternion<L>; 2], t: L) -> (Quaternion<L>, Vecto
     let (key, fault) =
         (Quaternion::select(t.lt(L::one()), a, b).to_array(), L::splat(f32::NAN).keep_if(!t.eq(t)));
     (Quaternion::from_array(each!(4, |c| key[c].or_bits(fault))), Vector::from_array([fault; 3]))
-}
-
-/// Axis by axis: `positive` where `a` and `b` both are, else `plain`.
-#[inline(always)]
-pub fn by_sign<L: Lanes>(
-    [a, b]: [Vector<L>; 2],
-    positive: Vector<L>,
-    plain: Vector<L>,
-) -> Vector<L> {
-    let (a, b, positive, plain) =
-        (a.to_array(), b.to_array(), positive.to_array(), plain.to_array());
-    let least = L::splat(1e-15);
-    Vector::from_array(each!(3, |i| L::select(a[i].min(b[i]).gt(least), positive[i], plain[i])))
-}
-
-#[inline(always)]
-fn ratio<L: Lanes>(a: Vector<L>, b: Vector<L>) -> Vector<L> {
-    Vector::new(a.x / b.x, a.y / b.y, a.z / b.z)
-}
-
-/// A cubic in the logarithm of each axis that has one. All velocities are plain rates.
-#[inline(always)]
-pub fn scale_cubic<L: Lanes>(
-    keys: [Vector<L>; 2],
-    velocities: [Vector<L>; 2],
-    place: Place<L>,
-) -> (Vector<L>, Vector<L>) {
-    let plain = spline::hermite_vector(keys, velocities, place, VectorSpace::Position);
-    let growth = [ratio(velocities[0], keys[0]), ratio(velocities[1], keys[1])];
-    let (value, growth) = spline::hermite_vector(keys, growth, place, VectorSpace::Scale);
-    (by_sign(keys, value, plain.0), by_sign(keys, growth.scaled_by(value), plain.1))
 }
 
 /// Terms of the series of [`SharedSlerp`].

@@ -15,6 +15,7 @@ pub mod matrix;
 pub mod model;
 pub mod precise;
 mod quaternion;
+pub mod scale;
 pub mod spline;
 pub mod transform;
 pub mod two_bone;

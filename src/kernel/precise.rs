@@ -74,18 +74,29 @@ pub fn hermite([a, b]: [Point; 2], velocities: [Point; 2], t: f64, duration: f64
     cubic(a, [b - a, velocities[0] * duration, velocities[1] * duration], t, duration)
 }
 
-/// Likewise for [`super::spline::catmull_rom_vector`], from the durations of the three segments.
+/// Likewise for [`super::spline::catmull_rom_vector`] from `a`, or if `monotone` for
+/// [`super::spline::monotone_vector`], given the steps and durations of the three segments.
 pub fn catmull_rom(
-    [p0, p1, p2, p3]: [Point; 4],
+    a: Point,
+    [step_before, step, step_after]: [Point; 3],
     [before, own, after]: [f64; 3],
     t: f64,
+    monotone: bool,
 ) -> [Point; 2] {
-    let step = p2 - p1;
-    let tangent = |theirs: Point, neighbour: f64| {
+    let tangent = |their_step: Point, neighbour: f64| {
         let share = if neighbour <= 0.0 { neighbour * 0.0 } else { own / (neighbour + own) };
-        theirs * (share * own * rate(neighbour)) + step * (1.0 - share)
+        let theirs = their_step * (own * rate(neighbour));
+        let free = theirs * share + step * (1.0 - share);
+        if !monotone || neighbour <= 0.0 {
+            return free;
+        }
+        Point(from_fn(|i| {
+            let (free, sign) = (free.0[i], step.0[i].signum());
+            let most = 3.0 * (theirs.0[i] * sign).max(0.0).min(step.0[i].abs());
+            if free.is_finite() { free.abs().min(most) * sign } else { free }
+        }))
     };
-    cubic(p1, [step, tangent(p1 - p0, before), tangent(p3 - p2, after)], t, own)
+    cubic(a, [step, tangent(step_before, before), tangent(step_after, after)], t, own)
 }
 
 fn cubic(a: Point, [step, start, end]: [Point; 3], t: f64, duration: f64) -> [Point; 2] {

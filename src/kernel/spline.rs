@@ -2,9 +2,10 @@
 //! in the world frame, in full radians.
 
 use super::exponential::{exp, from_rotation_vector, log, log_between, logs_of_products, rate};
+use super::scale::{self, Rates};
 use super::{Quaternion, Vector};
 use crate::math::{self, QUARTER_TURN_SQUARED, coefficients};
-use crate::simd::{Lanes, Mask, cold_path};
+use crate::simd::{Lanes, Mask, cold_path, each};
 use crate::{SplineForm, VectorSpace};
 
 /// A place `t`, from 0 to 1, on a segment that lasts `duration`.
@@ -18,19 +19,24 @@ pub struct Place<L> {
 
 /// The weights of a segment's displacement, start tangent and end tangent.
 #[derive(Clone, Copy)]
-struct Basis<L>([L; 3]);
+pub struct Basis<L>([L; 3]);
 
 impl<L: Lanes> Basis<L> {
     #[inline(always)]
-    fn value(t: L) -> Self {
+    pub fn value(t: L) -> Self {
         let (before, arch) = (t - 1.0, t * (t - 1.0));
         Self([(t * t) * t.neg_mul_add(L::splat(2.0), L::splat(3.0)), arch * before, arch * t])
     }
 
     #[inline(always)]
-    fn slope(t: L) -> Self {
+    pub fn slope(t: L) -> Self {
         let arch = t * (t - 1.0) * 3.0;
         Self([arch * -2.0, arch - (t - 1.0), arch + t])
+    }
+
+    #[inline(always)]
+    pub fn number(self, [displacement, start, end]: [L; 3]) -> L {
+        displacement.mul_add(self.0[0], start.mul_add(self.0[1], end * self.0[2]))
     }
 
     #[inline(always)]
@@ -44,95 +50,118 @@ impl<L: Lanes> Basis<L> {
     }
 }
 
-/// The tangents of a Catmull-Rom segment, as weights of its own displacement and of those of the
-/// segments before and after it.
+/// How the tangent at one end of a Catmull-Rom segment comes from its own displacement and from
+/// that of the segment beside it.
+#[derive(Clone, Copy)]
+pub struct Side<L> {
+    /// The weight of each.
+    theirs: L,
+    own: L,
+    /// Its own duration over the neighbour's.
+    stretch: L,
+}
+
+impl<L: Lanes> Side<L> {
+    /// The slope of the parabola through three keys. A neighbour of duration 0 is absent, which
+    /// leaves the segment's own slope.
+    #[inline(always)]
+    fn new(neighbour: L, own: L) -> Self {
+        let absent = neighbour.le(L::zero());
+        let (inverse, stretch) = ((neighbour + own).recip(), own / neighbour);
+        let theirs = ((own * inverse) * stretch).keep_if(!absent);
+        Self {
+            theirs: theirs.tainted_by(neighbour).tainted_by(own),
+            own: L::select(absent, L::one(), neighbour * inverse),
+            stretch,
+        }
+    }
+
+    #[inline(always)]
+    pub fn tangent(self, theirs: L, own: L) -> L {
+        theirs.mul_add(self.theirs, own * self.own)
+    }
+
+    #[inline(always)]
+    fn vector_tangent(self, theirs: Vector<L>, own: Vector<L>) -> Vector<L> {
+        theirs.mul_add(self.theirs, own * self.own)
+    }
+
+    /// The longest tangent at which neither segment overshoots, from the lengths of their
+    /// displacements: three times the slower one's speed, as in Fritsch and Carlson's *Monotone
+    /// Piecewise Cubic Interpolation*.
+    #[inline(always)]
+    fn longest_tangent(self, theirs: L, own: L) -> L {
+        (theirs * self.stretch).min(own) * 3.0
+    }
+
+    /// [`Self::tangent`], shortened so that the curve stays between its keys. It is 0 at a peak.
+    #[inline(always)]
+    pub fn monotone_tangent(self, theirs: L, own: L) -> L {
+        let (free, falls) = (self.tangent(theirs, own), own.is_negative());
+        let most = self.longest_tangent(theirs.negate_if(falls).max(L::zero()), own.abs());
+        let limited = free.abs().min(most).negate_if(falls).tainted_by(free);
+        L::select(self.theirs.eq(L::zero()), free, limited)
+    }
+
+    /// Likewise for rotation vectors, whose axes mean nothing apart. The limit shrinks with the
+    /// cosine of the corner between the two, so along one axis it is the same.
+    #[inline(always)]
+    fn monotone_turn(self, theirs: Vector<L>, own: Vector<L>) -> Vector<L> {
+        let free = self.vector_tangent(theirs, own);
+        let [their_length, own_length, length] = each!(3, |i| {
+            let vector = [theirs, own, free][i];
+            vector.dot(vector).sqrt()
+        });
+        let cosine = (theirs.dot(own) * rate(their_length * own_length)).max(L::zero());
+        let most = self.longest_tangent(their_length, own_length) * cosine;
+        let shortened = most.lt(length) & !self.theirs.eq(L::zero());
+        free * L::select(shortened, most / length, L::one())
+    }
+}
+
+/// The two ends of a Catmull-Rom segment.
 #[derive(Clone, Copy)]
 pub struct Neighbours<L> {
-    /// (the neighbour's weight, the segment's own)
-    start: (L, L),
-    end: (L, L),
+    pub start: Side<L>,
+    pub end: Side<L>,
 }
 
 impl<L: Lanes> Neighbours<L> {
     #[inline(always)]
     pub fn even() -> Self {
-        let half = L::splat(0.5);
-        Self { start: (half, half), end: (half, half) }
+        let side = Side { theirs: L::splat(0.5), own: L::splat(0.5), stretch: L::one() };
+        Self { start: side, end: side }
     }
 
-    /// From the durations of the three segments: the slope of the parabola through three keys.
-    /// A neighbour of duration 0 is absent, which leaves the segment's own slope.
+    /// From the durations of the three segments.
     #[inline(always)]
     pub fn uneven(before: L, own: L, after: L) -> Self {
-        Self { start: Self::weights(before, own), end: Self::weights(after, own) }
-    }
-
-    #[inline(always)]
-    fn weights(neighbour: L, own: L) -> (L, L) {
-        let absent = neighbour.le(L::zero());
-        let inverse = (neighbour + own).recip();
-        let theirs = ((own * inverse) * (own / neighbour)).keep_if(!absent);
-        (
-            theirs.tainted_by(neighbour).tainted_by(own),
-            L::select(absent, L::one(), neighbour * inverse),
-        )
+        Self { start: Side::new(before, own), end: Side::new(after, own) }
     }
 
     /// [displacement, start tangent, end tangent] from the three displacements.
     #[inline(always)]
     fn vectors(self, [before, own, after]: [Vector<L>; 3]) -> [Vector<L>; 3] {
-        [
-            own,
-            before.mul_add(self.start.0, own * self.start.1),
-            after.mul_add(self.end.0, own * self.end.1),
-        ]
+        [own, self.start.vector_tangent(before, own), self.end.vector_tangent(after, own)]
     }
 
     #[inline(always)]
     fn quaternions(self, [before, own, after]: [Quaternion<L>; 3]) -> [Quaternion<L>; 3] {
         [
             own,
-            before.mul_add(self.start.0, own.scaled(self.start.1)),
-            after.mul_add(self.end.0, own.scaled(self.end.1)),
+            before.mul_add(self.start.theirs, own.scaled(self.start.own)),
+            after.mul_add(self.end.theirs, own.scaled(self.end.own)),
         ]
     }
 }
 
 #[inline(always)]
-pub fn vector_displacement<L: Lanes>(a: Vector<L>, b: Vector<L>, space: VectorSpace) -> Vector<L> {
-    match space {
-        VectorSpace::Position => b - a,
-        VectorSpace::Scale => {
-            Vector::new(log_ratio(a.x, b.x), log_ratio(a.y, b.y), log_ratio(a.z, b.z))
-        }
-    }
-}
-
-/// NaN unless both are positive.
-#[inline(always)]
-fn log_ratio<L: Lanes>(a: L, b: L) -> L {
-    math::ln(b / a.keep_if(!a.is_negative()))
-}
-
-/// The point that is `offset` from `a`.
-#[inline(always)]
-pub fn vector_offset<L: Lanes>(a: Vector<L>, offset: Vector<L>, space: VectorSpace) -> Vector<L> {
-    match space {
-        VectorSpace::Position => a + offset,
-        VectorSpace::Scale => {
-            a.scaled_by(Vector::new(math::exp(offset.x), math::exp(offset.y), math::exp(offset.z)))
-        }
-    }
-}
-
-#[inline(always)]
-fn vector_cubic<L: Lanes>(
+fn position_cubic<L: Lanes>(
     a: Vector<L>,
     shape: [Vector<L>; 3],
     place: Place<L>,
-    space: VectorSpace,
 ) -> (Vector<L>, Vector<L>) {
-    let value = vector_offset(a, Basis::value(place.t).vector(shape), space);
+    let value = a + Basis::value(place.t).vector(shape);
     if !place.wants_velocity {
         return (value, value);
     }
@@ -147,8 +176,12 @@ pub fn hermite_vector<L: Lanes>(
     place: Place<L>,
     space: VectorSpace,
 ) -> (Vector<L>, Vector<L>) {
-    let shape = [vector_displacement(a, b, space), start * place.duration, end * place.duration];
-    vector_cubic(a, shape, place, space)
+    match space {
+        VectorSpace::Position => {
+            position_cubic(a, [b - a, start * place.duration, end * place.duration], place)
+        }
+        VectorSpace::Scale => scale::hermite([a, b], [start, end], place, Rates::Relative),
+    }
 }
 
 /// (value, velocity) between the middle two of four keys.
@@ -159,12 +192,29 @@ pub fn catmull_rom_vector<L: Lanes>(
     place: Place<L>,
     space: VectorSpace,
 ) -> (Vector<L>, Vector<L>) {
-    let steps = [
-        vector_displacement(p0, p1, space),
-        vector_displacement(p1, p2, space),
-        vector_displacement(p2, p3, space),
-    ];
-    vector_cubic(p1, neighbours.vectors(steps), place, space)
+    match space {
+        VectorSpace::Position => {
+            position_cubic(p1, neighbours.vectors([p1 - p0, p2 - p1, p3 - p2]), place)
+        }
+        VectorSpace::Scale => scale::catmull_rom([p0, p1, p2, p3], neighbours, place, false),
+    }
+}
+
+/// [`catmull_rom_vector`], with each axis kept between its two keys.
+#[inline(always)]
+pub fn monotone_vector<L: Lanes>(
+    [p0, p1, p2, p3]: [Vector<L>; 4],
+    neighbours: Neighbours<L>,
+    place: Place<L>,
+    space: VectorSpace,
+) -> (Vector<L>, Vector<L>) {
+    if space == VectorSpace::Scale {
+        return scale::catmull_rom([p0, p1, p2, p3], neighbours, place, true);
+    }
+    let (before, own, after) = ((p1 - p0).to_array(), (p2 - p1).to_array(), (p3 - p2).to_array());
+    let start = each!(3, |i| neighbours.start.monotone_tangent(before[i], own[i]));
+    let end = each!(3, |i| neighbours.end.monotone_tangent(after[i], own[i]));
+    position_cubic(p1, [p2 - p1, Vector::from_array(start), Vector::from_array(end)], place)
 }
 
 /// (value, velocity) at a steady rate between two keys.
@@ -174,8 +224,10 @@ pub fn linear_vector<L: Lanes>(
     place: Place<L>,
     space: VectorSpace,
 ) -> (Vector<L>, Vector<L>) {
-    let step = vector_displacement(a, b, space);
-    (vector_offset(a, step * place.t, space), step * rate(place.duration))
+    match space {
+        VectorSpace::Position => (a + (b - a) * place.t, (b - a) * rate(place.duration)),
+        VectorSpace::Scale => scale::linear([a, b], place),
+    }
 }
 
 /// The rotation vector of the short way from `a` to `b`, in the world frame.
@@ -294,9 +346,33 @@ pub fn catmull_rom<L: Lanes>(
         let steps = [q1 - q0.aligned_to(q1), q2 - q1, q3.aligned_to(q2) - q2];
         return raw_cubic(q1, neighbours.quaternions(steps), place);
     }
-    let steps =
-        logs_of_products([q1.mul_conjugate(q0), q2.mul_conjugate(q1), q3.mul_conjugate(q2)], 2.0);
-    rotation_cubic(q1, neighbours.vectors(steps), place, form == SplineForm::Exact)
+    rotation_cubic(
+        q1,
+        neighbours.vectors(turns([q0, q1, q2, q3])),
+        place,
+        form == SplineForm::Exact,
+    )
+}
+
+/// The [`displacement`] from each of four keys to the next.
+#[inline(always)]
+fn turns<L: Lanes>([q0, q1, q2, q3]: [Quaternion<L>; 4]) -> [Vector<L>; 3] {
+    logs_of_products([q1.mul_conjugate(q0), q2.mul_conjugate(q1), q3.mul_conjugate(q2)], 2.0)
+}
+
+/// The angular velocities at the middle two of four keys with which [`hermite`] between them
+/// neither turns back nor overshoots.
+#[inline(always)]
+pub fn monotone_velocities<L: Lanes>(
+    keys: [Quaternion<L>; 4],
+    neighbours: Neighbours<L>,
+    duration: L,
+) -> (Vector<L>, Vector<L>) {
+    let ([before, own, after], rate) = (turns(keys), rate(duration));
+    (
+        neighbours.start.monotone_turn(before, own) * rate,
+        neighbours.end.monotone_turn(after, own) * rate,
+    )
 }
 
 /// Squad's control point at `key`, with its sign, for the segment from there to `other`. It gives
@@ -306,7 +382,7 @@ fn control_towards<L: Lanes>(
     neighbour: Quaternion<L>,
     key: Quaternion<L>,
     other: Quaternion<L>,
-    (theirs, own): (L, L),
+    Side { theirs, own, .. }: Side<L>,
 ) -> Quaternion<L> {
     key * exp(log_between(key, neighbour)
         .mul_add(theirs * -0.5, log_between(key, other) * ((own - 1.0) * 0.5)))

@@ -1,8 +1,8 @@
 //! What a track's keys mean, and which of them shape each segment.
 
-use crate::kernel::curve::by_sign;
+use super::stencil::{Neighbour, Stencil};
 use crate::kernel::spline::{self, Neighbours, Place};
-use crate::kernel::{Quaternion, Vector};
+use crate::kernel::{Quaternion, Vector, scale};
 use crate::view::Components;
 use crate::{Interpolation, Quat, SplineForm, Vec3, VectorSpace};
 
@@ -19,8 +19,8 @@ pub fn as_key(v: Vec3) -> Key {
 pub enum Quantity {
     Rotation(SplineForm),
     Vector(VectorSpace),
-    /// A clip's scales. Its cubic is in the logarithm of each axis that has one, and all its
-    /// velocities are plain rates.
+    /// A clip's scales. Only its cubics are in [`VectorSpace::Scale`], and all its velocities are
+    /// plain rates.
     Scale,
 }
 
@@ -43,46 +43,33 @@ impl Quantity {
     /// Where the step between two keys leads from `start`.
     fn continued(self, keys: [Key; 3]) -> Key {
         let [from, to, start] = keys.map(Quat::broadcast::<f32>);
-        let through = |space| {
-            spline::vector_offset(start.v, spline::vector_displacement(from.v, to.v, space), space)
-        };
-        let vector = match self {
+        as_key(Vec3::from_first(match self {
             Self::Rotation(_) => return Quat::from_first(to.mul_conjugate(from) * start),
-            Self::Vector(space) => through(space),
-            Self::Scale => by_signs(
-                [from.v, start.v, to.v],
-                through(VectorSpace::Scale),
-                through(VectorSpace::Position),
-            ),
-        };
-        as_key(Vec3::from_first(vector))
+            Self::Vector(VectorSpace::Position) => start.v + (to.v - from.v),
+            Self::Vector(VectorSpace::Scale) | Self::Scale => {
+                scale::continued([from.v, to.v, start.v])
+            }
+        }))
     }
 
-    /// Around the segment that starts at key `at`, among keys 0 to `last`. In a loop the steps are
-    /// carried over the seam, which keeps the velocity smooth even if the loop is open.
+    /// In a loop the steps are carried over the seam, which keeps the velocity smooth even if the
+    /// loop is open.
     #[inline]
-    pub fn around(
-        self,
-        at: usize,
-        (last, loops): (usize, bool),
-        key: impl Fn(usize) -> Key,
-        duration: impl Fn(usize) -> f64,
-    ) -> Around {
-        if last == 0 {
-            return Around { keys: [key(0); 4], durations: [0.0; 3] };
+    pub fn around(self, stencil: &Stencil, key: impl Fn(usize) -> Key) -> Around {
+        let (a, b) = (key(stencil.own.keys[0]), key(stencil.own.keys[1]));
+        // `far` says which of a neighbour's keys is not the one that they share.
+        let beyond = |neighbour: Option<Neighbour>, shared: Key, far: usize| match neighbour {
+            None => shared,
+            Some(Neighbour { segment, over_seam: false }) => key(segment.keys[far]),
+            Some(Neighbour { segment, .. }) => {
+                self.continued([key(segment.keys[1 - far]), key(segment.keys[far]), shared])
+            }
+        };
+        let [since, own, until] = stencil.durations();
+        Around {
+            keys: [beyond(stencil.before, a, 0), a, b, beyond(stencil.after, b, 1)],
+            durations: [since as f32, own as f32, until as f32],
         }
-        let before = match at.checked_sub(1) {
-            Some(previous) => (key(previous), duration(previous)),
-            None if loops => (self.continued([last, last - 1, 0].map(&key)), duration(last - 1)),
-            None => (key(0), 0.0),
-        };
-        let after = match at + 1 {
-            next if next < last => (key(next + 1), duration(next)),
-            _ if loops => (self.continued([0, 1, last].map(&key)), duration(0)),
-            _ => (key(last), 0.0),
-        };
-        let durations = [before.1, duration(at), after.1].map(|duration| duration as f32);
-        Around { keys: [before.0, key(at), key(at + 1), after.0], durations }
     }
 
     /// Catmull-Rom's velocities at the two keys of a segment. With them, a Hermite segment is the
@@ -105,15 +92,6 @@ impl Quantity {
         let [before, key, after]: [Quaternion<f32>; 3] = keys.map(Quat::broadcast);
         let neighbours = Neighbours::uneven(since, until, 0.0);
         let place = Place { t: 0.0, duration: until, wants_velocity: true };
-        let through = |space| {
-            spline::catmull_rom_vector(
-                [before.v, key.v, after.v, after.v],
-                neighbours,
-                place,
-                space,
-            )
-            .1
-        };
         match self {
             Self::Rotation(_) => {
                 spline::catmull_rom(
@@ -124,17 +102,16 @@ impl Quantity {
                 )
                 .1
             }
-            Self::Vector(space) => through(space),
-            Self::Scale => by_signs(
-                [before.v, key.v, after.v],
-                through(VectorSpace::Scale).scaled_by(key.v),
-                through(VectorSpace::Position),
-            ),
+            Self::Vector(space) => {
+                spline::catmull_rom_vector(
+                    [before.v, key.v, after.v, after.v],
+                    neighbours,
+                    place,
+                    space,
+                )
+                .1
+            }
+            Self::Scale => scale::key_velocity([before.v, key.v, after.v], neighbours.start, until),
         }
     }
-}
-
-/// [`by_sign`] of three keys.
-fn by_signs([a, b, c]: [Vector<f32>; 3], positive: Vector<f32>, plain: Vector<f32>) -> Vector<f32> {
-    by_sign([a, c], by_sign([b; 2], positive, plain), plain)
 }

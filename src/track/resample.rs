@@ -1,48 +1,13 @@
 //! A whole track at many times: find each time's keys, then run the segment kernels on them.
 
-use super::{Around, Curve, Key, Quantity, SegmentBatch, Span, Steps, Timeline, check_key_times};
-use crate::view::{ANY, agreed_len};
+use super::recording::{Located, Recording};
+use super::{Around, Curve, Key, PreciseSegment, Quantity, ResampleOptions, SegmentBatch, Stencil};
+use crate::kernel::precise::Point;
+use crate::view::{ANY, Components, agreed_len};
 use crate::{
-    Ends, ErrorKind, Floats, Input, Interpolation, Kernels, Output, Quat, Quats, QuatsMut, Result,
-    SplineForm, Value, Vec3, Vec3s, Vec3sMut, VectorSpace, View, ViewMut,
+    ErrorKind, Floats, Input, Interpolation, Kernels, Output, Quat, Quats, QuatsMut, Result, Value,
+    Vec3, Vec3s, Vec3sMut, VectorSpace, View, ViewMut,
 };
-
-/// Options of [`Kernels::resample`] and [`Kernels::resample_vectors`]. Start from
-/// `Interpolation::….into()`.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct ResampleOptions<'a> {
-    /// The default is Catmull-Rom.
-    pub interpolation: Interpolation,
-    /// The default is to clamp.
-    pub ends: Ends,
-    /// For Catmull-Rom and Hermite through rotations.
-    pub form: SplineForm,
-    /// For vectors. glTF's cubic always takes them as positions.
-    pub space: VectorSpace,
-    /// The velocity on reaching each key, if it differs from that on leaving.
-    pub arriving_velocities: Option<Vec3s<'a>>,
-    /// The velocity on leaving each key, which `Hermite` needs, as does `GltfCubic` for vectors.
-    pub leaving_velocities: Option<Vec3s<'a>>,
-    /// The in-tangent of each key, if it differs from the out-tangent.
-    pub arriving_tangents: Option<Quats<'a>>,
-    /// The out-tangent of each key, which `GltfCubic` needs for rotations.
-    pub leaving_tangents: Option<Quats<'a>>,
-}
-
-impl From<Interpolation> for ResampleOptions<'_> {
-    fn from(interpolation: Interpolation) -> Self {
-        Self { interpolation, ..Self::default() }
-    }
-}
-
-impl ResampleOptions<'_> {
-    /// These options with other [`ends`](Self::ends).
-    #[must_use]
-    pub fn with_ends(self, ends: Ends) -> Self {
-        Self { ends, ..self }
-    }
-}
 
 impl Kernels {
     /// A track of rotations at each of `times`, which may come in any order. The optional
@@ -50,12 +15,14 @@ impl Kernels {
     ///
     /// Pass times as `f64` to keep clock timestamps exact. One key is enough, keys may be unevenly
     /// spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key
-    /// time that is not finite, or not later than the one before, is an error that names the key.
+    /// time that is not finite, or not later than the one before, is an error that names the key,
+    /// though the options can allow repeats.
     /// A result takes the sign of the key before it, so [`unroll`](Self::unroll) the keys for
     /// results whose components are continuous.
     ///
-    /// A time in `times` that is not finite gives NaN. Any result may need any key, so this does
-    /// not work in place.
+    /// A time in `times` that is not finite gives NaN, and so does a key that is not finite, on
+    /// the segments that it shapes but not at the other keys. Any result may need any key, so this
+    /// does not work in place.
     ///
     /// ```
     /// use quatkern::{Interpolation, Kernels, Quat};
@@ -87,7 +54,8 @@ impl Kernels {
         )
     }
 
-    /// [`resample`](Self::resample) for positions or scales.
+    /// [`resample`](Self::resample) for positions or scales. If positions and an output are
+    /// doubles, it is computed in `f64`.
     pub fn resample_vectors(
         self,
         mut out: impl Output<Vec3>,
@@ -118,7 +86,8 @@ fn resample_rotations(
     times: Floats<'_>,
     options: &ResampleOptions<'_>,
 ) -> Result<()> {
-    let mut track = Recording::new(key_times, keys, Quantity::Rotation(options.form), options)?;
+    let mut track = GivenTrack::new(key_times, keys, Quantity::Rotation(options.form), options)?;
+    track.normalizes = options.normalize_keys;
     match options.interpolation {
         Interpolation::Squad => ErrorKind::InvalidOption.unless(velocity.is_none())?,
         Interpolation::Hermite => {
@@ -130,6 +99,7 @@ fn resample_rotations(
         }
         _ => {}
     }
+    track.check_request(out, velocity, times)?;
     track.resample(kernels, out, velocity, times, |values| values)
 }
 
@@ -142,27 +112,33 @@ fn resample_vectors(
     times: Floats<'_>,
     options: &ResampleOptions<'_>,
 ) -> Result<()> {
-    let mut track = Recording::new(key_times, keys, Quantity::Vector(options.space), options)?;
+    let gltf = options.interpolation == Interpolation::GltfCubic;
+    let space = if gltf { VectorSpace::Position } else { options.space };
+    let mut track = GivenTrack::new(key_times, keys, Quantity::Vector(space), options)?;
     ErrorKind::InvalidOption.unless(options.interpolation != Interpolation::Squad)?;
-    if matches!(options.interpolation, Interpolation::Hermite | Interpolation::GltfCubic) {
+    if gltf || options.interpolation == Interpolation::Hermite {
         track.velocities = track.slopes(options.leaving_velocities, options.arriving_velocities)?;
+    }
+    track.check_request(out, velocity, times)?;
+    if space == VectorSpace::Position && out.wants_doubles(velocity, &[keys]) {
+        return track.resample_precisely(out, ViewMut::or_discard(velocity), times);
     }
     track.resample(kernels, out, velocity, times, |values| values.vector_parts())
 }
 
 /// A checked track in the caller's memory.
-struct Recording<'a, T: Value> {
-    times: Floats<'a>,
+struct GivenTrack<'a, T: Value> {
+    recording: Recording<'a>,
     keys: View<'a, T>,
     count: usize,
     curve: Curve,
-    ends: Ends,
+    normalizes: bool,
     /// The slopes that leave and arrive at each key, if the curve takes that kind.
     velocities: Option<[Vec3s<'a>; 2]>,
     tangents: Option<[Quats<'a>; 2]>,
 }
 
-impl<'a, T: Value> Recording<'a, T> {
+impl<'a, T: Value> GivenTrack<'a, T> {
     fn new(
         times: Floats<'a>,
         keys: View<'a, T>,
@@ -171,10 +147,17 @@ impl<'a, T: Value> Recording<'a, T> {
     ) -> Result<Self> {
         let count =
             Some(agreed_len(keys.len(), times.len())?).filter(|&len| len != ANY).unwrap_or(1);
-        ErrorKind::Empty.unless(count > 0)?;
-        check_key_times((0..count).map(|key| exact(&times, key)))?;
+        let recording = Recording::new(times, count, options)?;
         let curve = Curve { quantity, interpolation: options.interpolation };
-        Ok(Self { times, keys, count, curve, ends: options.ends, velocities: None, tangents: None })
+        Ok(Self {
+            recording,
+            keys,
+            count,
+            curve,
+            normalizes: false,
+            velocities: None,
+            tangents: None,
+        })
     }
 
     /// Both lists, of which the first must be there.
@@ -189,18 +172,43 @@ impl<'a, T: Value> Recording<'a, T> {
         Ok(Some([leaving, arriving]))
     }
 
-    /// What shapes the segment that starts at key `at`.
-    fn around(&self, at: usize) -> Around {
-        let duration = |key: usize| exact(&self.times, key + 1) - exact(&self.times, key);
-        let extent = (self.count - 1, self.ends == Ends::Loop);
-        let mut around =
-            self.curve.quantity.around(at, extent, |key| key_of(&self.keys, key), duration);
-        if let Some([leaving, arriving]) = &self.velocities {
-            (around.keys[0], around.keys[3]) = (key_of(leaving, at), key_of(arriving, at + 1));
-        } else if let Some([leaving, arriving]) = &self.tangents {
-            (around.keys[0], around.keys[3]) = (key_of(leaving, at), key_of(arriving, at + 1));
+    fn check_request(
+        &self,
+        out: ViewMut<'_, T>,
+        velocity: Option<Vec3sMut<'_>>,
+        times: Floats<'_>,
+    ) -> Result<()> {
+        times.expect_len(out.len())?;
+        ViewMut::or_discard(velocity).expect_len(out.len())?;
+        ErrorKind::OverlappingOutput.unless(!self.keys.starts_with(&out.into()))?;
+        self.recording.check_within(&times, out.len())
+    }
+
+    fn key(&self, index: usize) -> Key {
+        let key = key_of(&self.keys, index);
+        match key.to_array() {
+            _ if !self.normalizes => key,
+            [0.0, 0.0, 0.0, 0.0] => [f32::NAN; 4].into(),
+            _ => Quat::from_first(key.broadcast::<f32>().normalize()),
         }
-        around
+    }
+
+    /// Whether a segment is a gap that the curve must cross in a straight line.
+    fn goes_straight(&self, stencil: &Stencil) -> bool {
+        self.curve.interpolation != Interpolation::Step && self.recording.is_gap(&stencil.own)
+    }
+
+    /// What shapes the segment that starts at key `at`, and whether it goes straight.
+    fn around(&self, at: usize) -> (Around, bool) {
+        let stencil = self.recording.stencil(at);
+        let [a, b] = stencil.own.keys;
+        let mut around = self.curve.quantity.around(&stencil, |key| self.key(key));
+        if let Some([leaving, arriving]) = &self.velocities {
+            (around.keys[0], around.keys[3]) = (key_of(leaving, a), key_of(arriving, b));
+        } else if let Some([leaving, arriving]) = &self.tangents {
+            (around.keys[0], around.keys[3]) = (key_of(leaving, a), key_of(arriving, b));
+        }
+        (around, self.goes_straight(&stencil))
     }
 
     /// `own_parts` takes the values from the keys that hold them.
@@ -212,33 +220,25 @@ impl<'a, T: Value> Recording<'a, T> {
         times: Floats<'_>,
         own_parts: fn(Quats<'_>) -> View<'_, T>,
     ) -> Result<()> {
-        times.expect_len(out.len())?;
-        ViewMut::or_discard(velocity).expect_len(out.len())?;
-        ErrorKind::OverlappingOutput.unless(!self.keys.starts_with(&out.into()))?;
-        let timeline = Timeline { time: |key| exact(&self.times, key), keys: self.count };
-        let [start, end] = [0, self.count - 1].map(&timeline.time);
-        let steps = (self.curve.interpolation == Interpolation::Step).then(|| Steps {
-            double: self.times.is_double(),
-            spacing: (end - start) / self.count as f64,
-        });
-        let span = Span { start, end, ends: self.ends, steps };
-        let (shared_time, mut batch) = (times.shared_f64(), SegmentBatch::new());
-        let (mut at, mut around) = (0, self.around(0));
+        let (time, mut batch) = (times.exact_reader(), SegmentBatch::new());
+        let (mut at, (mut around, mut straight)) = (0, self.around(0));
         for first in (0..out.len()).step_by(SegmentBatch::CAPACITY) {
             let count = SegmentBatch::CAPACITY.min(out.len() - first);
+            let mut straights = [false; SegmentBatch::CAPACITY];
             for index in 0..count {
-                let time = shared_time.map_or_else(|| exact(&times, first + index), |[time]| time);
-                let playhead = span.playhead(time, times.is_double());
-                let moment = match steps {
-                    Some(_) => timeline.locate_step(playhead, at),
-                    None => timeline.locate(playhead, at),
-                };
+                let Located { moment, .. } =
+                    self.recording.locate(time(first + index)[0], times.is_double(), at);
                 if moment.key != at {
-                    (at, around) = (moment.key, self.around(moment.key));
+                    (at, (around, straight)) = (moment.key, self.around(moment.key));
                 }
                 batch.set(index, moment, around);
+                straights[index] = straight;
             }
             batch.evaluate(kernels, self.curve, count, velocity.is_some())?;
+            if straights.contains(&true) {
+                batch.straighten(kernels, self.curve, &straights[..count], velocity.is_some())?;
+            }
+            batch.keep_keys(self.curve, count);
             write_from(kernels, out, first, own_parts(Quats::from(&batch.values[..count])))?;
             velocity.map_or(Ok(()), |out| {
                 write_from(kernels, out, first, (&batch.velocities[..count]).into())
@@ -248,8 +248,42 @@ impl<'a, T: Value> Recording<'a, T> {
     }
 }
 
-fn exact(times: &Floats<'_>, index: usize) -> f64 {
-    times.get_f64(index).map_or(f64::NAN, |[time]| time)
+impl GivenTrack<'_, Vec3> {
+    #[inline(never)]
+    fn resample_precisely(
+        &self,
+        out: Vec3sMut<'_>,
+        velocity: Vec3sMut<'_>,
+        times: Floats<'_>,
+    ) -> Result<()> {
+        let point = |values: &Vec3s<'_>, index| Point(values.get_f64(index).unwrap_or_default());
+        let velocities = |[a, b]: [usize; 2]| match &self.velocities {
+            Some([leaving, arriving]) => [point(leaving, a), point(arriving, b)],
+            None => [Point::ZERO; 2],
+        };
+        let (time, mut at, mut stencil) = (times.exact_reader(), 0, self.recording.stencil(0));
+        for index in 0..out.len() {
+            let Located { moment, time } =
+                self.recording.locate(time(index)[0], times.is_double(), at);
+            if moment.key != at {
+                (at, stencil) = (moment.key, self.recording.stencil(moment.key));
+            }
+            let straight = self.goes_straight(&stencil);
+            let segment = PreciseSegment {
+                interpolation: if straight {
+                    Interpolation::Linear
+                } else {
+                    self.curve.interpolation
+                },
+                stencil: &stencil,
+                key: &|key| point(&self.keys, key),
+                velocities: &velocities,
+            };
+            let [value, rate] = segment.at(moment, time - self.recording.time(at));
+            out.set_f64(index, value.0).and(velocity.set_f64(index, rate.0))?;
+        }
+        Ok(())
+    }
 }
 
 /// Zero for one that is not there.

@@ -3,9 +3,11 @@
 use super::curve::{Around, Curve, Key, Quantity};
 use super::timeline::Moment;
 use crate::kernel::Quaternion;
-use crate::kernel::curve::{scale_cubic, step};
+use crate::kernel::curve::step;
+use crate::kernel::scale::{self, Rates};
 use crate::kernel::spline::{self, Neighbours, Place};
 use crate::run::elements;
+use crate::view::Components;
 use crate::{
     Floats, Frame, Interpolation, Kernels, Quat, Quats, QuatsMut, Result, SplineForm, Value, Vec3,
     Vec3sMut, VectorSpace, View, ViewMut,
@@ -15,7 +17,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Segments<'a, T: Value> {
     pub keys: [View<'a, T>; 2],
-    /// For Catmull-Rom, the key before and the one after. For squad, the control points. For the
+    /// For Catmull-Rom and monotone vectors, the key before and the one after. For squad, the control points. For the
     /// other cubics, the slopes that leave the first key and arrive at the second.
     pub others: [View<'a, T>; 2],
     pub t: Floats<'a>,
@@ -24,6 +26,36 @@ pub struct Segments<'a, T: Value> {
 }
 
 impl Segments<'_, Quat> {
+    /// From the keys around each segment, squad's control points or the monotone cubic's slopes.
+    #[inline(never)]
+    fn shape_from_neighbours(
+        &self,
+        kernels: Kernels,
+        [start, end]: [QuatsMut<'_>; 2],
+        interpolation: Interpolation,
+    ) -> Result<()> {
+        let Self {
+            keys: [a, b],
+            others: [previous, next],
+            durations: [before, duration, after],
+            ..
+        } = self;
+        let squad = interpolation == Interpolation::Squad;
+        elements!(kernels.isa, (start: Quat, end: Quat) = (
+            previous: Quat, a: Quat, b: Quat, next: Quat, before: f32, duration: f32,
+            after: f32; squad: bool
+        ) => {
+            let (keys, neighbours) = ([previous, a, b, next], Neighbours::uneven(before, duration, after));
+            if squad {
+                spline::squad_controls(keys, neighbours)
+            } else {
+                let (start, end) = spline::monotone_velocities(keys, neighbours, duration);
+                (Quaternion::new(start, L::zero()), Quaternion::new(end, L::zero()))
+            }
+        })
+    }
+
+    #[inline(never)]
     pub fn evaluate(
         &self,
         kernels: Kernels,
@@ -48,7 +80,7 @@ impl Segments<'_, Quat> {
             Interpolation::CatmullRom => kernels.catmull_rom_timed(
                 out, velocity, start, a, b, end, t, before, duration, after, form,
             ),
-            Interpolation::Hermite => kernels.hermite(
+            Interpolation::Hermite | Interpolation::Monotone => kernels.hermite(
                 out,
                 velocity,
                 a,
@@ -69,6 +101,7 @@ impl Segments<'_, Quat> {
 
 impl Segments<'_, Vec3> {
     /// `space` is `None` for [`Quantity::Scale`].
+    #[inline(never)]
     pub fn evaluate(
         &self,
         kernels: Kernels,
@@ -96,12 +129,23 @@ impl Segments<'_, Vec3> {
             }
             (Interpolation::Hermite, None) => elements!(isa, (out: Vec3, rates: Vec3) = (
                 a: Vec3, b: Vec3, start: Vec3, end: Vec3, t: f32, duration: f32
-            ) => scale_cubic([a, b], [start, end], Place { t, duration, wants_velocity: true })),
+            ) => scale::hermite([a, b], [start, end], Place { t, duration, wants_velocity: true }, Rates::Plain)),
             (Interpolation::Hermite, Some(space)) => {
                 kernels.hermite_vectors(out, velocity, a, b, start, end, t, duration, space)
             }
             (Interpolation::GltfCubic, _) => {
                 kernels.hermite_vectors(out, velocity, a, b, start, end, t, duration, plain)
+            }
+            (Interpolation::Monotone, _) => {
+                let space = space.unwrap_or(plain);
+                elements!(isa, (out: Vec3, rates: Vec3) = (
+                    start: Vec3, a: Vec3, b: Vec3, end: Vec3, t: f32, before: f32, duration: f32,
+                    after: f32; space: VectorSpace
+                ) => {
+                    let place = Place { t, duration, wants_velocity: true };
+                    let neighbours = Neighbours::uneven(before, duration, after);
+                    spline::monotone_vector([start, a, b, end], neighbours, place, space)
+                })
             }
             _ => kernels.catmull_rom_vectors_timed(
                 out,
@@ -200,18 +244,52 @@ impl SegmentBatch {
                 curve.quantity.space(),
             );
         };
-        if curve.interpolation == Interpolation::Squad {
-            let ([previous, next], [before, duration, after]) = (others, durations);
-            elements!(kernels.isa, (start: Quat, end: Quat) = (
-                previous: Quat, a: Quat, b: Quat, next: Quat, before: f32, duration: f32, after: f32
-            ) => spline::squad_controls([previous, a, b, next], Neighbours::uneven(before, duration, after)))?;
+        let segments = Segments { keys, others, t, durations };
+        if matches!(curve.interpolation, Interpolation::Squad | Interpolation::Monotone) {
+            segments.shape_from_neighbours(kernels, [start, end], curve.interpolation)?;
         }
-        Segments { keys, others, t, durations }.evaluate(
-            kernels,
-            out,
-            velocity,
-            curve.interpolation,
-            form,
-        )
+        segments.evaluate(kernels, out, velocity, curve.interpolation, form)
+    }
+
+    /// After [`evaluate`](Self::evaluate), replaces the chosen segments with straight ones.
+    #[inline(never)]
+    pub fn straighten(
+        &mut self,
+        kernels: Kernels,
+        curve: Curve,
+        chosen: &[bool],
+        wants_velocity: bool,
+    ) -> Result<()> {
+        let (values, velocities) = (self.values, self.velocities);
+        let straight = Curve { interpolation: Interpolation::Linear, ..curve };
+        self.evaluate(kernels, straight, chosen.len(), wants_velocity)?;
+        for index in (0..chosen.len()).filter(|&index| !chosen[index]) {
+            (self.values[index], self.velocities[index]) = (values[index], velocities[index]);
+        }
+        Ok(())
+    }
+
+    /// After [`evaluate`](Self::evaluate), mends each value at a key that a neighbour which is not
+    /// finite has spoilt, though it has no weight there.
+    #[inline]
+    pub fn keep_keys(&mut self, curve: Curve, count: usize) {
+        for index in 0..count {
+            let t = self.t[index];
+            if (t == 0.0 || t == 1.0) && !self.values[index].all_finite() {
+                self.keep_key(curve, index);
+            }
+        }
+    }
+
+    #[cold]
+    fn keep_key(&mut self, curve: Curve, index: usize) {
+        let key = self.keys[self.t[index] as usize][index];
+        let normalizes = matches!(curve.quantity, Quantity::Rotation(_))
+            && curve.interpolation == Interpolation::GltfCubic;
+        self.values[index] =
+            if normalizes { Quat::from_first(key.broadcast::<f32>().normalize()) } else { key };
+        if self.durations[1][index] == 0.0 {
+            self.velocities[index] = Vec3::ZERO;
+        }
     }
 }

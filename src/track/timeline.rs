@@ -6,13 +6,18 @@ use crate::{ErrorKind, Result};
 
 /// Checks that times are finite and rising. An error's index is that of the key.
 pub fn check_key_times(times: impl IntoIterator<Item = f64>) -> Result<()> {
+    check_rising(times, false)
+}
+
+/// Likewise, with repeats allowed or not.
+pub(super) fn check_rising(times: impl IntoIterator<Item = f64>, may_repeat: bool) -> Result<()> {
     let mut previous = f64::NEG_INFINITY;
     for (key, time) in times.into_iter().enumerate() {
         if !time.is_finite() {
             return Err(ErrorKind::NonFiniteTime.at(key));
         } else if time < previous {
             return Err(ErrorKind::UnsortedTimes.at(key));
-        } else if time == previous {
+        } else if time == previous && !may_repeat {
             return Err(ErrorKind::RepeatedTime.at(key));
         }
         previous = time;

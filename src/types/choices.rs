@@ -131,8 +131,10 @@ pub enum VectorSpace {
     /// As they are.
     #[default]
     Position,
-    /// Through the logarithm of each axis, so that a scale never overshoots to zero. Velocities
-    /// are rates of the logarithm. An axis whose keys are not all positive comes out as NaN.
+    /// Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys
+    /// that are not both positive, an axis runs as it is. Catmull-Rom stays between its keys beside
+    /// a key that is near zero: under 1/16 of its neighbour, or of another sign. Velocities are
+    /// rates of the logarithm of the size, and 0 at a scale of 0.
     Scale,
 }
 
@@ -153,6 +155,47 @@ pub enum Interpolation {
     Squad,
     /// glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
     GltfCubic,
+    /// Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
+    /// uneven the keys are. Vectors are limited axis by axis. It is for resampling only.
+    #[doc(alias = "pchip")]
+    Monotone,
+}
+
+/// What to do with keys that have the same time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RepeatedTimes {
+    /// Fail, and name the second.
+    #[default]
+    Error,
+    /// Use the first alone.
+    KeepFirst,
+    /// Use the last alone.
+    KeepLast,
+}
+
+/// What a time before a track's first key or after its last gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Outside {
+    /// The nearer key.
+    #[default]
+    Clamp,
+    /// NaN.
+    Nan,
+    /// An error that names the time, before anything is written.
+    Error,
+}
+
+/// What a time in a gap between a track's keys gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Gaps {
+    /// Linear interpolation in place of a cubic. A step still holds.
+    #[default]
+    Straight,
+    /// NaN, except at the two keys.
+    Nan,
 }
 
 /// What a track does before its first key and after its last.

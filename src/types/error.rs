@@ -72,6 +72,7 @@ error_kinds! {
     InvalidParameters = 34: "the parameters do not describe a valid model",
     NotPositive = 35: "a value that must be positive is not",
     FeatureDisabled = 36: "the library was built without the feature that this call needs",
+    TimeOutsideKeys = 39: "a time is before the first key or after the last",
     NotCooked = 40: "the clip is not a cooked one",
     ToleranceNotMet = 41: "the tolerance cannot be met",
     NotAClip = 42: "the bytes are not a stored clip",

@@ -8,8 +8,8 @@ mod memory;
 mod values;
 
 pub use choices::{
-    AverageMethod, Ends, EulerOrder, Frame, Interpolation, Projection, SpeedCorrection, SplineForm,
-    VectorSpace,
+    AverageMethod, Ends, EulerOrder, Frame, Gaps, Interpolation, Outside, Projection,
+    RepeatedTimes, SpeedCorrection, SplineForm, VectorSpace,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use memory::{try_extend, try_filled};

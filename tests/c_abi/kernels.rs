@@ -103,7 +103,7 @@ options! { c;
 fn resample_options(c: &Case) -> qk_resample_options {
     qk_resample_options {
         size: c.struct_size::<qk_resample_options>(),
-        interpolation: c.integer(0..6),
+        interpolation: c.integer(0..7),
         ends: c.integer(0..2),
         form: c.integer(0..3),
         space: c.integer(0..2),
@@ -112,6 +112,11 @@ fn resample_options(c: &Case) -> qk_resample_options {
         arriving_velocities: c.optional(c.view(c.rows)),
         leaving_tangents: c.view(c.rows),
         arriving_tangents: c.optional(c.view(c.rows)),
+        repeated_times: c.integer(0..3),
+        outside: c.integer(0..if c.misbehaves(4) { 3 } else { 2 }),
+        gaps: c.integer(0..2),
+        normalize_keys: c.integer(0..2),
+        longest_gap: c.optional(c.number(0.0, 2.0).into()),
     }
 }
 

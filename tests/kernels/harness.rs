@@ -83,6 +83,22 @@ fn matches(found: &Results, expected: &Results) -> bool {
         .all(|(found, expected)| bits(found) == bits(&expected[..found.len()]))
 }
 
+/// The results that a layout may give. Positions that come in and go out as doubles are computed
+/// as doubles, so those calls have a second.
+fn expected_bits(operation: &Operation, backend: u32, cases: &[Vec<Element>]) -> Vec<Results> {
+    let has_positions = ["qk_catmull_rom_vectors", "qk_hermite_vectors"]
+        .iter()
+        .any(|spline| operation.name.starts_with(spline));
+    let layouts = &[Layout::Arrays, Layout::Doubles][..1 + usize::from(has_positions)];
+    layouts.iter().map(|&layout| run(operation, backend, cases, |_| layout)).collect()
+}
+
+/// Which of those is for arguments that all have one layout.
+fn for_layout(expected: &[Results], layout: Layout) -> &Results {
+    let doubles = matches!(layout, Layout::Doubles | Layout::DoubleBlocks);
+    &expected[if doubles { expected.len() - 1 } else { 0 }]
+}
+
 /// The largest share of its bound that any back end uses, and the case that does.
 fn worst_case(operation: &Operation, samples: usize) -> (f64, String) {
     let mut worst = (0.0, String::new());
@@ -142,12 +158,12 @@ fn layout_and_length_change_no_bit() {
     for operation in one_row_per_export() {
         let cases = draw(&operation, LONGEST, 2);
         for backend in DISTINCT_BACKENDS {
-            let expected = run(&operation, backend, &cases, |_| Layout::Arrays);
+            let expected = expected_bits(&operation, backend, &cases);
             for len in LENGTHS {
                 for layout in LAYOUTS {
                     let found = run(&operation, backend, &cases[..len], |_| layout);
                     assert!(
-                        matches(&found, &expected),
+                        matches(&found, for_layout(&expected, layout)),
                         "{} {backend} {layout:?} {len}",
                         operation.name
                     );
@@ -155,7 +171,11 @@ fn layout_and_length_change_no_bit() {
                 let mixed = run(&operation, backend, &cases[..len], |_| {
                     LAYOUTS[random.below(LAYOUTS.len())]
                 });
-                assert!(matches(&mixed, &expected), "{} {backend} mixed {len}", operation.name);
+                assert!(
+                    expected.iter().any(|bits| matches(&mixed, bits)),
+                    "{} {backend} mixed {len}",
+                    operation.name
+                );
             }
         }
     }
@@ -192,15 +212,18 @@ fn each_input_can_be_any_output_or_one_for_all() {
             shared.iter_mut().for_each(|case| case[input] = cases[0][input]);
             cases.reverse();
             for backend in DISTINCT_BACKENDS {
-                let expected = [&cases, &shared]
-                    .map(|cases| run(&operation, backend, cases, |_| Layout::Arrays));
+                let expected =
+                    [&cases, &shared].map(|cases| expected_bits(&operation, backend, cases));
                 for layout in [Layout::Blocks, Layout::Packed, Layout::Field, Layout::Doubles] {
                     let label = format!("{} {backend} {layout:?} input {input}", operation.name);
                     let one = |place| {
                         if place == first_input + input { Layout::OneForAll } else { layout }
                     };
                     assert!(
-                        matches(&run(&operation, backend, &shared, one), &expected[1]),
+                        matches(
+                            &run(&operation, backend, &shared, one),
+                            for_layout(&expected[1], layout)
+                        ),
                         "{label} shared"
                     );
                     let fits = |&output: &usize| operation.outputs[output] == domain.components();
@@ -209,7 +232,10 @@ fn each_input_can_be_any_output_or_one_for_all() {
                         let mut arguments: Vec<_> = buffers.iter().collect();
                         arguments[output] = arguments[first_input + input];
                         assert!(
-                            matches(&call(&operation, backend, &arguments), &expected[0]),
+                            matches(
+                                &call(&operation, backend, &arguments),
+                                for_layout(&expected[0], layout)
+                            ),
                             "{label} as output {output}"
                         );
                     }

@@ -76,7 +76,7 @@ fn scale_keys_give_the_check_values() {
     Kernels::fastest()
         .catmull_rom_vectors(&mut out, None, mirrored, mirrored, mirrored, mirrored, 0.5, space)
         .unwrap();
-    assert!(out[0].x.is_nan() && out[0].y.is_nan() && out[0].z == 1.0);
+    assert_eq!(out[0], mirrored);
 }
 
 #[test]

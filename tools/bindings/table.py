@@ -79,6 +79,7 @@ OPTIONS = {
         layout=(
             *("interpolation", "ends", "form", "space", "reserved"),
             *("arriving_velocities", "leaving_velocities", "arriving_tangents", "leaving_tangents"),
+            *("repeated_times", "outside", "gaps", "normalize_keys", "longest_gap"),
         ),
         checked_first=(
             *("interpolation", "ends", "form", "space"),
@@ -106,6 +107,9 @@ CHOICES = {
     "VectorSpace": "QK_SPACE",
     "Interpolation": "QK_INTERPOLATION",
     "Ends": "QK_ENDS",
+    "RepeatedTimes": "QK_REPEATED",
+    "Outside": "QK_OUTSIDE",
+    "Gaps": "QK_GAPS",
     "clip::Heading": "QK_HEADING",
     "ik::Sweep": "QK_SWEEP",
     "model::Projection": "QK_PROJECT",

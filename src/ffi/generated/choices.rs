@@ -171,8 +171,10 @@ impl Choice for crate::SplineForm {
 pub type qk_vector_space = u32;
 /// As they are.
 pub const QK_SPACE_POSITION: qk_vector_space = 0;
-/// Through the logarithm of each axis, so that a scale never overshoots to zero. Velocities are
-/// rates of the logarithm. An axis whose keys are not all positive comes out as NaN.
+/// Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys that
+/// are not both positive, an axis runs as it is. Catmull-Rom stays between its keys beside a key
+/// that is near zero: under 1/16 of its neighbour, or of another sign. Velocities are rates of the
+/// logarithm of the size, and 0 at a scale of 0.
 pub const QK_SPACE_SCALE: qk_vector_space = 1;
 
 impl Choice for crate::VectorSpace {
@@ -181,7 +183,7 @@ impl Choice for crate::VectorSpace {
 
 /// How a track runs from key to key.
 ///
-/// Its values run from QK_INTERPOLATION_STEP to QK_INTERPOLATION_GLTF_CUBIC.
+/// Its values run from QK_INTERPOLATION_STEP to QK_INTERPOLATION_MONOTONE.
 pub type qk_interpolation = u32;
 /// Each key holds until the next.
 pub const QK_INTERPOLATION_STEP: qk_interpolation = 0;
@@ -195,10 +197,20 @@ pub const QK_INTERPOLATION_HERMITE: qk_interpolation = 3;
 pub const QK_INTERPOLATION_SQUAD: qk_interpolation = 4;
 /// glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
 pub const QK_INTERPOLATION_GLTF_CUBIC: qk_interpolation = 5;
+/// Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
+/// uneven the keys are. Vectors are limited axis by axis. It is for resampling only.
+pub const QK_INTERPOLATION_MONOTONE: qk_interpolation = 6;
 
 impl Choice for crate::Interpolation {
-    const ALL: &[Self] =
-        &[Self::Step, Self::Linear, Self::CatmullRom, Self::Hermite, Self::Squad, Self::GltfCubic];
+    const ALL: &[Self] = &[
+        Self::Step,
+        Self::Linear,
+        Self::CatmullRom,
+        Self::Hermite,
+        Self::Squad,
+        Self::GltfCubic,
+        Self::Monotone,
+    ];
 }
 
 /// What a track does before its first key and after its last.
@@ -212,6 +224,49 @@ pub const QK_ENDS_LOOP: qk_ends = 1;
 
 impl Choice for crate::Ends {
     const ALL: &[Self] = &[Self::Clamp, Self::Loop];
+}
+
+/// What to do with keys that have the same time.
+///
+/// Its values run from QK_REPEATED_ERROR to QK_REPEATED_KEEP_LAST.
+pub type qk_repeated_times = u32;
+/// Fail, and name the second.
+pub const QK_REPEATED_ERROR: qk_repeated_times = 0;
+/// Use the first alone.
+pub const QK_REPEATED_KEEP_FIRST: qk_repeated_times = 1;
+/// Use the last alone.
+pub const QK_REPEATED_KEEP_LAST: qk_repeated_times = 2;
+
+impl Choice for crate::RepeatedTimes {
+    const ALL: &[Self] = &[Self::Error, Self::KeepFirst, Self::KeepLast];
+}
+
+/// What a time before a track's first key or after its last gives.
+///
+/// Its values run from QK_OUTSIDE_CLAMP to QK_OUTSIDE_ERROR.
+pub type qk_outside = u32;
+/// The nearer key.
+pub const QK_OUTSIDE_CLAMP: qk_outside = 0;
+/// NaN.
+pub const QK_OUTSIDE_NAN: qk_outside = 1;
+/// An error that names the time, before anything is written.
+pub const QK_OUTSIDE_ERROR: qk_outside = 2;
+
+impl Choice for crate::Outside {
+    const ALL: &[Self] = &[Self::Clamp, Self::Nan, Self::Error];
+}
+
+/// What a time in a gap between a track's keys gives.
+///
+/// Its values run from QK_GAPS_STRAIGHT to QK_GAPS_NAN.
+pub type qk_gaps = u32;
+/// Linear interpolation in place of a cubic. A step still holds.
+pub const QK_GAPS_STRAIGHT: qk_gaps = 0;
+/// NaN, except at the two keys.
+pub const QK_GAPS_NAN: qk_gaps = 1;
+
+impl Choice for crate::Gaps {
+    const ALL: &[Self] = &[Self::Straight, Self::Nan];
 }
 
 /// What the root joint's turning is measured from. The pose keeps facing that way, and the rest of

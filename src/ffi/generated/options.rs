@@ -163,13 +163,25 @@ pub struct qk_resample_options {
     /// The out-tangent of each key, which QK_INTERPOLATION_GLTF_CUBIC needs for rotations. It may
     /// be omitted.
     pub leaving_tangents: qk_quats,
+    /// For keys with one time. The default is an error.
+    pub repeated_times: qk_repeated_times,
+    /// For times before the first key or after the last, unless it loops. The default is to clamp.
+    pub outside: qk_outside,
+    /// For times between keys that are further apart than longest_gap. The default is straight.
+    pub gaps: qk_gaps,
+    /// Whether to normalise each rotation that is read, as those printed with few decimals need.
+    /// One of length 0 then counts as NaN. It is 0 or 1.
+    pub normalize_keys: u32,
+    /// Keys that are further apart in time have a gap between them, which shapes no other segment.
+    /// 0, the default, means no limit.
+    pub longest_gap: f64,
 }
 
 growable!(qk_resample_options);
 
 const _: () = assert!(
     size_of::<qk_resample_options>()
-        == core::mem::offset_of!(qk_resample_options, leaving_tangents) + size_of::<qk_quats>(),
+        == core::mem::offset_of!(qk_resample_options, longest_gap) + size_of::<f64>(),
     "it ends in padding: add `reserved` to its layout",
 );
 
@@ -187,6 +199,11 @@ impl Default for qk_resample_options {
             leaving_velocities: Default::default(),
             arriving_tangents: Default::default(),
             leaving_tangents: Default::default(),
+            repeated_times: defaults.repeated_times as u32,
+            outside: defaults.outside as u32,
+            gaps: defaults.gaps as u32,
+            normalize_keys: defaults.normalize_keys.into(),
+            longest_gap: defaults.longest_gap,
         }
     }
 }
@@ -206,6 +223,11 @@ impl qk_resample_options {
                 arriving_velocities: self.arriving_velocities.optional_view(count)?,
                 leaving_tangents: self.leaving_tangents.optional_view(count)?,
                 arriving_tangents: self.arriving_tangents.optional_view(count)?,
+                repeated_times: choice(self.repeated_times)?,
+                outside: choice(self.outside)?,
+                gaps: choice(self.gaps)?,
+                normalize_keys: choose(self.normalize_keys, &[false, true])?,
+                longest_gap: self.longest_gap,
             })
         }
     }

@@ -111,6 +111,9 @@ pub const QK_ERROR_NOT_POSITIVE: qk_status = 35;
 /// "the library was built without the feature that this call needs"
 pub const QK_ERROR_FEATURE_DISABLED: qk_status = 36;
 
+/// "a time is before the first key or after the last"
+pub const QK_ERROR_TIME_OUTSIDE_KEYS: qk_status = 39;
+
 /// "the clip is not a cooked one"
 pub const QK_ERROR_NOT_COOKED: qk_status = 40;
 

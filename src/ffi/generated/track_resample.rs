@@ -8,12 +8,13 @@ use crate::ffi::*;
 ///
 /// Pass times as double to keep clock timestamps exact. One key is enough, keys may be unevenly
 /// spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key time
-/// that is not finite, or not later than the one before, is an error that names the key. A result
-/// takes the sign of the key before it, so qk_unroll the keys for results whose components are
-/// continuous.
+/// that is not finite, or not later than the one before, is an error that names the key, though the
+/// options can allow repeats. A result takes the sign of the key before it, so qk_unroll the keys
+/// for results whose components are continuous.
 ///
-/// A time in times that is not finite gives NaN. Any result may need any key, so this does not work
-/// in place.
+/// A time in times that is not finite gives NaN, and so does a key that is not finite, on the
+/// segments that it shapes but not at the other keys. Any result may need any key, so this does not
+/// work in place.
 ///
 /// The outputs must not share memory with the keys. The size of out, velocity and times is count.
 /// The size of key_times and keys is key_count. error gets the index that an error names. velocity
@@ -43,7 +44,8 @@ pub unsafe extern "C" fn qk_resample(
     })
 }
 
-/// qk_resample for positions or scales.
+/// qk_resample for positions or scales. If positions and an output are doubles, it is computed in
+/// double.
 ///
 /// The size of out, velocity and times is count. The size of key_times and keys is key_count. error
 /// gets the index that an error names. velocity may be omitted. options and error may be NULL.

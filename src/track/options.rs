@@ -1,0 +1,55 @@
+//! The options of resampling.
+
+use crate::{
+    Ends, Gaps, Interpolation, Outside, Quats, RepeatedTimes, SplineForm, Vec3s, VectorSpace,
+};
+
+/// Options of [`resample`](crate::Kernels::resample) and
+/// [`resample_vectors`](crate::Kernels::resample_vectors). Start from
+/// `Interpolation::….into()`.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ResampleOptions<'a> {
+    /// The default is Catmull-Rom.
+    pub interpolation: Interpolation,
+    /// The default is to clamp.
+    pub ends: Ends,
+    /// For Catmull-Rom and Hermite through rotations.
+    pub form: SplineForm,
+    /// For vectors. glTF's cubic always takes them as positions.
+    pub space: VectorSpace,
+    /// The velocity on reaching each key, if it differs from that on leaving.
+    pub arriving_velocities: Option<Vec3s<'a>>,
+    /// The velocity on leaving each key, which `Hermite` needs, as does `GltfCubic` for vectors.
+    pub leaving_velocities: Option<Vec3s<'a>>,
+    /// The in-tangent of each key, if it differs from the out-tangent.
+    pub arriving_tangents: Option<Quats<'a>>,
+    /// The out-tangent of each key, which `GltfCubic` needs for rotations.
+    pub leaving_tangents: Option<Quats<'a>>,
+    /// For keys with one time. The default is an error.
+    pub repeated_times: RepeatedTimes,
+    /// For times before the first key or after the last, unless it loops. The default is to clamp.
+    pub outside: Outside,
+    /// For times between keys that are further apart than `longest_gap`. The default is straight.
+    pub gaps: Gaps,
+    /// Whether to normalise each rotation that is read, as those printed with few decimals need.
+    /// One of length 0 then counts as NaN.
+    pub normalize_keys: bool,
+    /// Keys that are further apart in time have a gap between them, which shapes no other
+    /// segment. 0, the default, means no limit.
+    pub longest_gap: f64,
+}
+
+impl From<Interpolation> for ResampleOptions<'_> {
+    fn from(interpolation: Interpolation) -> Self {
+        Self { interpolation, ..Self::default() }
+    }
+}
+
+impl ResampleOptions<'_> {
+    /// These options with other [`ends`](Self::ends).
+    #[must_use]
+    pub fn with_ends(self, ends: Ends) -> Self {
+        Self { ends, ..self }
+    }
+}

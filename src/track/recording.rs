@@ -1,0 +1,142 @@
+//! The key times of a track in the caller's memory, with the repeats and gaps that logs have.
+
+use super::stencil::{Neighbour, Segment, Stencil};
+use super::timeline::check_rising;
+use super::{Moment, ResampleOptions, Span, Steps, Timeline};
+use crate::{Ends, ErrorKind, Floats, Gaps, Interpolation, Outside, RepeatedTimes, Result};
+
+/// Checked key times, and the options that concern them.
+pub struct Recording<'a> {
+    times: Floats<'a>,
+    count: usize,
+    /// The first key with the last time.
+    last: usize,
+    span: Span,
+    repeats: RepeatedTimes,
+    longest_gap: f64,
+    gaps: Gaps,
+    outside: Outside,
+}
+
+/// Where a time is on a track.
+#[derive(Clone, Copy)]
+pub struct Located {
+    pub moment: Moment,
+    /// Within the track's span.
+    pub time: f64,
+}
+
+fn exact(times: &Floats<'_>, index: usize) -> f64 {
+    times.get_f64(index).map_or(f64::NAN, |[time]| time)
+}
+
+impl<'a> Recording<'a> {
+    pub fn new(times: Floats<'a>, count: usize, options: &ResampleOptions<'_>) -> Result<Self> {
+        let &ResampleOptions { ends, repeated_times: repeats, longest_gap, gaps, outside, .. } =
+            options;
+        ErrorKind::Empty.unless(count > 0)?;
+        ErrorKind::InvalidOption.unless(longest_gap >= 0.0)?;
+        check_rising((0..count).map(|key| exact(&times, key)), repeats != RepeatedTimes::Error)?;
+        let (start, end) = (exact(&times, 0), exact(&times, count - 1));
+        let steps = (options.interpolation == Interpolation::Step)
+            .then(|| Steps { double: times.is_double(), spacing: (end - start) / count as f64 });
+        let mut recording = Self {
+            times,
+            count,
+            last: 0,
+            span: Span { start, end, ends, steps },
+            repeats,
+            longest_gap: if longest_gap == 0.0 { f64::INFINITY } else { longest_gap },
+            gaps,
+            outside: if ends == Ends::Loop { Outside::Clamp } else { outside },
+        };
+        recording.last = recording.run_end(count - 1, 0);
+        Ok(recording)
+    }
+
+    #[inline]
+    pub fn time(&self, key: usize) -> f64 {
+        exact(&self.times, key)
+    }
+
+    fn is_outside(&self, time: f64) -> bool {
+        time.is_finite() && !(self.span.start..=self.span.end).contains(&time)
+    }
+
+    /// An error names the first of `count` times that is outside the keys, if none may be.
+    pub fn check_within(&self, times: &Floats<'_>, count: usize) -> Result<()> {
+        let checked = if self.outside == Outside::Error { count } else { 0 };
+        let stray = (0..checked).find(|&index| self.is_outside(exact(times, index)));
+        stray.map_or(Ok(()), |index| Err(ErrorKind::TimeOutsideKeys.at(index)))
+    }
+
+    /// `hint` is the key of the previous answer. Where there is no answer, `t` is NaN.
+    #[inline]
+    pub fn locate(&self, time: f64, double: bool, hint: usize) -> Located {
+        let timeline = Timeline { time: |key| self.time(key), keys: self.last + 1 };
+        let playhead = self.span.playhead(time, double);
+        let mut moment = match self.span.steps {
+            Some(_) => timeline.locate_step(playhead, hint),
+            None => timeline.locate(playhead, hint),
+        };
+        let in_gap = self.gaps == Gaps::Nan
+            && moment.t > 0.0
+            && moment.t < 1.0
+            && timeline.duration(moment.key) > self.longest_gap;
+        if in_gap || self.outside == Outside::Nan && self.is_outside(time) {
+            moment = Moment { t: f32::NAN, moving: false, ..moment };
+        }
+        Located { moment, time: playhead.time }
+    }
+
+    /// Whether a segment is too long for a cubic.
+    #[inline]
+    pub fn is_gap(&self, segment: &Segment) -> bool {
+        segment.duration > self.longest_gap
+    }
+
+    /// Around the segment that starts at the time of key `at`. A gap shapes no other segment.
+    #[inline]
+    pub fn stencil(&self, at: usize) -> Stencil {
+        if self.last == 0 {
+            return Stencil::of_one(self.kept(0));
+        }
+        // A segment starts at the last key of a run with one time, and ends at the first of the next.
+        let last_of = |key: usize| self.run_end(key, self.count - 1);
+        let at = last_of(at).min(self.last - 1);
+        let beside =
+            [self.run_end(at, 0).checked_sub(1), (at + 1 < self.last).then(|| last_of(at + 1))];
+        let seam = (self.span.ends == Ends::Loop).then(|| [self.last - 1, last_of(0)]);
+        let Stencil { before, own, after } = Stencil::among(at, beside, seam, |at| Segment {
+            keys: [self.kept(at), self.kept(at + 1)],
+            duration: self.time(at + 1) - self.time(at),
+        });
+        let near = |neighbour: &Neighbour| !self.is_gap(&neighbour.segment);
+        Stencil { before: before.filter(near), own, after: after.filter(near) }
+    }
+
+    /// The key that stands for all with its time.
+    #[inline]
+    fn kept(&self, key: usize) -> usize {
+        self.run_end(key, if self.repeats == RepeatedTimes::KeepLast { self.count - 1 } else { 0 })
+    }
+
+    /// The furthest key towards `limit` that has the time of `key`.
+    #[inline]
+    fn run_end(&self, key: usize, limit: usize) -> usize {
+        if self.repeats == RepeatedTimes::Error { key } else { self.search_run(key, limit) }
+    }
+
+    /// In strides that double, so a short run is quick and a long one takes no long time.
+    #[inline(never)]
+    fn search_run(&self, mut key: usize, limit: usize) -> usize {
+        let (time, mut stride) = (self.time(key), 1usize);
+        while stride > 0 && key != limit {
+            let reach = stride.min(key.abs_diff(limit));
+            let next = if limit > key { key + reach } else { key - reach };
+            (key, stride) =
+                if self.time(next) == time { (next, 2 * reach) } else { (key, reach / 2) };
+        }
+        key
+    }
+}

@@ -1,0 +1,64 @@
+//! Which keys shape a segment.
+
+/// From one key to the next.
+#[derive(Clone, Copy)]
+pub struct Segment {
+    pub keys: [usize; 2],
+    pub duration: f64,
+}
+
+/// A segment beside another.
+#[derive(Clone, Copy)]
+pub struct Neighbour {
+    pub segment: Segment,
+    /// Whether it is at the far end of a loop, so that only its step carries over.
+    pub over_seam: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Stencil {
+    pub before: Option<Neighbour>,
+    pub own: Segment,
+    pub after: Option<Neighbour>,
+}
+
+impl Stencil {
+    /// For a track of one key.
+    pub fn of_one(key: usize) -> Self {
+        Self { before: None, own: Segment { keys: [key; 2], duration: 0.0 }, after: None }
+    }
+
+    /// Around the segment that starts at key `at`, among keys 0 to `last`.
+    #[inline]
+    pub fn new(at: usize, last: usize, loops: bool, duration: impl Fn(usize) -> f64) -> Self {
+        if last == 0 {
+            return Self::of_one(0);
+        }
+        let segment = |at: usize| Segment { keys: [at, at + 1], duration: duration(at) };
+        let beside = [at.checked_sub(1), Some(at + 1).filter(|&next| next < last)];
+        Self::among(at, beside, loops.then_some([last - 1, 0]), segment)
+    }
+
+    /// From where each segment starts: its own, those `beside` it, and in a loop the last and the
+    /// first, which stand in for a missing one.
+    #[inline]
+    pub fn among(
+        at: usize,
+        beside: [Option<usize>; 2],
+        seam: Option<[usize; 2]>,
+        segment: impl Fn(usize) -> Segment,
+    ) -> Self {
+        let neighbour = |side: usize| {
+            let start = beside[side].or(seam.map(|ends| ends[side]))?;
+            Some(Neighbour { segment: segment(start), over_seam: beside[side].is_none() })
+        };
+        Self { before: neighbour(0), own: segment(at), after: neighbour(1) }
+    }
+
+    /// Of the three segments, with 0 for one that is missing.
+    #[inline]
+    pub fn durations(&self) -> [f64; 3] {
+        let duration = |side: Option<Neighbour>| side.map_or(0.0, |side| side.segment.duration);
+        [duration(self.before), self.own.duration, duration(self.after)]
+    }
+}
