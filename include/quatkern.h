@@ -2387,7 +2387,8 @@ qk_status qk_average_angle_poses(qk_backend backend,
 /* ==== Batches of symmetric 4x4 matrices: building them from rotations, and their eigenvectors ==== */
 
 /**
- * sums + weight*qq^T: one running sum per element, for qk_eigenvector.
+ * sums + weight*qq^T: one running sum per element, for qk_eigenvector. A weight of 0 adds nothing,
+ * whatever q holds.
  *
  * Start from zeros, and pass one view as both out and sums to accumulate in place. Only the upper
  * triangle of sums is read. Each call rounds an entry by up to 2e-7 of the matrix's size, so
@@ -3336,7 +3337,7 @@ qk_status qk_make_additive(qk_backend backend,
 /**
  * Johnson's distance from one posture to each row of many: sqrt(sum
  * w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
- * a root mean square.
+ * a root mean square. A joint of weight 0 is left out, whatever it holds.
  *
  * The size of out is pose_count. The size of one and weights is joint_count. weights may be
  * omitted.
@@ -3546,8 +3547,9 @@ qk_status qk_squaring_options_init(qk_squaring_options *options, uint32_t size);
  * The weighted eigenvector mean of one set, with w >= 0. Order and signs do not matter, and
  * half-turn means and negative weights are right. Within 2e-6 rad for clustered rotations.
  *
- * weights may be omitted, and info NULL. It is an error if the set is empty, holds anything that
- * is not finite, or has weights whose sum is not positive.
+ * weights may be omitted, and info NULL. Only the ratios of the weights matter, and a member of
+ * weight 0 is left out. It is an error if the set is empty, if anything else in it is not finite,
+ * or if the sum of its weights is not positive.
  */
 qk_status qk_mean(qk_backend backend,
                   size_t count,
@@ -3558,7 +3560,7 @@ qk_status qk_mean(qk_backend backend,
 
 /**
  * Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. weights may be
- * omitted. Data that is not finite is an error.
+ * omitted. Data that is not finite is an error, unless its weight is 0.
  */
 qk_status qk_accumulate(qk_backend backend,
                         size_t count,
@@ -3583,8 +3585,8 @@ qk_status qk_accumulated_mean(qk_backend backend,
 /**
  * The weighted average of one set, by any method. weights may be omitted, and info NULL.
  *
- * It is an error if the set is empty, holds anything that is not finite, or (slime aside) has
- * weights whose sum is not positive.
+ * A member of weight 0 is left out. It is an error if the set is empty, if anything else in it is
+ * not finite, or (slime aside) if the sum of its weights is not positive.
  */
 qk_status qk_average(qk_backend backend,
                      size_t count,

@@ -3,7 +3,7 @@
 use super::methods::{check_smoothing, why_unusable};
 use crate::kernel::average::circular_angle;
 use crate::run::elements;
-use crate::run::sets::{ColumnSets, OneSet, SetTiles};
+use crate::run::sets::{ColumnSets, OneSet, SetTiles, Weighing, with_columns};
 use crate::simd::{Isa, Lanes, dispatch};
 use crate::{Floats, FloatsMut, Grid, Input, Kernels, Output, Result, ViewMut};
 
@@ -42,14 +42,31 @@ impl Kernels {
         weights: Grid<'_, f32>,
         smoothing: f32,
     ) -> Result<()> {
-        let (out, doubt, tiles) =
-            (out.view_mut(), ViewMut::or_discard(doubt), &mut SetTiles::default());
-        check_smoothing(smoothing)?;
-        let sets = &ColumnSets::new(self.isa, angles, weights, out.len(), tiles)?;
-        elements!(self.isa, (out: f32, doubt: f32) = (; sets: &'a ColumnSets<'a, f32>, smoothing: f32) at site => {
+        average_many(
+            self.isa,
+            out.view_mut(),
+            ViewMut::or_discard(doubt),
+            angles,
+            weights,
+            smoothing,
+        )
+    }
+}
+
+fn average_many(
+    isa: Isa,
+    out: FloatsMut<'_>,
+    doubt: FloatsMut<'_>,
+    angles: Grid<'_, f32>,
+    weights: Grid<'_, f32>,
+    smoothing: f32,
+) -> Result<()> {
+    check_smoothing(smoothing)?;
+    with_columns(isa, (angles, weights), Weighing::Ratios, out.len(), |sets| {
+        elements!(isa, (out: f32, doubt: f32) = (; sets: &'a ColumnSets<'a, f32>, smoothing: f32) at site => {
             circular_angle::<L>(&mut sets.from(site.column), smoothing)
         })
-    }
+    })
 }
 
 fn average_one(
@@ -60,7 +77,7 @@ fn average_one(
 ) -> Result<AverageAngle> {
     check_smoothing(smoothing)?;
     let tiles = &mut SetTiles::default();
-    let set = &mut OneSet::new(isa, angles, weights, tiles)?.filled()?;
+    let set = &mut OneSet::new(isa, (&angles, &weights), Weighing::Ratios, tiles)?.filled()?;
     let mean = dispatch!(isa, L => {
         let (angle, doubt) = circular_angle::<L>(set, smoothing);
         AverageAngle { angle: angle.first(), doubt: doubt.first() }

@@ -1,8 +1,10 @@
 //! Batches of symmetric 4x4 matrices: building them from rotations, and their eigenvectors.
 
 use super::check_iteration;
+use crate::kernel::Quaternion;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, Symmetric};
 use crate::run::elements;
+use crate::simd::each;
 use crate::{ErrorKind, FloatsMut, Input, Kernels, Mat4, Output, Quat, Result, ViewMut};
 
 /// Options of [`Kernels::eigenvector`].
@@ -39,6 +41,7 @@ impl Default for PowerOptions {
 
 impl Kernels {
     /// `sums` + weight·qqᵀ: one running sum per element, for [`eigenvector`](Self::eigenvector).
+    /// A weight of 0 adds nothing, whatever `q` holds.
     ///
     /// Start from [`Mat4::ZERO`], and pass one view as both `out` and `sums` to accumulate in
     /// place. Only the upper triangle of `sums` is read. Each call rounds an entry by up to 2e-7
@@ -52,6 +55,8 @@ impl Kernels {
         weights: impl Input<f32>,
     ) -> Result<()> {
         elements!(self.isa, [each_layout] (out: Mat4) = (sums: Mat4, q: Quat, weights: f32) => {
+            let (q, counts) = (q.to_array(), !weights.eq(L::zero()));
+            let q = Quaternion::from_array(each!(4, |c| q[c].keep_if(counts)));
             Symmetric::from_columns(sums).add_outer_product(q, weights).to_columns()
         })
     }

@@ -1,8 +1,9 @@
 //! The eigenvector mean: of one set, of a stream, and of many sets at once.
 
-use crate::kernel::average::{self, Sums};
+use super::gap;
+use crate::kernel::average::outer_products;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, PLACE, Symmetric};
-use crate::run::sets::{OneSet, SetTiles};
+use crate::run::sets::{OneSet, SetTiles, Weighing};
 use crate::simd::{Isa, Lanes, dispatch, each};
 use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
@@ -43,20 +44,14 @@ impl MeanAccumulator {
     /// Adds what `other` has gathered. Identical bits need the same partition and order.
     #[inline]
     pub fn merge(&mut self, other: &Self) {
-        for (sum, term) in self.sums.iter_mut().zip(other.sums) {
-            *sum += term;
-        }
+        self.sums = each!(10, |i| self.sums[i] + other.sums[i]);
         self.weight += other.weight;
         self.count = self.count.saturating_add(other.count);
     }
 
     /// The symmetric matrix Σ wᵢqᵢqᵢᵀ.
     pub fn matrix(&self) -> [[f64; 4]; 4] {
-        let mut matrix = [[0.0; 4]; 4];
-        for ((row, column), sum) in PLACE.into_iter().zip(self.sums) {
-            (matrix[row][column], matrix[column][row]) = (sum, sum);
-        }
-        matrix
+        unpacked(&self.sums)
     }
 
     /// Σ wᵢ.
@@ -71,9 +66,12 @@ impl MeanAccumulator {
 
     #[inline]
     fn check_finite(&self) -> Result<()> {
-        let finite =
-            self.sums.iter().fold(self.weight.is_finite(), |all, sum| all & sum.is_finite());
-        ErrorKind::NonFinite.unless(finite)
+        // Zero times a finite number is zero. Two chains of them fill a register.
+        let mut taints = [self.weight * 0.0, 0.0];
+        for i in 0..10 {
+            taints[i % 2] += self.sums[i] * 0.0;
+        }
+        ErrorKind::NonFinite.unless(taints[0] == taints[1])
     }
 }
 
@@ -82,10 +80,11 @@ impl Kernels {
     /// Order and signs do not matter, and half-turn means and negative weights are right.
     ///
     /// For clustered rotations it is within 2e-6 rad, however many there are; in general the
-    /// bound is 1e-6 + 1e-6/[`gap`](Mean::gap). The weights may have any scale from 1e-30 to 1e30.
+    /// bound is 1e-6 + 1e-6/[`gap`](Mean::gap). Only the ratios of the weights matter, and a member
+    /// of weight 0 is left out, whatever it holds.
     ///
-    /// It is an error if the set is empty, holds anything that is not finite, or has weights
-    /// whose sum is not positive.
+    /// It is an error if the set is empty, if anything else in it is not finite, or if the sum of
+    /// its weights is not positive.
     ///
     /// ```
     /// use quatkern::{Kernels, Quat};
@@ -95,11 +94,22 @@ impl Kernels {
     /// # Ok::<(), quatkern::Error>(())
     /// ```
     pub fn mean(self, q: impl Input<Quat>, weights: impl Input<f32>) -> Result<Mean> {
-        self.accumulated_mean(&gather(self.isa, &q.view(), &weights.view())?)
+        self.find_mean(&q.view(), &weights.view(), true)
+    }
+
+    /// The gap is 0 unless it is wanted.
+    pub(crate) fn find_mean(
+        self,
+        q: &Quats<'_>,
+        weights: &Floats<'_>,
+        wants_gap: bool,
+    ) -> Result<Mean> {
+        self.solve_mean(&gather(self.isa, q, weights)?, wants_gap)
     }
 
     /// Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. Data that is
-    /// not finite is an error, and leaves the accumulator as it was.
+    /// not finite is an error, and leaves the accumulator as it was, unless its weight is 0.
+    #[inline]
     pub fn accumulate(
         self,
         accumulator: &mut MeanAccumulator,
@@ -112,13 +122,28 @@ impl Kernels {
 
     /// The [`mean`](Self::mean) of all that an accumulator has gathered, with the same errors.
     pub fn accumulated_mean(self, accumulator: &MeanAccumulator) -> Result<Mean> {
+        self.solve_mean(accumulator, true)
+    }
+
+    /// The gap is 0 unless it is wanted.
+    pub(crate) fn solve_mean(self, accumulator: &MeanAccumulator, wants_gap: bool) -> Result<Mean> {
         ErrorKind::Empty.unless(accumulator.count > 0)?;
         accumulator.check_finite()?;
         ErrorKind::WeightSumNotPositive.unless(accumulator.weight > 0.0)?;
-        let largest =
-            accumulator.sums.iter().fold(f64::MIN_POSITIVE, |most, sum| most.max(sum.abs()));
-        // One matrix has nothing to fill lanes with, so every back end solves it alike.
-        Ok(solve::<f32>(accumulator.sums.map(|sum| (sum / largest) as f32)))
+        let mut largest = f64::MIN_POSITIVE;
+        for sum in &accumulator.sums {
+            largest = if sum.abs() > largest { sum.abs() } else { largest };
+        }
+        let sums = each!(10, |i| accumulator.sums[i] / largest);
+        let entries = &each!(10, |i| sums[i] as f32);
+        let (rotation, doubt) = dispatch!(self.isa, L => solve::<L>(entries));
+        let gap = match wants_gap {
+            false => 0.0,
+            true if self.isa.is_fused() => gap::relative_gap(&unpacked(&sums), rotation),
+            // Several times slower, but the bits of the reproducible back ends are fixed.
+            true => Symmetric(*entries).relative_gap(rotation.broadcast::<f32>()),
+        };
+        Ok(Mean { rotation, doubt, gap })
     }
 
     /// The [`mean`](Self::mean) of each column of `poses`: one mean per joint over all rows.
@@ -146,22 +171,47 @@ impl Kernels {
     }
 }
 
-#[allow(clippy::redundant_closure, reason = "only a closure can be forced inline")]
+/// The whole of a symmetric matrix, from its upper triangle.
+#[inline(always)]
+fn unpacked(entries: &[f64; 10]) -> [[f64; 4]; 4] {
+    let mut matrix = [[0.0; 4]; 4];
+    for i in 0..10 {
+        let (row, column) = PLACE[i];
+        (matrix[row][column], matrix[column][row]) = (entries[i], entries[i]);
+    }
+    matrix
+}
+
 fn gather(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulator> {
     let tiles = &mut SetTiles::default();
-    let set = &mut OneSet::new(isa, *q, *weights, tiles)?;
-    let Sums { terms, weight } = dispatch!(isa, L => set.sum_f64::<L, 10>(
-        #[inline(always)]
-        |sums, q, weight| average::add_outer_product(sums, q, weight),
-    ));
-    let gathered = MeanAccumulator { sums: terms, weight, count: set.len as u64 };
+    let set = &mut OneSet::new(isa, (q, weights), Weighing::Ratios, tiles)?;
+    // A shared weight can wait until the end. Unless it is 1 that rounds differently, which the
+    // reproducible back ends may not.
+    let can_wait = |&weight: &f32| weight == 1.0 || (weight != 0.0 && isa.is_fused());
+    let (totals, weight, factor) = match set.shared_weight().filter(can_wait) {
+        Some(weight) if set.len > 0 => {
+            let totals = set.totals::<false>(
+                10,
+                |chunk| dispatch!(isa, L => chunk.add(&outer_products::<L>())),
+            );
+            (totals, set.len as f64, f64::from(weight))
+        }
+        _ => {
+            let totals = set
+                .totals::<true>(10, |chunk| dispatch!(isa, L => chunk.add(&outer_products::<L>())));
+            (totals, totals[10], set.factor().recip())
+        }
+    };
+    let (sums, weight) = (each!(10, |i| totals[i] * factor), weight * factor);
+    let gathered = MeanAccumulator { sums, weight, count: set.len as u64 };
     gathered.check_finite()?;
     Ok(gathered)
 }
 
-fn solve<L: Lanes>(entries: [f32; 10]) -> Mean {
+/// Every lane does the same work. It is the instructions that pay, not their width.
+#[inline(always)]
+fn solve<L: Lanes>(entries: &[f32; 10]) -> (Quat, f32) {
     let matrix = Symmetric(each!(10, |i| L::splat(entries[i])));
     let (rotation, doubt) = matrix.eigenvector(DEFAULT_SQUARINGS);
-    let gap = matrix.relative_gap(rotation).first();
-    Mean { rotation: Quat::from_first(rotation), doubt: doubt.first(), gap }
+    (Quat::from_first(rotation), doubt.first())
 }

@@ -1,9 +1,9 @@
 //! Every averaging method behind one interface, in two shapes.
 
 use super::check_iteration;
-use crate::kernel::average::{self, Settings};
+use crate::kernel::average::{self, Set, Settings};
 use crate::run::elements;
-use crate::run::sets::{ColumnSets, OneSet, SetTiles};
+use crate::run::sets::{ColumnSets, OneSet, SetTiles, Weighing, with_columns};
 use crate::simd::{Isa, Lanes, dispatch};
 use crate::view::Components;
 use crate::{
@@ -90,8 +90,9 @@ impl Kernels {
     /// The weighted average of one set, by any [`AverageMethod`]. For inputs within a quarter turn
     /// of each other and of the reference, each is within 2e-6 rad of its formula.
     ///
-    /// It is an error if the set is empty, holds anything that is not finite, or (`Slime` aside)
-    /// has weights whose sum is not positive. That sum may be from 1e-30 to 1e30.
+    /// A member of weight 0 is left out, whatever it holds. Except in `Slime`, only the ratios of
+    /// the weights matter. It is an error if the set is empty, if anything else in it is not
+    /// finite, or (`Slime` aside) if the sum of its weights is not positive.
     ///
     /// ```
     /// use quatkern::{AverageMethod, Kernels, Quat};
@@ -144,12 +145,12 @@ impl Kernels {
         weights: Grid<'_, f32>,
         reference: impl Input<Quat>,
     ) -> Result<()> {
-        let (out, tiles) = (out.view_mut(), &mut SetTiles::default());
-        let sets = &ColumnSets::new(self.isa, logs, weights, out.len(), tiles)?;
-        elements!(self.isa, (out: Quat) = (reference: Quat; sets: &'a ColumnSets<'a, Vec3>) at site => {
-            average::slime_of_logs::<L>(&mut sets.from(site.column), reference)
-        })
+        slime_from_logs(self.isa, out.view_mut(), logs, weights, reference.view())
     }
+}
+
+fn weighing(method: AverageMethod) -> Weighing {
+    if method == AverageMethod::Slime { Weighing::Absolute } else { Weighing::Ratios }
 }
 
 fn average_one(
@@ -159,9 +160,9 @@ fn average_one(
     options: &AverageOptions<'_>,
 ) -> Result<Average> {
     let (settings, tiles) = (options.settings(1)?, &mut SetTiles::default());
-    let set = &mut OneSet::new(isa, q, weights, tiles)?.filled()?;
+    let set = &mut OneSet::new(isa, (&q, &weights), weighing(settings.method), tiles)?.filled()?;
     if settings.method == AverageMethod::Eigenvector {
-        let mean = Kernels { isa }.mean(q, weights)?;
+        let mean = Kernels { isa }.find_mean(&q, &weights, false)?;
         return Ok(Average { rotation: mean.rotation, doubt: mean.doubt, steps: 0 });
     }
     let reference = options.reference.and_then(|reference| reference.get(0));
@@ -180,11 +181,9 @@ fn average_one(
 
 /// Which error it is that a set has no finite average.
 pub(super) fn why_unusable<T: Value>(set: &mut OneSet<'_, T>) -> ErrorKind {
-    let sums = set.sum_f64::<f32, 1>(|[taint], member, weight| {
-        [T::split::<f32>(member)
-            .as_ref()
-            .iter()
-            .fold(taint.tainted_by(weight), |all, &c| all.tainted_by(c))]
+    let sums = Set::<f32, _>::sum(set, |[taint], member, weight| {
+        let components = T::split::<f32>(member);
+        [components.as_ref().iter().fold(taint.tainted_by(weight), |all, &c| all.tainted_by(c))]
     });
     let not_positive = sums.terms[0] == 0.0 && sums.weight <= 0.0;
     if not_positive { ErrorKind::WeightSumNotPositive } else { ErrorKind::NonFinite }
@@ -200,18 +199,32 @@ fn average_many(
 ) -> Result<()> {
     let settings = options.settings(out.len())?;
     if doubt.is_discarded()
-        && let Some(result) = super::few::blend(isa, out, poses, weights, options)
+        && let Some(result) = super::few::blend(isa, &out, (&poses, &weights), options)
     {
         return result;
     }
-    let tiles = &mut SetTiles::default();
-    let sets = &ColumnSets::new(isa, poses, weights, out.len(), tiles)?;
     let (has_reference, reference) =
         (options.reference.is_some(), options.reference.unwrap_or(Quats::one(&Quat::IDENTITY)));
-    elements!(isa, (out: Quat, doubt: f32) = (
-        reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
-    ) at site => {
-        let mean = average::average(&mut sets.from(site.column), settings, has_reference.then_some(reference));
-        (mean.rotation, mean.doubt)
+    with_columns(isa, (poses, weights), weighing(settings.method), out.len(), |sets| {
+        elements!(isa, (out: Quat, doubt: f32) = (
+            reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
+        ) at site => {
+            let mean = average::average(&mut sets.from(site.column), settings, has_reference.then_some(reference));
+            (mean.rotation, mean.doubt)
+        })
+    })
+}
+
+fn slime_from_logs(
+    isa: Isa,
+    out: QuatsMut<'_>,
+    logs: Grid<'_, Vec3>,
+    weights: Grid<'_, f32>,
+    reference: Quats<'_>,
+) -> Result<()> {
+    with_columns(isa, (logs, weights), Weighing::Absolute, out.len(), |sets| {
+        elements!(isa, (out: Quat) = (reference: Quat; sets: &'a ColumnSets<'a, Vec3>) at site => {
+            average::slime_of_logs::<L>(&mut sets.from(site.column), reference)
+        })
     })
 }

@@ -3,6 +3,7 @@
 mod angles;
 mod eigen;
 mod few;
+mod gap;
 mod mean;
 mod methods;
 mod signs;

@@ -8,7 +8,7 @@ use super::euler::{Axes, euler_directions, from_euler};
 use super::exponential::{exp, log_between};
 use super::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{Lanes, Mask, each};
+use crate::simd::{Lanes, Mask, each, inlined};
 use crate::{AverageMethod, EulerOrder, Frame};
 
 /// `K` weighted sums, and the sum of the weights.
@@ -114,27 +114,32 @@ pub fn average<L: Lanes>(
 ) -> Averaged<L> {
     use AverageMethod::*;
     let (method, about) = (settings.method, reference.unwrap_or(Quaternion::identity()));
-    // Methods that differ in a detail share an arm, since each arm is compiled in full.
+    // This is compiled for each kind of set. So methods that differ in a detail share an arm, and
+    // the long pieces that do not depend on the set are out of line.
     match method {
-        Nlerp => nlerp(set),
-        NlerpPositive | Linear => {
-            linear(set, if method == Linear { about } else { Quaternion::identity() })
+        Nlerp | NlerpPositive | Linear | Flerp => {
+            let sums = match method {
+                Nlerp => sum_plain(set),
+                Flerp => sum_towards_total(set),
+                _ => {
+                    sum_towards(set, if method == Linear { about } else { Quaternion::identity() })
+                }
+            };
+            direction(sums, method != Nlerp)
         }
-        Flerp => flerp(set),
-        Logarithmic | Slime => {
-            let logs = sum_logs(set, about);
-            let mean = offset_from(about, if method == Slime { logs.terms } else { logs.means() });
-            if method == Slime {
-                mean
-            } else {
-                Averaged { rotation: mean.rotation.positive(), ..mean }
-            }
-        }
-        Eigenvector | Sasquatch => {
-            let is_given = method == Sasquatch && reference.is_some();
-            let start =
-                if is_given { direct(about.normalize(), L::zero()) } else { eigenvector(set) };
-            if method == Sasquatch { sasquatch(set, start.rotation, settings) } else { start }
+        Eigenvector | Logarithmic | Slime | Sasquatch => {
+            let start = match method {
+                Logarithmic | Slime => about,
+                Sasquatch if reference.is_some() => unit(about),
+                _ => {
+                    let mean = eigenvector(set);
+                    if method == Eigenvector {
+                        return mean;
+                    }
+                    mean.rotation
+                }
+            };
+            by_logarithms(set, start, settings)
         }
         Circular | SmoothedCircular => {
             circular(set, if method == Circular { 0.0 } else { settings.smoothing })
@@ -160,7 +165,7 @@ pub fn add_aligned<L: Lanes>(
 
 /// The direction of a sum of rotations. The doubt is the share of its length that cancelled.
 #[inline(always)]
-fn direction<L: Lanes>(sums: Sums<L, 4>, make_positive: bool) -> Averaged<L> {
+pub fn direction<L: Lanes>(sums: Sums<L, 4>, make_positive: bool) -> Averaged<L> {
     let (sum, weight) = (Quaternion::from_array(sums.terms).rescale(), sums.usable_weight());
     let (vector, length) = (Quaternion::from_array(sum.vector), sum.square.sqrt());
     let mut inverse = L::one().tainted_by(weight) / length;
@@ -171,37 +176,32 @@ fn direction<L: Lanes>(sums: Sums<L, 4>, make_positive: bool) -> Averaged<L> {
 }
 
 #[inline(always)]
-pub fn nlerp<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Averaged<L> {
-    direction(
-        set.sum(
-            #[inline(always)]
-            |sums, q, weight| add_weighted(sums, q, weight),
-        ),
-        false,
+pub fn sum_plain<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
+    set.sum(
+        #[inline(always)]
+        |sums, q, weight| add_weighted(sums, q, weight),
     )
 }
 
 #[inline(always)]
-pub fn linear<L: Lanes>(
+pub fn sum_towards<L: Lanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     reference: Quaternion<L>,
-) -> Averaged<L> {
+) -> Sums<L, 4> {
     let mut sums = set.sum(
         #[inline(always)]
-        |sums, q, weight| add_aligned(sums, q, weight, reference),
+        move |sums, q, weight| add_aligned(sums, q, weight, reference),
     );
-    sums.weight = sums.weight.tainted_by(reference.dot(reference));
-    direction(sums, true)
+    sums.terms[0] = sums.terms[0].tainted_by(reference.dot(reference));
+    sums
 }
 
-/// The sum whose direction is the F-lerp.
 #[inline(always)]
-pub fn flerp<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Averaged<L> {
-    let sums = set.sum_in_order(
+pub fn sum_towards_total<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
+    set.sum_in_order(
         #[inline(always)]
         |sums, total, q, weight| add_aligned(sums, q, weight, Quaternion::from_array(total)),
-    );
-    direction(sums, true)
+    )
 }
 
 #[inline(always)]
@@ -213,7 +213,7 @@ fn add_vector<L: Lanes>(sums: [L; 3], v: Vector<L>, weight: L) -> [L; 3] {
 fn sum_logs<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>, about: Quaternion<L>) -> Sums<L, 3> {
     set.sum(
         #[inline(always)]
-        |sums, q, weight| add_vector(sums, log_between(about, q), weight),
+        move |sums, q, weight| add_vector(sums, log_between(about, q), weight),
     )
 }
 
@@ -222,6 +222,17 @@ fn sum_logs<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>, about: Quaternion<L>
 fn offset_from<L: Lanes>(reference: Quaternion<L>, log: [L; 3]) -> Averaged<L> {
     let rotation = reference * exp(Vector::from_array(log));
     direct(rotation, L::zero().tainted_by(rotation.w))
+}
+
+#[inline(always)]
+fn from_logs<L: Lanes>(logs: Sums<L, 3>, about: Quaternion<L>, is_slime: bool) -> Averaged<L> {
+    L::out_of_line(
+        #[inline(always)]
+        move || {
+            let mean = offset_from(about, if is_slime { logs.terms } else { logs.means() });
+            if is_slime { mean } else { Averaged { rotation: mean.rotation.positive(), ..mean } }
+        },
+    )
 }
 
 /// Slime of members that are already logarithms about `reference`.
@@ -237,43 +248,94 @@ pub fn slime_of_logs<L: Lanes>(
     offset_from(reference, sums.terms).rotation
 }
 
+/// The step of a sum of outer products.
 #[inline(always)]
-pub fn add_outer_product<L: Lanes>(sums: [L; 10], q: Quaternion<L>, weight: L) -> [L; 10] {
-    Symmetric(sums).add_outer_product(q, weight).0
+pub fn outer_products<L: Lanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] {
+    inlined(
+        #[inline(always)]
+        |sums, q, weight| Symmetric(sums).add_outer_product(q, weight).0,
+    )
 }
 
 #[inline(always)]
 pub fn eigenvector<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Averaged<L> {
-    let mut sums = set.sum(
-        #[inline(always)]
-        |sums, q, weight| add_outer_product(sums, q, weight),
-    );
+    let mut sums = set.sum(outer_products());
     sums.terms[0] = sums.terms[0].tainted_by(sums.usable_weight());
     let (rotation, doubt) = Symmetric(sums.terms).eigenvector(DEFAULT_SQUARINGS);
     direct(rotation, doubt)
 }
 
-/// Johnson's iteration. The doubt is the last mean logarithm's length, in half-angle radians.
+/// `Logarithmic` or `Slime` about `start`, or else `Sasquatch` from it: Johnson's iteration, whose
+/// doubt is the last mean logarithm's length, in half-angle radians.
 #[inline(always)]
-pub fn sasquatch<L: Lanes>(
+pub fn by_logarithms<L: Lanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     start: Quaternion<L>,
     settings: Settings,
 ) -> Averaged<L> {
-    let tolerance_square = L::splat(settings.tolerance * settings.tolerance);
-    let (mut mean, mut pull_square, mut steps) = (start, L::zero(), L::zero());
-    let mut moving = L::zero().lt(L::one());
+    let mut search = Search {
+        mean: start,
+        pull_square: L::zero(),
+        steps: L::zero(),
+        moving: L::zero().lt(L::one()),
+    };
     for _ in 0..settings.max_steps {
-        let pull = Vector::from_array(sum_logs(set, mean).means());
-        mean = Quaternion::select(moving, mean * exp(pull * L::splat(settings.step)), mean);
-        pull_square = L::select(moving, pull.dot(pull), pull_square);
-        steps = steps + L::one().keep_if(moving);
-        moving = pull_square.gt(tolerance_square);
-        if !moving.any() {
+        let logs = sum_logs(set, search.mean);
+        if settings.method != AverageMethod::Sasquatch {
+            return from_logs(logs, search.mean, settings.method == AverageMethod::Slime);
+        }
+        search.step(logs, settings);
+        if !search.moving.any() {
             break;
         }
     }
-    Averaged { rotation: mean.normalize().positive(), doubt: pull_square.sqrt(), steps }
+    search.finish()
+}
+
+/// The state of `Sasquatch`.
+struct Search<L: Lanes> {
+    mean: Quaternion<L>,
+    pull_square: L,
+    steps: L,
+    moving: L::Mask,
+}
+
+impl<L: Lanes> Search<L> {
+    /// Given the logarithms about the mean.
+    #[inline(always)]
+    fn step(&mut self, logs: Sums<L, 3>, Settings { step, tolerance, .. }: Settings) {
+        L::out_of_line(
+            #[inline(always)]
+            move || {
+                let (mean, moving, pull) =
+                    (self.mean, self.moving, Vector::from_array(logs.means()));
+                self.mean = Quaternion::select(moving, mean * exp(pull * L::splat(step)), mean);
+                self.pull_square = L::select(moving, pull.dot(pull), self.pull_square);
+                self.steps = self.steps + L::one().keep_if(moving);
+                self.moving = self.pull_square.gt(L::splat(tolerance * tolerance));
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> Averaged<L> {
+        L::out_of_line(
+            #[inline(always)]
+            move || Averaged {
+                rotation: self.mean.normalize().positive(),
+                doubt: self.pull_square.sqrt(),
+                steps: self.steps,
+            },
+        )
+    }
+}
+
+#[inline(always)]
+fn unit<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
+    L::out_of_line(
+        #[inline(always)]
+        move || q.normalize(),
+    )
 }
 
 /// The angle of a mean (sine, cosine), and the share of its length that cancelled.
@@ -299,22 +361,46 @@ pub fn circular_angle<L: Lanes>(set: &mut impl Set<L, L>, smoothing: f32) -> (L,
 }
 
 #[inline(always)]
-pub fn circular<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>, smoothing: f32) -> Averaged<L> {
-    let axes = Axes::new(EulerOrder::Zyx, Frame::Body);
+fn yaw_pitch_roll() -> Axes {
+    Axes::new(EulerOrder::Zyx, Frame::Body)
+}
+
+#[inline(always)]
+fn circular<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>, smoothing: f32) -> Averaged<L> {
     let sums = set.sum(
         #[inline(always)]
-        |mut sums: [L; 6], q: Quaternion<L>, weight: L| {
-            let directions = euler_directions(q, axes);
-            for i in 0..3 {
-                let [sin, cos] = math::normalize([directions[i].0, directions[i].1], [0.0, 1.0]);
-                sums[2 * i] = sin.mul_add(weight, sums[2 * i]);
-                sums[2 * i + 1] = cos.mul_add(weight, sums[2 * i + 1]);
-            }
-            sums
+        |sums: [L; 6], q: Quaternion<L>, weight: L| {
+            let directions = unit_directions(q);
+            each!(6, |i| directions[i].mul_add(weight, sums[i]))
         },
     );
-    let means = sums.means();
-    let [yaw, pitch, roll] = each!(3, |i| resultant(means[2 * i], means[2 * i + 1], smoothing));
-    let rotation = from_euler(Vector::new(yaw.0, pitch.0, roll.0), axes).positive();
-    direct(rotation, yaw.1.max(pitch.1).max(roll.1).tainted_by(rotation.w))
+    from_directions(sums, smoothing)
+}
+
+/// The sine and cosine of the yaw, of the pitch and of the roll.
+#[inline(always)]
+fn unit_directions<L: Lanes>(q: Quaternion<L>) -> [L; 6] {
+    L::out_of_line(
+        #[inline(always)]
+        move || {
+            let directions = euler_directions(q, yaw_pitch_roll());
+            let units =
+                each!(3, |i| math::normalize([directions[i].0, directions[i].1], [0.0, 1.0]));
+            each!(6, |i| units[i / 2][i % 2])
+        },
+    )
+}
+
+#[inline(always)]
+fn from_directions<L: Lanes>(sums: Sums<L, 6>, smoothing: f32) -> Averaged<L> {
+    L::out_of_line(
+        #[inline(always)]
+        move || {
+            let (means, axes) = (sums.means(), yaw_pitch_roll());
+            let [yaw, pitch, roll] =
+                each!(3, |i| resultant(means[2 * i], means[2 * i + 1], smoothing));
+            let rotation = from_euler(Vector::new(yaw.0, pitch.0, roll.0), axes).positive();
+            direct(rotation, yaw.1.max(pitch.1).max(roll.1).tainted_by(rotation.w))
+        },
+    )
 }

@@ -11,7 +11,8 @@ const GROUPS: usize = 8;
 
 impl Kernels {
     /// Johnson's distance from one posture to each row of `many`: √(Σ wⱼ·|log(aⱼ*·bⱼ)|²), in
-    /// half-angle radians. `weights` has one per joint; 1/joints gives a root mean square.
+    /// half-angle radians. `weights` has one per joint; 1/joints gives a root mean square. A joint
+    /// of weight 0 is left out, whatever it holds.
     pub fn posture_distances(
         self,
         mut out: impl Output<f32>,
@@ -70,8 +71,9 @@ fn add_terms<L: Lanes>(
             Block::load::<Quat, L>(&a[group], lane),
             Block::load::<Quat, L>(&b[group], lane),
         );
-        let term = (square * L::load(&weights[group].0[lane..]))
-            .keep_if(lanes.lt(L::splat((count - first) as f32)));
+        let weight = L::load(&weights[group].0[lane..]);
+        let counts = lanes.lt(L::splat((count - first) as f32)) & !weight.eq(L::zero());
+        let term = (square * weight).keep_if(counts);
         (L::load(&sums[lane..]) + term).store(&mut sums[lane..]);
     }
 }

@@ -51,6 +51,18 @@ impl Isa {
         }
     }
 
+    /// Whether it fuses multiply-adds, and so is free to have bits of its own.
+    #[inline]
+    pub fn is_fused(self) -> bool {
+        match self {
+            #[cfg(target_arch = "aarch64")]
+            Self::Portable8Fused => true,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2Fused(_) => true,
+            _ => false,
+        }
+    }
+
     pub fn name(self) -> &'static core::ffi::CStr {
         match self {
             Self::Scalar => c"scalar",

@@ -186,10 +186,11 @@ fn the_versions_agree() {
 #[test]
 fn unusable_sets_get_specific_errors() {
     let (good, nan) = (Quat::IDENTITY, Quat::new(f32::NAN, 0.0, 0.0, 1.0));
-    let cases: [(&[Quat], &[f32], ErrorKind); 7] = [
+    let cases: [(&[Quat], &[f32], ErrorKind); 8] = [
         (&[], &[], ErrorKind::Empty),
         (&[good, good], &[1.0], ErrorKind::LengthMismatch),
-        (&[good, nan], &[1.0, 0.0], ErrorKind::NonFinite),
+        (&[good, nan], &[1.0, 1e-45], ErrorKind::NonFinite),
+        (&[nan, nan], &[0.0, 0.0], ErrorKind::WeightSumNotPositive),
         (&[good, Quat::new(0.0, 0.0, 0.0, f32::INFINITY)], &[1.0, 1.0], ErrorKind::NonFinite),
         (&[good, good], &[1.0, f32::NEG_INFINITY], ErrorKind::NonFinite),
         (&[good, good], &[0.0, 0.0], ErrorKind::WeightSumNotPositive),

@@ -22,3 +22,4 @@ mod splines;
 mod table;
 mod tracks;
 mod views;
+mod weights;

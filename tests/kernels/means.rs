@@ -133,6 +133,21 @@ fn scattered_sets_with_signed_weights_are_right_in_every_solver() {
     }
 }
 
+/// Close or equal eigenvalues are where a closed form would lose its digits.
+#[test]
+fn the_gap_is_right_for_any_spacing_of_the_eigenvalues() {
+    let (mut random, levels) = (Random(7), [0.99f32, 0.9899, 0.5, 1e-3, 0.0, -0.3]);
+    for choice in 0..levels.len().pow(3) {
+        let [a, b, c] = [1, 6, 36].map(|place| levels[choice / place % 6]);
+        let (left, right) = (random.rotation(), random.rotation());
+        let set = [rx(0.0), rx(180.0), ry(180.0), rz(180.0)].map(|q| narrow(left * q * right));
+        for kernels in every_backend() {
+            let gap = kernels.mean(set, [1.0, a, b, c]).unwrap().gap;
+            assert_within((gap - (1.0 - a.max(b).max(c))).abs().into(), 2e-5, (kernels, a, b, c));
+        }
+    }
+}
+
 #[test]
 fn half_turn_means_are_found_even_from_the_identity() {
     let sets = [vec![Quat::new(1.0, 0.0, 0.0, 0.0)], vec![narrow(rz(170.0)), narrow(rz(-170.0))]];

@@ -71,8 +71,9 @@ unsafe fn deliver_mean(
 /// The weighted eigenvector mean of one set, with w >= 0. Order and signs do not matter, and
 /// half-turn means and negative weights are right. Within 2e-6 rad for clustered rotations.
 ///
-/// weights may be omitted, and info NULL. It is an error if the set is empty, holds anything that
-/// is not finite, or has weights whose sum is not positive.
+/// weights may be omitted, and info NULL. Only the ratios of the weights matter, and a member of
+/// weight 0 is left out. It is an error if the set is empty, if anything else in it is not finite,
+/// or if the sum of its weights is not positive.
 /// cbindgen:ptrs-as-arrays=[[out_xyzw;4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mean(
@@ -83,12 +84,15 @@ pub unsafe extern "C" fn qk_mean(
     weights: qk_floats,
     info: *mut qk_mean_info,
 ) -> qk_status {
-    export!(deliver_mean(out_xyzw, info, || with(backend)?
-        .mean(q.view(count)?, weights.weights(count)?)))
+    export!(deliver_mean(out_xyzw, info, || with(backend)?.find_mean(
+        &q.view(count)?,
+        &weights.weights(count)?,
+        !info.is_null()
+    )))
 }
 
 /// Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. weights may be
-/// omitted. Data that is not finite is an error.
+/// omitted. Data that is not finite is an error, unless its weight is 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_accumulate(
     backend: qk_backend,
@@ -129,13 +133,13 @@ pub unsafe extern "C" fn qk_accumulated_mean(
     info: *mut qk_mean_info,
 ) -> qk_status {
     export!(deliver_mean(out_xyzw, info, || with(backend)?
-        .accumulated_mean(&(*required(accumulator)?).into())))
+        .solve_mean(&(*required(accumulator)?).into(), !info.is_null())))
 }
 
 /// The weighted average of one set, by any method. weights may be omitted, and info NULL.
 ///
-/// It is an error if the set is empty, holds anything that is not finite, or (slime aside) has
-/// weights whose sum is not positive.
+/// A member of weight 0 is left out. It is an error if the set is empty, if anything else in it is
+/// not finite, or (slime aside) if the sum of its weights is not positive.
 /// cbindgen:ptrs-as-arrays=[[out_xyzw;4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_average(

@@ -5,7 +5,7 @@ use crate::ffi::*;
 
 /// Johnson's distance from one posture to each row of many: sqrt(sum
 /// w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
-/// a root mean square.
+/// a root mean square. A joint of weight 0 is left out, whatever it holds.
 ///
 /// The size of out is pose_count. The size of one and weights is joint_count. weights may be
 /// omitted.

@@ -236,7 +236,7 @@ impl<'a> Query<'a> {
             let BlendSpace { poses, shape, .. } = query.space;
             let mut set = poses.weighted::<L>(site.column, &query.weights[..shape.examples]);
             let start = average::eigenvector(&mut set).rotation;
-            let mean = average::sasquatch(&mut set, start, settings);
+            let mean = average::by_logarithms(&mut set, start, settings);
             largest.set(L::load(&largest.get()).max(mean.doubt).to_array());
             mean.rotation
         })?;

@@ -1,52 +1,95 @@
 //! Many small sets at once.
 
-use super::{CHUNK, SetTiles, Spilled, Window, Windows, add_chunk};
+use super::source::{SetTiles, Source};
+use super::{CHUNK, MOST_SUMS, Spilled, Trusted, Weighing, add_chunk};
 use crate::kernel::average::{Set, Sums};
-use crate::simd::{BLOCK, Isa, Lanes, cold_path, each, inlined};
+use crate::run::tile::Region;
+use crate::simd::{BLOCK, Isa, Lanes, Mask, cold_path, each, inlined};
 use crate::{Grid, Result, Value};
 use core::cell::{RefCell, RefMut};
+use core::ops::Range;
 
 /// Many sets side by side: each column of a grid is a set, and each lane works on one. A formula of
 /// [`elements!`](crate::run::elements!) takes them from its site.
 pub struct ColumnSets<'a, T: Value>(RefCell<Cursor<'a, T>>);
 
 struct Cursor<'a, T: Value> {
-    members: Windows<'a, T>,
-    weights: Windows<'a, f32>,
+    source: Source<'a, T>,
+    weighing: Weighing,
     rows: usize,
     columns: usize,
     /// The first of the current columns.
     first: usize,
-    /// `steps` rows of `width` columns from `start`.
-    windows: (Window<T>, Window<f32>),
+    /// The windows hold `steps` rows from `row`, of `width` columns from `start`, padding included.
+    row: usize,
+    steps: usize,
     start: usize,
     width: usize,
-    steps: usize,
+    /// Which sums of the open chunk are final: none, unless it is whole sets on their first try.
+    trusted: Trusted,
+    carried: &'a mut Carried,
 }
 
-impl<'a, T: Value> ColumnSets<'a, T> {
-    /// Both grids must have the same rows, and `columns` columns.
-    #[inline(always)]
-    pub fn new(
-        isa: Isa,
-        members: Grid<'a, T>,
-        weights: Grid<'a, f32>,
-        columns: usize,
-        tiles: &'a mut SetTiles<T>,
-    ) -> Result<Self> {
-        Ok(Self(RefCell::new(Cursor {
-            rows: members.rows_with(&weights, columns)?,
-            members: Windows::new(isa, members, &mut tiles.0),
-            weights: Windows::new(isa, weights, &mut tiles.1),
-            columns,
-            first: 0,
-            windows: (Window::empty(), Window::empty()),
-            start: 0,
-            width: 0,
-            steps: 0,
-        })))
+/// Sums that are not final, on their way to and from [`Cursor::carry`].
+struct Carried {
+    spilled: Spilled,
+    /// Of the chunks so far.
+    totals: Option<[[f64; BLOCK]; MOST_SUMS]>,
+}
+
+impl Carried {
+    /// Adds each sum to its total, and replaces it with that total.
+    #[inline(never)]
+    fn add_up(&mut self, terms: usize) {
+        let totals = self.totals.get_or_insert_default();
+        for k in 0..=terms {
+            let (total, part) = (&mut totals[k], &mut self.spilled.0[k].0);
+            *total = each!(BLOCK, |lane| total[lane] + f64::from(part[lane]));
+            *part = each!(BLOCK, |lane| total[lane] as f32);
+        }
     }
 
+    /// Which lanes of a group have sums that cannot stand, given those that were spilled.
+    #[inline(never)]
+    fn distrusted(&self, trusted: Trusted, terms: usize, lanes: Range<usize>) -> [bool; BLOCK] {
+        let mut distrusted = [false; BLOCK];
+        for lane in lanes.clone() {
+            let sum = |k: usize| self.spilled.0[k].0[lane - lanes.start];
+            let taint = (0..terms).fold(0.0, |taint, k| taint.tainted_by(sum(k)));
+            distrusted[lane] = !trusted.has(sum(terms), taint);
+        }
+        distrusted
+    }
+}
+
+/// Gives `work` the sets of two grids, which must have the same rows and `columns` columns.
+#[inline(always)]
+pub fn with_columns<T: Value>(
+    isa: Isa,
+    (members, weights): (Grid<'_, T>, Grid<'_, f32>),
+    weighing: Weighing,
+    columns: usize,
+    work: impl for<'a> FnOnce(&'a ColumnSets<'a, T>) -> Result<()>,
+) -> Result<()> {
+    let rows = members.rows_with(&weights, columns)?;
+    let (mut member, mut weight, mut tiles) = (T::default(), 0.0, SetTiles::default());
+    let (members, weights) = (&members.read_early(&mut member), &weights.read_early(&mut weight));
+    work(&ColumnSets(RefCell::new(Cursor {
+        source: Source::new(isa, members.into(), weights.into(), &mut tiles),
+        weighing,
+        rows,
+        columns,
+        first: 0,
+        row: 0,
+        steps: 0,
+        start: 0,
+        width: 0,
+        trusted: Trusted::NOTHING,
+        carried: &mut Carried { spilled: Spilled::ZERO, totals: None },
+    })))
+}
+
+impl<T: Value> ColumnSets<'_, T> {
     /// The sets in columns `first..first + L::WIDTH`.
     #[inline(always)]
     pub fn from<L: Lanes>(&self, first: usize) -> impl Set<L, T::Lanes<L>> {
@@ -57,71 +100,102 @@ impl<'a, T: Value> ColumnSets<'a, T> {
 }
 
 impl<T: Value> Cursor<'_, T> {
-    /// Makes windows on the chunk at `row`, from the current group and as wide as they can be.
-    #[inline(never)]
-    fn open(&mut self, row: usize) {
-        self.start = self.first - self.first % BLOCK;
-        let left = self.columns.saturating_sub(self.start);
-        self.steps = if left == 0 { 0 } else { self.rows.saturating_sub(row).min(CHUNK) };
-        let direct = self.members.is_direct() && self.weights.is_direct();
-        let widest = if direct { left } else { CHUNK / self.steps.max(1) * BLOCK };
-        self.width = if left < BLOCK { left } else { left.min(widest) / BLOCK * BLOCK };
-        let Self { start, width, steps, .. } = *self;
-        // SAFETY: `new` checked the shape, and the region is cut to it and to the tile.
-        self.windows = unsafe {
-            (
-                self.members.window(row, steps, start, width),
-                self.weights.window(row, steps, start, width),
-            )
-        };
+    /// The chunk at `row`, from the current group, in at most `widest` columns.
+    #[inline(always)]
+    fn region(&self, row: usize, widest: usize) -> Region {
+        let first = self.first - self.first % BLOCK;
+        let left = self.columns.saturating_sub(first);
+        let rows = if left == 0 { 0 } else { self.rows.saturating_sub(row).min(CHUNK) };
+        let count = if left < BLOCK { left } else { left.min(widest) / BLOCK * BLOCK };
+        Region { row, rows, first, count }
     }
 
-    /// The sum of the chunk at `row`.
+    /// Opens the windows on the current chunk, as wide as is of use.
+    #[inline(never)]
+    fn open(&mut self) {
+        let is_plain = self.rows <= CHUNK && self.source.factors.is_none();
+        self.trusted = if is_plain { self.weighing.trusted() } else { Trusted::NOTHING };
+        let widest = match self.source.members.is_direct() && self.source.weights.is_direct() {
+            _ if !is_plain => BLOCK,
+            true => usize::MAX,
+            false => CHUNK / self.rows.max(1) * BLOCK,
+        };
+        let region = self.region(self.row, widest);
+        (self.steps, self.start) = (region.rows, region.first);
+        self.width = region.count.next_multiple_of(BLOCK);
+        // SAFETY: the shape was checked, and the region is cut to it and to the tile.
+        unsafe { self.source.open(&region) };
+    }
+
+    /// The sum of the open chunk.
     #[inline(always)]
     fn chunk<L: Lanes, const K: usize>(
-        &mut self,
-        row: usize,
+        &self,
         add: &impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
-        let is_open = self.first.wrapping_sub(self.start) < self.width.next_multiple_of(BLOCK);
-        if !is_open || self.rows > CHUNK {
-            cold_path();
-            self.open(row);
-        }
         let column = (self.first - self.start) / L::WIDTH * L::WIDTH;
+        let Source { members, weights, .. } = &self.source;
+        let streams = (members.window.column(column), weights.window.column(column));
         // SAFETY: the windows hold the group of that column in `steps` rows.
-        unsafe {
-            add_chunk(
-                (self.windows.0.column(column), self.windows.1.column(column)),
-                self.steps,
-                add,
-            )
-        }
+        unsafe { add_chunk(streams, self.steps, add) }
     }
 
-    /// Adds the other chunks to the first. `next` is given the row and the sums so far.
+    /// The sum of the current sets, given how to find that of the open chunk.
     #[inline(always)]
     fn over_chunks<L: Lanes, const K: usize>(
         &mut self,
-        next: impl Fn(&mut Self, usize, [L; K]) -> Sums<L, K>,
+        chunk: impl Fn(&Self) -> Sums<L, K>,
     ) -> Sums<L, K> {
-        let (mut row, mut so_far) = (0, [L::zero(); K]);
-        let mut totals = None;
+        if self.first.wrapping_sub(self.start) >= self.width {
+            cold_path();
+            self.open();
+        }
         loop {
-            let sums = next(self, row, so_far);
-            if self.rows <= CHUNK {
+            let sums = chunk(self);
+            let mut totals = [sums.terms[0], sums.terms[K - 1]];
+            for k in 1..K - 1 {
+                totals[k % 2] = totals[k % 2] + sums.terms[k];
+            }
+            if self.trusted.has(sums.weight, totals[0] + totals[1]).all() {
                 return sums;
             }
             cold_path();
-            let mut spilled = Spilled::default();
-            spilled.add(0, sums);
-            spilled.carry_into(totals.get_or_insert_default());
-            row += CHUNK;
-            if row >= self.rows {
-                return spilled.load();
+            self.carried.spilled.store(0, sums);
+            if !self.carry(K, L::WIDTH) {
+                return self.carried.spilled.load(0);
             }
-            so_far = spilled.load::<L>().terms;
         }
+    }
+
+    /// Replaces a chunk's spilled sums with the totals so far. Unless those are final, it opens
+    /// the chunk to add next and gives `true`.
+    #[inline(never)]
+    fn carry(&mut self, terms: usize, lanes: usize) -> bool {
+        self.carried.add_up(terms);
+        self.row += CHUNK;
+        if self.row >= self.rows {
+            (self.row, self.width, self.carried.totals) = (0, 0, None);
+            if self.source.factors.take().is_some() || !self.plan_second_try(terms, lanes) {
+                return false;
+            }
+        }
+        self.open();
+        true
+    }
+
+    /// Whether the spilled sums need one. Lanes that do not will get the same sums from it.
+    fn plan_second_try(&mut self, terms: usize, lanes: usize) -> bool {
+        let lanes = self.first % BLOCK..self.first % BLOCK + lanes;
+        let distrusted = self.carried.distrusted(self.weighing.trusted(), terms, lanes);
+        if distrusted == [false; BLOCK] {
+            return false;
+        }
+        let group = Region { rows: self.rows, ..self.region(0, BLOCK) };
+        // SAFETY: the shape was checked, and the columns are cut to it.
+        let largest = unsafe { self.source.weights.largest(&group) };
+        let factor = |lane: usize| self.weighing.factor(largest[lane]);
+        self.source.factors = Some(each!(BLOCK, |i| if distrusted[i] { factor(i) } else { 1.0 }));
+        true
     }
 }
 
@@ -133,7 +207,7 @@ impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for RefMut<'_, Cursor<'_, T>> {
     ) -> Sums<L, K> {
         self.over_chunks(
             #[inline(always)]
-            |sets, row, _| sets.chunk(row, &add),
+            |sets| sets.chunk(&add),
         )
     }
 
@@ -142,25 +216,23 @@ impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for RefMut<'_, Cursor<'_, T>> {
         &mut self,
         add: impl Fn([L; K], [L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
-        if self.rows <= CHUNK {
-            return self.chunk(
-                0,
-                &inlined(
-                    #[inline(always)]
-                    |sums, member, weight| add(sums, sums, member, weight),
-                ),
-            );
-        }
         self.over_chunks(
             #[inline(always)]
-            |sets, row, earlier: [L; K]| {
-                let add = inlined(
+            |sets| {
+                // Adding the earlier chunks lengthens the chain that each term waits on.
+                if sets.row == 0 {
+                    return sets.chunk(&inlined(
+                        #[inline(always)]
+                        |sums, member, weight| add(sums, sums, member, weight),
+                    ));
+                }
+                let earlier = sets.carried.spilled.load::<L, K>(0).terms;
+                sets.chunk(&inlined(
                     #[inline(always)]
                     |sums: [L; K], member, weight| {
                         add(sums, each!(K, |k| earlier[k] + sums[k]), member, weight)
                     },
-                );
-                sets.chunk(row, &add)
+                ))
             },
         )
     }

@@ -1,135 +1,82 @@
 //! The loop over weighted sets in memory, in the two shapes that averages come in.
 //!
 //! Both add up chunks of [`CHUNK`] terms in `f32` and the chunks in `f64`, since one long `f32`
-//! sum shifts the mean of a tight cluster by degrees. Only the innermost loop is inlined.
+//! sum shifts the mean of a tight cluster by degrees. Only the innermost loop is compiled for
+//! each formula.
+//!
+//! That loop tests nothing. Sums that a member of no weight or the scale of the weights may have
+//! spoiled are noticed afterwards, and made again from cleaned tiles.
 
 mod columns;
 mod one;
+mod source;
 
-pub use columns::ColumnSets;
+pub use columns::{ColumnSets, with_columns};
 pub use one::OneSet;
+pub use source::SetTiles;
 
-use super::operand::Typed;
 use super::stream::Stream;
-use super::tile::{self, Region};
+use crate::Value;
 use crate::kernel::average::Sums;
-use crate::simd::{BLOCK, Isa, Lanes, Quad, each};
-use crate::view::{Block, Components, FLOAT};
-use crate::{Grid, Value, View};
-use core::mem::MaybeUninit;
+use crate::simd::{Lanes, each};
+use crate::view::Block;
 
 /// Terms per lane in one `f32` sum, and groups in a tile.
 const CHUNK: usize = 32;
 
-/// Part of a grid in planar form. The stream steps along the first row.
+/// Room for the ten sums of a matrix and the sum of the weights, in whole fours.
+const MOST_SUMS: usize = 12;
+
+/// Weights of this size, or of its reciprocal, are still far from overflow and underflow.
+const HEAVIEST: f32 = (1u128 << 80) as f32;
+/// Brings any other weight between those two. It is a power of two, so scaling is exact.
+const RESCALE: f32 = (1u128 << 100) as f32;
+
+/// What the weights of a set mean.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Weighing {
+    /// Only their ratios matter, so all sums may come back times one positive factor.
+    Ratios,
+    /// They count as they are.
+    Absolute,
+}
+
+impl Weighing {
+    /// The sums of weights that need no second look.
+    #[inline(always)]
+    fn trusted(self) -> Trusted {
+        match self {
+            Self::Ratios => Trusted { least: 1.0 / HEAVIEST, most: HEAVIEST },
+            Self::Absolute => Trusted { least: f32::NEG_INFINITY, most: f32::INFINITY },
+        }
+    }
+
+    /// What to multiply weights by, given the largest in magnitude.
+    #[inline]
+    pub fn factor(self, largest: f32) -> f32 {
+        match self {
+            Self::Ratios if largest > HEAVIEST => 1.0 / RESCALE,
+            Self::Ratios if largest < 1.0 / HEAVIEST => RESCALE,
+            _ => 1.0,
+        }
+    }
+}
+
+/// A range for the sum of a set's weights.
 #[derive(Clone, Copy)]
-struct Window<T: Value> {
-    along: Stream<T>,
-    down: usize,
+struct Trusted {
+    least: f32,
+    most: f32,
 }
 
-impl<T: Value> Window<T> {
-    fn empty() -> Self {
-        Self { along: Stream::over(core::ptr::null_mut()), down: 0 }
-    }
+impl Trusted {
+    const NOTHING: Self = Self { least: 1.0, most: 0.0 };
 
-    /// Steps along the first row, from `lane` of each group.
+    /// Whether sums can stand, given that of the weights and a `total` of the others.
     #[inline(always)]
-    fn row(&self, lane: usize) -> Stream<T> {
-        Stream { offset: self.along.offset + lane * FLOAT, ..self.along }
-    }
-
-    /// Steps down the rows, from the window's column `column`.
-    #[inline(always)]
-    fn column(&self, column: usize) -> Stream<T> {
-        let offset = self.along.offset + column / BLOCK * self.along.step + column % BLOCK * FLOAT;
-        Stream { offset, step: self.down, ..self.along }
-    }
-}
-
-type WindowTile<T> = MaybeUninit<[<T as Components>::Array<Block>; CHUNK]>;
-
-/// The stack that a set borrows, for its members and its weights.
-pub struct SetTiles<T: Value>(WindowTile<T>, WindowTile<f32>);
-
-impl<T: Value> Default for SetTiles<T> {
-    #[inline(always)]
-    fn default() -> Self {
-        Self(MaybeUninit::uninit(), MaybeUninit::uninit())
-    }
-}
-
-/// Supplies windows of a grid, through a tile unless the grid is planar.
-struct Windows<'a, T: Value> {
-    isa: Isa,
-    grid: Grid<'a, T>,
-    /// The first row, first column and columns in the tile, since averages make several passes.
-    staged: (usize, usize, usize),
-    shared: Option<T>,
-    /// Borrowed for as long as the grid, and raw because windows point into it.
-    tile: *mut Block,
-}
-
-impl<'a, T: Value> Windows<'a, T> {
-    #[inline(always)]
-    fn new(isa: Isa, grid: Grid<'a, T>, tile: &'a mut WindowTile<T>) -> Self {
-        Self {
-            isa,
-            grid,
-            staged: (0, 0, 0),
-            shared: grid.only_value(),
-            tile: tile.as_mut_ptr().cast(),
-        }
-    }
-
-    /// Whether whole groups take no more of the tile than one group a row.
-    fn is_direct(&self) -> bool {
-        self.grid.first_row.layout.form.is_planar() || self.grid.is_per_row()
-    }
-
-    /// ColumnSets `first..first + count` of `rows` rows from `row`. It lasts until the next call.
-    ///
-    /// # Safety
-    /// Those elements exist, and `first` starts a group. They are at most [`CHUNK`] groups, or
-    /// else whole groups of a direct grid in at most `CHUNK` rows.
-    #[inline(always)]
-    unsafe fn window(&mut self, row: usize, rows: usize, first: usize, count: usize) -> Window<T> {
-        let (raw, outer_stride) = (&self.grid.first_row, self.grid.outer_stride);
-        let (offset, whole) = (row * outer_stride, count.is_multiple_of(BLOCK));
-        if raw.layout.form.is_planar() && whole {
-            let step = raw.layout.spacing.group_step();
-            let along =
-                Stream { pointers: raw.pointers, offset: offset + first / BLOCK * step, step };
-            return Window { along, down: outer_stride };
-        }
-        // SAFETY: the contract is the same.
-        unsafe { self.stage(row, rows, first, count) }
-    }
-
-    /// # Safety
-    /// As for [`Self::window`].
-    #[inline(never)]
-    unsafe fn stage(&mut self, row: usize, rows: usize, first: usize, count: usize) -> Window<T> {
-        let repeats = self.grid.is_per_row() && count.is_multiple_of(BLOCK);
-        let (first, count) = if repeats { (0, count.min(BLOCK)) } else { (first, count) };
-        let tile = self.tile;
-        if (row, first, count) != self.staged && count > 0 {
-            self.staged = (row, first, count);
-            let grid =
-                self.shared.as_ref().map_or(self.grid, |value| Grid::shared(View::one(value)));
-            // SAFETY: the caller vouches for the region, and for its fitting the tile.
-            unsafe {
-                tile::gather(
-                    self.isa,
-                    &Typed::from(&grid).0,
-                    &Region { row, rows, first, count },
-                    tile,
-                )
-            };
-        }
-        let groups = Stream::over(tile);
-        let along = Stream { step: if repeats { 0 } else { groups.step }, ..groups };
-        Window { along, down: count.div_ceil(BLOCK) * groups.step }
+    fn has<L: Lanes>(self, weight: L, total: L) -> L::Mask {
+        let weight = weight.tainted_by(total);
+        L::splat(self.least).le(weight) & weight.le(L::splat(self.most))
     }
 }
 
@@ -153,56 +100,26 @@ unsafe fn add_chunk<T: Value, L: Lanes, const K: usize>(
     sums
 }
 
-/// The sums of each lane, out of their registers.
-type Spilled<F, const K: usize> = Sums<[F; BLOCK], K>;
+/// The sums of each lane, out of their registers: the terms, and then the weights.
+struct Spilled([Block; MOST_SUMS]);
 
-impl<F: Copy + Default, const K: usize> Default for Spilled<F, K> {
+impl Spilled {
+    const ZERO: Self = Self([Block::ZERO; MOST_SUMS]);
+
     #[inline(always)]
-    fn default() -> Self {
-        Self { terms: [[F::default(); BLOCK]; K], weight: [F::default(); BLOCK] }
+    fn load<L: Lanes, const K: usize>(&self, lane: usize) -> Sums<L, K> {
+        Sums {
+            terms: each!(K, |k| L::load(&self.0[k].0[lane..])),
+            weight: L::load(&self.0[K].0[lane..]),
+        }
     }
-}
 
-impl<const K: usize> Spilled<f32, K> {
     #[inline(always)]
-    fn add<L: Lanes>(&mut self, lane: usize, sums: Sums<L, K>) {
+    fn store<L: Lanes, const K: usize>(&mut self, lane: usize, sums: Sums<L, K>) {
+        const { assert!(K < MOST_SUMS) };
+        sums.weight.store(&mut self.0[K].0[lane..]);
         for k in 0..K {
-            (L::load(&self.terms[k][lane..]) + sums.terms[k]).store(&mut self.terms[k][lane..]);
-        }
-        (L::load(&self.weight[lane..]) + sums.weight).store(&mut self.weight[lane..]);
-    }
-
-    #[inline(always)]
-    fn load<L: Lanes>(&self) -> Sums<L, K> {
-        Sums { terms: each!(K, |k| L::load(&self.terms[k])), weight: L::load(&self.weight) }
-    }
-
-    /// Adds each lane to its total, and replaces it with that total.
-    #[inline(never)]
-    fn carry_into(&mut self, totals: &mut Spilled<f64, K>) {
-        let parts = self.terms.as_flattened_mut().iter_mut().chain(&mut self.weight);
-        for (part, total) in
-            parts.zip(totals.terms.as_flattened_mut().iter_mut().chain(&mut totals.weight))
-        {
-            *total += f64::from(*part);
-            *part = *total as f32;
-        }
-    }
-
-    /// Adds all lanes to one total, in a fixed order.
-    #[inline(never)]
-    fn fold_into(&self, totals: &mut Sums<f64, K>) {
-        for first in (0..=K).step_by(4) {
-            let [a, b, c, d] = Quad::transpose(each!(4, |i| {
-                let [low, high]: [Quad; 2] =
-                    bytemuck::cast(*self.terms.get(first + i).unwrap_or(&self.weight));
-                low + high
-            }));
-            let folded = ((a + c) + (b + d)).to_array();
-            for k in first..(first + 4).min(K + 1) {
-                *totals.terms.get_mut(k).unwrap_or(&mut totals.weight) +=
-                    f64::from(folded[k - first]);
-            }
+            sums.terms[k].store(&mut self.0[k].0[lane..]);
         }
     }
 }

@@ -1,18 +1,60 @@
 //! One large set.
 
-use super::{CHUNK, SetTiles, Spilled, Window, Windows, add_chunk};
+use super::source::{SetTiles, Source, Window};
+use super::{CHUNK, MOST_SUMS, Spilled, Weighing, add_chunk};
 use crate::kernel::average::{Set, Sums};
-use crate::simd::{BLOCK, Isa, Lanes, each, lane_starts};
-use crate::view::{ANY, agreed_len};
-use crate::{ErrorKind, Grid, Result, Value, View};
+use crate::run::stream::Stream;
+use crate::run::tile::Region;
+use crate::simd::{BLOCK, Isa, Lanes, Quad, each, inlined, lane_starts};
+use crate::view::{ANY, Block, agreed_len};
+use crate::{ErrorKind, Result, Value, View};
 
 /// Adding across lanes is slow enough to be worth doing only this often.
 const CHUNKS_PER_FOLD: usize = 4;
 
+/// The sums of the terms, then that of the weights, then zeros.
+type Totals<F> = [F; MOST_SUMS];
+
+/// Part of a set, waiting to be added. Unless it is `WEIGHTED`, it is padded with zeros.
+pub struct Chunk<'a, T: Value, const WEIGHTED: bool> {
+    members: &'a Window<T>,
+    weights: &'a Window<f32>,
+    groups: usize,
+    partial: &'a mut Spilled,
+}
+
+impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
+    /// As [`Set::sum`]. Without weights, `add` gets 1 for each.
+    #[inline(always)]
+    pub fn add<L: Lanes, const K: usize>(
+        &mut self,
+        add: &impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
+    ) {
+        static UNUSED: Block = Block::ZERO;
+        let unused = Stream { step: 0, ..Stream::over((&raw const UNUSED).cast_mut()) };
+        let add = inlined(
+            #[inline(always)]
+            |sums, member, weight| add(sums, member, if WEIGHTED { weight } else { L::one() }),
+        );
+        // Hiding the count keeps narrow lanes from getting a copy of the formula each.
+        let count = if L::WIDTH == BLOCK { BLOCK } else { core::hint::black_box(BLOCK) };
+        for lane in lane_starts::<L>(count) {
+            let lane = lane % BLOCK;
+            let weights = if WEIGHTED { self.weights.row(lane) } else { unused };
+            // SAFETY: the windows were opened on that many groups, padding included.
+            let sums = unsafe { add_chunk((self.members.row(lane), weights), self.groups, &add) };
+            let earlier = self.partial.load::<L, K>(lane);
+            let terms = each!(K, |k| earlier.terms[k] + sums.terms[k]);
+            let weight = if WEIGHTED { earlier.weight + sums.weight } else { L::zero() };
+            self.partial.store(lane, Sums { terms, weight });
+        }
+    }
+}
+
 /// One set, spread over the lanes. Element `i` goes to partial sum `i % 8` on every back end.
 pub struct OneSet<'a, T: Value> {
-    members: Windows<'a, T>,
-    weights: Windows<'a, f32>,
+    source: Source<'a, T>,
+    weighing: Weighing,
     /// 1 if both views hold one value for all.
     pub len: usize,
 }
@@ -21,19 +63,15 @@ impl<'a, T: Value> OneSet<'a, T> {
     #[inline(always)]
     pub fn new(
         isa: Isa,
-        members: View<'a, T>,
-        weights: View<'a, f32>,
+        (members, weights): (&'a View<'_, T>, &'a View<'_, f32>),
+        weighing: Weighing,
         tiles: &'a mut SetTiles<T>,
     ) -> Result<Self> {
         let len = match agreed_len(members.len(), weights.len())? {
             ANY => 1,
             len => len,
         };
-        Ok(Self {
-            members: Windows::new(isa, Grid::shared(members), &mut tiles.0),
-            weights: Windows::new(isa, Grid::shared(weights), &mut tiles.1),
-            len,
-        })
+        Ok(Self { source: Source::new(isa, members.into(), weights.into(), tiles), weighing, len })
     }
 
     /// An error if it is empty.
@@ -42,44 +80,141 @@ impl<'a, T: Value> OneSet<'a, T> {
         ErrorKind::Empty.unless(self.len > 0).map(|()| self)
     }
 
-    /// The windows on one chunk, and its number of elements. Padding has no weight.
+    /// What the weights were multiplied by in the sums so far.
     #[inline(always)]
-    fn open(&mut self, chunk: usize) -> (Window<T>, Window<f32>, usize) {
-        let first = chunk * CHUNK * BLOCK;
-        let count = self.len.saturating_sub(first).min(CHUNK * BLOCK);
-        // SAFETY: `new` checked the length, and the region is cut to it and to one chunk.
-        let (members, weights) = unsafe {
-            (self.members.window(0, 1, first, count), self.weights.window(0, 1, first, count))
-        };
-        if !count.is_multiple_of(BLOCK) {
-            // SAFETY: a partial group is always staged, so this is its block in the tile.
-            unsafe { (&mut (*self.weights.tile.add(count / BLOCK)).0)[count % BLOCK..].fill(0.0) };
-        }
-        (members, weights, count)
+    pub fn factor(&self) -> f64 {
+        self.source.factors.map_or(1.0, |factors| factors[0].into())
     }
 
-    /// [`Set::sum`] before it is narrowed.
+    /// The weight of every member, if there is only one.
     #[inline(always)]
-    pub fn sum_f64<L: Lanes, const K: usize>(
-        &mut self,
-        add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
-    ) -> Sums<f64, K> {
-        let (mut totals, chunks) =
-            (Sums { terms: [0.0; K], weight: 0.0 }, self.len.div_ceil(CHUNK * BLOCK));
-        for first in (0..chunks).step_by(CHUNKS_PER_FOLD) {
-            let mut partial = Spilled::default();
-            for chunk in first..chunks.min(first + CHUNKS_PER_FOLD) {
-                let (members, weights, count) = self.open(chunk);
-                for lane in lane_starts::<L>(BLOCK) {
-                    let streams = (members.row(lane), weights.row(lane));
-                    // SAFETY: the windows hold the chunk, padded to whole groups.
-                    let sums = unsafe { add_chunk(streams, count.div_ceil(BLOCK), &add) };
-                    partial.add(lane, sums);
-                }
+    pub fn shared_weight(&self) -> Option<f32> {
+        self.source.weights.shared()
+    }
+
+    #[inline(always)]
+    fn chunks(&self) -> usize {
+        self.len.div_ceil(CHUNK * BLOCK)
+    }
+
+    #[inline(always)]
+    fn region(&self, chunk: usize) -> Region {
+        let first = chunk * CHUNK * BLOCK;
+        Region { row: 0, rows: 1, first, count: self.len.saturating_sub(first).min(CHUNK * BLOCK) }
+    }
+
+    /// Opens the windows on one chunk, and gives its number of elements. Padding adds nothing.
+    #[inline(always)]
+    fn open<const WEIGHTED: bool>(&mut self, chunk: usize) -> usize {
+        let region = self.region(chunk);
+        // SAFETY: `new` checked the length, and the region is cut to it and to one chunk.
+        unsafe {
+            if WEIGHTED {
+                self.source.open(&region);
+                self.source.weights.clear_padding(region.count);
+            } else {
+                self.source.members.open(&region);
+                self.source.members.clear_padding(region.count);
             }
-            partial.fold_into(&mut totals);
         }
-        totals
+        region.count
+    }
+
+    #[inline(never)]
+    fn open_apart(&mut self, chunk: usize) -> usize {
+        self.open::<true>(chunk)
+    }
+
+    /// `terms` sums, and if it is `WEIGHTED`, that of the weights. `add` calls [`Chunk::add`].
+    #[inline(always)]
+    pub fn totals<const WEIGHTED: bool>(
+        &mut self,
+        terms: usize,
+        add: impl Fn(&mut Chunk<'_, T, WEIGHTED>),
+    ) -> Totals<f64> {
+        loop {
+            let mut totals = [0.0; MOST_SUMS];
+            for fold in 0..self.chunks().div_ceil(CHUNKS_PER_FOLD) {
+                let (first, partial) = (fold * CHUNKS_PER_FOLD, &mut { Spilled::ZERO });
+                for chunk in first..self.chunks().min(first + CHUNKS_PER_FOLD) {
+                    let groups = self.open::<WEIGHTED>(chunk).div_ceil(BLOCK);
+                    let (members, weights) =
+                        (&self.source.members.window, &self.source.weights.window);
+                    add(&mut Chunk { members, weights, groups, partial });
+                }
+                add_across_lanes(&mut totals, partial);
+            }
+            if !WEIGHTED || !self.plan_second_try(totals[terms], &totals) {
+                return totals;
+            }
+        }
+    }
+
+    /// [`Self::totals`], compiled once for all formulas.
+    #[inline(never)]
+    fn narrow_totals(
+        &mut self,
+        terms: usize,
+        add: &dyn Fn(&mut Chunk<'_, T, true>),
+    ) -> Totals<f32> {
+        let totals = self.totals(terms, add);
+        each!(MOST_SUMS, |k| totals[k] as f32)
+    }
+
+    /// Whether these sums need one. Later sums start with it.
+    #[inline(always)]
+    fn plan_second_try<const K: usize>(&mut self, weight: f64, sums: &[f64; K]) -> bool {
+        let mut sizes = [0.0; 4];
+        for k in 0..K {
+            sizes[k % 4] += sums[k].abs();
+        }
+        let size = (sizes[0] + sizes[2]) + (sizes[1] + sizes[3]);
+        // Negative weights take rotations back out of an accumulator.
+        if self.weighing.trusted().has(weight.abs() as f32, size as f32)
+            || self.source.factors.is_some()
+        {
+            return false;
+        }
+        self.choose_factor();
+        true
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn choose_factor(&mut self) {
+        // SAFETY: `new` checked the length.
+        let largest =
+            unsafe { self.source.weights.largest(&Region { count: self.len, ..self.region(0) }) };
+        let factor = self.weighing.factor(largest.into_iter().fold(0.0, f32::max));
+        self.source.factors = Some([factor; BLOCK]);
+    }
+}
+
+/// Adds all lanes of each sum to its total, in a fixed order.
+#[inline(always)]
+fn add_across_lanes(totals: &mut Totals<f64>, partial: &Spilled) {
+    for four in 0..MOST_SUMS / 4 {
+        let [a, b, c, d] = Quad::transpose(each!(4, |i| {
+            let [low, high]: [Quad; 2] = bytemuck::cast(partial.0[4 * four + i].0);
+            low + high
+        }));
+        let folded = ((a + c) + (b + d)).to_array();
+        for i in 0..4 {
+            totals[4 * four + i] += f64::from(folded[i]);
+        }
+    }
+}
+
+/// Adds a chunk in a function that has the instructions of `L`.
+#[inline(always)]
+fn out_of_line<T: Value, L: Lanes, const K: usize>(
+    add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
+) -> impl Fn(&mut Chunk<'_, T, true>) {
+    move |chunk| {
+        L::out_of_line(
+            #[inline(always)]
+            || chunk.add(&add),
+        )
     }
 }
 
@@ -98,7 +233,8 @@ impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for OneSet<'_, T> {
         &mut self,
         add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
-        broadcast(self.sum_f64(add))
+        let totals = self.narrow_totals(K, &out_of_line(add));
+        Sums { terms: each!(K, |k| L::splat(totals[k])), weight: L::splat(totals[K]) }
     }
 
     #[inline(always)]
@@ -106,25 +242,30 @@ impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for OneSet<'_, T> {
         &mut self,
         add: impl Fn([L; K], [L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
-        let mut totals = Sums { terms: [0.0; K], weight: 0.0 };
-        for chunk in 0..self.len.div_ceil(CHUNK * BLOCK) {
-            let (members, weights, count) = self.open(chunk);
-            for part in 0..count.div_ceil(CHUNK) {
-                let (earlier, mut sums) = (broadcast::<L, K>(totals).terms, [L::zero(); K]);
-                for index in part * CHUNK..count.min((part + 1) * CHUNK) {
-                    // SAFETY: this is one of the chunk's elements.
-                    let (member, weight) = unsafe {
-                        (members.column(index).read::<f32>(), weights.column(index).read::<f32>())
-                    };
-                    let member = T::from_first::<f32>(member).broadcast::<L>();
-                    sums = add(sums, each!(K, |k| earlier[k] + sums[k]), member, L::splat(weight));
-                    totals.weight += f64::from(weight);
-                }
-                for k in 0..K {
-                    totals.terms[k] += f64::from(sums[k].first());
+        loop {
+            let mut totals = Sums { terms: [0.0; K], weight: 0.0 };
+            for chunk in 0..self.chunks() {
+                let count = self.open_apart(chunk);
+                let (members, weights) = (self.source.members.window, self.source.weights.window);
+                for part in 0..count.div_ceil(CHUNK) {
+                    let (earlier, mut sums) = (broadcast::<L, K>(totals).terms, [L::zero(); K]);
+                    for index in part * CHUNK..count.min((part + 1) * CHUNK) {
+                        let (member, weight) = (members.column(index), weights.column(index));
+                        // SAFETY: this is one of the chunk's elements.
+                        let (member, weight) = unsafe { (member.read(), weight.read::<f32>()) };
+                        let member = T::from_first::<f32>(member).broadcast::<L>();
+                        let total = each!(K, |k| earlier[k] + sums[k]);
+                        sums = add(sums, total, member, L::splat(weight));
+                        totals.weight += f64::from(weight);
+                    }
+                    for k in 0..K {
+                        totals.terms[k] += f64::from(sums[k].first());
+                    }
                 }
             }
+            if !self.plan_second_try(totals.weight, &totals.terms) {
+                return broadcast(totals);
+            }
         }
-        broadcast(totals)
     }
 }
