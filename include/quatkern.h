@@ -774,7 +774,8 @@ typedef struct {
     qk_floats weights;
     /**
      * Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
-     * the limb's length, and else 0.
+     * the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
+     * that shears the limb gives 0.
      */
     qk_floats_mut reached;
 } qk_two_bone_goals;
@@ -1103,6 +1104,16 @@ typedef struct {
      * Must be 0.
      */
     uint32_t reserved;
+    /**
+     * The most, in radians, that any joint turns from the pose given, so that a chain which starts
+     * from last frame's answer cannot jump. A joint that is given outside its limit first returns
+     * to it. The default, pi, is no cap.
+     */
+    float max_turn;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved2;
 } qk_chain_options;
 
 /**
@@ -2597,9 +2608,18 @@ qk_status qk_to_matrix(qk_backend backend, size_t count, qk_matrices_mut out, qk
 /**
  * The rotation of a 3x3 rotation matrix, with w >= 0; within 6e-7 rad, half turns included.
  *
- * Any other finite matrix gives some unit quaternion, so divide out scale first.
+ * Any other finite matrix gives some unit quaternion; one with scale needs qk_nearest_rotation.
  */
 qk_status qk_from_matrix(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
+
+/**
+ * The rotation nearest to any 3x3 matrix, with w >= 0. Within 1e-5 rad for a rotation with a scale
+ * from 1e-4 to 1e4 on each axis, before or after it, and with moderate shear.
+ *
+ * Where several are as near, as for an even mirror or a matrix of rank 1, it is one of them. Zero
+ * gives the identity. To keep a mirror, use qk_decompose.
+ */
+qk_status qk_nearest_rotation(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
 
 /**
  * The rotation of three Euler angles, listed as order lists their axes: intrinsic in the body
@@ -3037,7 +3057,7 @@ qk_status qk_root_motion(qk_backend backend,
 
 /**
  * Where the effector of each pose is, from the chain's base and along the axes of the base's
- * parent. These are the inputs to fit qk_expressive_options.blend_space to.
+ * parent, mirrors included. These are the inputs to fit qk_expressive_options.blend_space to.
  *
  * The size of out is pose_count.
  */
@@ -3289,8 +3309,9 @@ qk_status qk_project_postures(qk_backend backend,
 /**
  * a * b, which applies b first: a child in its parent, or a step of root motion.
  *
- * Scales multiply axis by axis, which is exact if that of a is uniform. If the translations of a
- * or out are double, the sum is taken in double. The rotation is not renormalised.
+ * Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. If the
+ * translations of a or out are double, the sum is taken in double. The rotation stays within 1e-6
+ * of unit length, however many steps are added in place.
  */
 qk_status qk_compose_transforms(qk_backend backend,
                                 size_t count,
@@ -3300,7 +3321,7 @@ qk_status qk_compose_transforms(qk_backend backend,
 
 /**
  * The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
- * the scale is uniform it is the inverse in every sense. A scale of 0 stays 0.
+ * the scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
  */
 qk_status qk_invert_transforms(qk_backend backend,
                                size_t count,
@@ -3322,7 +3343,7 @@ qk_status qk_transforms_to_matrices(qk_backend backend,
 
 /**
  * The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
- * to give poses. Translations subtract, and scales divide.
+ * to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
  */
 qk_status qk_make_additive(qk_backend backend,
                            size_t pose_count,
@@ -3357,7 +3378,7 @@ qk_status qk_posture_distances(qk_backend backend,
  * qk_scratch_size(joints, 0) bytes.
  *
  * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
- * children as a matrix would, but stretches them along their own axes.
+ * children as a matrix would, but stretches them along their own axes. Mirrors are exact.
  *
  * options may be NULL.
  */
@@ -3866,6 +3887,40 @@ qk_status qk_solve_expressive(qk_backend backend,
                               qk_quats goal_orientations,
                               const qk_chain_options *options,
                               const qk_expressive_options *expressive);
+
+/* ==== What the nodes of a file need before they are a skeleton ==== */
+
+/**
+ * The transform of each affine matrix, such as a glTF node's, of which three rows are read. A
+ * mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the transform gives
+ * each column back within 2e-6 of its length. Translations are copied, doubles to doubles exactly.
+ *
+ * A transform cannot shear. shear, which may be omitted, is the largest cosine between two of the
+ * matrix's axes: above about 1e-6, the result has their lengths, and the rotation nearest to their
+ * directions.
+ */
+qk_status qk_decompose(qk_backend backend,
+                       size_t pose_count,
+                       size_t joint_count,
+                       qk_poses_mut out,
+                       qk_float_grid_mut shear,
+                       qk_matrix_grid matrices);
+
+/**
+ * Sorts any forest so that each joint comes after its parent, as qk_skeleton_create needs. An
+ * order that is already so stays as it is. It allocates while it runs.
+ *
+ * Each array has joint_count entries. out_parents gets the parent of each sorted joint as a new
+ * index, and may be parents itself. out_old_of_new gets where each sorted joint was, and
+ * out_new_of_old where each given joint now is. Any of the three may be NULL. error, which may be
+ * NULL, names a joint whose parent is out of range, or that is part of a cycle.
+ */
+qk_status qk_sort_parents_first(size_t joint_count,
+                                int32_t *out_parents,
+                                uint32_t *out_old_of_new,
+                                uint32_t *out_new_of_old,
+                                const int32_t *parents,
+                                qk_error_info *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -82,6 +82,7 @@ pub fn run(bench: &mut Bench, count: usize) {
 
     row!("to_matrix", packed, |k, out: Mat3, a = q| k.to_matrix(out, a));
     row!("from_matrix", packed, |k, out: Quat, m = matrices| k.from_matrix(out, m));
+    row!("nearest_rotation", packed, |k, out: Quat, m = matrices| k.nearest_rotation(out, m));
     row!("from_euler", packed, |k, out: Quat, a = v| k.from_euler(out, a, EulerOrder::Zyx, Frame::Body));
     row!("to_euler", packed, |k, out: Vec3, a = q| k.to_euler(out, a, EulerOrder::Zyx, Frame::Body));
 

@@ -165,6 +165,13 @@ public:
                     entries(detail::by_pointer(skin)), scratch.memory, scratch.size, error);
     }
 
+    template <class Raw, int Rows>
+    Status decompose(PosesMut out, FloatGridMut shear, Grid<Raw, Rows, 4> matrices) const {
+        Count rows, joints;
+        return call(qk_decompose, rows, joints, rows(joints, out), rows(joints, shear),
+                    rows(joints, Grid<qk_matrix_grid, Rows, 4>(matrices)));
+    }
+
     // Inverse kinematics
 
     Status two_bone_turns(QuatsMut out_upper, QuatsMut out_lower, Vec3s starts, Vec3s middles,

@@ -11,6 +11,18 @@
 
 namespace qk {
 
+/// The outputs have an entry for each parent, or are empty if they are not wanted.
+inline Status sort_parents_first(Span<int32_t> out_parents, Span<uint32_t> out_old_of_new,
+                                 Span<uint32_t> out_new_of_old, Span<const int32_t> parents,
+                                 qk_error_info *error = nullptr) {
+    detail::Count joints;
+    const auto optional = [&](auto out) {
+        return joints(out.count > 0 ? out : decltype(out)(nullptr, parents.count));
+    };
+    return detail::call(qk_sort_parents_first, joints, optional(out_parents),
+                        optional(out_old_of_new), optional(out_new_of_old), joints(parents), error);
+}
+
 class Skeleton : public detail::Owner<qk_skeleton, qk_skeleton_destroy> {
 public:
     Status create(Span<const int32_t> parents, Transforms rest, qk_error_info *error = nullptr) {

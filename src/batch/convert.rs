@@ -14,9 +14,20 @@ impl Kernels {
 
     /// The rotation of a 3x3 rotation matrix, with w ≥ 0; within 6e-7 rad, half turns included.
     ///
-    /// Any other finite matrix gives some unit quaternion, so divide out scale first.
+    /// Any other finite matrix gives some unit quaternion; one with scale needs
+    /// [`nearest_rotation`](Self::nearest_rotation).
     pub fn from_matrix(self, out: impl Output<Quat>, m: impl Input<Mat3>) -> Result<()> {
         elements!(self.isa, (out: Quat) = (m: Mat3) => matrix::from_matrix(m))
+    }
+
+    /// The rotation nearest to any 3x3 matrix, with w ≥ 0. Within 1e-5 rad for a rotation with a
+    /// scale from 1e-4 to 1e4 on each axis, before or after it, and with moderate shear.
+    ///
+    /// Where several are as near, as for an even mirror or a matrix of rank 1, it is one of them.
+    /// Zero gives the identity. To keep a mirror, use [`decompose`](Self::decompose).
+    #[doc(alias("polar", "orthonormalize"))]
+    pub fn nearest_rotation(self, out: impl Output<Quat>, m: impl Input<Mat3>) -> Result<()> {
+        elements!(self.isa, (out: Quat) = (m: Mat3) => matrix::nearest_rotation(m))
     }
 
     /// The rotation of three Euler angles, listed as `order` lists their axes: intrinsic in the

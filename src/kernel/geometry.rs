@@ -2,6 +2,7 @@
 
 use super::exponential::{difference, exp, short_log};
 use super::interpolate::normalize_near_unit;
+use super::transform::kept_unit;
 use super::{Quaternion, Vector};
 use crate::Frame;
 use crate::math;
@@ -61,7 +62,7 @@ pub fn rotate_towards<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, max_angle: L
     let arrived = remaining.le(allowed);
     // Lanes that arrive take no step, which keeps them off the long path of `exp`.
     let fraction = (step / remaining).keep_if(!(arrived | remaining.eq(L::zero())));
-    Quaternion::select(arrived, b, a * exp(way * fraction.tainted_by(allowed)))
+    Quaternion::select(arrived, b, kept_unit(a * exp(way * fraction.tainted_by(allowed))))
 }
 
 /// (swing, twist), with q = swing·twist and the twist about `axis`.

@@ -1,7 +1,9 @@
 //! Rotation matrices, as three columns.
 
+use super::eigen::{DEFAULT_SQUARINGS, Symmetric};
 use super::{Quaternion, Vector};
-use crate::simd::Lanes;
+use crate::math;
+use crate::simd::{Lanes, each};
 
 /// For a unit quaternion.
 #[inline(always)]
@@ -18,24 +20,62 @@ pub fn to_matrix<L: Lanes>(q: Quaternion<L>) -> [Vector<L>; 3] {
     ]
 }
 
-/// The entries of 4qqᵀ are sums of the matrix's, and its heaviest column is q to full accuracy.
+/// The symmetric K + `shift`·I for which qᵀKq is the sum of the products of the matrix's entries
+/// with those of `to_matrix(q)`.
 #[inline(always)]
-pub fn from_matrix<L: Lanes>([x, y, z]: [Vector<L>; 3]) -> Quaternion<L> {
-    let (plus, minus) = (L::one() + z.z, L::one() - z.z);
+fn agreement<L: Lanes>([x, y, z]: [Vector<L>; 3], shift: L) -> Symmetric<L> {
+    let (plus, minus) = (shift + z.z, shift - z.z);
     let (sum, gap) = (x.x + y.y, x.x - y.y);
     let (xy, xz, yz) = (x.y + y.x, x.z + z.x, y.z + z.y);
     let (xw, yw, zw) = (y.z - z.y, z.x - x.z, x.y - y.x);
-    let outer = super::eigen::Symmetric([
-        minus + gap,
-        xy,
-        xz,
-        xw,
-        minus - gap,
-        yz,
-        yw,
-        plus - sum,
-        zw,
-        plus + sum,
-    ]);
-    outer.heaviest_column().normalize().positive()
+    Symmetric([minus + gap, xy, xz, xw, minus - gap, yz, yw, plus - sum, zw, plus + sum])
+}
+
+/// For a rotation K + I is 4qqᵀ, and its heaviest column is q to full accuracy.
+#[inline(always)]
+pub fn from_matrix<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
+    agreement(columns, L::one()).heaviest_column().normalize().positive()
+}
+
+/// The rotation that agrees best with any matrix: the top eigenvector of K.
+///
+/// A matrix with one long axis barely separates that from the next one. Its cofactors have the same
+/// nearest rotation and favour the short axes, so they are added in. Dividing them by the size of
+/// their terms keeps their rounding small even where the terms cancel.
+#[inline(always)]
+pub fn nearest_rotation<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
+    let entries = each!(9, |i| columns[i / 3].to_array()[i % 3]);
+    let entries = math::normalize(entries, [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
+    let m = each!(3, |c| Vector::new(entries[3 * c], entries[3 * c + 1], entries[3 * c + 2]));
+    let mut terms = L::splat(1e-30);
+    for c in 0..3 {
+        let (a, b) = (m[c], m[(c + 1) % 3]);
+        let (x, y, z) = (b.x.abs(), b.y.abs(), b.z.abs());
+        terms = terms + math::dot([a.x.abs(), a.y.abs(), a.z.abs()], [y + z, x + z, x + y]);
+    }
+    let gain = terms.recip();
+    let balanced = each!(3, |c| m[(c + 1) % 3].cross(m[(c + 2) % 3]).mul_add(gain, m[c]));
+    // Rounding away what is far too small to matter keeps subnormal numbers out of the squarings.
+    let coarse = Vector::from_array([L::splat(0.25); 3]);
+    let balanced = each!(3, |c| (balanced[c] + coarse) - coarse);
+    agreement(balanced, L::zero()).eigenvector(DEFAULT_SQUARINGS).0
+}
+
+/// The rotation and scale of a matrix, with any mirror in x, and the largest cosine between two of
+/// its columns.
+#[inline(always)]
+pub fn rotation_and_scale<L: Lanes>(columns: [Vector<L>; 3]) -> (Quaternion<L>, Vector<L>, L) {
+    let (mut axes, mut scale) = (columns, [L::zero(); 3]);
+    for c in 0..3 {
+        let column = columns[c].rescale();
+        axes[c] =
+            Vector::select(column.was_zero(), Vector::zero(), Vector::from_array(column.unit()));
+        scale[c] = column.length();
+    }
+    let [x, y, z] = axes;
+    let volume = x.dot(y.cross(z));
+    let shear = x.dot(y).abs().max(x.dot(z).abs()).max(y.dot(z).abs()).tainted_by(volume);
+    let mirror = volume.is_negative();
+    let scale = Vector::new(scale[0].negate_if(mirror), scale[1], scale[2]);
+    (nearest_rotation([x.negate_if(mirror), y, z]), scale, shear)
 }

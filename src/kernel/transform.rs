@@ -5,9 +5,17 @@ use crate::kernel::exponential::{pow, rate, turned};
 use crate::kernel::interpolate::slerp_within;
 use crate::kernel::matrix::to_matrix;
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{Lanes, Mask};
+use crate::simd::{Lanes, Mask, cold_path, each};
 
-/// One transform per lane. Scales combine axis by axis, so no shear ever arises.
+/// A rotation whose squared length is this near 1 keeps its bits.
+const UNIT_ENOUGH: f32 = 1e-6;
+
+/// A product of rotations whose squared length is further than this from 1 moves points visibly
+/// unlike the product of their matrices.
+const DISTORTING: f32 = 4e-6;
+
+/// One transform per lane. Scales combine axis by axis, so no shear ever arises. Products are
+/// those of the matrices while each parent's scale has one magnitude, whatever its signs.
 #[derive(Clone, Copy)]
 pub struct Placement<L> {
     pub rotation: Quaternion<L>,
@@ -24,6 +32,52 @@ fn ones<L: Lanes>() -> Vector<L> {
 #[inline(always)]
 fn inverse_scale<L: Lanes>(scale: Vector<L>) -> Vector<L> {
     Vector::new(rate(scale.x), rate(scale.y), rate(scale.z))
+}
+
+/// `a / b`, but 1 where `b` has collapsed: no factor changes that, and 0 would collapse others.
+#[inline(always)]
+fn scale_ratio<L: Lanes>(a: L, b: L) -> L {
+    let collapsed = b.abs().lt(L::splat(f32::MIN_POSITIVE));
+    L::select(collapsed, L::one().tainted_by(a), a * rate(b))
+}
+
+/// −1 along each axis that `scale` mirrors, and 1 along the others.
+#[inline(always)]
+pub fn signs<L: Lanes>(scale: Vector<L>) -> Vector<L> {
+    Vector::from_array(each!(3, |c| L::one().negate_if(scale.to_array()[c].is_negative())))
+}
+
+/// An axis of rotation as it appears through the mirrors of `scale`. It is its own inverse.
+#[inline(always)]
+pub fn mirrored_axis<L: Lanes>(axis: Vector<L>, scale: Vector<L>) -> Vector<L> {
+    if !scale.x.or_bits(scale.y).or_bits(scale.z).has_sign_bit().any() {
+        return axis;
+    }
+    cold_path();
+    let Vector { x, y, z } = signs(scale);
+    axis.scaled_by(Vector::new(y * z, x * z, x * y))
+}
+
+/// The rotation r for which `signs(scale)·q = r·signs(scale)` as matrices: how a child's rotation
+/// appears from above its parent's scale.
+#[inline(always)]
+pub fn mirrored<L: Lanes>(q: Quaternion<L>, scale: Vector<L>) -> Quaternion<L> {
+    Quaternion::new(mirrored_axis(q.v, scale), q.w)
+}
+
+/// `q`, normalised only if its length has drifted. For results that come back as the next input.
+#[inline(always)]
+pub fn kept_unit<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
+    let unit = (q.dot(q) - 1.0).abs().le(L::splat(UNIT_ENOUGH));
+    if unit.all() {
+        return q;
+    }
+    cold_path();
+    let normalized = L::out_of_line(
+        #[inline(always)]
+        move || q.normalize(),
+    );
+    Quaternion::select(unit, q, normalized)
 }
 
 #[inline(always)]
@@ -58,7 +112,7 @@ impl<L: Lanes> Placement<L> {
     #[inline(always)]
     pub fn compose(self, child: Self) -> Self {
         Self {
-            rotation: self.rotation * child.rotation,
+            rotation: self.rotation * mirrored(child.rotation, self.scale),
             translation: self.translation + self.offset_of(child.translation),
             scale: self.scale.scaled_by(child.scale),
         }
@@ -69,7 +123,7 @@ impl<L: Lanes> Placement<L> {
     pub fn child_giving(self, whole: Self) -> Self {
         let (back, shrink) = (self.rotation.conjugate(), inverse_scale(self.scale));
         Self {
-            rotation: back * whole.rotation,
+            rotation: mirrored(back * whole.rotation, self.scale),
             translation: back.rotate(whole.translation - self.translation).scaled_by(shrink),
             scale: whole.scale.scaled_by(shrink),
         }
@@ -79,6 +133,15 @@ impl<L: Lanes> Placement<L> {
     #[inline(always)]
     pub fn offset_of(self, point: Vector<L>) -> Vector<L> {
         self.rotation.rotate(self.scale.scaled_by(point))
+    }
+
+    /// Where the matrix of a child could differ from its composed transform: the scale would shear
+    /// it, or the rotation is not of unit length.
+    #[inline(always)]
+    pub fn distorts(self) -> L::Mask {
+        let (Vector { x, y, z }, q) = (self.scale, self.rotation);
+        let even = x.abs().eq(y.abs()) & x.abs().eq(z.abs());
+        !even | (q.dot(q) - 1.0).abs().gt(L::splat(DISTORTING))
     }
 
     /// The columns of the affine matrix.
@@ -91,10 +154,11 @@ impl<L: Lanes> Placement<L> {
     /// What [`Self::plus`] must add to `reference` to give `self`.
     #[inline(always)]
     pub fn minus(self, reference: Self, frame: Frame) -> Self {
+        let (own, other) = (self.scale.to_array(), reference.scale.to_array());
         Self {
             rotation: turned(self.rotation, reference.rotation.conjugate(), opposite(frame)),
             translation: self.translation - reference.translation,
-            scale: self.scale.scaled_by(inverse_scale(reference.scale)),
+            scale: Vector::from_array(each!(3, |c| scale_ratio(own[c], other[c]))),
         }
     }
 
@@ -102,7 +166,7 @@ impl<L: Lanes> Placement<L> {
     #[inline(always)]
     pub fn plus(self, difference: Self, weight: L, frame: Frame) -> Self {
         Self {
-            rotation: turned(self.rotation, pow(difference.rotation, weight), frame),
+            rotation: kept_unit(turned(self.rotation, pow(difference.rotation, weight), frame)),
             translation: difference.translation.mul_add(weight, self.translation),
             scale: self.scale.scaled_by(lerp(ones(), difference.scale, weight)),
         }
@@ -119,7 +183,7 @@ impl<L: Lanes> Placement<L> {
         }
         let (a, b) = (self.rotation, other.rotation);
         let between = Self {
-            rotation: slerp_within(a, b, a.dot(b), t),
+            rotation: kept_unit(slerp_within(a, b, a.dot(b), t)),
             translation: lerp(self.translation, other.translation, t),
             scale: lerp(self.scale, other.scale, t),
         };

@@ -2,6 +2,7 @@
 
 use crate::kernel::geometry::arc;
 use crate::kernel::interpolate::slerp_within;
+use crate::kernel::transform::{kept_unit, mirrored_axis};
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{Lanes, Mask, cold_path};
@@ -10,6 +11,8 @@ use crate::simd::{Lanes, Mask, cold_path};
 const IN_LINE: f32 = 1e-8;
 /// A target that is missed by at most this share of the limb's length is reached.
 const REACHED: f32 = 1e-5;
+/// The share of its distance from the origin that a joint's position may be off by.
+const POSITION_ROUNDING: f32 = 1e-6;
 
 /// All in one space.
 #[derive(Clone, Copy)]
@@ -155,12 +158,23 @@ fn part_of<L: Lanes>(turn: Quaternion<L>, share: L) -> Quaternion<L> {
     Quaternion::select(share.eq(L::zero()), none, slerp_within(none, turn, turn.w, share))
 }
 
-/// A joint's local rotation after `turn`, which is given in the space of `model`.
+/// A joint's local rotation after `turn`, which is given in the space of `model`. The scale is
+/// that of its parent in the same space.
 #[inline(always)]
 pub fn turned_in_model<L: Lanes>(
     local: Quaternion<L>,
     model: Quaternion<L>,
+    parent_scale: Vector<L>,
     turn: Quaternion<L>,
 ) -> Quaternion<L> {
-    local * Quaternion::new(model.conjugate().rotate(turn.v), turn.w)
+    let axis = mirrored_axis(model.conjugate().rotate(turn.v), parent_scale);
+    kept_unit(local * Quaternion::new(axis, turn.w))
+}
+
+/// Whether an `end` that was found by forward kinematics is at `target`, as far as floats can tell.
+#[inline(always)]
+pub fn is_at<L: Lanes>(end: Vector<L>, target: Vector<L>, bones: [Vector<L>; 2]) -> L::Mask {
+    let length = bones[0].dot(bones[0]).sqrt() + bones[1].dot(bones[1]).sqrt();
+    let (miss, slack) = (end - target, length * REACHED + end.dot(end).sqrt() * POSITION_ROUNDING);
+    miss.dot(miss).le(slack * slack)
 }

@@ -1,14 +1,12 @@
-//! What the fits share: reading frames in `f64`, means, and principal axes.
+//! What the fits share: reading frames in `f64`, means, and matrices.
 
+use super::principal::{add_scaled, principal_axes};
 use crate::pose::check_joint_count;
 use crate::types::try_filled;
 use crate::{ErrorKind, Grid, Quat, Result};
-use nalgebra::{DMatrix, Matrix4, Quaternion, SymmetricEigen, UnitQuaternion, Vector3};
+use nalgebra::{DMatrix, Matrix4, Quaternion, UnitQuaternion, Vector3};
 
 pub type Rotation = UnitQuaternion<f64>;
-
-/// The implicit QR iteration takes two or three steps per eigenvalue.
-const STEPS_PER_EIGENVALUE: usize = 100;
 
 /// Poses of a known shape.
 pub struct Samples<'a> {
@@ -47,12 +45,13 @@ impl<'a> Samples<'a> {
     pub fn means(&self) -> Result<Vec<Rotation>> {
         let mut sums = try_filled(Matrix4::<f64>::zeros(), self.joints)?;
         self.for_each(|_, joint, q| sums[joint] += q.coords * q.coords.transpose())?;
-        let mean = |sum: &Matrix4<f64>| {
-            let (_, axes) = principal_axes(DMatrix::from_column_slice(4, 4, sum.as_slice()))?;
-            let top = Quaternion::from(axes.fixed_view::<4, 1>(0, 0).into_owned());
-            Ok(Rotation::new_normalize(if top.w < 0.0 { -top } else { top }))
-        };
-        sums.iter().map(mean).collect()
+        let mut means = try_filled(Rotation::identity(), self.joints)?;
+        for (mean, sum) in means.iter_mut().zip(&mut sums) {
+            principal_axes(sum.as_mut_slice(), &mut [0.0; 4], &mut [0.0; 4])?;
+            let top = Quaternion::from(sum.column(0).into_owned());
+            *mean = Rotation::new_normalize(if top.w < 0.0 { -top } else { top });
+        }
+        Ok(means)
     }
 }
 
@@ -69,39 +68,19 @@ pub fn narrow(q: &Rotation) -> Quat {
     Quat::from(<[f32; 4]>::from(q.coords.map(|c| c as f32 + 0.0)))
 }
 
-/// The eigenvalues of a positive semidefinite matrix, falling, and its eigenvectors as columns.
-/// The largest entry of each is positive, so that a sign does not depend on rounding.
-pub fn principal_axes(matrix: DMatrix<f64>) -> Result<(Vec<f64>, DMatrix<f64>)> {
-    let size = matrix.nrows();
-    make_room(2 * size * size)?;
-    let eigen = SymmetricEigen::try_new(matrix, f64::EPSILON, STEPS_PER_EIGENVALUE * size)
-        .ok_or(ErrorKind::Internal)?;
-    let mut order: Vec<usize> = (0..size).collect();
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    let mut axes = eigen.eigenvectors.select_columns(&order);
-    for mut axis in axes.column_iter_mut() {
-        if axis[axis.iamax()] < 0.0 {
-            axis.neg_mut();
-        }
-    }
-    let at_least_zero = |value: f64| if value > 0.0 { value } else { 0.0 };
-    Ok((order.iter().map(|&i| at_least_zero(eigen.eigenvalues[i])).collect(), axes))
-}
-
 /// A matrix of zeros, with an error where nalgebra's would abort.
 pub fn zeros(rows: usize, columns: usize) -> Result<DMatrix<f64>> {
     Ok(DMatrix::from_vec(rows, columns, try_filled(0.0, rows * columns)?))
 }
 
-/// The entries of the buffers that one matrix product packs its factors into, at most.
-pub const PRODUCT_ROOM: usize = 256 * 1100;
-
-/// nalgebra aborts if it cannot allocate, so the memory for this many entries is tried first.
-pub fn make_room(entries: usize) -> Result<()> {
-    let mut room = Vec::<f64>::new();
-    room.try_reserve_exact(entries).map_err(|_| ErrorKind::OutOfMemory)?;
-    core::hint::black_box(room);
-    Ok(())
+/// `sum += a·b`, where `b(row, column)` is an entry. nalgebra's product may allocate, and abort.
+pub fn add_product(sum: &mut DMatrix<f64>, a: &[f64], b: impl Fn(usize, usize) -> f64) {
+    let rows = sum.nrows();
+    for (column, sum) in sum.as_mut_slice().chunks_exact_mut(rows).enumerate() {
+        for (row, term) in a.chunks_exact(rows).enumerate() {
+            add_scaled(sum, b(row, column), term);
+        }
+    }
 }
 
 /// Narrowed, and 0 if it is so small that a product with it could be subnormal.

@@ -7,7 +7,8 @@
 //! | [`BlendSpace`] | a pose for any value of some inputs | [`blend_space_poses`](crate::Kernels::blend_space_poses), [`blend_space_weights`](crate::Kernels::blend_space_weights) |
 //! | [`Eigenpostures`] | the few ways in which joints move together | [`encode_postures`](crate::Kernels::encode_postures), [`decode_postures`](crate::Kernels::decode_postures), [`project_postures`](crate::Kernels::project_postures) |
 //!
-//! Fitting is done once, in `f64`; it allocates, needs the `fit` feature, and its bits may differ
+//! Fitting is done once, in `f64`; it allocates (no memory is an error), needs the `fit` feature,
+//! and its bits may differ
 //! between targets. A model is immutable, and wholly described by its `parameters()`: floats from
 //! which `from_parameters` rebuilds it bit for bit on any target, without that feature. The first
 //! says which model it is and the second which layout follows; later versions read every
@@ -21,6 +22,8 @@ mod fitting;
 mod joint;
 mod parameters;
 mod posture;
+#[cfg(feature = "fit")]
+mod principal;
 mod table;
 
 pub use crate::types::Projection;
@@ -33,3 +36,4 @@ pub use joint::{JointModel, JointModels, LimitOptions};
 #[cfg(feature = "fit")]
 pub use posture::EigenpostureFitOptions;
 pub use posture::Eigenpostures;
+pub(crate) use table::FEW;

@@ -1,10 +1,11 @@
 //! A model's own tables, and weighted sums down their columns.
 
-use crate::kernel::average::{Set, Terms};
+use crate::kernel::average::{Set, Terms, slime_of_logs};
+use crate::kernel::{Quaternion, Vector};
 use crate::simd::{BLOCK, Lanes, inlined};
 use crate::types::try_filled;
 use crate::view::Block;
-use crate::{Result, Value};
+use crate::{Result, Value, Vec3};
 use core::marker::PhantomData;
 
 /// Values in blocks of 8 columns. All rows of a block are adjacent, so a sum down a column reads
@@ -63,4 +64,38 @@ impl<T: Value> Table<T> {
 #[inline(always)]
 fn lane_of<L: Lanes>(first: usize) -> usize {
     first % BLOCK / L::WIDTH * L::WIDTH
+}
+
+/// The most joints that a [`FewJoints`] sums for, and the most weights worth adding at once.
+pub const FEW: usize = 32;
+
+/// Slime for a few joints, from weights that come a few at a time, so that it takes little stack.
+pub struct FewJoints<'a> {
+    logs: &'a Table<Vec3>,
+    joints: &'a [usize],
+    sums: [Vector<f32>; FEW],
+}
+
+impl<'a> FewJoints<'a> {
+    #[inline(always)]
+    pub fn new(logs: &'a Table<Vec3>, joints: &'a [usize]) -> Self {
+        Self { logs, joints, sums: [Vector::zero(); FEW] }
+    }
+
+    /// Adds the rows from `first`, which must come in their order.
+    #[inline(never)]
+    pub fn add(&mut self, first: usize, weights: &[f32]) {
+        for (sum, &joint) in self.sums.iter_mut().zip(self.joints) {
+            let rows = &self.logs.blocks[(joint / BLOCK * self.logs.rows + first) * 3..];
+            *sum = rows.chunks_exact(3).zip(weights).fold(*sum, |sum, (row, &weight)| {
+                Block::load::<Vec3, f32>(row, joint % BLOCK).mul_add(weight, sum)
+            });
+        }
+    }
+
+    /// Of the joint with this place among the few.
+    #[inline(always)]
+    pub fn rotation(&self, index: usize, mean: Quaternion<f32>) -> Quaternion<f32> {
+        slime_of_logs(&mut Terms::<_> { count: 1, term: |_| (self.sums[index], 1.0) }, mean)
+    }
 }

@@ -1,11 +1,13 @@
 //! Operations on transforms and poses that need no skeleton.
 
 use crate::kernel::Placement;
+use crate::kernel::matrix::rotation_and_scale;
+use crate::kernel::transform::kept_unit;
 use crate::run::{PerCharacter, characters, grids};
-use crate::simd::{Isa, Lanes, dispatch, each};
+use crate::simd::{Isa, Shuffles, dispatch, each};
 use crate::types::Transform;
-use crate::view::{AffineGridMut, Poses, PosesMut, Transforms, TransformsMut};
-use crate::{Frame, Kernels, Mat3x4, Mat4, Quat, Result, Vec3, View};
+use crate::view::{AffineGrid, AffineGridMut, Poses, PosesMut, Transforms, TransformsMut};
+use crate::{Frame, Grid, GridMut, Kernels, Mat3x4, Mat4, Quat, Result, Vec3, View};
 
 /// A formula of two poses.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,8 +20,9 @@ enum Operation {
 impl Kernels {
     /// `a ∘ b`, which applies `b` first: a child in its parent, or a step of root motion.
     ///
-    /// Scales multiply axis by axis, which is exact if that of `a` is uniform. If the translations
-    /// of `a` or `out` are `f64`, the sum is taken in `f64`. The rotation is not renormalised.
+    /// Scales multiply axis by axis, which is exact if that of `a` is uniform but for its signs. If
+    /// the translations of `a` or `out` are `f64`, the sum is taken in `f64`. The rotation stays
+    /// within 1e-6 of unit length, however many steps are added in place.
     pub fn compose_transforms<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,
@@ -30,7 +33,7 @@ impl Kernels {
     }
 
     /// The transform that gives the identity when `a` is [composed](Self::compose_transforms) with it. If the
-    /// scale is uniform it is the inverse in every sense. A scale of 0 stays 0.
+    /// scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
     pub fn invert_transforms<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,
@@ -56,8 +59,25 @@ impl Kernels {
         to_matrices(self.isa, out.into(), poses)
     }
 
+    /// The transform of each affine matrix, such as a glTF node's: the inverse of
+    /// [`transforms_to_matrices`](Self::transforms_to_matrices). A mirror becomes a negative scale
+    /// in x. For scales from 1e-4 to 1e4 or of 0, the transform gives each column back within 2e-6
+    /// of its length. Translations are copied, doubles to doubles exactly.
+    ///
+    /// A transform cannot shear. `shear` is the largest cosine between two of the matrix's axes:
+    /// above about 1e-6, the result has their lengths, and the rotation nearest to their directions.
+    pub fn decompose<'a>(
+        self,
+        out: PosesMut<'_>,
+        shear: Option<GridMut<'_, f32>>,
+        matrices: impl Into<AffineGrid<'a>>,
+    ) -> Result<()> {
+        decompose(self.isa, &out, shear, matrices.into().top_rows())
+    }
+
     /// The poses that an [additive layer](crate::crowd::LayerMode::Additive) of the same `frame`
-    /// adds to `reference` to give `poses`. Translations subtract, and scales divide.
+    /// adds to `reference` to give `poses`. Translations subtract, and scales divide; against a
+    /// scale of 0 the factor is 1.
     pub fn make_additive(
         self,
         out: PosesMut<'_>,
@@ -84,6 +104,33 @@ fn to_matrices(isa: Isa, out: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()>
     })
 }
 
+fn decompose(
+    isa: Isa,
+    out: &PosesMut<'_>,
+    shear: Option<GridMut<'_, f32>>,
+    matrices: Grid<'_, Mat3x4>,
+) -> Result<()> {
+    let joints = out.rotations.columns();
+    let rows = out.checked_rows(joints)?;
+    matrices.expect_poses(rows, joints)?;
+    let &PosesMut { rotations, translations: places, scales } = out;
+    let exact = matrices.is_double() && places.0.is_double();
+    let translations = (!exact).then_some(places);
+    grids!(isa, (rotations: Quat, translations: Vec3, scales: Vec3, shear: f32) = (matrices: Mat3x4) => {
+        let [x, y, z, translation] = matrices;
+        let (rotation, scale, shear) = rotation_and_scale([x, y, z]);
+        (rotation, translation, scale, shear)
+    })?;
+    for row in 0..if exact { rows } else { 0 } {
+        let (matrices, places) = (matrices.row(row)?, places.row(row)?);
+        for joint in 0..joints {
+            let [.., x, y, z] = matrices.get_f64(joint).unwrap_or_default();
+            places.set_f64(joint, [x, y, z])?;
+        }
+    }
+    Ok(())
+}
+
 /// The driver of every operation that makes one pose of two, joint by joint.
 fn combine(
     isa: Isa,
@@ -108,7 +155,10 @@ fn combine(
         let a = Placement { rotation: aq, translation: at, scale: az };
         let b = Placement { rotation: bq, translation: bt, scale: bz };
         let result = match operation {
-            Operation::Compose => a.compose(b),
+            Operation::Compose => {
+                let both = a.compose(b);
+                Placement { rotation: kept_unit(both.rotation), ..both }
+            }
             Operation::Invert => a.child_giving(b),
             Operation::Subtract(frame) => a.minus(b, frame),
         };
@@ -136,7 +186,7 @@ fn combine_transforms(
 
 /// The translations alone, with that of `a` left out of the lanes and added in `f64`.
 #[inline(always)]
-fn compose_exactly<L: Lanes>(
+fn compose_exactly<L: Shuffles>(
     isa: Isa,
     out: &TransformsMut<'_>,
     a: &Transforms<'_>,

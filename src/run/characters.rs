@@ -1,5 +1,6 @@
 //! The loop over characters, for work that must follow the joints in order.
 
+use super::strided::Strided;
 use super::tile;
 use crate::kernel::Vector;
 use crate::simd::{BLOCK, Isa, Lanes, Quad, Shuffles, lane_starts};
@@ -53,45 +54,57 @@ impl Characters {
     }
 
     #[inline(always)]
-    pub fn load<T: Value, L: Lanes>(self, values: &PerCharacter<'_, T>) -> T::Lanes<L> {
-        match values.shared {
-            Some(value) => T::narrowed(value).broadcast::<L>(),
+    pub fn load<T: Value, L: Shuffles>(self, values: &PerCharacter<'_, T>) -> T::Lanes<L> {
+        if let Some(value) = values.shared {
+            return T::narrowed(value).broadcast::<L>();
+        }
+        match Strided::along(&values.view.raw, self.first, self.count) {
+            // SAFETY: a view's memory is readable.
+            Some(elements) => unsafe { elements.read::<L>() },
             None => self.gathered(values.view).get::<L>(0),
         }
     }
 
     #[inline(always)]
-    pub fn store<T: Value, L: Lanes>(self, view: &ViewMut<'_, T>, value: T::Lanes<L>) {
-        let mut group = Group::<T>::default();
-        group.set::<L>(0, value);
-        tile::store(self.isa, view, (0, self.first), self.count, group.0.as_ref());
+    pub fn store<T: Value, L: Shuffles>(self, view: &ViewMut<'_, T>, value: T::Lanes<L>) {
+        match Strided::along(&view.raw, self.first, self.count) {
+            // SAFETY: the memory of a mutable view is writable.
+            Some(elements) => unsafe { elements.write::<L>(value) },
+            None => self.scatter(view, &group_of::<T, L>(value)),
+        }
     }
 
     /// From a grid with a row for each character.
     #[inline(always)]
-    pub fn load_joint<T: Value, L: Lanes>(self, grid: &Grid<'_, T>, joint: usize) -> T::Lanes<L> {
-        if self.count == 1 || grid.outer_stride == 0 {
-            let value = grid.row(self.first).ok().and_then(|row| row.get(joint));
-            return value.unwrap_or(T::zeroed()).broadcast::<L>();
+    pub fn load_joint<T: Value, L: Shuffles>(
+        self,
+        grid: &Grid<'_, T>,
+        joint: usize,
+    ) -> T::Lanes<L> {
+        match Strided::down(grid, joint, self.first, self.count) {
+            // SAFETY: a grid's memory is readable.
+            Some(elements) => unsafe { elements.read::<L>() },
+            None => self.gathered_column(grid, joint).get::<L>(0),
         }
-        grid.column(joint).map_or(Group::default(), |column| self.gathered(&column)).get::<L>(0)
     }
 
     #[inline(always)]
-    pub fn store_joint<T: Value, L: Lanes>(
+    pub fn store_joint<T: Value, L: Shuffles>(
         self,
         grid: &GridMut<'_, T>,
         joint: usize,
         value: T::Lanes<L>,
     ) {
-        if let Ok(column) = &grid.column(joint) {
-            self.store::<T, L>(column, value);
+        match Strided::down(&grid.0, joint, self.first, self.count) {
+            // SAFETY: the memory of a mutable grid is writable.
+            Some(elements) => unsafe { elements.write::<L>(value) },
+            None => self.scatter_column(grid, joint, &group_of::<T, L>(value)),
         }
     }
 
     /// `to − from`, subtracted in `f64` if either is.
     #[inline(always)]
-    pub fn between<L: Lanes>(
+    pub fn between<L: Shuffles>(
         self,
         from: &PerCharacter<'_, Vec3>,
         to: &PerCharacter<'_, Vec3>,
@@ -120,7 +133,24 @@ impl Characters {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
+    fn scatter<T: Value>(self, view: &ViewMut<'_, T>, group: &Group<T>) {
+        tile::store(self.isa, view, (0, self.first), self.count, group.0.as_ref());
+    }
+
+    #[inline(never)]
+    fn scatter_column<T: Value>(self, grid: &GridMut<'_, T>, joint: usize, group: &Group<T>) {
+        if let Ok(column) = &grid.column(joint) {
+            self.scatter(column, group);
+        }
+    }
+
+    #[inline(never)]
+    fn gathered_column<T: Value>(self, grid: &Grid<'_, T>, joint: usize) -> Group<T> {
+        grid.column(joint).map_or(Group::default(), |column| self.gathered(&column))
+    }
+
+    #[inline(never)]
     fn gathered<T: Value>(self, view: &View<'_, T>) -> Group<T> {
         let mut group = Group::<T>::default();
         tile::load(self.isa, view, (0, self.first), self.count, group.0.as_mut());
@@ -140,6 +170,13 @@ impl Characters {
         }
         group
     }
+}
+
+#[inline(always)]
+fn group_of<T: Value, L: Lanes>(value: T::Lanes<L>) -> Group<T> {
+    let mut group = Group::<T>::default();
+    group.set::<L>(0, value);
+    group
 }
 
 /// `blocks` is eight poses. Transposes the eight blocks that are at the same place in each, so that

@@ -19,6 +19,7 @@ mod operand;
 mod rounds;
 pub mod sets;
 mod stream;
+mod strided;
 pub mod tile;
 
 pub use characters::{Characters, PerCharacter, characters, transpose_blocks};

@@ -48,6 +48,7 @@ impl Skeleton {
     pub const MAX_JOINTS: usize = 32_768;
 
     /// Builds a skeleton. Each parent comes before its children, and there may be several roots.
+    /// [`JointOrder`](super::JointOrder) sorts joints that come in another order.
     /// `rest` is relative to the parents; its rotations are normalised.
     ///
     /// An error names the joint whose parent is out of range, comes after it or closes a cycle,

@@ -2,6 +2,7 @@
 
 use super::{Link, Skeleton};
 use crate::kernel::Placement;
+use crate::kernel::transform::kept_unit;
 use crate::pose::{self, PoseBlocks, PoseBlocksMut, Scratch};
 use crate::run::transpose_blocks;
 use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch, lane_starts};
@@ -167,7 +168,12 @@ fn nth_link(links: &[Link], step: usize, to_model: bool) -> (usize, Option<usize
 
 #[inline(always)]
 fn converted<L: Lanes>(parent: Placement<L>, own: Placement<L>, to_model: bool) -> Placement<L> {
-    if to_model { parent.compose(own) } else { parent.child_giving(own) }
+    if to_model {
+        return parent.compose(own);
+    }
+    // Each trip there and back would multiply a joint's length by the square of its parent's.
+    let child = parent.child_giving(own);
+    Placement { rotation: kept_unit(child.rotation), ..child }
 }
 
 #[inline(always)]
@@ -219,7 +225,7 @@ impl Kernels {
     /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
     ///
     /// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
-    /// children as a matrix would, but stretches them along their own axes.
+    /// children as a matrix would, but stretches them along their own axes. Mirrors are exact.
     pub fn local_to_model(
         self,
         out: PosesMut<'_>,

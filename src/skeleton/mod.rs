@@ -3,6 +3,7 @@
 mod hierarchy;
 mod kinematics;
 mod matrices;
+mod order;
 
 pub use crate::skin::Skin;
 pub use crate::types::Transform;
@@ -12,4 +13,5 @@ pub use crate::view::{
 use hierarchy::Link;
 pub use hierarchy::Skeleton;
 pub use kinematics::KinematicsOptions;
+pub use order::JointOrder;
 pub(crate) use {kinematics::Traversal, matrices::ModelMatrices};

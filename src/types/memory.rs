@@ -15,3 +15,9 @@ pub fn try_extend<E>(values: &mut Vec<E>, more: impl ExactSizeIterator<Item = E>
     values.extend(more);
     Ok(())
 }
+
+/// `items.collect()`
+pub fn try_collect<E>(items: impl ExactSizeIterator<Item = E>) -> Result<Vec<E>> {
+    let mut values = Vec::new();
+    try_extend(&mut values, items).map(|()| values)
+}

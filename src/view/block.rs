@@ -37,6 +37,9 @@ impl Block {
 #[derive(Clone, Copy)]
 pub struct Group<T: Value>(pub T::Array<Block>);
 
+// SAFETY: it is an array of blocks, which are floats.
+unsafe impl<T: Value> bytemuck::Zeroable for Group<T> {}
+
 impl<T: Value> Default for Group<T> {
     #[inline(always)]
     fn default() -> Self {

@@ -57,7 +57,7 @@ impl<'a> AffineGrid<'a> {
         unsafe { Grid::from_raw(row, self.corners.rows, self.corners.outer_stride) }
     }
 
-    fn top_rows(&self) -> Grid<'a, Mat3x4> {
+    pub(crate) fn top_rows(&self) -> Grid<'a, Mat3x4> {
         // SAFETY: every affine matrix has them.
         unsafe { self.entries() }
     }

@@ -50,6 +50,7 @@ entries! { c;
     qk_align(backend, count, _, _, _);
     qk_to_matrix(backend, count, _, _);
     qk_from_matrix(backend, count, _, _);
+    qk_nearest_rotation(backend, count, _, _);
     qk_from_euler(backend, count, _, _, {c.integer(0..12)}, {c.integer(0..2)});
     qk_to_euler(backend, count, _, _, {c.integer(0..12)}, {c.integer(0..2)});
     qk_exp(backend, count, _, _);

@@ -137,6 +137,8 @@ impl Argument for *const qk_chain_options {
             momentum: c.number(0.0, 1.0),
             restarts: c.integer(0..3),
             reserved: c.integer(0..1),
+            max_turn: c.number(0.0, 6.0),
+            reserved2: 0,
         };
         c.nullable(c.input(&[options]))
     }

@@ -17,6 +17,18 @@ entries! { c;
     qk_skeleton_parent { c.record(qk_skeleton_parent(c.any(), joint(c) as usize) as u64) };
     qk_skeleton_rest(_, _);
 
+    qk_decompose(backend, rows, count, _, {c.optional(c.any())}, {c.all(Matrices(3, 4))});
+    qk_sort_parents_first {
+        // Children come first, and a wild parent may be anything.
+        let parent = |joint| c.integer(joint + 1..c.count as u32 + 1) as i32;
+        let root = |parent| if parent == c.count as i32 { QK_NO_PARENT } else { parent };
+        let parents: Vec<i32> = (0..c.count as u32).map(parent).map(root).collect();
+        let (mut sorted, mut maps) = (parents.clone(), [vec![0; c.count], vec![0; c.count]]);
+        let [old, new] = maps.each_mut().map(|map| map.as_mut_ptr());
+        let status = qk_sort_parents_first(c.count, sorted.as_mut_ptr(), old, new, c.input(&parents), c.any());
+        maps.concat().into_iter().for_each(|index| c.record(index.into()));
+        c.check(status)
+    };
     qk_transforms_to_matrices {
         let (out, shape) = matrices(c);
         c.check(qk_transforms_to_matrices(c.backend, c.rows, c.count, out, shape, c.any()))

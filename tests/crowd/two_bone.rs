@@ -260,7 +260,10 @@ fn limbs_of_poses_reach_targets_in_world_space() {
     let (mut random, rows) = (Random(18), 11);
     let parents = [None, Some(0), Some(0), Some(2), Some(1), Some(3), Some(5), Some(6), Some(7)];
     let skeleton = Skeleton::new(&parents, &Transform::IDENTITY).unwrap();
-    let [before, roots] = [rows * 9, rows].map(|count| random_transforms(&mut random, count));
+    let [mut before, mut roots] =
+        [rows * 9, rows].map(|count| random_transforms(&mut random, count));
+    // The first character keeps scales that shear, so its matrices miss.
+    before[9..].iter_mut().chain(&mut roots[1..]).for_each(|t| t.scale = [t.scale.x; 3].into());
     let model =
         |poses: &[Transform], row: usize| exact_model(&skeleton, roots[row], &poses[row * 9..]);
     let far = DVec3::splat(1e7);
@@ -280,7 +283,7 @@ fn limbs_of_poses_reach_targets_in_world_space() {
         kernels
             .two_bone_ik(PosesMut::new(&mut after, 9).unwrap(), &skeleton, &limb, Some(far_roots))
             .unwrap();
-        assert_eq!(reached, vec![1.0; rows]);
+        assert_eq!((reached[0], &reached[1..]), (0.0, &[1.0; 10][..]));
         for (row, &target) in targets.iter().enumerate() {
             assert_close(
                 model(&after, row)[7].narrow(),

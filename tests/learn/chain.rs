@@ -67,6 +67,13 @@ impl Rig {
         joints.map(place).collect()
     }
 
+    /// Where matrices put it, which differs under shear.
+    fn drawn_effector(&self, pose: &[Quat]) -> DVec3 {
+        self.rest.iter().zip(pose).rfold(wide_vector(self.effector), |point, (rest, &q)| {
+            wide_vector(rest.translation) + wide(q).normalize() * (wide_vector(rest.scale) * point)
+        })
+    }
+
     fn ends(&self, poses: &[Quat]) -> (Vec<Quat>, Vec<Vec3>) {
         let end = |pose| self.places(pose)[self.rest.len()];
         poses.chunks(self.rest.len()).map(end).map(|(q, p)| (narrow(q), narrow_vector(p))).unzip()
@@ -98,8 +105,9 @@ impl Rig {
             .unwrap();
         let (turns, ends) = self.ends(&rotations);
         for row in (0..count).filter(|&row| !residuals[row].is_nan()) {
-            let miss =
-                wide_vector(ends[row]).distance(wide_vector(goals.targets.get(row).unwrap()));
+            let goal = wide_vector(goals.targets.get(row).unwrap());
+            let drawn = self.drawn_effector(&rotations[row * joints..]);
+            let miss = wide_vector(ends[row]).distance(goal).max(drawn.distance(goal));
             assert_within(
                 (f64::from(residuals[row]) - miss).abs(),
                 3e-6 * (joints as f64 + miss),

@@ -104,3 +104,14 @@ pub fn top_eigenvector(matrix: [[f64; 4]; 4]) -> (DQuat, f64) {
         1.0 - a.col(second)[second] / a.col(first)[first],
     )
 }
+
+/// The rotation of the polar decomposition of a matrix that does not mirror, by Newton's iteration.
+pub fn polar_rotation(mut matrix: glam::DMat3) -> DQuat {
+    let size = |m: glam::DMat3| m.to_cols_array().iter().map(|x| x * x).sum::<f64>().sqrt();
+    for _ in 0..12 {
+        let inverse = matrix.inverse().transpose();
+        let balance = (size(inverse) / size(matrix)).sqrt();
+        matrix = (matrix * balance + inverse / balance) * 0.5;
+    }
+    DQuat::from_mat3(&matrix)
+}

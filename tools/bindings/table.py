@@ -91,7 +91,7 @@ OPTIONS = {
     "ik::ChainOptions": Options(
         layout=(
             *("limits", "models", "projection", "pull", "sweep", "max_sweeps", "tolerance"),
-            *("momentum", "restarts", "reserved"),
+            *("momentum", "restarts", "reserved", "max_turn", "reserved2"),
         )
     ),
 }

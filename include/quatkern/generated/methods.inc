@@ -131,6 +131,11 @@ Status from_matrix(QuatsMut out, Matrices<3, 3> m) const {
     return call(qk_from_matrix, count, count(out), count(m));
 }
 
+Status nearest_rotation(QuatsMut out, Matrices<3, 3> m) const {
+    Count count;
+    return call(qk_nearest_rotation, count, count(out), count(m));
+}
+
 Status from_euler(QuatsMut out, Vec3s angles, qk_euler_order order, qk_frame frame) const {
     Count count;
     return call(qk_from_euler, count, count(out), count(angles), order, frame);

@@ -5,5 +5,6 @@ mod copies;
 mod crowd;
 mod curves;
 mod ik;
+mod import;
 
-pub use {averages::*, copies::*, crowd::*, curves::*, ik::*};
+pub use {averages::*, copies::*, crowd::*, curves::*, ik::*, import::*};

@@ -20,7 +20,8 @@ pub struct qk_two_bone_goals {
     /// The share of the correction to make, clamped to 0..1. May be omitted, for 1.
     pub weights: qk_floats,
     /// Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
-    /// the limb's length, and else 0.
+    /// the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
+    /// that shears the limb gives 0.
     pub reached: qk_floats_mut,
 }
 

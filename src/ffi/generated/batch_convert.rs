@@ -22,7 +22,7 @@ pub unsafe extern "C" fn qk_to_matrix(
 
 /// The rotation of a 3x3 rotation matrix, with w >= 0; within 6e-7 rad, half turns included.
 ///
-/// Any other finite matrix gives some unit quaternion, so divide out scale first.
+/// Any other finite matrix gives some unit quaternion; one with scale needs qk_nearest_rotation.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_from_matrix(
     backend: qk_backend,
@@ -35,6 +35,26 @@ pub unsafe extern "C" fn qk_from_matrix(
         let out = out.view(count)?;
         let m = m.view(count)?;
         kernels.from_matrix(out, m)
+    })
+}
+
+/// The rotation nearest to any 3x3 matrix, with w >= 0. Within 1e-5 rad for a rotation with a scale
+/// from 1e-4 to 1e4 on each axis, before or after it, and with moderate shear.
+///
+/// Where several are as near, as for an even mirror or a matrix of rank 1, it is one of them. Zero
+/// gives the identity. To keep a mirror, use qk_decompose.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_nearest_rotation(
+    backend: qk_backend,
+    count: usize,
+    out: qk_quats_mut,
+    m: qk_matrices,
+) -> qk_status {
+    export!({
+        let kernels = with(backend)?;
+        let out = out.view(count)?;
+        let m = m.view(count)?;
+        kernels.nearest_rotation(out, m)
     })
 }
 

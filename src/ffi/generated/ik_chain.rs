@@ -4,7 +4,7 @@
 use crate::ffi::*;
 
 /// Where the effector of each pose is, from the chain's base and along the axes of the base's
-/// parent. These are the inputs to fit qk_expressive_options.blend_space to.
+/// parent, mirrors included. These are the inputs to fit qk_expressive_options.blend_space to.
 ///
 /// The size of out is pose_count.
 #[unsafe(no_mangle)]

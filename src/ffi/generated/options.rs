@@ -349,13 +349,19 @@ pub struct qk_chain_options {
     pub restarts: u32,
     /// Must be 0.
     pub reserved: u32,
+    /// The most, in radians, that any joint turns from the pose given, so that a chain which starts
+    /// from last frame's answer cannot jump. A joint that is given outside its limit first returns
+    /// to it. The default, pi, is no cap.
+    pub max_turn: f32,
+    /// Must be 0.
+    pub reserved2: u32,
 }
 
 growable!(qk_chain_options);
 
 const _: () = assert!(
     size_of::<qk_chain_options>()
-        == core::mem::offset_of!(qk_chain_options, reserved) + size_of::<u32>(),
+        == core::mem::offset_of!(qk_chain_options, reserved2) + size_of::<u32>(),
     "it ends in padding: add `reserved` to its layout",
 );
 
@@ -374,6 +380,8 @@ impl Default for qk_chain_options {
             momentum: defaults.momentum,
             restarts: defaults.restarts,
             reserved: 0,
+            max_turn: defaults.max_turn,
+            reserved2: 0,
         }
     }
 }
@@ -381,6 +389,7 @@ impl Default for qk_chain_options {
 impl qk_chain_options {
     /// This needs the contract of every export.
     pub(crate) unsafe fn checked<'a>(&self) -> Result<crate::ik::ChainOptions<'a>> {
+        ErrorKind::InvalidOption.unless(self.reserved2 == 0)?;
         ErrorKind::InvalidOption.unless(self.reserved == 0)?;
         // SAFETY: the caller vouches for the memory.
         unsafe {
@@ -394,6 +403,7 @@ impl qk_chain_options {
                 tolerance: self.tolerance,
                 momentum: self.momentum,
                 restarts: self.restarts,
+                max_turn: self.max_turn,
             })
         }
     }

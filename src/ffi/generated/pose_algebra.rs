@@ -5,8 +5,9 @@ use crate::ffi::*;
 
 /// a * b, which applies b first: a child in its parent, or a step of root motion.
 ///
-/// Scales multiply axis by axis, which is exact if that of a is uniform. If the translations of a
-/// or out are double, the sum is taken in double. The rotation is not renormalised.
+/// Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. If the
+/// translations of a or out are double, the sum is taken in double. The rotation stays within 1e-6
+/// of unit length, however many steps are added in place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_compose_transforms(
     backend: qk_backend,
@@ -25,7 +26,7 @@ pub unsafe extern "C" fn qk_compose_transforms(
 }
 
 /// The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
-/// the scale is uniform it is the inverse in every sense. A scale of 0 stays 0.
+/// the scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_invert_transforms(
     backend: qk_backend,
@@ -63,7 +64,7 @@ pub unsafe extern "C" fn qk_transforms_to_matrices(
 }
 
 /// The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
-/// to give poses. Translations subtract, and scales divide.
+/// to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_make_additive(
     backend: qk_backend,

@@ -7,7 +7,7 @@ use crate::ffi::*;
 /// qk_scratch_size(joints, 0) bytes.
 ///
 /// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
-/// children as a matrix would, but stretches them along their own axes.
+/// children as a matrix would, but stretches them along their own axes. Mirrors are exact.
 ///
 /// options may be NULL.
 #[unsafe(no_mangle)]

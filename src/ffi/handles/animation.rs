@@ -26,9 +26,7 @@ pub unsafe extern "C" fn qk_skeleton_create(
         error = error,
         create(out, || {
             let parents = slice(parents, joint_count)?;
-            let parent_of = |joint: usize| {
-                Some(parents[joint]).filter(|&p| p != QK_NO_PARENT).map(|p| p as usize)
-            };
+            let parent_of = |joint: usize| parent_from_c(parents[joint]);
             Skeleton::build(joint_count, &parent_of, rest.view(joint_count)?).map(qk_skeleton)
         })
     )

@@ -5,9 +5,9 @@ use crate::kernel::interpolate::slerp;
 use crate::model::{BlendSpace, Eigenpostures};
 use crate::simd::Isa;
 use crate::view::Components;
-use crate::{ErrorKind, Kernels, Quat, Quats, Result, Vec3};
+use crate::{ErrorKind, Quat, Quats, Result, Vec3};
 
-/// Options of [`Kernels::solve_expressive`]. Each model is optional, and is of every joint of the
+/// Options of [`Kernels::solve_expressive`](crate::Kernels::solve_expressive). Each model is optional, and is of every joint of the
 /// skeleton or of the chain's joints alone.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -15,7 +15,7 @@ pub struct ExpressiveOptions<'a> {
     /// The limits, and all else that chain IK takes. The cap on sweeps holds for each round.
     pub chain: ChainOptions<'a>,
     /// Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
-    /// position, as [`Kernels::chain_effectors`] gives it.
+    /// position, as [`Kernels::chain_effectors`](crate::Kernels::chain_effectors) gives it.
     pub blend_space: Option<&'a BlendSpace>,
     /// With those of the whole skeleton, the rest of the body has a say in how the chain is held.
     pub postures: Option<&'a Eigenpostures>,
@@ -46,6 +46,8 @@ pub(super) struct Style<'a> {
     pub rounds: u32,
 }
 
+const _: () = assert!(Chain::MAX_JOINTS <= crate::model::FEW);
+
 impl<'a> Style<'a> {
     pub fn new(chain: &'a Chain, options: &ExpressiveOptions<'a>) -> Result<Self> {
         let ExpressiveOptions { posture_pull, rounds, .. } = *options;
@@ -63,32 +65,27 @@ impl<'a> Style<'a> {
         Ok(style)
     }
 
-    /// The chain's first rotations for a goal in the base's frame, if there is a blend space.
+    /// If there is a blend space, gives `pose` the chain's first rotations for a goal in the base's
+    /// frame.
     #[inline]
-    pub fn start(&self, isa: Isa, goal: Vec3) -> Option<[Quat; Chain::MAX_JOINTS]> {
-        let (space, columns) = self.blend_space?;
-        let mut rotations = [Quat::IDENTITY; Chain::MAX_JOINTS];
-        space.slime_joints(isa, &mut rotations, columns, goal);
-        Some(rotations)
+    pub fn start(&self, isa: Isa, goal: Vec3, pose: impl FnOnce(&[Quat])) {
+        if let Some((space, columns)) = self.blend_space {
+            let mut rotations = [Quat::IDENTITY; Chain::MAX_JOINTS];
+            space.slime_joints(isa, &mut rotations, columns, goal);
+            pose(&rotations);
+        }
     }
 
     /// Pulls the chain's `rotations` towards the eigenpostures, with the other joints as in `pose`.
-    #[inline(never)]
-    pub fn pull(&self, isa: Isa, rotations: &mut [Quat], pose: Quats<'_>) -> Result<()> {
-        let Some((postures, columns)) = self.postures else { return Ok(()) };
-        let whole = &mut [Quat::IDENTITY; Eigenpostures::MAX_JOINTS][..postures.joint_count()];
-        if whole.len() > columns.len() {
-            Kernels { isa }.copy(&mut *whole, pose)?;
-        }
-        for (&column, &rotation) in columns.iter().zip(&*rotations) {
-            whole[column] = rotation;
-        }
+    #[inline(always)]
+    pub fn pull(&self, isa: Isa, rotations: &mut [Quat], pose: Quats<'_>) {
+        let Some((postures, columns)) = self.postures else { return };
         let mut projected = [Quat::IDENTITY; Chain::MAX_JOINTS];
-        postures.project_joints(isa, &mut projected, columns, whole)?;
+        let others = (postures.joint_count() > columns.len()).then_some(&pose);
+        postures.project_joints(isa, &mut projected, columns, rotations, others);
         for (rotation, target) in rotations.iter_mut().zip(projected) {
             let pulled = slerp(rotation.broadcast(), target.broadcast(), self.posture_pull);
             *rotation = Quat::from_first(pulled.normalize());
         }
-        Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters.
 
+mod cap;
 mod expressive;
+mod mirrors;
 mod options;
 mod progress;
 mod solver;
@@ -9,10 +11,12 @@ mod sweep;
 pub use expressive::ExpressiveOptions;
 pub use options::{ChainGoals, ChainOptions, Sweep};
 
-use crate::kernel::Placement;
-use crate::kernel::{Quaternion, Vector};
+use mirrors::Reach;
+
+use crate::kernel::transform::signs;
+use crate::kernel::{Placement, Quaternion, Vector};
 use crate::skeleton::{Poses, Skeleton, Transforms};
-use crate::types::try_filled;
+use crate::types::{try_collect, try_filled};
 use crate::view::Components;
 use crate::{
     ErrorKind, FloatsMut, GridMut, Kernels, Output, Quat, Result, Vec3, Vec3sMut, ViewMut,
@@ -94,13 +98,13 @@ impl Chain {
         ancestors.iter_mut().zip(skeleton.path_to(tip)).for_each(|(slot, joint)| *slot = joint);
         let depth = skeleton.path_to(base).count() - 1;
         ErrorKind::TooManyJoints.unless(ancestors.len() - depth <= Self::MAX_JOINTS)?;
-        let joints = ancestors.split_off(depth);
+        let joints = try_collect(ancestors.drain(depth..))?;
         ErrorKind::NonFinite.unless(effector.all_finite())?;
         ErrorKind::JointCountMismatch.unless([0, joints.len()].contains(&stiffness.len()))?;
         ErrorKind::InvalidOption
             .unless(stiffness.iter().all(|share| (0.0..=1.0).contains(share)))?;
-        let mut stiffness = stiffness.to_vec();
-        stiffness.resize(joints.len(), 0.0);
+        let share = |link: usize| stiffness.get(link).copied().unwrap_or(0.0);
+        let stiffness = try_collect((0..joints.len()).map(share))?;
         Ok(Self { skeleton_joints, ancestors, joints, stiffness, effector })
     }
 
@@ -118,34 +122,67 @@ impl Chain {
         Ok(&OWN_COLUMNS[..model_joints])
     }
 
-    /// Calls `visit(link, rotation, bone)` for each joint, where the bone leads to the next joint
-    /// or the effector. Gives the base's frame: its position, with its parent's axes.
+    /// Calls `visit(link, rotation, bone, signs)` for each joint. The bone leads to the next joint
+    /// or the effector, and the signs are those of the joint's scale, which mirror all beyond that.
     #[inline(always)]
     fn read(
         &self,
         pose: &Transforms<'_>,
-        mut visit: impl FnMut(usize, Quaternion<f32>, Vector<f32>),
-    ) -> Placement<f32> {
-        let local = |joint: usize| pose.get(joint).unwrap_or_default().broadcast::<f32>();
-        let mut parent = Placement::identity();
+        mut visit: impl FnMut(usize, Quaternion<f32>, Vector<f32>, Vector<f32>),
+    ) -> Base {
+        let (mut parent, mut distorted) = (Placement::identity(), false);
         for &joint in &self.ancestors {
-            parent = parent.compose(local(joint));
+            parent = parent.compose(local(pose, joint));
+            distorted |= parent.distorts();
         }
-        let mut joint = local(self.joints[0]);
-        let frame =
-            Placement::rigid(parent.rotation.normalize(), parent.compose(joint).translation);
+        let mut joint = local(pose, self.joints[0]);
+        let frame = Placement {
+            rotation: parent.rotation.normalize(),
+            translation: parent.compose(joint).translation,
+            scale: signs(parent.scale),
+        };
         let mut scale = parent.scale;
         for link in 0..self.joints.len() {
             let next = match self.joints.get(link + 1) {
-                Some(&next) => local(next),
+                Some(&next) => local(pose, next),
                 None => Placement::rigid(Quaternion::identity(), self.effector.broadcast()),
             };
-            scale = scale.scaled_by(joint.scale);
-            visit(link, joint.rotation, scale.scaled_by(next.translation));
+            scale = scale.scaled_by(signs(scale)).scaled_by(joint.scale);
+            distorted |= Placement { scale, ..Placement::identity() }.distorts();
+            visit(link, joint.rotation, scale.scaled_by(next.translation), signs(scale));
             joint = next;
         }
-        frame
+        Base { frame, distorted }
     }
+
+    /// Where matrices put the effector, with `rotation(link)` for each of the chain's joints.
+    fn drawn_effector(
+        &self,
+        pose: &Transforms<'_>,
+        rotation: impl Fn(usize) -> Quat,
+    ) -> Vector<f32> {
+        let turned = self.joints.iter().enumerate().map(|(link, &joint)| Placement {
+            rotation: rotation(link).broadcast(),
+            ..local(pose, joint)
+        });
+        let path = self.ancestors.iter().map(|&joint| local(pose, joint)).chain(turned);
+        path.rfold(self.effector.broadcast(), |point, joint| {
+            joint.translation + joint.offset_of(point)
+        })
+    }
+}
+
+/// Where a character's chain starts.
+struct Base {
+    /// The base's position, with its parent's axes and mirrors.
+    frame: Placement<f32>,
+    /// Whether the matrices might put the effector elsewhere than the transforms do.
+    distorted: bool,
+}
+
+#[inline(always)]
+fn local(pose: &Transforms<'_>, joint: usize) -> Placement<f32> {
+    pose.get(joint).unwrap_or_default().broadcast()
 }
 
 impl Kernels {
@@ -153,11 +190,12 @@ impl Kernels {
     ///
     /// `poses` are relative to the parents, with a row for each character and a column for each
     /// joint of the skeleton. `out` has the same shape, and may be their rotations; only the
-    /// chain's columns are written. Scales combine axis by axis, as they do between transforms.
+    /// chain's columns are written. Scales combine as they do between transforms, mirrors included.
     ///
     /// The result is the closest pose found, and is within the limits if there are any.
     /// `residual` is its distance from the goal, in model space: above the tolerance times the
-    /// chain's length, the goal is out of reach or the limits or the cap ended the search.
+    /// chain's length, the goal is out of reach or the limits or a cap ended the search. Under a
+    /// scale that shears the chain, it is no less than the distance that the matrices leave.
     /// `angle_residual` is the tip's angle from its goal orientation, or 0 without one. A character
     /// whose goal, chain or its ancestors are not finite gets NaN.
     #[doc(alias("ccd", "quccd"))]
@@ -192,11 +230,11 @@ impl Kernels {
         let (distances, angles) =
             (ViewMut::or_discard(residual), ViewMut::or_discard(angle_residual));
         let outputs = solver::Results { rotations: out, distances, angles };
-        solver::solve(self.isa, outputs, chain, poses, goals, options)
+        solver::solve(self.isa, &outputs, chain, &poses, &goals, options)
     }
 
     /// Where the effector of each pose is, from the chain's base and along the axes of the base's
-    /// parent. These are the inputs to fit [`ExpressiveOptions::blend_space`] to.
+    /// parent, mirrors included. These are the inputs to fit [`ExpressiveOptions::blend_space`] to.
     pub fn chain_effectors(
         self,
         mut out: impl Output<Vec3>,
@@ -210,12 +248,12 @@ impl Kernels {
 fn effectors(out: Vec3sMut<'_>, chain: &Chain, poses: Poses<'_>) -> Result<()> {
     poses.expect_shape(out.len(), chain.skeleton_joints)?;
     for row in 0..out.len() {
-        let (mut turn, mut effector) = (Quaternion::identity(), Vector::zero());
-        chain.read(&poses.row(row)?, |_, rotation, bone| {
-            turn = turn * rotation;
-            effector = effector + turn.rotate(bone);
+        let mut reach = Reach::new();
+        chain.read(&poses.row(row)?, |_, rotation, bone, signs| {
+            reach.extend(rotation, bone);
+            reach.signs = reach.signs.scaled_by(signs);
         });
-        out.set(row, Vec3::from_first(effector))?;
+        out.set(row, Vec3::from_first(reach.end))?;
     }
     Ok(())
 }

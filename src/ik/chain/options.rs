@@ -76,6 +76,10 @@ pub struct ChainOptions<'a> {
     /// How often, from 0 to 16, a search that has stalled is tried again from a bent pose. That
     /// frees a straight chain that points at its goal, and most that limits trap. The default is 4.
     pub restarts: u32,
+    /// The most, in radians, that any joint turns from the pose given, so that a chain which starts
+    /// from last frame's answer cannot jump. A joint that is given outside its limit first returns
+    /// to it. The default, pi, is no cap.
+    pub max_turn: f32,
 }
 
 impl Default for ChainOptions<'_> {
@@ -90,6 +94,7 @@ impl Default for ChainOptions<'_> {
             tolerance: 1e-3,
             momentum: 1.0,
             restarts: 4,
+            max_turn: core::f32::consts::PI,
         }
     }
 }
@@ -106,6 +111,7 @@ impl ChainOptions<'_> {
         check_iteration(self.max_sweeps, self.tolerance)?;
         let shares = [self.pull, self.momentum].iter().all(|share| (0.0..=1.0).contains(share));
         let can_pull = self.pull == 0.0 || self.models.is_some();
-        ErrorKind::InvalidOption.unless(shares && can_pull && self.restarts <= 16)
+        ErrorKind::InvalidOption
+            .unless(shares && can_pull && self.restarts <= 16 && self.max_turn >= 0.0)
     }
 }

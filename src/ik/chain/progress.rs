@@ -24,7 +24,7 @@ pub enum Verdict {
 }
 
 /// Residuals here are in chain lengths, above the least that the chain's length allows.
-#[derive(Default)]
+#[derive(bytemuck::Zeroable)]
 pub struct Progress {
     /// 1 if the next sweep turns the joints, and 0 if it only applies the limits and measures.
     pub turning: Group<f32>,

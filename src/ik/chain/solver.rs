@@ -6,11 +6,12 @@
 use super::expressive::Style;
 use super::progress::Verdict;
 use super::sweep::{Freedom, Setup, Slots};
-use super::{Chain, ChainGoals, ExpressiveOptions};
+use super::{Base, Chain, ChainGoals, ExpressiveOptions};
+use crate::kernel::Vector;
 use crate::kernel::exponential::from_rotation_vector;
 use crate::kernel::interpolate::slerp;
 use crate::kernel::model::random::Generators;
-use crate::kernel::{Quaternion, Vector};
+use crate::kernel::transform::{kept_unit, mirrored};
 use crate::simd::{BLOCK, Isa};
 use crate::skeleton::Poses;
 use crate::view::Components;
@@ -22,8 +23,8 @@ const FARTHEST: f32 = 1e3;
 /// In radians: how much further each restart bends the joints.
 const BEND: f32 = 0.1;
 
-/// A rotation whose squared length is this near 1 keeps its bits.
-const UNIT_ENOUGH: f32 = 1e-6;
+/// In chain lengths: matrices and transforms that agree this well differ only in their rounding.
+const AGREEMENT: f32 = 1e-5;
 
 pub struct Results<'a> {
     pub rotations: GridMut<'a, Quat>,
@@ -34,8 +35,9 @@ pub struct Results<'a> {
 /// The character in a slot.
 #[derive(Clone, Copy, Default)]
 struct Character {
-    row: usize,
     length: f32,
+    /// As in [`Base`].
+    distorted: bool,
     /// How far the goal was brought in, in model space.
     beyond: f32,
     rounds: u32,
@@ -44,37 +46,39 @@ struct Character {
 
 struct Solver<'a> {
     isa: Isa,
-    out: Results<'a>,
+    out: &'a Results<'a>,
     chain: &'a Chain,
-    poses: Poses<'a>,
-    goals: ChainGoals<'a>,
-    setup: Setup<'a>,
+    poses: &'a Poses<'a>,
+    goals: &'a ChainGoals<'a>,
+    setup: &'a Setup<'a>,
     style: Style<'a>,
     characters: [Character; BLOCK],
 }
 
 pub fn solve<'a>(
     isa: Isa,
-    out: Results<'a>,
+    out: &'a Results<'a>,
     chain: &'a Chain,
-    poses: Poses<'a>,
-    goals: ChainGoals<'a>,
-    options: &ExpressiveOptions<'a>,
+    poses: &'a Poses<'a>,
+    goals: &'a ChainGoals<'a>,
+    options: &'a ExpressiveOptions<'a>,
 ) -> Result<()> {
     let rows = out.rotations.rows();
     options.chain.check()?;
-    Poses { rotations: out.rotations.into(), ..poses }.expect_shape(rows, chain.skeleton_joints)?;
+    Poses { rotations: out.rotations.into(), ..*poses }
+        .expect_shape(rows, chain.skeleton_joints)?;
     poses.expect_shape(rows, chain.skeleton_joints)?;
     out.distances.expect_len(rows)?;
     out.angles.expect_len(rows)?;
     goals.targets.expect_len(rows)?;
     goals.orientations.map_or(Ok(()), |orientations| orientations.expect_len(rows))?;
-    let setup = Setup::new(chain, &options.chain, goals.orientations.is_some())?;
+    let setup = &Setup::new(chain, &poses.rotations, &options.chain, goals.orientations.is_some())?;
     let style = Style::new(chain, options)?;
     let characters = Default::default();
     let mut solver = Solver { isa, out, chain, poses, goals, setup, style, characters };
 
-    let (slots, mut waiting, mut busy) = (&mut Slots::default(), 0..rows, 0u32);
+    let mut slots: Slots = bytemuck::Zeroable::zeroed();
+    let (slots, mut waiting, mut busy) = (&mut slots, 0..rows, 0u32);
     loop {
         for slot in 0..BLOCK {
             let mut taken = busy >> slot & 1 == 1 && solver.advance(slots, slot)?;
@@ -86,12 +90,8 @@ pub fn solve<'a>(
         if busy == 0 {
             return Ok(());
         }
-        slots.sweep(isa, &solver.setup, busy);
+        slots.sweep(isa, setup, busy);
     }
-}
-
-fn unit(q: Quaternion<f32>) -> Quaternion<f32> {
-    if (q.dot(q) - 1.0).abs() <= UNIT_ENOUGH { q } else { q.normalize() }
 }
 
 impl Solver<'_> {
@@ -99,17 +99,19 @@ impl Solver<'_> {
     #[inline(never)]
     fn admit(&mut self, slots: &mut Slots, slot: usize, row: usize) -> Result<bool> {
         let (mut length, mut turns) = (0.0, 0.0);
-        let frame = self.chain.read(&self.poses.row(row)?, |link, rotation, bone| {
-            let rotation = unit(rotation);
-            slots.links[link].rotation.set::<f32>(slot, rotation);
-            slots.links[link].bone.set::<f32>(slot, bone);
-            (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
-        });
+        let Base { frame, distorted } =
+            self.chain.read(&self.poses.row(row)?, |link, rotation, bone, signs| {
+                let rotation = kept_unit(rotation);
+                slots.links[link].rotation.set::<f32>(slot, rotation);
+                slots.links[link].bone.set::<f32>(slot, bone);
+                slots.mirrors[link].set(slot, signs);
+                (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
+            });
         let back = frame.rotation.conjugate();
         let goal = self.goals.targets.get(row).unwrap_or_default().broadcast();
-        let goal = back.rotate(goal - frame.translation);
+        let goal = back.rotate(goal - frame.translation).scaled_by(frame.scale);
         if let Some(orientation) = self.goals.orientations.and_then(|all| all.get(row)) {
-            let orientation = unit(back * orientation.broadcast());
+            let orientation = kept_unit(mirrored(back * orientation.broadcast(), frame.scale));
             slots.orientation.set::<f32>(slot, orientation);
             turns += orientation.w;
         }
@@ -133,10 +135,10 @@ impl Solver<'_> {
         slots.floor.set::<f32>(slot, (near * shrink - reach).max(0.0));
         slots.progress.sweeps.set::<f32>(slot, 0.0);
         let beyond = distance - near;
-        self.characters[slot] = Character { row, length, beyond, ..Character::default() };
-        if let Some(start) = self.style.start(self.isa, Vec3::from_first(goal)) {
-            self.pose_chain(slots, slot, &start);
-        }
+        slots.rows[slot] = row;
+        self.characters[slot] = Character { length, distorted, beyond, ..Character::default() };
+        self.style
+            .start(self.isa, Vec3::from_first(goal), |start| self.pose_chain(slots, slot, start));
         slots.progress.start(slot);
         Ok(true)
     }
@@ -146,7 +148,8 @@ impl Solver<'_> {
         for ((link, &stiffness), rotation) in
             slots.links.iter_mut().zip(&self.chain.stiffness).zip(rotations)
         {
-            let (old, new) = (link.rotation.get::<f32>(slot), unit(rotation.broadcast()));
+            let (old, new) =
+                (link.rotation.get::<f32>(slot), kept_unit(rotation.broadcast::<f32>()));
             // A fault elsewhere in the pose reaches the chain through the eigenpostures.
             if stiffness < 1.0 && new.w.is_finite() {
                 link.rotation.set::<f32>(slot, new.aligned_to(old));
@@ -195,7 +198,7 @@ impl Solver<'_> {
                 }
             };
             link.rotation
-                .set::<f32>(slot, unit(slerp(best, bent, 1.0 - self.chain.stiffness[index])));
+                .set::<f32>(slot, kept_unit(slerp(best, bent, 1.0 - self.chain.stiffness[index])));
         }
         slots.progress.start(slot);
         Ok(true)
@@ -203,17 +206,23 @@ impl Solver<'_> {
 
     #[inline(never)]
     fn end_round(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
-        let character = self.characters[slot];
+        let (character, row) = (self.characters[slot], slots.rows[slot]);
         let best = |link: usize| Quat::from_first(slots.links[link].best.get::<f32>(slot));
         let residual = slots.best_residual.get::<f32>(slot);
         if character.rounds >= self.style.rounds {
-            let distance = residual * character.length + character.beyond;
-            self.write(character.row, best, distance, slots.best_angle.get::<f32>(slot))?;
+            let mut distance = residual * character.length + character.beyond;
+            if character.distorted {
+                let drawn = self.drawn_distance(row, &best)?;
+                if drawn > distance + AGREEMENT * character.length {
+                    distance = drawn;
+                }
+            }
+            self.write(row, best, distance, slots.best_angle.get::<f32>(slot))?;
             return Ok(false);
         }
         let mut rotations: [Quat; Chain::MAX_JOINTS] = core::array::from_fn(best);
         let rotations = &mut rotations[..self.chain.joints.len()];
-        self.style.pull(self.isa, rotations, self.poses.rotations.row(character.row)?)?;
+        self.style.pull(self.isa, rotations, self.poses.rotations.row(row)?);
         self.pose_chain(slots, slot, rotations);
         // The pulled pose takes over as soon as it is good enough, even if the last was closer.
         slots.bar.set::<f32>(
@@ -225,6 +234,14 @@ impl Solver<'_> {
         slots.progress.sweeps.set::<f32>(slot, 0.0);
         slots.progress.start(slot);
         Ok(true)
+    }
+
+    /// From the goal to where the matrices put the effector.
+    #[inline(never)]
+    fn drawn_distance(&self, row: usize, rotation: &dyn Fn(usize) -> Quat) -> Result<f32> {
+        let effector = self.chain.drawn_effector(&self.poses.row(row)?, rotation);
+        let goal = self.goals.targets.get(row).unwrap_or_default().broadcast();
+        Ok((effector - goal).rescale().length())
     }
 
     #[inline(always)]

@@ -4,19 +4,26 @@
 //! in its parent's. So a first pass leaves one of the two at each joint,
 //! and the sweep carries the other along: the work is linear in the joints.
 
+use super::cap::Cap;
+use super::mirrors::{Mirrors, Reach};
 use super::progress::Progress;
 use super::{Chain, ChainOptions, Sweep};
 use crate::kernel::geometry::angle_between;
 use crate::kernel::interpolate::normalize_near_unit;
 use crate::kernel::model::chain::{ball_turn, coasted, hinge_turn};
 use crate::kernel::model::joint::Joint;
+use crate::kernel::transform::mirrored;
 use crate::kernel::{Quaternion, Vector};
 use crate::model::{JointModels, Projection};
-use crate::simd::{BLOCK, Isa, Lanes, Mask, dispatch, lane_starts};
+use crate::simd::{BLOCK, Isa, Lanes, Mask, cold_path, dispatch, lane_starts};
 use crate::view::{Components, Group};
-use crate::{Quat, Result, Vec3};
+use crate::{Grid, Quat, Result, Vec3};
+use bytemuck::Zeroable;
+use core::f32::consts::PI;
 
-#[derive(Clone, Copy, Default)]
+const SHORT_CHAIN: usize = 6;
+
+#[derive(Clone, Copy, Zeroable)]
 pub struct ChainJoint {
     pub rotation: Group<Quat>,
     /// After the sweep before the last.
@@ -25,9 +32,11 @@ pub struct ChainJoint {
     pub best: Group<Quat>,
     /// To the next joint or the effector, in this joint's frame.
     pub bone: Group<Vec3>,
-    /// The effector in this frame, or the goal in the parent's: whichever the sweep cannot carry.
-    left: Group<Vec3>,
 }
+
+/// At each joint, the effector in its frame or the goal in its parent's: whichever the sweep
+/// cannot carry.
+type Left = [Group<Vec3>];
 
 /// How a joint answers its goal.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,12 +55,18 @@ pub struct Setup<'a> {
     /// With the columns that the chain's joints have in them.
     pub models: Option<(&'a JointModels, &'a [usize])>,
     pub limits: Option<Projection>,
-    pub options: ChainOptions<'a>,
+    cap: Option<Cap<'a>>,
+    pub options: &'a ChainOptions<'a>,
     oriented: bool,
 }
 
 impl<'a> Setup<'a> {
-    pub fn new(chain: &'a Chain, options: &ChainOptions<'a>, oriented: bool) -> Result<Self> {
+    pub fn new(
+        chain: &'a Chain,
+        rotations: &'a Grid<'a, Quat>,
+        options: &'a ChainOptions<'a>,
+        oriented: bool,
+    ) -> Result<Self> {
         let models = match options.models {
             Some(models) => Some((models, chain.columns_in(models.joint_count())?)),
             None => None,
@@ -76,7 +91,12 @@ impl<'a> Setup<'a> {
             stiffness: &chain.stiffness,
             models,
             limits,
-            options: *options,
+            cap: (options.max_turn < PI).then_some(Cap {
+                angle: options.max_turn,
+                rotations,
+                joints: &chain.joints,
+            }),
+            options,
             oriented,
         })
     }
@@ -88,7 +108,7 @@ impl<'a> Setup<'a> {
     }
 
     #[inline(always)]
-    fn limited<L: Lanes>(&self, link: usize, q: Quaternion<L>) -> Quaternion<L> {
+    pub fn limited<L: Lanes>(&self, link: usize, q: Quaternion<L>) -> Quaternion<L> {
         match (self.models, self.limits) {
             (Some((models, columns)), Some(projection)) => {
                 models.in_every_lane(columns[link]).limited(q, projection, 0.0)
@@ -96,11 +116,33 @@ impl<'a> Setup<'a> {
             _ => q,
         }
     }
+
+    /// Within the limit and the cap, for the characters in these rows from this slot.
+    #[inline(always)]
+    fn allowed<L: Lanes>(
+        &self,
+        link: usize,
+        slots: (&[usize; BLOCK], usize),
+        q: Quaternion<L>,
+    ) -> Quaternion<L> {
+        let q = self.limited(link, q);
+        match &self.cap {
+            Some(cap) => {
+                cold_path();
+                cap.applied(self, link, slots, q)
+            }
+            None => q,
+        }
+    }
 }
 
-#[derive(Default)]
+/// Zeroing makes it in place, where `Default` would build a second copy on the stack.
+#[derive(Zeroable)]
 pub struct Slots {
     pub links: [ChainJoint; Chain::MAX_JOINTS],
+    pub mirrors: [Mirrors; Chain::MAX_JOINTS],
+    /// Of the character in each slot.
+    pub rows: [usize; BLOCK],
     pub goal: Group<Vec3>,
     pub orientation: Group<Quat>,
     /// What the sweeps aim at: the goal, or with an orientation where that puts the tip.
@@ -118,15 +160,26 @@ impl Slots {
     /// Sweeps at least the slots whose bits are set in `busy`.
     #[inline(never)]
     pub fn sweep(&mut self, isa: Isa, setup: &Setup<'_>, busy: u32) {
-        dispatch!(isa, L => self.sweep_lanes::<L>(setup, busy));
+        // This is cleared for each sweep, so short chains take little. It is not in the slots, so
+        // that a pull to the eigenpostures can use the same stack.
+        if setup.stiffness.len() <= SHORT_CHAIN {
+            self.sweep_with(isa, setup, busy, &mut [Group::default(); SHORT_CHAIN]);
+        } else {
+            self.sweep_with(isa, setup, busy, &mut [Group::default(); Chain::MAX_JOINTS]);
+        }
+    }
+
+    #[inline(never)]
+    fn sweep_with(&mut self, isa: Isa, setup: &Setup<'_>, busy: u32, left: &mut Left) {
+        dispatch!(isa, L => self.sweep_lanes::<L>(setup, busy, left));
     }
 
     #[inline(always)]
-    fn sweep_lanes<L: Lanes>(&mut self, setup: &Setup<'_>, busy: u32) {
+    fn sweep_lanes<L: Lanes>(&mut self, setup: &Setup<'_>, busy: u32, left: &mut Left) {
         for slot in lane_starts::<L>(BLOCK) {
             if busy >> slot & ((1 << L::WIDTH) - 1) != 0 {
-                self.prepare::<L>(setup, slot);
-                let (mut miss, mut angle) = (self.turn_joints::<L>(setup, slot), L::zero());
+                self.prepare::<L>(setup, slot, left);
+                let (mut miss, mut angle) = (self.turn_joints::<L>(setup, slot, left), L::zero());
                 if setup.oriented {
                     (miss, angle) = self.orient_tip::<L>(setup, slot);
                 }
@@ -137,7 +190,7 @@ impl Slots {
 
     /// Applies the momentum and the pull, against the direction of the sweep.
     #[inline(always)]
-    fn prepare<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize) {
+    fn prepare<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize, lefts: &mut Left) {
         let (count, outward) = (setup.reaching_joints(), setup.options.sweep == Sweep::BaseToTip);
         let (momentum, pull) =
             (self.progress.momentum.get::<L>(slot), self.progress.pull.get::<L>(slot));
@@ -163,16 +216,20 @@ impl Slots {
                 }
                 link.rotation.set::<L>(slot, q);
             }
-            let bone = link.bone.get::<L>(slot);
-            let left = if outward { carried + bone } else { carried };
-            link.left.set::<L>(slot, left);
-            carried = if outward { q.rotate(left) } else { q.conjugate().rotate(left) - bone };
+            let (bone, mirrors) = (link.bone.get::<L>(slot), self.mirrors[index]);
+            let left = if outward { mirrors.reflect(slot, carried) + bone } else { carried };
+            lefts[index].set::<L>(slot, left);
+            carried = if outward {
+                q.rotate(left)
+            } else {
+                mirrors.reflect(slot, q.conjugate().rotate(left) - bone)
+            };
         }
     }
 
     /// Gives the way from the effector to the aim, in some frame.
     #[inline(always)]
-    fn turn_joints<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize) -> Vector<L> {
+    fn turn_joints<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize, lefts: &Left) -> Vector<L> {
         let (count, outward) = (setup.reaching_joints(), setup.options.sweep == Sweep::BaseToTip);
         let (aim, turning) =
             (self.aim.get::<L>(slot), self.progress.turning.get::<L>(slot).gt(L::zero()));
@@ -180,8 +237,13 @@ impl Slots {
         for step in 0..count {
             let index = if outward { step } else { count - 1 - step };
             let (link, weight) = (&mut self.links[index], 1.0 - setup.stiffness[index]);
-            let (bone, left) = (link.bone.get::<L>(slot), link.left.get::<L>(slot));
-            let (effector, goal) = if outward { (left, carried) } else { (bone + carried, left) };
+            let (bone, left) = (link.bone.get::<L>(slot), lefts[index].get::<L>(slot));
+            let mirrors = self.mirrors[index];
+            let (effector, goal) = if outward {
+                (left, carried)
+            } else {
+                (bone + mirrors.reflect(slot, carried), left)
+            };
             let mut q = link.rotation.get::<L>(slot);
             if setup.freedoms[index] != Freedom::Held {
                 let goal = q.conjugate().rotate(goal);
@@ -191,9 +253,13 @@ impl Slots {
                 };
                 q = Quaternion::select(turning, normalize_near_unit(q * turn), q);
             }
-            q = setup.limited(index, q);
+            q = setup.allowed(index, (&self.rows, slot), q);
             link.rotation.set::<L>(slot, q);
-            carried = if outward { q.conjugate().rotate(goal) - bone } else { q.rotate(effector) };
+            carried = if outward {
+                mirrors.reflect(slot, q.conjugate().rotate(goal) - bone)
+            } else {
+                q.rotate(effector)
+            };
         }
         if outward { carried } else { aim - carried }
     }
@@ -202,29 +268,30 @@ impl Slots {
     /// way to the goal, and of the angle.
     #[inline(always)]
     fn orient_tip<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize) -> (Vector<L>, L) {
-        let (tip, mut parent, mut origin) =
-            (setup.reaching_joints(), Quaternion::identity(), Vector::zero());
-        for link in &self.links[..tip] {
-            parent = parent * link.rotation.get::<L>(slot);
-            origin = origin + parent.rotate(link.bone.get::<L>(slot));
+        let (tip, mut reach) = (setup.reaching_joints(), Reach::new());
+        for index in 0..tip {
+            let link = &self.links[index];
+            reach.extend(link.rotation.get::<L>(slot), link.bone.get::<L>(slot));
+            reach.signs = self.mirrors[index].reflect(slot, reach.signs);
         }
         let link = &mut self.links[tip];
-        let wanted = normalize_near_unit(parent.conjugate_mul(self.orientation.get::<L>(slot)));
+        let wanted = reach.turn.conjugate_mul(self.orientation.get::<L>(slot));
+        let wanted = normalize_near_unit(mirrored(wanted, reach.signs));
         let mut q = link.rotation.get::<L>(slot);
         if setup.freedoms[tip] == Freedom::Oriented {
             q = wanted.aligned_to(q);
         }
-        q = setup.limited(tip, q);
+        q = setup.allowed(tip, (&self.rows, slot), q);
         link.rotation.set::<L>(slot, q);
-        let aim = self.goal.get::<L>(slot) - (parent * q).rotate(link.bone.get::<L>(slot));
+        let aim = self.goal.get::<L>(slot) - reach.next(q, link.bone.get::<L>(slot)).0;
         self.aim.set::<L>(slot, aim);
-        (aim - origin, angle_between(q, wanted))
+        (aim - reach.end, angle_between(q, wanted))
     }
 
     #[inline(always)]
     fn record<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize, residual: L, angle: L) {
         let better = residual.lt(self.bar.get::<L>(slot));
-        self.progress.update(&setup.options, slot, residual - self.floor.get::<L>(slot));
+        self.progress.update(setup.options, slot, residual - self.floor.get::<L>(slot));
         for (best, now) in [
             (&mut self.bar, residual),
             (&mut self.best_residual, residual),

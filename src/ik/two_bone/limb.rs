@@ -1,10 +1,11 @@
 //! Two-bone IK on the local poses of a skeleton.
 
 use super::{Goals, TwoBoneGoals};
-use crate::kernel::two_bone::{Solution, turned_in_model};
+use crate::kernel::transform::mirrored_axis;
+use crate::kernel::two_bone::{Solution, is_at, turned_in_model};
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::run::{Characters, PerCharacter, characters};
-use crate::simd::{Isa, Lanes, dispatch};
+use crate::simd::{Isa, Mask, Shuffles, cold_path, dispatch};
 use crate::skeleton::Skeleton;
 use crate::types::Transform;
 use crate::view::{Components, PosesMut, Transforms};
@@ -109,62 +110,106 @@ struct LimbJoint<L> {
     local: Quaternion<L>,
     model: Quaternion<L>,
     position: Vector<L>,
+    parent_scale: Vector<L>,
 }
 
 impl Job<'_> {
     #[inline(always)]
-    fn run<L: Lanes>(&self, isa: Isa, first_character: usize) {
+    fn run<L: Shuffles>(&self, isa: Isa, first_character: usize) {
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
             let some = rows.among(first_character);
-            let joints = self.walk::<L>(rows, some);
+            let root = Placement {
+                rotation: some.load::<Quat, L>(&self.root_rotations),
+                translation: Vector::zero(),
+                scale: some.load::<Vec3, L>(&self.root_scales),
+            };
+            let (joints, distorted) = &self.walk::<L>(rows, root);
             let [start, middle, end] = joints;
-            let vectors = [
-                middle.position - start.position,
-                end.position - middle.position,
-                some.between(&self.origins, &self.goals.targets) - start.position,
-                middle.model.rotate(self.limb.hinge.broadcast()),
-            ];
-            let Solution { aim, bend, .. } = self.goals.solve(some, vectors);
-            let turns = [aim, bend, (aim * bend).conjugate()];
+            let target = some.between(&self.origins, &self.goals.targets);
+            let bones = [middle.position - start.position, end.position - middle.position];
+            let mut hinge = Vector::zero();
+            if self.limb.hinge != Vec3::ZERO {
+                let own = mirrored_axis(self.limb.hinge.broadcast(), middle.parent_scale);
+                hinge = middle.model.rotate(own);
+            }
+            let Solution { aim, bend, mut reached } =
+                self.goals.solve(some, [bones[0], bones[1], target - start.position, hinge]);
             for i in 0..2 + usize::from(self.limb.keep_end_rotation) {
-                let rotation = turned_in_model(joints[i].local, joints[i].model, turns[i]);
+                let turn = match i {
+                    0 => aim,
+                    1 => bend,
+                    _ => (aim * bend).conjugate(),
+                };
+                let LimbJoint { local, model, parent_scale, .. } = joints[i];
+                let rotation = turned_in_model(local, model, parent_scale, turn);
                 rows.store_joint::<Quat, L>(&self.poses.rotations, self.limb.joints[i], rotation);
             }
+            let Some(out) = &self.limb.goals.reached else { continue };
+            if distorted.any() {
+                cold_path();
+                let arrived = L::out_of_line(
+                    #[inline(always)]
+                    move || is_at(root.offset_of(self.drawn_end(rows)), target, bones),
+                );
+                reached = reached.keep_if(arrived | !*distorted);
+            }
+            some.store::<f32, L>(out, reached);
         }
     }
 
-    /// Forward kinematics from the root down the limb.
     #[inline(always)]
-    fn walk<L: Lanes>(&self, rows: Characters, some: Characters) -> [LimbJoint<L>; 3] {
-        let mut model = Placement {
-            rotation: some.load::<Quat, L>(&self.root_rotations),
-            translation: Vector::zero(),
-            scale: some.load::<Vec3, L>(&self.root_scales),
-        };
-        let mut joints = [LimbJoint {
-            local: model.rotation,
-            model: model.rotation,
-            position: model.translation,
-        }; 3];
+    fn local<L: Shuffles>(&self, rows: Characters, joint: usize) -> Placement<L> {
+        let mut local = Placement::rigid(
+            rows.load_joint::<Quat, L>(&self.poses.rotations.0, joint),
+            rows.load_joint::<Vec3, L>(&self.poses.translations.0, joint),
+        );
+        if let Some(scales) = &self.poses.scales {
+            local.scale = rows.load_joint::<Vec3, L>(&scales.0, joint);
+        }
+        local
+    }
+
+    /// Forward kinematics from the root down the limb. If `reached` is wanted, it also tells where
+    /// the matrices might disagree.
+    #[inline(always)]
+    fn walk<L: Shuffles>(
+        &self,
+        rows: Characters,
+        root: Placement<L>,
+    ) -> ([LimbJoint<L>; 3], L::Mask) {
+        let (mut model, mut distorted) = (root, L::one().is_negative());
+        let (none, zero) = (Quaternion::new(Vector::zero(), L::zero()), Vector::zero());
+        let mut joints =
+            [LimbJoint { local: none, model: none, position: zero, parent_scale: zero }; 3];
         let mut found = 0;
         for joint in self.skeleton.path_to(self.limb.joints[2]) {
-            let mut local = Placement::rigid(
-                rows.load_joint::<Quat, L>(&self.poses.rotations.0, joint),
-                rows.load_joint::<Vec3, L>(&self.poses.translations.0, joint),
-            );
-            if let Some(scales) = &self.poses.scales {
-                local.scale = rows.load_joint::<Vec3, L>(&scales.0, joint);
+            if self.limb.goals.reached.is_some() {
+                distorted = distorted | model.distorts();
             }
+            let (local, parent_scale) = (self.local::<L>(rows, joint), model.scale);
             model = model.compose(local);
             if self.limb.joints.get(found) == Some(&joint) {
                 joints[found] = LimbJoint {
                     local: local.rotation,
                     model: model.rotation,
                     position: model.translation,
+                    parent_scale,
                 };
                 found += 1;
             }
         }
-        joints
+        (joints, distorted)
+    }
+
+    /// Where matrices put the end joint, below the root transform.
+    #[inline(always)]
+    fn drawn_end<L: Shuffles>(&self, rows: Characters) -> Vector<L> {
+        let (mut point, mut next) = (Vector::zero(), Some(self.limb.joints[2]));
+        while let Some(joint) = next {
+            let local = self.local::<L>(rows, joint);
+            (point, next) =
+                (local.translation + local.offset_of(point), self.skeleton.parent(joint));
+        }
+        point
     }
 }

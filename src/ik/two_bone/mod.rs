@@ -8,7 +8,7 @@ pub(crate) use limb::solve_limb;
 use crate::kernel::Vector;
 use crate::kernel::two_bone::{self, Problem, Solution};
 use crate::run::{Characters, PerCharacter, characters};
-use crate::simd::{Isa, Lanes, dispatch};
+use crate::simd::{Isa, Shuffles, dispatch};
 use crate::{
     ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Quat, QuatsMut, Result, Vec3, Vec3s, View,
 };
@@ -28,7 +28,8 @@ pub struct TwoBoneGoals<'a> {
     /// stretch smoothly, so that the knee does not snap straight. The default is 0.
     pub softening: f32,
     /// Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of the limb's
-    /// length, and else 0.
+    /// length, and else 0. On poses the end is where the matrices put it, so a scale that shears
+    /// the limb gives 0.
     pub reached: Option<FloatsMut<'a>>,
 }
 
@@ -71,7 +72,7 @@ impl<'a> Goals<'a> {
 
     /// From the two bones, the target as seen from the first joint, and the hinge.
     #[inline(always)]
-    fn solve<L: Lanes>(
+    fn solve<L: Shuffles>(
         &self,
         some: Characters,
         [upper, lower, target, hinge]: [Vector<L>; 4],
@@ -79,12 +80,7 @@ impl<'a> Goals<'a> {
         let (pole, weight) =
             (some.load::<Vec3, L>(&self.poles), some.load::<f32, L>(&self.weights));
         let softening = self.given.softening;
-        let solution =
-            two_bone::solve(&Problem { upper, lower, target, hinge, pole, weight, softening });
-        if let Some(reached) = &self.given.reached {
-            some.store::<f32, L>(reached, solution.reached);
-        }
-        solution
+        two_bone::solve(&Problem { upper, lower, target, hinge, pole, weight, softening })
     }
 }
 
@@ -137,7 +133,7 @@ fn turns(
 }
 
 #[inline(always)]
-fn turn_lanes<L: Lanes>(
+fn turn_lanes<L: Shuffles>(
     isa: Isa,
     out: &[QuatsMut<'_>; 2],
     [starts, middles, ends, hinges]: &[PerCharacter<'_, Vec3>; 4],
@@ -146,7 +142,10 @@ fn turn_lanes<L: Lanes>(
     for some in characters::<L>(isa, out[0].len()) {
         let [upper, lower] = [some.between(starts, middles), some.between(middles, ends)];
         let (target, hinge) = (some.between(starts, &goals.targets), some.load::<Vec3, L>(hinges));
-        let Solution { aim, bend, .. } = goals.solve(some, [upper, lower, target, hinge]);
+        let Solution { aim, bend, reached } = goals.solve(some, [upper, lower, target, hinge]);
+        if let Some(out) = &goals.given.reached {
+            some.store::<f32, L>(out, reached);
+        }
         some.store::<Quat, L>(&out[0], aim);
         some.store::<Quat, L>(&out[1], aim * bend);
     }

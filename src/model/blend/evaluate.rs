@@ -4,6 +4,7 @@ use super::{BlendSpace, BlendSpaceInputs};
 use crate::average::check_iteration;
 use crate::kernel::average::{self, Set, Settings};
 use crate::kernel::model::blend::{gaussian, normalizer};
+use crate::model::table::{FEW, FewJoints};
 use crate::run::elements;
 use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts};
 use crate::view::Components;
@@ -12,6 +13,7 @@ use crate::{
     ViewMut,
 };
 use core::cell::Cell;
+use core::ops::Range;
 
 /// How a blend space weighs its examples and blends them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -118,7 +120,7 @@ impl Kernels {
 struct Query<'a> {
     space: &'a BlendSpace,
     point: [f32; BlendSpace::MAX_DIMENSIONS],
-    /// 0, or NaN if the point is not finite.
+    /// See [`taint_of`].
     taint: f32,
     /// The value of each example's Gaussian.
     basis: [f32; BlendSpace::MAX_EXAMPLES],
@@ -127,14 +129,51 @@ struct Query<'a> {
 
 impl BlendSpace {
     /// Slime of a few joints, for a space whose inputs are three numbers.
+    #[inline(never)]
     pub(crate) fn slime_joints(&self, isa: Isa, out: &mut [Quat], joints: &[usize], at: Vec3) {
-        let query = &mut Query::new(self);
-        query.read(&Grid::shared(&at.to_array()).into(), 0);
-        query.find_basis(isa);
-        for (out, &joint) in out.iter_mut().zip(joints) {
-            *out = Quat::from_first(query.slime_from_basis::<f32>(joint));
+        let (mut few, mut basis) = (FewJoints::new(&self.coefficients, joints), [0.0; FEW]);
+        for first in (0..self.shape.examples).step_by(FEW) {
+            let count = FEW.min(self.shape.examples - first);
+            self.find_basis(isa, &mut basis, first..first + count, &at.to_array());
+            few.add(first, &basis[..count]);
+        }
+        for (index, (out, &joint)) in out.iter_mut().zip(joints).enumerate() {
+            *out = Quat::from_first(few.rotation(index, self.means.load::<f32>(0, joint)));
         }
     }
+
+    /// The Gaussians of some examples at `point`. `basis` has room for whole blocks of them.
+    fn find_basis(&self, isa: Isa, basis: &mut [f32], examples: Range<usize>, point: &[f32]) {
+        dispatch!(isa, L => self.fill_basis::<L>(basis, examples, point));
+    }
+
+    #[inline(always)]
+    fn fill_basis<L: Lanes>(&self, basis: &mut [f32], examples: Range<usize>, point: &[f32]) {
+        let taint = taint_of(point);
+        for lane in lane_starts::<L>(examples.len()) {
+            let first = examples.start + lane;
+            let falloff = self.falloffs.load::<L>(0, first);
+            gaussian(self.distance_square::<L>(first, point, taint), falloff)
+                .store(&mut basis[lane..]);
+        }
+    }
+
+    /// From `point` to the examples from `first`.
+    #[inline(always)]
+    fn distance_square<L: Lanes>(&self, first: usize, point: &[f32], taint: f32) -> L {
+        let mut sum = L::splat(taint);
+        for (dimension, &coordinate) in point.iter().enumerate() {
+            let apart = self.centres.load::<L>(dimension, first) - coordinate;
+            sum = apart.mul_add(apart, sum);
+        }
+        sum
+    }
+}
+
+/// 0, or NaN if the point is not finite.
+#[inline(always)]
+fn taint_of(point: &[f32]) -> f32 {
+    if point.iter().all(|x| x.is_finite()) { 0.0 } else { f32::NAN }
 }
 
 impl<'a> Query<'a> {
@@ -148,30 +187,12 @@ impl<'a> Query<'a> {
     fn read(&mut self, queries: &BlendSpaceInputs<'_>, row: usize) {
         let point = &mut self.point[..self.space.shape.dimensions()];
         queries.read(row, self.space.shape, point);
-        self.taint = if point.iter().all(|x| x.is_finite()) { 0.0 } else { f32::NAN };
-    }
-
-    /// From the point to the examples from `first`.
-    #[inline(always)]
-    fn distance_square<L: Lanes>(&self, first: usize) -> L {
-        let mut sum = L::splat(self.taint);
-        for dimension in 0..self.space.shape.dimensions() {
-            let apart = self.space.centres.load::<L>(dimension, first) - self.point[dimension];
-            sum = apart.mul_add(apart, sum);
-        }
-        sum
-    }
-
-    #[inline(always)]
-    fn fill_basis<L: Lanes>(&mut self) {
-        for first in lane_starts::<L>(self.space.shape.examples) {
-            let falloff = self.space.falloffs.load::<L>(0, first);
-            gaussian(self.distance_square::<L>(first), falloff).store(&mut self.basis[first..]);
-        }
+        self.taint = taint_of(point);
     }
 
     fn find_basis(&mut self, isa: Isa) {
-        dispatch!(isa, L => self.fill_basis::<L>());
+        let (shape, basis) = (self.space.shape, &mut self.basis);
+        self.space.find_basis(isa, basis, 0..shape.examples, &self.point[..shape.dimensions()]);
     }
 
     #[inline(always)]
@@ -200,8 +221,11 @@ impl<'a> Query<'a> {
             );
             sums.terms[0].store(&mut self.weights[first..]);
         }
+        let point = &self.point[..self.space.shape.dimensions()];
         for first in lane_starts::<L>(examples) {
-            self.distance_square::<L>(first).store(&mut self.basis[first..]);
+            self.space
+                .distance_square::<L>(first, point, self.taint)
+                .store(&mut self.basis[first..]);
         }
     }
 

@@ -3,14 +3,12 @@
 use super::BlendSpaceMethod::{ClampedSasquatch, Sasquatch, Slime};
 use super::{BlendSpace, BlendSpaceInputs, LARGEST, Shape, WIDTHS};
 use crate::kernel::geometry::angle_between;
-use crate::model::fitting::{
-    PRODUCT_ROOM, Samples, flushed, log_between, make_room, narrow, zeros,
-};
+use crate::model::fitting::{Samples, add_product, flushed, log_between, narrow, zeros};
 use crate::model::parameters::{self, Kind};
-use crate::types::try_filled;
+use crate::types::{try_collect, try_extend, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result};
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, try_invert_to};
 
 /// Inputs closer than this share of the examples' extent are duplicates.
 const DUPLICATE: f64 = 1e-5;
@@ -60,7 +58,7 @@ impl BlendSpace {
         let mut tried = Vec::new();
         let mut fitted = Err(ErrorKind::Internal.into());
         for cap in CAPS {
-            let widths = sites.widths(width, cap);
+            let widths = sites.widths(width, cap)?;
             if widths == tried {
                 continue;
             }
@@ -99,7 +97,7 @@ impl<'a> Examples<'a> {
         inputs.expect_shape(shape.examples, shape)?;
 
         let mut points = zeros(shape.dimensions(), shape.examples)?;
-        let mut point = vec![0.0; shape.dimensions()];
+        let mut point = try_filled(0.0, shape.dimensions())?;
         for (example, mut column) in points.column_iter_mut().enumerate() {
             inputs.read(example, shape, &mut point);
             for (entry, &coordinate) in column.iter_mut().zip(&point) {
@@ -120,7 +118,14 @@ impl<'a> Examples<'a> {
             logs.fixed_view_mut::<3, 1>(3 * joint, example)
                 .copy_from(&log_between(&means[joint], &q));
         })?;
-        Ok(Self { shape, inputs, points, means: means.iter().map(narrow).collect(), poses, logs })
+        Ok(Self {
+            shape,
+            inputs,
+            points,
+            means: try_collect(means.iter().map(narrow))?,
+            poses,
+            logs,
+        })
     }
 
     /// The space with these widths, one for each site.
@@ -137,7 +142,7 @@ impl<'a> Examples<'a> {
             column[site] += smoothing;
         }
         let mut inverse = zeros(widths.len(), widths.len())?;
-        ErrorKind::Internal.unless(system.lu().try_inverse_to(&mut inverse))?;
+        ErrorKind::Internal.unless(try_invert_to(system, &mut inverse))?;
         let mut mixing = zeros(examples, examples)?;
         for (gaussian, &from) in sites.of_example.iter().enumerate() {
             for (example, &to) in sites.of_example.iter().enumerate() {
@@ -146,8 +151,7 @@ impl<'a> Examples<'a> {
             }
         }
         let mut coefficients = zeros(3 * joints, examples)?;
-        make_room(PRODUCT_ROOM)?;
-        self.logs.mul_to(&mixing, &mut coefficients);
+        add_product(&mut coefficients, self.logs.as_slice(), |row, column| mixing[(row, column)]);
 
         let floats = examples * (self.shape.dimensions() + 1 + examples + 7 * joints) + 4 * joints;
         let mut out =
@@ -201,16 +205,17 @@ impl Sites {
         let extent =
             points.row_iter().map(|row| (row.max() - row.min()).powi(2)).sum::<f64>().sqrt();
         let duplicate = (DUPLICATE * extent).max(10.0 * f64::from(*WIDTHS.start()));
-        let (mut of_example, mut firsts, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut of_example, mut firsts, mut sizes) =
+            (try_filled(0, points.ncols())?, Vec::new(), Vec::new());
         for example in 0..points.ncols() {
             let known = firsts.iter().position(|&first| distance(first, example) <= duplicate);
             let site = known.unwrap_or(firsts.len());
             if known.is_none() {
-                firsts.push(example);
-                sizes.push(0);
+                try_extend(&mut firsts, [example].into_iter())?;
+                try_extend(&mut sizes, [0].into_iter())?;
             }
             sizes[site] += 1;
-            of_example.push(site);
+            of_example[example] = site;
         }
         let count = firsts.len();
         let (mut distances, mut spacing) = (zeros(count, count)?, 0.0);
@@ -224,13 +229,13 @@ impl Sites {
         Ok(Self { of_example, firsts, sizes, distances, spacing })
     }
 
-    fn widths(&self, widest: f64, cap: f64) -> Vec<f32> {
+    fn widths(&self, widest: f64, cap: f64) -> Result<Vec<f32>> {
         let width = |site: usize| {
             let room = (0..site)
                 .map(|earlier| self.distances[(earlier, site)])
                 .fold(self.spacing, f64::min);
             (widest.min(cap * room) as f32).clamp(*WIDTHS.start(), *WIDTHS.end())
         };
-        (0..self.firsts.len()).map(width).collect()
+        try_collect((0..self.firsts.len()).map(width))
     }
 }

@@ -12,6 +12,7 @@ use super::parameters::{self, Kind, Parser};
 use super::table::Table;
 use crate::kernel::model::blend::{ROTATION_COORDINATES, rotation_coordinates};
 use crate::pose::check_joint_count;
+use crate::types::try_collect;
 use crate::view::Components;
 use crate::{ErrorKind, Grid, Quat, Result, Vec3};
 use core::fmt;
@@ -149,7 +150,7 @@ impl BlendSpace {
         let centres = parser.bounded(shape.dimensions() * examples, LARGEST)?;
         let widths = parser.take(examples)?;
         parameters::valid(widths.iter().all(|width| WIDTHS.contains(width)))?;
-        let falloffs: Vec<f32> = widths.iter().map(|width| -0.5 / (width * width)).collect();
+        let falloffs = try_collect(widths.iter().map(|width| -0.5 / (width * width)))?;
         let mixing = parser.bounded(examples * examples, LARGEST)?;
         let (means, poses) = (parser.rotations(joints)?, parser.rotations(examples * joints)?);
         let coefficients = bytemuck::cast_slice(parser.bounded(3 * examples * joints, LARGEST)?);

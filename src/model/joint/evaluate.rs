@@ -3,6 +3,7 @@
 use super::JointModels;
 use super::tables::by_joint;
 use crate::kernel::model::joint::Joint;
+use crate::kernel::transform::kept_unit;
 use crate::types::Projection;
 use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result, Vec3};
 
@@ -124,7 +125,7 @@ impl Kernels {
         strength: Grid<'_, f32>,
     ) -> Result<()> {
         by_joint!(self.isa, models, (out: Quat) = (poses: Quat, strength: f32) |joint| {
-            joint.pulled(poses, strength)
+            kept_unit(joint.pulled(poses, strength))
         })
     }
 }

@@ -1,10 +1,11 @@
 //! Fitting joint models, in three passes over the frames.
 
 use super::{HUGE, JointModel, JointModels};
-use crate::model::fitting::{Rotation, Samples, log_between, narrow, principal_axes};
+use crate::model::fitting::{Rotation, Samples, log_between, narrow};
+use crate::model::principal::principal_axes;
 use crate::types::try_filled;
 use crate::{ErrorKind, Grid, Quat, Result};
-use nalgebra::{DMatrix, Matrix3, Rotation3};
+use nalgebra::{Matrix3, Rotation3};
 
 /// Options of [`JointModels::fit`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,10 +42,9 @@ impl JointModels {
         })?;
         let mut models = try_filled(JointModel::default(), frames.joints)?;
         for ((model, matrix), mean) in models.iter_mut().zip(&mut matrices).zip(&means) {
-            let covariance = *matrix / (frames.count - 1) as f64;
-            let (variances, axes) =
-                principal_axes(DMatrix::from_column_slice(3, 3, covariance.as_slice()))?;
-            *matrix = Matrix3::from_column_slice(axes.as_slice());
+            let mut variances = [0.0; 3];
+            *matrix /= (frames.count - 1) as f64;
+            principal_axes(matrix.as_mut_slice(), &mut variances, &mut [0.0; 3])?;
             if matrix.determinant() < 0.0 {
                 matrix.column_mut(2).neg_mut();
             }

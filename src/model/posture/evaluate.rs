@@ -4,9 +4,10 @@ use super::Eigenpostures;
 use crate::kernel::average::slime_of_logs;
 use crate::kernel::exponential::log_between;
 use crate::kernel::{Quaternion, Vector};
-use crate::run::elements;
+use crate::model::table::{FEW, FewJoints};
+use crate::run::{elements, tile};
 use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts};
-use crate::view::{Block, Components};
+use crate::view::{Block, Components, Group};
 use crate::{Grid, GridMut, Kernels, Quat, Quats, QuatsMut, Result, Vec3, Vec3sMut};
 
 const MAX_COMPONENTS: usize = 3 * Eigenpostures::MAX_JOINTS;
@@ -69,30 +70,107 @@ impl Kernels {
     }
 }
 
+/// x − x̄, for whole groups of joints.
+type Offsets = [Block; MAX_COMPONENTS / BLOCK];
+
 impl Eigenpostures {
-    /// A few joints of the projection of `pose`.
+    /// A few `joints` of the projection of a pose in which they have `rotations`, and any others
+    /// are as in `others`. It takes little stack, since a chain's solver already holds much.
+    #[inline(never)]
     pub(crate) fn project_joints(
         &self,
         isa: Isa,
         out: &mut [Quat],
         joints: &[usize],
-        pose: &[Quat],
-    ) -> Result<()> {
-        let code = &mut Code::new(self);
-        code.encode(isa, pose.into())?;
-        for (out, &joint) in out.iter_mut().zip(joints) {
-            let original = Some(pose[joint].broadcast());
-            *out = Quat::from_first(code.joints::<f32>(joint, original));
+        rotations: &[Quat],
+        others: Option<&Quats<'_>>,
+    ) {
+        let offsets: &mut Offsets = &mut [Block::ZERO; _];
+        for (group, offsets) in
+            offsets.chunks_exact_mut(3).take(self.joints.div_ceil(BLOCK)).enumerate()
+        {
+            let (mut pose, first) = (Group::<Quat>::default(), group * BLOCK);
+            if let Some(others) = others {
+                tile::load(isa, others, (0, first), BLOCK, &mut pose.0);
+            }
+            for (&joint, rotation) in joints.iter().zip(rotations) {
+                if joint / BLOCK == group {
+                    pose.set::<f32>(joint % BLOCK, rotation.broadcast());
+                }
+            }
+            dispatch!(isa, L => self.group_offsets::<L>(offsets, first, &pose));
         }
-        Ok(())
+        let (mut few, mut weights) = (FewJoints::new(&self.vectors, joints), [0.0; FEW]);
+        few.add(0, &[1.0]);
+        for first in (1..self.components + 1).step_by(FEW) {
+            let weights = &mut weights[..FEW.min(self.components + 1 - first)];
+            self.find_coefficients(isa, weights, first, offsets);
+            few.add(first, weights);
+        }
+        for (index, (out, &joint)) in out.iter_mut().zip(joints).enumerate() {
+            let decoded = few.rotation(index, self.means.load::<f32>(0, joint));
+            *out = Quat::from_first(self.restored(joint, decoded, rotations[index].broadcast()));
+        }
+    }
+
+    #[inline(always)]
+    fn takes_part<L: Lanes>(&self, first: usize) -> L::Mask {
+        self.included.load::<L>(0, first).gt(L::zero())
+    }
+
+    /// Of the joints from `first`.
+    #[inline(always)]
+    fn offset<L: Lanes>(&self, first: usize, rotation: Quaternion<L>) -> Vector<L> {
+        let log = log_between(self.means.load::<L>(0, first), rotation);
+        let offset = log - self.vectors.load::<L>(0, first);
+        Vector::select(self.takes_part::<L>(first), offset, Vector::zero())
+    }
+
+    #[inline(always)]
+    fn group_offsets<L: Lanes>(&self, offsets: &mut [Block], first: usize, pose: &Group<Quat>) {
+        for lane in lane_starts::<L>(BLOCK) {
+            Block::store::<Vec3, L>(offsets, lane, self.offset(first + lane, pose.get::<L>(lane)));
+        }
+    }
+
+    /// Of the components that are the rows of the vectors from `first`.
+    fn find_coefficients(&self, isa: Isa, out: &mut [f32], first: usize, offsets: &Offsets) {
+        dispatch!(isa, L => self.project::<L>(out, first, offsets));
+    }
+
+    #[inline(always)]
+    fn project<L: Lanes>(&self, out: &mut [f32], first: usize, offsets: &Offsets) {
+        for (component, coefficient) in (first..).zip(out) {
+            // Joint j goes to partial sum j % 8 on every back end.
+            let mut p = [0.0; BLOCK];
+            for lane in lane_starts::<L>(BLOCK) {
+                let mut sum = L::zero();
+                for group in 0..self.joints.div_ceil(BLOCK) {
+                    let offset = Block::load::<Vec3, L>(&offsets[3 * group..], lane);
+                    sum = sum + offset.dot(self.vectors.load::<L>(component, group * BLOCK + lane));
+                }
+                sum.store(&mut p[lane..]);
+            }
+            *coefficient = ((p[0] + p[4]) + (p[2] + p[6])) + ((p[1] + p[5]) + (p[3] + p[7]));
+        }
+    }
+
+    /// Decoded joints with the signs that were encoded, or as they were if they are left out.
+    #[inline(always)]
+    fn restored<L: Lanes>(
+        &self,
+        first: usize,
+        decoded: Quaternion<L>,
+        original: Quaternion<L>,
+    ) -> Quaternion<L> {
+        Quaternion::select(self.takes_part::<L>(first), decoded.aligned_to(original), original)
     }
 }
 
 /// The working memory of one pose after another.
 struct Code<'a> {
     postures: &'a Eigenpostures,
-    /// x − x̄.
-    offsets: [Block; MAX_COMPONENTS / BLOCK],
+    offsets: Offsets,
     /// 1 for the average, then the coefficients.
     weights: [f32; 1 + MAX_COMPONENTS],
 }
@@ -111,48 +189,27 @@ impl<'a> Code<'a> {
         let postures = self.postures;
         let offsets = Vec3sMut::of_blocks(&mut self.offsets, 3).slice(0, postures.joints)?;
         elements!(isa, (offsets: Vec3) = (pose: Quat; postures: &'a Eigenpostures) at site => {
-            let Eigenpostures { included, means, vectors, .. } = postures;
-            let log = log_between(means.load::<L>(0, site.column), pose);
-            let takes_part = included.load::<L>(0, site.column).gt(L::zero());
-            Vector::select(takes_part, log - vectors.load::<L>(0, site.column), Vector::zero())
+            postures.offset(site.column, pose)
         })?;
-        dispatch!(isa, L => self.project::<L>());
+        postures.find_coefficients(
+            isa,
+            &mut self.weights[1..][..postures.components],
+            1,
+            &self.offsets,
+        );
         Ok(())
-    }
-
-    /// From the offsets to the coefficients.
-    #[inline(always)]
-    fn project<L: Lanes>(&mut self) {
-        let Eigenpostures { joints, components, vectors, .. } = self.postures;
-        for component in 1..components + 1 {
-            // Joint j goes to partial sum j % 8 on every back end.
-            let mut p = [0.0; BLOCK];
-            for lane in lane_starts::<L>(BLOCK) {
-                let mut sum = L::zero();
-                for group in 0..joints.div_ceil(BLOCK) {
-                    let offset = Block::load::<Vec3, L>(&self.offsets[3 * group..], lane);
-                    sum = sum + offset.dot(vectors.load::<L>(component, group * BLOCK + lane));
-                }
-                sum.store(&mut p[lane..]);
-            }
-            self.weights[component] =
-                ((p[0] + p[4]) + (p[2] + p[6])) + ((p[1] + p[5]) + (p[3] + p[7]));
-        }
     }
 
     /// Joints from `first`, given the rotations that were encoded if there were any.
     #[inline(always)]
     fn joints<L: Lanes>(&self, first: usize, original: Option<Quaternion<L>>) -> Quaternion<L> {
-        let Eigenpostures { components, included, means, vectors, .. } = self.postures;
+        let Eigenpostures { components, means, vectors, .. } = self.postures;
         let mean = means.load::<L>(0, first);
         let decoded =
             slime_of_logs(&mut vectors.weighted::<L>(first, &self.weights[..components + 1]), mean);
-        let takes_part = included.load::<L>(0, first).gt(L::zero());
         match original {
-            Some(original) => {
-                Quaternion::select(takes_part, decoded.aligned_to(original), original)
-            }
-            None => Quaternion::select(takes_part, decoded, mean),
+            Some(original) => self.postures.restored(first, decoded, original),
+            None => Quaternion::select(self.postures.takes_part::<L>(first), decoded, mean),
         }
     }
 

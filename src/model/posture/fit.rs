@@ -1,12 +1,11 @@
 //! Fitting eigenpostures, in two passes over the frames.
 
 use super::Eigenpostures;
-use crate::model::fitting::{
-    PRODUCT_ROOM, Samples, flushed, log_between, make_room, narrow, principal_axes, zeros,
-};
+use crate::model::fitting::{Samples, add_product, flushed, log_between, narrow, zeros};
 use crate::model::parameters::{self, Kind};
+use crate::model::principal::{add_scaled, principal_axes};
+use crate::types::{try_collect, try_filled};
 use crate::{ErrorKind, Grid, Quat, Result};
-use nalgebra::DMatrix;
 
 /// Frames that are added to the covariance by one matrix product.
 const FRAMES_PER_PRODUCT: usize = 128;
@@ -40,18 +39,18 @@ impl Eigenpostures {
         ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&target_error))?;
         let frames = Samples::new(poses, 2, Self::MAX_JOINTS)?;
         let (joints, size) = (frames.joints, 3 * frames.joints);
-        let mut included = vec![true; joints];
+        let mut included = try_filled(true, joints)?;
         for &joint in left_out {
             *included.get_mut(joint).ok_or(ErrorKind::IndexOutOfRange.at(joint))? = false;
         }
-        let taking_part: Vec<usize> = (0..size).filter(|entry| included[entry / 3]).collect();
+        let mut taking_part = try_collect(0..size)?;
+        taking_part.retain(|entry| included[entry / 3]);
         ErrorKind::Empty.unless(!taking_part.is_empty())?;
 
         let means = frames.means()?;
-        let (mut sum, mut products) = (zeros(size, 1)?, zeros(size, size)?);
+        let (mut average, mut products) = (try_filled(0.0, size)?, zeros(size, size)?);
         let mut batch = zeros(size, FRAMES_PER_PRODUCT)?;
-        let mut transposed = zeros(FRAMES_PER_PRODUCT, size)?;
-        make_room(PRODUCT_ROOM)?;
+        let share = (frames.count as f64).recip();
         frames.for_each(|frame, joint, q| {
             let column = frame % FRAMES_PER_PRODUCT;
             if included[joint] {
@@ -62,25 +61,26 @@ impl Eigenpostures {
             if joint + 1 == joints
                 && (column + 1 == FRAMES_PER_PRODUCT || frame + 1 == frames.count)
             {
-                let filled = batch.columns(0, column + 1);
-                let mut transposed = transposed.rows_mut(0, column + 1);
-                filled.transpose_to(&mut transposed);
-                products.gemm(1.0, &filled, &transposed, 1.0);
-                sum += filled.column_sum();
+                let filled = &batch.as_slice()[..size * (column + 1)];
+                add_product(&mut products, filled, |frame, entry| batch[(entry, frame)]);
+                filled.chunks_exact(size).for_each(|logs| add_scaled(&mut average, share, logs));
             }
         })?;
-        let average = sum / frames.count as f64;
-        products.gemm(-1.0, &average, &average.transpose(), (frames.count as f64).recip());
-        let mut covariance = zeros(taking_part.len(), taking_part.len())?;
-        for (mut column, &source) in covariance.column_iter_mut().zip(&taking_part) {
+        products *= share;
+        add_product(&mut products, &average, |_, entry| -average[entry]);
+        // The covariance of the joints that take part, until its axes replace it.
+        let mut axes = zeros(taking_part.len(), taking_part.len())?;
+        for (mut column, &source) in axes.column_iter_mut().zip(&taking_part) {
             column
                 .iter_mut()
                 .zip(&taking_part)
                 .for_each(|(to, &row)| *to = products[(row, source)]);
         }
-        let (variances, axes) = principal_axes(covariance)?;
+        let (mut variances, mut work) =
+            (try_filled(0.0, axes.nrows())?, try_filled(0.0, axes.nrows())?);
+        principal_axes(axes.as_mut_slice(), &mut variances, &mut work)?;
 
-        let (mut curve, mut unexplained) = (vec![0.0; size + 1], 0.0);
+        let (mut curve, mut unexplained) = (try_filled(0.0, size + 1)?, 0.0);
         for (error, variance) in curve.iter_mut().zip(&variances).rev() {
             unexplained += variance;
             *error = (unexplained / (variances.len() / 3) as f64).sqrt() as f32;
@@ -93,7 +93,7 @@ impl Eigenpostures {
         out.extend(included.iter().map(|&flag| f32::from(flag)));
         out.extend(means.iter().flat_map(|mean| narrow(mean).to_array()));
         out.extend(average.iter().map(flushed));
-        let mut component = DMatrix::zeros(size, 1);
+        let mut component = try_filled(0.0, size)?;
         for axis in axes.column_iter().take(components) {
             for (&entry, &value) in taking_part.iter().zip(&axis) {
                 component[entry] = value;

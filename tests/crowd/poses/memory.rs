@@ -93,7 +93,7 @@ macro_rules! views {
 }
 
 views!(qk_quats in qk_quat_grid, qk_vec3s in qk_vec3_grid, qk_floats in qk_float_grid);
-views!(qk_quats_mut in qk_quat_grid_mut, qk_vec3s_mut in qk_vec3_grid_mut, qk_floats_mut);
+views!(qk_quats_mut in qk_quat_grid_mut, qk_vec3s_mut in qk_vec3_grid_mut, qk_floats_mut in qk_float_grid_mut);
 views!(qk_matrices in qk_matrix_grid, qk_matrices_mut in qk_matrix_grid_mut);
 
 macro_rules! transforms {

@@ -99,6 +99,12 @@ fn algebra() -> Vec<Operation> {
         row!("transforms_to_matrices"; tops: TOP_ROWS, out: MATRICES; poses: POSES;
             |c| in_both_shapes(tops, out, |out, shape| qk_transforms_to_matrices(c.backend, c.characters, c.joints, out, shape, poses.into())),
             |_| matrices_error(tops, out, |j| poses[j].exact().matrix()) / 5e-7),
+        row!("decompose"; out: POSES, shear: Argument(Kind::Number, Extent::Grid); matrices: MATRICES;
+            |c| qk_decompose(c.backend, c.characters, c.joints, out.into(), shear.into(), matrices.into()),
+            |_| pose_error(out, |j| {
+                let (scale, rotation, translation) = matrices[j].mat4().to_scale_rotation_translation();
+                Exact { rotation, translation, scale }
+            }).max(worst(shear.iter().map(Element::x))) / 1e-6),
         row!("posture_distances"; out: NUMBERS; one: Argument(Kind::Rotation, Extent::Joints), many: Argument(Kind::Rotation, Extent::Grid), weights: MASK;
             |c| qk_posture_distances(c.backend, c.characters, c.joints, out.into(), one.into(), many.into(), weights.into()),
             |_| {
@@ -195,7 +201,8 @@ fn limbs() -> Vec<Operation> {
             let across = |v: DVec3| v.reject_from(target - start);
             let off_pole = across(after[limb[1]].translation - start).cross(across(poles[0].v()).normalize()).length();
             let kept = |j: usize| out[j].0[4..] == local[j].0[4..] && (limb.contains(&j) || out[j] == local[j]);
-            let flagged = reached[0].x() == f64::from(nearest == distance);
+            let drawn = accumulate(rig, roots[0].exact().matrix(), |j| out[j].exact().matrix(), |a, b| a * b)[limb[2]];
+            let flagged = reached[0].x() == f64::from(drawn.w_axis.truncate().distance(target) < 1e-5);
             worst([transform_error(after[limb[2]].narrow(), hand) / 3e-6, off_pole / 3e-5, exactly(flagged && (0..out.len()).all(kept))])
         });
     vec![Operation { least_joints: 3, updates_first_input: true, ..row }]

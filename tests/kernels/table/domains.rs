@@ -77,6 +77,9 @@ pub enum Domain {
     /// With either sign, and a size between the two.
     Magnitude(f64, f64),
     RotationMatrix,
+    /// A rotation with scales from 1e-4 to 1e4: one for all axes, one for each before or after it,
+    /// or one with shear.
+    StretchedMatrix,
     /// A weighted sum of outer products, at any scale.
     Moments,
 }
@@ -116,7 +119,7 @@ impl Domain {
         match self {
             Self::Vector(..) | Self::PartnerVector | Self::Cube(..) => 3,
             Self::Number(..) | Self::Magnitude(..) => 1,
-            Self::RotationMatrix => 9,
+            Self::RotationMatrix | Self::StretchedMatrix => 9,
             Self::Moments => 16,
             _ => 4,
         }
@@ -157,6 +160,14 @@ impl Domain {
             }
             Self::RotationMatrix => {
                 Element::rounded(&DMat3::from_quat(unit(random)).to_cols_array())
+            }
+            Self::StretchedMatrix => {
+                let scale = DVec3::from_array([(); 3].map(|()| random.magnitude(1e-4, 1e4)));
+                let (turn, stretch) = (DMat3::from_quat(unit(random)), DMat3::from_diagonal(scale));
+                let shear = DMat3::from_cols_array(&[(); 9].map(|()| random.uniform(-0.3, 0.3)));
+                let forms =
+                    [turn * scale.x, turn * stretch, stretch * turn, (turn + shear) * scale.x];
+                Element::rounded(&forms[random.below(4)].to_cols_array())
             }
             Self::Moments => {
                 let (centre, spread) = (unit(random), length_between(random, 1e-4, PI));

@@ -194,6 +194,9 @@ fn conversions() -> Vec<Operation> {
         row!(qk_from_matrix(4; RotationMatrix) |[m], [out]| {
             worst([rotation_error(out, DQuat::from_mat3(&m.mat3()), 6e-7), exactly(out.q().w >= 0.0)])
         }),
+        row!(qk_nearest_rotation(4; StretchedMatrix) |[m], [out]| {
+            worst([rotation_error(out, polar_rotation(m.mat3()), 1e-5), exactly(out.q().w >= 0.0)])
+        }),
         row!(qk_copy_quats(4; ANY_LENGTH) |[q], [out]| exactly(out == q)),
         row!(qk_copy_vec3s(3; Vector(1e-30, 1e30)) |[v], [out]| exactly(out == v)),
         row!(qk_copy_floats(1; Magnitude(1e-30, 1e30)) |[x], [out]| exactly(out == x)),

@@ -1,0 +1,171 @@
+//! Moves a few evenly spaced elements straight between memory and lanes. A solver touches a few
+//! joints of each pose, which is too little to pay for setting up a [`tile`](super::tile).
+
+use crate::simd::{BLOCK, Quad, Shuffles, each};
+use crate::view::{Form, Raw, Spacing};
+use crate::{Grid, Value};
+
+/// Elements 0 to `last` of `f32`s, which exist `offset + i * stride` bytes after the pointers of
+/// `raw`. Spare lanes stand for the last one.
+#[derive(Clone, Copy)]
+pub struct Strided<'a, T: Value> {
+    raw: &'a Raw<T>,
+    offset: usize,
+    stride: usize,
+    last: usize,
+}
+
+impl<'a, T: Value> Strided<'a, T> {
+    /// `count` elements of a view from `first`, if they are such elements.
+    #[inline(always)]
+    pub fn along(raw: &'a Raw<T>, first: usize, count: usize) -> Option<Self> {
+        let (spacing, last) = (raw.layout.spacing, count.checked_sub(1)?);
+        let Spacing { stride, lanes, double } = spacing;
+        if double || !raw.has(first + last) {
+            return None;
+        }
+        let (offset, stride) = match lanes {
+            1 => (first.wrapping_mul(stride), stride),
+            BLOCK if first % BLOCK + last < BLOCK => (spacing.offset(first), spacing.size()),
+            _ => return None,
+        };
+        Some(Self { raw, offset, stride, last })
+    }
+
+    /// One column of `count` rows from `first`, if they are such elements.
+    #[inline(always)]
+    pub fn down(grid: &'a Grid<'_, T>, column: usize, first: usize, count: usize) -> Option<Self> {
+        let (raw, stride, last) = (&grid.first_row, grid.outer_stride, count.checked_sub(1)?);
+        let spacing = raw.layout.spacing;
+        if spacing.double || !raw.has(column) || first + last >= grid.rows {
+            return None;
+        }
+        let offset = spacing.offset(column).wrapping_add(first.wrapping_mul(stride));
+        Some(Self { raw, offset, stride, last })
+    }
+
+    #[inline(always)]
+    fn float(self, component: usize, lane: usize) -> *mut f32 {
+        let offset = self.offset.wrapping_add(lane.min(self.last).wrapping_mul(self.stride));
+        self.raw.pointers[component].wrapping_add(offset).cast()
+    }
+
+    /// Whether the components of an element are adjacent, in order, and fit a [`Quad`].
+    #[inline(always)]
+    fn are_rows(self) -> bool {
+        matches!(T::COUNT, 3 | 4) && matches!(self.raw.layout.form, Form::Packed | Form::Records)
+    }
+
+    /// # Safety
+    /// The elements are readable.
+    #[inline(always)]
+    pub unsafe fn read<L: Shuffles>(self) -> T::Lanes<L> {
+        if L::WIDTH > 1 && self.last > 0 {
+            let Self { raw, offset, stride, last } = self;
+            // SAFETY: the contract is the same.
+            return unsafe { Self::read_several::<L>(raw, offset, stride, last) };
+        }
+        let mut components = T::repeat(L::zero());
+        for c in 0..T::COUNT {
+            // SAFETY: it is a float of the first element.
+            components[c] = L::splat(unsafe { self.float(c, 0).read() });
+        }
+        T::assemble(components)
+    }
+
+    /// # Safety
+    /// As for [`Self::read`], of the elements with these fields.
+    #[inline(always)]
+    unsafe fn read_several<L: Shuffles>(
+        raw: &'a Raw<T>,
+        offset: usize,
+        stride: usize,
+        last: usize,
+    ) -> T::Lanes<L> {
+        L::out_of_line(
+            #[inline(always)]
+            move || {
+                let this = Self { raw, offset, stride, last };
+                // SAFETY: the contract is the same.
+                unsafe {
+                    if last == L::WIDTH - 1 {
+                        Self { last: L::WIDTH - 1, ..this }.gather::<L>()
+                    } else {
+                        this.gather::<L>()
+                    }
+                }
+            },
+        )
+    }
+
+    /// # Safety
+    /// The elements are readable.
+    #[inline(always)]
+    unsafe fn gather<L: Shuffles>(self) -> T::Lanes<L> {
+        let mut components = T::repeat(L::zero());
+        if self.are_rows() {
+            let columns = L::from_rows(
+                #[inline(always)]
+                |lane| {
+                    let row = self.float(0, lane);
+                    // SAFETY: these are floats of one element.
+                    Quad::from(each!(4, |c| if c < T::COUNT {
+                        unsafe { row.add(c).read() }
+                    } else {
+                        0.0
+                    }))
+                },
+            );
+            for c in 0..T::COUNT.min(4) {
+                components[c] = columns[c];
+            }
+        } else {
+            for c in 0..T::COUNT {
+                // SAFETY: each is a float of an element.
+                components[c] =
+                    L::load(&each!(BLOCK, |lane| unsafe { self.float(c, lane).read() }));
+            }
+        }
+        T::assemble(components)
+    }
+
+    /// # Safety
+    /// The elements are writable.
+    #[inline(always)]
+    pub unsafe fn write<L: Shuffles>(self, value: T::Lanes<L>) {
+        let components = T::split(value);
+        if L::WIDTH > 1 && self.last > 0 {
+            return L::out_of_line(
+                #[inline(always)]
+                // SAFETY: the contract is the same.
+                move || unsafe { self.scatter::<L>(components) },
+            );
+        }
+        for c in 0..T::COUNT {
+            // SAFETY: it is a float of the first element.
+            unsafe { self.float(c, 0).write(components[c].first()) };
+        }
+    }
+
+    /// # Safety
+    /// The elements are writable.
+    #[inline(always)]
+    unsafe fn scatter<L: Shuffles>(self, components: T::Array<L>) {
+        if T::COUNT == 4 && self.are_rows() {
+            return L::to_rows(
+                each!(4, |c| components[c % T::COUNT]),
+                #[inline(always)]
+                // SAFETY: it is one whole element, and spare lanes are written before the last.
+                |lane, row| unsafe { self.float(0, lane).cast::<Quad>().write_unaligned(row) },
+            );
+        }
+        for c in 0..T::COUNT {
+            for (lane, float) in
+                components[c].to_array().into_iter().enumerate().take(self.last + 1)
+            {
+                // SAFETY: it is a float of an element.
+                unsafe { self.float(c, lane).write(float) };
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Sorting joints so that each comes after its parent.
+
+use crate::types::{try_collect, try_filled};
+use crate::{ErrorKind, Result};
+
+/// What the new index of a joint is before it has one.
+const UNSEEN: usize = usize::MAX;
+const WAITING: usize = usize::MAX - 1;
+
+/// An order of joints that a [`Skeleton`](super::Skeleton) accepts, and the way to it and back.
+///
+/// ```
+/// use quatkern::skeleton::JointOrder;
+/// let order = JointOrder::parents_first(&[Some(1), Some(2), None])?;
+/// assert_eq!(order.parents, [None, Some(0), Some(1)]);
+/// assert_eq!(order.old_of_new, [2, 1, 0]);
+/// # Ok::<(), quatkern::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct JointOrder {
+    /// The parent of each sorted joint, as a new index.
+    pub parents: Vec<Option<usize>>,
+    /// Where each sorted joint was: gather names and the rest pose with this.
+    pub old_of_new: Vec<usize>,
+    /// Where each given joint now is: translate the targets of tracks and skins with this.
+    pub new_of_old: Vec<usize>,
+}
+
+impl JointOrder {
+    /// Sorts any forest in linear time. A joint moves only to get ahead of a descendant, so an
+    /// order that is already parent-first stays as it is.
+    ///
+    /// An error names a joint whose parent is out of range, or that is part of a cycle.
+    pub fn parents_first(parents: &[Option<usize>]) -> Result<Self> {
+        Self::sort(parents.len(), &|joint| parents[joint])
+    }
+
+    pub(crate) fn sort(joints: usize, parent_of: &dyn Fn(usize) -> Option<usize>) -> Result<Self> {
+        let (mut old_of_new, mut new_of_old) =
+            (try_filled(0, joints)?, try_filled(UNSEEN, joints)?);
+        let mut placed = 0;
+        for joint in 0..joints {
+            // The joint and its ancestors that have no place yet, upwards.
+            let (mut end, mut next) = (placed, Some(joint));
+            while let Some(own) = next.filter(|&own| new_of_old[own] >= WAITING) {
+                next = parent_of(own);
+                if new_of_old[own] == WAITING {
+                    return Err(ErrorKind::ParentCycle.at(own));
+                } else if next.is_some_and(|parent| parent >= joints) {
+                    return Err(ErrorKind::ParentOutOfRange.at(own));
+                }
+                (old_of_new[end], new_of_old[own]) = (own, WAITING);
+                end += 1;
+            }
+            old_of_new[placed..end].reverse();
+            (placed..end).for_each(|new| new_of_old[old_of_new[new]] = new);
+            placed = end;
+        }
+        let new_parent = |&old: &usize| parent_of(old).map(|parent| new_of_old[parent]);
+        Ok(Self {
+            parents: try_collect(old_of_new.iter().map(new_parent))?,
+            old_of_new,
+            new_of_old,
+        })
+    }
+}
