@@ -132,18 +132,34 @@ impl<L: Lanes> Symmetric<L> {
     pub fn eigenvector(self, squarings: u32) -> (Quaternion<L>, L) {
         L::out_of_line(
             #[inline(always)]
-            move || self.conditioned().isolate(squarings),
+            move || self.conditioned().isolate::<false>(squarings),
         )
+    }
+
+    /// The eigenvector of a matrix with many zeros or tiny entries, as that of a turn about one axis
+    /// has. Squaring would take those into subnormal numbers, so they are rounded away.
+    #[inline(always)]
+    pub fn sparse_eigenvector(self) -> Quaternion<L> {
+        L::out_of_line(
+            #[inline(always)]
+            move || self.conditioned().rounded().isolate::<true>(DEFAULT_SQUARINGS).0,
+        )
+    }
+
+    /// For a trace of 1: to multiples of about 1e-8.
+    #[inline(always)]
+    fn rounded(self) -> Self {
+        Self(each!(10, |i| (self.0[i] + 0.125) - 0.125))
     }
 
     /// Repeated squaring of a conditioned matrix.
     #[inline(always)]
-    fn isolate(self, squarings: u32) -> (Quaternion<L>, L) {
+    fn isolate<const SPARSE: bool>(self, squarings: u32) -> (Quaternion<L>, L) {
         let mut power = self;
         let mut frozen = L::one().is_negative();
         let mut remaining = squarings;
         while remaining > 0 && !frozen.all() {
-            let round = remaining.min(SQUARINGS_PER_ROUND);
+            let round = remaining.min(if SPARSE { 1 } else { SQUARINGS_PER_ROUND });
             remaining -= round;
             let (mut next, mut earlier_trace) = (power, L::one());
             for _ in 0..round {
@@ -155,6 +171,9 @@ impl<L: Lanes> Symmetric<L> {
             let certainty = trace / (earlier_trace * earlier_trace);
             let settled = !(certainty - 1.0).abs().gt(L::splat(SETTLED_DOUBT));
             next = next.scaled(trace.recip());
+            if SPARSE {
+                next = next.rounded();
+            }
             power = if frozen.any() {
                 Self(each!(10, |i| L::select(frozen, power.0[i], next.0[i])))
             } else {

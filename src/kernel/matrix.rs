@@ -1,6 +1,6 @@
 //! Rotation matrices, as three columns.
 
-use super::eigen::{DEFAULT_SQUARINGS, Symmetric};
+use super::eigen::Symmetric;
 use super::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{Lanes, each};
@@ -55,10 +55,7 @@ pub fn nearest_rotation<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
     }
     let gain = terms.recip();
     let balanced = each!(3, |c| m[(c + 1) % 3].cross(m[(c + 2) % 3]).mul_add(gain, m[c]));
-    // Rounding away what is far too small to matter keeps subnormal numbers out of the squarings.
-    let coarse = Vector::from_array([L::splat(0.25); 3]);
-    let balanced = each!(3, |c| (balanced[c] + coarse) - coarse);
-    agreement(balanced, L::zero()).eigenvector(DEFAULT_SQUARINGS).0
+    agreement(balanced, L::zero()).sparse_eigenvector()
 }
 
 /// The rotation and scale of a matrix, with any mirror in x, and the largest cosine between two of
