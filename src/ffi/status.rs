@@ -29,6 +29,7 @@ pub struct qk_error_info {
 }
 
 impl qk_error_info {
+    #[inline(always)]
     pub(super) fn of(result: Result<()>) -> Self {
         let index = result.err().and_then(|error| error.index());
         Self { size: 0, has_index: index.is_some().into(), index: index.unwrap_or(0) as u64 }
@@ -42,7 +43,7 @@ growable!(qk_error_info);
 pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> qk_status {
     match catch_unwind(AssertUnwindSafe(call)) {
         Ok(Ok(())) => QK_OK,
-        Ok(Err(error)) => error.kind() as qk_status,
+        Ok(Err(error)) => error.status(),
         Err(_) => QK_ERROR_INTERNAL,
     }
 }

@@ -1,7 +1,7 @@
 //! Affine matrices in one piece each, so that their entries can be in the lanes.
 
 use super::Vector;
-use crate::simd::{BLOCK, Shuffles, each, lane_starts};
+use crate::simd::{BLOCK, Flat, Shuffles, each, lane_starts};
 
 /// Four columns of four rows. The last row is unspecified.
 pub type Affine = [[f32; 4]; 4];
@@ -25,7 +25,7 @@ pub fn spread_lanes<L: Shuffles>(out: &mut [Affine; BLOCK], first: usize, column
             pair,
             #[inline(always)]
             |lane, floats| {
-                out[first + lane].as_flattened_mut()[8 * half..][..8].copy_from_slice(&floats);
+                bytemuck::cast_mut::<Affine, [[f32; 8]; 2]>(&mut out[first + lane])[half] = floats;
             },
         );
     }
@@ -39,14 +39,14 @@ pub fn product<L: Shuffles>(a: &Affine, b: &Affine) -> Affine {
         let (x, weight) = (L::load_cycled(&a[0], first), L::load_spread::<0>(b, first));
         let mut sum = x * weight;
         if first + L::WIDTH > 12 {
-            let start = L::load(&a.as_flattened()[first..])
-                .and_bits(L::load(&KEEP.as_flattened()[first..]))
-                .or_bits(L::load(&NOTHING.as_flattened()[first..]));
+            let start = L::load(&a.flat()[first..])
+                .and_bits(L::load(&KEEP.flat()[first..]))
+                .or_bits(L::load(&NOTHING.flat()[first..]));
             sum = x.mul_add(weight, start);
         }
         sum = L::load_cycled(&a[1], first).mul_add(L::load_spread::<1>(b, first), sum);
         sum = L::load_cycled(&a[2], first).mul_add(L::load_spread::<2>(b, first), sum);
-        sum.store(&mut out.as_flattened_mut()[first..]);
+        sum.store(&mut out.flat_mut()[first..]);
     }
     out
 }

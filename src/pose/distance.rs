@@ -2,7 +2,7 @@
 
 use crate::kernel::exponential::half_angle_square;
 use crate::run::tile;
-use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts};
+use crate::simd::{BLOCK, Flat, Isa, Lanes, dispatch, lane_starts};
 use crate::view::{ANY, Block, agreed_len};
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
@@ -46,10 +46,10 @@ fn posture_distances(
         for first in (0..joints).step_by(GROUPS * BLOCK) {
             let count = (joints - first).min(GROUPS * BLOCK);
             if row == 0 || count < joints {
-                tile::load(isa, &one, (0, first), count, rotations[0].as_flattened_mut());
+                tile::load(isa, &one, (0, first), count, rotations[0].flat_mut());
                 tile::load(isa, &weights, (0, first), count, &mut shares);
             }
-            tile::load(isa, &many, (row, first), count, rotations[1].as_flattened_mut());
+            tile::load(isa, &many, (row, first), count, rotations[1].flat_mut());
             dispatch!(isa, L => add_terms::<L>(&mut sums, &rotations, &shares, count));
         }
         out.set(row, sums.iter().sum::<f32>().sqrt())?;

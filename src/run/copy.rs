@@ -1,7 +1,7 @@
 //! The copy between any two layouts.
 
-use super::formula::{And, Formula, LanesOf, Site};
-use super::operand::{Operand, Typed};
+use super::formula::{Formula, LanesOf, Site};
+use super::list::And;
 use crate::simd::{Isa, Lanes};
 use crate::{Mat3, Mat3x4, Mat4, Quat, Result, Value, Vec3, View, ViewMut};
 use core::marker::PhantomData;
@@ -9,8 +9,10 @@ use core::marker::PhantomData;
 #[inline]
 pub fn copy<T: Value>(isa: Isa, out: ViewMut<'_, T>, input: View<'_, T>) -> Result<()> {
     if !(input.is_double() && View::from(out).is_double()) {
-        // SAFETY: both operands are of `T`, and the first can be written.
-        return unsafe { through_lanes(isa, Typed::from(&out).0, Typed::from(&input).0) };
+        // SAFETY: these are such views.
+        return unsafe {
+            through_lanes(isa, T::COUNT, (&raw const out).cast(), (&raw const input).cast())
+        };
     }
     // From doubles to doubles, nothing may pass through an `f32`.
     input.expect_len(out.len())?;
@@ -43,15 +45,22 @@ impl<T: Value> Formula for Same<T> {
 /// Not generic, so that the loops are compiled here and not in each user's crate.
 ///
 /// # Safety
-/// Both operands have the same value type, and `out` can be written.
+/// `out` is a [`ViewMut`] and `input` a [`View`], of the value type that has so many `components`.
 #[inline(never)]
-unsafe fn through_lanes(isa: Isa, out: Operand<'_>, input: Operand<'_>) -> Result<()> {
-    unsafe fn of<T: Value>(isa: Isa, out: Operand<'_>, input: Operand<'_>) -> Result<()> {
+unsafe fn through_lanes(
+    isa: Isa,
+    components: usize,
+    out: *const (),
+    input: *const (),
+) -> Result<()> {
+    unsafe fn of<T: Value>(isa: Isa, out: *const (), input: *const ()) -> Result<()> {
         // SAFETY: the caller found the type of both.
-        let operands = unsafe { And(And(Typed::assume(out), ()), And(Typed::assume(input), ())) };
-        super::elements::run(isa, &operands, Same::<T>(PhantomData))
+        let (out, input) =
+            unsafe { (&*out.cast::<ViewMut<'_, T>>(), &*input.cast::<View<'_, T>>()) };
+        let views = And(And(out.into(), ()), And(input.into(), ()));
+        super::elements::run(isa, &views, Same::<T>(PhantomData))
     }
-    let of_type = match out.pointers.len() {
+    let of_type = match components {
         1 => of::<f32>,
         3 => of::<Vec3>,
         4 => of::<Quat>,

@@ -1,9 +1,11 @@
 //! The loop over the elements of views.
 
-use super::formula::{self, Formula, Operands, Site};
-use super::operand::{PACKED, PLANAR};
-use super::rounds::{Call, Tiles};
-use crate::simd::{BLOCK, Isa};
+use super::direct;
+use super::formula::{self, Formula, Site};
+use super::list::{And, Values, Views};
+use super::operand::{Operand, Paths};
+use super::rounds::{Call, Compiled, Tiles};
+use crate::simd::{BLOCK, Isa, inlined};
 use crate::view::ANY;
 use crate::{ErrorKind, Input, Output, Result, Value, View, ViewMut};
 
@@ -24,46 +26,79 @@ macro_rules! elements {
 }
 pub(crate) use elements;
 
+pub type Arguments<'a, F> = Views<'a, <F as Formula>::Outputs, <F as Formula>::Inputs>;
+
 #[inline(always)]
-pub fn output<T: Value>(output: &mut impl Output<T>) -> ViewMut<'_, T> {
-    output.view_mut()
+pub fn output<'a, T: Value>(
+    output: &'a mut impl Output<T>,
+    room: &'a mut Option<ViewMut<'a, T>>,
+) -> &'a ViewMut<'a, T> {
+    output.view_mut_in(room)
 }
 
 #[inline(always)]
-pub fn input<T: Value>(input: &impl Input<T>) -> View<'_, T> {
-    input.view()
+pub fn input<'a, T: Value>(
+    input: &'a impl Input<T>,
+    room: &'a mut Option<View<'a, T>>,
+) -> &'a View<'a, T> {
+    input.view_in(room)
 }
 
 #[inline(always)]
-pub fn run<F: Formula>(isa: Isa, operands: &Operands<'_, F>, formula: F) -> Result<()> {
-    cover(&formula::call(isa, operands, &formula))
+pub fn run<F: Formula>(isa: Isa, views: &Arguments<'_, F>, formula: F) -> Result<()> {
+    cover::<F::Outputs, F::Inputs>(isa, views, &formula, const { formula::paths::<F>() })
 }
 
+/// This is compiled once for all formulas with these outputs and inputs.
 #[inline(never)]
-fn cover(call: &Call<'_>) -> Result<()> {
-    let count = call.operands[0].layout.len;
-    let (mut fits, mut paths) = (count != ANY, call.paths);
-    for operand in call.operands {
-        fits &= operand.rows > 0 && (operand.layout.len == count || operand.layout.len == ANY);
-        paths &= operand.paths;
-    }
-    ErrorKind::LengthMismatch.unless(fits)?;
-    if count == 0 {
-        return Ok(());
-    }
-    let tiles = &mut Tiles::new();
-    let rounds = tiles.prepare(call, paths == PACKED);
-    let (mut column, whole) = (0, count - count % BLOCK);
-    while column < count {
-        let (len, direct) = match (count - column).min(call.tile_groups * BLOCK) {
-            _ if paths != 0 && column < whole => {
-                (whole, if paths == PACKED { PACKED } else { PLANAR })
-            }
-            len => (len, if len.is_multiple_of(BLOCK) { PLANAR } else { 0 }),
-        };
-        // SAFETY: the lengths were checked. Either all operands suit the path, or the round fits.
-        unsafe { rounds.run(Site { row: 0, column }, len, direct) };
-        column += len;
+#[allow(clippy::redundant_closure, reason = "only a closure can be forced inline")]
+fn cover<O: Values, I: Values>(
+    isa: Isa,
+    views: &Views<'_, O, I>,
+    formula: &dyn Compiled,
+    compiled: Paths,
+) -> Result<()> {
+    let (mut first, mut fits, mut paths) = (None, true, compiled);
+    let mut check = inlined(
+        #[inline(always)]
+        |Operand { layout, paths: own, .. }: Operand<'_>| {
+            fits &= layout.len == *first.get_or_insert(layout.len) || layout.len == ANY;
+            paths &= own;
+        },
+    );
+    O::for_each(
+        views.0,
+        #[inline(always)]
+        |operand| check(operand),
+    );
+    I::for_each(
+        views.1,
+        #[inline(always)]
+        |operand| check(operand),
+    );
+    let count = first.unwrap_or(ANY);
+    ErrorKind::LengthMismatch.unless(fits && count != ANY)?;
+    if paths != 0 && count > 0 {
+        // SAFETY: the lengths were checked, and all views suit those paths.
+        unsafe { direct::run::<O, I>(isa, views, formula, count, paths) };
+    } else if count > 0 {
+        let operands = And(O::operands(views.0), I::operands(views.1));
+        // SAFETY: the lengths were checked.
+        unsafe { through_tiles(&formula::call::<O, I>(isa, &operands, formula, compiled), count) };
     }
     Ok(())
+}
+
+/// # Safety
+/// Every operand has `count` elements, at least one.
+#[inline(never)]
+unsafe fn through_tiles(call: &Call<'_>, count: usize) {
+    let tiles = &mut Tiles::new();
+    let (rounds, most) = (tiles.prepare(call), call.tile_groups * BLOCK);
+    let mut column = 0;
+    while column < count {
+        // SAFETY: the round has those elements, and fits the tiles.
+        unsafe { rounds.run(Site { row: 0, column }, most.min(count - column)) };
+        column += most;
+    }
 }

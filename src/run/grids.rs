@@ -1,7 +1,7 @@
 //! The loop over the rows and columns of grids.
 
-use super::formula::{self, Formula, Operands, Site};
-use super::operand::PLANAR;
+use super::formula::{self, Formula, Site};
+use super::list::Operands;
 use super::rounds::{Call, MAX_TILE_GROUPS, Tiles};
 use crate::simd::{BLOCK, Isa};
 use crate::view::ANY;
@@ -18,19 +18,22 @@ macro_rules! grids {
 }
 pub(crate) use grids;
 
+pub type Arguments<'a, F> = Operands<'a, <F as Formula>::Outputs, <F as Formula>::Inputs>;
+
 #[inline(always)]
-pub fn output<G: Copy>(grid: &mut G) -> G {
-    *grid
+pub fn output<'a, G>(grid: &'a mut G, _: &mut Option<()>) -> &'a G {
+    grid
 }
 
 #[inline(always)]
-pub fn input<G: Copy>(grid: &G) -> G {
-    *grid
+pub fn input<'a, G>(grid: &'a G, _: &mut Option<()>) -> &'a G {
+    grid
 }
 
 #[inline(always)]
-pub fn run<F: Formula>(isa: Isa, operands: &Operands<'_, F>, formula: F) -> Result<()> {
-    cover(&formula::call(isa, operands, &formula))
+pub fn run<F: Formula>(isa: Isa, operands: &Arguments<'_, F>, formula: F) -> Result<()> {
+    let paths = const { formula::paths::<F>() };
+    cover(&formula::call::<F::Outputs, F::Inputs>(isa, operands, &formula, paths))
 }
 
 #[inline(never)]
@@ -44,18 +47,12 @@ fn cover(call: &Call<'_>) -> Result<()> {
         return Ok(());
     }
     let (tiles, widest) = (&mut Tiles::new(), call.tile_groups * BLOCK);
-    let rounds = tiles.prepare(call, false);
+    let rounds = tiles.prepare(call);
     for column in (0..columns).step_by(widest) {
         let len = widest.min(columns - column);
         for row in 0..rows {
             // SAFETY: the shapes were checked, the round fits the tiles, and row 0 came first.
-            unsafe {
-                rounds.run(
-                    Site { row, column },
-                    len,
-                    if len.is_multiple_of(BLOCK) { PLANAR } else { 0 },
-                )
-            };
+            unsafe { rounds.run(Site { row, column }, len) };
         }
     }
     Ok(())

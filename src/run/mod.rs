@@ -7,15 +7,18 @@
 //! | [`sets`] | a set, or a share of one | weighted sums |
 //! | [`characters`] | a character | work that follows the joints in order |
 //!
-//! All of them compute on blocks. [`tile`] moves every other layout, and every last partial group,
-//! to blocks and back.
+//! All of them compute on blocks. [`tile`] moves every other layout to blocks and back.
 
 mod characters;
 pub mod copy;
+mod direct;
 pub mod elements;
 pub mod formula;
 pub mod grids;
+pub mod list;
 mod operand;
+mod padding;
+mod records;
 mod rounds;
 pub mod sets;
 mod stream;
@@ -23,4 +26,5 @@ mod strided;
 pub mod tile;
 
 pub use characters::{Characters, PerCharacter, characters, transpose_blocks};
+pub use records::TransformRecords;
 pub(crate) use {elements::elements, grids::grids};

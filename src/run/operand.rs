@@ -42,29 +42,55 @@ pub struct Operand<'a> {
 pub struct Typed<'a, T, const OUT: bool>(pub(super) Operand<'a>, PhantomData<T>);
 
 impl<'a, T: Value, const OUT: bool> Typed<'a, T, OUT> {
-    /// # Safety
-    /// The operand is of `T`s, and writable if `OUT`.
-    #[inline(always)]
-    pub(super) unsafe fn assume(operand: Operand<'a>) -> Self {
-        Self(operand, PhantomData)
-    }
-
     #[inline(always)]
     fn new(raw: &'a Raw<T>, rows: usize, outer_stride: usize) -> Self {
         let stand_in = if OUT { Form::Discarded } else { Form::Shared };
         let is_stood_in = raw.layout.form == stand_in && outer_stride == 0;
-        let paths = match raw.layout.form {
-            _ if is_stood_in => PLANAR | BLOCKS | PACKED,
-            Form::Numbers => PLANAR | BLOCKS | ARRAYS | PACKED,
-            Form::Arrays => PLANAR | ARRAYS,
-            Form::Blocks => PLANAR | BLOCKS | if T::COUNT == 1 { PACKED } else { 0 },
-            Form::ShuffledBlocks => PLANAR,
-            Form::Packed => PACKED,
-            _ => 0,
-        };
+        // A table takes fewer instructions than a match.
+        let table = const { &paths_by_form(T::COUNT, OUT) };
+        let is_per_row = raw.layout.form == stand_in && outer_stride != 0;
+        let paths = if is_per_row { 0 } else { table[raw.layout.form as usize] };
         let repeats = if is_stood_in { Repeats::Everything } else { Repeats::Nothing };
         let (pointers, layout) = (raw.pointers.as_ref(), &raw.layout);
         Self(Operand { pointers, layout, rows, outer_stride, paths, repeats }, PhantomData)
+    }
+}
+
+/// The paths that can use each form of view as it is, or a group that stands in for it.
+const fn paths_by_form(components: usize, is_output: bool) -> [Paths; Form::Other as usize + 1] {
+    let mut paths = [0; _];
+    paths[Form::Numbers as usize] = PLANAR | BLOCKS | ARRAYS | PACKED;
+    paths[Form::Arrays as usize] = PLANAR | ARRAYS;
+    paths[Form::Blocks as usize] = PLANAR | BLOCKS | if components == 1 { PACKED } else { 0 };
+    paths[Form::ShuffledBlocks as usize] = PLANAR;
+    paths[Form::Packed as usize] = PACKED;
+    paths[if is_output { Form::Discarded } else { Form::Shared } as usize] =
+        PLANAR | BLOCKS | PACKED;
+    paths
+}
+
+/// A view of `T`s that can be read, and written too if `OUT`. It is quicker to pass than an operand.
+#[derive(Clone, Copy)]
+pub struct Borrowed<'a, T: Value, const OUT: bool>(&'a Raw<T>);
+
+impl<'a, T: Value, const OUT: bool> Borrowed<'a, T, OUT> {
+    #[inline(always)]
+    pub fn operand(self) -> Typed<'a, T, OUT> {
+        Typed::new(self.0, 1, 0)
+    }
+}
+
+impl<'a, T: Value> From<&'a View<'_, T>> for Borrowed<'a, T, false> {
+    #[inline(always)]
+    fn from(view: &'a View<'_, T>) -> Self {
+        Self(&view.raw)
+    }
+}
+
+impl<'a, T: Value> From<&'a ViewMut<'_, T>> for Borrowed<'a, T, true> {
+    #[inline(always)]
+    fn from(view: &'a ViewMut<'_, T>) -> Self {
+        Self(&view.raw)
     }
 }
 

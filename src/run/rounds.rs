@@ -1,18 +1,18 @@
-//! Runs a formula on whole groups: in the caller's memory where it can, and else in tiles.
+//! Runs a formula a tile at a time. An operand that is planar is still used where it lies.
 
 use super::formula::Site;
-use super::operand::{BLOCKS, Operand, PACKED, PLANAR, Paths, Repeats};
+use super::operand::{BLOCKS, Operand, PLANAR, Paths, Repeats};
 use super::tile::{self, Region};
-use crate::simd::{BLOCK, Isa};
-use crate::view::{Block, read_float};
+use crate::simd::{BLOCK, Isa, each};
+use crate::view::Block;
 use core::mem::MaybeUninit;
 
 /// The stack that the tiles of one call share: 8 KB.
-const TILE_BLOCKS: usize = 256;
+pub const TILE_BLOCKS: usize = 256;
 /// Longer tiles would amortise nothing more.
 pub const MAX_TILE_GROUPS: usize = 16;
-const MAX_OPERANDS: usize = 12;
-const MAX_COMPONENTS: usize = 16;
+pub const MAX_OPERANDS: usize = 12;
+pub const MAX_COMPONENTS: usize = 16;
 
 /// The groups in each tile of a formula. They are whole pairs.
 pub const fn tile_groups(operands: usize, components: usize) -> usize {
@@ -35,15 +35,14 @@ pub struct Round {
     pub ports: *const Port,
     pub groups: usize,
     pub site: Site,
-    /// Those that every port suits.
-    pub paths: Paths,
 }
 
 /// A formula without its type.
 pub trait Compiled {
     /// # Safety
-    /// Each port has the round's groups of its operand's type, and the formula has one of the paths.
-    unsafe fn run(&self, isa: Isa, round: &Round);
+    /// Each port has its round's groups of its operand's type, and suits `paths`, of which the
+    /// formula has one.
+    unsafe fn run(&self, isa: Isa, rounds: &[Round], paths: Paths);
 }
 
 /// A formula and its operands, of which the first are outputs.
@@ -77,26 +76,18 @@ impl Tiles {
     }
 
     /// Reads each shared input, before anything can be written over it, into the first group of
-    /// its tile. If the call may go `packed`, the second group gets it back to back.
+    /// its tile.
     #[inline(always)]
-    pub fn prepare<'a>(&'a mut self, call: &'a Call<'a>, packed: bool) -> Rounds<'a> {
+    pub fn prepare<'a>(&'a mut self, call: &'a Call<'a>) -> Rounds<'a> {
         let blocks = self.blocks.as_mut_ptr().cast::<Block>();
         let pointers =
-            self.pointers.write(core::array::from_fn(|c| blocks.wrapping_add(c).cast())).as_ptr();
+            self.pointers.write(each!(MAX_COMPONENTS, |c| blocks.wrapping_add(c).cast())).as_ptr();
         let mut tile = blocks;
         for (index, operand) in call.operands.iter().enumerate() {
             let components = operand.pointers.len();
             if operand.repeats == Repeats::Everything && index >= call.outputs {
-                // SAFETY: a shared input has an element, and its tile at least two groups.
+                // SAFETY: a shared input has an element, and its tile a group.
                 unsafe { tile::repeat(call.isa, operand, tile) };
-                for float in 0..if packed && components > 1 { components * BLOCK } else { 0 } {
-                    let double = operand.layout.spacing.double;
-                    // SAFETY: it is a component of that element, and a float of the second group.
-                    unsafe {
-                        let value = read_float(operand.pointers[float % components], double);
-                        tile.add(components).cast::<f32>().add(float).write(value as f32);
-                    }
-                }
             }
             tile = tile.wrapping_add(components * call.tile_groups);
         }
@@ -105,30 +96,24 @@ impl Tiles {
 }
 
 impl Rounds<'_> {
-    /// Runs the formula on `count` elements from `site`. An operand is used where it lies if it
-    /// suits one of `direct`, and else goes through its tile.
+    /// Runs the formula on `count` elements from `site`.
     ///
     /// # Safety
-    /// Every operand has those elements, which start a group. If one suits `direct` they are whole
-    /// groups, and if one does not they fit its tile. With [`PACKED`], all suit that. An input
-    /// whose rows repeat is still in its tile unless this is row 0.
+    /// Every operand has those elements, which start a group and fit its tile. An input whose rows
+    /// repeat is still in its tile unless this is row 0.
     #[inline(always)]
-    pub unsafe fn run(&self, site: Site, count: usize, direct: Paths) {
+    pub unsafe fn run(&self, site: Site, count: usize) {
+        let direct = if count.is_multiple_of(BLOCK) { PLANAR } else { 0 };
         let &Call { isa, operands, outputs, tile_groups, formula, .. } = self.call;
         let region = Region { row: site.row, rows: 1, first: site.column, count };
         let mut ports = [const { MaybeUninit::<Port>::uninit() }; MAX_OPERANDS];
         let (mut paths, mut tile) = (self.call.paths, 0);
-        for (index, (operand, port)) in operands.iter().zip(&mut ports).enumerate() {
+        for (index, operand) in operands.iter().enumerate() {
             let components = operand.pointers.len();
             let (offset, step) = (tile * size_of::<Block>(), components * size_of::<Block>());
-            port.write(if operand.repeats == Repeats::Everything {
+            ports[index].write(if operand.repeats == Repeats::Everything {
                 paths &= operand.paths;
-                let back_to_back = direct == PACKED && components > 1;
-                Port {
-                    pointers: self.pointers,
-                    offset: offset + if back_to_back { step } else { 0 },
-                    step: 0,
-                }
+                Port { pointers: self.pointers, offset, step: 0 }
             } else if operand.paths & direct != 0 {
                 paths &= operand.paths;
                 let step = operand.layout.spacing.group_step();
@@ -144,11 +129,9 @@ impl Rounds<'_> {
             });
             tile += components * tile_groups;
         }
-        let paths = if direct == PACKED { PACKED } else { paths };
-        let round =
-            Round { ports: ports.as_ptr().cast(), groups: count.div_ceil(BLOCK), site, paths };
+        let round = Round { ports: ports.as_ptr().cast(), groups: count.div_ceil(BLOCK), site };
         // SAFETY: each port is of its operand or of a tile that holds it, padded to whole groups.
-        unsafe { formula.run(isa, &round) };
+        unsafe { formula.run(isa, &[round], paths) };
         let mut tile = self.blocks;
         for operand in operands.iter().take(outputs) {
             if operand.repeats != Repeats::Everything && operand.paths & direct == 0 {

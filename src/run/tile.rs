@@ -5,12 +5,12 @@
 //! path that its true elements do not.
 
 use super::operand::{Operand, Typed};
+use super::records::{Record, transpose};
+use super::rounds::MAX_COMPONENTS;
 use crate::Value;
 use crate::simd::portable::X4;
-use crate::simd::{BLOCK, Isa, Lanes, Quad, Shuffles, dispatch_moves, each, lane_starts};
+use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch_moves, each, inlined, lane_starts};
 use crate::view::{Block, FLOAT, Form, Spacing, read_float, write_float};
-
-const MAX_COMPONENTS: usize = 16;
 
 /// Elements `first..first + count` of `rows` rows from `row`. In the tile, each row takes whole
 /// groups, and a group has one block per component.
@@ -130,31 +130,6 @@ unsafe fn transfer<const OUT: bool>(
     }
 }
 
-/// An element whose components fill adjacent floats, in any order.
-struct Record {
-    start: *mut u8,
-    /// The component in each float.
-    holds: [u8; MAX_COMPONENTS],
-}
-
-impl Record {
-    #[inline(always)]
-    fn of(&Operand { pointers, layout, .. }: &Operand<'_>) -> Option<Self> {
-        if matches!(layout.form, Form::Packed | Form::Records) {
-            return Some(Self { start: pointers[0], holds: each!(MAX_COMPONENTS, |c| c as u8) });
-        }
-        let start =
-            *pointers.iter().min().filter(|_| layout.spacing.lanes == 1 && pointers.len() > 1)?;
-        let (mut holds, mut filled) = ([0; MAX_COMPONENTS], 0u32);
-        for (component, pointer) in pointers.iter().enumerate() {
-            let slot = (pointer.addr() - start.addr()) >> layout.spacing.size().ilog2();
-            *holds.get_mut(slot)? = component as u8;
-            filled |= 1 << slot;
-        }
-        (filled == (1 << pointers.len()) - 1).then_some(Self { start, holds })
-    }
-}
-
 /// The ways to carry out a [`transfer`]. Each needs its contract, and the layout that it names.
 #[derive(Clone, Copy)]
 struct Moves<'a, const OUT: bool> {
@@ -198,7 +173,7 @@ impl<const OUT: bool> Moves<'_, OUT> {
                             (false, true) => L::read(memory).write(slot),
                             (false, false) => L::read_part(memory, len).write(slot),
                             (true, true) => L::read(slot).write(memory),
-                            (true, false) => copy_few(slot, memory, len),
+                            (true, false) => copy_few([slot], [memory], len),
                         }
                     }
                     slot = slot.wrapping_add(BLOCK);
@@ -237,60 +212,18 @@ impl<const OUT: bool> Moves<'_, OUT> {
                 let (mut group, mut left) = (tile, count);
                 while left >= BLOCK {
                     // SAFETY: the group has eight records of the region.
-                    unsafe { Self::group::<L, N, DOUBLE>(memory, stride, BLOCK - 1, group, holds) };
+                    unsafe {
+                        transpose::<L, N, DOUBLE, OUT>(memory, stride, BLOCK - 1, group, holds)
+                    };
                     (memory, group) =
                         (memory.wrapping_add(BLOCK * stride), group.wrapping_add(components));
                     left -= BLOCK;
                 }
                 if left > 0 {
                     // SAFETY: the group has the last records of the region.
-                    unsafe { Self::group::<L, N, DOUBLE>(memory, stride, left - 1, group, holds) };
-                }
-            }
-        }
-    }
-
-    /// Moves `N` floats of records 0 to `last`, which are `stride` apart, to or from those blocks.
-    #[inline(always)]
-    unsafe fn group<L: Shuffles, const N: usize, const DOUBLE: bool>(
-        memory: *mut u8,
-        stride: usize,
-        last: usize,
-        group: *mut Block,
-        blocks: [usize; N],
-    ) {
-        let is_packed = N == 3 && !DOUBLE && stride == 3 * FLOAT && last == BLOCK - 1;
-        // Going down, each true element is written after the padding that shares its record.
-        for start in lane_starts::<L>(BLOCK).rev() {
-            let record = move |lane: usize| memory.wrapping_add((start + lane).min(last) * stride);
-            let slots =
-                each!(4, |i| group.wrapping_add(blocks[i % N]).cast::<f32>().wrapping_add(start));
-            // SAFETY: those floats belong to the operand, and the slots to the group.
-            unsafe {
-                if OUT {
-                    let columns = each!(4, |i| L::read(slots[i]));
-                    if is_packed {
-                        L::write_triples([columns[0], columns[1], columns[2]], record(0).cast());
-                    } else {
-                        L::to_rows(
-                            columns,
-                            #[inline(always)]
-                            |lane, row| write_row::<N, DOUBLE>(record(lane), row),
-                        );
-                    }
-                } else {
-                    let columns = if is_packed {
-                        let [x, y, z] = L::read_triples(record(0).cast());
-                        [x, y, z, z]
-                    } else {
-                        L::from_rows(
-                            #[inline(always)]
-                            |lane| read_row::<N, DOUBLE>(record(lane)),
-                        )
+                    unsafe {
+                        transpose::<L, N, DOUBLE, OUT>(memory, stride, left - 1, group, holds)
                     };
-                    for i in 0..N {
-                        columns[i].write(slots[i]);
-                    }
                 }
             }
         }
@@ -333,52 +266,29 @@ impl<const OUT: bool> Moves<'_, OUT> {
     }
 }
 
-/// # Safety
-/// `N` floats, or doubles, are readable.
-#[inline(always)]
-unsafe fn read_row<const N: usize, const DOUBLE: bool>(from: *const u8) -> Quad {
-    let mut row = [0.0; 4];
-    for i in 0..N {
-        // SAFETY: it is one of them.
-        row[i] = unsafe {
-            if DOUBLE {
-                from.cast::<f64>().add(i).read() as f32
-            } else {
-                from.cast::<f32>().add(i).read()
-            }
-        };
-    }
-    row.into()
-}
-
-/// # Safety
-/// `N` floats, or doubles, are writable.
-#[inline(always)]
-unsafe fn write_row<const N: usize, const DOUBLE: bool>(to: *mut u8, row: Quad) {
-    let row = row.to_array();
-    // SAFETY: the caller vouches for them.
-    unsafe {
-        if DOUBLE {
-            to.cast::<[f64; N]>().write(each!(N, |i| row[i].into()))
-        } else {
-            to.cast::<[f32; N]>().write(each!(N, |i| row[i]))
-        }
-    }
-}
-
-/// Copies from one to seven floats as two pieces that may overlap, which beats a masked store.
+/// Copies runs of one to seven floats, each as two pieces that may overlap, which beats a masked store.
 ///
 /// # Safety
-/// That many are readable and writable.
+/// That many are readable and writable at each place.
 #[inline(always)]
-unsafe fn copy_few(from: *const f32, to: *mut f32, count: usize) {
-    let ends = |piece: usize| {
-        // SAFETY: no piece is longer than the count.
-        unsafe {
-            to.copy_from_nonoverlapping(from, piece);
-            to.add(count - piece).copy_from_nonoverlapping(from.add(count - piece), piece);
-        }
-    };
+pub(super) unsafe fn copy_few<const N: usize>(
+    from: [*const f32; N],
+    to: [*mut f32; N],
+    count: usize,
+) {
+    let ends = inlined(
+        #[inline(always)]
+        |piece: usize| {
+            for run in 0..N {
+                let (from, to, last) = (from[run], to[run], count - piece);
+                // SAFETY: no piece is longer than the count.
+                unsafe {
+                    to.copy_from_nonoverlapping(from, piece);
+                    to.add(last).copy_from_nonoverlapping(from.add(last), piece);
+                }
+            }
+        },
+    );
     match count {
         4.. => ends(4),
         2.. => ends(2),

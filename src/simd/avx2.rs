@@ -3,7 +3,7 @@
 //! Only `dispatch!` names the type, and only while it holds a [`HasAvx2`]. That is what makes the
 //! intrinsics here sound to call.
 
-use super::{Lanes, Mask, Quad, Shuffles, each, methods, operators};
+use super::{Flat, Lanes, Mask, Quad, Shuffles, each, methods, operators};
 use core::arch::x86_64::*;
 
 /// The proof that this CPU has AVX2 and FMA.
@@ -192,6 +192,17 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
         }
     }
 
+    #[inline(always)]
+    unsafe fn read_part_or(from: *const f32, first: usize, count: usize, padding: Self) -> Self {
+        // SAFETY: the mask reads only the floats that the caller vouches for.
+        unsafe {
+            let (from, lanes) =
+                (from.wrapping_add(first), bytemuck::cast(each!(8, |lane| (first + lane) as i32)));
+            let mask = _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), lanes);
+            Self::select(Self::from_bits(mask), Self(_mm256_maskload_ps(from, mask)), padding)
+        }
+    }
+
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn read_quads_even_odd(from: *const f32) -> [Self; 4] {
         // SAFETY: these are the 32 floats that the caller vouches for.
@@ -266,7 +277,7 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
 
     #[inline(always)]
     fn load_spread<const K: usize>(quads: &[[f32; 4]], first: usize) -> Self {
-        let both = Self::load(&quads.as_flattened()[first..]);
+        let both = Self::load(&quads.flat()[first..]);
         Self(proven!(_mm256_permutevar_ps(both.0, _mm256_set1_epi32(K as i32))))
     }
 }

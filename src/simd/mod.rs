@@ -32,6 +32,26 @@ pub fn lane_starts<L: Lanes>(count: usize) -> impl DoubleEndedIterator<Item = us
     (0..count.div_ceil(L::WIDTH)).map(|run| run * L::WIDTH)
 }
 
+/// `as_flattened`, which the standard library does not mark to be inlined.
+pub trait Flat<T> {
+    fn flat(&self) -> &[T];
+    fn flat_mut(&mut self) -> &mut [T];
+}
+
+impl<T, const N: usize> Flat<T> for [[T; N]] {
+    #[inline(always)]
+    fn flat(&self) -> &[T] {
+        // SAFETY: arrays have no padding, so these are the same items.
+        unsafe { core::slice::from_raw_parts(self.as_ptr().cast(), self.len() * N) }
+    }
+
+    #[inline(always)]
+    fn flat_mut(&mut self) -> &mut [T] {
+        // SAFETY: as above, and the borrow is handed on.
+        unsafe { core::slice::from_raw_parts_mut(self.as_mut_ptr().cast(), self.len() * N) }
+    }
+}
+
 /// Gives a closure a place where `#[inline(always)]` is allowed.
 #[inline(always)]
 pub fn inlined<F>(closure: F) -> F {

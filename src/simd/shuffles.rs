@@ -42,6 +42,25 @@ pub trait Shuffles: Lanes {
         Self::load(&each!(BLOCK, |lane| unsafe { from.add(lane.min(count - 1)).read() }))
     }
 
+    /// Floats `first..first + WIDTH` of a run of `count`, with `padding` for those beyond its end.
+    ///
+    /// # Safety
+    /// The run is readable from `from`, and is at most a few blocks long.
+    #[inline(always)]
+    unsafe fn read_part_or(from: *const f32, first: usize, count: usize, padding: Self) -> Self {
+        if first + Self::WIDTH <= count {
+            // SAFETY: all of them are in the run.
+            return unsafe { Self::read(from.add(first)) };
+        }
+        let padding = padding.to_array();
+        Self::load(&each!(BLOCK, |lane| if lane < Self::WIDTH - 1 && first + lane < count {
+            // SAFETY: this one is in the run.
+            unsafe { from.add(first + lane).read() }
+        } else {
+            padding[lane]
+        }))
+    }
+
     /// Transposes `WIDTH` adjacent rows of four floats.
     ///
     /// # Safety

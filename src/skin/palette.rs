@@ -68,8 +68,8 @@ impl<'a> Palette<'a> {
 
     #[inline(always)]
     fn multiply<L: Shuffles>(&mut self, model: &[Affine], out: Option<MatrixRow<'_>>) {
-        for (entry, (&joint, bind)) in self.joints.iter().zip(self.inverse_binds).enumerate() {
-            let skinning = product::<L>(&model[joint as usize], bind);
+        for (entry, &joint) in self.joints.iter().enumerate() {
+            let skinning = product::<L>(&model[joint as usize], &self.inverse_binds[entry]);
             match out {
                 Some(out) => out.store::<L>(entry, &skinning),
                 None => self.products[entry] = skinning,

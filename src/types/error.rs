@@ -102,6 +102,13 @@ impl Error {
         }
     }
 
+    /// The number of the kind.
+    #[cfg(feature = "capi")]
+    #[inline(always)]
+    pub(crate) const fn status(self) -> i32 {
+        self.status.get() as i32
+    }
+
     /// The key, joint or character at fault; each call's docs say which.
     pub const fn index(self) -> Option<usize> {
         if self.index == NO_INDEX { None } else { Some(self.index) }

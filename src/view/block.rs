@@ -12,6 +12,7 @@ pub struct Block(pub [f32; BLOCK]);
 
 impl Block {
     pub const ZERO: Self = Self([0.0; BLOCK]);
+    pub const ONE: Self = Self([1.0; BLOCK]);
 
     /// Lanes `lane..lane + L::WIDTH` of the value whose components are the first of `blocks`.
     #[inline(always)]

@@ -4,6 +4,7 @@ use super::ANY;
 use crate::{ErrorKind, Result};
 use core::fmt;
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 /// A slice and a function of its items, without the items' type.
 #[derive(Clone, Copy)]
@@ -11,24 +12,33 @@ pub struct Lookup<'a, R> {
     first: *const u8,
     stride: usize,
     len: usize,
-    getter: *const (),
+    /// The bytes of a function pointer, or of a closure that holds nothing.
+    getter: MaybeUninit<*const ()>,
     /// Sound on each of the `len` items, with `getter`.
-    read: unsafe fn(*const u8, *const ()) -> R,
+    read: unsafe fn(*const u8, MaybeUninit<*const ()>) -> R,
     items: PhantomData<&'a ()>,
 }
 
 impl<'a, R> Lookup<'a, R> {
-    pub fn new<S>(items: &'a [S], get: fn(&'a S) -> R) -> Self {
-        unsafe fn read<'a, S: 'a, R>(item: *const u8, getter: *const ()) -> R {
-            // SAFETY: `new` made both pointers from these types.
-            unsafe { core::mem::transmute::<*const (), fn(&'a S) -> R>(getter)(&*item.cast::<S>()) }
+    #[inline(always)]
+    pub fn new<S, Get: Fn(&'a S) -> R + Copy + 'a>(items: &'a [S], get: Get) -> Self {
+        unsafe fn read<'a, S: 'a, R, Get: Fn(&'a S) -> R>(
+            item: *const u8,
+            getter: MaybeUninit<*const ()>,
+        ) -> R {
+            // SAFETY: `new` made both from these types.
+            unsafe { getter.as_ptr().cast::<Get>().read_unaligned()(&*item.cast::<S>()) }
         }
+        const { assert!(size_of::<Get>() <= size_of::<*const ()>()) };
+        let mut getter = MaybeUninit::<*const ()>::uninit();
+        // SAFETY: it fits, as was just asserted.
+        unsafe { getter.as_mut_ptr().cast::<Get>().write_unaligned(get) };
         Self {
             first: items.as_ptr().cast(),
             stride: size_of::<S>(),
             len: items.len().min(ANY - 1),
-            getter: get as *const (),
-            read: read::<S, R>,
+            getter,
+            read: read::<S, R, Get>,
             items: PhantomData,
         }
     }
@@ -62,6 +72,7 @@ impl<'a> Indices<'a> {
     ///
     /// # Safety
     /// If the checks pass, they are readable for `'a`.
+    #[inline(always)]
     pub(crate) unsafe fn strided(
         first: *const u8,
         stride: usize,
@@ -69,17 +80,15 @@ impl<'a> Indices<'a> {
         count: usize,
     ) -> Result<Self> {
         let Some(last) = count.checked_sub(1) else { return Ok(Self::field::<u8>(&[], |_| 0)) };
-        let Self(IndexList::Each(lookup)) = (match bytes {
-            1 => Self::from(&[0u8; 0]),
-            2 => Self::from(&[0u16; 0]),
-            4 => Self::from(&[0u32; 0]),
-            8 => Self::field::<u64>(&[], |&index| index.try_into().unwrap_or(usize::MAX)),
+        let lookup = match bytes {
+            1 => integers::<u8>(&[]),
+            2 => integers::<u16>(&[]),
+            4 => integers::<u32>(&[]),
+            8 => integers::<u64>(&[]),
             _ => return Err(ErrorKind::UnknownElement.into()),
-        }) else {
-            return Err(ErrorKind::Internal.into());
         };
         ErrorKind::NullPointer.unless(!first.is_null())?;
-        ErrorKind::Misaligned.unless((first.addr() | stride).is_multiple_of(bytes))?;
+        ErrorKind::Misaligned.unless((first.addr() | stride) & (bytes - 1) == 0)?;
         let reach =
             last.checked_mul(stride).filter(|&reach| (reach | count) <= isize::MAX as usize);
         ErrorKind::SizeOverflow
@@ -101,10 +110,16 @@ impl<'a> Indices<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn expect_len(&self, count: usize) -> Result<()> {
         ErrorKind::LengthMismatch
             .unless(!matches!(self.0, IndexList::Each(each) if each.len != count))
     }
+}
+
+#[inline(always)]
+fn integers<I: Copy + TryInto<usize>>(integers: &[I]) -> Lookup<'_, usize> {
+    Lookup::new(integers, |&index| index.try_into().unwrap_or(usize::MAX))
 }
 
 macro_rules! from_one {
@@ -129,7 +144,7 @@ macro_rules! from_collections {
     (@one $integer:ty, [$($generics:tt)*] $collection:ty) => {
         impl<'a, $($generics)*> From<&'a $collection> for Indices<'a> {
             fn from(indices: &'a $collection) -> Self {
-                Self::field::<$integer>(indices, |&index| index as usize)
+                Self(IndexList::Each(integers::<$integer>(indices)))
             }
         }
     };

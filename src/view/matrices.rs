@@ -134,12 +134,12 @@ impl<'a> AffineGridMut<'a> {
     }
 
     /// A row, if it is of whole matrices by columns, which need no rearranging.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn plain_row(&self, row: usize, origin: Origin) -> Option<MatrixRow<'_>> {
         let Grid { first_row: Raw { pointers: [corner], layout }, rows, outer_stride, .. } =
             self.matrices.corners;
-        let origin =
-            origin.narrow().filter(|_| self.has_last_row && self.is_dense(true) && row < rows)?;
+        let is_plain = self.has_last_row && self.is_dense(true) && row < rows;
+        let origin = if is_plain { origin.narrow() } else { None }?;
         let (start, ahead) = (
             corner.wrapping_add(row * outer_stride),
             if row + 1 < rows { outer_stride } else { 0 },

@@ -2,7 +2,7 @@
 
 use crate::Vec3;
 use crate::kernel::affine::{Affine, affine};
-use crate::simd::{Shuffles, lane_starts, prefetch};
+use crate::simd::{Flat, Shuffles, lane_starts, prefetch};
 use core::marker::PhantomData;
 
 /// A row of the caller's 4x4 matrices, each 16 adjacent floats by columns.
@@ -41,12 +41,12 @@ impl MatrixRow<'_> {
         prefetch(place.wrapping_add(self.ahead));
         let (top, bottom) = ([f32::from_bits(u32::MAX); 3], affine(|_| 0.0));
         for first in lane_starts::<L>(16) {
-            let mut value = L::load(&matrix.as_flattened()[first..]);
+            let mut value = L::load(&matrix.flat()[first..]);
             if first + L::WIDTH > 12 {
-                value = value + L::load(&self.shift.as_flattened()[first..]);
+                value = value + L::load(&self.shift.flat()[first..]);
             }
             let value = value.and_bits(L::load_cycled(&[top[0], top[1], top[2], 0.0], first));
-            let value = value.or_bits(L::load(&bottom.as_flattened()[first..]));
+            let value = value.or_bits(L::load(&bottom.flat()[first..]));
             // SAFETY: these are floats of a matrix of the row.
             unsafe { value.write(place.cast::<f32>().add(first)) };
         }

@@ -1,5 +1,6 @@
 //! Positions that are too far away for a float.
 
+use crate::simd::each;
 use crate::{Vec3, Vec3s};
 
 /// A translation that is kept apart and added last, so that neither a double nor a long way from
@@ -15,18 +16,19 @@ impl Origin {
 
     #[inline]
     pub fn plus(self, offset: Vec3) -> [f64; 3] {
-        core::array::from_fn(|c| self.0[c] + f64::from(offset.to_array()[c]))
+        each!(3, |c| self.0[c] + f64::from(offset.to_array()[c]))
     }
 
     #[inline]
     pub fn less(self, other: Self) -> Vec3 {
-        core::array::from_fn(|c| (self.0[c] - other.0[c]) as f32).into()
+        each!(3, |c| (self.0[c] - other.0[c]) as f32).into()
     }
 
     /// As floats, if that loses nothing. Adding those gives the bits of adding in `f64`.
     #[inline]
     pub fn narrow(self) -> Option<Vec3> {
-        let narrow = self.0.map(|x| x as f32);
-        (narrow.map(f64::from) == self.0).then(|| narrow.into())
+        let [x, y, z] = self.0;
+        let fits = |exact: f64| f64::from(exact as f32) == exact;
+        (fits(x) & fits(y) & fits(z)).then_some(Vec3::new(x as f32, y as f32, z as f32))
     }
 }

@@ -42,7 +42,7 @@ impl Spacing {
 
     #[inline(always)]
     pub fn offset(self, index: usize) -> usize {
-        let (block, lane) = self.locate(index);
+        let (block, lane) = if self.lanes == 1 { (index, 0) } else { self.locate(index) };
         block.wrapping_mul(self.stride).wrapping_add(lane * self.size())
     }
 

@@ -124,6 +124,13 @@ impl<'a, T: Value> View<'a, T> {
 pub trait Input<T: Value> {
     /// The elements, borrowed.
     fn view(&self) -> View<'_, T>;
+
+    /// The same, made in `room` unless this is a view already. Short calls would feel the copy.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn view_in<'a>(&'a self, room: &'a mut Option<View<'a, T>>) -> &'a View<'a, T> {
+        room.insert(self.view())
+    }
 }
 
 /// What a call can write: a mutable reference to a slice, array or `Vec` of a [`Stored`] type or
@@ -131,6 +138,13 @@ pub trait Input<T: Value> {
 pub trait Output<T: Value> {
     /// The elements, borrowed.
     fn view_mut(&mut self) -> ViewMut<'_, T>;
+
+    /// As for [`Input::view_in`].
+    #[doc(hidden)]
+    #[inline(always)]
+    fn view_mut_in<'a>(&'a mut self, room: &'a mut Option<ViewMut<'a, T>>) -> &'a ViewMut<'a, T> {
+        room.insert(self.view_mut())
+    }
 }
 
 macro_rules! collections {
@@ -184,6 +198,11 @@ impl<T: Value> Input<T> for View<'_, T> {
     fn view(&self) -> View<'_, T> {
         *self
     }
+
+    #[inline(always)]
+    fn view_in<'a>(&'a self, _: &'a mut Option<View<'a, T>>) -> &'a View<'a, T> {
+        self
+    }
 }
 
 impl<T: Value> Input<T> for ViewMut<'_, T> {
@@ -197,6 +216,11 @@ impl<T: Value> Output<T> for ViewMut<'_, T> {
     #[inline(always)]
     fn view_mut(&mut self) -> ViewMut<'_, T> {
         *self
+    }
+
+    #[inline(always)]
+    fn view_mut_in<'a>(&'a mut self, _: &'a mut Option<ViewMut<'a, T>>) -> &'a ViewMut<'a, T> {
+        self
     }
 }
 

@@ -26,6 +26,7 @@ pub struct Extent {
 }
 
 /// Every check, for a grid that is not empty.
+#[inline(always)]
 pub fn check(
     pointers: &[*mut u8],
     spacing: Spacing,
@@ -33,19 +34,21 @@ pub fn check(
     is_output: bool,
 ) -> Result<()> {
     let Extent { rows, columns, outer_stride } = extent;
-    let addresses = || pointers.iter().map(|pointer| pointer.addr());
-    ErrorKind::NullPointer.unless(addresses().all(|address| address != 0))?;
+    let (mut lowest, mut highest, mut low_bits) = (usize::MAX, 0, spacing.stride | outer_stride);
+    for address in pointers.iter().map(|pointer| pointer.addr()) {
+        (lowest, highest, low_bits) =
+            (lowest.min(address), highest.max(address), low_bits | address);
+    }
+    ErrorKind::NullPointer.unless(lowest != 0)?;
     ErrorKind::ZeroLanes.unless(spacing.lanes != 0)?;
     let align = if spacing.double { align_of::<f64>() } else { align_of::<f32>() };
-    let low_bits = addresses().fold(spacing.stride | outer_stride, |bits, address| bits | address);
     ErrorKind::Misaligned.unless(low_bits & (align - 1) == 0)?;
     // No array is this long, and the largest count has a meaning of its own.
     within_address_space(Some(columns | rows))?;
     let row = Footprint::new(spacing, columns)?;
     let last_row = (rows - 1).checked_mul(outer_stride);
     let bytes = within_address_space(last_row.and_then(|at| at.checked_add(row.extent)))?;
-    ErrorKind::SizeOverflow
-        .unless(addresses().all(|address| address.checked_add(bytes).is_some()))?;
+    ErrorKind::SizeOverflow.unless(highest.checked_add(bytes).is_some())?;
     if !is_output {
         return Ok(());
     }
@@ -63,6 +66,20 @@ pub fn check(
         .unless(!line.overlaps(pointers) && !line.rows_overlap(pointers, lines, apart))
 }
 
+/// Whether floats from `first` are aligned, and so few that no sum of theirs can overflow.
+#[inline(always)]
+fn is_modest(
+    first: *mut u8,
+    stride: usize,
+    Extent { rows, columns, outer_stride }: Extent,
+) -> bool {
+    const MODEST: usize = 1 << (usize::BITS / 2 - 2);
+    let sizes = columns.wrapping_sub(1) | rows.wrapping_sub(1) | stride | outer_stride;
+    // Subtracting makes null huge and keeps the alignment.
+    let bits = first.addr().wrapping_sub(FLOAT) | stride | outer_stride;
+    sizes & !(MODEST - 1) | bits & (1 << (usize::BITS - 1) | (FLOAT - 1)) == 0
+}
+
 /// The form of a usual view of `f32`s and of modest size, which passes every check. Short calls
 /// feel the full checks, and this takes a few instructions.
 #[inline(always)]
@@ -73,20 +90,22 @@ pub fn usual_form(
     extent: Extent,
     is_output: bool,
 ) -> Option<Form> {
-    const MODEST: usize = 1 << (usize::BITS / 2 - 2);
     let (Extent { rows, columns, outer_stride }, count) = (extent, pointers.len());
-    let sizes = columns.wrapping_sub(1) | rows.wrapping_sub(1) | stride | outer_stride;
-    // Subtracting makes null huge and keeps the alignment.
-    let bits = pointers[0].addr().wrapping_sub(FLOAT) | stride | outer_stride;
-    let mut faults = sizes & !(MODEST - 1) | bits & (1 << (usize::BITS - 1) | (FLOAT - 1));
-    let run = lanes.wrapping_mul(FLOAT);
+    let (run, mut out_of_order) = (lanes.wrapping_mul(FLOAT), 0);
     for c in 1..count {
-        faults |= pointers[c].addr() ^ pointers[0].addr().wrapping_add(run.wrapping_mul(c));
+        out_of_order |= pointers[c].addr() ^ pointers[0].addr().wrapping_add(run.wrapping_mul(c));
     }
-    if faults != 0 {
+    if !is_modest(pointers[0], stride, extent) {
         return None;
     }
+    if out_of_order != 0 {
+        let is_arrays = (stride, lanes, rows) == (FLOAT, 1, 1);
+        return (is_arrays && are_arrays(pointers, extent, is_output)).then_some(Form::Arrays);
+    }
     let (form, blocks) = match lanes {
+        BLOCK if stride >= count * BLOCK * FLOAT && count > 1 => {
+            (Form::Blocks, columns.div_ceil(BLOCK))
+        }
         1 if stride == count * FLOAT => {
             (if count == 1 { Form::Numbers } else { Form::Packed }, columns)
         }
@@ -94,10 +113,36 @@ pub fn usual_form(
             (if count == 1 { Form::Other } else { Form::Records }, columns)
         }
         1 if stride == 0 && !is_output => (Form::Shared, 0),
-        BLOCK if stride >= count * BLOCK * FLOAT && count > 1 => {
-            (Form::Blocks, columns.div_ceil(BLOCK))
-        }
         _ => return None,
     };
     (!is_output || rows == 1 || outer_stride >= blocks * stride).then_some(form)
+}
+
+/// Whether each pointer starts a modest array of floats, which for an output meets no other.
+#[inline(always)]
+fn are_arrays(pointers: &[*mut u8], extent: Extent, is_output: bool) -> bool {
+    let mut holds = true;
+    for c in 1..pointers.len() {
+        holds &= is_modest(pointers[c], FLOAT, extent);
+        for other in &pointers[..if is_output { c } else { 0 }] {
+            holds &= pointers[c].addr().abs_diff(other.addr()) >= extent.columns * FLOAT;
+        }
+    }
+    holds
+}
+
+/// Whether an output of matrices with `height` rows is usual: each is adjacent `f32`s in either
+/// major order, with these bytes to the next entry of a column and of a row.
+#[inline(always)]
+pub fn usual_matrices(
+    first: *mut u8,
+    steps: (usize, usize),
+    height: usize,
+    stride: usize,
+    extent: Extent,
+) -> bool {
+    is_modest(first, stride, extent)
+        && (steps == (FLOAT, height * FLOAT) || steps == (4 * FLOAT, FLOAT))
+        && stride >= 4 * height * FLOAT
+        && (extent.rows == 1 || extent.outer_stride >= extent.columns * stride)
 }
