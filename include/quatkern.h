@@ -1043,6 +1043,11 @@ typedef struct {
      */
     const qk_kinematics_options *kinematics;
     const qk_skin *skin;
+    /**
+     * Optional level of detail: for each character, how many of the first joints to animate. Later
+     * joints count as being at rest, and only skinning is written for them.
+     */
+    qk_indices joint_counts;
 } qk_animate_options;
 
 /**
@@ -1242,7 +1247,8 @@ typedef struct {
      */
     qk_poses poses;
     /**
-     * One per character; may be omitted, for 1. With 0, the layer is not even sampled.
+     * One per character; may be omitted, for 1. With 0, the character's clip index and time are
+     * not looked at.
      */
     qk_floats weights;
     /**

@@ -142,9 +142,13 @@ public:
         }
         const auto kinematics = detail::joined(rows.value, options.kinematics.view(), fault);
         const qk_skin skin = detail::joined(entries.value, options.skin, fault);
-        const qk_animate_options stages{sizeof stages, static_cast<uint32_t>(options.limbs.count),
-                                        limbs,         options.blend,
-                                        &kinematics,   skin.size ? &skin : nullptr};
+        const qk_animate_options stages{sizeof stages,
+                                        static_cast<uint32_t>(options.limbs.count),
+                                        limbs,
+                                        options.blend,
+                                        &kinematics,
+                                        skin.size ? &skin : nullptr,
+                                        detail::joined(rows.value, options.joint_counts, fault)};
         const qk_outputs outputs{sizeof outputs,
                                  out.matrices.shape,
                                  out.skinning.shape,

@@ -278,6 +278,8 @@ struct AnimateOptions {
     Limbs limbs = {};
     KinematicsOptions kinematics = {};
     Skin skin = {};
+    /// Level of detail: for each character, how many of the first joints to animate.
+    Indices joint_counts = {};
 };
 
 /// As qk_curve_options. Set those that you want.

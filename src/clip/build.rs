@@ -82,7 +82,7 @@ impl Clip {
                     rest.get(joints.start + joint)
                 })
             })?;
-            let motion = Motion::Tracks(Tracks::new(tracks, joints.len(), still.len(), &span)?);
+            let motion = Motion::Tracks(Tracks::new(tracks, joints.len(), &span)?);
             let mut positions = Positions::default();
             for track in tracks.iter().filter(|track| track.keys.are_precise()) {
                 let times = (0..track.key_count()).map(|key| track.time(key));

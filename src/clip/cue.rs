@@ -2,7 +2,7 @@
 
 use super::{Clip, Motion};
 use crate::kernel::precise::Point;
-use crate::pose::Partial;
+use crate::pose::{Partial, PoseBlocks, PoseBlocksMut};
 use crate::simd::BLOCK;
 use crate::track::{Moment, Playhead};
 use crate::view::Block;
@@ -27,6 +27,7 @@ impl<'a> Cue<'a> {
     }
 
     /// Fills the blocks of a pose, and those of another with the velocity of each channel.
+    /// The pose may have fewer groups than the clip.
     #[inline(never)]
     pub fn sample(
         &self,
@@ -41,7 +42,7 @@ impl<'a> Cue<'a> {
         match &clip.motion {
             Motion::Frames(frames) => {
                 if !frames.is_linear() || velocities.is_some() {
-                    pose.copy_from_slice(&clip.still);
+                    PoseBlocksMut::new(pose).copy_from(PoseBlocks::new(&clip.still));
                     frames.sample(kernels, moment, pose, velocities.as_deref_mut())?;
                 }
                 if frames.is_linear() {
@@ -51,7 +52,7 @@ impl<'a> Cue<'a> {
                 }
             }
             Motion::Tracks(tracks) => {
-                pose.copy_from_slice(&clip.still);
+                PoseBlocksMut::new(pose).copy_from(PoseBlocks::new(&clip.still));
                 tracks.sample(kernels, playhead, pose, velocities.as_deref_mut())?;
             }
         }
@@ -81,7 +82,7 @@ impl<'a> Cue<'a> {
                 }
                 Ok(partial)
             }
-            _ => self.sample(kernels, pose, None).map(|()| Partial::whole(&clip.still)),
+            _ => self.sample(kernels, pose, None).map(|()| Partial::WHOLE),
         }
     }
 

@@ -4,8 +4,8 @@
 use super::entries::{self, Entries};
 use crate::kernel::curve::SharedSlerp;
 use crate::kernel::transform::lerp;
-use crate::pose::{self, Channel, Partial};
-use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts, prefetch};
+use crate::pose::{Channel, GROUP_BLOCKS, Partial};
+use crate::simd::{BLOCK, Isa, Lanes, dispatch, each, lane_starts, prefetch};
 use crate::track::{EvenKeys, Key, Moment, Playhead, Quantity, Segments};
 use crate::types::{try_extend, try_filled};
 use crate::view::{Block, Components};
@@ -13,12 +13,34 @@ use crate::{Ends, ErrorKind, Interpolation, Kernels, Quat, Result, Value, Vec3, 
 use bytemuck::Zeroable;
 use core::ops::Range;
 
-/// Adjacent groups of joints in which a channel changes.
+/// A channel of adjacent groups of joints.
 #[derive(Clone)]
-struct Changing {
+struct Run {
     channel: Channel,
-    /// Their blocks in a pose.
-    blocks: Range<usize>,
+    groups: Range<usize>,
+}
+
+impl Run {
+    #[inline(always)]
+    fn block_count(&self) -> usize {
+        self.groups.len() * self.channel.width()
+    }
+
+    /// The blocks of as much of it as a pose of `groups` groups has.
+    #[inline(always)]
+    fn blocks(&self, groups: usize) -> Range<usize> {
+        let start = |group: usize| self.channel.blocks(group.min(groups), groups).start;
+        start(self.groups.start)..start(self.groups.end)
+    }
+
+    /// Adds a group to the last of `runs` if it follows that, and else as a run of its own.
+    fn push(runs: &mut Vec<Self>, channel: Channel, group: usize) -> Result<()> {
+        match runs.last_mut().filter(|last| (last.channel, last.groups.end) == (channel, group)) {
+            Some(last) => last.groups.end += 1,
+            None => try_extend(runs, [Self { channel, groups: group..group + 1 }].into_iter())?,
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone)]
@@ -27,12 +49,12 @@ pub struct Frames {
     interpolation: Interpolation,
     per_key: usize,
     /// In the order of a frame.
-    changing: Vec<Changing>,
+    changing: Vec<Run>,
     /// The groups up to the last whose translations change, and likewise for scales.
     reach: [usize; 2],
     unscaled: bool,
-    /// The blocks of a pose that do not change, among the rotations and within that reach.
-    gaps: Vec<Range<usize>>,
+    /// What does not change, among the rotations and within that reach.
+    gaps: Vec<Run>,
     /// Blocks per entry of a frame.
     stride: usize,
     blocks: Vec<Block>,
@@ -81,21 +103,15 @@ impl GivenFrames<'_> {
     }
 }
 
-/// Lengthens the last of some runs of blocks if `more` follows it, and says whether it did.
-fn joined(last: Option<&mut Range<usize>>, more: &Range<usize>) -> bool {
-    last.filter(|last| last.end == more.start).map(|last| last.end = more.end).is_some()
-}
-
 impl Frames {
     /// `still` is the first frame, in blocks.
     pub fn new(given: &GivenFrames<'_>, still: &[Block]) -> Result<Self> {
         let &GivenFrames { keys, interpolation, .. } = given;
-        let (per_key, groups) =
-            (entries::per_key(interpolation)?, still.len() / pose::GROUP_BLOCKS);
+        let (per_key, groups) = (entries::per_key(interpolation)?, still.len() / GROUP_BLOCKS);
         let entry_count = keys.count.checked_mul(per_key).ok_or(ErrorKind::SizeOverflow)?;
         let mut entries = try_filled(Key::zeroed(), entry_count)?;
         let (mut moves, mut reach) = (try_filled([false; 3], groups)?, [groups, 0, 0]);
-        let (mut changing, mut gaps) = (Vec::<Changing>::new(), Vec::new());
+        let (mut changing, mut gaps) = (Vec::new(), Vec::new());
         for channel in Channel::ALL {
             let own = channel as usize;
             for (group, moves) in moves.iter_mut().enumerate() {
@@ -103,17 +119,11 @@ impl Frames {
                 reach[own] = if moves[own] { reach[own].max(group + 1) } else { reach[own] };
             }
             for (group, moves) in moves[..reach[own]].iter().enumerate() {
-                let blocks = channel.blocks(group, groups);
-                let last = changing.last_mut().filter(|last| last.channel == channel);
-                if moves[own] && !joined(last.map(|last| &mut last.blocks), &blocks) {
-                    try_extend(&mut changing, [Changing { channel, blocks }].into_iter())?;
-                } else if !moves[own] && !joined(gaps.last_mut(), &blocks) {
-                    try_extend(&mut gaps, [blocks].into_iter())?;
-                }
+                Run::push(if moves[own] { &mut changing } else { &mut gaps }, channel, group)?;
             }
         }
 
-        let stride = changing.iter().map(|run| run.blocks.len()).sum::<usize>();
+        let stride = changing.iter().map(Run::block_count).sum::<usize>();
         let len = entry_count.checked_mul(stride).ok_or(ErrorKind::SizeOverflow)?;
         let (mut blocks, mut start) = (try_filled(Block::ZERO, len)?, 0);
         for channel in Channel::ALL {
@@ -167,7 +177,8 @@ impl Frames {
         self.interpolation == Interpolation::Linear && self.keys.count > 1
     }
 
-    /// The quickest way, for linear frames. Meanwhile it fetches `ahead`.
+    /// The quickest way, for linear frames. Meanwhile it fetches `ahead`. Here and in
+    /// [`Self::sample`], the pose may have fewer groups than the clip.
     #[inline(always)]
     pub fn sample_linear<'a>(
         &self,
@@ -178,7 +189,9 @@ impl Frames {
         ahead: &[Block],
     ) -> Partial<'a> {
         for gap in &self.gaps {
-            pose[gap.clone()].copy_from_slice(&still[gap.clone()]);
+            let (to, from) =
+                (gap.blocks(pose.len() / GROUP_BLOCKS), gap.blocks(still.len() / GROUP_BLOCKS));
+            pose[to.clone()].copy_from_slice(&still[from][..to.len()]);
         }
         dispatch!(isa, L => self.interpolate::<L>(moment, pose, ahead));
         Partial { written: self.reach, still, unscaled: self.unscaled }
@@ -195,13 +208,15 @@ impl Frames {
             (SharedSlerp::<L>::new(t), self.entry(key), self.entry(key + 1));
         // Fetching what is in use anyway is cheaper than asking whether to fetch.
         let mut ahead = if ahead.is_empty() { a } else { ahead }.as_ptr();
-        for Changing { channel, blocks } in &self.changing {
-            let out = &mut pose[blocks.clone()];
-            if *channel == Channel::Rotation {
+        let groups = pose.len() / GROUP_BLOCKS;
+        for run in &self.changing {
+            let (out, both_ahead) =
+                (&mut pose[run.blocks(groups)], [ahead, ahead.wrapping_add(self.stride)]);
+            if run.channel == Channel::Rotation {
                 between::<Quat, 4, L>(
                     out,
                     [a, b],
-                    &mut ahead,
+                    both_ahead,
                     #[inline(always)]
                     |a, b| slerp.between(a, b),
                 );
@@ -209,12 +224,13 @@ impl Frames {
                 between::<Vec3, 3, L>(
                     out,
                     [a, b],
-                    &mut ahead,
+                    both_ahead,
                     #[inline(always)]
                     |a, b| lerp(a, b, slerp.t),
                 );
             }
-            (a, b) = (&a[out.len()..], &b[out.len()..]);
+            let done = run.block_count();
+            (a, b, ahead) = (&a[done..], &b[done..], ahead.wrapping_add(done));
         }
     }
 
@@ -229,7 +245,8 @@ impl Frames {
     ) -> Result<()> {
         let (duration, mut start) =
             (if moment.moving { (1.0 / self.keys.rate) as f32 } else { 0.0 }, 0);
-        for &Changing { channel, ref blocks } in &self.changing {
+        for run in &self.changing {
+            let (channel, blocks) = (run.channel, run.blocks(pose.len() / GROUP_BLOCKS));
             let entries =
                 Entries { channel, interpolation: self.interpolation, per_key: self.per_key };
             let keys = entries.of_segment(self.keys.count > 1);
@@ -257,7 +274,7 @@ impl Frames {
                     curve.quantity.space(),
                 )?;
             }
-            start += blocks.len();
+            start += run.block_count();
         }
         Ok(())
     }
@@ -278,19 +295,21 @@ fn segments<'a, T: Value>(
 }
 
 /// Fills the groups of `out`, which have `N` blocks each, from those of two frames. It fetches
-/// twice as many blocks from `ahead`, which are the two frames of a later sample.
+/// as many blocks from `ahead`, which are in the two frames of a later sample.
 #[inline(always)]
 fn between<T: Value, const N: usize, L: Lanes>(
     out: &mut [Block],
-    [a, b]: [&[Block]; 2],
-    ahead: &mut *const Block,
+    frames: [&[Block]; 2],
+    ahead: [*const Block; 2],
     interpolate: impl Fn(T::Lanes<L>, T::Lanes<L>) -> T::Lanes<L>,
 ) {
-    let keys = a.as_chunks::<N>().0.iter().zip(b.as_chunks::<N>().0);
-    for (out, (a, b)) in out.as_chunks_mut::<N>().0.iter_mut().zip(keys) {
-        for _ in 0..N {
-            prefetch(*ahead);
-            *ahead = ahead.wrapping_add(2);
+    let out = out.as_chunks_mut::<N>().0;
+    let [a, b] = each!(2, |frame| &frames[frame].as_chunks::<N>().0[..out.len()]);
+    for (group, out) in out.iter_mut().enumerate() {
+        let (a, b) = (&a[group], &b[group]);
+        for frame in ahead {
+            prefetch(frame.wrapping_add(group * N));
+            prefetch(frame.wrapping_add(group * N + 2));
         }
         for lane in lane_starts::<L>(BLOCK) {
             Block::store::<T, L>(

@@ -1,8 +1,8 @@
 //! Which clip each character plays, and the calls that sample it.
 
 use super::root_motion::increment;
-use super::{Clip, Cue, Indices};
-use crate::pose::{self, Channel, PoseBlocks, Scratch};
+use super::{Clip, Cue, Indices, Lookahead};
+use crate::pose::{self, Channel, PoseWriter, Scratch};
 use crate::run::tile;
 use crate::simd::Isa;
 use crate::types::Transform;
@@ -44,14 +44,36 @@ impl<'a> Playback<'a> {
         ))
     }
 
+    /// The same, if the clip has these joints.
+    #[inline(always)]
+    fn fitting(&self, character: usize, joints: Option<usize>) -> Result<(&'a Clip, f64)> {
+        let (clip, time) = self.of(character)?;
+        if joints.is_some_and(|joints| joints != clip.joints) {
+            return Err(ErrorKind::JointCountMismatch.at(character));
+        }
+        Ok((clip, time))
+    }
+
     /// Checks every character, so that a call which fails has written nothing.
     pub(crate) fn check(&self, characters: usize, joints: Option<usize>) -> Result<()> {
+        self.check_those(characters, joints, |_| true)
+    }
+
+    /// The same, but a character that does not `play` may have any index and time.
+    #[inline(always)]
+    pub(crate) fn check_those(
+        &self,
+        characters: usize,
+        joints: Option<usize>,
+        play: impl Fn(usize) -> bool,
+    ) -> Result<()> {
         self.indices.expect_len(characters)?;
         self.times.expect_len(characters)?;
         for character in 0..characters {
-            let (clip, _) = self.of(character)?;
-            if joints.is_some_and(|joints| joints != clip.joints) {
-                return Err(ErrorKind::JointCountMismatch.at(character));
+            if let Err(error) = self.fitting(character, joints)
+                && play(character)
+            {
+                return Err(error);
             }
         }
         Ok(())
@@ -60,10 +82,7 @@ impl<'a> Playback<'a> {
     /// It checks again, since an output may have overwritten the indices or the times.
     #[inline(always)]
     pub(crate) fn cue(&self, character: usize, joints: usize) -> Result<Cue<'a>> {
-        let (clip, time) = self.of(character)?;
-        if clip.joints != joints {
-            return Err(ErrorKind::JointCountMismatch.at(character));
-        }
+        let (clip, time) = self.fitting(character, Some(joints))?;
         Ok(Cue::new(clip, clip.span.playhead(time, self.times.is_double())))
     }
 }
@@ -116,6 +135,7 @@ impl Kernels {
     /// assert_eq!(poses.map(|pose| pose.translation.x), [2.0, 4.0]);
     /// # Ok::<(), quatkern::Error>(())
     /// ```
+    #[inline]
     pub fn sample(
         self,
         out: PosesMut<'_>,
@@ -123,31 +143,7 @@ impl Kernels {
         playback: Playback<'_>,
         scratch: &mut [u8],
     ) -> Result<()> {
-        let joints = out.rotations.columns();
-        let characters = out.checked_rows(joints)?;
-        let Velocities { angular, linear, scale } = velocities.copied().unwrap_or_default();
-        let wanted = [angular, linear, scale];
-        wanted
-            .iter()
-            .flatten()
-            .try_for_each(|&grid| Grid::from(grid).expect_shape(characters, joints))?;
-        playback.check(characters, Some(joints))?;
-        let mut scratch = Scratch::new(scratch, joints, 0)?;
-        let (pose, rates) =
-            (scratch.take(pose::block_count(joints))?, scratch.take(pose::block_count(joints))?);
-        let any_wanted = wanted.iter().any(Option::is_some);
-        for character in 0..characters {
-            let cue = playback.cue(character, joints)?;
-            cue.sample(self, pose, any_wanted.then_some(rates))?;
-            PoseBlocks::new(pose).write_to(self.isa, &out, character);
-            if any_wanted {
-                write_velocities(self.isa, &wanted, character, rates);
-            }
-            if cue.is_precise() {
-                write_doubles(self, &cue, out.translations, linear, character)?;
-            }
-        }
-        Ok(())
+        sample(self, &out, velocities, &playback, scratch)
     }
 
     /// How each character moves from its time in `from` to its time in `to`, in its own frame:
@@ -164,16 +160,53 @@ impl Kernels {
     }
 }
 
+fn sample(
+    kernels: Kernels,
+    out: &PosesMut<'_>,
+    velocities: Option<&Velocities<'_>>,
+    playback: &Playback<'_>,
+    scratch: &mut [u8],
+) -> Result<()> {
+    let joints = out.rotations.columns();
+    let characters = out.checked_rows(joints)?;
+    let wanted = velocities
+        .map(|Velocities { angular, linear, scale }| [angular, linear, scale])
+        .filter(|wanted| wanted.iter().any(|grid| grid.is_some()));
+    for grid in wanted.iter().flatten().copied().flatten() {
+        Grid::from(*grid).expect_shape(characters, joints)?;
+    }
+    playback.check(characters, Some(joints))?;
+    let mut scratch = Scratch::new(scratch, joints, 0)?;
+    let (pose, rates) =
+        (scratch.take(pose::block_count(joints))?, scratch.take(pose::block_count(joints))?);
+    let (writer, mut reader) = (PoseWriter::new(out), Lookahead::NONE);
+    for character in 0..characters {
+        let (cue, ahead) = reader.cue(playback, character, characters, joints)?;
+        if let Some(wanted) = wanted {
+            cue.sample(kernels, pose, Some(rates))?;
+            write_velocities(kernels.isa, wanted, character, rates);
+        } else {
+            cue.sample_partly(kernels, pose, ahead)?.complete(pose);
+        }
+        writer.write(kernels.isa, pose, character, joints);
+        if cue.is_precise() {
+            let linear = velocities.and_then(|velocities| velocities.linear);
+            write_doubles(kernels, &cue, out.translations, linear, character)?;
+        }
+    }
+    Ok(())
+}
+
 fn write_velocities(
     isa: Isa,
-    wanted: &[Option<GridMut<'_, Vec3>>; 3],
+    wanted: [&Option<GridMut<'_, Vec3>>; 3],
     character: usize,
     rates: &mut [Block],
 ) {
     // Angular velocities sit where rotations would, with a fourth block to close up.
     let groups = rates.len() / pose::GROUP_BLOCKS;
     (1..groups).for_each(|group| rates.copy_within(4 * group..4 * group + 3, 3 * group));
-    for (grid, channel) in wanted.iter().zip(Channel::ALL) {
+    for (grid, channel) in wanted.into_iter().zip(Channel::ALL) {
         tile::store(
             isa,
             grid,

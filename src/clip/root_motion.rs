@@ -110,6 +110,9 @@ impl Travel {
     ) {
         let mut pose = PoseBlocksMut::new(pose);
         let (group, lane) = (self.joint / BLOCK, self.joint % BLOCK);
+        if group >= pose.rotations.len() {
+            return;
+        }
         let local = pose.read().load(group, lane);
         let parent = self.ancestors().iter().map(|above| load(pose.read(), above.joint));
         let parent = parent.reduce(Placement::compose);

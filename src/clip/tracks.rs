@@ -14,8 +14,6 @@ use bytemuck::Zeroable;
 struct StoredTrack {
     entries: Entries,
     joint: usize,
-    /// The first block of its channel in a pose.
-    place: usize,
     keys: usize,
     first_time: usize,
     first_entry: usize,
@@ -23,7 +21,7 @@ struct StoredTrack {
 
 #[derive(Clone, Default)]
 pub struct Tracks {
-    /// Those with the same kind of entries are together.
+    /// Those with the same kind of entries are together, in the order of their groups of joints.
     tracks: Vec<StoredTrack>,
     /// Neighbours with the same times share them, and one search.
     times: Vec<f64>,
@@ -31,8 +29,8 @@ pub struct Tracks {
 }
 
 impl Tracks {
-    /// For a pose of `pose_len` blocks with `joints` joints. An error names the track.
-    pub fn new(tracks: &[Track<'_>], joints: usize, pose_len: usize, span: &Span) -> Result<Self> {
+    /// An error names the track.
+    pub fn new(tracks: &[Track<'_>], joints: usize, span: &Span) -> Result<Self> {
         let (mut all, mut taken) = (Self::default(), try_filled([false; 3], joints)?);
         for (index, track) in tracks.iter().enumerate() {
             let channels =
@@ -40,15 +38,16 @@ impl Tracks {
             if core::mem::replace(&mut channels[track.keys.channel() as usize], true) {
                 return Err(ErrorKind::InvalidOption.at(index));
             }
-            all.push(track, pose_len, span).map_err(|error| error.kind().at(index))?;
+            all.push(track, span).map_err(|error| error.kind().at(index))?;
         }
         all.tracks.sort_unstable_by_key(|track| {
-            (track.entries.channel, track.entries.interpolation as u8, track.first_entry)
+            let Entries { channel, interpolation, .. } = track.entries;
+            (channel, interpolation as u8, track.joint / BLOCK, track.first_entry)
         });
         Ok(all)
     }
 
-    fn push(&mut self, track: &Track<'_>, pose_len: usize, span: &Span) -> Result<()> {
+    fn push(&mut self, track: &Track<'_>, span: &Span) -> Result<()> {
         let (channel, interpolation) = (track.keys.channel(), track.interpolation);
         let (per_key, keys) = (entries::per_key(interpolation)?, track.key_count());
         ErrorKind::Empty.unless(keys > 0)?;
@@ -84,11 +83,10 @@ impl Tracks {
             loops,
         )?;
 
-        let (joint, place) =
-            (track.joint, channel.blocks(track.joint / BLOCK, pose_len / GROUP_BLOCKS).start);
+        let joint = track.joint;
         try_extend(
             &mut self.tracks,
-            [StoredTrack { entries, joint, place, keys, first_time, first_entry }].into_iter(),
+            [StoredTrack { entries, joint, keys, first_time, first_entry }].into_iter(),
         )
     }
 
@@ -115,7 +113,9 @@ impl Tracks {
         let mut velocities = velocities.filter(|_| playhead.moving);
         let playhead = Playhead { moving: true, ..playhead };
         let (mut batch, mut searched) = (SegmentBatch::new(), None);
+        let groups = pose.len() / GROUP_BLOCKS;
         let alike = self.tracks.chunk_by(|a, b| a.entries == b.entries);
+        let alike = alike.map(|all| &all[..all.partition_point(|own| own.joint / BLOCK < groups)]);
         for tracks in alike.flat_map(|alike| alike.chunks(SegmentBatch::CAPACITY)) {
             let entries = tracks[0].entries;
             for (index, track) in tracks.iter().enumerate() {
@@ -129,8 +129,9 @@ impl Tracks {
             }
             batch.evaluate(kernels, entries.curve(), tracks.len(), velocities.is_some())?;
             for (index, track) in tracks.iter().enumerate() {
+                let place = entries.channel.blocks(track.joint / BLOCK, groups).start;
                 let put = |blocks: &mut [Block], floats: &[f32]| {
-                    for (block, &float) in blocks[track.place..].iter_mut().zip(floats) {
+                    for (block, &float) in blocks[place..].iter_mut().zip(floats) {
                         block.0[track.joint % BLOCK] = float;
                     }
                 };

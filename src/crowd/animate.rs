@@ -1,13 +1,12 @@
-//! The whole frame in one call.
+//! The whole frame in one call: what it takes and gives.
 
-use super::blender::Blender;
+use super::frame::animate;
 use super::{BlendOptions, Layer};
-use crate::ik::{self, Limb};
-use crate::pose::{self, PoseBlocks, Scratch};
-use crate::simd::{BLOCK, Isa};
-use crate::skeleton::{KinematicsOptions, ModelMatrices, Skeleton, Traversal};
-use crate::skin::{Palette, Skin};
-use crate::view::{AffineGridMut, Block, PosesMut, Transforms};
+use crate::ik::Limb;
+use crate::pose::Scratch;
+use crate::skeleton::{KinematicsOptions, Skeleton};
+use crate::skin::Skin;
+use crate::view::{ANY, AffineGridMut, Indices, PosesMut, Transforms, agreed_len};
 use crate::{ErrorKind, Kernels, Result};
 
 /// What [`animate`](Kernels::animate) writes, each with a row per character. Only the stages that
@@ -33,18 +32,20 @@ impl<'a> Outputs<'a> {
     }
 
     /// The number of characters, which all outputs must share.
-    fn checked_rows(&self, joints: usize) -> Result<usize> {
-        let rows = [
-            self.local.as_ref().map(|local| local.checked_rows(joints)).transpose()?,
-            self.model.as_ref().map(|model| model.checked_rows(joints)).transpose()?,
-            self.matrices.as_ref().map(|matrices| matrices.shape().0),
-            self.skinning.as_ref().map(|skinning| skinning.shape().0),
-        ];
-        let characters = *rows.iter().flatten().next().ok_or(ErrorKind::Empty)?;
-        ErrorKind::LengthMismatch.unless(rows.iter().flatten().all(|&own| own == characters))?;
+    #[inline(always)]
+    pub(super) fn checked_rows(&self, joints: usize) -> Result<usize> {
+        let mut rows = ANY;
+        for poses in [&self.local, &self.model] {
+            rows =
+                agreed_len(rows, poses.as_ref().map_or(Ok(ANY), |out| out.checked_rows(joints))?)?;
+        }
+        for matrices in [&self.matrices, &self.skinning] {
+            rows = agreed_len(rows, matrices.as_ref().map_or(ANY, |out| out.shape().0))?;
+        }
+        ErrorKind::Empty.unless(rows != ANY)?;
         ErrorKind::JointCountMismatch
             .unless(self.matrices.as_ref().is_none_or(|out| out.shape().1 == joints))?;
-        Ok(characters)
+        Ok(rows)
     }
 }
 
@@ -60,6 +61,10 @@ pub struct AnimateOptions<'a> {
     pub kinematics: KinematicsOptions<'a>,
     /// For [`Outputs::skinning`].
     pub skin: Option<Skin<'a>>,
+    /// Level of detail: for each character, how many of the first joints to animate. Later joints
+    /// count as being at rest, and only [`Outputs::skinning`] is written for them. A count may
+    /// exceed the skeleton's.
+    pub joint_counts: Option<Indices<'a>>,
 }
 
 impl<'a> AnimateOptions<'a> {
@@ -79,6 +84,12 @@ impl<'a> AnimateOptions<'a> {
     #[must_use]
     pub fn with_skin(self, skin: Skin<'a>) -> Self {
         Self { skin: Some(skin), ..self }
+    }
+
+    /// These options with [`joint_counts`](Self::joint_counts).
+    #[must_use]
+    pub fn with_joint_counts(self, counts: impl Into<Indices<'a>>) -> Self {
+        Self { joint_counts: Some(counts.into()), ..self }
     }
 }
 
@@ -108,6 +119,7 @@ impl Kernels {
     /// assert_eq!(matrices[1999], Mat4::IDENTITY);
     /// # Ok::<(), quatkern::Error>(())
     /// ```
+    #[inline]
     pub fn animate(
         self,
         out: &Outputs<'_>,
@@ -145,74 +157,4 @@ impl Kernels {
             scratch,
         )
     }
-}
-
-fn animate<'a>(
-    isa: Isa,
-    out: &Outputs<'a>,
-    skeleton: &'a Skeleton,
-    layers: &'a [Layer<'a>],
-    options: &AnimateOptions<'a>,
-    mut scratch: Scratch<'a>,
-) -> Result<()> {
-    let (joints, len) = (skeleton.joint_count(), pose::block_count(skeleton.joint_count()));
-    let characters = out.checked_rows(joints)?;
-    let mut blender =
-        Blender::new(isa, skeleton, layers, characters, &options.blend, &mut scratch)?;
-    let traversal = Traversal::new(skeleton, characters, &options.kinematics, &mut scratch)?;
-    options.limbs.iter().try_for_each(|limb| limb.check(skeleton, characters))?;
-    let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
-    let mut palette = match (&out.skinning, &options.skin) {
-        (None, _) => None,
-        (Some(out), Some(skin)) if traversal.subtree.is_none() => {
-            Some(Palette::new(*out, skin, joints, &mut scratch)?)
-        }
-        _ => return Err(ErrorKind::InvalidOption.into()),
-    };
-
-    let wants_matrices = out.matrices.is_some() || palette.is_some();
-
-    let chunk = scratch.take::<Block>(BLOCK * len)?;
-    // Only the stages that have a character in each lane need eight at a time.
-    let together = if options.limbs.is_empty() && out.model.is_none() { 1 } else { BLOCK };
-    for first in (0..characters).step_by(together) {
-        let rows = first..characters.min(first + together);
-        let mut unscaled = false;
-        for (slot, character) in rows.clone().enumerate() {
-            let pose = &mut chunk[slot * len..][..len];
-            let partial = blender.blend(isa, character, pose)?;
-            if together == 1 && out.local.is_none() {
-                unscaled = partial.complete_unless_unscaled(pose);
-            } else {
-                partial.complete(pose);
-            }
-        }
-        for limb in options.limbs {
-            let poses = pose::poses_over(&mut chunk[..rows.len() * len], joints);
-            ik::solve_limb(isa, &poses, skeleton, limb, options.kinematics.roots.as_ref(), first);
-        }
-        for (slot, character) in rows.clone().enumerate() {
-            let pose = &chunk[slot * len..][..len];
-            if let Some(local) = &out.local {
-                PoseBlocks::new(pose).write_to(isa, local, character);
-            }
-            if wants_matrices {
-                matrices.update(
-                    isa,
-                    &traversal,
-                    character,
-                    pose,
-                    unscaled,
-                    out.matrices.as_ref(),
-                )?;
-                palette
-                    .as_mut()
-                    .map_or(Ok(()), |palette| palette.write(isa, &matrices, character))?;
-            }
-        }
-        if let Some(model) = &out.model {
-            traversal.write_model(isa, model, chunk, first, rows.len())?;
-        }
-    }
-    Ok(())
 }

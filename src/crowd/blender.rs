@@ -1,11 +1,11 @@
 //! Layers into one pose, a character at a time. Each lane is a joint.
 
 use super::{BlendOptions, Layer, LayerMode, Source};
-use crate::clip::Cue;
-use crate::pose::layers::{self, Averaging, FEW, LEAST_WEIGHT, Term};
-use crate::pose::{Partial, PoseBlocks, PoseBlocksMut, Scratch};
+use crate::clip::Lookahead;
+use crate::pose::layers::{self, Averaging, FEW, ORDINARY, Term};
+use crate::pose::{GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut, Scratch, block_count};
 use crate::run::tile;
-use crate::simd::{BLOCK, Isa, dispatch};
+use crate::simd::{BLOCK, Flat, Isa, dispatch};
 use crate::skeleton::Skeleton;
 use crate::view::Block;
 use crate::{AverageMethod, ErrorKind, Kernels, Result};
@@ -18,8 +18,8 @@ pub struct Blender<'a> {
     /// For each layer, a pose in blocks.
     poses: &'a mut [Block],
     terms: &'a mut [Term],
-    /// For the first layers, the character whose cue was found early, and that cue.
-    cued: [(usize, Option<Cue<'a>>); FEW],
+    /// For the first layers.
+    lookaheads: [Lookahead<'a>; FEW],
 }
 
 impl<'a> Blender<'a> {
@@ -32,36 +32,38 @@ impl<'a> Blender<'a> {
         options: &BlendOptions<'_>,
         scratch: &mut Scratch<'a>,
     ) -> Result<Self> {
-        let (joints, rest) = (skeleton.joint_count(), skeleton.rest_blocks());
+        let (joints, rest) = (skeleton.joint_count(), PoseBlocks::new(skeleton.rest_blocks()));
         let (settings, rest_threshold) =
             (options.average.settings(joints)?, options.rest_threshold);
         ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&rest_threshold))?;
-        layers.iter().try_for_each(|layer| layer.check(characters, joints))?;
 
         let groups = joints.div_ceil(BLOCK);
         let masks = scratch.take::<Block>(layers.len() * groups)?;
-        for (layer, blocks) in layers.iter().zip(masks.chunks_exact_mut(groups)) {
-            match layer.mask {
-                Some(mask) => tile::load(isa, &mask, (0, 0), joints, blocks),
-                None => blocks.fill(Block([1.0; BLOCK])),
+        for (index, layer) in layers.iter().enumerate() {
+            layer.check(characters, joints)?;
+            let blocks = &mut masks[index * groups..][..groups];
+            match &layer.mask {
+                Some(mask) => tile::load(isa, mask, (0, 0), joints, blocks),
+                None => blocks.iter_mut().for_each(|block| *block = Block::ONE),
             }
         }
-        let reference = match options.average.reference {
+        let reference = match &options.average.reference {
             Some(reference) => {
                 let blocks = scratch.take::<[Block; 4]>(groups)?;
-                tile::load(isa, &reference, (0, 0), joints, blocks.as_flattened_mut());
+                tile::load(isa, reference, (0, 0), joints, blocks.flat_mut());
                 Some(&*blocks)
             }
             None if settings.method == AverageMethod::Sasquatch => None,
-            None => Some(PoseBlocks::new(rest).rotations),
+            None => Some(rest.rotations),
         };
         let (poses, terms) =
-            (scratch.take(layers.len() * rest.len())?, scratch.take(layers.len())?);
+            (scratch.take(layers.len() * block_count(joints))?, scratch.take(layers.len())?);
         let averaging = Averaging { rest, settings, rest_threshold, reference, masks };
-        let cued = [(usize::MAX, None); FEW];
-        Ok(Self { layers, joints, characters, averaging, poses, terms, cued })
+        let lookaheads = [Lookahead::NONE; FEW];
+        Ok(Self { layers, joints, characters, averaging, poses, terms, lookaheads })
     }
 
+    /// `out` may have fewer groups than the skeleton.
     #[inline(always)]
     pub fn blend(&mut self, isa: Isa, character: usize, out: &mut [Block]) -> Result<Partial<'a>> {
         let (mut count, mut total, mut masked, mut has_others) = (0, 0.0, false, false);
@@ -73,43 +75,76 @@ impl<'a> Blender<'a> {
                 (count, total, masked) = (count + 1, total + weight, masked | layer.mask.is_some());
             }
         }
-        let Averaging { rest, settings, rest_threshold, .. } = self.averaging;
-        let plain = settings.method == AverageMethod::Flerp
+        let plain = self.averaging.settings.method == AverageMethod::Flerp
             && !masked
-            && (rest_threshold.max(LEAST_WEIGHT)..=f32::MAX).contains(&total);
-        let (poses, len) = (core::mem::take(&mut self.poses), rest.len());
-        let partial = match count {
-            0 => {
-                out.copy_from_slice(rest);
-                Partial::whole(rest)
-            }
-            1 if plain => self.fetch(isa, self.terms[0].layer as usize, character, out)?,
-            _ => {
-                let (few, mut partials) = (plain && count <= FEW, [Partial::whole(rest); FEW]);
-                let mut unscaled = few;
-                for term in 0..count {
-                    let pose = &mut poses[term * len..][..len];
-                    let partial =
-                        self.fetch(isa, self.terms[term].layer as usize, character, pose)?;
-                    unscaled &= partial.unscaled;
-                    if few { partials[term] = partial } else { partial.complete(pose) }
-                }
-                let (terms, poses) = (&self.terms[..count], &*poses);
-                if few {
-                    dispatch!(isa, L => layers::flerp::<L>((terms, total), (poses, &partials), unscaled, out));
-                } else {
-                    dispatch!(isa, L => self.averaging.average::<L>(terms, poses, out));
-                }
-                let written = [usize::MAX, if unscaled { 0 } else { usize::MAX }];
-                Partial { written, still: partials[0].still, unscaled }
-            }
+            && ORDINARY.contains(&total)
+            && total >= self.averaging.rest_threshold;
+        let (poses, len) = (core::mem::take(&mut self.poses), out.len());
+        let partial = if plain && count <= FEW {
+            self.mix_few(isa, character, (count, total), poses, out)?
+        } else {
+            self.mix_any(isa, character, count, poses, out)?;
+            Partial::WHOLE
         };
         if has_others {
             partial.complete(out);
             self.apply_others(isa, character, &mut poses[..len], out)?;
         }
         self.poses = poses;
-        Ok(if has_others { Partial::whole(rest) } else { partial })
+        Ok(if has_others { Partial::WHOLE } else { partial })
+    }
+
+    /// The quickest way, for the first `count` terms, whose weights sum to `total`.
+    #[inline(always)]
+    fn mix_few(
+        &mut self,
+        isa: Isa,
+        character: usize,
+        (count, total): (usize, f32),
+        poses: &mut [Block],
+        out: &mut [Block],
+    ) -> Result<Partial<'a>> {
+        let (len, mut partials, mut unscaled) = (out.len(), [Partial::WHOLE; FEW], true);
+        for term in 0..count {
+            let pose = if count == 1 { &mut *out } else { &mut poses[term * len..][..len] };
+            partials[term] = self.fetch(isa, self.terms[term].layer as usize, character, pose)?;
+            unscaled &= partials[term].unscaled;
+        }
+        if count == 1 {
+            return Ok(partials[0]);
+        }
+        for term in 0..if unscaled { 0 } else { count } {
+            if partials[term].unscaled {
+                partials[term].fill(&mut poses[term * len..][..len], len / GROUP_BLOCKS);
+            }
+        }
+        let (terms, poses) = (&self.terms[..count], &*poses);
+        dispatch!(isa, L => layers::flerp::<L>((terms, total), (poses, &partials), unscaled, out));
+        let written = [usize::MAX, if unscaled { 0 } else { usize::MAX }];
+        Ok(Partial { written, unscaled, ..Partial::WHOLE })
+    }
+
+    /// By any method and with any weights, of the first `count` terms.
+    #[inline(never)]
+    fn mix_any(
+        &mut self,
+        isa: Isa,
+        character: usize,
+        count: usize,
+        poses: &mut [Block],
+        out: &mut [Block],
+    ) -> Result<()> {
+        if count == 0 {
+            PoseBlocksMut::new(out).copy_from(self.averaging.rest);
+            return Ok(());
+        }
+        for term in 0..count {
+            let pose = &mut poses[term * out.len()..][..out.len()];
+            self.fetch_whole(isa, self.terms[term].layer as usize, character, pose)?;
+        }
+        let (terms, poses) = (&self.terms[..count], &*poses);
+        dispatch!(isa, L => self.averaging.average::<L>(terms, poses, out));
+        Ok(())
     }
 
     /// The override and additive layers, each sampled into `pose`.
@@ -125,8 +160,8 @@ impl<'a> Blender<'a> {
             if layer.mode != LayerMode::Blend
                 && let Some(weight) = layer.weight(character)
             {
-                self.fetch(isa, index, character, pose)?.complete(pose);
-                let mask = self.averaging.mask(index, self.joints.div_ceil(BLOCK));
+                self.fetch_whole(isa, index, character, pose)?;
+                let mask = self.averaging.mask(index);
                 let additive =
                     if let LayerMode::Additive(frame) = layer.mode { Some(frame) } else { None };
                 dispatch!(isa, L => layers::apply::<L>(additive, PoseBlocksMut::new(out), PoseBlocks::new(pose), mask, weight));
@@ -135,7 +170,24 @@ impl<'a> Blender<'a> {
         Ok(())
     }
 
-    /// Fills a pose in blocks from a layer.
+    #[inline(never)]
+    fn fetch_whole(
+        &mut self,
+        isa: Isa,
+        index: usize,
+        character: usize,
+        pose: &mut [Block],
+    ) -> Result<()> {
+        self.fetch(isa, index, character, pose)?.complete(pose);
+        // Clips are finite, but other poses need not be where they are masked out.
+        if let Layer { source: Source::Poses(_), mask: Some(_), .. } = self.layers[index] {
+            let (mask, rest) = (self.averaging.mask(index), self.averaging.rest);
+            layers::forget_unweighted(PoseBlocksMut::new(pose), mask, rest);
+        }
+        Ok(())
+    }
+
+    /// Fills as little of a pose as it can from a layer.
     #[inline(always)]
     fn fetch(
         &mut self,
@@ -148,18 +200,13 @@ impl<'a> Blender<'a> {
             Source::Clips(playback) => playback,
             Source::Poses(poses) => {
                 PoseBlocksMut::new(pose).read_from(isa, poses, character);
-                return Ok(Partial::whole(self.averaging.rest));
+                return Ok(Partial::WHOLE);
             }
         };
-        let cue = match self.cued.get(index) {
-            Some(&(cued, Some(cue))) if cued == character => cue,
-            _ => playback.cue(character, self.joints)?,
+        let (cue, ahead) = match self.lookaheads.get_mut(index) {
+            Some(lookahead) => lookahead.cue(playback, character, self.characters, self.joints)?,
+            None => (playback.cue(character, self.joints)?, &[][..]),
         };
-        let mut ahead: &[Block] = &[];
-        if character + 1 < self.characters && index < FEW {
-            let next = playback.cue(character + 1, self.joints)?;
-            (self.cued[index], ahead) = ((character + 1, Some(next)), next.keys());
-        }
         cue.sample_partly(Kernels { isa }, pose, ahead)
     }
 }

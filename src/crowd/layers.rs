@@ -37,19 +37,21 @@ pub struct Layer<'a> {
     pub source: Source<'a>,
     /// The default is [`LayerMode::Blend`].
     pub mode: LayerMode,
-    /// One per character. With a weight of 0, the layer is not even sampled.
+    /// One per character. With a weight of 0, the character's clip index and time are not looked at.
     pub weights: Floats<'a>,
     /// One per joint, for all characters, which multiplies the weight.
     pub mask: Option<Floats<'a>>,
 }
 
 impl<'a> From<Playback<'a>> for Source<'a> {
+    #[inline(always)]
     fn from(playback: Playback<'a>) -> Self {
         Self::Clips(playback)
     }
 }
 
 impl<'a> From<Poses<'a>> for Source<'a> {
+    #[inline(always)]
     fn from(poses: Poses<'a>) -> Self {
         Self::Poses(poses)
     }
@@ -57,6 +59,7 @@ impl<'a> From<Poses<'a>> for Source<'a> {
 
 impl<'a> Layer<'a> {
     /// A blend layer with a weight of 1 and no mask.
+    #[inline(always)]
     pub fn new(source: impl Into<Source<'a>>) -> Self {
         Self {
             source: source.into(),
@@ -84,12 +87,15 @@ impl<'a> Layer<'a> {
         Self { mode, ..self }
     }
 
+    #[inline(always)]
     pub(super) fn check(&self, characters: usize, joints: usize) -> Result<()> {
         self.weights.expect_len(characters)?;
         ErrorKind::JointCountMismatch
-            .unless(self.mask.is_none_or(|mask| mask.expect_len(joints).is_ok()))?;
+            .unless(self.mask.as_ref().is_none_or(|mask| mask.expect_len(joints).is_ok()))?;
         match &self.source {
-            Source::Clips(playback) => playback.check(characters, Some(joints)),
+            Source::Clips(playback) => {
+                playback.check_those(characters, Some(joints), |own| self.weight(own).is_some())
+            }
             Source::Poses(poses) => poses.expect_shape(characters, joints),
         }
     }
@@ -116,12 +122,14 @@ pub struct BlendOptions<'a> {
 }
 
 impl From<AverageMethod> for BlendOptions<'_> {
+    #[inline]
     fn from(method: AverageMethod) -> Self {
         Self { average: method.into(), rest_threshold: 0.0 }
     }
 }
 
 impl Default for BlendOptions<'_> {
+    #[inline]
     fn default() -> Self {
         AverageMethod::Flerp.into()
     }

@@ -3,6 +3,7 @@
 mod animate;
 mod blender;
 mod curves;
+mod frame;
 mod layers;
 
 pub use crate::pose::scratch_size;

@@ -3,7 +3,7 @@
 
 use crate::kernel::Placement;
 use crate::run::tile;
-use crate::simd::{BLOCK, Isa, Lanes};
+use crate::simd::{BLOCK, Flat, Isa, Lanes};
 use crate::types::{Transform, try_filled};
 use crate::view::{Block, Components, Poses, PosesMut, Transforms};
 use crate::{ErrorKind, GridMut, Quat, Result, Vec3, View};
@@ -46,32 +46,31 @@ impl Channel {
 pub struct Partial<'a> {
     /// How many groups have their translations in the pose, and how many their scales.
     pub written: [usize; 2],
-    /// A pose in blocks that has those of the later groups.
+    /// A pose in blocks that has those of the later groups, and perhaps more groups.
     pub still: &'a [Block],
-    /// Whether every scale is known to be 1, as in most motion.
+    /// Whether every scale is known to be 1, as in most motion. Then `still` need not have them.
     pub unscaled: bool,
 }
 
 impl<'a> Partial<'a> {
-    /// For a pose that has everything, and is as long as `any`.
-    #[inline(always)]
-    pub fn whole(any: &'a [Block]) -> Self {
-        Self { written: [usize::MAX; 2], still: any, unscaled: false }
-    }
+    /// For a pose that has everything.
+    pub const WHOLE: Self = Self { written: [usize::MAX; 2], still: &[], unscaled: false };
 
     /// Copies what the first `groups` groups of `pose` lack.
     #[inline(always)]
     pub fn fill(&mut self, pose: &mut [Block], groups: usize) {
-        for (written, channel) in
-            self.written.iter_mut().zip([Channel::Translation, Channel::Scale])
-        {
-            if *written < groups {
-                let start = channel.blocks(0, pose.len() / GROUP_BLOCKS).start;
-                let lacking = start + 3 * *written..start + 3 * groups;
-                pose[lacking.clone()].copy_from_slice(&self.still[lacking]);
-                *written = groups;
-            }
+        if self.written[0].min(self.written[1]) >= groups {
+            return;
         }
+        let (pose, still) = (PoseBlocksMut::new(pose), PoseBlocks::new(self.still));
+        let ([translations, scales], groups) = (self.written, groups.min(pose.rotations.len()));
+        for group in translations..groups {
+            pose.translations[group] = still.translations[group];
+        }
+        for group in scales..groups {
+            pose.scales[group] = if self.unscaled { [Block::ONE; 3] } else { still.scales[group] };
+        }
+        self.written = [translations.max(groups), scales.max(groups)];
     }
 
     #[inline(always)]
@@ -79,14 +78,14 @@ impl<'a> Partial<'a> {
         self.fill(pose, pose.len() / GROUP_BLOCKS);
     }
 
-    /// Completes all but scales of 1, and says whether those are what it left out.
+    /// Completes a pose, but for scales of 1 if they are `optional`. Says whether it left them out.
     #[inline(always)]
-    pub fn complete_unless_unscaled(mut self, pose: &mut [Block]) -> bool {
-        if self.unscaled {
+    pub fn complete_unless(mut self, optional: bool, pose: &mut [Block]) -> bool {
+        if self.unscaled && optional {
             self.written[1] = usize::MAX;
         }
         self.complete(pose);
-        self.unscaled
+        self.unscaled && optional
     }
 }
 
@@ -145,18 +144,23 @@ impl<'a> PoseBlocks<'a> {
     /// The first `joints` joints.
     pub fn view(self, joints: usize) -> Result<Transforms<'a>> {
         let all = Transforms {
-            rotations: View::of_blocks(self.rotations.as_flattened()),
-            translations: View::of_blocks(self.translations.as_flattened()),
-            scales: View::of_blocks(self.scales.as_flattened()),
+            rotations: View::of_blocks(self.rotations.flat()),
+            translations: View::of_blocks(self.translations.flat()),
+            scales: View::of_blocks(self.scales.flat()),
         };
         all.slice(0, joints)
     }
 
     #[inline]
     pub fn write_to(self, isa: Isa, out: &PosesMut<'_>, row: usize) {
-        tile::store(isa, &out.rotations, (row, 0), usize::MAX, self.rotations.as_flattened());
-        tile::store(isa, &out.translations, (row, 0), usize::MAX, self.translations.as_flattened());
-        tile::store(isa, &out.scales, (row, 0), usize::MAX, self.scales.as_flattened());
+        self.write_first(isa, out, row, usize::MAX);
+    }
+
+    /// Writes the first `joints` joints.
+    pub fn write_first(self, isa: Isa, out: &PosesMut<'_>, row: usize, joints: usize) {
+        tile::store(isa, &out.rotations, (row, 0), joints, self.rotations.flat());
+        tile::store(isa, &out.translations, (row, 0), joints, self.translations.flat());
+        tile::store(isa, &out.scales, (row, 0), joints, self.scales.flat());
     }
 }
 
@@ -199,17 +203,21 @@ impl<'a> PoseBlocksMut<'a> {
         self.store::<f32>(joint / BLOCK, joint % BLOCK, value.broadcast());
     }
 
+    /// Takes its groups from the first of another pose.
+    #[inline]
+    pub fn copy_from(&mut self, other: PoseBlocks<'_>) {
+        for group in 0..self.rotations.len() {
+            self.rotations[group] = other.rotations[group];
+            self.translations[group] = other.translations[group];
+            self.scales[group] = other.scales[group];
+        }
+    }
+
     #[inline]
     pub fn read_from(&mut self, isa: Isa, poses: &Poses<'_>, row: usize) {
-        tile::load(isa, &poses.rotations, (row, 0), usize::MAX, self.rotations.as_flattened_mut());
-        tile::load(
-            isa,
-            &poses.translations,
-            (row, 0),
-            usize::MAX,
-            self.translations.as_flattened_mut(),
-        );
-        tile::load(isa, &poses.scales, (row, 0), usize::MAX, self.scales.as_flattened_mut());
+        tile::load(isa, &poses.rotations, (row, 0), usize::MAX, self.rotations.flat_mut());
+        tile::load(isa, &poses.translations, (row, 0), usize::MAX, self.translations.flat_mut());
+        tile::load(isa, &poses.scales, (row, 0), usize::MAX, self.scales.flat_mut());
     }
 }
 
@@ -230,6 +238,10 @@ pub fn unit(q: Quat) -> Quat {
     if (lanes.dot(lanes) - 1.0).abs() <= 3e-7 { q } else { Quat::from_first(lanes.normalize()) }
 }
 
+pub(super) fn is_finite(Transform { rotation, translation, scale }: Transform) -> bool {
+    rotation.all_finite() && translation.all_finite() && scale.all_finite()
+}
+
 /// A copy of a pose in blocks, with unit rotations. An error names a joint that is not finite.
 pub fn checked_copy(
     joints: usize,
@@ -239,10 +251,8 @@ pub fn checked_copy(
     let mut copy = PoseBlocksMut::new(&mut blocks);
     for joint in 0..joints.next_multiple_of(BLOCK) {
         let value = if joint < joints { pose(joint) } else { Some(Transform::IDENTITY) };
-        let value = value.filter(|v| {
-            v.rotation.all_finite() && v.translation.all_finite() && v.scale.all_finite()
-        });
-        let value = value.ok_or(ErrorKind::NonFinite.at(joint))?;
+        let value =
+            value.filter(|&value| is_finite(value)).ok_or(ErrorKind::NonFinite.at(joint))?;
         copy.set(joint, Transform { rotation: unit(value.rotation), ..value });
     }
     Ok(blocks)

@@ -1,5 +1,6 @@
 //! The arithmetic of layers: weighted means of poses, overrides and additions. Each lane is a joint.
 
+use super::blocks::is_finite;
 use super::{Channel, GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut};
 use crate::kernel::average::{self, Settings, Terms, add_aligned};
 use crate::kernel::transform::add_offset;
@@ -7,12 +8,16 @@ use crate::kernel::{Placement, Quaternion, Vector};
 use crate::simd::{BLOCK, Lanes, Mask, cold_path, inlined, lane_starts};
 use crate::view::Block;
 use crate::{AverageMethod, Frame, Quat, Vec3};
+use core::ops::RangeInclusive;
 
 /// The most terms of the quickest mean.
 pub const FEW: usize = 4;
 
 /// A smaller sum of weights counts as none, since its reciprocal could overflow.
 pub const LEAST_WEIGHT: f32 = 1e-30;
+
+/// Weights whose sums and reciprocals are far from overflow.
+pub const ORDINARY: RangeInclusive<f32> = 1e-18..=1e18;
 
 /// A blend layer that has weight for the character at hand.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -24,7 +29,8 @@ pub struct Term {
 
 /// What the means of all characters share.
 pub struct Averaging<'a> {
-    pub rest: &'a [Block],
+    /// The whole skeleton's. The poses that are averaged may have fewer groups.
+    pub rest: PoseBlocks<'a>,
     pub settings: Settings,
     pub rest_threshold: f32,
     pub reference: Option<&'a [[Block; 4]]>,
@@ -97,13 +103,12 @@ struct Vectors<'a> {
 impl<'a> Vectors<'a> {
     #[inline(always)]
     fn of(pose: &'a [Block], partial: &Partial<'a>, channel: Channel, groups: usize) -> Self {
-        let start = channel.blocks(0, groups).start;
-        let within = |pose: &'a [Block]| &pose[start..][..3 * groups].as_chunks().0[..groups];
-        Self {
-            written: partial.written[channel as usize - 1],
-            own: within(pose),
-            still: within(partial.still),
-        }
+        let (own, still) = (PoseBlocks::of_groups(pose, groups), PoseBlocks::new(partial.still));
+        let (written, own, still) = match channel {
+            Channel::Scale => (partial.written[1], own.scales, still.scales),
+            _ => (partial.written[0], own.translations, still.translations),
+        };
+        Self { written, own, still }
     }
 
     #[inline(always)]
@@ -115,23 +120,32 @@ impl<'a> Vectors<'a> {
 
 impl Averaging<'_> {
     #[inline(always)]
-    pub fn mask(&self, layer: usize, groups: usize) -> &[Block] {
-        &self.masks[layer * groups..][..groups]
+    pub fn mask(&self, layer: usize) -> &[Block] {
+        &self.masks[layer * self.rest.groups()..][..self.rest.groups()]
     }
 
     /// By any method, of whole poses.
     #[inline(always)]
     pub fn average<L: Lanes>(&self, terms: &[Term], poses: &[Block], out: &mut [Block]) {
-        let (mut out, rest) = (PoseBlocksMut::new(out), PoseBlocks::new(self.rest));
-        let (groups, free_weights) = (rest.groups(), self.settings.method == AverageMethod::Slime);
+        let (len, mut out, rest) = (out.len(), PoseBlocksMut::new(out), self.rest);
+        let (groups, free_weights) =
+            (len / GROUP_BLOCKS, self.settings.method == AverageMethod::Slime);
         for group in 0..groups {
             for lane in lane_starts::<L>(BLOCK) {
-                let weight = inlined(
+                let stated = inlined(
                     #[inline(always)]
                     |term: Term| {
-                        L::load(&self.mask(term.layer as usize, groups)[group].0[lane..])
-                            * term.weight
+                        L::load(&self.mask(term.layer as usize)[group].0[lane..]) * term.weight
                     },
+                );
+                let mut largest = L::splat(self.rest_threshold);
+                for &term in terms {
+                    largest = largest.max(stated(term).abs());
+                }
+                let scale = if free_weights { L::one() } else { moderating_scale(largest) };
+                let weight = inlined(
+                    #[inline(always)]
+                    |term: Term| stated(term) * scale,
                 );
                 let (mut given, mut magnitude) = (L::zero(), L::zero());
                 for &term in terms {
@@ -141,14 +155,13 @@ impl Averaging<'_> {
                 let missing = if free_weights {
                     L::one() - given
                 } else {
-                    L::zero().max(L::splat(self.rest_threshold) - given)
+                    L::zero().max(scale * self.rest_threshold - given)
                 };
                 let term = inlined(
                     #[inline(always)]
                     |i: usize| match terms.get(i) {
                         Some(&term) => (
-                            PoseBlocks::of_groups(&poses[i * self.rest.len()..], groups)
-                                .load::<L>(group, lane),
+                            PoseBlocks::of_groups(&poses[i * len..], groups).load::<L>(group, lane),
                             weight(term),
                         ),
                         None => (rest.load(group, lane), missing),
@@ -185,6 +198,24 @@ impl Averaging<'_> {
                 );
                 out.store(group, lane, or_rest(mean, total, rest, group, lane));
             }
+        }
+    }
+}
+
+/// A power of two that makes the largest of some weights ordinary, and so keeps their ratios.
+#[inline(always)]
+pub fn moderating_scale<L: Lanes>(largest: L) -> L {
+    const STEP: f32 = (1u128 << 90) as f32;
+    let scale = L::select(largest.lt(L::splat(*ORDINARY.start())), L::splat(STEP), L::one());
+    L::select(largest.gt(L::splat(*ORDINARY.end())), L::splat(1.0 / STEP), scale)
+}
+
+/// Puts the rest pose in place of each joint that is not finite and has no weight in the mask.
+#[inline(never)]
+pub fn forget_unweighted(mut pose: PoseBlocksMut<'_>, mask: &[Block], rest: PoseBlocks<'_>) {
+    for joint in 0..pose.rotations.len() * BLOCK {
+        if mask[joint / BLOCK].0[joint % BLOCK] == 0.0 && !is_finite(pose.read().get(joint)) {
+            pose.set(joint, rest.get(joint));
         }
     }
 }
@@ -234,7 +265,7 @@ pub fn apply<L: Lanes>(
     mask: &[Block],
     weight: f32,
 ) {
-    for (group, mask) in mask.iter().enumerate() {
+    for (group, mask) in mask[..pose.groups()].iter().enumerate() {
         for lane in lane_starts::<L>(BLOCK) {
             let weight = L::load(&mask.0[lane..]) * weight;
             let idle = weight.eq(L::zero());

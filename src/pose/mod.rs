@@ -2,15 +2,19 @@
 
 mod algebra;
 mod blocks;
+mod detail;
 mod distance;
 pub mod layers;
 mod scratch;
+mod writer;
 
 pub use blocks::{
     Channel, GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut, block_count, checked_copy,
     poses_over, unit,
 };
+pub use detail::extend_at_rest;
 pub use scratch::{Scratch, scratch_size};
+pub use writer::PoseWriter;
 
 use crate::{ErrorKind, Result};
 

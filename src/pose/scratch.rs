@@ -26,7 +26,7 @@ pub struct Scratch<'a>(&'a mut [Block]);
 
 impl<'a> Scratch<'a> {
     /// Asks for all of [`scratch_size`], so that whether a call fails does not depend on its path.
-    #[inline]
+    #[inline(always)]
     pub fn new(bytes: &'a mut [u8], joints: usize, layers: usize) -> Result<Self> {
         ErrorKind::TooManyJoints.unless(joints <= MAX_JOINTS)?;
         let size = scratch_size(joints, layers);
@@ -36,7 +36,7 @@ impl<'a> Scratch<'a> {
     }
 
     /// `count` values with unspecified contents.
-    #[inline]
+    #[inline(always)]
     pub fn take<T: bytemuck::Pod>(&mut self, count: usize) -> Result<&'a mut [T]> {
         let bytes = count * size_of::<T>();
         let blocks = bytes.next_multiple_of(LINE) / size_of::<Block>();

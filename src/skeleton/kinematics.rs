@@ -3,7 +3,7 @@
 use super::{Link, Skeleton};
 use crate::kernel::Placement;
 use crate::kernel::transform::kept_unit;
-use crate::pose::{self, PoseBlocks, PoseBlocksMut, Scratch};
+use crate::pose::{self, PoseBlocks, PoseBlocksMut, PoseWriter, Scratch};
 use crate::run::transpose_blocks;
 use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch, lane_starts};
 use crate::types::Transform;
@@ -30,13 +30,14 @@ impl<'a> KinematicsOptions<'a> {
 }
 
 /// The joints that a call works on, and the transforms above them.
+#[derive(Clone, Copy)]
 pub struct Traversal<'a> {
     pub joints: usize,
     /// Parents first. For a subtree its ancestors come first, and then it.
     pub links: &'a [Link],
     /// For a subtree, the links that are written.
     pub subtree: Option<&'a [Link]>,
-    roots: Option<Transforms<'a>>,
+    pub(super) roots: Option<&'a Transforms<'a>>,
 }
 
 impl<'a> Traversal<'a> {
@@ -44,10 +45,10 @@ impl<'a> Traversal<'a> {
     pub fn new(
         skeleton: &'a Skeleton,
         characters: usize,
-        options: &KinematicsOptions<'a>,
+        options: &'a KinematicsOptions<'a>,
         scratch: &mut Scratch<'a>,
     ) -> Result<Self> {
-        let (joints, roots) = (skeleton.joint_count(), options.roots);
+        let (joints, roots) = (skeleton.joint_count(), options.roots.as_ref());
         roots.map_or(Ok(()), |roots| roots.expect_len(characters))?;
         let Some(top) = options.subtree else {
             return Ok(Self { joints, links: skeleton.links(), subtree: None, roots });
@@ -65,9 +66,9 @@ impl<'a> Traversal<'a> {
     }
 
     /// A character's root transform, with its translation kept apart.
-    #[inline]
+    #[inline(always)]
     pub fn root(&self, character: usize) -> Option<(Transform, Origin)> {
-        let roots = self.roots.as_ref()?;
+        let roots = self.roots?;
         let root = Transform { translation: Vec3::ZERO, ..roots.get(character)? };
         Some((root, Origin::of(roots.translations, character)))
     }
@@ -93,22 +94,27 @@ impl<'a> Traversal<'a> {
         dispatch!(isa, L => convert_chunk::<L>(self.links, chunk, &roots, count, to_model));
     }
 
-    /// Writes the wanted joints of a pose in blocks, moved by `origin`.
+    /// Writes the wanted joints of a pose in blocks that are among the first `joints`, moved by `origin`.
     fn write(
         &self,
         isa: Isa,
-        (out, row): (&PosesMut<'_>, usize),
+        (out, row, joints): (&PosesMut<'_>, usize, usize),
         pose: &mut [Block],
         origin: Origin,
     ) -> Result<()> {
         let narrow = origin.narrow().filter(|_| !out.translations.0.is_double());
         if let (None, Some(shift)) = (self.subtree, narrow) {
             shift_translations(pose, shift.to_array());
-            PoseBlocks::new(pose).write_to(isa, out, row);
+            PoseWriter::new(out).write(isa, pose, row, joints);
             return Ok(());
         }
         let (pose, out) = (PoseBlocks::new(pose), out.row(row)?);
-        for link in self.subtree.unwrap_or(self.links) {
+        for link in self
+            .subtree
+            .unwrap_or(self.links)
+            .iter()
+            .filter(|link| usize::from(link.joint) < joints)
+        {
             let (joint, value) = (usize::from(link.joint), pose.get(link.joint.into()));
             out.rotations.set(joint, value.rotation)?;
             out.translations.set_f64(joint, origin.plus(value.translation))?;
@@ -117,20 +123,21 @@ impl<'a> Traversal<'a> {
         Ok(())
     }
 
-    /// Turns a chunk of local poses into model space, and writes them to rows from `first`.
+    /// Turns a chunk of local poses into model space, and writes them to rows from `first`. For
+    /// each, `joints` says how many to write.
     pub fn write_model(
         &self,
         isa: Isa,
         out: &PosesMut<'_>,
         chunk: &mut [Block],
         first: usize,
-        count: usize,
+        joints: &[usize],
     ) -> Result<()> {
-        self.convert(isa, chunk, first, count, true);
-        for (character, pose) in
-            (first..first + count).zip(chunk.chunks_exact_mut(pose::block_count(self.joints)))
-        {
-            self.write(isa, (out, character), pose, self.origin(character))?;
+        self.convert(isa, chunk, first, joints.len(), true);
+        let len = pose::block_count(self.joints);
+        for (slot, &joints) in joints.iter().enumerate() {
+            let (pose, character) = (&mut chunk[slot * len..][..len], first + slot);
+            self.write(isa, (out, character, joints), pose, self.origin(character))?;
         }
         Ok(())
     }
@@ -274,12 +281,12 @@ fn change_space(
             }
         }
         if to_model {
-            traversal.write_model(isa, out, chunk, first, rows.len())?;
+            traversal.write_model(isa, out, chunk, first, &[joints; BLOCK][..rows.len()])?;
             continue;
         }
         traversal.convert(isa, chunk, first, rows.len(), false);
         for (character, pose) in rows.zip(chunk.chunks_exact_mut(len)) {
-            traversal.write(isa, (out, character), pose, Origin::default())?;
+            traversal.write(isa, (out, character, joints), pose, Origin::default())?;
         }
     }
     Ok(())

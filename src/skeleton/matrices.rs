@@ -6,7 +6,7 @@
 
 use super::{KinematicsOptions, Link, Skeleton, Traversal};
 use crate::kernel::Placement;
-use crate::kernel::affine::{Affine, product, spread_lanes};
+use crate::kernel::affine::{Affine, affine, product, spread_lanes};
 use crate::pose::{self, PoseBlocks, PoseBlocksMut, Scratch};
 use crate::simd::{BLOCK, Isa, Shuffles, dispatch, inlined, lane_starts};
 use crate::view::{AffineGrid, AffineGridMut, Block, MatrixRow, Origin, Poses};
@@ -39,7 +39,7 @@ impl<'a> ModelMatrices<'a> {
         model.read(character, &mut self.slots[1..][..joints], self.origin)
     }
 
-    /// From a local pose in blocks, and on to the character's row of `out`. If it is `unscaled`, its
+    /// From a local pose in blocks, and on to so many joints of the character's row of `out`. If it is `unscaled`, its
     /// scales are not read.
     #[inline(always)]
     pub fn update(
@@ -49,26 +49,29 @@ impl<'a> ModelMatrices<'a> {
         character: usize,
         pose: &[Block],
         unscaled: bool,
-        out: Option<&AffineGridMut<'_>>,
+        out: Option<(&AffineGridMut<'_>, usize)>,
     ) -> Result<()> {
         if let Some((root, origin)) = traversal.root(character) {
             let columns = root.broadcast::<f32>().to_columns();
-            (0..3).for_each(|c| self.slots[0][c][..3].copy_from_slice(&columns[c].to_array()));
+            self.slots[0] = affine(|c| if c < 9 { columns[c / 3].to_array()[c % 3] } else { 0.0 });
             self.origin = origin;
         }
         let row = out
-            .filter(|_| traversal.subtree.is_none())
-            .and_then(|out| out.plain_row(character, self.origin));
+            .filter(|&(_, joints)| traversal.subtree.is_none() && joints == traversal.joints)
+            .and_then(|(out, _)| out.plain_row(character, self.origin));
         let (slots, links, row) = (&mut *self.slots, traversal.links, row.as_ref());
         dispatch!(isa, L => chain::<L>(links, pose, unscaled, slots, row));
         match (out, traversal.subtree) {
-            (Some(out), None) if row.is_none() => {
-                out.write(character, 0, &self.slots[1..][..traversal.joints], self.origin)
+            (Some((out, joints)), None) if row.is_none() => {
+                out.write(character, 0, &self.slots[1..][..joints], self.origin)
             }
-            (Some(out), Some(subtree)) => subtree.iter().try_for_each(|link| {
-                let joint = usize::from(link.joint);
-                out.write(character, joint, &self.slots[joint + 1..][..1], self.origin)
-            }),
+            (Some((out, joints)), Some(subtree)) => subtree
+                .iter()
+                .map(|link| usize::from(link.joint))
+                .filter(|&joint| joint < joints)
+                .try_for_each(|joint| {
+                    out.write(character, joint, &self.slots[joint + 1..][..1], self.origin)
+                }),
             _ => Ok(()),
         }
     }
@@ -145,6 +148,6 @@ fn local_to_matrices(
         (ModelMatrices::new(joints, &mut scratch)?, scratch.take(pose::block_count(joints))?);
     (0..characters).try_for_each(|character| {
         PoseBlocksMut::new(pose).read_from(isa, local, character);
-        matrices.update(isa, &traversal, character, pose, false, Some(out))
+        matrices.update(isa, &traversal, character, pose, false, Some((out, joints)))
     })
 }

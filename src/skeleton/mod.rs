@@ -1,5 +1,6 @@
 //! Skeletons, their poses, and forward kinematics.
 
+mod detail;
 mod hierarchy;
 mod kinematics;
 mod matrices;
@@ -10,6 +11,7 @@ pub use crate::types::Transform;
 pub use crate::view::{
     AffineGrid, AffineGridMut, PoseBuffer, Poses, PosesMut, Transforms, TransformsMut,
 };
+pub(crate) use detail::Detail;
 use hierarchy::Link;
 pub use hierarchy::Skeleton;
 pub use kinematics::KinematicsOptions;

@@ -98,6 +98,7 @@ entries! { c;
             skinning: if skinned { skinning } else { Default::default() },
         }]);
         let options = c.input(&[qk_animate_options {
+            joint_counts: Default::default(),
             size: c.struct_size::<qk_animate_options>(),
             limb_count: c.below(3) as u32,
             limbs: c.input(&[limb(c), limb(c)]),

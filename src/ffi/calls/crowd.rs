@@ -1,6 +1,6 @@
 //! Sampling, blending and skinning, and the whole frame in one call.
 
-use crate::crowd::AnimateOptions;
+use crate::crowd::{AnimateOptions, Outputs};
 use crate::ffi::*;
 
 /// Samples each character's clip into a row of out. Linear rotations are slerped, to within 1e-6
@@ -21,10 +21,13 @@ pub unsafe extern "C" fn qk_sample(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        let velocities = read_options(velocities)?.checked(character_count, joint_count)?;
+        let mut wanted = None;
+        if !velocities.is_null() {
+            wanted = Some(read_options(velocities)?.checked(character_count, joint_count)?);
+        }
         with(backend)?.sample(
             out.grid(character_count, joint_count)?,
-            Some(&velocities),
+            wanted.as_ref(),
             playback.checked(character_count)?,
             checked_scratch(scratch, scratch_size, joint_count, 0)?,
         )
@@ -50,9 +53,7 @@ pub unsafe extern "C" fn qk_blend(
         let skeleton = &required(skeleton)?.0;
         let joints = skeleton.joint_count();
         let mut scratch = checked_scratch(scratch, scratch_size, joints, layer_count)?;
-        let layers = convert_into(&mut scratch, layer_count, |index| {
-            read_item(layers, index)?.checked(character_count, joints)
-        })?;
+        let layers = checked_layers(layers, layer_count, (character_count, joints), &mut scratch)?;
         let options = read_options(options)?.checked(joints)?;
         with(backend)?.blend(
             out.grid(character_count, joints)?,
@@ -111,23 +112,18 @@ pub unsafe extern "C" fn qk_animate(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        let (skeleton, given) = (&required(skeleton)?.0, read_options(options)?);
-        let (characters, joints) = (character_count, skeleton.joint_count());
-        ErrorKind::TooLarge.unless(given.limb_count <= QK_MAX_LIMBS)?;
-        let mut scratch = checked_scratch(scratch, scratch_size, joints, layer_count)?;
-        let layers = convert_into(&mut scratch, layer_count, |index| {
-            read_item(layers, index)?.checked(characters, joints)
-        })?;
-        let skin = read_options(given.skin)?;
-        let options = AnimateOptions {
-            blend: read_options(given.blend)?.checked(joints)?,
-            limbs: convert_into(&mut scratch, given.limb_count as usize, |index| {
-                read_item(given.limbs, index)?.checked(characters)
-            })?,
-            kinematics: read_options(given.kinematics)?.checked(characters)?,
-            skin: if given.skin.is_null() { None } else { Some(skin.checked()?) },
+        let skeleton = &required(skeleton)?.0;
+        let shape = (character_count, skeleton.joint_count());
+        let mut scratch = checked_scratch(scratch, scratch_size, shape.1, layer_count)?;
+        let (mut outputs, mut stages) = (Outputs::default(), AnimateOptions::default());
+        let entries = match options.is_null() {
+            true => 0,
+            false => {
+                borrow_struct(options, &mut None)?.check_into(&mut stages, shape, &mut scratch)?
+            }
         };
-        let out = read_struct(out)?.checked(characters, joints, skin.entry_count as usize)?;
-        with(backend)?.animate(&out, skeleton, layers, &options, scratch)
+        let layers = checked_layers(layers, layer_count, shape, &mut scratch)?;
+        borrow_struct(out, &mut None)?.check_into(&mut outputs, shape, entries)?;
+        with(backend)?.animate(&outputs, skeleton, layers, &stages, scratch)
     })
 }

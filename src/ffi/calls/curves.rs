@@ -150,9 +150,7 @@ pub unsafe extern "C" fn qk_blend_curves(
         let (skeleton, given) = (&required(skeleton)?.0, read_options(options)?);
         let joints = skeleton.joint_count();
         let mut scratch = checked_scratch(scratch, scratch_size, joints, layer_count)?;
-        let layers = convert_into(&mut scratch, layer_count, |index| {
-            read_item(layers, index)?.checked(character_count, joints)
-        })?;
+        let layers = checked_layers(layers, layer_count, (character_count, joints), &mut scratch)?;
         let options = CurveOptions {
             blend: read_options(given.blend)?.checked(joints)?,
             rest: given.rest.optional_view(curve_count)?,

@@ -1,6 +1,7 @@
 //! Structs that may grow.
 
 use super::pointers::{required, slice};
+use crate::simd::cold_path;
 use crate::{ErrorKind, Result};
 
 /// An option or info struct, to which later versions may append fields. Only the bytes that the
@@ -15,6 +16,7 @@ const SIZE_FIELD: usize = size_of::<u32>();
 const MAX_SIZE: u32 = 4096;
 
 /// The bytes after the size field that both the caller and the library know. No pointer is cut.
+#[inline]
 fn shared_bytes<T: Growable>(size: u32) -> Result<usize> {
     ErrorKind::StructSize.unless(
         (1..=MAX_SIZE).contains(&size) && (size as usize).is_multiple_of(align_of::<T>()),
@@ -42,6 +44,20 @@ pub unsafe fn read_options<T: Growable>(pointer: *const T) -> Result<T> {
     Ok(options)
 }
 
+/// [`read_struct`] for what every frame passes: a struct of this version is not copied. The
+/// reference must not be held while an output is written.
+#[inline(always)]
+pub unsafe fn borrow_struct<T: Growable>(pointer: *const T, copy: &mut Option<T>) -> Result<&T> {
+    // SAFETY: the caller's struct starts with its size and is that long; any bits are valid.
+    unsafe {
+        if *required(pointer.cast::<u32>())? as usize == size_of::<T>() && pointer.is_aligned() {
+            return Ok(&*pointer);
+        }
+        cold_path();
+        Ok(copy.insert(read_options(pointer)?))
+    }
+}
+
 /// The body of every `qk_*_options_init`.
 pub unsafe fn init_options<T: Growable>(pointer: *mut T, size: u32) -> Result<()> {
     shared_bytes::<T>(size)?;
@@ -62,6 +78,7 @@ pub struct Report<T> {
 }
 
 impl<T: Growable> Report<T> {
+    #[inline(always)]
     pub unsafe fn new(pointer: *mut T) -> Result<Self> {
         if pointer.is_null() {
             return Ok(Self { pointer, bytes: 0 });
@@ -72,6 +89,7 @@ impl<T: Growable> Report<T> {
     }
 
     /// Writes all but the size field.
+    #[inline(always)]
     pub fn write(self, info: T) {
         if self.bytes > 0 {
             // SAFETY: both structs have this many bytes after the size, as `new` found.
@@ -94,15 +112,21 @@ pub unsafe fn read_struct<T: Growable>(pointer: *const T) -> Result<T> {
 }
 
 /// Item `index` of an array of structs that may grow: their size is the first one's size field.
-pub unsafe fn read_item<T: Growable>(first: *const T, index: usize) -> Result<T> {
+#[inline(always)]
+pub unsafe fn item<T: Growable>(first: *const T, index: usize) -> Result<*const T> {
     // SAFETY: the caller vouches for that many structs, each of which starts with its size.
     unsafe {
         let size = *required(first.cast::<u32>())?;
         let item = first
             .wrapping_byte_add(index.checked_mul(size as usize).ok_or(ErrorKind::SizeOverflow)?);
         ErrorKind::StructSize.unless(*required(item.cast::<u32>())? == size)?;
-        read_options(item)
+        Ok(item)
     }
+}
+
+pub unsafe fn read_item<T: Growable>(first: *const T, index: usize) -> Result<T> {
+    // SAFETY: the caller vouches for that many structs.
+    unsafe { read_options(item(first, index)?) }
 }
 
 /// Declares structs to be [`Growable`].

@@ -2,7 +2,7 @@
 
 use crate::Frame;
 use crate::clip::{Playback, Velocities};
-use crate::crowd::{BlendOptions, Layer, LayerMode, Source};
+use crate::crowd::{BlendOptions, Layer, LayerMode};
 use crate::ffi::*;
 use crate::view::Lookup;
 
@@ -20,6 +20,7 @@ pub struct qk_playback {
 }
 
 impl qk_playback {
+    #[inline(always)]
     pub(crate) unsafe fn checked<'a>(&self, characters: usize) -> Result<Playback<'a>> {
         // SAFETY: the caller vouches for the memory, and for each handle that is not null.
         unsafe {
@@ -81,29 +82,41 @@ pub struct qk_layer {
     pub playback: qk_playback,
     /// Local poses from elsewhere, with a row per character.
     pub poses: qk_poses,
-    /// One per character; may be omitted, for 1. With 0, the layer is not even sampled.
+    /// One per character; may be omitted, for 1. With 0, the character's clip index and time are
+    /// not looked at.
     pub weights: qk_floats,
     /// One per joint, for all characters, which multiplies the weight. May be omitted.
     pub mask: qk_floats,
 }
 
-impl qk_layer {
-    pub(crate) unsafe fn checked<'a>(&self, characters: usize, joints: usize) -> Result<Layer<'a>> {
-        use LayerMode::*;
-        let modes = [Blend, Override, Additive(Frame::Body), Additive(Frame::World)];
-        // SAFETY: the caller vouches for the memory.
+/// Makes Rust's layers at the front of `scratch`, each where it stays, since they are large.
+#[inline(never)]
+pub(crate) unsafe fn checked_layers<'a>(
+    layers: *const qk_layer,
+    count: usize,
+    (characters, joints): (usize, usize),
+    scratch: &mut &'a mut [u8],
+) -> Result<&'a [Layer<'a>]> {
+    use LayerMode::*;
+    const MODES: &[LayerMode] = &[Blend, Override, Additive(Frame::Body), Additive(Frame::World)];
+    convert_into(scratch, count, |index, slot| {
+        // SAFETY: the caller vouches for that many structs, and for the memory of their views.
         unsafe {
-            Ok(Layer {
-                source: match self.poses.optional_grid(characters, joints)? {
-                    Some(poses) => Source::Poses(poses),
-                    None => Source::Clips(self.playback.checked(characters)?),
-                },
-                mode: choose(self.mode, &modes)?,
-                weights: self.weights.weights(characters)?,
-                mask: self.mask.optional_view(joints)?,
-            })
+            let copy = &mut None;
+            let given = borrow_struct(item(layers, index)?, copy)?;
+            let layer = if given.poses.is_omitted() {
+                slot.write(Layer::new(given.playback.checked(characters)?))
+            } else {
+                slot.write(Layer::new(given.poses.grid(characters, joints)?))
+            };
+            layer.mode = choose(given.mode, MODES)?;
+            layer.weights = given.weights.weights(characters)?;
+            if !given.mask.is_omitted() {
+                layer.mask = Some(given.mask.view(joints)?);
+            }
+            Ok(layer)
         }
-    }
+    })
 }
 
 /// How blend layers are averaged. All zero but size is the default.

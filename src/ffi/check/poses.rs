@@ -1,8 +1,10 @@
 //! Transforms, poses, affine matrices and indices.
 
+use super::bounds::{self, Extent};
 use crate::clip::Indices;
 use crate::ffi::*;
-use crate::skeleton::{AffineGridMut, Poses, PosesMut, Transforms, TransformsMut};
+use crate::skeleton::{AffineGrid, AffineGridMut, Poses, PosesMut, Transforms, TransformsMut};
+use crate::view::{Raw, Spacing};
 use crate::{Grid, View};
 
 impl qk_transforms {
@@ -39,18 +41,13 @@ impl qk_transforms_mut {
     }
 }
 
-macro_rules! optional_poses {
-    ($poses:ident) => {
-        pub(crate) unsafe fn optional_grid<'a>(
-            &self,
-            rows: usize,
-            joints: usize,
-        ) -> Result<Option<$poses<'a>>> {
-            let omitted = self.rotations.row.is_omitted()
+macro_rules! is_omitted {
+    () => {
+        #[inline(always)]
+        pub(crate) fn is_omitted(&self) -> bool {
+            self.rotations.row.is_omitted()
                 && self.translations.row.is_omitted()
-                && self.scales.row.is_omitted();
-            // SAFETY: the caller vouches for the memory.
-            if omitted { Ok(None) } else { unsafe { self.grid(rows, joints) }.map(Some) }
+                && self.scales.row.is_omitted()
         }
     };
 }
@@ -78,7 +75,7 @@ impl qk_poses {
         }
     }
 
-    optional_poses!(Poses);
+    is_omitted!();
 }
 
 impl qk_poses_mut {
@@ -93,11 +90,47 @@ impl qk_poses_mut {
         }
     }
 
-    optional_poses!(PosesMut);
+    is_omitted!();
 }
 
 impl qk_matrix_grid_mut {
+    #[inline(always)]
     pub(crate) unsafe fn affine<'a>(
+        &self,
+        shape: qk_matrix_shape,
+        rows: usize,
+        columns: usize,
+    ) -> Result<AffineGridMut<'a>> {
+        let qk_matrices_mut { first, row_stride, column_stride, stride, lanes, element } = self.row;
+        let (height, extent) = (
+            3 + usize::from(shape == QK_MAT4),
+            Extent { rows, columns, outer_stride: self.outer_stride },
+        );
+        if (shape == QK_MAT3X4 || shape == QK_MAT4)
+            && (lanes, element) == (1, QK_F32)
+            && bounds::usual_matrices(
+                first.cast(),
+                (row_stride, column_stride),
+                height,
+                stride,
+                extent,
+            )
+        {
+            let corners =
+                Raw::new([first.cast()], Spacing { stride, lanes: 1, double: false }, columns);
+            // SAFETY: the caller vouches for the memory; alignment and overlap were checked.
+            return Ok(unsafe {
+                let corners = Grid::from_raw(corners, rows, self.outer_stride);
+                let matrices = AffineGrid::from_corners(corners, row_stride, column_stride);
+                AffineGridMut::writing(matrices, shape == QK_MAT4)
+            });
+        }
+        // SAFETY: the contract is the same.
+        unsafe { self.any_affine(shape, rows, columns) }
+    }
+
+    #[inline(never)]
+    unsafe fn any_affine<'a>(
         &self,
         shape: qk_matrix_shape,
         rows: usize,
@@ -115,6 +148,7 @@ impl qk_matrix_grid_mut {
 }
 
 impl qk_indices {
+    #[inline(always)]
     pub(crate) unsafe fn optional_view<'a>(&self, count: usize) -> Result<Option<Indices<'a>>> {
         if self.value.is_null() && (self.stride, self.bytes) == (0, 0) {
             return Ok(None);

@@ -5,6 +5,7 @@
 use crate::crowd::{Layer, scratch_size};
 use crate::ffi::*;
 use crate::ik::Limb;
+use core::mem::MaybeUninit;
 
 /// The most limbs in one call of qk_animate.
 pub const QK_MAX_LIMBS: u32 = 32;
@@ -23,6 +24,7 @@ pub extern "C" fn qk_scratch_size(joint_count: usize, layer_count: usize) -> usi
     scratch_size(joint_count, layer_count).saturating_add(converted)
 }
 
+#[inline]
 pub(crate) unsafe fn checked_scratch<'a>(
     scratch: *mut c_void,
     size: usize,
@@ -34,19 +36,19 @@ pub(crate) unsafe fn checked_scratch<'a>(
     unsafe { slice_mut(scratch.cast(), size) }
 }
 
-/// Takes room for `count` values from the front of `scratch`, and fills it.
+/// Takes room for `count` values from the front of `scratch`, and has `convert` write each.
+#[inline(always)]
 pub(crate) fn convert_into<'a, T: Copy>(
     scratch: &mut &'a mut [u8],
     count: usize,
-    convert: impl Fn(usize) -> Result<T>,
+    convert: impl Fn(usize, &mut MaybeUninit<T>) -> Result<&mut T>,
 ) -> Result<&'a [T]> {
     let room = scratch.split_off_mut(..room_for::<T>(count)).ok_or(ErrorKind::ScratchTooSmall)?;
     let skip = room.as_ptr().addr().wrapping_neg() % align_of::<T>();
     let first = room[skip..].as_mut_ptr().cast::<T>();
     for index in 0..count {
-        let value = convert(index)?;
         // SAFETY: the room is aligned, and holds `count` values.
-        unsafe { first.add(index).write(value) };
+        convert(index, unsafe { &mut *first.add(index).cast() })?;
     }
     // SAFETY: all of them were just written, and nothing else has the room.
     Ok(unsafe { core::slice::from_raw_parts(first, count) })

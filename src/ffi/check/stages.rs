@@ -1,6 +1,6 @@
 //! The outputs and options of each stage of a frame.
 
-use crate::crowd::Outputs;
+use crate::crowd::{AnimateOptions, Outputs};
 use crate::ffi::*;
 
 /// What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
@@ -25,25 +25,32 @@ pub struct qk_outputs {
 }
 
 impl qk_outputs {
-    pub(crate) unsafe fn checked<'a>(
+    /// Sets what is not omitted. Rust's struct is large, so it is filled where it stays.
+    #[inline(always)]
+    pub(crate) unsafe fn check_into(
         &self,
-        characters: usize,
-        joints: usize,
+        out: &mut Outputs<'_>,
+        (characters, joints): (usize, usize),
         entries: usize,
-    ) -> Result<Outputs<'a>> {
+    ) -> Result<()> {
+        let is_omitted = |grid: &qk_matrix_grid_mut| Describes::<Mat4>::is_omitted(&grid.row);
         // SAFETY: the caller vouches for the memory.
         unsafe {
-            let matrices = |grid: &qk_matrix_grid_mut, shape, columns| {
-                let given = !Describes::<Mat4>::is_omitted(&grid.row);
-                given.then(|| grid.affine(shape, characters, columns)).transpose()
-            };
-            Ok(Outputs {
-                local: self.local.optional_grid(characters, joints)?,
-                model: self.model.optional_grid(characters, joints)?,
-                matrices: matrices(&self.matrices, self.matrix_shape, joints)?,
-                skinning: matrices(&self.skinning, self.skinning_shape, entries)?,
-            })
+            if !self.local.is_omitted() {
+                out.local = Some(self.local.grid(characters, joints)?);
+            }
+            if !self.model.is_omitted() {
+                out.model = Some(self.model.grid(characters, joints)?);
+            }
+            if !is_omitted(&self.matrices) {
+                out.matrices = Some(self.matrices.affine(self.matrix_shape, characters, joints)?);
+            }
+            if !is_omitted(&self.skinning) {
+                out.skinning =
+                    Some(self.skinning.affine(self.skinning_shape, characters, entries)?);
+            }
         }
+        Ok(())
     }
 }
 
@@ -60,6 +67,43 @@ pub struct qk_animate_options {
     /// Roots, which the limbs' goals are then relative to as well, and a subtree.
     pub kinematics: *const qk_kinematics_options,
     pub skin: *const qk_skin,
+    /// Optional level of detail: for each character, how many of the first joints to animate. Later
+    /// joints count as being at rest, and only skinning is written for them.
+    pub joint_counts: qk_indices,
+}
+
+impl qk_animate_options {
+    /// Sets what is not omitted, as [`qk_outputs::check_into`] does, and returns the entries of the
+    /// skin. The limbs go at the front of `scratch`.
+    #[inline(always)]
+    pub(crate) unsafe fn check_into<'a>(
+        &self,
+        options: &mut AnimateOptions<'a>,
+        (characters, joints): (usize, usize),
+        scratch: &mut &'a mut [u8],
+    ) -> Result<usize> {
+        ErrorKind::TooLarge.unless(self.limb_count <= QK_MAX_LIMBS)?;
+        // SAFETY: the caller vouches for the structs and their views.
+        unsafe {
+            if !self.blend.is_null() {
+                options.blend = borrow_struct(self.blend, &mut None)?.checked(joints)?;
+            }
+            options.limbs = convert_into(scratch, self.limb_count as usize, |index, slot| {
+                Ok(slot.write(read_item(self.limbs, index)?.checked(characters)?))
+            })?;
+            if !self.kinematics.is_null() {
+                options.kinematics =
+                    borrow_struct(self.kinematics, &mut None)?.checked(characters)?;
+            }
+            options.joint_counts = self.joint_counts.optional_view(characters)?;
+            if self.skin.is_null() {
+                return Ok(0);
+            }
+            let skin = read_options(self.skin)?;
+            options.skin = Some(skin.checked()?);
+            Ok(skin.entry_count as usize)
+        }
+    }
 }
 
 growable!(qk_outputs, qk_animate_options);

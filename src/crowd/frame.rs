@@ -1,0 +1,91 @@
+//! The stages of a frame, in order, a few characters at a time.
+
+use super::blender::Blender;
+use super::{AnimateOptions, Layer, Outputs};
+use crate::ik;
+use crate::pose::{self, PoseBlocks, PoseWriter, Scratch, block_count};
+use crate::simd::{BLOCK, Isa};
+use crate::skeleton::{Detail, ModelMatrices, Skeleton, Traversal};
+use crate::skin::Palette;
+use crate::view::Block;
+use crate::{ErrorKind, Result};
+
+pub fn animate<'a>(
+    isa: Isa,
+    out: &Outputs<'a>,
+    skeleton: &'a Skeleton,
+    layers: &'a [Layer<'a>],
+    options: &'a AnimateOptions<'a>,
+    mut scratch: Scratch<'a>,
+) -> Result<()> {
+    let joints = skeleton.joint_count();
+    let characters = out.checked_rows(joints)?;
+    let mut blender =
+        Blender::new(isa, skeleton, layers, characters, &options.blend, &mut scratch)?;
+    let whole = Traversal::new(skeleton, characters, &options.kinematics, &mut scratch)?;
+    // The joints that are worked on whatever the level of detail.
+    let mut least = 0;
+    for limb in options.limbs {
+        limb.check(skeleton, characters)?;
+        least = least.max(limb.joints[2] + 1);
+    }
+    let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
+    let mut palette = None;
+    if let Some(out) = &out.skinning {
+        let skin = options.skin.as_ref().filter(|_| whole.subtree.is_none());
+        let skin = skin.ok_or(ErrorKind::InvalidOption)?;
+        (palette, least) = (Some(Palette::new(*out, skin, joints, &mut scratch)?), joints);
+    }
+    let counts = options.joint_counts.as_ref();
+    counts.map_or(Ok(()), |counts| counts.expect_len(characters))?;
+    let mut detail = Detail::new(whole, counts.is_some() && least < joints, &mut scratch)?;
+    let local = out.local.as_ref().map(PoseWriter::new);
+
+    let chunk = scratch.take::<Block>(BLOCK * block_count(joints))?;
+    // Only the stages that have a character in each lane need eight at a time.
+    let together = if options.limbs.is_empty() && out.model.is_none() { 1 } else { BLOCK };
+    let (mut first, mut wanted) = (0, [joints; BLOCK]);
+    while first < characters {
+        let (wanted, mut worked) = (&mut wanted[..together.min(characters - first)], least);
+        for (slot, wanted) in wanted.iter_mut().enumerate() {
+            *wanted = counts.map_or(joints, |counts| counts.get(first + slot).min(joints));
+            worked = worked.max(*wanted);
+        }
+        let (len, mut unscaled) = (block_count(worked), false);
+        for (slot, &wanted) in wanted.iter().enumerate() {
+            let pose = &mut chunk[slot * len..][..len];
+            if wanted > 0 {
+                let own = &mut pose[..block_count(wanted)];
+                let partial = blender.blend(isa, first + slot, own)?;
+                let only_matrices = together == 1 && local.is_none() && wanted == worked;
+                unscaled = partial.complete_unless(only_matrices, own);
+            }
+            if wanted < worked {
+                pose::extend_at_rest(pose, wanted, PoseBlocks::new(skeleton.rest_blocks()));
+            }
+        }
+        for limb in options.limbs {
+            let poses = pose::poses_over(&mut chunk[..wanted.len() * len], worked);
+            ik::solve_limb(isa, &poses, skeleton, limb, options.kinematics.roots.as_ref(), first);
+        }
+        let traversal = detail.of_first(worked);
+        for (slot, &wanted) in wanted.iter().enumerate() {
+            let (pose, character) = (&chunk[slot * len..][..len], first + slot);
+            if let Some(local) = &local {
+                local.write(isa, pose, character, wanted);
+            }
+            if out.matrices.is_some() || palette.is_some() {
+                let out = out.matrices.as_ref().map(|out| (out, wanted));
+                matrices.update(isa, &traversal, character, pose, unscaled, out)?;
+            }
+            if let Some(palette) = &mut palette {
+                palette.write(isa, &matrices, character)?;
+            }
+        }
+        if let Some(model) = out.model.as_ref().filter(|_| worked > 0) {
+            traversal.write_model(isa, model, &mut chunk[..BLOCK * len], first, wanted)?;
+        }
+        first += wanted.len();
+    }
+    Ok(())
+}
