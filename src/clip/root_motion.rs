@@ -6,6 +6,7 @@
 use super::heading::{self, Turning, Twist};
 use super::{Clip, ClipOptions, Cue, Heading, RootMotion};
 use crate::kernel::precise::{self, Composable, Point, Precise};
+use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::pose::{GROUP_BLOCKS, PoseBlocks, PoseBlocksMut};
 use crate::simd::BLOCK;
@@ -208,12 +209,6 @@ impl LoneJoint {
         Cue::new(&self.clip, playhead).sample(kernels, &mut pose, None)?;
         Ok(load(PoseBlocks::new(&pose), 0))
     }
-}
-
-fn mirrored(q: Quaternion<f32>, scale: Vector<f32>) -> Quaternion<f32> {
-    Placement { scale, ..Placement::identity() }
-        .compose(Placement::rigid(q, Vector::zero()))
-        .rotation
 }
 
 fn load(pose: PoseBlocks<'_>, joint: usize) -> Placement<f32> {

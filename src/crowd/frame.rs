@@ -1,6 +1,7 @@
 //! The stages of a frame, in order, a few characters at a time.
 
 use super::blender::Blender;
+use super::precise::PreciseFrame;
 use super::{AnimateOptions, Layer, Outputs};
 use crate::ik;
 use crate::pose::{self, PoseBlocks, PoseWriter, Scratch, block_count};
@@ -8,7 +9,7 @@ use crate::simd::{BLOCK, Isa};
 use crate::skeleton::{Detail, ModelMatrices, Skeleton, Traversal};
 use crate::skin::Palette;
 use crate::view::Block;
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Kernels, Result};
 
 pub fn animate<'a>(
     isa: Isa,
@@ -40,10 +41,14 @@ pub fn animate<'a>(
     counts.map_or(Ok(()), |counts| counts.expect_len(characters))?;
     let mut detail = Detail::new(whole, counts.is_some() && least < joints, &mut scratch)?;
     let local = out.local.as_ref().map(PoseWriter::new);
+    let precise = PreciseFrame { kernels: Kernels { isa }, out, skeleton, layers, options };
+    let in_doubles = precise.is_needed(characters);
 
     let chunk = scratch.take::<Block>(BLOCK * block_count(joints))?;
     // Only the stages that have a character in each lane need eight at a time.
-    let together = if options.limbs.is_empty() && out.model.is_none() { 1 } else { BLOCK };
+    let together =
+        if in_doubles || options.limbs.is_empty() && out.model.is_none() { 1 } else { BLOCK };
+    let matrices_alone = together == 1 && local.is_none() && !in_doubles;
     let (mut first, mut wanted) = (0, [joints; BLOCK]);
     while first < characters {
         let (wanted, mut worked) = (&mut wanted[..together.min(characters - first)], least);
@@ -57,7 +62,7 @@ pub fn animate<'a>(
             if wanted > 0 {
                 let own = &mut pose[..block_count(wanted)];
                 let partial = blender.blend(isa, first + slot, own)?;
-                let only_matrices = together == 1 && local.is_none() && wanted == worked;
+                let only_matrices = matrices_alone && wanted == worked;
                 unscaled = partial.complete_unless(only_matrices, own);
             }
             if wanted < worked {
@@ -69,6 +74,11 @@ pub fn animate<'a>(
             ik::solve_limb(isa, &poses, skeleton, limb, options.kinematics.roots.as_ref(), first);
         }
         let traversal = detail.of_first(worked);
+        if in_doubles && precise.serves(first) {
+            precise.write(&traversal, first, wanted[0], chunk)?;
+            first += 1;
+            continue;
+        }
         for (slot, &wanted) in wanted.iter().enumerate() {
             let (pose, character) = (&chunk[slot * len..][..len], first + slot);
             if let Some(local) = &local {

@@ -5,6 +5,7 @@ mod blender;
 mod curves;
 mod frame;
 mod layers;
+mod precise;
 
 pub use crate::pose::scratch_size;
 pub use animate::{AnimateOptions, Outputs};

@@ -3,10 +3,12 @@
 
 use super::Placement;
 use crate::Vec3;
+use bytemuck::{Pod, Zeroable};
 use core::array::from_fn;
 use core::ops::{Add, Mul, Sub};
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Point(pub [f64; 3]);
 
 impl Point {
@@ -108,7 +110,8 @@ fn cubic(a: Point, [step, start, end]: [Point; 3], t: f64, duration: f64) -> [Po
 }
 
 /// A rotation of any length. A float's is off 1 by enough to stretch a far point.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Turn {
     v: Point,
     w: f64,
@@ -162,7 +165,8 @@ impl Turn {
 }
 
 /// A [`Placement`] in `f64`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Precise {
     pub rotation: Turn,
     pub translation: Point,
@@ -173,6 +177,28 @@ impl From<Placement<f32>> for Precise {
     fn from(Placement { rotation, translation, scale }: Placement<f32>) -> Self {
         let [translation, scale] = [translation, scale].map(|v| Point(v.to_array().map(f64::from)));
         Self { rotation: Turn::from_array(rotation.to_array().map(f64::from)), translation, scale }
+    }
+}
+
+impl Precise {
+    pub fn to_columns(self) -> Columns {
+        let [x, y, z] = self.scale.0;
+        let [x, y, z] = [[x, 0.0, 0.0], [0.0, y, 0.0], [0.0, 0.0, z]]
+            .map(|axis| self.rotation.rotate(Point(axis)));
+        Columns([x, y, z, self.translation])
+    }
+}
+
+/// An affine matrix.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Columns(pub [Point; 4]);
+
+impl Columns {
+    pub fn times(self, other: Self) -> Self {
+        let [x, y, z, origin] = self.0;
+        let [a, b, c, offset] = other.0.map(|Point(v)| x * v[0] + y * v[1] + z * v[2]);
+        Self([a, b, c, origin + offset])
     }
 }
 

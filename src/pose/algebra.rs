@@ -1,7 +1,9 @@
 //! Operations on transforms and poses that need no skeleton.
 
+use super::precise;
 use crate::kernel::Placement;
 use crate::kernel::matrix::rotation_and_scale;
+use crate::kernel::precise::Composable;
 use crate::kernel::transform::kept_unit;
 use crate::run::{PerCharacter, characters, grids};
 use crate::simd::{Isa, Shuffles, dispatch, each};
@@ -49,8 +51,7 @@ impl Kernels {
     }
 
     /// The matrix of each transform, with no kinematics. The inverted model transforms of a bind
-    /// pose with uniform scales give a [`Skin`](crate::skeleton::Skin) its matrices this way. Doubles are
-    /// narrowed.
+    /// pose with uniform scales give a [`Skin`](crate::skeleton::Skin) its matrices this way.
     pub fn transforms_to_matrices<'a>(
         self,
         out: impl Into<AffineGridMut<'a>>,
@@ -85,12 +86,18 @@ impl Kernels {
         reference: Poses<'_>,
         frame: Frame,
     ) -> Result<()> {
-        combine(self.isa, Operation::Subtract(frame), &out, &poses, &reference, true)
+        let doubles = out.translations.0.is_double()
+            && (poses.translations.is_double() || reference.translations.is_double());
+        combine(self.isa, Operation::Subtract(frame), &out, &poses, &reference, !doubles)?;
+        if doubles { precise::subtract_translations(&out, &poses, &reference) } else { Ok(()) }
     }
 }
 
 fn to_matrices(isa: Isa, out: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()> {
     poses.expect_shape(out.shape().0, out.shape().1)?;
+    if out.is_double() && poses.translations.is_double() {
+        return precise::to_matrices(&out, &poses);
+    }
     let Poses { rotations: rotation, translations: translation, scales: scale } = poses;
     let Some(out) = out.all_rows() else {
         let out = out.top_rows();
@@ -176,6 +183,13 @@ fn combine_transforms(
 ) -> Result<()> {
     let count = out.checked_len()?;
     a.expect_len(count).and(b.expect_len(count))?;
+    if View::from(out.translations).is_double() {
+        if operation == Operation::Compose && b.translations.is_double() {
+            return precise::combine(&out, [a, b], |a, b| a.compose(b).normalized());
+        } else if operation == Operation::Invert && a.translations.is_double() {
+            return precise::combine(&out, [a, b], Composable::child_giving);
+        }
+    }
     let exact = operation == Operation::Compose
         && (a.translations.is_double() || View::from(out.translations).is_double());
     if exact {

@@ -5,6 +5,7 @@ mod blocks;
 mod detail;
 mod distance;
 pub mod layers;
+mod precise;
 mod scratch;
 mod writer;
 

@@ -271,6 +271,10 @@ fn change_space(
     let (mut scratch, characters) = (Scratch::new(scratch, joints, 0)?, out.checked_rows(joints)?);
     poses.expect_shape(characters, joints)?;
     let traversal = Traversal::new(skeleton, characters, options, &mut scratch)?;
+    if poses.translations.is_double() && out.translations.0.is_double() {
+        let rig = (skeleton, &traversal, options);
+        return super::precise::change_space(rig, out, poses, &mut scratch, to_model);
+    }
     let chunk = scratch.take::<Block>(BLOCK * len)?;
     for first in (0..characters).step_by(BLOCK) {
         let rows = first..characters.min(first + BLOCK);

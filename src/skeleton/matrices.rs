@@ -144,6 +144,9 @@ fn local_to_matrices(
     AffineGrid::from(*out).expect_poses(characters, joints)?;
     local.expect_shape(characters, joints)?;
     let traversal = Traversal::new(skeleton, characters, options, &mut scratch)?;
+    if local.translations.is_double() && out.is_double() {
+        return super::precise::local_to_matrices((&traversal, options), out, local, &mut scratch);
+    }
     let (mut matrices, pose) =
         (ModelMatrices::new(joints, &mut scratch)?, scratch.take(pose::block_count(joints))?);
     (0..characters).try_for_each(|character| {

@@ -5,6 +5,7 @@ mod hierarchy;
 mod kinematics;
 mod matrices;
 mod order;
+mod precise;
 
 pub use crate::skin::Skin;
 pub use crate::types::Transform;
@@ -16,4 +17,5 @@ use hierarchy::Link;
 pub use hierarchy::Skeleton;
 pub use kinematics::KinematicsOptions;
 pub use order::JointOrder;
+pub(crate) use precise::{PreciseKinematics, precise_blocks};
 pub(crate) use {kinematics::Traversal, matrices::ModelMatrices};

@@ -1,5 +1,6 @@
 //! Skinning.
 
 mod palette;
+mod precise;
 
 pub use palette::{Palette, Skin};

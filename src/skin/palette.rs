@@ -105,6 +105,14 @@ fn skinning_matrices(
     model.expect_poses(characters, joints)?;
     let mut scratch = Scratch::new(scratch, joints, 0)?;
     let mut palette = Palette::new(out, skin, joints, &mut scratch)?;
+    if model.is_double() && out.is_double() && entries > 0 {
+        let copy = scratch.take(joints)?;
+        return (0..characters).try_for_each(|character| {
+            let given = model.precise_reader(character)?;
+            copy.iter_mut().enumerate().for_each(|(joint, matrix)| *matrix = given(joint));
+            skin.write_precisely(&out, character, copy)
+        });
+    }
     let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
     for character in 0..if entries == 0 { 0 } else { characters } {
         matrices.read(&model, character, joints)?;

@@ -73,6 +73,11 @@ impl<'a> AffineGrid<'a> {
         self.corners.expect_poses(rows, joints)
     }
 
+    #[inline]
+    pub(crate) fn is_double(&self) -> bool {
+        self.corners.is_double()
+    }
+
     /// The first translation of a row if a float cannot hold it, else zero.
     pub(crate) fn far_origin(&self, row: usize) -> Result<Origin> {
         if !self.corners.is_double() {

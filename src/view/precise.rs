@@ -1,8 +1,47 @@
 //! Positions and transforms read and written without narrowing.
 
-use super::TransformsMut;
-use crate::kernel::precise::Precise;
+use super::{AffineGrid, AffineGridMut, Transforms, TransformsMut};
+use crate::kernel::precise::{Columns, Point, Precise, Turn};
 use crate::{Result, Value, Vec3s, Vec3sMut, View};
+
+impl Transforms<'_> {
+    /// As [`View::exact_reader`] gives each.
+    pub(crate) fn precise_reader(self) -> impl Fn(usize) -> Precise {
+        let (rotations, translations, scales) = (
+            self.rotations.exact_reader(),
+            self.translations.exact_reader(),
+            self.scales.exact_reader(),
+        );
+        move |index| Precise {
+            rotation: Turn::from_array(rotations(index)),
+            translation: Point(translations(index)),
+            scale: Point(scales(index)),
+        }
+    }
+}
+
+impl AffineGrid<'_> {
+    /// As [`View::exact_reader`] gives each of a row.
+    pub(crate) fn precise_reader(&self, row: usize) -> Result<impl Fn(usize) -> Columns> {
+        let entries = self.top_rows().row(row)?.exact_reader();
+        Ok(move |column| bytemuck::cast(entries(column)))
+    }
+}
+
+impl AffineGridMut<'_> {
+    #[inline]
+    pub(crate) fn is_double(&self) -> bool {
+        AffineGrid::from(*self).is_double()
+    }
+
+    pub(crate) fn set_precise(&self, row: usize, column: usize, matrix: Columns) -> Result<()> {
+        let Some(all_rows) = self.all_rows() else {
+            return self.top_rows().row(row)?.set_f64(column, bytemuck::cast(matrix));
+        };
+        let entry = |i: usize| matrix.0[i / 4].0.get(i % 4).copied().unwrap_or(f64::from(i == 15));
+        all_rows.row(row)?.set_f64(column, core::array::from_fn(entry))
+    }
+}
 
 impl TransformsMut<'_> {
     pub(crate) fn set_precise(&self, index: usize, value: Precise) -> Result<()> {

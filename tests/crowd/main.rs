@@ -16,6 +16,7 @@ mod clip_sources;
 mod clips;
 mod curves;
 mod detail;
+mod doubles;
 mod exports;
 mod fixtures;
 mod frame;

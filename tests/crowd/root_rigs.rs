@@ -204,7 +204,7 @@ proptest! {
             Exact::rigid(tilt * bone_axes, up * (1.0 + 0.1 * time.sin()))
         };
         let mut node = |size: f64| Exact {
-            scale: DVec3::from_array([(); 3].map(|()| size * random.sign().abs())),
+            scale: DVec3::from_array([(); 3].map(|()| size * random.sign())),
             ..Exact::rigid(random.rotation(), random.direction() * 0.5)
         };
         let nodes: Vec<_> = [1.0, 2.0, 0.01][3 - depth..].iter().map(|&size| node(size)).collect();

@@ -148,6 +148,19 @@ fn same_bits(a: &Values, b: &Values) -> bool {
     bits(&floats(a)) == bits(&floats(b))
 }
 
+fn is_double(placement: Placement) -> bool {
+    use crate::buffers::Layout::{DoubleBlocks, Doubles};
+    matches!(placement, Placement::Apart(Doubles | DoubleBlocks))
+}
+
+/// Positions that come in and go out as doubles are computed as doubles, which gives other bits.
+fn keeps_its_bound(case: &Case<'_>, results: &Values) -> bool {
+    (0..case.shape.characters).all(|character| {
+        let (inputs, outputs) = (case.inputs_of(character), case.outputs_of(character, results));
+        (case.operation.judge)(&case.skeleton, &inputs, &outputs) <= 1.0
+    })
+}
+
 /// `--nocapture` shows the share of its bound that each operation uses.
 #[test]
 fn every_operation_keeps_its_bound_with_identical_bits() {
@@ -176,17 +189,22 @@ fn every_operation_keeps_its_bound_with_identical_bits() {
 }
 
 #[test]
-fn layout_changes_no_bit() {
+fn no_layout_of_floats_changes_a_bit_and_doubles_keep_the_bound() {
     let (mut random, placements) = (Random(1), placements());
+    let floats: Vec<_> = placements.iter().copied().filter(|&own| !is_double(own)).collect();
     for_every_case(&[], |case| {
         for backend in DISTINCT_BACKENDS {
             let expected = case.run(backend);
             for &placement in &placements {
                 let found = case.run_in(backend, || placement);
-                assert!(same_bits(&found, &expected), "{case} {backend} {placement:?}");
+                let right = same_bits(&found, &expected)
+                    || is_double(placement) && keeps_its_bound(case, &found);
+                assert!(right, "{case} {backend} {placement:?}");
             }
-            let mixed = case.run_in(backend, || placements[random.below(placements.len())]);
+            let mixed = case.run_in(backend, || floats[random.below(floats.len())]);
             assert!(same_bits(&mixed, &expected), "{case} {backend} mixed");
+            let mixed = case.run_in(backend, || placements[random.below(placements.len())]);
+            assert!(keeps_its_bound(case, &mixed), "{case} {backend} mixed with doubles");
         }
     });
 }
@@ -215,14 +233,16 @@ fn each_input_can_be_any_output_of_its_type() {
         let pairs: Vec<_> =
             pairs.filter(|&(output, input)| outputs[output] == inputs[input]).collect();
         for backend in DISTINCT_BACKENDS {
-            let expected = case.run(backend);
+            let expected =
+                [Placement::Slice, doubles].map(|placement| case.run_in(backend, || placement));
             for &(output, input) in &pairs {
                 for placement in [Placement::Slice, blocks, fields, doubles] {
+                    let expected = &expected[usize::from(is_double(placement))];
                     let memory = case.lay_out(|| placement);
                     let mut arguments: Vec<_> = memory.iter().collect();
                     arguments[output] = arguments[outputs.len() + input];
                     assert!(
-                        same_bits(&case.call(backend, &arguments), &expected),
+                        same_bits(&case.call(backend, &arguments), expected),
                         "{case} {backend} {placement:?}: input {input} as output {output}"
                     );
                 }
