@@ -179,6 +179,9 @@ fn sample(
     let mut scratch = Scratch::new(scratch, joints, 0)?;
     let (pose, rates) =
         (scratch.take(pose::block_count(joints))?, scratch.take(pose::block_count(joints))?);
+    let linear = velocities.and_then(|velocities| velocities.linear.as_ref());
+    let in_doubles =
+        out.translations.0.is_double() || linear.is_some_and(|grid| grid.0.is_double());
     let (writer, mut reader) = (PoseWriter::new(out), Lookahead::NONE);
     for character in 0..characters {
         let (cue, ahead) = reader.cue(playback, character, characters, joints)?;
@@ -189,9 +192,8 @@ fn sample(
             cue.sample_partly(kernels, pose, ahead)?.complete(pose);
         }
         writer.write(kernels.isa, pose, character, joints);
-        if cue.is_precise() {
-            let linear = velocities.and_then(|velocities| velocities.linear);
-            write_doubles(kernels, &cue, out.translations, linear, character)?;
+        if in_doubles && cue.is_precise() {
+            write_doubles(kernels, &cue, [Some(&out.translations), linear], character)?;
         }
     }
     Ok(())
@@ -222,15 +224,11 @@ fn write_velocities(
 fn write_doubles(
     kernels: Kernels,
     cue: &Cue<'_>,
-    translations: GridMut<'_, Vec3>,
-    velocities: Option<GridMut<'_, Vec3>>,
+    translations_and_velocities: [Option<&GridMut<'_, Vec3>>; 2],
     character: usize,
 ) -> Result<()> {
-    let rows = [Some(translations), velocities]
+    let rows = translations_and_velocities
         .map(|grid| grid?.row(character).ok().filter(|&row| View::from(row).is_double()));
-    if rows.iter().all(Option::is_none) {
-        return Ok(());
-    }
     cue.precise_translations(kernels, &mut |joint, position, velocity| {
         let mut wanted =
             rows.iter().zip([Some(position), velocity]).filter_map(|(row, v)| row.zip(v));

@@ -154,13 +154,17 @@ impl Travel {
 
     /// Where the character is.
     pub fn carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
-        let mut carrier = self.split(self.root(kernels, playhead)?, playhead.time).0;
+        Ok(self.carrier_of(self.root(kernels, playhead)?, playhead.time))
+    }
+
+    fn carrier_of(&self, root: Placement<f32>, time: f64) -> Placement<f32> {
+        let mut carrier = self.split(root, time).0;
         if let Some(up) = self.up.filter(|_| self.closing_rate != 0.0) {
-            let elapsed = playhead.time - self.path[0].clip.span.start;
+            let elapsed = time - self.path[0].clip.span.start;
             carrier.rotation =
                 heading::about(up, (self.closing_rate * elapsed) as f32) * carrier.rotation;
         }
-        Ok(carrier)
+        carrier
     }
 
     /// Whether any translation on the way to the root joint was given as doubles.
@@ -190,9 +194,11 @@ impl Travel {
 
     /// [`carrier`](Self::carrier), with its position in `f64`.
     pub fn precise_carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Precise> {
-        let [_, Precise { translation: position, .. }] = self.precise_root(kernels, playhead)?;
-        let translation = position - self.precise_height(position);
-        Ok(Precise { translation, ..self.carrier(kernels, playhead)?.into() })
+        let [_, root] = self.precise_root(kernels, playhead)?;
+        let rotation = Quaternion::from_array(root.rotation.to_array().map(|c| c as f32));
+        let heading = self.carrier_of(Placement::rigid(rotation, Vector::zero()), playhead.time);
+        let translation = root.translation - self.precise_height(root.translation);
+        Ok(Precise { translation, ..heading.into() })
     }
 
     /// The translation that [`remove_from`](Self::remove_from) leaves, in `f64`.
