@@ -43,7 +43,7 @@ pub unsafe extern "C" fn qk_invert_transforms(
 }
 
 /// The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
-/// with uniform scales give a qk_skin its matrices this way. Doubles are narrowed.
+/// with uniform scales give a qk_skin its matrices this way.
 ///
 /// shape is QK_MAT3X4 or QK_MAT4.
 #[unsafe(no_mangle)]

@@ -153,14 +153,6 @@ fn is_double(placement: Placement) -> bool {
     matches!(placement, Placement::Apart(Doubles | DoubleBlocks))
 }
 
-/// Positions that come in and go out as doubles are computed as doubles, which gives other bits.
-fn keeps_its_bound(case: &Case<'_>, results: &Values) -> bool {
-    (0..case.shape.characters).all(|character| {
-        let (inputs, outputs) = (case.inputs_of(character), case.outputs_of(character, results));
-        (case.operation.judge)(&case.skeleton, &inputs, &outputs) <= 1.0
-    })
-}
-
 /// `--nocapture` shows the share of its bound that each operation uses.
 #[test]
 fn every_operation_keeps_its_bound_with_identical_bits() {
@@ -188,23 +180,39 @@ fn every_operation_keeps_its_bound_with_identical_bits() {
     assert!(table.is_empty(), "beyond their bounds: {table:#?}");
 }
 
+/// Positions that come in and go out as doubles are computed as doubles, so a call has two results.
 #[test]
-fn no_layout_of_floats_changes_a_bit_and_doubles_keep_the_bound() {
+fn layout_changes_no_bit_but_for_doubles() {
     let (mut random, placements) = (Random(1), placements());
     let floats: Vec<_> = placements.iter().copied().filter(|&own| !is_double(own)).collect();
     for_every_case(&[], |case| {
         for backend in DISTINCT_BACKENDS {
-            let expected = case.run(backend);
+            let doubles = Placement::Apart(crate::buffers::Layout::Doubles);
+            let expected = [case.run(backend), case.run_in(backend, || doubles)];
+            for character in 0..case.shape.characters {
+                let (inputs, outputs) =
+                    (case.inputs_of(character), case.outputs_of(character, &expected[1]));
+                assert!(
+                    (case.operation.judge)(&case.skeleton, &inputs, &outputs) <= 1.0,
+                    "{case} {backend}"
+                );
+            }
             for &placement in &placements {
                 let found = case.run_in(backend, || placement);
-                let right = same_bits(&found, &expected)
-                    || is_double(placement) && keeps_its_bound(case, &found);
-                assert!(right, "{case} {backend} {placement:?}");
+                assert!(
+                    same_bits(&found, &expected[usize::from(is_double(placement))]),
+                    "{case} {backend} {placement:?}"
+                );
             }
             let mixed = case.run_in(backend, || floats[random.below(floats.len())]);
-            assert!(same_bits(&mixed, &expected), "{case} {backend} mixed");
+            assert!(same_bits(&mixed, &expected[0]), "{case} {backend} mixed");
             let mixed = case.run_in(backend, || placements[random.below(placements.len())]);
-            assert!(keeps_its_bound(case, &mixed), "{case} {backend} mixed with doubles");
+            let [found, narrow, wide] =
+                [&mixed, &expected[0], &expected[1]].map(|all| all.iter().flatten());
+            let mut elements = found.zip(narrow.zip(wide));
+            let is_either = elements
+                .all(|(found, (a, b))| [a, b].iter().any(|one| bits(&one.0) == bits(&found.0)));
+            assert!(is_either, "{case} {backend} mixed with doubles");
         }
     });
 }
