@@ -1122,6 +1122,26 @@ typedef struct {
 } qk_chain_options;
 
 /**
+ * The finer points of qk_clip_cook. All zero but size is the default.
+ */
+typedef struct {
+    uint32_t size;
+    uint32_t reserved;
+    /**
+     * The most frames per second that tracks and cubic clips are raised to. 0 means 1000.
+     */
+    double max_rate;
+    /**
+     * One per joint, in place of the one tolerance. May be omitted.
+     */
+    qk_floats tolerances;
+    /**
+     * One per joint, in place of the one skin distance. May be omitted.
+     */
+    qk_floats skin_distances;
+} qk_cook_options;
+
+/**
  * Options of qk_blend_curves. All zero but size is the default.
  */
 typedef struct {
@@ -1212,6 +1232,37 @@ typedef struct {
      */
     uint32_t steps;
 } qk_average_info;
+
+/**
+ * What cooking reached. Set size to sizeof before the call.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The frames of the cooked clip.
+     */
+    uint32_t frames;
+    /**
+     * The size of the stored form.
+     */
+    uint64_t bytes;
+    /**
+     * Frames per second.
+     */
+    double rate;
+    /**
+     * The error that is the largest share of its joint's tolerance.
+     */
+    float error;
+    /**
+     * That joint.
+     */
+    uint32_t joint;
+    /**
+     * The time of that error, in seconds.
+     */
+    double time;
+} qk_cook_info;
 
 /**
  * Where to put the rate of each channel, per second and in the parent's frame. Any may be
@@ -3526,6 +3577,11 @@ qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
 /**
  * Sets the defaults; size is sizeof *options.
  */
+qk_status qk_cook_options_init(qk_cook_options *options, uint32_t size);
+
+/**
+ * Sets the defaults; size is sizeof *options.
+ */
 qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
 
 /**
@@ -3646,6 +3702,53 @@ qk_status qk_hemispherize(qk_backend backend,
                           qk_quats q,
                           qk_floats weights,
                           qk_mean_info *info);
+
+/* ==== Cooking a clip, and storing and loading what that gives ==== */
+
+/**
+ * Builds the small form of a clip that is shipped. It plays wherever a clip does, and its bytes
+ * are the same on every platform. options and info may be NULL.
+ *
+ * A joint's error is the furthest that a point skin_distance along one of its axes moves in model
+ * space. That is measured on every frame and between frames, and is within tolerance. If it cannot
+ * be, the status is QK_ERROR_TOLERANCE_NOT_MET, and info still says how near it came.
+ */
+qk_status qk_clip_cook(qk_clip **out,
+                       const qk_clip *source,
+                       const qk_skeleton *skeleton,
+                       float tolerance,
+                       float skin_distance,
+                       const qk_cook_options *options,
+                       qk_cook_info *info);
+
+/**
+ * The stored form of a cooked clip, which every later version can load. The bytes last as long as
+ * the handle. Any other clip gives QK_ERROR_NOT_COOKED.
+ */
+qk_status qk_clip_bytes(const void **out, size_t *out_size, const qk_clip *cooked);
+
+/**
+ * Loads a copy of what qk_clip_bytes gave, from any alignment. error may be NULL.
+ *
+ * The status says whether the bytes are not a clip, truncated, damaged or of a newer format. No
+ * bytes at all can make loading or playing crash, hang or read outside them.
+ */
+qk_status qk_clip_from_bytes(size_t size, qk_clip **out, const void *bytes, qk_error_info *error);
+
+/**
+ * qk_clip_from_bytes, but the clip plays from the bytes where they lie, and only its handle is
+ * allocated. Keep them, unchanged, until it is destroyed.
+ */
+qk_status qk_clip_from_bytes_in_place(size_t size,
+                                      qk_clip **out,
+                                      const void *bytes,
+                                      qk_error_info *error);
+
+/**
+ * The bytes of memory that any clip plays from, with those that one loaded in place shares. It is
+ * 0 for NULL.
+ */
+size_t qk_clip_size(const qk_clip *clip);
 
 /* ==== Copies between layouts ==== */
 

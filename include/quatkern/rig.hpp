@@ -88,6 +88,23 @@ public:
         return adopt(qk_clip_create_from_tracks, tracks.count, made, skeleton.get(), tracks.first,
                      options, error);
     }
+    /// `source` may be this clip.
+    Status cook(const Clip &source, const Skeleton &skeleton, float tolerance, float skin_distance,
+                const qk_cook_options *options = nullptr, qk_cook_info *info = nullptr) {
+        return adopt(qk_clip_cook, made, source.get(), skeleton.get(), tolerance, skin_distance,
+                     options, info);
+    }
+    Status from_bytes(const void *bytes, size_t size, qk_error_info *error = nullptr) {
+        return adopt(qk_clip_from_bytes, size, made, bytes, error);
+    }
+    /// Keep the bytes, unchanged, for as long as the clip.
+    Status from_bytes_in_place(const void *bytes, size_t size, qk_error_info *error = nullptr) {
+        return adopt(qk_clip_from_bytes_in_place, size, made, bytes, error);
+    }
+    Status bytes(const void *&out, size_t &out_size) const {
+        return qk_clip_bytes(&out, &out_size, get());
+    }
+    size_t size() const { return qk_clip_size(get()); }
     size_t joint_count() const { return qk_clip_joint_count(get()); }
     double start() const { return qk_clip_start(get()); }
     double duration() const { return qk_clip_duration(get()); }

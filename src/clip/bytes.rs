@@ -20,6 +20,10 @@ impl Bytes {
         Ok(Self::Owned(copy))
     }
 
+    pub fn owned_len(&self) -> usize {
+        if let Self::Owned(bytes) = self { bytes.len() } else { 0 }
+    }
+
     /// Some of them, which are copied only if they are owned.
     pub fn part(&self, range: Range<usize>) -> Result<Self> {
         Ok(match self {

@@ -22,6 +22,7 @@ impl<'a> Cue<'a> {
         let moment = match &clip.motion {
             Motion::Frames(frames) => frames.locate(playhead),
             Motion::Tracks(_) => Moment { key: 0, t: 0.0, moving: false },
+            Motion::Cooked(cooked) => cooked.poses.grid.locate(playhead),
         };
         Self { clip, playhead, moment }
     }
@@ -55,6 +56,12 @@ impl<'a> Cue<'a> {
                 PoseBlocksMut::new(pose).copy_from(PoseBlocks::new(&clip.still));
                 tracks.sample(kernels, playhead, pose, velocities.as_deref_mut())?;
             }
+            Motion::Cooked(cooked) => {
+                if let Some(velocities) = &mut velocities {
+                    cooked.velocities(kernels.isa, moment, pose, velocities);
+                }
+                cooked.sample(kernels.isa, (playhead, moment), pose).complete(pose);
+            }
         }
         if let Some(travel) = &clip.travel {
             travel.remove_from(playhead, pose, velocities);
@@ -81,6 +88,9 @@ impl<'a> Cue<'a> {
                     travel.remove_from(self.playhead, pose, None);
                 }
                 Ok(partial)
+            }
+            Motion::Cooked(cooked) => {
+                Ok(cooked.sample(kernels.isa, (self.playhead, self.moment), pose))
             }
             _ => self.sample(kernels, pose, None).map(|()| Partial::WHOLE),
         }
@@ -111,12 +121,16 @@ impl<'a> Cue<'a> {
         })
     }
 
-    /// The keys that sampling will read, if they are in one place.
+    /// The keys that sampling will read, if they are in one place. Others are fetched now.
     #[inline(always)]
     pub fn keys(&self) -> &'a [Block] {
         match &self.clip.motion {
             Motion::Frames(frames) => frames.blocks_from(self.moment.key),
             Motion::Tracks(_) => &[],
+            Motion::Cooked(cooked) => {
+                cooked.prefetch(self.moment);
+                &[]
+            }
         }
     }
 }

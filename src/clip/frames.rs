@@ -157,6 +157,17 @@ impl Frames {
         })
     }
 
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        size_of_val(&self.changing[..])
+            + size_of_val(&self.gaps[..])
+            + size_of_val(&self.blocks[..])
+    }
+
+    pub fn timing(&self) -> (EvenKeys, Interpolation) {
+        (self.keys, self.interpolation)
+    }
+
     #[inline(always)]
     pub fn locate(&self, playhead: Playhead) -> Moment {
         self.keys.locate(playhead, self.interpolation == Interpolation::Step)

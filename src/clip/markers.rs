@@ -83,6 +83,7 @@ impl Clip {
     /// An error leaves the clip as it was, and names a marker whose time is not finite or is
     /// outside the clip.
     pub fn set_markers(&mut self, markers: &[Marker]) -> Result<()> {
+        ErrorKind::InvalidOption.unless(self.bytes().is_err())?;
         let Span { start, end, .. } = self.span;
         let mut order = Vec::new();
         try_extend(&mut order, markers.iter().map(|marker| marker.time).zip(0..markers.len()))?;

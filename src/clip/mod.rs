@@ -1,8 +1,9 @@
 //! Clips: keyed motion of a skeleton, and how a crowd plays it.
 
 mod build;
-#[allow(dead_code)]
 mod bytes;
+mod cook;
+mod cooked;
 mod cue;
 mod curves;
 mod entries;
@@ -18,6 +19,7 @@ mod root_motion;
 mod tracks;
 
 pub use crate::view::Indices;
+pub use cook::{CookError, CookInfo, CookOptions};
 use cue::Cue;
 pub use curves::CurveTrack;
 pub use keys::{Keys, Track};
@@ -48,7 +50,8 @@ use core::fmt;
 pub struct Clip {
     joints: usize,
     span: Span,
-    /// The blocks of a pose, with the value of each channel that never changes.
+    /// The blocks of a pose, with the value of each channel that never changes. A cooked clip
+    /// has none.
     still: Vec<Block>,
     motion: Motion,
     positions: positions::Positions,
@@ -61,6 +64,7 @@ pub struct Clip {
 enum Motion {
     Frames(frames::Frames),
     Tracks(tracks::Tracks),
+    Cooked(cooked::Cooked),
 }
 
 impl Clip {
@@ -89,6 +93,23 @@ impl Clip {
     #[inline]
     pub fn duration(&self) -> f64 {
         self.span.end
+    }
+
+    /// The bytes of memory that it plays from, with those that a clip loaded in place shares.
+    pub fn size(&self) -> usize {
+        let motion = match &self.motion {
+            Motion::Frames(frames) => frames.size(),
+            Motion::Tracks(tracks) => tracks.size(),
+            Motion::Cooked(cooked) => cooked.bytes().len(),
+        };
+        let travel = self.travel.as_ref().map_or(0, root_motion::Travel::size);
+        let beside = self.positions.size() + self.curves.owned_len() + self.markers.owned_len();
+        size_of::<Self>() + size_of_val(&self.still[..]) + motion + travel + beside
+    }
+
+    /// Whether it has root motion.
+    fn travels(&self) -> bool {
+        self.travel.is_some() || matches!(&self.motion, Motion::Cooked(cooked) if cooked.travels())
     }
 }
 

@@ -250,6 +250,13 @@ fn root_motion(
         let between = [(start, from.times), (end, to)]
             .map(|(time, clock)| clip.span.playhead(time, clock.is_double()));
         match &clip.travel {
+            None if clip.travels() => {
+                let carrier = |playhead| Ok(clip.cooked_carrier(kernels.isa, playhead));
+                out.set(
+                    character,
+                    Transform::from_first(increment(between, &clip.span, &carrier)?),
+                )?;
+            }
             None => out.set(character, Transform::IDENTITY)?,
             Some(travel) if travel.is_precise() => {
                 let carrier = |playhead| travel.precise_carrier(kernels, playhead);

@@ -78,6 +78,11 @@ impl Positions {
         try_extend(&mut self.tracks, [track].into_iter())
     }
 
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        size_of_val(&self.tracks[..]) + size_of_val(&self.times[..]) + size_of_val(&self.points[..])
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.tracks.is_empty()

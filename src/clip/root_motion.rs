@@ -86,6 +86,16 @@ impl Travel {
         Ok(travel)
     }
 
+    /// In bytes, but for the few that bridge a heading.
+    pub fn size(&self) -> usize {
+        self.path.iter().map(|lone| lone.clip.size()).sum()
+    }
+
+    /// Whether the carrier depends on a joint.
+    pub fn follows(&self, joint: usize) -> bool {
+        self.path.iter().any(|lone| lone.joint == joint)
+    }
+
     fn ancestors(&self) -> &[LoneJoint] {
         &self.path[..self.path.len() - 1]
     }

@@ -28,6 +28,23 @@ pub struct Tracks {
     entries: Vec<Key>,
 }
 
+/// A track as it is stored.
+pub struct TrackKeys<'a> {
+    pub joint: usize,
+    pub entries: Entries,
+    pub times: &'a [f64],
+    /// The entries of each key.
+    pub values: &'a [Key],
+}
+
+impl TrackKeys<'_> {
+    pub fn moves(&self) -> bool {
+        let still =
+            |entry| if entry % self.entries.per_key == 0 { self.values[0] } else { Key::zeroed() };
+        (0..self.values.len()).any(|entry| self.values[entry] != still(entry))
+    }
+}
+
 impl Tracks {
     /// An error names the track.
     pub fn new(tracks: &[Track<'_>], joints: usize, span: &Span) -> Result<Self> {
@@ -88,6 +105,22 @@ impl Tracks {
             &mut self.tracks,
             [StoredTrack { entries, joint, keys, first_time, first_entry }].into_iter(),
         )
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        size_of_val(&self.tracks[..])
+            + size_of_val(&self.times[..])
+            + size_of_val(&self.entries[..])
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = TrackKeys<'_>> {
+        self.tracks.iter().map(|track| TrackKeys {
+            joint: track.joint,
+            entries: track.entries,
+            times: &self.times[track.first_time..][..track.keys],
+            values: &self.entries[track.first_entry..][..track.keys * track.entries.per_key],
+        })
     }
 
     /// Where a time is on a track, and the duration of that segment.

@@ -3,11 +3,12 @@
 
 use super::Placement;
 use crate::Vec3;
+use crate::simd::each;
 use bytemuck::{Pod, Zeroable};
 use core::array::from_fn;
 use core::ops::{Add, Mul, Sub};
 
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Point(pub [f64; 3]);
 
@@ -22,22 +23,22 @@ impl Point {
     }
 
     #[inline]
-    fn cross(self, other: Self) -> Self {
+    pub fn cross(self, other: Self) -> Self {
         let (a, b) = (self.0, other.0);
-        Self(from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]))
+        Self(each!(3, |i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]))
     }
 
     /// Axis by axis.
     #[inline]
     pub fn scaled_by(self, other: Self) -> Self {
-        Self(from_fn(|i| self.0[i] * other.0[i]))
+        Self(each!(3, |i| self.0[i] * other.0[i]))
     }
 }
 
 impl From<Vec3> for Point {
     #[inline]
     fn from(v: Vec3) -> Self {
-        Self(v.to_array().map(f64::from))
+        Self([v.x.into(), v.y.into(), v.z.into()])
     }
 }
 
@@ -45,7 +46,7 @@ impl Add for Point {
     type Output = Self;
     #[inline]
     fn add(self, other: Self) -> Self {
-        Self(from_fn(|i| self.0[i] + other.0[i]))
+        Self(each!(3, |i| self.0[i] + other.0[i]))
     }
 }
 
@@ -53,7 +54,7 @@ impl Sub for Point {
     type Output = Self;
     #[inline]
     fn sub(self, other: Self) -> Self {
-        Self(from_fn(|i| self.0[i] - other.0[i]))
+        Self(each!(3, |i| self.0[i] - other.0[i]))
     }
 }
 
@@ -61,7 +62,7 @@ impl Mul<f64> for Point {
     type Output = Self;
     #[inline]
     fn mul(self, factor: f64) -> Self {
-        Self(self.0.map(|c| c * factor))
+        self.scaled_by(Self([factor; 3]))
     }
 }
 

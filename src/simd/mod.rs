@@ -13,6 +13,7 @@ pub mod portable;
 mod scalar;
 mod shuffles;
 mod twice;
+pub mod unpack;
 
 pub use dispatch::Isa;
 pub(crate) use dispatch::{dispatch, dispatch_moves};

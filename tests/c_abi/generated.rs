@@ -101,6 +101,7 @@ entries! { c;
     qk_chain_build_options_init { init(c, qk_chain_build_options_init) };
     qk_chain_options_init { init(c, qk_chain_options_init) };
     qk_clip_options_init { init(c, qk_clip_options_init) };
+    qk_cook_options_init { init(c, qk_cook_options_init) };
     qk_curve_options_init { init(c, qk_curve_options_init) };
     qk_eigenposture_fit_options_init { init(c, qk_eigenposture_fit_options_init) };
     qk_expressive_options_init { init(c, qk_expressive_options_init) };

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod case;
+mod cooking;
 mod curves;
 mod generated;
 mod kernels;
@@ -63,9 +64,16 @@ fn borrowed<T: Copy, H>(
 }
 
 pub fn every_entry() -> impl Iterator<Item = &'static Entry> {
-    [generated::ENTRIES, kernels::ENTRIES, rig::ENTRIES, curves::ENTRIES, models::ENTRIES]
-        .into_iter()
-        .flatten()
+    [
+        generated::ENTRIES,
+        kernels::ENTRIES,
+        rig::ENTRIES,
+        curves::ENTRIES,
+        cooking::ENTRIES,
+        models::ENTRIES,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 impl Entry {

@@ -299,6 +299,25 @@ void curves_and_markers_play_with_a_clip() {
     EXPECT(passed[0].id == 8 && passed[1].id == 7 && passed[1].time == 2.25);
 }
 
+void a_clip_is_cooked_stored_and_loaded() {
+    qk::Skeleton skeleton;
+    qk::Clip source, cooked, copy, in_place;
+    EXPECT(skeleton.create(parents, transforms_of(rest)));
+    auto options = qk::defaults(qk_clip_options_init);
+    options.duration = 2;
+    EXPECT(source.create_from_tracks(skeleton, {}, &options));
+    const void *bytes = nullptr;
+    size_t size = 0;
+    EXPECT_STATUS(source.bytes(bytes, size), QK_ERROR_NOT_COOKED);
+    qk_cook_info info{};
+    info.size = sizeof info;
+    EXPECT(cooked.cook(source, skeleton, 1e-3f, 0.03f, nullptr, &info) && cooked.bytes(bytes, size));
+    EXPECT(info.bytes == size && info.error <= 1e-3f && cooked.size() >= size);
+    EXPECT_STATUS(copy.from_bytes(bytes, size - 1), QK_ERROR_TRUNCATED);
+    EXPECT(copy.from_bytes(bytes, size) && in_place.from_bytes_in_place(bytes, size));
+    EXPECT(copy.duration() == 2 && in_place.joint_count() == skeleton.joint_count());
+}
+
 }  // namespace
 
 int main() {
@@ -313,5 +332,6 @@ int main() {
     models_are_fitted_rebuilt_and_used();
     a_chain_reaches_its_goal();
     curves_and_markers_play_with_a_clip();
+    a_clip_is_cooked_stored_and_loaded();
     return failures != 0;
 }

@@ -52,6 +52,7 @@ impl Clip {
     /// An error leaves the clip as it was, and names the track: one with no keys, bad times or
     /// values that are not finite, or one with a curve that another has too.
     pub fn set_curves(&mut self, tracks: &[CurveTrack<'_>]) -> Result<()> {
+        ErrorKind::InvalidOption.unless(self.bytes().is_err())?;
         let mut order = Vec::new();
         try_extend(&mut order, 0..tracks.len())?;
         order.sort_unstable_by_key(|&index| (tracks[index].first, index));

@@ -1,10 +1,11 @@
 //! The exports that do more than forward: they return values, or reshape their arguments.
 
 mod averages;
+mod cooking;
 mod copies;
 mod crowd;
 mod curves;
 mod ik;
 mod import;
 
-pub use {averages::*, copies::*, crowd::*, curves::*, ik::*, import::*};
+pub use {averages::*, cooking::*, copies::*, crowd::*, curves::*, ik::*, import::*};

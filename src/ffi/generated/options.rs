@@ -483,6 +483,15 @@ pub unsafe extern "C" fn qk_clip_options_init(
 
 /// Sets the defaults; size is sizeof *options.
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_cook_options_init(
+    options: *mut qk_cook_options,
+    size: u32,
+) -> qk_status {
+    export!(init_options(options, size))
+}
+
+/// Sets the defaults; size is sizeof *options.
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_curve_options_init(
     options: *mut qk_curve_options,
     size: u32,

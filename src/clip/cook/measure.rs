@@ -1,0 +1,144 @@
+//! The error of a pose: how far it moves the skin of each joint, in model space.
+
+use super::algebra::{Affine, Matrix};
+use crate::kernel::precise::Point;
+use crate::types::{Transform, try_filled};
+use crate::{Frame, Result};
+
+/// What is asked of a joint.
+#[derive(Clone, Copy, Default)]
+pub struct Demand {
+    pub parent: Option<usize>,
+    pub tolerance: f64,
+    pub skin: f64,
+}
+
+/// The joints that a stream moves.
+pub struct Rig {
+    pub joints: Vec<Demand>,
+    /// For a clip of differences, the pose that they are also measured on.
+    pub base: Option<Vec<Transform>>,
+}
+
+impl Rig {
+    /// A joint's transform as it is played.
+    pub fn played(&self, joint: usize, local: &Transform) -> Transform {
+        let Some(base) = &self.base else { return *local };
+        Transform::from_first(base[joint].broadcast::<f32>().plus(
+            local.broadcast(),
+            1.0,
+            Frame::Body,
+        ))
+    }
+}
+
+/// A model transform whose scales combine axis by axis, as those of `local_to_model` do.
+#[derive(Clone, Copy)]
+struct Unsheared {
+    /// A rotation, with any mirrors.
+    axes: Matrix,
+    lengths: Point,
+}
+
+/// The largest error so far, as a share of its joint's tolerance.
+#[derive(Clone, Copy, Default)]
+pub struct Worst {
+    pub share: f64,
+    pub joint: usize,
+    pub time: f64,
+}
+
+pub struct Measure<'a> {
+    pub rig: &'a Rig,
+    /// Of the last pair of poses: each joint's error over its tolerance.
+    pub shares: Vec<f64>,
+    models: Vec<[Affine; 2]>,
+    unsheared: Vec<[Unsheared; 2]>,
+}
+
+impl<'a> Measure<'a> {
+    pub fn new(rig: &'a Rig) -> Result<Self> {
+        let joints = rig.joints.len();
+        let unit = Unsheared { axes: Matrix::diagonal(1.0), lengths: Point([1.0; 3]) };
+        Ok(Self {
+            rig,
+            shares: try_filled(0.0, joints)?,
+            models: try_filled([Affine::default(); 2], joints)?,
+            unsheared: try_filled([unit; 2], joints + 1)?,
+        })
+    }
+
+    /// Fills `shares`, and gives the largest. An error that is not finite counts as infinite.
+    pub fn compare(&mut self, poses: [&[Transform]; 2], time: f64) -> Worst {
+        self.shares.fill(0.0);
+        self.by_matrices(&|pose, joint| Affine::of(&poses[pose][joint]));
+        let rig = self.rig;
+        if rig.base.is_some() {
+            self.by_matrices(&|pose, joint| Affine::of(&rig.played(joint, &poses[pose][joint])));
+        }
+        let shears = |&Transform { scale, .. }: &Transform| {
+            scale.x.abs() != scale.y.abs() || scale.x.abs() != scale.z.abs()
+        };
+        if poses[0].iter().any(shears) {
+            self.by_transforms(poses);
+        }
+        let mut worst = Worst { time, ..Worst::default() };
+        for (joint, &share) in self.shares.iter().enumerate() {
+            worst = worst.or(Worst { share, joint, time });
+        }
+        worst
+    }
+
+    fn parent(&self, joint: usize, pose: usize) -> Affine {
+        self.rig.joints[joint]
+            .parent
+            .map_or_else(Affine::default, |parent| self.models[parent][pose])
+    }
+
+    fn by_matrices(&mut self, local: &dyn Fn(usize, usize) -> Affine) {
+        for joint in 0..self.shares.len() {
+            for pose in 0..2 {
+                self.models[joint][pose] = self.parent(joint, pose).of_child(&local(pose, joint));
+            }
+            self.note(joint);
+        }
+    }
+
+    fn by_transforms(&mut self, poses: [&[Transform]; 2]) {
+        for joint in 0..self.shares.len() {
+            for pose in 0..2 {
+                let (local, parent) = (&poses[pose][joint], self.rig.joints[joint].parent);
+                let Unsheared { axes, mut lengths } =
+                    self.unsheared[parent.map_or(0, |parent| parent + 1)][pose];
+                let mut signs = Point::from(local.scale);
+                for axis in 0..3 {
+                    lengths.0[axis] *= signs.0[axis].abs();
+                    signs.0[axis] = signs.0[axis].signum();
+                }
+                let axes = (axes * Matrix::rotation(local.rotation)).stretched(signs);
+                let origin = self.parent(joint, pose).of_point(local.translation.into());
+                self.unsheared[joint + 1][pose] = Unsheared { axes, lengths };
+                self.models[joint][pose] = Affine { linear: axes.stretched(lengths), origin };
+            }
+            self.note(joint);
+        }
+    }
+
+    fn note(&mut self, joint: usize) {
+        let ([a, b], demand) = (&self.models[joint], &self.rig.joints[joint]);
+        let mut most = 0.0;
+        for axis in 0..3 {
+            let gap = a.origin - b.origin + (a.linear.0[axis] - b.linear.0[axis]) * demand.skin;
+            let square = gap.dot(gap);
+            most = if square.is_nan() { f64::INFINITY } else { square.max(most) };
+        }
+        self.shares[joint] = self.shares[joint].max(most.sqrt() / demand.tolerance);
+    }
+}
+
+impl Worst {
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        if other.share > self.share { other } else { self }
+    }
+}

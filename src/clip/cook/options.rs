@@ -1,0 +1,85 @@
+//! What cooking is asked for, and what it reports.
+
+use crate::{Error, ErrorKind, Floats};
+use core::fmt;
+
+/// The finer points of [`cook`](crate::clip::Clip::cook).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CookOptions<'a> {
+    /// One per joint, in place of the one tolerance.
+    pub tolerances: Option<Floats<'a>>,
+    /// One per joint, in place of the one skin distance.
+    pub skin_distances: Option<Floats<'a>>,
+    /// The most frames per second that tracks and cubic clips are raised to. The default is 1000.
+    pub max_rate: f64,
+}
+
+impl Default for CookOptions<'_> {
+    fn default() -> Self {
+        Self { tolerances: None, skin_distances: None, max_rate: 1000.0 }
+    }
+}
+
+/// What cooking reached.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct CookInfo {
+    /// The size of the stored form.
+    pub bytes: usize,
+    /// Frames per second.
+    pub rate: f64,
+    /// The frames at that rate.
+    pub frames: usize,
+    /// The error that is the largest share of its joint's tolerance.
+    pub error: f32,
+    /// That joint.
+    pub joint: usize,
+    /// The time of that error, in seconds.
+    pub time: f64,
+}
+
+/// Why a clip was not cooked. It converts to an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CookError {
+    /// The cause.
+    pub error: Error,
+    /// For [`ErrorKind::ToleranceNotMet`], the nearest that the cook came.
+    pub reached: Option<CookInfo>,
+}
+
+impl CookError {
+    /// The kind of the cause.
+    pub const fn kind(&self) -> ErrorKind {
+        self.error.kind()
+    }
+}
+
+impl From<Error> for CookError {
+    fn from(error: Error) -> Self {
+        Self { error, reached: None }
+    }
+}
+
+impl From<CookError> for Error {
+    fn from(failure: CookError) -> Self {
+        failure.error
+    }
+}
+
+impl fmt::Display for CookError {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(CookInfo { error, joint, time, rate, .. }) = self.reached else {
+            return self.error.fmt(f);
+        };
+        let cause = Error::from(self.kind());
+        write!(
+            f,
+            "{cause}: joint {joint} is out by {error} at {time:.4} s, at {rate:.1} frames a second"
+        )
+    }
+}
+
+impl core::error::Error for CookError {}

@@ -1,0 +1,65 @@
+//! The numbers that a stream stores for each joint, and the range that each covers.
+
+use super::source::Source;
+use crate::kernel::precise::Point;
+use crate::types::{Transform, try_filled};
+use crate::view::Components;
+use crate::{ErrorKind, Quat, Result};
+
+/// Three stereographic coordinates, then the translation, then the scale.
+pub const COMPONENTS: usize = 9;
+
+/// A rotation keeps its sign until w falls to this, so that one near a half turn does not flip to
+/// and fro. Its coordinates then stay within √3.
+const LEAST_W: f32 = -0.5;
+
+pub struct Survey {
+    /// The least and the greatest of each component of each joint.
+    pub ranges: Vec<[[f64; 2]; COMPONENTS]>,
+    /// For each frame and joint, whether its rotation is stored negated.
+    negated: Vec<bool>,
+}
+
+fn components(local: &Transform, negated: bool) -> [f64; COMPONENTS] {
+    let (Transform { rotation: q, translation: t, scale: s }, sign) =
+        (local, if negated { -1.0 } else { 1.0 });
+    let [x, y, z, w] = [f64::from(q.x), q.y.into(), q.z.into(), q.w.into()];
+    let shrink = sign / ((x * x + y * y + z * z + w * w).sqrt() + sign * w);
+    let (Point(t), Point(s)) = ((*t).into(), (*s).into());
+    [x * shrink, y * shrink, z * shrink, t[0], t[1], t[2], s[0], s[1], s[2]]
+}
+
+impl Survey {
+    /// An error names a joint that is not finite somewhere.
+    pub fn of(source: &mut Source<'_>, pose: &mut [Transform]) -> Result<Self> {
+        let (joints, frames) = (pose.len(), source.grid.keys.count);
+        let mut negated =
+            try_filled(false, frames.checked_mul(joints).ok_or(ErrorKind::TooLarge)?)?;
+        let mut ranges = try_filled([[f64::INFINITY, f64::NEG_INFINITY]; COMPONENTS], joints)?;
+        let mut before = try_filled(Quat::IDENTITY.broadcast::<f32>(), joints)?;
+        for frame in 0..frames {
+            source.frame(frame, pose)?;
+            for (joint, local) in pose.iter().enumerate() {
+                let q = local.rotation.broadcast::<f32>();
+                let mut negate = q.dot(before[joint]) < 0.0;
+                negate ^= q.negate_if(negate).w < LEAST_W;
+                (before[joint], negated[frame * joints + joint]) = (q.negate_if(negate), negate);
+                let values = components(local, negate);
+                for (c, [low, high]) in ranges[joint].iter_mut().enumerate() {
+                    if !values[c].is_finite() {
+                        return Err(ErrorKind::NonFinite.at(joint));
+                    }
+                    // Not `min` and `max`, which choose between zeros of either sign by platform.
+                    *low = if values[c] < *low { values[c] } else { *low };
+                    *high = if values[c] > *high { values[c] } else { *high };
+                }
+            }
+        }
+        Ok(Self { ranges, negated })
+    }
+
+    /// Of a joint's transform in a frame.
+    pub fn components(&self, frame: usize, joint: usize, local: &Transform) -> [f64; COMPONENTS] {
+        components(local, self.negated[frame * self.ranges.len() + joint])
+    }
+}

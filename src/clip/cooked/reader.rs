@@ -1,0 +1,57 @@
+//! Little-endian values, one after another. `None` means that the bytes ran out.
+
+use crate::simd::{BLOCK, each};
+use crate::view::Block;
+
+#[derive(Clone, Copy)]
+pub struct Reader<'a>(pub &'a [u8]);
+
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    pub fn array<const N: usize>(&mut self) -> Option<&'a [u8; N]> {
+        let first;
+        (first, self.0) = self.0.split_first_chunk()?;
+        Some(first)
+    }
+
+    #[inline(always)]
+    pub fn bytes(&mut self, len: usize) -> Option<&'a [u8]> {
+        let first;
+        (first, self.0) = self.0.split_at_checked(len)?;
+        Some(first)
+    }
+
+    /// A struct of bytes.
+    #[inline(always)]
+    pub fn plain<T: bytemuck::Pod>(&mut self) -> Option<&'a T> {
+        bytemuck::try_from_bytes(self.bytes(size_of::<T>())?).ok()
+    }
+
+    #[inline(always)]
+    pub fn u32(&mut self) -> Option<u32> {
+        Some(u32::from_le_bytes(*self.array()?))
+    }
+
+    /// A `u32` that counts something.
+    #[inline(always)]
+    pub fn count(&mut self) -> Option<usize> {
+        Some(self.u32()? as usize)
+    }
+
+    #[inline(always)]
+    pub fn f64(&mut self) -> Option<f64> {
+        Some(f64::from_le_bytes(*self.array()?))
+    }
+}
+
+/// The stored form of a [`Block`].
+pub type StoredBlock = [[u8; 4]; BLOCK];
+
+#[inline(always)]
+pub fn block(stored: &StoredBlock) -> Block {
+    Block(each!(BLOCK, |lane| f32::from_le_bytes(stored[lane])))
+}
+
+pub fn stored(floats: [f32; BLOCK]) -> StoredBlock {
+    floats.map(f32::to_le_bytes)
+}

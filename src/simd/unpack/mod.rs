@@ -1,0 +1,159 @@
+//! Rows of eight signed integers, each with a width of its own, read from two keys at once.
+//!
+//! A *plane* is eight fields back to back, lowest bit first. Its widths, from 0 to 15, are in four
+//! bytes: those of lanes 0 to 3 in the low halves, and those of lanes 4 to 7 in the high ones. A
+//! plane with a width of 15 is followed by another, which counts 2¹⁵ times as much, up to three.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod portable;
+
+use super::{BLOCK, Lanes, cold_path};
+
+/// The width of a field that the next plane carries on.
+pub const FULL_WIDTH: u32 = 15;
+/// Enough for 32 bits.
+pub const MOST_PLANES: u32 = 3;
+/// The bytes that are read for a plane, from the one that it starts in.
+const WINDOW: usize = 20;
+/// How far the bytes of a key must run on past its end.
+pub const OVERRUN: usize = 64;
+
+const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+
+/// Eight integers. All arithmetic wraps.
+pub trait Integers: Copy {
+    fn splat(value: i32) -> Self;
+    fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
+    fn mul(self, other: Self) -> Self;
+    fn and(self, other: Self) -> Self;
+    fn shift_left(self, by: u32) -> Self;
+    /// It keeps the sign, and so rounds down.
+    fn shift_right(self, by: u32) -> Self;
+    fn to_floats(self) -> [f32; BLOCK];
+    /// The floats that have these bits.
+    fn as_floats(self) -> [f32; BLOCK];
+    /// Signed and little-endian.
+    fn from_shorts(shorts: &[[u8; 2]; BLOCK]) -> Self;
+    /// Likewise.
+    fn from_longs(longs: &[[u8; 4]; BLOCK]) -> Self;
+    /// The fields of a plane in each window. Byte `i` of `widths` is the width of field `i`, and
+    /// that of `ends` is 7 more than the bit after it.
+    fn unpack(windows: [&[u8; WINDOW]; 2], widths: u64, ends: u64) -> [Self; 2];
+}
+
+/// The integers that go with a back end's floats.
+pub trait Unpack: Lanes {
+    type Integers: Integers;
+}
+
+/// The widths of a plane.
+#[derive(Clone, Copy)]
+pub struct Widths(u32);
+
+impl Widths {
+    #[inline(always)]
+    pub fn from_bytes(bytes: [u8; 4]) -> Self {
+        Self(u32::from_le_bytes(bytes))
+    }
+
+    pub fn to_bytes(widths: [u8; BLOCK]) -> [u8; 4] {
+        core::array::from_fn(|lane| widths[lane] | widths[lane + 4] << 4)
+    }
+
+    /// With a byte for each lane.
+    #[inline(always)]
+    fn spread(self) -> u64 {
+        let nibbles = u64::from(self.0);
+        (nibbles | nibbles << 28) & (0x0f * EACH_BYTE)
+    }
+
+    /// Whether any is the [`FULL_WIDTH`].
+    #[inline(always)]
+    pub fn carry_on(self) -> bool {
+        any_full(self.0.into())
+    }
+
+    pub fn total(self) -> usize {
+        (self.spread().wrapping_mul(EACH_BYTE) >> 56) as usize
+    }
+}
+
+#[inline(always)]
+fn any_full(nibbles: u64) -> bool {
+    let pairs = nibbles & nibbles >> 2;
+    pairs & pairs >> 1 & (0x11 * EACH_BYTE) != 0
+}
+
+/// Reads the rows of two keys that have the same widths.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    widths: &'a [[u8; 4]],
+    keys: [&'a [u8]; 2],
+    /// The bits from which both keys have [`OVERRUN`] bytes.
+    starts: usize,
+    bit: usize,
+}
+
+impl<'a> Rows<'a> {
+    /// Each slice may run on past what it is for, and the keys must.
+    #[inline(always)]
+    pub fn new(widths: &'a [u8], keys: [&'a [u8]; 2]) -> Self {
+        let bytes = keys[0].len().min(keys[1].len()).saturating_sub(OVERRUN - 1);
+        Self { widths: widths.as_chunks().0, keys, starts: bytes.min(usize::MAX / 16) * 8, bit: 0 }
+    }
+
+    /// `None` if the bytes run out.
+    #[inline(always)]
+    pub fn next<I: Integers>(&mut self) -> Option<[I; 2]> {
+        let (mut row, mut shift) = ([I::splat(0); 2], 0);
+        loop {
+            let widths = Widths::from_bytes(*self.widths.split_off_first()?);
+            (self.bit < self.starts).then_some(())?;
+            // SAFETY: that was just checked.
+            let plane = unsafe { self.plane::<I>(widths) };
+            row = [row[0].add(plane[0].shift_left(shift)), row[1].add(plane[1].shift_left(shift))];
+            shift += FULL_WIDTH;
+            if !widths.carry_on() || shift == MOST_PLANES * FULL_WIDTH {
+                return Some(row);
+            }
+            cold_path();
+        }
+    }
+
+    /// The next three rows, which is quicker than one at a time.
+    #[inline(always)]
+    pub fn next_three<L: Unpack>(&mut self) -> Option<[[L::Integers; 2]; 3]> {
+        let ([x, y, z], rest) = self.widths.split_first_chunk()?;
+        let [x, y, z] = [Widths::from_bytes(*x), Widths::from_bytes(*y), Widths::from_bytes(*z)];
+        if any_full(u64::from(x.0) | u64::from(y.0) << 32)
+            | z.carry_on()
+            | (self.bit >= self.starts)
+        {
+            cold_path();
+            let mut rows = [[Integers::splat(0); 2]; 3];
+            for row in &mut rows {
+                *row = self.next()?;
+            }
+            return Some(rows);
+        }
+        self.widths = rest;
+        // SAFETY: `bit` is below `starts`, and two planes have at most 30 bytes.
+        unsafe { Some([self.plane(x), self.plane(y), self.plane(z)]) }
+    }
+
+    /// # Safety
+    /// `bit` is at most 32 bytes beyond `starts`.
+    #[inline(always)]
+    unsafe fn plane<I: Integers>(&mut self, widths: Widths) -> [I; 2] {
+        const { assert!(32 + WINDOW <= OVERRUN) };
+        let (widths, byte, [a, b]) = (widths.spread(), self.bit / 8, self.keys);
+        // The product sums the widths up to each lane.
+        let ends = (widths + self.bit as u64 % 8 + 7).wrapping_mul(EACH_BYTE);
+        self.bit = 8 * byte + (ends >> 56) as usize - 7;
+        // SAFETY: both keys have a window's bytes from there.
+        let windows = unsafe { [&*a.as_ptr().add(byte).cast(), &*b.as_ptr().add(byte).cast()] };
+        I::unpack(windows, widths, ends)
+    }
+}

@@ -1,0 +1,19 @@
+//! Cooking, storing and playing cooked clips, against `f64` references.
+
+#[allow(dead_code, unused_imports)]
+#[path = "../crowd/fixtures.rs"]
+mod fixtures;
+#[path = "../../examples/support/mod.rs"]
+mod motion_data;
+#[path = "../../examples/crowd/rig.rs"]
+mod rig;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod exercise;
+mod format;
+mod frames;
+mod playing;
+mod storing;
+mod tracks;
+mod truth;

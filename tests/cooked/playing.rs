@@ -1,0 +1,139 @@
+//! A cooked clip works wherever a clip does.
+
+use crate::support::allocations;
+use crate::truth::*;
+
+pub fn root_motion(kernels: Kernels, clip: &Clip, from: f64, to: f64) -> Exact {
+    let mut out = [Transform::IDENTITY];
+    kernels.root_motion(&mut out, Playback::new(&[clip], 0, &[from]), [to]).unwrap();
+    out[0].into()
+}
+
+fn blend(kernels: Kernels, skeleton: &Skeleton, layers: &[Layer<'_>]) -> Vec<Transform> {
+    let (joints, mut out) =
+        (skeleton.joint_count(), vec![Transform::IDENTITY; 2 * skeleton.joint_count()]);
+    let (poses, mut memory) =
+        (PosesMut::new(&mut out, joints).unwrap(), scratch(joints, layers.len()));
+    let call = || kernels.blend(poses, skeleton, layers, &Default::default(), &mut memory).unwrap();
+    assert_eq!(allocations::during(call), 0);
+    out.split_off(joints)
+}
+
+#[test]
+fn the_reproducible_back_ends_decode_the_same_bits() {
+    let (skeleton, source) = crate::storing::everything(11, 20);
+    for tolerance in [5e-4, 0.1] {
+        let (cooked, _) = source.cook(&skeleton, tolerance, SKIN, &Default::default()).unwrap();
+        for time in (0..90).map(|step| f64::from(step) * 0.013 - 0.2) {
+            let all = reproducible_backends().map(|kernels| {
+                let (pose, rates) = sample_with_rates(kernels, &cooked, time, true);
+                [bits(&pose), bits(&rates.concat())]
+            });
+            assert!(all.iter().all(|bits| *bits == all[0]), "at {time}");
+        }
+    }
+}
+
+#[test]
+fn velocities_are_derivatives_and_rest_beyond_the_ends() {
+    let take = Take::new(body(9), 12, |frame, _, local| local.scale.y += frame as f64 * 0.01);
+    let (cooked, _) = take.assert_held(TOLERANCE, 0);
+    for kernels in every_backend() {
+        (0..11).for_each(|frame| {
+            assert_rates_are_derivatives(kernels, &cooked, (f64::from(frame) + 0.4) / 30.0)
+        });
+        assert!(
+            sample_with_rates(kernels, &cooked, 5.0, true)
+                .1
+                .concat()
+                .iter()
+                .all(|&rate| rate == Vec3::ZERO)
+        );
+    }
+}
+
+#[test]
+fn cooked_clips_blend_with_each_other_and_with_frames() {
+    let plain = Take::plain(12, 20);
+    let scaled =
+        Take::new(body(12), 20, |_, joint, local| local.scale *= 1.0 + 0.01 * joint as f64);
+    let sources = [&plain, &scaled].map(|take| take.clip(&Ends::Loop.into()));
+    let cooked = sources.each_ref().map(|clip| cook(clip, &plain.skeleton).0);
+    let clips = [&sources[0], &sources[1], &cooked[0], &cooked[1]];
+    let mask: Vec<f32> = (0..12).map(|joint| f32::from(joint > 5)).collect();
+    for kernels in every_backend() {
+        for (a, b) in [(2, 2), (2, 3), (3, 2), (0, 2), (2, 1)] {
+            for (mode, bound) in [(LayerMode::Blend, 2.0), (LayerMode::Override, 4.0)] {
+                let [wanted, got] = [(a % 2, b % 2), (a, b)].map(|(a, b): (usize, usize)| {
+                    let mut second = Layer::new(Playback::new(&clips, b, &7.31f32)).with_mode(mode);
+                    second.mask = (mode == LayerMode::Override).then(|| (&mask).into());
+                    blend(
+                        kernels,
+                        &plain.skeleton,
+                        &[Layer::new(Playback::new(&clips, a, &0.2f32)), second],
+                    )
+                });
+                assert_within(
+                    error(&plain.skeleton, &got, &exact(&wanted)),
+                    bound * 0.01,
+                    (a, b, mode),
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn differences_hold_on_the_poses_that_they_are_added_to() {
+    let (base, skeleton) = (Take::plain(12, 20), body(12));
+    let differences = Take::new(body(12), 20, |_, joint, local| {
+        *local =
+            Exact::rigid(rest(&skeleton, joint).rotation.conjugate() * local.rotation, DVec3::ZERO);
+    });
+    let clips = [
+        base.clip(&Default::default()),
+        differences.clip(&Default::default()),
+        differences.assert_held(TOLERANCE, 1).0,
+    ];
+    for time in (0..20).map(|step| step as f32 * 0.031) {
+        let [wanted, got] = [1, 2].map(|clip| {
+            let added = Layer::new(Playback::new(&clips, clip, &time))
+                .with_mode(LayerMode::Additive(Frame::Body));
+            blend(
+                Kernels::fastest(),
+                &skeleton,
+                &[Layer::new(Playback::new(&clips, 0, &0.4f32)), added],
+            )
+        });
+        assert_within(error(&skeleton, &got, &exact(&wanted)), 0.015, time);
+    }
+}
+
+#[test]
+fn root_motion_and_its_options_survive() {
+    let take = Take::plain(6, 31);
+    let ground = RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0));
+    for (motion, heading, joint, extras) in [
+        (RootMotion::Full, Heading::Absolute, 0, false),
+        (ground, Heading::FromFirstFrame, 0, false),
+        (ground, Heading::FromRest, 1, true),
+        (ground, Heading::None, 0, false),
+    ] {
+        let mut options = ClipOptions::from(Ends::Loop);
+        (options.root_motion, options.heading, options.root_joint) = (motion, heading, joint);
+        (options.skeleton, options.vertical_travel, options.close_heading) =
+            (Some(&take.skeleton), extras, extras);
+        let source = take.clip(&options);
+        let (cooked, info) = cook(&source, &take.skeleton);
+        assert_eq!(info.rate, 30.0);
+        for (frame, kernels) in (0..45).zip(every_backend().into_iter().cycle()) {
+            let time = f64::from(frame) / 30.0;
+            let [wanted, got] = [&source, &cooked].map(|clip| sample(kernels, clip, time));
+            assert_within(error(&take.skeleton, &got, &exact(&wanted)), TOLERANCE.into(), time);
+            let [wanted, got] =
+                [&source, &cooked].map(|clip| root_motion(kernels, clip, -2.0, time));
+            assert_within(got.translation.distance(wanted.translation), TOLERANCE.into(), time);
+            assert_within(angle(got.rotation, wanted.rotation), 1e-4, time);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! The stored form: loading it, refusing it, and surviving it.
+
+use crate::exercise::{exercise, seal};
+use crate::support::{allocations, long_run};
+use crate::truth::*;
+use std::sync::Arc;
+
+/// A looping clip that uses every section: it has root motion, a scale, a step track, a jump,
+/// curves and markers.
+pub fn everything(joints: usize, keys: usize) -> (Skeleton, Clip) {
+    let skeleton = body(joints);
+    let times: Vec<f64> = (0..keys).map(|key| key as f64 / 24.0).collect();
+    let of = |joint: usize| {
+        times.iter().map(|&time| swinging(&skeleton, joint, time).narrow()).collect()
+    };
+    let mut locals: Vec<Vec<Transform>> = (0..joints).map(of).collect();
+    for (key, local) in locals[joints - 1].iter_mut().enumerate() {
+        local.scale.x += key as f32 * 0.02;
+        local.translation.y += if key == keys / 2 { 900.0 } else { 0.0 };
+    }
+    let linear = |joint: usize, keys| Track::new(joint, &times, keys, Interpolation::Linear);
+    let views: Vec<Transforms<'_>> = locals.iter().map(Into::into).collect();
+    let mut tracks: Vec<_> =
+        (0..joints - 1).map(|j| linear(j, Keys::Rotations(views[j].rotations))).collect();
+    tracks.extend(
+        [0, joints - 1].map(|joint| linear(joint, Keys::Translations(views[joint].translations))),
+    );
+    tracks.push(linear(joints - 1, Keys::Scales(views[joints - 1].scales)));
+    let turns = [Quat::IDENTITY, narrow(rz(50.0))];
+    tracks.push(Track::new(
+        joints - 1,
+        &[0.0, 0.0567],
+        Keys::Rotations((&turns).into()),
+        Interpolation::Step,
+    ));
+    let mut options = ClipOptions::from(Ends::Loop);
+    (options.root_motion, options.heading) =
+        (RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0)), Heading::None);
+    let mut clip = Clip::from_tracks(&skeleton, &tracks, &options).unwrap();
+    let values = Grid::new(&[0.0f32, 1.0, 1.0, 3.0], 2).unwrap();
+    clip.set_curves(&[CurveTrack::new(0, &[0.0, 0.08], values, Interpolation::Linear)]).unwrap();
+    clip.set_markers(&[Marker { time: 0.05, id: 7 }]).unwrap();
+    (skeleton, clip)
+}
+
+/// `everything(10, 20)`, as each version of the format stored it. These are never edited.
+pub const SAMPLES: [&[u8]; 1] = [include_bytes!("samples/version-1.qkclip")];
+
+#[test]
+fn every_stored_version_opens_whole() {
+    let (skeleton, source) = everything(10, 20);
+    for bytes in SAMPLES {
+        let mut stored = Clip::from_static_bytes(bytes).unwrap();
+        assert_follows(&skeleton, &source, &stored);
+        let [wanted, got] = [&source, &stored]
+            .map(|clip| crate::playing::root_motion(Kernels::fastest(), clip, 0.1, 3.0));
+        assert_within(got.translation.distance(wanted.translation), TOLERANCE.into(), got);
+        let mut curves = [0.0f32; 2];
+        let out = GridMut::new(&mut curves, 2).unwrap();
+        Kernels::fastest().sample_curves(out, Playback::new(&[&stored], 0, &0.04)).unwrap();
+        assert_eq!((curves, stored.marker(0)), ([0.5, 2.0], Some(Marker { time: 0.05, id: 7 })));
+        assert_fails(stored.set_markers(&[]), ErrorKind::InvalidOption, None);
+        assert_fails(stored.set_curves(&[]), ErrorKind::InvalidOption, None);
+    }
+}
+
+#[test]
+fn each_way_of_loading_plays_the_same_at_any_alignment() {
+    let (skeleton, source) = everything(3, 10);
+    let (cooked, info) = cook(&source, &skeleton);
+    let bytes = cooked.bytes().unwrap();
+    assert_eq!(cook(&source, &skeleton).0.bytes(), Ok(bytes));
+    for offset in 0..5 {
+        let pack = Arc::new([&vec![0; offset][..], bytes, &[9]].concat());
+        let (range, mut in_place) = (offset..offset + bytes.len(), None);
+        let load = || in_place = Clip::from_shared_bytes(pack.clone(), range.clone()).ok();
+        assert_eq!(allocations::during(load), 0);
+        assert_eq!(in_place.as_ref().unwrap().bytes().unwrap().as_ptr(), pack[offset..].as_ptr());
+        for loaded in [in_place.unwrap(), Clip::from_bytes(&pack[range]).unwrap()] {
+            let [a, b] = [&cooked, &loaded].map(|clip| sample(Kernels::fastest(), clip, 0.21));
+            assert_eq!(bits(&a), bits(&b));
+            assert!((info.bytes..info.bytes + 1024).contains(&loaded.size()));
+        }
+        assert_fails(
+            Clip::from_shared_bytes(pack, 0..usize::MAX),
+            ErrorKind::IndexOutOfRange,
+            None,
+        );
+    }
+    assert_eq!(allocations::during(|| drop(Clip::from_static_bytes(SAMPLES[0]).unwrap())), 0);
+}
+
+#[test]
+fn every_cut_and_every_flipped_byte_has_its_error() {
+    let bytes = SAMPLES[0];
+    let kind = |bytes: &[u8]| Clip::from_bytes(bytes).unwrap_err().kind();
+    for at in 0..bytes.len() {
+        assert_eq!(kind(&bytes[..at]), ErrorKind::Truncated);
+        let mut flipped = bytes.to_vec();
+        flipped[at] ^= 2 << (at % 7);
+        let expected = match at {
+            0..4 => ErrorKind::NotAClip,
+            4..8 => ErrorKind::NewerFormat,
+            8..12 if flipped[at] > bytes[at] => ErrorKind::Truncated,
+            _ => ErrorKind::Damaged,
+        };
+        assert_eq!(kind(&flipped), expected, "at {at}");
+    }
+    assert_eq!(kind(&[bytes, &[0]].concat()), ErrorKind::Damaged);
+}
+
+#[test]
+fn an_unknown_section_is_skipped_only_if_it_says_so() {
+    let with_section = |tag: u32| {
+        let mut bytes = [SAMPLES[0], &tag.to_le_bytes(), &[2, 0, 0, 0, 1, 2]].concat();
+        seal(&mut bytes);
+        Clip::from_bytes(&bytes).map(|clip| clip.joint_count()).map_err(|error| error.kind())
+    };
+    assert_eq!(
+        [1 << 31, 99, 1].map(with_section),
+        [Ok(10), Err(ErrorKind::NewerFormat), Err(ErrorKind::Damaged)]
+    );
+}
+
+#[test]
+fn wild_contents_under_a_right_checksum_do_no_harm() {
+    let (mut random, mut loaded, cases) = (Random(13), 0, long_run(1000));
+    let wild =
+        [0, 1, 0xf, 0xffff, 0x7fff_ffff, 0x7f7f_ffff, 0x7fef_ffff, 0xffff_ffff, 1 << 26, 32_768u32];
+    for _ in 0..cases {
+        let mut bytes = SAMPLES[0].to_vec();
+        for _ in 0..1 + random.below(4) {
+            // The headers are a small part of the bytes, and most of the risk.
+            let reach = [90, bytes.len() - 20][random.below(2)].min(bytes.len() - 20);
+            let at = 16 + random.below(reach);
+            match random.below(8) {
+                0..3 => bytes[at] = random.bits() as u8,
+                3..7 => {
+                    bytes[at..at + 4].copy_from_slice(&wild[random.below(wild.len())].to_le_bytes())
+                }
+                _ => bytes.truncate(at + 8),
+            }
+        }
+        loaded += usize::from(exercise(&bytes));
+    }
+    assert!((cases / 10..cases).contains(&loaded), "{loaded} were played");
+}
