@@ -87,5 +87,6 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/choosing.md")]
+#[doc = include_str!("../docs/cooking.md")]
 #[doc = include_str!("../docs/resampling.md")]
 struct Manual;
