@@ -35,8 +35,8 @@ pub fn blend(
     }
     // So are those that give no average.
     (weights.iter().sum::<f32>() > 0.0).then_some(())?;
-    let row = |term: usize| poses.row(kept[term]).ok();
-    let (out, a, b, c, d) = (*out, row(0)?, row(1)?, row(2)?, row(3)?);
+    let (out, row) = (*out, |term: usize| poses.row(kept[term]).ok());
+    let (a, b, c, d) = (&row(0)?, &row(1)?, &row(2)?, &row(3)?);
     Some(match options.method {
         Nlerp => elements!(isa, [each_layout] (out: Quat) = (
             a: Quat, b: Quat, c: Quat, d: Quat; weights: [f32; MOST], count: usize

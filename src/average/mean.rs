@@ -1,10 +1,11 @@
 //! The eigenvector mean: of one set, of a stream, and of many sets at once.
 
 use super::gap;
+use crate::kernel::Quaternion;
 use crate::kernel::average::outer_products;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, PLACE, Symmetric};
 use crate::run::sets::{OneSet, SetTiles, Weighing};
-use crate::simd::{Isa, Lanes, dispatch, each};
+use crate::simd::{Isa, Lanes, dispatch, each, inlined};
 use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
@@ -190,10 +191,8 @@ fn gather(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulat
     let can_wait = |&weight: &f32| weight == 1.0 || (weight != 0.0 && isa.is_fused());
     let (totals, weight, factor) = match set.shared_weight().filter(can_wait) {
         Some(weight) if set.len > 0 => {
-            let totals = set.totals::<false>(
-                10,
-                |chunk| dispatch!(isa, L => chunk.add(&outer_products::<L>())),
-            );
+            let totals =
+                set.totals::<false>(10, |chunk| dispatch!(isa, L => chunk.add(&unweighted::<L>())));
             (totals, set.len as f64, f64::from(weight))
         }
         _ => {
@@ -206,6 +205,15 @@ fn gather(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulat
     let gathered = MeanAccumulator { sums, weight, count: set.len as u64 };
     gathered.check_finite()?;
     Ok(gathered)
+}
+
+/// [`outer_products`] with weights of 1, whose multiplications the compiler then drops.
+#[inline(always)]
+fn unweighted<L: Lanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] {
+    inlined(
+        #[inline(always)]
+        |sums, q, _| outer_products()(sums, q, L::one()),
+    )
 }
 
 /// Every lane does the same work. It is the instructions that pay, not their width.

@@ -1,7 +1,7 @@
 //! Every averaging method behind one interface, in two shapes.
 
 use super::check_iteration;
-use crate::kernel::average::{self, Set, Settings};
+use crate::kernel::average::{self, Family, Set, Settings};
 use crate::run::elements;
 use crate::run::sets::{ColumnSets, OneSet, SetTiles, Weighing, with_columns};
 use crate::simd::{Isa, Lanes, dispatch};
@@ -205,13 +205,22 @@ fn average_many(
     }
     let (has_reference, reference) =
         (options.reference.is_some(), options.reference.unwrap_or(Quats::one(&Quat::IDENTITY)));
-    with_columns(isa, (poses, weights), weighing(settings.method), out.len(), |sets| {
-        elements!(isa, (out: Quat, doubt: f32) = (
-            reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
-        ) at site => {
-            let mean = average::average(&mut sets.from(site.column), settings, has_reference.then_some(reference));
-            (mean.rotation, mean.doubt)
-        })
+    let method = settings.method;
+    with_columns(isa, (poses, weights), weighing(method), out.len(), |sets| {
+        // Apart, each loop keeps what it needs in registers.
+        match Family::of(method) {
+            Family::Sums => elements!(isa, (out: Quat, doubt: f32) = (
+                reference: Quat; sets: &'a ColumnSets<'a, Quat>, method: AverageMethod
+            ) at site => average::by_sums(&mut sets.from(site.column), method, reference).parts()),
+            Family::Iterations => elements!(isa, (out: Quat, doubt: f32) = (
+                reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
+            ) at site => {
+                average::by_iteration(&mut sets.from(site.column), settings, has_reference.then_some(reference)).parts()
+            }),
+            Family::Angles => elements!(isa, (out: Quat, doubt: f32) = (
+                ; sets: &'a ColumnSets<'a, Quat>, settings: Settings
+            ) at site => average::by_angles::<L, _>(&mut sets.from(site.column), settings).parts()),
+        }
     })
 }
 

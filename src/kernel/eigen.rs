@@ -132,8 +132,13 @@ impl<L: Lanes> Symmetric<L> {
     pub fn eigenvector(self, squarings: u32) -> (Quaternion<L>, L) {
         L::out_of_line(
             #[inline(always)]
-            move || self.conditioned().isolate::<false>(squarings),
+            move || self.eigenvector_in_line(squarings),
         )
+    }
+
+    #[inline(always)]
+    pub fn eigenvector_in_line(self, squarings: u32) -> (Quaternion<L>, L) {
+        self.conditioned().isolate::<false>(squarings)
     }
 
     /// The eigenvector of a matrix with many zeros or tiny entries, as that of a turn about one axis

@@ -2,7 +2,7 @@
 
 use super::source::{SetTiles, Source};
 use super::{CHUNK, MOST_SUMS, Spilled, Trusted, Weighing, add_chunk};
-use crate::kernel::average::{Set, Sums};
+use crate::kernel::average::{Fold, Set, Sums};
 use crate::run::tile::Region;
 use crate::simd::{BLOCK, Isa, Lanes, Mask, cold_path, each, inlined};
 use crate::{Grid, Result, Value};
@@ -55,8 +55,8 @@ impl Carried {
         let mut distrusted = [false; BLOCK];
         for lane in lanes.clone() {
             let sum = |k: usize| self.spilled.0[k].0[lane - lanes.start];
-            let taint = (0..terms).fold(0.0, |taint, k| taint.tainted_by(sum(k)));
-            distrusted[lane] = !trusted.has(sum(terms), taint);
+            let is_finite = (0..terms).all(|k| sum(k).is_finite());
+            distrusted[lane] = !(is_finite && trusted.has(sum(terms), 0.0));
         }
         distrusted
     }
@@ -129,15 +129,12 @@ impl<T: Value> Cursor<'_, T> {
 
     /// The sum of the open chunk.
     #[inline(always)]
-    fn chunk<L: Lanes, const K: usize>(
-        &self,
-        add: &impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
-    ) -> Sums<L, K> {
+    fn chunk<L: Lanes, const K: usize>(&self, fold: &impl Fold<L, T::Lanes<L>, K>) -> Sums<L, K> {
         let column = (self.first - self.start) / L::WIDTH * L::WIDTH;
         let Source { members, weights, .. } = &self.source;
         let streams = (members.window.column(column), weights.window.column(column));
         // SAFETY: the windows hold the group of that column in `steps` rows.
-        unsafe { add_chunk(streams, self.steps, add) }
+        unsafe { add_chunk(streams, self.steps, fold) }
     }
 
     /// The sum of the current sets, given how to find that of the open chunk.
@@ -200,14 +197,13 @@ impl<T: Value> Cursor<'_, T> {
 }
 
 impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for RefMut<'_, Cursor<'_, T>> {
+    const IS_ONE_OF_MANY: bool = true;
+
     #[inline(always)]
-    fn sum<const K: usize>(
-        &mut self,
-        add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
-    ) -> Sums<L, K> {
+    fn fold<const K: usize>(&mut self, fold: impl Fold<L, T::Lanes<L>, K>) -> Sums<L, K> {
         self.over_chunks(
             #[inline(always)]
-            |sets| sets.chunk(&add),
+            |sets| sets.chunk(&fold),
         )
     }
 
@@ -223,13 +219,15 @@ impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for RefMut<'_, Cursor<'_, T>> {
                 if sets.row == 0 {
                     return sets.chunk(&inlined(
                         #[inline(always)]
-                        |sums, member, weight| add(sums, sums, member, weight),
+                        |sums: [L; K], member: T::Lanes<L>, weight: L| {
+                            add(sums, sums, member, weight)
+                        },
                     ));
                 }
                 let earlier = sets.carried.spilled.load::<L, K>(0).terms;
                 sets.chunk(&inlined(
                     #[inline(always)]
-                    |sums: [L; K], member, weight| {
+                    |sums: [L; K], member: T::Lanes<L>, weight: L| {
                         add(sums, each!(K, |k| earlier[k] + sums[k]), member, weight)
                     },
                 ))

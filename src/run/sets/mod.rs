@@ -17,7 +17,7 @@ pub use source::SetTiles;
 
 use super::stream::Stream;
 use crate::Value;
-use crate::kernel::average::Sums;
+use crate::kernel::average::{Fold, Sums};
 use crate::simd::{Lanes, each};
 use crate::view::Block;
 
@@ -86,18 +86,19 @@ impl Trusted {
 /// Both streams are planar, with `L::WIDTH` readable lanes at each of `steps` steps.
 #[inline(always)]
 unsafe fn add_chunk<T: Value, L: Lanes, const K: usize>(
-    (mut members, mut weights): (Stream<T>, Stream<f32>),
+    (members, weights): (Stream<T>, Stream<f32>),
     steps: usize,
-    add: &impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
+    fold: &impl Fold<L, T::Lanes<L>, K>,
 ) -> Sums<L, K> {
-    let mut sums = Sums { terms: [L::zero(); K], weight: L::zero() };
-    for _ in 0..steps {
-        // SAFETY: this is one of the steps.
-        let (member, weight) = unsafe { (members.read::<L>(), weights.read::<L>()) };
-        sums = Sums { terms: add(sums.terms, member, weight), weight: sums.weight + weight };
-        (members, weights) = (members.after(1), weights.after(1));
-    }
-    sums
+    fold.over(
+        steps,
+        #[inline(always)]
+        move |step| {
+            assert!(step < steps);
+            // SAFETY: it is one of the steps.
+            unsafe { (members.after(step).read::<L>(), weights.after(step).read::<L>()) }
+        },
+    )
 }
 
 /// The sums of each lane, out of their registers: the terms, and then the weights.

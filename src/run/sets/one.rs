@@ -2,10 +2,10 @@
 
 use super::source::{SetTiles, Source, Window};
 use super::{CHUNK, MOST_SUMS, Spilled, Weighing, add_chunk};
-use crate::kernel::average::{Set, Sums};
+use crate::kernel::average::{Fold, Set, Sums};
 use crate::run::stream::Stream;
 use crate::run::tile::Region;
-use crate::simd::{BLOCK, Isa, Lanes, Quad, each, inlined, lane_starts};
+use crate::simd::{BLOCK, Isa, Lanes, Quad, each, lane_starts};
 use crate::view::{ANY, Block, agreed_len};
 use crate::{ErrorKind, Result, Value, View};
 
@@ -24,25 +24,18 @@ pub struct Chunk<'a, T: Value, const WEIGHTED: bool> {
 }
 
 impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
-    /// As [`Set::sum`]. Without weights, `add` gets 1 for each.
+    /// As [`Set::fold`]. Unless the chunk is `WEIGHTED`, `fold` gets 1 for each weight.
     #[inline(always)]
-    pub fn add<L: Lanes, const K: usize>(
-        &mut self,
-        add: &impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
-    ) {
-        static UNUSED: Block = Block::ZERO;
-        let unused = Stream { step: 0, ..Stream::over((&raw const UNUSED).cast_mut()) };
-        let add = inlined(
-            #[inline(always)]
-            |sums, member, weight| add(sums, member, if WEIGHTED { weight } else { L::one() }),
-        );
+    pub fn add<L: Lanes, const K: usize>(&mut self, fold: &impl Fold<L, T::Lanes<L>, K>) {
+        static ONES: Block = Block([1.0; BLOCK]);
+        let ones = Stream { step: 0, ..Stream::over((&raw const ONES).cast_mut()) };
         // Hiding the count keeps narrow lanes from getting a copy of the formula each.
         let count = if L::WIDTH == BLOCK { BLOCK } else { core::hint::black_box(BLOCK) };
         for lane in lane_starts::<L>(count) {
             let lane = lane % BLOCK;
-            let weights = if WEIGHTED { self.weights.row(lane) } else { unused };
+            let weights = if WEIGHTED { self.weights.row(lane) } else { ones };
             // SAFETY: the windows were opened on that many groups, padding included.
-            let sums = unsafe { add_chunk((self.members.row(lane), weights), self.groups, &add) };
+            let sums = unsafe { add_chunk((self.members.row(lane), weights), self.groups, fold) };
             let earlier = self.partial.load::<L, K>(lane);
             let terms = each!(K, |k| earlier.terms[k] + sums.terms[k]);
             let weight = if WEIGHTED { earlier.weight + sums.weight } else { L::zero() };
@@ -208,12 +201,12 @@ fn add_across_lanes(totals: &mut Totals<f64>, partial: &Spilled) {
 /// Adds a chunk in a function that has the instructions of `L`.
 #[inline(always)]
 fn out_of_line<T: Value, L: Lanes, const K: usize>(
-    add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
+    fold: impl Fold<L, T::Lanes<L>, K>,
 ) -> impl Fn(&mut Chunk<'_, T, true>) {
     move |chunk| {
         L::out_of_line(
             #[inline(always)]
-            || chunk.add(&add),
+            || chunk.add(&fold),
         )
     }
 }
@@ -229,11 +222,8 @@ fn broadcast<L: Lanes, const K: usize>(sums: Sums<f64, K>) -> Sums<L, K> {
 
 impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for OneSet<'_, T> {
     #[inline(always)]
-    fn sum<const K: usize>(
-        &mut self,
-        add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
-    ) -> Sums<L, K> {
-        let totals = self.narrow_totals(K, &out_of_line(add));
+    fn fold<const K: usize>(&mut self, fold: impl Fold<L, T::Lanes<L>, K>) -> Sums<L, K> {
+        let totals = self.narrow_totals(K, &out_of_line(fold));
         Sums { terms: each!(K, |k| L::splat(totals[k])), weight: L::splat(totals[K]) }
     }
 

@@ -200,15 +200,20 @@ impl<'a, T: Value> Source<'a, T> {
         // SAFETY: the contract is the same.
         let (members, weights) = unsafe { (self.members.copy(region), self.weights.copy(region)) };
         let harmless = T::default();
-        for (group, Block(weights)) in weights.iter_mut().enumerate() {
-            for lane in 0..BLOCK {
-                if weights[lane] == 0.0 {
-                    let blocks = &mut members[group * T::COUNT..];
-                    Block::store::<T, f32>(blocks, lane, harmless.broadcast());
-                }
-                weights[lane] *= factors[lane];
-            }
+        clean(members, harmless.floats(), weights, factors);
+    }
+}
+
+/// Gives the members of weight 0 these components, and then scales the weights.
+#[inline(never)]
+fn clean(members: &mut [Block], harmless: &[f32], weights: &mut [Block], factors: [f32; BLOCK]) {
+    for (group, Block(weights)) in weights.iter_mut().enumerate() {
+        let left_out = each!(BLOCK, |lane| weights[lane] == 0.0);
+        for (c, &stand_in) in harmless.iter().enumerate() {
+            let Block(lanes) = &mut members[group * harmless.len() + c];
+            *lanes = each!(BLOCK, |lane| if left_out[lane] { stand_in } else { lanes[lane] });
         }
+        *weights = each!(BLOCK, |lane| weights[lane] * factors[lane]);
     }
 }
 

@@ -1,0 +1,82 @@
+//! Circular means, of plain angles and of Euler angles.
+
+use super::{Averaged, Set, Settings, Sums, direct, is_hot, placed};
+use crate::kernel::euler::{Axes, euler_directions, from_euler};
+use crate::kernel::{Quaternion, Vector};
+use crate::math;
+use crate::simd::{Lanes, each};
+use crate::{AverageMethod, EulerOrder, Frame};
+
+/// The angle of a mean (sine, cosine), and the share of its length that cancelled.
+#[inline(always)]
+fn resultant<L: Lanes>(sin: L, cos: L, smoothing: f32) -> (L, L) {
+    let cos = cos + smoothing;
+    let length = math::dot([sin, cos], [sin, cos]).sqrt();
+    (math::atan2(sin, cos).tainted_by(length), L::zero().max(L::one() - length))
+}
+
+/// The circular mean of plain angles, and its doubt.
+#[inline(always)]
+pub fn circular_angle<L: Lanes>(set: &mut impl Set<L, L>, smoothing: f32) -> (L, L) {
+    let sums = set.sum(
+        #[inline(always)]
+        |[sines, cosines]: [L; 2], angle: L, weight: L| {
+            let (sin, cos) = math::sin_cos(angle);
+            [sin.mul_add(weight, sines), cos.mul_add(weight, cosines)]
+        },
+    );
+    let [sin, cos] = sums.means();
+    resultant(sin, cos, smoothing)
+}
+
+#[inline(always)]
+fn yaw_pitch_roll() -> Axes {
+    Axes::new(EulerOrder::Zyx, Frame::Body)
+}
+
+#[inline(always)]
+pub fn by_angles<L: Lanes, S: Set<L, Quaternion<L>>>(
+    set: &mut S,
+    settings: Settings,
+) -> Averaged<L> {
+    let smoothing =
+        if settings.method == AverageMethod::Circular { 0.0 } else { settings.smoothing };
+    let sums = set.sum(
+        #[inline(always)]
+        |sums: [L; 6], q: Quaternion<L>, weight: L| {
+            let directions = unit_directions(const { is_hot::<L, S>() }, q);
+            each!(6, |i| directions[i].mul_add(weight, sums[i]))
+        },
+    );
+    from_directions(const { is_hot::<L, S>() }, sums, smoothing)
+}
+
+/// The sine and cosine of the yaw, of the pitch and of the roll.
+#[inline(always)]
+fn unit_directions<L: Lanes>(in_line: bool, q: Quaternion<L>) -> [L; 6] {
+    placed::<L, _>(
+        in_line,
+        #[inline(always)]
+        move || {
+            let directions = euler_directions(q, yaw_pitch_roll());
+            let units =
+                each!(3, |i| math::normalize([directions[i].0, directions[i].1], [0.0, 1.0]));
+            each!(6, |i| units[i / 2][i % 2])
+        },
+    )
+}
+
+#[inline(always)]
+fn from_directions<L: Lanes>(in_line: bool, sums: Sums<L, 6>, smoothing: f32) -> Averaged<L> {
+    placed::<L, _>(
+        in_line,
+        #[inline(always)]
+        move || {
+            let (means, axes) = (sums.means(), yaw_pitch_roll());
+            let [yaw, pitch, roll] =
+                each!(3, |i| resultant(means[2 * i], means[2 * i + 1], smoothing));
+            let rotation = from_euler(Vector::new(yaw.0, pitch.0, roll.0), axes).positive();
+            direct(rotation, yaw.1.max(pitch.1).max(roll.1).tainted_by(rotation.w))
+        },
+    )
+}

@@ -1,0 +1,120 @@
+//! What an average needs of its members, wherever they are kept.
+
+use crate::simd::{Lanes, each};
+
+/// `K` weighted sums, and the sum of the weights.
+#[derive(Clone, Copy)]
+pub struct Sums<L, const K: usize> {
+    pub terms: [L; K],
+    pub weight: L,
+}
+
+impl<L: Lanes, const K: usize> Sums<L, K> {
+    #[inline(always)]
+    pub fn zero() -> Self {
+        Self { terms: [L::zero(); K], weight: L::zero() }
+    }
+
+    /// The sum of the weights if it is positive and finite, else NaN.
+    #[inline(always)]
+    pub(super) fn usable_weight(self) -> L {
+        self.weight
+            .tainted_by(self.weight)
+            .or_bits(L::splat(f32::NAN).keep_if(self.weight.le(L::zero())))
+    }
+
+    #[inline(always)]
+    pub(super) fn means(self) -> [L; K] {
+        let inverse = self.usable_weight().recip();
+        each!(K, |k| self.terms[k] * inverse)
+    }
+}
+
+/// The loop that adds up one part of a set. A closure `add(sums, member, weight)` is one.
+pub trait Fold<L, Member, const K: usize> {
+    /// Of `term(0)` to `term(count - 1)`, which are members with their weights.
+    fn over(&self, count: usize, term: impl Fn(usize) -> (Member, L)) -> Sums<L, K>;
+}
+
+impl<L: Lanes, Member, const K: usize, F: Fn([L; K], Member, L) -> [L; K]> Fold<L, Member, K>
+    for F
+{
+    #[inline(always)]
+    fn over(&self, count: usize, term: impl Fn(usize) -> (Member, L)) -> Sums<L, K> {
+        let mut sums = Sums::zero();
+        for index in 0..count {
+            let (member, weight) = term(index);
+            sums = Sums { terms: self(sums.terms, member, weight), weight: sums.weight + weight };
+        }
+        sums
+    }
+}
+
+/// Weighted members, one set per lane. Closures passed to it must be `#[inline(always)]`.
+pub trait Set<L: Lanes, Member> {
+    /// Whether a loop over many of these sets would feel the cost of a call for each.
+    const IS_ONE_OF_MANY: bool = false;
+
+    /// Folds the set in any fixed order and any number of parts, and adds up the parts.
+    fn fold<const K: usize>(&mut self, fold: impl Fold<L, Member, K>) -> Sums<L, K>;
+
+    /// [`Self::fold`] with `add(sums, member, weight)`, starting from zeros.
+    #[inline(always)]
+    fn sum<const K: usize>(&mut self, add: impl Fn([L; K], Member, L) -> [L; K]) -> Sums<L, K> {
+        self.fold(add)
+    }
+
+    /// The same in order, with `add(sums, total, member, weight)` also given the total so far.
+    fn sum_in_order<const K: usize>(
+        &mut self,
+        add: impl Fn([L; K], [L; K], Member, L) -> [L; K],
+    ) -> Sums<L, K>;
+}
+
+/// A short set, whose members and weights are `term(0)` to `term(count - 1)`. Where the most that
+/// there can be is known, a sum is unrolled.
+pub struct Terms<F, const MOST: usize = { usize::MAX }> {
+    pub count: usize,
+    pub term: F,
+}
+
+impl<L: Lanes, Member, F: Fn(usize) -> (Member, L), const MOST: usize> Set<L, Member>
+    for Terms<F, MOST>
+{
+    #[inline(always)]
+    #[allow(clippy::redundant_closure, reason = "only a closure can be forced inline")]
+    fn fold<const K: usize>(&mut self, fold: impl Fold<L, Member, K>) -> Sums<L, K> {
+        fold.over(
+            self.count,
+            #[inline(always)]
+            |index| (self.term)(index),
+        )
+    }
+
+    #[inline(always)]
+    fn sum<const K: usize>(&mut self, add: impl Fn([L; K], Member, L) -> [L; K]) -> Sums<L, K> {
+        self.sum_in_order(
+            #[inline(always)]
+            |sums, _, member, weight| add(sums, member, weight),
+        )
+    }
+
+    #[inline(always)]
+    fn sum_in_order<const K: usize>(
+        &mut self,
+        add: impl Fn([L; K], [L; K], Member, L) -> [L; K],
+    ) -> Sums<L, K> {
+        let mut sums = Sums::zero();
+        for index in 0..MOST {
+            if index >= self.count {
+                break;
+            }
+            let (member, weight) = (self.term)(index);
+            sums = Sums {
+                terms: add(sums.terms, sums.terms, member, weight),
+                weight: sums.weight + weight,
+            };
+        }
+        sums
+    }
+}
