@@ -3,11 +3,12 @@
 //! `cargo run --release --example average [-- CLIP.bvh]`
 //!
 //! It prints `name x y z w gap G` for each joint. The gap is near 1 when the joint's rotations
-//! cluster about their mean, and near 0 when another mean would fit as well.
+//! cluster about their mean, and near 0 when another mean would fit as well. Then it times some
+//! kernels on the clip's rotations, on each back end.
 
 mod support;
 
-use quatkern::{Backend, Kernels, Mean, Quat};
+use quatkern::{Backend, Grid, Kernels, Mat4, MeanAccumulator, PowerOptions, Quat, Soa, Vec3};
 use std::error::Error;
 use std::hint::black_box;
 use std::io::{self, Write};
@@ -17,6 +18,11 @@ use support::{bvh, generated};
 
 const USAGE: &str = "usage: average [CLIP.bvh]
 Prints each joint's mean rotation as `name x y z w`. Without a file it uses a generated walk.";
+
+/// The rotations in each timed call, which are few enough to stay in the cache.
+const BATCH: usize = 512;
+
+const BACKENDS: [Backend; 4] = [Backend::Scalar, Backend::Simd4, Backend::Simd8, Backend::Fastest];
 
 fn main() -> ExitCode {
     support::exit::exit_code("average", run())
@@ -30,41 +36,73 @@ fn run() -> Result<(), Box<dyn Error>> {
         [path] => bvh::read(path)?,
         _ => return Err(USAGE.into()),
     };
-    let tracks: Vec<Vec<Quat>> =
-        (0..motion.joint_count()).map(|j| bytemuck::cast_vec(motion.track_f32(j))).collect();
+    let rotations: Vec<Quat> = bytemuck::cast_vec(motion.rotations_f32());
+    let frames = Grid::new(&rotations, motion.joint_count())?;
 
-    let kernels = Kernels::fastest();
-    for (joint, mean) in motion.joints.iter().zip(means(kernels, &tracks)?) {
-        let Quat { x, y, z, w } = mean.rotation;
-        writeln!(out, "{} {x:.7} {y:.7} {z:.7} {w:.7} gap {:.3}", joint.name, mean.gap)?;
+    let (kernels, mut means) = (Kernels::fastest(), vec![Quat::IDENTITY; motion.joint_count()]);
+    kernels.mean_poses(&mut means, None, frames, Grid::shared(&1.0))?;
+    let tracks = frames.transposed()?;
+    for (index, (joint, Quat { x, y, z, w })) in motion.joints.iter().zip(means).enumerate() {
+        // Only the mean of a single set reports its gap.
+        let gap = kernels.mean(tracks.row(index)?, 1.0)?.gap;
+        writeln!(out, "{} {x:.7} {y:.7} {z:.7} {w:.7} gap {gap:.3}", joint.name)?;
     }
 
-    let scalar = microseconds(Kernels::new(Backend::Scalar), &tracks)?;
-    let simd = microseconds(kernels, &tracks)?;
     writeln!(out, "\nback end: {}", kernels.name())?;
-    writeln!(
-        out,
-        "time for {} joints, {} frames: scalar {scalar:.1} us, SIMD {simd:.1} us ({:.1}x)",
-        motion.joint_count(),
-        motion.frame_count(),
-        scalar / simd
-    )?;
-    Ok(())
+    print_times(&mut out, &rotations)
 }
 
-fn means(kernels: Kernels, tracks: &[Vec<Quat>]) -> quatkern::Result<Vec<Mean>> {
-    tracks.iter().map(|track| kernels.mean(track, 1.0)).collect()
+fn print_times(out: &mut impl Write, rotations: &[Quat]) -> Result<(), Box<dyn Error>> {
+    let spread_from = |first: usize| -> Soa<Quat> {
+        let picks = (0..BATCH).map(|i| first + i * rotations.len() / BATCH);
+        picks.map(|i| rotations[i % rotations.len()]).collect()
+    };
+    let (kernels, a, b) = (Kernels::fastest(), spread_from(0), spread_from(rotations.len() / 2));
+    let (mut logs, mut outers) = (Soa::<Vec3>::new(BATCH)?, Soa::<Mat4>::new(BATCH)?);
+    let mut matrices = outers.clone();
+    kernels.log(&mut logs, &a)?;
+    kernels.add_outer_product(&mut outers, Mat4::ZERO, &a, 0.75)?;
+    kernels.add_outer_product(&mut matrices, &outers, &b, 0.25)?;
+    let angles: Vec<f32> = logs.iter().map(|Vec3 { x, y, z }| x.hypot(y).hypot(z)).collect();
+    let (mut quats, mut vectors, mut numbers) = (a.clone(), logs.clone(), angles.clone());
+    let (mut sum, power) = (MeanAccumulator::default(), PowerOptions::default());
+
+    writeln!(out, "ns per rotation   scalar  4-wide  8-wide fastest  speed-up")?;
+    print_row(out, "multiply", |k| k.mul(&mut quats, &a, &b))?;
+    print_row(out, "exp", |k| k.exp(&mut quats, &logs))?;
+    print_row(out, "log", |k| k.log(&mut vectors, &a))?;
+    print_row(out, "sinc", |k| k.sinc(&mut numbers, &angles))?;
+    print_row(out, "Blow's nlerp", |k| k.nlerp_blow(&mut quats, &a, &b, 0.3))?;
+    print_row(out, "accumulation", |k| k.accumulate(&mut sum, &a, 1.0))?;
+    print_row(out, "power iteration", |k| {
+        k.power_iteration(&mut quats, None, &matrices, &a, &power)
+    })
 }
 
-/// The quickest of as many runs as fit in a moment.
-fn microseconds(kernels: Kernels, tracks: &[Vec<Quat>]) -> quatkern::Result<f64> {
-    let (began, mut best) = (Instant::now(), Duration::MAX);
-    loop {
-        let start = Instant::now();
-        black_box(means(kernels, black_box(tracks))?);
-        best = best.min(start.elapsed());
-        if began.elapsed() > Duration::from_millis(30) {
-            return Ok(best.as_secs_f64() * 1e6);
-        }
+fn print_row(
+    out: &mut impl Write,
+    name: &str,
+    mut call: impl FnMut(Kernels) -> quatkern::Result<()>,
+) -> Result<(), Box<dyn Error>> {
+    let mut times = [0.0; BACKENDS.len()];
+    write!(out, "{name:<16}")?;
+    for (time, kernels) in times.iter_mut().zip(BACKENDS.map(Kernels::new)) {
+        *time = seconds(|| call(black_box(kernels)))? * 1e9 / BATCH as f64;
+        write!(out, " {time:7.2}")?;
     }
+    let [scalar, .., fastest] = times;
+    Ok(writeln!(out, " {:8.1}x", scalar / fastest)?)
+}
+
+/// The time of a call, from the quickest of as many runs as fit in a moment.
+fn seconds(mut call: impl FnMut() -> quatkern::Result<()>) -> quatkern::Result<f64> {
+    // One call can be as short as the clock's tick.
+    const CALLS: u32 = 16;
+    let (began, mut best) = (Instant::now(), Duration::MAX);
+    while best == Duration::MAX || began.elapsed() < Duration::from_millis(15) {
+        let start = Instant::now();
+        (0..CALLS).try_for_each(|_| call())?;
+        best = best.min(start.elapsed());
+    }
+    Ok(best.as_secs_f64() / f64::from(CALLS))
 }

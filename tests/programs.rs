@@ -63,6 +63,14 @@ fn assert_means(printed: &str, motion: &Motion) {
     }
     let rest: Vec<&str> = lines.collect();
     assert!(rest[1].starts_with("back end: ") && rest[2].contains("scalar"), "{rest:?}");
+    let kernels =
+        ["multiply", "exp", "log", "sinc", "Blow's nlerp", "accumulation", "power iteration"];
+    assert_eq!(rest.len(), 3 + kernels.len());
+    for (line, name) in rest[3..].iter().zip(kernels) {
+        let figures = line.strip_prefix(name).and_then(|line| line.strip_suffix('x')).unwrap();
+        let figures: Vec<f64> = figures.split_whitespace().map(|x| x.parse().unwrap()).collect();
+        assert!(figures.len() == 5 && figures.iter().all(|x| x.is_finite()), "{line}");
+    }
 }
 
 #[test]
