@@ -63,7 +63,11 @@ qk_status animate(const Rig &rig, Agent *agents, size_t count, bool plant_feet, 
     }
     qk_kinematics_options placed = {sizeof placed, 0, 0,
                                     qk_transforms_fields(agents->root.rotation, agents->root.translation, nullptr, stride)};
-    qk_animate_options options = {sizeof options, plant_feet ? 2u : 0u, legs, nullptr, &placed, nullptr};
+    qk_animate_options options = {};
+    options.size = sizeof options;
+    options.limb_count = plant_feet ? 2u : 0u;
+    options.limbs = legs;
+    options.kinematics = &placed;
 
     qk_outputs out = {};
     out.size = sizeof out;

@@ -25,7 +25,7 @@ struct Checked {
 
 /// The C form of a view, whose length must agree with `length`.
 template <class Raw, int Rows, int Columns>
-Raw joined(size_t &length, View<Raw, Rows, Columns> view, qk_status &fault) {
+Raw joined(size_t &length, const View<Raw, Rows, Columns> &view, qk_status &fault) {
     if (!fault) fault = view.fault;
     agree(length, view.count, fault);
     return view.raw;
@@ -52,12 +52,14 @@ struct Count {
     }
     /// The C form of a grid with this many rows.
     template <class Raw, int Rows, int Columns>
-    Raw join(Count &columns, Grid<Raw, Rows, Columns> grid, qk_status &fault) {
-        agree(columns.value, grid.columns, grid.fault);
-        return joined(value, View<Raw>(grid.raw, grid.rows, grid.fault), fault);
+    const Raw &join(Count &columns, const Grid<Raw, Rows, Columns> &grid, qk_status &fault) {
+        if (!fault) fault = grid.fault;
+        agree(columns.value, grid.columns, fault);
+        agree(value, grid.rows, fault);
+        return grid.raw;
     }
     template <class Raw, int Rows, int Columns>
-    Checked<Raw> operator()(Count &columns, Grid<Raw, Rows, Columns> grid) {
+    Checked<Raw> operator()(Count &columns, const Grid<Raw, Rows, Columns> &grid) {
         qk_status fault = QK_OK;
         return {join(columns, grid, fault), fault};
     }
@@ -98,6 +100,28 @@ Status call(Function function, const Arguments &...arguments) {
         if (fault) return fault;
     }
     return function(raw_of(arguments)...);
+}
+
+/// Gives `work` room for `Most` of a C struct, on a stack frame that no other size shares.
+template <class T, size_t Most, class Work>
+#ifdef _MSC_VER
+__declspec(noinline)
+#else
+__attribute__((noinline))
+#endif
+Status in_room(Work &work) {
+    T room[Most];
+    return work(+room);
+}
+
+/// Gives `work` room for `count` of a C struct, up to `Most`. A few take little of a fiber's stack.
+template <class T, size_t Most, class Work>
+Status with_room(size_t count, Work work) {
+    constexpr size_t few = 6;
+    if (count > Most) return QK_ERROR_TOO_LARGE;
+    return count == 0     ? work(static_cast<T *>(nullptr))
+           : count <= few ? in_room<T, few>(work)
+                          : in_room<T, Most>(work);
 }
 
 template <int Rows, int Columns>

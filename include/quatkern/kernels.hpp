@@ -7,6 +7,11 @@
 
 namespace qk {
 
+namespace detail {
+/// The default of `animate`, which then need not be made or converted for each call.
+inline const AnimateOptions no_stages{};
+}  // namespace detail
+
 /// A choice of back end, whose methods are the operations.
 class Kernels {
     using Count = detail::Count;
@@ -21,6 +26,30 @@ class Kernels {
     Status each(Function function, const Arguments &...arguments) const {
         Count count;
         return call(function, count, count(arguments)...);
+    }
+    /// Gives `work` the C form of the layers.
+    template <class Work>
+    static Status with_layers(Layers layers, Count &rows, Count &joints, Work work) {
+        return detail::with_room<qk_layer, max_layers>(layers.count, [&](qk_layer *raw) -> Status {
+            qk_status fault = QK_OK;
+            layers.join(raw, rows, joints, fault);
+            return fault ? fault : work(raw);
+        });
+    }
+    /// Likewise for limbs.
+    template <class Work>
+    static Status with_limbs(Limbs limbs, Count &rows, Work work) {
+        using Goals = qk_two_bone_goals;
+        return detail::with_room<Goals, QK_MAX_LIMBS>(limbs.count, [&](Goals *goals) {
+            return detail::with_room<qk_limb, QK_MAX_LIMBS>(limbs.count, [&](qk_limb *raw) -> Status {
+                qk_status fault = QK_OK;
+                for (size_t i = 0; raw && goals && i < limbs.count; ++i) {
+                    goals[i] = detail::joined(rows.value, limbs.first[i].goals.view(), fault);
+                    raw[i] = limbs.first[i].with(goals[i]);
+                }
+                return fault ? fault : work(raw);
+            });
+        });
     }
 
 public:
@@ -98,10 +127,10 @@ public:
     Status blend(PosesMut out, const Skeleton &skeleton, Layers layers, Scratch scratch,
                  const qk_blend_options *options = nullptr, qk_error_info *error = nullptr) const {
         Count rows, joints = skeleton.joints();
-        qk_layer stack[max_layers];
-        layers.join(stack, rows, joints, out.fault);
-        return call(qk_blend, rows, layers.count, rows(joints, out), skeleton.get(), +stack,
-                    options, scratch.memory, scratch.size, error);
+        return with_layers(layers, rows, joints, [&](const qk_layer *raw) {
+            return call(qk_blend, rows, layers.count, rows(joints, out), skeleton.get(), raw,
+                        options, scratch.memory, scratch.size, error);
+        });
     }
     Status sample_curves(FloatGridMut out, Playback playback, qk_error_info *error = nullptr) const {
         Count rows, curves;
@@ -110,13 +139,13 @@ public:
     Status blend_curves(FloatGridMut out, const Skeleton &skeleton, Layers layers, Scratch scratch,
                         const CurveOptions &options = {}, qk_error_info *error = nullptr) const {
         Count rows, curves, joints = skeleton.joints();
-        qk_layer stack[max_layers];
-        layers.join(stack, rows, joints, out.fault);
         const qk_curve_options raw{sizeof raw, options.blend,
                                    detail::joined(curves.value, options.rest, out.fault),
                                    detail::joined(curves.value, options.joints, out.fault)};
-        return call(qk_blend_curves, rows, curves, layers.count, rows(curves, out), skeleton.get(),
-                    +stack, &raw, scratch.memory, scratch.size, error);
+        return with_layers(layers, rows, joints, [&](const qk_layer *raw_layers) {
+            return call(qk_blend_curves, rows, curves, layers.count, rows(curves, out),
+                        skeleton.get(), raw_layers, &raw, scratch.memory, scratch.size, error);
+        });
     }
     /// `count` gets the number of those that were written to `out`.
     Status passed_markers(Span<qk_passed_marker> out, size_t &count, Playback from, Floats to,
@@ -128,37 +157,33 @@ public:
         return call(qk_passed_markers, rows, out.count, out.first, &count, start, end, error);
     }
     Status animate(const Outputs &out, const Skeleton &skeleton, Layers layers, Scratch scratch,
-                   const AnimateOptions &options = {}, qk_error_info *error = nullptr) const {
-        if (options.limbs.count > QK_MAX_LIMBS) return QK_ERROR_TOO_LARGE;
+                   const AnimateOptions &options = detail::no_stages, qk_error_info *error = nullptr) const {
         Count rows, joints = skeleton.joints(), entries;
         qk_status fault = QK_OK;
-        qk_layer stack[max_layers];
-        layers.join(stack, rows, joints, fault);
-        qk_two_bone_goals goals[QK_MAX_LIMBS];
-        qk_limb limbs[QK_MAX_LIMBS];
-        for (size_t i = 0; i < options.limbs.count; ++i) {
-            goals[i] = detail::joined(rows.value, options.limbs.first[i].goals.view(), fault);
-            limbs[i] = options.limbs.first[i].with(goals[i]);
-        }
+        qk_outputs outputs;
+        outputs.size = sizeof outputs;
+        outputs.matrix_shape = out.matrices.shape;
+        outputs.skinning_shape = out.skinning.shape;
+        outputs.local = rows.join(joints, out.local, fault);
+        outputs.model = rows.join(joints, out.model, fault);
+        outputs.matrices = rows.join(joints, out.matrices, fault);
+        outputs.skinning = rows.join(entries, out.skinning, fault);
+        const auto run = [&](const qk_animate_options *stages) {
+            return with_layers(layers, rows, joints, [&](const qk_layer *raw) {
+                return call(qk_animate, rows, layers.count, &outputs, skeleton.get(), raw, stages,
+                            scratch.memory, scratch.size, error);
+            });
+        };
+        if (&options == &detail::no_stages) return fault ? fault : run(nullptr);
         const auto kinematics = detail::joined(rows.value, options.kinematics.view(), fault);
         const qk_skin skin = detail::joined(entries.value, options.skin, fault);
-        const qk_animate_options stages{sizeof stages,
-                                        static_cast<uint32_t>(options.limbs.count),
-                                        limbs,
-                                        options.blend,
-                                        &kinematics,
-                                        skin.size ? &skin : nullptr,
-                                        detail::joined(rows.value, options.joint_counts, fault)};
-        const qk_outputs outputs{sizeof outputs,
-                                 out.matrices.shape,
-                                 out.skinning.shape,
-                                 rows.join(joints, out.local, fault),
-                                 rows.join(joints, out.model, fault),
-                                 rows.join(joints, out.matrices, fault),
-                                 rows.join(entries, out.skinning, fault)};
-        return fault ? fault
-                     : call(qk_animate, rows, layers.count, &outputs, skeleton.get(), +stack,
-                            &stages, scratch.memory, scratch.size, error);
+        const qk_indices joint_counts = detail::joined(rows.value, options.joint_counts, fault);
+        return fault ? fault : with_limbs(options.limbs, rows, [&](const qk_limb *limbs) {
+            const auto limb_count = static_cast<uint32_t>(options.limbs.count);
+            const qk_animate_options stages{sizeof stages, limb_count,  limbs, options.blend,
+                                            &kinematics,   skin.size ? &skin : nullptr, joint_counts};
+            return run(&stages);
+        });
     }
     template <class Raw, int Rows>
     Status skinning_matrices(AffineGridMut out, Grid<Raw, Rows, 4> model, const Skin &skin,

@@ -181,8 +181,7 @@ struct Layers : Span<const Layer> {
     Layers &operator=(const Layers &) = delete;
 
     /// Their C form, whose sizes must agree with `rows` and `joints`.
-    void join(qk_layer (&stack)[max_layers], detail::Count &rows, detail::Count &joints,
-              qk_status &fault) const {
+    void join(qk_layer *stack, detail::Count &rows, detail::Count &joints, qk_status &fault) const {
         if (count > max_layers) fault = QK_ERROR_TOO_LARGE;
         for (size_t i = 0; i < count && i < max_layers; ++i)
             stack[i] = rows.join(joints, first[i], fault);

@@ -53,6 +53,7 @@ impl<'a> AverageOptions<'a> {
     }
 
     /// The checked settings for `count` results.
+    #[inline]
     pub(crate) fn settings(&self, count: usize) -> Result<Settings> {
         let Self { method, reference, step, tolerance, max_steps, smoothing } = *self;
         check_iteration(max_steps, tolerance)?;

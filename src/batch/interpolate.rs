@@ -43,9 +43,9 @@ impl Kernels {
         b: impl Input<Quat>,
         t: impl Input<f32>,
     ) -> Result<()> {
-        elements!(self.isa, [each_layout, in_pairs] (out: Quat) = (a: Quat, b: Quat, t: f32) => {
-            interpolate::nlerp(a, b, t)
-        })
+        elements!(self.isa, [each_layout, staged] (out: Quat) = (a: Quat, b: Quat, t: f32)
+            => interpolate::nlerp_chord(a, b, t);
+            then (point: Quat, square: f32) => interpolate::project(point, square))
     }
 
     /// [`nlerp`](Self::nlerp) with [`normalize_blow`](Self::normalize_blow), and `t` clamped to
@@ -60,7 +60,9 @@ impl Kernels {
         b: impl Input<Quat>,
         t: impl Input<f32>,
     ) -> Result<()> {
-        elements!(self.isa, (out: Quat) = (a: Quat, b: Quat, t: f32) => interpolate::nlerp_blow(a, b, t))
+        elements!(self.isa, [each_layout, staged] (out: Quat) = (a: Quat, b: Quat, t: f32)
+            => interpolate::blow_chord(a, b, t);
+            then (point: Quat, square: f32) => interpolate::project_blow(point, square))
     }
 
     /// [`nlerp`](Self::nlerp) with `t` clamped to 0..1 and warped to even out the speed. Within
@@ -73,8 +75,8 @@ impl Kernels {
         t: impl Input<f32>,
         correction: SpeedCorrection,
     ) -> Result<()> {
-        elements!(self.isa, (out: Quat) = (a: Quat, b: Quat, t: f32; correction: SpeedCorrection) => {
-            interpolate::nlerp_corrected(a, b, t, correction)
-        })
+        elements!(self.isa, [staged] (out: Quat) = (a: Quat, b: Quat, t: f32; correction: SpeedCorrection)
+            => interpolate::corrected_chord(a, b, t, correction);
+            then (point: Quat, square: f32) => interpolate::project(point, square))
     }
 }

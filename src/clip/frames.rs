@@ -204,17 +204,13 @@ impl Frames {
                 (gap.blocks(pose.len() / GROUP_BLOCKS), gap.blocks(still.len() / GROUP_BLOCKS));
             pose[to.clone()].copy_from_slice(&still[from][..to.len()]);
         }
-        dispatch!(isa, L => self.interpolate::<L>(moment, pose, ahead));
+        let Moment { key, t, .. } = moment;
+        dispatch!(isa, move L => self.interpolate::<L>((key, t), pose, ahead));
         Partial { written: self.reach, still, unscaled: self.unscaled }
     }
 
     #[inline(always)]
-    fn interpolate<L: Lanes>(
-        &self,
-        Moment { key, t, .. }: Moment,
-        pose: &mut [Block],
-        ahead: &[Block],
-    ) {
+    fn interpolate<L: Lanes>(&self, (key, t): (usize, f32), pose: &mut [Block], ahead: &[Block]) {
         let (slerp, mut a, mut b) =
             (SharedSlerp::<L>::new(t), self.entry(key), self.entry(key + 1));
         // Fetching what is in use anyway is cheaper than asking whether to fetch.

@@ -1,15 +1,22 @@
 //! Cueing a character early, so that its keys reach the cache while the one before is sampled.
 
 use super::{Cue, Playback};
-use crate::Result;
 use crate::view::Block;
+use crate::{ErrorKind, Result};
 
-/// The character whose cue was found early, and that cue.
+/// The cues of an even and an odd character, which are used where they lie.
 #[derive(Clone, Copy)]
-pub struct Lookahead<'a>(Option<(usize, Cue<'a>)>);
+pub struct Lookahead<'a> {
+    cues: [Option<Cue<'a>>; 2],
+    /// The character whose cue was found early.
+    early: usize,
+}
 
 impl<'a> Lookahead<'a> {
-    pub const NONE: Self = Self(None);
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { cues: [None, None], early: usize::MAX }
+    }
 
     /// A character's cue, and the keys of the next one among `characters`, if it has any.
     #[inline(always)]
@@ -19,18 +26,16 @@ impl<'a> Lookahead<'a> {
         character: usize,
         characters: usize,
         joints: usize,
-    ) -> Result<(Cue<'a>, &'a [Block])> {
-        let cue = match self.0 {
-            Some((early, cue)) if early == character => cue,
-            _ => playback.cue(character, joints)?,
-        };
-        // The next one may have no weight, and then need not have a clip.
-        if character + 1 < characters
-            && let Ok(next) = playback.cue(character + 1, joints)
-        {
-            self.0 = Some((character + 1, next));
-            return Ok((cue, next.keys()));
+    ) -> Result<(&Cue<'a>, &'a [Block])> {
+        let mut ahead: &[Block] = &[];
+        for own in character + usize::from(self.early == character)..characters.min(character + 2) {
+            match playback.cue_into(&mut self.cues[own % 2], own, joints) {
+                Ok(next) if own > character => (self.early, ahead) = (own, next.keys()),
+                Err(error) if own == character => return Err(error),
+                // The next one may have no weight, and then need not have a clip.
+                _ => {}
+            }
         }
-        Ok((cue, &[]))
+        Ok((self.cues[character % 2].as_ref().ok_or(ErrorKind::Internal)?, ahead))
     }
 }

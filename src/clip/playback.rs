@@ -80,10 +80,20 @@ impl<'a> Playback<'a> {
     }
 
     /// It checks again, since an output may have overwritten the indices or the times.
-    #[inline(always)]
     pub(crate) fn cue(&self, character: usize, joints: usize) -> Result<Cue<'a>> {
+        self.cue_into(&mut None, character, joints).copied()
+    }
+
+    /// The same, made where it will be used.
+    #[inline(always)]
+    pub(super) fn cue_into<'c>(
+        &self,
+        cue: &'c mut Option<Cue<'a>>,
+        character: usize,
+        joints: usize,
+    ) -> Result<&'c Cue<'a>> {
         let (clip, time) = self.fitting(character, Some(joints))?;
-        Ok(Cue::new(clip, clip.span.playhead(time, self.times.is_double())))
+        Ok(cue.insert(Cue::new(clip, clip.span.playhead(time, self.times.is_double()))))
     }
 }
 
@@ -182,7 +192,7 @@ fn sample(
     let linear = velocities.and_then(|velocities| velocities.linear.as_ref());
     let in_doubles =
         out.translations.0.is_double() || linear.is_some_and(|grid| grid.0.is_double());
-    let (writer, mut reader) = (PoseWriter::new(out), Lookahead::NONE);
+    let (writer, mut reader) = (PoseWriter::new(out), Lookahead::new());
     for character in 0..characters {
         let (cue, ahead) = reader.cue(playback, character, characters, joints)?;
         if let Some(wanted) = wanted {
@@ -193,7 +203,7 @@ fn sample(
         }
         writer.write(kernels.isa, pose, character, joints);
         if in_doubles && cue.is_precise() {
-            write_doubles(kernels, &cue, [Some(&out.translations), linear], character)?;
+            write_doubles(kernels, cue, [Some(&out.translations), linear], character)?;
         }
     }
     Ok(())

@@ -140,6 +140,7 @@ impl Kernels {
 
     /// Combines layers into local poses: [`animate`](Self::animate) with that output alone. A
     /// joint that no blend layer gives weight to starts from the rest pose. It may work in place.
+    #[inline]
     pub fn blend(
         self,
         out: PosesMut<'_>,

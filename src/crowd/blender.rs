@@ -10,7 +10,7 @@ use crate::skeleton::Skeleton;
 use crate::view::Block;
 use crate::{AverageMethod, ErrorKind, Kernels, Result};
 
-pub struct Blender<'a> {
+pub struct Blender<'a, 's> {
     layers: &'a [Layer<'a>],
     joints: usize,
     characters: usize,
@@ -18,11 +18,11 @@ pub struct Blender<'a> {
     /// For each layer, a pose in blocks.
     poses: &'a mut [Block],
     terms: &'a mut [Term],
-    /// For the first layers.
-    lookaheads: [Lookahead<'a>; FEW],
+    /// One for each of the first layers. Later layers take turns at the last.
+    lookaheads: &'s mut [Lookahead<'a>; FEW],
 }
 
-impl<'a> Blender<'a> {
+impl<'a, 's> Blender<'a, 's> {
     #[inline(always)]
     pub fn new(
         isa: Isa,
@@ -30,7 +30,7 @@ impl<'a> Blender<'a> {
         layers: &'a [Layer<'a>],
         characters: usize,
         options: &BlendOptions<'_>,
-        scratch: &mut Scratch<'a>,
+        (scratch, lookaheads): (&mut Scratch<'a>, &'s mut [Lookahead<'a>; FEW]),
     ) -> Result<Self> {
         let (joints, rest) = (skeleton.joint_count(), PoseBlocks::new(skeleton.rest_blocks()));
         let (settings, rest_threshold) =
@@ -59,7 +59,6 @@ impl<'a> Blender<'a> {
         let (poses, terms) =
             (scratch.take(layers.len() * block_count(joints))?, scratch.take(layers.len())?);
         let averaging = Averaging { rest, settings, rest_threshold, reference, masks };
-        let lookaheads = [Lookahead::NONE; FEW];
         Ok(Self { layers, joints, characters, averaging, poses, terms, lookaheads })
     }
 
@@ -107,8 +106,12 @@ impl<'a> Blender<'a> {
         let (len, mut partials, mut unscaled) = (out.len(), [Partial::WHOLE; FEW], true);
         for term in 0..count {
             let pose = if count == 1 { &mut *out } else { &mut poses[term * len..][..len] };
-            partials[term] = self.fetch(isa, self.terms[term].layer as usize, character, pose)?;
-            unscaled &= partials[term].unscaled;
+            // Copied whole, its padding would wait for the stores of its fields.
+            let Partial { written, still, unscaled: own } =
+                self.fetch(isa, self.terms[term].layer as usize, character, pose)?;
+            (partials[term].written, partials[term].still, partials[term].unscaled) =
+                (written, still, own);
+            unscaled &= own;
         }
         if count == 1 {
             return Ok(partials[0]);
@@ -203,10 +206,18 @@ impl<'a> Blender<'a> {
                 return Ok(Partial::WHOLE);
             }
         };
-        let (cue, ahead) = match self.lookaheads.get_mut(index) {
-            Some(lookahead) => lookahead.cue(playback, character, self.characters, self.joints)?,
-            None => (playback.cue(character, self.joints)?, &[][..]),
+        // What is shared must not look ahead.
+        let characters = if index < FEW - 1 || self.layers.len() <= FEW {
+            self.characters
+        } else {
+            character + 1
         };
+        let (cue, ahead) = self.lookaheads[index.min(FEW - 1)].cue(
+            playback,
+            character,
+            characters,
+            self.joints,
+        )?;
         cue.sample_partly(Kernels { isa }, pose, ahead)
     }
 }

@@ -3,6 +3,7 @@
 use super::blender::Blender;
 use super::precise::PreciseFrame;
 use super::{AnimateOptions, Layer, Outputs};
+use crate::clip::Lookahead;
 use crate::ik;
 use crate::pose::{self, PoseBlocks, PoseWriter, Scratch, block_count};
 use crate::simd::{BLOCK, Isa};
@@ -21,8 +22,15 @@ pub fn animate<'a>(
 ) -> Result<()> {
     let joints = skeleton.joint_count();
     let characters = out.checked_rows(joints)?;
-    let mut blender =
-        Blender::new(isa, skeleton, layers, characters, &options.blend, &mut scratch)?;
+    let lookaheads = &mut [Lookahead::new(), Lookahead::new(), Lookahead::new(), Lookahead::new()];
+    let mut blender = Blender::new(
+        isa,
+        skeleton,
+        layers,
+        characters,
+        &options.blend,
+        (&mut scratch, lookaheads),
+    )?;
     let whole = Traversal::new(skeleton, characters, &options.kinematics, &mut scratch)?;
     // The joints that are worked on whatever the level of detail.
     let mut least = 0;

@@ -2,7 +2,7 @@
 
 use super::{Quaternion, Vector};
 use crate::Frame;
-use crate::math::{self, QUARTER_TURN_SQUARED};
+use crate::math::{self, QUARTER_TURN_SQUARED, Scaled};
 use crate::simd::{Lanes, Mask, cold_path, each};
 use core::f32::consts::FRAC_PI_2;
 
@@ -55,15 +55,29 @@ pub fn short_log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
 /// log(q) for either sign of w and any length.
 #[inline(always)]
 pub fn log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
-    let scaled = q.rescale();
-    let q = Quaternion::from_array(scaled.vector);
-    let length = scaled.square.sqrt();
-    let long_way = q.w.is_negative();
+    let (square, sine_square) = (q.dot(q), q.v.dot(q.v));
+    if math::are_safe(L::select(q.w.is_negative(), sine_square, square), square) {
+        return log_in_range(q, square, Scaled::as_it_is(q.v.to_array(), sine_square));
+    }
+    cold_path();
+    L::out_of_line(
+        #[inline(always)]
+        move || {
+            let scaled = q.rescale();
+            let q = Quaternion::from_array(scaled.vector);
+            log_in_range(q, scaled.square, q.v.rescale())
+        },
+    )
+}
+
+/// The `axis` matters only where w is negative.
+#[inline(always)]
+fn log_in_range<L: Lanes>(q: Quaternion<L>, square: L, axis: Scaled<L, 3>) -> Vector<L> {
+    let (length, long_way) = (square.sqrt(), q.w.is_negative());
     if !long_way.any() {
         return q.v * angle_per_sine(q.v.dot(q.v), (length + q.w).recip(), 1.0);
     }
     // Measuring from a quarter turn, with sine and cosine swapped, cancels nothing.
-    let axis = q.v.rescale();
     let factor = angle_per_sine(
         L::select(long_way, q.w * q.w, q.v.dot(q.v)),
         (length + L::select(long_way, axis.length(), q.w)).recip(),

@@ -16,8 +16,14 @@ pub fn normalize_near_unit<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
 /// no comparison and has a smaller worst error than his thresholds.
 #[inline(always)]
 pub fn normalize_blow<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
+    project_blow(q, q.dot(q))
+}
+
+/// [`normalize_blow`], given the squared length.
+#[inline(always)]
+pub fn project_blow<L: Lanes>(q: Quaternion<L>, square: L) -> Quaternion<L> {
     let intercept = L::splat(1.532_152_7);
-    let slope = q.dot(q) * 0.532_515_6;
+    let slope = square * 0.532_515_6;
     let mut factor = intercept - slope;
     for _ in 0..2 {
         factor = factor * (factor * factor).neg_mul_add(slope, intercept);
@@ -31,34 +37,42 @@ fn chord<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, dot: L, t: L) -> Quaterni
     b.mul_add(t.negate_if(dot.is_negative()), a.scaled(L::one() - t))
 }
 
-/// Cheaper than the guarded `normalize`: a chord of unit quaternions is never short.
+/// A point and its squared length, for [`project`].
 #[inline(always)]
-fn project<L: Lanes>(point: Quaternion<L>) -> Quaternion<L> {
+fn measured<L: Lanes>(point: Quaternion<L>) -> (Quaternion<L>, L) {
     // The offset is far below rounding, and turns 0/0 into 0 for a zero input.
     let [x, y, z, w] = point.to_array();
-    let square = y.mul_add(y, x.mul_add(x, L::splat(1e-36))) + w.mul_add(w, z * z);
+    (point, y.mul_add(y, x.mul_add(x, L::splat(1e-36))) + w.mul_add(w, z * z))
+}
+
+/// Cheaper than the guarded `normalize`: a chord of unit quaternions is never short.
+#[inline(always)]
+pub fn project<L: Lanes>(point: Quaternion<L>, square: L) -> Quaternion<L> {
     // This way the division does not wait for the root.
     point.scaled(square.sqrt() * square.recip())
 }
 
+/// What nlerp gives to [`project`].
 #[inline(always)]
-pub fn nlerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
-    project(chord(a, b, a.dot(b), t))
+pub fn nlerp_chord<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> (Quaternion<L>, L) {
+    measured(chord(a, b, a.dot(b), t))
 }
 
+/// What Blow's nlerp gives to [`project_blow`].
 #[inline(always)]
-pub fn nlerp_blow<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
-    normalize_blow(chord(a, b, a.dot(b), t.clamp_fraction()))
+pub fn blow_chord<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> (Quaternion<L>, L) {
+    let point = chord(a, b, a.dot(b), t.clamp_fraction());
+    (point, point.dot(point))
 }
 
-/// nlerp at a warped `t`. Both warps are t + t(t − ½)(t − 1)·strength.
+/// [`nlerp_chord`] at a warped `t`. Both warps are t + t(t − ½)(t − 1)·strength.
 #[inline(always)]
-pub fn nlerp_corrected<L: Lanes>(
+pub fn corrected_chord<L: Lanes>(
     a: Quaternion<L>,
     b: Quaternion<L>,
     t: L,
     correction: SpeedCorrection,
-) -> Quaternion<L> {
+) -> (Quaternion<L>, L) {
     let (dot, t) = (a.dot(b), t.clamp_fraction());
     let (cos, centred) = (dot.abs(), t - 0.5);
     let strength = match correction {
@@ -71,7 +85,7 @@ pub fn nlerp_corrected<L: Lanes>(
             quintic.mul_add(centred * centred, cubic)
         }
     };
-    project(chord(a, b, dot, (t * centred * (t - 1.0)).mul_add(strength, t)))
+    measured(chord(a, b, dot, (t * centred * (t - 1.0)).mul_add(strength, t)))
 }
 
 #[inline(always)]

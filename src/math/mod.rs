@@ -6,7 +6,7 @@ mod scaling;
 mod trigonometry;
 
 pub use exponential::{exp, ln};
-pub use scaling::{Scaled, dot, normalize, rescale};
+pub use scaling::{Scaled, are_safe, dot, normalize, rescale};
 pub use trigonometry::{
     QUARTER_TURN_SQUARED, atan_ratio, atan2, cos_of_square, sin_cos, sinc, sinc_of_square,
 };

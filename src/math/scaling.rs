@@ -32,6 +32,11 @@ pub struct Scaled<L, const N: usize> {
 
 impl<L: Lanes, const N: usize> Scaled<L, N> {
     #[inline(always)]
+    pub fn as_it_is(vector: [L; N], square: L) -> Self {
+        Self { vector, square, scale: L::one() }
+    }
+
+    #[inline(always)]
     pub fn unit(self) -> [L; N] {
         let inverse = self.square.sqrt().recip();
         each!(N, |i| self.vector[i] * inverse)
@@ -49,15 +54,19 @@ impl<L: Lanes, const N: usize> Scaled<L, N> {
     }
 }
 
+/// Whether, in every lane, the squared lengths from `least` to `most` need no rescaling.
+#[inline(always)]
+pub fn are_safe<L: Lanes>(least: L, most: L) -> bool {
+    (L::splat(SMALLEST_SAFE_SQUARE).le(least) & most.le(L::splat(LARGEST_SAFE_SQUARE))).all()
+}
+
 /// Leaves ordinary vectors alone, rescales huge and tiny ones, replaces zero with `fallback`,
 /// and makes every component NaN if any is not finite.
 #[inline(always)]
 pub fn rescale<L: Lanes, const N: usize>(vector: [L; N], fallback: [f32; N]) -> Scaled<L, N> {
     let square = dot(vector, vector);
-    let large_enough = L::splat(SMALLEST_SAFE_SQUARE).le(square);
-    let small_enough = square.le(L::splat(LARGEST_SAFE_SQUARE));
-    if (large_enough & small_enough).all() {
-        return Scaled { vector, square, scale: L::one() };
+    if are_safe(square, square) {
+        return Scaled::as_it_is(vector, square);
     }
     cold_path();
     let (vector, scale) = L::out_of_line(

@@ -206,8 +206,9 @@ fn compose_exactly<L: Shuffles>(
     a: &Transforms<'_>,
     b: &Transforms<'_>,
 ) -> Result<()> {
-    let [origins, scales, points] =
-        [&a.translations, &a.scales, &b.translations].map(PerCharacter::from);
+    let (origins, points) =
+        (PerCharacter::from(&a.translations), PerCharacter::from(&b.translations));
+    let scales = PerCharacter::from(&a.scales);
     let rotations = PerCharacter::from(&a.rotations);
     for some in characters::<L>(isa, out.translations.len()) {
         let a = Placement {

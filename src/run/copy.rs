@@ -31,13 +31,15 @@ struct Same<T>(PhantomData<T>);
 impl<T: Value> Formula for Same<T> {
     type Outputs = And<T, ()>;
     type Inputs = And<T, ()>;
+    type Middle = And<T, ()>;
 
     #[inline(always)]
-    fn apply<L: Lanes>(
-        self,
-        _: Site,
-        value: LanesOf<Self::Inputs, L>,
-    ) -> LanesOf<Self::Outputs, L> {
+    fn start<L: Lanes>(self, _: Site, value: LanesOf<And<T, ()>, L>) -> LanesOf<And<T, ()>, L> {
+        value
+    }
+
+    #[inline(always)]
+    fn finish<L: Lanes>(value: LanesOf<And<T, ()>, L>) -> LanesOf<And<T, ()>, L> {
         value
     }
 }

@@ -4,7 +4,7 @@ use super::direct;
 use super::formula::{self, Formula, Site};
 use super::list::{And, Values, Views};
 use super::operand::{Operand, Paths};
-use super::rounds::{Call, Compiled, Tiles};
+use super::rounds::{Call, Compiled, FEW_BLOCKS, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa, inlined};
 use crate::view::ANY;
 use crate::{ErrorKind, Input, Output, Result, Value, View, ViewMut};
@@ -20,7 +20,8 @@ use crate::{ErrorKind, Input, Output, Result, Value, View, ViewMut};
 /// Variables after the `;` are `Copy` and passed through; their types may borrow for `'a`.
 ///
 /// `[each_layout, in_pairs]` before the outputs sets that [`Tuning`](formula::Tuning), and
-/// `at site` before the arrow names the [`Site`].
+/// `at site` before the arrow names the [`Site`]. A `[staged]` formula gives values to keep, and
+/// goes on with `; then (kept: Quat, square: f32) => rest_of_formula(kept, square)`.
 macro_rules! elements {
     ($($call:tt)*) => { $crate::run::formula::formula!(elements, $($call)*) };
 }
@@ -29,11 +30,16 @@ pub(crate) use elements;
 pub type Arguments<'a, F> = Views<'a, <F as Formula>::Outputs, <F as Formula>::Inputs>;
 
 #[inline(always)]
+pub fn as_output<T: Value>(output: &impl Output<T>) -> Option<&ViewMut<'_, T>> {
+    output.as_view_mut()
+}
+
+#[inline(always)]
 pub fn output<'a, T: Value>(
     output: &'a mut impl Output<T>,
     room: &'a mut Option<ViewMut<'a, T>>,
 ) -> &'a ViewMut<'a, T> {
-    output.view_mut_in(room)
+    room.insert(output.view_mut())
 }
 
 #[inline(always)]
@@ -93,8 +99,24 @@ fn cover<O: Values, I: Values>(
 /// Every operand has `count` elements, at least one.
 #[inline(never)]
 unsafe fn through_tiles(call: &Call<'_>, count: usize) {
-    let tiles = &mut Tiles::new();
-    let (rounds, most) = (tiles.prepare(call), call.tile_groups * BLOCK);
+    let tile_groups = count.div_ceil(BLOCK);
+    // SAFETY: the contract is the same, and each call's groups fit the blocks that it is given.
+    unsafe {
+        if tile_groups <= call.tile_groups && tile_groups * call.components <= FEW_BLOCKS {
+            in_tiles::<FEW_BLOCKS>(&Call { tile_groups, ..*call }, count)
+        } else {
+            in_tiles::<TILE_BLOCKS>(call, count)
+        }
+    }
+}
+
+/// # Safety
+/// As for [`through_tiles`] and [`Tiles::prepare`].
+#[inline(never)]
+unsafe fn in_tiles<const N: usize>(call: &Call<'_>, count: usize) {
+    let tiles = &mut Tiles::<N>::new();
+    // SAFETY: the caller vouches for the size.
+    let (rounds, most) = (unsafe { tiles.prepare(call) }, call.tile_groups * BLOCK);
     let mut column = 0;
     while column < count {
         // SAFETY: the round has those elements, and fits the tiles.

@@ -1,23 +1,34 @@
-//! A formula, and the loop over whole groups of eight that it is compiled into.
+//! A formula, and how it is declared.
 
 use super::list::{Operands, Values};
 use super::operand::{ARRAYS, BLOCKS, Operand, PACKED, PLANAR, Paths};
-use super::rounds::{Call, Compiled, Round, tile_groups};
-use super::stream::{EVEN_ODD, IN_ORDER, Packing, Pair, Part, UNPACKED};
-use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch, lane_starts};
+use super::rounds::{Call, Compiled, tile_groups};
+use crate::simd::{Isa, Lanes};
 
 /// Lanes of inputs to lanes of outputs. [`elements!`](super::elements!) and
 /// [`grids!`](super::grids!) declare one.
 pub trait Formula: Copy {
     type Outputs: Values;
     type Inputs: Values;
+    /// What one stage hands to the other. Most formulas have one stage, which gives the outputs.
+    type Middle: Values;
     const TUNING: Tuning = Tuning::PLAIN;
 
+    fn start<L: Lanes>(
+        self,
+        site: Site,
+        inputs: LanesOf<Self::Inputs, L>,
+    ) -> LanesOf<Self::Middle, L>;
+    fn finish<L: Lanes>(middle: LanesOf<Self::Middle, L>) -> LanesOf<Self::Outputs, L>;
+
+    #[inline(always)]
     fn apply<L: Lanes>(
         self,
         site: Site,
         inputs: LanesOf<Self::Inputs, L>,
-    ) -> LanesOf<Self::Outputs, L>;
+    ) -> LanesOf<Self::Outputs, L> {
+        Self::finish::<L>(self.start(site, inputs))
+    }
 }
 
 pub type LanesOf<V, L> = <V as Values>::Lanes<L>;
@@ -36,10 +47,13 @@ pub struct Tuning {
     pub each_layout: bool,
     /// On AVX2, takes two groups at a time, which pays where the formula waits on its own latency.
     pub in_pairs: bool,
+    /// On AVX2, runs the second stage a group behind the first. That hides latency with fewer
+    /// registers, if little has to be kept between the stages.
+    pub staged: bool,
 }
 
 impl Tuning {
-    pub const PLAIN: Self = Self { each_layout: false, in_pairs: false };
+    pub const PLAIN: Self = Self { each_layout: false, in_pairs: false, staged: false };
 }
 
 /// With this many components, a loop over separate arrays runs out of address registers.
@@ -67,101 +81,38 @@ pub(super) fn call<'a, O: Values, I: Values>(
         core::slice::from_raw_parts(core::ptr::from_ref(operands).cast::<Operand<'a>>(), len)
     };
     let tile_groups = const { tile_groups(O::LEN + I::LEN, O::COMPONENTS + I::COMPONENTS) };
-    Call { isa, operands, outputs: O::LEN, tile_groups, paths, formula }
-}
-
-impl<F: Formula> Compiled for F {
-    unsafe fn run(&self, isa: Isa, rounds: &[Round], paths: Paths) {
-        // SAFETY: the contract is the same.
-        dispatch!(isa, L => unsafe { by_path::<F, L>(self, rounds, paths) })
-    }
-}
-
-/// # Safety
-/// As for [`Compiled::run`].
-#[inline(always)]
-unsafe fn by_path<F: Formula, L: Shuffles>(formula: &F, rounds: &[Round], allowed: Paths) {
-    let (formula, path) = (*formula, allowed & paths::<F>());
-    // SAFETY: the ports suit each path that is allowed, and packed ones are packed.
-    unsafe {
-        if const { paths::<F>() & BLOCKS != 0 && L::WIDTH == BLOCK } && path & BLOCKS != 0 {
-            over_rounds::<F, L, BLOCKS, UNPACKED>(formula, rounds);
-        } else if const { paths::<F>() & ARRAYS != 0 && L::WIDTH == BLOCK } && path & ARRAYS != 0 {
-            over_rounds::<F, L, ARRAYS, UNPACKED>(formula, rounds);
-        } else if const { paths::<F>() & PACKED == 0 } || path & PLANAR != 0 {
-            over_rounds::<F, L, PLANAR, UNPACKED>(formula, rounds);
-        } else if const { (F::Outputs::SIZES | F::Inputs::SIZES) & 1 << 3 == 0 } {
-            over_rounds::<F, L, PACKED, EVEN_ODD>(formula, rounds);
-        } else {
-            over_rounds::<F, L, PACKED, IN_ORDER>(formula, rounds);
-        }
-    }
-}
-
-/// # Safety
-/// As for [`Compiled::run`], with ports that suit the path and have the packing.
-#[inline(always)]
-unsafe fn over_rounds<F: Formula, L: Shuffles, const PATH: Paths, const PACKING: Packing>(
-    formula: F,
-    rounds: &[Round],
-) {
-    for round in rounds {
-        // SAFETY: the contract is the same.
-        unsafe { over_groups::<F, L, PATH, PACKING>(formula, round) }
-    }
-}
-
-/// # Safety
-/// As for [`over_rounds`].
-#[inline(always)]
-unsafe fn over_groups<F: Formula, L: Shuffles, const PATH: Paths, const PACKING: Packing>(
-    formula: F,
-    round: &Round,
-) {
-    let &Round { ports, groups, site, .. } = round;
-    // SAFETY: the ports come in this order, with these types.
-    let (mut outputs, mut inputs) = unsafe {
-        (F::Outputs::streams::<PATH>(ports), F::Inputs::streams::<PATH>(ports.add(F::Outputs::LEN)))
-    };
-    let in_pairs =
-        const { F::TUNING.in_pairs && L::WIDTH == BLOCK && cfg!(target_arch = "x86_64") };
-    let mut group = 0;
-    while group < groups {
-        let site = Site { column: site.column + group * BLOCK, ..site };
-        if const { F::TUNING.in_pairs && L::WIDTH == BLOCK && cfg!(target_arch = "x86_64") } {
-            let pair =
-                Pair { group: Part::<L, PACKING>::from_lane(0), has_next: group + 1 < groups };
-            // SAFETY: both groups are in the round.
-            unsafe {
-                F::Outputs::store(pair, outputs, formula.apply(site, F::Inputs::load(pair, inputs)))
-            };
-        } else {
-            for lane in lane_starts::<L>(BLOCK) {
-                let (part, site) = (
-                    Part::<L, PACKING>::from_lane(lane),
-                    Site { column: site.column + lane, ..site },
-                );
-                // SAFETY: the lanes are within a group of the round.
-                unsafe {
-                    F::Outputs::store(
-                        part,
-                        outputs,
-                        formula.apply(site, F::Inputs::load(part, inputs)),
-                    )
-                };
-            }
-        }
-        let done = 1 + usize::from(in_pairs);
-        (outputs, inputs) = (F::Outputs::after(outputs, done), F::Inputs::after(inputs, done));
-        group += done;
+    Call {
+        isa,
+        operands,
+        outputs: O::LEN,
+        components: O::COMPONENTS + I::COMPONENTS,
+        tile_groups,
+        paths,
+        formula,
     }
 }
 
 /// Declares a [`Formula`] and hands it to the loop in the module `$over`.
 macro_rules! formula {
+    (@listed $value:expr, ($($name:ident),+) $($unused:tt)?) => {{
+        let ($($name),+) = $value;
+        list!($($name),+)
+    }};
+    (@finish ($($out:ident: $Out:ty),+)) => {
+        $crate::run::formula::formula!(@finish ($($out: $Out),+) ($($out: $Out),+) => ($($out),+));
+    };
+    (@finish ($($out:ident: $Out:ty),+) ($($kept:ident: $Kept:ty),+) => $last:expr) => {
+        type Middle = list!(type $($Kept),+);
+
+        #[inline(always)]
+        fn finish<L: $crate::simd::Lanes>(list!($($kept),+): LanesOf<Self::Middle, L>) -> LanesOf<Self::Outputs, L> {
+            $crate::run::formula::formula!(@listed $last, ($($out),+))
+        }
+    };
     (
         $over:ident, $isa:expr, $([$($tuning:ident),+])? ($($out:ident: $Out:ty),+) =
         ($($in:ident: $In:ty),* $(; $($option:ident: $Option:ty),+)?) $(at $site:ident)? => $value:expr
+        $(; then ($($kept:ident: $Kept:ty),+) => $last:expr)?
     ) => {{
         use $crate::run::formula::{Formula, LanesOf, Site, Tuning};
         use $crate::run::list::{And, list};
@@ -174,14 +125,14 @@ macro_rules! formula {
         impl Formula for Declared<'_> {
             type Outputs = list!(type $($Out),+);
             type Inputs = list!(type $($In),*);
+            $crate::run::formula::formula!(@finish ($($out: $Out),+) $(($($kept: $Kept),+) => $last)?);
             const TUNING: Tuning = Tuning { $($($tuning: true,)+)? ..Tuning::PLAIN };
 
             #[inline(always)]
-            fn apply<L: $crate::simd::Lanes>(self, _site: Site, inputs: LanesOf<Self::Inputs, L>) -> LanesOf<Self::Outputs, L> {
+            fn start<L: $crate::simd::Lanes>(self, _site: Site, inputs: LanesOf<Self::Inputs, L>) -> LanesOf<Self::Middle, L> {
                 let (list!($($in),*), Self(_ $($(, $option)+)?)) = (inputs, self);
                 $(let $site = _site;)?
-                let ($($out),+) = $value;
-                list!($($out),+)
+                $crate::run::formula::formula!(@listed $value, $(($($kept),+))? ($($out),+))
             }
         }
 
@@ -191,7 +142,18 @@ macro_rules! formula {
             over::run(isa, arguments, formula)
         }
 
-        $(let (mut $out, mut view) = ($out, None); let $out = over::output(&mut $out, &mut view).into();)+
+        $(
+            // Moving a view would copy it, so only what is not one yet is made mutable.
+            let (mut given, mut view);
+            let $out = match over::as_output(&$out) {
+                Some(ready) => ready,
+                None => {
+                    (given, view) = ($out, None);
+                    over::output(&mut given, &mut view)
+                }
+            }
+            .into();
+        )+
         $(let mut view = None; let $in = over::input(&$in, &mut view).into();)*
         run($isa, &And(list!($($out),+), list!($($in),*)), Declared(core::marker::PhantomData $($(, $option)+)?))
     }};

@@ -2,7 +2,7 @@
 
 use super::formula::{self, Formula, Site};
 use super::list::Operands;
-use super::rounds::{Call, MAX_TILE_GROUPS, Tiles};
+use super::rounds::{Call, MAX_TILE_GROUPS, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa};
 use crate::view::ANY;
 use crate::{ErrorKind, Result};
@@ -19,6 +19,11 @@ macro_rules! grids {
 pub(crate) use grids;
 
 pub type Arguments<'a, F> = Operands<'a, <F as Formula>::Outputs, <F as Formula>::Inputs>;
+
+#[inline(always)]
+pub fn as_output<G>(grid: &G) -> Option<&G> {
+    Some(grid)
+}
 
 #[inline(always)]
 pub fn output<'a, G>(grid: &'a mut G, _: &mut Option<()>) -> &'a G {
@@ -46,8 +51,9 @@ fn cover(call: &Call<'_>) -> Result<()> {
     if rows == 0 || columns == 0 {
         return Ok(());
     }
-    let (tiles, widest) = (&mut Tiles::new(), call.tile_groups * BLOCK);
-    let rounds = tiles.prepare(call);
+    let (tiles, widest) = (&mut Tiles::<TILE_BLOCKS>::new(), call.tile_groups * BLOCK);
+    // SAFETY: its groups were counted for this many blocks.
+    let rounds = unsafe { tiles.prepare(call) };
     for column in (0..columns).step_by(widest) {
         let len = widest.min(columns - column);
         for row in 0..rows {

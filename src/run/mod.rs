@@ -15,6 +15,7 @@ mod direct;
 pub mod elements;
 pub mod formula;
 pub mod grids;
+mod groups;
 pub mod list;
 mod operand;
 mod padding;

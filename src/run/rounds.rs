@@ -9,6 +9,8 @@ use core::mem::MaybeUninit;
 
 /// The stack that the tiles of one call share: 8 KB.
 pub const TILE_BLOCKS: usize = 256;
+/// What a short call takes instead. The library makes those from deep in its own stack.
+pub const FEW_BLOCKS: usize = 112;
 /// Longer tiles would amortise nothing more.
 pub const MAX_TILE_GROUPS: usize = 16;
 pub const MAX_OPERANDS: usize = 12;
@@ -46,18 +48,21 @@ pub trait Compiled {
 }
 
 /// A formula and its operands, of which the first are outputs.
+#[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub isa: Isa,
     pub operands: &'a [Operand<'a>],
     pub outputs: usize,
+    /// Of all operands together.
+    pub components: usize,
     pub tile_groups: usize,
     pub paths: Paths,
     pub formula: &'a dyn Compiled,
 }
 
 /// A tile for each operand, one after another.
-pub struct Tiles {
-    blocks: MaybeUninit<[Block; TILE_BLOCKS]>,
+pub struct Tiles<const N: usize> {
+    blocks: MaybeUninit<[Block; N]>,
     /// The start of each of the first blocks, for the ports of all tiles.
     pointers: MaybeUninit<[*mut u8; MAX_COMPONENTS]>,
 }
@@ -69,7 +74,7 @@ pub struct Rounds<'a> {
     pointers: *const *mut u8,
 }
 
-impl Tiles {
+impl<const N: usize> Tiles<N> {
     #[inline(always)]
     pub fn new() -> Self {
         Self { blocks: MaybeUninit::uninit(), pointers: MaybeUninit::uninit() }
@@ -77,8 +82,11 @@ impl Tiles {
 
     /// Reads each shared input, before anything can be written over it, into the first group of
     /// its tile.
+    ///
+    /// # Safety
+    /// There are blocks for the call's `tile_groups` groups of every operand.
     #[inline(always)]
-    pub fn prepare<'a>(&'a mut self, call: &'a Call<'a>) -> Rounds<'a> {
+    pub unsafe fn prepare<'a>(&'a mut self, call: &'a Call<'a>) -> Rounds<'a> {
         let blocks = self.blocks.as_mut_ptr().cast::<Block>();
         let pointers =
             self.pointers.write(each!(MAX_COMPONENTS, |c| blocks.wrapping_add(c).cast())).as_ptr();

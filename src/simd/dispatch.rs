@@ -80,35 +80,37 @@ impl Isa {
 }
 
 /// Evaluates an expression with `L` naming the lane type of `isa`:
-/// `dispatch!(isa, L => work::<L>(a, b))`.
+/// `dispatch!(isa, L => work::<L>(a, b))`. With `move L`, it takes its variables by value.
 ///
 /// The expression is compiled once per back end. Use it in functions that are not generic over
 /// a user's types, or each user would compile it again. Keep it to one call of a generic function:
 /// written out for `f32`, `mul_add` and `min` would be the standard library's, with other bits.
 macro_rules! dispatch {
-    ($isa:expr, $L:ident => $work:expr) => {{
+    (@each $isa:expr, $capture:tt $L:ident => $work:expr) => {{
         use $crate::simd::{self as simd, Isa as Choice};
         match $isa {
-            Choice::Scalar => simd::dispatch!(@with $L = f32, $work),
-            Choice::Portable4 => simd::dispatch!(@with $L = simd::portable::X4<false>, $work),
+            Choice::Scalar => simd::dispatch!(@with $capture $L = f32, $work),
+            Choice::Portable4 => simd::dispatch!(@with $capture $L = simd::portable::X4<false>, $work),
             #[cfg(not(target_arch = "x86_64"))]
-            Choice::Portable8 => simd::dispatch!(@with $L = simd::portable::X8<false>, $work),
+            Choice::Portable8 => simd::dispatch!(@with $capture $L = simd::portable::X8<false>, $work),
             #[cfg(target_arch = "aarch64")]
-            Choice::Portable8Fused => simd::dispatch!(@with $L = simd::portable::X8<true>, $work),
+            Choice::Portable8Fused => simd::dispatch!(@with $capture $L = simd::portable::X8<true>, $work),
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx2(_) => simd::dispatch!(@with $L = simd::avx2::OnlyInDispatch<false>, $work),
+            Choice::Avx2(_) => simd::dispatch!(@with $capture $L = simd::avx2::OnlyInDispatch<false>, $work),
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx2Fused(_) => simd::dispatch!(@with $L = simd::avx2::OnlyInDispatch<true>, $work),
+            Choice::Avx2Fused(_) => simd::dispatch!(@with $capture $L = simd::avx2::OnlyInDispatch<true>, $work),
         }
     }};
-    (@with $L:ident = $lanes:ty, $work:expr) => {{
+    (@with [$($move:tt)?] $L:ident = $lanes:ty, $work:expr) => {{
         type $L = $lanes;
-        <$L as $crate::simd::Lanes>::out_of_line(#[inline(always)] || $work)
+        <$L as $crate::simd::Lanes>::out_of_line(#[inline(always)] $($move)? || $work)
     }};
+    ($isa:expr, move $L:ident => $work:expr) => { $crate::simd::dispatch!(@each $isa, [move] $L => $work) };
+    ($isa:expr, $L:ident => $work:expr) => { $crate::simd::dispatch!(@each $isa, [] $L => $work) };
 }
 pub(crate) use dispatch;
 
-/// [`dispatch!`] for code that only moves floats. Its results are the same on every back end, so
+/// [`dispatch!`] by value, for code that only moves floats. Its results are the same on every back end, so
 /// it is compiled for four lanes and for AVX2 alone.
 macro_rules! dispatch_moves {
     ($isa:expr, $L:ident => $work:expr) => {{
@@ -116,9 +118,9 @@ macro_rules! dispatch_moves {
         match $isa {
             #[cfg(target_arch = "x86_64")]
             simd::Isa::Avx2(_) | simd::Isa::Avx2Fused(_) => {
-                simd::dispatch!(@with $L = simd::avx2::OnlyInDispatch<false>, $work)
+                simd::dispatch!(@with [move] $L = simd::avx2::OnlyInDispatch<false>, $work)
             }
-            _ => simd::dispatch!(@with $L = simd::portable::X4<false>, $work),
+            _ => simd::dispatch!(@with [move] $L = simd::portable::X4<false>, $work),
         }
     }};
 }

@@ -59,11 +59,10 @@ impl Span {
     /// For a time on a clock of doubles, or else of floats.
     #[inline(always)]
     pub fn playhead(&self, time: f64, double: bool) -> Playhead {
-        let playhead = self.unwound(time);
-        match &self.steps {
-            None => playhead,
-            Some(steps) => self.with_slack(playhead, rounding(time, double), steps),
-        }
+        let Some(steps) = &self.steps else { return self.unwound(time) };
+        // Taken apart, it lets the usual case stay in registers.
+        let Playhead { time, laps, slack, moving } = self.with_slack(time, double, steps);
+        Playhead { time, laps, slack, moving }
     }
 
     #[inline(always)]
@@ -105,7 +104,8 @@ impl Span {
 
     /// A time that is within its slack of the end of a lap starts the next.
     #[inline(never)]
-    fn with_slack(&self, playhead: Playhead, clock_rounding: f64, steps: &Steps) -> Playhead {
+    fn with_slack(&self, clock: f64, double: bool, steps: &Steps) -> Playhead {
+        let (playhead, clock_rounding) = (self.unwound(clock), rounding(clock, double));
         let Playhead { time, laps, moving, .. } = playhead;
         if !moving {
             return playhead;

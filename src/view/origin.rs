@@ -5,13 +5,20 @@ use crate::{Vec3, Vec3s};
 
 /// A translation that is kept apart and added last, so that neither a double nor a long way from
 /// the origin costs the joints their digits.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Origin(pub [f64; 3]);
+
+impl Default for Origin {
+    #[inline(always)]
+    fn default() -> Self {
+        Self([0.0; 3])
+    }
+}
 
 impl Origin {
     #[inline]
     pub fn of(translations: Vec3s<'_>, index: usize) -> Self {
-        Self(translations.get_f64(index).unwrap_or_default())
+        Self(translations.get_f64(index).unwrap_or([0.0; 3]))
     }
 
     #[inline]

@@ -139,11 +139,11 @@ pub trait Output<T: Value> {
     /// The elements, borrowed.
     fn view_mut(&mut self) -> ViewMut<'_, T>;
 
-    /// As for [`Input::view_in`].
+    /// Itself, if it is a view already. Short calls would feel the copy.
     #[doc(hidden)]
     #[inline(always)]
-    fn view_mut_in<'a>(&'a mut self, room: &'a mut Option<ViewMut<'a, T>>) -> &'a ViewMut<'a, T> {
-        room.insert(self.view_mut())
+    fn as_view_mut(&self) -> Option<&ViewMut<'_, T>> {
+        None
     }
 }
 
@@ -219,8 +219,8 @@ impl<T: Value> Output<T> for ViewMut<'_, T> {
     }
 
     #[inline(always)]
-    fn view_mut_in<'a>(&'a mut self, _: &'a mut Option<ViewMut<'a, T>>) -> &'a ViewMut<'a, T> {
-        self
+    fn as_view_mut(&self) -> Option<&ViewMut<'_, T>> {
+        Some(self)
     }
 }
 
