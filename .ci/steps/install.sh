@@ -60,6 +60,13 @@ stat -Lc '%s %n' "$WORK/install-cargo/release/libquatkern.a" "$archive" "$prefix
 shared_library_budget=2300000
 (($(stat -Lc %s "$prefix/lib/libquatkern.so") <= shared_library_budget))
 
+echo "== no stray calls in AVX2 code, and calls fit a small stack"
+cc -Iinclude tests/linking/one_kernel.c "$archive" -lm -o "$work/with_names"
+python3 tools/hot_calls.py "$work/with_names"
+CARGO_MANIFEST_DIR=$root rustc --edition 2024 --test tests/c_abi/main.rs -o "$work/c_abi" \
+    --extern quatkern="$WORK/install-cargo/release/libquatkern.rlib" -L "$WORK/install-cargo/release/deps"
+"$work/c_abi" stack --nocapture
+
 echo "== the hashes of this build, also on a CPU without AVX2"
 CARGO_TARGET_DIR=$WORK/install-cargo build_hashes "$WORK/install-cargo/release" "$work/hashes"
 "$work/hashes" >"$WORK/hashes/x86"

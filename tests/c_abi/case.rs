@@ -7,6 +7,11 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::sync::Mutex;
 
+thread_local! {
+    /// Where the stack stood when the library was called, which is also where it is checked from.
+    pub static TOP_OF_CALLS: Cell<usize> = const { Cell::new(0) };
+}
+
 /// Finite and huge, so that a read outside a view shows in the results.
 const GUARD: u64 = 0x7e5a_5a5a_7e5a_5a5a;
 const GUARD_WORDS: usize = 8;
@@ -253,7 +258,16 @@ impl<'a> Case<'a> {
 
     /// Checks what a call did, and adds its status and outputs to the hash. True on success.
     #[track_caller]
+    #[inline(never)]
     pub fn check(&self, status: qk_status) -> bool {
+        let here = std::hint::black_box(0u8);
+        TOP_OF_CALLS.set(TOP_OF_CALLS.get().max((&raw const here).addr()));
+        std::hint::black_box(self.check_memory(status))
+    }
+
+    #[track_caller]
+    #[inline(never)]
+    fn check_memory(&self, status: qk_status) -> bool {
         assert_ne!(status, QK_ERROR_INTERNAL, "the library panicked");
         assert!(status == QK_OK || !self.must_succeed, "status {status} for sound arguments");
         self.record(status as u64);

@@ -2,6 +2,7 @@
 //!
 //! Each call is checked for panics, for writes outside its outputs, and for writes on failure.
 
+mod stack;
 #[path = "workload.rs"]
 mod workload;
 
