@@ -1,13 +1,16 @@
 #!/usr/bin/env python3
 """Run the benchmarks and print their ratios as Markdown tables.
 
-A line of benches/targets/*.txt is
+A line of benches/comparisons/SUITE.txt sets a contender against its quickest peer:
 
-    operation | elements | contender | peer[, peer...] | target
+    operation | elements | contender | peer[, peer...]
 
-and asks that the quickest of the peers take at least `target` times as long as the
-contender. A target of `-` only reports the ratio. A name that ends in `@native` or
-`@novec` is timed in a build with those flags; everything else is a plain build.
+A line of benches/comparisons/costs/SUITE.txt measures one case against another:
+
+    what | operation/contender/elements | operation/contender/elements
+
+A name that ends in `@native` or `@novec` is timed in a build with those flags;
+everything else is a plain build.
 """
 
 import argparse
@@ -16,114 +19,136 @@ import os
 import platform
 import re
 import shutil
+import statistics
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+
+import bench_chart
 
 ROOT = Path(__file__).resolve().parent.parent
 BENCHES = ROOT / "benches"
+COMPARISONS = BENCHES / "comparisons"
 RESULTS = ROOT / "target" / "bench-results"
-FLAGS = {
-    "": "",
-    "native": "-C target-cpu=native",
-    "novec": "-C no-vectorize-loops -C no-vectorize-slp",
+# Each build's compiler flags, and what Cargo builds with them.
+ONLY_KERNELS = "--bench kernels --no-default-features"
+BUILDS = {
+    "": ("", ""),
+    "native": (
+        "-C target-cpu=native",
+        f"--profile native {ONLY_KERNELS} --features peers",
+    ),
+    "novec": (
+        "-C no-vectorize-loops -C no-vectorize-slp",
+        f"--profile novec {ONLY_KERNELS}",
+    ),
 }
 PAGE = ROOT / "docs" / "performance.md"
 CHART = ROOT / "docs" / "images" / "speed.svg"
 MARK = "<!-- tools/bench.py writes everything below. -->\n"
-CHARTED = [
-    ("multiply, against ultraviolet", "mul", "fastest", "ultraviolet", 512),
-    ("nlerp, against ultraviolet", "nlerp", "fastest", "ultraviolet", 512),
-    ("slerp, against ultraviolet", "slerp", "fastest", "ultraviolet", 512),
-    ("exp, against ultraviolet", "exp", "fastest", "ultraviolet", 512),
-    ("log, against ultraviolet", "log", "fastest", "ultraviolet", 512),
-    ("multiply on packed xyzw, against glam", "mul", "packed", "glam", 512),
-    ("slerp on packed xyzw, against glam", "slerp", "packed", "glam", 512),
-    ("Catmull-Rom, against glam", "catmull_rom", "fastest", "glam", 512),
-    (
-        "a frame of 1,000 characters, against glam",
-        "crowd_frame",
-        "fastest",
-        "glam",
-        1000,
-    ),
-    ("chain IK with limits, against glam", "chain_limited", "fastest", "glam", 512),
-    (
-        "Blow's normaliser, against a square root",
-        "normalize_blow",
-        "fastest",
-        "sqrt",
-        512,
-    ),
-]
+# Each label's operation and contender. The chart adds a native peer where there is one.
+CHARTED = {
+    "multiply": ("mul", "fastest"),
+    "rotate": ("rotate", "fastest"),
+    "nlerp": ("nlerp", "fastest"),
+    "slerp": ("slerp", "fastest"),
+    "exp": ("exp", "fastest"),
+    "log": ("log", "fastest"),
+    "log of either sign": ("log_either_sign", "fastest"),
+    "multiply on packed xyzw": ("mul", "packed"),
+    "slerp on packed xyzw": ("slerp", "packed"),
+    "Catmull-Rom": ("catmull_rom", "fastest"),
+    "chain IK with limits": ("chain_limited", "fastest"),
+    "a crowd on generated clips, 64 joints": ("crowd_frame", "fastest"),
+    "a crowd on recorded clips, 31 joints": ("crowd_frame_31_recorded", "fastest"),
+    "a crowd on recorded clips, 22 joints": ("crowd_frame_22_recorded", "fastest"),
+}
 BACKENDS = ["scalar@novec", "scalar", "simd4", "simd8", "fastest"]
+C_LAYOUTS = ["c", "c_arrays", "c_packed", "c_fields", "c_doubles", "c_double_fields"]
+IN_EACH_LAYOUT = ["mul", "rotate", "nlerp", "slerp"]
+# Lengths that end inside a block, each with the next multiple of eight.
+RAGGED = {1: 8, 7: 8, 23: 24, 31: 32, 67: 72}
+RAGGED_THROUGH_C = [(op, name) for op in ("mul", "slerp") for name in C_LAYOUTS[:4]]
+RAGGED_IN_EVERY_KERNEL = [7, 31]
+# What the tables of `--full` need from each build, besides the comparisons.
+FULL = {
+    "": [
+        ".*/(scalar|simd4|simd8|fastest)/512",
+        ".*/fastest/64",
+        "fit_.*",
+        *(f"{op}/{name}/512" for op in IN_EACH_LAYOUT for name in C_LAYOUTS),
+        *(
+            f"{operation}/{name}/({length}|{whole})"
+            for operation, name in RAGGED_THROUGH_C
+            for length, whole in RAGGED.items()
+        ),
+        *(f".*/(fastest|packed)/({n}|{RAGGED[n]})" for n in RAGGED_IN_EVERY_KERNEL),
+    ],
+    "novec": [".*/scalar/512"],
+}
 
 Case = tuple[str, str, int]
 Times = dict[Case, float]
 
 
 @dataclass(frozen=True)
-class Target:
+class Comparison:
     suite: str
-    operation: str
-    elements: int
-    contender: str
-    peers: tuple[str, ...]
-    ratio: float | None
+    ours: Case
+    others: tuple[Case, ...]
+    # Only a cost has words of its own.
+    what: str = ""
 
-    def cases(self) -> list[Case]:
-        names = (self.contender, *self.peers)
-        return [(self.operation, name, self.elements) for name in names]
+    def quickest(self, times: Times) -> Case | None:
+        """The quickest of the others, if every case was timed."""
+        if not all(case in times for case in (self.ours, *self.others)):
+            return None
+        return min(self.others, key=times.__getitem__)
 
 
-def read_targets() -> list[Target]:
-    targets = []
-    for path in sorted((BENCHES / "targets").glob("*.txt")):
+def read_lines(folder: Path) -> Iterator[tuple[str, list[str]]]:
+    for path in sorted(folder.glob("*.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
-            if not line.strip() or line.startswith("#"):
-                continue
-            operation, elements, ours, peers, ratio = map(str.strip, line.split("|"))
-            names = tuple(map(str.strip, peers.split(",")))
-            wanted = None if ratio == "-" else float(ratio)
-            targets.append(
-                Target(path.stem, operation, int(elements), ours, names, wanted)
-            )
-    return targets
+            if line.strip() and not line.startswith("#"):
+                yield path.stem, [column.strip() for column in line.split("|")]
 
 
-def run(build: str, suites: list[str], pattern: str, round_number: int) -> None:
+def parse_case(name: str) -> Case:
+    operation, contender, elements = name.split("/")
+    return operation, contender, int(elements)
+
+
+def read_comparisons() -> Iterator[Comparison]:
+    for suite, (operation, elements, contender, peers) in read_lines(COMPARISONS):
+        names = [contender, *peers.split(",")]
+        ours, *others = [(operation, name.strip(), int(elements)) for name in names]
+        yield Comparison(suite, ours, tuple(others))
+    for suite, (what, case, against) in read_lines(COMPARISONS / "costs"):
+        yield Comparison(suite, parse_case(case), (parse_case(against),), what)
+
+
+def cargo_bench(build: str, arguments: list[str], round_number: int = 0) -> None:
+    flags, selection = BUILDS[build]
     home = RESULTS / (build or "plain") / str(round_number)
-    environment = {**os.environ, "RUSTFLAGS": FLAGS[build], "CRITERION_HOME": str(home)}
+    environment = {**os.environ, "RUSTFLAGS": flags, "CRITERION_HOME": str(home)}
     if shared := environment.get("QUATKERN_SHARED"):
         # The benchmarks run in their own folder.
         environment["QUATKERN_SHARED"] = str(Path(shared).resolve())
-    command = ["cargo", "bench", "--quiet"]
-    if build:
-        # These builds time only the kernels' benchmark, which needs no fitting.
-        folder = BENCHES / "target" / build
-        command += ["--target-dir", str(folder), "--no-default-features"]
-        suites = [suite for suite in suites if suite == "kernels"]
-        if not suites:
-            return
-    for suite in suites:
-        command += ["--bench", suite]
-    command += ["--", "--quiet", pattern]
+    command = ["cargo", "bench", "--quiet", *selection.split(), *arguments]
     subprocess.run(command, cwd=BENCHES, env=environment, check=True, stdout=sys.stderr)
 
 
-def pattern_for(build: str, targets: list[Target], every_backend: bool) -> str:
+def pattern_for(build: str, comparisons: list[Comparison], full: bool) -> str:
     """A filter for the cases that the tables need from one build."""
-    wanted = set()
-    for operation, name, elements in (c for t in targets for c in t.cases()):
-        contender, _, variant = name.partition("@")
-        if variant == build:
-            wanted.add(re.escape(f"{operation}/{contender}/{elements}"))
-    if every_backend and build == "novec":
-        wanted.add(".*/scalar/512")
-    if every_backend and not build:
-        wanted |= {".*/(scalar|simd4|simd8|fastest)/512", ".*/fastest/64"}
-        wanted.add("fit_.*")
+    wanted = set(FULL.get(build, []) if full else [])
+    for comparison in comparisons:
+        for operation, name, elements in (comparison.ours, *comparison.others):
+            contender, _, variant = name.partition("@")
+            if variant == build:
+                wanted.add(re.escape(f"{operation}/{contender}/{elements}"))
     return f"^({'|'.join(sorted(wanted))})$" if wanted else ""
 
 
@@ -142,9 +167,13 @@ def read_times() -> Times:
     return times
 
 
-def table(header: list[str], rows: list[list[str]]) -> str:
+def section(title: str, header: list[str], rows: list[list[str]], key: str = "") -> str:
+    """A table under its title and its key, or nothing if none of it was timed."""
+    if not rows:
+        return ""
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(line) + " |" for line in lines) + "\n"
+    table = "\n".join("| " + " | ".join(line) + " |" for line in lines)
+    return "\n\n".join(filter(None, [f"### {title}", key, table])) + "\n"
 
 
 def figure(value: float | None) -> str:
@@ -153,29 +182,74 @@ def figure(value: float | None) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:#.3g}"
 
 
-def compare(target: Target, times: Times) -> tuple[str, float, float] | None:
-    """The quickest peer, its time and the contender's, if all were timed."""
-    ours, *peers = target.cases()
-    if not all(case in times for case in target.cases()):
-        return None
-    peer = min(peers, key=times.__getitem__)
-    return peer[1], times[peer], times[ours]
-
-
-def ratio_table(targets: list[Target], times: Times) -> str:
+def peer_table(suite: str, comparisons: list[Comparison], times: Times) -> str:
     rows = []
-    for target in targets:
-        if compared := compare(target, times):
-            peer, theirs, ours = compared
-            goal = ""
-            if target.ratio is not None:
-                missed = theirs / ours < target.ratio
-                goal = f"{target.ratio:g}" + (" (missed)" if missed else "")
-            case = [target.operation, str(target.elements), target.contender]
-            ratio = f"{theirs / ours:.2f}"
-            rows.append([*case, figure(ours), peer, figure(theirs), ratio, goal])
-    header = ["operation", "elements", "ours", "ns", "against", "ns", "ratio", "target"]
-    return table(header, rows)
+    for each in comparisons:
+        if each.suite == suite and not each.what and (peer := each.quickest(times)):
+            operation, contender, elements = each.ours
+            ours, theirs = times[each.ours], times[peer]
+            both = [contender, figure(ours), peer[1], figure(theirs)]
+            rows.append([operation, str(elements), *both, f"{theirs / ours:.2f}"])
+    header = ["operation", "elements", "ours", "ns", "against", "ns", "times as fast"]
+    return section(f"Against peers: {suite}", header, rows)
+
+
+def cost_table(comparisons: list[Comparison], times: Times) -> str:
+    rows = []
+    for each in comparisons:
+        if each.what and (other := each.quickest(times)):
+            time, against = times[each.ours], times[other]
+            case = "/".join(map(str, each.ours))
+            ratio = f"{time / against:.2f}"
+            rows.append([each.what, case, figure(time), figure(against), ratio])
+    header = ["what", "case", "ns", "against, ns", "times as long"]
+    return section("What a choice costs", header, rows)
+
+
+def layout_table(times: Times) -> str:
+    rows = [
+        [operation, *(figure(times[operation, name, 512]) for name in C_LAYOUTS)]
+        for operation in IN_EACH_LAYOUT
+        if all((operation, name, 512) in times for name in C_LAYOUTS)
+    ]
+    header = ["operation", *C_LAYOUTS]
+    return section("Layouts through C, at 512 elements", header, rows)
+
+
+def ragged_call(case: Case, times: Times) -> tuple[float, float]:
+    """The time of a whole call, and its ratio to one at the next multiple of eight."""
+    operation, name, length = case
+    call, whole = times[case] * length, RAGGED[length]
+    return call, call / (times[operation, name, whole] * whole)
+
+
+def ragged_table(times: Times) -> str:
+    rows = []
+    for operation, name in RAGGED_THROUGH_C:
+        if (operation, name, 1) in times:
+            calls = [ragged_call((operation, name, n), times) for n in RAGGED]
+            cells = [f"{call:.0f} ({ratio:.2f})" for call, ratio in calls]
+            rows.append([operation, name, *cells])
+    key = (
+        "Nanoseconds per call. In brackets, times as long as a call at the next "
+        "multiple of 8."
+    )
+    header = ["operation", "layout", *map(str, RAGGED)]
+    return section("Ragged lengths through C", header, rows, key)
+
+
+def worst_ragged_table(times: Times) -> str:
+    rows = []
+    for name, length in product(["fastest", "packed"], RAGGED_IN_EVERY_KERNEL):
+        cases = [case for case in times if case[1:] == (name, length)]
+        if ratios := {case[0]: ragged_call(case, times)[1] for case in cases}:
+            worst = max(ratios, key=ratios.__getitem__)
+            median = statistics.median(ratios.values())
+            lengths = f"{length} ÷ {RAGGED[length]}"
+            rows.append([name, lengths, f"{median:.2f}", f"{ratios[worst]:.2f}", worst])
+    header = ["layout", "lengths", "median", "worst", "which is"]
+    key = "Times as long per call, through Rust."
+    return section("Ragged lengths in every element-wise kernel", header, rows, key)
 
 
 def backend_table(times: Times) -> str:
@@ -188,7 +262,8 @@ def backend_table(times: Times) -> str:
         ratios = [f"{a / b:.2f}" if a and b else "" for a, b in pairs]
         rows.append([operation, *map(figure, row), *ratios])
     quotients = ["novec ÷ simd4", "simd4 ÷ fastest", "simd8 ÷ fastest", "64 ÷ 512"]
-    return table(["operation", *BACKENDS, *quotients], rows)
+    header = ["operation", *BACKENDS, *quotients]
+    return section("Back ends, at 512 elements", header, rows)
 
 
 def fit_table(times: Times) -> str:
@@ -196,7 +271,7 @@ def fit_table(times: Times) -> str:
     rows = [
         [case[0], str(case[2]), figure(times[case] * case[2] / 1e6)] for case in fits
     ]
-    return table(["operation", "frames", "ms"], rows)
+    return section("Fitting 31 joints", ["operation", "frames", "ms"], rows)
 
 
 def machine() -> str:
@@ -209,75 +284,80 @@ def machine() -> str:
     return f"{cpu}, {platform.system()}, {rustc}"
 
 
-def report(targets: list[Target], times: Times) -> str:
-    parts = [f"Measured on {machine()}. Times are nanoseconds per element.\n"]
-    for suite in sorted({target.suite for target in targets}):
-        own = [target for target in targets if target.suite == suite]
-        parts += [f"### Against peers: {suite}\n", ratio_table(own, times)]
-    parts += ["### Fitting 31 joints\n", fit_table(times)]
-    return "\n".join([*parts, "### Back ends, at 512 elements\n", backend_table(times)])
+def report(comparisons: list[Comparison], times: Times) -> str:
+    suites = sorted({comparison.suite for comparison in comparisons})
+    parts = [
+        f"Measured on {machine()}. Times are nanoseconds per element.\n",
+        *(peer_table(suite, comparisons, times) for suite in suites),
+        cost_table(comparisons, times),
+        layout_table(times),
+        ragged_table(times),
+        worst_ragged_table(times),
+        fit_table(times),
+        backend_table(times),
+    ]
+    return "\n".join(filter(None, parts))
 
 
-def chart(times: Times) -> str:
-    bars = [
-        (label, times[operation, peer, size] / times[operation, ours, size])
-        for label, operation, ours, peer, size in CHARTED
-        if (operation, peer, size) in times
-    ]
-    left, top, pitch = 310, 40, 26
-    scale, bottom = 380 / max(ratio for _, ratio in bars), top + pitch * len(bars)
-    lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{bottom + 12}"',
-        ' font-family="sans-serif" font-size="13">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        '<text x="380" y="24" text-anchor="middle" font-size="15">',
-        "Times as fast, with everything at default flags. The line is a tie.</text>",
-    ]
-    for row, (label, ratio) in enumerate(bars):
-        y, width = top + pitch * row, round(ratio * scale)
-        end = left + max(width, round(scale)) + 6
-        lines += [
-            f'<text x="{left - 8}" y="{y + 14}" text-anchor="end">{label}</text>',
-            f'<rect x="{left}" y="{y}" width="{width}" height="19" fill="#0072b2"/>',
-            f'<text x="{end}" y="{y + 14}">{ratio:.1f}</text>',
-        ]
-    tie = f'<path d="M{left + scale:.0f} {top - 4}V{bottom}" stroke="#d55e00"/>'
-    return "\n".join([*lines, tie, "</svg>\n"])
+def chart(comparisons: list[Comparison], times: Times) -> str:
+    bars = {}
+    for each in comparisons:
+        # Kernels within the cache, and crowds of 1,000.
+        charted = not each.what and each.ours[2] in (512, 1000)
+        if charted and (peer := each.quickest(times)):
+            name, _, build = peer[1].partition("@")
+            ratio = times[peer] / times[each.ours]
+            bars[each.ours[:2]] = bench_chart.Bar(ratio, name, build == "native")
+    groups = {}
+    for label, (operation, contender) in CHARTED.items():
+        # Native peers are raced on blocks, through C.
+        names = [contender, "c"] if contender == "fastest" else [contender]
+        if own := [
+            bars[operation, name] for name in names if (operation, name) in bars
+        ]:
+            groups[label] = own
+    return bench_chart.draw(groups)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.add_argument("suites", nargs="*", help="benchmarks to run; all by default")
+    parser.add_argument("suites", nargs="*", help="comparisons to make; all by default")
     parser.add_argument("--only", default="", help="only operations that match this")
     parser.add_argument(
         "--rounds", type=int, default=1, help="runs to take the best of"
     )
-    parser.add_argument("--full", action="store_true", help="all builds and back ends")
+    parser.add_argument("--full", action="store_true", help="all builds and tables")
+    parser.add_argument("--build", action="store_true", help="compile, and run nothing")
     parser.add_argument("--reuse", action="store_true", help="report the last run")
     parser.add_argument("--write", action="store_true", help="update the manual")
     options = parser.parse_args()
+    if options.write and (options.suites or options.only or not options.full):
+        parser.error("--write replaces every table, so it needs all of --full")
 
-    targets = [
-        target
-        for target in read_targets()
-        if target.suite in (options.suites or [target.suite])
-        and re.search(options.only, target.operation)
+    builds = list(BUILDS) if options.full else [""]
+    if options.build:
+        for build in builds:
+            cargo_bench(build, ["--no-run"])
+        return
+    comparisons = [
+        comparison
+        for comparison in read_comparisons()
+        if comparison.suite in (options.suites or [comparison.suite])
+        and re.search(options.only, comparison.ours[0])
     ]
     if not options.reuse:
         shutil.rmtree(RESULTS, ignore_errors=True)
-        suites = sorted({target.suite for target in targets})
-        for round_number in range(options.rounds):
-            for build in FLAGS if options.full else [""]:
-                if pattern := pattern_for(build, targets, options.full):
-                    run(build, suites, pattern, round_number)
+        for round_number, build in product(range(options.rounds), builds):
+            if pattern := pattern_for(build, comparisons, options.full):
+                cargo_bench(build, ["--", "--quiet", pattern], round_number)
     times = read_times()
-    text = report(targets, times)
+    text = report(comparisons, times)
     print(text)
     if options.write:
         introduction = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
         PAGE.write_text(f"{introduction}{MARK}\n{text}", encoding="utf-8")
-        CHART.write_text(chart(times), encoding="utf-8")
+        CHART.write_text(chart(comparisons, times), encoding="utf-8")
 
 
 if __name__ == "__main__":

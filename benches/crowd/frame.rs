@@ -4,7 +4,7 @@ use crate::scene::{Character, Frames, Scene, advance};
 use crate::support::{Bench, backends};
 use glam::{Affine3A, Mat3A, Quat, Vec3A};
 use quatkern::clip::{Clip, Indices, Playback};
-use quatkern::crowd::{Layer, Outputs, scratch_size};
+use quatkern::crowd::{AnimateOptions, Layer, Outputs, scratch_size};
 use quatkern::skeleton::{PoseBuffer, Poses, Skeleton, Transform};
 use quatkern::{Ends, GridMut, Kernels, Mat4, field};
 use std::hint::black_box;
@@ -13,6 +13,7 @@ struct Ours {
     kernels: Kernels,
     skeleton: Skeleton,
     clips: Vec<Clip>,
+    options: AnimateOptions<'static>,
     scratch: Vec<u8>,
 }
 
@@ -31,6 +32,7 @@ impl Ours {
             kernels,
             skeleton: scene.skeleton(),
             clips,
+            options: AnimateOptions::default(),
             scratch: vec![0; scratch_size(joints, 2)],
         }
     }
@@ -51,7 +53,7 @@ impl Ours {
             .with_weights(field!(characters, Character, second.weight)),
         ];
         self.kernels
-            .animate(out, &self.skeleton, &layers, &Default::default(), &mut self.scratch)
+            .animate(out, &self.skeleton, &layers, &self.options, &mut self.scratch)
             .expect("a valid frame");
     }
 
@@ -59,6 +61,12 @@ impl Ours {
         let grid = GridMut::<Mat4>::new(out, self.skeleton.joint_count()).expect("whole rows");
         self.animate(characters, &Outputs::matrices(grid));
     }
+}
+
+pub fn matrices_from_rust(scene: &Scene, characters: &[Character]) -> Vec<Mat4> {
+    let mut out = vec![Mat4::ZERO; characters.len() * scene.parents.len()];
+    Ours::new(Kernels::fastest(), scene).matrices(characters, &mut out);
+    out
 }
 
 /// The keys of one channel. Only the joints up to the last one that changes are stored per frame.
@@ -183,6 +191,14 @@ impl Glam {
         }
     }
 
+    fn transforms(&mut self, characters: &[Character], out: &mut [(Quat, Vec3A, Vec3A)]) {
+        self.animate(characters, out, |parent, q, t, s| {
+            parent.map_or((q, t, s), |&(turn, origin, scale)| {
+                (turn * q, origin + turn * (scale * t), scale * s)
+            })
+        });
+    }
+
     fn matrices(&mut self, characters: &[Character], out: &mut [Affine3A]) {
         self.animate(characters, out, |parent, rotation, translation, scale| {
             let m = Mat3A::from_quat(rotation);
@@ -197,12 +213,16 @@ impl Glam {
 /// Both sides must do the same work, as far as nlerp agrees with slerp.
 fn check_agreement(scene: &Scene) {
     let (characters, joints) = (scene.characters(1), scene.parents.len());
-    let (mut ours, mut theirs) = (vec![Mat4::ZERO; joints], vec![Affine3A::ZERO; joints]);
-    Ours::new(Kernels::fastest(), scene).matrices(&characters, &mut ours);
-    Glam::new(scene).matrices(&characters, &mut theirs);
-    for (ours, theirs) in ours.iter().zip(theirs) {
-        let bound = 0.01 * theirs.translation.length().max(1.0);
-        assert!(glam::Mat4::from_cols_array_2d(&ours.columns).abs_diff_eq(theirs.into(), bound));
+    let (ours, mut theirs) = (matrices_from_rust(scene, &characters), vec![Affine3A::ZERO; joints]);
+    let mut transforms = vec![Default::default(); joints];
+    let mut glam = Glam::new(scene);
+    glam.matrices(&characters, &mut theirs);
+    glam.transforms(&characters, &mut transforms);
+    for ((ours, matrix), (q, t, s)) in ours.iter().zip(theirs).zip(transforms) {
+        let ours = glam::Mat4::from_cols_array_2d(&ours.columns);
+        for theirs in [matrix, Affine3A::from_scale_rotation_translation(s.into(), q, t.into())] {
+            assert!(ours.abs_diff_eq(theirs.into(), 0.01 * theirs.translation.length().max(1.0)));
+        }
     }
 }
 
@@ -230,19 +250,36 @@ pub fn compare(bench: &mut Bench, operation: &str, count: usize, scene: &dyn Fn(
     }
 }
 
+/// The same frame for distant characters, who get only their first eight joints.
+pub fn level_of_detail(bench: &mut Bench, count: usize, scene: &dyn Fn() -> Scene) {
+    const NEEDED: usize = 8;
+    bench.case("crowd_frame_first_8", "fastest", count, || {
+        let scene = scene();
+        let (mut ours, mut characters) =
+            (Ours::new(Kernels::fastest(), &scene), scene.characters(count));
+        ours.options = AnimateOptions::default().with_joint_counts(NEEDED);
+        let (whole, joints) = (matrices_from_rust(&scene, &characters), scene.parents.len());
+        let mut out = vec![Mat4::ZERO; whole.len()];
+        ours.matrices(&characters, &mut out);
+        let mut rows = out.chunks(joints).zip(whole.chunks(joints));
+        assert!(rows.all(|(near, whole)| near[..NEEDED] == whole[..NEEDED]));
+        move || {
+            advance(&mut characters);
+            ours.matrices(&characters, black_box(&mut out));
+        }
+    });
+}
+
 /// The same frame, ending in transforms.
 pub fn model_transforms(bench: &mut Bench, count: usize, scene: &dyn Fn() -> Scene) {
     bench.case("crowd_frame_transforms", "glam", count, || {
         let scene = scene();
+        check_agreement(&scene);
         let (mut glam, mut characters) = (Glam::new(&scene), scene.characters(count));
         let mut out = vec![(Quat::IDENTITY, Vec3A::ZERO, Vec3A::ONE); count * scene.parents.len()];
         move || {
             advance(&mut characters);
-            glam.animate(&characters, black_box(&mut out), |parent, q, t, s| {
-                parent.map_or((q, t, s), |&(turn, origin, scale)| {
-                    (turn * q, origin + turn * (scale * t), scale * s)
-                })
-            });
+            glam.transforms(&characters, black_box(&mut out));
         }
     });
     bench.case("crowd_frame_transforms", "fastest", count, || {

@@ -1,8 +1,10 @@
 //! Two-bone IK, on joint positions and on poses.
 
+use crate::c_types::{self, Handles, sized};
 use crate::support::random::Random;
 use crate::support::{Bench, backends};
 use glam::{Quat, Vec3A};
+use quatkern::ffi::*;
 use quatkern::ik::{Limb, TwoBoneGoals};
 use quatkern::skeleton::{PosesMut, Skeleton, Transform};
 use quatkern::{Kernels, Soa, Vec3};
@@ -102,6 +104,37 @@ fn glam_pose(pose: &mut [Transform], target: Vec3A, pole: Vec3A) -> bool {
     reached
 }
 
+/// `per_call` limbs at a time. The structs are made once, and each call points them at its limbs.
+fn solve_through_c(
+    handles: &Handles,
+    poses: &mut [Transform],
+    [targets, poles]: &[Vec<Vec3>; 2],
+    per_call: usize,
+) {
+    let mut goals = qk_two_bone_goals { size: sized::<qk_two_bone_goals>(), ..Default::default() };
+    let joints = LEG.map(|joint| joint as u32);
+    let mut limb = qk_limb { size: sized::<qk_limb>(), joints, ..Default::default() };
+    for (call, poses) in poses.chunks_exact_mut(per_call * JOINTS).enumerate() {
+        goals.targets = c_types::vectors(&targets[call * per_call..]);
+        goals.poles = c_types::vectors(&poles[call * per_call..]);
+        limb.goals = &goals;
+        let (poses, no_roots) = (c_types::poses_mut(poses, JOINTS), qk_transforms::default());
+        // SAFETY: each view has a row or an element for each of these limbs.
+        let status = unsafe {
+            qk_two_bone_ik(
+                QK_FASTEST,
+                per_call,
+                poses,
+                handles.skeleton,
+                &limb,
+                no_roots,
+                std::ptr::null_mut(),
+            )
+        };
+        assert_eq!(status, QK_OK);
+    }
+}
+
 fn on_poses(bench: &mut Bench) {
     let mut random = Random(4);
     let [targets, poles] = [(); 2].map(|()| points(&mut random));
@@ -114,6 +147,28 @@ fn on_poses(bench: &mut Bench) {
             LEG[..2].iter().for_each(|&joint| pose[joint].rotation = original[joint].rotation);
         }
     };
+    let parents: Vec<_> = (0..JOINTS).map(|joint| joint.checked_sub(1)).collect();
+    let check = |solved: &[Transform]| {
+        let mut theirs = original.clone();
+        for (index, pose) in theirs.chunks_exact_mut(JOINTS).enumerate() {
+            glam_pose(pose, targets[index], poles[index]);
+        }
+        let turn = |transform: &Transform| Quat::from_array(transform.rotation.into());
+        let agree = |(ours, theirs)| turn(ours).dot(turn(theirs)).abs() > 0.999;
+        assert!(solved.iter().zip(&theirs).all(agree), "both sides must do the same work");
+    };
+    for (contender, per_call) in [("c", LIMBS), ("c_single", 1)] {
+        bench.case("two_bone_ik", contender, LIMBS, || {
+            let (handles, mut poses) = (Handles::new(&parents, &[]), original.clone());
+            let goals = [&targets, &poles].map(|points| blocks(points).iter().collect());
+            solve_through_c(&handles, &mut poses, &goals, per_call);
+            check(&poses);
+            move || {
+                reset(black_box(&mut poses));
+                solve_through_c(&handles, &mut poses, &goals, per_call);
+            }
+        });
+    }
     bench.case("two_bone_ik", "glam", LIMBS, || {
         let (mut poses, mut reached, goals) =
             (original.clone(), vec![false; LIMBS], targets.iter().zip(&poles));
@@ -127,17 +182,19 @@ fn on_poses(bench: &mut Bench) {
         }
     });
     bench.case("two_bone_ik", "fastest", LIMBS, || {
-        let parents: Vec<_> = (0..JOINTS).map(|joint| joint.checked_sub(1)).collect();
         let skeleton = Skeleton::new(&parents, &Transform::IDENTITY).expect("a chain");
         let (mut poses, mut reached, targets, poles) =
             (original.clone(), vec![0.0f32; LIMBS], blocks(&targets), blocks(&poles));
-        move || {
-            reset(black_box(&mut poses));
+        let mut work = move |poses: &mut [Transform]| {
+            reset(poses);
             let mut limb = Limb::new(LEG, TwoBoneGoals::new(&targets).with_poles(&poles));
             limb.goals.reached = Some((&mut reached).into());
-            let poses = PosesMut::new(&mut poses, JOINTS).expect("whole rows");
+            let poses = PosesMut::new(poses, JOINTS).expect("whole rows");
             Kernels::fastest().two_bone_ik(poses, &skeleton, &limb, None).expect("a valid limb");
-        }
+        };
+        work(&mut poses);
+        check(&poses);
+        move || work(black_box(&mut poses))
     });
 }
 

@@ -7,9 +7,11 @@ mod motion_data;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod c_types;
 mod frame;
 mod limbs;
 mod scene;
+mod through_c;
 
 use scene::Scene;
 use support::Bench;
@@ -34,5 +36,7 @@ fn main() {
         }
         frame::model_transforms(&mut bench, characters, &typical);
     }
+    frame::level_of_detail(&mut bench, 1000, &typical);
+    through_c::compare(&mut bench);
     limbs::compare(&mut bench);
 }

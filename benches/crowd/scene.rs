@@ -30,8 +30,8 @@ pub struct Character {
     pub second: Playing,
 }
 
-/// 64 joints: a spine and head, legs, and arms with five fingers each.
-fn humanoid() -> Vec<Option<usize>> {
+/// A spine of three, a neck, legs and arms, whose hands have fingers of the given lengths.
+fn humanoid(neck: usize, fingers: &[usize]) -> Vec<Option<usize>> {
     let mut parents = vec![None];
     let mut chain = |from: usize, len: usize| {
         (0..len).fold(from, |parent, _| {
@@ -40,12 +40,12 @@ fn humanoid() -> Vec<Option<usize>> {
         })
     };
     let chest = chain(0, 3);
-    chain(chest, 2);
+    chain(chest, neck);
     for _side in 0..2 {
         chain(0, 5);
         let hand = chain(chest, 4);
-        for _finger in 0..5 {
-            chain(hand, 4);
+        for &finger in fingers {
+            chain(hand, finger);
         }
     }
     parents
@@ -57,10 +57,20 @@ fn transform(rotation: DQuat, translation: DVec3, scale: DVec3) -> Transform {
 }
 
 impl Scene {
+    /// 64 joints.
+    pub fn generated(all_channels: bool) -> Self {
+        Self::swaying(humanoid(2, &[4; 5]), all_channels)
+    }
+
+    /// 31 joints, as in the CMU skeleton. They do not fill their last block.
+    pub fn generated_31() -> Self {
+        Self::swaying(humanoid(3, &[2, 1]), false)
+    }
+
     /// Four seconds at 30 Hz. Every joint turns and the root moves, as in motion capture; with
     /// `all_channels`, every translation and scale changes too.
-    pub fn generated(all_channels: bool) -> Self {
-        let (parents, mut random) = (humanoid(), Random(1));
+    fn swaying(parents: Vec<Option<usize>>, all_channels: bool) -> Self {
+        let mut random = Random(1);
         let mut clip = |_| {
             let joints: Vec<_> = parents
                 .iter()

@@ -2,8 +2,9 @@
 
 use crate::blends::WEIGHTS;
 use crate::data::*;
-use crate::peers::{in_glam, peer};
-use crate::support::Bench;
+use crate::peer_types::in_glam;
+use crate::peers::peer;
+use crate::work::{Race, work};
 use glam::{Quat, Vec3A, Vec4};
 use nalgebra::{Matrix4, Vector4};
 use std::hint::black_box;
@@ -89,9 +90,9 @@ fn eigenvector<const N: usize>(poses: [Quat; N], weights: &[f32; 8]) -> Vector4<
     eigen.eigenvectors.column(eigen.eigenvalues.imax()).into()
 }
 
-pub fn run(bench: &mut Bench, count: usize) {
+pub fn run(race: &mut Race, count: usize) {
     macro_rules! row {
-        ($name:literal, $contender:literal, $($formula:tt)*) => { peer!(bench, count, $name, $contender, in_glam, $($formula)*) };
+        ($name:literal, $contender:literal, $($formula:tt)*) => { race.case($name, $contender, count, peer!(in_glam, $($formula)*)) };
     }
     // The first four add up to 1, so the loops are spared the division.
     let w = black_box(WEIGHTS);
@@ -116,15 +117,15 @@ pub fn run(bench: &mut Bench, count: usize) {
     row!("means_of_8", "nalgebra", |a = pose, b = pose, c = pose, d = pose, e = pose, f = pose, g = pose, h = pose| {
         eigenvector([a, b, c, d, e, f, g, h], &w)
     });
-    bench.case("accumulate", "nalgebra", count, || {
+    race.case("accumulate", "nalgebra", count, &|count| {
         let (q, weights) = (in_glam(rotations(count, 0)), fractions(count, 1));
-        move || {
+        work(Matrix4::zeros(), move |out| {
             let mut sum = Matrix4::zeros();
             black_box(&q)
                 .iter()
                 .zip(&weights)
                 .for_each(|(&q, &weight)| add_outer(&mut sum, q, weight));
-            black_box(sum);
-        }
+            *out = sum;
+        })
     });
 }

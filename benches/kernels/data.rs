@@ -22,6 +22,20 @@ pub fn rotations(count: usize, seed: u64) -> Vec<Quat> {
     repeated(count, seed, |random| narrow(random.rotation()))
 }
 
+/// The short way round, which is the common case of `log`.
+pub fn positive(count: usize, seed: u64) -> Vec<Quat> {
+    let flip = |q: Quat| if q.w < 0.0 { q.to_array().map(|c| -c).into() } else { q };
+    rotations(count, seed).into_iter().map(flip).collect()
+}
+
+/// All within 60° of one rotation, with either sign: a set that has a mean.
+pub fn clustered(count: usize, seed: u64) -> Vec<Quat> {
+    let centre = Random(seed).rotation();
+    repeated(count, seed + 1, |random| {
+        narrow(random.near(centre, 60f64.to_radians()) * random.sign())
+    })
+}
+
 /// Each within 60° of its element of `rotations(count, 0)`, with either sign: poses to blend, or
 /// the keys of a track.
 pub fn nearby(count: usize, seed: u64) -> Vec<Quat> {
@@ -68,8 +82,19 @@ pub enum Layout {
     Packed,
 }
 
+impl Layout {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blocks => "blocks",
+            Self::Arrays => "arrays",
+            Self::Packed => "packed",
+        }
+    }
+}
+
 /// Values in one of the layouts. The view is made once, as the peers' slices are.
 pub struct Stored<T: quatkern::Value> {
+    pub len: usize,
     view: ViewMut<'static, T>,
     _memory: (Soa<T>, Soa<f32>, Vec<T>),
 }
@@ -99,7 +124,7 @@ impl<T: Joined> Stored<T> {
         // SAFETY: the heap memory stays put and is used through the view alone, which is lent out
         // only for as long as `self` is borrowed.
         let view = unsafe { std::mem::transmute::<ViewMut<'_, T>, ViewMut<'static, T>>(view) };
-        Self { view, _memory: memory }
+        Self { len, view, _memory: memory }
     }
 
     #[inline]
@@ -114,7 +139,7 @@ impl<T: Joined> Stored<T> {
 }
 
 /// Values that can be viewed in separate arrays.
-pub trait Joined: quatkern::Value {
+pub trait Joined: quatkern::Value + bytemuck::Pod {
     fn join<'a>(_component: impl Fn(usize) -> FloatsMut<'a>) -> ViewMut<'a, Self> {
         unreachable!("only quaternions, vectors and numbers are timed in separate arrays")
     }

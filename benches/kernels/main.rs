@@ -3,23 +3,54 @@
 //! In `benches/`, `cargo bench --bench kernels -- /512` runs one size.
 //! `tools/bench.py` prints the ratios.
 
+// The builds without peers or C leave part of the inputs and of the check unused.
+#![cfg_attr(not(all(feature = "peers", feature = "capi")), allow(dead_code))]
+
 #[path = "../support/mod.rs"]
 mod support;
 
+#[cfg(target_arch = "x86_64")]
+mod bare;
+#[cfg(feature = "peers")]
 mod blend_peers;
 mod blends;
 mod data;
 mod ours;
+#[cfg(feature = "peers")]
+mod peer_types;
+#[cfg(feature = "peers")]
 mod peers;
+#[cfg(feature = "capi")]
+mod through_c;
+mod work;
 
 const SIZES: [usize; 3] = [64, 512, 1 << 22];
+/// Lengths that end inside a block, and the next multiples of eight.
+const SHORT_SIZES: [usize; 4] = [7, 8, 31, 32];
 
 fn main() {
-    let mut bench = support::Bench::from_arguments();
-    for count in SIZES {
-        ours::run(&mut bench, count);
-        peers::run(&mut bench, count);
-        blends::run(&mut bench, count);
-        blend_peers::run(&mut bench, count);
+    let bench = &mut support::Bench::from_arguments();
+    let (element_wise, blends) = (ours::rows(), blends::rows());
+    for count in SHORT_SIZES {
+        element_wise.iter().for_each(|row| row.time(bench, count));
     }
+    let rows: Vec<_> = element_wise.into_iter().chain(blends).collect();
+    for count in SIZES {
+        rows.iter().for_each(|row| row.time(bench, count));
+    }
+
+    let race = &mut work::Race { bench, rows: &rows };
+    for count in SIZES {
+        #[cfg(feature = "peers")]
+        {
+            peers::run(race, count);
+            blend_peers::run(race, count);
+        }
+        #[cfg(feature = "capi")]
+        through_c::run(race, count);
+        #[cfg(target_arch = "x86_64")]
+        bare::run(race, count);
+    }
+    #[cfg(feature = "capi")]
+    through_c::ragged(race);
 }

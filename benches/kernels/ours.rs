@@ -1,37 +1,23 @@
 //! One row for each element-wise operation.
 
 use crate::data::*;
-use crate::support::{Bench, backends};
-use quatkern::ffi::*;
+use crate::work::{Row, work};
 use quatkern::*;
-use std::hint::black_box;
 
-/// Each back end on blocks, then the fastest on other layouts.
-pub fn contenders(layouts: &[Layout]) -> Vec<(&'static str, Kernels, Layout)> {
-    let on_blocks = backends().map(|(name, kernels)| (name, kernels, Layout::Blocks));
-    let name = |layout| if layout == Layout::Packed { "packed" } else { "arrays" };
-    on_blocks
-        .into_iter()
-        .chain(layouts.iter().map(|&layout| (name(layout), Kernels::fastest(), layout)))
-        .collect()
-}
-
-pub fn run(bench: &mut Bench, count: usize) {
+pub fn rows() -> Vec<Row> {
+    let mut rows = Vec::new();
     /// `row!(name, layouts, |kernels, out: Type, input = source, …| call)`
     macro_rules! row {
         ($name:expr, $layouts:expr, |$kernels:ident, $out:ident: $Out:ty, $($input:ident = $source:ident),+| $call:expr) => {
-            for (contender, $kernels, layout) in contenders($layouts) {
-                bench.case($name, contender, count, || {
-                    let mut seeds = 0..;
-                    $(let $input = crate::data::Stored::new(layout, $source(count, seeds.next().unwrap()));)+
-                    let mut $out = crate::data::Stored::new(layout, vec![<$Out>::default(); count]);
-                    move || {
-                        $(let $input = $input.input();)+
-                        let $out = black_box(&mut $out).output();
-                        $call.unwrap()
-                    }
-                });
-            }
+            rows.push(Row::new($name, $layouts, move |$kernels, layout, count| {
+                let mut seeds = 0..;
+                $(let $input = crate::data::Stored::new(layout, $source(count, seeds.next().unwrap()));)+
+                work(crate::data::Stored::new(layout, vec![<$Out>::default(); count]), move |out| {
+                    $(let $input = $input.input();)+
+                    let $out = out.output();
+                    $call.unwrap()
+                })
+            }));
         };
     }
     let (all, packed) = (&[Layout::Arrays, Layout::Packed], &[Layout::Packed]);
@@ -58,7 +44,7 @@ pub fn run(bench: &mut Bench, count: usize) {
     row!("rotate_towards", packed, |k, out: Quat, a = q, b = q, most = x| k.rotate_towards(out, a, b, most));
     row!("swing_twist", packed, |k, out: Quat, a = q, axis = v| k.swing_twist(out, out, a, axis));
 
-    row!("sinc", &[], |k, out: f32, a = x| k.sinc(out, a));
+    row!("sinc", packed, |k, out: f32, a = x| k.sinc(out, a));
     row!("exp", all, |k, out: Quat, a = v| k.exp(out, a));
     row!("log", all, |k, out: Vec3, a = positive| k.log(out, a));
     row!("log_either_sign", packed, |k, out: Vec3, a = q| k.log(out, a));
@@ -111,67 +97,5 @@ pub fn run(bench: &mut Bench, count: usize) {
     row!("catmull_rom_vectors", packed, |k, out: Vec3, a = v, b = v, c = v, d = v, t = x| {
         k.catmull_rom_vectors(out, None, a, b, c, d, t, VectorSpace::Position)
     });
-    through_c(bench, count);
-
-    // Blow's forms against the root and division that they stand in for.
-    let kernels = Kernels::fastest();
-    let [a, b] = [0, 1].map(|seed| move || Soa::from_iter(rotations(count, seed)));
-    bench.case("normalize_blow", "sqrt", count, || {
-        let (mut out, a) = (a(), a());
-        move || kernels.normalize(black_box(&mut out), &a).unwrap()
-    });
-    bench.case("nlerp_blow", "sqrt", count, || {
-        let (mut out, a, b, t) = (a(), a(), b(), Soa::from_iter(fractions(count, 2)));
-        move || kernels.nlerp(black_box(&mut out), &a, &b, &t).unwrap()
-    });
-}
-
-/// The short way round, which is the common case of `log`.
-pub fn positive(count: usize, seed: u64) -> Vec<Quat> {
-    let flip = |q: Quat| if q.w < 0.0 { q.to_array().map(|c| -c).into() } else { q };
-    rotations(count, seed).into_iter().map(flip).collect()
-}
-
-/// Blocks as C describes them.
-struct Foreign<T: Value>(Soa<T>);
-
-macro_rules! foreign {
-    ($value:ty, $components:literal, $($view:ident),+ => $fields:tt) => {$(foreign!(@one $value, $components, $view, $fields);)+};
-    (@one $value:ty, $components:literal, $view:ident, {$($field:ident: $index:literal),+}) => {
-        impl From<&mut Foreign<$value>> for $view {
-            #[inline]
-            fn from(blocks: &mut Foreign<$value>) -> Self {
-                let first = blocks.0.blocks_mut().as_mut_ptr().cast::<[f32; 8]>();
-                Self { $($field: first.wrapping_add($index).cast(),)+ stride: 32 * $components, lanes: 8, element: QK_F32 }
-            }
-        }
-    };
-}
-foreign!(Quat, 4, qk_quats, qk_quats_mut => { x: 0, y: 1, z: 2, w: 3 });
-foreign!(Vec3, 3, qk_vec3s, qk_vec3s_mut => { x: 0, y: 1, z: 2 });
-foreign!(f32, 1, qk_floats => { value: 0 });
-
-fn through_c(bench: &mut Bench, count: usize) {
-    macro_rules! row {
-        ($name:literal, $export:ident($($argument:ident = $source:expr),+)) => {
-            bench.case($name, "c", count, || {
-                // The output comes first, and the inputs get the seeds that they have elsewhere.
-                let mut seeds = [9, 0, 1, 2].into_iter();
-                $(let mut $argument = Foreign($source(count, seeds.next().unwrap()).into_iter().collect());)+
-                $(let $argument = ((&mut $argument).into(), $argument);)+
-                move || {
-                    $(let _owned = &$argument.1;)+
-                    // SAFETY: each view describes `count` elements that the closure owns.
-                    assert_eq!(unsafe { $export(QK_FASTEST, count, $($argument.0),+) }, QK_OK)
-                }
-            });
-        };
-    }
-    row!("mul", qk_mul(out = rotations, a = rotations, b = rotations));
-    row!("rotate", qk_rotate(out = vectors, q = rotations, v = vectors));
-    row!("nlerp", qk_nlerp(out = rotations, a = rotations, b = rotations, t = fractions));
-    row!("slerp", qk_slerp(out = rotations, a = rotations, b = rotations, t = fractions));
-    row!("exp", qk_exp(out = rotations, v = vectors));
-    row!("log", qk_log(out = vectors, q = positive));
-    row!("log_either_sign", qk_log(out = vectors, q = rotations));
+    rows
 }

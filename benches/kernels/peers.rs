@@ -1,114 +1,48 @@
 //! The same work in glam, ultraviolet and nalgebra, each in its own quickest layout.
 
 use crate::data::*;
-use crate::ours::positive;
-use crate::support::Bench;
-use nalgebra::{SimdPartialOrd, SimdValue, UnitQuaternion};
+use crate::peer_types::{in_glam, in_nalgebra, in_ultraviolet};
+use crate::work::{Race, time};
+use nalgebra::{SimdPartialOrd, SimdValue};
 use simba::simd::{SimdComplexField, SimdRealField, WideF32x8};
-use std::hint::black_box;
-use ultraviolet::{Bivec3x8, Lerp, Rotor3x8, Slerp, Vec3x8, f32x8};
+use ultraviolet::{Bivec3x8, Lerp, Rotor3x8, Slerp, f32x8};
 
-/// `peer!(bench, count, name, contender, convert, |input = source, …| formula)` times a plain loop
-/// over the sources after `convert`, which is one of the traits below.
+/// `peer!(convert, |input = source, …| formula)` prepares a plain loop over the sources, which
+/// `convert` puts into a peer's types.
 macro_rules! peer {
-    ($bench:expr, $count:expr, $name:expr, $contender:expr, $convert:path, |$($input:ident = $source:ident),+| $formula:expr) => {
-        $bench.case($name, $contender, $count, || {
+    ($convert:path, |$($input:ident = $source:ident),+| $formula:expr) => {
+        &|count| {
             let mut seeds = 0..;
-            $(let $input = $convert($source($count, seeds.next().unwrap()));)+
+            $(let $input = $convert($source(count, seeds.next().unwrap()));)+
             let len = [$($input.len()),+][0];
-            let mut out = vec![{ $(let $input = $input[0];)+ $formula }; len];
-            move || {
-                let out = &mut black_box(&mut out)[..len];
-                $(let $input = &black_box(&$input)[..len];)+
-                for (i, out) in out.iter_mut().enumerate() {
+            let out = vec![{ $(let $input = $input[0];)+ $formula }; len];
+            crate::work::work(out, move |out| {
+                $(let $input = &std::hint::black_box(&$input)[..len];)+
+                for (i, out) in out[..len].iter_mut().enumerate() {
                     $(let $input = $input[i];)+
                     *out = $formula;
                 }
-            }
-        });
+            })
+        }
     };
 }
 pub(crate) use peer;
 
-/// A value in each peer's types: one, or eight at a time.
-pub trait Peers: bytemuck::Pod {
-    type Glam: Copy;
-    type Ultraviolet: Copy;
-    type Nalgebra: Copy;
-    fn glam(self) -> Self::Glam;
-    fn ultraviolet(component: impl Fn(usize) -> f32x8) -> Self::Ultraviolet;
-    fn nalgebra(component: impl Fn(usize) -> WideF32x8) -> Self::Nalgebra;
-}
-
-macro_rules! peers {
-    ($value:ty, |$one:ident| $glam:ty = $to_glam:expr, |$c:ident| $uv:ty = $to_uv:expr, $na:ty = $to_na:expr) => {
-        impl Peers for $value {
-            type Glam = $glam;
-            type Ultraviolet = $uv;
-            type Nalgebra = $na;
-
-            fn glam(self) -> $glam {
-                let $one = self;
-                $to_glam
-            }
-
-            fn ultraviolet($c: impl Fn(usize) -> f32x8) -> $uv {
-                $to_uv
-            }
-
-            fn nalgebra($c: impl Fn(usize) -> WideF32x8) -> $na {
-                $to_na
-            }
-        }
-    };
-}
-
-type Quat8 = UnitQuaternion<WideF32x8>;
-peers!(f32, |x| f32 = x, |c| f32x8 = c(0), WideF32x8 = c(0));
-peers!(
-    quatkern::Vec3,
-    |v| glam::Vec3A = v.to_array().into(),
-    |c| Vec3x8 = Vec3x8::new(c(0), c(1), c(2)),
-    nalgebra::Vector3<WideF32x8> = nalgebra::Vector3::new(c(0), c(1), c(2))
-);
-peers!(
-    quatkern::Quat,
-    |q| glam::Quat = glam::Quat::from_array(q.to_array()),
-    |c| Rotor3x8 = Rotor3x8::from_quaternion_array([0, 1, 2, 3].map(c)),
-    Quat8 = Quat8::new_unchecked(nalgebra::Quaternion::new(c(3), c(0), c(1), c(2)))
-);
-
-pub fn in_glam<T: Peers>(values: Vec<T>) -> Vec<T::Glam> {
-    values.into_iter().map(T::glam).collect()
-}
-
-fn component<T: Peers>(eight: &[T], index: usize) -> [f32; 8] {
-    std::array::from_fn(|lane| bytemuck::cast_slice(&eight[lane..=lane])[index])
-}
-
-fn in_ultraviolet<T: Peers>(values: Vec<T>) -> Vec<T::Ultraviolet> {
-    values.chunks(8).map(|eight| T::ultraviolet(|c| component(eight, c).into())).collect()
-}
-
-fn in_nalgebra<T: Peers>(values: Vec<T>) -> Vec<T::Nalgebra> {
-    values.chunks(8).map(|eight| T::nalgebra(|c| component(eight, c).into())).collect()
-}
-
-pub fn run(bench: &mut Bench, count: usize) {
-    glam_rows(bench, count);
-    ultraviolet_rows(bench, count);
-    nalgebra_rows(bench, count);
+pub fn run(race: &mut Race, count: usize) {
+    glam_rows(race, count);
+    ultraviolet_rows(race, count);
+    nalgebra_rows(race, count);
 
     // The floor for large batches: the same bytes in and out, and next to no arithmetic.
     let (q, x) = (rotations, fractions);
-    peer!(bench, count, "mul", "stream", in_glam, |a = q, b = q| a + b);
-    peer!(bench, count, "nlerp", "stream", in_glam, |a = q, b = q, t = x| a + b * t);
+    time(race.bench, "mul", "stream", count, peer!(in_glam, |a = q, b = q| a + b));
+    time(race.bench, "nlerp", "stream", count, peer!(in_glam, |a = q, b = q, t = x| a + b * t));
 }
 
-fn glam_rows(bench: &mut Bench, count: usize) {
+fn glam_rows(race: &mut Race, count: usize) {
     use glam::{EulerRot, Mat3A, Quat};
     macro_rules! row {
-        ($name:literal, $($formula:tt)*) => { peer!(bench, count, $name, "glam", in_glam, $($formula)*) };
+        ($name:literal, $($formula:tt)*) => { race.case($name, "glam", count, peer!(in_glam, $($formula)*)) };
     }
     let (q, v, x) = (rotations, vectors, fractions);
     row!("mul", |a = q, b = q| a * b);
@@ -125,7 +59,8 @@ fn glam_rows(bench: &mut Bench, count: usize) {
     row!("exp", |a = v| Quat::from_scaled_axis((a * 2.0).into()));
     row!("log", |a = positive| a.to_scaled_axis() * 0.5);
     row!("from_rotation_vector", |a = v| Quat::from_scaled_axis(a.into()));
-    row!("to_rotation_vector", |a = q| a.to_scaled_axis());
+    // By itself, glam goes the long way round where w is negative.
+    row!("to_rotation_vector", |a = q| (a * 1f32.copysign(a.w)).to_scaled_axis());
     row!("nlerp", |a = q, b = q, t = x| a.lerp(b, t));
     row!("slerp", |a = q, b = q, t = x| a.slerp(b, t));
     row!("to_matrix", |a = q| glam::Mat3::from_quat(a));
@@ -134,7 +69,7 @@ fn glam_rows(bench: &mut Bench, count: usize) {
     let convert = |all: Vec<quatkern::Mat3>| {
         all.iter().map(|m| Mat3A::from_cols_array_2d(&m.columns)).collect::<Vec<_>>()
     };
-    peer!(bench, count, "from_matrix", "glam", convert, |m = matrices| Quat::from_mat3a(&m));
+    race.case("from_matrix", "glam", count, peer!(convert, |m = matrices| Quat::from_mat3a(&m)));
 }
 
 /// ultraviolet's wide interpolation does not take the short way by itself.
@@ -144,9 +79,9 @@ fn aligned(b: Rotor3x8, a: Rotor3x8) -> Rotor3x8 {
     Rotor3x8::new(b.s ^ sign, Bivec3x8::new(b.bv.xy ^ sign, b.bv.xz ^ sign, b.bv.yz ^ sign))
 }
 
-fn ultraviolet_rows(bench: &mut Bench, count: usize) {
+fn ultraviolet_rows(race: &mut Race, count: usize) {
     macro_rules! row {
-        ($name:expr, $($formula:tt)*) => { peer!(bench, count, $name, "ultraviolet", in_ultraviolet, $($formula)*) };
+        ($name:expr, $($formula:tt)*) => { race.case($name, "ultraviolet", count, peer!(in_ultraviolet, $($formula)*)) };
     }
     let (q, v, x) = (rotations, vectors, fractions);
     row!("mul", |a = q, b = q| a * b);
@@ -170,29 +105,32 @@ fn ultraviolet_rows(bench: &mut Bench, count: usize) {
     }
 }
 
+// Constants, so that the loops need not load them from their closures.
+const ZERO: WideF32x8 = WideF32x8::ZERO;
+const ONE: WideF32x8 = WideF32x8::ONE;
+
 /// Interpolation, exp and log are written out on nalgebra's wide types, which is quicker than its
 /// general methods where it has them for those types.
-fn nalgebra_rows(bench: &mut Bench, count: usize) {
+fn nalgebra_rows(race: &mut Race, count: usize) {
     macro_rules! row {
-        ($name:expr, $($formula:tt)*) => { peer!(bench, count, $name, "nalgebra", in_nalgebra, $($formula)*) };
+        ($name:expr, $($formula:tt)*) => { race.case($name, "nalgebra", count, peer!(in_nalgebra, $($formula)*)) };
     }
     let (q, v, x) = (rotations, vectors, fractions);
-    let (zero, one) = (WideF32x8::splat(0.0), WideF32x8::splat(1.0));
     row!("mul", |a = q, b = q| a * b);
     row!("conjugate", |a = q| a.conjugate());
     row!("dot", |a = q, b = q| a.coords.dot(&b.coords));
     row!("normalize", |a = q| a.normalize());
     row!("rotate", |a = q, b = v| a * b);
     row!("nlerp", |a = q, b = q, t = x| {
-        let toward_b = (-t).select(a.coords.dot(&b.coords).simd_lt(zero), t);
-        (a.coords * (one - t) + b.coords * toward_b).normalize()
+        let toward_b = (-t).select(a.coords.dot(&b.coords).simd_lt(ZERO), t);
+        (a.coords * (ONE - t) + b.coords * toward_b).normalize()
     });
     row!("slerp", |a = q, b = q, t = x| {
         let dot = a.coords.dot(&b.coords);
-        let angle = dot.simd_abs().simd_min(one).simd_acos();
-        let inverse = one / (one - dot * dot).simd_sqrt();
+        let angle = dot.simd_abs().simd_min(ONE).simd_acos();
+        let inverse = ONE / (ONE - dot * dot).simd_sqrt();
         let toward_b = (angle * t).simd_sin() * inverse;
-        a.coords * ((angle * (one - t)).simd_sin() * inverse) + b.coords * (-toward_b).select(dot.simd_lt(zero), toward_b)
+        a.coords * ((angle * (ONE - t)).simd_sin() * inverse) + b.coords * (-toward_b).select(dot.simd_lt(ZERO), toward_b)
     });
     row!("exp", |a = v| {
         let length = a.norm();

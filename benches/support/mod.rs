@@ -1,7 +1,7 @@
 //! What the benchmark binaries share. Include it with `#[path = "…/support/mod.rs"] mod support;`.
 //!
 //! A case is named `operation/contender/elements`. `tools/bench.py` compares cases by those names,
-//! as `benches/targets/*.txt` tells it to.
+//! as `benches/comparisons/` tells it to.
 
 // Each binary uses its own part.
 #![allow(dead_code)]
@@ -29,8 +29,8 @@ pub struct Bench(Criterion);
 impl Bench {
     pub fn from_arguments() -> Self {
         let criterion = Criterion::default()
-            .warm_up_time(Duration::from_millis(20))
-            .measurement_time(Duration::from_millis(100))
+            .warm_up_time(Duration::from_millis(5))
+            .measurement_time(Duration::from_millis(50))
             .nresamples(1001)
             .without_plots();
         Self(criterion.configure_from_args())
@@ -48,7 +48,7 @@ impl Bench {
         let mut group = self.0.benchmark_group(operation);
         group.throughput(Throughput::Elements(elements as u64)).sampling_mode(SamplingMode::Flat);
         // Many short samples give the best chance that one runs undisturbed.
-        group.sample_size(if elements >= 100_000 { 10 } else { 100 });
+        group.sample_size(if elements >= 10_000 { 10 } else { 50 });
         let (mut prepare, mut work) = (Some(prepare), None);
         group.bench_function(BenchmarkId::new(contender, elements), |bencher| {
             if let Some(prepare) = prepare.take() {
