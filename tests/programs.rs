@@ -2,6 +2,8 @@
 
 #[path = "../examples/support/mod.rs"]
 mod clips;
+#[path = "programs/cook.rs"]
+mod cook;
 mod support;
 
 use clips::{bvh, generated, motion::Motion};
@@ -167,6 +169,7 @@ fn the_c_and_cpp_programs_pass_their_own_checks() {
     );
     std::fs::remove_dir_all(folder).unwrap();
     assert!(printed.contains("mean of 1001 rotations") && printed.contains("spun 1003 transforms"));
+    assert!(printed.contains("marker 7 at 2.50 s"));
 }
 
 /// Builds and runs the program in one language of every folder of `tests/released`.

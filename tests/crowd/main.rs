@@ -29,6 +29,7 @@ mod recorded;
 mod root_motion;
 mod root_rigs;
 mod skeleton;
+mod stored_curves;
 mod tracks;
 mod two_bone;
 mod weights;
