@@ -136,7 +136,7 @@ fn a_fault_is_reported_with_its_line_and_cause() {
         ("Frames: 2", "Frames: 0", "line 17: the clip has no frames"),
         ("Frames: 2", "Frames: 4000000000", "line 17: 4000000000 frames of 2 joints exceed"),
         ("Frames: 2", "Frames: 8000000", "line 20: the file ends after 2 of 8000000 frames"),
-        ("Frames: 2", "Frames: 1", "line 20: more data follows the 1 frames announced"),
+        (" 2.5", " 2.5\n1 2 3", "line 21: the file ends in frame 3 of 2, after 3 of its 8 values"),
         (": .5", ": 0", "line 18: the frame time is 0, but must be positive"),
         ("0 0 0 0\n", "0 0 0\n", "line 19: frame 1 has 7 values, but there are 8 channels"),
         ("0 0 0 0\n", "0 0 0 0 0\n", "line 19: frame 1 has 9 values, but there are 8 channels"),
@@ -177,6 +177,25 @@ fn the_limits_are_exact() {
     assert_eq!(parse(&wide(bvh::MAX_JOINTS)).joint_count(), bvh::MAX_JOINTS);
     assert_eq!(refusal(&deep(100_000)), "line 2049: joints nest deeper than the limit of 2048");
     assert_eq!(refusal(&wide(100_000)), "line 8193: more than the limit of 8192 joints");
+}
+
+#[test]
+fn frames_beyond_those_announced_are_read_with_a_warning() {
+    let (motion, warning) =
+        bvh::parse_and_warn(SAMPLE.replace("Frames: 2", "Frames: 1").as_bytes()).unwrap();
+    assert_eq!(motion, parse(SAMPLE));
+    assert_eq!(
+        warning.unwrap().to_string(),
+        "the header announces 1 frames, but there are 2; all were read"
+    );
+    assert!(bvh::parse_and_warn(SAMPLE.as_bytes()).unwrap().1.is_none());
+
+    let joints = "JOINT j { OFFSET 0 1 0 }".repeat(bvh::MAX_JOINTS - 1);
+    let frames = "\n0".repeat(bvh::MAX_SAMPLES / bvh::MAX_JOINTS + 1);
+    let endless = format!(
+        "HIERARCHY ROOT r {{ OFFSET 0 0 0 CHANNELS 1 Xrotation {joints} }} MOTION Frames: 1 Frame Time: 1{frames}"
+    );
+    assert!(refusal(&endless).starts_with("line 2050: the frames exceed the limit"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! It takes any channel order, 0 to 6 channels per joint, several roots, names with spaces, any
 //! line ends, spacing and letter case, and UTF-8, UTF-16 or Latin-1 text. Rotation channels
 //! multiply in the order listed; a position channel replaces that component of the joint's offset.
+//! Whole frames beyond the number announced are read too, with a warning.
 
 use super::motion::{Joint, Motion};
 use super::rotation::{IDENTITY, Vector, about, mul};
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 pub const MAX_BYTES: usize = 256 << 20;
@@ -20,7 +22,7 @@ pub const MAX_DEPTH: usize = 2048;
 pub const MAX_SAMPLES: usize = 1 << 24;
 const MAX_CHANNELS_PER_JOINT: usize = 6;
 
-/// Why a file was refused. It prints as `FILE: line N: cause`.
+/// Why a file was refused, or a warning about it. It prints as `FILE: line N: cause`.
 #[derive(Debug)]
 pub struct Error {
     pub path: Option<PathBuf>,
@@ -53,22 +55,37 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Reads a BVH file.
+/// Reads a BVH file. A warning goes to standard error.
 pub fn read(path: impl AsRef<Path>) -> Result<Motion, Error> {
     let path = path.as_ref();
-    let motion = load(path).and_then(|bytes| parse(&bytes));
-    motion.map_err(|error| Error { path: Some(path.to_owned()), ..error })
+    let in_file = |error| Error { path: Some(path.to_owned()), ..error };
+    let (motion, warning) = load(path).and_then(|bytes| parse_and_warn(&bytes)).map_err(in_file)?;
+    if let Some(warning) = warning {
+        eprintln!("warning: {}", in_file(warning));
+    }
+    Ok(motion)
 }
 
 /// Reads the contents of a BVH file.
 pub fn parse(bytes: &[u8]) -> Result<Motion, Error> {
+    parse_and_warn(bytes).map(|(motion, _)| motion)
+}
+
+/// [`parse`], with any warning.
+pub fn parse_and_warn(bytes: &[u8]) -> Result<(Motion, Option<Error>), Error> {
     check_size(bytes.len() as u64)?;
     let text = decode(bytes);
     // Old tools end a file with Ctrl-Z, or pad it with zeros.
     let mut words = Words { rest: text.trim_end_matches(['\0', '\x1a']).trim_end(), line: 1 };
     let (joints, channels) = hierarchy(&mut words)?;
-    let (frames, frame_time) = motion_header(&mut words, joints.len(), channels.len())?;
-    let values = frame_values(&mut words, frames, channels.len())?;
+    let (announced, frame_time) = motion_header(&mut words, joints.len(), channels.len())?;
+    let values = frame_values(&mut words, announced..=MAX_SAMPLES / joints.len(), channels.len())?;
+    let frames = values.len() / channels.len();
+    let warning = (frames > announced).then(|| {
+        Error::of_file(format!(
+            "the header announces {announced} frames, but there are {frames}; all were read"
+        ))
+    });
 
     let mut rotations = vec![IDENTITY; frames * joints.len()];
     let mut translations = joints.iter().map(|j| j.offset).collect::<Vec<_>>().repeat(frames);
@@ -82,7 +99,7 @@ pub fn parse(bytes: &[u8]) -> Result<Motion, Error> {
             }
         }
     }
-    Ok(Motion { joints, frame_time, rotations, translations })
+    Ok((Motion { joints, frame_time, rotations, translations }, warning))
 }
 
 fn load(path: &Path) -> Result<Vec<u8>, Error> {
@@ -257,7 +274,12 @@ fn motion_header(words: &mut Words, joints: usize, channels: usize) -> Result<(u
 ///
 /// A frame may be wrapped over several lines, and a line may hold several whole frames. Anything
 /// else is a row of the wrong length, which would shift every later value to another joint.
-fn frame_values(words: &mut Words, frames: usize, channels: usize) -> Result<Vec<f64>, Error> {
+fn frame_values(
+    words: &mut Words,
+    frames: RangeInclusive<usize>,
+    channels: usize,
+) -> Result<Vec<f64>, Error> {
+    let (announced, most) = frames.into_inner();
     let wrong_length = |line, before: usize, count| {
         let frame = before / channels + 1;
         let cause = format!("frame {frame} has {count} values, but there are {channels} channels");
@@ -268,16 +290,11 @@ fn frame_values(words: &mut Words, frames: usize, channels: usize) -> Result<Vec
     while !words.peek().is_empty() {
         let (line, before) = (words.line, values.len());
         let carried = before % channels;
-        if before == frames * channels {
-            return Err(words.error(format!("more data follows the {frames} frames announced")));
-        }
         if carried == 0 {
             frame_line = line;
         }
         // One frame past the end is enough to see what is wrong with an endless line.
-        while !words.peek().is_empty()
-            && words.line == line
-            && values.len() < (frames + 1) * channels
+        while !words.peek().is_empty() && words.line == line && values.len() < (most + 1) * channels
         {
             values.push(words.number("a number")?);
         }
@@ -288,19 +305,17 @@ fn frame_values(words: &mut Words, frames: usize, channels: usize) -> Result<Vec
         if count > channels && count % channels != 0 {
             return Err(wrong_length(line, before, count));
         }
-        if values.len() > frames * channels {
-            return Err(Error::at(
-                line,
-                format!("more data follows the {frames} frames announced"),
-            ));
+        if values.len() > most * channels {
+            let cause = format!("the frames exceed the limit of {MAX_SAMPLES} joints times frames");
+            return Err(Error::at(line, cause));
         }
     }
     let (whole, part) = (values.len() / channels, values.len() % channels);
     match part {
-        _ if whole == frames => Ok(values),
-        0 => Err(words.error(format!("the file ends after {whole} of {frames} frames"))),
+        0 if whole >= announced => Ok(values),
+        0 => Err(words.error(format!("the file ends after {whole} of {announced} frames"))),
         _ => Err(words.error(format!(
-            "the file ends in frame {} of {frames}, after {part} of its {channels} values",
+            "the file ends in frame {} of {announced}, after {part} of its {channels} values",
             whole + 1
         ))),
     }
