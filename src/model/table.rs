@@ -85,11 +85,15 @@ impl<'a> FewJoints<'a> {
     /// Adds the rows from `first`, which must come in their order.
     #[inline(never)]
     pub fn add(&mut self, first: usize, weights: &[f32]) {
-        for (sum, &joint) in self.sums.iter_mut().zip(self.joints) {
-            let rows = &self.logs.blocks[(joint / BLOCK * self.logs.rows + first) * 3..];
-            *sum = rows.chunks_exact(3).zip(weights).fold(*sum, |sum, (row, &weight)| {
-                Block::load::<Vec3, f32>(row, joint % BLOCK).mul_add(weight, sum)
-            });
+        let groups = self.logs.blocks.as_chunks::<3>().0;
+        for (index, &joint) in self.joints.iter().enumerate() {
+            let rows = &groups[joint / BLOCK * self.logs.rows + first..][..weights.len()];
+            let mut sum = self.sums[index];
+            for row in 0..weights.len() {
+                sum =
+                    Block::load::<Vec3, f32>(&rows[row], joint % BLOCK).mul_add(weights[row], sum);
+            }
+            self.sums[index] = sum;
         }
     }
 

@@ -47,6 +47,11 @@ impl PerCharacter<'_, Vec3> {
 }
 
 impl Characters {
+    #[inline(always)]
+    pub fn range(self) -> core::ops::Range<usize> {
+        self.first..self.first + self.count
+    }
+
     /// The same characters, in views that start `earlier` characters before them.
     #[inline(always)]
     pub fn among(self, earlier: usize) -> Self {

@@ -2,7 +2,7 @@
 //! joints of each pose, which is too little to pay for setting up a [`tile`](super::tile).
 
 use crate::simd::{BLOCK, Quad, Shuffles, each};
-use crate::view::{Form, Raw, Spacing};
+use crate::view::{FLOAT, Form, Raw, Spacing};
 use crate::{Grid, Value};
 
 /// Elements 0 to `last` of `f32`s, which exist `offset + i * stride` bytes after the pointers of
@@ -60,42 +60,36 @@ impl<'a, T: Value> Strided<'a, T> {
     /// The elements are readable.
     #[inline(always)]
     pub unsafe fn read<L: Shuffles>(self) -> T::Lanes<L> {
-        if L::WIDTH > 1 && self.last > 0 {
-            let Self { raw, offset, stride, last } = self;
-            // SAFETY: the contract is the same.
-            return unsafe { Self::read_several::<L>(raw, offset, stride, last) };
-        }
-        let mut components = T::repeat(L::zero());
-        for c in 0..T::COUNT {
-            // SAFETY: it is a float of the first element.
-            components[c] = L::splat(unsafe { self.float(c, 0).read() });
+        let (Self { raw, offset, stride, last }, mut components) = (self, T::repeat(L::zero()));
+        // SAFETY: each way reads only the floats of the elements, in the layout that it tests for.
+        unsafe {
+            if L::WIDTH == 1 || last == 0 {
+                for c in 0..T::COUNT {
+                    components[c] = L::splat(self.float(c, 0).read());
+                }
+            } else if self.fills_lanes::<L>(FLOAT) {
+                for c in 0..T::COUNT {
+                    components[c] = L::read(self.float(c, 0));
+                }
+            } else if T::COUNT == 3 && self.fills_lanes::<L>(3 * FLOAT) && self.are_rows() {
+                let columns = L::read_triples(self.float(0, 0));
+                for c in 0..3 {
+                    components[c] = columns[c];
+                }
+            } else {
+                return L::out_of_line(
+                    #[inline(always)]
+                    move || Self { raw, offset, stride, last }.gather::<L>(),
+                );
+            }
         }
         T::assemble(components)
     }
 
-    /// # Safety
-    /// As for [`Self::read`], of the elements with these fields.
+    /// Whether there is an element for every lane, and they are this far apart.
     #[inline(always)]
-    unsafe fn read_several<L: Shuffles>(
-        raw: &'a Raw<T>,
-        offset: usize,
-        stride: usize,
-        last: usize,
-    ) -> T::Lanes<L> {
-        L::out_of_line(
-            #[inline(always)]
-            move || {
-                let this = Self { raw, offset, stride, last };
-                // SAFETY: the contract is the same.
-                unsafe {
-                    if last == L::WIDTH - 1 {
-                        Self { last: L::WIDTH - 1, ..this }.gather::<L>()
-                    } else {
-                        this.gather::<L>()
-                    }
-                }
-            },
-        )
+    fn fills_lanes<L: Shuffles>(self, stride: usize) -> bool {
+        self.last == L::WIDTH - 1 && self.stride == stride
     }
 
     /// # Safety
@@ -106,15 +100,8 @@ impl<'a, T: Value> Strided<'a, T> {
         if self.are_rows() {
             let columns = L::from_rows(
                 #[inline(always)]
-                |lane| {
-                    let row = self.float(0, lane);
-                    // SAFETY: these are floats of one element.
-                    Quad::from(each!(4, |c| if c < T::COUNT {
-                        unsafe { row.add(c).read() }
-                    } else {
-                        0.0
-                    }))
-                },
+                // SAFETY: it is one of the elements.
+                |lane| unsafe { read_row::<T>(self.float(0, lane)) },
             );
             for c in 0..T::COUNT.min(4) {
                 components[c] = columns[c];
@@ -134,16 +121,22 @@ impl<'a, T: Value> Strided<'a, T> {
     #[inline(always)]
     pub unsafe fn write<L: Shuffles>(self, value: T::Lanes<L>) {
         let components = T::split(value);
-        if L::WIDTH > 1 && self.last > 0 {
-            return L::out_of_line(
-                #[inline(always)]
-                // SAFETY: the contract is the same.
-                move || unsafe { self.scatter::<L>(components) },
-            );
-        }
-        for c in 0..T::COUNT {
-            // SAFETY: it is a float of the first element.
-            unsafe { self.float(c, 0).write(components[c].first()) };
+        // SAFETY: each way writes only the floats of the elements, in the layout that it tests for.
+        unsafe {
+            if L::WIDTH == 1 || self.last == 0 {
+                for c in 0..T::COUNT {
+                    self.float(c, 0).write(components[c].first());
+                }
+            } else if self.fills_lanes::<L>(FLOAT) {
+                for c in 0..T::COUNT {
+                    components[c].write(self.float(c, 0));
+                }
+            } else {
+                L::out_of_line(
+                    #[inline(always)]
+                    move || self.scatter::<L>(components),
+                );
+            }
         }
     }
 
@@ -160,12 +153,21 @@ impl<'a, T: Value> Strided<'a, T> {
             );
         }
         for c in 0..T::COUNT {
-            for (lane, float) in
-                components[c].to_array().into_iter().enumerate().take(self.last + 1)
-            {
+            let floats = components[c].to_array();
+            for lane in 0..L::WIDTH.min(self.last + 1) {
                 // SAFETY: it is a float of an element.
-                unsafe { self.float(c, lane).write(float) };
+                unsafe { self.float(c, lane).write(floats[lane]) };
             }
         }
     }
+}
+
+/// A vector or a quaternion, and then zeros.
+///
+/// # Safety
+/// Its components are adjacent and readable.
+#[inline(always)]
+pub unsafe fn read_row<T: Value>(from: *const f32) -> Quad {
+    // SAFETY: it is one of those components.
+    Quad::from(each!(4, |c| if c < T::COUNT { unsafe { from.add(c).read() } } else { 0.0 }))
 }

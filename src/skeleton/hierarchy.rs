@@ -122,18 +122,21 @@ impl Skeleton {
     #[inline]
     pub(crate) fn path_to(&self, joint: usize) -> impl Iterator<Item = usize> + '_ {
         let (mut next, end) = (0, usize::from(self.spans[joint].start));
-        core::iter::from_fn(move || {
-            while next <= end {
-                let candidate = usize::from(self.depth_first[next]);
-                let len = usize::from(self.spans[candidate].len);
-                if end < next + len {
-                    next += 1;
-                    return Some(candidate);
+        core::iter::from_fn(
+            #[inline(always)]
+            move || {
+                while next <= end {
+                    let candidate = usize::from(self.depth_first[next]);
+                    let len = usize::from(self.spans[candidate].len);
+                    if end < next + len {
+                        next += 1;
+                        return Some(candidate);
+                    }
+                    next += len;
                 }
-                next += len;
-            }
-            None
-        })
+                None
+            },
+        )
     }
 }
 

@@ -36,10 +36,13 @@ impl Block {
 
 /// Eight values, with a block for each component.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct Group<T: Value>(pub T::Array<Block>);
 
 // SAFETY: it is an array of blocks, which are floats.
 unsafe impl<T: Value> bytemuck::Zeroable for Group<T> {}
+// SAFETY: that array has no padding either, and any bits are floats.
+unsafe impl<T: Value> bytemuck::Pod for Group<T> {}
 
 impl<T: Value> Default for Group<T> {
     #[inline(always)]

@@ -237,3 +237,38 @@ fn a_cap_must_be_an_angle() {
         assert_eq!(result.unwrap_err().kind(), ErrorKind::InvalidOption);
     }
 }
+
+/// The solver lends the memory of such a chain's bones to the pull.
+#[cfg(feature = "fit")]
+#[test]
+fn the_longest_chain_is_pulled_in_a_large_skeleton() {
+    let (mut random, joints) = (Random(6), 140);
+    let (rest, mut options) = (vec![bone(0.1); joints], ExpressiveOptions::default());
+    let frames: Vec<_> = (0..3 * joints).map(|_| narrow(random.near(rx(0.0), 0.3))).collect();
+    let mut fit = quatkern::model::EigenpostureFitOptions::default();
+    let left_out: Vec<_> = (8..joints).collect();
+    (fit.max_components, fit.left_out) = (2, &left_out);
+    let postures =
+        quatkern::model::Eigenpostures::fit(Grid::new(&frames, joints).unwrap(), &fit).unwrap();
+    options.postures = Some(&postures);
+    let skeleton = line(&rest);
+    let chain = Chain::new(&skeleton, 0, Chain::MAX_JOINTS - 1, &Default::default()).unwrap();
+    let (targets, mut poses) =
+        ([Vec3::new(1.0, 1.0, 0.0), Vec3::new(0.0, -1.0, 1.5)], rest.repeat(2));
+    let both = PosesMut::new(&mut poses, joints).unwrap();
+    Kernels::fastest()
+        .solve_expressive(
+            both.rotations,
+            None,
+            None,
+            &chain,
+            both.into(),
+            (&targets).into(),
+            &options,
+        )
+        .unwrap();
+    for (pose, target) in poses.chunks(joints).zip(targets) {
+        let tip = position(drawn(&skeleton, Transform::IDENTITY, pose)[Chain::MAX_JOINTS - 1]);
+        assert_within(tip.distance(wide_vector(target)), 3.2e-3, target);
+    }
+}

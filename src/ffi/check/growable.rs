@@ -105,10 +105,11 @@ impl<T: Growable> Report<T> {
 }
 
 /// A struct that may grow, and is not optional.
+#[inline]
 pub unsafe fn read_struct<T: Growable>(pointer: *const T) -> Result<T> {
-    ErrorKind::NullPointer.unless(!pointer.is_null())?;
+    let copy = &mut None;
     // SAFETY: the caller vouches for the struct.
-    unsafe { read_options(pointer) }
+    unsafe { borrow_struct(pointer, copy) }.copied()
 }
 
 /// Item `index` of an array of structs that may grow: their size is the first one's size field.

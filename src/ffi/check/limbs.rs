@@ -3,6 +3,7 @@
 use crate::View;
 use crate::ffi::*;
 use crate::ik::{Limb, TwoBoneGoals};
+use crate::simd::each;
 
 /// Where each character's limb should go. Zero it, and set size to sizeof.
 #[repr(C)]
@@ -26,6 +27,7 @@ pub struct qk_two_bone_goals {
 }
 
 impl qk_two_bone_goals {
+    #[inline(always)]
     pub(crate) unsafe fn checked<'a>(&self, count: usize) -> Result<TwoBoneGoals<'a>> {
         // SAFETY: the caller vouches for the memory.
         unsafe {
@@ -59,13 +61,15 @@ pub struct qk_limb {
 }
 
 impl qk_limb {
+    #[inline(always)]
     pub(crate) unsafe fn checked<'a>(&self, characters: usize) -> Result<Limb<'a>> {
+        let copy = &mut None;
         Ok(Limb {
-            joints: self.joints.map(|joint| joint as usize),
+            joints: each!(3, |i| self.joints[i] as usize),
             hinge: self.hinge.into(),
             keep_end_rotation: self.keep_end_rotation != 0,
             // SAFETY: the caller vouches for the struct and its views.
-            goals: unsafe { read_struct(self.goals)?.checked(characters) }?,
+            goals: unsafe { borrow_struct(self.goals, copy)?.checked(characters) }?,
         })
     }
 }

@@ -1,10 +1,9 @@
 //! What expressive IK adds to chain IK: a learned start, and a pull towards learned postures.
 
 use super::{Chain, ChainOptions};
-use crate::kernel::interpolate::slerp;
 use crate::model::{BlendSpace, Eigenpostures};
-use crate::simd::Isa;
-use crate::view::Components;
+use crate::simd::{BLOCK, Isa};
+use crate::view::Block;
 use crate::{ErrorKind, Quat, Quats, Result, Vec3};
 
 /// Options of [`Kernels::solve_expressive`](crate::Kernels::solve_expressive). Each model is optional, and is of every joint of the
@@ -76,16 +75,17 @@ impl<'a> Style<'a> {
         }
     }
 
+    /// The groups of working memory that a pull needs.
+    pub fn room(&self) -> usize {
+        self.postures.map_or(0, |(postures, _)| postures.joint_count().div_ceil(BLOCK))
+    }
+
     /// Pulls the chain's `rotations` towards the eigenpostures, with the other joints as in `pose`.
     #[inline(always)]
-    pub fn pull(&self, isa: Isa, rotations: &mut [Quat], pose: Quats<'_>) {
+    pub fn pull(&self, isa: Isa, rotations: &mut [Quat], pose: &Quats<'_>, room: &mut [Block]) {
         let Some((postures, columns)) = self.postures else { return };
-        let mut projected = [Quat::IDENTITY; Chain::MAX_JOINTS];
-        let others = (postures.joint_count() > columns.len()).then_some(&pose);
-        postures.project_joints(isa, &mut projected, columns, rotations, others);
-        for (rotation, target) in rotations.iter_mut().zip(projected) {
-            let pulled = slerp(rotation.broadcast(), target.broadcast(), self.posture_pull);
-            *rotation = Quat::from_first(pulled.normalize());
-        }
+        let others = (postures.joint_count() > columns.len()).then_some(pose);
+        postures.find_offsets(isa, room, columns, rotations, others);
+        postures.pull_joints(isa, rotations, columns, room, self.posture_pull);
     }
 }

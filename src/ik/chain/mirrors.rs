@@ -4,7 +4,7 @@
 use crate::Vec3;
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
-use crate::simd::{BLOCK, Lanes, cold_path};
+use crate::simd::{BLOCK, Lanes, cold_path, each};
 use crate::view::Group;
 
 /// For each slot, a bit for each axis that one joint's scale mirrors.
@@ -14,14 +14,14 @@ pub struct Mirrors([u8; BLOCK]);
 impl Mirrors {
     #[inline(always)]
     pub fn set(&mut self, slot: usize, signs: Vector<f32>) {
-        let [x, y, z] = signs.to_array().map(|sign| u8::from(sign < 0.0));
+        let [x, y, z] = each!(3, |c| u8::from(signs.to_array()[c] < 0.0));
         self.0[slot] = x | y << 1 | z << 2;
     }
 
     /// From one side of the joint's scale to the other, in either direction.
     #[inline(always)]
     pub fn reflect<L: Lanes>(self, slot: usize, vector: Vector<L>) -> Vector<L> {
-        if self.0 == [0; BLOCK] {
+        if u64::from_ne_bytes(self.0) == 0 {
             return vector;
         }
         cold_path();
@@ -32,7 +32,7 @@ impl Mirrors {
     fn signs(self) -> Group<Vec3> {
         let mut signs = Group::<Vec3>::default();
         for (axis, block) in signs.0.iter_mut().enumerate() {
-            block.0 = self.0.map(|bits| if bits >> axis & 1 == 1 { -1.0 } else { 1.0 });
+            block.0 = each!(BLOCK, |slot| if self.0[slot] >> axis & 1 == 1 { -1.0 } else { 1.0 });
         }
         signs
     }

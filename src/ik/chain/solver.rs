@@ -103,7 +103,7 @@ impl Solver<'_> {
             self.chain.read(&self.poses.row(row)?, |link, rotation, bone, signs| {
                 let rotation = kept_unit(rotation);
                 slots.links[link].rotation.set::<f32>(slot, rotation);
-                slots.links[link].bone.set::<f32>(slot, bone);
+                slots.vectors[link].set::<f32>(slot, bone);
                 slots.mirrors[link].set(slot, signs);
                 (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
             });
@@ -124,8 +124,8 @@ impl Solver<'_> {
         let reach = f32::from(length >= f32::MIN_POSITIVE);
         let length = if reach > 0.0 { length } else { 1.0 };
         let (shrink, near) = (length.recip(), distance.min(FARTHEST * length));
-        for link in &mut slots.links[..self.chain.joints.len()] {
-            link.bone.set::<f32>(slot, link.bone.get::<f32>(slot) * shrink);
+        for bone in &mut slots.vectors[..self.chain.joints.len()] {
+            bone.set::<f32>(slot, bone.get::<f32>(slot) * shrink);
         }
         slots
             .goal
@@ -204,26 +204,13 @@ impl Solver<'_> {
         Ok(true)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn end_round(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
-        let (character, row) = (self.characters[slot], slots.rows[slot]);
-        let best = |link: usize| Quat::from_first(slots.links[link].best.get::<f32>(slot));
-        let residual = slots.best_residual.get::<f32>(slot);
-        if character.rounds >= self.style.rounds {
-            let mut distance = residual * character.length + character.beyond;
-            if character.distorted {
-                let drawn = self.drawn_distance(row, &best)?;
-                if drawn > distance + AGREEMENT * character.length {
-                    distance = drawn;
-                }
-            }
-            self.write(row, best, distance, slots.best_angle.get::<f32>(slot))?;
-            return Ok(false);
+        if self.characters[slot].rounds >= self.style.rounds {
+            return self.finish(slots, slot).map(|()| false);
         }
-        let mut rotations: [Quat; Chain::MAX_JOINTS] = core::array::from_fn(best);
-        let rotations = &mut rotations[..self.chain.joints.len()];
-        self.style.pull(self.isa, rotations, self.poses.rotations.row(row)?);
-        self.pose_chain(slots, slot, rotations);
+        self.pull(slots, slot)?;
+        let (character, residual) = (self.characters[slot], slots.best_residual.get::<f32>(slot));
         // The pulled pose takes over as soon as it is good enough, even if the last was closer.
         slots.bar.set::<f32>(
             slot,
@@ -234,6 +221,53 @@ impl Solver<'_> {
         slots.progress.sweeps.set::<f32>(slot, 0.0);
         slots.progress.start(slot);
         Ok(true)
+    }
+
+    /// Poses the chain as its best pose, pulled towards the eigenpostures.
+    #[inline(never)]
+    fn pull(&self, slots: &mut Slots, slot: usize) -> Result<()> {
+        let links = self.chain.joints.len();
+        let rotations = &mut [Quat::IDENTITY; Chain::MAX_JOINTS][..links];
+        for link in 0..links {
+            rotations[link] = Quat::from_first(slots.links[link].best.get::<f32>(slot));
+        }
+        let spare = slots.vectors.len() - self.style.room();
+        let pose = &self.poses.rotations.row(slots.rows[slot])?;
+        self.style.pull(
+            self.isa,
+            rotations,
+            pose,
+            bytemuck::cast_slice_mut(&mut slots.vectors[spare..]),
+        );
+        self.pose_chain(slots, slot, rotations);
+        if spare < links { self.restore_bones(slots) } else { Ok(()) }
+    }
+
+    /// A long chain has to lend its bones' memory to the eigenpostures of a large skeleton.
+    #[inline(never)]
+    fn restore_bones(&self, slots: &mut Slots) -> Result<()> {
+        for (slot, character) in self.characters.iter().enumerate() {
+            let shrink = if character.length > 0.0 { character.length.recip() } else { 0.0 };
+            self.chain.read(&self.poses.row(slots.rows[slot])?, |link, _, bone, _| {
+                slots.vectors[link].set::<f32>(slot, bone * shrink);
+            });
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn finish(&self, slots: &Slots, slot: usize) -> Result<()> {
+        let (character, row) = (self.characters[slot], slots.rows[slot]);
+        let best = |link: usize| Quat::from_first(slots.links[link].best.get::<f32>(slot));
+        let mut distance =
+            slots.best_residual.get::<f32>(slot) * character.length + character.beyond;
+        if character.distorted {
+            let drawn = self.drawn_distance(row, &best)?;
+            if drawn > distance + AGREEMENT * character.length {
+                distance = drawn;
+            }
+        }
+        self.write(row, best, distance, slots.best_angle.get::<f32>(slot))
     }
 
     /// From the goal to where the matrices put the effector.

@@ -21,7 +21,8 @@ use crate::{Grid, Quat, Result, Vec3};
 use bytemuck::Zeroable;
 use core::f32::consts::PI;
 
-const SHORT_CHAIN: usize = 6;
+/// The first pass leaves vectors for this many joints, and runs again for a longer chain.
+const WINDOW: usize = 16;
 
 #[derive(Clone, Copy, Zeroable)]
 pub struct ChainJoint {
@@ -30,13 +31,7 @@ pub struct ChainJoint {
     previous: Group<Quat>,
     /// In the closest pose so far.
     pub best: Group<Quat>,
-    /// To the next joint or the effector, in this joint's frame.
-    pub bone: Group<Vec3>,
 }
-
-/// At each joint, the effector in its frame or the goal in its parent's: whichever the sweep
-/// cannot carry.
-type Left = [Group<Vec3>];
 
 /// How a joint answers its goal.
 #[derive(Clone, Copy, PartialEq)]
@@ -140,6 +135,9 @@ impl<'a> Setup<'a> {
 #[derive(Zeroable)]
 pub struct Slots {
     pub links: [ChainJoint; Chain::MAX_JOINTS],
+    /// First each joint's bone, to the next joint or the effector, in its own frame. Then what the
+    /// first pass leaves. Between sweeps, all that is not a bone is spare.
+    pub vectors: [Group<Vec3>; Chain::MAX_JOINTS + WINDOW],
     pub mirrors: [Mirrors; Chain::MAX_JOINTS],
     /// Of the character in each slot.
     pub rows: [usize; BLOCK],
@@ -160,44 +158,33 @@ impl Slots {
     /// Sweeps at least the slots whose bits are set in `busy`.
     #[inline(never)]
     pub fn sweep(&mut self, isa: Isa, setup: &Setup<'_>, busy: u32) {
-        // This is cleared for each sweep, so short chains take little. It is not in the slots, so
-        // that a pull to the eigenpostures can use the same stack.
-        if setup.stiffness.len() <= SHORT_CHAIN {
-            self.sweep_with(isa, setup, busy, &mut [Group::default(); SHORT_CHAIN]);
-        } else {
-            self.sweep_with(isa, setup, busy, &mut [Group::default(); Chain::MAX_JOINTS]);
-        }
-    }
-
-    #[inline(never)]
-    fn sweep_with(&mut self, isa: Isa, setup: &Setup<'_>, busy: u32, left: &mut Left) {
-        dispatch!(isa, L => self.sweep_lanes::<L>(setup, busy, left));
+        dispatch!(isa, L => self.sweep_lanes::<L>(setup, busy));
     }
 
     #[inline(always)]
-    fn sweep_lanes<L: Lanes>(&mut self, setup: &Setup<'_>, busy: u32, left: &mut Left) {
+    fn sweep_lanes<L: Lanes>(&mut self, setup: &Setup<'_>, busy: u32) {
         for slot in lane_starts::<L>(BLOCK) {
             if busy >> slot & ((1 << L::WIDTH) - 1) != 0 {
-                self.prepare::<L>(setup, slot, left);
-                let (mut miss, mut angle) = (self.turn_joints::<L>(setup, slot, left), L::zero());
+                self.prepare::<L>(setup, slot);
+                let (mut miss, mut angle) = (self.turn_joints::<L>(setup, slot), L::zero());
                 if setup.oriented {
-                    (miss, angle) = self.orient_tip::<L>(setup, slot);
+                    (miss, angle) = L::out_of_line(
+                        #[inline(always)]
+                        || self.orient_tip::<L>(setup, slot),
+                    );
                 }
                 self.record(setup, slot, miss.dot(miss).sqrt(), angle);
             }
         }
     }
 
-    /// Applies the momentum and the pull, against the direction of the sweep.
+    /// Applies the momentum and the pull.
     #[inline(always)]
-    fn prepare<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize, lefts: &mut Left) {
-        let (count, outward) = (setup.reaching_joints(), setup.options.sweep == Sweep::BaseToTip);
+    fn prepare<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize) {
         let (momentum, pull) =
             (self.progress.momentum.get::<L>(slot), self.progress.pull.get::<L>(slot));
         let (coasting, pulling) = (momentum.gt(L::zero()), pull.gt(L::zero()));
-        let mut carried = if outward { Vector::zero() } else { self.aim.get::<L>(slot) };
-        for step in 0..count {
-            let index = if outward { count - 1 - step } else { step };
+        for index in 0..setup.reaching_joints() {
             let link = &mut self.links[index];
             let (mut q, previous) = (link.rotation.get::<L>(slot), link.previous.get::<L>(slot));
             link.previous.set::<L>(slot, q);
@@ -216,9 +203,27 @@ impl Slots {
                 }
                 link.rotation.set::<L>(slot, q);
             }
-            let (bone, mirrors) = (link.bone.get::<L>(slot), self.mirrors[index]);
+        }
+    }
+
+    #[inline(always)]
+    fn left(&mut self, link: usize) -> &mut Group<Vec3> {
+        &mut self.vectors[Chain::MAX_JOINTS + link % WINDOW]
+    }
+
+    /// Goes against the sweep, over the `remaining` joints that have not had their turn. It leaves
+    /// the effector in each one's frame, or the goal in its parent's: whichever the sweep cannot
+    /// carry.
+    #[inline(always)]
+    fn first_pass<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize, remaining: usize) {
+        let (count, outward) = (setup.reaching_joints(), setup.options.sweep == Sweep::BaseToTip);
+        let mut carried = if outward { Vector::zero() } else { self.aim.get::<L>(slot) };
+        for step in 0..remaining {
+            let index = if outward { count - 1 - step } else { step };
+            let (q, mirrors) = (self.links[index].rotation.get::<L>(slot), self.mirrors[index]);
+            let bone = self.vectors[index].get::<L>(slot);
             let left = if outward { mirrors.reflect(slot, carried) + bone } else { carried };
-            lefts[index].set::<L>(slot, left);
+            self.left(index).set::<L>(slot, left);
             carried = if outward {
                 q.rotate(left)
             } else {
@@ -229,15 +234,19 @@ impl Slots {
 
     /// Gives the way from the effector to the aim, in some frame.
     #[inline(always)]
-    fn turn_joints<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize, lefts: &Left) -> Vector<L> {
+    fn turn_joints<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize) -> Vector<L> {
         let (count, outward) = (setup.reaching_joints(), setup.options.sweep == Sweep::BaseToTip);
         let (aim, turning) =
             (self.aim.get::<L>(slot), self.progress.turning.get::<L>(slot).gt(L::zero()));
         let mut carried = if outward { aim } else { Vector::zero() };
         for step in 0..count {
             let index = if outward { step } else { count - 1 - step };
+            if step % WINDOW == 0 {
+                self.first_pass::<L>(setup, slot, count - step);
+            }
+            let (bone, left) =
+                (self.vectors[index].get::<L>(slot), self.left(index).get::<L>(slot));
             let (link, weight) = (&mut self.links[index], 1.0 - setup.stiffness[index]);
-            let (bone, left) = (link.bone.get::<L>(slot), lefts[index].get::<L>(slot));
             let mirrors = self.mirrors[index];
             let (effector, goal) = if outward {
                 (left, carried)
@@ -270,8 +279,10 @@ impl Slots {
     fn orient_tip<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize) -> (Vector<L>, L) {
         let (tip, mut reach) = (setup.reaching_joints(), Reach::new());
         for index in 0..tip {
-            let link = &self.links[index];
-            reach.extend(link.rotation.get::<L>(slot), link.bone.get::<L>(slot));
+            reach.extend(
+                self.links[index].rotation.get::<L>(slot),
+                self.vectors[index].get::<L>(slot),
+            );
             reach.signs = self.mirrors[index].reflect(slot, reach.signs);
         }
         let link = &mut self.links[tip];
@@ -283,7 +294,7 @@ impl Slots {
         }
         q = setup.allowed(tip, (&self.rows, slot), q);
         link.rotation.set::<L>(slot, q);
-        let aim = self.goal.get::<L>(slot) - reach.next(q, link.bone.get::<L>(slot)).0;
+        let aim = self.goal.get::<L>(slot) - reach.next(q, self.vectors[tip].get::<L>(slot)).0;
         self.aim.set::<L>(slot, aim);
         (aim - reach.end, angle_between(q, wanted))
     }

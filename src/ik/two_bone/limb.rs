@@ -4,10 +4,10 @@ use super::{Goals, TwoBoneGoals};
 use crate::kernel::transform::mirrored_axis;
 use crate::kernel::two_bone::{Solution, is_at, turned_in_model};
 use crate::kernel::{Placement, Quaternion, Vector};
+use crate::run::joints::{AnyJoints, Joints, UsualJoints};
 use crate::run::{Characters, PerCharacter, characters};
-use crate::simd::{Isa, Mask, Shuffles, cold_path, dispatch};
+use crate::simd::{Isa, Lanes, Mask, Shuffles, cold_path, dispatch};
 use crate::skeleton::Skeleton;
-use crate::types::Transform;
 use crate::view::{Components, PosesMut, Transforms};
 use crate::{ErrorKind, Kernels, Quat, Result, Vec3};
 
@@ -54,6 +54,7 @@ impl Kernels {
     /// the geometry is that of [`two_bone_turns`](Self::two_bone_turns).
     ///
     /// An error names a joint that is out of range, or is not below the one before it.
+    #[inline]
     pub fn two_bone_ik(
         self,
         local: PosesMut<'_>,
@@ -73,10 +74,14 @@ struct Job<'a> {
     poses: &'a PosesMut<'a>,
     skeleton: &'a Skeleton,
     limb: &'a Limb<'a>,
-    root_rotations: PerCharacter<'a, Quat>,
-    origins: PerCharacter<'a, Vec3>,
-    root_scales: PerCharacter<'a, Vec3>,
+    roots: Option<&'a Roots<'a>>,
     goals: Goals<'a>,
+}
+
+struct Roots<'a> {
+    rotations: PerCharacter<'a, Quat>,
+    origins: PerCharacter<'a, Vec3>,
+    scales: PerCharacter<'a, Vec3>,
 }
 
 /// For checked arguments. Row 0 of `poses` is character `first` of the goals and the roots.
@@ -88,117 +93,118 @@ pub(crate) fn solve_limb(
     roots: Option<&Transforms<'_>>,
     first: usize,
 ) {
-    let at_origin = Transforms::from(&Transform::IDENTITY);
-    let Transforms { rotations, translations, scales } = roots.unwrap_or(&at_origin);
-    let (root_rotations, origins, root_scales) =
-        (rotations.into(), translations.into(), scales.into());
-    let job = Job {
-        poses,
-        skeleton,
-        limb,
-        root_rotations,
-        origins,
-        root_scales,
-        goals: Goals::new(&limb.goals),
-    };
+    let roots = roots.map(|Transforms { rotations, translations, scales }| Roots {
+        rotations: rotations.into(),
+        origins: translations.into(),
+        scales: scales.into(),
+    });
+    let job = Job { poses, skeleton, limb, roots: roots.as_ref(), goals: Goals::new(&limb.goals) };
     dispatch!(isa, L => job.run::<L>(isa, first));
 }
 
 /// One of the limb's joints before the solve.
-#[derive(Clone, Copy)]
-struct LimbJoint<L> {
+struct LimbJoint<L: Lanes> {
     local: Quaternion<L>,
-    model: Quaternion<L>,
-    position: Vector<L>,
+    model: Placement<L>,
     parent_scale: Vector<L>,
+    /// Where the matrices might disagree since the joint before, if `reached` is wanted.
+    distorted: L::Mask,
+}
+
+/// The local transforms of some characters, in the quickest way that their layout allows.
+enum Locals<'a> {
+    Lone(UsualJoints<'a, true>),
+    Usual(UsualJoints<'a, false>),
+    Any(AnyJoints<'a>),
 }
 
 impl Job<'_> {
     #[inline(always)]
     fn run<L: Shuffles>(&self, isa: Isa, first_character: usize) {
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
-            let some = rows.among(first_character);
-            let root = Placement {
-                rotation: some.load::<Quat, L>(&self.root_rotations),
-                translation: Vector::zero(),
-                scale: some.load::<Vec3, L>(&self.root_scales),
+            let (some, mut root) = (rows.among(first_character), Placement::identity());
+            let target = match self.roots {
+                Some(roots) => {
+                    root.rotation = some.load::<Quat, L>(&roots.rotations);
+                    root.scale = some.load::<Vec3, L>(&roots.scales);
+                    some.between(&roots.origins, &self.goals.targets)
+                }
+                None => some.load::<Vec3, L>(&self.goals.targets),
             };
-            let (joints, distorted) = &self.walk::<L>(rows, root);
-            let [start, middle, end] = joints;
-            let target = some.between(&self.origins, &self.goals.targets);
-            let bones = [middle.position - start.position, end.position - middle.position];
+            let (locals, path) =
+                (&self.locals::<L>(rows), &mut self.skeleton.path_to(self.limb.joints[2]));
+            let start = &self.walk(locals, path, &root, self.limb.joints[0]);
+            let middle = &self.walk(locals, path, &start.model, self.limb.joints[1]);
+            let end = &self.walk(locals, path, &middle.model, self.limb.joints[2]);
+
+            let [hip, knee, ankle] =
+                [start.model.translation, middle.model.translation, end.model.translation];
             let mut hinge = Vector::zero();
             if self.limb.hinge != Vec3::ZERO {
                 let own = mirrored_axis(self.limb.hinge.broadcast(), middle.parent_scale);
-                hinge = middle.model.rotate(own);
+                hinge = middle.model.rotation.rotate(own);
             }
             let Solution { aim, bend, mut reached } =
-                self.goals.solve(some, [bones[0], bones[1], target - start.position, hinge]);
+                self.goals.solve(some, [knee - hip, ankle - knee, target - hip, hinge]);
             for i in 0..2 + usize::from(self.limb.keep_end_rotation) {
-                let turn = match i {
-                    0 => aim,
-                    1 => bend,
-                    _ => (aim * bend).conjugate(),
+                let (joint, turn) = match i {
+                    0 => (start, aim),
+                    1 => (middle, bend),
+                    _ => (end, (aim * bend).conjugate()),
                 };
-                let LimbJoint { local, model, parent_scale, .. } = joints[i];
-                let rotation = turned_in_model(local, model, parent_scale, turn);
+                let rotation =
+                    turned_in_model(joint.local, joint.model.rotation, joint.parent_scale, turn);
                 rows.store_joint::<Quat, L>(&self.poses.rotations, self.limb.joints[i], rotation);
             }
+
             let Some(out) = &self.limb.goals.reached else { continue };
+            let distorted = start.distorted | middle.distorted | end.distorted;
             if distorted.any() {
                 cold_path();
+                let (root, bones) = (&root, [knee - hip, ankle - knee]);
                 let arrived = L::out_of_line(
                     #[inline(always)]
                     move || is_at(root.offset_of(self.drawn_end(rows)), target, bones),
                 );
-                reached = reached.keep_if(arrived | !*distorted);
+                reached = reached.keep_if(arrived | !distorted);
             }
             some.store::<f32, L>(out, reached);
         }
     }
 
     #[inline(always)]
-    fn local<L: Shuffles>(&self, rows: Characters, joint: usize) -> Placement<L> {
-        let mut local = Placement::rigid(
-            rows.load_joint::<Quat, L>(&self.poses.rotations.0, joint),
-            rows.load_joint::<Vec3, L>(&self.poses.translations.0, joint),
-        );
-        if let Some(scales) = &self.poses.scales {
-            local.scale = rows.load_joint::<Vec3, L>(&scales.0, joint);
+    fn locals<L: Lanes>(&self, rows: Characters) -> Locals<'_> {
+        if L::WIDTH == 1 || rows.range().len() == 1 {
+            if let Some(lone) = UsualJoints::new(self.poses, rows) {
+                return Locals::Lone(lone);
+            }
+        } else if let Some(usual) = UsualJoints::new(self.poses, rows) {
+            return Locals::Usual(usual);
         }
-        local
+        Locals::Any(AnyJoints(self.poses, rows))
     }
 
-    /// Forward kinematics from the root down the limb. If `reached` is wanted, it also tells where
-    /// the matrices might disagree.
+    /// Forward kinematics from `above`, along `path` as far as `goal`.
     #[inline(always)]
     fn walk<L: Shuffles>(
         &self,
-        rows: Characters,
-        root: Placement<L>,
-    ) -> ([LimbJoint<L>; 3], L::Mask) {
-        let (mut model, mut distorted) = (root, L::one().is_negative());
-        let (none, zero) = (Quaternion::new(Vector::zero(), L::zero()), Vector::zero());
-        let mut joints =
-            [LimbJoint { local: none, model: none, position: zero, parent_scale: zero }; 3];
-        let mut found = 0;
-        for joint in self.skeleton.path_to(self.limb.joints[2]) {
-            if self.limb.goals.reached.is_some() {
-                distorted = distorted | model.distorts();
-            }
-            let (local, parent_scale) = (self.local::<L>(rows, joint), model.scale);
-            model = model.compose(local);
-            if self.limb.joints.get(found) == Some(&joint) {
-                joints[found] = LimbJoint {
-                    local: local.rotation,
-                    model: model.rotation,
-                    position: model.translation,
-                    parent_scale,
-                };
-                found += 1;
-            }
-        }
-        (joints, distorted)
+        locals: &Locals<'_>,
+        path: &mut impl Iterator<Item = usize>,
+        above: &Placement<L>,
+        goal: usize,
+    ) -> LimbJoint<L> {
+        let watch = self.limb.goals.reached.is_some();
+        L::out_of_line(
+            #[inline(always)]
+            move || match locals {
+                Locals::Lone(locals) => walk(locals, path, *above, goal, watch),
+                Locals::Usual(locals) => walk(locals, path, *above, goal, watch),
+                Locals::Any(locals) => L::out_of_line(
+                    #[inline(always)]
+                    move || walk(locals, path, *above, goal, watch),
+                ),
+            },
+        )
     }
 
     /// Where matrices put the end joint, below the root transform.
@@ -206,10 +212,38 @@ impl Job<'_> {
     fn drawn_end<L: Shuffles>(&self, rows: Characters) -> Vector<L> {
         let (mut point, mut next) = (Vector::zero(), Some(self.limb.joints[2]));
         while let Some(joint) = next {
-            let local = self.local::<L>(rows, joint);
+            let local = AnyJoints(self.poses, rows).get::<L>(joint);
             (point, next) =
                 (local.translation + local.offset_of(point), self.skeleton.parent(joint));
         }
         point
+    }
+}
+
+#[inline(always)]
+fn walk<L: Shuffles>(
+    locals: &impl Joints,
+    path: &mut impl Iterator<Item = usize>,
+    mut parent: Placement<L>,
+    goal: usize,
+    watch: bool,
+) -> LimbJoint<L> {
+    let mut distorted = L::one().is_negative();
+    loop {
+        if watch {
+            distorted = distorted | parent.distorts();
+        }
+        let joint = path.next().unwrap_or(goal);
+        let local = locals.get::<L>(joint);
+        let model = parent.compose(local);
+        if joint == goal {
+            return LimbJoint {
+                local: local.rotation,
+                model,
+                parent_scale: parent.scale,
+                distorted,
+            };
+        }
+        parent = model;
     }
 }

@@ -46,6 +46,7 @@ impl<'a> TwoBoneGoals<'a> {
         Self { poles: poles.into(), ..self }
     }
 
+    #[inline(always)]
     fn check(&self, count: usize) -> Result<()> {
         ErrorKind::InvalidOption.unless((0.0..=1.0).contains(&self.softening))?;
         self.targets.expect_len(count)?;
@@ -64,7 +65,7 @@ struct Goals<'a> {
 }
 
 impl<'a> Goals<'a> {
-    #[inline]
+    #[inline(always)]
     fn new(given: &'a TwoBoneGoals<'a>) -> Self {
         let TwoBoneGoals { targets, poles, weights, .. } = given;
         Self { given, targets: targets.into(), poles: poles.into(), weights: weights.into() }
@@ -127,7 +128,10 @@ fn turns(
     out[1].expect_len(count)?;
     inputs.iter().try_for_each(|input| input.expect_len(count))?;
     goals.check(count)?;
-    let (inputs, goals) = (inputs.each_ref().map(PerCharacter::from), Goals::new(goals));
+    let (inputs, goals) = (
+        [(&inputs[0]).into(), (&inputs[1]).into(), (&inputs[2]).into(), (&inputs[3]).into()],
+        Goals::new(goals),
+    );
     dispatch!(isa, L => turn_lanes::<L>(isa, &out, &inputs, &goals));
     Ok(())
 }

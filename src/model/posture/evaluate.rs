@@ -3,6 +3,7 @@
 use super::Eigenpostures;
 use crate::kernel::average::slime_of_logs;
 use crate::kernel::exponential::log_between;
+use crate::kernel::interpolate::slerp;
 use crate::kernel::{Quaternion, Vector};
 use crate::model::table::{FEW, FewJoints};
 use crate::run::{elements, tile};
@@ -70,36 +71,42 @@ impl Kernels {
     }
 }
 
-/// x − x̄, for whole groups of joints.
-type Offsets = [Block; MAX_COMPONENTS / BLOCK];
-
 impl Eigenpostures {
-    /// A few `joints` of the projection of a pose in which they have `rotations`, and any others
-    /// are as in `others`. It takes little stack, since a chain's solver already holds much.
+    /// x − x̄ of a pose in which a few `joints` have `rotations`, and any others are as in `others`.
     #[inline(never)]
-    pub(crate) fn project_joints(
+    pub(crate) fn find_offsets(
         &self,
         isa: Isa,
-        out: &mut [Quat],
+        offsets: &mut [Block],
         joints: &[usize],
         rotations: &[Quat],
         others: Option<&Quats<'_>>,
     ) {
-        let offsets: &mut Offsets = &mut [Block::ZERO; _];
-        for (group, offsets) in
-            offsets.chunks_exact_mut(3).take(self.joints.div_ceil(BLOCK)).enumerate()
-        {
+        for (group, offsets) in offsets.chunks_exact_mut(3).enumerate() {
             let (mut pose, first) = (Group::<Quat>::default(), group * BLOCK);
             if let Some(others) = others {
                 tile::load(isa, others, (0, first), BLOCK, &mut pose.0);
             }
-            for (&joint, rotation) in joints.iter().zip(rotations) {
+            for (index, &joint) in joints.iter().enumerate() {
                 if joint / BLOCK == group {
-                    pose.set::<f32>(joint % BLOCK, rotation.broadcast());
+                    pose.set::<f32>(joint % BLOCK, rotations[index].broadcast());
                 }
             }
             dispatch!(isa, L => self.group_offsets::<L>(offsets, first, &pose));
         }
+    }
+
+    /// Moves the `rotations` of those joints a share of the way to the projection of that pose. It
+    /// takes little stack, since a chain's solver already holds much.
+    #[inline(never)]
+    pub(crate) fn pull_joints(
+        &self,
+        isa: Isa,
+        rotations: &mut [Quat],
+        joints: &[usize],
+        offsets: &[Block],
+        share: f32,
+    ) {
         let (mut few, mut weights) = (FewJoints::new(&self.vectors, joints), [0.0; FEW]);
         few.add(0, &[1.0]);
         for first in (1..self.components + 1).step_by(FEW) {
@@ -107,9 +114,10 @@ impl Eigenpostures {
             self.find_coefficients(isa, weights, first, offsets);
             few.add(first, weights);
         }
-        for (index, (out, &joint)) in out.iter_mut().zip(joints).enumerate() {
-            let decoded = few.rotation(index, self.means.load::<f32>(0, joint));
-            *out = Quat::from_first(self.restored(joint, decoded, rotations[index].broadcast()));
+        for (index, &joint) in joints.iter().enumerate() {
+            let (own, mean) = (rotations[index].broadcast(), self.means.load::<f32>(0, joint));
+            let projected = self.restored(joint, few.rotation(index, mean), own);
+            rotations[index] = Quat::from_first(slerp(own, projected, share).normalize());
         }
     }
 
@@ -134,12 +142,12 @@ impl Eigenpostures {
     }
 
     /// Of the components that are the rows of the vectors from `first`.
-    fn find_coefficients(&self, isa: Isa, out: &mut [f32], first: usize, offsets: &Offsets) {
+    fn find_coefficients(&self, isa: Isa, out: &mut [f32], first: usize, offsets: &[Block]) {
         dispatch!(isa, L => self.project::<L>(out, first, offsets));
     }
 
     #[inline(always)]
-    fn project<L: Lanes>(&self, out: &mut [f32], first: usize, offsets: &Offsets) {
+    fn project<L: Lanes>(&self, out: &mut [f32], first: usize, offsets: &[Block]) {
         for (component, coefficient) in (first..).zip(out) {
             // Joint j goes to partial sum j % 8 on every back end.
             let mut p = [0.0; BLOCK];
@@ -170,7 +178,8 @@ impl Eigenpostures {
 /// The working memory of one pose after another.
 struct Code<'a> {
     postures: &'a Eigenpostures,
-    offsets: Offsets,
+    /// x − x̄.
+    offsets: [Block; MAX_COMPONENTS / BLOCK],
     /// 1 for the average, then the coefficients.
     weights: [f32; 1 + MAX_COMPONENTS],
 }
