@@ -3,7 +3,7 @@
 use super::Track;
 use super::entries::{self, Entries};
 use crate::pose::GROUP_BLOCKS;
-use crate::simd::BLOCK;
+use crate::simd::{BLOCK, each};
 use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Span, Timeline, check_key_times};
 use crate::types::{try_extend, try_filled};
 use crate::view::{Block, Components};
@@ -157,7 +157,8 @@ impl Tracks {
                 let (_, (moment, duration)) = *searched
                     .insert(known.unwrap_or_else(|| (search, self.locate(track, playhead))));
                 let from = &self.entries[track.first_entry + moment.key * entries.per_key..];
-                let keys = entries.of_segment(track.keys > 1).map(|entry| from[entry]);
+                let places = entries.of_segment(track.keys > 1);
+                let keys = each!(4, |i| from[places[i]]);
                 batch.set(index, moment, Around { keys, durations: [duration; 3] });
             }
             batch.evaluate(kernels, entries.curve(), tracks.len(), velocities.is_some())?;

@@ -5,7 +5,6 @@ use super::Placement;
 use crate::Vec3;
 use crate::simd::each;
 use bytemuck::{Pod, Zeroable};
-use core::array::from_fn;
 use core::ops::{Add, Mul, Sub};
 
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
@@ -93,7 +92,7 @@ pub fn catmull_rom(
         if !monotone || neighbour <= 0.0 {
             return free;
         }
-        Point(from_fn(|i| {
+        Point(each!(3, |i| {
             let (free, sign) = (free.0[i], step.0[i].signum());
             let most = 3.0 * (theirs.0[i] * sign).max(0.0).min(step.0[i].abs());
             if free.is_finite() { free.abs().min(most) * sign } else { free }
@@ -160,7 +159,7 @@ impl Turn {
     /// As it composes under a parent with this scale.
     #[inline]
     fn mirrored(self, scale: Point) -> Self {
-        let [x, y, z] = scale.0.map(|axis| if axis < 0.0 { -1.0 } else { 1.0 });
+        let [x, y, z] = each!(3, |i| if scale.0[i] < 0.0 { -1.0 } else { 1.0 });
         Self { v: self.v.scaled_by(Point([y * z, x * z, x * y])), ..self }
     }
 }
@@ -254,22 +253,27 @@ impl Composable for Precise {
 }
 
 impl Composable for Placement<f32> {
+    #[inline]
     fn identity() -> Self {
         Self::identity()
     }
 
+    #[inline]
     fn compose(self, child: Self) -> Self {
         self.compose(child)
     }
 
+    #[inline]
     fn child_giving(self, whole: Self) -> Self {
         self.child_giving(whole)
     }
 
+    #[inline]
     fn normalized(self) -> Self {
         Self { rotation: self.rotation.normalize(), ..self }
     }
 
+    #[inline]
     fn positive(self) -> Self {
         Self { rotation: self.rotation.positive(), ..self }
     }

@@ -26,6 +26,7 @@ pub struct Located {
     pub time: f64,
 }
 
+#[inline(always)]
 fn exact(times: &Floats<'_>, index: usize) -> f64 {
     times.get_f64(index).map_or(f64::NAN, |[time]| time)
 }
@@ -54,11 +55,12 @@ impl<'a> Recording<'a> {
         Ok(recording)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn time(&self, key: usize) -> f64 {
         exact(&self.times, key)
     }
 
+    #[inline]
     fn is_outside(&self, time: f64) -> bool {
         time.is_finite() && !(self.span.start..=self.span.end).contains(&time)
     }
@@ -71,7 +73,7 @@ impl<'a> Recording<'a> {
     }
 
     /// `hint` is the key of the previous answer. Where there is no answer, `t` is NaN.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, time: f64, double: bool, hint: usize) -> Located {
         let timeline = Timeline { time: |key| self.time(key), keys: self.last + 1 };
         let playhead = self.span.playhead(time, double);

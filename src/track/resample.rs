@@ -184,6 +184,7 @@ impl<'a, T: Value> GivenTrack<'a, T> {
         self.recording.check_within(&times, out.len())
     }
 
+    #[inline(always)]
     fn key(&self, index: usize) -> Key {
         let key = key_of(&self.keys, index);
         match key.to_array() {
@@ -224,7 +225,7 @@ impl<'a, T: Value> GivenTrack<'a, T> {
         let (mut at, (mut around, mut straight)) = (0, self.around(0));
         for first in (0..out.len()).step_by(SegmentBatch::CAPACITY) {
             let count = SegmentBatch::CAPACITY.min(out.len() - first);
-            let mut straights = [false; SegmentBatch::CAPACITY];
+            let (mut straights, mut any_straight) = ([false; SegmentBatch::CAPACITY], false);
             for index in 0..count {
                 let Located { moment, .. } =
                     self.recording.locate(time(first + index)[0], times.is_double(), at);
@@ -232,17 +233,27 @@ impl<'a, T: Value> GivenTrack<'a, T> {
                     (at, (around, straight)) = (moment.key, self.around(moment.key));
                 }
                 batch.set(index, moment, around);
-                straights[index] = straight;
+                (straights[index], any_straight) = (straight, any_straight | straight);
             }
             batch.evaluate(kernels, self.curve, count, velocity.is_some())?;
-            if straights.contains(&true) {
-                batch.straighten(kernels, self.curve, &straights[..count], velocity.is_some())?;
-            }
             batch.keep_keys(self.curve, count);
             write_from(kernels, out, first, own_parts(Quats::from(&batch.values[..count])))?;
             velocity.map_or(Ok(()), |out| {
                 write_from(kernels, out, first, (&batch.velocities[..count]).into())
             })?;
+            if any_straight {
+                let line = Curve { interpolation: Interpolation::Linear, ..self.curve };
+                batch.evaluate(kernels, line, count, velocity.is_some())?;
+                batch.keep_keys(line, count);
+                for index in (0..count).filter(|&index| straights[index]) {
+                    out.set(
+                        first + index,
+                        own_parts(Quats::from(&batch.values[index])).get(0).unwrap_or_default(),
+                    )?;
+                    velocity
+                        .map_or(Ok(()), |out| out.set(first + index, batch.velocities[index]))?;
+                }
+            }
         }
         Ok(())
     }
@@ -287,10 +298,13 @@ impl GivenTrack<'_, Vec3> {
 }
 
 /// Zero for one that is not there.
+#[inline(always)]
 fn key_of<T: Value>(values: &View<'_, T>, index: usize) -> Key {
     let mut key = [0.0; 4];
     if let Some(value) = values.get(index) {
-        key[..T::COUNT].copy_from_slice(value.floats());
+        for c in 0..T::COUNT {
+            key[c] = value.floats()[c];
+        }
     }
     key.into()
 }

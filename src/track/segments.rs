@@ -7,6 +7,7 @@ use crate::kernel::curve::step;
 use crate::kernel::scale::{self, Rates};
 use crate::kernel::spline::{self, Neighbours, Place};
 use crate::run::elements;
+use crate::simd::each;
 use crate::view::Components;
 use crate::{
     Floats, Frame, Interpolation, Kernels, Quat, Quats, QuatsMut, Result, SplineForm, Value, Vec3,
@@ -206,13 +207,14 @@ impl SegmentBatch {
         moment: Moment,
         Around { keys: [start, a, b, end], durations }: Around,
     ) {
-        for (keys, key) in self.keys.iter_mut().zip([a, b, start, end]) {
-            keys[index] = key;
+        let keys = [a, b, start, end];
+        for i in 0..4 {
+            self.keys[i][index] = keys[i];
         }
         self.t[index] = moment.t;
-        for (all, duration) in self.durations.iter_mut().zip(durations) {
+        for i in 0..3 {
             // A time that is not finite spoils the velocity too.
-            all[index] = if moment.moving { duration } else { moment.t * 0.0 };
+            self.durations[i][index] = if moment.moving { durations[i] } else { moment.t * 0.0 };
         }
     }
 
@@ -224,17 +226,17 @@ impl SegmentBatch {
         count: usize,
         wants_velocity: bool,
     ) -> Result<()> {
-        let [a, b, start, end] =
-            self.keys.each_mut().map(|keys| QuatsMut::from(&mut keys[..count]));
-        let (t, durations) = (
-            Floats::from(&self.t[..count]),
-            self.durations.each_ref().map(|all| Floats::from(&all[..count])),
-        );
+        let [a, b, start, end] = &mut self.keys;
+        let (start, end) = (QuatsMut::from(&mut start[..count]), QuatsMut::from(&mut end[..count]));
+        let t = Floats::from(&self.t[..count]);
+        let durations = each!(3, |i| Floats::from(&self.durations[i][..count]));
         let out = QuatsMut::from(&mut self.values[..count]);
         let velocity = wants_velocity.then(|| (&mut self.velocities[..count]).into());
-        let (keys, others) = ([a, b].map(Quats::from), [start, end].map(Quats::from));
+        let (keys, others): (_, [Quats<'_>; 2]) =
+            ([Quats::from(&a[..count]), Quats::from(&b[..count])], [start.into(), end.into()]);
         let Quantity::Rotation(form) = curve.quantity else {
-            let [keys, others] = [keys, others].map(|pair| pair.map(Quats::vector_parts));
+            let (keys, others) =
+                (each!(2, |i| keys[i].vector_parts()), each!(2, |i| others[i].vector_parts()));
             let segments = Segments { keys, others, t, durations };
             return segments.evaluate(
                 kernels,
@@ -249,24 +251,6 @@ impl SegmentBatch {
             segments.shape_from_neighbours(kernels, [start, end], curve.interpolation)?;
         }
         segments.evaluate(kernels, out, velocity, curve.interpolation, form)
-    }
-
-    /// After [`evaluate`](Self::evaluate), replaces the chosen segments with straight ones.
-    #[inline(never)]
-    pub fn straighten(
-        &mut self,
-        kernels: Kernels,
-        curve: Curve,
-        chosen: &[bool],
-        wants_velocity: bool,
-    ) -> Result<()> {
-        let (values, velocities) = (self.values, self.velocities);
-        let straight = Curve { interpolation: Interpolation::Linear, ..curve };
-        self.evaluate(kernels, straight, chosen.len(), wants_velocity)?;
-        for index in (0..chosen.len()).filter(|&index| !chosen[index]) {
-            (self.values[index], self.velocities[index]) = (values[index], velocities[index]);
-        }
-        Ok(())
     }
 
     /// After [`evaluate`](Self::evaluate), mends each value at a key that a neighbour which is not

@@ -44,7 +44,7 @@ pub struct Timeline<F> {
 impl<F: Fn(usize) -> f64> Timeline<F> {
     /// The track rests outside its keys. `hint` is the key of the previous answer, which makes
     /// rising times cheap.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, Playhead { time, moving, .. }: Playhead, hint: usize) -> Moment {
         let (key_time, last) = (&self.time, self.keys - 1);
         if time.is_nan() {

@@ -2,6 +2,7 @@
 
 use super::{AffineGrid, AffineGridMut, Transforms, TransformsMut};
 use crate::kernel::precise::{Columns, Point, Precise, Turn};
+use crate::simd::inlined;
 use crate::{Result, Value, Vec3s, Vec3sMut, View};
 
 impl Transforms<'_> {
@@ -70,6 +71,9 @@ impl<T: Value> View<'_, T> {
     #[inline]
     pub(crate) fn exact_reader(self) -> impl Fn(usize) -> T::Array<f64> {
         let shared = self.shared_f64();
-        move |index| shared.or_else(|| self.get_f64(index)).unwrap_or(T::repeat(f64::NAN))
+        inlined(
+            #[inline(always)]
+            move |index| shared.or_else(|| self.get_f64(index)).unwrap_or(T::repeat(f64::NAN)),
+        )
     }
 }
