@@ -127,6 +127,12 @@ typedef struct qk_chain qk_chain;
 typedef struct qk_clip qk_clip;
 
 /**
+ * The arguments of qk_animate for all of its characters, checked once, so that qk_animate_range can
+ * do a few of them at little cost. Threads may share it.
+ */
+typedef struct qk_crowd qk_crowd;
+
+/**
  * The few ways in which joints move together, so that a pose is a short list of coefficients.
  *
  * Stack log(conj(mean[j])*q[j]) of every joint into one vector x. Then the coefficients of a pose
@@ -433,6 +439,358 @@ typedef struct {
 } qk_chain_build_options;
 
 /**
+ * Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
+ */
+typedef uint32_t qk_matrix_shape;
+
+/**
+ * Rows of quaternions to write. The fields are as in qk_quat_grid.
+ */
+typedef struct {
+    qk_quats_mut row;
+    size_t outer_stride;
+} qk_quat_grid_mut;
+
+/**
+ * Rows of vectors to write. The fields are as in qk_vec3_grid.
+ */
+typedef struct {
+    qk_vec3s_mut row;
+    size_t outer_stride;
+} qk_vec3_grid_mut;
+
+/**
+ * Poses to write. The fields are as in qk_poses.
+ */
+typedef struct {
+    qk_quat_grid_mut rotations;
+    qk_vec3_grid_mut translations;
+    qk_vec3_grid_mut scales;
+} qk_poses_mut;
+
+/**
+ * Matrices to write. The fields are as in qk_matrices.
+ */
+typedef struct {
+    void *first;
+    size_t row_stride;
+    size_t column_stride;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_matrices_mut;
+
+/**
+ * Rows of matrices to write. The fields are as in qk_matrix_grid.
+ */
+typedef struct {
+    qk_matrices_mut row;
+    size_t outer_stride;
+} qk_matrix_grid_mut;
+
+/**
+ * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
+ * only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
+ * of each output of matrices.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Of matrices: QK_MAT3X4 or QK_MAT4.
+     */
+    qk_matrix_shape matrix_shape;
+    /**
+     * Likewise of skinning.
+     */
+    qk_matrix_shape skinning_shape;
+    /**
+     * Poses relative to the parents, after the layers and the limbs.
+     */
+    qk_poses_mut local;
+    /**
+     * As qk_local_to_model gives them.
+     */
+    qk_poses_mut model;
+    /**
+     * As qk_local_to_matrices gives them.
+     */
+    qk_matrix_grid_mut matrices;
+    /**
+     * As qk_skinning_matrices gives them. They need a skin, and do not go with a subtree.
+     */
+    qk_matrix_grid_mut skinning;
+} qk_outputs;
+
+/**
+ * QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order.
+ */
+typedef uint32_t qk_layer_mode;
+
+/**
+ * Unsigned integers to read, stride bytes apart.
+ */
+typedef struct {
+    const void *value;
+    size_t stride;
+    /**
+     * The size of one: 1, 2, 4 or 8.
+     */
+    size_t bytes;
+} qk_indices;
+
+/**
+ * A list of clips, and for each character an index into it and a time.
+ */
+typedef struct {
+    /**
+     * An entry may be NULL, and an index to it is then out of range.
+     */
+    const qk_clip *const *clips;
+    size_t clip_count;
+    /**
+     * May be omitted, for clip 0.
+     */
+    qk_indices indices;
+    /**
+     * In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed.
+     */
+    qk_floats times;
+} qk_playback;
+
+/**
+ * Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    qk_layer_mode mode;
+    /**
+     * The clips to sample, if poses is omitted.
+     */
+    qk_playback playback;
+    /**
+     * Local poses from elsewhere, with a row per character.
+     */
+    qk_poses poses;
+    /**
+     * One per character; may be omitted, for 1. With 0, the character's clip index and time are
+     * not looked at.
+     */
+    qk_floats weights;
+    /**
+     * One per joint, for all characters, which multiplies the weight. May be omitted.
+     */
+    qk_floats mask;
+} qk_layer;
+
+/**
+ * Numbers to write. The fields are as in qk_floats.
+ */
+typedef struct {
+    void *value;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_floats_mut;
+
+/**
+ * Where each character's limb should go. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Over this last share of its length, from 0 to 1, the limb lags the target and nears full
+     * stretch smoothly, so that the knee does not snap straight.
+     */
+    float softening;
+    /**
+     * Where the end should be. Out of reach, the limb points there.
+     */
+    qk_vec3s targets;
+    /**
+     * The direction, of any length, that the middle joint should point in. If it is omitted, zero
+     * or in line with the target, the limb takes the shortest swing and does not roll.
+     */
+    qk_vec3s poles;
+    /**
+     * The share of the correction to make, clamped to 0..1. May be omitted, for 1.
+     */
+    qk_floats weights;
+    /**
+     * Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
+     * the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
+     * that shears the limb gives 0.
+     */
+    qk_floats_mut reached;
+} qk_two_bone_goals;
+
+/**
+ * Three joints of a skeleton, and where each character's should go. Zero it, and set size to
+ * sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between.
+     */
+    uint32_t joints[3];
+    /**
+     * The axis that the middle joint bends about, in its own frame, such that a positive turn
+     * bends it further. Zero takes it from the pose, which cannot tell a straight knee from one
+     * bent backwards.
+     */
+    float hinge[3];
+    /**
+     * If not 0, turns the end joint back so that it keeps its rotation in model space.
+     */
+    uint32_t keep_end_rotation;
+    /**
+     * In model space, or in world space if the call has roots.
+     */
+    const qk_two_bone_goals *goals;
+} qk_limb;
+
+/**
+ * A way to average rotations q[i] with weights w[i]. Every one of them jumps somewhere.
+ *
+ * Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
+ * have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
+ *
+ * Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_SMOOTHED_CIRCULAR.
+ */
+typedef uint32_t qk_average_method;
+
+/**
+ * A method of averaging, with its settings.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The default is the eigenvector mean.
+     */
+    qk_average_method method;
+    /**
+     * QK_AVERAGE_SASQUATCH: the share of the mean pull to take per step, between 0 and 2. The
+     * default, 1, is quickest for clustered data, and about 1.13 for widely scattered data.
+     */
+    float step;
+    /**
+     * QK_AVERAGE_SASQUATCH: it stops once the mean pull is this short, in half-angle radians. The
+     * default is 1e-6; rounding stalls it near 1e-7.
+     */
+    float tolerance;
+    /**
+     * QK_AVERAGE_SASQUATCH: the most steps, from 1 to 10,000. The default is 32.
+     */
+    uint32_t max_steps;
+    /**
+     * QK_AVERAGE_SMOOTHED_CIRCULAR: what is added to each mean cosine, from -1 to 1. It pulls an
+     * angle towards 0 by up to its arcsine. The default is 0.25.
+     */
+    float smoothing;
+    /**
+     * One rotation per result: the reference of QK_AVERAGE_LINEAR, QK_AVERAGE_LOGARITHMIC and
+     * QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH.
+     * The rest pose or a mean suits it. It may be omitted.
+     */
+    qk_quats reference;
+} qk_average_options;
+
+/**
+ * How blend layers are averaged. All zero but size is the default.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * Where a joint's weights sum to less than this, the rest pose makes up the difference, so
+     * that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
+     * not positive.
+     */
+    float rest_threshold;
+    /**
+     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
+     * slime methods is the rest pose unless one is given. Translations and scales take the
+     * weighted mean; with slime they are weighted offsets from the rest pose.
+     */
+    const qk_average_options *average;
+} qk_blend_options;
+
+/**
+ * Where the characters are, and which joints are wanted. All zero but size is the default.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * If not 0, only subtree and its descendants are written, with the values that all joints
+     * would get.
+     */
+    uint32_t has_subtree;
+    size_t subtree;
+    /**
+     * Optional: a transform per character above its root joints, which makes model space world
+     * space. Its translation is added last, and in double if it or the output is.
+     */
+    qk_transforms roots;
+} qk_kinematics_options;
+
+/**
+ * Matrices to read, of the shape that the call names. They act on column vectors, and entry
+ * (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
+ */
+typedef struct {
+    const void *first;
+    size_t row_stride;
+    size_t column_stride;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_matrices;
+
+/**
+ * What turns model matrices into skinning matrices. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * The entries of the palette, at most the joints.
+     */
+    uint32_t entry_count;
+    /**
+     * One per entry. Only the top three rows are read.
+     */
+    qk_matrices inverse_binds;
+    /**
+     * The joint of each entry. If omitted, there is an entry for each joint, in order.
+     */
+    qk_indices joints;
+} qk_skin;
+
+/**
+ * The options of each stage of qk_animate. Any may be NULL; all zero but size is the default.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * At most QK_MAX_LIMBS.
+     */
+    uint32_t limb_count;
+    /**
+     * Two-bone IK to apply in order, after the layers.
+     */
+    const qk_limb *limbs;
+    const qk_blend_options *blend;
+    /**
+     * Roots, which the limbs' goals are then relative to as well, and a subtree.
+     */
+    const qk_kinematics_options *kinematics;
+    const qk_skin *skin;
+    /**
+     * Optional level of detail: for each character, how many of the first joints to animate. Later
+     * joints count as being at rest, and only skinning is written for them.
+     */
+    qk_indices joint_counts;
+} qk_animate_options;
+
+/**
  * How one joint turns: a Gaussian about a mean rotation, cut off at an ellipsoid, its limit.
  *
  * A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
@@ -543,41 +901,6 @@ typedef struct {
 } qk_eigenposture_fit_options;
 
 /**
- * Numbers to write. The fields are as in qk_floats.
- */
-typedef struct {
-    void *value;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_floats_mut;
-
-/**
- * Matrices to write. The fields are as in qk_matrices.
- */
-typedef struct {
-    void *first;
-    size_t row_stride;
-    size_t column_stride;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_matrices_mut;
-
-/**
- * Matrices to read, of the shape that the call names. They act on column vectors, and entry
- * (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
- */
-typedef struct {
-    const void *first;
-    size_t row_stride;
-    size_t column_stride;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_matrices;
-
-/**
  * Options of qk_eigenvector.
  */
 typedef struct {
@@ -604,60 +927,6 @@ typedef struct {
      */
     float tolerance;
 } qk_power_options;
-
-/**
- * A way to average rotations q[i] with weights w[i]. Every one of them jumps somewhere.
- *
- * Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
- * have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
- *
- * Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_SMOOTHED_CIRCULAR.
- */
-typedef uint32_t qk_average_method;
-
-/**
- * A method of averaging, with its settings.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The default is the eigenvector mean.
-     */
-    qk_average_method method;
-    /**
-     * QK_AVERAGE_SASQUATCH: the share of the mean pull to take per step, between 0 and 2. The
-     * default, 1, is quickest for clustered data, and about 1.13 for widely scattered data.
-     */
-    float step;
-    /**
-     * QK_AVERAGE_SASQUATCH: it stops once the mean pull is this short, in half-angle radians. The
-     * default is 1e-6; rounding stalls it near 1e-7.
-     */
-    float tolerance;
-    /**
-     * QK_AVERAGE_SASQUATCH: the most steps, from 1 to 10,000. The default is 32.
-     */
-    uint32_t max_steps;
-    /**
-     * QK_AVERAGE_SMOOTHED_CIRCULAR: what is added to each mean cosine, from -1 to 1. It pulls an
-     * angle towards 0 by up to its arcsine. The default is 0.25.
-     */
-    float smoothing;
-    /**
-     * One rotation per result: the reference of QK_AVERAGE_LINEAR, QK_AVERAGE_LOGARITHMIC and
-     * QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH.
-     * The rest pose or a mean suits it. It may be omitted.
-     */
-    qk_quats reference;
-} qk_average_options;
-
-/**
- * Rows of quaternions to write. The fields are as in qk_quat_grid.
- */
-typedef struct {
-    qk_quats_mut row;
-    size_t outer_stride;
-} qk_quat_grid_mut;
 
 /**
  * The axes of three Euler angles, in the order that the angles are listed and applied.
@@ -700,111 +969,6 @@ typedef uint32_t qk_spline_form;
  * Its values run from QK_SPACE_POSITION to QK_SPACE_SCALE.
  */
 typedef uint32_t qk_vector_space;
-
-/**
- * Unsigned integers to read, stride bytes apart.
- */
-typedef struct {
-    const void *value;
-    size_t stride;
-    /**
-     * The size of one: 1, 2, 4 or 8.
-     */
-    size_t bytes;
-} qk_indices;
-
-/**
- * A list of clips, and for each character an index into it and a time.
- */
-typedef struct {
-    /**
-     * An entry may be NULL, and an index to it is then out of range.
-     */
-    const qk_clip *const *clips;
-    size_t clip_count;
-    /**
-     * May be omitted, for clip 0.
-     */
-    qk_indices indices;
-    /**
-     * In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed.
-     */
-    qk_floats times;
-} qk_playback;
-
-/**
- * Rows of vectors to write. The fields are as in qk_vec3_grid.
- */
-typedef struct {
-    qk_vec3s_mut row;
-    size_t outer_stride;
-} qk_vec3_grid_mut;
-
-/**
- * Poses to write. The fields are as in qk_poses.
- */
-typedef struct {
-    qk_quat_grid_mut rotations;
-    qk_vec3_grid_mut translations;
-    qk_vec3_grid_mut scales;
-} qk_poses_mut;
-
-/**
- * Where each character's limb should go. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Over this last share of its length, from 0 to 1, the limb lags the target and nears full
-     * stretch smoothly, so that the knee does not snap straight.
-     */
-    float softening;
-    /**
-     * Where the end should be. Out of reach, the limb points there.
-     */
-    qk_vec3s targets;
-    /**
-     * The direction, of any length, that the middle joint should point in. If it is omitted, zero
-     * or in line with the target, the limb takes the shortest swing and does not roll.
-     */
-    qk_vec3s poles;
-    /**
-     * The share of the correction to make, clamped to 0..1. May be omitted, for 1.
-     */
-    qk_floats weights;
-    /**
-     * Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
-     * the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
-     * that shears the limb gives 0.
-     */
-    qk_floats_mut reached;
-} qk_two_bone_goals;
-
-/**
- * Three joints of a skeleton, and where each character's should go. Zero it, and set size to
- * sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between.
-     */
-    uint32_t joints[3];
-    /**
-     * The axis that the middle joint bends about, in its own frame, such that a positive turn
-     * bends it further. Zero takes it from the pose, which cannot tell a straight knee from one
-     * bent backwards.
-     */
-    float hinge[3];
-    /**
-     * If not 0, turns the end joint back so that it keeps its rotation in model space.
-     */
-    uint32_t keep_end_rotation;
-    /**
-     * In model space, or in world space if the call has roots.
-     */
-    const qk_two_bone_goals *goals;
-} qk_limb;
 
 /**
  * How a blend space weighs its examples and blends them.
@@ -863,37 +1027,6 @@ typedef struct {
      */
     float softness;
 } qk_limit_options;
-
-/**
- * Rows of matrices to write. The fields are as in qk_matrix_grid.
- */
-typedef struct {
-    qk_matrices_mut row;
-    size_t outer_stride;
-} qk_matrix_grid_mut;
-
-/**
- * Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
- */
-typedef uint32_t qk_matrix_shape;
-
-/**
- * Where the characters are, and which joints are wanted. All zero but size is the default.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * If not 0, only subtree and its descendants are written, with the values that all joints
-     * would get.
-     */
-    uint32_t has_subtree;
-    size_t subtree;
-    /**
-     * Optional: a transform per character above its root joints, which makes model space world
-     * space. Its translation is added last, and in double if it or the output is.
-     */
-    qk_transforms roots;
-} qk_kinematics_options;
 
 /**
  * What to do with keys that have the same time.
@@ -985,70 +1118,6 @@ typedef struct {
      */
     double longest_gap;
 } qk_resample_options;
-
-/**
- * How blend layers are averaged. All zero but size is the default.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Where a joint's weights sum to less than this, the rest pose makes up the difference, so
-     * that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
-     * not positive.
-     */
-    float rest_threshold;
-    /**
-     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
-     * slime methods is the rest pose unless one is given. Translations and scales take the
-     * weighted mean; with slime they are weighted offsets from the rest pose.
-     */
-    const qk_average_options *average;
-} qk_blend_options;
-
-/**
- * What turns model matrices into skinning matrices. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The entries of the palette, at most the joints.
-     */
-    uint32_t entry_count;
-    /**
-     * One per entry. Only the top three rows are read.
-     */
-    qk_matrices inverse_binds;
-    /**
-     * The joint of each entry. If omitted, there is an entry for each joint, in order.
-     */
-    qk_indices joints;
-} qk_skin;
-
-/**
- * The options of each stage of qk_animate. Any may be NULL; all zero but size is the default.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * At most QK_MAX_LIMBS.
-     */
-    uint32_t limb_count;
-    /**
-     * Two-bone IK to apply in order, after the layers.
-     */
-    const qk_limb *limbs;
-    const qk_blend_options *blend;
-    /**
-     * Roots, which the limbs' goals are then relative to as well, and a subtree.
-     */
-    const qk_kinematics_options *kinematics;
-    const qk_skin *skin;
-    /**
-     * Optional level of detail: for each character, how many of the first joints to animate. Later
-     * joints count as being at rest, and only skinning is written for them.
-     */
-    qk_indices joint_counts;
-} qk_animate_options;
 
 /**
  * The order in which the joints take their turns. Those that go first do most of the work.
@@ -1279,75 +1348,12 @@ typedef struct {
 } qk_velocities;
 
 /**
- * QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order.
- */
-typedef uint32_t qk_layer_mode;
-
-/**
- * Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    qk_layer_mode mode;
-    /**
-     * The clips to sample, if poses is omitted.
-     */
-    qk_playback playback;
-    /**
-     * Local poses from elsewhere, with a row per character.
-     */
-    qk_poses poses;
-    /**
-     * One per character; may be omitted, for 1. With 0, the character's clip index and time are
-     * not looked at.
-     */
-    qk_floats weights;
-    /**
-     * One per joint, for all characters, which multiplies the weight. May be omitted.
-     */
-    qk_floats mask;
-} qk_layer;
-
-/**
  * Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same.
  */
 typedef struct {
     qk_matrices row;
     size_t outer_stride;
 } qk_matrix_grid;
-
-/**
- * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
- * only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
- * of each output of matrices.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Of matrices: QK_MAT3X4 or QK_MAT4.
-     */
-    qk_matrix_shape matrix_shape;
-    /**
-     * Likewise of skinning.
-     */
-    qk_matrix_shape skinning_shape;
-    /**
-     * Poses relative to the parents, after the layers and the limbs.
-     */
-    qk_poses_mut local;
-    /**
-     * As qk_local_to_model gives them.
-     */
-    qk_poses_mut model;
-    /**
-     * As qk_local_to_matrices gives them.
-     */
-    qk_matrix_grid_mut matrices;
-    /**
-     * As qk_skinning_matrices gives them. They need a skin, and do not go with a subtree.
-     */
-    qk_matrix_grid_mut skinning;
-} qk_outputs;
 
 /**
  * One or more neighbouring float curves with the same key times, such as the morph weights of a
@@ -2123,6 +2129,27 @@ qk_status qk_chain_create(qk_chain **out,
                           size_t tip,
                           const qk_chain_build_options *options,
                           qk_error_info *error);
+
+/* ==== A frame that is checked once ==== */
+
+/**
+ * Takes the arguments of qk_animate. The structs are copied. The skeleton, the list of clips and
+ * the memory of every view are not: they must last while the crowd is used, and each run reads
+ * what they hold then.
+ */
+qk_status qk_crowd_create(size_t character_count,
+                          size_t layer_count,
+                          qk_crowd **out,
+                          const qk_outputs *outputs,
+                          const qk_skeleton *skeleton,
+                          const qk_layer *layers,
+                          const qk_animate_options *options,
+                          qk_error_info *error);
+
+/**
+ * NULL is ignored.
+ */
+void qk_crowd_destroy(qk_crowd *crowd);
 
 /* ==== Building and fitting models ==== */
 
@@ -3845,6 +3872,19 @@ qk_status qk_animate(qk_backend backend,
                      void *scratch,
                      size_t scratch_size,
                      qk_error_info *error);
+
+/**
+ * qk_animate for count characters of a crowd from first. It touches no other character, so jobs
+ * can share a crowd, each with its own scratch memory. error, which may be NULL, names a character
+ * by its place in the whole crowd.
+ */
+qk_status qk_animate_range(qk_backend backend,
+                           const qk_crowd *crowd,
+                           size_t first,
+                           size_t count,
+                           void *scratch,
+                           size_t scratch_size,
+                           qk_error_info *error);
 
 /* ==== Float curves and markers, which play with a clip ==== */
 

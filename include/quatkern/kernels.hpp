@@ -3,14 +3,10 @@
 #ifndef QUATKERN_KERNELS_HPP
 #define QUATKERN_KERNELS_HPP
 
+#include "frame.hpp"
 #include "models.hpp"
 
 namespace qk {
-
-namespace detail {
-/// The default of `animate`, which then need not be made or converted for each call.
-inline const AnimateOptions no_stages{};
-}  // namespace detail
 
 /// A choice of back end, whose methods are the operations.
 class Kernels {
@@ -26,30 +22,6 @@ class Kernels {
     Status each(Function function, const Arguments &...arguments) const {
         Count count;
         return call(function, count, count(arguments)...);
-    }
-    /// Gives `work` the C form of the layers.
-    template <class Work>
-    static Status with_layers(Layers layers, Count &rows, Count &joints, Work work) {
-        return detail::with_room<qk_layer, max_layers>(layers.count, [&](qk_layer *raw) -> Status {
-            qk_status fault = QK_OK;
-            layers.join(raw, rows, joints, fault);
-            return fault ? fault : work(raw);
-        });
-    }
-    /// Likewise for limbs.
-    template <class Work>
-    static Status with_limbs(Limbs limbs, Count &rows, Work work) {
-        using Goals = qk_two_bone_goals;
-        return detail::with_room<Goals, QK_MAX_LIMBS>(limbs.count, [&](Goals *goals) {
-            return detail::with_room<qk_limb, QK_MAX_LIMBS>(limbs.count, [&](qk_limb *raw) -> Status {
-                qk_status fault = QK_OK;
-                for (size_t i = 0; raw && goals && i < limbs.count; ++i) {
-                    goals[i] = detail::joined(rows.value, limbs.first[i].goals.view(), fault);
-                    raw[i] = limbs.first[i].with(goals[i]);
-                }
-                return fault ? fault : work(raw);
-            });
-        });
     }
 
 public:
@@ -127,7 +99,7 @@ public:
     Status blend(PosesMut out, const Skeleton &skeleton, Layers layers, Scratch scratch,
                  const qk_blend_options *options = nullptr, qk_error_info *error = nullptr) const {
         Count rows, joints = skeleton.joints();
-        return with_layers(layers, rows, joints, [&](const qk_layer *raw) {
+        return detail::with_layers(layers, rows, joints, [&](const qk_layer *raw) {
             return call(qk_blend, rows, layers.count, rows(joints, out), skeleton.get(), raw,
                         options, scratch.memory, scratch.size, error);
         });
@@ -142,7 +114,7 @@ public:
         const qk_curve_options raw{sizeof raw, options.blend,
                                    detail::joined(curves.value, options.rest, out.fault),
                                    detail::joined(curves.value, options.joints, out.fault)};
-        return with_layers(layers, rows, joints, [&](const qk_layer *raw_layers) {
+        return detail::with_layers(layers, rows, joints, [&](const qk_layer *raw_layers) {
             return call(qk_blend_curves, rows, curves, layers.count, rows(curves, out),
                         skeleton.get(), raw_layers, &raw, scratch.memory, scratch.size, error);
         });
@@ -158,32 +130,13 @@ public:
     }
     Status animate(const Outputs &out, const Skeleton &skeleton, Layers layers, Scratch scratch,
                    const AnimateOptions &options = detail::no_stages, qk_error_info *error = nullptr) const {
-        Count rows, joints = skeleton.joints(), entries;
-        qk_status fault = QK_OK;
-        qk_outputs outputs;
-        outputs.size = sizeof outputs;
-        outputs.matrix_shape = out.matrices.shape;
-        outputs.skinning_shape = out.skinning.shape;
-        outputs.local = rows.join(joints, out.local, fault);
-        outputs.model = rows.join(joints, out.model, fault);
-        outputs.matrices = rows.join(joints, out.matrices, fault);
-        outputs.skinning = rows.join(entries, out.skinning, fault);
-        const auto run = [&](const qk_animate_options *stages) {
-            return with_layers(layers, rows, joints, [&](const qk_layer *raw) {
-                return call(qk_animate, rows, layers.count, &outputs, skeleton.get(), raw, stages,
-                            scratch.memory, scratch.size, error);
-            });
-        };
-        if (&options == &detail::no_stages) return fault ? fault : run(nullptr);
-        const auto kinematics = detail::joined(rows.value, options.kinematics.view(), fault);
-        const qk_skin skin = detail::joined(entries.value, options.skin, fault);
-        const qk_indices joint_counts = detail::joined(rows.value, options.joint_counts, fault);
-        return fault ? fault : with_limbs(options.limbs, rows, [&](const qk_limb *limbs) {
-            const auto limb_count = static_cast<uint32_t>(options.limbs.count);
-            const qk_animate_options stages{sizeof stages, limb_count,  limbs, options.blend,
-                                            &kinematics,   skin.size ? &skin : nullptr, joint_counts};
-            return run(&stages);
+        return detail::with_frame(out, skeleton, layers, options, [&](const Count &rows, auto... frame) {
+            return call(qk_animate, rows, layers.count, frame..., scratch.memory, scratch.size, error);
         });
+    }
+    Status animate_range(const Crowd &crowd, size_t first, size_t count, Scratch scratch,
+                         qk_error_info *error = nullptr) const {
+        return qk_animate_range(backend_, crowd.get(), first, count, scratch.memory, scratch.size, error);
     }
     template <class Raw, int Rows>
     Status skinning_matrices(AffineGridMut out, Grid<Raw, Rows, 4> model, const Skin &skin,

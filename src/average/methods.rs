@@ -55,12 +55,17 @@ impl<'a> AverageOptions<'a> {
     /// The checked settings for `count` results.
     #[inline]
     pub(crate) fn settings(&self, count: usize) -> Result<Settings> {
-        let Self { method, reference, step, tolerance, max_steps, smoothing } = *self;
-        check_iteration(max_steps, tolerance)?;
-        check_smoothing(smoothing)?;
-        ErrorKind::InvalidOption.unless(step > 0.0 && step < 2.0)?;
-        reference.map_or(Ok(()), |reference| reference.expect_len(count))?;
-        Ok(Settings { method, step, tolerance, max_steps, smoothing })
+        check_iteration(self.max_steps, self.tolerance)?;
+        check_smoothing(self.smoothing)?;
+        ErrorKind::InvalidOption.unless(self.step > 0.0 && self.step < 2.0)?;
+        self.reference.as_ref().map_or(Ok(()), |reference| reference.expect_len(count))?;
+        Ok(self.unchecked_settings())
+    }
+
+    #[inline(always)]
+    pub(crate) fn unchecked_settings(&self) -> Settings {
+        let &Self { method, step, tolerance, max_steps, smoothing, .. } = self;
+        Settings { method, step, tolerance, max_steps, smoothing }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::view::{Block, Lookup, PosesMut, TransformsMut};
 use crate::{ErrorKind, Floats, Grid, GridMut, Input, Kernels, Result, Vec3, View};
 use core::borrow::Borrow;
 use core::fmt;
+use core::ops::Range;
 
 /// A list of clips, and for each character an index into it and a time.
 #[derive(Clone, Copy)]
@@ -56,20 +57,25 @@ impl<'a> Playback<'a> {
 
     /// Checks every character, so that a call which fails has written nothing.
     pub(crate) fn check(&self, characters: usize, joints: Option<usize>) -> Result<()> {
-        self.check_those(characters, joints, |_| true)
+        self.expect_len(characters)?;
+        self.check_those(0..characters, joints, |_| true)
     }
 
-    /// The same, but a character that does not `play` may have any index and time.
+    #[inline(always)]
+    pub(crate) fn expect_len(&self, characters: usize) -> Result<()> {
+        self.indices.expect_len(characters)?;
+        self.times.expect_len(characters)
+    }
+
+    /// Checks some characters. One that does not `play` may have any index and time.
     #[inline(always)]
     pub(crate) fn check_those(
         &self,
-        characters: usize,
+        characters: Range<usize>,
         joints: Option<usize>,
         play: impl Fn(usize) -> bool,
     ) -> Result<()> {
-        self.indices.expect_len(characters)?;
-        self.times.expect_len(characters)?;
-        for character in 0..characters {
+        for character in characters {
             if let Err(error) = self.fitting(character, joints)
                 && play(character)
             {

@@ -1,9 +1,8 @@
 //! The whole frame in one call: what it takes and gives.
 
-use super::frame::animate;
+use super::frame::{self, Arguments};
 use super::{BlendOptions, Layer};
 use crate::ik::Limb;
-use crate::pose::Scratch;
 use crate::skeleton::{KinematicsOptions, Skeleton};
 use crate::skin::Skin;
 use crate::view::{ANY, AffineGridMut, Indices, PosesMut, Transforms, agreed_len};
@@ -128,14 +127,8 @@ impl Kernels {
         options: &AnimateOptions<'_>,
         scratch: &mut [u8],
     ) -> Result<()> {
-        animate(
-            self.isa,
-            out,
-            skeleton,
-            layers,
-            options,
-            Scratch::new(scratch, skeleton.joint_count(), layers.len())?,
-        )
+        let arguments = Arguments { out, skeleton, layers, options };
+        frame::run(self.isa, arguments, 0..frame::check(arguments)?, scratch)
     }
 
     /// Combines layers into local poses: [`animate`](Self::animate) with that output alone. A

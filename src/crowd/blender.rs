@@ -8,12 +8,13 @@ use crate::run::tile;
 use crate::simd::{BLOCK, Flat, Isa, dispatch};
 use crate::skeleton::Skeleton;
 use crate::view::Block;
-use crate::{AverageMethod, ErrorKind, Kernels, Result};
+use crate::{AverageMethod, Kernels, Result};
 
 pub struct Blender<'a, 's> {
     layers: &'a [Layer<'a>],
     joints: usize,
-    characters: usize,
+    /// After the last one that will be blended.
+    end: usize,
     averaging: Averaging<'a>,
     /// For each layer, a pose in blocks.
     poses: &'a mut [Block],
@@ -23,24 +24,22 @@ pub struct Blender<'a, 's> {
 }
 
 impl<'a, 's> Blender<'a, 's> {
+    /// For layers and options that have been checked.
     #[inline(always)]
     pub fn new(
         isa: Isa,
         skeleton: &'a Skeleton,
         layers: &'a [Layer<'a>],
-        characters: usize,
+        end: usize,
         options: &BlendOptions<'_>,
         (scratch, lookaheads): (&mut Scratch<'a>, &'s mut [Lookahead<'a>; FEW]),
     ) -> Result<Self> {
         let (joints, rest) = (skeleton.joint_count(), PoseBlocks::new(skeleton.rest_blocks()));
         let (settings, rest_threshold) =
-            (options.average.settings(joints)?, options.rest_threshold);
-        ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&rest_threshold))?;
-
+            (options.average.unchecked_settings(), options.rest_threshold);
         let groups = joints.div_ceil(BLOCK);
         let masks = scratch.take::<Block>(layers.len() * groups)?;
         for (index, layer) in layers.iter().enumerate() {
-            layer.check(characters, joints)?;
             let blocks = &mut masks[index * groups..][..groups];
             match &layer.mask {
                 Some(mask) => tile::load(isa, mask, (0, 0), joints, blocks),
@@ -59,7 +58,7 @@ impl<'a, 's> Blender<'a, 's> {
         let (poses, terms) =
             (scratch.take(layers.len() * block_count(joints))?, scratch.take(layers.len())?);
         let averaging = Averaging { rest, settings, rest_threshold, reference, masks };
-        Ok(Self { layers, joints, characters, averaging, poses, terms, lookaheads })
+        Ok(Self { layers, joints, end, averaging, poses, terms, lookaheads })
     }
 
     /// `out` may have fewer groups than the skeleton.
@@ -207,11 +206,8 @@ impl<'a, 's> Blender<'a, 's> {
             }
         };
         // What is shared must not look ahead.
-        let characters = if index < FEW - 1 || self.layers.len() <= FEW {
-            self.characters
-        } else {
-            character + 1
-        };
+        let characters =
+            if index < FEW - 1 || self.layers.len() <= FEW { self.end } else { character + 1 };
         let (cue, ahead) = self.lookaheads[index.min(FEW - 1)].cue(
             playback,
             character,

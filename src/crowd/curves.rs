@@ -67,7 +67,10 @@ impl Kernels {
         let (curves, joints) = (out.columns(), skeleton.joint_count());
         ErrorKind::InvalidOption
             .unless((0.0..=f32::MAX).contains(&options.blend.rest_threshold))?;
-        layers.iter().try_for_each(|layer| layer.check(out.rows(), joints))?;
+        for layer in layers {
+            layer.check_shape(out.rows(), joints)?;
+            layer.check_clips(0..out.rows(), joints)?;
+        }
         options.rest.map_or(Ok(()), |rest| rest.expect_len(curves))?;
         if let Some(own) = options.joints {
             own.expect_len(curves)?;

@@ -11,55 +11,73 @@ use crate::skeleton::{Detail, ModelMatrices, Skeleton, Traversal};
 use crate::skin::Palette;
 use crate::view::Block;
 use crate::{ErrorKind, Kernels, Result};
+use core::ops::Range;
 
-pub fn animate<'a>(
-    isa: Isa,
-    out: &Outputs<'a>,
-    skeleton: &'a Skeleton,
-    layers: &'a [Layer<'a>],
-    options: &'a AnimateOptions<'a>,
-    mut scratch: Scratch<'a>,
-) -> Result<()> {
+#[derive(Clone, Copy)]
+pub struct Arguments<'a> {
+    pub out: &'a Outputs<'a>,
+    pub skeleton: &'a Skeleton,
+    pub layers: &'a [Layer<'a>],
+    pub options: &'a AnimateOptions<'a>,
+}
+
+/// Checks all but what the views hold, and returns the number of characters.
+pub fn check(Arguments { out, skeleton, layers, options }: Arguments<'_>) -> Result<usize> {
     let joints = skeleton.joint_count();
     let characters = out.checked_rows(joints)?;
-    let lookaheads = &mut [Lookahead::new(), Lookahead::new(), Lookahead::new(), Lookahead::new()];
-    let mut blender = Blender::new(
-        isa,
-        skeleton,
-        layers,
-        characters,
-        &options.blend,
-        (&mut scratch, lookaheads),
-    )?;
-    let whole = Traversal::new(skeleton, characters, &options.kinematics, &mut scratch)?;
-    // The joints that are worked on whatever the level of detail.
-    let mut least = 0;
+    options.blend.check(joints)?;
+    for layer in layers {
+        layer.check_shape(characters, joints)?;
+    }
+    options.kinematics.check(characters, joints)?;
     for limb in options.limbs {
         limb.check(skeleton, characters)?;
-        least = least.max(limb.joints[2] + 1);
     }
-    let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
-    let mut palette = None;
     if let Some(out) = &out.skinning {
-        let skin = options.skin.as_ref().filter(|_| whole.subtree.is_none());
-        let skin = skin.ok_or(ErrorKind::InvalidOption)?;
+        let skin = options.skin.as_ref().filter(|_| options.kinematics.subtree.is_none());
+        skin.ok_or(ErrorKind::InvalidOption)?.check(out.shape().1, joints)?;
+    }
+    options.joint_counts.as_ref().map_or(Ok(()), |counts| counts.expect_len(characters))?;
+    Ok(characters)
+}
+
+/// Animates some of the characters of arguments that passed [`check`].
+pub fn run(
+    isa: Isa,
+    Arguments { out, skeleton, layers, options }: Arguments<'_>,
+    characters: Range<usize>,
+    scratch: &mut [u8],
+) -> Result<()> {
+    let joints = skeleton.joint_count();
+    let mut scratch = Scratch::new(scratch, joints, layers.len())?;
+    for layer in layers {
+        layer.check_clips(characters.clone(), joints)?;
+    }
+    let lookaheads = &mut [Lookahead::new(), Lookahead::new(), Lookahead::new(), Lookahead::new()];
+    let memory = (&mut scratch, lookaheads);
+    let mut blender = Blender::new(isa, skeleton, layers, characters.end, &options.blend, memory)?;
+    let whole = Traversal::new(skeleton, &options.kinematics, &mut scratch)?;
+    let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
+    // The joints that are worked on whatever the level of detail.
+    let mut least = options.limbs.iter().fold(0, |least, limb| least.max(limb.joints[2] + 1));
+    let mut palette = None;
+    if let (Some(out), Some(skin)) = (&out.skinning, &options.skin) {
         (palette, least) = (Some(Palette::new(*out, skin, joints, &mut scratch)?), joints);
     }
     let counts = options.joint_counts.as_ref();
-    counts.map_or(Ok(()), |counts| counts.expect_len(characters))?;
     let mut detail = Detail::new(whole, counts.is_some() && least < joints, &mut scratch)?;
     let local = out.local.as_ref().map(PoseWriter::new);
     let precise = PreciseFrame { kernels: Kernels { isa }, out, skeleton, layers, options };
-    let in_doubles = precise.is_needed(characters);
+    let in_doubles = precise.is_needed(characters.clone());
 
     let chunk = scratch.take::<Block>(BLOCK * block_count(joints))?;
     // Only the stages that have a character in each lane need eight at a time.
     let together =
         if in_doubles || options.limbs.is_empty() && out.model.is_none() { 1 } else { BLOCK };
     let matrices_alone = together == 1 && local.is_none() && !in_doubles;
-    let (mut first, mut wanted) = (0, [joints; BLOCK]);
-    while first < characters {
-        let (wanted, mut worked) = (&mut wanted[..together.min(characters - first)], least);
+    let (mut first, mut wanted) = (characters.start, [joints; BLOCK]);
+    while first < characters.end {
+        let (wanted, mut worked) = (&mut wanted[..together.min(characters.end - first)], least);
         for (slot, wanted) in wanted.iter_mut().enumerate() {
             *wanted = counts.map_or(joints, |counts| counts.get(first + slot).min(joints));
             worked = worked.max(*wanted);

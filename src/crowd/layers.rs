@@ -3,6 +3,7 @@
 use crate::clip::Playback;
 use crate::view::Poses;
 use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Result, View};
+use core::ops::Range;
 
 /// Where a layer's poses come from. They are relative to the parents.
 #[derive(Clone, Copy, Debug)]
@@ -88,16 +89,21 @@ impl<'a> Layer<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn check(&self, characters: usize, joints: usize) -> Result<()> {
+    pub(super) fn check_shape(&self, characters: usize, joints: usize) -> Result<()> {
         self.weights.expect_len(characters)?;
         ErrorKind::JointCountMismatch
             .unless(self.mask.as_ref().is_none_or(|mask| mask.expect_len(joints).is_ok()))?;
         match &self.source {
-            Source::Clips(playback) => {
-                playback.check_those(characters, Some(joints), |own| self.weight(own).is_some())
-            }
+            Source::Clips(playback) => playback.expect_len(characters),
             Source::Poses(poses) => poses.expect_shape(characters, joints),
         }
+    }
+
+    /// Checks the clip and the time of each of these characters that has weight.
+    #[inline(always)]
+    pub(super) fn check_clips(&self, characters: Range<usize>, joints: usize) -> Result<()> {
+        let Source::Clips(playback) = &self.source else { return Ok(()) };
+        playback.check_those(characters, Some(joints), |own| self.weight(own).is_some())
     }
 
     /// The character's weight, unless it is 0.
@@ -119,6 +125,14 @@ pub struct BlendOptions<'a> {
     /// that a layer can fade out smoothly. With the default, 0, a joint takes the rest pose only
     /// if the sum is not positive.
     pub rest_threshold: f32,
+}
+
+impl BlendOptions<'_> {
+    #[inline(always)]
+    pub(super) fn check(&self, joints: usize) -> Result<()> {
+        self.average.settings(joints)?;
+        ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&self.rest_threshold))
+    }
 }
 
 impl From<AverageMethod> for BlendOptions<'_> {

@@ -6,8 +6,10 @@ mod curves;
 mod frame;
 mod layers;
 mod precise;
+mod prepared;
 
 pub use crate::pose::scratch_size;
 pub use animate::{AnimateOptions, Outputs};
 pub use curves::CurveOptions;
 pub use layers::{BlendOptions, Layer, LayerMode, Source};
+pub use prepared::Crowd;

@@ -8,6 +8,7 @@ use crate::simd::BLOCK;
 use crate::skeleton::{PreciseKinematics, Skeleton, Traversal, precise_blocks};
 use crate::view::Block;
 use crate::{AverageMethod, Kernels, Result};
+use core::ops::Range;
 
 /// The arguments of a call, which have been checked.
 pub struct PreciseFrame<'a> {
@@ -29,13 +30,13 @@ struct Sum {
 impl PreciseFrame<'_> {
     /// Whether it serves any of the characters.
     #[inline(always)]
-    pub fn is_needed(&self, characters: usize) -> bool {
+    pub fn is_needed(&self, mut characters: Range<usize>) -> bool {
         let Outputs { local, model, matrices, skinning } = self.out;
         let in_doubles = local.as_ref().is_some_and(|out| out.translations.0.is_double())
             || model.as_ref().is_some_and(|out| out.translations.0.is_double())
             || matrices.as_ref().is_some_and(|out| out.is_double())
             || skinning.as_ref().is_some_and(|out| out.is_double());
-        in_doubles && (0..characters).any(|character| self.serves(character))
+        in_doubles && characters.any(|character| self.serves(character))
     }
 
     /// Whether a layer with weight gives a character translations in doubles.

@@ -27,6 +27,12 @@ impl<'a> KinematicsOptions<'a> {
     pub fn with_roots(self, roots: impl Into<Transforms<'a>>) -> Self {
         Self { roots: Some(roots.into()), ..self }
     }
+
+    #[inline(always)]
+    pub(crate) fn check(&self, characters: usize, joints: usize) -> Result<()> {
+        self.roots.as_ref().map_or(Ok(()), |roots| roots.expect_len(characters))?;
+        ErrorKind::IndexOutOfRange.unless(self.subtree.is_none_or(|top| top < joints))
+    }
 }
 
 /// The joints that a call works on, and the transforms above them.
@@ -41,19 +47,17 @@ pub struct Traversal<'a> {
 }
 
 impl<'a> Traversal<'a> {
+    /// For options that have been checked.
     #[inline(always)]
     pub fn new(
         skeleton: &'a Skeleton,
-        characters: usize,
         options: &'a KinematicsOptions<'a>,
         scratch: &mut Scratch<'a>,
     ) -> Result<Self> {
         let (joints, roots) = (skeleton.joint_count(), options.roots.as_ref());
-        roots.map_or(Ok(()), |roots| roots.expect_len(characters))?;
         let Some(top) = options.subtree else {
             return Ok(Self { joints, links: skeleton.links(), subtree: None, roots });
         };
-        ErrorKind::IndexOutOfRange.unless(top < joints)?;
         let (links, mut len) = (scratch.take::<Link>(joints)?, 0);
         for &link in skeleton.links() {
             let joint = usize::from(link.joint);
@@ -270,7 +274,8 @@ fn change_space(
     let (joints, len) = (skeleton.joint_count(), pose::block_count(skeleton.joint_count()));
     let (mut scratch, characters) = (Scratch::new(scratch, joints, 0)?, out.checked_rows(joints)?);
     poses.expect_shape(characters, joints)?;
-    let traversal = Traversal::new(skeleton, characters, options, &mut scratch)?;
+    options.check(characters, joints)?;
+    let traversal = Traversal::new(skeleton, options, &mut scratch)?;
     if poses.translations.is_double() && out.translations.0.is_double() {
         let rig = (skeleton, &traversal, options);
         return super::precise::change_space(rig, out, poses, &mut scratch, to_model);

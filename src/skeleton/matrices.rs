@@ -143,7 +143,8 @@ fn local_to_matrices(
     let mut scratch = Scratch::new(scratch, joints, 0)?;
     AffineGrid::from(*out).expect_poses(characters, joints)?;
     local.expect_shape(characters, joints)?;
-    let traversal = Traversal::new(skeleton, characters, options, &mut scratch)?;
+    options.check(characters, joints)?;
+    let traversal = Traversal::new(skeleton, options, &mut scratch)?;
     if local.translations.is_double() && out.is_double() {
         return super::precise::local_to_matrices((&traversal, options), out, local, &mut scratch);
     }

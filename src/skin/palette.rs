@@ -23,9 +23,16 @@ impl<'a> Skin<'a> {
     pub fn new(inverse_binds: impl Into<AffineGrid<'a>>) -> Self {
         Self { inverse_binds: inverse_binds.into(), joints: None }
     }
+
+    pub(crate) fn check(&self, entries: usize, joint_count: usize) -> Result<()> {
+        ErrorKind::JointCountMismatch
+            .unless(entries == joint_count || (entries < joint_count && self.joints.is_some()))?;
+        self.inverse_binds.expect_poses(1, entries)?;
+        self.joints.map_or(Ok(()), |joints| joints.expect_len(entries))
+    }
 }
 
-/// A checked [`Skin`] and its output.
+/// A [`Skin`] and its output.
 pub struct Palette<'a> {
     out: AffineGridMut<'a>,
     joints: &'a [u32],
@@ -34,6 +41,7 @@ pub struct Palette<'a> {
 }
 
 impl<'a> Palette<'a> {
+    /// For a skin that has been checked.
     pub fn new(
         out: AffineGridMut<'a>,
         skin: &Skin<'_>,
@@ -41,10 +49,6 @@ impl<'a> Palette<'a> {
         scratch: &mut Scratch<'a>,
     ) -> Result<Self> {
         let entries = out.shape().1;
-        ErrorKind::JointCountMismatch
-            .unless(entries == joint_count || (entries < joint_count && skin.joints.is_some()))?;
-        skin.inverse_binds.expect_poses(1, entries)?;
-        skin.joints.map_or(Ok(()), |joints| joints.expect_len(entries))?;
         let (joints, inverse_binds) =
             (scratch.take::<u32>(entries)?, scratch.take::<Affine>(entries)?);
         for (entry, slot) in joints.iter_mut().enumerate() {
@@ -104,6 +108,7 @@ fn skinning_matrices(
     let joints = if model.shape().1 == ANY { entries } else { model.shape().1 };
     model.expect_poses(characters, joints)?;
     let mut scratch = Scratch::new(scratch, joints, 0)?;
+    skin.check(entries, joints)?;
     let mut palette = Palette::new(out, skin, joints, &mut scratch)?;
     if model.is_double() && out.is_double() && entries > 0 {
         let copy = scratch.take(joints)?;

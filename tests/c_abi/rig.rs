@@ -86,30 +86,20 @@ entries! { c;
     qk_two_bone_ik(backend, rows, _, _, {c.input(&[limb(c)])}, {c.optional(c.view(c.rows))}, _);
 
     qk_animate {
-        let (count, skinned) = (c.size(&[1, 2, 4], &[0]), c.one_in(2));
-        let ((matrices, matrix_shape), (skinning, skinning_shape)) = (matrices(c), matrices(c));
-        let out = c.input(&[qk_outputs {
-            size: c.struct_size::<qk_outputs>(),
-            matrix_shape,
-            skinning_shape,
-            local: c.optional(c.any()),
-            model: c.optional(c.any()),
-            matrices: if skinned { c.optional(matrices) } else { matrices },
-            skinning: if skinned { skinning } else { Default::default() },
-        }]);
-        let options = c.input(&[qk_animate_options {
-            joint_counts: Default::default(),
-            size: c.struct_size::<qk_animate_options>(),
-            limb_count: c.below(3) as u32,
-            limbs: c.input(&[limb(c), limb(c)]),
-            blend: c.any(),
-            kinematics: if skinned && c.mood == Mood::Tame { null_mut() } else { c.any() },
-            skin: c.any(),
-        }]);
+        let (count, out, options) = frame(c, Default::default());
         let ((memory, size), layers) = (scratch(c, count), layers(c, count));
         c.check(qk_animate(
             c.backend, c.rows, count, out, c.any(), layers, options, memory, size, c.any(),
         ))
+    };
+    qk_crowd_create { with_crowd(c, |_, _| ()) };
+    qk_crowd_destroy { qk_crowd_destroy(null_mut()) };
+    qk_animate_range {
+        with_crowd(c, |crowd, layer_count| {
+            let ((memory, size), first) = (scratch(c, layer_count), c.below(c.rows.clamp(1, 99)));
+            let count = c.size(&[c.rows - first, c.rows.min(1)], &[c.rows.wrapping_add(1), usize::MAX]);
+            c.check(qk_animate_range(c.backend, crowd, first, count, memory, size, c.any()));
+        })
     };
 }
 
@@ -175,6 +165,56 @@ pub fn indices(c: &Case, count: usize, below: usize) -> qk_indices {
     let values: Vec<u64> = (0..count).map(index).collect();
     // Every target is little-endian, so a narrower index is the first bytes of each value.
     qk_indices { value: c.input(&values).cast(), stride: 8, bytes: c.size(&[1, 2, 4, 8], &[3]) }
+}
+
+/// A number of layers, and the outputs and options of a frame.
+fn frame(
+    c: &Case,
+    joint_counts: qk_indices,
+) -> (usize, *const qk_outputs, *const qk_animate_options) {
+    let (count, skinned) = (c.size(&[1, 2, 4], &[0]), c.one_in(2));
+    let ((matrices, matrix_shape), (skinning, skinning_shape)) = (matrices(c), matrices(c));
+    let out = c.input(&[qk_outputs {
+        size: c.struct_size::<qk_outputs>(),
+        matrix_shape,
+        skinning_shape,
+        local: c.optional(c.any()),
+        model: c.optional(c.any()),
+        matrices: if skinned { c.optional(matrices) } else { matrices },
+        skinning: if skinned { skinning } else { Default::default() },
+    }]);
+    let options = c.input(&[qk_animate_options {
+        joint_counts,
+        size: c.struct_size::<qk_animate_options>(),
+        limb_count: c.below(3) as u32,
+        limbs: c.input(&[limb(c), limb(c)]),
+        blend: c.any(),
+        kinematics: if skinned && c.mood == Mood::Tame { null_mut() } else { c.any() },
+        skin: c.any(),
+    }]);
+    (count, out, options)
+}
+
+/// Gives `work` a crowd and its number of layers, if one can be made.
+fn with_crowd(c: &Case, work: impl FnOnce(*const qk_crowd, usize)) {
+    let (count, out, options) = frame(c, c.optional(indices(c, c.rows, c.count.saturating_add(2))));
+    let (mut crowd, layers) = (null_mut(), layers(c, count));
+    // SAFETY: the case owns the memory behind each argument, and outlives the crowd.
+    unsafe {
+        if c.check(qk_crowd_create(
+            c.rows,
+            count,
+            &mut crowd,
+            out,
+            c.any(),
+            layers,
+            options,
+            c.any(),
+        )) {
+            work(crowd, count);
+        }
+        qk_crowd_destroy(crowd);
+    }
 }
 
 pub fn layers(c: &Case, count: usize) -> *const qk_layer {

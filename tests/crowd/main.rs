@@ -25,6 +25,7 @@ mod kinematics;
 mod layers;
 mod markers;
 mod poses;
+mod prepared;
 mod recorded;
 mod root_motion;
 mod root_rigs;

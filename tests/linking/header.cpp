@@ -180,6 +180,20 @@ void a_crowd_is_animated() {
         kernels.animate(out, skeleton, {qk::Layer(playing, qk::floats(three_weights))}, scratch),
         QK_ERROR_LENGTH_MISMATCH);
 
+    // The second character alone, and only its first two joints.
+    const uint8_t joint_counts[] = {3, 2};
+    qk::AnimateOptions detail;
+    detail.joint_counts = qk::indices(joint_counts);
+    qk::Crowd crowd;
+    EXPECT(crowd.create(out, skeleton, {qk::Layer(playing)}, detail));
+    const float second = matrices[4][7];
+    matrices[1][7] = matrices[4][7] = matrices[5][7] = 9;
+    EXPECT(kernels.animate_range(crowd, 1, 1, scratch));
+    EXPECT(matrices[1][7] == 9 && matrices[4][7] == second && matrices[5][7] == 9);
+    EXPECT_STATUS(kernels.animate_range(crowd, 1, 2, scratch), QK_ERROR_INDEX_OUT_OF_RANGE);
+    EXPECT(crowd.create(out, skeleton, {qk::Layer(playing)}) && kernels.animate_range(crowd, 0, 2, scratch));
+    EXPECT(std::fabs(matrices[5][7] - 2 * std::sin(1.0f)) < 2e-6f);
+
     qk::Velocities velocities;
     velocities.angular = qk::rows_of(qk::xyz(spins), 3);
     EXPECT(kernels.sample(poses, velocities, playing, scratch) && near(spins[0], Vec3{0, 0, 1}));

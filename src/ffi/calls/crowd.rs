@@ -116,14 +116,29 @@ pub unsafe extern "C" fn qk_animate(
         let shape = (character_count, skeleton.joint_count());
         let mut scratch = checked_scratch(scratch, scratch_size, shape.1, layer_count)?;
         let (mut outputs, mut stages) = (Outputs::default(), AnimateOptions::default());
-        let entries = match options.is_null() {
-            true => 0,
-            false => {
-                borrow_struct(options, &mut None)?.check_into(&mut stages, shape, &mut scratch)?
-            }
-        };
-        let layers = checked_layers(layers, layer_count, shape, &mut scratch)?;
-        borrow_struct(out, &mut None)?.check_into(&mut outputs, shape, entries)?;
+        let given = GivenFrame { outputs: out, layers, layer_count, options };
+        let layers = given.check_into(&mut outputs, &mut stages, shape, &mut scratch)?;
         with(backend)?.animate(&outputs, skeleton, layers, &stages, scratch)
+    })
+}
+
+/// qk_animate for count characters of a crowd from first. It touches no other character, so jobs
+/// can share a crowd, each with its own scratch memory. error, which may be NULL, names a character
+/// by its place in the whole crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_animate_range(
+    backend: qk_backend,
+    crowd: *const qk_crowd,
+    first: usize,
+    count: usize,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(error = error, {
+        let crowd = &required(crowd)?.crowd;
+        let (joints, layers) = crowd.sizes();
+        let scratch = checked_scratch(scratch, scratch_size, joints, layers)?;
+        with(backend)?.animate_range(crowd, first, count, scratch)
     })
 }

@@ -14,14 +14,17 @@ const fn room_for<T>(count: usize) -> usize {
     count.saturating_mul(size_of::<T>()).saturating_add(align_of::<T>())
 }
 
+/// The bytes that the Rust forms of so many layers, and of any limbs, take.
+pub(crate) const fn conversion_size(layers: usize) -> usize {
+    room_for::<Layer<'_>>(layers).saturating_add(room_for::<Limb<'_>>(QK_MAX_LIMBS as usize))
+}
+
 /// The bytes of scratch memory that any call needs for this many joints and layers (0 for a call
 /// that takes none), however many characters there are. It may have any alignment and contents.
 /// Each thread needs its own.
 #[unsafe(no_mangle)]
 pub extern "C" fn qk_scratch_size(joint_count: usize, layer_count: usize) -> usize {
-    let converted = room_for::<Layer<'_>>(layer_count)
-        .saturating_add(room_for::<Limb<'_>>(QK_MAX_LIMBS as usize));
-    scratch_size(joint_count, layer_count).saturating_add(converted)
+    scratch_size(joint_count, layer_count).saturating_add(conversion_size(layer_count))
 }
 
 #[inline]

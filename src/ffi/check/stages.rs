@@ -1,6 +1,6 @@
 //! The outputs and options of each stage of a frame.
 
-use crate::crowd::{AnimateOptions, Outputs};
+use crate::crowd::{AnimateOptions, Layer, Outputs};
 use crate::ffi::*;
 
 /// What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
@@ -27,7 +27,7 @@ pub struct qk_outputs {
 impl qk_outputs {
     /// Sets what is not omitted. Rust's struct is large, so it is filled where it stays.
     #[inline(always)]
-    pub(crate) unsafe fn check_into(
+    unsafe fn check_into(
         &self,
         out: &mut Outputs<'_>,
         (characters, joints): (usize, usize),
@@ -76,7 +76,7 @@ impl qk_animate_options {
     /// Sets what is not omitted, as [`qk_outputs::check_into`] does, and returns the entries of the
     /// skin. The limbs go at the front of `scratch`.
     #[inline(always)]
-    pub(crate) unsafe fn check_into<'a>(
+    unsafe fn check_into<'a>(
         &self,
         options: &mut AnimateOptions<'a>,
         (characters, joints): (usize, usize),
@@ -102,6 +102,39 @@ impl qk_animate_options {
             let skin = read_options(self.skin)?;
             options.skin = Some(skin.checked()?);
             Ok(skin.entry_count as usize)
+        }
+    }
+}
+
+/// The structs of a frame, as C passes them.
+pub(crate) struct GivenFrame {
+    pub outputs: *const qk_outputs,
+    pub layers: *const qk_layer,
+    pub layer_count: usize,
+    pub options: *const qk_animate_options,
+}
+
+impl GivenFrame {
+    /// Fills in default outputs and options, and makes the layers at the front of `scratch`.
+    #[inline(never)]
+    pub unsafe fn check_into<'a>(
+        &self,
+        out: &mut Outputs<'a>,
+        options: &mut AnimateOptions<'a>,
+        shape: (usize, usize),
+        scratch: &mut &'a mut [u8],
+    ) -> Result<&'a [Layer<'a>]> {
+        // SAFETY: the caller vouches for the structs and their views.
+        unsafe {
+            let entries = match self.options.is_null() {
+                true => 0,
+                false => {
+                    borrow_struct(self.options, &mut None)?.check_into(options, shape, scratch)?
+                }
+            };
+            let layers = checked_layers(self.layers, self.layer_count, shape, scratch)?;
+            borrow_struct(self.outputs, &mut None)?.check_into(out, shape, entries)?;
+            Ok(layers)
         }
     }
 }

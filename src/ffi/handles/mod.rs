@@ -1,9 +1,10 @@
 //! What the library owns for the caller. The types and their accessors are in `generated`.
 
 mod animation;
+mod crowd;
 mod models;
 
-pub use {animation::*, models::*};
+pub use {animation::*, crowd::*, models::*};
 
 use super::{ErrorKind, Result, required, required_mut};
 

@@ -1,0 +1,87 @@
+// The C form of a frame's arguments, and a frame that is checked once. Include quatkern.hpp rather
+// than this.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+#ifndef QUATKERN_FRAME_HPP
+#define QUATKERN_FRAME_HPP
+
+#include "rig.hpp"
+
+namespace qk {
+namespace detail {
+
+/// The default options of a frame, which then need not be made or converted for each call.
+inline const AnimateOptions no_stages{};
+
+/// Gives `work` the C form of the layers.
+template <class Work>
+Status with_layers(Layers layers, Count &rows, Count &joints, Work work) {
+    return with_room<qk_layer, max_layers>(layers.count, [&](qk_layer *raw) -> Status {
+        qk_status fault = QK_OK;
+        layers.join(raw, rows, joints, fault);
+        return fault ? fault : work(raw);
+    });
+}
+
+/// Likewise for limbs.
+template <class Work>
+Status with_limbs(Limbs limbs, Count &rows, Work work) {
+    using Goals = qk_two_bone_goals;
+    return with_room<Goals, QK_MAX_LIMBS>(limbs.count, [&](Goals *goals) {
+        return with_room<qk_limb, QK_MAX_LIMBS>(limbs.count, [&](qk_limb *raw) -> Status {
+            qk_status fault = QK_OK;
+            for (size_t i = 0; raw && goals && i < limbs.count; ++i) {
+                goals[i] = joined(rows.value, limbs.first[i].goals.view(), fault);
+                raw[i] = limbs.first[i].with(goals[i]);
+            }
+            return fault ? fault : work(raw);
+        });
+    });
+}
+
+/// Gives `work` the number of characters, and the outputs, skeleton, layers and options as C takes them.
+template <class Work>
+Status with_frame(const Outputs &out, const Skeleton &skeleton, Layers layers,
+                  const AnimateOptions &options, Work work) {
+    Count rows, joints{skeleton ? skeleton.joint_count() : any_length}, entries;
+    qk_status fault = QK_OK;
+    qk_outputs outputs;
+    outputs.size = sizeof outputs;
+    outputs.matrix_shape = out.matrices.shape;
+    outputs.skinning_shape = out.skinning.shape;
+    outputs.local = rows.join(joints, out.local, fault);
+    outputs.model = rows.join(joints, out.model, fault);
+    outputs.matrices = rows.join(joints, out.matrices, fault);
+    outputs.skinning = rows.join(entries, out.skinning, fault);
+    const auto run = [&](const qk_animate_options *stages) {
+        return with_layers(layers, rows, joints, [&](const qk_layer *raw) {
+            return work(rows, &outputs, skeleton.get(), raw, stages);
+        });
+    };
+    if (&options == &no_stages) return fault ? fault : run(nullptr);
+    const auto kinematics = joined(rows.value, options.kinematics.view(), fault);
+    const qk_skin skin = joined(entries.value, options.skin, fault);
+    const qk_indices joint_counts = joined(rows.value, options.joint_counts, fault);
+    return fault ? fault : with_limbs(options.limbs, rows, [&](const qk_limb *limbs) {
+        const auto limb_count = static_cast<uint32_t>(options.limbs.count);
+        const qk_animate_options stages{sizeof stages, limb_count,  limbs, options.blend,
+                                        &kinematics,   skin.size ? &skin : nullptr, joint_counts};
+        return run(&stages);
+    });
+}
+
+}  // namespace detail
+
+/// As qk_crowd. What the arguments view must outlive it; the arguments themselves need not.
+class Crowd : public detail::Owner<qk_crowd, qk_crowd_destroy> {
+public:
+    Status create(const Outputs &out, const Skeleton &skeleton, Layers layers,
+                  const AnimateOptions &options = detail::no_stages, qk_error_info *error = nullptr) {
+        return detail::with_frame(out, skeleton, layers, options, [&](const detail::Count &rows, auto... frame) {
+            return adopt(qk_crowd_create, rows, layers.count, made, frame..., error);
+        });
+    }
+};
+
+}  // namespace qk
+
+#endif
