@@ -257,9 +257,8 @@ impl Frames {
             let entries =
                 Entries { channel, interpolation: self.interpolation, per_key: self.per_key };
             let keys = entries.of_segment(self.keys.count > 1);
-            let keys = keys.map(|entry| {
-                &self.entry(moment.key * self.per_key + entry)[start..][..blocks.len()]
-            });
+            let keys = each!(4, |i| &self.entry(moment.key * self.per_key + keys[i])[start..]
+                [..blocks.len()]);
             let (out, curve, width) = (&mut pose[blocks.clone()], entries.curve(), channel.width());
             let rates = velocities
                 .as_deref_mut()
@@ -287,12 +286,13 @@ impl Frames {
     }
 }
 
+#[inline(always)]
 fn segments<'a, T: Value>(
     keys: [&'a [Block]; 4],
     t: &'a f32,
     duration: &'a f32,
 ) -> Segments<'a, T> {
-    let [start, a, b, end] = keys.map(View::of_blocks);
+    let [start, a, b, end] = each!(4, |i| View::of_blocks(keys[i]));
     Segments {
         keys: [a, b],
         others: [start, end],

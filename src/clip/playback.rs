@@ -263,8 +263,10 @@ fn root_motion(
     Playback { times: to, ..from }.check(characters, None)?;
     for character in 0..characters {
         let ((clip, start), end) = (from.of(character)?, finite_time(&to, character)?);
-        let between = [(start, from.times), (end, to)]
-            .map(|(time, clock)| clip.span.playhead(time, clock.is_double()));
+        let between = [
+            clip.span.playhead(start, from.times.is_double()),
+            clip.span.playhead(end, to.is_double()),
+        ];
         match &clip.travel {
             None if clip.travels() => {
                 let carrier = |playhead| Ok(clip.cooked_carrier(kernels.isa, playhead));

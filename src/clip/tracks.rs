@@ -145,7 +145,9 @@ impl Tracks {
         // A clip can rest partway along a cubic, whose shape there still needs its tangents.
         let mut velocities = velocities.filter(|_| playhead.moving);
         let playhead = Playhead { moving: true, ..playhead };
-        let (mut batch, mut searched) = (SegmentBatch::new(), None);
+        // In a tuple, the batch would take its stack twice.
+        let mut batch = SegmentBatch::new();
+        let mut searched = None;
         let groups = pose.len() / GROUP_BLOCKS;
         let alike = self.tracks.chunk_by(|a, b| a.entries == b.entries);
         let alike = alike.map(|all| &all[..all.partition_point(|own| own.joint / BLOCK < groups)]);

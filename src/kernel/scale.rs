@@ -95,11 +95,11 @@ impl<L: Lanes> Stretch<L> {
     }
 }
 
-/// (values, velocities) from those of each axis. The axes share one copy of the code.
+/// (values, velocities) from those of each axis.
 #[inline(always)]
 fn by_axis<L: Lanes, const N: usize>(
     vectors: [Vector<L>; N],
-    axis: impl FnOnce([L; N]) -> (L, L) + Copy,
+    axis: impl Fn([L; N]) -> (L, L),
 ) -> (Vector<L>, Vector<L>) {
     let (mut values, mut velocities) = ([L::zero(); 3], [L::zero(); 3]);
     for i in 0..3 {
@@ -107,10 +107,7 @@ fn by_axis<L: Lanes, const N: usize>(
         for n in 0..N {
             numbers[n] = vectors[n].to_array()[i];
         }
-        (values[i], velocities[i]) = L::out_of_line(
-            #[inline(always)]
-            move || axis(numbers),
-        );
+        (values[i], velocities[i]) = axis(numbers);
     }
     (Vector::from_array(values), Vector::from_array(velocities))
 }

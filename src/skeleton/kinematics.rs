@@ -164,8 +164,8 @@ impl<'a> Traversal<'a> {
 
 fn shift_translations(pose: &mut [Block], shift: [f32; 3]) {
     for group in PoseBlocksMut::new(pose).translations {
-        for (block, shift) in group.iter_mut().zip(shift) {
-            block.0.iter_mut().for_each(|x| *x += shift);
+        for axis in 0..3 {
+            group[axis].0.iter_mut().for_each(|x| *x += shift[axis]);
         }
     }
 }

@@ -221,7 +221,8 @@ impl<'a, T: Value> GivenTrack<'a, T> {
         times: Floats<'_>,
         own_parts: fn(Quats<'_>) -> View<'_, T>,
     ) -> Result<()> {
-        let (time, mut batch) = (times.exact_reader(), SegmentBatch::new());
+        let time = times.exact_reader();
+        let mut batch = SegmentBatch::new();
         let (mut at, (mut around, mut straight)) = (0, self.around(0));
         for first in (0..out.len()).step_by(SegmentBatch::CAPACITY) {
             let count = SegmentBatch::CAPACITY.min(out.len() - first);
