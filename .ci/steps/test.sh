@@ -4,6 +4,7 @@ set -euo pipefail
 source .ci/env.sh
 
 env -u QUATKERN_SHARED cargo test --locked
+cargo test --manifest-path tests/gltf/Cargo.toml --target-dir "$WORK/gltf" --locked
 if [[ -n ${QUATKERN_SHARED-} ]]; then
     cargo test --locked --tests -- --ignored
     cargo test --manifest-path tests/gltf/Cargo.toml --target-dir "$WORK/gltf" --locked -- --ignored

@@ -1,4 +1,5 @@
-//! glTF files, played and skinned, against the specification's formulas.
+//! glTF files, played and skinned by the code of docs/gltf.md, against
+//! the specification's formulas.
 
 // Most of it serves the crowd tests.
 #[allow(dead_code, unused_imports)]
@@ -6,10 +7,14 @@
 mod fixtures;
 #[path = "../support/mod.rs"]
 mod support;
+mod page {
+    include!(concat!(env!("OUT_DIR"), "/page.rs"));
+}
 
 use fixtures::*;
 use gltf::animation::Interpolation as Sampler;
 use gltf::animation::util::ReadOutputs;
+use gltf::{Gltf, Node};
 use std::path::PathBuf;
 
 /// A glTF channel. Vectors have a fourth component of 0.
@@ -19,7 +24,6 @@ struct Channel {
     sampler: Sampler,
     times: Vec<f32>,
     values: Vec<[f32; 4]>,
-    vectors: Vec<[f32; 3]>,
 }
 
 impl Channel {
@@ -37,23 +41,8 @@ impl Channel {
             property: channel.target().property(),
             sampler: channel.sampler().interpolation(),
             times: reader.read_inputs().unwrap().collect(),
-            vectors: values.iter().map(|&[x, y, z, _]| [x, y, z]).collect(),
             values,
         }
-    }
-
-    fn track(&self, joint: usize) -> Track<'_> {
-        let keys = match self.property {
-            gltf::animation::Property::Rotation => Keys::Rotations((&self.values).into()),
-            gltf::animation::Property::Translation => Keys::Translations((&self.vectors).into()),
-            _ => Keys::Scales((&self.vectors).into()),
-        };
-        let interpolation = match self.sampler {
-            Sampler::Step => Interpolation::Step,
-            Sampler::Linear => Interpolation::Linear,
-            Sampler::CubicSpline => Interpolation::GltfCubic,
-        };
-        Track::new(joint, &self.times, keys, interpolation)
     }
 
     /// By the formulas of the glTF 2.0 specification's appendix on interpolation.
@@ -91,86 +80,93 @@ impl Channel {
     }
 }
 
-/// Plays every animation of a file, with each node as a joint, and gives their number.
-fn check_gltf(name: &str) -> usize {
-    let path = PathBuf::from(std::env::var_os("QUATKERN_SHARED").expect("QUATKERN_SHARED"))
-        .join("data/gltf")
-        .join(name);
-    let file = gltf::Gltf::open(&path).unwrap();
-    let buffer =
-        file.blob.clone().unwrap_or_else(|| std::fs::read(path.with_extension("bin")).unwrap());
-    let mut nodes: Vec<_> =
-        file.scenes().next().unwrap().nodes().map(|node| (node, None)).collect();
-    let mut next = 0;
-    while let Some((node, _)) = nodes.get(next).cloned() {
-        nodes.extend(node.children().map(|child| (child, Some(next))));
-        next += 1;
-    }
-    let joint_of = |index: usize| nodes.iter().position(|(node, _)| node.index() == index).unwrap();
-    let rest = nodes.iter().map(|(node, _)| node.transform().decomposed());
-    let rest: Vec<_> = rest
-        .map(|(t, r, s)| Transform { rotation: r.into(), translation: t.into(), scale: s.into() })
-        .collect();
-    let skeleton =
-        Skeleton::new(&nodes.iter().map(|node| node.1).collect::<Vec<_>>(), &rest).unwrap();
+/// A node's matrix in the scene at a time, by the specification.
+fn scene_matrix(file: &Gltf, channels: &[Channel], node: &Node<'_>, time: f64) -> DMat4 {
+    let own = match node.transform() {
+        gltf::scene::Transform::Matrix { matrix } => {
+            glam::Mat4::from_cols_array_2d(&matrix).as_dmat4()
+        }
+        _ => posed(channels, node, time).matrix(),
+    };
+    let parent = file.nodes().find(|other| other.children().any(|c| c.index() == node.index()));
+    parent.map_or(own, |parent| scene_matrix(file, channels, &parent, time) * own)
+}
 
-    let skin = file.skins().next();
-    let palette: Vec<_> =
-        skin.iter().flat_map(|skin| skin.joints()).map(|node| joint_of(node.index())).collect();
-    let binds: Vec<_> = skin
-        .iter()
-        .flat_map(|skin| skin.reader(|_| Some(&buffer)).read_inverse_bind_matrices().unwrap())
-        .collect();
-    let (mut options, mut skin) =
-        (AnimateOptions::default(), Skin::new(Grid::<Mat4>::shared(&binds)));
-    skin.joints = Some((&palette).into());
-    options.skin = Some(skin);
+fn posed(channels: &[Channel], node: &Node<'_>, time: f64) -> Exact {
+    let (t, r, s) = node.transform().decomposed();
+    let mut own = Transform { rotation: r.into(), translation: t.into(), scale: s.into() }.into();
+    channels.iter().filter(|c| c.node == node.index()).for_each(|c| c.apply(time, &mut own));
+    own
+}
 
+/// Plays every animation of a file as the page does, and gives their number.
+fn check(file: &Gltf, buffer: Vec<u8>) -> usize {
+    let (rig, buffers) = (page::rig(file).unwrap(), [buffer]);
     for animation in file.animations() {
         let channels: Vec<_> =
-            animation.channels().map(|channel| Channel::read(&channel, &buffer)).collect();
-        let tracks: Vec<_> =
-            channels.iter().map(|channel| channel.track(joint_of(channel.node))).collect();
-        let clips = [Clip::from_tracks(&skeleton, &tracks, &Default::default()).unwrap()];
-        let between = (-2..=42).map(|step| clips[0].duration() * f64::from(step) / 40.0);
-        for time in between.chain(channels[0].times.iter().map(|&time| time.into())) {
-            let mut wanted: Vec<_> = rest.iter().map(|&rest| Exact::from(rest)).collect();
-            channels
-                .iter()
-                .for_each(|channel| channel.apply(time, &mut wanted[joint_of(channel.node)]));
-            let model = accumulate(
-                &skeleton,
-                DMat4::IDENTITY,
-                |joint| wanted[joint].matrix(),
-                |a, b| a * b,
-            );
-            for kernels in every_backend() {
-                let mut skinning = vec![Mat4::ZERO; palette.len()];
-                let local = poses_from(1, rest.len(), |local| {
-                    let mut out = Outputs::default();
-                    (out.local, out.skinning) = (
-                        Some(local),
-                        Some(GridMut::<Mat4>::from(quatkern::ViewMut::from(&mut skinning)).into()),
+            animation.channels().map(|channel| Channel::read(&channel, &buffers[0])).collect();
+        let clip = page::clip(&rig, &animation, &buffers).unwrap();
+        // A step shows its key from a rounding error before it, so these fall clear of the keys.
+        let between = (-2..=43).map(|step| clip.duration() * f64::from(step) / 41.0);
+        let times: Vec<_> =
+            between.chain(channels[0].times.iter().map(|&time| time.into())).collect();
+        for kernels in every_backend() {
+            for &time in &times {
+                let local = sample(kernels, &clip, time);
+                for node in animation.channels().map(|channel| channel.target().node()) {
+                    assert_close(
+                        local[rig.joint_of_node[node.index()]],
+                        posed(&channels, &node, time),
+                        2e-6,
                     );
-                    let layers = [Layer::new(Playback::new(&clips, 0, quatkern::View::one(&time)))];
-                    kernels.animate(&out, &skeleton, &layers, &options, &mut scratch(rest.len(), 1))
-                });
-                local
+                }
+            }
+        }
+        for skin in file.skins() {
+            let palette = page::palette(&rig, &skin, &buffers).unwrap();
+            let mut matrices = vec![Mat4::ZERO; times.len() * palette.joints.len()];
+            let scratch = &mut scratch(rig.skeleton.joint_count(), 1);
+            page::skinning_matrices(&mut matrices, &rig, &palette, &clip, &times, scratch).unwrap();
+            for (row, &time) in matrices.chunks(palette.joints.len()).zip(&times) {
+                let mut binds = skin
+                    .reader(|_| Some(&buffers[0]))
+                    .read_inverse_bind_matrices()
                     .into_iter()
-                    .zip(&wanted)
-                    .for_each(|(got, &wanted)| assert_close(got, wanted, 2e-6));
-                for ((got, &joint), bind) in skinning.into_iter().zip(&palette).zip(&binds) {
+                    .flatten();
+                for (&got, node) in row.iter().zip(skin.joints()) {
+                    let bind = binds
+                        .next()
+                        .map_or(DMat4::IDENTITY, |m| glam::Mat4::from_cols_array_2d(&m).as_dmat4());
                     // The translations are differences of lengths up to 100.
-                    assert_matrix(
-                        got,
-                        model[joint] * glam::Mat4::from_cols_array_2d(bind).as_dmat4(),
-                        1e-4,
-                    );
+                    assert_matrix(got, scene_matrix(file, &channels, &node, time) * bind, 1e-4);
                 }
             }
         }
     }
     file.animations().count()
+}
+
+fn check_gltf(name: &str) -> usize {
+    let shared = PathBuf::from(std::env::var_os("QUATKERN_SHARED").expect("QUATKERN_SHARED"));
+    let path = shared.join("data/gltf").join(name);
+    let file = Gltf::open(&path).unwrap();
+    let beside = || std::fs::read(path.with_extension("bin")).unwrap();
+    check(&file, file.blob.clone().unwrap_or_else(beside))
+}
+
+/// Children come first, under a matrix that mirrors, changes the up axis and scales by 0.01. One
+/// skin has no inverse bind matrices.
+#[test]
+fn an_exported_arm_plays_and_skins() {
+    let times = [0.0f32, 1.5];
+    let rotations = [[0.0, 0.0, 0.0, 1.0], [0.0, 0.6, 0.0, 0.8]];
+    let translations = [[0.0, 0.0, 100.0], [20.0, 0.0, 90.0]];
+    let binds =
+        [60.0, 30.0].map(|x| glam::Mat4::from_translation(glam::Vec3::X * -x).to_cols_array());
+    let floats =
+        [&times, rotations.as_flattened(), translations.as_flattened(), binds.as_flattened()];
+    let file = Gltf::from_slice(include_bytes!("arm.gltf")).unwrap();
+    assert_eq!(check(&file, floats.concat().into_iter().flat_map(f32::to_le_bytes).collect()), 1);
 }
 
 #[test]
