@@ -1959,42 +1959,42 @@ typedef struct {
 /**
  * "a time is before the first key or after the last"
  */
-#define QK_ERROR_TIME_OUTSIDE_KEYS 39
+#define QK_ERROR_TIME_OUTSIDE_KEYS 37
 
 /**
  * "the clip is not a cooked one"
  */
-#define QK_ERROR_NOT_COOKED 40
+#define QK_ERROR_NOT_COOKED 38
 
 /**
  * "the tolerance cannot be met"
  */
-#define QK_ERROR_TOLERANCE_NOT_MET 41
+#define QK_ERROR_TOLERANCE_NOT_MET 39
 
 /**
  * "the bytes are not a stored clip"
  */
-#define QK_ERROR_NOT_A_CLIP 42
+#define QK_ERROR_NOT_A_CLIP 40
 
 /**
  * "the stored bytes are cut short"
  */
-#define QK_ERROR_TRUNCATED 43
+#define QK_ERROR_TRUNCATED 41
 
 /**
  * "the stored bytes are damaged"
  */
-#define QK_ERROR_DAMAGED 44
+#define QK_ERROR_DAMAGED 42
 
 /**
  * "the stored bytes need a later version of the library"
  */
-#define QK_ERROR_NEWER_FORMAT 45
+#define QK_ERROR_NEWER_FORMAT 43
 
 /**
  * "the output has no room for all the results"
  */
-#define QK_ERROR_OUTPUT_TOO_SMALL 46
+#define QK_ERROR_OUTPUT_TOO_SMALL 44
 
 #ifdef __cplusplus
 extern "C" {

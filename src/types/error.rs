@@ -72,14 +72,14 @@ error_kinds! {
     InvalidParameters = 34: "the parameters do not describe a valid model",
     NotPositive = 35: "a value that must be positive is not",
     FeatureDisabled = 36: "the library was built without the feature that this call needs",
-    TimeOutsideKeys = 39: "a time is before the first key or after the last",
-    NotCooked = 40: "the clip is not a cooked one",
-    ToleranceNotMet = 41: "the tolerance cannot be met",
-    NotAClip = 42: "the bytes are not a stored clip",
-    Truncated = 43: "the stored bytes are cut short",
-    Damaged = 44: "the stored bytes are damaged",
-    NewerFormat = 45: "the stored bytes need a later version of the library",
-    OutputTooSmall = 46: "the output has no room for all the results",
+    TimeOutsideKeys = 37: "a time is before the first key or after the last",
+    NotCooked = 38: "the clip is not a cooked one",
+    ToleranceNotMet = 39: "the tolerance cannot be met",
+    NotAClip = 40: "the bytes are not a stored clip",
+    Truncated = 41: "the stored bytes are cut short",
+    Damaged = 42: "the stored bytes are damaged",
+    NewerFormat = 43: "the stored bytes need a later version of the library",
+    OutputTooSmall = 44: "the output has no room for all the results",
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.

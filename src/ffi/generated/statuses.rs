@@ -112,25 +112,25 @@ pub const QK_ERROR_NOT_POSITIVE: qk_status = 35;
 pub const QK_ERROR_FEATURE_DISABLED: qk_status = 36;
 
 /// "a time is before the first key or after the last"
-pub const QK_ERROR_TIME_OUTSIDE_KEYS: qk_status = 39;
+pub const QK_ERROR_TIME_OUTSIDE_KEYS: qk_status = 37;
 
 /// "the clip is not a cooked one"
-pub const QK_ERROR_NOT_COOKED: qk_status = 40;
+pub const QK_ERROR_NOT_COOKED: qk_status = 38;
 
 /// "the tolerance cannot be met"
-pub const QK_ERROR_TOLERANCE_NOT_MET: qk_status = 41;
+pub const QK_ERROR_TOLERANCE_NOT_MET: qk_status = 39;
 
 /// "the bytes are not a stored clip"
-pub const QK_ERROR_NOT_A_CLIP: qk_status = 42;
+pub const QK_ERROR_NOT_A_CLIP: qk_status = 40;
 
 /// "the stored bytes are cut short"
-pub const QK_ERROR_TRUNCATED: qk_status = 43;
+pub const QK_ERROR_TRUNCATED: qk_status = 41;
 
 /// "the stored bytes are damaged"
-pub const QK_ERROR_DAMAGED: qk_status = 44;
+pub const QK_ERROR_DAMAGED: qk_status = 42;
 
 /// "the stored bytes need a later version of the library"
-pub const QK_ERROR_NEWER_FORMAT: qk_status = 45;
+pub const QK_ERROR_NEWER_FORMAT: qk_status = 43;
 
 /// "the output has no room for all the results"
-pub const QK_ERROR_OUTPUT_TOO_SMALL: qk_status = 46;
+pub const QK_ERROR_OUTPUT_TOO_SMALL: qk_status = 44;
