@@ -9,16 +9,16 @@ use quatkern::skeleton::{PoseBuffer, Poses, Skeleton, Transform};
 use quatkern::{Ends, GridMut, Kernels, Mat4, field};
 use std::hint::black_box;
 
-struct Ours {
+pub struct Ours {
     kernels: Kernels,
-    skeleton: Skeleton,
-    clips: Vec<Clip>,
+    pub skeleton: Skeleton,
+    pub clips: Vec<Clip>,
     options: AnimateOptions<'static>,
     scratch: Vec<u8>,
 }
 
 impl Ours {
-    fn new(kernels: Kernels, scene: &Scene) -> Self {
+    pub fn new(kernels: Kernels, scene: &Scene) -> Self {
         let joints = scene.parents.len();
         let clip = |frames: &Frames| {
             Clip::from_frames(
@@ -57,7 +57,7 @@ impl Ours {
             .expect("a valid frame");
     }
 
-    fn matrices(&mut self, characters: &[Character], out: &mut [Mat4]) {
+    pub fn matrices(&mut self, characters: &[Character], out: &mut [Mat4]) {
         let grid = GridMut::<Mat4>::new(out, self.skeleton.joint_count()).expect("whole rows");
         self.animate(characters, &Outputs::matrices(grid));
     }

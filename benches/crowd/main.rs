@@ -8,6 +8,7 @@ mod motion_data;
 mod support;
 
 mod c_types;
+mod cooked;
 mod frame;
 mod limbs;
 mod scene;
@@ -37,6 +38,13 @@ fn main() {
         frame::model_transforms(&mut bench, characters, &typical);
     }
     frame::level_of_detail(&mut bench, 1000, &typical);
+    for characters in [1, 1000] {
+        cooked::compare(&mut bench, "crowd_frame", characters, &typical);
+        if std::env::var_os("QUATKERN_SHARED").is_some() {
+            let recorded = || Scene::recorded(31);
+            cooked::compare(&mut bench, "crowd_frame_31_recorded", characters, &recorded);
+        }
+    }
     through_c::compare(&mut bench);
     limbs::compare(&mut bench);
 }

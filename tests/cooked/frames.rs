@@ -42,10 +42,19 @@ fn glitches_and_changes_of_sign_hold() {
 }
 
 #[test]
+fn half_turns_from_frame_to_frame_hold_on_the_frames() {
+    let take = Take::new(body(4), 12, |frame, joint, local| {
+        local.rotation = if joint == 1 { ry(180.0 * frame as f64 + 10.0) } else { local.rotation };
+    });
+    let plain = Take::plain(4, 12).assert_held(TOLERANCE, 0).1.bytes;
+    assert!(take.assert_held(TOLERANCE, 0).1.bytes < plain + 150);
+}
+
+#[test]
 fn teleports_hold() {
     for distance in [3e3, 1e6, 1e12] {
-        let take = Take::new(body(5), 30, |frame, joint, local| {
-            if joint == 0 && (11..19).contains(&frame) {
+        let take = Take::new(body(3), 125, |frame, joint, local| {
+            if joint == 0 && frame % 4 == 2 {
                 local.translation.z -= distance;
             }
         });

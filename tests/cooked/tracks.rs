@@ -47,6 +47,20 @@ fn two_keys_need_two_frames() {
 }
 
 #[test]
+fn keys_half_a_turn_apart_keep_their_way_round() {
+    let (skeleton, keys) = (body(2), [10.0, 190.0, 370.0].map(|degrees| narrow(ry(degrees))));
+    let tracks = [Track::new(0, &[0.0, 1.0, 2.0], Keys::Rotations((&keys).into()), Linear)];
+    let source = Clip::from_tracks(&skeleton, &tracks, &Default::default()).unwrap();
+    let (cooked, info) = cook(&source, &skeleton);
+    assert_eq!(info.rate, 2.0);
+    for time in [0.3, 0.9, 1.6] {
+        let [wanted, got] =
+            [&source, &cooked].map(|clip| sample(Kernels::reproducible(), clip, time));
+        assert_within(error(&skeleton, &got, &exact(&wanted)), TOLERANCE.into(), time);
+    }
+}
+
+#[test]
 fn cubic_clips_get_a_multiple_of_their_rate() {
     let times = at_rate(10.0, 0.0, 0..6);
     let (.., info) = cooked(&[(&times, CatmullRom), (&times, Linear)]);

@@ -4,7 +4,7 @@
 //! all that it needs of the skin is its moments, which add up from the leaves to the root.
 
 use super::algebra::{Affine, Matrix};
-use super::measure::Rig;
+use super::rig::Rig;
 use crate::Result;
 use crate::kernel::precise::Point;
 use crate::types::{Transform, try_filled};

@@ -1,36 +1,10 @@
 //! The error of a pose: how far it moves the skin of each joint, in model space.
 
 use super::algebra::{Affine, Matrix};
+use super::rig::Rig;
+use crate::Result;
 use crate::kernel::precise::Point;
 use crate::types::{Transform, try_filled};
-use crate::{Frame, Result};
-
-/// What is asked of a joint.
-#[derive(Clone, Copy, Default)]
-pub struct Demand {
-    pub parent: Option<usize>,
-    pub tolerance: f64,
-    pub skin: f64,
-}
-
-/// The joints that a stream moves.
-pub struct Rig {
-    pub joints: Vec<Demand>,
-    /// For a clip of differences, the pose that they are also measured on.
-    pub base: Option<Vec<Transform>>,
-}
-
-impl Rig {
-    /// A joint's transform as it is played.
-    pub fn played(&self, joint: usize, local: &Transform) -> Transform {
-        let Some(base) = &self.base else { return *local };
-        Transform::from_first(base[joint].broadcast::<f32>().plus(
-            local.broadcast(),
-            1.0,
-            Frame::Body,
-        ))
-    }
-}
 
 /// A model transform whose scales combine axis by axis, as those of `local_to_model` do.
 #[derive(Clone, Copy)]

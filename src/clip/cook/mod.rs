@@ -1,6 +1,6 @@
 //! Cooking: from any clip to the stored form, within a tolerance.
 //!
-//! `timing` offers grids of frames, and the first that follows the motion closely enough is taken.
+//! `timing` offers grids of frames, and `rate` takes the first that is close enough.
 //! `search` then finds how coarsely those frames can be stored.
 
 mod algebra;
@@ -11,6 +11,8 @@ mod pack;
 mod plan;
 mod planes;
 mod quantise;
+mod rate;
+mod rig;
 mod search;
 mod source;
 mod survey;
@@ -21,20 +23,16 @@ pub use options::{CookError, CookInfo, CookOptions};
 use super::Clip;
 use super::cooked::file::{self, Sections};
 use super::cooked::steps;
-use super::cooked::stream::Grid;
-use crate::kernel::precise::Point;
-use crate::pose::PoseBlocks;
 use crate::skeleton::Skeleton;
-use crate::types::{Transform, try_extend, try_filled};
-use crate::{ErrorKind, Floats, Result, View};
-use algebra::Affine;
-use measure::{Demand, Measure, Rig, Worst};
+use crate::types::{Transform, try_filled};
+use crate::{ErrorKind, Result, View};
+use measure::Worst;
+use rate::choose_grid;
+use rig::{Rig, carrier_rig, rig_of};
 use search::{Outcome, search};
 use source::{Sampler, Source};
 use timing::Timing;
 
-/// The share of the tolerance that a grid may take, which leaves the rest for rounding.
-const GRID_SHARE: f64 = 0.6;
 /// Root motion is rounded to this share of the tolerance, since its errors add up lap by lap.
 const CARRIER_SHARE: f64 = 1.0 / 16.0;
 
@@ -81,87 +79,6 @@ impl Clip {
             }),
         }
     }
-}
-
-fn rig_of(clip: &Clip, skeleton: &Skeleton, [tolerances, skins]: [Floats<'_>; 2]) -> Result<Rig> {
-    ErrorKind::JointCountMismatch.unless(skeleton.joint_count() == clip.joints)?;
-    tolerances.expect_len(clip.joints)?;
-    skins.expect_len(clip.joints)?;
-    let mut joints = try_filled(Demand::default(), clip.joints)?;
-    for (joint, demand) in joints.iter_mut().enumerate() {
-        let tolerance =
-            tolerances.get(joint).filter(|&tolerance| tolerance > 0.0 && tolerance.is_finite());
-        let skin = skins.get(joint).filter(|skin| (0.0..=f32::MAX).contains(skin));
-        let (tolerance, skin) = tolerance.zip(skin).ok_or(ErrorKind::InvalidOption.at(joint))?;
-        *demand = Demand {
-            parent: skeleton.parent(joint),
-            tolerance: tolerance.into(),
-            skin: skin.into(),
-        };
-    }
-
-    // A clip whose bones are far shorter than the skeleton's is one of differences.
-    let (mut pose, mut rest) = (try_filled(Transform::IDENTITY, clip.joints)?, Vec::new());
-    try_extend(
-        &mut rest,
-        (0..clip.joints).map(|joint| PoseBlocks::new(skeleton.rest_blocks()).get(joint)),
-    )?;
-    Sampler::of_poses(clip)?.sample(clip.span.start, &mut pose)?;
-    let is_short = |joint: usize| {
-        let [own, at_rest] = [&pose, &rest].map(|pose| Point::from(pose[joint].translation));
-        (joints[joint].parent.is_some() && at_rest.dot(at_rest) > 0.0)
-            .then(|| 16.0 * own.dot(own) < at_rest.dot(at_rest))
-    };
-    let short_less_long: isize =
-        (0..clip.joints).filter_map(is_short).map(|short| if short { 1 } else { -1 }).sum();
-    Ok(Rig { joints, base: (short_less_long > 0).then_some(rest) })
-}
-
-/// Root motion as one joint, whose skin reaches as far as the character's.
-fn carrier_rig(clip: &Clip, rig: &Rig) -> Result<Rig> {
-    let (mut pose, mut models) = (
-        try_filled(Transform::IDENTITY, clip.joints)?,
-        try_filled(Affine::default(), clip.joints)?,
-    );
-    Sampler::of_poses(clip)?.sample(clip.span.start, &mut pose)?;
-    let mut whole = Demand { parent: None, tolerance: f64::INFINITY, skin: 0.0 };
-    for (joint, demand) in rig.joints.iter().enumerate() {
-        let parent = demand.parent.map_or_else(Affine::default, |parent| models[parent]);
-        let model = parent.of_child(&Affine::of(&rig.played(joint, &pose[joint])));
-        whole.skin = whole.skin.max(model.origin.dot(model.origin).sqrt() + demand.skin);
-        (whole.tolerance, models[joint]) = (whole.tolerance.min(demand.tolerance), model);
-    }
-    Ok(Rig { joints: try_filled(whole, 1)?, base: None })
-}
-
-/// The share of the tolerance that a source loses on a grid, or some share beyond `limit`.
-fn grid_share(source: &mut Source<'_>, rig: &Rig, grid: Grid, limit: f64) -> Result<f64> {
-    source.grid = grid;
-    let (mut measure, mut most) = (Measure::new(rig)?, 0.0f64);
-    let mut poses = try_filled(Transform::IDENTITY, 2 * rig.joints.len())?;
-    let (truth, resampled) = poses.split_at_mut(rig.joints.len());
-    for check in 0..if source.is_frames { 0 } else { source.check_count() } {
-        let time = source.truth(check, truth)?;
-        source.resampled(time, resampled)?;
-        most = most.max(measure.compare([truth, resampled], time).share);
-        if most > limit {
-            break;
-        }
-    }
-    Ok(most)
-}
-
-/// Puts a source on the first grid that suits it, or else the finest, and gives what that loses.
-fn choose_grid(source: &mut Source<'_>, rig: &Rig, grids: &[Grid]) -> Result<f64> {
-    let mut share = 0.0;
-    for (index, &grid) in grids.iter().enumerate() {
-        share =
-            grid_share(source, rig, grid, if index + 1 < grids.len() { GRID_SHARE } else { 1.0 })?;
-        if share <= GRID_SHARE {
-            break;
-        }
-    }
-    Ok(share)
 }
 
 /// The clip, if it is within the tolerance.

@@ -55,7 +55,7 @@ impl Quantiser {
             return Self { centre: middle as f32, step: None };
         }
         if channel == Channel::Rotation {
-            let step = step.max(TURN_STEPS[0]).min(TURN_STEPS[1]);
+            let step = step.clamp(TURN_STEPS[0], TURN_STEPS[1]);
             return Self { centre: middle as f32, step: Some(step as f32) };
         } else if !(1e-30..1e30).contains(&step) || high.max(-low) > MOST_STEPS * step {
             return Self { centre: 0.0, step: Some(0.0) };

@@ -3,8 +3,9 @@
 
 use super::algebra::Affine;
 use super::leverage::{InTurn, Lever, Leverage};
-use super::measure::{Measure, Rig};
+use super::measure::Measure;
 use super::plan::JointPlan;
+use super::rig::Rig;
 use super::source::with_exact;
 use super::survey::{COMPONENTS, Survey};
 use crate::clip::cooked::from_stereographic;
@@ -13,13 +14,16 @@ use crate::kernel::precise::Point;
 use crate::types::{Transform, try_filled};
 use crate::view::Components;
 use crate::{Quat, Result, Vec3};
+use core::iter::successors;
 
 /// The most that a coordinate moves to make up for others, so that the change stays small.
 const MOST_AMENDS: f64 = 0.02;
 /// In steps, how far either way a second try moves a value before rounding it.
 const NUDGE: f64 = 0.35;
+/// How much more a joint that failed counts in the next try.
+const HEED: f64 = 2.0;
 /// How many joints above one that failed are rounded afresh.
-const NUDGED_ANCESTORS: usize = 3;
+const NUDGED_ANCESTORS: usize = 5;
 
 pub struct Rounding<'a> {
     pub rig: &'a Rig,
@@ -34,6 +38,8 @@ pub struct Rounding<'a> {
     models: Vec<Affine>,
     /// Which nudge each joint gets; 0 is none.
     nudges: Vec<u32>,
+    /// Of each joint's skin, in this frame.
+    weights: Vec<f64>,
 }
 
 /// A number from −[`NUDGE`] to [`NUDGE`] that looks random.
@@ -68,14 +74,20 @@ impl<'a> Rounding<'a> {
             decoded: try_filled(Transform::IDENTITY, joints)?,
             models: try_filled(Affine::default(), joints)?,
             nudges: try_filled(0, joints)?,
+            weights: try_filled(0.0, joints)?,
         })
     }
 
     /// Finds the leverage of a pose.
     pub fn prepare(&mut self, pose: &[Transform], weights: &[f64]) {
+        self.weights.copy_from_slice(weights);
+        self.weigh(pose);
+    }
+
+    fn weigh(&mut self, pose: &[Transform]) {
         // Differences are added to any pose, so no joint can make up for another.
         let undoes = |joint: usize| self.rig.base.is_none() && self.plans[joint].turns();
-        self.leverage.update(self.rig, pose, weights, &undoes);
+        self.leverage.update(self.rig, pose, &self.weights, &undoes);
     }
 
     /// Rounds a prepared frame, in other ways too until each error is within `goal` of its
@@ -94,17 +106,15 @@ impl<'a> Rounding<'a> {
             }
             if measure.compare([pose, &self.decoded], 0.0).share <= goal {
                 return true;
-            } else if tries == 0 {
+            } else if tried > tries {
                 break;
             }
             for joint in (0..pose.len()).filter(|&joint| measure.shares[joint] > goal) {
-                let chain =
-                    core::iter::successors(Some(joint), |&joint| self.rig.joints[joint].parent);
-                for joint in chain.take(1 + NUDGED_ANCESTORS) {
-                    // If all fail, the plain rounding is as good as any.
-                    self.nudges[joint] = if tried < tries { tried } else { 0 };
-                }
+                self.weights[joint] *= HEED;
+                let chain = successors(Some(joint), |&joint| self.rig.joints[joint].parent);
+                chain.take(1 + NUDGED_ANCESTORS).for_each(|joint| self.nudges[joint] = tried);
             }
+            self.weigh(pose);
         }
         false
     }

@@ -5,10 +5,11 @@
 //! frames are rounded and packed, and the real decoder is measured. Where it fails, the weights
 //! rise and that frame joins the trials.
 
-use super::measure::{Measure, Rig, Worst};
+use super::measure::{Measure, Worst};
 use super::pack::Packer;
 use super::plan::{JointPlan, Stiffness};
 use super::quantise::Rounding;
+use super::rig::Rig;
 use super::source::{Source, unpack_pose};
 use super::survey::Survey;
 use crate::clip::cooked::steps;
@@ -23,9 +24,9 @@ use crate::{Kernels, Result};
 const TRIAL_FRAMES: usize = 96;
 const TRIAL_ROUNDS: usize = 8;
 /// The share of its tolerance that a joint's errors are brought to, in the mean of fourth powers.
-const TYPICAL_SHARE: f64 = 0.62;
+const TYPICAL_SHARE: f64 = 0.56;
 /// How many other roundings a frame may be given.
-const TRIES: u32 = 12;
+const TRIES: u32 = 24;
 /// By the last, the steps are as fine as floats.
 const ATTEMPTS: usize = 11;
 
@@ -97,7 +98,6 @@ impl Search<'_, '_> {
 
         // The grid's error is greatest between frames, where that of rounding is less.
         let room = (1.0 - 0.7 * resampling).max(0.25);
-        self.plan()?;
         for _ in 0..TRIAL_ROUNDS {
             self.plan()?;
             self.balance(TYPICAL_SHARE * room)?;
@@ -206,7 +206,11 @@ impl Search<'_, '_> {
             stream.sample(isa, bytes, stream.grid.locate(Playhead::within(time)), &mut blocks);
             steps::apply(self.step_tracks, Playhead::within(time), &mut blocks);
             unpack_pose(&blocks, &mut self.rounding.decoded);
-            worst = worst.or(self.measure.compare([&self.pose, &self.rounding.decoded], time));
+            let here = self.measure.compare([&self.pose, &self.rounding.decoded], time);
+            if here.share > self.goal && self.source.goes_either_way(time, &mut self.pose)? {
+                continue;
+            }
+            worst = worst.or(here);
             for (most, &share) in self.shares.iter_mut().zip(&self.measure.shares) {
                 *most = share.max(*most);
             }

@@ -6,8 +6,11 @@ use crate::kernel::precise::{Point, Precise};
 use crate::pose::{self, Channel, PoseBlocks};
 use crate::track::Playhead;
 use crate::types::{Transform, try_filled};
-use crate::view::Block;
+use crate::view::{Block, Components};
 use crate::{Kernels, Quat, Result, Vec3};
+
+/// The a·b of two rotations that are within a degree of half a turn apart.
+const HALF_TURN: f32 = 0.009;
 
 /// Samples a clip's poses, or where its root motion puts it.
 pub struct Sampler<'a> {
@@ -130,6 +133,26 @@ impl Source<'_> {
             self.sampler.sample(time, out)?;
         }
         Ok(time)
+    }
+
+    /// Whether a joint turns so nearly half a turn between the frames last [resampled](Self::resampled)
+    /// that rounding could send it the other way round.
+    pub fn turns_halfway(&self) -> bool {
+        let (before, after) = self.ends.split_at(self.exact.len());
+        (0..before.len()).any(|joint| {
+            let cosine =
+                before[joint].rotation.broadcast::<f32>().dot(after[joint].rotation.broadcast());
+            cosine.abs() < HALF_TURN && !self.exact[joint][Channel::Rotation as usize]
+        })
+    }
+
+    /// Whether a time is between two given frames that do not say which way a joint turns.
+    pub fn goes_either_way(&mut self, time: f64, spare: &mut [Transform]) -> Result<bool> {
+        let t = self.grid.locate(Playhead::within(time)).t;
+        if !self.is_frames || self.grid.steps || !(1e-3..0.999).contains(&t) {
+            return Ok(false);
+        }
+        self.resampled(time, spare).map(|()| self.turns_halfway())
     }
 
     /// What the frames would give if they were stored exactly.

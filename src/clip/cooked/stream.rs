@@ -44,8 +44,10 @@ impl Grid {
         self.keys.locate(playhead, self.steps)
     }
 
+    /// It is not rounded into the segment before, whose end is inexact after a long jump.
     pub fn time(&self, frame: f64) -> f64 {
-        self.origin + frame / self.keys.rate
+        let time = self.origin + frame / self.keys.rate;
+        if (time - self.origin) * self.keys.rate < frame { time.next_up() } else { time }
     }
 }
 
