@@ -109,8 +109,8 @@ impl<'a, T: Value> Strided<'a, T> {
         } else {
             for c in 0..T::COUNT {
                 // SAFETY: each is a float of an element.
-                components[c] =
-                    L::load(&each!(BLOCK, |lane| unsafe { self.float(c, lane).read() }));
+                let floats = unsafe { each!(BLOCK, |lane| self.float(c, lane).read()) };
+                components[c] = L::load(&floats);
             }
         }
         T::assemble(components)

@@ -303,6 +303,7 @@ impl GivenTrack<'_, Vec3> {
 fn key_of<T: Value>(values: &View<'_, T>, index: usize) -> Key {
     let mut key = [0.0; 4];
     if let Some(value) = values.get(index) {
+        #[allow(clippy::manual_memcpy, reason = "`copy_from_slice` would be a call")]
         for c in 0..T::COUNT {
             key[c] = value.floats()[c];
         }

@@ -126,9 +126,7 @@ fn clips_and_resample_cross_a_loop_of_scales_alike() {
     options.space = quatkern::VectorSpace::Scale;
     for kernels in every_backend() {
         let mut resampled = [Vec3::ZERO];
-        kernels
-            .resample_vectors(&mut resampled, None, &times, &keys, &[0.25f64], &options)
-            .unwrap();
+        kernels.resample_vectors(&mut resampled, None, times, keys, [0.25f64], &options).unwrap();
         for got in [resampled[0], sample(kernels, &clip, 0.25)[0].scale] {
             assert!((f64::from(got.x) - 0.25f64.exp2()).abs() < 1e-6, "{got:?}");
         }
