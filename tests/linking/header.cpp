@@ -156,6 +156,22 @@ void a_clip_is_built_from_rotations() {
     EXPECT(near(step[0].translation, Vec3{0, 0, 1}));
 }
 
+void nodes_are_sorted_and_decomposed() {
+    const int32_t children_first[] = {2, -1, 1};
+    int32_t sorted[3];
+    uint32_t old_of_new[3], new_of_old[3];
+    EXPECT(qk::sort_parents_first(sorted, old_of_new, new_of_old, children_first));
+    EXPECT(sorted[2] == 1 && old_of_new[0] == 1 && new_of_old[0] == 2);
+
+    const float quarter_turn[1][12] = {{0, -1, 0, 1, 1, 0, 0, 2, 0, 0, 1, 3}};
+    std::vector<Joint> node(1);
+    float shear[] = {9};
+    EXPECT(kernels.decompose(qk::rows_of(transforms_of(node), 1), qk::rows_of(qk::floats(shear), 1),
+                             qk::rows_of(qk::row_major<3, 4>(quarter_turn), 1)));
+    EXPECT(near(node[0].translation, Vec3{1, 2, 3}) && shear[0] < 1e-6f);
+    EXPECT(near(node[0].rotation, about_z(1.5707964f)));
+}
+
 void a_crowd_is_animated() {
     qk::Skeleton skeleton;
     qk::Clip clip;
@@ -342,6 +358,7 @@ int main() {
     grids_and_options_arrive();
     owners_move_and_survive_failure();
     a_clip_is_built_from_rotations();
+    nodes_are_sorted_and_decomposed();
     a_crowd_is_animated();
     models_are_fitted_rebuilt_and_used();
     a_chain_reaches_its_goal();
