@@ -1,4 +1,5 @@
 //! Every call that a frame might make fits a 32 KB fiber stack, with 8 KB to spare.
+#![allow(dead_code, reason = "other builds do not run it")]
 
 use crate::workload::case::{Handles, Mood, TOP_OF_CALLS};
 use crate::workload::every_entry;
@@ -30,7 +31,8 @@ fn depth_of(work: &dyn Fn()) -> usize {
     TOP_OF_CALLS.get().saturating_sub(lowest + untouched)
 }
 
-#[test]
+// The figure is of a release build: `cargo test --release --test c_abi stack`.
+#[cfg_attr(all(not(debug_assertions), target_arch = "x86_64"), test)]
 fn calls_fit_a_small_stack() {
     let builds =
         |name: &str| ["_create", "_fit", "_cook", "_set_"].iter().any(|own| name.contains(own));

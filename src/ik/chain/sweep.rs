@@ -21,8 +21,9 @@ use crate::{Grid, Quat, Result, Vec3};
 use bytemuck::Zeroable;
 use core::f32::consts::PI;
 
-/// The first pass leaves vectors for this many joints, and runs again for a longer chain.
-const WINDOW: usize = 16;
+/// The first pass leaves vectors for this many joints, and runs again for a longer chain. More
+/// would not fit a small stack.
+const WINDOW: usize = 6;
 
 #[derive(Clone, Copy, Zeroable)]
 pub struct ChainJoint {
