@@ -52,7 +52,7 @@ def read() -> Api:
     macros = [line.split()[1:] for line in output_of("clang", "-E", "-dM", HEADER).splitlines()]
     constants = [m[0] for m in macros if m[0].startswith("QK_") and "(" not in m[0] and m[1:]]
     api = Api([], {}, {}, sorted(constants))
-    nodes = tree["inner"]
+    nodes: list[dict[str, Any]] = tree["inner"]
     for node, following in zip(nodes, [*nodes[1:], {}], strict=True):
         # In `typedef struct { … } name`, the struct has no name, and the typedef follows it.
         is_anonymous = node["kind"] == "RecordDecl" and "name" not in node
