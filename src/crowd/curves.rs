@@ -3,7 +3,7 @@
 
 use super::{BlendOptions, Layer, LayerMode, Source};
 use crate::clip::{Indices, Playback};
-use crate::pose::layers::LEAST_WEIGHT;
+use crate::pose::layers::{LEAST_WEIGHT, moderating_scale};
 use crate::run::tile;
 use crate::simd::{BLOCK, Isa, Lanes, dispatch};
 use crate::skeleton::Skeleton;
@@ -118,6 +118,8 @@ struct Batch {
     weights: Cells,
     /// Of the blend layers' weights.
     totals: Cells,
+    /// Of those and the rest threshold, if only their ratios matter. It sets the scale of the sums.
+    largest: Option<Cells>,
     values: [Block; CELLS / BLOCK],
 }
 
@@ -130,11 +132,12 @@ fn blend(
 ) -> Result<()> {
     let (characters, curves, zeros) = (out.rows(), out.columns(), [0.0; CELLS]);
     let (segments, values) = (FloatSegments::new(), bytemuck::cast(zeros));
-    let mut batch = Batch { segments, len: 0, rest: zeros, weights: zeros, totals: zeros, values };
-    let mean = Stage::Mean {
-        rest_threshold: options.blend.rest_threshold,
-        free_weights: options.blend.average.method == AverageMethod::Slime,
-    };
+    let free_weights = options.blend.average.method == AverageMethod::Slime;
+    let (rest_threshold, largest) =
+        (options.blend.rest_threshold, (!free_weights).then_some(zeros));
+    let mut batch =
+        Batch { segments, len: 0, rest: zeros, weights: zeros, totals: zeros, largest, values };
+    let mean = Stage::Mean { rest_threshold, free_weights };
     for first_curve in (0..curves).step_by(CELLS) {
         let width = CELLS.min(curves - first_curve);
         let pitch = if width < BLOCK { width } else { width.next_multiple_of(BLOCK) };
@@ -151,6 +154,9 @@ fn blend(
             batch.len = (characters.len() * pitch).next_multiple_of(BLOCK);
             let patch = Patch { characters, curves: curves.clone(), pitch };
             batch.totals[..batch.len].fill(0.0);
+            if let Some(largest) = &mut batch.largest {
+                largest[..batch.len].fill(rest_threshold);
+            }
             batch.values[..batch.len / BLOCK].fill(Block::ZERO);
             for layer in layers.iter().filter(|layer| layer.mode == LayerMode::Blend) {
                 batch.add(isa, &patch, layer, options)?;
@@ -209,15 +215,27 @@ impl Batch {
         let values: &mut Cells = bytemuck::cast_mut(&mut self.values);
         for step in 0..self.len.min(CELLS) / L::WIDTH {
             let cell = step * L::WIDTH;
-            let (so_far, total) = (L::load(&values[cell..]), L::load(&self.totals[cell..]));
+            let (mut so_far, mut total) = (L::load(&values[cell..]), L::load(&self.totals[cell..]));
             let result = match stage {
                 Stage::Mean { rest_threshold, free_weights } => {
                     let rest = L::load(&self.rest[cell..]);
-                    mean(so_far, total, rest, rest_threshold, free_weights)
+                    let mut threshold = L::splat(rest_threshold);
+                    if let Some(largest) = &self.largest {
+                        threshold = threshold * moderating_scale(L::load(&largest[cell..]));
+                    }
+                    mean(so_far, total, rest, threshold, free_weights)
                 }
                 Stage::Layer(mode) => {
-                    let (value, weight) =
+                    let (value, mut weight) =
                         (self.segments.values::<L>(cell), L::load(&self.weights[cell..]));
+                    if let (LayerMode::Blend, Some(largest)) = (mode, &mut self.largest) {
+                        let before = L::load(&largest[cell..]);
+                        let now = before.max(weight.abs());
+                        now.store(&mut largest[cell..]);
+                        let change = moderating_scale(now) / moderating_scale(before);
+                        (so_far, total) = (so_far * change, total * change);
+                        weight = weight * moderating_scale(now);
+                    }
                     (total + weight).store(&mut self.totals[cell..]);
                     let changed = match mode {
                         LayerMode::Override => towards(so_far, value, weight),
@@ -248,11 +266,11 @@ impl Batch {
 
 /// The rest value is a last term, with the weight that is missing.
 #[inline(always)]
-fn mean<L: Lanes>(sum: L, total: L, rest: L, rest_threshold: f32, free_weights: bool) -> L {
+fn mean<L: Lanes>(sum: L, total: L, rest: L, rest_threshold: L, free_weights: bool) -> L {
     if free_weights {
         return rest.mul_add(L::one() - total, sum);
     }
-    let missing = L::zero().max(L::splat(rest_threshold) - total);
+    let missing = L::zero().max(rest_threshold - total);
     let total = (total + missing).tainted_by(total);
     L::select(total.lt(L::splat(LEAST_WEIGHT)), rest, rest.mul_add(missing, sum) / total)
 }

@@ -91,3 +91,26 @@ fn the_rest_threshold_is_compared_with_weights_of_any_size() {
         }
     }
 }
+
+#[test]
+fn curves_blend_by_the_ratios_of_weights_too() {
+    let skeleton = Skeleton::new(&[None], &Transform::IDENTITY).unwrap();
+    let clips = [[2.0f32], [6.0]].map(|value| {
+        let mut clip = crate::curves::still_clip(1, 1.0, Ends::Clamp);
+        let values = Grid::new(&value, 1).unwrap();
+        clip.set_curves(&[CurveTrack::new(0, &[0.0f32], values, Interpolation::Linear)]).unwrap();
+        clip
+    });
+    let equal = [f32::from_bits(1), 1e-31, 1e19, 3e38].map(|size| ([size; 2], 4.0));
+    for (weights, wanted) in equal.into_iter().chain([([1e-30, 1e30], 6.0), ([5e17, 1.5e18], 5.0)])
+    {
+        let layers =
+            [0, 1].map(|i| Layer::new(Playback::new(&clips, i, &0.0f32)).with_weights(&weights[i]));
+        for kernels in every_backend() {
+            let mut got = [0.0f32];
+            let out = GridMut::new(&mut got, 1).unwrap();
+            kernels.blend_curves(out, &skeleton, &layers, &Default::default()).unwrap();
+            assert!((got[0] - wanted).abs() < 1e-6, "{weights:?}: {got:?}");
+        }
+    }
+}
