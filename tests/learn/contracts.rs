@@ -6,7 +6,7 @@ use crate::chain::Rig;
 use crate::joint::PROJECTIONS;
 use crate::support::random::Random;
 use crate::support::reference::narrow;
-use crate::support::{allocations, bits, every_backend, long_run, reproducible_backends};
+use crate::support::{allocations, bits, every_backend, is_brief, reproducible_backends};
 use crate::{blend, failure, grid, is_nan, joint, posture, written};
 use quatkern::ik::{ChainOptions, ExpressiveOptions};
 use quatkern::model::{BlendSpace, Eigenpostures, JointModels, LimitOptions};
@@ -268,7 +268,7 @@ fn a_fit_that_runs_out_of_memory_says_so() {
             BlendSpace::fit(points.into(), poses, &Default::default()).map(drop)
         }];
     for fit in fits {
-        let rooms = (0..100).step_by(100 / long_run(100)).map(|step| step << 15);
+        let rooms = (0..100).step_by(if is_brief() { 3 } else { 1 }).map(|step| step << 15);
         let failures = rooms.map_while(|room| allocations::with_room(room, fit).err());
         let kinds: Vec<_> = failures.map(|error| error.kind()).collect();
         assert!(kinds.len() > 2 && kinds.iter().all(|&kind| kind == ErrorKind::OutOfMemory));
