@@ -151,6 +151,12 @@ typedef struct qk_eigenpostures qk_eigenpostures;
 typedef struct qk_joint_models qk_joint_models;
 
 /**
+ * Poses in blocks of 8 joints, the layout that is quickest to read and write. Threads may write
+ * different characters at once: see qk_poses_mut_from_row.
+ */
+typedef struct qk_pose_buffer qk_pose_buffer;
+
+/**
  * The parent and the rest transform of each joint. It is immutable, so threads can share it.
  */
 typedef struct qk_skeleton qk_skeleton;
@@ -2230,6 +2236,23 @@ qk_status qk_eigenpostures_fit(size_t frame_count,
                                qk_quat_grid poses,
                                const qk_eigenposture_fit_options *options,
                                qk_error_info *error);
+
+/* ==== Poses that the library owns ==== */
+
+/**
+ * Every transform starts as the identity.
+ */
+qk_status qk_pose_buffer_create(size_t character_count, size_t joint_count, qk_pose_buffer **out);
+
+/**
+ * A view of all the poses, which lasts as long as the buffer. qk_poses_const gives one to read.
+ */
+qk_status qk_pose_buffer_poses(qk_poses_mut *out, const qk_pose_buffer *buffer);
+
+/**
+ * NULL is ignored.
+ */
+void qk_pose_buffer_destroy(qk_pose_buffer *buffer);
 
 /* ==== Reading and freeing a qk_blend_space ==== */
 

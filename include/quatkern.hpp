@@ -13,6 +13,7 @@
 #define QUATKERN_HPP
 
 #include "quatkern/kernels.hpp"
+#include "quatkern/pose_buffer.hpp"
 #include "quatkern/views.hpp"
 
 #endif

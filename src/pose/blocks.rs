@@ -5,8 +5,8 @@ use crate::kernel::Placement;
 use crate::run::tile;
 use crate::simd::{BLOCK, Flat, Isa, Lanes};
 use crate::types::{Transform, try_filled};
-use crate::view::{Block, Components, Poses, PosesMut, Transforms};
-use crate::{ErrorKind, GridMut, Quat, Result, Vec3, View};
+use crate::view::{Block, BlockRows, Components, Poses, PosesMut, Transforms};
+use crate::{ErrorKind, Quat, Result, Vec3, View};
 use core::cell::Cell;
 use core::ops::Range;
 
@@ -221,14 +221,32 @@ impl<'a> PoseBlocksMut<'a> {
     }
 }
 
+/// Where each channel is in `rows` poses in blocks, one after another.
+#[inline]
+pub(super) fn channel_rows(rows: usize, joints: usize) -> [BlockRows; 3] {
+    let (row_len, groups) = (block_count(joints), joints.div_ceil(BLOCK));
+    let of = |channel: Channel| BlockRows {
+        rows,
+        columns: joints,
+        row_len,
+        skip: channel.blocks(0, groups).start,
+    };
+    [of(Channel::Rotation), of(Channel::Translation), of(Channel::Scale)]
+}
+
 /// Poses in blocks, one after another, as views.
 pub fn poses_over(blocks: &mut [Block], joints: usize) -> PosesMut<'_> {
-    let (cells, len) = (Cell::from_mut(blocks).as_slice_of_cells(), block_count(joints));
-    let start = |channel: Channel| channel.blocks(0, len / GROUP_BLOCKS).start;
+    first_poses_over(blocks.len() / block_count(joints), blocks, joints)
+}
+
+/// Likewise, where there may be no joints to count the poses by.
+pub(super) fn first_poses_over(rows: usize, blocks: &mut [Block], joints: usize) -> PosesMut<'_> {
+    let cells = Cell::from_mut(blocks).as_slice_of_cells();
+    let [rotations, translations, scales] = channel_rows(rows, joints);
     PosesMut {
-        rotations: GridMut::of_blocks(cells, len, start(Channel::Rotation), joints),
-        translations: GridMut::of_blocks(cells, len, start(Channel::Translation), joints),
-        scales: Some(GridMut::of_blocks(cells, len, start(Channel::Scale), joints)),
+        rotations: rotations.grid_mut(cells),
+        translations: translations.grid_mut(cells),
+        scales: Some(scales.grid_mut(cells)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod blocks;
+mod buffer;
 mod detail;
 mod distance;
 pub mod layers;
@@ -13,6 +14,7 @@ pub use blocks::{
     Channel, GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut, block_count, checked_copy,
     poses_over, unit,
 };
+pub use buffer::{PoseBuffer, PoseChunk};
 pub use detail::extend_at_rest;
 pub use scratch::{Scratch, scratch_size};
 pub use writer::PoseWriter;

@@ -7,11 +7,10 @@ mod matrices;
 mod order;
 mod precise;
 
+pub use crate::pose::{PoseBuffer, PoseChunk};
 pub use crate::skin::Skin;
 pub use crate::types::Transform;
-pub use crate::view::{
-    AffineGrid, AffineGridMut, PoseBuffer, Poses, PosesMut, Transforms, TransformsMut,
-};
+pub use crate::view::{AffineGrid, AffineGridMut, Poses, PosesMut, Transforms, TransformsMut};
 pub(crate) use detail::Detail;
 use hierarchy::Link;
 pub use hierarchy::Skeleton;

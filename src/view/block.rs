@@ -1,7 +1,7 @@
 //! The library's own working memory: blocks of 8 floats, and views of them.
 
 use super::raw::Raw;
-use super::{GridMut, Value, View, ViewMut};
+use super::{Grid, GridMut, Value, View, ViewMut};
 use crate::simd::{BLOCK, Lanes};
 use core::cell::Cell;
 
@@ -84,18 +84,35 @@ impl<'a, T: Value> ViewMut<'a, T> {
     }
 }
 
-impl<'a, T: Value> GridMut<'a, T> {
-    /// Rows of `columns` values. Each starts `skip` blocks into its `row_len` blocks.
+/// Where a grid lies in a run of blocks: each row starts `skip` blocks into its `row_len` blocks.
+#[derive(Clone, Copy)]
+pub struct BlockRows {
+    pub rows: usize,
+    pub columns: usize,
+    pub row_len: usize,
+    pub skip: usize,
+}
+
+impl BlockRows {
+    /// The first row, once all rows are known to lie within `len` blocks.
     #[inline]
-    pub(crate) fn of_blocks(
-        blocks: &'a [Cell<Block>],
-        row_len: usize,
-        skip: usize,
-        columns: usize,
-    ) -> Self {
-        assert!(skip + columns.div_ceil(BLOCK) * T::COUNT <= row_len);
-        let row = Raw::over_blocks(blocks.as_ptr().wrapping_add(skip).cast(), T::COUNT, columns);
-        // SAFETY: each row lies within its own cells, as was just checked.
-        unsafe { Self::from_raw(row, blocks.len() / row_len, row_len * size_of::<Block>()) }
+    fn first_row<T: Value>(self, first: *const Block, len: usize) -> Raw<T> {
+        assert!(self.skip + self.columns.div_ceil(BLOCK) * T::COUNT <= self.row_len);
+        assert!(self.rows.checked_mul(self.row_len).is_some_and(|needed| needed <= len));
+        Raw::over_blocks(first.wrapping_add(self.skip), T::COUNT, self.columns)
+    }
+
+    #[inline]
+    pub fn grid<T: Value>(self, blocks: &[Block]) -> Grid<'_, T> {
+        let row = self.first_row(blocks.as_ptr(), blocks.len());
+        // SAFETY: each row lies within the borrowed blocks, which are only read.
+        unsafe { Grid::from_raw(row, self.rows, self.row_len.wrapping_mul(size_of::<Block>())) }
+    }
+
+    #[inline]
+    pub fn grid_mut<T: Value>(self, blocks: &[Cell<Block>]) -> GridMut<'_, T> {
+        let row = self.first_row(blocks.as_ptr().cast(), blocks.len());
+        // SAFETY: each row lies within cells of its own.
+        unsafe { GridMut::from_raw(row, self.rows, self.row_len.wrapping_mul(size_of::<Block>())) }
     }
 }

@@ -18,14 +18,14 @@ mod transforms;
 mod value;
 mod views;
 
-pub use block::{Block, Group};
+pub use block::{Block, BlockRows, Group};
 pub use grid::{Grid, GridMut};
 pub use indices::{Indices, Lookup};
 pub use matrices::{AffineGrid, AffineGridMut};
 pub use matrix_row::MatrixRow;
 pub use origin::Origin;
 pub use overlap::{Footprint, within_address_space};
-pub use poses::{PoseBuffer, Poses, PosesMut};
+pub use poses::{Poses, PosesMut};
 pub use raw::{ANY, FLOAT, Form, Layout, Raw, Spacing, agreed_len, read_float, write_float};
 pub use soa::{Soa, SoaBlock, SoaGrid};
 pub use stored::{Input, Output, Stored};

@@ -1,7 +1,7 @@
-//! Poses of many characters: views, and a container in the quickest layout.
+//! Views of the poses of many characters.
 
 use super::{Transforms, TransformsMut};
-use crate::{Grid, GridMut, Quat, Result, SoaGrid, Vec3};
+use crate::{Grid, GridMut, Quat, Result, Vec3};
 
 /// Poses to read, in any layout. A row is a character or a frame, and a column is a joint.
 ///
@@ -138,43 +138,6 @@ impl<'a> From<TransformsMut<'a>> for PosesMut<'a> {
             rotations: pose.rotations.into(),
             translations: pose.translations.into(),
             scales: pose.scales.map(GridMut::from),
-        }
-    }
-}
-
-/// Owned poses in blocks of 8 joints, the layout that is quickest to read and write.
-#[derive(Clone, Debug)]
-pub struct PoseBuffer {
-    rotations: SoaGrid<Quat>,
-    translations: SoaGrid<Vec3>,
-    scales: SoaGrid<Vec3>,
-}
-
-impl PoseBuffer {
-    /// A table of identities.
-    pub fn new(characters: usize, joints: usize) -> Result<Self> {
-        Ok(Self {
-            rotations: SoaGrid::new(characters, joints)?,
-            translations: SoaGrid::new(characters, joints)?,
-            scales: SoaGrid::filled(characters, joints, Vec3::ONE)?,
-        })
-    }
-
-    /// The poses, to read.
-    pub fn poses(&self) -> Poses<'_> {
-        Poses {
-            rotations: self.rotations.grid(),
-            translations: self.translations.grid(),
-            scales: self.scales.grid(),
-        }
-    }
-
-    /// The poses, to write.
-    pub fn poses_mut(&mut self) -> PosesMut<'_> {
-        PosesMut {
-            rotations: self.rotations.grid_mut(),
-            translations: self.translations.grid_mut(),
-            scales: Some(self.scales.grid_mut()),
         }
     }
 }

@@ -40,10 +40,7 @@ pub struct SoaGrid<T: Value> {
 impl<T: Value> SoaGrid<T> {
     /// A table of default values: identities, or zeros for vectors and numbers.
     pub fn new(rows: usize, columns: usize) -> Result<Self> {
-        Self::filled(rows, columns, T::default())
-    }
-
-    pub(super) fn filled(rows: usize, columns: usize, value: T) -> Result<Self> {
+        let value = T::default();
         let per_row = columns.div_ceil(BLOCK).checked_mul(T::COUNT);
         let len = per_row.and_then(|blocks| blocks.checked_mul(rows));
         ErrorKind::SizeOverflow.unless(rows.max(columns) <= isize::MAX as usize)?;

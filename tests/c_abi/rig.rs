@@ -94,6 +94,15 @@ entries! { c;
     };
     qk_crowd_create { with_crowd(c, |_, _| ()) };
     qk_crowd_destroy { qk_crowd_destroy(null_mut()) };
+    qk_pose_buffer_create { with_pose_buffer(c, |_| ()) };
+    qk_pose_buffer_destroy { qk_pose_buffer_destroy(null_mut()) };
+    qk_pose_buffer_poses {
+        with_pose_buffer(c, |buffer| {
+            let mut poses = Default::default();
+            c.check(qk_pose_buffer_poses(&mut poses, buffer));
+            c.record(poses.scales.outer_stride as u64);
+        })
+    };
     qk_animate_range {
         with_crowd(c, |crowd, layer_count| {
             let ((memory, size), first) = (scratch(c, layer_count), c.below(c.rows.clamp(1, 99)));
@@ -214,6 +223,22 @@ fn with_crowd(c: &Case, work: impl FnOnce(*const qk_crowd, usize)) {
             work(crowd, count);
         }
         qk_crowd_destroy(crowd);
+    }
+}
+
+fn with_pose_buffer(c: &Case, work: impl FnOnce(*const qk_pose_buffer)) {
+    let mut buffer = null_mut();
+    let characters = c.size(&[0, 1, 9], &[usize::MAX, usize::MAX / 4]);
+    // SAFETY: the handle is made and freed here.
+    unsafe {
+        if c.check(qk_pose_buffer_create(
+            characters,
+            c.size(&[0, 8, 31], &[usize::MAX]),
+            &mut buffer,
+        )) {
+            work(buffer);
+        }
+        qk_pose_buffer_destroy(buffer);
     }
 }
 

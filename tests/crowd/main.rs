@@ -24,6 +24,7 @@ mod key_times;
 mod kinematics;
 mod layers;
 mod markers;
+mod pose_buffer;
 mod poses;
 mod prepared;
 mod recorded;

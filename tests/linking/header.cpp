@@ -210,6 +210,18 @@ void a_crowd_is_animated() {
     EXPECT(crowd.create(out, skeleton, {qk::Layer(playing)}) && kernels.animate_range(crowd, 0, 2, scratch));
     EXPECT(std::fabs(matrices[5][7] - 2 * std::sin(1.0f)) < 2e-6f);
 
+    // Through a buffer, with the second character in a job of its own.
+    qk::PoseBuffer buffer;
+    qk::Outputs buffered;
+    buffered.local = buffer.poses_mut();
+    EXPECT_STATUS(kernels.animate(buffered, skeleton, {qk::Layer(playing)}, scratch), QK_ERROR_NULL_POINTER);
+    EXPECT(buffer.create(2, 3));
+    buffered.local = buffer.poses_mut();
+    EXPECT(kernels.animate(buffered, skeleton, {qk::Layer(playing)}, scratch));
+    matrices[5][7] = 9;
+    EXPECT(kernels.local_to_matrices(out.matrices.slice_rows(1, 1), skeleton, buffer.poses().slice_rows(1, 1), scratch));
+    EXPECT(std::fabs(matrices[5][7] - 2 * std::sin(1.0f)) < 2e-6f);
+
     qk::Velocities velocities;
     velocities.angular = qk::rows_of(qk::xyz(spins), 3);
     EXPECT(kernels.sample(poses, velocities, playing, scratch) && near(spins[0], Vec3{0, 0, 1}));

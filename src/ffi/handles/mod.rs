@@ -3,8 +3,9 @@
 mod animation;
 mod crowd;
 mod models;
+mod poses;
 
-pub use {animation::*, crowd::*, models::*};
+pub use {animation::*, crowd::*, models::*, poses::*};
 
 use super::{ErrorKind, Result, required, required_mut};
 
