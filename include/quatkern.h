@@ -771,6 +771,34 @@ typedef struct {
 } qk_skin;
 
 /**
+ * Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same.
+ */
+typedef struct {
+    qk_floats row;
+    size_t outer_stride;
+} qk_float_grid;
+
+/**
+ * Each character's transition. One whose elapsed time has reached its duration has none, and its
+ * state is not read. So a duration of 0 is a cut. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * A row of qk_transition_size adjacent floats per character, from qk_start_transitions.
+     */
+    qk_float_grid states;
+    /**
+     * In seconds. A microsecond or less is a cut.
+     */
+    qk_floats durations;
+    /**
+     * The seconds since each started, which you advance. Below 0 the offset stays as it starts.
+     */
+    qk_floats elapsed;
+} qk_transitions;
+
+/**
  * The options of each stage of qk_animate. Any may be NULL; all zero but size is the default.
  */
 typedef struct {
@@ -794,6 +822,10 @@ typedef struct {
      * joints count as being at rest, and only skinning is written for them.
      */
     qk_indices joint_counts;
+    /**
+     * Applied after the layers, and before the limbs.
+     */
+    const qk_transitions *transitions;
 } qk_animate_options;
 
 /**
@@ -843,14 +875,6 @@ typedef struct {
      */
     float lock_threshold;
 } qk_joint_fit_options;
-
-/**
- * Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same.
- */
-typedef struct {
-    qk_floats row;
-    size_t outer_stride;
-} qk_float_grid;
 
 /**
  * The inputs of a blend space, with a row for each example or query. A grid of no columns is
@@ -1416,6 +1440,40 @@ typedef struct {
     uint32_t character;
     uint32_t id;
 } qk_passed_marker;
+
+/**
+ * Local poses and how they are changing: by velocities, or by poses from a moment away, but not
+ * by both. A channel with neither is still. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * At the moment of the switch.
+     */
+    qk_poses poses;
+    /**
+     * Optional, as qk_sample gives them: in radians per second, in the parent's frame.
+     */
+    qk_vec3_grid angular;
+    /**
+     * Likewise the rates of the translations.
+     */
+    qk_vec3_grid linear;
+    /**
+     * Likewise the rates of the scales.
+     */
+    qk_vec3_grid scale;
+    /**
+     * Optional: the same motion at another time, such as a frame ago. This suits blends, and
+     * clips that play at another speed.
+     */
+    qk_poses nearby;
+    /**
+     * With nearby, the seconds to it from poses for each row: negative if it is earlier. With 0,
+     * the row is still.
+     */
+    qk_floats intervals;
+} qk_moving_poses;
 
 #define QK_ROOT_MOTION_NONE 0
 
@@ -3878,7 +3936,7 @@ qk_status qk_skinning_matrices(qk_backend backend,
                                qk_error_info *error);
 
 /**
- * Samples and blends layers, solves limbs, and runs kinematics and skinning, a few characters at
+ * Samples and blends layers, applies transitions, solves limbs, and runs kinematics and skinning, a few characters at
  * a time so that they stay in cache. To share a crowd among jobs, give each its own characters
  * and its own scratch memory, of qk_scratch_size(joints, layer_count) bytes.
  *
@@ -4093,6 +4151,51 @@ qk_status qk_sort_parents_first(size_t joint_count,
                                 uint32_t *out_new_of_old,
                                 const int32_t *parents,
                                 qk_error_info *error);
+
+/* ==== Transitions by inertialisation ==== */
+
+/**
+ * The floats in the state of one character's transition. They may be copied and moved, but their
+ * meaning is private to a version of the library. All zeros is a transition that changes nothing.
+ */
+size_t qk_transition_size(size_t joint_count);
+
+/**
+ * Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
+ * that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
+ * interrupt a transition, let from have been through it.
+ *
+ * states has character_count rows of qk_transition_size adjacent floats. The motions have count
+ * rows. characters says which state each of those is for, and the others are not touched. It may
+ * be omitted if the two counts are equal.
+ *
+ * error, which may be NULL, names a row of the motions whose character is out of range.
+ */
+qk_status qk_start_transitions(qk_backend backend,
+                               size_t character_count,
+                               size_t count,
+                               size_t joint_count,
+                               qk_float_grid_mut states,
+                               const qk_moving_poses *from,
+                               const qk_moving_poses *to,
+                               qk_indices characters,
+                               qk_error_info *error);
+
+/**
+ * Takes local poses of the new motions through their transitions, in place. velocities may be
+ * NULL; if they hold the rates of those poses, they get the rates of the results. A character that
+ * is not in transition is not touched.
+ *
+ * Rotations are within 3e-6 rad while their offset stays within a half turn. error, which may be
+ * NULL, names a character whose duration is not finite, or whose elapsed time is NaN.
+ */
+qk_status qk_apply_transitions(qk_backend backend,
+                               size_t character_count,
+                               size_t joint_count,
+                               qk_poses_mut poses,
+                               const qk_velocities *velocities,
+                               const qk_transitions *transitions,
+                               qk_error_info *error);
 
 #ifdef __cplusplus
 }  // extern "C"

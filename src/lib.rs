@@ -89,4 +89,5 @@ pub mod __private {
 #[doc = include_str!("../docs/choosing.md")]
 #[doc = include_str!("../docs/cooking.md")]
 #[doc = include_str!("../docs/resampling.md")]
+#[doc = include_str!("../docs/transitions.md")]
 struct Manual;

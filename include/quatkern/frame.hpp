@@ -61,10 +61,16 @@ Status with_frame(const Outputs &out, const Skeleton &skeleton, Layers layers,
     const auto kinematics = joined(rows.value, options.kinematics.view(), fault);
     const qk_skin skin = joined(entries.value, options.skin, fault);
     const qk_indices joint_counts = joined(rows.value, options.joint_counts, fault);
+    qk_transitions raw_transitions;
+    const qk_transitions *transitions = nullptr;
+    if (!options.transitions.is_omitted()) {
+        transitions = &(raw_transitions = options.transitions.join(rows, joints, fault));
+    }
     return fault ? fault : with_limbs(options.limbs, rows, [&](const qk_limb *limbs) {
         const auto limb_count = static_cast<uint32_t>(options.limbs.count);
         const qk_animate_options stages{sizeof stages, limb_count,  limbs, options.blend,
-                                        &kinematics,   skin.size ? &skin : nullptr, joint_counts};
+                                        &kinematics,   skin.size ? &skin : nullptr, joint_counts,
+                                        transitions};
         return run(&stages);
     });
 }

@@ -87,10 +87,7 @@ public:
     Status sample(PosesMut out, const Velocities &velocities, Playback playback, Scratch scratch,
                   qk_error_info *error = nullptr) const {
         Count rows, joints;
-        qk_status &fault = playback.fault;
-        const qk_velocities rates{sizeof rates, rows.join(joints, velocities.angular, fault),
-                                  rows.join(joints, velocities.linear, fault),
-                                  rows.join(joints, velocities.scale, fault)};
+        const qk_velocities rates = velocities.join(rows, joints, playback.fault);
         const bool wanted =
             rates.angular.row.lanes || rates.linear.row.lanes || rates.scale.row.lanes;
         return call(qk_sample, rows, joints, rows(joints, out), wanted ? &rates : nullptr,
@@ -152,6 +149,30 @@ public:
         Count rows, joints;
         return call(qk_decompose, rows, joints, rows(joints, out), rows(joints, shear),
                     rows(joints, Grid<qk_matrix_grid, Rows, 4>(matrices)));
+    }
+
+    // Transitions
+
+    Status start_transitions(FloatGridMut states, const MovingPoses &from, const MovingPoses &to,
+                             Indices characters = {}, qk_error_info *error = nullptr) const {
+        Count all, some, joints;
+        Count &rows = characters.raw.bytes ? some : all;
+        qk_status fault = QK_OK;
+        const qk_moving_poses old = from.join(rows, joints, fault), next = to.join(rows, joints, fault);
+        if (joints.value == any_length) joints.value = 1;
+        const auto raw = detail::joined_states(all, joints, states, fault);
+        const qk_indices which = detail::joined(some.value, characters, fault);
+        if (some.value == any_length) some.value = 1;
+        return fault ? fault : call(qk_start_transitions, all, rows, joints, raw, &old, &next, which, error);
+    }
+    Status apply_transitions(PosesMut poses, const Velocities &velocities,
+                             const Transitions &transitions, qk_error_info *error = nullptr) const {
+        Count rows, joints;
+        qk_status fault = QK_OK;
+        const qk_poses_mut out = rows.join(joints, poses, fault);
+        const qk_velocities rates = velocities.join(rows, joints, fault);
+        const qk_transitions raw = transitions.join(rows, joints, fault);
+        return fault ? fault : call(qk_apply_transitions, rows, joints, out, &rates, &raw, error);
     }
 
     // Inverse kinematics

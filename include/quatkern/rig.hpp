@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "call.hpp"
+#include "stages.hpp"
 
 namespace qk {
 
@@ -213,6 +214,12 @@ struct Outputs {
 /// The rates that Kernels::sample writes. Set those that you want.
 struct Velocities {
     Vec3GridMut angular, linear, scale;
+
+    /// The C struct, whose sizes must agree with `rows` and `joints`.
+    qk_velocities join(detail::Count &rows, detail::Count &joints, qk_status &fault) const {
+        return {sizeof(qk_velocities), rows.join(joints, angular, fault),
+                rows.join(joints, linear, fault), rows.join(joints, scale, fault)};
+    }
 };
 
 /// As qk_two_bone_goals. All but the targets are optional.
@@ -296,6 +303,7 @@ struct AnimateOptions {
     Skin skin = {};
     /// Level of detail: for each character, how many of the first joints to animate.
     Indices joint_counts = {};
+    Transitions transitions = {};
 };
 
 /// As qk_curve_options. Set those that you want.

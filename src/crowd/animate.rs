@@ -1,7 +1,7 @@
 //! The whole frame in one call: what it takes and gives.
 
 use super::frame::{self, Arguments};
-use super::{BlendOptions, Layer};
+use super::{BlendOptions, Layer, Transitions};
 use crate::ik::Limb;
 use crate::skeleton::{KinematicsOptions, Skeleton};
 use crate::skin::Skin;
@@ -64,6 +64,8 @@ pub struct AnimateOptions<'a> {
     /// count as being at rest, and only [`Outputs::skinning`] is written for them. A count may
     /// exceed the skeleton's.
     pub joint_counts: Option<Indices<'a>>,
+    /// Applied after the layers, and before the limbs.
+    pub transitions: Option<Transitions<'a>>,
 }
 
 impl<'a> AnimateOptions<'a> {
@@ -90,10 +92,16 @@ impl<'a> AnimateOptions<'a> {
     pub fn with_joint_counts(self, counts: impl Into<Indices<'a>>) -> Self {
         Self { joint_counts: Some(counts.into()), ..self }
     }
+
+    /// These options with [`transitions`](Self::transitions).
+    #[must_use]
+    pub fn with_transitions(self, transitions: Transitions<'a>) -> Self {
+        Self { transitions: Some(transitions), ..self }
+    }
 }
 
 impl Kernels {
-    /// Samples and blends layers, solves limbs, and runs kinematics and skinning, a few characters
+    /// Samples and blends layers, applies transitions, solves limbs, and runs kinematics and skinning, a few characters
     /// at a time so that they stay in cache. `scratch` needs
     /// [`scratch_size`](super::scratch_size)`(joints, layers)` bytes.
     ///

@@ -29,6 +29,9 @@ pub fn check(Arguments { out, skeleton, layers, options }: Arguments<'_>) -> Res
     for layer in layers {
         layer.check_shape(characters, joints)?;
     }
+    if let Some(transitions) = &options.transitions {
+        transitions.check_shape(characters, joints)?;
+    }
     options.kinematics.check(characters, joints)?;
     for limb in options.limbs {
         limb.check(skeleton, characters)?;
@@ -52,6 +55,9 @@ pub fn run(
     let mut scratch = Scratch::new(scratch, joints, layers.len())?;
     for layer in layers {
         layer.check_clips(characters.clone(), joints)?;
+    }
+    if let Some(transitions) = &options.transitions {
+        transitions.check_times(characters.clone())?;
     }
     let lookaheads = &mut [Lookahead::new(), Lookahead::new(), Lookahead::new(), Lookahead::new()];
     let memory = (&mut scratch, lookaheads);
@@ -90,6 +96,9 @@ pub fn run(
                 let partial = blender.blend(isa, first + slot, own)?;
                 let only_matrices = matrices_alone && wanted == worked;
                 unscaled = partial.complete_unless(only_matrices, own);
+                if let Some(transitions) = &options.transitions {
+                    unscaled = transitions.apply(isa, first + slot, own, unscaled);
+                }
             }
             if wanted < worked {
                 pose::extend_at_rest(pose, wanted, PoseBlocks::new(skeleton.rest_blocks()));

@@ -7,9 +7,11 @@ mod frame;
 mod layers;
 mod precise;
 mod prepared;
+mod transition;
 
 pub use crate::pose::scratch_size;
 pub use animate::{AnimateOptions, Outputs};
 pub use curves::CurveOptions;
 pub use layers::{BlendOptions, Layer, LayerMode, Source};
 pub use prepared::Crowd;
+pub use transition::{MovingPoses, Transitions, transition_size};

@@ -68,6 +68,11 @@ impl PreciseFrame<'_> {
         if wanted > 0 {
             self.blend(character, sums, memory)?;
         }
+        if let Some(running) = self.options.transitions.and_then(|all| all.of(character)) {
+            for (joint, sum) in sums.iter_mut().enumerate() {
+                sum.translation = sum.translation + running.displacement(joint);
+            }
+        }
         let local = |joint: usize| {
             let rough = Precise::from(pose.load::<f32>(joint / BLOCK, joint % BLOCK));
             Precise {

@@ -18,6 +18,7 @@ mod quaternion;
 pub mod scale;
 pub mod spline;
 pub mod transform;
+pub mod transition;
 pub mod two_bone;
 mod vector;
 

@@ -245,7 +245,7 @@ fn bend<L: Lanes>(p: Vector<L>, v: Vector<L>, first: L, second: L) -> Vector<L> 
 
 /// The angular velocity of exp(p/2) while p changes at `change`.
 #[inline(always)]
-fn jacobian<L: Lanes>(p: Vector<L>, change: Vector<L>) -> Vector<L> {
+pub fn jacobian<L: Lanes>(p: Vector<L>, change: Vector<L>) -> Vector<L> {
     let square = p.dot(p);
     let mut half_sinc = math::sinc_of_square(square * 0.25);
     let mut second = math::polynomial(square, &coefficients::JACOBIAN);
@@ -262,7 +262,7 @@ fn jacobian<L: Lanes>(p: Vector<L>, change: Vector<L>) -> Vector<L> {
 
 /// The inverse of [`jacobian`], for |p| up to π.
 #[inline(always)]
-fn inverse_jacobian<L: Lanes>(p: Vector<L>, velocity: Vector<L>) -> Vector<L> {
+pub fn inverse_jacobian<L: Lanes>(p: Vector<L>, velocity: Vector<L>) -> Vector<L> {
     bend(p, velocity, L::splat(-0.5), math::polynomial(p.dot(p), &coefficients::INVERSE_JACOBIAN))
 }
 

@@ -19,6 +19,7 @@ mod groups;
 pub mod joints;
 pub mod list;
 mod operand;
+mod packed_row;
 mod padding;
 mod records;
 mod rounds;
@@ -28,5 +29,6 @@ mod strided;
 pub mod tile;
 
 pub use characters::{Characters, PerCharacter, characters, transpose_blocks};
+pub use packed_row::PackedRow;
 pub use records::TransformRecords;
 pub(crate) use {elements::elements, grids::grids};

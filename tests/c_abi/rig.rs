@@ -200,6 +200,7 @@ fn frame(
         blend: c.any(),
         kinematics: if skinned && c.mood == Mood::Tame { null_mut() } else { c.any() },
         skin: c.any(),
+        transitions: if c.one_in(3) { super::stages::transitions(c) } else { null_mut() },
     }]);
     (count, out, options)
 }

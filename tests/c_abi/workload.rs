@@ -8,6 +8,7 @@ mod generated;
 mod kernels;
 mod models;
 mod rig;
+mod stages;
 
 use case::{Case, Handles, Mood, mix};
 use quatkern::ffi::{qk_backend, qk_status};
@@ -68,6 +69,7 @@ pub fn every_entry() -> impl Iterator<Item = &'static Entry> {
         generated::ENTRIES,
         kernels::ENTRIES,
         rig::ENTRIES,
+        stages::ENTRIES,
         curves::ENTRIES,
         cooking::ENTRIES,
         models::ENTRIES,

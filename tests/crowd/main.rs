@@ -33,5 +33,6 @@ mod root_rigs;
 mod skeleton;
 mod stored_curves;
 mod tracks;
+mod transitions;
 mod two_bone;
 mod weights;

@@ -265,6 +265,33 @@ void a_crowd_is_animated() {
                   QK_ERROR_LENGTH_MISMATCH);
 }
 
+void a_transition_fades_from_the_old_pose() {
+    qk::Skeleton skeleton;
+    EXPECT(skeleton.create(parents, transforms_of(rest)));
+    const qk::Poses both = qk::rows_of(transforms_of(frames), 3), still = both.slice_rows(0, 1);
+    const size_t size = qk::transition_size(3);
+    std::vector<float> memory(2 * size);
+    const qk::FloatGridMut states = qk::rows_of(qk::floats(memory), size);
+    const float ago[] = {-2}, durations[] = {0, 2}, elapsed[] = {0, 1};
+    const uint8_t second[] = {1};
+    const auto from = qk::MovingPoses{both.slice_rows(1, 1)}.with_nearby(still, qk::floats(ago));
+    EXPECT_STATUS(kernels.start_transitions(states, from, {still}), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT(kernels.start_transitions(states, from, {still}, qk::indices(second)));
+
+    std::vector<Joint> local(6, rest[0]);
+    qk::Outputs out;
+    out.local = qk::rows_of(transforms_of(local), 3);
+    qk::AnimateOptions options;
+    options.transitions = {states, qk::floats(durations), qk::floats(elapsed)};
+    std::vector<char> scratch(skeleton.scratch_size());
+    EXPECT(kernels.animate(out, skeleton, {}, scratch, options));
+    EXPECT(local[0].rotation == identity && near(local[3].rotation, about_z(0.625f)));
+    EXPECT(kernels.apply_transitions(out.local, {}, options.transitions));
+    EXPECT(near(local[3].rotation, about_z(1.25f)));
+    options.transitions.states = qk::rows_of(qk::floats(memory).slice(0, 16), 8);
+    EXPECT_STATUS(kernels.animate(out, skeleton, {}, scratch, options), QK_ERROR_LENGTH_MISMATCH);
+}
+
 void models_are_fitted_rebuilt_and_used() {
     const Quat recorded[] = {about_z(-0.5f), about_z(0), about_z(0.5f)};
     const qk::QuatGrid examples = qk::rows_of(qk::xyzw(recorded), 1);
@@ -372,6 +399,7 @@ int main() {
     a_clip_is_built_from_rotations();
     nodes_are_sorted_and_decomposed();
     a_crowd_is_animated();
+    a_transition_fades_from_the_old_pose();
     models_are_fitted_rebuilt_and_used();
     a_chain_reaches_its_goal();
     curves_and_markers_play_with_a_clip();

@@ -7,5 +7,7 @@ mod crowd;
 mod curves;
 mod ik;
 mod import;
+mod transitions;
 
+pub use transitions::*;
 pub use {averages::*, cooking::*, copies::*, crowd::*, curves::*, ik::*, import::*};

@@ -17,7 +17,9 @@ mod pointers;
 mod poses;
 mod scratch;
 mod stages;
+mod transitions;
 mod views;
 
+pub use transitions::*;
 pub(crate) use {bounds::block_offset, choices::*, growable::*, pointers::*, views::*};
 pub use {chain::*, clip::*, kinematics::*, layers::*, limbs::*, models::*, scratch::*, stages::*};

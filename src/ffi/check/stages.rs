@@ -70,6 +70,8 @@ pub struct qk_animate_options {
     /// Optional level of detail: for each character, how many of the first joints to animate. Later
     /// joints count as being at rest, and only skinning is written for them.
     pub joint_counts: qk_indices,
+    /// Applied after the layers, and before the limbs.
+    pub transitions: *const qk_transitions,
 }
 
 impl qk_animate_options {
@@ -96,6 +98,10 @@ impl qk_animate_options {
                     borrow_struct(self.kinematics, &mut None)?.checked(characters)?;
             }
             options.joint_counts = self.joint_counts.optional_view(characters)?;
+            if !self.transitions.is_null() {
+                options.transitions =
+                    Some(borrow_struct(self.transitions, &mut None)?.checked(characters, joints)?);
+            }
             if self.skin.is_null() {
                 return Ok(0);
             }

@@ -1,0 +1,221 @@
+//! Adds what is left of a transition's offset to a pose. Each lane is a joint.
+
+use super::state::State;
+use super::{TILE_GROUPS, TILE_JOINTS, Transitions};
+use crate::clip::Velocities;
+use crate::kernel::precise::Point;
+use crate::kernel::transition::Shares;
+use crate::pose::{Channel, PoseBlocksMut};
+use crate::run::tile;
+use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts};
+use crate::view::{Block, Components, PosesMut};
+use crate::{GridMut, Kernels, Quat, Result, Value, Vec3, View};
+
+impl Kernels {
+    /// Takes local poses of the new motions through their transitions, in place. If `velocities`
+    /// hold the rates of those poses, they get the rates of the results. A character that is not
+    /// in transition is not touched.
+    ///
+    /// Rotations are within 3e-6 rad while their offset stays within a half turn. An error names a
+    /// character whose duration is not finite, or whose elapsed time is NaN.
+    pub fn apply_transitions(
+        self,
+        poses: PosesMut<'_>,
+        velocities: Option<&Velocities<'_>>,
+        transitions: &Transitions<'_>,
+    ) -> Result<()> {
+        let joints = poses.rotations.columns();
+        let characters = poses.checked_rows(joints)?;
+        let none = Velocities::default();
+        let Velocities { angular, linear, scale } = velocities.unwrap_or(&none);
+        for grid in [angular, linear, scale].into_iter().flatten() {
+            grid.0.expect_poses(characters, joints)?;
+        }
+        transitions.check_shape(characters, joints)?;
+        transitions.check_times(0..characters)?;
+
+        let tile = &mut [Block::ZERO; 4 * TILE_GROUPS];
+        for character in 0..characters {
+            let Some(running) = &transitions.of(character) else { continue };
+            let mut row = Row { isa: self.isa, running, character, joints, tile };
+            row.turn(&poses.rotations);
+            row.shift(Some(&poses.translations), Channel::Translation, running.value)?;
+            row.shift(poses.scales.as_ref(), Channel::Scale, running.value)?;
+            if velocities.is_some() {
+                let rate = Shares::of_rate(running.elapsed, running.duration);
+                row.spin(angular.as_ref(), rate);
+                row.shift(linear.as_ref(), Channel::Translation, rate)?;
+                row.shift(scale.as_ref(), Channel::Scale, rate)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Transitions<'_> {
+    /// The stage of a frame, for a pose of any of the first groups. An `unscaled` pose lacks its
+    /// scales, which are 1. Says whether it still does.
+    #[inline(never)]
+    pub(crate) fn apply(
+        &self,
+        isa: Isa,
+        character: usize,
+        pose: &mut [Block],
+        unscaled: bool,
+    ) -> bool {
+        let Some(running) = self.of(character) else { return unscaled };
+        let (pose, rescales) = (PoseBlocksMut::new(pose), running.state.moved(Channel::Scale) > 0);
+        if unscaled && rescales {
+            pose.scales.fill([Block::ONE; 3]);
+        }
+        running.add(isa, running.value, 0, pose);
+        unscaled && !rescales
+    }
+}
+
+/// A transition that is under way.
+pub struct Running<'a> {
+    state: State<'a>,
+    elapsed: f64,
+    duration: f64,
+    value: Shares,
+}
+
+impl<'a> Running<'a> {
+    #[inline(always)]
+    pub(super) fn new(state: State<'a>, elapsed: f64, duration: f64) -> Self {
+        Self { state, elapsed, duration, value: Shares::of_value(elapsed, duration) }
+    }
+
+    /// What it adds to a joint's translation, for those that are doubles.
+    pub fn displacement(&self, joint: usize) -> Point {
+        self.vector_of(Channel::Translation, joint, self.value)
+    }
+
+    fn vector_of(&self, channel: Channel, joint: usize, shares: Shares) -> Point {
+        if joint / BLOCK >= self.state.moved(channel) {
+            return Point::ZERO;
+        }
+        let offset = self.state.offset::<f32>(channel, joint / BLOCK, joint % BLOCK);
+        Vec3::from_first(offset.at(shares)).into()
+    }
+
+    /// Each channel of `pose` has any number of groups, from `first`.
+    #[inline(never)]
+    fn add(&self, isa: Isa, shares: Shares, first: usize, mut pose: PoseBlocksMut<'_>) {
+        dispatch!(isa, L => add::<L>(self.state, shares, first, &mut pose));
+    }
+}
+
+#[inline(always)]
+fn add<L: Lanes>(state: State<'_>, shares: Shares, first: usize, pose: &mut PoseBlocksMut<'_>) {
+    for (group, blocks) in pose.rotations.iter_mut().enumerate() {
+        for lane in lane_starts::<L>(BLOCK) {
+            let turn = state.offset::<L>(Channel::Rotation, first + group, lane).turn(shares);
+            let turned = turn * Block::load::<Quat, L>(blocks, lane);
+            Block::store::<Quat, L>(blocks, lane, turned);
+        }
+    }
+    let mut channels =
+        [(Channel::Translation, &mut *pose.translations), (Channel::Scale, &mut *pose.scales)];
+    for (channel, vectors) in &mut channels {
+        for group in 0..vectors.len().min(state.moved(*channel).saturating_sub(first)) {
+            for lane in lane_starts::<L>(BLOCK) {
+                let offset = state.offset::<L>(*channel, first + group, lane).at(shares);
+                let shifted = Block::load::<Vec3, L>(&vectors[group], lane) + offset;
+                Block::store::<Vec3, L>(&mut vectors[group], lane, shifted);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn spin<L: Lanes>(running: &Running<'_>, rate: Shares, first: usize, spins: &mut [[Block; 3]]) {
+    for (group, blocks) in spins.iter_mut().enumerate() {
+        for lane in lane_starts::<L>(BLOCK) {
+            let offset = running.state.offset::<L>(Channel::Rotation, first + group, lane);
+            let new = Block::load::<Vec3, L>(blocks, lane);
+            Block::store::<Vec3, L>(
+                blocks,
+                lane,
+                offset.angular_velocity(running.value, rate, new),
+            );
+        }
+    }
+}
+
+/// One character of the caller's grids. Only what has an offset is read and written.
+struct Row<'a> {
+    isa: Isa,
+    running: &'a Running<'a>,
+    character: usize,
+    joints: usize,
+    tile: &'a mut [Block; 4 * TILE_GROUPS],
+}
+
+impl Row<'_> {
+    /// Has `change` work on the first `joints` of a grid, a tile at a time, given its first group.
+    #[inline(always)]
+    fn update<T: Value>(
+        &mut self,
+        grid: &GridMut<'_, T>,
+        joints: usize,
+        change: impl Fn(usize, &mut [Block]),
+    ) {
+        let mut first = 0;
+        while first < joints {
+            let (start, count) = ((self.character, first), TILE_JOINTS.min(joints - first));
+            let blocks = &mut self.tile[..count.div_ceil(BLOCK) * T::COUNT];
+            tile::load(self.isa, &grid.0, start, count, blocks);
+            change(first / BLOCK, blocks);
+            tile::store(self.isa, grid, start, count, blocks);
+            first += count;
+        }
+    }
+
+    #[inline(always)]
+    fn turn(&mut self, grid: &GridMut<'_, Quat>) {
+        let (isa, running) = (self.isa, self.running);
+        self.update(grid, self.joints, |first, blocks| {
+            let rotations = blocks.as_chunks_mut().0;
+            let pose = PoseBlocksMut { rotations, translations: &mut [], scales: &mut [] };
+            running.add(isa, running.value, first, pose);
+        });
+    }
+
+    fn shift(
+        &mut self,
+        grid: Option<&GridMut<'_, Vec3>>,
+        channel: Channel,
+        shares: Shares,
+    ) -> Result<()> {
+        let (isa, running) = (self.isa, self.running);
+        let joints = self.joints.min(running.state.moved(channel) * BLOCK);
+        let Some(grid) = grid.filter(|_| joints > 0) else { return Ok(()) };
+        if grid.0.is_double() {
+            let row = grid.row(self.character)?;
+            return (0..joints).try_for_each(|joint| {
+                let own = Point(View::from(row).get_f64(joint).unwrap_or_default());
+                row.set_f64(joint, (own + running.vector_of(channel, joint, shares)).0)
+            });
+        }
+        self.update(grid, joints, |first, blocks| {
+            let mut pose =
+                PoseBlocksMut { rotations: &mut [], translations: &mut [], scales: &mut [] };
+            match channel {
+                Channel::Scale => pose.scales = blocks.as_chunks_mut().0,
+                _ => pose.translations = blocks.as_chunks_mut().0,
+            }
+            running.add(isa, shares, first, pose);
+        });
+        Ok(())
+    }
+
+    fn spin(&mut self, grid: Option<&GridMut<'_, Vec3>>, rate: Shares) {
+        let (Some(grid), isa, running) = (grid, self.isa, self.running) else { return };
+        self.update(grid, self.joints, |first, blocks| {
+            let spins = blocks.as_chunks_mut().0;
+            dispatch!(isa, L => spin::<L>(running, rate, first, spins));
+        });
+    }
+}
