@@ -1475,6 +1475,81 @@ typedef struct {
     qk_floats intervals;
 } qk_moving_poses;
 
+/**
+ * Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
+ * Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    qk_vec3s_mut positions;
+    qk_vec3s_mut normals;
+    qk_vec3s_mut tangents;
+    qk_floats_mut handedness;
+} qk_vertices_mut;
+
+/**
+ * A mesh in its bind pose. All but the positions may be omitted. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    qk_vec3s positions;
+    qk_vec3s normals;
+    qk_vec3s tangents;
+    /**
+     * The sign of each bitangent, which a mirror flips: the w of a glTF tangent.
+     */
+    qk_floats handedness;
+} qk_vertices;
+
+/**
+ * What the weights of vertices are: floats, or normalised unsigned integers.
+ */
+typedef uint32_t qk_weight_type;
+
+/**
+ * The joints that move each vertex, and their weights. A vertex has per_vertex adjacent ones of
+ * each, and the strides are from one vertex to the next.
+ */
+typedef struct {
+    /**
+     * Entries of the palette, of 1 or 2 bytes.
+     */
+    qk_indices joints;
+    const void *weights;
+    size_t weight_stride;
+    qk_weight_type weight_type;
+    /**
+     * From 1 to 8.
+     */
+    uint32_t per_vertex;
+} qk_influences;
+
+/**
+ * How the joints of a vertex are blended. They agree on a vertex that has one joint.
+ *
+ * Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
+ */
+typedef uint32_t qk_skinning_method;
+
+/**
+ * Palettes of dual quaternions to write. A row is a character, and a column is an entry.
+ */
+typedef struct {
+    /**
+     * The rotations, with w >= 0.
+     */
+    qk_quat_grid_mut real;
+    /**
+     * Half of each translation times its rotation.
+     */
+    qk_quat_grid_mut dual;
+    /**
+     * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
+     * are omitted, an entry whose stretch is further than 0.001 from the identity is NaN.
+     */
+    qk_matrix_grid_mut stretches;
+} qk_dual_quat_grid_mut;
+
 #define QK_ROOT_MOTION_NONE 0
 
 /**
@@ -1513,6 +1588,12 @@ typedef struct {
  * The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose.
  */
 #define QK_LAYER_ADDITIVE_WORLD 3
+
+#define QK_WEIGHT_F32 0
+
+#define QK_WEIGHT_U8 1
+
+#define QK_WEIGHT_U16 2
 
 #define QK_OK 0
 
@@ -1799,6 +1880,17 @@ typedef struct {
  * It is not measured: the character travels without turning, and the pose keeps every turn.
  */
 #define QK_HEADING_NONE 3
+
+/**
+ * The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists.
+ */
+#define QK_SKINNING_LINEAR 0
+
+/**
+ * The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
+ * mirror are applied before its rotation.
+ */
+#define QK_SKINNING_DUAL_QUAT 1
 
 /**
  * The limb swings as a whole, and then bends.
@@ -4196,6 +4288,46 @@ qk_status qk_apply_transitions(qk_backend backend,
                                const qk_velocities *velocities,
                                const qk_transitions *transitions,
                                qk_error_info *error);
+
+/* ==== Skinned vertices, and palettes of dual quaternions ==== */
+
+/**
+ * Moves a mesh by one character's skinning matrices, of which only the top three rows are read.
+ * palette has entry_count of them, and scratch needs qk_scratch_size(entry_count, 0) bytes.
+ *
+ * Weights are divided by their sum; where that is not positive, the vertex follows its first
+ * joint. Normals stay square to the surface under any scale. They and the tangents come out at
+ * unit length, or as the x axis if nothing is left of them.
+ *
+ * error, which may be NULL, names a vertex with an index outside the palette, whatever its weight
+ * (QK_ERROR_INDEX_OUT_OF_RANGE), or an entry of the palette that is not finite
+ * (QK_ERROR_NON_FINITE). To ask for an attribute that the mesh lacks is QK_ERROR_EMPTY.
+ */
+qk_status qk_skin_vertices(qk_backend backend,
+                           size_t vertex_count,
+                           size_t entry_count,
+                           const qk_vertices_mut *out,
+                           const qk_vertices *mesh,
+                           qk_influences influences,
+                           qk_matrices palette,
+                           qk_skinning_method method,
+                           void *scratch,
+                           size_t scratch_size,
+                           qk_error_info *error);
+
+/**
+ * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
+ * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range.
+ */
+qk_status qk_skinning_dual_quats(qk_backend backend,
+                                 size_t character_count,
+                                 size_t joint_count,
+                                 qk_dual_quat_grid_mut out,
+                                 qk_matrix_grid model,
+                                 const qk_skin *skin,
+                                 void *scratch,
+                                 size_t scratch_size,
+                                 qk_error_info *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -50,7 +50,6 @@ mod average;
 mod batch;
 mod kernel;
 mod pose;
-mod skin;
 mod track;
 
 pub mod clip;
@@ -58,6 +57,7 @@ pub mod crowd;
 pub mod ik;
 pub mod model;
 pub mod skeleton;
+pub mod skin;
 
 #[cfg(feature = "capi")]
 #[doc(hidden)]
@@ -90,4 +90,5 @@ pub mod __private {
 #[doc = include_str!("../docs/cooking.md")]
 #[doc = include_str!("../docs/resampling.md")]
 #[doc = include_str!("../docs/transitions.md")]
+#[doc = include_str!("../docs/skinning.md")]
 struct Manual;

@@ -12,6 +12,7 @@ mod cooked;
 mod frame;
 mod limbs;
 mod scene;
+mod skinning;
 mod through_c;
 
 use scene::Scene;
@@ -45,6 +46,7 @@ fn main() {
             cooked::compare(&mut bench, "crowd_frame_31_recorded", characters, &recorded);
         }
     }
+    skinning::compare(&mut bench);
     through_c::compare(&mut bench);
     limbs::compare(&mut bench);
 }

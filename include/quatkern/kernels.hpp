@@ -5,6 +5,7 @@
 
 #include "frame.hpp"
 #include "models.hpp"
+#include "skin.hpp"
 
 namespace qk {
 
@@ -142,6 +143,24 @@ public:
         return call(qk_skinning_matrices, rows, joints, rows(entries, out), out.shape,
                     rows(joints, Grid<qk_matrix_grid, Rows, 4>(model)),
                     entries(detail::by_pointer(skin)), scratch.memory, scratch.size, error);
+    }
+    template <class Raw, int Rows>
+    Status skinning_dual_quats(const DualQuatGridMut &out, Grid<Raw, Rows, 4> model,
+                               const Skin &skin, Scratch scratch,
+                               qk_error_info *error = nullptr) const {
+        Count rows, joints, entries;
+        return call(qk_skinning_dual_quats, rows, joints, rows(entries, out.grid()),
+                    rows(joints, Grid<qk_matrix_grid, Rows, 4>(model)),
+                    entries(detail::by_pointer(skin)), scratch.memory, scratch.size, error);
+    }
+    template <class Raw, int Rows>
+    Status skin_vertices(const VerticesMut &out, const Vertices &mesh, Influences influences,
+                         View<Raw, Rows, 4> palette, qk_skinning_method method, Scratch scratch,
+                         qk_error_info *error = nullptr) const {
+        Count vertices, entries{palette.count == any_length ? 1 : palette.count};
+        return call(qk_skin_vertices, vertices, entries, vertices(detail::by_pointer(out.view())),
+                    vertices(detail::by_pointer(mesh.view())), vertices(influences),
+                    entries(Matrices<Rows, 4>(palette)), method, scratch.memory, scratch.size, error);
     }
 
     template <class Raw, int Rows>

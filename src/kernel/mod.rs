@@ -16,6 +16,7 @@ pub mod model;
 pub mod precise;
 mod quaternion;
 pub mod scale;
+pub mod skin;
 pub mod spline;
 pub mod transform;
 pub mod transition;

@@ -27,6 +27,7 @@ pub mod sets;
 mod stream;
 mod strided;
 pub mod tile;
+pub mod vertices;
 
 pub use characters::{Characters, PerCharacter, characters, transpose_blocks};
 pub use packed_row::PackedRow;

@@ -1,6 +1,16 @@
-//! Skinning.
+//! Skinning: palettes of matrices and of dual quaternions, and the vertices that they move.
 
+mod blend;
+mod dual_quats;
+mod entries;
+mod mesh;
 mod palette;
 mod precise;
+mod vertices;
 
-pub use palette::{Palette, Skin};
+pub use crate::view::influences::{Influences, JointIndex, JointWeight};
+pub use crate::view::{DualQuat, DualQuatGridMut};
+pub use mesh::{Vertices, VerticesMut};
+pub(crate) use palette::Palette;
+pub use palette::Skin;
+pub use vertices::SkinningMethod;

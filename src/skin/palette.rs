@@ -1,5 +1,6 @@
 //! Skinning matrices: model matrices times inverse bind matrices.
 
+use super::{DualQuatGridMut, dual_quats};
 use crate::kernel::affine::{Affine, product};
 use crate::pose::Scratch;
 use crate::simd::{Isa, Shuffles, dispatch};
@@ -32,9 +33,10 @@ impl<'a> Skin<'a> {
     }
 }
 
-/// A [`Skin`] and its output.
+/// A [`Skin`] and its outputs.
 pub struct Palette<'a> {
-    out: AffineGridMut<'a>,
+    matrices: Option<AffineGridMut<'a>>,
+    dual_quats: Option<&'a DualQuatGridMut<'a>>,
     joints: &'a [u32],
     inverse_binds: &'a [Affine],
     products: &'a mut [Affine],
@@ -48,7 +50,19 @@ impl<'a> Palette<'a> {
         joint_count: usize,
         scratch: &mut Scratch<'a>,
     ) -> Result<Self> {
-        let entries = out.shape().1;
+        Self::with_outputs(Some(out), None, skin, joint_count, scratch)
+    }
+
+    /// For a skin that has been checked against each output. Both share the scratch memory.
+    pub fn with_outputs(
+        matrices: Option<AffineGridMut<'a>>,
+        dual_quats: Option<&'a DualQuatGridMut<'a>>,
+        skin: &Skin<'_>,
+        joint_count: usize,
+        scratch: &mut Scratch<'a>,
+    ) -> Result<Self> {
+        let entries = dual_quats.map_or(0, |out| out.real.columns());
+        let entries = matrices.as_ref().map_or(entries, |out| out.shape().1);
         let (joints, inverse_binds) =
             (scratch.take::<u32>(entries)?, scratch.take::<Affine>(entries)?);
         for (entry, slot) in joints.iter_mut().enumerate() {
@@ -60,14 +74,37 @@ impl<'a> Palette<'a> {
             };
         }
         skin.inverse_binds.read(0, inverse_binds, Origin::default())?;
-        Ok(Self { out, joints, inverse_binds, products: scratch.take(entries)? })
+        Ok(Self { matrices, dual_quats, joints, inverse_binds, products: scratch.take(entries)? })
     }
 
     pub fn write(&mut self, isa: Isa, model: &ModelMatrices<'_>, character: usize) -> Result<()> {
-        let out = self.out;
-        let row = out.plain_row(character, model.origin);
+        let (matrices, dual_quats) = (self.matrices, self.dual_quats);
+        let direct = matrices.as_ref().filter(|_| dual_quats.is_none());
+        let row = direct.and_then(|out| out.plain_row(character, model.origin));
         dispatch!(isa, L => self.multiply::<L>(model.of_joints(), row));
-        if row.is_some() { Ok(()) } else { out.write(character, 0, self.products, model.origin) }
+        if let Some(out) = dual_quats {
+            dual_quats::write(isa, out, character, self.products, model.origin);
+        }
+        match &matrices {
+            Some(out) if row.is_none() => out.write(character, 0, self.products, model.origin),
+            _ => Ok(()),
+        }
+    }
+
+    /// For each of the first rows of the caller's model matrices.
+    fn write_all(
+        &mut self,
+        isa: Isa,
+        model: &AffineGrid<'_>,
+        (characters, joints): (usize, usize),
+        scratch: &mut Scratch<'_>,
+    ) -> Result<()> {
+        let mut matrices = ModelMatrices::new(joints, scratch)?;
+        for character in 0..if self.joints.is_empty() { 0 } else { characters } {
+            matrices.read(model, character, joints)?;
+            self.write(isa, &matrices, character)?;
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -95,6 +132,45 @@ impl Kernels {
     ) -> Result<()> {
         skinning_matrices(self.isa, out.into(), model.into(), skin, scratch)
     }
+
+    /// [`skinning_matrices`](Self::skinning_matrices) as dual quaternions, for skinning on a GPU.
+    /// Each matrix is its [stretch](DualQuatGridMut::stretches) and then its dual quaternion. The
+    /// errors and the scratch memory are the same.
+    pub fn skinning_dual_quats<'a>(
+        self,
+        out: &DualQuatGridMut<'_>,
+        model: impl Into<AffineGrid<'a>>,
+        skin: &Skin<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        skinning_dual_quats(self.isa, out, model.into(), skin, scratch)
+    }
+}
+
+/// The joints of `model`, which must suit palettes of this shape, and the scratch memory for them.
+fn check<'a>(
+    (characters, entries): (usize, usize),
+    model: &AffineGrid<'_>,
+    skin: &Skin<'_>,
+    scratch: &'a mut [u8],
+) -> Result<(usize, Scratch<'a>)> {
+    let joints = if model.shape().1 == ANY { entries } else { model.shape().1 };
+    model.expect_poses(characters, joints)?;
+    let scratch = Scratch::new(scratch, joints, 0)?;
+    skin.check(entries, joints).map(|()| (joints, scratch))
+}
+
+fn skinning_dual_quats(
+    isa: Isa,
+    out: &DualQuatGridMut<'_>,
+    model: AffineGrid<'_>,
+    skin: &Skin<'_>,
+    scratch: &mut [u8],
+) -> Result<()> {
+    let shape = out.checked_shape()?;
+    let (joints, mut scratch) = check(shape, &model, skin, scratch)?;
+    let mut palette = Palette::with_outputs(None, Some(out), skin, joints, &mut scratch)?;
+    palette.write_all(isa, &model, (shape.0, joints), &mut scratch)
 }
 
 fn skinning_matrices(
@@ -105,10 +181,7 @@ fn skinning_matrices(
     scratch: &mut [u8],
 ) -> Result<()> {
     let (characters, entries) = out.shape();
-    let joints = if model.shape().1 == ANY { entries } else { model.shape().1 };
-    model.expect_poses(characters, joints)?;
-    let mut scratch = Scratch::new(scratch, joints, 0)?;
-    skin.check(entries, joints)?;
+    let (joints, mut scratch) = check(out.shape(), &model, skin, scratch)?;
     let mut palette = Palette::new(out, skin, joints, &mut scratch)?;
     if model.is_double() && out.is_double() && entries > 0 {
         let copy = scratch.take(joints)?;
@@ -118,10 +191,5 @@ fn skinning_matrices(
             skin.write_precisely(&out, character, copy)
         });
     }
-    let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
-    for character in 0..if entries == 0 { 0 } else { characters } {
-        matrices.read(&model, character, joints)?;
-        palette.write(isa, &matrices, character)?;
-    }
-    Ok(())
+    palette.write_all(isa, &model, (characters, joints), &mut scratch)
 }

@@ -99,7 +99,7 @@ macro_rules! __field_of {
 
 /// A field of type `F` in a struct `S`.
 pub struct Field<S, F> {
-    offset: usize,
+    pub(super) offset: usize,
     _witness: fn(&S) -> *const F,
 }
 

@@ -1,9 +1,11 @@
 //! What a caller holds: views of their own memory, and containers in the quickest layout.
 
 mod block;
+mod dual_quats;
 pub mod field;
 mod grid;
 mod indices;
+pub mod influences;
 mod interop;
 mod matrices;
 mod matrix_row;
@@ -19,6 +21,7 @@ mod value;
 mod views;
 
 pub use block::{Block, BlockRows, Group};
+pub use dual_quats::{DualQuat, DualQuatGridMut};
 pub use grid::{Grid, GridMut};
 pub use indices::{Indices, Lookup};
 pub use matrices::{AffineGrid, AffineGridMut};

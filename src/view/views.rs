@@ -282,6 +282,12 @@ macro_rules! vector_parts {
             pub(crate) fn vector_parts(self) -> $view<'a, Vec3> {
                 $view { raw: self.raw.picked(|c| c), memory: PhantomData }
             }
+
+            /// w alone.
+            #[inline]
+            pub(crate) fn real_parts(self) -> $view<'a, f32> {
+                $view { raw: self.raw.picked(|_| 3), memory: PhantomData }
+            }
         }
     )*};
 }

@@ -8,6 +8,7 @@ mod generated;
 mod kernels;
 mod models;
 mod rig;
+mod skinning;
 mod stages;
 
 use case::{Case, Handles, Mood, mix};
@@ -71,6 +72,7 @@ pub fn every_entry() -> impl Iterator<Item = &'static Entry> {
         rig::ENTRIES,
         stages::ENTRIES,
         curves::ENTRIES,
+        skinning::ENTRIES,
         cooking::ENTRIES,
         models::ENTRIES,
     ]

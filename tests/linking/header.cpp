@@ -368,6 +368,41 @@ void curves_and_markers_play_with_a_clip() {
     EXPECT(passed[0].id == 8 && passed[1].id == 7 && passed[1].time == 2.25);
 }
 
+void a_mesh_is_skinned() {
+    struct Vertex {
+        Vec3 position, normal;
+        uint8_t joints[2];
+        std::array<uint16_t, 2> weights;
+    };
+    std::vector<Vertex> mesh{{{1, 0, 0}, {0, 1, 0}, {0, 1}, {{100, 300}}}};
+    using Matrix = std::array<float, 12>;
+    const Matrix still{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
+    const Matrix palette[] = {still, {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 4}}, binds[] = {still, still};
+    Vec3 positions[1], normals[1];
+    std::vector<char> scratch(qk_scratch_size(2, 0));
+    auto error = qk::info<qk_error_info>();
+    const auto skin = [&](qk::Influences influences) {
+        return kernels.skin_vertices(
+            {qk::xyz(positions), qk::xyz(normals)},
+            {qk::xyz(mesh, &Vertex::position), qk::xyz(mesh, &Vertex::normal)}, influences,
+            qk::row_major<3, 4>(palette), QK_SKINNING_DUAL_QUAT, scratch, &error);
+    };
+    EXPECT(skin(qk::influences(mesh, &Vertex::joints, &Vertex::weights)));
+    EXPECT(near(positions[0], {1, 0, 3}) && near(normals[0], {0, 1, 0}));
+    const uint16_t beyond[] = {2};
+    const float whole[] = {1}, halves[] = {0.5f, 0.5f};
+    EXPECT_STATUS(skin(qk::influences(beyond, whole)), QK_ERROR_INDEX_OUT_OF_RANGE);
+    EXPECT(error.has_index && error.index == 0);
+    EXPECT_STATUS(skin(qk::influences(beyond, halves)), QK_ERROR_LENGTH_MISMATCH);
+
+    Quat real[2], dual[2];
+    const qk::DualQuatGridMut out{qk::rows_of(qk::xyzw(real), 2), qk::rows_of(qk::xyzw(dual), 2)};
+    EXPECT(kernels.skinning_dual_quats(out.slice_rows(0, 1),
+                                       qk::rows_of(qk::row_major<3, 4>(palette), 2),
+                                       qk::row_major<3, 4>(binds), scratch));
+    EXPECT(near(real[1], identity) && near(dual[1], {0, 0, 2, 0}));
+}
+
 void a_clip_is_cooked_stored_and_loaded() {
     qk::Skeleton skeleton;
     qk::Clip source, cooked, copy, in_place;
@@ -398,6 +433,7 @@ int main() {
     owners_move_and_survive_failure();
     a_clip_is_built_from_rotations();
     nodes_are_sorted_and_decomposed();
+    a_mesh_is_skinned();
     a_crowd_is_animated();
     a_transition_fades_from_the_old_pose();
     models_are_fitted_rebuilt_and_used();

@@ -10,3 +10,4 @@ mod kinematics;
 mod limbs;
 mod memory;
 mod rig;
+mod skinning;

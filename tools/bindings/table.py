@@ -111,6 +111,7 @@ CHOICES = {
     "Outside": "QK_OUTSIDE",
     "Gaps": "QK_GAPS",
     "clip::Heading": "QK_HEADING",
+    "skin::SkinningMethod": "QK_SKINNING",
     "ik::Sweep": "QK_SWEEP",
     "model::Projection": "QK_PROJECT",
     "model::BlendSpaceMethod": "QK_BLEND_SPACE",

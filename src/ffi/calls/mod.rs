@@ -10,4 +10,7 @@ mod import;
 mod transitions;
 
 pub use transitions::*;
+mod skinning;
+
+pub use skinning::*;
 pub use {averages::*, cooking::*, copies::*, crowd::*, curves::*, ik::*, import::*};

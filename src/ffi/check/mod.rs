@@ -16,10 +16,12 @@ mod models;
 mod pointers;
 mod poses;
 mod scratch;
+mod skinning;
 mod stages;
 mod transitions;
 mod views;
 
+pub use skinning::*;
 pub use transitions::*;
 pub(crate) use {bounds::block_offset, choices::*, growable::*, pointers::*, views::*};
 pub use {chain::*, clip::*, kinematics::*, layers::*, limbs::*, models::*, scratch::*, stages::*};

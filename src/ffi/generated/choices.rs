@@ -287,6 +287,20 @@ impl Choice for crate::clip::Heading {
     const ALL: &[Self] = &[Self::Absolute, Self::FromRest, Self::FromFirstFrame, Self::None];
 }
 
+/// How the joints of a vertex are blended. They agree on a vertex that has one joint.
+///
+/// Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
+pub type qk_skinning_method = u32;
+/// The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists.
+pub const QK_SKINNING_LINEAR: qk_skinning_method = 0;
+/// The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
+/// mirror are applied before its rotation.
+pub const QK_SKINNING_DUAL_QUAT: qk_skinning_method = 1;
+
+impl Choice for crate::skin::SkinningMethod {
+    const ALL: &[Self] = &[Self::Linear, Self::DualQuat];
+}
+
 /// The order in which the joints take their turns. Those that go first do most of the work.
 ///
 /// Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.

@@ -1,0 +1,158 @@
+//! What skinning needs of a palette's matrices, and dual quaternions (Kavan et al., *Skinning with
+//! Dual Quaternions*).
+
+use super::matrix::{from_matrix, nearest_rotation, to_matrix};
+use super::{Quaternion, Vector};
+use crate::math;
+use crate::simd::{Lanes, Mask, cold_path, each};
+
+/// A matrix that strains lengths by less than this is taken not to. Exported rigs and long chains
+/// of products stay below it.
+const NEGLIGIBLE_STRAIN: f32 = 1e-5;
+const ROOT_3: f32 = 1.732_050_8;
+
+/// Three columns.
+pub type Linear<L> = [Vector<L>; 3];
+
+#[inline(always)]
+pub fn identity<L: Lanes>() -> Linear<L> {
+    each!(3, |c| Vector::from_array(each!(3, |row| L::splat(f32::from(row == c)))))
+}
+
+/// `matrix·v`
+#[inline(always)]
+pub fn times<L: Lanes>([x, y, z]: Linear<L>, v: Vector<L>) -> Vector<L> {
+    z.mul_add(v.z, y.mul_add(v.y, x * v.x))
+}
+
+/// The largest difference between an entry and that of the identity.
+#[inline(always)]
+pub fn strain<L: Lanes>(matrix: Linear<L>) -> L {
+    let mut most = L::zero();
+    for c in 0..3 {
+        let Vector { x, y, z } = matrix[c] - identity()[c];
+        most = most.max(x.abs()).max(y.abs()).max(z.abs());
+    }
+    most
+}
+
+#[inline(always)]
+fn select<L: Lanes>(mask: L::Mask, if_true: Linear<L>, if_false: Linear<L>) -> Linear<L> {
+    each!(3, |c| Vector::select(mask, if_true[c], if_false[c]))
+}
+
+/// The matrix at the size of a rotation, and the factor that gives it back. Zero is 0 times the
+/// identity.
+#[inline(always)]
+fn sized<L: Lanes>(matrix: Linear<L>) -> (Linear<L>, L) {
+    let entries = each!(9, |i| matrix[i / 3].to_array()[i % 3]);
+    let scaled = math::rescale(entries, [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
+    let unit = scaled.unit();
+    let columns = each!(3, |c| Vector::from_array(each!(3, |row| unit[3 * c + row] * ROOT_3)));
+    (columns, scaled.length() * (1.0 / ROOT_3))
+}
+
+/// How a matrix deforms, whatever its size.
+#[derive(Clone, Copy)]
+pub struct Deformation<L: Lanes> {
+    matrix: Linear<L>,
+    unit: Linear<L>,
+    size: L,
+    pub mirrors: L::Mask,
+    /// It only rotates, mirrors and scales evenly.
+    pub keeps_angles: L::Mask,
+}
+
+impl<L: Lanes> Deformation<L> {
+    #[inline(always)]
+    pub fn of(matrix: Linear<L>) -> Self {
+        let (unit, size) = sized(matrix);
+        let squared = each!(3, |c| Vector::from_array(each!(3, |row| unit[c].dot(unit[row]))));
+        let keeps_angles = strain(squared).le(L::splat(2.0 * NEGLIGIBLE_STRAIN));
+        let mirrors = unit[0].dot(unit[1].cross(unit[2])).is_negative();
+        Self { matrix, unit, size, mirrors, keeps_angles }
+    }
+
+    /// The inverse transpose at the size of the matrix, which is the matrix if that keeps angles.
+    #[inline(always)]
+    pub fn for_normals(self) -> Linear<L> {
+        let Self { matrix, unit, size, mirrors, keeps_angles } = self;
+        if keeps_angles.all() {
+            return matrix;
+        }
+        let (cofactors, area) = sized(each!(3, |c| unit[(c + 1) % 3].cross(unit[(c + 2) % 3])));
+        let normals = each!(3, |c| cofactors[c] * size.negate_if(mirrors));
+        select(keeps_angles | area.eq(L::zero()), matrix, normals)
+    }
+
+    /// The rotation, and the stretch that comes before it. A mirror negates the whole stretch, which
+    /// singles out no axis, so that all joints under one mirror get the same.
+    #[inline(always)]
+    pub fn split(self) -> (Quaternion<L>, Linear<L>) {
+        let proper = each!(3, |c| self.unit[c].negate_if(self.mirrors));
+        let mut rotation = from_matrix(proper);
+        if !self.keeps_angles.all() {
+            cold_path();
+            let nearest = L::out_of_line(
+                #[inline(always)]
+                move || nearest_rotation(proper),
+            );
+            rotation = Quaternion::select(self.keeps_angles, rotation, nearest);
+        }
+        let back = to_matrix(rotation.conjugate());
+        let stretch = each!(3, |c| times(back, self.matrix[c]));
+        let rigid = self.keeps_angles & strain(stretch).le(L::splat(NEGLIGIBLE_STRAIN));
+        (rotation, select(rigid, identity(), stretch))
+    }
+}
+
+/// `real + ε·dual`
+#[derive(Clone, Copy)]
+pub struct DualQuaternion<L> {
+    pub real: Quaternion<L>,
+    pub dual: Quaternion<L>,
+}
+
+impl<L: Lanes> DualQuaternion<L> {
+    #[inline(always)]
+    pub fn zero() -> Self {
+        let zero = Quaternion::new(Vector::zero(), L::zero());
+        Self { real: zero, dual: zero }
+    }
+
+    /// Rotates, then translates.
+    #[inline(always)]
+    pub fn new(rotation: Quaternion<L>, translation: Vector<L>) -> Self {
+        Self { real: rotation, dual: half_of(translation) * rotation }
+    }
+
+    /// Translates by `offset` first.
+    #[inline(always)]
+    pub fn after(self, offset: Vector<L>) -> Self {
+        Self { dual: self.dual + self.real * half_of(offset), ..self }
+    }
+
+    /// `self * weight + sum`, on the hemisphere of `pivot`.
+    #[inline(always)]
+    pub fn added_to(self, sum: Self, weight: L, pivot: Quaternion<L>) -> Self {
+        let weight = weight.negate_if(self.real.dot(pivot).is_negative());
+        let (real, dual) =
+            (self.real.mul_add(weight, sum.real), self.dual.mul_add(weight, sum.dual));
+        Self { real, dual }
+    }
+
+    /// The affine matrix of a sum of any length. A real part of zero gives the identity.
+    #[inline(always)]
+    pub fn to_columns(self) -> [Vector<L>; 4] {
+        let real = self.real.rescale();
+        let rotation = Quaternion::from_array(real.unit());
+        let gain = (L::splat(2.0) / real.length()).keep_if(!real.was_zero());
+        let [x, y, z] = to_matrix(rotation);
+        [x, y, z, self.dual.mul_conjugate(rotation).v * gain]
+    }
+}
+
+#[inline(always)]
+fn half_of<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
+    Quaternion::new(v * L::splat(0.5), L::zero())
+}

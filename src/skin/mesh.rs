@@ -1,0 +1,57 @@
+//! The attributes of a mesh.
+
+use crate::{Floats, FloatsMut, Quats, QuatsMut, Vec3s, Vec3sMut};
+
+macro_rules! vertices {
+    ($(#[$doc:meta])* $name:ident, $vectors:ident, $quads:ident, $floats:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        #[non_exhaustive]
+        pub struct $name<'a> {
+            /// Points.
+            pub positions: $vectors<'a>,
+            /// Directions across the surface.
+            pub normals: Option<$vectors<'a>>,
+            /// Directions along it.
+            pub tangents: Option<$vectors<'a>>,
+            /// The sign of each bitangent, which a mirror flips: the w of a glTF tangent.
+            pub handedness: Option<$floats<'a>>,
+        }
+
+        impl<'a> $name<'a> {
+            /// Positions alone.
+            pub fn new(positions: impl Into<$vectors<'a>>) -> Self {
+                Self { positions: positions.into(), normals: None, tangents: None, handedness: None }
+            }
+
+            /// The same with [`normals`](Self::normals).
+            #[must_use]
+            pub fn with_normals(self, normals: impl Into<$vectors<'a>>) -> Self {
+                Self { normals: Some(normals.into()), ..self }
+            }
+
+            /// The same with [`tangents`](Self::tangents).
+            #[must_use]
+            pub fn with_tangents(self, tangents: impl Into<$vectors<'a>>) -> Self {
+                Self { tangents: Some(tangents.into()), ..self }
+            }
+
+            /// The same with tangents of four floats, whose last is the
+            /// [`handedness`](Self::handedness).
+            #[must_use]
+            pub fn with_signed_tangents(self, tangents: impl Into<$quads<'a>>) -> Self {
+                let all = tangents.into();
+                Self { tangents: Some(all.vector_parts()), handedness: Some(all.real_parts()), ..self }
+            }
+        }
+    };
+}
+
+vertices!(
+    /// A mesh in its bind pose, in any layout.
+    Vertices, Vec3s, Quats, Floats
+);
+vertices!(
+    /// Where a skinned mesh goes. Only the attributes that are here are worked out.
+    VerticesMut, Vec3sMut, QuatsMut, FloatsMut
+);

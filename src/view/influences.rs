@@ -1,0 +1,211 @@
+//! The joints and weights of vertices, in the caller's own types.
+
+use super::field::Field;
+use crate::{ErrorKind, Result};
+use core::fmt;
+use core::marker::PhantomData;
+use wide::{u8x16, u16x8};
+
+pub const MAX_INFLUENCES: usize = 8;
+
+/// The [`Influences`](crate::skin::Influences) in each struct of a slice:
+/// `influences!(&vertices, Vertex, joints, weights)`. Both fields are arrays of one length.
+///
+/// ```
+/// struct Vertex { position: [f32; 3], joints: [u8; 4], weights: [u16; 4] }
+/// let mesh = [Vertex { position: [0.0; 3], joints: [3, 4, 0, 0], weights: [40_000, 25_535, 0, 0] }];
+/// let influences = quatkern::influences!(&mesh, Vertex, joints, weights);
+/// ```
+#[macro_export]
+macro_rules! influences {
+    ($items:expr, $struct:ty, $($joints:tt).+, $($weights:tt).+) => {
+        $crate::__field_of!($struct, $($joints).+)
+            .influences($crate::__field_of!($struct, $($weights).+), $items)
+    };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    U8,
+    U16,
+    F32,
+}
+
+impl Number {
+    pub fn size(self) -> usize {
+        1 << self as usize
+    }
+}
+
+/// The private half of [`JointIndex`] and [`JointWeight`].
+pub trait Plain: Copy {
+    const NUMBER: Number;
+}
+
+impl Plain for u8 {
+    const NUMBER: Number = Number::U8;
+}
+impl Plain for u16 {
+    const NUMBER: Number = Number::U16;
+}
+impl Plain for f32 {
+    const NUMBER: Number = Number::F32;
+}
+
+/// What a vertex names an entry of the palette with: `u8` or `u16`.
+pub trait JointIndex: Plain + Into<u16> {}
+impl JointIndex for u8 {}
+impl JointIndex for u16 {}
+
+/// What a vertex weighs a joint with: `f32`, or a normalised `u8` or `u16`.
+pub trait JointWeight: Plain + Into<f32> {}
+impl JointWeight for u8 {}
+impl JointWeight for u16 {}
+impl JointWeight for f32 {}
+
+/// A few adjacent numbers for each vertex.
+#[derive(Clone, Copy)]
+pub struct Lists {
+    pub first: *const u8,
+    pub stride: usize,
+    pub number: Number,
+}
+
+impl Lists {
+    fn of<N: Plain>(first: *const N, stride: usize) -> Self {
+        Self { first: first.cast(), stride, number: N::NUMBER }
+    }
+
+    /// `COUNT` numbers of a vertex, from number `slot`.
+    ///
+    /// # Safety
+    /// They are readable, and are `N`s.
+    #[inline(always)]
+    pub unsafe fn read<N, const COUNT: usize>(self, vertex: usize, slot: usize) -> [N; COUNT] {
+        // SAFETY: the caller vouches for them.
+        unsafe {
+            let list = self.first.add(vertex * self.stride).cast::<N>();
+            list.add(slot).cast::<[N; COUNT]>().read_unaligned()
+        }
+    }
+}
+
+/// The joints that move each vertex, and their weights: from 1 to 8 of each. Make them with
+/// [`new`](Self::new) from two arrays, or with [`influences!`](crate::influences) from your structs.
+#[derive(Clone, Copy)]
+pub struct Influences<'a> {
+    pub(crate) joints: Lists,
+    pub(crate) weights: Lists,
+    pub(crate) per_vertex: usize,
+    pub(crate) len: usize,
+    memory: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Influences<'a> {
+    /// From two arrays of one length, with `per_vertex` entries for each vertex in turn.
+    pub fn new<J: JointIndex, W: JointWeight>(
+        joints: &'a [J],
+        weights: &'a [W],
+        per_vertex: usize,
+    ) -> Result<Self> {
+        check_per_vertex(per_vertex)?;
+        let len = joints.len() / per_vertex;
+        ErrorKind::LengthMismatch
+            .unless(joints.len() == len * per_vertex && weights.len() == joints.len())?;
+        let joints = Lists::of(joints.as_ptr(), per_vertex * size_of::<J>());
+        let weights = Lists::of(weights.as_ptr(), per_vertex * size_of::<W>());
+        // SAFETY: the borrowed slices hold that many lists.
+        Ok(unsafe { Self::from_raw(joints, weights, per_vertex, len) })
+    }
+
+    /// # Safety
+    /// Both have `len` lists of `per_vertex` numbers, which is from 1 to 8, readable for `'a`. The
+    /// joints are integers.
+    pub(crate) unsafe fn from_raw(
+        joints: Lists,
+        weights: Lists,
+        per_vertex: usize,
+        len: usize,
+    ) -> Self {
+        Self { joints, weights, per_vertex, len, memory: PhantomData }
+    }
+
+    /// `count` vertices from `first`.
+    pub fn slice(self, first: usize, count: usize) -> Result<Self> {
+        ErrorKind::IndexOutOfRange.unless(first <= self.len && count <= self.len - first)?;
+        let skip = |all: Lists| Lists { first: all.first.wrapping_add(first * all.stride), ..all };
+        Ok(Self { joints: skip(self.joints), weights: skip(self.weights), len: count, ..self })
+    }
+
+    /// An error names the first vertex with a joint that is not below `entries`.
+    pub(crate) fn check_joints(&self, entries: usize) -> Result<()> {
+        if self.highest_joint() < entries {
+            return Ok(());
+        }
+        let is_beyond =
+            |&vertex: &usize| self.slice(vertex, 1).is_ok_and(|one| one.highest_joint() >= entries);
+        let vertex = (0..self.len).find(is_beyond);
+        vertex.map_or(Ok(()), |vertex| Err(ErrorKind::IndexOutOfRange.at(vertex)))
+    }
+
+    fn highest_joint(&self) -> usize {
+        let (joints, count, vertices) = (self.joints, self.per_vertex, 0..self.len);
+        // Four joints at a time if there are so many, and then the last four may overlap the first.
+        let (mut slot, mut highest) = (0, 0);
+        while slot < count {
+            let (vertices, at) = (vertices.clone(), slot.min(count.saturating_sub(4)));
+            // SAFETY: each arm reads slots of the vertices, as the type that they have.
+            let found = unsafe {
+                match (joints.number, count >= 4) {
+                    (Number::U8, true) => {
+                        let four = |v| bytemuck::cast(joints.read::<u8, 4>(v, at));
+                        let sixteen = |v| bytemuck::cast::<[u32; 4], u8x16>([four(v), 0, 0, 0]);
+                        let most = vertices.map(sixteen).fold(u8x16::splat(0), u8x16::max);
+                        most.to_array().into_iter().max().map(u16::from)
+                    }
+                    (_, true) => {
+                        let four = |v| bytemuck::cast(joints.read::<u16, 4>(v, at));
+                        let eight = |v| bytemuck::cast::<[u64; 2], u16x8>([four(v), 0]);
+                        let most = vertices.map(eight).fold(u16x8::splat(0), u16x8::max);
+                        most.to_array().into_iter().max()
+                    }
+                    (Number::U8, false) => {
+                        vertices.map(|v| joints.read::<u8, 1>(v, slot)[0].into()).max()
+                    }
+                    (_, false) => vertices.map(|v| joints.read::<u16, 1>(v, slot)[0]).max(),
+                }
+            };
+            highest = highest.max(found.unwrap_or(0));
+            slot += if count >= 4 { 4 } else { 1 };
+        }
+        highest.into()
+    }
+}
+
+pub fn check_per_vertex(per_vertex: usize) -> Result<()> {
+    ErrorKind::InvalidOption.unless((1..=MAX_INFLUENCES).contains(&per_vertex))
+}
+
+impl<S, J: JointIndex, const N: usize> Field<S, [J; N]> {
+    /// This field of each of `items` as its joints, with another as their weights.
+    pub fn influences<W: JointWeight>(
+        self,
+        weights: Field<S, [W; N]>,
+        items: &[S],
+    ) -> Influences<'_> {
+        const { assert!(N >= 1 && N <= MAX_INFLUENCES, "a vertex has from 1 to 8 influences") };
+        let field = |offset| items.as_ptr().wrapping_byte_add(offset);
+        let joints = Lists::of(field(self.offset).cast::<J>(), size_of::<S>());
+        let weights = Lists::of(field(weights.offset).cast::<W>(), size_of::<S>());
+        // SAFETY: each borrowed item has both arrays, as `Field::new` requires.
+        unsafe { Influences::from_raw(joints, weights, N, items.len()) }
+    }
+}
+
+impl fmt::Debug for Influences<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut summary = f.debug_struct("Influences");
+        summary.field("vertices", &self.len).field("per_vertex", &self.per_vertex);
+        summary.finish_non_exhaustive()
+    }
+}
