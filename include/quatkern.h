@@ -41,9 +41,19 @@
 #include <stdint.h>
 
 /**
+ * The most joints that share the turn of a qk_aim.
+ */
+#define QK_AIM_MAX_JOINTS 8
+
+/**
  * The most limbs in one call of qk_animate.
  */
 #define QK_MAX_LIMBS 32
+
+/**
+ * The most aims in one call of qk_animate.
+ */
+#define QK_MAX_AIMS 6
 
 #define QK_VERSION_MAJOR 1
 
@@ -510,7 +520,7 @@ typedef struct {
      */
     qk_matrix_shape skinning_shape;
     /**
-     * Poses relative to the parents, after the layers and the limbs.
+     * Poses relative to the parents, after the layers, the transitions and IK.
      */
     qk_poses_mut local;
     /**
@@ -799,6 +809,73 @@ typedef struct {
 } qk_transitions;
 
 /**
+ * A joint to point at each character's target, and the joints above it that share the turn. Zero
+ * it, and set size to sizeof. Only the joints, the axis and the targets are needed.
+ */
+typedef struct {
+    uint32_t size;
+    /**
+     * From 1 to QK_AIM_MAX_JOINTS.
+     */
+    uint32_t joint_count;
+    /**
+     * Such as spine, neck and head. The last one points. Each is an ancestor of the next; others
+     * may lie between. A crowd copies them, and the shares.
+     */
+    const uint32_t *joints;
+    /**
+     * Each joint's share of the turn. Only their ratios matter, and none may be negative. If they
+     * are NULL or all 0, they are equal.
+     */
+    const float *shares;
+    /**
+     * The direction that points, of any length, in the frame of the last joint.
+     */
+    float axis[3];
+    /**
+     * Where the line of sight starts in that frame, such as the eyes.
+     */
+    float offset[3];
+    /**
+     * The direction in that frame to roll towards ups. Zero makes no roll.
+     */
+    float up_axis[3];
+    /**
+     * In model space, or in world space if the call has roots.
+     */
+    qk_vec3s targets;
+    /**
+     * Directions of any length, in the space of the targets. Omitted or zero, they make no roll.
+     */
+    qk_vec3s ups;
+    /**
+     * The share of each joint's correction to make, clamped to 0..1. May be omitted, for 1. With
+     * 0, the character's target may be anything.
+     */
+    qk_floats weights;
+    /**
+     * The most that the last joint swings from its pose in model space, and the most that it
+     * rolls, in radians. May be omitted, for pi.
+     */
+    qk_floats max_angles;
+    /**
+     * Within this angle of straight behind, the aim lets go of the target so that it does not
+     * flip. May be omitted, for pi/4. With 0 it never lets go, as suits a turret.
+     */
+    qk_floats fade_angles;
+    /**
+     * Optional limits for the joints, from models of the whole skeleton or of these joints alone.
+     * They must last while a crowd with this aim is used.
+     */
+    const qk_joint_models *limits;
+    /**
+     * Optional. Receives the angle by which the line of sight misses the target, as the matrices
+     * place it.
+     */
+    qk_floats_mut misses;
+} qk_aim;
+
+/**
  * The options of each stage of qk_animate. Any may be NULL; all zero but size is the default.
  */
 typedef struct {
@@ -808,12 +885,12 @@ typedef struct {
      */
     uint32_t limb_count;
     /**
-     * Two-bone IK to apply in order, after the layers.
+     * Two-bone IK to apply in order, after the aims.
      */
     const qk_limb *limbs;
     const qk_blend_options *blend;
     /**
-     * Roots, which the limbs' goals are then relative to as well, and a subtree.
+     * Roots, which the goals of IK are then relative to as well, and a subtree.
      */
     const qk_kinematics_options *kinematics;
     const qk_skin *skin;
@@ -823,9 +900,17 @@ typedef struct {
      */
     qk_indices joint_counts;
     /**
-     * Applied after the layers, and before the limbs.
+     * Applied after the layers, and before IK.
      */
     const qk_transitions *transitions;
+    /**
+     * Aim IK to apply in order, after the transitions and before the limbs.
+     */
+    const qk_aim *aims;
+    /**
+     * At most QK_MAX_AIMS.
+     */
+    size_t aim_count;
 } qk_animate_options;
 
 /**
@@ -3310,6 +3395,28 @@ qk_status qk_root_motion(qk_backend backend,
                          qk_floats to,
                          qk_error_info *error);
 
+/* ==== Points a joint at a target, with the turn spread over a chain ==== */
+
+/**
+ * Points a joint at each character's target, on local poses, in place. Only the rotations of the
+ * aim's joints change. Positions are those of qk_local_to_model under the same roots.
+ *
+ * The result is continuous in the target, so it does not flip when that passes behind or overhead.
+ * A target at the joint changes nothing.
+ *
+ * An error names a joint that is out of range, or is not below the one before it.
+ *
+ * The size of roots is character_count. error gets the index that an error names. roots may be
+ * omitted. error may be NULL.
+ */
+qk_status qk_aim_ik(qk_backend backend,
+                    size_t character_count,
+                    qk_poses_mut local,
+                    const qk_skeleton *skeleton,
+                    const qk_aim *aim,
+                    qk_transforms roots,
+                    qk_error_info *error);
+
 /* ==== Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters ==== */
 
 /**
@@ -4028,7 +4135,7 @@ qk_status qk_skinning_matrices(qk_backend backend,
                                qk_error_info *error);
 
 /**
- * Samples and blends layers, applies transitions, solves limbs, and runs kinematics and skinning, a few characters at
+ * Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics and skinning, a few characters at
  * a time so that they stay in cache. To share a crowd among jobs, give each its own characters
  * and its own scratch memory, of qk_scratch_size(joints, layer_count) bytes.
  *

@@ -86,6 +86,7 @@ pub mod __private {
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/aim.md")]
 #[doc = include_str!("../docs/choosing.md")]
 #[doc = include_str!("../docs/cooking.md")]
 #[doc = include_str!("../docs/resampling.md")]

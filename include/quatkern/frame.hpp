@@ -38,6 +38,18 @@ Status with_limbs(Limbs limbs, Count &rows, Work work) {
     });
 }
 
+/// Likewise for aims.
+template <class Work>
+Status with_aims(Aims aims, Count &rows, Work work) {
+    return with_room<qk_aim, QK_MAX_AIMS>(aims.count, [&](qk_aim *raw) -> Status {
+        qk_status fault = QK_OK;
+        for (size_t i = 0; raw && i < aims.count; ++i) {
+            raw[i] = joined(rows.value, aims.first[i].view(), fault);
+        }
+        return fault ? fault : work(raw);
+    });
+}
+
 /// Gives `work` the number of characters, and the outputs, skeleton, layers and options as C takes them.
 template <class Work>
 Status with_frame(const Outputs &out, const Skeleton &skeleton, Layers layers,
@@ -67,11 +79,19 @@ Status with_frame(const Outputs &out, const Skeleton &skeleton, Layers layers,
         transitions = &(raw_transitions = options.transitions.join(rows, joints, fault));
     }
     return fault ? fault : with_limbs(options.limbs, rows, [&](const qk_limb *limbs) {
-        const auto limb_count = static_cast<uint32_t>(options.limbs.count);
-        const qk_animate_options stages{sizeof stages, limb_count,  limbs, options.blend,
-                                        &kinematics,   skin.size ? &skin : nullptr, joint_counts,
-                                        transitions};
-        return run(&stages);
+        return with_aims(options.aims, rows, [&](const qk_aim *aims) {
+            const qk_animate_options stages{sizeof stages,
+                                            static_cast<uint32_t>(options.limbs.count),
+                                            limbs,
+                                            options.blend,
+                                            &kinematics,
+                                            skin.size ? &skin : nullptr,
+                                            joint_counts,
+                                            transitions,
+                                            aims,
+                                            options.aims.count};
+            return run(&stages);
+        });
     });
 }
 

@@ -304,6 +304,7 @@ struct AnimateOptions {
     /// Level of detail: for each character, how many of the first joints to animate.
     Indices joint_counts = {};
     Transitions transitions = {};
+    Aims aims = {};
 };
 
 /// As qk_curve_options. Set those that you want.

@@ -60,6 +60,52 @@ struct MovingPoses {
     }
 };
 
+/// As qk_aim. The joints and the shares are named arrays or vectors, which must outlive this.
+struct Aim {
+    Span<const uint32_t> joints;
+    float axis[3] = {};
+    Vec3s targets = {};
+    Span<const float> shares = {};
+    float offset[3] = {};
+    float up_axis[3] = {};
+    Vec3s ups = {};
+    Floats weights = {}, max_angles = {}, fade_angles = {};
+    /// What a JointModels' get() returns.
+    const qk_joint_models *limits = nullptr;
+    FloatsMut misses = {};
+
+    /// The C struct, with the length that its views agree on.
+    View<qk_aim> view() const {
+        View<qk_aim> all;
+        if (joints.count > QK_AIM_MAX_JOINTS) all.fault = QK_ERROR_TOO_MANY_JOINTS;
+        if (shares.count > 0 && shares.count != joints.count) all.fault = QK_ERROR_LENGTH_MISMATCH;
+        const auto join = [&](const auto &each) { return detail::joined(all.count, each, all.fault); };
+        all.raw = {sizeof(qk_aim),
+                   static_cast<uint32_t>(joints.count),
+                   joints.first,
+                   shares.count > 0 ? shares.first : nullptr,
+                   {axis[0], axis[1], axis[2]},
+                   {offset[0], offset[1], offset[2]},
+                   {up_axis[0], up_axis[1], up_axis[2]},
+                   join(targets),
+                   join(ups),
+                   join(weights),
+                   join(max_angles),
+                   join(fade_angles),
+                   limits,
+                   join(misses)};
+        return all;
+    }
+};
+
+/// A named array or vector of aims, which must outlive this.
+struct Aims : Span<const Aim> {
+    Aims() = default;
+    template <class Range, class = std::enable_if_t<detail::lasts<Range> &&
+                                                    std::is_convertible_v<Range, Span<const Aim>>>>
+    Aims(Range &&range) : Span(std::data(range), std::size(range)) {}
+};
+
 }  // namespace qk
 
 #endif

@@ -2,7 +2,7 @@
 
 use super::frame::{self, Arguments};
 use super::{BlendOptions, Layer, Transitions};
-use crate::ik::Limb;
+use crate::ik::{Aim, Limb};
 use crate::skeleton::{KinematicsOptions, Skeleton};
 use crate::skin::Skin;
 use crate::view::{ANY, AffineGridMut, Indices, PosesMut, Transforms, agreed_len};
@@ -13,7 +13,7 @@ use crate::{ErrorKind, Kernels, Result};
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Outputs<'a> {
-    /// Poses relative to the parents, after the layers and the limbs.
+    /// Poses relative to the parents, after the layers, the transitions and IK.
     pub local: Option<PosesMut<'a>>,
     /// As [`local_to_model`](Kernels::local_to_model) gives them.
     pub model: Option<PosesMut<'a>>,
@@ -54,9 +54,9 @@ impl<'a> Outputs<'a> {
 pub struct AnimateOptions<'a> {
     /// How layers are averaged.
     pub blend: BlendOptions<'a>,
-    /// Two-bone IK to apply in order, after the layers.
+    /// Two-bone IK to apply in order, after the aims.
     pub limbs: &'a [Limb<'a>],
-    /// Roots, which the limbs' goals are then relative to as well, and a subtree.
+    /// Roots, which the goals of IK are then relative to as well, and a subtree.
     pub kinematics: KinematicsOptions<'a>,
     /// For [`Outputs::skinning`].
     pub skin: Option<Skin<'a>>,
@@ -64,8 +64,10 @@ pub struct AnimateOptions<'a> {
     /// count as being at rest, and only [`Outputs::skinning`] is written for them. A count may
     /// exceed the skeleton's.
     pub joint_counts: Option<Indices<'a>>,
-    /// Applied after the layers, and before the limbs.
+    /// Applied after the layers, and before IK.
     pub transitions: Option<Transitions<'a>>,
+    /// Aim IK to apply in order, after the transitions and before the limbs.
+    pub aims: &'a [Aim<'a>],
 }
 
 impl<'a> AnimateOptions<'a> {
@@ -98,10 +100,16 @@ impl<'a> AnimateOptions<'a> {
     pub fn with_transitions(self, transitions: Transitions<'a>) -> Self {
         Self { transitions: Some(transitions), ..self }
     }
+
+    /// These options with other [`aims`](Self::aims).
+    #[must_use]
+    pub fn with_aims(self, aims: &'a [Aim<'a>]) -> Self {
+        Self { aims, ..self }
+    }
 }
 
 impl Kernels {
-    /// Samples and blends layers, applies transitions, solves limbs, and runs kinematics and skinning, a few characters
+    /// Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics and skinning, a few characters
     /// at a time so that they stay in cache. `scratch` needs
     /// [`scratch_size`](super::scratch_size)`(joints, layers)` bytes.
     ///

@@ -33,6 +33,9 @@ pub fn check(Arguments { out, skeleton, layers, options }: Arguments<'_>) -> Res
         transitions.check_shape(characters, joints)?;
     }
     options.kinematics.check(characters, joints)?;
+    for aim in options.aims {
+        aim.check(skeleton, characters)?;
+    }
     for limb in options.limbs {
         limb.check(skeleton, characters)?;
     }
@@ -66,6 +69,8 @@ pub fn run(
     let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
     // The joints that are worked on whatever the level of detail.
     let mut least = options.limbs.iter().fold(0, |least, limb| least.max(limb.joints[2] + 1));
+    least = options.aims.iter().fold(least, |least, aim| least.max(aim.tip() + 1));
+    let has_ik = least > 0;
     let mut palette = None;
     if let (Some(out), Some(skin)) = (&out.skinning, &options.skin) {
         (palette, least) = (Some(Palette::new(*out, skin, joints, &mut scratch)?), joints);
@@ -78,8 +83,7 @@ pub fn run(
 
     let chunk = scratch.take::<Block>(BLOCK * block_count(joints))?;
     // Only the stages that have a character in each lane need eight at a time.
-    let together =
-        if in_doubles || options.limbs.is_empty() && out.model.is_none() { 1 } else { BLOCK };
+    let together = if in_doubles || !has_ik && out.model.is_none() { 1 } else { BLOCK };
     let matrices_alone = together == 1 && local.is_none() && !in_doubles;
     let (mut first, mut wanted) = (characters.start, [joints; BLOCK]);
     while first < characters.end {
@@ -104,9 +108,15 @@ pub fn run(
                 pose::extend_at_rest(pose, wanted, PoseBlocks::new(skeleton.rest_blocks()));
             }
         }
-        for limb in options.limbs {
+        if has_ik {
             let poses = pose::poses_over(&mut chunk[..wanted.len() * len], worked);
-            ik::solve_limb(isa, &poses, skeleton, limb, options.kinematics.roots.as_ref(), first);
+            let roots = options.kinematics.roots.as_ref();
+            for aim in options.aims {
+                ik::solve_aim(isa, &poses, skeleton, aim, roots, first);
+            }
+            for limb in options.limbs {
+                ik::solve_limb(isa, &poses, skeleton, limb, roots, first);
+            }
         }
         let traversal = detail.of_first(worked);
         if in_doubles && precise.serves(first) {

@@ -1,6 +1,8 @@
 //! Inverse kinematics.
 
+mod aim;
 mod chain;
 mod two_bone;
+mod walk;
 
-pub use {chain::*, two_bone::*};
+pub use {aim::*, chain::*, two_bone::*};

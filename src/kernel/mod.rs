@@ -4,6 +4,7 @@
 //! is then merged by a select; an iteration freezes each lane as it converges.
 
 pub mod affine;
+pub mod aim;
 pub mod average;
 pub mod curve;
 pub mod eigen;

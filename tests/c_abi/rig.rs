@@ -200,6 +200,8 @@ fn frame(
         blend: c.any(),
         kinematics: if skinned && c.mood == Mood::Tame { null_mut() } else { c.any() },
         skin: c.any(),
+        aims: c.input(&[super::stages::aim(c), super::stages::aim(c)]),
+        aim_count: c.size(&[0, 0, 1, 2], &[usize::MAX]),
         transitions: if c.one_in(3) { super::stages::transitions(c) } else { null_mut() },
     }]);
     (count, out, options)

@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use super::entries;
-use super::rig::indices;
+use super::rig::{CHAIN, indices};
 use quatkern::ffi::*;
 
 entries! { c;
@@ -18,6 +18,7 @@ entries! { c;
         ))
     };
     qk_apply_transitions(backend, rows, count, _, _, {transitions(c)}, _);
+    qk_aim_ik(backend, rows, _, _, {c.input(&[aim(c)])}, {c.optional(c.view(c.rows))}, _);
 }
 
 /// Any floats are a state, and the first two of each count groups of joints.
@@ -37,6 +38,29 @@ pub fn transitions(c: &Case) -> *const qk_transitions {
         durations: c.view(c.rows),
         elapsed: c.view(c.rows),
     }])
+}
+
+pub fn aim(c: &Case) -> qk_aim {
+    // An error cannot carry the index `usize::MAX`, which on wasm is `u32::MAX`.
+    let joints = [0, c.integer(1..2), c.integer(2..c.count.clamp(3, CHAIN) as u32)]
+        .map(|joint| joint.min(u32::MAX - 1));
+    let shares = [(); 3].map(|()| c.number(0.0, 1.0));
+    qk_aim {
+        size: size_of::<qk_aim>() as u32,
+        joint_count: c.size(&[1, 3], &[0, 9]) as u32,
+        joints: c.input(&joints),
+        shares: c.nullable(c.input(&shares)),
+        axis: [c.number(-1.0, 1.0), 0.0, 1.0],
+        offset: c.optional([c.number(-0.2, 0.2), 0.1, 0.1]),
+        up_axis: c.optional([0.0, 1.0, c.number(-1.0, 1.0)]),
+        targets: c.view(c.rows),
+        ups: c.optional(c.view(c.rows)),
+        weights: c.optional(c.view(c.rows)),
+        max_angles: c.optional(c.view(c.rows)),
+        fade_angles: c.optional(c.view(c.rows)),
+        limits: if c.one_in(3) { c.any() } else { std::ptr::null() },
+        misses: c.optional(c.view(c.rows)),
+    }
 }
 
 fn moving(c: &Case) -> *const qk_moving_poses {

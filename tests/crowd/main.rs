@@ -11,6 +11,7 @@ mod rig;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod aim;
 mod algebra;
 mod clip_sources;
 mod clips;

@@ -292,6 +292,31 @@ void a_transition_fades_from_the_old_pose() {
     EXPECT_STATUS(kernels.animate(out, skeleton, {}, scratch, options), QK_ERROR_LENGTH_MISMATCH);
 }
 
+void a_joint_is_aimed() {
+    qk::Skeleton skeleton;
+    EXPECT(skeleton.create(parents, transforms_of(rest)));
+    std::vector<Joint> local = rest;
+    qk::Outputs out;
+    out.local = qk::rows_of(transforms_of(local), 3);
+    const uint32_t chain[] = {0, 2};
+    const float shares[] = {0, 1}, too_few[] = {1};
+    const Vec3 targets[] = {{3, 1, 0}};
+    float misses[] = {9};
+    qk::Aim aims[] = {{chain, {1, 0, 0}, qk::xyz(targets), shares}};
+    aims[0].misses = qk::floats(misses);
+    EXPECT(kernels.aim_ik(out.local, skeleton, aims[0]));
+    EXPECT(near(local[2].rotation, about_z(std::atan(1.0f))) && misses[0] < 1e-6f);
+
+    qk::AnimateOptions options;
+    options.aims = aims;
+    aims[0].shares = {};
+    std::vector<char> scratch(skeleton.scratch_size());
+    EXPECT(kernels.animate(out, skeleton, {}, scratch, options));
+    EXPECT(near(local[0].rotation, about_z(std::atan(1.0f) / 2)) && misses[0] < 1e-6f);
+    aims[0].shares = too_few;
+    EXPECT_STATUS(kernels.animate(out, skeleton, {}, scratch, options), QK_ERROR_LENGTH_MISMATCH);
+}
+
 void models_are_fitted_rebuilt_and_used() {
     const Quat recorded[] = {about_z(-0.5f), about_z(0), about_z(0.5f)};
     const qk::QuatGrid examples = qk::rows_of(qk::xyzw(recorded), 1);
@@ -435,6 +460,7 @@ int main() {
     nodes_are_sorted_and_decomposed();
     a_mesh_is_skinned();
     a_crowd_is_animated();
+    a_joint_is_aimed();
     a_transition_fades_from_the_old_pose();
     models_are_fitted_rebuilt_and_used();
     a_chain_reaches_its_goal();

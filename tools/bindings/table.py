@@ -58,6 +58,7 @@ CALLS = {
     "local_to_matrices": Call(sizes=ROOTS, checked_first=("options", "scratch", "out", "local")),
     "model_to_local": Call(sizes=ROOTS, checked_first=("options", "scratch", "out", "model")),
     "two_bone_ik": Call(sizes={"limb": CHARACTERS, "roots": CHARACTERS}, error=True),
+    "aim_ik": Call(sizes={"aim": CHARACTERS, "roots": CHARACTERS}, error=True),
     "chain_effectors": Call(sizes={"out": POSES}),
     "project_to_limits": Call(checked_first=("options",)),
     "random_rotations": Call(cpp_defaults={"first": "0"}),

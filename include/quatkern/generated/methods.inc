@@ -325,6 +325,13 @@ Status root_motion(TransformsMut out, Playback from, const Numbers &to,
                 character_count(to), error);
 }
 
+Status aim_ik(PosesMut local, const Skeleton &skeleton, const Aim &aim, Transforms roots = {},
+              qk_error_info *error = nullptr) const {
+    Count character_count, joint_count = skeleton.joints();
+    return call(qk_aim_ik, character_count, character_count(joint_count, local), skeleton.get(),
+                character_count(detail::by_pointer(aim.view())), character_count(roots), error);
+}
+
 Status chain_effectors(Vec3sMut out, const Chain &chain, Poses poses) const {
     Count pose_count, joint_count;
     return call(qk_chain_effectors, pose_count, joint_count, pose_count(out), chain.get(),

@@ -92,7 +92,7 @@ pub unsafe extern "C" fn qk_skinning_matrices(
     })
 }
 
-/// Samples and blends layers, applies transitions, solves limbs, and runs kinematics and skinning, a few characters at
+/// Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics and skinning, a few characters at
 /// a time so that they stay in cache. To share a crowd among jobs, give each its own characters
 /// and its own scratch memory, of qk_scratch_size(joints, layer_count) bytes.
 ///

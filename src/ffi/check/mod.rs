@@ -4,6 +4,7 @@
 //! it stands for. The unsafe functions need the contract of every export. What many exports call
 //! is not inlined, which keeps them small.
 
+mod aims;
 mod bounds;
 mod chain;
 mod choices;
@@ -22,6 +23,6 @@ mod transitions;
 mod views;
 
 pub use skinning::*;
-pub use transitions::*;
+pub use {aims::*, transitions::*};
 pub(crate) use {bounds::block_offset, choices::*, growable::*, pointers::*, views::*};
 pub use {chain::*, clip::*, kinematics::*, layers::*, limbs::*, models::*, scratch::*, stages::*};

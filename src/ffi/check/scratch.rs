@@ -1,22 +1,25 @@
 //! Scratch memory.
 //!
-//! Here it also holds the Rust forms of the layers and limbs.
+//! Here it also holds the Rust forms of the layers, aims and limbs.
 
 use crate::crowd::{Layer, scratch_size};
 use crate::ffi::*;
-use crate::ik::Limb;
+use crate::ik::{Aim, Limb};
 use core::mem::MaybeUninit;
 
 /// The most limbs in one call of qk_animate.
 pub const QK_MAX_LIMBS: u32 = 32;
+/// The most aims in one call of qk_animate.
+pub const QK_MAX_AIMS: u32 = 6;
 
 const fn room_for<T>(count: usize) -> usize {
     count.saturating_mul(size_of::<T>()).saturating_add(align_of::<T>())
 }
 
-/// The bytes that the Rust forms of so many layers, and of any limbs, take.
+/// The bytes that the Rust forms of so many layers, and of any aims and limbs, take.
 pub(crate) const fn conversion_size(layers: usize) -> usize {
-    room_for::<Layer<'_>>(layers).saturating_add(room_for::<Limb<'_>>(QK_MAX_LIMBS as usize))
+    let aims = room_for::<Aim<'_>>(QK_MAX_AIMS as usize);
+    room_for::<Layer<'_>>(layers).saturating_add(aims + room_for::<Limb<'_>>(QK_MAX_LIMBS as usize))
 }
 
 /// The bytes of scratch memory that any call needs for this many joints and layers (0 for a call

@@ -14,7 +14,7 @@ pub struct qk_outputs {
     pub matrix_shape: qk_matrix_shape,
     /// Likewise of skinning.
     pub skinning_shape: qk_matrix_shape,
-    /// Poses relative to the parents, after the layers and the limbs.
+    /// Poses relative to the parents, after the layers, the transitions and IK.
     pub local: qk_poses_mut,
     /// As qk_local_to_model gives them.
     pub model: qk_poses_mut,
@@ -61,22 +61,26 @@ pub struct qk_animate_options {
     pub size: u32,
     /// At most QK_MAX_LIMBS.
     pub limb_count: u32,
-    /// Two-bone IK to apply in order, after the layers.
+    /// Two-bone IK to apply in order, after the aims.
     pub limbs: *const qk_limb,
     pub blend: *const qk_blend_options,
-    /// Roots, which the limbs' goals are then relative to as well, and a subtree.
+    /// Roots, which the goals of IK are then relative to as well, and a subtree.
     pub kinematics: *const qk_kinematics_options,
     pub skin: *const qk_skin,
     /// Optional level of detail: for each character, how many of the first joints to animate. Later
     /// joints count as being at rest, and only skinning is written for them.
     pub joint_counts: qk_indices,
-    /// Applied after the layers, and before the limbs.
+    /// Applied after the layers, and before IK.
     pub transitions: *const qk_transitions,
+    /// Aim IK to apply in order, after the transitions and before the limbs.
+    pub aims: *const qk_aim,
+    /// At most QK_MAX_AIMS.
+    pub aim_count: usize,
 }
 
 impl qk_animate_options {
     /// Sets what is not omitted, as [`qk_outputs::check_into`] does, and returns the entries of the
-    /// skin. The limbs go at the front of `scratch`.
+    /// skin. The aims and limbs go at the front of `scratch`.
     #[inline(always)]
     unsafe fn check_into<'a>(
         &self,
@@ -98,6 +102,12 @@ impl qk_animate_options {
                     borrow_struct(self.kinematics, &mut None)?.checked(characters)?;
             }
             options.joint_counts = self.joint_counts.optional_view(characters)?;
+            if self.aim_count > 0 {
+                ErrorKind::TooLarge.unless(self.aim_count <= QK_MAX_AIMS as usize)?;
+                options.aims = convert_into(scratch, self.aim_count, |index, slot| {
+                    Ok(slot.write(read_item(self.aims, index)?.checked(characters)?))
+                })?;
+            }
             if !self.transitions.is_null() {
                 options.transitions =
                     Some(borrow_struct(self.transitions, &mut None)?.checked(characters, joints)?);

@@ -9,7 +9,7 @@ use crate::types::try_filled;
 /// do a few of them at little cost. Threads may share it.
 pub struct qk_crowd {
     pub(crate) crowd: Crowd<'static>,
-    /// Holds the layers and limbs that the crowd borrows.
+    /// Holds the layers, aims and limbs that the crowd borrows.
     _converted: Vec<u8>,
 }
 

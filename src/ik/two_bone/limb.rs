@@ -1,12 +1,13 @@
 //! Two-bone IK on the local poses of a skeleton.
 
 use super::{Goals, TwoBoneGoals};
+use crate::ik::walk::{Locals, Roots, check_descent, drawn, root_and_target};
+use crate::kernel::Vector;
 use crate::kernel::transform::mirrored_axis;
 use crate::kernel::two_bone::{Solution, is_at, turned_in_model};
-use crate::kernel::{Placement, Quaternion, Vector};
-use crate::run::joints::{AnyJoints, Joints, UsualJoints};
-use crate::run::{Characters, PerCharacter, characters};
-use crate::simd::{Isa, Lanes, Mask, Shuffles, cold_path, dispatch};
+use crate::run::characters;
+use crate::run::joints::AnyJoints;
+use crate::simd::{Isa, Mask, Shuffles, cold_path, dispatch};
 use crate::skeleton::Skeleton;
 use crate::view::{Components, PosesMut, Transforms};
 use crate::{ErrorKind, Kernels, Quat, Result, Vec3};
@@ -35,14 +36,7 @@ impl<'a> Limb<'a> {
     }
 
     pub(crate) fn check(&self, skeleton: &Skeleton, characters: usize) -> Result<()> {
-        if let Some(&joint) = self.joints.iter().find(|&&joint| joint >= skeleton.joint_count()) {
-            return Err(ErrorKind::IndexOutOfRange.at(joint));
-        }
-        for pair in self.joints.windows(2) {
-            if pair[0] == pair[1] || !skeleton.is_within(pair[1], pair[0]) {
-                return Err(ErrorKind::NotAChain.at(pair[1]));
-            }
-        }
+        check_descent(skeleton, &self.joints)?;
         ErrorKind::InvalidOption.unless(self.hinge.all_finite())?;
         self.goals.check(characters)
     }
@@ -78,12 +72,6 @@ struct Job<'a> {
     goals: Goals<'a>,
 }
 
-struct Roots<'a> {
-    rotations: PerCharacter<'a, Quat>,
-    origins: PerCharacter<'a, Vec3>,
-    scales: PerCharacter<'a, Vec3>,
-}
-
 /// For checked arguments. Row 0 of `poses` is character `first` of the goals and the roots.
 pub(crate) fn solve_limb(
     isa: Isa,
@@ -93,49 +81,22 @@ pub(crate) fn solve_limb(
     roots: Option<&Transforms<'_>>,
     first: usize,
 ) {
-    let roots = roots.map(|Transforms { rotations, translations, scales }| Roots {
-        rotations: rotations.into(),
-        origins: translations.into(),
-        scales: scales.into(),
-    });
+    let roots = roots.map(Roots::new);
     let job = Job { poses, skeleton, limb, roots: roots.as_ref(), goals: Goals::new(&limb.goals) };
     dispatch!(isa, L => job.run::<L>(isa, first));
-}
-
-/// One of the limb's joints before the solve.
-struct LimbJoint<L: Lanes> {
-    local: Quaternion<L>,
-    model: Placement<L>,
-    parent_scale: Vector<L>,
-    /// Where the matrices might disagree since the joint before, if `reached` is wanted.
-    distorted: L::Mask,
-}
-
-/// The local transforms of some characters, in the quickest way that their layout allows.
-enum Locals<'a> {
-    Lone(UsualJoints<'a, true>),
-    Usual(UsualJoints<'a, false>),
-    Any(AnyJoints<'a>),
 }
 
 impl Job<'_> {
     #[inline(always)]
     fn run<L: Shuffles>(&self, isa: Isa, first_character: usize) {
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
-            let (some, mut root) = (rows.among(first_character), Placement::identity());
-            let target = match self.roots {
-                Some(roots) => {
-                    root.rotation = some.load::<Quat, L>(&roots.rotations);
-                    root.scale = some.load::<Vec3, L>(&roots.scales);
-                    some.between(&roots.origins, &self.goals.targets)
-                }
-                None => some.load::<Vec3, L>(&self.goals.targets),
-            };
-            let (locals, path) =
-                (&self.locals::<L>(rows), &mut self.skeleton.path_to(self.limb.joints[2]));
-            let start = &self.walk(locals, path, &root, self.limb.joints[0]);
-            let middle = &self.walk(locals, path, &start.model, self.limb.joints[1]);
-            let end = &self.walk(locals, path, &middle.model, self.limb.joints[2]);
+            let (some, watch) = (rows.among(first_character), self.limb.goals.reached.is_some());
+            let (root, target) = root_and_target::<L>(some, self.roots, &self.goals.targets);
+            let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.limb.joints);
+            let path = &mut self.skeleton.path_to(joints[2]);
+            let start = &locals.walk(path, &root, joints[0], watch);
+            let middle = &locals.walk(path, &start.model, joints[1], watch);
+            let end = &locals.walk(path, &middle.model, joints[2], watch);
 
             let [hip, knee, ankle] =
                 [start.model.translation, middle.model.translation, end.model.translation];
@@ -164,86 +125,15 @@ impl Job<'_> {
                 let (root, bones) = (&root, [knee - hip, ankle - knee]);
                 let arrived = L::out_of_line(
                     #[inline(always)]
-                    move || is_at(root.offset_of(self.drawn_end(rows)), target, bones),
+                    move || {
+                        let (locals, origin) = (AnyJoints(self.poses, rows), [Vector::zero(); 2]);
+                        let [end, _] = drawn(locals, self.skeleton, joints[2], origin);
+                        is_at(root.offset_of(end), target, bones)
+                    },
                 );
                 reached = reached.keep_if(arrived | !distorted);
             }
             some.store::<f32, L>(out, reached);
         }
-    }
-
-    #[inline(always)]
-    fn locals<L: Lanes>(&self, rows: Characters) -> Locals<'_> {
-        if L::WIDTH == 1 || rows.range().len() == 1 {
-            if let Some(lone) = UsualJoints::new(self.poses, rows) {
-                return Locals::Lone(lone);
-            }
-        } else if let Some(usual) = UsualJoints::new(self.poses, rows) {
-            return Locals::Usual(usual);
-        }
-        Locals::Any(AnyJoints(self.poses, rows))
-    }
-
-    /// Forward kinematics from `above`, along `path` as far as `goal`.
-    #[inline(always)]
-    fn walk<L: Shuffles>(
-        &self,
-        locals: &Locals<'_>,
-        path: &mut impl Iterator<Item = usize>,
-        above: &Placement<L>,
-        goal: usize,
-    ) -> LimbJoint<L> {
-        let watch = self.limb.goals.reached.is_some();
-        L::out_of_line(
-            #[inline(always)]
-            move || match locals {
-                Locals::Lone(locals) => walk(locals, path, *above, goal, watch),
-                Locals::Usual(locals) => walk(locals, path, *above, goal, watch),
-                Locals::Any(locals) => L::out_of_line(
-                    #[inline(always)]
-                    move || walk(locals, path, *above, goal, watch),
-                ),
-            },
-        )
-    }
-
-    /// Where matrices put the end joint, below the root transform.
-    #[inline(always)]
-    fn drawn_end<L: Shuffles>(&self, rows: Characters) -> Vector<L> {
-        let (mut point, mut next) = (Vector::zero(), Some(self.limb.joints[2]));
-        while let Some(joint) = next {
-            let local = AnyJoints(self.poses, rows).get::<L>(joint);
-            (point, next) =
-                (local.translation + local.offset_of(point), self.skeleton.parent(joint));
-        }
-        point
-    }
-}
-
-#[inline(always)]
-fn walk<L: Shuffles>(
-    locals: &impl Joints,
-    path: &mut impl Iterator<Item = usize>,
-    mut parent: Placement<L>,
-    goal: usize,
-    watch: bool,
-) -> LimbJoint<L> {
-    let mut distorted = L::one().is_negative();
-    loop {
-        if watch {
-            distorted = distorted | parent.distorts();
-        }
-        let joint = path.next().unwrap_or(goal);
-        let local = locals.get::<L>(joint);
-        let model = parent.compose(local);
-        if joint == goal {
-            return LimbJoint {
-                local: local.rotation,
-                model,
-                parent_scale: parent.scale,
-                distorted,
-            };
-        }
-        parent = model;
     }
 }
