@@ -30,7 +30,8 @@ pub extern "C" fn qk_check_version(header_version: u32) -> qk_status {
 }
 
 /// The instructions that a back end uses on this CPU, as static text: "avx2+fma", "avx2",
-/// "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end.
+/// "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end. On wasm without
+/// simd128 and on 32-bit Arm, every back end is "scalar".
 #[unsafe(no_mangle)]
 pub extern "C" fn qk_backend_name(backend: qk_backend) -> *const c_char {
     with(backend).map_or(c"unknown", |kernels| kernels.isa.name()).as_ptr()

@@ -3,6 +3,13 @@
 #[cfg(target_arch = "x86_64")]
 use super::avx2::HasAvx2;
 
+/// Whether `wide` has instructions for this target. Without them its lanes are plain arrays.
+const HAS_PORTABLE_SIMD: bool = cfg!(any(
+    target_feature = "sse2",
+    target_feature = "simd128",
+    all(target_arch = "aarch64", target_feature = "neon"),
+));
+
 /// An instruction set that this CPU is known to have.
 #[derive(Clone, Copy, Debug)]
 pub enum Isa {
@@ -65,6 +72,7 @@ impl Isa {
 
     pub fn name(self) -> &'static core::ffi::CStr {
         match self {
+            _ if !HAS_PORTABLE_SIMD => c"scalar",
             Self::Scalar => c"scalar",
             Self::Portable4 => c"simd4",
             #[cfg(not(target_arch = "x86_64"))]

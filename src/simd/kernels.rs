@@ -58,6 +58,9 @@ impl Kernels {
 
     /// The instructions in use, for logs: `"avx2+fma"`, `"avx2"`, `"neon+fma"`, `"simd8"`,
     /// `"simd4"` or `"scalar"`. Later versions may add names.
+    ///
+    /// On wasm without the target feature `simd128`, on 32-bit Arm, and on any other target that
+    /// has neither SSE2 nor 64-bit NEON, every back end is `"scalar"`.
     pub fn name(self) -> &'static str {
         self.isa.name().to_str().unwrap_or_default()
     }

@@ -5,8 +5,20 @@ use wide::f32x4;
 #[cfg(not(target_arch = "x86_64"))]
 use wide::f32x8;
 
-/// Elsewhere `wide`'s quick minimum treats NaN and signed zero differently from [`Lanes::min`].
-const HAS_ORDERED_MINIMUM: bool = cfg!(target_feature = "sse2");
+/// `wide` promises nothing of its quick minimum for NaN and signed zero. SSE's instruction is
+/// defined to be [`Lanes::min`], and other targets keep that method's compare and select.
+#[cfg(target_arch = "x86_64")]
+macro_rules! by_sse {
+    ($instruction:ident, $a:expr, $b:expr) => {{
+        use core::arch::x86_64::{__m128, $instruction};
+        use core::mem::transmute;
+        // SAFETY: every x86-64 has SSE, and both types are four floats.
+        Self(unsafe {
+            let (a, b) = (transmute::<f32x4, __m128>($a.0), transmute::<f32x4, __m128>($b.0));
+            transmute::<__m128, f32x4>($instruction(a, b))
+        })
+    }};
+}
 
 macro_rules! portable_lanes {
     ($name:ident, $wide:ident, $width:literal) => {
@@ -57,10 +69,12 @@ macro_rules! portable_lanes {
                     if FUSED { Self(self.0.mul_add(a.0, b.0)) } else { self * a + b };
                 fn neg_mul_add(self, a: Self, b: Self) -> Self =
                     if FUSED { Self(self.0.mul_neg_add(a.0, b.0)) } else { b - self * a };
-                fn min(self, b: Self) -> Self =
-                    if HAS_ORDERED_MINIMUM { Self(self.0.fast_min(b.0)) } else { Self::select(self.lt(b), self, b) };
-                fn max(self, b: Self) -> Self =
-                    if HAS_ORDERED_MINIMUM { Self(self.0.fast_max(b.0)) } else { Self::select(b.lt(self), self, b) };
+            }
+
+            #[cfg(target_arch = "x86_64")]
+            methods! {
+                fn min(self, other: Self) -> Self = by_sse!(_mm_min_ps, self, other);
+                fn max(self, other: Self) -> Self = by_sse!(_mm_max_ps, self, other);
             }
         }
 
