@@ -59,7 +59,6 @@ def check_mentions(source: str) -> None:
 
 
 def sources() -> dict[Path, str]:
-    # The C header has them in this order.
     basics = [declarations.statuses(), declarations.choices(), declarations.twins()]
     groups = [basics, handles.modules(), calls.modules(), [options.module()]]
     modules = [module for group in groups for module in group]

@@ -9,6 +9,7 @@
 //! | `generated` | all that `tools/generate.py` derives from the Rust API |
 //!
 //! The doc comments here become `quatkern.h`, so they are plain ASCII and speak of C.
+//! `tools/header/chapters.rs` says where in it each file goes.
 //!
 //! # Safety
 //! Every export has one contract: each view and pointer describes memory that is valid for the
@@ -18,7 +19,6 @@
 // cbindgen's annotations look like links.
 #![allow(rustdoc::broken_intra_doc_links)]
 
-// The C header has its calls in the order of these groups.
 mod check;
 mod status;
 mod version;

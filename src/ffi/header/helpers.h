@@ -1,6 +1,3 @@
-#ifndef QUATKERN_HELPERS_H
-#define QUATKERN_HELPERS_H
-
 #ifdef __cplusplus
 #define QK_CAST_(type, value) static_cast<type>(value)
 #define QK_NULL_ nullptr
@@ -71,5 +68,3 @@ static inline qk_status qk_playback_start_at(qk_playback *playback, size_t first
 
 #undef QK_CAST_
 #undef QK_NULL_
-
-#endif /* QUATKERN_HELPERS_H */

@@ -31,4 +31,25 @@
  * outputs that overlap themselves are errors, found before anything is written. An element-wise
  * call with count 0 succeeds whatever the pointers. A NaN or an infinity affects its own element
  * alone, whose result is then not finite. Singular geometry gets a finite answer.
+ *
+ * Contents. A struct or an enumeration is declared before the first call that takes it.
+$CONTENTS
  */
+#ifndef QUATKERN_H
+#define QUATKERN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+$CHAPTERS
+#ifdef __cplusplus
+}
+#endif
+
+$HELPERS
+
+#endif /* QUATKERN_H */

@@ -1,0 +1,47 @@
+//! The part of the build script that writes `quatkern.h` into `OUT_DIR`.
+
+mod chapters;
+mod declarations;
+
+use std::error::Error;
+use std::fs::read_to_string;
+use std::path::Path;
+
+pub fn generate() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=src/ffi");
+    let sources = declarations::sources("src/ffi".as_ref())?;
+    let (contents, body) = chapters::arrange(declarations::read(&from_cbindgen()?, &sources)?);
+    let part = |name| read_to_string(format!("src/ffi/header/{name}.h"));
+    let template = part("views")? + "\n" + &part("poses")?;
+    let views = [("read", "", "const "), ("write", "_mut", "")].map(|(verb, suffix, qualifier)| {
+        template.replace("$VERB", verb).replace("$MUT", suffix).replace("$CONST", qualifier)
+    });
+    let header = part("preamble")?
+        .replace("$CONTENTS", &contents)
+        .replace("$CHAPTERS", &body)
+        .replace("$HELPERS", part("helpers")?.replace("$VIEWS", &views.join("\n")).trim_end());
+    Ok(std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join("quatkern.h"), header)?)
+}
+
+/// The declarations alone, with blank lines between them.
+fn from_cbindgen() -> Result<String, Box<dyn Error>> {
+    // The helpers need these types, whether or not an export takes them.
+    let views = ["quat_grid", "vec3_grid", "float_grid", "matrix_grid", "transforms", "poses"];
+    let include =
+        views.iter().flat_map(|view| [format!("qk_{view}"), format!("qk_{view}_mut")]).collect();
+    let config = cbindgen::Config {
+        language: cbindgen::Language::C,
+        no_includes: true,
+        usize_is_size_t: true,
+        style: cbindgen::Style::Type,
+        export: cbindgen::ExportConfig { include, ..Default::default() },
+        tab_width: 4,
+        ..Default::default()
+    };
+    // Parsing only this module keeps the rest of the crate's constants out of the header.
+    let bindings =
+        cbindgen::Builder::new().with_config(config).with_src("src/ffi/mod.rs").generate()?;
+    let mut bytes = Vec::new();
+    bindings.write(&mut bytes);
+    Ok(String::from_utf8(bytes)?)
+}
