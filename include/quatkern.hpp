@@ -12,8 +12,14 @@
 #ifndef QUATKERN_HPP
 #define QUATKERN_HPP
 
+// Xlib.h defines Status as a macro. After it, name the type qk::Result.
+#pragma push_macro("Status")
+#undef Status
+
 #include "quatkern/kernels.hpp"
 #include "quatkern/pose_buffer.hpp"
 #include "quatkern/views.hpp"
+
+#pragma pop_macro("Status")
 
 #endif

@@ -91,6 +91,25 @@ void with_glm() {
     }
 }
 
+// GLM counts columns first. Its mat3x4 has three columns of four, which hold an affine matrix's rows.
+void with_glm_affine_matrices() {
+    const glm::quat rotation = glm::angleAxis(1.0f, glm::vec3(0, 0.6f, 0.8f));
+    const glm::vec3 translation(1, 2, 3), point(4, 5, 6);
+    const auto pose = qk::rows_of(
+        qk::transforms(glm_quats(qk::one(rotation)), qk::xyz(qk::one(translation))), 1);
+    glm::mat4x3 by_columns[1];
+    glm::mat3x4 by_rows[1];
+    Eigen::Matrix<float, 3, 4> eigen[1];
+    check(kernels.transforms_to_matrices(qk::rows_of(qk::column_major<3, 4>(by_columns), 1), pose));
+    check(kernels.transforms_to_matrices(qk::rows_of(qk::row_major<3, 4>(by_rows), 1), pose));
+    check(kernels.copy(qk::column_major<3, 4>(eigen), qk::row_major<3, 4>(by_rows)));
+
+    const glm::vec3 moved = rotation * point + translation;
+    require(glm::distance(by_columns[0] * glm::vec4(point, 1), moved) < 1e-5f, "mat4x3 * point");
+    require(glm::distance(glm::vec4(point, 1) * by_rows[0], moved) < 1e-5f, "point * mat3x4");
+    require(eigen[0].col(3) == Eigen::Vector3f(1, 2, 3), "Eigen's last column is the translation");
+}
+
 }  // namespace
 
 int main() {
@@ -98,5 +117,6 @@ int main() {
     with_eigen<float>();
     with_eigen<double>();
     with_glm();
+    with_glm_affine_matrices();
     std::printf("Eigen and GLM agree with quatkern on %s\n", kernels.name());
 }

@@ -31,6 +31,9 @@ private:
     qk_status code_;
 };
 
+/// The same type, for files in which Xlib.h has made `Status` a macro.
+using Result = Status;
+
 namespace detail {
 
 // readable, start_at, from_row, stack and real_first, for each C view that has them.
@@ -238,8 +241,22 @@ auto view_of(Run<T> run, Read read, Write write) {
     }
 }
 
+/// How many columns or rows a matrix type says that it stores one after another, as GLM's and
+/// Eigen's do, or else `Otherwise`.
+template <class T, int Otherwise, class = void>
+inline constexpr int stored_lines = Otherwise;
+template <class T, int Otherwise>
+inline constexpr int stored_lines<T, Otherwise, std::void_t<typename T::col_type>> =
+    static_cast<int>(sizeof(T) / sizeof(typename T::col_type));
+template <class T, int Otherwise>
+inline constexpr int stored_lines<T, Otherwise, std::enable_if_t<T::IsVectorAtCompileTime == 0>> =
+    T::IsRowMajor ? int{T::RowsAtCompileTime} : int{T::ColsAtCompileTime};
+
 template <int Rows, int Columns, class Scalar, int Lines, int Length, class T>
 auto matrices_of(Run<T> run, bool by_column) {
+    static_assert(stored_lines<T, Lines> == Lines,
+                  "the type is a matrix of another shape or order; glm::mat4x3 is "
+                  "column_major<3, 4>, and glm::mat3x4 is row_major<3, 4>");
     constexpr size_t line = sizeof(T) / Lines;
     static_assert(
         line == Length * sizeof(Scalar) || line == 4 * sizeof(Scalar),
@@ -295,6 +312,7 @@ auto floats(Range &&range, Member... member) {
 }
 
 /// Matrices stored column by column, as Eigen's and GLM's are. Columns may be padded to four.
+/// GLM names columns first, so `column_major<3, 4>` is its `mat4x3`.
 template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
 auto column_major(Range &&range, Member... member) {
     const auto run = detail::run_of(std::forward<Range>(range), member...);
