@@ -50,6 +50,7 @@ mod average;
 mod batch;
 mod kernel;
 mod pose;
+mod sync_options;
 mod track;
 
 pub mod clip;
@@ -73,6 +74,7 @@ pub use types::{
     AverageMethod, Ends, Error, ErrorKind, EulerOrder, Frame, Gaps, Interpolation, Mat3, Mat3x4,
     Mat4, Outside, Quat, RepeatedTimes, Result, SpeedCorrection, SplineForm, Vec3, VectorSpace,
 };
+pub use view::threads::SyncOptions;
 pub use view::{
     Floats, FloatsMut, Grid, GridMut, Input, Output, Quats, QuatsMut, Soa, SoaBlock, SoaGrid,
     Stored, Value, Vec3s, Vec3sMut, View, ViewMut,
@@ -81,14 +83,18 @@ pub use view::{
 /// For this crate's macros only.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::view::field::Field;
+    pub use crate::view::field::{Field, IntoCells};
 }
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/aim.md")]
 #[doc = include_str!("../docs/choosing.md")]
+#[doc = include_str!("../docs/conventions.md")]
 #[doc = include_str!("../docs/cooking.md")]
+#[doc = include_str!("../docs/crowd.md")]
+#[doc = include_str!("../docs/curves.md")]
+#[doc = include_str!("../docs/learning.md")]
 #[doc = include_str!("../docs/resampling.md")]
 #[doc = include_str!("../docs/transitions.md")]
 #[doc = include_str!("../docs/skinning.md")]

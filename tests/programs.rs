@@ -4,6 +4,10 @@
 mod clips;
 #[path = "programs/cook.rs"]
 mod cook;
+#[path = "programs/manual.rs"]
+mod manual;
+#[path = "programs/mistakes.rs"]
+mod mistakes;
 mod support;
 
 use clips::{bvh, generated, motion::Motion};
@@ -137,20 +141,8 @@ fn the_examples_that_draw_write_finite_pictures() {
 }
 
 #[test]
-#[cfg(unix)]
-fn the_cpp_program_in_the_readme_runs() {
-    let readme = std::fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
-    let (code, _) = readme.split_once("```cpp").unwrap().1.split_once("```").unwrap();
-    let program = Path::new(SCRATCH).join("readme");
-    std::fs::write(program.with_extension("cpp"), code).unwrap();
-    printed_by(
-        Command::new("c++")
-            .current_dir(ROOT)
-            .args(["-std=c++17", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Iinclude", "-o"])
-            .args([&program, &program.with_extension("cpp"), &archive()])
-            .args(["-lpthread", "-ldl", "-lm"]),
-    );
-    printed_by(&mut Command::new(program));
+fn threads_agree_with_one_thread() {
+    assert!(printed_by(&mut example("threads")).contains("matrices that one thread gives"));
 }
 
 #[test]

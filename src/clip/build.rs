@@ -52,7 +52,7 @@ impl Clip {
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
         let joints = skeleton.joint_count();
-        ErrorKind::JointCountMismatch.unless(rotations.columns().is_none_or(|n| n == joints))?;
+        ErrorKind::JointCountMismatch.unless_fits(joints, rotations.shape().1)?;
         ErrorKind::InvalidOption.unless(options.interpolation != Interpolation::GltfCubic)?;
         let mut frames = Poses { rotations, ..Poses::shared(skeleton.rest()) };
         if options.additive {
@@ -167,7 +167,7 @@ impl<'a> FrameSource<'a> {
         ErrorKind::Empty.unless(count > 0)?;
         check_joint_count(joints, Skeleton::MAX_JOINTS)?;
         frames.expect_shape(count, joints)?;
-        ErrorKind::JointCountMismatch.unless(rigged.is_none_or(|rigged| rigged == joints))?;
+        ErrorKind::JointCountMismatch.unless_equal(rigged.unwrap_or(joints), joints)?;
         ErrorKind::IndexOutOfRange
             .unless(root_translations.is_none() || options.root_joint < joints)?;
         ErrorKind::InvalidOption.unless((1e-9..=1e9).contains(&rate))?;

@@ -42,8 +42,9 @@ impl<'a> Outputs<'a> {
             rows = agreed_len(rows, matrices.as_ref().map_or(ANY, |out| out.shape().0))?;
         }
         ErrorKind::Empty.unless(rows != ANY)?;
-        ErrorKind::JointCountMismatch
-            .unless(self.matrices.as_ref().is_none_or(|out| out.shape().1 == joints))?;
+        if let Some(out) = &self.matrices {
+            ErrorKind::JointCountMismatch.unless_equal(joints, out.shape().1)?;
+        }
         Ok(rows)
     }
 }

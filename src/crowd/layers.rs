@@ -91,8 +91,9 @@ impl<'a> Layer<'a> {
     #[inline(always)]
     pub(super) fn check_shape(&self, characters: usize, joints: usize) -> Result<()> {
         self.weights.expect_len(characters)?;
-        ErrorKind::JointCountMismatch
-            .unless(self.mask.as_ref().is_none_or(|mask| mask.expect_len(joints).is_ok()))?;
+        if let Some(mask) = &self.mask {
+            ErrorKind::JointCountMismatch.unless_fits(joints, mask.len())?;
+        }
         match &self.source {
             Source::Clips(playback) => playback.expect_len(characters),
             Source::Poses(poses) => poses.expect_shape(characters, joints),

@@ -4,7 +4,7 @@ use crate::kernel::exponential::half_angle_square;
 use crate::run::tile;
 use crate::simd::{BLOCK, Flat, Isa, Lanes, dispatch, lane_starts};
 use crate::view::{ANY, Block, agreed_len};
-use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
+use crate::{Error, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
 /// The groups of joints that are on the stack at a time.
 const GROUPS: usize = 8;
@@ -33,9 +33,7 @@ fn posture_distances(
 ) -> Result<()> {
     let joints =
         agreed_len(one.len(), many.shape().1).and_then(|joints| agreed_len(joints, weights.len()));
-    let joints = Some(joints.map_err(|_| ErrorKind::JointCountMismatch)?)
-        .filter(|&len| len != ANY)
-        .unwrap_or(1);
+    let joints = Some(joints.map_err(Error::of_joints)?).filter(|&len| len != ANY).unwrap_or(1);
     many.expect_shape(out.len(), joints)?;
     let (mut rotations, mut shares, mut weight) =
         ([[[Block::ZERO; 4]; GROUPS]; 2], [Block::ZERO; GROUPS], 0.0);

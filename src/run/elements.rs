@@ -64,11 +64,13 @@ fn cover<O: Values, I: Values>(
     formula: &dyn Compiled,
     compiled: Paths,
 ) -> Result<()> {
-    let (mut first, mut fits, mut paths) = (None, true, compiled);
+    let (mut first, mut misfit, mut paths) = (None, ANY, compiled);
     let mut check = inlined(
         #[inline(always)]
         |Operand { layout, paths: own, .. }: Operand<'_>| {
-            fits &= layout.len == *first.get_or_insert(layout.len) || layout.len == ANY;
+            if layout.len != *first.get_or_insert(layout.len) {
+                misfit = misfit.min(layout.len);
+            }
             paths &= own;
         },
     );
@@ -83,7 +85,9 @@ fn cover<O: Values, I: Values>(
         |operand| check(operand),
     );
     let count = first.unwrap_or(ANY);
-    ErrorKind::LengthMismatch.unless(fits && count != ANY)?;
+    if misfit != ANY || count == ANY {
+        return Err(ErrorKind::LengthMismatch.between(count, misfit));
+    }
     if paths != 0 && count > 0 {
         // SAFETY: the lengths were checked, and all views suit those paths.
         unsafe { direct::run::<O, I>(isa, views, formula, count, paths) };

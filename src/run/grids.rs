@@ -44,10 +44,11 @@ pub fn run<F: Formula>(isa: Isa, operands: &Arguments<'_, F>, formula: F) -> Res
 #[inline(never)]
 fn cover(call: &Call<'_>) -> Result<()> {
     let (rows, columns) = (call.operands[0].rows, call.operands[0].layout.len);
-    let fits = |own: usize, wanted: usize| wanted != ANY && (own == wanted || own == ANY);
-    let all_fit =
-        call.operands.iter().all(|grid| fits(grid.rows, rows) && fits(grid.layout.len, columns));
-    ErrorKind::LengthMismatch.unless(all_fit)?;
+    ErrorKind::LengthMismatch.unless(rows != ANY && columns != ANY)?;
+    for grid in call.operands {
+        ErrorKind::LengthMismatch.unless_fits(rows, grid.rows)?;
+        ErrorKind::LengthMismatch.unless_fits(columns, grid.layout.len)?;
+    }
     if rows == 0 || columns == 0 {
         return Ok(());
     }

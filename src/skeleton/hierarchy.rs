@@ -3,7 +3,7 @@
 use crate::pose::{self, PoseBlocks, check_joint_count};
 use crate::types::{Transform, try_filled};
 use crate::view::{Block, Transforms};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 use core::fmt;
 
 /// A joint and its parent.
@@ -76,7 +76,7 @@ impl Skeleton {
         for (joint, span) in spans.iter().enumerate() {
             depth_first[usize::from(span.start)] = joint as u16;
         }
-        rest.expect_len(joints).map_err(|_| ErrorKind::JointCountMismatch)?;
+        rest.expect_len(joints).map_err(Error::of_joints)?;
         let (by_depth, rest) =
             (by_depth(&parent_slots)?, pose::checked_copy(joints, &|joint| rest.get(joint))?);
         Ok(Self { parent_slots, by_depth, depth_first, spans, rest })

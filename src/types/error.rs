@@ -2,7 +2,8 @@
 
 use core::ffi::CStr;
 use core::fmt;
-use core::num::NonZeroUsize;
+use core::hash::{Hash, Hasher};
+use core::num::NonZeroU64;
 
 /// The result of every call that can fail.
 pub type Result<T> = core::result::Result<T, Error>;
@@ -83,42 +84,87 @@ error_kinds! {
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+///
+/// Two errors are equal if those are, whatever their [`lengths`](Self::lengths).
+#[derive(Clone, Copy)]
 pub struct Error {
-    /// The kind, in a whole word: half of one makes a `Result` copy its views in pieces, and stall.
-    status: NonZeroUsize,
-    /// `NO_INDEX` stands for none, which keeps a `Result` in registers.
-    index: usize,
+    /// The kind, and from `LENGTH_SHIFT` up, 0 or one more than the first of two lengths. It is a
+    /// whole word: half of one makes a `Result` copy its views in pieces, and stall.
+    status: NonZeroU64,
+    /// The second length, or else the index. `NO_INDEX` stands for none, which keeps a `Result` in
+    /// registers.
+    number: usize,
 }
 
 const NO_INDEX: usize = usize::MAX;
+const LENGTH_SHIFT: u32 = u16::BITS;
 
 impl Error {
     /// The cause.
     pub const fn kind(self) -> ErrorKind {
-        match ErrorKind::from_status(self.status.get() as i32) {
+        match ErrorKind::from_status(self.status()) {
             Some(kind) => kind,
             None => ErrorKind::Internal,
         }
     }
 
     /// The number of the kind.
-    #[cfg(feature = "capi")]
     #[inline(always)]
     pub(crate) const fn status(self) -> i32 {
-        self.status.get() as i32
+        self.status.get() as u16 as i32
     }
 
     /// The key, joint or character at fault; each call's docs say which.
     pub const fn index(self) -> Option<usize> {
-        if self.index == NO_INDEX { None } else { Some(self.index) }
+        if self.number == NO_INDEX || self.lengths().is_some() { None } else { Some(self.number) }
+    }
+
+    /// Two lengths, or numbers of rows or joints, that should have agreed: the one that the call
+    /// went by, which is usually its first output's, and the other.
+    ///
+    /// ```
+    /// use quatkern::{Kernels, Quat};
+    /// let (mut out, rotations) = ([Quat::IDENTITY; 31], [Quat::IDENTITY; 30]);
+    /// let error = Kernels::fastest().normalize(&mut out, &rotations).unwrap_err();
+    /// assert_eq!(error.lengths(), Some((31, 30)));
+    /// assert_eq!(error.to_string(), "the arguments differ in length or shape (31 against 30)");
+    /// ```
+    #[inline]
+    pub const fn lengths(self) -> Option<(usize, usize)> {
+        match self.status.get() >> LENGTH_SHIFT {
+            0 => None,
+            first => Some(((first - 1) as usize, self.number)),
+        }
+    }
+
+    /// A mismatch of lengths, where those count joints.
+    pub(crate) fn of_joints(self) -> Self {
+        let kind = ErrorKind::JointCountMismatch;
+        self.lengths().map_or(kind.into(), |(wanted, found)| kind.between(wanted, found))
     }
 }
 
 impl ErrorKind {
     #[inline(always)]
     pub(crate) const fn at(self, index: usize) -> Error {
-        Error { status: NonZeroUsize::MIN.saturating_add(self as usize - 1), index }
+        Error { status: NonZeroU64::MIN.saturating_add(self as u64 - 1), number: index }
+    }
+
+    /// This error, about two [`lengths`](Error::lengths). It has none if the first is beyond any
+    /// memory, as that of one value for all is.
+    #[inline(always)]
+    pub(crate) fn between(self, wanted: usize, found: usize) -> Error {
+        let plain = Error::from(self);
+        if wanted == usize::MAX || wanted as u64 >= u64::MAX >> LENGTH_SHIFT {
+            return plain;
+        }
+        Error { status: plain.status | ((wanted as u64 + 1) << LENGTH_SHIFT), number: found }
+    }
+
+    /// This error, unless two lengths are equal.
+    #[inline(always)]
+    pub(crate) fn unless_equal(self, wanted: usize, found: usize) -> Result<()> {
+        if wanted == found { Ok(()) } else { Err(self.between(wanted, found)) }
     }
 
     /// This error, unless `holds`.
@@ -135,9 +181,26 @@ impl From<ErrorKind> for Error {
     }
 }
 
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.status(), self.index()) == (other.status(), other.index())
+    }
+}
+
+impl Eq for Error {}
+
+impl Hash for Error {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.status(), self.index()).hash(state);
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.kind().message().to_str().unwrap_or_default())?;
+        if let Some((wanted, found)) = self.lengths() {
+            write!(f, " ({wanted} against {found})")?;
+        }
         self.index().map_or(Ok(()), |index| write!(f, " (index {index})"))
     }
 }

@@ -8,6 +8,7 @@ use core::cell::Cell;
 /// A [`View`] of one field of each struct in a slice: `field!(&items, Struct, path.to.field)`.
 ///
 /// The field has a [`Stored`] type. Nothing is copied, and the rest of the struct is not touched.
+/// To write another field of the same structs meanwhile, use [`fields_mut!`](crate::fields_mut).
 ///
 /// ```
 /// use quatkern::{Kernels, Quat, field};
@@ -35,23 +36,46 @@ macro_rules! field {
 
 /// A [`ViewMut`] of one field of each struct in a slice: `field_mut!(&mut items, Struct, field)`.
 ///
-/// To view several fields of the same structs at once, pass them as a slice of cells:
-///
-/// ```
-/// use quatkern::{Kernels, Quat, Vec3, field_mut};
-/// use std::cell::Cell;
-/// struct Body { rotation: Quat, spin: Vec3 }
-/// let mut bodies = [Body { rotation: Quat::IDENTITY, spin: Vec3::new(0.0, 0.0, 1.0) }];
-/// let cells = Cell::from_mut(&mut bodies[..]).as_slice_of_cells();
-/// let (rotation, spin) = (field_mut!(cells, Body, rotation), field_mut!(cells, Body, spin));
-/// Kernels::fastest().integrate(rotation, rotation, spin, 0.1, quatkern::Frame::World)?;
-/// assert!((bodies[0].rotation.z - 0.05f32.sin()).abs() < 1e-6);
-/// # Ok::<(), quatkern::Error>(())
-/// ```
+/// It borrows the whole slice. To read one field while writing another, use
+/// [`fields_mut!`](crate::fields_mut). A slice of [`Cell`]s is accepted too.
 #[macro_export]
 macro_rules! field_mut {
     ($items:expr, $struct:ty, $($path:tt)+) => {
         $crate::__field_of!($struct, $($path)+).view_mut($items)
+    };
+}
+
+/// Several fields of the same structs at once, each to read or to write:
+/// `fields_mut!(&mut items, Struct, first, path.to.second, [array])`.
+///
+/// It gives a tuple, with a [`ViewMut`] for each field and a [`GridMut`] for each array that is
+/// named in brackets.
+///
+/// ```
+/// use quatkern::{Frame, Kernels, Quat, Vec3, fields_mut};
+/// struct Body { rotation: Quat, spin: Vec3 }
+/// let mut bodies = [Body { rotation: Quat::IDENTITY, spin: Vec3::new(0.0, 0.0, 1.0) }];
+/// let (rotation, spin) = fields_mut!(&mut bodies, Body, rotation, spin);
+/// Kernels::fastest().integrate(rotation, rotation, spin, 0.1, Frame::World)?;
+/// assert!((bodies[0].rotation.z - 0.05f32.sin()).abs() < 1e-6);
+/// # Ok::<(), quatkern::Error>(())
+/// ```
+#[macro_export]
+macro_rules! fields_mut {
+    ($items:expr, $struct:ty, $($($path:tt).+),+ $(,)?) => {{
+        let cells = $crate::__private::IntoCells::<$struct>::into_cells($items);
+        ($($crate::__field_or_rows_mut!(cells, $struct, $($path).+),)+)
+    }};
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __field_or_rows_mut {
+    ($cells:expr, $struct:ty, [$($path:tt)+]) => {
+        $crate::field_rows_mut!($cells, $struct, $($path)+)
+    };
+    ($cells:expr, $struct:ty, $($path:tt)+) => {
+        $crate::field_mut!($cells, $struct, $($path)+)
     };
 }
 
@@ -172,7 +196,12 @@ impl<S, F, const N: usize> Field<S, [F; N]> {
 }
 
 /// What [`field_mut!`](crate::field_mut) takes.
+#[diagnostic::on_unimplemented(
+    message = "the fields of `{Self}` cannot be written as those of `{S}`",
+    label = "pass `&mut` a slice, array or `Vec` of `{S}`"
+)]
 pub trait IntoCells<'a, S> {
+    /// The items, which several views can then share.
     fn into_cells(self) -> &'a [Cell<S>];
 }
 

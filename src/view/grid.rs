@@ -49,7 +49,9 @@ impl<'a, T: Value> Grid<'a, T> {
             )));
         }
         let rows = len.checked_div(columns).unwrap_or(0);
-        ErrorKind::LengthMismatch.unless(rows * columns == len)?;
+        if rows * columns != len {
+            return Err(ErrorKind::LengthMismatch.between(columns, len));
+        }
         ErrorKind::InsideBlock.unless(rows <= 1 || spacing.locate(columns).1 == 0)?;
         let (first_row, outer_stride) = (all.with_len(columns), spacing.offset(columns));
         Ok(Self { first_row, rows, outer_stride, memory: PhantomData })
@@ -150,15 +152,14 @@ impl<'a, T: Value> Grid<'a, T> {
 
     #[inline]
     pub(crate) fn expect_shape(&self, rows: usize, columns: usize) -> Result<()> {
-        let fits = |own: usize, wanted: usize| own == wanted || own == ANY;
-        ErrorKind::LengthMismatch
-            .unless(fits(self.rows, rows) && fits(self.first_row.layout.len, columns))
+        ErrorKind::LengthMismatch.unless_fits(rows, self.rows)?;
+        ErrorKind::LengthMismatch.unless_fits(columns, self.first_row.layout.len)
     }
 
     /// [`Self::expect_shape`] for columns that are joints.
     #[inline]
     pub(crate) fn expect_poses(&self, rows: usize, joints: usize) -> Result<()> {
-        ErrorKind::JointCountMismatch.unless(self.columns().is_none_or(|own| own == joints))?;
+        ErrorKind::JointCountMismatch.unless_fits(joints, self.first_row.layout.len)?;
         self.expect_shape(rows, joints)
     }
 

@@ -112,8 +112,7 @@ impl<'a> Indices<'a> {
 
     #[inline]
     pub(crate) fn expect_len(&self, count: usize) -> Result<()> {
-        ErrorKind::LengthMismatch
-            .unless(!matches!(self.0, IndexList::Each(each) if each.len != count))
+        ErrorKind::LengthMismatch.unless_fits(count, self.len())
     }
 }
 

@@ -16,6 +16,7 @@ mod precise;
 mod raw;
 mod soa;
 mod stored;
+pub mod threads;
 mod transforms;
 mod value;
 mod views;

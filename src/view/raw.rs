@@ -12,8 +12,18 @@ pub const FLOAT: usize = size_of::<f32>();
 /// The length that two arguments share, either of which may be [`ANY`].
 #[inline]
 pub fn agreed_len(a: usize, b: usize) -> Result<usize> {
-    ErrorKind::LengthMismatch.unless(a == b || a == ANY || b == ANY)?;
+    if a != ANY {
+        ErrorKind::LengthMismatch.unless_fits(a, b)?;
+    }
     Ok(a.min(b))
+}
+
+impl ErrorKind {
+    /// This error with both lengths, unless the one found is the one wanted or [`ANY`].
+    #[inline(always)]
+    pub(crate) fn unless_fits(self, wanted: usize, found: usize) -> Result<()> {
+        if found == ANY { Ok(()) } else { self.unless_equal(wanted, found) }
+    }
 }
 
 /// Element `i` is `(i / lanes) * stride + (i % lanes) * size` bytes after element 0.

@@ -19,8 +19,15 @@ use crate::{Mat3, Mat3x4, Mat4, Quat, Vec3};
 ///
 /// The features `glam-0-34` and `mint-0-5` add those crates' types. An `f64` is converted at the
 /// edge: the arithmetic is always `f32`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a type that a `{T}` can be stored as",
+    note = "a `Quat` can also be `[f32; 4]` or `[f64; 4]`, a `Vec3` `[f32; 3]` or `[f64; 3]`, and an `f32` an `f64`; `quatkern::Stored` lists them all",
+    note = "glam's and mint's types need quatkern's feature `glam-0-34` or `mint-0-5`",
+    note = "for one field of your own struct, use `field!`, `field_mut!` or `fields_mut!`"
+)]
 pub trait Stored<T: Value>: Storage<T> {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Value, S: Storage<T>> Stored<T> for S {}
 
 /// The private half of [`Stored`], outside the stable interface.
@@ -121,6 +128,10 @@ impl<'a, T: Value> View<'a, T> {
 
 /// What a call can read: a slice, array or `Vec` of a [`Stored`] type, a [`Soa`](crate::Soa), a
 /// view, a reference to any of those, or a single value that stands for all elements.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read as values of `{T}`",
+    note = "pass a slice, array or `Vec` of a type that `quatkern::Stored` lists, a view, or one `{T}` for all elements"
+)]
 pub trait Input<T: Value> {
     /// The elements, borrowed.
     fn view(&self) -> View<'_, T>;
@@ -135,6 +146,10 @@ pub trait Input<T: Value> {
 
 /// What a call can write: a mutable reference to a slice, array or `Vec` of a [`Stored`] type or
 /// to a [`Soa`](crate::Soa), or a [`ViewMut`]. Its length is the length of the call.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be written as values of `{T}`",
+    note = "pass `&mut` a slice, array or `Vec` of a type that `quatkern::Stored` lists, or a `ViewMut`"
+)]
 pub trait Output<T: Value> {
     /// The elements, borrowed.
     fn view_mut(&mut self) -> ViewMut<'_, T>;

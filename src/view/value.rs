@@ -8,6 +8,10 @@ use crate::{Mat3, Mat3x4, Mat4, Quat, SoaBlock, Vec3};
 use core::ops::IndexMut;
 
 /// What a view can hold: `f32`, [`Vec3`], [`Quat`], [`Mat3`], [`Mat3x4`] or [`Mat4`].
+#[diagnostic::on_unimplemented(
+    message = "a view cannot hold `{Self}`",
+    note = "name it by `f32`, `Vec3`, `Quat`, `Mat3`, `Mat3x4` or `Mat4`, whatever type those are stored as"
+)]
 pub trait Value:
     Components + Storage<Self> + Default + PartialEq + core::fmt::Debug + Send + Sync
 {

@@ -19,7 +19,8 @@ use core::marker::PhantomData;
 /// assert_eq!(Quats::from(&real_part_first).wxyz().get(0), Some(Quat::IDENTITY));
 /// ```
 ///
-/// A view stays on its thread. To share work, split the slices and view each part.
+/// A view stays on its thread. To share work, split the slices and view each part. Options that
+/// could hold a view cross threads as [`SyncOptions`](crate::SyncOptions).
 #[derive(Clone, Copy)]
 pub struct View<'a, T: Value> {
     pub(crate) raw: Raw<T>,
@@ -96,7 +97,7 @@ impl<'a, T: Value> View<'a, T> {
 
     #[inline(always)]
     pub(crate) fn expect_len(&self, count: usize) -> Result<()> {
-        ErrorKind::LengthMismatch.unless(self.raw.layout.len == count || self.raw.layout.len == ANY)
+        ErrorKind::LengthMismatch.unless_fits(count, self.len())
     }
 
     /// Whether every element is the same memory.
@@ -207,7 +208,7 @@ fn join<T: Value>(components: &[Raw<f32>]) -> Result<Raw<T>> {
     let Layout { spacing, len, .. } = components[0].layout;
     let mut pointers = T::repeat(core::ptr::null_mut());
     for (c, component) in components.iter().enumerate() {
-        ErrorKind::LengthMismatch.unless(component.layout.len == len)?;
+        ErrorKind::LengthMismatch.unless_equal(len, component.layout.len)?;
         ErrorKind::LayoutMismatch.unless(component.layout.spacing == spacing)?;
         pointers[c] = component.pointers[0];
     }

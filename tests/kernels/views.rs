@@ -238,3 +238,20 @@ fn an_array_in_each_struct_is_a_row() {
     assert_eq!(listed(field_rows!(&crowd, Character, pose).row(0).unwrap()), numbered(11));
     assert!(crowd[0].name == "a" && crowd[1].name == "b");
 }
+
+#[test]
+fn several_fields_are_read_and_written_at_once() {
+    struct Body {
+        state: (u8, [f64; 4]),
+        turn: Quat,
+        pose: [Quat; 2],
+    }
+    let (i, j) = (Quat::new(1.0, 0.0, 0.0, 0.0), Quat::new(0.0, 1.0, 0.0, 0.0));
+    let body = |_| Body { state: (7, [1.0, 0.0, 0.0, 0.0]), turn: j, pose: [i; 2] };
+    let mut bodies: Vec<_> = (0..11).map(body).collect();
+    let (rotation, turn, pose) = fields_mut!(&mut bodies, Body, state.1, turn, [pose],);
+    Kernels::fastest().mul(rotation, rotation, turn).unwrap();
+    pose.row(10).unwrap().set(1, j).unwrap();
+    assert!(bodies.iter().all(|body| body.state == (7, [0.0, 0.0, 1.0, 0.0]) && body.turn == j));
+    assert_eq!((bodies[9].pose, bodies[10].pose), ([i, i], [i, j]));
+}

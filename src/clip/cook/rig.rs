@@ -41,7 +41,7 @@ pub fn rig_of(
     skeleton: &Skeleton,
     [tolerances, skins]: [Floats<'_>; 2],
 ) -> Result<Rig> {
-    ErrorKind::JointCountMismatch.unless(skeleton.joint_count() == clip.joints)?;
+    ErrorKind::JointCountMismatch.unless_equal(skeleton.joint_count(), clip.joints)?;
     tolerances.expect_len(clip.joints)?;
     skins.expect_len(clip.joints)?;
     let mut joints = try_filled(Demand::default(), clip.joints)?;

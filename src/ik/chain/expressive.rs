@@ -53,8 +53,8 @@ impl<'a> Style<'a> {
         ErrorKind::InvalidOption.unless((0.0..=1.0).contains(&posture_pull) && rounds <= 16)?;
         let mut style = Self { blend_space: None, postures: None, posture_pull, rounds: 0 };
         if let Some(space) = options.blend_space {
-            ErrorKind::LengthMismatch
-                .unless((space.number_count(), space.rotation_count()) == (3, 0))?;
+            ErrorKind::LengthMismatch.unless_equal(3, space.number_count())?;
+            ErrorKind::LengthMismatch.unless_equal(0, space.rotation_count())?;
             style.blend_space = Some((space, chain.columns_in(space.joint_count())?));
         }
         if let Some(postures) = options.postures {

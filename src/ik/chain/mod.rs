@@ -100,7 +100,9 @@ impl Chain {
         ErrorKind::TooManyJoints.unless(ancestors.len() - depth <= Self::MAX_JOINTS)?;
         let joints = try_collect(ancestors.drain(depth..))?;
         ErrorKind::NonFinite.unless(effector.all_finite())?;
-        ErrorKind::JointCountMismatch.unless([0, joints.len()].contains(&stiffness.len()))?;
+        if !stiffness.is_empty() {
+            ErrorKind::JointCountMismatch.unless_equal(joints.len(), stiffness.len())?;
+        }
         ErrorKind::InvalidOption
             .unless(stiffness.iter().all(|share| (0.0..=1.0).contains(share)))?;
         let share = |link: usize| stiffness.get(link).copied().unwrap_or(0.0);
@@ -118,7 +120,7 @@ impl Chain {
         if model_joints == self.skeleton_joints {
             return Ok(&self.joints);
         }
-        ErrorKind::JointCountMismatch.unless(model_joints == self.joints.len())?;
+        ErrorKind::JointCountMismatch.unless_equal(self.joints.len(), model_joints)?;
         Ok(&OWN_COLUMNS[..model_joints])
     }
 

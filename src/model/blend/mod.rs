@@ -53,7 +53,7 @@ impl<'a> BlendSpaceInputs<'a> {
     }
 
     fn expect_shape(&self, rows: usize, shape: Shape) -> Result<()> {
-        let absent = |count| ErrorKind::LengthMismatch.unless(count == 0);
+        let absent = |count| ErrorKind::LengthMismatch.unless_equal(count, 0);
         self.numbers
             .map_or(absent(shape.numbers), |grid| grid.expect_shape(rows, shape.numbers))?;
         self.rotations
