@@ -31,29 +31,141 @@
  * outputs that overlap themselves are errors, found before anything is written. An element-wise
  * call with count 0 succeeds whatever the pointers. A NaN or an infinity affects its own element
  * alone, whose result is then not finite. Singular geometry gets a finite answer.
+ *
+ * Contents. A struct or an enumeration is declared before the first call that takes it.
+ *    1. Statuses, versions and back ends
+ *    2. Views of your memory
+ *    3. Rotations, element by element
+ *    4. Averages
+ *    5. Splines, tracks and logs
+ *    6. Transforms and poses
+ *    7. Skeletons, clips and kinematics
+ *    8. Animating a crowd
+ *    9. Inverse kinematics
+ *   10. Learning from motion
+ *   11. Other calls
+ *   12. Inline helpers that make views
  */
-
-
 #ifndef QUATKERN_H
 #define QUATKERN_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/**
- * The most joints that share the turn of a qk_aim.
- */
-#define QK_AIM_MAX_JOINTS 8
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-/**
- * The most limbs in one call of qk_animate.
- */
-#define QK_MAX_LIMBS 32
+/* ================================================================================================
+ * 1. Statuses, versions and back ends
+ * ================================================================================================ */
 
-/**
- * The most aims in one call of qk_animate.
- */
-#define QK_MAX_AIMS 6
+/* ---- Statuses ---- */
+
+/** QK_OK or an error. A call that fails has written nothing. Later versions may add errors. */
+typedef int32_t qk_status;
+#define QK_OK 0
+/** "a required pointer is null" */
+#define QK_ERROR_NULL_POINTER 1
+/** "a pointer or stride is not aligned for its type" */
+#define QK_ERROR_MISALIGNED 2
+/** "a view has 0 lanes" */
+#define QK_ERROR_ZERO_LANES 3
+/** "a view's element type is neither f32 nor f64" */
+#define QK_ERROR_UNKNOWN_ELEMENT 4
+/** "the back end is not a known one" */
+#define QK_ERROR_UNKNOWN_BACKEND 5
+/** "an enumeration has an unknown value" */
+#define QK_ERROR_UNKNOWN_CHOICE 6
+/** "a count or stride reaches beyond the address space" */
+#define QK_ERROR_SIZE_OVERFLOW 7
+/** "the arguments differ in length or shape" */
+#define QK_ERROR_LENGTH_MISMATCH 8
+/** "the elements of an output overlap each other" */
+#define QK_ERROR_OVERLAPPING_OUTPUT 9
+/** "a view or row would start inside a block" */
+#define QK_ERROR_INSIDE_BLOCK 10
+/** "the components of a view differ in stride, lanes or element type" */
+#define QK_ERROR_LAYOUT_MISMATCH 11
+/** "an index or range lies outside the data" */
+#define QK_ERROR_INDEX_OUT_OF_RANGE 12
+/** "a struct has no valid size, or sets a field that this version lacks" */
+#define QK_ERROR_STRUCT_SIZE 13
+/** "an option is outside its documented range" */
+#define QK_ERROR_INVALID_OPTION 14
+/** "there is no data" */
+#define QK_ERROR_EMPTY 15
+/** "the data holds a NaN or an infinity" */
+#define QK_ERROR_NON_FINITE 16
+/** "the sum of the weights is not positive" */
+#define QK_ERROR_WEIGHT_SUM_NOT_POSITIVE 17
+/** "there is not enough memory" */
+#define QK_ERROR_OUT_OF_MEMORY 18
+/** "quatkern has a fault; please report it" */
+#define QK_ERROR_INTERNAL 19
+/** "the header is newer than the library, or of another major version" */
+#define QK_ERROR_VERSION_MISMATCH 20
+/** "a key time is earlier than the one before it" */
+#define QK_ERROR_UNSORTED_TIMES 21
+/** "a key time equals the one before it" */
+#define QK_ERROR_REPEATED_TIME 22
+/** "a time is a NaN or an infinity" */
+#define QK_ERROR_NON_FINITE_TIME 23
+/** "a joint's parent is not in the skeleton" */
+#define QK_ERROR_PARENT_OUT_OF_RANGE 24
+/** "a joint comes before its parent" */
+#define QK_ERROR_PARENT_AFTER_CHILD 25
+/** "a joint is its own ancestor" */
+#define QK_ERROR_PARENT_CYCLE 26
+/** "there are more joints than the stated limit" */
+#define QK_ERROR_TOO_MANY_JOINTS 27
+/** "the arguments differ in their number of joints" */
+#define QK_ERROR_JOINT_COUNT_MISMATCH 28
+/** "a clip index is not in the list of clips" */
+#define QK_ERROR_CLIP_OUT_OF_RANGE 29
+/** "the scratch memory is too small" */
+#define QK_ERROR_SCRATCH_TOO_SMALL 30
+/** "the joints do not form a chain" */
+#define QK_ERROR_NOT_A_CHAIN 31
+/** "there are too few samples to fit" */
+#define QK_ERROR_TOO_FEW_SAMPLES 32
+/** "the input is beyond a stated size limit" */
+#define QK_ERROR_TOO_LARGE 33
+/** "the parameters do not describe a valid model" */
+#define QK_ERROR_INVALID_PARAMETERS 34
+/** "a value that must be positive is not" */
+#define QK_ERROR_NOT_POSITIVE 35
+/** "the library was built without the feature that this call needs" */
+#define QK_ERROR_FEATURE_DISABLED 36
+/** "a time is before the first key or after the last" */
+#define QK_ERROR_TIME_OUTSIDE_KEYS 37
+/** "the clip is not a cooked one" */
+#define QK_ERROR_NOT_COOKED 38
+/** "the tolerance cannot be met" */
+#define QK_ERROR_TOLERANCE_NOT_MET 39
+/** "the bytes are not a stored clip" */
+#define QK_ERROR_NOT_A_CLIP 40
+/** "the stored bytes are cut short" */
+#define QK_ERROR_TRUNCATED 41
+/** "the stored bytes are damaged" */
+#define QK_ERROR_DAMAGED 42
+/** "the stored bytes need a later version of the library" */
+#define QK_ERROR_NEWER_FORMAT 43
+/** "the output has no room for all the results" */
+#define QK_ERROR_OUTPUT_TOO_SMALL 44
+
+/** Which key, joint or character an error concerns. Set size to sizeof before the call. */
+typedef struct {
+    uint32_t size;
+    /** 1 if the call failed and index says where, else 0. */
+    uint32_t has_index;
+    uint64_t index;
+} qk_error_info;
+
+/** A sentence fragment that describes any status. It is static and never null. */
+const char *qk_status_message(qk_status status);
+
+/* ---- What the library is, and what it runs on ---- */
 
 #define QK_VERSION_MAJOR 1
 
@@ -61,120 +173,20 @@
 
 #define QK_VERSION_PATCH 0
 
-/**
- * The version of this header as one number.
- */
+/** The version of this header as one number. */
 #define QK_VERSION (((QK_VERSION_MAJOR * 1000000) + (QK_VERSION_MINOR * 1000)) + QK_VERSION_PATCH)
 
-/**
- * The element of a view is a float.
- */
-#define QK_F32 0
+/** The QK_VERSION that the library was built with. */
+uint32_t qk_version(void);
+
+/** The library's version as static text, such as "1.0.0". */
+const char *qk_version_string(void);
 
 /**
- * The element of a view is a double. It is converted at the edge: the arithmetic is in float.
+ * Pass QK_VERSION. QK_OK if the library has everything that this header declares: it is of the
+ * same major version, and of this minor version or a later one.
  */
-#define QK_F64 1
-
-/**
- * The parent of a root.
- */
-#define QK_NO_PARENT -1
-
-/**
- * The most examples. A fit takes time cubic in them, and the weights of a query quadratic.
- */
-#define QK_BLEND_SPACE_MAX_EXAMPLES 1024
-
-/**
- * The most inputs, where a rotation counts as 9.
- */
-#define QK_BLEND_SPACE_MAX_DIMENSIONS 256
-
-/**
- * The most joints.
- */
-#define QK_BLEND_SPACE_MAX_JOINTS 4096
-
-/**
- * The most joints in a chain.
- */
-#define QK_CHAIN_MAX_JOINTS 32
-
-/**
- * The most float curves in a clip.
- */
-#define QK_CLIP_MAX_CURVES 1048576
-
-/**
- * The most joints, those that are left out included. A fit takes time cubic in them.
- */
-#define QK_EIGENPOSTURES_MAX_JOINTS 256
-
-/**
- * The most joints that a skeleton or a clip can have.
- */
-#define QK_MAX_JOINTS 32768
-
-/**
- * A smooth map from some inputs to a pose, which passes through its examples.
- *
- * It is immutable, so threads can share it.
- */
-typedef struct qk_blend_space qk_blend_space;
-
-/**
- * A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
- * share it.
- */
-typedef struct qk_chain qk_chain;
-
-/**
- * The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
- * markers it is immutable, so threads can share it, and playing it keeps no state: any time costs
- * the same as the next.
- */
-typedef struct qk_clip qk_clip;
-
-/**
- * The arguments of qk_animate for all of its characters, checked once, so that qk_animate_range can
- * do a few of them at little cost. Threads may share it.
- */
-typedef struct qk_crowd qk_crowd;
-
-/**
- * The few ways in which joints move together, so that a pose is a short list of coefficients.
- *
- * Stack log(conj(mean[j])*q[j]) of every joint into one vector x. Then the coefficients of a pose
- * are E^T(x - x_mean), where x_mean is the average of x and the columns of E are the components.
- *
- * It is immutable, so threads can share it.
- */
-typedef struct qk_eigenpostures qk_eigenpostures;
-
-/**
- * A qk_joint_model for each joint of a skeleton.
- *
- * There are at most QK_MAX_JOINTS. In calls that take them, a grid has a row for each pose and a
- * column for each joint of the models. It is immutable, so threads can share it.
- */
-typedef struct qk_joint_models qk_joint_models;
-
-/**
- * Poses in blocks of 8 joints, the layout that is quickest to read and write. Threads may write
- * different characters at once: see qk_poses_mut_from_row.
- */
-typedef struct qk_pose_buffer qk_pose_buffer;
-
-/**
- * The parent and the rest transform of each joint. It is immutable, so threads can share it.
- */
-typedef struct qk_skeleton qk_skeleton;
-
-/**
- * QK_OK or an error. A call that fails has written nothing. Later versions may add errors.
- */
-typedef int32_t qk_status;
+qk_status qk_check_version(uint32_t header_version);
 
 /**
  * Which instructions to use. All but QK_FASTEST give identical bits on every CPU and target, for
@@ -183,10 +195,37 @@ typedef int32_t qk_status;
  * Its values run from QK_FASTEST to QK_SIMD8.
  */
 typedef uint32_t qk_backend;
+/** The best that the CPU has, with fused multiply-add. Bits may differ between CPUs. */
+#define QK_FASTEST 0
+/** The quickest of QK_SCALAR, QK_SIMD4 and QK_SIMD8. */
+#define QK_REPRODUCIBLE 1
+/** One lane. */
+#define QK_SCALAR 2
+/** Four lanes: SSE2, NEON or wasm SIMD. */
+#define QK_SIMD4 3
+/** Eight lanes: AVX2 if the CPU has it, else two registers of four. */
+#define QK_SIMD8 4
 
 /**
- * Quaternions to read.
+ * The instructions that a back end uses on this CPU, as static text: "avx2+fma", "avx2",
+ * "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end. On wasm without
+ * simd128 and on 32-bit Arm, every back end is "scalar".
  */
+const char *qk_backend_name(qk_backend backend);
+
+/* ================================================================================================
+ * 2. Views of your memory
+ * ================================================================================================ */
+
+/* ---- Views as C passes them ---- */
+
+/** The element of a view is a float. */
+#define QK_F32 0
+
+/** The element of a view is a double. It is converted at the edge: the arithmetic is in float. */
+#define QK_F64 1
+
+/** Quaternions to read. */
 typedef struct {
     const void *x;
     const void *y;
@@ -197,9 +236,7 @@ typedef struct {
     uint32_t element;
 } qk_quats;
 
-/**
- * Vectors to read.
- */
+/** Vectors to read. */
 typedef struct {
     const void *x;
     const void *y;
@@ -219,63 +256,13 @@ typedef struct {
     qk_vec3s scales;
 } qk_transforms;
 
-/**
- * Which key, joint or character an error concerns. Set size to sizeof before the call.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * 1 if the call failed and index says where, else 0.
-     */
-    uint32_t has_index;
-    uint64_t index;
-} qk_error_info;
-
-/**
- * Quaternions to write. The fields are as in qk_quats.
- */
-typedef struct {
-    void *x;
-    void *y;
-    void *z;
-    void *w;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_quats_mut;
-
-/**
- * Vectors to write. The fields are as in qk_vec3s.
- */
-typedef struct {
-    void *x;
-    void *y;
-    void *z;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_vec3s_mut;
-
-/**
- * Transforms to write. The fields are as in qk_transforms.
- */
-typedef struct {
-    qk_quats_mut rotations;
-    qk_vec3s_mut translations;
-    qk_vec3s_mut scales;
-} qk_transforms_mut;
-
-/**
- * Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same.
- */
+/** Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same. */
 typedef struct {
     qk_quats row;
     size_t outer_stride;
 } qk_quat_grid;
 
-/**
- * Rows of vectors to read, outer_stride bytes apart; with 0, every row is the same.
- */
+/** Rows of vectors to read, outer_stride bytes apart; with 0, every row is the same. */
 typedef struct {
     qk_vec3s row;
     size_t outer_stride;
@@ -291,114 +278,7 @@ typedef struct {
     qk_vec3_grid scales;
 } qk_poses;
 
-/**
- * What a track does before its first key and after its last.
- *
- * Its values run from QK_ENDS_CLAMP to QK_ENDS_LOOP.
- */
-typedef uint32_t qk_ends;
-
-/**
- * QK_ROOT_MOTION_*: the part of the root joint's motion that is taken out of sampled poses, so
- * that a clip plays on the spot, and comes out of qk_root_motion instead.
- */
-typedef uint32_t qk_root_motion_kind;
-
-/**
- * How a track runs from key to key.
- *
- * Its values run from QK_INTERPOLATION_STEP to QK_INTERPOLATION_MONOTONE.
- */
-typedef uint32_t qk_interpolation;
-
-/**
- * What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
- * the turn goes to the character.
- *
- * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_NONE.
- */
-typedef uint32_t qk_heading;
-
-/**
- * How a clip plays.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The default is QK_ENDS_CLAMP. The last key of a loop is the first of the next lap, so apart from
-     * the root's travel it should repeat the first.
-     */
-    qk_ends ends;
-    /**
-     * The default is QK_ROOT_MOTION_NONE.
-     */
-    qk_root_motion_kind root_motion;
-    /**
-     * The joint that it is taken from, in model space. It may have parents, if there is a skeleton
-     * to name them. The default is 0.
-     */
-    uint32_t root_joint;
-    /**
-     * For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0).
-     */
-    float up[3];
-    /**
-     * From frames: step, linear (the default), Catmull-Rom or glTF cubic.
-     */
-    qk_interpolation interpolation;
-    /**
-     * From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
-     * components per second. Omitted scales have tangents of 0.
-     */
-    qk_poses arriving_tangents;
-    /**
-     * Likewise those that leave it.
-     */
-    qk_poses leaving_tangents;
-    /**
-     * From tracks: the time at which it ends. 0, the default, means that of the last key.
-     * With frames it must be 0.
-     */
-    double duration;
-    /**
-     * What the root joint's turning is measured from. The default is QK_HEADING_ABSOLUTE.
-     */
-    qk_heading heading;
-    /**
-     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character also rises and falls with the root joint,
-     * as on stairs, and the pose keeps the height that it starts at.
-     */
-    uint32_t vertical_travel;
-    /**
-     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character ends on the heading that it began with, so
-     * that a loop does not veer. The difference is taken out evenly; poses and the path stay.
-     */
-    uint32_t close_heading;
-    /**
-     * 0 or 1. From tracks or rotations: the keys are differences for an additive layer, so a channel
-     * without keys is no change instead of the rest pose. It cannot have root motion.
-     */
-    uint32_t additive;
-    /**
-     * From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
-     * NULL, and need not outlast the call.
-     */
-    const qk_skeleton *skeleton;
-    /**
-     * From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
-     * clamped clip at its first key if that is earlier. With frames it must be 0.
-     */
-    double start;
-} qk_clip_options;
-
-/**
- * QK_CHANNEL_*: what a track animates.
- */
-typedef uint32_t qk_channel;
-
-/**
- * Numbers to read.
- */
+/** Numbers to read. */
 typedef struct {
     const void *value;
     size_t stride;
@@ -406,347 +286,20 @@ typedef struct {
     uint32_t element;
 } qk_floats;
 
-/**
- * One channel of one joint, with its own key times. It rests before the first key and after the
- * last. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    uint32_t joint;
-    qk_channel channel;
-    /**
-     * Step, linear, Catmull-Rom or glTF cubic. The last has three values per key, as in a glTF
-     * file: the tangent that arrives, the value, and the tangent that leaves.
-     */
-    qk_interpolation interpolation;
-    size_t key_count;
-    /**
-     * Rising, in seconds.
-     */
-    qk_floats times;
-    /**
-     * The values of a rotation track.
-     */
-    qk_quats rotations;
-    /**
-     * The values of a translation or scale track.
-     */
-    qk_vec3s vectors;
-} qk_track;
-
-/**
- * Options of qk_chain_create.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The point that goes to the goal, in the frame of the tip. The default is the tip itself.
-     */
-    float effector[3];
-    /**
-     * For each joint from the base to the tip, the share of each turn that it resists, from 0 to
-     * 1, where it is held still.
-     */
-    const float *stiffness;
-    /**
-     * The joints in the chain, or 0, the default, for no stiffness.
-     */
-    size_t stiffness_count;
-} qk_chain_build_options;
-
-/**
- * Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
- */
+/** Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4. */
 typedef uint32_t qk_matrix_shape;
+#define QK_MAT3 0
+/** An affine transform, with the translation as its last column. */
+#define QK_MAT3X4 1
+#define QK_MAT4 2
 
-/**
- * Rows of quaternions to write. The fields are as in qk_quat_grid.
- */
-typedef struct {
-    qk_quats_mut row;
-    size_t outer_stride;
-} qk_quat_grid_mut;
-
-/**
- * Rows of vectors to write. The fields are as in qk_vec3_grid.
- */
-typedef struct {
-    qk_vec3s_mut row;
-    size_t outer_stride;
-} qk_vec3_grid_mut;
-
-/**
- * Poses to write. The fields are as in qk_poses.
- */
-typedef struct {
-    qk_quat_grid_mut rotations;
-    qk_vec3_grid_mut translations;
-    qk_vec3_grid_mut scales;
-} qk_poses_mut;
-
-/**
- * Matrices to write. The fields are as in qk_matrices.
- */
-typedef struct {
-    void *first;
-    size_t row_stride;
-    size_t column_stride;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_matrices_mut;
-
-/**
- * Rows of matrices to write. The fields are as in qk_matrix_grid.
- */
-typedef struct {
-    qk_matrices_mut row;
-    size_t outer_stride;
-} qk_matrix_grid_mut;
-
-/**
- * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
- * only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
- * of each output of matrices.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Of matrices: QK_MAT3X4 or QK_MAT4.
-     */
-    qk_matrix_shape matrix_shape;
-    /**
-     * Likewise of skinning.
-     */
-    qk_matrix_shape skinning_shape;
-    /**
-     * Poses relative to the parents, after the layers, the transitions and IK.
-     */
-    qk_poses_mut local;
-    /**
-     * As qk_local_to_model gives them.
-     */
-    qk_poses_mut model;
-    /**
-     * As qk_local_to_matrices gives them.
-     */
-    qk_matrix_grid_mut matrices;
-    /**
-     * As qk_skinning_matrices gives them. They need a skin, and do not go with a subtree.
-     */
-    qk_matrix_grid_mut skinning;
-} qk_outputs;
-
-/**
- * QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order.
- */
-typedef uint32_t qk_layer_mode;
-
-/**
- * Unsigned integers to read, stride bytes apart.
- */
+/** Unsigned integers to read, stride bytes apart. */
 typedef struct {
     const void *value;
     size_t stride;
-    /**
-     * The size of one: 1, 2, 4 or 8.
-     */
+    /** The size of one: 1, 2, 4 or 8. */
     size_t bytes;
 } qk_indices;
-
-/**
- * A list of clips, and for each character an index into it and a time.
- */
-typedef struct {
-    /**
-     * An entry may be NULL, and an index to it is then out of range.
-     */
-    const qk_clip *const *clips;
-    size_t clip_count;
-    /**
-     * May be omitted, for clip 0.
-     */
-    qk_indices indices;
-    /**
-     * In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed.
-     */
-    qk_floats times;
-} qk_playback;
-
-/**
- * Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    qk_layer_mode mode;
-    /**
-     * The clips to sample, if poses is omitted.
-     */
-    qk_playback playback;
-    /**
-     * Local poses from elsewhere, with a row per character.
-     */
-    qk_poses poses;
-    /**
-     * One per character; may be omitted, for 1. With 0, the character's clip index and time are
-     * not looked at.
-     */
-    qk_floats weights;
-    /**
-     * One per joint, for all characters, which multiplies the weight. May be omitted.
-     */
-    qk_floats mask;
-} qk_layer;
-
-/**
- * Numbers to write. The fields are as in qk_floats.
- */
-typedef struct {
-    void *value;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_floats_mut;
-
-/**
- * Where each character's limb should go. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Over this last share of its length, from 0 to 1, the limb lags the target and nears full
-     * stretch smoothly, so that the knee does not snap straight.
-     */
-    float softening;
-    /**
-     * Where the end should be. Out of reach, the limb points there.
-     */
-    qk_vec3s targets;
-    /**
-     * The direction, of any length, that the middle joint should point in. If it is omitted, zero
-     * or in line with the target, the limb takes the shortest swing and does not roll.
-     */
-    qk_vec3s poles;
-    /**
-     * The share of the correction to make, clamped to 0..1. May be omitted, for 1.
-     */
-    qk_floats weights;
-    /**
-     * Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
-     * the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
-     * that shears the limb gives 0.
-     */
-    qk_floats_mut reached;
-} qk_two_bone_goals;
-
-/**
- * Three joints of a skeleton, and where each character's should go. Zero it, and set size to
- * sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between.
-     */
-    uint32_t joints[3];
-    /**
-     * The axis that the middle joint bends about, in its own frame, such that a positive turn
-     * bends it further. Zero takes it from the pose, which cannot tell a straight knee from one
-     * bent backwards.
-     */
-    float hinge[3];
-    /**
-     * If not 0, turns the end joint back so that it keeps its rotation in model space.
-     */
-    uint32_t keep_end_rotation;
-    /**
-     * In model space, or in world space if the call has roots.
-     */
-    const qk_two_bone_goals *goals;
-} qk_limb;
-
-/**
- * A way to average rotations q[i] with weights w[i]. Every one of them jumps somewhere.
- *
- * Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
- * have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
- *
- * Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_SMOOTHED_CIRCULAR.
- */
-typedef uint32_t qk_average_method;
-
-/**
- * A method of averaging, with its settings.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The default is the eigenvector mean.
-     */
-    qk_average_method method;
-    /**
-     * QK_AVERAGE_SASQUATCH: the share of the mean pull to take per step, between 0 and 2. The
-     * default, 1, is quickest for clustered data, and about 1.13 for widely scattered data.
-     */
-    float step;
-    /**
-     * QK_AVERAGE_SASQUATCH: it stops once the mean pull is this short, in half-angle radians. The
-     * default is 1e-6; rounding stalls it near 1e-7.
-     */
-    float tolerance;
-    /**
-     * QK_AVERAGE_SASQUATCH: the most steps, from 1 to 10,000. The default is 32.
-     */
-    uint32_t max_steps;
-    /**
-     * QK_AVERAGE_SMOOTHED_CIRCULAR: what is added to each mean cosine, from -1 to 1. It pulls an
-     * angle towards 0 by up to its arcsine. The default is 0.25.
-     */
-    float smoothing;
-    /**
-     * One rotation per result: the reference of QK_AVERAGE_LINEAR, QK_AVERAGE_LOGARITHMIC and
-     * QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH.
-     * The rest pose or a mean suits it. It may be omitted.
-     */
-    qk_quats reference;
-} qk_average_options;
-
-/**
- * How blend layers are averaged. All zero but size is the default.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Where a joint's weights sum to less than this, the rest pose makes up the difference, so
-     * that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
-     * not positive.
-     */
-    float rest_threshold;
-    /**
-     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
-     * slime methods is the rest pose unless one is given. Translations and scales take the
-     * weighted mean; with slime they are weighted offsets from the rest pose.
-     */
-    const qk_average_options *average;
-} qk_blend_options;
-
-/**
- * Where the characters are, and which joints are wanted. All zero but size is the default.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * If not 0, only subtree and its descendants are written, with the values that all joints
-     * would get.
-     */
-    uint32_t has_subtree;
-    size_t subtree;
-    /**
-     * Optional: a transform per character above its root joints, which makes model space world
-     * space. Its translation is added last, and in double if it or the output is.
-     */
-    qk_transforms roots;
-} qk_kinematics_options;
 
 /**
  * Matrices to read, of the shape that the call names. They act on column vectors, and entry
@@ -761,1527 +314,17 @@ typedef struct {
     uint32_t element;
 } qk_matrices;
 
-/**
- * What turns model matrices into skinning matrices. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The entries of the palette, at most the joints.
-     */
-    uint32_t entry_count;
-    /**
-     * One per entry. Only the top three rows are read.
-     */
-    qk_matrices inverse_binds;
-    /**
-     * The joint of each entry. If omitted, there is an entry for each joint, in order.
-     */
-    qk_indices joints;
-} qk_skin;
-
-/**
- * Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same.
- */
+/** Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same. */
 typedef struct {
     qk_floats row;
     size_t outer_stride;
 } qk_float_grid;
 
-/**
- * Each character's transition. One whose elapsed time has reached its duration has none, and its
- * state is not read. So a duration of 0 is a cut. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * A row of qk_transition_size adjacent floats per character, from qk_start_transitions.
-     */
-    qk_float_grid states;
-    /**
-     * In seconds. A microsecond or less is a cut.
-     */
-    qk_floats durations;
-    /**
-     * The seconds since each started, which you advance. Below 0 the offset stays as it starts.
-     */
-    qk_floats elapsed;
-} qk_transitions;
-
-/**
- * A joint to point at each character's target, and the joints above it that share the turn. Zero
- * it, and set size to sizeof. Only the joints, the axis and the targets are needed.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * From 1 to QK_AIM_MAX_JOINTS.
-     */
-    uint32_t joint_count;
-    /**
-     * Such as spine, neck and head. The last one points. Each is an ancestor of the next; others
-     * may lie between. A crowd copies them, and the shares.
-     */
-    const uint32_t *joints;
-    /**
-     * Each joint's share of the turn. Only their ratios matter, and none may be negative. If they
-     * are NULL or all 0, they are equal.
-     */
-    const float *shares;
-    /**
-     * The direction that points, of any length, in the frame of the last joint.
-     */
-    float axis[3];
-    /**
-     * Where the line of sight starts in that frame, such as the eyes.
-     */
-    float offset[3];
-    /**
-     * The direction in that frame to roll towards ups. Zero makes no roll.
-     */
-    float up_axis[3];
-    /**
-     * In model space, or in world space if the call has roots.
-     */
-    qk_vec3s targets;
-    /**
-     * Directions of any length, in the space of the targets. Omitted or zero, they make no roll.
-     */
-    qk_vec3s ups;
-    /**
-     * The share of each joint's correction to make, clamped to 0..1. May be omitted, for 1. With
-     * 0, the character's target may be anything.
-     */
-    qk_floats weights;
-    /**
-     * The most that the last joint swings from its pose in model space, and the most that it
-     * rolls, in radians. May be omitted, for pi.
-     */
-    qk_floats max_angles;
-    /**
-     * Within this angle of straight behind, the aim lets go of the target so that it does not
-     * flip. May be omitted, for pi/4. With 0 it never lets go, as suits a turret.
-     */
-    qk_floats fade_angles;
-    /**
-     * Optional limits for the joints, from models of the whole skeleton or of these joints alone.
-     * They must last while a crowd with this aim is used.
-     */
-    const qk_joint_models *limits;
-    /**
-     * Optional. Receives the angle by which the line of sight misses the target, as the matrices
-     * place it.
-     */
-    qk_floats_mut misses;
-} qk_aim;
-
-/**
- * The options of each stage of qk_animate. Any may be NULL; all zero but size is the default.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * At most QK_MAX_LIMBS.
-     */
-    uint32_t limb_count;
-    /**
-     * Two-bone IK to apply in order, after the aims.
-     */
-    const qk_limb *limbs;
-    const qk_blend_options *blend;
-    /**
-     * Roots, which the goals of IK are then relative to as well, and a subtree.
-     */
-    const qk_kinematics_options *kinematics;
-    const qk_skin *skin;
-    /**
-     * Optional level of detail: for each character, how many of the first joints to animate. Later
-     * joints count as being at rest, and only skinning is written for them.
-     */
-    qk_indices joint_counts;
-    /**
-     * Applied after the layers, and before IK.
-     */
-    const qk_transitions *transitions;
-    /**
-     * Aim IK to apply in order, after the transitions and before the limbs.
-     */
-    const qk_aim *aims;
-    /**
-     * At most QK_MAX_AIMS.
-     */
-    size_t aim_count;
-} qk_animate_options;
-
-/**
- * How one joint turns: a Gaussian about a mean rotation, cut off at an ellipsoid, its limit.
- *
- * A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
- * columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
- * ones. It is within the limit if |s| <= radius, and |y| <= play on each locked axis. The numbers
- * may be from 0 to 1e9. Start from qk_joint_model_init.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * xyzw, relative to the parent like the joint's rotation.
-     */
-    float mean[4];
-    /**
-     * xyzw: turns x, y and z into the axes, in the joint's own frame.
-     */
-    float axes[4];
-    /**
-     * Along each axis, in half-angle radians. A fit puts the largest first.
-     */
-    float deviations[3];
-    /**
-     * Along axis k the joint can turn 2 * radius * deviations[k] rad either way.
-     */
-    float radius;
-    /**
-     * An axis is locked if its deviation is below this. The default is 1e-4.
-     */
-    float lock_threshold;
-    /**
-     * The default is 1e-4.
-     */
-    float play;
-} qk_joint_model;
-
-/**
- * Options of qk_joint_models_fit.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * An axis is locked if its deviation is below this. The default is 1e-4; noisy hinges need
-     * more.
-     */
-    float lock_threshold;
-} qk_joint_fit_options;
-
-/**
- * The inputs of a blend space, with a row for each example or query. A grid of no columns is
- * ignored.
- */
-typedef struct {
-    /**
-     * Distances are Euclidean, so scale the numbers to matter alike.
-     */
-    qk_float_grid numbers;
-    size_t number_count;
-    /**
-     * Rotations an angle apart count as 2 * sin(angle / 2) apart.
-     */
-    qk_quat_grid rotations;
-    size_t rotation_count;
-} qk_blend_space_inputs;
-
-/**
- * Options of qk_blend_space_fit.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The deviation of each example's Gaussian, from 1e-15 to 1e15. The default, 0, takes the mean
-     * distance from an example to its nearest neighbour.
-     */
-    float width;
-    /**
-     * The default, 0, passes through the examples. From 1e-4 to 1e4, the space passes smoothly
-     * among them instead; about 0.1 suits recorded frames that disagree.
-     */
-    float smoothing;
-} qk_blend_space_fit_options;
-
-/**
- * Options of qk_eigenpostures_fit. The defaults keep every component.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The most components to keep. There are three for each joint that takes part.
-     */
-    uint32_t max_components;
-    /**
-     * If positive, keep the fewest components whose entry of the error curve is at most this.
-     */
-    float target_error;
-    uint32_t left_out_count;
-    /**
-     * Joints that take no part, such as a root that turns freely.
-     */
-    const size_t *left_out;
-} qk_eigenposture_fit_options;
-
-/**
- * Options of qk_eigenvector.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The most squarings, from 1 to 64; each doubles the steps of the classic iteration. The
-     * default, 16, resolves relative gaps down to about 2e-4.
-     */
-    uint32_t max_squarings;
-} qk_squaring_options;
-
-/**
- * Options of qk_power_iteration.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The most steps, from 1 to 10,000. The default is 64.
-     */
-    uint32_t max_steps;
-    /**
-     * An element stops once a step moves its unit vector no further than this. The default is
-     * 1e-6.
-     */
-    float tolerance;
-} qk_power_options;
-
-/**
- * The axes of three Euler angles, in the order that the angles are listed and applied.
- *
- * With QK_FRAME_BODY, QK_EULER_ZYX and angles (a, b, c) is Rz(a)*Ry(b)*Rx(c): yaw, pitch and roll.
- * With QK_FRAME_WORLD it is Rx(c)*Ry(b)*Rz(a).
- *
- * Its values run from QK_EULER_XYZ to QK_EULER_ZYZ.
- */
-typedef uint32_t qk_euler_order;
-
-/**
- * Whose axes a turn is measured in.
- *
- * Its values run from QK_FRAME_BODY to QK_FRAME_WORLD.
- */
-typedef uint32_t qk_frame;
-
-/**
- * How qk_nlerp_corrected evens out the speed of nlerp.
- *
- * Each gives its largest distance from slerp. Plain nlerp strays 0.92 degrees for inputs 90
- * degrees apart and 8.15 degrees for a half turn, and beats Blow's cubics for inputs less than
- * about 30 degrees apart.
- *
- * Its values run from QK_CORRECTION_KAPOULKINE to QK_CORRECTION_BLOW_MINIMAX.
- */
-typedef uint32_t qk_speed_correction;
-
-/**
- * How a cubic runs through rotations.
- *
- * Its values run from QK_SPLINE_EXACT to QK_SPLINE_RAW.
- */
-typedef uint32_t qk_spline_form;
-
-/**
- * How a cubic runs through three-vectors.
- *
- * Its values run from QK_SPACE_POSITION to QK_SPACE_SCALE.
- */
-typedef uint32_t qk_vector_space;
-
-/**
- * How a blend space weighs its examples and blends them.
- *
- * Its values run from QK_BLEND_SPACE_SLIME to QK_BLEND_SPACE_CLAMPED_SASQUATCH.
- */
-typedef uint32_t qk_blend_space_method;
-
-/**
- * Options of qk_blend_space_poses and qk_blend_space_weights.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The default is QK_BLEND_SPACE_SLIME.
-     */
-    qk_blend_space_method method;
-    /**
-     * As qk_average_options.tolerance. The default is 1e-6.
-     */
-    float tolerance;
-    /**
-     * As qk_average_options.max_steps. The default is 32.
-     */
-    uint32_t max_steps;
-} qk_blend_space_options;
-
-/**
- * Rows of numbers to write. The fields are as in qk_float_grid.
- */
-typedef struct {
-    qk_floats_mut row;
-    size_t outer_stride;
-} qk_float_grid_mut;
-
-/**
- * Where on its limit a rotation that is outside it goes. Locked axes go to the mean either way.
- *
- * Its values run from QK_PROJECT_NEAREST to QK_PROJECT_RADIAL.
- */
-typedef uint32_t qk_projection;
-
-/**
- * Options of qk_project_to_limits.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The default is QK_PROJECT_NEAREST.
-     */
-    qk_projection projection;
-    /**
-     * The default, 0, is a hard limit. Otherwise a joint that is e radians beyond it is left
-     * e*softness/(e + softness) beyond: it meets the limit at full speed, and is never more than
-     * softness radians past it.
-     */
-    float softness;
-} qk_limit_options;
-
-/**
- * What to do with keys that have the same time.
- *
- * Its values run from QK_REPEATED_ERROR to QK_REPEATED_KEEP_LAST.
- */
-typedef uint32_t qk_repeated_times;
-
-/**
- * What a time before a track's first key or after its last gives.
- *
- * Its values run from QK_OUTSIDE_CLAMP to QK_OUTSIDE_ERROR.
- */
-typedef uint32_t qk_outside;
-
-/**
- * What a time in a gap between a track's keys gives.
- *
- * Its values run from QK_GAPS_STRAIGHT to QK_GAPS_NAN.
- */
-typedef uint32_t qk_gaps;
-
-/**
- * Options of qk_resample and qk_resample_vectors.
- *
- * The views have an entry per key. The default form is QK_SPLINE_EXACT, and the default space
- * QK_SPACE_POSITION.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The default is Catmull-Rom.
-     */
-    qk_interpolation interpolation;
-    /**
-     * The default is to clamp.
-     */
-    qk_ends ends;
-    /**
-     * For Catmull-Rom and Hermite through rotations.
-     */
-    qk_spline_form form;
-    /**
-     * For vectors. glTF's cubic always takes them as positions.
-     */
-    qk_vector_space space;
-    /**
-     * Must be 0.
-     */
-    uint32_t reserved;
-    /**
-     * The velocity on reaching each key, if it differs from that on leaving. It may be omitted.
-     */
-    qk_vec3s arriving_velocities;
-    /**
-     * The velocity on leaving each key, which QK_INTERPOLATION_HERMITE needs, as does
-     * QK_INTERPOLATION_GLTF_CUBIC for vectors. It may be omitted.
-     */
-    qk_vec3s leaving_velocities;
-    /**
-     * The in-tangent of each key, if it differs from the out-tangent. It may be omitted.
-     */
-    qk_quats arriving_tangents;
-    /**
-     * The out-tangent of each key, which QK_INTERPOLATION_GLTF_CUBIC needs for rotations. It may
-     * be omitted.
-     */
-    qk_quats leaving_tangents;
-    /**
-     * For keys with one time. The default is an error.
-     */
-    qk_repeated_times repeated_times;
-    /**
-     * For times before the first key or after the last, unless it loops. The default is to clamp.
-     */
-    qk_outside outside;
-    /**
-     * For times between keys that are further apart than longest_gap. The default is straight.
-     */
-    qk_gaps gaps;
-    /**
-     * Whether to normalise each rotation that is read, as those printed with few decimals need.
-     * One of length 0 then counts as NaN. It is 0 or 1.
-     */
-    uint32_t normalize_keys;
-    /**
-     * Keys that are further apart in time have a gap between them, which shapes no other segment.
-     * 0, the default, means no limit.
-     */
-    double longest_gap;
-} qk_resample_options;
-
-/**
- * The order in which the joints take their turns. Those that go first do most of the work.
- *
- * Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.
- */
-typedef uint32_t qk_sweep;
-
-/**
- * Options of qk_solve_chain.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Whether the joints keep within the models' limits, as they do by default. A hinge then takes
-     * its best angle in one step. It is 0 or 1.
-     */
-    uint32_t limits;
-    /**
-     * Models of every joint of the skeleton, or of the chain's joints alone, for the limits and
-     * the pull. The default is none. It may be NULL.
-     */
-    const qk_joint_models *models;
-    /**
-     * How a joint returns to its limit. The default is QK_PROJECT_NEAREST.
-     */
-    qk_projection projection;
-    /**
-     * The share of the way, from 0 (the default) to 1, that each joint moves towards its model's
-     * mean in the first sweep. It fades to nothing over eight sweeps, so the goal is still met.
-     */
-    float pull;
-    /**
-     * The default is QK_SWEEP_BASE_TO_TIP.
-     */
-    qk_sweep sweep;
-    /**
-     * The most sweeps for one character, from 1 to 10,000. The default is 400.
-     */
-    uint32_t max_sweeps;
-    /**
-     * A character is done once it is this share of its chain's length from its goal, or from the
-     * nearest that a straight chain could come. The default is 1e-3.
-     */
-    float tolerance;
-    /**
-     * From the third sweep on, the joints first carry on by a share of their last step, which
-     * grows towards this, from 0 to 1. That is many times quicker for a nearly straight chain. The
-     * default is 1; 0 is plain coordinate descent.
-     */
-    float momentum;
-    /**
-     * How often, from 0 to 16, a search that has stalled is tried again from a bent pose. That
-     * frees a straight chain that points at its goal, and most that limits trap. The default is 4.
-     */
-    uint32_t restarts;
-    /**
-     * Must be 0.
-     */
-    uint32_t reserved;
-    /**
-     * The most, in radians, that any joint turns from the pose given, so that a chain which starts
-     * from last frame's answer cannot jump. A joint that is given outside its limit first returns
-     * to it. The default, pi, is no cap.
-     */
-    float max_turn;
-    /**
-     * Must be 0.
-     */
-    uint32_t reserved2;
-} qk_chain_options;
-
-/**
- * The finer points of qk_clip_cook. All zero but size is the default.
- */
-typedef struct {
-    uint32_t size;
-    uint32_t reserved;
-    /**
-     * The most frames per second that tracks and cubic clips are raised to. 0 means 1000.
-     */
-    double max_rate;
-    /**
-     * One per joint, in place of the one tolerance. May be omitted.
-     */
-    qk_floats tolerances;
-    /**
-     * One per joint, in place of the one skin distance. May be omitted.
-     */
-    qk_floats skin_distances;
-} qk_cook_options;
-
-/**
- * Options of qk_blend_curves. All zero but size is the default.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Those that blend the poses, or NULL. Curves are averaged as translations are.
-     */
-    const qk_blend_options *blend;
-    /**
-     * For each curve, its value in a clip that has no track for it, and where no layer has weight.
-     * May be omitted, for 0.
-     */
-    qk_floats rest;
-    /**
-     * For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
-     * face. May be omitted, for joint 0.
-     */
-    qk_indices joints;
-} qk_curve_options;
-
-/**
- * Options of qk_solve_expressive. Each model may be NULL, and is of every joint of the skeleton or
- * of the chain's joints alone.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * How often to pull and solve again, from 0 to 16. The default is 2.
-     */
-    uint32_t rounds;
-    /**
-     * Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
-     * position, as qk_chain_effectors gives it.
-     */
-    const qk_blend_space *blend_space;
-    const qk_eigenpostures *postures;
-    /**
-     * The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
-     * 0.5.
-     */
-    float posture_pull;
-    /**
-     * Must be 0.
-     */
-    uint32_t reserved;
-} qk_expressive_options;
-
-/**
- * How well the data determines a mean. Set size to sizeof before the call.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Below 1e-6 if the mean is unique; 0.5 if two answers tie, and 0.75 if all rotations do.
-     */
-    float doubt;
-    /**
-     * 1 - (second eigenvalue / first): near 1 for a tight cluster, and 0 at a tie.
-     */
-    float gap;
-} qk_mean_info;
-
-/**
- * The running sum of weight * q * q^T over a stream. All zero is empty; it may be copied freely.
- */
-typedef struct {
-    /**
-     * The upper triangle, row by row.
-     */
-    double sums[10];
-    double weight;
-    uint64_t count;
-} qk_mean_accumulator;
-
-/**
- * How well the data determines an average. Set size to sizeof before the call.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * Near 0 for a well-determined answer. Eigenvector: 0.5 or more at a tie. Sums and circular
-     * means: the share that cancelled. Sasquatch: the residual, which is above the tolerance if
-     * the cap ended it. Logarithmic and slime: 0.
-     */
-    float doubt;
-    /**
-     * The steps that sasquatch took.
-     */
-    uint32_t steps;
-} qk_average_info;
-
-/**
- * What cooking reached. Set size to sizeof before the call.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The frames of the cooked clip.
-     */
-    uint32_t frames;
-    /**
-     * The size of the stored form.
-     */
-    uint64_t bytes;
-    /**
-     * Frames per second.
-     */
-    double rate;
-    /**
-     * The error that is the largest share of its joint's tolerance.
-     */
-    float error;
-    /**
-     * That joint.
-     */
-    uint32_t joint;
-    /**
-     * The time of that error, in seconds.
-     */
-    double time;
-} qk_cook_info;
-
-/**
- * Where to put the rate of each channel, per second and in the parent's frame. Any may be
- * omitted. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * In radians.
-     */
-    qk_vec3_grid_mut angular;
-    qk_vec3_grid_mut linear;
-    qk_vec3_grid_mut scale;
-} qk_velocities;
-
-/**
- * Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same.
- */
+/** Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same. */
 typedef struct {
     qk_matrices row;
     size_t outer_stride;
 } qk_matrix_grid;
-
-/**
- * One or more neighbouring float curves with the same key times, such as the morph weights of a
- * mesh. They rest before the first key and after the last. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * The number of its first curve.
-     */
-    uint32_t first;
-    uint32_t curve_count;
-    /**
-     * Step, linear, Catmull-Rom or glTF cubic. The last has three rows of values per key, as in a
-     * glTF file: the tangents that arrive, the values, and the tangents that leave.
-     */
-    qk_interpolation interpolation;
-    size_t key_count;
-    /**
-     * Rising, in seconds.
-     */
-    qk_floats times;
-    /**
-     * A row per key and a column per curve.
-     */
-    qk_float_grid values;
-} qk_curve_track;
-
-/**
- * A moment of a clip, such as a footfall.
- */
-typedef struct {
-    /**
-     * In seconds.
-     */
-    double time;
-    /**
-     * Any number of yours. Markers may share one.
-     */
-    uint32_t id;
-} qk_marker;
-
-/**
- * A marker that a character has passed.
- */
-typedef struct {
-    /**
-     * When, on the character's clock: the marker's time, plus the laps before it.
-     */
-    double time;
-    /**
-     * The character's place in the call.
-     */
-    uint32_t character;
-    uint32_t id;
-} qk_passed_marker;
-
-/**
- * Local poses and how they are changing: by velocities, or by poses from a moment away, but not
- * by both. A channel with neither is still. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /**
-     * At the moment of the switch.
-     */
-    qk_poses poses;
-    /**
-     * Optional, as qk_sample gives them: in radians per second, in the parent's frame.
-     */
-    qk_vec3_grid angular;
-    /**
-     * Likewise the rates of the translations.
-     */
-    qk_vec3_grid linear;
-    /**
-     * Likewise the rates of the scales.
-     */
-    qk_vec3_grid scale;
-    /**
-     * Optional: the same motion at another time, such as a frame ago. This suits blends, and
-     * clips that play at another speed.
-     */
-    qk_poses nearby;
-    /**
-     * With nearby, the seconds to it from poses for each row: negative if it is earlier. With 0,
-     * the row is still.
-     */
-    qk_floats intervals;
-} qk_moving_poses;
-
-/**
- * Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
- * Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    qk_vec3s_mut positions;
-    qk_vec3s_mut normals;
-    qk_vec3s_mut tangents;
-    qk_floats_mut handedness;
-} qk_vertices_mut;
-
-/**
- * A mesh in its bind pose. All but the positions may be omitted. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    qk_vec3s positions;
-    qk_vec3s normals;
-    qk_vec3s tangents;
-    /**
-     * The sign of each bitangent, which a mirror flips: the w of a glTF tangent.
-     */
-    qk_floats handedness;
-} qk_vertices;
-
-/**
- * What the weights of vertices are: floats, or normalised unsigned integers.
- */
-typedef uint32_t qk_weight_type;
-
-/**
- * The joints that move each vertex, and their weights. A vertex has per_vertex adjacent ones of
- * each, and the strides are from one vertex to the next.
- */
-typedef struct {
-    /**
-     * Entries of the palette, of 1 or 2 bytes.
-     */
-    qk_indices joints;
-    const void *weights;
-    size_t weight_stride;
-    qk_weight_type weight_type;
-    /**
-     * From 1 to 8.
-     */
-    uint32_t per_vertex;
-} qk_influences;
-
-/**
- * How the joints of a vertex are blended. They agree on a vertex that has one joint.
- *
- * Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
- */
-typedef uint32_t qk_skinning_method;
-
-/**
- * Palettes of dual quaternions to write. A row is a character, and a column is an entry.
- */
-typedef struct {
-    /**
-     * The rotations, with w >= 0.
-     */
-    qk_quat_grid_mut real;
-    /**
-     * Half of each translation times its rotation.
-     */
-    qk_quat_grid_mut dual;
-    /**
-     * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
-     * are omitted, an entry whose stretch is further than 0.001 from the identity is NaN.
-     */
-    qk_matrix_grid_mut stretches;
-} qk_dual_quat_grid_mut;
-
-#define QK_ROOT_MOTION_NONE 0
-
-/**
- * All of its rotation and translation.
- */
-#define QK_ROOT_MOTION_FULL 1
-
-/**
- * Its travel over the ground and its turning about the up axis. Height and lean stay.
- */
-#define QK_ROOT_MOTION_GROUND 2
-
-#define QK_CHANNEL_ROTATION 0
-
-#define QK_CHANNEL_TRANSLATION 1
-
-#define QK_CHANNEL_SCALE 2
-
-/**
- * One term of a weighted average. Only the ratios of the weights matter.
- */
-#define QK_LAYER_BLEND 0
-
-/**
- * Moves the pose towards the layer's by the weight, which is clamped to 0..1.
- */
-#define QK_LAYER_OVERRIDE 1
-
-/**
- * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
- * pose * difference.
- */
-#define QK_LAYER_ADDITIVE_BODY 2
-
-/**
- * The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose.
- */
-#define QK_LAYER_ADDITIVE_WORLD 3
-
-#define QK_WEIGHT_F32 0
-
-#define QK_WEIGHT_U8 1
-
-#define QK_WEIGHT_U16 2
-
-#define QK_OK 0
-
-#define QK_MAT3 0
-
-/**
- * An affine transform, with the translation as its last column.
- */
-#define QK_MAT3X4 1
-
-#define QK_MAT4 2
-
-/**
- * The best that the CPU has, with fused multiply-add. Bits may differ between CPUs.
- */
-#define QK_FASTEST 0
-
-/**
- * The quickest of QK_SCALAR, QK_SIMD4 and QK_SIMD8.
- */
-#define QK_REPRODUCIBLE 1
-
-/**
- * One lane.
- */
-#define QK_SCALAR 2
-
-/**
- * Four lanes: SSE2, NEON or wasm SIMD.
- */
-#define QK_SIMD4 3
-
-/**
- * Eight lanes: AVX2 if the CPU has it, else two registers of four.
- */
-#define QK_SIMD8 4
-
-/**
- * The rotating object's own axes: the turn multiplies on the right. Intrinsic Euler angles.
- */
-#define QK_FRAME_BODY 0
-
-/**
- * The fixed axes of its parent: the turn multiplies on the left. Extrinsic Euler angles.
- */
-#define QK_FRAME_WORLD 1
-
-#define QK_EULER_XYZ 0
-
-#define QK_EULER_XZY 1
-
-#define QK_EULER_YXZ 2
-
-#define QK_EULER_YZX 3
-
-#define QK_EULER_ZXY 4
-
-#define QK_EULER_ZYX 5
-
-#define QK_EULER_XYX 6
-
-#define QK_EULER_XZX 7
-
-#define QK_EULER_YXY 8
-
-#define QK_EULER_YZY 9
-
-#define QK_EULER_ZXZ 10
-
-#define QK_EULER_ZYZ 11
-
-/**
- * The quintic of Kapoulkine's Approximating slerp: 0.0043 degrees up to 90 degrees, 0.045 degrees
- * in all.
- */
-#define QK_CORRECTION_KAPOULKINE 0
-
-/**
- * The fitted cubic of Blow's Hacking Quaternions: 0.061 degrees up to 90 degrees, 1.06 degrees in
- * all.
- */
-#define QK_CORRECTION_BLOW 1
-
-/**
- * The same with the constants of his mirrored form: 0.040 degrees up to 90 degrees, 2.45 degrees
- * in all.
- */
-#define QK_CORRECTION_BLOW_MIRRORED 2
-
-/**
- * The same with the constants that minimise the largest error: 0.451 degrees.
- */
-#define QK_CORRECTION_BLOW_MINIMAX 3
-
-/**
- * M-lerp: the eigenvector of sum w[i]q[i]q[i]^T, which minimises sum w[i]*sin^2(theta[i]/2). Order
- * and signs do not matter. It jumps only where two answers tie.
- *
- * It is the mean of qk_mean.
- */
-#define QK_AVERAGE_EIGENVECTOR 0
-
-/**
- * N-lerp: the normalised sum. The signs of the inputs must already agree.
- */
-#define QK_AVERAGE_NLERP 1
-
-/**
- * N-lerp of the inputs flipped to w >= 0. It jumps as an input passes a half turn.
- */
-#define QK_AVERAGE_NLERP_POSITIVE 2
-
-/**
- * F-lerp: each input is flipped towards the running sum. Signs do not matter, order does.
- */
-#define QK_AVERAGE_FLERP 3
-
-/**
- * N-lerp of the inputs flipped towards the reference.
- */
-#define QK_AVERAGE_LINEAR 4
-
-/**
- * The mean of the logarithms about the reference, r*exp(sum w[i]*log(conj(r)*q[i])).
- */
-#define QK_AVERAGE_LOGARITHMIC 5
-
-/**
- * The same with free weights: all zero gives the reference, and larger ones extrapolate.
- */
-#define QK_AVERAGE_SLIME 6
-
-/**
- * The geodesic mean, a local minimum of sum w[i]theta[i]^2, by iteration from the reference if
- * there is one and else from the eigenvector mean. For two inputs it is slerp.
- */
-#define QK_AVERAGE_SASQUATCH 7
-
-/**
- * C-lerp: the circular means of yaw, pitch and roll in Rz(yaw)*Ry(pitch)*Rx(roll). It fails near a
- * pitch of +-90 degrees.
- */
-#define QK_AVERAGE_CIRCULAR 8
-
-/**
- * SC-lerp: C-lerp with each angle pulled towards 0, which moves its jumps elsewhere.
- */
-#define QK_AVERAGE_SMOOTHED_CIRCULAR 9
-
-/**
- * A cubic in the rotation vector from the first key. The velocity is the curve's true angular
- * velocity, and it is continuous at the keys.
- */
-#define QK_SPLINE_EXACT 0
-
-/**
- * The cheaper form of Holden's Cubic Interpolation of Quaternions. Unless the axes are parallel,
- * the curve has a corner at each key and the velocity is not its derivative: both are off by up to
- * 13% at 30 degrees per key.
- */
-#define QK_SPLINE_HOLDEN 1
-
-/**
- * A cubic in the four components, normalised, with its true angular velocity. It needs no
- * logarithm, and its speed is less even over large turns.
- */
-#define QK_SPLINE_RAW 2
-
-/**
- * As they are.
- */
-#define QK_SPACE_POSITION 0
-
-/**
- * Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys that
- * are not both positive, an axis runs as it is. Catmull-Rom stays between its keys beside a key
- * that is near zero: under 1/16 of its neighbour, or of another sign. Velocities are rates of the
- * logarithm of the size, and 0 at a scale of 0.
- */
-#define QK_SPACE_SCALE 1
-
-/**
- * Each key holds until the next.
- */
-#define QK_INTERPOLATION_STEP 0
-
-/**
- * At a steady rate, the short way.
- */
-#define QK_INTERPOLATION_LINEAR 1
-
-/**
- * A cubic whose velocity at each key is estimated from the keys on either side.
- */
-#define QK_INTERPOLATION_CATMULL_ROM 2
-
-/**
- * A cubic with given velocities at the keys.
- */
-#define QK_INTERPOLATION_HERMITE 3
-
-/**
- * Shoemake's slerp of slerps. For rotations only, and it gives no velocity.
- */
-#define QK_INTERPOLATION_SQUAD 4
-
-/**
- * glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
- */
-#define QK_INTERPOLATION_GLTF_CUBIC 5
-
-/**
- * Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
- * uneven the keys are. Vectors are limited axis by axis. It is for resampling only.
- */
-#define QK_INTERPOLATION_MONOTONE 6
-
-/**
- * It rests at the nearer end.
- */
-#define QK_ENDS_CLAMP 0
-
-/**
- * It repeats. The last key is the first key of the next lap, so it should equal the first.
- */
-#define QK_ENDS_LOOP 1
-
-/**
- * Fail, and name the second.
- */
-#define QK_REPEATED_ERROR 0
-
-/**
- * Use the first alone.
- */
-#define QK_REPEATED_KEEP_FIRST 1
-
-/**
- * Use the last alone.
- */
-#define QK_REPEATED_KEEP_LAST 2
-
-/**
- * The nearer key.
- */
-#define QK_OUTSIDE_CLAMP 0
-
-/**
- * NaN.
- */
-#define QK_OUTSIDE_NAN 1
-
-/**
- * An error that names the time, before anything is written.
- */
-#define QK_OUTSIDE_ERROR 2
-
-/**
- * Linear interpolation in place of a cubic. A step still holds.
- */
-#define QK_GAPS_STRAIGHT 0
-
-/**
- * NaN, except at the two keys.
- */
-#define QK_GAPS_NAN 1
-
-/**
- * The axes of model space, which suits a root joint that has them when it faces forward.
- */
-#define QK_HEADING_ABSOLUTE 0
-
-/**
- * Its rotation in the rest pose, which suits any bone axes. It needs a skeleton.
- */
-#define QK_HEADING_FROM_REST 1
-
-/**
- * Its rotation at the start of the clip.
- */
-#define QK_HEADING_FROM_FIRST_FRAME 2
-
-/**
- * It is not measured: the character travels without turning, and the pose keeps every turn.
- */
-#define QK_HEADING_NONE 3
-
-/**
- * The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists.
- */
-#define QK_SKINNING_LINEAR 0
-
-/**
- * The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
- * mirror are applied before its rotation.
- */
-#define QK_SKINNING_DUAL_QUAT 1
-
-/**
- * The limb swings as a whole, and then bends.
- */
-#define QK_SWEEP_BASE_TO_TIP 0
-
-/**
- * The limb curls from its end.
- */
-#define QK_SWEEP_TIP_TO_BASE 1
-
-/**
- * To the nearest point in the tangent space, so that a joint slides along its limit.
- */
-#define QK_PROJECT_NEAREST 0
-
-/**
- * Straight towards the mean. It is quicker, but on a thin limit it can move many times as far as
- * it needs to.
- */
-#define QK_PROJECT_RADIAL 1
-
-/**
- * A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and fade
- * to 0 away from the examples, which leaves the mean pose. It does not suit a joint whose examples
- * are nearly a half turn from their mean, such as a root.
- */
-#define QK_BLEND_SPACE_SLIME 0
-
-/**
- * The geodesic mean, with weights that sum to 1, some of them negative. Away from the examples,
- * the nearest one gradually takes all the weight.
- */
-#define QK_BLEND_SPACE_SASQUATCH 1
-
-/**
- * The same with negative weights set to 0 and the rest scaled to sum to 1. These are the weights
- * for blending clips, and they converge for widely spread examples.
- */
-#define QK_BLEND_SPACE_CLAMPED_SASQUATCH 2
-
-/**
- * "a required pointer is null"
- */
-#define QK_ERROR_NULL_POINTER 1
-
-/**
- * "a pointer or stride is not aligned for its type"
- */
-#define QK_ERROR_MISALIGNED 2
-
-/**
- * "a view has 0 lanes"
- */
-#define QK_ERROR_ZERO_LANES 3
-
-/**
- * "a view's element type is neither f32 nor f64"
- */
-#define QK_ERROR_UNKNOWN_ELEMENT 4
-
-/**
- * "the back end is not a known one"
- */
-#define QK_ERROR_UNKNOWN_BACKEND 5
-
-/**
- * "an enumeration has an unknown value"
- */
-#define QK_ERROR_UNKNOWN_CHOICE 6
-
-/**
- * "a count or stride reaches beyond the address space"
- */
-#define QK_ERROR_SIZE_OVERFLOW 7
-
-/**
- * "the arguments differ in length or shape"
- */
-#define QK_ERROR_LENGTH_MISMATCH 8
-
-/**
- * "the elements of an output overlap each other"
- */
-#define QK_ERROR_OVERLAPPING_OUTPUT 9
-
-/**
- * "a view or row would start inside a block"
- */
-#define QK_ERROR_INSIDE_BLOCK 10
-
-/**
- * "the components of a view differ in stride, lanes or element type"
- */
-#define QK_ERROR_LAYOUT_MISMATCH 11
-
-/**
- * "an index or range lies outside the data"
- */
-#define QK_ERROR_INDEX_OUT_OF_RANGE 12
-
-/**
- * "a struct has no valid size, or sets a field that this version lacks"
- */
-#define QK_ERROR_STRUCT_SIZE 13
-
-/**
- * "an option is outside its documented range"
- */
-#define QK_ERROR_INVALID_OPTION 14
-
-/**
- * "there is no data"
- */
-#define QK_ERROR_EMPTY 15
-
-/**
- * "the data holds a NaN or an infinity"
- */
-#define QK_ERROR_NON_FINITE 16
-
-/**
- * "the sum of the weights is not positive"
- */
-#define QK_ERROR_WEIGHT_SUM_NOT_POSITIVE 17
-
-/**
- * "there is not enough memory"
- */
-#define QK_ERROR_OUT_OF_MEMORY 18
-
-/**
- * "quatkern has a fault; please report it"
- */
-#define QK_ERROR_INTERNAL 19
-
-/**
- * "the header is newer than the library, or of another major version"
- */
-#define QK_ERROR_VERSION_MISMATCH 20
-
-/**
- * "a key time is earlier than the one before it"
- */
-#define QK_ERROR_UNSORTED_TIMES 21
-
-/**
- * "a key time equals the one before it"
- */
-#define QK_ERROR_REPEATED_TIME 22
-
-/**
- * "a time is a NaN or an infinity"
- */
-#define QK_ERROR_NON_FINITE_TIME 23
-
-/**
- * "a joint's parent is not in the skeleton"
- */
-#define QK_ERROR_PARENT_OUT_OF_RANGE 24
-
-/**
- * "a joint comes before its parent"
- */
-#define QK_ERROR_PARENT_AFTER_CHILD 25
-
-/**
- * "a joint is its own ancestor"
- */
-#define QK_ERROR_PARENT_CYCLE 26
-
-/**
- * "there are more joints than the stated limit"
- */
-#define QK_ERROR_TOO_MANY_JOINTS 27
-
-/**
- * "the arguments differ in their number of joints"
- */
-#define QK_ERROR_JOINT_COUNT_MISMATCH 28
-
-/**
- * "a clip index is not in the list of clips"
- */
-#define QK_ERROR_CLIP_OUT_OF_RANGE 29
-
-/**
- * "the scratch memory is too small"
- */
-#define QK_ERROR_SCRATCH_TOO_SMALL 30
-
-/**
- * "the joints do not form a chain"
- */
-#define QK_ERROR_NOT_A_CHAIN 31
-
-/**
- * "there are too few samples to fit"
- */
-#define QK_ERROR_TOO_FEW_SAMPLES 32
-
-/**
- * "the input is beyond a stated size limit"
- */
-#define QK_ERROR_TOO_LARGE 33
-
-/**
- * "the parameters do not describe a valid model"
- */
-#define QK_ERROR_INVALID_PARAMETERS 34
-
-/**
- * "a value that must be positive is not"
- */
-#define QK_ERROR_NOT_POSITIVE 35
-
-/**
- * "the library was built without the feature that this call needs"
- */
-#define QK_ERROR_FEATURE_DISABLED 36
-
-/**
- * "a time is before the first key or after the last"
- */
-#define QK_ERROR_TIME_OUTSIDE_KEYS 37
-
-/**
- * "the clip is not a cooked one"
- */
-#define QK_ERROR_NOT_COOKED 38
-
-/**
- * "the tolerance cannot be met"
- */
-#define QK_ERROR_TOLERANCE_NOT_MET 39
-
-/**
- * "the bytes are not a stored clip"
- */
-#define QK_ERROR_NOT_A_CLIP 40
-
-/**
- * "the stored bytes are cut short"
- */
-#define QK_ERROR_TRUNCATED 41
-
-/**
- * "the stored bytes are damaged"
- */
-#define QK_ERROR_DAMAGED 42
-
-/**
- * "the stored bytes need a later version of the library"
- */
-#define QK_ERROR_NEWER_FORMAT 43
-
-/**
- * "the output has no room for all the results"
- */
-#define QK_ERROR_OUTPUT_TOO_SMALL 44
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
-
-/* ==== Scratch memory ==== */
-
-/**
- * The bytes of scratch memory that any call needs for this many joints and layers (0 for a call
- * that takes none), however many characters there are. It may have any alignment and contents.
- * Each thread needs its own.
- */
-size_t qk_scratch_size(size_t joint_count, size_t layer_count);
-
-/* ==== Statuses ==== */
-
-/**
- * A sentence fragment that describes any status. It is static and never null.
- */
-const char *qk_status_message(qk_status status);
-
-/* ==== What the library is, and what it runs on ==== */
-
-/**
- * The QK_VERSION that the library was built with.
- */
-uint32_t qk_version(void);
-
-/**
- * The library's version as static text, such as "1.0.0".
- */
-const char *qk_version_string(void);
-
-/**
- * Pass QK_VERSION. QK_OK if the library has everything that this header declares: it is of the
- * same major version, and of this minor version or a later one.
- */
-qk_status qk_check_version(uint32_t header_version);
-
-/**
- * The instructions that a back end uses on this CPU, as static text: "avx2+fma", "avx2",
- * "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end.
- */
-const char *qk_backend_name(qk_backend backend);
-
-/* ==== Views as C passes them ==== */
 
 /**
  * The bytes from element 0 of a view to element first, which must not be inside a block. The
@@ -2293,601 +336,130 @@ qk_status qk_view_offset(size_t *out_bytes,
                          uint32_t element,
                          size_t first);
 
-/* ==== Skeletons, clips and chains ==== */
+/* ---- Views to write ---- */
+
+/** Quaternions to write. The fields are as in qk_quats. */
+typedef struct {
+    void *x;
+    void *y;
+    void *z;
+    void *w;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_quats_mut;
+
+/** Vectors to write. The fields are as in qk_vec3s. */
+typedef struct {
+    void *x;
+    void *y;
+    void *z;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_vec3s_mut;
+
+/** Transforms to write. The fields are as in qk_transforms. */
+typedef struct {
+    qk_quats_mut rotations;
+    qk_vec3s_mut translations;
+    qk_vec3s_mut scales;
+} qk_transforms_mut;
+
+/** Rows of quaternions to write. The fields are as in qk_quat_grid. */
+typedef struct {
+    qk_quats_mut row;
+    size_t outer_stride;
+} qk_quat_grid_mut;
+
+/** Rows of vectors to write. The fields are as in qk_vec3_grid. */
+typedef struct {
+    qk_vec3s_mut row;
+    size_t outer_stride;
+} qk_vec3_grid_mut;
+
+/** Poses to write. The fields are as in qk_poses. */
+typedef struct {
+    qk_quat_grid_mut rotations;
+    qk_vec3_grid_mut translations;
+    qk_vec3_grid_mut scales;
+} qk_poses_mut;
+
+/** Matrices to write. The fields are as in qk_matrices. */
+typedef struct {
+    void *first;
+    size_t row_stride;
+    size_t column_stride;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_matrices_mut;
+
+/** Rows of matrices to write. The fields are as in qk_matrix_grid. */
+typedef struct {
+    qk_matrices_mut row;
+    size_t outer_stride;
+} qk_matrix_grid_mut;
+
+/** Numbers to write. The fields are as in qk_floats. */
+typedef struct {
+    void *value;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_floats_mut;
+
+/** Rows of numbers to write. The fields are as in qk_float_grid. */
+typedef struct {
+    qk_floats_mut row;
+    size_t outer_stride;
+} qk_float_grid_mut;
+
+/* ---- Copies between layouts ---- */
+
+/** Copies quaternions between any two layouts. Exact, unless it goes from double to float. */
+qk_status qk_copy_quats(qk_backend backend, size_t count, qk_quats_mut out, qk_quats input);
+
+/** Copies vectors between any two layouts. Exact, unless it goes from double to float. */
+qk_status qk_copy_vec3s(qk_backend backend, size_t count, qk_vec3s_mut out, qk_vec3s input);
+
+/** Copies numbers between any two layouts. Exact, unless it goes from double to float. */
+qk_status qk_copy_floats(qk_backend backend, size_t count, qk_floats_mut out, qk_floats input);
 
 /**
- * Builds a skeleton. Each parent comes before its children, and any number of joints may have
- * QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
- *
- * error, which may be NULL, names the joint whose parent is out of range, comes after it or
- * closes a cycle, or whose rest transform is not finite.
+ * Copies matrices of one shape between any two layouts. Exact, unless it goes from double to
+ * float.
  */
-qk_status qk_skeleton_create(size_t joint_count,
-                             qk_skeleton **out,
-                             const int32_t *parents,
-                             qk_transforms rest,
-                             qk_error_info *error);
-
-/**
- * QK_NO_PARENT for a root, for a joint that the skeleton does not have, and for NULL.
- */
-int32_t qk_skeleton_parent(const qk_skeleton *skeleton, size_t joint);
-
-/**
- * Copies the rest pose: one transform per joint.
- */
-qk_status qk_skeleton_rest(qk_transforms_mut out, const qk_skeleton *skeleton);
-
-/**
- * Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
- *
- * Rotations are normalised, and their signs do not matter, except to glTF cubic. error, which may
- * be NULL, names a joint that has a key that is not finite.
- */
-qk_status qk_clip_create_from_frames(size_t frame_count,
-                                     size_t joint_count,
-                                     qk_clip **out,
-                                     qk_poses frames,
-                                     double frames_per_second,
-                                     const qk_clip_options *options,
-                                     qk_error_info *error);
-
-/**
- * qk_clip_create_from_frames for rotations alone, a row for each frame. Bone lengths and scales are
- * those of the rest pose. root_translations, one for each frame, move the options' root_joint, and
- * may be omitted.
- */
-qk_status qk_clip_create_from_rotations(size_t frame_count,
-                                        qk_clip **out,
-                                        const qk_skeleton *skeleton,
-                                        qk_quat_grid rotations,
-                                        qk_vec3s root_translations,
-                                        double frames_per_second,
-                                        const qk_clip_options *options,
-                                        qk_error_info *error);
-
-/**
- * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or in
- * an additive clip is no change.
- *
- * error, which may be NULL, names the track: one with no keys, bad times, values that are not
- * finite or a joint out of range, or the second for one channel.
- */
-qk_status qk_clip_create_from_tracks(size_t track_count,
-                                     qk_clip **out,
-                                     const qk_skeleton *skeleton,
-                                     const qk_track *tracks,
-                                     const qk_clip_options *options,
-                                     qk_error_info *error);
-
-/**
- * Builds the chain from base down to tip, both included. It does not need the skeleton to last.
- * options may be NULL. error, which may be NULL, names a joint that the skeleton does not have.
- */
-qk_status qk_chain_create(qk_chain **out,
-                          const qk_skeleton *skeleton,
-                          size_t base,
-                          size_t tip,
-                          const qk_chain_build_options *options,
-                          qk_error_info *error);
-
-/* ==== A frame that is checked once ==== */
-
-/**
- * Takes the arguments of qk_animate. The structs are copied. The skeleton, the list of clips and
- * the memory of every view are not: they must last while the crowd is used, and each run reads
- * what they hold then.
- */
-qk_status qk_crowd_create(size_t character_count,
-                          size_t layer_count,
-                          qk_crowd **out,
-                          const qk_outputs *outputs,
-                          const qk_skeleton *skeleton,
-                          const qk_layer *layers,
-                          const qk_animate_options *options,
-                          qk_error_info *error);
-
-/**
- * NULL is ignored.
- */
-void qk_crowd_destroy(qk_crowd *crowd);
-
-/* ==== Building and fitting models ==== */
-
-/**
- * Sets a model with no limit; size is sizeof *model.
- */
-qk_status qk_joint_model_init(qk_joint_model *model, uint32_t size);
-
-/**
- * Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
- * which is in its own frame.
- */
-qk_status qk_joint_model_hinge(qk_joint_model *model,
-                               const float rest_xyzw[4],
-                               const float axis_xyz[3],
-                               float low,
-                               float high);
-
-/**
- * The number of free axes: 0 for a fixed joint and 1 for a hinge. out_hinge_xyz, which may be
- * NULL, gets the unit axis of a hinge in the joint's own frame, and zeros for any other joint.
- */
-qk_status qk_joint_model_degrees_of_freedom(uint32_t *out,
-                                            float *out_hinge_xyz,
-                                            const qk_joint_model *model);
-
-/**
- * Builds the models of a skeleton from an array of them, which all have the same size. error,
- * which may be NULL, names a joint that is not finite or out of range.
- */
-qk_status qk_joint_models_create(size_t joint_count,
-                                 qk_joint_models **out,
-                                 const qk_joint_model *joints,
-                                 qk_error_info *error);
-
-/**
- * The model of one joint. Set size in out before the call.
- */
-qk_status qk_joint_models_joint(qk_joint_model *out, const qk_joint_models *models, size_t joint);
-
-/**
- * Fits a model to each joint of two frames or more, in time linear in the frames. Each radius and
- * play is the least that holds every frame.
- *
- * error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
- * Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.
- */
-qk_status qk_joint_models_fit(size_t frame_count,
-                              size_t joint_count,
-                              qk_joint_models **out,
-                              qk_quat_grid poses,
-                              const qk_joint_fit_options *options,
-                              qk_error_info *error);
-
-/**
- * Fits a blend space to examples: a row of inputs and a row of poses for each.
- *
- * Without smoothing, each example comes back within 1e-4 rad; examples that crowd together get
- * narrower Gaussians to that end. Inputs closer than 1e-5 of their whole extent are duplicates,
- * which share one weight equally. error, which may be NULL, names the first example that is not
- * finite, has an input beyond 1e15, or has a zero rotation in its pose.
- */
-qk_status qk_blend_space_fit(size_t example_count,
-                             size_t joint_count,
-                             qk_blend_space **out,
-                             qk_blend_space_inputs inputs,
-                             qk_quat_grid poses,
-                             const qk_blend_space_fit_options *options,
-                             qk_error_info *error);
-
-/**
- * Fits eigenpostures to two frames or more, in time linear in the frames. error, which may be
- * NULL, names the first frame with a rotation that is not finite, or is zero.
- */
-qk_status qk_eigenpostures_fit(size_t frame_count,
-                               size_t joint_count,
-                               qk_eigenpostures **out,
-                               qk_quat_grid poses,
-                               const qk_eigenposture_fit_options *options,
-                               qk_error_info *error);
-
-/* ==== Poses that the library owns ==== */
-
-/**
- * Every transform starts as the identity.
- */
-qk_status qk_pose_buffer_create(size_t character_count, size_t joint_count, qk_pose_buffer **out);
-
-/**
- * A view of all the poses, which lasts as long as the buffer. qk_poses_const gives one to read.
- */
-qk_status qk_pose_buffer_poses(qk_poses_mut *out, const qk_pose_buffer *buffer);
-
-/**
- * NULL is ignored.
- */
-void qk_pose_buffer_destroy(qk_pose_buffer *buffer);
-
-/* ==== Reading and freeing a qk_blend_space ==== */
-
-/**
- * Rebuilds a blend space from its qk_blend_space_parameters, with checks.
- *
- * The model comes back bit for bit. error may be NULL.
- */
-qk_status qk_blend_space_from_parameters(size_t count,
-                                         qk_blend_space **out,
-                                         const float *parameters,
-                                         qk_error_info *error);
-
-/**
- * For E examples, J joints, N numbers and R rotations, with tables row after row:
- *
- * | floats | what |
- * | --- | --- |
- * | 6 | 2, 1, E, J, N, R |
- * | (N + 9R) x E | the examples' inputs: the numbers, then each rotation's matrix over sqrt(2), by columns |
- * | E | the width sigma of each example's Gaussian |
- * | E x E | what each Gaussian adds to the weight of each example |
- * | J x 4 | the mean pose |
- * | E x J x 4 | the examples' poses |
- * | E x J x 3 | what each Gaussian adds to each joint's logarithm about its mean |
- *
- * These floats describe the model, and later versions read them too. The array lasts as long as
- * the handle.
- */
-qk_status qk_blend_space_parameters(const float **out,
-                                    size_t *out_count,
-                                    const qk_blend_space *space);
-
-/**
- * The number of examples, duplicates included.
- *
- * It is 0 for NULL.
- */
-size_t qk_blend_space_example_count(const qk_blend_space *space);
-
-/**
- * The number of joints in a pose.
- *
- * It is 0 for NULL.
- */
-size_t qk_blend_space_joint_count(const qk_blend_space *space);
-
-/**
- * The columns of qk_blend_space_inputs.numbers.
- *
- * It is 0 for NULL.
- */
-size_t qk_blend_space_number_count(const qk_blend_space *space);
-
-/**
- * The columns of qk_blend_space_inputs.rotations.
- *
- * It is 0 for NULL.
- */
-size_t qk_blend_space_rotation_count(const qk_blend_space *space);
-
-/**
- * Frees a handle. NULL is allowed.
- */
-void qk_blend_space_destroy(qk_blend_space *space);
-
-/* ==== Reading and freeing a qk_chain ==== */
-
-/**
- * The joints, from the base to the tip.
- *
- * The array lasts as long as the handle.
- */
-qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain *chain);
-
-/**
- * Frees a handle. NULL is allowed.
- */
-void qk_chain_destroy(qk_chain *chain);
-
-/* ==== Reading and freeing a qk_clip ==== */
-
-/**
- * One more than the number of the last float curve that has a track.
- *
- * It is 0 for NULL.
- */
-size_t qk_clip_curve_count(const qk_clip *clip);
-
-/**
- * The number of markers.
- *
- * It is 0 for NULL.
- */
-size_t qk_clip_marker_count(const qk_clip *clip);
-
-/**
- * The number of joints.
- *
- * It is 0 for NULL.
- */
-size_t qk_clip_joint_count(const qk_clip *clip);
-
-/**
- * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
- *
- * It is 0 for NULL.
- */
-double qk_clip_start(const qk_clip *clip);
-
-/**
- * Seconds from time 0 to the last key. A loop's period is this, less its start.
- *
- * It is 0 for NULL.
- */
-double qk_clip_duration(const qk_clip *clip);
-
-/**
- * Frees a handle. NULL is allowed.
- */
-void qk_clip_destroy(qk_clip *clip);
-
-/* ==== Reading and freeing a qk_eigenpostures ==== */
-
-/**
- * Rebuilds eigenpostures from their qk_eigenpostures_parameters, with checks.
- *
- * The model comes back bit for bit. error may be NULL.
- */
-qk_status qk_eigenpostures_from_parameters(size_t count,
-                                           qk_eigenpostures **out,
-                                           const float *parameters,
-                                           qk_error_info *error);
-
-/**
- * For J joints and K components:
- *
- * | floats | what |
- * | --- | --- |
- * | 4 | 3, 1, J, K |
- * | J | 1 for a joint that takes part, 0 for one that is left out |
- * | J x 4 | the mean pose |
- * | J x 3 | the average x_mean |
- * | K x J x 3 | the components, of unit length, the most important first |
- * | 3J + 1 | the qk_eigenpostures_error_curve |
- *
- * These floats describe the model, and later versions read them too. The array lasts as long as
- * the handle.
- */
-qk_status qk_eigenpostures_parameters(const float **out,
-                                      size_t *out_count,
-                                      const qk_eigenpostures *postures);
-
-/**
- * The number of joints in a pose, those that are left out included.
- *
- * It is 0 for NULL.
- */
-size_t qk_eigenpostures_joint_count(const qk_eigenpostures *postures);
-
-/**
- * The number of components that were kept, and so of coefficients.
- *
- * It is 0 for NULL.
- */
-size_t qk_eigenpostures_component_count(const qk_eigenpostures *postures);
-
-/**
- * Entry k is the error that k components leave on the fitted frames, for k from 0 to three times
- * the joints: the root mean square of the tangent-space distance over those frames and the joints
- * that take part, in half-angle radians. The true posture distance is no larger.
- *
- * The array lasts as long as the handle.
- */
-qk_status qk_eigenpostures_error_curve(const float **out,
-                                       size_t *out_count,
-                                       const qk_eigenpostures *postures);
-
-/**
- * Frees a handle. NULL is allowed.
- */
-void qk_eigenpostures_destroy(qk_eigenpostures *postures);
-
-/* ==== Reading and freeing a qk_joint_models ==== */
-
-/**
- * Rebuilds the models from their qk_joint_models_parameters, with the checks of
- * qk_joint_models_create.
- *
- * The model comes back bit for bit. error may be NULL.
- */
-qk_status qk_joint_models_from_parameters(size_t count,
-                                          qk_joint_models **out,
-                                          const float *parameters,
-                                          qk_error_info *error);
-
-/**
- * 1, 1, the number of joints, and then 14 floats per joint: the fields of qk_joint_model in their
- * order.
- *
- * These floats describe the model, and later versions read them too. The array lasts as long as
- * the handle.
- */
-qk_status qk_joint_models_parameters(const float **out,
-                                     size_t *out_count,
-                                     const qk_joint_models *models);
-
-/**
- * The number of joints, which is at least 1.
- *
- * It is 0 for NULL.
- */
-size_t qk_joint_models_joint_count(const qk_joint_models *models);
-
-/**
- * Frees a handle. NULL is allowed.
- */
-void qk_joint_models_destroy(qk_joint_models *models);
-
-/* ==== Reading and freeing a qk_skeleton ==== */
-
-/**
- * The number of joints, which is at least 1.
- *
- * It is 0 for NULL.
- */
-size_t qk_skeleton_joint_count(const qk_skeleton *skeleton);
-
-/**
- * Frees a handle. NULL is allowed.
- */
-void qk_skeleton_destroy(qk_skeleton *skeleton);
-
-/* ==== The circular mean of plain angles ==== */
-
-/**
- * The qk_average_angle of each column of angles. A column that it would refuse gets NaN.
- *
- * The size of out and doubt is joint_count. doubt and weights may be omitted.
- */
-qk_status qk_average_angle_poses(qk_backend backend,
-                                 size_t pose_count,
-                                 size_t joint_count,
-                                 qk_floats_mut out,
-                                 qk_floats_mut doubt,
-                                 qk_float_grid angles,
-                                 qk_float_grid weights,
-                                 float smoothing);
-
-/* ==== Batches of symmetric 4x4 matrices: building them from rotations, and their eigenvectors ==== */
-
-/**
- * sums + weight*qq^T: one running sum per element, for qk_eigenvector. A weight of 0 adds nothing,
- * whatever q holds.
- *
- * Start from zeros, and pass one view as both out and sums to accumulate in place. Only the upper
- * triangle of sums is read. Each call rounds an entry by up to 2e-7 of the matrix's size, so
- * beyond some thousands of terms use a qk_mean_accumulator or qk_mean_poses.
- *
- * The matrices are 4x4. weights may be omitted.
- */
-qk_status qk_add_outer_product(qk_backend backend,
-                               size_t count,
-                               qk_matrices_mut out,
-                               qk_matrices sums,
-                               qk_quats q,
-                               qk_floats weights);
-
-/**
- * The unit eigenvector, with w >= 0, of the largest eigenvalue of each symmetric matrix, by
- * repeated squaring. Only the upper triangle is read. The matrix may have any scale, and negative
- * eigenvalues of any size.
- *
- * With a relative gap g = 1 - lambda2/lambda1 of at least 1e-3 and no negative eigenvalue, the
- * result is within 1e-6 + 5e-7/g rad. doubt is below 1e-6 for such an answer, 1/2 where two
- * eigenvalues tie, and 3/4 for a multiple of the identity, which gives the identity rotation.
- *
- * The matrices are 4x4. doubt may be omitted. options may be NULL.
- */
-qk_status qk_eigenvector(qk_backend backend,
-                         size_t count,
-                         qk_quats_mut out,
-                         qk_floats_mut doubt,
-                         qk_matrices matrices,
-                         const qk_squaring_options *options);
-
-/**
- * The same eigenvector by classic power iteration from start, such as last frame's answer.
- *
- * residual is the length of the last step: above the tolerance, the cap ended the search. A
- * converged result is within about 3*tolerance/g rad. A start that settles on a lesser
- * eigenvector, as the identity does when the answer is a half turn, is noticed and corrected.
- *
- * The matrices are 4x4. residual may be omitted. options may be NULL.
- */
-qk_status qk_power_iteration(qk_backend backend,
-                             size_t count,
-                             qk_quats_mut out,
-                             qk_floats_mut residual,
-                             qk_matrices matrices,
-                             qk_quats start,
-                             const qk_power_options *options);
-
-/* ==== The eigenvector mean: of one set, of a stream, and of many sets at once ==== */
-
-/**
- * The qk_mean of each column of poses: one mean per joint over all rows.
- *
- * doubt is as in qk_mean_info. A column that is empty, not finite or without a positive weight sum
- * gets NaN, and the others are unaffected.
- *
- * The size of out and doubt is joint_count. doubt and weights may be omitted.
- */
-qk_status qk_mean_poses(qk_backend backend,
-                        size_t pose_count,
-                        size_t joint_count,
-                        qk_quats_mut out,
-                        qk_floats_mut doubt,
-                        qk_quat_grid poses,
-                        qk_float_grid weights);
-
-/* ==== Every averaging method behind one interface, in two shapes ==== */
-
-/**
- * Blends poses into one: the qk_average of each column of poses.
- *
- * weights is qk_float_grid_per_row for a weight per pose, or has a weight per pose and joint.
- * doubt is as in qk_average_info. A column that average would refuse gets NaN, and the others are
- * unaffected; QK_AVERAGE_SLIME of no poses gives the reference.
- *
- * The size of out and doubt is joint_count. doubt and weights may be omitted. options may be NULL.
- */
-qk_status qk_average_poses(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_quats_mut out,
-                           qk_floats_mut doubt,
-                           qk_quat_grid poses,
-                           qk_float_grid weights,
-                           const qk_average_options *options);
-
-/**
- * QK_AVERAGE_SLIME of poses that do not change, from their logarithms about the reference as
- * qk_log_between(reference, pose) gives them.
- *
- * The size of out and reference is joint_count. weights may be omitted.
- */
-qk_status qk_slime_poses_from_logs(qk_backend backend,
-                                   size_t pose_count,
-                                   size_t joint_count,
-                                   qk_quats_mut out,
-                                   qk_vec3_grid logs,
-                                   qk_float_grid weights,
-                                   qk_quats reference);
-
-/* ==== Making the signs of a set or a track agree ==== */
-
-/**
- * Flips each key of a track towards the one before, so that its components are continuous. Only
- * signs change. The first key keeps its own, and one that is zero or not finite is passed over.
- */
-qk_status qk_unroll(qk_backend backend, size_t count, qk_quats_mut out, qk_quats track);
-
-/**
- * qk_unroll for each column of a clip, whose rows are its frames.
- */
-qk_status qk_unroll_poses(qk_backend backend,
-                          size_t pose_count,
-                          size_t joint_count,
-                          qk_quat_grid_mut out,
-                          qk_quat_grid poses);
-
-/* ==== Products, lengths and signs ==== */
-
-/**
- * The product a*b, which rotates by b and then by a. Any lengths; within 5e-7 rad.
- */
+qk_status qk_copy_matrices(qk_backend backend,
+                           size_t count,
+                           qk_matrices_mut out,
+                           qk_matrices input,
+                           qk_matrix_shape shape);
+
+/* ================================================================================================
+ * 3. Rotations, element by element
+ * ================================================================================================ */
+
+/* ---- Products, lengths and signs ---- */
+
+/** The product a*b, which rotates by b and then by a. Any lengths; within 5e-7 rad. */
 qk_status qk_mul(qk_backend backend, size_t count, qk_quats_mut out, qk_quats a, qk_quats b);
 
-/**
- * The product conj(a)*b: b as seen from a. Any lengths; within 5e-7 rad.
- */
+/** The product conj(a)*b: b as seen from a. Any lengths; within 5e-7 rad. */
 qk_status qk_conjugate_mul(qk_backend backend,
                            size_t count,
                            qk_quats_mut out,
                            qk_quats a,
                            qk_quats b);
 
-/**
- * The product a*conj(b): the turn that takes b to a. Any lengths; within 5e-7 rad.
- */
+/** The product a*conj(b): the turn that takes b to a. Any lengths; within 5e-7 rad. */
 qk_status qk_mul_conjugate(qk_backend backend,
                            size_t count,
                            qk_quats_mut out,
                            qk_quats a,
                            qk_quats b);
 
-/**
- * Negates x, y and z, which inverts a unit quaternion. Exact.
- */
+/** Negates x, y and z, which inverts a unit quaternion. Exact. */
 qk_status qk_conjugate(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
 /**
@@ -2896,14 +468,10 @@ qk_status qk_conjugate(qk_backend backend, size_t count, qk_quats_mut out, qk_qu
  */
 qk_status qk_inverse(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
-/**
- * The four-component dot product, within 2e-7*|a||b|.
- */
+/** The four-component dot product, within 2e-7*|a||b|. */
 qk_status qk_dot(qk_backend backend, size_t count, qk_floats_mut out, qk_quats a, qk_quats b);
 
-/**
- * Scales to unit length, within 2.5e-7, from any finite length. Zero gives the identity.
- */
+/** Scales to unit length, within 2.5e-7, from any finite length. Zero gives the identity. */
 qk_status qk_normalize(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
 /**
@@ -2920,79 +488,22 @@ qk_status qk_normalize_near_unit(qk_backend backend, size_t count, qk_quats_mut 
  */
 qk_status qk_normalize_blow(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
-/**
- * Rotates v by q, within 6e-7*|v| plus 4*|v| times the error in the length of q.
- */
+/** Rotates v by q, within 6e-7*|v| plus 4*|v| times the error in the length of q. */
 qk_status qk_rotate(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q, qk_vec3s v);
 
-/**
- * Negates q where w < 0, which keeps the rotation. Exact.
- */
+/** Negates q where w < 0, which keeps the rotation. Exact. */
 qk_status qk_make_positive(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
-/**
- * Negates q where its dot product with reference is below 0. Exact.
- */
+/** Negates q where its dot product with reference is below 0. Exact. */
 qk_status qk_align(qk_backend backend,
                    size_t count,
                    qk_quats_mut out,
                    qk_quats q,
                    qk_quats reference);
 
-/* ==== Matrices, Euler angles, and copies between layouts ==== */
+/* ---- Logarithms, exponentials and angular velocity ---- */
 
-/**
- * The 3x3 matrix that rotates column vectors as q does. Each entry is within 3e-7, plus 4 times
- * the error in the length of q.
- */
-qk_status qk_to_matrix(qk_backend backend, size_t count, qk_matrices_mut out, qk_quats q);
-
-/**
- * The rotation of a 3x3 rotation matrix, with w >= 0; within 6e-7 rad, half turns included.
- *
- * Any other finite matrix gives some unit quaternion; one with scale needs qk_nearest_rotation.
- */
-qk_status qk_from_matrix(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
-
-/**
- * The rotation nearest to any 3x3 matrix, with w >= 0. Within 1e-5 rad for a rotation with a scale
- * from 1e-4 to 1e4 on each axis, before or after it, and with moderate shear.
- *
- * Where several are as near, as for an even mirror or a matrix of rank 1, it is one of them. Zero
- * gives the identity. To keep a mirror, use qk_decompose.
- */
-qk_status qk_nearest_rotation(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
-
-/**
- * The rotation of three Euler angles, listed as order lists their axes: intrinsic in the body
- * frame, extrinsic in the world frame. Within 1e-6 rad for angles up to 100.
- */
-qk_status qk_from_euler(qk_backend backend,
-                        size_t count,
-                        qk_quats_mut out,
-                        qk_vec3s angles,
-                        qk_euler_order order,
-                        qk_frame frame);
-
-/**
- * The inverse of qk_from_euler, for any length of q. The angles rebuild it within 1e-6 rad, at
- * gimbal lock too, where the third is 0.
- *
- * The first and third are in -pi..pi. The second is in -pi/2..pi/2, or in 0..pi if the order
- * repeats its first axis.
- */
-qk_status qk_to_euler(qk_backend backend,
-                      size_t count,
-                      qk_vec3s_mut angles,
-                      qk_quats q,
-                      qk_euler_order order,
-                      qk_frame frame);
-
-/* ==== Logarithms, exponentials and angular velocity ==== */
-
-/**
- * sin(x)/x, and 1 at 0. Within 2.5e-7 for every finite x.
- */
+/** sin(x)/x, and 1 at 0. Within 2.5e-7 for every finite x. */
 qk_status qk_sinc(qk_backend backend, size_t count, qk_floats_mut out, qk_floats x);
 
 /**
@@ -3043,6 +554,17 @@ qk_status qk_from_rotation_vector(qk_backend backend, size_t count, qk_quats_mut
 qk_status qk_to_rotation_vector(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q);
 
 /**
+ * Whose axes a turn is measured in.
+ *
+ * Its values run from QK_FRAME_BODY to QK_FRAME_WORLD.
+ */
+typedef uint32_t qk_frame;
+/** The rotating object's own axes: the turn multiplies on the right. Intrinsic Euler angles. */
+#define QK_FRAME_BODY 0
+/** The fixed axes of its parent: the turn multiplies on the left. Extrinsic Euler angles. */
+#define QK_FRAME_WORLD 1
+
+/**
  * The steady angular velocity, in radians per unit of time, that takes a the short way to b in
  * duration. A duration of 0 gives zero.
  *
@@ -3080,7 +602,7 @@ qk_status qk_integrate_cheap(qk_backend backend,
                              qk_floats duration,
                              qk_frame frame);
 
-/* ==== Angles, distances, arcs and splits ==== */
+/* ---- Angles, distances, arcs and splits ---- */
 
 /**
  * The angle of the rotation from a to b, in 0..pi: the geodesic distance. Within 8e-7 rad, and
@@ -3153,7 +675,78 @@ qk_status qk_swing_twist(qk_backend backend,
                          qk_quats q,
                          qk_vec3s axis);
 
-/* ==== Interpolation between two rotations ==== */
+/* ---- Matrices, Euler angles, and copies between layouts ---- */
+
+/**
+ * The 3x3 matrix that rotates column vectors as q does. Each entry is within 3e-7, plus 4 times
+ * the error in the length of q.
+ */
+qk_status qk_to_matrix(qk_backend backend, size_t count, qk_matrices_mut out, qk_quats q);
+
+/**
+ * The rotation of a 3x3 rotation matrix, with w >= 0; within 6e-7 rad, half turns included.
+ *
+ * Any other finite matrix gives some unit quaternion; one with scale needs qk_nearest_rotation.
+ */
+qk_status qk_from_matrix(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
+
+/**
+ * The rotation nearest to any 3x3 matrix, with w >= 0. Within 1e-5 rad for a rotation with a scale
+ * from 1e-4 to 1e4 on each axis, before or after it, and with moderate shear.
+ *
+ * Where several are as near, as for an even mirror or a matrix of rank 1, it is one of them. Zero
+ * gives the identity. To keep a mirror, use qk_decompose.
+ */
+qk_status qk_nearest_rotation(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
+
+/**
+ * The axes of three Euler angles, in the order that the angles are listed and applied.
+ *
+ * With QK_FRAME_BODY, QK_EULER_ZYX and angles (a, b, c) is Rz(a)*Ry(b)*Rx(c): yaw, pitch and roll.
+ * With QK_FRAME_WORLD it is Rx(c)*Ry(b)*Rz(a).
+ *
+ * Its values run from QK_EULER_XYZ to QK_EULER_ZYZ.
+ */
+typedef uint32_t qk_euler_order;
+#define QK_EULER_XYZ 0
+#define QK_EULER_XZY 1
+#define QK_EULER_YXZ 2
+#define QK_EULER_YZX 3
+#define QK_EULER_ZXY 4
+#define QK_EULER_ZYX 5
+#define QK_EULER_XYX 6
+#define QK_EULER_XZX 7
+#define QK_EULER_YXY 8
+#define QK_EULER_YZY 9
+#define QK_EULER_ZXZ 10
+#define QK_EULER_ZYZ 11
+
+/**
+ * The rotation of three Euler angles, listed as order lists their axes: intrinsic in the body
+ * frame, extrinsic in the world frame. Within 1e-6 rad for angles up to 100.
+ */
+qk_status qk_from_euler(qk_backend backend,
+                        size_t count,
+                        qk_quats_mut out,
+                        qk_vec3s angles,
+                        qk_euler_order order,
+                        qk_frame frame);
+
+/**
+ * The inverse of qk_from_euler, for any length of q. The angles rebuild it within 1e-6 rad, at
+ * gimbal lock too, where the third is 0.
+ *
+ * The first and third are in -pi..pi. The second is in -pi/2..pi/2, or in 0..pi if the order
+ * repeats its first axis.
+ */
+qk_status qk_to_euler(qk_backend backend,
+                      size_t count,
+                      qk_vec3s_mut angles,
+                      qk_quats q,
+                      qk_euler_order order,
+                      qk_frame frame);
+
+/* ---- Interpolation between two rotations ---- */
 
 /**
  * Moves from a to b the short way at a steady speed. b is negated only if a*b < 0; where |a*b| <
@@ -3197,6 +790,34 @@ qk_status qk_nlerp_blow(qk_backend backend,
                         qk_floats t);
 
 /**
+ * How qk_nlerp_corrected evens out the speed of nlerp.
+ *
+ * Each gives its largest distance from slerp. Plain nlerp strays 0.92 degrees for inputs 90
+ * degrees apart and 8.15 degrees for a half turn, and beats Blow's cubics for inputs less than
+ * about 30 degrees apart.
+ *
+ * Its values run from QK_CORRECTION_KAPOULKINE to QK_CORRECTION_BLOW_MINIMAX.
+ */
+typedef uint32_t qk_speed_correction;
+/**
+ * The quintic of Kapoulkine's Approximating slerp: 0.0043 degrees up to 90 degrees, 0.045 degrees
+ * in all.
+ */
+#define QK_CORRECTION_KAPOULKINE 0
+/**
+ * The fitted cubic of Blow's Hacking Quaternions: 0.061 degrees up to 90 degrees, 1.06 degrees in
+ * all.
+ */
+#define QK_CORRECTION_BLOW 1
+/**
+ * The same with the constants of his mirrored form: 0.040 degrees up to 90 degrees, 2.45 degrees
+ * in all.
+ */
+#define QK_CORRECTION_BLOW_MIRRORED 2
+/** The same with the constants that minimise the largest error: 0.451 degrees. */
+#define QK_CORRECTION_BLOW_MINIMAX 3
+
+/**
  * qk_nlerp with t clamped to 0..1 and warped to even out the speed. Within 1e-6 rad of that
  * formula; the correction says how close it is to slerp.
  */
@@ -3208,7 +829,359 @@ qk_status qk_nlerp_corrected(qk_backend backend,
                              qk_floats t,
                              qk_speed_correction correction);
 
-/* ==== Cubic segments through rotations ==== */
+/* ================================================================================================
+ * 4. Averages
+ * ================================================================================================ */
+
+/* ---- The average of one set, or of a stream ---- */
+
+/** How well the data determines a mean. Set size to sizeof before the call. */
+typedef struct {
+    uint32_t size;
+    /** Below 1e-6 if the mean is unique; 0.5 if two answers tie, and 0.75 if all rotations do. */
+    float doubt;
+    /** 1 - (second eigenvalue / first): near 1 for a tight cluster, and 0 at a tie. */
+    float gap;
+} qk_mean_info;
+
+/** The running sum of weight * q * q^T over a stream. All zero is empty; it may be copied freely. */
+typedef struct {
+    /** The upper triangle, row by row. */
+    double sums[10];
+    double weight;
+    uint64_t count;
+} qk_mean_accumulator;
+
+/** How well the data determines an average. Set size to sizeof before the call. */
+typedef struct {
+    uint32_t size;
+    /**
+     * Near 0 for a well-determined answer. Eigenvector: 0.5 or more at a tie. Sums and circular
+     * means: the share that cancelled. Sasquatch: the residual, which is above the tolerance if
+     * the cap ended it. Logarithmic and slime: 0.
+     */
+    float doubt;
+    /** The steps that sasquatch took. */
+    uint32_t steps;
+} qk_average_info;
+
+/**
+ * The weighted eigenvector mean of one set, with w >= 0. Order and signs do not matter, and
+ * half-turn means and negative weights are right. Within 2e-6 rad for clustered rotations.
+ *
+ * weights may be omitted, and info NULL. Only the ratios of the weights matter, and a member of
+ * weight 0 is left out. It is an error if the set is empty, if anything else in it is not finite,
+ * or if the sum of its weights is not positive.
+ */
+qk_status qk_mean(qk_backend backend,
+                  size_t count,
+                  float out_xyzw[4],
+                  qk_quats q,
+                  qk_floats weights,
+                  qk_mean_info *info);
+
+/**
+ * Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. weights may be
+ * omitted. Data that is not finite is an error, unless its weight is 0.
+ */
+qk_status qk_accumulate(qk_backend backend,
+                        size_t count,
+                        qk_mean_accumulator *accumulator,
+                        qk_quats q,
+                        qk_floats weights);
+
+/** Adds what other has gathered. Identical bits need the same partition and order. */
+qk_status qk_mean_accumulator_merge(qk_mean_accumulator *accumulator,
+                                    const qk_mean_accumulator *other);
+
+/** The qk_mean of all that an accumulator has gathered, with the same errors. */
+qk_status qk_accumulated_mean(qk_backend backend,
+                              float out_xyzw[4],
+                              const qk_mean_accumulator *accumulator,
+                              qk_mean_info *info);
+
+/**
+ * A way to average rotations q[i] with weights w[i]. Every one of them jumps somewhere.
+ *
+ * Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
+ * have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
+ *
+ * Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_SMOOTHED_CIRCULAR.
+ */
+typedef uint32_t qk_average_method;
+/**
+ * M-lerp: the eigenvector of sum w[i]q[i]q[i]^T, which minimises sum w[i]*sin^2(theta[i]/2). Order
+ * and signs do not matter. It jumps only where two answers tie.
+ *
+ * It is the mean of qk_mean.
+ */
+#define QK_AVERAGE_EIGENVECTOR 0
+/** N-lerp: the normalised sum. The signs of the inputs must already agree. */
+#define QK_AVERAGE_NLERP 1
+/** N-lerp of the inputs flipped to w >= 0. It jumps as an input passes a half turn. */
+#define QK_AVERAGE_NLERP_POSITIVE 2
+/** F-lerp: each input is flipped towards the running sum. Signs do not matter, order does. */
+#define QK_AVERAGE_FLERP 3
+/** N-lerp of the inputs flipped towards the reference. */
+#define QK_AVERAGE_LINEAR 4
+/** The mean of the logarithms about the reference, r*exp(sum w[i]*log(conj(r)*q[i])). */
+#define QK_AVERAGE_LOGARITHMIC 5
+/** The same with free weights: all zero gives the reference, and larger ones extrapolate. */
+#define QK_AVERAGE_SLIME 6
+/**
+ * The geodesic mean, a local minimum of sum w[i]theta[i]^2, by iteration from the reference if
+ * there is one and else from the eigenvector mean. For two inputs it is slerp.
+ */
+#define QK_AVERAGE_SASQUATCH 7
+/**
+ * C-lerp: the circular means of yaw, pitch and roll in Rz(yaw)*Ry(pitch)*Rx(roll). It fails near a
+ * pitch of +-90 degrees.
+ */
+#define QK_AVERAGE_CIRCULAR 8
+/** SC-lerp: C-lerp with each angle pulled towards 0, which moves its jumps elsewhere. */
+#define QK_AVERAGE_SMOOTHED_CIRCULAR 9
+
+/** A method of averaging, with its settings. */
+typedef struct {
+    uint32_t size;
+    /** The default is the eigenvector mean. */
+    qk_average_method method;
+    /**
+     * QK_AVERAGE_SASQUATCH: the share of the mean pull to take per step, between 0 and 2. The
+     * default, 1, is quickest for clustered data, and about 1.13 for widely scattered data.
+     */
+    float step;
+    /**
+     * QK_AVERAGE_SASQUATCH: it stops once the mean pull is this short, in half-angle radians. The
+     * default is 1e-6; rounding stalls it near 1e-7.
+     */
+    float tolerance;
+    /** QK_AVERAGE_SASQUATCH: the most steps, from 1 to 10,000. The default is 32. */
+    uint32_t max_steps;
+    /**
+     * QK_AVERAGE_SMOOTHED_CIRCULAR: what is added to each mean cosine, from -1 to 1. It pulls an
+     * angle towards 0 by up to its arcsine. The default is 0.25.
+     */
+    float smoothing;
+    /**
+     * One rotation per result: the reference of QK_AVERAGE_LINEAR, QK_AVERAGE_LOGARITHMIC and
+     * QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH.
+     * The rest pose or a mean suits it. It may be omitted.
+     */
+    qk_quats reference;
+} qk_average_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_average_options_init(qk_average_options *options, uint32_t size);
+
+/**
+ * The weighted average of one set, by any method. weights may be omitted, and info NULL.
+ *
+ * A member of weight 0 is left out. It is an error if the set is empty, if anything else in it is
+ * not finite, or (slime aside) if the sum of its weights is not positive.
+ */
+qk_status qk_average(qk_backend backend,
+                     size_t count,
+                     float out_xyzw[4],
+                     qk_quats q,
+                     qk_floats weights,
+                     const qk_average_options *options,
+                     qk_average_info *info);
+
+/**
+ * The circular mean of plain angles, in -pi..pi, with the errors of qk_mean. A smoothing of 0 is
+ * C-lerp; other values, from -1 to 1, are SC-lerp. weights may be omitted, and info NULL.
+ */
+qk_status qk_average_angle(qk_backend backend,
+                           size_t count,
+                           float *out_angle,
+                           qk_floats angles,
+                           qk_floats weights,
+                           float smoothing,
+                           qk_average_info *info);
+
+/**
+ * Flips each rotation onto the hemisphere of the set's qk_mean, which it also gives, with the
+ * same errors. weights may be omitted, and info NULL.
+ */
+qk_status qk_hemispherize(qk_backend backend,
+                          size_t count,
+                          qk_quats_mut out,
+                          float mean_xyzw[4],
+                          qk_quats q,
+                          qk_floats weights,
+                          qk_mean_info *info);
+
+/* ---- The circular mean of plain angles ---- */
+
+/**
+ * The qk_average_angle of each column of angles. A column that it would refuse gets NaN.
+ *
+ * The size of out and doubt is joint_count. doubt and weights may be omitted.
+ */
+qk_status qk_average_angle_poses(qk_backend backend,
+                                 size_t pose_count,
+                                 size_t joint_count,
+                                 qk_floats_mut out,
+                                 qk_floats_mut doubt,
+                                 qk_float_grid angles,
+                                 qk_float_grid weights,
+                                 float smoothing);
+
+/* ---- Batches of symmetric 4x4 matrices: building them from rotations, and their eigenvectors ---- */
+
+/**
+ * sums + weight*qq^T: one running sum per element, for qk_eigenvector. A weight of 0 adds nothing,
+ * whatever q holds.
+ *
+ * Start from zeros, and pass one view as both out and sums to accumulate in place. Only the upper
+ * triangle of sums is read. Each call rounds an entry by up to 2e-7 of the matrix's size, so
+ * beyond some thousands of terms use a qk_mean_accumulator or qk_mean_poses.
+ *
+ * The matrices are 4x4. weights may be omitted.
+ */
+qk_status qk_add_outer_product(qk_backend backend,
+                               size_t count,
+                               qk_matrices_mut out,
+                               qk_matrices sums,
+                               qk_quats q,
+                               qk_floats weights);
+
+/** Options of qk_eigenvector. */
+typedef struct {
+    uint32_t size;
+    /**
+     * The most squarings, from 1 to 64; each doubles the steps of the classic iteration. The
+     * default, 16, resolves relative gaps down to about 2e-4.
+     */
+    uint32_t max_squarings;
+} qk_squaring_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_squaring_options_init(qk_squaring_options *options, uint32_t size);
+
+/**
+ * The unit eigenvector, with w >= 0, of the largest eigenvalue of each symmetric matrix, by
+ * repeated squaring. Only the upper triangle is read. The matrix may have any scale, and negative
+ * eigenvalues of any size.
+ *
+ * With a relative gap g = 1 - lambda2/lambda1 of at least 1e-3 and no negative eigenvalue, the
+ * result is within 1e-6 + 5e-7/g rad. doubt is below 1e-6 for such an answer, 1/2 where two
+ * eigenvalues tie, and 3/4 for a multiple of the identity, which gives the identity rotation.
+ *
+ * The matrices are 4x4. doubt may be omitted. options may be NULL.
+ */
+qk_status qk_eigenvector(qk_backend backend,
+                         size_t count,
+                         qk_quats_mut out,
+                         qk_floats_mut doubt,
+                         qk_matrices matrices,
+                         const qk_squaring_options *options);
+
+/** Options of qk_power_iteration. */
+typedef struct {
+    uint32_t size;
+    /** The most steps, from 1 to 10,000. The default is 64. */
+    uint32_t max_steps;
+    /**
+     * An element stops once a step moves its unit vector no further than this. The default is
+     * 1e-6.
+     */
+    float tolerance;
+} qk_power_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_power_options_init(qk_power_options *options, uint32_t size);
+
+/**
+ * The same eigenvector by classic power iteration from start, such as last frame's answer.
+ *
+ * residual is the length of the last step: above the tolerance, the cap ended the search. A
+ * converged result is within about 3*tolerance/g rad. A start that settles on a lesser
+ * eigenvector, as the identity does when the answer is a half turn, is noticed and corrected.
+ *
+ * The matrices are 4x4. residual may be omitted. options may be NULL.
+ */
+qk_status qk_power_iteration(qk_backend backend,
+                             size_t count,
+                             qk_quats_mut out,
+                             qk_floats_mut residual,
+                             qk_matrices matrices,
+                             qk_quats start,
+                             const qk_power_options *options);
+
+/* ---- The eigenvector mean: of one set, of a stream, and of many sets at once ---- */
+
+/**
+ * The qk_mean of each column of poses: one mean per joint over all rows.
+ *
+ * doubt is as in qk_mean_info. A column that is empty, not finite or without a positive weight sum
+ * gets NaN, and the others are unaffected.
+ *
+ * The size of out and doubt is joint_count. doubt and weights may be omitted.
+ */
+qk_status qk_mean_poses(qk_backend backend,
+                        size_t pose_count,
+                        size_t joint_count,
+                        qk_quats_mut out,
+                        qk_floats_mut doubt,
+                        qk_quat_grid poses,
+                        qk_float_grid weights);
+
+/* ---- Every averaging method behind one interface, in two shapes ---- */
+
+/**
+ * Blends poses into one: the qk_average of each column of poses.
+ *
+ * weights is qk_float_grid_per_row for a weight per pose, or has a weight per pose and joint.
+ * doubt is as in qk_average_info. A column that average would refuse gets NaN, and the others are
+ * unaffected; QK_AVERAGE_SLIME of no poses gives the reference.
+ *
+ * The size of out and doubt is joint_count. doubt and weights may be omitted. options may be NULL.
+ */
+qk_status qk_average_poses(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_quats_mut out,
+                           qk_floats_mut doubt,
+                           qk_quat_grid poses,
+                           qk_float_grid weights,
+                           const qk_average_options *options);
+
+/**
+ * QK_AVERAGE_SLIME of poses that do not change, from their logarithms about the reference as
+ * qk_log_between(reference, pose) gives them.
+ *
+ * The size of out and reference is joint_count. weights may be omitted.
+ */
+qk_status qk_slime_poses_from_logs(qk_backend backend,
+                                   size_t pose_count,
+                                   size_t joint_count,
+                                   qk_quats_mut out,
+                                   qk_vec3_grid logs,
+                                   qk_float_grid weights,
+                                   qk_quats reference);
+
+/* ---- Making the signs of a set or a track agree ---- */
+
+/**
+ * Flips each key of a track towards the one before, so that its components are continuous. Only
+ * signs change. The first key keeps its own, and one that is zero or not finite is passed over.
+ */
+qk_status qk_unroll(qk_backend backend, size_t count, qk_quats_mut out, qk_quats track);
+
+/** qk_unroll for each column of a clip, whose rows are its frames. */
+qk_status qk_unroll_poses(qk_backend backend,
+                          size_t pose_count,
+                          size_t joint_count,
+                          qk_quat_grid_mut out,
+                          qk_quat_grid poses);
+
+/* ================================================================================================
+ * 5. Splines, tracks and logs
+ * ================================================================================================ */
+
+/* ---- Cubic segments through rotations ---- */
 
 /**
  * The exact Catmull-Rom curve from q1 to q2, at t in 0..1, for keys one unit of time apart. Their
@@ -3228,6 +1201,29 @@ qk_status qk_catmull_rom(qk_backend backend,
                          qk_quats q2,
                          qk_quats q3,
                          qk_floats t);
+
+/**
+ * How a cubic runs through rotations.
+ *
+ * Its values run from QK_SPLINE_EXACT to QK_SPLINE_RAW.
+ */
+typedef uint32_t qk_spline_form;
+/**
+ * A cubic in the rotation vector from the first key. The velocity is the curve's true angular
+ * velocity, and it is continuous at the keys.
+ */
+#define QK_SPLINE_EXACT 0
+/**
+ * The cheaper form of Holden's Cubic Interpolation of Quaternions. Unless the axes are parallel,
+ * the curve has a corner at each key and the velocity is not its derivative: both are off by up to
+ * 13% at 30 degrees per key.
+ */
+#define QK_SPLINE_HOLDEN 1
+/**
+ * A cubic in the four components, normalised, with its true angular velocity. It needs no
+ * logarithm, and its speed is less even over large turns.
+ */
+#define QK_SPLINE_RAW 2
 
 /**
  * qk_catmull_rom in any form, for segments that last before, duration and after. The velocity is
@@ -3317,7 +1313,23 @@ qk_status qk_squad(qk_backend backend,
                    qk_quats control_b,
                    qk_floats t);
 
-/* ==== Cubic segments through positions and scales ==== */
+/* ---- Cubic segments through positions and scales ---- */
+
+/**
+ * How a cubic runs through three-vectors.
+ *
+ * Its values run from QK_SPACE_POSITION to QK_SPACE_SCALE.
+ */
+typedef uint32_t qk_vector_space;
+/** As they are. */
+#define QK_SPACE_POSITION 0
+/**
+ * Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys that
+ * are not both positive, an axis runs as it is. Catmull-Rom stays between its keys beside a key
+ * that is near zero: under 1/16 of its neighbour, or of another sign. Velocities are rates of the
+ * logarithm of the size, and 0 at a scale of 0.
+ */
+#define QK_SPACE_SCALE 1
 
 /**
  * The Catmull-Rom curve from p1 to p2, at t in 0..1, for keys one unit of time apart. velocity is
@@ -3378,419 +1390,132 @@ qk_status qk_hermite_vectors(qk_backend backend,
                              qk_floats duration,
                              qk_vector_space space);
 
-/* ==== Which clip each character plays, and the calls that sample it ==== */
+/* ---- A whole track at many times: find each time's keys, then run the segment kernels on them ---- */
 
 /**
- * How each character moves from its time in from to its time in to, in its own frame: compose (see
- * qk_compose_transforms) its root transform with this. Times may run backwards, and over any
- * number of loop points. A clip with no root motion (QK_ROOT_MOTION_NONE) gives the identity.
- * Errors are those of qk_sample.
+ * What a track does before its first key and after its last.
  *
- * error gets the index that an error names. error may be NULL.
+ * Its values run from QK_ENDS_CLAMP to QK_ENDS_LOOP.
  */
-qk_status qk_root_motion(qk_backend backend,
-                         size_t character_count,
-                         qk_transforms_mut out,
-                         qk_playback from,
-                         qk_floats to,
-                         qk_error_info *error);
-
-/* ==== Points a joint at a target, with the turn spread over a chain ==== */
+typedef uint32_t qk_ends;
+/** It rests at the nearer end. */
+#define QK_ENDS_CLAMP 0
+/** It repeats. The last key is the first key of the next lap, so it should equal the first. */
+#define QK_ENDS_LOOP 1
 
 /**
- * Points a joint at each character's target, on local poses, in place. Only the rotations of the
- * aim's joints change. Positions are those of qk_local_to_model under the same roots.
+ * How a track runs from key to key.
  *
- * The result is continuous in the target, so it does not flip when that passes behind or overhead.
- * A target at the joint changes nothing.
+ * Its values run from QK_INTERPOLATION_STEP to QK_INTERPOLATION_MONOTONE.
+ */
+typedef uint32_t qk_interpolation;
+/** Each key holds until the next. */
+#define QK_INTERPOLATION_STEP 0
+/** At a steady rate, the short way. */
+#define QK_INTERPOLATION_LINEAR 1
+/** A cubic whose velocity at each key is estimated from the keys on either side. */
+#define QK_INTERPOLATION_CATMULL_ROM 2
+/** A cubic with given velocities at the keys. */
+#define QK_INTERPOLATION_HERMITE 3
+/** Shoemake's slerp of slerps. For rotations only, and it gives no velocity. */
+#define QK_INTERPOLATION_SQUAD 4
+/** glTF's CUBICSPLINE, with given tangents. No key's sign is changed. */
+#define QK_INTERPOLATION_GLTF_CUBIC 5
+/**
+ * Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
+ * uneven the keys are. Vectors are limited axis by axis. It is for resampling only.
+ */
+#define QK_INTERPOLATION_MONOTONE 6
+
+/**
+ * What to do with keys that have the same time.
  *
- * An error names a joint that is out of range, or is not below the one before it.
+ * Its values run from QK_REPEATED_ERROR to QK_REPEATED_KEEP_LAST.
+ */
+typedef uint32_t qk_repeated_times;
+/** Fail, and name the second. */
+#define QK_REPEATED_ERROR 0
+/** Use the first alone. */
+#define QK_REPEATED_KEEP_FIRST 1
+/** Use the last alone. */
+#define QK_REPEATED_KEEP_LAST 2
+
+/**
+ * What a time before a track's first key or after its last gives.
  *
- * The size of roots is character_count. error gets the index that an error names. roots may be
- * omitted. error may be NULL.
+ * Its values run from QK_OUTSIDE_CLAMP to QK_OUTSIDE_ERROR.
  */
-qk_status qk_aim_ik(qk_backend backend,
-                    size_t character_count,
-                    qk_poses_mut local,
-                    const qk_skeleton *skeleton,
-                    const qk_aim *aim,
-                    qk_transforms roots,
-                    qk_error_info *error);
-
-/* ==== Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters ==== */
+typedef uint32_t qk_outside;
+/** The nearer key. */
+#define QK_OUTSIDE_CLAMP 0
+/** NaN. */
+#define QK_OUTSIDE_NAN 1
+/** An error that names the time, before anything is written. */
+#define QK_OUTSIDE_ERROR 2
 
 /**
- * Where the effector of each pose is, from the chain's base and along the axes of the base's
- * parent, mirrors included. These are the inputs to fit qk_expressive_options.blend_space to.
+ * What a time in a gap between a track's keys gives.
  *
- * The size of out is pose_count.
+ * Its values run from QK_GAPS_STRAIGHT to QK_GAPS_NAN.
  */
-qk_status qk_chain_effectors(qk_backend backend,
-                             size_t pose_count,
-                             size_t joint_count,
-                             qk_vec3s_mut out,
-                             const qk_chain *chain,
-                             qk_poses poses);
-
-/* ==== Two-bone IK on the local poses of a skeleton ==== */
+typedef uint32_t qk_gaps;
+/** Linear interpolation in place of a cubic. A step still holds. */
+#define QK_GAPS_STRAIGHT 0
+/** NaN, except at the two keys. */
+#define QK_GAPS_NAN 1
 
 /**
- * Two-bone IK on local poses, in place. Only the rotations of the limb's joints change. Positions
- * are those of qk_local_to_model under the same roots, and the geometry is that of
- * qk_two_bone_turns.
+ * Options of qk_resample and qk_resample_vectors.
  *
- * An error names a joint that is out of range, or is not below the one before it.
- *
- * The size of roots is character_count. error gets the index that an error names. roots may be
- * omitted. error may be NULL.
+ * The views have an entry per key. The default form is QK_SPLINE_EXACT, and the default space
+ * QK_SPACE_POSITION.
  */
-qk_status qk_two_bone_ik(qk_backend backend,
-                         size_t character_count,
-                         qk_poses_mut local,
-                         const qk_skeleton *skeleton,
-                         const qk_limb *limb,
-                         qk_transforms roots,
-                         qk_error_info *error);
+typedef struct {
+    uint32_t size;
+    /** The default is Catmull-Rom. */
+    qk_interpolation interpolation;
+    /** The default is to clamp. */
+    qk_ends ends;
+    /** For Catmull-Rom and Hermite through rotations. */
+    qk_spline_form form;
+    /** For vectors. glTF's cubic always takes them as positions. */
+    qk_vector_space space;
+    /** Must be 0. */
+    uint32_t reserved;
+    /** The velocity on reaching each key, if it differs from that on leaving. It may be omitted. */
+    qk_vec3s arriving_velocities;
+    /**
+     * The velocity on leaving each key, which QK_INTERPOLATION_HERMITE needs, as does
+     * QK_INTERPOLATION_GLTF_CUBIC for vectors. It may be omitted.
+     */
+    qk_vec3s leaving_velocities;
+    /** The in-tangent of each key, if it differs from the out-tangent. It may be omitted. */
+    qk_quats arriving_tangents;
+    /**
+     * The out-tangent of each key, which QK_INTERPOLATION_GLTF_CUBIC needs for rotations. It may
+     * be omitted.
+     */
+    qk_quats leaving_tangents;
+    /** For keys with one time. The default is an error. */
+    qk_repeated_times repeated_times;
+    /** For times before the first key or after the last, unless it loops. The default is to clamp. */
+    qk_outside outside;
+    /** For times between keys that are further apart than longest_gap. The default is straight. */
+    qk_gaps gaps;
+    /**
+     * Whether to normalise each rotation that is read, as those printed with few decimals need.
+     * One of length 0 then counts as NaN. It is 0 or 1.
+     */
+    uint32_t normalize_keys;
+    /**
+     * Keys that are further apart in time have a gap between them, which shapes no other segment.
+     * 0, the default, means no limit.
+     */
+    double longest_gap;
+} qk_resample_options;
 
-/* ==== Weights and poses for queries ==== */
-
-/**
- * The pose for each query: a row of out for each row of queries. A query that is not finite gives
- * a row of NaN.
- *
- * residual is, for each query, the largest of sasquatch's last steps: above the tolerance, the cap
- * ended it. Slime gives 0.
- *
- * The size of residual and queries is query_count. residual may be omitted. options may be NULL.
- */
-qk_status qk_blend_space_poses(qk_backend backend,
-                               size_t query_count,
-                               size_t joint_count,
-                               qk_quat_grid_mut out,
-                               qk_floats_mut residual,
-                               const qk_blend_space *space,
-                               qk_blend_space_inputs queries,
-                               const qk_blend_space_options *options);
-
-/**
- * The weight of each example for each query: out has a column for each example. At an example's
- * inputs its weight is 1 and the others are 0; duplicates share that 1 equally.
- *
- * The size of queries is query_count. options may be NULL.
- */
-qk_status qk_blend_space_weights(qk_backend backend,
-                                 size_t query_count,
-                                 size_t example_count,
-                                 qk_float_grid_mut out,
-                                 const qk_blend_space *space,
-                                 qk_blend_space_inputs queries,
-                                 const qk_blend_space_options *options);
-
-/* ==== Distances from joint models, and their limits ==== */
-
-/**
- * The scaled tangent of each rotation: how many deviations it is from the mean along each axis,
- * and 0 on locked axes. The error is at most 1e-6/sigma.
- *
- * See qk_joint_model.
- */
-qk_status qk_to_scaled_tangents(qk_backend backend,
-                                size_t pose_count,
-                                size_t joint_count,
-                                qk_vec3_grid_mut out,
-                                const qk_joint_models *models,
-                                qk_quat_grid poses);
-
-/**
- * The inverse of qk_to_scaled_tangents.
- */
-qk_status qk_from_scaled_tangents(qk_backend backend,
-                                  size_t pose_count,
-                                  size_t joint_count,
-                                  qk_quat_grid_mut out,
-                                  const qk_joint_models *models,
-                                  qk_vec3_grid tangents);
-
-/**
- * The Mahalanobis distance of each rotation from its joint's mean: the length of its scaled
- * tangent. Locked axes do not count.
- */
-qk_status qk_mahalanobis_distance(qk_backend backend,
-                                  size_t pose_count,
-                                  size_t joint_count,
-                                  qk_float_grid_mut out,
-                                  const qk_joint_models *models,
-                                  qk_quat_grid poses);
-
-/**
- * The distance between the scaled tangents of a and b.
- */
-qk_status qk_mahalanobis_between(qk_backend backend,
-                                 size_t pose_count,
-                                 size_t joint_count,
-                                 qk_float_grid_mut out,
-                                 const qk_joint_models *models,
-                                 qk_quat_grid a,
-                                 qk_quat_grid b);
-
-/**
- * The density of each rotation relative to that of the mean: exp(-d^2/2) at the Mahalanobis
- * distance d, and 0 outside the limit.
- */
-qk_status qk_joint_density(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_float_grid_mut out,
-                           const qk_joint_models *models,
-                           qk_quat_grid poses);
-
-/**
- * 1 for each rotation that is within its limit, and 0 for one that is not or is not finite. The
- * test forgives 4e-6 rad of rounding along each axis.
- */
-qk_status qk_within_limits(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_float_grid_mut out,
-                           const qk_joint_models *models,
-                           qk_quat_grid poses);
-
-/**
- * Copies each rotation that is within its limit, and moves the others to just inside it, keeping
- * their sign. With a hard limit the result is qk_within_limits on every back end, and a second
- * projection changes no bit.
- *
- * options may be NULL.
- */
-qk_status qk_project_to_limits(qk_backend backend,
-                               size_t pose_count,
-                               size_t joint_count,
-                               qk_quat_grid_mut out,
-                               const qk_joint_models *models,
-                               qk_quat_grid poses,
-                               const qk_limit_options *options);
-
-/**
- * Moves each rotation the share strength of the way to its joint's mean, keeping its sign. The
- * strength is clamped to 0..1; a grid with strides of 0 gives one to all.
- */
-qk_status qk_pull_to_means(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_quat_grid_mut out,
-                           const qk_joint_models *models,
-                           qk_quat_grid poses,
-                           qk_float_grid strength);
-
-/* ==== Random rotations, poses and motion ==== */
-
-/**
- * Rotations that are uniform over all rotations, of either sign: those numbered from first in the
- * endless sequence of seed.
- */
-qk_status qk_random_rotations(qk_backend backend,
-                              size_t count,
-                              qk_quats_mut out,
-                              uint64_t seed,
-                              uint64_t first);
-
-/**
- * Poses whose joints are drawn from their models, independently and within their limits: those
- * numbered from first in the endless sequence of seed. A fixed joint, or one of radius 0, gives
- * its mean. The work is bounded for every model.
- */
-qk_status qk_random_poses(qk_backend backend,
-                          size_t pose_count,
-                          size_t joint_count,
-                          qk_quat_grid_mut out,
-                          const qk_joint_models *models,
-                          uint64_t seed,
-                          uint64_t first);
-
-/**
- * One endless, smooth random motion, with a row of out for each of times.
- *
- * It is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each other
- * whole time t is at pose t of qk_random_poses. Between them it can swing a little past a limit. A
- * time that is not finite gives a row of NaN.
- *
- * The size of start is joint_count. The size of times is pose_count.
- */
-qk_status qk_random_motion(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_quat_grid_mut out,
-                           const qk_joint_models *models,
-                           qk_quats start,
-                           qk_floats times,
-                           uint64_t seed);
-
-/* ==== Poses to coefficients and back ==== */
-
-/**
- * The coefficients of each pose: out has a column for each component.
- *
- * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
- * out is pose_count by component_count.
- */
-qk_status qk_encode_postures(qk_backend backend,
-                             size_t pose_count,
-                             size_t joint_count,
-                             size_t component_count,
-                             qk_float_grid_mut out,
-                             const qk_eigenpostures *postures,
-                             qk_quat_grid poses);
-
-/**
- * The pose for each row of coefficients. A joint that is left out gets its mean.
- *
- * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
- * coefficients is pose_count by component_count.
- */
-qk_status qk_decode_postures(qk_backend backend,
-                             size_t pose_count,
-                             size_t joint_count,
-                             size_t component_count,
-                             qk_quat_grid_mut out,
-                             const qk_eigenpostures *postures,
-                             qk_float_grid coefficients);
-
-/**
- * Encodes and decodes: the nearest pose that the components can make, with the signs of the input.
- * A joint that is left out is copied. With all components, a pose comes back within 1e-5 rad.
- *
- * A value that is not finite makes its whole row NaN, unless its joint is left out.
- */
-qk_status qk_project_postures(qk_backend backend,
-                              size_t pose_count,
-                              size_t joint_count,
-                              qk_quat_grid_mut out,
-                              const qk_eigenpostures *postures,
-                              qk_quat_grid poses);
-
-/* ==== Operations on transforms and poses that need no skeleton ==== */
-
-/**
- * a * b, which applies b first: a child in its parent, or a step of root motion.
- *
- * Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. If the
- * translations of a or out are double, the sum is taken in double. The rotation stays within 1e-6
- * of unit length, however many steps are added in place.
- */
-qk_status qk_compose_transforms(qk_backend backend,
-                                size_t count,
-                                qk_transforms_mut out,
-                                qk_transforms a,
-                                qk_transforms b);
-
-/**
- * The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
- * the scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
- */
-qk_status qk_invert_transforms(qk_backend backend,
-                               size_t count,
-                               qk_transforms_mut out,
-                               qk_transforms a);
-
-/**
- * The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
- * with uniform scales give a qk_skin its matrices this way.
- *
- * shape is QK_MAT3X4 or QK_MAT4.
- */
-qk_status qk_transforms_to_matrices(qk_backend backend,
-                                    size_t pose_count,
-                                    size_t joint_count,
-                                    qk_matrix_grid_mut out,
-                                    qk_matrix_shape shape,
-                                    qk_poses poses);
-
-/**
- * The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
- * to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
- */
-qk_status qk_make_additive(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_poses_mut out,
-                           qk_poses poses,
-                           qk_poses reference,
-                           qk_frame frame);
-
-/* ==== How far apart postures are ==== */
-
-/**
- * Johnson's distance from one posture to each row of many: sqrt(sum
- * w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
- * a root mean square. A joint of weight 0 is left out, whatever it holds.
- *
- * The size of out is pose_count. The size of one and weights is joint_count. weights may be
- * omitted.
- */
-qk_status qk_posture_distances(qk_backend backend,
-                               size_t pose_count,
-                               size_t joint_count,
-                               qk_floats_mut out,
-                               qk_quats one,
-                               qk_quat_grid many,
-                               qk_floats weights);
-
-/* ==== Forward kinematics as transforms, and back ==== */
-
-/**
- * Forward kinematics to transforms in model space. It may work in place. scratch needs
- * qk_scratch_size(joints, 0) bytes.
- *
- * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
- * children as a matrix would, but stretches them along their own axes. Mirrors are exact.
- *
- * options may be NULL.
- */
-qk_status qk_local_to_model(qk_backend backend,
-                            size_t character_count,
-                            qk_poses_mut out,
-                            const qk_skeleton *skeleton,
-                            qk_poses local,
-                            const qk_kinematics_options *options,
-                            void *scratch,
-                            size_t scratch_size);
-
-/**
- * The inverse of qk_local_to_model, with the same options. It may work in place. Below a scale of
- * 0, that axis of translation and scale comes back as 0.
- *
- * options may be NULL.
- */
-qk_status qk_model_to_local(qk_backend backend,
-                            size_t character_count,
-                            qk_poses_mut out,
-                            const qk_skeleton *skeleton,
-                            qk_poses model,
-                            const qk_kinematics_options *options,
-                            void *scratch,
-                            size_t scratch_size);
-
-/* ==== Forward kinematics as matrices ==== */
-
-/**
- * Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. scratch needs
- * qk_scratch_size(joints, 0) bytes.
- *
- * These are true products, as glTF defines them: a non-uniform scale shears rotated children.
- *
- * shape is QK_MAT3X4 or QK_MAT4. options may be NULL.
- */
-qk_status qk_local_to_matrices(qk_backend backend,
-                               size_t character_count,
-                               qk_matrix_grid_mut out,
-                               qk_matrix_shape shape,
-                               const qk_skeleton *skeleton,
-                               qk_poses local,
-                               const qk_kinematics_options *options,
-                               void *scratch,
-                               size_t scratch_size);
-
-/* ==== A whole track at many times: find each time's keys, then run the segment kernels on them ==== */
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
 
 /**
  * A track of rotations at each of times, which may come in any order. The optional velocity is in
@@ -3839,178 +1564,568 @@ qk_status qk_resample_vectors(qk_backend backend,
                               const qk_resample_options *options,
                               qk_error_info *error);
 
-/* ==== The defaults of options ==== */
+/* ================================================================================================
+ * 6. Transforms and poses
+ * ================================================================================================ */
+
+/* ---- Operations on transforms and poses that need no skeleton ---- */
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * a * b, which applies b first: a child in its parent, or a step of root motion.
+ *
+ * Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. If the
+ * translations of a or out are double, the sum is taken in double. The rotation stays within 1e-6
+ * of unit length, however many steps are added in place.
  */
-qk_status qk_animate_options_init(qk_animate_options *options, uint32_t size);
+qk_status qk_compose_transforms(qk_backend backend,
+                                size_t count,
+                                qk_transforms_mut out,
+                                qk_transforms a,
+                                qk_transforms b);
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
+ * the scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
  */
-qk_status qk_average_options_init(qk_average_options *options, uint32_t size);
+qk_status qk_invert_transforms(qk_backend backend,
+                               size_t count,
+                               qk_transforms_mut out,
+                               qk_transforms a);
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
+ * with uniform scales give a qk_skin its matrices this way.
+ *
+ * shape is QK_MAT3X4 or QK_MAT4.
  */
-qk_status qk_blend_options_init(qk_blend_options *options, uint32_t size);
+qk_status qk_transforms_to_matrices(qk_backend backend,
+                                    size_t pose_count,
+                                    size_t joint_count,
+                                    qk_matrix_grid_mut out,
+                                    qk_matrix_shape shape,
+                                    qk_poses poses);
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
+ * to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
  */
-qk_status qk_blend_space_fit_options_init(qk_blend_space_fit_options *options, uint32_t size);
+qk_status qk_make_additive(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_poses_mut out,
+                           qk_poses poses,
+                           qk_poses reference,
+                           qk_frame frame);
+
+/* ---- How far apart postures are ---- */
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * Johnson's distance from one posture to each row of many: sqrt(sum
+ * w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
+ * a root mean square. A joint of weight 0 is left out, whatever it holds.
+ *
+ * The size of out is pose_count. The size of one and weights is joint_count. weights may be
+ * omitted.
  */
-qk_status qk_blend_space_options_init(qk_blend_space_options *options, uint32_t size);
+qk_status qk_posture_distances(qk_backend backend,
+                               size_t pose_count,
+                               size_t joint_count,
+                               qk_floats_mut out,
+                               qk_quats one,
+                               qk_quat_grid many,
+                               qk_floats weights);
+
+/* ---- Poses that the library owns ---- */
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * Poses in blocks of 8 joints, the layout that is quickest to read and write. Threads may write
+ * different characters at once: see qk_poses_mut_from_row.
  */
-qk_status qk_chain_build_options_init(qk_chain_build_options *options, uint32_t size);
+typedef struct qk_pose_buffer qk_pose_buffer;
+
+/** Every transform starts as the identity. */
+qk_status qk_pose_buffer_create(size_t character_count, size_t joint_count, qk_pose_buffer **out);
+
+/** A view of all the poses, which lasts as long as the buffer. qk_poses_const gives one to read. */
+qk_status qk_pose_buffer_poses(qk_poses_mut *out, const qk_pose_buffer *buffer);
+
+/** NULL is ignored. */
+void qk_pose_buffer_destroy(qk_pose_buffer *buffer);
+
+/* ================================================================================================
+ * 7. Skeletons, clips and kinematics
+ * ================================================================================================ */
+
+/* ---- Skeletons, clips and chains ---- */
+
+/** The parent of a root. */
+#define QK_NO_PARENT -1
+
+/** The parent and the rest transform of each joint. It is immutable, so threads can share it. */
+typedef struct qk_skeleton qk_skeleton;
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * Builds a skeleton. Each parent comes before its children, and any number of joints may have
+ * QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
+ *
+ * error, which may be NULL, names the joint whose parent is out of range, comes after it or
+ * closes a cycle, or whose rest transform is not finite.
  */
-qk_status qk_chain_options_init(qk_chain_options *options, uint32_t size);
+qk_status qk_skeleton_create(size_t joint_count,
+                             qk_skeleton **out,
+                             const int32_t *parents,
+                             qk_transforms rest,
+                             qk_error_info *error);
+
+/** QK_NO_PARENT for a root, for a joint that the skeleton does not have, and for NULL. */
+int32_t qk_skeleton_parent(const qk_skeleton *skeleton, size_t joint);
+
+/** Copies the rest pose: one transform per joint. */
+qk_status qk_skeleton_rest(qk_transforms_mut out, const qk_skeleton *skeleton);
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
+ * markers it is immutable, so threads can share it, and playing it keeps no state: any time costs
+ * the same as the next.
  */
+typedef struct qk_clip qk_clip;
+
+/**
+ * QK_ROOT_MOTION_*: the part of the root joint's motion that is taken out of sampled poses, so
+ * that a clip plays on the spot, and comes out of qk_root_motion instead.
+ */
+typedef uint32_t qk_root_motion_kind;
+#define QK_ROOT_MOTION_NONE 0
+/** All of its rotation and translation. */
+#define QK_ROOT_MOTION_FULL 1
+/** Its travel over the ground and its turning about the up axis. Height and lean stay. */
+#define QK_ROOT_MOTION_GROUND 2
+
+/**
+ * What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
+ * the turn goes to the character.
+ *
+ * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_NONE.
+ */
+typedef uint32_t qk_heading;
+/** The axes of model space, which suits a root joint that has them when it faces forward. */
+#define QK_HEADING_ABSOLUTE 0
+/** Its rotation in the rest pose, which suits any bone axes. It needs a skeleton. */
+#define QK_HEADING_FROM_REST 1
+/** Its rotation at the start of the clip. */
+#define QK_HEADING_FROM_FIRST_FRAME 2
+/** It is not measured: the character travels without turning, and the pose keeps every turn. */
+#define QK_HEADING_NONE 3
+
+/** How a clip plays. */
+typedef struct {
+    uint32_t size;
+    /**
+     * The default is QK_ENDS_CLAMP. The last key of a loop is the first of the next lap, so apart from
+     * the root's travel it should repeat the first.
+     */
+    qk_ends ends;
+    /** The default is QK_ROOT_MOTION_NONE. */
+    qk_root_motion_kind root_motion;
+    /**
+     * The joint that it is taken from, in model space. It may have parents, if there is a skeleton
+     * to name them. The default is 0.
+     */
+    uint32_t root_joint;
+    /** For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0). */
+    float up[3];
+    /** From frames: step, linear (the default), Catmull-Rom or glTF cubic. */
+    qk_interpolation interpolation;
+    /**
+     * From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
+     * components per second. Omitted scales have tangents of 0.
+     */
+    qk_poses arriving_tangents;
+    /** Likewise those that leave it. */
+    qk_poses leaving_tangents;
+    /**
+     * From tracks: the time at which it ends. 0, the default, means that of the last key.
+     * With frames it must be 0.
+     */
+    double duration;
+    /** What the root joint's turning is measured from. The default is QK_HEADING_ABSOLUTE. */
+    qk_heading heading;
+    /**
+     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character also rises and falls with the root joint,
+     * as on stairs, and the pose keeps the height that it starts at.
+     */
+    uint32_t vertical_travel;
+    /**
+     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character ends on the heading that it began with, so
+     * that a loop does not veer. The difference is taken out evenly; poses and the path stay.
+     */
+    uint32_t close_heading;
+    /**
+     * 0 or 1. From tracks or rotations: the keys are differences for an additive layer, so a channel
+     * without keys is no change instead of the rest pose. It cannot have root motion.
+     */
+    uint32_t additive;
+    /**
+     * From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
+     * NULL, and need not outlast the call.
+     */
+    const qk_skeleton *skeleton;
+    /**
+     * From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
+     * clamped clip at its first key if that is earlier. With frames it must be 0.
+     */
+    double start;
+} qk_clip_options;
+
+/** Sets the defaults; size is sizeof *options. */
 qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
+ *
+ * Rotations are normalised, and their signs do not matter, except to glTF cubic. error, which may
+ * be NULL, names a joint that has a key that is not finite.
  */
-qk_status qk_cook_options_init(qk_cook_options *options, uint32_t size);
+qk_status qk_clip_create_from_frames(size_t frame_count,
+                                     size_t joint_count,
+                                     qk_clip **out,
+                                     qk_poses frames,
+                                     double frames_per_second,
+                                     const qk_clip_options *options,
+                                     qk_error_info *error);
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * qk_clip_create_from_frames for rotations alone, a row for each frame. Bone lengths and scales are
+ * those of the rest pose. root_translations, one for each frame, move the options' root_joint, and
+ * may be omitted.
  */
-qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
+qk_status qk_clip_create_from_rotations(size_t frame_count,
+                                        qk_clip **out,
+                                        const qk_skeleton *skeleton,
+                                        qk_quat_grid rotations,
+                                        qk_vec3s root_translations,
+                                        double frames_per_second,
+                                        const qk_clip_options *options,
+                                        qk_error_info *error);
+
+/** QK_CHANNEL_*: what a track animates. */
+typedef uint32_t qk_channel;
+#define QK_CHANNEL_ROTATION 0
+#define QK_CHANNEL_TRANSLATION 1
+#define QK_CHANNEL_SCALE 2
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * One channel of one joint, with its own key times. It rests before the first key and after the
+ * last. Zero it, and set size to sizeof.
  */
-qk_status qk_eigenposture_fit_options_init(qk_eigenposture_fit_options *options, uint32_t size);
+typedef struct {
+    uint32_t size;
+    uint32_t joint;
+    qk_channel channel;
+    /**
+     * Step, linear, Catmull-Rom or glTF cubic. The last has three values per key, as in a glTF
+     * file: the tangent that arrives, the value, and the tangent that leaves.
+     */
+    qk_interpolation interpolation;
+    size_t key_count;
+    /** Rising, in seconds. */
+    qk_floats times;
+    /** The values of a rotation track. */
+    qk_quats rotations;
+    /** The values of a translation or scale track. */
+    qk_vec3s vectors;
+} qk_track;
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or in
+ * an additive clip is no change.
+ *
+ * error, which may be NULL, names the track: one with no keys, bad times, values that are not
+ * finite or a joint out of range, or the second for one channel.
  */
-qk_status qk_expressive_options_init(qk_expressive_options *options, uint32_t size);
+qk_status qk_clip_create_from_tracks(size_t track_count,
+                                     qk_clip **out,
+                                     const qk_skeleton *skeleton,
+                                     const qk_track *tracks,
+                                     const qk_clip_options *options,
+                                     qk_error_info *error);
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
+ * share it.
  */
-qk_status qk_joint_fit_options_init(qk_joint_fit_options *options, uint32_t size);
+typedef struct qk_chain qk_chain;
+
+/** Options of qk_chain_create. */
+typedef struct {
+    uint32_t size;
+    /** The point that goes to the goal, in the frame of the tip. The default is the tip itself. */
+    float effector[3];
+    /**
+     * For each joint from the base to the tip, the share of each turn that it resists, from 0 to
+     * 1, where it is held still.
+     */
+    const float *stiffness;
+    /** The joints in the chain, or 0, the default, for no stiffness. */
+    size_t stiffness_count;
+} qk_chain_build_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_chain_build_options_init(qk_chain_build_options *options, uint32_t size);
 
 /**
- * Sets the defaults; size is sizeof *options.
+ * Builds the chain from base down to tip, both included. It does not need the skeleton to last.
+ * options may be NULL. error, which may be NULL, names a joint that the skeleton does not have.
  */
+qk_status qk_chain_create(qk_chain **out,
+                          const qk_skeleton *skeleton,
+                          size_t base,
+                          size_t tip,
+                          const qk_chain_build_options *options,
+                          qk_error_info *error);
+
+/* ---- What the nodes of a file need before they are a skeleton ---- */
+
+/**
+ * The transform of each affine matrix, such as a glTF node's, of which three rows are read. A
+ * mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the transform gives
+ * each column back within 2e-6 of its length. Translations are copied, doubles to doubles exactly.
+ *
+ * A transform cannot shear. shear, which may be omitted, is the largest cosine between two of the
+ * matrix's axes: above about 1e-6, the result has their lengths, and the rotation nearest to their
+ * directions.
+ */
+qk_status qk_decompose(qk_backend backend,
+                       size_t pose_count,
+                       size_t joint_count,
+                       qk_poses_mut out,
+                       qk_float_grid_mut shear,
+                       qk_matrix_grid matrices);
+
+/**
+ * Sorts any forest so that each joint comes after its parent, as qk_skeleton_create needs. An
+ * order that is already so stays as it is. It allocates while it runs.
+ *
+ * Each array has joint_count entries. out_parents gets the parent of each sorted joint as a new
+ * index, and may be parents itself. out_old_of_new gets where each sorted joint was, and
+ * out_new_of_old where each given joint now is. Any of the three may be NULL. error, which may be
+ * NULL, names a joint whose parent is out of range, or that is part of a cycle.
+ */
+qk_status qk_sort_parents_first(size_t joint_count,
+                                int32_t *out_parents,
+                                uint32_t *out_old_of_new,
+                                uint32_t *out_new_of_old,
+                                const int32_t *parents,
+                                qk_error_info *error);
+
+/* ---- Scratch memory ---- */
+
+/** The most limbs in one call of qk_animate. */
+#define QK_MAX_LIMBS 32
+
+/** The most aims in one call of qk_animate. */
+#define QK_MAX_AIMS 6
+
+/**
+ * The bytes of scratch memory that any call needs for this many joints and layers (0 for a call
+ * that takes none), however many characters there are. It may have any alignment and contents.
+ * Each thread needs its own.
+ */
+size_t qk_scratch_size(size_t joint_count, size_t layer_count);
+
+/* ---- Reading and freeing a qk_skeleton ---- */
+
+/** The most joints that a skeleton or a clip can have. */
+#define QK_MAX_JOINTS 32768
+
+/**
+ * The number of joints, which is at least 1.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_skeleton_joint_count(const qk_skeleton *skeleton);
+
+/** Frees a handle. NULL is allowed. */
+void qk_skeleton_destroy(qk_skeleton *skeleton);
+
+/* ---- Forward kinematics as transforms, and back ---- */
+
+/** Where the characters are, and which joints are wanted. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /**
+     * If not 0, only subtree and its descendants are written, with the values that all joints
+     * would get.
+     */
+    uint32_t has_subtree;
+    size_t subtree;
+    /**
+     * Optional: a transform per character above its root joints, which makes model space world
+     * space. Its translation is added last, and in double if it or the output is.
+     */
+    qk_transforms roots;
+} qk_kinematics_options;
+
+/** Sets the defaults; size is sizeof *options. */
 qk_status qk_kinematics_options_init(qk_kinematics_options *options, uint32_t size);
 
 /**
- * Sets the defaults; size is sizeof *options.
- */
-qk_status qk_limit_options_init(qk_limit_options *options, uint32_t size);
-
-/**
- * Sets the defaults; size is sizeof *options.
- */
-qk_status qk_power_options_init(qk_power_options *options, uint32_t size);
-
-/**
- * Sets the defaults; size is sizeof *options.
- */
-qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
-
-/**
- * Sets the defaults; size is sizeof *options.
- */
-qk_status qk_squaring_options_init(qk_squaring_options *options, uint32_t size);
-
-/* ==== The average of one set, or of a stream ==== */
-
-/**
- * The weighted eigenvector mean of one set, with w >= 0. Order and signs do not matter, and
- * half-turn means and negative weights are right. Within 2e-6 rad for clustered rotations.
+ * Forward kinematics to transforms in model space. It may work in place. scratch needs
+ * qk_scratch_size(joints, 0) bytes.
  *
- * weights may be omitted, and info NULL. Only the ratios of the weights matter, and a member of
- * weight 0 is left out. It is an error if the set is empty, if anything else in it is not finite,
- * or if the sum of its weights is not positive.
- */
-qk_status qk_mean(qk_backend backend,
-                  size_t count,
-                  float out_xyzw[4],
-                  qk_quats q,
-                  qk_floats weights,
-                  qk_mean_info *info);
-
-/**
- * Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. weights may be
- * omitted. Data that is not finite is an error, unless its weight is 0.
- */
-qk_status qk_accumulate(qk_backend backend,
-                        size_t count,
-                        qk_mean_accumulator *accumulator,
-                        qk_quats q,
-                        qk_floats weights);
-
-/**
- * Adds what other has gathered. Identical bits need the same partition and order.
- */
-qk_status qk_mean_accumulator_merge(qk_mean_accumulator *accumulator,
-                                    const qk_mean_accumulator *other);
-
-/**
- * The qk_mean of all that an accumulator has gathered, with the same errors.
- */
-qk_status qk_accumulated_mean(qk_backend backend,
-                              float out_xyzw[4],
-                              const qk_mean_accumulator *accumulator,
-                              qk_mean_info *info);
-
-/**
- * The weighted average of one set, by any method. weights may be omitted, and info NULL.
+ * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
+ * children as a matrix would, but stretches them along their own axes. Mirrors are exact.
  *
- * A member of weight 0 is left out. It is an error if the set is empty, if anything else in it is
- * not finite, or (slime aside) if the sum of its weights is not positive.
+ * options may be NULL.
  */
-qk_status qk_average(qk_backend backend,
-                     size_t count,
-                     float out_xyzw[4],
-                     qk_quats q,
-                     qk_floats weights,
-                     const qk_average_options *options,
-                     qk_average_info *info);
+qk_status qk_local_to_model(qk_backend backend,
+                            size_t character_count,
+                            qk_poses_mut out,
+                            const qk_skeleton *skeleton,
+                            qk_poses local,
+                            const qk_kinematics_options *options,
+                            void *scratch,
+                            size_t scratch_size);
 
 /**
- * The circular mean of plain angles, in -pi..pi, with the errors of qk_mean. A smoothing of 0 is
- * C-lerp; other values, from -1 to 1, are SC-lerp. weights may be omitted, and info NULL.
+ * The inverse of qk_local_to_model, with the same options. It may work in place. Below a scale of
+ * 0, that axis of translation and scale comes back as 0.
+ *
+ * options may be NULL.
  */
-qk_status qk_average_angle(qk_backend backend,
-                           size_t count,
-                           float *out_angle,
-                           qk_floats angles,
-                           qk_floats weights,
-                           float smoothing,
-                           qk_average_info *info);
+qk_status qk_model_to_local(qk_backend backend,
+                            size_t character_count,
+                            qk_poses_mut out,
+                            const qk_skeleton *skeleton,
+                            qk_poses model,
+                            const qk_kinematics_options *options,
+                            void *scratch,
+                            size_t scratch_size);
+
+/* ---- Forward kinematics as matrices ---- */
 
 /**
- * Flips each rotation onto the hemisphere of the set's qk_mean, which it also gives, with the
- * same errors. weights may be omitted, and info NULL.
+ * Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. scratch needs
+ * qk_scratch_size(joints, 0) bytes.
+ *
+ * These are true products, as glTF defines them: a non-uniform scale shears rotated children.
+ *
+ * shape is QK_MAT3X4 or QK_MAT4. options may be NULL.
  */
-qk_status qk_hemispherize(qk_backend backend,
-                          size_t count,
-                          qk_quats_mut out,
-                          float mean_xyzw[4],
-                          qk_quats q,
-                          qk_floats weights,
-                          qk_mean_info *info);
+qk_status qk_local_to_matrices(qk_backend backend,
+                               size_t character_count,
+                               qk_matrix_grid_mut out,
+                               qk_matrix_shape shape,
+                               const qk_skeleton *skeleton,
+                               qk_poses local,
+                               const qk_kinematics_options *options,
+                               void *scratch,
+                               size_t scratch_size);
 
-/* ==== Cooking a clip, and storing and loading what that gives ==== */
+/* ---- Reading and freeing a qk_clip ---- */
+
+/** The most float curves in a clip. */
+#define QK_CLIP_MAX_CURVES 1048576
+
+/**
+ * One more than the number of the last float curve that has a track.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_curve_count(const qk_clip *clip);
+
+/**
+ * The number of markers.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_marker_count(const qk_clip *clip);
+
+/**
+ * The number of joints.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_joint_count(const qk_clip *clip);
+
+/**
+ * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
+ *
+ * It is 0 for NULL.
+ */
+double qk_clip_start(const qk_clip *clip);
+
+/**
+ * Seconds from time 0 to the last key. A loop's period is this, less its start.
+ *
+ * It is 0 for NULL.
+ */
+double qk_clip_duration(const qk_clip *clip);
+
+/** Frees a handle. NULL is allowed. */
+void qk_clip_destroy(qk_clip *clip);
+
+/* ---- Which clip each character plays, and the calls that sample it ---- */
+
+/** A list of clips, and for each character an index into it and a time. */
+typedef struct {
+    /** An entry may be NULL, and an index to it is then out of range. */
+    const qk_clip *const *clips;
+    size_t clip_count;
+    /** May be omitted, for clip 0. */
+    qk_indices indices;
+    /** In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed. */
+    qk_floats times;
+} qk_playback;
+
+/**
+ * How each character moves from its time in from to its time in to, in its own frame: compose (see
+ * qk_compose_transforms) its root transform with this. Times may run backwards, and over any
+ * number of loop points. A clip with no root motion (QK_ROOT_MOTION_NONE) gives the identity.
+ * Errors are those of qk_sample.
+ *
+ * error gets the index that an error names. error may be NULL.
+ */
+qk_status qk_root_motion(qk_backend backend,
+                         size_t character_count,
+                         qk_transforms_mut out,
+                         qk_playback from,
+                         qk_floats to,
+                         qk_error_info *error);
+
+/* ---- Cooking a clip, and storing and loading what that gives ---- */
+
+/** The finer points of qk_clip_cook. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    uint32_t reserved;
+    /** The most frames per second that tracks and cubic clips are raised to. 0 means 1000. */
+    double max_rate;
+    /** One per joint, in place of the one tolerance. May be omitted. */
+    qk_floats tolerances;
+    /** One per joint, in place of the one skin distance. May be omitted. */
+    qk_floats skin_distances;
+} qk_cook_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_cook_options_init(qk_cook_options *options, uint32_t size);
+
+/** What cooking reached. Set size to sizeof before the call. */
+typedef struct {
+    uint32_t size;
+    /** The frames of the cooked clip. */
+    uint32_t frames;
+    /** The size of the stored form. */
+    uint64_t bytes;
+    /** Frames per second. */
+    double rate;
+    /** The error that is the largest share of its joint's tolerance. */
+    float error;
+    /** That joint. */
+    uint32_t joint;
+    /** The time of that error, in seconds. */
+    double time;
+} qk_cook_info;
 
 /**
  * Builds the small form of a clip that is shipped. It plays wherever a clip does, and its bytes
@@ -4057,34 +2172,23 @@ qk_status qk_clip_from_bytes_in_place(size_t size,
  */
 size_t qk_clip_size(const qk_clip *clip);
 
-/* ==== Copies between layouts ==== */
+/* ================================================================================================
+ * 8. Animating a crowd
+ * ================================================================================================ */
+
+/* ---- Sampling, blending and skinning, and the whole frame in one call ---- */
 
 /**
- * Copies quaternions between any two layouts. Exact, unless it goes from double to float.
+ * Where to put the rate of each channel, per second and in the parent's frame. Any may be
+ * omitted. Zero it, and set size to sizeof.
  */
-qk_status qk_copy_quats(qk_backend backend, size_t count, qk_quats_mut out, qk_quats input);
-
-/**
- * Copies vectors between any two layouts. Exact, unless it goes from double to float.
- */
-qk_status qk_copy_vec3s(qk_backend backend, size_t count, qk_vec3s_mut out, qk_vec3s input);
-
-/**
- * Copies numbers between any two layouts. Exact, unless it goes from double to float.
- */
-qk_status qk_copy_floats(qk_backend backend, size_t count, qk_floats_mut out, qk_floats input);
-
-/**
- * Copies matrices of one shape between any two layouts. Exact, unless it goes from double to
- * float.
- */
-qk_status qk_copy_matrices(qk_backend backend,
-                           size_t count,
-                           qk_matrices_mut out,
-                           qk_matrices input,
-                           qk_matrix_shape shape);
-
-/* ==== Sampling, blending and skinning, and the whole frame in one call ==== */
+typedef struct {
+    uint32_t size;
+    /** In radians. */
+    qk_vec3_grid_mut angular;
+    qk_vec3_grid_mut linear;
+    qk_vec3_grid_mut scale;
+} qk_velocities;
 
 /**
  * Samples each character's clip into a row of out. Linear rotations are slerped, to within 1e-6
@@ -4103,6 +2207,57 @@ qk_status qk_sample(qk_backend backend,
                     size_t scratch_size,
                     qk_error_info *error);
 
+/** QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order. */
+typedef uint32_t qk_layer_mode;
+/** One term of a weighted average. Only the ratios of the weights matter. */
+#define QK_LAYER_BLEND 0
+/** Moves the pose towards the layer's by the weight, which is clamped to 0..1. */
+#define QK_LAYER_OVERRIDE 1
+/**
+ * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
+ * pose * difference.
+ */
+#define QK_LAYER_ADDITIVE_BODY 2
+/** The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose. */
+#define QK_LAYER_ADDITIVE_WORLD 3
+
+/** Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    qk_layer_mode mode;
+    /** The clips to sample, if poses is omitted. */
+    qk_playback playback;
+    /** Local poses from elsewhere, with a row per character. */
+    qk_poses poses;
+    /**
+     * One per character; may be omitted, for 1. With 0, the character's clip index and time are
+     * not looked at.
+     */
+    qk_floats weights;
+    /** One per joint, for all characters, which multiplies the weight. May be omitted. */
+    qk_floats mask;
+} qk_layer;
+
+/** How blend layers are averaged. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /**
+     * Where a joint's weights sum to less than this, the rest pose makes up the difference, so
+     * that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
+     * not positive.
+     */
+    float rest_threshold;
+    /**
+     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
+     * slime methods is the rest pose unless one is given. Translations and scales take the
+     * weighted mean; with slime they are weighted offsets from the rest pose.
+     */
+    const qk_average_options *average;
+} qk_blend_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_blend_options_init(qk_blend_options *options, uint32_t size);
+
 /**
  * Combines layers into local poses: qk_animate with that output alone. A joint that no blend
  * layer gives weight to starts from the rest pose. It may work in place.
@@ -4117,6 +2272,17 @@ qk_status qk_blend(qk_backend backend,
                    void *scratch,
                    size_t scratch_size,
                    qk_error_info *error);
+
+/** What turns model matrices into skinning matrices. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    /** The entries of the palette, at most the joints. */
+    uint32_t entry_count;
+    /** One per entry. Only the top three rows are read. */
+    qk_matrices inverse_binds;
+    /** The joint of each entry. If omitted, there is an entry for each joint, in order. */
+    qk_indices joints;
+} qk_skin;
 
 /**
  * Each character's model matrices, of which only the top three rows are read, times the inverse
@@ -4133,6 +2299,176 @@ qk_status qk_skinning_matrices(qk_backend backend,
                                void *scratch,
                                size_t scratch_size,
                                qk_error_info *error);
+
+/**
+ * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
+ * only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
+ * of each output of matrices.
+ */
+typedef struct {
+    uint32_t size;
+    /** Of matrices: QK_MAT3X4 or QK_MAT4. */
+    qk_matrix_shape matrix_shape;
+    /** Likewise of skinning. */
+    qk_matrix_shape skinning_shape;
+    /** Poses relative to the parents, after the layers, the transitions and IK. */
+    qk_poses_mut local;
+    /** As qk_local_to_model gives them. */
+    qk_poses_mut model;
+    /** As qk_local_to_matrices gives them. */
+    qk_matrix_grid_mut matrices;
+    /** As qk_skinning_matrices gives them. They need a skin, and do not go with a subtree. */
+    qk_matrix_grid_mut skinning;
+} qk_outputs;
+
+/** Where each character's limb should go. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    /**
+     * Over this last share of its length, from 0 to 1, the limb lags the target and nears full
+     * stretch smoothly, so that the knee does not snap straight.
+     */
+    float softening;
+    /** Where the end should be. Out of reach, the limb points there. */
+    qk_vec3s targets;
+    /**
+     * The direction, of any length, that the middle joint should point in. If it is omitted, zero
+     * or in line with the target, the limb takes the shortest swing and does not roll.
+     */
+    qk_vec3s poles;
+    /** The share of the correction to make, clamped to 0..1. May be omitted, for 1. */
+    qk_floats weights;
+    /**
+     * Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
+     * the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
+     * that shears the limb gives 0.
+     */
+    qk_floats_mut reached;
+} qk_two_bone_goals;
+
+/**
+ * Three joints of a skeleton, and where each character's should go. Zero it, and set size to
+ * sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between. */
+    uint32_t joints[3];
+    /**
+     * The axis that the middle joint bends about, in its own frame, such that a positive turn
+     * bends it further. Zero takes it from the pose, which cannot tell a straight knee from one
+     * bent backwards.
+     */
+    float hinge[3];
+    /** If not 0, turns the end joint back so that it keeps its rotation in model space. */
+    uint32_t keep_end_rotation;
+    /** In model space, or in world space if the call has roots. */
+    const qk_two_bone_goals *goals;
+} qk_limb;
+
+/**
+ * Each character's transition. One whose elapsed time has reached its duration has none, and its
+ * state is not read. So a duration of 0 is a cut. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** A row of qk_transition_size adjacent floats per character, from qk_start_transitions. */
+    qk_float_grid states;
+    /** In seconds. A microsecond or less is a cut. */
+    qk_floats durations;
+    /** The seconds since each started, which you advance. Below 0 the offset stays as it starts. */
+    qk_floats elapsed;
+} qk_transitions;
+
+/**
+ * A qk_joint_model for each joint of a skeleton.
+ *
+ * There are at most QK_MAX_JOINTS. In calls that take them, a grid has a row for each pose and a
+ * column for each joint of the models. It is immutable, so threads can share it.
+ */
+typedef struct qk_joint_models qk_joint_models;
+
+/**
+ * A joint to point at each character's target, and the joints above it that share the turn. Zero
+ * it, and set size to sizeof. Only the joints, the axis and the targets are needed.
+ */
+typedef struct {
+    uint32_t size;
+    /** From 1 to QK_AIM_MAX_JOINTS. */
+    uint32_t joint_count;
+    /**
+     * Such as spine, neck and head. The last one points. Each is an ancestor of the next; others
+     * may lie between. A crowd copies them, and the shares.
+     */
+    const uint32_t *joints;
+    /**
+     * Each joint's share of the turn. Only their ratios matter, and none may be negative. If they
+     * are NULL or all 0, they are equal.
+     */
+    const float *shares;
+    /** The direction that points, of any length, in the frame of the last joint. */
+    float axis[3];
+    /** Where the line of sight starts in that frame, such as the eyes. */
+    float offset[3];
+    /** The direction in that frame to roll towards ups. Zero makes no roll. */
+    float up_axis[3];
+    /** In model space, or in world space if the call has roots. */
+    qk_vec3s targets;
+    /** Directions of any length, in the space of the targets. Omitted or zero, they make no roll. */
+    qk_vec3s ups;
+    /**
+     * The share of each joint's correction to make, clamped to 0..1. May be omitted, for 1. With
+     * 0, the character's target may be anything.
+     */
+    qk_floats weights;
+    /**
+     * The most that the last joint swings from its pose in model space, and the most that it
+     * rolls, in radians. May be omitted, for pi.
+     */
+    qk_floats max_angles;
+    /**
+     * Within this angle of straight behind, the aim lets go of the target so that it does not
+     * flip. May be omitted, for pi/4. With 0 it never lets go, as suits a turret.
+     */
+    qk_floats fade_angles;
+    /**
+     * Optional limits for the joints, from models of the whole skeleton or of these joints alone.
+     * They must last while a crowd with this aim is used.
+     */
+    const qk_joint_models *limits;
+    /**
+     * Optional. Receives the angle by which the line of sight misses the target, as the matrices
+     * place it.
+     */
+    qk_floats_mut misses;
+} qk_aim;
+
+/** The options of each stage of qk_animate. Any may be NULL; all zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /** At most QK_MAX_LIMBS. */
+    uint32_t limb_count;
+    /** Two-bone IK to apply in order, after the aims. */
+    const qk_limb *limbs;
+    const qk_blend_options *blend;
+    /** Roots, which the goals of IK are then relative to as well, and a subtree. */
+    const qk_kinematics_options *kinematics;
+    const qk_skin *skin;
+    /**
+     * Optional level of detail: for each character, how many of the first joints to animate. Later
+     * joints count as being at rest, and only skinning is written for them.
+     */
+    qk_indices joint_counts;
+    /** Applied after the layers, and before IK. */
+    const qk_transitions *transitions;
+    /** Aim IK to apply in order, after the transitions and before the limbs. */
+    const qk_aim *aims;
+    /** At most QK_MAX_AIMS. */
+    size_t aim_count;
+} qk_animate_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_animate_options_init(qk_animate_options *options, uint32_t size);
 
 /**
  * Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics and skinning, a few characters at
@@ -4154,6 +2490,12 @@ qk_status qk_animate(qk_backend backend,
                      qk_error_info *error);
 
 /**
+ * The arguments of qk_animate for all of its characters, checked once, so that qk_animate_range can
+ * do a few of them at little cost. Threads may share it.
+ */
+typedef struct qk_crowd qk_crowd;
+
+/**
  * qk_animate for count characters of a crowd from first. It touches no other character, so jobs
  * can share a crowd, each with its own scratch memory. error, which may be NULL, names a character
  * by its place in the whole crowd.
@@ -4166,7 +2508,84 @@ qk_status qk_animate_range(qk_backend backend,
                            size_t scratch_size,
                            qk_error_info *error);
 
-/* ==== Float curves and markers, which play with a clip ==== */
+/* ---- A frame that is checked once ---- */
+
+/**
+ * Takes the arguments of qk_animate. The structs are copied. The skeleton, the list of clips and
+ * the memory of every view are not: they must last while the crowd is used, and each run reads
+ * what they hold then.
+ */
+qk_status qk_crowd_create(size_t character_count,
+                          size_t layer_count,
+                          qk_crowd **out,
+                          const qk_outputs *outputs,
+                          const qk_skeleton *skeleton,
+                          const qk_layer *layers,
+                          const qk_animate_options *options,
+                          qk_error_info *error);
+
+/** NULL is ignored. */
+void qk_crowd_destroy(qk_crowd *crowd);
+
+/* ---- Float curves and markers, which play with a clip ---- */
+
+/** Options of qk_blend_curves. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /** Those that blend the poses, or NULL. Curves are averaged as translations are. */
+    const qk_blend_options *blend;
+    /**
+     * For each curve, its value in a clip that has no track for it, and where no layer has weight.
+     * May be omitted, for 0.
+     */
+    qk_floats rest;
+    /**
+     * For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
+     * face. May be omitted, for joint 0.
+     */
+    qk_indices joints;
+} qk_curve_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
+
+/**
+ * One or more neighbouring float curves with the same key times, such as the morph weights of a
+ * mesh. They rest before the first key and after the last. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** The number of its first curve. */
+    uint32_t first;
+    uint32_t curve_count;
+    /**
+     * Step, linear, Catmull-Rom or glTF cubic. The last has three rows of values per key, as in a
+     * glTF file: the tangents that arrive, the values, and the tangents that leave.
+     */
+    qk_interpolation interpolation;
+    size_t key_count;
+    /** Rising, in seconds. */
+    qk_floats times;
+    /** A row per key and a column per curve. */
+    qk_float_grid values;
+} qk_curve_track;
+
+/** A moment of a clip, such as a footfall. */
+typedef struct {
+    /** In seconds. */
+    double time;
+    /** Any number of yours. Markers may share one. */
+    uint32_t id;
+} qk_marker;
+
+/** A marker that a character has passed. */
+typedef struct {
+    /** When, on the character's clock: the marker's time, plus the laps before it. */
+    double time;
+    /** The character's place in the call. */
+    uint32_t character;
+    uint32_t id;
+} qk_passed_marker;
 
 /**
  * Replaces the clip's float curves. No other call may be using the clip. They do not change its
@@ -4226,9 +2645,7 @@ qk_status qk_clip_set_markers(size_t count,
                               const qk_marker *markers,
                               qk_error_info *error);
 
-/**
- * Copies a marker, counting in order of time.
- */
+/** Copies a marker, counting in order of time. */
 qk_status qk_clip_marker(qk_marker *out, const qk_clip *clip, size_t index);
 
 /**
@@ -4252,7 +2669,11 @@ qk_status qk_passed_markers(qk_backend backend,
                             qk_floats to,
                             qk_error_info *error);
 
-/* ==== Two-bone IK on positions, and chain IK ==== */
+/* ================================================================================================
+ * 9. Inverse kinematics
+ * ================================================================================================ */
+
+/* ---- Two-bone IK on positions, and chain IK ---- */
 
 /**
  * Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It gives
@@ -4272,6 +2693,86 @@ qk_status qk_two_bone_turns(qk_backend backend,
                             qk_vec3s ends,
                             qk_vec3s hinges,
                             const qk_two_bone_goals *goals);
+
+/**
+ * Where on its limit a rotation that is outside it goes. Locked axes go to the mean either way.
+ *
+ * Its values run from QK_PROJECT_NEAREST to QK_PROJECT_RADIAL.
+ */
+typedef uint32_t qk_projection;
+/** To the nearest point in the tangent space, so that a joint slides along its limit. */
+#define QK_PROJECT_NEAREST 0
+/**
+ * Straight towards the mean. It is quicker, but on a thin limit it can move many times as far as
+ * it needs to.
+ */
+#define QK_PROJECT_RADIAL 1
+
+/**
+ * The order in which the joints take their turns. Those that go first do most of the work.
+ *
+ * Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.
+ */
+typedef uint32_t qk_sweep;
+/** The limb swings as a whole, and then bends. */
+#define QK_SWEEP_BASE_TO_TIP 0
+/** The limb curls from its end. */
+#define QK_SWEEP_TIP_TO_BASE 1
+
+/** Options of qk_solve_chain. */
+typedef struct {
+    uint32_t size;
+    /**
+     * Whether the joints keep within the models' limits, as they do by default. A hinge then takes
+     * its best angle in one step. It is 0 or 1.
+     */
+    uint32_t limits;
+    /**
+     * Models of every joint of the skeleton, or of the chain's joints alone, for the limits and
+     * the pull. The default is none. It may be NULL.
+     */
+    const qk_joint_models *models;
+    /** How a joint returns to its limit. The default is QK_PROJECT_NEAREST. */
+    qk_projection projection;
+    /**
+     * The share of the way, from 0 (the default) to 1, that each joint moves towards its model's
+     * mean in the first sweep. It fades to nothing over eight sweeps, so the goal is still met.
+     */
+    float pull;
+    /** The default is QK_SWEEP_BASE_TO_TIP. */
+    qk_sweep sweep;
+    /** The most sweeps for one character, from 1 to 10,000. The default is 400. */
+    uint32_t max_sweeps;
+    /**
+     * A character is done once it is this share of its chain's length from its goal, or from the
+     * nearest that a straight chain could come. The default is 1e-3.
+     */
+    float tolerance;
+    /**
+     * From the third sweep on, the joints first carry on by a share of their last step, which
+     * grows towards this, from 0 to 1. That is many times quicker for a nearly straight chain. The
+     * default is 1; 0 is plain coordinate descent.
+     */
+    float momentum;
+    /**
+     * How often, from 0 to 16, a search that has stalled is tried again from a bent pose. That
+     * frees a straight chain that points at its goal, and most that limits trap. The default is 4.
+     */
+    uint32_t restarts;
+    /** Must be 0. */
+    uint32_t reserved;
+    /**
+     * The most, in radians, that any joint turns from the pose given, so that a chain which starts
+     * from last frame's answer cannot jump. A joint that is given outside its limit first returns
+     * to it. The default, pi, is no cap.
+     */
+    float max_turn;
+    /** Must be 0. */
+    uint32_t reserved2;
+} qk_chain_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_chain_options_init(qk_chain_options *options, uint32_t size);
 
 /**
  * Turns the joints of a chain until its effector is at each character's goal, which is in model
@@ -4300,6 +2801,49 @@ qk_status qk_solve_chain(qk_backend backend,
                          const qk_chain_options *options);
 
 /**
+ * A smooth map from some inputs to a pose, which passes through its examples.
+ *
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_blend_space qk_blend_space;
+
+/**
+ * The few ways in which joints move together, so that a pose is a short list of coefficients.
+ *
+ * Stack log(conj(mean[j])*q[j]) of every joint into one vector x. Then the coefficients of a pose
+ * are E^T(x - x_mean), where x_mean is the average of x and the columns of E are the components.
+ *
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_eigenpostures qk_eigenpostures;
+
+/**
+ * Options of qk_solve_expressive. Each model may be NULL, and is of every joint of the skeleton or
+ * of the chain's joints alone.
+ */
+typedef struct {
+    uint32_t size;
+    /** How often to pull and solve again, from 0 to 16. The default is 2. */
+    uint32_t rounds;
+    /**
+     * Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
+     * position, as qk_chain_effectors gives it.
+     */
+    const qk_blend_space *blend_space;
+    const qk_eigenpostures *postures;
+    /**
+     * The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
+     * 0.5.
+     */
+    float posture_pull;
+    /** Must be 0. */
+    uint32_t reserved;
+} qk_expressive_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_expressive_options_init(qk_expressive_options *options, uint32_t size);
+
+/**
  * qk_solve_chain in the style of some recorded motion: it starts from the pose that a blend space
  * gives for the goal, solves within the limits, and then in each round pulls the chain towards the
  * eigenpostures and solves again. A round that loses the goal is undone.
@@ -4317,47 +2861,711 @@ qk_status qk_solve_expressive(qk_backend backend,
                               const qk_chain_options *options,
                               const qk_expressive_options *expressive);
 
-/* ==== What the nodes of a file need before they are a skeleton ==== */
+/* ---- Points a joint at a target, with the turn spread over a chain ---- */
 
 /**
- * The transform of each affine matrix, such as a glTF node's, of which three rows are read. A
- * mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the transform gives
- * each column back within 2e-6 of its length. Translations are copied, doubles to doubles exactly.
+ * Points a joint at each character's target, on local poses, in place. Only the rotations of the
+ * aim's joints change. Positions are those of qk_local_to_model under the same roots.
  *
- * A transform cannot shear. shear, which may be omitted, is the largest cosine between two of the
- * matrix's axes: above about 1e-6, the result has their lengths, and the rotation nearest to their
- * directions.
+ * The result is continuous in the target, so it does not flip when that passes behind or overhead.
+ * A target at the joint changes nothing.
+ *
+ * An error names a joint that is out of range, or is not below the one before it.
+ *
+ * The size of roots is character_count. error gets the index that an error names. roots may be
+ * omitted. error may be NULL.
  */
-qk_status qk_decompose(qk_backend backend,
-                       size_t pose_count,
-                       size_t joint_count,
-                       qk_poses_mut out,
-                       qk_float_grid_mut shear,
-                       qk_matrix_grid matrices);
+qk_status qk_aim_ik(qk_backend backend,
+                    size_t character_count,
+                    qk_poses_mut local,
+                    const qk_skeleton *skeleton,
+                    const qk_aim *aim,
+                    qk_transforms roots,
+                    qk_error_info *error);
+
+/* ---- Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters ---- */
 
 /**
- * Sorts any forest so that each joint comes after its parent, as qk_skeleton_create needs. An
- * order that is already so stays as it is. It allocates while it runs.
+ * Where the effector of each pose is, from the chain's base and along the axes of the base's
+ * parent, mirrors included. These are the inputs to fit qk_expressive_options.blend_space to.
  *
- * Each array has joint_count entries. out_parents gets the parent of each sorted joint as a new
- * index, and may be parents itself. out_old_of_new gets where each sorted joint was, and
- * out_new_of_old where each given joint now is. Any of the three may be NULL. error, which may be
- * NULL, names a joint whose parent is out of range, or that is part of a cycle.
+ * The size of out is pose_count.
  */
-qk_status qk_sort_parents_first(size_t joint_count,
-                                int32_t *out_parents,
-                                uint32_t *out_old_of_new,
-                                uint32_t *out_new_of_old,
-                                const int32_t *parents,
-                                qk_error_info *error);
+qk_status qk_chain_effectors(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             qk_vec3s_mut out,
+                             const qk_chain *chain,
+                             qk_poses poses);
 
-/* ==== Transitions by inertialisation ==== */
+/* ---- Two-bone IK on the local poses of a skeleton ---- */
+
+/**
+ * Two-bone IK on local poses, in place. Only the rotations of the limb's joints change. Positions
+ * are those of qk_local_to_model under the same roots, and the geometry is that of
+ * qk_two_bone_turns.
+ *
+ * An error names a joint that is out of range, or is not below the one before it.
+ *
+ * The size of roots is character_count. error gets the index that an error names. roots may be
+ * omitted. error may be NULL.
+ */
+qk_status qk_two_bone_ik(qk_backend backend,
+                         size_t character_count,
+                         qk_poses_mut local,
+                         const qk_skeleton *skeleton,
+                         const qk_limb *limb,
+                         qk_transforms roots,
+                         qk_error_info *error);
+
+/* ---- Reading and freeing a qk_chain ---- */
+
+/** The most joints in a chain. */
+#define QK_CHAIN_MAX_JOINTS 32
+
+/**
+ * The joints, from the base to the tip.
+ *
+ * The array lasts as long as the handle.
+ */
+qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain *chain);
+
+/** Frees a handle. NULL is allowed. */
+void qk_chain_destroy(qk_chain *chain);
+
+/* ================================================================================================
+ * 10. Learning from motion
+ * ================================================================================================ */
+
+/* ---- Building and fitting models ---- */
+
+/**
+ * How one joint turns: a Gaussian about a mean rotation, cut off at an ellipsoid, its limit.
+ *
+ * A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
+ * columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
+ * ones. It is within the limit if |s| <= radius, and |y| <= play on each locked axis. The numbers
+ * may be from 0 to 1e9. Start from qk_joint_model_init.
+ */
+typedef struct {
+    uint32_t size;
+    /** xyzw, relative to the parent like the joint's rotation. */
+    float mean[4];
+    /** xyzw: turns x, y and z into the axes, in the joint's own frame. */
+    float axes[4];
+    /** Along each axis, in half-angle radians. A fit puts the largest first. */
+    float deviations[3];
+    /** Along axis k the joint can turn 2 * radius * deviations[k] rad either way. */
+    float radius;
+    /** An axis is locked if its deviation is below this. The default is 1e-4. */
+    float lock_threshold;
+    /** The default is 1e-4. */
+    float play;
+} qk_joint_model;
+
+/** Sets a model with no limit; size is sizeof *model. */
+qk_status qk_joint_model_init(qk_joint_model *model, uint32_t size);
+
+/**
+ * Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
+ * which is in its own frame.
+ */
+qk_status qk_joint_model_hinge(qk_joint_model *model,
+                               const float rest_xyzw[4],
+                               const float axis_xyz[3],
+                               float low,
+                               float high);
+
+/**
+ * The number of free axes: 0 for a fixed joint and 1 for a hinge. out_hinge_xyz, which may be
+ * NULL, gets the unit axis of a hinge in the joint's own frame, and zeros for any other joint.
+ */
+qk_status qk_joint_model_degrees_of_freedom(uint32_t *out,
+                                            float *out_hinge_xyz,
+                                            const qk_joint_model *model);
+
+/**
+ * Builds the models of a skeleton from an array of them, which all have the same size. error,
+ * which may be NULL, names a joint that is not finite or out of range.
+ */
+qk_status qk_joint_models_create(size_t joint_count,
+                                 qk_joint_models **out,
+                                 const qk_joint_model *joints,
+                                 qk_error_info *error);
+
+/** The model of one joint. Set size in out before the call. */
+qk_status qk_joint_models_joint(qk_joint_model *out, const qk_joint_models *models, size_t joint);
+
+/** Options of qk_joint_models_fit. */
+typedef struct {
+    uint32_t size;
+    /**
+     * An axis is locked if its deviation is below this. The default is 1e-4; noisy hinges need
+     * more.
+     */
+    float lock_threshold;
+} qk_joint_fit_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_joint_fit_options_init(qk_joint_fit_options *options, uint32_t size);
+
+/**
+ * Fits a model to each joint of two frames or more, in time linear in the frames. Each radius and
+ * play is the least that holds every frame.
+ *
+ * error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
+ * Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.
+ */
+qk_status qk_joint_models_fit(size_t frame_count,
+                              size_t joint_count,
+                              qk_joint_models **out,
+                              qk_quat_grid poses,
+                              const qk_joint_fit_options *options,
+                              qk_error_info *error);
+
+/**
+ * The inputs of a blend space, with a row for each example or query. A grid of no columns is
+ * ignored.
+ */
+typedef struct {
+    /** Distances are Euclidean, so scale the numbers to matter alike. */
+    qk_float_grid numbers;
+    size_t number_count;
+    /** Rotations an angle apart count as 2 * sin(angle / 2) apart. */
+    qk_quat_grid rotations;
+    size_t rotation_count;
+} qk_blend_space_inputs;
+
+/** Options of qk_blend_space_fit. */
+typedef struct {
+    uint32_t size;
+    /**
+     * The deviation of each example's Gaussian, from 1e-15 to 1e15. The default, 0, takes the mean
+     * distance from an example to its nearest neighbour.
+     */
+    float width;
+    /**
+     * The default, 0, passes through the examples. From 1e-4 to 1e4, the space passes smoothly
+     * among them instead; about 0.1 suits recorded frames that disagree.
+     */
+    float smoothing;
+} qk_blend_space_fit_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_blend_space_fit_options_init(qk_blend_space_fit_options *options, uint32_t size);
+
+/**
+ * Fits a blend space to examples: a row of inputs and a row of poses for each.
+ *
+ * Without smoothing, each example comes back within 1e-4 rad; examples that crowd together get
+ * narrower Gaussians to that end. Inputs closer than 1e-5 of their whole extent are duplicates,
+ * which share one weight equally. error, which may be NULL, names the first example that is not
+ * finite, has an input beyond 1e15, or has a zero rotation in its pose.
+ */
+qk_status qk_blend_space_fit(size_t example_count,
+                             size_t joint_count,
+                             qk_blend_space **out,
+                             qk_blend_space_inputs inputs,
+                             qk_quat_grid poses,
+                             const qk_blend_space_fit_options *options,
+                             qk_error_info *error);
+
+/** Options of qk_eigenpostures_fit. The defaults keep every component. */
+typedef struct {
+    uint32_t size;
+    /** The most components to keep. There are three for each joint that takes part. */
+    uint32_t max_components;
+    /** If positive, keep the fewest components whose entry of the error curve is at most this. */
+    float target_error;
+    uint32_t left_out_count;
+    /** Joints that take no part, such as a root that turns freely. */
+    const size_t *left_out;
+} qk_eigenposture_fit_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_eigenposture_fit_options_init(qk_eigenposture_fit_options *options, uint32_t size);
+
+/**
+ * Fits eigenpostures to two frames or more, in time linear in the frames. error, which may be
+ * NULL, names the first frame with a rotation that is not finite, or is zero.
+ */
+qk_status qk_eigenpostures_fit(size_t frame_count,
+                               size_t joint_count,
+                               qk_eigenpostures **out,
+                               qk_quat_grid poses,
+                               const qk_eigenposture_fit_options *options,
+                               qk_error_info *error);
+
+/* ---- Reading and freeing a qk_joint_models ---- */
+
+/**
+ * Rebuilds the models from their qk_joint_models_parameters, with the checks of
+ * qk_joint_models_create.
+ *
+ * The model comes back bit for bit. error may be NULL.
+ */
+qk_status qk_joint_models_from_parameters(size_t count,
+                                          qk_joint_models **out,
+                                          const float *parameters,
+                                          qk_error_info *error);
+
+/**
+ * 1, 1, the number of joints, and then 14 floats per joint: the fields of qk_joint_model in their
+ * order.
+ *
+ * These floats describe the model, and later versions read them too. The array lasts as long as
+ * the handle.
+ */
+qk_status qk_joint_models_parameters(const float **out,
+                                     size_t *out_count,
+                                     const qk_joint_models *models);
+
+/**
+ * The number of joints, which is at least 1.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_joint_models_joint_count(const qk_joint_models *models);
+
+/** Frees a handle. NULL is allowed. */
+void qk_joint_models_destroy(qk_joint_models *models);
+
+/* ---- Distances from joint models, and their limits ---- */
+
+/**
+ * The scaled tangent of each rotation: how many deviations it is from the mean along each axis,
+ * and 0 on locked axes. The error is at most 1e-6/sigma.
+ *
+ * See qk_joint_model.
+ */
+qk_status qk_to_scaled_tangents(qk_backend backend,
+                                size_t pose_count,
+                                size_t joint_count,
+                                qk_vec3_grid_mut out,
+                                const qk_joint_models *models,
+                                qk_quat_grid poses);
+
+/** The inverse of qk_to_scaled_tangents. */
+qk_status qk_from_scaled_tangents(qk_backend backend,
+                                  size_t pose_count,
+                                  size_t joint_count,
+                                  qk_quat_grid_mut out,
+                                  const qk_joint_models *models,
+                                  qk_vec3_grid tangents);
+
+/**
+ * The Mahalanobis distance of each rotation from its joint's mean: the length of its scaled
+ * tangent. Locked axes do not count.
+ */
+qk_status qk_mahalanobis_distance(qk_backend backend,
+                                  size_t pose_count,
+                                  size_t joint_count,
+                                  qk_float_grid_mut out,
+                                  const qk_joint_models *models,
+                                  qk_quat_grid poses);
+
+/** The distance between the scaled tangents of a and b. */
+qk_status qk_mahalanobis_between(qk_backend backend,
+                                 size_t pose_count,
+                                 size_t joint_count,
+                                 qk_float_grid_mut out,
+                                 const qk_joint_models *models,
+                                 qk_quat_grid a,
+                                 qk_quat_grid b);
+
+/**
+ * The density of each rotation relative to that of the mean: exp(-d^2/2) at the Mahalanobis
+ * distance d, and 0 outside the limit.
+ */
+qk_status qk_joint_density(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_float_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quat_grid poses);
+
+/**
+ * 1 for each rotation that is within its limit, and 0 for one that is not or is not finite. The
+ * test forgives 4e-6 rad of rounding along each axis.
+ */
+qk_status qk_within_limits(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_float_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quat_grid poses);
+
+/** Options of qk_project_to_limits. */
+typedef struct {
+    uint32_t size;
+    /** The default is QK_PROJECT_NEAREST. */
+    qk_projection projection;
+    /**
+     * The default, 0, is a hard limit. Otherwise a joint that is e radians beyond it is left
+     * e*softness/(e + softness) beyond: it meets the limit at full speed, and is never more than
+     * softness radians past it.
+     */
+    float softness;
+} qk_limit_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_limit_options_init(qk_limit_options *options, uint32_t size);
+
+/**
+ * Copies each rotation that is within its limit, and moves the others to just inside it, keeping
+ * their sign. With a hard limit the result is qk_within_limits on every back end, and a second
+ * projection changes no bit.
+ *
+ * options may be NULL.
+ */
+qk_status qk_project_to_limits(qk_backend backend,
+                               size_t pose_count,
+                               size_t joint_count,
+                               qk_quat_grid_mut out,
+                               const qk_joint_models *models,
+                               qk_quat_grid poses,
+                               const qk_limit_options *options);
+
+/**
+ * Moves each rotation the share strength of the way to its joint's mean, keeping its sign. The
+ * strength is clamped to 0..1; a grid with strides of 0 gives one to all.
+ */
+qk_status qk_pull_to_means(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_quat_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quat_grid poses,
+                           qk_float_grid strength);
+
+/* ---- Random rotations, poses and motion ---- */
+
+/**
+ * Rotations that are uniform over all rotations, of either sign: those numbered from first in the
+ * endless sequence of seed.
+ */
+qk_status qk_random_rotations(qk_backend backend,
+                              size_t count,
+                              qk_quats_mut out,
+                              uint64_t seed,
+                              uint64_t first);
+
+/**
+ * Poses whose joints are drawn from their models, independently and within their limits: those
+ * numbered from first in the endless sequence of seed. A fixed joint, or one of radius 0, gives
+ * its mean. The work is bounded for every model.
+ */
+qk_status qk_random_poses(qk_backend backend,
+                          size_t pose_count,
+                          size_t joint_count,
+                          qk_quat_grid_mut out,
+                          const qk_joint_models *models,
+                          uint64_t seed,
+                          uint64_t first);
+
+/**
+ * One endless, smooth random motion, with a row of out for each of times.
+ *
+ * It is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each other
+ * whole time t is at pose t of qk_random_poses. Between them it can swing a little past a limit. A
+ * time that is not finite gives a row of NaN.
+ *
+ * The size of start is joint_count. The size of times is pose_count.
+ */
+qk_status qk_random_motion(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_quat_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quats start,
+                           qk_floats times,
+                           uint64_t seed);
+
+/* ---- Reading and freeing a qk_blend_space ---- */
+
+/** The most examples. A fit takes time cubic in them, and the weights of a query quadratic. */
+#define QK_BLEND_SPACE_MAX_EXAMPLES 1024
+
+/** The most inputs, where a rotation counts as 9. */
+#define QK_BLEND_SPACE_MAX_DIMENSIONS 256
+
+/** The most joints. */
+#define QK_BLEND_SPACE_MAX_JOINTS 4096
+
+/**
+ * Rebuilds a blend space from its qk_blend_space_parameters, with checks.
+ *
+ * The model comes back bit for bit. error may be NULL.
+ */
+qk_status qk_blend_space_from_parameters(size_t count,
+                                         qk_blend_space **out,
+                                         const float *parameters,
+                                         qk_error_info *error);
+
+/**
+ * For E examples, J joints, N numbers and R rotations, with tables row after row:
+ *
+ * | floats | what |
+ * | --- | --- |
+ * | 6 | 2, 1, E, J, N, R |
+ * | (N + 9R) x E | the examples' inputs: the numbers, then each rotation's matrix over sqrt(2), by columns |
+ * | E | the width sigma of each example's Gaussian |
+ * | E x E | what each Gaussian adds to the weight of each example |
+ * | J x 4 | the mean pose |
+ * | E x J x 4 | the examples' poses |
+ * | E x J x 3 | what each Gaussian adds to each joint's logarithm about its mean |
+ *
+ * These floats describe the model, and later versions read them too. The array lasts as long as
+ * the handle.
+ */
+qk_status qk_blend_space_parameters(const float **out,
+                                    size_t *out_count,
+                                    const qk_blend_space *space);
+
+/**
+ * The number of examples, duplicates included.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_blend_space_example_count(const qk_blend_space *space);
+
+/**
+ * The number of joints in a pose.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_blend_space_joint_count(const qk_blend_space *space);
+
+/**
+ * The columns of qk_blend_space_inputs.numbers.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_blend_space_number_count(const qk_blend_space *space);
+
+/**
+ * The columns of qk_blend_space_inputs.rotations.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_blend_space_rotation_count(const qk_blend_space *space);
+
+/** Frees a handle. NULL is allowed. */
+void qk_blend_space_destroy(qk_blend_space *space);
+
+/* ---- Weights and poses for queries ---- */
+
+/**
+ * How a blend space weighs its examples and blends them.
+ *
+ * Its values run from QK_BLEND_SPACE_SLIME to QK_BLEND_SPACE_CLAMPED_SASQUATCH.
+ */
+typedef uint32_t qk_blend_space_method;
+/**
+ * A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and fade
+ * to 0 away from the examples, which leaves the mean pose. It does not suit a joint whose examples
+ * are nearly a half turn from their mean, such as a root.
+ */
+#define QK_BLEND_SPACE_SLIME 0
+/**
+ * The geodesic mean, with weights that sum to 1, some of them negative. Away from the examples,
+ * the nearest one gradually takes all the weight.
+ */
+#define QK_BLEND_SPACE_SASQUATCH 1
+/**
+ * The same with negative weights set to 0 and the rest scaled to sum to 1. These are the weights
+ * for blending clips, and they converge for widely spread examples.
+ */
+#define QK_BLEND_SPACE_CLAMPED_SASQUATCH 2
+
+/** Options of qk_blend_space_poses and qk_blend_space_weights. */
+typedef struct {
+    uint32_t size;
+    /** The default is QK_BLEND_SPACE_SLIME. */
+    qk_blend_space_method method;
+    /** As qk_average_options.tolerance. The default is 1e-6. */
+    float tolerance;
+    /** As qk_average_options.max_steps. The default is 32. */
+    uint32_t max_steps;
+} qk_blend_space_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_blend_space_options_init(qk_blend_space_options *options, uint32_t size);
+
+/**
+ * The pose for each query: a row of out for each row of queries. A query that is not finite gives
+ * a row of NaN.
+ *
+ * residual is, for each query, the largest of sasquatch's last steps: above the tolerance, the cap
+ * ended it. Slime gives 0.
+ *
+ * The size of residual and queries is query_count. residual may be omitted. options may be NULL.
+ */
+qk_status qk_blend_space_poses(qk_backend backend,
+                               size_t query_count,
+                               size_t joint_count,
+                               qk_quat_grid_mut out,
+                               qk_floats_mut residual,
+                               const qk_blend_space *space,
+                               qk_blend_space_inputs queries,
+                               const qk_blend_space_options *options);
+
+/**
+ * The weight of each example for each query: out has a column for each example. At an example's
+ * inputs its weight is 1 and the others are 0; duplicates share that 1 equally.
+ *
+ * The size of queries is query_count. options may be NULL.
+ */
+qk_status qk_blend_space_weights(qk_backend backend,
+                                 size_t query_count,
+                                 size_t example_count,
+                                 qk_float_grid_mut out,
+                                 const qk_blend_space *space,
+                                 qk_blend_space_inputs queries,
+                                 const qk_blend_space_options *options);
+
+/* ---- Reading and freeing a qk_eigenpostures ---- */
+
+/** The most joints, those that are left out included. A fit takes time cubic in them. */
+#define QK_EIGENPOSTURES_MAX_JOINTS 256
+
+/**
+ * Rebuilds eigenpostures from their qk_eigenpostures_parameters, with checks.
+ *
+ * The model comes back bit for bit. error may be NULL.
+ */
+qk_status qk_eigenpostures_from_parameters(size_t count,
+                                           qk_eigenpostures **out,
+                                           const float *parameters,
+                                           qk_error_info *error);
+
+/**
+ * For J joints and K components:
+ *
+ * | floats | what |
+ * | --- | --- |
+ * | 4 | 3, 1, J, K |
+ * | J | 1 for a joint that takes part, 0 for one that is left out |
+ * | J x 4 | the mean pose |
+ * | J x 3 | the average x_mean |
+ * | K x J x 3 | the components, of unit length, the most important first |
+ * | 3J + 1 | the qk_eigenpostures_error_curve |
+ *
+ * These floats describe the model, and later versions read them too. The array lasts as long as
+ * the handle.
+ */
+qk_status qk_eigenpostures_parameters(const float **out,
+                                      size_t *out_count,
+                                      const qk_eigenpostures *postures);
+
+/**
+ * The number of joints in a pose, those that are left out included.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_eigenpostures_joint_count(const qk_eigenpostures *postures);
+
+/**
+ * The number of components that were kept, and so of coefficients.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_eigenpostures_component_count(const qk_eigenpostures *postures);
+
+/**
+ * Entry k is the error that k components leave on the fitted frames, for k from 0 to three times
+ * the joints: the root mean square of the tangent-space distance over those frames and the joints
+ * that take part, in half-angle radians. The true posture distance is no larger.
+ *
+ * The array lasts as long as the handle.
+ */
+qk_status qk_eigenpostures_error_curve(const float **out,
+                                       size_t *out_count,
+                                       const qk_eigenpostures *postures);
+
+/** Frees a handle. NULL is allowed. */
+void qk_eigenpostures_destroy(qk_eigenpostures *postures);
+
+/* ---- Poses to coefficients and back ---- */
+
+/**
+ * The coefficients of each pose: out has a column for each component.
+ *
+ * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
+ * out is pose_count by component_count.
+ */
+qk_status qk_encode_postures(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             size_t component_count,
+                             qk_float_grid_mut out,
+                             const qk_eigenpostures *postures,
+                             qk_quat_grid poses);
+
+/**
+ * The pose for each row of coefficients. A joint that is left out gets its mean.
+ *
+ * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
+ * coefficients is pose_count by component_count.
+ */
+qk_status qk_decode_postures(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             size_t component_count,
+                             qk_quat_grid_mut out,
+                             const qk_eigenpostures *postures,
+                             qk_float_grid coefficients);
+
+/**
+ * Encodes and decodes: the nearest pose that the components can make, with the signs of the input.
+ * A joint that is left out is copied. With all components, a pose comes back within 1e-5 rad.
+ *
+ * A value that is not finite makes its whole row NaN, unless its joint is left out.
+ */
+qk_status qk_project_postures(qk_backend backend,
+                              size_t pose_count,
+                              size_t joint_count,
+                              qk_quat_grid_mut out,
+                              const qk_eigenpostures *postures,
+                              qk_quat_grid poses);
+
+/* ================================================================================================
+ * 11. Other calls
+ * ================================================================================================ */
+
+/* ---- Transitions by inertialisation ---- */
 
 /**
  * The floats in the state of one character's transition. They may be copied and moved, but their
  * meaning is private to a version of the library. All zeros is a transition that changes nothing.
  */
 size_t qk_transition_size(size_t joint_count);
+
+/**
+ * Local poses and how they are changing: by velocities, or by poses from a moment away, but not
+ * by both. A channel with neither is still. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** At the moment of the switch. */
+    qk_poses poses;
+    /** Optional, as qk_sample gives them: in radians per second, in the parent's frame. */
+    qk_vec3_grid angular;
+    /** Likewise the rates of the translations. */
+    qk_vec3_grid linear;
+    /** Likewise the rates of the scales. */
+    qk_vec3_grid scale;
+    /**
+     * Optional: the same motion at another time, such as a frame ago. This suits blends, and
+     * clips that play at another speed.
+     */
+    qk_poses nearby;
+    /**
+     * With nearby, the seconds to it from poses for each row: negative if it is earlier. With 0,
+     * the row is still.
+     */
+    qk_floats intervals;
+} qk_moving_poses;
 
 /**
  * Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
@@ -4396,7 +3604,63 @@ qk_status qk_apply_transitions(qk_backend backend,
                                const qk_transitions *transitions,
                                qk_error_info *error);
 
-/* ==== Skinned vertices, and palettes of dual quaternions ==== */
+/* ---- Skinned vertices, and palettes of dual quaternions ---- */
+
+/**
+ * Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
+ * Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    qk_vec3s_mut positions;
+    qk_vec3s_mut normals;
+    qk_vec3s_mut tangents;
+    qk_floats_mut handedness;
+} qk_vertices_mut;
+
+/** A mesh in its bind pose. All but the positions may be omitted. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    qk_vec3s positions;
+    qk_vec3s normals;
+    qk_vec3s tangents;
+    /** The sign of each bitangent, which a mirror flips: the w of a glTF tangent. */
+    qk_floats handedness;
+} qk_vertices;
+
+/** What the weights of vertices are: floats, or normalised unsigned integers. */
+typedef uint32_t qk_weight_type;
+#define QK_WEIGHT_F32 0
+#define QK_WEIGHT_U8 1
+#define QK_WEIGHT_U16 2
+
+/**
+ * The joints that move each vertex, and their weights. A vertex has per_vertex adjacent ones of
+ * each, and the strides are from one vertex to the next.
+ */
+typedef struct {
+    /** Entries of the palette, of 1 or 2 bytes. */
+    qk_indices joints;
+    const void *weights;
+    size_t weight_stride;
+    qk_weight_type weight_type;
+    /** From 1 to 8. */
+    uint32_t per_vertex;
+} qk_influences;
+
+/**
+ * How the joints of a vertex are blended. They agree on a vertex that has one joint.
+ *
+ * Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
+ */
+typedef uint32_t qk_skinning_method;
+/** The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists. */
+#define QK_SKINNING_LINEAR 0
+/**
+ * The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
+ * mirror are applied before its rotation.
+ */
+#define QK_SKINNING_DUAL_QUAT 1
 
 /**
  * Moves a mesh by one character's skinning matrices, of which only the top three rows are read.
@@ -4422,6 +3686,19 @@ qk_status qk_skin_vertices(qk_backend backend,
                            size_t scratch_size,
                            qk_error_info *error);
 
+/** Palettes of dual quaternions to write. A row is a character, and a column is an entry. */
+typedef struct {
+    /** The rotations, with w >= 0. */
+    qk_quat_grid_mut real;
+    /** Half of each translation times its rotation. */
+    qk_quat_grid_mut dual;
+    /**
+     * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
+     * are omitted, an entry whose stretch is further than 0.001 from the identity is NaN.
+     */
+    qk_matrix_grid_mut stretches;
+} qk_dual_quat_grid_mut;
+
 /**
  * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
  * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range.
@@ -4436,14 +3713,16 @@ qk_status qk_skinning_dual_quats(qk_backend backend,
                                  size_t scratch_size,
                                  qk_error_info *error);
 
+/** The most joints that share the turn of a qk_aim. */
+#define QK_AIM_MAX_JOINTS 8
+
+/* ================================================================================================
+ * 12. Inline helpers that make views
+ * ================================================================================================ */
+
 #ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
-
-#endif  /* QUATKERN_H */
-
-#ifndef QUATKERN_HELPERS_H
-#define QUATKERN_HELPERS_H
+}
+#endif
 
 #ifdef __cplusplus
 #define QK_CAST_(type, value) static_cast<type>(value)
@@ -4841,4 +4120,4 @@ static inline qk_status qk_playback_start_at(qk_playback *playback, size_t first
 #undef QK_CAST_
 #undef QK_NULL_
 
-#endif /* QUATKERN_HELPERS_H */
+#endif /* QUATKERN_H */
