@@ -56,6 +56,7 @@ mod track;
 pub mod clip;
 pub mod crowd;
 pub mod ik;
+pub mod locomotion;
 pub mod model;
 pub mod skeleton;
 pub mod skin;
@@ -95,6 +96,7 @@ pub mod __private {
 #[doc = include_str!("../docs/crowd.md")]
 #[doc = include_str!("../docs/curves.md")]
 #[doc = include_str!("../docs/learning.md")]
+#[doc = include_str!("../docs/locomotion.md")]
 #[doc = include_str!("../docs/resampling.md")]
 #[doc = include_str!("../docs/transitions.md")]
 #[doc = include_str!("../docs/skinning.md")]

@@ -40,8 +40,8 @@ sorted_fields! {
     }
     ClipOptions {
         plain: [
-            ends, root_motion, root_joint, heading, vertical_travel, close_heading, skeleton,
-            additive, interpolation, duration, start
+            ends, root_motion, root_joint, heading, vertical_travel, close_heading, close_loop,
+            skeleton, additive, interpolation, duration, start
         ],
         views: [arriving_tangents, leaving_tangents],
         nested: [],

@@ -11,6 +11,7 @@ mod c_types;
 mod cooked;
 mod frame;
 mod limbs;
+mod locomotion;
 mod scene;
 mod skinning;
 mod through_c;
@@ -49,4 +50,5 @@ fn main() {
     skinning::compare(&mut bench);
     through_c::compare(&mut bench);
     limbs::compare(&mut bench);
+    locomotion::compare(&mut bench);
 }

@@ -4,6 +4,7 @@
 #define QUATKERN_KERNELS_HPP
 
 #include "frame.hpp"
+#include "locomotion.hpp"
 #include "models.hpp"
 #include "skin.hpp"
 
@@ -192,6 +193,22 @@ public:
         const qk_velocities rates = velocities.join(rows, joints, fault);
         const qk_transitions raw = transitions.join(rows, joints, fault);
         return fault ? fault : call(qk_apply_transitions, rows, joints, out, &rates, &raw, error);
+    }
+
+    // Locomotion
+
+    Status locomotion_weights(Mixes out, const ClipSpace &space, FloatGrid queries) const {
+        Count rows, dimensions{space ? space.dimension_count() : any_length};
+        return call(qk_locomotion_weights, rows, rows(out), space.get(), rows(dimensions, queries));
+    }
+    Status advance_phases(FloatsMut phases, Mixes mixes, const Cycles &cycles, const Numbers &elapsed,
+                          qk_error_info *error = nullptr) const {
+        return each(qk_advance_phases, phases, mixes, cycles.get(), elapsed, error);
+    }
+    Status blend_root_motion(TransformsMut out, Span<const qk_clip *const> clips, Mixes mixes,
+                             qk_error_info *error = nullptr) const {
+        Count rows;
+        return call(qk_blend_root_motion, rows, clips.count, rows(out), clips.first, rows(mixes), error);
     }
 
     // Inverse kinematics

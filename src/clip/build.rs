@@ -3,6 +3,7 @@
 use super::frames::{Frames, GivenFrames};
 use super::positions::Positions;
 use super::root_motion::{LoneJoint, Travel};
+use super::seam::{Progress, Seam};
 use super::tracks::Tracks;
 use super::{Clip, ClipOptions, Keys, Motion, RootMotion, Track};
 use crate::kernel::Placement;
@@ -10,7 +11,7 @@ use crate::kernel::precise::Point;
 use crate::pose::{self, Channel, PoseBlocks, check_joint_count};
 use crate::skeleton::Skeleton;
 use crate::track::{EvenKeys, Key, Span, Steps};
-use crate::types::{Transform, try_extend};
+use crate::types::{Transform, try_collect, try_extend};
 use crate::view::{ANY, Poses, agreed_len};
 use crate::{Ends, ErrorKind, Grid, Interpolation, Quat, Result, Vec3, Vec3s};
 use bytemuck::Zeroable;
@@ -69,6 +70,37 @@ impl Clip {
     /// An error names the track: one with no keys, bad times, values that are not finite or a
     /// joint out of range, or the second for one channel.
     pub fn from_tracks(
+        skeleton: &Skeleton,
+        tracks: &[Track<'_>],
+        options: &ClipOptions<'_>,
+    ) -> Result<Self> {
+        // An end between two keys turns not quite as they do, so a second pass takes what is left.
+        let is_cut = options.start.or(options.duration).is_some();
+        let passes = if options.close_loop { 1 + u32::from(is_cut) } else { 0 };
+        Self::from_closed_tracks(skeleton, tracks, options, passes)
+    }
+
+    fn from_closed_tracks(
+        skeleton: &Skeleton,
+        tracks: &[Track<'_>],
+        options: &ClipOptions<'_>,
+        passes: u32,
+    ) -> Result<Self> {
+        let open = Self::from_open_tracks(skeleton, tracks, options)?;
+        if passes == 0 {
+            return Ok(open);
+        }
+        let (seams, mut values) = (Seam::of_each_joint(&open, Some(skeleton))?, Vec::new());
+        for track in tracks {
+            try_extend(&mut values, [seams[track.joint].values(track, &open.span)?].into_iter())?;
+        }
+        let closed = (tracks.iter().zip(&values))
+            .map(|(track, values)| Track { keys: values.keys(track.keys.channel()), ..*track });
+        drop(open);
+        Self::from_closed_tracks(skeleton, &try_collect(closed)?, options, passes - 1)
+    }
+
+    fn from_open_tracks(
         skeleton: &Skeleton,
         tracks: &[Track<'_>],
         options: &ClipOptions<'_>,
@@ -200,21 +232,41 @@ impl<'a> FrameSource<'a> {
     }
 
     fn clip(&self) -> Result<Clip> {
+        let open = self.clip_with(&[])?;
+        if !self.options.close_loop || self.options.interpolation == Interpolation::Step {
+            return Ok(open);
+        }
+        self.clip_with(&Seam::of_each_joint(&open, self.options.skeleton)?)
+    }
+
+    /// It closes the joints that have `seams`.
+    fn clip_with(&self, seams: &[Seam]) -> Result<Clip> {
         let EvenKeys { rate, count } = self.keys;
         let lone = |joint: usize, key_times: &mut Vec<f64>| {
             try_extend(key_times, (0..count).map(|frame| frame as f64 / rate))?;
-            self.clip_of(joint..joint + 1)
+            self.clip_of(joint..joint + 1, seams)
         };
-        self.clip_of(0..self.joints)?.with_travel(self.options.skeleton, self.options, &lone)
+        self.clip_of(0..self.joints, seams)?.with_travel(self.options.skeleton, self.options, &lone)
     }
 
-    fn clip_of(&self, some: Range<usize>) -> Result<Clip> {
+    fn clip_of(&self, some: Range<usize>, seams: &[Seam]) -> Result<Clip> {
         let (joints, keys, &ClipOptions { interpolation, ends, .. }) =
             (some.len(), self.keys, self.options);
         let find =
             |channel, joint, frame, part| self.find(channel, some.start + joint, frame, part);
+        let seam = |joint: usize, frame: usize| {
+            let [time, end] = [frame, keys.count - 1].map(|frame| frame as f64 / keys.rate);
+            seams.get(some.start + joint).map(|seam| (seam, Progress::new(time, 0.0, end)))
+        };
         let entry = |channel, joint, frame, part| {
-            find(channel, joint, frame, part).map_or(Key::zeroed(), |(keys, index)| keys.get(index))
+            let given = |part| {
+                find(channel, joint, frame, part)
+                    .map_or(Key::zeroed(), |(keys, index)| keys.get(index))
+            };
+            match seam(joint, frame) {
+                Some((seam, at)) => seam.key(channel, at, part, &given),
+                None => given(part),
+            }
         };
         let still = pose::checked_copy(joints, &|joint| {
             let [rotation, t, s] = Channel::ALL.map(|channel| entry(channel, joint, 0, 0));
@@ -227,8 +279,12 @@ impl<'a> FrameSource<'a> {
         for joint in 0..joints {
             let find = |frame, part| find(Channel::Translation, joint, frame, part);
             if find(0, 0).is_some_and(|(keys, _)| keys.are_precise()) {
-                let part =
-                    |frame, part| find(frame, part).map_or(Point::ZERO, |(keys, i)| keys.point(i));
+                let part = |frame, part| {
+                    let given = find(frame, part).map_or(Point::ZERO, |(keys, i)| keys.point(i));
+                    seam(joint, frame).map_or(given, |(seam, at)| {
+                        seam.point(Channel::Translation, at, part, given)
+                    })
+                };
                 positions.push_frames(joint, interpolation, keys, &part)?;
             }
         }

@@ -16,6 +16,7 @@ mod options;
 mod playback;
 mod positions;
 mod root_motion;
+mod seam;
 mod tracks;
 
 pub use crate::view::Indices;
@@ -105,6 +106,10 @@ impl Clip {
         let travel = self.travel.as_ref().map_or(0, root_motion::Travel::size);
         let beside = self.positions.size() + self.curves.owned_len() + self.markers.owned_len();
         size_of::<Self>() + size_of_val(&self.still[..]) + motion + travel + beside
+    }
+
+    pub(crate) fn loops(&self) -> bool {
+        self.span.ends == crate::Ends::Loop
     }
 
     /// Whether it has root motion.

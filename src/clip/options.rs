@@ -40,7 +40,7 @@ pub enum Heading {
 #[non_exhaustive]
 pub struct ClipOptions<'a> {
     /// The last key of a loop is the first of the next lap, so apart from the root's travel it
-    /// should repeat the first.
+    /// should repeat the first: see `close_loop`.
     pub ends: Ends,
     /// What to take out of the root joint, for [`root_motion`](crate::Kernels::root_motion).
     pub root_motion: RootMotion,
@@ -54,6 +54,9 @@ pub struct ClipOptions<'a> {
     /// With `Ground`: the character ends on the heading that it began with, so that a loop does
     /// not veer. The difference is taken out evenly over the clip; poses and the path stay.
     pub close_heading: bool,
+    /// Makes the last pose repeat the first, by spreading each channel's difference evenly over the
+    /// clip. Root motion stays, and so do the root joint's parents and keys that step.
+    pub close_loop: bool,
     /// From frames: the skeleton, which gives root motion its parents and its rest pose.
     pub skeleton: Option<&'a Skeleton>,
     /// From tracks or rotations: the keys are differences for an additive layer, so a channel
@@ -83,6 +86,7 @@ impl Default for ClipOptions<'_> {
             heading: Heading::Absolute,
             vertical_travel: false,
             close_heading: false,
+            close_loop: false,
             skeleton: None,
             additive: false,
             interpolation: Interpolation::Linear,

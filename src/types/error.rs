@@ -81,6 +81,7 @@ error_kinds! {
     Damaged = 42: "the stored bytes are damaged",
     NewerFormat = 43: "the stored bytes need a later version of the library",
     OutputTooSmall = 44: "the output has no room for all the results",
+    NotACycle = 45: "the clip does not loop, or its markers are not whole cycles",
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.

@@ -68,6 +68,13 @@ impl<'a> Indices<'a> {
         Self(IndexList::Each(Lookup::new(items, get)))
     }
 
+    /// [`Self::field`] of the first struct and of every `step`th after it.
+    pub(crate) fn every_nth<S>(items: &'a [S], step: usize, get: fn(&'a S) -> usize) -> Self {
+        let all = Lookup::new(items, get);
+        let (stride, len) = (all.stride.saturating_mul(step), all.len.div_ceil(step));
+        Self(IndexList::Each(Lookup { stride, len, ..all }))
+    }
+
     /// `count` unsigned integers of `bytes` bytes, `stride` apart.
     ///
     /// # Safety

@@ -136,6 +136,8 @@ options! { c;
         heading: c.optional(c.integer(0..4)),
         vertical_travel: c.one_in(4).into(),
         close_heading: c.misbehaves(4).into(),
+        close_loop: c.one_in(3).into(),
+        reserved: c.misbehaves(40).into(),
         additive: c.misbehaves(8).into(),
         skeleton: c.any(),
         start: if c.misbehaves(8) { c.number(-1.0, 0.4).into() } else { 0.0 },

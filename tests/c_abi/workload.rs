@@ -6,6 +6,7 @@ mod cooking;
 mod curves;
 mod generated;
 mod kernels;
+mod locomotion;
 mod models;
 mod rig;
 mod skinning;
@@ -74,6 +75,7 @@ pub fn every_entry() -> impl Iterator<Item = &'static Entry> {
         curves::ENTRIES,
         skinning::ENTRIES,
         cooking::ENTRIES,
+        locomotion::ENTRIES,
         models::ENTRIES,
     ]
     .into_iter()

@@ -24,6 +24,7 @@ mod frame;
 mod key_times;
 mod kinematics;
 mod layers;
+mod locomotion;
 mod markers;
 mod pose_buffer;
 mod poses;

@@ -428,6 +428,48 @@ void a_mesh_is_skinned() {
     EXPECT(near(real[1], identity) && near(dual[1], {0, 0, 2, 0}));
 }
 
+void clips_are_mixed_by_speed() {
+    qk::Skeleton skeleton;
+    qk::Clip walk, run;
+    EXPECT(skeleton.create(parents, transforms_of(rest)));
+    auto options = qk::defaults(qk_clip_options_init);
+    options.ends = QK_ENDS_LOOP;
+    options.root_motion = QK_ROOT_MOTION_GROUND;
+    options.close_loop = 1;
+    const Vec3 path[] = {{0, 0, 0}, {0, 0, 2}};
+    const auto still = qk::rows_of(qk::xyzw(qk::one(identity)), 3);
+    EXPECT(walk.create_from_rotations(skeleton, still, qk::xyz(path), 0.5, &options));
+    EXPECT(run.create_from_rotations(skeleton, still, qk::xyz(path), 1, &options));
+    const qk_clip *clips[] = {walk.get(), run.get()};
+    const float speeds[] = {1, 2};
+    qk::ClipSpace space;
+    qk::Cycles cycles;
+    EXPECT(space.create(qk::rows_of(qk::floats(speeds), 1)) && cycles.create(clips));
+    EXPECT(space.dimension_count() == 1 && space.slot_count() == 2 && cycles.period() == 1);
+
+    struct Walker {
+        float speed, phase;
+        qk_mixed_clip mix[2];
+    } walkers[] = {{0, 0, {}}, {1.75f, 0.5f, {}}};
+    const qk::Mixes mixes = qk::mixes(walkers, &Walker::mix);
+    const auto queries = qk::rows_of(qk::floats(walkers, &Walker::speed), 1);
+    EXPECT(kernels.locomotion_weights(mixes, space, queries));
+    EXPECT_STATUS(kernels.locomotion_weights(mixes.slice(1, 1), space, queries),
+                  QK_ERROR_LENGTH_MISMATCH);
+    EXPECT(walkers[1].mix[0].clip == 1 && walkers[1].mix[0].weight == 0.75f);
+    EXPECT(kernels.advance_phases(qk::floats(walkers, &Walker::phase), mixes, cycles, 0.3125));
+    EXPECT(walkers[1].phase == 0.75f && walkers[1].mix[1].time == 1.5);
+    std::vector<Joint> steps(1), poses(6);
+    EXPECT(kernels.blend_root_motion(transforms_of(steps), clips, mixes.slice(1, 1)));
+    EXPECT(near(steps[0].translation, Vec3{0, 0, 0.5f}));
+    std::vector<char> scratch(skeleton.scratch_size(2));
+    const auto out = qk::rows_of(transforms_of(poses), 3);
+    const qk::Layer first = qk::mixed_layer(clips, mixes, 0);
+    EXPECT(kernels.blend(out, skeleton, {first, qk::mixed_layer(clips, mixes, 1)}, scratch));
+    EXPECT_STATUS(kernels.blend(out, skeleton, {first, qk::mixed_layer(clips, mixes, 2)}, scratch),
+                  QK_ERROR_INDEX_OUT_OF_RANGE);
+}
+
 void a_clip_is_cooked_stored_and_loaded() {
     qk::Skeleton skeleton;
     qk::Clip source, cooked, copy, in_place;
@@ -465,6 +507,7 @@ int main() {
     models_are_fitted_rebuilt_and_used();
     a_chain_reaches_its_goal();
     curves_and_markers_play_with_a_clip();
+    clips_are_mixed_by_speed();
     a_clip_is_cooked_stored_and_loaded();
     return failures != 0;
 }

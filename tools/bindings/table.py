@@ -123,6 +123,8 @@ HANDLES = {
     "skeleton::Skeleton": "skeleton",
     "clip::Clip": "clip",
     "ik::Chain": "chain",
+    "locomotion::ClipSpace": "space",
+    "locomotion::Cycles": "cycles",
     "model::JointModels": "models",
     "model::BlendSpace": "space",
     "model::Eigenpostures": "postures",

@@ -6,7 +6,7 @@
 
 use super::declarations::{Declaration, Kind};
 
-/// Files are named by the start of their path in `src/ffi`.
+/// Files are named by the start of their path in `src/ffi`, or by all of it and a dot.
 const CHAPTERS: &[(&str, &[&str])] = &[
     ("Statuses, versions and back ends", &["status", "version"]),
     ("Views of your memory", &["views", "generated/twins", "calls/copies"]),
@@ -33,11 +33,13 @@ const CHAPTERS: &[(&str, &[&str])] = &[
             "calls/import",
             "check/scratch",
             "generated/skeleton",
-            "generated/clip",
+            "generated/clip.",
+            "generated/clip_playback",
             "calls/cooking",
         ],
     ),
     ("Animating a crowd", &["calls/crowd", "handles/crowd", "calls/curves"]),
+    ("Locomotion", &["calls/locomotion", "generated/clip_space", "generated/cycles"]),
     ("Inverse kinematics", &["calls/ik", "generated/ik_", "generated/chain"]),
     (
         "Learning from motion",
@@ -92,7 +94,7 @@ pub fn arrange(declarations: Vec<Declaration<'_>>) -> (String, String) {
     let mut chapters = Vec::new();
     for (title, files) in CHAPTERS {
         for file in *files {
-            printer.sections(|declaration| declaration.source.name.starts_with(file));
+            printer.sections(|declaration| format!("{}.", declaration.source.name).starts_with(file));
         }
         if files.is_empty() {
             printer.sections(|declaration| declaration.kind == Kind::Function);

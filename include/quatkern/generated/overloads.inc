@@ -14,6 +14,7 @@ inline qk_status start_at(qk_floats_mut &v, size_t i) { return qk_floats_mut_sta
 inline qk_status start_at(qk_indices &v, size_t i) { return qk_indices_start_at(&v, i); }
 inline qk_status start_at(qk_matrices &v, size_t i) { return qk_matrices_start_at(&v, i); }
 inline qk_status start_at(qk_matrices_mut &v, size_t i) { return qk_matrices_mut_start_at(&v, i); }
+inline qk_status start_at(qk_mixes &v, size_t i) { return qk_mixes_start_at(&v, i); }
 inline qk_status start_at(qk_playback &v, size_t i) { return qk_playback_start_at(&v, i); }
 inline qk_status start_at(qk_quats &v, size_t i) { return qk_quats_start_at(&v, i); }
 inline qk_status start_at(qk_quats_mut &v, size_t i) { return qk_quats_mut_start_at(&v, i); }

@@ -7,8 +7,10 @@ mod crowd;
 mod curves;
 mod ik;
 mod import;
+mod locomotion;
 mod transitions;
 
+pub use locomotion::*;
 pub use transitions::*;
 mod skinning;
 

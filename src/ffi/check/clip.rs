@@ -54,6 +54,11 @@ pub struct qk_clip_options {
     /// From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
     /// clamped clip at its first key if that is earlier. With frames it must be 0.
     pub start: f64,
+    /// 0 or 1. Makes the last pose repeat the first, by spreading each channel's difference evenly
+    /// over the clip. Root motion stays, and so do the root joint's parents and keys that step.
+    pub close_loop: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 impl Default for qk_clip_options {
@@ -74,6 +79,8 @@ impl Default for qk_clip_options {
             additive: 0,
             skeleton: core::ptr::null(),
             start: 0.0,
+            close_loop: 0,
+            reserved: 0,
         }
     }
 }
@@ -82,6 +89,7 @@ impl qk_clip_options {
     /// All but the tangents and the skeleton.
     pub(crate) fn checked<'a>(&self) -> Result<ClipOptions<'a>> {
         let motions = [RootMotion::None, RootMotion::Full, RootMotion::Ground(self.up.into())];
+        ErrorKind::InvalidOption.unless(self.reserved == 0)?;
         Ok(ClipOptions {
             ends: choice(self.ends)?,
             root_motion: choose(self.root_motion, &motions)?,
@@ -90,6 +98,7 @@ impl qk_clip_options {
             heading: choice(self.heading)?,
             vertical_travel: choose(self.vertical_travel, &[false, true])?,
             close_heading: choose(self.close_heading, &[false, true])?,
+            close_loop: choose(self.close_loop, &[false, true])?,
             additive: choose(self.additive, &[false, true])?,
             skeleton: None,
             arriving_tangents: None,

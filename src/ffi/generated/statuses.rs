@@ -134,3 +134,6 @@ pub const QK_ERROR_NEWER_FORMAT: qk_status = 43;
 
 /// "the output has no room for all the results"
 pub const QK_ERROR_OUTPUT_TOO_SMALL: qk_status = 44;
+
+/// "the clip does not loop, or its markers are not whole cycles"
+pub const QK_ERROR_NOT_A_CYCLE: qk_status = 45;

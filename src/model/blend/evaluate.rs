@@ -27,8 +27,9 @@ pub enum BlendSpaceMethod {
     /// The geodesic mean, with weights that sum to 1, some of them negative. Away from the
     /// examples, the nearest one gradually takes all the weight.
     Sasquatch,
-    /// The same with negative weights set to 0 and the rest scaled to sum to 1. These are the
-    /// weights for blending clips, and they converge for widely spread examples.
+    /// The same with negative weights set to 0 and the rest scaled to sum to 1. They converge
+    /// for widely spread examples, but do not reproduce the query. To choose clips by speed or
+    /// direction, use [`Kernels::locomotion_weights`].
     ClampedSasquatch,
 }
 

@@ -1,0 +1,197 @@
+//! The clips and weights for queries. A lane holds a query, and tries every cell.
+
+use super::space::Cell;
+use super::{ClipSpace, MixedClip, Mixes};
+use crate::run::tile;
+use crate::simd::{BLOCK, Lanes, Mask, dispatch, each, lane_starts};
+use crate::view::Block;
+use crate::{ErrorKind, Grid, Kernels, Result};
+
+/// The groups of queries that are searched at once.
+const GROUPS: usize = 8;
+/// What rounding may leave of a weight of 0, or of a distance of 0 as a share of the extent.
+const ROUNDING: f32 = 4e-7;
+/// A query is brought this near, so that its squares stay finite.
+const FURTHEST: f32 = 1e9;
+
+impl Kernels {
+    /// Gives each character the clips and weights for its row of `queries`, heaviest first. Slots
+    /// that are left over get a weight of 0, and times stay as they are.
+    ///
+    /// The weights sum to 1 and none is negative. Among the examples they reproduce the query to
+    /// within 2e-6 of the extent, and outside they give the nearest point of the boundary. A query
+    /// that is not finite gives its first slot a weight of NaN. Fewer slots than
+    /// [`slot_count`](ClipSpace::slot_count) are an error.
+    ///
+    /// ```
+    /// use quatkern::locomotion::{ClipSpace, MixedClip};
+    /// use quatkern::{Grid, Kernels};
+    /// let space = ClipSpace::new(Grid::new(&[0.0f32, 1.0, 3.0], 1)?, None)?;
+    /// let mut mixes = [[MixedClip::default(); 2]];
+    /// Kernels::fastest().locomotion_weights(&mut mixes, &space, Grid::new(&[2.5f32], 1)?)?;
+    /// assert_eq!(mixes[0].map(|slot| (slot.clip, slot.weight)), [(2, 0.75), (1, 0.25)]);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn locomotion_weights<const N: usize>(
+        self,
+        out: &mut [[MixedClip; N]],
+        space: &ClipSpace,
+        queries: Grid<'_, f32>,
+    ) -> Result<()> {
+        locomotion_weights(self, Mixes::new(out), space, &queries)
+    }
+}
+
+pub(crate) fn locomotion_weights(
+    kernels: Kernels,
+    out: Mixes<'_>,
+    space: &ClipSpace,
+    queries: &Grid<'_, f32>,
+) -> Result<()> {
+    let (isa, characters) = (kernels.isa, out.rows());
+    queries.expect_shape(characters, space.dimension_count())?;
+    if out.columns() < space.slot_count() {
+        return Err(ErrorKind::OutputTooSmall.at(space.slot_count()));
+    }
+    let (mut axes, mut found) = ([[Block::ZERO; GROUPS]; 2], [[Block::ZERO; 4]; GROUPS]);
+    for first in (0..characters).step_by(GROUPS * BLOCK) {
+        let count = (characters - first).min(GROUPS * BLOCK);
+        for axis in 0..space.dimension_count() {
+            tile::load(isa, &queries.column(axis)?, (0, first), count, &mut axes[axis]);
+        }
+        dispatch!(isa, L => search_all::<L>(&mut found, space, &axes, count));
+        for index in 0..count {
+            let [cell, weights @ ..] = each!(4, |part| found[index / BLOCK][part].0[index % BLOCK]);
+            write(out.row(first + index), space.cells[cell as usize].clips, weights);
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn write(slots: &[core::cell::Cell<MixedClip>], clips: [u32; 3], weights: [f32; 3]) {
+    // Ranks are counted, since the branches of a sort could not be predicted.
+    let [a, b, c] = weights;
+    let [ab, ac, bc] = [a < b, a < c, b < c].map(usize::from);
+    let (ranks, mut sorted) = ([ab + ac, 1 - ab + bc, 2 - ac - bc], [(clips[0], 0.0); 4]);
+    for corner in 0..3 {
+        sorted[ranks[corner]] = (clips[corner], weights[corner]);
+    }
+    for (rank, slot) in slots.iter().enumerate() {
+        let (clip, weight) = sorted[rank.min(3)];
+        slot.set(MixedClip { clip, weight, ..slot.get() });
+    }
+}
+
+/// Gives each query its cell, and the weights of that cell's corners.
+#[inline(always)]
+fn search_all<L: Lanes>(
+    found: &mut [[Block; 4]; GROUPS],
+    space: &ClipSpace,
+    [x, y]: &[[Block; GROUPS]; 2],
+    count: usize,
+) {
+    for start in lane_starts::<L>(count) {
+        let (group, lane) = (start / BLOCK, start % BLOCK);
+        let parts = search(space, [L::load(&x[group].0[lane..]), L::load(&y[group].0[lane..])]);
+        for part in 0..4 {
+            parts[part].store(&mut found[group][part].0[lane..]);
+        }
+    }
+}
+
+/// A point of a cell.
+#[derive(Clone, Copy)]
+struct Candidate<L> {
+    cell: L,
+    /// Its shares of the base and of the apex.
+    shares: [L; 2],
+    /// Its squared distance from the query.
+    miss: L,
+}
+
+impl<L: Lanes> Candidate<L> {
+    #[inline(always)]
+    fn replace_if(&mut self, better: L::Mask, other: Self) {
+        self.cell = L::select(better, other.cell, self.cell);
+        self.shares = each!(2, |i| L::select(better, other.shares[i], self.shares[i]));
+        self.miss = L::select(better, other.miss, self.miss);
+    }
+}
+
+#[inline(always)]
+fn dot<L: Lanes>(a: [L; 2], b: [f32; 2]) -> L {
+    a[0] * b[0] + a[1] * b[1]
+}
+
+#[inline(always)]
+fn less<L: Lanes>(point: [L; 2], share: L, side: [f32; 2]) -> [L; 2] {
+    each!(2, |axis| point[axis] - share * side[axis])
+}
+
+#[inline(always)]
+fn square<L: Lanes>([x, y]: [L; 2]) -> L {
+    x * x + y * y
+}
+
+#[inline(always)]
+fn search<L: Lanes>(space: &ClipSpace, [x, y]: [L; 2]) -> [L; 4] {
+    let scale = (L::splat(FURTHEST) / x.abs().max(y.abs())).min(L::splat(space.scale));
+    let (query, slack) = ([x * scale, y * scale], ROUNDING * space.extent);
+    let none = Candidate { cell: L::zero(), shares: [L::zero(); 2], miss: L::splat(f32::INFINITY) };
+
+    // The share of the base makes up for any error in that of the apex, so that even a thin
+    // triangle reproduces the query.
+    let mut best = none;
+    for index in 0..space.triangles {
+        let Cell { origin, base, apex, along, across, .. } = space.cells[index];
+        let offset = [query[0] - origin[0], query[1] - origin[1]];
+        let up = dot(offset, across).clamp(0.0, 1.0);
+        let left = less(offset, up, apex);
+        let on = dot(left, along).max(L::zero()).min(L::one() - up);
+        let miss = square(less(left, on, base));
+        let own = Candidate { cell: L::splat(index as f32), shares: [on, up], miss };
+        best.replace_if(miss.lt(best.miss), own);
+    }
+    let outside = best.miss.gt(L::splat(slack * slack));
+    if outside.any() {
+        let edge = nearest_edge(space, query, none);
+        best.replace_if(outside & edge.miss.le(best.miss * 1.001), edge);
+    }
+
+    let [on, up] = best.shares;
+    let weights = [L::one() - up - on, on, up];
+    let kept = each!(3, |i| weights[i].keep_if(weights[i].gt(L::splat(ROUNDING))));
+    let (sum, finite) =
+        (kept[0] + kept[1] + kept[2], L::zero().tainted_by(x).tainted_by(y).eq(L::zero()));
+    [
+        best.cell.keep_if(finite),
+        L::select(finite, kept[0] / sum, L::splat(f32::NAN)),
+        (kept[1] / sum).keep_if(finite),
+        (kept[2] / sum).keep_if(finite),
+    ]
+}
+
+/// Distances from far away are too alike to compare. But the boundary is convex, so an edge that
+/// faces the query squarely is the nearest, and failing that a corner is.
+#[inline(always)]
+fn nearest_edge<L: Lanes>(space: &ClipSpace, query: [L; 2], none: Candidate<L>) -> Candidate<L> {
+    let (mut best, mut least, centre) = (none, none.miss, space.centre);
+    let twice_query = each!(2, |axis| (query[axis] - centre[axis]) * 2.0);
+    for index in space.triangles..space.cells.len() {
+        let Cell { origin, base, along, across, .. } = space.cells[index];
+        let offset = [query[0] - origin[0], query[1] - origin[1]];
+        let free = dot(offset, along);
+        let on = free.clamp(0.0, 1.0);
+        let faces = on.eq(free) & dot(offset, across).gt(L::splat(-ROUNDING * space.extent));
+        let point = each!(2, |axis| on * base[axis] + (origin[axis] - centre[axis]));
+        // The squared distance, less the part that all points share.
+        let rank = point[0] * (point[0] - twice_query[0]) + point[1] * (point[1] - twice_query[1]);
+        let rank = L::select(faces, L::splat(f32::NEG_INFINITY), rank);
+        let miss = square(less(offset, on, base));
+        let own = Candidate { cell: L::splat(index as f32), shares: [on, L::zero()], miss };
+        best.replace_if(rank.lt(least) | (faces & miss.lt(best.miss)), own);
+        least = rank.min(least);
+    }
+    best
+}
