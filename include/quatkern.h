@@ -41,10 +41,11 @@
  *    6. Transforms and poses
  *    7. Skeletons, clips and kinematics
  *    8. Animating a crowd
- *    9. Inverse kinematics
- *   10. Learning from motion
- *   11. Other calls
- *   12. Inline helpers that make views
+ *    9. Locomotion
+ *   10. Inverse kinematics
+ *   11. Learning from motion
+ *   12. Other calls
+ *   13. Inline helpers that make views
  */
 #ifndef QUATKERN_H
 #define QUATKERN_H
@@ -153,6 +154,8 @@ typedef int32_t qk_status;
 #define QK_ERROR_NEWER_FORMAT 43
 /** "the output has no room for all the results" */
 #define QK_ERROR_OUTPUT_TOO_SMALL 44
+/** "the clip does not loop, or its markers are not whole cycles" */
+#define QK_ERROR_NOT_A_CYCLE 45
 
 /** Which key, joint or character an error concerns. Set size to sizeof before the call. */
 typedef struct {
@@ -1775,6 +1778,13 @@ typedef struct {
      * clamped clip at its first key if that is earlier. With frames it must be 0.
      */
     double start;
+    /**
+     * 0 or 1. Makes the last pose repeat the first, by spreading each channel's difference evenly
+     * over the clip. Root motion stays, and so do the root joint's parents and keys that step.
+     */
+    uint32_t close_loop;
+    /** Must be 0. */
+    uint32_t reserved;
 } qk_clip_options;
 
 /** Sets the defaults; size is sizeof *options. */
@@ -2670,7 +2680,171 @@ qk_status qk_passed_markers(qk_backend backend,
                             qk_error_info *error);
 
 /* ================================================================================================
- * 9. Inverse kinematics
+ * 9. Locomotion
+ * ================================================================================================ */
+
+/* ---- Locomotion: weights, phases and root motion for mixes of clips ---- */
+
+/** One of the clips that a character plays together. */
+typedef struct {
+    /** In seconds. */
+    double time;
+    /** The time at which the step to time began, for root motion and markers. */
+    double previous_time;
+    /** An index into the list of clips. */
+    uint32_t clip;
+    /** Only the ratios matter. A slot of weight 0 is left out, whatever else it holds. */
+    float weight;
+} qk_mixed_clip;
+
+/**
+ * The mix of each character: an array with a slot for each layer, which may be a member of your
+ * struct. qk_mixed_layer gives those layers.
+ */
+typedef struct {
+    qk_mixed_clip *first;
+    size_t slot_count;
+    /** The bytes from one character's array to the next. */
+    size_t stride;
+} qk_mixes;
+
+/**
+ * Example clips, each at the one or two numbers that it shows, such as a speed or a velocity.
+ *
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_clip_space qk_clip_space;
+
+/**
+ * Places clips on a line or in a plane. positions has a row for each example, of one number or two.
+ * clips gives the index of each one's clip, and may be omitted, for its row. Two numbers are joined
+ * by Delaunay's triangles, so give them comparable units.
+ *
+ * Of examples within 1e-5 of the whole extent of each other, the first counts. Examples that are as
+ * near to one line are joined along it. error, which may be NULL, names an example that is not
+ * finite, or whose clip is beyond 32 bits.
+ */
+qk_status qk_clip_space_create(size_t example_count,
+                               size_t dimension_count,
+                               qk_clip_space **out,
+                               qk_float_grid positions,
+                               qk_indices clips,
+                               qk_error_info *error);
+
+/**
+ * Gives each character the clips and weights for its row of queries, heaviest first. Slots that are
+ * left over get a weight of 0, and times stay as they are.
+ *
+ * The weights sum to 1 and none is negative. Among the examples they reproduce the query to within
+ * 2e-6 of the extent, and outside they give the nearest point of the boundary. A query that is not
+ * finite gives its first slot a weight of NaN. Fewer slots than qk_clip_space_slot_count are an
+ * error.
+ */
+qk_status qk_locomotion_weights(qk_backend backend,
+                                size_t character_count,
+                                qk_mixes out,
+                                const qk_clip_space *space,
+                                qk_float_grid queries);
+
+/**
+ * Where the cycles of each clip in a list are, such as the strides of a walk and of a run.
+ *
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_cycles qk_cycles;
+
+/**
+ * Finds the cycles of each clip in a list, whose entries may be NULL. The clips need not outlast
+ * the call. With no marker_ids, each lap of a clip is one cycle, which starts where the clip does.
+ *
+ * Otherwise they are the ids of the markers of one cycle, in order, such as the left footfall and
+ * the right. Clips that are blended then reach each of them together, and phase 0 is at the first.
+ * A lap may hold any number of whole cycles, and start anywhere in one. Other markers are ignored,
+ * and a clip with none of these goes by its duration.
+ *
+ * error, which may be NULL, names a looping clip whose markers do not repeat the ids in order at
+ * distinct times.
+ */
+qk_status qk_cycles_create(size_t clip_count,
+                           size_t marker_id_count,
+                           qk_cycles **out,
+                           const qk_clip *const *clips,
+                           const uint32_t *marker_ids,
+                           qk_error_info *error);
+
+/**
+ * Advances each character's phase by elapsed seconds, which may be 0 or negative, and gives each
+ * clip of its mix that has weight the times at the old phase and at the new.
+ *
+ * A phase counts cycles, and wraps at qk_cycles_period. From one marker to the next it takes the
+ * weighted mean of the time that the clips take, so a clip alone plays at its own speed. Only
+ * positive, finite weights of clips with a duration count, and with none the phase stays.
+ *
+ * error, which may be NULL, names a character whose phase or elapsed time is not finite, or that
+ * gives weight to a clip which is out of range or is clamped.
+ */
+qk_status qk_advance_phases(qk_backend backend,
+                            size_t character_count,
+                            qk_floats_mut phases,
+                            qk_mixes mixes,
+                            const qk_cycles *cycles,
+                            qk_floats elapsed,
+                            qk_error_info *error);
+
+/**
+ * qk_root_motion for mixes, which it only reads: the weighted mean of each clip's step from its
+ * previous time to its time. Turns are averaged as rotation vectors, so that rates of turning blend
+ * linearly. Weights whose sum is not positive give the identity, and one that is not finite gives
+ * NaN.
+ *
+ * error, which may be NULL, names a character that gives weight to a clip which is out of range or
+ * NULL, or whose times are not finite.
+ */
+qk_status qk_blend_root_motion(qk_backend backend,
+                               size_t character_count,
+                               size_t clip_count,
+                               qk_transforms_mut out,
+                               const qk_clip *const *clips,
+                               qk_mixes mixes,
+                               qk_error_info *error);
+
+/* ---- Reading and freeing a qk_clip_space ---- */
+
+/** The most examples. */
+#define QK_CLIP_SPACE_MAX_EXAMPLES 1024
+
+/**
+ * The numbers in a query: 1 or 2.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_space_dimension_count(const qk_clip_space *space);
+
+/**
+ * The slots that a mix needs: 3 if there are triangles, and otherwise 2.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_space_slot_count(const qk_clip_space *space);
+
+/** Frees a handle. NULL is allowed. */
+void qk_clip_space_destroy(qk_clip_space *space);
+
+/* ---- Reading and freeing a qk_cycles ---- */
+
+/**
+ * The phase at which it returns to 0. That is 1, unless some laps hold several cycles: then it is
+ * the least multiple of all their counts, and at most 1,048,576.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_cycles_period(const qk_cycles *cycles);
+
+/** Frees a handle. NULL is allowed. */
+void qk_cycles_destroy(qk_cycles *cycles);
+
+/* ================================================================================================
+ * 10. Inverse kinematics
  * ================================================================================================ */
 
 /* ---- Two-bone IK on positions, and chain IK ---- */
@@ -2934,7 +3108,7 @@ qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain 
 void qk_chain_destroy(qk_chain *chain);
 
 /* ================================================================================================
- * 10. Learning from motion
+ * 11. Learning from motion
  * ================================================================================================ */
 
 /* ---- Building and fitting models ---- */
@@ -3373,8 +3547,9 @@ typedef uint32_t qk_blend_space_method;
  */
 #define QK_BLEND_SPACE_SASQUATCH 1
 /**
- * The same with negative weights set to 0 and the rest scaled to sum to 1. These are the weights
- * for blending clips, and they converge for widely spread examples.
+ * The same with negative weights set to 0 and the rest scaled to sum to 1. They converge for
+ * widely spread examples, but do not reproduce the query. To choose clips by speed or direction,
+ * use qk_locomotion_weights.
  */
 #define QK_BLEND_SPACE_CLAMPED_SASQUATCH 2
 
@@ -3530,7 +3705,7 @@ qk_status qk_project_postures(qk_backend backend,
                               qk_quat_grid poses);
 
 /* ================================================================================================
- * 11. Other calls
+ * 12. Other calls
  * ================================================================================================ */
 
 /* ---- Transitions by inertialisation ---- */
@@ -3717,7 +3892,7 @@ qk_status qk_skinning_dual_quats(qk_backend backend,
 #define QK_AIM_MAX_JOINTS 8
 
 /* ================================================================================================
- * 12. Inline helpers that make views
+ * 13. Inline helpers that make views
  * ================================================================================================ */
 
 #ifdef __cplusplus
@@ -4115,6 +4290,26 @@ static inline qk_status qk_indices_start_at(qk_indices *view, size_t first) {
 static inline qk_status qk_playback_start_at(qk_playback *playback, size_t first) {
     qk_status status = qk_floats_start_at(&playback->times, first);
     return status ? status : qk_indices_start_at(&playback->indices, first);
+}
+/** Likewise for mixes. */
+static inline qk_status qk_mixes_start_at(qk_mixes *mixes, size_t first) {
+    mixes->first = QK_CAST_(qk_mixed_clip *, qk_after_mut_(mixes->first, first * mixes->stride));
+    return QK_OK;
+}
+/** The blend layer that plays one slot of the mixes. For a slot that they lack, it has no times. */
+static inline qk_layer qk_mixed_layer(const qk_clip *const *clips, size_t clip_count, qk_mixes mixes, size_t slot) {
+#ifdef __cplusplus
+    qk_layer layer = {};
+#else
+    qk_layer layer = {0};
+#endif
+    layer.size = sizeof layer;
+    if (mixes.first && slot < mixes.slot_count) {
+        const qk_mixed_clip *own = mixes.first + slot;
+        layer.playback = qk_playback_of(clips, clip_count, qk_indices_of(&own->clip, mixes.stride, sizeof own->clip), qk_floats_of(&own->time, mixes.stride, 1, QK_F64));
+        layer.weights = qk_floats_of(&own->weight, mixes.stride, 1, QK_F32);
+    }
+    return layer;
 }
 
 #undef QK_CAST_

@@ -94,7 +94,8 @@ pub fn arrange(declarations: Vec<Declaration<'_>>) -> (String, String) {
     let mut chapters = Vec::new();
     for (title, files) in CHAPTERS {
         for file in *files {
-            printer.sections(|declaration| format!("{}.", declaration.source.name).starts_with(file));
+            printer
+                .sections(|declaration| format!("{}.", declaration.source.name).starts_with(file));
         }
         if files.is_empty() {
             printer.sections(|declaration| declaration.kind == Kind::Function);
