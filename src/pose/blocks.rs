@@ -2,7 +2,7 @@
 //! of 8 joints, then their translations, then their scales.
 
 use crate::kernel::Placement;
-use crate::run::tile;
+use crate::run::poses;
 use crate::simd::{BLOCK, Flat, Isa, Lanes};
 use crate::types::{Transform, try_filled};
 use crate::view::{Block, BlockRows, Components, Poses, PosesMut, Transforms};
@@ -13,6 +13,7 @@ use core::ops::Range;
 /// Blocks per group of 8 joints.
 pub const GROUP_BLOCKS: usize = 10;
 
+#[inline]
 pub const fn block_count(joints: usize) -> usize {
     joints.div_ceil(BLOCK) * GROUP_BLOCKS
 }
@@ -151,16 +152,9 @@ impl<'a> PoseBlocks<'a> {
         all.slice(0, joints)
     }
 
-    #[inline]
-    pub fn write_to(self, isa: Isa, out: &PosesMut<'_>, row: usize) {
-        self.write_first(isa, out, row, usize::MAX);
-    }
-
     /// Writes the first `joints` joints.
     pub fn write_first(self, isa: Isa, out: &PosesMut<'_>, row: usize, joints: usize) {
-        tile::store(isa, &out.rotations, (row, 0), joints, self.rotations.flat());
-        tile::store(isa, &out.translations, (row, 0), joints, self.translations.flat());
-        tile::store(isa, &out.scales, (row, 0), joints, self.scales.flat());
+        poses::store(isa, out, (row, joints), self.rotations, [self.translations, self.scales]);
     }
 }
 
@@ -213,11 +207,8 @@ impl<'a> PoseBlocksMut<'a> {
         }
     }
 
-    #[inline]
-    pub fn read_from(&mut self, isa: Isa, poses: &Poses<'_>, row: usize) {
-        tile::load(isa, &poses.rotations, (row, 0), usize::MAX, self.rotations.flat_mut());
-        tile::load(isa, &poses.translations, (row, 0), usize::MAX, self.translations.flat_mut());
-        tile::load(isa, &poses.scales, (row, 0), usize::MAX, self.scales.flat_mut());
+    pub fn read_from(&mut self, isa: Isa, from: &Poses<'_>, row: usize) {
+        poses::load(isa, from, row, self.rotations, [self.translations, self.scales]);
     }
 }
 

@@ -21,6 +21,7 @@ pub mod list;
 mod operand;
 mod packed_row;
 mod padding;
+pub mod poses;
 mod records;
 mod rounds;
 pub mod sets;

@@ -16,11 +16,13 @@ impl Quat {
     pub const IDENTITY: Self = Self::new(0.0, 0.0, 0.0, 1.0);
 
     /// From the components, the real part last.
+    #[inline]
     pub const fn new(x: f32, y: f32, z: f32, w: f32) -> Self {
         Self { x, y, z, w }
     }
 
     /// `[x, y, z, w]`
+    #[inline]
     pub const fn to_array(self) -> [f32; 4] {
         [self.x, self.y, self.z, self.w]
     }
@@ -43,11 +45,13 @@ impl Vec3 {
     pub const ONE: Self = Self::new(1.0, 1.0, 1.0);
 
     /// From the components.
+    #[inline]
     pub const fn new(x: f32, y: f32, z: f32) -> Self {
         Self { x, y, z }
     }
 
     /// `[x, y, z]`
+    #[inline]
     pub const fn to_array(self) -> [f32; 3] {
         [self.x, self.y, self.z]
     }
@@ -68,6 +72,7 @@ impl Transform {
     pub const IDENTITY: Self = Self::new(Quat::IDENTITY, Vec3::ZERO);
 
     /// A rigid transform: its scale is 1.
+    #[inline]
     pub const fn new(rotation: Quat, translation: Vec3) -> Self {
         Self { rotation, translation, scale: Vec3::ONE }
     }

@@ -48,6 +48,9 @@ impl<'a> GroupRecord<'a> {
     pub fn read(reader: &mut Reader<'a>, scaled: bool) -> Option<Self> {
         let head: &Head = reader.plain()?;
         let scales = if scaled { Some(reader.plain()?) } else { None };
+        if head.vector_rows == 0 {
+            return Some(Self { head, scales, vector_rows: &[] });
+        }
         let rows = reader.bytes(usize::from(head.vector_rows) * size_of::<VectorRow>())?;
         Some(Self { head, scales, vector_rows: bytemuck::try_cast_slice(rows).ok()? })
     }

@@ -49,11 +49,8 @@ pub unsafe extern "C" fn qk_skeleton_rest(
     export!({
         let skeleton = &required(skeleton)?.0;
         let out = out.view(skeleton.joint_count())?;
-        PoseBlocks::new(skeleton.rest_blocks()).write_to(
-            Kernels::reproducible().isa,
-            &out.into(),
-            0,
-        );
+        let (rest, isa) = (PoseBlocks::new(skeleton.rest_blocks()), Kernels::reproducible().isa);
+        rest.write_first(isa, &out.into(), 0, usize::MAX);
         Ok(())
     })
 }
