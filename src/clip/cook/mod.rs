@@ -45,6 +45,9 @@ impl Clip {
     /// If it cannot be, the error says how near it came. Other errors name a joint whose tolerance
     /// is not positive, or whose skin distance is negative.
     ///
+    /// Linear frames keep their rate. If they have root motion, the pose on the spot and the path
+    /// are each interpolated between frames, and that is what the error is measured against there.
+    ///
     /// ```
     /// use quatkern::clip::Clip;
     /// use quatkern::skeleton::{Poses, Skeleton, Transform};

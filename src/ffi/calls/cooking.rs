@@ -51,6 +51,9 @@ growable!(qk_cook_options, qk_cook_info);
 /// A joint's error is the furthest that a point skin_distance along one of its axes moves in model
 /// space. That is measured on every frame and between frames, and is within tolerance. If it cannot
 /// be, the status is QK_ERROR_TOLERANCE_NOT_MET, and info still says how near it came.
+///
+/// Linear frames keep their rate. If they have root motion, the pose on the spot and the path are
+/// each interpolated between frames, and that is what the error is measured against there.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_cook(
     out: *mut *mut qk_clip,
