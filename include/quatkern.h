@@ -2144,6 +2144,9 @@ typedef struct {
  * A joint's error is the furthest that a point skin_distance along one of its axes moves in model
  * space. That is measured on every frame and between frames, and is within tolerance. If it cannot
  * be, the status is QK_ERROR_TOLERANCE_NOT_MET, and info still says how near it came.
+ *
+ * Linear frames keep their rate. If they have root motion, the pose on the spot and the path are
+ * each interpolated between frames, and that is what the error is measured against there.
  */
 qk_status qk_clip_cook(qk_clip **out,
                        const qk_clip *source,
@@ -2310,6 +2313,19 @@ qk_status qk_skinning_matrices(qk_backend backend,
                                size_t scratch_size,
                                qk_error_info *error);
 
+/** Palettes of dual quaternions to write. A row is a character, and a column is an entry. */
+typedef struct {
+    /** The rotations, with w >= 0. */
+    qk_quat_grid_mut real;
+    /** Half of each translation times its rotation. */
+    qk_quat_grid_mut dual;
+    /**
+     * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
+     * are omitted, an entry whose stretch is further than 0.001 from the identity is NaN.
+     */
+    qk_matrix_grid_mut stretches;
+} qk_dual_quat_grid_mut;
+
 /**
  * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
  * only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
@@ -2329,6 +2345,11 @@ typedef struct {
     qk_matrix_grid_mut matrices;
     /** As qk_skinning_matrices gives them. They need a skin, and do not go with a subtree. */
     qk_matrix_grid_mut skinning;
+    /**
+     * The same palettes as qk_skinning_dual_quats gives them, on the same conditions, or NULL. They
+     * are worked out in floats.
+     */
+    const qk_dual_quat_grid_mut *dual_quats;
 } qk_outputs;
 
 /** Where each character's limb should go. Zero it, and set size to sizeof. */
@@ -2466,7 +2487,7 @@ typedef struct {
     const qk_skin *skin;
     /**
      * Optional level of detail: for each character, how many of the first joints to animate. Later
-     * joints count as being at rest, and only skinning is written for them.
+     * joints count as being at rest, and only palettes are written for them.
      */
     qk_indices joint_counts;
     /** Applied after the layers, and before IK. */
@@ -3860,19 +3881,6 @@ qk_status qk_skin_vertices(qk_backend backend,
                            void *scratch,
                            size_t scratch_size,
                            qk_error_info *error);
-
-/** Palettes of dual quaternions to write. A row is a character, and a column is an entry. */
-typedef struct {
-    /** The rotations, with w >= 0. */
-    qk_quat_grid_mut real;
-    /** Half of each translation times its rotation. */
-    qk_quat_grid_mut dual;
-    /**
-     * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
-     * are omitted, an entry whose stretch is further than 0.001 from the identity is NaN.
-     */
-    qk_matrix_grid_mut stretches;
-} qk_dual_quat_grid_mut;
 
 /**
  * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and

@@ -64,6 +64,11 @@ Status with_frame(const Outputs &out, const Skeleton &skeleton, Layers layers,
     outputs.model = rows.join(joints, out.model, fault);
     outputs.matrices = rows.join(joints, out.matrices, fault);
     outputs.skinning = rows.join(entries, out.skinning, fault);
+    qk_dual_quat_grid_mut dual_quats;
+    outputs.dual_quats = nullptr;
+    if (out.dual_quats) {
+        outputs.dual_quats = &(dual_quats = rows.join(entries, out.dual_quats->grid(), fault));
+    }
     const auto run = [&](const qk_animate_options *stages) {
         return with_layers(layers, rows, joints, [&](const qk_layer *raw) {
             return work(rows, &outputs, skeleton.get(), raw, stages);

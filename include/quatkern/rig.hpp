@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "call.hpp"
+#include "skin.hpp"
 #include "stages.hpp"
 
 namespace qk {
@@ -209,6 +210,7 @@ struct AffineGridMut : Grid<qk_matrix_grid_mut> {
 struct Outputs {
     PosesMut local, model;
     AffineGridMut matrices, skinning;
+    std::optional<DualQuatGridMut> dual_quats = {};
 };
 
 /// The rates that Kernels::sample writes. Set those that you want.

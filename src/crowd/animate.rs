@@ -4,7 +4,7 @@ use super::frame::{self, Arguments};
 use super::{BlendOptions, Layer, Transitions};
 use crate::ik::{Aim, Limb};
 use crate::skeleton::{KinematicsOptions, Skeleton};
-use crate::skin::Skin;
+use crate::skin::{DualQuatGridMut, Skin};
 use crate::view::{ANY, AffineGridMut, Indices, PosesMut, Transforms, agreed_len};
 use crate::{ErrorKind, Kernels, Result};
 
@@ -22,6 +22,9 @@ pub struct Outputs<'a> {
     /// As [`skinning_matrices`](Kernels::skinning_matrices) gives them. They need
     /// [`AnimateOptions::skin`], and do not go with a subtree.
     pub skinning: Option<AffineGridMut<'a>>,
+    /// The same palettes as [`skinning_dual_quats`](Kernels::skinning_dual_quats) gives them, on the
+    /// same conditions. They are worked out in floats.
+    pub dual_quats: Option<DualQuatGridMut<'a>>,
 }
 
 impl<'a> Outputs<'a> {
@@ -41,11 +44,23 @@ impl<'a> Outputs<'a> {
         for matrices in [&self.matrices, &self.skinning] {
             rows = agreed_len(rows, matrices.as_ref().map_or(ANY, |out| out.shape().0))?;
         }
+        if let Some(out) = &self.dual_quats {
+            rows = agreed_len(rows, out.checked_shape()?.0)?;
+        }
         ErrorKind::Empty.unless(rows != ANY)?;
         if let Some(out) = &self.matrices {
             ErrorKind::JointCountMismatch.unless_equal(joints, out.shape().1)?;
         }
         Ok(rows)
+    }
+
+    /// The entries of each kind of palette that is wanted.
+    #[inline(always)]
+    pub(super) fn palette_sizes(&self) -> [Option<usize>; 2] {
+        [
+            self.skinning.as_ref().map(|out| out.shape().1),
+            self.dual_quats.as_ref().map(|out| out.real.columns()),
+        ]
     }
 }
 
@@ -59,10 +74,10 @@ pub struct AnimateOptions<'a> {
     pub limbs: &'a [Limb<'a>],
     /// Roots, which the goals of IK are then relative to as well, and a subtree.
     pub kinematics: KinematicsOptions<'a>,
-    /// For [`Outputs::skinning`].
+    /// For [`Outputs::skinning`] and [`Outputs::dual_quats`].
     pub skin: Option<Skin<'a>>,
     /// Level of detail: for each character, how many of the first joints to animate. Later joints
-    /// count as being at rest, and only [`Outputs::skinning`] is written for them. A count may
+    /// count as being at rest, and only palettes are written for them. A count may
     /// exceed the skeleton's.
     pub joint_counts: Option<Indices<'a>>,
     /// Applied after the layers, and before IK.

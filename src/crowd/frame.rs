@@ -39,9 +39,10 @@ pub fn check(Arguments { out, skeleton, layers, options }: Arguments<'_>) -> Res
     for limb in options.limbs {
         limb.check(skeleton, characters)?;
     }
-    if let Some(out) = &out.skinning {
+    for entries in out.palette_sizes() {
+        let Some(entries) = entries else { continue };
         let skin = options.skin.as_ref().filter(|_| options.kinematics.subtree.is_none());
-        skin.ok_or(ErrorKind::InvalidOption)?.check(out.shape().1, joints)?;
+        skin.ok_or(ErrorKind::InvalidOption)?.check(entries, joints)?;
     }
     options.joint_counts.as_ref().map_or(Ok(()), |counts| counts.expect_len(characters))?;
     Ok(characters)
@@ -72,8 +73,10 @@ pub fn run(
     least = options.aims.iter().fold(least, |least, aim| least.max(aim.tip() + 1));
     let has_ik = least > 0;
     let mut palette = None;
-    if let (Some(out), Some(skin)) = (&out.skinning, &options.skin) {
-        (palette, least) = (Some(Palette::new(*out, skin, joints, &mut scratch)?), joints);
+    if let Some(skin) = options.skin.as_ref().filter(|_| out.palette_sizes() != [None; 2]) {
+        let dual_quats = out.dual_quats.as_ref();
+        palette = Some(Palette::new(out.skinning, dual_quats, skin, joints, &mut scratch)?);
+        least = joints;
     }
     let counts = options.joint_counts.as_ref();
     let mut detail = Detail::new(whole, counts.is_some() && least < joints, &mut scratch)?;
@@ -120,6 +123,11 @@ pub fn run(
         }
         let traversal = detail.of_first(worked);
         if in_doubles && precise.serves(first) {
+            // Any skinning matrices that this writes are then replaced.
+            if let Some(palette) = palette.as_mut().filter(|_| out.dual_quats.is_some()) {
+                matrices.update(isa, &traversal, first, &chunk[..len], unscaled, None)?;
+                palette.write(isa, &matrices, first)?;
+            }
             precise.write(&traversal, first, wanted[0], chunk)?;
             first += 1;
             continue;

@@ -31,7 +31,7 @@ impl PreciseFrame<'_> {
     /// Whether it serves any of the characters.
     #[inline(always)]
     pub fn is_needed(&self, mut characters: Range<usize>) -> bool {
-        let Outputs { local, model, matrices, skinning } = self.out;
+        let Outputs { local, model, matrices, skinning, .. } = self.out;
         let in_doubles = local.as_ref().is_some_and(|out| out.translations.0.is_double())
             || model.as_ref().is_some_and(|out| out.translations.0.is_double())
             || matrices.as_ref().is_some_and(|out| out.is_double())

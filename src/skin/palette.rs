@@ -43,18 +43,8 @@ pub struct Palette<'a> {
 }
 
 impl<'a> Palette<'a> {
-    /// For a skin that has been checked.
-    pub fn new(
-        out: AffineGridMut<'a>,
-        skin: &Skin<'_>,
-        joint_count: usize,
-        scratch: &mut Scratch<'a>,
-    ) -> Result<Self> {
-        Self::with_outputs(Some(out), None, skin, joint_count, scratch)
-    }
-
     /// For a skin that has been checked against each output. Both share the scratch memory.
-    pub fn with_outputs(
+    pub fn new(
         matrices: Option<AffineGridMut<'a>>,
         dual_quats: Option<&'a DualQuatGridMut<'a>>,
         skin: &Skin<'_>,
@@ -169,7 +159,7 @@ fn skinning_dual_quats(
 ) -> Result<()> {
     let shape = out.checked_shape()?;
     let (joints, mut scratch) = check(shape, &model, skin, scratch)?;
-    let mut palette = Palette::with_outputs(None, Some(out), skin, joints, &mut scratch)?;
+    let mut palette = Palette::new(None, Some(out), skin, joints, &mut scratch)?;
     palette.write_all(isa, &model, (shape.0, joints), &mut scratch)
 }
 
@@ -182,7 +172,7 @@ fn skinning_matrices(
 ) -> Result<()> {
     let (characters, entries) = out.shape();
     let (joints, mut scratch) = check(out.shape(), &model, skin, scratch)?;
-    let mut palette = Palette::new(out, skin, joints, &mut scratch)?;
+    let mut palette = Palette::new(Some(out), None, skin, joints, &mut scratch)?;
     if model.is_double() && out.is_double() && entries > 0 {
         let copy = scratch.take(joints)?;
         return (0..characters).try_for_each(|character| {

@@ -4,6 +4,7 @@ use super::arguments::{Argument, Shape, Values, Values::*, options};
 use super::case::{Case, Mood};
 use super::entries;
 use super::kernels::matrix_of;
+use super::skinning::dual_quats;
 use quatkern::ffi::*;
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -193,6 +194,7 @@ fn frame(
         model: c.optional(c.any()),
         matrices: if skinned { c.optional(matrices) } else { matrices },
         skinning: if skinned { skinning } else { Default::default() },
+        dual_quats: if skinned && c.one_in(2) { c.input(&[dual_quats(c)]) } else { null_mut() },
     }]);
     let options = c.input(&[qk_animate_options {
         joint_counts,

@@ -30,12 +30,16 @@ entries! { c;
         ))
     };
     qk_skinning_dual_quats {
-        let out = qk_dual_quat_grid_mut { real: c.any(), dual: c.any(), stretches: c.optional(c.any()) };
+        let out = dual_quats(c);
         let ((memory, size), model) = (scratch(c, 0), c.all(Matrices(3, 4)));
         c.check(qk_skinning_dual_quats(
             c.backend, c.rows, c.count, out, model, c.any(), memory, size, c.any(),
         ))
     };
+}
+
+pub fn dual_quats(c: &Case) -> qk_dual_quat_grid_mut {
+    qk_dual_quat_grid_mut { real: c.any(), dual: c.any(), stretches: c.optional(c.any()) }
 }
 
 fn influences(c: &Case, count: usize) -> qk_influences {

@@ -3,6 +3,7 @@
 use crate::fixtures::*;
 use crate::support::allocations;
 use quatkern::ik::{Limb, TwoBoneGoals};
+use quatkern::skin::{DualQuat, DualQuatGridMut};
 
 struct Agent {
     clip: u8,
@@ -130,6 +131,46 @@ fn the_stated_scratch_is_enough_for_every_stage_at_once() {
         }
     }
     assert_eq!(scratch_size(usize::MAX, usize::MAX), usize::MAX);
+}
+
+#[test]
+fn dual_quaternions_are_the_palettes_of_the_model_transforms() {
+    let (random, (rows, joints)) = (&mut Random(21), (3, 19));
+    let skeleton = random_skeleton(random, joints);
+    let mut local = random_transforms(random, rows * joints);
+    local.iter_mut().for_each(|transform| transform.scale = quatkern::Vec3::ONE);
+    let doubles: Vec<_> = local.iter().map(|t| wide_vector(t.translation).to_array()).collect();
+    let mut truth: Vec<_> = local.iter().map(|&t| Exact::from(t).matrix()).collect();
+    for at in 0..truth.len() {
+        if let Some(parent) = skeleton.parent(at % joints) {
+            truth[at] = truth[at - at % joints + parent] * truth[at];
+        }
+    }
+    let options =
+        AnimateOptions::default().with_skin(Skin::new(Grid::<Mat4>::shared(&Mat4::IDENTITY)));
+    // Alone, and beside skinning matrices that take the path for doubles.
+    for (kernels, in_doubles) in every_backend().into_iter().flat_map(|k| [(k, false), (k, true)]) {
+        let (mut palettes, mut matrices) =
+            (vec![DualQuat::IDENTITY; rows * joints], vec![[0f64; 16]; rows * joints]);
+        let (mut out, mut poses) = (Outputs::default(), Poses::new(&local, joints).unwrap());
+        out.dual_quats = Some(DualQuatGridMut::new(&mut palettes, joints).unwrap());
+        if in_doubles {
+            poses.translations = Grid::new(&doubles, joints).unwrap();
+            out.skinning = Some(GridMut::<Mat4>::new(&mut matrices, joints).unwrap().into());
+        }
+        let (layers, scratch) = ([Layer::new(poses)], &mut scratch(joints, 1));
+        let unskinned = kernels.animate(&out, &skeleton, &layers, &Default::default(), scratch);
+        assert_fails(unskinned, ErrorKind::InvalidOption, None);
+        kernels.animate(&out, &skeleton, &layers, &options, scratch).unwrap();
+        for (at, found) in palettes.iter().enumerate() {
+            let shift = (wide(found.dual) * wide(found.real).conjugate()).xyz() * 2.0;
+            let rebuilt = DMat4::from_rotation_translation(wide(found.real), shift);
+            assert!(rebuilt.abs_diff_eq(truth[at], 1e-5), "{at} on {kernels:?}");
+            assert!(
+                !in_doubles || DMat4::from_cols_array(&matrices[at]).abs_diff_eq(truth[at], 1e-5)
+            );
+        }
+    }
 }
 
 #[test]

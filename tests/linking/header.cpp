@@ -426,6 +426,20 @@ void a_mesh_is_skinned() {
                                        qk::rows_of(qk::row_major<3, 4>(palette), 2),
                                        qk::row_major<3, 4>(binds), scratch));
     EXPECT(near(real[1], identity) && near(dual[1], {0, 0, 2, 0}));
+
+    // At rest, one unit along y.
+    qk::Skeleton skeleton;
+    const int32_t chain[] = {QK_NO_PARENT, 0};
+    const Quat turns[] = {identity, identity};
+    const Vec3 offsets[] = {{0, 0, 0}, {0, 1, 0}};
+    EXPECT(skeleton.create(chain, qk::transforms(qk::xyzw(turns), qk::xyz(offsets))));
+    qk::Outputs frame;
+    qk::AnimateOptions stages;
+    frame.dual_quats = out;
+    stages.skin = qk::Skin(qk::row_major<3, 4>(binds));
+    std::vector<char> room(skeleton.scratch_size(0));
+    EXPECT(kernels.animate(frame, skeleton, {}, room, stages));
+    EXPECT(near(real[1], identity) && near(dual[1], {0, 0.5f, 0, 0}));
 }
 
 void clips_are_mixed_by_speed() {

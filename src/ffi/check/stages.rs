@@ -22,6 +22,9 @@ pub struct qk_outputs {
     pub matrices: qk_matrix_grid_mut,
     /// As qk_skinning_matrices gives them. They need a skin, and do not go with a subtree.
     pub skinning: qk_matrix_grid_mut,
+    /// The same palettes as qk_skinning_dual_quats gives them, on the same conditions, or NULL. They
+    /// are worked out in floats.
+    pub dual_quats: *const qk_dual_quat_grid_mut,
 }
 
 impl qk_outputs {
@@ -49,6 +52,9 @@ impl qk_outputs {
                 out.skinning =
                     Some(self.skinning.affine(self.skinning_shape, characters, entries)?);
             }
+            if !self.dual_quats.is_null() {
+                out.dual_quats = Some(required(self.dual_quats)?.grid(characters, entries)?);
+            }
         }
         Ok(())
     }
@@ -68,7 +74,7 @@ pub struct qk_animate_options {
     pub kinematics: *const qk_kinematics_options,
     pub skin: *const qk_skin,
     /// Optional level of detail: for each character, how many of the first joints to animate. Later
-    /// joints count as being at rest, and only skinning is written for them.
+    /// joints count as being at rest, and only palettes are written for them.
     pub joint_counts: qk_indices,
     /// Applied after the layers, and before IK.
     pub transitions: *const qk_transitions,
