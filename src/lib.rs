@@ -99,5 +99,6 @@ pub mod __private {
 #[doc = include_str!("../docs/locomotion.md")]
 #[doc = include_str!("../docs/resampling.md")]
 #[doc = include_str!("../docs/transitions.md")]
+#[doc = include_str!("../docs/retargeting.md")]
 #[doc = include_str!("../docs/skinning.md")]
 struct Manual;

@@ -12,6 +12,7 @@ mod cooked;
 mod frame;
 mod limbs;
 mod locomotion;
+mod retargeting;
 mod scene;
 mod skinning;
 mod through_c;
@@ -47,6 +48,7 @@ fn main() {
             cooked::compare(&mut bench, "crowd_frame_31_recorded", characters, &recorded);
         }
     }
+    retargeting::compare(&mut bench);
     skinning::compare(&mut bench);
     through_c::compare(&mut bench);
     limbs::compare(&mut bench);

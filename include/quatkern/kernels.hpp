@@ -6,6 +6,7 @@
 #include "frame.hpp"
 #include "locomotion.hpp"
 #include "models.hpp"
+#include "retarget.hpp"
 #include "skin.hpp"
 
 namespace qk {

@@ -5,6 +5,20 @@ use super::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{Lanes, each};
 
+/// Three columns.
+pub type Linear<L> = [Vector<L>; 3];
+
+#[inline(always)]
+pub fn identity<L: Lanes>() -> Linear<L> {
+    each!(3, |c| Vector::from_array(each!(3, |row| L::splat(f32::from(row == c)))))
+}
+
+/// `matrix·v`
+#[inline(always)]
+pub fn times<L: Lanes>([x, y, z]: Linear<L>, v: Vector<L>) -> Vector<L> {
+    z.mul_add(v.z, y.mul_add(v.y, x * v.x))
+}
+
 /// For a unit quaternion.
 #[inline(always)]
 pub fn to_matrix<L: Lanes>(q: Quaternion<L>) -> [Vector<L>; 3] {

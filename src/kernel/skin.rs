@@ -1,7 +1,7 @@
 //! What skinning needs of a palette's matrices, and dual quaternions (Kavan et al., *Skinning with
 //! Dual Quaternions*).
 
-use super::matrix::{from_matrix, nearest_rotation, to_matrix};
+use super::matrix::{Linear, from_matrix, identity, nearest_rotation, times, to_matrix};
 use super::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{Lanes, Mask, cold_path, each};
@@ -10,20 +10,6 @@ use crate::simd::{Lanes, Mask, cold_path, each};
 /// of products stay below it.
 const NEGLIGIBLE_STRAIN: f32 = 1e-5;
 const ROOT_3: f32 = 1.732_050_8;
-
-/// Three columns.
-pub type Linear<L> = [Vector<L>; 3];
-
-#[inline(always)]
-pub fn identity<L: Lanes>() -> Linear<L> {
-    each!(3, |c| Vector::from_array(each!(3, |row| L::splat(f32::from(row == c)))))
-}
-
-/// `matrix·v`
-#[inline(always)]
-pub fn times<L: Lanes>([x, y, z]: Linear<L>, v: Vector<L>) -> Vector<L> {
-    z.mul_add(v.z, y.mul_add(v.y, x * v.x))
-}
 
 /// The largest difference between an entry and that of the identity.
 #[inline(always)]

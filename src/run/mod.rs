@@ -22,6 +22,7 @@ mod operand;
 mod packed_row;
 mod padding;
 pub mod poses;
+pub mod picks;
 mod records;
 mod rounds;
 pub mod sets;

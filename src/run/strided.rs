@@ -171,3 +171,20 @@ pub unsafe fn read_row<T: Value>(from: *const f32) -> Quad {
     // SAFETY: it is one of those components.
     Quad::from(each!(4, |c| if c < T::COUNT { unsafe { from.add(c).read() } } else { 0.0 }))
 }
+
+/// The inverse of [`read_row`].
+///
+/// # Safety
+/// Its components are adjacent and writable.
+#[inline(always)]
+pub unsafe fn write_row<T: Value>(to: *mut f32, row: Quad) {
+    let [x, y, z, _] = row.to_array();
+    // SAFETY: these are those components.
+    unsafe {
+        if T::COUNT == 4 {
+            return to.cast::<Quad>().write_unaligned(row);
+        }
+        to.cast::<[f32; 2]>().write([x, y]);
+        to.add(2).write(z);
+    }
+}

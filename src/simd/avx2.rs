@@ -158,6 +158,13 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
 }
 
 impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
+    const PERMUTES: bool = true;
+
+    #[inline(always)]
+    fn permuted(self, lanes: &[u32; 8]) -> Self {
+        Self(proven!(_mm256_permutevar8x32_ps(self.0, bytemuck::cast(*lanes))))
+    }
+
     #[inline(always)]
     fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4] {
         let half = super::inlined(

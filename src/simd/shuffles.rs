@@ -7,6 +7,15 @@ pub type Quad = wide::f32x4;
 
 /// What the loops need of a back end, beyond arithmetic. Closures must be `#[inline(always)]`.
 pub trait Shuffles: Lanes {
+    /// Whether [`Self::permuted`] is one instruction on a whole block.
+    const PERMUTES: bool = false;
+
+    /// Each lane takes the lane that its number names, modulo `WIDTH`.
+    #[inline(always)]
+    fn permuted(self, lanes: &[u32; BLOCK]) -> Self {
+        Self::load(&each!(BLOCK, |lane| self.to_array()[lanes[lane] as usize % Self::WIDTH]))
+    }
+
     /// Transposes a row for each lane.
     fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4];
 

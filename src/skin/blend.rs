@@ -2,7 +2,8 @@
 
 use super::entries::{Entries, Entry, gather_matrices};
 use crate::Mat3x4;
-use crate::kernel::skin::{DualQuaternion, times};
+use crate::kernel::skin::DualQuaternion;
+use crate::kernel::matrix::times;
 use crate::kernel::{Quaternion, Vector};
 use crate::run::vertices::{InfluenceTile, RUN, RUN_GROUPS, Stream};
 use crate::simd::{BLOCK, Isa, Lanes, Quad, Shuffles, dispatch, inlined, lane_starts};

@@ -82,6 +82,7 @@ error_kinds! {
     NewerFormat = 43: "the stored bytes need a later version of the library",
     OutputTooSmall = 44: "the output has no room for all the results",
     NotACycle = 45: "the clip does not loop, or its markers are not whole cycles",
+    NotSymmetric = 46: "the skeleton, its partners or its reference pose are not symmetric",
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.

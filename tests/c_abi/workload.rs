@@ -8,6 +8,7 @@ mod generated;
 mod kernels;
 mod locomotion;
 mod models;
+mod retargeting;
 mod rig;
 mod skinning;
 mod stages;
@@ -73,6 +74,7 @@ pub fn every_entry() -> impl Iterator<Item = &'static Entry> {
         rig::ENTRIES,
         stages::ENTRIES,
         curves::ENTRIES,
+        retargeting::ENTRIES,
         skinning::ENTRIES,
         cooking::ENTRIES,
         locomotion::ENTRIES,

@@ -393,6 +393,39 @@ void curves_and_markers_play_with_a_clip() {
     EXPECT(passed[0].id == 8 && passed[1].id == 7 && passed[1].time == 2.25);
 }
 
+void a_pose_is_mirrored_and_retargeted() {
+    const auto view = [](auto &bones) {
+        return qk::transforms(qk::xyzw(bones, &Bone::rotation), qk::xyz(bones, &Bone::position));
+    };
+    const int32_t fork[] = {QK_NO_PARENT, 0, 0}, line[] = {QK_NO_PARENT, 0};
+    Bone legs[] = {{{0, 1, 0}, identity, 0}, {{1, -1, 0}, identity, 0}, {{-1, -1, 0}, identity, 0}};
+    Bone stilt[] = {{{0, 2, 0}, identity, 0}, {{0, -2, 0}, identity, 0}};
+    qk::Skeleton biped, tall;
+    EXPECT(biped.create(fork, view(legs)) && tall.create(line, view(stilt)));
+    std::vector<char> scratch(biped.scratch_size());
+
+    qk::Mirror mirror;
+    const uint8_t partners[] = {0, 2, 1};
+    EXPECT_STATUS(mirror.create(biped, {}, qk::indices(partners), {0, 0, 1}), QK_ERROR_NOT_SYMMETRIC);
+    EXPECT(mirror.create(biped, {}, qk::indices(partners), {1, 0, 0}) && mirror.joint_count() == 3);
+    legs[0].position[0] = 3;
+    legs[1].rotation = about_z(1);
+    const auto pose = qk::rows_of(view(legs), 3);
+    EXPECT(kernels.mirror_poses(pose, mirror, pose, scratch));
+    EXPECT(near(legs[0].position, {-3, 1, 0}) && near(legs[2].rotation, about_z(-1)));
+    Bone step[] = {{{1, 0, 1}, about_z(1), 0}};
+    EXPECT(kernels.mirror_root_motion(view(step), mirror, view(step)));
+    EXPECT(near(step[0].position, {-1, 0, 1}) && near(step[0].rotation, about_z(-1)));
+
+    qk::Retarget retarget;
+    const int32_t sources[] = {0, 2};
+    EXPECT_STATUS(retarget.create(tall, biped, fork, 0), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT(retarget.create(tall, biped, sources, 0) && retarget.travel_scale() == 2);
+    EXPECT(retarget.joint_count() == 2 && retarget.source_joint_count() == 3);
+    EXPECT(kernels.retarget_poses(qk::rows_of(view(stilt), 2), retarget, pose, scratch));
+    EXPECT(near(stilt[0].position, {-6, 2, 0}) && near(stilt[1].rotation, about_z(-1)));
+}
+
 void a_mesh_is_skinned() {
     struct Vertex {
         Vec3 position, normal;
@@ -515,6 +548,7 @@ int main() {
     a_clip_is_built_from_rotations();
     nodes_are_sorted_and_decomposed();
     a_mesh_is_skinned();
+    a_pose_is_mirrored_and_retargeted();
     a_crowd_is_animated();
     a_joint_is_aimed();
     a_transition_fades_from_the_old_pose();

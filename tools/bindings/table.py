@@ -59,6 +59,9 @@ CALLS = {
     "model_to_local": Call(sizes=ROOTS, checked_first=("options", "scratch", "out", "model")),
     "two_bone_ik": Call(sizes={"limb": CHARACTERS, "roots": CHARACTERS}, error=True),
     "aim_ik": Call(sizes={"aim": CHARACTERS, "roots": CHARACTERS}, error=True),
+    "retarget_poses": Call(
+        (POSES, JOINTS, "source_joint_count"), {"poses": "pose_count, source_joint_count"}
+    ),
     "chain_effectors": Call(sizes={"out": POSES}),
     "project_to_limits": Call(checked_first=("options",)),
     "random_rotations": Call(cpp_defaults={"first": "0"}),
@@ -121,6 +124,8 @@ CHOICES = {
 # Handles, and what a parameter of each is called.
 HANDLES = {
     "skeleton::Skeleton": "skeleton",
+    "skeleton::Mirror": "mirror",
+    "skeleton::Retarget": "retarget",
     "clip::Clip": "clip",
     "ik::Chain": "chain",
     "locomotion::ClipSpace": "space",

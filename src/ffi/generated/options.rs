@@ -564,6 +564,15 @@ pub unsafe extern "C" fn qk_resample_options_init(
 
 /// Sets the defaults; size is sizeof *options.
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_retarget_options_init(
+    options: *mut qk_retarget_options,
+    size: u32,
+) -> qk_status {
+    export!(init_options(options, size))
+}
+
+/// Sets the defaults; size is sizeof *options.
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_squaring_options_init(
     options: *mut qk_squaring_options,
     size: u32,

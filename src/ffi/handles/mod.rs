@@ -4,8 +4,9 @@ mod animation;
 mod crowd;
 mod models;
 mod poses;
+mod retargeting;
 
-pub use {animation::*, crowd::*, models::*, poses::*};
+pub use {animation::*, crowd::*, models::*, poses::*, retargeting::*};
 
 use super::{ErrorKind, Result, required, required_mut};
 

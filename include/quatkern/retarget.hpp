@@ -1,0 +1,67 @@
+// Mirrors and retargetings. Include quatkern.hpp rather than this file.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+#ifndef QUATKERN_RETARGET_HPP
+#define QUATKERN_RETARGET_HPP
+
+#include "rig.hpp"
+
+namespace qk {
+
+namespace detail {
+
+/// Without a handle there is nothing to compare with, and the call reports the null pointer.
+inline Count joints_of(const Skeleton &skeleton) {
+    return {skeleton ? skeleton.joint_count() : any_length};
+}
+
+}  // namespace detail
+
+class Mirror : public detail::Owner<qk_mirror, qk_mirror_destroy> {
+public:
+    /// `reference` may be `{}`, for the rest pose.
+    Status create(const Skeleton &skeleton, Transforms reference, Indices partners,
+                  const float (&normal_xyz)[3], qk_error_info *error = nullptr) {
+        detail::Count joints = detail::joints_of(skeleton);
+        return adopt(qk_mirror_create, made, skeleton.get(), joints(reference), joints(partners),
+                     +normal_xyz, error);
+    }
+    size_t joint_count() const { return qk_mirror_joint_count(get()); }
+};
+
+/// As qk_retarget_options. Set those that you want.
+struct RetargetOptions {
+    Transforms source_reference = {}, target_reference = {};
+    bool align_bones = false;
+    float rotation[4] = {0, 0, 0, 1};
+    float up[3] = {0, 1, 0};
+    std::optional<float> travel_scale = {};
+};
+
+class Retarget : public detail::Owner<qk_retarget, qk_retarget_destroy> {
+public:
+    Status create(const Skeleton &target, const Skeleton &source, Span<const int32_t> sources,
+                  size_t hips, const RetargetOptions &options = {},
+                  qk_error_info *error = nullptr) {
+        detail::Count to = detail::joints_of(target), from = detail::joints_of(source);
+        qk_status fault = QK_OK;
+        const qk_retarget_options raw{
+            sizeof raw,
+            options.travel_scale.has_value(),
+            options.travel_scale.value_or(0.0f),
+            {options.up[0], options.up[1], options.up[2]},
+            {options.rotation[0], options.rotation[1], options.rotation[2], options.rotation[3]},
+            options.align_bones,
+            detail::joined(from.value, options.source_reference, fault),
+            detail::joined(to.value, options.target_reference, fault)};
+        if (fault) return fault;
+        return adopt(qk_retarget_create, made, target.get(), source.get(), to(sources), hips, &raw,
+                     error);
+    }
+    size_t joint_count() const { return qk_retarget_joint_count(get()); }
+    size_t source_joint_count() const { return qk_retarget_source_joint_count(get()); }
+    double travel_scale() const { return qk_retarget_travel_scale(get()); }
+};
+
+}  // namespace qk
+
+#endif

@@ -1,0 +1,102 @@
+//! Mirrors and retargetings.
+
+use crate::ffi::*;
+use crate::skeleton::{Mirror, Retarget, RetargetOptions};
+
+/// Builds a mirror in the plane through the origin of model space that is square to normal_xyz. It
+/// does not need the skeleton to last. partners has the opposite of each joint, or for a joint in
+/// the middle itself. reference is a local pose that is symmetric about the plane; it may be
+/// omitted, for the rest pose.
+///
+/// error, which may be NULL, names a joint whose partner is out of range, or whose reference is not
+/// finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names a joint that is not its
+/// partner's partner, whose parent is not the partner of its partner's, or that lies further from
+/// its partner's image than a tenth of the skeleton's reach.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_mirror_create(
+    out: *mut *mut qk_mirror,
+    skeleton: *const qk_skeleton,
+    reference: qk_transforms,
+    partners: qk_indices,
+    normal_xyz: *const f32,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let skeleton = &required(skeleton)?.0;
+            let joints = skeleton.joint_count();
+            let reference = reference.optional_view(joints)?.unwrap_or(skeleton.rest());
+            let partners = partners.optional_view(joints)?.ok_or(ErrorKind::NullPointer)?;
+            let normal = *required(normal_xyz.cast::<Vec3>())?;
+            Mirror::new(skeleton, reference, partners, normal).map(qk_mirror)
+        })
+    )
+}
+
+/// How to build a qk_retarget. All zero but size is the default.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_retarget_options {
+    pub size: u32,
+    /// If not 0, travel_scale is used. Otherwise it is the ratio of the heights of the two hips
+    /// above their lowest mapped joints, in the references.
+    pub has_travel_scale: u32,
+    /// How far the target travels for each unit that the source does.
+    pub travel_scale: f32,
+    /// Up, in the target's model space. All zero is y.
+    pub up: [f32; 3],
+    /// From the source's model space to the target's, as x, y, z, w, if they face different ways or
+    /// have different up axes. All zero is none.
+    pub rotation: [f32; 4],
+    /// If not 0, first swings each bone of the target's reference to point as the source's does, for
+    /// stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
+    pub align_bones: u32,
+    /// A local pose of the source, or if omitted its rest pose. The two references must be the same
+    /// stance, such as a T-pose on the ground.
+    pub source_reference: qk_transforms,
+    /// Likewise of the target.
+    pub target_reference: qk_transforms,
+}
+
+growable!(qk_retarget_options);
+
+/// In a joint map, a joint that follows none.
+pub const QK_NO_SOURCE: i32 = -1;
+
+/// Builds a retargeting. It does not need the skeletons to last. sources has, for each joint of
+/// target, the joint of source that it follows, or QK_NO_SOURCE if it keeps its reference. hips is
+/// the joint of target that travels. options may be NULL.
+///
+/// error, which may be NULL, names a joint whose source is out of range, hips that have no source,
+/// or a joint whose reference is not finite or has a scale of 0. Without a travel scale, it is an
+/// error if either's hips are not above any mapped joint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_retarget_create(
+    out: *mut *mut qk_retarget,
+    target: *const qk_skeleton,
+    source: *const qk_skeleton,
+    sources: *const i32,
+    hips: usize,
+    options: *const qk_retarget_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let (target, source) = (&required(target)?.0, &required(source)?.0);
+            let (given, usual) = (read_options(options)?, RetargetOptions::default());
+            let options = RetargetOptions {
+                source_reference: given.source_reference.optional_view(source.joint_count())?,
+                target_reference: given.target_reference.optional_view(target.joint_count())?,
+                rotation: if given.rotation == [0.0; 4] { usual.rotation } else { given.rotation.into() },
+                up: if given.up == [0.0; 3] { usual.up } else { given.up.into() },
+                align_bones: given.align_bones != 0,
+                travel_scale: (given.has_travel_scale != 0).then_some(given.travel_scale),
+            };
+            let sources = slice(sources, target.joint_count())?;
+            let source_of = |joint: usize| (sources[joint] != QK_NO_SOURCE).then_some(sources[joint] as usize);
+            Retarget::build(target, source, &source_of, hips, &options).map(qk_retarget)
+        })
+    )
+}
