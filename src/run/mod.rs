@@ -16,6 +16,7 @@ pub mod elements;
 pub mod formula;
 pub mod grids;
 mod groups;
+pub mod influences;
 pub mod joints;
 pub mod list;
 mod operand;

@@ -5,8 +5,10 @@ use crate::Mat3x4;
 use crate::kernel::skin::DualQuaternion;
 use crate::kernel::matrix::times;
 use crate::kernel::{Quaternion, Vector};
-use crate::run::vertices::{InfluenceTile, RUN, RUN_GROUPS, Stream};
-use crate::simd::{BLOCK, Isa, Lanes, Quad, Shuffles, dispatch, inlined, lane_starts};
+use super::Influences;
+use crate::run::influences::{InfluenceTile, Masked, RowSums};
+use crate::run::vertices::{RUN, RUN_GROUPS, Stream};
+use crate::simd::{BLOCK, Isa, Shuffles, dispatch, inlined, lane_starts};
 use crate::view::{Block, Group};
 
 /// The matrix of each vertex of a run.
@@ -15,6 +17,8 @@ pub struct Blended {
     /// Whether they are [`Group`]s, and not [`Entry`]s.
     in_groups: bool,
     blocks: [Block; 2 * RUN],
+    /// For entries, the factor that makes their weights sum to 1.
+    gains: [f32; RUN],
 }
 
 /// The attributes that a stage moves.
@@ -26,12 +30,13 @@ pub struct Streams<'a> {
 }
 
 impl Blended {
-    pub const EMPTY: Self = Self { groups: 0, in_groups: false, blocks: [Block::ZERO; 2 * RUN] };
+    pub const EMPTY: Self = Self { groups: 0, in_groups: false, blocks: [Block::ZERO; 2 * RUN], gains: [0.0; RUN] };
 
-    pub fn linear(&mut self, isa: Isa, tile: &InfluenceTile, palette: &[Entry]) {
-        (self.groups, self.in_groups) = (tile.groups, false);
-        let sums = bytemuck::cast_mut(&mut self.blocks);
-        dispatch!(isa, move L => sum_matrices::<L>(sums, tile, palette));
+    pub fn linear(&mut self, isa: Isa, run: &Influences<'_>, palette: &[Entry]) {
+        let Some(palette) = Masked::new(bytemuck::cast_slice(palette)) else { return };
+        (self.groups, self.in_groups) = (run.len.div_ceil(BLOCK), false);
+        let sums = RowSums { palette, sums: bytemuck::cast_mut(&mut self.blocks), gains: &mut self.gains };
+        dispatch!(isa, move L => sums.fill::<L>(run));
     }
 
     /// The positions are read only if there are stretches.
@@ -42,7 +47,7 @@ impl Blended {
         entries: &Entries<'_>,
         positions: &Stream<'_>,
     ) {
-        (self.groups, self.in_groups) = (tile.groups, true);
+        (self.groups, self.in_groups) = (tile.shape().1, true);
         let sums = bytemuck::cast_slice_mut(&mut self.blocks[..12 * RUN_GROUPS]);
         dispatch!(isa, move L => sum_dual_quats::<L>(sums, tile, entries, positions));
     }
@@ -75,47 +80,14 @@ impl Blended {
             let (position, normal, tangent) =
                 (moved(positions) + translation, moved(normals), moved(tangents));
             if let Some(stream) = positions {
-                stream.write(first, position);
+                let gain = if self.in_groups { L::one() } else { L::load(&self.gains[first..]) };
+                stream.write(first, position * gain);
             }
             if let Some(stream) = normals {
                 stream.write(first, Vector::from_array(normal.rescale().unit()));
             }
             if let Some(stream) = tangents {
                 stream.write(first, Vector::from_array(tangent.rescale().unit()));
-            }
-        }
-    }
-}
-
-/// The lanes hold the entries of a matrix, so that a palette's are read whole.
-#[inline(always)]
-fn sum_matrices<L: Lanes>(
-    sums: &mut [[[f32; 16]; BLOCK]; RUN_GROUPS],
-    tile: &InfluenceTile,
-    palette: &[Entry],
-) {
-    let Some(mask) = palette.len().checked_sub(1) else { return };
-    let (slots, groups) = tile.shape();
-    // As many vertices as there are registers for.
-    let together = L::WIDTH.min(4);
-    for group in 0..groups {
-        for part in 0..BLOCK / together {
-            let mut sum = [[L::zero(); 12]; 4];
-            for slot in 0..slots {
-                for i in 0..together {
-                    let vertex = part * together + i;
-                    let weight = L::splat(tile.weights[group][slot].0[vertex]);
-                    let joint = usize::from(tile.joints[group][vertex][slot]) & mask;
-                    let entry: &[f32; 16] = bytemuck::cast_ref(&palette[joint]);
-                    for first in lane_starts::<L>(12) {
-                        sum[i][first] = L::load(&entry[first..]).mul_add(weight, sum[i][first]);
-                    }
-                }
-            }
-            for i in 0..together {
-                for first in lane_starts::<L>(12) {
-                    sum[i][first].store(&mut sums[group][part * together + i][first..]);
-                }
             }
         }
     }
@@ -131,15 +103,14 @@ fn sum_dual_quats<L: Shuffles>(
     entries: &Entries<'_>,
     positions: &Stream<'_>,
 ) {
-    let palette: &[[Quad; 2]] = entries.dual_quats;
-    let Some(mask) = palette.len().checked_sub(1) else { return };
-    let ((slots, groups), stretches) = (tile.shape(), &entries.matrices[..palette.len()]);
+    let (Some(palette), Some(stretches)) = (Masked::new(entries.dual_quats), Masked::new(entries.matrices)) else { return };
+    let (slots, groups) = tile.shape();
     for group in 0..groups {
         let (joints, weights) = (&tile.joints[group], &tile.weights[group]);
         for first in lane_starts::<L>(BLOCK) {
             let joint = inlined(
                 #[inline(always)]
-                |lane: usize, slot: usize| usize::from(joints[first + lane][slot]) & mask,
+                |lane: usize, slot: usize| joints[first + lane][slot],
             );
             let (mut heaviest, mut most) = (L::zero(), L::load(&weights[0].0[first..]));
             for slot in 1..slots {
@@ -151,7 +122,7 @@ fn sum_dual_quats<L: Shuffles>(
             let heaviest = heaviest.to_array();
             let pivot = Quaternion::from_array(L::from_rows(
                 #[inline(always)]
-                |lane| palette[joint(lane, heaviest[lane].to_bits() as usize % BLOCK)][0],
+                |lane| palette.get(joint(lane, heaviest[lane].to_bits() as usize % BLOCK))[0],
             ));
             let mut sum = DualQuaternion::zero();
             for slot in 0..slots {
@@ -160,7 +131,7 @@ fn sum_dual_quats<L: Shuffles>(
                     |part: usize| {
                         Quaternion::from_array(L::from_rows(
                             #[inline(always)]
-                            |lane| palette[joint(lane, slot)][part],
+                            |lane| palette.get(joint(lane, slot))[part],
                         ))
                     },
                 );
@@ -168,7 +139,7 @@ fn sum_dual_quats<L: Shuffles>(
                 if entries.needs.stretches {
                     let [x, y, z, _] = gather_matrices::<L>(
                         #[inline(always)]
-                        |lane| &stretches[joint(lane, slot)],
+                        |lane| stretches.get(joint(lane, slot)),
                     );
                     let position = positions.read::<L>(group * BLOCK + first);
                     term = term.after(times([x, y, z], position) - position);

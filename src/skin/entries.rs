@@ -12,12 +12,11 @@ use crate::{ErrorKind, Mat3x4, Result};
 /// The twelve entries of an affine matrix by columns, in a cache line of their own.
 pub type Entry = [Quad; 4];
 
-/// Each list is as long as a power of two, so that a mask keeps any index inside it. That holds
-/// even if an output overwrites the indices after they were checked.
+/// Each list is as long as a power of two, to be [`Masked`](crate::run::influences::Masked).
 pub struct Entries<'a> {
     /// The skinning matrices, or with dual quaternions the stretches.
     pub matrices: &'a mut [Entry],
-    /// What takes their place for normals.
+    /// What takes their place for normals, if that is needed.
     pub for_normals: &'a mut [Entry],
     pub dual_quats: &'a mut [[Quad; 2]],
     /// −1 for a mirror, else 1.
@@ -52,7 +51,9 @@ impl<'a> Entries<'a> {
             signs: scratch.take(room)?,
             needs: Needs::default(),
         };
-        if dispatch!(isa, L => entries.fill::<L>(groups, method)) {
+        let fill = |entries: &mut Self| dispatch!(isa, L => entries.fill::<L>(groups, method));
+        // Matrices for normals are rare, so they wait for a first pass to find that they are needed.
+        if fill(&mut entries) && (!entries.needs.normal_matrices || fill(&mut entries)) {
             return Ok(entries);
         }
         let row = given.row(0)?;
@@ -63,12 +64,14 @@ impl<'a> Entries<'a> {
     /// Says whether all were finite.
     #[inline(always)]
     fn fill<L: Shuffles>(&mut self, groups: &[Group<Mat3x4>], method: SkinningMethod) -> bool {
-        let mut taint = L::zero();
+        let (mut taint, with_normals) = (L::zero(), self.needs.normal_matrices);
         for first in lane_starts::<L>(groups.len() * BLOCK) {
             let mut matrix = groups[first / BLOCK].get::<L>(first % BLOCK);
+            let mut own = L::zero();
             for entry in 0..12 {
-                taint = taint.tainted_by(Mat3x4::split(matrix)[entry]);
+                own = own.tainted_by(Mat3x4::split(matrix)[entry]);
             }
+            taint = taint + own;
             let mut deformation = Deformation::of([matrix[0], matrix[1], matrix[2]]);
             L::one().negate_if(deformation.mirrors).store(&mut self.signs[first..]);
             self.needs.signs |= deformation.mirrors.any();
@@ -77,13 +80,16 @@ impl<'a> Entries<'a> {
                 let DualQuaternion { real, dual } = DualQuaternion::new(rotation, matrix[3]);
                 spread::<L, 2>(&mut self.dual_quats[first..], 0, real.to_array());
                 spread::<L, 2>(&mut self.dual_quats[first..], 1, dual.to_array());
-                self.needs.stretches |= strain(stretch).gt(L::zero()).any();
                 matrix = [stretch[0], stretch[1], stretch[2], Vector::zero()];
-                deformation = Deformation::of(stretch);
+                if strain(stretch).gt(L::zero()).any() || with_normals {
+                    (self.needs.stretches, deformation) = (true, Deformation::of(stretch));
+                }
             }
             self.needs.normal_matrices |= !deformation.keeps_angles.all();
-            let [x, y, z] = deformation.for_normals();
-            spread_matrices::<L>(&mut self.for_normals[first..], [x, y, z, Vector::zero()]);
+            if with_normals {
+                let [x, y, z] = deformation.for_normals();
+                spread_matrices::<L>(&mut self.for_normals[first..], [x, y, z, Vector::zero()]);
+            }
             spread_matrices::<L>(&mut self.matrices[first..], matrix);
         }
         taint.eq(L::zero()).all()

@@ -5,7 +5,8 @@ use super::entries::Entries;
 use super::{Influences, Vertices, VerticesMut};
 use crate::pose::Scratch;
 use crate::run::tile;
-use crate::run::vertices::{Attribute, InfluenceTile, RUN, RUN_GROUPS, Stream, runs};
+use crate::run::influences::InfluenceTile;
+use crate::run::vertices::{Attribute, RUN, RUN_GROUPS, Stream, runs};
 use crate::simd::{BLOCK, Isa, dispatch};
 use crate::view::{ANY, AffineGrid, Block};
 use crate::{ErrorKind, Kernels, Result, Value, Vec3, View, ViewMut};
@@ -97,7 +98,9 @@ fn skin_vertices(
     let signs = &mut [Block::ZERO; RUN_GROUPS];
     for run in runs(count) {
         let (part, tile) = (influences.slice(run.start, run.len())?, &mut tile);
-        dispatch!(isa, L => tile.read::<L>(&part));
+        if method == SkinningMethod::DualQuat || (handedness.is_some() && entries.needs.signs) {
+            dispatch!(isa, L => tile.read::<L>(&part));
+        }
         if let Some((from, _)) = &handedness {
             tile::load(isa, from, (0, run.start), run.len(), signs);
         }
@@ -106,7 +109,7 @@ fn skin_vertices(
             normals: normals.as_ref().map(|normals| normals.open(isa, &run)),
             tangents: tangents.as_ref().map(|tangents| tangents.open(isa, &run)),
         };
-        skin_run(isa, streams, tile, &entries, method, &mut blended);
+        skin_run(isa, streams, (&part, tile), &entries, method, &mut blended);
         for attribute in [Some(&positions), normals.as_ref(), tangents.as_ref()] {
             attribute.inspect(|attribute| attribute.close(isa, &run));
         }
@@ -123,22 +126,22 @@ fn skin_vertices(
 fn skin_run(
     isa: Isa,
     mut streams: Streams<'_>,
-    tile: &InfluenceTile,
+    (run, tile): (&Influences<'_>, &InfluenceTile),
     entries: &Entries<'_>,
     method: SkinningMethod,
     blended: &mut Blended,
 ) {
     let Streams { positions, normals, tangents } = streams;
     if entries.needs.normal_matrices && normals.is_some() {
-        blended.linear(isa, tile, entries.for_normals);
+        blended.linear(isa, run, entries.for_normals);
         blended.apply(isa, &Streams { normals: streams.normals.take(), ..Streams::default() });
     }
     let (SkinningMethod::DualQuat, Some(position_stream)) = (method, &positions) else {
-        blended.linear(isa, tile, entries.matrices);
+        blended.linear(isa, run, entries.matrices);
         return blended.apply(isa, &streams);
     };
     if entries.needs.stretches && (streams.normals.is_some() || tangents.is_some()) {
-        blended.linear(isa, tile, entries.matrices);
+        blended.linear(isa, run, entries.matrices);
         blended.apply(isa, &Streams { positions: None, ..streams });
     }
     // Directions that have been stretched are then turned where they lie.

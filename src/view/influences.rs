@@ -4,7 +4,6 @@ use super::field::Field;
 use crate::{ErrorKind, Result};
 use core::fmt;
 use core::marker::PhantomData;
-use wide::{u8x16, u16x8};
 
 pub const MAX_INFLUENCES: usize = 8;
 
@@ -38,7 +37,7 @@ impl Number {
 }
 
 /// The private half of [`JointIndex`] and [`JointWeight`].
-pub trait Plain: Copy {
+pub trait Plain: bytemuck::Pod {
     const NUMBER: Number;
 }
 
@@ -76,16 +75,15 @@ impl Lists {
         Self { first: first.cast(), stride, number: N::NUMBER }
     }
 
-    /// `COUNT` numbers of a vertex, from number `slot`.
+    /// The numbers of a vertex from number `slot`, as many as fill an `R`.
     ///
     /// # Safety
     /// They are readable, and are `N`s.
     #[inline(always)]
-    pub unsafe fn read<N, const COUNT: usize>(self, vertex: usize, slot: usize) -> [N; COUNT] {
+    pub unsafe fn read<N, R: bytemuck::Pod>(self, vertex: usize, slot: usize) -> R {
         // SAFETY: the caller vouches for them.
         unsafe {
-            let list = self.first.add(vertex * self.stride).cast::<N>();
-            list.add(slot).cast::<[N; COUNT]>().read_unaligned()
+            self.first.add(vertex * self.stride).cast::<N>().add(slot).cast::<R>().read_unaligned()
         }
     }
 }
@@ -137,48 +135,45 @@ impl<'a> Influences<'a> {
         Ok(Self { joints: skip(self.joints), weights: skip(self.weights), len: count, ..self })
     }
 
-    /// An error names the first vertex with a joint that is not below `entries`.
+    /// An error names the first vertex with a joint that is not below `entries`, which is at most
+    /// 2¹⁵.
     pub(crate) fn check_joints(&self, entries: usize) -> Result<()> {
-        if self.highest_joint() < entries {
+        if !self.has_joint_from(entries) {
             return Ok(());
         }
-        let is_beyond =
-            |&vertex: &usize| self.slice(vertex, 1).is_ok_and(|one| one.highest_joint() >= entries);
+        let is_beyond = |&v: &usize| self.slice(v, 1).is_ok_and(|one| one.has_joint_from(entries));
         let vertex = (0..self.len).find(is_beyond);
         vertex.map_or(Ok(()), |vertex| Err(ErrorKind::IndexOutOfRange.at(vertex)))
     }
 
-    fn highest_joint(&self) -> usize {
-        let (joints, count, vertices) = (self.joints, self.per_vertex, 0..self.len);
-        // Four joints at a time if there are so many, and then the last four may overlap the first.
-        let (mut slot, mut highest) = (0, 0);
-        while slot < count {
-            let (vertices, at) = (vertices.clone(), slot.min(count.saturating_sub(4)));
+    fn has_joint_from(&self, entries: usize) -> bool {
+        // Four joints of 16 bits share a word. One that is out of range has its top bit set, or
+        // gets it from the bias.
+        const EACH: u64 = 0x0001_0001_0001_0001;
+        let bias = (0x8000 - entries as u64) * EACH;
+        let (joints, count, mut tops) = (self.joints, self.per_vertex, 0);
+        let marked = |tops: u64, four: u64| tops | four | four.wrapping_add(bias);
+        for slot in (0..count).step_by(if count >= 4 { 4 } else { 1 }) {
+            // The last four may overlap the first.
+            let (vertices, at) = (0..self.len, slot.min(count.saturating_sub(4)));
             // SAFETY: each arm reads slots of the vertices, as the type that they have.
-            let found = unsafe {
+            tops = unsafe {
                 match (joints.number, count >= 4) {
-                    (Number::U8, true) => {
-                        let four = |v| bytemuck::cast(joints.read::<u8, 4>(v, at));
-                        let sixteen = |v| bytemuck::cast::<[u32; 4], u8x16>([four(v), 0, 0, 0]);
-                        let most = vertices.map(sixteen).fold(u8x16::splat(0), u8x16::max);
-                        most.to_array().into_iter().max().map(u16::from)
-                    }
-                    (_, true) => {
-                        let four = |v| bytemuck::cast(joints.read::<u16, 4>(v, at));
-                        let eight = |v| bytemuck::cast::<[u64; 2], u16x8>([four(v), 0]);
-                        let most = vertices.map(eight).fold(u16x8::splat(0), u16x8::max);
-                        most.to_array().into_iter().max()
-                    }
+                    (Number::U8, true) => vertices
+                        .map(|v| u64::from(joints.read::<u8, u32>(v, at)))
+                        .map(|bytes| (bytes | bytes << 24) & (0xff * EACH))
+                        .fold(tops, marked),
+                    (_, true) => vertices.map(|v| joints.read::<u16, u64>(v, at)).fold(tops, marked),
                     (Number::U8, false) => {
-                        vertices.map(|v| joints.read::<u8, 1>(v, slot)[0].into()).max()
+                        vertices.map(|v| joints.read::<u8, u8>(v, slot).into()).fold(tops, marked)
                     }
-                    (_, false) => vertices.map(|v| joints.read::<u16, 1>(v, slot)[0]).max(),
+                    (_, false) => {
+                        vertices.map(|v| joints.read::<u16, u16>(v, slot).into()).fold(tops, marked)
+                    }
                 }
             };
-            highest = highest.max(found.unwrap_or(0));
-            slot += if count >= 4 { 4 } else { 1 };
         }
-        highest.into()
+        tops & (0x8000 * EACH) != 0
     }
 }
 
