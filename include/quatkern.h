@@ -156,6 +156,8 @@ typedef int32_t qk_status;
 #define QK_ERROR_OUTPUT_TOO_SMALL 44
 /** "the clip does not loop, or its markers are not whole cycles" */
 #define QK_ERROR_NOT_A_CYCLE 45
+/** "the skeleton, its partners or its reference pose are not symmetric" */
+#define QK_ERROR_NOT_SYMMETRIC 46
 
 /** Which key, joint or character an error concerns. Set size to sizeof before the call. */
 typedef struct {
@@ -2032,6 +2034,66 @@ qk_status qk_local_to_matrices(qk_backend backend,
                                void *scratch,
                                size_t scratch_size);
 
+/* ---- Poses and root motion, with left and right exchanged ---- */
+
+/**
+ * How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
+ * immutable, so threads can share it.
+ */
+typedef struct qk_mirror qk_mirror;
+
+/**
+ * The mirror images of local poses. Each joint moves from its reference as the image of its
+ * partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
+ * work in place. scratch needs qk_scratch_size(joints, 0) bytes.
+ */
+qk_status qk_mirror_poses(qk_backend backend,
+                          size_t pose_count,
+                          size_t joint_count,
+                          qk_poses_mut out,
+                          const qk_mirror *mirror,
+                          qk_poses poses,
+                          void *scratch,
+                          size_t scratch_size);
+
+/**
+ * The steps of qk_root_motion that go with mirrored poses. Scales are copied. It may work in
+ * place.
+ */
+qk_status qk_mirror_root_motion(qk_backend backend,
+                                size_t count,
+                                qk_transforms_mut out,
+                                const qk_mirror *mirror,
+                                qk_transforms steps);
+
+/* ---- Poses of one skeleton, carried to another ---- */
+
+/**
+ * How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_retarget qk_retarget;
+
+/**
+ * Local poses of the source as local poses of the target. Each mapped joint turns from its
+ * reference, in model space, as its source does. The hips, and mapped joints above them, also move
+ * as their sources do, times the travel scale. All other translations, and all scales, are those
+ * of the target's reference.
+ *
+ * scratch needs qk_scratch_size(joints, 0) bytes, for the larger number of joints.
+ *
+ * The size of poses is pose_count by source_joint_count.
+ */
+qk_status qk_retarget_poses(qk_backend backend,
+                            size_t pose_count,
+                            size_t joint_count,
+                            size_t source_joint_count,
+                            qk_poses_mut out,
+                            const qk_retarget *retarget,
+                            qk_poses poses,
+                            void *scratch,
+                            size_t scratch_size);
+
 /* ---- Reading and freeing a qk_clip ---- */
 
 /** The most float curves in a clip. */
@@ -3728,6 +3790,119 @@ qk_status qk_project_postures(qk_backend backend,
 /* ================================================================================================
  * 12. Other calls
  * ================================================================================================ */
+
+/* ---- Mirrors and retargetings ---- */
+
+/** In a joint map, a joint that follows none. */
+#define QK_NO_SOURCE -1
+
+/** How to build a qk_retarget. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /**
+     * If not 0, travel_scale is used. Otherwise it is the ratio of the heights of the two hips
+     * above their lowest mapped joints, in the references.
+     */
+    uint32_t has_travel_scale;
+    /** How far the target travels for each unit that the source does. */
+    float travel_scale;
+    /** Up, in the target's model space. All zero is y. */
+    float up[3];
+    /**
+     * From the source's model space to the target's, as x, y, z, w, if they face different ways or
+     * have different up axes. All zero is none.
+     */
+    float rotation[4];
+    /**
+     * If not 0, first swings each bone of the target's reference to point as the source's does, for
+     * stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
+     * The lowest mapped joint keeps its height.
+     */
+    uint32_t align_bones;
+    /**
+     * A local pose of the source, or if omitted its rest pose. The two references must be the same
+     * stance, such as a T-pose on the ground.
+     */
+    qk_transforms source_reference;
+    /** Likewise of the target. */
+    qk_transforms target_reference;
+} qk_retarget_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_retarget_options_init(qk_retarget_options *options, uint32_t size);
+
+/**
+ * Builds a mirror in the plane through the origin of model space that is square to normal_xyz. It
+ * does not need the skeleton to last. partners has the opposite of each joint, or for a joint in
+ * the middle itself. reference is a local pose that is symmetric about the plane; it may be
+ * omitted, for the rest pose.
+ *
+ * error, which may be NULL, names a joint whose partner is out of range, or whose reference is not
+ * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names a joint that is not its
+ * partner's partner, whose parent is not the partner of its partner's, or that lies further from
+ * its partner's image than a tenth of the skeleton's reach.
+ */
+qk_status qk_mirror_create(qk_mirror **out,
+                           const qk_skeleton *skeleton,
+                           qk_transforms reference,
+                           qk_indices partners,
+                           const float *normal_xyz,
+                           qk_error_info *error);
+
+/**
+ * Builds a retargeting. It does not need the skeletons to last. sources has, for each joint of
+ * target, the joint of source that it follows, or QK_NO_SOURCE if it keeps its reference. hips is
+ * the joint of target that travels. options may be NULL.
+ *
+ * error, which may be NULL, names a joint whose source is out of range, hips that have no source,
+ * or a joint whose reference is not finite or has a scale of 0. Without a travel scale, it is an
+ * error if either's hips are not above any mapped joint.
+ */
+qk_status qk_retarget_create(qk_retarget **out,
+                             const qk_skeleton *target,
+                             const qk_skeleton *source,
+                             const int32_t *sources,
+                             size_t hips,
+                             const qk_retarget_options *options,
+                             qk_error_info *error);
+
+/* ---- Reading and freeing a qk_mirror ---- */
+
+/**
+ * The number of joints.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_mirror_joint_count(const qk_mirror *mirror);
+
+/** Frees a handle. NULL is allowed. */
+void qk_mirror_destroy(qk_mirror *mirror);
+
+/* ---- Reading and freeing a qk_retarget ---- */
+
+/**
+ * The number of joints of the target.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_retarget_joint_count(const qk_retarget *retarget);
+
+/**
+ * The number of joints of the source.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_retarget_source_joint_count(const qk_retarget *retarget);
+
+/**
+ * How far the target travels for each unit that the source does.
+ *
+ * It is 0 for NULL.
+ */
+double qk_retarget_travel_scale(const qk_retarget *retarget);
+
+/** Frees a handle. NULL is allowed. */
+void qk_retarget_destroy(qk_retarget *retarget);
 
 /* ---- Transitions by inertialisation ---- */
 

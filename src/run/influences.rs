@@ -79,7 +79,9 @@ impl RowSums<'_> {
                     let (mut sum, mut total) = ([L::splat(-0.0); 12], L::splat(-0.0));
                     for slot in 0..slots {
                         // SAFETY: the vertex has this slot.
-                        let (joint, weight) = unsafe { (joints.read::<J, J>(vertex, slot), weights.read::<W, W>(vertex, slot)) };
+                        let (joint, weight) = unsafe {
+                            (joints.read::<J, J>(vertex, slot), weights.read::<W, W>(vertex, slot))
+                        };
                         let (row, weight) = (palette.get(joint.into()), L::splat(weight.into()));
                         for first in lane_starts::<L>(12) {
                             sum[first] = L::load(&row[first..]).mul_add(weight, sum[first]);
@@ -182,7 +184,11 @@ impl InfluenceTile {
     /// # Safety
     /// The run has `count` vertices, whose weights are `W`s.
     #[inline(always)]
-    unsafe fn read_weights<L: Shuffles, W: JointWeight>(&mut self, run: &Influences<'_>, count: usize) {
+    unsafe fn read_weights<L: Shuffles, W: JointWeight>(
+        &mut self,
+        run: &Influences<'_>,
+        count: usize,
+    ) {
         let ((slots, groups), weights) = (self.shape(), run.weights);
         let four = inlined(
             #[inline(always)]

@@ -156,7 +156,8 @@ impl<T: Value> Row<'_, T, false> {
             } else if L::PERMUTES {
                 for index in 0..pick.group_count.min(BLOCK) {
                     let group = pick.groups[index];
-                    let (start, left) = (self.record(group.into()), self.len - usize::from(group) * BLOCK);
+                    let (start, left) =
+                        (self.record(group.into()), self.len - usize::from(group) * BLOCK);
                     let mut blocks = T::repeat(L::zero());
                     if left >= BLOCK {
                         for c in 0..T::COUNT {
@@ -169,13 +170,15 @@ impl<T: Value> Row<'_, T, false> {
                     }
                     let is_here = L::load(&pick.group_of_lane.0).eq(L::splat(group.into()));
                     for c in 0..T::COUNT {
-                        components[c] = components[c].or_bits(blocks[c].permuted(&pick.columns).keep_if(is_here));
+                        components[c] = components[c]
+                            .or_bits(blocks[c].permuted(&pick.columns).keep_if(is_here));
                     }
                 }
             } else {
                 let places = each!(BLOCK, |lane| self.in_block(column(lane)));
                 for c in 0..T::COUNT {
-                    components[c] = L::load(&each!(BLOCK, |lane| places[lane].add(c * BLOCK).read()));
+                    components[c] =
+                        L::load(&each!(BLOCK, |lane| places[lane].add(c * BLOCK).read()));
                 }
             }
         }
@@ -234,7 +237,11 @@ impl<'a, T: Value> Reader<'a, T> {
     /// `room` holds a row.
     pub fn new(isa: Isa, grid: &'a Grid<'a, T>, out: &PosesMut<'_>, room: &'a mut [Block]) -> Self {
         let Poses { rotations, translations, scales } = (*out).into();
-        let starts = [rotations.first_row.pointers[0], translations.first_row.pointers[0], scales.first_row.pointers[0]];
+        let starts = [
+            rotations.first_row.pointers[0],
+            translations.first_row.pointers[0],
+            scales.first_row.pointers[0],
+        ];
         let is_shared = grid.outer_stride == 0 && grid.rows != 1;
         let is_at_risk = is_shared || starts.contains(&grid.first_row.pointers[0]);
         if let Some(usual) = Usual::of(grid).filter(|_| !is_at_risk) {
@@ -244,7 +251,10 @@ impl<'a, T: Value> Reader<'a, T> {
             tile::load(isa, grid, (0, 0), usize::MAX, room);
         }
         let room = Cell::from_mut(room);
-        Self { usual: Usual::of_room(room.as_slice_of_cells()), copied: (!is_shared).then_some((grid, room)) }
+        Self {
+            usual: Usual::of_room(room.as_slice_of_cells()),
+            copied: (!is_shared).then_some((grid, room)),
+        }
     }
 
     #[inline(always)]
@@ -277,7 +287,9 @@ impl<'a, T: Value> Writer<'a, T> {
         let room = Cell::from_mut(room);
         match Usual::of(&grid.0) {
             Some(usual) => Self { usual, copied: None },
-            None => Self { usual: Usual::of_room(room.as_slice_of_cells()), copied: Some((grid, room)) },
+            None => {
+                Self { usual: Usual::of_room(room.as_slice_of_cells()), copied: Some((grid, room)) }
+            }
         }
     }
 

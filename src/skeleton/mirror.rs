@@ -126,7 +126,13 @@ impl Mirror {
 }
 
 impl Maps {
-    fn set(&mut self, lane: usize, reference: &Reference<'_>, [joint, partner]: [usize; 2], normal: Vector<f32>) {
+    fn set(
+        &mut self,
+        lane: usize,
+        reference: &Reference<'_>,
+        [joint, partner]: [usize; 2],
+        normal: Vector<f32>,
+    ) {
         let (above, given) = (reference.parent(partner), reference.local(partner));
         let rotation = |local| {
             let model = above.rotation * mirrored(local, above.scale);
@@ -143,7 +149,8 @@ impl Maps {
         }
         self.translations.set::<f32>(lane, translation);
 
-        let (own, order) = (reference.local(joint).scale, axis_order(reference, [joint, partner], normal));
+        let (own, order) =
+            (reference.local(joint).scale, axis_order(reference, [joint, partner], normal));
         let mut scale = [Vector::zero(); 3];
         for (axis, from) in order.into_iter().enumerate() {
             scale[from] = identity()[axis] * (own.to_array()[axis] / given.scale.to_array()[from]);
@@ -153,16 +160,28 @@ impl Maps {
 }
 
 /// For each axis of a joint, the axis of its partner whose image is nearest.
-fn axis_order(reference: &Reference<'_>, [joint, partner]: [usize; 2], normal: Vector<f32>) -> [usize; 3] {
+fn axis_order(
+    reference: &Reference<'_>,
+    [joint, partner]: [usize; 2],
+    normal: Vector<f32>,
+) -> [usize; 3] {
     // Both of a pair make the same choice, so that each undoes the other.
-    let [low, high] = [joint.min(partner), joint.max(partner)].map(|j| to_matrix(reference.model[j].rotation));
-    let fit = |order: &[usize; 3]| (0..3).map(|c| low[c].dot(reflected(high[order[c]], normal)).abs()).sum::<f32>();
+    let [low, high] =
+        [joint.min(partner), joint.max(partner)].map(|j| to_matrix(reference.model[j].rotation));
+    let fit = |order: &[usize; 3]| {
+        (0..3).map(|c| low[c].dot(reflected(high[order[c]], normal)).abs()).sum::<f32>()
+    };
     let choices = 1..if joint == partner { 4 } else { 6 };
-    let best = choices.fold(0, |best, next| if fit(&ORDERS[next]) > fit(&ORDERS[best]) { next } else { best });
+    let best = choices
+        .fold(0, |best, next| if fit(&ORDERS[next]) > fit(&ORDERS[best]) { next } else { best });
     ORDERS[if joint > partner && best >= 4 { best ^ 1 } else { best }]
 }
 
-fn check_symmetry(reference: &Reference<'_>, partners: &Indices<'_>, normal: Vector<f32>) -> Result<()> {
+fn check_symmetry(
+    reference: &Reference<'_>,
+    partners: &Indices<'_>,
+    normal: Vector<f32>,
+) -> Result<()> {
     let (skeleton, joints) = (reference.skeleton, reference.model.len());
     let blame = |kind: ErrorKind, is_at_fault: &dyn Fn(usize) -> bool| {
         (0..joints).find(|&joint| is_at_fault(joint)).map_or(Ok(()), |joint| Err(kind.at(joint)))
@@ -176,7 +195,8 @@ fn check_symmetry(reference: &Reference<'_>, partners: &Indices<'_>, normal: Vec
     let mut places = try_collect((0..joints).map(|_| Vector::zero()))?;
     for joint in 0..joints {
         if let Some(parent) = skeleton.parent(joint) {
-            places[joint] = places[parent] + reference.model[parent].offset_of(reference.local(joint).translation);
+            places[joint] = places[parent]
+                + reference.model[parent].offset_of(reference.local(joint).translation);
         }
     }
     let length = |v: Vector<f32>| v.rescale().length();
@@ -223,9 +243,15 @@ impl Kernels {
     }
 }
 
-fn mirror_root_motion(kernels: Kernels, out: TransformsMut<'_>, normal: Vec3, steps: Transforms<'_>) -> Result<()> {
+fn mirror_root_motion(
+    kernels: Kernels,
+    out: TransformsMut<'_>,
+    normal: Vec3,
+    steps: Transforms<'_>,
+) -> Result<()> {
     steps.expect_len(out.checked_len()?)?;
-    let (turns, moves, q, v) = (out.rotations, out.translations, steps.rotations, steps.translations);
+    let (turns, moves, q, v) =
+        (out.rotations, out.translations, steps.rotations, steps.translations);
     elements!(kernels.isa, (turns: Quat, moves: Vec3) = (q: Quat, v: Vec3; normal: Vec3) => {
         let normal = normal.broadcast::<L>();
         (reflected_turn(q, normal), reflected(v, normal))

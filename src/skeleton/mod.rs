@@ -20,6 +20,6 @@ pub use hierarchy::Skeleton;
 pub use kinematics::KinematicsOptions;
 pub use mirror::Mirror;
 pub use order::JointOrder;
-pub use retarget::{Retarget, RetargetOptions};
 pub(crate) use precise::{PreciseKinematics, precise_blocks};
+pub use retarget::{Retarget, RetargetOptions};
 pub(crate) use {kinematics::Traversal, matrices::ModelMatrices};

@@ -25,11 +25,14 @@ impl<'a> Reference<'a> {
         let joints = skeleton.joint_count();
         pose.expect_len(joints).map_err(|_| ErrorKind::JointCountMismatch)?;
         let blocks = checked_copy(joints, &|joint| pose.get(joint))?;
-        let mut reference = Self { skeleton, blocks, model: try_filled(Placement::identity(), joints)? };
+        let mut reference =
+            Self { skeleton, blocks, model: try_filled(Placement::identity(), joints)? };
         for joint in 0..joints {
             reference.place(joint);
             let model = reference.model[joint];
-            if !Vec3::from_first(model.translation).all_finite() || !Vec3::from_first(model.scale).all_finite() {
+            if !Vec3::from_first(model.translation).all_finite()
+                || !Vec3::from_first(model.scale).all_finite()
+            {
                 return Err(ErrorKind::NonFinite.at(joint));
             }
             if !model.scale.to_array().iter().all(|scale| scale.is_normal()) {
@@ -41,9 +44,20 @@ impl<'a> Reference<'a> {
 
     /// Turns a joint in model space. Its descendants are then out of date.
     pub fn swing(&mut self, joint: usize, change: Quaternion<f32>) {
-        let local = Placement { rotation: self.turned(joint, change).normalize(), ..self.local(joint) };
+        let local =
+            Placement { rotation: self.turned(joint, change).normalize(), ..self.local(joint) };
         PoseBlocksMut::new(&mut self.blocks).store(joint / BLOCK, joint % BLOCK, local);
         self.place(joint);
+    }
+
+    /// Moves a joint and its descendants in model space.
+    pub fn shift(&mut self, joint: usize, by: Vector<f32>) {
+        let moved =
+            Placement { translation: self.model[joint].translation + by, ..self.model[joint] };
+        let translation = self.parent(joint).child_giving(moved).translation;
+        let local = Placement { translation, ..self.local(joint) };
+        PoseBlocksMut::new(&mut self.blocks).store(joint / BLOCK, joint % BLOCK, local);
+        (joint..self.model.len()).for_each(|joint| self.place(joint));
     }
 
     /// Brings a joint to where its parent now is.
@@ -77,7 +91,9 @@ impl<'a> Reference<'a> {
         in_model: impl Fn(Vector<f32>) -> Vector<f32>,
     ) -> [Vector<f32>; 4] {
         let axes = Placement { translation: Vector::zero(), ..self.parent(joint) };
-        let local = |v| axes.child_giving(Placement::rigid(Quaternion::identity(), in_model(v))).translation;
+        let local = |v| {
+            axes.child_giving(Placement::rigid(Quaternion::identity(), in_model(v))).translation
+        };
         let [x, y, z] = identity().map(local);
         [x, y, z, self.local(joint).translation - times([x, y, z], start)]
     }
@@ -139,7 +155,12 @@ pub fn open<'a>(
     };
     let sources = Sources {
         rotations: Reader::new(isa, &poses.rotations, out, from.rotations.as_flattened_mut()),
-        translations: Reader::new(isa, &poses.translations, out, from.translations.as_flattened_mut()),
+        translations: Reader::new(
+            isa,
+            &poses.translations,
+            out,
+            from.translations.as_flattened_mut(),
+        ),
         scales: Reader::new(isa, &poses.scales, out, from.scales.as_flattened_mut()),
     };
     Ok((targets, sources))

@@ -28,7 +28,8 @@ pub struct RetargetOptions<'a> {
     /// Likewise of the target.
     pub target_reference: Option<Transforms<'a>>,
     /// First swings each bone of the target's reference to point as the source's does, for stances
-    /// that differ. A bone runs from a mapped joint below the hips to its only mapped child.
+    /// that differ. A bone runs from a mapped joint below the hips to its only mapped child. The
+    /// lowest mapped joint keeps its height.
     pub align_bones: bool,
     /// From the source's model space to the target's, if they face different ways or have different
     /// up axes.
@@ -137,13 +138,21 @@ impl Retarget {
             sources,
             turn: rotation.broadcast::<f32>().normalize(),
         };
+        let up = Vector::from_array(up.broadcast::<f32>().rescale().unit());
         if options.align_bones {
+            // Straightened legs must not push the feet into the ground.
+            let [before, _] = builder.hip_heights(hips, up);
             builder.align_bones(hips)?;
+            let [after, _] = builder.hip_heights(hips, up);
+            builder.target.shift(hips, up * (after - before));
         }
+        let [own, other] = builder.hip_heights(hips, up);
         let travel_scale = match options.travel_scale {
-            Some(scale) => ErrorKind::InvalidOption.unless(scale.is_finite() && scale >= 0.0).map(|()| scale),
-            None => builder.height_ratio(hips, Vector::from_array(up.broadcast::<f32>().rescale().unit())),
-        }?;
+            Some(scale) if scale.is_finite() && scale >= 0.0 => scale,
+            Some(_) => return Err(ErrorKind::InvalidOption.into()),
+            None if (own / other).is_normal() => own / other,
+            None => return Err(ErrorKind::NotPositive.at(hips)),
+        };
         let mut rotations = Vec::new();
         for first in (0..joints).step_by(BLOCK) {
             try_extend(&mut rotations, once(builder.rotations(first)?))?;
@@ -188,7 +197,9 @@ impl Retarget {
                 to_scales.store::<L>(first, still.scale);
             }
             match &self.travellers[..] {
-                [hips] if hips.path.len() == 1 => to.set(hips.joint, hips.moved(translations.get(hips.path[0]))),
+                [hips] if hips.path.len() == 1 => {
+                    to.set(hips.joint, hips.moved(translations.get(hips.path[0])))
+                }
                 _ => self.travel(&to, (&rotations, &translations, &scales)),
             }
             out.finish(isa, row);
@@ -199,7 +210,11 @@ impl Retarget {
     fn travel(
         &self,
         to: &Row<'_, Vec3, true>,
-        (rotations, translations, scales): (&Row<'_, Quat, false>, &Row<'_, Vec3, false>, &Row<'_, Vec3, false>),
+        (rotations, translations, scales): (
+            &Row<'_, Quat, false>,
+            &Row<'_, Vec3, false>,
+            &Row<'_, Vec3, false>,
+        ),
     ) {
         let local = |&joint: &usize| Placement {
             rotation: rotations.get(joint),
@@ -208,7 +223,8 @@ impl Retarget {
         };
         let mut before = Placement::identity();
         for traveller in &self.travellers {
-            let model = traveller.path.iter().map(local).reduce(Placement::compose).unwrap_or(before);
+            let model =
+                traveller.path.iter().map(local).reduce(Placement::compose).unwrap_or(before);
             to.set(traveller.joint, traveller.moved(seen_from(before, model)));
             before = model;
         }
@@ -244,7 +260,8 @@ impl Rotations {
 }
 
 impl Builder<'_> {
-    fn height_ratio(&self, hips: usize, up: Vector<f32>) -> Result<f32> {
+    /// Of the target's hips and of the source's, above the lowest mapped joint of the body.
+    fn hip_heights(&self, hips: usize, up: Vector<f32>) -> [f32; 2] {
         let heights = |joint: usize| {
             let source = self.turn.rotate(self.source.model[(self.sources)(joint)?].translation);
             Some([self.target.model[joint].translation.dot(up), source.dot(up)])
@@ -252,8 +269,7 @@ impl Builder<'_> {
         let (top, skeleton) = (heights(hips).unwrap_or_default(), self.target.skeleton);
         let body = (0..skeleton.joint_count()).filter(|&joint| skeleton.is_within(joint, hips));
         let lowest = body.filter_map(heights).fold(top, |a, b| [a[0].min(b[0]), a[1].min(b[1])]);
-        let ratio = (top[0] - lowest[0]) / (top[1] - lowest[1]);
-        ratio.is_normal().then_some(ratio).ok_or(ErrorKind::NotPositive.at(hips))
+        [top[0] - lowest[0], top[1] - lowest[1]]
     }
 
     fn mapped_parent(&self, joint: usize) -> Option<usize> {
@@ -308,8 +324,12 @@ impl Builder<'_> {
             };
             let anchor = self.mapped_parent(joint).and_then(self.sources);
             let above = anchor.map_or(Quaternion::identity(), |j| self.source.model[j].rotation);
-            let (before, after) = (self.turn * above, self.turn * self.source.model[source].rotation);
-            maps.set::<f32>(lane, matrix_of(|q| self.target.turned(joint, (before * q).mul_conjugate(after))));
+            let (before, after) =
+                (self.turn * above, self.turn * self.source.model[source].rotation);
+            maps.set::<f32>(
+                lane,
+                matrix_of(|q| self.target.turned(joint, (before * q).mul_conjugate(after))),
+            );
             routes[lane] = self.route(anchor, source)?;
         }
         let factors = |index: usize| {
@@ -320,7 +340,10 @@ impl Builder<'_> {
             for (lane, step) in steps.into_iter().enumerate() {
                 step.inspect(|step| signs.set::<f32>(lane, step.1));
             }
-            Factors { joints: Pick::new(steps.map(|step| step.map_or(spare, |step| step.0) as u16)), signs }
+            Factors {
+                joints: Pick::new(steps.map(|step| step.map_or(spare, |step| step.0) as u16)),
+                signs,
+            }
         };
         let longest = routes.iter().map(Vec::len).max().unwrap_or(0);
         Ok(Rotations { factors: try_collect((0..longest).map(factors))?, maps })
@@ -330,9 +353,14 @@ impl Builder<'_> {
         let (mut travellers, mut before) = (Vec::new(), Placement::identity());
         for joint in self.target.skeleton.path_to(hips) {
             let Some(source) = (self.sources)(joint) else { continue };
-            let (model, axes, mut path) = (self.source.model[source], self.turn * before.rotation, Vec::new());
-            self.source.skeleton.path_to(source).try_for_each(|j| try_extend(&mut path, once(j)))?;
-            let translation = self.target.moved(joint, seen_from(before, model), |v| axes.rotate(v) * scale);
+            let (model, axes, mut path) =
+                (self.source.model[source], self.turn * before.rotation, Vec::new());
+            self.source
+                .skeleton
+                .path_to(source)
+                .try_for_each(|j| try_extend(&mut path, once(j)))?;
+            let translation =
+                self.target.moved(joint, seen_from(before, model), |v| axes.rotate(v) * scale);
             try_extend(&mut travellers, once(Traveller { joint, path, translation }))?;
             before = model;
         }
@@ -369,7 +397,8 @@ impl Kernels {
         scratch: &mut [u8],
     ) -> Result<()> {
         let isa = self.isa;
-        let (out, poses) = &mut open(isa, (&out, retarget.joints), (&poses, retarget.source_joints), scratch)?;
+        let (out, poses) =
+            &mut open(isa, (&out, retarget.joints), (&poses, retarget.source_joints), scratch)?;
         dispatch!(isa, L => retarget.apply::<L>(isa, out, poses));
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! The stages that skin a run of vertices: a blended matrix for each, and then its attributes.
 
+use super::Influences;
 use super::entries::{Entries, Entry, gather_matrices};
 use crate::Mat3x4;
-use crate::kernel::skin::DualQuaternion;
 use crate::kernel::matrix::times;
+use crate::kernel::skin::DualQuaternion;
 use crate::kernel::{Quaternion, Vector};
-use super::Influences;
 use crate::run::influences::{InfluenceTile, Masked, RowSums};
 use crate::run::vertices::{RUN, RUN_GROUPS, Stream};
 use crate::simd::{BLOCK, Isa, Shuffles, dispatch, inlined, lane_starts};
@@ -30,12 +30,14 @@ pub struct Streams<'a> {
 }
 
 impl Blended {
-    pub const EMPTY: Self = Self { groups: 0, in_groups: false, blocks: [Block::ZERO; 2 * RUN], gains: [0.0; RUN] };
+    pub const EMPTY: Self =
+        Self { groups: 0, in_groups: false, blocks: [Block::ZERO; 2 * RUN], gains: [0.0; RUN] };
 
     pub fn linear(&mut self, isa: Isa, run: &Influences<'_>, palette: &[Entry]) {
         let Some(palette) = Masked::new(bytemuck::cast_slice(palette)) else { return };
         (self.groups, self.in_groups) = (run.len.div_ceil(BLOCK), false);
-        let sums = RowSums { palette, sums: bytemuck::cast_mut(&mut self.blocks), gains: &mut self.gains };
+        let sums =
+            RowSums { palette, sums: bytemuck::cast_mut(&mut self.blocks), gains: &mut self.gains };
         dispatch!(isa, move L => sums.fill::<L>(run));
     }
 
@@ -103,7 +105,11 @@ fn sum_dual_quats<L: Shuffles>(
     entries: &Entries<'_>,
     positions: &Stream<'_>,
 ) {
-    let (Some(palette), Some(stretches)) = (Masked::new(entries.dual_quats), Masked::new(entries.matrices)) else { return };
+    let (Some(palette), Some(stretches)) =
+        (Masked::new(entries.dual_quats), Masked::new(entries.matrices))
+    else {
+        return;
+    };
     let (slots, groups) = tile.shape();
     for group in 0..groups {
         let (joints, weights) = (&tile.joints[group], &tile.weights[group]);

@@ -163,7 +163,9 @@ impl<'a> Influences<'a> {
                         .map(|v| u64::from(joints.read::<u8, u32>(v, at)))
                         .map(|bytes| (bytes | bytes << 24) & (0xff * EACH))
                         .fold(tops, marked),
-                    (_, true) => vertices.map(|v| joints.read::<u16, u64>(v, at)).fold(tops, marked),
+                    (_, true) => {
+                        vertices.map(|v| joints.read::<u16, u64>(v, at)).fold(tops, marked)
+                    }
                     (Number::U8, false) => {
                         vertices.map(|v| joints.read::<u8, u8>(v, slot).into()).fold(tops, marked)
                     }

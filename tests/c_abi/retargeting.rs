@@ -25,15 +25,30 @@ impl Argument for *const qk_mirror {
     fn make(case: &Case, _: Shape) -> Self {
         let create = |c: &Case, out| {
             // Roots pair off from either end, and are symmetric wherever they stand.
-            let partner = |joint: usize| (if c.misbehaves(200) { c.below(c.count + 1) } else { c.count - 1 - joint }) as u32;
+            let partner = |joint: usize| {
+                (if c.misbehaves(200) { c.below(c.count + 1) } else { c.count - 1 - joint }) as u32
+            };
             let partners: Vec<u32> = (0..c.count).map(partner).collect();
             let partners = qk_indices { value: c.input(&partners).cast(), stride: 4, bytes: 4 };
             let (parents, normal) = (vec![QK_NO_PARENT; c.count], [1.0, c.number(-1.0, 1.0), 0.0]);
             let mut skeleton = std::ptr::null_mut();
             // SAFETY: the case owns the memory behind each argument.
             unsafe {
-                qk_skeleton_create(c.count, &mut skeleton, parents.as_ptr(), c.any(), std::ptr::null_mut());
-                let status = qk_mirror_create(out, skeleton, c.optional(c.any()), partners, normal.as_ptr(), c.any());
+                qk_skeleton_create(
+                    c.count,
+                    &mut skeleton,
+                    parents.as_ptr(),
+                    c.any(),
+                    std::ptr::null_mut(),
+                );
+                let status = qk_mirror_create(
+                    out,
+                    skeleton,
+                    c.optional(c.any()),
+                    partners,
+                    normal.as_ptr(),
+                    c.any(),
+                );
                 qk_skeleton_destroy(skeleton);
                 status
             }
@@ -63,7 +78,9 @@ impl Argument for *const qk_retarget {
                 target_reference: c.optional(c.any()),
             }]);
             // SAFETY: the case owns the memory behind each argument.
-            unsafe { qk_retarget_create(out, c.any(), c.any(), c.input(&sources), hips, options, c.any()) }
+            unsafe {
+                qk_retarget_create(out, c.any(), c.any(), c.input(&sources), hips, options, c.any())
+            }
         };
         case.handle(create, qk_retarget_destroy)
     }

@@ -33,25 +33,43 @@ pub fn stance(joint: usize) -> DVec3 {
 }
 
 /// Joints at these places, each with random axes and scale. If `mirrored`, some scales are negative.
-pub fn rigged(random: &mut Random, parents: &[Option<usize>], places: &[DVec3], mirrored: bool) -> (Skeleton, Vec<Transform>) {
+pub fn rigged(
+    random: &mut Random,
+    parents: &[Option<usize>],
+    places: &[DVec3],
+    mirrored: bool,
+) -> (Skeleton, Vec<Transform>) {
     let (mut model, mut rest) = (Vec::<DMat4>::new(), Vec::new());
     for (joint, (parent, &place)) in parents.iter().zip(places).enumerate() {
         let above = parent.map_or(DMat4::IDENTITY, |parent| model[parent]);
         let signs = DVec3::from_array([(); 3].map(|()| if mirrored { random.sign() } else { 1.0 }));
         let size = if joint == 0 { 0.01 } else { random.uniform(0.8, 1.25) };
-        rest.push(transform(random.rotation(), above.inverse().transform_point3(place), signs * size));
+        rest.push(transform(
+            random.rotation(),
+            above.inverse().transform_point3(place),
+            signs * size,
+        ));
         model.push(above * matrix(rest[joint]));
     }
     (Skeleton::new(parents, &rest).unwrap(), rest)
 }
 
-pub fn body(random: &mut Random, place: impl Fn(usize) -> DVec3, mirrored: bool) -> (Skeleton, Vec<Transform>) {
+pub fn body(
+    random: &mut Random,
+    place: impl Fn(usize) -> DVec3,
+    mirrored: bool,
+) -> (Skeleton, Vec<Transform>) {
     let places: Vec<_> = (0..BODY).map(place).collect();
     rigged(random, &(0..BODY).map(body_parent).collect::<Vec<_>>(), &places, mirrored)
 }
 
 /// Poses in which every joint turns, and the first `moving` also move.
-pub fn posed(random: &mut Random, rest: &[Transform], moving: usize, count: usize) -> Vec<Transform> {
+pub fn posed(
+    random: &mut Random,
+    rest: &[Transform],
+    moving: usize,
+    count: usize,
+) -> Vec<Transform> {
     let joint = |(joint, rest): (usize, &Transform)| {
         let offset = wide_vector(rest.translation);
         let reach = if joint < moving { 0.3 * offset.length().max(1.0) } else { 0.0 };
@@ -82,8 +100,16 @@ pub trait Call: Fn(Kernels, PosesMut<'_>, Poses<'_>, &mut [u8]) -> quatkern::Res
 impl<F: Fn(Kernels, PosesMut<'_>, Poses<'_>, &mut [u8]) -> quatkern::Result<()>> Call for F {}
 
 /// What `call` makes of `poses`, which has `from` joints, with `to` joints. It must allocate nothing.
-pub fn result(kernels: Kernels, call: &impl Call, poses: &[Transform], [to, from]: [usize; 2]) -> Vec<Transform> {
-    let (mut out, scratch) = (vec![Transform::IDENTITY; poses.len() / from * to], &mut vec![0xff; scratch_size(to.max(from), 0)]);
+pub fn result(
+    kernels: Kernels,
+    call: &impl Call,
+    poses: &[Transform],
+    [to, from]: [usize; 2],
+) -> Vec<Transform> {
+    let (mut out, scratch) = (
+        vec![Transform::IDENTITY; poses.len() / from * to],
+        &mut vec![0xff; scratch_size(to.max(from), 0)],
+    );
     let (written, given) = (PosesMut::new(&mut out, to).unwrap(), Poses::new(poses, from).unwrap());
     assert_eq!(allocations::during(|| call(kernels, written, given, scratch).unwrap()), 0);
     out

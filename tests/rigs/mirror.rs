@@ -11,7 +11,9 @@ fn partners() -> Vec<usize> {
 }
 
 pub fn call(mirror: &Mirror) -> impl Call {
-    |kernels: Kernels, out: PosesMut<'_>, poses: Poses<'_>, scratch: &mut [u8]| kernels.mirror_poses(out, mirror, poses, scratch)
+    |kernels: Kernels, out: PosesMut<'_>, poses: Poses<'_>, scratch: &mut [u8]| {
+        kernels.mirror_poses(out, mirror, poses, scratch)
+    }
 }
 
 fn reflection(normal: DVec3) -> DMat3 {
@@ -34,16 +36,26 @@ fn each_joint_is_drawn_as_the_image_of_its_partner() {
         let facing = random.rotation();
         let (skeleton, rest) = body(random, |joint| facing * stance(joint), seed % 2 == 1);
         let (normal, poses) = (facing * DVec3::X, posed(random, &rest, BODY, 3));
-        let mirror = Mirror::new(&skeleton, skeleton.rest(), &partners(), narrow_vector(normal * 3.0)).unwrap();
+        let mirror =
+            Mirror::new(&skeleton, skeleton.rest(), &partners(), narrow_vector(normal * 3.0))
+                .unwrap();
         let (flip, reference) = (reflection(normal), model(&skeleton, &rest));
         for kernels in every_backend() {
             let images = result(kernels, &call(&mirror), &poses, [BODY; 2]);
             for (image, pose) in images.chunks(BODY).zip(poses.chunks(BODY)) {
                 let (image, pose) = (model(&skeleton, image), model(&skeleton, pose));
                 for (joint, other) in partners().into_iter().enumerate() {
-                    assert_within(position(image[joint]).distance(flip * position(pose[other])), 5e-6, seed);
+                    assert_within(
+                        position(image[joint]).distance(flip * position(pose[other])),
+                        5e-6,
+                        seed,
+                    );
                     let truth = flip * change(pose[other], reference[other]) * flip;
-                    assert_within(difference(change(image[joint], reference[joint]), truth), 8e-6, seed);
+                    assert_within(
+                        difference(change(image[joint], reference[joint]), truth),
+                        8e-6,
+                        seed,
+                    );
                 }
             }
             assert_same(&result(kernels, &call(&mirror), &images, [BODY; 2]), &poses);
@@ -55,16 +67,22 @@ fn each_joint_is_drawn_as_the_image_of_its_partner() {
 #[test]
 fn a_lopsided_body_keeps_its_bones_and_comes_back() {
     let (random, kernels) = (&mut Random(1), Kernels::fastest());
-    let (skeleton, rest) = body(random, |joint| stance(joint) * (1.0 + 0.02 * (joint % 3) as f64), true);
+    let (skeleton, rest) =
+        body(random, |joint| stance(joint) * (1.0 + 0.02 * (joint % 3) as f64), true);
     let mirror = Mirror::new(&skeleton, &rest, &partners(), X).unwrap();
     assert_same(&result(kernels, &call(&mirror), &rest, [BODY; 2]), &rest);
     let mut poses = posed(random, &rest, 0, 4);
     for joint in &mut poses {
-        joint.scale = narrow_vector(wide_vector(joint.scale) * (DVec3::ONE + random.direction() * 0.5));
+        joint.scale =
+            narrow_vector(wide_vector(joint.scale) * (DVec3::ONE + random.direction() * 0.5));
     }
     let images = result(kernels, &call(&mirror), &poses, [BODY; 2]);
     for (image, rest) in images.iter().zip(rest.iter().cycle()) {
-        assert_within(wide_vector(image.translation).distance(wide_vector(rest.translation)), 1e-4, ());
+        assert_within(
+            wide_vector(image.translation).distance(wide_vector(rest.translation)),
+            1e-4,
+            (),
+        );
     }
     assert_same(&result(kernels, &call(&mirror), &images, [BODY; 2]), &poses);
 }
@@ -86,13 +104,16 @@ fn mirrored_steps_walk_the_mirrored_path() {
     let (random, skeleton) = (&mut Random(2), line(&[Transform::IDENTITY]));
     let normal = random.direction();
     let mirror = Mirror::new(&skeleton, skeleton.rest(), 0, narrow_vector(normal)).unwrap();
-    let steps: Vec<_> = (0..11).map(|_| transform(random.rotation(), random.direction(), DVec3::splat(1.1))).collect();
+    let steps: Vec<_> = (0..11)
+        .map(|_| transform(random.rotation(), random.direction(), DVec3::splat(1.1)))
+        .collect();
     let flip = DMat4::from_mat3(reflection(normal));
     for kernels in every_backend() {
         let mut images = steps.clone();
         let both = TransformsMut::from(&mut images);
         kernels.mirror_root_motion(both, &mirror, both).unwrap();
-        let [path, image] = [&steps, &images].map(|all| all.iter().map(|&step| matrix(step)).product::<DMat4>());
+        let [path, image] =
+            [&steps, &images].map(|all| all.iter().map(|&step| matrix(step)).product::<DMat4>());
         assert_within(matrix_error(image, flip * path * flip, 10.0), 3e-6, kernels);
         let error = kernels.mirror_root_motion(&mut images[1..], &mirror, &steps).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::LengthMismatch);
@@ -107,7 +128,14 @@ fn a_spoilt_joint_spoils_its_partner_alone() {
     for kernels in every_backend() {
         let mut both = pose.clone();
         let view = PosesMut::new(&mut both, BODY).unwrap();
-        kernels.mirror_poses(view, &mirror, view.into(), &mut vec![0; quatkern::crowd::scratch_size(BODY, 0)]).unwrap();
+        kernels
+            .mirror_poses(
+                view,
+                &mirror,
+                view.into(),
+                &mut vec![0; quatkern::crowd::scratch_size(BODY, 0)],
+            )
+            .unwrap();
         let spoilt: Vec<_> = (0..BODY).filter(|&joint| !matrix(both[joint]).is_finite()).collect();
         assert_eq!(spoilt, [partner(6)]);
     }
@@ -124,7 +152,10 @@ fn what_cannot_be_mirrored_is_an_error() {
     };
     assert_eq!(fault(&rest, &[(7, BODY)], X), (ErrorKind::IndexOutOfRange, Some(7)));
     assert_eq!(fault(&rest, &[(8, 8)], X), (ErrorKind::NotSymmetric, Some(8)));
-    assert_eq!(fault(&rest, &[(8, 16), (16, 8), (12, 20), (20, 12)], X), (ErrorKind::NotSymmetric, Some(8)));
+    assert_eq!(
+        fault(&rest, &[(8, 16), (16, 8), (12, 20), (20, 12)], X),
+        (ErrorKind::NotSymmetric, Some(8))
+    );
     assert_eq!(fault(&rest, &[], Vec3::new(0.0, 0.0, 1.0)), (ErrorKind::NotSymmetric, Some(5)));
     assert_eq!(fault(&rest, &[], Vec3::ZERO), (ErrorKind::InvalidOption, None));
     assert_eq!(fault(&rest[1..], &[], X), (ErrorKind::JointCountMismatch, None));
@@ -135,6 +166,11 @@ fn what_cannot_be_mirrored_is_an_error() {
     let partners = partners();
     let build = || Mirror::new(&skeleton, &rest, &partners, X).map_err(|error| error.kind());
     let (mirror, mut out) = (fail_each(0, ErrorKind::OutOfMemory, build), [Transform::IDENTITY; 3]);
-    let result = Kernels::fastest().mirror_poses(PosesMut::new(&mut out, 3).unwrap(), &mirror, Poses::shared(&rest), &mut scratch());
+    let result = Kernels::fastest().mirror_poses(
+        PosesMut::new(&mut out, 3).unwrap(),
+        &mirror,
+        Poses::shared(&rest),
+        &mut scratch(),
+    );
     assert_eq!(result.unwrap_err().kind(), ErrorKind::JointCountMismatch);
 }

@@ -43,22 +43,44 @@ fn cmu_clips_play_on_the_accad_skeleton() {
         // A unit of the CMU files is 5.64 cm, and the ACCAD actor is a little taller.
         let (scale, turn) = (retarget.travel_scale(), wide(options.rotation));
         assert!((5.0..6.5).contains(&scale), "{scale}");
-        let poses = result(Kernels::fastest(), &crate::retarget::call(&retarget), &frames, [22, 31]);
-        let (start, mut worst_foot) = (places(&source, &frames), 0.0);
+        let poses =
+            result(Kernels::fastest(), &crate::retarget::call(&retarget), &frames, [22, 31]);
+        let (start, hips, mut worst_foot) =
+            (places(&source, &frames), places(&target, &poses)[0], 0.0);
         for (pose, frame) in poses.chunks(22).zip(frames.chunks(31)) {
             let (found, given) = (places(&target, pose), places(&source, frame));
             let follows = |joint: usize| turn * given[sources[joint].unwrap()];
-            for end in ["LeftForeArm", "LeftHand", "RightHand", "RightLeg", "LeftFoot", "RightToeBase", "Head"].map(named) {
+            for end in [
+                "LeftForeArm",
+                "LeftHand",
+                "RightHand",
+                "RightLeg",
+                "LeftFoot",
+                "RightToeBase",
+                "Head",
+            ]
+            .map(named)
+            {
                 let top = target.parent(end).unwrap();
-                assert_within((found[end] - found[top]).angle_between(follows(end) - follows(top)), 1e-5, end);
+                assert_within(
+                    (found[end] - found[top]).angle_between(follows(end) - follows(top)),
+                    1e-5,
+                    end,
+                );
             }
-            assert_within(found[0].distance(stand[0] + turn * (given[0] - start[0]) * scale), 1e-3, name);
+            assert_within(
+                found[0].distance(hips + turn * (given[0] - start[0]) * scale),
+                1e-3,
+                name,
+            );
             let lowest = |all: &[DVec3]| all.iter().map(|place| place.y).fold(f64::MAX, f64::min);
             let lift = (lowest(&given) - lowest(&start)) * scale;
             worst_foot = worst([worst_foot, (lowest(&found) - lowest(&stand) - lift).abs()]);
         }
-        println!("{name}: travel scale {scale:.2}, the lower foot is within {worst_foot:.1} cm of its height");
-        assert_within(worst_foot, 5.0, name);
+        println!(
+            "{name}: travel scale {scale:.2}, the lower foot is within {worst_foot:.1} cm of its height"
+        );
+        assert_within(worst_foot, 4.0, name);
     }
 }
 
@@ -68,15 +90,25 @@ fn a_cmu_clip_is_mirrored() {
     let (cmu, skeleton, frames) = load("02_09_swordplay.bvh");
     let opposite = |name: &str| {
         let sides = [("Left", "Right"), ("Right", "Left"), ("L", "R"), ("R", "L")];
-        sides.iter().find_map(|(own, other)| cmu.joint_named(&format!("{other}{}", name.strip_prefix(own)?)))
+        sides.iter().find_map(|(own, other)| {
+            cmu.joint_named(&format!("{other}{}", name.strip_prefix(own)?))
+        })
     };
-    let partners: Vec<_> = cmu.joints.iter().enumerate().map(|(j, joint)| opposite(&joint.name).unwrap_or(j)).collect();
-    let mirror = Mirror::new(&skeleton, skeleton.rest(), &partners, Vec3::new(1.0, 0.0, 0.0)).unwrap();
+    let partners: Vec<_> = cmu
+        .joints
+        .iter()
+        .enumerate()
+        .map(|(j, joint)| opposite(&joint.name).unwrap_or(j))
+        .collect();
+    let mirror =
+        Mirror::new(&skeleton, skeleton.rest(), &partners, Vec3::new(1.0, 0.0, 0.0)).unwrap();
     let images = result(Kernels::fastest(), &crate::mirror::call(&mirror), &frames, [31; 2]);
     for (image, frame) in images.chunks(31).zip(frames.chunks(31)) {
         let (found, given) = (places(&skeleton, image), places(&skeleton, frame));
         // The actor's two sides differ by up to 0.4 units, of a height of 25.
-        let error = |(joint, &other): (usize, &usize)| found[joint].distance(given[other].reflect(DVec3::X));
+        let error = |(joint, &other): (usize, &usize)| {
+            found[joint].distance(given[other].reflect(DVec3::X))
+        };
         assert_within(worst(partners.iter().enumerate().map(error)), 0.6, "sides");
     }
 }

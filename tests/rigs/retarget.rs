@@ -5,7 +5,9 @@ use crate::rig::*;
 use crate::support::allocations::fail_each;
 
 pub fn call(retarget: &Retarget) -> impl Call {
-    |kernels: Kernels, out: PosesMut<'_>, poses: Poses<'_>, scratch: &mut [u8]| kernels.retarget_poses(out, retarget, poses, scratch)
+    |kernels: Kernels, out: PosesMut<'_>, poses: Poses<'_>, scratch: &mut [u8]| {
+        kernels.retarget_poses(out, retarget, poses, scratch)
+    }
 }
 
 /// A skeleton and its rest pose.
@@ -21,13 +23,19 @@ fn assert_follows(
     let retarget = Retarget::new(&target.0, &source.0, sources, hips, options).unwrap();
     assert_within((retarget.travel_scale() / scale - 1.0).abs(), 1e-5, "travel scale");
     let joints = [retarget.joint_count(), retarget.source_joint_count()];
-    let (turn, [to, from]) = (DMat3::from_quat(wide(options.rotation)), [target, source].map(|rig| model(&rig.0, &rig.1)));
+    let (turn, [to, from]) = (
+        DMat3::from_quat(wide(options.rotation)),
+        [target, source].map(|rig| model(&rig.0, &rig.1)),
+    );
     for kernels in every_backend() {
         let results = result(kernels, &call(&retarget), poses, joints);
         for (local, given) in results.chunks(joints[0]).zip(poses.chunks(joints[1])) {
             let (found, given) = (model(&target.0, local), model(&source.0, given));
             for (joint, (own, rest)) in local.iter().zip(&target.1).enumerate() {
-                assert!(own.scale == rest.scale && (joint <= hips || own.translation == rest.translation));
+                assert!(
+                    own.scale == rest.scale
+                        && (joint <= hips || own.translation == rest.translation)
+                );
                 let Some(other) = sources[joint] else {
                     assert_within(angle(wide(own.rotation), wide(rest.rotation)), 3e-7, joint);
                     continue;
@@ -37,7 +45,11 @@ fn assert_follows(
             }
             let other = sources[hips].unwrap();
             let travel = turn * (position(given[other]) - position(from[other])) * scale;
-            assert_within(position(found[hips]).distance(position(to[hips]) + travel), 5e-6 * scale.max(1.0), hips);
+            assert_within(
+                position(found[hips]).distance(position(to[hips]) + travel),
+                5e-6 * scale.max(1.0),
+                hips,
+            );
         }
     }
     assert_layouts_agree(&call(&retarget), poses, joints);
@@ -51,7 +63,9 @@ fn other_axes_units_mirrors_and_joints_are_followed() {
         let source = body(random, stance, mirrored);
         // Twice as tall, with other arms.
         let target = body(random, |j| facing * (stance(j) * DVec3::new(3.0, 2.0, 2.0)), mirrored);
-        let mut sources: Vec<_> = (0..BODY).map(|joint| Some(joint).filter(|_| [HIPS, 16].contains(&joint) || random.below(4) > 0)).collect();
+        let mut sources: Vec<_> = (0..BODY)
+            .map(|joint| Some(joint).filter(|_| [HIPS, 16].contains(&joint) || random.below(4) > 0))
+            .collect();
         if seed % 4 == 0 {
             // The map need not keep the order of the hierarchy.
             sources.swap(6, 11);
@@ -85,12 +99,16 @@ fn one_reference_gives_the_other() {
     let [source, target] = [(); 2].map(|()| body(random, stance, true));
     let [from, to] = [&source, &target].map(|rig| posed(random, &rig.1, BODY, 1));
     let mut options = RetargetOptions::default();
-    (options.source_reference, options.target_reference) = (Some((&from).into()), Some((&to).into()));
+    (options.source_reference, options.target_reference) =
+        (Some((&from).into()), Some((&to).into()));
     options.travel_scale = Some(3.0);
     let sources: Vec<_> = (0..BODY).map(Some).collect();
-    let build = || Retarget::new(&target.0, &source.0, &sources, HIPS, &options).map_err(|e| e.kind());
+    let build =
+        || Retarget::new(&target.0, &source.0, &sources, HIPS, &options).map_err(|e| e.kind());
     let retarget = fail_each(0, ErrorKind::OutOfMemory, build);
-    for (found, expected) in result(Kernels::fastest(), &call(&retarget), &from, [BODY; 2]).into_iter().zip(to) {
+    for (found, expected) in
+        result(Kernels::fastest(), &call(&retarget), &from, [BODY; 2]).into_iter().zip(to)
+    {
         assert_within(matrix_error(matrix(found), matrix(expected), 100.0), 3e-6, ());
     }
 }

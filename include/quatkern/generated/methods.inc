@@ -483,6 +483,24 @@ Status local_to_matrices(AffineGridMut out, const Skeleton &skeleton, Poses loca
                 character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
 }
 
+Status mirror_poses(PosesMut out, const Mirror &mirror, Poses poses, Scratch scratch) const {
+    Count pose_count, joint_count;
+    return call(qk_mirror_poses, pose_count, joint_count, pose_count(joint_count, out),
+                mirror.get(), pose_count(joint_count, poses), scratch.memory, scratch.size);
+}
+
+Status mirror_root_motion(TransformsMut out, const Mirror &mirror, Transforms steps) const {
+    Count count;
+    return call(qk_mirror_root_motion, count, count(out), mirror.get(), count(steps));
+}
+
+Status retarget_poses(PosesMut out, const Retarget &retarget, Poses poses, Scratch scratch) const {
+    Count pose_count, joint_count, source_joint_count;
+    return call(qk_retarget_poses, pose_count, joint_count, source_joint_count,
+                pose_count(joint_count, out), retarget.get(), pose_count(source_joint_count, poses),
+                scratch.memory, scratch.size);
+}
+
 Status resample(QuatsMut out, Vec3sMut velocity, const Numbers &key_times, Quats keys,
                 const Numbers &times, const qk_resample_options *options = nullptr,
                 qk_error_info *error = nullptr) const {

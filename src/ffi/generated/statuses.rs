@@ -137,3 +137,6 @@ pub const QK_ERROR_OUTPUT_TOO_SMALL: qk_status = 44;
 
 /// "the clip does not loop, or its markers are not whole cycles"
 pub const QK_ERROR_NOT_A_CYCLE: qk_status = 45;
+
+/// "the skeleton, its partners or its reference pose are not symmetric"
+pub const QK_ERROR_NOT_SYMMETRIC: qk_status = 46;

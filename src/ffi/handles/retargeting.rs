@@ -51,6 +51,7 @@ pub struct qk_retarget_options {
     pub rotation: [f32; 4],
     /// If not 0, first swings each bone of the target's reference to point as the source's does, for
     /// stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
+    /// The lowest mapped joint keeps its height.
     pub align_bones: u32,
     /// A local pose of the source, or if omitted its rest pose. The two references must be the same
     /// stance, such as a T-pose on the ground.
@@ -89,13 +90,18 @@ pub unsafe extern "C" fn qk_retarget_create(
             let options = RetargetOptions {
                 source_reference: given.source_reference.optional_view(source.joint_count())?,
                 target_reference: given.target_reference.optional_view(target.joint_count())?,
-                rotation: if given.rotation == [0.0; 4] { usual.rotation } else { given.rotation.into() },
+                rotation: if given.rotation == [0.0; 4] {
+                    usual.rotation
+                } else {
+                    given.rotation.into()
+                },
                 up: if given.up == [0.0; 3] { usual.up } else { given.up.into() },
                 align_bones: given.align_bones != 0,
                 travel_scale: (given.has_travel_scale != 0).then_some(given.travel_scale),
             };
             let sources = slice(sources, target.joint_count())?;
-            let source_of = |joint: usize| (sources[joint] != QK_NO_SOURCE).then_some(sources[joint] as usize);
+            let source_of =
+                |joint: usize| (sources[joint] != QK_NO_SOURCE).then_some(sources[joint] as usize);
             Retarget::build(target, source, &source_of, hips, &options).map(qk_retarget)
         })
     )
