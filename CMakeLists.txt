@@ -1,6 +1,7 @@
 # Builds the library with Cargo and offers it as quatkern::quatkern. See docs/c-and-cpp.md.
 cmake_minimum_required(VERSION 3.21)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Cargo.toml)
 file(STRINGS Cargo.toml version REGEX "^version = " LIMIT_COUNT 1)
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
 project(quatkern VERSION ${version} LANGUAGES C
@@ -14,7 +15,7 @@ option(QUATKERN_BUILD_SHARED "Also build the shared library, quatkern::shared" O
 option(QUATKERN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(QUATKERN_SEAL "Hide every symbol of the archive but qk_*" ON
   "CMAKE_SYSTEM_NAME STREQUAL Linux" OFF)
-set(QUATKERN_RUST_TARGET "" CACHE STRING "Rust's name for the target; empty for the host")
+set(QUATKERN_RUST_TARGET "" CACHE STRING "Rust's name for the target; empty to follow the compiler")
 set(QUATKERN_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
 
 include(cmake/cargo.cmake)

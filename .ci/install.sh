@@ -8,8 +8,9 @@ retry() { "$@" || { sleep 5 && "$@"; } || { sleep 30 && "$@"; }; }
 
 debian_packages() {
     local missing=() as_root=() package
-    for package in binutils clang cmake g++ gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
-        libeigen3-dev libglm-dev make pkg-config qemu-user shellcheck valgrind; do
+    for package in binutils clang cmake g++ g++-mingw-w64-x86-64-posix gcc-aarch64-linux-gnu \
+        libc6-dev-arm64-cross libeigen3-dev libglm-dev libx11-dev lld llvm make pkg-config \
+        qemu-user shellcheck valgrind wine wine64; do
         [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>&1) == installed ]] ||
             missing+=("$package")
     done
@@ -29,22 +30,35 @@ python_tools() {
 }
 
 oldest_rust() {
-    local targets=(aarch64-unknown-linux-gnu wasm32-unknown-unknown x86_64-pc-windows-msvc)
-    [[ -e $OLDEST_TOOLCHAIN/complete ]] && return
-    rm -rf "$OLDEST_TOOLCHAIN"
+    local action=create targets=(
+        aarch64-apple-darwin aarch64-unknown-linux-gnu wasm32-unknown-unknown x86_64-pc-windows-msvc
+    )
+    if [[ -e $OLDEST_TOOLCHAIN/complete ]]; then
+        [[ $(<"$OLDEST_TOOLCHAIN/complete") == "${targets[*]}" ]] && return
+        action=install
+    else
+        rm -rf "$OLDEST_TOOLCHAIN"
+    fi
     if command -v micromamba >/dev/null; then
-        retry micromamba create --quiet --yes --prefix "$OLDEST_TOOLCHAIN" --channel conda-forge \
+        retry micromamba "$action" --quiet --yes --prefix "$OLDEST_TOOLCHAIN" --channel conda-forge \
             "rust=$OLDEST_RUST.0" "${targets[@]/#/rust-std-}"
     else
         rustup toolchain install "$OLDEST_RUST" --profile minimal "${targets[@]/#/--target=}"
-        ln -s "$(rustc "+$OLDEST_RUST" --print sysroot)" "$OLDEST_TOOLCHAIN"
+        ln -sfT "$(rustc "+$OLDEST_RUST" --print sysroot)" "$OLDEST_TOOLCHAIN"
     fi
-    touch "$OLDEST_TOOLCHAIN/complete"
+    echo "${targets[*]}" >"$OLDEST_TOOLCHAIN/complete"
 }
 
-debian_packages
-python_tools
-oldest_rust
-for package in "${PACKAGES[@]}"; do
-    retry cargo fetch --manifest-path "$package" --locked --quiet
-done
+crates() {
+    local package
+    for package in "${PACKAGES[@]}"; do
+        retry cargo fetch --manifest-path "$package" --locked --quiet
+    done
+}
+
+# Each waits on a registry of its own, so they run together.
+debian_packages & started=($!)
+python_tools & started+=($!)
+oldest_rust & started+=($!)
+crates
+for job in "${started[@]}"; do wait "$job"; done

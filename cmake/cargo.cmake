@@ -9,38 +9,41 @@ endif()
 get_filename_component(cargo_dir "${QUATKERN_CARGO}" DIRECTORY)
 find_program(QUATKERN_RUSTC rustc HINTS "${cargo_dir}" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
-set(target_flags "")
-set(linker_flags "")
-if(QUATKERN_RUST_TARGET)
-  set(target_flags --target "${QUATKERN_RUST_TARGET}")
-endif()
-if(CMAKE_CROSSCOMPILING)
-  if(NOT QUATKERN_RUST_TARGET)
-    message(FATAL_ERROR "To cross-compile, set QUATKERN_RUST_TARGET, as in aarch64-unknown-linux-gnu")
-  elseif(QUATKERN_BUILD_SHARED AND NOT MSVC)
-    list(APPEND linker_flags "-Clinker=${CMAKE_C_COMPILER}")
-  endif()
+include("${CMAKE_CURRENT_LIST_DIR}/target.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/manifest.cmake")
+
+# Messages of the library name its files as a plain build does, not by where the checkout is.
+set(rustc_flags "--remap-path-prefix=${PROJECT_SOURCE_DIR}=")
+if(CMAKE_CROSSCOMPILING AND QUATKERN_BUILD_SHARED AND NOT MSVC)
+  list(APPEND rustc_flags "-Clinker=${CMAKE_C_COMPILER}")
 endif()
 
 # Which system libraries Rust's own needs depends on the platform and the compiler, so ask it.
 file(WRITE "${PROJECT_BINARY_DIR}/probe/probe.rs" "")
 execute_process(
-  COMMAND "${QUATKERN_RUSTC}" ${target_flags} --crate-type staticlib --print native-static-libs
-          --color never --out-dir "${PROJECT_BINARY_DIR}/probe" "${PROJECT_BINARY_DIR}/probe/probe.rs"
+  COMMAND "${QUATKERN_RUSTC}" --target "${rust_target}" --crate-type staticlib
+          --print native-static-libs --color never
+          --out-dir "${PROJECT_BINARY_DIR}/probe" "${PROJECT_BINARY_DIR}/probe/probe.rs"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   RESULT_VARIABLE failed ERROR_VARIABLE report)
 file(REMOVE_RECURSE "${PROJECT_BINARY_DIR}/probe")
 if(failed OR NOT report MATCHES "native-static-libs:([^\r\n]*)")
-  message(FATAL_ERROR "${QUATKERN_RUSTC} cannot build a static library:\n${report}")
+  message(FATAL_ERROR "${QUATKERN_RUSTC} cannot build a static library for ${rust_target}. "
+    "Try `rustup target add ${rust_target}`, or set QUATKERN_RUST_TARGET.\n${report}")
 endif()
 string(REGEX MATCHALL "(-framework )?[^ ]+" native_libraries "${CMAKE_MATCH_1}")
 # The C runtime is the program's choice: static or shared, debug or release.
 list(FILTER native_libraries EXCLUDE REGEX "^-l(c|gcc_s|System)$|msvcrt|libcmt")
 
 set(staging_dir "${PROJECT_BINARY_DIR}/lib")
-set(built_dir "${QUATKERN_CARGO_TARGET_DIR}/${QUATKERN_RUST_TARGET}/release")
+set(built_dir "${QUATKERN_CARGO_TARGET_DIR}/${rust_target}/release")
 set(archive_name "${CMAKE_STATIC_LIBRARY_PREFIX}quatkern${CMAKE_STATIC_LIBRARY_SUFFIX}")
 set(staged "${staging_dir}/${archive_name}")
+if(rust_target MATCHES "-msvc$")
+  set(built_archive "${built_dir}/quatkern.lib")
+else()
+  set(built_archive "${built_dir}/libquatkern.a")
+endif()
 
 if(QUATKERN_SEAL)
   # Sealing needs GNU ld, whichever linker the program uses.
@@ -50,11 +53,11 @@ if(QUATKERN_SEAL)
   if(NOT QUATKERN_GNU_LD OR NOT CMAKE_OBJCOPY OR NOT CMAKE_READELF)
     message(FATAL_ERROR "Sealing the archive needs GNU binutils: install them, or set QUATKERN_SEAL=OFF")
   endif()
-  set(stage COMMAND "${CMAKE_COMMAND}" "-DINPUT=${built_dir}/${archive_name}" "-DOUTPUT=${staged}"
+  set(stage COMMAND "${CMAKE_COMMAND}" "-DINPUT=${built_archive}" "-DOUTPUT=${staged}"
     "-DLD=${QUATKERN_GNU_LD}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DREADELF=${CMAKE_READELF}"
     "-DAR=${CMAKE_AR}" -P "${CMAKE_CURRENT_LIST_DIR}/seal.cmake")
 else()
-  set(stage COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${built_dir}/${archive_name}" "${staged}")
+  set(stage COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${built_archive}" "${staged}")
 endif()
 
 set(crate_types rlib,staticlib)
@@ -75,12 +78,12 @@ if(QUATKERN_BUILD_SHARED)
     set(built_name libquatkern.dylib)
     set(shared_name libquatkern.${PROJECT_VERSION_MAJOR}.dylib)
     set(soname "@rpath/${shared_name}")
-    list(APPEND linker_flags "-Clink-arg=-Wl,-install_name,${soname}")
+    list(APPEND rustc_flags "-Clink-arg=-Wl,-install_name,${soname}")
   else()
     set(built_name libquatkern.so)
     set(shared_name libquatkern.so.${PROJECT_VERSION_MAJOR})
     set(soname "${shared_name}")
-    list(APPEND linker_flags "-Clink-arg=-Wl,-soname,${soname}")
+    list(APPEND rustc_flags "-Clink-arg=-Wl,-soname,${soname}")
   endif()
   list(APPEND staged "${staging_dir}/${shared_name}")
   list(APPEND stage COMMAND "${CMAKE_COMMAND}" -E copy_if_different
@@ -96,10 +99,10 @@ endif()
 # Cargo knows what is out of date, so it runs every time.
 add_custom_target(quatkern_build ALL
   COMMAND "${CMAKE_COMMAND}" -E make_directory "${staging_dir}"
-  COMMAND "${CMAKE_COMMAND}" -E env "RUSTC=${QUATKERN_RUSTC}"
+  COMMAND "${CMAKE_COMMAND}" -E env "RUSTC=${QUATKERN_RUSTC}" ${deployment_target}
           "${QUATKERN_CARGO}" rustc --lib --release --locked --crate-type ${crate_types}
-          --target-dir "${QUATKERN_CARGO_TARGET_DIR}" ${target_flags} ${feature_flags}
-          -- ${linker_flags}
+          --manifest-path "${manifest}" --target-dir "${QUATKERN_CARGO_TARGET_DIR}"
+          --target "${rust_target}" ${feature_flags} -- ${rustc_flags}
   ${stage}
   BYPRODUCTS ${staged}
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

@@ -28,13 +28,19 @@ if(EXISTS "${OUTPUT}" AND EXISTS "${stamp}")
 endif()
 
 # Not nm, which hands objects with embedded bitcode to whatever LLVM plug-in is installed.
-execute_process(COMMAND "${READELF}" --syms --wide "${INPUT}"
+execute_process(COMMAND "${READELF}" --file-header --syms --wide "${INPUT}"
   OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "[0-9] qk_[a-z0-9_]+\n" roots "${symbols}")
 if(NOT roots)
   message(FATAL_ERROR "${INPUT} defines no qk_* symbol")
 endif()
 list(TRANSFORM roots REPLACE "^. (.*)\n" "--undefined=\\1")
+
+# With -m32, the linker is still the one for x86-64.
+set(emulation "")
+if(symbols MATCHES "Intel 80386")
+  set(emulation -m elf_i386)
+endif()
 
 get_filename_component(folder "${OUTPUT}" ABSOLUTE)
 get_filename_component(folder "${folder}" DIRECTORY)
@@ -44,7 +50,8 @@ file(REMOVE "${OUTPUT}")
 
 # Section groups are dissolved, or the final link would swap ours for another Rust library's.
 execute_process(
-  COMMAND "${LD}" -r --gc-sections --force-group-allocation ${roots} "${INPUT}" -o "${object}"
+  COMMAND "${LD}" ${emulation} -r --gc-sections --force-group-allocation ${roots}
+          "${INPUT}" -o "${object}"
   COMMAND_ERROR_IS_FATAL ANY)
 # Unneeded symbols must go: ld leaves the weak imports of discarded code behind as strong ones,
 # which breaks another Rust library's use of them. Rust's function names stay, for profilers.

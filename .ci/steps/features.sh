@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# On the oldest supported Rust: no feature, each one alone, all of them, and the MSVC archive.
+# On the oldest supported Rust: no feature, each one alone, and all of them.
 set -euo pipefail
 source .ci/env.sh
 use_oldest_rust features
@@ -17,7 +17,3 @@ crates_and_features() {
 }
 changed=$(comm -23 <(crates_and_features no-dev) <(crates_and_features normal,build,dev))
 [[ -z $changed ]] || { echo "a dev-dependency adds features to: $changed" && exit 1; }
-
-echo "== MSVC"
-cargo build --quiet --locked --lib --target x86_64-pc-windows-msvc
-grep -qa qk_slerp "$CARGO_TARGET_DIR/x86_64-pc-windows-msvc/debug/quatkern.lib"

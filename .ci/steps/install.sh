@@ -4,6 +4,8 @@ set -euo pipefail
 source .ci/env.sh
 root=$PWD work=$WORK/install prefix=$WORK/install/moved
 archive=$prefix/lib/libquatkern.a
+export CARGO_TARGET_DIR=$WORK/install-cargo
+built=$CARGO_TARGET_DIR/$(rustc --print host-tuple)/release
 strict=(-Wall -Wextra -pedantic -Werror)
 valgrind="valgrind --quiet --error-exitcode=1 --leak-check=full"
 rm -rf "$work"
@@ -12,13 +14,14 @@ mkdir -p "$work"
 # Every project shares Cargo's folder, so the library is compiled once.
 configure() {
     cmake --log-level=WARNING --no-warn-unused-cli -S "$1" -B "$work/$2" "${@:3}" \
-        -DQUATKERN_BUILD_SHARED=ON -DQUATKERN_CARGO_TARGET_DIR="$WORK/install-cargo" \
+        -DQUATKERN_BUILD_SHARED=ON -DQUATKERN_CARGO_TARGET_DIR="$CARGO_TARGET_DIR" \
         -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
     cmake --build "$work/$2" >/dev/null
 }
 
 echo "== install, then move the tree"
 configure . library -DCMAKE_INSTALL_LIBDIR=lib
+touch "$work/compiled"
 cmake --install "$work/library" --prefix "$work/installed" >/dev/null
 mv "$work/installed" "$prefix"
 if grep -rlF "$root" "$prefix/lib/cmake" "$prefix/lib/pkgconfig"; then exit 1; fi
@@ -32,6 +35,7 @@ for via in find_package add_subdirectory FetchContent; do
     "$work/$via/one_kernel"
     "$work/$via/one_kernel_shared"
 done
+if [[ $built/libquatkern.a -nt $work/compiled ]]; then echo "the library was compiled again" && exit 1; fi
 
 echo "== pkg-config"
 read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs quatkern)
@@ -54,7 +58,7 @@ echo "== sizes in bytes"
 cc -O2 -s -Iinclude tests/linking/one_kernel.c "$archive" -lm -o "$work/whole_library"
 cc -O2 -s -Iinclude tests/linking/one_kernel.c "$archive" -lm -Wl,--gc-sections -o "$work/one_kernel"
 "$work/one_kernel"
-stat -Lc '%s %n' "$WORK/install-cargo/release/libquatkern.a" "$archive" "$prefix/lib/libquatkern.so" \
+stat -Lc '%s %n' "$built/libquatkern.a" "$archive" "$prefix/lib/libquatkern.so" \
     "$work/whole_library" "$work/one_kernel"
 (($(stat -c %s "$work/one_kernel") * 3 < $(stat -c %s "$work/whole_library")))
 shared_library_budget=3200000
@@ -64,24 +68,34 @@ echo "== no stray calls in AVX2 code, and calls fit a small stack"
 cc -Iinclude tests/linking/one_kernel.c "$archive" -lm -o "$work/with_names"
 python3 tools/hot_calls.py "$work/with_names"
 CARGO_MANIFEST_DIR=$root rustc --edition 2024 --test -C debug-assertions=off tests/c_abi/main.rs -o "$work/c_abi" \
-    --extern quatkern="$WORK/install-cargo/release/libquatkern.rlib" -L "$WORK/install-cargo/release/deps"
+    --extern quatkern="$built/libquatkern.rlib" -L "$built/deps" -L "$CARGO_TARGET_DIR/release/deps"
 "$work/c_abi" stack --nocapture | tee "$work/stack.log"
 grep -q " 1 passed" "$work/stack.log"
 
 echo "== the hashes of this build, also on a CPU without AVX2"
-CARGO_TARGET_DIR=$WORK/install-cargo build_hashes "$WORK/install-cargo/release" "$work/hashes"
+build_hashes "$built" "$work/hashes"
 "$work/hashes" >"$WORK/hashes/x86"
 $OLD_CPU "$work/hashes" >"$WORK/hashes/x86-without-avx2"
-make -s -C c_examples run ARCHIVE="$archive" BUILD="$work/old-cpu" RUNNER="$OLD_CPU"
 
-echo "== the manual's C++"
-awk '/^```/ { inside = /cpp/; next } inside' docs/c-and-cpp.md |
-    c++ -std=c++17 -fsyntax-only -Iinclude -isystem /usr/include/eigen3 -x c++ -
+echo "== a matrix of the wrong shape does not compile"
+for view in "column_major<3, 4>(glm_3x4)" "row_major<3, 4>(eigen_3x4)"; do
+    if c++ -std=c++17 -fsyntax-only -Iinclude -isystem /usr/include/eigen3 -x c++ - 2>"$work/refused.log" <<CPP; then exit 1; fi
+#include <Eigen/Core>
+#include <glm/mat3x4.hpp>
+#include <quatkern.hpp>
+glm::mat3x4 glm_3x4[1];
+Eigen::Matrix<float, 3, 4> eigen_3x4[1];
+auto view = qk::$view;
+CPP
+    grep -q "a matrix of another shape" "$work/refused.log"
+done
 
 for compilers in gcc:g++ clang:clang++; do
     cc=${compilers%:*} cxx=${compilers#*:}
     echo "== $cc: no warnings, and clean under valgrind"
     "$cxx" -std=c++11 "${strict[@]}" -fsyntax-only -x c++ - <<<'#include "include/quatkern.h"'
+    "$cc" -std=c99 "${strict[@]}" -Iinclude -include X11/Xlib.h -fsyntax-only tests/linking/one_kernel.c
+    "$cxx" -std=c++17 "${strict[@]}" -Iinclude -fsyntax-only tests/linking/beside_macros.cpp
     # Valgrind 3.19 cannot read clang's DWARF 5.
     options="-O1 -gdwarf-4 ${strict[*]}"
     make -s -C c_examples run ARCHIVE="$archive" BUILD="$work/$cc" RUNNER="$valgrind" \
@@ -92,3 +106,6 @@ for compilers in gcc:g++ clang:clang++; do
     configure c_examples/interop "$cc/interop" -DCMAKE_CXX_COMPILER="$cxx" -DCMAKE_CXX_FLAGS="${strict[*]}"
     $valgrind "$work/$cc/interop/eigen_glm"
 done
+
+echo "== gcc's programs on a CPU without AVX2"
+make -s -C c_examples run ARCHIVE="$archive" BUILD="$work/gcc" RUNNER="$OLD_CPU"

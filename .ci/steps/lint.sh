@@ -2,7 +2,10 @@
 # Formatting, lints, documentation, and that generated files are current.
 set -euo pipefail
 source .ci/env.sh
-export CARGO_TARGET_DIR=$WORK/lint
+# With one profile, the packages share the dependencies that they have in common.
+export CARGO_TARGET_DIR=$WORK/lint CARGO_PROFILE_DEV_{DEBUG=false,LTO=off}
+# Nothing is linked, so libFuzzer's C++ need not be compiled.
+export CUSTOM_LIBFUZZER_PATH=/dev/null
 
 shellcheck --external-sources .ci/run .ci/*.sh .ci/steps/*.sh tools/*.sh
 ruff check tools

@@ -2,8 +2,9 @@
 # The main job from outside the checkout: from the packaged crate, and as a git dependency.
 set -euo pipefail
 source .ci/env.sh
-# What matters here is that nothing is missing, so nothing is optimised.
-export CARGO_TARGET_DIR=$WORK/package CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_OPT_LEVEL=0
+# What matters here is that nothing is missing, so nothing is optimised. All builds have one
+# profile, and so share what they can.
+export CARGO_TARGET_DIR=$WORK/package CARGO_PROFILE_RELEASE_{OPT_LEVEL=0,LTO=off,STRIP=true}
 outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
 
@@ -12,10 +13,11 @@ rm -f "$CARGO_TARGET_DIR"/package/*.crate
 cargo package --quiet --locked --no-verify --allow-dirty
 tar -xzmf "$CARGO_TARGET_DIR"/package/quatkern-*.crate -C "$outside"
 mv "$outside"/quatkern-* "$outside/crate"
-(cd "$outside/crate" && cargo run --quiet --locked --example average) >"$outside/packaged"
+(cd "$outside/crate" && cargo run --quiet --locked --release --example average) >"$outside/packaged"
 grep '^Hips ' "$outside/packaged"
-make -s -C "$outside/crate/c_examples" run
+make -s -C "$outside/crate/c_examples" run CFLAGS= CXXFLAGS=
 cmake --log-level=WARNING -S "$outside/crate" -B "$outside/cmake"
+cargo tree --quiet --locked --depth 0 --manifest-path "$outside/cmake/package/Cargo.toml"
 ls "$outside"/crate/{LICENSE-MIT,LICENSE-APACHE,include/quatkern.hpp}
 
 echo "== git dependency"
@@ -34,5 +36,5 @@ edition = "2024"
 bytemuck = { version = "1", features = ["extern_crate_alloc"] }
 quatkern = { git = "file://$outside/clone", branch = "tested", default-features = false }
 TOML
-(cd "$outside/user" && cargo run --quiet) >"$outside/depended"
+(cd "$outside/user" && cargo run --quiet --release) >"$outside/depended"
 diff <(grep gap "$outside/packaged") <(grep gap "$outside/depended")

@@ -4,11 +4,13 @@ set -euo pipefail
 source .ci/env.sh
 
 env -u QUATKERN_SHARED cargo test --locked
-cargo test --manifest-path tests/gltf/Cargo.toml --target-dir "$WORK/gltf" --locked
+# In the same folder, it finds its dependencies compiled.
+cargo test --manifest-path tests/gltf/Cargo.toml --target-dir target --locked
 if [[ -n ${QUATKERN_SHARED-} ]]; then
     cargo test --locked --tests -- --ignored
-    cargo test --manifest-path tests/gltf/Cargo.toml --target-dir "$WORK/gltf" --locked -- --ignored
+    cargo test --manifest-path tests/gltf/Cargo.toml --target-dir target --locked -- --ignored
 else
     echo "QUATKERN_SHARED is not set: skipping the tests on recorded motion"
+    cargo test --locked --test programs -- --ignored manual
 fi
 CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER=$OLD_CPU emulated_tests --no-fail-fast

@@ -1,6 +1,7 @@
 //! A program that prints the reproducible back end's hash for each entry point.
 //!
-//! `.ci/steps` builds it for each CPU and compares what it prints. On wasm it is a module instead.
+//! `.ci/steps` builds it for each CPU and compares what it prints. For wasm and Windows it is a
+//! library instead.
 #![allow(dead_code)]
 
 #[path = "workload.rs"]
@@ -24,8 +25,8 @@ fn main() {
     print!("{}", report());
 }
 
-#[cfg(target_arch = "wasm32")]
-#[unsafe(no_mangle)]
-extern "C" fn hashes() -> *mut std::ffi::c_char {
+#[cfg(any(target_arch = "wasm32", windows))]
+#[unsafe(export_name = "report")]
+extern "C" fn report_to_c() -> *mut std::ffi::c_char {
     std::ffi::CString::new(report()).unwrap().into_raw()
 }

@@ -1,0 +1,12 @@
+/* What an archive for MSVC takes from Microsoft's runtime and MinGW's does not have. */
+int _fltused;
+
+__asm__(
+    ".text\n"
+    ".globl __chkstk\n"
+    "__chkstk: jmp ___chkstk_ms\n"
+    /* A panic's type descriptor points at this table, and nothing reads it. */
+    ".data\n"
+    ".globl \"??_7type_info@@6B@\"\n"
+    "\"??_7type_info@@6B@\": .quad 0\n"
+    ".text\n");
