@@ -41,11 +41,13 @@
  *    6. Transforms and poses
  *    7. Skeletons, clips and kinematics
  *    8. Animating a crowd
- *    9. Locomotion
- *   10. Inverse kinematics
- *   11. Learning from motion
- *   12. Other calls
- *   13. Inline helpers that make views
+ *    9. Transitions and locomotion
+ *   10. Skinning
+ *   11. Retargeting and mirroring
+ *   12. Inverse kinematics
+ *   13. Learning from motion
+ *   14. Other calls
+ *   15. Inline helpers that make views
  */
 #ifndef QUATKERN_H
 #define QUATKERN_H
@@ -2034,66 +2036,6 @@ qk_status qk_local_to_matrices(qk_backend backend,
                                void *scratch,
                                size_t scratch_size);
 
-/* ---- Poses and root motion, with left and right exchanged ---- */
-
-/**
- * How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
- * immutable, so threads can share it.
- */
-typedef struct qk_mirror qk_mirror;
-
-/**
- * The mirror images of local poses. Each joint moves from its reference as the image of its
- * partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
- * work in place. scratch needs qk_scratch_size(joints, 0) bytes.
- */
-qk_status qk_mirror_poses(qk_backend backend,
-                          size_t pose_count,
-                          size_t joint_count,
-                          qk_poses_mut out,
-                          const qk_mirror *mirror,
-                          qk_poses poses,
-                          void *scratch,
-                          size_t scratch_size);
-
-/**
- * The steps of qk_root_motion that go with mirrored poses. Scales are copied. It may work in
- * place.
- */
-qk_status qk_mirror_root_motion(qk_backend backend,
-                                size_t count,
-                                qk_transforms_mut out,
-                                const qk_mirror *mirror,
-                                qk_transforms steps);
-
-/* ---- Poses of one skeleton, carried to another ---- */
-
-/**
- * How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
- * It is immutable, so threads can share it.
- */
-typedef struct qk_retarget qk_retarget;
-
-/**
- * Local poses of the source as local poses of the target. Each mapped joint turns from its
- * reference, in model space, as its source does. The hips, and mapped joints above them, also move
- * as their sources do, times the travel scale. All other translations, and all scales, are those
- * of the target's reference.
- *
- * scratch needs qk_scratch_size(joints, 0) bytes, for the larger number of joints.
- *
- * The size of poses is pose_count by source_joint_count.
- */
-qk_status qk_retarget_poses(qk_backend backend,
-                            size_t pose_count,
-                            size_t joint_count,
-                            size_t source_joint_count,
-                            qk_poses_mut out,
-                            const qk_retarget *retarget,
-                            qk_poses poses,
-                            void *scratch,
-                            size_t scratch_size);
-
 /* ---- Reading and freeing a qk_clip ---- */
 
 /** The most float curves in a clip. */
@@ -2763,8 +2705,79 @@ qk_status qk_passed_markers(qk_backend backend,
                             qk_error_info *error);
 
 /* ================================================================================================
- * 9. Locomotion
+ * 9. Transitions and locomotion
  * ================================================================================================ */
+
+/* ---- Transitions by inertialisation ---- */
+
+/**
+ * The floats in the state of one character's transition. They may be copied and moved, but their
+ * meaning is private to a version of the library. All zeros is a transition that changes nothing.
+ */
+size_t qk_transition_size(size_t joint_count);
+
+/**
+ * Local poses and how they are changing: by velocities, or by poses from a moment away, but not
+ * by both. A channel with neither is still. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** At the moment of the switch. */
+    qk_poses poses;
+    /** Optional, as qk_sample gives them: in radians per second, in the parent's frame. */
+    qk_vec3_grid angular;
+    /** Likewise the rates of the translations. */
+    qk_vec3_grid linear;
+    /** Likewise the rates of the scales. */
+    qk_vec3_grid scale;
+    /**
+     * Optional: the same motion at another time, such as a frame ago. This suits blends, and
+     * clips that play at another speed.
+     */
+    qk_poses nearby;
+    /**
+     * With nearby, the seconds to it from poses for each row: negative if it is earlier. With 0,
+     * the row is still.
+     */
+    qk_floats intervals;
+} qk_moving_poses;
+
+/**
+ * Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
+ * that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
+ * interrupt a transition, let from have been through it.
+ *
+ * states has character_count rows of qk_transition_size adjacent floats. The motions have count
+ * rows. characters says which state each of those is for, and the others are not touched. It may
+ * be omitted if the two counts are equal.
+ *
+ * error, which may be NULL, names a row of the motions whose character is out of range.
+ */
+qk_status qk_start_transitions(qk_backend backend,
+                               size_t character_count,
+                               size_t count,
+                               size_t joint_count,
+                               qk_float_grid_mut states,
+                               const qk_moving_poses *from,
+                               const qk_moving_poses *to,
+                               qk_indices characters,
+                               qk_error_info *error);
+
+/**
+ * Takes local poses of the new motions through their transitions, in place. velocities may be
+ * NULL; if they hold the rates of those poses, they get the rates of the results. A character that
+ * is not in transition is not touched.
+ *
+ * Rotations are within 3e-6 rad while their offset stays within a half turn. error, which may be
+ * NULL, names a character whose duration is not finite, or whose elapsed time is NaN.
+ */
+qk_status qk_apply_transitions(qk_backend backend,
+                               size_t character_count,
+                               size_t joint_count,
+                               qk_poses_mut poses,
+                               const qk_velocities *velocities,
+                               const qk_transitions *transitions,
+                               qk_error_info *error);
 
 /* ---- Locomotion: weights, phases and root motion for mixes of clips ---- */
 
@@ -2927,7 +2940,284 @@ size_t qk_cycles_period(const qk_cycles *cycles);
 void qk_cycles_destroy(qk_cycles *cycles);
 
 /* ================================================================================================
- * 10. Inverse kinematics
+ * 10. Skinning
+ * ================================================================================================ */
+
+/* ---- Skinned vertices, and palettes of dual quaternions ---- */
+
+/**
+ * Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
+ * Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    qk_vec3s_mut positions;
+    qk_vec3s_mut normals;
+    qk_vec3s_mut tangents;
+    qk_floats_mut handedness;
+} qk_vertices_mut;
+
+/** A mesh in its bind pose. All but the positions may be omitted. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    qk_vec3s positions;
+    qk_vec3s normals;
+    qk_vec3s tangents;
+    /** The sign of each bitangent, which a mirror flips: the w of a glTF tangent. */
+    qk_floats handedness;
+} qk_vertices;
+
+/** What the weights of vertices are: floats, or normalised unsigned integers. */
+typedef uint32_t qk_weight_type;
+#define QK_WEIGHT_F32 0
+#define QK_WEIGHT_U8 1
+#define QK_WEIGHT_U16 2
+
+/**
+ * The joints that move each vertex, and their weights. A vertex has per_vertex adjacent ones of
+ * each, and the strides are from one vertex to the next.
+ */
+typedef struct {
+    /** Entries of the palette, of 1 or 2 bytes. */
+    qk_indices joints;
+    const void *weights;
+    size_t weight_stride;
+    qk_weight_type weight_type;
+    /** From 1 to 8. */
+    uint32_t per_vertex;
+} qk_influences;
+
+/**
+ * How the joints of a vertex are blended. They agree on a vertex that has one joint.
+ *
+ * Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
+ */
+typedef uint32_t qk_skinning_method;
+/** The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists. */
+#define QK_SKINNING_LINEAR 0
+/**
+ * The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
+ * mirror are applied before its rotation.
+ */
+#define QK_SKINNING_DUAL_QUAT 1
+
+/**
+ * Moves a mesh by one character's skinning matrices, of which only the top three rows are read.
+ * palette has entry_count of them, and scratch needs qk_scratch_size(entry_count, 0) bytes.
+ *
+ * Weights are divided by their sum; where that is not positive, the vertex follows its first
+ * joint. Normals stay square to the surface under any scale. They and the tangents come out at
+ * unit length, or as the x axis if nothing is left of them.
+ *
+ * error, which may be NULL, names a vertex with an index outside the palette, whatever its weight
+ * (QK_ERROR_INDEX_OUT_OF_RANGE), or an entry of the palette that is not finite
+ * (QK_ERROR_NON_FINITE). To ask for an attribute that the mesh lacks is QK_ERROR_EMPTY.
+ */
+qk_status qk_skin_vertices(qk_backend backend,
+                           size_t vertex_count,
+                           size_t entry_count,
+                           const qk_vertices_mut *out,
+                           const qk_vertices *mesh,
+                           qk_influences influences,
+                           qk_matrices palette,
+                           qk_skinning_method method,
+                           void *scratch,
+                           size_t scratch_size,
+                           qk_error_info *error);
+
+/**
+ * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
+ * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range.
+ */
+qk_status qk_skinning_dual_quats(qk_backend backend,
+                                 size_t character_count,
+                                 size_t joint_count,
+                                 qk_dual_quat_grid_mut out,
+                                 qk_matrix_grid model,
+                                 const qk_skin *skin,
+                                 void *scratch,
+                                 size_t scratch_size,
+                                 qk_error_info *error);
+
+/* ================================================================================================
+ * 11. Retargeting and mirroring
+ * ================================================================================================ */
+
+/* ---- Mirrors and retargetings ---- */
+
+/** In a joint map, a joint that follows none. */
+#define QK_NO_SOURCE -1
+
+/** How to build a qk_retarget. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /**
+     * If not 0, travel_scale is used. Otherwise it is the ratio of the heights of the two hips
+     * above their lowest mapped joints, in the references.
+     */
+    uint32_t has_travel_scale;
+    /** How far the target travels for each unit that the source does. */
+    float travel_scale;
+    /** Up, in the target's model space. All zero is y. */
+    float up[3];
+    /**
+     * From the source's model space to the target's, as x, y, z, w, if they face different ways or
+     * have different up axes. All zero is none.
+     */
+    float rotation[4];
+    /**
+     * If not 0, first swings each bone of the target's reference to point as the source's does, for
+     * stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
+     * The lowest mapped joint keeps its height.
+     */
+    uint32_t align_bones;
+    /**
+     * A local pose of the source, or if omitted its rest pose. The two references must be the same
+     * stance, such as a T-pose on the ground.
+     */
+    qk_transforms source_reference;
+    /** Likewise of the target. */
+    qk_transforms target_reference;
+} qk_retarget_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_retarget_options_init(qk_retarget_options *options, uint32_t size);
+
+/**
+ * How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
+ * immutable, so threads can share it.
+ */
+typedef struct qk_mirror qk_mirror;
+
+/**
+ * Builds a mirror in the plane through the origin of model space that is square to normal_xyz. It
+ * does not need the skeleton to last. partners has the opposite of each joint, or for a joint in
+ * the middle itself. reference is a local pose that is symmetric about the plane; it may be
+ * omitted, for the rest pose.
+ *
+ * error, which may be NULL, names a joint whose partner is out of range, or whose reference is not
+ * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names a joint that is not its
+ * partner's partner, whose parent is not the partner of its partner's, or that lies further from
+ * its partner's image than a tenth of the skeleton's reach.
+ */
+qk_status qk_mirror_create(qk_mirror **out,
+                           const qk_skeleton *skeleton,
+                           qk_transforms reference,
+                           qk_indices partners,
+                           const float *normal_xyz,
+                           qk_error_info *error);
+
+/**
+ * How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_retarget qk_retarget;
+
+/**
+ * Builds a retargeting. It does not need the skeletons to last. sources has, for each joint of
+ * target, the joint of source that it follows, or QK_NO_SOURCE if it keeps its reference. hips is
+ * the joint of target that travels. options may be NULL.
+ *
+ * error, which may be NULL, names a joint whose source is out of range, hips that have no source,
+ * or a joint whose reference is not finite or has a scale of 0. Without a travel scale, it is an
+ * error if either's hips are not above any mapped joint.
+ */
+qk_status qk_retarget_create(qk_retarget **out,
+                             const qk_skeleton *target,
+                             const qk_skeleton *source,
+                             const int32_t *sources,
+                             size_t hips,
+                             const qk_retarget_options *options,
+                             qk_error_info *error);
+
+/* ---- Reading and freeing a qk_retarget ---- */
+
+/**
+ * The number of joints of the target.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_retarget_joint_count(const qk_retarget *retarget);
+
+/**
+ * The number of joints of the source.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_retarget_source_joint_count(const qk_retarget *retarget);
+
+/**
+ * How far the target travels for each unit that the source does.
+ *
+ * It is 0 for NULL.
+ */
+double qk_retarget_travel_scale(const qk_retarget *retarget);
+
+/** Frees a handle. NULL is allowed. */
+void qk_retarget_destroy(qk_retarget *retarget);
+
+/* ---- Poses of one skeleton, carried to another ---- */
+
+/**
+ * Local poses of the source as local poses of the target. Each mapped joint turns from its
+ * reference, in model space, as its source does. The hips, and mapped joints above them, also move
+ * as their sources do, times the travel scale. All other translations, and all scales, are those
+ * of the target's reference.
+ *
+ * scratch needs qk_scratch_size(joints, 0) bytes, for the larger number of joints.
+ *
+ * The size of poses is pose_count by source_joint_count.
+ */
+qk_status qk_retarget_poses(qk_backend backend,
+                            size_t pose_count,
+                            size_t joint_count,
+                            size_t source_joint_count,
+                            qk_poses_mut out,
+                            const qk_retarget *retarget,
+                            qk_poses poses,
+                            void *scratch,
+                            size_t scratch_size);
+
+/* ---- Reading and freeing a qk_mirror ---- */
+
+/**
+ * The number of joints.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_mirror_joint_count(const qk_mirror *mirror);
+
+/** Frees a handle. NULL is allowed. */
+void qk_mirror_destroy(qk_mirror *mirror);
+
+/* ---- Poses and root motion, with left and right exchanged ---- */
+
+/**
+ * The mirror images of local poses. Each joint moves from its reference as the image of its
+ * partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
+ * work in place. scratch needs qk_scratch_size(joints, 0) bytes.
+ */
+qk_status qk_mirror_poses(qk_backend backend,
+                          size_t pose_count,
+                          size_t joint_count,
+                          qk_poses_mut out,
+                          const qk_mirror *mirror,
+                          qk_poses poses,
+                          void *scratch,
+                          size_t scratch_size);
+
+/**
+ * The steps of qk_root_motion that go with mirrored poses. Scales are copied. It may work in
+ * place.
+ */
+qk_status qk_mirror_root_motion(qk_backend backend,
+                                size_t count,
+                                qk_transforms_mut out,
+                                const qk_mirror *mirror,
+                                qk_transforms steps);
+
+/* ================================================================================================
+ * 12. Inverse kinematics
  * ================================================================================================ */
 
 /* ---- Two-bone IK on positions, and chain IK ---- */
@@ -3191,7 +3481,7 @@ qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain 
 void qk_chain_destroy(qk_chain *chain);
 
 /* ================================================================================================
- * 11. Learning from motion
+ * 13. Learning from motion
  * ================================================================================================ */
 
 /* ---- Building and fitting models ---- */
@@ -3788,294 +4078,14 @@ qk_status qk_project_postures(qk_backend backend,
                               qk_quat_grid poses);
 
 /* ================================================================================================
- * 12. Other calls
+ * 14. Other calls
  * ================================================================================================ */
-
-/* ---- Mirrors and retargetings ---- */
-
-/** In a joint map, a joint that follows none. */
-#define QK_NO_SOURCE -1
-
-/** How to build a qk_retarget. All zero but size is the default. */
-typedef struct {
-    uint32_t size;
-    /**
-     * If not 0, travel_scale is used. Otherwise it is the ratio of the heights of the two hips
-     * above their lowest mapped joints, in the references.
-     */
-    uint32_t has_travel_scale;
-    /** How far the target travels for each unit that the source does. */
-    float travel_scale;
-    /** Up, in the target's model space. All zero is y. */
-    float up[3];
-    /**
-     * From the source's model space to the target's, as x, y, z, w, if they face different ways or
-     * have different up axes. All zero is none.
-     */
-    float rotation[4];
-    /**
-     * If not 0, first swings each bone of the target's reference to point as the source's does, for
-     * stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
-     * The lowest mapped joint keeps its height.
-     */
-    uint32_t align_bones;
-    /**
-     * A local pose of the source, or if omitted its rest pose. The two references must be the same
-     * stance, such as a T-pose on the ground.
-     */
-    qk_transforms source_reference;
-    /** Likewise of the target. */
-    qk_transforms target_reference;
-} qk_retarget_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_retarget_options_init(qk_retarget_options *options, uint32_t size);
-
-/**
- * Builds a mirror in the plane through the origin of model space that is square to normal_xyz. It
- * does not need the skeleton to last. partners has the opposite of each joint, or for a joint in
- * the middle itself. reference is a local pose that is symmetric about the plane; it may be
- * omitted, for the rest pose.
- *
- * error, which may be NULL, names a joint whose partner is out of range, or whose reference is not
- * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names a joint that is not its
- * partner's partner, whose parent is not the partner of its partner's, or that lies further from
- * its partner's image than a tenth of the skeleton's reach.
- */
-qk_status qk_mirror_create(qk_mirror **out,
-                           const qk_skeleton *skeleton,
-                           qk_transforms reference,
-                           qk_indices partners,
-                           const float *normal_xyz,
-                           qk_error_info *error);
-
-/**
- * Builds a retargeting. It does not need the skeletons to last. sources has, for each joint of
- * target, the joint of source that it follows, or QK_NO_SOURCE if it keeps its reference. hips is
- * the joint of target that travels. options may be NULL.
- *
- * error, which may be NULL, names a joint whose source is out of range, hips that have no source,
- * or a joint whose reference is not finite or has a scale of 0. Without a travel scale, it is an
- * error if either's hips are not above any mapped joint.
- */
-qk_status qk_retarget_create(qk_retarget **out,
-                             const qk_skeleton *target,
-                             const qk_skeleton *source,
-                             const int32_t *sources,
-                             size_t hips,
-                             const qk_retarget_options *options,
-                             qk_error_info *error);
-
-/* ---- Reading and freeing a qk_mirror ---- */
-
-/**
- * The number of joints.
- *
- * It is 0 for NULL.
- */
-size_t qk_mirror_joint_count(const qk_mirror *mirror);
-
-/** Frees a handle. NULL is allowed. */
-void qk_mirror_destroy(qk_mirror *mirror);
-
-/* ---- Reading and freeing a qk_retarget ---- */
-
-/**
- * The number of joints of the target.
- *
- * It is 0 for NULL.
- */
-size_t qk_retarget_joint_count(const qk_retarget *retarget);
-
-/**
- * The number of joints of the source.
- *
- * It is 0 for NULL.
- */
-size_t qk_retarget_source_joint_count(const qk_retarget *retarget);
-
-/**
- * How far the target travels for each unit that the source does.
- *
- * It is 0 for NULL.
- */
-double qk_retarget_travel_scale(const qk_retarget *retarget);
-
-/** Frees a handle. NULL is allowed. */
-void qk_retarget_destroy(qk_retarget *retarget);
-
-/* ---- Transitions by inertialisation ---- */
-
-/**
- * The floats in the state of one character's transition. They may be copied and moved, but their
- * meaning is private to a version of the library. All zeros is a transition that changes nothing.
- */
-size_t qk_transition_size(size_t joint_count);
-
-/**
- * Local poses and how they are changing: by velocities, or by poses from a moment away, but not
- * by both. A channel with neither is still. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /** At the moment of the switch. */
-    qk_poses poses;
-    /** Optional, as qk_sample gives them: in radians per second, in the parent's frame. */
-    qk_vec3_grid angular;
-    /** Likewise the rates of the translations. */
-    qk_vec3_grid linear;
-    /** Likewise the rates of the scales. */
-    qk_vec3_grid scale;
-    /**
-     * Optional: the same motion at another time, such as a frame ago. This suits blends, and
-     * clips that play at another speed.
-     */
-    qk_poses nearby;
-    /**
-     * With nearby, the seconds to it from poses for each row: negative if it is earlier. With 0,
-     * the row is still.
-     */
-    qk_floats intervals;
-} qk_moving_poses;
-
-/**
- * Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
- * that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
- * interrupt a transition, let from have been through it.
- *
- * states has character_count rows of qk_transition_size adjacent floats. The motions have count
- * rows. characters says which state each of those is for, and the others are not touched. It may
- * be omitted if the two counts are equal.
- *
- * error, which may be NULL, names a row of the motions whose character is out of range.
- */
-qk_status qk_start_transitions(qk_backend backend,
-                               size_t character_count,
-                               size_t count,
-                               size_t joint_count,
-                               qk_float_grid_mut states,
-                               const qk_moving_poses *from,
-                               const qk_moving_poses *to,
-                               qk_indices characters,
-                               qk_error_info *error);
-
-/**
- * Takes local poses of the new motions through their transitions, in place. velocities may be
- * NULL; if they hold the rates of those poses, they get the rates of the results. A character that
- * is not in transition is not touched.
- *
- * Rotations are within 3e-6 rad while their offset stays within a half turn. error, which may be
- * NULL, names a character whose duration is not finite, or whose elapsed time is NaN.
- */
-qk_status qk_apply_transitions(qk_backend backend,
-                               size_t character_count,
-                               size_t joint_count,
-                               qk_poses_mut poses,
-                               const qk_velocities *velocities,
-                               const qk_transitions *transitions,
-                               qk_error_info *error);
-
-/* ---- Skinned vertices, and palettes of dual quaternions ---- */
-
-/**
- * Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
- * Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    qk_vec3s_mut positions;
-    qk_vec3s_mut normals;
-    qk_vec3s_mut tangents;
-    qk_floats_mut handedness;
-} qk_vertices_mut;
-
-/** A mesh in its bind pose. All but the positions may be omitted. Zero it, and set size to sizeof. */
-typedef struct {
-    uint32_t size;
-    qk_vec3s positions;
-    qk_vec3s normals;
-    qk_vec3s tangents;
-    /** The sign of each bitangent, which a mirror flips: the w of a glTF tangent. */
-    qk_floats handedness;
-} qk_vertices;
-
-/** What the weights of vertices are: floats, or normalised unsigned integers. */
-typedef uint32_t qk_weight_type;
-#define QK_WEIGHT_F32 0
-#define QK_WEIGHT_U8 1
-#define QK_WEIGHT_U16 2
-
-/**
- * The joints that move each vertex, and their weights. A vertex has per_vertex adjacent ones of
- * each, and the strides are from one vertex to the next.
- */
-typedef struct {
-    /** Entries of the palette, of 1 or 2 bytes. */
-    qk_indices joints;
-    const void *weights;
-    size_t weight_stride;
-    qk_weight_type weight_type;
-    /** From 1 to 8. */
-    uint32_t per_vertex;
-} qk_influences;
-
-/**
- * How the joints of a vertex are blended. They agree on a vertex that has one joint.
- *
- * Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
- */
-typedef uint32_t qk_skinning_method;
-/** The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists. */
-#define QK_SKINNING_LINEAR 0
-/**
- * The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
- * mirror are applied before its rotation.
- */
-#define QK_SKINNING_DUAL_QUAT 1
-
-/**
- * Moves a mesh by one character's skinning matrices, of which only the top three rows are read.
- * palette has entry_count of them, and scratch needs qk_scratch_size(entry_count, 0) bytes.
- *
- * Weights are divided by their sum; where that is not positive, the vertex follows its first
- * joint. Normals stay square to the surface under any scale. They and the tangents come out at
- * unit length, or as the x axis if nothing is left of them.
- *
- * error, which may be NULL, names a vertex with an index outside the palette, whatever its weight
- * (QK_ERROR_INDEX_OUT_OF_RANGE), or an entry of the palette that is not finite
- * (QK_ERROR_NON_FINITE). To ask for an attribute that the mesh lacks is QK_ERROR_EMPTY.
- */
-qk_status qk_skin_vertices(qk_backend backend,
-                           size_t vertex_count,
-                           size_t entry_count,
-                           const qk_vertices_mut *out,
-                           const qk_vertices *mesh,
-                           qk_influences influences,
-                           qk_matrices palette,
-                           qk_skinning_method method,
-                           void *scratch,
-                           size_t scratch_size,
-                           qk_error_info *error);
-
-/**
- * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
- * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range.
- */
-qk_status qk_skinning_dual_quats(qk_backend backend,
-                                 size_t character_count,
-                                 size_t joint_count,
-                                 qk_dual_quat_grid_mut out,
-                                 qk_matrix_grid model,
-                                 const qk_skin *skin,
-                                 void *scratch,
-                                 size_t scratch_size,
-                                 qk_error_info *error);
 
 /** The most joints that share the turn of a qk_aim. */
 #define QK_AIM_MAX_JOINTS 8
 
 /* ================================================================================================
- * 13. Inline helpers that make views
+ * 15. Inline helpers that make views
  * ================================================================================================ */
 
 #ifdef __cplusplus
