@@ -10,21 +10,29 @@ use std::hint::black_box;
 const TOLERANCE: f32 = 1e-4;
 const SKIN: f32 = 0.03;
 
+fn origin(matrix: &Mat4) -> glam::Vec4 {
+    matrix.columns[3].into()
+}
+
+/// The scene with its clips cooked, and the skeleton's reach.
+pub fn cooked(kernels: Kernels, scene: &Scene) -> (Ours, f32) {
+    let pose = matrices_from_rust(scene, &scene.characters(1));
+    let reach = pose.iter().map(|at| origin(at).distance(origin(&pose[0]))).fold(0.0, f32::max);
+    let mut ours = Ours::new(kernels, scene);
+    for clip in &mut ours.clips {
+        let cooked = clip.cook(&ours.skeleton, TOLERANCE * reach, SKIN * reach, &Default::default());
+        *clip = cooked.expect("a tolerance that can be met").0;
+    }
+    (ours, reach)
+}
+
 pub fn compare(bench: &mut Bench, operation: &str, count: usize, scene: &dyn Fn() -> Scene) {
     for (name, backend) in [("cooked", Backend::Fastest), ("cooked_simd4", Backend::Simd4)] {
         bench.case(operation, name, count, || {
             let scene = scene();
-            let (mut characters, joints) = (scene.characters(count), scene.parents.len());
+            let mut characters = scene.characters(count);
             let wanted = matrices_from_rust(&scene, &characters);
-            let origin = |matrix: &Mat4| glam::Vec4::from(matrix.columns[3]);
-            let reaches = wanted[..joints].iter().map(|at| origin(at).distance(origin(&wanted[0])));
-            let (reach, mut ours) =
-                (reaches.fold(0.0, f32::max), Ours::new(Kernels::new(backend), &scene));
-            for clip in &mut ours.clips {
-                let cooked =
-                    clip.cook(&ours.skeleton, TOLERANCE * reach, SKIN * reach, &Default::default());
-                *clip = cooked.expect("a tolerance that can be met").0;
-            }
+            let (mut ours, reach) = cooked(Kernels::new(backend), &scene);
             let mut out = vec![Mat4::ZERO; wanted.len()];
             ours.matrices(&characters, &mut out);
             // A blend of two rotations that are nearly opposite magnifies any error.

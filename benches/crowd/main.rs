@@ -7,6 +7,7 @@ mod motion_data;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod aim;
 mod c_types;
 mod cooked;
 mod frame;
@@ -16,6 +17,7 @@ mod retargeting;
 mod scene;
 mod skinning;
 mod through_c;
+mod transitions;
 
 use scene::Scene;
 use support::Bench;
@@ -43,9 +45,11 @@ fn main() {
     frame::level_of_detail(&mut bench, 1000, &typical);
     for characters in [1, 1000] {
         cooked::compare(&mut bench, "crowd_frame", characters, &typical);
+        transitions::in_a_frame(&mut bench, "crowd_frame", characters, &typical);
         if std::env::var_os("QUATKERN_SHARED").is_some() {
             let recorded = || Scene::recorded(31);
             cooked::compare(&mut bench, "crowd_frame_31_recorded", characters, &recorded);
+            transitions::in_a_frame(&mut bench, "crowd_frame_31_recorded", characters, &recorded);
         }
     }
     retargeting::compare(&mut bench);
@@ -53,4 +57,6 @@ fn main() {
     through_c::compare(&mut bench);
     limbs::compare(&mut bench);
     locomotion::compare(&mut bench);
+    aim::compare(&mut bench);
+    transitions::compare(&mut bench);
 }
