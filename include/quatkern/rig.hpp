@@ -159,6 +159,16 @@ struct Layer : Grid<qk_layer> {
         raw.poses = source.raw;
         finish(weights, mode, mask);
     }
+    /// This layer with a mask in each row of `masks`, and for each character the index of its own.
+    [[nodiscard]] Layer with_masks(FloatGrid masks, Indices which) const {
+        Layer layer = *this;
+        detail::Count count, joints{columns};
+        layer.raw.masks = count.join(joints, masks, layer.fault);
+        layer.raw.mask_count = count.value == any_length ? 1 : count.value;
+        layer.raw.mask_indices = detail::joined(layer.rows, which, layer.fault);
+        layer.columns = joints.value;
+        return layer;
+    }
     /// For a job, slice the source and the weights instead.
     void slice_rows(size_t, size_t) const = delete;
 

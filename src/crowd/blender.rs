@@ -70,7 +70,7 @@ impl<'a, 's> Blender<'a, 's> {
                 has_others = true;
             } else if let Some(weight) = layer.weight(character) {
                 self.terms[count] = Term { layer: index as u32, weight };
-                (count, total, masked) = (count + 1, total + weight, masked | layer.mask.is_some());
+                (count, total, masked) = (count + 1, total + weight, masked | layer.is_masked());
             }
         }
         let plain = self.averaging.settings.method == AverageMethod::Flerp
@@ -172,6 +172,7 @@ impl<'a, 's> Blender<'a, 's> {
         Ok(())
     }
 
+    /// Fills a pose from a layer, and makes the layer's mask the character's.
     #[inline(never)]
     fn fetch_whole(
         &mut self,
@@ -181,8 +182,13 @@ impl<'a, 's> Blender<'a, 's> {
         pose: &mut [Block],
     ) -> Result<()> {
         self.fetch(isa, index, character, pose)?.complete(pose);
+        let layer = &self.layers[index];
+        if let Some((masks, indices)) = &layer.masks {
+            let row = (indices.get(character), 0);
+            tile::load(isa, masks, row, self.joints, self.averaging.mask_mut(index));
+        }
         // Clips are finite, but other poses need not be where they are masked out.
-        if let Layer { source: Source::Poses(_), mask: Some(_), .. } = self.layers[index] {
+        if matches!(layer.source, Source::Poses(_)) && layer.is_masked() {
             let (mask, rest) = (self.averaging.mask(index), self.averaging.rest);
             layers::forget_unweighted(PoseBlocksMut::new(pose), mask, rest);
         }

@@ -181,17 +181,22 @@ impl Batch {
     ) -> Result<()> {
         let Source::Clips(playback) = &layer.source else { return Ok(()) };
         let mut mask = [1.0; CELLS];
-        if let Some(of_joints) = &layer.mask {
+        let take = |mask: &mut Cells, of_joints: Option<Floats<'_>>| {
+            let Some(of_joints) = of_joints else { return };
             for (weight, curve) in mask.iter_mut().zip(patch.curves.clone()) {
                 let joint = options.joints.map_or(0, |joints| joints.get(curve));
                 *weight = of_joints.get(joint).unwrap_or_default();
             }
-        }
+        };
+        take(&mut mask, layer.mask);
         let is_additive = matches!(layer.mode, LayerMode::Additive(_));
         self.segments.hold(&if is_additive { &[0.0; CELLS] } else { &self.rest }[..self.len]);
         self.weights[..self.len].fill(0.0);
         for (character, cells) in patch.rows() {
             let Some(weight) = layer.weight(character) else { continue };
+            if layer.masks.is_some() {
+                take(&mut mask, layer.mask_of(character));
+            }
             let (clip, time) = playback.of(character)?;
             clip.gather_curves(
                 (time, playback.times.is_double()),

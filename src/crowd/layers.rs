@@ -1,8 +1,8 @@
 //! What a layer is.
 
 use crate::clip::Playback;
-use crate::view::Poses;
-use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Result, View};
+use crate::view::{Indices, Poses};
+use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Grid, Result, View};
 use core::ops::Range;
 
 /// Where a layer's poses come from. They are relative to the parents.
@@ -42,6 +42,9 @@ pub struct Layer<'a> {
     pub weights: Floats<'a>,
     /// One per joint, for all characters, which multiplies the weight.
     pub mask: Option<Floats<'a>>,
+    /// In place of `mask`: a mask in each row, and for each character the index of its own. With a
+    /// weight of 0, the index is not looked at.
+    pub masks: Option<(Grid<'a, f32>, Indices<'a>)>,
 }
 
 impl<'a> From<Playback<'a>> for Source<'a> {
@@ -67,6 +70,7 @@ impl<'a> Layer<'a> {
             mode: LayerMode::Blend,
             weights: View::one(&1.0f32),
             mask: None,
+            masks: None,
         }
     }
 
@@ -82,6 +86,12 @@ impl<'a> Layer<'a> {
         Self { mask: Some(mask.into()), ..self }
     }
 
+    /// This layer with [`masks`](Self::masks).
+    #[must_use]
+    pub fn with_masks(self, masks: Grid<'a, f32>, indices: impl Into<Indices<'a>>) -> Self {
+        Self { masks: Some((masks, indices.into())), ..self }
+    }
+
     /// This layer with another [`mode`](Self::mode).
     #[must_use]
     pub fn with_mode(self, mode: LayerMode) -> Self {
@@ -94,17 +104,45 @@ impl<'a> Layer<'a> {
         if let Some(mask) = &self.mask {
             ErrorKind::JointCountMismatch.unless_fits(joints, mask.len())?;
         }
+        if let Some((masks, indices)) = &self.masks {
+            ErrorKind::InvalidOption.unless(self.mask.is_none())?;
+            ErrorKind::JointCountMismatch.unless_fits(joints, masks.shape().1)?;
+            indices.expect_len(characters)?;
+        }
         match &self.source {
             Source::Clips(playback) => playback.expect_len(characters),
             Source::Poses(poses) => poses.expect_shape(characters, joints),
         }
     }
 
-    /// Checks the clip and the time of each of these characters that has weight.
+    /// Checks the mask, the clip and the time of each of these characters that has weight.
     #[inline(always)]
     pub(super) fn check_clips(&self, characters: Range<usize>, joints: usize) -> Result<()> {
+        if self.masks.is_some() {
+            self.check_mask_indices(characters.clone())?;
+        }
         let Source::Clips(playback) = &self.source else { return Ok(()) };
         playback.check_those(characters, Some(joints), |own| self.weight(own).is_some())
+    }
+
+    #[inline(never)]
+    fn check_mask_indices(&self, mut characters: Range<usize>) -> Result<()> {
+        let lost = characters.find(|&own| self.mask_of(own).is_none() && self.weight(own).is_some());
+        lost.map_or(Ok(()), |character| Err(ErrorKind::IndexOutOfRange.at(character)))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_masked(&self) -> bool {
+        self.mask.is_some() | self.masks.is_some()
+    }
+
+    /// The character's mask, if it has one.
+    #[inline(always)]
+    pub(super) fn mask_of(&self, character: usize) -> Option<Floats<'a>> {
+        match &self.masks {
+            Some((masks, indices)) => masks.row(indices.get(character)).ok(),
+            None => self.mask,
+        }
     }
 
     /// The character's weight, unless it is 0.

@@ -164,8 +164,9 @@ impl PreciseFrame<'_> {
     ) -> Result<()> {
         let Some(weight) = layer.weight(character) else { return Ok(()) };
         let translations = self.translations(&layer.source, character, sums.len(), memory)?;
+        let mask = layer.mask_of(character);
         for (joint, (sum, &translation)) in sums.iter_mut().zip(translations).enumerate() {
-            let mask = layer.mask.and_then(|mask| mask.get(joint)).unwrap_or(1.0);
+            let mask = mask.and_then(|mask| mask.get(joint)).unwrap_or(1.0);
             let weight = f64::from(weight) * f64::from(mask);
             if weight != 0.0 {
                 add(sum, translation, weight);

@@ -34,8 +34,8 @@ pub struct Averaging<'a> {
     pub settings: Settings,
     pub rest_threshold: f32,
     pub reference: Option<&'a [[Block; 4]]>,
-    /// For each layer, a block per group of joints.
-    pub masks: &'a [Block],
+    /// For each layer, a block per group of joints: the mask of the character at hand.
+    pub masks: &'a mut [Block],
 }
 
 /// F-lerp of two to [`FEW`] terms without masks, whose weights sum to `total`. `partials` says
@@ -122,6 +122,11 @@ impl Averaging<'_> {
     #[inline(always)]
     pub fn mask(&self, layer: usize) -> &[Block] {
         &self.masks[layer * self.rest.groups()..][..self.rest.groups()]
+    }
+
+    #[inline(always)]
+    pub fn mask_mut(&mut self, layer: usize) -> &mut [Block] {
+        &mut self.masks[layer * self.rest.groups()..][..self.rest.groups()]
     }
 
     /// By any method, of whole poses.

@@ -251,14 +251,17 @@ fn with_pose_buffer(c: &Case, work: impl FnOnce(*const qk_pose_buffer)) {
 
 pub fn layers(c: &Case, count: usize) -> *const qk_layer {
     let layer = |_| {
-        let plays = !c.one_in(3);
+        let (plays, has_table) = (!c.one_in(3), c.one_in(4));
         qk_layer {
             size: size_of::<qk_layer>() as u32,
             mode: c.optional(c.integer(0..4)),
             playback: if plays { c.any() } else { Default::default() },
             poses: if plays { Default::default() } else { c.any() },
             weights: c.optional(c.view(c.rows)),
-            mask: c.optional(c.any()),
+            mask: if has_table { Default::default() } else { c.optional(c.any()) },
+            mask_count: if has_table { c.size(&[3], &[0, 2]) } else { 0 },
+            masks: if has_table { c.grid(3, c.count) } else { Default::default() },
+            mask_indices: c.optional(indices(c, c.rows, 3)),
         }
     };
     c.input(&(0..count).map(layer).collect::<Vec<_>>())

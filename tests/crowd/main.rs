@@ -26,6 +26,7 @@ mod kinematics;
 mod layers;
 mod locomotion;
 mod markers;
+mod masks;
 mod pose_buffer;
 mod poses;
 mod prepared;

@@ -292,6 +292,22 @@ void a_transition_fades_from_the_old_pose() {
     EXPECT_STATUS(kernels.animate(out, skeleton, {}, scratch, options), QK_ERROR_LENGTH_MISMATCH);
 }
 
+void each_character_has_its_own_mask() {
+    qk::Skeleton skeleton;
+    EXPECT(skeleton.create(parents, transforms_of(rest)));
+    std::vector<Joint> local(6, rest[0]);
+    const qk::PosesMut out = qk::rows_of(transforms_of(local), 3);
+    const float masks[] = {1, 1, 1, 0.5f, 0, 0};
+    uint8_t which[] = {1, 0};
+    const qk::Layer turned(qk::every_row(transforms_of(frames).slice(3, 3)), {}, QK_LAYER_OVERRIDE);
+    const qk::Layer masked = turned.with_masks(qk::rows_of(qk::floats(masks), 3), qk::indices(which));
+    std::vector<char> scratch(skeleton.scratch_size(1));
+    EXPECT(kernels.blend(out, skeleton, {masked}, scratch));
+    EXPECT(near(local[0].rotation, about_z(0.5f)) && near(local[3].rotation, about_z(1)));
+    which[1] = 2;
+    EXPECT_STATUS(kernels.blend(out, skeleton, {masked}, scratch), QK_ERROR_INDEX_OUT_OF_RANGE);
+}
+
 void a_joint_is_aimed() {
     qk::Skeleton skeleton;
     EXPECT(skeleton.create(parents, transforms_of(rest)));
@@ -550,6 +566,7 @@ int main() {
     a_mesh_is_skinned();
     a_pose_is_mirrored_and_retargeted();
     a_crowd_is_animated();
+    each_character_has_its_own_mask();
     a_joint_is_aimed();
     a_transition_fades_from_the_old_pose();
     models_are_fitted_rebuilt_and_used();

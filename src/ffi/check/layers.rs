@@ -87,6 +87,13 @@ pub struct qk_layer {
     pub weights: qk_floats,
     /// One per joint, for all characters, which multiplies the weight. May be omitted.
     pub mask: qk_floats,
+    /// The rows of masks, or 0 if there are none.
+    pub mask_count: usize,
+    /// In place of mask: a mask in each row.
+    pub masks: qk_float_grid,
+    /// For each character, the row of masks that is its own; may be omitted, for row 0. With a
+    /// weight of 0, the index is not looked at.
+    pub mask_indices: qk_indices,
 }
 
 /// Makes Rust's layers at the front of `scratch`, each where it stays, since they are large.
@@ -113,6 +120,10 @@ pub(crate) unsafe fn checked_layers<'a>(
             layer.weights = given.weights.weights(characters)?;
             if !given.mask.is_omitted() {
                 layer.mask = Some(given.mask.view(joints)?);
+            }
+            if given.mask_count > 0 || !given.masks.row.is_omitted() {
+                let indices = given.mask_indices.optional_view(characters)?.unwrap_or(0.into());
+                layer.masks = Some((given.masks.grid(given.mask_count, joints)?, indices));
             }
             Ok(layer)
         }
