@@ -308,6 +308,12 @@ typedef struct {
     size_t bytes;
 } qk_indices;
 
+/** Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same. */
+typedef struct {
+    qk_floats row;
+    size_t outer_stride;
+} qk_float_grid;
+
 /**
  * Matrices to read, of the shape that the call names. They act on column vectors, and entry
  * (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
@@ -320,12 +326,6 @@ typedef struct {
     uint32_t lanes;
     uint32_t element;
 } qk_matrices;
-
-/** Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same. */
-typedef struct {
-    qk_floats row;
-    size_t outer_stride;
-} qk_float_grid;
 
 /** Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same. */
 typedef struct {
@@ -2253,6 +2253,15 @@ typedef struct {
     qk_floats weights;
     /** One per joint, for all characters, which multiplies the weight. May be omitted. */
     qk_floats mask;
+    /** The rows of masks, or 0 if there are none. */
+    size_t mask_count;
+    /** In place of mask: a mask in each row. */
+    qk_float_grid masks;
+    /**
+     * For each character, the row of masks that is its own; may be omitted, for row 0. With a
+     * weight of 0, the index is not looked at.
+     */
+    qk_indices mask_indices;
 } qk_layer;
 
 /** How blend layers are averaged. All zero but size is the default. */

@@ -72,7 +72,12 @@ fn glam_aim<const N: usize>(pose: &mut [Transform], joints: [usize; N], target: 
     add(HEAD, made.conjugate() * turn_to(turn, scale * EYES, target - place));
 }
 
-fn compare_chain<const N: usize>(bench: &mut Bench, operation: &str, joints: [usize; N], count: usize) {
+fn compare_chain<const N: usize>(
+    bench: &mut Bench,
+    operation: &str,
+    joints: [usize; N],
+    count: usize,
+) {
     let mut random = Random(5);
     let mut bone = |_| {
         let turn = random.near(glam::DQuat::IDENTITY, 0.3).as_quat();
@@ -82,7 +87,8 @@ fn compare_chain<const N: usize>(bench: &mut Bench, operation: &str, joints: [us
     let targets: Vec<Vec3> =
         (0..count).map(|_| (random.direction() * 5.0).as_vec3().to_array().into()).collect();
     // Aiming again and again would leave nothing to do.
-    let turned: Vec<_> = original.chunks(JOINTS).map(|pose| joints.map(|j| pose[j].rotation)).collect();
+    let turned: Vec<_> =
+        original.chunks(JOINTS).map(|pose| joints.map(|j| pose[j].rotation)).collect();
     let reset = |poses: &mut [Transform]| {
         for (pose, turned) in poses.chunks_exact_mut(JOINTS).zip(&turned) {
             (0..N).for_each(|link| pose[joints[link]].rotation = turned[link]);

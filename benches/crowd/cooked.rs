@@ -20,7 +20,8 @@ pub fn cooked(kernels: Kernels, scene: &Scene) -> (Ours, f32) {
     let reach = pose.iter().map(|at| origin(at).distance(origin(&pose[0]))).fold(0.0, f32::max);
     let mut ours = Ours::new(kernels, scene);
     for clip in &mut ours.clips {
-        let cooked = clip.cook(&ours.skeleton, TOLERANCE * reach, SKIN * reach, &Default::default());
+        let cooked =
+            clip.cook(&ours.skeleton, TOLERANCE * reach, SKIN * reach, &Default::default());
         *clip = cooked.expect("a tolerance that can be met").0;
     }
     (ours, reach)

@@ -37,8 +37,13 @@ impl Switch {
             poses
         };
         let [old, new]: [Side; 2] = [|c| &c.second, |c| &c.first];
-        let poses = [sample(old, 0.0), sample(old, INTERVAL), sample(new, 0.0), sample(new, INTERVAL)];
-        Self { joints, poses, elapsed: characters.iter().map(|c| c.second.weight * DURATION).collect() }
+        let poses =
+            [sample(old, 0.0), sample(old, INTERVAL), sample(new, 0.0), sample(new, INTERVAL)];
+        Self {
+            joints,
+            poses,
+            elapsed: characters.iter().map(|c| c.second.weight * DURATION).collect(),
+        }
     }
 
     /// As on one skeleton, where only the root's translation differs between clips.
@@ -54,8 +59,8 @@ impl Switch {
     fn start(&self, kernels: Kernels, states: &mut [f32]) {
         let [a, b, c, d] =
             self.poses.each_ref().map(|poses| Poses::new(poses, self.joints).expect("whole rows"));
-        let [from, to] =
-            [(a, b), (c, d)].map(|(now, later)| MovingPoses::new(now).with_nearby(later, &INTERVAL));
+        let [from, to] = [(a, b), (c, d)]
+            .map(|(now, later)| MovingPoses::new(now).with_nearby(later, &INTERVAL));
         let states = GridMut::new(states, transition_size(self.joints)).expect("whole rows");
         kernels.start_transitions(states, &from, &to, None).expect("valid poses");
     }
@@ -95,7 +100,8 @@ struct GlamStates {
 impl GlamStates {
     fn new(switch: &Switch) -> Self {
         let zeros = |count| vec![[Vec3A::ZERO; 2]; count];
-        let mut states = Self { turns: zeros(switch.poses[0].len()), shifts: zeros(switch.elapsed.len()) };
+        let mut states =
+            Self { turns: zeros(switch.poses[0].len()), shifts: zeros(switch.elapsed.len()) };
         states.start(switch);
         states
     }
@@ -121,7 +127,8 @@ impl GlamStates {
     }
 
     fn apply(&self, switch: &Switch, poses: &mut [Transform]) {
-        let rows = poses.chunks_exact_mut(switch.joints).zip(self.turns.chunks_exact(switch.joints));
+        let rows =
+            poses.chunks_exact_mut(switch.joints).zip(self.turns.chunks_exact(switch.joints));
         for (((pose, turns), shift), elapsed) in rows.zip(&self.shifts).zip(&switch.elapsed) {
             let done = elapsed / DURATION;
             let [a, b] = [2.0 * done + 1.0, done * DURATION].map(|x| x * (1.0 - done).powi(2));
@@ -129,7 +136,8 @@ impl GlamStates {
                 let turn = Quat::from_scaled_axis((*start * a + *rate * b).into());
                 joint.rotation = (turn * rotation(joint)).to_array().into();
             }
-            pose[0].translation = (translation(&pose[0]) + shift[0] * a + shift[1] * b).to_array().into();
+            pose[0].translation =
+                (translation(&pose[0]) + shift[0] * a + shift[1] * b).to_array().into();
         }
     }
 }
@@ -140,7 +148,8 @@ fn check(kernels: Kernels, switch: &Switch, states: &[f32]) {
     kernels.apply_transitions(rows(&mut ours, switch.joints), None, &transitions).expect("valid");
     GlamStates::new(switch).apply(switch, &mut theirs);
     let agree = |(a, b)| {
-        rotation(a).dot(rotation(b)).abs() > 0.9999 && translation(a).distance(translation(b)) < 1e-4
+        rotation(a).dot(rotation(b)).abs() > 0.9999
+            && translation(a).distance(translation(b)) < 1e-4
     };
     assert!(ours.iter().zip(&theirs).all(agree), "both sides must do the same work");
 }
@@ -170,15 +179,19 @@ fn on_poses(bench: &mut Bench, count: usize) {
             check(kernels, &switch, &states);
             move || {
                 let poses = rows(black_box(&mut poses), switch.joints);
-                kernels.apply_transitions(poses, None, &switch.transitions(&states)).expect("valid");
+                kernels
+                    .apply_transitions(poses, None, &switch.transitions(&states))
+                    .expect("valid");
             }
         });
     }
     bench.case("apply_transitions", "blocks", count, || {
         let switch = switch();
-        let (states, mut poses) = (switch.states(), PoseBuffer::new(count, switch.joints).expect("memory"));
+        let (states, mut poses) =
+            (switch.states(), PoseBuffer::new(count, switch.joints).expect("memory"));
         move || {
-            let (poses, transitions) = (black_box(&mut poses).poses_mut(), switch.transitions(&states));
+            let (poses, transitions) =
+                (black_box(&mut poses).poses_mut(), switch.transitions(&states));
             Kernels::fastest().apply_transitions(poses, None, &transitions).expect("valid");
         }
     });
@@ -186,12 +199,15 @@ fn on_poses(bench: &mut Bench, count: usize) {
 
 /// One cooked clip a character. The peer of `cooked_transition` is the crossfade in `cooked`.
 pub fn in_a_frame(bench: &mut Bench, operation: &str, count: usize, scene: &dyn Fn() -> Scene) {
-    for (name, elapsed) in
-        [("cooked_one_clip", None), ("cooked_no_transition", Some(DURATION)), ("cooked_transition", Some(0.0))]
-    {
+    for (name, elapsed) in [
+        ("cooked_one_clip", None),
+        ("cooked_no_transition", Some(DURATION)),
+        ("cooked_transition", Some(0.0)),
+    ] {
         bench.case(operation, name, count, || {
             let scene = scene();
-            let (mut switch, ours) = (Switch::new(&scene, count), crate::cooked::cooked(Kernels::fastest(), &scene).0);
+            let (mut switch, ours) =
+                (Switch::new(&scene, count), crate::cooked::cooked(Kernels::fastest(), &scene).0);
             switch.elapsed.iter_mut().for_each(|own| *own += elapsed.unwrap_or(0.0));
             let (states, mut characters) = (switch.states(), scene.characters(count));
             let mut matrices = vec![Mat4::ZERO; count * switch.joints];

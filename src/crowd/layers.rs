@@ -127,7 +127,8 @@ impl<'a> Layer<'a> {
 
     #[inline(never)]
     fn check_mask_indices(&self, mut characters: Range<usize>) -> Result<()> {
-        let lost = characters.find(|&own| self.mask_of(own).is_none() && self.weight(own).is_some());
+        let lost =
+            characters.find(|&own| self.mask_of(own).is_none() && self.weight(own).is_some());
         lost.map_or(Ok(()), |character| Err(ErrorKind::IndexOutOfRange.at(character)))
     }
 

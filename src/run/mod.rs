@@ -16,6 +16,7 @@ pub mod elements;
 pub mod formula;
 pub mod grids;
 mod groups;
+mod in_place;
 pub mod influences;
 pub mod joints;
 pub mod list;
@@ -33,6 +34,7 @@ pub mod tile;
 pub mod vertices;
 
 pub use characters::{Characters, PerCharacter, characters, transpose_blocks};
+pub use in_place::{InPlace, RowsInPlace};
 pub use packed_row::PackedRow;
 pub use records::TransformRecords;
 pub(crate) use {elements::elements, grids::grids};

@@ -20,8 +20,9 @@ fn each_character_is_overridden_by_its_own_mask() {
     let (skeleton, (masks, which)) = (random_skeleton(&mut random, JOINTS), table(&mut random));
     let [base, mut top] = [(); 2].map(|()| random_transforms(&mut random, ROWS * JOINTS));
     let share = |i: usize| f64::from(masks[usize::from(which[i / JOINTS]) * JOINTS + i % JOINTS]);
-    let wanted: Vec<_> =
-        (0..base.len()).map(|i| Exact::from(base[i]).towards(top[i].into(), 0.5 * share(i))).collect();
+    let wanted: Vec<_> = (0..base.len())
+        .map(|i| Exact::from(base[i]).towards(top[i].into(), 0.5 * share(i)))
+        .collect();
     (0..base.len()).filter(|&i| share(i) == 0.0).for_each(|i| top[i].rotation.x = f32::NAN);
     let [base, top] = [&base, &top].map(|poses| Layer::new(Poses::new(poses, JOINTS).unwrap()));
     let top = top.with_mode(LayerMode::Override).with_weights(&0.5f32);
@@ -40,16 +41,20 @@ fn a_character_gets_the_bits_of_its_mask_alone() {
     let mut random = Random(2);
     let (skeleton, (masks, which)) = (random_skeleton(&mut random, JOINTS), table(&mut random));
     let frames = random_frames(&mut random, 3, JOINTS, 0.5);
-    let far: Vec<_> = frames.iter().map(|key| (wide_vector(key.translation) + 5e6).to_array()).collect();
+    let far: Vec<_> =
+        frames.iter().map(|key| (wide_vector(key.translation) + 5e6).to_array()).collect();
     let frames = Transforms { translations: (&far).into(), ..(&frames).into() };
-    let mut clip = Clip::from_frames(Poses::new(frames, JOINTS).unwrap(), 2.0, &Default::default()).unwrap();
+    let mut clip =
+        Clip::from_frames(Poses::new(frames, JOINTS).unwrap(), 2.0, &Default::default()).unwrap();
     let values = Grid::new(&[0.0f32, 1.0, 2.0, 5.0], 2).unwrap();
     clip.set_curves(&[CurveTrack::new(0, &[0.0f32, 1.0], values, Interpolation::Linear)]).unwrap();
     let (clips, times) = ([clip], (0..ROWS).map(|row| row as f32 / 12.0).collect::<Vec<_>>());
-    let (base, top) = (Playback::new(&clips, 0, View::one(&0.95f32)), Playback::new(&clips, 0, &times));
+    let (base, top) =
+        (Playback::new(&clips, 0, View::one(&0.95f32)), Playback::new(&clips, 0, &times));
     let run = |kernels: Kernels, top: Layer<'_>| {
         let layers = [Layer::new(base), top];
-        let (mut rotations, mut places) = ([Quat::IDENTITY; ROWS * JOINTS], [[0.0f64; 3]; ROWS * JOINTS]);
+        let (mut rotations, mut places) =
+            ([Quat::IDENTITY; ROWS * JOINTS], [[0.0f64; 3]; ROWS * JOINTS]);
         let mut out = Outputs::default();
         out.local = PosesMut::new(TransformsMut::new(&mut rotations, &mut places), JOINTS).ok();
         let options = AnimateOptions::default().with_joint_counts(12);
@@ -59,7 +64,9 @@ fn a_character_gets_the_bits_of_its_mask_alone() {
         }
         let (mut curves, mut options) = ([0.0f32; 2 * ROWS], CurveOptions::default());
         options.joints = Some((&[3u8, 17]).into());
-        kernels.blend_curves(GridMut::new(&mut curves, 2).unwrap(), &skeleton, &layers, &options).unwrap();
+        kernels
+            .blend_curves(GridMut::new(&mut curves, 2).unwrap(), &skeleton, &layers, &options)
+            .unwrap();
         move |row: usize| {
             let own = row * JOINTS..(row + 1) * JOINTS;
             (bits(&rotations[own.clone()]), places[own].to_vec(), bits(&curves[2 * row..][..2]))
@@ -68,7 +75,8 @@ fn a_character_gets_the_bits_of_its_mask_alone() {
     for (kernels, mode) in every_backend().into_iter().zip(MODES.into_iter().cycle()) {
         let top = Layer::new(top).with_mode(mode).with_weights(&0.7f32);
         let got = run(kernels, top.with_masks(Grid::new(&masks, JOINTS).unwrap(), &which));
-        let wanted: Vec<_> = masks.chunks(JOINTS).map(|mask| run(kernels, top.with_mask(mask))).collect();
+        let wanted: Vec<_> =
+            masks.chunks(JOINTS).map(|mask| run(kernels, top.with_mask(mask))).collect();
         (0..ROWS).for_each(|row| assert_eq!(got(row), wanted[usize::from(which[row])](row)));
     }
 }
@@ -81,11 +89,13 @@ fn an_index_matters_only_with_weight() {
     (which[6], weights[6]) = (3, 0.0);
     let mut blend = |layer| {
         let (poses, memory) = (PosesMut::new(&mut out, JOINTS).unwrap(), &mut scratch(JOINTS, 1));
-        let result = Kernels::fastest().blend(poses, &skeleton, &[layer], &Default::default(), memory);
+        let result =
+            Kernels::fastest().blend(poses, &skeleton, &[layer], &Default::default(), memory);
         assert_eq!(result.is_err(), out == [Transform::IDENTITY; ROWS * JOINTS]);
         result
     };
-    let (plain, table) = (Layer::new(Poses::shared(skeleton.rest())), Grid::new(&masks, JOINTS).unwrap());
+    let (plain, table) =
+        (Layer::new(Poses::shared(skeleton.rest())), Grid::new(&masks, JOINTS).unwrap());
     let layer = plain.with_masks(table, &which);
     assert_fails(blend(layer), ErrorKind::IndexOutOfRange, Some(6));
     assert_fails(blend(layer.with_mask(&1.0f32)), ErrorKind::InvalidOption, None);

@@ -4,7 +4,7 @@ use crate::fixtures::*;
 use crate::motion_data::{bvh, recorded_clips};
 use crate::support::{allocations, worst};
 use quatkern::ik::{Limb, TwoBoneGoals};
-use quatkern::{SoaGrid, View};
+use quatkern::{QuatsMut, SoaGrid, View};
 
 /// Poses with their angular, linear and scale rates.
 #[derive(Clone)]
@@ -305,6 +305,26 @@ fn blocks_give_the_bits_of_structs_and_nothing_is_allocated() {
     let wanted = new.clone().through(kernels, &started(kernels, &from, &new.view()), 0.25, 0.125);
     let got = poses_from(3, 31, |out| copy(out, buffer.poses()));
     assert_eq!((allocated, bits(&got)), (0, bits(&wanted.poses)));
+}
+
+/// With the real part first, rotations go through tiles, and so do the other channels.
+#[test]
+fn another_order_gives_the_same_bits() {
+    let mut random = Random(10);
+    let [old, new] = [(); 2].map(|()| Moving::random(&mut random, 2, 75));
+    for kernels in every_backend() {
+        let (states, mut poses) = (started(kernels, &old.view(), &new.view()), new.poses.clone());
+        let mut rotations: Vec<_> = poses.iter().map(|pose| pose.rotation.to_array()).collect();
+        rotations.iter_mut().for_each(|rotation| rotation.rotate_right(1));
+        let mut all = TransformsMut::from(&mut poses);
+        all.rotations = QuatsMut::from(&mut rotations).wxyz();
+        let all = PosesMut::new(all, 75).unwrap();
+        kernels.apply_transitions(all, None, &at(&states, 75, &0.3, &0.1)).unwrap();
+        for (pose, [w, x, y, z]) in poses.iter_mut().zip(rotations) {
+            pose.rotation = Quat::new(x, y, z, w);
+        }
+        assert_eq!(poses, new.clone().through(kernels, &states, 0.3, 0.1).poses);
+    }
 }
 
 /// The old poses have scales that the clip lacks, so matrices cannot take its scales for 1.

@@ -6,8 +6,8 @@ use crate::clip::Velocities;
 use crate::kernel::precise::Point;
 use crate::kernel::transition::Shares;
 use crate::pose::{Channel, PoseBlocksMut};
-use crate::run::tile;
-use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts};
+use crate::run::{InPlace, RowsInPlace, tile};
+use crate::simd::{BLOCK, Flat, Isa, Lanes, Shuffles, dispatch, lane_starts};
 use crate::view::{Block, Components, PosesMut};
 use crate::{GridMut, Kernels, Quat, Result, Value, Vec3, View};
 
@@ -34,13 +34,22 @@ impl Kernels {
         transitions.check_shape(characters, joints)?;
         transitions.check_times(0..characters)?;
 
-        let tile = &mut [Block::ZERO; 4 * TILE_GROUPS];
+        let scales = poses.scales.as_ref().map_or(Some(RowsInPlace::NONE), RowsInPlace::new);
+        let (rotations, translations) =
+            (RowsInPlace::new(&poses.rotations), RowsInPlace::new(&poses.translations));
         for character in 0..characters {
             let Some(running) = &transitions.of(character) else { continue };
-            let mut row = Row { isa: self.isa, running, character, joints, tile };
-            row.turn(&poses.rotations);
-            row.shift(Some(&poses.translations), Channel::Translation, running.value)?;
-            row.shift(poses.scales.as_ref(), Channel::Scale, running.value)?;
+            let row = Row { isa: self.isa, running, character, joints };
+            if let (Some(rotations), Some(translations), Some(scales)) =
+                (&rotations, &translations, &scales)
+            {
+                let vectors = [translations.row(character), scales.row(character)];
+                running.add(self.isa, running.value, 0, &(rotations.row(character), vectors));
+            } else {
+                row.turn(&poses.rotations);
+                row.shift(Some(&poses.translations), Channel::Translation, running.value)?;
+                row.shift(poses.scales.as_ref(), Channel::Scale, running.value)?;
+            }
             if velocities.is_some() {
                 let rate = Shares::of_rate(running.elapsed, running.duration);
                 row.spin(angular.as_ref(), rate);
@@ -68,7 +77,16 @@ impl Transitions<'_> {
         if unscaled && rescales {
             pose.scales.fill([Block::ONE; 3]);
         }
-        running.add(isa, running.value, 0, pose);
+        let vectors = [
+            InPlace::of_blocks(pose.translations.flat_mut()),
+            InPlace::of_blocks(pose.scales.flat_mut()),
+        ];
+        running.add(
+            isa,
+            running.value,
+            0,
+            &(InPlace::of_blocks(pose.rotations.flat_mut()), vectors),
+        );
         unscaled && !rescales
     }
 }
@@ -100,32 +118,35 @@ impl<'a> Running<'a> {
         Vec3::from_first(offset.at(shares)).into()
     }
 
-    /// Each channel of `pose` has any number of groups, from `first`.
+    /// Each channel of `pose` has any number of joints, from the group `first`.
     #[inline(never)]
-    fn add(&self, isa: Isa, shares: Shares, first: usize, mut pose: PoseBlocksMut<'_>) {
-        dispatch!(isa, L => add::<L>(self.state, shares, first, &mut pose));
+    fn add(&self, isa: Isa, shares: Shares, first: usize, pose: &Channels<'_>) {
+        dispatch!(isa, move L => add::<L>(self.state, shares, first, pose));
     }
 }
 
+/// Rotations, then translations and scales.
+type Channels<'a> = (InPlace<'a, Quat>, [InPlace<'a, Vec3>; 2]);
+
 #[inline(always)]
-fn add<L: Lanes>(state: State<'_>, shares: Shares, first: usize, pose: &mut PoseBlocksMut<'_>) {
-    for (group, blocks) in pose.rotations.iter_mut().enumerate() {
-        for lane in lane_starts::<L>(BLOCK) {
-            let turn = state.offset::<L>(Channel::Rotation, first + group, lane).turn(shares);
-            let turned = turn * Block::load::<Quat, L>(blocks, lane);
-            Block::store::<Quat, L>(blocks, lane, turned);
-        }
-    }
-    let mut channels =
-        [(Channel::Translation, &mut *pose.translations), (Channel::Scale, &mut *pose.scales)];
-    for (channel, vectors) in &mut channels {
-        for group in 0..vectors.len().min(state.moved(*channel).saturating_sub(first)) {
-            for lane in lane_starts::<L>(BLOCK) {
-                let offset = state.offset::<L>(*channel, first + group, lane).at(shares);
-                let shifted = Block::load::<Vec3, L>(&vectors[group], lane) + offset;
-                Block::store::<Vec3, L>(&mut vectors[group], lane, shifted);
-            }
-        }
+fn add<L: Shuffles>(state: State<'_>, shares: Shares, first: usize, pose: &Channels<'_>) {
+    pose.0.update::<L>(
+        usize::MAX,
+        #[inline(always)]
+        |joint, new| {
+            state.offset::<L>(Channel::Rotation, first + joint / BLOCK, joint % BLOCK).turn(shares)
+                * new
+        },
+    );
+    for index in 0..2 {
+        let channel = Channel::ALL[index + 1];
+        pose.1[index].update::<L>(
+            state.moved(channel).saturating_sub(first) * BLOCK,
+            #[inline(always)]
+            |joint, new| {
+                new + state.offset::<L>(channel, first + joint / BLOCK, joint % BLOCK).at(shares)
+            },
+        );
     }
 }
 
@@ -144,28 +165,27 @@ fn spin<L: Lanes>(running: &Running<'_>, rate: Shares, first: usize, spins: &mut
     }
 }
 
-/// One character of the caller's grids. Only what has an offset is read and written.
+/// One character of grids in any layout, through tiles. Only what has an offset is read and written.
 struct Row<'a> {
     isa: Isa,
     running: &'a Running<'a>,
     character: usize,
     joints: usize,
-    tile: &'a mut [Block; 4 * TILE_GROUPS],
 }
 
 impl Row<'_> {
     /// Has `change` work on the first `joints` of a grid, a tile at a time, given its first group.
     #[inline(always)]
     fn update<T: Value>(
-        &mut self,
+        &self,
         grid: &GridMut<'_, T>,
         joints: usize,
         change: impl Fn(usize, &mut [Block]),
     ) {
-        let mut first = 0;
+        let (mut first, tile) = (0, &mut [Block::ZERO; 4 * TILE_GROUPS]);
         while first < joints {
             let (start, count) = ((self.character, first), TILE_JOINTS.min(joints - first));
-            let blocks = &mut self.tile[..count.div_ceil(BLOCK) * T::COUNT];
+            let blocks = &mut tile[..count.div_ceil(BLOCK) * T::COUNT];
             tile::load(self.isa, &grid.0, start, count, blocks);
             change(first / BLOCK, blocks);
             tile::store(self.isa, grid, start, count, blocks);
@@ -173,18 +193,22 @@ impl Row<'_> {
         }
     }
 
-    #[inline(always)]
-    fn turn(&mut self, grid: &GridMut<'_, Quat>) {
+    #[inline(never)]
+    fn turn(&self, grid: &GridMut<'_, Quat>) {
         let (isa, running) = (self.isa, self.running);
         self.update(grid, self.joints, |first, blocks| {
-            let rotations = blocks.as_chunks_mut().0;
-            let pose = PoseBlocksMut { rotations, translations: &mut [], scales: &mut [] };
-            running.add(isa, running.value, first, pose);
+            running.add(
+                isa,
+                running.value,
+                first,
+                &(InPlace::of_blocks(blocks), [InPlace::EMPTY; 2]),
+            );
         });
     }
 
+    #[inline(never)]
     fn shift(
-        &mut self,
+        &self,
         grid: Option<&GridMut<'_, Vec3>>,
         channel: Channel,
         shares: Shares,
@@ -200,18 +224,15 @@ impl Row<'_> {
             });
         }
         self.update(grid, joints, |first, blocks| {
-            let mut pose =
-                PoseBlocksMut { rotations: &mut [], translations: &mut [], scales: &mut [] };
-            match channel {
-                Channel::Scale => pose.scales = blocks.as_chunks_mut().0,
-                _ => pose.translations = blocks.as_chunks_mut().0,
-            }
-            running.add(isa, shares, first, pose);
+            let mut vectors = [InPlace::EMPTY; 2];
+            vectors[usize::from(channel == Channel::Scale)] = InPlace::of_blocks(blocks);
+            running.add(isa, shares, first, &(InPlace::EMPTY, vectors));
         });
         Ok(())
     }
 
-    fn spin(&mut self, grid: Option<&GridMut<'_, Vec3>>, rate: Shares) {
+    #[inline(never)]
+    fn spin(&self, grid: Option<&GridMut<'_, Vec3>>, rate: Shares) {
         let (Some(grid), isa, running) = (grid, self.isa, self.running) else { return };
         self.update(grid, self.joints, |first, blocks| {
             let spins = blocks.as_chunks_mut().0;

@@ -26,7 +26,8 @@ pub const fn transition_size(joints: usize) -> usize {
 
 pub fn check(states: &Grid<'_, f32>, characters: usize, joints: usize) -> Result<()> {
     ErrorKind::TooManyJoints.unless(joints <= MAX_JOINTS)?;
-    ErrorKind::JointCountMismatch.unless_equal(transition_size(joints), states.columns().unwrap_or(1))?;
+    ErrorKind::JointCountMismatch
+        .unless_equal(transition_size(joints), states.columns().unwrap_or(1))?;
     states.expect_shape(characters, transition_size(joints))?;
     ErrorKind::LayoutMismatch.unless(characters == 0 || PackedRow::new(states, 0).is_some())
 }

@@ -85,7 +85,8 @@ impl Job<'_> {
             let some = rows.among(first_character);
             let (root, target) = root_and_target::<L>(some, self.roots, &self.targets);
             let weight = some.load::<f32, L>(&self.weights).clamp_fraction();
-            if !weight.eq(L::zero()).all() {
+            // Doubles are narrowed on the way, which must not depend on the other lanes.
+            if !weight.eq(L::zero()).all() || self.poses.rotations.0.is_double() {
                 self.walk(rows, &root, links);
                 self.turn([rows, some], links, target, weight);
             }
