@@ -1,5 +1,7 @@
 //! Runs the examples and the programs in `c_examples` as a user would.
 
+#[path = "programs/character.rs"]
+mod character;
 #[path = "../examples/support/mod.rs"]
 mod clips;
 #[path = "programs/cook.rs"]
@@ -161,7 +163,7 @@ fn the_c_and_cpp_programs_pass_their_own_checks() {
     );
     std::fs::remove_dir_all(folder).unwrap();
     assert!(printed.contains("mean of 1001 rotations") && printed.contains("spun 1003 transforms"));
-    assert!(printed.contains("marker 7 at 2.50 s"));
+    assert!(printed.contains("marker 7 at 2.50 s") && printed.contains("5 characters went"));
 }
 
 /// Builds and runs the program in one language of every folder of `tests/released`.

@@ -1,6 +1,5 @@
 //! From a glTF file to a skeleton and clips. Every node is a joint, and morph weights are curves.
 
-use crate::source::Source;
 use crate::{Result, in_file};
 use base64::Engine;
 use gltf::accessor::{DataType, Dimensions};
@@ -10,65 +9,140 @@ use gltf::json::validation::Validate;
 use gltf::{Gltf, json};
 use quatkern::clip::{Clip, ClipOptions, CurveTrack, Keys, Track};
 use quatkern::skeleton::{JointOrder, PosesMut, Skeleton, Transform};
-use quatkern::{Ends, Grid, GridMut, Interpolation, Kernels, Mat4, Vec3};
+use quatkern::{Grid, GridMut, Interpolation, Kernels, Mat4, Vec3};
 use std::path::Path;
 
 /// A sparse accessor can claim any count in a few bytes.
 const MOST_VALUES: usize = 1 << 26;
+const FLOATS: &[DataType] = &[DataType::F32];
+const FRACTIONS: &[DataType] =
+    &[DataType::F32, DataType::I8, DataType::U8, DataType::I16, DataType::U16];
 
-/// The clips are named after `stem` and their animations.
-pub fn read(path: &Path, stem: &str, ends: Ends) -> Result<Source> {
-    let bytes = std::fs::read(path)?;
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    // Only what animation needs is validated, so that an extension of meshes does no harm.
-    let file = Gltf::from_slice_without_validation(bytes)?;
-    if file.animations().len() == 0 {
-        return Err("the file has no animations".into());
-    }
-    validate(&file.as_json().buffer_views, &file).map_err(|error| format!("bufferViews{error}"))?;
-    let (skeleton, order) = skeleton(file.as_json())?;
-    let node_name = |node: usize| {
-        file.as_json().nodes[node].name.clone().unwrap_or_else(|| format!("node {node}"))
-    };
-    let buffers: Vec<_> = file.buffers().map(|buffer| contents(&file, &buffer, path)).collect();
-
-    // For each node, the number of its first curve and its count of morph targets.
-    let (mut morphs, mut curves) = (vec![None; file.nodes().len()], Vec::new());
-    let mut clips = Vec::new();
-    for (animation, raw) in file.animations().zip(&file.as_json().animations) {
-        let name = animation.name().map_or(animation.index().to_string(), str::to_owned);
-        let mut build = || -> Result<Clip> {
-            validate(raw, &file)?;
-            let mut channels = Vec::new();
-            for (index, channel) in animation.channels().enumerate() {
-                let read = validate(&raw.channels[index].target, &file)
-                    .and_then(|()| Channel::read(&file, &channel, &buffers));
-                let channel = read.map_err(|error| format!("channel {index}: {error}"))?;
-                if let Values::Weights(_, count) = channel.values {
-                    let (_, known) = *morphs[channel.node].get_or_insert_with(|| {
-                        let node = node_name(channel.node);
-                        curves.extend(
-                            (0..count).map(|target| format!("{node}, morph target {target}")),
-                        );
-                        (curves.len() - count, count)
-                    });
-                    if known != count {
-                        return Err(format!("channel {index}: {count} weights, not {known}").into());
-                    }
-                }
-                channels.push(channel);
-            }
-            let first_curve = |node: usize| morphs[node].map_or(0, |(first, _)| first);
-            clip(&skeleton, &channels, &|node| order.new_of_old[node], &first_curve, ends)
-        };
-        let clip = build().map_err(|error| format!("animation {name}: {error}"))?;
-        clips.push((format!("{stem}_{name}"), clip));
-    }
-    let joints = order.old_of_new.iter().map(|&node| node_name(node)).collect();
-    Ok(Source { skeleton, joints, curves, clips })
+pub struct File {
+    pub gltf: Gltf,
+    pub skeleton: Skeleton,
+    /// From joints to nodes, and back.
+    pub order: JointOrder,
+    buffers: Vec<Result<Vec<u8>>>,
 }
 
-fn validate(part: &impl Validate, file: &Gltf) -> Result<()> {
+/// Each clip with the name of its animation, and the name of each float curve.
+type Animations = (Vec<(String, Clip)>, Vec<String>);
+
+impl File {
+    /// It has at least one animation.
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path)?;
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        // Only what is read is validated, so that an extension of something else does no harm.
+        let gltf = Gltf::from_slice_without_validation(bytes)?;
+        if gltf.animations().len() == 0 {
+            return Err("the file has no animations".into());
+        }
+        validate(&gltf.as_json().buffer_views, &gltf)
+            .map_err(|error| format!("bufferViews{error}"))?;
+        let (skeleton, order) = skeleton(gltf.as_json())?;
+        let buffers = gltf.buffers().map(|buffer| contents(&gltf, &buffer, path)).collect();
+        Ok(Self { gltf, skeleton, order, buffers })
+    }
+
+    pub fn joint_names(&self) -> Vec<String> {
+        self.order.old_of_new.iter().map(|&node| self.node_name(node)).collect()
+    }
+
+    fn node_name(&self, node: usize) -> String {
+        self.gltf.as_json().nodes[node].name.clone().unwrap_or_else(|| format!("node {node}"))
+    }
+
+    pub fn buffer(&self, buffer: &gltf::Buffer<'_>) -> Option<&[u8]> {
+        self.buffers[buffer.index()].as_deref().ok()
+    }
+
+    pub fn clips(&self, options: &ClipOptions<'_>) -> Result<Animations> {
+        let Self { gltf, skeleton, order, .. } = self;
+        // For each node, the number of its first curve and its count of morph targets.
+        let (mut morphs, mut curves) = (vec![None; gltf.nodes().len()], Vec::new());
+        let mut clips = Vec::new();
+        for (animation, raw) in gltf.animations().zip(&gltf.as_json().animations) {
+            let name = animation.name().map_or(animation.index().to_string(), str::to_owned);
+            let mut build = || -> Result<Clip> {
+                validate(raw, gltf)?;
+                let mut channels = Vec::new();
+                for (index, channel) in animation.channels().enumerate() {
+                    let read = validate(&raw.channels[index].target, gltf)
+                        .and_then(|()| Channel::read(self, &channel));
+                    let channel = read.map_err(|error| format!("channel {index}: {error}"))?;
+                    if let Values::Weights(_, count) = channel.values {
+                        let (_, known) = *morphs[channel.node].get_or_insert_with(|| {
+                            let node = self.node_name(channel.node);
+                            curves.extend(
+                                (0..count).map(|target| format!("{node}, morph target {target}")),
+                            );
+                            (curves.len() - count, count)
+                        });
+                        if known != count {
+                            return Err(
+                                format!("channel {index}: {count} weights, not {known}").into()
+                            );
+                        }
+                    }
+                    channels.push(channel);
+                }
+                let first_curve = |node: usize| morphs[node].map_or(0, |(first, _)| first);
+                clip(skeleton, &channels, &|node| order.new_of_old[node], &first_curve, *options)
+            };
+            let clip = build().map_err(|error| format!("animation {name}: {error}"))?;
+            clips.push((name, clip));
+        }
+        Ok((clips, curves))
+    }
+
+    /// What the glTF reader takes on trust.
+    pub fn check_accessor(
+        &self,
+        index: usize,
+        dimensions: Dimensions,
+        types: &[DataType],
+    ) -> Result<()> {
+        let Self { gltf, buffers, .. } = self;
+        let check = || -> Result<()> {
+            let accessor = gltf.accessors().nth(index).ok_or("it is missing")?;
+            validate(&gltf.as_json().accessors[index], gltf)?;
+            if !types.contains(&accessor.data_type()) || accessor.dimensions() != dimensions {
+                return Err("its type does not suit its use".into());
+            }
+            let (mut views, mut counts) = (Vec::from_iter(accessor.view()), vec![accessor.count()]);
+            let mut offsets = vec![accessor.offset()];
+            if let Some(sparse) = accessor.sparse() {
+                views.extend([sparse.indices().view(), sparse.values().view()]);
+                offsets.extend([sparse.indices().offset(), sparse.values().offset()]);
+                counts.push(sparse.count());
+            }
+            if !counts.iter().all(|count| (1..=MOST_VALUES).contains(count)) {
+                return Err(format!("its count is not from 1 to {MOST_VALUES}").into());
+            }
+            for view in views {
+                let buffer = view.buffer().index();
+                let bytes = buffers[buffer]
+                    .as_ref()
+                    .map_err(|error| format!("buffer {buffer}: {error}"))?;
+                if offsets.iter().chain(&[view.offset(), view.length()]).any(|&at| at > bytes.len())
+                    || view.stride().is_some_and(|stride| stride < accessor.size())
+                {
+                    return Err(format!(
+                        "buffer view {} does not fit it or its buffer",
+                        view.index()
+                    )
+                    .into());
+                }
+            }
+            Ok(())
+        };
+        Ok(check().map_err(|error| format!("accessor {index}: {error}"))?)
+    }
+}
+
+pub fn validate(part: &impl Validate, file: &Gltf) -> Result<()> {
     let mut faults = Vec::new();
     part.validate(file.as_json(), json::Path::new, &mut |path, fault| faults.push((path(), fault)));
     faults.first().map_or(Ok(()), |(path, fault)| Err(format!("{path}: {fault}").into()))
@@ -154,26 +228,22 @@ enum Values {
 }
 
 impl Channel {
-    fn read(
-        file: &Gltf,
-        channel: &gltf::animation::Channel<'_>,
-        buffers: &[Result<Vec<u8>>],
-    ) -> Result<Self> {
+    fn read(file: &File, channel: &gltf::animation::Channel<'_>) -> Result<Self> {
         let (sampler, target) = (channel.sampler(), channel.target());
-        let (dimensions, may_be_integers) = match target.property() {
-            Property::Rotation => (Dimensions::Vec4, true),
-            Property::MorphTargetWeights => (Dimensions::Scalar, true),
-            Property::Translation | Property::Scale => (Dimensions::Vec3, false),
+        let (dimensions, types) = match target.property() {
+            Property::Rotation => (Dimensions::Vec4, FRACTIONS),
+            Property::MorphTargetWeights => (Dimensions::Scalar, FRACTIONS),
+            Property::Translation | Property::Scale => (Dimensions::Vec3, FLOATS),
         };
-        check_accessor(file, &sampler.input(), (Dimensions::Scalar, false), buffers)?;
-        check_accessor(file, &sampler.output(), (dimensions, may_be_integers), buffers)?;
+        file.check_accessor(sampler.input().index(), Dimensions::Scalar, FLOATS)?;
+        file.check_accessor(sampler.output().index(), dimensions, types)?;
         let (interpolation, per_key) = match sampler.interpolation() {
             Sampler::Step => (Interpolation::Step, 1),
             Sampler::Linear => (Interpolation::Linear, 1),
             Sampler::CubicSpline => (Interpolation::GltfCubic, 3),
         };
 
-        let reader = channel.reader(|buffer| buffers[buffer.index()].as_deref().ok());
+        let reader = channel.reader(|buffer| file.buffer(&buffer));
         let (times, outputs) = reader
             .read_inputs()
             .zip(reader.read_outputs())
@@ -192,56 +262,12 @@ impl Channel {
     }
 }
 
-/// What the glTF reader takes on trust.
-fn check_accessor(
-    file: &Gltf,
-    accessor: &gltf::Accessor<'_>,
-    (dimensions, may_be_integers): (Dimensions, bool),
-    buffers: &[Result<Vec<u8>>],
-) -> Result<()> {
-    let check = || -> Result<()> {
-        validate(&file.as_json().accessors[accessor.index()], file)?;
-        let is_suited = match accessor.data_type() {
-            DataType::F32 => true,
-            DataType::U32 => false,
-            _ => may_be_integers,
-        };
-        if !is_suited || accessor.dimensions() != dimensions {
-            return Err("its type does not suit the channel".into());
-        }
-        let (mut views, mut counts) = (Vec::from_iter(accessor.view()), vec![accessor.count()]);
-        let mut offsets = vec![accessor.offset()];
-        if let Some(sparse) = accessor.sparse() {
-            views.extend([sparse.indices().view(), sparse.values().view()]);
-            offsets.extend([sparse.indices().offset(), sparse.values().offset()]);
-            counts.push(sparse.count());
-        }
-        if !counts.iter().all(|count| (1..=MOST_VALUES).contains(count)) {
-            return Err(format!("its count is not from 1 to {MOST_VALUES}").into());
-        }
-        for view in views {
-            let buffer = view.buffer().index();
-            let bytes =
-                buffers[buffer].as_ref().map_err(|error| format!("buffer {buffer}: {error}"))?;
-            if offsets.iter().chain(&[view.offset(), view.length()]).any(|&at| at > bytes.len())
-                || view.stride().is_some_and(|stride| stride < accessor.size())
-            {
-                return Err(
-                    format!("buffer view {} does not fit it or its buffer", view.index()).into()
-                );
-            }
-        }
-        Ok(())
-    };
-    Ok(check().map_err(|error| format!("accessor {}: {error}", accessor.index()))?)
-}
-
 fn clip(
     skeleton: &Skeleton,
     channels: &[Channel],
     joint_of: &dyn Fn(usize) -> usize,
     first_curve_of: &dyn Fn(usize) -> usize,
-    ends: Ends,
+    mut options: ClipOptions<'_>,
 ) -> Result<Clip> {
     // Each with the index of its channel, for errors.
     let (mut tracks, mut curves): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) = Default::default();
@@ -262,7 +288,6 @@ fn clip(
         };
         tracks.extend([(Track::new(joint_of(*node), times, keys, *interpolation), index)]);
     }
-    let mut options = ClipOptions::from(ends);
     // Morph weights may outlast the joints. A track reports its own times that are not finite.
     let last_times = channels.iter().filter_map(|channel| channel.times.last().copied());
     options.duration = Some(last_times.filter(|time| time.is_finite()).fold(0.0, f32::max).into());

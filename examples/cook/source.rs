@@ -23,11 +23,19 @@ impl Source {
         let Some(path) = path else { return Self::of_motion("walk", &generated::walk(), ends) };
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let source = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("gltf" | "glb") => gltf_file::read(path, &stem, ends),
+            Some("gltf" | "glb") => Self::of_gltf(&stem, path, ends),
             Some("bvh") => Self::of_motion(&stem, &bvh::read(path)?, ends),
             _ => Err("the name should end in .bvh, .gltf or .glb".into()),
         };
         Ok(source.map_err(|error| in_file(path, error))?)
+    }
+
+    fn of_gltf(stem: &str, path: &Path, ends: Ends) -> Result<Self> {
+        let file = gltf_file::File::open(path)?;
+        let (clips, curves) = file.clips(&ends.into())?;
+        let clips =
+            clips.into_iter().map(|(name, clip)| (format!("{stem}_{name}"), clip)).collect();
+        Ok(Self { joints: file.joint_names(), skeleton: file.skeleton, curves, clips })
     }
 
     fn of_motion(name: &str, motion: &Motion, ends: Ends) -> Result<Self> {
