@@ -46,8 +46,7 @@
  *   11. Retargeting and mirroring
  *   12. Inverse kinematics
  *   13. Learning from motion
- *   14. Other calls
- *   15. Inline helpers that make views
+ *   14. Inline helpers that make views
  */
 #ifndef QUATKERN_H
 #define QUATKERN_H
@@ -2432,6 +2431,9 @@ typedef struct {
  */
 typedef struct qk_joint_models qk_joint_models;
 
+/** The most joints that share the turn of a qk_aim. */
+#define QK_AIM_MAX_JOINTS 8
+
 /**
  * A joint to point at each character's target, and the joints above it that share the turn. Zero
  * it, and set size to sizeof. Only the joints, the axis and the targets are needed.
@@ -4087,14 +4089,7 @@ qk_status qk_project_postures(qk_backend backend,
                               qk_quat_grid poses);
 
 /* ================================================================================================
- * 14. Other calls
- * ================================================================================================ */
-
-/** The most joints that share the turn of a qk_aim. */
-#define QK_AIM_MAX_JOINTS 8
-
-/* ================================================================================================
- * 15. Inline helpers that make views
+ * 14. Inline helpers that make views
  * ================================================================================================ */
 
 #ifdef __cplusplus

@@ -86,6 +86,13 @@ impl<'a> Printer<'a> {
         while let Some(index) = self.waiting.iter().position(wanted) {
             let this = self.waiting.remove(index);
             self.print(&|other| other.kind != Kind::Function && this.uses(&other.name));
+            if this.kind == Kind::Type && this.source.name.starts_with("check/") {
+                // Its limits, which have no section to go in.
+                self.print(&|other| {
+                    let is_limit = other.kind == Kind::Constant && other.follows.is_none();
+                    is_limit && other.source.name == this.source.name
+                });
+            }
             let joins_its_type = this.kind == Kind::Constant && this.follows.is_some();
             self.text += if joins_its_type { "" } else { "\n" };
             self.text += &this.text;
