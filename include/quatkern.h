@@ -586,7 +586,11 @@ qk_status qk_angular_velocity(qk_backend backend,
 
 /**
  * Turns q at a steady angular velocity for duration, and normalises it so that repeated steps do
- * not drift. Within 1e-6 rad for steps up to a half turn.
+ * not drift in length. Within 1e-6 rad for steps up to a half turn.
+ *
+ * Each result is rounded to floats, so a step below about 1e-7 rad may not move q at all, and
+ * longer ones can lose that much each. At 1 kHz it stalls at 2e-5 rad/s, and an hour at the
+ * Earth's rate ends degrees off. For a log, use qk_integrate_track.
  */
 qk_status qk_integrate(qk_backend backend,
                        size_t count,
@@ -743,7 +747,7 @@ qk_status qk_from_euler(qk_backend backend,
  * gimbal lock too, where the third is 0.
  *
  * The first and third are in -pi..pi. The second is in -pi/2..pi/2, or in 0..pi if the order
- * repeats its first axis.
+ * repeats its first axis. For curves without jumps, use qk_to_euler_track.
  */
 qk_status qk_to_euler(qk_backend backend,
                       size_t count,
@@ -841,7 +845,7 @@ qk_status qk_nlerp_corrected(qk_backend backend,
 
 /* ---- The average of one set, or of a stream ---- */
 
-/** How well the data determines a mean. Set size to sizeof before the call. */
+/** How well the data determines a mean or a fitted rotation. Set size to sizeof before the call. */
 typedef struct {
     uint32_t size;
     /** Below 1e-6 if the mean is unique; 0.5 if two answers tie, and 0.75 if all rotations do. */
@@ -863,11 +867,11 @@ typedef struct {
     uint32_t size;
     /**
      * Near 0 for a well-determined answer. Eigenvector: 0.5 or more at a tie. Sums and circular
-     * means: the share that cancelled. Sasquatch: the residual, which is above the tolerance if
-     * the cap ended it. Logarithmic and slime: 0.
+     * means: the share that cancelled. Sasquatch and the median: the residual, which is above the
+     * tolerance if the cap ended it. Logarithmic and slime: 0.
      */
     float doubt;
-    /** The steps that sasquatch took. */
+    /** The steps that sasquatch or the median took. */
     uint32_t steps;
 } qk_average_info;
 
@@ -912,7 +916,7 @@ qk_status qk_accumulated_mean(qk_backend backend,
  * Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
  * have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
  *
- * Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_SMOOTHED_CIRCULAR.
+ * Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_MEDIAN.
  */
 typedef uint32_t qk_average_method;
 /**
@@ -946,6 +950,12 @@ typedef uint32_t qk_average_method;
 #define QK_AVERAGE_CIRCULAR 8
 /** SC-lerp: C-lerp with each angle pulled towards 0, which moves its jumps elsewhere. */
 #define QK_AVERAGE_SMOOTHED_CIRCULAR 9
+/**
+ * The geodesic median, a local minimum of sum w[i]theta[i], which outliers barely move while they
+ * have less than half of the weight. It iterates from the reference if there is one, and else from
+ * the eigenvector mean. Of two inputs it is the heavier; at equal weights, any between them.
+ */
+#define QK_AVERAGE_MEDIAN 10
 
 /** A method of averaging, with its settings. */
 typedef struct {
@@ -958,11 +968,14 @@ typedef struct {
      */
     float step;
     /**
-     * QK_AVERAGE_SASQUATCH: it stops once the mean pull is this short, in half-angle radians. The
-     * default is 1e-6; rounding stalls it near 1e-7.
+     * QK_AVERAGE_SASQUATCH stops once the mean pull is this short, and QK_AVERAGE_MEDIAN once its
+     * steps are, in half-angle radians. The default is 1e-6; rounding stalls it near 1e-7.
      */
     float tolerance;
-    /** QK_AVERAGE_SASQUATCH: the most steps, from 1 to 10,000. The default is 32. */
+    /**
+     * QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN: the most steps, from 1 to 10,000. The default is
+     * 32.
+     */
     uint32_t max_steps;
     /**
      * QK_AVERAGE_SMOOTHED_CIRCULAR: what is added to each mean cosine, from -1 to 1. It pulls an
@@ -971,8 +984,8 @@ typedef struct {
     float smoothing;
     /**
      * One rotation per result: the reference of QK_AVERAGE_LINEAR, QK_AVERAGE_LOGARITHMIC and
-     * QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH.
-     * The rest pose or a mean suits it. It may be omitted.
+     * QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH and
+     * QK_AVERAGE_MEDIAN. The rest pose or a mean suits it. It may be omitted.
      */
     qk_quats reference;
 } qk_average_options;
@@ -1116,6 +1129,54 @@ qk_status qk_power_iteration(qk_backend backend,
                              qk_quats start,
                              const qk_power_options *options);
 
+/* ---- Fitting one set of vectors or points to another: one large set, or many small ones ---- */
+
+/**
+ * qk_fit_rotation for many sets at once. Each row is a set, and gets one result. A row that the
+ * call for one set would refuse gets NaN, and the others are unaffected.
+ *
+ * The size of out and doubt is set_count. doubt and weights may be omitted.
+ */
+qk_status qk_fit_rotations(qk_backend backend,
+                           size_t set_count,
+                           size_t pair_count,
+                           qk_quats_mut out,
+                           qk_floats_mut doubt,
+                           qk_vec3_grid from,
+                           qk_vec3_grid to,
+                           qk_float_grid weights);
+
+/**
+ * What a fit of points may change.
+ *
+ * Its values run from QK_FIT_RIGID to QK_FIT_SCALED.
+ */
+typedef uint32_t qk_fit_kind;
+/** The rotation and the translation. The scale is 1. */
+#define QK_FIT_RIGID 0
+/** One scale for all axes too. It is never negative, and is 1 if the points to move are all one. */
+#define QK_FIT_SCALED 1
+
+/**
+ * qk_fit_transform for many sets at once, such as a cluster of markers in every frame. Each row is
+ * a set, and gets one result. doubt and residual are as in qk_fit_info. Give a hidden marker a
+ * weight of 0.
+ *
+ * A row that the call for one set would refuse gets NaN, and the others are unaffected.
+ *
+ * The size of out, doubt and residual is set_count. doubt, residual and weights may be omitted.
+ */
+qk_status qk_fit_transforms(qk_backend backend,
+                            size_t set_count,
+                            size_t pair_count,
+                            qk_transforms_mut out,
+                            qk_floats_mut doubt,
+                            qk_floats_mut residual,
+                            qk_vec3_grid from,
+                            qk_vec3_grid to,
+                            qk_float_grid weights,
+                            qk_fit_kind kind);
+
 /* ---- The eigenvector mean: of one set, of a stream, and of many sets at once ---- */
 
 /**
@@ -1182,6 +1243,61 @@ qk_status qk_unroll_poses(qk_backend backend,
                           size_t joint_count,
                           qk_quat_grid_mut out,
                           qk_quat_grid poses);
+
+/* ---- Fitting one set of vectors or points to another ---- */
+
+/**
+ * How well a transform fits, and how well the points determine its rotation. Set size to sizeof
+ * before the call.
+ */
+typedef struct {
+    uint32_t size;
+    /** As for qk_fit_rotation: below 1e-6 if the rotation is unique. */
+    float doubt;
+    /** As for qk_fit_rotation: 0 for points on a line. */
+    float gap;
+    /** The root of the weighted mean square of the distances that remain. */
+    float residual;
+} qk_fit_info;
+
+/**
+ * The rotation R, with w >= 0, that best takes each from[i] to to[i]: it minimises the weighted
+ * sum of |to[i] - R from[i]|^2. It is computed in doubles, is never a mirror, and is within 1e-6
+ * rad of the answer of an SVD wherever the gap is above 1e-8.
+ *
+ * The doubt is below 1e-6 if the answer is unique. It rises to 0.5 as a turn about one axis comes
+ * to fit as well as any other, as for vectors along one line, which get the least turn; and to
+ * 0.75 if all rotations tie. Near a line the gap is about twice the square of their width over
+ * their length. Noise turns the answer about that line, and the doubt cannot tell it from width.
+ *
+ * weights may be omitted, and info NULL. A pair of weight 0 is left out, whatever it holds. The
+ * errors are those of qk_mean.
+ */
+qk_status qk_fit_rotation(qk_backend backend,
+                          size_t count,
+                          float out_xyzw[4],
+                          qk_vec3s from,
+                          qk_vec3s to,
+                          qk_floats weights,
+                          qk_mean_info *info);
+
+/**
+ * The transform that best takes each point from[i] to to[i], by least squares. out has one
+ * element. Its rotation is the qk_fit_rotation of the points about their centres, with the same
+ * bound and errors, however far off they are.
+ *
+ * The translation makes the centres meet under the rotation and scale as they are stored; far from
+ * the origin it needs doubles. QK_FIT_SCALED is an error if out has no scales. weights may be
+ * omitted, and info NULL.
+ */
+qk_status qk_fit_transform(qk_backend backend,
+                           size_t count,
+                           qk_transforms_mut out,
+                           qk_vec3s from,
+                           qk_vec3s to,
+                           qk_floats weights,
+                           qk_fit_kind kind,
+                           qk_fit_info *info);
 
 /* ================================================================================================
  * 5. Splines, tracks and logs
@@ -1396,6 +1512,51 @@ qk_status qk_hermite_vectors(qk_backend backend,
                              qk_floats duration,
                              qk_vector_space space);
 
+/* ---- Euler angles that run on from key to key ---- */
+
+/**
+ * qk_to_euler for a track, as curve editors need it. Of all the angles that give a key, each takes
+ * those nearest to the ones before. So they run on beyond a full turn and over a pole, with no
+ * jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole.
+ *
+ * At gimbal lock, the third angle runs straight between its values on either side. A track that
+ * narrowly misses a pole still swings its outer angles quickly, as it must. A key that is not
+ * finite gives NaN, and is passed over.
+ *
+ * The angles rebuild each key within 5e-6 rad. Floats add their rounding, 6e-8 of each angle, so
+ * use doubles for many turns.
+ */
+qk_status qk_to_euler_track(qk_backend backend,
+                            size_t count,
+                            qk_vec3s_mut angles,
+                            qk_quats track,
+                            qk_euler_order order,
+                            qk_frame frame);
+
+/* ---- Angular velocities to orientations ---- */
+
+/**
+ * The orientations that a log of angular velocities leads through: out[i] is start after steps 0
+ * to i, each at a steady velocity for its duration. A gyroscope measures in the body frame. start
+ * has one element, of any length, and zero stands for the identity.
+ *
+ * It is computed in double, on doubles as they are given, so no rate is too slow. After an hour at
+ * 1 kHz it is within 1e-6 rad, plus 5e-16 of all the angle turned. To go on in another call with
+ * nothing lost, make out doubles and start from its last element.
+ *
+ * The results have unit length, and no sign flips between steps of under a half turn. A step that
+ * is not finite makes its result and all later ones NaN.
+ *
+ * The size of start is 1.
+ */
+qk_status qk_integrate_track(qk_backend backend,
+                             size_t count,
+                             qk_quats_mut out,
+                             qk_quats start,
+                             qk_vec3s velocities,
+                             qk_floats durations,
+                             qk_frame frame);
+
 /* ---- A whole track at many times: find each time's keys, then run the segment kernels on them ---- */
 
 /**
@@ -1569,6 +1730,34 @@ qk_status qk_resample_vectors(qk_backend backend,
                               qk_floats times,
                               const qk_resample_options *options,
                               qk_error_info *error);
+
+/* ---- A moving average along a track ---- */
+
+/**
+ * Replaces each key of an evenly spaced track with the qk_average of those around it. window has
+ * an odd number of weights, of which the middle one is the key's own. Only their ratios matter.
+ * The time grows with the length of the track times that of the window, and this does not work in
+ * place.
+ *
+ * Near an end, the weights that reach beyond it are left out, which draws a moving track inwards.
+ * A key that is zero or not finite is left out in the same way, and gives NaN itself. So does a
+ * key whose remaining weights have no positive sum.
+ *
+ * The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps.
+ * QK_AVERAGE_SLIME is an error, as is a window of even length, or without a finite and positive
+ * sum. doubt is as in qk_average_info. Each result takes the sign of its key.
+ *
+ * The size of out, doubt and track is count. The size of window is window_count. doubt may be
+ * omitted. options may be NULL.
+ */
+qk_status qk_smooth_track(qk_backend backend,
+                          size_t count,
+                          size_t window_count,
+                          qk_quats_mut out,
+                          qk_floats_mut doubt,
+                          qk_quats track,
+                          qk_floats window,
+                          const qk_average_options *options);
 
 /* ================================================================================================
  * 6. Transforms and poses

@@ -67,13 +67,15 @@ pub mod skin;
 pub mod ffi;
 
 pub use average::{
-    Average, AverageAngle, AverageOptions, Mean, MeanAccumulator, PowerOptions, SquaringOptions,
+    Average, AverageAngle, AverageOptions, Fit, Mean, MeanAccumulator, PowerOptions,
+    SquaringOptions,
 };
 pub use simd::{Backend, Kernels};
 pub use track::ResampleOptions;
 pub use types::{
-    AverageMethod, Ends, Error, ErrorKind, EulerOrder, Frame, Gaps, Interpolation, Mat3, Mat3x4,
-    Mat4, Outside, Quat, RepeatedTimes, Result, SpeedCorrection, SplineForm, Vec3, VectorSpace,
+    AverageMethod, Ends, Error, ErrorKind, EulerOrder, FitKind, Frame, Gaps, Interpolation, Mat3,
+    Mat3x4, Mat4, Outside, Quat, RepeatedTimes, Result, SpeedCorrection, SplineForm, Vec3,
+    VectorSpace,
 };
 pub use view::threads::SyncOptions;
 pub use view::{
@@ -97,6 +99,7 @@ pub mod __private {
 #[doc = include_str!("../docs/curves.md")]
 #[doc = include_str!("../docs/learning.md")]
 #[doc = include_str!("../docs/locomotion.md")]
+#[doc = include_str!("../docs/logs.md")]
 #[doc = include_str!("../docs/resampling.md")]
 #[doc = include_str!("../docs/transitions.md")]
 #[doc = include_str!("../docs/retargeting.md")]

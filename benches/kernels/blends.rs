@@ -49,6 +49,7 @@ pub fn rows() -> Vec<Row> {
         average("blend_logarithmic", Logarithmic, 4),
         average("blend_slime", Slime, 4),
         average("blend_sasquatch", Sasquatch, 4),
+        average("blend_median", Median, 4),
         average("blend_circular", Circular, 4),
         average("blend_eigenvector", Eigenvector, 4),
         average("means_of_8", Eigenvector, 8),

@@ -15,6 +15,7 @@ mod bare;
 mod blend_peers;
 mod blends;
 mod data;
+mod logs;
 mod ours;
 #[cfg(feature = "peers")]
 mod peer_types;
@@ -27,6 +28,8 @@ mod work;
 const SIZES: [usize; 3] = [64, 512, 1 << 22];
 /// Lengths that end inside a block, and the next multiples of eight.
 const SHORT_SIZES: [usize; 4] = [7, 8, 31, 32];
+/// Half a second and a minute at 1 kHz.
+const LOG_SIZES: [usize; 2] = [512, 60_000];
 
 fn main() {
     let bench = &mut support::Bench::from_arguments();
@@ -53,4 +56,11 @@ fn main() {
     }
     #[cfg(feature = "capi")]
     through_c::ragged(race);
+
+    let rows = logs::rows();
+    for count in LOG_SIZES {
+        rows.iter().for_each(|row| row.time(bench, count));
+        #[cfg(feature = "peers")]
+        logs::peers::run(&mut work::Race { bench, rows: &rows }, count);
+    }
 }

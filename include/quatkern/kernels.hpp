@@ -75,6 +75,25 @@ public:
         return each(qk_hemispherize, out, mean_xyzw, q, weights, info);
     }
 
+    // Fits of one set, and integrating a track
+
+    Status fit_rotation(float (&out_xyzw)[4], Vec3s from, Vec3s to, const Numbers &weights = {},
+                        qk_mean_info *info = nullptr) const {
+        return each(qk_fit_rotation, +out_xyzw, from, to, weights, info);
+    }
+    Status fit_transform(TransformsMut out, Vec3s from, Vec3s to, const Numbers &weights = {},
+                         qk_fit_kind kind = QK_FIT_RIGID, qk_fit_info *info = nullptr) const {
+        Count count, one{1};
+        return call(qk_fit_transform, count, one(out), count(from), count(to), count(weights), kind,
+                    info);
+    }
+    Status integrate_track(QuatsMut out, Quats start, Vec3s velocities, const Numbers &durations,
+                           qk_frame frame) const {
+        Count count, one{1};
+        return call(qk_integrate_track, count, count(out), one(start), count(velocities),
+                    count(durations), frame);
+    }
+
     // Poses, clips and layers. Layers come as an array, a vector or in braces.
 
     Status posture_distances(FloatsMut out, Quats one, QuatGrid many, Floats weights = {}) const {

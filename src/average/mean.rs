@@ -9,7 +9,7 @@ use crate::simd::{Isa, Lanes, dispatch, each, inlined};
 use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
-/// An eigenvector mean, and how well the data determines it.
+/// An eigenvector mean or a [fitted rotation](Kernels::fit_rotation), and how well the data determines it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mean {
@@ -174,7 +174,7 @@ impl Kernels {
 
 /// The whole of a symmetric matrix, from its upper triangle.
 #[inline(always)]
-fn unpacked(entries: &[f64; 10]) -> [[f64; 4]; 4] {
+pub(super) fn unpacked(entries: &[f64; 10]) -> [[f64; 4]; 4] {
     let mut matrix = [[0.0; 4]; 4];
     for i in 0..10 {
         let (row, column) = PLACE[i];

@@ -18,15 +18,16 @@ pub struct AverageOptions<'a> {
     /// The default is the eigenvector mean.
     pub method: AverageMethod,
     /// One rotation per result: the reference of `Linear`, `Logarithmic` and `Slime`, which is
-    /// otherwise the identity, and the start of `Sasquatch`. The rest pose or a mean suits it.
+    /// otherwise the identity, and the start of `Sasquatch` and `Median`. The rest pose or a mean
+    /// suits it.
     pub reference: Option<Quats<'a>>,
     /// `Sasquatch`: the share of the mean pull to take per step, between 0 and 2. The default, 1,
     /// is quickest for clustered data, and about 1.13 for widely scattered data.
     pub step: f32,
-    /// `Sasquatch`: it stops once the mean pull is this short, in half-angle radians. The default
-    /// is 1e-6; rounding stalls it near 1e-7.
+    /// `Sasquatch` stops once the mean pull is this short, and `Median` once its steps are, in
+    /// half-angle radians. The default is 1e-6; rounding stalls it near 1e-7.
     pub tolerance: f32,
-    /// `Sasquatch`: the most steps, from 1 to 10,000. The default is 32.
+    /// `Sasquatch` and `Median`: the most steps, from 1 to 10,000. The default is 32.
     pub max_steps: u32,
     /// `SmoothedCircular`: what is added to each mean cosine, from −1 to 1. It pulls an angle
     /// towards 0 by up to its arcsine. The default is 0.25.
@@ -86,15 +87,17 @@ pub struct Average {
     /// | `Eigenvector` | as in [`Mean`](crate::Mean): ½ or more at a tie |
     /// | sums and circular means | the share of the sum that cancelled: 1 if nothing is left, which gives the identity or a zero angle |
     /// | `Sasquatch` | the residual, the last mean pull: above the tolerance, the cap ended it |
+    /// | `Median` | the length of the last step, likewise |
     /// | `Logarithmic`, `Slime` | 0 |
     pub doubt: f32,
-    /// The steps that `Sasquatch` took; 0 for the other methods.
+    /// The steps that `Sasquatch` or `Median` took; 0 for the other methods.
     pub steps: u32,
 }
 
 impl Kernels {
     /// The weighted average of one set, by any [`AverageMethod`]. For inputs within a quarter turn
-    /// of each other and of the reference, each is within 2e-6 rad of its formula.
+    /// of each other and of the reference, each is within 2e-6 rad of its formula. For `Median`
+    /// that bound is on the mean angle to the members, which can be nearly level around its least.
     ///
     /// A member of weight 0 is left out, whatever it holds. Except in `Slime`, only the ratios of
     /// the weights matter. It is an error if the set is empty, if anything else in it is not
@@ -209,25 +212,43 @@ fn average_many(
     {
         return result;
     }
+    with_columns(isa, (poses, weights), weighing(settings.method), out.len(), |sets| {
+        average_sets(isa, out, doubt, sets, options, settings)
+    })
+}
+
+/// The average of each column. The `settings` are those of the `options`.
+#[inline(never)]
+pub(crate) fn average_sets<'s>(
+    isa: Isa,
+    out: QuatsMut<'_>,
+    doubt: FloatsMut<'_>,
+    sets: &'s ColumnSets<'s, Quat>,
+    options: &AverageOptions<'_>,
+    settings: Settings,
+) -> Result<()> {
     let (has_reference, reference) =
         (options.reference.is_some(), options.reference.unwrap_or(Quats::one(&Quat::IDENTITY)));
     let method = settings.method;
-    with_columns(isa, (poses, weights), weighing(method), out.len(), |sets| {
-        // Apart, each loop keeps what it needs in registers.
-        match Family::of(method) {
-            Family::Sums => elements!(isa, (out: Quat, doubt: f32) = (
-                reference: Quat; sets: &'a ColumnSets<'a, Quat>, method: AverageMethod
-            ) at site => average::by_sums(&mut sets.from(site.column), method, reference).parts()),
-            Family::Iterations => elements!(isa, (out: Quat, doubt: f32) = (
-                reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
-            ) at site => {
-                average::by_iteration(&mut sets.from(site.column), settings, has_reference.then_some(reference)).parts()
-            }),
-            Family::Angles => elements!(isa, (out: Quat, doubt: f32) = (
-                ; sets: &'a ColumnSets<'a, Quat>, settings: Settings
-            ) at site => average::by_angles::<L, _>(&mut sets.from(site.column), settings).parts()),
-        }
-    })
+    // Apart, each loop keeps what it needs in registers.
+    match Family::of(method) {
+        Family::Sums => elements!(isa, (out: Quat, doubt: f32) = (
+            reference: Quat; sets: &'a ColumnSets<'a, Quat>, method: AverageMethod
+        ) at site => average::by_sums(&mut sets.from(site.column), method, reference).parts()),
+        Family::Iterations => elements!(isa, (out: Quat, doubt: f32) = (
+            reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
+        ) at site => {
+            average::by_iteration(&mut sets.from(site.column), settings, has_reference.then_some(reference)).parts()
+        }),
+        Family::Angles => elements!(isa, (out: Quat, doubt: f32) = (
+            ; sets: &'a ColumnSets<'a, Quat>, settings: Settings
+        ) at site => average::by_angles::<L, _>(&mut sets.from(site.column), settings).parts()),
+        Family::Median => elements!(isa, (out: Quat, doubt: f32) = (
+            reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
+        ) at site => {
+            average::median(&mut sets.from(site.column), settings, has_reference.then_some(reference)).parts()
+        }),
+    }
 }
 
 fn slime_from_logs(

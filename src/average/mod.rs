@@ -1,8 +1,10 @@
-//! Averages of rotations, and the eigenvector solvers behind the default one.
+//! Averages of rotations, and the eigenvector solvers behind the default one. Fits of
+//! vectors and points are such sums too.
 
 mod angles;
 mod eigen;
 mod few;
+mod fit;
 mod gap;
 mod mean;
 mod methods;
@@ -10,7 +12,9 @@ mod signs;
 
 pub use angles::AverageAngle;
 pub use eigen::{PowerOptions, SquaringOptions};
+pub use fit::Fit;
 pub use mean::{Mean, MeanAccumulator};
+pub(crate) use methods::average_sets;
 pub use methods::{Average, AverageOptions};
 
 use crate::{ErrorKind, Result};

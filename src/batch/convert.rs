@@ -47,7 +47,8 @@ impl Kernels {
     /// it within 1e-6 rad, at gimbal lock too, where the third is 0.
     ///
     /// The first and third are in −π..π. The second is in −π/2..π/2, or in 0..π if the order
-    /// repeats its first axis.
+    /// repeats its first axis. For curves without jumps, use
+    /// [`to_euler_track`](Self::to_euler_track).
     pub fn to_euler(
         self,
         angles: impl Output<Vec3>,

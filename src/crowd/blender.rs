@@ -52,7 +52,9 @@ impl<'a, 's> Blender<'a, 's> {
                 tile::load(isa, reference, (0, 0), joints, blocks.flat_mut());
                 Some(&*blocks)
             }
-            None if settings.method == AverageMethod::Sasquatch => None,
+            None if matches!(settings.method, AverageMethod::Sasquatch | AverageMethod::Median) => {
+                None
+            }
             None => Some(rest.rotations),
         };
         let (poses, terms) =

@@ -17,7 +17,7 @@ const SETTLED_DOUBT: f32 = 1e-4;
 const FLOOR: f32 = 1e-17;
 
 /// Where entry (row, column) is stored.
-const ENTRY: [[usize; 4]; 4] = [[0, 1, 2, 3], [1, 4, 5, 6], [2, 5, 7, 8], [3, 6, 8, 9]];
+pub const ENTRY: [[usize; 4]; 4] = [[0, 1, 2, 3], [1, 4, 5, 6], [2, 5, 7, 8], [3, 6, 8, 9]];
 /// The (row, column) of each stored entry.
 pub const PLACE: [(usize, usize); 10] =
     [(0, 0), (0, 1), (0, 2), (0, 3), (1, 1), (1, 2), (1, 3), (2, 2), (2, 3), (3, 3)];

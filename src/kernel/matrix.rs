@@ -4,6 +4,7 @@ use super::eigen::Symmetric;
 use super::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{Lanes, each};
+use core::ops::{Add, Sub};
 
 /// Three columns.
 pub type Linear<L> = [Vector<L>; 3];
@@ -38,11 +39,20 @@ pub fn to_matrix<L: Lanes>(q: Quaternion<L>) -> [Vector<L>; 3] {
 /// with those of `to_matrix(q)`.
 #[inline(always)]
 fn agreement<L: Lanes>([x, y, z]: [Vector<L>; 3], shift: L) -> Symmetric<L> {
-    let (plus, minus) = (shift + z.z, shift - z.z);
-    let (sum, gap) = (x.x + y.y, x.x - y.y);
-    let (xy, xz, yz) = (x.y + y.x, x.z + z.x, y.z + z.y);
-    let (xw, yw, zw) = (y.z - z.y, z.x - x.z, x.y - y.x);
-    Symmetric([minus + gap, xy, xz, xw, minus - gap, yz, yw, plus - sum, zw, plus + sum])
+    Symmetric(agreement_entries([x.to_array(), y.to_array(), z.to_array()], shift))
+}
+
+/// [`agreement`] in lanes of either precision.
+#[inline(always)]
+pub fn agreement_entries<T>([x, y, z]: [[T; 3]; 3], shift: T) -> [T; 10]
+where
+    T: Copy + Add<Output = T> + Sub<Output = T>,
+{
+    let (plus, minus) = (shift + z[2], shift - z[2]);
+    let (sum, gap) = (x[0] + y[1], x[0] - y[1]);
+    let (xy, xz, yz) = (x[1] + y[0], x[2] + z[0], y[2] + z[1]);
+    let (xw, yw, zw) = (y[2] - z[1], z[0] - x[2], x[1] - y[0]);
+    [minus + gap, xy, xz, xw, minus - gap, yz, yw, plus - sum, zw, plus + sum]
 }
 
 /// For a rotation K + I is 4qqᵀ, and its heaviest column is q to full accuracy.

@@ -12,6 +12,7 @@
 mod characters;
 pub mod copy;
 mod direct;
+pub mod doubles;
 pub mod elements;
 pub mod formula;
 pub mod grids;

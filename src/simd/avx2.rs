@@ -47,6 +47,7 @@ macro_rules! proven {
         unsafe { $intrinsics }
     };
 }
+pub(super) use proven;
 
 operators!(
     Avx2,

@@ -7,6 +7,7 @@
 #[cfg(target_arch = "x86_64")]
 pub mod avx2;
 mod dispatch;
+pub mod doubles;
 mod kernels;
 mod lanes;
 pub mod portable;
@@ -17,6 +18,8 @@ pub mod unpack;
 
 pub use dispatch::Isa;
 pub(crate) use dispatch::{dispatch, dispatch_moves};
+pub(crate) use doubles::dispatch_doubles;
+pub use doubles::{DOUBLES, Doubles};
 pub use kernels::{Backend, Kernels};
 pub use lanes::{Lanes, Mask};
 pub use shuffles::{Quad, Shuffles};
@@ -105,18 +108,19 @@ use methods;
 
 /// The operators of a register that serves as its own mask, from its four arithmetic ones.
 macro_rules! operators {
-    ($lanes:ident, |$a:ident, $b:ident| $($trait:ident::$method:ident = $value:expr),*) => {
+    ($lanes:ident, $($rest:tt)*) => { operators!($lanes<f32>, $($rest)*); };
+    ($lanes:ident<$float:ty>, |$a:ident, $b:ident| $($trait:ident::$method:ident = $value:expr),*) => {
         $(
             operators!(@one $lanes, $trait<Self>::$method, |this, other| {
                 let ($a, $b) = (this.0, other.0);
                 Self($value)
             });
-            operators!(@one $lanes, $trait<f32>::$method, |this, other| this.$method(Self::splat(other)));
+            operators!(@one $lanes, $trait<$float>::$method, |this, other| this.$method(Self::splat(other)));
         )*
         operators!(@one $lanes, BitAnd<Self>::bitand, |this, other| this.and_bits(other));
         operators!(@one $lanes, BitOr<Self>::bitor, |this, other| this.or_bits(other));
         operators!(@one $lanes, Neg::neg, |this| this.xor_bits(Self::splat(-0.0)));
-        operators!(@one $lanes, Not::not, |this| this.xor_bits(Self::splat(f32::from_bits(!0))));
+        operators!(@one $lanes, Not::not, |this| this.xor_bits(Self::splat(<$float>::from_bits(!0))));
     };
     (@one $lanes:ident, $trait:ident $(<$Other:ty>)? :: $method:ident, |$this:ident $(, $other:ident)?| $value:expr) => {
         impl<const FUSED: bool> core::ops::$trait $(<$Other>)? for $lanes<FUSED> {

@@ -3,14 +3,19 @@
 //! A [`Span`] brings a time within a track. A [`Timeline`] or [`EvenKeys`] finds its segment.
 //! A [`Stencil`] names the keys around that, over the seam of a loop too. A [`SegmentBatch`]
 //! evaluates a [`Curve`] through them, as a [`PreciseSegment`] does for positions in `f64`.
+//!
+//! `integrate`, `smooth` and `euler` are the other calls on one whole track.
 
 mod curve;
+mod euler;
 mod floats;
+mod integrate;
 mod options;
 mod precise;
 mod recording;
 mod resample;
 mod segments;
+mod smooth;
 mod span;
 mod stencil;
 mod timeline;

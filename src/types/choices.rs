@@ -105,6 +105,22 @@ pub enum AverageMethod {
     /// SC-lerp: C-lerp with each angle pulled towards 0, which moves its jumps elsewhere.
     #[doc(alias = "sclerp")]
     SmoothedCircular,
+    /// The geodesic median, a local minimum of Σ wᵢθᵢ, which outliers barely move while they have
+    /// less than half of the weight. It iterates from the reference if there is one, and else from
+    /// the eigenvector mean. Of two inputs it is the heavier; at equal weights, any between them.
+    #[doc(alias("robust", "weiszfeld"))]
+    Median,
+}
+
+/// What a fit of points may change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FitKind {
+    /// The rotation and the translation. The scale is 1.
+    #[default]
+    Rigid,
+    /// One scale for all axes too. It is never negative, and is 1 if the points to move are all one.
+    Scaled,
 }
 
 /// How a cubic runs through rotations.

@@ -8,7 +8,7 @@ mod memory;
 mod values;
 
 pub use choices::{
-    AverageMethod, Ends, EulerOrder, Frame, Gaps, Interpolation, Outside, Projection,
+    AverageMethod, Ends, EulerOrder, FitKind, Frame, Gaps, Interpolation, Outside, Projection,
     RepeatedTimes, SpeedCorrection, SplineForm, VectorSpace,
 };
 pub use error::{Error, ErrorKind, Result};

@@ -68,6 +68,33 @@ entries! { c;
             c.nullable(c.input(&[options])), c.any(),
         ))
     };
+    qk_integrate_track(backend, count, _, [1], _, _, {c.integer(0..2)});
+    qk_smooth_track {
+        let (weights, mut options) = (c.size(&[1, 3, 9, 35], &[0, 2]), qk_average_options::default());
+        options.method = c.pick(&[QK_AVERAGE_EIGENVECTOR, QK_AVERAGE_FLERP, QK_AVERAGE_MEDIAN]);
+        let options = if c.misbehaves(2) { c.any() } else { c.input(&[options]) };
+        c.check(qk_smooth_track(
+            c.backend, c.count, weights, c.any(), c.optional(c.any()), c.any(), c.view(weights),
+            options,
+        ))
+    };
+    qk_fit_rotation(backend, count, {c.output(&[0.0; 4])}, _, _, {c.optional(c.any())}, _);
+    qk_fit_rotations(
+        backend, rows, count, [c.rows], {c.optional(c.view(c.rows))}, _, _, {c.optional(c.any())}
+    );
+    qk_fit_transform {
+        let (out, kind) = fitted(c, 1);
+        c.check(qk_fit_transform(
+            c.backend, c.count, out, c.any(), c.any(), c.optional(c.any()), kind, c.any(),
+        ))
+    };
+    qk_fit_transforms {
+        let (out, kind) = fitted(c, c.rows);
+        c.check(qk_fit_transforms(
+            c.backend, c.rows, c.count, out, c.optional(c.view(c.rows)), c.optional(c.view(c.rows)),
+            c.any(), c.any(), c.optional(c.any()), kind,
+        ))
+    };
 
     qk_version { assert_eq!(qk_version(), QK_VERSION) };
     qk_version_string { assert!(!CStr::from_ptr(qk_version_string()).is_empty()) };
@@ -85,13 +112,13 @@ entries! { c;
     };
 }
 
-infos!(qk_mean_info, qk_average_info);
+infos!(qk_mean_info, qk_fit_info, qk_average_info);
 
 options! { c;
     qk_squaring_options { max_squarings: c.integer(1..65) }
     qk_power_options { max_steps: c.integer(1..100), tolerance: c.number(0.0, 1e-5) }
     qk_average_options {
-        method: c.integer(0..10),
+        method: c.integer(0..11),
         step: c.number(0.5, 1.5),
         tolerance: c.number(0.0, 1e-5),
         max_steps: c.integer(1..40),
@@ -118,6 +145,12 @@ fn resample_options(c: &Case) -> qk_resample_options {
         normalize_keys: c.integer(0..2),
         longest_gap: c.optional(c.number(0.0, 2.0).into()),
     }
+}
+
+/// Transforms to write, and a kind of fit that they have room for.
+fn fitted(c: &Case, count: usize) -> (qk_transforms_mut, qk_fit_kind) {
+    let out: qk_transforms_mut = c.view(count);
+    (out, c.integer(0..if out.scales.lanes == 0 && c.mood == Mood::Tame { 1 } else { 2 }))
 }
 
 pub fn matrix_of(shape: qk_matrix_shape) -> Values {

@@ -34,8 +34,9 @@ fn depth_of(work: &dyn Fn()) -> usize {
 // The figure is of a release build: `cargo test --release --test c_abi stack`.
 #[cfg_attr(all(not(debug_assertions), target_arch = "x86_64"), test)]
 fn calls_fit_a_small_stack() {
-    let builds =
-        |name: &str| ["_create", "_fit", "_cook", "_set_"].iter().any(|own| name.contains(own));
+    let builds = |name: &str| {
+        name.ends_with("_fit") || ["_create", "_cook", "_set_"].iter().any(|own| name.contains(own))
+    };
     let mut depths = Vec::new();
     for entry in every_entry().filter(|entry| !builds(entry.name)) {
         let handles = Handles::default();

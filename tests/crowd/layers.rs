@@ -83,6 +83,7 @@ fn every_method_blends_with_masks_and_weights() {
         Sasquatch,
         Circular,
         SmoothedCircular,
+        Median,
     ] {
         let results =
             every_backend().map(|kernels| blend(kernels, &skeleton, rows, &layers, &method.into()));

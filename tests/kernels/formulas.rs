@@ -158,6 +158,46 @@ pub fn circular_mean(set: impl Iterator<Item = (f64, f64)> + Clone, smoothing: f
     mean(f64::sin).atan2(mean(f64::cos) + smoothing)
 }
 
+/// How far `found` is from [`average`]. A median need not be unique, so its mean angle is compared.
+pub fn average_error(
+    method: AverageMethod,
+    set: &[(DQuat, f64)],
+    reference: DQuat,
+    found: DQuat,
+) -> f64 {
+    let truth = average(method, set, reference);
+    if method == AverageMethod::Median {
+        let form = (found - positive(found.normalize())).length();
+        return form + mean_angle(set, found) - mean_angle(set, truth);
+    }
+    // Comparing components checks the sign and the length too.
+    2.0 * (found - truth).length()
+}
+
+pub fn mean_angle(set: &[(DQuat, f64)], from: DQuat) -> f64 {
+    let total: f64 = set.iter().map(|(_, w)| w).sum();
+    set.iter().map(|&(q, w)| angle(from, q) * w / total).sum()
+}
+
+/// Weiszfeld's iteration, or else a member that does better, since it only crawls towards those.
+fn median(set: &[(DQuat, f64)], mut at: DQuat) -> DQuat {
+    for _ in 0..2000 {
+        let (mut pull, mut total) = (DVec3::ZERO, 0.0);
+        for &(q, weight) in set {
+            let log = log_between(at, q);
+            let share = weight / (log.length() + 1e-30);
+            (pull, total) = (pull + log * share, total + share);
+        }
+        at *= exp(pull / total);
+        if pull.length() < 1e-10 * total {
+            break;
+        }
+    }
+    let nearest =
+        set.iter().map(|&(q, _)| q).min_by(|&a, &b| angle(at, a).total_cmp(&angle(at, b)));
+    nearest.filter(|&q| mean_angle(set, q) < mean_angle(set, at)).unwrap_or(at).normalize()
+}
+
 /// With the default options.
 pub fn average(method: AverageMethod, set: &[(DQuat, f64)], reference: DQuat) -> DQuat {
     use AverageMethod::*;
@@ -175,6 +215,7 @@ pub fn average(method: AverageMethod, set: &[(DQuat, f64)], reference: DQuat) ->
         Slime => reference * exp(logs(reference)),
         Eigenvector => eigenvector_mean(set.iter().copied()).0,
         Sasquatch => positive((0..40).fold(reference, |mean, _| mean * exp(logs(mean) / total))),
+        Median => positive(median(set, reference)),
         Circular | SmoothedCircular => {
             let smoothing = if method == Circular { 0.0 } else { 0.25 };
             let angles: Vec<_> = set

@@ -11,7 +11,7 @@ use quatkern::{AverageMethod, AverageOptions, Grid, GridMut, Kernels, Quat, Vec3
 use std::ptr::null_mut;
 
 /// In the order of their C constants.
-pub const METHODS: [AverageMethod; 10] = {
+pub const METHODS: [AverageMethod; 11] = {
     use AverageMethod::*;
     [
         Eigenvector,
@@ -24,6 +24,7 @@ pub const METHODS: [AverageMethod; 10] = {
         Sasquatch,
         Circular,
         SmoothedCircular,
+        Median,
     ]
 };
 
@@ -61,10 +62,10 @@ impl Poses {
         }
     }
 
-    fn truth(&self, method: AverageMethod, column: usize) -> DQuat {
+    fn error(&self, method: AverageMethod, column: usize, found: DQuat) -> f64 {
         let members = self.rotations.iter().zip(&self.weights).skip(column).step_by(self.columns);
         let set: Vec<_> = members.map(|(&q, &w)| (wide(q), f64::from(w))).collect();
-        formulas::average(method, &set, wide(self.centres[column]))
+        formulas::average_error(method, &set, wide(self.centres[column]), found)
     }
 
     fn buffer<T: bytemuck::Pod>(layout: Layout, rows: usize, values: &[T]) -> Buffer {
@@ -136,11 +137,9 @@ fn check_everywhere(poses: &Poses, method: AverageMethod, run: impl Fn(u32, Layo
     let label = (method, poses.rows, poses.columns);
     let [fastest, scalar] = [QK_FASTEST, QK_SCALAR].map(|backend| run(backend, Layout::Arrays));
     for column in 0..poses.columns {
-        let truth = poses.truth(method, column);
         for found in [&fastest, &scalar] {
             let found = DQuat::from_array([0, 1, 2, 3].map(|c| found[4 * column + c].into()));
-            // Comparing components checks the sign and the length too.
-            assert_within(2.0 * (found - truth).length(), 2e-6, label);
+            assert_within(poses.error(method, column, found), 2e-6, label);
         }
     }
     for layout in LAYOUTS {

@@ -71,10 +71,10 @@ impl Sets {
         values.iter().copied().skip(column).step_by(self.columns)
     }
 
-    fn truth(&self, method: AverageMethod, column: usize) -> DQuat {
+    fn error(&self, method: AverageMethod, column: usize, found: Quat) -> f64 {
         let set = self.column(&self.rotations, column).zip(self.column(&self.weights, column));
         let set: Vec<_> = set.map(|(q, weight)| (wide(q), f64::from(weight))).collect();
-        formulas::average(method, &set, DQuat::IDENTITY)
+        formulas::average_error(method, &set, DQuat::IDENTITY, wide(found))
     }
 
     fn grid<'a, T: quatkern::Value>(
@@ -103,7 +103,7 @@ impl Sets {
 
     fn assert_averages(&self, method: AverageMethod, found: &[Quat], label: impl std::fmt::Debug) {
         for (column, &found) in found.iter().enumerate() {
-            let error = 2.0 * (wide(found) - self.truth(method, column)).length();
+            let error = self.error(method, column, found);
             assert_within(error, 2e-6, (method, self.rotations.len(), column, &label));
         }
     }

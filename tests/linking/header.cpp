@@ -104,6 +104,30 @@ void grids_and_options_arrive() {
     EXPECT(error.has_index && error.index == 2);
 }
 
+void a_log_is_integrated_smoothed_and_fitted() {
+    const Quat start = about_z(3);
+    const Vec3 spin{0, 0, 2};
+    Quat track[3], smooth[3];
+    EXPECT(kernels.integrate_track(qk::xyzw(track), qk::xyzw(qk::Span(&start, 1)),
+                                   qk::xyz(qk::one(spin)), 0.25, QK_FRAME_BODY));
+    const float window[] = {1, 2, 1};
+    EXPECT(kernels.smooth_track(qk::xyzw(smooth), {}, qk::xyzw(track), qk::floats(window)));
+    EXPECT(near(track[2], about_z(4.5f)) && near(smooth[1], about_z(4)));
+
+    const Vec3 from[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, to[] = {{0, 2, 0}, {-2, 0, 0}, {0, 0, 2}};
+    float turn[4];
+    EXPECT(kernels.fit_rotation(turn, qk::xyz(from), qk::xyz(to)) && turn[2] > 0.707f);
+    Quat rotation[1];
+    Vec3 translation[1], scale[1];
+    const auto out = qk::transforms(qk::xyzw(rotation), qk::xyz(translation), qk::xyz(scale));
+    auto fit = qk::info<qk_fit_info>();
+    EXPECT(kernels.fit_transform(out, qk::xyz(from), qk::xyz(to), {}, QK_FIT_SCALED, &fit));
+    EXPECT(rotation[0][2] > 0.707f && near(scale[0], Vec3{2, 2, 2}) && fit.residual < 1e-6f);
+    EXPECT(kernels.fit_transforms(out, {}, {}, qk::rows_of(qk::xyz(to), 3),
+                                  qk::rows_of(qk::xyz(from), 3), {}, QK_FIT_RIGID));
+    EXPECT(rotation[0][2] < -0.707f && near(scale[0], Vec3{1, 1, 1}));
+}
+
 struct Joint {
     Quat rotation;
     Vec3 translation;
@@ -560,6 +584,7 @@ int main() {
     every_kind_of_range_is_viewed();
     lengths_are_checked();
     grids_and_options_arrive();
+    a_log_is_integrated_smoothed_and_fitted();
     owners_move_and_survive_failure();
     a_clip_is_built_from_rotations();
     nodes_are_sorted_and_decomposed();

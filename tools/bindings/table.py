@@ -41,6 +41,7 @@ TRACK = Call(
     | dict.fromkeys(["key_times", "keys", "options"], "key_count"),
     error=True,
 )
+FITS = ("set_count", "pair_count")
 COMPONENTS, COEFFICIENTS = (POSES, JOINTS, "component_count"), "pose_count, component_count"
 
 CALLS = {
@@ -52,6 +53,14 @@ CALLS = {
     "slime_poses_from_logs": Call(sizes={"out": JOINTS, "reference": JOINTS}),
     "resample": TRACK,
     "resample_vectors": TRACK,
+    "integrate_track": Call(sizes={"start": "1"}),
+    "smooth_track": Call(
+        counts=("count", "window_count"),
+        sizes=dict.fromkeys(["out", "doubt", "track", "options"], "count")
+        | {"window": "window_count"},
+    ),
+    "fit_rotations": Call(FITS, dict.fromkeys(["out", "doubt"], "set_count")),
+    "fit_transforms": Call(FITS, dict.fromkeys(["out", "doubt", "residual"], "set_count")),
     "posture_distances": Call(sizes={"out": POSES, "one": JOINTS, "weights": JOINTS}),
     "root_motion": Call(counts=(CHARACTERS,), error=True),
     "local_to_model": Call(sizes=ROOTS, checked_first=("options", "scratch", "out", "local")),
@@ -107,6 +116,7 @@ CHOICES = {
     "EulerOrder": "QK_EULER",
     "SpeedCorrection": "QK_CORRECTION",
     "AverageMethod": "QK_AVERAGE",
+    "FitKind": "QK_FIT",
     "SplineForm": "QK_SPLINE",
     "VectorSpace": "QK_SPACE",
     "Interpolation": "QK_INTERPOLATION",
@@ -149,6 +159,7 @@ NAMES = {
     "Kernels::copy": "qk_copy_*",
     "Average": "qk_average_info",
     "Mean": "qk_mean_info",
+    "Fit": "qk_fit_info",
     "Mat4::ZERO": "zeros",
     "Grid::per_row": "qk_float_grid_per_row",
     "Grid::shared(&0.1)": "a grid with strides of 0",

@@ -29,6 +29,22 @@ Status power_iteration(QuatsMut out, FloatsMut residual, Matrices<4, 4> matrices
                 count(start), options);
 }
 
+Status fit_rotations(QuatsMut out, FloatsMut doubt, Vec3Grid from, Vec3Grid to,
+                     FloatGrid weights = {}) const {
+    Count set_count, pair_count;
+    return call(qk_fit_rotations, set_count, pair_count, set_count(out), set_count(doubt),
+                set_count(pair_count, from), set_count(pair_count, to),
+                set_count(pair_count, weights));
+}
+
+Status fit_transforms(TransformsMut out, FloatsMut doubt, FloatsMut residual, Vec3Grid from,
+                      Vec3Grid to, FloatGrid weights, qk_fit_kind kind) const {
+    Count set_count, pair_count;
+    return call(qk_fit_transforms, set_count, pair_count, set_count(out), set_count(doubt),
+                set_count(residual), set_count(pair_count, from), set_count(pair_count, to),
+                set_count(pair_count, weights), kind);
+}
+
 Status mean_poses(QuatsMut out, FloatsMut doubt, QuatGrid poses, FloatGrid weights = {}) const {
     Count pose_count, joint_count;
     return call(qk_mean_poses, pose_count, joint_count, joint_count(out), joint_count(doubt),
@@ -501,6 +517,11 @@ Status retarget_poses(PosesMut out, const Retarget &retarget, Poses poses, Scrat
                 scratch.memory, scratch.size);
 }
 
+Status to_euler_track(Vec3sMut angles, Quats track, qk_euler_order order, qk_frame frame) const {
+    Count count;
+    return call(qk_to_euler_track, count, count(angles), count(track), order, frame);
+}
+
 Status resample(QuatsMut out, Vec3sMut velocity, const Numbers &key_times, Quats keys,
                 const Numbers &times, const qk_resample_options *options = nullptr,
                 qk_error_info *error = nullptr) const {
@@ -515,4 +536,11 @@ Status resample_vectors(Vec3sMut out, Vec3sMut velocity, const Numbers &key_time
     Count count, key_count;
     return call(qk_resample_vectors, count, key_count, count(out), count(velocity),
                 key_count(key_times), key_count(keys), count(times), options, error);
+}
+
+Status smooth_track(QuatsMut out, FloatsMut doubt, Quats track, const Numbers &window,
+                    const qk_average_options *options = nullptr) const {
+    Count count, window_count;
+    return call(qk_smooth_track, count, window_count, count(out), count(doubt), count(track),
+                window_count(window), options);
 }

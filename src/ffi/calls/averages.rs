@@ -3,7 +3,7 @@
 use crate::ffi::*;
 use crate::{Mean, MeanAccumulator};
 
-/// How well the data determines a mean. Set size to sizeof before the call.
+/// How well the data determines a mean or a fitted rotation. Set size to sizeof before the call.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_mean_info {
@@ -20,10 +20,10 @@ pub struct qk_mean_info {
 pub struct qk_average_info {
     pub size: u32,
     /// Near 0 for a well-determined answer. Eigenvector: 0.5 or more at a tie. Sums and circular
-    /// means: the share that cancelled. Sasquatch: the residual, which is above the tolerance if
-    /// the cap ended it. Logarithmic and slime: 0.
+    /// means: the share that cancelled. Sasquatch and the median: the residual, which is above the
+    /// tolerance if the cap ended it. Logarithmic and slime: 0.
     pub doubt: f32,
-    /// The steps that sasquatch took.
+    /// The steps that sasquatch or the median took.
     pub steps: u32,
 }
 
@@ -52,7 +52,7 @@ impl From<MeanAccumulator> for qk_mean_accumulator {
 }
 
 /// Checks both outputs, then fills them from `find`. This needs the contract of every export.
-unsafe fn deliver_mean(
+pub(super) unsafe fn deliver_mean(
     out_xyzw: *mut f32,
     info: *mut qk_mean_info,
     find: impl FnOnce() -> Result<Mean>,

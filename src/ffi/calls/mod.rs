@@ -5,6 +5,7 @@ mod cooking;
 mod copies;
 mod crowd;
 mod curves;
+mod fits;
 mod ik;
 mod import;
 mod locomotion;
@@ -15,4 +16,4 @@ pub use transitions::*;
 mod skinning;
 
 pub use skinning::*;
-pub use {averages::*, cooking::*, copies::*, crowd::*, curves::*, ik::*, import::*};
+pub use {averages::*, cooking::*, copies::*, crowd::*, curves::*, fits::*, ik::*, import::*};

@@ -83,7 +83,7 @@ pub unsafe extern "C" fn qk_from_euler(
 /// gimbal lock too, where the third is 0.
 ///
 /// The first and third are in -pi..pi. The second is in -pi/2..pi/2, or in 0..pi if the order
-/// repeats its first axis.
+/// repeats its first axis. For curves without jumps, use qk_to_euler_track.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_to_euler(
     backend: qk_backend,

@@ -103,7 +103,7 @@ impl Choice for crate::SpeedCorrection {
 /// Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
 /// have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
 ///
-/// Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_SMOOTHED_CIRCULAR.
+/// Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_MEDIAN.
 pub type qk_average_method = u32;
 /// M-lerp: the eigenvector of sum w[i]q[i]q[i]^T, which minimises sum w[i]*sin^2(theta[i]/2). Order
 /// and signs do not matter. It jumps only where two answers tie.
@@ -130,6 +130,10 @@ pub const QK_AVERAGE_SASQUATCH: qk_average_method = 7;
 pub const QK_AVERAGE_CIRCULAR: qk_average_method = 8;
 /// SC-lerp: C-lerp with each angle pulled towards 0, which moves its jumps elsewhere.
 pub const QK_AVERAGE_SMOOTHED_CIRCULAR: qk_average_method = 9;
+/// The geodesic median, a local minimum of sum w[i]theta[i], which outliers barely move while they
+/// have less than half of the weight. It iterates from the reference if there is one, and else from
+/// the eigenvector mean. Of two inputs it is the heavier; at equal weights, any between them.
+pub const QK_AVERAGE_MEDIAN: qk_average_method = 10;
 
 impl Choice for crate::AverageMethod {
     const ALL: &[Self] = &[
@@ -143,7 +147,21 @@ impl Choice for crate::AverageMethod {
         Self::Sasquatch,
         Self::Circular,
         Self::SmoothedCircular,
+        Self::Median,
     ];
+}
+
+/// What a fit of points may change.
+///
+/// Its values run from QK_FIT_RIGID to QK_FIT_SCALED.
+pub type qk_fit_kind = u32;
+/// The rotation and the translation. The scale is 1.
+pub const QK_FIT_RIGID: qk_fit_kind = 0;
+/// One scale for all axes too. It is never negative, and is 1 if the points to move are all one.
+pub const QK_FIT_SCALED: qk_fit_kind = 1;
+
+impl Choice for crate::FitKind {
+    const ALL: &[Self] = &[Self::Rigid, Self::Scaled];
 }
 
 /// How a cubic runs through rotations.

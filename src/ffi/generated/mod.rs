@@ -18,6 +18,7 @@ mod skeleton;
 
 mod average_angles;
 mod average_eigen;
+mod average_fit;
 mod average_mean;
 mod average_methods;
 mod average_signs;
@@ -42,12 +43,16 @@ mod skeleton_kinematics;
 mod skeleton_matrices;
 mod skeleton_mirror;
 mod skeleton_retarget;
+mod track_euler;
+mod track_integrate;
 mod track_resample;
+mod track_smooth;
 
 mod options;
 
 pub use average_angles::*;
 pub use average_eigen::*;
+pub use average_fit::*;
 pub use average_mean::*;
 pub use average_methods::*;
 pub use average_signs::*;
@@ -85,5 +90,8 @@ pub use skeleton_matrices::*;
 pub use skeleton_mirror::*;
 pub use skeleton_retarget::*;
 pub use statuses::*;
+pub use track_euler::*;
+pub use track_integrate::*;
 pub use track_resample::*;
+pub use track_smooth::*;
 pub use twins::*;

@@ -81,17 +81,18 @@ pub struct qk_average_options {
     /// QK_AVERAGE_SASQUATCH: the share of the mean pull to take per step, between 0 and 2. The
     /// default, 1, is quickest for clustered data, and about 1.13 for widely scattered data.
     pub step: f32,
-    /// QK_AVERAGE_SASQUATCH: it stops once the mean pull is this short, in half-angle radians. The
-    /// default is 1e-6; rounding stalls it near 1e-7.
+    /// QK_AVERAGE_SASQUATCH stops once the mean pull is this short, and QK_AVERAGE_MEDIAN once its
+    /// steps are, in half-angle radians. The default is 1e-6; rounding stalls it near 1e-7.
     pub tolerance: f32,
-    /// QK_AVERAGE_SASQUATCH: the most steps, from 1 to 10,000. The default is 32.
+    /// QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN: the most steps, from 1 to 10,000. The default is
+    /// 32.
     pub max_steps: u32,
     /// QK_AVERAGE_SMOOTHED_CIRCULAR: what is added to each mean cosine, from -1 to 1. It pulls an
     /// angle towards 0 by up to its arcsine. The default is 0.25.
     pub smoothing: f32,
     /// One rotation per result: the reference of QK_AVERAGE_LINEAR, QK_AVERAGE_LOGARITHMIC and
-    /// QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH.
-    /// The rest pose or a mean suits it. It may be omitted.
+    /// QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH and
+    /// QK_AVERAGE_MEDIAN. The rest pose or a mean suits it. It may be omitted.
     pub reference: qk_quats,
 }
 

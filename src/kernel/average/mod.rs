@@ -4,6 +4,7 @@
 //! A lane whose set is unusable (no positive weight sum, or data that is not finite) gets NaN.
 
 mod angles;
+mod median;
 mod set;
 
 use super::eigen::{DEFAULT_SQUARINGS, Symmetric};
@@ -13,6 +14,7 @@ use crate::AverageMethod;
 use crate::simd::{BLOCK, Lanes, Mask, each, inlined};
 
 pub use angles::{by_angles, circular_angle};
+pub use median::median;
 pub use set::{Fold, Set, Sums, Terms};
 
 #[derive(Clone, Copy)]
@@ -56,7 +58,7 @@ fn placed<L: Lanes, R>(in_line: bool, work: impl FnOnce() -> R) -> R {
     if in_line { work() } else { L::out_of_line(work) }
 }
 
-/// `reference` defaults to the identity, and for sasquatch to the eigenvector mean.
+/// `reference` defaults to the identity, and for sasquatch and the median to the eigenvector mean.
 #[inline(always)]
 pub fn average<L: Lanes>(
     set: &mut impl Set<L, Quaternion<L>>,
@@ -67,6 +69,10 @@ pub fn average<L: Lanes>(
         Family::Sums => by_sums(set, settings.method, reference.unwrap_or(Quaternion::identity())),
         Family::Iterations => by_iteration(set, settings, reference),
         Family::Angles => by_angles(set, settings),
+        Family::Median => L::out_of_line(
+            #[inline(always)]
+            move || median(set, settings, reference),
+        ),
     }
 }
 
@@ -76,6 +82,7 @@ pub enum Family {
     /// The eigenvector mean, sasquatch which starts from it, and those that are one step of that.
     Iterations,
     Angles,
+    Median,
 }
 
 impl Family {
@@ -86,6 +93,7 @@ impl Family {
             Nlerp | NlerpPositive | Linear | Flerp => Self::Sums,
             Eigenvector | Logarithmic | Slime | Sasquatch => Self::Iterations,
             Circular | SmoothedCircular => Self::Angles,
+            Median => Self::Median,
         }
     }
 }
@@ -300,7 +308,7 @@ pub fn by_logarithms<L: Lanes, S: Set<L, Quaternion<L>>>(
             break;
         }
     }
-    search.finish()
+    finish(search.mean, search.pull_square, search.steps)
 }
 
 /// The state of `Sasquatch`.
@@ -333,18 +341,19 @@ impl<L: Lanes> Search<L> {
             },
         );
     }
+}
 
-    #[inline(always)]
-    fn finish(self) -> Averaged<L> {
-        L::out_of_line(
-            #[inline(always)]
-            move || Averaged {
-                rotation: self.mean.normalize().positive(),
-                doubt: self.pull_square.sqrt(),
-                steps: self.steps,
-            },
-        )
-    }
+/// The result of an iteration.
+#[inline(always)]
+fn finish<L: Lanes>(rotation: Quaternion<L>, doubt_square: L, steps: L) -> Averaged<L> {
+    L::out_of_line(
+        #[inline(always)]
+        move || Averaged {
+            rotation: rotation.normalize().positive(),
+            doubt: doubt_square.sqrt(),
+            steps,
+        },
+    )
 }
 
 #[inline(always)]

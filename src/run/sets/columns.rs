@@ -1,11 +1,12 @@
 //! Many small sets at once.
 
+use super::sliding::{self, Sliding};
 use super::source::{SetTiles, Source};
 use super::{CHUNK, MOST_SUMS, Spilled, Trusted, Weighing, add_chunk};
 use crate::kernel::average::{Fold, Set, Sums};
 use crate::run::tile::Region;
 use crate::simd::{BLOCK, Isa, Lanes, Mask, cold_path, each, inlined};
-use crate::{Grid, Result, Value};
+use crate::{Grid, Quat, Result, Value};
 use core::cell::{RefCell, RefMut};
 use core::ops::Range;
 
@@ -13,8 +14,13 @@ use core::ops::Range;
 /// [`elements!`](crate::run::elements!) takes them from its site.
 pub struct ColumnSets<'a, T: Value>(RefCell<Cursor<'a, T>>);
 
+/// Moves the windows of a source to a region.
+type Opener<'a, T> = &'a dyn Fn(&mut Source<'_, T>, &Region);
+
 struct Cursor<'a, T: Value> {
     source: Source<'a, T>,
+    /// For sets that are no grid: what fills the tiles in place of the source's own.
+    sliding: Option<Opener<'a, T>>,
     weighing: Weighing,
     rows: usize,
     columns: usize,
@@ -72,10 +78,37 @@ pub fn with_columns<T: Value>(
     work: impl for<'a> FnOnce(&'a ColumnSets<'a, T>) -> Result<()>,
 ) -> Result<()> {
     let rows = members.rows_with(&weights, columns)?;
+    with_cursor(isa, (members, weights), None, weighing, (rows, columns), work)
+}
+
+/// Gives `work` a set for each key of a track.
+#[inline(always)]
+pub fn with_sliding_window(
+    isa: Isa,
+    sets: &Sliding<'_>,
+    work: impl for<'a> FnOnce(&'a ColumnSets<'a, Quat>) -> Result<()>,
+) -> Result<()> {
+    // These fit any shape, and ask for no scaling on a second try.
+    let stand_ins = (Grid::shared(&Quat::IDENTITY), Grid::shared(&1.0f32));
+    let open: Opener<'_, Quat> = &|source, region| sets.open(source, region);
+    with_cursor(isa, stand_ins, Some(open), Weighing::Ratios, (sets.rows, sets.keys), work)
+}
+
+/// The grids have that shape.
+#[inline(always)]
+fn with_cursor<T: Value>(
+    isa: Isa,
+    (members, weights): (Grid<'_, T>, Grid<'_, f32>),
+    sliding: Option<Opener<'_, T>>,
+    weighing: Weighing,
+    (rows, columns): (usize, usize),
+    work: impl for<'a> FnOnce(&'a ColumnSets<'a, T>) -> Result<()>,
+) -> Result<()> {
     let (mut member, mut weight, mut tiles) = (T::default(), 0.0, SetTiles::default());
     let (members, weights) = (&members.read_early(&mut member), &weights.read_early(&mut weight));
     work(&ColumnSets(RefCell::new(Cursor {
         source: Source::new(isa, members.into(), weights.into(), &mut tiles),
+        sliding,
         weighing,
         rows,
         columns,
@@ -115,16 +148,21 @@ impl<T: Value> Cursor<'_, T> {
     fn open(&mut self) {
         let is_plain = self.rows <= CHUNK && self.source.factors.is_none();
         self.trusted = if is_plain { self.weighing.trusted() } else { Trusted::NOTHING };
+        let in_tile = CHUNK / self.rows.max(1) * BLOCK;
         let widest = match self.source.members.is_direct() && self.source.weights.is_direct() {
             _ if !is_plain => BLOCK,
+            _ if self.sliding.is_some() => in_tile.min(sliding::WIDEST),
             true => usize::MAX,
-            false => CHUNK / self.rows.max(1) * BLOCK,
+            false => in_tile,
         };
         let region = self.region(self.row, widest);
         (self.steps, self.start) = (region.rows, region.first);
         self.width = region.count.next_multiple_of(BLOCK);
-        // SAFETY: the shape was checked, and the region is cut to it and to the tile.
-        unsafe { self.source.open(&region) };
+        match self.sliding {
+            Some(open) => open(&mut self.source, &region),
+            // SAFETY: the shape was checked, and the region is cut to it and to the tile.
+            None => unsafe { self.source.open(&region) },
+        }
     }
 
     /// The sum of the open chunk.

@@ -9,10 +9,12 @@
 
 mod columns;
 mod one;
+mod sliding;
 mod source;
 
-pub use columns::{ColumnSets, with_columns};
+pub use columns::{ColumnSets, with_columns, with_sliding_window};
 pub use one::OneSet;
+pub use sliding::Sliding;
 pub use source::SetTiles;
 
 use super::stream::Stream;

@@ -13,13 +13,13 @@ use core::mem::MaybeUninit;
 #[derive(Clone, Copy)]
 pub(super) struct Window<T: Value> {
     pub along: Stream<T>,
-    down: usize,
+    pub down: usize,
 }
 
 impl<T: Value> Window<T> {
     /// On a tile whose rows have `count` columns.
     #[inline(always)]
-    fn over(tile: *mut Block, count: usize) -> Self {
+    pub fn over(tile: *mut Block, count: usize) -> Self {
         let along = Stream::over(tile);
         Self { along, down: count.div_ceil(BLOCK) * along.step }
     }
@@ -66,6 +66,20 @@ impl<'a, T: Value> Side<'a, T> {
     fn new(isa: Isa, operand: Typed<'a, T, false>, tile: &'a mut Tile<T>) -> Self {
         let tile = tile.as_mut_ptr().cast();
         Self { isa, operand: operand.0, tile, staged: (0, 0, 0), window: Window::over(tile, 0) }
+    }
+
+    /// The tile, for one that fills it and sets the window itself.
+    #[inline(always)]
+    pub fn tile(&mut self) -> &mut [MaybeUninit<Block>] {
+        self.staged = (0, 0, 0);
+        // SAFETY: the tile has that many blocks, and the window is not read while they are lent.
+        unsafe { core::slice::from_raw_parts_mut(self.tile.cast(), CHUNK * T::COUNT) }
+    }
+
+    /// Where the tile starts.
+    #[inline(always)]
+    pub fn start(&self) -> *mut Block {
+        self.tile
     }
 
     /// Whether whole groups take no more of the tile than one group a row.

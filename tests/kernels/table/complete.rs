@@ -4,7 +4,13 @@ use super::operations;
 
 /// These have the signature of an element-wise call, but a result depends on the other elements
 /// or on its place among them.
-const NOT_ELEMENT_WISE: [&str; 3] = ["qk_hemispherize", "qk_random_rotations", "qk_unroll"];
+const NOT_ELEMENT_WISE: [&str; 5] = [
+    "qk_integrate_track",
+    "qk_to_euler_track",
+    "qk_hemispherize",
+    "qk_random_rotations",
+    "qk_unroll",
+];
 
 /// The exports that take a back end, one count, and then a view to write.
 fn element_wise_exports() -> Vec<&'static str> {

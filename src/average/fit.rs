@@ -1,0 +1,364 @@
+//! Fitting one set of vectors or points to another: one large set, or many small ones.
+
+use super::gap::relative_gap;
+use super::mean::unpacked;
+use crate::kernel::fit::{Fitting, Sums};
+use crate::run::doubles::{Indices, Reader, write};
+use crate::simd::{DOUBLES, Doubles, Isa, dispatch_doubles, each};
+use crate::view::{ANY, TransformsMut, agreed_len};
+use crate::{
+    ErrorKind, FitKind, Floats, FloatsMut, Grid, Input, Kernels, Mean, Output, Quat, QuatsMut,
+    Result, Vec3, Vec3s, Vec3sMut, View, ViewMut,
+};
+
+/// How many registers of small sets are solved together.
+const BATCH: usize = 4;
+
+/// How well a transform fits, and how well the points determine its rotation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fit {
+    /// As for [`fit_rotation`](Kernels::fit_rotation): below 1e-6 if the rotation is unique.
+    pub doubt: f32,
+    /// As for [`fit_rotation`](Kernels::fit_rotation): 0 for points on a line.
+    pub gap: f32,
+    /// The root of the weighted mean square of the distances that remain.
+    pub residual: f32,
+}
+
+impl Kernels {
+    /// The rotation R, with w ≥ 0, that best takes each of `from` to its element of `to`: it
+    /// minimises Σ wᵢ·|toᵢ − R·fromᵢ|², so longer vectors count for more. It is never a mirror.
+    ///
+    /// It is computed in `f64`, on doubles as they are given, and is within 1e-6 rad of the answer
+    /// of an SVD wherever the gap is above 1e-8.
+    ///
+    /// `doubt` is below 1e-6 if the answer is unique. It rises to ½ as a turn about one axis comes
+    /// to fit as well as any other, as for vectors along one line, which get the least turn; and
+    /// to ¾ if all rotations tie. `gap` goes from 0 at a tie to 1 for well-spread vectors. Near a
+    /// line it is about twice the square of their width over their length. Noise in the data
+    /// turns the answer about that line, and `doubt` cannot tell noise from width.
+    ///
+    /// Only the ratios of the weights matter, and a pair of weight 0 is left out, whatever it
+    /// holds. The errors are those of [`mean`](Self::mean).
+    ///
+    /// ```
+    /// use quatkern::Kernels;
+    /// let (from, to) = ([[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]], [[0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
+    /// let fit = Kernels::fastest().fit_rotation(from, to, 1.0)?;
+    /// assert!((fit.rotation.z - 0.5f32.sqrt()).abs() < 1e-6 && fit.doubt < 1e-6);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    #[doc(alias("wahba", "align_vectors"))]
+    pub fn fit_rotation(
+        self,
+        from: impl Input<Vec3>,
+        to: impl Input<Vec3>,
+        weights: impl Input<f32>,
+    ) -> Result<Mean> {
+        let mut rotation = [Quat::IDENTITY];
+        let out = Outputs::of_rotations(rotation.view_mut(), None);
+        let Fit { doubt, gap, .. } =
+            fit_one(self.isa, &out, from.view(), to.view(), weights.view())?;
+        Ok(Mean { rotation: rotation[0], doubt, gap })
+    }
+
+    /// The transform that best takes each point of `from` to its element of `to`, by least squares.
+    /// `out` has one element. Its rotation is the [`fit_rotation`](Self::fit_rotation) of the
+    /// points about their centres, with the same bound and errors, however far off they are.
+    ///
+    /// The translation makes the centres meet under the rotation and scale as they are stored; far
+    /// from the origin it needs doubles. [`FitKind::Scaled`] is an error if `out` has no scales.
+    ///
+    /// ```
+    /// use quatkern::{FitKind, Kernels, skeleton::Transform};
+    /// let from = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    /// let to = [[5.0, 0.0, 0.0], [5.0, 2.0, 0.0], [3.0, 0.0, 0.0]];
+    /// let mut out = [Transform::IDENTITY];
+    /// let fit = Kernels::fastest().fit_transform((&mut out).into(), from, to, 1.0, FitKind::Scaled)?;
+    /// assert!(fit.residual < 1e-6 && (out[0].scale.x, out[0].translation.x) == (2.0, 5.0));
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    #[doc(alias("kabsch", "umeyama", "procrustes"))]
+    pub fn fit_transform(
+        self,
+        out: TransformsMut<'_>,
+        from: impl Input<Vec3>,
+        to: impl Input<Vec3>,
+        weights: impl Input<f32>,
+        kind: FitKind,
+    ) -> Result<Fit> {
+        let out = Outputs::of_transforms(out, [None; 2], kind)?;
+        fit_one(self.isa, &out, from.view(), to.view(), weights.view())
+    }
+
+    /// [`fit_rotation`](Self::fit_rotation) for many sets at once. Each row is a set, and gets one
+    /// result. A row that the call for one set would refuse gets NaN, and the others are unaffected.
+    pub fn fit_rotations(
+        self,
+        mut out: impl Output<Quat>,
+        doubt: Option<FloatsMut<'_>>,
+        from: Grid<'_, Vec3>,
+        to: Grid<'_, Vec3>,
+        weights: Grid<'_, f32>,
+    ) -> Result<()> {
+        fit_many(self.isa, &Outputs::of_rotations(out.view_mut(), doubt), from, to, weights)
+    }
+
+    /// [`fit_transform`](Self::fit_transform) for many sets at once, such as a cluster of markers in
+    /// every frame. Each row is a set, and gets one result. `doubt` and `residual` are as in
+    /// [`Fit`]. Give a hidden marker a weight of 0.
+    ///
+    /// A row that the call for one set would refuse gets NaN, and the others are unaffected.
+    ///
+    /// ```
+    /// use quatkern::{FitKind, Grid, Kernels, skeleton::Transform};
+    /// let cluster = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    /// let seen = [cluster, cluster.map(|[x, y, z]| [x, y, z + 2.0])].concat();
+    /// let (from, to, weights) = (Grid::shared(&cluster), Grid::new(&seen, 3)?, Grid::shared(&1.0));
+    /// let mut out = [Transform::IDENTITY; 2];
+    /// Kernels::fastest().fit_transforms((&mut out).into(), None, None, from, to, weights, FitKind::Rigid)?;
+    /// assert_eq!(out[1].translation.z, 2.0);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn fit_transforms(
+        self,
+        out: TransformsMut<'_>,
+        doubt: Option<FloatsMut<'_>>,
+        residual: Option<FloatsMut<'_>>,
+        from: Grid<'_, Vec3>,
+        to: Grid<'_, Vec3>,
+        weights: Grid<'_, f32>,
+        kind: FitKind,
+    ) -> Result<()> {
+        fit_many(
+            self.isa,
+            &Outputs::of_transforms(out, [doubt, residual], kind)?,
+            from,
+            to,
+            weights,
+        )
+    }
+}
+
+/// What is wanted of each fit. The rest is discarded.
+#[derive(Clone, Copy)]
+struct Outputs<'a> {
+    rotations: QuatsMut<'a>,
+    translations: Vec3sMut<'a>,
+    scales: Vec3sMut<'a>,
+    doubts: FloatsMut<'a>,
+    residuals: FloatsMut<'a>,
+    /// `None` for vectors.
+    kind: Option<FitKind>,
+}
+
+impl<'a> Outputs<'a> {
+    fn of_rotations(rotations: QuatsMut<'a>, doubts: Option<FloatsMut<'a>>) -> Self {
+        let (nowhere, doubts) = (ViewMut::or_discard(None), ViewMut::or_discard(doubts));
+        let residuals = ViewMut::or_discard(None);
+        Self { rotations, translations: nowhere, scales: nowhere, doubts, residuals, kind: None }
+    }
+
+    fn of_transforms(
+        TransformsMut { rotations, translations, scales }: TransformsMut<'a>,
+        numbers: [Option<FloatsMut<'a>>; 2],
+        kind: FitKind,
+    ) -> Result<Self> {
+        ErrorKind::InvalidOption.unless(kind == FitKind::Rigid || scales.is_some())?;
+        let (scales, [doubts, residuals]) =
+            (ViewMut::or_discard(scales), numbers.map(ViewMut::or_discard));
+        Ok(Self { rotations, translations, scales, doubts, residuals, kind: Some(kind) })
+    }
+
+    fn expect_len(&self, count: usize) -> Result<()> {
+        self.rotations.expect_len(count)?;
+        self.translations.expect_len(count).and(self.scales.expect_len(count))?;
+        self.doubts.expect_len(count).and(self.residuals.expect_len(count))
+    }
+
+    /// Writes solved fits, from element `first` on.
+    #[inline(always)]
+    fn deliver<D: Doubles>(&self, first: usize, fits: &[Fitting<D>]) {
+        D::out_of_line(
+            #[inline(always)]
+            move || {
+                for index in 0..fits.len() {
+                    self.write(run_from(first + index * DOUBLES), &fits[index]);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn write<D: Doubles>(&self, indices: Indices, fit: &Fitting<D>) {
+        write(&self.rotations, indices, fit.rotation);
+        if !self.doubts.is_discarded() {
+            write(&self.doubts, indices, [fit.doubt()]);
+        }
+        let Some(kind) = self.kind else { return };
+        let scale = if kind == FitKind::Scaled { fit.scale() } else { D::one() };
+        let scale = scale.tainted_by(fit.rotation[3]);
+        if !self.residuals.is_discarded() {
+            write(&self.residuals, indices, [fit.residual(scale)]);
+        }
+        // Far from the origin, the rounding of the other two would move the points.
+        let rotation = as_stored(&self.rotations, fit.rotation);
+        let [scale] = as_stored(&self.scales, [scale]);
+        write(&self.translations, indices, fit.translation(rotation, scale));
+        write(&self.scales, indices, [scale; 3]);
+    }
+}
+
+#[inline(always)]
+fn as_stored<T: crate::Value, D: Doubles, const N: usize>(
+    out: &ViewMut<'_, T>,
+    value: [D; N],
+) -> [D; N] {
+    if View::from(*out).is_double() {
+        value
+    } else {
+        each!(N, |c| D::from_floats(value[c].to_floats()))
+    }
+}
+
+#[inline(always)]
+fn run_from(first: usize) -> Indices {
+    each!(DOUBLES, |lane| first + lane)
+}
+
+/// Sets of weighted pairs, each in a row.
+struct Pairs<'a> {
+    sides: [Reader<'a, Vec3>; 2],
+    weights: Reader<'a, f32>,
+    columns: usize,
+}
+
+impl<'a> Pairs<'a> {
+    fn new(from: Grid<'a, Vec3>, to: Grid<'a, Vec3>, weights: Grid<'a, f32>) -> Result<Self> {
+        let columns = agreed_len(agreed_len(from.shape().1, to.shape().1)?, weights.shape().1)?;
+        let columns = if columns == ANY { 1 } else { columns };
+        Ok(Self {
+            sides: [from, to].map(Reader::of_grid),
+            weights: Reader::of_grid(weights),
+            columns,
+        })
+    }
+
+    /// The heaviest pair of each row. Sums about it lose nothing to the distance from the origin.
+    #[inline(always)]
+    fn origins<D: Doubles>(&self, rows: Indices) -> [[D; 3]; 2] {
+        let (mut most, mut heaviest) = (D::zero(), D::zero());
+        if self.weights.is_constant() {
+            return [self.sides[0].down(rows, 0), self.sides[1].down(rows, 0)];
+        }
+        for column in 0..self.columns {
+            let [weight] = self.weights.down::<D>(rows, column);
+            heaviest = D::select(most.lt(weight), D::splat(column as f64), heaviest);
+            most = weight.max(most);
+        }
+        let columns = each!(DOUBLES, |lane| heaviest.to_array()[lane] as usize);
+        [self.sides[0].at(rows, columns), self.sides[1].at(rows, columns)]
+    }
+
+    /// [`Self::origins`] if they are points, in a function of its own.
+    #[inline(always)]
+    fn origins_for<D: Doubles>(&self, out: &Outputs<'_>, rows: Indices) -> [[D; 3]; 2] {
+        if out.kind.is_none() {
+            return [[D::zero(); 3]; 2];
+        }
+        D::out_of_line(
+            #[inline(always)]
+            move || self.origins(rows),
+        )
+    }
+
+    /// Each lane sums a row.
+    #[inline(always)]
+    fn fit_rows<D: Doubles>(&self, out: &Outputs<'_>) {
+        let (mut fits, mut first) = ([Fitting::<D>::idle(); BATCH], 0);
+        while first < out.rotations.len() {
+            let count = BATCH.min((out.rotations.len() - first).div_ceil(DOUBLES));
+            for index in 0..count {
+                let rows = run_from(first + index * DOUBLES);
+                let (origins, mut sums) = (self.origins_for::<D>(out, rows), Sums::zero());
+                for column in 0..self.columns {
+                    let pair = [self.sides[0].down(rows, column), self.sides[1].down(rows, column)];
+                    sums.add(less(pair, &origins), self.weights.down(rows, column)[0]);
+                }
+                fits[index] = Fitting::new(&sums, out.kind.and(Some(&origins)));
+            }
+            solve(&mut fits[..count]);
+            out.deliver(first, &fits[..count]);
+            first += BATCH * DOUBLES;
+        }
+    }
+
+    /// The lanes share the only row. It gives the matrix whose eigenvector the rotation is.
+    #[inline(always)]
+    fn fit_whole<D: Doubles>(&self, out: &Outputs<'_>) -> Result<[f64; 10]> {
+        let (origins, mut sums) = (self.origins_for::<D>(out, [0; DOUBLES]), Sums::zero());
+        for run in 0..self.columns.div_ceil(DOUBLES) {
+            let columns = run_from(run * DOUBLES);
+            let left = D::splat((self.columns - columns[0]) as f64);
+            let exists = D::from_array([0.0, 1.0, 2.0, 3.0]).lt(left);
+            let pair = [self.sides[0].along(columns), self.sides[1].along(columns)];
+            sums.add(less(pair, &origins), self.weights.along::<D>(columns)[0] & exists);
+        }
+        let sums = sums.across_lanes();
+        ErrorKind::NonFinite.unless(sums.taint().first() == 0.0)?;
+        ErrorKind::WeightSumNotPositive.unless(sums.weight().first() > 0.0)?;
+        let mut fits = [Fitting::new(&sums, out.kind.and(Some(&origins)))];
+        solve(&mut fits);
+        let agreement = each!(10, |i| fits[0].agreement()[i].first());
+        ErrorKind::NonFinite.unless(agreement[0].is_finite())?;
+        out.deliver(0, &fits);
+        Ok(agreement)
+    }
+}
+
+/// In one copy for both shapes.
+#[inline(always)]
+fn solve<D: Doubles>(fits: &mut [Fitting<D>]) {
+    D::out_of_line(
+        #[inline(always)]
+        move || Fitting::solve(fits),
+    );
+}
+
+#[inline(always)]
+fn less<D: Doubles>(pair: [[D; 3]; 2], origins: &[[D; 3]; 2]) -> [[D; 3]; 2] {
+    each!(2, |side| each!(3, |c| pair[side][c] - origins[side][c]))
+}
+
+fn fit_one(
+    isa: Isa,
+    out: &Outputs<'_>,
+    from: Vec3s<'_>,
+    to: Vec3s<'_>,
+    weights: Floats<'_>,
+) -> Result<Fit> {
+    out.expect_len(1)?;
+    let pairs = Pairs::new(Grid::shared(from), Grid::shared(to), Grid::shared(weights))?;
+    ErrorKind::Empty.unless(pairs.columns > 0)?;
+    let (mut doubt, mut residual) = ([0.0f32], [0.0f32]);
+    let out = &Outputs { doubts: doubt.view_mut(), residuals: residual.view_mut(), ..*out };
+    let agreement = dispatch_doubles!(isa, D => pairs.fit_whole::<D>(out))?;
+    let gap = relative_gap(&unpacked(&agreement), out.rotations.get(0).unwrap_or_default());
+    Ok(Fit { doubt: doubt[0], gap: gap.min(1.0), residual: residual[0] })
+}
+
+fn fit_many(
+    isa: Isa,
+    out: &Outputs<'_>,
+    from: Grid<'_, Vec3>,
+    to: Grid<'_, Vec3>,
+    weights: Grid<'_, f32>,
+) -> Result<()> {
+    let (rows, pairs) = (out.rotations.len(), Pairs::new(from, to, weights)?);
+    out.expect_len(rows)?;
+    from.expect_shape(rows, pairs.columns).and(to.expect_shape(rows, pairs.columns))?;
+    weights.expect_shape(rows, pairs.columns)?;
+    dispatch_doubles!(isa, D => pairs.fit_rows::<D>(out));
+    Ok(())
+}
