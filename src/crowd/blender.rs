@@ -104,7 +104,8 @@ impl<'a, 's> Blender<'a, 's> {
         poses: &mut [Block],
         out: &mut [Block],
     ) -> Result<Partial<'a>> {
-        let (len, mut partials, mut unscaled) = (out.len(), [Partial::WHOLE; FEW], true);
+        let mut partials = [Partial::WHOLE; FEW];
+        let (len, mut unscaled) = (out.len(), true);
         for term in 0..count {
             let pose = if count == 1 { &mut *out } else { &mut poses[term * len..][..len] };
             // Copied whole, its padding would wait for the stores of its fields.

@@ -14,6 +14,7 @@ const SPARE_BLOCKS: usize = 28;
 
 /// The bytes of scratch memory that any call needs for this many joints and layers, however many
 /// characters there are. It may have any alignment and contents. Each thread needs its own.
+#[inline]
 pub const fn scratch_size(joints: usize, layers: usize) -> usize {
     let groups = if joints > MAX_JOINTS { MAX_JOINTS } else { joints }.div_ceil(BLOCK);
     // A pose, a mask and a weight for each layer; the stages on their own count as one.

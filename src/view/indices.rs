@@ -131,6 +131,7 @@ fn integers<I: Copy + TryInto<usize>>(integers: &[I]) -> Lookup<'_, usize> {
 macro_rules! from_one {
     ($($integer:ty),*) => {$(
         impl From<$integer> for Indices<'_> {
+            #[inline]
             fn from(index: $integer) -> Self {
                 Self(IndexList::One(index.try_into().unwrap_or(usize::MAX)))
             }

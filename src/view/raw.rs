@@ -72,6 +72,8 @@ impl Spacing {
 
 /// The layouts that have loops or moves of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// A whole word, since padding after it would be copied in pieces.
+#[repr(usize)]
 pub enum Form {
     /// One plain array of `f32`.
     Numbers,

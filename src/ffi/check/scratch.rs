@@ -12,6 +12,7 @@ pub const QK_MAX_LIMBS: u32 = 32;
 /// The most aims in one call of qk_animate.
 pub const QK_MAX_AIMS: u32 = 6;
 
+#[inline]
 const fn room_for<T>(count: usize) -> usize {
     count.saturating_mul(size_of::<T>()).saturating_add(align_of::<T>())
 }
