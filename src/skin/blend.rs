@@ -2,14 +2,14 @@
 
 use super::Influences;
 use super::entries::{Entries, Entry, gather_matrices};
-use crate::Mat3x4;
 use crate::kernel::matrix::times;
 use crate::kernel::skin::DualQuaternion;
 use crate::kernel::{Quaternion, Vector};
 use crate::run::influences::{InfluenceTile, Masked, RowSums};
 use crate::run::vertices::{RUN, RUN_GROUPS, Stream};
-use crate::simd::{BLOCK, Isa, Shuffles, dispatch, inlined, lane_starts};
+use crate::simd::{BLOCK, Isa, Quad, Shuffles, dispatch, inlined, lane_starts};
 use crate::view::{Block, Group};
+use crate::{Mat3x4, Quat, Vec3};
 
 /// The matrix of each vertex of a run.
 pub struct Blended {
@@ -19,6 +19,8 @@ pub struct Blended {
     blocks: [Block; 2 * RUN],
     /// For entries, the factor that makes their weights sum to 1.
     gains: [f32; RUN],
+    /// The attributes, on their way through.
+    vectors: [[Group<Vec3>; RUN_GROUPS]; 3],
 }
 
 /// The attributes that a stage moves.
@@ -30,8 +32,13 @@ pub struct Streams<'a> {
 }
 
 impl Blended {
-    pub const EMPTY: Self =
-        Self { groups: 0, in_groups: false, blocks: [Block::ZERO; 2 * RUN], gains: [0.0; RUN] };
+    pub const EMPTY: Self = Self {
+        groups: 0,
+        in_groups: false,
+        blocks: [Block::ZERO; 2 * RUN],
+        gains: [0.0; RUN],
+        vectors: [[Group([Block::ZERO; 3]); RUN_GROUPS]; 3],
+    };
 
     pub fn linear(&mut self, isa: Isa, run: &Influences<'_>, palette: &[Entry]) {
         let Some(palette) = Masked::new(bytemuck::cast_slice(palette)) else { return };
@@ -49,49 +56,110 @@ impl Blended {
         entries: &Entries<'_>,
         positions: &Stream<'_>,
     ) {
+        let (Some(palette), Some(stretches)) =
+            (Masked::new(entries.dual_quats), Masked::new(entries.matrices))
+        else {
+            return;
+        };
         (self.groups, self.in_groups) = (tile.shape().1, true);
-        let sums = bytemuck::cast_slice_mut(&mut self.blocks[..12 * RUN_GROUPS]);
-        dispatch!(isa, move L => sum_dual_quats::<L>(sums, tile, entries, positions));
+        let groups = &mut self.blocks.as_chunks_mut().0[..self.groups];
+        let stretches = entries.needs.stretches.then_some((stretches, positions));
+        dispatch!(isa, move L => blend_dual_quats::<L>(groups, tile, palette, stretches));
     }
 
-    pub fn apply(&self, isa: Isa, streams: &Streams<'_>) {
+    pub fn apply(&mut self, isa: Isa, streams: &Streams<'_>) {
+        let streams = &[streams.positions, streams.normals, streams.tangents];
         dispatch!(isa, move L => self.move_vertices::<L>(streams));
     }
 
+    /// All streams are read before any is written, since they may share memory.
     #[inline(always)]
-    fn move_vertices<L: Shuffles>(&self, streams: &Streams<'_>) {
-        let entries: &[Entry; RUN] = bytemuck::cast_ref(&self.blocks);
-        let Streams { positions, normals, tangents } = streams;
-        for first in lane_starts::<L>(self.groups.min(RUN_GROUPS) * BLOCK) {
-            let [x, y, z, translation] = if self.in_groups {
-                Block::load::<Mat3x4, L>(&self.blocks[first / BLOCK * 12..], first % BLOCK)
-            } else {
-                gather_matrices::<L>(
-                    #[inline(always)]
-                    |lane| &entries[first + lane],
-                )
-            };
-            // All are read before any is written, since they may share memory.
-            let moved = inlined(
-                #[inline(always)]
-                |stream: &Option<Stream<'_>>| match stream {
-                    Some(stream) => times([x, y, z], stream.read::<L>(first)),
-                    None => Vector::zero(),
-                },
-            );
-            let (position, normal, tangent) =
-                (moved(positions) + translation, moved(normals), moved(tangents));
-            if let Some(stream) = positions {
-                let gain = if self.in_groups { L::one() } else { L::load(&self.gains[first..]) };
-                stream.write(first, position * gain);
-            }
-            if let Some(stream) = normals {
-                stream.write(first, Vector::from_array(normal.rescale().unit()));
-            }
-            if let Some(stream) = tangents {
-                stream.write(first, Vector::from_array(tangent.rescale().unit()));
+    fn move_vertices<L: Shuffles>(&mut self, streams: &[Option<Stream<'_>>; 3]) {
+        let count = self.groups.min(RUN_GROUPS) * BLOCK;
+        for attribute in 0..3 {
+            let Some(stream) = streams[attribute] else { continue };
+            for first in lane_starts::<L>(count) {
+                self.vectors[attribute][first / BLOCK].set(first % BLOCK, stream.read::<L>(first));
             }
         }
+        let entries: &[Entry; RUN] = bytemuck::cast_ref(&self.blocks);
+        for first in lane_starts::<L>(count) {
+            let (group, lane) = (first / BLOCK, first % BLOCK);
+            let ([x, y, z, translation], gain) = if self.in_groups {
+                (Block::load::<Mat3x4, L>(&self.blocks[12 * group..], lane), L::one())
+            } else {
+                let matrices = gather_matrices::<L>(
+                    #[inline(always)]
+                    |lane| &entries[first + lane],
+                );
+                (matrices, L::load(&self.gains[first..]))
+            };
+            for attribute in 0..3 {
+                if streams[attribute].is_some() {
+                    let vectors = &mut self.vectors[attribute][group];
+                    let moved = times([x, y, z], vectors.get::<L>(lane));
+                    vectors.set::<L>(
+                        lane,
+                        if attribute == 0 { (moved + translation) * gain } else { moved },
+                    );
+                }
+            }
+        }
+        for attribute in 0..3 {
+            let (Some(stream), vectors) = (streams[attribute], &mut self.vectors[attribute]) else {
+                continue;
+            };
+            for first in lane_starts::<L>(if attribute == 0 { 0 } else { count }) {
+                let (group, lane) = (&mut vectors[first / BLOCK], first % BLOCK);
+                group.set::<L>(lane, Vector::from_array(group.get::<L>(lane).rescale().unit()));
+            }
+            for first in lane_starts::<L>(count) {
+                stream.write::<L>(first, vectors[first / BLOCK].get(first % BLOCK));
+            }
+        }
+    }
+}
+
+type DualQuats<'a> = Masked<'a, [Quad; 2]>;
+/// The stretches, and the positions that they move.
+type Stretches<'a> = Option<(Masked<'a, Entry>, &'a Stream<'a>)>;
+
+/// Leaves a matrix in each group. Before that, a group holds a sum's two parts and then its pivot.
+#[inline(always)]
+fn blend_dual_quats<L: Shuffles>(
+    groups: &mut [[Block; 12]],
+    tile: &InfluenceTile,
+    palette: DualQuats<'_>,
+    stretches: Stretches<'_>,
+) {
+    let (slots, count) = (tile.shape().0, groups.len().min(RUN_GROUPS) * BLOCK);
+    for first in lane_starts::<L>(count) {
+        let (group, lane) = (first / BLOCK, first % BLOCK);
+        let (joints, weights) = (&tile.joints[group], &tile.weights[group]);
+        let (mut heaviest, mut most) = (L::zero(), L::load(&weights[0].0[lane..]));
+        for slot in 1..slots {
+            let weight = L::load(&weights[slot].0[lane..]);
+            // The bits of the slot's number, which a select moves without reading them.
+            let number = L::splat(f32::from_bits(slot as u32));
+            (heaviest, most) = (L::select(weight.gt(most), number, heaviest), most.max(weight));
+        }
+        let heaviest = heaviest.to_array();
+        let pivot = L::from_rows(
+            #[inline(always)]
+            |i| palette.get(joints[lane + i][heaviest[i].to_bits() as usize % BLOCK])[0],
+        );
+        Block::store::<Quat, L>(&mut groups[group][8..], lane, Quaternion::from_array(pivot));
+    }
+    // Rigid palettes get a loop of their own, whose sums fit in the registers.
+    match stretches {
+        None => sum_dual_quats::<L>(groups, tile, palette, None),
+        Some(_) => sum_dual_quats::<L>(groups, tile, palette, stretches),
+    }
+    for first in lane_starts::<L>(count) {
+        let (blocks, lane) = (&mut groups[first / BLOCK], first % BLOCK);
+        let (real, dual) =
+            (Block::load::<Quat, L>(blocks, lane), Block::load::<Quat, L>(&blocks[4..], lane));
+        Block::store::<Mat3x4, L>(blocks, lane, DualQuaternion { real, dual }.to_columns());
     }
 }
 
@@ -100,59 +168,37 @@ impl Blended {
 /// stretches apart would pull the skin off the joint, by more the further that is from the origin.
 #[inline(always)]
 fn sum_dual_quats<L: Shuffles>(
-    sums: &mut [Group<Mat3x4>],
+    groups: &mut [[Block; 12]],
     tile: &InfluenceTile,
-    entries: &Entries<'_>,
-    positions: &Stream<'_>,
+    palette: DualQuats<'_>,
+    stretches: Stretches<'_>,
 ) {
-    let (Some(palette), Some(stretches)) =
-        (Masked::new(entries.dual_quats), Masked::new(entries.matrices))
-    else {
-        return;
-    };
-    let (slots, groups) = tile.shape();
-    for group in 0..groups {
-        let (joints, weights) = (&tile.joints[group], &tile.weights[group]);
-        for first in lane_starts::<L>(BLOCK) {
-            let joint = inlined(
+    for first in lane_starts::<L>(groups.len().min(RUN_GROUPS) * BLOCK) {
+        let (group, lane, mut sum) = (first / BLOCK, first % BLOCK, DualQuaternion::zero());
+        let (joints, blocks) = (&tile.joints[group], &mut groups[group]);
+        for slot in 0..tile.shape().0 {
+            let part = inlined(
                 #[inline(always)]
-                |lane: usize, slot: usize| joints[first + lane][slot],
-            );
-            let (mut heaviest, mut most) = (L::zero(), L::load(&weights[0].0[first..]));
-            for slot in 1..slots {
-                let weight = L::load(&weights[slot].0[first..]);
-                // The bits of the slot's number, which a select moves without reading them.
-                let number = L::splat(f32::from_bits(slot as u32));
-                (heaviest, most) = (L::select(weight.gt(most), number, heaviest), most.max(weight));
-            }
-            let heaviest = heaviest.to_array();
-            let pivot = Quaternion::from_array(L::from_rows(
-                #[inline(always)]
-                |lane| palette.get(joint(lane, heaviest[lane].to_bits() as usize % BLOCK))[0],
-            ));
-            let mut sum = DualQuaternion::zero();
-            for slot in 0..slots {
-                let part = inlined(
-                    #[inline(always)]
-                    |part: usize| {
-                        Quaternion::from_array(L::from_rows(
-                            #[inline(always)]
-                            |lane| palette.get(joint(lane, slot))[part],
-                        ))
-                    },
-                );
-                let mut term = DualQuaternion { real: part(0), dual: part(1) };
-                if entries.needs.stretches {
-                    let [x, y, z, _] = gather_matrices::<L>(
+                |part: usize| {
+                    Quaternion::from_array(L::from_rows(
                         #[inline(always)]
-                        |lane| stretches.get(joint(lane, slot)),
-                    );
-                    let position = positions.read::<L>(group * BLOCK + first);
-                    term = term.after(times([x, y, z], position) - position);
-                }
-                sum = term.added_to(sum, L::load(&weights[slot].0[first..]), pivot);
+                        |i| palette.get(joints[lane + i][slot])[part],
+                    ))
+                },
+            );
+            let mut term = DualQuaternion { real: part(0), dual: part(1) };
+            if let Some((stretches, positions)) = stretches {
+                let [x, y, z, _] = gather_matrices::<L>(
+                    #[inline(always)]
+                    |i| stretches.get(joints[lane + i][slot]),
+                );
+                let position = positions.read::<L>(first);
+                term = term.after(times([x, y, z], position) - position);
             }
-            sums[group].set::<L>(first, sum.to_columns());
+            let weight = L::load(&tile.weights[group][slot].0[lane..]);
+            sum = term.added_to(sum, weight, Block::load::<Quat, L>(&blocks[8..], lane));
         }
+        Block::store::<Quat, L>(blocks, lane, sum.real);
+        Block::store::<Quat, L>(&mut blocks[4..], lane, sum.dual);
     }
 }
