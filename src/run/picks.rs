@@ -1,43 +1,53 @@
-//! Reads the joints of a row in any order, and writes a row where it lies.
+//! Reads the joints of rows in any order, and writes rows where they lie.
 //!
 //! A pose has few joints, so a [`tile`] for each row would cost more than a short formula.
 
 use super::strided::{read_row, write_row};
 use super::tile::{self, copy_few};
 use crate::simd::{BLOCK, Isa, Shuffles, each};
-use crate::view::{Block, FLOAT, Form, Poses, PosesMut};
+use crate::view::{Block, FLOAT, Form, PosesMut};
 use crate::{Grid, GridMut, Value};
 use core::cell::Cell;
 use core::marker::PhantomData;
 
+/// Rows that a loop covers together. It goes down them for each group of joints, so that what
+/// depends on the group alone is worked out once.
+pub const CHUNK: usize = 8;
+
 /// The column that each lane of a group reads.
 #[derive(Clone, Copy)]
 pub struct Pick {
-    columns: [u32; BLOCK],
+    columns: [u16; BLOCK],
     highest: usize,
-    /// The group that each column is in, and the different ones among those.
-    group_of_lane: Block,
-    groups: [u16; BLOCK],
-    group_count: usize,
+    part_count: usize,
+    parts: [Part; BLOCK],
+}
+
+/// What a pick takes from one group, as [`Shuffles::read_picked`] wants it. Lanes that take
+/// nothing name a float that is not wanted.
+#[derive(Clone, Copy, Default)]
+struct Part {
+    wanted: [i32; BLOCK],
+    lanes: [u32; BLOCK],
+    group: usize,
 }
 
 impl Pick {
     pub fn new(columns: [u16; BLOCK]) -> Self {
-        let group_of_lane = columns.map(|column| column / BLOCK as u16);
-        let (mut groups, mut group_count) = ([0; BLOCK], 0);
-        for group in group_of_lane {
-            if !groups[..group_count].contains(&group) {
-                groups[group_count] = group;
-                group_count += 1;
+        let places =
+            columns.map(|column| (usize::from(column) / BLOCK, usize::from(column) % BLOCK));
+        let (mut parts, mut part_count) = ([Part::default(); BLOCK], 0);
+        for (group, _) in places {
+            if parts[..part_count].iter().all(|part| part.group != group) {
+                let wanted = each!(BLOCK, |float| -i32::from(places.contains(&(group, float))));
+                let zero = wanted.iter().position(|&mask| mask == 0).unwrap_or(0);
+                let lanes =
+                    places.map(|(own, float)| if own == group { float } else { zero } as u32);
+                parts[part_count] = Part { wanted, lanes, group };
+                part_count += 1;
             }
         }
-        Self {
-            columns: columns.map(u32::from),
-            highest: columns.into_iter().max().unwrap_or(0).into(),
-            group_of_lane: Block(group_of_lane.map(f32::from)),
-            groups,
-            group_count,
-        }
+        Self { columns, highest: columns.into_iter().max().unwrap_or(0).into(), part_count, parts }
     }
 }
 
@@ -83,99 +93,78 @@ impl<T: Value> Usual<T> {
         }
     }
 
-    /// It is empty if there is no such row.
     #[inline(always)]
-    fn row<'a, const OUT: bool>(&self, row: usize) -> Row<'a, T, OUT> {
-        Row {
-            start: self.start.wrapping_add(row.wrapping_mul(self.outer_stride)),
-            stride: self.stride,
-            len: if row < self.rows { self.len } else { 0 },
-            in_blocks: self.in_blocks,
-            memory: PhantomData,
-        }
+    fn rows_from<'a, const OUT: bool>(&self, first: usize) -> Rows<'a, T, OUT> {
+        let start = self.start.wrapping_add(first.wrapping_mul(self.outer_stride));
+        Rows(Self { start, rows: self.rows.saturating_sub(first), ..*self }, PhantomData)
+    }
+
+    #[inline(always)]
+    fn record(&self, row: usize, column: usize) -> *mut f32 {
+        self.start.wrapping_add(row * self.outer_stride).wrapping_add(column * self.stride).cast()
+    }
+
+    #[inline(always)]
+    fn in_block(&self, row: usize, column: usize) -> *mut f32 {
+        self.record(row, column / BLOCK).wrapping_byte_add(column % BLOCK * FLOAT)
+    }
+
+    /// The first component of an element, if it exists, and the floats from there to its next.
+    #[inline(always)]
+    fn place(&self, row: usize, column: usize) -> Option<(*mut f32, usize)> {
+        let place = match self.in_blocks {
+            true => (self.in_block(row, column), BLOCK),
+            false => (self.record(row, column), 1),
+        };
+        (row < self.rows && column < self.len).then_some(place)
     }
 }
 
-/// `len` elements that can be read, or if `OUT` written. Any beyond them read as 0.
+/// Rows that can be read, or if `OUT` written. What they lack reads as 0.
 #[derive(Clone, Copy)]
-pub struct Row<'a, T, const OUT: bool> {
-    start: *mut u8,
-    stride: usize,
-    len: usize,
-    in_blocks: bool,
-    memory: PhantomData<&'a Cell<T>>,
-}
+pub struct Rows<'a, T, const OUT: bool>(Usual<T>, PhantomData<&'a Cell<T>>);
 
-impl<T: Value, const OUT: bool> Row<'_, T, OUT> {
-    /// The first component of an element, and the floats from there to its next.
+impl<T: Value> Rows<'_, T, false> {
     #[inline(always)]
-    fn place(&self, column: usize) -> (*mut f32, usize) {
-        if self.in_blocks { (self.in_block(column), BLOCK) } else { (self.record(column), 1) }
-    }
-
-    #[inline(always)]
-    fn record(&self, column: usize) -> *mut f32 {
-        self.start.wrapping_add(column * self.stride).cast()
-    }
-
-    #[inline(always)]
-    fn in_block(&self, column: usize) -> *mut f32 {
-        self.record(column / BLOCK).wrapping_byte_add(column % BLOCK * FLOAT)
-    }
-}
-
-impl<T: Value> Row<'_, T, false> {
-    #[inline(always)]
-    pub fn get(&self, column: usize) -> T::Lanes<f32> {
-        let ((first, step), mut components) = (self.place(column), T::repeat(0.0));
-        for c in 0..if column < self.len { T::COUNT } else { 0 } {
-            // SAFETY: the element exists.
-            components[c] = unsafe { first.add(c * step).read() };
+    pub fn get(&self, row: usize, column: usize) -> T::Lanes<f32> {
+        let mut components = T::repeat(0.0);
+        if let Some((first, step)) = self.0.place(row, column) {
+            for c in 0..T::COUNT {
+                // SAFETY: the element exists.
+                components[c] = unsafe { first.add(c * step).read() };
+            }
         }
         T::assemble(components)
     }
 
     /// The columns of lanes `first..first + L::WIDTH` of `pick`.
     #[inline(always)]
-    pub fn pick<L: Shuffles>(&self, pick: &Pick, first: usize) -> T::Lanes<L> {
-        let mut components = T::repeat(L::zero());
-        if pick.highest >= self.len {
+    pub fn pick<L: Shuffles>(&self, row: usize, pick: &Pick, first: usize) -> T::Lanes<L> {
+        let (grid, mut components) = (&self.0, T::repeat(L::zero()));
+        if pick.highest >= grid.len || row >= grid.rows {
             return T::assemble(components);
         }
-        let column = |lane: usize| pick.columns[(first + lane % L::WIDTH) % BLOCK] as usize;
-        // SAFETY: every column exists, and of a last block only the floats that exist are read.
+        let column = |lane: usize| usize::from(pick.columns[(first + lane % L::WIDTH) % BLOCK]);
+        // SAFETY: the row and every column exist, and nothing else is read.
         unsafe {
-            if !self.in_blocks {
+            if !grid.in_blocks {
                 let columns = L::from_rows(
                     #[inline(always)]
-                    |lane| read_row::<T>(self.record(column(lane))),
+                    |lane| read_row::<T>(grid.record(row, column(lane))),
                 );
                 for c in 0..T::COUNT {
                     components[c] = columns[c];
                 }
-            } else if L::PERMUTES {
-                for index in 0..pick.group_count.min(BLOCK) {
-                    let group = pick.groups[index];
-                    let (start, left) =
-                        (self.record(group.into()), self.len - usize::from(group) * BLOCK);
-                    let mut blocks = T::repeat(L::zero());
-                    if left >= BLOCK {
-                        for c in 0..T::COUNT {
-                            blocks[c] = L::read(start.add(c * BLOCK));
-                        }
-                    } else {
-                        for c in 0..T::COUNT {
-                            blocks[c] = L::read_part_or(start.add(c * BLOCK), 0, left, L::zero());
-                        }
-                    }
-                    let is_here = L::load(&pick.group_of_lane.0).eq(L::splat(group.into()));
+            } else if L::PICKS {
+                for index in 0..pick.part_count.min(BLOCK) {
+                    let Part { wanted, lanes, group } = &pick.parts[index];
                     for c in 0..T::COUNT {
-                        components[c] = components[c]
-                            .or_bits(blocks[c].permuted(&pick.columns).keep_if(is_here));
+                        let block = grid.record(row, *group).wrapping_add(c * BLOCK);
+                        components[c] = components[c].or_bits(L::read_picked(block, wanted, lanes));
                     }
                 }
             } else {
-                let places = each!(BLOCK, |lane| self.in_block(column(lane)));
+                let places = each!(BLOCK, |lane| grid.in_block(row, column(lane)));
                 for c in 0..T::COUNT {
                     components[c] =
                         L::load(&each!(BLOCK, |lane| places[lane].add(c * BLOCK).read()));
@@ -186,42 +175,57 @@ impl<T: Value> Row<'_, T, false> {
     }
 }
 
-impl<T: Value> Row<'_, T, true> {
+impl<T: Value> Rows<'_, T, true> {
     #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    #[inline(always)]
-    pub fn set(&self, column: usize, value: T::Lanes<f32>) {
-        let ((first, step), components) = (self.place(column), T::split::<f32>(value));
-        for c in 0..if column < self.len { T::COUNT } else { 0 } {
-            // SAFETY: the element exists, and is writable.
-            unsafe { first.add(c * step).write(components[c]) };
+    pub fn set(&self, row: usize, column: usize, value: T::Lanes<f32>) {
+        if let Some((first, step)) = self.0.place(row, column) {
+            for c in 0..T::COUNT {
+                // SAFETY: the element exists, and is writable.
+                unsafe { first.add(c * step).write(T::split::<f32>(value)[c]) };
+            }
         }
     }
 
-    /// Into those that exist of the `L::WIDTH` columns from `first`, a multiple of that.
+    /// Gives each of `count` rows its `value`, in those that exist of the `L::WIDTH` columns from
+    /// `first`, which is a multiple of that.
     #[inline(always)]
-    pub fn store<L: Shuffles>(&self, first: usize, value: T::Lanes<L>) {
-        let (first, components) = (first / L::WIDTH * L::WIDTH, T::split(value));
-        let Some(last) = self.len.checked_sub(first + 1) else { return };
-        // SAFETY: columns `first` to `first + last` exist, and are writable.
+    pub fn fill<L: Shuffles>(
+        &self,
+        count: usize,
+        first: usize,
+        value: impl Fn(usize) -> T::Lanes<L>,
+    ) {
+        let (grid, first) = (&self.0, first / L::WIDTH * L::WIDTH);
+        let Some(last) = grid.len.checked_sub(first + 1) else { return };
+        let rows = 0..count.min(grid.rows);
+        // SAFETY: columns `first` to `first + last` of the rows exist, and are writable.
         unsafe {
-            if !self.in_blocks {
-                L::to_rows(
-                    each!(4, |c| components[c % T::COUNT]),
-                    #[inline(always)]
-                    |lane, row| write_row::<T>(self.record(first + lane.min(last)), row),
-                );
-            } else if last + 1 >= L::WIDTH {
-                for c in 0..T::COUNT {
-                    components[c].write(self.in_block(first).add(c * BLOCK));
+            if grid.in_blocks && last + 1 >= L::WIDTH {
+                for row in rows {
+                    let components = T::split(value(row));
+                    for c in 0..T::COUNT {
+                        components[c].write(grid.in_block(row, first).add(c * BLOCK));
+                    }
                 }
-            } else {
-                let floats = each!(4, |c| components[c % T::COUNT].to_array());
-                let to = each!(4, |c| self.in_block(first).add(c % T::COUNT * BLOCK));
-                copy_few(each!(4, |c| floats[c].as_ptr()), to, last + 1);
+                return;
+            }
+            for row in rows {
+                let components = T::split(value(row));
+                if grid.in_blocks {
+                    let floats = each!(4, |c| components[c % T::COUNT].to_array());
+                    let from = each!(4, |c| floats[c].as_ptr());
+                    let to = each!(4, |c| grid.in_block(row, first).add(c % T::COUNT * BLOCK));
+                    match T::COUNT {
+                        4 => copy_few(from, to, last + 1),
+                        _ => copy_few(each!(3, |c| from[c]), each!(3, |c| to[c]), last + 1),
+                    }
+                } else {
+                    L::to_rows(
+                        each!(4, |c| components[c % T::COUNT]),
+                        #[inline(always)]
+                        |lane, quad| write_row::<T>(grid.record(row, first + lane.min(last)), quad),
+                    );
+                }
             }
         }
     }
@@ -235,16 +239,14 @@ pub struct Reader<'a, T: Value> {
 
 impl<'a, T: Value> Reader<'a, T> {
     /// `room` holds a row.
+    #[inline(always)]
     pub fn new(isa: Isa, grid: &'a Grid<'a, T>, out: &PosesMut<'_>, room: &'a mut [Block]) -> Self {
-        let Poses { rotations, translations, scales } = (*out).into();
-        let starts = [
-            rotations.first_row.pointers[0],
-            translations.first_row.pointers[0],
-            scales.first_row.pointers[0],
-        ];
+        let start = grid.first_row.pointers[0];
+        let is_written = start == out.rotations.0.first_row.pointers[0]
+            || start == out.translations.0.first_row.pointers[0]
+            || out.scales.as_ref().is_some_and(|scales| start == scales.0.first_row.pointers[0]);
         let is_shared = grid.outer_stride == 0 && grid.rows != 1;
-        let is_at_risk = is_shared || starts.contains(&grid.first_row.pointers[0]);
-        if let Some(usual) = Usual::of(grid).filter(|_| !is_at_risk) {
+        if let Some(usual) = Usual::of(grid).filter(|_| !is_shared && !is_written) {
             return Self { usual, copied: None };
         }
         if is_shared {
@@ -258,11 +260,17 @@ impl<'a, T: Value> Reader<'a, T> {
     }
 
     #[inline(always)]
-    pub fn row(&mut self, isa: Isa, row: usize) -> Row<'_, T, false> {
+    pub fn is_copied(&self) -> bool {
+        self.copied.is_some()
+    }
+
+    /// If it is copied, that is one row.
+    #[inline(always)]
+    pub fn rows_from(&mut self, isa: Isa, row: usize) -> Rows<'_, T, false> {
         if self.copied.is_some() {
             self.copy(isa, row);
         }
-        self.usual.row(row)
+        self.usual.rows_from(row)
     }
 
     #[inline(never)]
@@ -282,6 +290,7 @@ pub struct Writer<'a, T: Value> {
 
 impl<'a, T: Value> Writer<'a, T> {
     /// `room` holds a row.
+    #[inline(always)]
     pub fn new(grid: Option<&'a GridMut<'a, T>>, room: &'a mut [Block]) -> Self {
         let Some(grid) = grid else { return Self { usual: Usual::of_room(&[]), copied: None } };
         let room = Cell::from_mut(room);
@@ -294,8 +303,14 @@ impl<'a, T: Value> Writer<'a, T> {
     }
 
     #[inline(always)]
-    pub fn row(&self, row: usize) -> Row<'_, T, true> {
-        self.usual.row(row)
+    pub fn is_copied(&self) -> bool {
+        self.copied.is_some()
+    }
+
+    /// If it is copied, that is one row.
+    #[inline(always)]
+    pub fn rows_from(&self, row: usize) -> Rows<'_, T, true> {
+        self.usual.rows_from(row)
     }
 
     #[inline(always)]

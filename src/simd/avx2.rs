@@ -159,11 +159,15 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
 }
 
 impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
-    const PERMUTES: bool = true;
+    const PICKS: bool = true;
 
     #[inline(always)]
-    fn permuted(self, lanes: &[u32; 8]) -> Self {
-        Self(proven!(_mm256_permutevar8x32_ps(self.0, bytemuck::cast(*lanes))))
+    unsafe fn read_picked(from: *const f32, wanted: &[i32; 8], lanes: &[u32; 8]) -> Self {
+        // SAFETY: the mask reads only the floats that the caller vouches for.
+        unsafe {
+            let floats = _mm256_maskload_ps(from, bytemuck::cast(*wanted));
+            Self(_mm256_permutevar8x32_ps(floats, bytemuck::cast(*lanes)))
+        }
     }
 
     #[inline(always)]

@@ -7,13 +7,21 @@ pub type Quad = wide::f32x4;
 
 /// What the loops need of a back end, beyond arithmetic. Closures must be `#[inline(always)]`.
 pub trait Shuffles: Lanes {
-    /// Whether [`Self::permuted`] is one instruction on a whole block.
-    const PERMUTES: bool = false;
+    /// Whether [`Self::read_picked`] makes a whole block in a few instructions.
+    const PICKS: bool = false;
 
-    /// Each lane takes the lane that its number names, modulo `WIDTH`.
+    /// Each lane takes the float of a block that its number names, modulo 8. A float that is not
+    /// `wanted`, which is a mask, is not read and gives 0.
+    ///
+    /// # Safety
+    /// The wanted floats are readable.
     #[inline(always)]
-    fn permuted(self, lanes: &[u32; BLOCK]) -> Self {
-        Self::load(&each!(BLOCK, |lane| self.to_array()[lanes[lane] as usize % Self::WIDTH]))
+    unsafe fn read_picked(from: *const f32, wanted: &[i32; BLOCK], lanes: &[u32; BLOCK]) -> Self {
+        Self::load(&each!(BLOCK, |lane| {
+            let float = lanes[lane] as usize % BLOCK;
+            // SAFETY: it is wanted.
+            if wanted[float] < 0 { unsafe { from.add(float).read() } } else { 0.0 }
+        }))
     }
 
     /// Transposes a row for each lane.

@@ -95,32 +95,48 @@ impl Mirror {
 
     #[inline(always)]
     fn apply<L: Shuffles>(&self, isa: Isa, out: &mut Targets<'_>, poses: &mut Sources<'_>) {
-        for row in 0..out.rows {
+        let mut row = 0;
+        while let count @ 1.. = out.chunk_at(row) {
             let (rotations, translations, scales) = (
-                poses.rotations.row(isa, row),
-                poses.translations.row(isa, row),
-                poses.scales.row(isa, row),
+                poses.rotations.rows_from(isa, row),
+                poses.translations.rows_from(isa, row),
+                poses.scales.rows_from(isa, row),
             );
-            let to = out.rotations.row(row);
+            let (to_rotations, to_translations, to_scales) = (
+                out.rotations.rows_from(row),
+                out.translations.rows_from(row),
+                out.scales.rows_from(row),
+            );
             for first in lane_starts::<L>(self.joints) {
                 let (maps, lane) = (&self.groups[first / BLOCK], first % BLOCK);
-                let rotation = rotations.pick::<L>(&maps.partners, lane);
-                to.store::<L>(first, mapped(maps.rotations.get(lane), rotation));
-            }
-            let to = out.translations.row(row);
-            for first in lane_starts::<L>(self.joints) {
-                let (maps, lane) = (&self.groups[first / BLOCK], first % BLOCK);
-                let translation = translations.pick::<L>(&maps.partners, lane);
-                let [x, y, z, offset] = maps.translations.get::<L>(lane);
-                to.store::<L>(first, times([x, y, z], translation) + offset);
-            }
-            let to = out.scales.row(row);
-            for first in lane_starts::<L>(if to.is_empty() { 0 } else { self.joints }) {
-                let (maps, lane) = (&self.groups[first / BLOCK], first % BLOCK);
-                let scale = scales.pick::<L>(&maps.partners, lane);
-                to.store::<L>(first, times(maps.scales.get(lane), scale));
+                let partners = &maps.partners;
+                to_rotations.fill::<L>(
+                    count,
+                    first,
+                    #[inline(always)]
+                    |row| {
+                        mapped(maps.rotations.get(lane), rotations.pick::<L>(row, partners, lane))
+                    },
+                );
+                to_translations.fill::<L>(
+                    count,
+                    first,
+                    #[inline(always)]
+                    |row| {
+                        let translation = translations.pick::<L>(row, partners, lane);
+                        let [x, y, z, offset] = maps.translations.get::<L>(lane);
+                        times([x, y, z], translation) + offset
+                    },
+                );
+                to_scales.fill::<L>(
+                    count,
+                    first,
+                    #[inline(always)]
+                    |row| times(maps.scales.get(lane), scales.pick::<L>(row, partners, lane)),
+                );
             }
             out.finish(isa, row);
+            row += count;
         }
     }
 }

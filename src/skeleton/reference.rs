@@ -6,8 +6,8 @@ use crate::kernel::matrix::{identity, times};
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::pose::{PoseBlocks, PoseBlocksMut, Scratch, block_count, checked_copy};
-use crate::run::picks::{Reader, Writer};
-use crate::simd::{BLOCK, Isa, Lanes, each};
+use crate::run::picks::{CHUNK, Reader, Writer};
+use crate::simd::{BLOCK, Flat, Isa, Lanes, each};
 use crate::types::try_filled;
 use crate::view::{Block, Components, Poses, PosesMut, Transforms};
 use crate::{ErrorKind, Quat, Result, Vec3};
@@ -119,13 +119,21 @@ pub struct Sources<'a> {
 
 /// The rows that it writes.
 pub struct Targets<'a> {
-    pub rows: usize,
+    rows: usize,
+    /// How many are done together, which is 1 if any channel is copied.
+    chunk: usize,
     pub rotations: Writer<'a, Quat>,
     pub translations: Writer<'a, Vec3>,
     pub scales: Writer<'a, Vec3>,
 }
 
 impl Targets<'_> {
+    /// The rows of the chunk that starts at `first`; 0 at the end.
+    #[inline(always)]
+    pub fn chunk_at(&self, first: usize) -> usize {
+        self.chunk.min(self.rows - first)
+    }
+
     #[inline(always)]
     pub fn finish(&mut self, isa: Isa, row: usize) {
         self.rotations.finish(isa, row);
@@ -147,21 +155,23 @@ pub fn open<'a>(
     let mut scratch = Scratch::new(scratch, joints.max(source_joints), 0)?;
     let to = PoseBlocksMut::new(scratch.take(block_count(joints))?);
     let from = PoseBlocksMut::new(scratch.take(block_count(source_joints))?);
-    let targets = Targets {
+    let mut targets = Targets {
         rows,
-        rotations: Writer::new(Some(&out.rotations), to.rotations.as_flattened_mut()),
-        translations: Writer::new(Some(&out.translations), to.translations.as_flattened_mut()),
-        scales: Writer::new(out.scales.as_ref(), to.scales.as_flattened_mut()),
+        chunk: CHUNK,
+        rotations: Writer::new(Some(&out.rotations), to.rotations.flat_mut()),
+        translations: Writer::new(Some(&out.translations), to.translations.flat_mut()),
+        scales: Writer::new(out.scales.as_ref(), to.scales.flat_mut()),
     };
     let sources = Sources {
-        rotations: Reader::new(isa, &poses.rotations, out, from.rotations.as_flattened_mut()),
-        translations: Reader::new(
-            isa,
-            &poses.translations,
-            out,
-            from.translations.as_flattened_mut(),
-        ),
-        scales: Reader::new(isa, &poses.scales, out, from.scales.as_flattened_mut()),
+        rotations: Reader::new(isa, &poses.rotations, out, from.rotations.flat_mut()),
+        translations: Reader::new(isa, &poses.translations, out, from.translations.flat_mut()),
+        scales: Reader::new(isa, &poses.scales, out, from.scales.flat_mut()),
     };
+    let Sources { rotations, translations, scales } = &sources;
+    let reads_copies = rotations.is_copied() || translations.is_copied() || scales.is_copied();
+    let Targets { rotations, translations, scales, .. } = &targets;
+    if reads_copies || rotations.is_copied() || translations.is_copied() || scales.is_copied() {
+        targets.chunk = 1;
+    }
     Ok((targets, sources))
 }

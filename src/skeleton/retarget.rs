@@ -10,7 +10,7 @@ use crate::kernel::matrix::times;
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::pose::PoseBlocks;
-use crate::run::picks::{Pick, Row};
+use crate::run::picks::{Pick, Rows};
 use crate::simd::{BLOCK, Isa, Shuffles, dispatch, lane_starts};
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::view::{Block, Components, Group, Poses, PosesMut, Transforms};
@@ -180,52 +180,75 @@ impl Retarget {
     #[inline(always)]
     fn apply<L: Shuffles>(&self, isa: Isa, out: &mut Targets<'_>, poses: &mut Sources<'_>) {
         let reference = PoseBlocks::new(&self.reference);
-        for row in 0..out.rows {
+        let mut row = 0;
+        while let count @ 1.. = out.chunk_at(row) {
             let (rotations, translations, scales) = (
-                poses.rotations.row(isa, row),
-                poses.translations.row(isa, row),
-                poses.scales.row(isa, row),
+                poses.rotations.rows_from(isa, row),
+                poses.translations.rows_from(isa, row),
+                poses.scales.rows_from(isa, row),
             );
-            let to = out.rotations.row(row);
+            let (to_rotations, to_translations, to_scales) = (
+                out.rotations.rows_from(row),
+                out.translations.rows_from(row),
+                out.scales.rows_from(row),
+            );
             for first in lane_starts::<L>(self.joints) {
-                to.store::<L>(first, self.rotations[first / BLOCK].of(&rotations, first % BLOCK));
+                let (group, lane) = (&self.rotations[first / BLOCK], first % BLOCK);
+                to_rotations.fill::<L>(
+                    count,
+                    first,
+                    #[inline(always)]
+                    |row| group.of(&rotations, row, lane),
+                );
+                let Placement { translation, scale, .. } = reference.load::<L>(first / BLOCK, lane);
+                to_translations.fill::<L>(
+                    count,
+                    first,
+                    #[inline(always)]
+                    |_| translation,
+                );
+                to_scales.fill::<L>(
+                    count,
+                    first,
+                    #[inline(always)]
+                    |_| scale,
+                );
             }
-            let (to, to_scales) = (out.translations.row(row), out.scales.row(row));
-            for first in lane_starts::<L>(self.joints) {
-                let still = reference.load::<L>(first / BLOCK, first % BLOCK);
-                to.store::<L>(first, still.translation);
-                to_scales.store::<L>(first, still.scale);
-            }
-            match &self.travellers[..] {
-                [hips] if hips.path.len() == 1 => {
-                    to.set(hips.joint, hips.moved(translations.get(hips.path[0])))
+            for row in 0..count {
+                match &self.travellers[..] {
+                    [hips] if hips.path.len() == 1 => {
+                        let position = translations.get(row, hips.path[0]);
+                        to_translations.set(row, hips.joint, hips.moved(position));
+                    }
+                    _ => self.travel(to_translations, (rotations, translations, scales), row),
                 }
-                _ => self.travel(&to, (&rotations, &translations, &scales)),
             }
             out.finish(isa, row);
+            row += count;
         }
     }
 
     #[inline(never)]
     fn travel(
         &self,
-        to: &Row<'_, Vec3, true>,
+        to: Rows<'_, Vec3, true>,
         (rotations, translations, scales): (
-            &Row<'_, Quat, false>,
-            &Row<'_, Vec3, false>,
-            &Row<'_, Vec3, false>,
+            Rows<'_, Quat, false>,
+            Rows<'_, Vec3, false>,
+            Rows<'_, Vec3, false>,
         ),
+        row: usize,
     ) {
         let local = |&joint: &usize| Placement {
-            rotation: rotations.get(joint),
-            translation: translations.get(joint),
-            scale: scales.get(joint),
+            rotation: rotations.get(row, joint),
+            translation: translations.get(row, joint),
+            scale: scales.get(row, joint),
         };
         let mut before = Placement::identity();
         for traveller in &self.travellers {
             let model =
                 traveller.path.iter().map(local).reduce(Placement::compose).unwrap_or(before);
-            to.set(traveller.joint, traveller.moved(seen_from(before, model)));
+            to.set(row, traveller.joint, traveller.moved(seen_from(before, model)));
             before = model;
         }
     }
@@ -246,11 +269,16 @@ impl Traveller {
 
 impl Rotations {
     #[inline(always)]
-    fn of<L: Shuffles>(&self, source: &Row<'_, Quat, false>, lane: usize) -> Quaternion<L> {
+    fn of<L: Shuffles>(
+        &self,
+        source: &Rows<'_, Quat, false>,
+        row: usize,
+        lane: usize,
+    ) -> Quaternion<L> {
         let mut product = Quaternion::identity();
         for index in 0..self.factors.len() {
             let Factors { joints, signs } = &self.factors[index];
-            let (q, signs) = (source.pick::<L>(joints, lane), signs.get::<L>(lane));
+            let (q, signs) = (source.pick::<L>(row, joints, lane), signs.get::<L>(lane));
             let factor = Quaternion::new(q.v.scaled_by(signs.v), q.w);
             let longer = if index == 0 { factor } else { product * factor };
             product = Quaternion::select(signs.w.eq(L::zero()), product, longer);

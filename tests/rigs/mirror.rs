@@ -35,7 +35,7 @@ fn each_joint_is_drawn_as_the_image_of_its_partner() {
         let random = &mut Random(seed);
         let facing = random.rotation();
         let (skeleton, rest) = body(random, |joint| facing * stance(joint), seed % 2 == 1);
-        let (normal, poses) = (facing * DVec3::X, posed(random, &rest, BODY, 3));
+        let (normal, poses) = (facing * DVec3::X, posed(random, &rest, BODY, 11));
         let mirror =
             Mirror::new(&skeleton, skeleton.rest(), &partners(), narrow_vector(normal * 3.0))
                 .unwrap();

@@ -73,7 +73,7 @@ fn other_axes_units_mirrors_and_joints_are_followed() {
         }
         let mut options = RetargetOptions::default();
         (options.rotation, options.up) = (narrow(facing), narrow_vector(facing * DVec3::Y));
-        let poses = posed(random, &source.1, 2, 3);
+        let poses = posed(random, &source.1, 2, 11);
         assert_follows([&target, &source], (&sources, HIPS), (&options, 2.0), &poses);
     }
 }
