@@ -3,8 +3,9 @@
 use super::operations;
 
 /// These have the signature of an element-wise call, but a result depends on the other elements
-/// or on its place among them.
-const NOT_ELEMENT_WISE: [&str; 5] = [
+/// or on its place among them, or on clips.
+const NOT_ELEMENT_WISE: [&str; 6] = [
+    "qk_advance_phases",
     "qk_integrate_track",
     "qk_to_euler_track",
     "qk_hemispherize",
