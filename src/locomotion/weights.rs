@@ -11,6 +11,8 @@ use crate::{ErrorKind, Grid, Kernels, Result};
 const GROUPS: usize = 8;
 /// What rounding may leave of a weight of 0, or of a distance of 0 as a share of the extent.
 const ROUNDING: f32 = 4e-7;
+/// What it may leave of that distance beside the short sides of a thin triangle.
+const THIN_ROUNDING: f32 = 2e-3;
 /// A query is brought this near, so that its squares stay finite.
 const FURTHEST: f32 = 1e9;
 
@@ -157,6 +159,12 @@ fn search<L: Lanes>(space: &ClipSpace, [x, y]: [L; 2]) -> [L; 4] {
     if outside.any() {
         let edge = nearest_edge(space, query, none);
         best.replace_if(outside & edge.miss.le(best.miss * 1.001), edge);
+        let near = THIN_ROUNDING * space.extent;
+        let doubtful = best.miss.gt(L::splat(slack * slack)) & best.miss.lt(L::splat(near * near));
+        if doubtful.any() {
+            let side = nearest_short_side(space, query, none);
+            best.replace_if(doubtful & side.miss.lt(best.miss * 0.25), side);
+        }
     }
 
     let [on, up] = best.shares;
@@ -170,6 +178,26 @@ fn search<L: Lanes>(space: &ClipSpace, [x, y]: [L; 2]) -> [L; 4] {
         (kept[1] / sum).keep_if(finite),
         (kept[2] / sum).keep_if(finite),
     ]
+}
+
+#[inline(always)]
+fn nearest_short_side<L: Lanes>(
+    space: &ClipSpace,
+    query: [L; 2],
+    mut best: Candidate<L>,
+) -> Candidate<L> {
+    for side in 0..2 * space.triangles {
+        let (Cell { origin, base, apex, .. }, from) = (space.cells[side / 2], (side % 2) as f32);
+        let offset = less([query[0] - origin[0], query[1] - origin[1]], L::splat(from), base);
+        let way = [apex[0] - from * base[0], apex[1] - from * base[1]];
+        let up = (dot(offset, way) / L::splat(way[0] * way[0] + way[1] * way[1])).clamp(0.0, 1.0);
+        let (shares, miss) = ([(L::one() - up) * from, up], square(less(offset, up, way)));
+        best.replace_if(
+            miss.lt(best.miss),
+            Candidate { cell: L::splat((side / 2) as f32), shares, miss },
+        );
+    }
+    best
 }
 
 /// Distances from far away are too alike to compare. But the boundary is convex, so an edge that

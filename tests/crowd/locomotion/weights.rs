@@ -107,6 +107,23 @@ fn weights_reproduce_the_query_or_the_nearest_point_of_the_boundary() {
 }
 
 #[test]
+fn the_sides_of_thin_triangles_are_reproduced() {
+    let turn = DVec2::from_angle(0.43);
+    let set = [[-1.0, 0.0], [1.0, 0.0], [0.1, 3e-4], [-0.2, 6e-4]]
+        .map(|at| turn.rotate(at.into()).as_vec2().to_array());
+    let (space, points) = (space_of(&set), set.map(point));
+    let along = |i: usize| points[2].lerp(points[i % 4], i as f64 / 200.0).as_vec2().to_array();
+    let queries: Vec<_> = (0..200).map(along).collect();
+    for (mix, &query) in
+        mixes(Kernels::fastest(), &space, queries.as_flattened()).iter().zip(&queries)
+    {
+        let mean: DVec2 =
+            mix.iter().map(|slot| points[slot.clip as usize] * f64::from(slot.weight)).sum();
+        assert_within(mean.distance(point(query)), 4e-6, mix);
+    }
+}
+
+#[test]
 fn an_example_plays_alone_and_the_first_of_duplicates_counts() {
     for set in example_sets(&mut Random(2)) {
         let all = mixes(Kernels::fastest(), &space_of(&set), set.as_flattened());
