@@ -2,7 +2,7 @@
 
 use crate::clip::{ClipOptions, CookOptions};
 use crate::crowd::{AnimateOptions, BlendOptions, CurveOptions};
-use crate::skeleton::KinematicsOptions;
+use crate::skeleton::{KinematicsOptions, RetargetOptions};
 use crate::view::threads::MayHoldViews;
 use crate::{AverageMethod, AverageOptions, Ends, Interpolation, ResampleOptions, SyncOptions};
 
@@ -54,6 +54,11 @@ sorted_fields! {
     KinematicsOptions {
         plain: [subtree],
         views: [roots],
+        nested: [],
+    }
+    RetargetOptions {
+        plain: [align_bones, rotation, up, travel_scale],
+        views: [source_reference, target_reference],
         nested: [],
     }
     BlendOptions {

@@ -273,11 +273,8 @@ struct Limb {
 };
 
 /// A named array or vector of limbs, which must outlive this.
-struct Limbs : Span<const Limb> {
-    Limbs() = default;
-    template <class Range, class = std::enable_if_t<detail::lasts<Range> &&
-                                                    std::is_convertible_v<Range, Span<const Limb>>>>
-    Limbs(Range &&range) : Span(std::data(range), std::size(range)) {}
+struct Limbs : detail::Named<const Limb> {
+    using Named::Named;
 };
 
 /// Inverse bind matrices, 3x4 or 4x4, and optionally the joint of each.

@@ -62,10 +62,10 @@ struct MovingPoses {
 
 /// As qk_aim. The joints and the shares are named arrays or vectors, which must outlive this.
 struct Aim {
-    Span<const uint32_t> joints;
+    detail::Named<const uint32_t> joints;
     float axis[3] = {};
     Vec3s targets = {};
-    Span<const float> shares = {};
+    detail::Named<const float> shares = {};
     float offset[3] = {};
     float up_axis[3] = {};
     Vec3s ups = {};
@@ -99,12 +99,7 @@ struct Aim {
 };
 
 /// A named array or vector of aims, which must outlive this.
-struct Aims : Span<const Aim> {
-    Aims() = default;
-    template <class Range, class = std::enable_if_t<detail::lasts<Range> &&
-                                                    std::is_convertible_v<Range, Span<const Aim>>>>
-    Aims(Range &&range) : Span(std::data(range), std::size(range)) {}
-};
+using Aims = detail::Named<const Aim>;
 
 }  // namespace qk
 

@@ -201,6 +201,14 @@ inline constexpr bool lasts = std::is_lvalue_reference_v<Range> ||
                               std::is_same_v<decltype(std::data(std::declval<Plain &>())),
                                              decltype(std::data(std::declval<const Plain &>()))>;
 
+/// A span that a struct keeps, and so takes no temporary.
+template <class T>
+struct Named : Span<T> {
+    Named() = default;
+    template <class Range, class = std::enable_if_t<lasts<Range> && std::is_convertible_v<Range, Span<T>>>>
+    Named(Range &&range) : Span<T>(std::data(range), std::size(range)) {}
+};
+
 /// Where the objects of a range, or one member of each, are. `T` is const if they are.
 template <class T>
 struct Run {

@@ -39,8 +39,9 @@ pub fn check(Arguments { out, skeleton, layers, options }: Arguments<'_>) -> Res
     for limb in options.limbs {
         limb.check(skeleton, characters)?;
     }
-    for entries in out.palette_sizes() {
-        let Some(entries) = entries else { continue };
+    let [of_matrices, of_dual_quats] = out.palette_sizes();
+    if let Some(entries) = of_matrices.or(of_dual_quats) {
+        ErrorKind::JointCountMismatch.unless_equal(entries, of_dual_quats.unwrap_or(entries))?;
         let skin = options.skin.as_ref().filter(|_| options.kinematics.subtree.is_none());
         skin.ok_or(ErrorKind::InvalidOption)?.check(entries, joints)?;
     }

@@ -6,6 +6,8 @@ use core::cell::Cell;
 
 /// The most beats in one step. Beyond them, a phase could not tell its frames apart.
 const MOST_BEATS: i64 = 1 << 40;
+/// Up to here a float holds a phase within 1e-5 of a cycle.
+const LONGEST_FLOAT_PERIOD: usize = 256;
 
 impl Kernels {
     /// Advances each character's phase by `elapsed` seconds, which may be 0 or negative, and gives
@@ -17,7 +19,8 @@ impl Kernels {
     /// phase stays.
     ///
     /// An error names a character whose phase or elapsed time is not finite, or that gives weight to
-    /// a clip which is out of range or is clamped.
+    /// a clip which is out of range or is clamped. A period above 256 needs phases in doubles: floats
+    /// would lose time, and are [`ErrorKind::InvalidOption`].
     pub fn advance_phases<const N: usize>(
         self,
         mut phases: impl Output<f32>,
@@ -38,6 +41,8 @@ pub(crate) fn advance_phases(
     let (characters, stored) = (mixes.rows(), Floats::from(phases));
     phases.expect_len(characters)?;
     elapsed.expect_len(characters)?;
+    ErrorKind::InvalidOption
+        .unless(characters == 0 || stored.is_double() || cycles.period() <= LONGEST_FLOAT_PERIOD)?;
     let (phase_of, elapsed_of) = (stored.exact_reader(), elapsed.exact_reader());
     for character in 0..characters {
         if !(phase_of(character)[0].is_finite() && elapsed_of(character)[0].is_finite()) {

@@ -40,7 +40,7 @@ pub(crate) fn blend_root_motion(
     (characters, slots): (usize, usize),
     slot_of: &dyn Fn(usize, usize) -> MixedClip,
 ) -> Result<()> {
-    ErrorKind::LengthMismatch.unless(out.checked_len()? == characters)?;
+    ErrorKind::LengthMismatch.unless_equal(out.checked_len()?, characters)?;
     let playing = |character| {
         (0..slots).map(move |slot| slot_of(character, slot)).filter(|slot| slot.weight != 0.0)
     };

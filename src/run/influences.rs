@@ -82,7 +82,7 @@ impl RowSums<'_> {
                         let (joint, weight) = unsafe {
                             (joints.read::<J, J>(vertex, slot), weights.read::<W, W>(vertex, slot))
                         };
-                        let (row, weight) = (palette.get(joint.into()), L::splat(weight.into()));
+                        let (row, weight) = (palette.get(joint.entry()), L::splat(weight.weight()));
                         for first in lane_starts::<L>(12) {
                             sum[first] = L::load(&row[first..]).mul_add(weight, sum[first]);
                         }
@@ -170,13 +170,13 @@ impl InfluenceTile {
             for vertex in 0..count {
                 // SAFETY: the vertex has these four.
                 let four = unsafe { joints.read::<J, [J; 4]>(vertex, 4 * quad) };
-                tile[vertex].as_chunks_mut().0[quad] = each!(4, |i| four[i].into());
+                tile[vertex].as_chunks_mut().0[quad] = each!(4, |i| four[i].entry());
             }
         }
         for slot in slots / 4 * 4..slots {
             for vertex in 0..count {
                 // SAFETY: the vertex has this one.
-                tile[vertex][slot] = unsafe { joints.read::<J, J>(vertex, slot) }.into();
+                tile[vertex][slot] = unsafe { joints.read::<J, J>(vertex, slot) }.entry();
             }
         }
     }
@@ -198,7 +198,7 @@ impl InfluenceTile {
                     return weights.read::<W, Quad>(vertex, slot);
                 }
                 let integers = weights.read::<W, [W; 4]>(vertex, slot);
-                Quad::from(each!(4, |i| integers[i].into()))
+                Quad::from(each!(4, |i| integers[i].weight()))
             },
         );
         let quads = if count.is_multiple_of(BLOCK) { slots / 4 } else { 0 };
@@ -219,7 +219,7 @@ impl InfluenceTile {
             for vertex in 0..count {
                 // SAFETY: the vertex has this one.
                 let weight = unsafe { weights.read::<W, W>(vertex, slot) };
-                self.weights[vertex / BLOCK][slot].0[vertex % BLOCK] = weight.into();
+                self.weights[vertex / BLOCK][slot].0[vertex % BLOCK] = weight.weight();
             }
         }
     }

@@ -69,7 +69,7 @@ impl Mirror {
         ErrorKind::InvalidOption.unless(normal.all_finite() && normal != Vec3::ZERO)?;
         let normal = Vector::from_array(normal.broadcast::<f32>().rescale().unit());
         let joints = reference.model.len();
-        partners.expect_len(joints).map_err(|_| ErrorKind::JointCountMismatch)?;
+        partners.expect_len(joints).map_err(crate::Error::of_joints)?;
         check_symmetry(reference, &partners, normal)?;
         let group = |group: usize| {
             let own = each!(BLOCK, |lane| (group * BLOCK + lane).min(joints - 1));

@@ -23,7 +23,7 @@ impl<'a> Reference<'a> {
     /// An error names a joint that is not finite, or whose scale is 0.
     pub fn new(skeleton: &'a Skeleton, pose: Transforms<'_>) -> Result<Self> {
         let joints = skeleton.joint_count();
-        pose.expect_len(joints).map_err(|_| ErrorKind::JointCountMismatch)?;
+        pose.expect_len(joints).map_err(crate::Error::of_joints)?;
         let blocks = checked_copy(joints, &|joint| pose.get(joint))?;
         let mut reference =
             Self { skeleton, blocks, model: try_filled(Placement::identity(), joints)? };

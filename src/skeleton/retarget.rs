@@ -112,7 +112,7 @@ impl Retarget {
         hips: usize,
         options: &RetargetOptions<'_>,
     ) -> Result<Self> {
-        ErrorKind::JointCountMismatch.unless(sources.len() == target.joint_count())?;
+        ErrorKind::JointCountMismatch.unless_equal(target.joint_count(), sources.len())?;
         Self::build(target, source, &|joint| sources[joint], hips, options)
     }
 

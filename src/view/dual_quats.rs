@@ -1,6 +1,6 @@
 //! Palettes of dual quaternions.
 
-use crate::{ErrorKind, GridMut, Mat3, Quat, Result, field_mut};
+use crate::{GridMut, Mat3, Quat, Result, field_mut};
 use core::cell::Cell;
 
 /// The rigid transform that rotates by q and then translates by t, as q + ε·½(t, 0)·q. The default
@@ -66,8 +66,8 @@ impl<'a> DualQuatGridMut<'a> {
     /// (rows, columns), which all parts must share.
     pub(crate) fn checked_shape(&self) -> Result<(usize, usize)> {
         let shape = self.real.0.shape();
-        let stretches = self.stretches.map_or(shape, |stretches| stretches.0.shape());
-        ErrorKind::LengthMismatch.unless(self.dual.0.shape() == shape && stretches == shape)?;
+        self.dual.0.expect_shape(shape.0, shape.1)?;
+        self.stretches.map_or(Ok(()), |stretches| stretches.0.expect_shape(shape.0, shape.1))?;
         Ok(shape)
     }
 }

@@ -52,15 +52,31 @@ impl Plain for f32 {
 }
 
 /// What a vertex names an entry of the palette with: `u8` or `u16`.
-pub trait JointIndex: Plain + Into<u16> {}
-impl JointIndex for u8 {}
-impl JointIndex for u16 {}
+pub trait JointIndex: Plain {
+    #[doc(hidden)]
+    fn entry(self) -> u16;
+}
 
 /// What a vertex weighs a joint with: `f32`, or a normalised `u8` or `u16`.
-pub trait JointWeight: Plain + Into<f32> {}
-impl JointWeight for u8 {}
-impl JointWeight for u16 {}
-impl JointWeight for f32 {}
+pub trait JointWeight: Plain {
+    #[doc(hidden)]
+    fn weight(self) -> f32;
+}
+
+// `Into` as a bound would promise that no wider type is ever added.
+macro_rules! widened {
+    ($trait:ident::$method:ident -> $wide:ty: $($number:ty),*) => {$(
+        impl $trait for $number {
+            #[inline(always)]
+            fn $method(self) -> $wide {
+                self.into()
+            }
+        }
+    )*};
+}
+
+widened!(JointIndex::entry -> u16: u8, u16);
+widened!(JointWeight::weight -> f32: u8, u16, f32);
 
 /// A few adjacent numbers for each vertex.
 #[derive(Clone, Copy)]

@@ -189,6 +189,9 @@ fn outputs_must_agree() {
     let mut out = Outputs::matrices(GridMut::<Mat4>::new(&mut matrices, 4).unwrap());
     out.skinning = out.matrices;
     assert_fails(animate(&out), ErrorKind::InvalidOption, None);
+    let (mut palettes, mut unequal) = ([DualQuat::IDENTITY; 6], out);
+    unequal.dual_quats = Some(DualQuatGridMut::new(&mut palettes, 3).unwrap());
+    assert_eq!(animate(&unequal).unwrap_err().lengths(), Some((4, 3)));
     out.local = Some(poses.poses_mut());
     assert_fails(animate(&out), ErrorKind::LengthMismatch, None);
     assert_eq!(matrices, [Mat4::ZERO; 8]);

@@ -342,6 +342,9 @@ void a_joint_is_aimed() {
     const float shares[] = {0, 1}, too_few[] = {1};
     const Vec3 targets[] = {{3, 1, 0}};
     float misses[] = {9};
+    using AimJoints = decltype(qk::Aim::joints);
+    static_assert(std::is_constructible_v<AimJoints, std::vector<uint32_t> &>);
+    static_assert(!std::is_constructible_v<AimJoints, std::vector<uint32_t>>);
     qk::Aim aims[] = {{chain, {1, 0, 0}, qk::xyz(targets), shares}};
     aims[0].misses = qk::floats(misses);
     EXPECT(kernels.aim_ik(out.local, skeleton, aims[0]));

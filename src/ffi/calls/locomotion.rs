@@ -129,7 +129,8 @@ pub unsafe extern "C" fn qk_cycles_create(
 /// positive, finite weights of clips with a duration count, and with none the phase stays.
 ///
 /// error, which may be NULL, names a character whose phase or elapsed time is not finite, or that
-/// gives weight to a clip which is out of range or is clamped.
+/// gives weight to a clip which is out of range or is clamped. A period above 256 needs phases in
+/// doubles: floats would lose time, and are QK_ERROR_INVALID_OPTION.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_advance_phases(
     backend: qk_backend,

@@ -39,7 +39,7 @@ pub unsafe extern "C" fn qk_mirror_create(
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_retarget_options {
     pub size: u32,
-    /// If not 0, travel_scale is used. Otherwise it is the ratio of the heights of the two hips
+    /// With 1, travel_scale is used. With 0, it is the ratio of the heights of the two hips
     /// above their lowest mapped joints, in the references.
     pub has_travel_scale: u32,
     /// How far the target travels for each unit that the source does.
@@ -49,7 +49,7 @@ pub struct qk_retarget_options {
     /// From the source's model space to the target's, as x, y, z, w, if they face different ways or
     /// have different up axes. All zero is none.
     pub rotation: [f32; 4],
-    /// If not 0, first swings each bone of the target's reference to point as the source's does, for
+    /// 0 or 1. First swings each bone of the target's reference to point as the source's does, for
     /// stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
     /// The lowest mapped joint keeps its height.
     pub align_bones: u32,
@@ -96,8 +96,8 @@ pub unsafe extern "C" fn qk_retarget_create(
                     given.rotation.into()
                 },
                 up: if given.up == [0.0; 3] { usual.up } else { given.up.into() },
-                align_bones: given.align_bones != 0,
-                travel_scale: (given.has_travel_scale != 0).then_some(given.travel_scale),
+                align_bones: choose(given.align_bones, &[false, true])?,
+                travel_scale: choose(given.has_travel_scale, &[None, Some(given.travel_scale)])?,
             };
             let sources = slice(sources, target.joint_count())?;
             let source_of =

@@ -234,3 +234,26 @@ fn each_slot_is_a_layer() {
     }
     assert_eq!(blend(0, &mixed_layers(&clips, &mixes[..0])), []);
 }
+
+#[test]
+fn a_long_period_keeps_time_in_doubles_and_refuses_floats() {
+    let strides = |count: u32| {
+        let markers: Vec<_> = (0..count).map(|stride| (f64::from(stride), LEFT)).collect();
+        lap(count.into(), GAITS[0], &markers)
+    };
+    for (counts, period) in [([16, 1, 256], 256), ([5, 7, 9], 315), ([144, 91, 55], 720_720)] {
+        let cycles = Cycles::new(&counts.map(strides), &[LEFT]).unwrap();
+        assert_eq!(cycles.period(), period);
+        let (mut floats, mut double, mut mixes) = ([0.0f32], 0.0, [mix([1.0, 0.0, 0.0])]);
+        for _ in 0..60 {
+            double = advance(&cycles, [1.0, 0.0, 0.0], double, -1.0 / 60.0).0;
+            let call =
+                Kernels::fastest().advance_phases(&mut floats, &mut mixes, &cycles, -1.0 / 60.0);
+            if period > 256 {
+                assert_fails(call, ErrorKind::InvalidOption, None);
+            }
+        }
+        assert!((double - (period - 1) as f64).abs() < 1e-6);
+        assert!((floats[0] - if period > 256 { 0.0 } else { 255.0 }).abs() < 1e-3);
+    }
+}
