@@ -1520,8 +1520,8 @@ qk_status qk_hermite_vectors(qk_backend backend,
  * jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole.
  *
  * At gimbal lock, the third angle runs straight between its values on either side. A track that
- * narrowly misses a pole still swings its outer angles quickly, as it must. A key that is not
- * finite gives NaN, and is passed over.
+ * narrowly misses a pole still swings its outer angles quickly, as it must. A key that is zero or
+ * not finite gives NaN, and is passed over.
  *
  * The angles rebuild each key within 5e-6 rad. Floats add their rounding, 6e-8 of each angle, so
  * use doubles for many turns.
@@ -3077,7 +3077,8 @@ qk_status qk_cycles_create(size_t clip_count,
  * positive, finite weights of clips with a duration count, and with none the phase stays.
  *
  * error, which may be NULL, names a character whose phase or elapsed time is not finite, or that
- * gives weight to a clip which is out of range or is clamped.
+ * gives weight to a clip which is out of range or is clamped. A period above 256 needs phases in
+ * doubles: floats would lose time, and are QK_ERROR_INVALID_OPTION.
  */
 qk_status qk_advance_phases(qk_backend backend,
                             size_t character_count,
@@ -3252,7 +3253,7 @@ qk_status qk_skinning_dual_quats(qk_backend backend,
 typedef struct {
     uint32_t size;
     /**
-     * If not 0, travel_scale is used. Otherwise it is the ratio of the heights of the two hips
+     * With 1, travel_scale is used. With 0, it is the ratio of the heights of the two hips
      * above their lowest mapped joints, in the references.
      */
     uint32_t has_travel_scale;
@@ -3266,11 +3267,17 @@ typedef struct {
      */
     float rotation[4];
     /**
-     * If not 0, first swings each bone of the target's reference to point as the source's does, for
+     * 0 or 1. First swings each bone of the target's reference to point as the source's does, for
      * stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
      * The lowest mapped joint keeps its height.
      */
     uint32_t align_bones;
+    /**
+     * 0 or 1. First moves each reference along the ground until its hips, or the highest mapped joint
+     * above them, are over the origin. Use it for frames of a recording, which stand anywhere: a pose
+     * would keep that offset, and root motion would swing the character around it.
+     */
+    uint32_t center_references;
     /**
      * A local pose of the source, or if omitted its rest pose. The two references must be the same
      * stance, such as a T-pose on the ground.
@@ -3377,6 +3384,16 @@ qk_status qk_retarget_poses(qk_backend backend,
                             qk_poses poses,
                             void *scratch,
                             size_t scratch_size);
+
+/**
+ * The steps of qk_root_motion that go with retargeted poses: turned to the target's model space,
+ * and as long as the travel scale makes them. Scales are copied. It may work in place.
+ */
+qk_status qk_retarget_root_motion(qk_backend backend,
+                                  size_t count,
+                                  qk_transforms_mut out,
+                                  const qk_retarget *retarget,
+                                  qk_transforms steps);
 
 /* ---- Reading and freeing a qk_mirror ---- */
 

@@ -57,7 +57,7 @@ sorted_fields! {
         nested: [],
     }
     RetargetOptions {
-        plain: [align_bones, rotation, up, travel_scale],
+        plain: [align_bones, center_references, rotation, up, travel_scale],
         views: [source_reference, target_reference],
         nested: [],
     }

@@ -31,7 +31,7 @@ public:
 /// As qk_retarget_options. Set those that you want.
 struct RetargetOptions {
     Transforms source_reference = {}, target_reference = {};
-    bool align_bones = false;
+    bool align_bones = false, center_references = false;
     float rotation[4] = {0, 0, 0, 1};
     float up[3] = {0, 1, 0};
     std::optional<float> travel_scale = {};
@@ -51,6 +51,7 @@ public:
             {options.up[0], options.up[1], options.up[2]},
             {options.rotation[0], options.rotation[1], options.rotation[2], options.rotation[3]},
             options.align_bones,
+            options.center_references,
             detail::joined(from.value, options.source_reference, fault),
             detail::joined(to.value, options.target_reference, fault)};
         if (fault) return fault;

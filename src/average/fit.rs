@@ -75,20 +75,20 @@ impl Kernels {
     /// let from = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
     /// let to = [[5.0, 0.0, 0.0], [5.0, 2.0, 0.0], [3.0, 0.0, 0.0]];
     /// let mut out = [Transform::IDENTITY];
-    /// let fit = Kernels::fastest().fit_transform((&mut out).into(), from, to, 1.0, FitKind::Scaled)?;
+    /// let fit = Kernels::fastest().fit_transform(&mut out, from, to, 1.0, FitKind::Scaled)?;
     /// assert!(fit.residual < 1e-6 && (out[0].scale.x, out[0].translation.x) == (2.0, 5.0));
     /// # Ok::<(), quatkern::Error>(())
     /// ```
     #[doc(alias("kabsch", "umeyama", "procrustes"))]
-    pub fn fit_transform(
+    pub fn fit_transform<'a>(
         self,
-        out: TransformsMut<'_>,
+        out: impl Into<TransformsMut<'a>>,
         from: impl Input<Vec3>,
         to: impl Input<Vec3>,
         weights: impl Input<f32>,
         kind: FitKind,
     ) -> Result<Fit> {
-        let out = Outputs::of_transforms(out, [None; 2], kind)?;
+        let out = Outputs::of_transforms(out.into(), [None; 2], kind)?;
         fit_one(self.isa, &out, from.view(), to.view(), weights.view())
     }
 
@@ -117,13 +117,13 @@ impl Kernels {
     /// let seen = [cluster, cluster.map(|[x, y, z]| [x, y, z + 2.0])].concat();
     /// let (from, to, weights) = (Grid::shared(&cluster), Grid::new(&seen, 3)?, Grid::shared(&1.0));
     /// let mut out = [Transform::IDENTITY; 2];
-    /// Kernels::fastest().fit_transforms((&mut out).into(), None, None, from, to, weights, FitKind::Rigid)?;
+    /// Kernels::fastest().fit_transforms(&mut out, None, None, from, to, weights, FitKind::Rigid)?;
     /// assert_eq!(out[1].translation.z, 2.0);
     /// # Ok::<(), quatkern::Error>(())
     /// ```
-    pub fn fit_transforms(
+    pub fn fit_transforms<'a>(
         self,
-        out: TransformsMut<'_>,
+        out: impl Into<TransformsMut<'a>>,
         doubt: Option<FloatsMut<'_>>,
         residual: Option<FloatsMut<'_>>,
         from: Grid<'_, Vec3>,
@@ -133,7 +133,7 @@ impl Kernels {
     ) -> Result<()> {
         fit_many(
             self.isa,
-            &Outputs::of_transforms(out, [doubt, residual], kind)?,
+            &Outputs::of_transforms(out.into(), [doubt, residual], kind)?,
             from,
             to,
             weights,

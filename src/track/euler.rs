@@ -1,6 +1,8 @@
 //! Euler angles that run on from key to key.
 
-use crate::{EulerOrder, Frame, Input, Kernels, Output, Quat, Result, Vec3, Vec3sMut, View};
+use crate::kernel::euler::{Axes, to_euler};
+use crate::run::elements;
+use crate::{EulerOrder, Frame, Input, Kernels, Output, Quat, Quats, Result, Vec3, Vec3sMut, View};
 use core::f64::consts::{FRAC_PI_2, PI, TAU};
 use core::ops::Range;
 
@@ -15,7 +17,7 @@ impl Kernels {
     ///
     /// At gimbal lock, the third angle runs straight between its values on either side. A track
     /// that narrowly misses a pole still swings its outer angles quickly, as it must. A key that
-    /// is not finite gives NaN, and is passed over.
+    /// is zero or not finite gives NaN, and is passed over.
     ///
     /// The angles rebuild each key within 5e-6 rad. Floats add their rounding, 6e-8 of each
     /// angle, so use doubles for many turns.
@@ -36,10 +38,24 @@ impl Kernels {
         order: EulerOrder,
         frame: Frame,
     ) -> Result<()> {
-        let angles = angles.view_mut();
-        self.to_euler(angles, track, order, frame)?;
-        Poles::new(order, frame).make_continuous(angles)
+        to_euler_track(self, angles.view_mut(), track.view(), order, frame)
     }
+}
+
+fn to_euler_track(
+    kernels: Kernels,
+    angles: Vec3sMut<'_>,
+    track: Quats<'_>,
+    order: EulerOrder,
+    frame: Frame,
+) -> Result<()> {
+    let (out, axes) = (angles, Axes::new(order, frame));
+    elements!(kernels.isa, (out: Vec3) = (track: Quat; axes: Axes) => {
+        let [x, y, z, w] = track.to_array();
+        let is_lost = (x.abs() + y.abs() + z.abs() + w.abs()).eq(L::zero());
+        to_euler(track.tainted_by(L::splat(f32::NAN).keep_if(is_lost)), axes)
+    })?;
+    Poles::new(order, frame).make_continuous(angles)
 }
 
 /// Where the first and third axes of an order line up.

@@ -105,6 +105,7 @@ entries! { c;
     qk_make_additive(backend, rows, count, _, _, _, {c.integer(0..2)});
     qk_posture_distances(backend, rows, count, [c.rows], _, _, {c.optional(c.any())});
     qk_mirror_root_motion(backend, count, _, _, _);
+    qk_retarget_root_motion(backend, count, _, _, _);
     qk_to_euler_track(backend, count, _, _, {c.integer(0..12)}, {c.integer(0..2)});
     qk_animate_options_init { init(c, qk_animate_options_init) };
     qk_average_options_init { init(c, qk_average_options_init) };

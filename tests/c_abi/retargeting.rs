@@ -74,6 +74,7 @@ impl Argument for *const qk_retarget {
                 up: c.optional([c.number(-1.0, 1.0), 0.0, 1.0]),
                 rotation: c.optional([c.number(-1.0, 1.0), 0.0, 0.5, 1.0]),
                 align_bones: c.one_in(2).into(),
+                center_references: c.one_in(2).into(),
                 source_reference: c.optional(c.any()),
                 target_reference: c.optional(c.any()),
             }]);

@@ -114,3 +114,16 @@ fn a_lost_key_is_passed_over() {
     );
     assert_eq!(result, Err(quatkern::ErrorKind::LengthMismatch.into()));
 }
+
+#[test]
+fn a_key_of_zeros_is_lost_and_shifts_no_later_one() {
+    let yaws = [2.9f32, 3.0, 3.1, 3.2, 3.3];
+    let mut track = yaws.map(|yaw| [0.0, 0.0, (yaw / 2.0).sin(), (yaw / 2.0).cos()]);
+    track[2] = [0.0, -0.0, 0.0, 0.0];
+    for kernels in every_backend() {
+        let mut angles = [[0.0f32; 3]; 5];
+        kernels.to_euler_track(&mut angles, track, Zyx, Frame::Body).unwrap();
+        assert!(angles[2].iter().all(|angle| angle.is_nan()));
+        assert!([0, 1, 3, 4].into_iter().all(|key| (angles[key][0] - yaws[key]).abs() < 1e-5));
+    }
+}

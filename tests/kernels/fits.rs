@@ -300,9 +300,7 @@ fn hidden_markers_are_left_out_and_a_bad_row_spoils_itself_alone() {
         let grids =
             (Grid::shared(&set.from), Grid::new(&to, 5).unwrap(), Grid::new(&weights, 5).unwrap());
         let doubts = Some((&mut doubt).into());
-        kernels
-            .fit_transforms((&mut out).into(), doubts, None, grids.0, grids.1, grids.2, rigid)
-            .unwrap();
+        kernels.fit_transforms(&mut out, doubts, None, grids.0, grids.1, grids.2, rigid).unwrap();
         assert_eq!(out[0], out[5]);
         for (row, truth) in [(0, &set), (1, &seen)] {
             assert_within(
@@ -320,8 +318,7 @@ fn hidden_markers_are_left_out_and_a_bad_row_spoils_itself_alone() {
                     .all(|x| x.is_nan())
             );
             let (Set { from, to, weights }, mut one) = (&rows[row], [Transform::IDENTITY]);
-            let error =
-                kernels.fit_transform((&mut one).into(), from, to, weights, rigid).unwrap_err();
+            let error = kernels.fit_transform(&mut one, from, to, weights, rigid).unwrap_err();
             assert_eq!((error.kind(), one[0]), (kind, Transform::IDENTITY));
             assert_eq!(kernels.fit_rotation(from, to, weights).unwrap_err().kind(), kind);
         }

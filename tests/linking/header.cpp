@@ -464,6 +464,7 @@ void a_pose_is_mirrored_and_retargeted() {
     const int32_t sources[] = {0, 2};
     EXPECT_STATUS(retarget.create(tall, biped, fork, 0), QK_ERROR_LENGTH_MISMATCH);
     EXPECT(retarget.create(tall, biped, sources, 0) && retarget.travel_scale() == 2);
+    EXPECT(kernels.retarget_root_motion(view(step), retarget, view(step)) && near(step[0].position, {-2, 0, 2}));
     EXPECT(retarget.joint_count() == 2 && retarget.source_joint_count() == 3);
     EXPECT(kernels.retarget_poses(qk::rows_of(view(stilt), 2), retarget, pose, scratch));
     EXPECT(near(stilt[0].position, {-6, 2, 0}) && near(stilt[1].rotation, about_z(-1)));

@@ -94,6 +94,35 @@ fn hips_travel_whatever_is_above_them() {
 }
 
 #[test]
+fn a_retargeted_step_carries_a_retargeted_pose_as_the_source_is_carried() {
+    let random = &mut Random(8);
+    let facing = random.rotation();
+    let source = body(random, |j| stance(j) + DVec3::new(3.0, 0.0, -2.0), false);
+    let target = body(random, |j| facing * (stance(j) * 2.0 + DVec3::new(-1.0, 0.0, 5.0)), false);
+    let mut options = RetargetOptions::default();
+    (options.rotation, options.up) = (narrow(facing), narrow_vector(facing * DVec3::Y));
+    options.center_references = true;
+    let sources: Vec<_> = (0..BODY).map(|joint| (joint >= HIPS).then_some(joint)).collect();
+    let retarget = Retarget::new(&target.0, &source.0, &sources, HIPS, &options).unwrap();
+    let step = transform(DQuat::from_rotation_y(2.0), DVec3::new(0.5, 0.0, 1.5), DVec3::ONE);
+    let on_the_spot = posed(random, &source.1, 2, 1);
+    let root = matrix(step) * matrix(on_the_spot[0]);
+    let mut carried = on_the_spot.clone();
+    carried[0].rotation = narrow(wide(step.rotation) * wide(on_the_spot[0].rotation));
+    carried[0].translation = narrow_vector(position(root));
+    for kernels in every_backend() {
+        let mut steps = [Transform::IDENTITY; 9];
+        kernels.retarget_root_motion(&mut steps, &retarget, &step).unwrap();
+        let [own, whole] = [&on_the_spot, &carried]
+            .map(|pose| model(&target.0, &result(kernels, &call(&retarget), pose, [BODY; 2])));
+        for joint in HIPS..BODY {
+            let found = position(matrix(steps[8]) * own[joint]);
+            assert_within(found.distance(position(whole[joint])), 3e-5, joint);
+        }
+    }
+}
+
+#[test]
 fn one_reference_gives_the_other() {
     let random = &mut Random(2);
     let [source, target] = [(); 2].map(|()| body(random, stance, true));

@@ -517,6 +517,11 @@ Status retarget_poses(PosesMut out, const Retarget &retarget, Poses poses, Scrat
                 scratch.memory, scratch.size);
 }
 
+Status retarget_root_motion(TransformsMut out, const Retarget &retarget, Transforms steps) const {
+    Count count;
+    return call(qk_retarget_root_motion, count, count(out), retarget.get(), count(steps));
+}
+
 Status to_euler_track(Vec3sMut angles, Quats track, qk_euler_order order, qk_frame frame) const {
     Count count;
     return call(qk_to_euler_track, count, count(angles), count(track), order, frame);

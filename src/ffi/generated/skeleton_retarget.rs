@@ -32,3 +32,22 @@ pub unsafe extern "C" fn qk_retarget_poses(
         kernels.retarget_poses(out, retarget, poses, scratch)
     })
 }
+
+/// The steps of qk_root_motion that go with retargeted poses: turned to the target's model space,
+/// and as long as the travel scale makes them. Scales are copied. It may work in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_retarget_root_motion(
+    backend: qk_backend,
+    count: usize,
+    out: qk_transforms_mut,
+    retarget: *const qk_retarget,
+    steps: qk_transforms,
+) -> qk_status {
+    export!({
+        let kernels = with(backend)?;
+        let out = out.view(count)?;
+        let retarget = &required(retarget)?.0;
+        let steps = steps.view(count)?;
+        kernels.retarget_root_motion(out, retarget, steps)
+    })
+}

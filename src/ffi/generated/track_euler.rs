@@ -8,8 +8,8 @@ use crate::ffi::*;
 /// jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole.
 ///
 /// At gimbal lock, the third angle runs straight between its values on either side. A track that
-/// narrowly misses a pole still swings its outer angles quickly, as it must. A key that is not
-/// finite gives NaN, and is passed over.
+/// narrowly misses a pole still swings its outer angles quickly, as it must. A key that is zero or
+/// not finite gives NaN, and is passed over.
 ///
 /// The angles rebuild each key within 5e-6 rad. Floats add their rounding, 6e-8 of each angle, so
 /// use doubles for many turns.

@@ -53,6 +53,10 @@ pub struct qk_retarget_options {
     /// stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
     /// The lowest mapped joint keeps its height.
     pub align_bones: u32,
+    /// 0 or 1. First moves each reference along the ground until its hips, or the highest mapped joint
+    /// above them, are over the origin. Use it for frames of a recording, which stand anywhere: a pose
+    /// would keep that offset, and root motion would swing the character around it.
+    pub center_references: u32,
     /// A local pose of the source, or if omitted its rest pose. The two references must be the same
     /// stance, such as a T-pose on the ground.
     pub source_reference: qk_transforms,
@@ -97,6 +101,7 @@ pub unsafe extern "C" fn qk_retarget_create(
                 },
                 up: if given.up == [0.0; 3] { usual.up } else { given.up.into() },
                 align_bones: choose(given.align_bones, &[false, true])?,
+                center_references: choose(given.center_references, &[false, true])?,
                 travel_scale: choose(given.has_travel_scale, &[None, Some(given.travel_scale)])?,
             };
             let sources = slice(sources, target.joint_count())?;

@@ -1,21 +1,16 @@
-//! Poses of one skeleton, carried to another.
-//!
-//! A mapped joint turns from its reference, in model space, as its source does. Relative to its
-//! nearest mapped ancestor, that needs only the source's joints between theirs, and so no kinematics.
+//! From two skeletons and their references to the tables of a retargeting.
 
-use super::Skeleton;
-use super::reference::{Reference, Sources, Targets, mapped, matrix_of, open};
+use super::{Factors, Retarget, Rotations, Traveller, seen_from};
 use crate::kernel::geometry::rotation_between;
-use crate::kernel::matrix::times;
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
-use crate::pose::PoseBlocks;
-use crate::run::picks::{Pick, Rows};
-use crate::simd::{BLOCK, Isa, Shuffles, dispatch, lane_starts};
+use crate::run::picks::Pick;
+use crate::simd::BLOCK;
+use crate::skeleton::Skeleton;
+use crate::skeleton::reference::{Reference, matrix_of};
 use crate::types::{try_collect, try_extend, try_filled};
-use crate::view::{Block, Components, Group, Poses, PosesMut, Transforms};
-use crate::{ErrorKind, Kernels, Mat4, Quat, Result, Vec3};
-use core::fmt;
+use crate::view::{Components, Group, Transforms};
+use crate::{ErrorKind, Mat4, Quat, Result, Vec3};
 use core::iter::{once, successors};
 
 /// How to build a [`Retarget`].
@@ -31,6 +26,10 @@ pub struct RetargetOptions<'a> {
     /// that differ. A bone runs from a mapped joint below the hips to its only mapped child. The
     /// lowest mapped joint keeps its height.
     pub align_bones: bool,
+    /// First moves each reference along the ground until its hips, or the highest mapped joint above
+    /// them, are over the origin. Use it for frames of a recording, which stand anywhere: a pose
+    /// would keep that offset, and root motion would swing the character around it.
+    pub center_references: bool,
     /// From the source's model space to the target's, if they face different ways or have different
     /// up axes.
     pub rotation: Quat,
@@ -47,55 +46,12 @@ impl Default for RetargetOptions<'_> {
             source_reference: None,
             target_reference: None,
             align_bones: false,
+            center_references: false,
             rotation: Quat::IDENTITY,
             up: Vec3::new(0.0, 1.0, 0.0),
             travel_scale: None,
         }
     }
-}
-
-/// One more rotation of the source in the product of each of eight joints.
-#[derive(Clone, Copy)]
-struct Factors {
-    joints: Pick,
-    /// They invert the rotation, or mirror it. A product that has ended has zeros.
-    signs: Group<Quat>,
-}
-
-/// What makes the rotations of eight joints.
-#[derive(Clone)]
-struct Rotations {
-    factors: Vec<Factors>,
-    maps: Group<Mat4>,
-}
-
-/// The hips, or a mapped joint above them.
-#[derive(Clone)]
-struct Traveller {
-    joint: usize,
-    /// The source's joints, from a root down to this one's source.
-    path: Vec<usize>,
-    /// From the source's position, as the traveller before it sees that.
-    translation: [Vector<f32>; 4],
-}
-
-/// How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
-/// It is immutable, so threads can share it.
-#[derive(Clone)]
-pub struct Retarget {
-    joints: usize,
-    source_joints: usize,
-    travel_scale: f32,
-    reference: Vec<Block>,
-    rotations: Vec<Rotations>,
-    travellers: Vec<Traveller>,
-}
-
-struct Builder<'a> {
-    source: Reference<'a>,
-    target: Reference<'a>,
-    sources: &'a dyn Fn(usize) -> Option<usize>,
-    turn: Quaternion<f32>,
 }
 
 impl Retarget {
@@ -139,6 +95,9 @@ impl Retarget {
             turn: rotation.broadcast::<f32>().normalize(),
         };
         let up = Vector::from_array(up.broadcast::<f32>().rescale().unit());
+        if options.center_references {
+            builder.center(hips, up);
+        }
         if options.align_bones {
             // Straightened legs must not push the feet into the ground.
             let [before, _] = builder.hip_heights(hips, up);
@@ -158,133 +117,16 @@ impl Retarget {
             try_extend(&mut rotations, once(builder.rotations(first)?))?;
         }
         let travellers = builder.travellers(hips, travel_scale)?;
-        let reference = builder.target.blocks;
-        Ok(Self { joints, source_joints, travel_scale, reference, rotations, travellers })
-    }
-
-    /// The number of joints of the target.
-    pub fn joint_count(&self) -> usize {
-        self.joints
-    }
-
-    /// The number of joints of the source.
-    pub fn source_joint_count(&self) -> usize {
-        self.source_joints
-    }
-
-    /// How far the target travels for each unit that the source does.
-    pub fn travel_scale(&self) -> f64 {
-        self.travel_scale.into()
-    }
-
-    #[inline(always)]
-    fn apply<L: Shuffles>(&self, isa: Isa, out: &mut Targets<'_>, poses: &mut Sources<'_>) {
-        let reference = PoseBlocks::new(&self.reference);
-        let mut row = 0;
-        while let count @ 1.. = out.chunk_at(row) {
-            let (rotations, translations, scales) = (
-                poses.rotations.rows_from(isa, row),
-                poses.translations.rows_from(isa, row),
-                poses.scales.rows_from(isa, row),
-            );
-            let (to_rotations, to_translations, to_scales) = (
-                out.rotations.rows_from(row),
-                out.translations.rows_from(row),
-                out.scales.rows_from(row),
-            );
-            for first in lane_starts::<L>(self.joints) {
-                let (group, lane) = (&self.rotations[first / BLOCK], first % BLOCK);
-                to_rotations.fill::<L>(
-                    count,
-                    first,
-                    #[inline(always)]
-                    |row| group.of(&rotations, row, lane),
-                );
-                let Placement { translation, scale, .. } = reference.load::<L>(first / BLOCK, lane);
-                to_translations.fill::<L>(
-                    count,
-                    first,
-                    #[inline(always)]
-                    |_| translation,
-                );
-                to_scales.fill::<L>(
-                    count,
-                    first,
-                    #[inline(always)]
-                    |_| scale,
-                );
-            }
-            for row in 0..count {
-                match &self.travellers[..] {
-                    [hips] if hips.path.len() == 1 => {
-                        let position = translations.get(row, hips.path[0]);
-                        to_translations.set(row, hips.joint, hips.moved(position));
-                    }
-                    _ => self.travel(to_translations, (rotations, translations, scales), row),
-                }
-            }
-            out.finish(isa, row);
-            row += count;
-        }
-    }
-
-    #[inline(never)]
-    fn travel(
-        &self,
-        to: Rows<'_, Vec3, true>,
-        (rotations, translations, scales): (
-            Rows<'_, Quat, false>,
-            Rows<'_, Vec3, false>,
-            Rows<'_, Vec3, false>,
-        ),
-        row: usize,
-    ) {
-        let local = |&joint: &usize| Placement {
-            rotation: rotations.get(row, joint),
-            translation: translations.get(row, joint),
-            scale: scales.get(row, joint),
-        };
-        let mut before = Placement::identity();
-        for traveller in &self.travellers {
-            let model =
-                traveller.path.iter().map(local).reduce(Placement::compose).unwrap_or(before);
-            to.set(row, traveller.joint, traveller.moved(seen_from(before, model)));
-            before = model;
-        }
+        let (rotation, reference) = (Quat::from_first(builder.turn), builder.target.blocks);
+        Ok(Self { joints, source_joints, travel_scale, rotation, reference, rotations, travellers })
     }
 }
 
-/// The way from one joint to another, in the first one's axes but at the scale of model space.
-fn seen_from(before: Placement<f32>, joint: Placement<f32>) -> Vector<f32> {
-    before.rotation.conjugate().rotate(joint.translation - before.translation)
-}
-
-impl Traveller {
-    #[inline(always)]
-    fn moved(&self, position: Vector<f32>) -> Vector<f32> {
-        let [x, y, z, offset] = self.translation;
-        times([x, y, z], position) + offset
-    }
-}
-
-impl Rotations {
-    #[inline(always)]
-    fn of<L: Shuffles>(
-        &self,
-        source: &Rows<'_, Quat, false>,
-        row: usize,
-        lane: usize,
-    ) -> Quaternion<L> {
-        let mut product = Quaternion::identity();
-        for index in 0..self.factors.len() {
-            let Factors { joints, signs } = &self.factors[index];
-            let (q, signs) = (source.pick::<L>(row, joints, lane), signs.get::<L>(lane));
-            let factor = Quaternion::new(q.v.scaled_by(signs.v), q.w);
-            let longer = if index == 0 { factor } else { product * factor };
-            product = Quaternion::select(signs.w.eq(L::zero()), product, longer);
-        }
-        mapped(self.maps.get(lane), product)
-    }
+struct Builder<'a> {
+    source: Reference<'a>,
+    target: Reference<'a>,
+    sources: &'a dyn Fn(usize) -> Option<usize>,
+    turn: Quaternion<f32>,
 }
 
 impl Builder<'_> {
@@ -298,6 +140,18 @@ impl Builder<'_> {
         let body = (0..skeleton.joint_count()).filter(|&joint| skeleton.is_within(joint, hips));
         let lowest = body.filter_map(heights).fold(top, |a, b| [a[0].min(b[0]), a[1].min(b[1])]);
         [top[0] - lowest[0], top[1] - lowest[1]]
+    }
+
+    fn center(&mut self, hips: usize, up: Vector<f32>) {
+        let pair = |joint| Some((joint, (self.sources)(joint)?));
+        let Some((own, other)) = self.target.skeleton.path_to(hips).find_map(pair) else { return };
+        let source_up = self.turn.conjugate().rotate(up);
+        for (reference, joint, up) in
+            [(&mut self.target, own, up), (&mut self.source, other, source_up)]
+        {
+            let place = reference.model[joint].translation;
+            reference.shift(joint, up * place.dot(up) - place);
+        }
     }
 
     fn mapped_parent(&self, joint: usize) -> Option<usize> {
@@ -399,35 +253,4 @@ impl Builder<'_> {
 /// A joint, its parent, and so on to a root.
 fn ancestry(skeleton: &Skeleton, joint: Option<usize>) -> impl Iterator<Item = usize> {
     successors(joint, |&joint| skeleton.parent(joint))
-}
-
-impl fmt::Debug for Retarget {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut summary = f.debug_struct("Retarget");
-        summary.field("joints", &self.joints).field("source_joints", &self.source_joints);
-        summary.field("travel_scale", &self.travel_scale).finish_non_exhaustive()
-    }
-}
-
-impl Kernels {
-    /// Local poses of the source as local poses of the target. Each mapped joint turns from its
-    /// reference, in model space, as its source does. The hips, and mapped joints above them, also
-    /// move as their sources do, times the travel scale. All other translations, and all scales, are
-    /// those of the target's reference.
-    ///
-    /// `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes, for the
-    /// larger number of joints.
-    pub fn retarget_poses(
-        self,
-        out: PosesMut<'_>,
-        retarget: &Retarget,
-        poses: Poses<'_>,
-        scratch: &mut [u8],
-    ) -> Result<()> {
-        let isa = self.isa;
-        let (out, poses) =
-            &mut open(isa, (&out, retarget.joints), (&poses, retarget.source_joints), scratch)?;
-        dispatch!(isa, L => retarget.apply::<L>(isa, out, poses));
-        Ok(())
-    }
 }
