@@ -7,7 +7,8 @@
 //! | [`sets`] | a set, or a share of one | weighted sums |
 //! | [`characters`] | a character | work that follows the joints in order |
 //!
-//! All of them compute on blocks. [`tile`] moves every other layout to blocks and back.
+//! All of them compute on blocks. [`tile`] moves every other layout to blocks and back. Where that
+//! would cost more than the formula, [`rows`] and [`vertices`] use the memory where it lies.
 
 mod characters;
 pub mod copy;
@@ -17,7 +18,6 @@ pub mod elements;
 pub mod formula;
 pub mod grids;
 mod groups;
-mod in_place;
 pub mod influences;
 pub mod joints;
 pub mod list;
@@ -28,6 +28,7 @@ pub mod picks;
 pub mod poses;
 mod records;
 mod rounds;
+pub mod rows;
 pub mod sets;
 mod stream;
 mod strided;
@@ -35,7 +36,6 @@ pub mod tile;
 pub mod vertices;
 
 pub use characters::{Characters, PerCharacter, characters, transpose_blocks};
-pub use in_place::{InPlace, RowsInPlace};
 pub use packed_row::PackedRow;
 pub use records::TransformRecords;
 pub(crate) use {elements::elements, grids::grids};

@@ -6,7 +6,7 @@ use crate::kernel::matrix::{identity, times};
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::pose::{PoseBlocks, PoseBlocksMut, Scratch, block_count, checked_copy};
-use crate::run::picks::{CHUNK, Reader, Writer};
+use crate::run::rows::{CHUNK, Reader, Writer};
 use crate::simd::{BLOCK, Flat, Isa, Lanes, each};
 use crate::types::try_filled;
 use crate::view::{Block, Components, Poses, PosesMut, Transforms};

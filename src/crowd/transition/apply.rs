@@ -6,7 +6,7 @@ use crate::clip::Velocities;
 use crate::kernel::precise::Point;
 use crate::kernel::transition::Shares;
 use crate::pose::{Channel, PoseBlocksMut};
-use crate::run::{InPlace, RowsInPlace, tile};
+use crate::run::{rows::Rows, tile};
 use crate::simd::{BLOCK, Flat, Isa, Lanes, Shuffles, dispatch, lane_starts};
 use crate::view::{Block, Components, PosesMut};
 use crate::{GridMut, Kernels, Quat, Result, Value, Vec3, View};
@@ -34,17 +34,16 @@ impl Kernels {
         transitions.check_shape(characters, joints)?;
         transitions.check_times(0..characters)?;
 
-        let scales = poses.scales.as_ref().map_or(Some(RowsInPlace::NONE), RowsInPlace::new);
-        let (rotations, translations) =
-            (RowsInPlace::new(&poses.rotations), RowsInPlace::new(&poses.translations));
+        let scales = poses.scales.as_ref().map_or(Some(Rows::empty()), Rows::of);
+        let (rotations, translations) = (Rows::of(&poses.rotations), Rows::of(&poses.translations));
         for character in 0..characters {
             let Some(running) = &transitions.of(character) else { continue };
             let row = Row { isa: self.isa, running, character, joints };
             if let (Some(rotations), Some(translations), Some(scales)) =
                 (&rotations, &translations, &scales)
             {
-                let vectors = [translations.row(character), scales.row(character)];
-                running.add(self.isa, running.value, 0, &(rotations.row(character), vectors));
+                let vectors = [translations.rows_from(character), scales.rows_from(character)];
+                running.add(self.isa, running.value, 0, &(rotations.rows_from(character), vectors));
             } else {
                 row.turn(&poses.rotations);
                 row.shift(Some(&poses.translations), Channel::Translation, running.value)?;
@@ -78,15 +77,10 @@ impl Transitions<'_> {
             pose.scales.fill([Block::ONE; 3]);
         }
         let vectors = [
-            InPlace::of_blocks(pose.translations.flat_mut()),
-            InPlace::of_blocks(pose.scales.flat_mut()),
+            Rows::of_blocks(pose.translations.flat_mut()),
+            Rows::of_blocks(pose.scales.flat_mut()),
         ];
-        running.add(
-            isa,
-            running.value,
-            0,
-            &(InPlace::of_blocks(pose.rotations.flat_mut()), vectors),
-        );
+        running.add(isa, running.value, 0, &(Rows::of_blocks(pose.rotations.flat_mut()), vectors));
         unscaled && !rescales
     }
 }
@@ -126,7 +120,7 @@ impl<'a> Running<'a> {
 }
 
 /// Rotations, then translations and scales.
-type Channels<'a> = (InPlace<'a, Quat>, [InPlace<'a, Vec3>; 2]);
+type Channels<'a> = (Rows<'a, Quat, true>, [Rows<'a, Vec3, true>; 2]);
 
 #[inline(always)]
 fn add<L: Shuffles>(state: State<'_>, shares: Shares, first: usize, pose: &Channels<'_>) {
@@ -197,12 +191,7 @@ impl Row<'_> {
     fn turn(&self, grid: &GridMut<'_, Quat>) {
         let (isa, running) = (self.isa, self.running);
         self.update(grid, self.joints, |first, blocks| {
-            running.add(
-                isa,
-                running.value,
-                first,
-                &(InPlace::of_blocks(blocks), [InPlace::EMPTY; 2]),
-            );
+            running.add(isa, running.value, first, &(Rows::of_blocks(blocks), [Rows::empty(); 2]));
         });
     }
 
@@ -224,9 +213,9 @@ impl Row<'_> {
             });
         }
         self.update(grid, joints, |first, blocks| {
-            let mut vectors = [InPlace::EMPTY; 2];
-            vectors[usize::from(channel == Channel::Scale)] = InPlace::of_blocks(blocks);
-            running.add(isa, shares, first, &(InPlace::EMPTY, vectors));
+            let mut vectors = [Rows::empty(); 2];
+            vectors[usize::from(channel == Channel::Scale)] = Rows::of_blocks(blocks);
+            running.add(isa, shares, first, &(Rows::empty(), vectors));
         });
         Ok(())
     }
