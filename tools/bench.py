@@ -73,12 +73,13 @@ IN_EACH_LAYOUT = ["mul", "rotate", "nlerp", "slerp"]
 RAGGED = {1: 8, 7: 8, 23: 24, 31: 32, 67: 72}
 RAGGED_THROUGH_C = [(op, name) for op in ("mul", "slerp") for name in C_LAYOUTS[:4]]
 RAGGED_IN_EVERY_KERNEL = [7, 31]
+FITS = ["fit_eigenpostures", "fit_joint_models"]
 # What the tables of `--full` need from each build, besides the comparisons.
 FULL = {
     "": [
         ".*/(scalar|simd4|simd8|fastest)/512",
         ".*/fastest/64",
-        "fit_.*",
+        *(f"{fit}/.*" for fit in FITS),
         *(f"{op}/{name}/512" for op in IN_EACH_LAYOUT for name in C_LAYOUTS),
         *(
             f"{operation}/{name}/({length}|{whole})"
@@ -267,7 +268,7 @@ def backend_table(times: Times) -> str:
 
 
 def fit_table(times: Times) -> str:
-    fits = sorted(case for case in times if case[0].startswith("fit_"))
+    fits = sorted(case for case in times if case[0] in FITS)
     rows = [
         [case[0], str(case[2]), figure(times[case] * case[2] / 1e6)] for case in fits
     ]

@@ -188,6 +188,10 @@ impl Frames {
         self.interpolation == Interpolation::Linear && self.keys.count > 1
     }
 
+    pub fn is_still(&self) -> bool {
+        self.changing.is_empty()
+    }
+
     /// The quickest way, for linear frames. Meanwhile it fetches `ahead`. Here and in
     /// [`Self::sample`], the pose may have fewer groups than the clip.
     #[inline(always)]
@@ -212,7 +216,7 @@ impl Frames {
     #[inline(always)]
     fn interpolate<L: Lanes>(&self, (key, t): (usize, f32), pose: &mut [Block], ahead: &[Block]) {
         let (slerp, mut a, mut b) =
-            (SharedSlerp::<L>::new(t), self.entry(key), self.entry(key + 1));
+            (SharedSlerp::new(L::splat(t)), self.entry(key), self.entry(key + 1));
         // Fetching what is in use anyway is cheaper than asking whether to fetch.
         let mut ahead = if ahead.is_empty() { a } else { ahead }.as_ptr();
         let groups = pose.len() / GROUP_BLOCKS;

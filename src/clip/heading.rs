@@ -6,6 +6,7 @@
 
 use crate::kernel::geometry::swing_twist;
 use crate::kernel::{Quaternion, Vector};
+use crate::simd::Lanes;
 use crate::track::Span;
 use crate::types::try_extend;
 use crate::{Ends, Result, math};
@@ -60,7 +61,8 @@ impl Bridge {
 }
 
 /// The rotation by `angle` about a unit axis.
-pub fn about(axis: Vector<f32>, angle: f32) -> Rotation {
+#[inline(always)]
+pub fn about<L: Lanes>(axis: Vector<L>, angle: L) -> Quaternion<L> {
     let (sin, cos) = math::sin_cos(angle * 0.5);
     Quaternion::new(axis * sin, cos)
 }
@@ -133,6 +135,7 @@ impl Twist {
         Ok(true)
     }
 
+    #[inline]
     fn bridge_at(&self, time: f64) -> Option<&Bridge> {
         let next = self.bridges.partition_point(|bridge| bridge.to < time);
         self.bridges.get(next).filter(|bridge| bridge.from <= time)
@@ -171,12 +174,28 @@ fn search(
 }
 
 impl Turning {
+    /// The rotation that is the heading, or whose twist is.
+    pub fn whole(&self, rotation: Rotation) -> Rotation {
+        match self {
+            Self::Nothing => Quaternion::identity(),
+            Self::Everything { reference } | Self::Twist(Twist { reference, .. }) => {
+                relative(rotation, *reference)
+            }
+        }
+    }
+
+    /// Whether the heading at a time does not follow from [`whole`](Self::whole).
+    #[inline]
+    pub fn is_bridged(&self, time: f64) -> bool {
+        matches!(self, Self::Twist(twist) if twist.bridge_at(time).is_some())
+    }
+
     /// The character's heading, and the rotation that is left to the root joint.
     pub fn split(&self, rotation: Rotation, time: f64) -> (Rotation, Rotation) {
         match self {
-            Self::Nothing => (Quaternion::identity(), rotation),
+            Self::Nothing => (self.whole(rotation), rotation),
             &Self::Everything { reference } => {
-                (relative(rotation, reference), reference.unwrap_or(Quaternion::identity()))
+                (self.whole(rotation), reference.unwrap_or(Quaternion::identity()))
             }
             Self::Twist(twist) => {
                 let heading = twist.heading(rotation, time);

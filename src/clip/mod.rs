@@ -2,6 +2,7 @@
 
 mod build;
 mod bytes;
+mod carriers;
 mod cook;
 mod cooked;
 mod cue;
@@ -20,6 +21,7 @@ mod seam;
 mod tracks;
 
 pub use crate::view::Indices;
+pub(crate) use carriers::{BATCH, Carriers, RigidGroups};
 pub use cook::{CookError, CookInfo, CookOptions};
 use cue::Cue;
 pub use curves::CurveTrack;
@@ -30,7 +32,7 @@ pub use markers::{Marker, PassedMarker};
 pub use options::{ClipOptions, Heading, RootMotion};
 pub use playback::{Playback, Velocities};
 
-use crate::track::Span;
+use crate::track::{Playhead, Span};
 use crate::view::Block;
 use core::fmt;
 
@@ -106,6 +108,12 @@ impl Clip {
         let travel = self.travel.as_ref().map_or(0, root_motion::Travel::size);
         let beside = self.positions.size() + self.curves.owned_len() + self.markers.owned_len();
         size_of::<Self>() + size_of_val(&self.still[..]) + motion + travel + beside
+    }
+
+    /// For a time on a clock of doubles, or else of floats.
+    #[inline(always)]
+    pub(crate) fn playhead(&self, time: f64, double: bool) -> Playhead {
+        self.span.playhead(time, double)
     }
 
     pub(crate) fn loops(&self) -> bool {

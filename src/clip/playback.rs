@@ -1,11 +1,9 @@
 //! Which clip each character plays, and the calls that sample it.
 
-use super::root_motion::increment;
-use super::{Clip, Cue, Indices, Lookahead};
+use super::{BATCH, Carriers, Clip, Cue, Indices, Lookahead, RigidGroups};
 use crate::pose::{self, Channel, PoseWriter, Scratch};
 use crate::run::tile;
 use crate::simd::Isa;
-use crate::types::Transform;
 use crate::view::{Block, Lookup, PosesMut, TransformsMut};
 use crate::{ErrorKind, Floats, Grid, GridMut, Input, Kernels, Result, Vec3, View};
 use core::borrow::Borrow;
@@ -261,30 +259,22 @@ fn root_motion(
     let characters = out.checked_len()?;
     from.check(characters, None)?;
     Playback { times: to, ..from }.check(characters, None)?;
-    for character in 0..characters {
-        let ((clip, start), end) = (from.of(character)?, finite_time(&to, character)?);
-        let between = [
-            clip.span.playhead(start, from.times.is_double()),
-            clip.span.playhead(end, to.is_double()),
-        ];
-        match &clip.travel {
-            None if clip.travels() => {
-                let carrier = |playhead| Ok(clip.cooked_carrier(kernels.isa, playhead));
-                out.set(
-                    character,
-                    Transform::from_first(increment(between, &clip.span, &carrier)?),
-                )?;
-            }
-            None => out.set(character, Transform::IDENTITY)?,
-            Some(travel) if travel.is_precise() => {
-                let carrier = |playhead| travel.precise_carrier(kernels, playhead);
-                out.set_precise(character, increment(between, &clip.span, &carrier)?)?;
-            }
-            Some(travel) => {
-                let step =
-                    increment(between, &clip.span, &|playhead| travel.carrier(kernels, playhead))?;
-                out.set(character, Transform::from_first(step))?;
-            }
+    let (mut carriers, mut steps) = (Carriers::new(), RigidGroups::default());
+    let mut precise = [None; BATCH];
+    for first in (0..characters).step_by(BATCH) {
+        let count = BATCH.min(characters - first);
+        for own in 0..count {
+            let ((clip, start), end) = (from.of(first + own)?, finite_time(&to, first + own)?);
+            let between = [
+                clip.span.playhead(start, from.times.is_double()),
+                clip.span.playhead(end, to.is_double()),
+            ];
+            carriers.set(kernels, own, (clip, &between), &mut precise[own])?;
+        }
+        carriers.steps(kernels.isa, count, &mut steps);
+        steps.write(kernels.isa, &out, first, count);
+        for own in 0..count {
+            precise[own].take().map_or(Ok(()), |step| out.set_precise(first + own, step))?;
         }
     }
     Ok(())

@@ -3,14 +3,17 @@
 //! In model space, below whatever parents it has, the root joint is split into a rigid *carrier*
 //! and what is left. Poses get what is left, and steps are differences of the carrier.
 
+use super::carriers::{CarrierKey, Segment};
+use super::cooked::stream::Grid;
 use super::heading::{self, Turning, Twist};
-use super::{Clip, ClipOptions, Cue, Heading, RootMotion};
+use super::{Clip, ClipOptions, Cue, Heading, Motion, RootMotion};
 use crate::kernel::precise::{self, Composable, Point, Precise};
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::pose::{GROUP_BLOCKS, PoseBlocks, PoseBlocksMut};
 use crate::simd::BLOCK;
-use crate::track::{Playhead, Span};
+use crate::track::{EvenKeys, Moment, Playhead, Span};
+use crate::types::try_extend;
 use crate::view::{Block, Components};
 use crate::{ErrorKind, Kernels, Result, Vec3};
 
@@ -33,6 +36,8 @@ pub struct Travel {
     turning: Turning,
     /// What the carrier turns by to end on the heading it began with, in radians per second.
     closing_rate: f64,
+    /// The carrier at each frame, if it can be interpolated from those.
+    keys: Option<(EvenKeys, Vec<CarrierKey>)>,
 }
 
 impl Travel {
@@ -60,6 +65,7 @@ impl Travel {
             fixed_height: None,
             turning: Turning::Nothing,
             closing_rate: 0.0,
+            keys: None,
         };
         let root = |time| Ok(travel.root(kernels, Playhead::within(time))?.rotation);
         let reference = match options.heading {
@@ -83,12 +89,50 @@ impl Travel {
             let drift = heading::twist_angle(exit.rotation.mul_conjugate(entry.rotation), up);
             travel.closing_rate = -f64::from(drift) * precise::rate(span.end - span.start);
         }
+        travel.keys = travel.carrier_keys(kernels)?;
         Ok(travel)
+    }
+
+    /// Under parents that never move, slerp and lerp in model space are those of the root joint.
+    fn carrier_keys(&self, kernels: Kernels) -> Result<Option<(EvenKeys, Vec<CarrierKey>)>> {
+        let is_still = |above: &LoneJoint| matches!(&above.clip.motion, Motion::Frames(frames) if frames.is_still());
+        let Some(Motion::Frames(frames)) = self.path.last().map(|root| &root.clip.motion) else {
+            return Ok(None);
+        };
+        if !frames.is_linear() || !self.ancestors().iter().all(is_still) || self.is_precise() {
+            return Ok(None);
+        }
+        let grid = Grid { origin: 0.0, keys: frames.timing().0, steps: false };
+        let mut keys = Vec::new();
+        for time in (0..grid.keys.count).map(|frame| grid.time(frame as f64)) {
+            let root = self.root(kernels, Playhead::within(time))?;
+            let rotation = self.turning.whole(root.rotation);
+            let key = Placement { rotation, ..self.split(root, time).0 };
+            try_extend(&mut keys, [key.into()].into_iter())?;
+        }
+        Ok(Some((grid.keys, keys)))
+    }
+
+    /// What the [`carrier`](Self::carrier) is found from in a lane, if it can be.
+    #[inline(always)]
+    pub fn segment(&self, playhead: Playhead) -> Option<Segment<'_>> {
+        let (timing, keys) = self.keys.as_ref()?;
+        let Moment { key, t, .. } = timing.locate(playhead, false);
+        let keys = keys.get(key..)?.first_chunk()?;
+        let twist_axis = self.up.filter(|_| matches!(self.turning, Turning::Twist(_)));
+        let closing = self.closing_angle(playhead.time);
+        (!self.turning.is_bridged(playhead.time)).then_some(Segment {
+            keys,
+            t,
+            twist_axis,
+            closing,
+        })
     }
 
     /// In bytes, but for the few that bridge a heading.
     pub fn size(&self) -> usize {
-        self.path.iter().map(|lone| lone.clip.size()).sum()
+        let keys = self.keys.as_ref().map_or(0, |(_, keys)| size_of_val(&keys[..]));
+        keys + self.path.iter().map(|lone| lone.clip.size()).sum::<usize>()
     }
 
     /// Whether the carrier depends on a joint.
@@ -170,11 +214,14 @@ impl Travel {
     fn carrier_of(&self, root: Placement<f32>, time: f64) -> Placement<f32> {
         let mut carrier = self.split(root, time).0;
         if let Some(up) = self.up.filter(|_| self.closing_rate != 0.0) {
-            let elapsed = time - self.path[0].clip.span.start;
-            carrier.rotation =
-                heading::about(up, (self.closing_rate * elapsed) as f32) * carrier.rotation;
+            carrier.rotation = heading::about(up, self.closing_angle(time)) * carrier.rotation;
         }
         carrier
+    }
+
+    #[inline(always)]
+    fn closing_angle(&self, time: f64) -> f32 {
+        (self.closing_rate * (time - self.path[0].clip.span.start)) as f32
     }
 
     /// Whether any translation on the way to the root joint was given as doubles.
@@ -205,8 +252,8 @@ impl Travel {
     /// [`carrier`](Self::carrier), with its position in `f64`.
     pub fn precise_carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Precise> {
         let [_, root] = self.precise_root(kernels, playhead)?;
-        let rotation = Quaternion::from_array(root.rotation.to_array().map(|c| c as f32));
-        let heading = self.carrier_of(Placement::rigid(rotation, Vector::zero()), playhead.time);
+        let turned = Placement::rigid(root.narrowed().rotation, Vector::zero());
+        let heading = self.carrier_of(turned, playhead.time);
         let translation = root.translation - self.precise_height(root.translation);
         Ok(Precise { translation, ..heading.into() })
     }
@@ -268,37 +315,4 @@ impl Moving {
             ..axes.child_giving(whole)
         }
     }
-}
-
-/// Where the character is at `to`, seen from where it is at `from`.
-pub fn increment<T: Composable>(
-    [from, to]: [Playhead; 2],
-    span: &Span,
-    carrier: &dyn Fn(Playhead) -> Result<T>,
-) -> Result<T> {
-    let (start, end) = (carrier(from)?, carrier(to)?);
-    let laps = (to.laps - from.laps) as i64;
-    let mut step = start.child_giving(end);
-    if laps != 0 {
-        let (mut entry, mut exit) =
-            (carrier(Playhead::within(span.start))?, carrier(Playhead::within(span.end))?);
-        if laps < 0 {
-            (entry, exit) = (exit, entry);
-        }
-        let whole_laps = repeated(entry.child_giving(exit), laps.unsigned_abs() - 1);
-        step = start.child_giving(exit).compose(whole_laps).compose(entry.child_giving(end));
-    }
-    Ok(step.normalized().positive())
-}
-
-fn repeated<T: Composable>(mut step: T, mut times: u64) -> T {
-    let mut total = T::identity();
-    while times > 0 {
-        if times % 2 == 1 {
-            total = total.compose(step);
-        }
-        step = step.compose(step).normalized();
-        times /= 2;
-    }
-    total
 }

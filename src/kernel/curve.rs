@@ -17,7 +17,7 @@ const TERMS: usize = 5;
 /// The largest 1 − cos θ at which those terms are within 3e-8: keys 45° apart.
 const SERIES_LIMIT: f32 = 0.076;
 
-/// Slerp of unit keys on one hemisphere, with one `t` for all lanes.
+/// Slerp of unit keys on one hemisphere, with the work on `t` shared by all keys.
 ///
 /// sin(tθ)/sin θ is a series in 1 − cos θ whose coefficients depend on `t` alone, as in Eberly's
 /// *A Fast and Accurate Algorithm for Computing SLERP*. Frames are close, so few terms are needed,
@@ -29,8 +29,7 @@ pub struct SharedSlerp<L> {
 
 impl<L: Lanes> SharedSlerp<L> {
     #[inline(always)]
-    pub fn new(t: f32) -> Self {
-        let t = L::splat(t);
+    pub fn new(t: L) -> Self {
         Self { t, series: [Self::series(L::one() - t), Self::series(t)] }
     }
 

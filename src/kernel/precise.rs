@@ -1,7 +1,7 @@
 //! Positions in `f64`, one at a time, for callers that hold them as doubles. Far from the origin a
 //! float is too coarse: at 5,000 km its steps are half a metre.
 
-use super::Placement;
+use super::{Placement, Quaternion, Vector};
 use crate::Vec3;
 use crate::simd::each;
 use bytemuck::{Pod, Zeroable};
@@ -181,6 +181,13 @@ impl From<Placement<f32>> for Precise {
 }
 
 impl Precise {
+    pub fn narrowed(self) -> Placement<f32> {
+        let [translation, scale] =
+            [self.translation, self.scale].map(|v| Vector::from_array(v.0.map(|c| c as f32)));
+        let rotation = Quaternion::from_array(self.rotation.to_array().map(|c| c as f32));
+        Placement { rotation, translation, scale }
+    }
+
     pub fn to_columns(self) -> Columns {
         let [x, y, z] = self.scale.0;
         let [x, y, z] = [[x, 0.0, 0.0], [0.0, y, 0.0], [0.0, 0.0, z]]

@@ -1,15 +1,13 @@
 //! The root motion of a mix.
 
 use super::MixedClip;
-use crate::clip::{Clip, Playback};
-use crate::kernel::precise::Point;
-use crate::types::Transform;
-use crate::view::{Lookup, TransformsMut};
-use crate::{ErrorKind, Kernels, Quat, Result, Vec3, field};
+use crate::clip::{BATCH, Carriers, Clip, RigidGroups};
+use crate::kernel::exponential::{from_rotation_vector, to_rotation_vector};
+use crate::kernel::{Placement, precise};
+use crate::simd::{BLOCK, Lanes, dispatch, each, lane_starts};
+use crate::view::{Group, Lookup, TransformsMut};
+use crate::{ErrorKind, Kernels, Result, Vec3};
 use core::borrow::Borrow;
-
-/// The characters, and the steps of clips, that are worked on at once.
-const BATCH: usize = 16;
 
 type Clips<'a> = Lookup<'a, Option<&'a Clip>>;
 
@@ -41,88 +39,84 @@ pub(crate) fn blend_root_motion(
     slot_of: &dyn Fn(usize, usize) -> MixedClip,
 ) -> Result<()> {
     ErrorKind::LengthMismatch.unless_equal(out.checked_len()?, characters)?;
-    let playing = |character| {
-        (0..slots).map(move |slot| slot_of(character, slot)).filter(|slot| slot.weight != 0.0)
-    };
     for character in 0..characters {
-        for slot in playing(character) {
-            clips
-                .get(slot.clip as usize)
-                .flatten()
-                .ok_or(ErrorKind::ClipOutOfRange.at(character))?;
-            if !(slot.time.is_finite() && slot.previous_time.is_finite()) {
-                return Err(ErrorKind::NonFiniteTime.at(character));
-            }
+        for slot in 0..slots {
+            played(clips, &slot_of(character, slot), character)?;
         }
     }
+    let (mut carriers, mut steps) = (Carriers::new(), RigidGroups::default());
     for first in (0..characters).step_by(BATCH) {
-        let (count, mut means) = (BATCH.min(characters - first), Means::default());
-        for owner in 0..count {
-            for slot in playing(first + owner) {
-                (means.waiting[means.count], means.owners[means.count]) = (slot, owner);
-                means.count += 1;
-                if means.count == BATCH {
-                    means.add_waiting(kernels, clips)?;
-                }
+        let count = BATCH.min(characters - first);
+        let (mut gains, mut means) = ([0.0; BATCH], Means::default());
+        for own in 0..count {
+            let total: f64 =
+                (0..slots).map(|slot| f64::from(slot_of(first + own, slot).weight)).sum();
+            gains[own] = precise::rate(if total > 0.0 || !total.is_finite() { total } else { 0.0 });
+        }
+        for slot in 0..slots {
+            let mut shares = [0.0; BATCH];
+            for own in 0..count {
+                let slot = slot_of(first + own, slot);
+                shares[own] = (f64::from(slot.weight) * gains[own]) as f32;
+                let clip = played(clips, &slot, first + own)?;
+                let Some(clip) = clip.filter(|_| shares[own] != 0.0) else {
+                    carriers.hold(own, Placement::identity());
+                    continue;
+                };
+                let between = [slot.previous_time, slot.time];
+                let between = each!(2, |end| clip.playhead(between[end], true));
+                carriers.set(kernels, own, (clip, &between), &mut None)?;
+            }
+            if shares != [0.0; BATCH] {
+                carriers.steps(kernels.isa, count, &mut steps);
+                dispatch!(kernels.isa, L => means.add::<L>(&steps, &shares, count));
             }
         }
-        means.add_waiting(kernels, clips)?;
-        means.write(kernels, &out, first, count)?;
+        dispatch!(kernels.isa, L => means.finish::<L>(&mut steps, count));
+        steps.write(kernels.isa, &out, first, count);
     }
     Ok(())
 }
 
-/// The weighted sums of a batch of characters, and the slots that are still to be added.
-#[derive(Default)]
-struct Means {
-    turns: [Point; BATCH],
-    moves: [Point; BATCH],
-    weights: [f64; BATCH],
-    waiting: [MixedClip; BATCH],
-    owners: [usize; BATCH],
-    count: usize,
+/// The clip of a slot, if it has any weight.
+#[inline(always)]
+fn played<'a>(clips: Clips<'a>, slot: &MixedClip, character: usize) -> Result<Option<&'a Clip>> {
+    if slot.weight == 0.0 {
+        return Ok(None);
+    }
+    let clip = clips.get(slot.clip as usize).flatten();
+    let clip = clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?;
+    if !(slot.time.is_finite() && slot.previous_time.is_finite()) {
+        return Err(ErrorKind::NonFiniteTime.at(character));
+    }
+    Ok(Some(clip))
 }
 
+/// The rotation vectors and the translations of a batch of characters.
+#[derive(Default)]
+struct Means([[Group<Vec3>; 2]; BATCH / BLOCK]);
+
 impl Means {
-    #[allow(unsafe_code, reason = "it is inside `field!`, which is safe")]
-    fn add_waiting(&mut self, kernels: Kernels, clips: Clips<'_>) -> Result<()> {
-        let waiting = &self.waiting[..core::mem::take(&mut self.count)];
-        let (mut steps, mut turns) = ([Transform::IDENTITY; BATCH], [Vec3::ZERO; BATCH]);
-        let (steps, turns) = (&mut steps[..waiting.len()], &mut turns[..waiting.len()]);
-        let from = Playback {
-            clips,
-            indices: crate::clip::Indices::field(waiting, |slot| slot.clip as usize),
-            times: field!(waiting, MixedClip, previous_time),
-        };
-        kernels.root_motion(&mut *steps, from, field!(waiting, MixedClip, time))?;
-        kernels.to_rotation_vector(&mut *turns, field!(&*steps, Transform, rotation))?;
-        for (index, slot) in waiting.iter().enumerate() {
-            let (owner, weight) = (self.owners[index], f64::from(slot.weight));
-            self.turns[owner] = self.turns[owner] + Point::from(turns[index]) * weight;
-            self.moves[owner] = self.moves[owner] + Point::from(steps[index].translation) * weight;
-            self.weights[owner] += weight;
+    #[inline(always)]
+    fn add<L: Lanes>(&mut self, steps: &RigidGroups, shares: &[f32; BATCH], count: usize) {
+        for first in lane_starts::<L>(count.min(BATCH)) {
+            let (group, lane, share) = (first / BLOCK, first % BLOCK, L::load(&shares[first..]));
+            let turn = to_rotation_vector(steps.rotations[group].get::<L>(lane));
+            let terms = [turn, steps.translations[group].get::<L>(lane)];
+            for part in 0..2 {
+                let mean = &mut self.0[group][part];
+                mean.set::<L>(lane, terms[part].mul_add(share, mean.get::<L>(lane)));
+            }
         }
-        Ok(())
     }
 
-    fn write(
-        &self,
-        kernels: Kernels,
-        out: &TransformsMut<'_>,
-        first: usize,
-        count: usize,
-    ) -> Result<()> {
-        let mean = |sums: &[Point; BATCH], owner: usize| match self.weights[owner] {
-            total if !total.is_finite() => [f32::NAN; 3].into(),
-            total if total > 0.0 => sums[owner].0.map(|sum| (sum / total) as f32).into(),
-            _ => Vec3::ZERO,
-        };
-        let (mut turns, mut rotations) = ([Vec3::ZERO; BATCH], [Quat::IDENTITY; BATCH]);
-        (0..count).for_each(|owner| turns[owner] = mean(&self.turns, owner));
-        let whole_groups = count.next_multiple_of(crate::simd::BLOCK);
-        kernels.from_rotation_vector(&mut rotations[..whole_groups], &turns[..whole_groups])?;
-        (0..count).try_for_each(|owner| {
-            out.set(first + owner, Transform::new(rotations[owner], mean(&self.moves, owner)))
-        })
+    #[inline(always)]
+    fn finish<L: Lanes>(&self, out: &mut RigidGroups, count: usize) {
+        for first in lane_starts::<L>(count.min(BATCH)) {
+            let ([turns, moves], group, lane) =
+                (&self.0[first / BLOCK], first / BLOCK, first % BLOCK);
+            out.rotations[group].set::<L>(lane, from_rotation_vector(turns.get::<L>(lane)));
+            out.translations[group].set::<L>(lane, moves.get::<L>(lane));
+        }
     }
 }

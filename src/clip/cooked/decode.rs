@@ -145,7 +145,7 @@ impl Stream {
             power: self.segments.power,
         };
         let (mut records, slerp) =
-            (Reader(file.get(self.records..)?), SharedSlerp::<L>::new(moment.t));
+            (Reader(file.get(self.records..)?), SharedSlerp::new(L::splat(moment.t)));
         let PoseBlocksMut { rotations, translations, scales } = PoseBlocksMut::new(pose);
         for group in 0..rotations.len() {
             let record @ GroupRecord { head, .. } = GroupRecord::read(&mut records, self.scaled)?;
