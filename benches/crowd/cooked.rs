@@ -3,6 +3,7 @@
 use crate::frame::{Ours, matrices_from_rust};
 use crate::scene::{Scene, advance};
 use crate::support::Bench;
+use quatkern::clip::Clip;
 use quatkern::{Backend, Kernels, Mat4};
 use std::hint::black_box;
 
@@ -14,16 +15,21 @@ fn origin(matrix: &Mat4) -> glam::Vec4 {
     matrix.columns[3].into()
 }
 
-/// The scene with its clips cooked, and the skeleton's reach.
-pub fn cooked(kernels: Kernels, scene: &Scene) -> (Ours, f32) {
-    let pose = matrices_from_rust(scene, &scene.characters(1));
+/// Cooks clips of the scene's skeleton in place, and gives its reach.
+pub fn cook(clips: &mut [Clip], scene: &Scene) -> f32 {
+    let (pose, skeleton) = (matrices_from_rust(scene, &scene.characters(1)), scene.skeleton());
     let reach = pose.iter().map(|at| origin(at).distance(origin(&pose[0]))).fold(0.0, f32::max);
-    let mut ours = Ours::new(kernels, scene);
-    for clip in &mut ours.clips {
-        let cooked =
-            clip.cook(&ours.skeleton, TOLERANCE * reach, SKIN * reach, &Default::default());
+    for clip in clips {
+        let cooked = clip.cook(&skeleton, TOLERANCE * reach, SKIN * reach, &Default::default());
         *clip = cooked.expect("a tolerance that can be met").0;
     }
+    reach
+}
+
+/// The scene with its clips cooked, and the skeleton's reach.
+pub fn cooked(kernels: Kernels, scene: &Scene) -> (Ours, f32) {
+    let mut ours = Ours::new(kernels, scene);
+    let reach = cook(&mut ours.clips, scene);
     (ours, reach)
 }
 

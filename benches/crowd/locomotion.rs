@@ -1,5 +1,6 @@
 //! Locomotion weights against a search of the same triangles in glam, and the calls that follow.
 
+use crate::cooked::cook;
 use crate::scene::Scene;
 use crate::support::Bench;
 use crate::support::random::Random;
@@ -131,10 +132,17 @@ pub fn compare(bench: &mut Bench) {
                     .expect("loops")
             }
         });
-        bench.case("blend_root_motion", "fastest", characters, || {
-            let ((clips, .., mixes), mut steps) =
-                (playing(), vec![Transform::IDENTITY; characters]);
-            move || kernels.blend_root_motion(black_box(&mut steps), &clips, &mixes).expect("clips")
-        });
+        for name in ["fastest", "cooked"] {
+            bench.case("blend_root_motion", name, characters, || {
+                let ((mut clips, .., mixes), mut steps) =
+                    (playing(), vec![Transform::IDENTITY; characters]);
+                if name == "cooked" {
+                    cook(&mut clips, &Scene::generated_31());
+                }
+                move || {
+                    kernels.blend_root_motion(black_box(&mut steps), &clips, &mixes).expect("clips")
+                }
+            });
+        }
     }
 }

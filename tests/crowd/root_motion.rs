@@ -104,3 +104,46 @@ fn tracks_have_root_motion_too() {
     (options.root_joint, options.root_motion) = (0, RootMotion::Ground(Vec3::ZERO));
     assert_fails(Clip::from_tracks(&skeleton, &tracks, &options), ErrorKind::InvalidOption, None);
 }
+
+/// Clips of `path` that each take another way to their steps, and one that does not travel.
+fn clips_of_each_kind() -> [Clip; 5] {
+    let skeleton = Skeleton::new(&[None, Some(0)], &Transform::IDENTITY).unwrap();
+    let frames = walk(GROUND, Ends::Loop);
+    let cooked = frames.cook(&skeleton, 1e-5, 1.0, &Default::default()).unwrap().0;
+    let times: Vec<_> = (0..=16).map(|frame| f64::from(frame) / 8.0).collect();
+    let rotations: Vec<_> = times.iter().map(|&time| narrow(path(time).rotation)).collect();
+    let of_tracks = |translations: quatkern::Vec3s<'_>| {
+        let keys = [Keys::Rotations((&rotations).into()), Keys::Translations(translations)];
+        let mut options = ClipOptions::from(Ends::Loop);
+        options.root_motion = GROUND;
+        let tracks = keys.map(|keys| Track::new(0, &times, keys, Interpolation::Linear));
+        Clip::from_tracks(&skeleton, &tracks, &options).unwrap()
+    };
+    let near: Vec<_> = times.iter().map(|&time| narrow_vector(path(time).translation)).collect();
+    let doubles: Vec<_> = times.iter().map(|&time| path(time).translation.to_array()).collect();
+    let (of_floats, of_doubles) = (of_tracks((&near).into()), of_tracks((&doubles).into()));
+    [frames, cooked, of_floats, of_doubles, walk(RootMotion::None, Ends::Loop)]
+}
+
+#[test]
+fn a_step_is_the_same_among_any_neighbours() {
+    let (clips, mut random) = (clips_of_each_kind(), Random(7));
+    for count in [1, 7, 16, 17, 45] {
+        let which: Vec<_> = (0..count).map(|_| random.below(clips.len())).collect();
+        let from: Vec<_> = (0..count).map(|_| random.below(40) as f64 / 8.0 - 2.0).collect();
+        let to: Vec<_> =
+            from.iter().map(|from| from + random.below(9) as f64 / 8.0 - 0.25).collect();
+        for kernels in every_backend() {
+            let mut steps = vec![random_transforms(&mut random, 1)[0]; count + 1];
+            let playback = Playback::new(&clips, &which, &from);
+            kernels.root_motion(&mut steps[..count], playback, &to).unwrap();
+            assert_ne!(steps[count].scale, Vec3::ONE, "it lies beyond the output");
+            for own in 0..count {
+                let clip = which[own];
+                assert_eq!(steps[own], increment(kernels, &clips[clip], from[own], to[own]));
+                let end = if clip == clips.len() - 1 { from[own] } else { to[own] };
+                assert_close(steps[own], ground_step(from[own], end), 1e-5);
+            }
+        }
+    }
+}
