@@ -11,6 +11,8 @@ use core::f32::consts::{FRAC_PI_2, PI};
 
 /// Nearer than this to the up direction, rounding would decide the roll.
 const LEAST_TILT: f32 = 1e-4;
+/// The sine of the most roll that makes up for an offset. Near the up direction none would do.
+const MOST_LEAN: f32 = 0.7;
 
 /// A line of sight, in the axes of its joint.
 #[derive(Clone, Copy)]
@@ -55,9 +57,17 @@ impl<L: Lanes> Sight<L> {
         let swing = about(whole.v, sine, angle * 0.5);
         let Some((side, up)) = self.level else { return swing };
 
-        let wanted = from.cross(swing.conjugate().rotate(up));
-        let (cos, sin) = (side.dot(wanted), from.dot(side.cross(wanted)));
+        let up = swing.conjugate().rotate(up);
+        let wanted = from.cross(up);
+        let (mut cos, mut sin) = (side.dot(wanted), from.dot(side.cross(wanted)));
         let tilt = math::dot([cos, sin], [cos, sin]).sqrt();
+        if self.offset.is_some() {
+            // With an offset to one side, the side leans along `from`, and must roll on to be level.
+            let lean = side.dot(from) * up.dot(from) / (tilt + LEAST_TILT * LEAST_TILT);
+            let lean = lean.clamp(-MOST_LEAN, MOST_LEAN);
+            let upright = lean.neg_mul_add(lean, L::one()).sqrt();
+            (cos, sin) = (sin.neg_mul_add(lean, cos * upright), cos.mul_add(lean, sin * upright));
+        }
         let strength = strength * ramp(tilt, L::splat(LEAST_TILT).max(self.fade_angle * 0.5));
         let roll = math::atan2(sin, cos);
         let half = self.allowed(roll.abs()).negate_if(roll.is_negative()) * (strength * 0.5);

@@ -139,10 +139,12 @@ fn the_head_is_level_and_the_joints_turn_by_their_shares() {
     let (pose, kernels) = (upright(), Kernels::fastest());
     for (yaw, pitch) in [(1.5, 0.6), (-2.0, -0.3), (0.3, 1.0)] {
         let target = around_head(yaw, pitch);
-        let aim = Aim::new(&CHAIN, FORWARD, &target).with_offset(EYES).with_up(UP, &SKY);
-        let head = head_matrix(Transform::IDENTITY, &aimed(kernels, &pose, &aim, None));
-        assert_within(head.x_axis.y.abs(), 1e-6, (yaw, pitch));
-        assert!(head.y_axis.y > 0.0);
+        for offset in [EYES, Vec3::new(0.4, -0.1, 0.0)] {
+            let aim = Aim::new(&CHAIN, FORWARD, &target).with_offset(offset).with_up(UP, &SKY);
+            let head = head_matrix(Transform::IDENTITY, &aimed(kernels, &pose, &aim, None));
+            assert_within(head.x_axis.y.abs(), 1e-6, (yaw, pitch, offset));
+            assert!(head.y_axis.y > 0.0);
+        }
     }
     let target = around_head(1.2, 0.0);
     for (shares, wanted) in [
@@ -185,6 +187,52 @@ fn nothing_flips_as_the_target_passes_behind_overhead_or_through_the_head() {
                 let steps = result.iter().zip(&result[JOINTS..]).map(|(a, b)| turned_by(*a, *b));
                 assert_within(worst(steps), 0.15, (number, joints, most));
             }
+        }
+    }
+}
+
+/// So near, the chain carries the head far round, and the head may have over half a turn to make up.
+#[test]
+fn weights_and_limits_do_not_flip_for_a_near_target_behind() {
+    const STEPS: usize = 1500;
+    let mut model = JointModel::default();
+    (model.radius, model.deviations) = (1.0, [0.3, 0.4, 0.15].into());
+    let (limits, poses) = (JointModels::new(&[model; 3]).unwrap(), upright().repeat(STEPS + 1));
+    let mut widest = 0.0f64;
+    for pitch in [-1.1, -0.9, -0.7, -0.5, -0.3] {
+        let behind = |step: usize| {
+            let way = wide_vector(around_head(PI + step as f64 / STEPS as f64 - 0.5, pitch));
+            narrow_vector(way.lerp(DVec3::Y * 1.2, 0.8))
+        };
+        let targets: Vec<_> = (0..=STEPS).map(behind).collect();
+        let aim = Aim::new(&CHAIN, FORWARD, &targets).with_offset(EYES).with_up(UP, &SKY);
+        for aim in
+            [aim, aim.with_weights(&0.5f32), aim.with_weights(&0.8f32), aim.with_limits(&limits)]
+        {
+            let result = aimed(Kernels::fastest(), &poses, &aim, None);
+            let steps = result.iter().zip(&result[JOINTS..]).map(|(a, b)| turned_by(*a, *b));
+            assert_within(worst(steps), 0.1, (pitch, aim.weights.get(0), aim.limits.is_some()));
+            widest = widest.max(worst(result.iter().map(|joint| turned_by(*joint, poses[0]))));
+        }
+    }
+    assert!(widest > 3.1, "no joint came to half a turn: {widest}");
+}
+
+#[test]
+fn a_limit_holds_on_the_side_that_it_was_reached_from() {
+    let y = Vec3::new(0.0, 1.0, 0.0);
+    let mut pose = upright();
+    pose[HEAD].rotation = narrow(DQuat::from_rotation_y(1.0));
+    // The target is 2.3 to the left of the pose, which is past half a turn from the hinge's middle.
+    let target = around_head(3.3, 0.0);
+    for (most, fade, wanted) in [(1.5, 0.7f32, 1.5), (1.5, 0.0, -1.5), (PI as f32, 0.7, 3.3)] {
+        let limits =
+            JointModels::new(&[JointModel::hinge(Quat::IDENTITY, y, -most, most)]).unwrap();
+        let mut aim = Aim::new(&[HEAD], FORWARD, &target).with_limits(&limits);
+        aim.fade_angles = View::one(&fade);
+        for kernels in every_backend() {
+            let got = wide(aimed(kernels, &pose, &aim, None)[HEAD].rotation);
+            assert_within(angle(got, DQuat::from_rotation_y(wanted)), 1e-5, (most, fade));
         }
     }
 }

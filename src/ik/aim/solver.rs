@@ -15,9 +15,8 @@ use crate::kernel::{Placement, Quaternion, Vector};
 use crate::math;
 use crate::run::joints::AnyJoints;
 use crate::run::{Characters, PerCharacter, characters};
-use crate::simd::{Isa, Lanes, Mask, Shuffles, dispatch};
+use crate::simd::{Isa, Lanes, Mask, Shuffles, cold_path, dispatch};
 use crate::skeleton::Skeleton;
-use crate::types::Projection;
 use crate::view::{Components, PosesMut, Transforms};
 use crate::{Quat, Vec3};
 
@@ -145,7 +144,7 @@ impl Job<'_> {
                 let limits = models.in_every_lane(if whole { joints[link] } else { link });
                 solved = L::out_of_line(
                     #[inline(always)]
-                    move || limits.limited(solved, Projection::Nearest, 0.0),
+                    move || limits.limited_since(local, solved, sight.fade_angle.le(L::zero())),
                 );
                 let own = mirrored(local.conjugate_mul(solved), parent_scale);
                 wanted = made * Quaternion::new(model.rotation.rotate(own.v), own.w);
@@ -207,13 +206,24 @@ fn turn_to<L: Lanes>(sight: &Sight<L>, facing: &Quaternion<L>, target: Vector<L>
     )
 }
 
-/// With no weight, `solved` may be anything.
+/// With no weight, `solved` may be anything. Its sign tells which way it has turned: the last
+/// joint may make up more than half a turn, and the short way would then flip.
 #[inline(always)]
 fn weighted<L: Lanes>(local: Quaternion<L>, solved: Quaternion<L>, weight: L) -> Quaternion<L> {
     let full = weight.eq(L::one());
     if full.all() {
         return solved;
     }
-    let part = kept_unit(slerp_within(local, solved, local.dot(solved), weight));
+    let (mut from, mut to, mut t, is_long) =
+        (local, solved, weight, local.dot(solved).is_negative());
+    if is_long.any() {
+        cold_path();
+        let (middle, is_late) =
+            (solved.mul_add(L::one(), local).normalize(), weight.gt(L::splat(0.5)));
+        from = Quaternion::select(is_long & is_late, middle, local);
+        to = Quaternion::select(is_long & !is_late, middle, solved);
+        t = L::select(is_long, weight + weight - L::one().keep_if(is_late), weight);
+    }
+    let part = kept_unit(slerp_within(from, to, from.dot(to), t));
     Quaternion::select(full, solved, Quaternion::select(weight.eq(L::zero()), local, part))
 }

@@ -8,6 +8,7 @@ use crate::kernel::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{Lanes, Mask, each};
 use crate::types::Projection;
+use core::f32::consts::{FRAC_PI_2, PI};
 
 /// More than a tangent can be off in `f32`. Along each axis, a projection aims this far inside the
 /// limit and leaves alone what is this far outside, and the test forgives twice as much. So no
@@ -119,7 +120,39 @@ pub trait Joint<L: Lanes>: Copy {
     /// `softness`, in half-angle radians, up to that much of the excess is kept.
     #[inline(always)]
     fn limited(self, q: Quaternion<L>, projection: Projection, softness: f32) -> Quaternion<L> {
-        let tangent = self.tangent(q);
+        self.limited_at((q, self.tangent(q)), q, projection, softness)
+    }
+
+    /// [`Self::limited`] for a `q` that has turned away from `from`, and whose sign tells by which
+    /// way. More than half a turn from the mean, it stays at the limit on the side that it left by,
+    /// unless it `may_wrap` or the limit reaches all the way round.
+    #[inline(always)]
+    fn limited_since(
+        self,
+        from: Quaternion<L>,
+        q: Quaternion<L>,
+        may_wrap: L::Mask,
+    ) -> Quaternion<L> {
+        let (mean, reach) = (self.basis(3).aligned_to(from), self.vector(field::REACH));
+        let stays =
+            !may_wrap & reach.x.max(reach.y).max(reach.z).lt(L::splat(FRAC_PI_2 - ROUNDING));
+        let (mut tangent, beyond) = (self.tangent(q), stays & mean.dot(q).is_negative());
+        if beyond.any() {
+            let length = tangent.dot(tangent).sqrt() + ROUNDING;
+            tangent = Vector::select(beyond, tangent * ((length - PI) / length), tangent);
+        }
+        self.limited_at((q, tangent), Quaternion::select(stays, mean, q), Projection::Nearest, 0.0)
+    }
+
+    /// A projection takes the sign of `side`.
+    #[inline(always)]
+    fn limited_at(
+        self,
+        (q, tangent): (Quaternion<L>, Vector<L>),
+        side: Quaternion<L>,
+        projection: Projection,
+        softness: f32,
+    ) -> Quaternion<L> {
         let inside = self.is_within(tangent, self.vector(field::SLACK));
         if inside.all() {
             return q;
@@ -130,7 +163,7 @@ pub trait Joint<L: Lanes>: Copy {
             let kept = L::splat(softness) / (excess.dot(excess).sqrt() + softness);
             target = excess.mul_add(kept, target);
         }
-        Quaternion::select(inside, q, self.rotation(target).aligned_to(q))
+        Quaternion::select(inside, q, self.rotation(target).aligned_to(side))
     }
 
     #[inline(always)]
