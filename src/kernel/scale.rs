@@ -15,6 +15,9 @@ use crate::simd::{Lanes, each};
 const LEAST: f32 = 1e-15;
 /// A key is near zero if its neighbour is over this many times as large, or has another sign.
 const STEEP_RATIO: f32 = 16.0;
+/// In logarithms, over the longer of a key's segments. Very uneven keys would give more, and the
+/// curve would overflow. This lets it stray from its keys by a factor of 16.
+const STEEPEST_TANGENT: f32 = 11.0;
 
 /// What the velocities of scales measure.
 #[derive(Clone, Copy, PartialEq)]
@@ -82,7 +85,10 @@ impl<L: Lanes> Stretch<L> {
         if monotone {
             return limited;
         }
-        L::select(self.steep | neighbour.steep, limited, side.tangent(theirs, self.step))
+        let free = side.tangent(theirs, self.step);
+        let most = side.share_of_longer() * STEEPEST_TANGENT;
+        let free = L::select(self.in_log, (-most).max(most.min(free)), free);
+        L::select(self.steep | neighbour.steep, limited, free)
     }
 
     /// (value, velocity), from tangents in its own units.

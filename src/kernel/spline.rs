@@ -81,6 +81,12 @@ impl<L: Lanes> Side<L> {
         theirs.mul_add(self.theirs, own * self.own)
     }
 
+    /// The segment's own duration, over the longer of it and the neighbour's.
+    #[inline(always)]
+    pub fn share_of_longer(self) -> L {
+        L::select(self.stretch.gt(L::zero()), self.stretch.min(L::one()), L::one())
+    }
+
     #[inline(always)]
     fn vector_tangent(self, theirs: Vector<L>, own: Vector<L>) -> Vector<L> {
         theirs.mul_add(self.theirs, own * self.own)

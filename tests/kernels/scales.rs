@@ -131,6 +131,21 @@ fn steady_growth_stays_steady_however_steep() {
     }
 }
 
+#[test]
+fn very_uneven_keys_do_not_throw_a_scale_to_zero_or_infinity() {
+    let (key_times, keys) = ([0.0, 10.0, 10.004, 20.0], [1.0, 1.0, 2.0, 2.0]);
+    let times: Vec<_> = (0..=60).map(|step| f64::from(step) / 3.0).collect();
+    for kernels in every_backend() {
+        let curves = [
+            resampled(kernels, CatmullRom, &key_times, &keys, &times),
+            played(kernels, track_clip(&key_times, &keys), &times),
+        ];
+        for (value, rate) in curves.concat() {
+            assert!((1.0 / 16.0..=32.0).contains(&value) && rate.is_finite(), "{value} {rate}");
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(property_config(64))]
 
