@@ -2,12 +2,14 @@
 
 use super::MixedClip;
 use crate::clip::{BATCH, Carriers, Clip, RigidGroups};
-use crate::kernel::exponential::{from_rotation_vector, to_rotation_vector};
-use crate::kernel::{Placement, precise};
-use crate::simd::{BLOCK, Lanes, dispatch, each, lane_starts};
+use crate::kernel::precise::{Point, Precise};
+use crate::kernel::{Placement, Vector};
+use crate::simd::{BLOCK, each};
 use crate::view::{Group, Lookup, TransformsMut};
-use crate::{ErrorKind, Kernels, Result, Vec3};
+use crate::{ErrorKind, Kernels, Quat, Result, Vec3, View, ViewMut};
 use core::borrow::Borrow;
+
+const GROUPS: usize = BATCH / BLOCK;
 
 type Clips<'a> = Lookup<'a, Option<&'a Clip>>;
 
@@ -45,35 +47,28 @@ pub(crate) fn blend_root_motion(
         }
     }
     let (mut carriers, mut steps) = (Carriers::new(), RigidGroups::default());
+    let mut precise = [None; BATCH];
     for first in (0..characters).step_by(BATCH) {
-        let count = BATCH.min(characters - first);
-        let (mut gains, mut means) = ([0.0; BATCH], Means::default());
-        for own in 0..count {
-            let total: f64 =
-                (0..slots).map(|slot| f64::from(slot_of(first + own, slot).weight)).sum();
-            gains[own] = precise::rate(if total > 0.0 || !total.is_finite() { total } else { 0.0 });
-        }
+        let (count, mut sums) = (BATCH.min(characters - first), Sums::default());
         for slot in 0..slots {
-            let mut shares = [0.0; BATCH];
+            let mut weights = [0.0; BATCH];
             for own in 0..count {
                 let slot = slot_of(first + own, slot);
-                shares[own] = (f64::from(slot.weight) * gains[own]) as f32;
-                let clip = played(clips, &slot, first + own)?;
-                let Some(clip) = clip.filter(|_| shares[own] != 0.0) else {
+                weights[own] = slot.weight;
+                let Some(clip) = played(clips, &slot, first + own)? else {
                     carriers.hold(own, Placement::identity());
                     continue;
                 };
                 let between = [slot.previous_time, slot.time];
                 let between = each!(2, |end| clip.playhead(between[end], true));
-                carriers.set(kernels, own, (clip, &between), &mut None)?;
+                carriers.set(kernels, own, (clip, &between), &mut precise[own])?;
             }
-            if shares != [0.0; BATCH] {
+            if weights != [0.0; BATCH] {
                 carriers.steps(kernels.isa, count, &mut steps);
-                dispatch!(kernels.isa, L => means.add::<L>(&steps, &shares, count));
+                sums.add(kernels, &steps, &weights[..count], &mut precise)?;
             }
         }
-        dispatch!(kernels.isa, L => means.finish::<L>(&mut steps, count));
-        steps.write(kernels.isa, &out, first, count);
+        sums.write_means(kernels, &out, first, count)?;
     }
     Ok(())
 }
@@ -92,31 +87,72 @@ fn played<'a>(clips: Clips<'a>, slot: &MixedClip, character: usize) -> Result<Op
     Ok(Some(clip))
 }
 
-/// The rotation vectors and the translations of a batch of characters.
+/// The weighted sums of a batch. As doubles, they hold any weights and any positions.
 #[derive(Default)]
-struct Means([[Group<Vec3>; 2]; BATCH / BLOCK]);
+struct Sums {
+    /// Rotation vectors, and then translations.
+    parts: [[Point; BATCH]; 2],
+    weights: [f64; BATCH],
+    /// The characters that have a clip whose positions are doubles.
+    are_precise: [bool; BATCH],
+}
 
-impl Means {
-    #[inline(always)]
-    fn add<L: Lanes>(&mut self, steps: &RigidGroups, shares: &[f32; BATCH], count: usize) {
-        for first in lane_starts::<L>(count.min(BATCH)) {
-            let (group, lane, share) = (first / BLOCK, first % BLOCK, L::load(&shares[first..]));
-            let turn = to_rotation_vector(steps.rotations[group].get::<L>(lane));
-            let terms = [turn, steps.translations[group].get::<L>(lane)];
-            for part in 0..2 {
-                let mean = &mut self.0[group][part];
-                mean.set::<L>(lane, terms[part].mul_add(share, mean.get::<L>(lane)));
+impl Sums {
+    /// It takes the steps that are `precise`, in place of their floats.
+    fn add(
+        &mut self,
+        kernels: Kernels,
+        steps: &RigidGroups,
+        weights: &[f32],
+        precise: &mut [Option<Precise>; BATCH],
+    ) -> Result<()> {
+        let (mut turns, groups) =
+            ([Group::<Vec3>::default(); GROUPS], weights.len().div_ceil(BLOCK));
+        let out = ViewMut::<Vec3>::of_blocks(bytemuck::cast_slice_mut(&mut turns[..groups]), 3);
+        let rotations = View::<Quat>::of_blocks(bytemuck::cast_slice(&steps.rotations[..groups]));
+        kernels.to_rotation_vector(out, rotations)?;
+        for (own, &weight) in weights.iter().enumerate().take(BATCH) {
+            let [turn, mut moved] = [&turns, &steps.translations]
+                .map(|part| each!(3, |c| f64::from(part[own / BLOCK].0[c].0[own % BLOCK])));
+            if let Some(step) = precise[own].take() {
+                (moved, self.are_precise[own]) = (step.translation.0, true);
             }
+            for (sums, term) in self.parts.iter_mut().zip([turn, moved]) {
+                sums[own] = sums[own] + Point(term) * weight.into();
+            }
+            self.weights[own] += f64::from(weight);
         }
+        Ok(())
     }
 
-    #[inline(always)]
-    fn finish<L: Lanes>(&self, out: &mut RigidGroups, count: usize) {
-        for first in lane_starts::<L>(count.min(BATCH)) {
-            let ([turns, moves], group, lane) =
-                (&self.0[first / BLOCK], first / BLOCK, first % BLOCK);
-            out.rotations[group].set::<L>(lane, from_rotation_vector(turns.get::<L>(lane)));
-            out.translations[group].set::<L>(lane, moves.get::<L>(lane));
+    /// Into `count` transforms from `first`.
+    fn write_means(
+        &self,
+        kernels: Kernels,
+        out: &TransformsMut<'_>,
+        first: usize,
+        count: usize,
+    ) -> Result<()> {
+        let mean = |part: usize, own: usize| match self.weights[own] {
+            total if !total.is_finite() => [f64::NAN; 3],
+            total if total > 0.0 => self.parts[part][own].0.map(|sum| sum / total),
+            _ => [0.0; 3],
+        };
+        let (mut turns, mut means) = ([Group::<Vec3>::default(); GROUPS], RigidGroups::default());
+        for own in 0..count.min(BATCH) {
+            for (part, groups) in [&mut turns, &mut means.translations].into_iter().enumerate() {
+                let mean = Vector::from_array(mean(part, own).map(|c| c as f32));
+                groups[own / BLOCK].set::<f32>(own % BLOCK, mean);
+            }
         }
+        let rotations =
+            ViewMut::<Quat>::of_blocks(bytemuck::cast_slice_mut(&mut means.rotations), 4);
+        kernels.from_rotation_vector(
+            rotations,
+            View::<Vec3>::of_blocks(bytemuck::cast_slice(&turns)),
+        )?;
+        means.write(kernels.isa, out, first, count);
+        let mut precise = (0..count).filter(|&own| self.are_precise[own]);
+        precise.try_for_each(|own| out.translations.set_f64(first + own, mean(1, own)))
     }
 }

@@ -135,6 +135,24 @@ fn root_motion_takes_small_steps_far_away() {
     }
 }
 
+#[test]
+fn blended_root_motion_keeps_a_long_step() {
+    let frames = Doubles::new(&[at(DVec3::ZERO), at(FAR)]);
+    let mut options = ClipOptions::default();
+    options.root_motion = RootMotion::Full;
+    let clips = [Clip::from_frames(frames.poses(1), 1.0, &options).unwrap()];
+    let slot =
+        |time, weight| quatkern::locomotion::MixedClip { time, weight, ..Default::default() };
+    let mixes = [
+        [slot(1.0, 1.0), slot(0.5, 3.0), slot(0.0, 0.0)],
+        [slot(1.0, 1.0), slot(1.0, -1.0), slot(1.0, 1e-44)],
+    ];
+    for kernels in every_backend() {
+        Doubles::written_by(2, |out| kernels.blend_root_motion(out, &clips, &mixes))
+            .assert_at([FAR * 0.625, FAR]);
+    }
+}
+
 /// A pose whose second joint is far away, with mirrors.
 fn far_pose(random: &mut Random, joints: usize) -> Vec<Exact> {
     let mut joint = |joint| Exact {
