@@ -1,8 +1,9 @@
 //! Building a clip from frames or from tracks.
 
 use super::frames::{Frames, GivenFrames};
+use super::lone::LoneJoint;
 use super::positions::Positions;
-use super::root_motion::{LoneJoint, Travel};
+use super::root_motion::Travel;
 use super::seam::{Progress, Seam};
 use super::tracks::Tracks;
 use super::{Clip, ClipOptions, Keys, Motion, RootMotion, Track};
@@ -154,7 +155,7 @@ impl Clip {
         for joint in core::iter::successors(Some(root), |&joint| skeleton?.parent(joint)) {
             try_extend(
                 &mut path,
-                [LoneJoint { joint, clip: lone(joint, &mut key_times)? }].into_iter(),
+                [LoneJoint::new(joint, lone(joint, &mut key_times)?)].into_iter(),
             )?;
             key_times.retain(|time| (start..=end).contains(time));
             key_times.sort_unstable_by(f64::total_cmp);

@@ -11,6 +11,7 @@ mod entries;
 mod frames;
 mod heading;
 mod keys;
+mod lone;
 mod lookahead;
 mod markers;
 mod options;

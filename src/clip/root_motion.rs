@@ -6,23 +6,17 @@
 use super::carriers::{CarrierKey, Segment};
 use super::cooked::stream::Grid;
 use super::heading::{self, Turning, Twist};
-use super::{Clip, ClipOptions, Cue, Heading, Motion, RootMotion};
+use super::lone::LoneJoint;
+use super::{ClipOptions, Heading, Motion, RootMotion};
 use crate::kernel::precise::{self, Composable, Point, Precise};
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
-use crate::pose::{GROUP_BLOCKS, PoseBlocks, PoseBlocksMut};
+use crate::pose::{PoseBlocks, PoseBlocksMut};
 use crate::simd::BLOCK;
 use crate::track::{EvenKeys, Moment, Playhead, Span};
 use crate::types::try_extend;
 use crate::view::{Block, Components};
-use crate::{ErrorKind, Kernels, Result, Vec3};
-
-/// A joint, and a clip of it alone.
-#[derive(Clone)]
-pub struct LoneJoint {
-    pub joint: usize,
-    pub clip: Clip,
-}
+use crate::{ErrorKind, Interpolation, Kernels, Result, Vec3};
 
 #[derive(Clone)]
 pub struct Travel {
@@ -34,6 +28,8 @@ pub struct Travel {
     /// The height that the pose keeps, if the character travels vertically.
     fixed_height: Option<f64>,
     turning: Turning,
+    /// Whether every rotation on the path holds from one key to the next.
+    turns_in_steps: bool,
     /// What the carrier turns by to end on the heading it began with, in radians per second.
     closing_rate: f64,
     /// The carrier at each frame, if it can be interpolated from those.
@@ -58,12 +54,15 @@ impl Travel {
             _ => None,
         };
         let (joint, kernels) = (options.root_joint, Kernels::reproducible());
+        let turns_in_steps =
+            path.iter().all(|lone| lone.turns_by.is_none_or(|by| by == Interpolation::Step));
         let mut travel = Self {
             joint,
             path,
             up,
             fixed_height: None,
             turning: Turning::Nothing,
+            turns_in_steps,
             closing_rate: 0.0,
             keys: None,
         };
@@ -87,7 +86,8 @@ impl Travel {
             let up = up.ok_or(ErrorKind::InvalidOption)?;
             let [entry, exit] = [travel.carrier(kernels, start)?, travel.carrier(kernels, end)?];
             let drift = heading::twist_angle(exit.rotation.mul_conjugate(entry.rotation), up);
-            travel.closing_rate = -f64::from(drift) * precise::rate(span.end - span.start);
+            let duration = travel.heading_time(end) - span.start;
+            travel.closing_rate = -f64::from(drift) * precise::rate(duration);
         }
         travel.keys = travel.carrier_keys(kernels)?;
         Ok(travel)
@@ -144,9 +144,27 @@ impl Travel {
         &self.path[..self.path.len() - 1]
     }
 
-    /// The carrier, and the root joint relative to it, from the root joint in model space.
+    fn span(&self) -> &Span {
+        &self.path[0].clip.span
+    }
+
+    /// The time that bridges and the closing go by. It holds while the rotations do.
+    fn heading_time(&self, playhead: Playhead) -> f64 {
+        if !self.turns_in_steps {
+            return playhead.time;
+        }
+        self.path
+            .iter()
+            .filter_map(|lone| lone.last_step(playhead))
+            .fold(self.span().start, f64::max)
+    }
+
+    /// The carrier, and the root joint relative to it, from the root joint in model space at a
+    /// [`heading_time`](Self::heading_time).
     fn split(&self, root: Placement<f32>, time: f64) -> (Placement<f32>, Placement<f32>) {
-        let (heading, rotation) = self.turning.split(root.rotation, time);
+        // Cooking looks beyond the ends, where there are no bridges.
+        let within = time.clamp(self.span().start, self.span().end);
+        let (heading, rotation) = self.turning.split(root.rotation, within);
         let translation = self.up.map_or(Vector::zero(), |up| {
             up * self.fixed_height.map_or(up.dot(root.translation), |height| height as f32)
         });
@@ -171,8 +189,9 @@ impl Travel {
         let local = pose.read().load(group, lane);
         let parent = self.ancestors().iter().map(|above| load(pose.read(), above.joint));
         let parent = parent.reduce(Placement::compose);
+        let time = self.heading_time(playhead);
         let (carrier, left) =
-            self.split(parent.map_or(local, |parent| parent.compose(local)), playhead.time);
+            self.split(parent.map_or(local, |parent| parent.compose(local)), time);
         let kept = parent
             .map_or(left, |parent| Placement { scale: local.scale, ..parent.child_giving(left) });
         pose.store(group, lane, kept);
@@ -187,8 +206,8 @@ impl Travel {
         let (parent, own) = (parent.reduce(Moving::compose), moving(self.joint, local));
         let mut rates = parent.map_or(own, |parent| parent.compose(own)).rates;
         let spin = carrier.rotation.conjugate().rotate(rates.rotation.v);
-        rates.rotation.v =
-            self.turning.spin_left(spin, left.rotation, playhead.time, playhead.moving);
+        let turns = playhead.moving && !self.turns_in_steps;
+        rates.rotation.v = self.turning.spin_left(spin, left.rotation, time, turns);
         rates.translation = match (self.up, self.fixed_height) {
             (Some(up), None) => up * up.dot(rates.translation),
             _ => Vector::zero(),
@@ -208,10 +227,11 @@ impl Travel {
 
     /// Where the character is.
     pub fn carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
-        Ok(self.carrier_of(self.root(kernels, playhead)?, playhead.time))
+        Ok(self.carrier_of(self.root(kernels, playhead)?, playhead))
     }
 
-    fn carrier_of(&self, root: Placement<f32>, time: f64) -> Placement<f32> {
+    fn carrier_of(&self, root: Placement<f32>, playhead: Playhead) -> Placement<f32> {
+        let time = self.heading_time(playhead);
         let mut carrier = self.split(root, time).0;
         if let Some(up) = self.up.filter(|_| self.closing_rate != 0.0) {
             carrier.rotation = heading::about(up, self.closing_angle(time)) * carrier.rotation;
@@ -221,7 +241,7 @@ impl Travel {
 
     #[inline(always)]
     fn closing_angle(&self, time: f64) -> f32 {
-        (self.closing_rate * (time - self.path[0].clip.span.start)) as f32
+        (self.closing_rate * (time - self.span().start)) as f32
     }
 
     /// Whether any translation on the way to the root joint was given as doubles.
@@ -253,7 +273,7 @@ impl Travel {
     pub fn precise_carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Precise> {
         let [_, root] = self.precise_root(kernels, playhead)?;
         let turned = Placement::rigid(root.narrowed().rotation, Vector::zero());
-        let heading = self.carrier_of(turned, playhead.time);
+        let heading = self.carrier_of(turned, playhead);
         let translation = root.translation - self.precise_height(root.translation);
         Ok(Precise { translation, ..heading.into() })
     }
@@ -263,14 +283,6 @@ impl Travel {
         let [parent, root] = self.precise_root(kernels, playhead)?;
         let left = Precise { translation: self.precise_height(root.translation), ..root };
         Ok(parent.child_giving(left).translation)
-    }
-}
-
-impl LoneJoint {
-    fn sample(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
-        let mut pose = [Block::ZERO; GROUP_BLOCKS];
-        Cue::new(&self.clip, playhead).sample(kernels, &mut pose, None)?;
-        Ok(load(PoseBlocks::new(&pose), 0))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Track;
 use super::entries::{self, Entries};
-use crate::pose::GROUP_BLOCKS;
+use crate::pose::{Channel, GROUP_BLOCKS};
 use crate::simd::{BLOCK, each};
 use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Span, Timeline, check_key_times};
 use crate::types::{try_extend, try_filled};
@@ -132,6 +132,13 @@ impl Tracks {
             _ => timeline.locate(playhead, usize::MAX),
         };
         (moment, if moment.moving { timeline.duration(moment.key) as f32 } else { 0.0 })
+    }
+
+    /// The time of the key that a channel's first track has stepped to, if it has left its first.
+    pub fn last_step(&self, channel: Channel, playhead: Playhead) -> Option<f64> {
+        let track = self.tracks.iter().find(|track| track.entries.channel == channel)?;
+        let key = self.locate(track, playhead).0.held_key();
+        (key > 0).then(|| self.times[track.first_time + key])
     }
 
     /// Overwrites the channels that have tracks. `velocities` has a pose's blocks too, all zero.

@@ -35,6 +35,14 @@ pub struct Moment {
     pub moving: bool,
 }
 
+impl Moment {
+    /// The key that a track of steps shows.
+    #[inline]
+    pub fn held_key(self) -> usize {
+        self.key + usize::from(self.t >= 1.0)
+    }
+}
+
 /// At least one key, whose checked times are given by `time`.
 pub struct Timeline<F> {
     pub time: F,

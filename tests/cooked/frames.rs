@@ -171,6 +171,74 @@ fn doubles_that_floats_cannot_hold_are_refused_unless_root_motion_takes_them() {
 }
 
 #[test]
+fn what_doubles_lose_is_measured_in_model_space() {
+    let cooked = |scale: f32, x: f64| {
+        let parent = Transform { scale: [scale; 3].into(), ..Transform::IDENTITY };
+        let skeleton = Skeleton::new(&[None, Some(0)], &[parent, Transform::IDENTITY]).unwrap();
+        let (positions, scales) = ([[0.0; 3], [x, 0.0, 0.0]], [parent.scale, Vec3::ONE]);
+        let pose = Transforms {
+            scales: (&scales).into(),
+            ..Transforms::new(&[Quat::IDENTITY; 2], &positions)
+        };
+        let clip = Clip::from_frames(Poses::new(pose, 2).unwrap(), 1.0, &Default::default());
+        clip.unwrap().cook(&skeleton, 1e-4, 0.0, &Default::default()).map(|(_, info)| info.error)
+    };
+    assert_within((cooked(0.01, 10_000.000_4).unwrap() - 4e-6).abs().into(), 1e-8, "shrunk");
+    let reached = cooked(100.0, 1_000.000_03).unwrap_err().reached.unwrap();
+    assert_within((reached.error - 3e-3).abs().into(), 1e-6, reached);
+}
+
+#[test]
+fn the_tolerance_holds_all_the_way_round_a_glitch() {
+    for seed in 0..24 {
+        let mut random = Random(seed);
+        let take = Take::new(skeleton_of(&[None, Some(0), Some(1)]), 70, |frame, _, local| {
+            if frame % 3 == 0 && random.below(3) == 0 {
+                local.rotation *= exp(random.direction() * random.uniform(0.8, 1.3));
+            }
+        });
+        take.assert_held(TOLERANCE, 7);
+    }
+}
+
+#[test]
+fn a_root_that_steps_holds_its_heading_and_cooks_as_it_plays() {
+    let skeleton = Skeleton::new(&[None], &Transform::IDENTITY).unwrap();
+    let times: Vec<_> = (0..=30).map(|frame| f64::from(frame) / 30.0).collect();
+    let ways: [(&dyn Fn(f64) -> DQuat, _); 3] = [
+        (&|t| rz(3.0) * rx(180.0 * t), Ends::Clamp),
+        (&|t| rz(3.0) * rx(360.0 * t), Ends::Clamp),
+        (&|t| ry(60.0 * t), Ends::Loop),
+    ];
+    for (rotation, ends) in ways {
+        let mut options = options(Interpolation::Step, ends);
+        options.root_motion = RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0));
+        options.close_heading = ends == Ends::Loop;
+        let key = |&time: &f64| Exact::rigid(rotation(time), DVec3::Z * 100.0 * time).narrow();
+        let frames: Vec<_> = times.iter().map(key).collect();
+        let all = Transforms::from(&frames);
+        let tracks = [Keys::Rotations(all.rotations), Keys::Translations(all.translations)]
+            .map(|keys| Track::new(0, &times, keys, Interpolation::Step));
+        let of_tracks = Clip::from_tracks(&skeleton, &tracks, &options).unwrap();
+        for source in [clip_of(&frames, 1, 30.0, &options), of_tracks] {
+            let (cooked, _) = cook(&source, &skeleton);
+            assert_follows(&skeleton, &source, &cooked);
+            let step =
+                |clip, from, to| crate::playing::root_motion(Kernels::fastest(), clip, from, to);
+            for &time in &times {
+                assert_close(
+                    step(&source, time, time + 0.03).narrow(),
+                    Transform::IDENTITY.into(),
+                    1e-6,
+                );
+                let [wanted, got] = [&source, &cooked].map(|clip| step(clip, 0.0, time + 1.01));
+                assert_within(error(&skeleton, &[got.narrow()], &[wanted]), 0.1, (ends, time));
+            }
+        }
+    }
+}
+
+#[test]
 fn bad_arguments_are_named() {
     let take = Take::plain(3, 2);
     let (clip, mut options) = (take.clip(&Default::default()), CookOptions::default());

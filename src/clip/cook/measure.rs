@@ -43,18 +43,29 @@ impl<'a> Measure<'a> {
     }
 
     /// Fills `shares`, and gives the largest. An error that is not finite counts as infinite.
-    pub fn compare(&mut self, poses: [&[Transform]; 2], time: f64) -> Worst {
+    /// `lost` is what floats left out of the first pose's translations, and may be empty.
+    pub fn compare(&mut self, poses: [&[Transform]; 2], lost: &[Point], time: f64) -> Worst {
+        let exact = |local: &Transform, pose: usize, joint: usize| {
+            let mut local = Affine::of(local);
+            if let Some(&lost) = lost.get(joint).filter(|_| pose == 0) {
+                local.origin = local.origin + lost;
+            }
+            local
+        };
+        let given = |pose: usize, joint: usize| exact(&poses[pose][joint], pose, joint);
         self.shares.fill(0.0);
-        self.by_matrices(&|pose, joint| Affine::of(&poses[pose][joint]));
+        self.by_matrices(&given);
         let rig = self.rig;
         if rig.base.is_some() {
-            self.by_matrices(&|pose, joint| Affine::of(&rig.played(joint, &poses[pose][joint])));
+            self.by_matrices(&|pose, joint| {
+                exact(&rig.played(joint, &poses[pose][joint]), pose, joint)
+            });
         }
         let shears = |&Transform { scale, .. }: &Transform| {
             scale.x.abs() != scale.y.abs() || scale.x.abs() != scale.z.abs()
         };
         if poses[0].iter().any(shears) {
-            self.by_transforms(poses);
+            self.by_transforms(poses, &|pose, joint| given(pose, joint).origin);
         }
         let mut worst = Worst { time, ..Worst::default() };
         for (joint, &share) in self.shares.iter().enumerate() {
@@ -78,7 +89,11 @@ impl<'a> Measure<'a> {
         }
     }
 
-    fn by_transforms(&mut self, poses: [&[Transform]; 2]) {
+    fn by_transforms(
+        &mut self,
+        poses: [&[Transform]; 2],
+        translation: &dyn Fn(usize, usize) -> Point,
+    ) {
         for joint in 0..self.shares.len() {
             for pose in 0..2 {
                 let (local, parent) = (&poses[pose][joint], self.rig.joints[joint].parent);
@@ -90,7 +105,7 @@ impl<'a> Measure<'a> {
                     signs.0[axis] = signs.0[axis].signum();
                 }
                 let axes = (axes * Matrix::rotation(local.rotation)).stretched(signs);
-                let origin = self.parent(joint, pose).of_point(local.translation.into());
+                let origin = self.parent(joint, pose).of_point(translation(pose, joint));
                 self.unsheared[joint + 1][pose] = Unsheared { axes, lengths };
                 self.models[joint][pose] = Affine { linear: axes.stretched(lengths), origin };
             }

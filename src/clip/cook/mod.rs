@@ -26,7 +26,6 @@ use super::cooked::steps;
 use crate::skeleton::Skeleton;
 use crate::types::{Transform, try_filled};
 use crate::{ErrorKind, Result, View};
-use measure::Worst;
 use rate::choose_grid;
 use rig::{Rig, carrier_rig, rig_of};
 use search::{Outcome, search};
@@ -96,16 +95,13 @@ fn cook(clip: &Clip, rig: &Rig, max_rate: f64) -> Result<(Option<Clip>, CookInfo
         exact: &exact,
         is_frames: timing.is_frames,
         key_times: &timing.key_times,
+        swept_times: Vec::new(),
         span: [clip.span.start, clip.span.end],
         ends: try_filled(Transform::IDENTITY, 2 * clip.joints)?,
     };
     let resampling = choose_grid(&mut source, rig, &timing.grids)?;
     let (poses, keys) = (search(&mut source, rig, step_tracks, resampling)?, source.grid.keys);
     let (mut worst, mut carrier) = (poses.worst, Outcome::default());
-    let (lost, joint, time) = source.sampler.narrowing;
-    if worst.share + lost / rig.joints[joint].tolerance > 1.0 && lost > 0.0 {
-        worst = Worst { share: worst.share + lost / rig.joints[joint].tolerance, joint, time };
-    }
     let mut tolerance = rig.joints[worst.joint].tolerance;
     if clip.travels() {
         let mut whole = carrier_rig(clip, rig)?;

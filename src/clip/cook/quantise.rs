@@ -104,7 +104,7 @@ impl<'a> Rounding<'a> {
             for joint in 0..pose.len() {
                 self.round_joint(frame, joint, &pose[joint]);
             }
-            if measure.compare([pose, &self.decoded], 0.0).share <= goal {
+            if measure.compare([pose, &self.decoded], &[], 0.0).share <= goal {
                 return true;
             } else if tried > tries {
                 break;

@@ -22,7 +22,7 @@ fn grid_share(source: &mut Source<'_>, rig: &Rig, grid: Grid, limit: f64) -> Res
         if source.turns_halfway() {
             return Ok(f64::INFINITY);
         }
-        most = most.max(measure.compare([truth, resampled], time).share);
+        most = most.max(measure.compare([truth, resampled], &[], time).share);
         if most > limit {
             break;
         }
@@ -33,6 +33,7 @@ fn grid_share(source: &mut Source<'_>, rig: &Rig, grid: Grid, limit: f64) -> Res
 /// Puts a source on the first grid that suits it, or else the finest, and gives what that loses.
 pub fn choose_grid(source: &mut Source<'_>, rig: &Rig, grids: &[Grid]) -> Result<f64> {
     let mut share = 0.0;
+    source.swept_times.clear();
     for (index, &grid) in grids.iter().enumerate() {
         share =
             grid_share(source, rig, grid, if index + 1 < grids.len() { GRID_SHARE } else { 1.0 })?;
@@ -40,5 +41,5 @@ pub fn choose_grid(source: &mut Source<'_>, rig: &Rig, grids: &[Grid]) -> Result
             break;
         }
     }
-    Ok(share)
+    source.find_sweeps(rig).map(|()| share)
 }

@@ -206,7 +206,8 @@ impl Search<'_, '_> {
             stream.sample(isa, bytes, stream.grid.locate(Playhead::within(time)), &mut blocks);
             steps::apply(self.step_tracks, Playhead::within(time), &mut blocks);
             unpack_pose(&blocks, &mut self.rounding.decoded);
-            let here = self.measure.compare([&self.pose, &self.rounding.decoded], time);
+            let poses = [&self.pose[..], &self.rounding.decoded];
+            let here = self.measure.compare(poses, &self.source.sampler.lost, time);
             if here.share > self.goal && self.source.goes_either_way(time, &mut self.pose)? {
                 continue;
             }

@@ -1,16 +1,23 @@
 //! The motion that a stream is cooked from, and the times at which the two are compared.
 
+use super::rig::Rig;
 use crate::clip::cooked::stream::Grid;
+use crate::clip::root_motion::Travel;
 use crate::clip::{Clip, Cue};
-use crate::kernel::precise::{Point, Precise};
+use crate::kernel::precise::{self, Point, Precise};
 use crate::pose::{self, Channel, PoseBlocks};
 use crate::track::Playhead;
-use crate::types::{Transform, try_filled};
+use crate::types::{Transform, try_extend, try_filled};
 use crate::view::{Block, Components};
-use crate::{Kernels, Quat, Result, Vec3};
+use crate::{Kernels, Result};
 
 /// The a·b of two rotations that are within a degree of half a turn apart.
 const HALF_TURN: f32 = 0.009;
+
+/// The most that a joint should [`sweep`] from one check to the next. An error that swings
+/// round with it can then peak about 1% above what is seen.
+const MOST_SWEEP: f64 = 0.3;
+const MOST_CHECKS_PER_FRAME: usize = 32;
 
 /// Samples a clip's poses, or where its root motion puts it.
 pub struct Sampler<'a> {
@@ -19,8 +26,8 @@ pub struct Sampler<'a> {
     blocks: Vec<Block>,
     /// Root motion is taken from here, since only its changes show.
     origin: Point,
-    /// The most that a translation given as doubles has lost as floats, with its joint and time.
-    pub narrowing: (f64, usize, f64),
+    /// For each joint of the last sample, what a translation given as doubles lost as floats.
+    pub lost: Vec<Point>,
 }
 
 fn carrier(clip: &Clip, playhead: Playhead) -> Result<Precise> {
@@ -32,28 +39,27 @@ fn carrier(clip: &Clip, playhead: Playhead) -> Result<Precise> {
     }
 }
 
-fn narrowed(Point([x, y, z]): Point) -> Vec3 {
-    Vec3::new(x as f32, y as f32, z as f32)
-}
-
 impl<'a> Sampler<'a> {
     pub fn of_poses(clip: &'a Clip) -> Result<Self> {
         let blocks = try_filled(Block::ZERO, pose::block_count(clip.joints))?;
-        Ok(Self { clip, blocks, origin: Point::ZERO, narrowing: Default::default() })
+        Ok(Self { clip, blocks, origin: Point::ZERO, lost: try_filled(Point::ZERO, clip.joints)? })
     }
 
     pub fn of_carrier(clip: &'a Clip) -> Result<Self> {
         let origin = carrier(clip, Playhead::within(clip.span.start))?.translation;
-        Ok(Self { clip, blocks: Vec::new(), origin, narrowing: Default::default() })
+        Ok(Self { clip, blocks: Vec::new(), origin, lost: try_filled(Point::ZERO, 1)? })
     }
 
     /// The time is not brought within the clip, since a grid may reach beyond it.
     pub fn sample(&mut self, time: f64, out: &mut [Transform]) -> Result<()> {
         let (kernels, playhead) = (Kernels::reproducible(), Playhead::within(time));
         if self.blocks.is_empty() {
-            let Precise { rotation, translation, .. } = carrier(self.clip, playhead)?;
-            let rotation = Quat::from(rotation.to_array().map(|c| c as f32));
-            out[0] = Transform::new(rotation, narrowed(translation - self.origin));
+            let place = carrier(self.clip, playhead)?;
+            let translation = place.translation - self.origin;
+            out[0] = Transform::from_first(Precise { translation, ..place }.narrowed());
+            if self.clip.travel.as_ref().is_some_and(Travel::is_precise) {
+                self.lost[0] = translation - out[0].translation.into();
+            }
             return Ok(());
         }
         let cue = Cue::new(self.clip, playhead);
@@ -63,10 +69,7 @@ impl<'a> Sampler<'a> {
             return Ok(());
         }
         cue.precise_translations(kernels, &mut |joint, position, _| {
-            let lost = position - out[joint].translation.into();
-            if lost.dot(lost).sqrt() > self.narrowing.0 {
-                self.narrowing = (lost.dot(lost).sqrt(), joint, time);
-            }
+            self.lost[joint] = position - out[joint].translation.into();
             Ok(())
         })
     }
@@ -89,6 +92,8 @@ pub struct Source<'a> {
     pub is_frames: bool,
     /// Further times to check, such as those of keys.
     pub key_times: &'a [f64],
+    /// And more, between frames that are far apart.
+    pub swept_times: Vec<f64>,
     /// The first and last times that play.
     pub span: [f64; 2],
     /// Two poses to work in.
@@ -108,31 +113,65 @@ impl Source<'_> {
     /// How many times are checked from each frame to the next.
     fn checks_per_frame(&self) -> usize {
         let fewest = if self.is_frames { 2 } else { 4 };
-        let few_frames = (128 / self.grid.keys.count).min(32);
+        let few_frames = (128 / self.grid.keys.count).min(MOST_CHECKS_PER_FRAME);
         if self.grid.steps { 1 } else { few_frames.next_power_of_two().max(fewest) }
     }
 
+    /// Fills [`Self::swept_times`] for the grid.
+    pub fn find_sweeps(&mut self, rig: &Rig) -> Result<()> {
+        let (joints, usual) = (rig.joints.len(), self.checks_per_frame());
+        let mut sweeps = try_filled(0.0f64, joints)?;
+        for frame in 0..if self.grid.steps { 0 } else { self.grid.keys.count } {
+            let time = self.frame_time(frame);
+            let (before, after) = self.ends.split_at_mut(joints);
+            before.copy_from_slice(&after[..joints]);
+            self.sampler.sample(time, &mut after[..joints])?;
+            let mut widest = 0.0f64;
+            for (joint, demand) in rig.joints.iter().enumerate() {
+                let own = sweep(&before[joint], &after[joint], demand.parent.is_some());
+                sweeps[joint] = demand.parent.map_or(own, |parent| sweeps[parent] + own);
+                widest = widest.max(sweeps[joint]);
+            }
+            let checks = ((widest / MOST_SWEEP).ceil() as usize).min(MOST_CHECKS_PER_FRAME);
+            if frame > 0 && checks > usual {
+                let (grid, [start, end]) = (self.grid, self.span);
+                let time = |check| grid.time(frame as f64 - check as f64 / checks as f64);
+                try_extend(&mut self.swept_times, (1..checks).map(|i| time(i).clamp(start, end)))?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn check_count(&self) -> usize {
-        (self.grid.keys.count - 1) * self.checks_per_frame() + 1 + self.key_times.len()
+        let on_grid = (self.grid.keys.count - 1) * self.checks_per_frame() + 1;
+        self.key_times.len() + self.swept_times.len() + on_grid
     }
 
     /// Puts the truth for one check in `out`, and gives its time.
     pub fn truth(&mut self, check: usize, out: &mut [Transform]) -> Result<f64> {
-        let Some(check) = check.checked_sub(self.key_times.len()) else {
-            let time = self.key_times[check];
-            return self.sampler.sample(time, out).map(|()| time);
-        };
-        let (per_frame, [start, end]) = (self.checks_per_frame(), self.span);
-        let mut time = self.frame_time(check / per_frame);
-        if !self.grid.steps {
-            time = self.grid.time(check as f64 / per_frame as f64).clamp(start, end);
-        }
-        if self.is_frames && check % per_frame != 0 && self.sampler.clip.travels() {
+        let (time, between_frames) = self.check_time(check);
+        if self.is_frames && between_frames && self.sampler.clip.travels() {
             self.resampled(time, out)?;
+            self.sampler.lost.fill(Point::ZERO);
         } else {
             self.sampler.sample(time, out)?;
         }
         Ok(time)
+    }
+
+    /// With whether it was chosen to lie between two frames.
+    fn check_time(&self, check: usize) -> (f64, bool) {
+        let Some(check) = check.checked_sub(self.key_times.len()) else {
+            return (self.key_times[check], false);
+        };
+        let Some(check) = check.checked_sub(self.swept_times.len()) else {
+            return (self.swept_times[check], true);
+        };
+        if self.grid.steps {
+            return (self.frame_time(check), false);
+        }
+        let (per_frame, [start, end]) = (self.checks_per_frame(), self.span);
+        (self.grid.time(check as f64 / per_frame as f64).clamp(start, end), check % per_frame != 0)
     }
 
     /// Whether a joint turns so nearly half a turn between the frames last [resampled](Self::resampled)
@@ -172,6 +211,18 @@ impl Source<'_> {
         }
         Ok(())
     }
+}
+
+/// How far a joint goes from one frame to the next, as far as that changes what errors above and
+/// below it do: its turn in radians, and up to 4 more for each of its scale and its bone.
+fn sweep(a: &Transform, b: &Transform, has_bone: bool) -> f64 {
+    let (p, q) = (a.rotation.broadcast::<f32>(), b.rotation.broadcast());
+    let turn = f64::from(8.0 * (1.0 - p.dot(q).abs()).max(0.0)).sqrt();
+    let change = |a: Point, b: Point| {
+        2.0 * ((b - a).dot(b - a) * precise::rate(a.dot(a).max(b.dot(b)))).sqrt()
+    };
+    let bone = if has_bone { change(a.translation.into(), b.translation.into()) } else { 0.0 };
+    turn + bone + change(a.scale.into(), b.scale.into())
 }
 
 /// `stored`, with the channels that are `exact` taken from `truth`.

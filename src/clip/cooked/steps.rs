@@ -59,8 +59,7 @@ pub fn apply(section: &[u8], playhead: Playhead, pose: &mut [Block]) {
         if joint < groups * BLOCK {
             let time = |key: usize| f64::from_le_bytes(times[key]);
             let moment = Timeline { time, keys: times.len() }.locate_step(playhead, usize::MAX);
-            let key = moment.key + usize::from(moment.t >= 1.0);
-            let value = &values[key * channel.width()..];
+            let value = &values[moment.held_key() * channel.width()..];
             for (block, float) in pose[channel.blocks(joint / BLOCK, groups)].iter_mut().zip(value)
             {
                 block.0[joint % BLOCK] = f32::from_le_bytes(*float);
