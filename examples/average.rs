@@ -33,7 +33,7 @@ fn run() -> Result<(), Box<dyn Error>> {
     let motion = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
         [] => generated::walk(),
         [flag] if flag == "-h" || flag == "--help" => return Ok(writeln!(out, "{USAGE}")?),
-        [path] => bvh::read(path)?,
+        [path] if !path.as_encoded_bytes().starts_with(b"--") => bvh::read(path)?,
         _ => return Err(USAGE.into()),
     };
     let rotations: Vec<Quat> = bytemuck::cast_vec(motion.rotations_f32());

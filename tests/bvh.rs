@@ -133,7 +133,6 @@ fn a_fault_is_reported_with_its_line_and_cause() {
         ("}\nMOTION", "MOTION", "line 15: expected JOINT, End Site or the } of joint \"Hips\""),
         ("MOTION", "}", "line 16: expected MOTION or another ROOT"),
         ("Frames: 2", "Frames: -2", "line 17: expected the number of frames"),
-        ("Frames: 2", "Frames: 0", "line 17: the clip has no frames"),
         ("Frames: 2", "Frames: 4000000000", "line 17: 4000000000 frames of 2 joints exceed"),
         ("Frames: 2", "Frames: 8000000", "line 20: the file ends after 2 of 8000000 frames"),
         (" 2.5", " 2.5\n1 2 3", "line 21: the file ends in frame 3 of 2, after 3 of its 8 values"),
@@ -189,6 +188,10 @@ fn frames_beyond_those_announced_are_read_with_a_warning() {
         "the header announces 1 frames, but there are 2; all were read"
     );
     assert!(bvh::parse_and_warn(SAMPLE.as_bytes()).unwrap().1.is_none());
+    assert_eq!(parse(&SAMPLE.replace("Frames: 2", "Frames: 0")), motion);
+    let empty =
+        "HIERARCHY ROOT r { OFFSET 0 0 0 CHANNELS 1 Xrotation } MOTION Frames: 0 Frame Time: 1";
+    assert_eq!(refusal(empty), "line 1: the clip has no frames");
 
     let joints = "JOINT j { OFFSET 0 1 0 }".repeat(bvh::MAX_JOINTS - 1);
     let frames = "\n0".repeat(bvh::MAX_SAMPLES / bvh::MAX_JOINTS + 1);

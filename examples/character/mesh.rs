@@ -46,6 +46,16 @@ pub struct Ring {
 }
 
 impl Mesh {
+    /// The place in the palette of a joint with this inverse bind matrix. Skins share those.
+    pub fn entry(&mut self, joint: usize, inverse_bind: [[f32; 4]; 4]) -> usize {
+        let mut entries = self.palette.iter().zip(&self.inverse_binds);
+        entries.position(|known| known == (&joint, &inverse_bind)).unwrap_or_else(|| {
+            self.palette.push(joint);
+            self.inverse_binds.push(inverse_bind);
+            self.palette.len() - 1
+        })
+    }
+
     /// A surface through rings, from the top down.
     pub fn add_tube(&mut self, rings: &[Ring], paint: Paint) {
         let (first, first_triangle) = (self.vertices.len(), self.triangles.len());

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::mesh::Mesh;
 use glam::Vec3;
-use quatkern::clip::{Clip, Marker, Playback};
+use quatkern::clip::{Clip, CookOptions, Marker, Playback};
 use quatkern::crowd::{Layer, Outputs, scratch_size};
 use quatkern::locomotion::{ClipSpace, Cycles};
 use quatkern::skeleton::{PosesMut, Skeleton, Transform};
@@ -73,6 +73,9 @@ impl Model {
             (0..joints.len()).filter(|&joint| is_tip(joint) && mesh.palette.contains(&joint));
         let foot = tips.min_by(|&a, &b| place(&standing[a]).y.total_cmp(&place(&standing[b]).y));
 
+        // Cubic keys that are far apart need many frames.
+        let mut fine = CookOptions::default();
+        fine.max_rate = 4000.0;
         let (mut clips, mut gaits) = (Vec::new(), Vec::<Gait>::new());
         for (name, mut clip) in sources {
             let (mut speed, mut glide, mut query) = (0.0, 0.0, 0.0);
@@ -84,12 +87,13 @@ impl Model {
                 speed = travel + glide;
                 query = speed.max(slower.query + 0.01 * size);
             }
-            let cooked = clip.cook(&skeleton, size / 18_000.0, size / 60.0, &Default::default());
+            let cooked = clip.cook(&skeleton, size / 18_000.0, size / 60.0, &fine);
             clips.push(cooked.map_err(|error| format!("{name}: {error}"))?.0);
             gaits.push(Gait { name, speed, glide, query });
         }
         let queries: Vec<f32> = gaits.iter().map(|gait| gait.query).collect();
-        let head = joints.iter().position(|name| name.to_lowercase().contains("head"));
+        let heads = mesh.palette.iter().filter(|&&own| joints[own].to_lowercase().contains("head"));
+        let head = heads.min().copied();
         Ok(Self {
             space: ClipSpace::new(Grid::new(&queries, 1)?, None)?,
             cycles: Cycles::new(&clips, &[STRIDE])?,
@@ -155,6 +159,7 @@ fn gaze(skeleton: &Skeleton, head: usize) -> Result<Gaze> {
     let rest =
         model_poses(skeleton, &Clip::from_tracks(skeleton, &[], &Default::default())?, &[0.0])?;
     let into_head = glam::Quat::from_array(rest[head].rotation.to_array()).inverse();
-    let [forward, up] = [Vec3::Z, Vec3::Y].map(|axis| (into_head * axis).to_array().into());
+    let signs = Vec3::from(rest[head].scale.to_array()).signum();
+    let [forward, up] = [Vec3::Z, Vec3::Y].map(|axis| (into_head * axis * signs).to_array().into());
     Ok(Gaze { joints, forward, up })
 }

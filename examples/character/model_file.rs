@@ -57,19 +57,26 @@ fn add(mesh: &mut Mesh, file: &File, index: usize, skin: usize) -> Result<()> {
     validate(&json.skins[skin.index()], gltf)?;
     let buffer = |buffer: gltf::Buffer<'_>| file.buffer(&buffer);
 
-    let first_entry = mesh.palette.len();
-    mesh.palette.extend(skin.joints().map(|node| file.order.new_of_old[node.index()]));
+    let mut binds = Vec::new();
     if let Some(accessor) = skin.inverse_bind_matrices() {
         file.check_accessor(accessor.index(), Mat4, &[F32])?;
         let matrices = skin.reader(buffer).read_inverse_bind_matrices();
-        mesh.inverse_binds.extend(matrices.ok_or("its matrices are outside their buffer")?);
+        binds.extend(matrices.ok_or("its matrices are outside their buffer")?);
     }
-    mesh.inverse_binds.resize(mesh.palette.len(), quatkern::Mat4::IDENTITY.columns);
-    let entries = first_entry..mesh.palette.len().min(1 << 16);
+    binds.resize(skin.joints().len(), quatkern::Mat4::IDENTITY.columns);
+    let joints = skin.joints().map(|node| file.order.new_of_old[node.index()]);
+    let entries = joints.zip(binds).map(|(joint, bind)| u16::try_from(mesh.entry(joint, bind)));
+    let entries = entries.collect::<std::result::Result<Vec<_>, _>>()?;
+    if mesh.palette.len() > file.skeleton.joint_count() {
+        return Err("the skins have more bind poses than the file has nodes".into());
+    }
 
     for (primitive, raw) in own.primitives().zip(&json.meshes[index].primitives) {
         if raw.mode != Valid(Mode::Triangles) {
             continue;
+        }
+        if raw.attributes.contains_key(&Valid(Semantic::Joints(1))) {
+            return Err("this example takes at most four joints a vertex".into());
         }
         for (semantic, dimensions, types) in [
             (Semantic::Positions, Vec3, &[F32][..]),
@@ -93,7 +100,7 @@ fn add(mesh: &mut Mesh, file: &File, index: usize, skin: usize) -> Result<()> {
             if joints.iter().any(|&joint| usize::from(joint) >= entries.len()) {
                 return Err("a vertex has a joint that its skin lacks".into());
             }
-            let joints = joints.map(|joint| first_entry as u16 + joint);
+            let joints = joints.map(|joint| entries[usize::from(joint)]);
             mesh.vertices.push(Vertex { position, joints, weights, ..Vertex::default() });
         }
         let corners: Vec<usize> = match raw.indices {

@@ -9,6 +9,7 @@ mod gltf_file;
 mod plot;
 mod source;
 
+use quatkern::clip::CookOptions;
 use source::Source;
 use std::collections::HashSet;
 use std::error::Error;
@@ -24,6 +25,7 @@ Cooks each clip of a .bvh, .gltf or .glb file, or a generated walk, into FOLDER/
 Lengths are in the file's units.
   --tolerance T      the largest error allowed (default: about 1/18,000 of the skeleton's size)
   --skin-distance D  how far from each joint it is measured (default: about 1/60 of that size)
+  --max-rate R       the most frames a second that tracks are raised to (default: 1000)
   --out FOLDER       default: target/cook
   --loop             the clips loop, instead of stopping at their ends
   --plot             draw size against tolerance, in FOLDER/sizes.svg
@@ -34,6 +36,7 @@ struct Request {
     file: Option<PathBuf>,
     tolerance: Option<f32>,
     skin_distance: Option<f32>,
+    max_rate: Option<f32>,
     folder: Option<PathBuf>,
     loops: bool,
     plot: bool,
@@ -51,8 +54,9 @@ fn request() -> Result<Option<Request>> {
         let flag = argument.to_string_lossy();
         let mut value = || arguments.next().ok_or(format!("{flag} needs a value"));
         match &*flag {
-            "--tolerance" => request.tolerance = Some(length(&flag, value()?)?),
-            "--skin-distance" => request.skin_distance = Some(length(&flag, value()?)?),
+            "--tolerance" => request.tolerance = Some(positive(&flag, value()?)?),
+            "--skin-distance" => request.skin_distance = Some(positive(&flag, value()?)?),
+            "--max-rate" => request.max_rate = Some(positive(&flag, value()?)?),
             "--out" => request.folder = Some(value()?.into()),
             "--loop" => request.loops = true,
             "--plot" => request.plot = true,
@@ -67,7 +71,7 @@ fn request() -> Result<Option<Request>> {
     Ok(Some(request))
 }
 
-fn length(flag: &str, text: OsString) -> Result<f32> {
+fn positive(flag: &str, text: OsString) -> Result<f32> {
     let text = text.to_string_lossy();
     let number = text.parse().ok().filter(|&number: &f32| number > 0.0 && number.is_finite());
     Ok(number.ok_or(format!("{flag} needs a positive number such as 0.01, not `{text}`"))?)
@@ -82,6 +86,8 @@ fn run() -> Result<()> {
     let (size, one_digit) = (source.size()?, |length: f32| format!("{length:.0e}").parse::<f32>());
     let skin_distance = request.skin_distance.unwrap_or(one_digit(size / 60.0)?);
     let tolerance = request.tolerance.unwrap_or(one_digit(size / 18_000.0)?);
+    let mut options = CookOptions::default();
+    options.max_rate = request.max_rate.map_or(options.max_rate, f64::from);
     let folder = request.folder.unwrap_or("target/cook".into());
     std::fs::create_dir_all(&folder).map_err(|error| in_file(&folder, error))?;
 
@@ -89,7 +95,7 @@ fn run() -> Result<()> {
     let (mut rows, mut failures, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
     for (name, clip) in &source.clips {
         let name = free_name(name, &mut taken);
-        match clip.cook(&source.skeleton, tolerance, skin_distance, &Default::default()) {
+        match clip.cook(&source.skeleton, tolerance, skin_distance, &options) {
             Ok((cooked, info)) => {
                 let path = folder.join(&name);
                 std::fs::write(&path, cooked.bytes()?).map_err(|error| in_file(&path, error))?;
@@ -100,7 +106,7 @@ fn run() -> Result<()> {
     }
     let picture = request.plot.then(|| folder.join("sizes.svg"));
     if let Some(path) = &picture {
-        plot::sizes(path, &source, tolerance, skin_distance)
+        plot::sizes(path, &source, [tolerance, skin_distance], &options)
             .map_err(|error| in_file(path, error))?;
     }
 

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::source::Source;
 use plotters::prelude::*;
+use quatkern::clip::{Clip, CookOptions};
 use std::path::Path;
 
 const FONT: &str = "sans-serif";
@@ -18,14 +19,19 @@ const COLOURS: [RGBColor; 7] = [
 ];
 
 /// A line for each of the largest clips, from a tenth of `tolerance` to a hundred times it.
-pub fn sizes(path: &Path, source: &Source, tolerance: f32, skin_distance: f32) -> Result<()> {
+pub fn sizes(
+    path: &Path,
+    source: &Source,
+    [tolerance, skin_distance]: [f32; 2],
+    options: &CookOptions<'_>,
+) -> Result<()> {
     let tolerances = (-3..=6).map(|third| tolerance * 10f32.powf(third as f32 / 3.0));
     let mut clips: Vec<_> = source.clips.iter().collect();
     clips.sort_by_key(|(_, clip)| std::cmp::Reverse(clip.size()));
     clips.truncate(COLOURS.len());
-    let line = |clip: &quatkern::clip::Clip| -> Vec<(f64, f64)> {
+    let line = |clip: &Clip| -> Vec<(f64, f64)> {
         let point = |tolerance: f32| {
-            let cooked = clip.cook(&source.skeleton, tolerance, skin_distance, &Default::default());
+            let cooked = clip.cook(&source.skeleton, tolerance, skin_distance, options);
             // A tolerance that cannot be met has no point.
             cooked.ok().map(|(_, info)| (tolerance.into(), info.bytes as f64 / 1000.0))
         };

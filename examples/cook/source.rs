@@ -12,6 +12,8 @@ pub struct Source {
     pub skeleton: Skeleton,
     /// The name of each joint.
     pub joints: Vec<String>,
+    /// The joints that give it its size, which leaves out such nodes as cameras.
+    body: Vec<usize>,
     /// The name of each float curve.
     pub curves: Vec<String>,
     /// At least one, each with its name.
@@ -35,19 +37,29 @@ impl Source {
         let (clips, curves) = file.clips(&ends.into())?;
         let clips =
             clips.into_iter().map(|(name, clip)| (format!("{stem}_{name}"), clip)).collect();
-        Ok(Self { joints: file.joint_names(), skeleton: file.skeleton, curves, clips })
+        let json = file.gltf.as_json();
+        let mut nodes: Vec<_> = json.skins.iter().flat_map(|skin| &skin.joints).collect();
+        if nodes.is_empty() {
+            nodes.extend(
+                json.animations.iter().flat_map(|own| &own.channels).map(|own| &own.target.node),
+            );
+        }
+        let joints = nodes.iter().filter_map(|node| file.order.new_of_old.get(node.value()));
+        let body = joints.copied().collect();
+        Ok(Self { joints: file.joint_names(), body, skeleton: file.skeleton, curves, clips })
     }
 
     fn of_motion(name: &str, motion: &Motion, ends: Ends) -> Result<Self> {
         Ok(Self {
             skeleton: rig::skeleton(motion)?,
             joints: motion.joints.iter().map(|joint| joint.name.clone()).collect(),
+            body: (0..motion.joints.len()).collect(),
             curves: Vec::new(),
             clips: vec![(name.to_owned(), rig::clip(motion, &ends.into())?)],
         })
     }
 
-    /// The diagonal of a box around the joints as the first clip starts, or 1 for a single point.
+    /// The diagonal of a box around the body as the first clip starts, or 1 for a single point.
     pub fn size(&self) -> Result<f32> {
         let joints = self.joints.len();
         let (mut rotations, mut positions) =
@@ -59,7 +71,7 @@ impl Source {
         let options = Default::default();
         Kernels::reproducible().animate(&out, &self.skeleton, &layers, &options, &mut scratch)?;
         let side = |axis: usize| {
-            let along = positions.iter().map(|position| position[axis]);
+            let along = self.body.iter().map(|&joint| positions[joint][axis]);
             along.clone().fold(f32::MIN, f32::max) - along.fold(f32::MAX, f32::min)
         };
         let diagonal = (0..3).map(|axis| side(axis) * side(axis)).sum::<f32>().sqrt();

@@ -251,9 +251,6 @@ fn motion_header(words: &mut Words, joints: usize, channels: usize) -> Result<(u
     words.expect("Frames")?;
     words.accept(":");
     let frames = words.count("the number of frames")?;
-    if frames == 0 {
-        return Err(words.error("the clip has no frames".into()));
-    }
     if frames > MAX_SAMPLES / joints {
         return Err(words.error(format!(
             "{frames} frames of {joints} joints exceed the limit of {MAX_SAMPLES} joints times frames"
@@ -312,6 +309,7 @@ fn frame_values(
     }
     let (whole, part) = (values.len() / channels, values.len() % channels);
     match part {
+        0 if whole.max(announced) == 0 => Err(words.error("the clip has no frames".into())),
         0 if whole >= announced => Ok(values),
         0 => Err(words.error(format!("the file ends after {whole} of {announced} frames"))),
         _ => Err(words.error(format!(

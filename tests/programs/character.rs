@@ -85,7 +85,18 @@ fn the_fox_is_driven_and_drawn() {
 #[test]
 fn a_model_is_read_and_its_faults_are_named() {
     assert!(printed_by(&mut with_model("sound", GLTF)).starts_with("3 joints, 3 vertices"));
+    let clothed = GLTF.replace(
+        r#""skin": 0}"#,
+        r#""skin": 0}, {"name": "Headgear", "mesh": 0, "skin": 0}, {"mesh": 0, "skin": 0}"#,
+    );
+    assert!(printed_by(&mut with_model("clothed", &clothed)).starts_with("5 joints, 9 vertices"));
+    let mirrored =
+        GLTF.replace(r#"{"children": [0]}"#, r#"{"children": [0], "scale": [1, 1, -1]}"#);
+    let [plain, mirrored] = [GLTF, &mirrored].map(|text| printed_by(&mut with_model("gaze", text)));
+    let [plain, mirrored] = [plain, mirrored].map(|printed| number_after(&printed, "worst miss: "));
+    assert!(plain < 45.0 && mirrored < 45.0, "{plain} {mirrored}");
     for (sound, faulty, complaint) in [
+        (r#""JOINTS_0": 3"#, r#""JOINTS_0": 3, "JOINTS_1": 3"#, "at most four joints"),
         (r#", "skin": 0"#, "", "no skinned triangles"),
         (r#""skin": 0"#, r#""skin": 1"#, "node 2: its skin is missing"),
         ("[1, 0]", "[1]", "a joint that its skin lacks"),

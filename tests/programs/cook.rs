@@ -169,3 +169,17 @@ fn a_tolerance_that_is_bad_or_out_of_reach_is_an_error() {
         assert!(output.status.code() == Some(1) && said.contains(message), "{said}");
     }
 }
+
+#[test]
+fn a_far_camera_does_not_set_the_default_tolerance() {
+    let folder = empty_folder("camera");
+    let first_line = |text: String| {
+        std::fs::write(folder.join("a.gltf"), text).unwrap();
+        let mut command = example("cook");
+        let printed = printed_by(command.current_dir(&folder).args(["a.gltf", "--max-rate", "60"]));
+        printed.lines().next().unwrap().split_once(',').unwrap().1.to_owned()
+    };
+    let with_camera =
+        embedded().replace("5,6,7,1]}", r#"5,6,7,1]}, {"translation": [0, 5e3, 2e4]}"#);
+    assert_eq!(first_line(with_camera), first_line(embedded()));
+}
