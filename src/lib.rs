@@ -87,6 +87,8 @@ pub use view::{
 #[doc(hidden)]
 pub mod __private {
     pub use crate::view::field::{Field, IntoCells};
+    // The caller's own `::core` could be another crate.
+    pub use core::mem::offset_of;
 }
 
 #[cfg(doctest)]

@@ -35,7 +35,9 @@ impl Record {
         }
         let (mut holds, mut filled) = ([0; MAX_COMPONENTS], 0u32);
         for (component, pointer) in pointers.iter().enumerate() {
-            let slot = (pointer.addr() - start.addr()) >> size.ilog2();
+            // On 32-bit x86, doubles may have a gap of four bytes between them.
+            let distance = pointer.addr() - start.addr();
+            let slot = (distance & (size - 1) == 0).then_some(distance >> size.ilog2())?;
             *holds.get_mut(slot)? = component as u8;
             filled |= 1 << slot;
         }

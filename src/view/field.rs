@@ -115,7 +115,7 @@ macro_rules! __field_of {
             let _ = &item.$($path)+;
             &raw const item.$($path)+
         };
-        let offset = ::core::mem::offset_of!($struct, $($path)+);
+        let offset = $crate::__private::offset_of!($struct, $($path)+);
         // SAFETY: the offset and the witness name the same, aligned field.
         unsafe { $crate::__private::Field::new(offset, witness) }
     }};
