@@ -4,7 +4,7 @@ use super::frames::{Frames, GivenFrames};
 use super::lone::LoneJoint;
 use super::positions::Positions;
 use super::root_motion::Travel;
-use super::seam::{Progress, Seam};
+use super::seam::{ClosedValues, Progress, Seam};
 use super::tracks::Tracks;
 use super::{Clip, ClipOptions, Keys, Motion, RootMotion, Track};
 use crate::kernel::Placement;
@@ -17,6 +17,8 @@ use crate::view::{ANY, Poses, agreed_len};
 use crate::{Ends, ErrorKind, Grid, Interpolation, Quat, Result, Vec3, Vec3s};
 use bytemuck::Zeroable;
 use core::ops::Range;
+
+const MOST_CLOSING_PASSES: u32 = 64;
 
 impl Clip {
     /// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
@@ -69,36 +71,40 @@ impl Clip {
     /// or in an additive clip is no change.
     ///
     /// An error names the track: one with no keys, bad times, values that are not finite or a
-    /// joint out of range, or the second for one channel.
+    /// joint out of range, the second for one channel, or one that turns too far to be closed.
     pub fn from_tracks(
         skeleton: &Skeleton,
         tracks: &[Track<'_>],
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
-        // An end between two keys turns not quite as they do, so a second pass takes what is left.
+        let mut clip = Self::from_open_tracks(skeleton, tracks, options)?;
+        let (mut closed, mut last_gap) = (Vec::new(), f64::INFINITY);
+        // An end between two keys turns not quite as they do, so later passes take what is left.
         let is_cut = options.start.or(options.duration).is_some();
-        let passes = if options.close_loop { 1 + u32::from(is_cut) } else { 0 };
-        Self::from_closed_tracks(skeleton, tracks, options, passes)
-    }
-
-    fn from_closed_tracks(
-        skeleton: &Skeleton,
-        tracks: &[Track<'_>],
-        options: &ClipOptions<'_>,
-        passes: u32,
-    ) -> Result<Self> {
-        let open = Self::from_open_tracks(skeleton, tracks, options)?;
-        if passes == 0 {
-            return Ok(open);
+        for pass in 0..if options.close_loop { MOST_CLOSING_PASSES } else { 0 } {
+            let (seams, span) = (Seam::of_each_joint(&clip, Some(skeleton))?, clip.span);
+            let gaps = tracks.iter().map(|track| seams[track.joint].gap(track)).enumerate();
+            let (widest, gap) = gaps.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+            if pass > 1 && (gap >= last_gap || pass + 1 == MOST_CLOSING_PASSES) {
+                let is_open = gap > 1e-4 && tracks[widest].keys.channel() == Channel::Rotation;
+                return if is_open { Err(ErrorKind::NotACycle.at(widest)) } else { Ok(clip) };
+            }
+            let mut next = Vec::new();
+            for track in with_values(tracks, &closed) {
+                try_extend(&mut next, [seams[track.joint].values(&track, &span)?].into_iter())?;
+            }
+            drop(clip);
+            (closed, last_gap) = (next, gap);
+            clip = Self::from_open_tracks(
+                skeleton,
+                &try_collect(with_values(tracks, &closed))?,
+                options,
+            )?;
+            if !is_cut {
+                break;
+            }
         }
-        let (seams, mut values) = (Seam::of_each_joint(&open, Some(skeleton))?, Vec::new());
-        for track in tracks {
-            try_extend(&mut values, [seams[track.joint].values(track, &open.span)?].into_iter())?;
-        }
-        let closed = (tracks.iter().zip(&values))
-            .map(|(track, values)| Track { keys: values.keys(track.keys.channel()), ..*track });
-        drop(open);
-        Self::from_closed_tracks(skeleton, &try_collect(closed)?, options, passes - 1)
+        Ok(clip)
     }
 
     fn from_open_tracks(
@@ -170,6 +176,17 @@ impl Clip {
         self.travel = Some(Travel::new(path, rest, &self.span, &key_times, options)?);
         Ok(self)
     }
+}
+
+/// The tracks, with other values if there are any.
+fn with_values<'a>(
+    tracks: &'a [Track<'a>],
+    values: &'a [ClosedValues],
+) -> impl ExactSizeIterator<Item = Track<'a>> {
+    tracks.iter().enumerate().map(|(index, track)| Track {
+        keys: values.get(index).map_or(track.keys, |own| own.keys(track.keys.channel())),
+        ..*track
+    })
 }
 
 /// Frames whose shapes have been checked.

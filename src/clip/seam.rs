@@ -87,6 +87,17 @@ impl Seam {
         }))
     }
 
+    /// How much of it a track is left to close. Translations close in one pass.
+    pub fn gap(&self, track: &Track<'_>) -> f64 {
+        let gap = match track.keys.channel() {
+            _ if track.interpolation == Interpolation::Step || track.key_count() < 2 => Point::ZERO,
+            Channel::Rotation => self.turn.into(),
+            Channel::Translation => Point::ZERO,
+            Channel::Scale => self.growth,
+        };
+        gap.dot(gap).sqrt()
+    }
+
     /// A part of a key: its value, or for a `part` above 0 one of glTF's tangents.
     pub fn key(
         &self,
@@ -98,7 +109,7 @@ impl Seam {
         let own = given(part);
         if channel != Channel::Rotation {
             let moved = self.point(channel, at, part, Vec3::new(own.x, own.y, own.z).into());
-            return as_key(moved.0.map(|c| c as f32).into());
+            return as_key(moved.narrowed());
         }
         if self.turn == Vec3::ZERO {
             return own;

@@ -27,6 +27,11 @@ impl Point {
         Self(each!(3, |i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]))
     }
 
+    #[inline]
+    pub fn narrowed(self) -> Vec3 {
+        each!(3, |i| self.0[i] as f32).into()
+    }
+
     /// Axis by axis.
     #[inline]
     pub fn scaled_by(self, other: Self) -> Self {
@@ -183,9 +188,14 @@ impl From<Placement<f32>> for Precise {
 impl Precise {
     pub fn narrowed(self) -> Placement<f32> {
         let [translation, scale] =
-            [self.translation, self.scale].map(|v| Vector::from_array(v.0.map(|c| c as f32)));
+            [self.translation, self.scale].map(|v| Vector::from_array(v.narrowed().to_array()));
         let rotation = Quaternion::from_array(self.rotation.to_array().map(|c| c as f32));
         Placement { rotation, translation, scale }
+    }
+
+    /// Where it takes a point.
+    pub fn of_point(self, point: Point) -> Point {
+        self.translation + self.rotation.rotate(self.scale.scaled_by(point))
     }
 
     pub fn to_columns(self) -> Columns {
@@ -232,10 +242,9 @@ impl Composable for Precise {
     }
 
     fn compose(self, child: Self) -> Self {
-        let offset = self.rotation.rotate(self.scale.scaled_by(child.translation));
         Self {
             rotation: self.rotation.times(child.rotation.mirrored(self.scale)),
-            translation: self.translation + offset,
+            translation: self.of_point(child.translation),
             scale: self.scale.scaled_by(child.scale),
         }
     }

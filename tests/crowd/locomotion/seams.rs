@@ -79,6 +79,24 @@ fn tracks_close_with_their_tangents_and_over_any_stretch() {
 }
 
 #[test]
+fn a_cut_between_distant_keys_is_closed() {
+    let (skeleton, times) =
+        (Skeleton::new(&[None], &Transform::IDENTITY).unwrap(), [0.0, 1.0, 2.0]);
+    let mut options = ClipOptions::from(Ends::Loop);
+    (options.close_loop, options.start, options.duration) = (true, Some(0.5), Some(1.5));
+    for degrees in [45.0, 90.0] {
+        let keys = [DQuat::IDENTITY, rx(degrees), ry(degrees)].map(narrow);
+        for interpolation in [Interpolation::Linear, Interpolation::CatmullRom] {
+            let track = Track::new(0, &times, Keys::Rotations((&keys).into()), interpolation);
+            let clip = Clip::from_tracks(&skeleton, &[track], &options).unwrap();
+            let [first, last] =
+                [0.5, 1.5 - 1e-9].map(|time| sample(Kernels::fastest(), &clip, time));
+            assert_close(last[0], first[0].into(), 2e-6);
+        }
+    }
+}
+
+#[test]
 fn root_motion_survives_under_a_scaled_and_moving_parent() {
     let (kernels, skeleton) =
         (Kernels::fastest(), Skeleton::new(&[None, Some(0)], &Transform::IDENTITY).unwrap());
