@@ -238,6 +238,21 @@ fn a_limit_holds_on_the_side_that_it_was_reached_from() {
 }
 
 #[test]
+fn a_turret_follows_a_raised_target_through_its_half_turn() {
+    let swivel = JointModel::hinge(Quat::IDENTITY, Vec3::new(0.0, 1.0, 0.0), -PI as f32, PI as f32);
+    let (limits, mut pose) = (JointModels::new(&[swivel]).unwrap(), upright());
+    pose[HEAD].rotation = narrow(ry(120.0));
+    for yaw in [170.0, 179.9, 180.1, 185.0, 200.0f64] {
+        let target = around_head(yaw.to_radians(), 0.5);
+        let aim = Aim::new(&[HEAD], FORWARD, &target).with_up(UP, &SKY).with_limits(&limits);
+        for kernels in every_backend() {
+            let got = wide(aimed(kernels, &pose, &aim, None)[HEAD].rotation);
+            assert_within(angle(got, ry(yaw)), 1e-5, yaw);
+        }
+    }
+}
+
+#[test]
 fn limits_hold_and_later_joints_make_up_for_them() {
     let hinge =
         |most: f32| JointModel::hinge(Quat::IDENTITY, Vec3::new(0.0, 1.0, 0.0), -most, most);

@@ -7,7 +7,8 @@ use crate::ffi::*;
 /// aim's joints change. Positions are those of qk_local_to_model under the same roots.
 ///
 /// The result is continuous in the target, so it does not flip when that passes behind or overhead.
-/// A target at the joint changes nothing.
+/// A target at the joint changes nothing. Only a limit that turns all the way round, and has play
+/// on another axis, is skipped where it comes to a point.
 ///
 /// An error names a joint that is out of range, or is not below the one before it.
 ///

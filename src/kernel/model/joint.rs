@@ -130,12 +130,21 @@ pub trait Joint<L: Lanes>: Copy {
     fn limited_since(
         self,
         from: Quaternion<L>,
-        q: Quaternion<L>,
+        mut q: Quaternion<L>,
         may_wrap: L::Mask,
     ) -> Quaternion<L> {
         let (mean, reach) = (self.basis(3).aligned_to(from), self.vector(field::REACH));
-        let stays =
-            !may_wrap & reach.x.max(reach.y).max(reach.z).lt(L::splat(FRAC_PI_2 - ROUNDING));
+        let goes_round = L::splat(FRAC_PI_2 - ROUNDING).le(reach.x.max(reach.y).max(reach.z));
+        let stays = !may_wrap & !goes_round;
+        if goes_round.any() {
+            // The logarithm flips at a half turn. Dropping the locked parts first leaves the twist.
+            let mut open = q;
+            for k in 0..3 {
+                let is_locked = !reach.to_array()[k].gt(L::zero());
+                open = self.basis(k).mul_add((-self.basis(k).dot(q)).keep_if(is_locked), open);
+            }
+            q = Quaternion::select(goes_round, open.normalize(), q);
+        }
         let (mut tangent, beyond) = (self.tangent(q), stays & mean.dot(q).is_negative());
         if beyond.any() {
             let length = tangent.dot(tangent).sqrt() + ROUNDING;
