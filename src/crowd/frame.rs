@@ -112,8 +112,12 @@ pub fn run(
                 pose::extend_at_rest(pose, wanted, PoseBlocks::new(skeleton.rest_blocks()));
             }
         }
-        if has_ik {
-            let poses = pose::poses_over(&mut chunk[..wanted.len() * len], worked);
+        let is_precise = in_doubles && worked > 0 && precise.serves(first);
+        if has_ik || is_precise {
+            let poses = match is_precise {
+                true => precise.pose(first, (wanted[0], worked), chunk)?,
+                false => pose::poses_over(&mut chunk[..wanted.len() * len], worked),
+            };
             let roots = options.kinematics.roots.as_ref();
             for aim in options.aims {
                 ik::solve_aim(isa, &poses, skeleton, aim, roots, first);
@@ -123,7 +127,7 @@ pub fn run(
             }
         }
         let traversal = detail.of_first(worked);
-        if in_doubles && precise.serves(first) {
+        if is_precise {
             // Any skinning matrices that this writes are then replaced.
             if let Some(palette) = palette.as_mut().filter(|_| out.dual_quats.is_some()) {
                 matrices.update(isa, &traversal, first, &chunk[..len], unscaled, None)?;

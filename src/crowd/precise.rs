@@ -3,11 +3,11 @@
 
 use super::{AnimateOptions, Layer, LayerMode, Outputs, Source};
 use crate::kernel::precise::{Point, Precise};
-use crate::pose::{PoseBlocks, block_count};
+use crate::pose::{self, PoseBlocks, block_count};
 use crate::simd::BLOCK;
 use crate::skeleton::{PreciseKinematics, Skeleton, Traversal, precise_blocks};
-use crate::view::Block;
-use crate::{AverageMethod, Kernels, Result};
+use crate::view::{Block, PosesMut};
+use crate::{AverageMethod, GridMut, Kernels, QuatsMut, Result};
 use core::ops::Range;
 
 /// The arguments of a call, which have been checked.
@@ -25,6 +25,13 @@ pub struct PreciseFrame<'a> {
 struct Sum {
     translation: Point,
     weight: f64,
+}
+
+/// The pose in floats, a sum for each joint, and what is left to work in.
+fn parts(chunk: &mut [Block], joints: usize) -> (&mut [Block], &mut [Sum], &mut [Block]) {
+    let (pose, memory) = chunk.split_at_mut(block_count(joints));
+    let (sums, memory) = memory.split_at_mut(joints * size_of::<Sum>() / size_of::<Block>());
+    (pose, bytemuck::cast_slice_mut(sums), memory)
 }
 
 impl PreciseFrame<'_> {
@@ -52,8 +59,33 @@ impl PreciseFrame<'_> {
         })
     }
 
-    /// Writes a character's first `wanted` joints. `chunk` has room for eight poses, and starts
-    /// with its pose in floats.
+    /// Finds the translations of a character's first `wanted` joints, and gives its pose of `worked`
+    /// joints with those. `chunk` has room for eight poses, and starts with that pose in floats.
+    #[inline(never)]
+    pub fn pose<'c>(
+        &self,
+        character: usize,
+        (wanted, worked): (usize, usize),
+        chunk: &'c mut [Block],
+    ) -> Result<PosesMut<'c>> {
+        let (pose, sums, memory) = parts(chunk, worked);
+        if wanted > 0 {
+            self.blend(character, &mut sums[..wanted], memory)?;
+        }
+        if let Some(running) = self.options.transitions.and_then(|all| all.of(character)) {
+            for (joint, sum) in sums[..wanted].iter_mut().enumerate() {
+                sum.translation = sum.translation + running.displacement(joint);
+            }
+        }
+        for joint in wanted..worked {
+            sums[joint].translation = PoseBlocks::new(pose).get(joint).translation.into();
+        }
+        let translations = QuatsMut::from(bytemuck::cast_slice_mut::<_, [f64; 4]>(sums));
+        let translations = GridMut::new(translations.vector_parts(), worked)?;
+        Ok(PosesMut { translations, ..pose::poses_over(pose, worked) })
+    }
+
+    /// Writes the first `wanted` joints of the [`pose`](Self::pose) in `chunk`.
     #[inline(never)]
     pub fn write(
         &self,
@@ -62,25 +94,11 @@ impl PreciseFrame<'_> {
         wanted: usize,
         chunk: &mut [Block],
     ) -> Result<()> {
-        let (pose, memory) = chunk.split_at_mut(block_count(traversal.joints));
-        let (sums, memory) = memory.split_at_mut(wanted * size_of::<Sum>() / size_of::<Block>());
-        let (pose, sums) = (PoseBlocks::new(pose), bytemuck::cast_slice_mut::<_, Sum>(sums));
-        if wanted > 0 {
-            self.blend(character, sums, memory)?;
-        }
-        if let Some(running) = self.options.transitions.and_then(|all| all.of(character)) {
-            for (joint, sum) in sums.iter_mut().enumerate() {
-                sum.translation = sum.translation + running.displacement(joint);
-            }
-        }
-        let local = |joint: usize| {
-            let rough = Precise::from(pose.load::<f32>(joint / BLOCK, joint % BLOCK));
-            Precise {
-                translation: sums.get(joint).map_or(rough.translation, |sum| sum.translation),
-                ..rough
-            }
+        let (pose, sums, memory) = parts(chunk, traversal.joints);
+        let local = |joint: usize| Precise {
+            translation: sums[joint].translation,
+            ..PoseBlocks::new(pose).load::<f32>(joint / BLOCK, joint % BLOCK).into()
         };
-
         let kinematics = PreciseKinematics::new(traversal, &self.options.kinematics, character);
         let memory = &mut memory[..precise_blocks(traversal.joints)];
         if let Some(out) = &self.out.local {

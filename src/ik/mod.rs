@@ -2,6 +2,7 @@
 
 mod aim;
 mod chain;
+mod precise;
 mod two_bone;
 mod walk;
 

@@ -1,5 +1,6 @@
 //! Forward kinematics down one path of a skeleton, with a character in each lane.
 
+use crate::kernel::precise::{Point, Precise, Turn};
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::run::joints::{AnyJoints, Joints, UsualJoints};
 use crate::run::{Characters, PerCharacter};
@@ -32,6 +33,14 @@ impl<'a> Roots<'a> {
     #[inline(always)]
     pub fn new(Transforms { rotations, translations, scales }: &'a Transforms<'a>) -> Self {
         Self { rotations: rotations.into(), origins: translations.into(), scales: scales.into() }
+    }
+
+    pub fn precise(&self, character: usize) -> Precise {
+        Precise {
+            rotation: Turn::from_array(self.rotations.exact(character)),
+            translation: Point(self.origins.exact(character)),
+            scale: Point(self.scales.exact(character)),
+        }
     }
 }
 

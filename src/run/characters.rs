@@ -39,10 +39,11 @@ impl<'a, T: Value> From<&'a View<'a, T>> for PerCharacter<'a, T> {
     }
 }
 
-impl PerCharacter<'_, Vec3> {
+impl<T: Value> PerCharacter<'_, T> {
+    /// Without narrowing.
     #[inline]
-    fn origin(&self, character: usize) -> Origin {
-        self.shared.map_or_else(|| Origin::of(*self.view, character), Origin)
+    pub fn exact(&self, character: usize) -> T::Array<f64> {
+        self.shared.or_else(|| self.view.get_f64(character)).unwrap_or(T::repeat(0.0))
     }
 }
 
@@ -133,7 +134,7 @@ impl Characters {
         for lane in 0..self.count {
             let (character, offset) =
                 (self.first + lane, Vec3::from_first(offsets.get::<f32>(lane)));
-            out.set_f64(character, origins.origin(character).plus(offset))?;
+            out.set_f64(character, Origin(origins.exact(character)).plus(offset))?;
         }
         Ok(())
     }
@@ -168,10 +169,19 @@ impl Characters {
         from: &PerCharacter<'_, Vec3>,
         to: &PerCharacter<'_, Vec3>,
     ) -> Group<Vec3> {
-        let mut group = Group::default();
+        self.each_lane(&|lane| {
+            let [from, to] = [from, to].map(|points| Origin(points.exact(self.first + lane)));
+            to.less(from)
+        })
+    }
+
+    /// A vector for each character, by its lane.
+    #[inline]
+    pub fn each_lane(self, vector: &dyn Fn(usize) -> Vec3) -> Group<Vec3> {
+        let (mut group, mut last) = (Group::default(), Vec3::ZERO);
         for lane in 0..BLOCK {
-            let character = self.first + lane.min(self.count - 1);
-            group.set::<f32>(lane, to.origin(character).less(from.origin(character)).broadcast());
+            last = if lane < self.count { vector(lane) } else { last };
+            group.set::<f32>(lane, last.broadcast());
         }
         group
     }

@@ -153,6 +153,82 @@ fn blended_root_motion_keeps_a_long_step() {
     }
 }
 
+/// An arm of four joints below a mirrored parent and a far one, and a target within its reach.
+fn far_arm(shear: f64) -> (Skeleton, Doubles, [[f64; 3]; 1]) {
+    let bone = |degrees, length: f64| Exact::rigid(rz(degrees), DVec3::X * length);
+    let mirror = Exact { scale: DVec3::new(-1.0, 1.0, 1.0), ..bone(20.0, 0.0) };
+    let far = Exact { scale: DVec3::new(1.0, shear, 1.0), ..at(FAR) };
+    let pose = [mirror, far, bone(0.0, 0.1), bone(30.0, 0.3), bone(10.0, 0.25), bone(0.0, 0.2)];
+    let parents: Vec<_> = (0..6usize).map(|joint| joint.checked_sub(1)).collect();
+    let target = (mirror.matrix() * far.matrix()).transform_point3(DVec3::new(0.4, 0.2, 0.1));
+    (Skeleton::new(&parents, &Transform::IDENTITY).unwrap(), Doubles::new(&pose), [target.into()])
+}
+
+/// From a joint to the target, in the joint's own frame.
+fn way_from(pose: &Doubles, joint: usize, [target]: [[f64; 3]; 1]) -> DVec3 {
+    (0..=joint).fold(target.into(), |point: DVec3, own| {
+        let back = DQuat::from_array(pose.rotations[own]).normalize().inverse();
+        back * (point - DVec3::from(pose.translations[own])) / DVec3::from(pose.scales[own])
+    })
+}
+
+#[test]
+fn ik_reaches_a_target_beside_a_far_pose_or_says_that_it_does_not() {
+    use quatkern::ik::{Aim, Chain, Limb, TwoBoneGoals};
+    for (kernels, shear) in every_backend().into_iter().flat_map(|own| [(own, 1.0), (own, 1.5)]) {
+        let (skeleton, given, target) = far_arm(shear);
+        let chain = Chain::new(&skeleton, 2, 5, &Default::default()).unwrap();
+        let (mut reached, mut miss, mut residual) = ([9.0f32], [9.0f32], [9.0f32]);
+        let mut limb = Limb::new([2, 3, 4], TwoBoneGoals::new(&target));
+        let mut aim = Aim::new(&[2, 3], Vec3::new(1.0, 0.0, 0.0), &target);
+        (limb.goals.reached, aim.misses) = (Some((&mut reached).into()), Some((&mut miss).into()));
+        let solved = |call: &dyn Fn(PosesMut<'_>) -> quatkern::Result<()>| {
+            let mut pose = given.clone();
+            call(PosesMut::new(pose.view_mut(), 6).unwrap()).unwrap();
+            pose
+        };
+        let in_a_frame = |options: &AnimateOptions<'_>| {
+            solved(&|local| {
+                let (mut out, layers) = (Outputs::default(), [Layer::new(given.poses(6))]);
+                out.local = Some(local);
+                kernels.animate(&out, &skeleton, &layers, options, &mut scratch(6, 1))
+            })
+        };
+        let bent = solved(&|pose| kernels.two_bone_ik(pose, &skeleton, &limb, None));
+        let aimed = solved(&|pose| kernels.aim_ik(pose, &skeleton, &aim, None));
+        let left = quatkern::FloatsMut::from(&mut residual);
+        let curled = solved(&|pose| {
+            let (goals, options) = ((&target).into(), Default::default());
+            kernels.solve_chain(
+                pose.rotations,
+                Some(left),
+                None,
+                &chain,
+                given.poses(6),
+                goals,
+                &options,
+            )
+        });
+        let bent = [bent, in_a_frame(&AnimateOptions::default().with_limbs(&[limb]))];
+        let aimed = [aimed, in_a_frame(&AnimateOptions::default().with_aims(&[aim]))];
+        let gaps = bent.each_ref().map(|pose| way_from(pose, 4, target).length());
+        let angles = aimed.each_ref().map(|pose| way_from(pose, 3, target).angle_between(DVec3::X));
+        let chain_gap = way_from(&curled, 5, target).length();
+        if shear == 1.0 {
+            assert_within(
+                crate::support::worst(gaps.into_iter().chain(angles)),
+                2e-6,
+                (gaps, angles),
+            );
+            assert!(reached == [1.0] && miss[0] < 2e-6 && chain_gap < 1e-3);
+            assert_within((f64::from(residual[0]) - chain_gap).abs(), 1e-6, residual);
+        } else {
+            assert!(gaps[0] > 1e-3 && reached == [0.0] && miss[0] > 1e-3, "{gaps:?} {miss:?}");
+            assert!(f64::from(residual[0]) >= chain_gap - 1e-6, "{residual:?} {chain_gap}");
+        }
+    }
+}
+
 /// A pose whose second joint is far away, with mirrors.
 fn far_pose(random: &mut Random, joints: usize) -> Vec<Exact> {
     let mut joint = |joint| Exact {

@@ -4,6 +4,7 @@
 //! joint, so its own turn is then found again from where it has come to, and is exact.
 
 use super::Aim;
+use crate::ik::precise::FarPoses;
 use crate::ik::walk::{Locals, Roots, Walked, drawn, root_and_target};
 use crate::kernel::aim::Sight;
 use crate::kernel::exponential::{exp, logs_of_products};
@@ -27,7 +28,8 @@ struct Job<'a> {
     roots: Option<&'a Roots<'a>>,
     /// For each joint, the share of the turn that it and those above it make.
     shares_so_far: [f32; Aim::MAX_JOINTS],
-    targets: PerCharacter<'a, Vec3>,
+    targets: &'a PerCharacter<'a, Vec3>,
+    far: Option<&'a FarPoses<'a>>,
     ups: PerCharacter<'a, Vec3>,
     weights: PerCharacter<'a, f32>,
     max_angles: PerCharacter<'a, f32>,
@@ -44,13 +46,16 @@ pub(crate) fn solve_aim(
     first: usize,
 ) {
     let roots = roots.map(Roots::new);
+    let (roots, targets) = (roots.as_ref(), &(&aim.targets).into());
+    let far = FarPoses::new(poses, skeleton, roots, targets);
     let job = Job {
         poses,
         skeleton,
         aim,
-        roots: roots.as_ref(),
+        roots,
         shares_so_far: shares_so_far(aim),
-        targets: (&aim.targets).into(),
+        targets,
+        far: far.as_ref(),
         ups: (&aim.ups).into(),
         weights: (&aim.weights).into(),
         max_angles: (&aim.max_angles).into(),
@@ -82,19 +87,23 @@ impl Job<'_> {
         let links = &mut [None; Aim::MAX_JOINTS];
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
             let some = rows.among(first_character);
-            let (root, target) = root_and_target::<L>(some, self.roots, &self.targets);
+            let (root, mut target) = root_and_target::<L>(some, self.roots, self.targets);
             let weight = some.load::<f32, L>(&self.weights).clamp_fraction();
             // Doubles are narrowed on the way, which must not depend on the other lanes.
             if !weight.eq(L::zero()).all() || self.poses.rotations.0.is_double() {
                 self.walk(rows, &root, links);
+                if let Some((far, &base)) = self.far.zip(self.aim.joints.get().first()) {
+                    target = far.ways_from_joint([rows, some], base).get::<L>(0);
+                }
                 self.turn([rows, some], links, target, weight);
             }
             if let Some(out) = &self.aim.misses {
-                some.store::<f32, L>(out, self.miss(rows, root, target));
+                some.store::<f32, L>(out, self.miss([rows, some], root, target));
             }
         }
     }
 
+    /// Far poses are seen from the first joint.
     #[inline(always)]
     fn walk<L: Shuffles>(
         &self,
@@ -104,10 +113,14 @@ impl Job<'_> {
     ) {
         let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.aim.joints.get());
         let (path, mut above) = (&mut self.skeleton.path_to(self.aim.tip()), root);
-        let mut slots = links.iter_mut();
+        let (mut slots, mut recentre) = (links.iter_mut(), self.far.is_some());
         for &joint in joints {
             let Some(slot) = slots.next() else { return };
-            above = &slot.insert(locals.walk(path, above, joint, false)).model;
+            let model = &mut slot.insert(locals.walk(path, above, joint, false)).model;
+            if core::mem::take(&mut recentre) {
+                model.translation = Vector::zero();
+            }
+            above = model;
         }
     }
 
@@ -184,10 +197,21 @@ impl Job<'_> {
 
     /// The angle between the line of sight that was stored and the way to the target.
     #[inline(always)]
-    fn miss<L: Shuffles>(&self, rows: Characters, root: Placement<L>, target: Vector<L>) -> L {
+    fn miss<L: Shuffles>(
+        &self,
+        [rows, some]: [Characters; 2],
+        root: Placement<L>,
+        target: Vector<L>,
+    ) -> L {
         let line = [self.aim.offset.broadcast(), self.aim.axis.broadcast()];
         let [start, axis] = drawn(AnyJoints(self.poses, rows), self.skeleton, self.aim.tip(), line);
-        let way = (target - root.offset_of(start)).rescale();
+        let way = match self.far {
+            Some(far) => {
+                far.ways_from_drawn([rows, some], self.aim.tip(), self.aim.offset).get::<L>(0)
+            }
+            None => target - root.offset_of(start),
+        };
+        let way = way.rescale();
         let (axis, to) = (unit(root.offset_of(axis)), Vector::from_array(way.unit()));
         let across = axis.cross(to);
         math::atan2(across.dot(across).sqrt(), axis.dot(to)).keep_if(!way.was_zero())

@@ -13,6 +13,8 @@ pub use options::{ChainGoals, ChainOptions, Sweep};
 
 use mirrors::Reach;
 
+use super::precise::{way_from_drawn, way_from_joint};
+use crate::kernel::precise::{Point, Precise, Turn};
 use crate::kernel::transform::signs;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::skeleton::{Poses, Skeleton, Transforms};
@@ -157,20 +159,27 @@ impl Chain {
         Base { frame, distorted }
     }
 
-    /// Where matrices put the effector, with `rotation(link)` for each of the chain's joints.
-    fn drawn_effector(
+    /// From the base to a target.
+    fn way_from_base(&self, pose: &Transforms<'_>, target: Point) -> Vector<f32> {
+        let joints = self.ancestors.iter().chain(&self.joints[..1]).copied();
+        way_from_joint(&mut joints.map(pose.precise_reader()), target).broadcast()
+    }
+
+    /// From where matrices put the effector to a target, with `rotation(link)` for each of the
+    /// chain's joints.
+    fn way_from_effector(
         &self,
         pose: &Transforms<'_>,
         rotation: impl Fn(usize) -> Quat,
+        target: Point,
     ) -> Vector<f32> {
-        let turned = self.joints.iter().enumerate().map(|(link, &joint)| Placement {
-            rotation: rotation(link).broadcast(),
-            ..local(pose, joint)
+        let local = pose.precise_reader();
+        let turned = self.joints.iter().enumerate().map(|(link, &joint)| Precise {
+            rotation: Turn::from_array(rotation(link).to_array().map(f64::from)),
+            ..local(joint)
         });
-        let path = self.ancestors.iter().map(|&joint| local(pose, joint)).chain(turned);
-        path.rfold(self.effector.broadcast(), |point, joint| {
-            joint.translation + joint.offset_of(point)
-        })
+        let path = self.ancestors.iter().map(|&joint| local(joint)).chain(turned);
+        way_from_drawn(self.effector, &mut path.rev(), target).broadcast()
     }
 }
 

@@ -11,6 +11,7 @@ use crate::kernel::Vector;
 use crate::kernel::exponential::from_rotation_vector;
 use crate::kernel::interpolate::slerp;
 use crate::kernel::model::random::Generators;
+use crate::kernel::precise::Point;
 use crate::kernel::transform::{kept_unit, mirrored};
 use crate::simd::{BLOCK, Isa};
 use crate::skeleton::Poses;
@@ -108,8 +109,11 @@ impl Solver<'_> {
                 (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
             });
         let back = frame.rotation.conjugate();
-        let goal = self.goals.targets.get(row).unwrap_or_default().broadcast();
-        let goal = back.rotate(goal - frame.translation).scaled_by(frame.scale);
+        let way = match self.poses.translations.is_double() {
+            true => self.chain.way_from_base(&self.poses.row(row)?, self.target(row)),
+            false => self.target(row).narrowed().broadcast() - frame.translation,
+        };
+        let goal = back.rotate(way).scaled_by(frame.scale);
         if let Some(orientation) = self.goals.orientations.and_then(|all| all.get(row)) {
             let orientation = kept_unit(mirrored(back * orientation.broadcast(), frame.scale));
             slots.orientation.set::<f32>(slot, orientation);
@@ -273,9 +277,13 @@ impl Solver<'_> {
     /// From the goal to where the matrices put the effector.
     #[inline(never)]
     fn drawn_distance(&self, row: usize, rotation: &dyn Fn(usize) -> Quat) -> Result<f32> {
-        let effector = self.chain.drawn_effector(&self.poses.row(row)?, rotation);
-        let goal = self.goals.targets.get(row).unwrap_or_default().broadcast();
-        Ok((effector - goal).rescale().length())
+        let way = self.chain.way_from_effector(&self.poses.row(row)?, rotation, self.target(row));
+        Ok(way.rescale().length())
+    }
+
+    #[inline(always)]
+    fn target(&self, row: usize) -> Point {
+        Point(self.goals.targets.get_f64(row).unwrap_or_default())
     }
 
     #[inline(always)]

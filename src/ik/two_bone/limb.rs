@@ -1,6 +1,7 @@
 //! Two-bone IK on the local poses of a skeleton.
 
 use super::{Goals, TwoBoneGoals};
+use crate::ik::precise::FarPoses;
 use crate::ik::walk::{Locals, Roots, check_descent, drawn, root_and_target};
 use crate::kernel::Vector;
 use crate::kernel::transform::mirrored_axis;
@@ -69,7 +70,8 @@ struct Job<'a> {
     skeleton: &'a Skeleton,
     limb: &'a Limb<'a>,
     roots: Option<&'a Roots<'a>>,
-    goals: Goals<'a>,
+    goals: &'a Goals<'a>,
+    far: Option<&'a FarPoses<'a>>,
 }
 
 /// For checked arguments. Row 0 of `poses` is character `first` of the goals and the roots.
@@ -82,7 +84,9 @@ pub(crate) fn solve_limb(
     first: usize,
 ) {
     let roots = roots.map(Roots::new);
-    let job = Job { poses, skeleton, limb, roots: roots.as_ref(), goals: Goals::new(&limb.goals) };
+    let (roots, goals) = (roots.as_ref(), &Goals::new(&limb.goals));
+    let far = FarPoses::new(poses, skeleton, roots, &goals.targets);
+    let job = Job { poses, skeleton, limb, roots, goals, far: far.as_ref() };
     dispatch!(isa, L => job.run::<L>(isa, first));
 }
 
@@ -91,10 +95,14 @@ impl Job<'_> {
     fn run<L: Shuffles>(&self, isa: Isa, first_character: usize) {
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
             let (some, watch) = (rows.among(first_character), self.limb.goals.reached.is_some());
-            let (root, target) = root_and_target::<L>(some, self.roots, &self.goals.targets);
+            let (root, mut target) = root_and_target::<L>(some, self.roots, &self.goals.targets);
             let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.limb.joints);
             let path = &mut self.skeleton.path_to(joints[2]);
-            let start = &locals.walk(path, &root, joints[0], watch);
+            let start = &mut locals.walk(path, &root, joints[0], watch);
+            if let Some(far) = self.far {
+                start.model.translation = Vector::zero();
+                target = far.ways_from_joint([rows, some], joints[0]).get::<L>(0);
+            }
             let middle = &locals.walk(path, &start.model, joints[1], watch);
             let end = &locals.walk(path, &middle.model, joints[2], watch);
 
@@ -109,7 +117,7 @@ impl Job<'_> {
                 self.goals.solve(some, [knee - hip, ankle - knee, target - hip, hinge]);
             for i in 0..2 + usize::from(self.limb.keep_end_rotation) {
                 let (joint, turn) = match i {
-                    0 => (start, aim),
+                    0 => (&*start, aim),
                     1 => (middle, bend),
                     _ => (end, (aim * bend).conjugate()),
                 };
@@ -126,6 +134,12 @@ impl Job<'_> {
                 let arrived = L::out_of_line(
                     #[inline(always)]
                     move || {
+                        if let Some(far) = self.far {
+                            let left = far
+                                .ways_from_drawn([rows, some], joints[2], Vec3::ZERO)
+                                .get::<L>(0);
+                            return is_at(Vector::zero(), left, bones);
+                        }
                         let (locals, origin) = (AnyJoints(self.poses, rows), [Vector::zero(); 2]);
                         let [end, _] = drawn(locals, self.skeleton, joints[2], origin);
                         is_at(root.offset_of(end), target, bones)
