@@ -4,21 +4,19 @@ use super::frames::{Frames, GivenFrames};
 use super::lone::LoneJoint;
 use super::positions::Positions;
 use super::root_motion::Travel;
-use super::seam::{ClosedValues, Progress, Seam};
+use super::seam::{Progress, Seam};
 use super::tracks::Tracks;
-use super::{Clip, ClipOptions, Keys, Motion, RootMotion, Track};
+use super::{Clip, ClipOptions, Keys, Motion, RootMotion, Track, closing};
 use crate::kernel::Placement;
 use crate::kernel::precise::Point;
 use crate::pose::{self, Channel, PoseBlocks, check_joint_count};
 use crate::skeleton::Skeleton;
 use crate::track::{EvenKeys, Key, Span, Steps};
-use crate::types::{Transform, try_collect, try_extend};
+use crate::types::{Transform, sort_by, try_extend};
 use crate::view::{ANY, Poses, agreed_len};
 use crate::{Ends, ErrorKind, Grid, Interpolation, Quat, Result, Vec3, Vec3s};
 use bytemuck::Zeroable;
 use core::ops::Range;
-
-const MOST_CLOSING_PASSES: u32 = 64;
 
 impl Clip {
     /// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
@@ -71,40 +69,14 @@ impl Clip {
     /// or in an additive clip is no change.
     ///
     /// An error names the track: one with no keys, bad times, values that are not finite or a
-    /// joint out of range, the second for one channel, or one that turns too far to be closed.
+    /// joint out of range, the second for one channel, or the first of a joint that cannot be closed.
     pub fn from_tracks(
         skeleton: &Skeleton,
         tracks: &[Track<'_>],
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
-        let mut clip = Self::from_open_tracks(skeleton, tracks, options)?;
-        let (mut closed, mut last_gap) = (Vec::new(), f64::INFINITY);
-        // An end between two keys turns not quite as they do, so later passes take what is left.
-        let is_cut = options.start.or(options.duration).is_some();
-        for pass in 0..if options.close_loop { MOST_CLOSING_PASSES } else { 0 } {
-            let (seams, span) = (Seam::of_each_joint(&clip, Some(skeleton))?, clip.span);
-            let gaps = tracks.iter().map(|track| seams[track.joint].gap(track)).enumerate();
-            let (widest, gap) = gaps.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
-            if pass > 1 && (gap >= last_gap || pass + 1 == MOST_CLOSING_PASSES) {
-                let is_open = gap > 1e-4 && tracks[widest].keys.channel() == Channel::Rotation;
-                return if is_open { Err(ErrorKind::NotACycle.at(widest)) } else { Ok(clip) };
-            }
-            let mut next = Vec::new();
-            for track in with_values(tracks, &closed) {
-                try_extend(&mut next, [seams[track.joint].values(&track, &span)?].into_iter())?;
-            }
-            drop(clip);
-            (closed, last_gap) = (next, gap);
-            clip = Self::from_open_tracks(
-                skeleton,
-                &try_collect(with_values(tracks, &closed))?,
-                options,
-            )?;
-            if !is_cut {
-                break;
-            }
-        }
-        Ok(clip)
+        let build = |tracks: &[Track<'_>]| Self::from_open_tracks(skeleton, tracks, options);
+        if options.close_loop { closing::close(skeleton, tracks, &build) } else { build(tracks) }
     }
 
     fn from_open_tracks(
@@ -164,7 +136,7 @@ impl Clip {
                 [LoneJoint::new(joint, lone(joint, &mut key_times)?)].into_iter(),
             )?;
             key_times.retain(|time| (start..=end).contains(time));
-            key_times.sort_unstable_by(f64::total_cmp);
+            sort_by(&mut key_times, f64::total_cmp)?;
             key_times.dedup();
         }
         path.reverse();
@@ -176,17 +148,6 @@ impl Clip {
         self.travel = Some(Travel::new(path, rest, &self.span, &key_times, options)?);
         Ok(self)
     }
-}
-
-/// The tracks, with other values if there are any.
-fn with_values<'a>(
-    tracks: &'a [Track<'a>],
-    values: &'a [ClosedValues],
-) -> impl ExactSizeIterator<Item = Track<'a>> {
-    tracks.iter().enumerate().map(|(index, track)| Track {
-        keys: values.get(index).map_or(track.keys, |own| own.keys(track.keys.channel())),
-        ..*track
-    })
 }
 
 /// Frames whose shapes have been checked.

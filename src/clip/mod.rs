@@ -3,6 +3,7 @@
 mod build;
 mod bytes;
 mod carriers;
+mod closing;
 mod cook;
 mod cooked;
 mod cue;

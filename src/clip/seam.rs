@@ -1,16 +1,16 @@
 //! Closing a loop: each channel's difference from its end to its start is spread over its keys.
 
-use super::{Clip, Cue, Keys, Track};
+use super::{Clip, Cue};
 use crate::kernel::exponential::{exp, log_between};
 use crate::kernel::precise::{self, Point};
 use crate::kernel::{Placement, Quaternion};
 use crate::pose::{self, Channel, PoseBlocks};
 use crate::simd::BLOCK;
 use crate::skeleton::Skeleton;
-use crate::track::{Key, Playhead, Span, as_key};
+use crate::track::{Key, Playhead, as_key};
 use crate::types::{try_collect, try_filled};
 use crate::view::{Block, Components};
-use crate::{Interpolation, Kernels, Quat, Result, Vec3};
+use crate::{Kernels, Quat, Result, Vec3};
 
 /// What takes one joint from the end of a clip to its start.
 #[derive(Clone, Copy, Default)]
@@ -19,6 +19,8 @@ pub struct Seam {
     turn: Vec3,
     shift: Point,
     growth: Point,
+    /// The length of `turn`, and that of `growth` as a share of the scale.
+    pub gaps: [f64; 2],
 }
 
 /// How far through its track a key is.
@@ -78,24 +80,17 @@ impl Seam {
             }
             let turns = goal.rotation.to_array() != end.rotation.to_array();
             let turn = turns.then(|| Vec3::from_first(log_between(end.rotation, goal.rotation)));
+            let (turn, growth) = (turn.unwrap_or(Vec3::ZERO), point(start.scale - end.scale));
+            let length = |vector: Point| vector.dot(vector).sqrt();
+            let size = length(point(start.scale)).max(length(point(end.scale)));
             Self {
-                turn: turn.unwrap_or(Vec3::ZERO),
+                turn,
                 shift: position(0, joint) - position(1, joint)
                     + point(goal.translation - start.translation),
-                growth: point(start.scale - end.scale),
+                growth,
+                gaps: [length(turn.into()), length(growth) * precise::rate(size)],
             }
         }))
-    }
-
-    /// How much of it a track is left to close. Translations close in one pass.
-    pub fn gap(&self, track: &Track<'_>) -> f64 {
-        let gap = match track.keys.channel() {
-            _ if track.interpolation == Interpolation::Step || track.key_count() < 2 => Point::ZERO,
-            Channel::Rotation => self.turn.into(),
-            Channel::Translation => Point::ZERO,
-            Channel::Scale => self.growth,
-        };
-        gap.dot(gap).sqrt()
     }
 
     /// A part of a key: its value, or for a `part` above 0 one of glTF's tangents.
@@ -126,48 +121,5 @@ impl Seam {
     pub fn point(&self, channel: Channel, at: Progress, part: usize, given: Point) -> Point {
         let difference = if channel == Channel::Scale { self.growth } else { self.shift };
         given + difference * if part == 0 { at.share } else { at.per_second }
-    }
-
-    /// The values of a checked track. It closes over the part of the span that its keys cover.
-    pub fn values(&self, track: &Track<'_>, span: &Span) -> Result<ClosedValues> {
-        let (channel, count) = (track.keys.channel(), track.key_count());
-        let (start, end) = (track.time(0).max(span.start), track.time(count - 1).min(span.end));
-        let parts = if track.interpolation == Interpolation::GltfCubic { 3 } else { 1 };
-        let seam = if track.interpolation == Interpolation::Step { Self::default() } else { *self };
-        let places = (0..count * parts).map(|index| {
-            let (key, part) = (index / parts, if parts == 1 { 0 } else { [1, 0, 2][index % 3] });
-            (key, part, Progress::new(track.time(key), start, end))
-        });
-        if track.keys.are_precise() {
-            let point = |(key, part, at)| {
-                seam.point(channel, at, part, track.keys.point(track.index(key, part))).0
-            };
-            return try_collect(places.map(point)).map(ClosedValues::Doubles);
-        }
-        let key = |(key, part, at)| {
-            seam.key(channel, at, part, &|part| track.keys.get(track.index(key, part)))
-        };
-        try_collect(places.map(key)).map(ClosedValues::Floats)
-    }
-}
-
-/// What stands in for the values of a track.
-pub enum ClosedValues {
-    Floats(Vec<Key>),
-    Doubles(Vec<[f64; 3]>),
-}
-
-impl ClosedValues {
-    pub fn keys(&self, channel: Channel) -> Keys<'_> {
-        match (self, channel) {
-            (Self::Doubles(points), _) => Keys::Translations(points.into()),
-            (Self::Floats(keys), Channel::Rotation) => Keys::Rotations(keys.into()),
-            (Self::Floats(keys), Channel::Translation) => {
-                Keys::Translations(crate::Quats::from(keys).vector_parts())
-            }
-            (Self::Floats(keys), Channel::Scale) => {
-                Keys::Scales(crate::Quats::from(keys).vector_parts())
-            }
-        }
     }
 }

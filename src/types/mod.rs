@@ -12,5 +12,5 @@ pub use choices::{
     RepeatedTimes, SpeedCorrection, SplineForm, VectorSpace,
 };
 pub use error::{Error, ErrorKind, Result};
-pub use memory::{try_collect, try_extend, try_filled};
+pub use memory::{sort_by, sorted_indices, try_collect, try_extend, try_filled};
 pub use values::{Mat3, Mat3x4, Mat4, Quat, Transform, Vec3};

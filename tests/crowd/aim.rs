@@ -196,7 +196,7 @@ fn nothing_flips_as_the_target_passes_behind_overhead_or_through_the_head() {
 fn weights_and_limits_do_not_flip_for_a_near_target_behind() {
     const STEPS: usize = 1500;
     let mut model = JointModel::default();
-    (model.radius, model.deviations) = (1.0, [0.3, 0.4, 0.15].into());
+    (model.radius, model.deviations) = (1.0, [0.3, 0.4, 0.15]);
     let (limits, poses) = (JointModels::new(&[model; 3]).unwrap(), upright().repeat(STEPS + 1));
     let mut widest = 0.0f64;
     for pitch in [-1.1, -0.9, -0.7, -0.5, -0.3] {

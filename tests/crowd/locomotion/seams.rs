@@ -97,6 +97,32 @@ fn a_cut_between_distant_keys_is_closed() {
 }
 
 #[test]
+fn each_joint_of_a_cut_is_closed_or_named() {
+    let skeleton = Skeleton::new(&[None, Some(0)], &Transform::IDENTITY).unwrap();
+    let (times, turns) = ([0.0, 1.0, 2.0], [DQuat::IDENTITY, rx(90.0), ry(90.0)].map(narrow));
+    let mut closed = 0;
+    for sizes in [[0.5, 2.0, 1.0], [0.5, 1.0, 1.0], [1.0, 1.1, 1.3]] {
+        for (start, end) in [(0.5, 1.5), (0.75, 1.25), (0.25, 0.5)] {
+            let (mut options, scales) = (ClipOptions::default(), sizes.map(|size: f32| [size; 3]));
+            (options.close_loop, options.start, options.duration) = (true, Some(start), Some(end));
+            let tracks = [
+                Track::new(0, &times, Keys::Rotations((&turns).into()), Interpolation::Linear),
+                Track::new(1, &times, Keys::Scales((&scales).into()), Interpolation::CatmullRom),
+            ];
+            let clip = Clip::from_tracks(&skeleton, &tracks, &options);
+            let Ok(clip) = clip else {
+                assert_fails(clip, ErrorKind::NotACycle, Some(1));
+                continue;
+            };
+            let [first, last] = [start, end].map(|time| sample(Kernels::fastest(), &clip, time));
+            (0..2).for_each(|joint| assert_close(last[joint], first[joint].into(), 1e-5));
+            closed += 1;
+        }
+    }
+    assert!(closed >= 6, "{closed}");
+}
+
+#[test]
 fn root_motion_survives_under_a_scaled_and_moving_parent() {
     let (kernels, skeleton) =
         (Kernels::fastest(), Skeleton::new(&[None, Some(0)], &Transform::IDENTITY).unwrap());
