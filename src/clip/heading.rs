@@ -8,7 +8,7 @@ use crate::kernel::geometry::swing_twist;
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::Lanes;
 use crate::track::Span;
-use crate::types::try_extend;
+use crate::types::{sort_by, try_extend};
 use crate::{Ends, Result, math};
 use core::f32::consts::TAU;
 
@@ -131,7 +131,7 @@ impl Twist {
         for (_, from, to) in ends.into_iter().filter(|&(needed, ..)| needed) {
             try_extend(&mut self.bridges, [Bridge::between(from, to)].into_iter())?;
         }
-        self.bridges.sort_unstable_by(|a, b| a.from.total_cmp(&b.from));
+        sort_by(&mut self.bridges, |a, b| a.from.total_cmp(&b.from))?;
         Ok(true)
     }
 

@@ -7,7 +7,7 @@
 use super::playback::finite_time;
 use super::{Clip, Playback};
 use crate::track::Span;
-use crate::types::{try_extend, try_filled};
+use crate::types::{sort_by, try_extend, try_filled};
 use crate::view::{ANY, agreed_len};
 use crate::{Ends, ErrorKind, Floats, Input, Kernels, Result};
 
@@ -98,7 +98,7 @@ impl Clip {
             }
             *time = within;
         }
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        sort_by(&mut order, |a, b| a.0.total_cmp(&b.0))?;
 
         let head = if markers.is_empty() { &[][..] } else { &VERSION.to_le_bytes() };
         let mut bytes = try_filled(0, head.len() + MARKER_BYTES * markers.len())?;

@@ -5,7 +5,7 @@ use super::entries::{self, Entries};
 use crate::pose::{Channel, GROUP_BLOCKS};
 use crate::simd::{BLOCK, each};
 use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Span, Timeline, check_key_times};
-use crate::types::{try_extend, try_filled};
+use crate::types::{sort_by, try_extend, try_filled};
 use crate::view::{Block, Components};
 use crate::{Ends, ErrorKind, Interpolation, Kernels, Result};
 use bytemuck::Zeroable;
@@ -57,10 +57,10 @@ impl Tracks {
             }
             all.push(track, span).map_err(|error| error.kind().at(index))?;
         }
-        all.tracks.sort_unstable_by_key(|track| {
-            let Entries { channel, interpolation, .. } = track.entries;
-            (channel, interpolation as u8, track.joint / BLOCK, track.first_entry)
-        });
+        let place = |&StoredTrack { entries, joint, .. }: &StoredTrack| {
+            (entries.channel, entries.interpolation as u8, joint / BLOCK)
+        };
+        sort_by(&mut all.tracks, |a, b| place(a).cmp(&place(b)))?;
         Ok(all)
     }
 

@@ -1,7 +1,7 @@
 //! Clips placed on a line or in a plane, and the triangles and edges between them.
 
 use crate::clip::Indices;
-use crate::types::{try_collect, try_extend, try_filled};
+use crate::types::{sort_by, try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Grid, Result};
 use core::fmt;
 use delaunator::{EMPTY, next_halfedge, prev_halfedge};
@@ -175,7 +175,7 @@ impl ClipSpace {
 }
 
 fn join_along(examples: &mut [Example], line: [f64; 2]) -> Result<Vec<Cell>> {
-    examples.sort_unstable_by(|a, b| dot(a.at, line).total_cmp(&dot(b.at, line)));
+    sort_by(examples, |a, b| dot(a.at, line).total_cmp(&dot(b.at, line)))?;
     let last = examples.len() - 1;
     try_collect((0..last.max(1)).map(|i| Cell::segment(examples[i], examples[last.min(i + 1)])))
 }

@@ -1,7 +1,7 @@
 //! Parents and a rest pose, checked once.
 
 use crate::pose::{self, PoseBlocks, check_joint_count};
-use crate::types::{Transform, try_filled};
+use crate::types::{Transform, sort_by, try_filled};
 use crate::view::{Block, Transforms};
 use crate::{Error, ErrorKind, Result};
 use core::fmt;
@@ -181,7 +181,8 @@ fn by_depth(parent_slots: &[u16]) -> Result<Vec<Link>> {
         depths[joint + 1] = depths[usize::from(parent_slot)] + 1;
         links[joint] = Link { joint: joint as u16, parent_slot };
     }
-    links.sort_unstable_by_key(|link| (depths[usize::from(link.joint) + 1], link.joint));
+    let depth = |link: &Link| depths[usize::from(link.joint) + 1];
+    sort_by(&mut links, |a, b| depth(a).cmp(&depth(b)))?;
     Ok(links)
 }
 

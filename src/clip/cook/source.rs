@@ -1,6 +1,6 @@
 //! The motion that a stream is cooked from, and the times at which the two are compared.
 
-use super::rig::Rig;
+use super::rig::{Demand, Rig};
 use crate::clip::cooked::stream::Grid;
 use crate::clip::root_motion::Travel;
 use crate::clip::{Clip, Cue};
@@ -128,7 +128,7 @@ impl Source<'_> {
             self.sampler.sample(time, &mut after[..joints])?;
             let mut widest = 0.0f64;
             for (joint, demand) in rig.joints.iter().enumerate() {
-                let own = sweep(&before[joint], &after[joint], demand.parent.is_some());
+                let own = sweep(&before[joint], &after[joint], demand);
                 sweeps[joint] = demand.parent.map_or(own, |parent| sweeps[parent] + own);
                 widest = widest.max(sweeps[joint]);
             }
@@ -215,14 +215,16 @@ impl Source<'_> {
 
 /// How far a joint goes from one frame to the next, as far as that changes what errors above and
 /// below it do: its turn in radians, and up to 4 more for each of its scale and its bone.
-fn sweep(a: &Transform, b: &Transform, has_bone: bool) -> f64 {
+fn sweep(a: &Transform, b: &Transform, demand: &Demand) -> f64 {
     let (p, q) = (a.rotation.broadcast::<f32>(), b.rotation.broadcast());
     let turn = f64::from(8.0 * (1.0 - p.dot(q).abs()).max(0.0)).sqrt();
-    let change = |a: Point, b: Point| {
-        2.0 * ((b - a).dot(b - a) * precise::rate(a.dot(a).max(b.dot(b)))).sqrt()
+    let change = |a: Point, b: Point, least: f64| {
+        2.0 * ((b - a).dot(b - a) * precise::rate(a.dot(a).max(b.dot(b)).max(least * least))).sqrt()
     };
-    let bone = if has_bone { change(a.translation.into(), b.translation.into()) } else { 0.0 };
-    turn + bone + change(a.scale.into(), b.scale.into())
+    // A bone that is much shorter than the skin's distance carries little of an error.
+    let bone =
+        change(a.translation.into(), b.translation.into(), demand.skin.max(demand.tolerance));
+    turn + demand.parent.map_or(0.0, |_| bone) + change(a.scale.into(), b.scale.into(), 0.0)
 }
 
 /// `stored`, with the channels that are `exact` taken from `truth`.

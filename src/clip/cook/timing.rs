@@ -6,7 +6,7 @@ use crate::clip::cooked::stream::{Grid, MAX_FRAMES};
 use crate::clip::tracks::{TrackKeys, Tracks};
 use crate::clip::{Clip, Motion};
 use crate::track::{EvenKeys, Span};
-use crate::types::try_extend;
+use crate::types::{sort_by, try_extend};
 use crate::view::Components;
 use crate::{ErrorKind, Interpolation, Result};
 
@@ -167,9 +167,9 @@ impl Timing {
                 self.add_multiples(beat, span, max_rate)?;
             }
         }
-        self.grids.sort_unstable_by(|a, b| {
+        sort_by(&mut self.grids, |a, b| {
             a.keys.rate.total_cmp(&b.keys.rate).then(a.origin.total_cmp(&b.origin))
-        });
+        })?;
         self.grids.dedup_by_key(|grid| grid.keys.rate);
         if self.grids.is_empty() {
             let rate = (span.end - span.start).recip().clamp(f64::MIN_POSITIVE, max_rate);
@@ -199,7 +199,7 @@ fn sorted_times(lists: &mut dyn Iterator<Item = &[f64]>) -> Result<Vec<f64>> {
             try_extend(&mut times, list.iter().copied())?;
         }
     }
-    times.sort_unstable_by(f64::total_cmp);
+    sort_by(&mut times, f64::total_cmp)?;
     times.dedup();
     Ok(times)
 }

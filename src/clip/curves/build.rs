@@ -5,7 +5,7 @@ use crate::clip::Clip;
 use crate::clip::entries::{self, Entries};
 use crate::pose::Channel;
 use crate::track::{Key, check_key_times};
-use crate::types::{try_extend, try_filled};
+use crate::types::{sorted_indices, try_extend, try_filled};
 use crate::{Ends, ErrorKind, Floats, Grid, Interpolation, Result};
 
 /// One or more neighbouring float curves with the same key times, such as the morph weights of a
@@ -53,9 +53,7 @@ impl Clip {
     /// values that are not finite, or one with a curve that another has too.
     pub fn set_curves(&mut self, tracks: &[CurveTrack<'_>]) -> Result<()> {
         ErrorKind::InvalidOption.unless(self.bytes().is_err())?;
-        let mut order = Vec::new();
-        try_extend(&mut order, 0..tracks.len())?;
-        order.sort_unstable_by_key(|&index| (tracks[index].first, index));
+        let order = sorted_indices(tracks.len(), &|a, b| tracks[a].first.cmp(&tracks[b].first))?;
 
         let mut stored = Writer {
             bytes: Vec::new(),
