@@ -37,23 +37,45 @@ View<const Raw *> by_pointer(const View<Raw> &view) {
     return {&view.raw, view.count, view.fault};
 }
 
-/// A count that the views of a call must agree on. The first to have a length sets it.
+/// Whether a C view is not omitted, for those that can be one value for all. Pass 0.
+template <class Raw>
+auto is_given(const Raw &view, int) -> decltype(view.lanes != 0) {
+    return view.lanes != 0;
+}
+template <class Raw>
+auto is_given(const Raw &grid, int) -> decltype(grid.row.lanes != 0) {
+    return grid.row.lanes != 0;
+}
+template <class Raw>
+bool is_given(const Raw &, long) {
+    return false;
+}
+inline bool is_given(const qk_transforms &all, int) { return is_given(all.rotations, 0); }
+inline bool is_given(const qk_poses &all, int) { return is_given(all.rotations, 0); }
+inline bool is_given(const qk_playback &all, int) { return is_given(all.times, 0); }
+
+/// A count that the views of a call must agree on. The first to have a length sets it. If none has,
+/// it is 1 for shared values and 0 for omitted ones.
 struct Count {
     size_t value = any_length;
+    bool has_view = false;
 
     template <class Raw, int Rows, int Columns>
     Checked<Raw> operator()(View<Raw, Rows, Columns> view) {
         qk_status fault = QK_OK;
+        has_view |= is_given(view.raw, 0);
         return {joined(value, view, fault), fault};
     }
     template <class T>
     Checked<T *> operator()(Span<T> span) {
-        return (*this)(View<T *>(span.first, span.count));
+        // C reads it as an array, so qk::one is one element here.
+        return (*this)(View<T *>(span.first, span.count == any_length ? 1 : span.count));
     }
     /// The C form of a grid with this many rows.
     template <class Raw, int Rows, int Columns>
     const Raw &join(Count &columns, const Grid<Raw, Rows, Columns> &grid, qk_status &fault) {
         if (!fault) fault = grid.fault;
+        if (is_given(grid.raw, 0)) has_view = columns.has_view = true;
         agree(columns.value, grid.columns, fault);
         agree(value, grid.rows, fault);
         return grid.raw;
@@ -91,7 +113,9 @@ template <class Raw>
 Raw raw_of(const Checked<Raw> &argument) {
     return argument.raw;
 }
-inline size_t raw_of(const Count &count) { return count.value == any_length ? 0 : count.value; }
+inline size_t raw_of(const Count &count) {
+    return count.value == any_length ? size_t{count.has_view} : count.value;
+}
 
 /// Counts come by reference, so they are read only after every view has had its say.
 template <class Function, class... Arguments>

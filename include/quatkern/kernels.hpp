@@ -142,10 +142,7 @@ public:
     Status passed_markers(Span<qk_passed_marker> out, size_t &count, Playback from, Floats to,
                           qk_error_info *error = nullptr) const {
         Count rows;
-        const auto start = rows(from);
-        const auto end = rows(to);
-        if (rows.value == any_length) rows.value = 1;
-        return call(qk_passed_markers, rows, out.count, out.first, &count, start, end, error);
+        return call(qk_passed_markers, rows, out.count, out.first, &count, rows(from), rows(to), error);
     }
     Status animate(const Outputs &out, const Skeleton &skeleton, Layers layers, Scratch scratch,
                    const AnimateOptions &options = detail::no_stages, qk_error_info *error = nullptr) const {

@@ -35,15 +35,16 @@ using Mixes = View<qk_mixes>;
 template <class Range, class... Member>
 Mixes mixes(Range &&range, Member... member) {
     const auto run = detail::run_of(std::forward<Range>(range), member...);
-    static_assert(std::is_same_v<decltype(std::data(*run.first)), qk_mixed_clip *>,
-                  "a mix is an array of qk_mixed_clip that can be written");
+    static_assert(std::is_same_v<decltype(std::data(*run.first)), qk_mixed_clip *> &&
+                      std::is_aggregate_v<typename decltype(run)::Item>,
+                  "a mix is an array or a std::array of qk_mixed_clip that can be written");
     return {{run.count ? std::data(*run.first) : nullptr, sizeof *run.first / sizeof(qk_mixed_clip),
              run.stride},
             run.count};
 }
 
-/// The blend layer that plays one slot of the mixes.
-inline Layer mixed_layer(Span<const qk_clip *const> clips, Mixes all, size_t slot) {
+/// The blend layer that plays one slot of the mixes. The clips are a named array or vector.
+inline Layer mixed_layer(detail::Named<const qk_clip *const> clips, Mixes all, size_t slot) {
     if (slot >= all.raw.slot_count && !all.fault) all.fault = QK_ERROR_INDEX_OUT_OF_RANGE;
     const qk_layer raw = qk_mixed_layer(clips.first, clips.count, all.raw, slot);
     return {Playback(raw.playback, all.count, all.fault), Floats(raw.weights, all.count)};

@@ -112,6 +112,7 @@ public:
     double duration() const { return qk_clip_duration(get()); }
 
     Status set_curves(Span<const CurveTrack> tracks, qk_error_info *error = nullptr) {
+        if (tracks.count == any_length) tracks.count = 1;
         const std::unique_ptr<qk_curve_track[]> raw(new (std::nothrow) qk_curve_track[tracks.count]);
         qk_status fault = raw ? QK_OK : QK_ERROR_OUT_OF_MEMORY;
         for (size_t i = 0; i < tracks.count && !fault; ++i) raw[i] = tracks.first[i].checked(fault);
@@ -138,7 +139,8 @@ Indices indices(Range &&range, Member... member) {
 /// What each character plays.
 using Playback = View<qk_playback>;
 
-/// `clips` holds what each Clip's get() returns. Without `which`, all play the first.
+/// `clips` holds what each Clip's get() returns, and must outlive the result. Without `which`, all
+/// play the first.
 inline Playback playback(Span<const qk_clip *const> clips, Indices which, Floats times) {
     if (which.fault) times.fault = which.fault;
     detail::agree(times.count, which.count, times.fault);

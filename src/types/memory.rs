@@ -23,7 +23,7 @@ pub fn try_collect<E>(items: impl ExactSizeIterator<Item = E>) -> Result<Vec<E>>
     try_extend(&mut values, items).map(|()| values)
 }
 
-/// A stable sort. It goes by way of indices, since the standard library's takes 14 kB for each
+/// A stable sort. It goes by way of indices, since the standard library's takes kilobytes for each
 /// type and comparison.
 pub fn sort_by<E: Copy>(items: &mut [E], compare: impl Fn(&E, &E) -> Ordering) -> Result<()> {
     let order = sorted_indices(items.len(), &|a, b| compare(&items[a], &items[b]))?;

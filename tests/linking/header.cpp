@@ -86,6 +86,28 @@ void lengths_are_checked() {
     EXPECT_STATUS(kernels.copy(out, blocked.slice(3, 3)), QK_ERROR_INSIDE_BLOCK);
 }
 
+void shared_values_alone_count_as_one() {
+    const Quat turned = about_z(1);
+    const auto shared = qk::xyzw(qk::one(turned));
+    float mean[4];
+    qk_mean_accumulator sums{};
+    EXPECT(kernels.accumulate(sums, shared, 2.0f) && kernels.accumulated_mean(mean, sums));
+    EXPECT(near(Quat{mean[0], mean[1], mean[2], mean[3]}, turned));
+    Quat pose[1];
+    EXPECT(kernels.mean_poses(qk::xyzw(pose), {}, qk::every_row(shared)) && near(pose[0], turned));
+
+    const float speeds[] = {0, 3};
+    const Quat examples[] = {identity, turned};
+    qk::BlendSpace space;
+    EXPECT(space.fit(qk::per_row(qk::floats(speeds)), qk::rows_of(qk::xyzw(examples), 1)));
+    EXPECT(space.number_count() == 1 && space.rotation_count() == 0);
+
+    const int32_t none = QK_NO_PARENT;
+    const Vec3 offsets[2] = {};
+    EXPECT_STATUS(qk::Skeleton().create(qk::one(none), qk::transforms(shared, qk::xyz(offsets))),
+                  QK_ERROR_LENGTH_MISMATCH);
+}
+
 void grids_and_options_arrive() {
     const Quat poses[] = {about_z(0), about_z(1), about_z(1), about_z(3)};
     const float weights[] = {3, 1};
@@ -491,6 +513,9 @@ void a_mesh_is_skinned() {
     };
     EXPECT(skin(qk::influences(mesh, &Vertex::joints, &Vertex::weights)));
     EXPECT(near(positions[0], {1, 0, 3}) && near(normals[0], {0, 1, 0}));
+    const uint16_t second[] = {0, 1};
+    const float full[] = {0, 1};
+    EXPECT(skin(qk::influences(second, full).slice(1, 1)) && near(positions[0], {1, 0, 4}));
     const uint16_t beyond[] = {2};
     const float whole[] = {1}, halves[] = {0.5f, 0.5f};
     EXPECT_STATUS(skin(qk::influences(beyond, whole)), QK_ERROR_INDEX_OUT_OF_RANGE);
@@ -587,6 +612,7 @@ int main() {
     constness_follows_the_range();
     every_kind_of_range_is_viewed();
     lengths_are_checked();
+    shared_values_alone_count_as_one();
     grids_and_options_arrive();
     a_log_is_integrated_smoothed_and_fitted();
     owners_move_and_survive_failure();

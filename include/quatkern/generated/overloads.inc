@@ -12,6 +12,7 @@ inline qk_vec3s readable(qk_vec3s_mut v) { return qk_vec3s_const(v); }
 inline qk_status start_at(qk_floats &v, size_t i) { return qk_floats_start_at(&v, i); }
 inline qk_status start_at(qk_floats_mut &v, size_t i) { return qk_floats_mut_start_at(&v, i); }
 inline qk_status start_at(qk_indices &v, size_t i) { return qk_indices_start_at(&v, i); }
+inline qk_status start_at(qk_influences &v, size_t i) { return qk_influences_start_at(&v, i); }
 inline qk_status start_at(qk_matrices &v, size_t i) { return qk_matrices_start_at(&v, i); }
 inline qk_status start_at(qk_matrices_mut &v, size_t i) { return qk_matrices_mut_start_at(&v, i); }
 inline qk_status start_at(qk_mixes &v, size_t i) { return qk_mixes_start_at(&v, i); }

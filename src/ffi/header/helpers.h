@@ -70,6 +70,11 @@ static inline qk_status qk_mixes_start_at(qk_mixes *mixes, size_t first) {
     mixes->first = QK_CAST_(qk_mixed_clip *, qk_after_mut_(mixes->first, first * mixes->stride));
     return QK_OK;
 }
+/** Likewise for the influences of a mesh, from vertex first. */
+static inline qk_status qk_influences_start_at(qk_influences *influences, size_t first) {
+    influences->weights = qk_after_(influences->weights, first * influences->weight_stride);
+    return qk_indices_start_at(&influences->joints, first);
+}
 /** The blend layer that plays one slot of the mixes. For a slot that they lack, it has no times. */
 static inline qk_layer qk_mixed_layer(const qk_clip *const *clips, size_t clip_count, qk_mixes mixes, size_t slot) {
 #ifdef __cplusplus

@@ -92,7 +92,7 @@ impl Job<'_> {
             // Doubles are narrowed on the way, which must not depend on the other lanes.
             if !weight.eq(L::zero()).all() || self.poses.rotations.0.is_double() {
                 self.walk(rows, &root, links);
-                if let Some((far, &base)) = self.far.zip(self.aim.joints.get().first()) {
+                if let (Some(far), Some(&base)) = (self.far, self.aim.joints.get().first()) {
                     target = far.ways_from_joint([rows, some], base).get::<L>(0);
                 }
                 self.turn([rows, some], links, target, weight);
