@@ -16,7 +16,7 @@ use crate::simd::BLOCK;
 use crate::track::{EvenKeys, Moment, Playhead, Span};
 use crate::types::try_extend;
 use crate::view::{Block, Components};
-use crate::{ErrorKind, Interpolation, Kernels, Result, Vec3};
+use crate::{Ends, ErrorKind, Interpolation, Kernels, Result, Vec3};
 
 #[derive(Clone)]
 pub struct Travel {
@@ -72,9 +72,11 @@ impl Travel {
             Heading::FromFirstFrame => Some(root(span.start)?),
             Heading::Absolute | Heading::None => None,
         };
+        // A clip that is closed needs its heading bridged over the seam, even if it is clamped.
+        let lap = &Span { ends: if options.close_loop { Ends::Loop } else { span.ends }, ..*span };
         travel.turning = match up {
             _ if options.heading == Heading::None => Turning::Nothing,
-            Some(up) => Turning::Twist(Twist::new(up, reference, span, key_times, &root)?),
+            Some(up) => Turning::Twist(Twist::new(up, reference, lap, key_times, &root)?),
             None => Turning::Everything { reference },
         };
         let [start, end] = [span.start, span.end].map(Playhead::within);

@@ -7,7 +7,7 @@ use crate::pose::Scratch;
 use crate::run::influences::InfluenceTile;
 use crate::run::tile;
 use crate::run::vertices::{Attribute, RUN, RUN_GROUPS, Stream, runs};
-use crate::simd::{BLOCK, Isa, dispatch};
+use crate::simd::{BLOCK, Isa, dispatch_moves};
 use crate::view::{ANY, AffineGrid, Block};
 use crate::{ErrorKind, Kernels, Result, Value, Vec3, View, ViewMut};
 
@@ -99,7 +99,8 @@ fn skin_vertices(
     for run in runs(count) {
         let (part, tile) = (influences.slice(run.start, run.len())?, &mut tile);
         if method == SkinningMethod::DualQuat || (handedness.is_some() && entries.needs.signs) {
-            dispatch!(isa, L => tile.read::<L>(&part));
+            let (tile, part) = (&mut *tile, &part);
+            dispatch_moves!(isa, L => tile.read::<L>(part));
         }
         if let Some((from, _)) = &handedness {
             tile::load(isa, from, (0, run.start), run.len(), signs);

@@ -123,6 +123,21 @@ fn each_joint_of_a_cut_is_closed_or_named() {
 }
 
 #[test]
+fn a_clamped_clip_that_ends_upside_down_is_closed() {
+    let mut options = ClipOptions::default();
+    (options.close_loop, options.root_motion) =
+        (true, RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0)));
+    for (from, turn) in [(150.0, 200.0), (170.0, 360.0), (20.0, 150.0)] {
+        let root =
+            |t: f64| Exact::rigid(ry(70.0 * t) * rz(20.0 * t) * rx(from + turn * t), DVec3::Z * t);
+        let frames: Vec<_> = (0..=30).map(|frame| root(f64::from(frame) / 30.0).narrow()).collect();
+        let clip = clip_of(&frames, 1, 30.0, &options);
+        let [first, last] = [0.0, 1.0].map(|time| sample(Kernels::fastest(), &clip, time)[0]);
+        assert_close(last, first.into(), 1e-5);
+    }
+}
+
+#[test]
 fn root_motion_survives_under_a_scaled_and_moving_parent() {
     let (kernels, skeleton) =
         (Kernels::fastest(), Skeleton::new(&[None, Some(0)], &Transform::IDENTITY).unwrap());
