@@ -96,7 +96,7 @@ pub struct Carriers([Segments; 2]);
 
 impl Carriers {
     /// No character moves.
-    #[inline]
+    #[inline(never)]
     pub fn new() -> Self {
         let still = Segments {
             keys: [[Placement::identity().into(); 2]; BATCH],

@@ -259,7 +259,9 @@ fn root_motion(
     let characters = out.checked_len()?;
     from.check(characters, None)?;
     Playback { times: to, ..from }.check(characters, None)?;
-    let (mut carriers, mut steps) = (Carriers::new(), RigidGroups::default());
+    // In a tuple, these would take their stack twice.
+    let mut carriers = Carriers::new();
+    let mut steps = RigidGroups::default();
     let mut precise = [None; BATCH];
     for first in (0..characters).step_by(BATCH) {
         let count = BATCH.min(characters - first);

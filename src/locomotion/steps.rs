@@ -2,7 +2,7 @@
 
 use super::MixedClip;
 use crate::clip::{BATCH, Carriers, Clip, RigidGroups};
-use crate::kernel::precise::{Point, Precise};
+use crate::kernel::precise::Point;
 use crate::kernel::{Placement, Vector};
 use crate::simd::{BLOCK, each};
 use crate::view::{Group, Lookup, TransformsMut};
@@ -46,10 +46,13 @@ pub(crate) fn blend_root_motion(
             played(clips, &slot_of(character, slot), character)?;
         }
     }
-    let (mut carriers, mut steps) = (Carriers::new(), RigidGroups::default());
+    // In a tuple, these would take their stack twice.
+    let mut carriers = Carriers::new();
+    let mut steps = RigidGroups::default();
     let mut precise = [None; BATCH];
     for first in (0..characters).step_by(BATCH) {
-        let (count, mut sums) = (BATCH.min(characters - first), Sums::default());
+        let count = BATCH.min(characters - first);
+        let mut sums = Sums::default();
         for slot in 0..slots {
             let mut weights = [0.0; BATCH];
             for own in 0..count {
@@ -61,7 +64,9 @@ pub(crate) fn blend_root_motion(
                 };
                 let between = [slot.previous_time, slot.time];
                 let between = each!(2, |end| clip.playhead(between[end], true));
-                carriers.set(kernels, own, (clip, &between), &mut precise[own])?;
+                let mut step = None;
+                carriers.set(kernels, own, (clip, &between), &mut step)?;
+                precise[own] = step.map(|step| step.translation);
             }
             if weights != [0.0; BATCH] {
                 carriers.steps(kernels.isa, count, &mut steps);
@@ -98,13 +103,14 @@ struct Sums {
 }
 
 impl Sums {
-    /// It takes the steps that are `precise`, in place of their floats.
+    /// It takes the translations that are `precise`, in place of their floats.
+    #[inline(never)]
     fn add(
         &mut self,
         kernels: Kernels,
         steps: &RigidGroups,
         weights: &[f32],
-        precise: &mut [Option<Precise>; BATCH],
+        precise: &mut [Option<Point>; BATCH],
     ) -> Result<()> {
         let (mut turns, groups) =
             ([Group::<Vec3>::default(); GROUPS], weights.len().div_ceil(BLOCK));
@@ -114,8 +120,8 @@ impl Sums {
         for (own, &weight) in weights.iter().enumerate().take(BATCH) {
             let [turn, mut moved] = [&turns, &steps.translations]
                 .map(|part| each!(3, |c| f64::from(part[own / BLOCK].0[c].0[own % BLOCK])));
-            if let Some(step) = precise[own].take() {
-                (moved, self.are_precise[own]) = (step.translation.0, true);
+            if let Some(translation) = precise[own].take() {
+                (moved, self.are_precise[own]) = (translation.0, true);
             }
             for (sums, term) in self.parts.iter_mut().zip([turn, moved]) {
                 sums[own] = sums[own] + Point(term) * weight.into();
@@ -126,6 +132,7 @@ impl Sums {
     }
 
     /// Into `count` transforms from `first`.
+    #[inline(never)]
     fn write_means(
         &self,
         kernels: Kernels,

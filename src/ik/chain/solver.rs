@@ -109,11 +109,7 @@ impl Solver<'_> {
                 (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
             });
         let back = frame.rotation.conjugate();
-        let way = match self.poses.translations.is_double() {
-            true => self.chain.way_from_base(&self.poses.row(row)?, self.target(row)),
-            false => self.target(row).narrowed().broadcast() - frame.translation,
-        };
-        let goal = back.rotate(way).scaled_by(frame.scale);
+        let goal = back.rotate(self.way_from_base(row, frame.translation)?).scaled_by(frame.scale);
         if let Some(orientation) = self.goals.orientations.and_then(|all| all.get(row)) {
             let orientation = kept_unit(mirrored(back * orientation.broadcast(), frame.scale));
             slots.orientation.set::<f32>(slot, orientation);
@@ -272,6 +268,15 @@ impl Solver<'_> {
             }
         }
         self.write(row, best, distance, slots.best_angle.get::<f32>(slot))
+    }
+
+    /// To the goal, from a base that floats put at `rough`.
+    #[inline(never)]
+    fn way_from_base(&self, row: usize, rough: Vector<f32>) -> Result<Vector<f32>> {
+        Ok(match self.poses.translations.is_double() {
+            true => self.chain.way_from_base(&self.poses.row(row)?, self.target(row)),
+            false => self.target(row).narrowed().broadcast() - rough,
+        })
     }
 
     /// From the goal to where the matrices put the effector.

@@ -120,7 +120,18 @@ pub trait Joint<L: Lanes>: Copy {
     /// `softness`, in half-angle radians, up to that much of the excess is kept.
     #[inline(always)]
     fn limited(self, q: Quaternion<L>, projection: Projection, softness: f32) -> Quaternion<L> {
-        self.limited_at((q, self.tangent(q)), q, projection, softness)
+        let tangent = self.tangent(q);
+        let inside = self.is_within(tangent, self.vector(field::SLACK));
+        if inside.all() {
+            return q;
+        }
+        let mut target = self.projected(tangent, projection);
+        if softness > 0.0 {
+            let excess = tangent - target;
+            let kept = L::splat(softness) / (excess.dot(excess).sqrt() + softness);
+            target = excess.mul_add(kept, target);
+        }
+        Quaternion::select(inside, q, self.rotation(target).aligned_to(q))
     }
 
     /// [`Self::limited`] for a `q` that has turned away from `from`, and whose sign tells by which
@@ -150,29 +161,9 @@ pub trait Joint<L: Lanes>: Copy {
             let length = tangent.dot(tangent).sqrt() + ROUNDING;
             tangent = Vector::select(beyond, tangent * ((length - PI) / length), tangent);
         }
-        self.limited_at((q, tangent), Quaternion::select(stays, mean, q), Projection::Nearest, 0.0)
-    }
-
-    /// A projection takes the sign of `side`.
-    #[inline(always)]
-    fn limited_at(
-        self,
-        (q, tangent): (Quaternion<L>, Vector<L>),
-        side: Quaternion<L>,
-        projection: Projection,
-        softness: f32,
-    ) -> Quaternion<L> {
+        let on_limit = self.rotation(self.projected(tangent, Projection::Nearest));
         let inside = self.is_within(tangent, self.vector(field::SLACK));
-        if inside.all() {
-            return q;
-        }
-        let mut target = self.projected(tangent, projection);
-        if softness > 0.0 {
-            let excess = tangent - target;
-            let kept = L::splat(softness) / (excess.dot(excess).sqrt() + softness);
-            target = excess.mul_add(kept, target);
-        }
-        Quaternion::select(inside, q, self.rotation(target).aligned_to(side))
+        Quaternion::select(inside, q, on_limit.aligned_to(Quaternion::select(stays, mean, q)))
     }
 
     #[inline(always)]
