@@ -190,11 +190,14 @@ fn what_doubles_lose_is_measured_in_model_space() {
 
 #[test]
 fn the_tolerance_holds_all_the_way_round_a_glitch() {
-    for seed in 0..24 {
+    // Their errors peak off the middle of a turn, and in the later ones it is almost half a turn.
+    let wide = [33, 50, 130, 206].map(|seed| (seed, 0.8, 1.3));
+    for (seed, least, most) in wide.into_iter().chain([110, 236, 295].map(|seed| (seed, 1.3, 1.55)))
+    {
         let mut random = Random(seed);
         let take = Take::new(skeleton_of(&[None, Some(0), Some(1)]), 70, |frame, _, local| {
             if frame % 3 == 0 && random.below(3) == 0 {
-                local.rotation *= exp(random.direction() * random.uniform(0.8, 1.3));
+                local.rotation *= exp(random.direction() * random.uniform(least, most));
             }
         });
         take.assert_held(TOLERANCE, 7);

@@ -19,7 +19,7 @@ fn grid_share(source: &mut Source<'_>, rig: &Rig, grid: Grid, limit: f64) -> Res
     for check in 0..if source.is_frames { 0 } else { source.check_count() } {
         let time = source.truth(check, truth)?;
         source.resampled(time, resampled)?;
-        if source.turns_halfway() {
+        if source.turning_halfway().next().is_some() {
             return Ok(f64::INFINITY);
         }
         most = most.max(measure.compare([truth, resampled], &[], time).share);

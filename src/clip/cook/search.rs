@@ -208,7 +208,9 @@ impl Search<'_, '_> {
             unpack_pose(&blocks, &mut self.rounding.decoded);
             let poses = [&self.pose[..], &self.rounding.decoded];
             let here = self.measure.compare(poses, &self.source.sampler.lost, time);
-            if here.share > self.goal && self.source.goes_either_way(time, &mut self.pose)? {
+            if here.share > self.goal
+                && self.source.went_other_way(time, &self.rounding.decoded, &mut self.pose)?
+            {
                 continue;
             }
             worst = worst.or(here);

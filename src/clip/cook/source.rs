@@ -174,24 +174,32 @@ impl Source<'_> {
         (self.grid.time(check as f64 / per_frame as f64).clamp(start, end), check % per_frame != 0)
     }
 
-    /// Whether a joint turns so nearly half a turn between the frames last [resampled](Self::resampled)
-    /// that rounding could send it the other way round.
-    pub fn turns_halfway(&self) -> bool {
+    /// The joints that turn so nearly half a turn between the frames last [resampled](Self::resampled)
+    /// that rounding could send them the other way round.
+    pub fn turning_halfway(&self) -> impl Iterator<Item = usize> {
         let (before, after) = self.ends.split_at(self.exact.len());
-        (0..before.len()).any(|joint| {
-            let cosine =
-                before[joint].rotation.broadcast::<f32>().dot(after[joint].rotation.broadcast());
-            cosine.abs() < HALF_TURN && !self.exact[joint][Channel::Rotation as usize]
+        (0..before.len()).filter(|&joint| {
+            closeness(&before[joint], &after[joint]) < HALF_TURN
+                && !self.exact[joint][Channel::Rotation as usize]
         })
     }
 
-    /// Whether a time is between two given frames that do not say which way a joint turns.
-    pub fn goes_either_way(&mut self, time: f64, spare: &mut [Transform]) -> Result<bool> {
+    /// Whether a joint of `decoded` took the other way between two given frames that do not say
+    /// which way it turns.
+    pub fn went_other_way(
+        &mut self,
+        time: f64,
+        decoded: &[Transform],
+        spare: &mut [Transform],
+    ) -> Result<bool> {
         let t = self.grid.locate(Playhead::within(time)).t;
         if !self.is_frames || self.grid.steps || !(1e-3..0.999).contains(&t) {
             return Ok(false);
         }
-        self.resampled(time, spare).map(|()| self.turns_halfway())
+        self.resampled(time, spare)?;
+        // The two ways have parted by about five times this, in the cosine of half their angle.
+        let (along, mut joints) = (t.min(1.0 - t), self.turning_halfway());
+        Ok(joints.any(|joint| 1.0 - closeness(&spare[joint], &decoded[joint]) > along * along))
     }
 
     /// What the frames would give if they were stored exactly.
@@ -213,11 +221,15 @@ impl Source<'_> {
     }
 }
 
+/// The cosine of half the angle between two rotations.
+fn closeness(a: &Transform, b: &Transform) -> f32 {
+    a.rotation.broadcast::<f32>().dot(b.rotation.broadcast()).abs()
+}
+
 /// How far a joint goes from one frame to the next, as far as that changes what errors above and
 /// below it do: its turn in radians, and up to 4 more for each of its scale and its bone.
 fn sweep(a: &Transform, b: &Transform, demand: &Demand) -> f64 {
-    let (p, q) = (a.rotation.broadcast::<f32>(), b.rotation.broadcast());
-    let turn = f64::from(8.0 * (1.0 - p.dot(q).abs()).max(0.0)).sqrt();
+    let turn = f64::from(8.0 * (1.0 - closeness(a, b)).max(0.0)).sqrt();
     let change = |a: Point, b: Point, least: f64| {
         2.0 * ((b - a).dot(b - a) * precise::rate(a.dot(a).max(b.dot(b)).max(least * least))).sqrt()
     };
