@@ -14,7 +14,7 @@ use crate::{Kernels, Quat, Result, Vec3};
 
 /// The most characters in a batch.
 pub const BATCH: usize = 16;
-const GROUPS: usize = BATCH / BLOCK;
+pub const BATCH_GROUPS: usize = BATCH / BLOCK;
 
 /// A rotation and a translation, as rows to transpose.
 #[derive(Clone, Copy)]
@@ -187,8 +187,8 @@ impl Carriers {
 /// A rigid transform for each character of a batch.
 #[derive(Default)]
 pub struct RigidGroups {
-    pub rotations: [Group<Quat>; GROUPS],
-    pub translations: [Group<Vec3>; GROUPS],
+    pub rotations: [Group<Quat>; BATCH_GROUPS],
+    pub translations: [Group<Vec3>; BATCH_GROUPS],
 }
 
 impl RigidGroups {
@@ -198,7 +198,7 @@ impl RigidGroups {
         tile::store(isa, &out.rotations, place, count, bytemuck::cast_slice(&self.rotations));
         tile::store(isa, &out.translations, place, count, bytemuck::cast_slice(&self.translations));
         if let Some(scales) = &out.scales {
-            tile::store(isa, scales, place, count, &[Block::ONE; 3 * GROUPS]);
+            tile::store(isa, scales, place, count, &[Block::ONE; 3 * BATCH_GROUPS]);
         }
     }
 }

@@ -28,6 +28,11 @@ impl LoneJoint {
         Self { joint, clip, turns_by }
     }
 
+    /// Whether it is known never to move.
+    pub fn is_still(&self) -> bool {
+        matches!(&self.clip.motion, Motion::Frames(frames) if frames.is_still())
+    }
+
     pub fn sample(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
         let mut pose = [Block::ZERO; GROUP_BLOCKS];
         Cue::new(&self.clip, playhead).sample(kernels, &mut pose, None)?;

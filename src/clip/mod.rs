@@ -23,7 +23,7 @@ mod seam;
 mod tracks;
 
 pub use crate::view::Indices;
-pub(crate) use carriers::{BATCH, Carriers, RigidGroups};
+pub(crate) use carriers::{BATCH, BATCH_GROUPS, Carriers, RigidGroups};
 pub use cook::{CookError, CookInfo, CookOptions};
 use cue::Cue;
 pub use curves::CurveTrack;

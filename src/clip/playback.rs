@@ -97,7 +97,7 @@ impl<'a> Playback<'a> {
         joints: usize,
     ) -> Result<&'c Cue<'a>> {
         let (clip, time) = self.fitting(character, Some(joints))?;
-        Ok(cue.insert(Cue::new(clip, clip.span.playhead(time, self.times.is_double()))))
+        Ok(cue.insert(Cue::new(clip, clip.playhead(time, self.times.is_double()))))
     }
 }
 
@@ -267,10 +267,8 @@ fn root_motion(
         let count = BATCH.min(characters - first);
         for own in 0..count {
             let ((clip, start), end) = (from.of(first + own)?, finite_time(&to, first + own)?);
-            let between = [
-                clip.span.playhead(start, from.times.is_double()),
-                clip.span.playhead(end, to.is_double()),
-            ];
+            let between =
+                [clip.playhead(start, from.times.is_double()), clip.playhead(end, to.is_double())];
             carriers.set(kernels, own, (clip, &between), &mut precise[own])?;
         }
         carriers.steps(kernels.isa, count, &mut steps);

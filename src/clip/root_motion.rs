@@ -97,11 +97,13 @@ impl Travel {
 
     /// Under parents that never move, slerp and lerp in model space are those of the root joint.
     fn carrier_keys(&self, kernels: Kernels) -> Result<Option<(EvenKeys, Vec<CarrierKey>)>> {
-        let is_still = |above: &LoneJoint| matches!(&above.clip.motion, Motion::Frames(frames) if frames.is_still());
         let Some(Motion::Frames(frames)) = self.path.last().map(|root| &root.clip.motion) else {
             return Ok(None);
         };
-        if !frames.is_linear() || !self.ancestors().iter().all(is_still) || self.is_precise() {
+        if !frames.is_linear()
+            || !self.ancestors().iter().all(LoneJoint::is_still)
+            || self.is_precise()
+        {
             return Ok(None);
         }
         let grid = Grid { origin: 0.0, keys: frames.timing().0, steps: false };

@@ -1,15 +1,13 @@
 //! The root motion of a mix.
 
 use super::MixedClip;
-use crate::clip::{BATCH, Carriers, Clip, RigidGroups};
+use crate::clip::{BATCH, BATCH_GROUPS, Carriers, Clip, RigidGroups};
+use crate::kernel::Placement;
 use crate::kernel::precise::Point;
-use crate::kernel::{Placement, Vector};
 use crate::simd::{BLOCK, each};
-use crate::view::{Group, Lookup, TransformsMut};
+use crate::view::{Components, Group, Lookup, TransformsMut};
 use crate::{ErrorKind, Kernels, Quat, Result, Vec3, View, ViewMut};
 use core::borrow::Borrow;
-
-const GROUPS: usize = BATCH / BLOCK;
 
 type Clips<'a> = Lookup<'a, Option<&'a Clip>>;
 
@@ -113,7 +111,7 @@ impl Sums {
         precise: &mut [Option<Point>; BATCH],
     ) -> Result<()> {
         let (mut turns, groups) =
-            ([Group::<Vec3>::default(); GROUPS], weights.len().div_ceil(BLOCK));
+            ([Group::<Vec3>::default(); BATCH_GROUPS], weights.len().div_ceil(BLOCK));
         let out = ViewMut::<Vec3>::of_blocks(bytemuck::cast_slice_mut(&mut turns[..groups]), 3);
         let rotations = View::<Quat>::of_blocks(bytemuck::cast_slice(&steps.rotations[..groups]));
         kernels.to_rotation_vector(out, rotations)?;
@@ -145,10 +143,11 @@ impl Sums {
             total if total > 0.0 => self.parts[part][own].0.map(|sum| sum / total),
             _ => [0.0; 3],
         };
-        let (mut turns, mut means) = ([Group::<Vec3>::default(); GROUPS], RigidGroups::default());
+        let (mut turns, mut means) =
+            ([Group::<Vec3>::default(); BATCH_GROUPS], RigidGroups::default());
         for own in 0..count.min(BATCH) {
             for (part, groups) in [&mut turns, &mut means.translations].into_iter().enumerate() {
-                let mean = Vector::from_array(mean(part, own).map(|c| c as f32));
+                let mean = Point(mean(part, own)).narrowed().broadcast();
                 groups[own / BLOCK].set::<f32>(own % BLOCK, mean);
             }
         }
