@@ -159,6 +159,18 @@ typedef int32_t qk_status;
 #define QK_ERROR_NOT_A_CYCLE 45
 /** "the skeleton, its partners or its reference pose are not symmetric" */
 #define QK_ERROR_NOT_SYMMETRIC 46
+/** "the result depends on the skeleton, so the options must name it" */
+#define QK_ERROR_NEEDS_SKELETON 47
+/** "a joint is scaled, so the dual quaternions need stretches beside them" */
+#define QK_ERROR_NEEDS_STRETCHES 48
+/** "the result depends on a reference pose, and none is known" */
+#define QK_ERROR_NEEDS_REFERENCE 49
+/** "the up axis cannot be found from the rest pose, so the options must give it" */
+#define QK_ERROR_AMBIGUOUS_UP 50
+/** "an additive clip is in a layer that is not additive, or the reverse" */
+#define QK_ERROR_WRONG_LAYER_KIND 51
+/** "every key is zero or not finite" */
+#define QK_ERROR_NO_VALID_KEYS 52
 
 /** Which key, joint or character an error concerns. Set size to sizeof before the call. */
 typedef struct {

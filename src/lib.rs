@@ -50,7 +50,6 @@ mod average;
 mod batch;
 mod kernel;
 mod pose;
-mod sync_options;
 mod track;
 
 pub mod clip;

@@ -6,6 +6,7 @@ use crate::run::elements;
 use crate::run::sets::{ColumnSets, OneSet, SetTiles, Weighing, with_columns};
 use crate::simd::{Isa, Lanes, dispatch};
 use crate::view::Components;
+use crate::view::threads::shareable_options;
 use crate::{
     AverageMethod, ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats,
     QuatsMut, Result, Value, Vec3, ViewMut,
@@ -33,6 +34,13 @@ pub struct AverageOptions<'a> {
     /// towards 0 by up to its arcsine. The default is 0.25.
     pub smoothing: f32,
 }
+
+shareable_options!(AverageOptions {
+    plain: [method, step, tolerance, max_steps, smoothing],
+    views: [reference],
+    nested: [],
+    from: AverageMethod,
+});
 
 impl From<AverageMethod> for AverageOptions<'_> {
     fn from(method: AverageMethod) -> Self {

@@ -2,6 +2,7 @@
 
 use crate::skeleton::Skeleton;
 use crate::view::Poses;
+use crate::view::threads::shareable_options;
 use crate::{Ends, Interpolation, Vec3};
 
 /// The part of the root joint's motion that is taken out of sampled poses, so that a clip plays
@@ -76,6 +77,26 @@ pub struct ClipOptions<'a> {
     /// at its first key if that is earlier. With frames, it is an error to set it.
     pub start: Option<f64>,
 }
+
+shareable_options!(ClipOptions {
+    plain: [
+        ends,
+        root_motion,
+        root_joint,
+        heading,
+        vertical_travel,
+        close_heading,
+        close_loop,
+        skeleton,
+        additive,
+        interpolation,
+        duration,
+        start
+    ],
+    views: [arriving_tangents, leaving_tangents],
+    nested: [],
+    from: Ends,
+});
 
 impl Default for ClipOptions<'_> {
     fn default() -> Self {

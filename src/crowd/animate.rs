@@ -5,6 +5,7 @@ use super::{BlendOptions, Layer, Transitions};
 use crate::ik::{Aim, Limb};
 use crate::skeleton::{KinematicsOptions, Skeleton};
 use crate::skin::{DualQuatGridMut, Skin};
+use crate::view::threads::shareable_options;
 use crate::view::{ANY, AffineGridMut, Indices, PosesMut, Transforms, agreed_len};
 use crate::{ErrorKind, Kernels, Result};
 
@@ -85,6 +86,12 @@ pub struct AnimateOptions<'a> {
     /// Aim IK to apply in order, after the transitions and before the limbs.
     pub aims: &'a [Aim<'a>],
 }
+
+shareable_options!(AnimateOptions {
+    plain: [],
+    views: [limbs, aims, skin, joint_counts, transitions],
+    nested: [blend, kinematics],
+});
 
 impl<'a> AnimateOptions<'a> {
     /// These options with other [`limbs`](Self::limbs).

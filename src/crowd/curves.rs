@@ -9,6 +9,7 @@ use crate::simd::{BLOCK, Isa, Lanes, dispatch};
 use crate::skeleton::Skeleton;
 use crate::track::{CELLS, Cells, FloatSegments};
 use crate::view::Block;
+use crate::view::threads::shareable_options;
 use crate::{AverageMethod, ErrorKind, Floats, GridMut, Kernels, Result};
 use core::ops::Range;
 
@@ -25,6 +26,8 @@ pub struct CurveOptions<'a> {
     /// face. The default is joint 0.
     pub joints: Option<Indices<'a>>,
 }
+
+shareable_options!(CurveOptions { plain: [], views: [rest, joints], nested: [blend] });
 
 impl Kernels {
     /// Samples the float curves of each character's clip into a row of `out`, which has a column

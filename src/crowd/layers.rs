@@ -1,6 +1,7 @@
 //! What a layer is.
 
 use crate::clip::Playback;
+use crate::view::threads::shareable_options;
 use crate::view::{Indices, Poses};
 use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Grid, Result, View};
 use core::ops::Range;
@@ -166,6 +167,13 @@ pub struct BlendOptions<'a> {
     /// if the sum is not positive.
     pub rest_threshold: f32,
 }
+
+shareable_options!(BlendOptions {
+    plain: [rest_threshold],
+    views: [],
+    nested: [average],
+    from: AverageMethod,
+});
 
 impl BlendOptions<'_> {
     #[inline(always)]

@@ -7,6 +7,7 @@ use crate::pose::{self, PoseBlocks, PoseBlocksMut, PoseWriter, Scratch};
 use crate::run::transpose_blocks;
 use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch, lane_starts};
 use crate::types::Transform;
+use crate::view::threads::shareable_options;
 use crate::view::{Block, Components, Origin, Poses, PosesMut, Transforms};
 use crate::{ErrorKind, Kernels, Result, Vec3};
 
@@ -20,6 +21,8 @@ pub struct KinematicsOptions<'a> {
     /// Writes only this joint and its descendants, with the values that all joints would get.
     pub subtree: Option<usize>,
 }
+
+shareable_options!(KinematicsOptions { plain: [subtree], views: [roots], nested: [] });
 
 impl<'a> KinematicsOptions<'a> {
     /// These options with [`roots`](Self::roots).

@@ -1,5 +1,6 @@
 //! The options of resampling.
 
+use crate::view::threads::shareable_options;
 use crate::{
     Ends, Gaps, Interpolation, Outside, Quats, RepeatedTimes, SplineForm, Vec3s, VectorSpace,
 };
@@ -39,6 +40,23 @@ pub struct ResampleOptions<'a> {
     /// segment. 0, the default, means no limit.
     pub longest_gap: f64,
 }
+
+shareable_options!(ResampleOptions {
+    plain: [
+        interpolation,
+        ends,
+        form,
+        space,
+        repeated_times,
+        outside,
+        gaps,
+        normalize_keys,
+        longest_gap
+    ],
+    views: [arriving_velocities, leaving_velocities, arriving_tangents, leaving_tangents],
+    nested: [],
+    from: Interpolation,
+});
 
 impl From<Interpolation> for ResampleOptions<'_> {
     fn from(interpolation: Interpolation) -> Self {

@@ -83,6 +83,12 @@ error_kinds! {
     OutputTooSmall = 44: "the output has no room for all the results",
     NotACycle = 45: "the clip does not loop, or its markers are not whole cycles",
     NotSymmetric = 46: "the skeleton, its partners or its reference pose are not symmetric",
+    NeedsSkeleton = 47: "the result depends on the skeleton, so the options must name it",
+    NeedsStretches = 48: "a joint is scaled, so the dual quaternions need stretches beside them",
+    NeedsReference = 49: "the result depends on a reference pose, and none is known",
+    AmbiguousUp = 50: "the up axis cannot be found from the rest pose, so the options must give it",
+    WrongLayerKind = 51: "an additive clip is in a layer that is not additive, or the reverse",
+    NoValidKeys = 52: "every key is zero or not finite",
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.

@@ -68,6 +68,34 @@ pub trait MayHoldViews: Copy {
     fn holds_views(&self) -> bool;
 }
 
+/// Lets [`SyncOptions`] take a struct of options, by sorting its fields: `plain` if a field may
+/// cross threads, `views` for an `Option` or a slice that may not, and `nested` for other options.
+/// Every field must be named, so a new one does not compile until it is sorted. `from` names a
+/// choice that converts into the options.
+macro_rules! shareable_options {
+    ($options:ident {
+        plain: [$($plain:ident),*], views: [$($views:ident),*], nested: [$($nested:ident),*]
+        $(, from: $choice:ty)? $(,)?
+    }) => {
+        impl $crate::view::threads::MayHoldViews for $options<'_> {
+            fn holds_views(&self) -> bool {
+                let Self { $($plain,)* $($views,)* $($nested,)* .. } = self;
+                let _every_field_is_sorted =
+                    Self { $($plain: *$plain,)* $($views: *$views,)* $($nested: *$nested,)* };
+                $(let _: &(dyn Send + Sync) = $plain;)*
+                [$($views.iter().next().is_some(),)* $($nested.holds_views(),)*].contains(&true)
+            }
+        }
+
+        $(impl From<$choice> for $crate::SyncOptions<$options<'_>> {
+            fn from(choice: $choice) -> Self {
+                Self::of_plain(choice.into())
+            }
+        })?
+    };
+}
+pub(crate) use shareable_options;
+
 /// Nothing has this trait. Asking for it turns the compiler's tour of a view's private fields into
 /// one error that says what to do.
 #[diagnostic::on_unimplemented(

@@ -1,5 +1,6 @@
 //! What cooking is asked for, and what it reports.
 
+use crate::view::threads::shareable_options;
 use crate::{Error, ErrorKind, Floats};
 use core::fmt;
 
@@ -14,6 +15,12 @@ pub struct CookOptions<'a> {
     /// The most frames per second that tracks and cubic clips are raised to. The default is 1000.
     pub max_rate: f64,
 }
+
+shareable_options!(CookOptions {
+    plain: [max_rate],
+    views: [tolerances, skin_distances],
+    nested: [],
+});
 
 impl Default for CookOptions<'_> {
     fn default() -> Self {

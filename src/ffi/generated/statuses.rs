@@ -140,3 +140,21 @@ pub const QK_ERROR_NOT_A_CYCLE: qk_status = 45;
 
 /// "the skeleton, its partners or its reference pose are not symmetric"
 pub const QK_ERROR_NOT_SYMMETRIC: qk_status = 46;
+
+/// "the result depends on the skeleton, so the options must name it"
+pub const QK_ERROR_NEEDS_SKELETON: qk_status = 47;
+
+/// "a joint is scaled, so the dual quaternions need stretches beside them"
+pub const QK_ERROR_NEEDS_STRETCHES: qk_status = 48;
+
+/// "the result depends on a reference pose, and none is known"
+pub const QK_ERROR_NEEDS_REFERENCE: qk_status = 49;
+
+/// "the up axis cannot be found from the rest pose, so the options must give it"
+pub const QK_ERROR_AMBIGUOUS_UP: qk_status = 50;
+
+/// "an additive clip is in a layer that is not additive, or the reverse"
+pub const QK_ERROR_WRONG_LAYER_KIND: qk_status = 51;
+
+/// "every key is zero or not finite"
+pub const QK_ERROR_NO_VALID_KEYS: qk_status = 52;

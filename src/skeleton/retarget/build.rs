@@ -9,6 +9,7 @@ use crate::simd::BLOCK;
 use crate::skeleton::Skeleton;
 use crate::skeleton::reference::{Reference, matrix_of};
 use crate::types::{try_collect, try_extend, try_filled};
+use crate::view::threads::shareable_options;
 use crate::view::{Components, Group, Transforms};
 use crate::{ErrorKind, Mat4, Quat, Result, Vec3};
 use core::iter::{once, successors};
@@ -39,6 +40,12 @@ pub struct RetargetOptions<'a> {
     /// the heights of their hips above their lowest mapped joints, in the references.
     pub travel_scale: Option<f32>,
 }
+
+shareable_options!(RetargetOptions {
+    plain: [align_bones, center_references, rotation, up, travel_scale],
+    views: [source_reference, target_reference],
+    nested: [],
+});
 
 impl Default for RetargetOptions<'_> {
     fn default() -> Self {
