@@ -6,6 +6,9 @@ mod character;
 mod clips;
 #[path = "programs/cook.rs"]
 mod cook;
+#[cfg(unix)]
+#[path = "programs/cpp_mistakes.rs"]
+mod cpp_mistakes;
 #[path = "programs/manual.rs"]
 mod manual;
 #[path = "programs/mistakes.rs"]

@@ -77,19 +77,6 @@ build_hashes "$built" "$work/hashes"
 "$work/hashes" >"$WORK/hashes/x86"
 $OLD_CPU "$work/hashes" >"$WORK/hashes/x86-without-avx2"
 
-echo "== a matrix of the wrong shape does not compile"
-for view in "column_major<3, 4>(glm_3x4)" "row_major<3, 4>(eigen_3x4)"; do
-    if c++ -std=c++17 -fsyntax-only -Iinclude -isystem /usr/include/eigen3 -x c++ - 2>"$work/refused.log" <<CPP; then exit 1; fi
-#include <Eigen/Core>
-#include <glm/mat3x4.hpp>
-#include <quatkern.hpp>
-glm::mat3x4 glm_3x4[1];
-Eigen::Matrix<float, 3, 4> eigen_3x4[1];
-auto view = qk::$view;
-CPP
-    grep -q "a matrix of another shape" "$work/refused.log"
-done
-
 for compilers in gcc:g++ clang:clang++; do
     cc=${compilers%:*} cxx=${compilers#*:}
     echo "== $cc: no warnings, and clean under valgrind"
@@ -105,6 +92,7 @@ for compilers in gcc:g++ clang:clang++; do
     $valgrind "$work/$cc/header"
     configure c_examples/interop "$cc/interop" -DCMAKE_CXX_COMPILER="$cxx" -DCMAKE_CXX_FLAGS="${strict[*]}"
     $valgrind "$work/$cc/interop/eigen_glm"
+    "$work/$cc/interop/eigen_glm_real_first"
 done
 
 echo "== gcc's programs on a CPU without AVX2"

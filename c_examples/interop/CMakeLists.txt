@@ -6,6 +6,10 @@ find_package(quatkern REQUIRED)
 find_package(Eigen3 REQUIRED)
 find_package(glm REQUIRED)
 
-add_executable(eigen_glm eigen_glm.cpp)
-target_compile_features(eigen_glm PRIVATE cxx_std_17)
-target_link_libraries(eigen_glm PRIVATE quatkern::quatkern Eigen3::Eigen glm::glm)
+# The same source serves either order that GLM may store quaternions in.
+foreach(program eigen_glm eigen_glm_real_first)
+  add_executable(${program} eigen_glm.cpp)
+  target_compile_features(${program} PRIVATE cxx_std_17)
+  target_link_libraries(${program} PRIVATE quatkern::quatkern Eigen3::Eigen glm::glm)
+endforeach()
+target_compile_definitions(eigen_glm_real_first PRIVATE GLM_FORCE_QUAT_DATA_WXYZ)

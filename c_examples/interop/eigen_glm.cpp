@@ -59,12 +59,7 @@ struct Node {
     glm::mat3 basis;
 };
 
-// GLM's storage order depends on its version and on a macro.
-template <class... Arguments>
-auto glm_quats(Arguments &&...arguments) {
-    return offsetof(glm::quat, w) == 0 ? qk::wxyz(arguments...) : qk::xyzw(arguments...);
-}
-
+// GLM's storage order depends on its version and on a macro, and qk::quats follows it.
 void with_glm() {
     std::vector<Node> before(count);
     for (std::size_t i = 0; i < count; ++i) {
@@ -75,9 +70,9 @@ void with_glm() {
 
     std::vector<Node> scene = before;
     const glm::quat parent = glm::angleAxis(1.0f, glm::vec3(0, 0.6f, 0.8f));
-    const auto rotations = glm_quats(scene, &Node::rotation);
+    const auto rotations = qk::quats(scene, &Node::rotation);
     const auto positions = qk::xyz(scene, &Node::position);
-    check(kernels.mul(rotations, glm_quats(qk::one(parent)), rotations));
+    check(kernels.mul(rotations, qk::quats(qk::one(parent)), rotations));
     check(kernels.rotate(positions, rotations, positions));
     check(kernels.to_matrix(qk::column_major<3, 3>(scene, &Node::basis), rotations));
 
@@ -96,7 +91,7 @@ void with_glm_affine_matrices() {
     const glm::quat rotation = glm::angleAxis(1.0f, glm::vec3(0, 0.6f, 0.8f));
     const glm::vec3 translation(1, 2, 3), point(4, 5, 6);
     const auto pose = qk::rows_of(
-        qk::transforms(glm_quats(qk::one(rotation)), qk::xyz(qk::one(translation))), 1);
+        qk::transforms(qk::quats(qk::one(rotation)), qk::xyz(qk::one(translation))), 1);
     glm::mat4x3 by_columns[1];
     glm::mat3x4 by_rows[1];
     Eigen::Matrix<float, 3, 4> eigen[1];
@@ -107,6 +102,13 @@ void with_glm_affine_matrices() {
     const glm::vec3 moved = rotation * point + translation;
     require(glm::distance(by_columns[0] * glm::vec4(point, 1), moved) < 1e-5f, "mat4x3 * point");
     require(glm::distance(glm::vec4(point, 1) * by_rows[0], moved) < 1e-5f, "point * mat3x4");
+    Eigen::Matrix<float, 4, 4, Eigen::RowMajor> eigen_rows[1];
+    Eigen::Affine3f eigen_affine[1];
+    check(kernels.transforms_to_matrices(qk::rows_of(qk::row_major<4, 4>(eigen_rows), 1), pose));
+    check(kernels.copy(qk::column_major<4, 4>(eigen_affine), qk::row_major<4, 4>(eigen_rows)));
+    const Eigen::Vector3f by_eigen = eigen_affine[0] * Eigen::Vector3f(point.x, point.y, point.z);
+    require(by_eigen.isApprox(Eigen::Vector3f(moved.x, moved.y, moved.z)), "Affine3f * point");
+    require(eigen_rows[0] == eigen_affine[0].matrix(), "either order holds the same matrix");
     require(eigen[0].col(3) == Eigen::Vector3f(1, 2, 3), "Eigen's last column is the translation");
 }
 

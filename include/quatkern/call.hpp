@@ -66,6 +66,7 @@ struct Count {
         has_view |= is_given(view.raw, 0);
         return {joined(value, view, fault), fault};
     }
+    Checked<qk_floats> operator()(const Numbers &numbers) { return (*this)(numbers.view_); }
     template <class T>
     Checked<T *> operator()(Span<T> span) {
         // C reads it as an array, so qk::one is one element here.
@@ -165,8 +166,9 @@ template <class T, void (*Destroy)(T *)>
 class Owner {
 public:
     explicit operator bool() const { return handle_ != nullptr; }
-    /// For the C calls.
-    const T *get() const { return handle_.get(); }
+    /// For the C calls. The handle of a temporary would dangle.
+    const T *get() const & { return handle_.get(); }
+    void get() const && = delete;
 
 protected:
     T *owned() { return handle_.get(); }

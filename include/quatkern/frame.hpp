@@ -14,7 +14,7 @@ inline const AnimateOptions no_stages{};
 
 /// Gives `work` the C form of the layers.
 template <class Work>
-Status with_layers(Layers layers, Count &rows, Count &joints, Work work) {
+Status with_layers(LayerList layers, Count &rows, Count &joints, Work work) {
     return with_room<qk_layer, max_layers>(layers.count, [&](qk_layer *raw) -> Status {
         qk_status fault = QK_OK;
         layers.join(raw, rows, joints, fault);
@@ -52,7 +52,7 @@ Status with_aims(Aims aims, Count &rows, Work work) {
 
 /// Gives `work` the number of characters, and the outputs, skeleton, layers and options as C takes them.
 template <class Work>
-Status with_frame(const Outputs &out, const Skeleton &skeleton, Layers layers,
+Status with_frame(const Outputs &out, const Skeleton &skeleton, LayerList layers,
                   const AnimateOptions &options, Work work) {
     Count rows, joints{skeleton ? skeleton.joint_count() : any_length}, entries;
     qk_status fault = QK_OK;
@@ -105,12 +105,15 @@ Status with_frame(const Outputs &out, const Skeleton &skeleton, Layers layers,
 /// As qk_crowd. What the arguments view must outlive it; the arguments themselves need not.
 class Crowd : public detail::Owner<qk_crowd, qk_crowd_destroy> {
 public:
-    Status create(const Outputs &out, const Skeleton &skeleton, Layers layers,
+    Status create(const Outputs &out, const Skeleton &skeleton, detail::LayerList layers,
                   const AnimateOptions &options = detail::no_stages, qk_error_info *error = nullptr) {
         return detail::with_frame(out, skeleton, layers, options, [&](const detail::Count &rows, auto... frame) {
             return adopt(qk_crowd_create, rows, layers.count, made, frame..., error);
         });
     }
+    /// The crowd keeps the skeleton, so a temporary one would dangle.
+    template <class... Rest>
+    void create(const Outputs &, const Skeleton &&, detail::LayerList, const Rest &...) = delete;
 };
 
 }  // namespace qk

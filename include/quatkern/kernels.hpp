@@ -115,7 +115,7 @@ public:
         return call(qk_sample, rows, joints, rows(joints, out), wanted ? &rates : nullptr,
                     rows(playback), scratch.memory, scratch.size, error);
     }
-    Status blend(PosesMut out, const Skeleton &skeleton, Layers layers, Scratch scratch,
+    Status blend(PosesMut out, const Skeleton &skeleton, detail::LayerList layers, Scratch scratch,
                  const qk_blend_options *options = nullptr, qk_error_info *error = nullptr) const {
         Count rows, joints = skeleton.joints();
         return detail::with_layers(layers, rows, joints, [&](const qk_layer *raw) {
@@ -127,7 +127,7 @@ public:
         Count rows, curves;
         return call(qk_sample_curves, rows, curves, rows(curves, out), rows(playback), error);
     }
-    Status blend_curves(FloatGridMut out, const Skeleton &skeleton, Layers layers, Scratch scratch,
+    Status blend_curves(FloatGridMut out, const Skeleton &skeleton, detail::LayerList layers, Scratch scratch,
                         const CurveOptions &options = {}, qk_error_info *error = nullptr) const {
         Count rows, curves, joints = skeleton.joints();
         const qk_curve_options raw{sizeof raw, options.blend,
@@ -144,7 +144,7 @@ public:
         Count rows;
         return call(qk_passed_markers, rows, out.count, out.first, &count, rows(from), rows(to), error);
     }
-    Status animate(const Outputs &out, const Skeleton &skeleton, Layers layers, Scratch scratch,
+    Status animate(const Outputs &out, const Skeleton &skeleton, detail::LayerList layers, Scratch scratch,
                    const AnimateOptions &options = detail::no_stages, qk_error_info *error = nullptr) const {
         return detail::with_frame(out, skeleton, layers, options, [&](const Count &rows, auto... frame) {
             return call(qk_animate, rows, layers.count, frame..., scratch.memory, scratch.size, error);
@@ -222,7 +222,7 @@ public:
                           qk_error_info *error = nullptr) const {
         return each(qk_advance_phases, phases, mixes, cycles.get(), elapsed, error);
     }
-    Status blend_root_motion(TransformsMut out, Span<const qk_clip *const> clips, Mixes mixes,
+    Status blend_root_motion(TransformsMut out, detail::ListArgument<const qk_clip *> clips, Mixes mixes,
                              qk_error_info *error = nullptr) const {
         Count rows;
         return call(qk_blend_root_motion, rows, clips.count, rows(out), clips.first, rows(mixes), error);

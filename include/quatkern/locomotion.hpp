@@ -20,7 +20,7 @@ public:
 
 class Cycles : public detail::Owner<qk_cycles, qk_cycles_destroy> {
 public:
-    Status create(Span<const qk_clip *const> clips, Span<const uint32_t> marker_ids = {},
+    Status create(detail::ListArgument<const qk_clip *> clips, detail::ListArgument<uint32_t> marker_ids = {},
                   qk_error_info *error = nullptr) {
         return adopt(qk_cycles_create, clips.count, marker_ids.count, made, clips.first,
                      marker_ids.first, error);
@@ -44,7 +44,7 @@ Mixes mixes(Range &&range, Member... member) {
 }
 
 /// The blend layer that plays one slot of the mixes. The clips are a named array or vector.
-inline Layer mixed_layer(detail::Named<const qk_clip *const> clips, Mixes all, size_t slot) {
+inline Layer mixed_layer(Span<const qk_clip *const> clips, Mixes all, size_t slot) {
     if (slot >= all.raw.slot_count && !all.fault) all.fault = QK_ERROR_INDEX_OUT_OF_RANGE;
     const qk_layer raw = qk_mixed_layer(clips.first, clips.count, all.raw, slot);
     return {Playback(raw.playback, all.count, all.fault), Floats(raw.weights, all.count)};

@@ -22,7 +22,7 @@ template <class T, void (*Destroy)(T *), auto Parameters, auto FromParameters>
 class Model : public Owner<T, Destroy> {
 public:
     Span<const float> parameters() const { return lent(Parameters, this->get()); }
-    Status from_parameters(Span<const float> numbers, qk_error_info *error = nullptr) {
+    Status from_parameters(detail::ListArgument<float> numbers, qk_error_info *error = nullptr) {
         return this->adopt(FromParameters, numbers.count, this->made, numbers.first, error);
     }
 };
@@ -33,7 +33,7 @@ class JointModels
     : public detail::Model<qk_joint_models, qk_joint_models_destroy, qk_joint_models_parameters,
                            qk_joint_models_from_parameters> {
 public:
-    Status create(Span<const qk_joint_model> joints, qk_error_info *error = nullptr) {
+    Status create(detail::ListArgument<qk_joint_model> joints, qk_error_info *error = nullptr) {
         return adopt(qk_joint_models_create, joints.count, made, joints.first, error);
     }
     Status fit(QuatGrid poses, const qk_joint_fit_options *options = nullptr,

@@ -16,8 +16,10 @@ public:
         return status;
     }
     /// Without a buffer, a call that is given these reports a null pointer.
-    PosesMut poses_mut() { return view(); }
-    Poses poses() const { return view(); }
+    PosesMut poses_mut() & { return view(); }
+    Poses poses() const & { return view(); }
+    /// The poses of a temporary would dangle.
+    void poses() const && = delete;
 
 private:
     PosesMut view() const {

@@ -39,7 +39,7 @@ struct RetargetOptions {
 
 class Retarget : public detail::Owner<qk_retarget, qk_retarget_destroy> {
 public:
-    Status create(const Skeleton &target, const Skeleton &source, Span<const int32_t> sources,
+    Status create(const Skeleton &target, const Skeleton &source, detail::ListArgument<int32_t> sources,
                   size_t hips, const RetargetOptions &options = {},
                   qk_error_info *error = nullptr) {
         detail::Count to = detail::joints_of(target), from = detail::joints_of(source);

@@ -15,7 +15,7 @@ namespace qk {
 
 /// The outputs have an entry for each parent, or are empty if they are not wanted.
 inline Status sort_parents_first(Span<int32_t> out_parents, Span<uint32_t> out_old_of_new,
-                                 Span<uint32_t> out_new_of_old, Span<const int32_t> parents,
+                                 Span<uint32_t> out_new_of_old, detail::ListArgument<int32_t> parents,
                                  qk_error_info *error = nullptr) {
     detail::Count joints;
     const auto optional = [&](auto out) {
@@ -27,7 +27,7 @@ inline Status sort_parents_first(Span<int32_t> out_parents, Span<uint32_t> out_o
 
 class Skeleton : public detail::Owner<qk_skeleton, qk_skeleton_destroy> {
 public:
-    Status create(Span<const int32_t> parents, Transforms rest, qk_error_info *error = nullptr) {
+    Status create(detail::ListArgument<int32_t> parents, Transforms rest, qk_error_info *error = nullptr) {
         detail::Count joints;
         return adopt(qk_skeleton_create, joints, made, joints(parents), joints(rest), error);
     }
@@ -84,7 +84,7 @@ public:
                      rows(joints, rotations), rows(root_translations), frames_per_second, options,
                      error);
     }
-    Status create_from_tracks(const Skeleton &skeleton, Span<const qk_track> tracks,
+    Status create_from_tracks(const Skeleton &skeleton, detail::ListArgument<qk_track> tracks,
                               const qk_clip_options *options = nullptr,
                               qk_error_info *error = nullptr) {
         return adopt(qk_clip_create_from_tracks, tracks.count, made, skeleton.get(), tracks.first,
@@ -111,7 +111,7 @@ public:
     double start() const { return qk_clip_start(get()); }
     double duration() const { return qk_clip_duration(get()); }
 
-    Status set_curves(Span<const CurveTrack> tracks, qk_error_info *error = nullptr) {
+    Status set_curves(detail::ListArgument<CurveTrack> tracks, qk_error_info *error = nullptr) {
         if (tracks.count == any_length) tracks.count = 1;
         const std::unique_ptr<qk_curve_track[]> raw(new (std::nothrow) qk_curve_track[tracks.count]);
         qk_status fault = raw ? QK_OK : QK_ERROR_OUT_OF_MEMORY;
@@ -119,7 +119,7 @@ public:
         return fault ? fault : qk_clip_set_curves(tracks.count, owned(), raw.get(), error);
     }
     size_t curve_count() const { return qk_clip_curve_count(get()); }
-    Status set_markers(Span<const qk_marker> markers, qk_error_info *error = nullptr) {
+    Status set_markers(detail::ListArgument<qk_marker> markers, qk_error_info *error = nullptr) {
         return qk_clip_set_markers(markers.count, owned(), markers.first, error);
     }
     size_t marker_count() const { return qk_clip_marker_count(get()); }
@@ -139,8 +139,8 @@ Indices indices(Range &&range, Member... member) {
 /// What each character plays.
 using Playback = View<qk_playback>;
 
-/// `clips` holds what each Clip's get() returns, and must outlive the result. Without `which`, all
-/// play the first.
+/// `clips` is a named array or vector of what each Clip's get() returns. Without `which`, all play
+/// the first.
 inline Playback playback(Span<const qk_clip *const> clips, Indices which, Floats times) {
     if (which.fault) times.fault = which.fault;
     detail::agree(times.count, which.count, times.fault);
@@ -186,13 +186,15 @@ private:
 /// The most layers in one call. The C calls take any number.
 inline constexpr size_t max_layers = 32;
 
-/// The layers of a call, as an argument: an array, a vector, or a list in braces.
-struct Layers : Span<const Layer> {
-    using Span::Span;
-    Layers(std::initializer_list<Layer> list) : Span(list.begin(), list.size()) {}
-    // A list in braces lasts only for the call.
-    Layers(const Layers &) = default;
-    Layers &operator=(const Layers &) = delete;
+/// A named array or vector of layers, which must outlive this.
+using Layers = Span<const Layer>;
+
+namespace detail {
+
+/// The layers of a call, as its parameter: an array, a vector, or a list in braces.
+struct LayerList : ListArgument<Layer> {
+    using ListArgument::ListArgument;
+    LayerList(std::initializer_list<Layer> list) : ListArgument(list.begin(), list.size()) {}
 
     /// Their C form, whose sizes must agree with `rows` and `joints`.
     void join(qk_layer *stack, detail::Count &rows, detail::Count &joints, qk_status &fault) const {
@@ -201,6 +203,8 @@ struct Layers : Span<const Layer> {
             stack[i] = rows.join(joints, first[i], fault);
     }
 };
+
+}  // namespace detail
 
 /// Rows of 3x4 or 4x4 matrices to write.
 struct AffineGridMut : Grid<qk_matrix_grid_mut> {
@@ -275,9 +279,7 @@ struct Limb {
 };
 
 /// A named array or vector of limbs, which must outlive this.
-struct Limbs : detail::Named<const Limb> {
-    using Named::Named;
-};
+using Limbs = Span<const Limb>;
 
 /// Inverse bind matrices, 3x4 or 4x4, and optionally the joint of each.
 struct Skin : View<qk_skin> {

@@ -62,10 +62,10 @@ struct MovingPoses {
 
 /// As qk_aim. The joints and the shares are named arrays or vectors, which must outlive this.
 struct Aim {
-    detail::Named<const uint32_t> joints;
+    Span<const uint32_t> joints;
     float axis[3] = {};
     Vec3s targets = {};
-    detail::Named<const float> shares = {};
+    Span<const float> shares = {};
     float offset[3] = {};
     float up_axis[3] = {};
     Vec3s ups = {};
@@ -99,7 +99,7 @@ struct Aim {
 };
 
 /// A named array or vector of aims, which must outlive this.
-using Aims = detail::Named<const Aim>;
+using Aims = Span<const Aim>;
 
 }  // namespace qk
 

@@ -3,19 +3,11 @@
 #ifndef QUATKERN_VIEWS_HPP
 #define QUATKERN_VIEWS_HPP
 
-#include <cstddef>
-#include <iterator>
-#include <type_traits>
-#include <utility>
-
 #include "../quatkern.h"
+#include "span.hpp"
+#include "storage.hpp"
 
 namespace qk {
-
-using std::size_t;
-
-/// The length of a view that fits any call: one value for all, or an omitted argument.
-inline constexpr size_t any_length = static_cast<size_t>(-1);
 
 /// QK_OK or an error. It is true for success.
 class [[nodiscard]] Status {
@@ -35,6 +27,8 @@ private:
 using Result = Status;
 
 namespace detail {
+
+struct Count;
 
 // readable, start_at, from_row, stack and real_first, for each C view that has them.
 #include "generated/overloads.inc"
@@ -141,96 +135,27 @@ using PosesMut = Grid<qk_poses_mut>;
 template <int Rows, int Columns>
 using MatrixGridMut = Grid<qk_matrix_grid_mut, Rows, Columns>;
 
-/// An argument that is a view of numbers, or one number for all elements.
-class Numbers : public Floats {
+/// An argument that is a view of numbers, or one number for all elements. It may hold that number
+/// itself, so it can be neither copied nor stored as a view.
+class Numbers {
 public:
     Numbers() = default;
-    Numbers(Floats view) : Floats(view) {}
-    Numbers(FloatsMut view) : Floats(view) {}
-    Numbers(float value) : float_(value) { raw = qk_floats_one(&float_); }
-    Numbers(double value) : double_(value) { raw = qk_floats_of(&double_, 0, 1, QK_F64); }
+    Numbers(Floats view) : view_(view) {}
+    Numbers(FloatsMut view) : view_(view) {}
+    Numbers(float value) : float_(value) { view_.raw = qk_floats_one(&float_); }
+    Numbers(double value) : double_(value) { view_.raw = qk_floats_of(&double_, 0, 1, QK_F64); }
     Numbers(int value) : Numbers(static_cast<double>(value)) {}
-    // The view may point into this object.
     Numbers(const Numbers &) = delete;
     Numbers &operator=(const Numbers &) = delete;
 
 private:
+    friend struct detail::Count;
+    Floats view_;
     float float_ = 0;
     double double_ = 0;
 };
 
-/// Consecutive objects. Arrays, std::array, std::vector and std::span convert to it.
-template <class T>
-struct Span {
-    T *first = nullptr;
-    size_t count = 0;
-
-    Span() = default;
-    Span(T *pointer, size_t length) : first(pointer), count(length) {}
-    template <class Range,
-              class Element = std::remove_pointer_t<decltype(std::data(std::declval<Range &>()))>,
-              class = std::enable_if_t<std::is_same_v<const Element, const T> &&
-                                       std::is_convertible_v<Element *, T *>>>
-    Span(Range &&range) : first(std::data(range)), count(std::size(range)) {}
-
-    T *data() const { return first; }
-    size_t size() const { return count; }
-};
-
-/// One object that stands for every element of an input, as in `qk::xyzw(qk::one(rest))`.
-template <class T>
-struct One {
-    const T *value;
-    const T *data() const { return value; }
-    size_t size() const { return any_length; }
-};
-
-template <class T>
-One<T> one(const T &value) {
-    return {&value};
-}
-/// A view of a temporary would dangle as soon as it was stored.
-template <class T>
-void one(const T &&) = delete;
-
 namespace detail {
-
-/// Whether a view of a forwarded range can be stored: it is no temporary, or owns nothing.
-template <class Range, class Plain = std::remove_cv_t<std::remove_reference_t<Range>>>
-inline constexpr bool lasts = std::is_lvalue_reference_v<Range> ||
-                              std::is_same_v<decltype(std::data(std::declval<Plain &>())),
-                                             decltype(std::data(std::declval<const Plain &>()))>;
-
-/// A span that a struct keeps, and so takes no temporary.
-template <class T>
-struct Named : Span<T> {
-    Named() = default;
-    template <class Range, class = std::enable_if_t<lasts<Range> && std::is_convertible_v<Range, Span<T>>>>
-    Named(Range &&range) : Span<T>(std::data(range), std::size(range)) {}
-};
-
-/// Where the objects of a range, or one member of each, are. `T` is const if they are.
-template <class T>
-struct Run {
-    using Item = T;
-    T *first;
-    size_t count, stride;
-};
-
-template <class Range>
-auto run_of(Range &&range) {
-    static_assert(lasts<Range>, "a view of a temporary would dangle; name the range first");
-    using T = std::remove_pointer_t<decltype(std::data(range))>;
-    const size_t count = std::size(range);
-    return Run<T>{std::data(range), count, count == any_length ? 0 : sizeof(T)};
-}
-
-template <class Range, class Member, class Owner>
-auto run_of(Range &&range, Member Owner::*member) {
-    const auto owners = run_of(std::forward<Range>(range));
-    using T = std::remove_reference_t<decltype(owners.first->*member)>;
-    return Run<T>{owners.count ? &(owners.first->*member) : nullptr, owners.count, owners.stride};
-}
 
 template <class Scalar>
 constexpr uint32_t element_of() {
@@ -242,6 +167,8 @@ constexpr uint32_t element_of() {
 /// Calls `read` or `write`, whichever the constness of the run allows.
 template <class Scalar, class T, class Read, class Write>
 auto view_of(Run<T> run, Read read, Write write) {
+    static_assert(may_hold<T, Scalar>,
+                  "the type has components of another type; for doubles, add <double>");
     if constexpr (std::is_const_v<T>) {
         return View(read(run.first, run.stride, 1, element_of<Scalar>()), run.count);
     } else {
@@ -249,30 +176,29 @@ auto view_of(Run<T> run, Read read, Write write) {
     }
 }
 
-/// How many columns or rows a matrix type says that it stores one after another, as GLM's and
-/// Eigen's do, or else `Otherwise`.
-template <class T, int Otherwise, class = void>
-inline constexpr int stored_lines = Otherwise;
-template <class T, int Otherwise>
-inline constexpr int stored_lines<T, Otherwise, std::void_t<typename T::col_type>> =
-    static_cast<int>(sizeof(T) / sizeof(typename T::col_type));
-template <class T, int Otherwise>
-inline constexpr int stored_lines<T, Otherwise, std::enable_if_t<T::IsVectorAtCompileTime == 0>> =
-    T::IsRowMajor ? int{T::RowsAtCompileTime} : int{T::ColsAtCompileTime};
+template <class Scalar, bool RealFirst, class T>
+auto quats_of(Run<T> run) {
+    static_assert(sizeof(T) == 4 * sizeof(Scalar), "a quaternion has four components");
+    auto view = view_of<Scalar>(run, qk_quats_of, qk_quats_mut_of);
+    if constexpr (RealFirst) view.raw = real_first(view.raw);
+    return view;
+}
 
-template <int Rows, int Columns, class Scalar, int Lines, int Length, class T>
-auto matrices_of(Run<T> run, bool by_column) {
-    static_assert(stored_lines<T, Lines> == Lines,
+template <int Rows, int Columns, class Scalar, bool ByColumn, class T>
+auto matrices_of(Run<T> run) {
+    constexpr int lines = ByColumn ? Columns : Rows, length = ByColumn ? Rows : Columns;
+    static_assert(may_have_lines<typename MatrixOf<std::remove_cv_t<T>>::Type, lines, ByColumn>,
                   "the type is a matrix of another shape or order; glm::mat4x3 is "
-                  "column_major<3, 4>, and glm::mat3x4 is row_major<3, 4>");
-    constexpr size_t line = sizeof(T) / Lines;
+                  "column_major<3, 4>, glm::mat3x4 is row_major<3, 4>, and an Eigen matrix is "
+                  "row_major only if it has Eigen::RowMajor");
+    constexpr size_t line = sizeof(T) / lines;
     static_assert(
-        line == Length * sizeof(Scalar) || line == 4 * sizeof(Scalar),
+        may_hold<T, Scalar> && (line == length * sizeof(Scalar) || line == 4 * sizeof(Scalar)),
         "the type does not have the size of such a matrix; for doubles, add <..., double>");
     using Raw = std::conditional_t<std::is_const_v<T>, qk_matrices, qk_matrices_mut>;
     const Raw raw{run.first,
-                  by_column ? sizeof(Scalar) : line,
-                  by_column ? line : sizeof(Scalar),
+                  ByColumn ? sizeof(Scalar) : line,
+                  ByColumn ? line : sizeof(Scalar),
                   run.stride,
                   1,
                   element_of<Scalar>()};
@@ -289,16 +215,32 @@ auto matrices_of(Run<T> run, bool by_column) {
 template <class Scalar = float, class Range, class... Member>
 auto xyzw(Range &&range, Member... member) {
     const auto run = detail::run_of(std::forward<Range>(range), member...);
-    static_assert(sizeof(*run.first) == 4 * sizeof(Scalar), "a quaternion has four components");
-    return detail::view_of<Scalar>(run, qk_quats_of, qk_quats_mut_of);
+    using Item = std::remove_cv_t<typename decltype(run)::Item>;
+    static_assert(detail::named_real_part<Item> != detail::RealPart::first,
+                  "the type stores its real part first; view it with qk::quats or qk::wxyz");
+    return detail::quats_of<Scalar, false>(run);
 }
 
 /// Quaternions with the real part first.
 template <class Scalar = float, class Range, class... Member>
 auto wxyz(Range &&range, Member... member) {
-    auto view = xyzw<Scalar>(std::forward<Range>(range), member...);
-    view.raw = detail::real_first(view.raw);
-    return view;
+    const auto run = detail::run_of(std::forward<Range>(range), member...);
+    using Item = std::remove_cv_t<typename decltype(run)::Item>;
+    static_assert(
+        !detail::is_quaternion<Item> || detail::named_real_part<Item> != detail::RealPart::last,
+        "the type stores its real part last; view it with qk::quats or qk::xyzw");
+    return detail::quats_of<Scalar, true>(run);
+}
+
+/// Quaternions in the order that their type declares. That serves GLM, whose order depends on its
+/// version and settings, Eigen, and any struct that has a member `w`.
+template <class Scalar = float, class Range, class... Member>
+auto quats(Range &&range, Member... member) {
+    const auto run = detail::run_of(std::forward<Range>(range), member...);
+    constexpr auto real = detail::named_real_part<std::remove_cv_t<typename decltype(run)::Item>>;
+    static_assert(real != detail::RealPart::unknown,
+                  "the type does not say where its real part is; view it with qk::xyzw or qk::wxyz");
+    return detail::quats_of<Scalar, real == detail::RealPart::first>(run);
 }
 
 /// Vectors, which may be padded to four components.
@@ -324,14 +266,14 @@ auto floats(Range &&range, Member... member) {
 template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
 auto column_major(Range &&range, Member... member) {
     const auto run = detail::run_of(std::forward<Range>(range), member...);
-    return detail::matrices_of<Rows, Columns, Scalar, Columns, Rows>(run, true);
+    return detail::matrices_of<Rows, Columns, Scalar, true>(run);
 }
 
 /// Matrices stored row by row. Rows may be padded to four.
 template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
 auto row_major(Range &&range, Member... member) {
     const auto run = detail::run_of(std::forward<Range>(range), member...);
-    return detail::matrices_of<Rows, Columns, Scalar, Rows, Columns>(run, false);
+    return detail::matrices_of<Rows, Columns, Scalar, false>(run);
 }
 
 /// Three or four separate arrays of one type, as vectors or as quaternions (x, y, z, w).

@@ -1,0 +1,118 @@
+// Ranges of the caller's objects, and the checks that keep them from dangling.
+// Include quatkern.hpp rather than this file.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+#ifndef QUATKERN_SPAN_HPP
+#define QUATKERN_SPAN_HPP
+
+// It is the smallest standard header that declares std::data and std::size.
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+namespace qk {
+
+using std::size_t;
+
+/// The length of a view that fits any call: one value for all, or an omitted argument.
+inline constexpr size_t any_length = static_cast<size_t>(-1);
+
+namespace detail {
+
+/// Whether a range refers to objects that live elsewhere, as a span does. A const span still gives
+/// the same pointer, while a const container gives a pointer to const.
+template <class Range>
+inline constexpr bool only_refers =
+    std::is_same_v<decltype(std::data(std::declval<Range &>())),
+                   decltype(std::data(std::declval<const Range &>()))>;
+// These own their objects, but give a pointer to const either way.
+template <class T>
+inline constexpr bool only_refers<std::initializer_list<T>> = false;
+template <class T, size_t N>
+inline constexpr bool only_refers<std::array<T, N>> = false;
+
+/// Whether the objects of a forwarded range outlive the statement, so that a view can be stored.
+template <class Range>
+inline constexpr bool lasts = std::is_lvalue_reference_v<Range> ||
+                              only_refers<std::remove_cv_t<std::remove_reference_t<Range>>>;
+
+template <class Range, class T,
+          class Element = std::remove_pointer_t<decltype(std::data(std::declval<Range &>()))>>
+using IfHolds = std::enable_if_t<std::is_same_v<const Element, const T> &&
+                                 std::is_convertible_v<Element *, T *>>;
+
+}  // namespace detail
+
+/// Consecutive objects that live elsewhere. A named array, std::array or std::vector converts to
+/// it, and so does a std::span. A temporary container does not, since the span would dangle.
+template <class T>
+struct Span {
+    T *first = nullptr;
+    size_t count = 0;
+
+    Span() = default;
+    Span(T *pointer, size_t length) : first(pointer), count(length) {}
+    template <class Range, class = detail::IfHolds<Range, T>,
+              class = std::enable_if_t<detail::lasts<Range>>>
+    Span(Range &&range) : first(std::data(range)), count(std::size(range)) {}
+
+    T *data() const { return first; }
+    size_t size() const { return count; }
+};
+
+/// One object that stands for every element of an input, as in `qk::xyzw(qk::one(rest))`.
+template <class T>
+struct One {
+    const T *value;
+    const T *data() const { return value; }
+    size_t size() const { return any_length; }
+};
+
+template <class T>
+One<T> one(const T &value) {
+    return {&value};
+}
+/// A view of a temporary would dangle as soon as it was stored.
+template <class T>
+void one(const T &&) = delete;
+
+namespace detail {
+
+/// The parameter of a call that reads a list and keeps no pointer to it. Unlike a Span, it also
+/// takes a temporary container, which lives until the call returns.
+template <class T>
+struct ListArgument : Span<const T> {
+    using Span<const T>::Span;
+    ListArgument() = default;
+    template <class Range, class = IfHolds<Range, const T>>
+    ListArgument(Range &&range) : Span<const T>(std::data(range), std::size(range)) {}
+};
+
+/// Where the objects of a range, or one member of each, are. `T` is const if they are.
+template <class T>
+struct Run {
+    using Item = T;
+    T *first;
+    size_t count, stride;
+};
+
+template <class Range>
+auto run_of(Range &&range) {
+    static_assert(lasts<Range>, "a view of a temporary would dangle; name the range first");
+    using T = std::remove_pointer_t<decltype(std::data(range))>;
+    const size_t count = std::size(range);
+    return Run<T>{std::data(range), count, count == any_length ? 0 : sizeof(T)};
+}
+
+template <class Range, class Member, class Owner>
+auto run_of(Range &&range, Member Owner::*member) {
+    const auto owners = run_of(std::forward<Range>(range));
+    using T = std::remove_reference_t<decltype(owners.first->*member)>;
+    return Run<T>{owners.count ? &(owners.first->*member) : nullptr, owners.count, owners.stride};
+}
+
+}  // namespace detail
+}  // namespace qk
+
+#endif
