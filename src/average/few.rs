@@ -6,7 +6,7 @@ use crate::kernel::Quaternion;
 use crate::kernel::average::{self, Set, Sums, Terms};
 use crate::run::elements;
 use crate::run::sets::Weighing;
-use crate::simd::{Isa, Lanes, inlined};
+use crate::simd::{FloatLanes, Isa, inlined};
 use crate::{AverageMethod, AverageOptions, Grid, Quat, Quats, QuatsMut, Result};
 
 const MOST: usize = 4;
@@ -58,12 +58,12 @@ pub fn blend(
 
 /// The direction of a sum whose weights are known to be usable.
 #[inline(always)]
-fn unit<L: Lanes>(sums: Sums<L, 4>, make_positive: bool) -> Quaternion<L> {
+fn unit<L: FloatLanes>(sums: Sums<L, 4>, make_positive: bool) -> Quaternion<L> {
     average::direction(Sums { weight: L::one(), ..sums }, make_positive).rotation
 }
 
 #[inline(always)]
-fn few<L: Lanes>(
+fn few<L: FloatLanes>(
     members: [Quaternion<L>; MOST],
     weights: [f32; MOST],
     count: usize,

@@ -2,13 +2,14 @@
 
 use super::gap::relative_gap;
 use super::mean::unpacked;
+use crate::kernel::Vector;
 use crate::kernel::fit::{Fitting, Sums};
-use crate::run::doubles::{Indices, Reader, write};
-use crate::simd::{DOUBLES, Doubles, Isa, dispatch_doubles, each};
+use crate::run::doubles::{DoubleReader, LaneIndices, write};
+use crate::simd::{DOUBLES, DoubleLanes, Isa, dispatch_doubles, each};
 use crate::view::{ANY, TransformsMut, agreed_len};
 use crate::{
     ErrorKind, FitKind, Floats, FloatsMut, Grid, Input, Kernels, Mean, Output, Quat, QuatsMut,
-    Result, Vec3, Vec3s, Vec3sMut, View, ViewMut,
+    Result, Value, Vec3, Vec3s, Vec3sMut, View, ViewMut,
 };
 
 /// How many registers of small sets are solved together.
@@ -179,7 +180,7 @@ impl<'a> Outputs<'a> {
 
     /// Writes solved fits, from element `first` on.
     #[inline(always)]
-    fn deliver<D: Doubles>(&self, first: usize, fits: &[Fitting<D>]) {
+    fn deliver<D: DoubleLanes>(&self, first: usize, fits: &[Fitting<D>]) {
         D::out_of_line(
             #[inline(always)]
             move || {
@@ -191,46 +192,47 @@ impl<'a> Outputs<'a> {
     }
 
     #[inline(always)]
-    fn write<D: Doubles>(&self, indices: Indices, fit: &Fitting<D>) {
+    fn write<D: DoubleLanes>(&self, indices: LaneIndices, fit: &Fitting<D>) {
         write(&self.rotations, indices, fit.rotation);
         if !self.doubts.is_discarded() {
-            write(&self.doubts, indices, [fit.doubt()]);
+            write(&self.doubts, indices, fit.doubt());
         }
         let Some(kind) = self.kind else { return };
         let scale = if kind == FitKind::Scaled { fit.scale() } else { D::one() };
-        let scale = scale.tainted_by(fit.rotation[3]);
+        let scale = scale.tainted_by(fit.rotation.w);
         if !self.residuals.is_discarded() {
-            write(&self.residuals, indices, [fit.residual(scale)]);
+            write(&self.residuals, indices, fit.residual(scale));
         }
         // Far from the origin, the rounding of the other two would move the points.
         let rotation = as_stored(&self.rotations, fit.rotation);
-        let [scale] = as_stored(&self.scales, [scale]);
-        write(&self.translations, indices, fit.translation(rotation, scale));
-        write(&self.scales, indices, [scale; 3]);
+        let scale = as_stored(&self.scales, Vector::new(scale, scale, scale));
+        write(&self.translations, indices, fit.translation(rotation, scale.x));
+        write(&self.scales, indices, scale);
     }
 }
 
+/// `value`, rounded as it will be when it is written to `out`.
 #[inline(always)]
-fn as_stored<T: crate::Value, D: Doubles, const N: usize>(
-    out: &ViewMut<'_, T>,
-    value: [D; N],
-) -> [D; N] {
+fn as_stored<T: Value, D: DoubleLanes>(out: &ViewMut<'_, T>, value: T::Lanes<D>) -> T::Lanes<D> {
     if View::from(*out).is_double() {
-        value
-    } else {
-        each!(N, |c| D::from_floats(value[c].to_floats()))
+        return value;
     }
+    let mut components = T::split(value);
+    for c in 0..T::COUNT {
+        components[c] = D::from_floats(components[c].to_floats());
+    }
+    T::assemble(components)
 }
 
 #[inline(always)]
-fn run_from(first: usize) -> Indices {
+fn run_from(first: usize) -> LaneIndices {
     each!(DOUBLES, |lane| first + lane)
 }
 
 /// Sets of weighted pairs, each in a row.
 struct Pairs<'a> {
-    sides: [Reader<'a, Vec3>; 2],
-    weights: Reader<'a, f32>,
+    sides: [DoubleReader<'a, Vec3>; 2],
+    weights: DoubleReader<'a, f32>,
     columns: usize,
 }
 
@@ -239,33 +241,33 @@ impl<'a> Pairs<'a> {
         let columns = agreed_len(agreed_len(from.shape().1, to.shape().1)?, weights.shape().1)?;
         let columns = if columns == ANY { 1 } else { columns };
         Ok(Self {
-            sides: [from, to].map(Reader::of_grid),
-            weights: Reader::of_grid(weights),
+            sides: [from, to].map(DoubleReader::of_grid),
+            weights: DoubleReader::of_grid(weights),
             columns,
         })
     }
 
     /// The heaviest pair of each row. Sums about it lose nothing to the distance from the origin.
     #[inline(always)]
-    fn origins<D: Doubles>(&self, rows: Indices) -> [[D; 3]; 2] {
+    fn origins<D: DoubleLanes>(&self, rows: LaneIndices) -> [Vector<D>; 2] {
         let (mut most, mut heaviest) = (D::zero(), D::zero());
         if self.weights.is_constant() {
             return [self.sides[0].down(rows, 0), self.sides[1].down(rows, 0)];
         }
         for column in 0..self.columns {
-            let [weight] = self.weights.down::<D>(rows, column);
+            let weight = self.weights.down::<D>(rows, column);
             heaviest = D::select(most.lt(weight), D::splat(column as f64), heaviest);
             most = weight.max(most);
         }
-        let columns = each!(DOUBLES, |lane| heaviest.to_array()[lane] as usize);
+        let columns = each!(DOUBLES, |lane| heaviest.to_doubles()[lane] as usize);
         [self.sides[0].at(rows, columns), self.sides[1].at(rows, columns)]
     }
 
     /// [`Self::origins`] if they are points, in a function of its own.
     #[inline(always)]
-    fn origins_for<D: Doubles>(&self, out: &Outputs<'_>, rows: Indices) -> [[D; 3]; 2] {
+    fn origins_for<D: DoubleLanes>(&self, out: &Outputs<'_>, rows: LaneIndices) -> [Vector<D>; 2] {
         if out.kind.is_none() {
-            return [[D::zero(); 3]; 2];
+            return [Vector::zero(); 2];
         }
         D::out_of_line(
             #[inline(always)]
@@ -275,7 +277,7 @@ impl<'a> Pairs<'a> {
 
     /// Each lane sums a row.
     #[inline(always)]
-    fn fit_rows<D: Doubles>(&self, out: &Outputs<'_>) {
+    fn fit_rows<D: DoubleLanes>(&self, out: &Outputs<'_>) {
         let (mut fits, mut first) = ([Fitting::<D>::idle(); BATCH], 0);
         while first < out.rotations.len() {
             let count = BATCH.min((out.rotations.len() - first).div_ceil(DOUBLES));
@@ -284,7 +286,7 @@ impl<'a> Pairs<'a> {
                 let (origins, mut sums) = (self.origins_for::<D>(out, rows), Sums::zero());
                 for column in 0..self.columns {
                     let pair = [self.sides[0].down(rows, column), self.sides[1].down(rows, column)];
-                    sums.add(less(pair, &origins), self.weights.down(rows, column)[0]);
+                    sums.add(less(pair, &origins), self.weights.down(rows, column));
                 }
                 fits[index] = Fitting::new(&sums, out.kind.and(Some(&origins)));
             }
@@ -296,30 +298,30 @@ impl<'a> Pairs<'a> {
 
     /// The lanes share the only row. It gives the matrix whose eigenvector the rotation is.
     #[inline(always)]
-    fn fit_whole<D: Doubles>(&self, out: &Outputs<'_>) -> Result<[f64; 10]> {
+    fn fit_whole<D: DoubleLanes>(&self, out: &Outputs<'_>) -> Result<[f64; 10]> {
         let (origins, mut sums) = (self.origins_for::<D>(out, [0; DOUBLES]), Sums::zero());
         for run in 0..self.columns.div_ceil(DOUBLES) {
             let columns = run_from(run * DOUBLES);
             let left = D::splat((self.columns - columns[0]) as f64);
-            let exists = D::from_array([0.0, 1.0, 2.0, 3.0]).lt(left);
+            let exists = D::from_doubles([0.0, 1.0, 2.0, 3.0]).lt(left);
             let pair = [self.sides[0].along(columns), self.sides[1].along(columns)];
-            sums.add(less(pair, &origins), self.weights.along::<D>(columns)[0] & exists);
+            sums.add(less(pair, &origins), self.weights.along::<D>(columns).keep_if(exists));
         }
         let sums = sums.across_lanes();
         ErrorKind::NonFinite.unless(sums.taint().first() == 0.0)?;
         ErrorKind::WeightSumNotPositive.unless(sums.weight().first() > 0.0)?;
         let mut fits = [Fitting::new(&sums, out.kind.and(Some(&origins)))];
         solve(&mut fits);
-        let agreement = each!(10, |i| fits[0].agreement()[i].first());
+        let agreement = each!(10, |i| fits[0].agreement().0[i].first());
         ErrorKind::NonFinite.unless(agreement[0].is_finite())?;
         out.deliver(0, &fits);
         Ok(agreement)
     }
 }
 
-/// In one copy for both shapes.
+/// The solver runs out of line, so that one large set and many small ones share its code.
 #[inline(always)]
-fn solve<D: Doubles>(fits: &mut [Fitting<D>]) {
+fn solve<D: DoubleLanes>(fits: &mut [Fitting<D>]) {
     D::out_of_line(
         #[inline(always)]
         move || Fitting::solve(fits),
@@ -327,8 +329,8 @@ fn solve<D: Doubles>(fits: &mut [Fitting<D>]) {
 }
 
 #[inline(always)]
-fn less<D: Doubles>(pair: [[D; 3]; 2], origins: &[[D; 3]; 2]) -> [[D; 3]; 2] {
-    each!(2, |side| each!(3, |c| pair[side][c] - origins[side][c]))
+fn less<D: DoubleLanes>(pair: [Vector<D>; 2], origins: &[Vector<D>; 2]) -> [Vector<D>; 2] {
+    each!(2, |side| pair[side] - origins[side])
 }
 
 fn fit_one(

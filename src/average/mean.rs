@@ -5,7 +5,7 @@ use crate::kernel::Quaternion;
 use crate::kernel::average::outer_products;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, PLACE, Symmetric};
 use crate::run::sets::{OneSet, SetTiles, Weighing};
-use crate::simd::{Isa, Lanes, dispatch, each, inlined};
+use crate::simd::{FloatLanes, Isa, dispatch, each, inlined};
 use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
@@ -209,7 +209,7 @@ fn gather(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulat
 
 /// [`outer_products`] with weights of 1, whose multiplications the compiler then drops.
 #[inline(always)]
-fn unweighted<L: Lanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] {
+fn unweighted<L: FloatLanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] {
     inlined(
         #[inline(always)]
         |sums, q, _| outer_products()(sums, q, L::one()),
@@ -218,7 +218,7 @@ fn unweighted<L: Lanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] {
 
 /// Every lane does the same work. It is the instructions that pay, not their width.
 #[inline(always)]
-fn solve<L: Lanes>(entries: &[f32; 10]) -> (Quat, f32) {
+fn solve<L: FloatLanes>(entries: &[f32; 10]) -> (Quat, f32) {
     let matrix = Symmetric(each!(10, |i| L::splat(entries[i])));
     let (rotation, doubt) = matrix.eigenvector(DEFAULT_SQUARINGS);
     (Quat::from_first(rotation), doubt.first())

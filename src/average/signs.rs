@@ -2,7 +2,7 @@
 
 use crate::kernel::Quaternion;
 use crate::run::{grids, tile};
-use crate::simd::{BLOCK, Isa, Lanes};
+use crate::simd::{BLOCK, FloatLanes, Isa};
 use crate::view::Block;
 use crate::{Grid, GridMut, Input, Kernels, Mean, Output, Quat, Quats, QuatsMut, Result};
 use core::cell::Cell;
@@ -43,7 +43,7 @@ impl Kernels {
 
 /// The unrolled key. `previous` is the last usable one, or zero at the start.
 #[inline(always)]
-fn follow<L: Lanes>(previous: &mut Quaternion<L>, key: Quaternion<L>) -> Quaternion<L> {
+fn follow<L: FloatLanes>(previous: &mut Quaternion<L>, key: Quaternion<L>) -> Quaternion<L> {
     let square = key.dot(key);
     let usable = L::zero().lt(square) & square.lt(L::splat(f32::INFINITY));
     let key = key.aligned_to(*previous);

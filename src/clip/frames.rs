@@ -5,7 +5,7 @@ use super::entries::{self, Entries};
 use crate::kernel::curve::SharedSlerp;
 use crate::kernel::transform::lerp;
 use crate::pose::{Channel, GROUP_BLOCKS, Partial};
-use crate::simd::{BLOCK, Isa, Lanes, dispatch, each, lane_starts, prefetch};
+use crate::simd::{BLOCK, FloatLanes, Isa, dispatch, each, lane_starts, prefetch};
 use crate::track::{EvenKeys, Key, Moment, Playhead, Quantity, Segments};
 use crate::types::{try_extend, try_filled};
 use crate::view::{Block, Components};
@@ -214,7 +214,12 @@ impl Frames {
     }
 
     #[inline(always)]
-    fn interpolate<L: Lanes>(&self, (key, t): (usize, f32), pose: &mut [Block], ahead: &[Block]) {
+    fn interpolate<L: FloatLanes>(
+        &self,
+        (key, t): (usize, f32),
+        pose: &mut [Block],
+        ahead: &[Block],
+    ) {
         let (slerp, mut a, mut b) =
             (SharedSlerp::new(L::splat(t)), self.entry(key), self.entry(key + 1));
         // Fetching what is in use anyway is cheaper than asking whether to fetch.
@@ -308,7 +313,7 @@ fn segments<'a, T: Value>(
 /// Fills the groups of `out`, which have `N` blocks each, from those of two frames. It fetches
 /// as many blocks from `ahead`, which are in the two frames of a later sample.
 #[inline(always)]
-fn between<T: Value, const N: usize, L: Lanes>(
+fn between<T: Value, const N: usize, L: FloatLanes>(
     out: &mut [Block],
     frames: [&[Block]; 2],
     ahead: [*const Block; 2],

@@ -6,7 +6,7 @@
 
 use crate::kernel::geometry::swing_twist;
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::Lanes;
+use crate::simd::FloatLanes;
 use crate::track::Span;
 use crate::types::{sort_by, try_extend};
 use crate::{Ends, Result, math};
@@ -62,7 +62,7 @@ impl Bridge {
 
 /// The rotation by `angle` about a unit axis.
 #[inline(always)]
-pub fn about<L: Lanes>(axis: Vector<L>, angle: L) -> Quaternion<L> {
+pub fn about<L: FloatLanes>(axis: Vector<L>, angle: L) -> Quaternion<L> {
     let (sin, cos) = math::sin_cos(angle * 0.5);
     Quaternion::new(axis * sin, cos)
 }

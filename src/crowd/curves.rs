@@ -5,7 +5,7 @@ use super::{BlendOptions, Layer, LayerMode, Source};
 use crate::clip::{Indices, Playback};
 use crate::pose::layers::{LEAST_WEIGHT, moderating_scale};
 use crate::run::tile;
-use crate::simd::{BLOCK, Isa, Lanes, dispatch};
+use crate::simd::{BLOCK, FloatLanes, Isa, dispatch};
 use crate::skeleton::Skeleton;
 use crate::track::{CELLS, Cells, FloatSegments};
 use crate::view::Block;
@@ -219,7 +219,7 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn run_lanes<L: Lanes>(&mut self, stage: Stage) {
+    fn run_lanes<L: FloatLanes>(&mut self, stage: Stage) {
         let values: &mut Cells = bytemuck::cast_mut(&mut self.values);
         for step in 0..self.len.min(CELLS) / L::WIDTH {
             let cell = step * L::WIDTH;
@@ -274,7 +274,7 @@ impl Batch {
 
 /// The rest value is a last term, with the weight that is missing.
 #[inline(always)]
-fn mean<L: Lanes>(sum: L, total: L, rest: L, rest_threshold: L, free_weights: bool) -> L {
+fn mean<L: FloatLanes>(sum: L, total: L, rest: L, rest_threshold: L, free_weights: bool) -> L {
     if free_weights {
         return rest.mul_add(L::one() - total, sum);
     }
@@ -285,7 +285,7 @@ fn mean<L: Lanes>(sum: L, total: L, rest: L, rest_threshold: L, free_weights: bo
 
 /// The end is exact, and nothing lies beyond it.
 #[inline(always)]
-fn towards<L: Lanes>(from: L, to: L, weight: L) -> L {
+fn towards<L: FloatLanes>(from: L, to: L, weight: L) -> L {
     let t = weight.clamp_fraction();
     L::select(t.eq(L::one()), to, (to - from).mul_add(t, from))
 }

@@ -4,7 +4,7 @@ use crate::kernel::precise::{Point, Precise, Turn};
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::run::joints::{AnyJoints, Joints, UsualJoints};
 use crate::run::{Characters, PerCharacter};
-use crate::simd::{Lanes, Shuffles};
+use crate::simd::{FloatLanes, Shuffles};
 use crate::skeleton::Skeleton;
 use crate::view::{PosesMut, Transforms};
 use crate::{ErrorKind, Quat, Result, Vec3};
@@ -65,7 +65,7 @@ pub fn root_and_target<L: Shuffles>(
 
 /// A joint before the solve.
 #[derive(Clone, Copy)]
-pub struct Walked<L: Lanes> {
+pub struct Walked<L: FloatLanes> {
     pub local: Quaternion<L>,
     pub model: Placement<L>,
     pub parent_scale: Vector<L>,
@@ -82,7 +82,7 @@ pub enum Locals<'a> {
 
 impl<'a> Locals<'a> {
     #[inline(always)]
-    pub fn new<L: Lanes>(poses: &'a PosesMut<'a>, rows: Characters) -> Self {
+    pub fn new<L: FloatLanes>(poses: &'a PosesMut<'a>, rows: Characters) -> Self {
         if L::WIDTH == 1 || rows.range().len() == 1 {
             if let Some(lone) = UsualJoints::new(poses, rows) {
                 return Self::Lone(lone);

@@ -6,7 +6,7 @@
 use super::geometry::arc;
 use super::{Quaternion, Vector};
 use crate::math;
-use crate::simd::Lanes;
+use crate::simd::FloatLanes;
 use core::f32::consts::{FRAC_PI_2, PI};
 
 /// Nearer than this to the up direction, rounding would decide the roll.
@@ -29,19 +29,19 @@ pub struct Sight<L> {
 
 /// From 0 with no `room`, to 1 with `width` or more.
 #[inline(always)]
-fn ramp<L: Lanes>(room: L, width: L) -> L {
+fn ramp<L: FloatLanes>(room: L, width: L) -> L {
     L::select(width.le(room), L::one(), room / width)
 }
 
 /// The rotation by twice `half`, up to a half turn, about `direction` over `length`.
 #[inline(always)]
-fn about<L: Lanes>(direction: Vector<L>, length: L, half: L) -> Quaternion<L> {
+fn about<L: FloatLanes>(direction: Vector<L>, length: L, half: L) -> Quaternion<L> {
     let square = half * half;
     let sine = half * math::sinc_of_square(square);
     Quaternion::new(direction * (sine / length), math::cos_of_square(square))
 }
 
-impl<L: Lanes> Sight<L> {
+impl<L: FloatLanes> Sight<L> {
     /// The turn in the joint's own axes, for a target as seen from the joint.
     #[inline(always)]
     pub fn turn_to(&self, target: Vector<L>) -> Quaternion<L> {

@@ -2,11 +2,11 @@
 
 use super::interpolate::slerp_within;
 use super::{Quaternion, Vector};
-use crate::simd::{Lanes, Mask, cold_path, each};
+use crate::simd::{FloatLanes, Mask, cold_path, each};
 
 /// (value, velocity): `a` until `t` is 1, and then `b`.
 #[inline(always)]
-pub fn step<L: Lanes>([a, b]: [Quaternion<L>; 2], t: L) -> (Quaternion<L>, Vector<L>) {
+pub fn step<L: FloatLanes>([a, b]: [Quaternion<L>; 2], t: L) -> (Quaternion<L>, Vector<L>) {
     let (key, fault) =
         (Quaternion::select(t.lt(L::one()), a, b).to_array(), L::splat(f32::NAN).keep_if(!t.eq(t)));
     (Quaternion::from_array(each!(4, |c| key[c].or_bits(fault))), Vector::from_array([fault; 3]))
@@ -27,7 +27,7 @@ pub struct SharedSlerp<L> {
     series: [[L; TERMS]; 2],
 }
 
-impl<L: Lanes> SharedSlerp<L> {
+impl<L: FloatLanes> SharedSlerp<L> {
     #[inline(always)]
     pub fn new(t: L) -> Self {
         Self { t, series: [Self::series(L::one() - t), Self::series(t)] }

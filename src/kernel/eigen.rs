@@ -2,7 +2,7 @@
 
 use super::Quaternion;
 use crate::math;
-use crate::simd::{Lanes, Mask, cold_path, each};
+use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 
 pub const DEFAULT_SQUARINGS: u32 = 16;
 
@@ -55,6 +55,25 @@ impl<L: Lanes> Symmetric<L> {
         (self.0[0] + self.0[4]) + (self.0[7] + self.0[9])
     }
 
+    #[inline(always)]
+    pub fn apply(self, q: Quaternion<L>) -> Quaternion<L> {
+        Quaternion::from_array(each!(4, |row| math::dot(self.column(row), q.to_array())))
+    }
+
+    /// The column with the largest diagonal entry; the later one at a tie, so that the identity
+    /// matrix gives the identity rotation.
+    #[inline(always)]
+    pub fn heaviest_column(self) -> Quaternion<L> {
+        let [x, y, z, w] = self.to_columns();
+        let (x_wins, z_wins) = (x[0].gt(y[1]), z[2].gt(w[3]));
+        let early_wins = x[0].max(y[1]).gt(z[2].max(w[3]));
+        Quaternion::from_array(each!(4, |i| {
+            L::select(early_wins, L::select(x_wins, x[i], y[i]), L::select(z_wins, z[i], w[i]))
+        }))
+    }
+}
+
+impl<L: FloatLanes> Symmetric<L> {
     /// The sum of the squares of all 16 entries.
     #[inline(always)]
     fn norm_square(self) -> L {
@@ -77,11 +96,6 @@ impl<L: Lanes> Symmetric<L> {
     }
 
     #[inline(always)]
-    pub fn apply(self, q: Quaternion<L>) -> Quaternion<L> {
-        Quaternion::from_array(each!(4, |row| math::dot(self.column(row), q.to_array())))
-    }
-
-    #[inline(always)]
     fn square(self) -> Self {
         let [a, b, c, d] = self.to_columns();
         Self([
@@ -96,18 +110,6 @@ impl<L: Lanes> Symmetric<L> {
             math::dot(c, d),
             floored_square(d),
         ])
-    }
-
-    /// The column with the largest diagonal entry; the later one at a tie, so that the identity
-    /// matrix gives the identity rotation.
-    #[inline(always)]
-    pub fn heaviest_column(self) -> Quaternion<L> {
-        let [x, y, z, w] = self.to_columns();
-        let (x_wins, z_wins) = (x[0].gt(y[1]), z[2].gt(w[3]));
-        let early_wins = x[0].max(y[1]).gt(z[2].max(w[3]));
-        Quaternion::from_array(each!(4, |i| {
-            L::select(early_wins, L::select(x_wins, x[i], y[i]), L::select(z_wins, z[i], w[i]))
-        }))
     }
 
     /// A matrix with the same eigenvectors and trace 1, whose largest eigenvalue is also the
@@ -248,7 +250,7 @@ impl<L: Lanes> Symmetric<L> {
 }
 
 #[inline(always)]
-fn floored_square<L: Lanes>(column: [L; 4]) -> L {
+fn floored_square<L: FloatLanes>(column: [L; 4]) -> L {
     let mut sum = L::splat(FLOOR);
     for i in 0..4 {
         sum = column[i].mul_add(column[i], sum);

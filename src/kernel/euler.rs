@@ -3,7 +3,7 @@
 
 use super::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{Lanes, Mask, cold_path};
+use crate::simd::{FloatLanes, Mask, cold_path};
 use crate::{EulerOrder, Frame};
 
 /// Below this ratio of squares, the split between the outer angles is rounding noise.
@@ -44,7 +44,7 @@ impl Axes {
 }
 
 #[inline(always)]
-pub fn from_euler<L: Lanes>(angles: Vector<L>, axes: Axes) -> Quaternion<L> {
+pub fn from_euler<L: FloatLanes>(angles: Vector<L>, axes: Axes) -> Quaternion<L> {
     let [first, second, third] = axes.in_order((angles * L::splat(0.5)).to_array());
     let ((s1, c1), (s2, c2), (s3, c3)) =
         (math::sin_cos(first), math::sin_cos(second), math::sin_cos(third));
@@ -67,13 +67,13 @@ pub fn from_euler<L: Lanes>(angles: Vector<L>, axes: Axes) -> Quaternion<L> {
 
 /// Adds the angle (`sin`, `cos`) to the angle (`y`, `x`).
 #[inline(always)]
-fn turn_in_plane<L: Lanes>(y: L, x: L, sin: L, cos: L) -> (L, L) {
+fn turn_in_plane<L: FloatLanes>(y: L, x: L, sin: L, cos: L) -> (L, L) {
     (x.mul_add(sin, y * cos), y.neg_mul_add(sin, x * cos))
 }
 
 /// Each angle as a (sine, cosine) pair of some positive length.
 #[inline(always)]
-pub fn euler_directions<L: Lanes>(q: Quaternion<L>, axes: Axes) -> [(L, L); 3] {
+pub fn euler_directions<L: FloatLanes>(q: Quaternion<L>, axes: Axes) -> [(L, L); 3] {
     // Fourth powers appear below, so the length has to be near 1.
     let q = q.normalize();
     let vector = q.v.to_array();
@@ -112,7 +112,7 @@ pub fn euler_directions<L: Lanes>(q: Quaternion<L>, axes: Axes) -> [(L, L); 3] {
 }
 
 #[inline(always)]
-pub fn to_euler<L: Lanes>(q: Quaternion<L>, axes: Axes) -> Vector<L> {
+pub fn to_euler<L: FloatLanes>(q: Quaternion<L>, axes: Axes) -> Vector<L> {
     let [a, b, c] = euler_directions(q, axes);
     Vector::new(math::atan2(a.0, a.1), math::atan2(b.0, b.1), math::atan2(c.0, c.1))
 }

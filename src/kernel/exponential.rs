@@ -2,15 +2,17 @@
 
 use super::{Quaternion, Vector};
 use crate::Frame;
-use crate::math::{self, QUARTER_TURN_SQUARED, Scaled};
-use crate::simd::{Lanes, Mask, cold_path, each};
+pub use crate::math::rate;
+use crate::math::{self, Scaled};
+use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 use core::f32::consts::FRAC_PI_2;
 
-/// Up to a half turn this is two polynomials in |v|², with no root and no division.
+/// The rotation of a half-angle vector. For a short one, which in floats is up to a half turn, it is
+/// two polynomials in |v|², with no root and no division.
 #[inline(always)]
 pub fn exp<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
     let square = v.dot(v);
-    let near = square.le(L::splat(QUARTER_TURN_SQUARED));
+    let near = math::is_in_polynomial_range(square);
     let short = Quaternion::new(v * math::sinc_of_square(square), math::cos_of_square(square));
     if near.all() {
         return short;
@@ -39,13 +41,13 @@ fn long_exp<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
 ///
 /// Halving the angle, tan(θ/2) = |s|/(length + c), keeps the arctangent's argument within 1.
 #[inline(always)]
-fn angle_per_sine<L: Lanes>(sine_square: L, inverse: L, gain: f32) -> L {
+fn angle_per_sine<L: FloatLanes>(sine_square: L, inverse: L, gain: f32) -> L {
     (inverse * (2.0 * gain)) * math::atan_ratio(sine_square * inverse, inverse)
 }
 
 /// log(q) with q flipped to w ≥ 0, for any length.
 #[inline(always)]
-pub fn short_log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
+pub fn short_log<L: FloatLanes>(q: Quaternion<L>) -> Vector<L> {
     let scaled = q.rescale();
     let q = Quaternion::from_array(scaled.vector);
     let factor = angle_per_sine(q.v.dot(q.v), (scaled.square.sqrt() + q.w.abs()).recip(), 1.0);
@@ -54,7 +56,7 @@ pub fn short_log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
 
 /// log(q) for either sign of w and any length.
 #[inline(always)]
-pub fn log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
+pub fn log<L: FloatLanes>(q: Quaternion<L>) -> Vector<L> {
     let (square, sine_square) = (q.dot(q), q.v.dot(q.v));
     if math::are_safe(L::select(q.w.is_negative(), sine_square, square), square) {
         return log_in_range(q, square, Scaled::as_it_is(q.v.to_array(), sine_square));
@@ -72,7 +74,7 @@ pub fn log<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
 
 /// The `axis` matters only where w is negative.
 #[inline(always)]
-fn log_in_range<L: Lanes>(q: Quaternion<L>, square: L, axis: Scaled<L, 3>) -> Vector<L> {
+fn log_in_range<L: FloatLanes>(q: Quaternion<L>, square: L, axis: Scaled<L, 3>) -> Vector<L> {
     let (length, long_way) = (square.sqrt(), q.w.is_negative());
     if !long_way.any() {
         return q.v * angle_per_sine(q.v.dot(q.v), (length + q.w).recip(), 1.0);
@@ -89,17 +91,17 @@ fn log_in_range<L: Lanes>(q: Quaternion<L>, square: L, axis: Scaled<L, 3>) -> Ve
 }
 
 #[inline(always)]
-pub fn pow<L: Lanes>(q: Quaternion<L>, exponent: L) -> Quaternion<L> {
+pub fn pow<L: FloatLanes>(q: Quaternion<L>, exponent: L) -> Quaternion<L> {
     exp(short_log(q) * exponent)
 }
 
 #[inline(always)]
-pub fn from_rotation_vector<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
+pub fn from_rotation_vector<L: FloatLanes>(v: Vector<L>) -> Quaternion<L> {
     exp(v * L::splat(0.5))
 }
 
 #[inline(always)]
-pub fn to_rotation_vector<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
+pub fn to_rotation_vector<L: FloatLanes>(q: Quaternion<L>) -> Vector<L> {
     short_log(q) * L::splat(2.0)
 }
 
@@ -108,7 +110,7 @@ pub fn to_rotation_vector<L: Lanes>(q: Quaternion<L>) -> Vector<L> {
 /// A product needs no rescaling, and an infinite factor spoils all of it, so there is no branch.
 /// Working through them stage by stage lets their long latencies overlap.
 #[inline(always)]
-pub fn logs_of_products<L: Lanes, const N: usize>(
+pub fn logs_of_products<L: FloatLanes, const N: usize>(
     turns: [Quaternion<L>; N],
     gain: f32,
 ) -> [Vector<L>; N] {
@@ -123,14 +125,18 @@ pub fn logs_of_products<L: Lanes, const N: usize>(
 
 /// L(a, b): the short way from `a` to `b` in the frame of `a`, to an absolute error.
 #[inline(always)]
-pub fn log_between<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
+pub fn log_between<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
     logs_of_products([a.conjugate_mul(b)], 1.0)[0]
 }
 
 /// The short turn from `a` to `b`, with a vector part that keeps its relative accuracy however
 /// close they are: a*·a has none, so b − a, which is then exact, can stand in for b.
 #[inline(always)]
-pub fn difference<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, frame: Frame) -> Quaternion<L> {
+pub fn difference<L: FloatLanes>(
+    a: Quaternion<L>,
+    b: Quaternion<L>,
+    frame: Frame,
+) -> Quaternion<L> {
     let dot = a.dot(b);
     let step = b.negate_if(dot.is_negative()) - a;
     let turn = match frame {
@@ -142,7 +148,7 @@ pub fn difference<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, frame: Frame) ->
 
 /// |log(a*·b)|², a joint's term of the distance between two postures.
 #[inline(always)]
-pub fn half_angle_square<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
+pub fn half_angle_square<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
     let way = short_log(difference(a, b, Frame::Body));
     way.dot(way)
 }
@@ -156,15 +162,8 @@ pub fn turned<L: Lanes>(q: Quaternion<L>, turn: Quaternion<L>, frame: Frame) -> 
     }
 }
 
-/// 1/`duration`, but 0 for no time at all and NaN for an infinite one.
 #[inline(always)]
-pub fn rate<L: Lanes>(duration: L) -> L {
-    let instant = duration.abs().lt(L::splat(f32::MIN_POSITIVE));
-    duration.recip().keep_if(!instant).tainted_by(duration)
-}
-
-#[inline(always)]
-pub fn angular_velocity<L: Lanes>(
+pub fn angular_velocity<L: FloatLanes>(
     a: Quaternion<L>,
     b: Quaternion<L>,
     duration: L,
@@ -174,7 +173,7 @@ pub fn angular_velocity<L: Lanes>(
 }
 
 #[inline(always)]
-pub fn integrate<L: Lanes>(
+pub fn integrate<L: FloatLanes>(
     q: Quaternion<L>,
     velocity: Vector<L>,
     duration: L,
@@ -184,7 +183,7 @@ pub fn integrate<L: Lanes>(
 }
 
 #[inline(always)]
-pub fn integrate_cheap<L: Lanes>(
+pub fn integrate_cheap<L: FloatLanes>(
     q: Quaternion<L>,
     velocity: Vector<L>,
     duration: L,

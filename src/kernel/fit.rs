@@ -6,14 +6,10 @@
 //! Repeating that is Newton's iteration for the polar decomposition, in a form that needs no inverse
 //! and never ends at a mirror. The answer is unique unless s₂ + s₃ is 0.
 
-use super::doubles::{cross, dot, rotate, scaled};
-use super::eigen::ENTRY;
-use super::matrix::{agreement_entries, nearest_rotation};
-use super::{Vector, geometry};
-use crate::simd::{DOUBLES, Doubles, cold_path, each};
-
-/// Columns.
-type Matrix<D> = [[D; 3]; 3];
+use super::eigen::Symmetric;
+use super::matrix::{Linear, agreement, nearest_rotation};
+use super::{Quaternion, Vector, geometry};
+use crate::simd::{DOUBLES, DoubleLanes, Mask, cold_path, each};
 
 /// A step that moves a matrix by less than the root of this share leaves it close enough to a
 /// rotation for [`rotation_of`] to be within 1e-8 rad.
@@ -31,36 +27,40 @@ const TINY: f64 = 1e-290;
 #[derive(Clone, Copy)]
 pub struct Sums<D> {
     weight: D,
-    /// Of `from`, then of `to`.
-    points: [[D; 3]; 2],
+    /// The sum of the `from` points, then that of the `to` points.
+    points: [Vector<D>; 2],
     squares: [D; 2],
-    products: Matrix<D>,
+    products: Linear<D>,
 }
 
-impl<D: Doubles> Sums<D> {
+impl<D: DoubleLanes> Sums<D> {
     #[inline(always)]
     pub fn zero() -> Self {
         let zero = D::zero();
-        Self { weight: zero, points: [[zero; 3]; 2], squares: [zero; 2], products: [[zero; 3]; 3] }
+        Self {
+            weight: zero,
+            points: [Vector::zero(); 2],
+            squares: [zero; 2],
+            products: [Vector::zero(); 3],
+        }
     }
 
     /// A pair of weight 0 adds nothing, whatever it holds.
     #[inline(always)]
-    pub fn add(&mut self, mut pair: [[D; 3]; 2], weight: D) {
+    pub fn add(&mut self, mut pair: [Vector<D>; 2], weight: D) {
         let left_out = weight.eq(D::zero());
         if left_out.any() {
             cold_path();
-            pair = each!(2, |side| each!(3, |c| pair[side][c] & !left_out));
+            pair = each!(2, |side| pair[side].keep_if(!left_out));
         }
-        let weighted = each!(2, |side| scaled(pair[side], weight));
+        let weighted = each!(2, |side| pair[side] * weight);
         self.weight = self.weight + weight;
         for side in 0..2 {
-            self.squares[side] = self.squares[side] + dot(weighted[side], pair[side]);
-            self.points[side] = each!(3, |c| self.points[side][c] + weighted[side][c]);
+            self.squares[side] = self.squares[side] + weighted[side].dot(pair[side]);
+            self.points[side] = self.points[side] + weighted[side];
         }
         for c in 0..3 {
-            self.products[c] =
-                each!(3, |r| weighted[1][r].mul_add(pair[0][c], self.products[c][r]));
+            self.products[c] = weighted[1].mul_add(pair[0].to_array()[c], self.products[c]);
         }
     }
 
@@ -69,9 +69,9 @@ impl<D: Doubles> Sums<D> {
     pub fn across_lanes(self) -> Self {
         Self {
             weight: total(self.weight),
-            points: each!(2, |side| each!(3, |c| total(self.points[side][c]))),
+            points: each!(2, |side| total_vector(self.points[side])),
             squares: each!(2, |side| total(self.squares[side])),
-            products: each!(3, |c| each!(3, |r| total(self.products[c][r]))),
+            products: each!(3, |c| total_vector(self.products[c])),
         }
     }
 
@@ -88,35 +88,41 @@ impl<D: Doubles> Sums<D> {
 }
 
 #[inline(always)]
-fn total<D: Doubles>(lanes: D) -> D {
-    let [a, b, c, d] = lanes.to_array();
+fn total<D: DoubleLanes>(lanes: D) -> D {
+    let [a, b, c, d] = lanes.to_doubles();
     D::splat((a + c) + (b + d))
 }
 
 #[inline(always)]
-fn norm_square<D: Doubles>(m: Matrix<D>) -> D {
-    dot(m[0], m[0]) + dot(m[1], m[1]) + dot(m[2], m[2])
+fn total_vector<D: DoubleLanes>(v: Vector<D>) -> Vector<D> {
+    Vector::new(total(v.x), total(v.y), total(v.z))
+}
+
+#[inline(always)]
+fn norm_square<D: DoubleLanes>(m: Linear<D>) -> D {
+    m[0].dot(m[0]) + m[1].dot(m[1]) + m[2].dot(m[2])
 }
 
 /// A fit in each lane, on its way to the answer. A lane whose set is unusable holds NaN.
 #[derive(Clone, Copy)]
-pub struct Fitting<D> {
-    centres: [[D; 3]; 2],
+pub struct Fitting<D: DoubleLanes> {
+    centres: [Vector<D>; 2],
     /// The mean squares about the centres.
     spreads: [D; 2],
     /// M. Solving divides it by `size`, which is the most that it could be for those spreads.
-    products: Matrix<D>,
+    products: Linear<D>,
     size: D,
     /// Tends to a multiple of the rotation.
-    estimate: Matrix<D>,
+    estimate: Linear<D>,
     estimate_square: D,
-    moving: D,
+    /// The lanes that have not settled yet.
+    moving: D::Mask,
     /// Where the iteration has nothing to go by.
-    tied: D,
-    pub rotation: [D; 4],
+    tied: D::Mask,
+    pub rotation: Quaternion<D>,
 }
 
-impl<D: Doubles> Fitting<D> {
+impl<D: DoubleLanes> Fitting<D> {
     #[inline(always)]
     pub fn idle() -> Self {
         let Sums { weight: zero, points, squares, products } = Sums::zero();
@@ -127,26 +133,25 @@ impl<D: Doubles> Fitting<D> {
             size: zero,
             estimate: products,
             estimate_square: zero,
-            moving: zero,
-            tied: zero,
-            rotation: [zero; 4],
+            moving: zero.is_negative(),
+            tied: zero.is_negative(),
+            rotation: Quaternion::identity(),
         }
     }
 
     /// `origins` are what was taken off the points before they were summed. Vectors have none, and
     /// are not centred.
     #[inline(always)]
-    pub fn new(sums: &Sums<D>, origins: Option<&[[D; 3]; 2]>) -> Self {
-        let share = sums.weight.recip() | !D::zero().lt(sums.weight);
-        let (mut means, mut centres) = ([[D::zero(); 3]; 2], [[D::zero(); 3]; 2]);
+    pub fn new(sums: &Sums<D>, origins: Option<&[Vector<D>; 2]>) -> Self {
+        let share = D::select(D::zero().lt(sums.weight), sums.weight.recip(), D::splat(f64::NAN));
+        let (mut means, mut centres) = ([Vector::zero(); 2], [Vector::zero(); 2]);
         if let Some(origins) = origins {
-            means = each!(2, |side| scaled(sums.points[side], share));
-            centres = each!(2, |side| each!(3, |c| origins[side][c] + means[side][c]));
+            means = each!(2, |side| sums.points[side] * share);
+            centres = each!(2, |side| origins[side] + means[side]);
         }
-        let spreads = each!(2, |side| sums.squares[side] * share - dot(means[side], means[side]));
-        let products = each!(3, |c| each!(3, |r| {
-            means[1][r].neg_mul_add(means[0][c], sums.products[c][r] * share)
-        }));
+        let spreads = each!(2, |side| sums.squares[side] * share - means[side].dot(means[side]));
+        let products =
+            each!(3, |c| means[1].mul_add(-means[0].to_array()[c], sums.products[c] * share));
         Self { centres, spreads, products, ..Self::idle() }
     }
 
@@ -157,7 +162,7 @@ impl<D: Doubles> Fitting<D> {
             fits[index].start();
         }
         for _ in 0..MOST_STEPS {
-            let mut moving = D::zero();
+            let mut moving = D::zero().is_negative();
             for index in 0..fits.len() {
                 if fits[index].moving.any() {
                     fits[index].step();
@@ -173,10 +178,9 @@ impl<D: Doubles> Fitting<D> {
         }
         for index in 0..fits.len() {
             let q = fits[index].rotation;
-            let inverse = dot(q, q).sqrt().recip();
-            let inverse = D::select(q[3].lt(D::zero()), -inverse, inverse);
+            let unit = q.scaled(q.dot(q).sqrt().recip().negate_if(q.w.is_negative())).to_array();
             // The sign of a zero could depend on how long the other lanes took.
-            fits[index].rotation = each!(4, |c| q[c] * inverse + 0.0);
+            fits[index].rotation = Quaternion::from_array(each!(4, |c| unit[c] + 0.0));
         }
     }
 
@@ -186,7 +190,7 @@ impl<D: Doubles> Fitting<D> {
         let (most, square) = (self.spreads[0] * self.spreads[1], norm_square(self.products));
         self.size = (most.max(square) + TINY).sqrt().tainted_by(most);
         let inverse = self.size.recip();
-        self.products = each!(3, |c| scaled(self.products[c], inverse));
+        self.products = each!(3, |c| self.products[c] * inverse);
         (self.estimate, self.estimate_square) = (self.products, square * inverse * inverse);
         self.moving = inverse.eq(inverse);
     }
@@ -194,11 +198,11 @@ impl<D: Doubles> Fitting<D> {
     #[inline(always)]
     fn step(&mut self) {
         let (m, square) = (self.estimate, self.estimate_square);
-        let cofactors = each!(3, |c| cross(m[(c + 1) % 3], m[(c + 2) % 3]));
+        let cofactors = each!(3, |c| m[(c + 1) % 3].cross(m[(c + 2) % 3]));
         let cofactor_square = norm_square(cofactors);
         let has_width = (square * square * LOST).lt(cofactor_square);
-        let gain = (square / cofactor_square).sqrt() & self.moving & has_width;
-        self.estimate = each!(3, |c| each!(3, |r| cofactors[c][r].mul_add(gain, m[c][r])));
+        let gain = (square / cofactor_square).sqrt().keep_if(self.moving & has_width);
+        self.estimate = each!(3, |c| cofactors[c].mul_add(gain, m[c]));
         // The sum of two matrices of one size is twice that only if they are equal.
         let next_square = norm_square(self.estimate);
         let is_sound = has_width & (square * LOST).lt(next_square);
@@ -209,33 +213,35 @@ impl<D: Doubles> Fitting<D> {
 
     /// The symmetric K for which qᵀKq is the agreement of the rotation q with the data.
     #[inline(always)]
-    pub fn agreement(&self) -> [D; 10] {
-        agreement_entries(self.products, D::zero())
+    pub fn agreement(&self) -> Symmetric<D> {
+        agreement(self.products, D::zero())
     }
 
-    /// The answer, at some length.
+    /// The rotation, not yet of unit length.
     #[inline(always)]
-    fn long_rotation(&self) -> [D; 4] {
+    fn long_rotation(&self) -> Quaternion<D> {
         let (q, tied) = (rotation_of(self.estimate, self.estimate_square), self.tied | self.moving);
         if !tied.any() {
             return q;
         }
         cold_path();
-        let others = any_of_the_best(&each!(3, |c| each!(3, |r| self.products[c][r].to_array())));
-        each!(4, |c| D::select(tied, D::from_array(others[c]), q[c]))
+        let columns = each!(3, |c| self.products[c].to_array());
+        let others = any_of_the_best(&each!(3, |c| each!(3, |r| columns[c][r].to_doubles())));
+        let others = Quaternion::from_array(each!(4, |c| D::from_doubles(others[c])));
+        Quaternion::select(tied, others, q)
     }
 
     /// s₁ + s₂ + s₃, as a share of the size.
     #[inline(always)]
     fn singular_sum(&self) -> D {
-        dot(self.rotation, apply(self.agreement(), self.rotation))
+        self.rotation.dot(self.agreement().apply(self.rotation))
     }
 
     #[inline(always)]
     pub fn doubt(&self) -> D {
         let (m, sum) = (self.products, self.singular_sum());
         // Twice (s₁ + s₂)(s₁ + s₃)(s₂ + s₃).
-        let pairs = (sum * sum - norm_square(m)) * sum - dot(m[0], cross(m[1], m[2])) * 2.0;
+        let pairs = (sum * sum - norm_square(m)) * sum - m[0].dot(m[1].cross(m[2])) * 2.0;
         faintness(pairs, sum * sum * 2.0) * 0.5 + faintness(sum, D::one()) * 0.25
     }
 
@@ -246,11 +252,10 @@ impl<D: Doubles> Fitting<D> {
         D::select(D::zero().lt(spread), self.singular_sum() * self.size / spread, D::one())
     }
 
-    /// That which makes the centres meet.
+    /// The translation that makes the centres meet.
     #[inline(always)]
-    pub fn translation(&self, rotation: [D; 4], scale: D) -> [D; 3] {
-        let moved = rotate(rotation, self.centres[0]);
-        each!(3, |c| moved[c].neg_mul_add(scale, self.centres[1][c]))
+    pub fn translation(&self, rotation: Quaternion<D>, scale: D) -> Vector<D> {
+        rotation.rotate(self.centres[0]).mul_add(-scale, self.centres[1])
     }
 
     /// The root of the mean square of the distances that remain.
@@ -265,33 +270,23 @@ impl<D: Doubles> Fitting<D> {
 
 /// 1 where `value` is nothing beside `whole`, falling with the square of their ratio.
 #[inline(always)]
-fn faintness<D: Doubles>(value: D, whole: D) -> D {
+fn faintness<D: DoubleLanes>(value: D, whole: D) -> D {
     let floor = (whole * FAINT) * (whole * FAINT) + TINY;
     floor / value.mul_add(value, floor)
-}
-
-#[inline(always)]
-fn apply<D: Doubles>(symmetric: [D; 10], q: [D; 4]) -> [D; 4] {
-    each!(4, |row| dot(each!(4, |c| symmetric[ENTRY[row][c]]), q))
 }
 
 /// The quaternion, of some length, of nearly a multiple of a rotation. K + I is then nearly a
 /// multiple of qqᵀ, and applying it to its heaviest column squares the error.
 #[inline(always)]
-fn rotation_of<D: Doubles>(m: Matrix<D>, square: D) -> [D; 4] {
-    let k = agreement_entries(m, (square * (1.0 / 3.0)).sqrt());
-    let (mut heaviest, mut most) = (each!(4, |row| k[ENTRY[0][row]]), k[0]);
-    for c in 1..4 {
-        let wins = most.lt(k[ENTRY[c][c]]);
-        heaviest = each!(4, |row| D::select(wins, k[ENTRY[c][row]], heaviest[row]));
-        most = D::select(wins, k[ENTRY[c][c]], most);
-    }
-    apply(k, heaviest)
+fn rotation_of<D: DoubleLanes>(m: Linear<D>, square: D) -> Quaternion<D> {
+    let k = agreement(m, (square * (1.0 / 3.0)).sqrt());
+    k.apply(k.heaviest_column())
 }
 
-/// For ties, which floats resolve as well as anything. Points on a line get the least turn.
+/// A rotation for each lane in which several fit equally well. Floats are enough to pick one.
+/// Points on a line get the least turn.
 #[inline(never)]
-fn any_of_the_best(lanes: &Matrix<[f64; DOUBLES]>) -> [[f64; DOUBLES]; 4] {
+fn any_of_the_best(lanes: &[[[f64; DOUBLES]; 3]; 3]) -> [[f64; DOUBLES]; 4] {
     let mut rotations = [[0.0; DOUBLES]; 4];
     for lane in 0..DOUBLES {
         let m = lanes.map(|column| Vector::from_array(column.map(|entry| entry[lane] as f32)));

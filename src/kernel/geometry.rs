@@ -6,7 +6,7 @@ use super::transform::kept_unit;
 use super::{Quaternion, Vector};
 use crate::Frame;
 use crate::math;
-use crate::simd::{Lanes, Mask, cold_path};
+use crate::simd::{FloatLanes, Mask, cold_path};
 use core::f32::consts::FRAC_PI_2;
 
 /// Unit vectors whose sum strays less than the root of this from their line are opposite: the
@@ -15,20 +15,20 @@ const OPPOSITE_SQUARE: f32 = 6e-14;
 
 /// The rotation angle from `a` to `b`, in 0..π.
 #[inline(always)]
-pub fn angle_between<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
+pub fn angle_between<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
     let turn = difference(a, b, Frame::Body);
     (math::atan2(turn.v.dot(turn.v).sqrt(), turn.w) * 2.0).tainted_by(turn.w)
 }
 
 /// The sine of half of [`angle_between`].
 #[inline(always)]
-pub fn half_angle_sine<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
+pub fn half_angle_sine<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
     difference(a, b, Frame::Body).normalize().v.rescale().length()
 }
 
 /// The shortest rotation from one unit vector to another.
 #[inline(always)]
-pub fn arc<L: Lanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
+pub fn arc<L: FloatLanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
     // Working from the sum keeps the digits that `from × to` would lose near a half turn.
     let sum = from + to;
     let mut turn = Quaternion::new(from.cross(sum), sum.dot(sum) * 0.5);
@@ -42,7 +42,7 @@ pub fn arc<L: Lanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
 
 /// [`arc`] for any lengths; the identity if either vector is zero.
 #[inline(always)]
-pub fn rotation_between<L: Lanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
+pub fn rotation_between<L: FloatLanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
     let (from, to) = (from.rescale(), to.rescale());
     let turn = arc(Vector::from_array(from.unit()), Vector::from_array(to.unit()));
     let undefined = from.was_zero() | to.was_zero();
@@ -54,7 +54,11 @@ pub fn rotation_between<L: Lanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<
 }
 
 #[inline(always)]
-pub fn rotate_towards<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, max_angle: L) -> Quaternion<L> {
+pub fn rotate_towards<L: FloatLanes>(
+    a: Quaternion<L>,
+    b: Quaternion<L>,
+    max_angle: L,
+) -> Quaternion<L> {
     let way = short_log(difference(a, b, Frame::Body));
     let remaining = way.dot(way).sqrt();
     let allowed = (max_angle * 0.5).tainted_by(max_angle);
@@ -67,7 +71,10 @@ pub fn rotate_towards<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, max_angle: L
 
 /// (swing, twist), with q = swing·twist and the twist about `axis`.
 #[inline(always)]
-pub fn swing_twist<L: Lanes>(q: Quaternion<L>, axis: Vector<L>) -> (Quaternion<L>, Quaternion<L>) {
+pub fn swing_twist<L: FloatLanes>(
+    q: Quaternion<L>,
+    axis: Vector<L>,
+) -> (Quaternion<L>, Quaternion<L>) {
     let scaled = axis.rescale();
     let axis = Vector::from_array(scaled.unit());
     let along = q.v.dot(axis) * L::one().keep_if(!scaled.was_zero());

@@ -4,24 +4,24 @@ use super::Quaternion;
 use super::exponential::{exp, log_between};
 use crate::SpeedCorrection;
 use crate::math::{self, coefficients};
-use crate::simd::{Lanes, Mask, cold_path};
+use crate::simd::{FloatLanes, Mask, cold_path};
 
 /// One Newton step towards unit length.
 #[inline(always)]
-pub fn normalize_near_unit<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
+pub fn normalize_near_unit<L: FloatLanes>(q: Quaternion<L>) -> Quaternion<L> {
     q.scaled(q.dot(q).neg_mul_add(L::splat(0.5), L::splat(1.5)))
 }
 
 /// Blow's refined normaliser, for squared lengths in ½..1. Always taking both refinements needs
 /// no comparison and has a smaller worst error than his thresholds.
 #[inline(always)]
-pub fn normalize_blow<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
+pub fn normalize_blow<L: FloatLanes>(q: Quaternion<L>) -> Quaternion<L> {
     project_blow(q, q.dot(q))
 }
 
 /// [`normalize_blow`], given the squared length.
 #[inline(always)]
-pub fn project_blow<L: Lanes>(q: Quaternion<L>, square: L) -> Quaternion<L> {
+pub fn project_blow<L: FloatLanes>(q: Quaternion<L>, square: L) -> Quaternion<L> {
     let intercept = L::splat(1.532_152_7);
     let slope = square * 0.532_515_6;
     let mut factor = intercept - slope;
@@ -33,13 +33,13 @@ pub fn project_blow<L: Lanes>(q: Quaternion<L>, square: L) -> Quaternion<L> {
 
 /// The point at `t` on the chord from `a` to `b`, or to −`b` if `dot` is negative.
 #[inline(always)]
-fn chord<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, dot: L, t: L) -> Quaternion<L> {
+fn chord<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, dot: L, t: L) -> Quaternion<L> {
     b.mul_add(t.negate_if(dot.is_negative()), a.scaled(L::one() - t))
 }
 
 /// A point and its squared length, for [`project`].
 #[inline(always)]
-fn measured<L: Lanes>(point: Quaternion<L>) -> (Quaternion<L>, L) {
+fn measured<L: FloatLanes>(point: Quaternion<L>) -> (Quaternion<L>, L) {
     // The offset is far below rounding, and turns 0/0 into 0 for a zero input.
     let [x, y, z, w] = point.to_array();
     (point, y.mul_add(y, x.mul_add(x, L::splat(1e-36))) + w.mul_add(w, z * z))
@@ -47,27 +47,27 @@ fn measured<L: Lanes>(point: Quaternion<L>) -> (Quaternion<L>, L) {
 
 /// Cheaper than the guarded `normalize`: a chord of unit quaternions is never short.
 #[inline(always)]
-pub fn project<L: Lanes>(point: Quaternion<L>, square: L) -> Quaternion<L> {
+pub fn project<L: FloatLanes>(point: Quaternion<L>, square: L) -> Quaternion<L> {
     // This way the division does not wait for the root.
     point.scaled(square.sqrt() * square.recip())
 }
 
 /// What nlerp gives to [`project`].
 #[inline(always)]
-pub fn nlerp_chord<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> (Quaternion<L>, L) {
+pub fn nlerp_chord<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> (Quaternion<L>, L) {
     measured(chord(a, b, a.dot(b), t))
 }
 
 /// What Blow's nlerp gives to [`project_blow`].
 #[inline(always)]
-pub fn blow_chord<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> (Quaternion<L>, L) {
+pub fn blow_chord<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> (Quaternion<L>, L) {
     let point = chord(a, b, a.dot(b), t.clamp_fraction());
     (point, point.dot(point))
 }
 
 /// [`nlerp_chord`] at a warped `t`. Both warps are t + t(t − ½)(t − 1)·strength.
 #[inline(always)]
-pub fn corrected_chord<L: Lanes>(
+pub fn corrected_chord<L: FloatLanes>(
     a: Quaternion<L>,
     b: Quaternion<L>,
     t: L,
@@ -89,7 +89,7 @@ pub fn corrected_chord<L: Lanes>(
 }
 
 #[inline(always)]
-fn blow_strength<L: Lanes>(cos: L, gain: f32, attenuation: f32) -> L {
+fn blow_strength<L: FloatLanes>(cos: L, gain: f32, attenuation: f32) -> L {
     let falloff = cos.neg_mul_add(L::splat(attenuation), L::one());
     falloff * falloff * (2.0 * gain)
 }
@@ -97,7 +97,12 @@ fn blow_strength<L: Lanes>(cos: L, gain: f32, attenuation: f32) -> L {
 /// [`slerp`] for `t` in 0..1, given a·b. There is no root, division or special case: the weights
 /// sin(sθ)/sin θ are s·sinc(sθ)·θ/sin θ, and each factor is a polynomial.
 #[inline(always)]
-pub fn slerp_within<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, dot: L, t: L) -> Quaternion<L> {
+pub fn slerp_within<L: FloatLanes>(
+    a: Quaternion<L>,
+    b: Quaternion<L>,
+    dot: L,
+    t: L,
+) -> Quaternion<L> {
     let versine = L::one() - dot.abs();
     let stretch = math::octic(versine, &coefficients::ANGLE_OVER_SINE);
     let angle_square = (stretch * stretch) * dot.neg_mul_add(dot, L::one());
@@ -111,7 +116,7 @@ pub fn slerp_within<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, dot: L, t: L) 
 }
 
 #[inline(always)]
-pub fn slerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
+pub fn slerp<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
     let inside = slerp_within(a, b, a.dot(b), t);
     let beyond = t.or_bits(L::one() - t).has_sign_bit();
     if !beyond.any() {

@@ -3,15 +3,14 @@
 use super::eigen::Symmetric;
 use super::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{Lanes, each};
-use core::ops::{Add, Sub};
+use crate::simd::{FloatLanes, Lanes, each};
 
 /// Three columns.
 pub type Linear<L> = [Vector<L>; 3];
 
 #[inline(always)]
 pub fn identity<L: Lanes>() -> Linear<L> {
-    each!(3, |c| Vector::from_array(each!(3, |row| L::splat(f32::from(row == c)))))
+    each!(3, |c| Vector::from_array(each!(3, |row| L::constant(f64::from(row == c)))))
 }
 
 /// `matrix·v`
@@ -20,10 +19,10 @@ pub fn times<L: Lanes>([x, y, z]: Linear<L>, v: Vector<L>) -> Vector<L> {
     z.mul_add(v.z, y.mul_add(v.y, x * v.x))
 }
 
-/// For a unit quaternion.
+/// The rotation matrix. Floats need a unit quaternion.
 #[inline(always)]
 pub fn to_matrix<L: Lanes>(q: Quaternion<L>) -> [Vector<L>; 3] {
-    let (Vector { x, y, z }, twice) = (q.v, q.v + q.v);
+    let (Vector { x, y, z }, twice) = (q.v, q.v * q.rotation_gain());
     let spin = twice * q.w;
     let without_x = x.neg_mul_add(twice.x, L::one());
     let without_y = y.neg_mul_add(twice.y, L::one());
@@ -38,26 +37,18 @@ pub fn to_matrix<L: Lanes>(q: Quaternion<L>) -> [Vector<L>; 3] {
 /// The symmetric K + `shift`·I for which qᵀKq is the sum of the products of the matrix's entries
 /// with those of `to_matrix(q)`.
 #[inline(always)]
-fn agreement<L: Lanes>([x, y, z]: [Vector<L>; 3], shift: L) -> Symmetric<L> {
-    Symmetric(agreement_entries([x.to_array(), y.to_array(), z.to_array()], shift))
-}
-
-/// [`agreement`] in lanes of either precision.
-#[inline(always)]
-pub fn agreement_entries<T>([x, y, z]: [[T; 3]; 3], shift: T) -> [T; 10]
-where
-    T: Copy + Add<Output = T> + Sub<Output = T>,
-{
+pub fn agreement<L: Lanes>(columns: Linear<L>, shift: L) -> Symmetric<L> {
+    let [x, y, z] = each!(3, |c| columns[c].to_array());
     let (plus, minus) = (shift + z[2], shift - z[2]);
     let (sum, gap) = (x[0] + y[1], x[0] - y[1]);
     let (xy, xz, yz) = (x[1] + y[0], x[2] + z[0], y[2] + z[1]);
     let (xw, yw, zw) = (y[2] - z[1], z[0] - x[2], x[1] - y[0]);
-    [minus + gap, xy, xz, xw, minus - gap, yz, yw, plus - sum, zw, plus + sum]
+    Symmetric([minus + gap, xy, xz, xw, minus - gap, yz, yw, plus - sum, zw, plus + sum])
 }
 
 /// For a rotation K + I is 4qqᵀ, and its heaviest column is q to full accuracy.
 #[inline(always)]
-pub fn from_matrix<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
+pub fn from_matrix<L: FloatLanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
     agreement(columns, L::one()).heaviest_column().normalize().positive()
 }
 
@@ -67,7 +58,7 @@ pub fn from_matrix<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
 /// nearest rotation and favour the short axes, so they are added in. Dividing them by the size of
 /// their terms keeps their rounding small even where the terms cancel.
 #[inline(always)]
-pub fn nearest_rotation<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
+pub fn nearest_rotation<L: FloatLanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
     let entries = each!(9, |i| columns[i / 3].to_array()[i % 3]);
     let entries = math::normalize(entries, [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
     let m = each!(3, |c| Vector::new(entries[3 * c], entries[3 * c + 1], entries[3 * c + 2]));
@@ -85,7 +76,7 @@ pub fn nearest_rotation<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
 /// The rotation and scale of a matrix, with any mirror in x, and the largest cosine between two of
 /// its columns.
 #[inline(always)]
-pub fn rotation_and_scale<L: Lanes>(columns: [Vector<L>; 3]) -> (Quaternion<L>, Vector<L>, L) {
+pub fn rotation_and_scale<L: FloatLanes>(columns: [Vector<L>; 3]) -> (Quaternion<L>, Vector<L>, L) {
     let (mut axes, mut scale) = (columns, [L::zero(); 3]);
     for c in 0..3 {
         let column = columns[c].rescale();

@@ -7,7 +7,6 @@ pub mod affine;
 pub mod aim;
 pub mod average;
 pub mod curve;
-pub mod doubles;
 pub mod eigen;
 pub mod euler;
 pub mod exponential;

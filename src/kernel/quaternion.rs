@@ -2,10 +2,11 @@
 
 use super::Vector;
 use crate::math::{self, Scaled};
-use crate::simd::Lanes;
+use crate::simd::{Lanes, Scalar};
 use core::ops::{Add, Mul, Sub};
 
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Quaternion<L> {
     pub v: Vector<L>,
     pub w: L,
@@ -71,13 +72,13 @@ impl<L: Lanes> Quaternion<L> {
         math::rescale(self.to_array(), [0.0, 0.0, 0.0, 1.0])
     }
 
-    /// For any finite length; zero gives the identity.
+    /// The unit quaternion, for any finite length. Zero gives the identity.
     #[inline(always)]
     pub fn normalize(self) -> Self {
         Self::from_array(self.rescale().unit())
     }
 
-    /// For any finite length; zero gives the identity.
+    /// The inverse, for any finite length. Zero gives the identity.
     #[inline(always)]
     pub fn inverse(self) -> Self {
         let scaled = self.rescale();
@@ -86,11 +87,21 @@ impl<L: Lanes> Quaternion<L> {
         inverse.scaled(scale.recip())
     }
 
-    /// For a unit quaternion.
+    /// 2/|q|², the factor with which [`Self::rotate`] and the rotation matrix hold for any length.
+    ///
+    /// Floats take the length to be 1. Doubles cannot: a rotation that was once stored as floats is
+    /// off unit length by 1e-7, which would stretch a point 5,000 km away by half a metre.
+    #[inline(always)]
+    pub fn rotation_gain(self) -> L {
+        let two = L::constant(2.0);
+        if const { L::Scalar::IS_DOUBLE } { two * math::rate(self.dot(self)) } else { two }
+    }
+
+    /// Floats need a unit quaternion.
     #[inline(always)]
     pub fn rotate(self, vector: Vector<L>) -> Vector<L> {
         let half = self.v.cross_add(vector, vector * self.w);
-        self.v.cross(half).mul_add(L::splat(2.0), vector)
+        self.v.cross(half).mul_add(self.rotation_gain(), vector)
     }
 
     /// The same rotation with w ≥ 0.

@@ -9,7 +9,7 @@ use super::Vector;
 use super::exponential::rate;
 use super::spline::{Basis, Neighbours, Place, Side};
 use crate::math;
-use crate::simd::{Lanes, each};
+use crate::simd::{FloatLanes, each};
 
 /// Keys up to this have no logarithm.
 const LEAST: f32 = 1e-15;
@@ -29,14 +29,14 @@ pub enum Rates {
 
 /// One axis from key to key. Its own units are logarithms where it is `in_log`.
 #[derive(Clone, Copy)]
-struct Stretch<L: Lanes> {
+struct Stretch<L: FloatLanes> {
     keys: [L; 2],
     step: L,
     in_log: L::Mask,
     steep: L::Mask,
 }
 
-impl<L: Lanes> Stretch<L> {
+impl<L: FloatLanes> Stretch<L> {
     #[inline(always)]
     fn new(a: L, b: L) -> Self {
         let (in_log, ratio) = (a.min(b).gt(L::splat(LEAST)), b / a);
@@ -103,7 +103,7 @@ impl<L: Lanes> Stretch<L> {
 
 /// (values, velocities) from those of each axis.
 #[inline(always)]
-fn by_axis<L: Lanes, const N: usize>(
+fn by_axis<L: FloatLanes, const N: usize>(
     vectors: [Vector<L>; N],
     axis: impl Fn([L; N]) -> (L, L),
 ) -> (Vector<L>, Vector<L>) {
@@ -120,7 +120,7 @@ fn by_axis<L: Lanes, const N: usize>(
 
 /// (value, relative velocity) at a steady rate between two keys.
 #[inline(always)]
-pub fn linear<L: Lanes>(keys: [Vector<L>; 2], place: Place<L>) -> (Vector<L>, Vector<L>) {
+pub fn linear<L: FloatLanes>(keys: [Vector<L>; 2], place: Place<L>) -> (Vector<L>, Vector<L>) {
     by_axis(
         keys,
         #[inline(always)]
@@ -134,7 +134,7 @@ pub fn linear<L: Lanes>(keys: [Vector<L>; 2], place: Place<L>) -> (Vector<L>, Ve
 
 /// (value, velocity) between two keys with the given velocities.
 #[inline(always)]
-pub fn hermite<L: Lanes>(
+pub fn hermite<L: FloatLanes>(
     [a, b]: [Vector<L>; 2],
     [start, end]: [Vector<L>; 2],
     place: Place<L>,
@@ -155,7 +155,7 @@ pub fn hermite<L: Lanes>(
 /// (value, relative velocity) between the middle two of four keys. If `monotone`, it stays
 /// between those two wherever they are.
 #[inline(always)]
-pub fn catmull_rom<L: Lanes>(
+pub fn catmull_rom<L: FloatLanes>(
     keys: [Vector<L>; 4],
     neighbours: Neighbours<L>,
     place: Place<L>,
@@ -176,7 +176,7 @@ pub fn catmull_rom<L: Lanes>(
 /// The plain velocity that [`catmull_rom`] has at the middle one of three keys, where a segment
 /// of `duration` starts.
 #[inline(always)]
-pub fn key_velocity<L: Lanes>(keys: [Vector<L>; 3], side: Side<L>, duration: L) -> Vector<L> {
+pub fn key_velocity<L: FloatLanes>(keys: [Vector<L>; 3], side: Side<L>, duration: L) -> Vector<L> {
     let [before, key, after] = each!(3, |i| keys[i].to_array());
     Vector::from_array(each!(3, |i| {
         let own = Stretch::new(key[i], after[i]);
@@ -187,7 +187,7 @@ pub fn key_velocity<L: Lanes>(keys: [Vector<L>; 3], side: Side<L>, duration: L) 
 
 /// Where the step from `from` to `to` leads from `start`.
 #[inline(always)]
-pub fn continued<L: Lanes>(keys: [Vector<L>; 3]) -> Vector<L> {
+pub fn continued<L: FloatLanes>(keys: [Vector<L>; 3]) -> Vector<L> {
     let [from, to, start] = each!(3, |i| keys[i].to_array());
     Vector::from_array(each!(3, |i| {
         let own = Stretch::new(from[i], to[i]);

@@ -4,7 +4,7 @@
 use super::matrix::{Linear, from_matrix, identity, nearest_rotation, times, to_matrix};
 use super::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{Lanes, Mask, cold_path, each};
+use crate::simd::{FloatLanes, Mask, cold_path, each};
 
 /// A matrix that strains lengths by less than this is taken not to. Exported rigs and long chains
 /// of products stay below it.
@@ -13,7 +13,7 @@ const ROOT_3: f32 = 1.732_050_8;
 
 /// The largest difference between an entry and that of the identity.
 #[inline(always)]
-pub fn strain<L: Lanes>(matrix: Linear<L>) -> L {
+pub fn strain<L: FloatLanes>(matrix: Linear<L>) -> L {
     let mut most = L::zero();
     for c in 0..3 {
         let Vector { x, y, z } = matrix[c] - identity()[c];
@@ -23,14 +23,14 @@ pub fn strain<L: Lanes>(matrix: Linear<L>) -> L {
 }
 
 #[inline(always)]
-fn select<L: Lanes>(mask: L::Mask, if_true: Linear<L>, if_false: Linear<L>) -> Linear<L> {
+fn select<L: FloatLanes>(mask: L::Mask, if_true: Linear<L>, if_false: Linear<L>) -> Linear<L> {
     each!(3, |c| Vector::select(mask, if_true[c], if_false[c]))
 }
 
 /// The matrix at the size of a rotation, and the factor that gives it back. Zero is 0 times the
 /// identity.
 #[inline(always)]
-fn sized<L: Lanes>(matrix: Linear<L>) -> (Linear<L>, L) {
+fn sized<L: FloatLanes>(matrix: Linear<L>) -> (Linear<L>, L) {
     let entries = each!(9, |i| matrix[i / 3].to_array()[i % 3]);
     let scaled = math::rescale(entries, [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
     let unit = scaled.unit();
@@ -40,7 +40,7 @@ fn sized<L: Lanes>(matrix: Linear<L>) -> (Linear<L>, L) {
 
 /// How a matrix deforms, whatever its size.
 #[derive(Clone, Copy)]
-pub struct Deformation<L: Lanes> {
+pub struct Deformation<L: FloatLanes> {
     matrix: Linear<L>,
     unit: Linear<L>,
     size: L,
@@ -49,7 +49,7 @@ pub struct Deformation<L: Lanes> {
     pub keeps_angles: L::Mask,
 }
 
-impl<L: Lanes> Deformation<L> {
+impl<L: FloatLanes> Deformation<L> {
     #[inline(always)]
     pub fn of(matrix: Linear<L>) -> Self {
         let (unit, size) = sized(matrix);
@@ -99,7 +99,7 @@ pub struct DualQuaternion<L> {
     pub dual: Quaternion<L>,
 }
 
-impl<L: Lanes> DualQuaternion<L> {
+impl<L: FloatLanes> DualQuaternion<L> {
     #[inline(always)]
     pub fn zero() -> Self {
         let zero = Quaternion::new(Vector::zero(), L::zero());
@@ -139,6 +139,6 @@ impl<L: Lanes> DualQuaternion<L> {
 }
 
 #[inline(always)]
-fn half_of<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
+fn half_of<L: FloatLanes>(v: Vector<L>) -> Quaternion<L> {
     Quaternion::new(v * L::splat(0.5), L::zero())
 }

@@ -5,7 +5,7 @@ use super::exponential::{exp, from_rotation_vector, log, log_between, logs_of_pr
 use super::scale::{self, Rates};
 use super::{Quaternion, Vector};
 use crate::math::{self, QUARTER_TURN_SQUARED, coefficients};
-use crate::simd::{Lanes, Mask, cold_path, each};
+use crate::simd::{FloatLanes, Mask, cold_path, each};
 use crate::{SplineForm, VectorSpace};
 
 /// A place `t`, from 0 to 1, on a segment that lasts `duration`.
@@ -21,7 +21,7 @@ pub struct Place<L> {
 #[derive(Clone, Copy)]
 pub struct Basis<L>([L; 3]);
 
-impl<L: Lanes> Basis<L> {
+impl<L: FloatLanes> Basis<L> {
     #[inline(always)]
     pub fn value(t: L) -> Self {
         let (before, arch) = (t - 1.0, t * (t - 1.0));
@@ -61,7 +61,7 @@ pub struct Side<L> {
     stretch: L,
 }
 
-impl<L: Lanes> Side<L> {
+impl<L: FloatLanes> Side<L> {
     /// The slope of the parabola through three keys. A neighbour of duration 0 is absent, which
     /// leaves the segment's own slope.
     #[inline(always)]
@@ -132,7 +132,7 @@ pub struct Neighbours<L> {
     pub end: Side<L>,
 }
 
-impl<L: Lanes> Neighbours<L> {
+impl<L: FloatLanes> Neighbours<L> {
     #[inline(always)]
     pub fn even() -> Self {
         let side = Side { theirs: L::splat(0.5), own: L::splat(0.5), stretch: L::one() };
@@ -162,7 +162,7 @@ impl<L: Lanes> Neighbours<L> {
 }
 
 #[inline(always)]
-fn position_cubic<L: Lanes>(
+fn position_cubic<L: FloatLanes>(
     a: Vector<L>,
     shape: [Vector<L>; 3],
     place: Place<L>,
@@ -176,7 +176,7 @@ fn position_cubic<L: Lanes>(
 
 /// (value, velocity) between two keys with the given velocities.
 #[inline(always)]
-pub fn hermite_vector<L: Lanes>(
+pub fn hermite_vector<L: FloatLanes>(
     [a, b]: [Vector<L>; 2],
     [start, end]: [Vector<L>; 2],
     place: Place<L>,
@@ -192,7 +192,7 @@ pub fn hermite_vector<L: Lanes>(
 
 /// (value, velocity) between the middle two of four keys.
 #[inline(always)]
-pub fn catmull_rom_vector<L: Lanes>(
+pub fn catmull_rom_vector<L: FloatLanes>(
     [p0, p1, p2, p3]: [Vector<L>; 4],
     neighbours: Neighbours<L>,
     place: Place<L>,
@@ -208,7 +208,7 @@ pub fn catmull_rom_vector<L: Lanes>(
 
 /// [`catmull_rom_vector`], with each axis kept between its two keys.
 #[inline(always)]
-pub fn monotone_vector<L: Lanes>(
+pub fn monotone_vector<L: FloatLanes>(
     [p0, p1, p2, p3]: [Vector<L>; 4],
     neighbours: Neighbours<L>,
     place: Place<L>,
@@ -225,7 +225,7 @@ pub fn monotone_vector<L: Lanes>(
 
 /// (value, velocity) at a steady rate between two keys.
 #[inline(always)]
-pub fn linear_vector<L: Lanes>(
+pub fn linear_vector<L: FloatLanes>(
     [a, b]: [Vector<L>; 2],
     place: Place<L>,
     space: VectorSpace,
@@ -238,20 +238,20 @@ pub fn linear_vector<L: Lanes>(
 
 /// The rotation vector of the short way from `a` to `b`, in the world frame.
 #[inline(always)]
-pub fn displacement<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
+pub fn displacement<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
     logs_of_products([b.mul_conjugate(a)], 2.0)[0]
 }
 
 /// v + first·p×v + second·p×(p×v), the shape of the left Jacobian and of its inverse.
 #[inline(always)]
-fn bend<L: Lanes>(p: Vector<L>, v: Vector<L>, first: L, second: L) -> Vector<L> {
+fn bend<L: FloatLanes>(p: Vector<L>, v: Vector<L>, first: L, second: L) -> Vector<L> {
     let across = p.cross(v);
     p.cross(across).mul_add(second, across.mul_add(first, v))
 }
 
 /// The angular velocity of exp(p/2) while p changes at `change`.
 #[inline(always)]
-pub fn jacobian<L: Lanes>(p: Vector<L>, change: Vector<L>) -> Vector<L> {
+pub fn jacobian<L: FloatLanes>(p: Vector<L>, change: Vector<L>) -> Vector<L> {
     let square = p.dot(p);
     let mut half_sinc = math::sinc_of_square(square * 0.25);
     let mut second = math::polynomial(square, &coefficients::JACOBIAN);
@@ -268,13 +268,13 @@ pub fn jacobian<L: Lanes>(p: Vector<L>, change: Vector<L>) -> Vector<L> {
 
 /// The inverse of [`jacobian`], for |p| up to π.
 #[inline(always)]
-pub fn inverse_jacobian<L: Lanes>(p: Vector<L>, velocity: Vector<L>) -> Vector<L> {
+pub fn inverse_jacobian<L: FloatLanes>(p: Vector<L>, velocity: Vector<L>) -> Vector<L> {
     bend(p, velocity, L::splat(-0.5), math::polynomial(p.dot(p), &coefficients::INVERSE_JACOBIAN))
 }
 
 /// A cubic in the rotation vector from `a`. The tangents are angular velocities times duration.
 #[inline(always)]
-fn rotation_cubic<L: Lanes>(
+fn rotation_cubic<L: FloatLanes>(
     a: Quaternion<L>,
     mut shape: [Vector<L>; 3],
     place: Place<L>,
@@ -294,7 +294,7 @@ fn rotation_cubic<L: Lanes>(
 
 /// A cubic in four components, normalised. If it passes through zero, that point is the identity.
 #[inline(always)]
-fn raw_cubic<L: Lanes>(
+fn raw_cubic<L: FloatLanes>(
     a: Quaternion<L>,
     shape: [Quaternion<L>; 3],
     place: Place<L>,
@@ -310,7 +310,7 @@ fn raw_cubic<L: Lanes>(
 
 /// glTF's CUBICSPLINE: the tangents are rates of the four components, and no sign is changed.
 #[inline(always)]
-pub fn gltf_cubic<L: Lanes>(
+pub fn gltf_cubic<L: FloatLanes>(
     [a, b]: [Quaternion<L>; 2],
     [start, end]: [Quaternion<L>; 2],
     place: Place<L>,
@@ -320,7 +320,7 @@ pub fn gltf_cubic<L: Lanes>(
 
 /// (value, velocity) between two keys with the given angular velocities.
 #[inline(always)]
-pub fn hermite<L: Lanes>(
+pub fn hermite<L: FloatLanes>(
     [a, b]: [Quaternion<L>; 2],
     [start, end]: [Vector<L>; 2],
     place: Place<L>,
@@ -335,13 +335,13 @@ pub fn hermite<L: Lanes>(
 }
 
 #[inline(always)]
-fn component_rates<L: Lanes>(q: Quaternion<L>, velocity: Vector<L>) -> Quaternion<L> {
+fn component_rates<L: FloatLanes>(q: Quaternion<L>, velocity: Vector<L>) -> Quaternion<L> {
     Quaternion::new(velocity * L::splat(0.5), L::zero()) * q
 }
 
 /// (value, velocity) between the middle two of four keys.
 #[inline(always)]
-pub fn catmull_rom<L: Lanes>(
+pub fn catmull_rom<L: FloatLanes>(
     [q0, q1, q2, q3]: [Quaternion<L>; 4],
     neighbours: Neighbours<L>,
     place: Place<L>,
@@ -362,14 +362,14 @@ pub fn catmull_rom<L: Lanes>(
 
 /// The [`displacement`] from each of four keys to the next.
 #[inline(always)]
-fn turns<L: Lanes>([q0, q1, q2, q3]: [Quaternion<L>; 4]) -> [Vector<L>; 3] {
+fn turns<L: FloatLanes>([q0, q1, q2, q3]: [Quaternion<L>; 4]) -> [Vector<L>; 3] {
     logs_of_products([q1.mul_conjugate(q0), q2.mul_conjugate(q1), q3.mul_conjugate(q2)], 2.0)
 }
 
 /// The angular velocities at the middle two of four keys with which [`hermite`] between them
 /// neither turns back nor overshoots.
 #[inline(always)]
-pub fn monotone_velocities<L: Lanes>(
+pub fn monotone_velocities<L: FloatLanes>(
     keys: [Quaternion<L>; 4],
     neighbours: Neighbours<L>,
     duration: L,
@@ -384,7 +384,7 @@ pub fn monotone_velocities<L: Lanes>(
 /// Squad's control point at `key`, with its sign, for the segment from there to `other`. It gives
 /// the curve the tangent that Catmull-Rom has for these weights.
 #[inline(always)]
-fn control_towards<L: Lanes>(
+fn control_towards<L: FloatLanes>(
     neighbour: Quaternion<L>,
     key: Quaternion<L>,
     other: Quaternion<L>,
@@ -396,7 +396,7 @@ fn control_towards<L: Lanes>(
 
 /// For evenly spaced keys, one control point serves the segments on both sides.
 #[inline(always)]
-pub fn squad_control<L: Lanes>(
+pub fn squad_control<L: FloatLanes>(
     previous: Quaternion<L>,
     key: Quaternion<L>,
     next: Quaternion<L>,
@@ -406,7 +406,7 @@ pub fn squad_control<L: Lanes>(
 
 /// The control points of the segment between the middle two of four keys.
 #[inline(always)]
-pub fn squad_controls<L: Lanes>(
+pub fn squad_controls<L: FloatLanes>(
     [q0, q1, q2, q3]: [Quaternion<L>; 4],
     neighbours: Neighbours<L>,
 ) -> (Quaternion<L>, Quaternion<L>) {
@@ -415,7 +415,7 @@ pub fn squad_controls<L: Lanes>(
 
 /// Slerp with no change of sign, so the long way if a·b < 0.
 #[inline(always)]
-fn unflipped_slerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
+fn unflipped_slerp<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
     let dot = a.dot(b);
     let short = super::interpolate::slerp_within(a, b, dot, t);
     let general = dot.is_negative() | t.or_bits(L::one() - t).has_sign_bit();
@@ -433,7 +433,7 @@ fn unflipped_slerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quater
 /// Squad between two keys with their control points. The second key is aligned to the first and
 /// each control point to its key; after that no sign changes, or the curve would jump.
 #[inline(always)]
-pub fn squad<L: Lanes>(
+pub fn squad<L: FloatLanes>(
     [a, b]: [Quaternion<L>; 2],
     [start, end]: [Quaternion<L>; 2],
     t: L,

@@ -5,7 +5,7 @@ use crate::kernel::exponential::{pow, rate, turned};
 use crate::kernel::interpolate::slerp_within;
 use crate::kernel::matrix::to_matrix;
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{Lanes, Mask, cold_path, each};
+use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 
 /// A rotation whose squared length is this near 1 keeps its bits.
 const UNIT_ENOUGH: f32 = 1e-6;
@@ -17,15 +17,11 @@ const DISTORTING: f32 = 4e-6;
 /// One transform per lane. Scales combine axis by axis, so no shear ever arises. Products are
 /// those of the matrices while each parent's scale has one magnitude, whatever its signs.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Placement<L> {
     pub rotation: Quaternion<L>,
     pub translation: Vector<L>,
     pub scale: Vector<L>,
-}
-
-#[inline(always)]
-fn ones<L: Lanes>() -> Vector<L> {
-    Vector::new(L::one(), L::one(), L::one())
 }
 
 /// 1/`scale`, but 0 along a collapsed axis.
@@ -37,8 +33,7 @@ fn inverse_scale<L: Lanes>(scale: Vector<L>) -> Vector<L> {
 /// `a / b`, but 1 where `b` has collapsed: no factor changes that, and 0 would collapse others.
 #[inline(always)]
 fn scale_ratio<L: Lanes>(a: L, b: L) -> L {
-    let collapsed = b.abs().lt(L::splat(f32::MIN_POSITIVE));
-    L::select(collapsed, L::one().tainted_by(a), a * rate(b))
+    L::select(b.is_vanishing(), L::one().tainted_by(a), a * rate(b))
 }
 
 /// −1 along each axis that `scale` mirrors, and 1 along the others.
@@ -67,7 +62,7 @@ pub fn mirrored<L: Lanes>(q: Quaternion<L>, scale: Vector<L>) -> Quaternion<L> {
 
 /// `q`, normalised only if its length has drifted. For results that come back as the next input.
 #[inline(always)]
-pub fn kept_unit<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
+pub fn kept_unit<L: FloatLanes>(q: Quaternion<L>) -> Quaternion<L> {
     let unit = (q.dot(q) - 1.0).abs().le(L::splat(UNIT_ENOUGH));
     if unit.all() {
         return q;
@@ -105,7 +100,7 @@ impl<L: Lanes> Placement<L> {
 
     #[inline(always)]
     pub fn rigid(rotation: Quaternion<L>, translation: Vector<L>) -> Self {
-        Self { rotation, translation, scale: ones() }
+        Self { rotation, translation, scale: Vector::ones() }
     }
 
     /// `self ∘ child`
@@ -135,15 +130,6 @@ impl<L: Lanes> Placement<L> {
         self.rotation.rotate(self.scale.scaled_by(point))
     }
 
-    /// Where the matrix of a child could differ from its composed transform: the scale would shear
-    /// it, or the rotation is not of unit length.
-    #[inline(always)]
-    pub fn distorts(self) -> L::Mask {
-        let (Vector { x, y, z }, q) = (self.scale, self.rotation);
-        let even = x.abs().eq(y.abs()) & x.abs().eq(z.abs());
-        !even | (q.dot(q) - 1.0).abs().gt(L::splat(DISTORTING))
-    }
-
     /// The columns of the affine matrix.
     #[inline(always)]
     pub fn to_columns(self) -> [Vector<L>; 4] {
@@ -162,13 +148,33 @@ impl<L: Lanes> Placement<L> {
         }
     }
 
+    #[inline(always)]
+    pub fn select(mask: L::Mask, if_true: Self, if_false: Self) -> Self {
+        Self {
+            rotation: Quaternion::select(mask, if_true.rotation, if_false.rotation),
+            translation: Vector::select(mask, if_true.translation, if_false.translation),
+            scale: Vector::select(mask, if_true.scale, if_false.scale),
+        }
+    }
+}
+
+impl<L: FloatLanes> Placement<L> {
+    /// Where the matrix of a child could differ from its composed transform: the scale would shear
+    /// it, or the rotation is not of unit length.
+    #[inline(always)]
+    pub fn distorts(self) -> L::Mask {
+        let (Vector { x, y, z }, q) = (self.scale, self.rotation);
+        let even = x.abs().eq(y.abs()) & x.abs().eq(z.abs());
+        !even | (q.dot(q) - 1.0).abs().gt(L::splat(DISTORTING))
+    }
+
     /// Adds `weight` times a difference, channel by channel.
     #[inline(always)]
     pub fn plus(self, difference: Self, weight: L, frame: Frame) -> Self {
         Self {
             rotation: kept_unit(turned(self.rotation, pow(difference.rotation, weight), frame)),
             translation: difference.translation.mul_add(weight, self.translation),
-            scale: self.scale.scaled_by(lerp(ones(), difference.scale, weight)),
+            scale: self.scale.scaled_by(lerp(Vector::ones(), difference.scale, weight)),
         }
     }
 
@@ -188,15 +194,6 @@ impl<L: Lanes> Placement<L> {
             scale: lerp(self.scale, other.scale, t),
         };
         Self::select(at_start | at_end, end, between)
-    }
-
-    #[inline(always)]
-    pub fn select(mask: L::Mask, if_true: Self, if_false: Self) -> Self {
-        Self {
-            rotation: Quaternion::select(mask, if_true.rotation, if_false.rotation),
-            translation: Vector::select(mask, if_true.translation, if_false.translation),
-            scale: Vector::select(mask, if_true.scale, if_false.scale),
-        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::exponential::{from_rotation_vector, logs_of_products};
 use super::spline::{inverse_jacobian, jacobian};
 use super::{Quaternion, Vector};
-use crate::simd::Lanes;
+use crate::simd::FloatLanes;
 
 /// An offset at the switch, and its rate then. For rotations it is a rotation vector.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ impl Shares {
     }
 }
 
-impl<L: Lanes> Offset<L> {
+impl<L: FloatLanes> Offset<L> {
     /// From rotations with their angular velocities in the parent's frame. The plain difference of
     /// the velocities would keep the old one only for a small offset.
     #[inline(always)]

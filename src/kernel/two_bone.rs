@@ -5,7 +5,7 @@ use crate::kernel::interpolate::slerp_within;
 use crate::kernel::transform::{kept_unit, mirrored_axis};
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{Lanes, Mask, cold_path};
+use crate::simd::{FloatLanes, Mask, cold_path};
 
 /// Directions whose angle has a squared sine below this are in line.
 const IN_LINE: f32 = 1e-8;
@@ -40,7 +40,7 @@ pub struct Solution<L> {
 
 /// (cosine, sine) of half the angle of a point at distance `radius`, of any length and sign.
 #[inline(always)]
-fn half_angle<L: Lanes>(cos: L, sin: L, radius: L) -> (L, L) {
+fn half_angle<L: FloatLanes>(cos: L, sin: L, radius: L) -> (L, L) {
     let (obtuse, sum) = (cos.is_negative(), radius + cos.abs());
     (L::select(obtuse, sin, sum), L::select(obtuse, sum, sin))
 }
@@ -48,7 +48,7 @@ fn half_angle<L: Lanes>(cos: L, sin: L, radius: L) -> (L, L) {
 /// The rotation about a unit axis with a half-angle sine and cosine of any common length; the
 /// identity where `undefined`.
 #[inline(always)]
-fn about<L: Lanes>(axis: Vector<L>, sin: L, cos: L, undefined: L::Mask) -> Quaternion<L> {
+fn about<L: FloatLanes>(axis: Vector<L>, sin: L, cos: L, undefined: L::Mask) -> Quaternion<L> {
     let (sin, cos) = (sin.keep_if(!undefined), L::select(undefined, L::one(), cos));
     let [sin, cos] = math::normalize([sin, cos], [0.0, 1.0]);
     Quaternion::new(axis * sin, cos)
@@ -56,7 +56,7 @@ fn about<L: Lanes>(axis: Vector<L>, sin: L, cos: L, undefined: L::Mask) -> Quate
 
 /// The unit axis to bend about. A straight limb bends towards the pole, or failing that anywhere.
 #[inline(always)]
-fn bend_axis<L: Lanes>(problem: &Problem<L>) -> Vector<L> {
+fn bend_axis<L: FloatLanes>(problem: &Problem<L>) -> Vector<L> {
     let &Problem { upper, lower, hinge, pole, .. } = problem;
     let (normal, derived) = (upper.cross(lower), hinge.dot(hinge).eq(L::zero()));
     let mut axis = Vector::select(derived, normal, hinge);
@@ -75,7 +75,7 @@ fn bend_axis<L: Lanes>(problem: &Problem<L>) -> Vector<L> {
 
 /// Leaves a distance alone until the last `softening` of `reach`, and then nears `reach` smoothly.
 #[inline(always)]
-fn soften<L: Lanes>(distance: L, reach: L, softening: f32) -> L {
+fn soften<L: FloatLanes>(distance: L, reach: L, softening: f32) -> L {
     let range = reach * softening;
     let start = reach - range;
     let excess = distance - start;
@@ -84,7 +84,7 @@ fn soften<L: Lanes>(distance: L, reach: L, softening: f32) -> L {
 }
 
 #[inline(always)]
-pub fn solve<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
+pub fn solve<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
     L::out_of_line(
         #[inline(always)]
         || solution(problem),
@@ -92,7 +92,7 @@ pub fn solve<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
 }
 
 #[inline(always)]
-fn solution<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
+fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
     let &Problem { upper, lower, target, pole, weight, softening, .. } = problem;
     let axis = bend_axis(problem);
 
@@ -153,7 +153,7 @@ fn solution<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
 }
 
 #[inline(always)]
-fn part_of<L: Lanes>(turn: Quaternion<L>, share: L) -> Quaternion<L> {
+fn part_of<L: FloatLanes>(turn: Quaternion<L>, share: L) -> Quaternion<L> {
     let none = Quaternion::identity();
     Quaternion::select(share.eq(L::zero()), none, slerp_within(none, turn, turn.w, share))
 }
@@ -161,7 +161,7 @@ fn part_of<L: Lanes>(turn: Quaternion<L>, share: L) -> Quaternion<L> {
 /// A joint's local rotation after `turn`, which is given in the space of `model`. The scale is
 /// that of its parent in the same space.
 #[inline(always)]
-pub fn turned_in_model<L: Lanes>(
+pub fn turned_in_model<L: FloatLanes>(
     local: Quaternion<L>,
     model: Quaternion<L>,
     parent_scale: Vector<L>,
@@ -173,7 +173,7 @@ pub fn turned_in_model<L: Lanes>(
 
 /// Whether an `end` that was found by forward kinematics is at `target`, as far as floats can tell.
 #[inline(always)]
-pub fn is_at<L: Lanes>(end: Vector<L>, target: Vector<L>, bones: [Vector<L>; 2]) -> L::Mask {
+pub fn is_at<L: FloatLanes>(end: Vector<L>, target: Vector<L>, bones: [Vector<L>; 2]) -> L::Mask {
     let length = bones[0].dot(bones[0]).sqrt() + bones[1].dot(bones[1]).sqrt();
     let (miss, slack) = (end - target, length * REACHED + end.dot(end).sqrt() * POSITION_ROUNDING);
     miss.dot(miss).le(slack * slack)

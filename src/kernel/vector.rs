@@ -4,7 +4,8 @@ use crate::math::{self, Scaled};
 use crate::simd::Lanes;
 use core::ops::{Add, Mul, Neg, Sub};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq)]
+#[repr(C)]
 pub struct Vector<L> {
     pub x: L,
     pub y: L,
@@ -20,6 +21,11 @@ impl<L: Lanes> Vector<L> {
     #[inline(always)]
     pub fn zero() -> Self {
         Self::new(L::zero(), L::zero(), L::zero())
+    }
+
+    #[inline(always)]
+    pub fn ones() -> Self {
+        Self::new(L::one(), L::one(), L::one())
     }
 
     #[inline(always)]
@@ -66,7 +72,7 @@ impl<L: Lanes> Vector<L> {
         )
     }
 
-    /// Axis by axis.
+    /// The product, axis by axis.
     #[inline(always)]
     pub fn scaled_by(self, other: Self) -> Self {
         Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
@@ -93,6 +99,12 @@ impl<L: Lanes> Vector<L> {
             L::select(mask, if_true.y, if_false.y),
             L::select(mask, if_true.z, if_false.z),
         )
+    }
+
+    /// `self` where the mask is set, else zero.
+    #[inline(always)]
+    pub fn keep_if(self, mask: L::Mask) -> Self {
+        Self::new(self.x.keep_if(mask), self.y.keep_if(mask), self.z.keep_if(mask))
     }
 
     #[inline(always)]

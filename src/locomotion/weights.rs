@@ -3,7 +3,7 @@
 use super::space::Cell;
 use super::{ClipSpace, MixedClip, Mixes};
 use crate::run::tile;
-use crate::simd::{BLOCK, Lanes, Mask, dispatch, each, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Mask, dispatch, each, lane_starts};
 use crate::view::Block;
 use crate::{ErrorKind, Grid, Kernels, Result};
 
@@ -87,7 +87,7 @@ fn write(slots: &[core::cell::Cell<MixedClip>], clips: [u32; 3], weights: [f32; 
 
 /// Gives each query its cell, and the weights of that cell's corners.
 #[inline(always)]
-fn search_all<L: Lanes>(
+fn search_all<L: FloatLanes>(
     found: &mut [[Block; 4]; GROUPS],
     space: &ClipSpace,
     [x, y]: &[[Block; GROUPS]; 2],
@@ -112,7 +112,7 @@ struct Candidate<L> {
     miss: L,
 }
 
-impl<L: Lanes> Candidate<L> {
+impl<L: FloatLanes> Candidate<L> {
     #[inline(always)]
     fn replace_if(&mut self, better: L::Mask, other: Self) {
         self.cell = L::select(better, other.cell, self.cell);
@@ -122,22 +122,22 @@ impl<L: Lanes> Candidate<L> {
 }
 
 #[inline(always)]
-fn dot<L: Lanes>(a: [L; 2], b: [f32; 2]) -> L {
+fn dot<L: FloatLanes>(a: [L; 2], b: [f32; 2]) -> L {
     a[0] * b[0] + a[1] * b[1]
 }
 
 #[inline(always)]
-fn less<L: Lanes>(point: [L; 2], share: L, side: [f32; 2]) -> [L; 2] {
+fn less<L: FloatLanes>(point: [L; 2], share: L, side: [f32; 2]) -> [L; 2] {
     each!(2, |axis| point[axis] - share * side[axis])
 }
 
 #[inline(always)]
-fn square<L: Lanes>([x, y]: [L; 2]) -> L {
+fn square<L: FloatLanes>([x, y]: [L; 2]) -> L {
     x * x + y * y
 }
 
 #[inline(always)]
-fn search<L: Lanes>(space: &ClipSpace, [x, y]: [L; 2]) -> [L; 4] {
+fn search<L: FloatLanes>(space: &ClipSpace, [x, y]: [L; 2]) -> [L; 4] {
     let scale = (L::splat(FURTHEST) / x.abs().max(y.abs())).min(L::splat(space.scale));
     let (query, slack) = ([x * scale, y * scale], ROUNDING * space.extent);
     let none = Candidate { cell: L::zero(), shares: [L::zero(); 2], miss: L::splat(f32::INFINITY) };
@@ -181,7 +181,7 @@ fn search<L: Lanes>(space: &ClipSpace, [x, y]: [L; 2]) -> [L; 4] {
 }
 
 #[inline(always)]
-fn nearest_short_side<L: Lanes>(
+fn nearest_short_side<L: FloatLanes>(
     space: &ClipSpace,
     query: [L; 2],
     mut best: Candidate<L>,
@@ -203,7 +203,11 @@ fn nearest_short_side<L: Lanes>(
 /// Distances from far away are too alike to compare. But the boundary is convex, so an edge that
 /// faces the query squarely is the nearest, and failing that a corner is.
 #[inline(always)]
-fn nearest_edge<L: Lanes>(space: &ClipSpace, query: [L; 2], none: Candidate<L>) -> Candidate<L> {
+fn nearest_edge<L: FloatLanes>(
+    space: &ClipSpace,
+    query: [L; 2],
+    none: Candidate<L>,
+) -> Candidate<L> {
     let (mut best, mut least, centre) = (none, none.miss, space.centre);
     let twice_query = each!(2, |axis| (query[axis] - centre[axis]) * 2.0);
     for index in space.triangles..space.cells.len() {

@@ -1,7 +1,8 @@
 //! The real exponential and logarithm.
 
-use super::{ROUNDER, coefficients, polynomial};
-use crate::simd::Lanes;
+use super::coefficients;
+use super::polynomial::{ROUNDER, polynomial};
+use crate::simd::FloatLanes;
 use core::f32::consts::{LN_2, LOG2_E, SQRT_2};
 
 const EXPONENT_BIAS: f32 = 127.0;
@@ -9,7 +10,7 @@ const EXPONENT_BIAS: f32 = 127.0;
 /// eˣ, within 2e-7·(1 + |x|) relative. It is 0 below −87, and saturates near 3e38 above 88.
 /// NaN unless `x` is finite.
 #[inline(always)]
-pub fn exp<L: Lanes>(x: L) -> L {
+pub fn exp<L: FloatLanes>(x: L) -> L {
     let power = (x * LOG2_E).clamp(-126.0, 127.999);
     let shifted = (power - 0.5) + (ROUNDER + EXPONENT_BIAS);
     let fraction = power - (shifted - (ROUNDER + EXPONENT_BIAS));
@@ -19,7 +20,7 @@ pub fn exp<L: Lanes>(x: L) -> L {
 
 /// ln(x), within 3e-7 relative. NaN unless `x` is positive, normal and finite.
 #[inline(always)]
-pub fn ln<L: Lanes>(x: L) -> L {
+pub fn ln<L: FloatLanes>(x: L) -> L {
     let biased_exponent = x.shift_bits_right::<23>().or_bits(L::splat(ROUNDER));
     let mantissa = x.and_bits(L::splat(f32::from_bits(0x007f_ffff))).or_bits(L::one());
     // Centring the mantissa on 1 keeps the relative accuracy on both sides of x = 1.

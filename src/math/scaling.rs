@@ -1,12 +1,23 @@
-//! Lengths of short vectors, safe from overflow and underflow.
+//! Lengths of short vectors, and reciprocals, that are safe from overflow and underflow.
 
 use crate::simd::{Lanes, Mask, cold_path, each};
 
-const SMALLEST_SAFE_SQUARE: f32 = 1e-24;
-const LARGEST_SAFE_SQUARE: f32 = 1e24;
-/// Powers of two, so that scaling is exact, which bring any finite vector's square into range.
-const GROW: f32 = (1u128 << 90) as f32;
-const SHRINK: f32 = 1.0 / (1u128 << 70) as f32;
+/// The least and the greatest squared length that need no rescaling.
+#[inline(always)]
+fn safe_squares<L: Lanes>() -> [L; 2] {
+    [L::by_precision(1e-24, 1e-240), L::by_precision(1e24, 1e240)]
+}
+
+/// The factors that bring the square of a tiny vector and of a huge one into that range. They are
+/// powers of two, so that scaling is exact.
+#[inline(always)]
+fn grow_and_shrink<L: Lanes>() -> [L; 2] {
+    const TWO_TO_THE_700: f64 = f64::from_bits((1023 + 700) << 52);
+    [
+        L::by_precision((1u128 << 90) as f32, TWO_TO_THE_700),
+        L::by_precision(1.0 / (1u128 << 70) as f32, 1.0 / TWO_TO_THE_700),
+    ]
+}
 
 #[inline(always)]
 pub fn dot<L: Lanes, const N: usize>(a: [L; N], b: [L; N]) -> L {
@@ -42,7 +53,7 @@ impl<L: Lanes, const N: usize> Scaled<L, N> {
         each!(N, |i| self.vector[i] * inverse)
     }
 
-    /// Of the original vector.
+    /// The length of the original vector.
     #[inline(always)]
     pub fn length(self) -> L {
         self.square.sqrt() * self.scale
@@ -57,7 +68,8 @@ impl<L: Lanes, const N: usize> Scaled<L, N> {
 /// Whether, in every lane, the squared lengths from `least` to `most` need no rescaling.
 #[inline(always)]
 pub fn are_safe<L: Lanes>(least: L, most: L) -> bool {
-    (L::splat(SMALLEST_SAFE_SQUARE).le(least) & most.le(L::splat(LARGEST_SAFE_SQUARE))).all()
+    let [smallest, largest] = safe_squares::<L>();
+    (smallest.le(least) & most.le(largest)).all()
 }
 
 /// Leaves ordinary vectors alone, rescales huge and tiny ones, replaces zero with `fallback`,
@@ -76,21 +88,18 @@ pub fn rescale<L: Lanes, const N: usize>(vector: [L; N], fallback: [f32; N]) -> 
     Scaled { vector, square: dot(vector, vector), scale }
 }
 
-/// The rare half of [`rescale`]: the vector and its scale.
+/// The rare case of [`rescale`]. It gives the rescaled vector and its scale.
 #[inline(always)]
 fn rescue<L: Lanes, const N: usize>(vector: [L; N], fallback: [f32; N]) -> ([L; N], L) {
     let square = dot(vector, vector);
-    let large_enough = L::splat(SMALLEST_SAFE_SQUARE).le(square);
-    let factor = L::select(
-        square.le(L::splat(LARGEST_SAFE_SQUARE)),
-        L::select(large_enough, L::one(), L::splat(GROW)),
-        L::splat(SHRINK),
-    );
+    let ([smallest, largest], [grow, shrink]) = (safe_squares::<L>(), grow_and_shrink::<L>());
+    let factor =
+        L::select(square.le(largest), L::select(smallest.le(square), L::one(), grow), shrink);
     let trial = each!(N, |i| vector[i] * factor);
     let square = dot(trial, trial);
     let zero = square.eq(L::zero());
     let taint = L::one().tainted_by(square);
-    let vector = each!(N, |i| L::select(zero, L::splat(fallback[i]), trial[i] * taint));
+    let vector = each!(N, |i| L::select(zero, L::constant(fallback[i].into()), trial[i] * taint));
     (vector, factor.recip().keep_if(!zero))
 }
 
@@ -98,4 +107,10 @@ fn rescue<L: Lanes, const N: usize>(vector: [L; N], fallback: [f32; N]) -> ([L; 
 #[inline(always)]
 pub fn normalize<L: Lanes, const N: usize>(vector: [L; N], fallback: [f32; N]) -> [L; N] {
     rescale(vector, fallback).unit()
+}
+
+/// 1/`duration`, but 0 for no time at all and NaN for an infinite one.
+#[inline(always)]
+pub fn rate<L: Lanes>(duration: L) -> L {
+    duration.recip().keep_if(!duration.is_vanishing()).tainted_by(duration)
 }

@@ -2,7 +2,7 @@
 
 use crate::kernel::average::{Set, Terms, slime_of_logs};
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{BLOCK, Lanes, inlined};
+use crate::simd::{BLOCK, FloatLanes, inlined};
 use crate::types::try_filled;
 use crate::view::Block;
 use crate::{Result, Value, Vec3};
@@ -37,14 +37,18 @@ impl<T: Value> Table<T> {
 
     /// Columns `first..first + L::WIDTH` of a row.
     #[inline(always)]
-    pub fn load<L: Lanes>(&self, row: usize, first: usize) -> T::Lanes<L> {
+    pub fn load<L: FloatLanes>(&self, row: usize, first: usize) -> T::Lanes<L> {
         let blocks = &self.blocks[(first / BLOCK * self.rows + row) * T::COUNT..];
         Block::load::<T, L>(blocks, lane_of::<L>(first))
     }
 
     /// Columns from `first` as sets, with a weight for each of the leading rows.
     #[inline(always)]
-    pub fn weighted<L: Lanes>(&self, first: usize, weights: &[f32]) -> impl Set<L, T::Lanes<L>> {
+    pub fn weighted<L: FloatLanes>(
+        &self,
+        first: usize,
+        weights: &[f32],
+    ) -> impl Set<L, T::Lanes<L>> {
         let blocks =
             &self.blocks[first / BLOCK * self.rows * T::COUNT..][..weights.len() * T::COUNT];
         let term = inlined(
@@ -62,7 +66,7 @@ impl<T: Value> Table<T> {
 
 /// The place of `first` in its block, in a form that shows the compiler that the lanes fit.
 #[inline(always)]
-fn lane_of<L: Lanes>(first: usize) -> usize {
+fn lane_of<L: FloatLanes>(first: usize) -> usize {
     first % BLOCK / L::WIDTH * L::WIDTH
 }
 

@@ -3,7 +3,7 @@
 
 use crate::kernel::Placement;
 use crate::run::poses;
-use crate::simd::{BLOCK, Flat, Isa, Lanes};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa};
 use crate::types::{Transform, try_filled};
 use crate::view::{Block, BlockRows, Components, Poses, PosesMut, Transforms};
 use crate::{ErrorKind, Quat, Result, Vec3, View};
@@ -129,7 +129,7 @@ impl<'a> PoseBlocks<'a> {
     }
 
     #[inline(always)]
-    pub fn load<L: Lanes>(self, group: usize, lane: usize) -> Placement<L> {
+    pub fn load<L: FloatLanes>(self, group: usize, lane: usize) -> Placement<L> {
         Placement {
             rotation: Block::load::<Quat, L>(&self.rotations[group], lane),
             translation: Block::load::<Vec3, L>(&self.translations[group], lane),
@@ -186,7 +186,7 @@ impl<'a> PoseBlocksMut<'a> {
     }
 
     #[inline(always)]
-    pub fn store<L: Lanes>(&mut self, group: usize, lane: usize, value: Placement<L>) {
+    pub fn store<L: FloatLanes>(&mut self, group: usize, lane: usize, value: Placement<L>) {
         Block::store::<Quat, L>(&mut self.rotations[group], lane, value.rotation);
         Block::store::<Vec3, L>(&mut self.translations[group], lane, value.translation);
         Block::store::<Vec3, L>(&mut self.scales[group], lane, value.scale);

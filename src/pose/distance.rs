@@ -2,7 +2,7 @@
 
 use crate::kernel::exponential::half_angle_square;
 use crate::run::tile;
-use crate::simd::{BLOCK, Flat, Isa, Lanes, dispatch, lane_starts};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch, lane_starts};
 use crate::view::{ANY, Block, agreed_len};
 use crate::{Error, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
@@ -56,7 +56,7 @@ fn posture_distances(
 }
 
 #[inline(always)]
-fn add_terms<L: Lanes>(
+fn add_terms<L: FloatLanes>(
     sums: &mut [f32; BLOCK],
     [a, b]: &[[[Block; 4]; GROUPS]; 2],
     weights: &[Block],

@@ -5,7 +5,7 @@ use super::{Channel, GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut};
 use crate::kernel::average::{self, Settings, Terms, add_aligned};
 use crate::kernel::transform::add_offset;
 use crate::kernel::{Placement, Quaternion, Vector};
-use crate::simd::{BLOCK, Lanes, Mask, cold_path, inlined, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Mask, cold_path, inlined, lane_starts};
 use crate::view::Block;
 use crate::{AverageMethod, Frame, Quat, Vec3};
 use core::ops::RangeInclusive;
@@ -41,7 +41,7 @@ pub struct Averaging<'a> {
 /// F-lerp of two to [`FEW`] terms without masks, whose weights sum to `total`. `partials` says
 /// where each of `poses` has its vectors. If they are `unscaled`, no scales are written.
 #[inline(always)]
-pub fn flerp<L: Lanes>(
+pub fn flerp<L: FloatLanes>(
     (terms, total): (&[Term], f32),
     (poses, partials): (&[Block], &[Partial<'_>; FEW]),
     unscaled: bool,
@@ -112,7 +112,7 @@ impl<'a> Vectors<'a> {
     }
 
     #[inline(always)]
-    fn load<L: Lanes>(&self, group: usize, lane: usize) -> Vector<L> {
+    fn load<L: FloatLanes>(&self, group: usize, lane: usize) -> Vector<L> {
         let blocks = if group < self.written { &self.own[group] } else { &self.still[group] };
         Block::load::<Vec3, L>(blocks, lane)
     }
@@ -131,7 +131,7 @@ impl Averaging<'_> {
 
     /// By any method, of whole poses.
     #[inline(always)]
-    pub fn average<L: Lanes>(&self, terms: &[Term], poses: &[Block], out: &mut [Block]) {
+    pub fn average<L: FloatLanes>(&self, terms: &[Term], poses: &[Block], out: &mut [Block]) {
         let (len, mut out, rest) = (out.len(), PoseBlocksMut::new(out), self.rest);
         let (groups, free_weights) =
             (len / GROUP_BLOCKS, self.settings.method == AverageMethod::Slime);
@@ -209,7 +209,7 @@ impl Averaging<'_> {
 
 /// A power of two that makes the largest of some weights ordinary, and so keeps their ratios.
 #[inline(always)]
-pub fn moderating_scale<L: Lanes>(largest: L) -> L {
+pub fn moderating_scale<L: FloatLanes>(largest: L) -> L {
     const STEP: f32 = (1u128 << 90) as f32;
     let scale = L::select(largest.lt(L::splat(*ORDINARY.start())), L::splat(STEP), L::one());
     L::select(largest.gt(L::splat(*ORDINARY.end())), L::splat(1.0 / STEP), scale)
@@ -226,7 +226,7 @@ pub fn forget_unweighted(mut pose: PoseBlocksMut<'_>, mask: &[Block], rest: Pose
 }
 
 #[inline(always)]
-fn or_rest<L: Lanes>(
+fn or_rest<L: FloatLanes>(
     mean: Placement<L>,
     weight: L,
     rest: PoseBlocks<'_>,
@@ -243,7 +243,7 @@ fn or_rest<L: Lanes>(
 
 /// The mean translation and scale of at least one term, and the sum of the weights.
 #[inline(always)]
-fn mean_vectors<L: Lanes>(
+fn mean_vectors<L: FloatLanes>(
     count: usize,
     term: impl Fn(usize) -> (Placement<L>, L),
 ) -> (Placement<L>, L) {
@@ -263,7 +263,7 @@ fn mean_vectors<L: Lanes>(
 
 /// Adds a layer to `out` in the `additive` frame, or without one, overrides `out` with it.
 #[inline(always)]
-pub fn apply<L: Lanes>(
+pub fn apply<L: FloatLanes>(
     additive: Option<Frame>,
     mut out: PoseBlocksMut<'_>,
     pose: PoseBlocks<'_>,

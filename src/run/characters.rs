@@ -3,13 +3,13 @@
 use super::strided::Strided;
 use super::tile;
 use crate::kernel::Vector;
-use crate::simd::{BLOCK, Isa, Lanes, Quad, Shuffles, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Isa, Quad, Shuffles, lane_starts};
 use crate::view::{Block, Components, Group, Origin};
 use crate::{Grid, GridMut, Result, Value, Vec3, Vec3sMut, View, ViewMut};
 
 /// Runs of up to `L::WIDTH` among `count` characters.
 #[inline(always)]
-pub fn characters<L: Lanes>(isa: Isa, count: usize) -> impl Iterator<Item = Characters> {
+pub fn characters<L: FloatLanes>(isa: Isa, count: usize) -> impl Iterator<Item = Characters> {
     lane_starts::<L>(count).map(move |first| Characters {
         isa,
         first,
@@ -123,7 +123,7 @@ impl Characters {
 
     /// Stores `origins + offset`, added in `f64`.
     #[inline(always)]
-    pub fn store_sum<L: Lanes>(
+    pub fn store_sum<L: FloatLanes>(
         self,
         out: &Vec3sMut<'_>,
         origins: &PerCharacter<'_, Vec3>,
@@ -188,7 +188,7 @@ impl Characters {
 }
 
 #[inline(always)]
-fn group_of<T: Value, L: Lanes>(value: T::Lanes<L>) -> Group<T> {
+fn group_of<T: Value, L: FloatLanes>(value: T::Lanes<L>) -> Group<T> {
     let mut group = Group::<T>::default();
     group.set::<L>(0, value);
     group

@@ -2,7 +2,7 @@
 
 use super::formula::{Formula, LanesOf, Site};
 use super::list::And;
-use crate::simd::{Isa, Lanes};
+use crate::simd::{FloatLanes, Isa};
 use crate::{Mat3, Mat3x4, Mat4, Quat, Result, Value, Vec3, View, ViewMut};
 use core::marker::PhantomData;
 
@@ -34,12 +34,16 @@ impl<T: Value> Formula for Same<T> {
     type Middle = And<T, ()>;
 
     #[inline(always)]
-    fn start<L: Lanes>(self, _: Site, value: LanesOf<And<T, ()>, L>) -> LanesOf<And<T, ()>, L> {
+    fn start<L: FloatLanes>(
+        self,
+        _: Site,
+        value: LanesOf<And<T, ()>, L>,
+    ) -> LanesOf<And<T, ()>, L> {
         value
     }
 
     #[inline(always)]
-    fn finish<L: Lanes>(value: LanesOf<And<T, ()>, L>) -> LanesOf<And<T, ()>, L> {
+    fn finish<L: FloatLanes>(value: LanesOf<And<T, ()>, L>) -> LanesOf<And<T, ()>, L> {
         value
     }
 }

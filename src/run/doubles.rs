@@ -1,15 +1,15 @@
 //! Any four elements of a view or a grid as lanes of doubles, without narrowing them.
 
-use crate::simd::{DOUBLES, Doubles, each};
+use crate::simd::{DOUBLES, DoubleLanes, each};
 use crate::view::{Form, Raw, read_float};
 use crate::{Grid, Value, View, ViewMut};
 use core::marker::PhantomData;
 
 /// An index for each lane.
-pub type Indices = [usize; DOUBLES];
+pub type LaneIndices = [usize; DOUBLES];
 
-/// Values to read. An index beyond the end stands for the last one.
-pub struct Reader<'a, T: Value> {
+/// Reads a view or a grid into lanes of doubles. An index beyond the end stands for the last one.
+pub struct DoubleReader<'a, T: Value> {
     first_row: Raw<T>,
     outer_stride: usize,
     last_row: usize,
@@ -18,7 +18,7 @@ pub struct Reader<'a, T: Value> {
     memory: PhantomData<Grid<'a, T>>,
 }
 
-impl<'a, T: Value> Reader<'a, T> {
+impl<'a, T: Value> DoubleReader<'a, T> {
     pub fn of_view(view: View<'a, T>) -> Self {
         Self::of_grid(Grid::shared(view))
     }
@@ -41,15 +41,15 @@ impl<'a, T: Value> Reader<'a, T> {
         self.only.is_some()
     }
 
-    /// Elements of a view.
+    /// An element of the first row in each lane.
     #[inline(always)]
-    pub fn along<D: Doubles>(&self, columns: Indices) -> T::Array<D> {
+    pub fn along<D: DoubleLanes>(&self, columns: LaneIndices) -> T::Lanes<D> {
         self.at([0; DOUBLES], columns)
     }
 
-    /// One column of some rows.
+    /// The same column of a different row in each lane.
     #[inline(always)]
-    pub fn down<D: Doubles>(&self, rows: Indices, column: usize) -> T::Array<D> {
+    pub fn down<D: DoubleLanes>(&self, rows: LaneIndices, column: usize) -> T::Lanes<D> {
         // With one address for all lanes, the compiler reads it once.
         if self.outer_stride == 0 {
             self.at([0; DOUBLES], [column; DOUBLES])
@@ -59,13 +59,13 @@ impl<'a, T: Value> Reader<'a, T> {
     }
 
     #[inline(always)]
-    pub fn at<D: Doubles>(&self, rows: Indices, columns: Indices) -> T::Array<D> {
+    pub fn at<D: DoubleLanes>(&self, rows: LaneIndices, columns: LaneIndices) -> T::Lanes<D> {
         let mut value = T::repeat(D::zero());
         if let Some(only) = &self.only {
             for c in 0..T::COUNT {
                 value[c] = D::splat(only[c]);
             }
-            return value;
+            return T::assemble(value);
         }
         let Raw { pointers, layout } = &self.first_row;
         let rows = each!(DOUBLES, |i| rows[i].min(self.last_row).wrapping_mul(self.outer_stride));
@@ -80,14 +80,14 @@ impl<'a, T: Value> Reader<'a, T> {
                 for c in 0..T::COUNT {
                     value[c] = D::from_floats(each!(DOUBLES, |i| starts[i].add(c).read()));
                 }
-                return value;
+                return T::assemble(value);
             }
             let offsets =
                 each!(DOUBLES, |i| rows[i].wrapping_add(layout.spacing.offset(columns[i])));
             if layout.spacing.double {
                 for c in 0..T::COUNT {
                     let lanes = each!(DOUBLES, |i| read_float(pointers[c].add(offsets[i]), true));
-                    value[c] = D::from_array(lanes);
+                    value[c] = D::from_doubles(lanes);
                 }
             } else {
                 for c in 0..T::COUNT {
@@ -97,13 +97,18 @@ impl<'a, T: Value> Reader<'a, T> {
                 }
             }
         }
-        value
+        T::assemble(value)
     }
 }
 
 /// Writes each lane to its element of `out`, if there is one.
 #[inline(always)]
-pub fn write<T: Value, D: Doubles>(out: &ViewMut<'_, T>, indices: Indices, value: T::Array<D>) {
+pub fn write<T: Value, D: DoubleLanes>(
+    out: &ViewMut<'_, T>,
+    indices: LaneIndices,
+    value: T::Lanes<D>,
+) {
+    let value = T::split(value);
     let Raw { pointers, layout } = &out.raw;
     let (spacing, len) = (layout.spacing, layout.len);
     if T::COUNT == DOUBLES && matches!(layout.form, Form::Packed | Form::Records) {
@@ -114,7 +119,7 @@ pub fn write<T: Value, D: Doubles>(out: &ViewMut<'_, T>, indices: Indices, value
                 unsafe {
                     let to = pointers[0].add(indices[lane] * spacing.stride);
                     if spacing.double {
-                        to.cast::<[f64; DOUBLES]>().write(records[lane].to_array());
+                        to.cast::<[f64; DOUBLES]>().write(records[lane].to_doubles());
                     } else {
                         to.cast::<[f32; DOUBLES]>().write(records[lane].to_floats());
                     }
@@ -124,7 +129,7 @@ pub fn write<T: Value, D: Doubles>(out: &ViewMut<'_, T>, indices: Indices, value
     } else if layout.form != Form::Discarded {
         let mut lanes = T::repeat([0.0; DOUBLES]);
         for c in 0..T::COUNT {
-            lanes[c] = value[c].to_array();
+            lanes[c] = value[c].to_doubles();
         }
         write_singly(out, indices, &lanes);
     }
@@ -133,7 +138,7 @@ pub fn write<T: Value, D: Doubles>(out: &ViewMut<'_, T>, indices: Indices, value
 #[inline(never)]
 fn write_singly<T: Value>(
     out: &ViewMut<'_, T>,
-    indices: Indices,
+    indices: LaneIndices,
     lanes: &T::Array<[f64; DOUBLES]>,
 ) {
     let (raw, mut element) = (out.raw, T::repeat(0.0));

@@ -3,7 +3,7 @@
 use super::list::{Operands, Values};
 use super::operand::{ARRAYS, BLOCKS, Operand, PACKED, PLANAR, Paths};
 use super::rounds::{Call, Compiled, tile_groups};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{FloatLanes, Isa};
 
 /// Lanes of inputs to lanes of outputs. [`elements!`](super::elements!) and
 /// [`grids!`](super::grids!) declare one.
@@ -14,15 +14,15 @@ pub trait Formula: Copy {
     type Middle: Values;
     const TUNING: Tuning = Tuning::PLAIN;
 
-    fn start<L: Lanes>(
+    fn start<L: FloatLanes>(
         self,
         site: Site,
         inputs: LanesOf<Self::Inputs, L>,
     ) -> LanesOf<Self::Middle, L>;
-    fn finish<L: Lanes>(middle: LanesOf<Self::Middle, L>) -> LanesOf<Self::Outputs, L>;
+    fn finish<L: FloatLanes>(middle: LanesOf<Self::Middle, L>) -> LanesOf<Self::Outputs, L>;
 
     #[inline(always)]
-    fn apply<L: Lanes>(
+    fn apply<L: FloatLanes>(
         self,
         site: Site,
         inputs: LanesOf<Self::Inputs, L>,
@@ -105,7 +105,7 @@ macro_rules! formula {
         type Middle = list!(type $($Kept),+);
 
         #[inline(always)]
-        fn finish<L: $crate::simd::Lanes>(list!($($kept),+): LanesOf<Self::Middle, L>) -> LanesOf<Self::Outputs, L> {
+        fn finish<L: $crate::simd::FloatLanes>(list!($($kept),+): LanesOf<Self::Middle, L>) -> LanesOf<Self::Outputs, L> {
             $crate::run::formula::formula!(@listed $last, ($($out),+))
         }
     };
@@ -129,7 +129,7 @@ macro_rules! formula {
             const TUNING: Tuning = Tuning { $($($tuning: true,)+)? ..Tuning::PLAIN };
 
             #[inline(always)]
-            fn start<L: $crate::simd::Lanes>(self, _site: Site, inputs: LanesOf<Self::Inputs, L>) -> LanesOf<Self::Middle, L> {
+            fn start<L: $crate::simd::FloatLanes>(self, _site: Site, inputs: LanesOf<Self::Inputs, L>) -> LanesOf<Self::Middle, L> {
                 let (list!($($in),*), Self(_ $($(, $option)+)?)) = (inputs, self);
                 $(let $site = _site;)?
                 $crate::run::formula::formula!(@listed $value, $(($($kept),+))? ($($out),+))

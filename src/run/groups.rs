@@ -5,10 +5,10 @@ use super::list::Values;
 use super::operand::{ARRAYS, BLOCKS, PACKED, PLANAR, Paths};
 use super::rounds::{Compiled, Round};
 use super::stream::{EVEN_ODD, IN_ORDER, Packing, Pair, Part, UNPACKED};
-use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch, inlined, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch, inlined, lane_starts};
 
 /// Other back ends take two registers or more for a group, and so have two chains already.
-const fn is_avx2<L: Lanes>() -> bool {
+const fn is_avx2<L: FloatLanes>() -> bool {
     L::WIDTH == BLOCK && cfg!(target_arch = "x86_64")
 }
 

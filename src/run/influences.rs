@@ -1,7 +1,9 @@
 //! Reads the joints and weights of a run of vertices.
 
 use super::vertices::{RUN, RUN_GROUPS};
-use crate::simd::{BLOCK, Lanes, Mask, Quad, Shuffles, cold_path, each, inlined, lane_starts};
+use crate::simd::{
+    BLOCK, FloatLanes, Lanes, Mask, Quad, Shuffles, cold_path, each, inlined, lane_starts,
+};
 use crate::view::Block;
 use crate::view::influences::{Influences, JointIndex, JointWeight, MAX_INFLUENCES, Number};
 
@@ -41,7 +43,7 @@ pub struct RowSums<'a> {
 impl RowSums<'_> {
     /// For the first [`RUN`] vertices.
     #[inline(always)]
-    pub fn fill<L: Lanes>(mut self, run: &Influences<'_>) {
+    pub fn fill<L: FloatLanes>(mut self, run: &Influences<'_>) {
         // SAFETY: each arm names the types of the run.
         unsafe {
             match (run.joints.number, run.weights.number) {
@@ -68,7 +70,7 @@ impl RowSums<'_> {
     /// # Safety
     /// The joints are `J`s, and the weights `W`s.
     #[inline(always)]
-    unsafe fn add<L: Lanes, J: JointIndex, W: JointWeight>(&mut self, run: &Influences<'_>) {
+    unsafe fn add<L: FloatLanes, J: JointIndex, W: JointWeight>(&mut self, run: &Influences<'_>) {
         let (Influences { joints, weights, .. }, palette) = (*run, self.palette);
         let (sums, gains) = (&mut *self.sums, &mut *self.gains);
         let mut add_all = inlined(
@@ -111,7 +113,7 @@ impl RowSums<'_> {
                     }
                 };
                 self.sums[vertex] = *self.palette.get(joint);
-                self.gains[vertex] = 1.0.tainted_by(self.gains[vertex]);
+                self.gains[vertex] = 1f32.tainted_by(self.gains[vertex]);
             }
         }
     }
@@ -225,7 +227,7 @@ impl InfluenceTile {
     }
 
     #[inline(always)]
-    fn follow_first_joints<L: Lanes>(&mut self) {
+    fn follow_first_joints<L: FloatLanes>(&mut self) {
         let (slots, groups) = self.shape();
         for group in 0..groups {
             let weights = &mut self.weights[group];

@@ -4,7 +4,7 @@ use super::operand::{ARRAYS, Borrowed, Operand, PLANAR, Paths, Typed};
 use super::rounds::Port;
 use super::stream::{Step, Stream};
 use crate::Value;
-use crate::simd::Lanes;
+use crate::simd::FloatLanes;
 use crate::view::Block;
 
 /// One item of a list, and the rest of it. A list of operands is laid out as an array of them.
@@ -23,7 +23,7 @@ pub trait Values {
     /// A group of blocks for each.
     type Groups;
     type Streams: Copy;
-    type Lanes<L: Lanes>;
+    type Lanes<L: FloatLanes>;
 
     fn operands<const OUT: bool>(views: Self::Views<'_, OUT>) -> Self::Operands<'_, OUT>;
     /// Unlike a loop, this lets the compiler know each one's type.
@@ -49,7 +49,7 @@ impl Values for () {
     type Views<'a, const OUT: bool> = ();
     type Groups = ();
     type Streams = ();
-    type Lanes<L: Lanes> = ();
+    type Lanes<L: FloatLanes> = ();
 
     #[inline(always)]
     fn operands<const OUT: bool>((): Self::Views<'_, OUT>) -> Self::Operands<'_, OUT> {}
@@ -73,7 +73,7 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     type Views<'a, const OUT: bool> = And<Borrowed<'a, T, OUT>, Rest::Views<'a, OUT>>;
     type Groups = And<T::Array<Block>, Rest::Groups>;
     type Streams = And<Stream<T>, Rest::Streams>;
-    type Lanes<L: Lanes> = And<T::Lanes<L>, Rest::Lanes<L>>;
+    type Lanes<L: FloatLanes> = And<T::Lanes<L>, Rest::Lanes<L>>;
 
     #[inline(always)]
     fn operands<const OUT: bool>(

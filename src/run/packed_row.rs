@@ -1,6 +1,6 @@
 //! Reads blocks where they lie in a row of the caller's floats, which need not be aligned.
 
-use crate::simd::{BLOCK, Lanes, each, prefetch};
+use crate::simd::{BLOCK, FloatLanes, each, prefetch};
 use crate::view::FLOAT;
 use crate::{Floats, Grid};
 use core::marker::PhantomData;
@@ -31,7 +31,7 @@ impl<'a> PackedRow<'a> {
 
     /// Lanes `lane..lane + L::WIDTH` of `N` blocks from `block`.
     #[inline(always)]
-    pub fn load<L: Lanes, const N: usize>(&self, block: usize, lane: usize) -> [L; N] {
+    pub fn load<L: FloatLanes, const N: usize>(&self, block: usize, lane: usize) -> [L; N] {
         assert!(block < self.blocks && N <= self.blocks - block && lane <= BLOCK - L::WIDTH);
         // SAFETY: those floats are in the row, as was just checked, and a grid's memory is readable.
         each!(N, |i| unsafe { L::read(self.first.add((block + i) * BLOCK + lane)) })

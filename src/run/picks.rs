@@ -61,7 +61,7 @@ impl<T: Value> Rows<'_, T, false> {
                 for c in 0..T::COUNT {
                     components[c] = columns[c];
                 }
-            } else if L::PICKS {
+            } else if L::HAS_QUICK_PICKS {
                 for index in 0..pick.part_count.min(BLOCK) {
                     let Part { wanted, lanes, group } = &pick.parts[index];
                     for c in 0..T::COUNT {

@@ -1,6 +1,6 @@
 //! A position in memory that a hot loop loads from or stores to with no further checks.
 
-use crate::simd::{Lanes, Shuffles, Twice};
+use crate::simd::{FloatLanes, Shuffles, Twice};
 use crate::view::{Block, FLOAT, Raw, Value};
 use core::marker::PhantomData;
 
@@ -31,7 +31,7 @@ impl<T: Value> Stream<T> {
     /// # Safety
     /// The stream is planar, and `L::WIDTH` lanes are readable where it is.
     #[inline(always)]
-    pub unsafe fn read<L: Lanes>(self) -> T::Lanes<L> {
+    pub unsafe fn read<L: FloatLanes>(self) -> T::Lanes<L> {
         let mut value = T::repeat(L::zero());
         for c in 0..T::COUNT {
             // SAFETY: the caller vouches for each component.
@@ -55,7 +55,7 @@ pub const EVEN_ODD: Packing = 2;
 
 /// The elements of a stream that one step of a loop works on.
 pub trait Step: Copy {
-    type Lanes: Lanes;
+    type Lanes: FloatLanes;
 
     /// # Safety
     /// Those elements are readable, and have this step's packing.

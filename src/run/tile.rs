@@ -9,7 +9,7 @@ use super::records::{Record, transpose};
 use super::rounds::MAX_COMPONENTS;
 use crate::Value;
 use crate::simd::portable::X4;
-use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch_moves, each, inlined, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch_moves, each, inlined, lane_starts};
 use crate::view::{Block, FLOAT, Form, Spacing, read_float, write_float};
 
 /// Elements `first..first + count` of `rows` rows from `row`. In the tile, each row takes whole
@@ -184,7 +184,7 @@ impl<const OUT: bool> Moves<'_, OUT> {
 
     /// Each row is one value, which is read.
     #[inline(always)]
-    unsafe fn shared<L: Lanes>(self) {
+    unsafe fn shared<L: FloatLanes>(self) {
         for (offset, tile) in self.rows() {
             for (c, pointer) in self.operand.pointers.iter().enumerate() {
                 // SAFETY: it is the row's element.
@@ -231,7 +231,7 @@ impl<const OUT: bool> Moves<'_, OUT> {
 
     /// Any layout, a float at a time.
     #[inline(always)]
-    unsafe fn singly<L: Lanes, const DOUBLE: bool>(self) {
+    unsafe fn singly<L: FloatLanes, const DOUBLE: bool>(self) {
         let (&Region { first, count, .. }, spacing) = (self.region, self.operand.layout.spacing);
         for (offset, tile) in self.rows() {
             for start in (0..count).step_by(BLOCK) {

@@ -104,10 +104,19 @@ macro_rules! dispatch {
             #[cfg(target_arch = "aarch64")]
             Choice::Portable8Fused => simd::dispatch!(@with $capture $L = simd::portable::X8<true>, $work),
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx2(_) => simd::dispatch!(@with $capture $L = simd::avx2::OnlyInDispatch<false>, $work),
+            Choice::Avx2(proof) => simd::dispatch!(@avx2 proof, $capture $L = Floats<false>, $work),
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx2Fused(_) => simd::dispatch!(@with $capture $L = simd::avx2::OnlyInDispatch<true>, $work),
+            Choice::Avx2Fused(proof) => simd::dispatch!(@avx2 proof, $capture $L = Floats<true>, $work),
         }
+    }};
+    (@avx2 $proof:expr, $capture:tt $L:ident = $kind:ident<$fused:literal>, $work:expr) => {{
+        use $crate::simd::avx2::{Avx2Lanes, HasAvx2, RunsOnAvx2};
+        let _: HasAvx2 = $proof;
+        enum ThisScope {}
+        #[allow(unsafe_code)]
+        // SAFETY: the type is local to this block, which holds the proof of AVX2.
+        unsafe impl RunsOnAvx2 for ThisScope {}
+        $crate::simd::dispatch!(@with $capture $L = <ThisScope as Avx2Lanes<$fused>>::$kind, $work)
     }};
     (@with [$($move:tt)?] $L:ident = $lanes:ty, $work:expr) => {{
         type $L = $lanes;
@@ -118,18 +127,34 @@ macro_rules! dispatch {
 }
 pub(crate) use dispatch;
 
-/// [`dispatch!`] by value, for code that only moves floats. Its results are the same on every back end, so
-/// it is compiled for four lanes and for AVX2 alone.
+/// [`dispatch!`] by value, for code that only moves floats. Its results are the same on every
+/// back end, so it is compiled for four lanes and for AVX2 alone.
 macro_rules! dispatch_moves {
     ($isa:expr, $L:ident => $work:expr) => {{
         use $crate::simd::{self as simd};
         match $isa {
             #[cfg(target_arch = "x86_64")]
-            simd::Isa::Avx2(_) | simd::Isa::Avx2Fused(_) => {
-                simd::dispatch!(@with [move] $L = simd::avx2::OnlyInDispatch<false>, $work)
+            simd::Isa::Avx2(proof) | simd::Isa::Avx2Fused(proof) => {
+                simd::dispatch!(@avx2 proof, [move] $L = Floats<false>, $work)
             }
             _ => simd::dispatch!(@with [move] $L = simd::portable::X4<false>, $work),
         }
     }};
 }
 pub(crate) use dispatch_moves;
+
+/// [`dispatch!`] with `D` naming a type of [`DoubleLanes`](super::DoubleLanes). It is compiled three
+/// times on x86, and once elsewhere. Only AVX2 fuses.
+macro_rules! dispatch_doubles {
+    ($isa:expr, $D:ident => $work:expr) => {{
+        use $crate::simd::{self as simd};
+        match $isa {
+            #[cfg(target_arch = "x86_64")]
+            simd::Isa::Avx2(proof) => simd::dispatch!(@avx2 proof, [] $D = Doubles<false>, $work),
+            #[cfg(target_arch = "x86_64")]
+            simd::Isa::Avx2Fused(proof) => simd::dispatch!(@avx2 proof, [] $D = Doubles<true>, $work),
+            _ => simd::dispatch!(@with [] $D = simd::portable::Doubles<false>, $work),
+        }
+    }};
+}
+pub(crate) use dispatch_doubles;

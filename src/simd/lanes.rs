@@ -1,7 +1,10 @@
 //! The arithmetic that every formula is written in.
 
-use super::BLOCK;
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+/// The elements in a group, and so the floats in a block. It is the public block layout and part of
+/// the stored clip format, so it does not follow the width of a register.
+pub const BLOCK: usize = 8;
 
 /// One truth value per lane.
 pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
@@ -9,10 +12,23 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
     fn all(self) -> bool;
 }
 
-/// `WIDTH` floats that are computed on together.
+/// The number in one lane: `f32` or `f64`.
+pub trait Scalar: bytemuck::Pod + Into<f64> {
+    const IS_DOUBLE: bool;
+    /// Every bit but the sign.
+    const MAGNITUDE_BITS: Self;
+
+    /// The value of this type that is nearest to `value`.
+    fn nearest(value: f64) -> Self;
+}
+
+/// `WIDTH` numbers that are computed on together.
 ///
-/// Every operation gives the same bits on every back end, except that `mul_add` and its kin
-/// round once on the fused ones.
+/// A formula that is generic over `Lanes` serves floats and doubles. One that has only the
+/// polynomials or the thresholds of floats asks for [`FloatLanes`].
+///
+/// Every operation gives the same bits on every back end, except that `mul_add` and `neg_mul_add`
+/// round once on the back ends that fuse them.
 pub trait Lanes:
     Copy
     + Add<Output = Self>
@@ -20,12 +36,19 @@ pub trait Lanes:
     + Mul<Output = Self>
     + Div<Output = Self>
     + Neg<Output = Self>
-    + Add<f32, Output = Self>
-    + Sub<f32, Output = Self>
-    + Mul<f32, Output = Self>
+    + Add<<Self as Lanes>::Scalar, Output = Self>
+    + Sub<<Self as Lanes>::Scalar, Output = Self>
+    + Mul<<Self as Lanes>::Scalar, Output = Self>
 {
-    const WIDTH: usize;
+    type Scalar: Scalar;
     type Mask: Mask;
+
+    const WIDTH: usize;
+    /// Whether one value holds a whole block, so that a loop takes a group in one step.
+    const HOLDS_A_BLOCK: bool = Self::WIDTH == BLOCK;
+    /// Whether a block fits one register. A formula is then one chain of dependent instructions,
+    /// and a slow one gains from working on a second group at the same time.
+    const BLOCK_IS_ONE_REGISTER: bool = false;
 
     /// Runs `work` in a function of its own that has this type's instructions. That keeps a rare
     /// or long piece of code from being copied into each caller. Mark the closure
@@ -35,15 +58,15 @@ pub trait Lanes:
         work.call_apart()
     }
 
-    fn splat(value: f32) -> Self;
+    fn splat(value: Self::Scalar) -> Self;
 
     /// # Safety
-    /// `from` is readable for `WIDTH` floats.
-    unsafe fn read(from: *const f32) -> Self;
+    /// `from` is aligned for a scalar, and readable for `WIDTH` of them.
+    unsafe fn read(from: *const Self::Scalar) -> Self;
 
     /// # Safety
-    /// `to` is writable for `WIDTH` floats.
-    unsafe fn write(self, to: *mut f32);
+    /// `to` is aligned for a scalar, and writable for `WIDTH` of them.
+    unsafe fn write(self, to: *mut Self::Scalar);
 
     fn sqrt(self) -> Self;
     fn and_bits(self, other: Self) -> Self;
@@ -60,6 +83,18 @@ pub trait Lanes:
     fn select(mask: Self::Mask, if_true: Self, if_false: Self) -> Self;
     /// `self` where the mask is set, else +0.
     fn keep_if(self, mask: Self::Mask) -> Self;
+
+    /// A constant of a formula in every lane, rounded to this precision.
+    #[inline(always)]
+    fn constant(value: f64) -> Self {
+        Self::splat(Scalar::nearest(value))
+    }
+
+    /// A threshold that depends on the precision, in every lane.
+    #[inline(always)]
+    fn by_precision(for_floats: f32, for_doubles: f64) -> Self {
+        Self::constant(if Self::Scalar::IS_DOUBLE { for_doubles } else { for_floats.into() })
+    }
 
     /// `self * a + b`
     #[inline(always)]
@@ -85,20 +120,20 @@ pub trait Lanes:
         Self::select(other.lt(self), self, other)
     }
 
-    /// A NaN stays a NaN.
+    /// `self`, kept from `low` to `high`. A NaN stays a NaN.
     #[inline(always)]
     fn clamp(self, low: f32, high: f32) -> Self {
-        Self::splat(low).max(Self::splat(high).min(self))
+        Self::constant(low.into()).max(Self::constant(high.into()).min(self))
     }
 
     #[inline(always)]
     fn zero() -> Self {
-        Self::splat(0.0)
+        Self::constant(0.0)
     }
 
     #[inline(always)]
     fn one() -> Self {
-        Self::splat(1.0)
+        Self::constant(1.0)
     }
 
     #[inline(always)]
@@ -108,7 +143,7 @@ pub trait Lanes:
 
     #[inline(always)]
     fn abs(self) -> Self {
-        self.and_bits(Self::splat(f32::from_bits(0x7fff_ffff)))
+        self.and_bits(Self::splat(Scalar::MAGNITUDE_BITS))
     }
 
     #[inline(always)]
@@ -122,13 +157,19 @@ pub trait Lanes:
         self.lt(Self::zero())
     }
 
+    /// True for 0 and for subnormal numbers, whose reciprocals could overflow.
     #[inline(always)]
-    fn negate_if(self, mask: Self::Mask) -> Self {
-        self.xor_bits(Self::splat(-0.0).keep_if(mask))
+    fn is_vanishing(self) -> Self::Mask {
+        self.abs().lt(Self::by_precision(f32::MIN_POSITIVE, f64::MIN_POSITIVE))
     }
 
-    /// `self`, or NaN where `input` is not finite. For inputs that a comparison or a clamp would
-    /// otherwise swallow.
+    #[inline(always)]
+    fn negate_if(self, mask: Self::Mask) -> Self {
+        self.xor_bits(Self::constant(-0.0).keep_if(mask))
+    }
+
+    /// `self`, or NaN where `input` is not finite. It passes on a bad input that a comparison or a
+    /// clamp would otherwise swallow.
     #[inline(always)]
     fn tainted_by(self, input: Self) -> Self {
         input.mul_add(Self::zero(), self)
@@ -140,35 +181,49 @@ pub trait Lanes:
         self.clamp(0.0, 1.0).tainted_by(self)
     }
 
-    /// The first `WIDTH` floats of `from`.
+    /// The first `WIDTH` numbers of `from`.
     #[inline(always)]
-    fn load(from: &[f32]) -> Self {
-        // SAFETY: the slice was just cut to `WIDTH` floats.
+    fn load(from: &[Self::Scalar]) -> Self {
+        // SAFETY: the slice was just cut to `WIDTH` numbers.
         unsafe { Self::read(from[..Self::WIDTH].as_ptr()) }
     }
 
-    /// Into the first `WIDTH` floats of `to`.
+    /// Writes the lanes to the first `WIDTH` numbers of `to`.
     #[inline(always)]
-    fn store(self, to: &mut [f32]) {
-        // SAFETY: the slice was just cut to `WIDTH` floats.
+    fn store(self, to: &mut [Self::Scalar]) {
+        // SAFETY: the slice was just cut to `WIDTH` numbers.
         unsafe { self.write(to[..Self::WIDTH].as_mut_ptr()) }
     }
 
-    /// The lanes, then zeros.
+    /// The lanes, then zeros up to the length of a block.
     #[inline(always)]
-    fn to_array(self) -> [f32; BLOCK] {
-        let mut lanes = [0.0; BLOCK];
+    fn to_array(self) -> [Self::Scalar; BLOCK] {
+        let mut lanes = [Scalar::nearest(0.0); BLOCK];
         self.store(&mut lanes);
         lanes
     }
 
     #[inline(always)]
-    fn first(self) -> f32 {
+    fn first(self) -> Self::Scalar {
         self.to_array()[0]
     }
 }
 
-/// A method of the closure, so that the compiler builds it with the module that wrote it.
+/// Lanes of `f32`.
+pub trait FloatLanes: Lanes<Scalar = f32> {}
+
+impl<L: Lanes<Scalar = f32>> FloatLanes for L {}
+
+/// The first element of each run of `L::WIDTH` among `count`. Every loop over lanes counts with
+/// this, so that one whose runs would straddle a block does not compile.
+#[inline(always)]
+pub fn lane_starts<L: Lanes>(count: usize) -> impl DoubleEndedIterator<Item = usize> {
+    const { assert!(BLOCK.is_multiple_of(L::WIDTH), "the lanes must divide a block") };
+    (0..count.div_ceil(L::WIDTH)).map(|run| run * L::WIDTH)
+}
+
+/// This is a method of the closure, so that the compiler puts its code in the same unit as the
+/// module that wrote the closure. The units then stay of even size, and build in parallel.
 trait CallApart<R>: FnOnce() -> R + Sized {
     #[inline(never)]
     fn call_apart(self) -> R {

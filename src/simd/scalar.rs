@@ -1,6 +1,7 @@
-//! One lane: a plain `f32`.
+//! One lane: a plain `f32` or `f64`.
 
-use super::{Lanes, Mask, Quad, Shuffles, methods};
+use super::macros::methods;
+use super::{Lanes, Mask, Quad, Scalar, Shuffles};
 
 impl Mask for bool {
     methods! {
@@ -9,39 +10,58 @@ impl Mask for bool {
     }
 }
 
-impl Lanes for f32 {
-    const WIDTH: usize = 1;
-    type Mask = bool;
+macro_rules! one_lane {
+    ($float:ident, $bits:ident) => {
+        impl Scalar for $float {
+            const IS_DOUBLE: bool = $bits::BITS == 64;
+            const MAGNITUDE_BITS: Self = Self::from_bits($bits::MAX >> 1);
 
-    #[inline(always)]
-    unsafe fn read(from: *const f32) -> Self {
-        // SAFETY: the caller vouches for one float.
-        unsafe { from.read() }
-    }
+            #[inline(always)]
+            fn nearest(value: f64) -> Self {
+                value as Self
+            }
+        }
 
-    #[inline(always)]
-    unsafe fn write(self, to: *mut f32) {
-        // SAFETY: the caller vouches for one float.
-        unsafe { to.write(self) }
-    }
+        impl Lanes for $float {
+            type Scalar = Self;
+            type Mask = bool;
+            const WIDTH: usize = 1;
 
-    methods! {
-        fn splat(value: f32) -> Self = value;
-        fn sqrt(self) -> Self = f32::sqrt(self);
-        fn and_bits(self, other: Self) -> Self = f32::from_bits(self.to_bits() & other.to_bits());
-        fn or_bits(self, other: Self) -> Self = f32::from_bits(self.to_bits() | other.to_bits());
-        fn xor_bits(self, other: Self) -> Self = f32::from_bits(self.to_bits() ^ other.to_bits());
-        fn shift_bits_left<const BY>(self) -> Self = f32::from_bits(self.to_bits() << BY);
-        fn shift_bits_right<const BY>(self) -> Self = f32::from_bits(self.to_bits() >> BY);
-        fn lt(self, other: Self) -> bool = self < other;
-        fn le(self, other: Self) -> bool = self <= other;
-        fn eq(self, other: Self) -> bool = self == other;
-        fn has_sign_bit(self) -> bool = self.is_sign_negative();
-        fn select(mask: bool, a: Self, b: Self) -> Self = if mask { a } else { b };
-        fn keep_if(self, mask: bool) -> Self = f32::from_bits(self.to_bits() & u32::from(mask).wrapping_neg());
-        fn first(self) -> f32 = self;
-    }
+            #[inline(always)]
+            unsafe fn read(from: *const Self) -> Self {
+                // SAFETY: the caller guarantees one aligned, readable number.
+                unsafe { from.read() }
+            }
+
+            #[inline(always)]
+            unsafe fn write(self, to: *mut Self) {
+                // SAFETY: the caller guarantees one aligned, writable number.
+                unsafe { to.write(self) }
+            }
+
+            methods! {
+                fn splat(value: Self) -> Self = value;
+                fn sqrt(self) -> Self = $float::sqrt(self);
+                fn and_bits(self, other: Self) -> Self = Self::from_bits(self.to_bits() & other.to_bits());
+                fn or_bits(self, other: Self) -> Self = Self::from_bits(self.to_bits() | other.to_bits());
+                fn xor_bits(self, other: Self) -> Self = Self::from_bits(self.to_bits() ^ other.to_bits());
+                fn shift_bits_left<const BY>(self) -> Self = Self::from_bits(self.to_bits() << BY);
+                fn shift_bits_right<const BY>(self) -> Self = Self::from_bits(self.to_bits() >> BY);
+                fn lt(self, other: Self) -> bool = self < other;
+                fn le(self, other: Self) -> bool = self <= other;
+                fn eq(self, other: Self) -> bool = self == other;
+                fn has_sign_bit(self) -> bool = self.is_sign_negative();
+                fn select(mask: bool, a: Self, b: Self) -> Self = if mask { a } else { b };
+                fn keep_if(self, mask: bool) -> Self =
+                    Self::from_bits(self.to_bits() & $bits::from(mask).wrapping_neg());
+                fn first(self) -> Self = self;
+            }
+        }
+    };
 }
+
+one_lane!(f32, u32);
+one_lane!(f64, u64);
 
 impl Shuffles for f32 {
     methods! {

@@ -1,17 +1,17 @@
 //! Moving floats between lanes and the rows that they are stored in.
 
-use super::{BLOCK, Lanes, each};
+use super::{BLOCK, FloatLanes, each};
 
 /// A row of four floats.
 pub type Quad = wide::f32x4;
 
 /// What the loops need of a back end, beyond arithmetic. Closures must be `#[inline(always)]`.
-pub trait Shuffles: Lanes {
+pub trait Shuffles: FloatLanes {
     /// Whether [`Self::read_picked`] makes a whole block in a few instructions.
-    const PICKS: bool = false;
+    const HAS_QUICK_PICKS: bool = false;
 
-    /// Each lane takes the float of a block that its number names, modulo 8. A float that is not
-    /// `wanted`, which is a mask, is not read and gives 0.
+    /// Permutes the block at `from`: lane `i` takes float `lanes[i] % 8`. A float whose entry in
+    /// `wanted` is not negative is not read, and gives 0.
     ///
     /// # Safety
     /// The wanted floats are readable.
@@ -19,7 +19,7 @@ pub trait Shuffles: Lanes {
     unsafe fn read_picked(from: *const f32, wanted: &[i32; BLOCK], lanes: &[u32; BLOCK]) -> Self {
         Self::load(&each!(BLOCK, |lane| {
             let float = lanes[lane] as usize % BLOCK;
-            // SAFETY: it is wanted.
+            // SAFETY: only a wanted float is read, and the caller guarantees those.
             if wanted[float] < 0 { unsafe { from.add(float).read() } } else { 0.0 }
         }))
     }
@@ -55,7 +55,7 @@ pub trait Shuffles: Lanes {
     /// `from` is readable for `count` floats, which is from 1 to `WIDTH`.
     #[inline(always)]
     unsafe fn read_part(from: *const f32, count: usize) -> Self {
-        // SAFETY: it is one of those floats.
+        // SAFETY: the index is below `count`, and the caller guarantees that many floats.
         Self::load(&each!(BLOCK, |lane| unsafe { from.add(lane.min(count - 1)).read() }))
     }
 
@@ -66,12 +66,12 @@ pub trait Shuffles: Lanes {
     #[inline(always)]
     unsafe fn read_part_or(from: *const f32, first: usize, count: usize, padding: Self) -> Self {
         if first + Self::WIDTH <= count {
-            // SAFETY: all of them are in the run.
+            // SAFETY: the last lane was just checked to be inside the readable run.
             return unsafe { Self::read(from.add(first)) };
         }
         let padding = padding.to_array();
         Self::load(&each!(BLOCK, |lane| if lane < Self::WIDTH - 1 && first + lane < count {
-            // SAFETY: this one is in the run.
+            // SAFETY: the index was just checked to be inside the readable run.
             unsafe { from.add(first + lane).read() }
         } else {
             padding[lane]
@@ -84,7 +84,7 @@ pub trait Shuffles: Lanes {
     /// `from` is readable for `4 * WIDTH` floats.
     #[inline(always)]
     unsafe fn read_quads(from: *const f32) -> [Self; 4] {
-        // SAFETY: it is one of those rows.
+        // SAFETY: `lane` is below `WIDTH`, and the caller guarantees that many rows.
         Self::from_rows(
             #[inline(always)]
             |lane| unsafe { from.cast::<Quad>().add(lane).read_unaligned() },
@@ -95,7 +95,7 @@ pub trait Shuffles: Lanes {
     /// `to` is writable for `4 * WIDTH` floats.
     #[inline(always)]
     unsafe fn write_quads(columns: [Self; 4], to: *mut f32) {
-        // SAFETY: it is one of those rows.
+        // SAFETY: `lane` is below `WIDTH`, and the caller guarantees that many rows.
         Self::to_rows(
             columns,
             #[inline(always)]
@@ -110,7 +110,7 @@ pub trait Shuffles: Lanes {
     /// `from` is readable for `4 * WIDTH` floats.
     #[inline(always)]
     unsafe fn read_quads_even_odd(from: *const f32) -> [Self; 4] {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller guarantees `4 * WIDTH` readable floats.
         unsafe { Self::read_quads(from) }
     }
 
@@ -118,7 +118,7 @@ pub trait Shuffles: Lanes {
     /// `to` is writable for `4 * WIDTH` floats.
     #[inline(always)]
     unsafe fn write_quads_even_odd(columns: [Self; 4], to: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller guarantees `4 * WIDTH` writable floats.
         unsafe { Self::write_quads(columns, to) }
     }
 
@@ -134,7 +134,7 @@ pub trait Shuffles: Lanes {
     /// `from` is readable for `3 * WIDTH` floats.
     #[inline(always)]
     unsafe fn read_triples(from: *const f32) -> [Self; 3] {
-        // SAFETY: it is a float of one of those rows.
+        // SAFETY: the index is below `3 * WIDTH`, and the caller guarantees that many floats.
         each!(3, |c| Self::load(&each!(BLOCK, |lane| unsafe {
             from.add(3 * (lane % Self::WIDTH) + c).read()
         })))
@@ -146,7 +146,7 @@ pub trait Shuffles: Lanes {
     unsafe fn write_triples(columns: [Self; 3], to: *mut f32) {
         let columns = each!(3, |c| columns[c].to_array());
         for lane in 0..Self::WIDTH {
-            // SAFETY: it is one of those rows.
+            // SAFETY: `lane` is below `WIDTH`, and the caller guarantees that many rows.
             unsafe { to.cast::<[f32; 3]>().add(lane).write(each!(3, |c| columns[c][lane])) };
         }
     }

@@ -1,7 +1,8 @@
 //! Two registers as one value. Their instructions alternate, so a formula that is one long chain
 //! of roots and divisions does twice the work in little more time.
 
-use super::{Lanes, Mask, methods};
+use super::macros::methods;
+use super::{FloatLanes, Lanes, Mask};
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 /// The low lanes, then the high ones. It may be wider than a block.
@@ -32,7 +33,7 @@ operators_by_halves!(Mask: BitAnd::bitand(other), BitOr::bitor(other), Not::not(
 
 macro_rules! with_a_float {
     ($($trait:ident::$method:ident),*) => {$(
-        impl<L: Lanes> $trait<f32> for Twice<L> {
+        impl<L: FloatLanes> $trait<f32> for Twice<L> {
             type Output = Self;
             #[cfg_attr(not(unoptimized), inline(always))]
             fn $method(self, other: f32) -> Self {
@@ -51,9 +52,10 @@ impl<M: Mask> Mask for Twice<M> {
     }
 }
 
-impl<L: Lanes> Lanes for Twice<L> {
-    const WIDTH: usize = 2 * L::WIDTH;
+impl<L: FloatLanes> Lanes for Twice<L> {
+    type Scalar = f32;
     type Mask = Twice<L::Mask>;
+    const WIDTH: usize = 2 * L::WIDTH;
 
     by_halves! {
         fn sqrt() -> Self;
@@ -89,13 +91,13 @@ impl<L: Lanes> Lanes for Twice<L> {
 
     #[inline(always)]
     unsafe fn read(from: *const f32) -> Self {
-        // SAFETY: the caller vouches for both halves.
+        // SAFETY: the caller guarantees `WIDTH` floats, which are the two halves.
         unsafe { Self(L::read(from), L::read(from.add(L::WIDTH))) }
     }
 
     #[inline(always)]
     unsafe fn write(self, to: *mut f32) {
-        // SAFETY: the caller vouches for both halves.
+        // SAFETY: the caller guarantees `WIDTH` floats, which are the two halves.
         unsafe {
             self.0.write(to);
             self.1.write(to.add(L::WIDTH));

@@ -5,7 +5,7 @@ use crate::kernel::Placement;
 use crate::kernel::transform::kept_unit;
 use crate::pose::{self, PoseBlocks, PoseBlocksMut, PoseWriter, Scratch};
 use crate::run::transpose_blocks;
-use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch, lane_starts};
 use crate::types::Transform;
 use crate::view::threads::shareable_options;
 use crate::view::{Block, Components, Origin, Poses, PosesMut, Transforms};
@@ -181,7 +181,11 @@ fn nth_link(links: &[Link], step: usize, to_model: bool) -> (usize, Option<usize
 }
 
 #[inline(always)]
-fn converted<L: Lanes>(parent: Placement<L>, own: Placement<L>, to_model: bool) -> Placement<L> {
+fn converted<L: FloatLanes>(
+    parent: Placement<L>,
+    own: Placement<L>,
+    to_model: bool,
+) -> Placement<L> {
     if to_model {
         return parent.compose(own);
     }
@@ -220,7 +224,7 @@ fn convert_chunk<L: Shuffles>(
 
 /// Every lane repeats the one character, which needs no transposing and gives the same bits.
 #[inline(always)]
-fn convert_one<L: Lanes>(links: &[Link], pose: &mut [Block], root: Transform, to_model: bool) {
+fn convert_one<L: FloatLanes>(links: &[Link], pose: &mut [Block], root: Transform, to_model: bool) {
     let mut pose = PoseBlocksMut::new(pose);
     for step in 0..links.len() {
         let (joint, parent) = nth_link(links, step, to_model);

@@ -7,7 +7,7 @@ use crate::kernel::transform::mirrored;
 use crate::kernel::{Quaternion, Vector};
 use crate::run::elements;
 use crate::run::picks::Pick;
-use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch, each, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch, each, lane_starts};
 use crate::types::try_collect;
 use crate::view::{Components, Group, Indices, Poses, PosesMut, Transforms, TransformsMut};
 use crate::{ErrorKind, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};
@@ -38,12 +38,12 @@ pub struct Mirror {
 }
 
 #[inline(always)]
-fn reflected<L: Lanes>(v: Vector<L>, normal: Vector<L>) -> Vector<L> {
+fn reflected<L: FloatLanes>(v: Vector<L>, normal: Vector<L>) -> Vector<L> {
     normal.mul_add(v.dot(normal) * -2.0, v)
 }
 
 #[inline(always)]
-fn reflected_turn<L: Lanes>(q: Quaternion<L>, normal: Vector<L>) -> Quaternion<L> {
+fn reflected_turn<L: FloatLanes>(q: Quaternion<L>, normal: Vector<L>) -> Quaternion<L> {
     Quaternion::new(-reflected(q.v, normal), q.w)
 }
 

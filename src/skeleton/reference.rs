@@ -7,7 +7,7 @@ use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::pose::{PoseBlocks, PoseBlocksMut, Scratch, block_count, checked_copy};
 use crate::run::rows::{CHUNK, Reader, Writer};
-use crate::simd::{BLOCK, Flat, Isa, Lanes, each};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, each};
 use crate::types::try_filled;
 use crate::view::{Block, Components, Poses, PosesMut, Transforms};
 use crate::{ErrorKind, Quat, Result, Vec3};
@@ -105,7 +105,7 @@ pub fn matrix_of(function: impl Fn(Quaternion<f32>) -> Quaternion<f32>) -> [[f32
 }
 
 #[inline(always)]
-pub fn mapped<L: Lanes>(matrix: [[L; 4]; 4], q: Quaternion<L>) -> Quaternion<L> {
+pub fn mapped<L: FloatLanes>(matrix: [[L; 4]; 4], q: Quaternion<L>) -> Quaternion<L> {
     let [x, y, z, w] = each!(4, |c| Quaternion::from_array(matrix[c]));
     w.mul_add(q.w, z.mul_add(q.v.z, y.mul_add(q.v.y, x.scaled(q.v.x))))
 }

@@ -3,7 +3,7 @@
 use crate::VectorSpace;
 use crate::kernel::Vector;
 use crate::kernel::spline::{self, Place};
-use crate::simd::{BLOCK, Lanes, Mask};
+use crate::simd::{BLOCK, FloatLanes, Mask};
 use core::ops::Range;
 
 /// The floats in a batch. This bounds the stack.
@@ -55,7 +55,7 @@ impl FloatSegments {
 
     /// The values of the segments from `cell` on.
     #[inline(always)]
-    pub fn values<L: Lanes>(&self, cell: usize) -> L {
+    pub fn values<L: FloatLanes>(&self, cell: usize) -> L {
         let (t, duration) = (L::load(&self.t[cell..]), L::load(&self.durations[cell..]));
         let (keys, place) =
             (load_pair(&self.keys, cell), Place { t, duration, wants_velocity: false });
@@ -81,6 +81,6 @@ fn read_pair(pair: &mut [Cells; 2], cells: &Range<usize>, stored: [StoredFloats<
 
 /// As vectors, whose curves then serve. The compiler drops the axes that are not used.
 #[inline(always)]
-fn load_pair<L: Lanes>([a, b]: &[Cells; 2], cell: usize) -> [Vector<L>; 2] {
+fn load_pair<L: FloatLanes>([a, b]: &[Cells; 2], cell: usize) -> [Vector<L>; 2] {
     [Vector::from_array([L::load(&a[cell..]); 3]), Vector::from_array([L::load(&b[cell..]); 3])]
 }

@@ -4,9 +4,10 @@
 //! multiplies up its own run of steps, the runs are chained to find where each starts, and every
 //! partial product is then applied to the start of its run.
 
-use crate::kernel::doubles::{dot, exp, identity, scaled, turned};
-use crate::run::doubles::{Reader, write};
-use crate::simd::{DOUBLES, Doubles, Isa, dispatch_doubles, each};
+use crate::kernel::Quaternion;
+use crate::kernel::exponential::{exp, turned};
+use crate::run::doubles::{DoubleReader, write};
+use crate::simd::{DOUBLES, DoubleLanes, Isa, dispatch_doubles, each};
 use crate::{Floats, Frame, Input, Kernels, Output, Quat, Quats, QuatsMut, Result, Vec3, Vec3s};
 
 /// The steps that a lane takes at a time.
@@ -61,37 +62,29 @@ fn integrate(
 ) -> Result<()> {
     start.expect_len(1)?;
     velocities.expect_len(out.len()).and(durations.expect_len(out.len()))?;
-    let start = moderated(start.exact_reader()(0));
-    let steps = (&Reader::of_view(velocities), &Reader::of_view(durations));
+    let start = Quaternion::from_array(start.exact_reader()(0)).normalize().to_array();
+    let steps = (&DoubleReader::of_view(velocities), &DoubleReader::of_view(durations));
     dispatch_doubles!(isa, D => follow::<D>(&out, start, steps, frame));
     Ok(())
 }
 
-/// The same rotation, with a length whose square is in range.
-fn moderated(q: [f64; 4]) -> [f64; 4] {
-    if q == [0.0; 4] {
-        return [0.0, 0.0, 0.0, 1.0];
-    }
-    let largest = q.iter().fold(0.0, |most, c| c.abs().max(most));
-    q.map(|c| c / largest)
-}
-
 #[inline(always)]
-fn follow<D: Doubles>(
+fn follow<D: DoubleLanes>(
     out: &QuatsMut<'_>,
     start: [f64; 4],
-    (velocities, durations): (&Reader<'_, Vec3>, &Reader<'_, f32>),
+    (velocities, durations): (&DoubleReader<'_, Vec3>, &DoubleReader<'_, f32>),
     frame: Frame,
 ) {
-    let (mut reached, mut partial) = (each!(4, |c| D::splat(start[c])), [identity::<D>(); RUN]);
+    let mut reached = Quaternion::from_array(each!(4, |c| D::splat(start[c])));
+    let mut partial = [Quaternion::<D>::identity(); RUN];
     let mut first = 0;
     while first < out.len() {
         let (firsts, steps) =
             (each!(DOUBLES, |lane| first + lane * RUN), RUN.min(out.len() - first));
         for step in 0..steps {
             let indices = each!(DOUBLES, |lane| firsts[lane] + step);
-            let [duration] = durations.along::<D>(indices);
-            partial[step] = exp(scaled(velocities.along(indices), duration * 0.5));
+            let duration = durations.along::<D>(indices);
+            partial[step] = exp(velocities.along::<D>(indices) * (duration * 0.5));
         }
         let mut whole = partial[0];
         for step in 1..steps {
@@ -100,7 +93,7 @@ fn follow<D: Doubles>(
         }
         let pairs = turned(shifted::<D, 1>(whole), whole, frame);
         let so_far = turned(shifted::<D, 2>(pairs), pairs, frame);
-        let unit = scaled(reached, dot(reached, reached).sqrt().recip());
+        let unit = reached.scaled(reached.dot(reached).sqrt().recip());
         let starts = turned(unit, shifted::<D, 1>(so_far), frame);
         for step in 0..steps {
             write(
@@ -109,21 +102,22 @@ fn follow<D: Doubles>(
                 turned(starts, partial[step], frame),
             );
         }
-        let ends = turned(starts, whole, frame);
-        reached = each!(4, |c| D::splat(ends[c].to_array()[DOUBLES - 1]));
+        let ends = turned(starts, whole, frame).to_array();
+        reached = Quaternion::from_array(each!(4, |c| D::splat(ends[c].to_doubles()[DOUBLES - 1])));
         first += DOUBLES * RUN;
     }
 }
 
 /// Each lane gets the rotation of the lane `BY` before it, or else the identity.
 #[inline(always)]
-fn shifted<D: Doubles, const BY: usize>(q: [D; 4]) -> [D; 4] {
-    each!(4, |c| {
-        let (lanes, fill) = (q[c].to_array(), identity::<D>()[c].first());
-        D::from_array(each!(DOUBLES, |i| if i < BY {
-            fill
+fn shifted<D: DoubleLanes, const BY: usize>(q: Quaternion<D>) -> Quaternion<D> {
+    let identity = Quaternion::<f64>::identity().to_array();
+    Quaternion::from_array(each!(4, |c| {
+        let lanes = q.to_array()[c].to_doubles();
+        D::from_doubles(each!(DOUBLES, |i| if i < BY {
+            identity[c]
         } else {
             lanes[(i + DOUBLES - BY) % DOUBLES]
         }))
-    })
+    }))
 }

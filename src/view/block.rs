@@ -2,7 +2,7 @@
 
 use super::raw::Raw;
 use super::{Grid, GridMut, Value, View, ViewMut};
-use crate::simd::{BLOCK, Lanes};
+use crate::simd::{BLOCK, FloatLanes};
 use core::cell::Cell;
 
 /// One component of eight elements, aligned so that a load never straddles a cache line.
@@ -16,7 +16,7 @@ impl Block {
 
     /// Lanes `lane..lane + L::WIDTH` of the value whose components are the first of `blocks`.
     #[inline(always)]
-    pub fn load<T: Value, L: Lanes>(blocks: &[Block], lane: usize) -> T::Lanes<L> {
+    pub fn load<T: Value, L: FloatLanes>(blocks: &[Block], lane: usize) -> T::Lanes<L> {
         let (blocks, mut components) = (&blocks[..T::COUNT], T::repeat(L::zero()));
         for c in 0..T::COUNT {
             components[c] = L::load(&blocks[c].0[lane..]);
@@ -26,7 +26,7 @@ impl Block {
 
     /// The inverse of [`Self::load`].
     #[inline(always)]
-    pub fn store<T: Value, L: Lanes>(blocks: &mut [Block], lane: usize, value: T::Lanes<L>) {
+    pub fn store<T: Value, L: FloatLanes>(blocks: &mut [Block], lane: usize, value: T::Lanes<L>) {
         let (blocks, components) = (&mut blocks[..T::COUNT], T::split(value));
         for c in 0..T::COUNT {
             components[c].store(&mut blocks[c].0[lane..]);
@@ -53,12 +53,12 @@ impl<T: Value> Default for Group<T> {
 
 impl<T: Value> Group<T> {
     #[inline(always)]
-    pub fn get<L: Lanes>(&self, lane: usize) -> T::Lanes<L> {
+    pub fn get<L: FloatLanes>(&self, lane: usize) -> T::Lanes<L> {
         Block::load::<T, L>(self.0.as_ref(), lane)
     }
 
     #[inline(always)]
-    pub fn set<L: Lanes>(&mut self, lane: usize, value: T::Lanes<L>) {
+    pub fn set<L: FloatLanes>(&mut self, lane: usize, value: T::Lanes<L>) {
         Block::store::<T, L>(self.0.as_mut(), lane, value);
     }
 }

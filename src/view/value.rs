@@ -2,7 +2,7 @@
 
 use super::stored::Storage;
 use crate::kernel::{Placement, Quaternion, Vector};
-use crate::simd::{Lanes, Twice, each};
+use crate::simd::{FloatLanes, Lanes, Twice, each};
 use crate::types::Transform;
 use crate::{Mat3, Mat3x4, Mat4, Quat, SoaBlock, Vec3};
 use core::ops::IndexMut;
@@ -57,7 +57,7 @@ pub trait Components: bytemuck::Pod {
 
     /// The value in every lane.
     #[inline(always)]
-    fn broadcast<L: Lanes>(self) -> Self::Lanes<L> {
+    fn broadcast<L: FloatLanes>(self) -> Self::Lanes<L> {
         let mut components = Self::repeat(L::zero());
         for c in 0..Self::COUNT {
             components[c] = L::splat(self.floats()[c]);
@@ -66,7 +66,7 @@ pub trait Components: bytemuck::Pod {
     }
 
     #[inline(always)]
-    fn paired<L: Lanes>([low, high]: [Self::Lanes<L>; 2]) -> Self::Lanes<Twice<L>> {
+    fn paired<L: FloatLanes>([low, high]: [Self::Lanes<L>; 2]) -> Self::Lanes<Twice<L>> {
         let (low, high) = (Self::split(low), Self::split(high));
         let mut components = Self::repeat(Twice::zero());
         for c in 0..Self::COUNT {
@@ -77,7 +77,7 @@ pub trait Components: bytemuck::Pod {
 
     /// The inverse of [`Self::paired`].
     #[inline(always)]
-    fn halves<L: Lanes>(pair: Self::Lanes<Twice<L>>) -> [Self::Lanes<L>; 2] {
+    fn halves<L: FloatLanes>(pair: Self::Lanes<Twice<L>>) -> [Self::Lanes<L>; 2] {
         let (pair, [mut low, mut high]) = (Self::split(pair), [Self::repeat(L::zero()); 2]);
         for c in 0..Self::COUNT {
             Twice(low[c], high[c]) = pair[c];
@@ -87,7 +87,7 @@ pub trait Components: bytemuck::Pod {
 
     /// The value in the first lane.
     #[inline(always)]
-    fn from_first<L: Lanes>(lanes: Self::Lanes<L>) -> Self {
+    fn from_first<L: FloatLanes>(lanes: Self::Lanes<L>) -> Self {
         let (components, mut value) = (Self::split(lanes), Self::zeroed());
         for c in 0..Self::COUNT {
             value.floats_mut()[c] = components[c].first();
@@ -155,7 +155,7 @@ value!(
 
 impl Transform {
     #[inline(always)]
-    pub(crate) fn broadcast<L: Lanes>(self) -> Placement<L> {
+    pub(crate) fn broadcast<L: FloatLanes>(self) -> Placement<L> {
         Placement {
             rotation: self.rotation.broadcast(),
             translation: self.translation.broadcast(),
@@ -164,7 +164,7 @@ impl Transform {
     }
 
     #[inline(always)]
-    pub(crate) fn from_first<L: Lanes>(lanes: Placement<L>) -> Self {
+    pub(crate) fn from_first<L: FloatLanes>(lanes: Placement<L>) -> Self {
         Self {
             rotation: Quat::from_first(lanes.rotation),
             translation: Vec3::from_first(lanes.translation),

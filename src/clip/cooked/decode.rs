@@ -7,8 +7,8 @@ use crate::kernel::curve::SharedSlerp;
 use crate::kernel::exponential::angular_velocity;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::pose::{PoseBlocks, PoseBlocksMut};
-use crate::simd::unpack::{Integers, Rows, Unpack};
-use crate::simd::{BLOCK, Isa, Lanes, dispatch, each, lane_starts};
+use crate::simd::unpack::Rows;
+use crate::simd::{BLOCK, FloatLanes, Integers, Isa, WithIntegers, dispatch, each, lane_starts};
 use crate::track::Moment;
 use crate::view::Block;
 use crate::{Frame, Quat};
@@ -16,7 +16,7 @@ use bytemuck::Pod;
 
 /// The rotation whose coordinates xyz/(1 + w) these are.
 #[inline(always)]
-pub fn from_stereographic<L: Lanes>(s: Vector<L>) -> Quaternion<L> {
+pub fn from_stereographic<L: FloatLanes>(s: Vector<L>) -> Quaternion<L> {
     let stretch = L::splat(2.0) / s.z.mul_add(s.z, s.y.mul_add(s.y, s.x.mul_add(s.x, L::one())));
     Quaternion::new(s * stretch, stretch - 1.0)
 }
@@ -53,7 +53,12 @@ impl<'a, I: Integers> KeyRows<'a, I> {
 
     /// Writes the next row of vectors, at `t` between the keys.
     #[inline(always)]
-    fn vectors<L: Lanes>(&mut self, row: &VectorRow, t: L, out: &mut [Block; 3]) -> Option<()> {
+    fn vectors<L: FloatLanes>(
+        &mut self,
+        row: &VectorRow,
+        t: L,
+        out: &mut [Block; 3],
+    ) -> Option<()> {
         let lanes = usize::from(row.lanes).min(BLOCK);
         let ([from, to], excess) = (self.knots(4 * lanes)?, self.frames.next::<I>()?);
         let (knots, mut values) = ([I::from_longs(from), I::from_longs(to)], Block::ZERO);
@@ -79,7 +84,7 @@ impl<'a, I: Integers> KeyRows<'a, I> {
 
     /// Writes the rotations of the next three rows.
     #[inline(always)]
-    fn rotations<L: Unpack<Integers = I>>(
+    fn rotations<L: WithIntegers<Integers = I>>(
         &mut self,
         head: &Head,
         slerp: &SharedSlerp<L>,
@@ -115,13 +120,13 @@ impl<'a, I: Integers> KeyRows<'a, I> {
 }
 
 #[inline(always)]
-fn load<L: Lanes>(stored: &StoredBlock, lane: usize) -> L {
+fn load<L: FloatLanes>(stored: &StoredBlock, lane: usize) -> L {
     L::load(&block(stored).0[lane..])
 }
 
 /// `t` of the way from `a` to `b`, and at the end just `b`.
 #[inline(always)]
-fn between<L: Lanes>(a: L, b: L, t: L) -> L {
+fn between<L: FloatLanes>(a: L, b: L, t: L) -> L {
     L::select(t.eq(L::one()), b, (b - a).mul_add(t, a))
 }
 
@@ -134,7 +139,12 @@ impl Stream {
     }
 
     #[inline(always)]
-    fn decode<L: Unpack>(&self, file: &[u8], moment: Moment, pose: &mut [Block]) -> Option<()> {
+    fn decode<L: WithIntegers>(
+        &self,
+        file: &[u8],
+        moment: Moment,
+        pose: &mut [Block],
+    ) -> Option<()> {
         let keys = self.keys(file, moment.key)?;
         let frames = [file.get(keys.frames[0]..)?, file.get(keys.frames[1]..)?];
         let mut rows = KeyRows::<L::Integers> {
@@ -184,7 +194,7 @@ impl Stream {
 
 /// Replaces the later of two frames with the rates that lead to it.
 #[inline(always)]
-fn rates<L: Lanes>(earlier: PoseBlocks<'_>, mut later: PoseBlocksMut<'_>, rate: f64) {
+fn rates<L: FloatLanes>(earlier: PoseBlocks<'_>, mut later: PoseBlocksMut<'_>, rate: f64) {
     let (duration, rate) = (L::splat((1.0 / rate) as f32), L::splat(rate as f32));
     for group in 0..earlier.groups() {
         for lane in lane_starts::<L>(BLOCK) {

@@ -7,7 +7,7 @@ use crate::kernel::precise::Point;
 use crate::kernel::transition::Shares;
 use crate::pose::{Channel, PoseBlocksMut};
 use crate::run::{rows::Rows, tile};
-use crate::simd::{BLOCK, Flat, Isa, Lanes, Shuffles, dispatch, lane_starts};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, Shuffles, dispatch, lane_starts};
 use crate::view::{Block, Components, PosesMut};
 use crate::{GridMut, Kernels, Quat, Result, Value, Vec3, View};
 
@@ -145,7 +145,12 @@ fn add<L: Shuffles>(state: State<'_>, shares: Shares, first: usize, pose: &Chann
 }
 
 #[inline(always)]
-fn spin<L: Lanes>(running: &Running<'_>, rate: Shares, first: usize, spins: &mut [[Block; 3]]) {
+fn spin<L: FloatLanes>(
+    running: &Running<'_>,
+    rate: Shares,
+    first: usize,
+    spins: &mut [[Block; 3]],
+) {
     for (group, blocks) in spins.iter_mut().enumerate() {
         for lane in lane_starts::<L>(BLOCK) {
             let offset = running.state.offset::<L>(Channel::Rotation, first + group, lane);

@@ -7,7 +7,7 @@ use crate::kernel::exponential::{angular_velocity, rate};
 use crate::kernel::transition::Offset;
 use crate::pose::Channel;
 use crate::run::tile;
-use crate::simd::{BLOCK, Flat, Isa, Lanes, dispatch, each, lane_starts};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch, each, lane_starts};
 use crate::view::{ANY, Block, Indices, Poses, agreed_len};
 use crate::{ErrorKind, Floats, Frame, Grid, GridMut, Kernels, Quat, Result, Vec3, View};
 
@@ -243,7 +243,7 @@ fn scaled_difference(a: &[Block; 3], b: &[Block; 3], factor: f32) -> [Block; 3] 
 impl Tiles {
     /// Those of one side's rotations, from `nearby`.
     #[inline(always)]
-    fn find_velocities<L: Lanes>(&mut self, side: usize, interval: f32, groups: usize) {
+    fn find_velocities<L: FloatLanes>(&mut self, side: usize, interval: f32, groups: usize) {
         for group in 0..groups {
             for lane in lane_starts::<L>(BLOCK) {
                 let own = Block::load::<Quat, L>(&self.rotations[side][group], lane);
@@ -255,7 +255,7 @@ impl Tiles {
     }
 
     #[inline(always)]
-    fn find_offsets<L: Lanes>(&mut self, groups: usize) {
+    fn find_offsets<L: FloatLanes>(&mut self, groups: usize) {
         let (rotations, velocities) = (&self.rotations, &self.velocities);
         for group in 0..groups {
             for lane in lane_starts::<L>(BLOCK) {

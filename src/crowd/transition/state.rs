@@ -8,7 +8,7 @@ use crate::kernel::Vector;
 use crate::kernel::transition::Offset;
 use crate::pose::{Channel, MAX_JOINTS};
 use crate::run::{PackedRow, tile};
-use crate::simd::{BLOCK, Flat, Isa, Lanes};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa};
 use crate::view::Block;
 use crate::{ErrorKind, Grid, GridMut, Result};
 
@@ -66,7 +66,7 @@ impl<'a> State<'a> {
 
     /// Of a group that is [`moved`](Self::moved).
     #[inline(always)]
-    pub fn offset<L: Lanes>(&self, channel: Channel, group: usize, lane: usize) -> Offset<L> {
+    pub fn offset<L: FloatLanes>(&self, channel: Channel, group: usize, lane: usize) -> Offset<L> {
         let block = first_block(channel, group, self.moved[0]);
         if lane == 0 {
             self.row.prefetch_next::<OFFSET_BLOCKS>(block - 1);

@@ -16,7 +16,7 @@ use crate::kernel::{Placement, Quaternion, Vector};
 use crate::math;
 use crate::run::joints::AnyJoints;
 use crate::run::{Characters, PerCharacter, characters};
-use crate::simd::{Isa, Lanes, Mask, Shuffles, cold_path, dispatch};
+use crate::simd::{FloatLanes, Isa, Mask, Shuffles, cold_path, dispatch};
 use crate::skeleton::Skeleton;
 use crate::view::{Components, PosesMut, Transforms};
 use crate::{Quat, Vec3};
@@ -77,7 +77,7 @@ fn shares_so_far(aim: &Aim<'_>) -> [f32; Aim::MAX_JOINTS] {
 }
 
 #[inline(always)]
-fn unit<L: Lanes>(vector: Vector<L>) -> Vector<L> {
+fn unit<L: FloatLanes>(vector: Vector<L>) -> Vector<L> {
     Vector::from_array(vector.rescale().unit())
 }
 
@@ -220,7 +220,11 @@ impl Job<'_> {
 
 /// In model space, for a joint with the rotation `facing`.
 #[inline(always)]
-fn turn_to<L: Lanes>(sight: &Sight<L>, facing: &Quaternion<L>, target: Vector<L>) -> Quaternion<L> {
+fn turn_to<L: FloatLanes>(
+    sight: &Sight<L>,
+    facing: &Quaternion<L>,
+    target: Vector<L>,
+) -> Quaternion<L> {
     L::out_of_line(
         #[inline(always)]
         move || {
@@ -233,7 +237,11 @@ fn turn_to<L: Lanes>(sight: &Sight<L>, facing: &Quaternion<L>, target: Vector<L>
 /// With no weight, `solved` may be anything. Its sign tells which way it has turned: the last
 /// joint may make up more than half a turn, and the short way would then flip.
 #[inline(always)]
-fn weighted<L: Lanes>(local: Quaternion<L>, solved: Quaternion<L>, weight: L) -> Quaternion<L> {
+fn weighted<L: FloatLanes>(
+    local: Quaternion<L>,
+    solved: Quaternion<L>,
+    weight: L,
+) -> Quaternion<L> {
     let full = weight.eq(L::one());
     if full.all() {
         return solved;

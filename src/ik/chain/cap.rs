@@ -7,7 +7,7 @@ use super::sweep::Setup;
 use crate::kernel::Quaternion;
 use crate::kernel::geometry::{angle_between, rotate_towards};
 use crate::kernel::transform::kept_unit;
-use crate::simd::{BLOCK, Lanes, Mask};
+use crate::simd::{BLOCK, FloatLanes, Mask};
 use crate::view::{Components, Group};
 use crate::{Grid, Quat};
 
@@ -36,7 +36,7 @@ impl Cap<'_> {
 
     /// `q`, which is within its limit, brought within the cap too.
     #[inline(always)]
-    pub fn applied<L: Lanes>(
+    pub fn applied<L: FloatLanes>(
         &self,
         setup: &Setup<'_>,
         link: usize,
@@ -62,7 +62,7 @@ impl Cap<'_> {
 }
 
 #[inline(always)]
-fn limited_apart<L: Lanes>(setup: &Setup<'_>, link: usize, q: Quaternion<L>) -> Quaternion<L> {
+fn limited_apart<L: FloatLanes>(setup: &Setup<'_>, link: usize, q: Quaternion<L>) -> Quaternion<L> {
     L::out_of_line(
         #[inline(always)]
         move || setup.limited(link, q),

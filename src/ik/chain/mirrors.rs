@@ -4,7 +4,7 @@
 use crate::Vec3;
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
-use crate::simd::{BLOCK, Lanes, cold_path, each};
+use crate::simd::{BLOCK, FloatLanes, cold_path, each};
 use crate::view::Group;
 
 /// For each slot, a bit for each axis that one joint's scale mirrors.
@@ -20,7 +20,7 @@ impl Mirrors {
 
     /// From one side of the joint's scale to the other, in either direction.
     #[inline(always)]
-    pub fn reflect<L: Lanes>(self, slot: usize, vector: Vector<L>) -> Vector<L> {
+    pub fn reflect<L: FloatLanes>(self, slot: usize, vector: Vector<L>) -> Vector<L> {
         if u64::from_ne_bytes(self.0) == 0 {
             return vector;
         }
@@ -46,7 +46,7 @@ pub struct Reach<L> {
     pub signs: Vector<L>,
 }
 
-impl<L: Lanes> Reach<L> {
+impl<L: FloatLanes> Reach<L> {
     #[inline(always)]
     pub fn new() -> Self {
         let Placement { rotation, translation, scale } = Placement::identity();

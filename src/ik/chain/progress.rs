@@ -1,7 +1,7 @@
 //! After each sweep, decides for each character whether to go on, and with what momentum and pull.
 
 use super::ChainOptions;
-use crate::simd::Lanes;
+use crate::simd::FloatLanes;
 use crate::view::Group;
 
 /// A search has stalled once this many sweeps have not cut its residual to [`PROGRESS`] of itself.
@@ -52,7 +52,7 @@ impl Progress {
     }
 
     #[inline(always)]
-    pub fn update<L: Lanes>(&mut self, options: &ChainOptions<'_>, slot: usize, residual: L) {
+    pub fn update<L: FloatLanes>(&mut self, options: &ChainOptions<'_>, slot: usize, residual: L) {
         let sweeps = self.sweeps.get::<L>(slot) + self.turning.get::<L>(slot);
         let finished = residual.le(L::splat(options.tolerance))
             | L::splat(options.max_sweeps as f32).le(sweeps);

@@ -15,7 +15,7 @@ use crate::kernel::model::joint::Joint;
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Quaternion, Vector};
 use crate::model::{JointModels, Projection};
-use crate::simd::{BLOCK, Isa, Lanes, Mask, cold_path, dispatch, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Isa, Mask, cold_path, dispatch, lane_starts};
 use crate::view::{Components, Group};
 use crate::{Grid, Quat, Result, Vec3};
 use bytemuck::Zeroable;
@@ -104,7 +104,7 @@ impl<'a> Setup<'a> {
     }
 
     #[inline(always)]
-    pub fn limited<L: Lanes>(&self, link: usize, q: Quaternion<L>) -> Quaternion<L> {
+    pub fn limited<L: FloatLanes>(&self, link: usize, q: Quaternion<L>) -> Quaternion<L> {
         match (self.models, self.limits) {
             (Some((models, columns)), Some(projection)) => {
                 models.in_every_lane(columns[link]).limited(q, projection, 0.0)
@@ -115,7 +115,7 @@ impl<'a> Setup<'a> {
 
     /// Within the limit and the cap, for the characters in these rows from this slot.
     #[inline(always)]
-    fn allowed<L: Lanes>(
+    fn allowed<L: FloatLanes>(
         &self,
         link: usize,
         slots: (&[usize; BLOCK], usize),
@@ -163,7 +163,7 @@ impl Slots {
     }
 
     #[inline(always)]
-    fn sweep_lanes<L: Lanes>(&mut self, setup: &Setup<'_>, busy: u32) {
+    fn sweep_lanes<L: FloatLanes>(&mut self, setup: &Setup<'_>, busy: u32) {
         for slot in lane_starts::<L>(BLOCK) {
             if busy >> slot & ((1 << L::WIDTH) - 1) != 0 {
                 self.prepare::<L>(setup, slot);
@@ -181,7 +181,7 @@ impl Slots {
 
     /// Applies the momentum and the pull.
     #[inline(always)]
-    fn prepare<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize) {
+    fn prepare<L: FloatLanes>(&mut self, setup: &Setup<'_>, slot: usize) {
         let (momentum, pull) =
             (self.progress.momentum.get::<L>(slot), self.progress.pull.get::<L>(slot));
         let (coasting, pulling) = (momentum.gt(L::zero()), pull.gt(L::zero()));
@@ -216,7 +216,7 @@ impl Slots {
     /// the effector in each one's frame, or the goal in its parent's: whichever the sweep cannot
     /// carry.
     #[inline(always)]
-    fn first_pass<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize, remaining: usize) {
+    fn first_pass<L: FloatLanes>(&mut self, setup: &Setup<'_>, slot: usize, remaining: usize) {
         let (count, outward) = (setup.reaching_joints(), setup.options.sweep == Sweep::BaseToTip);
         let mut carried = if outward { Vector::zero() } else { self.aim.get::<L>(slot) };
         for step in 0..remaining {
@@ -235,7 +235,7 @@ impl Slots {
 
     /// Gives the way from the effector to the aim, in some frame.
     #[inline(always)]
-    fn turn_joints<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize) -> Vector<L> {
+    fn turn_joints<L: FloatLanes>(&mut self, setup: &Setup<'_>, slot: usize) -> Vector<L> {
         let (count, outward) = (setup.reaching_joints(), setup.options.sweep == Sweep::BaseToTip);
         let (aim, turning) =
             (self.aim.get::<L>(slot), self.progress.turning.get::<L>(slot).gt(L::zero()));
@@ -277,7 +277,7 @@ impl Slots {
     /// Turns the tip to its orientation and moves the aim to suit. Gives what then remains of the
     /// way to the goal, and of the angle.
     #[inline(always)]
-    fn orient_tip<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize) -> (Vector<L>, L) {
+    fn orient_tip<L: FloatLanes>(&mut self, setup: &Setup<'_>, slot: usize) -> (Vector<L>, L) {
         let (tip, mut reach) = (setup.reaching_joints(), Reach::new());
         for index in 0..tip {
             reach.extend(
@@ -301,7 +301,7 @@ impl Slots {
     }
 
     #[inline(always)]
-    fn record<L: Lanes>(&mut self, setup: &Setup<'_>, slot: usize, residual: L, angle: L) {
+    fn record<L: FloatLanes>(&mut self, setup: &Setup<'_>, slot: usize, residual: L, angle: L) {
         let better = residual.lt(self.bar.get::<L>(slot));
         self.progress.update(setup.options, slot, residual - self.floor.get::<L>(slot));
         for (best, now) in [

@@ -4,12 +4,12 @@ use super::{Averaged, Set, Settings, Sums, direct, is_hot, placed};
 use crate::kernel::euler::{Axes, euler_directions, from_euler};
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{Lanes, each};
+use crate::simd::{FloatLanes, each};
 use crate::{AverageMethod, EulerOrder, Frame};
 
 /// The angle of a mean (sine, cosine), and the share of its length that cancelled.
 #[inline(always)]
-fn resultant<L: Lanes>(sin: L, cos: L, smoothing: f32) -> (L, L) {
+fn resultant<L: FloatLanes>(sin: L, cos: L, smoothing: f32) -> (L, L) {
     let cos = cos + smoothing;
     let length = math::dot([sin, cos], [sin, cos]).sqrt();
     (math::atan2(sin, cos).tainted_by(length), L::zero().max(L::one() - length))
@@ -17,7 +17,7 @@ fn resultant<L: Lanes>(sin: L, cos: L, smoothing: f32) -> (L, L) {
 
 /// The circular mean of plain angles, and its doubt.
 #[inline(always)]
-pub fn circular_angle<L: Lanes>(set: &mut impl Set<L, L>, smoothing: f32) -> (L, L) {
+pub fn circular_angle<L: FloatLanes>(set: &mut impl Set<L, L>, smoothing: f32) -> (L, L) {
     let sums = set.sum(
         #[inline(always)]
         |[sines, cosines]: [L; 2], angle: L, weight: L| {
@@ -35,7 +35,7 @@ fn yaw_pitch_roll() -> Axes {
 }
 
 #[inline(always)]
-pub fn by_angles<L: Lanes, S: Set<L, Quaternion<L>>>(
+pub fn by_angles<L: FloatLanes, S: Set<L, Quaternion<L>>>(
     set: &mut S,
     settings: Settings,
 ) -> Averaged<L> {
@@ -53,7 +53,7 @@ pub fn by_angles<L: Lanes, S: Set<L, Quaternion<L>>>(
 
 /// The sine and cosine of the yaw, of the pitch and of the roll.
 #[inline(always)]
-fn unit_directions<L: Lanes>(in_line: bool, q: Quaternion<L>) -> [L; 6] {
+fn unit_directions<L: FloatLanes>(in_line: bool, q: Quaternion<L>) -> [L; 6] {
     placed::<L, _>(
         in_line,
         #[inline(always)]
@@ -67,7 +67,7 @@ fn unit_directions<L: Lanes>(in_line: bool, q: Quaternion<L>) -> [L; 6] {
 }
 
 #[inline(always)]
-fn from_directions<L: Lanes>(in_line: bool, sums: Sums<L, 6>, smoothing: f32) -> Averaged<L> {
+fn from_directions<L: FloatLanes>(in_line: bool, sums: Sums<L, 6>, smoothing: f32) -> Averaged<L> {
     placed::<L, _>(
         in_line,
         #[inline(always)]

@@ -8,7 +8,7 @@
 use super::{Averaged, Set, Settings, Sums, eigenvector, unit};
 use crate::kernel::exponential::{exp, log_between};
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{Lanes, Mask};
+use crate::simd::{FloatLanes, Mask};
 
 /// Added to each squared distance. It is about the rounding of a logarithm.
 const BLUR: f32 = 1e-14;
@@ -20,7 +20,7 @@ const MOST_STRETCH: f32 = 1.5;
 /// It starts from `reference`, or else the eigenvector mean. The doubt is the length of the last
 /// step, in half-angle radians.
 #[inline(always)]
-pub fn median<L: Lanes>(
+pub fn median<L: FloatLanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     settings: Settings,
     reference: Option<Quaternion<L>>,
@@ -53,7 +53,7 @@ pub fn median<L: Lanes>(
 
 /// The sums of log·w/d and of w/d, then the same with d³, in which the nearest member stands out.
 #[inline(always)]
-fn add_pull<L: Lanes>(sums: [L; 8], log: Vector<L>, weight: L) -> [L; 8] {
+fn add_pull<L: FloatLanes>(sums: [L; 8], log: Vector<L>, weight: L) -> [L; 8] {
     let nearness = L::splat(UNIT) / (log.dot(log) + BLUR).sqrt();
     let pull = weight * nearness;
     // A member of negative weight repels, so the median is never at it.
@@ -67,7 +67,7 @@ fn add_pull<L: Lanes>(sums: [L; 8], log: Vector<L>, weight: L) -> [L; 8] {
 /// The way to the least of: the nearest member's cone, plus a parabola for the others. If no member
 /// stands out, the cone has little weight. The slope here is exact either way.
 #[inline(always)]
-fn step_of<L: Lanes>(sums: Sums<L, 8>) -> Vector<L> {
+fn step_of<L: FloatLanes>(sums: Sums<L, 8>) -> Vector<L> {
     let [x, y, z, stiffness, near_x, near_y, near_z, closeness] = sums.means();
     let nearest = Vector::new(near_x, near_y, near_z) * closeness.recip();
     let square = nearest.dot(nearest) + BLUR;
@@ -80,7 +80,7 @@ fn step_of<L: Lanes>(sums: Sums<L, 8>) -> Vector<L> {
     pull.mul_add(excess / (strength * others), nearest)
 }
 
-struct Search<L: Lanes> {
+struct Search<L: FloatLanes> {
     at: Quaternion<L>,
     /// The last step, and what was added to it.
     step: Vector<L>,
@@ -90,7 +90,7 @@ struct Search<L: Lanes> {
     moving: L::Mask,
 }
 
-impl<L: Lanes> Search<L> {
+impl<L: FloatLanes> Search<L> {
     #[inline(always)]
     fn advance(&mut self, sums: Sums<L, 8>, tolerance: f32) {
         L::out_of_line(

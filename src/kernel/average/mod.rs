@@ -11,7 +11,7 @@ use super::eigen::{DEFAULT_SQUARINGS, Symmetric};
 use super::exponential::{exp, logs_of_products};
 use super::{Quaternion, Vector};
 use crate::AverageMethod;
-use crate::simd::{BLOCK, Lanes, Mask, each, inlined};
+use crate::simd::{BLOCK, FloatLanes, Mask, each, inlined};
 
 pub use angles::{by_angles, circular_angle};
 pub use median::median;
@@ -43,24 +43,24 @@ impl<L> Averaged<L> {
 }
 
 #[inline(always)]
-fn direct<L: Lanes>(rotation: Quaternion<L>, doubt: L) -> Averaged<L> {
+fn direct<L: FloatLanes>(rotation: Quaternion<L>, doubt: L) -> Averaged<L> {
     Averaged { rotation, doubt, steps: L::zero() }
 }
 
 /// Whether speed is worth more code: in the loop over many sets, on the widest lanes.
-const fn is_hot<L: Lanes, S: Set<L, Quaternion<L>>>() -> bool {
+const fn is_hot<L: FloatLanes, S: Set<L, Quaternion<L>>>() -> bool {
     S::IS_ONE_OF_MANY && L::WIDTH == BLOCK
 }
 
 /// Runs `work` here, or else in one copy for all kinds of set.
 #[inline(always)]
-fn placed<L: Lanes, R>(in_line: bool, work: impl FnOnce() -> R) -> R {
+fn placed<L: FloatLanes, R>(in_line: bool, work: impl FnOnce() -> R) -> R {
     if in_line { work() } else { L::out_of_line(work) }
 }
 
 /// `reference` defaults to the identity, and for sasquatch and the median to the eigenvector mean.
 #[inline(always)]
-pub fn average<L: Lanes>(
+pub fn average<L: FloatLanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     settings: Settings,
     reference: Option<Quaternion<L>>,
@@ -99,7 +99,7 @@ impl Family {
 }
 
 #[inline(always)]
-pub fn by_sums<L: Lanes>(
+pub fn by_sums<L: FloatLanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     method: AverageMethod,
     about: Quaternion<L>,
@@ -116,7 +116,7 @@ pub fn by_sums<L: Lanes>(
 }
 
 #[inline(always)]
-pub fn by_iteration<L: Lanes>(
+pub fn by_iteration<L: FloatLanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     settings: Settings,
     reference: Option<Quaternion<L>>,
@@ -138,13 +138,13 @@ pub fn by_iteration<L: Lanes>(
 }
 
 #[inline(always)]
-fn add_weighted<L: Lanes>(sums: [L; 4], q: Quaternion<L>, weight: L) -> [L; 4] {
+fn add_weighted<L: FloatLanes>(sums: [L; 4], q: Quaternion<L>, weight: L) -> [L; 4] {
     q.mul_add(weight, Quaternion::from_array(sums)).to_array()
 }
 
 /// Flipping the weight is cheaper than flipping four components.
 #[inline(always)]
-pub fn add_aligned<L: Lanes>(
+pub fn add_aligned<L: FloatLanes>(
     sums: [L; 4],
     q: Quaternion<L>,
     weight: L,
@@ -155,7 +155,7 @@ pub fn add_aligned<L: Lanes>(
 
 /// The direction of a sum of rotations. The doubt is the share of its length that cancelled.
 #[inline(always)]
-pub fn direction<L: Lanes>(sums: Sums<L, 4>, make_positive: bool) -> Averaged<L> {
+pub fn direction<L: FloatLanes>(sums: Sums<L, 4>, make_positive: bool) -> Averaged<L> {
     let (sum, weight) = (Quaternion::from_array(sums.terms).rescale(), sums.usable_weight());
     let (vector, length) = (Quaternion::from_array(sum.vector), sum.square.sqrt());
     let mut inverse = L::one().tainted_by(weight) / length;
@@ -166,7 +166,7 @@ pub fn direction<L: Lanes>(sums: Sums<L, 4>, make_positive: bool) -> Averaged<L>
 }
 
 #[inline(always)]
-pub fn sum_plain<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
+pub fn sum_plain<L: FloatLanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
     set.sum(
         #[inline(always)]
         |sums, q, weight| add_weighted(sums, q, weight),
@@ -174,7 +174,7 @@ pub fn sum_plain<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
 }
 
 #[inline(always)]
-pub fn sum_towards<L: Lanes>(
+pub fn sum_towards<L: FloatLanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     reference: Quaternion<L>,
 ) -> Sums<L, 4> {
@@ -187,7 +187,7 @@ pub fn sum_towards<L: Lanes>(
 }
 
 #[inline(always)]
-pub fn sum_towards_total<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
+pub fn sum_towards_total<L: FloatLanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
     set.sum_in_order(
         #[inline(always)]
         |sums, total, q, weight| add_aligned(sums, q, weight, Quaternion::from_array(total)),
@@ -195,14 +195,14 @@ pub fn sum_towards_total<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums
 }
 
 #[inline(always)]
-fn add_vector<L: Lanes>(sums: [L; 3], v: Vector<L>, weight: L) -> [L; 3] {
+fn add_vector<L: FloatLanes>(sums: [L; 3], v: Vector<L>, weight: L) -> [L; 3] {
     v.mul_add(weight, Vector::from_array(sums)).to_array()
 }
 
 /// The sum of the logarithms about a rotation, taken `N` at a time so that their latencies overlap.
 struct LogsAbout<L, const N: usize>(Quaternion<L>);
 
-impl<L: Lanes, const N: usize> Fold<L, Quaternion<L>, 3> for LogsAbout<L, N> {
+impl<L: FloatLanes, const N: usize> Fold<L, Quaternion<L>, 3> for LogsAbout<L, N> {
     #[inline(always)]
     fn over(&self, count: usize, term: impl Fn(usize) -> (Quaternion<L>, L)) -> Sums<L, 3> {
         let (mut sums, mut first) = (Sums::zero(), 0);
@@ -223,13 +223,13 @@ impl<L: Lanes, const N: usize> Fold<L, Quaternion<L>, 3> for LogsAbout<L, N> {
 
 /// The methods that are defined by their reference have no doubt.
 #[inline(always)]
-fn offset_from<L: Lanes>(reference: Quaternion<L>, log: [L; 3]) -> Averaged<L> {
+fn offset_from<L: FloatLanes>(reference: Quaternion<L>, log: [L; 3]) -> Averaged<L> {
     let rotation = reference * exp(Vector::from_array(log));
     direct(rotation, L::zero().tainted_by(rotation.w))
 }
 
 #[inline(always)]
-fn from_logs<L: Lanes>(
+fn from_logs<L: FloatLanes>(
     in_line: bool,
     logs: Sums<L, 3>,
     about: Quaternion<L>,
@@ -247,7 +247,7 @@ fn from_logs<L: Lanes>(
 
 /// Slime of members that are already logarithms about `reference`.
 #[inline(always)]
-pub fn slime_of_logs<L: Lanes>(
+pub fn slime_of_logs<L: FloatLanes>(
     set: &mut impl Set<L, Vector<L>>,
     reference: Quaternion<L>,
 ) -> Quaternion<L> {
@@ -260,7 +260,7 @@ pub fn slime_of_logs<L: Lanes>(
 
 /// The step of a sum of outer products.
 #[inline(always)]
-pub fn outer_products<L: Lanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] {
+pub fn outer_products<L: FloatLanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] {
     inlined(
         #[inline(always)]
         |sums, q, weight| Symmetric(sums).add_outer_product(q, weight).0,
@@ -268,7 +268,7 @@ pub fn outer_products<L: Lanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 1
 }
 
 #[inline(always)]
-pub fn eigenvector<L: Lanes, S: Set<L, Quaternion<L>>>(set: &mut S) -> Averaged<L> {
+pub fn eigenvector<L: FloatLanes, S: Set<L, Quaternion<L>>>(set: &mut S) -> Averaged<L> {
     let mut sums = set.sum(outer_products());
     sums.terms[0] = sums.terms[0].tainted_by(sums.usable_weight());
     let (rotation, doubt) = if const { is_hot::<L, S>() } {
@@ -282,7 +282,7 @@ pub fn eigenvector<L: Lanes, S: Set<L, Quaternion<L>>>(set: &mut S) -> Averaged<
 /// `Logarithmic` or `Slime` about `start`, or else `Sasquatch` from it: Johnson's iteration, whose
 /// doubt is the last mean logarithm's length, in half-angle radians.
 #[inline(always)]
-pub fn by_logarithms<L: Lanes, S: Set<L, Quaternion<L>>>(
+pub fn by_logarithms<L: FloatLanes, S: Set<L, Quaternion<L>>>(
     set: &mut S,
     start: Quaternion<L>,
     settings: Settings,
@@ -312,14 +312,14 @@ pub fn by_logarithms<L: Lanes, S: Set<L, Quaternion<L>>>(
 }
 
 /// The state of `Sasquatch`.
-struct Search<L: Lanes> {
+struct Search<L: FloatLanes> {
     mean: Quaternion<L>,
     pull_square: L,
     steps: L,
     moving: L::Mask,
 }
 
-impl<L: Lanes> Search<L> {
+impl<L: FloatLanes> Search<L> {
     /// Given the logarithms about the mean.
     #[inline(always)]
     fn step(
@@ -345,7 +345,7 @@ impl<L: Lanes> Search<L> {
 
 /// The result of an iteration.
 #[inline(always)]
-fn finish<L: Lanes>(rotation: Quaternion<L>, doubt_square: L, steps: L) -> Averaged<L> {
+fn finish<L: FloatLanes>(rotation: Quaternion<L>, doubt_square: L, steps: L) -> Averaged<L> {
     L::out_of_line(
         #[inline(always)]
         move || Averaged {
@@ -357,7 +357,7 @@ fn finish<L: Lanes>(rotation: Quaternion<L>, doubt_square: L, steps: L) -> Avera
 }
 
 #[inline(always)]
-fn unit<L: Lanes>(q: Quaternion<L>) -> Quaternion<L> {
+fn unit<L: FloatLanes>(q: Quaternion<L>) -> Quaternion<L> {
     L::out_of_line(
         #[inline(always)]
         move || q.normalize(),

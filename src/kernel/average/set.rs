@@ -1,6 +1,6 @@
 //! What an average needs of its members, wherever they are kept.
 
-use crate::simd::{Lanes, each};
+use crate::simd::{FloatLanes, each};
 
 /// `K` weighted sums, and the sum of the weights.
 #[derive(Clone, Copy)]
@@ -9,7 +9,7 @@ pub struct Sums<L, const K: usize> {
     pub weight: L,
 }
 
-impl<L: Lanes, const K: usize> Sums<L, K> {
+impl<L: FloatLanes, const K: usize> Sums<L, K> {
     #[inline(always)]
     pub fn zero() -> Self {
         Self { terms: [L::zero(); K], weight: L::zero() }
@@ -36,7 +36,7 @@ pub trait Fold<L, Member, const K: usize> {
     fn over(&self, count: usize, term: impl Fn(usize) -> (Member, L)) -> Sums<L, K>;
 }
 
-impl<L: Lanes, Member, const K: usize, F: Fn([L; K], Member, L) -> [L; K]> Fold<L, Member, K>
+impl<L: FloatLanes, Member, const K: usize, F: Fn([L; K], Member, L) -> [L; K]> Fold<L, Member, K>
     for F
 {
     #[inline(always)]
@@ -51,7 +51,7 @@ impl<L: Lanes, Member, const K: usize, F: Fn([L; K], Member, L) -> [L; K]> Fold<
 }
 
 /// Weighted members, one set per lane. Closures passed to it must be `#[inline(always)]`.
-pub trait Set<L: Lanes, Member> {
+pub trait Set<L: FloatLanes, Member> {
     /// Whether a loop over many of these sets would feel the cost of a call for each.
     const IS_ONE_OF_MANY: bool = false;
 
@@ -78,7 +78,7 @@ pub struct Terms<F, const MOST: usize = { usize::MAX }> {
     pub term: F,
 }
 
-impl<L: Lanes, Member, F: Fn(usize) -> (Member, L), const MOST: usize> Set<L, Member>
+impl<L: FloatLanes, Member, F: Fn(usize) -> (Member, L), const MOST: usize> Set<L, Member>
     for Terms<F, MOST>
 {
     #[inline(always)]

@@ -4,14 +4,14 @@ use crate::kernel::exponential::{exp, pow};
 use crate::kernel::geometry::arc;
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
-use crate::simd::Lanes;
+use crate::simd::FloatLanes;
 
 /// In chain lengths squared: a shorter vector has no direction but that of its rounding.
 const SHORTEST_SQUARE: f32 = 1e-12;
 
 /// The turn that points `effector` at `goal`, to the power `weight` if there is one.
 #[inline(always)]
-pub fn ball_turn<L: Lanes>(
+pub fn ball_turn<L: FloatLanes>(
     effector: Vector<L>,
     goal: Vector<L>,
     weight: Option<f32>,
@@ -27,7 +27,7 @@ pub fn ball_turn<L: Lanes>(
 
 /// The share `weight` of the turn about the unit `axis` that brings `effector` nearest to `goal`.
 #[inline(always)]
-pub fn hinge_turn<L: Lanes>(
+pub fn hinge_turn<L: FloatLanes>(
     effector: Vector<L>,
     goal: Vector<L>,
     axis: Vector<L>,
@@ -41,7 +41,11 @@ pub fn hinge_turn<L: Lanes>(
 
 /// `q` carried on by about the share `momentum` of the step that came from `previous`.
 #[inline(always)]
-pub fn coasted<L: Lanes>(q: Quaternion<L>, previous: Quaternion<L>, momentum: L) -> Quaternion<L> {
+pub fn coasted<L: FloatLanes>(
+    q: Quaternion<L>,
+    previous: Quaternion<L>,
+    momentum: L,
+) -> Quaternion<L> {
     let ahead = (q - previous).mul_add(momentum, q);
     ahead.scaled(ahead.dot(ahead).sqrt().recip())
 }

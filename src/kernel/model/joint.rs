@@ -6,7 +6,7 @@ use crate::kernel::exponential::{exp, logs_of_products};
 use crate::kernel::interpolate::slerp_within;
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{Lanes, Mask, each};
+use crate::simd::{FloatLanes, Mask, each};
 use crate::types::Projection;
 use core::f32::consts::{FRAC_PI_2, PI};
 
@@ -39,12 +39,12 @@ pub mod field {
 
 /// `value`, moved towards zero by up to [`ROUNDING`].
 #[inline(always)]
-fn shrunk<L: Lanes>(value: L) -> L {
+fn shrunk<L: FloatLanes>(value: L) -> L {
     value - value.clamp(-ROUNDING, ROUNDING)
 }
 
 /// One joint's model per lane. A formula fetches only the fields that it uses.
-pub trait Joint<L: Lanes>: Copy {
+pub trait Joint<L: FloatLanes>: Copy {
     fn field(self, index: usize) -> L;
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 use super::joint::{Joint, field};
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{BLOCK, Lanes, Mask};
+use crate::simd::{BLOCK, FloatLanes, Mask};
 use core::f32::consts::{FRAC_PI_2, TAU};
 
 /// About a quarter of the proposals are accepted at worst, so this many all fail once in 1e8.
@@ -35,7 +35,7 @@ pub struct Generators([u64; BLOCK]);
 impl Generators {
     /// For the elements from (`row`, `column`) on: `down` the rows, or else along the columns.
     #[inline(always)]
-    pub fn new<L: Lanes>(seed: u64, row: u64, column: usize, down: bool) -> Self {
+    pub fn new<L: FloatLanes>(seed: u64, row: u64, column: usize, down: bool) -> Self {
         let (seed, mut states) = (mix(seed.wrapping_add(GOLDEN_STEP)), [0; BLOCK]);
         for lane in 0..L::WIDTH {
             let (below, beside) = if down { (lane, 0) } else { (0, lane) };
@@ -47,7 +47,7 @@ impl Generators {
 
     /// Two uniform numbers strictly between 0 and 1.
     #[inline(always)]
-    fn pair<L: Lanes>(&mut self) -> (L, L) {
+    fn pair<L: FloatLanes>(&mut self) -> (L, L) {
         let (mut high, mut low) = ([0.0; BLOCK], [0.0; BLOCK]);
         for lane in 0..L::WIDTH {
             self.0[lane] = self.0[lane].wrapping_add(GOLDEN_STEP);
@@ -59,7 +59,7 @@ impl Generators {
 
     /// Uniform over all rotations, as in Shoemake's *Uniform Random Rotations*.
     #[inline(always)]
-    pub fn rotation<L: Lanes>(&mut self) -> Quaternion<L> {
+    pub fn rotation<L: FloatLanes>(&mut self) -> Quaternion<L> {
         let ((split, _), (first, second)) = (self.pair::<L>(), self.pair::<L>());
         let (near, far) = (split.sqrt(), (L::one() - split).sqrt());
         let ((x, y), (z, w)) = (math::sin_cos(first * TAU), math::sin_cos(second * TAU));
@@ -68,7 +68,7 @@ impl Generators {
 
     /// A proposal for a standard normal cut off at ±`bound`, and whether it stands.
     #[inline(always)]
-    fn cut_normal<L: Lanes>(&mut self, bound: L) -> (L, L::Mask) {
+    fn cut_normal<L: FloatLanes>(&mut self, bound: L) -> (L, L::Mask) {
         let (height, place) = self.pair::<L>();
         let radius_square = math::ln(height) * -2.0;
         let normal = radius_square.sqrt() * math::sin_cos(place * TAU).0;
@@ -80,7 +80,7 @@ impl Generators {
     /// From the joint's Gaussian, cut off at its radius and at a half turn. Cutting each axis
     /// first keeps the rejections few however small the radius is.
     #[inline(always)]
-    pub fn sample<L: Lanes>(&mut self, joint: impl Joint<L>) -> Quaternion<L> {
+    pub fn sample<L: FloatLanes>(&mut self, joint: impl Joint<L>) -> Quaternion<L> {
         let inverse_deviation = joint.vector(field::INVERSE_DEVIATION).to_array();
         let radius = joint.field(field::RADIUS);
         let (mut found, mut done) = (Vector::zero(), L::one().lt(L::zero()));

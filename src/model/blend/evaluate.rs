@@ -6,7 +6,7 @@ use crate::kernel::average::{self, Set, Settings};
 use crate::kernel::model::blend::{gaussian, normalizer};
 use crate::model::table::{FEW, FewJoints};
 use crate::run::elements;
-use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Isa, dispatch, lane_starts};
 use crate::view::Components;
 use crate::{
     AverageMethod, AverageOptions, FloatsMut, Grid, GridMut, Kernels, Quat, QuatsMut, Result, Vec3,
@@ -149,7 +149,7 @@ impl BlendSpace {
     }
 
     #[inline(always)]
-    fn fill_basis<L: Lanes>(&self, basis: &mut [f32], examples: Range<usize>, point: &[f32]) {
+    fn fill_basis<L: FloatLanes>(&self, basis: &mut [f32], examples: Range<usize>, point: &[f32]) {
         let taint = taint_of(point);
         for lane in lane_starts::<L>(examples.len()) {
             let first = examples.start + lane;
@@ -161,7 +161,7 @@ impl BlendSpace {
 
     /// From `point` to the examples from `first`.
     #[inline(always)]
-    fn distance_square<L: Lanes>(&self, first: usize, point: &[f32], taint: f32) -> L {
+    fn distance_square<L: FloatLanes>(&self, first: usize, point: &[f32], taint: f32) -> L {
         let mut sum = L::splat(taint);
         for (dimension, &coordinate) in point.iter().enumerate() {
             let apart = self.centres.load::<L>(dimension, first) - coordinate;
@@ -197,7 +197,7 @@ impl<'a> Query<'a> {
     }
 
     #[inline(always)]
-    fn slime_from_basis<L: Lanes>(&self, first: usize) -> <Quat as Components>::Lanes<L> {
+    fn slime_from_basis<L: FloatLanes>(&self, first: usize) -> <Quat as Components>::Lanes<L> {
         let BlendSpace { coefficients, means, shape, .. } = self.space;
         let mut logs = coefficients.weighted::<L>(first, &self.basis[..shape.examples]);
         average::slime_of_logs::<L>(&mut logs, means.load::<L>(0, first))
@@ -212,7 +212,7 @@ impl<'a> Query<'a> {
 
     /// Turns the basis into weights, and leaves squared distances in its place.
     #[inline(always)]
-    fn mix<L: Lanes>(&mut self) {
+    fn mix<L: FloatLanes>(&mut self) {
         let examples = self.space.shape.examples;
         for first in lane_starts::<L>(examples) {
             let sums = Set::<L, L>::sum(

@@ -3,7 +3,7 @@
 use super::JointModels;
 use crate::kernel::model::joint::{Joint, field};
 use crate::run::formula::Site;
-use crate::simd::{BLOCK, Lanes};
+use crate::simd::{BLOCK, FloatLanes};
 use crate::view::Block;
 
 /// The joints of one table: a pair of groups.
@@ -20,7 +20,7 @@ pub struct SideBySide<'a>(&'a FieldTable, usize);
 #[derive(Clone, Copy)]
 pub struct InEveryLane<'a>(&'a FieldTable, usize);
 
-impl<L: Lanes> Joint<L> for SideBySide<'_> {
+impl<L: FloatLanes> Joint<L> for SideBySide<'_> {
     #[inline(always)]
     fn field(self, index: usize) -> L {
         let joints: &[f32; TABLE_JOINTS] = bytemuck::cast_ref(&self.0[index]);
@@ -29,7 +29,7 @@ impl<L: Lanes> Joint<L> for SideBySide<'_> {
     }
 }
 
-impl<L: Lanes> Joint<L> for InEveryLane<'_> {
+impl<L: FloatLanes> Joint<L> for InEveryLane<'_> {
     #[inline(always)]
     fn field(self, index: usize) -> L {
         L::splat(self.0[index][self.1 % TABLE_JOINTS / BLOCK].0[self.1 % BLOCK])

@@ -7,7 +7,7 @@ use crate::kernel::interpolate::slerp;
 use crate::kernel::{Quaternion, Vector};
 use crate::model::table::{FEW, FewJoints};
 use crate::run::{elements, tile};
-use crate::simd::{BLOCK, Isa, Lanes, dispatch, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Isa, dispatch, lane_starts};
 use crate::view::{Block, Components, Group};
 use crate::{Grid, GridMut, Kernels, Quat, Quats, QuatsMut, Result, Vec3, Vec3sMut};
 
@@ -122,20 +122,25 @@ impl Eigenpostures {
     }
 
     #[inline(always)]
-    fn takes_part<L: Lanes>(&self, first: usize) -> L::Mask {
+    fn takes_part<L: FloatLanes>(&self, first: usize) -> L::Mask {
         self.included.load::<L>(0, first).gt(L::zero())
     }
 
     /// Of the joints from `first`.
     #[inline(always)]
-    fn offset<L: Lanes>(&self, first: usize, rotation: Quaternion<L>) -> Vector<L> {
+    fn offset<L: FloatLanes>(&self, first: usize, rotation: Quaternion<L>) -> Vector<L> {
         let log = log_between(self.means.load::<L>(0, first), rotation);
         let offset = log - self.vectors.load::<L>(0, first);
         Vector::select(self.takes_part::<L>(first), offset, Vector::zero())
     }
 
     #[inline(always)]
-    fn group_offsets<L: Lanes>(&self, offsets: &mut [Block], first: usize, pose: &Group<Quat>) {
+    fn group_offsets<L: FloatLanes>(
+        &self,
+        offsets: &mut [Block],
+        first: usize,
+        pose: &Group<Quat>,
+    ) {
         for lane in lane_starts::<L>(BLOCK) {
             Block::store::<Vec3, L>(offsets, lane, self.offset(first + lane, pose.get::<L>(lane)));
         }
@@ -147,7 +152,7 @@ impl Eigenpostures {
     }
 
     #[inline(always)]
-    fn project<L: Lanes>(&self, out: &mut [f32], first: usize, offsets: &[Block]) {
+    fn project<L: FloatLanes>(&self, out: &mut [f32], first: usize, offsets: &[Block]) {
         for (component, coefficient) in (first..).zip(out) {
             // Joint j goes to partial sum j % 8 on every back end.
             let mut p = [0.0; BLOCK];
@@ -165,7 +170,7 @@ impl Eigenpostures {
 
     /// Decoded joints with the signs that were encoded, or as they were if they are left out.
     #[inline(always)]
-    fn restored<L: Lanes>(
+    fn restored<L: FloatLanes>(
         &self,
         first: usize,
         decoded: Quaternion<L>,
@@ -211,7 +216,11 @@ impl<'a> Code<'a> {
 
     /// Joints from `first`, given the rotations that were encoded if there were any.
     #[inline(always)]
-    fn joints<L: Lanes>(&self, first: usize, original: Option<Quaternion<L>>) -> Quaternion<L> {
+    fn joints<L: FloatLanes>(
+        &self,
+        first: usize,
+        original: Option<Quaternion<L>>,
+    ) -> Quaternion<L> {
         let Eigenpostures { components, means, vectors, .. } = self.postures;
         let mean = means.load::<L>(0, first);
         let decoded =

@@ -5,7 +5,7 @@ use super::source::{SetTiles, Source};
 use super::{CHUNK, MOST_SUMS, Spilled, Trusted, Weighing, add_chunk};
 use crate::kernel::average::{Fold, Set, Sums};
 use crate::run::tile::Region;
-use crate::simd::{BLOCK, Isa, Lanes, Mask, cold_path, each, inlined};
+use crate::simd::{BLOCK, FloatLanes, Isa, Mask, cold_path, each, inlined};
 use crate::{Grid, Quat, Result, Value};
 use core::cell::{RefCell, RefMut};
 use core::ops::Range;
@@ -125,7 +125,7 @@ fn with_cursor<T: Value>(
 impl<T: Value> ColumnSets<'_, T> {
     /// The sets in columns `first..first + L::WIDTH`.
     #[inline(always)]
-    pub fn from<L: Lanes>(&self, first: usize) -> impl Set<L, T::Lanes<L>> {
+    pub fn from<L: FloatLanes>(&self, first: usize) -> impl Set<L, T::Lanes<L>> {
         let mut cursor = self.0.borrow_mut();
         cursor.first = first;
         cursor
@@ -167,7 +167,10 @@ impl<T: Value> Cursor<'_, T> {
 
     /// The sum of the open chunk.
     #[inline(always)]
-    fn chunk<L: Lanes, const K: usize>(&self, fold: &impl Fold<L, T::Lanes<L>, K>) -> Sums<L, K> {
+    fn chunk<L: FloatLanes, const K: usize>(
+        &self,
+        fold: &impl Fold<L, T::Lanes<L>, K>,
+    ) -> Sums<L, K> {
         let column = (self.first - self.start) / L::WIDTH * L::WIDTH;
         let Source { members, weights, .. } = &self.source;
         let streams = (members.window.column(column), weights.window.column(column));
@@ -177,7 +180,7 @@ impl<T: Value> Cursor<'_, T> {
 
     /// The sum of the current sets, given how to find that of the open chunk.
     #[inline(always)]
-    fn over_chunks<L: Lanes, const K: usize>(
+    fn over_chunks<L: FloatLanes, const K: usize>(
         &mut self,
         chunk: impl Fn(&Self) -> Sums<L, K>,
     ) -> Sums<L, K> {
@@ -234,7 +237,7 @@ impl<T: Value> Cursor<'_, T> {
     }
 }
 
-impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for RefMut<'_, Cursor<'_, T>> {
+impl<T: Value, L: FloatLanes> Set<L, T::Lanes<L>> for RefMut<'_, Cursor<'_, T>> {
     const IS_ONE_OF_MANY: bool = true;
 
     #[inline(always)]

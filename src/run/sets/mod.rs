@@ -20,7 +20,7 @@ pub use source::SetTiles;
 use super::stream::Stream;
 use crate::Value;
 use crate::kernel::average::{Fold, Sums};
-use crate::simd::{Lanes, each};
+use crate::simd::{FloatLanes, each};
 use crate::view::Block;
 
 /// Terms per lane in one `f32` sum, and groups in a tile.
@@ -76,7 +76,7 @@ impl Trusted {
 
     /// Whether sums can stand, given that of the weights and a `total` of the others.
     #[inline(always)]
-    fn has<L: Lanes>(self, weight: L, total: L) -> L::Mask {
+    fn has<L: FloatLanes>(self, weight: L, total: L) -> L::Mask {
         let weight = weight.tainted_by(total);
         L::splat(self.least).le(weight) & weight.le(L::splat(self.most))
     }
@@ -87,7 +87,7 @@ impl Trusted {
 /// # Safety
 /// Both streams are planar, with `L::WIDTH` readable lanes at each of `steps` steps.
 #[inline(always)]
-unsafe fn add_chunk<T: Value, L: Lanes, const K: usize>(
+unsafe fn add_chunk<T: Value, L: FloatLanes, const K: usize>(
     (members, weights): (Stream<T>, Stream<f32>),
     steps: usize,
     fold: &impl Fold<L, T::Lanes<L>, K>,
@@ -110,7 +110,7 @@ impl Spilled {
     const ZERO: Self = Self([Block::ZERO; MOST_SUMS]);
 
     #[inline(always)]
-    fn load<L: Lanes, const K: usize>(&self, lane: usize) -> Sums<L, K> {
+    fn load<L: FloatLanes, const K: usize>(&self, lane: usize) -> Sums<L, K> {
         Sums {
             terms: each!(K, |k| L::load(&self.0[k].0[lane..])),
             weight: L::load(&self.0[K].0[lane..]),
@@ -118,7 +118,7 @@ impl Spilled {
     }
 
     #[inline(always)]
-    fn store<L: Lanes, const K: usize>(&mut self, lane: usize, sums: Sums<L, K>) {
+    fn store<L: FloatLanes, const K: usize>(&mut self, lane: usize, sums: Sums<L, K>) {
         const { assert!(K < MOST_SUMS) };
         sums.weight.store(&mut self.0[K].0[lane..]);
         for k in 0..K {

@@ -5,7 +5,7 @@ use super::{CHUNK, MOST_SUMS, Spilled, Weighing, add_chunk};
 use crate::kernel::average::{Fold, Set, Sums};
 use crate::run::stream::Stream;
 use crate::run::tile::Region;
-use crate::simd::{BLOCK, Isa, Lanes, Quad, each, lane_starts};
+use crate::simd::{BLOCK, FloatLanes, Isa, Quad, each, lane_starts};
 use crate::view::{ANY, Block, agreed_len};
 use crate::{ErrorKind, Result, Value, View};
 
@@ -26,7 +26,7 @@ pub struct Chunk<'a, T: Value, const WEIGHTED: bool> {
 impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
     /// As [`Set::fold`]. Unless the chunk is `WEIGHTED`, `fold` gets 1 for each weight.
     #[inline(always)]
-    pub fn add<L: Lanes, const K: usize>(&mut self, fold: &impl Fold<L, T::Lanes<L>, K>) {
+    pub fn add<L: FloatLanes, const K: usize>(&mut self, fold: &impl Fold<L, T::Lanes<L>, K>) {
         static ONES: Block = Block([1.0; BLOCK]);
         let ones = Stream { step: 0, ..Stream::over((&raw const ONES).cast_mut()) };
         // Hiding the count keeps narrow lanes from getting a copy of the formula each.
@@ -200,7 +200,7 @@ fn add_across_lanes(totals: &mut Totals<f64>, partial: &Spilled) {
 
 /// Adds a chunk in a function that has the instructions of `L`.
 #[inline(always)]
-fn out_of_line<T: Value, L: Lanes, const K: usize>(
+fn out_of_line<T: Value, L: FloatLanes, const K: usize>(
     fold: impl Fold<L, T::Lanes<L>, K>,
 ) -> impl Fn(&mut Chunk<'_, T, true>) {
     move |chunk| {
@@ -213,14 +213,14 @@ fn out_of_line<T: Value, L: Lanes, const K: usize>(
 
 /// Every lane gets the same sums.
 #[inline(always)]
-fn broadcast<L: Lanes, const K: usize>(sums: Sums<f64, K>) -> Sums<L, K> {
+fn broadcast<L: FloatLanes, const K: usize>(sums: Sums<f64, K>) -> Sums<L, K> {
     Sums {
         terms: each!(K, |k| L::splat(sums.terms[k] as f32)),
         weight: L::splat(sums.weight as f32),
     }
 }
 
-impl<T: Value, L: Lanes> Set<L, T::Lanes<L>> for OneSet<'_, T> {
+impl<T: Value, L: FloatLanes> Set<L, T::Lanes<L>> for OneSet<'_, T> {
     #[inline(always)]
     fn fold<const K: usize>(&mut self, fold: impl Fold<L, T::Lanes<L>, K>) -> Sums<L, K> {
         let totals = self.narrow_totals(K, &out_of_line(fold));

@@ -8,7 +8,7 @@ use super::{CHUNK, Weighing};
 use crate::kernel::Quaternion;
 use crate::run::stream::Stream;
 use crate::run::tile::{self, Region};
-use crate::simd::{BLOCK, Flat, Isa, Lanes, dispatch_moves, each, lane_starts};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch_moves, each, lane_starts};
 use crate::view::{Block, FLOAT};
 use crate::{Floats, Quat, Quats};
 use core::mem::MaybeUninit;
@@ -74,7 +74,7 @@ impl<'a> Sliding<'a> {
 
     /// The weights of a region, given its part of the window and which of its keys are there.
     #[inline(always)]
-    fn weigh<L: Lanes>(
+    fn weigh<L: FloatLanes>(
         &self,
         weights: &mut [MaybeUninit<Block>],
         window: &[Block],
@@ -100,7 +100,7 @@ impl<'a> Sliding<'a> {
 /// Spreads groups of keys into an array per component, with the identity for each that is lost or
 /// not among the first `count`. `present` gets 1 for the others.
 #[inline(always)]
-fn unpack<L: Lanes>(
+fn unpack<L: FloatLanes>(
     arrays: &mut [MaybeUninit<Block>],
     present: &mut [[f32; BLOCK]; GROUPS],
     keys: &[[Block; 4]],

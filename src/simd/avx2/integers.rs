@@ -1,27 +1,22 @@
-//! A byte shuffle brings each field into its lane, and two shifts cut it out.
+//! Eight integers in one AVX2 register. To unpack bit fields, a byte shuffle brings each field
+//! into its lane, and two shifts cut it out.
 
-use super::{BLOCK, Integers, Unpack, WINDOW};
-use crate::simd::avx2::OnlyInDispatch;
-use crate::simd::methods;
+use super::floats::F32x8;
+use super::proof::proven;
+use crate::simd::macros::methods;
+use crate::simd::{BLOCK, Integers, WINDOW, WithIntegers};
 use bytemuck::cast;
 use core::arch::x86_64::*;
 
 /// It can be named only through the AVX2 lanes, and so only with their proof.
 #[derive(Clone, Copy)]
-pub struct Avx2Integers(__m256i);
+pub struct I32x8(__m256i);
 
-impl<const FUSED: bool> Unpack for OnlyInDispatch<FUSED> {
-    type Integers = Avx2Integers;
+impl<const FUSED: bool> WithIntegers for F32x8<FUSED> {
+    type Integers = I32x8;
 }
 
-macro_rules! proven {
-    ($intrinsics:expr) => {
-        // SAFETY: the CPU has AVX2; see the type's docs.
-        unsafe { $intrinsics }
-    };
-}
-
-impl Integers for Avx2Integers {
+impl Integers for I32x8 {
     methods! {
         fn splat(value: i32) -> Self = Self(proven!(_mm256_set1_epi32(value)));
         fn add(self, other: Self) -> Self = Self(proven!(_mm256_add_epi32(self.0, other.0)));
@@ -40,7 +35,7 @@ impl Integers for Avx2Integers {
     fn unpack(windows: [&[u8; WINDOW]; 2], widths: u64, ends: u64) -> [Self; 2] {
         const LOW_BYTES: [[u8; 4]; BLOCK] =
             [[0; 4], [4; 4], [8; 4], [12; 4], [0; 4], [4; 4], [8; 4], [12; 4]];
-        // SAFETY: the CPU has AVX2, and each load is of the first 16 bytes of a window.
+        // SAFETY: the type implies AVX2, and each load is of the first 16 bytes of a window.
         unsafe {
             let widths = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(widths as i64));
             let ends = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(ends as i64));

@@ -1,9 +1,10 @@
-//! Four and eight lanes from `wide`: SSE2, NEON or wasm SIMD, fixed when the crate is compiled.
+//! Four and eight floats, and four doubles, from `wide`.
 
-use super::{Lanes, Mask, Quad, Shuffles, each, methods, operators};
-use wide::f32x4;
+use crate::simd::macros::{methods, operators};
+use crate::simd::{DOUBLES, DoubleLanes, Lanes, Mask, Quad, Shuffles, each};
 #[cfg(not(target_arch = "x86_64"))]
 use wide::f32x8;
+use wide::{f32x4, f64x4};
 
 /// `wide` promises nothing of its quick minimum for NaN and signed zero. SSE's instruction is
 /// defined to be [`Lanes::min`], and other targets keep that method's compare and select.
@@ -21,12 +22,12 @@ macro_rules! by_sse {
 }
 
 macro_rules! portable_lanes {
-    ($name:ident, $wide:ident, $width:literal) => {
-        /// Serves as its own mask, with all bits of a lane set or clear.
+    ($name:ident, $wide:ident, $float:ty, $width:expr $(, { $($more:tt)* })?) => {
+        /// It serves as its own mask, with all bits of a lane set or clear.
         #[derive(Clone, Copy)]
         pub struct $name<const FUSED: bool>($wide);
 
-        operators!($name, |a, b| Add::add = a + b, Sub::sub = a - b, Mul::mul = a * b, Div::div = a / b);
+        operators!($name<$float>, |a, b| Add::add = a + b, Sub::sub = a - b, Mul::mul = a * b, Div::div = a / b);
 
         impl<const FUSED: bool> Mask for $name<FUSED> {
             methods! {
@@ -36,23 +37,24 @@ macro_rules! portable_lanes {
         }
 
         impl<const FUSED: bool> Lanes for $name<FUSED> {
-            const WIDTH: usize = $width;
+            type Scalar = $float;
             type Mask = Self;
+            const WIDTH: usize = $width;
 
             #[cfg_attr(not(unoptimized), inline(always))]
-            unsafe fn read(from: *const f32) -> Self {
-                // SAFETY: the caller vouches for `WIDTH` floats, which is what the type holds.
+            unsafe fn read(from: *const $float) -> Self {
+                // SAFETY: the caller guarantees `WIDTH` numbers, which is what the type holds.
                 Self(unsafe { from.cast::<$wide>().read_unaligned() })
             }
 
             #[cfg_attr(not(unoptimized), inline(always))]
-            unsafe fn write(self, to: *mut f32) {
-                // SAFETY: the caller vouches for `WIDTH` floats, which is what the type holds.
+            unsafe fn write(self, to: *mut $float) {
+                // SAFETY: the caller guarantees `WIDTH` numbers, which is what the type holds.
                 unsafe { to.cast::<$wide>().write_unaligned(self.0) }
             }
 
             methods! {
-                fn splat(value: f32) -> Self = Self($wide::splat(value));
+                fn splat(value: $float) -> Self = Self($wide::splat(value));
                 fn sqrt(self) -> Self = Self(self.0.sqrt());
                 fn and_bits(self, other: Self) -> Self = Self(self.0 & other.0);
                 fn or_bits(self, other: Self) -> Self = Self(self.0 | other.0);
@@ -71,17 +73,18 @@ macro_rules! portable_lanes {
                     if FUSED { Self(self.0.mul_neg_add(a.0, b.0)) } else { b - self * a };
             }
 
-            #[cfg(target_arch = "x86_64")]
-            methods! {
-                fn min(self, other: Self) -> Self = by_sse!(_mm_min_ps, self, other);
-                fn max(self, other: Self) -> Self = by_sse!(_mm_max_ps, self, other);
-            }
+            $($($more)*)?
         }
+    };
+}
 
+macro_rules! portable_shuffles {
+    ($name:ident, $width:literal) => {
         impl<const FUSED: bool> Shuffles for $name<FUSED> {
             #[cfg_attr(not(unoptimized), inline(always))]
             fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4] {
-                let parts = each!($width / 4, |part| Quad::transpose(each!(4, |i| row(4 * part + i))));
+                let parts =
+                    each!($width / 4, |part| Quad::transpose(each!(4, |i| row(4 * part + i))));
                 each!(4, |c| Self(bytemuck::cast(each!($width / 4, |part| parts[part][c]))))
             }
 
@@ -99,6 +102,25 @@ macro_rules! portable_lanes {
     };
 }
 
-portable_lanes!(X4, f32x4, 4);
+portable_lanes!(X4, f32x4, f32, 4, {
+    #[cfg(target_arch = "x86_64")]
+    methods! {
+        fn min(self, other: Self) -> Self = by_sse!(_mm_min_ps, self, other);
+        fn max(self, other: Self) -> Self = by_sse!(_mm_max_ps, self, other);
+    }
+});
+portable_shuffles!(X4, 4);
+
 #[cfg(not(target_arch = "x86_64"))]
-portable_lanes!(X8, f32x8, 8);
+portable_lanes!(X8, f32x8, f32, 8);
+#[cfg(not(target_arch = "x86_64"))]
+portable_shuffles!(X8, 8);
+
+portable_lanes!(Doubles, f64x4, f64, DOUBLES);
+
+impl<const FUSED: bool> DoubleLanes for Doubles<FUSED> {
+    methods! {
+        fn from_doubles(lanes: [f64; DOUBLES]) -> Self = Self(f64x4::from_array(lanes));
+        fn to_doubles(self) -> [f64; DOUBLES] = self.0.to_array();
+    }
+}

@@ -4,49 +4,16 @@
 //! bytes: those of lanes 0 to 3 in the low halves, and those of lanes 4 to 7 in the high ones. A
 //! plane with a width of 15 is followed by another, which counts 2¹⁵ times as much, up to three.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
-mod portable;
-
-use super::{BLOCK, Lanes, cold_path};
+use crate::simd::{BLOCK, Integers, WINDOW, WithIntegers, cold_path};
 
 /// The width of a field that the next plane carries on.
 pub const FULL_WIDTH: u32 = 15;
 /// Enough for 32 bits.
 pub const MOST_PLANES: u32 = 3;
-/// The bytes that are read for a plane, from the one that it starts in.
-const WINDOW: usize = 20;
 /// How far the bytes of a key must run on past its end.
 pub const OVERRUN: usize = 64;
 
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-
-/// Eight integers. All arithmetic wraps.
-pub trait Integers: Copy {
-    fn splat(value: i32) -> Self;
-    fn add(self, other: Self) -> Self;
-    fn sub(self, other: Self) -> Self;
-    fn mul(self, other: Self) -> Self;
-    fn and(self, other: Self) -> Self;
-    fn shift_left(self, by: u32) -> Self;
-    /// It keeps the sign, and so rounds down.
-    fn shift_right(self, by: u32) -> Self;
-    fn to_floats(self) -> [f32; BLOCK];
-    /// The floats that have these bits.
-    fn as_floats(self) -> [f32; BLOCK];
-    /// Signed and little-endian.
-    fn from_shorts(shorts: &[[u8; 2]; BLOCK]) -> Self;
-    /// Likewise.
-    fn from_longs(longs: &[[u8; 4]; BLOCK]) -> Self;
-    /// The fields of a plane in each window. Byte `i` of `widths` is the width of field `i`, and
-    /// that of `ends` is 7 more than the bit after it.
-    fn unpack(windows: [&[u8; WINDOW]; 2], widths: u64, ends: u64) -> [Self; 2];
-}
-
-/// The integers that go with a back end's floats.
-pub trait Unpack: Lanes {
-    type Integers: Integers;
-}
 
 /// The widths of a plane.
 #[derive(Clone, Copy)]
@@ -111,7 +78,7 @@ impl<'a> Rows<'a> {
         loop {
             let widths = Widths::from_bytes(*self.widths.split_off_first()?);
             (self.bit < self.starts).then_some(())?;
-            // SAFETY: that was just checked.
+            // SAFETY: `bit` was just checked to be below `starts`.
             let plane = unsafe { self.plane::<I>(widths) };
             row = [row[0].add(plane[0].shift_left(shift)), row[1].add(plane[1].shift_left(shift))];
             shift += FULL_WIDTH;
@@ -124,7 +91,7 @@ impl<'a> Rows<'a> {
 
     /// The next three rows, which is quicker than one at a time.
     #[inline(always)]
-    pub fn next_three<L: Unpack>(&mut self) -> Option<[[L::Integers; 2]; 3]> {
+    pub fn next_three<L: WithIntegers>(&mut self) -> Option<[[L::Integers; 2]; 3]> {
         let ([x, y, z], rest) = self.widths.split_first_chunk()?;
         let [x, y, z] = [Widths::from_bytes(*x), Widths::from_bytes(*y), Widths::from_bytes(*z)];
         if any_full(u64::from(x.0) | u64::from(y.0) << 32)

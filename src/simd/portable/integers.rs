@@ -1,21 +1,23 @@
-//! SSE2 has neither a byte shuffle nor a shift for each lane. So each lane loads its own four
-//! bytes, and masks and shifts come from floats that are powers of two.
+//! Eight integers from `wide`. SSE2 has neither a byte shuffle nor a shift for each lane. So to
+//! unpack bit fields, each lane loads its own four bytes, and the masks and shifts come from floats
+//! that are powers of two.
 
-use super::{BLOCK, EACH_BYTE, Integers, Unpack, WINDOW};
-use crate::simd::{each, methods, portable};
+use super::lanes;
+use crate::simd::macros::methods;
+use crate::simd::{BLOCK, Integers, WINDOW, WithIntegers, each};
 use bytemuck::cast;
 use wide::{f32x8, i32x8};
 
-impl Unpack for f32 {
+impl WithIntegers for f32 {
     type Integers = i32x8;
 }
 
-impl<const FUSED: bool> Unpack for portable::X4<FUSED> {
+impl<const FUSED: bool> WithIntegers for lanes::X4<FUSED> {
     type Integers = i32x8;
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-impl<const FUSED: bool> Unpack for portable::X8<FUSED> {
+impl<const FUSED: bool> WithIntegers for lanes::X8<FUSED> {
     type Integers = i32x8;
 }
 
@@ -49,6 +51,7 @@ impl Integers for i32x8 {
 
     #[inline(always)]
     fn unpack(windows: [&[u8; WINDOW]; 2], widths: u64, ends: u64) -> [Self; 2] {
+        const EACH_BYTE: u64 = u64::MAX / 0xff;
         let starts = ends - widths - 7 * EACH_BYTE;
         let below = starts & (7 * EACH_BYTE);
         let (below, top) = (widened(below), widened(below + widths));

@@ -1,63 +1,23 @@
-//! Eight lanes in one AVX2 register.
-//!
-//! Only `dispatch!` names the type, and only while it holds a [`HasAvx2`]. That is what makes the
-//! intrinsics here sound to call.
+//! Eight floats in one AVX2 register.
 
-use super::{Flat, Lanes, Mask, Quad, Shuffles, each, methods, operators};
+use super::proof::{CallWithAvx2, proven};
+use crate::simd::macros::{methods, operators};
+use crate::simd::{Flat, Lanes, Mask, Quad, Shuffles, each, inlined};
 use core::arch::x86_64::*;
 
-/// The proof that this CPU has AVX2 and FMA.
-#[derive(Clone, Copy, Debug)]
-pub struct HasAvx2(());
-
-impl HasAvx2 {
-    #[inline]
-    pub fn detect() -> Option<Self> {
-        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(Self(()))
-    }
-}
-
-/// A method of the closure, so that the compiler builds it with the module that wrote it.
-trait CallWithAvx2<R>: FnOnce() -> R + Sized {
-    /// # Safety
-    /// The CPU has these instructions.
-    #[inline(never)]
-    #[target_feature(enable = "avx2,fma")]
-    unsafe fn call_with_avx2(self) -> R {
-        self()
-    }
-}
-
-impl<R, F: FnOnce() -> R> CallWithAvx2<R> for F {}
-
-/// The name under which `dispatch!` reaches the lane type. Nothing else may use it.
-pub type OnlyInDispatch<const FUSED: bool> = private::Avx2<FUSED>;
-
-mod private {
-    /// Serves as its own mask, with all bits of a lane set or clear.
-    #[derive(Clone, Copy)]
-    pub struct Avx2<const FUSED: bool>(pub(super) super::__m256);
-}
-use private::Avx2;
-
-/// Calls what needs nothing but the instructions.
-macro_rules! proven {
-    ($intrinsics:expr) => {
-        // SAFETY: this type is only used with the proof of AVX2 and FMA; see the module's docs.
-        unsafe { $intrinsics }
-    };
-}
-pub(super) use proven;
+/// It serves as its own mask, with all bits of a lane set or clear.
+#[derive(Clone, Copy)]
+pub struct F32x8<const FUSED: bool>(__m256);
 
 operators!(
-    Avx2,
+    F32x8<f32>,
     |a, b| Add::add = proven!(_mm256_add_ps(a, b)),
     Sub::sub = proven!(_mm256_sub_ps(a, b)),
     Mul::mul = proven!(_mm256_mul_ps(a, b)),
     Div::div = proven!(_mm256_div_ps(a, b))
 );
 
-impl<const FUSED: bool> Avx2<FUSED> {
+impl<const FUSED: bool> F32x8<FUSED> {
     methods! {
         fn from_bits(bits: __m256i) -> Self = Self(proven!(_mm256_castsi256_ps(bits)));
         fn to_bits(self) -> __m256i = proven!(_mm256_castps_si256(self.0));
@@ -87,7 +47,7 @@ impl<const FUSED: bool> Avx2<FUSED> {
     /// Four floats are readable at `low`, and four more `gap` bytes on.
     #[inline(always)]
     unsafe fn read_halves(low: *const f32, gap: usize) -> Self {
-        // SAFETY: the caller vouches for the memory, the module's docs for the CPU.
+        // SAFETY: the caller guarantees both runs of four floats, and the type implies AVX2.
         Self(unsafe { _mm256_loadu2_m128(low.byte_add(gap), low) })
     }
 
@@ -95,7 +55,7 @@ impl<const FUSED: bool> Avx2<FUSED> {
     /// Four floats are writable at `low`, and four more `gap` bytes on.
     #[inline(always)]
     unsafe fn write_halves(self, low: *mut f32, gap: usize) {
-        // SAFETY: the caller vouches for the memory, the module's docs for the CPU.
+        // SAFETY: the caller guarantees both runs of four floats, and the type implies AVX2.
         unsafe { _mm256_storeu2_m128(low.byte_add(gap), low, self.0) }
     }
 }
@@ -105,16 +65,18 @@ const fn picks(a: i32, b: i32, c: i32, d: i32) -> i32 {
     a | b << 2 | c << 4 | d << 6
 }
 
-impl<const FUSED: bool> Mask for Avx2<FUSED> {
+impl<const FUSED: bool> Mask for F32x8<FUSED> {
     methods! {
         fn any(self) -> bool = proven!(_mm256_movemask_ps(self.0)) != 0;
         fn all(self) -> bool = proven!(_mm256_movemask_ps(self.0)) == 0xff;
     }
 }
 
-impl<const FUSED: bool> Lanes for Avx2<FUSED> {
-    const WIDTH: usize = 8;
+impl<const FUSED: bool> Lanes for F32x8<FUSED> {
+    type Scalar = f32;
     type Mask = Self;
+    const WIDTH: usize = 8;
+    const BLOCK_IS_ONE_REGISTER: bool = true;
 
     #[inline(always)]
     fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
@@ -123,13 +85,13 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn read(from: *const f32) -> Self {
-        // SAFETY: the caller vouches for eight floats, the module's docs for the CPU.
+        // SAFETY: the caller guarantees eight floats there, and the type implies AVX2.
         Self(unsafe { _mm256_loadu_ps(from) })
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn write(self, to: *mut f32) {
-        // SAFETY: the caller vouches for eight floats, the module's docs for the CPU.
+        // SAFETY: the caller guarantees eight floats there, and the type implies AVX2.
         unsafe { _mm256_storeu_ps(to, self.0) }
     }
 
@@ -158,12 +120,12 @@ impl<const FUSED: bool> Lanes for Avx2<FUSED> {
     }
 }
 
-impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
-    const PICKS: bool = true;
+impl<const FUSED: bool> Shuffles for F32x8<FUSED> {
+    const HAS_QUICK_PICKS: bool = true;
 
     #[inline(always)]
     unsafe fn read_picked(from: *const f32, wanted: &[i32; 8], lanes: &[u32; 8]) -> Self {
-        // SAFETY: the mask reads only the floats that the caller vouches for.
+        // SAFETY: the mask reads only the floats that the caller guarantees.
         unsafe {
             let floats = _mm256_maskload_ps(from, bytemuck::cast(*wanted));
             Self(_mm256_permutevar8x32_ps(floats, bytemuck::cast(*lanes)))
@@ -172,7 +134,7 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
 
     #[inline(always)]
     fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4] {
-        let half = super::inlined(
+        let half = inlined(
             #[inline(always)]
             |lane| bytemuck::cast(row(lane)),
         );
@@ -192,7 +154,7 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
 
     #[inline(always)]
     unsafe fn read_part(from: *const f32, count: usize) -> Self {
-        // SAFETY: the mask reads only the floats that the caller vouches for.
+        // SAFETY: the mask reads only the floats that the caller guarantees.
         unsafe {
             let (lanes, count) = (_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), count as i32);
             let part =
@@ -206,7 +168,7 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
 
     #[inline(always)]
     unsafe fn read_part_or(from: *const f32, first: usize, count: usize, padding: Self) -> Self {
-        // SAFETY: the mask reads only the floats that the caller vouches for.
+        // SAFETY: the mask reads only the floats that the caller guarantees.
         unsafe {
             let (from, lanes) =
                 (from.wrapping_add(first), bytemuck::cast(each!(8, |lane| (first + lane) as i32)));
@@ -217,7 +179,7 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn read_quads_even_odd(from: *const f32) -> [Self; 4] {
-        // SAFETY: these are the 32 floats that the caller vouches for.
+        // SAFETY: these are the 32 floats that the caller guarantees.
         Self::transpose_halves(unsafe { each!(4, |i| Self::read(from.add(8 * i))) })
     }
 
@@ -225,7 +187,7 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
     unsafe fn write_quads_even_odd(columns: [Self; 4], to: *mut f32) {
         let rows = Self::transpose_halves(columns);
         for i in 0..4 {
-            // SAFETY: these are the 32 floats that the caller vouches for.
+            // SAFETY: these are the 32 floats that the caller guarantees.
             unsafe { rows[i].write(to.add(8 * i)) };
         }
     }
@@ -239,7 +201,7 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn read_triples(from: *const f32) -> [Self; 3] {
-        // SAFETY: the six quads are exactly the 24 floats that the caller vouches for.
+        // SAFETY: the six quads are exactly the 24 floats that the caller guarantees.
         let [xyzx, yzxy, zxyz] = unsafe { each!(3, |i| Self::read_halves(from.add(4 * i), 48)) };
         let early_yz = xyzx.shuffle::<{ picks(1, 2, 0, 1) }>(yzxy);
         let late_xy = yzxy.shuffle::<{ picks(2, 3, 1, 2) }>(zxyz);
@@ -261,7 +223,7 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
             z02_x13.shuffle::<{ picks(1, 3, 1, 3) }>(y13_z13),
         ];
         for i in 0..3 {
-            // SAFETY: the six quads are exactly the 24 floats that the caller vouches for.
+            // SAFETY: the six quads are exactly the 24 floats that the caller guarantees.
             unsafe { quads[i].write_halves(to.add(4 * i), 48) };
         }
     }
@@ -283,7 +245,7 @@ impl<const FUSED: bool> Shuffles for Avx2<FUSED> {
 
     #[inline(always)]
     fn load_cycled(quad: &[f32; 4], _first: usize) -> Self {
-        // SAFETY: both halves are the quad.
+        // SAFETY: with a gap of 0, both halves are read from the borrowed quad.
         unsafe { Self::read_halves(quad.as_ptr(), 0) }
     }
 

@@ -1,0 +1,23 @@
+//! AVX2 registers as lanes: eight floats, or four doubles.
+//!
+//! Their methods are safe to call, yet they run AVX2 instructions. That is sound because the types
+//! are private. Code outside this module can name them only through [`Avx2Lanes`], which takes an
+//! `unsafe impl` of [`RunsOnAvx2`]. `dispatch!` writes that in the branch that holds a [`HasAvx2`].
+
+mod doubles;
+mod floats;
+mod integers;
+mod proof;
+
+pub use proof::{HasAvx2, RunsOnAvx2};
+
+/// The AVX2 lane types. With `FUSED`, their multiply-adds round once.
+pub trait Avx2Lanes<const FUSED: bool> {
+    type Floats;
+    type Doubles;
+}
+
+impl<Scope: RunsOnAvx2, const FUSED: bool> Avx2Lanes<FUSED> for Scope {
+    type Floats = floats::F32x8<FUSED>;
+    type Doubles = doubles::F64x4<FUSED>;
+}

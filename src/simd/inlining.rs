@@ -1,0 +1,60 @@
+//! Stand-ins for standard functions that would not be inlined, and hints for the compiler.
+
+/// `as_flattened`, which the standard library does not mark to be inlined.
+pub trait Flat<T> {
+    fn flat(&self) -> &[T];
+    fn flat_mut(&mut self) -> &mut [T];
+}
+
+impl<T, const N: usize> Flat<T> for [[T; N]] {
+    #[inline(always)]
+    fn flat(&self) -> &[T] {
+        // SAFETY: arrays have no padding, so these are the same items.
+        unsafe { core::slice::from_raw_parts(self.as_ptr().cast(), self.len() * N) }
+    }
+
+    #[inline(always)]
+    fn flat_mut(&mut self) -> &mut [T] {
+        // SAFETY: arrays have no padding, and the result takes over the exclusive borrow.
+        unsafe { core::slice::from_raw_parts_mut(self.as_mut_ptr().cast(), self.len() * N) }
+    }
+}
+
+/// Gives a closure a place where `#[inline(always)]` is allowed.
+#[inline(always)]
+pub fn inlined<F>(closure: F) -> F {
+    closure
+}
+
+/// Marks the branch that calls it as rare, so that its registers are not paid for elsewhere.
+#[cold]
+#[inline(always)]
+pub fn cold_path() {}
+
+/// Asks for the cache line at an address, which is only a hint and is never read.
+#[inline(always)]
+pub fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it cannot fault.
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
+
+/// `array::from_fn` without the closure, which might not be inlined: `each!(4, |i| a[i] * b)`.
+/// The expression must have no side effects.
+macro_rules! each {
+    ($count:expr, |$index:ident| $value:expr) => {{
+        let mut values = [{
+            let $index = 0usize;
+            $value
+        }; $count];
+        #[allow(clippy::reversed_empty_ranges, reason = "the count may be 1")]
+        for $index in 1..$count {
+            values[$index] = $value;
+        }
+        values
+    }};
+}
+pub(crate) use each;

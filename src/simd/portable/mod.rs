@@ -1,0 +1,8 @@
+//! The back ends from `wide`: SSE2, NEON or wasm SIMD, fixed when the crate is compiled.
+
+mod integers;
+mod lanes;
+
+#[cfg(not(target_arch = "x86_64"))]
+pub use lanes::X8;
+pub use lanes::{Doubles, X4};
