@@ -1,8 +1,4 @@
-//! Notes whether the build is optimised, and with the `header` feature generates `quatkern.h`.
-
-#[cfg(feature = "header")]
-#[path = "tools/header/mod.rs"]
-mod header;
+//! Notes whether the build is optimised.
 
 fn main() {
     // Without some such line, any file would run this again. A path would not do, since CMake
@@ -13,6 +9,4 @@ fn main() {
     if std::env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
         println!("cargo::rustc-cfg=unoptimized");
     }
-    #[cfg(feature = "header")]
-    header::generate().expect("quatkern.h could not be generated");
 }

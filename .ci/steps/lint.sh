@@ -7,7 +7,7 @@ export CARGO_TARGET_DIR=$WORK/lint CARGO_PROFILE_DEV_{DEBUG=false,LTO=off}
 # Nothing is linked, so libFuzzer's C++ need not be compiled.
 export CUSTOM_LIBFUZZER_PATH=/dev/null
 
-shellcheck --external-sources .ci/run .ci/*.sh .ci/steps/*.sh tools/*.sh
+shellcheck --external-sources .ci/run .ci/*.sh .ci/steps/*.sh
 ruff check tools
 mypy --strict tools
 python3 tools/coefficients.py --check

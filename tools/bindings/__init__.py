@@ -1,6 +1,6 @@
 """Writes the repetitive part of the C and C++ interfaces. tools/generate.py runs it.
 
-rust          reads the declarations under src/
+rust          the declarations under src/, from tools/source
 table         all that those declarations do not say; the only file that new calls may need
 prose         turns Rust docs into C docs
 kinds         how each Rust type crosses to C, to C++ and into the tests

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from . import prose, rust, table
 from .kinds import ERROR, Kind, kind_of
 from .output import Module
-from .rust import Method, Unsupported
+from .rust import Item, Unsupported
 
 CPP_CLASS = rust.ROOT / "include" / "quatkern" / "kernels.hpp"
 
@@ -24,7 +24,7 @@ class Argument:
 
 @dataclass(frozen=True)
 class Call:
-    method: Method
+    method: Item
     entry: table.Call
     counts: tuple[str, ...]
     # Those of C, which may end in `error`.
@@ -33,13 +33,13 @@ class Call:
     skeleton: str | None
 
 
-def _plan(method: Method) -> Call:
+def _plan(method: Item) -> Call:
     name, entry = method.name, table.CALLS.get(method.name, table.Call())
     by_hand = f"write qk_{name} in src/ffi/calls, or teach tools/bindings/kinds.py"
-    if method.result != "Result<()>":
-        raise Unsupported(f"Kernels::{name} returns {method.result}: {by_hand}")
+    if method.type != "Result<()>":
+        raise Unsupported(f"Kernels::{name} returns {method.type}: {by_hand}")
     kinds = {}
-    for parameter in method.parameters:
+    for parameter in method.members:
         if not (kind := kind_of(parameter)):
             raise Unsupported(
                 f"Kernels::{name} takes {parameter.type}: list that in tools/bindings/table.py if "
@@ -49,7 +49,7 @@ def _plan(method: Method) -> Call:
     if unknown := {*entry.sizes, *entry.checked_first, *entry.cpp_defaults} - kinds.keys():
         raise Unsupported(f"Kernels::{name} has no {min(unknown)}, which the table names")
 
-    skeleton = next((p.name for p in method.parameters if p.type == "&Skeleton"), None)
+    skeleton = next((p.name for p in method.members if p.type == "&Skeleton"), None)
     has_grid = any(kind.rank == 2 for kind in kinds.values())
     usual = ("pose_count", "joint_count") if has_grid else ("count",)
     counts = entry.counts or (("character_count",) if skeleton else usual)
@@ -89,7 +89,7 @@ def _doc(call: Call) -> str:
         if names := [a.name for a in call.arguments if a.kind.absent == absent]:
             notes.append(f"{prose.listed(names)} may be {absent}.")
     # Options bring the choices among their fields.
-    spellings = [parameter.type for parameter in call.method.parameters]
+    spellings = [parameter.type for parameter in call.method.members]
     for options in map(rust.type_at, table.OPTIONS):
         if f"&{options.name}" in spellings:
             spellings += [field.type for field in options.members]
@@ -162,13 +162,13 @@ def _cpp_method(call: Call) -> str:
 
 def _forwarded() -> list[Call]:
     """Every operation that has no hand-written export. The other methods choose a back end."""
-    operations = [m for m in rust.methods("Kernels") if m.receiver and m.name != "name"]
+    operations = [m for m in rust.methods("Kernels") if m.detail and m.name != "name"]
     if stale := table.CALLS.keys() - {method.name for method in operations}:
         raise Unsupported(f"the table has an entry for {min(stale)}, which is no method of Kernels")
     return [
         _plan(method)
         for method in operations
-        if f"fn qk_{method.name}(" not in rust.hand_written()
+        if not rust.is_hand_written(f"qk_{method.name}")
         and f"Kernels::{method.name}" not in table.NAMES
     ]
 

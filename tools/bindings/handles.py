@@ -2,31 +2,31 @@
 
 from . import prose, rust, table
 from .output import Module
-from .rust import Method, snake
+from .rust import Item, snake
 
 
-def _accessor(module: Module, path: str, method: Method) -> None:
+def _accessor(module: Module, path: str, method: Item) -> None:
     """Exports a method that gives a number or lends a slice, or that rebuilds a model."""
     owner, handle = rust.type_at(path).name, table.HANDLES[path]
     c = f"qk_{snake(owner)}"
     name, this = f"{c}_{method.name}", f"{handle}: *const {c}"
-    is_getter = method.receiver == "&self" and not method.parameters
+    is_getter = method.detail == "&self" and not method.members
 
     def doc(note: str) -> str:
         return prose.comment(prose.noted(name, method.doc, note), owner)
 
-    if f"fn {name}(" in rust.hand_written():
+    if rust.is_hand_written(name):
         return
-    if is_getter and method.result in ("usize", "f64"):
-        zero, bits = ("0", " as u64") if method.result == "usize" else ("0.0", ".to_bits()")
+    if is_getter and method.type in ("usize", "f64"):
+        zero, bits = ("0", " as u64") if method.type == "usize" else ("0.0", ".to_bits()")
         body = (
             "// SAFETY: the caller vouches for the handle.\n"
             f"unsafe {{ required({handle}) }}.map_or({zero}, |handle| handle.0.{method.name}())"
         )
         row = f" {{ c.record({name}(c.any()){bits}) }}"
-        module.export(doc("It is 0 for NULL."), name, [this], method.result, body, row)
-    elif is_getter and method.result.startswith("&["):
-        parameters = [f"out: *mut *const {method.result[2:-1]}", "out_count: *mut usize", this]
+        module.export(doc("It is 0 for NULL."), name, [this], method.type, body, row)
+    elif is_getter and method.type.startswith("&["):
+        parameters = [f"out: *mut *const {method.type[2:-1]}", "out_count: *mut usize", this]
         body = f"export!(lend(out, out_count, required({handle})?.0.{method.name}()))"
         row = f" {{ borrowed(c, {name}, c.any()) }}"
         note = "The array lasts as long as the handle."
@@ -52,7 +52,7 @@ def _module(path: str) -> Module:
     for limit in rust.limits(declared.name):
         name = prose.c_name(f"{declared.name}::{limit.name}")
         doc = prose.comment(limit.doc, declared.name)
-        module.items.append(f"{doc}pub const {name}: u32 = {limit.type};\n")
+        module.items.append(f"{doc}pub const {name}: u32 = {limit.detail};\n")
     for method in rust.methods(declared.name):
         _accessor(module, path, method)
     module.export(

@@ -1,6 +1,5 @@
 """How an argument of each Rust type crosses to C, to C++ and into tests/c_abi."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -72,9 +71,11 @@ def _views() -> dict[str, Kind]:
 
 def _structs() -> dict[str, Kind]:
     """A C struct stands for the Rust type that its `checked` method makes of it."""
-    pattern = r"^impl (qk_\w+) \{\n(?: .*\n|\n)*?.* fn checked\b.*?\(([^)]*)\) -> Result<(\w+)"
-    found = re.findall(pattern, rust.hand_written(), re.MULTILINE)
-    ranks = {(c, name): parameters.count(": usize") for c, parameters, name in found}
+    ranks = {}
+    for method in rust.hand_written():
+        if method.name == "checked" and method.owner.startswith("qk_"):
+            name = method.type.removeprefix("Result<").rstrip(">").partition("<")[0]
+            ranks[method.owner, name] = sum(size.type == "usize" for size in method.members)
     for options in map(rust.type_at, table.OPTIONS):
         has_views = any(field.type in _views() for field in options.members)
         ranks[f"qk_{snake(options.name)}", options.name] = int(has_views)
@@ -129,7 +130,7 @@ def _kinds() -> dict[str, Kind]:
     return kinds
 
 
-def kind_of(member: rust.Member) -> Kind | None:
+def kind_of(member: rust.Item) -> Kind | None:
     """Numbers that are called `weights` may be omitted, for 1."""
     kind = _kinds().get(member.type)
     if kind and member.name == "weights" and kind.c in ("qk_floats", "qk_float_grid"):

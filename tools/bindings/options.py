@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from . import prose, rust, table
 from .kinds import NUMBERS, kind_of
 from .output import Module, c_struct
-from .rust import Member, Unsupported, snake
+from .rust import Item, Unsupported, snake
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Field:
 RESERVED = Field("u32", "0", "", "Must be 0.")
 
 
-def _field(owner: str, member: Member) -> Field:
+def _field(owner: str, member: Item) -> Field:
     ours, theirs = f"self.{member.name}", f"defaults.{member.name}"
     if member.type == "bool":
         checked = f"choose({ours}, &[false, true])?"

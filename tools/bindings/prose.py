@@ -49,7 +49,7 @@ def constant(choice: str, variant: str) -> str:
 def _c_names() -> dict[str, str]:
     """The C for each Rust item, by its name or by `Type::member`."""
     names = {}
-    for word in re.findall(r"pub (?:struct|type|.*fn) qk_(\w+)", rust.hand_written()):
+    for word in [item.name[3:] for item in rust.hand_written() if item.name.startswith("qk_")]:
         names[word] = names[word.title().replace("_", "")] = f"qk_{word}"
     names |= {f"Kernels::{m.name}": f"qk_{m.name}" for m in rust.methods("Kernels")}
     for path in [*table.CHOICES, *table.OPTIONS, *table.HANDLES]:

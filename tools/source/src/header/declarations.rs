@@ -1,6 +1,7 @@
 //! cbindgen's output as single declarations, each with the file that it came from.
 
-use std::path::Path;
+use crate::declarations as rust;
+use anyhow::{Context, Result};
 
 /// A file of `src/ffi`.
 pub struct Source {
@@ -8,7 +9,7 @@ pub struct Source {
     pub name: String,
     /// The first line of its docs.
     pub title: String,
-    text: String,
+    items: Vec<rust::Declaration>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,52 +44,40 @@ fn code(text: &str) -> String {
     text.lines().filter(is_code).collect::<Vec<_>>().join("\n")
 }
 
-pub fn sources(root: &Path) -> std::io::Result<Vec<Source>> {
-    let (mut found, mut folders) = (Vec::new(), vec![root.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for entry in folder.read_dir()? {
-            let path = entry?.path();
-            if path.is_dir() {
-                folders.push(path);
-            } else if path.extension().is_some_and(|extension| extension == "rs") {
-                let text = std::fs::read_to_string(&path)?;
-                let title = text.lines().find_map(|line| line.strip_prefix("//! "));
-                let name = path.strip_prefix(root).unwrap_or(&path).with_extension("");
-                found.push(Source {
-                    name: name.to_string_lossy().replace('\\', "/"),
-                    title: title.unwrap_or_default().trim_end_matches('.').to_owned(),
-                    text,
-                });
-            }
-        }
+pub fn sources() -> Result<Vec<Source>> {
+    let mut found = Vec::new();
+    for file in crate::files::parse_all("src/ffi".as_ref())? {
+        let rust::File { path, doc, items } = rust::of(&file)?;
+        found.push(Source {
+            name: path.trim_start_matches("src/ffi/").trim_end_matches(".rs").to_owned(),
+            title: doc.lines().next().unwrap_or_default().trim_end_matches('.').to_owned(),
+            items,
+        });
     }
-    found.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(found)
 }
 
-pub fn read<'a>(generated: &str, sources: &'a [Source]) -> Result<Vec<Declaration<'a>>, String> {
+pub fn read<'a>(generated: &str, sources: &'a [Source]) -> Result<Vec<Declaration<'a>>> {
     let texts = generated.split("\n\n").map(str::trim).filter(|text| !text.is_empty());
     texts
-        .map(|text| declaration(text, sources).ok_or(format!("no file declares:\n{text}")))
+        .map(|text| {
+            declaration(text, sources).with_context(|| format!("no file declares:\n{text}"))
+        })
         .collect()
 }
 
 fn declaration<'a>(text: &str, sources: &'a [Source]) -> Option<Declaration<'a>> {
     let code = code(text);
-    let (kind, name, keywords) = match words(&code).next()? {
-        "define" => (Kind::Constant, words(&code).nth(1)?, &["const"][..]),
-        "typedef" => (Kind::Type, words(&code).next_back()?, &["struct", "type"][..]),
-        _ => (Kind::Function, words(code.split_once('(')?.0).next_back()?, &["fn"][..]),
+    let (kind, name) = match words(&code).next()? {
+        "define" => (Kind::Constant, words(&code).nth(1)?),
+        "typedef" => (Kind::Type, words(&code).next_back()?),
+        _ => (Kind::Function, words(code.split_once('(')?.0).next_back()?),
     };
-    let (source, line) = sources.iter().find_map(|source| {
-        let lines = source.text.lines().filter(|line| line.starts_with("pub "));
-        let mut lines = lines.map(|line| words(line).collect::<Vec<_>>());
-        let names_it = |pair: &[&str]| keywords.contains(&pair[0]) && pair[1] == name;
-        Some((source, lines.find(|line| line.windows(2).any(names_it))?))
+    let (source, item) = sources.iter().find_map(|source| {
+        Some((source, source.items.iter().find(|item| item.public && item.name == name)?))
     })?;
     let follows = match kind {
-        // The words are `pub const NAME type`.
-        Kind::Constant => line.get(3).copied().filter(|of| of.starts_with("qk_")),
+        Kind::Constant => Some(item.r#type.as_str()).filter(|of| of.starts_with("qk_")),
         Kind::Function => name.strip_suffix("_init").filter(|of| of.ends_with("_options")),
         Kind::Type => None,
     };

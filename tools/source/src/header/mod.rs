@@ -1,30 +1,27 @@
-//! The part of the build script that writes `quatkern.h` into `OUT_DIR`.
+//! Writes `quatkern.h`: cbindgen's declarations in chapters, between the templates of `src/ffi/header`.
 
 mod chapters;
 mod declarations;
 
-use std::error::Error;
+use anyhow::Result;
 use std::fs::read_to_string;
-use std::path::Path;
 
-pub fn generate() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=src/ffi");
-    let sources = declarations::sources("src/ffi".as_ref())?;
+pub fn generate() -> Result<String> {
+    let sources = declarations::sources()?;
     let (contents, body) = chapters::arrange(declarations::read(&from_cbindgen()?, &sources)?);
     let part = |name| read_to_string(format!("src/ffi/header/{name}.h"));
     let template = part("views")? + "\n" + &part("poses")?;
     let views = [("read", "", "const "), ("write", "_mut", "")].map(|(verb, suffix, qualifier)| {
         template.replace("$VERB", verb).replace("$MUT", suffix).replace("$CONST", qualifier)
     });
-    let header = part("preamble")?
+    Ok(part("preamble")?
         .replace("$CONTENTS", &contents)
         .replace("$CHAPTERS", &body)
-        .replace("$HELPERS", part("helpers")?.replace("$VIEWS", &views.join("\n")).trim_end());
-    Ok(std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join("quatkern.h"), header)?)
+        .replace("$HELPERS", part("helpers")?.replace("$VIEWS", &views.join("\n")).trim_end()))
 }
 
 /// The declarations alone, with blank lines between them.
-fn from_cbindgen() -> Result<String, Box<dyn Error>> {
+fn from_cbindgen() -> Result<String> {
     // The helpers need these types, whether or not an export takes them.
     let views = ["quat_grid", "vec3_grid", "float_grid", "matrix_grid", "transforms", "poses"];
     let include =
