@@ -242,19 +242,19 @@ pub(crate) fn average_sets<'s>(
     match Family::of(method) {
         Family::Sums => elements!(isa, (out: Quat, doubt: f32) = (
             reference: Quat; sets: &'a ColumnSets<'a, Quat>, method: AverageMethod
-        ) at site => average::by_sums(&mut sets.from(site.column), method, reference).parts()),
+        ) at position => average::by_sums(&mut sets.from(position.column), method, reference).parts()),
         Family::Iterations => elements!(isa, (out: Quat, doubt: f32) = (
             reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
-        ) at site => {
-            average::by_iteration(&mut sets.from(site.column), settings, has_reference.then_some(reference)).parts()
+        ) at position => {
+            average::by_iteration(&mut sets.from(position.column), settings, has_reference.then_some(reference)).parts()
         }),
         Family::Angles => elements!(isa, (out: Quat, doubt: f32) = (
             ; sets: &'a ColumnSets<'a, Quat>, settings: Settings
-        ) at site => average::by_angles::<L, _>(&mut sets.from(site.column), settings).parts()),
+        ) at position => average::by_angles::<L, _>(&mut sets.from(position.column), settings).parts()),
         Family::Median => elements!(isa, (out: Quat, doubt: f32) = (
             reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
-        ) at site => {
-            average::median(&mut sets.from(site.column), settings, has_reference.then_some(reference)).parts()
+        ) at position => {
+            average::median(&mut sets.from(position.column), settings, has_reference.then_some(reference)).parts()
         }),
     }
 }
@@ -267,8 +267,8 @@ fn slime_from_logs(
     reference: Quats<'_>,
 ) -> Result<()> {
     with_columns(isa, (logs, weights), Weighing::Absolute, out.len(), |sets| {
-        elements!(isa, (out: Quat) = (reference: Quat; sets: &'a ColumnSets<'a, Vec3>) at site => {
-            average::slime_of_logs::<L>(&mut sets.from(site.column), reference)
+        elements!(isa, (out: Quat) = (reference: Quat; sets: &'a ColumnSets<'a, Vec3>) at position => {
+            average::slime_of_logs::<L>(&mut sets.from(position.column), reference)
         })
     })
 }

@@ -1,6 +1,7 @@
 //! The copy between any two layouts.
 
-use super::formula::{Formula, LanesOf, Site};
+use super::compiled::Position;
+use super::formula::{Formula, LanesOf};
 use super::list::And;
 use crate::simd::{FloatLanes, Isa};
 use crate::{Mat3, Mat3x4, Mat4, Quat, Result, Value, Vec3, View, ViewMut};
@@ -9,7 +10,7 @@ use core::marker::PhantomData;
 #[inline]
 pub fn copy<T: Value>(isa: Isa, out: ViewMut<'_, T>, input: View<'_, T>) -> Result<()> {
     if !(input.is_double() && View::from(out).is_double()) {
-        // SAFETY: these are such views.
+        // SAFETY: the pointers are to a `ViewMut` and a `View` of `T`, which has `T::COUNT` components.
         return unsafe {
             through_lanes(isa, T::COUNT, (&raw const out).cast(), (&raw const input).cast())
         };
@@ -36,7 +37,7 @@ impl<T: Value> Formula for Same<T> {
     #[inline(always)]
     fn start<L: FloatLanes>(
         self,
-        _: Site,
+        _: Position,
         value: LanesOf<And<T, ()>, L>,
     ) -> LanesOf<And<T, ()>, L> {
         value
@@ -59,8 +60,10 @@ unsafe fn through_lanes(
     out: *const (),
     input: *const (),
 ) -> Result<()> {
+    /// # Safety
+    /// `out` points to a `ViewMut` of `T`, and `input` to a `View` of `T`.
     unsafe fn of<T: Value>(isa: Isa, out: *const (), input: *const ()) -> Result<()> {
-        // SAFETY: the caller found the type of both.
+        // SAFETY: the caller guarantees that these point to a `ViewMut` and a `View` of `T`.
         let (out, input) =
             unsafe { (&*out.cast::<ViewMut<'_, T>>(), &*input.cast::<View<'_, T>>()) };
         let views = And(And(out.into(), ()), And(input.into(), ()));

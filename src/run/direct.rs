@@ -1,13 +1,14 @@
-//! Runs a formula in the caller's memory, when all its views suit one path. Short calls feel every
-//! instruction here, so the last partial group is padded and joins the same run of the loop.
+//! Runs a formula in the caller's memory, when all its views suit one path. Every instruction
+//! here shows in the time of a short call. So the last partial group is padded on the stack, and goes
+//! into the formula's loop in the same call as the whole groups.
 
-use super::formula::Site;
+use super::compiled::{CompiledFormula, GroupRun, MAX_OPERANDS, Position};
 use super::list::{And, Values, Views};
-use super::operand::{Operand, PACKED, Paths, Repeats};
+use super::operand::{MAX_COMPONENTS, Operand, PACKED, Paths, Repeats};
 use super::padding;
-use super::rounds::{Compiled, MAX_COMPONENTS, MAX_OPERANDS, Port, Round};
+use super::stream::UntypedStream;
 use crate::simd::{BLOCK, Isa, inlined};
-use crate::view::Block;
+use crate::view::{ANY, Block};
 use core::mem::MaybeUninit;
 
 /// # Safety
@@ -16,7 +17,7 @@ use core::mem::MaybeUninit;
 pub unsafe fn run<O: Values, I: Values>(
     isa: Isa,
     &And(outputs, inputs): &Views<'_, O, I>,
-    formula: &dyn Compiled,
+    formula: &dyn CompiledFormula,
     count: usize,
     paths: Paths,
 ) {
@@ -28,33 +29,37 @@ pub unsafe fn run<O: Values, I: Values>(
     for c in 0..const { (O::SIZES | I::SIZES).ilog2() as usize } {
         pointers[c].write(spare.wrapping_add(c).cast());
     }
-    let mut ports = [[const { MaybeUninit::<Port>::uninit() }; MAX_OPERANDS]; 2];
+    let mut streams = [[const { MaybeUninit::<UntypedStream>::uninit() }; MAX_OPERANDS]; 2];
     let (mut index, mut used) = (0, 0);
     let mut connect = inlined(
         #[inline(always)]
         |operand: Operand<'_>, is_input: bool| {
+            debug_assert!(
+                [count, ANY].contains(&operand.layout.len) && operand.paths & paths == paths
+            );
             let (group, offset) = (spare.wrapping_add(used), used * size_of::<Block>());
-            let stand_in = Port { pointers: pointers.as_ptr().cast(), offset, step: 0 };
+            let stand_in = UntypedStream { pointers: pointers.as_ptr().cast(), offset, step: 0 };
             let step = operand.layout.spacing.group_step();
             if operand.repeats == Repeats::Everything {
-                ports[0][index].write(stand_in);
+                streams[0][index].write(stand_in);
                 if is_input {
-                    // SAFETY: a shared input has an element, and this is its group.
+                    // SAFETY: a shared input has a readable element, and `group` is its spare group.
                     unsafe { padding::repeat(isa, &operand, packed, group) };
                 }
             } else {
-                ports[0][index].write(Port {
+                streams[0][index].write(UntypedStream {
                     pointers: operand.pointers.as_ptr(),
                     offset: 0,
                     step,
                 });
                 if is_input && rest > 0 {
-                    // SAFETY: those are the elements after the whole groups, and this is its group.
+                    // SAFETY: the view has `rest` elements after its whole groups, and `group` is
+                    // its spare group.
                     unsafe { padding::pad(isa, &operand, (groups * step, rest), packed, group) };
                 }
             }
             if rest > 0 {
-                ports[1][index].write(stand_in);
+                streams[1][index].write(stand_in);
             }
             (index, used) = (index + 1, used + operand.pointers.len());
         },
@@ -69,19 +74,21 @@ pub unsafe fn run<O: Values, I: Values>(
         #[inline(always)]
         |operand| connect(operand, true),
     );
-    let round = |ports: &[MaybeUninit<Port>], groups, column| Round {
-        ports: ports.as_ptr().cast(),
+    let run = |streams: &[MaybeUninit<UntypedStream>], groups, column| GroupRun {
+        streams: streams.as_ptr().cast(),
         groups,
-        site: Site { row: 0, column },
+        position: Position { row: 0, column },
     };
-    let whole = round(&ports[0], groups, 0);
+    let whole = run(&streams[0], groups, 0);
     if rest == 0 {
-        // SAFETY: the round has the whole groups where they lie.
+        // SAFETY: the streams point at the views' own whole groups, or at a filled spare group, and
+        // the caller guarantees that they suit `paths`.
         return unsafe { formula.run(isa, &[whole], paths) };
     }
-    let rounds = [whole, round(&ports[1], 1, count - rest)];
-    // SAFETY: likewise, and the second round has the padded group.
-    unsafe { formula.run(isa, &rounds[usize::from(groups == 0)..], paths) };
+    let runs = [whole, run(&streams[1], 1, count - rest)];
+    // SAFETY: the first run has the views' own whole groups, and the second has the spare groups,
+    // which were padded in the layout of `paths`.
+    unsafe { formula.run(isa, &runs[usize::from(groups == 0)..], paths) };
     let mut group = spare;
     O::for_each(
         outputs,
@@ -89,7 +96,8 @@ pub unsafe fn run<O: Values, I: Values>(
         |operand| {
             if operand.repeats != Repeats::Everything {
                 let last = (groups * operand.layout.spacing.group_step(), rest);
-                // SAFETY: those are the elements after the whole groups, which the formula made.
+                // SAFETY: the view has `rest` elements after its whole groups, and the formula has just
+                // filled `group` with them.
                 unsafe { padding::unpad(&operand, last, packed, group) };
             }
             group = group.wrapping_add(operand.pointers.len());

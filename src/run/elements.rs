@@ -1,10 +1,11 @@
 //! The loop over the elements of views.
 
+use super::compiled::{CompiledFormula, Position};
 use super::direct;
-use super::formula::{self, Formula, Site};
+use super::formula::{self, Formula};
 use super::list::{And, Values, Views};
 use super::operand::{Operand, Paths};
-use super::rounds::{Call, Compiled, FEW_BLOCKS, TILE_BLOCKS, Tiles};
+use super::tiled::{self, FEW_BLOCKS, FormulaCall, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa, inlined};
 use crate::view::ANY;
 use crate::{ErrorKind, Input, Output, Result, Value, View, ViewMut};
@@ -20,7 +21,7 @@ use crate::{ErrorKind, Input, Output, Result, Value, View, ViewMut};
 /// Variables after the `;` are `Copy` and passed through; their types may borrow for `'a`.
 ///
 /// `[each_layout, in_pairs]` before the outputs sets that [`Tuning`](formula::Tuning), and
-/// `at site` before the arrow names the [`Site`]. A `[staged]` formula gives values to keep, and
+/// `at position` before the arrow names the [`Position`]. A `[staged]` formula gives values to keep, and
 /// goes on with `; then (kept: Quat, square: f32) => rest_of_formula(kept, square)`.
 macro_rules! elements {
     ($($call:tt)*) => { $crate::run::formula::formula!(elements, $($call)*) };
@@ -55,13 +56,14 @@ pub fn run<F: Formula>(isa: Isa, views: &Arguments<'_, F>, formula: F) -> Result
     cover::<F::Outputs, F::Inputs>(isa, views, &formula, const { formula::paths::<F>() })
 }
 
-/// This is compiled once for all formulas with these outputs and inputs.
+/// Checks the lengths, and runs the formula on every element. It is compiled once for all
+/// formulas with these outputs and inputs.
 #[inline(never)]
 #[allow(clippy::redundant_closure, reason = "only a closure can be forced inline")]
 fn cover<O: Values, I: Values>(
     isa: Isa,
     views: &Views<'_, O, I>,
-    formula: &dyn Compiled,
+    formula: &dyn CompiledFormula,
     compiled: Paths,
 ) -> Result<()> {
     let (mut first, mut misfit, mut paths) = (None, ANY, compiled);
@@ -93,8 +95,8 @@ fn cover<O: Values, I: Values>(
         unsafe { direct::run::<O, I>(isa, views, formula, count, paths) };
     } else if count > 0 {
         let operands = And(O::operands(views.0), I::operands(views.1));
-        // SAFETY: the lengths were checked.
-        unsafe { through_tiles(&formula::call::<O, I>(isa, &operands, formula, compiled), count) };
+        // SAFETY: every operand was checked to have `count` elements.
+        unsafe { through_tiles(&tiled::call::<O, I>(isa, &operands, formula, compiled), count) };
     }
     Ok(())
 }
@@ -102,12 +104,13 @@ fn cover<O: Values, I: Values>(
 /// # Safety
 /// Every operand has `count` elements, at least one.
 #[inline(never)]
-unsafe fn through_tiles(call: &Call<'_>, count: usize) {
+unsafe fn through_tiles(call: &FormulaCall<'_>, count: usize) {
     let tile_groups = count.div_ceil(BLOCK);
-    // SAFETY: the contract is the same, and each call's groups fit the blocks that it is given.
+    // SAFETY: the caller guarantees the elements. The first branch tests that its groups fit, and
+    // `tile_groups` was counted for `TILE_BLOCKS`.
     unsafe {
         if tile_groups <= call.tile_groups && tile_groups * call.components <= FEW_BLOCKS {
-            in_tiles::<FEW_BLOCKS>(&Call { tile_groups, ..*call }, count)
+            in_tiles::<FEW_BLOCKS>(&FormulaCall { tile_groups, ..*call }, count)
         } else {
             in_tiles::<TILE_BLOCKS>(call, count)
         }
@@ -115,16 +118,16 @@ unsafe fn through_tiles(call: &Call<'_>, count: usize) {
 }
 
 /// # Safety
-/// As for [`through_tiles`] and [`Tiles::prepare`].
+/// Every operand has `count` elements, and `N` is at least `call.tile_groups * call.components`.
 #[inline(never)]
-unsafe fn in_tiles<const N: usize>(call: &Call<'_>, count: usize) {
+unsafe fn in_tiles<const N: usize>(call: &FormulaCall<'_>, count: usize) {
     let tiles = &mut Tiles::<N>::new();
-    // SAFETY: the caller vouches for the size.
-    let (rounds, most) = (unsafe { tiles.prepare(call) }, call.tile_groups * BLOCK);
+    // SAFETY: the caller guarantees that `N` blocks are enough.
+    let (tiled, most) = (unsafe { tiles.prepare(call) }, call.tile_groups * BLOCK);
     let mut column = 0;
     while column < count {
-        // SAFETY: the round has those elements, and fits the tiles.
-        unsafe { rounds.run(Site { row: 0, column }, most.min(count - column)) };
+        // SAFETY: the elements are within `count`, start a group, and fit the tiles.
+        unsafe { tiled.run(Position { row: 0, column }, most.min(count - column)) };
         column += most;
     }
 }

@@ -1,11 +1,11 @@
 //! A formula, and how it is declared.
 
-use super::list::{Operands, Values};
-use super::operand::{ARRAYS, BLOCKS, Operand, PACKED, PLANAR, Paths};
-use super::rounds::{Call, Compiled, tile_groups};
-use crate::simd::{FloatLanes, Isa};
+use super::compiled::Position;
+use super::list::Values;
+use super::operand::{ARRAYS, BLOCKS, PACKED, PLANAR, Paths};
+use crate::simd::FloatLanes;
 
-/// Lanes of inputs to lanes of outputs. [`elements!`](super::elements!) and
+/// A function from lanes of inputs to lanes of outputs. [`elements!`](super::elements!) and
 /// [`grids!`](super::grids!) declare one.
 pub trait Formula: Copy {
     type Outputs: Values;
@@ -16,7 +16,7 @@ pub trait Formula: Copy {
 
     fn start<L: FloatLanes>(
         self,
-        site: Site,
+        position: Position,
         inputs: LanesOf<Self::Inputs, L>,
     ) -> LanesOf<Self::Middle, L>;
     fn finish<L: FloatLanes>(middle: LanesOf<Self::Middle, L>) -> LanesOf<Self::Outputs, L>;
@@ -24,26 +24,19 @@ pub trait Formula: Copy {
     #[inline(always)]
     fn apply<L: FloatLanes>(
         self,
-        site: Site,
+        position: Position,
         inputs: LanesOf<Self::Inputs, L>,
     ) -> LanesOf<Self::Outputs, L> {
-        Self::finish::<L>(self.start(site, inputs))
+        Self::finish::<L>(self.start(position, inputs))
     }
 }
 
 pub type LanesOf<V, L> = <V as Values>::Lanes<L>;
 
-/// The element in the first lane.
-#[derive(Clone, Copy)]
-pub struct Site {
-    pub row: usize,
-    pub column: usize,
-}
-
-/// What is worth more code for one formula.
+/// Optional ways to make one formula quicker, each at the cost of more code.
 pub struct Tuning {
     /// Adds a loop for blocks, for separate arrays and for packed values, which pays where the
-    /// formula is cheap and common. The lanes may then be in any order, so it cannot use its site.
+    /// formula is cheap and common. The lanes may then be in any order, so it cannot use its position.
     pub each_layout: bool,
     /// On AVX2, takes two groups at a time, which pays where the formula waits on its own latency.
     pub in_pairs: bool,
@@ -67,31 +60,6 @@ pub(super) const fn paths<F: Formula>() -> Paths {
     PLANAR | if F::TUNING.each_layout { more } else { 0 }
 }
 
-/// A formula with its operands, as the loops take it.
-#[inline(always)]
-pub(super) fn call<'a, O: Values, I: Values>(
-    isa: Isa,
-    operands: &'a Operands<'_, O, I>,
-    formula: &'a dyn Compiled,
-    paths: Paths,
-) -> Call<'a> {
-    let len = O::LEN + I::LEN;
-    // SAFETY: the lists are `repr(C)`, and each item is a transparent operand.
-    let operands = unsafe {
-        core::slice::from_raw_parts(core::ptr::from_ref(operands).cast::<Operand<'a>>(), len)
-    };
-    let tile_groups = const { tile_groups(O::LEN + I::LEN, O::COMPONENTS + I::COMPONENTS) };
-    Call {
-        isa,
-        operands,
-        outputs: O::LEN,
-        components: O::COMPONENTS + I::COMPONENTS,
-        tile_groups,
-        paths,
-        formula,
-    }
-}
-
 /// Declares a [`Formula`] and hands it to the loop in the module `$over`.
 macro_rules! formula {
     (@listed $value:expr, ($($name:ident),+) $($unused:tt)?) => {{
@@ -111,10 +79,11 @@ macro_rules! formula {
     };
     (
         $over:ident, $isa:expr, $([$($tuning:ident),+])? ($($out:ident: $Out:ty),+) =
-        ($($in:ident: $In:ty),* $(; $($option:ident: $Option:ty),+)?) $(at $site:ident)? => $value:expr
+        ($($in:ident: $In:ty),* $(; $($option:ident: $Option:ty),+)?) $(at $position:ident)? => $value:expr
         $(; then ($($kept:ident: $Kept:ty),+) => $last:expr)?
     ) => {{
-        use $crate::run::formula::{Formula, LanesOf, Site, Tuning};
+        use $crate::run::compiled::Position;
+        use $crate::run::formula::{Formula, LanesOf, Tuning};
         use $crate::run::list::{And, list};
         use $crate::run::$over::{self as over, Arguments};
 
@@ -129,9 +98,9 @@ macro_rules! formula {
             const TUNING: Tuning = Tuning { $($($tuning: true,)+)? ..Tuning::PLAIN };
 
             #[inline(always)]
-            fn start<L: $crate::simd::FloatLanes>(self, _site: Site, inputs: LanesOf<Self::Inputs, L>) -> LanesOf<Self::Middle, L> {
+            fn start<L: $crate::simd::FloatLanes>(self, _position: Position, inputs: LanesOf<Self::Inputs, L>) -> LanesOf<Self::Middle, L> {
                 let (list!($($in),*), Self(_ $($(, $option)+)?)) = (inputs, self);
-                $(let $site = _site;)?
+                $(let $position = _position;)?
                 $crate::run::formula::formula!(@listed $value, $(($($kept),+))? ($($out),+))
             }
         }

@@ -1,8 +1,9 @@
 //! The loop over the rows and columns of grids.
 
-use super::formula::{self, Formula, Site};
+use super::compiled::Position;
+use super::formula::{self, Formula};
 use super::list::Operands;
-use super::rounds::{Call, MAX_TILE_GROUPS, TILE_BLOCKS, Tiles};
+use super::tiled::{self, FormulaCall, MAX_TILE_GROUPS, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa};
 use crate::view::ANY;
 use crate::{ErrorKind, Result};
@@ -38,11 +39,11 @@ pub fn input<'a, G>(grid: &'a G, _: &mut Option<()>) -> &'a G {
 #[inline(always)]
 pub fn run<F: Formula>(isa: Isa, operands: &Arguments<'_, F>, formula: F) -> Result<()> {
     let paths = const { formula::paths::<F>() };
-    cover(&formula::call::<F::Outputs, F::Inputs>(isa, operands, &formula, paths))
+    cover(&tiled::call::<F::Outputs, F::Inputs>(isa, operands, &formula, paths))
 }
 
 #[inline(never)]
-fn cover(call: &Call<'_>) -> Result<()> {
+fn cover(call: &FormulaCall<'_>) -> Result<()> {
     let (rows, columns) = (call.operands[0].rows, call.operands[0].layout.len);
     ErrorKind::LengthMismatch.unless(rows != ANY && columns != ANY)?;
     for grid in call.operands {
@@ -53,13 +54,13 @@ fn cover(call: &Call<'_>) -> Result<()> {
         return Ok(());
     }
     let (tiles, widest) = (&mut Tiles::<TILE_BLOCKS>::new(), call.tile_groups * BLOCK);
-    // SAFETY: its groups were counted for this many blocks.
-    let rounds = unsafe { tiles.prepare(call) };
+    // SAFETY: `call.tile_groups` was counted for `TILE_BLOCKS`.
+    let tiled = unsafe { tiles.prepare(call) };
     for column in (0..columns).step_by(widest) {
         let len = widest.min(columns - column);
         for row in 0..rows {
-            // SAFETY: the shapes were checked, the round fits the tiles, and row 0 came first.
-            unsafe { rounds.run(Site { row, column }, len) };
+            // SAFETY: the shapes were checked, the columns fit the tiles, and row 0 came first.
+            unsafe { tiled.run(Position { row, column }, len) };
         }
     }
     Ok(())

@@ -1,78 +1,82 @@
 //! The loop over whole groups of eight that a formula is compiled into.
 
-use super::formula::{Formula, Site, paths};
+use super::compiled::{CompiledFormula, GroupRun, Position};
+use super::formula::{Formula, paths};
 use super::list::Values;
 use super::operand::{ARRAYS, BLOCKS, PACKED, PLANAR, Paths};
-use super::rounds::{Compiled, Round};
 use super::stream::{EVEN_ODD, IN_ORDER, Packing, Pair, Part, UNPACKED};
-use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch, inlined, lane_starts};
+use crate::simd::{BLOCK, Isa, Shuffles, dispatch, inlined, lane_starts};
 
-/// Other back ends take two registers or more for a group, and so have two chains already.
-const fn is_avx2<L: FloatLanes>() -> bool {
-    L::WIDTH == BLOCK && cfg!(target_arch = "x86_64")
-}
-
-impl<F: Formula> Compiled for F {
-    unsafe fn run(&self, isa: Isa, rounds: &[Round], paths: Paths) {
-        // SAFETY: the contract is the same.
-        dispatch!(isa, move L => unsafe { by_path::<F, L>(self, rounds, paths) })
+impl<F: Formula> CompiledFormula for F {
+    unsafe fn run(&self, isa: Isa, runs: &[GroupRun], paths: Paths) {
+        // SAFETY: the caller guarantees valid streams that suit `paths`.
+        dispatch!(isa, move L => unsafe { by_path::<F, L>(self, runs, paths) })
     }
 }
 
+/// Picks the quickest of the formula's loops that the streams allow.
+///
 /// # Safety
-/// As for [`Compiled::run`].
+/// The runs are valid as [`CompiledFormula::run`] requires: each has a stream for each operand that
+/// holds its groups, and suits every path in `allowed`.
 #[inline(always)]
-unsafe fn by_path<F: Formula, L: Shuffles>(formula: &F, rounds: &[Round], allowed: Paths) {
+unsafe fn by_path<F: Formula, L: Shuffles>(formula: &F, runs: &[GroupRun], allowed: Paths) {
     let (formula, path) = (*formula, allowed & paths::<F>());
-    // SAFETY: the ports suit each path that is allowed, and packed ones are packed.
+    debug_assert!(path != 0);
+    // SAFETY: each branch takes a path that is allowed, and so one that the streams suit.
     unsafe {
-        if const { paths::<F>() & BLOCKS != 0 && L::WIDTH == BLOCK } && path & BLOCKS != 0 {
-            over_rounds::<F, L, BLOCKS, UNPACKED>(formula, rounds);
-        } else if const { paths::<F>() & ARRAYS != 0 && L::WIDTH == BLOCK } && path & ARRAYS != 0 {
-            over_rounds::<F, L, ARRAYS, UNPACKED>(formula, rounds);
+        if const { paths::<F>() & BLOCKS != 0 && L::HOLDS_A_BLOCK } && path & BLOCKS != 0 {
+            over_runs::<F, L, BLOCKS, UNPACKED>(formula, runs);
+        } else if const { paths::<F>() & ARRAYS != 0 && L::HOLDS_A_BLOCK } && path & ARRAYS != 0 {
+            over_runs::<F, L, ARRAYS, UNPACKED>(formula, runs);
         } else if const { paths::<F>() & PACKED == 0 } || path & PLANAR != 0 {
-            over_rounds::<F, L, PLANAR, UNPACKED>(formula, rounds);
+            over_runs::<F, L, PLANAR, UNPACKED>(formula, runs);
         } else if const { (F::Outputs::SIZES | F::Inputs::SIZES) & 1 << 3 == 0 } {
-            over_rounds::<F, L, PACKED, EVEN_ODD>(formula, rounds);
+            over_runs::<F, L, PACKED, EVEN_ODD>(formula, runs);
         } else {
-            over_rounds::<F, L, PACKED, IN_ORDER>(formula, rounds);
+            over_runs::<F, L, PACKED, IN_ORDER>(formula, runs);
         }
     }
 }
 
 /// # Safety
-/// As for [`Compiled::run`], with ports that suit the path and have the packing.
+/// Each run has a stream for each operand, which holds its groups in the layout of `PATH` and
+/// `PACKING`. Inputs are readable and outputs writable.
 #[inline(always)]
-unsafe fn over_rounds<F: Formula, L: Shuffles, const PATH: Paths, const PACKING: Packing>(
+unsafe fn over_runs<F: Formula, L: Shuffles, const PATH: Paths, const PACKING: Packing>(
     formula: F,
-    rounds: &[Round],
+    runs: &[GroupRun],
 ) {
-    for round in rounds {
-        // SAFETY: the contract is the same.
-        unsafe { over_groups::<F, L, PATH, PACKING>(formula, round) }
+    for run in runs {
+        // SAFETY: the caller guarantees the streams of every run.
+        unsafe { over_groups::<F, L, PATH, PACKING>(formula, run) }
     }
 }
 
 /// # Safety
-/// As for [`over_rounds`].
+/// The run has a stream for each operand, which holds its groups in the layout of `PATH` and
+/// `PACKING`. Inputs are readable and outputs writable.
 #[inline(always)]
 unsafe fn over_groups<F: Formula, L: Shuffles, const PATH: Paths, const PACKING: Packing>(
     formula: F,
-    round: &Round,
+    run: &GroupRun,
 ) {
-    let &Round { ports, groups, site, .. } = round;
-    // SAFETY: the ports come in this order, with these types.
+    let &GroupRun { streams, groups, position, .. } = run;
+    // SAFETY: the caller guarantees a stream for each output, followed by one for each input.
     let (mut outputs, mut inputs) = unsafe {
-        (F::Outputs::streams::<PATH>(ports), F::Inputs::streams::<PATH>(ports.add(F::Outputs::LEN)))
+        (
+            F::Outputs::streams::<PATH>(streams),
+            F::Inputs::streams::<PATH>(streams.add(F::Outputs::LEN)),
+        )
     };
-    if const { F::TUNING.staged && is_avx2::<L>() } {
+    if const { F::TUNING.staged && L::BLOCK_IS_ONE_REGISTER } {
         let part = Part::<L, PACKING>::from_lane(0);
         let start = inlined(
             #[inline(always)]
             |group: usize| {
-                let site = Site { column: site.column + group * BLOCK, ..site };
-                // SAFETY: it is only asked for groups of the round.
-                formula.start::<L>(site, unsafe {
+                let position = Position { column: position.column + group * BLOCK, ..position };
+                // SAFETY: the loop below passes only groups that are in the run.
+                formula.start::<L>(position, unsafe {
                     F::Inputs::load(part, F::Inputs::after(inputs, group))
                 })
             },
@@ -81,38 +85,42 @@ unsafe fn over_groups<F: Formula, L: Shuffles, const PATH: Paths, const PACKING:
         let mut kept = start(0);
         for group in 0..last {
             let earlier = core::mem::replace(&mut kept, start(group + 1));
-            // SAFETY: the group is in the round.
+            // SAFETY: `group` is below the run's number of groups.
             unsafe {
                 F::Outputs::store(part, F::Outputs::after(outputs, group), F::finish::<L>(earlier))
             };
         }
-        // SAFETY: so is the last.
+        // SAFETY: `last` is the last group of the run.
         unsafe { F::Outputs::store(part, F::Outputs::after(outputs, last), F::finish::<L>(kept)) };
         return;
     }
-    let in_pairs = const { F::TUNING.in_pairs && is_avx2::<L>() };
+    let in_pairs = const { F::TUNING.in_pairs && L::BLOCK_IS_ONE_REGISTER };
     let mut group = 0;
     while group < groups {
-        let site = Site { column: site.column + group * BLOCK, ..site };
-        if const { F::TUNING.in_pairs && is_avx2::<L>() } {
+        let position = Position { column: position.column + group * BLOCK, ..position };
+        if const { F::TUNING.in_pairs && L::BLOCK_IS_ONE_REGISTER } {
             let pair =
                 Pair { group: Part::<L, PACKING>::from_lane(0), has_next: group + 1 < groups };
-            // SAFETY: both groups are in the round.
+            // SAFETY: `group` is in the run, and the next one is used only if it is too.
             unsafe {
-                F::Outputs::store(pair, outputs, formula.apply(site, F::Inputs::load(pair, inputs)))
+                F::Outputs::store(
+                    pair,
+                    outputs,
+                    formula.apply(position, F::Inputs::load(pair, inputs)),
+                )
             };
         } else {
             for lane in lane_starts::<L>(BLOCK) {
-                let (part, site) = (
+                let (part, position) = (
                     Part::<L, PACKING>::from_lane(lane),
-                    Site { column: site.column + lane, ..site },
+                    Position { column: position.column + lane, ..position },
                 );
-                // SAFETY: the lanes are within a group of the round.
+                // SAFETY: the lanes are within a group of the run.
                 unsafe {
                     F::Outputs::store(
                         part,
                         outputs,
-                        formula.apply(site, F::Inputs::load(part, inputs)),
+                        formula.apply(position, F::Inputs::load(part, inputs)),
                     )
                 };
             }

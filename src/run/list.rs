@@ -1,8 +1,7 @@
 //! The outputs or the inputs of a formula, as a list of types.
 
 use super::operand::{ARRAYS, Borrowed, Operand, PLANAR, Paths, Typed};
-use super::rounds::Port;
-use super::stream::{Step, Stream};
+use super::stream::{GroupStream, Step, UntypedStream};
 use crate::Value;
 use crate::simd::FloatLanes;
 use crate::view::Block;
@@ -20,24 +19,26 @@ pub trait Values {
     const SIZES: u32;
     type Operands<'a, const OUT: bool>;
     type Views<'a, const OUT: bool>: Copy;
-    /// A group of blocks for each.
+    /// Room for one group of each value.
     type Groups;
     type Streams: Copy;
     type Lanes<L: FloatLanes>;
 
     fn operands<const OUT: bool>(views: Self::Views<'_, OUT>) -> Self::Operands<'_, OUT>;
-    /// Unlike a loop, this lets the compiler know each one's type.
+    /// Visits each view as an operand. Unlike a loop over a slice, it is unrolled, so the compiler
+    /// knows each one's number of components.
     fn for_each<const OUT: bool>(views: Self::Views<'_, OUT>, visit: impl FnMut(Operand<'_>));
 
     /// # Safety
-    /// `ports` has one for each value, of its type, and they suit the path.
-    unsafe fn streams<const PATH: Paths>(ports: *const Port) -> Self::Streams;
+    /// `streams` points to a stream for each value of the list. Each has a pointer for every
+    /// component of its value, and has the layout of `PATH`.
+    unsafe fn streams<const PATH: Paths>(streams: *const UntypedStream) -> Self::Streams;
     fn after(streams: Self::Streams, groups: usize) -> Self::Streams;
     /// # Safety
-    /// As for [`Step::load`], for each stream.
+    /// In every stream, the elements of `step` are readable and have its packing.
     unsafe fn load<S: Step>(step: S, streams: Self::Streams) -> Self::Lanes<S::Lanes>;
     /// # Safety
-    /// As for [`Step::store`], for each stream.
+    /// In every stream, the elements of `step` are writable and have its packing.
     unsafe fn store<S: Step>(step: S, streams: Self::Streams, values: Self::Lanes<S::Lanes>);
 }
 
@@ -56,7 +57,7 @@ impl Values for () {
     #[inline(always)]
     fn for_each<const OUT: bool>((): (), _: impl FnMut(Operand<'_>)) {}
     #[inline(always)]
-    unsafe fn streams<const PATH: Paths>(_: *const Port) {}
+    unsafe fn streams<const PATH: Paths>(_: *const UntypedStream) {}
     #[inline(always)]
     fn after((): (), _: usize) {}
     #[inline(always)]
@@ -72,7 +73,7 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     type Operands<'a, const OUT: bool> = And<Typed<'a, T, OUT>, Rest::Operands<'a, OUT>>;
     type Views<'a, const OUT: bool> = And<Borrowed<'a, T, OUT>, Rest::Views<'a, OUT>>;
     type Groups = And<T::Array<Block>, Rest::Groups>;
-    type Streams = And<Stream<T>, Rest::Streams>;
+    type Streams = And<GroupStream<T>, Rest::Streams>;
     type Lanes<L: FloatLanes> = And<T::Lanes<L>, Rest::Lanes<L>>;
 
     #[inline(always)]
@@ -92,22 +93,22 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     }
 
     #[inline(always)]
-    unsafe fn streams<const PATH: Paths>(ports: *const Port) -> Self::Streams {
-        // SAFETY: the first port has a pointer for each component, and the others follow it.
-        let (Port { pointers, offset, step }, rest) =
-            unsafe { (ports.read(), Rest::streams::<PATH>(ports.add(1))) };
-        // SAFETY: the port was made for an operand of this type, which is still there.
+    unsafe fn streams<const PATH: Paths>(streams: *const UntypedStream) -> Self::Streams {
+        // SAFETY: the caller guarantees a stream for this value, followed by those of the rest.
+        let (UntypedStream { pointers, offset, step }, rest) =
+            unsafe { (streams.read(), Rest::streams::<PATH>(streams.add(1))) };
+        // SAFETY: the caller guarantees a pointer for each component of this type.
         let mut pointers = unsafe { pointers.cast::<T::Array<*mut u8>>().read() };
         // Telling the compiler what the path knows spares it address registers.
         let stream = match PATH {
-            PLANAR => Stream { pointers, offset, step },
+            PLANAR => GroupStream { pointers, offset, step },
             ARRAYS => {
                 for c in 0..T::COUNT {
                     pointers[c] = pointers[c].wrapping_add(offset);
                 }
-                Stream { pointers, offset: 0, step: size_of::<Block>() }
+                GroupStream { pointers, offset: 0, step: size_of::<Block>() }
             }
-            _ => Stream { step, ..Stream::over(pointers[0].wrapping_add(offset).cast()) },
+            _ => GroupStream { step, ..GroupStream::over(pointers[0].wrapping_add(offset).cast()) },
         };
         And(stream, rest)
     }
@@ -119,13 +120,13 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
 
     #[inline(always)]
     unsafe fn load<S: Step>(step: S, And(first, rest): Self::Streams) -> Self::Lanes<S::Lanes> {
-        // SAFETY: the caller vouches for every stream.
+        // SAFETY: the caller guarantees the step's elements in this stream and in the rest.
         unsafe { And(step.load(first), Rest::load(step, rest)) }
     }
 
     #[inline(always)]
     unsafe fn store<S: Step>(step: S, streams: Self::Streams, values: Self::Lanes<S::Lanes>) {
-        // SAFETY: the caller vouches for every stream.
+        // SAFETY: the caller guarantees the step's elements in this stream and in the rest.
         unsafe {
             step.store(streams.0, values.0);
             Rest::store(step, streams.1, values.1);
@@ -133,10 +134,10 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     }
 }
 
-/// Outputs, then inputs.
+/// The operands of a formula: its outputs, then its inputs.
 pub type Operands<'a, O, I> =
     And<<O as Values>::Operands<'a, true>, <I as Values>::Operands<'a, false>>;
-/// Likewise.
+/// The views that a formula is called with: its outputs, then its inputs.
 pub type Views<'a, O, I> = And<<O as Values>::Views<'a, true>, <I as Values>::Views<'a, false>>;
 
 /// `And(a, And(b, ()))` as a value or a pattern, or after `type` as a type.

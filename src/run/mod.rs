@@ -11,6 +11,7 @@
 //! would cost more than the formula, [`rows`] and [`vertices`] use the memory where it lies.
 
 mod characters;
+pub mod compiled;
 pub mod copy;
 mod direct;
 pub mod doubles;
@@ -27,15 +28,16 @@ mod padding;
 pub mod picks;
 pub mod poses;
 mod records;
-mod rounds;
 pub mod rows;
 pub mod sets;
 mod stream;
 mod strided;
 pub mod tile;
+mod tiled;
+mod transform_records;
 pub mod vertices;
 
 pub use characters::{Characters, PerCharacter, characters, transpose_blocks};
 pub use packed_row::PackedRow;
-pub use records::TransformRecords;
+pub use transform_records::TransformRecords;
 pub(crate) use {elements::elements, grids::grids};

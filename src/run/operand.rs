@@ -4,13 +4,16 @@ use crate::view::{ANY, Form, Layout, Raw, Spacing};
 use crate::{Grid, GridMut, Value, View, ViewMut};
 use core::marker::PhantomData;
 
+/// The most components that a value has: those of a 4x4 matrix.
+pub const MAX_COMPONENTS: usize = 16;
+
 /// A set of the ways in which a formula can be compiled to address memory.
 pub type Paths = u8;
-/// A pointer for each component. Every formula has this path.
+/// Planar memory, addressed through a pointer for each component. Every formula has this path.
 pub const PLANAR: Paths = 1;
-/// Planar, with one pointer for each operand.
+/// Blocks in component order, which need only one pointer for each operand.
 pub const BLOCKS: Paths = 2;
-/// Planar, with one offset for all operands.
+/// Separate arrays, which all advance by the same offset.
 pub const ARRAYS: Paths = 4;
 /// Vectors and quaternions back to back, transposed in registers.
 pub const PACKED: Paths = 8;
@@ -31,7 +34,7 @@ pub struct Operand<'a> {
     pub layout: &'a Layout,
     pub rows: usize,
     pub outer_stride: usize,
-    /// Those that can use its memory as it is.
+    /// The paths that can use its memory as it is.
     pub paths: Paths,
     pub repeats: Repeats,
 }
@@ -39,7 +42,7 @@ pub struct Operand<'a> {
 /// An operand of `T`s that can be read, and written too if `OUT`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Typed<'a, T, const OUT: bool>(pub(super) Operand<'a>, PhantomData<T>);
+pub struct Typed<'a, T, const OUT: bool>(pub Operand<'a>, PhantomData<T>);
 
 impl<'a, T: Value, const OUT: bool> Typed<'a, T, OUT> {
     #[inline(always)]
@@ -130,7 +133,7 @@ impl<'a, T: Value> From<&'a GridMut<'_, T>> for Typed<'a, T, true> {
 impl<'a, T: Value> From<&'a Option<GridMut<'_, T>>> for Typed<'a, T, true> {
     #[inline(always)]
     fn from(grid: &'a Option<GridMut<'_, T>>) -> Self {
-        const NOWHERE: &[*mut u8] = &[core::ptr::null_mut(); 16];
+        const NOWHERE: &[*mut u8] = &[core::ptr::null_mut(); MAX_COMPONENTS];
         let discarded = Operand {
             pointers: &NOWHERE[..T::COUNT],
             layout: &Layout {

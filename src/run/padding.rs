@@ -1,4 +1,4 @@
-//! Whole groups made of a few planar or packed elements.
+//! Pads the last few planar or packed elements of a view to a whole group, and copies them back.
 //!
 //! Each function picks a mover for the number of components, which its caller's type makes a
 //! constant. The movers are shared by all formulas, and take their arguments in registers.
@@ -11,18 +11,20 @@ use crate::view::{Block, read_float};
 /// Fills a group with the operand's first element.
 ///
 /// # Safety
-/// That is readable, and `group` is writable for a block of each component.
+/// That element is readable, and `group` is writable for a block of each component.
 #[inline(always)]
 pub unsafe fn repeat(isa: Isa, operand: &Operand<'_>, packed: bool, group: *mut Block) {
     #[inline(never)]
     unsafe fn any(isa: Isa, pointers: &[*mut u8], double: bool, packed: bool, group: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: `repeat` passes a readable element and a writable group.
         dispatch_moves!(isa, L => unsafe { repeat_with::<L>(pointers, double, packed, group) })
     }
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller guarantees the element and the group.
     unsafe { any(isa, operand.pointers, operand.layout.spacing.double, packed, group.cast()) }
 }
 
+/// # Safety
+/// Each pointer is to a readable `f64` if `double`, else `f32`, and `group` has a block for each.
 #[inline(always)]
 unsafe fn repeat_with<L: Shuffles>(
     pointers: &[*mut u8],
@@ -30,10 +32,10 @@ unsafe fn repeat_with<L: Shuffles>(
     packed: bool,
     group: *mut f32,
 ) {
-    // SAFETY: it is a component of that element.
+    // SAFETY: the caller guarantees a readable number at each pointer.
     let value = |c: usize| unsafe { read_float(pointers[c], double) as f32 };
     for lane in lane_starts::<L>(BLOCK) {
-        // SAFETY: each arm writes these lanes of the group.
+        // SAFETY: each arm writes `L::WIDTH` elements, which are within the group.
         unsafe {
             match pointers.len() {
                 1 => L::splat(value(0)).write(group.add(lane)),
@@ -66,6 +68,7 @@ pub unsafe fn pad(
     packed: bool,
     group: *mut Block,
 ) {
+    debug_assert!((1..BLOCK).contains(&count) && operand.layout.len % BLOCK == count);
     let (pointers, group) = (operand.pointers, group.cast::<f32>());
     // SAFETY: each mover gets pointers and blocks that the operand and the group have.
     unsafe {
@@ -100,6 +103,10 @@ pub unsafe fn pad(
 }
 
 /// [`pad`] for `N` components.
+///
+/// # Safety
+/// `pointers` has `N` pointers. `offset` bytes after them are `count` readable elements, from 1 to 7,
+/// which are packed if `PACKED` and else planar. `group` is writable for `N` blocks.
 #[inline(never)]
 unsafe fn pad_as<const N: usize, const PACKED: bool>(
     isa: Isa,
@@ -108,10 +115,12 @@ unsafe fn pad_as<const N: usize, const PACKED: bool>(
     count: usize,
     group: *mut f32,
 ) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller guarantees the elements and the group.
     dispatch_moves!(isa, L => unsafe { pad_with::<L, N, PACKED>(pointers, offset, count, group) })
 }
 
+/// # Safety
+/// `offset` bytes after the `N` pointers are `count` readable elements, and `group` has `N` blocks.
 #[inline(always)]
 unsafe fn pad_with<L: Shuffles, const N: usize, const PACKED: bool>(
     pointers: *const *mut u8,
@@ -146,6 +155,7 @@ pub unsafe fn unpad(
     packed: bool,
     group: *const Block,
 ) {
+    debug_assert!((1..BLOCK).contains(&count) && operand.layout.len % BLOCK == count);
     let (pointers, group) = (operand.pointers, group.cast::<f32>());
     // SAFETY: each mover gets pointers and blocks that the operand and the group have.
     unsafe {
@@ -178,6 +188,9 @@ pub unsafe fn unpad(
     }
 }
 
+/// # Safety
+/// `offset` bytes after each of `N` pointers are `count` writable floats, from 1 to 7. `group` has `N`
+/// blocks.
 #[inline(never)]
 unsafe fn unpad_planar<const N: usize>(
     pointers: *const *mut u8,
@@ -185,16 +198,18 @@ unsafe fn unpad_planar<const N: usize>(
     count: usize,
     group: *const f32,
 ) {
-    // SAFETY: each copy is of one component of those elements.
+    // SAFETY: the caller guarantees `count` floats on both sides of each copy.
     unsafe {
         let to = each!(N, |c| pointers.add(c).read().add(offset).cast::<f32>());
         copy_few(each!(N, |c| group.add(c * BLOCK)), to, count);
     }
 }
 
+/// # Safety
+/// `floats` is from 3 to 28, and that many are readable at `group` and writable at `to`.
 #[inline(never)]
 unsafe fn unpad_packed(to: *mut f32, floats: usize, group: *const f32) {
-    // SAFETY: each copy is of some of those floats.
+    // SAFETY: no copy starts after `last`, so each stays within the floats.
     unsafe {
         let Some(last) = floats.checked_sub(4) else { return copy_few([group], [to], floats) };
         let copy = |first: usize| {

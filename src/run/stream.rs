@@ -1,6 +1,6 @@
 //! A position in memory that a hot loop loads from or stores to with no further checks.
 
-use crate::simd::{FloatLanes, Shuffles, Twice};
+use crate::simd::{BLOCK, FloatLanes, Shuffles, Twice};
 use crate::view::{Block, FLOAT, Raw, Value};
 use core::marker::PhantomData;
 
@@ -8,13 +8,21 @@ use core::marker::PhantomData;
 /// eight adjacent `f32`s. In a packed one, vectors and quaternions lie back to back from the
 /// first pointer, and numbers are still planar.
 #[derive(Clone, Copy)]
-pub struct Stream<T: Value> {
+pub struct GroupStream<T: Value> {
     pub pointers: T::Array<*mut u8>,
     pub offset: usize,
     pub step: usize,
 }
 
-impl<T: Value> Stream<T> {
+/// A [`GroupStream`] without its value type. `pointers` points to a pointer for each component.
+#[derive(Clone, Copy)]
+pub struct UntypedStream {
+    pub pointers: *const *mut u8,
+    pub offset: usize,
+    pub step: usize,
+}
+
+impl<T: Value> GroupStream<T> {
     /// A planar stream over groups of `T::COUNT` blocks.
     #[inline(always)]
     pub fn over(blocks: *mut Block) -> Self {
@@ -22,7 +30,7 @@ impl<T: Value> Stream<T> {
         Self { pointers, offset: 0, step: T::COUNT * size_of::<Block>() }
     }
 
-    /// This many groups on.
+    /// The same stream, advanced by a number of groups.
     #[inline(always)]
     pub fn after(self, groups: usize) -> Self {
         Self { offset: self.offset.wrapping_add(groups.wrapping_mul(self.step)), ..self }
@@ -34,7 +42,7 @@ impl<T: Value> Stream<T> {
     pub unsafe fn read<L: FloatLanes>(self) -> T::Lanes<L> {
         let mut value = T::repeat(L::zero());
         for c in 0..T::COUNT {
-            // SAFETY: the caller vouches for each component.
+            // SAFETY: the caller guarantees `L::WIDTH` readable floats for each component.
             value[c] = unsafe { L::read(self.address(c, 0)) };
         }
         T::assemble(value)
@@ -50,7 +58,7 @@ impl<T: Value> Stream<T> {
 pub type Packing = u8;
 pub const UNPACKED: Packing = 0;
 pub const IN_ORDER: Packing = 1;
-/// Packed, with the lanes in the order of [`Shuffles::read_quads_even_odd`]. Not for vectors.
+/// Packed, with the lanes in the order of [`Shuffles::read_quads_even_odd`]. Three-vectors have no such order.
 pub const EVEN_ODD: Packing = 2;
 
 /// The elements of a stream that one step of a loop works on.
@@ -58,12 +66,12 @@ pub trait Step: Copy {
     type Lanes: FloatLanes;
 
     /// # Safety
-    /// Those elements are readable, and have this step's packing.
-    unsafe fn load<T: Value>(self, stream: Stream<T>) -> T::Lanes<Self::Lanes>;
+    /// The elements of this step are readable, and have its packing.
+    unsafe fn load<T: Value>(self, stream: GroupStream<T>) -> T::Lanes<Self::Lanes>;
 
     /// # Safety
-    /// Those elements are writable, and have this step's packing.
-    unsafe fn store<T: Value>(self, stream: Stream<T>, value: T::Lanes<Self::Lanes>);
+    /// The elements of this step are writable, and have its packing.
+    unsafe fn store<T: Value>(self, stream: GroupStream<T>, value: T::Lanes<Self::Lanes>);
 }
 
 /// `L::WIDTH` elements of the current group, from this lane.
@@ -73,6 +81,7 @@ pub struct Part<L, const PACKING: Packing = UNPACKED>(usize, PhantomData<L>);
 impl<L, const PACKING: Packing> Part<L, PACKING> {
     #[inline(always)]
     pub fn from_lane(lane: usize) -> Self {
+        debug_assert!(lane < BLOCK);
         Self(lane, PhantomData)
     }
 }
@@ -81,9 +90,10 @@ impl<L: Shuffles, const PACKING: Packing> Step for Part<L, PACKING> {
     type Lanes = L;
 
     #[inline(always)]
-    unsafe fn load<T: Value>(self, stream: Stream<T>) -> T::Lanes<L> {
+    unsafe fn load<T: Value>(self, stream: GroupStream<T>) -> T::Lanes<L> {
         let (mut value, rows) = (T::repeat(L::zero()), stream.address(0, T::COUNT * self.0));
-        // SAFETY: each arm reads those elements and no more.
+        // SAFETY: the caller guarantees `L::WIDTH` readable elements with this packing, and each
+        // branch reads exactly those.
         unsafe {
             if const { PACKING != UNPACKED && T::COUNT == 4 } {
                 let even_odd = const { PACKING == EVEN_ODD };
@@ -106,9 +116,10 @@ impl<L: Shuffles, const PACKING: Packing> Step for Part<L, PACKING> {
     }
 
     #[inline(always)]
-    unsafe fn store<T: Value>(self, stream: Stream<T>, value: T::Lanes<L>) {
+    unsafe fn store<T: Value>(self, stream: GroupStream<T>, value: T::Lanes<L>) {
         let (v, rows) = (T::split(value), stream.address(0, T::COUNT * self.0));
-        // SAFETY: each arm writes those elements and no more.
+        // SAFETY: the caller guarantees `L::WIDTH` writable elements with this packing, and each
+        // branch writes exactly those.
         unsafe {
             if const { PACKING == EVEN_ODD && T::COUNT == 4 } {
                 L::write_quads_even_odd([v[0], v[1], v[2], v[3]], rows);
@@ -127,7 +138,7 @@ impl<L: Shuffles, const PACKING: Packing> Step for Part<L, PACKING> {
     }
 }
 
-/// The current group and the next, or without one, the current group twice.
+/// The current group and the next. If there is no next one, the current group stands in for it.
 #[derive(Clone, Copy)]
 pub struct Pair<Whole> {
     pub group: Whole,
@@ -138,17 +149,17 @@ impl<Whole: Step> Step for Pair<Whole> {
     type Lanes = Twice<Whole::Lanes>;
 
     #[inline(always)]
-    unsafe fn load<T: Value>(self, stream: Stream<T>) -> T::Lanes<Self::Lanes> {
-        // SAFETY: the caller vouches for both groups.
+    unsafe fn load<T: Value>(self, stream: GroupStream<T>) -> T::Lanes<Self::Lanes> {
+        // SAFETY: the caller guarantees the current group, and the next one if `has_next`.
         T::paired(unsafe {
             [self.group.load(stream), self.group.load(stream.after(self.has_next.into()))]
         })
     }
 
     #[inline(always)]
-    unsafe fn store<T: Value>(self, stream: Stream<T>, value: T::Lanes<Self::Lanes>) {
+    unsafe fn store<T: Value>(self, stream: GroupStream<T>, value: T::Lanes<Self::Lanes>) {
         let [low, high] = T::halves::<Whole::Lanes>(value);
-        // SAFETY: the caller vouches for both groups.
+        // SAFETY: the caller guarantees the current group, and the next one if `has_next`.
         unsafe {
             self.group.store(stream, low);
             if self.has_next {

@@ -4,9 +4,8 @@
 //! A partial group is padded with its last element, so that the padding takes a formula down no
 //! path that its true elements do not.
 
-use super::operand::{Operand, Typed};
+use super::operand::{MAX_COMPONENTS, Operand, Typed};
 use super::records::{Record, transpose};
-use super::rounds::MAX_COMPONENTS;
 use crate::Value;
 use crate::simd::portable::X4;
 use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch_moves, each, inlined, lane_starts};
@@ -14,7 +13,7 @@ use crate::view::{Block, FLOAT, Form, Spacing, read_float, write_float};
 
 /// Elements `first..first + count` of `rows` rows from `row`. In the tile, each row takes whole
 /// groups, and a group has one block per component.
-pub(super) struct Region {
+pub struct Region {
     pub row: usize,
     pub rows: usize,
     pub first: usize,
@@ -22,7 +21,7 @@ pub(super) struct Region {
 }
 
 impl Region {
-    /// As much of one row as both the operand and `blocks` blocks have, if that is anything.
+    /// Up to `most` elements of one row, from `first`. It is `None` if the operand has none of them.
     #[inline(always)]
     fn existing(operand: &Operand<'_>, row: usize, first: usize, most: usize) -> Option<Self> {
         let count = most.min(operand.layout.len.saturating_sub(first));
@@ -67,19 +66,23 @@ pub fn store<'a, T: Value>(
     }
 }
 
+/// Copies a region of the operand into the tile.
+///
 /// # Safety
 /// The region of the operand is readable, and the tile has room for it.
 #[inline(always)]
-pub(super) unsafe fn gather(isa: Isa, operand: &Operand<'_>, region: &Region, tile: *mut Block) {
-    // SAFETY: the contract is the same.
+pub unsafe fn gather(isa: Isa, operand: &Operand<'_>, region: &Region, tile: *mut Block) {
+    // SAFETY: the caller guarantees a readable region, and room for it in the tile.
     unsafe { transfer::<false>(isa, operand, region, tile) }
 }
 
+/// Copies the tile to a region of the operand.
+///
 /// # Safety
 /// The region of the operand is writable, and the tile holds it.
 #[inline(always)]
-pub(super) unsafe fn scatter(isa: Isa, operand: &Operand<'_>, region: &Region, tile: *mut Block) {
-    // SAFETY: the contract is the same.
+pub unsafe fn scatter(isa: Isa, operand: &Operand<'_>, region: &Region, tile: *mut Block) {
+    // SAFETY: the caller guarantees a writable region, and a tile that holds it.
     unsafe { transfer::<true>(isa, operand, region, tile) }
 }
 
@@ -88,16 +91,17 @@ pub(super) unsafe fn scatter(isa: Isa, operand: &Operand<'_>, region: &Region, t
 /// # Safety
 /// That element is readable, and the tile has room for a group.
 #[inline(always)]
-pub(super) unsafe fn repeat(isa: Isa, operand: &Operand<'_>, tile: *mut Block) {
+pub unsafe fn repeat(isa: Isa, operand: &Operand<'_>, tile: *mut Block) {
     let region = &Region { row: 0, rows: 1, first: 0, count: 1 };
-    // SAFETY: the contract is the same, and the padding does the repeating.
+    // SAFETY: the caller guarantees the element and the room. The padding does the repeating.
     unsafe { gather(isa, operand, region, tile) }
 }
 
 /// Moves towards the operand if `OUT`, and else towards the tile.
 ///
 /// # Safety
-/// As for [`scatter`] if `OUT`, else as for [`gather`].
+/// The operand has the region, and the tile has a group for each eight of its columns in each of its
+/// rows. The side that is copied from is readable, and the other is writable.
 #[inline(never)]
 unsafe fn transfer<const OUT: bool>(
     isa: Isa,
@@ -106,8 +110,12 @@ unsafe fn transfer<const OUT: bool>(
     tile: *mut Block,
 ) {
     let (form, Spacing { lanes, double, .. }) = (operand.layout.form, operand.layout.spacing);
+    debug_assert!(form != Form::Discarded && region.count > 0);
+    debug_assert!(region.row + region.rows <= operand.rows);
+    debug_assert!(region.first + region.count <= operand.layout.len);
     let moves = Moves::<OUT> { operand, region, tile };
-    // SAFETY: each way of moving is chosen only for the layouts that it describes.
+    // SAFETY: the caller guarantees the memory, and each way of moving is chosen only for the
+    // layouts that it describes.
     unsafe {
         if form.is_planar() && region.first.is_multiple_of(BLOCK) {
             dispatch_moves!(isa, L => moves.runs::<L>());
@@ -130,7 +138,8 @@ unsafe fn transfer<const OUT: bool>(
     }
 }
 
-/// The ways to carry out a [`transfer`]. Each needs its contract, and the layout that it names.
+/// The ways to carry out a [`transfer`]. Each needs the region and the tile to be valid as
+/// `transfer` requires, and the operand to have the layout that its comment names.
 #[derive(Clone, Copy)]
 struct Moves<'a, const OUT: bool> {
     operand: &'a Operand<'a>,
@@ -154,7 +163,7 @@ impl<const OUT: bool> Moves<'_, OUT> {
         block.cast::<f32>().wrapping_add(element % BLOCK)
     }
 
-    /// Each `L::WIDTH` elements are adjacent `f32`s.
+    /// For operands in which each `L::WIDTH` elements of a component are adjacent `f32`s.
     #[inline(always)]
     unsafe fn runs<L: Shuffles>(self) {
         let (&Region { first, count, .. }, spacing) = (self.region, self.operand.layout.spacing);
@@ -182,23 +191,24 @@ impl<const OUT: bool> Moves<'_, OUT> {
         }
     }
 
-    /// Each row is one value, which is read.
+    /// For inputs in which each row is one value.
     #[inline(always)]
     unsafe fn shared<L: FloatLanes>(self) {
         for (offset, tile) in self.rows() {
             for (c, pointer) in self.operand.pointers.iter().enumerate() {
-                // SAFETY: it is the row's element.
+                // SAFETY: the offset is that of a row of the region, whose one element is readable.
                 let value =
                     unsafe { read_float(pointer.add(offset), self.operand.layout.spacing.double) };
                 for start in lane_starts::<L>(self.region.count.next_multiple_of(BLOCK)) {
-                    // SAFETY: the tile has the group.
+                    // SAFETY: the tile has a group for these columns.
                     unsafe { L::splat(value as f32).write(self.slot(tile, start).add(c * BLOCK)) };
                 }
             }
         }
     }
 
-    /// Transposes `N` floats of each record at a time; the last `N` may overlap the others.
+    /// For operands whose components are adjacent. It transposes `N` numbers of each element at a
+    /// time, and the last `N` may overlap the others.
     #[inline(always)]
     unsafe fn records<L: Shuffles, const N: usize, const DOUBLE: bool>(self, record: &Record) {
         let (&Region { first, count, .. }, components) = (self.region, self.operand.pointers.len());
@@ -211,7 +221,7 @@ impl<const OUT: bool> Moves<'_, OUT> {
                     record.start.wrapping_add(offset.wrapping_add(first * stride) + skip * size);
                 let (mut group, mut left) = (tile, count);
                 while left >= BLOCK {
-                    // SAFETY: the group has eight records of the region.
+                    // SAFETY: the region has eight more elements, and the tile has their group.
                     unsafe {
                         transpose::<L, N, DOUBLE, OUT>(memory, stride, BLOCK - 1, group, holds)
                     };
@@ -220,7 +230,7 @@ impl<const OUT: bool> Moves<'_, OUT> {
                     left -= BLOCK;
                 }
                 if left > 0 {
-                    // SAFETY: the group has the last records of the region.
+                    // SAFETY: the region has `left` more elements, and the tile has their group.
                     unsafe {
                         transpose::<L, N, DOUBLE, OUT>(memory, stride, left - 1, group, holds)
                     };
@@ -229,7 +239,7 @@ impl<const OUT: bool> Moves<'_, OUT> {
         }
     }
 
-    /// Any layout, a float at a time.
+    /// For any layout. It moves one number at a time.
     #[inline(always)]
     unsafe fn singly<L: FloatLanes, const DOUBLE: bool>(self) {
         let (&Region { first, count, .. }, spacing) = (self.region, self.operand.layout.spacing);
@@ -266,22 +276,21 @@ impl<const OUT: bool> Moves<'_, OUT> {
     }
 }
 
-/// Copies runs of one to seven floats, each as two pieces that may overlap, which beats a masked store.
+/// Copies runs of one to seven floats. Each goes as two pieces that may overlap, which is quicker
+/// than a masked store.
 ///
 /// # Safety
-/// That many are readable and writable at each place.
+/// `count` is from 1 to 7. That many floats are readable at each of `from`, and writable at each of
+/// `to`, and no source overlaps its destination.
 #[inline(always)]
-pub(super) unsafe fn copy_few<const N: usize>(
-    from: [*const f32; N],
-    to: [*mut f32; N],
-    count: usize,
-) {
+pub unsafe fn copy_few<const N: usize>(from: [*const f32; N], to: [*mut f32; N], count: usize) {
+    debug_assert!((1..BLOCK).contains(&count));
     let ends = inlined(
         #[inline(always)]
         |piece: usize| {
             for run in 0..N {
                 let (from, to, last) = (from[run], to[run], count - piece);
-                // SAFETY: no piece is longer than the count.
+                // SAFETY: `piece` is at most `count`, so both copies stay within the run.
                 unsafe {
                     to.copy_from_nonoverlapping(from, piece);
                     to.add(last).copy_from_nonoverlapping(from.add(last), piece);

@@ -52,7 +52,7 @@ impl Triples {
 
 /// Where a run of one attribute is read, and where it is written.
 #[derive(Clone, Copy)]
-pub struct Stream<'a> {
+pub struct AttributeStream<'a> {
     from: Triples,
     to: Triples,
     /// The vectors that both have, which is at least a group.
@@ -60,7 +60,7 @@ pub struct Stream<'a> {
     memory: PhantomData<Vec3sMut<'a>>,
 }
 
-impl Stream<'_> {
+impl AttributeStream<'_> {
     /// The stream that works in place on what this one wrote.
     pub fn again(self) -> Self {
         Self { from: self.to, ..self }
@@ -78,7 +78,7 @@ impl Stream<'_> {
         let from = self.from.skipping(self.within::<L>(first));
         // SAFETY: there is a vector for each lane.
         unsafe {
-            if L::WIDTH == BLOCK && from.stride == 3 * FLOAT {
+            if L::HOLDS_A_BLOCK && from.stride == 3 * FLOAT {
                 return Vector::from_array(L::read_triples(from.at(0)));
             }
             let [x, y, z, _] = L::from_rows(
@@ -94,7 +94,7 @@ impl Stream<'_> {
         let to = self.to.skipping(self.within::<L>(first));
         // SAFETY: there is a vector for each lane, and `to` is writable.
         unsafe {
-            if L::WIDTH == BLOCK && to.stride == 3 * FLOAT {
+            if L::HOLDS_A_BLOCK && to.stride == 3 * FLOAT {
                 return L::write_triples([x, y, z], to.at(0));
             }
             L::to_rows(
@@ -140,14 +140,19 @@ impl<'a> Attribute<'a> {
 
     /// For one of [`runs`].
     #[inline]
-    pub fn open(&self, isa: Isa, run: &Range<usize>) -> Stream<'a> {
+    pub fn open(&self, isa: Isa, run: &Range<usize>) -> AttributeStream<'a> {
         let room = Triples { first: self.room.raw.pointers[0], stride: size_of::<Vec3>() };
         let len = run.len().next_multiple_of(BLOCK).clamp(BLOCK, RUN);
         let from = Triples::of(&self.from.raw, run).unwrap_or_else(|| {
             copy(isa, (&self.room, 0), (&self.from, run.start), len);
             room
         });
-        Stream { from, to: self.direct_output(run).unwrap_or(room), len, memory: PhantomData }
+        AttributeStream {
+            from,
+            to: self.direct_output(run).unwrap_or(room),
+            len,
+            memory: PhantomData,
+        }
     }
 
     #[inline]

@@ -55,6 +55,7 @@ pub trait Shuffles: FloatLanes {
     /// `from` is readable for `count` floats, which is from 1 to `WIDTH`.
     #[inline(always)]
     unsafe fn read_part(from: *const f32, count: usize) -> Self {
+        debug_assert!((1..=Self::WIDTH).contains(&count));
         // SAFETY: the index is below `count`, and the caller guarantees that many floats.
         Self::load(&each!(BLOCK, |lane| unsafe { from.add(lane.min(count - 1)).read() }))
     }

@@ -6,7 +6,7 @@ use crate::kernel::matrix::times;
 use crate::kernel::skin::DualQuaternion;
 use crate::kernel::{Quaternion, Vector};
 use crate::run::influences::{InfluenceTile, Masked, RowSums};
-use crate::run::vertices::{RUN, RUN_GROUPS, Stream};
+use crate::run::vertices::{AttributeStream, RUN, RUN_GROUPS};
 use crate::simd::{BLOCK, Isa, Quad, Shuffles, dispatch, inlined, lane_starts};
 use crate::view::{Block, Group};
 use crate::{Mat3x4, Quat, Vec3};
@@ -26,9 +26,9 @@ pub struct Blended {
 /// The attributes that a stage moves.
 #[derive(Clone, Copy, Default)]
 pub struct Streams<'a> {
-    pub positions: Option<Stream<'a>>,
-    pub normals: Option<Stream<'a>>,
-    pub tangents: Option<Stream<'a>>,
+    pub positions: Option<AttributeStream<'a>>,
+    pub normals: Option<AttributeStream<'a>>,
+    pub tangents: Option<AttributeStream<'a>>,
 }
 
 impl Blended {
@@ -54,7 +54,7 @@ impl Blended {
         isa: Isa,
         tile: &InfluenceTile,
         entries: &Entries<'_>,
-        positions: &Stream<'_>,
+        positions: &AttributeStream<'_>,
     ) {
         let (Some(palette), Some(stretches)) =
             (Masked::new(entries.dual_quats), Masked::new(entries.matrices))
@@ -74,7 +74,7 @@ impl Blended {
 
     /// All streams are read before any is written, since they may share memory.
     #[inline(always)]
-    fn move_vertices<L: Shuffles>(&mut self, streams: &[Option<Stream<'_>>; 3]) {
+    fn move_vertices<L: Shuffles>(&mut self, streams: &[Option<AttributeStream<'_>>; 3]) {
         let count = self.groups.min(RUN_GROUPS) * BLOCK;
         for attribute in 0..3 {
             let Some(stream) = streams[attribute] else { continue };
@@ -122,7 +122,7 @@ impl Blended {
 
 type DualQuats<'a> = Masked<'a, [Quad; 2]>;
 /// The stretches, and the positions that they move.
-type Stretches<'a> = Option<(Masked<'a, Entry>, &'a Stream<'a>)>;
+type Stretches<'a> = Option<(Masked<'a, Entry>, &'a AttributeStream<'a>)>;
 
 /// Leaves a matrix in each group. Before that, a group holds a sum's two parts and then its pivot.
 #[inline(always)]

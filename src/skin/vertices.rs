@@ -6,7 +6,7 @@ use super::{Influences, Vertices, VerticesMut};
 use crate::pose::Scratch;
 use crate::run::influences::InfluenceTile;
 use crate::run::tile;
-use crate::run::vertices::{Attribute, RUN, RUN_GROUPS, Stream, runs};
+use crate::run::vertices::{Attribute, AttributeStream, RUN, RUN_GROUPS, runs};
 use crate::simd::{BLOCK, Isa, dispatch_moves};
 use crate::view::{ANY, AffineGrid, Block};
 use crate::{ErrorKind, Kernels, Result, Value, Vec3, View, ViewMut};
@@ -147,9 +147,12 @@ fn skin_run(
     }
     // Directions that have been stretched are then turned where they lie.
     let stretched = entries.needs.stretches;
-    streams.normals =
-        if stretched || streams.normals.is_none() { normals.map(Stream::again) } else { normals };
-    streams.tangents = if stretched { tangents.map(Stream::again) } else { tangents };
+    streams.normals = if stretched || streams.normals.is_none() {
+        normals.map(AttributeStream::again)
+    } else {
+        normals
+    };
+    streams.tangents = if stretched { tangents.map(AttributeStream::again) } else { tangents };
     blended.dual_quat(isa, tile, entries, position_stream);
     blended.apply(isa, &streams);
 }

@@ -1,7 +1,7 @@
 //! Views of one field of each struct in a slice.
 
+use super::arguments::describe;
 use super::raw::Raw;
-use super::stored::describe;
 use super::{Grid, GridMut, Stored, Value, View, ViewMut};
 use core::cell::Cell;
 

@@ -44,9 +44,8 @@ impl<'a, T: Value> Grid<'a, T> {
         let all = values.into().raw;
         let Layout { spacing, len, .. } = all.layout;
         if len == ANY {
-            return Ok(Self::shared(View::from_grid(
-                all.with_len(columns.min(isize::MAX as usize)),
-            )));
+            let first_row = all.with_len(columns.min(isize::MAX as usize));
+            return Ok(Self { first_row, rows: ANY, outer_stride: 0, memory: PhantomData });
         }
         let rows = len.checked_div(columns).unwrap_or(0);
         if rows * columns != len {
@@ -64,13 +63,13 @@ impl<'a, T: Value> Grid<'a, T> {
         Self { first_row: row.into().raw, rows: ANY, outer_stride: 0, memory: PhantomData }
     }
 
-    /// One value for the whole of each row, such as a weight per pose. Not for data in blocks.
+    /// One value for the whole of each row, such as a weight per pose. Data in blocks is refused.
     #[inline]
     pub fn per_row(values: impl Into<View<'a, T>>) -> Result<Self> {
         Self::shared(values).transposed()
     }
 
-    /// Swaps rows and columns, for data stored joint by joint. Not for data in blocks.
+    /// Swaps rows and columns, for data stored joint by joint. Data in blocks is refused.
     #[inline]
     pub fn transposed(self) -> Result<Self> {
         let Raw { pointers, layout: Layout { spacing, len, .. } } = self.first_row;
@@ -96,7 +95,9 @@ impl<'a, T: Value> Grid<'a, T> {
     #[inline(always)]
     pub fn row(&self, index: usize) -> Result<View<'a, T>> {
         ErrorKind::IndexOutOfRange.unless(index < self.rows)?;
-        Ok(View::from_grid(self.first_row.shifted(index.wrapping_mul(self.outer_stride))))
+        let row = self.first_row.shifted(index.wrapping_mul(self.outer_stride));
+        // SAFETY: the row exists, and `Grid::from_raw` requires that each row could be a view.
+        Ok(unsafe { View::from_raw(row) })
     }
 
     /// `count` rows from `first`.
@@ -116,13 +117,14 @@ impl<'a, T: Value> Grid<'a, T> {
         Ok(Self { first_row: self.first_row.slice(first, count)?, ..self })
     }
 
-    /// The value for all rows and columns, if it is that. Loops read it before they write.
+    /// The one value that stands for all rows and columns, if there is one.
     #[inline(always)]
     pub(crate) fn only_value(&self) -> Option<T> {
         if self.is_per_row() && self.outer_stride == 0 { self.row(0).ok()?.get(0) } else { None }
     }
 
-    /// The same grid, but with a value for all rows and columns in `copy`, where no output is.
+    /// The same grid. If one value stands for all of it, that value is moved to `copy`, so that
+    /// writing an output cannot change it.
     #[inline]
     pub(crate) fn read_early<'b>(self, copy: &'b mut T) -> Grid<'b, T>
     where
@@ -169,11 +171,10 @@ impl<'a, T: Value> Grid<'a, T> {
         let spacing = self.first_row.layout.spacing;
         ErrorKind::IndexOutOfRange.unless(self.first_row.has(index))?;
         let down = Spacing { stride: self.outer_stride, lanes: 1, ..spacing };
-        Ok(View::from_grid(Raw::new(
-            self.first_row.shifted(spacing.offset(index)).pointers,
-            down,
-            self.rows,
-        )))
+        let column =
+            Raw::new(self.first_row.shifted(spacing.offset(index)).pointers, down, self.rows);
+        // SAFETY: the column exists, so each of its elements is in a row that could be a view.
+        Ok(unsafe { View::from_raw(column) })
     }
 
     /// The number of rows that two grids of `columns` share; 1 if both have any number.
@@ -188,21 +189,12 @@ impl<'a, T: Value> Grid<'a, T> {
     }
 }
 
-impl<T: Value> View<'_, T> {
-    /// Private to this file, whose callers pass only a row or column of a grid with the view's lifetime.
-    #[inline(always)]
-    fn from_grid(row: Raw<T>) -> Self {
-        // SAFETY: every element of a grid could be in a view, as `Grid::from_raw` requires.
-        unsafe { Self::from_raw(row) }
-    }
-}
-
 impl<'a, T: Value> GridMut<'a, T> {
     /// # Safety
     /// For each row, `first_row` shifted by that many `outer_stride`s could be a `ViewMut<'a>`.
     #[inline(always)]
     pub(crate) unsafe fn from_raw(first_row: Raw<T>, rows: usize, outer_stride: usize) -> Self {
-        // SAFETY: what can be written can be read.
+        // SAFETY: the caller guarantees rows that can be written, and those can be read too.
         Self(unsafe { Grid::from_raw(first_row, rows, outer_stride) })
     }
 
@@ -212,7 +204,7 @@ impl<'a, T: Value> GridMut<'a, T> {
         Grid::new(values.into(), columns).map(Self)
     }
 
-    /// Swaps rows and columns, for data stored joint by joint. Not for data in blocks.
+    /// Swaps rows and columns, for data stored joint by joint. Data in blocks is refused.
     #[inline]
     pub fn transposed(self) -> Result<Self> {
         self.0.transposed().map(Self)

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "glam-0-34")]
 mod with_glam {
-    use crate::view::stored::{one_for_all, stored};
+    use crate::view::{arguments::one_for_all, value::stored};
     use crate::{Mat3, Mat3x4, Mat4, Quat, Vec3};
 
     stored!(Vec3: f32 => [glam::Vec3, glam::Vec3A]);
@@ -26,7 +26,7 @@ mod with_glam {
 
 #[cfg(feature = "mint-0-5")]
 mod with_mint {
-    use crate::view::stored::{one_for_all, stored};
+    use crate::view::{arguments::one_for_all, value::stored};
     use crate::{Mat3, Mat3x4, Mat4, Quat, Vec3};
 
     macro_rules! of {

@@ -1,6 +1,9 @@
 //! What a caller holds: views of their own memory, and containers in the quickest layout.
 
+mod arguments;
 mod block;
+mod block_views;
+mod components;
 mod dual_quats;
 pub mod field;
 mod grid;
@@ -11,18 +14,21 @@ mod matrices;
 mod matrix_row;
 mod origin;
 mod overlap;
+mod placements;
 mod poses;
 mod precise;
 mod raw;
 mod records;
 mod soa;
-mod stored;
 pub mod threads;
 mod transforms;
 mod value;
 mod views;
 
-pub use block::{Block, BlockRows, Group};
+pub use arguments::{Input, Output};
+pub use block::{Block, Group, SoaBlock};
+pub use block_views::BlockRows;
+pub use components::Components;
 pub use dual_quats::{DualQuat, DualQuatGridMut};
 pub use grid::{Grid, GridMut};
 pub use indices::{Indices, Lookup};
@@ -33,8 +39,7 @@ pub use overlap::{Footprint, within_address_space};
 pub use poses::{Poses, PosesMut};
 pub use raw::{ANY, FLOAT, Form, Layout, Raw, Spacing, agreed_len, read_float, write_float};
 pub use records::RecordRows;
-pub use soa::{Soa, SoaBlock, SoaGrid};
-pub use stored::{Input, Output, Stored};
+pub use soa::{Soa, SoaGrid};
 pub use transforms::{Transforms, TransformsMut};
-pub use value::{Components, Value};
+pub use value::{Stored, Value};
 pub use views::{Floats, FloatsMut, Quats, QuatsMut, Vec3s, Vec3sMut, View, ViewMut};

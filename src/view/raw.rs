@@ -40,7 +40,7 @@ impl Spacing {
         if self.double { size_of::<f64>() } else { FLOAT }
     }
 
-    /// (block, lane). The common lane counts avoid a division.
+    /// The block that an element is in, and its lane there. The common lane counts avoid a division.
     #[inline(always)]
     pub fn locate(self, index: usize) -> (usize, usize) {
         if self.lanes & (self.lanes - 1) == 0 {
@@ -102,7 +102,7 @@ impl Form {
     }
 }
 
-/// All of a view but its pointers.
+/// Everything about a view except its pointers.
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub spacing: Spacing,
@@ -148,7 +148,8 @@ impl<T: Value> Raw<T> {
         Self { pointers, layout: Layout { spacing, len, form } }
     }
 
-    /// Groups of blocks from `first`, whose starts are `blocks_apart`.
+    /// Describes `len` values in groups of blocks. The first group starts at `first`, and each of the
+    /// others `blocks_apart` blocks after the one before.
     #[inline(always)]
     pub fn over_blocks(first: *const Block, blocks_apart: usize, len: usize) -> Self {
         let mut pointers = T::repeat(core::ptr::null_mut());
@@ -210,6 +211,7 @@ impl<T: Value> Raw<T> {
     /// `self.has(index)`, and the memory is readable.
     #[inline(always)]
     pub unsafe fn read(&self, index: usize) -> T::Array<f64> {
+        debug_assert!(self.has(index));
         let (offset, mut value) = (self.layout.spacing.offset(index), T::repeat(0.0));
         for c in 0..T::COUNT {
             // SAFETY: the type's invariant puts an aligned float of this width there.
@@ -223,6 +225,7 @@ impl<T: Value> Raw<T> {
     /// `self.has(index)`, and the memory is writable.
     #[inline(always)]
     pub unsafe fn write(&self, index: usize, value: T::Array<f64>) {
+        debug_assert!(self.has(index));
         let offset = self.layout.spacing.offset(index);
         for c in 0..T::COUNT {
             // SAFETY: the type's invariant puts an aligned float of this width there.
@@ -237,7 +240,7 @@ impl<T: Value> Raw<T> {
 /// `from` is a readable `f64` if `double`, else a readable `f32`.
 #[inline(always)]
 pub unsafe fn read_float(from: *const u8, double: bool) -> f64 {
-    // SAFETY: the caller vouches for the type.
+    // SAFETY: the caller guarantees a valid pointer of the type that `double` selects.
     unsafe { if double { from.cast::<f64>().read() } else { from.cast::<f32>().read().into() } }
 }
 
@@ -245,7 +248,7 @@ pub unsafe fn read_float(from: *const u8, double: bool) -> f64 {
 /// `to` is a writable `f64` if `double`, else a writable `f32`.
 #[inline(always)]
 pub unsafe fn write_float(to: *mut u8, double: bool, value: f64) {
-    // SAFETY: the caller vouches for the type.
+    // SAFETY: the caller guarantees a valid pointer of the type that `double` selects.
     unsafe {
         if double { to.cast::<f64>().write(value) } else { to.cast::<f32>().write(value as f32) }
     }

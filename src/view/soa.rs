@@ -8,26 +8,6 @@ use crate::{ErrorKind, Result};
 use core::fmt;
 use core::marker::PhantomData;
 
-/// `LANES` values of `COMPONENTS` floats each, component by component. It says that nested arrays
-/// are a block, where they would otherwise be taken for a matrix or a run of quaternions.
-///
-/// ```
-/// use quatkern::{Quat, Quats, SoaBlock};
-/// let four_identities = [[[0.0f32; 4], [0.0; 4], [0.0; 4], [1.0; 4]]];
-/// let blocks: &[SoaBlock<4, 4>] = bytemuck::cast_slice(&four_identities);
-/// assert_eq!(Quats::from(blocks).get(3), Some(Quat::IDENTITY));
-/// ```
-///
-/// ```compile_fail,E0277
-/// let poses_of_four_joints = [[[0.0f32, 0.0, 0.0, 1.0]; 4]; 2];
-/// let _ = quatkern::Quats::from(&poses_of_four_joints);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub struct SoaBlock<const COMPONENTS: usize, const LANES: usize = 8, F = f32>(
-    pub [[F; LANES]; COMPONENTS],
-);
-
 /// An owned table of values, with each row in blocks of 8.
 #[derive(Clone)]
 pub struct SoaGrid<T: Value> {

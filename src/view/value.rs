@@ -1,11 +1,7 @@
-//! The types that a view can hold, and the form that each takes inside a kernel.
+//! The types that a view can hold, and the Rust types that those can be stored as.
 
-use super::stored::Storage;
-use crate::kernel::{Placement, Quaternion, Vector};
-use crate::simd::{FloatLanes, Lanes, Twice, each};
-use crate::types::Transform;
-use crate::{Mat3, Mat3x4, Mat4, Quat, SoaBlock, Vec3};
-use core::ops::IndexMut;
+use super::{Components, SoaBlock};
+use crate::{Mat3, Mat3x4, Mat4, Quat, Vec3};
 
 /// What a view can hold: `f32`, [`Vec3`], [`Quat`], [`Mat3`], [`Mat3x4`] or [`Mat4`].
 #[diagnostic::on_unimplemented(
@@ -16,159 +12,112 @@ pub trait Value:
     Components + Storage<Self> + Default + PartialEq + core::fmt::Debug + Send + Sync
 {
     /// Eight values, component by component: [`SoaBlock<4>`] for quaternions.
-    type Block: crate::Stored<Self> + bytemuck::Pod + Send + Sync;
+    type Block: Stored<Self> + bytemuck::Pod + Send + Sync;
 }
 
-/// The private half of [`Value`], outside the stable interface. Matrices count their components
-/// column by column.
-#[doc(hidden)]
-pub trait Components: bytemuck::Pod {
-    const COUNT: usize;
-    type Array<E: Copy>: Copy + AsRef<[E]> + AsMut<[E]> + IndexMut<usize, Output = E>;
-    type Lanes<L: Lanes>: Copy;
-
-    fn repeat<E: Copy>(entry: E) -> Self::Array<E>;
-    fn assemble<L: Lanes>(components: Self::Array<L>) -> Self::Lanes<L>;
-    fn split<L: Lanes>(lanes: Self::Lanes<L>) -> Self::Array<L>;
-
-    #[inline(always)]
-    fn floats(&self) -> &[f32] {
-        bytemuck::cast_slice(core::slice::from_ref(self))
-    }
-
-    #[inline]
-    fn all_finite(&self) -> bool {
-        self.floats().iter().all(|float| float.is_finite())
-    }
-
-    #[inline(always)]
-    fn floats_mut(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(core::slice::from_mut(self))
-    }
-
-    #[inline(always)]
-    fn narrowed(exact: Self::Array<f64>) -> Self {
-        let mut value = Self::zeroed();
-        for c in 0..Self::COUNT {
-            value.floats_mut()[c] = exact[c] as f32;
+macro_rules! values {
+    ($($value:ty: $components:literal),*) => {$(
+        impl Value for $value {
+            type Block = SoaBlock<$components>;
         }
-        value
-    }
+    )*};
+}
 
-    /// The value in every lane.
-    #[inline(always)]
-    fn broadcast<L: FloatLanes>(self) -> Self::Lanes<L> {
-        let mut components = Self::repeat(L::zero());
-        for c in 0..Self::COUNT {
-            components[c] = L::splat(self.floats()[c]);
-        }
-        Self::assemble(components)
-    }
+values!(f32: 1, Vec3: 3, Quat: 4, Mat3: 9, Mat3x4: 12, Mat4: 16);
+
+/// A type that holds one `T`, or one block of them. Slices of it are read and written in place.
+///
+/// With `F` for `f32` or `f64`:
+///
+/// | `T` | one | a [block](SoaBlock) of `N` |
+/// | --- | --- | --- |
+/// | `f32` | `F` | `SoaBlock<1, N, F>` |
+/// | [`Vec3`] | `Vec3`, `[F; 3]` | `SoaBlock<3, N, F>` |
+/// | [`Quat`] | `Quat`, `[F; 4]` | `SoaBlock<4, N, F>` |
+/// | [`Mat3`] | `Mat3`, `[F; 9]` and `[[F; 3]; 3]` by columns | `SoaBlock<9, N, F>` |
+/// | [`Mat3x4`] | `Mat3x4`, `[[F; 3]; 4]` by columns, `[[F; 4]; 3]` by rows | `SoaBlock<12, N, F>` |
+/// | [`Mat4`] | `Mat4`, `[F; 16]` and `[[F; 4]; 4]` by columns | `SoaBlock<16, N, F>` |
+///
+/// The features `glam-0-34` and `mint-0-5` add those crates' types. An `f64` is converted at the
+/// edge: the arithmetic is always `f32`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a type that a `{T}` can be stored as",
+    note = "a `Quat` can also be `[f32; 4]` or `[f64; 4]`, a `Vec3` `[f32; 3]` or `[f64; 3]`, and an `f32` an `f64`; `quatkern::Stored` lists them all",
+    note = "glam's and mint's types need quatkern's feature `glam-0-34` or `mint-0-5`",
+    note = "for one field of your own struct, use `field!`, `field_mut!` or `fields_mut!`"
+)]
+pub trait Stored<T: Value>: Storage<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Value, S: Storage<T>> Stored<T> for S {}
+
+/// The private half of [`Stored`], outside the stable interface.
+///
+/// # Safety
+/// For each component, `LANES` adjacent floats lie within the type, `position` floats from its
+/// start. They are `f64`s if `DOUBLE`. Components do not overlap, those of a matrix are evenly
+/// spaced down its columns and along its rows, and any value is valid.
+pub unsafe trait Storage<T>: Copy {
+    const DOUBLE: bool;
+    const LANES: usize = 1;
 
     #[inline(always)]
-    fn paired<L: FloatLanes>([low, high]: [Self::Lanes<L>; 2]) -> Self::Lanes<Twice<L>> {
-        let (low, high) = (Self::split(low), Self::split(high));
-        let mut components = Self::repeat(Twice::zero());
-        for c in 0..Self::COUNT {
-            components[c] = Twice(low[c], high[c]);
-        }
-        Self::assemble(components)
-    }
-
-    /// The inverse of [`Self::paired`].
-    #[inline(always)]
-    fn halves<L: FloatLanes>(pair: Self::Lanes<Twice<L>>) -> [Self::Lanes<L>; 2] {
-        let (pair, [mut low, mut high]) = (Self::split(pair), [Self::repeat(L::zero()); 2]);
-        for c in 0..Self::COUNT {
-            Twice(low[c], high[c]) = pair[c];
-        }
-        [Self::assemble(low), Self::assemble(high)]
-    }
-
-    /// The value in the first lane.
-    #[inline(always)]
-    fn from_first<L: FloatLanes>(lanes: Self::Lanes<L>) -> Self {
-        let (components, mut value) = (Self::split(lanes), Self::zeroed());
-        for c in 0..Self::COUNT {
-            value.floats_mut()[c] = components[c].first();
-        }
-        value
+    fn position(component: usize) -> usize {
+        component * Self::LANES
     }
 }
 
-macro_rules! value {
-    (
-        $name:ty, $count:literal, $lanes:ty,
-        |$components:ident| $assemble:expr, |$value:ident| $split:expr
-    ) => {
-        impl Value for $name {
-            type Block = SoaBlock<$count>;
-        }
-
-        impl Components for $name {
-            const COUNT: usize = $count;
-            type Array<E: Copy> = [E; $count];
-            type Lanes<L: Lanes> = $lanes;
-
+/// Declares types to be storage: `stored!(Value: float => [types], position)`.
+macro_rules! stored {
+    ($value:ty: $float:ty => [$($stored:ty),*] $(, |$component:ident| $position:expr)?) => {
+        stored!(@each $value, $float, [$($stored),*], {$(
             #[inline(always)]
-            fn repeat<E: Copy>(entry: E) -> [E; $count] {
-                [entry; $count]
+            fn position($component: usize) -> usize {
+                $position
             }
-
-            #[inline(always)]
-            fn assemble<L: Lanes>($components: [L; $count]) -> $lanes {
-                $assemble
-            }
-
-            #[inline(always)]
-            fn split<L: Lanes>($value: $lanes) -> [L; $count] {
-                $split
-            }
+        )?});
+    };
+    (@each $value:ty, $float:ty, [$($stored:ty),*], $body:tt) => {
+        $(stored!(@one $value, $float, $stored, $body);)*
+    };
+    (@one $value:ty, $float:ty, $stored:ty, {$($body:tt)*}) => {
+        // SAFETY: the type is an array or `repr(C)` struct of such floats, in the stated places.
+        unsafe impl $crate::view::value::Storage<$value> for $stored {
+            const DOUBLE: bool = size_of::<$float>() == size_of::<f64>();
+            $($body)*
         }
     };
 }
+#[allow(unused_imports)]
+pub(super) use stored;
 
-value!(f32, 1, L, |c| c[0], |x| [x]);
-value!(Vec3, 3, Vector<L>, |c| Vector::from_array(c), |v| v.to_array());
-value!(Quat, 4, Quaternion<L>, |c| Quaternion::from_array(c), |q| q.to_array());
-value!(
-    Mat3,
-    9,
-    [Vector<L>; 3],
-    |c| each!(3, |i| Vector::new(c[3 * i], c[3 * i + 1], c[3 * i + 2])),
-    |m| each!(9, |i| m[i / 3].to_array()[i % 3])
-);
-value!(
-    Mat3x4,
-    12,
-    [Vector<L>; 4],
-    |c| each!(4, |i| Vector::new(c[3 * i], c[3 * i + 1], c[3 * i + 2])),
-    |m| each!(12, |i| m[i / 3].to_array()[i % 3])
-);
-value!(
-    Mat4,
-    16,
-    [[L; 4]; 4],
-    |c| each!(4, |i| [c[4 * i], c[4 * i + 1], c[4 * i + 2], c[4 * i + 3]]),
-    |m| each!(16, |i| m[i / 4][i % 4])
-);
-
-impl Transform {
-    #[inline(always)]
-    pub(crate) fn broadcast<L: FloatLanes>(self) -> Placement<L> {
-        Placement {
-            rotation: self.rotation.broadcast(),
-            translation: self.translation.broadcast(),
-            scale: self.scale.broadcast(),
+macro_rules! stored_in_arrays {
+    ($float:ty) => {
+        stored!(f32: $float => [$float]);
+        stored!(Vec3: $float => [[$float; 3]]);
+        stored!(Quat: $float => [[$float; 4]]);
+        stored!(Mat3: $float => [[$float; 9], [[$float; 3]; 3]]);
+        stored!(Mat3x4: $float => [[[$float; 3]; 4]]);
+        stored!(Mat3x4: $float => [[[$float; 4]; 3]], |c| c % 3 * 4 + c / 3);
+        stored!(Mat4: $float => [[$float; 16], [[$float; 4]; 4]]);
+        stored_in_arrays!(@blocks $float, f32 1, Vec3 3, Quat 4, Mat3 9, Mat3x4 12, Mat4 16);
+    };
+    (@blocks $float:ty, $($value:ident $count:literal),*) => {$(
+        // SAFETY: the type is one array of `N` floats for each component.
+        unsafe impl<const N: usize> Storage<$value> for SoaBlock<$count, N, $float> {
+            const DOUBLE: bool = size_of::<$float>() == size_of::<f64>();
+            const LANES: usize = {
+                assert!(N > 0, "a block needs at least one lane");
+                N
+            };
         }
-    }
-
-    #[inline(always)]
-    pub(crate) fn from_first<L: FloatLanes>(lanes: Placement<L>) -> Self {
-        Self {
-            rotation: Quat::from_first(lanes.rotation),
-            translation: Vec3::from_first(lanes.translation),
-            scale: Vec3::from_first(lanes.scale),
-        }
-    }
+    )*};
 }
+
+stored_in_arrays!(f32);
+stored_in_arrays!(f64);
+stored!(Vec3: f32 => [Vec3]);
+stored!(Quat: f32 => [Quat]);
+stored!(Mat3: f32 => [Mat3]);
+stored!(Mat3x4: f32 => [Mat3x4]);
+stored!(Mat4: f32 => [Mat4]);

@@ -1,8 +1,8 @@
 //! Safe views of a run of values, in whatever layout their owner keeps them.
 
+use super::Value;
 use super::overlap::Footprint;
 use super::raw::{ANY, Form, Layout, Raw};
-use super::{Input, Output, Value};
 use crate::{ErrorKind, Mat3, Mat4, Quat, Result, Vec3};
 use core::cell::Cell;
 use core::fmt;
@@ -11,7 +11,7 @@ use core::marker::PhantomData;
 /// Values to read: a slice, a field of each struct in one, separate arrays, blocks, or one value
 /// for all elements.
 ///
-/// Calls take anything that is an [`Input`], so a view is only spelled out to rearrange one:
+/// Calls take anything that is an [`Input`](crate::Input), so a view is only spelled out to rearrange one:
 ///
 /// ```
 /// use quatkern::{Quat, Quats};
@@ -89,7 +89,7 @@ impl<'a, T: Value> View<'a, T> {
         Ok(Self { raw: self.raw.slice(first, count)?, ..self })
     }
 
-    /// [`ANY`] for one value for all.
+    /// The number of elements, or [`ANY`] if one value stands for all.
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.raw.layout.len
@@ -116,7 +116,8 @@ impl<'a, T: Value> View<'a, T> {
         self.raw.layout.spacing.double
     }
 
-    /// `None` unless every element is the same memory. A loop reads that before it writes.
+    /// The one value that stands for all elements, if there is one. A loop reads it before it writes
+    /// any output, which may be the same memory.
     #[inline(always)]
     pub(crate) fn shared_f64(&self) -> Option<T::Array<f64>> {
         if self.is_shared() { self.get_f64(0) } else { None }
@@ -278,13 +279,13 @@ reordering!(
 macro_rules! vector_parts {
     ($($view:ident),*) => {$(
         impl<'a> $view<'a, Quat> {
-            /// x, y and z alone.
+            /// A view of x, y and z.
             #[inline]
             pub(crate) fn vector_parts(self) -> $view<'a, Vec3> {
                 $view { raw: self.raw.picked(|c| c), memory: PhantomData }
             }
 
-            /// w alone.
+            /// A view of w.
             #[inline]
             pub(crate) fn real_parts(self) -> $view<'a, f32> {
                 $view { raw: self.raw.picked(|_| 3), memory: PhantomData }
@@ -299,20 +300,6 @@ impl<'a, T: Value> From<ViewMut<'a, T>> for View<'a, T> {
     #[inline(always)]
     fn from(view: ViewMut<'a, T>) -> Self {
         Self { raw: view.raw, memory: PhantomData }
-    }
-}
-
-impl<'a, T: Value, I: Input<T> + ?Sized> From<&'a I> for View<'a, T> {
-    #[inline(always)]
-    fn from(input: &'a I) -> Self {
-        input.view()
-    }
-}
-
-impl<'a, T: Value, O: Output<T> + ?Sized> From<&'a mut O> for ViewMut<'a, T> {
-    #[inline(always)]
-    fn from(output: &'a mut O) -> Self {
-        output.view_mut()
     }
 }
 

@@ -206,7 +206,7 @@ impl<'a> Query<'a> {
     /// Gives 0, or NaN for a query that is not finite.
     fn slime(&self, isa: Isa, out: QuatsMut<'_>) -> Result<f32> {
         let query = self;
-        elements!(isa, (out: Quat) = (; query: &'a Query<'a>) at site => query.slime_from_basis::<L>(site.column))?;
+        elements!(isa, (out: Quat) = (; query: &'a Query<'a>) at position => query.slime_from_basis::<L>(position.column))?;
         Ok(self.taint)
     }
 
@@ -257,9 +257,9 @@ impl<'a> Query<'a> {
     /// Gives the largest last step.
     fn sasquatch(&self, isa: Isa, out: QuatsMut<'_>, settings: Settings) -> Result<f32> {
         let (query, largest) = (self, &Cell::new([0.0; BLOCK]));
-        elements!(isa, (out: Quat) = (; query: &'a Query<'a>, settings: Settings, largest: &'a Cell<[f32; BLOCK]>) at site => {
+        elements!(isa, (out: Quat) = (; query: &'a Query<'a>, settings: Settings, largest: &'a Cell<[f32; BLOCK]>) at position => {
             let BlendSpace { poses, shape, .. } = query.space;
-            let mut set = poses.weighted::<L>(site.column, &query.weights[..shape.examples]);
+            let mut set = poses.weighted::<L>(position.column, &query.weights[..shape.examples]);
             let start = average::eigenvector(&mut set).rotation;
             let mean = average::by_logarithms(&mut set, start, settings);
             largest.set(L::load(&largest.get()).max(mean.doubt).to_array());

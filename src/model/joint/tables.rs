@@ -2,7 +2,7 @@
 
 use super::JointModels;
 use crate::kernel::model::joint::{Joint, field};
-use crate::run::formula::Site;
+use crate::run::compiled::Position;
 use crate::simd::{BLOCK, FloatLanes};
 use crate::view::Block;
 
@@ -36,7 +36,7 @@ impl<L: FloatLanes> Joint<L> for InEveryLane<'_> {
     }
 }
 
-/// The model at each site of a grid.
+/// The model at each position of a grid.
 #[derive(Clone, Copy)]
 pub struct ModelsAt<'a> {
     tables: &'a [FieldTable],
@@ -51,7 +51,7 @@ impl<'a> ModelsAt<'a> {
     }
 
     #[inline(always)]
-    pub fn site(self, Site { row, column }: Site) -> SideBySide<'a> {
+    pub fn model_at(self, Position { row, column }: Position) -> SideBySide<'a> {
         SideBySide(&self.tables[if self.down { row } else { column / TABLE_JOINTS }], column)
     }
 }
@@ -87,8 +87,8 @@ macro_rules! by_joint {
         let ($out, $($in),+) = if at.down { ($out.transposed()?, $($in.transposed()?),+) } else { ($out, $($in),+) };
         $crate::run::grids!($isa, $([$tuning])? ($out: $Out) = (
             $($in: $In),+; at: super::tables::ModelsAt<'a> $(, $option: $Option)?
-        ) at site => {
-            let $joint = at.site(site);
+        ) at position => {
+            let $joint = at.model_at(position);
             $formula
         })
     }};

@@ -202,8 +202,8 @@ impl<'a> Code<'a> {
     fn encode(&mut self, isa: Isa, pose: Quats<'_>) -> Result<()> {
         let postures = self.postures;
         let offsets = Vec3sMut::of_blocks(&mut self.offsets, 3).slice(0, postures.joints)?;
-        elements!(isa, (offsets: Vec3) = (pose: Quat; postures: &'a Eigenpostures) at site => {
-            postures.offset(site.column, pose)
+        elements!(isa, (offsets: Vec3) = (pose: Quat; postures: &'a Eigenpostures) at position => {
+            postures.offset(position.column, pose)
         })?;
         postures.find_coefficients(
             isa,
@@ -234,8 +234,8 @@ impl<'a> Code<'a> {
     fn decode(&self, isa: Isa, out: QuatsMut<'_>, original: Option<Quats<'_>>) -> Result<()> {
         let (code, has_original) = (self, original.is_some());
         let original = original.unwrap_or(Quats::one(&Quat::IDENTITY));
-        elements!(isa, (out: Quat) = (original: Quat; code: &'a Code<'a>, has_original: bool) at site => {
-            code.joints(site.column, has_original.then_some(original))
+        elements!(isa, (out: Quat) = (original: Quat; code: &'a Code<'a>, has_original: bool) at position => {
+            code.joints(position.column, has_original.then_some(original))
         })
     }
 }

@@ -1,8 +1,8 @@
 //! Many small sets at once.
 
+use super::chunks::{CHUNK, MOST_SUMS, SpilledSums, TrustedWeights, Weighing, add_chunk};
+use super::reader::{SetReader, SetTiles};
 use super::sliding::{self, Sliding};
-use super::source::{SetTiles, Source};
-use super::{CHUNK, MOST_SUMS, Spilled, Trusted, Weighing, add_chunk};
 use crate::kernel::average::{Fold, Set, Sums};
 use crate::run::tile::Region;
 use crate::simd::{BLOCK, FloatLanes, Isa, Mask, cold_path, each, inlined};
@@ -11,15 +11,16 @@ use core::cell::{RefCell, RefMut};
 use core::ops::Range;
 
 /// Many sets side by side: each column of a grid is a set, and each lane works on one. A formula of
-/// [`elements!`](crate::run::elements!) takes them from its site.
+/// [`elements!`](crate::run::elements!) takes them from its position.
 pub struct ColumnSets<'a, T: Value>(RefCell<Cursor<'a, T>>);
 
-/// Moves the windows of a source to a region.
-type Opener<'a, T> = &'a dyn Fn(&mut Source<'_, T>, &Region);
+/// Moves the windows of a reader to a region.
+type Opener<'a, T> = &'a dyn Fn(&mut SetReader<'_, T>, &Region);
 
 struct Cursor<'a, T: Value> {
-    source: Source<'a, T>,
-    /// For sets that are no grid: what fills the tiles in place of the source's own.
+    reader: SetReader<'a, T>,
+    /// For the sets under a sliding window, which are no grid: it fills the tiles in place of the
+    /// reader.
     sliding: Option<Opener<'a, T>>,
     weighing: Weighing,
     rows: usize,
@@ -31,15 +32,16 @@ struct Cursor<'a, T: Value> {
     steps: usize,
     start: usize,
     width: usize,
-    /// Which sums of the open chunk are final: none, unless it is whole sets on their first try.
-    trusted: Trusted,
+    /// The sums of weights at which the open chunk's sums are final. The range is empty unless the
+    /// chunk holds whole sets on their first try.
+    trusted: TrustedWeights,
     carried: &'a mut Carried,
 }
 
 /// Sums that are not final, on their way to and from [`Cursor::carry`].
 struct Carried {
-    spilled: Spilled,
-    /// Of the chunks so far.
+    spilled: SpilledSums,
+    /// The totals of the chunks so far.
     totals: Option<[[f64; BLOCK]; MOST_SUMS]>,
 }
 
@@ -55,9 +57,14 @@ impl Carried {
         }
     }
 
-    /// Which lanes of a group have sums that cannot stand, given those that were spilled.
+    /// Which lanes of a group have spilled sums that are not usable.
     #[inline(never)]
-    fn distrusted(&self, trusted: Trusted, terms: usize, lanes: Range<usize>) -> [bool; BLOCK] {
+    fn distrusted(
+        &self,
+        trusted: TrustedWeights,
+        terms: usize,
+        lanes: Range<usize>,
+    ) -> [bool; BLOCK] {
         let mut distrusted = [false; BLOCK];
         for lane in lanes.clone() {
             let sum = |k: usize| self.spilled.0[k].0[lane - lanes.start];
@@ -90,11 +97,11 @@ pub fn with_sliding_window(
 ) -> Result<()> {
     // These fit any shape, and ask for no scaling on a second try.
     let stand_ins = (Grid::shared(&Quat::IDENTITY), Grid::shared(&1.0f32));
-    let open: Opener<'_, Quat> = &|source, region| sets.open(source, region);
+    let open: Opener<'_, Quat> = &|reader, region| sets.open(reader, region);
     with_cursor(isa, stand_ins, Some(open), Weighing::Ratios, (sets.rows, sets.keys), work)
 }
 
-/// The grids have that shape.
+/// The caller has checked that both grids have `rows` rows and `columns` columns.
 #[inline(always)]
 fn with_cursor<T: Value>(
     isa: Isa,
@@ -107,7 +114,7 @@ fn with_cursor<T: Value>(
     let (mut member, mut weight, mut tiles) = (T::default(), 0.0, SetTiles::default());
     let (members, weights) = (&members.read_early(&mut member), &weights.read_early(&mut weight));
     work(&ColumnSets(RefCell::new(Cursor {
-        source: Source::new(isa, members.into(), weights.into(), &mut tiles),
+        reader: SetReader::new(isa, members.into(), weights.into(), &mut tiles),
         sliding,
         weighing,
         rows,
@@ -117,8 +124,8 @@ fn with_cursor<T: Value>(
         steps: 0,
         start: 0,
         width: 0,
-        trusted: Trusted::NOTHING,
-        carried: &mut Carried { spilled: Spilled::ZERO, totals: None },
+        trusted: TrustedWeights::NOTHING,
+        carried: &mut Carried { spilled: SpilledSums::ZERO, totals: None },
     })))
 }
 
@@ -146,10 +153,10 @@ impl<T: Value> Cursor<'_, T> {
     /// Opens the windows on the current chunk, as wide as is of use.
     #[inline(never)]
     fn open(&mut self) {
-        let is_plain = self.rows <= CHUNK && self.source.factors.is_none();
-        self.trusted = if is_plain { self.weighing.trusted() } else { Trusted::NOTHING };
+        let is_plain = self.rows <= CHUNK && self.reader.factors.is_none();
+        self.trusted = if is_plain { self.weighing.trusted() } else { TrustedWeights::NOTHING };
         let in_tile = CHUNK / self.rows.max(1) * BLOCK;
-        let widest = match self.source.members.is_direct() && self.source.weights.is_direct() {
+        let widest = match self.reader.members.is_direct() && self.reader.weights.is_direct() {
             _ if !is_plain => BLOCK,
             _ if self.sliding.is_some() => in_tile.min(sliding::WIDEST),
             true => usize::MAX,
@@ -159,9 +166,9 @@ impl<T: Value> Cursor<'_, T> {
         (self.steps, self.start) = (region.rows, region.first);
         self.width = region.count.next_multiple_of(BLOCK);
         match self.sliding {
-            Some(open) => open(&mut self.source, &region),
+            Some(open) => open(&mut self.reader, &region),
             // SAFETY: the shape was checked, and the region is cut to it and to the tile.
-            None => unsafe { self.source.open(&region) },
+            None => unsafe { self.reader.open(&region) },
         }
     }
 
@@ -172,7 +179,7 @@ impl<T: Value> Cursor<'_, T> {
         fold: &impl Fold<L, T::Lanes<L>, K>,
     ) -> Sums<L, K> {
         let column = (self.first - self.start) / L::WIDTH * L::WIDTH;
-        let Source { members, weights, .. } = &self.source;
+        let SetReader { members, weights, .. } = &self.reader;
         let streams = (members.window.column(column), weights.window.column(column));
         // SAFETY: the windows hold the group of that column in `steps` rows.
         unsafe { add_chunk(streams, self.steps, fold) }
@@ -213,7 +220,7 @@ impl<T: Value> Cursor<'_, T> {
         self.row += CHUNK;
         if self.row >= self.rows {
             (self.row, self.width, self.carried.totals) = (0, 0, None);
-            if self.source.factors.take().is_some() || !self.plan_second_try(terms, lanes) {
+            if self.reader.factors.take().is_some() || !self.plan_second_try(terms, lanes) {
                 return false;
             }
         }
@@ -221,7 +228,8 @@ impl<T: Value> Cursor<'_, T> {
         true
     }
 
-    /// Whether the spilled sums need one. Lanes that do not will get the same sums from it.
+    /// Whether the spilled sums need a second try. If so, it is set up. The lanes whose sums were
+    /// fine get the same sums from it.
     fn plan_second_try(&mut self, terms: usize, lanes: usize) -> bool {
         let lanes = self.first % BLOCK..self.first % BLOCK + lanes;
         let distrusted = self.carried.distrusted(self.weighing.trusted(), terms, lanes);
@@ -230,9 +238,9 @@ impl<T: Value> Cursor<'_, T> {
         }
         let group = Region { rows: self.rows, ..self.region(0, BLOCK) };
         // SAFETY: the shape was checked, and the columns are cut to it.
-        let largest = unsafe { self.source.weights.largest(&group) };
+        let largest = unsafe { self.reader.weights.largest(&group) };
         let factor = |lane: usize| self.weighing.factor(largest[lane]);
-        self.source.factors = Some(each!(BLOCK, |i| if distrusted[i] { factor(i) } else { 1.0 }));
+        self.reader.factors = Some(each!(BLOCK, |i| if distrusted[i] { factor(i) } else { 1.0 }));
         true
     }
 }

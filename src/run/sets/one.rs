@@ -1,9 +1,9 @@
 //! One large set.
 
-use super::source::{SetTiles, Source, Window};
-use super::{CHUNK, MOST_SUMS, Spilled, Weighing, add_chunk};
+use super::chunks::{CHUNK, MOST_SUMS, SpilledSums, Weighing, add_chunk};
+use super::reader::{SetReader, SetTiles, Window};
 use crate::kernel::average::{Fold, Set, Sums};
-use crate::run::stream::Stream;
+use crate::run::stream::GroupStream;
 use crate::run::tile::Region;
 use crate::simd::{BLOCK, FloatLanes, Isa, Quad, each, lane_starts};
 use crate::view::{ANY, Block, agreed_len};
@@ -20,17 +20,17 @@ pub struct Chunk<'a, T: Value, const WEIGHTED: bool> {
     members: &'a Window<T>,
     weights: &'a Window<f32>,
     groups: usize,
-    partial: &'a mut Spilled,
+    partial: &'a mut SpilledSums,
 }
 
 impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
-    /// As [`Set::fold`]. Unless the chunk is `WEIGHTED`, `fold` gets 1 for each weight.
+    /// Adds the chunk's terms to the partial sums. Unless the chunk is `WEIGHTED`, `fold` gets 1 for each weight.
     #[inline(always)]
     pub fn add<L: FloatLanes, const K: usize>(&mut self, fold: &impl Fold<L, T::Lanes<L>, K>) {
         static ONES: Block = Block([1.0; BLOCK]);
-        let ones = Stream { step: 0, ..Stream::over((&raw const ONES).cast_mut()) };
+        let ones = GroupStream { step: 0, ..GroupStream::over((&raw const ONES).cast_mut()) };
         // Hiding the count keeps narrow lanes from getting a copy of the formula each.
-        let count = if L::WIDTH == BLOCK { BLOCK } else { core::hint::black_box(BLOCK) };
+        let count = if L::HOLDS_A_BLOCK { BLOCK } else { core::hint::black_box(BLOCK) };
         for lane in lane_starts::<L>(count) {
             let lane = lane % BLOCK;
             let weights = if WEIGHTED { self.weights.row(lane) } else { ones };
@@ -46,9 +46,9 @@ impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
 
 /// One set, spread over the lanes. Element `i` goes to partial sum `i % 8` on every back end.
 pub struct OneSet<'a, T: Value> {
-    source: Source<'a, T>,
+    reader: SetReader<'a, T>,
     weighing: Weighing,
-    /// 1 if both views hold one value for all.
+    /// The number of members. It is 1 if both views hold one value for all.
     pub len: usize,
 }
 
@@ -64,10 +64,14 @@ impl<'a, T: Value> OneSet<'a, T> {
             ANY => 1,
             len => len,
         };
-        Ok(Self { source: Source::new(isa, members.into(), weights.into(), tiles), weighing, len })
+        Ok(Self {
+            reader: SetReader::new(isa, members.into(), weights.into(), tiles),
+            weighing,
+            len,
+        })
     }
 
-    /// An error if it is empty.
+    /// The set itself, or an error if it is empty.
     #[inline(always)]
     pub fn filled(self) -> Result<Self> {
         ErrorKind::Empty.unless(self.len > 0).map(|()| self)
@@ -76,13 +80,13 @@ impl<'a, T: Value> OneSet<'a, T> {
     /// What the weights were multiplied by in the sums so far.
     #[inline(always)]
     pub fn factor(&self) -> f64 {
-        self.source.factors.map_or(1.0, |factors| factors[0].into())
+        self.reader.factors.map_or(1.0, |factors| factors[0].into())
     }
 
     /// The weight of every member, if there is only one.
     #[inline(always)]
     pub fn shared_weight(&self) -> Option<f32> {
-        self.source.weights.shared()
+        self.reader.weights.shared()
     }
 
     #[inline(always)]
@@ -103,11 +107,11 @@ impl<'a, T: Value> OneSet<'a, T> {
         // SAFETY: `new` checked the length, and the region is cut to it and to one chunk.
         unsafe {
             if WEIGHTED {
-                self.source.open(&region);
-                self.source.weights.clear_padding(region.count);
+                self.reader.open(&region);
+                self.reader.weights.clear_padding(region.count);
             } else {
-                self.source.members.open(&region);
-                self.source.members.clear_padding(region.count);
+                self.reader.members.open(&region);
+                self.reader.members.clear_padding(region.count);
             }
         }
         region.count
@@ -118,7 +122,8 @@ impl<'a, T: Value> OneSet<'a, T> {
         self.open::<true>(chunk)
     }
 
-    /// `terms` sums, and if it is `WEIGHTED`, that of the weights. `add` calls [`Chunk::add`].
+    /// Sums the whole set: `terms` sums, then that of the weights if it is `WEIGHTED`. `add` is given
+    /// each chunk, and calls [`Chunk::add`] on it.
     #[inline(always)]
     pub fn totals<const WEIGHTED: bool>(
         &mut self,
@@ -128,11 +133,11 @@ impl<'a, T: Value> OneSet<'a, T> {
         loop {
             let mut totals = [0.0; MOST_SUMS];
             for fold in 0..self.chunks().div_ceil(CHUNKS_PER_FOLD) {
-                let (first, partial) = (fold * CHUNKS_PER_FOLD, &mut { Spilled::ZERO });
+                let (first, partial) = (fold * CHUNKS_PER_FOLD, &mut { SpilledSums::ZERO });
                 for chunk in first..self.chunks().min(first + CHUNKS_PER_FOLD) {
                     let groups = self.open::<WEIGHTED>(chunk).div_ceil(BLOCK);
                     let (members, weights) =
-                        (&self.source.members.window, &self.source.weights.window);
+                        (&self.reader.members.window, &self.reader.weights.window);
                     add(&mut Chunk { members, weights, groups, partial });
                 }
                 add_across_lanes(&mut totals, partial);
@@ -154,7 +159,7 @@ impl<'a, T: Value> OneSet<'a, T> {
         each!(MOST_SUMS, |k| totals[k] as f32)
     }
 
-    /// Whether these sums need one. Later sums start with it.
+    /// Whether these sums need a second try. If so, it is set up, and stays on for later sums.
     #[inline(always)]
     fn plan_second_try<const K: usize>(&mut self, weight: f64, sums: &[f64; K]) -> bool {
         let mut sizes = [0.0; 4];
@@ -164,7 +169,7 @@ impl<'a, T: Value> OneSet<'a, T> {
         let size = (sizes[0] + sizes[2]) + (sizes[1] + sizes[3]);
         // Negative weights take rotations back out of an accumulator.
         if self.weighing.trusted().has(weight.abs() as f32, size as f32)
-            || self.source.factors.is_some()
+            || self.reader.factors.is_some()
         {
             return false;
         }
@@ -177,15 +182,15 @@ impl<'a, T: Value> OneSet<'a, T> {
     fn choose_factor(&mut self) {
         // SAFETY: `new` checked the length.
         let largest =
-            unsafe { self.source.weights.largest(&Region { count: self.len, ..self.region(0) }) };
+            unsafe { self.reader.weights.largest(&Region { count: self.len, ..self.region(0) }) };
         let factor = self.weighing.factor(largest.into_iter().fold(0.0, f32::max));
-        self.source.factors = Some([factor; BLOCK]);
+        self.reader.factors = Some([factor; BLOCK]);
     }
 }
 
 /// Adds all lanes of each sum to its total, in a fixed order.
 #[inline(always)]
-fn add_across_lanes(totals: &mut Totals<f64>, partial: &Spilled) {
+fn add_across_lanes(totals: &mut Totals<f64>, partial: &SpilledSums) {
     for four in 0..MOST_SUMS / 4 {
         let [a, b, c, d] = Quad::transpose(each!(4, |i| {
             let [low, high]: [Quad; 2] = bytemuck::cast(partial.0[4 * four + i].0);
@@ -236,12 +241,12 @@ impl<T: Value, L: FloatLanes> Set<L, T::Lanes<L>> for OneSet<'_, T> {
             let mut totals = Sums { terms: [0.0; K], weight: 0.0 };
             for chunk in 0..self.chunks() {
                 let count = self.open_apart(chunk);
-                let (members, weights) = (self.source.members.window, self.source.weights.window);
+                let (members, weights) = (self.reader.members.window, self.reader.weights.window);
                 for part in 0..count.div_ceil(CHUNK) {
                     let (earlier, mut sums) = (broadcast::<L, K>(totals).terms, [L::zero(); K]);
                     for index in part * CHUNK..count.min((part + 1) * CHUNK) {
                         let (member, weight) = (members.column(index), weights.column(index));
-                        // SAFETY: this is one of the chunk's elements.
+                        // SAFETY: `index` is below the number of elements that the windows were opened on.
                         let (member, weight) = unsafe { (member.read(), weight.read::<f32>()) };
                         let member = T::from_first::<f32>(member).broadcast::<L>();
                         let total = each!(K, |k| earlier[k] + sums[k]);

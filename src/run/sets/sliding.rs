@@ -3,10 +3,10 @@
 //! Column `c` and row `r` hold key `c + r - reach`, so rows overlap: one copy of the keys, in an
 //! array per component, serves them all.
 
-use super::source::{Source, Window};
-use super::{CHUNK, Weighing};
+use super::chunks::{CHUNK, Weighing};
+use super::reader::{SetReader, Window};
 use crate::kernel::Quaternion;
-use crate::run::stream::Stream;
+use crate::run::stream::GroupStream;
 use crate::run::tile::{self, Region};
 use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch_moves, each, lane_starts};
 use crate::view::{Block, FLOAT};
@@ -36,10 +36,10 @@ impl<'a> Sliding<'a> {
         Self { isa, track, keys, window, rows, factor: Weighing::Ratios.factor(largest) }
     }
 
-    /// Moves both windows of `source` to a region of at most [`WIDEST`] columns and [`CHUNK`]
+    /// Moves both windows of `reader` to a region of at most [`WIDEST`] columns and [`CHUNK`]
     /// groups. Keys that are lost or beyond the ends get no weight, and a column whose own key is
     /// lost gets a weight of NaN.
-    pub(super) fn open(&self, source: &mut Source<'_, Quat>, region: &Region) {
+    pub(super) fn open(&self, reader: &mut SetReader<'_, Quat>, region: &Region) {
         if region.rows == 0 {
             return;
         }
@@ -59,17 +59,17 @@ impl<'a> Sliding<'a> {
         let mut window = [Block::ZERO; CHUNK / BLOCK];
         tile::load(self.isa, &self.window, (0, region.row), region.rows, &mut window);
 
-        let (members, weights) = (source.members.tile(), source.weights.tile());
+        let (members, weights) = (reader.members.tile(), reader.weights.tile());
         let (loaded, window, present) = (&loaded[..touched], &window, &mut present);
         dispatch_moves!(self.isa, L => {
             unpack::<L>(members, present, loaded, count + before * BLOCK);
             self.weigh::<L>(weights, window, &present.flat()[skip..], region)
         });
 
-        let pointers = each!(4, |c| source.members.start().wrapping_add(c * GROUPS).cast());
-        let along = Stream { pointers, offset: skip * FLOAT, step: size_of::<Block>() };
-        source.members.window = Window { along, down: FLOAT };
-        source.weights.window = Window::over(source.weights.start(), region.count);
+        let pointers = each!(4, |c| reader.members.start().wrapping_add(c * GROUPS).cast());
+        let along = GroupStream { pointers, offset: skip * FLOAT, step: size_of::<Block>() };
+        reader.members.window = Window { along, down: FLOAT };
+        reader.weights.window = Window::over(reader.weights.start(), region.count);
     }
 
     /// The weights of a region, given its part of the window and which of its keys are there.

@@ -154,6 +154,7 @@ impl<const FUSED: bool> Shuffles for F32x8<FUSED> {
 
     #[inline(always)]
     unsafe fn read_part(from: *const f32, count: usize) -> Self {
+        debug_assert!((1..=Self::WIDTH).contains(&count));
         // SAFETY: the mask reads only the floats that the caller guarantees.
         unsafe {
             let (lanes, count) = (_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), count as i32);

@@ -1,105 +1,8 @@
-//! The Rust types that values can be stored as, and the collections of them that calls accept.
+//! What calls accept as inputs and outputs: collections of stored values, views, and single values.
 
 use super::raw::{ANY, Raw};
-use super::{SoaBlock, Spacing, Value, View, ViewMut};
+use super::{Spacing, Stored, Value, View, ViewMut};
 use crate::{Mat3, Mat3x4, Mat4, Quat, Vec3};
-
-/// A type that holds one `T`, or one block of them. Slices of it are read and written in place.
-///
-/// With `F` for `f32` or `f64`:
-///
-/// | `T` | one | a [block](SoaBlock) of `N` |
-/// | --- | --- | --- |
-/// | `f32` | `F` | `SoaBlock<1, N, F>` |
-/// | [`Vec3`] | `Vec3`, `[F; 3]` | `SoaBlock<3, N, F>` |
-/// | [`Quat`] | `Quat`, `[F; 4]` | `SoaBlock<4, N, F>` |
-/// | [`Mat3`] | `Mat3`, `[F; 9]` and `[[F; 3]; 3]` by columns | `SoaBlock<9, N, F>` |
-/// | [`Mat3x4`] | `Mat3x4`, `[[F; 3]; 4]` by columns, `[[F; 4]; 3]` by rows | `SoaBlock<12, N, F>` |
-/// | [`Mat4`] | `Mat4`, `[F; 16]` and `[[F; 4]; 4]` by columns | `SoaBlock<16, N, F>` |
-///
-/// The features `glam-0-34` and `mint-0-5` add those crates' types. An `f64` is converted at the
-/// edge: the arithmetic is always `f32`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a type that a `{T}` can be stored as",
-    note = "a `Quat` can also be `[f32; 4]` or `[f64; 4]`, a `Vec3` `[f32; 3]` or `[f64; 3]`, and an `f32` an `f64`; `quatkern::Stored` lists them all",
-    note = "glam's and mint's types need quatkern's feature `glam-0-34` or `mint-0-5`",
-    note = "for one field of your own struct, use `field!`, `field_mut!` or `fields_mut!`"
-)]
-pub trait Stored<T: Value>: Storage<T> {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Value, S: Storage<T>> Stored<T> for S {}
-
-/// The private half of [`Stored`], outside the stable interface.
-///
-/// # Safety
-/// For each component, `LANES` adjacent floats lie within the type, `position` floats from its
-/// start. They are `f64`s if `DOUBLE`. Components do not overlap, those of a matrix are evenly
-/// spaced down its columns and along its rows, and any value is valid.
-pub unsafe trait Storage<T>: Copy {
-    const DOUBLE: bool;
-    const LANES: usize = 1;
-
-    #[inline(always)]
-    fn position(component: usize) -> usize {
-        component * Self::LANES
-    }
-}
-
-/// Declares types to be storage: `stored!(Value: float => [types], position)`.
-macro_rules! stored {
-    ($value:ty: $float:ty => [$($stored:ty),*] $(, |$component:ident| $position:expr)?) => {
-        stored!(@each $value, $float, [$($stored),*], {$(
-            #[inline(always)]
-            fn position($component: usize) -> usize {
-                $position
-            }
-        )?});
-    };
-    (@each $value:ty, $float:ty, [$($stored:ty),*], $body:tt) => {
-        $(stored!(@one $value, $float, $stored, $body);)*
-    };
-    (@one $value:ty, $float:ty, $stored:ty, {$($body:tt)*}) => {
-        // SAFETY: the type is an array or `repr(C)` struct of such floats, in the stated places.
-        unsafe impl $crate::view::stored::Storage<$value> for $stored {
-            const DOUBLE: bool = size_of::<$float>() == size_of::<f64>();
-            $($body)*
-        }
-    };
-}
-#[allow(unused_imports)]
-pub(super) use stored;
-
-macro_rules! stored_in_arrays {
-    ($float:ty) => {
-        stored!(f32: $float => [$float]);
-        stored!(Vec3: $float => [[$float; 3]]);
-        stored!(Quat: $float => [[$float; 4]]);
-        stored!(Mat3: $float => [[$float; 9], [[$float; 3]; 3]]);
-        stored!(Mat3x4: $float => [[[$float; 3]; 4]]);
-        stored!(Mat3x4: $float => [[[$float; 4]; 3]], |c| c % 3 * 4 + c / 3);
-        stored!(Mat4: $float => [[$float; 16], [[$float; 4]; 4]]);
-        stored_in_arrays!(@blocks $float, f32 1, Vec3 3, Quat 4, Mat3 9, Mat3x4 12, Mat4 16);
-    };
-    (@blocks $float:ty, $($value:ident $count:literal),*) => {$(
-        // SAFETY: the type is one array of `N` floats for each component.
-        unsafe impl<const N: usize> Storage<$value> for SoaBlock<$count, N, $float> {
-            const DOUBLE: bool = size_of::<$float>() == size_of::<f64>();
-            const LANES: usize = {
-                assert!(N > 0, "a block needs at least one lane");
-                N
-            };
-        }
-    )*};
-}
-
-stored_in_arrays!(f32);
-stored_in_arrays!(f64);
-stored!(Vec3: f32 => [Vec3]);
-stored!(Quat: f32 => [Quat]);
-stored!(Mat3: f32 => [Mat3]);
-stored!(Mat3x4: f32 => [Mat3x4]);
-stored!(Mat4: f32 => [Mat4]);
 
 /// Describes `items` values of `S` that start at `first` and are `stride` bytes apart.
 #[inline(always)]
@@ -117,7 +20,7 @@ pub(super) fn describe<T: Value, S: Stored<T>>(
 }
 
 impl<'a, T: Value> View<'a, T> {
-    /// One value for any number of elements; of a block, the first.
+    /// One value for any number of elements; given a block, it takes the first value.
     #[inline]
     pub fn one(value: &'a impl Stored<T>) -> Self {
         let Raw { pointers, layout } = describe::<T, _>(value, 0, 1);
@@ -136,7 +39,8 @@ pub trait Input<T: Value> {
     /// The elements, borrowed.
     fn view(&self) -> View<'_, T>;
 
-    /// The same, made in `room` unless this is a view already. Short calls would feel the copy.
+    /// The view by reference. It is made in `room`, unless this is a view already: copying one is a
+    /// noticeable part of a short call.
     #[doc(hidden)]
     #[inline(always)]
     fn view_in<'a>(&'a self, room: &'a mut Option<View<'a, T>>) -> &'a View<'a, T> {
@@ -154,7 +58,7 @@ pub trait Output<T: Value> {
     /// The elements, borrowed.
     fn view_mut(&mut self) -> ViewMut<'_, T>;
 
-    /// Itself, if it is a view already. Short calls would feel the copy.
+    /// `self`, if it is a view already, which spares a short call the copy.
     #[doc(hidden)]
     #[inline(always)]
     fn as_view_mut(&self) -> Option<&ViewMut<'_, T>> {
@@ -257,5 +161,19 @@ impl<T: Value, O: Output<T> + ?Sized> Output<T> for &mut O {
     #[inline(always)]
     fn view_mut(&mut self) -> ViewMut<'_, T> {
         (**self).view_mut()
+    }
+}
+
+impl<'a, T: Value, I: Input<T> + ?Sized> From<&'a I> for View<'a, T> {
+    #[inline(always)]
+    fn from(input: &'a I) -> Self {
+        input.view()
+    }
+}
+
+impl<'a, T: Value, O: Output<T> + ?Sized> From<&'a mut O> for ViewMut<'a, T> {
+    #[inline(always)]
+    fn from(output: &'a mut O) -> Self {
+        output.view_mut()
     }
 }

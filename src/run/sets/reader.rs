@@ -1,9 +1,10 @@
-//! The members and weights of sets in planar form: where they lie, or through tiles.
+//! Gives the members and weights of sets in planar form: in the caller's memory if they are planar
+//! there, and else as a copy in a tile.
 
-use super::CHUNK;
+use super::chunks::CHUNK;
 use crate::Value;
 use crate::run::operand::{Operand, Typed};
-use crate::run::stream::Stream;
+use crate::run::stream::GroupStream;
 use crate::run::tile::{self, Region};
 use crate::simd::{BLOCK, Isa, Lanes, each};
 use crate::view::{Block, Components, FLOAT, Form, read_float};
@@ -12,29 +13,29 @@ use core::mem::MaybeUninit;
 /// Part of a grid in planar form. The stream steps along the first row.
 #[derive(Clone, Copy)]
 pub(super) struct Window<T: Value> {
-    pub along: Stream<T>,
+    pub along: GroupStream<T>,
     pub down: usize,
 }
 
 impl<T: Value> Window<T> {
-    /// On a tile whose rows have `count` columns.
+    /// A window on a tile whose rows have `count` columns.
     #[inline(always)]
     pub fn over(tile: *mut Block, count: usize) -> Self {
-        let along = Stream::over(tile);
+        let along = GroupStream::over(tile);
         Self { along, down: count.div_ceil(BLOCK) * along.step }
     }
 
     /// Steps along the first row, from `lane` of each group.
     #[inline(always)]
-    pub fn row(&self, lane: usize) -> Stream<T> {
-        Stream { offset: self.along.offset + lane * FLOAT, ..self.along }
+    pub fn row(&self, lane: usize) -> GroupStream<T> {
+        GroupStream { offset: self.along.offset + lane * FLOAT, ..self.along }
     }
 
     /// Steps down the rows, from the window's column `column`.
     #[inline(always)]
-    pub fn column(&self, column: usize) -> Stream<T> {
+    pub fn column(&self, column: usize) -> GroupStream<T> {
         let offset = self.along.offset + column / BLOCK * self.along.step + column % BLOCK * FLOAT;
-        Stream { offset, step: self.down, ..self.along }
+        GroupStream { offset, step: self.down, ..self.along }
     }
 }
 
@@ -51,7 +52,7 @@ impl<T: Value> Default for SetTiles<T> {
 }
 
 /// The members or the weights, with their tile and a window on some of them.
-pub(super) struct Side<'a, T: Value> {
+pub(super) struct SideReader<'a, T: Value> {
     isa: Isa,
     operand: Operand<'a>,
     /// Borrowed for as long as the operand, and raw because the window points into it.
@@ -61,14 +62,14 @@ pub(super) struct Side<'a, T: Value> {
     pub window: Window<T>,
 }
 
-impl<'a, T: Value> Side<'a, T> {
+impl<'a, T: Value> SideReader<'a, T> {
     #[inline(always)]
     fn new(isa: Isa, operand: Typed<'a, T, false>, tile: &'a mut Tile<T>) -> Self {
         let tile = tile.as_mut_ptr().cast();
         Self { isa, operand: operand.0, tile, staged: (0, 0, 0), window: Window::over(tile, 0) }
     }
 
-    /// The tile, for one that fills it and sets the window itself.
+    /// Lends the tile to a caller that fills it and sets the window itself.
     #[inline(always)]
     pub fn tile(&mut self) -> &mut [MaybeUninit<Block>] {
         self.staged = (0, 0, 0);
@@ -82,7 +83,8 @@ impl<'a, T: Value> Side<'a, T> {
         self.tile
     }
 
-    /// Whether whole groups take no more of the tile than one group a row.
+    /// Whether it is planar or one shared value, so that any number of whole groups can be read
+    /// without filling the tile.
     #[inline(always)]
     pub fn is_direct(&self) -> bool {
         self.operand.layout.form.is_planar() || self.operand.layout.form == Form::Shared
@@ -105,11 +107,11 @@ impl<'a, T: Value> Side<'a, T> {
             along.offset = region.row * outer_stride + region.first / BLOCK * step;
             (along.step, self.window.down) = (step, outer_stride);
         } else if is_whole && layout.form == Form::Shared {
-            // SAFETY: that is one group in each of the rows.
+            // SAFETY: the caller guarantees at most `CHUNK` rows, and this takes one group of each.
             unsafe { self.stage(&Region { first: 0, count: region.count.min(BLOCK), ..*region }) };
             self.window.along.step = 0;
         } else {
-            // SAFETY: the caller vouches that such a region fits.
+            // SAFETY: the caller guarantees that such a region exists and has at most `CHUNK` groups.
             unsafe { self.stage(region) };
         }
     }
@@ -120,22 +122,23 @@ impl<'a, T: Value> Side<'a, T> {
     /// The region exists, and has at most [`CHUNK`] groups.
     #[inline(never)]
     unsafe fn stage(&mut self, region: &Region) {
-        let &Region { row, first, count, .. } = region;
+        let &Region { row, rows, first, count } = region;
+        debug_assert!(rows * count.div_ceil(BLOCK) <= CHUNK);
         if (row, first, count) != self.staged && count > 0 {
             self.staged = (row, first, count);
-            // SAFETY: the caller vouches for the region, and for its fitting the tile.
+            // SAFETY: the caller guarantees that the region exists and fits the tile.
             unsafe { tile::gather(self.isa, &self.operand, region, self.tile) };
         }
         self.window = Window::over(self.tile, count);
     }
 
-    /// [`Self::stage`], giving the copy to be changed.
+    /// Moves the window to a copy of a region, and lends the copy to be changed.
     ///
     /// # Safety
-    /// As for that.
+    /// The region exists, and has at most [`CHUNK`] groups.
     #[inline(always)]
     unsafe fn copy(&mut self, region: &Region) -> &mut [Block] {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller guarantees that the region exists and fits the tile.
         unsafe { self.stage(region) };
         self.staged = (0, 0, 0);
         let blocks = region.rows * region.count.div_ceil(BLOCK) * T::COUNT;
@@ -146,7 +149,7 @@ impl<'a, T: Value> Side<'a, T> {
     /// Sets the padding after `count` elements to zero.
     ///
     /// # Safety
-    /// The window was opened on one row of that many.
+    /// The window was last opened on one row of `count` elements.
     #[inline(always)]
     pub unsafe fn clear_padding(&mut self, count: usize) {
         const KEPT: [u32; 2 * BLOCK] = [!0, !0, !0, !0, !0, !0, !0, !0, 0, 0, 0, 0, 0, 0, 0, 0];
@@ -165,14 +168,14 @@ impl<'a, T: Value> Side<'a, T> {
 }
 
 /// Members and their weights.
-pub(super) struct Source<'a, T: Value> {
-    pub members: Side<'a, T>,
-    pub weights: Side<'a, f32>,
+pub(super) struct SetReader<'a, T: Value> {
+    pub members: SideReader<'a, T>,
+    pub weights: SideReader<'a, f32>,
     /// On a second try, what each lane's weights are multiplied by.
     pub factors: Option<[f32; BLOCK]>,
 }
 
-impl<'a, T: Value> Source<'a, T> {
+impl<'a, T: Value> SetReader<'a, T> {
     #[inline(always)]
     pub fn new(
         isa: Isa,
@@ -181,8 +184,8 @@ impl<'a, T: Value> Source<'a, T> {
         tiles: &'a mut SetTiles<T>,
     ) -> Self {
         Self {
-            members: Side::new(isa, members, &mut tiles.0),
-            weights: Side::new(isa, weights, &mut tiles.1),
+            members: SideReader::new(isa, members, &mut tiles.0),
+            weights: SideReader::new(isa, weights, &mut tiles.1),
             factors: None,
         }
     }
@@ -190,10 +193,11 @@ impl<'a, T: Value> Source<'a, T> {
     /// Moves both windows to a region.
     ///
     /// # Safety
-    /// As for [`Side::open`]. On a second try the region has at most [`CHUNK`] groups.
+    /// The region exists and starts a group. It has at most [`CHUNK`] groups, unless this is the
+    /// first try, both sides are direct, and it is whole groups in at most `CHUNK` rows.
     #[inline(always)]
     pub unsafe fn open(&mut self, region: &Region) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller guarantees a region that both sides can open, on either try.
         unsafe {
             if let Some(factors) = self.factors {
                 self.open_cleaned(region, factors);
@@ -204,14 +208,14 @@ impl<'a, T: Value> Source<'a, T> {
         }
     }
 
-    /// Opens a copy with scaled weights, and a harmless value for each member that has none.
+    /// Opens a copy with scaled weights, and a harmless value for each member of weight 0.
     ///
     /// # Safety
-    /// As for [`Side::stage`].
+    /// The region exists, and has at most [`CHUNK`] groups.
     #[cold]
     #[inline(never)]
     unsafe fn open_cleaned(&mut self, region: &Region, factors: [f32; BLOCK]) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller guarantees that the region exists and fits the tiles.
         let (members, weights) = unsafe { (self.members.copy(region), self.weights.copy(region)) };
         let harmless = T::default();
         clean(members, harmless.floats(), weights, factors);
@@ -231,8 +235,8 @@ fn clean(members: &mut [Block], harmless: &[f32], weights: &mut [Block], factors
     }
 }
 
-impl Side<'_, f32> {
-    /// The value that stands for all, if it is one.
+impl SideReader<'_, f32> {
+    /// The one weight that stands for all, if there is one.
     #[inline(always)]
     pub fn shared(&self) -> Option<f32> {
         let Operand { pointers, layout, outer_stride, .. } = self.operand;

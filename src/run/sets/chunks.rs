@@ -1,0 +1,112 @@
+//! Summing a chunk of a set in floats, and deciding whether the sums can be trusted.
+
+use crate::Value;
+use crate::kernel::average::{Fold, Sums};
+use crate::run::stream::GroupStream;
+use crate::simd::{FloatLanes, each};
+use crate::view::Block;
+
+/// Terms per lane in one `f32` sum, and groups in a tile.
+pub const CHUNK: usize = 32;
+
+/// Room for the ten sums of a matrix and the sum of the weights, in whole fours.
+pub const MOST_SUMS: usize = 12;
+
+/// Weights of this size, or of its reciprocal, are still far from overflow and underflow.
+const HEAVIEST: f32 = (1u128 << 80) as f32;
+/// Brings any other weight between those two. It is a power of two, so scaling is exact.
+const RESCALE: f32 = (1u128 << 100) as f32;
+
+/// What the weights of a set mean.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Weighing {
+    /// Only their ratios matter, so all sums may come back times one positive factor.
+    Ratios,
+    /// Their sizes matter, as in an accumulator, so they are never scaled.
+    Absolute,
+}
+
+impl Weighing {
+    /// The range in which the sum of the weights shows that no term overflowed or underflowed.
+    #[inline(always)]
+    pub fn trusted(self) -> TrustedWeights {
+        match self {
+            Self::Ratios => TrustedWeights { least: 1.0 / HEAVIEST, most: HEAVIEST },
+            Self::Absolute => TrustedWeights { least: f32::NEG_INFINITY, most: f32::INFINITY },
+        }
+    }
+
+    /// What to multiply weights by, given the largest in magnitude.
+    #[inline]
+    pub fn factor(self, largest: f32) -> f32 {
+        match self {
+            Self::Ratios if largest > HEAVIEST => 1.0 / RESCALE,
+            Self::Ratios if largest < 1.0 / HEAVIEST => RESCALE,
+            _ => 1.0,
+        }
+    }
+}
+
+/// A range for the sum of a set's weights.
+#[derive(Clone, Copy)]
+pub struct TrustedWeights {
+    least: f32,
+    most: f32,
+}
+
+impl TrustedWeights {
+    pub const NOTHING: Self = Self { least: 1.0, most: 0.0 };
+
+    /// Whether the sums are usable: that of the weights is in range, and the `total` of the other
+    /// sums is finite.
+    #[inline(always)]
+    pub fn has<L: FloatLanes>(self, weight: L, total: L) -> L::Mask {
+        let weight = weight.tainted_by(total);
+        L::splat(self.least).le(weight) & weight.le(L::splat(self.most))
+    }
+}
+
+/// The sum of `steps` terms.
+///
+/// # Safety
+/// Both streams are planar, with `L::WIDTH` readable lanes at each of `steps` steps.
+#[inline(always)]
+pub unsafe fn add_chunk<T: Value, L: FloatLanes, const K: usize>(
+    (members, weights): (GroupStream<T>, GroupStream<f32>),
+    steps: usize,
+    fold: &impl Fold<L, T::Lanes<L>, K>,
+) -> Sums<L, K> {
+    fold.over(
+        steps,
+        #[inline(always)]
+        move |step| {
+            assert!(step < steps);
+            // SAFETY: `step` is below `steps`, and the caller guarantees that many in both streams.
+            unsafe { (members.after(step).read::<L>(), weights.after(step).read::<L>()) }
+        },
+    )
+}
+
+/// The sums of each lane, out of their registers: the terms, and then the weights.
+pub struct SpilledSums(pub [Block; MOST_SUMS]);
+
+impl SpilledSums {
+    pub const ZERO: Self = Self([Block::ZERO; MOST_SUMS]);
+
+    #[inline(always)]
+    pub fn load<L: FloatLanes, const K: usize>(&self, lane: usize) -> Sums<L, K> {
+        Sums {
+            terms: each!(K, |k| L::load(&self.0[k].0[lane..])),
+            weight: L::load(&self.0[K].0[lane..]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<L: FloatLanes, const K: usize>(&mut self, lane: usize, sums: Sums<L, K>) {
+        const { assert!(K < MOST_SUMS) };
+        sums.weight.store(&mut self.0[K].0[lane..]);
+        for k in 0..K {
+            sums.terms[k].store(&mut self.0[k].0[lane..]);
+        }
+    }
+}
