@@ -169,37 +169,33 @@ fn the_c_and_cpp_programs_pass_their_own_checks() {
     assert!(printed.contains("marker 7 at 2.50 s") && printed.contains("5 characters went"));
 }
 
-/// Builds and runs the program in one language of every folder of `tests/released`.
+/// Builds and runs the program in one language's folder of `tests/interface`.
 #[cfg(unix)]
-fn run_released(language: &str, compiler: &str, standard: &str) {
-    let paths_in = |folder: PathBuf| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let releases: Vec<_> =
-        paths_in(Path::new(ROOT).join("tests/released")).filter(|path| path.is_dir()).collect();
-    assert!(!releases.is_empty());
-    for release in releases {
-        let program = Path::new(SCRATCH).join(format!("released-{language}"));
-        let is_source = |path: &PathBuf| path.extension().is_some_and(|e| e == language);
-        printed_by(
-            Command::new(compiler)
-                .current_dir(ROOT)
-                .args([standard, "-pedantic-errors", "-Iinclude", "-o"])
-                .arg(&program)
-                .args(paths_in(release.join(language)).filter(is_source))
-                .arg(archive())
-                .args(["-lpthread", "-ldl", "-lm"]),
-        );
-        assert_eq!(printed_by(Command::new(program).arg(release.join("models"))), "0 failures\n");
-    }
+fn run_interface_test(language: &str, compiler: &str, standard: &str) {
+    let folder = Path::new(ROOT).join("tests/interface").join(language);
+    let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let program = Path::new(SCRATCH).join(format!("interface-{language}"));
+    printed_by(
+        Command::new(compiler)
+            .current_dir(ROOT)
+            .args([standard, "-pedantic-errors", "-Iinclude", "-o"])
+            .arg(&program)
+            .args(files.filter(|path| path.extension().is_some_and(|e| e == language)))
+            .arg(archive())
+            .args(["-lpthread", "-ldl", "-lm"]),
+    );
+    let models = Path::new(ROOT).join("tests/released/1.0.0/models");
+    assert_eq!(printed_by(Command::new(program).arg(models)), "0 failures\n");
 }
 
 #[test]
 #[cfg(unix)]
-fn the_released_c_programs_still_pass() {
-    run_released("c", "cc", "-std=c99");
+fn each_part_of_the_c_interface_works() {
+    run_interface_test("c", "cc", "-std=c99");
 }
 
 #[test]
 #[cfg(unix)]
-fn the_released_cpp_programs_still_pass() {
-    run_released("cpp", "c++", "-std=c++17");
+fn each_part_of_the_cpp_interface_works() {
+    run_interface_test("cpp", "c++", "-std=c++17");
 }

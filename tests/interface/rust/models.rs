@@ -10,10 +10,10 @@ use quatkern::{Grid, GridMut};
 const FRAMES: usize = 8;
 const JOINTS: usize = 4;
 
-/// The numbers in a file of `../models`.
+/// The numbers in a file of `tests/released/1.0.0/models`.
 macro_rules! stored {
     ($name:literal) => {
-        include_str!(concat!("../models/", $name, ".txt"))
+        include_str!(concat!("../../released/1.0.0/models/", $name, ".txt"))
             .split_whitespace()
             .map(|word| word.parse().unwrap())
             .collect::<Vec<f32>>()

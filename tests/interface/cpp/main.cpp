@@ -1,4 +1,4 @@
-// Calls all of the C++ layer of quatkern 1.0.0. Its argument is the folder of stored models.
+// Calls all of the C++ layer. Its argument is the folder of stored models.
 #include "check.hpp"
 
 int main(int argc, char **argv) {

@@ -1,5 +1,4 @@
-/* Uses each part of the C interface of quatkern 1.0.0. Its argument is the folder of stored models.
- */
+/* Uses each part of the C interface. Its argument is the folder of stored models. */
 #include <stdio.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-//! Uses each public module, trait and macro of quatkern 1.0.0.
+//! Uses each public module, trait and macro.
 
 mod elements;
 mod models;
