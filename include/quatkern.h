@@ -1912,17 +1912,22 @@ typedef uint32_t qk_root_motion_kind;
  * What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
  * the turn goes to the character.
  *
- * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_NONE.
+ * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_AUTOMATIC.
  */
 typedef uint32_t qk_heading;
-/** The axes of model space, which suits a root joint that has them when it faces forward. */
+/** The axes of model space, whatever the rest pose. */
 #define QK_HEADING_ABSOLUTE 0
-/** Its rotation in the rest pose, which suits any bone axes. It needs a skeleton. */
+/** Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an error. */
 #define QK_HEADING_FROM_REST 1
 /** Its rotation at the start of the clip. */
 #define QK_HEADING_FROM_FIRST_FRAME 2
 /** It is not measured: the character travels without turning, and the pose keeps every turn. */
 #define QK_HEADING_NONE 3
+/**
+ * Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the axes
+ * of model space, as those of a BVH file do.
+ */
+#define QK_HEADING_AUTOMATIC 4
 
 /** How a clip plays. */
 typedef struct {
@@ -1935,27 +1940,27 @@ typedef struct {
     /** The default is QK_ROOT_MOTION_NONE. */
     qk_root_motion_kind root_motion;
     /**
-     * The joint that it is taken from, in model space. It may have parents, if there is a skeleton
-     * to name them. The default is 0.
+     * The joint that root motion is taken from, in model space. The default is 0. With frames, any
+     * earlier joint could be its parent, so unless those are all the identity it needs skeleton.
      */
     uint32_t root_joint;
     /** For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0). */
     float up[3];
-    /** From frames: step, linear (the default), Catmull-Rom or glTF cubic. */
+    /** From frames: step, linear (the default), monotone, Catmull-Rom or glTF cubic. */
     qk_interpolation interpolation;
     /**
      * From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
      * components per second. Omitted scales have tangents of 0.
      */
     qk_poses arriving_tangents;
-    /** Likewise those that leave it. */
+    /** From frames, for glTF cubic: the tangents that leave each frame. */
     qk_poses leaving_tangents;
     /**
-     * From tracks: the time at which it ends. 0, the default, means that of the last key.
-     * With frames it must be 0.
+     * From tracks: the time at which it ends. 0, the default, means that of the last key of any
+     * joint or curve. With frames it must be 0.
      */
     double duration;
-    /** What the root joint's turning is measured from. The default is QK_HEADING_ABSOLUTE. */
+    /** What the root joint's turning is measured from. The default is QK_HEADING_AUTOMATIC. */
     qk_heading heading;
     /**
      * 0 or 1. With QK_ROOT_MOTION_GROUND: the character also rises and falls with the root joint,
@@ -1968,8 +1973,8 @@ typedef struct {
      */
     uint32_t close_heading;
     /**
-     * 0 or 1. From tracks or rotations: the keys are differences for an additive layer, so a channel
-     * without keys is no change instead of the rest pose. It cannot have root motion.
+     * 0 or 1. The keys are differences for an additive layer, not poses. A channel without keys is
+     * then no change wherever the clip plays. It cannot have root motion.
      */
     uint32_t additive;
     /**
@@ -1997,8 +2002,11 @@ qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
 /**
  * Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
  *
- * Rotations are normalised, and their signs do not matter, except to glTF cubic. error, which may
- * be NULL, names a joint that has a key that is not finite.
+ * Rotations are normalised, and their signs do not matter, except to glTF cubic. A rotation of
+ * four zeros is a lost key, which is filled in from the keys on either side.
+ *
+ * error, which may be NULL, names a joint that has a key that is not finite, one whose rotations
+ * are all lost, or one that could be a parent of the root joint when there is no skeleton to say.
  */
 qk_status qk_clip_create_from_frames(size_t frame_count,
                                      size_t joint_count,
@@ -2037,8 +2045,8 @@ typedef struct {
     uint32_t joint;
     qk_channel channel;
     /**
-     * Step, linear, Catmull-Rom or glTF cubic. The last has three values per key, as in a glTF
-     * file: the tangent that arrives, the value, and the tangent that leaves.
+     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three values per key, as in
+     * a glTF file: the tangent that arrives, the value, and the tangent that leaves.
      */
     qk_interpolation interpolation;
     size_t key_count;
@@ -2051,11 +2059,11 @@ typedef struct {
 } qk_track;
 
 /**
- * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or in
- * an additive clip is no change.
+ * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, and in
+ * an additive layer is no change. Rotations are read as in qk_clip_create_from_frames.
  *
- * error, which may be NULL, names the track: one with no keys, bad times, values that are not
- * finite or a joint out of range, or the second for one channel.
+ * error, which may be NULL, names the track: one with no keys or only lost ones, bad times, values
+ * that are not finite or a joint out of range, or the second for one channel.
  */
 qk_status qk_clip_create_from_tracks(size_t track_count,
                                      qk_clip **out,
@@ -2249,6 +2257,21 @@ qk_status qk_local_to_matrices(qk_backend backend,
 size_t qk_clip_curve_count(const qk_clip *clip);
 
 /**
+ * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
+ *
+ * It is 0 for NULL.
+ */
+double qk_clip_start(const qk_clip *clip);
+
+/**
+ * Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
+ * start.
+ *
+ * It is 0 for NULL.
+ */
+double qk_clip_duration(const qk_clip *clip);
+
+/**
  * The number of markers.
  *
  * It is 0 for NULL.
@@ -2261,20 +2284,6 @@ size_t qk_clip_marker_count(const qk_clip *clip);
  * It is 0 for NULL.
  */
 size_t qk_clip_joint_count(const qk_clip *clip);
-
-/**
- * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
- *
- * It is 0 for NULL.
- */
-double qk_clip_start(const qk_clip *clip);
-
-/**
- * Seconds from time 0 to the last key. A loop's period is this, less its start.
- *
- * It is 0 for NULL.
- */
-double qk_clip_duration(const qk_clip *clip);
 
 /** Frees a handle. NULL is allowed. */
 void qk_clip_destroy(qk_clip *clip);
@@ -2432,7 +2441,9 @@ typedef uint32_t qk_layer_mode;
 #define QK_LAYER_OVERRIDE 1
 /**
  * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
- * pose * difference.
+ * pose * difference. A clip adds only the channels that it has keys for. If those keys may be
+ * poses instead of differences, the error is QK_ERROR_WRONG_LAYER_KIND: see
+ * qk_clip_options.additive.
  */
 #define QK_LAYER_ADDITIVE_BODY 2
 /** The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose. */
@@ -2723,7 +2734,8 @@ qk_status qk_animate_options_init(qk_animate_options *options, uint32_t size);
  * and its own scratch memory, of qk_scratch_size(joints, layer_count) bytes.
  *
  * error, which may be NULL, names a character whose clip index is out of range, whose time is
- * not finite, or whose clip has another number of joints.
+ * not finite, or whose clip has another number of joints. It also names one who plays a clip of
+ * poses in an additive layer, or an additive clip in another layer when an output is in model space.
  */
 qk_status qk_animate(qk_backend backend,
                      size_t character_count,
@@ -2806,8 +2818,8 @@ typedef struct {
     uint32_t first;
     uint32_t curve_count;
     /**
-     * Step, linear, Catmull-Rom or glTF cubic. The last has three rows of values per key, as in a
-     * glTF file: the tangents that arrive, the values, and the tangents that leave.
+     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three rows of values per
+     * key, as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
      */
     qk_interpolation interpolation;
     size_t key_count;
@@ -2835,8 +2847,11 @@ typedef struct {
 } qk_passed_marker;
 
 /**
- * Replaces the clip's float curves. No other call may be using the clip. They do not change its
- * length. A cooked clip refuses, and keeps those of its source exactly.
+ * Replaces the clip's float curves. No other call may be using the clip. A cooked clip refuses,
+ * and keeps those of its source exactly.
+ *
+ * Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
+ * joints rest for the remainder.
  *
  * A failure leaves the clip as it was. error, which may be NULL, names the track: one with no
  * keys, bad times or values that are not finite, or one with a curve that another has too.
@@ -2902,7 +2917,7 @@ qk_status qk_clip_marker(qk_marker *out, const qk_clip *clip, size_t index);
  *
  * Steps that join end to end report each marker exactly once a lap. A marker is passed if it is at
  * or after the earlier time and before the later one. One at the very end of a clip is passed on
- * reaching the end.
+ * reaching the end. Times that differ only by the rounding of floats count as equal.
  *
  * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
  * it names a character whose index is out of range or whose time is not finite.
@@ -2938,9 +2953,9 @@ typedef struct {
     qk_poses poses;
     /** Optional, as qk_sample gives them: in radians per second, in the parent's frame. */
     qk_vec3_grid angular;
-    /** Likewise the rates of the translations. */
+    /** Optional: the rates of the translations. */
     qk_vec3_grid linear;
-    /** Likewise the rates of the scales. */
+    /** Optional: the rates of the scales. */
     qk_vec3_grid scale;
     /**
      * Optional: the same motion at another time, such as a frame ago. This suits blends, and
@@ -2958,6 +2973,9 @@ typedef struct {
  * Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
  * that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
  * interrupt a transition, let from have been through it.
+ *
+ * Velocities are continuous, and carry a joint on by at most 30 degrees in rotation, the longest
+ * bone in translation and 0.5 in scale.
  *
  * states has character_count rows of qk_transition_size adjacent floats. The motions have count
  * rows. characters says which state each of those is for, and the others are not touched. It may

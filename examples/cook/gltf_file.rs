@@ -267,7 +267,7 @@ fn clip(
     channels: &[Channel],
     joint_of: &dyn Fn(usize) -> usize,
     first_curve_of: &dyn Fn(usize) -> usize,
-    mut options: ClipOptions<'_>,
+    options: ClipOptions<'_>,
 ) -> Result<Clip> {
     // Each with the index of its channel, for errors.
     let (mut tracks, mut curves): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) = Default::default();
@@ -288,9 +288,6 @@ fn clip(
         };
         tracks.extend([(Track::new(joint_of(*node), times, keys, *interpolation), index)]);
     }
-    // Morph weights may outlast the joints. A track reports its own times that are not finite.
-    let last_times = channels.iter().filter_map(|channel| channel.times.last().copied());
-    options.duration = Some(last_times.filter(|time| time.is_finite()).fold(0.0, f32::max).into());
     let mut clip = Clip::from_tracks(skeleton, &tracks.0, &options)
         .map_err(|error| named(error, "channel", &tracks.1))?;
     clip.set_curves(&curves.0).map_err(|error| named(error, "channel", &curves.1))?;

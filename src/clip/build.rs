@@ -1,6 +1,8 @@
 //! Building a clip from frames or from tracks.
 
+use super::content::{Content, is_identity};
 use super::frames::{Frames, GivenFrames};
+use super::length::Length;
 use super::lone::LoneJoint;
 use super::positions::Positions;
 use super::root_motion::Travel;
@@ -21,14 +23,18 @@ use core::ops::Range;
 impl Clip {
     /// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
     ///
-    /// Rotations are normalised, and their signs do not matter, except to `GltfCubic`. An error
-    /// names a joint that has a key that is not finite.
+    /// Rotations are normalised, and their signs do not matter, except to `GltfCubic`. A rotation
+    /// of four zeros is a lost key, which is filled in from the keys on either side.
+    ///
+    /// An error names a joint that has a key that is not finite, one whose rotations are all lost,
+    /// or one that could be a parent of the root joint when there is no skeleton to say.
     pub fn from_frames(
         frames: Poses<'_>,
         frames_per_second: f64,
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
-        FrameSource::new(frames, None, frames_per_second, options)?.clip()
+        let clip = FrameSource::new(frames, None, frames_per_second, options)?.clip()?;
+        clip.with_content(options, &Content::unstated)
     }
 
     /// [`from_frames`](Self::from_frames) for rotations alone, a row for each frame. Bone lengths
@@ -62,21 +68,46 @@ impl Clip {
                 (Grid::shared(&Vec3::ZERO), Grid::shared(&Vec3::ONE));
         }
         let options = ClipOptions { skeleton: Some(skeleton), ..*options };
-        FrameSource::new(frames, root_translations, frames_per_second, &options)?.clip()
+        let source = FrameSource::new(frames, root_translations, frames_per_second, &options)?;
+        source.clip()?.with_content(&options, &|clip| {
+            let root = root_translations.map(|_| (options.root_joint, Channel::Translation));
+            let mut keyed = (0..joints).map(|joint| (joint, Channel::Rotation)).chain(root);
+            Content::over_rest(clip, skeleton, &mut keyed)
+        })
     }
 
     /// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose,
-    /// or in an additive clip is no change.
+    /// and in an additive layer is no change. Rotations are read as in
+    /// [`from_frames`](Self::from_frames).
     ///
-    /// An error names the track: one with no keys, bad times, values that are not finite or a
-    /// joint out of range, the second for one channel, or the first of a joint that cannot be closed.
+    /// An error names the track: one with no keys or only lost ones, bad times, values that are not
+    /// finite or a joint out of range, the second for one channel, or the first of a joint that
+    /// cannot be closed.
     pub fn from_tracks(
         skeleton: &Skeleton,
         tracks: &[Track<'_>],
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
         let build = |tracks: &[Track<'_>]| Self::from_open_tracks(skeleton, tracks, options);
-        if options.close_loop { closing::close(skeleton, tracks, &build) } else { build(tracks) }
+        let clip = match options.close_loop {
+            true => closing::close(skeleton, tracks, &build)?,
+            false => build(tracks)?,
+        };
+        let chosen = [options.start, options.duration].map(|time| time.is_some());
+        Self { length: Length { longer: None, chosen }, ..clip }.with_content(options, &|clip| {
+            let mut keyed = tracks.iter().map(|track| (track.joint, track.keys.channel()));
+            Content::over_rest(clip, skeleton, &mut keyed)
+        })
+    }
+
+    /// `find` works out what the clip holds, if the options do not say.
+    fn with_content(
+        mut self,
+        options: &ClipOptions<'_>,
+        find: &dyn Fn(&Self) -> Result<Content>,
+    ) -> Result<Self> {
+        self.content = if options.additive { Content::Differences } else { find(&self)? };
+        Ok(self)
     }
 
     fn from_open_tracks(
@@ -212,10 +243,30 @@ impl<'a> FrameSource<'a> {
 
     fn clip(&self) -> Result<Clip> {
         let open = self.clip_with(&[])?;
+        self.check_root_has_no_hidden_parent()?;
         if !self.options.close_loop || self.options.interpolation == Interpolation::Step {
             return Ok(open);
         }
         self.clip_with(&Seam::of_each_joint(&open, self.options.skeleton)?)
+    }
+
+    /// Root motion is measured in model space. Without a skeleton, that is known only if every
+    /// joint that could be a parent of the root joint is the identity throughout.
+    fn check_root_has_no_hidden_parent(&self) -> Result<()> {
+        if self.options.root_motion == RootMotion::None || self.options.skeleton.is_some() {
+            return Ok(());
+        }
+        for frame in 0..self.keys.count {
+            let pose = self.parts[0].row(frame)?;
+            let could_move_root = |&joint: &usize| {
+                let local = pose.get(joint).unwrap_or(Transform::IDENTITY);
+                !Channel::ALL.into_iter().all(|channel| is_identity(&local, channel))
+            };
+            if let Some(joint) = (0..self.options.root_joint).find(could_move_root) {
+                return Err(ErrorKind::NeedsSkeleton.at(joint));
+            }
+        }
+        Ok(())
     }
 
     /// It closes the joints that have `seams`.

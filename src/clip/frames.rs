@@ -83,6 +83,7 @@ impl GivenFrames<'_> {
             (0..self.given_entries())
                 .all(|entry| (self.entry)(channel, joint, frame, entry) == expected(entry))
         }) && first.all_finite()
+            && !(channel == Channel::Rotation && entries::is_lost(first))
     }
 
     fn track(&self, channel: Channel, joint: usize, entries: &mut [Key]) -> Result<()> {

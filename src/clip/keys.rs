@@ -27,7 +27,7 @@ pub struct Track<'a> {
     pub times: Floats<'a>,
     /// The channel and its values.
     pub keys: Keys<'a>,
-    /// `Step`, `Linear`, `CatmullRom` or `GltfCubic`.
+    /// `Step`, `Linear`, `Monotone`, `CatmullRom` or `GltfCubic`.
     pub interpolation: Interpolation,
 }
 

@@ -3,13 +3,19 @@
 //! Each time has a position among the markers: its lap, and how many of that lap's lie behind it.
 //! The markers passed are those between two positions. A position depends on its time alone, so
 //! steps that join end to end report each marker once, however the times round.
+//!
+//! A clock, the clip's ends and a marker may each have been rounded to a float, so times that are
+//! meant to be equal differ a little. A marker is therefore left behind only once the clock is
+//! clearly past it, and the end is reached once the clock is nearly there. Times are first rounded
+//! to the ticks of a float clock, so that winding one back by a lap does not change its position.
 
+use super::length::Rounding;
 use super::playback::finite_time;
 use super::{Clip, Playback};
-use crate::track::Span;
+use crate::track::{Playhead, Span};
 use crate::types::{sort_by, try_extend, try_filled};
 use crate::view::{ANY, agreed_len};
-use crate::{Ends, ErrorKind, Floats, Input, Kernels, Result};
+use crate::{ErrorKind, Floats, Input, Kernels, Result};
 
 const VERSION: u32 = 1;
 /// After the version, each marker is stored as its time and its id, in order of time.
@@ -59,7 +65,6 @@ fn stored(bytes: &[u8]) -> &[Stored] {
 }
 
 /// Checks stored markers.
-#[allow(dead_code)]
 pub(super) fn check(bytes: &[u8]) -> Result<()> {
     let Some((&version, rest)) = bytes.split_first_chunk() else {
         return ErrorKind::Damaged.unless(bytes.is_empty());
@@ -84,7 +89,7 @@ impl Clip {
     /// outside the clip.
     pub fn set_markers(&mut self, markers: &[Marker]) -> Result<()> {
         ErrorKind::InvalidOption.unless(self.bytes().is_err())?;
-        let Span { start, end, .. } = self.span;
+        let &Span { start, end, .. } = self.whole_span();
         let mut order = Vec::new();
         try_extend(&mut order, markers.iter().map(|marker| marker.time).zip(0..markers.len()))?;
         for (time, index) in &mut order {
@@ -93,7 +98,7 @@ impl Clip {
             }
             // An end that was rounded to a float may lie just outside. Adding 0 turns −0 into it.
             let within = time.max(start).min(end) + 0.0;
-            if (*time - within).abs() > within.abs() * f64::from(f32::EPSILON) {
+            if (*time - within).abs() > 2.0 * within.abs() * f64::from(f32::EPSILON) {
                 return Err(ErrorKind::IndexOutOfRange.at(*index));
             }
             *time = within;
@@ -125,15 +130,22 @@ impl Clip {
     #[inline]
     fn position(&self, markers: &[Stored], time: f64) -> Position {
         // Without the slack of steps, which would make it depend on the kind of clock.
-        let Span { start, end, ends, .. } = self.span;
-        let playhead = Span::new(start, end, ends).playhead(time, true);
-        // A clamped clock may stop at the end, so a marker there cannot wait to be left behind.
-        let finished = time >= end && time > start && (ends != Ends::Loop || start == end);
+        let &Span { start, end, ends, .. } = self.whole_span();
+        let span = Span::new(start, end, ends);
+        let (Playhead { time: within, laps, .. }, rounding) =
+            (span.playhead(time, true), Rounding::of(&span));
+        // Rounding grows lap by lap. The slack is the same throughout a lap, so that positions rise
+        // with time, and for the first few laps, so that a clock can be wound back.
+        let slack = (rounding.per_lap() * (laps.abs() + 1.0).max(4.0)).min(rounding.most);
+        let slack = slack + 0.5 * rounding.tick;
+        let within = (within / rounding.tick).round() * rounding.tick;
+        // A clock may stop at the end, so a marker there cannot wait to be left behind.
+        let finished = if start < end { within + slack > end } else { time - slack > end };
         let behind = match finished {
             true => markers.len(),
-            false => markers.partition_point(|marker| Marker::read(marker).time < playhead.time),
+            false => markers.partition_point(|marker| Marker::read(marker).time < within - slack),
         };
-        Position { laps: playhead.laps, behind }
+        Position { laps, behind }
     }
 }
 
@@ -157,16 +169,17 @@ impl<'a> Passage<'a> {
     fn new(playback: &Playback<'a>, to: &Floats<'_>, character: usize) -> Result<Self> {
         let ((clip, start), end) = (playback.of(character)?, finite_time(to, character)?);
         let markers = stored(&clip.markers);
+        let (backwards, period) = (end < start, clip.duration() - clip.start());
+        if start == end || markers.is_empty() {
+            let from = Position { laps: 0.0, behind: 0 };
+            return Ok(Self { markers, period, from, count: 0, backwards });
+        }
         let (from, to) = (clip.position(markers, start), clip.position(markers, end));
         let steps =
             (to.laps - from.laps) * markers.len() as f64 + (to.behind as f64 - from.behind as f64);
-        let count = match start == end || markers.is_empty() {
-            true => 0,
-            // `min` also takes the place of the NaN from laps beyond counting.
-            false => steps.abs().min(MOST_PASSED as f64) as usize,
-        };
-        let period = clip.span.end - clip.span.start;
-        Ok(Self { markers, period, from, count, backwards: end < start })
+        // `min` also takes the place of the NaN from laps beyond counting.
+        let count = steps.abs().min(MOST_PASSED as f64) as usize;
+        Ok(Self { markers, period, from, count, backwards })
     }
 
     /// Moves past one more marker, and gives it at its time on the clock.
@@ -198,7 +211,7 @@ impl Kernels {
     ///
     /// Steps that join end to end report each marker exactly once a lap. A marker is passed if it is
     /// at or after the earlier time and before the later one. One at the very end of a clip is
-    /// passed on reaching the end.
+    /// passed on reaching the end. Times that differ only by the rounding of floats count as equal.
     ///
     /// If `out` is too short, the error is [`ErrorKind::OutputTooSmall`], and its index is the
     /// length needed. Any other error names a character whose index is out of range or whose time is

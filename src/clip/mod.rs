@@ -4,6 +4,7 @@ mod build;
 mod bytes;
 mod carriers;
 mod closing;
+mod content;
 mod cook;
 mod cooked;
 mod cue;
@@ -12,6 +13,7 @@ mod entries;
 mod frames;
 mod heading;
 mod keys;
+mod length;
 mod lone;
 mod lookahead;
 mod markers;
@@ -24,6 +26,7 @@ mod tracks;
 
 pub use crate::view::Indices;
 pub(crate) use carriers::{BATCH, BATCH_GROUPS, Carriers, RigidGroups};
+use content::Content;
 pub use cook::{CookError, CookInfo, CookOptions};
 use cue::Cue;
 pub use curves::CurveTrack;
@@ -34,7 +37,7 @@ pub use markers::{Marker, PassedMarker};
 pub use options::{ClipOptions, Heading, RootMotion};
 pub use playback::{Playback, Velocities};
 
-use crate::track::{Playhead, Span};
+use crate::track::Span;
 use crate::view::Block;
 use core::fmt;
 
@@ -54,7 +57,10 @@ use core::fmt;
 #[derive(Clone)]
 pub struct Clip {
     joints: usize,
+    /// When the joints move. Float curves can make the clip longer than this.
     span: Span,
+    length: length::Length,
+    content: Content,
     /// The blocks of a pose, with the value of each channel that never changes. A cooked clip
     /// has none.
     still: Vec<Block>,
@@ -77,27 +83,26 @@ impl Clip {
     pub const MAX_CURVES: usize = 1_048_576;
 
     fn new(joints: usize, span: Span, still: Vec<Block>, motion: Motion) -> Self {
-        let (positions, curves, markers) = Default::default();
-        Self { joints, span, still, motion, positions, travel: None, curves, markers }
+        let (positions, curves, markers, length) = Default::default();
+        let content = Content::Unstated(None);
+        Self {
+            joints,
+            span,
+            length,
+            content,
+            still,
+            motion,
+            positions,
+            travel: None,
+            curves,
+            markers,
+        }
     }
 
     /// The number of joints.
     #[inline]
     pub fn joint_count(&self) -> usize {
         self.joints
-    }
-
-    /// The time at which it starts, in seconds: 0, unless it has keys before that or was given a
-    /// start.
-    #[inline]
-    pub fn start(&self) -> f64 {
-        self.span.start
-    }
-
-    /// Seconds from time 0 to the last key. A loop's period is this, less its start.
-    #[inline]
-    pub fn duration(&self) -> f64 {
-        self.span.end
     }
 
     /// The bytes of memory that it plays from, with those that a clip loaded in place shares.
@@ -109,13 +114,14 @@ impl Clip {
         };
         let travel = self.travel.as_ref().map_or(0, root_motion::Travel::size);
         let beside = self.positions.size() + self.curves.owned_len() + self.markers.owned_len();
-        size_of::<Self>() + size_of_val(&self.still[..]) + motion + travel + beside
+        let poses = size_of_val(&self.still[..]) + motion + self.content.size();
+        size_of::<Self>() + poses + travel + beside
     }
 
-    /// For a time on a clock of doubles, or else of floats.
+    /// Whether it holds poses or differences.
     #[inline(always)]
-    pub(crate) fn playhead(&self, time: f64, double: bool) -> Playhead {
-        self.span.playhead(time, double)
+    pub(crate) fn content(&self) -> &Content {
+        &self.content
     }
 
     pub(crate) fn loops(&self) -> bool {
@@ -130,7 +136,7 @@ impl Clip {
 
 impl fmt::Debug for Clip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { joints, span: Span { end: duration, ends, .. }, .. } = self;
+        let (joints, Span { end: duration, ends, .. }) = (&self.joints, self.whole_span());
         let mut text = f.debug_struct("Clip");
         text.field("joints", joints).field("duration", duration).field("ends", ends);
         text.finish_non_exhaustive()

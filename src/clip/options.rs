@@ -25,15 +25,19 @@ pub enum RootMotion {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Heading {
-    /// The axes of model space, which suits a root joint that has them when it faces forward.
-    #[default]
+    /// The axes of model space, whatever the rest pose.
     Absolute,
-    /// Its rotation in the rest pose, which suits any bone axes. It needs a skeleton.
+    /// Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an
+    /// error.
     FromRest,
     /// Its rotation at the start of the clip.
     FromFirstFrame,
     /// It is not measured: the character travels without turning, and the pose keeps every turn.
     None,
+    /// Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the
+    /// axes of model space, as those of a BVH file do.
+    #[default]
+    Automatic,
 }
 
 /// How a clip plays. The default is linear and clamped, with no root motion taken out.
@@ -45,7 +49,8 @@ pub struct ClipOptions<'a> {
     pub ends: Ends,
     /// What to take out of the root joint, for [`root_motion`](crate::Kernels::root_motion).
     pub root_motion: RootMotion,
-    /// That joint. It may have parents, if there is a skeleton to name them. The default is 0.
+    /// The joint that root motion is taken from. The default is 0. With frames, any earlier joint
+    /// could be its parent, so unless those are all the identity it needs `skeleton`.
     pub root_joint: usize,
     /// What its turning is measured from.
     pub heading: Heading,
@@ -60,18 +65,18 @@ pub struct ClipOptions<'a> {
     pub close_loop: bool,
     /// From frames: the skeleton, which gives root motion its parents and its rest pose.
     pub skeleton: Option<&'a Skeleton>,
-    /// From tracks or rotations: the keys are differences for an additive layer, so a channel
-    /// without keys is no change instead of the rest pose. It cannot have root motion.
+    /// The keys are differences for an additive layer, not poses. A channel without keys is then no
+    /// change wherever the clip plays. It cannot have root motion.
     pub additive: bool,
-    /// From frames: `Step`, `Linear`, `CatmullRom` or `GltfCubic`. Tracks have their own.
+    /// From frames: `Step`, `Linear`, `Monotone`, `CatmullRom` or `GltfCubic`. Tracks have their own.
     pub interpolation: Interpolation,
     /// From frames, for `GltfCubic`: the tangents that arrive at each frame, as rates of the
     /// components per second.
     pub arriving_tangents: Option<Poses<'a>>,
-    /// Likewise those that leave it.
+    /// From frames, for `GltfCubic`: the tangents that leave each frame.
     pub leaving_tangents: Option<Poses<'a>>,
-    /// From tracks: the time at which it ends, if not that of the last key. With frames, it
-    /// is an error to set it.
+    /// From tracks: the time at which it ends, if not that of the last key of any joint or curve.
+    /// With frames, it is an error to set it.
     pub duration: Option<f64>,
     /// From tracks: the time at which it starts. By default a loop starts at 0, and a clamped clip
     /// at its first key if that is earlier. With frames, it is an error to set it.
@@ -104,7 +109,7 @@ impl Default for ClipOptions<'_> {
             ends: Ends::Clamp,
             root_motion: RootMotion::None,
             root_joint: 0,
-            heading: Heading::Absolute,
+            heading: Heading::Automatic,
             vertical_travel: false,
             close_heading: false,
             close_loop: false,

@@ -56,7 +56,7 @@ impl<'a> Playback<'a> {
     /// Checks every character, so that a call which fails has written nothing.
     pub(crate) fn check(&self, characters: usize, joints: Option<usize>) -> Result<()> {
         self.expect_len(characters)?;
-        self.check_those(0..characters, joints, |_| true)
+        self.check_those(0..characters, joints, |_| true, |_| true)
     }
 
     #[inline(always)]
@@ -65,18 +65,23 @@ impl<'a> Playback<'a> {
         self.times.expect_len(characters)
     }
 
-    /// Checks some characters. One that does not `play` may have any index and time.
+    /// Checks some characters. One that does not `play` may have any index and time. The clip
+    /// of one that does must be one that `suits` its layer.
     #[inline(always)]
     pub(crate) fn check_those(
         &self,
         characters: Range<usize>,
         joints: Option<usize>,
         play: impl Fn(usize) -> bool,
+        suits: impl Fn(&Clip) -> bool,
     ) -> Result<()> {
         for character in characters {
-            if let Err(error) = self.fitting(character, joints)
-                && play(character)
-            {
+            let error = match self.fitting(character, joints) {
+                Ok((clip, _)) if suits(clip) => continue,
+                Ok(_) => ErrorKind::WrongLayerKind.at(character),
+                Err(error) => error,
+            };
+            if play(character) {
                 return Err(error);
             }
         }

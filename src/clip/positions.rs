@@ -1,9 +1,10 @@
 //! Translations that were given as doubles, kept beside the floats for outputs that are doubles.
 
+use super::length::fills_loop;
 use crate::kernel::precise::Point;
 use crate::track::{EvenKeys, Playhead, PreciseSegment, Span, Stencil, Timeline};
 use crate::types::try_extend;
-use crate::{Ends, Interpolation, Result};
+use crate::{Interpolation, Result};
 
 /// When a track's keys are.
 #[derive(Clone, Copy)]
@@ -108,7 +109,7 @@ impl Positions {
         };
         let part =
             |key: usize, part: usize| self.points[first_point + key * parts(interpolation) + part];
-        let loops = span.ends == Ends::Loop && [time(0), time(count - 1)] == [span.start, span.end];
+        let loops = fills_loop(span, [time(0), time(count - 1)]);
         let segment = PreciseSegment {
             interpolation,
             stencil: &Stencil::new(moment.key, count - 1, loops, |key| timeline.duration(key)),

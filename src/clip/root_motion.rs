@@ -68,7 +68,8 @@ impl Travel {
         };
         let root = |time| Ok(travel.root(kernels, Playhead::within(time))?.rotation);
         let reference = match options.heading {
-            Heading::FromRest => Some(rest.ok_or(ErrorKind::InvalidOption)?),
+            Heading::Automatic => rest,
+            Heading::FromRest => Some(rest.ok_or(ErrorKind::NeedsSkeleton)?),
             Heading::FromFirstFrame => Some(root(span.start)?),
             Heading::Absolute | Heading::None => None,
         };

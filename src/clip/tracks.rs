@@ -2,12 +2,13 @@
 
 use super::Track;
 use super::entries::{self, Entries};
+use super::length::fills_loop;
 use crate::pose::{Channel, GROUP_BLOCKS};
 use crate::simd::{BLOCK, each};
 use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Span, Timeline, check_key_times};
 use crate::types::{sort_by, try_extend, try_filled};
 use crate::view::{Block, Components};
-use crate::{Ends, ErrorKind, Interpolation, Kernels, Result};
+use crate::{ErrorKind, Interpolation, Kernels, Result};
 use bytemuck::Zeroable;
 
 #[derive(Clone, Copy)]
@@ -92,7 +93,7 @@ impl Tracks {
         let times = &self.times[first_time..];
         let (entries, loops) = (
             Entries { channel, interpolation, per_key },
-            span.ends == Ends::Loop && [times[0], times[keys - 1]] == [span.start, span.end],
+            fills_loop(span, [times[0], times[keys - 1]]),
         );
         entries.prepare(
             &mut self.entries[first_entry..],

@@ -55,6 +55,13 @@ impl<'a> Outputs<'a> {
         Ok(rows)
     }
 
+    /// Whether they need kinematics, and not only local poses.
+    #[inline(always)]
+    pub(super) fn reach_model_space(&self) -> bool {
+        let has_palette = self.skinning.is_some() || self.dual_quats.is_some();
+        self.model.is_some() || self.matrices.is_some() || has_palette
+    }
+
     /// The entries of each kind of palette that is wanted.
     #[inline(always)]
     pub(super) fn palette_sizes(&self) -> [Option<usize>; 2] {
@@ -137,7 +144,9 @@ impl Kernels {
     /// [`scratch_size`](super::scratch_size)`(joints, layers)` bytes.
     ///
     /// An error names a character whose clip index is out of range, whose time is not finite, or
-    /// whose clip has another number of joints. Asking for no output is an error too.
+    /// whose clip has another number of joints. It also names one who plays a clip of poses in an
+    /// additive layer, or an additive clip in another layer when an output is in model space.
+    /// Asking for no output is an error too.
     ///
     /// ```
     /// use quatkern::Ends;

@@ -166,6 +166,7 @@ impl<'a, 's> Blender<'a, 's> {
                 && let Some(weight) = layer.weight(character)
             {
                 self.fetch_whole(isa, index, character, pose)?;
+                layer.leave_out_rest(character, pose)?;
                 let mask = self.averaging.mask(index);
                 let additive =
                     if let LayerMode::Additive(frame) = layer.mode { Some(frame) } else { None };

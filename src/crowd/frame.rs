@@ -3,7 +3,7 @@
 use super::blender::Blender;
 use super::precise::PreciseFrame;
 use super::{AnimateOptions, Layer, Outputs};
-use crate::clip::Lookahead;
+use crate::clip::{Clip, Lookahead};
 use crate::ik;
 use crate::pose::{self, PoseBlocks, PoseWriter, Scratch, block_count};
 use crate::simd::{BLOCK, Isa};
@@ -58,8 +58,10 @@ pub fn run(
 ) -> Result<()> {
     let joints = skeleton.joint_count();
     let mut scratch = Scratch::new(scratch, joints, layers.len())?;
+    let in_model_space = out.reach_model_space();
     for layer in layers {
-        layer.check_clips(characters.clone(), joints)?;
+        let suits = |clip: &Clip| layer.suits(clip, skeleton, in_model_space);
+        layer.check_clips(characters.clone(), joints, suits)?;
     }
     if let Some(transitions) = &options.transitions {
         transitions.check_times(characters.clone())?;

@@ -1,8 +1,9 @@
 //! What a layer is.
 
-use crate::clip::Playback;
+use crate::clip::{Clip, Playback};
+use crate::skeleton::Skeleton;
 use crate::view::threads::shareable_options;
-use crate::view::{Indices, Poses};
+use crate::view::{Block, Indices, Poses};
 use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Grid, Result, View};
 use core::ops::Range;
 
@@ -28,6 +29,10 @@ pub enum LayerMode {
     /// Adds a difference from [`make_additive`](crate::Kernels::make_additive), scaled by any
     /// weight. The rotation is pose·difference in [`Frame::Body`], and difference·pose in
     /// [`Frame::World`], which here is the parent's frame.
+    ///
+    /// A clip adds only the channels that it has keys for. If those keys may be poses instead of
+    /// differences, the error is [`ErrorKind::WrongLayerKind`]: see
+    /// [`ClipOptions::additive`](crate::clip::ClipOptions::additive).
     Additive(Frame),
 }
 
@@ -118,12 +123,36 @@ impl<'a> Layer<'a> {
 
     /// Checks the mask, the clip and the time of each of these characters that has weight.
     #[inline(always)]
-    pub(super) fn check_clips(&self, characters: Range<usize>, joints: usize) -> Result<()> {
+    pub(super) fn check_clips(
+        &self,
+        characters: Range<usize>,
+        joints: usize,
+        suits: impl Fn(&Clip) -> bool,
+    ) -> Result<()> {
         if self.masks.is_some() {
             self.check_mask_indices(characters.clone())?;
         }
         let Source::Clips(playback) = &self.source else { return Ok(()) };
-        playback.check_those(characters, Some(joints), |own| self.weight(own).is_some())
+        playback.check_those(characters, Some(joints), |own| self.weight(own).is_some(), suits)
+    }
+
+    /// Whether it can play a clip that has the skeleton's joints. Differences may be blended into
+    /// other differences, but then they mean nothing `in_model_space`.
+    #[inline(always)]
+    pub(super) fn suits(&self, clip: &Clip, skeleton: &Skeleton, in_model_space: bool) -> bool {
+        match self.mode {
+            LayerMode::Additive(_) => !clip.content().is_poses_of(skeleton),
+            _ => !(in_model_space && clip.content().is_differences()),
+        }
+    }
+
+    /// In an additive layer, clears what a character's sampled `pose` took from the rest pose.
+    #[inline(always)]
+    pub(super) fn leave_out_rest(&self, character: usize, pose: &mut [Block]) -> Result<()> {
+        if let (LayerMode::Additive(_), Source::Clips(playback)) = (self.mode, &self.source) {
+            playback.of(character)?.0.content().leave_out_rest(pose);
+        }
+        Ok(())
     }
 
     #[inline(never)]

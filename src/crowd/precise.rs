@@ -181,7 +181,7 @@ impl PreciseFrame<'_> {
         add: impl Fn(&mut Sum, Point, f64),
     ) -> Result<()> {
         let Some(weight) = layer.weight(character) else { return Ok(()) };
-        let translations = self.translations(&layer.source, character, sums.len(), memory)?;
+        let translations = self.translations(layer, character, sums.len(), memory)?;
         let mask = layer.mask_of(character);
         for (joint, (sum, &translation)) in sums.iter_mut().zip(translations).enumerate() {
             let mask = mask.and_then(|mask| mask.get(joint)).unwrap_or(1.0);
@@ -196,7 +196,7 @@ impl PreciseFrame<'_> {
     /// Those of a layer's first `joints`.
     fn translations<'m>(
         &self,
-        source: &Source<'_>,
+        layer: &Layer<'_>,
         character: usize,
         joints: usize,
         memory: &'m mut [Block],
@@ -204,7 +204,7 @@ impl PreciseFrame<'_> {
         let (pose, memory) = memory.split_at_mut(block_count(joints));
         let numbers = &mut bytemuck::cast_slice_mut::<_, f64>(memory)[..3 * joints];
         let points = bytemuck::cast_slice_mut::<_, Point>(numbers);
-        match source {
+        match &layer.source {
             Source::Poses(poses) => {
                 let given = poses.translations.row(character)?.exact_reader();
                 points
@@ -215,6 +215,7 @@ impl PreciseFrame<'_> {
             Source::Clips(playback) => {
                 let cue = playback.cue(character, self.skeleton.joint_count())?;
                 cue.sample(self.kernels, pose, None)?;
+                layer.leave_out_rest(character, pose)?;
                 for (joint, point) in points.iter_mut().enumerate() {
                     *point = PoseBlocks::new(pose).get(joint).translation.into();
                 }

@@ -64,6 +64,62 @@ fn every_stored_version_opens_whole() {
     }
 }
 
+/// One joint of ten nods for a second and a curve runs for two, which takes the two sections that
+/// [`everything`] lacks.
+fn nod_and_smile() -> (Skeleton, Clip) {
+    let parents: Vec<_> = (0..10usize).map(|joint| joint.checked_sub(1)).collect();
+    let bone = Transform::new(Quat::IDENTITY, Vec3::new(0.0, 0.2, 0.0));
+    let (skeleton, keys) =
+        (Skeleton::new(&parents, &bone).unwrap(), [Quat::IDENTITY, narrow(rx(20.0))]);
+    let track = Track::new(9, &[0.0, 1.0], Keys::Rotations((&keys).into()), Interpolation::Linear);
+    let mut clip = Clip::from_tracks(&skeleton, &[track], &Default::default()).unwrap();
+    let values = Grid::new(&[0.0f32, 1.0], 1).unwrap();
+    clip.set_curves(&[CurveTrack::new(0, &[0.0, 2.0], values, Interpolation::Linear)]).unwrap();
+    (skeleton, clip)
+}
+
+/// [`nod_and_smile`], as version 1 stored it. It is never edited.
+const NOD_AND_SMILE: &[u8] = include_bytes!("samples/version-1-nod-and-smile.qkclip");
+
+#[test]
+fn a_stored_clip_keeps_its_keyed_channels_and_the_span_of_its_joints() {
+    let (skeleton, source) = nod_and_smile();
+    assert_eq!(allocations::during(|| drop(Clip::from_static_bytes(NOD_AND_SMILE).unwrap())), 0);
+    for clip in [source, Clip::from_bytes(NOD_AND_SMILE).unwrap()] {
+        let (kernels, clips) = (Kernels::fastest(), [&clip]);
+        let layer = Layer::new(Playback::new(&clips, 0, &1.5));
+        let layers = [layer.with_mode(LayerMode::Additive(Frame::Body))];
+        let pose = poses_from(1, 10, |out| {
+            kernels.blend(out, &skeleton, &layers, &Default::default(), &mut scratch(10, 1))
+        });
+        assert_close(pose[8], Exact::rigid(DQuat::IDENTITY, DVec3::Y * 0.2), 1e-7);
+        assert_close(pose[9], Exact::rigid(rx(20.0), DVec3::Y * 0.2), 1e-2);
+        let spin = sample_with_rates(kernels, &clip, 1.5, true).1[0][9];
+        assert_eq!((clip.duration(), spin), (2.0, Vec3::ZERO));
+    }
+}
+
+#[test]
+fn a_span_or_a_content_that_cannot_be_is_refused() {
+    let span = |times: [f64; 2]| times.map(f64::to_le_bytes).concat();
+    let content = (1u32 << 31) + 7;
+    for (tag, section) in [
+        (6, span([0.5, 0.25])),
+        (6, span([-1.0, 0.5])),
+        (6, span([0.0, 9.0])),
+        (6, span([0.0, f64::NAN])),
+        (6, vec![0; 17]),
+        (content, vec![3]),
+        (content, vec![0, 0]),
+        (content, vec![2; 6]),
+    ] {
+        let head = [tag, section.len() as u32].map(u32::to_le_bytes).concat();
+        let mut bytes = [SAMPLES[0], &head, &section].concat();
+        seal(&mut bytes);
+        assert_fails(Clip::from_bytes(&bytes), ErrorKind::Damaged, None);
+    }
+}
+
 #[test]
 fn each_way_of_loading_plays_the_same_at_any_alignment() {
     let (skeleton, source) = everything(3, 10);

@@ -55,7 +55,8 @@ impl Given {
         CurveTrack::new(self.first, &self.times, values, self.interpolation)
     }
 
-    fn value(&self, curve: usize, time: f64, ends: Ends) -> f64 {
+    /// `lap` is the start and the end of a loop.
+    fn value(&self, curve: usize, time: f64, lap: Option<[f64; 2]>) -> f64 {
         let (times, last) = (&self.times, self.times.len() - 1);
         let row = |row: usize| f64::from(self.values[row * self.width + curve - self.first]);
         let value =
@@ -66,7 +67,7 @@ impl Given {
         }
         let span = |key: usize| times[key + 1] - times[key];
         let (t, rate) = ((time - times[key]) / span(key), |k| (value(k + 1) - value(k)) / span(k));
-        let loops = ends == Ends::Loop && [times[0], times[last]] == [0.0, LENGTH];
+        let loops = lap.is_some_and(|[start, end]| times[0] == start && end - times[last] < 1e-9);
         // That of the parabola through a key and its neighbours, or at an end, of the chord.
         let slope = |key: usize| {
             let (before, after) = ((key + last - 1) % last, key % last);
@@ -116,10 +117,12 @@ impl Scene {
 
     fn value(&self, (clip, time): (usize, f64), curve: usize) -> Option<f64> {
         let (tracks, ends) = &self.given[clip];
-        let time =
-            if *ends == Ends::Loop { time.rem_euclid(LENGTH) } else { time.clamp(0.0, LENGTH) };
+        // The clip lasts until its last key, and a clamped one rests only where every track does.
+        let end = tracks.iter().flat_map(|track| &track.times).fold(LENGTH, |a, &b| a.max(b));
+        let lap = (*ends == Ends::Loop).then_some([0.0, end]);
+        let time = if lap.is_some() { time.rem_euclid(end) } else { time };
         let track = tracks.iter().find(|t| (t.first..t.first + t.width).contains(&curve))?;
-        Some(track.value(curve, time, *ends))
+        Some(track.value(curve, time, lap))
     }
 }
 

@@ -23,6 +23,7 @@ fn clips(random: &mut Random, skeleton: &Skeleton) -> Vec<Clip> {
         frames.iter().map(|t| Transform::new(t.rotation, t.translation)).collect();
     let mut travelling = ClipOptions::default();
     (travelling.root_motion, travelling.root_joint) = (RootMotion::Full, 13);
+    travelling.skeleton = Some(skeleton);
     vec![
         clip_of(&frames, JOINTS, 4.0, &Default::default()),
         clip_of(&unscaled, JOINTS, 4.0, &Default::default()),

@@ -11,6 +11,7 @@ mod rig;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod additive;
 mod aim;
 mod algebra;
 mod clip_sources;
@@ -25,8 +26,11 @@ mod key_times;
 mod kinematics;
 mod layers;
 mod locomotion;
+mod long_curves;
+mod lost_keys;
 mod markers;
 mod masks;
+mod monotone;
 mod pose_buffer;
 mod poses;
 mod prepared;

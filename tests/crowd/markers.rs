@@ -86,6 +86,64 @@ fn a_clamped_clock_meets_the_markers_at_both_ends() {
     }
 }
 
+/// A number as a double holds it, and as a float does.
+const ROUNDINGS: [fn(f64) -> f64; 2] = [|time| time, |time| f64::from(time as f32)];
+
+/// A clip from one frame to another at 30 Hz, with markers 0 at its start, 1 a frame later and 2 at
+/// its end. Its ends and its markers are rounded in each way.
+fn rounded_clips(frames: [i32; 2], ends: Ends) -> impl Iterator<Item = Clip> {
+    let skeleton = Skeleton::new(&[None], &Transform::IDENTITY).unwrap();
+    (0..4).map(move |way| {
+        let (mut options, time) = (ClipOptions::from(ends), |frame| f64::from(frame) / 30.0);
+        [options.start, options.duration] = frames.map(|end| Some(ROUNDINGS[way / 2](time(end))));
+        let mut clip = Clip::from_tracks(&skeleton, &[], &options).unwrap();
+        let times = [frames[0], frames[0] + 1, frames[1]].map(|at| ROUNDINGS[way % 2](time(at)));
+        clip.set_markers(&[0, 1, 2].map(|id| Marker::new(times[id], id as u32))).unwrap();
+        clip
+    })
+}
+
+#[test]
+fn a_clock_that_stops_at_the_end_passes_each_marker_once_however_they_round() {
+    let mut wrong = Vec::new();
+    for (first, length) in (2..200).flat_map(|length| [(0, length), (-1, length), (7, length)]) {
+        for (ends, laps) in [(Ends::Clamp, 1), (Ends::Loop, 1), (Ends::Loop, 3), (Ends::Loop, 20)] {
+            for clip in rounded_clips([first, first + length], ends) {
+                for rounded in ROUNDINGS {
+                    let mut clock = [0, 1, length, laps * length]
+                        .map(|frame| rounded(f64::from(first + frame) / 30.0));
+                    let ids = |clock: &[f64]| passed(&clip, clock).into_iter().map(|at| at.1);
+                    let (wanted, forwards) = ([0, 1, 2].repeat(laps as usize), ids(&clock));
+                    clock.reverse();
+                    if !forwards.eq(wanted.clone()) || !ids(&clock).rev().eq(wanted) {
+                        wrong.push((first, length, ends, laps));
+                    }
+                }
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{} are wrong, such as {:?}", wrong.len(), wrong[0]);
+}
+
+#[test]
+fn a_float_clock_that_is_wound_back_each_lap_passes_each_marker_once() {
+    for length in 2..60 {
+        for clip in rounded_clips([0, length], Ends::Loop) {
+            let (duration, mut from, mut to) = (clip.duration() as f32, vec![0.0f32], Vec::new());
+            for step in 0..8 * length as usize + 1 {
+                let now = from[step] + 1.0 / 60.0;
+                to.push(now);
+                from.push(if now >= duration { now - duration } else { now });
+            }
+            let (clips, mut room) = ([clip], [PassedMarker::default(); 32]);
+            let from = Playback::new(&clips, 0, &from[..to.len()]);
+            let passed = Kernels::fastest().passed_markers(&mut room, from, &to).unwrap();
+            let ids = passed.iter().map(|at| at.id);
+            assert!(ids.eq((0..13).map(|count| count % 3)), "{length}: {passed:?}");
+        }
+    }
+}
+
 #[test]
 fn laps_count_from_the_start_of_the_clip() {
     let mut options = ClipOptions::from(Ends::Loop);

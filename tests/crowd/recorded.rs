@@ -84,3 +84,54 @@ fn a_recorded_walk_goes_straight_whichever_way_its_root_bone_points() {
         }
     }
 }
+
+/// The Fox's hips have axes of their own, under two turned parents.
+#[test]
+#[ignore = "needs Fox.glb in QUATKERN_SHARED"]
+fn the_fox_faces_forward_by_default() {
+    use gltf::animation::util::ReadOutputs;
+    let shared = std::path::PathBuf::from(std::env::var_os("QUATKERN_SHARED").unwrap());
+    let file = gltf::Gltf::open(shared.join("data/gltf/Fox.glb")).unwrap();
+    let parent = |node: &gltf::Node<'_>| {
+        file.nodes().find(|own| own.children().any(|child| child.index() == node.index()))
+    };
+    let hips = file.nodes().find(|node| node.name() == Some("b_Hip_01")).unwrap();
+    let mut rest: Vec<_> = std::iter::successors(Some(hips.clone()), parent)
+        .map(|node| node.transform().decomposed())
+        .map(|(place, turn, scale)| Transform {
+            scale: scale.into(),
+            ..Transform::new(turn.into(), place.into())
+        })
+        .collect();
+    rest.reverse();
+    let parents: Vec<_> = (0..rest.len()).map(|joint| joint.checked_sub(1)).collect();
+    let (skeleton, root) = (Skeleton::new(&parents, &rest).unwrap(), rest.len() - 1);
+    let in_model =
+        |pose: &[Transform]| exact_model(&skeleton, Transform::IDENTITY, pose)[root].rotation;
+
+    let mut checked = 0;
+    let channels = file.animations().flat_map(|animation| animation.channels());
+    for channel in channels.filter(|own| own.target().node().index() == hips.index()) {
+        let reader = channel.reader(|_| file.blob.as_deref());
+        let Some(ReadOutputs::Rotations(keys)) = reader.read_outputs() else { continue };
+        let (times, keys): (Vec<f32>, Vec<[f32; 4]>) =
+            (reader.read_inputs().unwrap().collect(), keys.into_f32().collect());
+        let track =
+            Track::new(root, &times, Keys::Rotations((&keys).into()), Interpolation::Linear);
+        let [absolute, default] = [Heading::Absolute, Heading::default()].map(|heading| {
+            let mut options = ClipOptions::default();
+            options.root_motion = RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0));
+            (options.root_joint, options.heading) = (root, heading);
+            let clip = Clip::from_tracks(&skeleton, &[track], &options).unwrap();
+            crate::support::worst(times.iter().map(|&time| {
+                let shown = in_model(&sample(Kernels::fastest(), &clip, time.into()));
+                let nose = shown * in_model(&rest).conjugate() * DVec3::Z;
+                nose.x.atan2(nose.z).abs().to_degrees()
+            }))
+        });
+        println!("sideways by {default:.2}°, and by {absolute:.2}° from the axes of model space");
+        assert_within(default, 2.0, "the degrees sideways");
+        checked += 1;
+    }
+    assert_eq!(checked, 3);
+}

@@ -85,7 +85,7 @@ fn tracks_have_root_motion_too() {
         Track::new(0, &[0.0f32], Keys::Rotations((&Quat::IDENTITY).into()), Interpolation::Step),
     ];
     let mut options = ClipOptions::from(Ends::Loop);
-    options.root_motion = GROUND;
+    (options.root_motion, options.heading) = (GROUND, Heading::Absolute);
     let clip = Clip::from_tracks(&skeleton, &tracks, &options).unwrap();
     assert_close(
         increment(Kernels::fastest(), &clip, 1.5, 2001.5),

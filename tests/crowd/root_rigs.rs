@@ -68,6 +68,53 @@ fn hips_under_a_turned_and_scaled_node_travel_in_model_space() {
     }
 }
 
+/// The hips have axes of their own, a quarter turn from the model's, and walk straight along z.
+#[test]
+fn by_default_a_character_faces_as_its_rest_pose_does() {
+    let axes = ry(90.0) * rx(20.0);
+    let frames = [0.0, 1.5].map(|z| Exact::rigid(axes, DVec3::new(0.0, 1.0, z)).narrow());
+    let (skeleton, all) = (Skeleton::new(&[None], &frames[0]).unwrap(), Transforms::from(&frames));
+    let track = Track::new(0, &[0.0f32, 1.0], Keys::Translations(all.translations), Linear);
+    let rotations = Grid::new(all.rotations, 1).unwrap();
+    for motion in [UP_Y, RootMotion::Full] {
+        let mut options = ClipOptions::default();
+        (options.root_motion, options.skeleton) = (motion, Some(&skeleton));
+        let clips = [
+            Clip::from_tracks(&skeleton, &[track], &options).unwrap(),
+            Clip::from_rotations(&skeleton, rotations, Some(all.translations), 1.0, &options)
+                .unwrap(),
+            clip_of(&frames, 1, 1.0, &options),
+        ];
+        for (clip, kernels) in clips.iter().flat_map(|clip| every_backend().map(|k| (clip, k))) {
+            let kept = wide(sample(kernels, clip, 0.5)[0].rotation);
+            assert_within(angle(kept, axes), 1e-6, motion);
+            let ahead = Exact::rigid(DQuat::IDENTITY, DVec3::Z * 1.5);
+            assert_close(increment(kernels, clip, 0.0, 1.0), ahead, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn frames_need_a_skeleton_if_an_earlier_joint_could_move_the_root() {
+    let hips = |z| Transform::new(Quat::IDENTITY, Vec3::new(0.0, 1.0, z));
+    let mut options = ground(Ends::Clamp);
+    options.root_joint = 1;
+    let build = |nodes: [Transform; 2]| {
+        Clip::from_frames(
+            Poses::new(&[nodes[0], hips(0.0), nodes[1], hips(1.5)], 2)?,
+            1.0,
+            &options,
+        )
+    };
+    let scaled = Transform { scale: Vec3::new(0.01, 0.01, 0.01), ..Transform::IDENTITY };
+    for node in [Transform::new(narrow(rx(90.0)), Vec3::ZERO), scaled, hips(0.0)] {
+        assert_fails(build([node; 2]), ErrorKind::NeedsSkeleton, Some(0));
+        assert_fails(build([Transform::IDENTITY, node]), ErrorKind::NeedsSkeleton, Some(0));
+    }
+    let step = increment(Kernels::fastest(), &build([Transform::IDENTITY; 2]).unwrap(), 0.0, 1.0);
+    assert_close(step, Exact::rigid(DQuat::IDENTITY, DVec3::Z * 1.5), 1e-6);
+}
+
 #[test]
 fn a_somersault_keeps_its_heading_and_a_spin_turns_in_full() {
     for (ends, phase) in
@@ -179,9 +226,10 @@ fn options_that_cannot_be_met_are_refused() {
     without_rest.heading = Heading::FromRest;
     (without_up.root_motion, without_up.close_heading) = (RootMotion::Full, true);
     (other_rig.skeleton, additive.additive) = (Some(&skeleton), true);
-    for options in [without_rest, without_up, additive] {
+    for options in [without_up, additive] {
         assert_fails(build(&options), ErrorKind::InvalidOption, None);
     }
+    assert_fails(build(&without_rest), ErrorKind::NeedsSkeleton, None);
     assert_fails(build(&other_rig), ErrorKind::JointCountMismatch, None);
 }
 

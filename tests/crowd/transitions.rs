@@ -179,6 +179,62 @@ fn motion_is_continuous_at_a_switch_an_interruption_and_the_end() {
     }
 }
 
+/// The motions are in the same pose, so all of the offset is overshoot.
+#[test]
+fn a_great_difference_in_velocity_is_kept_and_overshoots_only_so_far() {
+    let (mut random, joints) = (Random(11), 70);
+    let mut new = Moving::random(&mut random, 1, joints);
+    new.rates.iter_mut().for_each(|rates| rates.fill(Vec3::ZERO));
+    new.poses[0].translation.z = 50.0;
+    new.poses[66].translation = Vec3::new(0.0, 0.45, 0.0);
+    let mut old = new.clone();
+    for (joint, rate) in old.rates.iter_mut().flat_map(|rates| rates.iter_mut().enumerate()) {
+        *rate = narrow_vector(random.direction() * 0.5 * 1.1f64.powi(joint as i32));
+    }
+    let limits = [30f64.to_radians(), 0.45, 0.5];
+    // Each rate fades along the cubic, in the time that brings its peak to the limit if need be.
+    let truth = |joint: usize, duration: f64, elapsed: f64| {
+        let offsets = |time: f64| {
+            [0, 1, 2].map(|c| {
+                let rate = old.exact(joint).1[c];
+                let fading = duration.min(limits[c] / (rate.length() * 4.0 / 27.0));
+                rate * time * (1.0 - time / fading).max(0.0).powi(2)
+            })
+        };
+        let [before, now, after] = [-1e-8, 0.0, 1e-8].map(|step| offsets(elapsed + step));
+        let pose = carried_on((new.exact(joint).0, now), 1.0);
+        (pose, [0, 1, 2].map(|c| (after[c] - before[c]) / 2e-8))
+    };
+    let results = every_backend().map(|kernels| {
+        let (states, mut all) = (started(kernels, &old.view(), &new.view()), Vec::new());
+        for duration in [0.25, 2.0] {
+            let mut widest = [0.0; 3];
+            for elapsed in (0..40).map(|step| duration * (f64::from(step) / 40.0).powi(3)) {
+                let result = new.clone().through(kernels, &states, duration, elapsed);
+                for joint in 0..joints {
+                    let ((got, rates), base) = (result.exact(joint), new.exact(joint).0);
+                    let (wanted, wanted_rates) = truth(joint, duration, elapsed);
+                    assert_close(result.poses[joint], wanted, 3e-6);
+                    for c in 0..3 {
+                        let speed = old.exact(joint).1[c].length().max(1.0);
+                        assert_within(rates[c].distance(wanted_rates[c]) / speed, 3e-6, (joint, c));
+                    }
+                    let offsets = [
+                        angle(got.rotation, base.rotation),
+                        got.translation.distance(base.translation),
+                        got.scale.distance(base.scale),
+                    ];
+                    widest = [0, 1, 2].map(|c| offsets[c].max(widest[c]));
+                }
+                all.push(bits(&result.poses));
+            }
+            (0..3).for_each(|c| assert_within((widest[c] - limits[c]).abs(), 1e-3, widest));
+        }
+        all
+    });
+    assert!(results[2..].iter().all(|result| *result == results[1]));
+}
+
 #[test]
 fn nearby_poses_stand_in_for_velocities() {
     let mut random = Random(3);
@@ -456,4 +512,34 @@ fn switching_recorded_clips_keeps_the_angular_velocity() {
         assert_within(jumps[0][2], 0.1 + STEP * cut * cut, "the jump over a short step");
         assert!(jumps[1][2] < jumps[1][1]);
     }
+}
+
+/// A joint's throw is how much further from the new motion it gets than it was at the switch.
+#[test]
+#[ignore = "needs QUATKERN_SHARED"]
+fn switching_out_of_a_recorded_leap_throws_no_joint() {
+    const SWITCHES: usize = 1000;
+    let (kernels, mut random) = (Kernels::fastest(), Random(12));
+    let [leap, walk] = ["05_08_leap_turn.bvh", "02_01_walk.bvh"].map(|name| {
+        let path = recorded_clips().into_iter().find(|path| path.ends_with(name)).unwrap();
+        crate::rig::clip(&bvh::read(path).unwrap(), &Default::default()).unwrap()
+    });
+    let throws = [(); SWITCHES].map(|()| {
+        let [old, new] = [&leap, &walk]
+            .map(|clip| Moving::sampled(kernels, clip, random.uniform(0.1, clip.duration())));
+        let states = started(kernels, &old.view(), &new.view());
+        worst((1..15).flat_map(|frame| {
+            let shown = new.clone().through(kernels, &states, 0.25, f64::from(frame) / 60.0);
+            let away = |from: &Moving, joint| {
+                angle(from.exact(joint).0.rotation, new.exact(joint).0.rotation).to_degrees()
+            };
+            (0..new.joints).map(|joint| away(&shown, joint) - away(&old, joint)).collect::<Vec<_>>()
+        }))
+    });
+    let far = throws.iter().filter(|&&throw| throw > 90.0).count();
+    println!(
+        "{far} of {SWITCHES} switches throw a joint over 90°; the worst {:.1}°",
+        worst(throws)
+    );
+    assert_within(worst(throws), 30.001, "the worst throw");
 }

@@ -73,7 +73,7 @@ impl Clip {
             options.skin_distances.unwrap_or(View::one(&skin_distance)),
         ];
         let rig = rig_of(self, skeleton, demands)?;
-        match cook(self, &rig, options.max_rate)? {
+        match cook(self, skeleton, &rig, options.max_rate)? {
             (Some(clip), info) => Ok((clip, info)),
             (None, info) => Err(CookError {
                 error: ErrorKind::ToleranceNotMet.at(info.joint),
@@ -84,7 +84,12 @@ impl Clip {
 }
 
 /// The clip, if it is within the tolerance.
-fn cook(clip: &Clip, rig: &Rig, max_rate: f64) -> Result<(Option<Clip>, CookInfo)> {
+fn cook(
+    clip: &Clip,
+    skeleton: &Skeleton,
+    rig: &Rig,
+    max_rate: f64,
+) -> Result<(Option<Clip>, CookInfo)> {
     ErrorKind::InvalidOption.unless((1e-9..=1e9).contains(&max_rate))?;
     let timing = Timing::of(clip, max_rate)?;
     let (step_tracks, mut exact) = (&timing.steps.0[..], try_filled([false; 3], clip.joints)?);
@@ -118,14 +123,18 @@ fn cook(clip: &Clip, rig: &Rig, max_rate: f64) -> Result<(Option<Clip>, CookInfo
     }
 
     let (curves, markers) = (&*clip.curves, &*clip.markers);
+    let joint_span = [clip.span.start, clip.span.end].map(f64::to_le_bytes);
+    let content = clip.content.stored(skeleton)?;
     let sections = Sections {
         poses: &poses.bytes[..],
         carrier: &carrier.bytes,
         steps: step_tracks,
         curves,
         markers,
+        joint_span: clip.length.longer.map_or(&[], |_| joint_span.as_flattened()),
+        content: &content,
     };
-    let bytes = file::write(clip.joints, &clip.span, sections)?;
+    let bytes = file::write(clip.joints, clip.whole_span(), sections)?;
     let info = CookInfo {
         bytes: bytes.len(),
         rate: keys.rate,

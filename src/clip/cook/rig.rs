@@ -71,7 +71,8 @@ pub fn rig_of(
     };
     let short_less_long: isize =
         (0..clip.joints).filter_map(is_short).map(|short| if short { 1 } else { -1 }).sum();
-    Ok(Rig { joints, base: (short_less_long > 0).then_some(rest) })
+    let is_differences = clip.content.is_differences() || short_less_long > 0;
+    Ok(Rig { joints, base: is_differences.then_some(rest) })
 }
 
 /// Root motion as one joint, whose skin reaches as far as the character's.

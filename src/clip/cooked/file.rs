@@ -4,6 +4,8 @@ use super::reader::Reader;
 use super::stream::Stream;
 use super::{Cooked, steps};
 use crate::clip::bytes::Bytes;
+use crate::clip::content::Content;
+use crate::clip::length::Length;
 use crate::clip::{Clip, Motion, curves, markers};
 use crate::pose::MAX_JOINTS;
 use crate::track::{Span, Steps};
@@ -23,7 +25,7 @@ const LOOPS: u32 = 1;
 const HAS_STEPS: u32 = 2;
 const DOUBLE_TIMES: u32 = 4;
 
-/// The sections that this version knows. Their tags count from 1.
+/// The sections that this version knows.
 #[derive(Clone, Copy, Default)]
 pub struct Sections<T> {
     pub poses: T,
@@ -31,15 +33,26 @@ pub struct Sections<T> {
     pub steps: T,
     pub curves: T,
     pub markers: T,
+    pub joint_span: T,
+    pub content: T,
 }
 
 impl<T> Sections<T> {
-    fn in_order(&mut self) -> [&mut T; 5] {
-        [&mut self.poses, &mut self.carrier, &mut self.steps, &mut self.curves, &mut self.markers]
+    /// Each with its tag, in rising order.
+    fn tagged(&mut self) -> [(u32, &mut T); 7] {
+        [
+            (1, &mut self.poses),
+            (2, &mut self.carrier),
+            (3, &mut self.steps),
+            (4, &mut self.curves),
+            (5, &mut self.markers),
+            (6, &mut self.joint_span),
+            (FIRST_OPTIONAL_TAG + 7, &mut self.content),
+        ]
     }
 }
 
-/// A clip plays rightly without the sections from this tag up.
+/// A library that does not know a section from this tag up skips it.
 const FIRST_OPTIONAL_TAG: u32 = 1 << 31;
 
 /// A file as it is written.
@@ -67,8 +80,8 @@ impl Writer {
 
 /// Empty sections are left out.
 pub fn write(joints: usize, span: &Span, mut sections: Sections<&[u8]>) -> Result<Vec<u8>> {
-    let (mut file, sections) = (Writer::default(), sections.in_order());
-    let present = || (1..).zip(&sections).filter(|(_, section)| !section.is_empty());
+    let (mut file, sections) = (Writer::default(), sections.tagged());
+    let present = || sections.iter().filter(|(_, section)| !section.is_empty());
     let size = PREFIX + 32 + present().map(|(_, section)| 8 + section.len()).sum::<usize>();
     file.0.try_reserve_exact(size).map_err(|_| ErrorKind::OutOfMemory)?;
     let steps = span.steps.map_or(0, |steps| HAS_STEPS | (DOUBLE_TIMES * u32::from(steps.double)));
@@ -79,7 +92,7 @@ pub fn write(joints: usize, span: &Span, mut sections: Sections<&[u8]>) -> Resul
     }
     file.put_doubles(&[span.start, span.end, span.steps.map_or(0.0, |steps| steps.spacing)])?;
     for (tag, section) in present() {
-        file.put_count(tag)?;
+        file.put(&tag.to_le_bytes())?;
         file.put_count(section.len())?;
         file.put(section)?;
     }
@@ -111,6 +124,14 @@ fn read_span(reader: &mut Reader<'_>) -> Result<Span> {
     Ok(Span { steps: (flags & HAS_STEPS != 0).then_some(steps), ..Span::new(start, end, ends) })
 }
 
+/// The part of a clip's span in which its joints move.
+fn read_joint_span(section: &[u8], whole: &Span) -> Option<Span> {
+    let mut reader = Reader(section);
+    let (start, end) = (reader.f64()?, reader.f64()?);
+    let is_sound = reader.0.is_empty() && [whole.start, start, end, whole.end].is_sorted();
+    is_sound.then_some(Span { start, end, ..*whole })
+}
+
 /// `reader` has the rest of a file of `size` bytes.
 fn find_sections(mut reader: Reader<'_>, size: usize) -> Result<Sections<Range<usize>>> {
     let (mut sections, mut last_tag) = (Sections::default(), 0);
@@ -118,8 +139,8 @@ fn find_sections(mut reader: Reader<'_>, size: usize) -> Result<Sections<Range<u
         let mut next = || Some((reader.u32()?, reader.count().and_then(|len| reader.bytes(len))?));
         let (tag, section) = next().filter(|&(tag, _)| tag > last_tag).ok_or(ErrorKind::Damaged)?;
         let end = size - reader.0.len();
-        match sections.in_order().get_mut(tag as usize - 1) {
-            Some(known) => **known = end - section.len()..end,
+        match sections.tagged().into_iter().find(|&(known, _)| known == tag) {
+            Some((_, known)) => *known = end - section.len()..end,
             None => ErrorKind::NewerFormat.unless(tag >= FIRST_OPTIONAL_TAG)?,
         }
         last_tag = tag;
@@ -133,15 +154,22 @@ pub fn open(bytes: Bytes) -> Result<Clip> {
     let mut reader = Reader(file.get(PREFIX..).unwrap_or_default());
     let joints = reader.count().filter(|joints| (1..=MAX_JOINTS).contains(joints));
     let (joints, span) = (joints.ok_or(ErrorKind::Damaged)?, read_span(&mut reader)?);
-    let Sections { poses, carrier, steps, curves, markers } = find_sections(reader, file.len())?;
+    let Sections { poses, carrier, steps, curves, markers, joint_span, content } =
+        find_sections(reader, file.len())?;
     let poses = Stream::read(file, poses, joints)?;
     let carrier = (!carrier.is_empty()).then(|| Stream::read(file, carrier, 1)).transpose()?;
     steps::check(&file[steps.clone()], joints)?;
     curves::check(&file[curves.clone()])?;
     markers::check(&file[markers.clone()])?;
     let (curves, markers) = (bytes.part(curves)?, bytes.part(markers)?);
+    let content = Content::read(&bytes, content, joints)?;
+    let (span, longer) = match &file[joint_span] {
+        [] => (span, None),
+        section => (read_joint_span(section, &span).ok_or(ErrorKind::Damaged)?, Some(span)),
+    };
+    let length = Length { longer, ..Length::default() };
     let motion = Motion::Cooked(Cooked { bytes, poses, carrier, steps });
-    Ok(Clip { curves, markers, ..Clip::new(joints, span, Vec::new(), motion) })
+    Ok(Clip { length, content, curves, markers, ..Clip::new(joints, span, Vec::new(), motion) })
 }
 
 impl Clip {

@@ -3,10 +3,11 @@
 use super::{CUBIC, HEAD_BYTES, LINEAR, RECORD_BYTES, Record, STEP, STEP_AT_FLOATS, VERSION};
 use crate::clip::Clip;
 use crate::clip::entries::{self, Entries};
+use crate::clip::length::fills_loop;
 use crate::pose::Channel;
-use crate::track::{Key, check_key_times};
+use crate::track::{Key, Span, check_key_times};
 use crate::types::{sorted_indices, try_extend, try_filled};
-use crate::{Ends, ErrorKind, Floats, Grid, Interpolation, Result};
+use crate::{ErrorKind, Floats, Grid, Interpolation, Result};
 
 /// One or more neighbouring float curves with the same key times, such as the morph weights of a
 /// mesh. They rest before the first key and after the last.
@@ -20,7 +21,7 @@ pub struct CurveTrack<'a> {
     /// A column per curve and a row per key. [`Interpolation::GltfCubic`] has three rows per key,
     /// as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
     pub values: Grid<'a, f32>,
-    /// `Step`, `Linear`, `CatmullRom` or `GltfCubic`.
+    /// `Step`, `Linear`, `Monotone`, `CatmullRom` or `GltfCubic`.
     pub interpolation: Interpolation,
 }
 
@@ -39,6 +40,11 @@ impl<'a> CurveTrack<'a> {
         self.times.get_f64(key).map_or(f64::NAN, |[time]| time)
     }
 
+    /// The times of its first and last keys.
+    fn ends(&self) -> [f64; 2] {
+        [0, self.times.count().unwrap_or(1).saturating_sub(1)].map(|key| self.time(key))
+    }
+
     fn value(&self, row: usize, column: usize) -> f32 {
         self.values.row(row).ok().and_then(|row| row.get(column)).unwrap_or(f32::NAN)
     }
@@ -46,8 +52,11 @@ impl<'a> CurveTrack<'a> {
 
 impl Clip {
     /// Replaces the clip's float curves, for [`sample_curves`](crate::Kernels::sample_curves) and
-    /// [`blend_curves`](crate::Kernels::blend_curves). They do not change its length. A cooked clip
-    /// refuses, and keeps those of its source exactly.
+    /// [`blend_curves`](crate::Kernels::blend_curves). A cooked clip refuses, and keeps those of
+    /// its source exactly.
+    ///
+    /// Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
+    /// joints rest for the remainder.
     ///
     /// An error leaves the clip as it was, and names the track: one with no keys, bad times or
     /// values that are not finite, or one with a curve that another has too.
@@ -55,11 +64,13 @@ impl Clip {
         ErrorKind::InvalidOption.unless(self.bytes().is_err())?;
         let order = sorted_indices(tracks.len(), &|a, b| tracks[a].first.cmp(&tracks[b].first))?;
 
-        let mut stored = Writer {
-            bytes: Vec::new(),
-            previous: Record::default(),
-            loop_span: (self.span.ends == Ends::Loop).then_some([self.span.start, self.span.end]),
-        };
+        // Markers that lay within longer curves must stay within the clip.
+        let markers = (0..self.marker_count()).filter_map(|index| Some(self.marker(index)?.time));
+        let longer = self.span_holding(tracks.iter().flat_map(CurveTrack::ends).chain(markers));
+        let span = longer.unwrap_or(self.span);
+        ErrorKind::TooLarge.unless((span.end - span.start).is_finite())?;
+
+        let mut stored = Writer { bytes: Vec::new(), previous: Record::default(), span };
         if !tracks.is_empty() {
             stored.grow(HEAD_BYTES + RECORD_BYTES * tracks.len())?;
             stored.put_words(0, &[VERSION, tracks.len() as u32]);
@@ -68,7 +79,7 @@ impl Clip {
             let record = stored.push(&tracks[index]).map_err(|error| error.kind().at(index))?;
             stored.put_words(HEAD_BYTES + RECORD_BYTES * place, &record.words());
         }
-        self.curves = stored.bytes.into();
+        (self.curves, self.length.longer) = (stored.bytes.into(), longer);
         Ok(())
     }
 }
@@ -76,8 +87,8 @@ impl Clip {
 struct Writer {
     bytes: Vec<u8>,
     previous: Record,
-    /// The clip's start and end, if it loops.
-    loop_span: Option<[f64; 2]>,
+    /// That of the clip, once it has these curves.
+    span: Span,
 }
 
 impl Writer {
@@ -120,7 +131,7 @@ impl Writer {
 
         // Each curve is made ready as one axis of a translation would be.
         let entries = Entries { channel: Channel::Translation, interpolation, per_key };
-        let loops = self.loop_span == Some([0, keys - 1].map(|key| track.time(key)));
+        let loops = fills_loop(&self.span, track.ends());
         let mut curve = try_filled(Key::new(0.0, 0.0, 0.0, 0.0), keys * per_key)?;
         // The entry of each stored row of a key.
         let parts = if kind == CUBIC { &[1, 0, per_key - 1][..] } else { &[0] };

@@ -84,7 +84,6 @@ fn records(bytes: &[u8]) -> Option<&[[u8; RECORD_BYTES]]> {
 }
 
 /// Checks stored curves, in linear time.
-#[allow(dead_code)]
 pub(super) fn check(bytes: &[u8]) -> Result<()> {
     if bytes.is_empty() {
         return Ok(());
@@ -127,7 +126,8 @@ impl Clip {
         segments: &mut FloatSegments,
         cell: usize,
     ) {
-        let (bytes, playhead) = (&*self.curves, self.span.playhead(time, double));
+        let (bytes, span) = (&*self.curves, self.whole_span());
+        let playhead = span.playhead(time, double);
         let records = records(bytes).unwrap_or_default();
         let passed = records.partition_point(|at| Record::read(at).curves().end <= wanted.start);
         let mut searched = None;
@@ -144,8 +144,9 @@ impl Clip {
             let (search, steps) = ((record.times, record.keys, record.kind), record.kind < LINEAR);
             let moment = match searched {
                 Some((known, moment)) if known == search => moment,
-                _ if steps => timeline
-                    .locate_step(record.stepping(self.span).playhead(time, double), usize::MAX),
+                _ if steps => {
+                    timeline.locate_step(record.stepping(*span).playhead(time, double), usize::MAX)
+                }
                 _ => timeline.locate(playhead, usize::MAX),
             };
             searched = Some((search, moment));

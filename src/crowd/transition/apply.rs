@@ -109,7 +109,7 @@ impl<'a> Running<'a> {
             return Point::ZERO;
         }
         let offset = self.state.offset::<f32>(channel, joint / BLOCK, joint % BLOCK);
-        Vec3::from_first(offset.at(shares)).into()
+        Vec3::from_first(offset.at(shares, self.state.haste(channel))).into()
     }
 
     /// Each channel of `pose` has any number of joints, from the group `first`.
@@ -134,11 +134,14 @@ fn add<L: Shuffles>(state: State<'_>, shares: Shares, first: usize, pose: &Chann
     );
     for index in 0..2 {
         let channel = Channel::ALL[index + 1];
+        let haste = state.haste(channel);
         pose.1[index].update::<L>(
             state.moved(channel).saturating_sub(first) * BLOCK,
             #[inline(always)]
             |joint, new| {
-                new + state.offset::<L>(channel, first + joint / BLOCK, joint % BLOCK).at(shares)
+                new + state
+                    .offset::<L>(channel, first + joint / BLOCK, joint % BLOCK)
+                    .at(shares, haste)
             },
         );
     }

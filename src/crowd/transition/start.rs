@@ -77,6 +77,9 @@ impl Kernels {
     /// that is on show, `from`. Then set the characters' durations, and their elapsed times to 0.
     /// To interrupt a transition, let `from` have been through it.
     ///
+    /// Velocities are continuous, and carry a joint on by at most 30° in rotation, the longest bone
+    /// in translation and 0.5 in scale.
+    ///
     /// `states` has a row of [`transition_size`](super::transition_size) adjacent `f32`s per
     /// character. `characters` says which of those rows each row of the motions is for, and the
     /// others are not touched. Without it, the motions have a row for every character.
@@ -107,6 +110,7 @@ impl Kernels {
         let tiles: &mut Tiles = &mut bytemuck::Zeroable::zeroed();
         for row in 0..rows {
             let mut state = StateMut::new(self.isa, &states, character(row));
+            let mut longest_square = 0.0;
             for first in (0..joints).step_by(TILE_JOINTS) {
                 let count = TILE_JOINTS.min(joints - first);
                 let stretch = Stretch { isa: self.isa, row, first, count };
@@ -117,8 +121,11 @@ impl Kernels {
                     }
                     state.set(channel, first / BLOCK, &tiles.offsets[..stretch.groups()]);
                 }
+                let bones = &to.poses.translations;
+                longest_square =
+                    stretch.longest_square(longest_square, bones, &mut tiles.vectors[0]);
             }
-            state.finish();
+            state.finish(longest_square.sqrt());
         }
         Ok(())
     }
@@ -191,6 +198,22 @@ impl Stretch {
         for group in 0..self.groups() {
             out[group] = scaled_difference(&out[group], &spare[group], factor);
         }
+    }
+
+    /// The greatest squared length of a bone, among these joints and `so_far`. Joint 0 has a
+    /// position instead of a bone, and a NaN is passed over.
+    fn longest_square(self, so_far: f32, bones: &Grid<'_, Vec3>, tile: &mut Vectors) -> f32 {
+        self.vectors(Some(bones), tile);
+        let longer = |a: f32, b: f32| if b > a { b } else { a };
+        let mut longest = [so_far; BLOCK];
+        for (group, [x, y, z]) in tile[..self.groups()].iter().enumerate() {
+            for (lane, longest) in longest.iter_mut().enumerate() {
+                let (own, [x, y, z]) = (group * BLOCK + lane, [x.0[lane], y.0[lane], z.0[lane]]);
+                let is_bone = (own < self.count) & (self.first + own > 0);
+                *longest = longer(*longest, if is_bone { x * x + y * y + z * z } else { 0.0 });
+            }
+        }
+        longest.into_iter().fold(so_far, longer)
     }
 
     fn rotation_offsets(self, motions: [&MovingPoses<'_>; 2], tiles: &mut Tiles) {

@@ -1,11 +1,12 @@
 //! What a character's transition keeps in the caller's floats.
 //!
 //! The first block says how many of the first groups of joints have offsets in their translations,
-//! and how many in their scales; later ones are neither written nor read. The offsets of each
-//! group's rotations follow, then those of the translations, then those of the scales.
+//! and how many in their scales; later ones are neither written nor read. Its third float is the
+//! [`Haste`] of the translations. The offsets of each group's rotations follow, then those of the
+//! translations, then those of the scales.
 
 use crate::kernel::Vector;
-use crate::kernel::transition::Offset;
+use crate::kernel::transition::{Haste, MOST_GROWTH, Offset};
 use crate::pose::{Channel, MAX_JOINTS};
 use crate::run::{PackedRow, tile};
 use crate::simd::{BLOCK, Flat, Isa, Lanes};
@@ -64,6 +65,15 @@ impl<'a> State<'a> {
         self.moved[channel as usize]
     }
 
+    /// What limits the overshoot of the translations or of the scales.
+    #[inline(always)]
+    pub fn haste(&self, channel: Channel) -> Haste {
+        match channel {
+            Channel::Scale => Haste::within(MOST_GROWTH),
+            _ => Haste(self.row.load::<f32, 1>(0, 2)[0]),
+        }
+    }
+
     /// Of a group that is [`moved`](Self::moved).
     #[inline(always)]
     pub fn offset<L: Lanes>(&self, channel: Channel, group: usize, lane: usize) -> Offset<L> {
@@ -113,9 +123,11 @@ impl<'a> StateMut<'a> {
         tile::store(self.isa, self.states, (self.character, first), usize::MAX, offsets.flat());
     }
 
-    pub fn finish(self) {
-        let mut counts = Block::ZERO;
-        (counts.0[0], counts.0[1]) = (self.moved[1] as f32, self.moved[2] as f32);
-        tile::store(self.isa, self.states, (self.character, 0), BLOCK, &[counts]);
+    /// Translations have no natural unit, so their overshoot is limited to the `longest_bone`.
+    pub fn finish(self, longest_bone: f32) {
+        let mut head = Block::ZERO;
+        (head.0[0], head.0[1]) = (self.moved[1] as f32, self.moved[2] as f32);
+        head.0[2] = Haste::within(longest_bone).0;
+        tile::store(self.isa, self.states, (self.character, 0), BLOCK, &[head]);
     }
 }

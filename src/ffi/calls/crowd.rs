@@ -97,7 +97,8 @@ pub unsafe extern "C" fn qk_skinning_matrices(
 /// and its own scratch memory, of qk_scratch_size(joints, layer_count) bytes.
 ///
 /// error, which may be NULL, names a character whose clip index is out of range, whose time is
-/// not finite, or whose clip has another number of joints.
+/// not finite, or whose clip has another number of joints. It also names one who plays a clip of
+/// poses in an additive layer, or an additive clip in another layer when an output is in model space.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_animate(
     backend: qk_backend,

@@ -14,8 +14,8 @@ pub struct qk_curve_track {
     /// The number of its first curve.
     pub first: u32,
     pub curve_count: u32,
-    /// Step, linear, Catmull-Rom or glTF cubic. The last has three rows of values per key, as in a
-    /// glTF file: the tangents that arrive, the values, and the tangents that leave.
+    /// Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three rows of values per
+    /// key, as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
     pub interpolation: qk_interpolation,
     pub key_count: usize,
     /// Rising, in seconds.
@@ -83,8 +83,11 @@ const _: () = assert!(
         && offset_of!(qk_passed_marker, id) == offset_of!(PassedMarker, id)
 );
 
-/// Replaces the clip's float curves. No other call may be using the clip. They do not change its
-/// length. A cooked clip refuses, and keeps those of its source exactly.
+/// Replaces the clip's float curves. No other call may be using the clip. A cooked clip refuses,
+/// and keeps those of its source exactly.
+///
+/// Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
+/// joints rest for the remainder.
 ///
 /// A failure leaves the clip as it was. error, which may be NULL, names the track: one with no
 /// keys, bad times or values that are not finite, or one with a curve that another has too.
@@ -197,7 +200,7 @@ pub unsafe extern "C" fn qk_clip_marker(
 ///
 /// Steps that join end to end report each marker exactly once a lap. A marker is passed if it is at
 /// or after the earlier time and before the later one. One at the very end of a clip is passed on
-/// reaching the end.
+/// reaching the end. Times that differ only by the rounding of floats count as equal.
 ///
 /// error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
 /// it names a character whose index is out of range or whose time is not finite.

@@ -14,6 +14,9 @@ pub extern "C" fn qk_transition_size(joint_count: usize) -> usize {
 /// that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
 /// interrupt a transition, let from have been through it.
 ///
+/// Velocities are continuous, and carry a joint on by at most 30 degrees in rotation, the longest
+/// bone in translation and 0.5 in scale.
+///
 /// states has character_count rows of qk_transition_size adjacent floats. The motions have count
 /// rows. characters says which state each of those is for, and the others are not touched. It may
 /// be omitted if the two counts are equal.

@@ -22,22 +22,22 @@ pub struct qk_clip_options {
     pub ends: qk_ends,
     /// The default is QK_ROOT_MOTION_NONE.
     pub root_motion: qk_root_motion_kind,
-    /// The joint that it is taken from, in model space. It may have parents, if there is a skeleton
-    /// to name them. The default is 0.
+    /// The joint that root motion is taken from, in model space. The default is 0. With frames, any
+    /// earlier joint could be its parent, so unless those are all the identity it needs skeleton.
     pub root_joint: u32,
     /// For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0).
     pub up: [f32; 3],
-    /// From frames: step, linear (the default), Catmull-Rom or glTF cubic.
+    /// From frames: step, linear (the default), monotone, Catmull-Rom or glTF cubic.
     pub interpolation: qk_interpolation,
     /// From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
     /// components per second. Omitted scales have tangents of 0.
     pub arriving_tangents: qk_poses,
-    /// Likewise those that leave it.
+    /// From frames, for glTF cubic: the tangents that leave each frame.
     pub leaving_tangents: qk_poses,
-    /// From tracks: the time at which it ends. 0, the default, means that of the last key.
-    /// With frames it must be 0.
+    /// From tracks: the time at which it ends. 0, the default, means that of the last key of any
+    /// joint or curve. With frames it must be 0.
     pub duration: f64,
-    /// What the root joint's turning is measured from. The default is QK_HEADING_ABSOLUTE.
+    /// What the root joint's turning is measured from. The default is QK_HEADING_AUTOMATIC.
     pub heading: qk_heading,
     /// 0 or 1. With QK_ROOT_MOTION_GROUND: the character also rises and falls with the root joint,
     /// as on stairs, and the pose keeps the height that it starts at.
@@ -45,8 +45,8 @@ pub struct qk_clip_options {
     /// 0 or 1. With QK_ROOT_MOTION_GROUND: the character ends on the heading that it began with, so
     /// that a loop does not veer. The difference is taken out evenly; poses and the path stay.
     pub close_heading: u32,
-    /// 0 or 1. From tracks or rotations: the keys are differences for an additive layer, so a channel
-    /// without keys is no change instead of the rest pose. It cannot have root motion.
+    /// 0 or 1. The keys are differences for an additive layer, not poses. A channel without keys is
+    /// then no change wherever the clip plays. It cannot have root motion.
     pub additive: u32,
     /// From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
     /// NULL, and need not outlast the call.
@@ -73,7 +73,7 @@ impl Default for qk_clip_options {
             arriving_tangents: qk_poses::default(),
             leaving_tangents: qk_poses::default(),
             duration: 0.0,
-            heading: QK_HEADING_ABSOLUTE,
+            heading: QK_HEADING_AUTOMATIC,
             vertical_travel: 0,
             close_heading: 0,
             additive: 0,
@@ -123,8 +123,8 @@ pub struct qk_track {
     pub size: u32,
     pub joint: u32,
     pub channel: qk_channel,
-    /// Step, linear, Catmull-Rom or glTF cubic. The last has three values per key, as in a glTF
-    /// file: the tangent that arrives, the value, and the tangent that leaves.
+    /// Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three values per key, as in
+    /// a glTF file: the tangent that arrives, the value, and the tangent that leaves.
     pub interpolation: qk_interpolation,
     pub key_count: usize,
     /// Rising, in seconds.

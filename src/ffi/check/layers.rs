@@ -67,7 +67,9 @@ pub const QK_LAYER_BLEND: qk_layer_mode = 0;
 /// Moves the pose towards the layer's by the weight, which is clamped to 0..1.
 pub const QK_LAYER_OVERRIDE: qk_layer_mode = 1;
 /// Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
-/// pose * difference.
+/// pose * difference. A clip adds only the channels that it has keys for. If those keys may be
+/// poses instead of differences, the error is QK_ERROR_WRONG_LAYER_KIND: see
+/// qk_clip_options.additive.
 pub const QK_LAYER_ADDITIVE_BODY: qk_layer_mode = 2;
 /// The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose.
 pub const QK_LAYER_ADDITIVE_WORLD: qk_layer_mode = 3;

@@ -41,9 +41,9 @@ pub struct qk_moving_poses {
     pub poses: qk_poses,
     /// Optional, as qk_sample gives them: in radians per second, in the parent's frame.
     pub angular: qk_vec3_grid,
-    /// Likewise the rates of the translations.
+    /// Optional: the rates of the translations.
     pub linear: qk_vec3_grid,
-    /// Likewise the rates of the scales.
+    /// Optional: the rates of the scales.
     pub scale: qk_vec3_grid,
     /// Optional: the same motion at another time, such as a frame ago. This suits blends, and
     /// clips that play at another speed.

@@ -290,19 +290,23 @@ impl Choice for crate::Gaps {
 /// What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
 /// the turn goes to the character.
 ///
-/// Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_NONE.
+/// Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_AUTOMATIC.
 pub type qk_heading = u32;
-/// The axes of model space, which suits a root joint that has them when it faces forward.
+/// The axes of model space, whatever the rest pose.
 pub const QK_HEADING_ABSOLUTE: qk_heading = 0;
-/// Its rotation in the rest pose, which suits any bone axes. It needs a skeleton.
+/// Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an error.
 pub const QK_HEADING_FROM_REST: qk_heading = 1;
 /// Its rotation at the start of the clip.
 pub const QK_HEADING_FROM_FIRST_FRAME: qk_heading = 2;
 /// It is not measured: the character travels without turning, and the pose keeps every turn.
 pub const QK_HEADING_NONE: qk_heading = 3;
+/// Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the axes
+/// of model space, as those of a BVH file do.
+pub const QK_HEADING_AUTOMATIC: qk_heading = 4;
 
 impl Choice for crate::clip::Heading {
-    const ALL: &[Self] = &[Self::Absolute, Self::FromRest, Self::FromFirstFrame, Self::None];
+    const ALL: &[Self] =
+        &[Self::Absolute, Self::FromRest, Self::FromFirstFrame, Self::None, Self::Automatic];
 }
 
 /// How the joints of a vertex are blended. They agree on a vertex that has one joint.

@@ -20,6 +20,25 @@ pub unsafe extern "C" fn qk_clip_curve_count(clip: *const qk_clip) -> usize {
     unsafe { required(clip) }.map_or(0, |handle| handle.0.curve_count())
 }
 
+/// The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
+///
+/// It is 0 for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_start(clip: *const qk_clip) -> f64 {
+    // SAFETY: the caller vouches for the handle.
+    unsafe { required(clip) }.map_or(0.0, |handle| handle.0.start())
+}
+
+/// Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
+/// start.
+///
+/// It is 0 for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_duration(clip: *const qk_clip) -> f64 {
+    // SAFETY: the caller vouches for the handle.
+    unsafe { required(clip) }.map_or(0.0, |handle| handle.0.duration())
+}
+
 /// The number of markers.
 ///
 /// It is 0 for NULL.
@@ -36,24 +55,6 @@ pub unsafe extern "C" fn qk_clip_marker_count(clip: *const qk_clip) -> usize {
 pub unsafe extern "C" fn qk_clip_joint_count(clip: *const qk_clip) -> usize {
     // SAFETY: the caller vouches for the handle.
     unsafe { required(clip) }.map_or(0, |handle| handle.0.joint_count())
-}
-
-/// The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
-///
-/// It is 0 for NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn qk_clip_start(clip: *const qk_clip) -> f64 {
-    // SAFETY: the caller vouches for the handle.
-    unsafe { required(clip) }.map_or(0.0, |handle| handle.0.start())
-}
-
-/// Seconds from time 0 to the last key. A loop's period is this, less its start.
-///
-/// It is 0 for NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn qk_clip_duration(clip: *const qk_clip) -> f64 {
-    // SAFETY: the caller vouches for the handle.
-    unsafe { required(clip) }.map_or(0.0, |handle| handle.0.duration())
 }
 
 /// Frees a handle. NULL is allowed.

@@ -57,8 +57,11 @@ pub unsafe extern "C" fn qk_skeleton_rest(
 
 /// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
 ///
-/// Rotations are normalised, and their signs do not matter, except to glTF cubic. error, which may
-/// be NULL, names a joint that has a key that is not finite.
+/// Rotations are normalised, and their signs do not matter, except to glTF cubic. A rotation of
+/// four zeros is a lost key, which is filled in from the keys on either side.
+///
+/// error, which may be NULL, names a joint that has a key that is not finite, one whose rotations
+/// are all lost, or one that could be a parent of the root joint when there is no skeleton to say.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_create_from_frames(
     frame_count: usize,
@@ -115,11 +118,11 @@ pub unsafe extern "C" fn qk_clip_create_from_rotations(
     )
 }
 
-/// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or in
-/// an additive clip is no change.
+/// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, and in
+/// an additive layer is no change. Rotations are read as in qk_clip_create_from_frames.
 ///
-/// error, which may be NULL, names the track: one with no keys, bad times, values that are not
-/// finite or a joint out of range, or the second for one channel.
+/// error, which may be NULL, names the track: one with no keys or only lost ones, bad times, values
+/// that are not finite or a joint out of range, or the second for one channel.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_create_from_tracks(
     track_count: usize,
