@@ -2557,9 +2557,9 @@ typedef struct {
  */
 typedef struct {
     uint32_t size;
-    /** Of matrices: QK_MAT3X4 or QK_MAT4. */
+    /** The shape of each model matrix: QK_MAT3X4 or QK_MAT4. */
     qk_matrix_shape matrix_shape;
-    /** Likewise of skinning. */
+    /** The shape of each skinning matrix: QK_MAT3X4 or QK_MAT4. */
     qk_matrix_shape skinning_shape;
     /** Poses relative to the parents, after the layers, the transitions and IK. */
     qk_poses_mut local;

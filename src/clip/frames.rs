@@ -50,7 +50,7 @@ pub struct Frames {
     per_key: usize,
     /// In the order of a frame.
     changing: Vec<Run>,
-    /// The groups up to the last whose translations change, and likewise for scales.
+    /// The groups up to the last whose translations change, and up to the last whose scales do.
     reach: [usize; 2],
     unscaled: bool,
     /// What does not change, among the rotations and within that reach.

@@ -117,7 +117,7 @@ impl Seam {
         Quat::from_first(rotation * exp(turn * at.share as f32))
     }
 
-    /// Likewise for a translation or a scale in doubles.
+    /// A part of a key of a translation or a scale, in doubles, with its share of the seam added.
     pub fn point(&self, channel: Channel, at: Progress, part: usize, given: Point) -> Point {
         let difference = if channel == Channel::Scale { self.growth } else { self.shift };
         given + difference * if part == 0 { at.share } else { at.per_second }

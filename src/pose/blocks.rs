@@ -230,7 +230,7 @@ pub fn poses_over(blocks: &mut [Block], joints: usize) -> PosesMut<'_> {
     first_poses_over(blocks.len() / block_count(joints), blocks, joints)
 }
 
-/// Likewise, where there may be no joints to count the poses by.
+/// The first `rows` poses in blocks, as views. It allows poses of no joints.
 pub(super) fn first_poses_over(rows: usize, blocks: &mut [Block], joints: usize) -> PosesMut<'_> {
     let cells = Cell::from_mut(blocks).as_slice_of_cells();
     let [rotations, translations, scales] = channel_rows(rows, joints);

@@ -134,7 +134,7 @@ options! { c;
         arriving_tangents: c.any(),
         leaving_tangents: c.any(),
         duration: if c.misbehaves(4) { c.number(0.5, 3.0).into() } else { 0.0 },
-        heading: c.optional(c.integer(0..4)),
+        heading: c.optional(c.integer(0..5)),
         vertical_travel: c.one_in(4).into(),
         close_heading: c.misbehaves(4).into(),
         close_loop: c.one_in(3).into(),
@@ -151,8 +151,9 @@ fn joint(c: &Case) -> u32 {
 
 /// Clips take neither Hermite nor squad.
 pub fn interpolation(c: &Case) -> qk_interpolation {
-    match c.integer(0..4) {
+    match c.integer(0..5) {
         QK_INTERPOLATION_HERMITE => QK_INTERPOLATION_GLTF_CUBIC,
+        QK_INTERPOLATION_SQUAD => QK_INTERPOLATION_MONOTONE,
         other => other,
     }
 }
@@ -252,10 +253,19 @@ fn with_pose_buffer(c: &Case, work: impl FnOnce(*const qk_pose_buffer)) {
 pub fn layers(c: &Case, count: usize) -> *const qk_layer {
     let layer = |_| {
         let (plays, has_table) = (!c.one_in(3), c.one_in(4));
+        let mode = c.optional(c.integer(0..4));
+        // An additive layer refuses tracks that could be poses, and takes frames as they are.
+        let playback = match plays {
+            true if mode >= QK_LAYER_ADDITIVE_BODY && c.mood == Mood::Tame => {
+                playback(c, clip_of_frames)
+            }
+            true => c.any(),
+            false => Default::default(),
+        };
         qk_layer {
             size: size_of::<qk_layer>() as u32,
-            mode: c.optional(c.integer(0..4)),
-            playback: if plays { c.any() } else { Default::default() },
+            mode,
+            playback,
             poses: if plays { Default::default() } else { c.any() },
             weights: c.optional(c.view(c.rows)),
             mask: if has_table { Default::default() } else { c.optional(c.any()) },
@@ -303,10 +313,14 @@ impl Argument for *const qk_skin {
 
 impl Argument for qk_playback {
     fn make(c: &Case, _: Shape) -> Self {
-        let clips: [*const qk_clip; CLIPS] = std::array::from_fn(|_| c.any());
-        let indices = c.optional(indices(c, c.rows, CLIPS));
-        Self { clips: c.input(&clips), clip_count: CLIPS, indices, times: times(c) }
+        playback(c, |c| c.any())
     }
+}
+
+fn playback(c: &Case, clip: fn(&Case) -> *const qk_clip) -> qk_playback {
+    let clips: [*const qk_clip; CLIPS] = std::array::from_fn(|_| clip(c));
+    let indices = c.optional(indices(c, c.rows, CLIPS));
+    qk_playback { clips: c.input(&clips), clip_count: CLIPS, indices, times: times(c) }
 }
 
 impl Argument for *const qk_skeleton {

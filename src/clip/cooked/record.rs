@@ -10,7 +10,7 @@ pub const STILL: u8 = 0;
 pub const SHORT_KNOTS: u8 = 2;
 pub const LONG_KNOTS: u8 = 4;
 
-/// The floats that a group has for its translations, and likewise for its scales.
+/// The floats that a group has for its translations, or for its scales.
 pub const VECTOR_FLOATS: usize = 3 * BLOCK;
 
 #[derive(Clone, Copy, Pod, Zeroable)]

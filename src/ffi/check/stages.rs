@@ -10,9 +10,9 @@ use crate::ffi::*;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_outputs {
     pub size: u32,
-    /// Of matrices: QK_MAT3X4 or QK_MAT4.
+    /// The shape of each model matrix: QK_MAT3X4 or QK_MAT4.
     pub matrix_shape: qk_matrix_shape,
-    /// Likewise of skinning.
+    /// The shape of each skinning matrix: QK_MAT3X4 or QK_MAT4.
     pub skinning_shape: qk_matrix_shape,
     /// Poses relative to the parents, after the layers, the transitions and IK.
     pub local: qk_poses_mut,
