@@ -12,10 +12,12 @@ impl Kernels {
         elements!(self.isa, [each_layout] (out: Mat3) = (q: Quat) => matrix::to_matrix(q))
     }
 
-    /// The rotation of a 3x3 rotation matrix, with w ≥ 0; within 6e-7 rad, half turns included.
-    ///
-    /// Any other finite matrix gives some unit quaternion; one with scale needs
+    /// The rotation of a 3x3 matrix, with w ≥ 0, under any positive scales before or after it. It is
+    /// within 6e-7 rad for a rotation alone, half turns included, and within 4e-6 rad with scales,
+    /// which take longer. A matrix that shears or has a scale of 0 gives its
     /// [`nearest_rotation`](Self::nearest_rotation).
+    ///
+    /// A mirror is no rotation, and gives NaN. [`decompose`](Self::decompose) keeps it as a scale.
     pub fn from_matrix(self, out: impl Output<Quat>, m: impl Input<Mat3>) -> Result<()> {
         elements!(self.isa, (out: Quat) = (m: Mat3) => matrix::from_matrix(m))
     }

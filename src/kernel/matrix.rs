@@ -3,8 +3,14 @@
 use super::eigen::Symmetric;
 use super::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{Lanes, each};
+use crate::simd::{Lanes, Mask, cold_path, each};
 use core::ops::{Add, Sub};
+
+/// The most that the errors of a matrix may add up to while it still counts as a rotation.
+const ROTATION_SLACK: f32 = 4e-6;
+
+/// Unit vectors that span no more volume than this lie in one plane, but for rounding.
+pub const FLAT_VOLUME: f32 = 2e-6;
 
 /// Three columns.
 pub type Linear<L> = [Vector<L>; 3];
@@ -55,10 +61,83 @@ where
     [minus + gap, xy, xz, xw, minus - gap, yz, yw, plus - sum, zw, plus + sum]
 }
 
-/// For a rotation K + I is 4qqᵀ, and its heaviest column is q to full accuracy.
+/// For a matrix that is a rotation. Its K + I is 4qqᵀ, whose heaviest column is q to full accuracy.
 #[inline(always)]
-pub fn from_matrix<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
+pub fn from_rotation_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
     agreement(columns, L::one()).heaviest_column().normalize().positive()
+}
+
+#[inline(always)]
+pub fn determinant<L: Lanes>([x, y, z]: Linear<L>) -> L {
+    x.dot(y.cross(z))
+}
+
+/// Whether x and y are unit vectors at a right angle, and z is their cross product.
+#[inline(always)]
+fn is_rotation<L: Lanes>([x, y, z]: Linear<L>) -> L::Mask {
+    let miss = x.cross_add(y, -z);
+    let of_x_and_y = (x.dot(x) - 1.0).abs() + (y.dot(y) - 1.0).abs() + x.dot(y).abs();
+    (of_x_and_y + (miss.x.abs() + miss.y.abs() + miss.z.abs())).le(L::splat(ROTATION_SLACK))
+}
+
+#[inline(always)]
+fn transposed<L: Lanes>(columns: Linear<L>) -> Linear<L> {
+    each!(3, |row| Vector::from_array(each!(3, |c| columns[c].to_array()[row])))
+}
+
+/// The columns at unit length, and their lengths. A column of zeros stays as it is.
+#[inline(always)]
+fn unit_columns<L: Lanes>(columns: Linear<L>) -> (Linear<L>, [L; 3]) {
+    let (mut axes, mut lengths) = (columns, [L::zero(); 3]);
+    for c in 0..3 {
+        let column = columns[c].rescale();
+        axes[c] =
+            Vector::select(column.was_zero(), Vector::zero(), Vector::from_array(column.unit()));
+        lengths[c] = column.length();
+    }
+    (axes, lengths)
+}
+
+/// The rotation of a matrix that may also scale and shear, or NaN if it mirrors.
+///
+/// Each lane takes the first of these ways that suits it, and the later ones cost more:
+///
+/// 1. The matrix is a rotation already.
+/// 2. It is one once its columns are normalised, so it scales and then rotates.
+/// 3. It is one once its rows are normalised, so it rotates and then scales.
+/// 4. It shears, and the answer is its [`nearest_rotation`].
+#[inline(always)]
+pub fn from_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
+    let (plain, is_plain) = (from_rotation_matrix(columns), is_rotation(columns));
+    if is_plain.all() {
+        return plain;
+    }
+    cold_path();
+    let scaled = L::out_of_line(
+        #[inline(always)]
+        move || from_scaled_matrix(columns),
+    );
+    Quaternion::select(is_plain, plain, scaled)
+}
+
+/// The second and later ways of [`from_matrix`].
+#[inline(always)]
+fn from_scaled_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
+    let by_columns = unit_columns(columns).0;
+    let (mut rotation, mut is_found) = (from_rotation_matrix(by_columns), is_rotation(by_columns));
+    if is_found.all() {
+        return rotation;
+    }
+    let by_rows = transposed(unit_columns(transposed(columns)).0);
+    rotation = Quaternion::select(is_found, rotation, from_rotation_matrix(by_rows));
+    is_found = is_found | is_rotation(by_rows);
+    if is_found.all() {
+        return rotation;
+    }
+    // The determinant of a matrix with a scale of 0 is only rounding, and its sign means nothing.
+    let mirrors = determinant(by_columns).min(determinant(by_rows)).lt(L::splat(-FLAT_VOLUME));
+    let nearest = nearest_rotation(columns).tainted_by(L::splat(f32::NAN).keep_if(mirrors));
+    Quaternion::select(is_found, rotation, nearest)
 }
 
 /// The rotation that agrees best with any matrix: the top eigenvector of K.
@@ -86,15 +165,8 @@ pub fn nearest_rotation<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
 /// its columns.
 #[inline(always)]
 pub fn rotation_and_scale<L: Lanes>(columns: [Vector<L>; 3]) -> (Quaternion<L>, Vector<L>, L) {
-    let (mut axes, mut scale) = (columns, [L::zero(); 3]);
-    for c in 0..3 {
-        let column = columns[c].rescale();
-        axes[c] =
-            Vector::select(column.was_zero(), Vector::zero(), Vector::from_array(column.unit()));
-        scale[c] = column.length();
-    }
-    let [x, y, z] = axes;
-    let volume = x.dot(y.cross(z));
+    let (axes, scale) = unit_columns(columns);
+    let ([x, y, z], volume) = (axes, determinant(axes));
     let shear = x.dot(y).abs().max(x.dot(z).abs()).max(y.dot(z).abs()).tainted_by(volume);
     let mirror = volume.is_negative();
     let scale = Vector::new(scale[0].negate_if(mirror), scale[1], scale[2]);

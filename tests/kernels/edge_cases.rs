@@ -110,6 +110,43 @@ fn a_half_turn_matrix_is_a_half_turn() {
     gives(DQuat::IDENTITY, 0.0, |k, out| k.from_matrix(out, Mat3::ZERO));
 }
 
+fn narrow_matrix(matrix: glam::DMat3) -> Mat3 {
+    Mat3 { columns: matrix.as_mat3().to_cols_array_2d() }
+}
+
+#[test]
+fn a_matrix_gives_its_rotation_under_any_positive_scales() {
+    let mut random = crate::support::random::Random(1);
+    for round in 0..200 {
+        let scale = match round {
+            0..4 => DVec3::splat([1.1, 0.01, 1.000_001, 100.0][round]),
+            _ if round % 2 == 0 => DVec3::splat(random.magnitude(1e-15, 1e15)),
+            _ => DVec3::from_array([(); 3].map(|()| random.magnitude(1e-15, 1e15))),
+        };
+        let (rotation, scale) = (random.rotation(), glam::DMat3::from_diagonal(scale));
+        let turn = glam::DMat3::from_quat(rotation);
+        for matrix in [turn * scale, scale * turn] {
+            for found in results::<Quat>(|k, out| k.from_matrix(out, narrow_matrix(matrix))) {
+                assert_within(angle(wide(found), rotation), 4e-6, scale);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_mirror_has_no_rotation() {
+    let turn = glam::DMat3::from_quat(rx(40.0) * ry(110.0));
+    for scale in [[-1.0, 1.0, 1.0], [-1.0; 3], [0.01, -0.01, 0.01], [1e-9, 1e9, -3.0]] {
+        let scale = glam::DMat3::from_diagonal(scale.into());
+        let sheared = glam::DMat3::from_diagonal(DVec3::new(1.0, 2.0, 3.0)) * turn * scale;
+        for matrix in [scale, turn * scale, scale * turn, sheared] {
+            for found in results::<Quat>(|k, out| k.from_matrix(out, narrow_matrix(matrix))) {
+                assert!(found.to_array().iter().all(|c| c.is_nan()), "{matrix}");
+            }
+        }
+    }
+}
+
 #[test]
 fn opposite_vectors_get_a_half_turn_whatever_their_direction() {
     for from in [DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE, DVec3::new(0.3, -2.0, 0.0)] {

@@ -194,6 +194,9 @@ fn conversions() -> Vec<Operation> {
         row!(qk_from_matrix(4; RotationMatrix) |[m], [out]| {
             worst([rotation_error(out, DQuat::from_mat3(&m.mat3()), 6e-7), exactly(out.q().w >= 0.0)])
         }),
+        row!(qk_from_matrix(4; StretchedMatrix) |[m], [out]| {
+            worst([rotation_error(out, polar_rotation(m.mat3()), 1e-5), exactly(out.q().w >= 0.0)])
+        }),
         row!(qk_nearest_rotation(4; StretchedMatrix) |[m], [out]| {
             worst([rotation_error(out, polar_rotation(m.mat3()), 1e-5), exactly(out.q().w >= 0.0)])
         }),
