@@ -1,7 +1,10 @@
 //! What skinning needs of a palette's matrices, and dual quaternions (Kavan et al., *Skinning with
 //! Dual Quaternions*).
 
-use super::matrix::{Linear, from_matrix, identity, nearest_rotation, times, to_matrix};
+use super::matrix::{
+    FLAT_VOLUME, Linear, determinant, from_rotation_matrix, identity, nearest_rotation, times,
+    to_matrix,
+};
 use super::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{Lanes, Mask, cold_path, each};
@@ -9,6 +12,8 @@ use crate::simd::{Lanes, Mask, cold_path, each};
 /// A matrix that strains lengths by less than this is taken not to. Exported rigs and long chains
 /// of products stay below it.
 const NEGLIGIBLE_STRAIN: f32 = 1e-5;
+/// The most that a matrix may strain lengths and still go into a palette that has no stretches.
+const RIGID_STRAIN: f32 = 1e-3;
 const ROOT_3: f32 = 1.732_050_8;
 
 /// The largest difference between an entry and that of the identity.
@@ -20,6 +25,25 @@ pub fn strain<L: Lanes>(matrix: Linear<L>) -> L {
         most = most.max(x.abs()).max(y.abs()).max(z.abs());
     }
     most
+}
+
+/// MᵀM: the dot products of the columns.
+#[inline(always)]
+fn squared<L: Lanes>(matrix: Linear<L>) -> Linear<L> {
+    each!(3, |c| Vector::from_array(each!(3, |row| matrix[c].dot(matrix[row]))))
+}
+
+/// Whether a matrix scales, shears or mirrors, so that a dual quaternion alone cannot stand for it.
+/// One that is not finite does not count, since its dual quaternion shows that by itself.
+#[inline(always)]
+pub fn needs_stretch<L: Lanes>(matrix: Linear<L>) -> L::Mask {
+    let mut taint = L::zero();
+    for c in 0..3 {
+        taint = taint.tainted_by(matrix[c].x).tainted_by(matrix[c].y).tainted_by(matrix[c].z);
+    }
+    let is_rigid = strain(squared(matrix)).le(L::splat(2.0 * RIGID_STRAIN))
+        & determinant(matrix).gt(L::zero());
+    !is_rigid & taint.eq(L::zero())
 }
 
 #[inline(always)]
@@ -45,6 +69,9 @@ pub struct Deformation<L: Lanes> {
     unit: Linear<L>,
     size: L,
     pub mirrors: L::Mask,
+    /// It has a scale of 0 on some axis. Such a matrix does not tell how its joint is turned, nor
+    /// whether it is mirrored, and counts as not mirrored.
+    pub is_flat: L::Mask,
     /// It only rotates, mirrors and scales evenly.
     pub keeps_angles: L::Mask,
 }
@@ -53,16 +80,18 @@ impl<L: Lanes> Deformation<L> {
     #[inline(always)]
     pub fn of(matrix: Linear<L>) -> Self {
         let (unit, size) = sized(matrix);
-        let squared = each!(3, |c| Vector::from_array(each!(3, |row| unit[c].dot(unit[row]))));
+        let (squared, volume) = (squared(unit), determinant(unit));
         let keeps_angles = strain(squared).le(L::splat(2.0 * NEGLIGIBLE_STRAIN));
-        let mirrors = unit[0].dot(unit[1].cross(unit[2])).is_negative();
-        Self { matrix, unit, size, mirrors, keeps_angles }
+        let lengths = squared[0].x * squared[1].y * squared[2].z;
+        let is_flat =
+            (volume * volume).le(lengths * (FLAT_VOLUME * FLAT_VOLUME)) | size.eq(L::zero());
+        Self { matrix, unit, size, mirrors: volume.is_negative() & !is_flat, is_flat, keeps_angles }
     }
 
     /// The inverse transpose at the size of the matrix, which is the matrix if that keeps angles.
     #[inline(always)]
     pub fn for_normals(self) -> Linear<L> {
-        let Self { matrix, unit, size, mirrors, keeps_angles } = self;
+        let Self { matrix, unit, size, mirrors, keeps_angles, .. } = self;
         if keeps_angles.all() {
             return matrix;
         }
@@ -76,7 +105,7 @@ impl<L: Lanes> Deformation<L> {
     #[inline(always)]
     pub fn split(self) -> (Quaternion<L>, Linear<L>) {
         let proper = each!(3, |c| self.unit[c].negate_if(self.mirrors));
-        let mut rotation = from_matrix(proper);
+        let mut rotation = from_rotation_matrix(proper);
         if !self.keeps_angles.all() {
             cold_path();
             let nearest = L::out_of_line(
@@ -116,6 +145,17 @@ impl<L: Lanes> DualQuaternion<L> {
     #[inline(always)]
     pub fn after(self, offset: Vector<L>) -> Self {
         Self { dual: self.dual + self.real * half_of(offset), ..self }
+    }
+
+    /// In the lanes of `mask`, the same translation with another `rotation`. Both rotations have unit
+    /// length.
+    #[inline(always)]
+    pub fn with_rotation_if(self, mask: L::Mask, rotation: Quaternion<L>) -> Self {
+        let dual = self.dual.mul_conjugate(self.real) * rotation;
+        Self {
+            real: Quaternion::select(mask, rotation, self.real),
+            dual: Quaternion::select(mask, dual, self.dual),
+        }
     }
 
     /// `self * weight + sum`, on the hemisphere of `pivot`.

@@ -2,7 +2,7 @@
 
 use super::Influences;
 use super::entries::{Entries, Entry, gather_matrices};
-use crate::kernel::matrix::times;
+use crate::kernel::matrix::{Linear, times};
 use crate::kernel::skin::DualQuaternion;
 use crate::kernel::{Quaternion, Vector};
 use crate::run::influences::{InfluenceTile, Masked, RowSums};
@@ -11,11 +11,17 @@ use crate::simd::{BLOCK, Isa, Quad, Shuffles, dispatch, inlined, lane_starts};
 use crate::view::{Block, Group};
 use crate::{Mat3x4, Quat, Vec3};
 
+/// A flat entry's weight counts for this much in the choice of a pivot, so that it is chosen only if
+/// no other entry has any weight.
+const FLAT_PIVOT_SHARE: f32 = 1e-20;
+
 /// The matrix of each vertex of a run.
 pub struct Blended {
     groups: usize,
     /// Whether they are [`Group`]s, and not [`Entry`]s.
     in_groups: bool,
+    /// Whether each matrix's translation is the skinned position itself, as with stretches.
+    holds_positions: bool,
     blocks: [Block; 2 * RUN],
     /// For entries, the factor that makes their weights sum to 1.
     gains: [f32; RUN],
@@ -35,6 +41,7 @@ impl Blended {
     pub const EMPTY: Self = Self {
         groups: 0,
         in_groups: false,
+        holds_positions: false,
         blocks: [Block::ZERO; 2 * RUN],
         gains: [0.0; RUN],
         vectors: [[Group([Block::ZERO; 3]); RUN_GROUPS]; 3],
@@ -42,7 +49,8 @@ impl Blended {
 
     pub fn linear(&mut self, isa: Isa, run: &Influences<'_>, palette: &[Entry]) {
         let Some(palette) = Masked::new(bytemuck::cast_slice(palette)) else { return };
-        (self.groups, self.in_groups) = (run.len.div_ceil(BLOCK), false);
+        (self.groups, self.in_groups, self.holds_positions) =
+            (run.len.div_ceil(BLOCK), false, false);
         let sums =
             RowSums { palette, sums: bytemuck::cast_mut(&mut self.blocks), gains: &mut self.gains };
         dispatch!(isa, move L => sums.fill::<L>(run));
@@ -61,9 +69,14 @@ impl Blended {
         else {
             return;
         };
-        (self.groups, self.in_groups) = (tile.shape().1, true);
+        (self.groups, self.in_groups, self.holds_positions) =
+            (tile.shape().1, true, entries.needs.stretches);
         let groups = &mut self.blocks.as_chunks_mut().0[..self.groups];
-        let stretches = entries.needs.stretches.then_some((stretches, positions));
+        let stretches = entries.needs.stretches.then_some(Stretches {
+            matrices: stretches,
+            positions,
+            any_flat: entries.needs.borrowed_rotations,
+        });
         dispatch!(isa, move L => blend_dual_quats::<L>(groups, tile, palette, stretches));
     }
 
@@ -98,10 +111,12 @@ impl Blended {
                 if streams[attribute].is_some() {
                     let vectors = &mut self.vectors[attribute][group];
                     let moved = times([x, y, z], vectors.get::<L>(lane));
-                    vectors.set::<L>(
-                        lane,
-                        if attribute == 0 { (moved + translation) * gain } else { moved },
-                    );
+                    let result = match attribute {
+                        0 if self.holds_positions => translation,
+                        0 => (moved + translation) * gain,
+                        _ => moved,
+                    };
+                    vectors.set::<L>(lane, result);
                 }
             }
         }
@@ -121,24 +136,64 @@ impl Blended {
 }
 
 type DualQuats<'a> = Masked<'a, [Quad; 2]>;
-/// The stretches, and the positions that they move.
-type Stretches<'a> = Option<(Masked<'a, Entry>, &'a Stream<'a>)>;
 
-/// Leaves a matrix in each group. Before that, a group holds a sum's two parts and then its pivot.
+/// The stretches of a palette, and the positions that they move.
+#[derive(Clone, Copy)]
+struct Stretches<'a> {
+    matrices: Masked<'a, Entry>,
+    positions: &'a Stream<'a>,
+    any_flat: bool,
+}
+
+impl Stretches<'_> {
+    /// The stretch of each lane's entry, and whether that entry is flat.
+    #[inline(always)]
+    fn gather<L: Shuffles>(&self, entry: impl Fn(usize) -> u16) -> (Linear<L>, L::Mask) {
+        let [x, y, z, flatness] = gather_matrices::<L>(
+            #[inline(always)]
+            |lane| self.matrices.get(entry(lane)),
+        );
+        ([x, y, z], flatness.x.gt(L::zero()))
+    }
+}
+
+/// Leaves a matrix in each group, in three passes:
+///
+/// 1. Each vertex's pivot is found: the rotation of its heaviest influence that is not flat.
+/// 2. Its influences are summed on the pivot's hemisphere.
+/// 3. The sum is normalised and becomes a matrix.
+///
+/// Until the last pass, a group holds the sum's two parts and then the pivot.
 #[inline(always)]
 fn blend_dual_quats<L: Shuffles>(
     groups: &mut [[Block; 12]],
     tile: &InfluenceTile,
     palette: DualQuats<'_>,
-    stretches: Stretches<'_>,
+    stretches: Option<Stretches<'_>>,
 ) {
     let (slots, count) = (tile.shape().0, groups.len().min(RUN_GROUPS) * BLOCK);
     for first in lane_starts::<L>(count) {
         let (group, lane) = (first / BLOCK, first % BLOCK);
         let (joints, weights) = (&tile.joints[group], &tile.weights[group]);
-        let (mut heaviest, mut most) = (L::zero(), L::load(&weights[0].0[lane..]));
+        let claim = inlined(
+            #[inline(always)]
+            |slot: usize| {
+                let weight = L::load(&weights[slot].0[lane..]);
+                match stretches {
+                    Some(stretches) if stretches.any_flat => {
+                        let (_, is_flat) = stretches.gather::<L>(
+                            #[inline(always)]
+                            |i| joints[lane + i][slot],
+                        );
+                        L::select(is_flat, weight * FLAT_PIVOT_SHARE, weight)
+                    }
+                    _ => weight,
+                }
+            },
+        );
+        let (mut heaviest, mut most) = (L::zero(), claim(0));
         for slot in 1..slots {
-            let weight = L::load(&weights[slot].0[lane..]);
+            let weight = claim(slot);
             // The bits of the slot's number, which a select moves without reading them.
             let number = L::splat(f32::from_bits(slot as u32));
             (heaviest, most) = (L::select(weight.gt(most), number, heaviest), most.max(weight));
@@ -163,15 +218,21 @@ fn blend_dual_quats<L: Shuffles>(
     }
 }
 
-/// Each influence's stretch of the vertex is a translation that joins its dual quaternion. Where a
-/// vertex's joints stretch alike, that is to stretch it first. Where they do not, blending the
-/// stretches apart would pull the skin off the joint, by more the further that is from the origin.
+/// Sums each vertex's dual quaternions.
+///
+/// With stretches, each influence first translates by its own stretched vertex, S·v. The sum then
+/// takes the origin to the skinned position. Blending the stretches apart would pull the skin off a
+/// scaled joint. Translating by S·v − v and then moving v would cancel badly where v is far larger
+/// than S·v, as quantised positions are.
+///
+/// A flat entry still says where it takes the vertex, but not how it is turned. It borrows the
+/// pivot's rotation, since any fixed one would make the result depend on the character's heading.
 #[inline(always)]
 fn sum_dual_quats<L: Shuffles>(
     groups: &mut [[Block; 12]],
     tile: &InfluenceTile,
     palette: DualQuats<'_>,
-    stretches: Stretches<'_>,
+    stretches: Option<Stretches<'_>>,
 ) {
     for first in lane_starts::<L>(groups.len().min(RUN_GROUPS) * BLOCK) {
         let (group, lane, mut sum) = (first / BLOCK, first % BLOCK, DualQuaternion::zero());
@@ -187,16 +248,18 @@ fn sum_dual_quats<L: Shuffles>(
                 },
             );
             let mut term = DualQuaternion { real: part(0), dual: part(1) };
-            if let Some((stretches, positions)) = stretches {
-                let [x, y, z, _] = gather_matrices::<L>(
+            let pivot = Block::load::<Quat, L>(&blocks[8..], lane);
+            if let Some(stretches) = stretches {
+                let (stretch, is_flat) = stretches.gather::<L>(
                     #[inline(always)]
-                    |i| stretches.get(joints[lane + i][slot]),
+                    |i| joints[lane + i][slot],
                 );
-                let position = positions.read::<L>(first);
-                term = term.after(times([x, y, z], position) - position);
+                term = term.after(times(stretch, stretches.positions.read::<L>(first)));
+                if stretches.any_flat {
+                    term = term.with_rotation_if(is_flat, pivot);
+                }
             }
-            let weight = L::load(&tile.weights[group][slot].0[lane..]);
-            sum = term.added_to(sum, weight, Block::load::<Quat, L>(&blocks[8..], lane));
+            sum = term.added_to(sum, L::load(&tile.weights[group][slot].0[lane..]), pivot);
         }
         Block::store::<Quat, L>(blocks, lane, sum.real);
         Block::store::<Quat, L>(&mut blocks[4..], lane, sum.dual);

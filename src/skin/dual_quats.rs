@@ -2,14 +2,12 @@
 
 use crate::kernel::Vector;
 use crate::kernel::affine::Affine;
-use crate::kernel::skin::{Deformation, DualQuaternion, strain};
+use crate::kernel::skin::{Deformation, DualQuaternion, needs_stretch};
 use crate::run::tile;
-use crate::simd::{BLOCK, Isa, Shuffles, dispatch, each, lane_starts};
+use crate::simd::{BLOCK, Isa, Mask, Shuffles, dispatch, each, lane_starts};
 use crate::view::{Components, DualQuatGridMut, Group, Origin};
 use crate::{Mat3, Quat, Vec3};
 
-/// The most that an entry may stretch if there is nowhere to say so.
-const UNREPORTED_STRAIN: f32 = 1e-3;
 const TILE_GROUPS: usize = 4;
 
 #[derive(Default)]
@@ -19,37 +17,57 @@ struct Parts {
     stretches: [Group<Mat3>; TILE_GROUPS],
 }
 
-/// Writes `matrices`, moved by `origin`, to a row.
+/// Whether any of the matrices scales, shears or mirrors.
 #[inline(never)]
-pub fn write(isa: Isa, out: &DualQuatGridMut<'_>, row: usize, matrices: &[Affine], origin: Origin) {
+pub fn need_stretches(isa: Isa, matrices: &[Affine]) -> bool {
+    dispatch!(isa, L => {
+        let mut any = false;
+        for first in lane_starts::<L>(matrices.len()) {
+            let [x, y, z, _] = gather::<L>(matrices, first);
+            any |= needs_stretch([x, y, z]).any();
+        }
+        any
+    })
+}
+
+/// Writes `matrices`, moved by `origin`, to a row from column `first`, which must start a group.
+#[inline(never)]
+pub fn write(
+    isa: Isa,
+    out: &DualQuatGridMut<'_>,
+    (row, first): (usize, usize),
+    matrices: &[Affine],
+    origin: Origin,
+) {
     let (mut parts, shift) = (Parts::default(), origin.less(Origin::default()));
-    let rigid_only = out.stretches.is_none();
     for (index, some) in matrices.chunks(TILE_GROUPS * BLOCK).enumerate() {
-        dispatch!(isa, L => parts.fill::<L>(some, shift, rigid_only));
-        let (place, count) = ((row, index * TILE_GROUPS * BLOCK), some.len());
+        dispatch!(isa, L => parts.fill::<L>(some, shift));
+        let (place, count) = ((row, first + index * TILE_GROUPS * BLOCK), some.len());
         tile::store(isa, &out.real, place, count, bytemuck::cast_slice(&parts.real));
         tile::store(isa, &out.dual, place, count, bytemuck::cast_slice(&parts.dual));
         tile::store(isa, &out.stretches, place, count, bytemuck::cast_slice(&parts.stretches));
     }
 }
 
+/// The columns of the matrices from `first` on, one in each lane. The last fills any spare lanes.
+#[inline(always)]
+fn gather<L: Shuffles>(matrices: &[Affine], first: usize) -> [Vector<L>; 4] {
+    let last = matrices.len() - 1;
+    each!(4, |column| {
+        let [x, y, z, _] = L::from_rows(
+            #[inline(always)]
+            |lane| matrices[last.min(first + lane)][column].into(),
+        );
+        Vector::new(x, y, z)
+    })
+}
+
 impl Parts {
     #[inline(always)]
-    fn fill<L: Shuffles>(&mut self, matrices: &[Affine], shift: Vec3, rigid_only: bool) {
-        let Some(last) = matrices.len().checked_sub(1) else { return };
+    fn fill<L: Shuffles>(&mut self, matrices: &[Affine], shift: Vec3) {
         for first in lane_starts::<L>(matrices.len()) {
-            let [x, y, z, translation] = each!(4, |column| {
-                let [x, y, z, _] = L::from_rows(
-                    #[inline(always)]
-                    |lane| matrices[last.min(first + lane)][column].into(),
-                );
-                Vector::new(x, y, z)
-            });
-            let (mut rotation, stretch) = Deformation::of([x, y, z]).split();
-            if rigid_only {
-                let is_lost = strain(stretch).gt(L::splat(UNREPORTED_STRAIN));
-                rotation = rotation.tainted_by(L::splat(f32::NAN).keep_if(is_lost));
-            }
+            let [x, y, z, translation] = gather::<L>(matrices, first);
+            let (rotation, stretch) = Deformation::of([x, y, z]).split();
             let DualQuaternion { real, dual } =
                 DualQuaternion::new(rotation, translation + shift.broadcast::<L>());
             let (group, lane) = (first / BLOCK, first % BLOCK);

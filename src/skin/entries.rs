@@ -14,7 +14,8 @@ pub type Entry = [Quad; 4];
 
 /// Each list is as long as a power of two, to be [`Masked`](crate::run::influences::Masked).
 pub struct Entries<'a> {
-    /// The skinning matrices, or with dual quaternions the stretches.
+    /// The skinning matrices, or with dual quaternions the stretches. A stretch has no translation,
+    /// and the x of that column is 1 if the entry is flat, and else 0.
     pub matrices: &'a mut [Entry],
     /// What takes their place for normals, if that is needed.
     pub for_normals: &'a mut [Entry],
@@ -28,6 +29,8 @@ pub struct Entries<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
     pub stretches: bool,
+    /// With dual quaternions, an entry has a scale of 0, so its rotation is unknown.
+    pub borrowed_rotations: bool,
     pub normal_matrices: bool,
     pub signs: bool,
 }
@@ -80,7 +83,10 @@ impl<'a> Entries<'a> {
                 let DualQuaternion { real, dual } = DualQuaternion::new(rotation, matrix[3]);
                 spread::<L, 2>(&mut self.dual_quats[first..], 0, real.to_array());
                 spread::<L, 2>(&mut self.dual_quats[first..], 1, dual.to_array());
-                matrix = [stretch[0], stretch[1], stretch[2], Vector::zero()];
+                let flatness =
+                    Vector::new(L::one().keep_if(deformation.is_flat), L::zero(), L::zero());
+                self.needs.borrowed_rotations |= deformation.is_flat.any();
+                matrix = [stretch[0], stretch[1], stretch[2], flatness];
                 if strain(stretch).gt(L::zero()).any() || with_normals {
                     (self.needs.stretches, deformation) = (true, Deformation::of(stretch));
                 }

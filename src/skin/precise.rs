@@ -1,9 +1,9 @@
 //! Skinning matrices in `f64`, for model matrices that come in and go out as doubles.
 
 use super::Skin;
+use crate::Result;
 use crate::kernel::precise::Columns;
 use crate::view::AffineGridMut;
-use crate::{ErrorKind, Result};
 
 impl Skin<'_> {
     /// One character's palette, whose shape has been checked.
@@ -15,8 +15,7 @@ impl Skin<'_> {
     ) -> Result<()> {
         let inverse_binds = self.inverse_binds.precise_reader(0)?;
         (0..out.shape().1).try_for_each(|entry| {
-            let joint = self.joints.map_or(entry, |joints| joints.get(entry));
-            let model = model.get(joint).ok_or(ErrorKind::IndexOutOfRange.at(entry))?;
+            let model = model[self.joint_of(entry, model.len())?];
             out.set_precise(row, entry, model.times(inverse_binds(entry)))
         })
     }

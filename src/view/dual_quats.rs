@@ -32,8 +32,8 @@ pub struct DualQuatGridMut<'a> {
     pub real: GridMut<'a, Quat>,
     /// Half of each translation times its rotation.
     pub dual: GridMut<'a, Quat>,
-    /// The scale, shear and mirror that come before each dual quaternion. Without them, an entry
-    /// whose stretch is further than 0.001 from the identity is NaN.
+    /// The scale, shear and mirror that come before each dual quaternion. Without them, it is
+    /// an error, which names the character, if an entry mirrors or changes lengths by over 0.1%.
     pub stretches: Option<GridMut<'a, Mat3>>,
 }
 

@@ -30,7 +30,10 @@ entries! { c;
         ))
     };
     qk_skinning_dual_quats {
-        let out = dual_quats(c);
+        let mut out = dual_quats(c);
+        if c.misbehaves(2) {
+            out.stretches = Default::default();
+        }
         let ((memory, size), model) = (scratch(c, 0), c.all(Matrices(3, 4)));
         c.check(qk_skinning_dual_quats(
             c.backend, c.rows, c.count, out, model, c.any(), memory, size, c.any(),
@@ -38,8 +41,9 @@ entries! { c;
     };
 }
 
+/// These have stretches, since the random matrices of a case are scaled.
 pub fn dual_quats(c: &Case) -> qk_dual_quat_grid_mut {
-    qk_dual_quat_grid_mut { real: c.any(), dual: c.any(), stretches: c.optional(c.any()) }
+    qk_dual_quat_grid_mut { real: c.any(), dual: c.any(), stretches: c.any() }
 }
 
 fn influences(c: &Case, count: usize) -> qk_influences {

@@ -1,5 +1,7 @@
 //! Skinned vertices and dual-quaternion palettes.
 
+mod palettes;
+
 use crate::rig::*;
 use crate::support::reproducible_backends;
 use quatkern::crowd::scratch_size;
@@ -239,6 +241,69 @@ fn scales_and_mirrors_keep_the_skin_on_its_joint() {
 }
 
 #[test]
+fn quantised_positions_are_skinned_as_well_as_plain_ones() {
+    // As in KHR_mesh_quantization: the inverse binds scale 14-bit positions to a mesh of 1.8 m.
+    let decode = DMat4::from_translation(DVec3::new(-0.9, 0.0, -0.9))
+        * DMat4::from_scale(DVec3::splat(1.8 / 16383.0));
+    let random = &mut Random(6);
+    let (plain, mut mesh) = (palette(random, 20, 0), Mesh::new(random, 200, 4, 20));
+    let quantised: Vec<_> =
+        plain.iter().map(|&entry| narrow_matrix(wide_matrix(entry) * decode)).collect();
+    let mut decoded = mesh.clone();
+    for (vertex, decoded) in mesh.vertices.iter_mut().zip(&mut decoded.vertices) {
+        vertex.position = [(); 3].map(|()| random.below(16384) as f32).into();
+        decoded.position = narrow_vector(decode.transform_point3(wide_vector(vertex.position)));
+    }
+    for method in METHODS {
+        let truths: Vec<_> =
+            (0..200).map(|vertex| decoded.truth(vertex, &plain, method)[0]).collect();
+        for kernels in every_backend() {
+            let found = mesh.skin(kernels, &quantised, method);
+            let errors = found
+                .iter()
+                .zip(&truths)
+                .map(|(found, truth)| wide_vector(found.position).distance(*truth));
+            assert_within(crate::support::worst(errors), 4e-6, (method, kernels));
+        }
+    }
+}
+
+/// An upper arm, and a bent forearm with this `scale`, under a `root`.
+fn arm(root: DMat4, scale: DVec3) -> [Mat4; 2] {
+    let bind = DMat4::from_rotation_translation(ry(25.0) * rz(-70.0), DVec3::new(0.5, 1.5, 0.0));
+    let forearm =
+        bind * DMat4::from_quat(rz(60.0) * rx(30.0)) * DMat4::from_scale(scale) * bind.inverse();
+    [root, root * forearm].map(narrow_matrix)
+}
+
+#[test]
+fn a_joint_scaled_to_zero_turns_with_the_character() {
+    let scales = [DVec3::ZERO, DVec3::Y, DVec3::new(1.0, 0.0, 1.0)];
+    for (scale, weights) in
+        scales.into_iter().flat_map(|s| [[0.7, 0.3], [0.3, 0.7], [0.0, 1.0]].map(|w| (s, w)))
+    {
+        let mesh = Mesh::of_one(DVec3::new(0.52, 1.55, 0.03), &[0, 1], &weights);
+        // The joint has no rotation of its own, so the vertex is between where the two take it.
+        let truth = mesh.truth(0, &arm(DMat4::IDENTITY, scale), Linear)[0];
+        for kernels in every_backend() {
+            let unturned = |heading: f64| {
+                let palette = arm(DMat4::from_quat(ry(heading)), scale);
+                let vertex = mesh.skin(kernels, &palette, SkinningMethod::DualQuat)[0];
+                [wide_vector(vertex.position), vertex.directions()[1]].map(|v| ry(-heading) * v)
+            };
+            let found: Vec<_> = (0..24).map(|step| unturned(15.0 * f64::from(step))).collect();
+            let drift = |part: usize, from: DVec3| {
+                crate::support::worst(found.iter().map(|v| v[part].distance(from)))
+            };
+            assert_within(drift(0, truth), 2e-6, (scale, weights));
+            if weights[0] > 0.0 || scale != DVec3::ZERO {
+                assert_within(drift(1, found[0][1]), 1e-5, (scale, weights));
+            }
+        }
+    }
+}
+
+#[test]
 fn types_and_layouts_do_not_change_the_bits() {
     let (random, kernels) = (&mut Random(2), Kernels::fastest());
     for (per_vertex, count) in [(1, 7), (3, 64), (4, 139), (6, 16), (8, 73)] {
@@ -408,9 +473,14 @@ fn dual_quaternions_and_stretches_give_the_matrices_back() {
         let stretched = DualQuatGridMut::new(&mut whole, SHAPE.1)
             .unwrap()
             .with_stretches(GridMut::new(&mut stretches, SHAPE.1).unwrap());
-        for out in [stretched, DualQuatGridMut::new(&mut rigid, SHAPE.1).unwrap()] {
-            let (model, scratch) =
-                (Grid::<Mat4>::new(&model, 40).unwrap(), &mut vec![0; scratch_size(40, 0)]);
+        // Only the first character is rigid.
+        let unstretched =
+            DualQuatGridMut::new(&mut rigid, SHAPE.1).unwrap().slice_rows(0, 1).unwrap();
+        for (out, rows) in [(stretched, SHAPE.0), (unstretched, 1)] {
+            let (model, scratch) = (
+                Grid::<Mat4>::new(&model[..40 * rows], 40).unwrap(),
+                &mut vec![0; scratch_size(40, 0)],
+            );
             kernels.skinning_dual_quats(&out, model, &skin, scratch).unwrap();
         }
         for (i, found) in whole.iter().enumerate() {
@@ -426,8 +496,6 @@ fn dual_quaternions_and_stretches_give_the_matrices_back() {
             assert!(q.w >= 0.0 && stretch.abs_diff_eq(stretch.transpose(), 1e-5));
             if row == 0 {
                 assert_eq!((rigid[i], stretches[i]), (*found, Mat3::IDENTITY));
-            } else if !stretch.abs_diff_eq(DMat3::IDENTITY, 1.1e-3) {
-                assert!(bytemuck::cast::<_, [f32; 8]>(rigid[i]).iter().all(|c| c.is_nan()));
             }
         }
     }

@@ -40,7 +40,8 @@ pub unsafe extern "C" fn qk_skin_vertices(
 }
 
 /// qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
-/// then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range.
+/// then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range,
+/// or a character that is scaled or mirrored while out has no stretches (QK_ERROR_NEEDS_STRETCHES).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_skinning_dual_quats(
     backend: qk_backend,

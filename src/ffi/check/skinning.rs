@@ -112,7 +112,8 @@ pub struct qk_dual_quat_grid_mut {
     /// Half of each translation times its rotation.
     pub dual: qk_quat_grid_mut,
     /// The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
-    /// are omitted, an entry whose stretch is further than 0.001 from the identity is NaN.
+    /// are omitted, an entry that mirrors or changes lengths by over 0.1% is
+    /// QK_ERROR_NEEDS_STRETCHES, which names the character.
     pub stretches: qk_matrix_grid_mut,
 }
 
