@@ -107,9 +107,10 @@ impl Kernels {
     /// of each other and of the reference, each is within 2e-6 rad of its formula. For `Median`
     /// that bound is on the mean angle to the members, which can be nearly level around its least.
     ///
-    /// A member of weight 0 is left out, whatever it holds. Except in `Slime`, only the ratios of
-    /// the weights matter. It is an error if the set is empty, if anything else in it is not
-    /// finite, or (`Slime` aside) if the sum of its weights is not positive.
+    /// A member of weight 0 is left out, whatever it holds, and a member of four zeros pulls the
+    /// result nowhere. Except in `Slime`, only the ratios of the weights matter. It is an error if
+    /// the set is empty, if anything else in it is not finite, or (`Slime` aside) if the sum of its
+    /// weights is not positive.
     ///
     /// ```
     /// use quatkern::{AverageMethod, Kernels, Quat};

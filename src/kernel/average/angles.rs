@@ -1,6 +1,6 @@
 //! Circular means, of plain angles and of Euler angles.
 
-use super::{Averaged, Set, Settings, Sums, direct, is_hot, placed};
+use super::{Averaged, Set, Settings, Sums, direct, is_hot, placed, unless_zero};
 use crate::kernel::euler::{Axes, euler_directions, from_euler};
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
@@ -45,6 +45,7 @@ pub fn by_angles<L: Lanes, S: Set<L, Quaternion<L>>>(
         #[inline(always)]
         |sums: [L; 6], q: Quaternion<L>, weight: L| {
             let directions = unit_directions(const { is_hot::<L, S>() }, q);
+            let weight = unless_zero(q, weight);
             each!(6, |i| directions[i].mul_add(weight, sums[i]))
         },
     );

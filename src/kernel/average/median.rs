@@ -5,7 +5,7 @@
 //! nearest member's term as the cone that it is, and approximates only the others. Then the step is
 //! stretched by a secant, for the valleys of sets that lie along one axis.
 
-use super::{Averaged, Set, Settings, Sums, eigenvector, unit};
+use super::{Averaged, Set, Settings, Sums, eigenvector, unit, unless_zero};
 use crate::kernel::exponential::{exp, log_between};
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::{Lanes, Mask};
@@ -41,7 +41,7 @@ pub fn median<L: Lanes>(
         let at = search.at;
         let sums = set.sum(
             #[inline(always)]
-            move |sums, q, weight| add_pull(sums, log_between(at, q), weight),
+            move |sums, q, weight| add_pull(sums, log_between(at, q), unless_zero(q, weight)),
         );
         search.advance(sums, settings.tolerance);
         if !search.moving.any() {

@@ -199,6 +199,14 @@ fn add_vector<L: Lanes>(sums: [L; 3], v: Vector<L>, weight: L) -> [L; 3] {
     v.mul_add(weight, Vector::from_array(sums)).to_array()
 }
 
+/// The `weight` of a member, or 0 if the member is four zeros, as a key that a log has lost is. Such
+/// a member drops out of plain sums by itself, but its logarithm and its angles would count.
+#[inline(always)]
+fn unless_zero<L: Lanes>(member: Quaternion<L>, weight: L) -> L {
+    // The logarithm needs both of these terms anyway.
+    weight * L::one().keep_if(!(member.v.dot(member.v) + member.w.abs()).eq(L::zero()))
+}
+
 /// The sum of the logarithms about a rotation, taken `N` at a time so that their latencies overlap.
 struct LogsAbout<L, const N: usize>(Quaternion<L>);
 
@@ -208,9 +216,11 @@ impl<L: Lanes, const N: usize> Fold<L, Quaternion<L>, 3> for LogsAbout<L, N> {
         let (mut sums, mut first) = (Sums::zero(), 0);
         while first < count {
             let terms = each!(N, |i| term(if first + i < count { first + i } else { first }));
-            let logs = logs_of_products(each!(N, |i| self.0.conjugate_mul(terms[i].0)), 1.0);
+            let turns = each!(N, |i| self.0.conjugate_mul(terms[i].0));
+            let logs = logs_of_products(turns, 1.0);
             // A branch here would let the compiler take the terms apart again.
             let weights = each!(N, |i| if first + i < count { terms[i].1 } else { L::zero() });
+            let weights = each!(N, |i| unless_zero(turns[i], weights[i]));
             for i in 0..N {
                 sums.terms = add_vector(sums.terms, logs[i], weights[i]);
                 sums.weight = sums.weight + weights[i];
