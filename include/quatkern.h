@@ -584,7 +584,8 @@ typedef uint32_t qk_frame;
 
 /**
  * The steady angular velocity, in radians per unit of time, that takes a the short way to b in
- * duration. A duration of 0 gives zero.
+ * duration. A duration of 0 gives zero. A key that a log has lost, as four zeros or a NaN, gives
+ * NaN.
  *
  * Within 1e-6 relative, however small the turn, if the lengths are equal.
  */
@@ -706,9 +707,11 @@ qk_status qk_swing_twist(qk_backend backend,
 qk_status qk_to_matrix(qk_backend backend, size_t count, qk_matrices_mut out, qk_quats q);
 
 /**
- * The rotation of a 3x3 rotation matrix, with w >= 0; within 6e-7 rad, half turns included.
+ * The rotation of a 3x3 matrix, with w >= 0, under any positive scales before or after it. It is
+ * within 6e-7 rad for a rotation alone, half turns included, and within 4e-6 rad with scales,
+ * which take longer. A matrix that shears or has a scale of 0 gives its qk_nearest_rotation.
  *
- * Any other finite matrix gives some unit quaternion; one with scale needs qk_nearest_rotation.
+ * A mirror is no rotation, and gives NaN. qk_decompose keeps it as a scale.
  */
 qk_status qk_from_matrix(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
 
@@ -1529,7 +1532,9 @@ qk_status qk_hermite_vectors(qk_backend backend,
 /**
  * qk_to_euler for a track, as curve editors need it. Of all the angles that give a key, each takes
  * those nearest to the ones before. So they run on beyond a full turn and over a pole, with no
- * jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole.
+ * jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole. After a
+ * jump, such as from a T-pose into a capture, the angles go on in whichever way keeps the second
+ * one in its usual range for more keys.
  *
  * At gimbal lock, the third angle runs straight between its values on either side. A track that
  * narrowly misses a pole still swings its outer angles quickly, as it must. A key that is zero or
@@ -1592,7 +1597,10 @@ typedef uint32_t qk_interpolation;
 #define QK_INTERPOLATION_STEP 0
 /** At a steady rate, the short way. */
 #define QK_INTERPOLATION_LINEAR 1
-/** A cubic whose velocity at each key is estimated from the keys on either side. */
+/**
+ * A cubic whose velocity at each key is estimated from the keys on either side. It swings beyond
+ * its keys, and far beyond them where they are unevenly spaced.
+ */
 #define QK_INTERPOLATION_CATMULL_ROM 2
 /** A cubic with given velocities at the keys. */
 #define QK_INTERPOLATION_HERMITE 3
@@ -1602,7 +1610,7 @@ typedef uint32_t qk_interpolation;
 #define QK_INTERPOLATION_GLTF_CUBIC 5
 /**
  * Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
- * uneven the keys are. Vectors are limited axis by axis. It is for resampling only.
+ * uneven the keys are. Vectors are limited axis by axis. Resampling and clips both take it.
  */
 #define QK_INTERPOLATION_MONOTONE 6
 
@@ -1633,7 +1641,8 @@ typedef uint32_t qk_outside;
 #define QK_OUTSIDE_ERROR 2
 
 /**
- * What a time in a gap between a track's keys gives.
+ * What a time in a gap gives. A gap is where keys were lost, or where two keys are further apart
+ * than the longest gap that the options allow.
  *
  * Its values run from QK_GAPS_STRAIGHT to QK_GAPS_NAN.
  */
@@ -1651,11 +1660,11 @@ typedef uint32_t qk_gaps;
  */
 typedef struct {
     uint32_t size;
-    /** The default is Catmull-Rom. */
+    /** The default is the monotone cubic, which never overshoots. */
     qk_interpolation interpolation;
     /** The default is to clamp. */
     qk_ends ends;
-    /** For Catmull-Rom and Hermite through rotations. */
+    /** For the monotone, Catmull-Rom and Hermite cubics through rotations. */
     qk_spline_form form;
     /** For vectors. glTF's cubic always takes them as positions. */
     qk_vector_space space;
@@ -1679,12 +1688,12 @@ typedef struct {
     qk_repeated_times repeated_times;
     /** For times before the first key or after the last, unless it loops. The default is to clamp. */
     qk_outside outside;
-    /** For times between keys that are further apart than longest_gap. The default is straight. */
-    qk_gaps gaps;
     /**
-     * Whether to normalise each rotation that is read, as those printed with few decimals need.
-     * One of length 0 then counts as NaN. It is 0 or 1.
+     * For times where keys were lost, or between keys that are further apart than longest_gap. The
+     * default is straight.
      */
+    qk_gaps gaps;
+    /** Must be 0. */
     uint32_t normalize_keys;
     /**
      * Keys that are further apart in time have a gap between them, which shapes no other segment.
@@ -1698,7 +1707,8 @@ qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
 
 /**
  * A track of rotations at each of times, which may come in any order. The optional velocity is in
- * the world frame, in radians per unit of time.
+ * the world frame, in radians per unit of time. The default curve is smooth, and never overshoots
+ * its keys.
  *
  * Pass times as double to keep clock timestamps exact. One key is enough, keys may be unevenly
  * spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key time
@@ -1706,9 +1716,12 @@ qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
  * options can allow repeats. A result takes the sign of the key before it, so qk_unroll the keys
  * for results whose components are continuous.
  *
- * A time in times that is not finite gives NaN, and so does a key that is not finite, on the
- * segments that it shapes but not at the other keys. Any result may need any key, so this does not
- * work in place.
+ * Keys may have any length, and are normalised. A key that is zero or not finite is lost, and the
+ * curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it loops. It
+ * is an error if all are lost.
+ *
+ * A time in times that is not finite gives NaN. Any result may need any key, so this does not work
+ * in place.
  *
  * The outputs must not share memory with the keys. The size of out, velocity and times is count.
  * The size of key_times and keys is key_count. error gets the index that an error names. velocity
@@ -1726,8 +1739,8 @@ qk_status qk_resample(qk_backend backend,
                       qk_error_info *error);
 
 /**
- * qk_resample for positions or scales. If positions and an output are doubles, it is computed in
- * double.
+ * qk_resample for positions or scales, of which only those that are not finite are lost. If
+ * positions and an output are doubles, it is computed in double.
  *
  * The size of out, velocity and times is count. The size of key_times and keys is key_count. error
  * gets the index that an error names. velocity may be omitted. options and error may be NULL.
@@ -1751,13 +1764,18 @@ qk_status qk_resample_vectors(qk_backend backend,
  * The time grows with the length of the track times that of the window, and this does not work in
  * place.
  *
- * Near an end, the weights that reach beyond it are left out, which draws a moving track inwards.
- * A key that is zero or not finite is left out in the same way, and gives NaN itself. So does a
- * key whose remaining weights have no positive sum.
+ * Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
+ * lost keys too, where the keys that are there are averaged along their turn. A window with more
+ * weight on one side also shifts the track in time, to its centre of weight.
+ *
+ * Keys may have any length. A key that is zero or not finite is lost: it is left out of every
+ * window and gives NaN itself, which qk_resample can bridge. A key whose remaining weights have no
+ * positive sum gives NaN too.
  *
  * The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps.
  * QK_AVERAGE_SLIME is an error, as is a window of even length, or without a finite and positive
- * sum. doubt is as in qk_average_info. Each result takes the sign of its key.
+ * sum. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
+ * reference of QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
  *
  * The size of out, doubt and track is count. The size of window is window_count. doubt may be
  * omitted. options may be NULL.
@@ -2545,7 +2563,8 @@ typedef struct {
     qk_quat_grid_mut dual;
     /**
      * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
-     * are omitted, an entry whose stretch is further than 0.001 from the identity is NaN.
+     * are omitted, an entry that mirrors or changes lengths by over 0.1% is
+     * QK_ERROR_NEEDS_STRETCHES, which names the character.
      */
     qk_matrix_grid_mut stretches;
 } qk_dual_quat_grid_mut;
@@ -3258,7 +3277,8 @@ qk_status qk_skin_vertices(qk_backend backend,
 
 /**
  * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
- * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range.
+ * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range,
+ * or a character that is scaled or mirrored while out has no stretches (QK_ERROR_NEEDS_STRETCHES).
  */
 qk_status qk_skinning_dual_quats(qk_backend backend,
                                  size_t character_count,

@@ -2,7 +2,7 @@
 
 use crate::data::*;
 use crate::work::{Results, Row, floats, work};
-use quatkern::{AverageMethod, AverageOptions, Grid, Interpolation, MeanAccumulator, Quat};
+use quatkern::{AverageMethod, AverageOptions, Grid, MeanAccumulator, Quat};
 
 pub const WEIGHTS: [f32; 8] = [0.4, 0.3, 0.2, 0.1, 0.25, 0.15, 0.35, 0.05];
 
@@ -79,7 +79,7 @@ pub fn rows() -> Vec<Row> {
             let key_times: Vec<f64> = (0..keys.len()).map(|key| key as f64).collect();
             let times: Vec<f64> = (0..count).map(|i| i as f64 / 4.0).collect();
             work(Stored::new(Layout::Packed, rotations(count, 0)), move |out| {
-                let options = Interpolation::CatmullRom.into();
+                let options = Default::default();
                 kernels.resample(out.output(), None, &key_times, &keys, &times, &options).unwrap()
             })
         }),

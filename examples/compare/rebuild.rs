@@ -15,7 +15,7 @@ pub struct Errors {
     pub largest: f64,
 }
 
-pub fn curves() -> [(&'static str, ResampleOptions<'static>); 5] {
+pub fn curves() -> [(&'static str, ResampleOptions<'static>); 6] {
     let catmull_rom = |form| {
         let mut options = ResampleOptions::from(Interpolation::CatmullRom);
         options.form = form;
@@ -23,6 +23,7 @@ pub fn curves() -> [(&'static str, ResampleOptions<'static>); 5] {
     };
     [
         ("slerp", Interpolation::Linear.into()),
+        ("monotone", Interpolation::Monotone.into()),
         ("Catmull-Rom, exact", catmull_rom(SplineForm::Exact)),
         ("Catmull-Rom, Holden", catmull_rom(SplineForm::Holden)),
         ("Catmull-Rom, raw", catmull_rom(SplineForm::Raw)),

@@ -1,5 +1,6 @@
 //! Logarithms, exponentials and angular velocity.
 
+use crate::kernel::curve::nan_if_zero;
 use crate::kernel::exponential;
 use crate::run::elements;
 use crate::{Frame, Input, Kernels, Output, Quat, Result, Vec3, math};
@@ -61,7 +62,8 @@ impl Kernels {
     }
 
     /// The steady angular velocity, in radians per unit of time, that takes `a` the short way to
-    /// `b` in `duration`. A duration of 0 gives zero.
+    /// `b` in `duration`. A duration of 0 gives zero. A key that a log has lost, as four zeros or
+    /// a NaN, gives NaN.
     ///
     /// Within 1e-6 relative, however small the turn, if the lengths are equal.
     pub fn angular_velocity(
@@ -73,7 +75,7 @@ impl Kernels {
         frame: Frame,
     ) -> Result<()> {
         elements!(self.isa, (out: Vec3) = (a: Quat, b: Quat, duration: f32; frame: Frame) => {
-            exponential::angular_velocity(a, b, duration, frame)
+            exponential::angular_velocity(nan_if_zero(a), nan_if_zero(b), duration, frame)
         })
     }
 

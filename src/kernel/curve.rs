@@ -1,6 +1,7 @@
-//! The curves that only whole tracks need.
+//! The curves that only whole tracks need, and the reading of their keys.
 
 use super::interpolate::slerp_within;
+use super::transform::kept_unit;
 use super::{Quaternion, Vector};
 use crate::simd::{Lanes, Mask, cold_path, each};
 
@@ -59,4 +60,21 @@ impl<L: Lanes> SharedSlerp<L> {
         cold_path();
         Quaternion::select(far, slerp_within(a, b, dot, self.t), near)
     }
+}
+
+/// `key`, or all NaN if it is four zeros. Trackers write those for a key that they have lost, and
+/// other formulas would take them for the identity.
+#[inline(always)]
+pub fn nan_if_zero<L: Lanes>(key: Quaternion<L>) -> Quaternion<L> {
+    let [x, y, z, w] = key.to_array();
+    let is_zero = x.or_bits(y).or_bits(z.or_bits(w)).eq(L::zero());
+    let fault = L::splat(f32::NAN).keep_if(is_zero);
+    Quaternion::from_array(each!(4, |c| [x, y, z, w][c].or_bits(fault)))
+}
+
+/// A key of a log at unit length, or all NaN if it is lost: zero, or not finite. A key that has unit
+/// length already keeps its bits.
+#[inline(always)]
+pub fn unit_key<L: Lanes>(key: Quaternion<L>) -> Quaternion<L> {
+    kept_unit(nan_if_zero(key))
 }

@@ -109,8 +109,12 @@ impl<L: Lanes> Side<L> {
         L::select(self.theirs.eq(L::zero()), free, limited)
     }
 
-    /// Likewise for rotation vectors, whose axes mean nothing apart. The limit shrinks with the
-    /// cosine of the corner between the two, so along one axis it is the same.
+    /// [`Self::monotone_tangent`] for rotation vectors, whose axes cannot be limited one by one.
+    ///
+    /// The limit on the tangent's length shrinks with the cosine of the corner between the two
+    /// segments. A third of the tangent, which is the cubic's Bézier control point, then lies in
+    /// the ball that has the segment as its diameter. A cubic stays among its control points, so it
+    /// stays in that ball too, whatever the durations are.
     #[inline(always)]
     fn monotone_turn(self, theirs: Vector<L>, own: Vector<L>) -> Vector<L> {
         let free = self.vector_tangent(theirs, own);

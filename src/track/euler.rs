@@ -1,19 +1,37 @@
 //! Euler angles that run on from key to key.
+//!
+//! A rotation has two sets of angles: the principal one, which `to_euler` gives, and a flipped one
+//! whose middle angle is beyond a pole. Any full turns may be added to either.
+//!
+//! 1. All keys get their principal angles, in lanes.
+//! 2. In order, each key then takes the set and the turns that are nearest to the key before.
+//! 3. Where neither set is clearly nearer and the track then goes on slowly, it has jumped, and
+//!    distance is a poor guide. The key then takes the set that leaves more keys on the principal
+//!    one, up to the next such step.
+//! 4. At a pole only the sum of the outer angles is fixed, so the third is interpolated afterwards.
 
+use crate::kernel::curve::nan_if_zero;
 use crate::kernel::euler::{Axes, to_euler};
 use crate::run::elements;
-use crate::{EulerOrder, Frame, Input, Kernels, Output, Quat, Quats, Result, Vec3, Vec3sMut, View};
+use crate::{
+    EulerOrder, Frame, Input, Kernels, Output, Quat, Quats, Result, Vec3, Vec3s, Vec3sMut, View,
+};
 use core::f64::consts::{FRAC_PI_2, PI, TAU};
 use core::ops::Range;
 
 /// This near to a pole, rounding decides how a turn is split between the outer angles.
 const LOCKED: f64 = 1e-6;
+/// A step may be a jump if the nearer set of angles is further off than this.
+const LONG_STEP: f64 = FRAC_PI_2;
+/// A set is clearly nearer if it is at less than this share of the other's distance.
+const CLEARLY_NEARER: f64 = 0.4;
 
 impl Kernels {
     /// [`to_euler`](Self::to_euler) for a track, as curve editors need it. Of all the angles that
     /// give a key, each takes those nearest to the ones before. So they run on beyond a full turn
     /// and over a pole, with no jump of 2π and no flip. The first key has the usual ranges,
-    /// unless it is at a pole.
+    /// unless it is at a pole. After a jump, such as from a T-pose into a capture, the angles go on in
+    /// whichever way keeps the second one in its usual range for more keys.
     ///
     /// At gimbal lock, the third angle runs straight between its values on either side. A track
     /// that narrowly misses a pole still swings its outer angles quickly, as it must. A key that
@@ -50,12 +68,25 @@ fn to_euler_track(
     frame: Frame,
 ) -> Result<()> {
     let (out, axes) = (angles, Axes::new(order, frame));
-    elements!(kernels.isa, (out: Vec3) = (track: Quat; axes: Axes) => {
-        let [x, y, z, w] = track.to_array();
-        let is_lost = (x.abs() + y.abs() + z.abs() + w.abs()).eq(L::zero());
-        to_euler(track.tainted_by(L::splat(f32::NAN).keep_if(is_lost)), axes)
-    })?;
+    elements!(kernels.isa, (out: Vec3) = (track: Quat; axes: Axes) => to_euler(nan_if_zero(track), axes))?;
     Poles::new(order, frame).make_continuous(angles)
+}
+
+/// The two sets of angles of a key, each with the turns that bring it nearest to the key before.
+struct Branches {
+    principal: [f64; 3],
+    flipped: [f64; 3],
+    flipped_is_nearer: bool,
+    /// The squared distance to the nearer set.
+    step_square: f64,
+    /// Whether the step is long and neither set is clearly nearer.
+    is_unclear: bool,
+}
+
+impl Branches {
+    fn take(&self, flipped: bool) -> [f64; 3] {
+        if flipped { self.flipped } else { self.principal }
+    }
 }
 
 /// Where the first and third axes of an order line up.
@@ -83,32 +114,77 @@ impl Poles {
         if offset < LOCKED { Some(self.sign) } else { (offset > PI - LOCKED).then_some(-self.sign) }
     }
 
-    /// The angles of the same rotation that are nearest to `before`.
-    fn follow(self, [a, b, c]: [f64; 3], lock: Option<f64>, before: [f64; 3]) -> [f64; 3] {
-        let near = |angles: [f64; 3]| [0, 1, 2].map(|i| nearest(angles[i], before[i]));
-        if let Some(sign) = lock {
-            return near([a + sign * (c - before[2]), b, before[2]]);
+    /// The ways in which a key with these principal angles can follow the angles `before` it.
+    fn branches(self, [a, b, c]: [f64; 3], before: [f64; 3]) -> Branches {
+        let [principal, flipped] = [[a, b, c], [a + PI, 2.0 * self.second - b, c + PI]]
+            .map(|angles| all_nearest(angles, before));
+        let [to_principal, to_flipped] = [principal, flipped].map(|angles| {
+            (0..3).map(|i| (angles[i] - before[i]) * (angles[i] - before[i])).sum::<f64>()
+        });
+        let (nearer, further) = (to_principal.min(to_flipped), to_principal.max(to_flipped));
+        let is_unclear =
+            nearer > (LONG_STEP * LONG_STEP).max(CLEARLY_NEARER * CLEARLY_NEARER * further);
+        Branches {
+            principal,
+            flipped,
+            flipped_is_nearer: to_flipped < to_principal,
+            step_square: nearer,
+            is_unclear,
         }
-        let distance = |angles: [f64; 3]| -> f64 {
-            (0..3).map(|i| (angles[i] - before[i]) * (angles[i] - before[i])).sum()
-        };
-        let (plain, flipped) = (near([a, b, c]), near([a + PI, 2.0 * self.second - b, c + PI]));
-        if distance(flipped) < distance(plain) { flipped } else { plain }
+    }
+
+    /// Whether the `step` to key `index`, whose principal angles are `own`, is a jump. It is not if
+    /// the next step is half as long or more, since the track is then just quick.
+    fn is_jump(self, step: &Branches, angles: Vec3s<'_>, index: usize, own: [f64; 3]) -> bool {
+        let next = || (index + 1..angles.len()).find_map(|later| finite_angles(&angles, later));
+        step.is_unclear
+            && next()
+                .is_some_and(|next| 4.0 * self.branches(next, own).step_square < step.step_square)
+    }
+
+    /// Whether most keys from `first` up to the next unclear step would be flipped if `first` kept its
+    /// principal angles, `start`. The later keys of `angles` must still have their principal ones.
+    fn flips_most(self, angles: Vec3s<'_>, first: usize, start: [f64; 3]) -> bool {
+        let (mut before, mut principal_lead) = (start, 1isize);
+        for own in (first + 1..angles.len()).filter_map(|index| finite_angles(&angles, index)) {
+            if let Some(sign) = self.lock(own[1]) {
+                before = follow_at_pole(own, sign, before);
+                continue;
+            }
+            let branches = self.branches(own, before);
+            if branches.is_unclear {
+                break;
+            }
+            before = branches.take(branches.flipped_is_nearer);
+            principal_lead += if branches.flipped_is_nearer { -1 } else { 1 };
+        }
+        principal_lead < 0
     }
 
     /// Each key waits for the one before, so this has no use for lanes.
     fn make_continuous(self, angles: Vec3sMut<'_>) -> Result<()> {
         let read = View::from(angles);
         // The angles of the last key, and the index of the last that was not at a pole.
-        let (mut before, mut last_free) = (None::<[f64; 3]>, None);
+        let (mut before, mut last_free) = (None::<[f64; 3]>, None::<usize>);
         for index in 0..angles.len() {
-            let Some(own) = read.get_f64(index).filter(|own| own.iter().all(|a| a.is_finite()))
-            else {
+            let Some(own) = finite_angles(&read, index) else {
                 angles.set_f64(index, [f64::NAN; 3])?;
                 continue;
             };
             let lock = self.lock(own[1]);
-            let own = before.map_or(own, |before| self.follow(own, lock, before));
+            let own = match (before, lock) {
+                (None, _) => own,
+                (Some(before), Some(sign)) => follow_at_pole(own, sign, before),
+                // Keys at a pole suit either set, so a track that starts there is free to choose.
+                (Some(before), None) if last_free.is_none() => all_nearest(own, before),
+                (Some(before), None) => {
+                    let branches = self.branches(own, before);
+                    branches.take(match self.is_jump(&branches, read, index, own) {
+                        true => self.flips_most(read, index, own),
+                        false => branches.flipped_is_nearer,
+                    })
+                }
+            };
             angles.set_f64(index, own)?;
             if lock.is_none() {
                 let held = last_free.map_or(0, |free| free + 1)..index;
@@ -137,6 +213,22 @@ impl Poles {
         }
         Ok(())
     }
+}
+
+/// `None` for a key that was lost.
+#[inline]
+fn finite_angles(angles: &Vec3s<'_>, index: usize) -> Option<[f64; 3]> {
+    angles.get_f64(index).filter(|own| own.iter().all(|angle| angle.is_finite()))
+}
+
+/// The angles of a key at the pole with this `sign`, with the third angle held at its value `before`.
+fn follow_at_pole([a, b, c]: [f64; 3], sign: f64, before: [f64; 3]) -> [f64; 3] {
+    all_nearest([a + sign * (c - before[2]), b, before[2]], before)
+}
+
+#[inline]
+fn all_nearest(angles: [f64; 3], targets: [f64; 3]) -> [f64; 3] {
+    [0, 1, 2].map(|i| nearest(angles[i], targets[i]))
 }
 
 /// The `angle`, plus the full turns that bring it nearest to `target`.

@@ -4,12 +4,15 @@
 //! A [`Stencil`] names the keys around that, over the seam of a loop too. A [`SegmentBatch`]
 //! evaluates a [`Curve`] through them, as a [`PreciseSegment`] does for positions in `f64`.
 //!
-//! `integrate`, `smooth` and `euler` are the other calls on one whole track.
+//! `keys`, `recording` and `lost` deal with the repeats, gaps and lost keys of logs. `integrate`,
+//! `smooth` (with `trend`) and `euler` are the other calls on one whole track.
 
 mod curve;
 mod euler;
 mod floats;
 mod integrate;
+mod keys;
+mod lost;
 mod options;
 mod precise;
 mod recording;
@@ -19,6 +22,7 @@ mod smooth;
 mod span;
 mod stencil;
 mod timeline;
+mod trend;
 
 pub use curve::{Around, Curve, Key, Quantity, as_key};
 pub use floats::{CELLS, Cells, FloatSegments, StoredFloats};

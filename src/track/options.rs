@@ -11,11 +11,11 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ResampleOptions<'a> {
-    /// The default is Catmull-Rom.
+    /// The default is the monotone cubic, which never overshoots.
     pub interpolation: Interpolation,
     /// The default is to clamp.
     pub ends: Ends,
-    /// For Catmull-Rom and Hermite through rotations.
+    /// For the monotone, Catmull-Rom and Hermite cubics through rotations.
     pub form: SplineForm,
     /// For vectors. glTF's cubic always takes them as positions.
     pub space: VectorSpace,
@@ -31,28 +31,16 @@ pub struct ResampleOptions<'a> {
     pub repeated_times: RepeatedTimes,
     /// For times before the first key or after the last, unless it loops. The default is to clamp.
     pub outside: Outside,
-    /// For times between keys that are further apart than `longest_gap`. The default is straight.
+    /// For times where keys were lost, or between keys that are further apart than `longest_gap`.
+    /// The default is straight.
     pub gaps: Gaps,
-    /// Whether to normalise each rotation that is read, as those printed with few decimals need.
-    /// One of length 0 then counts as NaN.
-    pub normalize_keys: bool,
     /// Keys that are further apart in time have a gap between them, which shapes no other
     /// segment. 0, the default, means no limit.
     pub longest_gap: f64,
 }
 
 shareable_options!(ResampleOptions {
-    plain: [
-        interpolation,
-        ends,
-        form,
-        space,
-        repeated_times,
-        outside,
-        gaps,
-        normalize_keys,
-        longest_gap
-    ],
+    plain: [interpolation, ends, form, space, repeated_times, outside, gaps, longest_gap],
     views: [arriving_velocities, leaving_velocities, arriving_tangents, leaving_tangents],
     nested: [],
     from: Interpolation,

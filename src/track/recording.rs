@@ -1,29 +1,43 @@
 //! The key times of a track in the caller's memory, with the repeats and gaps that logs have.
 
 use super::stencil::{Neighbour, Segment, Stencil};
-use super::timeline::check_rising;
+use super::timeline::{check_rising, narrow_fraction};
 use super::{Moment, ResampleOptions, Span, Steps, Timeline};
 use crate::{Ends, ErrorKind, Floats, Gaps, Interpolation, Outside, RepeatedTimes, Result};
+use core::ops::Range;
 
 /// Checked key times, and the options that concern them.
 pub struct Recording<'a> {
     times: Floats<'a>,
     count: usize,
-    /// The first key with the last time.
+    /// The first key with the last time of the span.
     last: usize,
-    span: Span,
+    /// The first key that is not lost, and the last.
+    pub(super) valid_ends: [usize; 2],
+    pub(super) span: Span,
     repeats: RepeatedTimes,
     longest_gap: f64,
     gaps: Gaps,
     outside: Outside,
 }
 
-/// Where a time is on a track.
+/// Where a time is among all of a track's keys, whether or not they are lost.
 #[derive(Clone, Copy)]
 pub struct Located {
     pub moment: Moment,
     /// Within the track's span.
     pub time: f64,
+}
+
+/// The part of the curve from one valid key to the next.
+pub struct Piece {
+    pub stencil: Stencil,
+    /// The keys at which the segments that it covers start. There are several if keys were lost.
+    pub covers: Range<usize>,
+    /// The time at which it starts.
+    pub start: f64,
+    /// Whether keys were lost in it, or it is longer than the longest gap.
+    pub is_gap: bool,
 }
 
 #[inline(always)]
@@ -32,32 +46,49 @@ fn exact(times: &Floats<'_>, index: usize) -> f64 {
 }
 
 impl<'a> Recording<'a> {
-    pub fn new(times: Floats<'a>, count: usize, options: &ResampleOptions<'_>) -> Result<Self> {
+    /// `is_lost` says whether a key has no usable value.
+    pub fn new(
+        times: Floats<'a>,
+        count: usize,
+        is_lost: &dyn Fn(usize) -> bool,
+        options: &ResampleOptions<'_>,
+    ) -> Result<Self> {
         let &ResampleOptions { ends, repeated_times: repeats, longest_gap, gaps, outside, .. } =
             options;
         ErrorKind::Empty.unless(count > 0)?;
         ErrorKind::InvalidOption.unless(longest_gap >= 0.0)?;
         check_rising((0..count).map(|key| exact(&times, key)), repeats != RepeatedTimes::Error)?;
-        let (start, end) = (exact(&times, 0), exact(&times, count - 1));
+        let first_valid = (0..count).find(|&key| !is_lost(key)).ok_or(ErrorKind::NoValidKeys)?;
+        let valid_ends =
+            [first_valid, (0..count).rfind(|&key| !is_lost(key)).unwrap_or(first_valid)];
+        // Keys that are lost at an end shorten the track, but a loop has to keep its period.
+        let [first, last] = if ends == Ends::Loop { [0, count - 1] } else { valid_ends };
+        let (start, end) = (exact(&times, first), exact(&times, last));
         let steps = (options.interpolation == Interpolation::Step)
             .then(|| Steps { double: times.is_double(), spacing: (end - start) / count as f64 });
         let mut recording = Self {
             times,
             count,
             last: 0,
+            valid_ends,
             span: Span { start, end, ends, steps },
             repeats,
             longest_gap: if longest_gap == 0.0 { f64::INFINITY } else { longest_gap },
             gaps,
             outside: if ends == Ends::Loop { Outside::Clamp } else { outside },
         };
-        recording.last = recording.run_end(count - 1, 0);
+        recording.last = recording.run_end(last, 0);
         Ok(recording)
     }
 
     #[inline(always)]
     pub fn time(&self, key: usize) -> f64 {
         exact(&self.times, key)
+    }
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count
     }
 
     #[inline]
@@ -81,25 +112,53 @@ impl<'a> Recording<'a> {
             Some(_) => timeline.locate_step(playhead, hint),
             None => timeline.locate(playhead, hint),
         };
-        let in_gap = self.gaps == Gaps::Nan
-            && moment.t > 0.0
-            && moment.t < 1.0
-            && timeline.duration(moment.key) > self.longest_gap;
-        if in_gap || self.outside == Outside::Nan && self.is_outside(time) {
+        if self.outside == Outside::Nan && self.is_outside(time) {
             moment = Moment { t: f32::NAN, moving: false, ..moment };
         }
         Located { moment, time: playhead.time }
     }
 
+    /// Where a located time is on the `piece` that covers it. In a gap that gives NaN, `t` is NaN.
+    #[inline(always)]
+    pub fn moment_on(&self, piece: &Piece, located: Located) -> Moment {
+        if piece.is_gap { self.moment_in_gap(piece, located) } else { located.moment }
+    }
+
+    #[inline(never)]
+    fn moment_in_gap(&self, gap: &Piece, Located { moment, time }: Located) -> Moment {
+        if moment.t.is_nan() {
+            return moment;
+        }
+        // A step counts a time that rounding has left just short of a key as that key's.
+        let time = if moment.t == 1.0 { self.time(moment.key + 1) } else { time };
+        let t = narrow_fraction(((time - gap.start) / gap.stencil.own.duration).clamp(0.0, 1.0));
+        if self.gaps == Gaps::Nan && t > 0.0 && t < 1.0 {
+            return Moment { t: f32::NAN, moving: false, ..moment };
+        }
+        Moment { t, ..moment }
+    }
+
     /// Whether a segment is too long for a cubic.
     #[inline]
-    pub fn is_gap(&self, segment: &Segment) -> bool {
+    fn is_gap(&self, segment: &Segment) -> bool {
         segment.duration > self.longest_gap
+    }
+
+    /// The piece that starts at the time of key `at`, supposing that none of its keys is lost.
+    #[inline]
+    pub fn piece(&self, at: usize) -> Piece {
+        let stencil = self.stencil(at);
+        Piece {
+            stencil,
+            covers: at..at + 1,
+            start: self.time(at),
+            is_gap: self.is_gap(&stencil.own),
+        }
     }
 
     /// Around the segment that starts at the time of key `at`. A gap shapes no other segment.
     #[inline]
-    pub fn stencil(&self, at: usize) -> Stencil {
+    fn stencil(&self, at: usize) -> Stencil {
         if self.last == 0 {
             return Stencil::of_one(self.kept(0));
         }
@@ -121,6 +180,13 @@ impl<'a> Recording<'a> {
     #[inline]
     fn kept(&self, key: usize) -> usize {
         self.run_end(key, if self.repeats == RepeatedTimes::KeepLast { self.count - 1 } else { 0 })
+    }
+
+    /// The key that stands for all with the time of `key`, if those that are lost are left out.
+    pub(super) fn kept_valid(&self, key: usize, is_lost: &dyn Fn(usize) -> bool) -> Option<usize> {
+        let mut valid =
+            (self.run_end(key, 0)..=self.run_end(key, self.count - 1)).filter(|&key| !is_lost(key));
+        if self.repeats == RepeatedTimes::KeepLast { valid.next_back() } else { valid.next() }
     }
 
     /// The furthest key towards `limit` that has the time of `key`.

@@ -1,7 +1,8 @@
 //! A whole track at many times: find each time's keys, then run the segment kernels on them.
 
-use super::recording::{Located, Recording};
-use super::{Around, Curve, Key, PreciseSegment, Quantity, ResampleOptions, SegmentBatch, Stencil};
+use super::keys::{is_lost, key_of, read_key};
+use super::recording::{Piece, Recording};
+use super::{Around, Curve, PreciseSegment, Quantity, ResampleOptions, SegmentBatch};
 use crate::kernel::precise::Point;
 use crate::view::{ANY, Components, agreed_len};
 use crate::{
@@ -11,7 +12,8 @@ use crate::{
 
 impl Kernels {
     /// A track of rotations at each of `times`, which may come in any order. The optional
-    /// `velocity` is in the world frame, in radians per unit of time.
+    /// `velocity` is in the world frame, in radians per unit of time. The default curve is smooth,
+    /// and never overshoots its keys.
     ///
     /// Pass times as `f64` to keep clock timestamps exact. One key is enough, keys may be unevenly
     /// spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key
@@ -20,16 +22,19 @@ impl Kernels {
     /// A result takes the sign of the key before it, so [`unroll`](Self::unroll) the keys for
     /// results whose components are continuous.
     ///
-    /// A time in `times` that is not finite gives NaN, and so does a key that is not finite, on
-    /// the segments that it shapes but not at the other keys. Any result may need any key, so this
-    /// does not work in place.
+    /// Keys may have any length, and are normalised. A key that is zero or not finite is lost, and
+    /// the curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it
+    /// loops. It is an error if all are lost.
+    ///
+    /// A time in `times` that is not finite gives NaN. Any result may need any key, so this does not
+    /// work in place.
     ///
     /// ```
-    /// use quatkern::{Interpolation, Kernels, Quat};
+    /// use quatkern::{Kernels, Quat};
     /// let stamps = [1.7e9, 1.7e9 + 0.02, 1.7e9 + 0.05];
     /// let keys = [0.0f32, 0.02, 0.05].map(|h| Quat::new(h.sin(), 0.0, 0.0, h.cos()));
     /// let mut at = [Quat::IDENTITY];
-    /// let options = Interpolation::CatmullRom.into();
+    /// let options = Default::default();
     /// Kernels::fastest().resample(&mut at, None, &stamps, &keys, &[1.7e9 + 0.03], &options)?;
     /// assert!((at[0].x - 0.03f32.sin()).abs() < 1e-6);
     /// # Ok::<(), quatkern::Error>(())
@@ -54,8 +59,8 @@ impl Kernels {
         )
     }
 
-    /// [`resample`](Self::resample) for positions or scales. If positions and an output are
-    /// doubles, it is computed in `f64`.
+    /// [`resample`](Self::resample) for positions or scales, of which only those that are not finite
+    /// are lost. If positions and an output are doubles, it is computed in `f64`.
     pub fn resample_vectors(
         self,
         mut out: impl Output<Vec3>,
@@ -87,7 +92,6 @@ fn resample_rotations(
     options: &ResampleOptions<'_>,
 ) -> Result<()> {
     let mut track = GivenTrack::new(key_times, keys, Quantity::Rotation(options.form), options)?;
-    track.normalizes = options.normalize_keys;
     match options.interpolation {
         Interpolation::Squad => ErrorKind::InvalidOption.unless(velocity.is_none())?,
         Interpolation::Hermite => {
@@ -132,7 +136,6 @@ struct GivenTrack<'a, T: Value> {
     keys: View<'a, T>,
     count: usize,
     curve: Curve,
-    normalizes: bool,
     /// The slopes that leave and arrive at each key, if the curve takes that kind.
     velocities: Option<[Vec3s<'a>; 2]>,
     tangents: Option<[Quats<'a>; 2]>,
@@ -147,17 +150,9 @@ impl<'a, T: Value> GivenTrack<'a, T> {
     ) -> Result<Self> {
         let count =
             Some(agreed_len(keys.len(), times.len())?).filter(|&len| len != ANY).unwrap_or(1);
-        let recording = Recording::new(times, count, options)?;
+        let recording = Recording::new(times, count, &|key| is_lost(&keys, key), options)?;
         let curve = Curve { quantity, interpolation: options.interpolation };
-        Ok(Self {
-            recording,
-            keys,
-            count,
-            curve,
-            normalizes: false,
-            velocities: None,
-            tangents: None,
-        })
+        Ok(Self { recording, keys, count, curve, velocities: None, tangents: None })
     }
 
     /// Both lists, of which the first must be there.
@@ -184,32 +179,39 @@ impl<'a, T: Value> GivenTrack<'a, T> {
         self.recording.check_within(&times, out.len())
     }
 
-    #[inline(always)]
-    fn key(&self, index: usize) -> Key {
-        let key = key_of(&self.keys, index);
-        match key.to_array() {
-            _ if !self.normalizes => key,
-            [0.0, 0.0, 0.0, 0.0] => [f32::NAN; 4].into(),
-            _ => Quat::from_first(key.broadcast::<f32>().normalize()),
+    /// Whether a piece is a gap that the curve must cross in a straight line.
+    fn goes_straight(&self, piece: &Piece) -> bool {
+        piece.is_gap && self.curve.interpolation != Interpolation::Step
+    }
+
+    /// The piece that covers the segment that starts at key `at`, with no lost key in it.
+    fn valid_piece(&self, at: usize) -> Piece {
+        let (piece, is_lost) = (self.recording.piece(at), |key| is_lost(&self.keys, key));
+        match piece.stencil.has_key(is_lost) {
+            true => self.recording.without_lost_keys(piece, &is_lost),
+            false => piece,
         }
     }
 
-    /// Whether a segment is a gap that the curve must cross in a straight line.
-    fn goes_straight(&self, stencil: &Stencil) -> bool {
-        self.curve.interpolation != Interpolation::Step && self.recording.is_gap(&stencil.own)
-    }
-
-    /// What shapes the segment that starts at key `at`, and whether it goes straight.
-    fn around(&self, at: usize) -> (Around, bool) {
-        let stencil = self.recording.stencil(at);
-        let [a, b] = stencil.own.keys;
-        let mut around = self.curve.quantity.around(&stencil, |key| self.key(key));
+    /// The [`valid_piece`](Self::valid_piece) at key `at`, and the values that shape it.
+    fn shaped_piece(&self, at: usize) -> (Piece, Around) {
+        let read = |piece: &Piece| {
+            self.curve.quantity.around(&piece.stencil, |key| read_key(&self.keys, key))
+        };
+        // Lost keys are rare, so they are looked for only after one has shown in the values.
+        let mut piece = self.recording.piece(at);
+        let mut around = read(&piece);
+        if !around.keys.iter().all(|key| key.all_finite()) {
+            piece = self.valid_piece(at);
+            around = read(&piece);
+        }
+        let [a, b] = piece.stencil.own.keys;
         if let Some([leaving, arriving]) = &self.velocities {
             (around.keys[0], around.keys[3]) = (key_of(leaving, a), key_of(arriving, b));
         } else if let Some([leaving, arriving]) = &self.tangents {
             (around.keys[0], around.keys[3]) = (key_of(leaving, a), key_of(arriving, b));
         }
-        (around, self.goes_straight(&stencil))
+        (piece, around)
     }
 
     /// `own_parts` takes the values from the keys that hold them.
@@ -223,17 +225,18 @@ impl<'a, T: Value> GivenTrack<'a, T> {
     ) -> Result<()> {
         let time = times.exact_reader();
         let mut batch = SegmentBatch::new();
-        let (mut at, (mut around, mut straight)) = (0, self.around(0));
+        let (mut at, (mut piece, mut around)) = (0, self.shaped_piece(0));
         for first in (0..out.len()).step_by(SegmentBatch::CAPACITY) {
             let count = SegmentBatch::CAPACITY.min(out.len() - first);
             let (mut straights, mut any_straight) = ([false; SegmentBatch::CAPACITY], false);
             for index in 0..count {
-                let Located { moment, .. } =
-                    self.recording.locate(time(first + index)[0], times.is_double(), at);
-                if moment.key != at {
-                    (at, (around, straight)) = (moment.key, self.around(moment.key));
+                let located = self.recording.locate(time(first + index)[0], times.is_double(), at);
+                at = located.moment.key;
+                if !piece.covers.contains(&at) {
+                    (piece, around) = self.shaped_piece(at);
                 }
-                batch.set(index, moment, around);
+                batch.set(index, self.recording.moment_on(&piece, located), around);
+                let straight = self.goes_straight(&piece);
                 (straights[index], any_straight) = (straight, any_straight | straight);
             }
             batch.evaluate(kernels, self.curve, count, velocity.is_some())?;
@@ -273,42 +276,30 @@ impl GivenTrack<'_, Vec3> {
             Some([leaving, arriving]) => [point(leaving, a), point(arriving, b)],
             None => [Point::ZERO; 2],
         };
-        let (time, mut at, mut stencil) = (times.exact_reader(), 0, self.recording.stencil(0));
+        let (time, mut at, mut piece) = (times.exact_reader(), 0, self.valid_piece(0));
         for index in 0..out.len() {
-            let Located { moment, time } =
-                self.recording.locate(time(index)[0], times.is_double(), at);
-            if moment.key != at {
-                (at, stencil) = (moment.key, self.recording.stencil(moment.key));
+            let located = self.recording.locate(time(index)[0], times.is_double(), at);
+            at = located.moment.key;
+            if !piece.covers.contains(&at) {
+                piece = self.valid_piece(at);
             }
-            let straight = self.goes_straight(&stencil);
+            let straight = self.goes_straight(&piece);
             let segment = PreciseSegment {
                 interpolation: if straight {
                     Interpolation::Linear
                 } else {
                     self.curve.interpolation
                 },
-                stencil: &stencil,
+                stencil: &piece.stencil,
                 key: &|key| point(&self.keys, key),
                 velocities: &velocities,
             };
-            let [value, rate] = segment.at(moment, time - self.recording.time(at));
+            let moment = self.recording.moment_on(&piece, located);
+            let [value, rate] = segment.at(moment, located.time - piece.start);
             out.set_f64(index, value.0).and(velocity.set_f64(index, rate.0))?;
         }
         Ok(())
     }
-}
-
-/// Zero for one that is not there.
-#[inline(always)]
-fn key_of<T: Value>(values: &View<'_, T>, index: usize) -> Key {
-    let mut key = [0.0; 4];
-    if let Some(value) = values.get(index) {
-        #[allow(clippy::manual_memcpy, reason = "`copy_from_slice` would be a call")]
-        for c in 0..T::COUNT {
-            key[c] = value.floats()[c];
-        }
-    }
-    key.into()
 }
 
 fn write_from<T: Value>(

@@ -253,8 +253,8 @@ impl SegmentBatch {
         segments.evaluate(kernels, out, velocity, curve.interpolation, form)
     }
 
-    /// After [`evaluate`](Self::evaluate), mends each value at a key that a neighbour which is not
-    /// finite has spoilt, though it has no weight there.
+    /// After [`evaluate`](Self::evaluate), mends each value at a key that a neighbour or a slope
+    /// which is not finite has spoilt, though it has no weight there.
     #[inline]
     pub fn keep_keys(&mut self, curve: Curve, count: usize) {
         for index in 0..count {

@@ -55,6 +55,12 @@ impl Stencil {
         Self { before: neighbour(0), own: segment(at), after: neighbour(1) }
     }
 
+    /// Whether `test` holds for any key that shapes the segment.
+    pub fn has_key(&self, test: impl Fn(usize) -> bool) -> bool {
+        let beside = [self.before, self.after].into_iter().flatten().map(|side| side.segment);
+        beside.chain([self.own]).flat_map(|segment| segment.keys).any(test)
+    }
+
     /// Of the three segments, with 0 for one that is missing.
     #[inline]
     pub fn durations(&self) -> [f64; 3] {

@@ -9,7 +9,7 @@ pub fn check_key_times(times: impl IntoIterator<Item = f64>) -> Result<()> {
     check_rising(times, false)
 }
 
-/// Likewise, with repeats allowed or not.
+/// Checks that times are finite and never fall, and unless they `may_repeat`, that no two are equal.
 pub(super) fn check_rising(times: impl IntoIterator<Item = f64>, may_repeat: bool) -> Result<()> {
     let mut previous = f64::NEG_INFINITY;
     for (key, time) in times.into_iter().enumerate() {
@@ -41,6 +41,12 @@ impl Moment {
     pub fn held_key(self) -> usize {
         self.key + usize::from(self.t >= 1.0)
     }
+}
+
+/// Narrows a share of a segment. Rounding must not carry it to the next key, which a step would show.
+#[inline(always)]
+pub(super) fn narrow_fraction(t: f64) -> f32 {
+    if t < 1.0 { (t as f32).min(1f32.next_down()) } else { t as f32 }
 }
 
 /// At least one key, whose checked times are given by `time`.
@@ -75,13 +81,7 @@ impl<F: Fn(usize) -> f64> Timeline<F> {
             let middle = low + (high - low) / 2;
             if key_time(middle) <= time { low = middle } else { high = middle }
         }
-        let t = (time - key_time(low)) / self.duration(low);
-        // Rounding must not carry a time to the next key, which a step would show.
-        Moment {
-            key: low,
-            t: if t < 1.0 { (t as f32).min(1f32.next_down()) } else { t as f32 },
-            moving,
-        }
+        Moment { key: low, t: narrow_fraction((time - key_time(low)) / self.duration(low)), moving }
     }
 
     /// [`locate`](Self::locate) for steps: a time that is within its slack of a key shows that key.

@@ -162,8 +162,8 @@ pub enum Interpolation {
     Step,
     /// At a steady rate, the short way.
     Linear,
-    /// A cubic whose velocity at each key is estimated from the keys on either side.
-    #[default]
+    /// A cubic whose velocity at each key is estimated from the keys on either side. It swings
+    /// beyond its keys, and far beyond them where they are unevenly spaced.
     CatmullRom,
     /// A cubic with given velocities at the keys.
     Hermite,
@@ -172,7 +172,8 @@ pub enum Interpolation {
     /// glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
     GltfCubic,
     /// Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
-    /// uneven the keys are. Vectors are limited axis by axis. It is for resampling only.
+    /// uneven the keys are. Vectors are limited axis by axis. Resampling and clips both take it.
+    #[default]
     #[doc(alias = "pchip")]
     Monotone,
 }
@@ -203,7 +204,8 @@ pub enum Outside {
     Error,
 }
 
-/// What a time in a gap between a track's keys gives.
+/// What a time in a gap gives. A gap is where keys were lost, or where two keys are further apart
+/// than the longest gap that the options allow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Gaps {

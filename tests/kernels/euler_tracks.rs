@@ -127,3 +127,63 @@ fn a_key_of_zeros_is_lost_and_shifts_no_later_one() {
         assert!([0, 1, 3, 4].into_iter().all(|key| (angles[key][0] - yaws[key]).abs() < 1e-5));
     }
 }
+
+#[test]
+fn a_jump_from_a_t_pose_keeps_the_usual_ranges() {
+    for ((order, frame, middle), kernels) in conventions().zip(every_backend().into_iter().cycle())
+    {
+        // The other set of angles of the second key is a little nearer to the first key's.
+        let (t_pose, bent) = (DVec3::Y * middle, DVec3::new(2.3, middle - 0.95, -1.7));
+        let capture = (0..30).map(|key| bent + DVec3::splat(0.01 * f64::from(key)));
+        let curve: Vec<_> = [t_pose].into_iter().chain(capture).collect();
+        for (found, truth) in recovered(kernels, &curve, order, frame).into_iter().zip(curve) {
+            assert_within(found.distance(truth), 3e-5, (order, frame, found, truth));
+        }
+    }
+}
+
+#[test]
+fn a_track_that_starts_at_a_pole_leaves_it_in_the_usual_ranges() {
+    for (order, frame, middle) in conventions() {
+        let curve: Vec<_> = (0..9)
+            .map(|key| DVec3::new(0.3, middle + FRAC_PI_2 - 0.1 * f64::from(key), 2.8))
+            .collect();
+        for (found, truth) in
+            recovered(Kernels::fastest(), &curve, order, frame).into_iter().zip(curve)
+        {
+            assert_within((found.y - truth.y).abs(), 3e-5, (order, frame, found, truth));
+        }
+    }
+}
+
+#[test]
+fn a_coarse_somersault_is_still_followed() {
+    let curve: Vec<_> =
+        (0..12).map(|key| DVec3::new(0.2, f64::from(key) * 140f64.to_radians(), -0.1)).collect();
+    for (found, truth) in
+        recovered(Kernels::fastest(), &curve, Zyx, Frame::Body).into_iter().zip(curve)
+    {
+        assert_within(found.distance(truth), 3e-5, (found, truth));
+    }
+}
+
+#[test]
+#[ignore = "needs recorded motion in QUATKERN_SHARED"]
+fn recorded_joints_keep_the_usual_ranges_after_a_t_pose_or_a_glitch() {
+    let clips = crate::mocap::recorded_clips();
+    for (file, joint, most_flipped) in [
+        ("02_03_run.bvh", "LeftForeArm", 0),
+        ("05_11_steps_pirouette.bvh", "Hips", 0),
+        ("05_08_leap_turn.bvh", "Hips", 0),
+        ("02_09_swordplay.bvh", "Hips", 1),
+    ] {
+        let motion =
+            crate::mocap::bvh::read(clips.iter().find(|path| path.ends_with(file)).unwrap())
+                .unwrap();
+        let track = motion.track_f32(motion.joint_named(joint).unwrap());
+        let mut angles = vec![[0.0f64; 3]; track.len()];
+        Kernels::fastest().to_euler_track(&mut angles, &track, Zyx, Frame::Body).unwrap();
+        let flipped = angles.iter().filter(|angles| angles[1].cos() < 0.0).count();
+        assert!(flipped <= most_flipped, "{file}: {flipped} of {}", track.len());
+    }
+}

@@ -4,14 +4,14 @@ use crate::formulas::{self, displacement};
 use crate::support::random::Random;
 use crate::support::reference::*;
 use crate::support::{
-    allocations, assert_within, bits, every_backend, property_config, reproducible_backends,
+    allocations, assert_within, bits, every_backend, property_config, reproducible_backends, worst,
 };
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
 use quatkern::Interpolation::{self, *};
 use quatkern::{
-    Ends, ErrorKind, Gaps, Kernels, Outside, Quat, RepeatedTimes, ResampleOptions, Vec3,
-    VectorSpace,
+    Ends, ErrorKind, Frame, Gaps, Kernels, Outside, Quat, RepeatedTimes, ResampleOptions,
+    SplineForm, Vec3, VectorSpace,
 };
 
 const KINDS: [Interpolation; 7] = [Step, Linear, CatmullRom, Hermite, Squad, GltfCubic, Monotone];
@@ -121,27 +121,143 @@ fn every(step: f64, from: f64, to: f64) -> Vec<f64> {
     (0..=((to - from) / step) as u32).map(|i| from + f64::from(i) * step).collect()
 }
 
-#[test]
-fn a_key_beside_a_lost_one_is_itself() {
-    let mut log = Log::new(&mut Random(1), &[0.0, 1.0, 2.0, 3.0, 4.0]);
-    (log.rotations[1].y, log.points[1].y) = (f32::NAN, f64::NAN);
-    (log.rotations[3].w, log.points[3].x) = (f32::INFINITY, f64::INFINITY);
-    for (kind, kernels) in KINDS.into_iter().flat_map(|kind| every_backend().map(|k| (kind, k))) {
-        let found = log.sample(kernels, &[-1.0, 0.0, 2.0, 4.0, 9.0, 1.0], &kind.into());
-        for (sample, key) in found.iter().zip([0, 0, 2, 4, 4]) {
-            assert_within(
-                angle(wide(sample.rotation), wide(log.rotations[key])),
-                2e-7,
-                (kind, key),
-            );
-            assert_eq!(
-                (sample.near[0], sample.precise[0]),
-                (narrow_vector(log.points[key]), log.points[key].into())
-            );
+impl Log {
+    /// Loses a key in one of the ways that recorders do.
+    fn lose(&mut self, key: usize) {
+        let (rotation, point) = (&mut self.rotations[key], &mut self.points[key]);
+        match key % 3 {
+            0 => (*rotation, point.z) = (Quat::new(0.0, -0.0, 0.0, 0.0), f64::NAN),
+            1 => (rotation.y, point.y) = (f32::NAN, f64::NAN),
+            _ => (rotation.w, point.x) = (f32::INFINITY, f64::NEG_INFINITY),
         }
-        assert_eq!([found[0].spin, found[0].near[1], found[4].spin], [Vec3::ZERO; 3], "{kind:?}");
-        assert!(found[5].rotation.y.is_nan() && found[5].near[0].y.is_nan(), "{kind:?}");
     }
+
+    fn losing(&self, keys: &[usize]) -> Self {
+        let mut log = self.clone();
+        keys.iter().for_each(|&key| log.lose(key));
+        log
+    }
+}
+
+#[test]
+fn lost_keys_are_bridged_by_slerp_and_those_at_the_ends_are_outside() {
+    let whole = Log::new(&mut Random(1), &every(1.0, 0.0, 6.0));
+    let (log, q, p) = (whole.losing(&[0, 2, 3, 6]), &whole.rotations, &whole.points);
+    for kernels in every_backend() {
+        let times = [1.0, 1.5, 2.0, 3.0, 3.9, 4.0];
+        for (time, found) in times.into_iter().zip(log.sample(kernels, &times, &Default::default()))
+        {
+            let t = (time - 1.0) / 3.0;
+            assert_within((wide(found.rotation).length() - 1.0).abs(), 1e-6, time);
+            assert_within(
+                angle(wide(found.rotation), slerp(wide(q[1]), wide(q[4]), t)),
+                1e-6,
+                time,
+            );
+            for [point, _] in found.points() {
+                assert_within(point.distance(p[1].lerp(p[4], t)), 1e-6, time);
+            }
+        }
+        let ends = log.sample(kernels, &[0.0, 5.5], &Default::default());
+        assert_eq!(
+            [ends[0].precise, ends[1].precise],
+            [1, 5].map(|key| [p[key].to_array(), [0.0; 3]])
+        );
+    }
+}
+
+#[test]
+fn a_loop_keeps_its_period_and_bridges_lost_keys_over_its_seam() {
+    let mut whole = Log::new(&mut Random(7), &every(1.0, 0.0, 6.0));
+    (whole.rotations[6], whole.points[6]) = (whole.rotations[0], whole.points[0]);
+    // The lost keys, and the keys on either side of the gap with their times.
+    let cases: [(&[usize], _, _); 4] = [
+        (&[0, 1, 6], [5, 2], [5.0, 8.0]),
+        (&[0], [6, 1], [6.0, 7.0]),
+        (&[5, 6], [4, 0], [4.0, 6.0]),
+        (&[0, 1, 2, 4, 5, 6], [3, 3], [3.0, 9.0]),
+    ];
+    for (lost, [a, b], [start, end]) in cases {
+        let (times, options) =
+            (every(0.25, start, end), ResampleOptions::default().with_ends(Ends::Loop));
+        for kernels in every_backend() {
+            for (time, found) in
+                times.iter().zip(whole.losing(lost).sample(kernels, &times, &options))
+            {
+                let t = (time - start) / (end - start);
+                let rotation = slerp(wide(whole.rotations[a]), wide(whole.rotations[b]), t);
+                assert_within(angle(wide(found.rotation), rotation), 1e-6, (lost, time));
+                for [point, _] in found.points() {
+                    assert_within(
+                        point.distance(whole.points[a].lerp(whole.points[b], t)),
+                        1e-6,
+                        (lost, time),
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_track_of_only_lost_keys_is_an_error() {
+    let (kernels, options) = (Kernels::fastest(), &Default::default());
+    let (keys, points) = ([[0.0f32; 4], [f32::NAN; 4]], [[f64::NAN; 3]; 2]);
+    let of_rotations =
+        kernels.resample(&mut [Quat::IDENTITY], None, [0.0, 1.0], keys, 0.5, options);
+    let of_points =
+        kernels.resample_vectors(&mut [Vec3::ZERO], None, [0.0, 1.0], points, 0.5, options);
+    assert_eq!([of_rotations, of_points], [Err(ErrorKind::NoValidKeys.into()); 2]);
+}
+
+#[test]
+fn a_lost_key_has_no_angular_velocity() {
+    let log = Log::new(&mut Random(8), &every(1.0, 0.0, 5.0)).losing(&[1, 3]).rotations;
+    for kernels in every_backend() {
+        let mut spins = [Vec3::ZERO; 5];
+        kernels.angular_velocity(&mut spins, &log[..5], &log[1..], 1.0, Frame::World).unwrap();
+        assert!(spins[..4].iter().all(|&spin| wide_vector(spin).is_nan_mask().all()));
+        assert_within(
+            wide_vector(spins[4]).distance(displacement(wide(log[4]), wide(log[5]))),
+            1e-6,
+            kernels,
+        );
+    }
+}
+
+#[test]
+fn keys_of_zeros_pull_no_average() {
+    use quatkern::AverageMethod::*;
+    let mut random = Random(9);
+    let centre = rx(50.0) * ry(30.0);
+    let mut keys: Vec<_> = (0..9).map(|_| narrow(random.near(centre, 0.05))).collect();
+    keys.extend([narrow(rz(80.0) * centre); 2]);
+    let with_lost = [&keys[..], &[Quat::new(0.0, 0.0, 0.0, 0.0); 8]].concat();
+    for (method, kernels) in [Eigenvector, Flerp, Circular, Median]
+        .into_iter()
+        .flat_map(|m| every_backend().map(|k| (m, k)))
+    {
+        let [found, wanted] = [&with_lost, &keys]
+            .map(|keys| kernels.average(keys, 1.0, &method.into()).unwrap().rotation);
+        assert_within(angle(wide(found), wide(wanted)), 1e-5, method);
+    }
+}
+
+#[test]
+fn the_default_curve_stays_between_the_keys_of_a_dropout() {
+    let mut random = Random(10);
+    let key_times = [every(0.01, 0.0, 0.1), every(0.01, 2.1, 2.2)].concat();
+    let (centre, mut log) = (random.rotation(), Log::new(&mut random, &key_times));
+    log.rotations.fill_with(|| narrow(random.turned(centre, 0.2f64.to_radians())));
+    for kernels in every_backend() {
+        let found = log.sample(kernels, &every(0.01, 0.0, 2.2), &Default::default());
+        let swing = worst(found.iter().map(|sample| angle(wide(sample.rotation), centre)));
+        assert_within(swing.to_degrees(), 0.41, kernels);
+    }
+    assert_eq!(
+        quatkern::ffi::qk_resample_options::default().interpolation,
+        quatkern::ffi::QK_INTERPOLATION_MONOTONE
+    );
 }
 
 #[test]
@@ -216,25 +332,27 @@ fn a_gap_is_straight_or_nan_and_parts_the_track() {
 }
 
 #[test]
-fn keys_of_any_length_can_be_normalised() {
+fn keys_of_any_length_are_normalised() {
     let mut random = Random(4);
     let unit = Log::new(&mut random, &[0.0, 1.0, 2.0, 3.0]);
-    let mut printed = unit.clone();
-    printed.rotations.iter_mut().for_each(|q| *q = narrow(wide(*q) * random.magnitude(0.1, 10.0)));
+    let (mut scaled, mut printed) = (unit.clone(), unit.clone());
+    scaled.rotations.iter_mut().for_each(|q| *q = narrow(wide(*q) * random.magnitude(0.1, 10.0)));
+    printed
+        .rotations
+        .iter_mut()
+        .for_each(|q| *q = q.to_array().map(|c| (c * 1e3).round() / 1e3).into());
     let times = every(0.1, 0.0, 3.0);
     for (kind, kernels) in KINDS.into_iter().flat_map(|kind| every_backend().map(|k| (kind, k))) {
-        let mut options = ResampleOptions::from(kind);
-        options.normalize_keys = true;
-        for (found, wanted) in printed.sample(kernels, &times, &options).iter().zip(unit.sample(
-            kernels,
-            &times,
-            &kind.into(),
-        )) {
+        let [scaled, printed, unit] =
+            [&scaled, &printed, &unit].map(|log| log.sample(kernels, &times, &kind.into()));
+        assert_within(
+            worst(printed.iter().map(|found| (wide(found.rotation).length() - 1.0).abs())),
+            1e-6,
+            kind,
+        );
+        for (found, wanted) in scaled.iter().zip(unit) {
             assert_within((wide(found.rotation) - wide(wanted.rotation)).length(), 2e-6, kind);
         }
-        let mut lost = unit.clone();
-        lost.rotations[1] = Quat::new(0.0, 0.0, 0.0, 0.0);
-        assert!(lost.sample(kernels, &[1.5], &options)[0].rotation.w.is_nan());
     }
 }
 
@@ -325,6 +443,54 @@ proptest! {
             let wanted = log.only((0..len).filter(kept)).sample(Kernels::fastest(), &times, &options);
             options.repeated_times = repeats;
             prop_assert_eq!(log.sample(Kernels::fastest(), &times, &options), wanted);
+        }
+    }
+
+    /// Keys are a second apart or at one time, so any longer step of the valid ones is a gap.
+    #[test]
+    fn lost_keys_are_a_gap_between_the_valid_ones(seed: u64, len in 1..24usize, gaps_are_nan: bool, keeps_last: bool) {
+        let (mut random, mut time) = (Random(seed), 0.0);
+        let key_times: Vec<_> = (0..len).map(|_| { time += random.below(4).min(1) as f64; time }).collect();
+        let (whole, survivor) = (Log::new(&mut random, &key_times), random.below(len));
+        let (lost, valid): (Vec<_>, Vec<_>) = (0..len).partition(|&key| key != survivor && random.below(3) == 0);
+        let times: Vec<_> = (0..60).map(|_| random.below(4 * len + 8) as f64 / 4.0 - 1.0).collect();
+        for (kind, kernels) in KINDS.into_iter().zip(every_backend().into_iter().cycle()) {
+            let mut options = ResampleOptions::from(kind);
+            options.repeated_times = if keeps_last { RepeatedTimes::KeepLast } else { RepeatedTimes::KeepFirst };
+            options.gaps = if gaps_are_nan { Gaps::Nan } else { Gaps::Straight };
+            let found = whole.losing(&lost).sample(kernels, &times, &options);
+            options.longest_gap = 1.5;
+            let wanted = whole.only(valid.iter().copied()).sample(kernels, &times, &options);
+            for ((found, wanted), time) in found.iter().zip(wanted).zip(&times) {
+                prop_assert!(*found == wanted || found.is_nan() && wanted.is_nan(), "{kind:?} at {time}: {found:?} {wanted:?}");
+            }
+        }
+    }
+
+    /// A rotation stays in the ball whose diameter joins its two keys, and a vector in their box.
+    #[test]
+    fn the_default_curve_never_overshoots_however_uneven_the_keys(seed: u64) {
+        let mut random = Random(seed);
+        let durations = [(); 3].map(|()| random.magnitude(1e-6, 1e6));
+        let mut log = Log::new(&mut random, &[-durations[0], 0.0, durations[1], durations[1] + durations[2]]);
+        let (axis, mut rotation) = (random.direction(), random.rotation());
+        for (key, point) in log.rotations.iter_mut().zip(&mut log.points) {
+            let half_angle = if random.below(2) == 0 { random.magnitude(1e-6, 1.5) } else { random.uniform(0.0, 1.5) };
+            rotation = exp((axis + random.direction()).normalize() * half_angle) * rotation;
+            (*key, *point) = (narrow(rotation * random.sign()), *point * random.magnitude(1e-3, 1.0));
+        }
+        let ([a, b], [from, to]) = ([1, 2].map(|key| wide(log.rotations[key])), [1, 2].map(|key| log.points[key]));
+        let times = every(durations[1] / 32.0, 0.0, durations[1] * 0.99);
+        let forms = [SplineForm::Exact, SplineForm::Holden, SplineForm::Raw];
+        for (kernels, form) in every_backend().into_iter().flat_map(|k| forms.map(|form| (k, form))) {
+            let mut options = ResampleOptions::default();
+            (options.form, options.space) = (form, if form == SplineForm::Raw { VectorSpace::Scale } else { VectorSpace::Position });
+            for sample in log.sample(kernels, &times, &options) {
+                assert_within(angle(wide(sample.rotation), slerp(a, b, 0.5)), angle(a, b) / 2.0 + 2e-6, form);
+                for [point, _] in sample.points() {
+                    assert_within(point.distance(point.clamp(from.min(to), from.max(to))), 1e-6, options.space);
+                }
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use crate::formulas;
 use crate::sets::METHODS;
 use crate::support::random::Random;
 use crate::support::reference::*;
-use crate::support::{allocations, assert_within, bits, every_backend};
+use crate::support::{allocations, assert_within, bits, every_backend, worst};
 use glam::DQuat;
 use quatkern::AverageMethod::*;
 use quatkern::ffi::*;
@@ -14,7 +14,8 @@ use quatkern::{AverageOptions, ErrorKind, Kernels, Quat, QuatsMut};
 /// Noisy keys near the identity with either sign, of which some are lost, and a lopsided window.
 fn log(keys: usize, weights: usize) -> (Vec<Quat>, Vec<f32>) {
     let mut random = Random((keys * 1000 + weights) as u64);
-    let mut key = |_| match random.below(30) {
+    // Long windows get fewer lost keys, so that some of them are whole.
+    let mut key = |_| match random.below(30.max(8 * weights)) {
         0 => Quat::new(0.0, f32::NAN, 0.0, 1.0),
         1 => Quat::new(0.0, 0.0, 0.0, 0.0),
         _ => narrow(random.near(DQuat::IDENTITY, 0.6) * random.sign()),
@@ -27,7 +28,7 @@ const SHAPES: [(usize, usize); 9] =
     [(1, 1), (1, 5), (3, 41), (8, 3), (300, 1), (300, 3), (67, 31), (70, 33), (130, 101)];
 
 #[test]
-fn each_key_is_the_average_of_its_window() {
+fn each_key_with_a_whole_window_is_its_average() {
     for method in METHODS.into_iter().filter(|method| ![Slime, Nlerp, Median].contains(method)) {
         for ((keys, weights), kernels) in
             SHAPES.into_iter().zip(every_backend().into_iter().cycle())
@@ -44,13 +45,94 @@ fn each_key_is_the_average_of_its_window() {
                     Some((usable((index + row).checked_sub(weights / 2)?)?, window[row].into()))
                 };
                 let set: Vec<_> = (0..weights).filter_map(member).collect();
-                let truth = align(formulas::average(method, &set, DQuat::IDENTITY), own);
+                if set.len() < weights {
+                    assert!(wide(found).is_normalized() && wide(found).dot(own) > 0.0);
+                    continue;
+                }
+                let truth = align(formulas::average(method, &set, own), own);
                 assert_within(
                     2.0 * (wide(found) - truth).length(),
                     2e-6,
                     (method, keys, weights, index),
                 );
             }
+        }
+    }
+}
+
+fn steady_turn(keys: usize, degrees_per_key: f64) -> Vec<DQuat> {
+    let half_step = glam::DVec3::new(0.6, -0.48, 0.64) * (degrees_per_key.to_radians() / 2.0);
+    (0..keys).map(|key| exp(half_step * key as f64) * rx(160.0) * ry(40.0)).collect()
+}
+
+/// The largest angle between a smoothed track and the truth. Exactly the lost keys must be NaN.
+fn worst_error(
+    kernels: Kernels,
+    track: &[Quat],
+    truth: &[DQuat],
+    window: &[f32],
+    options: &AverageOptions,
+) -> f64 {
+    let mut out = vec![Quat::IDENTITY; track.len()];
+    kernels.smooth_track(&mut out, None, track, window, options).unwrap();
+    let is_valid = |key: usize| wide(track[key]).length() > 0.0;
+    assert!((0..track.len()).all(|key| out[key].w.is_nan() != is_valid(key)));
+    worst(
+        (0..track.len()).filter(|&key| is_valid(key)).map(|key| angle(wide(out[key]), truth[key])),
+    )
+}
+
+#[test]
+fn a_steady_turn_is_unchanged_at_ends_and_gaps() {
+    let triangle: Vec<_> = (-4..=4i8).map(|offset| f32::from(5 - offset.abs())).collect();
+    let windows: [&[f32]; 4] = [&[1.0; 21], &triangle, &[1.0; 3], &[1.0; 131]];
+    let mut backends = every_backend().into_iter().cycle();
+    // The first is 90° a second at 100 Hz, and the last wraps around within a window.
+    for (degrees_per_key, window) in
+        [0.9, 0.0, 7.0, 25.0].into_iter().flat_map(|rate| windows.map(|w| (rate, w)))
+    {
+        let (truth, mut random) = (steady_turn(90, degrees_per_key), Random(1));
+        let mut track: Vec<_> = truth.iter().map(|&q| narrow(q * random.sign())).collect();
+        track[25..33].fill(Quat::new(0.0, 0.0, 0.0, 0.0));
+        [1, 34, 70, 89].into_iter().for_each(|key| track[key].x = f32::NAN);
+        track[50] = narrow(truth[50] * 3.0);
+        for method in [Eigenvector, Sasquatch, Median, Logarithmic, Linear, Flerp] {
+            let error =
+                worst_error(backends.next().unwrap(), &track, &truth, window, &method.into());
+            assert_within(error, 1e-5, (method, degrees_per_key, window.len()));
+        }
+    }
+}
+
+#[test]
+fn noise_is_reduced_at_the_ends_too() {
+    let (truth, mut random, mut squares) = (steady_turn(30, 3.0), Random(2), [0.0; 2]);
+    for _ in 0..200 {
+        let track: Vec<_> = truth.iter().map(|&q| narrow(random.turned(q, 0.02))).collect();
+        let mut out = [Quat::IDENTITY; 30];
+        Kernels::fastest()
+            .smooth_track(&mut out, None, &track, [1.0; 21], &Default::default())
+            .unwrap();
+        for (sum, key) in squares.iter_mut().zip([0, 29]) {
+            *sum += (angle(wide(out[key]), truth[key]) / 0.02).powi(2) / 200.0;
+        }
+    }
+    // A line fitted to 11 keys by least squares keeps 0.32 of the variance at its end.
+    assert_within(worst(squares), 0.45, squares);
+}
+
+#[test]
+fn the_median_removes_a_spike_at_the_end_of_a_turn() {
+    let truth = steady_turn(20, 2.0);
+    for spike in [0, 1, 18, 19] {
+        let mut track: Vec<_> = truth.iter().map(|&q| narrow(q)).collect();
+        track[spike] = narrow(rz(100.0) * truth[spike]);
+        for kernels in every_backend() {
+            assert_within(
+                worst_error(kernels, &track, &truth, &[1.0; 5], &Median.into()),
+                1e-5,
+                spike,
+            );
         }
     }
 }

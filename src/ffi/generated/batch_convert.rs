@@ -20,9 +20,11 @@ pub unsafe extern "C" fn qk_to_matrix(
     })
 }
 
-/// The rotation of a 3x3 rotation matrix, with w >= 0; within 6e-7 rad, half turns included.
+/// The rotation of a 3x3 matrix, with w >= 0, under any positive scales before or after it. It is
+/// within 6e-7 rad for a rotation alone, half turns included, and within 4e-6 rad with scales,
+/// which take longer. A matrix that shears or has a scale of 0 gives its qk_nearest_rotation.
 ///
-/// Any other finite matrix gives some unit quaternion; one with scale needs qk_nearest_rotation.
+/// A mirror is no rotation, and gives NaN. qk_decompose keeps it as a scale.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_from_matrix(
     backend: qk_backend,

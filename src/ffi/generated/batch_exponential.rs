@@ -129,7 +129,8 @@ pub unsafe extern "C" fn qk_to_rotation_vector(
 }
 
 /// The steady angular velocity, in radians per unit of time, that takes a the short way to b in
-/// duration. A duration of 0 gives zero.
+/// duration. A duration of 0 gives zero. A key that a log has lost, as four zeros or a NaN, gives
+/// NaN.
 ///
 /// Within 1e-6 relative, however small the turn, if the lengths are equal.
 #[unsafe(no_mangle)]

@@ -207,7 +207,8 @@ pub type qk_interpolation = u32;
 pub const QK_INTERPOLATION_STEP: qk_interpolation = 0;
 /// At a steady rate, the short way.
 pub const QK_INTERPOLATION_LINEAR: qk_interpolation = 1;
-/// A cubic whose velocity at each key is estimated from the keys on either side.
+/// A cubic whose velocity at each key is estimated from the keys on either side. It swings beyond
+/// its keys, and far beyond them where they are unevenly spaced.
 pub const QK_INTERPOLATION_CATMULL_ROM: qk_interpolation = 2;
 /// A cubic with given velocities at the keys.
 pub const QK_INTERPOLATION_HERMITE: qk_interpolation = 3;
@@ -216,7 +217,7 @@ pub const QK_INTERPOLATION_SQUAD: qk_interpolation = 4;
 /// glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
 pub const QK_INTERPOLATION_GLTF_CUBIC: qk_interpolation = 5;
 /// Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
-/// uneven the keys are. Vectors are limited axis by axis. It is for resampling only.
+/// uneven the keys are. Vectors are limited axis by axis. Resampling and clips both take it.
 pub const QK_INTERPOLATION_MONOTONE: qk_interpolation = 6;
 
 impl Choice for crate::Interpolation {
@@ -274,7 +275,8 @@ impl Choice for crate::Outside {
     const ALL: &[Self] = &[Self::Clamp, Self::Nan, Self::Error];
 }
 
-/// What a time in a gap between a track's keys gives.
+/// What a time in a gap gives. A gap is where keys were lost, or where two keys are further apart
+/// than the longest gap that the options allow.
 ///
 /// Its values run from QK_GAPS_STRAIGHT to QK_GAPS_NAN.
 pub type qk_gaps = u32;

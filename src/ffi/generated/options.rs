@@ -144,11 +144,11 @@ impl qk_average_options {
 #[derive(Clone, Copy, Debug)]
 pub struct qk_resample_options {
     pub size: u32,
-    /// The default is Catmull-Rom.
+    /// The default is the monotone cubic, which never overshoots.
     pub interpolation: qk_interpolation,
     /// The default is to clamp.
     pub ends: qk_ends,
-    /// For Catmull-Rom and Hermite through rotations.
+    /// For the monotone, Catmull-Rom and Hermite cubics through rotations.
     pub form: qk_spline_form,
     /// For vectors. glTF's cubic always takes them as positions.
     pub space: qk_vector_space,
@@ -168,10 +168,10 @@ pub struct qk_resample_options {
     pub repeated_times: qk_repeated_times,
     /// For times before the first key or after the last, unless it loops. The default is to clamp.
     pub outside: qk_outside,
-    /// For times between keys that are further apart than longest_gap. The default is straight.
+    /// For times where keys were lost, or between keys that are further apart than longest_gap. The
+    /// default is straight.
     pub gaps: qk_gaps,
-    /// Whether to normalise each rotation that is read, as those printed with few decimals need.
-    /// One of length 0 then counts as NaN. It is 0 or 1.
+    /// Must be 0.
     pub normalize_keys: u32,
     /// Keys that are further apart in time have a gap between them, which shapes no other segment.
     /// 0, the default, means no limit.
@@ -203,7 +203,7 @@ impl Default for qk_resample_options {
             repeated_times: defaults.repeated_times as u32,
             outside: defaults.outside as u32,
             gaps: defaults.gaps as u32,
-            normalize_keys: defaults.normalize_keys.into(),
+            normalize_keys: 0,
             longest_gap: defaults.longest_gap,
         }
     }
@@ -213,6 +213,7 @@ impl qk_resample_options {
     /// This needs the contract of every export.
     pub(crate) unsafe fn checked<'a>(&self, count: usize) -> Result<crate::ResampleOptions<'a>> {
         ErrorKind::InvalidOption.unless(self.reserved == 0)?;
+        ErrorKind::InvalidOption.unless(self.normalize_keys == 0)?;
         // SAFETY: the caller vouches for the memory.
         unsafe {
             Ok(crate::ResampleOptions {
@@ -227,7 +228,6 @@ impl qk_resample_options {
                 repeated_times: choice(self.repeated_times)?,
                 outside: choice(self.outside)?,
                 gaps: choice(self.gaps)?,
-                normalize_keys: choose(self.normalize_keys, &[false, true])?,
                 longest_gap: self.longest_gap,
             })
         }

@@ -5,7 +5,9 @@ use crate::ffi::*;
 
 /// qk_to_euler for a track, as curve editors need it. Of all the angles that give a key, each takes
 /// those nearest to the ones before. So they run on beyond a full turn and over a pole, with no
-/// jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole.
+/// jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole. After a
+/// jump, such as from a T-pose into a capture, the angles go on in whichever way keeps the second
+/// one in its usual range for more keys.
 ///
 /// At gimbal lock, the third angle runs straight between its values on either side. A track that
 /// narrowly misses a pole still swings its outer angles quickly, as it must. A key that is zero or

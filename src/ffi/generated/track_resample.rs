@@ -4,7 +4,8 @@
 use crate::ffi::*;
 
 /// A track of rotations at each of times, which may come in any order. The optional velocity is in
-/// the world frame, in radians per unit of time.
+/// the world frame, in radians per unit of time. The default curve is smooth, and never overshoots
+/// its keys.
 ///
 /// Pass times as double to keep clock timestamps exact. One key is enough, keys may be unevenly
 /// spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key time
@@ -12,9 +13,12 @@ use crate::ffi::*;
 /// options can allow repeats. A result takes the sign of the key before it, so qk_unroll the keys
 /// for results whose components are continuous.
 ///
-/// A time in times that is not finite gives NaN, and so does a key that is not finite, on the
-/// segments that it shapes but not at the other keys. Any result may need any key, so this does not
-/// work in place.
+/// Keys may have any length, and are normalised. A key that is zero or not finite is lost, and the
+/// curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it loops. It
+/// is an error if all are lost.
+///
+/// A time in times that is not finite gives NaN. Any result may need any key, so this does not work
+/// in place.
 ///
 /// The outputs must not share memory with the keys. The size of out, velocity and times is count.
 /// The size of key_times and keys is key_count. error gets the index that an error names. velocity
@@ -44,8 +48,8 @@ pub unsafe extern "C" fn qk_resample(
     })
 }
 
-/// qk_resample for positions or scales. If positions and an output are doubles, it is computed in
-/// double.
+/// qk_resample for positions or scales, of which only those that are not finite are lost. If
+/// positions and an output are doubles, it is computed in double.
 ///
 /// The size of out, velocity and times is count. The size of key_times and keys is key_count. error
 /// gets the index that an error names. velocity may be omitted. options and error may be NULL.

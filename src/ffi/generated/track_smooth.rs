@@ -8,13 +8,18 @@ use crate::ffi::*;
 /// The time grows with the length of the track times that of the window, and this does not work in
 /// place.
 ///
-/// Near an end, the weights that reach beyond it are left out, which draws a moving track inwards.
-/// A key that is zero or not finite is left out in the same way, and gives NaN itself. So does a
-/// key whose remaining weights have no positive sum.
+/// Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
+/// lost keys too, where the keys that are there are averaged along their turn. A window with more
+/// weight on one side also shifts the track in time, to its centre of weight.
+///
+/// Keys may have any length. A key that is zero or not finite is lost: it is left out of every
+/// window and gives NaN itself, which qk_resample can bridge. A key whose remaining weights have no
+/// positive sum gives NaN too.
 ///
 /// The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps.
 /// QK_AVERAGE_SLIME is an error, as is a window of even length, or without a finite and positive
-/// sum. doubt is as in qk_average_info. Each result takes the sign of its key.
+/// sum. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
+/// reference of QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
 ///
 /// The size of out, doubt and track is count. The size of window is window_count. doubt may be
 /// omitted. options may be NULL.
