@@ -14,11 +14,13 @@ use std::hint::black_box;
 
 const DURATION: f32 = 0.25;
 const INTERVAL: f32 = 1.0 / 60.0;
+/// The most that a rate times its fading time may be, for an overshoot of 30°.
+const MOST_SPIN: f32 = std::f32::consts::FRAC_PI_6 * 27.0 / 4.0;
 
 /// Each character goes from its second clip to its first.
 struct Switch {
     joints: usize,
-    /// The old poses and those an interval later, and likewise the new ones.
+    /// The old poses, the old ones an interval later, the new poses, and the new ones later.
     poses: [Vec<Transform>; 4],
     elapsed: Vec<f32>,
 }
@@ -133,6 +135,10 @@ impl GlamStates {
             let done = elapsed / DURATION;
             let [a, b] = [2.0 * done + 1.0, done * DURATION].map(|x| x * (1.0 - done).powi(2));
             for (joint, [start, rate]) in pose.iter_mut().zip(turns) {
+                let b = match rate.length_squared() > (MOST_SPIN / DURATION).powi(2) {
+                    true => elapsed * (1.0 - elapsed * rate.length() / MOST_SPIN).max(0.0).powi(2),
+                    false => b,
+                };
                 let turn = Quat::from_scaled_axis((*start * a + *rate * b).into());
                 joint.rotation = (turn * rotation(joint)).to_array().into();
             }
