@@ -584,7 +584,8 @@ typedef uint32_t qk_frame;
 
 /**
  * The steady angular velocity, in radians per unit of time, that takes a the short way to b in
- * duration. A duration of 0 gives zero.
+ * duration. A duration of 0 gives zero. A key that a log has lost, as four zeros or a NaN, gives
+ * NaN.
  *
  * Within 1e-6 relative, however small the turn, if the lengths are equal.
  */
@@ -706,9 +707,11 @@ qk_status qk_swing_twist(qk_backend backend,
 qk_status qk_to_matrix(qk_backend backend, size_t count, qk_matrices_mut out, qk_quats q);
 
 /**
- * The rotation of a 3x3 rotation matrix, with w >= 0; within 6e-7 rad, half turns included.
+ * The rotation of a 3x3 matrix, with w >= 0, under any positive scales before or after it. It is
+ * within 6e-7 rad for a rotation alone, half turns included, and within 4e-6 rad with scales,
+ * which take longer. A matrix that shears or has a scale of 0 gives its qk_nearest_rotation.
  *
- * Any other finite matrix gives some unit quaternion; one with scale needs qk_nearest_rotation.
+ * A mirror is no rotation, and gives NaN. qk_decompose keeps it as a scale.
  */
 qk_status qk_from_matrix(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
 
@@ -1529,7 +1532,9 @@ qk_status qk_hermite_vectors(qk_backend backend,
 /**
  * qk_to_euler for a track, as curve editors need it. Of all the angles that give a key, each takes
  * those nearest to the ones before. So they run on beyond a full turn and over a pole, with no
- * jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole.
+ * jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole. After a
+ * jump, such as from a T-pose into a capture, the angles go on in whichever way keeps the second
+ * one in its usual range for more keys.
  *
  * At gimbal lock, the third angle runs straight between its values on either side. A track that
  * narrowly misses a pole still swings its outer angles quickly, as it must. A key that is zero or
@@ -1592,7 +1597,10 @@ typedef uint32_t qk_interpolation;
 #define QK_INTERPOLATION_STEP 0
 /** At a steady rate, the short way. */
 #define QK_INTERPOLATION_LINEAR 1
-/** A cubic whose velocity at each key is estimated from the keys on either side. */
+/**
+ * A cubic whose velocity at each key is estimated from the keys on either side. It swings beyond
+ * its keys, and far beyond them where they are unevenly spaced.
+ */
 #define QK_INTERPOLATION_CATMULL_ROM 2
 /** A cubic with given velocities at the keys. */
 #define QK_INTERPOLATION_HERMITE 3
@@ -1602,7 +1610,7 @@ typedef uint32_t qk_interpolation;
 #define QK_INTERPOLATION_GLTF_CUBIC 5
 /**
  * Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
- * uneven the keys are. Vectors are limited axis by axis. It is for resampling only.
+ * uneven the keys are. Vectors are limited axis by axis. Resampling and clips both take it.
  */
 #define QK_INTERPOLATION_MONOTONE 6
 
@@ -1633,7 +1641,8 @@ typedef uint32_t qk_outside;
 #define QK_OUTSIDE_ERROR 2
 
 /**
- * What a time in a gap between a track's keys gives.
+ * What a time in a gap gives. A gap is where keys were lost, or where two keys are further apart
+ * than the longest gap that the options allow.
  *
  * Its values run from QK_GAPS_STRAIGHT to QK_GAPS_NAN.
  */
@@ -1651,11 +1660,11 @@ typedef uint32_t qk_gaps;
  */
 typedef struct {
     uint32_t size;
-    /** The default is Catmull-Rom. */
+    /** The default is the monotone cubic, which never overshoots. */
     qk_interpolation interpolation;
     /** The default is to clamp. */
     qk_ends ends;
-    /** For Catmull-Rom and Hermite through rotations. */
+    /** For the monotone, Catmull-Rom and Hermite cubics through rotations. */
     qk_spline_form form;
     /** For vectors. glTF's cubic always takes them as positions. */
     qk_vector_space space;
@@ -1679,12 +1688,12 @@ typedef struct {
     qk_repeated_times repeated_times;
     /** For times before the first key or after the last, unless it loops. The default is to clamp. */
     qk_outside outside;
-    /** For times between keys that are further apart than longest_gap. The default is straight. */
-    qk_gaps gaps;
     /**
-     * Whether to normalise each rotation that is read, as those printed with few decimals need.
-     * One of length 0 then counts as NaN. It is 0 or 1.
+     * For times where keys were lost, or between keys that are further apart than longest_gap. The
+     * default is straight.
      */
+    qk_gaps gaps;
+    /** Must be 0. */
     uint32_t normalize_keys;
     /**
      * Keys that are further apart in time have a gap between them, which shapes no other segment.
@@ -1698,7 +1707,8 @@ qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
 
 /**
  * A track of rotations at each of times, which may come in any order. The optional velocity is in
- * the world frame, in radians per unit of time.
+ * the world frame, in radians per unit of time. The default curve is smooth, and never overshoots
+ * its keys.
  *
  * Pass times as double to keep clock timestamps exact. One key is enough, keys may be unevenly
  * spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key time
@@ -1706,9 +1716,12 @@ qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
  * options can allow repeats. A result takes the sign of the key before it, so qk_unroll the keys
  * for results whose components are continuous.
  *
- * A time in times that is not finite gives NaN, and so does a key that is not finite, on the
- * segments that it shapes but not at the other keys. Any result may need any key, so this does not
- * work in place.
+ * Keys may have any length, and are normalised. A key that is zero or not finite is lost, and the
+ * curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it loops. It
+ * is an error if all are lost.
+ *
+ * A time in times that is not finite gives NaN. Any result may need any key, so this does not work
+ * in place.
  *
  * The outputs must not share memory with the keys. The size of out, velocity and times is count.
  * The size of key_times and keys is key_count. error gets the index that an error names. velocity
@@ -1726,8 +1739,8 @@ qk_status qk_resample(qk_backend backend,
                       qk_error_info *error);
 
 /**
- * qk_resample for positions or scales. If positions and an output are doubles, it is computed in
- * double.
+ * qk_resample for positions or scales, of which only those that are not finite are lost. If
+ * positions and an output are doubles, it is computed in double.
  *
  * The size of out, velocity and times is count. The size of key_times and keys is key_count. error
  * gets the index that an error names. velocity may be omitted. options and error may be NULL.
@@ -1751,13 +1764,18 @@ qk_status qk_resample_vectors(qk_backend backend,
  * The time grows with the length of the track times that of the window, and this does not work in
  * place.
  *
- * Near an end, the weights that reach beyond it are left out, which draws a moving track inwards.
- * A key that is zero or not finite is left out in the same way, and gives NaN itself. So does a
- * key whose remaining weights have no positive sum.
+ * Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
+ * lost keys too, where the keys that are there are averaged along their turn. A window with more
+ * weight on one side also shifts the track in time, to its centre of weight.
+ *
+ * Keys may have any length. A key that is zero or not finite is lost: it is left out of every
+ * window and gives NaN itself, which qk_resample can bridge. A key whose remaining weights have no
+ * positive sum gives NaN too.
  *
  * The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps.
  * QK_AVERAGE_SLIME is an error, as is a window of even length, or without a finite and positive
- * sum. doubt is as in qk_average_info. Each result takes the sign of its key.
+ * sum. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
+ * reference of QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
  *
  * The size of out, doubt and track is count. The size of window is window_count. doubt may be
  * omitted. options may be NULL.
@@ -1912,17 +1930,22 @@ typedef uint32_t qk_root_motion_kind;
  * What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
  * the turn goes to the character.
  *
- * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_NONE.
+ * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_AUTOMATIC.
  */
 typedef uint32_t qk_heading;
-/** The axes of model space, which suits a root joint that has them when it faces forward. */
+/** The axes of model space, whatever the rest pose. */
 #define QK_HEADING_ABSOLUTE 0
-/** Its rotation in the rest pose, which suits any bone axes. It needs a skeleton. */
+/** Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an error. */
 #define QK_HEADING_FROM_REST 1
 /** Its rotation at the start of the clip. */
 #define QK_HEADING_FROM_FIRST_FRAME 2
 /** It is not measured: the character travels without turning, and the pose keeps every turn. */
 #define QK_HEADING_NONE 3
+/**
+ * Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the axes
+ * of model space, as those of a BVH file do.
+ */
+#define QK_HEADING_AUTOMATIC 4
 
 /** How a clip plays. */
 typedef struct {
@@ -1935,27 +1958,27 @@ typedef struct {
     /** The default is QK_ROOT_MOTION_NONE. */
     qk_root_motion_kind root_motion;
     /**
-     * The joint that it is taken from, in model space. It may have parents, if there is a skeleton
-     * to name them. The default is 0.
+     * The joint that root motion is taken from, in model space. The default is 0. With frames, any
+     * earlier joint could be its parent, so unless those are all the identity it needs skeleton.
      */
     uint32_t root_joint;
     /** For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0). */
     float up[3];
-    /** From frames: step, linear (the default), Catmull-Rom or glTF cubic. */
+    /** From frames: step, linear (the default), monotone, Catmull-Rom or glTF cubic. */
     qk_interpolation interpolation;
     /**
      * From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
      * components per second. Omitted scales have tangents of 0.
      */
     qk_poses arriving_tangents;
-    /** Likewise those that leave it. */
+    /** From frames, for glTF cubic: the tangents that leave each frame. */
     qk_poses leaving_tangents;
     /**
-     * From tracks: the time at which it ends. 0, the default, means that of the last key.
-     * With frames it must be 0.
+     * From tracks: the time at which it ends. 0, the default, means that of the last key of any
+     * joint or curve. With frames it must be 0.
      */
     double duration;
-    /** What the root joint's turning is measured from. The default is QK_HEADING_ABSOLUTE. */
+    /** What the root joint's turning is measured from. The default is QK_HEADING_AUTOMATIC. */
     qk_heading heading;
     /**
      * 0 or 1. With QK_ROOT_MOTION_GROUND: the character also rises and falls with the root joint,
@@ -1968,8 +1991,8 @@ typedef struct {
      */
     uint32_t close_heading;
     /**
-     * 0 or 1. From tracks or rotations: the keys are differences for an additive layer, so a channel
-     * without keys is no change instead of the rest pose. It cannot have root motion.
+     * 0 or 1. The keys are differences for an additive layer, not poses. A channel without keys is
+     * then no change wherever the clip plays. It cannot have root motion.
      */
     uint32_t additive;
     /**
@@ -1997,8 +2020,11 @@ qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
 /**
  * Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
  *
- * Rotations are normalised, and their signs do not matter, except to glTF cubic. error, which may
- * be NULL, names a joint that has a key that is not finite.
+ * Rotations are normalised, and their signs do not matter, except to glTF cubic. A rotation of
+ * four zeros is a lost key, which is filled in from the keys on either side.
+ *
+ * error, which may be NULL, names a joint that has a key that is not finite, one whose rotations
+ * are all lost, or one that could be a parent of the root joint when there is no skeleton to say.
  */
 qk_status qk_clip_create_from_frames(size_t frame_count,
                                      size_t joint_count,
@@ -2037,8 +2063,8 @@ typedef struct {
     uint32_t joint;
     qk_channel channel;
     /**
-     * Step, linear, Catmull-Rom or glTF cubic. The last has three values per key, as in a glTF
-     * file: the tangent that arrives, the value, and the tangent that leaves.
+     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three values per key, as in
+     * a glTF file: the tangent that arrives, the value, and the tangent that leaves.
      */
     qk_interpolation interpolation;
     size_t key_count;
@@ -2051,11 +2077,11 @@ typedef struct {
 } qk_track;
 
 /**
- * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or in
- * an additive clip is no change.
+ * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, and in
+ * an additive layer is no change. Rotations are read as in qk_clip_create_from_frames.
  *
- * error, which may be NULL, names the track: one with no keys, bad times, values that are not
- * finite or a joint out of range, or the second for one channel.
+ * error, which may be NULL, names the track: one with no keys or only lost ones, bad times, values
+ * that are not finite or a joint out of range, or the second for one channel.
  */
 qk_status qk_clip_create_from_tracks(size_t track_count,
                                      qk_clip **out,
@@ -2249,6 +2275,21 @@ qk_status qk_local_to_matrices(qk_backend backend,
 size_t qk_clip_curve_count(const qk_clip *clip);
 
 /**
+ * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
+ *
+ * It is 0 for NULL.
+ */
+double qk_clip_start(const qk_clip *clip);
+
+/**
+ * Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
+ * start.
+ *
+ * It is 0 for NULL.
+ */
+double qk_clip_duration(const qk_clip *clip);
+
+/**
  * The number of markers.
  *
  * It is 0 for NULL.
@@ -2261,20 +2302,6 @@ size_t qk_clip_marker_count(const qk_clip *clip);
  * It is 0 for NULL.
  */
 size_t qk_clip_joint_count(const qk_clip *clip);
-
-/**
- * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
- *
- * It is 0 for NULL.
- */
-double qk_clip_start(const qk_clip *clip);
-
-/**
- * Seconds from time 0 to the last key. A loop's period is this, less its start.
- *
- * It is 0 for NULL.
- */
-double qk_clip_duration(const qk_clip *clip);
 
 /** Frees a handle. NULL is allowed. */
 void qk_clip_destroy(qk_clip *clip);
@@ -2432,7 +2459,9 @@ typedef uint32_t qk_layer_mode;
 #define QK_LAYER_OVERRIDE 1
 /**
  * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
- * pose * difference.
+ * pose * difference. A clip adds only the channels that it has keys for. If those keys may be
+ * poses instead of differences, the error is QK_ERROR_WRONG_LAYER_KIND: see
+ * qk_clip_options.additive.
  */
 #define QK_LAYER_ADDITIVE_BODY 2
 /** The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose. */
@@ -2534,7 +2563,8 @@ typedef struct {
     qk_quat_grid_mut dual;
     /**
      * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
-     * are omitted, an entry whose stretch is further than 0.001 from the identity is NaN.
+     * are omitted, an entry that mirrors or changes lengths by over 0.1% is
+     * QK_ERROR_NEEDS_STRETCHES, which names the character.
      */
     qk_matrix_grid_mut stretches;
 } qk_dual_quat_grid_mut;
@@ -2546,9 +2576,9 @@ typedef struct {
  */
 typedef struct {
     uint32_t size;
-    /** Of matrices: QK_MAT3X4 or QK_MAT4. */
+    /** The shape of each model matrix: QK_MAT3X4 or QK_MAT4. */
     qk_matrix_shape matrix_shape;
-    /** Likewise of skinning. */
+    /** The shape of each skinning matrix: QK_MAT3X4 or QK_MAT4. */
     qk_matrix_shape skinning_shape;
     /** Poses relative to the parents, after the layers, the transitions and IK. */
     qk_poses_mut local;
@@ -2723,7 +2753,8 @@ qk_status qk_animate_options_init(qk_animate_options *options, uint32_t size);
  * and its own scratch memory, of qk_scratch_size(joints, layer_count) bytes.
  *
  * error, which may be NULL, names a character whose clip index is out of range, whose time is
- * not finite, or whose clip has another number of joints.
+ * not finite, or whose clip has another number of joints. It also names one who plays a clip of
+ * poses in an additive layer, or an additive clip in another layer when an output is in model space.
  */
 qk_status qk_animate(qk_backend backend,
                      size_t character_count,
@@ -2806,8 +2837,8 @@ typedef struct {
     uint32_t first;
     uint32_t curve_count;
     /**
-     * Step, linear, Catmull-Rom or glTF cubic. The last has three rows of values per key, as in a
-     * glTF file: the tangents that arrive, the values, and the tangents that leave.
+     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three rows of values per
+     * key, as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
      */
     qk_interpolation interpolation;
     size_t key_count;
@@ -2835,8 +2866,11 @@ typedef struct {
 } qk_passed_marker;
 
 /**
- * Replaces the clip's float curves. No other call may be using the clip. They do not change its
- * length. A cooked clip refuses, and keeps those of its source exactly.
+ * Replaces the clip's float curves. No other call may be using the clip. A cooked clip refuses,
+ * and keeps those of its source exactly.
+ *
+ * Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
+ * joints rest for the remainder.
  *
  * A failure leaves the clip as it was. error, which may be NULL, names the track: one with no
  * keys, bad times or values that are not finite, or one with a curve that another has too.
@@ -2902,7 +2936,7 @@ qk_status qk_clip_marker(qk_marker *out, const qk_clip *clip, size_t index);
  *
  * Steps that join end to end report each marker exactly once a lap. A marker is passed if it is at
  * or after the earlier time and before the later one. One at the very end of a clip is passed on
- * reaching the end.
+ * reaching the end. Times that differ only by the rounding of floats count as equal.
  *
  * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
  * it names a character whose index is out of range or whose time is not finite.
@@ -2938,9 +2972,9 @@ typedef struct {
     qk_poses poses;
     /** Optional, as qk_sample gives them: in radians per second, in the parent's frame. */
     qk_vec3_grid angular;
-    /** Likewise the rates of the translations. */
+    /** Optional: the rates of the translations. */
     qk_vec3_grid linear;
-    /** Likewise the rates of the scales. */
+    /** Optional: the rates of the scales. */
     qk_vec3_grid scale;
     /**
      * Optional: the same motion at another time, such as a frame ago. This suits blends, and
@@ -2958,6 +2992,9 @@ typedef struct {
  * Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
  * that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
  * interrupt a transition, let from have been through it.
+ *
+ * Velocities are continuous, and carry a joint on by at most 30 degrees in rotation, the longest
+ * bone in translation and 0.5 in scale.
  *
  * states has character_count rows of qk_transition_size adjacent floats. The motions have count
  * rows. characters says which state each of those is for, and the others are not touched. It may
@@ -3240,7 +3277,8 @@ qk_status qk_skin_vertices(qk_backend backend,
 
 /**
  * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
- * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range.
+ * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range,
+ * or a character that is scaled or mirrored while out has no stretches (QK_ERROR_NEEDS_STRETCHES).
  */
 qk_status qk_skinning_dual_quats(qk_backend backend,
                                  size_t character_count,

@@ -50,7 +50,7 @@ pub struct Frames {
     per_key: usize,
     /// In the order of a frame.
     changing: Vec<Run>,
-    /// The groups up to the last whose translations change, and likewise for scales.
+    /// The groups up to the last whose translations change, and up to the last whose scales do.
     reach: [usize; 2],
     unscaled: bool,
     /// What does not change, among the rotations and within that reach.
@@ -83,6 +83,7 @@ impl GivenFrames<'_> {
             (0..self.given_entries())
                 .all(|entry| (self.entry)(channel, joint, frame, entry) == expected(entry))
         }) && first.all_finite()
+            && !(channel == Channel::Rotation && entries::is_lost(first))
     }
 
     fn track(&self, channel: Channel, joint: usize, entries: &mut [Key]) -> Result<()> {
