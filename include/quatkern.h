@@ -3063,7 +3063,9 @@ typedef struct qk_clip_space qk_clip_space;
 /**
  * Places clips on a line or in a plane. positions has a row for each example, of one number or two.
  * clips gives the index of each one's clip, and may be omitted, for its row. Two numbers are joined
- * by Delaunay's triangles, so give them comparable units.
+ * by Delaunay's triangles, so give them comparable units. Examples that mirror each other get
+ * triangles that do, wherever there are any, and the order of the examples makes no difference to
+ * the triangles.
  *
  * Of examples within 1e-5 of the whole extent of each other, the first counts. Examples that are as
  * near to one line are joined along it. error, which may be NULL, names an example that is not
@@ -3107,6 +3109,10 @@ typedef struct qk_cycles qk_cycles;
  * A lap may hold any number of whole cycles, and start anywhere in one. Other markers are ignored,
  * and a clip with none of these goes by its duration.
  *
+ * An idle is a clip that has none of the markers, and whose root motion neither travels nor turns.
+ * A long one counts as several cycles of about a stride each, so that it keeps near its own speed
+ * when it is blended with a walk.
+ *
  * error, which may be NULL, names a looping clip whose markers do not repeat the ids in order at
  * distinct times.
  */
@@ -3121,9 +3127,10 @@ qk_status qk_cycles_create(size_t clip_count,
  * Advances each character's phase by elapsed seconds, which may be 0 or negative, and gives each
  * clip of its mix that has weight the times at the old phase and at the new.
  *
- * A phase counts cycles, and wraps at qk_cycles_period. From one marker to the next it takes the
- * weighted mean of the time that the clips take, so a clip alone plays at its own speed. Only
- * positive, finite weights of clips with a duration count, and with none the phase stays.
+ * A phase counts cycles, and wraps at qk_cycles_period. It goes at the tempo at which the mix's
+ * speed is the weighted mean of its clips' speeds, so a clip alone plays at its own speed, and an
+ * idle does not change the tempo of a walk. Only positive, finite weights of clips with a duration
+ * count, and with none the phase stays.
  *
  * error, which may be NULL, names a character whose phase or elapsed time is not finite, or that
  * gives weight to a clip which is out of range or is clamped. A period above 256 needs phases in
@@ -3154,6 +3161,29 @@ qk_status qk_blend_root_motion(qk_backend backend,
                                qk_mixes mixes,
                                qk_error_info *error);
 
+/**
+ * Lists the footfalls that each character's phase passed in the last qk_advance_phases, by character
+ * and then in the order of passing. Footfalls are the markers whose ids were given to
+ * qk_cycles_create. out has room for capacity of them, and out_count gets their number. The mixes
+ * are only read.
+ *
+ * Each comes once a cycle, however the weights change, for as long as any clip that has those
+ * markers has a positive weight. So a slow walk that is mostly idle has footfalls, and an idle alone
+ * has none. Times are on the clock of the heaviest such clip.
+ *
+ * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise it
+ * names a character that gives weight to a clip which is out of range or is clamped, or whose times
+ * are not finite.
+ */
+qk_status qk_passed_footfalls(qk_backend backend,
+                              size_t character_count,
+                              size_t capacity,
+                              qk_passed_marker *out,
+                              size_t *out_count,
+                              const qk_cycles *cycles,
+                              qk_mixes mixes,
+                              qk_error_info *error);
+
 /* ---- Reading and freeing a qk_clip_space ---- */
 
 /** The most examples. */
@@ -3179,8 +3209,8 @@ void qk_clip_space_destroy(qk_clip_space *space);
 /* ---- Reading and freeing a qk_cycles ---- */
 
 /**
- * The phase at which it returns to 0. That is 1, unless some laps hold several cycles: then it is
- * the least multiple of all their counts, and at most 1,048,576.
+ * The phase at which it returns to 0. That is 1, unless some laps hold several cycles, as a long
+ * idle does. Then it is the least multiple of all their counts, and at most 1,048,576.
  *
  * It is 0 for NULL.
  */

@@ -7,15 +7,21 @@
 //! | [`locomotion_weights`](crate::Kernels::locomotion_weights) | a [`ClipSpace`] and a query | clips and weights |
 //! | [`advance_phases`](crate::Kernels::advance_phases) | [`Cycles`], clips and weights | the phase, and times |
 //! | [`blend_root_motion`](crate::Kernels::blend_root_motion) | the mix | a step |
+//! | [`passed_footfalls`](crate::Kernels::passed_footfalls) | [`Cycles`] and the mix | footfalls |
 //! | [`mixed_layers`] | the mix | what [`animate`](crate::Kernels::animate) takes |
 
 mod cycles;
+mod footfalls;
+mod mesh;
+mod pace;
 mod phase;
 mod space;
 mod steps;
+mod symmetry;
 mod weights;
 
 pub use cycles::Cycles;
+pub(crate) use footfalls::passed_footfalls;
 pub use space::ClipSpace;
 pub(crate) use {phase::advance_phases, steps::blend_root_motion, weights::locomotion_weights};
 
@@ -40,6 +46,9 @@ pub struct MixedClip {
 
 /// A row of slots for each character.
 pub(crate) type Mixes<'a> = RecordRows<'a, MixedClip>;
+
+/// Reads a slot, given its character and its place in that character's mix.
+type SlotOf<'a> = &'a dyn Fn(usize, usize) -> MixedClip;
 
 /// A blend layer for each slot of the characters' mixes.
 #[allow(unsafe_code, reason = "it is inside `field!`, which is safe")]

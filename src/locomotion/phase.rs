@@ -1,22 +1,21 @@
 //! Advancing phases. Like every clock, they are computed in `f64`.
 
+use super::cycles::LONGEST_FLOAT_PERIOD;
 use super::{Cycles, MixedClip, Mixes};
 use crate::{ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Result};
 use core::cell::Cell;
 
 /// The most beats in one step. Beyond them, a phase could not tell its frames apart.
 const MOST_BEATS: i64 = 1 << 40;
-/// Up to here a float holds a phase within 1e-5 of a cycle.
-const LONGEST_FLOAT_PERIOD: usize = 256;
 
 impl Kernels {
     /// Advances each character's phase by `elapsed` seconds, which may be 0 or negative, and gives
     /// each clip of its mix that has weight the times at the old phase and at the new.
     ///
-    /// A phase counts cycles, and wraps at the [`period`](Cycles::period). From one marker to the
-    /// next it takes the weighted mean of the time that the clips take, so a clip alone plays at its
-    /// own speed. Only positive, finite weights of clips with a duration count, and with none the
-    /// phase stays.
+    /// A phase counts cycles, and wraps at the [`period`](Cycles::period). It goes at the tempo at
+    /// which the mix's speed is the weighted mean of its clips' speeds, so a clip alone plays at its
+    /// own speed, and an idle does not change the tempo of a walk. Only positive, finite weights of
+    /// clips with a duration count, and with none the phase stays.
     ///
     /// An error names a character whose phase or elapsed time is not finite, or that gives weight to
     /// a clip which is out of range or is clamped. A period above 256 needs phases in doubles: floats
@@ -109,7 +108,7 @@ impl Place {
     }
 }
 
-/// The clock of a mix: the weighted mean of its clips' times.
+/// The clock of a mix: the mean of its clips' times, each weighted by its weight times its say.
 #[derive(Clone, Copy)]
 struct Tempo<'a> {
     cycles: &'a Cycles,
@@ -117,7 +116,8 @@ struct Tempo<'a> {
 }
 
 impl Tempo<'_> {
-    /// As [`Cycles::beat`], times the sum of the weights, and that sum.
+    /// The weighted sums of the clips' times at a beat and of their times from there to the next, and
+    /// the sum of the weights.
     #[inline]
     fn beat(self, beat: i64) -> ([f64; 2], f64) {
         let (mut sums, mut total) = ([0.0; 2], 0.0);
@@ -127,7 +127,8 @@ impl Tempo<'_> {
                 && let Ok(lap) = self.cycles.lap(clip)
                 && lap.duration > 0.0
             {
-                let ([time, to_next], weight) = (self.cycles.beat(lap, beat), f64::from(weight));
+                let [time, to_next] = self.cycles.beat(lap, beat);
+                let weight = f64::from(weight) * lap.say;
                 (sums, total) =
                     ([sums[0] + weight * time, sums[1] + weight * to_next], total + weight);
             }

@@ -1,13 +1,12 @@
 //! Clips placed on a line or in a plane, and the triangles and edges between them.
 
+use super::mesh::{NEGLIGIBLE, Point, dot, left_of, side_of, squared_distance, way};
+use super::symmetry::symmetric_mesh;
 use crate::clip::Indices;
 use crate::types::{sort_by, try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Grid, Result};
 use core::fmt;
 use delaunator::{EMPTY, next_halfedge, prev_halfedge};
-
-/// What is within this share of the examples' extent is at one place, or on one line.
-const NEGLIGIBLE: f64 = 1e-5;
 
 /// Example clips, each at the one or two numbers that it shows, such as a speed or a velocity.
 #[derive(Clone)]
@@ -39,31 +38,22 @@ pub(super) struct Cell {
 
 #[derive(Clone, Copy)]
 struct Example {
-    at: [f64; 2],
+    at: Point,
     clip: u32,
 }
 
 impl Example {
-    fn to(self, other: Self) -> [f64; 2] {
-        [other.at[0] - self.at[0], other.at[1] - self.at[1]]
+    fn to(self, other: Self) -> Point {
+        way(self.at, other.at)
     }
 
     fn square_to(self, other: Self) -> f64 {
-        dot(self.to(other), self.to(other))
+        squared_distance(self.at, other.at)
     }
 
-    /// Whether it is on the line through two others, for all that their distance can tell.
     fn is_in_line(self, [a, b]: [Self; 2]) -> bool {
-        dot(left_of(a.to(b)), a.to(self)).abs() <= NEGLIGIBLE * a.square_to(b)
+        side_of(self.at, [a.at, b.at]) == 0
     }
-}
-
-fn dot(a: [f64; 2], b: [f64; 2]) -> f64 {
-    a[0] * b[0] + a[1] * b[1]
-}
-
-fn left_of([x, y]: [f64; 2]) -> [f64; 2] {
-    [-y, x]
 }
 
 /// 0 for a divisor of 0.
@@ -101,7 +91,8 @@ impl ClipSpace {
 
     /// `positions` has a row for each example, of one number or two. `clips` gives the index of each
     /// one's clip; without it, that is its row. Two numbers are joined by Delaunay's triangles, so
-    /// give them comparable units.
+    /// give them comparable units. Examples that mirror each other get triangles that do, wherever
+    /// there are any, and the order of the examples makes no difference to the triangles.
     ///
     /// Of examples within 1e-5 of the whole extent of each other, the first counts. Examples that
     /// are as near to one line are joined along it. An error names an example that is not finite,
@@ -150,7 +141,7 @@ impl ClipSpace {
         let (cells, triangles) = if examples.iter().all(|example| example.is_in_line(ends)) {
             (join_along(&mut examples, ends[0].to(ends[1]))?, 0)
         } else {
-            triangulate(&examples)?
+            triangulate(&mut examples, extent)?
         };
         let centre = over([0, 1].map(|axis| ends[0].at[axis] + ends[1].at[axis]), 2.0);
         Ok(Self {
@@ -181,13 +172,12 @@ fn join_along(examples: &mut [Example], line: [f64; 2]) -> Result<Vec<Cell>> {
 }
 
 /// The cells, and how many of them are triangles.
-fn triangulate(examples: &[Example]) -> Result<(Vec<Cell>, usize)> {
-    let points = try_collect(examples.iter().map(|example| example.at.into()))?;
-    let mesh = delaunator::triangulate(&points);
-    // A side of a triangle is a half-edge. Its corners run clockwise.
-    let corners = |side: usize| {
-        [side, next_halfedge(side), prev_halfedge(side)].map(|own| examples[mesh.triangles[own]])
-    };
+fn triangulate(examples: &mut [Example], extent: f64) -> Result<(Vec<Cell>, usize)> {
+    // Ties that symmetry leaves open go by the order of the points, which must not be the caller's.
+    sort_by(examples, |a, b| a.at.partial_cmp(&b.at).unwrap_or(core::cmp::Ordering::Equal))?;
+    let points = try_collect(examples.iter().map(|example| example.at))?;
+    let mesh = symmetric_mesh(&points, extent)?;
+    let corners = |side: usize| mesh.corners(side).map(|point| examples[point]);
     let longest_side = |triangle: usize| {
         let square = |side: usize| corners(side)[0].square_to(corners(side)[1]);
         let longer = |a, b| if square(b) > square(a) { b } else { a };
@@ -196,8 +186,8 @@ fn triangulate(examples: &[Example]) -> Result<(Vec<Cell>, usize)> {
 
     // Rounding leaves slivers where examples lie along the boundary. One would blend its ends
     // and pass over the example between them, so the boundary moves in to its other two sides.
-    let (mut peeled, mut exposed) = (try_filled(false, mesh.len())?, Vec::new());
-    for side in (0..mesh.halfedges.len()).filter(|&side| mesh.halfedges[side] == EMPTY) {
+    let (mut peeled, mut exposed) = (try_filled(false, mesh.twins.len() / 3)?, Vec::new());
+    for side in (0..mesh.twins.len()).filter(|&side| mesh.twins[side] == EMPTY) {
         try_extend(&mut exposed, [(side, corners(side))].into_iter())?;
     }
     let mut edges = Vec::new();
@@ -205,7 +195,7 @@ fn triangulate(examples: &[Example]) -> Result<(Vec<Cell>, usize)> {
         if side != EMPTY && side == longest_side(side / 3) && apex.is_in_line([a, b]) {
             peeled[side / 3] = true;
             let inner = [(prev_halfedge(side), a, apex), (next_halfedge(side), apex, b)];
-            let behind = inner.map(|(own, from, to)| match mesh.halfedges[own] {
+            let behind = inner.map(|(own, from, to)| match mesh.twins[own] {
                 twin if twin == EMPTY || peeled[twin / 3] => (EMPTY, [from, to, from]),
                 twin => (twin, corners(twin)),
             });
@@ -216,7 +206,7 @@ fn triangulate(examples: &[Example]) -> Result<(Vec<Cell>, usize)> {
     }
 
     let mut cells = Vec::new();
-    for triangle in (0..mesh.len()).filter(|&triangle| !peeled[triangle]) {
+    for triangle in (0..mesh.twins.len() / 3).filter(|&triangle| !peeled[triangle]) {
         try_extend(&mut cells, [Cell::triangle(corners(longest_side(triangle)))].into_iter())?;
     }
     let triangles = cells.len();

@@ -1,6 +1,6 @@
 //! The root motion of a mix.
 
-use super::MixedClip;
+use super::{MixedClip, SlotOf};
 use crate::clip::{BATCH, BATCH_GROUPS, Carriers, Clip, RigidGroups};
 use crate::kernel::Placement;
 use crate::kernel::precise::Point;
@@ -36,7 +36,7 @@ pub(crate) fn blend_root_motion(
     out: TransformsMut<'_>,
     clips: Clips<'_>,
     (characters, slots): (usize, usize),
-    slot_of: &dyn Fn(usize, usize) -> MixedClip,
+    slot_of: SlotOf<'_>,
 ) -> Result<()> {
     ErrorKind::LengthMismatch.unless_equal(out.checked_len()?, characters)?;
     for character in 0..characters {

@@ -16,6 +16,14 @@ entries! { c;
         c.check(qk_locomotion_weights(c.backend, c.rows, c.any(), space, queries))
     };
     qk_advance_phases(backend, rows, [c.rows], _, _, {times(c)}, _);
+    qk_passed_footfalls {
+        let (room, mut count) = (c.size(&[4096], &[0, 5]), 0);
+        let out = c.output(&vec![qk_passed_marker::default(); room]);
+        c.check(qk_passed_footfalls(
+            c.backend, c.rows, room, out, &mut count, c.any(), c.any(), c.any(),
+        ));
+        c.record(count as u64)
+    };
     qk_blend_root_motion {
         let clips: [*const qk_clip; 2] = [c.any(), c.any()];
         let (out, clips) = (c.view(c.rows), c.input(&clips));

@@ -573,8 +573,8 @@ void clips_are_mixed_by_speed() {
     EXPECT_STATUS(kernels.locomotion_weights(mixes.slice(1, 1), space, queries),
                   QK_ERROR_LENGTH_MISMATCH);
     EXPECT(walkers[1].mix[0].clip == 1 && walkers[1].mix[0].weight == 0.75f);
-    EXPECT(kernels.advance_phases(qk::floats(walkers, &Walker::phase), mixes, cycles, 0.3125));
-    EXPECT(walkers[1].phase == 0.75f && walkers[1].mix[1].time == 1.5);
+    EXPECT(kernels.advance_phases(qk::floats(walkers, &Walker::phase), mixes, cycles, 0.5 / 1.75));
+    EXPECT(std::abs(walkers[1].phase - 0.75f) < 1e-6f && std::abs(walkers[1].mix[1].time - 1.5) < 1e-6);
     std::vector<Joint> steps(1), poses(6);
     EXPECT(kernels.blend_root_motion(transforms_of(steps), clips, mixes.slice(1, 1)));
     EXPECT(near(steps[0].translation, Vec3{0, 0, 0.5f}));

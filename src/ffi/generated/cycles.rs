@@ -8,8 +8,8 @@ use crate::ffi::*;
 /// It is immutable, so threads can share it.
 pub struct qk_cycles(pub(crate) crate::locomotion::Cycles);
 
-/// The phase at which it returns to 0. That is 1, unless some laps hold several cycles: then it is
-/// the least multiple of all their counts, and at most 1,048,576.
+/// The phase at which it returns to 0. That is 1, unless some laps hold several cycles, as a long
+/// idle does. Then it is the least multiple of all their counts, and at most 1,048,576.
 ///
 /// It is 0 for NULL.
 #[unsafe(no_mangle)]

@@ -1,5 +1,8 @@
 //! Weights, phases, blended root motion and closed loops.
 
+mod footfalls;
 mod phases;
 mod seams;
+mod speeds;
+mod symmetry;
 mod weights;

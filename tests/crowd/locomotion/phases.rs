@@ -3,17 +3,20 @@ use crate::support::allocations;
 use quatkern::field;
 use quatkern::locomotion::*;
 
-const LEFT: u32 = 7;
-const RIGHT: u32 = 3;
-const FEET: [u32; 2] = [LEFT, RIGHT];
+pub const LEFT: u32 = 7;
+pub const RIGHT: u32 = 3;
+pub const FEET: [u32; 2] = [LEFT, RIGHT];
 
 /// Along an arc: `speed` forwards while turning by `degrees` a second.
 fn path(speed: f64, degrees: f64, time: f64) -> Exact {
+    if degrees == 0.0 {
+        return Exact::rigid(DQuat::IDENTITY, DVec3::Z * speed * time);
+    }
     let (heading, radius) = (ry(degrees * time), speed / degrees.to_radians());
     Exact::rigid(heading, (DVec3::X - heading * DVec3::X) * radius)
 }
 
-fn lap(duration: f64, (speed, degrees): (f64, f64), markers: &[(f64, u32)]) -> Clip {
+pub fn lap(duration: f64, (speed, degrees): (f64, f64), markers: &[(f64, u32)]) -> Clip {
     let frame = |frame| path(speed, degrees, duration * f64::from(frame) / 100.0).narrow();
     let mut options = ClipOptions::from(Ends::Loop);
     options.root_motion = RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0));
@@ -27,7 +30,7 @@ fn lap(duration: f64, (speed, degrees): (f64, f64), markers: &[(f64, u32)]) -> C
 const GAITS: [(f64, f64); 3] = [(1.0, 20.0), (3.0, -50.0), (0.1, 1.0)];
 
 /// A limp, two strides of a run that starts on the other foot, and an idle without footfalls.
-fn clips() -> [Clip; 3] {
+pub fn clips() -> [Clip; 3] {
     [
         lap(1.0, GAITS[0], &[(0.1, LEFT), (0.2, 99), (0.8, RIGHT)]),
         lap(1.25, GAITS[1], &[(0.0, RIGHT), (0.3, LEFT), (0.6, RIGHT), (1.0, LEFT), (1.25, RIGHT)]),
@@ -35,7 +38,7 @@ fn clips() -> [Clip; 3] {
     ]
 }
 
-fn mix(weights: [f32; 3]) -> [MixedClip; 3] {
+pub fn mix(weights: [f32; 3]) -> [MixedClip; 3] {
     [0, 1, 2].map(|clip| MixedClip { clip, weight: weights[clip as usize], ..Default::default() })
 }
 
@@ -58,7 +61,14 @@ fn times_at(phase: f64) -> [f64; 3] {
 
 #[test]
 fn the_mean_of_the_clips_times_keeps_pace_with_the_clock() {
-    let (cycles, random) = (Cycles::new(&clips(), &FEET).unwrap(), &mut Random(3));
+    // Clips on the spot that all have footfalls have an equal say.
+    let clips = [
+        (1.0, &[(0.1, LEFT), (0.8, RIGHT)][..]),
+        (1.25, &[(0.0, RIGHT), (0.3, LEFT), (0.6, RIGHT), (1.0, LEFT)]),
+        (4.0, &[(0.0, LEFT), (2.0, RIGHT)]),
+    ]
+    .map(|(duration, markers)| lap(duration, (0.0, 0.0), markers));
+    let (cycles, random) = (Cycles::new(&clips, &FEET).unwrap(), &mut Random(3));
     assert_eq!(cycles.period(), 2);
     for _ in 0..2000 {
         let weights = [0.01, -1.0, -1.0].map(|least| random.uniform(least, 2.0).max(0.0) as f32);
@@ -80,7 +90,8 @@ fn the_mean_of_the_clips_times_keeps_pace_with_the_clock() {
 
 #[test]
 fn without_markers_clips_go_by_their_durations() {
-    let cycles = Cycles::new(&clips(), &[]).unwrap();
+    let on_the_spot = [1.0, 1.25, 4.0].map(|duration| lap(duration, (0.0, 0.0), &[]));
+    let cycles = Cycles::new(&on_the_spot, &[]).unwrap();
     let (phase, mix) = advance(&cycles, [1.0, 0.0, 1.0], 0.9, 0.5);
     assert_within((phase - 0.1).abs(), 1e-12, "a fifth of 2.5 s");
     for (slot, wanted) in mix.iter().zip([[-0.1, 0.1], [0.0; 2], [-0.4, 0.4]]) {

@@ -4,13 +4,13 @@ use glam::DVec2;
 use quatkern::locomotion::*;
 use std::f64::consts::TAU;
 
-type Mix = [MixedClip; 3];
+pub type Mix = [MixedClip; 3];
 
-fn space_of(points: &[[f32; 2]]) -> ClipSpace {
+pub fn space_of(points: &[[f32; 2]]) -> ClipSpace {
     ClipSpace::new(Grid::new(points.as_flattened(), 2).unwrap(), None).unwrap()
 }
 
-fn mixes(kernels: Kernels, space: &ClipSpace, queries: &[f32]) -> Vec<Mix> {
+pub fn mixes(kernels: Kernels, space: &ClipSpace, queries: &[f32]) -> Vec<Mix> {
     let queries = Grid::new(queries, space.dimension_count()).unwrap();
     let mut out = vec![Mix::default(); queries.rows().unwrap()];
     let call = || kernels.locomotion_weights(&mut out, space, queries).unwrap();
@@ -43,7 +43,7 @@ fn nearest_in_hull(points: &[DVec2], query: DVec2) -> DVec2 {
     if points.iter().any(beyond) { query } else { nearest }
 }
 
-fn seventeen_directions() -> Vec<[f32; 2]> {
+pub fn seventeen_directions() -> Vec<[f32; 2]> {
     let ring =
         |speed: f64| (0..8).map(move |i| DVec2::from_angle(f64::from(i) * TAU / 8.0) * speed);
     [DVec2::ZERO]
@@ -70,6 +70,7 @@ fn example_sets(random: &mut Random) -> Vec<Vec<[f32; 2]>> {
         };
         sets.push((0..count).map(place).collect());
     }
+    sets.extend(super::symmetry::cells_across_the_axis());
     sets
 }
 
