@@ -153,6 +153,9 @@ fn mirror(bench: &mut Bench, rig: &Rig, poses: &[Joint]) {
 fn retarget(bench: &mut Bench, [target, source]: [&Rig; 2], poses: &[Joint]) {
     let mut options = RetargetOptions::default();
     options.travel_scale = Some(2.0);
+    // The peer takes the rest poses as they are, so no limb may be aligned.
+    options.source_reference = Some(source.skeleton.rest());
+    options.target_reference = Some(target.skeleton.rest());
     let retarget =
         Retarget::new(&target.skeleton, &source.skeleton, &SOURCES.map(Some), 0, &options).unwrap();
     let table = |(joint, &from): (usize, &usize)| {

@@ -33,7 +33,7 @@ struct RetargetOptions {
     Transforms source_reference = {}, target_reference = {};
     bool align_bones = false, center_references = false;
     float rotation[4] = {0, 0, 0, 1};
-    float up[3] = {0, 1, 0};
+    float up[3] = {0, 0, 0};
     std::optional<float> travel_scale = {};
 };
 

@@ -99,6 +99,11 @@ impl<'a> Reference<'a> {
     }
 }
 
+/// It cannot overflow, whatever the rig's units.
+pub fn length(vector: Vector<f32>) -> f32 {
+    vector.rescale().length()
+}
+
 /// The matrix of a linear function of quaternions. It takes half the work of a product on each side.
 pub fn matrix_of(function: impl Fn(Quaternion<f32>) -> Quaternion<f32>) -> [[f32; 4]; 4] {
     each!(4, |c| function(Quaternion::from_array(each!(4, |i| f32::from(i == c)))).to_array())

@@ -12,6 +12,12 @@ entries! { c;
         let (memory, size) = scratch(c, 0);
         c.check(qk_mirror_poses(c.backend, c.rows, c.count, c.any(), c.any(), c.any(), memory, size))
     };
+    qk_mirror_additive {
+        let ((memory, size), frame) = (scratch(c, 0), c.integer(0..2));
+        c.check(qk_mirror_additive(
+            c.backend, c.rows, c.count, c.any(), c.any(), c.any(), frame, memory, size,
+        ))
+    };
     qk_retarget_create { c.record(qk_retarget_joint_count(c.any()) as u64) };
     qk_retarget_poses {
         let (memory, size) = scratch(c, 0);

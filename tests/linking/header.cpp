@@ -478,6 +478,10 @@ void a_pose_is_mirrored_and_retargeted() {
     const auto pose = qk::rows_of(view(legs), 3);
     EXPECT(kernels.mirror_poses(pose, mirror, pose, scratch));
     EXPECT(near(legs[0].position, {-3, 1, 0}) && near(legs[2].rotation, about_z(-1)));
+    Bone lean[] = {{{}, identity, 0}, {{1, 0, 0}, about_z(1), 0}, {{}, identity, 0}};
+    const auto differences = qk::rows_of(view(lean), 3);
+    EXPECT(kernels.mirror_additive(differences, mirror, differences, QK_FRAME_BODY, scratch));
+    EXPECT(near(lean[2].position, {-1, 0, 0}) && near(lean[2].rotation, about_z(-1)));
     Bone step[] = {{{1, 0, 1}, about_z(1), 0}};
     EXPECT(kernels.mirror_root_motion(view(step), mirror, view(step)));
     EXPECT(near(step[0].position, {-1, 0, 1}) && near(step[0].rotation, about_z(-1)));

@@ -3,6 +3,7 @@
 use crate::humanoid::*;
 use crate::rig::*;
 use crate::support::allocations::fail_each;
+use quatkern::Frame;
 
 const X: Vec3 = Vec3::new(1.0, 0.0, 0.0);
 
@@ -141,6 +142,90 @@ fn a_spoilt_joint_spoils_its_partner_alone() {
     }
 }
 
+/// A body with a sword of two joints in its left hand, a shield on its right arm, and a scabbard.
+fn armed(random: &mut Random) -> (Skeleton, Vec<Transform>, Vec<usize>) {
+    let props = [
+        (8, [0.9, 1.45, 0.1]),
+        (BODY, [0.9, 1.45, 0.9]),
+        (11, [-0.7, 1.5, 0.0]),
+        (HIPS, [0.3, 0.9, 0.0]),
+    ];
+    let parents: Vec<_> =
+        (0..BODY).map(body_parent).chain(props.map(|prop| Some(prop.0))).collect();
+    let places: Vec<_> = (0..BODY).map(stance).chain(props.map(|prop| prop.1.into())).collect();
+    let (skeleton, rest) = rigged(random, &parents, &places, true);
+    (skeleton, rest, partners().into_iter().chain(BODY..parents.len()).collect())
+}
+
+#[test]
+fn a_sword_stays_in_its_hand() {
+    let random = &mut Random(5);
+    let (skeleton, rest, partners) = armed(random);
+    let (mirror, joints) = (Mirror::new(&skeleton, &rest, &partners, X).unwrap(), rest.len());
+    let pose = posed(random, &rest, joints, 1);
+    for kernels in every_backend() {
+        let image = result(kernels, &call(&mirror), &pose, [joints; 2]);
+        assert_eq!(image[BODY..BODY + 3], pose[BODY..BODY + 3]);
+        let (found, given) = (model(&skeleton, &image), model(&skeleton, &pose));
+        for joint in 0..BODY {
+            let wanted = position(given[partner(joint)]).reflect(DVec3::X);
+            assert_within(position(found[joint]).distance(wanted), 5e-6, joint);
+        }
+        assert_same(&result(kernels, &call(&mirror), &image, [joints; 2]), &pose);
+    }
+}
+
+/// An additive layer at some weight, in doubles.
+fn added(
+    base: &[Transform],
+    differences: &[Transform],
+    weight: f64,
+    frame: Frame,
+) -> Vec<Transform> {
+    let joint = |(base, difference): (&Transform, &Transform)| {
+        let (own, turn) =
+            (wide(base.rotation), DQuat::IDENTITY.slerp(wide(difference.rotation), weight));
+        transform(
+            if frame == Frame::Body { own * turn } else { turn * own },
+            wide_vector(base.translation) + wide_vector(difference.translation) * weight,
+            wide_vector(base.scale) * DVec3::ONE.lerp(wide_vector(difference.scale), weight),
+        )
+    };
+    base.iter().zip(differences).map(joint).collect()
+}
+
+#[test]
+fn mirrored_differences_add_up_to_the_mirrored_pose() {
+    for (seed, frame) in (0..6).zip([Frame::Body, Frame::World].into_iter().cycle()) {
+        let random = &mut Random(seed);
+        let (skeleton, rest, partners) = armed(random);
+        let (mirror, joints) =
+            (Mirror::new(&skeleton, &rest, &partners, X).unwrap(), [rest.len(); 2]);
+        let additive =
+            |kernels: Kernels, out: PosesMut<'_>, poses: Poses<'_>, scratch: &mut [u8]| {
+                kernels.mirror_additive(out, &mirror, poses, frame, scratch)
+            };
+        let base = posed(random, &rest, rest.len(), 3);
+        let difference = |_| {
+            let (turn, scale) =
+                (random.near(DQuat::IDENTITY, 2.0), DVec3::ONE + random.direction() * 0.3);
+            transform(turn, random.direction(), scale)
+        };
+        let differences: Vec<_> = (0..base.len()).map(difference).collect();
+        for kernels in every_backend() {
+            let image = |poses: &[Transform]| result(kernels, &call(&mirror), poses, joints);
+            let images = result(kernels, &additive, &differences, joints);
+            for weight in [0.4, 1.0] {
+                let wanted = image(&added(&base, &differences, weight, frame));
+                assert_same(&added(&image(&base), &images, weight, frame), &wanted);
+            }
+            let nothing = vec![Transform::IDENTITY; rest.len()];
+            assert_eq!(result(kernels, &additive, &nothing, joints), nothing);
+        }
+        assert_layouts_agree(&additive, &differences, joints);
+    }
+}
+
 #[test]
 fn what_cannot_be_mirrored_is_an_error() {
     let (skeleton, rest) = body(&mut Random(4), stance, false);
@@ -156,6 +241,10 @@ fn what_cannot_be_mirrored_is_an_error() {
         fault(&rest, &[(8, 16), (16, 8), (12, 20), (20, 12)], X),
         (ErrorKind::NotSymmetric, Some(8))
     );
+    // The hands were left out, and then everything.
+    assert_eq!(fault(&rest, &[(8, 8), (12, 12)], X), (ErrorKind::NotSymmetric, Some(8)));
+    let unpaired: Vec<_> = (0..BODY).map(|joint| (joint, joint)).collect();
+    assert_eq!(fault(&rest, &unpaired, X), (ErrorKind::NotSymmetric, Some(5)));
     assert_eq!(fault(&rest, &[], Vec3::new(0.0, 0.0, 1.0)), (ErrorKind::NotSymmetric, Some(5)));
     assert_eq!(fault(&rest, &[], Vec3::ZERO), (ErrorKind::InvalidOption, None));
     assert_eq!(fault(&rest[1..], &[], X), (ErrorKind::JointCountMismatch, None));

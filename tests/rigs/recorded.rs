@@ -16,6 +16,31 @@ fn load(name: &str) -> (Motion, Skeleton, Vec<Transform>) {
     (motion, skeleton, frames)
 }
 
+/// The file's own rest pose: its offsets, with no rotations.
+fn at_rest(motion: &Motion) -> Skeleton {
+    let (parents, rest): (Vec<_>, Vec<_>) = (motion.joints.iter())
+        .map(|joint| {
+            (joint.parent, Transform::new(Quat::IDENTITY, narrow_all(joint.offset).into()))
+        })
+        .unzip();
+    Skeleton::new(&parents, &rest).unwrap()
+}
+
+fn sources_of(accad: &Motion, cmu: &Motion) -> Vec<Option<usize>> {
+    let source_of = |name: &str| {
+        cmu.joint_named(match name {
+            "ToSpine" => "LowerBack",
+            "Neck" => "Neck1",
+            same => same,
+        })
+    };
+    accad.joints.iter().map(|joint| source_of(&joint.name)).collect()
+}
+
+fn lowest(places: &[DVec3]) -> f64 {
+    places.iter().map(|place| place.y).fold(f64::MAX, f64::min)
+}
+
 fn places(skeleton: &Skeleton, pose: &[Transform]) -> Vec<DVec3> {
     model(skeleton, pose).into_iter().map(position).collect()
 }
@@ -31,14 +56,7 @@ fn cmu_clips_play_on_the_accad_skeleton() {
     options.align_bones = true;
     for name in ["02_01_walk.bvh", "02_03_run.bvh", "05_02_dance_pirouette.bvh"] {
         let (cmu, source, frames) = load(name);
-        let source_of = |name: &str| {
-            cmu.joint_named(match name {
-                "ToSpine" => "LowerBack",
-                "Neck" => "Neck1",
-                same => same,
-            })
-        };
-        let sources: Vec<_> = accad.joints.iter().map(|joint| source_of(&joint.name)).collect();
+        let sources = sources_of(&accad, &cmu);
         let retarget = Retarget::new(&target, &source, &sources, 0, &options).unwrap();
         // A unit of the CMU files is 5.64 cm, and the ACCAD actor is a little taller.
         let (scale, turn) = (retarget.travel_scale(), wide(options.rotation));
@@ -73,14 +91,50 @@ fn cmu_clips_play_on_the_accad_skeleton() {
                 1e-3,
                 name,
             );
-            let lowest = |all: &[DVec3]| all.iter().map(|place| place.y).fold(f64::MAX, f64::min);
-            let lift = (lowest(&given) - lowest(&start)) * scale;
-            worst_foot = worst([worst_foot, (lowest(&found) - lowest(&stand) - lift).abs()]);
+            // The first frame, which is the reference, has its feet below the ground.
+            worst_foot = worst([worst_foot, (lowest(&found) - lowest(&given) * scale).abs()]);
         }
         println!(
             "{name}: travel scale {scale:.2}, the lower foot is within {worst_foot:.1} cm of its height"
         );
         assert_within(worst_foot, 4.0, name);
+    }
+}
+
+/// A CMU file's rest pose has its hips at the origin and its legs apart. ACCAD's has its spine on its
+/// side, and its first frame stands metres away and faces a corner.
+#[test]
+#[ignore = "needs QUATKERN_SHARED"]
+fn bvh_rest_poses_need_no_options() {
+    let (accad, standing, _) = load("accad_Male1_B15_WalkTurnAround.bvh");
+    for (target, foot_bound) in [(standing, 4.0), (at_rest(&accad), 6.0)] {
+        for name in ["02_01_walk.bvh", "02_03_run.bvh", "05_02_dance_pirouette.bvh"] {
+            let (cmu, _, frames) = load(name);
+            let (source, sources) = (at_rest(&cmu), sources_of(&accad, &cmu));
+            let retarget =
+                Retarget::new(&target, &source, &sources, 0, &Default::default()).unwrap();
+            let poses =
+                result(Kernels::fastest(), &crate::retarget::call(&retarget), &frames, [22, 31]);
+            let (mut worst_foot, mut worst_limb) = (0.0, 0.0);
+            for (pose, frame) in poses.chunks(22).zip(frames.chunks(31)).skip(1) {
+                let (found, given) = (places(&target, pose), places(&source, frame));
+                let height = lowest(&given) * retarget.travel_scale();
+                worst_foot = worst([worst_foot, (lowest(&found) - height).abs()]);
+                for end in ["LeftForeArm", "RightHand", "RightLeg", "LeftFoot"] {
+                    let end = accad.joint_named(end).unwrap();
+                    let top = target.parent(end).unwrap();
+                    let wanted = given[sources[end].unwrap()] - given[sources[top].unwrap()];
+                    let slopes =
+                        [found[end] - found[top], wanted].map(|way| way.angle_between(DVec3::Y));
+                    worst_limb = worst([worst_limb, (slopes[0] - slopes[1]).abs()]);
+                }
+            }
+            println!(
+                "{name}: the lower foot is within {worst_foot:.1} cm, limbs {worst_limb:.1e} rad"
+            );
+            assert_within(worst_foot, foot_bound, name);
+            assert_within(worst_limb, 1e-6, name);
+        }
     }
 }
 

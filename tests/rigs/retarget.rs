@@ -1,5 +1,7 @@
 //! Poses carried between skeletons.
 
+mod stances;
+
 use crate::humanoid::*;
 use crate::rig::*;
 use crate::support::allocations::fail_each;
@@ -66,12 +68,15 @@ fn other_axes_units_mirrors_and_joints_are_followed() {
         let mut sources: Vec<_> = (0..BODY)
             .map(|joint| Some(joint).filter(|_| [HIPS, 16].contains(&joint) || random.below(4) > 0))
             .collect();
+        let mut options = RetargetOptions::default();
         if seed % 4 == 0 {
-            // The map need not keep the order of the hierarchy.
+            // The map need not keep the order of the hierarchy. Crossed arms would look like
+            // another stance, so both references are given.
+            (options.source_reference, options.target_reference) =
+                (Some(source.0.rest()), Some(target.0.rest()));
             sources.swap(6, 11);
             sources[8] = Some(2);
         }
-        let mut options = RetargetOptions::default();
         (options.rotation, options.up) = (narrow(facing), narrow_vector(facing * DVec3::Y));
         let poses = posed(random, &source.1, 2, 11);
         assert_follows([&target, &source], (&sources, HIPS), (&options, 2.0), &poses);
@@ -126,11 +131,16 @@ fn a_retargeted_step_carries_a_retargeted_pose_as_the_source_is_carried() {
 fn one_reference_gives_the_other() {
     let random = &mut Random(2);
     let [source, target] = [(); 2].map(|()| body(random, stance, true));
-    let [from, to] = [&source, &target].map(|rig| posed(random, &rig.1, BODY, 1));
+    let [from, to] = [&source, &target].map(|rig| {
+        // Whatever its limbs do, it must stay above the ground.
+        let mut pose = posed(random, &rig.1, BODY, 1);
+        pose[0].translation = Vec3::new(0.0, 4.0, 0.0);
+        pose
+    });
     let mut options = RetargetOptions::default();
     (options.source_reference, options.target_reference) =
         (Some((&from).into()), Some((&to).into()));
-    options.travel_scale = Some(3.0);
+    (options.up, options.travel_scale) = (Vec3::new(0.0, 1.0, 0.0), Some(3.0));
     let sources: Vec<_> = (0..BODY).map(Some).collect();
     let build =
         || Retarget::new(&target.0, &source.0, &sources, HIPS, &options).map_err(|e| e.kind());
@@ -175,9 +185,10 @@ fn what_cannot_be_retargeted_is_an_error() {
     assert_eq!(fault(&[Some(0), Some(2)], 0, |_| ()), (ErrorKind::IndexOutOfRange, Some(1)));
     assert_eq!(fault(&[None, Some(1)], 0, |_| ()), (ErrorKind::IndexOutOfRange, Some(0)));
     assert_eq!(fault(&same, 2, |_| ()), (ErrorKind::IndexOutOfRange, Some(2)));
-    // The leg lies flat, so it has no height to compare.
-    assert_eq!(fault(&same, 0, |_| ()), (ErrorKind::NotPositive, Some(0)));
-    assert_eq!(fault(&same, 0, |options| options.up = Vec3::ZERO), invalid);
+    // The leg lies flat, so it shows no up axis, and along y it has no height to compare.
+    assert_eq!(fault(&same, 0, |_| ()), (ErrorKind::AmbiguousUp, None));
+    assert_eq!(fault(&same, 0, |options| options.up.y = 1.0), (ErrorKind::NotPositive, Some(0)));
+    assert_eq!(fault(&same, 0, |options| options.up.y = f32::NAN), invalid);
     assert_eq!(fault(&same, 0, |options| options.rotation.w = 0.0), invalid);
     assert_eq!(fault(&same, 0, |options| options.travel_scale = Some(f32::NAN)), invalid);
 }

@@ -1,14 +1,14 @@
 //! From two skeletons and their references to the tables of a retargeting.
 
+use super::align::Bones;
 use super::{Factors, Retarget, Rotations, Traveller, seen_from};
-use crate::kernel::geometry::rotation_between;
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::run::picks::Pick;
 use crate::simd::BLOCK;
 use crate::skeleton::Skeleton;
 use crate::skeleton::reference::{Reference, matrix_of};
-use crate::types::{try_collect, try_extend, try_filled};
+use crate::types::{try_collect, try_extend};
 use crate::view::threads::shareable_options;
 use crate::view::{Components, Group, Transforms};
 use crate::{ErrorKind, Mat4, Quat, Result, Vec3};
@@ -18,26 +18,28 @@ use core::iter::{once, successors};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct RetargetOptions<'a> {
-    /// A local pose of the source, or else its rest pose. The two references must be the same
-    /// stance, such as a T-pose on the ground.
+    /// A local pose of the source that its motion is measured from. The default is its rest pose.
     pub source_reference: Option<Transforms<'a>>,
-    /// Likewise of the target.
+    /// A local pose of the target that its motion is measured from. The default is its rest pose.
+    /// Giving both references says that they are the same stance, so no limb is aligned by default.
     pub target_reference: Option<Transforms<'a>>,
-    /// First swings each bone of the target's reference to point as the source's does, for stances
-    /// that differ. A bone runs from a mapped joint below the hips to its only mapped child. The
-    /// lowest mapped joint keeps its height.
+    /// First swings every bone of the target's reference to point as the source's does. By default
+    /// only limbs whose stances clearly differ are swung, such as the arms of an A-pose and a T-pose.
+    /// A joint with several mapped children takes the turn that fits them best.
     pub align_bones: bool,
     /// First moves each reference along the ground until its hips, or the highest mapped joint above
-    /// them, are over the origin. Use it for frames of a recording, which stand anywhere: a pose
-    /// would keep that offset, and root motion would swing the character around it.
+    /// them, are over the origin. By default only a reference that stands away from the origin is
+    /// moved, such as a frame of a recording.
     pub center_references: bool,
-    /// From the source's model space to the target's, if they face different ways or have different
-    /// up axes.
+    /// From the source's model space to the target's. With the default, the identity, it is found
+    /// from the up axes of the references and the ways that they face. To insist on no turn, give
+    /// the other identity, (0, 0, 0, −1).
     pub rotation: Quat,
-    /// Up, in the target's model space. The default is y.
+    /// Up, in the target's model space. With the default, zero, it is the axis along which the
+    /// references stand.
     pub up: Vec3,
     /// How far the target travels for each unit that the source does. The default is the ratio of
-    /// the heights of their hips above their lowest mapped joints, in the references.
+    /// the heights of their hips above their feet, in the references.
     pub travel_scale: Option<f32>,
 }
 
@@ -55,7 +57,7 @@ impl Default for RetargetOptions<'_> {
             align_bones: false,
             center_references: false,
             rotation: Quat::IDENTITY,
-            up: Vec3::new(0.0, 1.0, 0.0),
+            up: Vec3::ZERO,
             travel_scale: None,
         }
     }
@@ -65,9 +67,14 @@ impl Retarget {
     /// Builds a retargeting. `sources` has, for each joint of `target`, the joint of `source` that
     /// it follows, or none if it keeps its reference. `hips` is the joint of `target` that travels.
     ///
+    /// The ground passes through the origin of each model space. A reference whose feet are below
+    /// it, as in the rest pose of a BVH file, is first stood on it. For a ground elsewhere, give
+    /// both references as they stand on theirs.
+    ///
     /// An error names a joint whose source is out of range, hips that have no source, or a joint
     /// whose reference is not finite or has a scale of 0. Without a travel scale, it is an error if
-    /// either's hips are not above any mapped joint.
+    /// either's hips are not above any joint. [`AmbiguousUp`](ErrorKind::AmbiguousUp) means that the
+    /// options must give the up axis, or the rotation between skeletons whose up axes differ.
     pub fn new(
         target: &Skeleton,
         source: &Skeleton,
@@ -94,97 +101,84 @@ impl Retarget {
         }
         let RetargetOptions { rotation, up, .. } = *options;
         let is_usable = rotation.all_finite() && rotation.to_array() != [0.0; 4];
-        ErrorKind::InvalidOption.unless(is_usable && up.all_finite() && up != Vec3::ZERO)?;
+        ErrorKind::InvalidOption.unless(is_usable && up.all_finite())?;
+        let is_scale = |scale: f32| scale.is_finite() && scale >= 0.0;
+        ErrorKind::InvalidOption.unless(options.travel_scale.is_none_or(is_scale))?;
         let mut builder = Builder {
             source: Reference::new(source, options.source_reference.unwrap_or(source.rest()))?,
             target: Reference::new(target, options.target_reference.unwrap_or(target.rest()))?,
             sources,
+            hips,
             turn: rotation.broadcast::<f32>().normalize(),
         };
-        let up = Vector::from_array(up.broadcast::<f32>().rescale().unit());
-        if options.center_references {
-            builder.center(hips, up);
-        }
-        if options.align_bones {
-            // Straightened legs must not push the feet into the ground.
-            let [before, _] = builder.hip_heights(hips, up);
-            builder.align_bones(hips)?;
-            let [after, _] = builder.hip_heights(hips, up);
-            builder.target.shift(hips, up * (after - before));
-        }
-        let [own, other] = builder.hip_heights(hips, up);
-        let travel_scale = match options.travel_scale {
-            Some(scale) if scale.is_finite() && scale >= 0.0 => scale,
-            Some(_) => return Err(ErrorKind::InvalidOption.into()),
-            None if (own / other).is_normal() => own / other,
-            None => return Err(ErrorKind::NotPositive.at(hips)),
-        };
+        let travel_scale = builder.match_references(options)?;
         let mut rotations = Vec::new();
         for first in (0..joints).step_by(BLOCK) {
             try_extend(&mut rotations, once(builder.rotations(first)?))?;
         }
-        let travellers = builder.travellers(hips, travel_scale)?;
+        let travellers = builder.travellers(travel_scale)?;
         let (rotation, reference) = (Quat::from_first(builder.turn), builder.target.blocks);
         Ok(Self { joints, source_joints, travel_scale, rotation, reference, rotations, travellers })
     }
 }
 
-struct Builder<'a> {
-    source: Reference<'a>,
-    target: Reference<'a>,
-    sources: &'a dyn Fn(usize) -> Option<usize>,
-    turn: Quaternion<f32>,
+pub(super) struct Builder<'a> {
+    pub source: Reference<'a>,
+    pub target: Reference<'a>,
+    pub sources: &'a dyn Fn(usize) -> Option<usize>,
+    /// A joint of the target that has a source.
+    pub hips: usize,
+    /// From the source's model space to the target's.
+    pub turn: Quaternion<f32>,
 }
 
 impl Builder<'_> {
-    /// Of the target's hips and of the source's, above the lowest mapped joint of the body.
-    fn hip_heights(&self, hips: usize, up: Vector<f32>) -> [f32; 2] {
-        let heights = |joint: usize| {
-            let source = self.turn.rotate(self.source.model[(self.sources)(joint)?].translation);
-            Some([self.target.model[joint].translation.dot(up), source.dot(up)])
+    /// Makes the references face one way, stand at the origin in one stance, and have their feet on
+    /// the ground. Gives the travel scale.
+    fn match_references(&mut self, options: &RetargetOptions<'_>) -> Result<f32> {
+        let up = self.orient(options)?;
+        let are_both_given = options.source_reference.and(options.target_reference).is_some();
+        let bones = match (options.align_bones, are_both_given) {
+            (true, _) => Some(Bones::All),
+            (false, false) => Some(Bones::OfDifferingLimbs),
+            (false, true) => None,
         };
-        let (top, skeleton) = (heights(hips).unwrap_or_default(), self.target.skeleton);
-        let body = (0..skeleton.joint_count()).filter(|&joint| skeleton.is_within(joint, hips));
-        let lowest = body.filter_map(heights).fold(top, |a, b| [a[0].min(b[0]), a[1].min(b[1])]);
-        [top[0] - lowest[0], top[1] - lowest[1]]
-    }
-
-    fn center(&mut self, hips: usize, up: Vector<f32>) {
-        let pair = |joint| Some((joint, (self.sources)(joint)?));
-        let Some((own, other)) = self.target.skeleton.path_to(hips).find_map(pair) else { return };
-        let source_up = self.turn.conjugate().rotate(up);
-        for (reference, joint, up) in
-            [(&mut self.target, own, up), (&mut self.source, other, source_up)]
-        {
-            let place = reference.model[joint].translation;
-            reference.shift(joint, up * place.dot(up) - place);
+        let Some(up) = up else {
+            // A rig that does not stand, such as a hand, has no heights to match.
+            bones.map_or(Ok(()), |bones| self.align(bones))?;
+            let travel_scale = options.travel_scale.filter(|_| !options.center_references);
+            return travel_scale.ok_or(ErrorKind::AmbiguousUp.into());
+        };
+        self.center(up, options.center_references);
+        if let Some(bones) = bones {
+            // Straightened legs must not push the feet into the ground.
+            let [before, _] = self.hip_heights(up);
+            self.align(bones)?;
+            let [after, _] = self.hip_heights(up);
+            if after != before {
+                self.target.shift(self.hips, up * (after - before));
+            }
         }
+        let [own, other] = self.hip_heights(up);
+        let ratio = Some(own / other).filter(|ratio| ratio.is_normal());
+        if !(are_both_given && self.has_own_ground(up)) {
+            self.stand_on_ground(up, ratio);
+        }
+        options.travel_scale.or(ratio).ok_or(ErrorKind::NotPositive.at(self.hips))
     }
 
-    fn mapped_parent(&self, joint: usize) -> Option<usize> {
+    pub fn mapped_parent(&self, joint: usize) -> Option<usize> {
         let skeleton = self.target.skeleton;
         ancestry(skeleton, skeleton.parent(joint)).find(|&above| (self.sources)(above).is_some())
     }
 
-    fn align_bones(&mut self, hips: usize) -> Result<()> {
-        let (skeleton, joints) = (self.target.skeleton, self.target.model.len());
-        // For each joint, how many bones it starts, and the last as it sees that and in the source.
-        let mut bones = try_filled((0, [Vector::zero(); 2]), joints)?;
-        for end in 0..joints {
-            let Some(start) = self.mapped_parent(end) else { continue };
-            let [Some(from), Some(to)] = [start, end].map(self.sources) else { continue };
-            let wanted = self.source.model[to].translation - self.source.model[from].translation;
-            let own = seen_from(self.target.model[start], self.target.model[end]);
-            bones[start] = (bones[start].0 + 1, [own, self.turn.rotate(wanted)]);
-        }
-        for (joint, (count, [own, wanted])) in bones.into_iter().enumerate() {
-            self.target.place(joint);
-            if count == 1 && joint != hips && skeleton.is_within(joint, hips) {
-                let own = self.target.model[joint].rotation.rotate(own);
-                self.target.swing(joint, rotation_between(own, wanted));
-            }
-        }
-        Ok(())
+    /// The way between two mapped joints, and that between their sources, in the target's model space.
+    pub fn ways(&self, start: usize, end: usize) -> [Vector<f32>; 2] {
+        let way = |reference: &Reference<'_>, [from, to]: [usize; 2]| {
+            reference.model[to].translation - reference.model[from].translation
+        };
+        let sources = [start, end].map(|joint| (self.sources)(joint).unwrap_or_default());
+        [way(&self.target, [start, end]), self.turn.rotate(way(&self.source, sources))]
     }
 
     /// The joints of the source whose rotations multiply to that of `to` as `from` sees it, each
@@ -238,9 +232,9 @@ impl Builder<'_> {
         Ok(Rotations { factors: try_collect((0..longest).map(factors))?, maps })
     }
 
-    fn travellers(&self, hips: usize, scale: f32) -> Result<Vec<Traveller>> {
+    fn travellers(&self, scale: f32) -> Result<Vec<Traveller>> {
         let (mut travellers, mut before) = (Vec::new(), Placement::identity());
-        for joint in self.target.skeleton.path_to(hips) {
+        for joint in self.target.skeleton.path_to(self.hips) {
             let Some(source) = (self.sources)(joint) else { continue };
             let (model, axes, mut path) =
                 (self.source.model[source], self.turn * before.rotation, Vec::new());
@@ -258,6 +252,6 @@ impl Builder<'_> {
 }
 
 /// A joint, its parent, and so on to a root.
-fn ancestry(skeleton: &Skeleton, joint: Option<usize>) -> impl Iterator<Item = usize> {
+pub(super) fn ancestry(skeleton: &Skeleton, joint: Option<usize>) -> impl Iterator<Item = usize> {
     successors(joint, |&joint| skeleton.parent(joint))
 }

@@ -3,7 +3,9 @@
 //! A mapped joint turns from its reference, in model space, as its source does. Relative to its
 //! nearest mapped ancestor, that needs only the source's joints between theirs, and so no kinematics.
 
+mod align;
 mod build;
+mod stance;
 
 pub use build::RetargetOptions;
 

@@ -1,5 +1,7 @@
 //! Poses and root motion, with left and right exchanged.
 
+mod partners;
+
 use super::Skeleton;
 use super::reference::{Reference, Sources, Targets, mapped, matrix_of, open};
 use crate::kernel::matrix::{identity, times, to_matrix};
@@ -10,11 +12,9 @@ use crate::run::picks::Pick;
 use crate::simd::{BLOCK, Isa, Lanes, Shuffles, dispatch, each, lane_starts};
 use crate::types::try_collect;
 use crate::view::{Components, Group, Indices, Poses, PosesMut, Transforms, TransformsMut};
-use crate::{ErrorKind, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};
+use crate::{ErrorKind, Frame, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};
 use core::fmt;
-
-/// How far a joint may be from the image of its partner, as a share of the skeleton's reach.
-const ASYMMETRY: f32 = 0.1;
+use partners::one_sided_joints;
 
 /// The orders of three axes. The first four undo themselves, and the last two each other.
 const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [1, 0, 2], [2, 1, 0], [0, 2, 1], [1, 2, 0], [2, 0, 1]];
@@ -34,7 +34,10 @@ struct Maps {
 pub struct Mirror {
     joints: usize,
     normal: Vec3,
-    groups: Vec<Maps>,
+    poses: Vec<Maps>,
+    /// For the differences of additive layers, in each frame.
+    body_differences: Vec<Maps>,
+    world_differences: Vec<Maps>,
 }
 
 #[inline(always)]
@@ -49,13 +52,18 @@ fn reflected_turn<L: Lanes>(q: Quaternion<L>, normal: Vector<L>) -> Quaternion<L
 
 impl Mirror {
     /// Builds a mirror in the plane through the origin of model space that is square to `normal`.
-    /// `partners` has the opposite of each joint, or for a joint in the middle itself. `reference`
-    /// is a local pose that is symmetric about the plane, which is usually `skeleton.rest()`.
+    /// `partners` has the opposite of each joint. A joint that has none, because it is in the middle
+    /// or is on one side only, is its own partner. `reference` is a local pose that is symmetric
+    /// about the plane, which is usually `skeleton.rest()`.
+    ///
+    /// A joint without a partner below one that has a partner, such as a sword in one hand, stays on
+    /// its side and keeps its local transform. So do its descendants.
     ///
     /// An error names a joint whose partner is out of range, or whose reference is not finite or has
-    /// a scale of 0. [`NotSymmetric`](ErrorKind::NotSymmetric) names a joint that is not its
-    /// partner's partner, whose parent is not the partner of its partner's, or that lies further
-    /// from its partner's image than a tenth of the skeleton's reach.
+    /// a scale of 0. [`NotSymmetric`](ErrorKind::NotSymmetric) names one of two partners that do
+    /// not name each other, whose parents are not partners, or that lie further from each other's
+    /// image than a tenth of the skeleton's reach. It also names one of two joints that mirror each
+    /// other but were given no partners.
     pub fn new<'a>(
         skeleton: &Skeleton,
         reference: impl Into<Transforms<'a>>,
@@ -70,22 +78,28 @@ impl Mirror {
         let normal = Vector::from_array(normal.broadcast::<f32>().rescale().unit());
         let joints = reference.model.len();
         partners.expect_len(joints).map_err(crate::Error::of_joints)?;
-        check_symmetry(reference, &partners, normal)?;
-        let group = |group: usize| {
-            let own = each!(BLOCK, |lane| (group * BLOCK + lane).min(joints - 1));
-            let mut maps = Maps {
-                partners: Pick::new(own.map(|joint| partners.get(joint) as u16)),
-                rotations: Group::default(),
-                translations: Group::default(),
-                scales: Group::default(),
-            };
-            for (lane, joint) in own.into_iter().enumerate() {
-                maps.set(lane, reference, [joint, partners.get(joint)], normal);
-            }
-            maps
+        let is_one_sided = one_sided_joints(reference, &partners, normal)?;
+        let map_of = |joint: usize| match is_one_sided[joint] {
+            true => JointMap::unchanged(),
+            false => JointMap::new(reference, [joint, partners.get(joint)], normal),
         };
-        let groups = try_collect((0..joints.div_ceil(BLOCK)).map(group))?;
-        Ok(Self { joints, normal: Vec3::from_first(normal), groups })
+        let maps = try_collect((0..joints).map(map_of))?;
+        let grouped = |change: &dyn Fn(JointMap) -> JointMap| {
+            try_collect((0..joints.div_ceil(BLOCK)).map(|group| {
+                let own = each!(BLOCK, |lane| (group * BLOCK + lane).min(joints - 1));
+                Maps::new(
+                    own.map(|joint| partners.get(joint)),
+                    own.map(|joint| change(maps[joint])),
+                )
+            }))
+        };
+        Ok(Self {
+            joints,
+            normal: Vec3::from_first(normal),
+            poses: grouped(&|map| map)?,
+            body_differences: grouped(&|map| map.of_differences(Frame::Body))?,
+            world_differences: grouped(&|map| map.of_differences(Frame::World))?,
+        })
     }
 
     /// The number of joints.
@@ -93,8 +107,28 @@ impl Mirror {
         self.joints
     }
 
+    /// Poses and differences go through the same loop, each with their own maps.
+    fn map_rows(
+        &self,
+        isa: Isa,
+        groups: &[Maps],
+        out: &PosesMut<'_>,
+        poses: &Poses<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        let (out, poses) = &mut open(isa, (out, self.joints), (poses, self.joints), scratch)?;
+        dispatch!(isa, L => self.apply::<L>(isa, groups, out, poses));
+        Ok(())
+    }
+
     #[inline(always)]
-    fn apply<L: Shuffles>(&self, isa: Isa, out: &mut Targets<'_>, poses: &mut Sources<'_>) {
+    fn apply<L: Shuffles>(
+        &self,
+        isa: Isa,
+        groups: &[Maps],
+        out: &mut Targets<'_>,
+        poses: &mut Sources<'_>,
+    ) {
         let mut row = 0;
         while let count @ 1.. = out.chunk_at(row) {
             let (rotations, translations, scales) = (
@@ -108,7 +142,7 @@ impl Mirror {
                 out.scales.rows_from(row),
             );
             for first in lane_starts::<L>(self.joints) {
-                let (maps, lane) = (&self.groups[first / BLOCK], first % BLOCK);
+                let (maps, lane) = (&groups[first / BLOCK], first % BLOCK);
                 let partners = &maps.partners;
                 to_rotations.fill::<L>(
                     count,
@@ -142,36 +176,86 @@ impl Mirror {
 }
 
 impl Maps {
-    fn set(
-        &mut self,
-        lane: usize,
-        reference: &Reference<'_>,
-        [joint, partner]: [usize; 2],
-        normal: Vector<f32>,
-    ) {
+    fn new(partners: [usize; BLOCK], joints: [JointMap; BLOCK]) -> Self {
+        let mut maps = Self {
+            partners: Pick::new(partners.map(|partner| partner as u16)),
+            rotations: Group::default(),
+            translations: Group::default(),
+            scales: Group::default(),
+        };
+        for (lane, joint) in joints.into_iter().enumerate() {
+            maps.rotations.set::<f32>(lane, joint.rotation);
+            maps.translations.set::<f32>(lane, joint.translation);
+            let mut scale = [Vector::zero(); 3];
+            for (axis, from) in joint.scale_axes.into_iter().enumerate() {
+                scale[from] = identity()[axis] * joint.scale_ratios[axis];
+            }
+            maps.scales.set::<f32>(lane, scale);
+        }
+        maps
+    }
+}
+
+/// What makes one joint's local transform from its partner's.
+#[derive(Clone, Copy)]
+struct JointMap {
+    rotation: [[f32; 4]; 4],
+    /// A matrix, and then an offset.
+    translation: [Vector<f32>; 4],
+    /// For each axis, the partner's axis whose scale it takes, and what that is multiplied by.
+    scale_axes: [usize; 3],
+    scale_ratios: [f32; 3],
+}
+
+impl JointMap {
+    fn unchanged() -> Self {
+        let [x, y, z] = identity();
+        Self {
+            rotation: matrix_of(|q| q),
+            translation: [x, y, z, Vector::zero()],
+            scale_axes: ORDERS[0],
+            scale_ratios: [1.0; 3],
+        }
+    }
+
+    fn new(reference: &Reference<'_>, [joint, partner]: [usize; 2], normal: Vector<f32>) -> Self {
         let (above, given) = (reference.parent(partner), reference.local(partner));
         let rotation = |local| {
             let model = above.rotation * mirrored(local, above.scale);
             let change = model.mul_conjugate(reference.model[partner].rotation);
             reference.turned(joint, reflected_turn(change, normal))
         };
-        self.rotations.set::<f32>(lane, matrix_of(rotation));
-
         let mut translation =
             reference.moved(joint, given.translation, |v| reflected(above.offset_of(v), normal));
         // A root is a place in the world, not the end of a bone whose length must be kept.
         if reference.skeleton.parent(joint).is_none() {
             translation[3] = Vector::zero();
         }
-        self.translations.set::<f32>(lane, translation);
+        let [own, other] = [reference.local(joint), given].map(|local| local.scale.to_array());
+        let scale_axes = axis_order(reference, [joint, partner], normal);
+        let scale_ratios = each!(3, |axis| own[axis] / other[scale_axes[axis]]);
+        Self { rotation: matrix_of(rotation), translation, scale_axes, scale_ratios }
+    }
 
-        let (own, order) =
-            (reference.local(joint).scale, axis_order(reference, [joint, partner], normal));
-        let mut scale = [Vector::zero(); 3];
-        for (axis, from) in order.into_iter().enumerate() {
-            scale[from] = identity()[axis] * (own.to_array()[axis] / given.scale.to_array()[from]);
-        }
-        self.scales.set::<f32>(lane, scale);
+    /// The map of what an additive layer adds to a pose.
+    ///
+    /// A rotation q becomes a·q·b, for two fixed rotations a and b. So q·d becomes (a·q·b)·(b⁻¹·d·b),
+    /// and d·q becomes (a·d·a⁻¹)·(a·q·b), whatever q is. In each case the new difference is the image
+    /// of d with the image of the identity, a·b, taken off one side. Translations add and scales
+    /// multiply, so the offset and the ratios drop out.
+    fn of_differences(self, frame: Frame) -> Self {
+        let of_identity = mapped(self.rotation, Quaternion::identity());
+        let rotation = matrix_of(|difference| {
+            let image = mapped(self.rotation, Quaternion::new(difference.v, 0.0));
+            let axis = match frame {
+                Frame::Body => of_identity.conjugate_mul(image),
+                Frame::World => image.mul_conjugate(of_identity),
+            };
+            // Only the axis changes, so no turn stays exactly no turn.
+            Quaternion::new(axis.v, difference.w)
+        });
+        let [x, y, z, _] = self.translation;
+        Self { rotation, translation: [x, y, z, Vector::zero()], scale_ratios: [1.0; 3], ..self }
     }
 }
 
@@ -193,35 +277,6 @@ fn axis_order(
     ORDERS[if joint > partner && best >= 4 { best ^ 1 } else { best }]
 }
 
-fn check_symmetry(
-    reference: &Reference<'_>,
-    partners: &Indices<'_>,
-    normal: Vector<f32>,
-) -> Result<()> {
-    let (skeleton, joints) = (reference.skeleton, reference.model.len());
-    let blame = |kind: ErrorKind, is_at_fault: &dyn Fn(usize) -> bool| {
-        (0..joints).find(|&joint| is_at_fault(joint)).map_or(Ok(()), |joint| Err(kind.at(joint)))
-    };
-    blame(ErrorKind::IndexOutOfRange, &|joint| partners.get(joint) >= joints)?;
-    blame(ErrorKind::NotSymmetric, &|joint| {
-        let (partner, above) = (partners.get(joint), skeleton.parent(joint));
-        partners.get(partner) != joint || skeleton.parent(partner) != above.map(|j| partners.get(j))
-    })?;
-    // Positions are measured from the roots, which may stand anywhere.
-    let mut places = try_collect((0..joints).map(|_| Vector::zero()))?;
-    for joint in 0..joints {
-        if let Some(parent) = skeleton.parent(joint) {
-            places[joint] = places[parent]
-                + reference.model[parent].offset_of(reference.local(joint).translation);
-        }
-    }
-    let length = |v: Vector<f32>| v.rescale().length();
-    let reach = places.iter().map(|&place| length(place)).fold(0.0, f32::max);
-    blame(ErrorKind::NotSymmetric, &|joint| {
-        length(places[joint] - reflected(places[partners.get(joint)], normal)) > ASYMMETRY * reach
-    })
-}
-
 impl fmt::Debug for Mirror {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut summary = f.debug_struct("Mirror");
@@ -233,7 +288,8 @@ impl Kernels {
     /// The mirror images of local poses. Each joint moves from its reference as the image of its
     /// partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It
     /// may work in place. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)`
-    /// bytes.
+    /// bytes. The differences of an additive layer are not poses, and go to
+    /// [`mirror_additive`](Self::mirror_additive).
     pub fn mirror_poses(
         self,
         out: PosesMut<'_>,
@@ -241,10 +297,26 @@ impl Kernels {
         poses: Poses<'_>,
         scratch: &mut [u8],
     ) -> Result<()> {
-        let (isa, joints) = (self.isa, mirror.joints);
-        let (out, poses) = &mut open(isa, (&out, joints), (&poses, joints), scratch)?;
-        dispatch!(isa, L => mirror.apply::<L>(isa, out, poses));
-        Ok(())
+        mirror.map_rows(self.isa, &mirror.poses, &out, &poses, scratch)
+    }
+
+    /// The mirror images of the differences that an [additive layer](crate::crowd::LayerMode::Additive)
+    /// adds in `frame`, such as those of [`make_additive`](Self::make_additive). Adding them to the
+    /// image of any pose gives the image of that pose with `differences` added, at any weight. It may
+    /// work in place. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    pub fn mirror_additive(
+        self,
+        out: PosesMut<'_>,
+        mirror: &Mirror,
+        differences: Poses<'_>,
+        frame: Frame,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        let groups = match frame {
+            Frame::Body => &mirror.body_differences,
+            Frame::World => &mirror.world_differences,
+        };
+        mirror.map_rows(self.isa, groups, &out, &differences, scratch)
     }
 
     /// The steps of [`root_motion`](Self::root_motion) that go with mirrored poses. Scales are
