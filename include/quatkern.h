@@ -3334,36 +3334,37 @@ typedef struct {
     uint32_t size;
     /**
      * With 1, travel_scale is used. With 0, it is the ratio of the heights of the two hips
-     * above their lowest mapped joints, in the references.
+     * above their feet, in the references.
      */
     uint32_t has_travel_scale;
     /** How far the target travels for each unit that the source does. */
     float travel_scale;
-    /** Up, in the target's model space. All zero is y. */
+    /** Up, in the target's model space. If all zero, it is the axis along which the references stand. */
     float up[3];
     /**
-     * From the source's model space to the target's, as x, y, z, w, if they face different ways or
-     * have different up axes. All zero is none.
+     * From the source's model space to the target's, as x, y, z, w. If all zero or the identity, it
+     * is found from the up axes of the references and the ways that they face. To insist on no turn,
+     * give the other identity, 0, 0, 0, -1.
      */
     float rotation[4];
     /**
-     * 0 or 1. First swings each bone of the target's reference to point as the source's does, for
-     * stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
-     * The lowest mapped joint keeps its height.
+     * With 1, every bone of the target's reference is first swung to point as the source's does. With
+     * 0, only limbs whose stances clearly differ are, such as the arms of an A-pose and a T-pose. A
+     * joint with several mapped children takes the turn that fits them best.
      */
     uint32_t align_bones;
     /**
-     * 0 or 1. First moves each reference along the ground until its hips, or the highest mapped joint
-     * above them, are over the origin. Use it for frames of a recording, which stand anywhere: a pose
-     * would keep that offset, and root motion would swing the character around it.
+     * With 1, each reference is first moved along the ground until its hips, or the highest mapped
+     * joint above them, are over the origin. With 0, only a reference that stands away from the
+     * origin is moved, such as a frame of a recording.
      */
     uint32_t center_references;
-    /**
-     * A local pose of the source, or if omitted its rest pose. The two references must be the same
-     * stance, such as a T-pose on the ground.
-     */
+    /** A local pose of the source that its motion is measured from, or if omitted its rest pose. */
     qk_transforms source_reference;
-    /** Likewise of the target. */
+    /**
+     * A local pose of the target that its motion is measured from, or if omitted its rest pose.
+     * Giving both references says that they are the same stance, so only align_bones aligns limbs.
+     */
     qk_transforms target_reference;
 } qk_retarget_options;
 
@@ -3378,14 +3379,18 @@ typedef struct qk_mirror qk_mirror;
 
 /**
  * Builds a mirror in the plane through the origin of model space that is square to normal_xyz. It
- * does not need the skeleton to last. partners has the opposite of each joint, or for a joint in
- * the middle itself. reference is a local pose that is symmetric about the plane; it may be
- * omitted, for the rest pose.
+ * does not need the skeleton to last. partners has the opposite of each joint. A joint that has
+ * none, because it is in the middle or is on one side only, is its own partner. reference is a local
+ * pose that is symmetric about the plane; it may be omitted, for the rest pose.
+ *
+ * A joint without a partner below one that has a partner, such as a sword in one hand, stays on its
+ * side and keeps its local transform. So do its descendants.
  *
  * error, which may be NULL, names a joint whose partner is out of range, or whose reference is not
- * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names a joint that is not its
- * partner's partner, whose parent is not the partner of its partner's, or that lies further from
- * its partner's image than a tenth of the skeleton's reach.
+ * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names one of two partners that do not
+ * name each other, whose parents are not partners, or that lie further from each other's image than
+ * a tenth of the skeleton's reach. It also names one of two joints that mirror each other but were
+ * given no partners.
  */
 qk_status qk_mirror_create(qk_mirror **out,
                            const qk_skeleton *skeleton,
@@ -3405,9 +3410,14 @@ typedef struct qk_retarget qk_retarget;
  * target, the joint of source that it follows, or QK_NO_SOURCE if it keeps its reference. hips is
  * the joint of target that travels. options may be NULL.
  *
+ * The ground passes through the origin of each model space. A reference whose feet are below it, as
+ * in the rest pose of a BVH file, is first stood on it. For a ground elsewhere, give both references
+ * as they stand on theirs.
+ *
  * error, which may be NULL, names a joint whose source is out of range, hips that have no source,
  * or a joint whose reference is not finite or has a scale of 0. Without a travel scale, it is an
- * error if either's hips are not above any mapped joint.
+ * error if either's hips are not above any joint. QK_ERROR_AMBIGUOUS_UP means that the options must
+ * give the up axis, or the rotation between skeletons whose up axes differ.
  */
 qk_status qk_retarget_create(qk_retarget **out,
                              const qk_skeleton *target,
@@ -3492,7 +3502,8 @@ void qk_mirror_destroy(qk_mirror *mirror);
 /**
  * The mirror images of local poses. Each joint moves from its reference as the image of its
  * partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
- * work in place. scratch needs qk_scratch_size(joints, 0) bytes.
+ * work in place. scratch needs qk_scratch_size(joints, 0) bytes. The differences of an additive
+ * layer are not poses, and go to qk_mirror_additive.
  */
 qk_status qk_mirror_poses(qk_backend backend,
                           size_t pose_count,
@@ -3502,6 +3513,22 @@ qk_status qk_mirror_poses(qk_backend backend,
                           qk_poses poses,
                           void *scratch,
                           size_t scratch_size);
+
+/**
+ * The mirror images of the differences that an additive layer (see QK_LAYER_ADDITIVE_*) adds in
+ * frame, such as those of qk_make_additive. Adding them to the image of any pose gives the image
+ * of that pose with differences added, at any weight. It may work in place. scratch needs
+ * qk_scratch_size(joints, 0) bytes.
+ */
+qk_status qk_mirror_additive(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             qk_poses_mut out,
+                             const qk_mirror *mirror,
+                             qk_poses differences,
+                             qk_frame frame,
+                             void *scratch,
+                             size_t scratch_size);
 
 /**
  * The steps of qk_root_motion that go with mirrored poses. Scales are copied. It may work in

@@ -73,12 +73,14 @@ impl Argument for *const qk_retarget {
                 _ => c.below(c.count) as i32,
             };
             let sources: Vec<i32> = (0..c.count).map(source).collect();
+            // Random skeletons may show no up axis and no facing, which is an error.
+            let is_oriented = !c.misbehaves(2);
             let options = c.input(&[qk_retarget_options {
                 size: c.struct_size::<qk_retarget_options>(),
                 has_travel_scale: (!c.misbehaves(3)).into(),
                 travel_scale: c.number(0.0, 2.0),
-                up: c.optional([c.number(-1.0, 1.0), 0.0, 1.0]),
-                rotation: c.optional([c.number(-1.0, 1.0), 0.0, 0.5, 1.0]),
+                up: if is_oriented { [c.number(-1.0, 1.0), 0.0, 1.0] } else { [0.0; 3] },
+                rotation: if is_oriented { [c.number(-1.0, 1.0), 0.0, 0.5, 1.0] } else { [0.0; 4] },
                 align_bones: c.one_in(2).into(),
                 center_references: c.one_in(2).into(),
                 source_reference: c.optional(c.any()),

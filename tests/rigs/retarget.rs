@@ -140,7 +140,8 @@ fn one_reference_gives_the_other() {
     let mut options = RetargetOptions::default();
     (options.source_reference, options.target_reference) =
         (Some((&from).into()), Some((&to).into()));
-    (options.up, options.travel_scale) = (Vec3::new(0.0, 1.0, 0.0), Some(3.0));
+    // Random poses do not stand, so nothing is left to be found from them.
+    (options.up.y, options.rotation.w, options.travel_scale) = (1.0, -1.0, Some(3.0));
     let sources: Vec<_> = (0..BODY).map(Some).collect();
     let build =
         || Retarget::new(&target.0, &source.0, &sources, HIPS, &options).map_err(|e| e.kind());

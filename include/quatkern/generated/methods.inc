@@ -505,6 +505,14 @@ Status mirror_poses(PosesMut out, const Mirror &mirror, Poses poses, Scratch scr
                 mirror.get(), pose_count(joint_count, poses), scratch.memory, scratch.size);
 }
 
+Status mirror_additive(PosesMut out, const Mirror &mirror, Poses differences, qk_frame frame,
+                       Scratch scratch) const {
+    Count pose_count, joint_count;
+    return call(qk_mirror_additive, pose_count, joint_count, pose_count(joint_count, out),
+                mirror.get(), pose_count(joint_count, differences), frame,
+                scratch.memory, scratch.size);
+}
+
 Status mirror_root_motion(TransformsMut out, const Mirror &mirror, Transforms steps) const {
     Count count;
     return call(qk_mirror_root_motion, count, count(out), mirror.get(), count(steps));

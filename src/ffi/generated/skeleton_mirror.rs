@@ -5,7 +5,8 @@ use crate::ffi::*;
 
 /// The mirror images of local poses. Each joint moves from its reference as the image of its
 /// partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
-/// work in place. scratch needs qk_scratch_size(joints, 0) bytes.
+/// work in place. scratch needs qk_scratch_size(joints, 0) bytes. The differences of an additive
+/// layer are not poses, and go to qk_mirror_additive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mirror_poses(
     backend: qk_backend,
@@ -24,6 +25,33 @@ pub unsafe extern "C" fn qk_mirror_poses(
         let poses = poses.grid(pose_count, joint_count)?;
         let scratch = checked_scratch(scratch, scratch_size, joint_count, 0)?;
         kernels.mirror_poses(out, mirror, poses, scratch)
+    })
+}
+
+/// The mirror images of the differences that an additive layer (see QK_LAYER_ADDITIVE_*) adds in
+/// frame, such as those of qk_make_additive. Adding them to the image of any pose gives the image
+/// of that pose with differences added, at any weight. It may work in place. scratch needs
+/// qk_scratch_size(joints, 0) bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_mirror_additive(
+    backend: qk_backend,
+    pose_count: usize,
+    joint_count: usize,
+    out: qk_poses_mut,
+    mirror: *const qk_mirror,
+    differences: qk_poses,
+    frame: qk_frame,
+    scratch: *mut c_void,
+    scratch_size: usize,
+) -> qk_status {
+    export!({
+        let kernels = with(backend)?;
+        let out = out.grid(pose_count, joint_count)?;
+        let mirror = &required(mirror)?.0;
+        let differences = differences.grid(pose_count, joint_count)?;
+        let frame = choice(frame)?;
+        let scratch = checked_scratch(scratch, scratch_size, joint_count, 0)?;
+        kernels.mirror_additive(out, mirror, differences, frame, scratch)
     })
 }
 
