@@ -3063,7 +3063,9 @@ typedef struct qk_clip_space qk_clip_space;
 /**
  * Places clips on a line or in a plane. positions has a row for each example, of one number or two.
  * clips gives the index of each one's clip, and may be omitted, for its row. Two numbers are joined
- * by Delaunay's triangles, so give them comparable units.
+ * by Delaunay's triangles, so give them comparable units. Examples that mirror each other get
+ * triangles that do, wherever there are any, and the order of the examples makes no difference to
+ * the triangles.
  *
  * Of examples within 1e-5 of the whole extent of each other, the first counts. Examples that are as
  * near to one line are joined along it. error, which may be NULL, names an example that is not
@@ -3107,6 +3109,10 @@ typedef struct qk_cycles qk_cycles;
  * A lap may hold any number of whole cycles, and start anywhere in one. Other markers are ignored,
  * and a clip with none of these goes by its duration.
  *
+ * An idle is a clip that has none of the markers, and whose root motion neither travels nor turns.
+ * A long one counts as several cycles of about a stride each, so that it keeps near its own speed
+ * when it is blended with a walk.
+ *
  * error, which may be NULL, names a looping clip whose markers do not repeat the ids in order at
  * distinct times.
  */
@@ -3121,9 +3127,10 @@ qk_status qk_cycles_create(size_t clip_count,
  * Advances each character's phase by elapsed seconds, which may be 0 or negative, and gives each
  * clip of its mix that has weight the times at the old phase and at the new.
  *
- * A phase counts cycles, and wraps at qk_cycles_period. From one marker to the next it takes the
- * weighted mean of the time that the clips take, so a clip alone plays at its own speed. Only
- * positive, finite weights of clips with a duration count, and with none the phase stays.
+ * A phase counts cycles, and wraps at qk_cycles_period. It goes at the tempo at which the mix's
+ * speed is the weighted mean of its clips' speeds, so a clip alone plays at its own speed, and an
+ * idle does not change the tempo of a walk. Only positive, finite weights of clips with a duration
+ * count, and with none the phase stays.
  *
  * error, which may be NULL, names a character whose phase or elapsed time is not finite, or that
  * gives weight to a clip which is out of range or is clamped. A period above 256 needs phases in
@@ -3154,6 +3161,29 @@ qk_status qk_blend_root_motion(qk_backend backend,
                                qk_mixes mixes,
                                qk_error_info *error);
 
+/**
+ * Lists the footfalls that each character's phase passed in the last qk_advance_phases, by character
+ * and then in the order of passing. Footfalls are the markers whose ids were given to
+ * qk_cycles_create. out has room for capacity of them, and out_count gets their number. The mixes
+ * are only read.
+ *
+ * Each comes once a cycle, however the weights change, for as long as any clip that has those
+ * markers has a positive weight. So a slow walk that is mostly idle has footfalls, and an idle alone
+ * has none. Times are on the clock of the heaviest such clip.
+ *
+ * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise it
+ * names a character that gives weight to a clip which is out of range or is clamped, or whose times
+ * are not finite.
+ */
+qk_status qk_passed_footfalls(qk_backend backend,
+                              size_t character_count,
+                              size_t capacity,
+                              qk_passed_marker *out,
+                              size_t *out_count,
+                              const qk_cycles *cycles,
+                              qk_mixes mixes,
+                              qk_error_info *error);
+
 /* ---- Reading and freeing a qk_clip_space ---- */
 
 /** The most examples. */
@@ -3179,8 +3209,8 @@ void qk_clip_space_destroy(qk_clip_space *space);
 /* ---- Reading and freeing a qk_cycles ---- */
 
 /**
- * The phase at which it returns to 0. That is 1, unless some laps hold several cycles: then it is
- * the least multiple of all their counts, and at most 1,048,576.
+ * The phase at which it returns to 0. That is 1, unless some laps hold several cycles, as a long
+ * idle does. Then it is the least multiple of all their counts, and at most 1,048,576.
  *
  * It is 0 for NULL.
  */
@@ -3304,36 +3334,37 @@ typedef struct {
     uint32_t size;
     /**
      * With 1, travel_scale is used. With 0, it is the ratio of the heights of the two hips
-     * above their lowest mapped joints, in the references.
+     * above their feet, in the references.
      */
     uint32_t has_travel_scale;
     /** How far the target travels for each unit that the source does. */
     float travel_scale;
-    /** Up, in the target's model space. All zero is y. */
+    /** Up, in the target's model space. If all zero, it is the axis along which the references stand. */
     float up[3];
     /**
-     * From the source's model space to the target's, as x, y, z, w, if they face different ways or
-     * have different up axes. All zero is none.
+     * From the source's model space to the target's, as x, y, z, w. If all zero or the identity, it
+     * is found from the up axes of the references and the ways that they face. To insist on no turn,
+     * give the other identity, 0, 0, 0, -1.
      */
     float rotation[4];
     /**
-     * 0 or 1. First swings each bone of the target's reference to point as the source's does, for
-     * stances that differ. A bone runs from a mapped joint below the hips to its only mapped child.
-     * The lowest mapped joint keeps its height.
+     * With 1, every bone of the target's reference is first swung to point as the source's does. With
+     * 0, only limbs whose stances clearly differ are, such as the arms of an A-pose and a T-pose. A
+     * joint with several mapped children takes the turn that fits them best.
      */
     uint32_t align_bones;
     /**
-     * 0 or 1. First moves each reference along the ground until its hips, or the highest mapped joint
-     * above them, are over the origin. Use it for frames of a recording, which stand anywhere: a pose
-     * would keep that offset, and root motion would swing the character around it.
+     * With 1, each reference is first moved along the ground until its hips, or the highest mapped
+     * joint above them, are over the origin. With 0, only a reference that stands away from the
+     * origin is moved, such as a frame of a recording.
      */
     uint32_t center_references;
-    /**
-     * A local pose of the source, or if omitted its rest pose. The two references must be the same
-     * stance, such as a T-pose on the ground.
-     */
+    /** A local pose of the source that its motion is measured from, or if omitted its rest pose. */
     qk_transforms source_reference;
-    /** Likewise of the target. */
+    /**
+     * A local pose of the target that its motion is measured from, or if omitted its rest pose.
+     * Giving both references says that they are the same stance, so only align_bones aligns limbs.
+     */
     qk_transforms target_reference;
 } qk_retarget_options;
 
@@ -3348,14 +3379,18 @@ typedef struct qk_mirror qk_mirror;
 
 /**
  * Builds a mirror in the plane through the origin of model space that is square to normal_xyz. It
- * does not need the skeleton to last. partners has the opposite of each joint, or for a joint in
- * the middle itself. reference is a local pose that is symmetric about the plane; it may be
- * omitted, for the rest pose.
+ * does not need the skeleton to last. partners has the opposite of each joint. A joint that has
+ * none, because it is in the middle or is on one side only, is its own partner. reference is a local
+ * pose that is symmetric about the plane; it may be omitted, for the rest pose.
+ *
+ * A joint without a partner below one that has a partner, such as a sword in one hand, stays on its
+ * side and keeps its local transform. So do its descendants.
  *
  * error, which may be NULL, names a joint whose partner is out of range, or whose reference is not
- * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names a joint that is not its
- * partner's partner, whose parent is not the partner of its partner's, or that lies further from
- * its partner's image than a tenth of the skeleton's reach.
+ * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names one of two partners that do not
+ * name each other, whose parents are not partners, or that lie further from each other's image than
+ * a tenth of the skeleton's reach. It also names one of two joints that mirror each other but were
+ * given no partners.
  */
 qk_status qk_mirror_create(qk_mirror **out,
                            const qk_skeleton *skeleton,
@@ -3375,9 +3410,14 @@ typedef struct qk_retarget qk_retarget;
  * target, the joint of source that it follows, or QK_NO_SOURCE if it keeps its reference. hips is
  * the joint of target that travels. options may be NULL.
  *
+ * The ground passes through the origin of each model space. A reference whose feet are below it, as
+ * in the rest pose of a BVH file, is first stood on it. For a ground elsewhere, give both references
+ * as they stand on theirs.
+ *
  * error, which may be NULL, names a joint whose source is out of range, hips that have no source,
  * or a joint whose reference is not finite or has a scale of 0. Without a travel scale, it is an
- * error if either's hips are not above any mapped joint.
+ * error if either's hips are not above any joint. QK_ERROR_AMBIGUOUS_UP means that the options must
+ * give the up axis, or the rotation between skeletons whose up axes differ.
  */
 qk_status qk_retarget_create(qk_retarget **out,
                              const qk_skeleton *target,
@@ -3462,7 +3502,8 @@ void qk_mirror_destroy(qk_mirror *mirror);
 /**
  * The mirror images of local poses. Each joint moves from its reference as the image of its
  * partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
- * work in place. scratch needs qk_scratch_size(joints, 0) bytes.
+ * work in place. scratch needs qk_scratch_size(joints, 0) bytes. The differences of an additive
+ * layer are not poses, and go to qk_mirror_additive.
  */
 qk_status qk_mirror_poses(qk_backend backend,
                           size_t pose_count,
@@ -3472,6 +3513,22 @@ qk_status qk_mirror_poses(qk_backend backend,
                           qk_poses poses,
                           void *scratch,
                           size_t scratch_size);
+
+/**
+ * The mirror images of the differences that an additive layer (see QK_LAYER_ADDITIVE_*) adds in
+ * frame, such as those of qk_make_additive. Adding them to the image of any pose gives the image
+ * of that pose with differences added, at any weight. It may work in place. scratch needs
+ * qk_scratch_size(joints, 0) bytes.
+ */
+qk_status qk_mirror_additive(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             qk_poses_mut out,
+                             const qk_mirror *mirror,
+                             qk_poses differences,
+                             qk_frame frame,
+                             void *scratch,
+                             size_t scratch_size);
 
 /**
  * The steps of qk_root_motion that go with mirrored poses. Scales are copied. It may work in

@@ -478,6 +478,10 @@ void a_pose_is_mirrored_and_retargeted() {
     const auto pose = qk::rows_of(view(legs), 3);
     EXPECT(kernels.mirror_poses(pose, mirror, pose, scratch));
     EXPECT(near(legs[0].position, {-3, 1, 0}) && near(legs[2].rotation, about_z(-1)));
+    Bone lean[] = {{{}, identity, 0}, {{1, 0, 0}, about_z(1), 0}, {{}, identity, 0}};
+    const auto differences = qk::rows_of(view(lean), 3);
+    EXPECT(kernels.mirror_additive(differences, mirror, differences, QK_FRAME_BODY, scratch));
+    EXPECT(near(lean[2].position, {-1, 0, 0}) && near(lean[2].rotation, about_z(-1)));
     Bone step[] = {{{1, 0, 1}, about_z(1), 0}};
     EXPECT(kernels.mirror_root_motion(view(step), mirror, view(step)));
     EXPECT(near(step[0].position, {-1, 0, 1}) && near(step[0].rotation, about_z(-1)));
@@ -573,8 +577,8 @@ void clips_are_mixed_by_speed() {
     EXPECT_STATUS(kernels.locomotion_weights(mixes.slice(1, 1), space, queries),
                   QK_ERROR_LENGTH_MISMATCH);
     EXPECT(walkers[1].mix[0].clip == 1 && walkers[1].mix[0].weight == 0.75f);
-    EXPECT(kernels.advance_phases(qk::floats(walkers, &Walker::phase), mixes, cycles, 0.3125));
-    EXPECT(walkers[1].phase == 0.75f && walkers[1].mix[1].time == 1.5);
+    EXPECT(kernels.advance_phases(qk::floats(walkers, &Walker::phase), mixes, cycles, 0.5 / 1.75));
+    EXPECT(std::abs(walkers[1].phase - 0.75f) < 1e-6f && std::abs(walkers[1].mix[1].time - 1.5) < 1e-6);
     std::vector<Joint> steps(1), poses(6);
     EXPECT(kernels.blend_root_motion(transforms_of(steps), clips, mixes.slice(1, 1)));
     EXPECT(near(steps[0].translation, Vec3{0, 0, 0.5f}));
