@@ -222,6 +222,12 @@ public:
                           qk_error_info *error = nullptr) const {
         return each(qk_advance_phases, phases, mixes, cycles.get(), elapsed, error);
     }
+    /// `count` gets the number of those that were written to `out`.
+    Status passed_footfalls(Span<qk_passed_marker> out, size_t &count, const Cycles &cycles, Mixes mixes,
+                            qk_error_info *error = nullptr) const {
+        Count rows;
+        return call(qk_passed_footfalls, rows, out.count, out.first, &count, cycles.get(), rows(mixes), error);
+    }
     Status blend_root_motion(TransformsMut out, detail::ListArgument<const qk_clip *> clips, Mixes mixes,
                              qk_error_info *error = nullptr) const {
         Count rows;

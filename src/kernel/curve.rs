@@ -65,7 +65,7 @@ impl<L: FloatLanes> SharedSlerp<L> {
 /// `key`, or all NaN if it is four zeros. Trackers write those for a key that they have lost, and
 /// other formulas would take them for the identity.
 #[inline(always)]
-pub fn nan_if_zero<L: Lanes>(key: Quaternion<L>) -> Quaternion<L> {
+pub fn nan_if_zero<L: FloatLanes>(key: Quaternion<L>) -> Quaternion<L> {
     let [x, y, z, w] = key.to_array();
     let is_zero = x.or_bits(y).or_bits(z.or_bits(w)).eq(L::zero());
     let fault = L::splat(f32::NAN).keep_if(is_zero);
@@ -75,6 +75,6 @@ pub fn nan_if_zero<L: Lanes>(key: Quaternion<L>) -> Quaternion<L> {
 /// A key of a log at unit length, or all NaN if it is lost: zero, or not finite. A key that has unit
 /// length already keeps its bits.
 #[inline(always)]
-pub fn unit_key<L: Lanes>(key: Quaternion<L>) -> Quaternion<L> {
+pub fn unit_key<L: FloatLanes>(key: Quaternion<L>) -> Quaternion<L> {
     kept_unit(nan_if_zero(key))
 }

@@ -3,8 +3,7 @@
 use super::eigen::Symmetric;
 use super::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{Lanes, Mask, cold_path, each};
-use core::ops::{Add, Sub};
+use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 
 /// The most that the errors of a matrix may add up to while it still counts as a rotation.
 const ROTATION_SLACK: f32 = 4e-6;
@@ -55,7 +54,7 @@ pub fn agreement<L: Lanes>(columns: Linear<L>, shift: L) -> Symmetric<L> {
 
 /// For a matrix that is a rotation. Its K + I is 4qqᵀ, whose heaviest column is q to full accuracy.
 #[inline(always)]
-pub fn from_rotation_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
+pub fn from_rotation_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
     agreement(columns, L::one()).heaviest_column().normalize().positive()
 }
 
@@ -66,7 +65,7 @@ pub fn determinant<L: Lanes>([x, y, z]: Linear<L>) -> L {
 
 /// Whether x and y are unit vectors at a right angle, and z is their cross product.
 #[inline(always)]
-fn is_rotation<L: Lanes>([x, y, z]: Linear<L>) -> L::Mask {
+fn is_rotation<L: FloatLanes>([x, y, z]: Linear<L>) -> L::Mask {
     let miss = x.cross_add(y, -z);
     let of_x_and_y = (x.dot(x) - 1.0).abs() + (y.dot(y) - 1.0).abs() + x.dot(y).abs();
     (of_x_and_y + (miss.x.abs() + miss.y.abs() + miss.z.abs())).le(L::splat(ROTATION_SLACK))
@@ -79,7 +78,7 @@ fn transposed<L: Lanes>(columns: Linear<L>) -> Linear<L> {
 
 /// The columns at unit length, and their lengths. A column of zeros stays as it is.
 #[inline(always)]
-fn unit_columns<L: Lanes>(columns: Linear<L>) -> (Linear<L>, [L; 3]) {
+fn unit_columns<L: FloatLanes>(columns: Linear<L>) -> (Linear<L>, [L; 3]) {
     let (mut axes, mut lengths) = (columns, [L::zero(); 3]);
     for c in 0..3 {
         let column = columns[c].rescale();
@@ -99,7 +98,7 @@ fn unit_columns<L: Lanes>(columns: Linear<L>) -> (Linear<L>, [L; 3]) {
 /// 3. It is one once its rows are normalised, so it rotates and then scales.
 /// 4. It shears, and the answer is its [`nearest_rotation`].
 #[inline(always)]
-pub fn from_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
+pub fn from_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
     let (plain, is_plain) = (from_rotation_matrix(columns), is_rotation(columns));
     if is_plain.all() {
         return plain;
@@ -114,7 +113,7 @@ pub fn from_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
 
 /// The second and later ways of [`from_matrix`].
 #[inline(always)]
-fn from_scaled_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
+fn from_scaled_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
     let by_columns = unit_columns(columns).0;
     let (mut rotation, mut is_found) = (from_rotation_matrix(by_columns), is_rotation(by_columns));
     if is_found.all() {
@@ -156,7 +155,7 @@ pub fn nearest_rotation<L: FloatLanes>(columns: [Vector<L>; 3]) -> Quaternion<L>
 /// The rotation and scale of a matrix, with any mirror in x, and the largest cosine between two of
 /// its columns.
 #[inline(always)]
-pub fn rotation_and_scale<L: Lanes>(columns: [Vector<L>; 3]) -> (Quaternion<L>, Vector<L>, L) {
+pub fn rotation_and_scale<L: FloatLanes>(columns: [Vector<L>; 3]) -> (Quaternion<L>, Vector<L>, L) {
     let (axes, scale) = unit_columns(columns);
     let ([x, y, z], volume) = (axes, determinant(axes));
     let shear = x.dot(y).abs().max(x.dot(z).abs()).max(y.dot(z).abs()).tainted_by(volume);

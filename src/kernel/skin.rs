@@ -29,14 +29,14 @@ pub fn strain<L: FloatLanes>(matrix: Linear<L>) -> L {
 
 /// MᵀM: the dot products of the columns.
 #[inline(always)]
-fn squared<L: Lanes>(matrix: Linear<L>) -> Linear<L> {
+fn squared<L: FloatLanes>(matrix: Linear<L>) -> Linear<L> {
     each!(3, |c| Vector::from_array(each!(3, |row| matrix[c].dot(matrix[row]))))
 }
 
 /// Whether a matrix scales, shears or mirrors, so that a dual quaternion alone cannot stand for it.
 /// One that is not finite does not count, since its dual quaternion shows that by itself.
 #[inline(always)]
-pub fn needs_stretch<L: Lanes>(matrix: Linear<L>) -> L::Mask {
+pub fn needs_stretch<L: FloatLanes>(matrix: Linear<L>) -> L::Mask {
     let mut taint = L::zero();
     for c in 0..3 {
         taint = taint.tainted_by(matrix[c].x).tainted_by(matrix[c].y).tainted_by(matrix[c].z);

@@ -12,7 +12,7 @@
 use super::exponential::{from_rotation_vector, logs_of_products};
 use super::spline::{inverse_jacobian, jacobian};
 use super::{Quaternion, Vector};
-use crate::simd::{Lanes, Mask};
+use crate::simd::{FloatLanes, Mask};
 
 /// An offset at the switch, and its rate then. For rotations it is a rotation vector.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ impl Shares {
 
     /// The weight of a rate whose length is the root of `square`.
     #[inline(always)]
-    fn rate_weight<L: Lanes>(&self, square: L, Haste(haste): Haste) -> L {
+    fn rate_weight<L: FloatLanes>(&self, square: L, Haste(haste): Haste) -> L {
         let (usual, urgency) = (L::splat(self.rate), haste * self.duration);
         let hurried = (square * (urgency * urgency)).gt(L::one());
         if !hurried.any() {

@@ -579,6 +579,13 @@ void clips_are_mixed_by_speed() {
     EXPECT(walkers[1].mix[0].clip == 1 && walkers[1].mix[0].weight == 0.75f);
     EXPECT(kernels.advance_phases(qk::floats(walkers, &Walker::phase), mixes, cycles, 0.5 / 1.75));
     EXPECT(std::abs(walkers[1].phase - 0.75f) < 1e-6f && std::abs(walkers[1].mix[1].time - 1.5) < 1e-6);
+    const qk_marker footfall[] = {{1.25, 7}};
+    const uint32_t feet[] = {7};
+    qk_passed_marker landed[2];
+    size_t landings = 0;
+    EXPECT(walk.set_markers(footfall) && cycles.create(clips, feet));
+    EXPECT(kernels.passed_footfalls(landed, landings, cycles, mixes));
+    EXPECT(landings == 1 && landed[0].character == 1 && landed[0].id == 7);
     std::vector<Joint> steps(1), poses(6);
     EXPECT(kernels.blend_root_motion(transforms_of(steps), clips, mixes.slice(1, 1)));
     EXPECT(near(steps[0].translation, Vec3{0, 0, 0.5f}));

@@ -202,7 +202,7 @@ fn add_vector<L: FloatLanes>(sums: [L; 3], v: Vector<L>, weight: L) -> [L; 3] {
 /// The `weight` of a member, or 0 if the member is four zeros, as a key that a log has lost is. Such
 /// a member drops out of plain sums by itself, but its logarithm and its angles would count.
 #[inline(always)]
-fn unless_zero<L: Lanes>(member: Quaternion<L>, weight: L) -> L {
+fn unless_zero<L: FloatLanes>(member: Quaternion<L>, weight: L) -> L {
     // The logarithm needs both of these terms anyway.
     weight * L::one().keep_if(!(member.v.dot(member.v) + member.w.abs()).eq(L::zero()))
 }
