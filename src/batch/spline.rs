@@ -1,6 +1,7 @@
 //! Cubic segments through rotations.
 
-use crate::kernel::spline::{self, Neighbours, Place};
+use crate::kernel::cubic::{Neighbours, Place};
+use crate::kernel::spline;
 use crate::run::elements;
 use crate::{Input, Kernels, Output, Quat, Result, SplineForm, Vec3, Vec3sMut, ViewMut};
 

@@ -1,7 +1,8 @@
 //! Cubic segments through positions and scales.
 
-use crate::kernel::precise::{self, Point};
-use crate::kernel::spline::{self, Neighbours, Place};
+use crate::kernel::Vector;
+use crate::kernel::cubic::{self, Neighbours, Place};
+use crate::kernel::spline;
 use crate::run::elements;
 use crate::{Floats, Input, Kernels, Output, Result, Vec3, Vec3s, Vec3sMut, VectorSpace, ViewMut};
 
@@ -105,14 +106,22 @@ impl Kernels {
 const ONE: &f32 = &1.0;
 
 /// (value, velocity) from four vectors, `t`, and the durations before, of and after the segment.
-type PreciseFormula = fn([Point; 4], [f64; 4]) -> [Point; 2];
+/// From four vectors, then `t` and three durations, to a position and a velocity.
+type PreciseFormula = fn([Vector<f64>; 4], [f64; 4]) -> (Vector<f64>, Vector<f64>);
 
-fn catmull_rom([p0, p1, p2, p3]: [Point; 4], [t, durations @ ..]: [f64; 4]) -> [Point; 2] {
-    precise::catmull_rom(p1, [p1 - p0, p2 - p1, p3 - p2], durations, t, false)
+fn catmull_rom(
+    [p0, p1, p2, p3]: [Vector<f64>; 4],
+    [t, before, duration, after]: [f64; 4],
+) -> (Vector<f64>, Vector<f64>) {
+    let shape = Neighbours::uneven(before, duration, after).vectors([p1 - p0, p2 - p1, p3 - p2]);
+    cubic::position(p1, shape, Place { t, duration, wants_velocity: true })
 }
 
-fn hermite([a, b, start, end]: [Point; 4], [t, _, duration, _]: [f64; 4]) -> [Point; 2] {
-    precise::hermite([a, b], [start, end], t, duration)
+fn hermite(
+    [a, b, start, end]: [Vector<f64>; 4],
+    [t, _, duration, _]: [f64; 4],
+) -> (Vector<f64>, Vector<f64>) {
+    cubic::hermite_position([a, b], [start, end], Place { t, duration, wants_velocity: true })
 }
 
 #[inline(never)]
@@ -129,9 +138,9 @@ fn in_doubles(
     numbers.iter().try_for_each(|view| view.expect_len(count))?;
     let (vectors, numbers) = (vectors.map(Vec3s::exact_reader), numbers.map(Floats::exact_reader));
     for index in 0..count {
-        let points = core::array::from_fn(|i| Point(vectors[i](index)));
-        let [value, rate] = formula(points, core::array::from_fn(|i| numbers[i](index)[0]));
-        out.set_f64(index, value.0).and(velocity.set_f64(index, rate.0))?;
+        let points = core::array::from_fn(|i| Vector::from_array(vectors[i](index)));
+        let (value, rate) = formula(points, core::array::from_fn(|i| numbers[i](index)[0]));
+        out.set_f64(index, value.to_array()).and(velocity.set_f64(index, rate.to_array()))?;
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use super::seam::{Progress, Seam};
 use super::tracks::Tracks;
 use super::{Clip, ClipOptions, Keys, Motion, RootMotion, Track, closing};
 use crate::kernel::Placement;
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::pose::{self, Channel, PoseBlocks, check_joint_count};
 use crate::skeleton::Skeleton;
 use crate::track::{EvenKeys, Key, Span, Steps};
@@ -310,7 +310,7 @@ impl<'a> FrameSource<'a> {
             let find = |frame, part| find(Channel::Translation, joint, frame, part);
             if find(0, 0).is_some_and(|(keys, _)| keys.are_precise()) {
                 let part = |frame, part| {
-                    let given = find(frame, part).map_or(Point::ZERO, |(keys, i)| keys.point(i));
+                    let given = find(frame, part).map_or(Vector::zero(), |(keys, i)| keys.point(i));
                     seam(joint, frame).map_or(given, |(seam, at)| {
                         seam.point(Channel::Translation, at, part, given)
                     })

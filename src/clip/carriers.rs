@@ -3,10 +3,10 @@
 use super::{Clip, heading};
 use crate::kernel::curve::SharedSlerp;
 use crate::kernel::geometry::swing_twist;
-use crate::kernel::precise::{Composable, Precise};
 use crate::kernel::transform::lerp;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::run::tile;
+use crate::simd::Lanes;
 use crate::simd::{BLOCK, Isa, Mask, Quad, Shuffles, dispatch, each, lane_starts};
 use crate::track::{Playhead, Span};
 use crate::view::{Block, Group, TransformsMut};
@@ -122,7 +122,7 @@ impl Carriers {
         kernels: Kernels,
         character: usize,
         (clip, between): (&Clip, &[Playhead; 2]),
-        precise: &mut Option<Precise>,
+        precise: &mut Option<Placement<f64>>,
     ) -> Result<()> {
         if let Some(travel) = clip.travel.as_ref().filter(|_| between[0].laps == between[1].laps)
             && let [Some(from), Some(to)] = each!(2, |end| travel.segment(between[end]))
@@ -141,7 +141,7 @@ impl Carriers {
         kernels: Kernels,
         character: usize,
         (clip, &between): (&Clip, &[Playhead; 2]),
-        precise: &mut Option<Precise>,
+        precise: &mut Option<Placement<f64>>,
     ) -> Result<()> {
         let carrier = |playhead| match &clip.travel {
             Some(travel) => travel.carrier(kernels, playhead),
@@ -204,11 +204,11 @@ impl RigidGroups {
 }
 
 /// Where the character is at `to`, seen from where it is at `from`.
-fn increment<T: Composable>(
+fn increment<L: Lanes>(
     [from, to]: [Playhead; 2],
     span: &Span,
-    carrier: &dyn Fn(Playhead) -> Result<T>,
-) -> Result<T> {
+    carrier: &dyn Fn(Playhead) -> Result<Placement<L>>,
+) -> Result<Placement<L>> {
     let (start, end) = (carrier(from)?, carrier(to)?);
     let laps = (to.laps - from.laps) as i64;
     let mut step = start.child_giving(end);
@@ -224,8 +224,8 @@ fn increment<T: Composable>(
     Ok(step.normalized().positive())
 }
 
-fn repeated<T: Composable>(mut step: T, mut times: u64) -> T {
-    let mut total = T::identity();
+fn repeated<L: Lanes>(mut step: Placement<L>, mut times: u64) -> Placement<L> {
+    let mut total = Placement::identity();
     while times > 0 {
         if times % 2 == 1 {
             total = total.compose(step);

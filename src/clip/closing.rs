@@ -81,7 +81,7 @@ fn closed_values(seam: Seam, track: &Track<'_>, span: &Span) -> Result<ClosedVal
     });
     if track.keys.are_precise() {
         let point = |(key, part, at)| {
-            seam.point(channel, at, part, track.keys.point(track.index(key, part))).0
+            seam.point(channel, at, part, track.keys.point(track.index(key, part))).to_array()
         };
         return try_collect(places.map(point)).map(ClosedValues::Doubles);
     }

@@ -1,7 +1,7 @@
 //! A clip at a time, ready to be sampled.
 
 use super::{Clip, Motion};
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::pose::{Partial, PoseBlocks, PoseBlocksMut};
 use crate::simd::BLOCK;
 use crate::track::{Moment, Playhead};
@@ -107,7 +107,7 @@ impl<'a> Cue<'a> {
     pub fn precise_translations(
         &self,
         kernels: Kernels,
-        visit: &mut dyn FnMut(usize, Point, Option<Point>) -> Result<()>,
+        visit: &mut dyn FnMut(usize, Vector<f64>, Option<Vector<f64>>) -> Result<()>,
     ) -> Result<()> {
         let &Self { clip, playhead, .. } = self;
         let travel = clip.travel.as_ref().filter(|travel| travel.is_precise());

@@ -1,7 +1,8 @@
 //! How a clip stores a track: as entries that are made ready once, a few for each key.
 
+use crate::kernel::cubic::{Neighbours, Place};
 use crate::kernel::interpolate::slerp;
-use crate::kernel::spline::{self, Neighbours, Place};
+use crate::kernel::spline;
 use crate::kernel::{Quaternion, Vector};
 use crate::pose::{Channel, unit};
 use crate::track::{Around, Curve, Key, Quantity, Stencil, as_key};

@@ -1,6 +1,6 @@
 //! Keys as a caller gives them.
 
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::pose::Channel;
 use crate::track::{Key, as_key};
 use crate::view::Transforms;
@@ -87,10 +87,10 @@ impl<'a> Keys<'a> {
     }
 
     /// A translation, without narrowing.
-    pub(super) fn point(&self, index: usize) -> Point {
+    pub(super) fn point(&self, index: usize) -> Vector<f64> {
         match self {
-            Self::Translations(v) => Point(v.get_f64(index).unwrap_or_default()),
-            _ => Point::ZERO,
+            Self::Translations(v) => Vector::from_array(v.get_f64(index).unwrap_or_default()),
+            _ => Vector::zero(),
         }
     }
 

@@ -251,7 +251,7 @@ fn write_doubles(
     cue.precise_translations(kernels, &mut |joint, position, velocity| {
         let mut wanted =
             rows.iter().zip([Some(position), velocity]).filter_map(|(row, v)| row.zip(v));
-        wanted.try_for_each(|(row, value)| row.set_f64(joint, value.0))
+        wanted.try_for_each(|(row, value)| row.set_f64(joint, value.to_array()))
     })
 }
 

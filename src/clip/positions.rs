@@ -1,7 +1,7 @@
 //! Translations that were given as doubles, kept beside the floats for outputs that are doubles.
 
 use super::length::fills_loop;
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::track::{EvenKeys, Playhead, PreciseSegment, Span, Stencil, Timeline};
 use crate::types::try_extend;
 use crate::{Interpolation, Result};
@@ -29,11 +29,11 @@ pub struct Positions {
     tracks: Vec<StoredTrack>,
     times: Vec<f64>,
     /// Each key, and after it for glTF's cubic the tangent that arrives and the one that leaves.
-    points: Vec<Point>,
+    points: Vec<Vector<f64>>,
 }
 
 /// A part of a key, in the order in which they are stored.
-pub type PartOfKey<'a> = &'a dyn Fn(usize, usize) -> Point;
+pub type PartOfKey<'a> = &'a dyn Fn(usize, usize) -> Vector<f64>;
 
 fn parts(interpolation: Interpolation) -> usize {
     if interpolation == Interpolation::GltfCubic { 3 } else { 1 }
@@ -90,11 +90,15 @@ impl Positions {
     }
 
     /// Each joint that has a track, with its position and velocity.
-    pub fn at(&self, span: &Span, playhead: Playhead) -> impl Iterator<Item = (usize, [Point; 2])> {
+    pub fn at(
+        &self,
+        span: &Span,
+        playhead: Playhead,
+    ) -> impl Iterator<Item = (usize, [Vector<f64>; 2])> {
         self.tracks.iter().map(move |track| (track.joint, self.on_track(track, span, playhead)))
     }
 
-    fn on_track(&self, track: &StoredTrack, span: &Span, playhead: Playhead) -> [Point; 2] {
+    fn on_track(&self, track: &StoredTrack, span: &Span, playhead: Playhead) -> [Vector<f64>; 2] {
         let &StoredTrack { interpolation, timing, keys: count, first_point, .. } = track;
         let time = |key: usize| match timing {
             Timing::Even(rate) => key as f64 / rate,

@@ -8,9 +8,9 @@ use super::cooked::stream::Grid;
 use super::heading::{self, Turning, Twist};
 use super::lone::LoneJoint;
 use super::{ClipOptions, Heading, Motion, RootMotion};
-use crate::kernel::precise::{self, Composable, Point, Precise};
 use crate::kernel::transform::mirrored;
 use crate::kernel::{Placement, Quaternion, Vector};
+use crate::math::rate;
 use crate::pose::{PoseBlocks, PoseBlocksMut};
 use crate::simd::BLOCK;
 use crate::track::{EvenKeys, Moment, Playhead, Span};
@@ -90,7 +90,7 @@ impl Travel {
             let [entry, exit] = [travel.carrier(kernels, start)?, travel.carrier(kernels, end)?];
             let drift = heading::twist_angle(exit.rotation.mul_conjugate(entry.rotation), up);
             let duration = travel.heading_time(end) - span.start;
-            travel.closing_rate = -f64::from(drift) * precise::rate(duration);
+            travel.closing_rate = -f64::from(drift) * rate(duration);
         }
         travel.keys = travel.carrier_keys(kernels)?;
         Ok(travel)
@@ -255,9 +255,9 @@ impl Travel {
     }
 
     /// The root joint's parent and the root joint, in model space.
-    fn precise_root(&self, kernels: Kernels, playhead: Playhead) -> Result<[Precise; 2]> {
-        self.path.iter().try_fold([Precise::identity(); 2], |[_, above], lone| {
-            let mut local = Precise::from(lone.sample(kernels, playhead)?);
+    fn precise_root(&self, kernels: Kernels, playhead: Playhead) -> Result<[Placement<f64>; 2]> {
+        self.path.iter().try_fold([Placement::identity(); 2], |[_, above], lone| {
+            let mut local = Placement::from(lone.sample(kernels, playhead)?);
             if let Some((_, [position, _])) =
                 lone.clip.positions.at(&lone.clip.span, playhead).next()
             {
@@ -268,25 +268,25 @@ impl Travel {
     }
 
     /// The part of the root joint's position in model space that the pose keeps.
-    fn precise_height(&self, position: Point) -> Point {
-        let up = self.up.map_or(Point::ZERO, |up| Vec3::from_first(up).into());
+    fn precise_height(&self, position: Vector<f64>) -> Vector<f64> {
+        let up = self.up.map_or(Vector::zero(), |up| Vec3::from_first(up).into());
         let height = self.fixed_height.unwrap_or(up.dot(position));
-        up * (height * precise::rate(up.dot(up)))
+        up * (height * rate(up.dot(up)))
     }
 
     /// [`carrier`](Self::carrier), with its position in `f64`.
-    pub fn precise_carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Precise> {
+    pub fn precise_carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f64>> {
         let [_, root] = self.precise_root(kernels, playhead)?;
         let turned = Placement::rigid(root.narrowed().rotation, Vector::zero());
         let heading = self.carrier_of(turned, playhead);
         let translation = root.translation - self.precise_height(root.translation);
-        Ok(Precise { translation, ..heading.into() })
+        Ok(Placement { translation, ..heading.into() })
     }
 
     /// The translation that [`remove_from`](Self::remove_from) leaves, in `f64`.
-    pub fn precise_translation(&self, kernels: Kernels, playhead: Playhead) -> Result<Point> {
+    pub fn precise_translation(&self, kernels: Kernels, playhead: Playhead) -> Result<Vector<f64>> {
         let [parent, root] = self.precise_root(kernels, playhead)?;
-        let left = Precise { translation: self.precise_height(root.translation), ..root };
+        let left = Placement { translation: self.precise_height(root.translation), ..root };
         Ok(parent.child_giving(left).translation)
     }
 }

@@ -1,9 +1,10 @@
 //! Closing a loop: each channel's difference from its end to its start is spread over its keys.
 
 use super::{Clip, Cue};
+use crate::kernel::Vector;
 use crate::kernel::exponential::{exp, log_between};
-use crate::kernel::precise::{self, Point};
 use crate::kernel::{Placement, Quaternion};
+use crate::math::rate;
 use crate::pose::{self, Channel, PoseBlocks};
 use crate::simd::BLOCK;
 use crate::skeleton::Skeleton;
@@ -17,8 +18,8 @@ use crate::{Kernels, Quat, Result, Vec3};
 pub struct Seam {
     /// A half-angle vector, in the joint's own frame.
     turn: Vec3,
-    shift: Point,
-    growth: Point,
+    shift: Vector<f64>,
+    growth: Vector<f64>,
     /// The length of `turn`, and that of `growth` as a share of the scale.
     pub gaps: [f64; 2],
 }
@@ -32,7 +33,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(time: f64, start: f64, end: f64) -> Self {
-        let per_second = precise::rate((end - start).max(0.0));
+        let per_second = rate((end - start).max(0.0));
         Self { share: (time - start) * per_second, per_second }
     }
 }
@@ -56,7 +57,7 @@ impl Seam {
         let local = |end: usize, joint: usize| -> Placement<f32> {
             PoseBlocks::new(&ends[end].0).load(joint / BLOCK, joint % BLOCK)
         };
-        let point = |vector| Point::from(Vec3::from_first(vector));
+        let point = |vector| Vector::from(Vec3::from_first(vector));
         let position = |end: usize, joint: usize| {
             ends[end].1[joint].unwrap_or_else(|| point(local(end, joint).translation))
         };
@@ -81,14 +82,14 @@ impl Seam {
             let turns = goal.rotation.to_array() != end.rotation.to_array();
             let turn = turns.then(|| Vec3::from_first(log_between(end.rotation, goal.rotation)));
             let (turn, growth) = (turn.unwrap_or(Vec3::ZERO), point(start.scale - end.scale));
-            let length = |vector: Point| vector.dot(vector).sqrt();
+            let length = |vector: Vector<f64>| vector.dot(vector).sqrt();
             let size = length(point(start.scale)).max(length(point(end.scale)));
             Self {
                 turn,
                 shift: position(0, joint) - position(1, joint)
                     + point(goal.translation - start.translation),
                 growth,
-                gaps: [length(turn.into()), length(growth) * precise::rate(size)],
+                gaps: [length(turn.into()), length(growth) * rate(size)],
             }
         }))
     }
@@ -118,7 +119,13 @@ impl Seam {
     }
 
     /// A part of a key of a translation or a scale, in doubles, with its share of the seam added.
-    pub fn point(&self, channel: Channel, at: Progress, part: usize, given: Point) -> Point {
+    pub fn point(
+        &self,
+        channel: Channel,
+        at: Progress,
+        part: usize,
+        given: Vector<f64>,
+    ) -> Vector<f64> {
         let difference = if channel == Channel::Scale { self.growth } else { self.shift };
         given + difference * if part == 0 { at.share } else { at.per_second }
     }

@@ -2,7 +2,8 @@
 //! blended as floats, like any other's. Its translations and kinematics are done here, in `f64`.
 
 use super::{AnimateOptions, Layer, LayerMode, Outputs, Source};
-use crate::kernel::precise::{Point, Precise};
+use crate::kernel::Placement;
+use crate::kernel::Vector;
 use crate::pose::{self, PoseBlocks, block_count};
 use crate::simd::BLOCK;
 use crate::skeleton::{PreciseKinematics, Skeleton, Traversal, precise_blocks};
@@ -23,7 +24,7 @@ pub struct PreciseFrame<'a> {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Sum {
-    translation: Point,
+    translation: Vector<f64>,
     weight: f64,
 }
 
@@ -95,7 +96,7 @@ impl PreciseFrame<'_> {
         chunk: &mut [Block],
     ) -> Result<()> {
         let (pose, sums, memory) = parts(chunk, traversal.joints);
-        let local = |joint: usize| Precise {
+        let local = |joint: usize| Placement {
             translation: sums[joint].translation,
             ..PoseBlocks::new(pose).load::<f32>(joint / BLOCK, joint % BLOCK).into()
         };
@@ -126,7 +127,7 @@ impl PreciseFrame<'_> {
 
     /// Leaves the translation of each joint in its sum.
     fn blend(&self, character: usize, sums: &mut [Sum], memory: &mut [Block]) -> Result<()> {
-        sums.fill(Sum { translation: Point::ZERO, weight: 0.0 });
+        sums.fill(Sum { translation: Vector::zero(), weight: 0.0 });
         for layer in self.layers.iter().filter(|layer| layer.mode == LayerMode::Blend) {
             self.visit(layer, character, sums, memory, |sum, translation, weight| {
                 *sum = Sum {
@@ -144,7 +145,7 @@ impl PreciseFrame<'_> {
                 }
                 _ => 0.0,
             };
-            let (rest, total) = (Point::from(rest.get(joint).translation), sum.weight + missing);
+            let (rest, total) = (Vector::from(rest.get(joint).translation), sum.weight + missing);
             sum.translation = if total <= 0.0 {
                 rest
             } else {
@@ -160,7 +161,7 @@ impl PreciseFrame<'_> {
                 |Sum { translation: own, .. }, other, weight| {
                     *own = match layer.mode {
                         LayerMode::Additive(_) => *own + other * weight,
-                        _ if !weight.is_finite() => Point([f64::NAN; 3]),
+                        _ if !weight.is_finite() => Vector::from_array([f64::NAN; 3]),
                         _ if weight >= 1.0 => other,
                         _ if weight > 0.0 => *own + (other - *own) * weight,
                         _ => *own,
@@ -178,7 +179,7 @@ impl PreciseFrame<'_> {
         character: usize,
         sums: &mut [Sum],
         memory: &mut [Block],
-        add: impl Fn(&mut Sum, Point, f64),
+        add: impl Fn(&mut Sum, Vector<f64>, f64),
     ) -> Result<()> {
         let Some(weight) = layer.weight(character) else { return Ok(()) };
         let translations = self.translations(layer, character, sums.len(), memory)?;
@@ -200,17 +201,17 @@ impl PreciseFrame<'_> {
         character: usize,
         joints: usize,
         memory: &'m mut [Block],
-    ) -> Result<&'m [Point]> {
+    ) -> Result<&'m [Vector<f64>]> {
         let (pose, memory) = memory.split_at_mut(block_count(joints));
         let numbers = &mut bytemuck::cast_slice_mut::<_, f64>(memory)[..3 * joints];
-        let points = bytemuck::cast_slice_mut::<_, Point>(numbers);
+        let points = bytemuck::cast_slice_mut::<_, Vector<f64>>(numbers);
         match &layer.source {
             Source::Poses(poses) => {
                 let given = poses.translations.row(character)?.exact_reader();
                 points
                     .iter_mut()
                     .enumerate()
-                    .for_each(|(joint, point)| *point = Point(given(joint)));
+                    .for_each(|(joint, point)| *point = Vector::from_array(given(joint)));
             }
             Source::Clips(playback) => {
                 let cue = playback.cue(character, self.skeleton.joint_count())?;

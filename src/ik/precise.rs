@@ -3,21 +3,25 @@
 
 use super::walk::Roots;
 use crate::Vec3;
-use crate::kernel::precise::{Composable, Point, Precise};
+use crate::kernel::Placement;
+use crate::kernel::Vector;
 use crate::run::{Characters, PerCharacter};
 use crate::skeleton::Skeleton;
 use crate::view::{Group, Poses, PosesMut};
 
 /// From the last joint of a path down a skeleton to a target, as transforms compose.
-pub fn way_from_joint(downwards: &mut dyn Iterator<Item = Precise>, target: Point) -> Vec3 {
-    (target - downwards.fold(Precise::identity(), Precise::compose).translation).narrowed()
+pub fn way_from_joint(
+    downwards: &mut dyn Iterator<Item = Placement<f64>>,
+    target: Vector<f64>,
+) -> Vec3 {
+    (target - downwards.fold(Placement::identity(), Placement::compose).translation).narrowed()
 }
 
 /// From a point of the first joint of a path up a skeleton, where matrices put it, to a target.
 pub fn way_from_drawn(
     point: Vec3,
-    upwards: &mut dyn Iterator<Item = Precise>,
-    target: Point,
+    upwards: &mut dyn Iterator<Item = Placement<f64>>,
+    target: Vector<f64>,
 ) -> Vec3 {
     (target - upwards.fold(point.into(), |point, joint| joint.of_point(point))).narrowed()
 }
@@ -77,10 +81,11 @@ impl<'a> FarPoses<'a> {
             let (row, character) = (rows.range().start + lane, some.range().start + lane);
             let Ok(pose) = self.poses.row(row) else { return Vec3::ZERO };
             let root = self.roots.map(|roots| roots.precise(character));
-            way(&pose.precise_reader(), root, Point(self.targets.exact(character)))
+            way(&pose.precise_reader(), root, Vector::from_array(self.targets.exact(character)))
         })
     }
 }
 
 /// From a character's local transforms, its root and its target.
-type Way<'a> = &'a dyn Fn(&dyn Fn(usize) -> Precise, Option<Precise>, Point) -> Vec3;
+type Way<'a> =
+    &'a dyn Fn(&dyn Fn(usize) -> Placement<f64>, Option<Placement<f64>>, Vector<f64>) -> Vec3;

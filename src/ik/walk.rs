@@ -1,6 +1,5 @@
 //! Forward kinematics down one path of a skeleton, with a character in each lane.
 
-use crate::kernel::precise::{Point, Precise, Turn};
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::run::joints::{AnyJoints, Joints, UsualJoints};
 use crate::run::{Characters, PerCharacter};
@@ -35,11 +34,11 @@ impl<'a> Roots<'a> {
         Self { rotations: rotations.into(), origins: translations.into(), scales: scales.into() }
     }
 
-    pub fn precise(&self, character: usize) -> Precise {
-        Precise {
-            rotation: Turn::from_array(self.rotations.exact(character)),
-            translation: Point(self.origins.exact(character)),
-            scale: Point(self.scales.exact(character)),
+    pub fn precise(&self, character: usize) -> Placement<f64> {
+        Placement {
+            rotation: Quaternion::from_array(self.rotations.exact(character)),
+            translation: Vector::from_array(self.origins.exact(character)),
+            scale: Vector::from_array(self.scales.exact(character)),
         }
     }
 }

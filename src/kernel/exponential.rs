@@ -2,8 +2,7 @@
 
 use super::{Quaternion, Vector};
 use crate::Frame;
-pub use crate::math::rate;
-use crate::math::{self, Scaled};
+use crate::math::{self, Scaled, rate};
 use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 use core::f32::consts::FRAC_PI_2;
 

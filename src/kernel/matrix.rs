@@ -14,6 +14,9 @@ pub const FLAT_VOLUME: f32 = 2e-6;
 /// Three columns.
 pub type Linear<L> = [Vector<L>; 3];
 
+/// An affine matrix: three columns, and then the translation.
+pub type Columns<L> = [Vector<L>; 4];
+
 #[inline(always)]
 pub fn identity<L: Lanes>() -> Linear<L> {
     each!(3, |c| Vector::from_array(each!(3, |row| L::constant(f64::from(row == c)))))
@@ -23,6 +26,13 @@ pub fn identity<L: Lanes>() -> Linear<L> {
 #[inline(always)]
 pub fn times<L: Lanes>([x, y, z]: Linear<L>, v: Vector<L>) -> Vector<L> {
     z.mul_add(v.z, y.mul_add(v.y, x * v.x))
+}
+
+/// `a·b`
+#[inline(always)]
+pub fn affine_product<L: Lanes>([x, y, z, origin]: Columns<L>, b: Columns<L>) -> Columns<L> {
+    let [first, second, third, offset] = each!(4, |c| times([x, y, z], b[c]));
+    [first, second, third, origin + offset]
 }
 
 /// The rotation matrix. Floats need a unit quaternion.
@@ -72,7 +82,7 @@ fn is_rotation<L: FloatLanes>([x, y, z]: Linear<L>) -> L::Mask {
 }
 
 #[inline(always)]
-fn transposed<L: Lanes>(columns: Linear<L>) -> Linear<L> {
+pub fn transposed<L: Lanes>(columns: Linear<L>) -> Linear<L> {
     each!(3, |row| Vector::from_array(each!(3, |c| columns[c].to_array()[row])))
 }
 

@@ -6,6 +6,7 @@
 pub mod affine;
 pub mod aim;
 pub mod average;
+pub mod cubic;
 pub mod curve;
 pub mod eigen;
 pub mod euler;
@@ -15,7 +16,6 @@ pub mod geometry;
 pub mod interpolate;
 pub mod matrix;
 pub mod model;
-pub mod precise;
 mod quaternion;
 pub mod scale;
 pub mod skin;

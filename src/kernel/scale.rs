@@ -6,9 +6,9 @@
 //! beyond its keys. There it is limited so that the curve stays between them.
 
 use super::Vector;
-use super::exponential::rate;
-use super::spline::{Basis, Neighbours, Place, Side};
+use super::cubic::{Basis, Neighbours, Place, Side};
 use crate::math;
+use crate::math::rate;
 use crate::simd::{FloatLanes, each};
 
 /// Keys up to this have no logarithm.

@@ -1,182 +1,14 @@
 //! Cubic curves, after Holden's *Cubic Interpolation of Quaternions*. Velocities of rotations are
 //! in the world frame, in full radians.
 
-use super::exponential::{exp, from_rotation_vector, log, log_between, logs_of_products, rate};
+use super::cubic::{self, Basis, Neighbours, Place, Side};
+use super::exponential::{exp, from_rotation_vector, log, log_between, logs_of_products};
 use super::scale::{self, Rates};
 use super::{Quaternion, Vector};
+use crate::math::rate;
 use crate::math::{self, QUARTER_TURN_SQUARED, coefficients};
-use crate::simd::{FloatLanes, Mask, cold_path, each};
+use crate::simd::{FloatLanes, Mask, cold_path};
 use crate::{SplineForm, VectorSpace};
-
-/// A place `t`, from 0 to 1, on a segment that lasts `duration`.
-#[derive(Clone, Copy)]
-pub struct Place<L> {
-    pub t: L,
-    pub duration: L,
-    /// If not, the velocity that comes back is meaningless.
-    pub wants_velocity: bool,
-}
-
-/// The weights of a segment's displacement, start tangent and end tangent.
-#[derive(Clone, Copy)]
-pub struct Basis<L>([L; 3]);
-
-impl<L: FloatLanes> Basis<L> {
-    #[inline(always)]
-    pub fn value(t: L) -> Self {
-        let (before, arch) = (t - 1.0, t * (t - 1.0));
-        Self([(t * t) * t.neg_mul_add(L::splat(2.0), L::splat(3.0)), arch * before, arch * t])
-    }
-
-    #[inline(always)]
-    pub fn slope(t: L) -> Self {
-        let arch = t * (t - 1.0) * 3.0;
-        Self([arch * -2.0, arch - (t - 1.0), arch + t])
-    }
-
-    #[inline(always)]
-    pub fn number(self, [displacement, start, end]: [L; 3]) -> L {
-        displacement.mul_add(self.0[0], start.mul_add(self.0[1], end * self.0[2]))
-    }
-
-    #[inline(always)]
-    fn vector(self, [displacement, start, end]: [Vector<L>; 3]) -> Vector<L> {
-        displacement.mul_add(self.0[0], start.mul_add(self.0[1], end * self.0[2]))
-    }
-
-    #[inline(always)]
-    fn quaternion(self, [displacement, start, end]: [Quaternion<L>; 3]) -> Quaternion<L> {
-        displacement.mul_add(self.0[0], start.mul_add(self.0[1], end.scaled(self.0[2])))
-    }
-}
-
-/// How the tangent at one end of a Catmull-Rom segment comes from its own displacement and from
-/// that of the segment beside it.
-#[derive(Clone, Copy)]
-pub struct Side<L> {
-    /// The weight of each.
-    theirs: L,
-    own: L,
-    /// Its own duration over the neighbour's.
-    stretch: L,
-}
-
-impl<L: FloatLanes> Side<L> {
-    /// The slope of the parabola through three keys. A neighbour of duration 0 is absent, which
-    /// leaves the segment's own slope.
-    #[inline(always)]
-    fn new(neighbour: L, own: L) -> Self {
-        let absent = neighbour.le(L::zero());
-        let (inverse, stretch) = ((neighbour + own).recip(), own / neighbour);
-        let theirs = ((own * inverse) * stretch).keep_if(!absent);
-        Self {
-            theirs: theirs.tainted_by(neighbour).tainted_by(own),
-            own: L::select(absent, L::one(), neighbour * inverse),
-            stretch,
-        }
-    }
-
-    #[inline(always)]
-    pub fn tangent(self, theirs: L, own: L) -> L {
-        theirs.mul_add(self.theirs, own * self.own)
-    }
-
-    /// The segment's own duration, over the longer of it and the neighbour's.
-    #[inline(always)]
-    pub fn share_of_longer(self) -> L {
-        L::select(self.stretch.gt(L::zero()), self.stretch.min(L::one()), L::one())
-    }
-
-    #[inline(always)]
-    fn vector_tangent(self, theirs: Vector<L>, own: Vector<L>) -> Vector<L> {
-        theirs.mul_add(self.theirs, own * self.own)
-    }
-
-    /// The longest tangent at which neither segment overshoots, from the lengths of their
-    /// displacements: three times the slower one's speed, as in Fritsch and Carlson's *Monotone
-    /// Piecewise Cubic Interpolation*.
-    #[inline(always)]
-    fn longest_tangent(self, theirs: L, own: L) -> L {
-        (theirs * self.stretch).min(own) * 3.0
-    }
-
-    /// [`Self::tangent`], shortened so that the curve stays between its keys. It is 0 at a peak.
-    #[inline(always)]
-    pub fn monotone_tangent(self, theirs: L, own: L) -> L {
-        let (free, falls) = (self.tangent(theirs, own), own.is_negative());
-        let most = self.longest_tangent(theirs.negate_if(falls).max(L::zero()), own.abs());
-        let limited = free.abs().min(most).negate_if(falls).tainted_by(free);
-        L::select(self.theirs.eq(L::zero()), free, limited)
-    }
-
-    /// [`Self::monotone_tangent`] for rotation vectors, whose axes cannot be limited one by one.
-    ///
-    /// The limit on the tangent's length shrinks with the cosine of the corner between the two
-    /// segments. A third of the tangent, which is the cubic's Bézier control point, then lies in
-    /// the ball that has the segment as its diameter. A cubic stays among its control points, so it
-    /// stays in that ball too, whatever the durations are.
-    #[inline(always)]
-    fn monotone_turn(self, theirs: Vector<L>, own: Vector<L>) -> Vector<L> {
-        let free = self.vector_tangent(theirs, own);
-        let [their_length, own_length, length] = each!(3, |i| {
-            let vector = [theirs, own, free][i];
-            vector.dot(vector).sqrt()
-        });
-        let cosine = (theirs.dot(own) * rate(their_length * own_length)).max(L::zero());
-        let most = self.longest_tangent(their_length, own_length) * cosine;
-        let shortened = most.lt(length) & !self.theirs.eq(L::zero());
-        free * L::select(shortened, most / length, L::one())
-    }
-}
-
-/// The two ends of a Catmull-Rom segment.
-#[derive(Clone, Copy)]
-pub struct Neighbours<L> {
-    pub start: Side<L>,
-    pub end: Side<L>,
-}
-
-impl<L: FloatLanes> Neighbours<L> {
-    #[inline(always)]
-    pub fn even() -> Self {
-        let side = Side { theirs: L::splat(0.5), own: L::splat(0.5), stretch: L::one() };
-        Self { start: side, end: side }
-    }
-
-    /// From the durations of the three segments.
-    #[inline(always)]
-    pub fn uneven(before: L, own: L, after: L) -> Self {
-        Self { start: Side::new(before, own), end: Side::new(after, own) }
-    }
-
-    /// [displacement, start tangent, end tangent] from the three displacements.
-    #[inline(always)]
-    fn vectors(self, [before, own, after]: [Vector<L>; 3]) -> [Vector<L>; 3] {
-        [own, self.start.vector_tangent(before, own), self.end.vector_tangent(after, own)]
-    }
-
-    #[inline(always)]
-    fn quaternions(self, [before, own, after]: [Quaternion<L>; 3]) -> [Quaternion<L>; 3] {
-        [
-            own,
-            before.mul_add(self.start.theirs, own.scaled(self.start.own)),
-            after.mul_add(self.end.theirs, own.scaled(self.end.own)),
-        ]
-    }
-}
-
-#[inline(always)]
-fn position_cubic<L: FloatLanes>(
-    a: Vector<L>,
-    shape: [Vector<L>; 3],
-    place: Place<L>,
-) -> (Vector<L>, Vector<L>) {
-    let value = a + Basis::value(place.t).vector(shape);
-    if !place.wants_velocity {
-        return (value, value);
-    }
-    (value, Basis::slope(place.t).vector(shape) * rate(place.duration))
-}
 
 /// (value, velocity) between two keys with the given velocities.
 #[inline(always)]
@@ -187,9 +19,7 @@ pub fn hermite_vector<L: FloatLanes>(
     space: VectorSpace,
 ) -> (Vector<L>, Vector<L>) {
     match space {
-        VectorSpace::Position => {
-            position_cubic(a, [b - a, start * place.duration, end * place.duration], place)
-        }
+        VectorSpace::Position => cubic::hermite_position([a, b], [start, end], place),
         VectorSpace::Scale => scale::hermite([a, b], [start, end], place, Rates::Relative),
     }
 }
@@ -204,7 +34,7 @@ pub fn catmull_rom_vector<L: FloatLanes>(
 ) -> (Vector<L>, Vector<L>) {
     match space {
         VectorSpace::Position => {
-            position_cubic(p1, neighbours.vectors([p1 - p0, p2 - p1, p3 - p2]), place)
+            cubic::position(p1, neighbours.vectors([p1 - p0, p2 - p1, p3 - p2]), place)
         }
         VectorSpace::Scale => scale::catmull_rom([p0, p1, p2, p3], neighbours, place, false),
     }
@@ -221,10 +51,7 @@ pub fn monotone_vector<L: FloatLanes>(
     if space == VectorSpace::Scale {
         return scale::catmull_rom([p0, p1, p2, p3], neighbours, place, true);
     }
-    let (before, own, after) = ((p1 - p0).to_array(), (p2 - p1).to_array(), (p3 - p2).to_array());
-    let start = each!(3, |i| neighbours.start.monotone_tangent(before[i], own[i]));
-    let end = each!(3, |i| neighbours.end.monotone_tangent(after[i], own[i]));
-    position_cubic(p1, [p2 - p1, Vector::from_array(start), Vector::from_array(end)], place)
+    cubic::position(p1, neighbours.monotone_vectors([p1 - p0, p2 - p1, p3 - p2]), place)
 }
 
 /// (value, velocity) at a steady rate between two keys.
@@ -235,7 +62,7 @@ pub fn linear_vector<L: FloatLanes>(
     space: VectorSpace,
 ) -> (Vector<L>, Vector<L>) {
     match space {
-        VectorSpace::Position => (a + (b - a) * place.t, (b - a) * rate(place.duration)),
+        VectorSpace::Position => cubic::linear_position([a, b], place),
         VectorSpace::Scale => scale::linear([a, b], place),
     }
 }

@@ -1,10 +1,11 @@
 //! Transforms that scale, then rotate, then translate.
 
 use crate::Frame;
-use crate::kernel::exponential::{pow, rate, turned};
+use crate::kernel::exponential::{pow, turned};
 use crate::kernel::interpolate::slerp_within;
-use crate::kernel::matrix::to_matrix;
+use crate::kernel::matrix::{Columns, to_matrix};
 use crate::kernel::{Quaternion, Vector};
+use crate::math::rate;
 use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 
 /// A rotation whose squared length is this near 1 keeps its bits.
@@ -108,7 +109,7 @@ impl<L: Lanes> Placement<L> {
     pub fn compose(self, child: Self) -> Self {
         Self {
             rotation: self.rotation * mirrored(child.rotation, self.scale),
-            translation: self.translation + self.offset_of(child.translation),
+            translation: self.of_point(child.translation),
             scale: self.scale.scaled_by(child.scale),
         }
     }
@@ -124,15 +125,33 @@ impl<L: Lanes> Placement<L> {
         }
     }
 
+    /// Where `point` goes.
+    #[inline(always)]
+    pub fn of_point(self, point: Vector<L>) -> Vector<L> {
+        self.translation + self.offset_of(point)
+    }
+
     /// Where `point` goes, but for the translation.
     #[inline(always)]
     pub fn offset_of(self, point: Vector<L>) -> Vector<L> {
         self.rotation.rotate(self.scale.scaled_by(point))
     }
 
+    /// The same transform, with a rotation of unit length.
+    #[inline(always)]
+    pub fn normalized(self) -> Self {
+        Self { rotation: self.rotation.normalize(), ..self }
+    }
+
+    /// The same transform, with a rotation whose w is not negative.
+    #[inline(always)]
+    pub fn positive(self) -> Self {
+        Self { rotation: self.rotation.positive(), ..self }
+    }
+
     /// The columns of the affine matrix.
     #[inline(always)]
-    pub fn to_columns(self) -> [Vector<L>; 4] {
+    pub fn to_columns(self) -> Columns<L> {
         let [x, y, z] = to_matrix(self.rotation);
         [x * self.scale.x, y * self.scale.y, z * self.scale.z, self.translation]
     }
@@ -154,6 +173,28 @@ impl<L: Lanes> Placement<L> {
             rotation: Quaternion::select(mask, if_true.rotation, if_false.rotation),
             translation: Vector::select(mask, if_true.translation, if_false.translation),
             scale: Vector::select(mask, if_true.scale, if_false.scale),
+        }
+    }
+}
+
+impl From<Placement<f32>> for Placement<f64> {
+    fn from(Placement { rotation, translation, scale }: Placement<f32>) -> Self {
+        let widened = |v: Vector<f32>| Vector::from_array(v.to_array().map(f64::from));
+        Self {
+            rotation: Quaternion::from_array(rotation.to_array().map(f64::from)),
+            translation: widened(translation),
+            scale: widened(scale),
+        }
+    }
+}
+
+impl Placement<f64> {
+    pub fn narrowed(self) -> Placement<f32> {
+        let narrowed = |v: Vector<f64>| Vector::from_array(v.narrowed().to_array());
+        Placement {
+            rotation: Quaternion::from_array(self.rotation.to_array().map(|c| c as f32)),
+            translation: narrowed(self.translation),
+            scale: narrowed(self.scale),
         }
     }
 }

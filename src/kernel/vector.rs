@@ -1,5 +1,6 @@
 //! Three-vectors, one per lane.
 
+use crate::Vec3;
 use crate::math::{self, Scaled};
 use crate::simd::Lanes;
 use core::ops::{Add, Mul, Neg, Sub};
@@ -110,6 +111,20 @@ impl<L: Lanes> Vector<L> {
     #[inline(always)]
     pub fn negate_if(self, mask: L::Mask) -> Self {
         Self::new(self.x.negate_if(mask), self.y.negate_if(mask), self.z.negate_if(mask))
+    }
+}
+
+impl Vector<f64> {
+    #[inline]
+    pub fn narrowed(self) -> Vec3 {
+        Vec3::new(self.x as f32, self.y as f32, self.z as f32)
+    }
+}
+
+impl From<Vec3> for Vector<f64> {
+    #[inline]
+    fn from(v: Vec3) -> Self {
+        Self::new(v.x.into(), v.y.into(), v.z.into())
     }
 }
 

@@ -7,7 +7,7 @@
 //! same holds for rates of turning.
 
 use crate::clip::{Clip, Playback};
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::skeleton::Transform;
 use crate::{Kernels, Result, Vec3, field};
 
@@ -66,8 +66,8 @@ impl Pace {
 
 /// The length of the sum of some steps, or 0 if they mostly cancel, as when hips sway on the spot.
 fn progress(steps: &[Vec3; STEPS]) -> f64 {
-    let length = |way: Point| way.dot(way).sqrt();
-    let net = length(steps.iter().fold(Point::ZERO, |sum, &step| sum + Point::from(step)));
+    let length = |way: Vector<f64>| way.dot(way).sqrt();
+    let net = length(steps.iter().fold(Vector::zero(), |sum, &step| sum + Vector::from(step)));
     let path: f64 = steps.iter().map(|&step| length(step.into())).sum();
     if net > 0.5 * path { net } else { 0.0 }
 }

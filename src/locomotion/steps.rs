@@ -3,7 +3,7 @@
 use super::{MixedClip, SlotOf};
 use crate::clip::{BATCH, BATCH_GROUPS, Carriers, Clip, RigidGroups};
 use crate::kernel::Placement;
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::simd::{BLOCK, each};
 use crate::view::{Components, Group, Lookup, TransformsMut};
 use crate::{ErrorKind, Kernels, Quat, Result, Vec3, View, ViewMut};
@@ -94,7 +94,7 @@ fn played<'a>(clips: Clips<'a>, slot: &MixedClip, character: usize) -> Result<Op
 #[derive(Default)]
 struct Sums {
     /// Rotation vectors, and then translations.
-    parts: [[Point; BATCH]; 2],
+    parts: [[Vector<f64>; BATCH]; 2],
     weights: [f64; BATCH],
     /// The characters that have a clip whose positions are doubles.
     are_precise: [bool; BATCH],
@@ -108,7 +108,7 @@ impl Sums {
         kernels: Kernels,
         steps: &RigidGroups,
         weights: &[f32],
-        precise: &mut [Option<Point>; BATCH],
+        precise: &mut [Option<Vector<f64>>; BATCH],
     ) -> Result<()> {
         let (mut turns, groups) =
             ([Group::<Vec3>::default(); BATCH_GROUPS], weights.len().div_ceil(BLOCK));
@@ -119,10 +119,10 @@ impl Sums {
             let [turn, mut moved] = [&turns, &steps.translations]
                 .map(|part| each!(3, |c| f64::from(part[own / BLOCK].0[c].0[own % BLOCK])));
             if let Some(translation) = precise[own].take() {
-                (moved, self.are_precise[own]) = (translation.0, true);
+                (moved, self.are_precise[own]) = (translation.to_array(), true);
             }
             for (sums, term) in self.parts.iter_mut().zip([turn, moved]) {
-                sums[own] = sums[own] + Point(term) * weight.into();
+                sums[own] = sums[own] + Vector::from_array(term) * weight.into();
             }
             self.weights[own] += f64::from(weight);
         }
@@ -140,14 +140,14 @@ impl Sums {
     ) -> Result<()> {
         let mean = |part: usize, own: usize| match self.weights[own] {
             total if !total.is_finite() => [f64::NAN; 3],
-            total if total > 0.0 => self.parts[part][own].0.map(|sum| sum / total),
+            total if total > 0.0 => self.parts[part][own].to_array().map(|sum| sum / total),
             _ => [0.0; 3],
         };
         let (mut turns, mut means) =
             ([Group::<Vec3>::default(); BATCH_GROUPS], RigidGroups::default());
         for own in 0..count.min(BATCH) {
             for (part, groups) in [&mut turns, &mut means.translations].into_iter().enumerate() {
-                let mean = Point(mean(part, own)).narrowed().broadcast();
+                let mean = Vector::from_array(mean(part, own)).narrowed().broadcast();
                 groups[own / BLOCK].set::<f32>(own % BLOCK, mean);
             }
         }

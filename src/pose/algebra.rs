@@ -3,7 +3,6 @@
 use super::precise;
 use crate::kernel::Placement;
 use crate::kernel::matrix::rotation_and_scale;
-use crate::kernel::precise::Composable;
 use crate::kernel::transform::kept_unit;
 use crate::run::{PerCharacter, characters, grids};
 use crate::simd::{Isa, Shuffles, dispatch, each};
@@ -187,7 +186,7 @@ fn combine_transforms(
         if operation == Operation::Compose && b.translations.is_double() {
             return precise::combine(&out, [a, b], |a, b| a.compose(b).normalized());
         } else if operation == Operation::Invert && a.translations.is_double() {
-            return precise::combine(&out, [a, b], Composable::child_giving);
+            return precise::combine(&out, [a, b], Placement::child_giving);
         }
     }
     let exact = operation == Operation::Compose

@@ -2,14 +2,15 @@
 //! arguments have been checked.
 
 use crate::Result;
-use crate::kernel::precise::{Point, Precise};
+use crate::kernel::Placement;
+use crate::kernel::Vector;
 use crate::view::{AffineGridMut, Poses, PosesMut, Transforms, TransformsMut};
 
 #[inline(never)]
 pub fn combine(
     out: &TransformsMut<'_>,
     [a, b]: [Transforms<'_>; 2],
-    formula: fn(Precise, Precise) -> Precise,
+    formula: fn(Placement<f64>, Placement<f64>) -> Placement<f64>,
 ) -> Result<()> {
     let [a, b] = [a, b].map(Transforms::precise_reader);
     (0..out.translations.len())
@@ -21,8 +22,12 @@ pub fn subtract_translations(out: &PosesMut<'_>, a: &Poses<'_>, b: &Poses<'_>) -
     for row in 0..out.translations.rows() {
         let [a, b] = [a.translations.row(row)?, b.translations.row(row)?].map(|v| v.exact_reader());
         let out = out.translations.row(row)?;
-        (0..out.len())
-            .try_for_each(|joint| out.set_f64(joint, (Point(a(joint)) - Point(b(joint))).0))?;
+        (0..out.len()).try_for_each(|joint| {
+            out.set_f64(
+                joint,
+                (Vector::from_array(a(joint)) - Vector::from_array(b(joint))).to_array(),
+            )
+        })?;
     }
     Ok(())
 }

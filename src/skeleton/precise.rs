@@ -2,17 +2,19 @@
 
 use super::{KinematicsOptions, Skeleton, Traversal};
 use crate::Result;
-use crate::kernel::precise::{Columns, Composable, Precise};
+use crate::kernel::Placement;
+use crate::kernel::matrix::Columns;
+use crate::kernel::matrix::affine_product;
 use crate::pose::Scratch;
 use crate::view::{AffineGridMut, Block, Poses, PosesMut};
 
 /// One character's transforms, by joint. All are read before anything is written.
-pub type PrecisePose<'a> = &'a dyn Fn(usize) -> Precise;
+pub type PrecisePose<'a> = &'a dyn Fn(usize) -> Placement<f64>;
 
 /// For one character.
 pub struct PreciseKinematics<'a> {
     traversal: &'a Traversal<'a>,
-    root: Precise,
+    root: Placement<f64>,
 }
 
 impl<'a> PreciseKinematics<'a> {
@@ -22,7 +24,7 @@ impl<'a> PreciseKinematics<'a> {
         character: usize,
     ) -> Self {
         let root =
-            options.roots.map_or(Precise::identity(), |roots| roots.precise_reader()(character));
+            options.roots.map_or(Placement::identity(), |roots| roots.precise_reader()(character));
         Self { traversal, root }
     }
 
@@ -32,13 +34,21 @@ impl<'a> PreciseKinematics<'a> {
         links.iter().map(|link| usize::from(link.joint)).filter(move |&joint| joint < wanted)
     }
 
-    pub fn model<'m>(&self, local: PrecisePose<'_>, memory: &'m mut [Block]) -> &'m [Precise] {
+    pub fn model<'m>(
+        &self,
+        local: PrecisePose<'_>,
+        memory: &'m mut [Block],
+    ) -> &'m [Placement<f64>] {
         self.accumulate(memory, self.root, &|above, joint| above.compose(local(joint)))
     }
 
-    pub fn matrices<'m>(&self, local: PrecisePose<'_>, memory: &'m mut [Block]) -> &'m [Columns] {
+    pub fn matrices<'m>(
+        &self,
+        local: PrecisePose<'_>,
+        memory: &'m mut [Block],
+    ) -> &'m [Columns<f64>] {
         self.accumulate(memory, self.root.to_columns(), &|above, joint| {
-            above.times(local(joint).to_columns())
+            affine_product(above, local(joint).to_columns())
         })
     }
 
@@ -62,7 +72,7 @@ impl<'a> PreciseKinematics<'a> {
 }
 
 pub const fn precise_blocks(joints: usize) -> usize {
-    joints * size_of::<Columns>() / size_of::<Block>()
+    joints * size_of::<Columns<f64>>() / size_of::<Block>()
 }
 
 /// To model space or back, for arguments that have been checked.

@@ -2,7 +2,8 @@
 
 use super::Skin;
 use crate::Result;
-use crate::kernel::precise::Columns;
+use crate::kernel::matrix::Columns;
+use crate::kernel::matrix::affine_product;
 use crate::view::AffineGridMut;
 
 impl Skin<'_> {
@@ -11,12 +12,12 @@ impl Skin<'_> {
         &self,
         out: &AffineGridMut<'_>,
         row: usize,
-        model: &[Columns],
+        model: &[Columns<f64>],
     ) -> Result<()> {
         let inverse_binds = self.inverse_binds.precise_reader(0)?;
         (0..out.shape().1).try_for_each(|entry| {
             let model = model[self.joint_of(entry, model.len())?];
-            out.set_precise(row, entry, model.times(inverse_binds(entry)))
+            out.set_precise(row, entry, affine_product(model, inverse_binds(entry)))
         })
     }
 }

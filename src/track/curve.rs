@@ -1,7 +1,8 @@
 //! What a track's keys mean, and which of them shape each segment.
 
 use super::stencil::{Neighbour, Stencil};
-use crate::kernel::spline::{self, Neighbours, Place};
+use crate::kernel::cubic::{Neighbours, Place};
+use crate::kernel::spline;
 use crate::kernel::{Quaternion, Vector, scale};
 use crate::view::Components;
 use crate::{Interpolation, Quat, SplineForm, Vec3, VectorSpace};

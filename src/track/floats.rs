@@ -2,7 +2,8 @@
 
 use crate::VectorSpace;
 use crate::kernel::Vector;
-use crate::kernel::spline::{self, Place};
+use crate::kernel::cubic::Place;
+use crate::kernel::spline;
 use crate::simd::{BLOCK, FloatLanes, Mask};
 use core::ops::Range;
 

@@ -3,7 +3,7 @@
 use super::keys::{is_lost, key_of, read_key};
 use super::recording::{Piece, Recording};
 use super::{Around, Curve, PreciseSegment, Quantity, ResampleOptions, SegmentBatch};
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::view::{ANY, Components, agreed_len};
 use crate::{
     ErrorKind, Floats, Input, Interpolation, Kernels, Output, Quat, Quats, QuatsMut, Result, Value,
@@ -271,10 +271,12 @@ impl GivenTrack<'_, Vec3> {
         velocity: Vec3sMut<'_>,
         times: Floats<'_>,
     ) -> Result<()> {
-        let point = |values: &Vec3s<'_>, index| Point(values.get_f64(index).unwrap_or_default());
+        let point = |values: &Vec3s<'_>, index| {
+            Vector::from_array(values.get_f64(index).unwrap_or_default())
+        };
         let velocities = |[a, b]: [usize; 2]| match &self.velocities {
             Some([leaving, arriving]) => [point(leaving, a), point(arriving, b)],
-            None => [Point::ZERO; 2],
+            None => [Vector::zero(); 2],
         };
         let (time, mut at, mut piece) = (times.exact_reader(), 0, self.valid_piece(0));
         for index in 0..out.len() {
@@ -296,7 +298,7 @@ impl GivenTrack<'_, Vec3> {
             };
             let moment = self.recording.moment_on(&piece, located);
             let [value, rate] = segment.at(moment, located.time - piece.start);
-            out.set_f64(index, value.0).and(velocity.set_f64(index, rate.0))?;
+            out.set_f64(index, value.to_array()).and(velocity.set_f64(index, rate.to_array()))?;
         }
         Ok(())
     }

@@ -3,9 +3,10 @@
 use super::curve::{Around, Curve, Key, Quantity};
 use super::timeline::Moment;
 use crate::kernel::Quaternion;
+use crate::kernel::cubic::{Neighbours, Place};
 use crate::kernel::curve::step;
 use crate::kernel::scale::{self, Rates};
-use crate::kernel::spline::{self, Neighbours, Place};
+use crate::kernel::spline;
 use crate::run::elements;
 use crate::simd::each;
 use crate::view::Components;

@@ -3,6 +3,7 @@
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::{FloatLanes, Lanes, Twice, each};
 use crate::{Mat3, Mat3x4, Mat4, Quat, Vec3};
+use bytemuck::{Pod, Zeroable};
 use core::ops::IndexMut;
 
 /// How a [`Value`](crate::Value) splits into components, and the form that it takes in lanes. It is
@@ -134,3 +135,9 @@ components!(
     |c| each!(4, |i| [c[4 * i], c[4 * i + 1], c[4 * i + 2], c[4 * i + 3]]),
     |m| each!(16, |i| m[i / 4][i % 4])
 );
+
+// SAFETY: it is `repr(C)` and holds nothing but values of `L`, so it has no padding, and it accepts
+// the bits that they accept.
+unsafe impl<L: Pod> Pod for Vector<L> {}
+// SAFETY: zero bits are a value of each `L` in it.
+unsafe impl<L: Zeroable> Zeroable for Vector<L> {}

@@ -5,6 +5,7 @@ use crate::kernel::Placement;
 use crate::simd::FloatLanes;
 use crate::types::Transform;
 use crate::{Quat, Vec3};
+use bytemuck::{Pod, Zeroable};
 
 impl Transform {
     #[inline(always)]
@@ -25,3 +26,9 @@ impl Transform {
         }
     }
 }
+
+// SAFETY: it is `repr(C)` and holds nothing but values of `L`, so it has no padding, and it accepts
+// the bits that they accept.
+unsafe impl<L: Pod> Pod for Placement<L> {}
+// SAFETY: zero bits are a value of each `L` in it.
+unsafe impl<L: Zeroable> Zeroable for Placement<L> {}

@@ -1,29 +1,32 @@
 //! Positions and transforms read and written without narrowing.
 
 use super::{AffineGrid, AffineGridMut, Transforms, TransformsMut};
-use crate::kernel::precise::{Columns, Point, Precise, Turn};
+use crate::kernel::Placement;
+use crate::kernel::Quaternion;
+use crate::kernel::Vector;
+use crate::kernel::matrix::Columns;
 use crate::simd::inlined;
 use crate::{Result, Value, Vec3s, Vec3sMut, View};
 
 impl Transforms<'_> {
     /// As [`View::exact_reader`] gives each.
-    pub(crate) fn precise_reader(self) -> impl Fn(usize) -> Precise {
+    pub(crate) fn precise_reader(self) -> impl Fn(usize) -> Placement<f64> {
         let (rotations, translations, scales) = (
             self.rotations.exact_reader(),
             self.translations.exact_reader(),
             self.scales.exact_reader(),
         );
-        move |index| Precise {
-            rotation: Turn::from_array(rotations(index)),
-            translation: Point(translations(index)),
-            scale: Point(scales(index)),
+        move |index| Placement {
+            rotation: Quaternion::from_array(rotations(index)),
+            translation: Vector::from_array(translations(index)),
+            scale: Vector::from_array(scales(index)),
         }
     }
 }
 
 impl AffineGrid<'_> {
     /// As [`View::exact_reader`] gives each of a row.
-    pub(crate) fn precise_reader(&self, row: usize) -> Result<impl Fn(usize) -> Columns> {
+    pub(crate) fn precise_reader(&self, row: usize) -> Result<impl Fn(usize) -> Columns<f64>> {
         let entries = self.top_rows().row(row)?.exact_reader();
         Ok(move |column| bytemuck::cast(entries(column)))
     }
@@ -35,20 +38,26 @@ impl AffineGridMut<'_> {
         AffineGrid::from(*self).is_double()
     }
 
-    pub(crate) fn set_precise(&self, row: usize, column: usize, matrix: Columns) -> Result<()> {
+    pub(crate) fn set_precise(
+        &self,
+        row: usize,
+        column: usize,
+        matrix: Columns<f64>,
+    ) -> Result<()> {
         let Some(all_rows) = self.all_rows() else {
             return self.top_rows().row(row)?.set_f64(column, bytemuck::cast(matrix));
         };
-        let entry = |i: usize| matrix.0[i / 4].0.get(i % 4).copied().unwrap_or(f64::from(i == 15));
+        let entry =
+            |i: usize| matrix[i / 4].to_array().get(i % 4).copied().unwrap_or(f64::from(i == 15));
         all_rows.row(row)?.set_f64(column, core::array::from_fn(entry))
     }
 }
 
 impl TransformsMut<'_> {
-    pub(crate) fn set_precise(&self, index: usize, value: Precise) -> Result<()> {
+    pub(crate) fn set_precise(&self, index: usize, value: Placement<f64>) -> Result<()> {
         self.rotations.set_f64(index, value.rotation.to_array())?;
-        self.translations.set_f64(index, value.translation.0)?;
-        self.scales.map_or(Ok(()), |scales| scales.set_f64(index, value.scale.0))
+        self.translations.set_f64(index, value.translation.to_array())?;
+        self.scales.map_or(Ok(()), |scales| scales.set_f64(index, value.scale.to_array()))
     }
 }
 

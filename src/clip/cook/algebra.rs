@@ -2,54 +2,49 @@
 //! on every platform.
 
 use crate::Quat;
-use crate::kernel::precise::Point;
+use crate::kernel::Quaternion;
+use crate::kernel::Vector;
+use crate::kernel::matrix::{identity, times, to_matrix, transposed};
 use crate::simd::each;
 use crate::types::Transform;
 use core::ops::{Add, Mul, Sub};
 
 /// By columns.
 #[derive(Clone, Copy, Default)]
-pub struct Matrix(pub [Point; 3]);
+pub struct Matrix(pub [Vector<f64>; 3]);
 
 impl Matrix {
     /// `a·bᵀ`
     #[inline]
-    pub fn outer(a: Point, b: Point) -> Self {
+    pub fn outer(a: Vector<f64>, b: Vector<f64>) -> Self {
         Self([a; 3]).stretched(b)
     }
 
     #[inline]
     pub fn diagonal(d: f64) -> Self {
-        Self([Point([d, 0.0, 0.0]), Point([0.0, d, 0.0]), Point([0.0, 0.0, d])])
+        Self(identity()) * d
     }
 
     /// Of a quaternion near unit length.
     #[inline]
     pub fn rotation(q: Quat) -> Self {
-        let (x, y, z, w) = (f64::from(q.x), f64::from(q.y), f64::from(q.z), f64::from(q.w));
-        let two = 2.0 / (x * x + y * y + z * z + w * w);
-        Self([
-            Point([1.0 - two * (y * y + z * z), two * (x * y + w * z), two * (x * z - w * y)]),
-            Point([two * (x * y - w * z), 1.0 - two * (x * x + z * z), two * (y * z + w * x)]),
-            Point([two * (x * z + w * y), two * (y * z - w * x), 1.0 - two * (x * x + y * y)]),
-        ])
+        Self(to_matrix(Quaternion::from_array(q.to_array().map(f64::from))))
     }
 
     /// Each column times its factor.
     #[inline]
-    pub fn stretched(self, Point(by): Point) -> Self {
-        Self([self.0[0] * by[0], self.0[1] * by[1], self.0[2] * by[2]])
+    pub fn stretched(self, by: Vector<f64>) -> Self {
+        Self([self.0[0] * by.x, self.0[1] * by.y, self.0[2] * by.z])
     }
 
     #[inline]
     pub fn transposed(self) -> Self {
-        let [Point(x), Point(y), Point(z)] = self.0;
-        Self([Point([x[0], y[0], z[0]]), Point([x[1], y[1], z[1]]), Point([x[2], y[2], z[2]])])
+        Self(transposed(self.0))
     }
 
     #[inline]
     pub fn trace(self) -> f64 {
-        self.0[0].0[0] + self.0[1].0[1] + self.0[2].0[2]
+        self.0[0].x + self.0[1].y + self.0[2].z
     }
 
     /// The squared length of the longest column.
@@ -80,15 +75,15 @@ impl Mul<f64> for Matrix {
     type Output = Self;
     #[inline]
     fn mul(self, factor: f64) -> Self {
-        self.stretched(Point([factor; 3]))
+        self.stretched(Vector::from_array([factor; 3]))
     }
 }
 
-impl Mul<Point> for Matrix {
-    type Output = Point;
+impl Mul<Vector<f64>> for Matrix {
+    type Output = Vector<f64>;
     #[inline]
-    fn mul(self, Point(p): Point) -> Point {
-        self.0[0] * p[0] + self.0[1] * p[1] + self.0[2] * p[2]
+    fn mul(self, point: Vector<f64>) -> Vector<f64> {
+        times(self.0, point)
     }
 }
 
@@ -102,12 +97,12 @@ impl Mul for Matrix {
 #[derive(Clone, Copy)]
 pub struct Affine {
     pub linear: Matrix,
-    pub origin: Point,
+    pub origin: Vector<f64>,
 }
 
 impl Default for Affine {
     fn default() -> Self {
-        Self { linear: Matrix::diagonal(1.0), origin: Point::default() }
+        Self { linear: Matrix::diagonal(1.0), origin: Vector::zero() }
     }
 }
 
@@ -118,7 +113,7 @@ impl Affine {
     }
 
     #[inline]
-    pub fn of_point(&self, point: Point) -> Point {
+    pub fn of_point(&self, point: Vector<f64>) -> Vector<f64> {
         self.linear * point + self.origin
     }
 

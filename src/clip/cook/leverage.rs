@@ -6,7 +6,7 @@
 use super::algebra::{Affine, Matrix};
 use super::rig::Rig;
 use crate::Result;
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::types::{Transform, try_filled};
 
 /// What the skin beyond a joint that turns counts for, since that joint can undo much of an error
@@ -18,7 +18,7 @@ const BEYOND_A_TURN: f64 = 0.2;
 #[derive(Clone, Copy, Default)]
 pub struct Moments {
     pub weight: f64,
-    pub first: Point,
+    pub first: Vector<f64>,
     pub second: Matrix,
 }
 
@@ -29,11 +29,11 @@ impl Moments {
         self.second = self.second + other.second * share;
     }
 
-    fn of_point(point: Point) -> Self {
+    fn of_point(point: Vector<f64>) -> Self {
         Self { weight: 1.0, first: point, second: Matrix::outer(point, point) }
     }
 
-    fn moved(&self, by: Point) -> Self {
+    fn moved(&self, by: Vector<f64>) -> Self {
         let first = self.first + by * self.weight;
         Self {
             first,
@@ -78,7 +78,8 @@ impl Leverage {
             lever.model = parent.of_child(&lever.local);
             lever.magnification = parent.linear.magnification();
             let second = Matrix::diagonal(share * demand.skin);
-            lever.own = Moments { weight: weights[joint], first: Point([share; 3]), second };
+            lever.own =
+                Moments { weight: weights[joint], first: Vector::from_array([share; 3]), second };
         }
         for (joint, demand) in rig.joints.iter().enumerate().rev() {
             let Lever { own, local: Affine { linear, origin }, .. } = self.0[joint];
@@ -104,11 +105,12 @@ pub struct TurnCost {
 
 impl Lever {
     /// At the coordinates `s`. With `any_axis`, every axis costs as much as the worst could.
-    pub fn turn_cost(&self, s: Point, any_axis: bool) -> TurnCost {
+    pub fn turn_cost(&self, s: Vector<f64>, any_axis: bool) -> TurnCost {
         let square = s.dot(s);
         let stretch = 2.0 / (1.0 + square);
-        let Point([x, y, z]) = s * 2.0;
-        let cross = Matrix([Point([0.0, z, -y]), Point([-z, 0.0, x]), Point([y, -x, 0.0])]);
+        let Vector { x, y, z } = s * 2.0;
+        let cross =
+            Matrix([Vector::new(0.0, z, -y), Vector::new(-z, 0.0, x), Vector::new(y, -x, 0.0)]);
         let jacobian = (Matrix::diagonal(1.0 - square) + cross + Matrix::outer(s, s * 2.0))
             * (stretch * stretch);
         let all_round = Matrix::diagonal(self.turned.second.trace() * (1.0 + 1e-9));
@@ -117,7 +119,7 @@ impl Lever {
     }
 
     /// The slope of that cost, where each point p of `turned` is already out by `error` of p.
-    pub fn turn_slope(&self, cost: &TurnCost, error: &Affine) -> Point {
+    pub fn turn_slope(&self, cost: &TurnCost, error: &Affine) -> Vector<f64> {
         let mut torque = self.turned.first.cross(error.origin);
         for axis in 0..3 {
             torque = torque + self.turned.second.0[axis].cross(error.linear.0[axis]);
@@ -136,12 +138,17 @@ pub struct InTurn {
 
 impl InTurn {
     /// Only the variables from `first_free` on can respond to the others.
-    pub fn new(curvature: &Matrix, slope: Point, order: [usize; 3], first_free: usize) -> Self {
+    pub fn new(
+        curvature: &Matrix,
+        slope: Vector<f64>,
+        order: [usize; 3],
+        first_free: usize,
+    ) -> Self {
         let (mut rows, mut slopes) = ([[0.0; 3]; 3], [0.0; 3]);
         for i in 0..3 {
-            slopes[i] = slope.0[order[i]];
+            slopes[i] = slope.to_array()[order[i]];
             for j in 0..3 {
-                rows[i][j] = curvature.0[order[i]].0[order[j]];
+                rows[i][j] = curvature.0[order[i]].to_array()[order[j]];
             }
         }
         for later in (first_free..3).rev() {

@@ -3,7 +3,7 @@
 use super::algebra::{Affine, Matrix};
 use super::rig::Rig;
 use crate::Result;
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::types::{Transform, try_filled};
 
 /// A model transform whose scales combine axis by axis, as those of `local_to_model` do.
@@ -11,7 +11,7 @@ use crate::types::{Transform, try_filled};
 struct Unsheared {
     /// A rotation, with any mirrors.
     axes: Matrix,
-    lengths: Point,
+    lengths: Vector<f64>,
 }
 
 /// The largest error so far, as a share of its joint's tolerance.
@@ -33,7 +33,7 @@ pub struct Measure<'a> {
 impl<'a> Measure<'a> {
     pub fn new(rig: &'a Rig) -> Result<Self> {
         let joints = rig.joints.len();
-        let unit = Unsheared { axes: Matrix::diagonal(1.0), lengths: Point([1.0; 3]) };
+        let unit = Unsheared { axes: Matrix::diagonal(1.0), lengths: Vector::from_array([1.0; 3]) };
         Ok(Self {
             rig,
             shares: try_filled(0.0, joints)?,
@@ -44,7 +44,7 @@ impl<'a> Measure<'a> {
 
     /// Fills `shares`, and gives the largest. An error that is not finite counts as infinite.
     /// `lost` is what floats left out of the first pose's translations, and may be empty.
-    pub fn compare(&mut self, poses: [&[Transform]; 2], lost: &[Point], time: f64) -> Worst {
+    pub fn compare(&mut self, poses: [&[Transform]; 2], lost: &[Vector<f64>], time: f64) -> Worst {
         let exact = |local: &Transform, pose: usize, joint: usize| {
             let mut local = Affine::of(local);
             if let Some(&lost) = lost.get(joint).filter(|_| pose == 0) {
@@ -92,18 +92,16 @@ impl<'a> Measure<'a> {
     fn by_transforms(
         &mut self,
         poses: [&[Transform]; 2],
-        translation: &dyn Fn(usize, usize) -> Point,
+        translation: &dyn Fn(usize, usize) -> Vector<f64>,
     ) {
         for joint in 0..self.shares.len() {
             for pose in 0..2 {
                 let (local, parent) = (&poses[pose][joint], self.rig.joints[joint].parent);
-                let Unsheared { axes, mut lengths } =
+                let Unsheared { axes, lengths } =
                     self.unsheared[parent.map_or(0, |parent| parent + 1)][pose];
-                let mut signs = Point::from(local.scale);
-                for axis in 0..3 {
-                    lengths.0[axis] *= signs.0[axis].abs();
-                    signs.0[axis] = signs.0[axis].signum();
-                }
+                let scale = Vector::from(local.scale);
+                let signs = Vector::from_array(scale.to_array().map(f64::signum));
+                let lengths = lengths.scaled_by(scale.scaled_by(signs));
                 let axes = (axes * Matrix::rotation(local.rotation)).stretched(signs);
                 let origin = self.parent(joint, pose).of_point(translation(pose, joint));
                 self.unsheared[joint + 1][pose] = Unsheared { axes, lengths };

@@ -2,7 +2,7 @@
 
 use super::leverage::{InTurn, Lever};
 use super::survey::COMPONENTS;
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::pose::Channel;
 
 /// A component that stays within this many steps of its centre is constant.
@@ -122,16 +122,16 @@ pub struct Stiffness {
 
 impl Stiffness {
     /// Takes in a frame in which the joint has the coordinates `s`.
-    pub fn include(&mut self, lever: &Lever, s: Point, any_axis: bool) {
+    pub fn include(&mut self, lever: &Lever, s: Vector<f64>, any_axis: bool) {
         let raise =
             |most: &mut f64, curvature: f64| *most = most.max(curvature * lever.magnification);
         let curvature = lever.turn_cost(s, any_axis).curvature;
         for c in 0..3 {
-            raise(&mut self.alone[c], curvature.0[c].0[c]);
+            raise(&mut self.alone[c], curvature.0[c].to_array()[c]);
             raise(&mut self.alone[3 + c], lever.turned.weight);
-            raise(&mut self.alone[6 + c], SCALE_COST * lever.own.second.0[c].0[c]);
+            raise(&mut self.alone[6 + c], SCALE_COST * lever.own.second.0[c].to_array()[c]);
             for next in [(c + 1) % 3, (c + 2) % 3] {
-                let in_turn = InTurn::new(&curvature, Point::default(), [c, next, 3 - c - next], 0);
+                let in_turn = InTurn::new(&curvature, Vector::zero(), [c, next, 3 - c - next], 0);
                 raise(&mut self.first[c], in_turn.curvature(0));
                 raise(&mut self.second[c][next], in_turn.curvature(1));
             }

@@ -10,7 +10,6 @@ use super::source::with_exact;
 use super::survey::{COMPONENTS, Survey};
 use crate::clip::cooked::from_stereographic;
 use crate::kernel::Vector;
-use crate::kernel::precise::Point;
 use crate::types::{Transform, try_filled};
 use crate::view::Components;
 use crate::{Quat, Result, Vec3};
@@ -136,14 +135,15 @@ impl<'a> Rounding<'a> {
         let (size, makes_amends) = (lever.magnification, self.rig.base.is_none());
         let back = parent.linear.transposed()
             * if makes_amends && size > 1e-30 { size.recip() } else { 0.0 };
-        let (wanted, mut offset) =
-            (self.survey.components(frame, joint, local), Point::from(local.translation));
+        let (wanted, offset) =
+            (self.survey.components(frame, joint, local), Vector::from(local.translation));
         let astray = back * (parent.of_point(offset) - lever.model.origin);
+        let mut stored = [0.0; 3];
         for c in 0..3 {
-            let stored = store(3 + c, wanted[3 + c] - astray.0[c]);
-            offset.0[c] = if self.exact[joint][1] { offset.0[c] } else { stored };
+            stored[c] = store(3 + c, wanted[3 + c] - astray.to_array()[c]);
             store(6 + c, wanted[6 + c]);
         }
+        let offset = if self.exact[joint][1] { offset } else { Vector::from_array(stored) };
         if plan.turns() {
             let linear = back * (parent.linear - truth.linear);
             let error =
@@ -170,7 +170,7 @@ fn turn_problem(
     error: &Affine,
     makes_amends: bool,
 ) -> InTurn {
-    let cost = lever.turn_cost(Point([wanted[0], wanted[1], wanted[2]]), !makes_amends);
+    let cost = lever.turn_cost(Vector::new(wanted[0], wanted[1], wanted[2]), !makes_amends);
     InTurn::new(
         &cost.curvature,
         lever.turn_slope(&cost, error),

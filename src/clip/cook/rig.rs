@@ -3,7 +3,7 @@
 use super::algebra::Affine;
 use super::source::Sampler;
 use crate::clip::Clip;
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::pose::PoseBlocks;
 use crate::skeleton::Skeleton;
 use crate::types::{Transform, try_extend, try_filled};
@@ -65,7 +65,7 @@ pub fn rig_of(
     )?;
     Sampler::of_poses(clip)?.sample(clip.span.start, &mut pose)?;
     let is_short = |joint: usize| {
-        let [own, at_rest] = [&pose, &rest].map(|pose| Point::from(pose[joint].translation));
+        let [own, at_rest] = [&pose, &rest].map(|pose| Vector::from(pose[joint].translation));
         (joints[joint].parent.is_some() && at_rest.dot(at_rest) > 0.0)
             .then(|| 16.0 * own.dot(own) < at_rest.dot(at_rest))
     };

@@ -14,7 +14,7 @@ use super::source::{Source, unpack_pose};
 use super::survey::Survey;
 use crate::clip::cooked::steps;
 use crate::clip::cooked::stream::Stream;
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::pose::{self, Channel};
 use crate::track::Playhead;
 use crate::types::{Transform, try_extend, try_filled};
@@ -148,7 +148,7 @@ impl Search<'_, '_> {
             let Rounding { survey, leverage, rig, .. } = &self.rounding;
             for (joint, stiffness) in stiffness.iter_mut().enumerate() {
                 let [x, y, z, ..] = survey.components(frame, joint, &self.pose[joint]);
-                stiffness.include(&leverage.0[joint], Point([x, y, z]), rig.base.is_some());
+                stiffness.include(&leverage.0[joint], Vector::new(x, y, z), rig.base.is_some());
             }
         }
         self.adopt(&stiffness);

@@ -4,7 +4,9 @@ use super::rig::{Demand, Rig};
 use crate::clip::cooked::stream::Grid;
 use crate::clip::root_motion::Travel;
 use crate::clip::{Clip, Cue};
-use crate::kernel::precise::{self, Point, Precise};
+use crate::kernel::Placement;
+use crate::kernel::Vector;
+use crate::math::rate;
 use crate::pose::{self, Channel, PoseBlocks};
 use crate::track::Playhead;
 use crate::types::{Transform, try_extend, try_filled};
@@ -25,16 +27,16 @@ pub struct Sampler<'a> {
     /// Empty for root motion.
     blocks: Vec<Block>,
     /// Root motion is taken from here, since only its changes show.
-    origin: Point,
+    origin: Vector<f64>,
     /// For each joint of the last sample, what a translation given as doubles lost as floats.
-    pub lost: Vec<Point>,
+    pub lost: Vec<Vector<f64>>,
 }
 
-fn carrier(clip: &Clip, playhead: Playhead) -> Result<Precise> {
+fn carrier(clip: &Clip, playhead: Playhead) -> Result<Placement<f64>> {
     let kernels = Kernels::reproducible();
     match &clip.travel {
         Some(travel) if travel.is_precise() => travel.precise_carrier(kernels, playhead),
-        Some(travel) => travel.carrier(kernels, playhead).map(Precise::from),
+        Some(travel) => travel.carrier(kernels, playhead).map(Placement::from),
         None => Ok(clip.cooked_carrier(kernels.isa, playhead).into()),
     }
 }
@@ -42,12 +44,17 @@ fn carrier(clip: &Clip, playhead: Playhead) -> Result<Precise> {
 impl<'a> Sampler<'a> {
     pub fn of_poses(clip: &'a Clip) -> Result<Self> {
         let blocks = try_filled(Block::ZERO, pose::block_count(clip.joints))?;
-        Ok(Self { clip, blocks, origin: Point::ZERO, lost: try_filled(Point::ZERO, clip.joints)? })
+        Ok(Self {
+            clip,
+            blocks,
+            origin: Vector::zero(),
+            lost: try_filled(Vector::zero(), clip.joints)?,
+        })
     }
 
     pub fn of_carrier(clip: &'a Clip) -> Result<Self> {
         let origin = carrier(clip, Playhead::within(clip.span.start))?.translation;
-        Ok(Self { clip, blocks: Vec::new(), origin, lost: try_filled(Point::ZERO, 1)? })
+        Ok(Self { clip, blocks: Vec::new(), origin, lost: try_filled(Vector::zero(), 1)? })
     }
 
     /// The time is not brought within the clip, since a grid may reach beyond it.
@@ -56,7 +63,7 @@ impl<'a> Sampler<'a> {
         if self.blocks.is_empty() {
             let place = carrier(self.clip, playhead)?;
             let translation = place.translation - self.origin;
-            out[0] = Transform::from_first(Precise { translation, ..place }.narrowed());
+            out[0] = Transform::from_first(Placement { translation, ..place }.narrowed());
             if self.clip.travel.as_ref().is_some_and(Travel::is_precise) {
                 self.lost[0] = translation - out[0].translation.into();
             }
@@ -152,7 +159,7 @@ impl Source<'_> {
         let (time, between_frames) = self.check_time(check);
         if self.is_frames && between_frames && self.sampler.clip.travels() {
             self.resampled(time, out)?;
-            self.sampler.lost.fill(Point::ZERO);
+            self.sampler.lost.fill(Vector::zero());
         } else {
             self.sampler.sample(time, out)?;
         }
@@ -230,8 +237,8 @@ fn closeness(a: &Transform, b: &Transform) -> f32 {
 /// below it do: its turn in radians, and up to 4 more for each of its scale and its bone.
 fn sweep(a: &Transform, b: &Transform, demand: &Demand) -> f64 {
     let turn = f64::from(8.0 * (1.0 - closeness(a, b)).max(0.0)).sqrt();
-    let change = |a: Point, b: Point, least: f64| {
-        2.0 * ((b - a).dot(b - a) * precise::rate(a.dot(a).max(b.dot(b)).max(least * least))).sqrt()
+    let change = |a: Vector<f64>, b: Vector<f64>, least: f64| {
+        2.0 * ((b - a).dot(b - a) * rate(a.dot(a).max(b.dot(b)).max(least * least))).sqrt()
     };
     // A bone that is much shorter than the skin's distance carries little of an error.
     let bone =

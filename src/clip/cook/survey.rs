@@ -1,7 +1,6 @@
 //! The numbers that a stream stores for each joint, and the range that each covers.
 
 use super::source::Source;
-use crate::kernel::precise::Point;
 use crate::types::{Transform, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Quat, Result};
@@ -25,7 +24,7 @@ fn components(local: &Transform, negated: bool) -> [f64; COMPONENTS] {
         (local, if negated { -1.0 } else { 1.0 });
     let [x, y, z, w] = [f64::from(q.x), q.y.into(), q.z.into(), q.w.into()];
     let shrink = sign / ((x * x + y * y + z * z + w * w).sqrt() + sign * w);
-    let (Point(t), Point(s)) = ((*t).into(), (*s).into());
+    let [t, s] = [t, s].map(|vector| vector.to_array().map(f64::from));
     [x * shrink, y * shrink, z * shrink, t[0], t[1], t[2], s[0], s[1], s[2]]
 }
 

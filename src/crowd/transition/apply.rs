@@ -3,7 +3,7 @@
 use super::state::State;
 use super::{TILE_GROUPS, TILE_JOINTS, Transitions};
 use crate::clip::Velocities;
-use crate::kernel::precise::Point;
+use crate::kernel::Vector;
 use crate::kernel::transition::Shares;
 use crate::pose::{Channel, PoseBlocksMut};
 use crate::run::{rows::Rows, tile};
@@ -100,13 +100,13 @@ impl<'a> Running<'a> {
     }
 
     /// What it adds to a joint's translation, for those that are doubles.
-    pub fn displacement(&self, joint: usize) -> Point {
+    pub fn displacement(&self, joint: usize) -> Vector<f64> {
         self.vector_of(Channel::Translation, joint, self.value)
     }
 
-    fn vector_of(&self, channel: Channel, joint: usize, shares: Shares) -> Point {
+    fn vector_of(&self, channel: Channel, joint: usize, shares: Shares) -> Vector<f64> {
         if joint / BLOCK >= self.state.moved(channel) {
-            return Point::ZERO;
+            return Vector::zero();
         }
         let offset = self.state.offset::<f32>(channel, joint / BLOCK, joint % BLOCK);
         Vec3::from_first(offset.at(shares, self.state.haste(channel))).into()
@@ -216,8 +216,8 @@ impl Row<'_> {
         if grid.0.is_double() {
             let row = grid.row(self.character)?;
             return (0..joints).try_for_each(|joint| {
-                let own = Point(View::from(row).get_f64(joint).unwrap_or_default());
-                row.set_f64(joint, (own + running.vector_of(channel, joint, shares)).0)
+                let own = Vector::from_array(View::from(row).get_f64(joint).unwrap_or_default());
+                row.set_f64(joint, (own + running.vector_of(channel, joint, shares)).to_array())
             });
         }
         self.update(grid, joints, |first, blocks| {

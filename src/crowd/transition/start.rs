@@ -3,8 +3,9 @@
 use super::state::{self, OffsetBlocks, StateMut};
 use super::{TILE_GROUPS, TILE_JOINTS};
 use crate::clip::Velocities;
-use crate::kernel::exponential::{angular_velocity, rate};
+use crate::kernel::exponential::angular_velocity;
 use crate::kernel::transition::Offset;
+use crate::math::rate;
 use crate::pose::Channel;
 use crate::run::tile;
 use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch, each, lane_starts};

@@ -14,7 +14,6 @@ pub use options::{ChainGoals, ChainOptions, Sweep};
 use mirrors::Reach;
 
 use super::precise::{way_from_drawn, way_from_joint};
-use crate::kernel::precise::{Point, Precise, Turn};
 use crate::kernel::transform::signs;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::skeleton::{Poses, Skeleton, Transforms};
@@ -160,7 +159,7 @@ impl Chain {
     }
 
     /// From the base to a target.
-    fn way_from_base(&self, pose: &Transforms<'_>, target: Point) -> Vector<f32> {
+    fn way_from_base(&self, pose: &Transforms<'_>, target: Vector<f64>) -> Vector<f32> {
         let joints = self.ancestors.iter().chain(&self.joints[..1]).copied();
         way_from_joint(&mut joints.map(pose.precise_reader()), target).broadcast()
     }
@@ -171,11 +170,11 @@ impl Chain {
         &self,
         pose: &Transforms<'_>,
         rotation: impl Fn(usize) -> Quat,
-        target: Point,
+        target: Vector<f64>,
     ) -> Vector<f32> {
         let local = pose.precise_reader();
-        let turned = self.joints.iter().enumerate().map(|(link, &joint)| Precise {
-            rotation: Turn::from_array(rotation(link).to_array().map(f64::from)),
+        let turned = self.joints.iter().enumerate().map(|(link, &joint)| Placement {
+            rotation: Quaternion::from_array(rotation(link).to_array().map(f64::from)),
             ..local(joint)
         });
         let path = self.ancestors.iter().map(|&joint| local(joint)).chain(turned);

@@ -11,7 +11,6 @@ use crate::kernel::Vector;
 use crate::kernel::exponential::from_rotation_vector;
 use crate::kernel::interpolate::slerp;
 use crate::kernel::model::random::Generators;
-use crate::kernel::precise::Point;
 use crate::kernel::transform::{kept_unit, mirrored};
 use crate::simd::{BLOCK, Isa};
 use crate::skeleton::Poses;
@@ -287,8 +286,8 @@ impl Solver<'_> {
     }
 
     #[inline(always)]
-    fn target(&self, row: usize) -> Point {
-        Point(self.goals.targets.get_f64(row).unwrap_or_default())
+    fn target(&self, row: usize) -> Vector<f64> {
+        Vector::from_array(self.goals.targets.get_f64(row).unwrap_or_default())
     }
 
     #[inline(always)]
