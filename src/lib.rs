@@ -49,21 +49,27 @@ mod view;
 mod average;
 mod batch;
 mod kernel;
-mod pose;
 mod track;
 
-pub mod clip;
-pub mod crowd;
-pub mod ik;
-pub mod locomotion;
-pub mod model;
-pub mod skeleton;
-pub mod skin;
+#[cfg(feature = "animation")]
+mod animation;
+#[cfg(feature = "cook")]
+mod cook;
+#[cfg(feature = "learned")]
+mod learned;
+#[cfg(feature = "animation")]
+mod public;
 
 #[cfg(feature = "capi")]
 #[doc(hidden)]
 #[allow(unsafe_code)]
 pub mod ffi;
+
+#[cfg(feature = "animation")]
+pub use {
+    animation::{crowd, locomotion, skeleton, skin},
+    public::{clip, ik, model},
+};
 
 pub use average::{
     Average, AverageAngle, AverageOptions, Fit, Mean, MeanAccumulator, PowerOptions,
@@ -73,13 +79,13 @@ pub use simd::{Backend, Kernels};
 pub use track::ResampleOptions;
 pub use types::{
     AverageMethod, Ends, Error, ErrorKind, EulerOrder, FitKind, Frame, Gaps, Interpolation, Mat3,
-    Mat3x4, Mat4, Outside, Quat, RepeatedTimes, Result, SpeedCorrection, SplineForm, Vec3,
-    VectorSpace,
+    Mat3x4, Mat4, Outside, Quat, RepeatedTimes, Result, SpeedCorrection, SplineForm, Transform,
+    Vec3, VectorSpace,
 };
 pub use view::threads::SyncOptions;
 pub use view::{
     Floats, FloatsMut, Grid, GridMut, Input, Output, Quats, QuatsMut, Soa, SoaBlock, SoaGrid,
-    Stored, Value, Vec3s, Vec3sMut, View, ViewMut,
+    Stored, Transforms, TransformsMut, Value, Vec3s, Vec3sMut, View, ViewMut,
 };
 
 /// For this crate's macros only.

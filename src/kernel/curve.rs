@@ -1,7 +1,7 @@
 //! The curves that only whole tracks need, and the reading of their keys.
 
+use super::interpolate::kept_unit;
 use super::interpolate::slerp_within;
-use super::transform::kept_unit;
 use super::{Quaternion, Vector};
 use crate::simd::{FloatLanes, Mask, cold_path, each};
 

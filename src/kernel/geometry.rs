@@ -1,8 +1,8 @@
 //! Angles, arcs and splits of rotations.
 
 use super::exponential::{difference, exp, short_log};
+use super::interpolate::kept_unit;
 use super::interpolate::normalize_near_unit;
-use super::transform::kept_unit;
 use super::{Quaternion, Vector};
 use crate::Frame;
 use crate::math;

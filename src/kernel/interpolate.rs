@@ -129,3 +129,21 @@ pub fn slerp<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quatern
     );
     Quaternion::select(beyond, outside, inside)
 }
+
+/// A rotation whose squared length is this near 1 keeps its bits.
+const UNIT_ENOUGH: f32 = 1e-6;
+
+/// `q`, normalised only if its length has drifted. For results that come back as the next input.
+#[inline(always)]
+pub fn kept_unit<L: FloatLanes>(q: Quaternion<L>) -> Quaternion<L> {
+    let unit = (q.dot(q) - 1.0).abs().le(L::splat(UNIT_ENOUGH));
+    if unit.all() {
+        return q;
+    }
+    cold_path();
+    let normalized = L::out_of_line(
+        #[inline(always)]
+        move || q.normalize(),
+    );
+    Quaternion::select(unit, q, normalized)
+}

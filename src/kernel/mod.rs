@@ -3,8 +3,6 @@
 //! A lane's result never depends on another lane. A rare case may branch on `any` or `all`, but
 //! is then merged by a select; an iteration freezes each lane as it converges.
 
-pub mod affine;
-pub mod aim;
 pub mod average;
 pub mod cubic;
 pub mod curve;
@@ -15,16 +13,10 @@ pub mod fit;
 pub mod geometry;
 pub mod interpolate;
 pub mod matrix;
-pub mod model;
 mod quaternion;
 pub mod scale;
-pub mod skin;
 pub mod spline;
-pub mod transform;
-pub mod transition;
-pub mod two_bone;
 mod vector;
 
 pub use quaternion::Quaternion;
-pub use transform::Placement;
 pub use vector::Vector;

@@ -17,7 +17,6 @@ pub mod portable;
 mod scalar;
 mod shuffles;
 mod twice;
-pub mod unpack;
 
 pub use dispatch::Isa;
 pub(crate) use dispatch::{dispatch, dispatch_doubles, dispatch_moves};

@@ -9,7 +9,6 @@
 
 mod curve;
 mod euler;
-mod floats;
 mod integrate;
 mod keys;
 mod lost;
@@ -25,7 +24,6 @@ mod timeline;
 mod trend;
 
 pub use curve::{Around, Curve, Key, Quantity, as_key};
-pub use floats::{CELLS, Cells, FloatSegments, StoredFloats};
 pub use options::ResampleOptions;
 pub use precise::PreciseSegment;
 pub use segments::{SegmentBatch, Segments};

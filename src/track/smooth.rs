@@ -6,7 +6,7 @@
 use super::trend::WindowedTrack;
 use crate::average::average_sets;
 use crate::kernel::average::Settings;
-use crate::kernel::transform::kept_unit;
+use crate::kernel::interpolate::kept_unit;
 use crate::run::elements;
 use crate::run::sets::{Sliding, with_sliding_window};
 use crate::simd::Isa;

@@ -123,7 +123,7 @@ macro_rules! __field_of {
 
 /// A field of type `F` in a struct `S`.
 pub struct Field<S, F> {
-    pub(super) offset: usize,
+    pub(crate) offset: usize,
     _witness: fn(&S) -> *const F,
 }
 

@@ -1,6 +1,6 @@
 //! What may cross threads: options that hold no view, and never a view.
 
-use super::{Grid, Lookup, Value, View, ViewMut};
+use super::{Grid, Value, View, ViewMut};
 use crate::{ErrorKind, Result};
 use core::ops::Deref;
 
@@ -110,11 +110,12 @@ macro_rules! stays_on_its_thread {
     ($($view:ident<T $(: $bound:ident)?>),*) => {$(
         // SAFETY: the bound never holds.
         #[doc(hidden)]
-        unsafe impl<T $(: $bound)?> Send for $view<'_, T> where Self: CrossesThreads {}
+        unsafe impl<T $(: $bound)?> Send for $view<'_, T> where Self: $crate::view::threads::CrossesThreads {}
         // SAFETY: the bound never holds.
         #[doc(hidden)]
-        unsafe impl<T $(: $bound)?> Sync for $view<'_, T> where Self: CrossesThreads {}
+        unsafe impl<T $(: $bound)?> Sync for $view<'_, T> where Self: $crate::view::threads::CrossesThreads {}
     )*};
 }
+pub(crate) use stays_on_its_thread;
 
-stays_on_its_thread!(View<T: Value>, ViewMut<T: Value>, Grid<T: Value>, Lookup<T>);
+stays_on_its_thread!(View<T: Value>, ViewMut<T: Value>, Grid<T: Value>);

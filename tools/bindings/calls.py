@@ -179,7 +179,7 @@ def modules() -> list[Module]:
     for call in _forwarded():
         file = call.method.file
         parts = file.relative_to(rust.ROOT / "src").with_suffix("").parts
-        name = "_".join(parts).removesuffix("_mod")
+        name = "_".join(parts).removeprefix("animation_").removesuffix("_mod")
         module = found.setdefault(name, Module(name, rust.title(file)))
         parameters = ["backend: qk_backend", *(f"{count}: usize" for count in call.counts)]
         parameters += [f"{argument.name}: {argument.kind.c}" for argument in call.arguments]

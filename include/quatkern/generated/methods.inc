@@ -2,6 +2,154 @@
 // Part of class Kernels, in ../kernels.hpp.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
+Status root_motion(TransformsMut out, Playback from, const Numbers &to,
+                   qk_error_info *error = nullptr) const {
+    Count character_count;
+    return call(qk_root_motion, character_count, character_count(out), character_count(from),
+                character_count(to), error);
+}
+
+Status aim_ik(PosesMut local, const Skeleton &skeleton, const Aim &aim, Transforms roots = {},
+              qk_error_info *error = nullptr) const {
+    Count character_count, joint_count = skeleton.joints();
+    return call(qk_aim_ik, character_count, character_count(joint_count, local), skeleton.get(),
+                character_count(detail::by_pointer(aim.view())), character_count(roots), error);
+}
+
+Status chain_effectors(Vec3sMut out, const Chain &chain, Poses poses) const {
+    Count pose_count, joint_count;
+    return call(qk_chain_effectors, pose_count, joint_count, pose_count(out), chain.get(),
+                pose_count(joint_count, poses));
+}
+
+Status to_scaled_tangents(Vec3GridMut out, const JointModels &models, QuatGrid poses) const {
+    Count pose_count, joint_count;
+    return call(qk_to_scaled_tangents, pose_count, joint_count, pose_count(joint_count, out),
+                models.get(), pose_count(joint_count, poses));
+}
+
+Status from_scaled_tangents(QuatGridMut out, const JointModels &models, Vec3Grid tangents) const {
+    Count pose_count, joint_count;
+    return call(qk_from_scaled_tangents, pose_count, joint_count, pose_count(joint_count, out),
+                models.get(), pose_count(joint_count, tangents));
+}
+
+Status mahalanobis_distance(FloatGridMut out, const JointModels &models, QuatGrid poses) const {
+    Count pose_count, joint_count;
+    return call(qk_mahalanobis_distance, pose_count, joint_count, pose_count(joint_count, out),
+                models.get(), pose_count(joint_count, poses));
+}
+
+Status mahalanobis_between(FloatGridMut out, const JointModels &models, QuatGrid a,
+                           QuatGrid b) const {
+    Count pose_count, joint_count;
+    return call(qk_mahalanobis_between, pose_count, joint_count, pose_count(joint_count, out),
+                models.get(), pose_count(joint_count, a), pose_count(joint_count, b));
+}
+
+Status joint_density(FloatGridMut out, const JointModels &models, QuatGrid poses) const {
+    Count pose_count, joint_count;
+    return call(qk_joint_density, pose_count, joint_count, pose_count(joint_count, out),
+                models.get(), pose_count(joint_count, poses));
+}
+
+Status within_limits(FloatGridMut out, const JointModels &models, QuatGrid poses) const {
+    Count pose_count, joint_count;
+    return call(qk_within_limits, pose_count, joint_count, pose_count(joint_count, out),
+                models.get(), pose_count(joint_count, poses));
+}
+
+Status project_to_limits(QuatGridMut out, const JointModels &models, QuatGrid poses,
+                         const qk_limit_options *options = nullptr) const {
+    Count pose_count, joint_count;
+    return call(qk_project_to_limits, pose_count, joint_count, pose_count(joint_count, out),
+                models.get(), pose_count(joint_count, poses), options);
+}
+
+Status pull_to_means(QuatGridMut out, const JointModels &models, QuatGrid poses,
+                     FloatGrid strength) const {
+    Count pose_count, joint_count;
+    return call(qk_pull_to_means, pose_count, joint_count, pose_count(joint_count, out),
+                models.get(), pose_count(joint_count, poses), pose_count(joint_count, strength));
+}
+
+Status compose_transforms(TransformsMut out, Transforms a, Transforms b) const {
+    Count count;
+    return call(qk_compose_transforms, count, count(out), count(a), count(b));
+}
+
+Status invert_transforms(TransformsMut out, Transforms a) const {
+    Count count;
+    return call(qk_invert_transforms, count, count(out), count(a));
+}
+
+Status transforms_to_matrices(AffineGridMut out, Poses poses) const {
+    Count pose_count, joint_count;
+    return call(qk_transforms_to_matrices, pose_count, joint_count,
+                pose_count(joint_count, out), out.shape, pose_count(joint_count, poses));
+}
+
+Status make_additive(PosesMut out, Poses poses, Poses reference, qk_frame frame) const {
+    Count pose_count, joint_count;
+    return call(qk_make_additive, pose_count, joint_count, pose_count(joint_count, out),
+                pose_count(joint_count, poses), pose_count(joint_count, reference), frame);
+}
+
+Status local_to_model(PosesMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
+                      const KinematicsOptions &options = {}) const {
+    Count character_count, joint_count = skeleton.joints();
+    return call(qk_local_to_model, character_count, character_count(joint_count, out),
+                skeleton.get(), character_count(joint_count, local),
+                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
+}
+
+Status model_to_local(PosesMut out, const Skeleton &skeleton, Poses model, Scratch scratch,
+                      const KinematicsOptions &options = {}) const {
+    Count character_count, joint_count = skeleton.joints();
+    return call(qk_model_to_local, character_count, character_count(joint_count, out),
+                skeleton.get(), character_count(joint_count, model),
+                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
+}
+
+Status local_to_matrices(AffineGridMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
+                         const KinematicsOptions &options = {}) const {
+    Count character_count, joint_count = skeleton.joints();
+    return call(qk_local_to_matrices, character_count, character_count(joint_count, out), out.shape,
+                skeleton.get(), character_count(joint_count, local),
+                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
+}
+
+Status mirror_poses(PosesMut out, const Mirror &mirror, Poses poses, Scratch scratch) const {
+    Count pose_count, joint_count;
+    return call(qk_mirror_poses, pose_count, joint_count, pose_count(joint_count, out),
+                mirror.get(), pose_count(joint_count, poses), scratch.memory, scratch.size);
+}
+
+Status mirror_additive(PosesMut out, const Mirror &mirror, Poses differences, qk_frame frame,
+                       Scratch scratch) const {
+    Count pose_count, joint_count;
+    return call(qk_mirror_additive, pose_count, joint_count, pose_count(joint_count, out),
+                mirror.get(), pose_count(joint_count, differences), frame,
+                scratch.memory, scratch.size);
+}
+
+Status mirror_root_motion(TransformsMut out, const Mirror &mirror, Transforms steps) const {
+    Count count;
+    return call(qk_mirror_root_motion, count, count(out), mirror.get(), count(steps));
+}
+
+Status retarget_poses(PosesMut out, const Retarget &retarget, Poses poses, Scratch scratch) const {
+    Count pose_count, joint_count, source_joint_count;
+    return call(qk_retarget_poses, pose_count, joint_count, source_joint_count,
+                pose_count(joint_count, out), retarget.get(), pose_count(source_joint_count, poses),
+                scratch.memory, scratch.size);
+}
+
+Status retarget_root_motion(TransformsMut out, const Retarget &retarget, Transforms steps) const {
+    Count count;
+    return call(qk_retarget_root_motion, count, count(out), retarget.get(), count(steps));
+}
+
 Status average_angle_poses(FloatsMut out, FloatsMut doubt, FloatGrid angles, FloatGrid weights,
                            float smoothing) const {
     Count pose_count, joint_count;
@@ -334,26 +482,6 @@ Status hermite_vectors(Vec3sMut out, Vec3sMut velocity, Vec3s a, Vec3s b, Vec3s 
                 count(velocity_a), count(velocity_b), count(t), count(duration), space);
 }
 
-Status root_motion(TransformsMut out, Playback from, const Numbers &to,
-                   qk_error_info *error = nullptr) const {
-    Count character_count;
-    return call(qk_root_motion, character_count, character_count(out), character_count(from),
-                character_count(to), error);
-}
-
-Status aim_ik(PosesMut local, const Skeleton &skeleton, const Aim &aim, Transforms roots = {},
-              qk_error_info *error = nullptr) const {
-    Count character_count, joint_count = skeleton.joints();
-    return call(qk_aim_ik, character_count, character_count(joint_count, local), skeleton.get(),
-                character_count(detail::by_pointer(aim.view())), character_count(roots), error);
-}
-
-Status chain_effectors(Vec3sMut out, const Chain &chain, Poses poses) const {
-    Count pose_count, joint_count;
-    return call(qk_chain_effectors, pose_count, joint_count, pose_count(out), chain.get(),
-                pose_count(joint_count, poses));
-}
-
 Status blend_space_poses(QuatGridMut out, FloatsMut residual, const BlendSpace &space,
                          BlendSpaceInputs queries,
                          const qk_blend_space_options *options = nullptr) const {
@@ -369,55 +497,18 @@ Status blend_space_weights(FloatGridMut out, const BlendSpace &space, BlendSpace
                 space.get(), query_count(queries), options);
 }
 
-Status to_scaled_tangents(Vec3GridMut out, const JointModels &models, QuatGrid poses) const {
-    Count pose_count, joint_count;
-    return call(qk_to_scaled_tangents, pose_count, joint_count, pose_count(joint_count, out),
-                models.get(), pose_count(joint_count, poses));
+Status decode_postures(QuatGridMut out, const Eigenpostures &postures,
+                       FloatGrid coefficients) const {
+    Count pose_count, joint_count, component_count;
+    return call(qk_decode_postures, pose_count, joint_count, component_count,
+                pose_count(joint_count, out), postures.get(),
+                pose_count(component_count, coefficients));
 }
 
-Status from_scaled_tangents(QuatGridMut out, const JointModels &models, Vec3Grid tangents) const {
+Status project_postures(QuatGridMut out, const Eigenpostures &postures, QuatGrid poses) const {
     Count pose_count, joint_count;
-    return call(qk_from_scaled_tangents, pose_count, joint_count, pose_count(joint_count, out),
-                models.get(), pose_count(joint_count, tangents));
-}
-
-Status mahalanobis_distance(FloatGridMut out, const JointModels &models, QuatGrid poses) const {
-    Count pose_count, joint_count;
-    return call(qk_mahalanobis_distance, pose_count, joint_count, pose_count(joint_count, out),
-                models.get(), pose_count(joint_count, poses));
-}
-
-Status mahalanobis_between(FloatGridMut out, const JointModels &models, QuatGrid a,
-                           QuatGrid b) const {
-    Count pose_count, joint_count;
-    return call(qk_mahalanobis_between, pose_count, joint_count, pose_count(joint_count, out),
-                models.get(), pose_count(joint_count, a), pose_count(joint_count, b));
-}
-
-Status joint_density(FloatGridMut out, const JointModels &models, QuatGrid poses) const {
-    Count pose_count, joint_count;
-    return call(qk_joint_density, pose_count, joint_count, pose_count(joint_count, out),
-                models.get(), pose_count(joint_count, poses));
-}
-
-Status within_limits(FloatGridMut out, const JointModels &models, QuatGrid poses) const {
-    Count pose_count, joint_count;
-    return call(qk_within_limits, pose_count, joint_count, pose_count(joint_count, out),
-                models.get(), pose_count(joint_count, poses));
-}
-
-Status project_to_limits(QuatGridMut out, const JointModels &models, QuatGrid poses,
-                         const qk_limit_options *options = nullptr) const {
-    Count pose_count, joint_count;
-    return call(qk_project_to_limits, pose_count, joint_count, pose_count(joint_count, out),
-                models.get(), pose_count(joint_count, poses), options);
-}
-
-Status pull_to_means(QuatGridMut out, const JointModels &models, QuatGrid poses,
-                     FloatGrid strength) const {
-    Count pose_count, joint_count;
-    return call(qk_pull_to_means, pose_count, joint_count, pose_count(joint_count, out),
-                models.get(), pose_count(joint_count, poses), pose_count(joint_count, strength));
+    return call(qk_project_postures, pose_count, joint_count, pose_count(joint_count, out),
+                postures.get(), pose_count(joint_count, poses));
 }
 
 Status random_rotations(QuatsMut out, uint64_t seed, uint64_t first = 0) const {
@@ -437,97 +528,6 @@ Status random_motion(QuatGridMut out, const JointModels &models, Quats start, co
     Count pose_count, joint_count;
     return call(qk_random_motion, pose_count, joint_count, pose_count(joint_count, out),
                 models.get(), joint_count(start), pose_count(times), seed);
-}
-
-Status decode_postures(QuatGridMut out, const Eigenpostures &postures,
-                       FloatGrid coefficients) const {
-    Count pose_count, joint_count, component_count;
-    return call(qk_decode_postures, pose_count, joint_count, component_count,
-                pose_count(joint_count, out), postures.get(),
-                pose_count(component_count, coefficients));
-}
-
-Status project_postures(QuatGridMut out, const Eigenpostures &postures, QuatGrid poses) const {
-    Count pose_count, joint_count;
-    return call(qk_project_postures, pose_count, joint_count, pose_count(joint_count, out),
-                postures.get(), pose_count(joint_count, poses));
-}
-
-Status compose_transforms(TransformsMut out, Transforms a, Transforms b) const {
-    Count count;
-    return call(qk_compose_transforms, count, count(out), count(a), count(b));
-}
-
-Status invert_transforms(TransformsMut out, Transforms a) const {
-    Count count;
-    return call(qk_invert_transforms, count, count(out), count(a));
-}
-
-Status transforms_to_matrices(AffineGridMut out, Poses poses) const {
-    Count pose_count, joint_count;
-    return call(qk_transforms_to_matrices, pose_count, joint_count,
-                pose_count(joint_count, out), out.shape, pose_count(joint_count, poses));
-}
-
-Status make_additive(PosesMut out, Poses poses, Poses reference, qk_frame frame) const {
-    Count pose_count, joint_count;
-    return call(qk_make_additive, pose_count, joint_count, pose_count(joint_count, out),
-                pose_count(joint_count, poses), pose_count(joint_count, reference), frame);
-}
-
-Status local_to_model(PosesMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
-                      const KinematicsOptions &options = {}) const {
-    Count character_count, joint_count = skeleton.joints();
-    return call(qk_local_to_model, character_count, character_count(joint_count, out),
-                skeleton.get(), character_count(joint_count, local),
-                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
-}
-
-Status model_to_local(PosesMut out, const Skeleton &skeleton, Poses model, Scratch scratch,
-                      const KinematicsOptions &options = {}) const {
-    Count character_count, joint_count = skeleton.joints();
-    return call(qk_model_to_local, character_count, character_count(joint_count, out),
-                skeleton.get(), character_count(joint_count, model),
-                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
-}
-
-Status local_to_matrices(AffineGridMut out, const Skeleton &skeleton, Poses local, Scratch scratch,
-                         const KinematicsOptions &options = {}) const {
-    Count character_count, joint_count = skeleton.joints();
-    return call(qk_local_to_matrices, character_count, character_count(joint_count, out), out.shape,
-                skeleton.get(), character_count(joint_count, local),
-                character_count(detail::by_pointer(options.view())), scratch.memory, scratch.size);
-}
-
-Status mirror_poses(PosesMut out, const Mirror &mirror, Poses poses, Scratch scratch) const {
-    Count pose_count, joint_count;
-    return call(qk_mirror_poses, pose_count, joint_count, pose_count(joint_count, out),
-                mirror.get(), pose_count(joint_count, poses), scratch.memory, scratch.size);
-}
-
-Status mirror_additive(PosesMut out, const Mirror &mirror, Poses differences, qk_frame frame,
-                       Scratch scratch) const {
-    Count pose_count, joint_count;
-    return call(qk_mirror_additive, pose_count, joint_count, pose_count(joint_count, out),
-                mirror.get(), pose_count(joint_count, differences), frame,
-                scratch.memory, scratch.size);
-}
-
-Status mirror_root_motion(TransformsMut out, const Mirror &mirror, Transforms steps) const {
-    Count count;
-    return call(qk_mirror_root_motion, count, count(out), mirror.get(), count(steps));
-}
-
-Status retarget_poses(PosesMut out, const Retarget &retarget, Poses poses, Scratch scratch) const {
-    Count pose_count, joint_count, source_joint_count;
-    return call(qk_retarget_poses, pose_count, joint_count, source_joint_count,
-                pose_count(joint_count, out), retarget.get(), pose_count(source_joint_count, poses),
-                scratch.memory, scratch.size);
-}
-
-Status retarget_root_motion(TransformsMut out, const Retarget &retarget, Transforms steps) const {
-    Count count;
-    return call(qk_retarget_root_motion, count, count(out), retarget.get(), count(steps));
 }
 
 Status to_euler_track(Vec3sMut angles, Quats track, qk_euler_order order, qk_frame frame) const {

@@ -1,8 +1,8 @@
 //! Locomotion: weights, phases and root motion for mixes of clips.
 
+use crate::animation::view::Lookup;
 use crate::ffi::*;
 use crate::locomotion::{self, ClipSpace, Cycles, MixedClip, Mixes};
-use crate::view::Lookup;
 use core::mem::offset_of;
 
 /// One of the clips that a character plays together.

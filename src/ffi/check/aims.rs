@@ -53,7 +53,7 @@ impl qk_aim {
     #[inline(never)]
     pub(crate) unsafe fn checked<'a>(&self, characters: usize) -> Result<Aim<'a>> {
         let count = self.joint_count as usize;
-        crate::pose::check_joint_count(count, Aim::MAX_JOINTS)?;
+        crate::animation::pose::check_joint_count(count, Aim::MAX_JOINTS)?;
         // SAFETY: the caller vouches for the arrays, the handle and the memory of the views.
         unsafe {
             let given = slice(self.joints, count)?;

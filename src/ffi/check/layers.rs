@@ -1,10 +1,10 @@
 //! What characters play, and how that is layered.
 
 use crate::Frame;
+use crate::animation::view::Lookup;
 use crate::clip::{Playback, Velocities};
 use crate::crowd::{BlendOptions, Layer, LayerMode};
 use crate::ffi::*;
-use crate::view::Lookup;
 
 /// A list of clips, and for each character an index into it and a time.
 #[repr(C)]

@@ -1,8 +1,8 @@
 //! Meshes, and palettes of dual quaternions.
 
+use crate::animation::view::influences::{Lists, Number, check_per_vertex};
 use crate::ffi::*;
 use crate::skin::{DualQuatGridMut, Influences, Vertices, VerticesMut};
-use crate::view::influences::{Lists, Number, check_per_vertex};
 use crate::view::within_address_space;
 
 /// A mesh in its bind pose. All but the positions may be omitted. Zero it, and set size to sizeof.

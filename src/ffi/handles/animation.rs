@@ -1,9 +1,9 @@
 //! Skeletons, clips and chains.
 
+use crate::animation::pose::PoseBlocks;
 use crate::clip::Clip;
 use crate::ffi::*;
 use crate::ik::{Chain, ChainBuildOptions};
-use crate::pose::PoseBlocks;
 use crate::skeleton::Skeleton;
 
 /// The parent of a root.

@@ -80,7 +80,7 @@ pub unsafe extern "C" fn qk_joint_models_create(
     export!(
         error = error,
         create(out, || {
-            crate::pose::check_joint_count(joint_count, JointModels::MAX_JOINTS)?;
+            crate::animation::pose::check_joint_count(joint_count, JointModels::MAX_JOINTS)?;
             let size = *required(joints.cast::<u32>())?;
             let mut models = crate::types::try_filled(JointModel::default(), joint_count)?;
             for (joint, model) in models.iter_mut().enumerate() {

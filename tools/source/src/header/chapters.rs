@@ -62,11 +62,12 @@ const CHAPTERS: &[(&str, &[&str])] = &[
         &[
             "handles/models",
             "generated/joint_models",
-            "generated/model_joint",
+            "generated/limits_",
+"generated/learned_sample",
             "generated/blend_space",
-            "generated/model_blend",
+            "generated/learned_blend",
             "generated/eigenpostures",
-            "generated/model_posture",
+            "generated/learned_posture",
         ],
     ),
     // Any file with calls that is not named above.

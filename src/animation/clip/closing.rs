@@ -1,0 +1,113 @@
+//! Closing a loop of tracks. Where an end lies between two keys, it does not turn or grow quite as
+//! they do, so each further pass spreads what is left.
+
+use super::seam::{Progress, Seam};
+use super::{Clip, Keys, Track};
+use crate::animation::pose::Channel;
+use crate::animation::skeleton::Skeleton;
+use crate::track::{Key, Span};
+use crate::types::{try_collect, try_extend, try_filled};
+use crate::{ErrorKind, Interpolation, Result};
+
+const MOST_PASSES: u32 = 64;
+/// A [gap](Seam::gaps) that is only rounding, and the widest that counts as closed.
+const SETTLED: f64 = 5e-7;
+const CLOSED: f64 = 1e-4;
+
+/// `build` makes a clip from tracks as they are.
+pub fn close(
+    skeleton: &Skeleton,
+    tracks: &[Track<'_>],
+    build: &dyn Fn(&[Track<'_>]) -> Result<Clip>,
+) -> Result<Clip> {
+    let (mut clip, mut values) = (build(tracks)?, Vec::new());
+    let mut steps = try_filled([false; 3], clip.joints)?;
+    for track in tracks.iter().filter(|track| track.interpolation == Interpolation::Step) {
+        steps[track.joint][track.keys.channel() as usize] = true;
+    }
+    // For each joint, its gap before the last pass, or 0 once passes do it no good.
+    let mut before = try_filled(f64::INFINITY, clip.joints)?;
+    for pass in 0.. {
+        let (mut seams, mut open) = (Seam::of_each_joint(&clip, Some(skeleton))?, None);
+        for (joint, seam) in seams.iter_mut().enumerate() {
+            let channels = [Channel::Rotation, Channel::Scale].into_iter().zip(seam.gaps);
+            let gaps = channels.filter(|&(channel, _)| !steps[joint][channel as usize]);
+            let gap: f64 = gaps.map(|(_, gap)| gap).sum();
+            open = open.or((gap > CLOSED).then_some(joint));
+            // The first pass may widen a gap that later ones close.
+            let goes_on = gap > SETTLED && (gap < before[joint] || pass == 1) && pass < MOST_PASSES;
+            (before[joint], *seam) =
+                if goes_on || pass == 0 { (gap, *seam) } else { Default::default() };
+        }
+        if pass > 0 && before.iter().all(|&gap| gap == 0.0) {
+            let Some(joint) = open else { break };
+            let track = tracks.iter().position(|track| track.joint == joint);
+            return Err(
+                track.map_or(ErrorKind::NotACycle.into(), |own| ErrorKind::NotACycle.at(own))
+            );
+        }
+        let mut next = Vec::new();
+        for track in with_values(tracks, &values) {
+            let closed = closed_values(seams[track.joint], &track, &clip.span)?;
+            try_extend(&mut next, [closed].into_iter())?;
+        }
+        drop(clip);
+        values = next;
+        clip = build(&try_collect(with_values(tracks, &values))?)?;
+    }
+    Ok(clip)
+}
+
+/// The tracks, with other values if there are any.
+fn with_values<'a>(
+    tracks: &'a [Track<'a>],
+    values: &'a [ClosedValues],
+) -> impl ExactSizeIterator<Item = Track<'a>> {
+    tracks.iter().enumerate().map(|(index, track)| Track {
+        keys: values.get(index).map_or(track.keys, |own| own.keys(track.keys.channel())),
+        ..*track
+    })
+}
+
+/// The values of a checked track. It closes over the part of the span that its keys cover.
+fn closed_values(seam: Seam, track: &Track<'_>, span: &Span) -> Result<ClosedValues> {
+    let (channel, count) = (track.keys.channel(), track.key_count());
+    let (start, end) = (track.time(0).max(span.start), track.time(count - 1).min(span.end));
+    let parts = if track.interpolation == Interpolation::GltfCubic { 3 } else { 1 };
+    let seam = if track.interpolation == Interpolation::Step { Seam::default() } else { seam };
+    let places = (0..count * parts).map(|index| {
+        let (key, part) = (index / parts, if parts == 1 { 0 } else { [1, 0, 2][index % 3] });
+        (key, part, Progress::new(track.time(key), start, end))
+    });
+    if track.keys.are_precise() {
+        let point = |(key, part, at)| {
+            seam.point(channel, at, part, track.keys.point(track.index(key, part))).to_array()
+        };
+        return try_collect(places.map(point)).map(ClosedValues::Doubles);
+    }
+    let key = |(key, part, at)| {
+        seam.key(channel, at, part, &|part| track.keys.get(track.index(key, part)))
+    };
+    try_collect(places.map(key)).map(ClosedValues::Floats)
+}
+
+/// What stands in for the values of a track.
+enum ClosedValues {
+    Floats(Vec<Key>),
+    Doubles(Vec<[f64; 3]>),
+}
+
+impl ClosedValues {
+    fn keys(&self, channel: Channel) -> Keys<'_> {
+        match (self, channel) {
+            (Self::Doubles(points), _) => Keys::Translations(points.into()),
+            (Self::Floats(keys), Channel::Rotation) => Keys::Rotations(keys.into()),
+            (Self::Floats(keys), Channel::Translation) => {
+                Keys::Translations(crate::Quats::from(keys).vector_parts())
+            }
+            (Self::Floats(keys), Channel::Scale) => {
+                Keys::Scales(crate::Quats::from(keys).vector_parts())
+            }
+        }
+    }
+}

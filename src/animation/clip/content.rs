@@ -1,0 +1,175 @@
+//! Whether a clip holds poses or differences, which decides the layers that can play it.
+//!
+//! An additive layer takes a clip's keys as differences. Two things would add the rest pose twice:
+//!
+//! - A channel without keys, which a clip fills from the rest pose. The clip records which channels
+//!   have keys, and an additive layer leaves the others out.
+//! - Keys that are poses. Where a channel is the identity at rest, its pose is also its difference,
+//!   so either reading is right. Elsewhere the clip is refused, unless it was built as `additive`.
+//!
+//! A clip that takes nothing from a rest pose, such as one from frames, could hold either. It is
+//! taken to hold poses if it has the bones of the skeleton that it is played on.
+
+use super::bytes::Bytes;
+use super::{Clip, Cue};
+use crate::animation::pose::{self, Channel, GROUP_BLOCKS, PoseBlocks};
+use crate::animation::skeleton::Skeleton;
+use crate::simd::BLOCK;
+use crate::track::Playhead;
+use crate::types::{Transform, try_extend, try_filled};
+use crate::view::{Block, Components};
+use crate::{ErrorKind, Kernels, Result, Vec3};
+use core::ops::Range;
+
+/// The first byte of the stored form.
+const POSES: u8 = 0;
+const DIFFERENCES: u8 = 1;
+const KEYS_OVER_REST: u8 = 2;
+
+/// How far each component of a rest pose may be from the identity's, since exporters leave noise.
+const NEAR_IDENTITY: f32 = 1e-6;
+/// The share of its length by which a clip's bone may differ from the skeleton's, and be the same.
+const SAME_BONE: f32 = 1e-3;
+
+#[derive(Clone)]
+pub enum Content {
+    /// Poses or differences. With it are the last two joints that start with a translation, if
+    /// there are two, and those translations.
+    Unstated(Option<[(usize, Vec3); 2]>),
+    Poses,
+    Differences,
+    /// Poses whose keyed channels are differences too. Each group of joints has a byte for each
+    /// channel, with a bit set for each joint that has keys.
+    KeysOverRest(Bytes),
+}
+
+fn mask_len(joints: usize) -> usize {
+    joints.div_ceil(BLOCK) * Channel::ALL.len()
+}
+
+fn mask_byte(joint: usize, channel: Channel) -> usize {
+    joint / BLOCK * Channel::ALL.len() + channel as usize
+}
+
+/// Whether a channel of a transform changes nothing.
+pub fn is_identity(
+    Transform { rotation, translation, scale }: &Transform,
+    channel: Channel,
+) -> bool {
+    let (floats, identity) = match channel {
+        Channel::Rotation => (&rotation.floats()[..3], 0.0),
+        Channel::Translation => (translation.floats(), 0.0),
+        Channel::Scale => (scale.floats(), 1.0),
+    };
+    floats.iter().all(|float| (float - identity).abs() <= NEAR_IDENTITY)
+}
+
+impl Content {
+    /// That of a clip which has every channel of its own.
+    pub fn unstated(clip: &Clip) -> Result<Self> {
+        let mut pose = try_filled(Block::ZERO, pose::block_count(clip.joints))?;
+        let start = Cue::new(clip, Playhead::within(clip.span.start));
+        start.sample(Kernels::reproducible(), &mut pose, None)?;
+        let all = (0..clip.joints).map(|joint| (joint, PoseBlocks::new(&pose).get(joint)));
+        let mut bones = (all.rev())
+            .filter(|(_, local)| !is_identity(local, Channel::Translation))
+            .map(|(joint, local)| (joint, local.translation));
+        Ok(Self::Unstated(bones.next().zip(bones.next()).map(Into::into)))
+    }
+
+    /// That of a clip which takes all but the `keyed` channels from the skeleton's rest pose.
+    pub fn over_rest(
+        clip: &Clip,
+        skeleton: &Skeleton,
+        keyed: &mut dyn Iterator<Item = (usize, Channel)>,
+    ) -> Result<Self> {
+        let mut masks = try_filled(0u8, mask_len(clip.joints))?;
+        keyed.for_each(|(joint, channel)| masks[mask_byte(joint, channel)] |= 1 << (joint % BLOCK));
+        let (mut borrows_rest, mut is_ambiguous) = (false, clip.travels());
+        for joint in 0..clip.joints {
+            let rest = PoseBlocks::new(skeleton.rest_blocks()).get(joint);
+            for channel in Channel::ALL.into_iter().filter(|&own| !is_identity(&rest, own)) {
+                match masks[mask_byte(joint, channel)] >> (joint % BLOCK) & 1 {
+                    0 => borrows_rest = true,
+                    _ => is_ambiguous = true,
+                }
+            }
+        }
+        match (borrows_rest, is_ambiguous) {
+            (false, _) => Self::unstated(clip),
+            (true, true) => Ok(Self::Poses),
+            (true, false) => Ok(Self::KeysOverRest(masks.into())),
+        }
+    }
+
+    /// Whether the keys are poses of a skeleton with the clip's joints, and not differences.
+    #[inline]
+    pub fn is_poses_of(&self, skeleton: &Skeleton) -> bool {
+        let is_bone = |&(joint, own): &(usize, Vec3)| {
+            let rest = PoseBlocks::new(skeleton.rest_blocks()).get(joint).translation;
+            let (rest, miss) = (rest.broadcast::<f32>(), own.broadcast::<f32>() - rest.broadcast());
+            miss.dot(miss) <= SAME_BONE * SAME_BONE * rest.dot(rest)
+        };
+        match self {
+            Self::Unstated(bones) => bones.is_some_and(|bones| bones.iter().all(is_bone)),
+            Self::Poses => true,
+            Self::Differences | Self::KeysOverRest(_) => false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_differences(&self) -> bool {
+        matches!(self, Self::Differences)
+    }
+
+    /// Makes a sampled pose a difference, by putting the identity in each channel without keys.
+    /// The pose may have fewer groups than the clip.
+    #[inline(never)]
+    pub fn leave_out_rest(&self, pose: &mut [Block]) {
+        let Self::KeysOverRest(masks) = self else { return };
+        let groups = pose.len() / GROUP_BLOCKS;
+        for (group, masks) in masks.as_chunks::<3>().0.iter().take(groups).enumerate() {
+            for (channel, &keyed) in Channel::ALL.into_iter().zip(masks) {
+                for (component, block) in pose[channel.blocks(group, groups)].iter_mut().enumerate()
+                {
+                    let identity = f32::from(channel == Channel::Scale || component == 3);
+                    for lane in 0..BLOCK {
+                        block.0[lane] =
+                            if keyed & 1 << lane == 0 { identity } else { block.0[lane] };
+                    }
+                }
+            }
+        }
+    }
+
+    /// The section of a clip that is cooked for a skeleton. It is empty if nothing is known.
+    pub fn stored(&self, skeleton: &Skeleton) -> Result<Vec<u8>> {
+        let (kind, masks) = match self {
+            Self::Differences => (Some(DIFFERENCES), &[][..]),
+            Self::KeysOverRest(masks) => (Some(KEYS_OVER_REST), &masks[..]),
+            _ => (self.is_poses_of(skeleton).then_some(POSES), &[][..]),
+        };
+        let mut section = Vec::new();
+        try_extend(&mut section, kind.into_iter())?;
+        try_extend(&mut section, masks.iter().copied())?;
+        Ok(section)
+    }
+
+    /// Checks and reads that section.
+    pub fn read(file: &Bytes, section: Range<usize>, joints: usize) -> Result<Self> {
+        match file.get(section.clone()).ok_or(ErrorKind::Damaged)? {
+            [] => Ok(Self::Unstated(None)),
+            [POSES] => Ok(Self::Poses),
+            [DIFFERENCES] => Ok(Self::Differences),
+            [KEYS_OVER_REST, masks @ ..] if masks.len() == mask_len(joints) => {
+                file.part(section.start + 1..section.end).map(Self::KeysOverRest)
+            }
+            _ => Err(ErrorKind::Damaged.into()),
+        }
+    }
+
+    /// The bytes of memory that it owns.
+    pub fn size(&self) -> usize {
+        if let Self::KeysOverRest(masks) = self { masks.owned_len() } else { 0 }
+    }
+}

@@ -1,0 +1,193 @@
+//! A stream: evenly spaced poses, quantised and packed. This is its layout, and the check of it.
+//!
+//! The frames are in segments. Each starts with a knot, and its other frames store how far they are
+//! from the line to the next knot.
+
+use super::reader::Reader;
+use super::record::GroupRecord;
+use crate::animation::run::unpack::{MOST_PLANES, OVERRUN, Widths};
+use crate::simd::{BLOCK, prefetch};
+use crate::track::{EvenKeys, Moment, Playhead};
+use crate::{ErrorKind, Result};
+use core::hint::select_unpredictable;
+use core::ops::{Range, RangeInclusive};
+
+/// The frames from one knot to the next are 2 to one of these powers.
+pub const SEGMENT_POWERS: RangeInclusive<u32> = 2..=5;
+pub const MAX_FRAMES: usize = 1 << 26;
+
+/// The flags of a stream.
+pub const STEPS: u32 = 1;
+pub const SCALED: u32 = 2;
+
+/// The bytes of a segment's entry in the directory.
+const ENTRY: usize = 8;
+
+/// The times of the frames.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    /// The time of frame 0.
+    pub origin: f64,
+    /// At least two.
+    pub keys: EvenKeys,
+    /// Whether each frame holds until the next.
+    pub steps: bool,
+}
+
+impl Grid {
+    #[inline(always)]
+    pub fn locate(&self, playhead: Playhead) -> Moment {
+        let mut playhead = Playhead { time: playhead.time - self.origin, ..playhead };
+        if self.steps {
+            playhead.slack += self.origin.abs() as f32 * f32::EPSILON;
+        }
+        self.keys.locate(playhead, self.steps)
+    }
+
+    /// It is not rounded into the segment before, whose end is inexact after a long jump.
+    pub fn time(&self, frame: f64) -> f64 {
+        let time = self.origin + frame / self.keys.rate;
+        if (time - self.origin) * self.keys.rate < frame { time.next_up() } else { time }
+    }
+}
+
+/// How frames are cut into segments.
+#[derive(Clone, Copy)]
+pub struct Segments {
+    pub power: u32,
+    pub last_frame: usize,
+}
+
+impl Segments {
+    /// The frames from one knot to the next.
+    #[inline(always)]
+    pub fn length(self) -> usize {
+        1 << self.power
+    }
+
+    pub fn count(self) -> usize {
+        self.last_frame.div_ceil(self.length())
+    }
+
+    /// The frames that a segment has after its knot, and before the next.
+    #[inline(always)]
+    pub fn inner_frames(self, segment: usize) -> usize {
+        (self.last_frame - (segment << self.power)).min(self.length() - 1)
+    }
+}
+
+/// Where the parts of a stream are in the file.
+#[derive(Clone, Copy)]
+pub struct Stream {
+    pub grid: Grid,
+    /// Whether any scale is not 1.
+    pub scaled: bool,
+    pub(super) segments: Segments,
+    pub(super) records: usize,
+    knots: usize,
+    pub(super) knot_len: usize,
+    directory: usize,
+    /// What the directory counts from.
+    body: usize,
+    /// A frame of zeros, which stands in for that of a key that is a knot.
+    zeros: usize,
+}
+
+/// Where the two keys around a moment are in the file.
+pub struct Keys {
+    /// The other knot follows.
+    pub knot: usize,
+    pub frames: [usize; 2],
+    pub widths: usize,
+    /// How many frames the first key is into its segment.
+    pub within: usize,
+}
+
+/// Passes over the widths of some rows, and gives the bytes that a frame takes with them.
+fn frame_len_of(widths: &mut Reader<'_>, rows: usize) -> Option<usize> {
+    let mut bits = 0;
+    for _ in 0..rows {
+        for _ in 0..MOST_PLANES {
+            let plane = Widths::from_bytes(*widths.array()?);
+            bits += plane.total();
+            if !plane.carry_on() {
+                break;
+            }
+        }
+    }
+    Some(bits.div_ceil(8))
+}
+
+impl Stream {
+    /// Checks the stream in a section of a file, so that playing it never runs out of bytes.
+    pub fn read(file: &[u8], section: Range<usize>, joints: usize) -> Result<Self> {
+        let mut reader = Reader(&file[section.clone()]);
+        let flags = reader.u32().ok_or(ErrorKind::Damaged)?;
+        ErrorKind::NewerFormat.unless(flags & !(STEPS | SCALED) == 0)?;
+        Ok(Self::walk(reader, section.end, flags, joints).ok_or(ErrorKind::Damaged)?)
+    }
+
+    fn walk(mut reader: Reader<'_>, end: usize, flags: u32, joints: usize) -> Option<Self> {
+        let at = |reader: &Reader<'_>| end - reader.0.len();
+        let (count, power) = (reader.count()?, reader.u32()?);
+        let (rate, origin) = (reader.f64()?, reader.f64()?);
+        let sound = (2..=MAX_FRAMES).contains(&count)
+            && (f64::MIN_POSITIVE..=f64::MAX).contains(&rate)
+            && SEGMENT_POWERS.contains(&power)
+            && origin.is_finite();
+        let grid = Grid { origin, keys: EvenKeys { rate, count }, steps: flags & STEPS != 0 };
+        let (scaled, records) = (flags & SCALED != 0, sound.then_some(at(&reader))?);
+        let (mut rows, mut knot_len) = (0, 0);
+        for _ in 0..joints.div_ceil(BLOCK) {
+            let record = GroupRecord::read(&mut reader, scaled).filter(GroupRecord::is_sound)?;
+            (rows, knot_len) = (rows + record.rows(), knot_len + record.knot_len());
+        }
+        let (segments, knots) = (Segments { power, last_frame: count - 1 }, at(&reader));
+        reader.bytes(knot_len.checked_mul(segments.count() + 1)?)?;
+        let (directory, mut longest) = (at(&reader), 0);
+        let mut entries = Reader(reader.bytes(segments.count() * ENTRY)?);
+        let body = at(&reader);
+        for segment in 0..segments.count() {
+            let (start, frame_len) = (entries.count()?, entries.count()?);
+            (start == at(&reader) - body).then_some(())?;
+            reader.bytes(frame_len.checked_mul(segments.inner_frames(segment))?)?;
+            (frame_len_of(&mut reader, rows)? == frame_len).then_some(())?;
+            longest = frame_len.max(longest);
+        }
+        let zeros = at(&reader);
+        (reader.0.len() == longest + OVERRUN && reader.0.iter().all(|&byte| byte == 0)).then_some(
+            Self { grid, scaled, segments, records, knots, knot_len, directory, body, zeros },
+        )
+    }
+
+    /// For the frame `key` and the next.
+    #[inline(always)]
+    pub(super) fn keys(&self, file: &[u8], key: usize) -> Option<Keys> {
+        let (segment, last) = (key >> self.segments.power, self.segments.length() - 1);
+        let at = self.directory + segment * ENTRY;
+        let mut entry = Reader(file.get(at..at + ENTRY)?);
+        let (first, frame_len) = (self.body.wrapping_add(entry.count()?), entry.count()?);
+        let after = |frames: usize| first.wrapping_add(frames.wrapping_mul(frame_len));
+        let within = key & last;
+        Some(Keys {
+            knot: self.knots + segment * self.knot_len,
+            frames: [
+                select_unpredictable(within == 0, self.zeros, after(within.wrapping_sub(1))),
+                select_unpredictable(within == last, self.zeros, after(within)),
+            ],
+            widths: after(self.segments.inner_frames(segment)),
+            within,
+        })
+    }
+
+    /// Asks for the keys of a later sample.
+    #[inline(always)]
+    pub fn prefetch(&self, file: &[u8], moment: Moment) {
+        let Some(Keys { knot, frames, widths, .. }) = self.keys(file, moment.key) else { return };
+        for (start, lines) in [(knot, 7), (frames[0], 2), (frames[1], 2), (widths, 2)] {
+            for line in 0..lines {
+                prefetch(file.as_ptr().wrapping_add(start).wrapping_add(64 * line));
+            }
+        }
+    }
+}

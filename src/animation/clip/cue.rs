@@ -1,0 +1,136 @@
+//! A clip at a time, ready to be sampled.
+
+use super::{Clip, Motion};
+use crate::animation::pose::{Partial, PoseBlocks, PoseBlocksMut};
+use crate::kernel::Vector;
+use crate::simd::BLOCK;
+use crate::track::{Moment, Playhead};
+use crate::view::Block;
+use crate::{Kernels, Result};
+
+#[derive(Clone, Copy)]
+pub struct Cue<'a> {
+    clip: &'a Clip,
+    playhead: Playhead,
+    /// Where that is among the frames, if the clip has them.
+    moment: Moment,
+}
+
+impl<'a> Cue<'a> {
+    #[inline(always)]
+    pub(crate) fn new(clip: &'a Clip, playhead: Playhead) -> Self {
+        let moment = match &clip.motion {
+            Motion::Frames(frames) => frames.locate(playhead),
+            Motion::Tracks(_) => Moment { key: 0, t: 0.0, moving: false },
+            Motion::Cooked(cooked) => cooked.poses.grid.locate(playhead),
+        };
+        Self { clip, playhead, moment }
+    }
+
+    /// Fills the blocks of a pose, and those of another with the velocity of each channel.
+    /// The pose may have fewer groups than the clip.
+    #[inline(never)]
+    pub fn sample(
+        &self,
+        kernels: Kernels,
+        pose: &mut [Block],
+        mut velocities: Option<&mut [Block]>,
+    ) -> Result<()> {
+        let &Self { clip, playhead, moment } = self;
+        if let Some(velocities) = &mut velocities {
+            velocities.fill(Block::ZERO);
+        }
+        match &clip.motion {
+            Motion::Frames(frames) => {
+                if !frames.is_linear() || velocities.is_some() {
+                    PoseBlocksMut::new(pose).copy_from(PoseBlocks::new(&clip.still));
+                    frames.sample(kernels, moment, pose, velocities.as_deref_mut())?;
+                }
+                if frames.is_linear() {
+                    frames
+                        .sample_linear(kernels.isa, &clip.still, moment, pose, &[])
+                        .complete(pose);
+                }
+            }
+            Motion::Tracks(tracks) => {
+                PoseBlocksMut::new(pose).copy_from(PoseBlocks::new(&clip.still));
+                tracks.sample(kernels, playhead, pose, velocities.as_deref_mut())?;
+            }
+            Motion::Cooked(cooked) => {
+                if let Some(velocities) = &mut velocities {
+                    cooked.velocities(kernels.isa, moment, pose, velocities);
+                }
+                cooked.sample(kernels.isa, (playhead, moment), pose).complete(pose);
+            }
+        }
+        if let Some(travel) = &clip.travel {
+            travel.remove_from(playhead, pose, velocities);
+        }
+        Ok(())
+    }
+
+    /// Fills as little of a pose as it can. Meanwhile it may fetch `ahead`, the
+    /// [`keys`](Self::keys) of a later sample.
+    #[inline(always)]
+    pub fn sample_partly(
+        &self,
+        kernels: Kernels,
+        pose: &mut [Block],
+        ahead: &[Block],
+    ) -> Result<Partial<'a>> {
+        let clip = self.clip;
+        match &clip.motion {
+            Motion::Frames(frames) if frames.is_linear() => {
+                let mut partial =
+                    frames.sample_linear(kernels.isa, &clip.still, self.moment, pose, ahead);
+                if let Some(travel) = &clip.travel {
+                    partial.fill(pose, travel.joint / BLOCK + 1);
+                    travel.remove_from(self.playhead, pose, None);
+                }
+                Ok(partial)
+            }
+            Motion::Cooked(cooked) => {
+                Ok(cooked.sample(kernels.isa, (self.playhead, self.moment), pose))
+            }
+            _ => self.sample(kernels, pose, None).map(|()| Partial::WHOLE),
+        }
+    }
+
+    /// Whether the clip has translations that were given as doubles.
+    #[inline(always)]
+    pub fn is_precise(&self) -> bool {
+        !self.clip.positions.is_empty()
+    }
+
+    /// Gives `visit` each joint that those move, with its translation and, unless root motion
+    /// changes that, its velocity.
+    pub fn precise_translations(
+        &self,
+        kernels: Kernels,
+        visit: &mut dyn FnMut(usize, Vector<f64>, Option<Vector<f64>>) -> Result<()>,
+    ) -> Result<()> {
+        let &Self { clip, playhead, .. } = self;
+        let travel = clip.travel.as_ref().filter(|travel| travel.is_precise());
+        for (joint, [position, velocity]) in clip.positions.at(&clip.span, playhead) {
+            if travel.is_none_or(|travel| travel.joint != joint) {
+                visit(joint, position, Some(velocity))?;
+            }
+        }
+        travel.map_or(Ok(()), |travel| {
+            visit(travel.joint, travel.precise_translation(kernels, playhead)?, None)
+        })
+    }
+
+    /// The keys that sampling will read, if they are in one place. Others are fetched now.
+    #[inline(always)]
+    pub fn keys(&self) -> &'a [Block] {
+        match &self.clip.motion {
+            Motion::Frames(frames) => frames.blocks_from(self.moment.key),
+            Motion::Tracks(_) => &[],
+            Motion::Cooked(cooked) => {
+                cooked.prefetch(self.moment);
+                &[]
+            }
+        }
+    }
+}

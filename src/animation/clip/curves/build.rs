@@ -1,0 +1,172 @@
+//! From the caller's tracks of floats to their stored form.
+
+use super::{CUBIC, HEAD_BYTES, LINEAR, RECORD_BYTES, Record, STEP, STEP_AT_FLOATS, VERSION};
+use crate::animation::clip::Clip;
+use crate::animation::clip::entries::{self, Entries};
+use crate::animation::clip::length::fills_loop;
+use crate::animation::pose::Channel;
+use crate::track::{Key, Span, check_key_times};
+use crate::types::{sorted_indices, try_extend, try_filled};
+use crate::{ErrorKind, Floats, Grid, Interpolation, Result};
+
+/// One or more neighbouring float curves with the same key times, such as the morph weights of a
+/// mesh. They rest before the first key and after the last.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CurveTrack<'a> {
+    /// The number of its first curve.
+    pub first: usize,
+    /// Rising, in seconds.
+    pub times: Floats<'a>,
+    /// A column per curve and a row per key. [`Interpolation::GltfCubic`] has three rows per key,
+    /// as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
+    pub values: Grid<'a, f32>,
+    /// `Step`, `Linear`, `Monotone`, `CatmullRom` or `GltfCubic`.
+    pub interpolation: Interpolation,
+}
+
+impl<'a> CurveTrack<'a> {
+    /// From its fields.
+    pub fn new(
+        first: usize,
+        times: impl Into<Floats<'a>>,
+        values: Grid<'a, f32>,
+        interpolation: Interpolation,
+    ) -> Self {
+        Self { first, times: times.into(), values, interpolation }
+    }
+
+    fn time(&self, key: usize) -> f64 {
+        self.times.get_f64(key).map_or(f64::NAN, |[time]| time)
+    }
+
+    /// The times of its first and last keys.
+    fn ends(&self) -> [f64; 2] {
+        [0, self.times.count().unwrap_or(1).saturating_sub(1)].map(|key| self.time(key))
+    }
+
+    fn value(&self, row: usize, column: usize) -> f32 {
+        self.values.row(row).ok().and_then(|row| row.get(column)).unwrap_or(f32::NAN)
+    }
+}
+
+impl Clip {
+    /// Replaces the clip's float curves, for [`sample_curves`](crate::Kernels::sample_curves) and
+    /// [`blend_curves`](crate::Kernels::blend_curves). A cooked clip refuses, and keeps those of
+    /// its source exactly.
+    ///
+    /// Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
+    /// joints rest for the remainder.
+    ///
+    /// An error leaves the clip as it was, and names the track: one with no keys, bad times or
+    /// values that are not finite, or one with a curve that another has too.
+    pub fn set_curves(&mut self, tracks: &[CurveTrack<'_>]) -> Result<()> {
+        ErrorKind::InvalidOption.unless(self.bytes().is_err())?;
+        let order = sorted_indices(tracks.len(), &|a, b| tracks[a].first.cmp(&tracks[b].first))?;
+
+        // Markers that lay within longer curves must stay within the clip.
+        let markers = (0..self.marker_count()).filter_map(|index| Some(self.marker(index)?.time));
+        let longer = self.span_holding(tracks.iter().flat_map(CurveTrack::ends).chain(markers));
+        let span = longer.unwrap_or(self.span);
+        ErrorKind::TooLarge.unless((span.end - span.start).is_finite())?;
+
+        let mut stored = Writer { bytes: Vec::new(), previous: Record::default(), span };
+        if !tracks.is_empty() {
+            stored.grow(HEAD_BYTES + RECORD_BYTES * tracks.len())?;
+            stored.put_words(0, &[VERSION, tracks.len() as u32]);
+        }
+        for (place, index) in order.into_iter().enumerate() {
+            let record = stored.push(&tracks[index]).map_err(|error| error.kind().at(index))?;
+            stored.put_words(HEAD_BYTES + RECORD_BYTES * place, &record.words());
+        }
+        (self.curves, self.length.longer) = (stored.bytes.into(), longer);
+        Ok(())
+    }
+}
+
+struct Writer {
+    bytes: Vec<u8>,
+    previous: Record,
+    /// That of the clip, once it has these curves.
+    span: Span,
+}
+
+impl Writer {
+    /// Adds zeros, and gives the place of the first.
+    fn grow(&mut self, more: usize) -> Result<u32> {
+        let before = self.bytes.len();
+        ErrorKind::TooLarge.unless(before.saturating_add(more) <= i32::MAX as usize)?;
+        try_extend(&mut self.bytes, core::iter::repeat_n(0, more))?;
+        Ok(before as u32)
+    }
+
+    fn put_words(&mut self, at: usize, words: &[u32]) {
+        for (bytes, word) in self.bytes[at..].as_chunks_mut().0.iter_mut().zip(words) {
+            *bytes = word.to_le_bytes();
+        }
+    }
+
+    fn push(&mut self, track: &CurveTrack<'_>) -> Result<Record> {
+        let interpolation = track.interpolation;
+        let per_key = entries::per_key(interpolation)?;
+        let keys = track.times.count().unwrap_or(1);
+        let width = track.values.columns().unwrap_or(1);
+        ErrorKind::Empty.unless(keys > 0 && width > 0)?;
+        ErrorKind::TooLarge.unless(track.first.saturating_add(width) <= Clip::MAX_CURVES)?;
+        ErrorKind::InvalidOption.unless(track.first >= self.previous.curves().end)?;
+        let has_tangents = interpolation == Interpolation::GltfCubic;
+        track.values.expect_shape(keys.saturating_mul(if has_tangents { 3 } else { 1 }), width)?;
+
+        let kind = match interpolation {
+            Interpolation::Step if track.times.is_double() => STEP,
+            Interpolation::Step => STEP_AT_FLOATS,
+            Interpolation::Linear => LINEAR,
+            _ => CUBIC,
+        };
+        let (first, times) = (track.first as u32, self.push_times(track, keys)?);
+        let mut record =
+            Record { first, width: width as u32, keys: keys as u32, kind, times, values: 0 };
+        let rows = record.rows_per_key();
+        record.values = self.grow(keys.saturating_mul(4 * rows * width))?;
+
+        // Each curve is made ready as one axis of a translation would be.
+        let entries = Entries { channel: Channel::Translation, interpolation, per_key };
+        let loops = fills_loop(&self.span, track.ends());
+        let mut curve = try_filled(Key::new(0.0, 0.0, 0.0, 0.0), keys * per_key)?;
+        // The entry of each stored row of a key.
+        let parts = if kind == CUBIC { &[1, 0, per_key - 1][..] } else { &[0] };
+        for column in 0..width {
+            for (key, entries) in curve.chunks_exact_mut(per_key).enumerate() {
+                if has_tangents {
+                    (0..3)
+                        .for_each(|row| entries[parts[row]].x = track.value(3 * key + row, column));
+                } else {
+                    entries[0].x = track.value(key, column);
+                }
+            }
+            entries.prepare(&mut curve, &|key| track.time(key + 1) - track.time(key), loops)?;
+            for row in 0..keys * rows {
+                let value = curve[row / rows * per_key + parts[row % rows]].x;
+                let at = record.values as usize + 4 * (row * width + column);
+                self.put_words(at, &[value.to_bits()]);
+            }
+        }
+        self.previous = record;
+        Ok(record)
+    }
+
+    /// The place of the track's times. Neighbours with the same times share them, and one search.
+    fn push_times(&mut self, track: &CurveTrack<'_>, keys: usize) -> Result<u32> {
+        let times = (0..keys).map(|key| track.time(key));
+        check_key_times(times.clone())?;
+        let (previous, _) = self.previous.contents(&self.bytes).unwrap_or_default();
+        if times.clone().map(f64::to_le_bytes).eq(previous.iter().copied()) {
+            return Ok(self.previous.times);
+        }
+        let at = self.grow(keys.saturating_mul(8))?;
+        for (bytes, time) in self.bytes[at as usize..].as_chunks_mut().0.iter_mut().zip(times) {
+            *bytes = time.to_le_bytes();
+        }
+        Ok(at)
+    }
+}

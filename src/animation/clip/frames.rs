@@ -1,0 +1,339 @@
+//! Evenly sampled clips. A frame holds, back to back, the blocks of only those channels of a
+//! group of 8 joints that ever change.
+
+use super::entries::{self, Entries};
+use crate::animation::kernel::transform::lerp;
+use crate::animation::pose::{Channel, GROUP_BLOCKS, Partial};
+use crate::kernel::curve::SharedSlerp;
+use crate::simd::{BLOCK, FloatLanes, Isa, dispatch, each, lane_starts, prefetch};
+use crate::track::{EvenKeys, Key, Moment, Playhead, Quantity, Segments};
+use crate::types::{try_extend, try_filled};
+use crate::view::{Block, Components};
+use crate::{Ends, ErrorKind, Interpolation, Kernels, Quat, Result, Value, Vec3, View, ViewMut};
+use bytemuck::Zeroable;
+use core::ops::Range;
+
+/// A channel of adjacent groups of joints.
+#[derive(Clone)]
+struct Run {
+    channel: Channel,
+    groups: Range<usize>,
+}
+
+impl Run {
+    #[inline(always)]
+    fn block_count(&self) -> usize {
+        self.groups.len() * self.channel.width()
+    }
+
+    /// The blocks of as much of it as a pose of `groups` groups has.
+    #[inline(always)]
+    fn blocks(&self, groups: usize) -> Range<usize> {
+        let start = |group: usize| self.channel.blocks(group.min(groups), groups).start;
+        start(self.groups.start)..start(self.groups.end)
+    }
+
+    /// Adds a group to the last of `runs` if it follows that, and else as a run of its own.
+    fn push(runs: &mut Vec<Self>, channel: Channel, group: usize) -> Result<()> {
+        match runs.last_mut().filter(|last| (last.channel, last.groups.end) == (channel, group)) {
+            Some(last) => last.groups.end += 1,
+            None => try_extend(runs, [Self { channel, groups: group..group + 1 }].into_iter())?,
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone)]
+pub struct Frames {
+    keys: EvenKeys,
+    interpolation: Interpolation,
+    per_key: usize,
+    /// In the order of a frame.
+    changing: Vec<Run>,
+    /// The groups up to the last whose translations change, and up to the last whose scales do.
+    reach: [usize; 2],
+    unscaled: bool,
+    /// What does not change, among the rotations and within that reach.
+    gaps: Vec<Run>,
+    /// Blocks per entry of a frame.
+    stride: usize,
+    blocks: Vec<Block>,
+}
+
+/// The keys that a clip is built from.
+pub struct GivenFrames<'a> {
+    pub joints: usize,
+    pub keys: EvenKeys,
+    pub interpolation: Interpolation,
+    pub ends: Ends,
+    /// From (channel, joint, frame, entry), for the entries that the user gives.
+    pub entry: &'a dyn Fn(Channel, usize, usize, usize) -> Key,
+}
+
+impl GivenFrames<'_> {
+    fn given_entries(&self) -> usize {
+        if self.interpolation == Interpolation::GltfCubic { 3 } else { 1 }
+    }
+
+    /// Whether a track is one value, which [`Self::track`] need not be asked about.
+    fn is_still(&self, channel: Channel, joint: usize) -> bool {
+        let first = (self.entry)(channel, joint, 0, 0);
+        let expected = |entry| if entry == 0 { first } else { Key::zeroed() };
+        (0..self.keys.count).all(|frame| {
+            (0..self.given_entries())
+                .all(|entry| (self.entry)(channel, joint, frame, entry) == expected(entry))
+        }) && first.all_finite()
+            && !(channel == Channel::Rotation && entries::is_lost(first))
+    }
+
+    fn track(&self, channel: Channel, joint: usize, entries: &mut [Key]) -> Result<()> {
+        let per_key = entries.len() / self.keys.count;
+        entries.fill(Key::zeroed());
+        for (frame, key) in entries.chunks_mut(per_key).enumerate() {
+            for entry in 0..self.given_entries() {
+                key[entry] = (self.entry)(channel, joint, frame, entry);
+            }
+        }
+        Entries { channel, interpolation: self.interpolation, per_key }
+            .prepare(entries, &|_| 1.0 / self.keys.rate, self.ends == Ends::Loop)
+            .map_err(|error| error.kind().at(joint))
+    }
+
+    fn joints_of(&self, group: usize) -> Range<usize> {
+        group * BLOCK..self.joints.min((group + 1) * BLOCK)
+    }
+}
+
+impl Frames {
+    /// `still` is the first frame, in blocks.
+    pub fn new(given: &GivenFrames<'_>, still: &[Block]) -> Result<Self> {
+        let &GivenFrames { keys, interpolation, .. } = given;
+        let (per_key, groups) = (entries::per_key(interpolation)?, still.len() / GROUP_BLOCKS);
+        let entry_count = keys.count.checked_mul(per_key).ok_or(ErrorKind::SizeOverflow)?;
+        let mut entries = try_filled(Key::zeroed(), entry_count)?;
+        let (mut moves, mut reach) = (try_filled([false; 3], groups)?, [groups, 0, 0]);
+        let (mut changing, mut gaps) = (Vec::new(), Vec::new());
+        for channel in Channel::ALL {
+            let own = channel as usize;
+            for (group, moves) in moves.iter_mut().enumerate() {
+                moves[own] = !given.joints_of(group).all(|joint| given.is_still(channel, joint));
+                reach[own] = if moves[own] { reach[own].max(group + 1) } else { reach[own] };
+            }
+            for (group, moves) in moves[..reach[own]].iter().enumerate() {
+                Run::push(if moves[own] { &mut changing } else { &mut gaps }, channel, group)?;
+            }
+        }
+
+        let stride = changing.iter().map(Run::block_count).sum::<usize>();
+        let len = entry_count.checked_mul(stride).ok_or(ErrorKind::SizeOverflow)?;
+        let (mut blocks, mut start) = (try_filled(Block::ZERO, len)?, 0);
+        for channel in Channel::ALL {
+            for group in (0..groups).filter(|&group| moves[group][channel as usize]) {
+                let width = channel.width();
+                for frame in blocks.chunks_mut(per_key * stride) {
+                    frame[start..][..width].copy_from_slice(&still[channel.blocks(group, groups)]);
+                }
+                for joint in given.joints_of(group) {
+                    given.track(channel, joint, &mut entries)?;
+                    for (stored, entry) in blocks.chunks_mut(stride).zip(&entries) {
+                        (0..width)
+                            .for_each(|c| stored[start + c].0[joint % BLOCK] = entry.floats()[c]);
+                    }
+                }
+                start += width;
+            }
+        }
+        let still_scales = &still[Channel::Scale.blocks(0, groups).start..];
+        let unscaled = reach[2] == 0 && still_scales.iter().all(|block| block.0 == [1.0; BLOCK]);
+        Ok(Self {
+            keys,
+            interpolation,
+            per_key,
+            changing,
+            reach: [reach[1], reach[2]],
+            unscaled,
+            gaps,
+            stride,
+            blocks,
+        })
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        size_of_val(&self.changing[..])
+            + size_of_val(&self.gaps[..])
+            + size_of_val(&self.blocks[..])
+    }
+
+    pub fn timing(&self) -> (EvenKeys, Interpolation) {
+        (self.keys, self.interpolation)
+    }
+
+    #[inline(always)]
+    pub fn locate(&self, playhead: Playhead) -> Moment {
+        self.keys.locate(playhead, self.interpolation == Interpolation::Step)
+    }
+
+    #[inline(always)]
+    fn entry(&self, index: usize) -> &[Block] {
+        &self.blocks[index * self.stride..][..self.stride]
+    }
+
+    #[inline(always)]
+    pub fn blocks_from(&self, frame: usize) -> &[Block] {
+        &self.blocks[frame * self.per_key * self.stride..]
+    }
+
+    #[inline(always)]
+    pub fn is_linear(&self) -> bool {
+        self.interpolation == Interpolation::Linear && self.keys.count > 1
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.changing.is_empty()
+    }
+
+    /// The quickest way, for linear frames. Meanwhile it fetches `ahead`. Here and in
+    /// [`Self::sample`], the pose may have fewer groups than the clip.
+    #[inline(always)]
+    pub fn sample_linear<'a>(
+        &self,
+        isa: Isa,
+        still: &'a [Block],
+        moment: Moment,
+        pose: &mut [Block],
+        ahead: &[Block],
+    ) -> Partial<'a> {
+        for gap in &self.gaps {
+            let (to, from) =
+                (gap.blocks(pose.len() / GROUP_BLOCKS), gap.blocks(still.len() / GROUP_BLOCKS));
+            pose[to.clone()].copy_from_slice(&still[from][..to.len()]);
+        }
+        let Moment { key, t, .. } = moment;
+        dispatch!(isa, move L => self.interpolate::<L>((key, t), pose, ahead));
+        Partial { written: self.reach, still, unscaled: self.unscaled }
+    }
+
+    #[inline(always)]
+    fn interpolate<L: FloatLanes>(
+        &self,
+        (key, t): (usize, f32),
+        pose: &mut [Block],
+        ahead: &[Block],
+    ) {
+        let (slerp, mut a, mut b) =
+            (SharedSlerp::new(L::splat(t)), self.entry(key), self.entry(key + 1));
+        // Fetching what is in use anyway is cheaper than asking whether to fetch.
+        let mut ahead = if ahead.is_empty() { a } else { ahead }.as_ptr();
+        let groups = pose.len() / GROUP_BLOCKS;
+        for run in &self.changing {
+            let (out, both_ahead) =
+                (&mut pose[run.blocks(groups)], [ahead, ahead.wrapping_add(self.stride)]);
+            if run.channel == Channel::Rotation {
+                between::<Quat, 4, L>(
+                    out,
+                    [a, b],
+                    both_ahead,
+                    #[inline(always)]
+                    |a, b| slerp.between(a, b),
+                );
+            } else {
+                between::<Vec3, 3, L>(
+                    out,
+                    [a, b],
+                    both_ahead,
+                    #[inline(always)]
+                    |a, b| lerp(a, b, slerp.t),
+                );
+            }
+            let done = run.block_count();
+            (a, b, ahead) = (&a[done..], &b[done..], ahead.wrapping_add(done));
+        }
+    }
+
+    /// Overwrites the channels that change. `velocities` has a pose's blocks too.
+    #[inline(never)]
+    pub fn sample(
+        &self,
+        kernels: Kernels,
+        moment: Moment,
+        pose: &mut [Block],
+        mut velocities: Option<&mut [Block]>,
+    ) -> Result<()> {
+        let (duration, mut start) =
+            (if moment.moving { (1.0 / self.keys.rate) as f32 } else { 0.0 }, 0);
+        for run in &self.changing {
+            let (channel, blocks) = (run.channel, run.blocks(pose.len() / GROUP_BLOCKS));
+            let entries =
+                Entries { channel, interpolation: self.interpolation, per_key: self.per_key };
+            let keys = entries.of_segment(self.keys.count > 1);
+            let keys = each!(4, |i| &self.entry(moment.key * self.per_key + keys[i])[start..]
+                [..blocks.len()]);
+            let (out, curve, width) = (&mut pose[blocks.clone()], entries.curve(), channel.width());
+            let rates = velocities
+                .as_deref_mut()
+                .map(|all| ViewMut::of_blocks(&mut all[blocks.clone()], width));
+            if let Quantity::Rotation(form) = curve.quantity {
+                segments::<Quat>(keys, &moment.t, &duration).evaluate(
+                    kernels,
+                    ViewMut::of_blocks(out, width),
+                    rates,
+                    curve.interpolation,
+                    form,
+                )?;
+            } else {
+                segments::<Vec3>(keys, &moment.t, &duration).evaluate(
+                    kernels,
+                    ViewMut::of_blocks(out, width),
+                    rates,
+                    curve.interpolation,
+                    curve.quantity.space(),
+                )?;
+            }
+            start += run.block_count();
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn segments<'a, T: Value>(
+    keys: [&'a [Block]; 4],
+    t: &'a f32,
+    duration: &'a f32,
+) -> Segments<'a, T> {
+    let [start, a, b, end] = each!(4, |i| View::of_blocks(keys[i]));
+    Segments {
+        keys: [a, b],
+        others: [start, end],
+        t: View::one(t),
+        durations: [View::one(duration); 3],
+    }
+}
+
+/// Fills the groups of `out`, which have `N` blocks each, from those of two frames. It fetches
+/// as many blocks from `ahead`, which are in the two frames of a later sample.
+#[inline(always)]
+fn between<T: Value, const N: usize, L: FloatLanes>(
+    out: &mut [Block],
+    frames: [&[Block]; 2],
+    ahead: [*const Block; 2],
+    interpolate: impl Fn(T::Lanes<L>, T::Lanes<L>) -> T::Lanes<L>,
+) {
+    let out = out.as_chunks_mut::<N>().0;
+    let [a, b] = each!(2, |frame| &frames[frame].as_chunks::<N>().0[..out.len()]);
+    for (group, out) in out.iter_mut().enumerate() {
+        let (a, b) = (&a[group], &b[group]);
+        for frame in ahead {
+            prefetch(frame.wrapping_add(group * N));
+            prefetch(frame.wrapping_add(group * N + 2));
+        }
+        for lane in lane_starts::<L>(BLOCK) {
+            Block::store::<T, L>(
+                out,
+                lane,
+                interpolate(Block::load::<T, L>(a, lane), Block::load::<T, L>(b, lane)),
+            );
+        }
+    }
+}

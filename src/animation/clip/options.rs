@@ -1,0 +1,131 @@
+//! The choices that a clip is built with.
+
+use crate::animation::skeleton::Skeleton;
+use crate::animation::view::Poses;
+use crate::view::threads::shareable_options;
+use crate::{Ends, Interpolation, Vec3};
+
+/// The part of the root joint's motion that is taken out of sampled poses, so that a clip plays
+/// on the spot, and comes out of [`root_motion`](crate::Kernels::root_motion) instead. It is
+/// measured in model space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum RootMotion {
+    /// Nothing.
+    #[default]
+    None,
+    /// All of its rotation and translation.
+    Full,
+    /// Its travel over the ground and its turning about this up axis. Height and lean stay.
+    Ground(Vec3),
+}
+
+/// What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
+/// the turn goes to the character.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Heading {
+    /// The axes of model space, whatever the rest pose.
+    Absolute,
+    /// Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an
+    /// error.
+    FromRest,
+    /// Its rotation at the start of the clip.
+    FromFirstFrame,
+    /// It is not measured: the character travels without turning, and the pose keeps every turn.
+    None,
+    /// Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the
+    /// axes of model space, as those of a BVH file do.
+    #[default]
+    Automatic,
+}
+
+/// How a clip plays. The default is linear and clamped, with no root motion taken out.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ClipOptions<'a> {
+    /// The last key of a loop is the first of the next lap, so apart from the root's travel it
+    /// should repeat the first: see `close_loop`.
+    pub ends: Ends,
+    /// What to take out of the root joint, for [`root_motion`](crate::Kernels::root_motion).
+    pub root_motion: RootMotion,
+    /// The joint that root motion is taken from. The default is 0. With frames, any earlier joint
+    /// could be its parent, so unless those are all the identity it needs `skeleton`.
+    pub root_joint: usize,
+    /// What its turning is measured from.
+    pub heading: Heading,
+    /// With `Ground`: the character also rises and falls with it, as on stairs, and the pose keeps
+    /// the height that it starts at.
+    pub vertical_travel: bool,
+    /// With `Ground`: the character ends on the heading that it began with, so that a loop does
+    /// not veer. The difference is taken out evenly over the clip; poses and the path stay.
+    pub close_heading: bool,
+    /// Makes the last pose repeat the first, by spreading each channel's difference evenly over the
+    /// clip. Root motion stays, and so do the root joint's parents and keys that step.
+    pub close_loop: bool,
+    /// From frames: the skeleton, which gives root motion its parents and its rest pose.
+    pub skeleton: Option<&'a Skeleton>,
+    /// The keys are differences for an additive layer, not poses. A channel without keys is then no
+    /// change wherever the clip plays. It cannot have root motion.
+    pub additive: bool,
+    /// From frames: `Step`, `Linear`, `Monotone`, `CatmullRom` or `GltfCubic`. Tracks have their own.
+    pub interpolation: Interpolation,
+    /// From frames, for `GltfCubic`: the tangents that arrive at each frame, as rates of the
+    /// components per second.
+    pub arriving_tangents: Option<Poses<'a>>,
+    /// From frames, for `GltfCubic`: the tangents that leave each frame.
+    pub leaving_tangents: Option<Poses<'a>>,
+    /// From tracks: the time at which it ends, if not that of the last key of any joint or curve.
+    /// With frames, it is an error to set it.
+    pub duration: Option<f64>,
+    /// From tracks: the time at which it starts. By default a loop starts at 0, and a clamped clip
+    /// at its first key if that is earlier. With frames, it is an error to set it.
+    pub start: Option<f64>,
+}
+
+shareable_options!(ClipOptions {
+    plain: [
+        ends,
+        root_motion,
+        root_joint,
+        heading,
+        vertical_travel,
+        close_heading,
+        close_loop,
+        skeleton,
+        additive,
+        interpolation,
+        duration,
+        start
+    ],
+    views: [arriving_tangents, leaving_tangents],
+    nested: [],
+    from: Ends,
+});
+
+impl Default for ClipOptions<'_> {
+    fn default() -> Self {
+        Self {
+            ends: Ends::Clamp,
+            root_motion: RootMotion::None,
+            root_joint: 0,
+            heading: Heading::Automatic,
+            vertical_travel: false,
+            close_heading: false,
+            close_loop: false,
+            skeleton: None,
+            additive: false,
+            interpolation: Interpolation::Linear,
+            arriving_tangents: None,
+            leaving_tangents: None,
+            duration: None,
+            start: None,
+        }
+    }
+}
+
+impl From<Ends> for ClipOptions<'_> {
+    fn from(ends: Ends) -> Self {
+        Self { ends, ..Self::default() }
+    }
+}

@@ -1,0 +1,288 @@
+//! Which clip each character plays, and the calls that sample it.
+
+use super::{BATCH, Carriers, Clip, Cue, Indices, Lookahead, RigidGroups};
+use crate::animation::pose::{self, Channel, PoseWriter, Scratch};
+use crate::animation::view::Lookup;
+use crate::animation::view::PosesMut;
+use crate::run::tile;
+use crate::simd::Isa;
+use crate::view::{Block, TransformsMut};
+use crate::{ErrorKind, Floats, Grid, GridMut, Input, Kernels, Result, Vec3, View};
+use core::borrow::Borrow;
+use core::fmt;
+use core::ops::Range;
+
+/// A list of clips, and for each character an index into it and a time.
+#[derive(Clone, Copy)]
+pub struct Playback<'a> {
+    pub(crate) clips: Lookup<'a, Option<&'a Clip>>,
+    pub(crate) indices: Indices<'a>,
+    pub(crate) times: Floats<'a>,
+}
+
+impl<'a> Playback<'a> {
+    /// `clips` holds clips, or references, `Box`es or `Arc`s of them. Times are in seconds, and
+    /// may be a clock in `f64`: a loop is unwound before they are narrowed.
+    pub fn new<C: Borrow<Clip>>(
+        clips: &'a [C],
+        indices: impl Into<Indices<'a>>,
+        times: impl Into<Floats<'a>>,
+    ) -> Self {
+        Self {
+            clips: Lookup::new(clips, |clip| Some(clip.borrow())),
+            indices: indices.into(),
+            times: times.into(),
+        }
+    }
+
+    /// A character's clip and time.
+    #[inline(always)]
+    pub(crate) fn of(&self, character: usize) -> Result<(&'a Clip, f64)> {
+        let clip = self.clips.get(self.indices.get(character)).flatten();
+        Ok((
+            clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?,
+            finite_time(&self.times, character)?,
+        ))
+    }
+
+    /// The same, if the clip has these joints.
+    #[inline(always)]
+    fn fitting(&self, character: usize, joints: Option<usize>) -> Result<(&'a Clip, f64)> {
+        let (clip, time) = self.of(character)?;
+        if joints.is_some_and(|joints| joints != clip.joints) {
+            return Err(ErrorKind::JointCountMismatch.at(character));
+        }
+        Ok((clip, time))
+    }
+
+    /// Checks every character, so that a call which fails has written nothing.
+    pub(crate) fn check(&self, characters: usize, joints: Option<usize>) -> Result<()> {
+        self.expect_len(characters)?;
+        self.check_those(0..characters, joints, |_| true, |_| true)
+    }
+
+    #[inline(always)]
+    pub(crate) fn expect_len(&self, characters: usize) -> Result<()> {
+        self.indices.expect_len(characters)?;
+        self.times.expect_len(characters)
+    }
+
+    /// Checks some characters. One that does not `play` may have any index and time. The clip
+    /// of one that does must be one that `suits` its layer.
+    #[inline(always)]
+    pub(crate) fn check_those(
+        &self,
+        characters: Range<usize>,
+        joints: Option<usize>,
+        play: impl Fn(usize) -> bool,
+        suits: impl Fn(&Clip) -> bool,
+    ) -> Result<()> {
+        for character in characters {
+            let error = match self.fitting(character, joints) {
+                Ok((clip, _)) if suits(clip) => continue,
+                Ok(_) => ErrorKind::WrongLayerKind.at(character),
+                Err(error) => error,
+            };
+            if play(character) {
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// It checks again, since an output may have overwritten the indices or the times.
+    pub(crate) fn cue(&self, character: usize, joints: usize) -> Result<Cue<'a>> {
+        self.cue_into(&mut None, character, joints).copied()
+    }
+
+    /// The same, made where it will be used.
+    #[inline(always)]
+    pub(super) fn cue_into<'c>(
+        &self,
+        cue: &'c mut Option<Cue<'a>>,
+        character: usize,
+        joints: usize,
+    ) -> Result<&'c Cue<'a>> {
+        let (clip, time) = self.fitting(character, Some(joints))?;
+        Ok(cue.insert(Cue::new(clip, clip.playhead(time, self.times.is_double()))))
+    }
+}
+
+#[inline(always)]
+pub(super) fn finite_time(times: &Floats<'_>, character: usize) -> Result<f64> {
+    let time = times.get_f64(character).map(|[time]| time);
+    time.filter(|time| time.is_finite()).ok_or(ErrorKind::NonFiniteTime.at(character))
+}
+
+impl fmt::Debug for Playback<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Playback")
+            .field("indices", &self.indices)
+            .field("times", &self.times)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Where to put the rate of each channel, per second and in the parent's frame. The default asks
+/// for none. They are 0 for steps, and beyond the ends of a clamped clip.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Velocities<'a> {
+    /// In radians.
+    pub angular: Option<GridMut<'a, Vec3>>,
+    /// Of the translations.
+    pub linear: Option<GridMut<'a, Vec3>>,
+    /// Of the scales.
+    pub scale: Option<GridMut<'a, Vec3>>,
+}
+
+impl Kernels {
+    /// Samples each character's clip into a row of `out`. Linear rotations are slerped, to within
+    /// 1e-6 rad. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    ///
+    /// An error names a character whose index is out of range, whose time is not finite, or whose
+    /// clip has another number of joints.
+    ///
+    /// ```
+    /// use quatkern::Ends;
+    /// use quatkern::clip::{Clip, Playback};
+    /// use quatkern::skeleton::{Poses, PosesMut, Transform};
+    /// use quatkern::{Kernels, Quat, Vec3, crowd};
+    /// let frames = [Transform::IDENTITY, Transform::new(Quat::IDENTITY, Vec3::new(8.0, 0.0, 0.0))];
+    /// let clips = [Clip::from_frames(Poses::new(&frames, 1)?, 1.0, &Ends::Loop.into())?];
+    /// let (mut poses, mut scratch) = ([Transform::IDENTITY; 2], vec![0; crowd::scratch_size(1, 0)]);
+    /// let playback = Playback::new(&clips, 0, &[0.25f32, 7.5]);
+    /// Kernels::fastest().sample(PosesMut::new(&mut poses, 1)?, None, playback, &mut scratch)?;
+    /// assert_eq!(poses.map(|pose| pose.translation.x), [2.0, 4.0]);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    #[inline]
+    pub fn sample(
+        self,
+        out: PosesMut<'_>,
+        velocities: Option<&Velocities<'_>>,
+        playback: Playback<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        sample(self, &out, velocities, &playback, scratch)
+    }
+
+    /// How each character moves from its time in `from` to its time in `to`, in its own frame:
+    /// [compose](Self::compose_transforms) its root transform with this. Times may run backwards,
+    /// and over any number of loop points. A clip with no [`RootMotion`](super::RootMotion) gives
+    /// the identity. Errors are those of [`sample`](Self::sample).
+    pub fn root_motion<'a>(
+        self,
+        out: impl Into<TransformsMut<'a>>,
+        from: Playback<'_>,
+        to: impl Input<f32>,
+    ) -> Result<()> {
+        root_motion(self, out.into(), from, to.view())
+    }
+}
+
+fn sample(
+    kernels: Kernels,
+    out: &PosesMut<'_>,
+    velocities: Option<&Velocities<'_>>,
+    playback: &Playback<'_>,
+    scratch: &mut [u8],
+) -> Result<()> {
+    let joints = out.rotations.columns();
+    let characters = out.checked_rows(joints)?;
+    let wanted = velocities
+        .map(|Velocities { angular, linear, scale }| [angular, linear, scale])
+        .filter(|wanted| wanted.iter().any(|grid| grid.is_some()));
+    for grid in wanted.iter().flatten().copied().flatten() {
+        Grid::from(*grid).expect_shape(characters, joints)?;
+    }
+    playback.check(characters, Some(joints))?;
+    let mut scratch = Scratch::new(scratch, joints, 0)?;
+    let (pose, rates) =
+        (scratch.take(pose::block_count(joints))?, scratch.take(pose::block_count(joints))?);
+    let linear = velocities.and_then(|velocities| velocities.linear.as_ref());
+    let in_doubles =
+        out.translations.0.is_double() || linear.is_some_and(|grid| grid.0.is_double());
+    let (writer, mut reader) = (PoseWriter::new(out), Lookahead::new());
+    for character in 0..characters {
+        let (cue, ahead) = reader.cue(playback, character, characters, joints)?;
+        if let Some(wanted) = wanted {
+            cue.sample(kernels, pose, Some(rates))?;
+            write_velocities(kernels.isa, wanted, character, rates);
+        } else {
+            cue.sample_partly(kernels, pose, ahead)?.complete(pose);
+        }
+        writer.write(kernels.isa, pose, character, joints);
+        if in_doubles && cue.is_precise() {
+            write_doubles(kernels, cue, [Some(&out.translations), linear], character)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_velocities(
+    isa: Isa,
+    wanted: [&Option<GridMut<'_, Vec3>>; 3],
+    character: usize,
+    rates: &mut [Block],
+) {
+    // Angular velocities sit where rotations would, with a fourth block to close up.
+    let groups = rates.len() / pose::GROUP_BLOCKS;
+    (1..groups).for_each(|group| rates.copy_within(4 * group..4 * group + 3, 3 * group));
+    for (grid, channel) in wanted.into_iter().zip(Channel::ALL) {
+        tile::store(
+            isa,
+            grid,
+            (character, 0),
+            usize::MAX,
+            &rates[channel.blocks(0, groups).start..],
+        );
+    }
+}
+
+/// Replaces what came from floats, in those outputs that are doubles.
+#[inline(never)]
+fn write_doubles(
+    kernels: Kernels,
+    cue: &Cue<'_>,
+    translations_and_velocities: [Option<&GridMut<'_, Vec3>>; 2],
+    character: usize,
+) -> Result<()> {
+    let rows = translations_and_velocities
+        .map(|grid| grid?.row(character).ok().filter(|&row| View::from(row).is_double()));
+    cue.precise_translations(kernels, &mut |joint, position, velocity| {
+        let mut wanted =
+            rows.iter().zip([Some(position), velocity]).filter_map(|(row, v)| row.zip(v));
+        wanted.try_for_each(|(row, value)| row.set_f64(joint, value.to_array()))
+    })
+}
+
+fn root_motion(
+    kernels: Kernels,
+    out: TransformsMut<'_>,
+    from: Playback<'_>,
+    to: Floats<'_>,
+) -> Result<()> {
+    let characters = out.checked_len()?;
+    from.check(characters, None)?;
+    Playback { times: to, ..from }.check(characters, None)?;
+    // In a tuple, these would take their stack twice.
+    let mut carriers = Carriers::new();
+    let mut steps = RigidGroups::default();
+    let mut precise = [None; BATCH];
+    for first in (0..characters).step_by(BATCH) {
+        let count = BATCH.min(characters - first);
+        for own in 0..count {
+            let ((clip, start), end) = (from.of(first + own)?, finite_time(&to, first + own)?);
+            let between =
+                [clip.playhead(start, from.times.is_double()), clip.playhead(end, to.is_double())];
+            carriers.set(kernels, own, (clip, &between), &mut precise[own])?;
+        }
+        carriers.steps(kernels.isa, count, &mut steps);
+        steps.write(kernels.isa, &out, first, count);
+        for own in 0..count {
+            precise[own].take().map_or(Ok(()), |step| out.set_precise(first + own, step))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,231 @@
+//! Layers into one pose, a character at a time. Each lane is a joint.
+
+use super::{BlendOptions, Layer, LayerMode, Source};
+use crate::animation::clip::Lookahead;
+use crate::animation::pose::layers::{self, Averaging, FEW, ORDINARY, Term};
+use crate::animation::pose::{
+    GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut, Scratch, block_count,
+};
+use crate::animation::skeleton::Skeleton;
+use crate::run::tile;
+use crate::simd::{BLOCK, Flat, Isa, dispatch};
+use crate::view::Block;
+use crate::{AverageMethod, Kernels, Result};
+
+pub struct Blender<'a, 's> {
+    layers: &'a [Layer<'a>],
+    joints: usize,
+    /// After the last one that will be blended.
+    end: usize,
+    averaging: Averaging<'a>,
+    /// For each layer, a pose in blocks.
+    poses: &'a mut [Block],
+    terms: &'a mut [Term],
+    /// One for each of the first layers. Later layers take turns at the last.
+    lookaheads: &'s mut [Lookahead<'a>; FEW],
+}
+
+impl<'a, 's> Blender<'a, 's> {
+    /// For layers and options that have been checked.
+    #[inline(always)]
+    pub fn new(
+        isa: Isa,
+        skeleton: &'a Skeleton,
+        layers: &'a [Layer<'a>],
+        end: usize,
+        options: &BlendOptions<'_>,
+        (scratch, lookaheads): (&mut Scratch<'a>, &'s mut [Lookahead<'a>; FEW]),
+    ) -> Result<Self> {
+        let (joints, rest) = (skeleton.joint_count(), PoseBlocks::new(skeleton.rest_blocks()));
+        let (settings, rest_threshold) =
+            (options.average.unchecked_settings(), options.rest_threshold);
+        let groups = joints.div_ceil(BLOCK);
+        let masks = scratch.take::<Block>(layers.len() * groups)?;
+        for (index, layer) in layers.iter().enumerate() {
+            let blocks = &mut masks[index * groups..][..groups];
+            match &layer.mask {
+                Some(mask) => tile::load(isa, mask, (0, 0), joints, blocks),
+                None => blocks.iter_mut().for_each(|block| *block = Block::ONE),
+            }
+        }
+        let reference = match &options.average.reference {
+            Some(reference) => {
+                let blocks = scratch.take::<[Block; 4]>(groups)?;
+                tile::load(isa, reference, (0, 0), joints, blocks.flat_mut());
+                Some(&*blocks)
+            }
+            None if matches!(settings.method, AverageMethod::Sasquatch | AverageMethod::Median) => {
+                None
+            }
+            None => Some(rest.rotations),
+        };
+        let (poses, terms) =
+            (scratch.take(layers.len() * block_count(joints))?, scratch.take(layers.len())?);
+        let averaging = Averaging { rest, settings, rest_threshold, reference, masks };
+        Ok(Self { layers, joints, end, averaging, poses, terms, lookaheads })
+    }
+
+    /// `out` may have fewer groups than the skeleton.
+    #[inline(always)]
+    pub fn blend(&mut self, isa: Isa, character: usize, out: &mut [Block]) -> Result<Partial<'a>> {
+        let (mut count, mut total, mut masked, mut has_others) = (0, 0.0, false, false);
+        for (index, layer) in self.layers.iter().enumerate() {
+            if layer.mode != LayerMode::Blend {
+                has_others = true;
+            } else if let Some(weight) = layer.weight(character) {
+                self.terms[count] = Term { layer: index as u32, weight };
+                (count, total, masked) = (count + 1, total + weight, masked | layer.is_masked());
+            }
+        }
+        let plain = self.averaging.settings.method == AverageMethod::Flerp
+            && !masked
+            && ORDINARY.contains(&total)
+            && total >= self.averaging.rest_threshold;
+        let (poses, len) = (core::mem::take(&mut self.poses), out.len());
+        let partial = if plain && count <= FEW {
+            self.mix_few(isa, character, (count, total), poses, out)?
+        } else {
+            self.mix_any(isa, character, count, poses, out)?;
+            Partial::WHOLE
+        };
+        if has_others {
+            partial.complete(out);
+            self.apply_others(isa, character, &mut poses[..len], out)?;
+        }
+        self.poses = poses;
+        Ok(if has_others { Partial::WHOLE } else { partial })
+    }
+
+    /// The quickest way, for the first `count` terms, whose weights sum to `total`.
+    #[inline(always)]
+    fn mix_few(
+        &mut self,
+        isa: Isa,
+        character: usize,
+        (count, total): (usize, f32),
+        poses: &mut [Block],
+        out: &mut [Block],
+    ) -> Result<Partial<'a>> {
+        let mut partials = [Partial::WHOLE; FEW];
+        let (len, mut unscaled) = (out.len(), true);
+        for term in 0..count {
+            let pose = if count == 1 { &mut *out } else { &mut poses[term * len..][..len] };
+            // Copied whole, its padding would wait for the stores of its fields.
+            let Partial { written, still, unscaled: own } =
+                self.fetch(isa, self.terms[term].layer as usize, character, pose)?;
+            (partials[term].written, partials[term].still, partials[term].unscaled) =
+                (written, still, own);
+            unscaled &= own;
+        }
+        if count == 1 {
+            return Ok(partials[0]);
+        }
+        for term in 0..if unscaled { 0 } else { count } {
+            if partials[term].unscaled {
+                partials[term].fill(&mut poses[term * len..][..len], len / GROUP_BLOCKS);
+            }
+        }
+        let (terms, poses) = (&self.terms[..count], &*poses);
+        dispatch!(isa, L => layers::flerp::<L>((terms, total), (poses, &partials), unscaled, out));
+        let written = [usize::MAX, if unscaled { 0 } else { usize::MAX }];
+        Ok(Partial { written, unscaled, ..Partial::WHOLE })
+    }
+
+    /// By any method and with any weights, of the first `count` terms.
+    #[inline(never)]
+    fn mix_any(
+        &mut self,
+        isa: Isa,
+        character: usize,
+        count: usize,
+        poses: &mut [Block],
+        out: &mut [Block],
+    ) -> Result<()> {
+        if count == 0 {
+            PoseBlocksMut::new(out).copy_from(self.averaging.rest);
+            return Ok(());
+        }
+        for term in 0..count {
+            let pose = &mut poses[term * out.len()..][..out.len()];
+            self.fetch_whole(isa, self.terms[term].layer as usize, character, pose)?;
+        }
+        let (terms, poses) = (&self.terms[..count], &*poses);
+        dispatch!(isa, L => self.averaging.average::<L>(terms, poses, out));
+        Ok(())
+    }
+
+    /// The override and additive layers, each sampled into `pose`.
+    #[inline(never)]
+    fn apply_others(
+        &mut self,
+        isa: Isa,
+        character: usize,
+        pose: &mut [Block],
+        out: &mut [Block],
+    ) -> Result<()> {
+        for (index, layer) in self.layers.iter().enumerate() {
+            if layer.mode != LayerMode::Blend
+                && let Some(weight) = layer.weight(character)
+            {
+                self.fetch_whole(isa, index, character, pose)?;
+                layer.leave_out_rest(character, pose)?;
+                let mask = self.averaging.mask(index);
+                let additive =
+                    if let LayerMode::Additive(frame) = layer.mode { Some(frame) } else { None };
+                dispatch!(isa, L => layers::apply::<L>(additive, PoseBlocksMut::new(out), PoseBlocks::new(pose), mask, weight));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills a pose from a layer, and makes the layer's mask the character's.
+    #[inline(never)]
+    fn fetch_whole(
+        &mut self,
+        isa: Isa,
+        index: usize,
+        character: usize,
+        pose: &mut [Block],
+    ) -> Result<()> {
+        self.fetch(isa, index, character, pose)?.complete(pose);
+        let layer = &self.layers[index];
+        if let Some((masks, indices)) = &layer.masks {
+            let row = (indices.get(character), 0);
+            tile::load(isa, masks, row, self.joints, self.averaging.mask_mut(index));
+        }
+        // Clips are finite, but other poses need not be where they are masked out.
+        if matches!(layer.source, Source::Poses(_)) && layer.is_masked() {
+            let (mask, rest) = (self.averaging.mask(index), self.averaging.rest);
+            layers::forget_unweighted(PoseBlocksMut::new(pose), mask, rest);
+        }
+        Ok(())
+    }
+
+    /// Fills as little of a pose as it can from a layer.
+    #[inline(always)]
+    fn fetch(
+        &mut self,
+        isa: Isa,
+        index: usize,
+        character: usize,
+        pose: &mut [Block],
+    ) -> Result<Partial<'a>> {
+        let playback = match &self.layers[index].source {
+            Source::Clips(playback) => playback,
+            Source::Poses(poses) => {
+                PoseBlocksMut::new(pose).read_from(isa, poses, character);
+                return Ok(Partial::WHOLE);
+            }
+        };
+        // What is shared must not look ahead.
+        let characters =
+            if index < FEW - 1 || self.layers.len() <= FEW { self.end } else { character + 1 };
+        let (cue, ahead) = self.lookaheads[index.min(FEW - 1)].cue(
+            playback,
+            character,
+            characters,
+            self.joints,
+        )?;
+        cue.sample_partly(Kernels { isa }, pose, ahead)
+    }
+}

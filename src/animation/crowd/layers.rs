@@ -1,0 +1,228 @@
+//! What a layer is.
+
+use crate::animation::clip::{Clip, Playback};
+use crate::animation::skeleton::Skeleton;
+use crate::animation::view::{Indices, Poses};
+use crate::view::Block;
+use crate::view::threads::shareable_options;
+use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Grid, Result, View};
+use core::ops::Range;
+
+/// Where a layer's poses come from. They are relative to the parents.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Source<'a> {
+    /// Clips, sampled as they are needed.
+    Clips(Playback<'a>),
+    /// Poses from elsewhere, with a row per character.
+    Poses(Poses<'a>),
+}
+
+/// How a layer acts. All `Blend` layers are averaged first; the others then apply in their order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LayerMode {
+    /// One term of a weighted average. Only the ratios of the weights matter.
+    #[default]
+    Blend,
+    /// Moves the pose towards the layer's by the weight, which is clamped to 0..1.
+    Override,
+    /// Adds a difference from [`make_additive`](crate::Kernels::make_additive), scaled by any
+    /// weight. The rotation is pose·difference in [`Frame::Body`], and difference·pose in
+    /// [`Frame::World`], which here is the parent's frame.
+    ///
+    /// A clip adds only the channels that it has keys for. If those keys may be poses instead of
+    /// differences, the error is [`ErrorKind::WrongLayerKind`]: see
+    /// [`ClipOptions::additive`](crate::clip::ClipOptions::additive).
+    Additive(Frame),
+}
+
+/// Poses, and how much of them each character and joint takes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Layer<'a> {
+    /// The poses.
+    pub source: Source<'a>,
+    /// The default is [`LayerMode::Blend`].
+    pub mode: LayerMode,
+    /// One per character. With a weight of 0, the character's clip index and time are not looked at.
+    pub weights: Floats<'a>,
+    /// One per joint, for all characters, which multiplies the weight.
+    pub mask: Option<Floats<'a>>,
+    /// In place of `mask`: a mask in each row, and for each character the index of its own. With a
+    /// weight of 0, the index is not looked at.
+    pub masks: Option<(Grid<'a, f32>, Indices<'a>)>,
+}
+
+impl<'a> From<Playback<'a>> for Source<'a> {
+    #[inline(always)]
+    fn from(playback: Playback<'a>) -> Self {
+        Self::Clips(playback)
+    }
+}
+
+impl<'a> From<Poses<'a>> for Source<'a> {
+    #[inline(always)]
+    fn from(poses: Poses<'a>) -> Self {
+        Self::Poses(poses)
+    }
+}
+
+impl<'a> Layer<'a> {
+    /// A blend layer with a weight of 1 and no mask.
+    #[inline(always)]
+    pub fn new(source: impl Into<Source<'a>>) -> Self {
+        Self {
+            source: source.into(),
+            mode: LayerMode::Blend,
+            weights: View::one(&1.0f32),
+            mask: None,
+            masks: None,
+        }
+    }
+
+    /// This layer with other [`weights`](Self::weights).
+    #[must_use]
+    pub fn with_weights(self, weights: impl Into<Floats<'a>>) -> Self {
+        Self { weights: weights.into(), ..self }
+    }
+
+    /// This layer with a [`mask`](Self::mask).
+    #[must_use]
+    pub fn with_mask(self, mask: impl Into<Floats<'a>>) -> Self {
+        Self { mask: Some(mask.into()), ..self }
+    }
+
+    /// This layer with [`masks`](Self::masks).
+    #[must_use]
+    pub fn with_masks(self, masks: Grid<'a, f32>, indices: impl Into<Indices<'a>>) -> Self {
+        Self { masks: Some((masks, indices.into())), ..self }
+    }
+
+    /// This layer with another [`mode`](Self::mode).
+    #[must_use]
+    pub fn with_mode(self, mode: LayerMode) -> Self {
+        Self { mode, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn check_shape(&self, characters: usize, joints: usize) -> Result<()> {
+        self.weights.expect_len(characters)?;
+        if let Some(mask) = &self.mask {
+            ErrorKind::JointCountMismatch.unless_fits(joints, mask.len())?;
+        }
+        if let Some((masks, indices)) = &self.masks {
+            ErrorKind::InvalidOption.unless(self.mask.is_none())?;
+            ErrorKind::JointCountMismatch.unless_fits(joints, masks.shape().1)?;
+            indices.expect_len(characters)?;
+        }
+        match &self.source {
+            Source::Clips(playback) => playback.expect_len(characters),
+            Source::Poses(poses) => poses.expect_shape(characters, joints),
+        }
+    }
+
+    /// Checks the mask, the clip and the time of each of these characters that has weight.
+    #[inline(always)]
+    pub(super) fn check_clips(
+        &self,
+        characters: Range<usize>,
+        joints: usize,
+        suits: impl Fn(&Clip) -> bool,
+    ) -> Result<()> {
+        if self.masks.is_some() {
+            self.check_mask_indices(characters.clone())?;
+        }
+        let Source::Clips(playback) = &self.source else { return Ok(()) };
+        playback.check_those(characters, Some(joints), |own| self.weight(own).is_some(), suits)
+    }
+
+    /// Whether it can play a clip that has the skeleton's joints. Differences may be blended into
+    /// other differences, but then they mean nothing `in_model_space`.
+    #[inline(always)]
+    pub(super) fn suits(&self, clip: &Clip, skeleton: &Skeleton, in_model_space: bool) -> bool {
+        match self.mode {
+            LayerMode::Additive(_) => !clip.content().is_poses_of(skeleton),
+            _ => !(in_model_space && clip.content().is_differences()),
+        }
+    }
+
+    /// In an additive layer, clears what a character's sampled `pose` took from the rest pose.
+    #[inline(always)]
+    pub(super) fn leave_out_rest(&self, character: usize, pose: &mut [Block]) -> Result<()> {
+        if let (LayerMode::Additive(_), Source::Clips(playback)) = (self.mode, &self.source) {
+            playback.of(character)?.0.content().leave_out_rest(pose);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn check_mask_indices(&self, mut characters: Range<usize>) -> Result<()> {
+        let lost =
+            characters.find(|&own| self.mask_of(own).is_none() && self.weight(own).is_some());
+        lost.map_or(Ok(()), |character| Err(ErrorKind::IndexOutOfRange.at(character)))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_masked(&self) -> bool {
+        self.mask.is_some() | self.masks.is_some()
+    }
+
+    /// The character's mask, if it has one.
+    #[inline(always)]
+    pub(super) fn mask_of(&self, character: usize) -> Option<Floats<'a>> {
+        match &self.masks {
+            Some((masks, indices)) => masks.row(indices.get(character)).ok(),
+            None => self.mask,
+        }
+    }
+
+    /// The character's weight, unless it is 0.
+    #[inline(always)]
+    pub(super) fn weight(&self, character: usize) -> Option<f32> {
+        self.weights.get(character).filter(|&weight| weight != 0.0)
+    }
+}
+
+/// How [`LayerMode::Blend`] layers are averaged.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BlendOptions<'a> {
+    /// For rotations. The default, and the quickest, is [`AverageMethod::Flerp`]. The reference of
+    /// `Linear`, `Logarithmic` and `Slime` is the rest pose unless one is given. Translations and
+    /// scales take the weighted mean; with `Slime` they are weighted offsets from the rest pose.
+    pub average: AverageOptions<'a>,
+    /// Where a joint's weights sum to less than this, the rest pose makes up the difference, so
+    /// that a layer can fade out smoothly. With the default, 0, a joint takes the rest pose only
+    /// if the sum is not positive.
+    pub rest_threshold: f32,
+}
+
+shareable_options!(BlendOptions {
+    plain: [rest_threshold],
+    views: [],
+    nested: [average],
+    from: AverageMethod,
+});
+
+impl BlendOptions<'_> {
+    #[inline(always)]
+    pub(super) fn check(&self, joints: usize) -> Result<()> {
+        self.average.settings(joints)?;
+        ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&self.rest_threshold))
+    }
+}
+
+impl From<AverageMethod> for BlendOptions<'_> {
+    #[inline]
+    fn from(method: AverageMethod) -> Self {
+        Self { average: method.into(), rest_threshold: 0.0 }
+    }
+}
+
+impl Default for BlendOptions<'_> {
+    #[inline]
+    fn default() -> Self {
+        AverageMethod::Flerp.into()
+    }
+}

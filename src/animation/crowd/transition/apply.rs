@@ -1,0 +1,241 @@
+//! Adds what is left of a transition's offset to a pose. Each lane is a joint.
+
+use super::state::State;
+use super::{TILE_GROUPS, TILE_JOINTS, Transitions};
+use crate::animation::clip::Velocities;
+use crate::animation::kernel::transition::Shares;
+use crate::animation::pose::{Channel, PoseBlocksMut};
+use crate::animation::run::rows::Rows;
+use crate::animation::view::PosesMut;
+use crate::kernel::Vector;
+use crate::run::tile;
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, Shuffles, dispatch, lane_starts};
+use crate::view::{Block, Components};
+use crate::{GridMut, Kernels, Quat, Result, Value, Vec3, View};
+
+impl Kernels {
+    /// Takes local poses of the new motions through their transitions, in place. If `velocities`
+    /// hold the rates of those poses, they get the rates of the results. A character that is not
+    /// in transition is not touched.
+    ///
+    /// Rotations are within 3e-6 rad while their offset stays within a half turn. An error names a
+    /// character whose duration is not finite, or whose elapsed time is NaN.
+    pub fn apply_transitions(
+        self,
+        poses: PosesMut<'_>,
+        velocities: Option<&Velocities<'_>>,
+        transitions: &Transitions<'_>,
+    ) -> Result<()> {
+        let joints = poses.rotations.columns();
+        let characters = poses.checked_rows(joints)?;
+        let none = Velocities::default();
+        let Velocities { angular, linear, scale } = velocities.unwrap_or(&none);
+        for grid in [angular, linear, scale].into_iter().flatten() {
+            grid.0.expect_poses(characters, joints)?;
+        }
+        transitions.check_shape(characters, joints)?;
+        transitions.check_times(0..characters)?;
+
+        let scales = poses.scales.as_ref().map_or(Some(Rows::empty()), Rows::of);
+        let (rotations, translations) = (Rows::of(&poses.rotations), Rows::of(&poses.translations));
+        for character in 0..characters {
+            let Some(running) = &transitions.of(character) else { continue };
+            let row = Row { isa: self.isa, running, character, joints };
+            if let (Some(rotations), Some(translations), Some(scales)) =
+                (&rotations, &translations, &scales)
+            {
+                let vectors = [translations.rows_from(character), scales.rows_from(character)];
+                running.add(self.isa, running.value, 0, &(rotations.rows_from(character), vectors));
+            } else {
+                row.turn(&poses.rotations);
+                row.shift(Some(&poses.translations), Channel::Translation, running.value)?;
+                row.shift(poses.scales.as_ref(), Channel::Scale, running.value)?;
+            }
+            if velocities.is_some() {
+                let rate = Shares::of_rate(running.elapsed, running.duration);
+                row.spin(angular.as_ref(), rate);
+                row.shift(linear.as_ref(), Channel::Translation, rate)?;
+                row.shift(scale.as_ref(), Channel::Scale, rate)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Transitions<'_> {
+    /// The stage of a frame, for a pose of any of the first groups. An `unscaled` pose lacks its
+    /// scales, which are 1. Says whether it still does.
+    #[inline(never)]
+    pub(crate) fn apply(
+        &self,
+        isa: Isa,
+        character: usize,
+        pose: &mut [Block],
+        unscaled: bool,
+    ) -> bool {
+        let Some(running) = self.of(character) else { return unscaled };
+        let (pose, rescales) = (PoseBlocksMut::new(pose), running.state.moved(Channel::Scale) > 0);
+        if unscaled && rescales {
+            pose.scales.fill([Block::ONE; 3]);
+        }
+        let vectors = [
+            Rows::of_blocks(pose.translations.flat_mut()),
+            Rows::of_blocks(pose.scales.flat_mut()),
+        ];
+        running.add(isa, running.value, 0, &(Rows::of_blocks(pose.rotations.flat_mut()), vectors));
+        unscaled && !rescales
+    }
+}
+
+/// A transition that is under way.
+pub struct Running<'a> {
+    state: State<'a>,
+    elapsed: f64,
+    duration: f64,
+    value: Shares,
+}
+
+impl<'a> Running<'a> {
+    #[inline(always)]
+    pub(super) fn new(state: State<'a>, elapsed: f64, duration: f64) -> Self {
+        Self { state, elapsed, duration, value: Shares::of_value(elapsed, duration) }
+    }
+
+    /// What it adds to a joint's translation, for those that are doubles.
+    pub fn displacement(&self, joint: usize) -> Vector<f64> {
+        self.vector_of(Channel::Translation, joint, self.value)
+    }
+
+    fn vector_of(&self, channel: Channel, joint: usize, shares: Shares) -> Vector<f64> {
+        if joint / BLOCK >= self.state.moved(channel) {
+            return Vector::zero();
+        }
+        let offset = self.state.offset::<f32>(channel, joint / BLOCK, joint % BLOCK);
+        Vec3::from_first(offset.at(shares, self.state.haste(channel))).into()
+    }
+
+    /// Each channel of `pose` has any number of joints, from the group `first`.
+    #[inline(never)]
+    fn add(&self, isa: Isa, shares: Shares, first: usize, pose: &Channels<'_>) {
+        dispatch!(isa, move L => add::<L>(self.state, shares, first, pose));
+    }
+}
+
+/// Rotations, then translations and scales.
+type Channels<'a> = (Rows<'a, Quat, true>, [Rows<'a, Vec3, true>; 2]);
+
+#[inline(always)]
+fn add<L: Shuffles>(state: State<'_>, shares: Shares, first: usize, pose: &Channels<'_>) {
+    pose.0.update::<L>(
+        usize::MAX,
+        #[inline(always)]
+        |joint, new| {
+            state.offset::<L>(Channel::Rotation, first + joint / BLOCK, joint % BLOCK).turn(shares)
+                * new
+        },
+    );
+    for index in 0..2 {
+        let channel = Channel::ALL[index + 1];
+        let haste = state.haste(channel);
+        pose.1[index].update::<L>(
+            state.moved(channel).saturating_sub(first) * BLOCK,
+            #[inline(always)]
+            |joint, new| {
+                new + state
+                    .offset::<L>(channel, first + joint / BLOCK, joint % BLOCK)
+                    .at(shares, haste)
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn spin<L: FloatLanes>(
+    running: &Running<'_>,
+    rate: Shares,
+    first: usize,
+    spins: &mut [[Block; 3]],
+) {
+    for (group, blocks) in spins.iter_mut().enumerate() {
+        for lane in lane_starts::<L>(BLOCK) {
+            let offset = running.state.offset::<L>(Channel::Rotation, first + group, lane);
+            let new = Block::load::<Vec3, L>(blocks, lane);
+            Block::store::<Vec3, L>(
+                blocks,
+                lane,
+                offset.angular_velocity(running.value, rate, new),
+            );
+        }
+    }
+}
+
+/// One character of grids in any layout, through tiles. Only what has an offset is read and written.
+struct Row<'a> {
+    isa: Isa,
+    running: &'a Running<'a>,
+    character: usize,
+    joints: usize,
+}
+
+impl Row<'_> {
+    /// Has `change` work on the first `joints` of a grid, a tile at a time, given its first group.
+    #[inline(always)]
+    fn update<T: Value>(
+        &self,
+        grid: &GridMut<'_, T>,
+        joints: usize,
+        change: impl Fn(usize, &mut [Block]),
+    ) {
+        let (mut first, tile) = (0, &mut [Block::ZERO; 4 * TILE_GROUPS]);
+        while first < joints {
+            let (start, count) = ((self.character, first), TILE_JOINTS.min(joints - first));
+            let blocks = &mut tile[..count.div_ceil(BLOCK) * T::COUNT];
+            tile::load(self.isa, &grid.0, start, count, blocks);
+            change(first / BLOCK, blocks);
+            tile::store(self.isa, grid, start, count, blocks);
+            first += count;
+        }
+    }
+
+    #[inline(never)]
+    fn turn(&self, grid: &GridMut<'_, Quat>) {
+        let (isa, running) = (self.isa, self.running);
+        self.update(grid, self.joints, |first, blocks| {
+            running.add(isa, running.value, first, &(Rows::of_blocks(blocks), [Rows::empty(); 2]));
+        });
+    }
+
+    #[inline(never)]
+    fn shift(
+        &self,
+        grid: Option<&GridMut<'_, Vec3>>,
+        channel: Channel,
+        shares: Shares,
+    ) -> Result<()> {
+        let (isa, running) = (self.isa, self.running);
+        let joints = self.joints.min(running.state.moved(channel) * BLOCK);
+        let Some(grid) = grid.filter(|_| joints > 0) else { return Ok(()) };
+        if grid.0.is_double() {
+            let row = grid.row(self.character)?;
+            return (0..joints).try_for_each(|joint| {
+                let own = Vector::from_array(View::from(row).get_f64(joint).unwrap_or_default());
+                row.set_f64(joint, (own + running.vector_of(channel, joint, shares)).to_array())
+            });
+        }
+        self.update(grid, joints, |first, blocks| {
+            let mut vectors = [Rows::empty(); 2];
+            vectors[usize::from(channel == Channel::Scale)] = Rows::of_blocks(blocks);
+            running.add(isa, shares, first, &(Rows::empty(), vectors));
+        });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn spin(&self, grid: Option<&GridMut<'_, Vec3>>, rate: Shares) {
+        let (Some(grid), isa, running) = (grid, self.isa, self.running) else { return };
+        self.update(grid, self.joints, |first, blocks| {
+            let spins = blocks.as_chunks_mut().0;
+            dispatch!(isa, L => spin::<L>(running, rate, first, spins));
+        });
+    }
+}

@@ -1,0 +1,134 @@
+//! What a character's transition keeps in the caller's floats.
+//!
+//! The first block says how many of the first groups of joints have offsets in their translations,
+//! and how many in their scales; later ones are neither written nor read. Its third float is the
+//! [`Haste`] of the translations. The offsets of each group's rotations follow, then those of the
+//! translations, then those of the scales.
+
+use crate::animation::kernel::transition::{Haste, MOST_GROWTH, Offset};
+use crate::animation::pose::{Channel, MAX_JOINTS};
+use crate::animation::run::PackedRow;
+use crate::kernel::Vector;
+use crate::run::tile;
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa};
+use crate::view::Block;
+use crate::{ErrorKind, Grid, GridMut, Result};
+
+const OFFSET_BLOCKS: usize = 6;
+
+/// The offsets of one channel of a group: three blocks of starts, and three of rates.
+pub type OffsetBlocks = [Block; OFFSET_BLOCKS];
+
+/// The floats in the state of one character's transition. They may be copied and moved, but their
+/// meaning is private to a version of the library. All zeros is a transition that changes nothing.
+pub const fn transition_size(joints: usize) -> usize {
+    let groups = if joints > MAX_JOINTS { MAX_JOINTS } else { joints }.div_ceil(BLOCK);
+    (1 + Channel::ALL.len() * groups * OFFSET_BLOCKS) * BLOCK
+}
+
+pub fn check(states: &Grid<'_, f32>, characters: usize, joints: usize) -> Result<()> {
+    ErrorKind::TooManyJoints.unless(joints <= MAX_JOINTS)?;
+    ErrorKind::JointCountMismatch
+        .unless_equal(transition_size(joints), states.columns().unwrap_or(1))?;
+    states.expect_shape(characters, transition_size(joints))?;
+    ErrorKind::LayoutMismatch.unless(characters == 0 || PackedRow::new(states, 0).is_some())
+}
+
+#[inline(always)]
+fn groups_in(floats: usize) -> usize {
+    floats / (Channel::ALL.len() * OFFSET_BLOCKS * BLOCK)
+}
+
+#[inline(always)]
+fn first_block(channel: Channel, group: usize, groups: usize) -> usize {
+    1 + (channel as usize * groups + group) * OFFSET_BLOCKS
+}
+
+/// One character's, to read.
+#[derive(Clone, Copy)]
+pub struct State<'a> {
+    row: PackedRow<'a>,
+    /// For each channel, the groups that have offsets. Those of the rotations are all there are.
+    moved: [usize; 3],
+}
+
+impl<'a> State<'a> {
+    #[inline(always)]
+    pub fn new(states: &Grid<'a, f32>, character: usize) -> Option<Self> {
+        let (row, groups) = (PackedRow::new(states, character)?, groups_in(states.columns()?));
+        let count = |lane: usize| (row.load::<f32, 1>(0, lane)[0] as u32 as usize).min(groups);
+        Some(Self { row, moved: [groups, count(0), count(1)] })
+    }
+
+    /// How many of the first groups have offsets in a channel.
+    #[inline(always)]
+    pub fn moved(&self, channel: Channel) -> usize {
+        self.moved[channel as usize]
+    }
+
+    /// What limits the overshoot of the translations or of the scales.
+    #[inline(always)]
+    pub fn haste(&self, channel: Channel) -> Haste {
+        match channel {
+            Channel::Scale => Haste::within(MOST_GROWTH),
+            _ => Haste(self.row.load::<f32, 1>(0, 2)[0]),
+        }
+    }
+
+    /// Of a group that is [`moved`](Self::moved).
+    #[inline(always)]
+    pub fn offset<L: FloatLanes>(&self, channel: Channel, group: usize, lane: usize) -> Offset<L> {
+        let block = first_block(channel, group, self.moved[0]);
+        if lane == 0 {
+            self.row.prefetch_next::<OFFSET_BLOCKS>(block - 1);
+        }
+        let [x, y, z, rate @ ..] = self.row.load::<L, OFFSET_BLOCKS>(block, lane);
+        Offset { start: Vector::new(x, y, z), rate: Vector::from_array(rate) }
+    }
+}
+
+/// One character's, to write.
+pub struct StateMut<'a> {
+    isa: Isa,
+    states: &'a GridMut<'a, f32>,
+    character: usize,
+    moved: [usize; 3],
+}
+
+impl<'a> StateMut<'a> {
+    pub fn new(isa: Isa, states: &'a GridMut<'a, f32>, character: usize) -> Self {
+        Self { isa, states, character, moved: [0; 3] }
+    }
+
+    /// Stores the offsets of the groups from `first`, which come in order.
+    pub fn set(&mut self, channel: Channel, first: usize, offsets: &[OffsetBlocks]) {
+        let moves = |blocks: &OffsetBlocks| {
+            blocks.iter().fold(false, |any, block| any | (*block != Block::ZERO))
+        };
+        let count = match channel {
+            Channel::Rotation => offsets.len(),
+            _ => offsets.iter().rposition(moves).map_or(0, |last| last + 1),
+        };
+        if count == 0 {
+            return;
+        }
+        for still in self.moved[channel as usize]..first {
+            self.write(channel, still, &[[Block::ZERO; OFFSET_BLOCKS]]);
+        }
+        self.write(channel, first, &offsets[..count]);
+        self.moved[channel as usize] = first + count;
+    }
+
+    fn write(&self, channel: Channel, group: usize, offsets: &[OffsetBlocks]) {
+        let first = first_block(channel, group, groups_in(self.states.columns())) * BLOCK;
+        tile::store(self.isa, self.states, (self.character, first), usize::MAX, offsets.flat());
+    }
+
+    /// Translations have no natural unit, so their overshoot is limited to the `longest_bone`.
+    pub fn finish(self, longest_bone: f32) {
+        let mut head = Block::ZERO;
+        (head.0[0], head.0[1]) = (self.moved[1] as f32, self.moved[2] as f32);
+        head.0[2] = Haste::within(longest_bone).0;
+        tile::store(self.isa, self.states, (self.character, 0), BLOCK, &[head]);
+    }
+}

@@ -1,0 +1,264 @@
+//! Aims a few characters at a time. Each lane is a character.
+//!
+//! The turn that the last joint would make alone is shared among those above it. That moves the
+//! joint, so its own turn is then found again from where it has come to, and is exact.
+
+use super::Aim;
+use crate::animation::ik::precise::FarPoses;
+use crate::animation::ik::walk::{Locals, Roots, Walked, drawn, root_and_target};
+use crate::animation::kernel::Placement;
+use crate::animation::kernel::aim::Sight;
+use crate::animation::kernel::joint::Joint;
+use crate::animation::kernel::transform::mirrored;
+use crate::animation::kernel::two_bone::turned_in_model;
+use crate::animation::run::joints::AnyJoints;
+use crate::animation::run::{Characters, PerCharacter, characters};
+use crate::animation::skeleton::Skeleton;
+use crate::animation::view::PosesMut;
+use crate::kernel::exponential::{exp, logs_of_products};
+use crate::kernel::interpolate::kept_unit;
+use crate::kernel::interpolate::slerp_within;
+use crate::kernel::{Quaternion, Vector};
+use crate::math;
+use crate::simd::{FloatLanes, Isa, Mask, Shuffles, cold_path, dispatch};
+use crate::view::{Components, Transforms};
+use crate::{Quat, Vec3};
+
+struct Job<'a> {
+    poses: &'a PosesMut<'a>,
+    skeleton: &'a Skeleton,
+    aim: &'a Aim<'a>,
+    roots: Option<&'a Roots<'a>>,
+    /// For each joint, the share of the turn that it and those above it make.
+    shares_so_far: [f32; Aim::MAX_JOINTS],
+    targets: &'a PerCharacter<'a, Vec3>,
+    far: Option<&'a FarPoses<'a>>,
+    ups: PerCharacter<'a, Vec3>,
+    weights: PerCharacter<'a, f32>,
+    max_angles: PerCharacter<'a, f32>,
+    fade_angles: PerCharacter<'a, f32>,
+}
+
+/// For checked arguments. Row 0 of `poses` is character `first` of the aim and the roots.
+pub(crate) fn solve_aim(
+    isa: Isa,
+    poses: &PosesMut<'_>,
+    skeleton: &Skeleton,
+    aim: &Aim<'_>,
+    roots: Option<&Transforms<'_>>,
+    first: usize,
+) {
+    let roots = roots.map(Roots::new);
+    let (roots, targets) = (roots.as_ref(), &(&aim.targets).into());
+    let far = FarPoses::new(poses, skeleton, roots, targets);
+    let job = Job {
+        poses,
+        skeleton,
+        aim,
+        roots,
+        shares_so_far: shares_so_far(aim),
+        targets,
+        far: far.as_ref(),
+        ups: (&aim.ups).into(),
+        weights: (&aim.weights).into(),
+        max_angles: (&aim.max_angles).into(),
+        fade_angles: (&aim.fade_angles).into(),
+    };
+    dispatch!(isa, L => job.run::<L>(isa, first));
+}
+
+#[inline(always)]
+fn shares_so_far(aim: &Aim<'_>) -> [f32; Aim::MAX_JOINTS] {
+    let (count, shares) = (aim.joints.get().len(), aim.shares.get());
+    let total: f64 = shares.iter().copied().map(f64::from).sum();
+    let (mut so_far, mut sum) = ([1.0; Aim::MAX_JOINTS], 0.0);
+    for link in 0..count.saturating_sub(1) {
+        sum += if total > 0.0 { f64::from(shares[link]) / total } else { 1.0 / count as f64 };
+        so_far[link] = sum as f32;
+    }
+    so_far
+}
+
+#[inline(always)]
+fn unit<L: FloatLanes>(vector: Vector<L>) -> Vector<L> {
+    Vector::from_array(vector.rescale().unit())
+}
+
+impl Job<'_> {
+    #[inline(always)]
+    fn run<L: Shuffles>(&self, isa: Isa, first_character: usize) {
+        let links = &mut [None; Aim::MAX_JOINTS];
+        for rows in characters::<L>(isa, self.poses.rotations.rows()) {
+            let some = rows.among(first_character);
+            let (root, mut target) = root_and_target::<L>(some, self.roots, self.targets);
+            let weight = some.load::<f32, L>(&self.weights).clamp_fraction();
+            // Doubles are narrowed on the way, which must not depend on the other lanes.
+            if !weight.eq(L::zero()).all() || self.poses.rotations.0.is_double() {
+                self.walk(rows, &root, links);
+                if let (Some(far), Some(&base)) = (self.far, self.aim.joints.get().first()) {
+                    target = far.ways_from_joint([rows, some], base).get::<L>(0);
+                }
+                self.turn([rows, some], links, target, weight);
+            }
+            if let Some(out) = &self.aim.misses {
+                some.store::<f32, L>(out, self.miss([rows, some], root, target));
+            }
+        }
+    }
+
+    /// Far poses are seen from the first joint.
+    #[inline(always)]
+    fn walk<L: Shuffles>(
+        &self,
+        rows: Characters,
+        root: &Placement<L>,
+        links: &mut [Option<Walked<L>>; Aim::MAX_JOINTS],
+    ) {
+        let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.aim.joints.get());
+        let (path, mut above) = (&mut self.skeleton.path_to(self.aim.tip()), root);
+        let (mut slots, mut recentre) = (links.iter_mut(), self.far.is_some());
+        for &joint in joints {
+            let Some(slot) = slots.next() else { return };
+            let model = &mut slot.insert(locals.walk(path, above, joint, false)).model;
+            if core::mem::take(&mut recentre) {
+                model.translation = Vector::zero();
+            }
+            above = model;
+        }
+    }
+
+    #[inline(always)]
+    fn turn<L: Shuffles>(
+        &self,
+        [rows, some]: [Characters; 2],
+        links: &[Option<Walked<L>>; Aim::MAX_JOINTS],
+        target: Vector<L>,
+        weight: L,
+    ) {
+        let joints = self.aim.joints.get();
+        let last = joints.len().saturating_sub(1);
+        let (Some(base), Some(tip)) = (&links[0], &links[last]) else { return };
+        let (sight, facing) = (&self.sight(some, &tip.model), &tip.model.rotation);
+        let mut way = Vector::zero();
+        if last > 0 {
+            way =
+                logs_of_products([turn_to(sight, facing, target - tip.model.translation)], 1.0)[0];
+        }
+        // In model space: the turn so far, and where it has taken the joint.
+        let (mut made, mut place) = (Quaternion::identity(), base.model.translation);
+        for link in 0..last + 1 {
+            let Some(Walked { local, model, parent_scale, .. }) = links[link] else { return };
+            let mut wanted = if link < last {
+                exp(way * L::splat(self.shares_so_far[link]))
+            } else {
+                turn_to(sight, facing, target - place)
+            };
+            let mut solved =
+                turned_in_model(local, model.rotation, parent_scale, made.conjugate_mul(wanted));
+            if let Some(models) = self.aim.limits {
+                let whole = models.joint_count() == self.skeleton.joint_count();
+                let limits = models.in_every_lane(if whole { joints[link] } else { link });
+                solved = L::out_of_line(
+                    #[inline(always)]
+                    move || limits.limited_since(local, solved, sight.fade_angle.le(L::zero())),
+                );
+                let own = mirrored(local.conjugate_mul(solved), parent_scale);
+                wanted = made * Quaternion::new(model.rotation.rotate(own.v), own.w);
+            }
+            let rotation = weighted(local, solved, weight);
+            rows.store_joint::<Quat, L>(&self.poses.rotations, joints[link], rotation);
+            if link < last
+                && let Some(next) = &links[link + 1]
+            {
+                made = wanted;
+                place = place + made.rotate(next.model.translation - model.translation);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sight<L: Shuffles>(&self, some: Characters, tip: &Placement<L>) -> Sight<L> {
+        let Aim { axis, offset, up_axis, .. } = *self.aim;
+        let mut sight = Sight {
+            axis: unit(tip.scale.scaled_by(axis.broadcast())),
+            offset: None,
+            level: None,
+            max_angle: some.load::<f32, L>(&self.max_angles),
+            fade_angle: some.load::<f32, L>(&self.fade_angles),
+        };
+        if offset != Vec3::ZERO {
+            sight.offset = Some(tip.scale.scaled_by(offset.broadcast()));
+        }
+        if up_axis != Vec3::ZERO {
+            let side = unit(sight.axis.cross(tip.scale.scaled_by(up_axis.broadcast())));
+            let up = some.load::<Vec3, L>(&self.ups).rescale();
+            let up = Vector::from_array(up.unit()) * L::one().keep_if(!up.was_zero());
+            sight.level = Some((side, tip.rotation.conjugate().rotate(up)));
+        }
+        sight
+    }
+
+    /// The angle between the line of sight that was stored and the way to the target.
+    #[inline(always)]
+    fn miss<L: Shuffles>(
+        &self,
+        [rows, some]: [Characters; 2],
+        root: Placement<L>,
+        target: Vector<L>,
+    ) -> L {
+        let line = [self.aim.offset.broadcast(), self.aim.axis.broadcast()];
+        let [start, axis] = drawn(AnyJoints(self.poses, rows), self.skeleton, self.aim.tip(), line);
+        let way = match self.far {
+            Some(far) => {
+                far.ways_from_drawn([rows, some], self.aim.tip(), self.aim.offset).get::<L>(0)
+            }
+            None => target - root.offset_of(start),
+        };
+        let way = way.rescale();
+        let (axis, to) = (unit(root.offset_of(axis)), Vector::from_array(way.unit()));
+        let across = axis.cross(to);
+        math::atan2(across.dot(across).sqrt(), axis.dot(to)).keep_if(!way.was_zero())
+    }
+}
+
+/// In model space, for a joint with the rotation `facing`.
+#[inline(always)]
+fn turn_to<L: FloatLanes>(
+    sight: &Sight<L>,
+    facing: &Quaternion<L>,
+    target: Vector<L>,
+) -> Quaternion<L> {
+    L::out_of_line(
+        #[inline(always)]
+        move || {
+            let own = sight.turn_to(facing.conjugate().rotate(target));
+            Quaternion::new(facing.rotate(own.v), own.w)
+        },
+    )
+}
+
+/// With no weight, `solved` may be anything. Its sign tells which way it has turned: the last
+/// joint may make up more than half a turn, and the short way would then flip.
+#[inline(always)]
+fn weighted<L: FloatLanes>(
+    local: Quaternion<L>,
+    solved: Quaternion<L>,
+    weight: L,
+) -> Quaternion<L> {
+    let full = weight.eq(L::one());
+    if full.all() {
+        return solved;
+    }
+    let (mut from, mut to, mut t, is_long) =
+        (local, solved, weight, local.dot(solved).is_negative());
+    if is_long.any() {
+        cold_path();
+        let (middle, is_late) =
+            (solved.mul_add(L::one(), local).normalize(), weight.gt(L::splat(0.5)));
+        from = Quaternion::select(is_long & is_late, middle, local);
+        to = Quaternion::select(is_long & !is_late, middle, solved);
+        t = L::select(is_long, weight + weight - L::one().keep_if(is_late), weight);
+    }
+    let part = kept_unit(slerp_within(from, to, from.dot(to), t));
+    Quaternion::select(full, solved, Quaternion::select(weight.eq(L::zero()), local, part))
+}

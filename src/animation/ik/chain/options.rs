@@ -1,0 +1,118 @@
+//! What a chain is asked to do, and how.
+
+use crate::animation::limits::JointModels;
+use crate::average::check_iteration;
+use crate::types::Projection;
+use crate::{ErrorKind, Input, Quats, Result, Vec3, Vec3s};
+
+/// A goal for each character, in model space. Targets alone convert to it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ChainGoals<'a> {
+    /// Where the effector should be.
+    pub targets: Vec3s<'a>,
+    /// How the tip should be turned. The tip alone then sees to that, as far as its limit allows,
+    /// and the other joints see to the position.
+    pub orientations: Option<Quats<'a>>,
+}
+
+impl<'a> From<Vec3s<'a>> for ChainGoals<'a> {
+    fn from(targets: Vec3s<'a>) -> Self {
+        Self { targets, orientations: None }
+    }
+}
+
+impl<'a, I: Input<Vec3> + ?Sized> From<&'a I> for ChainGoals<'a> {
+    fn from(targets: &'a I) -> Self {
+        targets.view().into()
+    }
+}
+
+impl<'a> ChainGoals<'a> {
+    /// These goals with [`orientations`](Self::orientations).
+    #[must_use]
+    pub fn with_orientations(self, orientations: impl Into<Quats<'a>>) -> Self {
+        Self { orientations: Some(orientations.into()), ..self }
+    }
+}
+
+/// The order in which the joints take their turns. Those that go first do most of the work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Sweep {
+    /// The limb swings as a whole, and then bends.
+    #[default]
+    BaseToTip,
+    /// The limb curls from its end.
+    TipToBase,
+}
+
+/// Options of [`Kernels::solve_chain`](crate::Kernels::solve_chain).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ChainOptions<'a> {
+    /// Models of every joint of the skeleton, or of the chain's joints alone, for the limits and
+    /// the pull. The default is none.
+    pub models: Option<&'a JointModels>,
+    /// Whether the joints keep within the models' limits, as they do by default. A hinge then
+    /// takes its best angle in one step.
+    pub limits: bool,
+    /// How a joint returns to its limit. The default is `Nearest`.
+    pub projection: Projection,
+    /// The share of the way, from 0 (the default) to 1, that each joint moves towards its model's
+    /// mean in the first sweep. It fades to nothing over eight sweeps, so the goal is still met.
+    #[doc(alias = "equilibrium")]
+    pub pull: f32,
+    /// The default is `BaseToTip`.
+    pub sweep: Sweep,
+    /// The most sweeps for one character, from 1 to 10,000. The default is 400.
+    pub max_sweeps: u32,
+    /// A character is done once it is this share of its chain's length from its goal, or from the
+    /// nearest that a straight chain could come. The default is 1e-3.
+    pub tolerance: f32,
+    /// From the third sweep on, the joints first carry on by a share of their last step, which
+    /// grows towards this, from 0 to 1. That is many times quicker for a nearly straight chain. The
+    /// default is 1; 0 is plain coordinate descent.
+    pub momentum: f32,
+    /// How often, from 0 to 16, a search that has stalled is tried again from a bent pose. That
+    /// frees a straight chain that points at its goal, and most that limits trap. The default is 4.
+    pub restarts: u32,
+    /// The most, in radians, that any joint turns from the pose given, so that a chain which starts
+    /// from last frame's answer cannot jump. A joint that is given outside its limit first returns
+    /// to it. The default, pi, is no cap.
+    pub max_turn: f32,
+}
+
+impl Default for ChainOptions<'_> {
+    fn default() -> Self {
+        Self {
+            models: None,
+            limits: true,
+            projection: Projection::default(),
+            pull: 0.0,
+            sweep: Sweep::default(),
+            max_sweeps: 400,
+            tolerance: 1e-3,
+            momentum: 1.0,
+            restarts: 4,
+            max_turn: core::f32::consts::PI,
+        }
+    }
+}
+
+impl<'a> From<&'a JointModels> for ChainOptions<'a> {
+    /// The defaults, within the limits of these models.
+    fn from(models: &'a JointModels) -> Self {
+        Self { models: Some(models), ..Self::default() }
+    }
+}
+
+impl ChainOptions<'_> {
+    pub(super) fn check(&self) -> Result<()> {
+        check_iteration(self.max_sweeps, self.tolerance)?;
+        let shares = [self.pull, self.momentum].iter().all(|share| (0.0..=1.0).contains(share));
+        let can_pull = self.pull == 0.0 || self.models.is_some();
+        ErrorKind::InvalidOption
+            .unless(shares && can_pull && self.restarts <= 16 && self.max_turn >= 0.0)
+    }
+}

@@ -1,0 +1,309 @@
+//! Takes characters through the eight [`Slots`].
+//!
+//! Some characters need two sweeps and some a hundred. So that no lane idles while its neighbours
+//! work, a slot takes the next character as soon as its own is done.
+
+use super::expressive::Style;
+use super::progress::Verdict;
+use super::sweep::{Freedom, Setup, Slots};
+use super::{Base, Chain, ChainGoals, ExpressiveOptions};
+use crate::animation::kernel::random::Generators;
+use crate::animation::kernel::transform::mirrored;
+use crate::animation::skeleton::Poses;
+use crate::kernel::Vector;
+use crate::kernel::exponential::from_rotation_vector;
+use crate::kernel::interpolate::kept_unit;
+use crate::kernel::interpolate::slerp;
+use crate::simd::{BLOCK, Isa};
+use crate::view::Components;
+use crate::{FloatsMut, GridMut, Quat, Result, Vec3};
+
+/// In chain lengths. A goal beyond this is brought in along its line, so that nothing overflows.
+const FARTHEST: f32 = 1e3;
+
+/// In radians: how much further each restart bends the joints.
+const BEND: f32 = 0.1;
+
+/// In chain lengths: matrices and transforms that agree this well differ only in their rounding.
+const AGREEMENT: f32 = 1e-5;
+
+pub struct Results<'a> {
+    pub rotations: GridMut<'a, Quat>,
+    pub distances: FloatsMut<'a>,
+    pub angles: FloatsMut<'a>,
+}
+
+/// The character in a slot.
+#[derive(Clone, Copy, Default)]
+struct Character {
+    length: f32,
+    /// As in [`Base`].
+    distorted: bool,
+    /// How far the goal was brought in, in model space.
+    beyond: f32,
+    rounds: u32,
+    restarts: u32,
+}
+
+struct Solver<'a> {
+    isa: Isa,
+    out: &'a Results<'a>,
+    chain: &'a Chain,
+    poses: &'a Poses<'a>,
+    goals: &'a ChainGoals<'a>,
+    setup: &'a Setup<'a>,
+    style: Style<'a>,
+    characters: [Character; BLOCK],
+}
+
+pub fn solve<'a>(
+    isa: Isa,
+    out: &'a Results<'a>,
+    chain: &'a Chain,
+    poses: &'a Poses<'a>,
+    goals: &'a ChainGoals<'a>,
+    options: &'a ExpressiveOptions<'a>,
+) -> Result<()> {
+    let rows = out.rotations.rows();
+    options.chain.check()?;
+    Poses { rotations: out.rotations.into(), ..*poses }
+        .expect_shape(rows, chain.skeleton_joints)?;
+    poses.expect_shape(rows, chain.skeleton_joints)?;
+    out.distances.expect_len(rows)?;
+    out.angles.expect_len(rows)?;
+    goals.targets.expect_len(rows)?;
+    goals.orientations.map_or(Ok(()), |orientations| orientations.expect_len(rows))?;
+    let setup = &Setup::new(chain, &poses.rotations, &options.chain, goals.orientations.is_some())?;
+    let style = Style::new(chain, options)?;
+    let characters = Default::default();
+    let mut solver = Solver { isa, out, chain, poses, goals, setup, style, characters };
+
+    let mut slots: Slots = bytemuck::Zeroable::zeroed();
+    let (slots, mut waiting, mut busy) = (&mut slots, 0..rows, 0u32);
+    loop {
+        for slot in 0..BLOCK {
+            let mut taken = busy >> slot & 1 == 1 && solver.advance(slots, slot)?;
+            while !taken && let Some(row) = waiting.next() {
+                taken = solver.admit(slots, slot, row)?;
+            }
+            busy = busy & !(1 << slot) | u32::from(taken) << slot;
+        }
+        if busy == 0 {
+            return Ok(());
+        }
+        slots.sweep(isa, setup, busy);
+    }
+}
+
+impl Solver<'_> {
+    /// Puts a character in a slot, or answers it at once if it is not finite.
+    #[inline(never)]
+    fn admit(&mut self, slots: &mut Slots, slot: usize, row: usize) -> Result<bool> {
+        let (mut length, mut turns) = (0.0, 0.0);
+        let Base { frame, distorted } =
+            self.chain.read(&self.poses.row(row)?, |link, rotation, bone, signs| {
+                let rotation = kept_unit(rotation);
+                slots.links[link].rotation.set::<f32>(slot, rotation);
+                slots.vectors[link].set::<f32>(slot, bone);
+                slots.mirrors[link].set(slot, signs);
+                (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
+            });
+        let back = frame.rotation.conjugate();
+        let goal = back.rotate(self.way_from_base(row, frame.translation)?).scaled_by(frame.scale);
+        if let Some(orientation) = self.goals.orientations.and_then(|all| all.get(row)) {
+            let orientation = kept_unit(mirrored(back * orientation.broadcast(), frame.scale));
+            slots.orientation.set::<f32>(slot, orientation);
+            turns += orientation.w;
+        }
+        let distance = goal.rescale().length();
+        if !(length + distance + turns).is_finite() {
+            self.write(row, |_| Quat::from([f32::NAN; 4]), f32::NAN, f32::NAN)?;
+            return Ok(false);
+        }
+
+        let reach = f32::from(length >= f32::MIN_POSITIVE);
+        let length = if reach > 0.0 { length } else { 1.0 };
+        let (shrink, near) = (length.recip(), distance.min(FARTHEST * length));
+        for bone in &mut slots.vectors[..self.chain.joints.len()] {
+            bone.set::<f32>(slot, bone.get::<f32>(slot) * shrink);
+        }
+        slots
+            .goal
+            .set::<f32>(slot, goal * if near < distance { FARTHEST / distance } else { shrink });
+        slots.aim.set::<f32>(slot, slots.goal.get::<f32>(slot));
+        slots.bar.set::<f32>(slot, f32::INFINITY);
+        slots.floor.set::<f32>(slot, (near * shrink - reach).max(0.0));
+        slots.progress.sweeps.set::<f32>(slot, 0.0);
+        let beyond = distance - near;
+        slots.rows[slot] = row;
+        self.characters[slot] = Character { length, distorted, beyond, ..Character::default() };
+        self.style
+            .start(self.isa, Vec3::from_first(goal), |start| self.pose_chain(slots, slot, start));
+        slots.progress.start(slot);
+        Ok(true)
+    }
+
+    /// Sets the joints that are not held.
+    fn pose_chain(&self, slots: &mut Slots, slot: usize, rotations: &[Quat]) {
+        for ((link, &stiffness), rotation) in
+            slots.links.iter_mut().zip(&self.chain.stiffness).zip(rotations)
+        {
+            let (old, new) =
+                (link.rotation.get::<f32>(slot), kept_unit(rotation.broadcast::<f32>()));
+            // A fault elsewhere in the pose reaches the chain through the eigenpostures.
+            if stiffness < 1.0 && new.w.is_finite() {
+                link.rotation.set::<f32>(slot, new.aligned_to(old));
+            }
+        }
+    }
+
+    /// Acts on a sweep. False once the character is done and written.
+    #[inline(always)]
+    fn advance(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
+        match slots.progress.verdict(slot) {
+            Verdict::GoOn => Ok(true),
+            Verdict::Stalled => self.restart(slots, slot),
+            Verdict::Finished => self.end_round(slots, slot),
+        }
+    }
+
+    /// Tries again from a pose that depends on the number of the restart alone: a sample of the
+    /// limits, or without them the best pose with each joint bent.
+    #[inline(never)]
+    fn restart(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
+        let character = &mut self.characters[slot];
+        if character.restarts >= self.setup.options.restarts {
+            return self.end_round(slots, slot);
+        }
+        character.restarts += 1;
+        // A quite different pose must be clearly closer to be worth it.
+        let (tolerance, best) =
+            (self.setup.options.tolerance, slots.best_residual.get::<f32>(slot));
+        slots
+            .bar
+            .set::<f32>(slot, (best - tolerance).max(slots.floor.get::<f32>(slot) + tolerance));
+        for (index, (link, &freedom)) in
+            slots.links.iter_mut().zip(&self.setup.freedoms).enumerate()
+        {
+            if freedom == Freedom::Held {
+                continue;
+            }
+            let mut random = Generators::new::<f32>(0, character.restarts.into(), index, false);
+            let best = link.best.get::<f32>(slot);
+            let bent = match self.setup.models.filter(|_| self.setup.limits.is_some()) {
+                Some((models, columns)) => random.sample(models.in_every_lane(columns[index])),
+                None => {
+                    let axis = Vector::from_array(random.rotation::<f32>().v.rescale().unit());
+                    best * from_rotation_vector(axis * (BEND * character.restarts as f32))
+                }
+            };
+            link.rotation
+                .set::<f32>(slot, kept_unit(slerp(best, bent, 1.0 - self.chain.stiffness[index])));
+        }
+        slots.progress.start(slot);
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn end_round(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
+        if self.characters[slot].rounds >= self.style.rounds {
+            return self.finish(slots, slot).map(|()| false);
+        }
+        self.pull(slots, slot)?;
+        let (character, residual) = (self.characters[slot], slots.best_residual.get::<f32>(slot));
+        // The pulled pose takes over as soon as it is good enough, even if the last was closer.
+        slots.bar.set::<f32>(
+            slot,
+            residual.max(slots.floor.get::<f32>(slot) + self.setup.options.tolerance),
+        );
+        let (rounds, restarts) = (character.rounds + 1, self.setup.options.restarts);
+        self.characters[slot] = Character { rounds, restarts, ..character };
+        slots.progress.sweeps.set::<f32>(slot, 0.0);
+        slots.progress.start(slot);
+        Ok(true)
+    }
+
+    /// Poses the chain as its best pose, pulled towards the eigenpostures.
+    #[inline(never)]
+    fn pull(&self, slots: &mut Slots, slot: usize) -> Result<()> {
+        let links = self.chain.joints.len();
+        let rotations = &mut [Quat::IDENTITY; Chain::MAX_JOINTS][..links];
+        for link in 0..links {
+            rotations[link] = Quat::from_first(slots.links[link].best.get::<f32>(slot));
+        }
+        let spare = slots.vectors.len() - self.style.room();
+        let pose = &self.poses.rotations.row(slots.rows[slot])?;
+        self.style.pull(
+            self.isa,
+            rotations,
+            pose,
+            bytemuck::cast_slice_mut(&mut slots.vectors[spare..]),
+        );
+        self.pose_chain(slots, slot, rotations);
+        if spare < links { self.restore_bones(slots) } else { Ok(()) }
+    }
+
+    /// A long chain has to lend its bones' memory to the eigenpostures of a large skeleton.
+    #[inline(never)]
+    fn restore_bones(&self, slots: &mut Slots) -> Result<()> {
+        for (slot, character) in self.characters.iter().enumerate() {
+            let shrink = if character.length > 0.0 { character.length.recip() } else { 0.0 };
+            self.chain.read(&self.poses.row(slots.rows[slot])?, |link, _, bone, _| {
+                slots.vectors[link].set::<f32>(slot, bone * shrink);
+            });
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn finish(&self, slots: &Slots, slot: usize) -> Result<()> {
+        let (character, row) = (self.characters[slot], slots.rows[slot]);
+        let best = |link: usize| Quat::from_first(slots.links[link].best.get::<f32>(slot));
+        let mut distance =
+            slots.best_residual.get::<f32>(slot) * character.length + character.beyond;
+        if character.distorted {
+            let drawn = self.drawn_distance(row, &best)?;
+            if drawn > distance + AGREEMENT * character.length {
+                distance = drawn;
+            }
+        }
+        self.write(row, best, distance, slots.best_angle.get::<f32>(slot))
+    }
+
+    /// To the goal, from a base that floats put at `rough`.
+    #[inline(never)]
+    fn way_from_base(&self, row: usize, rough: Vector<f32>) -> Result<Vector<f32>> {
+        Ok(match self.poses.translations.is_double() {
+            true => self.chain.way_from_base(&self.poses.row(row)?, self.target(row)),
+            false => self.target(row).narrowed().broadcast() - rough,
+        })
+    }
+
+    /// From the goal to where the matrices put the effector.
+    #[inline(never)]
+    fn drawn_distance(&self, row: usize, rotation: &dyn Fn(usize) -> Quat) -> Result<f32> {
+        let way = self.chain.way_from_effector(&self.poses.row(row)?, rotation, self.target(row));
+        Ok(way.rescale().length())
+    }
+
+    #[inline(always)]
+    fn target(&self, row: usize) -> Vector<f64> {
+        Vector::from_array(self.goals.targets.get_f64(row).unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn write(
+        &self,
+        row: usize,
+        rotation: impl Fn(usize) -> Quat,
+        distance: f32,
+        angle: f32,
+    ) -> Result<()> {
+        let rotations = self.out.rotations.row(row)?;
+        for (link, &joint) in self.chain.joints.iter().enumerate() {
+            rotations.set(joint, rotation(link))?;
+        }
+        self.out.distances.set(row, distance)?;
+        self.out.angles.set(row, angle)
+    }
+}

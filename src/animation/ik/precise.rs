@@ -1,0 +1,92 @@
+//! The way to a target in `f64`, for poses in doubles. Their joints may be so far from the origin
+//! that floats could not tell a target from them.
+
+use super::walk::Roots;
+use crate::Vec3;
+use crate::animation::kernel::Placement;
+use crate::animation::run::{Characters, PerCharacter};
+use crate::animation::skeleton::Skeleton;
+use crate::animation::view::{Poses, PosesMut};
+use crate::kernel::Vector;
+use crate::view::Group;
+
+/// From the last joint of a path down a skeleton to a target, as transforms compose.
+pub fn way_from_joint(
+    downwards: &mut dyn Iterator<Item = Placement<f64>>,
+    target: Vector<f64>,
+) -> Vec3 {
+    (target - downwards.fold(Placement::identity(), Placement::compose).translation).narrowed()
+}
+
+/// From a point of the first joint of a path up a skeleton, where matrices put it, to a target.
+pub fn way_from_drawn(
+    point: Vec3,
+    upwards: &mut dyn Iterator<Item = Placement<f64>>,
+    target: Vector<f64>,
+) -> Vec3 {
+    (target - upwards.fold(point.into(), |point, joint| joint.of_point(point))).narrowed()
+}
+
+/// Poses, with the roots and the targets of a call.
+pub struct FarPoses<'a> {
+    poses: Poses<'a>,
+    skeleton: &'a Skeleton,
+    roots: Option<&'a Roots<'a>>,
+    targets: &'a PerCharacter<'a, Vec3>,
+}
+
+impl<'a> FarPoses<'a> {
+    /// `None` unless the translations are doubles.
+    #[inline(always)]
+    pub fn new(
+        poses: &PosesMut<'a>,
+        skeleton: &'a Skeleton,
+        roots: Option<&'a Roots<'a>>,
+        targets: &'a PerCharacter<'a, Vec3>,
+    ) -> Option<Self> {
+        poses.translations.0.is_double().then(|| Self {
+            poses: (*poses).into(),
+            skeleton,
+            roots,
+            targets,
+        })
+    }
+
+    /// [`way_from_joint`] for `rows` of the poses, which are `some` of the roots and the targets.
+    #[inline(never)]
+    pub fn ways_from_joint(&self, characters: [Characters; 2], joint: usize) -> Group<Vec3> {
+        self.ways(characters, &|local, root, target| {
+            way_from_joint(
+                &mut root.into_iter().chain(self.skeleton.path_to(joint).map(local)),
+                target,
+            )
+        })
+    }
+
+    /// Likewise [`way_from_drawn`].
+    #[inline(never)]
+    pub fn ways_from_drawn(
+        &self,
+        characters: [Characters; 2],
+        joint: usize,
+        point: Vec3,
+    ) -> Group<Vec3> {
+        self.ways(characters, &|local, root, target| {
+            let joints = core::iter::successors(Some(joint), |&own| self.skeleton.parent(own));
+            way_from_drawn(point, &mut joints.map(local).chain(root), target)
+        })
+    }
+
+    fn ways(&self, [rows, some]: [Characters; 2], way: Way<'_>) -> Group<Vec3> {
+        rows.each_lane(&|lane| {
+            let (row, character) = (rows.range().start + lane, some.range().start + lane);
+            let Ok(pose) = self.poses.row(row) else { return Vec3::ZERO };
+            let root = self.roots.map(|roots| roots.precise(character));
+            way(&pose.precise_reader(), root, Vector::from_array(self.targets.exact(character)))
+        })
+    }
+}
+
+/// From a character's local transforms, its root and its target.
+type Way<'a> =
+    &'a dyn Fn(&dyn Fn(usize) -> Placement<f64>, Option<Placement<f64>>, Vector<f64>) -> Vec3;

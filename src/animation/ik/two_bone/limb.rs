@@ -1,0 +1,154 @@
+//! Two-bone IK on the local poses of a skeleton.
+
+use super::{Goals, TwoBoneGoals};
+use crate::animation::ik::precise::FarPoses;
+use crate::animation::ik::walk::{Locals, Roots, check_descent, drawn, root_and_target};
+use crate::animation::kernel::transform::mirrored_axis;
+use crate::animation::kernel::two_bone::{Solution, is_at, turned_in_model};
+use crate::animation::run::characters;
+use crate::animation::run::joints::AnyJoints;
+use crate::animation::skeleton::Skeleton;
+use crate::animation::view::PosesMut;
+use crate::kernel::Vector;
+use crate::simd::{Isa, Mask, Shuffles, cold_path, dispatch};
+use crate::view::{Components, Transforms};
+use crate::{ErrorKind, Kernels, Quat, Result, Vec3};
+
+/// Three joints of a skeleton, and where each character's should go.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Limb<'a> {
+    /// Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between.
+    pub joints: [usize; 3],
+    /// The axis that the middle joint bends about, in its own frame, such that a positive turn
+    /// bends it further. The default, zero, takes it from the pose, which cannot tell a straight
+    /// knee from one bent backwards.
+    pub hinge: Vec3,
+    /// Turns the end joint back, so that it keeps its rotation in model space, as a foot should.
+    /// The default is false.
+    pub keep_end_rotation: bool,
+    /// In model space, or in world space if the call has roots.
+    pub goals: TwoBoneGoals<'a>,
+}
+
+impl<'a> Limb<'a> {
+    /// These joints and goals, and the defaults.
+    pub fn new(joints: [usize; 3], goals: TwoBoneGoals<'a>) -> Self {
+        Self { joints, hinge: Vec3::ZERO, keep_end_rotation: false, goals }
+    }
+
+    pub(crate) fn check(&self, skeleton: &Skeleton, characters: usize) -> Result<()> {
+        check_descent(skeleton, &self.joints)?;
+        ErrorKind::InvalidOption.unless(self.hinge.all_finite())?;
+        self.goals.check(characters)
+    }
+}
+
+impl Kernels {
+    /// Two-bone IK on local poses, in place. Only the rotations of the limb's joints change.
+    /// Positions are those of [`local_to_model`](Self::local_to_model) under the same `roots`, and
+    /// the geometry is that of [`two_bone_turns`](Self::two_bone_turns).
+    ///
+    /// An error names a joint that is out of range, or is not below the one before it.
+    #[inline]
+    pub fn two_bone_ik(
+        self,
+        local: PosesMut<'_>,
+        skeleton: &Skeleton,
+        limb: &Limb<'_>,
+        roots: Option<Transforms<'_>>,
+    ) -> Result<()> {
+        let characters = local.checked_rows(skeleton.joint_count())?;
+        limb.check(skeleton, characters)?;
+        roots.map_or(Ok(()), |roots| roots.expect_len(characters))?;
+        solve_limb(self.isa, &local, skeleton, limb, roots.as_ref(), 0);
+        Ok(())
+    }
+}
+
+struct Job<'a> {
+    poses: &'a PosesMut<'a>,
+    skeleton: &'a Skeleton,
+    limb: &'a Limb<'a>,
+    roots: Option<&'a Roots<'a>>,
+    goals: &'a Goals<'a>,
+    far: Option<&'a FarPoses<'a>>,
+}
+
+/// For checked arguments. Row 0 of `poses` is character `first` of the goals and the roots.
+pub(crate) fn solve_limb(
+    isa: Isa,
+    poses: &PosesMut<'_>,
+    skeleton: &Skeleton,
+    limb: &Limb<'_>,
+    roots: Option<&Transforms<'_>>,
+    first: usize,
+) {
+    let roots = roots.map(Roots::new);
+    let (roots, goals) = (roots.as_ref(), &Goals::new(&limb.goals));
+    let far = FarPoses::new(poses, skeleton, roots, &goals.targets);
+    let job = Job { poses, skeleton, limb, roots, goals, far: far.as_ref() };
+    dispatch!(isa, L => job.run::<L>(isa, first));
+}
+
+impl Job<'_> {
+    #[inline(always)]
+    fn run<L: Shuffles>(&self, isa: Isa, first_character: usize) {
+        for rows in characters::<L>(isa, self.poses.rotations.rows()) {
+            let (some, watch) = (rows.among(first_character), self.limb.goals.reached.is_some());
+            let (root, mut target) = root_and_target::<L>(some, self.roots, &self.goals.targets);
+            let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.limb.joints);
+            let path = &mut self.skeleton.path_to(joints[2]);
+            let start = &mut locals.walk(path, &root, joints[0], watch);
+            if let Some(far) = self.far {
+                start.model.translation = Vector::zero();
+                target = far.ways_from_joint([rows, some], joints[0]).get::<L>(0);
+            }
+            let middle = &locals.walk(path, &start.model, joints[1], watch);
+            let end = &locals.walk(path, &middle.model, joints[2], watch);
+
+            let [hip, knee, ankle] =
+                [start.model.translation, middle.model.translation, end.model.translation];
+            let mut hinge = Vector::zero();
+            if self.limb.hinge != Vec3::ZERO {
+                let own = mirrored_axis(self.limb.hinge.broadcast(), middle.parent_scale);
+                hinge = middle.model.rotation.rotate(own);
+            }
+            let Solution { aim, bend, mut reached } =
+                self.goals.solve(some, [knee - hip, ankle - knee, target - hip, hinge]);
+            for i in 0..2 + usize::from(self.limb.keep_end_rotation) {
+                let (joint, turn) = match i {
+                    0 => (&*start, aim),
+                    1 => (middle, bend),
+                    _ => (end, (aim * bend).conjugate()),
+                };
+                let rotation =
+                    turned_in_model(joint.local, joint.model.rotation, joint.parent_scale, turn);
+                rows.store_joint::<Quat, L>(&self.poses.rotations, self.limb.joints[i], rotation);
+            }
+
+            let Some(out) = &self.limb.goals.reached else { continue };
+            let distorted = start.distorted | middle.distorted | end.distorted;
+            if distorted.any() {
+                cold_path();
+                let (root, bones) = (&root, [knee - hip, ankle - knee]);
+                let arrived = L::out_of_line(
+                    #[inline(always)]
+                    move || {
+                        if let Some(far) = self.far {
+                            let left = far
+                                .ways_from_drawn([rows, some], joints[2], Vec3::ZERO)
+                                .get::<L>(0);
+                            return is_at(Vector::zero(), left, bones);
+                        }
+                        let (locals, origin) = (AnyJoints(self.poses, rows), [Vector::zero(); 2]);
+                        let [end, _] = drawn(locals, self.skeleton, joints[2], origin);
+                        is_at(root.offset_of(end), target, bones)
+                    },
+                );
+                reached = reached.keep_if(arrived | !distorted);
+            }
+            some.store::<f32, L>(out, reached);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Two-bone IK, on bare joint positions and on poses. Each lane is a character.
+
+mod limb;
+
+pub use limb::Limb;
+pub(crate) use limb::solve_limb;
+
+use crate::animation::kernel::two_bone::{self, Problem, Solution};
+use crate::animation::run::{Characters, PerCharacter, characters};
+use crate::kernel::Vector;
+use crate::simd::{Isa, Shuffles, dispatch};
+use crate::{
+    ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Quat, QuatsMut, Result, Vec3, Vec3s, View,
+};
+
+/// Where each character's limb should go.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TwoBoneGoals<'a> {
+    /// Where the end should be. Out of reach, the limb points there.
+    pub targets: Vec3s<'a>,
+    /// The direction, of any length, that the middle joint should point in. If it is zero, the
+    /// default, or in line with the target, the limb takes the shortest swing and does not roll.
+    pub poles: Vec3s<'a>,
+    /// The share of the correction to make, clamped to 0..1. The default is 1.
+    pub weights: Floats<'a>,
+    /// Over this last share of its length, from 0 to 1, the limb lags the target and nears full
+    /// stretch smoothly, so that the knee does not snap straight. The default is 0.
+    pub softening: f32,
+    /// Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of the limb's
+    /// length, and else 0. On poses the end is where the matrices put it, so a scale that shears
+    /// the limb gives 0.
+    pub reached: Option<FloatsMut<'a>>,
+}
+
+impl<'a> TwoBoneGoals<'a> {
+    /// These targets, and the defaults.
+    pub fn new(targets: impl Into<Vec3s<'a>>) -> Self {
+        let (poles, weights) = (View::one(&Vec3::ZERO), View::one(&1.0f32));
+        Self { targets: targets.into(), poles, weights, softening: 0.0, reached: None }
+    }
+
+    /// These goals with other [`poles`](Self::poles).
+    #[must_use]
+    pub fn with_poles(self, poles: impl Into<Vec3s<'a>>) -> Self {
+        Self { poles: poles.into(), ..self }
+    }
+
+    #[inline(always)]
+    fn check(&self, count: usize) -> Result<()> {
+        ErrorKind::InvalidOption.unless((0.0..=1.0).contains(&self.softening))?;
+        self.targets.expect_len(count)?;
+        self.poles.expect_len(count)?;
+        self.weights.expect_len(count)?;
+        self.reached.map_or(Ok(()), |reached| reached.expect_len(count))
+    }
+}
+
+/// [`TwoBoneGoals`], by lanes.
+struct Goals<'a> {
+    given: &'a TwoBoneGoals<'a>,
+    targets: PerCharacter<'a, Vec3>,
+    poles: PerCharacter<'a, Vec3>,
+    weights: PerCharacter<'a, f32>,
+}
+
+impl<'a> Goals<'a> {
+    #[inline(always)]
+    fn new(given: &'a TwoBoneGoals<'a>) -> Self {
+        let TwoBoneGoals { targets, poles, weights, .. } = given;
+        Self { given, targets: targets.into(), poles: poles.into(), weights: weights.into() }
+    }
+
+    /// From the two bones, the target as seen from the first joint, and the hinge.
+    #[inline(always)]
+    fn solve<L: Shuffles>(
+        &self,
+        some: Characters,
+        [upper, lower, target, hinge]: [Vector<L>; 4],
+    ) -> Solution<L> {
+        let (pole, weight) =
+            (some.load::<Vec3, L>(&self.poles), some.load::<f32, L>(&self.weights));
+        let softening = self.given.softening;
+        two_bone::solve(&Problem { upper, lower, target, hinge, pole, weight, softening })
+    }
+}
+
+impl Kernels {
+    /// Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It
+    /// gives the turn of each bone, to multiply on the left of its rotation in the same space.
+    ///
+    /// `hinges` are the axes that the middle joints bend about, along upper × lower for a bent
+    /// limb; the bones roll with them into the plane of the pole. A zero hinge is taken from the
+    /// bones, or if they are straight from the pole. A bone of no length does not bend. Bones and
+    /// poles may be from 1e-6 to 1e6 long.
+    ///
+    /// ```
+    /// use quatkern::{Kernels, Quat, Vec3, ik::TwoBoneGoals};
+    /// let [hip, knee, ankle] = [[0.0, 0.0, 0.0], [0.0, -0.4, 0.3], [0.0, -0.8, 0.0]].map(Vec3::from);
+    /// let (target, mut thigh, mut shin) = (Vec3::new(0.0, -0.6, 0.0), [Quat::IDENTITY], [Quat::IDENTITY]);
+    /// let goals = TwoBoneGoals::new(&target);
+    /// Kernels::fastest().two_bone_turns(&mut thigh, &mut shin, hip, knee, ankle, Vec3::ZERO, &goals)?;
+    /// assert!(thigh[0].x * thigh[0].w < 0.0 && shin[0].x * shin[0].w > 0.0);
+    /// # Ok::<(), quatkern::Error>(())
+    /// ```
+    pub fn two_bone_turns(
+        self,
+        mut upper: impl Output<Quat>,
+        mut lower: impl Output<Quat>,
+        starts: impl Input<Vec3>,
+        middles: impl Input<Vec3>,
+        ends: impl Input<Vec3>,
+        hinges: impl Input<Vec3>,
+        goals: &TwoBoneGoals<'_>,
+    ) -> Result<()> {
+        let inputs = [starts.view(), middles.view(), ends.view(), hinges.view()];
+        turns(self.isa, [upper.view_mut(), lower.view_mut()], inputs, goals)
+    }
+}
+
+fn turns(
+    isa: Isa,
+    out: [QuatsMut<'_>; 2],
+    inputs: [Vec3s<'_>; 4],
+    goals: &TwoBoneGoals<'_>,
+) -> Result<()> {
+    let count = out[0].len();
+    out[1].expect_len(count)?;
+    inputs.iter().try_for_each(|input| input.expect_len(count))?;
+    goals.check(count)?;
+    let (inputs, goals) = (
+        [(&inputs[0]).into(), (&inputs[1]).into(), (&inputs[2]).into(), (&inputs[3]).into()],
+        Goals::new(goals),
+    );
+    dispatch!(isa, L => turn_lanes::<L>(isa, &out, &inputs, &goals));
+    Ok(())
+}
+
+#[inline(always)]
+fn turn_lanes<L: Shuffles>(
+    isa: Isa,
+    out: &[QuatsMut<'_>; 2],
+    [starts, middles, ends, hinges]: &[PerCharacter<'_, Vec3>; 4],
+    goals: &Goals<'_>,
+) {
+    for some in characters::<L>(isa, out[0].len()) {
+        let [upper, lower] = [some.between(starts, middles), some.between(middles, ends)];
+        let (target, hinge) = (some.between(starts, &goals.targets), some.load::<Vec3, L>(hinges));
+        let Solution { aim, bend, reached } = goals.solve(some, [upper, lower, target, hinge]);
+        if let Some(out) = &goals.given.reached {
+            some.store::<f32, L>(out, reached);
+        }
+        some.store::<Quat, L>(&out[0], aim);
+        some.store::<Quat, L>(&out[1], aim * bend);
+    }
+}

@@ -1,0 +1,163 @@
+//! Forward kinematics down one path of a skeleton, with a character in each lane.
+
+use crate::animation::kernel::Placement;
+use crate::animation::run::joints::{AnyJoints, Joints, UsualJoints};
+use crate::animation::run::{Characters, PerCharacter};
+use crate::animation::skeleton::Skeleton;
+use crate::animation::view::PosesMut;
+use crate::kernel::{Quaternion, Vector};
+use crate::simd::{FloatLanes, Shuffles};
+use crate::view::Transforms;
+use crate::{ErrorKind, Quat, Result, Vec3};
+
+/// Checks that the joints exist, and that each is an ancestor of the next.
+pub fn check_descent(skeleton: &Skeleton, joints: &[usize]) -> Result<()> {
+    if let Some(&joint) = joints.iter().find(|&&joint| joint >= skeleton.joint_count()) {
+        return Err(ErrorKind::IndexOutOfRange.at(joint));
+    }
+    for pair in joints.windows(2) {
+        if pair[0] == pair[1] || !skeleton.is_within(pair[1], pair[0]) {
+            return Err(ErrorKind::NotAChain.at(pair[1]));
+        }
+    }
+    Ok(())
+}
+
+/// The characters' root transforms.
+pub struct Roots<'a> {
+    rotations: PerCharacter<'a, Quat>,
+    origins: PerCharacter<'a, Vec3>,
+    scales: PerCharacter<'a, Vec3>,
+}
+
+impl<'a> Roots<'a> {
+    #[inline(always)]
+    pub fn new(Transforms { rotations, translations, scales }: &'a Transforms<'a>) -> Self {
+        Self { rotations: rotations.into(), origins: translations.into(), scales: scales.into() }
+    }
+
+    pub fn precise(&self, character: usize) -> Placement<f64> {
+        Placement {
+            rotation: Quaternion::from_array(self.rotations.exact(character)),
+            translation: Vector::from_array(self.origins.exact(character)),
+            scale: Vector::from_array(self.scales.exact(character)),
+        }
+    }
+}
+
+/// The roots without their translations, and the targets as seen from those.
+#[inline(always)]
+pub fn root_and_target<L: Shuffles>(
+    some: Characters,
+    roots: Option<&Roots<'_>>,
+    targets: &PerCharacter<'_, Vec3>,
+) -> (Placement<L>, Vector<L>) {
+    let mut root = Placement::identity();
+    let target = match roots {
+        Some(roots) => {
+            root.rotation = some.load::<Quat, L>(&roots.rotations);
+            root.scale = some.load::<Vec3, L>(&roots.scales);
+            some.between(&roots.origins, targets)
+        }
+        None => some.load::<Vec3, L>(targets),
+    };
+    (root, target)
+}
+
+/// A joint before the solve.
+#[derive(Clone, Copy)]
+pub struct Walked<L: FloatLanes> {
+    pub local: Quaternion<L>,
+    pub model: Placement<L>,
+    pub parent_scale: Vector<L>,
+    /// Where the matrices might disagree since the walk began, if that is watched.
+    pub distorted: L::Mask,
+}
+
+/// The local transforms of some characters, in the quickest way that their layout allows.
+pub enum Locals<'a> {
+    Lone(UsualJoints<'a, true>),
+    Usual(UsualJoints<'a, false>),
+    Any(AnyJoints<'a>),
+}
+
+impl<'a> Locals<'a> {
+    #[inline(always)]
+    pub fn new<L: FloatLanes>(poses: &'a PosesMut<'a>, rows: Characters) -> Self {
+        if L::WIDTH == 1 || rows.range().len() == 1 {
+            if let Some(lone) = UsualJoints::new(poses, rows) {
+                return Self::Lone(lone);
+            }
+        } else if let Some(usual) = UsualJoints::new(poses, rows) {
+            return Self::Usual(usual);
+        }
+        Self::Any(AnyJoints(poses, rows))
+    }
+
+    /// Forward kinematics from `above`, along `path` as far as `goal`.
+    #[inline(always)]
+    pub fn walk<L: Shuffles>(
+        &self,
+        path: &mut impl Iterator<Item = usize>,
+        above: &Placement<L>,
+        goal: usize,
+        watch: bool,
+    ) -> Walked<L> {
+        L::out_of_line(
+            #[inline(always)]
+            move || match self {
+                Self::Lone(locals) => walk(locals, path, *above, goal, watch),
+                Self::Usual(locals) => walk(locals, path, *above, goal, watch),
+                Self::Any(locals) => L::out_of_line(
+                    #[inline(always)]
+                    move || walk(locals, path, *above, goal, watch),
+                ),
+            },
+        )
+    }
+}
+
+#[inline(always)]
+fn walk<L: Shuffles>(
+    locals: &impl Joints,
+    path: &mut impl Iterator<Item = usize>,
+    mut parent: Placement<L>,
+    goal: usize,
+    watch: bool,
+) -> Walked<L> {
+    let mut distorted = L::one().is_negative();
+    loop {
+        if watch {
+            distorted = distorted | parent.distorts();
+        }
+        let joint = path.next().unwrap_or(goal);
+        let local = locals.get::<L>(joint);
+        let model = parent.compose(local);
+        if joint == goal {
+            return Walked { local: local.rotation, model, parent_scale: parent.scale, distorted };
+        }
+        parent = model;
+    }
+}
+
+/// Where matrices put a point and a direction of a joint's frame, below the root transform.
+#[inline(always)]
+pub fn drawn<L: Shuffles>(
+    locals: AnyJoints<'_>,
+    skeleton: &Skeleton,
+    joint: usize,
+    [mut point, mut direction]: [Vector<L>; 2],
+) -> [Vector<L>; 2] {
+    L::out_of_line(
+        #[inline(always)]
+        move || {
+            let mut next = Some(joint);
+            while let Some(joint) = next {
+                let local = locals.get::<L>(joint);
+                point = local.translation + local.offset_of(point);
+                (direction, next) = (local.offset_of(direction), skeleton.parent(joint));
+            }
+            [point, direction]
+        },
+    )
+}

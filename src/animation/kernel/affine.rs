@@ -1,0 +1,52 @@
+//! Affine matrices in one piece each, so that their entries can be in the lanes.
+
+use crate::kernel::Vector;
+use crate::simd::{BLOCK, Flat, Shuffles, each, lane_starts};
+
+/// Four columns of four rows. The last row is unspecified.
+pub type Affine = [[f32; 4]; 4];
+
+/// Masks that keep the last column and turn the others into −0, since adding that changes nothing.
+const KEEP: Affine = [[0.0; 4], [0.0; 4], [0.0; 4], [f32::from_bits(u32::MAX); 4]];
+const NOTHING: Affine = [[-0.0; 4], [-0.0; 4], [-0.0; 4], [0.0; 4]];
+
+/// From entry `3 * column + row` of the top rows.
+#[inline(always)]
+pub fn affine(entry: impl Fn(usize) -> f32) -> Affine {
+    each!(4, |c| [entry(3 * c), entry(3 * c + 1), entry(3 * c + 2), f32::from(c == 3)])
+}
+
+/// From a matrix in each lane to matrices `first..first + L::WIDTH`.
+#[inline(always)]
+pub fn spread_lanes<L: Shuffles>(out: &mut [Affine; BLOCK], first: usize, columns: [Vector<L>; 4]) {
+    for half in 0..2 {
+        let pair = each!(2, |c| columns[2 * half + c].to_array());
+        L::to_row_pairs(
+            pair,
+            #[inline(always)]
+            |lane, floats| {
+                bytemuck::cast_mut::<Affine, [[f32; 8]; 2]>(&mut out[first + lane])[half] = floats;
+            },
+        );
+    }
+}
+
+/// `a·b`. The last rows are taken to be (0, 0, 0, 1), and that of the result is unspecified.
+#[inline(always)]
+pub fn product<L: Shuffles>(a: &Affine, b: &Affine) -> Affine {
+    let mut out = [[0.0; 4]; 4];
+    for first in lane_starts::<L>(16) {
+        let (x, weight) = (L::load_cycled(&a[0], first), L::load_spread::<0>(b, first));
+        let mut sum = x * weight;
+        if first + L::WIDTH > 12 {
+            let start = L::load(&a.flat()[first..])
+                .and_bits(L::load(&KEEP.flat()[first..]))
+                .or_bits(L::load(&NOTHING.flat()[first..]));
+            sum = x.mul_add(weight, start);
+        }
+        sum = L::load_cycled(&a[1], first).mul_add(L::load_spread::<1>(b, first), sum);
+        sum = L::load_cycled(&a[2], first).mul_add(L::load_spread::<2>(b, first), sum);
+        sum.store(&mut out.flat_mut()[first..]);
+    }
+    out
+}

@@ -1,0 +1,184 @@
+//! What skinning needs of a palette's matrices, and dual quaternions (Kavan et al., *Skinning with
+//! Dual Quaternions*).
+
+use crate::kernel::matrix::{
+    FLAT_VOLUME, Linear, determinant, from_rotation_matrix, identity, nearest_rotation, times,
+    to_matrix,
+};
+use crate::kernel::{Quaternion, Vector};
+use crate::math;
+use crate::simd::{FloatLanes, Mask, cold_path, each};
+
+/// A matrix that strains lengths by less than this is taken not to. Exported rigs and long chains
+/// of products stay below it.
+const NEGLIGIBLE_STRAIN: f32 = 1e-5;
+/// The most that a matrix may strain lengths and still go into a palette that has no stretches.
+const RIGID_STRAIN: f32 = 1e-3;
+const ROOT_3: f32 = 1.732_050_8;
+
+/// The largest difference between an entry and that of the identity.
+#[inline(always)]
+pub fn strain<L: FloatLanes>(matrix: Linear<L>) -> L {
+    let mut most = L::zero();
+    for c in 0..3 {
+        let Vector { x, y, z } = matrix[c] - identity()[c];
+        most = most.max(x.abs()).max(y.abs()).max(z.abs());
+    }
+    most
+}
+
+/// MᵀM: the dot products of the columns.
+#[inline(always)]
+fn squared<L: FloatLanes>(matrix: Linear<L>) -> Linear<L> {
+    each!(3, |c| Vector::from_array(each!(3, |row| matrix[c].dot(matrix[row]))))
+}
+
+/// Whether a matrix scales, shears or mirrors, so that a dual quaternion alone cannot stand for it.
+/// One that is not finite does not count, since its dual quaternion shows that by itself.
+#[inline(always)]
+pub fn needs_stretch<L: FloatLanes>(matrix: Linear<L>) -> L::Mask {
+    let mut taint = L::zero();
+    for c in 0..3 {
+        taint = taint.tainted_by(matrix[c].x).tainted_by(matrix[c].y).tainted_by(matrix[c].z);
+    }
+    let is_rigid = strain(squared(matrix)).le(L::splat(2.0 * RIGID_STRAIN))
+        & determinant(matrix).gt(L::zero());
+    !is_rigid & taint.eq(L::zero())
+}
+
+#[inline(always)]
+fn select<L: FloatLanes>(mask: L::Mask, if_true: Linear<L>, if_false: Linear<L>) -> Linear<L> {
+    each!(3, |c| Vector::select(mask, if_true[c], if_false[c]))
+}
+
+/// The matrix at the size of a rotation, and the factor that gives it back. Zero is 0 times the
+/// identity.
+#[inline(always)]
+fn sized<L: FloatLanes>(matrix: Linear<L>) -> (Linear<L>, L) {
+    let entries = each!(9, |i| matrix[i / 3].to_array()[i % 3]);
+    let scaled = math::rescale(entries, [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
+    let unit = scaled.unit();
+    let columns = each!(3, |c| Vector::from_array(each!(3, |row| unit[3 * c + row] * ROOT_3)));
+    (columns, scaled.length() * (1.0 / ROOT_3))
+}
+
+/// How a matrix deforms, whatever its size.
+#[derive(Clone, Copy)]
+pub struct Deformation<L: FloatLanes> {
+    matrix: Linear<L>,
+    unit: Linear<L>,
+    size: L,
+    pub mirrors: L::Mask,
+    /// It has a scale of 0 on some axis. Such a matrix does not tell how its joint is turned, nor
+    /// whether it is mirrored, and counts as not mirrored.
+    pub is_flat: L::Mask,
+    /// It only rotates, mirrors and scales evenly.
+    pub keeps_angles: L::Mask,
+}
+
+impl<L: FloatLanes> Deformation<L> {
+    #[inline(always)]
+    pub fn of(matrix: Linear<L>) -> Self {
+        let (unit, size) = sized(matrix);
+        let (squared, volume) = (squared(unit), determinant(unit));
+        let keeps_angles = strain(squared).le(L::splat(2.0 * NEGLIGIBLE_STRAIN));
+        let lengths = squared[0].x * squared[1].y * squared[2].z;
+        let is_flat =
+            (volume * volume).le(lengths * (FLAT_VOLUME * FLAT_VOLUME)) | size.eq(L::zero());
+        Self { matrix, unit, size, mirrors: volume.is_negative() & !is_flat, is_flat, keeps_angles }
+    }
+
+    /// The inverse transpose at the size of the matrix, which is the matrix if that keeps angles.
+    #[inline(always)]
+    pub fn for_normals(self) -> Linear<L> {
+        let Self { matrix, unit, size, mirrors, keeps_angles, .. } = self;
+        if keeps_angles.all() {
+            return matrix;
+        }
+        let (cofactors, area) = sized(each!(3, |c| unit[(c + 1) % 3].cross(unit[(c + 2) % 3])));
+        let normals = each!(3, |c| cofactors[c] * size.negate_if(mirrors));
+        select(keeps_angles | area.eq(L::zero()), matrix, normals)
+    }
+
+    /// The rotation, and the stretch that comes before it. A mirror negates the whole stretch, which
+    /// singles out no axis, so that all joints under one mirror get the same.
+    #[inline(always)]
+    pub fn split(self) -> (Quaternion<L>, Linear<L>) {
+        let proper = each!(3, |c| self.unit[c].negate_if(self.mirrors));
+        let mut rotation = from_rotation_matrix(proper);
+        if !self.keeps_angles.all() {
+            cold_path();
+            let nearest = L::out_of_line(
+                #[inline(always)]
+                move || nearest_rotation(proper),
+            );
+            rotation = Quaternion::select(self.keeps_angles, rotation, nearest);
+        }
+        let back = to_matrix(rotation.conjugate());
+        let stretch = each!(3, |c| times(back, self.matrix[c]));
+        let rigid = self.keeps_angles & strain(stretch).le(L::splat(NEGLIGIBLE_STRAIN));
+        (rotation, select(rigid, identity(), stretch))
+    }
+}
+
+/// `real + ε·dual`
+#[derive(Clone, Copy)]
+pub struct DualQuaternion<L> {
+    pub real: Quaternion<L>,
+    pub dual: Quaternion<L>,
+}
+
+impl<L: FloatLanes> DualQuaternion<L> {
+    #[inline(always)]
+    pub fn zero() -> Self {
+        let zero = Quaternion::new(Vector::zero(), L::zero());
+        Self { real: zero, dual: zero }
+    }
+
+    /// Rotates, then translates.
+    #[inline(always)]
+    pub fn new(rotation: Quaternion<L>, translation: Vector<L>) -> Self {
+        Self { real: rotation, dual: half_of(translation) * rotation }
+    }
+
+    /// Translates by `offset` first.
+    #[inline(always)]
+    pub fn after(self, offset: Vector<L>) -> Self {
+        Self { dual: self.dual + self.real * half_of(offset), ..self }
+    }
+
+    /// In the lanes of `mask`, the same translation with another `rotation`. Both rotations have unit
+    /// length.
+    #[inline(always)]
+    pub fn with_rotation_if(self, mask: L::Mask, rotation: Quaternion<L>) -> Self {
+        let dual = self.dual.mul_conjugate(self.real) * rotation;
+        Self {
+            real: Quaternion::select(mask, rotation, self.real),
+            dual: Quaternion::select(mask, dual, self.dual),
+        }
+    }
+
+    /// `self * weight + sum`, on the hemisphere of `pivot`.
+    #[inline(always)]
+    pub fn added_to(self, sum: Self, weight: L, pivot: Quaternion<L>) -> Self {
+        let weight = weight.negate_if(self.real.dot(pivot).is_negative());
+        let (real, dual) =
+            (self.real.mul_add(weight, sum.real), self.dual.mul_add(weight, sum.dual));
+        Self { real, dual }
+    }
+
+    /// The affine matrix of a sum of any length. A real part of zero gives the identity.
+    #[inline(always)]
+    pub fn to_columns(self) -> [Vector<L>; 4] {
+        let real = self.real.rescale();
+        let rotation = Quaternion::from_array(real.unit());
+        let gain = (L::splat(2.0) / real.length()).keep_if(!real.was_zero());
+        let [x, y, z] = to_matrix(rotation);
+        [x, y, z, self.dual.mul_conjugate(rotation).v * gain]
+    }
+}
+
+#[inline(always)]
+fn half_of<L: FloatLanes>(v: Vector<L>) -> Quaternion<L> {
+    Quaternion::new(v * L::splat(0.5), L::zero())
+}

@@ -1,0 +1,131 @@
+//! Distances from joint models, and their limits.
+
+use super::JointModels;
+use super::tables::by_joint;
+use crate::animation::kernel::joint::Joint;
+use crate::kernel::interpolate::kept_unit;
+use crate::types::Projection;
+use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result, Vec3};
+
+/// Options of [`Kernels::project_to_limits`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LimitOptions {
+    /// The default is `Nearest`.
+    pub projection: Projection,
+    /// The default, 0, is a hard limit. Otherwise a joint that is e radians beyond it is left
+    /// e·softness/(e + softness) beyond: it meets the limit at full speed, and is never more than
+    /// `softness` radians past it.
+    #[doc(alias("soft", "soft_limits"))]
+    pub softness: f32,
+}
+
+/// Every grid has a column for each joint of the models, and the rows of `out`.
+impl Kernels {
+    /// The scaled tangent of each rotation: how many deviations it is from the mean along each
+    /// axis, and 0 on locked axes. The error is at most 1e-6/σ.
+    pub fn to_scaled_tangents(
+        self,
+        out: GridMut<'_, Vec3>,
+        models: &JointModels,
+        poses: Grid<'_, Quat>,
+    ) -> Result<()> {
+        by_joint!(self.isa, models, (out: Vec3) = (poses: Quat) |joint| joint.scaled_tangent(poses))
+    }
+
+    /// The inverse of [`to_scaled_tangents`](Self::to_scaled_tangents).
+    pub fn from_scaled_tangents(
+        self,
+        out: GridMut<'_, Quat>,
+        models: &JointModels,
+        tangents: Grid<'_, Vec3>,
+    ) -> Result<()> {
+        by_joint!(self.isa, models, (out: Quat) = (tangents: Vec3) |joint| {
+            joint.rotation_of_scaled(tangents)
+        })
+    }
+
+    /// The Mahalanobis distance of each rotation from its joint's mean: the length of its scaled
+    /// tangent. Locked axes do not count.
+    pub fn mahalanobis_distance(
+        self,
+        out: GridMut<'_, f32>,
+        models: &JointModels,
+        poses: Grid<'_, Quat>,
+    ) -> Result<()> {
+        by_joint!(self.isa, models, (out: f32) = (poses: Quat) |joint| {
+            let scaled = joint.scaled_tangent(poses);
+            scaled.dot(scaled).sqrt()
+        })
+    }
+
+    /// The distance between the scaled tangents of `a` and `b`.
+    pub fn mahalanobis_between(
+        self,
+        out: GridMut<'_, f32>,
+        models: &JointModels,
+        a: Grid<'_, Quat>,
+        b: Grid<'_, Quat>,
+    ) -> Result<()> {
+        by_joint!(self.isa, models, (out: f32) = (a: Quat, b: Quat) |joint| {
+            let apart = joint.scaled_tangent(a) - joint.scaled_tangent(b);
+            apart.dot(apart).sqrt()
+        })
+    }
+
+    /// The density of each rotation relative to that of the mean: exp(−d²/2) at the Mahalanobis
+    /// distance d, and 0 outside the limit.
+    pub fn joint_density(
+        self,
+        out: GridMut<'_, f32>,
+        models: &JointModels,
+        poses: Grid<'_, Quat>,
+    ) -> Result<()> {
+        by_joint!(self.isa, models, (out: f32) = (poses: Quat) |joint| joint.density(poses))
+    }
+
+    /// 1 for each rotation that is within its limit, and 0 for one that is not or is not finite.
+    /// The test forgives 4e-6 rad of rounding along each axis.
+    pub fn within_limits(
+        self,
+        out: GridMut<'_, f32>,
+        models: &JointModels,
+        poses: Grid<'_, Quat>,
+    ) -> Result<()> {
+        by_joint!(self.isa, models, [in_pairs] (out: f32) = (poses: Quat) |joint| {
+            L::one().keep_if(joint.contains(joint.tangent(poses)))
+        })
+    }
+
+    /// Copies each rotation that is within its limit, and moves the others to just inside it,
+    /// keeping their sign. With a hard limit the result is [`within_limits`](Self::within_limits)
+    /// on every back end, and a second projection changes no bit.
+    pub fn project_to_limits(
+        self,
+        out: GridMut<'_, Quat>,
+        models: &JointModels,
+        poses: Grid<'_, Quat>,
+        options: &LimitOptions,
+    ) -> Result<()> {
+        let options = *options;
+        ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&options.softness))?;
+        by_joint!(self.isa, models, [in_pairs] (out: Quat) = (poses: Quat; options: LimitOptions) |joint| {
+            joint.limited(poses, options.projection, 0.5 * options.softness)
+        })
+    }
+
+    /// Moves each rotation the share `strength` of the way to its joint's mean, keeping its sign.
+    /// The strength is clamped to 0..1; `Grid::shared(&0.1)` gives one to all.
+    #[doc(alias = "equilibrium")]
+    pub fn pull_to_means(
+        self,
+        out: GridMut<'_, Quat>,
+        models: &JointModels,
+        poses: Grid<'_, Quat>,
+        strength: Grid<'_, f32>,
+    ) -> Result<()> {
+        by_joint!(self.isa, models, (out: Quat) = (poses: Quat, strength: f32) |joint| {
+            kept_unit(joint.pulled(poses, strength))
+        })
+    }
+}

@@ -1,0 +1,222 @@
+//! Clips placed on a line or in a plane, and the triangles and edges between them.
+
+use super::mesh::{NEGLIGIBLE, Point, dot, left_of, side_of, squared_distance, way};
+use super::symmetry::symmetric_mesh;
+use crate::animation::clip::Indices;
+use crate::types::{sort_by, try_collect, try_extend, try_filled};
+use crate::{ErrorKind, Grid, Result};
+use core::fmt;
+use delaunator::{EMPTY, next_halfedge, prev_halfedge};
+
+/// Example clips, each at the one or two numbers that it shows, such as a speed or a velocity.
+#[derive(Clone)]
+pub struct ClipSpace {
+    dimensions: usize,
+    /// A power of two that brings the examples near 1. All below is scaled by it.
+    pub(super) scale: f32,
+    pub(super) centre: [f32; 2],
+    pub(super) extent: f32,
+    /// The triangles, and then the edges of their boundary.
+    pub(super) cells: Vec<Cell>,
+    pub(super) triangles: usize,
+}
+
+/// A triangle over its longest side, or an edge, which has no apex.
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    /// At the origin, the end of the base, and the apex.
+    pub clips: [u32; 3],
+    pub origin: [f32; 2],
+    pub base: [f32; 2],
+    pub apex: [f32; 2],
+    /// The base over its squared length.
+    pub along: [f32; 2],
+    /// Square to the base. A triangle's gives 1 at the apex. An edge's is of unit length and points
+    /// outwards, or is 0 if both sides are outside.
+    pub across: [f32; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Example {
+    at: Point,
+    clip: u32,
+}
+
+impl Example {
+    fn to(self, other: Self) -> Point {
+        way(self.at, other.at)
+    }
+
+    fn square_to(self, other: Self) -> f64 {
+        squared_distance(self.at, other.at)
+    }
+
+    fn is_in_line(self, [a, b]: [Self; 2]) -> bool {
+        side_of(self.at, [a.at, b.at]) == 0
+    }
+}
+
+/// 0 for a divisor of 0.
+fn over(vector: [f64; 2], divisor: f64) -> [f32; 2] {
+    vector.map(|c| if divisor == 0.0 { 0.0 } else { (c / divisor) as f32 })
+}
+
+impl Cell {
+    fn triangle([a, b, c]: [Example; 3]) -> Self {
+        let (base, apex) = (a.to(b), a.to(c));
+        Self {
+            clips: [a.clip, b.clip, c.clip],
+            origin: over(a.at, 1.0),
+            base: over(base, 1.0),
+            apex: over(apex, 1.0),
+            along: over(base, dot(base, base)),
+            across: over(left_of(base), dot(left_of(base), apex)),
+        }
+    }
+
+    /// Both of its sides are outside.
+    fn segment(a: Example, b: Example) -> Self {
+        Self::triangle([a, b, a])
+    }
+
+    /// The outside is on its left.
+    fn edge(a: Example, b: Example) -> Self {
+        Self { across: over(left_of(a.to(b)), a.square_to(b).sqrt()), ..Self::segment(a, b) }
+    }
+}
+
+impl ClipSpace {
+    /// The most examples.
+    pub const MAX_EXAMPLES: usize = 1024;
+
+    /// `positions` has a row for each example, of one number or two. `clips` gives the index of each
+    /// one's clip; without it, that is its row. Two numbers are joined by Delaunay's triangles, so
+    /// give them comparable units. Examples that mirror each other get triangles that do, wherever
+    /// there are any, and the order of the examples makes no difference to the triangles.
+    ///
+    /// Of examples within 1e-5 of the whole extent of each other, the first counts. Examples that
+    /// are as near to one line are joined along it. An error names an example that is not finite,
+    /// or whose clip is beyond 32 bits.
+    pub fn new(positions: Grid<'_, f32>, clips: Option<Indices<'_>>) -> Result<Self> {
+        let (count, dimensions) = (positions.rows().unwrap_or(1), positions.columns().unwrap_or(1));
+        ErrorKind::Empty.unless(count > 0 && dimensions > 0)?;
+        ErrorKind::TooLarge.unless(count <= Self::MAX_EXAMPLES && dimensions <= 2)?;
+        clips.map_or(Ok(()), |clips| clips.expect_len(count))?;
+        let mut given = try_filled(Example { at: [0.0; 2], clip: 0 }, count)?;
+        for (index, example) in given.iter_mut().enumerate() {
+            let row = positions.row(index)?;
+            for (axis, coordinate) in example.at[..dimensions].iter_mut().enumerate() {
+                let finite = row.get(axis).filter(|number| number.is_finite());
+                *coordinate = finite.ok_or(ErrorKind::NonFinite.at(index))?.into();
+            }
+            let clip = u32::try_from(clips.map_or(index, |clips| clips.get(index)));
+            example.clip = clip
+                .ok()
+                .filter(|&clip| clip < u32::MAX)
+                .ok_or(ErrorKind::ClipOutOfRange.at(index))?;
+        }
+
+        let largest = given.iter().flat_map(|own| own.at).fold(0.0, |most, c| c.abs().max(most));
+        let power = f64::from_bits(largest.to_bits() >> 52 << 52);
+        let scale =
+            (1.0 / power).clamp(f32::MIN_POSITIVE.into(), 1.0 / f64::from(f32::MIN_POSITIVE));
+        given.iter_mut().for_each(|example| example.at = example.at.map(|c| c * scale));
+
+        let furthest = |from: Example| {
+            let further = |a: Example, b: &Example| {
+                if from.square_to(*b) > from.square_to(a) { *b } else { a }
+            };
+            given.iter().fold(from, further)
+        };
+        let end = furthest(given[0]);
+        let ends = [end, furthest(end)];
+        let extent = ends[0].square_to(ends[1]).sqrt();
+        let mut examples: Vec<Example> = Vec::new();
+        for &example in &given {
+            if examples.iter().all(|kept| kept.square_to(example).sqrt() > NEGLIGIBLE * extent) {
+                try_extend(&mut examples, [example].into_iter())?;
+            }
+        }
+
+        let (cells, triangles) = if examples.iter().all(|example| example.is_in_line(ends)) {
+            (join_along(&mut examples, ends[0].to(ends[1]))?, 0)
+        } else {
+            triangulate(&mut examples, extent)?
+        };
+        let centre = over([0, 1].map(|axis| ends[0].at[axis] + ends[1].at[axis]), 2.0);
+        Ok(Self {
+            dimensions,
+            scale: scale as f32,
+            centre,
+            extent: extent as f32,
+            cells,
+            triangles,
+        })
+    }
+
+    /// The numbers in a query: 1 or 2.
+    pub fn dimension_count(&self) -> usize {
+        self.dimensions
+    }
+
+    /// The slots that a mix needs: 3 if there are triangles, and otherwise 2.
+    pub fn slot_count(&self) -> usize {
+        if self.triangles > 0 { 3 } else { 2 }
+    }
+}
+
+fn join_along(examples: &mut [Example], line: [f64; 2]) -> Result<Vec<Cell>> {
+    sort_by(examples, |a, b| dot(a.at, line).total_cmp(&dot(b.at, line)))?;
+    let last = examples.len() - 1;
+    try_collect((0..last.max(1)).map(|i| Cell::segment(examples[i], examples[last.min(i + 1)])))
+}
+
+/// The cells, and how many of them are triangles.
+fn triangulate(examples: &mut [Example], extent: f64) -> Result<(Vec<Cell>, usize)> {
+    // Ties that symmetry leaves open go by the order of the points, which must not be the caller's.
+    sort_by(examples, |a, b| a.at.partial_cmp(&b.at).unwrap_or(core::cmp::Ordering::Equal))?;
+    let points = try_collect(examples.iter().map(|example| example.at))?;
+    let mesh = symmetric_mesh(&points, extent)?;
+    let corners = |side: usize| mesh.corners(side).map(|point| examples[point]);
+    let longest_side = |triangle: usize| {
+        let square = |side: usize| corners(side)[0].square_to(corners(side)[1]);
+        let longer = |a, b| if square(b) > square(a) { b } else { a };
+        longer(longer(3 * triangle, 3 * triangle + 1), 3 * triangle + 2)
+    };
+
+    // Rounding leaves slivers where examples lie along the boundary. One would blend its ends
+    // and pass over the example between them, so the boundary moves in to its other two sides.
+    let (mut peeled, mut exposed) = (try_filled(false, mesh.twins.len() / 3)?, Vec::new());
+    for side in (0..mesh.twins.len()).filter(|&side| mesh.twins[side] == EMPTY) {
+        try_extend(&mut exposed, [(side, corners(side))].into_iter())?;
+    }
+    let mut edges = Vec::new();
+    while let Some((side, [a, b, apex])) = exposed.pop() {
+        if side != EMPTY && side == longest_side(side / 3) && apex.is_in_line([a, b]) {
+            peeled[side / 3] = true;
+            let inner = [(prev_halfedge(side), a, apex), (next_halfedge(side), apex, b)];
+            let behind = inner.map(|(own, from, to)| match mesh.twins[own] {
+                twin if twin == EMPTY || peeled[twin / 3] => (EMPTY, [from, to, from]),
+                twin => (twin, corners(twin)),
+            });
+            try_extend(&mut exposed, behind.into_iter())?;
+        } else {
+            try_extend(&mut edges, [Cell::edge(a, b)].into_iter())?;
+        }
+    }
+
+    let mut cells = Vec::new();
+    for triangle in (0..mesh.twins.len() / 3).filter(|&triangle| !peeled[triangle]) {
+        try_extend(&mut cells, [Cell::triangle(corners(longest_side(triangle)))].into_iter())?;
+    }
+    let triangles = cells.len();
+    try_extend(&mut cells, edges.into_iter()).map(|()| (cells, triangles))
+}
+
+impl fmt::Debug for ClipSpace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = f.debug_struct("ClipSpace");
+        text.field("dimensions", &self.dimensions).field("triangles", &self.triangles);
+        text.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,269 @@
+//! The form that a pose is worked on in: a run of blocks that holds the rotations of each group
+//! of 8 joints, then their translations, then their scales.
+
+use crate::animation::kernel::Placement;
+use crate::animation::run::poses;
+use crate::animation::view::{BlockRows, Poses, PosesMut};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa};
+use crate::types::{Transform, try_filled};
+use crate::view::{Block, Components, Transforms};
+use crate::{ErrorKind, Quat, Result, Vec3, View};
+use core::cell::Cell;
+use core::ops::Range;
+
+/// Blocks per group of 8 joints.
+pub const GROUP_BLOCKS: usize = 10;
+
+#[inline]
+pub const fn block_count(joints: usize) -> usize {
+    joints.div_ceil(BLOCK) * GROUP_BLOCKS
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Channel {
+    Rotation,
+    Translation,
+    Scale,
+}
+
+impl Channel {
+    pub const ALL: [Self; 3] = [Self::Rotation, Self::Translation, Self::Scale];
+
+    /// The blocks that a group of joints has for it.
+    #[inline(always)]
+    pub fn width(self) -> usize {
+        if self == Self::Rotation { 4 } else { 3 }
+    }
+
+    /// Where those are, in a pose of `groups` groups.
+    #[inline(always)]
+    pub fn blocks(self, group: usize, groups: usize) -> Range<usize> {
+        let start = [0, 4, 7][self as usize] * groups + group * self.width();
+        start..start + self.width()
+    }
+}
+
+/// Where a pose is when what its source keeps still has not been copied into it.
+#[derive(Clone, Copy)]
+pub struct Partial<'a> {
+    /// How many groups have their translations in the pose, and how many their scales.
+    pub written: [usize; 2],
+    /// A pose in blocks that has those of the later groups, and perhaps more groups.
+    pub still: &'a [Block],
+    /// Whether every scale is known to be 1, as in most motion. Then `still` need not have them.
+    pub unscaled: bool,
+}
+
+impl<'a> Partial<'a> {
+    /// For a pose that has everything.
+    pub const WHOLE: Self = Self { written: [usize::MAX; 2], still: &[], unscaled: false };
+
+    /// Copies what the first `groups` groups of `pose` lack.
+    #[inline(always)]
+    pub fn fill(&mut self, pose: &mut [Block], groups: usize) {
+        if self.written[0].min(self.written[1]) >= groups {
+            return;
+        }
+        let (pose, still) = (PoseBlocksMut::new(pose), PoseBlocks::new(self.still));
+        let ([translations, scales], groups) = (self.written, groups.min(pose.rotations.len()));
+        for group in translations..groups {
+            pose.translations[group] = still.translations[group];
+        }
+        for group in scales..groups {
+            pose.scales[group] = if self.unscaled { [Block::ONE; 3] } else { still.scales[group] };
+        }
+        self.written = [translations.max(groups), scales.max(groups)];
+    }
+
+    #[inline(always)]
+    pub fn complete(mut self, pose: &mut [Block]) {
+        self.fill(pose, pose.len() / GROUP_BLOCKS);
+    }
+
+    /// Completes a pose, but for scales of 1 if they are `optional`. Says whether it left them out.
+    #[inline(always)]
+    pub fn complete_unless(mut self, optional: bool, pose: &mut [Block]) -> bool {
+        if self.unscaled && optional {
+            self.written[1] = usize::MAX;
+        }
+        self.complete(pose);
+        self.unscaled && optional
+    }
+}
+
+/// A pose in blocks to read.
+#[derive(Clone, Copy)]
+pub struct PoseBlocks<'a> {
+    pub rotations: &'a [[Block; 4]],
+    pub translations: &'a [[Block; 3]],
+    pub scales: &'a [[Block; 3]],
+}
+
+/// A pose in blocks to write.
+pub struct PoseBlocksMut<'a> {
+    pub rotations: &'a mut [[Block; 4]],
+    pub translations: &'a mut [[Block; 3]],
+    pub scales: &'a mut [[Block; 3]],
+}
+
+impl<'a> PoseBlocks<'a> {
+    #[inline(always)]
+    pub fn new(blocks: &'a [Block]) -> Self {
+        Self::of_groups(blocks, blocks.len() / GROUP_BLOCKS)
+    }
+
+    /// The pose that `blocks` starts with.
+    #[inline(always)]
+    pub fn of_groups(blocks: &'a [Block], groups: usize) -> Self {
+        let (rotations, vectors) = blocks.split_at(4 * groups);
+        let (translations, scales) = vectors.split_at(3 * groups);
+        Self {
+            rotations: &rotations.as_chunks().0[..groups],
+            translations: &translations.as_chunks().0[..groups],
+            scales: &scales[..3 * groups].as_chunks().0[..groups],
+        }
+    }
+
+    #[inline(always)]
+    pub fn groups(self) -> usize {
+        self.rotations.len()
+    }
+
+    #[inline(always)]
+    pub fn load<L: FloatLanes>(self, group: usize, lane: usize) -> Placement<L> {
+        Placement {
+            rotation: Block::load::<Quat, L>(&self.rotations[group], lane),
+            translation: Block::load::<Vec3, L>(&self.translations[group], lane),
+            scale: Block::load::<Vec3, L>(&self.scales[group], lane),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(self, joint: usize) -> Transform {
+        Transform::from_first(self.load::<f32>(joint / BLOCK, joint % BLOCK))
+    }
+
+    /// The first `joints` joints.
+    pub fn view(self, joints: usize) -> Result<Transforms<'a>> {
+        let all = Transforms {
+            rotations: View::of_blocks(self.rotations.flat()),
+            translations: View::of_blocks(self.translations.flat()),
+            scales: View::of_blocks(self.scales.flat()),
+        };
+        all.slice(0, joints)
+    }
+
+    /// Writes the first `joints` joints.
+    pub fn write_first(self, isa: Isa, out: &PosesMut<'_>, row: usize, joints: usize) {
+        poses::store(isa, out, (row, joints), self.rotations, [self.translations, self.scales]);
+    }
+}
+
+impl<'a> PoseBlocksMut<'a> {
+    #[inline(always)]
+    pub fn new(blocks: &'a mut [Block]) -> Self {
+        Self::of_groups(blocks, blocks.len() / GROUP_BLOCKS)
+    }
+
+    /// The pose that `blocks` starts with.
+    #[inline(always)]
+    pub fn of_groups(blocks: &'a mut [Block], groups: usize) -> Self {
+        let (rotations, vectors) = blocks.split_at_mut(4 * groups);
+        let (translations, scales) = vectors.split_at_mut(3 * groups);
+        Self {
+            rotations: &mut rotations.as_chunks_mut().0[..groups],
+            translations: &mut translations.as_chunks_mut().0[..groups],
+            scales: &mut scales[..3 * groups].as_chunks_mut().0[..groups],
+        }
+    }
+
+    #[inline(always)]
+    pub fn read(&self) -> PoseBlocks<'_> {
+        PoseBlocks {
+            rotations: self.rotations,
+            translations: self.translations,
+            scales: self.scales,
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<L: FloatLanes>(&mut self, group: usize, lane: usize, value: Placement<L>) {
+        Block::store::<Quat, L>(&mut self.rotations[group], lane, value.rotation);
+        Block::store::<Vec3, L>(&mut self.translations[group], lane, value.translation);
+        Block::store::<Vec3, L>(&mut self.scales[group], lane, value.scale);
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, joint: usize, value: Transform) {
+        self.store::<f32>(joint / BLOCK, joint % BLOCK, value.broadcast());
+    }
+
+    /// Takes its groups from the first of another pose.
+    #[inline]
+    pub fn copy_from(&mut self, other: PoseBlocks<'_>) {
+        for group in 0..self.rotations.len() {
+            self.rotations[group] = other.rotations[group];
+            self.translations[group] = other.translations[group];
+            self.scales[group] = other.scales[group];
+        }
+    }
+
+    pub fn read_from(&mut self, isa: Isa, from: &Poses<'_>, row: usize) {
+        poses::load(isa, from, row, self.rotations, [self.translations, self.scales]);
+    }
+}
+
+/// Where each channel is in `rows` poses in blocks, one after another.
+#[inline]
+pub(super) fn channel_rows(rows: usize, joints: usize) -> [BlockRows; 3] {
+    let (row_len, groups) = (block_count(joints), joints.div_ceil(BLOCK));
+    let of = |channel: Channel| BlockRows {
+        rows,
+        columns: joints,
+        row_len,
+        skip: channel.blocks(0, groups).start,
+    };
+    [of(Channel::Rotation), of(Channel::Translation), of(Channel::Scale)]
+}
+
+/// Poses in blocks, one after another, as views.
+pub fn poses_over(blocks: &mut [Block], joints: usize) -> PosesMut<'_> {
+    first_poses_over(blocks.len() / block_count(joints), blocks, joints)
+}
+
+/// The first `rows` poses in blocks, as views. It allows poses of no joints.
+pub(super) fn first_poses_over(rows: usize, blocks: &mut [Block], joints: usize) -> PosesMut<'_> {
+    let cells = Cell::from_mut(blocks).as_slice_of_cells();
+    let [rotations, translations, scales] = channel_rows(rows, joints);
+    PosesMut {
+        rotations: rotations.grid_mut(cells),
+        translations: translations.grid_mut(cells),
+        scales: Some(scales.grid_mut(cells)),
+    }
+}
+
+/// `q` at unit length. One that is already there keeps its bits.
+pub fn unit(q: Quat) -> Quat {
+    let lanes = q.broadcast::<f32>();
+    if (lanes.dot(lanes) - 1.0).abs() <= 3e-7 { q } else { Quat::from_first(lanes.normalize()) }
+}
+
+pub(super) fn is_finite(Transform { rotation, translation, scale }: Transform) -> bool {
+    rotation.all_finite() && translation.all_finite() && scale.all_finite()
+}
+
+/// A copy of a pose in blocks, with unit rotations. An error names a joint that is not finite.
+pub fn checked_copy(
+    joints: usize,
+    pose: &dyn Fn(usize) -> Option<Transform>,
+) -> Result<Vec<Block>> {
+    let mut blocks = try_filled(Block::ZERO, block_count(joints))?;
+    let mut copy = PoseBlocksMut::new(&mut blocks);
+    for joint in 0..joints.next_multiple_of(BLOCK) {
+        let value = if joint < joints { pose(joint) } else { Some(Transform::IDENTITY) };
+        let value =
+            value.filter(|&value| is_finite(value)).ok_or(ErrorKind::NonFinite.at(joint))?;
+        copy.set(joint, Transform { rotation: unit(value.rotation), ..value });
+    }
+    Ok(blocks)
+}

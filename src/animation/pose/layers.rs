@@ -1,0 +1,289 @@
+//! The arithmetic of layers: weighted means of poses, overrides and additions. Each lane is a joint.
+
+use super::blocks::is_finite;
+use super::{Channel, GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut};
+use crate::animation::kernel::Placement;
+use crate::animation::kernel::transform::add_offset;
+use crate::kernel::average::{self, Settings, Terms, add_aligned};
+use crate::kernel::{Quaternion, Vector};
+use crate::simd::{BLOCK, FloatLanes, Mask, cold_path, inlined, lane_starts};
+use crate::view::Block;
+use crate::{AverageMethod, Frame, Quat, Vec3};
+use core::ops::RangeInclusive;
+
+/// The most terms of the quickest mean.
+pub const FEW: usize = 4;
+
+/// A smaller sum of weights counts as none, since its reciprocal could overflow.
+pub const LEAST_WEIGHT: f32 = 1e-30;
+
+/// Weights whose sums and reciprocals are far from overflow.
+pub const ORDINARY: RangeInclusive<f32> = 1e-18..=1e18;
+
+/// A blend layer that has weight for the character at hand.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Term {
+    pub layer: u32,
+    pub weight: f32,
+}
+
+/// What the means of all characters share.
+pub struct Averaging<'a> {
+    /// The whole skeleton's. The poses that are averaged may have fewer groups.
+    pub rest: PoseBlocks<'a>,
+    pub settings: Settings,
+    pub rest_threshold: f32,
+    pub reference: Option<&'a [[Block; 4]]>,
+    /// For each layer, a block per group of joints: the mask of the character at hand.
+    pub masks: &'a mut [Block],
+}
+
+/// F-lerp of two to [`FEW`] terms without masks, whose weights sum to `total`. `partials` says
+/// where each of `poses` has its vectors. If they are `unscaled`, no scales are written.
+#[inline(always)]
+pub fn flerp<L: FloatLanes>(
+    (terms, total): (&[Term], f32),
+    (poses, partials): (&[Block], &[Partial<'_>; FEW]),
+    unscaled: bool,
+    out: &mut [Block],
+) {
+    let (len, inverse, count) = (out.len(), total.recip(), terms.len().max(2));
+    let (groups, out) = (len / GROUP_BLOCKS, PoseBlocksMut::new(out));
+    for (group, out) in out.rotations.iter_mut().enumerate() {
+        for lane in lane_starts::<L>(BLOCK) {
+            let term = inlined(
+                #[inline(always)]
+                |i: usize| {
+                    (
+                        Block::load::<Quat, L>(&poses[i * len + 4 * group..], lane),
+                        L::splat(terms[i].weight),
+                    )
+                },
+            );
+            let (first, weight) = term(0);
+            let mut sum = first.scaled(weight);
+            for index in 1..count.min(FEW) {
+                let (q, weight) = term(index);
+                sum = Quaternion::from_array(add_aligned(sum.to_array(), q, weight, sum));
+            }
+            Block::store::<Quat, L>(out, lane, sum);
+        }
+    }
+    let mut channels = [(Channel::Translation, out.translations), (Channel::Scale, out.scales)];
+    for (channel, means) in &mut channels[..if unscaled { 1 } else { 2 }] {
+        let first = Vectors::of(poses, &partials[0], *channel, groups);
+        for index in 1..count {
+            let term = Vectors::of(&poses[index * len..], &partials[index], *channel, groups);
+            let share = L::splat(terms[index].weight * inverse);
+            for (group, out) in means[..groups].iter_mut().enumerate() {
+                for lane in lane_starts::<L>(BLOCK) {
+                    let (first, term) = (first.load::<L>(group, lane), term.load(group, lane));
+                    let mean = if index == 1 { first } else { Block::load::<Vec3, L>(out, lane) };
+                    Block::store::<Vec3, L>(out, lane, add_offset(mean, term, first, share));
+                }
+            }
+        }
+    }
+    // In a loop of their own, the roots and divisions of several groups overlap.
+    for blocks in out.rotations {
+        for lane in lane_starts::<L>(BLOCK) {
+            let unit = Block::load::<Quat, L>(blocks, lane).normalize();
+            Block::store::<Quat, L>(blocks, lane, unit);
+        }
+    }
+}
+
+/// The translations or the scales of a partial pose.
+struct Vectors<'a> {
+    written: usize,
+    own: &'a [[Block; 3]],
+    still: &'a [[Block; 3]],
+}
+
+impl<'a> Vectors<'a> {
+    #[inline(always)]
+    fn of(pose: &'a [Block], partial: &Partial<'a>, channel: Channel, groups: usize) -> Self {
+        let (own, still) = (PoseBlocks::of_groups(pose, groups), PoseBlocks::new(partial.still));
+        let (written, own, still) = match channel {
+            Channel::Scale => (partial.written[1], own.scales, still.scales),
+            _ => (partial.written[0], own.translations, still.translations),
+        };
+        Self { written, own, still }
+    }
+
+    #[inline(always)]
+    fn load<L: FloatLanes>(&self, group: usize, lane: usize) -> Vector<L> {
+        let blocks = if group < self.written { &self.own[group] } else { &self.still[group] };
+        Block::load::<Vec3, L>(blocks, lane)
+    }
+}
+
+impl Averaging<'_> {
+    #[inline(always)]
+    pub fn mask(&self, layer: usize) -> &[Block] {
+        &self.masks[layer * self.rest.groups()..][..self.rest.groups()]
+    }
+
+    #[inline(always)]
+    pub fn mask_mut(&mut self, layer: usize) -> &mut [Block] {
+        &mut self.masks[layer * self.rest.groups()..][..self.rest.groups()]
+    }
+
+    /// By any method, of whole poses.
+    #[inline(always)]
+    pub fn average<L: FloatLanes>(&self, terms: &[Term], poses: &[Block], out: &mut [Block]) {
+        let (len, mut out, rest) = (out.len(), PoseBlocksMut::new(out), self.rest);
+        let (groups, free_weights) =
+            (len / GROUP_BLOCKS, self.settings.method == AverageMethod::Slime);
+        for group in 0..groups {
+            for lane in lane_starts::<L>(BLOCK) {
+                let stated = inlined(
+                    #[inline(always)]
+                    |term: Term| {
+                        L::load(&self.mask(term.layer as usize)[group].0[lane..]) * term.weight
+                    },
+                );
+                let mut largest = L::splat(self.rest_threshold);
+                for &term in terms {
+                    largest = largest.max(stated(term).abs());
+                }
+                let scale = if free_weights { L::one() } else { moderating_scale(largest) };
+                let weight = inlined(
+                    #[inline(always)]
+                    |term: Term| stated(term) * scale,
+                );
+                let (mut given, mut magnitude) = (L::zero(), L::zero());
+                for &term in terms {
+                    (given, magnitude) = (given + weight(term), magnitude + weight(term).abs());
+                }
+                // The rest pose is a last term, with the weight that is missing.
+                let missing = if free_weights {
+                    L::one() - given
+                } else {
+                    L::zero().max(scale * self.rest_threshold - given)
+                };
+                let term = inlined(
+                    #[inline(always)]
+                    |i: usize| match terms.get(i) {
+                        Some(&term) => (
+                            PoseBlocks::of_groups(&poses[i * len..], groups).load::<L>(group, lane),
+                            weight(term),
+                        ),
+                        None => (rest.load(group, lane), missing),
+                    },
+                );
+                let count = terms.len() + usize::from(free_weights || self.rest_threshold > 0.0);
+                let (mean, total) = mean_vectors(count, term);
+                // One term alone has not met its weight yet.
+                let taint = L::one().tainted_by(total);
+                let mean = Placement {
+                    translation: mean.translation * taint,
+                    scale: mean.scale * taint,
+                    ..mean
+                };
+                let rotation = inlined(
+                    #[inline(always)]
+                    |i: usize| {
+                        let (term, weight) = term(i);
+                        (term.rotation, weight)
+                    },
+                );
+                let mut set: Terms<_> =
+                    Terms { count: count - usize::from(free_weights), term: rotation };
+                let reference =
+                    Block::load::<Quat, L>(&self.reference.unwrap_or(rest.rotations)[group], lane);
+                let average = average::average(
+                    &mut set,
+                    self.settings,
+                    self.reference.is_some().then_some(reference),
+                );
+                let (mean, total) = (
+                    Placement { rotation: average.rotation, ..mean },
+                    if free_weights { magnitude } else { total },
+                );
+                out.store(group, lane, or_rest(mean, total, rest, group, lane));
+            }
+        }
+    }
+}
+
+/// A power of two that makes the largest of some weights ordinary, and so keeps their ratios.
+#[inline(always)]
+pub fn moderating_scale<L: FloatLanes>(largest: L) -> L {
+    const STEP: f32 = (1u128 << 90) as f32;
+    let scale = L::select(largest.lt(L::splat(*ORDINARY.start())), L::splat(STEP), L::one());
+    L::select(largest.gt(L::splat(*ORDINARY.end())), L::splat(1.0 / STEP), scale)
+}
+
+/// Puts the rest pose in place of each joint that is not finite and has no weight in the mask.
+#[inline(never)]
+pub fn forget_unweighted(mut pose: PoseBlocksMut<'_>, mask: &[Block], rest: PoseBlocks<'_>) {
+    for joint in 0..pose.rotations.len() * BLOCK {
+        if mask[joint / BLOCK].0[joint % BLOCK] == 0.0 && !is_finite(pose.read().get(joint)) {
+            pose.set(joint, rest.get(joint));
+        }
+    }
+}
+
+#[inline(always)]
+fn or_rest<L: FloatLanes>(
+    mean: Placement<L>,
+    weight: L,
+    rest: PoseBlocks<'_>,
+    group: usize,
+    lane: usize,
+) -> Placement<L> {
+    let unweighted = weight.tainted_by(weight).lt(L::splat(LEAST_WEIGHT));
+    if !unweighted.any() {
+        return mean;
+    }
+    cold_path();
+    Placement::select(unweighted, rest.load(group, lane), mean)
+}
+
+/// The mean translation and scale of at least one term, and the sum of the weights.
+#[inline(always)]
+fn mean_vectors<L: FloatLanes>(
+    count: usize,
+    term: impl Fn(usize) -> (Placement<L>, L),
+) -> (Placement<L>, L) {
+    let (first, mut total) = term(0);
+    for index in 1..count {
+        total = total + term(index).1;
+    }
+    let (mut mean, inverse) = (first, total.recip());
+    for index in 1..count {
+        let (term, weight) = term(index);
+        let share = weight * inverse;
+        mean.translation = add_offset(mean.translation, term.translation, first.translation, share);
+        mean.scale = add_offset(mean.scale, term.scale, first.scale, share);
+    }
+    (mean, total)
+}
+
+/// Adds a layer to `out` in the `additive` frame, or without one, overrides `out` with it.
+#[inline(always)]
+pub fn apply<L: FloatLanes>(
+    additive: Option<Frame>,
+    mut out: PoseBlocksMut<'_>,
+    pose: PoseBlocks<'_>,
+    mask: &[Block],
+    weight: f32,
+) {
+    for (group, mask) in mask[..pose.groups()].iter().enumerate() {
+        for lane in lane_starts::<L>(BLOCK) {
+            let weight = L::load(&mask.0[lane..]) * weight;
+            let idle = weight.eq(L::zero());
+            if idle.all() {
+                continue;
+            }
+            let (base, layer) = (out.read().load::<L>(group, lane), pose.load(group, lane));
+            let result = match additive {
+                Some(frame) => Placement::select(idle, base, base.plus(layer, weight, frame)),
+                None => base.towards(layer, weight),
+            };
+            out.store(group, lane, result);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Reads one joint of a few characters' poses at a time, for a walk down a skeleton.
+//!
+//! A call would make the walk spill its transform at every joint, so the usual layouts are read in
+//! line, by a walk that is compiled for them.
+
+use super::Characters;
+use super::strided::read_row;
+use crate::animation::kernel::Placement;
+use crate::animation::view::PosesMut;
+use crate::simd::{BLOCK, Shuffles, each};
+use crate::view::{FLOAT, Form};
+use crate::{Grid, Quat, Value, Vec3};
+use core::marker::PhantomData;
+
+/// The local transforms of the characters in the lanes.
+pub trait Joints {
+    fn get<L: Shuffles>(&self, joint: usize) -> Placement<L>;
+}
+
+/// Poses in any layout.
+pub struct AnyJoints<'a>(pub &'a PosesMut<'a>, pub Characters);
+
+impl Joints for AnyJoints<'_> {
+    #[inline(always)]
+    fn get<L: Shuffles>(&self, joint: usize) -> Placement<L> {
+        let Self(poses, rows) = self;
+        let mut local = Placement::rigid(
+            rows.load_joint::<Quat, L>(&poses.rotations.0, joint),
+            rows.load_joint::<Vec3, L>(&poses.translations.0, joint),
+        );
+        if let Some(scales) = &poses.scales {
+            local.scale = rows.load_joint::<Vec3, L>(&scales.0, joint);
+        }
+        local
+    }
+}
+
+/// Poses of floats whose components are in order, in records or in blocks. If `LONE`, only the
+/// first character is read, into every lane.
+pub struct UsualJoints<'a, const LONE: bool> {
+    rotations: Channel<Quat>,
+    translations: Channel<Vec3>,
+    scales: Option<Channel<Vec3>>,
+    last_joint: usize,
+    last_lane: usize,
+    memory: PhantomData<&'a PosesMut<'a>>,
+}
+
+impl<'a, const LONE: bool> UsualJoints<'a, LONE> {
+    #[inline(always)]
+    pub fn new(poses: &'a PosesMut<'a>, rows: Characters) -> Option<Self> {
+        let (rows, joints) = (rows.range(), poses.rotations.columns());
+        let (first, last_lane) = (rows.start, rows.len().checked_sub(1)?);
+        Some(Self {
+            rotations: Channel::new(&poses.rotations.0, first, rows.end, joints)?,
+            translations: Channel::new(&poses.translations.0, first, rows.end, joints)?,
+            scales: match &poses.scales {
+                Some(scales) => Some(Channel::new(&scales.0, first, rows.end, joints)?),
+                None => None,
+            },
+            last_joint: joints.checked_sub(1)?,
+            last_lane,
+            memory: PhantomData,
+        })
+    }
+}
+
+impl<const LONE: bool> Joints for UsualJoints<'_, LONE> {
+    #[inline(always)]
+    fn get<L: Shuffles>(&self, joint: usize) -> Placement<L> {
+        let (joint, last) = (joint.min(self.last_joint), self.last_lane);
+        // SAFETY: `new` found that each channel has this joint and these rows, and borrows them.
+        unsafe {
+            let mut local = Placement::rigid(
+                self.rotations.read::<L, LONE>(joint, last),
+                self.translations.read::<L, LONE>(joint, last),
+            );
+            if let Some(scales) = &self.scales {
+                local.scale = scales.read::<L, LONE>(joint, last);
+            }
+            local
+        }
+    }
+}
+
+/// Rows of a grid, from the one at `start`.
+struct Channel<T> {
+    start: *const u8,
+    stride: usize,
+    outer_stride: usize,
+    in_blocks: bool,
+    values: PhantomData<T>,
+}
+
+impl<T: Value> Channel<T> {
+    #[inline(always)]
+    fn new(grid: &Grid<'_, T>, first: usize, end: usize, joints: usize) -> Option<Self> {
+        let (layout, outer_stride) = (&grid.first_row.layout, grid.outer_stride);
+        let usual = matches!(layout.form, Form::Packed | Form::Records | Form::Blocks);
+        (usual && !layout.spacing.double && end <= grid.rows && joints <= layout.len).then_some(
+            Self {
+                start: grid.first_row.pointers[0].wrapping_add(first.wrapping_mul(outer_stride)),
+                stride: layout.spacing.stride,
+                outer_stride,
+                in_blocks: layout.form == Form::Blocks,
+                values: PhantomData,
+            },
+        )
+    }
+
+    /// # Safety
+    /// The joint is readable in rows 0 to `last`.
+    #[inline(always)]
+    unsafe fn read<L: Shuffles, const LONE: bool>(&self, joint: usize, last: usize) -> T::Lanes<L> {
+        let (offset, step) = if self.in_blocks {
+            (joint / BLOCK * self.stride + joint % BLOCK * FLOAT, BLOCK)
+        } else {
+            (joint * self.stride, 1)
+        };
+        let (first, mut components) = (self.start.wrapping_add(offset), T::repeat(L::zero()));
+        let element =
+            |lane: usize| first.wrapping_add(lane.min(last) * self.outer_stride).cast::<f32>();
+        // SAFETY: each read is of components of the joint, in one of those rows.
+        unsafe {
+            if LONE || L::WIDTH == 1 {
+                for c in 0..T::COUNT {
+                    components[c] = L::splat(element(0).add(c * step).read());
+                }
+            } else if self.in_blocks {
+                for c in 0..T::COUNT {
+                    components[c] =
+                        L::load(&each!(BLOCK, |lane| element(lane).add(c * BLOCK).read()));
+                }
+            } else {
+                let columns = L::from_rows(
+                    #[inline(always)]
+                    |lane| read_row::<T>(element(lane)),
+                );
+                for c in 0..T::COUNT {
+                    components[c] = columns[c];
+                }
+            }
+        }
+        T::assemble(components)
+    }
+}

@@ -1,0 +1,161 @@
+//! Moves a row of poses to and from blocks. Planar channels go in one call, since setting up a tile
+//! for each costs more than moving a whole skeleton.
+
+use crate::animation::view::{Poses, PosesMut};
+use crate::run::tile::{self, copy_few};
+use crate::simd::{BLOCK, Flat, Isa, Shuffles, dispatch_moves, each, inlined, lane_starts};
+use crate::view::Block;
+use crate::{Grid, Quat, Value, Vec3};
+use core::ptr::from_ref;
+
+/// Writes up to `count` joints to a row, if it exists.
+#[inline(always)]
+pub fn store(
+    isa: Isa,
+    to: &PosesMut<'_>,
+    (row, count): (usize, usize),
+    rotations: &[[Block; 4]],
+    [translations, scales]: [&[[Block; 3]]; 2],
+) {
+    let grids = (&to.rotations.0, &to.translations.0, to.scales.as_ref().map(|scales| &scales.0));
+    let Some(planar) = Planar::of(grids) else {
+        tile::store(isa, &to.rotations, (row, 0), count, rotations.flat());
+        tile::store(isa, &to.translations, (row, 0), count, translations.flat());
+        return tile::store(isa, &to.scales, (row, 0), count, scales.flat());
+    };
+    let vectors = [from_ref(translations).cast_mut(), from_ref(scales).cast_mut()];
+    // SAFETY: the grids are writable, and the blocks are only read.
+    unsafe { planar.transfer::<true>(isa, (row, count), from_ref(rotations).cast_mut(), vectors) }
+}
+
+/// Fills as many groups as the row has. The last is padded with its last joint.
+#[inline(always)]
+pub fn load(
+    isa: Isa,
+    from: &Poses<'_>,
+    row: usize,
+    rotations: &mut [[Block; 4]],
+    [translations, scales]: [&mut [[Block; 3]]; 2],
+) {
+    let planar_scales = Some(&from.scales).filter(|&scales| is_planar(scales));
+    if let Some(planar) = Planar::of((&from.rotations, &from.translations, planar_scales)) {
+        // SAFETY: the grids are only read, and the blocks are borrowed exclusively.
+        unsafe {
+            planar.transfer::<false>(isa, (row, usize::MAX), rotations, [translations, scales])
+        };
+        if planar_scales.is_some() {
+            return;
+        }
+    } else {
+        tile::load(isa, &from.rotations, (row, 0), usize::MAX, rotations.flat_mut());
+        tile::load(isa, &from.translations, (row, 0), usize::MAX, translations.flat_mut());
+    }
+    tile::load(isa, &from.scales, (row, 0), usize::MAX, scales.flat_mut());
+}
+
+type Channels<'a> = (&'a Grid<'a, Quat>, &'a Grid<'a, Vec3>, Option<&'a Grid<'a, Vec3>>);
+
+/// Channels that are all planar.
+#[derive(Clone, Copy)]
+struct Planar<'a>(Channels<'a>);
+
+#[inline(always)]
+fn is_planar<T: Value>(grid: &Grid<'_, T>) -> bool {
+    grid.first_row.layout.form.is_planar()
+}
+
+impl<'a> Planar<'a> {
+    #[inline(always)]
+    fn of(channels @ (rotations, translations, scales): Channels<'a>) -> Option<Self> {
+        (is_planar(rotations) && is_planar(translations) && scales.is_none_or(is_planar))
+            .then_some(Self(channels))
+    }
+
+    /// Moves towards the grids if `OUT`, and else towards the blocks.
+    ///
+    /// # Safety
+    /// What is moved to can be written, and the blocks can be read.
+    #[inline]
+    unsafe fn transfer<const OUT: bool>(
+        self,
+        isa: Isa,
+        part: (usize, usize),
+        rotations: *mut [[Block; 4]],
+        [translations, scales]: [*mut [[Block; 3]]; 2],
+    ) {
+        let Self(grids) = self;
+        // SAFETY: the grids are planar, and the contract is otherwise the same.
+        dispatch_moves!(isa, L => unsafe {
+            channel::<L, _, 4, OUT>(grids.0, part, rotations);
+            channel::<L, _, 3, OUT>(grids.1, part, translations);
+            if let Some(grid) = grids.2 {
+                channel::<L, _, 3, OUT>(grid, part, scales);
+            }
+        })
+    }
+}
+
+/// # Safety
+/// The grid is planar, what is moved to can be written, and the groups can be read.
+#[inline(always)]
+unsafe fn channel<L: Shuffles, T: Value, const N: usize, const OUT: bool>(
+    grid: &Grid<'_, T>,
+    (row, count): (usize, usize),
+    groups: *mut [[Block; N]],
+) {
+    const { assert!(N == T::COUNT) };
+    let (pointers, layout) = (grid.first_row.pointers, &grid.first_row.layout);
+    let count = if row < grid.rows { count.min(layout.len).min(groups.len() * BLOCK) } else { 0 };
+    let (start, step) = (row.wrapping_mul(grid.outer_stride), layout.spacing.group_step());
+    let places = inlined(
+        #[inline(always)]
+        |group: usize| {
+            let offset = start.wrapping_add(group.wrapping_mul(step));
+            let blocks = groups.cast::<Block>().wrapping_add(group * N);
+            (
+                each!(N, |c| pointers[c].wrapping_add(offset).cast::<f32>()),
+                each!(N, |c| blocks.wrapping_add(c).cast::<f32>()),
+            )
+        },
+    );
+    for group in 0..count / BLOCK {
+        let (memory, slots) = places(group);
+        let (from, to) = if OUT { (slots, memory) } else { (memory, slots) };
+        for c in 0..N {
+            for lane in lane_starts::<L>(BLOCK) {
+                // SAFETY: both sides have this whole group.
+                unsafe { L::read(from[c].add(lane)).write(to[c].add(lane)) };
+            }
+        }
+    }
+    if !count.is_multiple_of(BLOCK) {
+        let (memory, slots) = places(count / BLOCK);
+        // SAFETY: those are the last elements of the row, and their group.
+        unsafe { part_group::<L, N, OUT>(memory, slots, count % BLOCK) };
+    }
+}
+
+/// # Safety
+/// Each of `memory` has `count` floats, from one to seven, and each of `slots` a block.
+#[inline(always)]
+unsafe fn part_group<L: Shuffles, const N: usize, const OUT: bool>(
+    memory: [*mut f32; N],
+    slots: [*mut f32; N],
+    count: usize,
+) {
+    if OUT {
+        // SAFETY: both sides have that many.
+        return unsafe { copy_few(each!(N, |c| slots[c].cast_const()), memory, count) };
+    }
+    for lane in lane_starts::<L>(BLOCK) {
+        // Lanes that are all padding repeat the last element.
+        let first = lane.min(count - 1);
+        for c in 0..N {
+            // SAFETY: no float beyond the count is read, and the block has these lanes.
+            unsafe {
+                L::read_part(memory[c].add(first), (count - first).min(L::WIDTH))
+                    .write(slots[c].add(lane));
+            }
+        }
+    }
+}

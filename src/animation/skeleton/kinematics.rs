@@ -1,0 +1,310 @@
+//! Forward kinematics as transforms, and back. Each lane is a character.
+
+use super::{Link, Skeleton};
+use crate::animation::kernel::Placement;
+use crate::animation::pose::{self, PoseBlocks, PoseBlocksMut, PoseWriter, Scratch};
+use crate::animation::run::transpose_blocks;
+use crate::animation::view::{Origin, Poses, PosesMut};
+use crate::kernel::interpolate::kept_unit;
+use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch, lane_starts};
+use crate::types::Transform;
+use crate::view::threads::shareable_options;
+use crate::view::{Block, Components, Transforms};
+use crate::{ErrorKind, Kernels, Result, Vec3};
+
+/// Where the characters are, and which joints are wanted.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct KinematicsOptions<'a> {
+    /// A transform per character above its root joints, which makes model space world space. Its
+    /// translation is added last, and in `f64` if it or the output is.
+    pub roots: Option<Transforms<'a>>,
+    /// Writes only this joint and its descendants, with the values that all joints would get.
+    pub subtree: Option<usize>,
+}
+
+shareable_options!(KinematicsOptions { plain: [subtree], views: [roots], nested: [] });
+
+impl<'a> KinematicsOptions<'a> {
+    /// These options with [`roots`](Self::roots).
+    #[must_use]
+    pub fn with_roots(self, roots: impl Into<Transforms<'a>>) -> Self {
+        Self { roots: Some(roots.into()), ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn check(&self, characters: usize, joints: usize) -> Result<()> {
+        self.roots.as_ref().map_or(Ok(()), |roots| roots.expect_len(characters))?;
+        ErrorKind::IndexOutOfRange.unless(self.subtree.is_none_or(|top| top < joints))
+    }
+}
+
+/// The joints that a call works on, and the transforms above them.
+#[derive(Clone, Copy)]
+pub struct Traversal<'a> {
+    pub joints: usize,
+    /// Parents first. For a subtree its ancestors come first, and then it.
+    pub links: &'a [Link],
+    /// For a subtree, the links that are written.
+    pub subtree: Option<&'a [Link]>,
+    pub(super) roots: Option<&'a Transforms<'a>>,
+}
+
+impl<'a> Traversal<'a> {
+    /// For options that have been checked.
+    #[inline(always)]
+    pub fn new(
+        skeleton: &'a Skeleton,
+        options: &'a KinematicsOptions<'a>,
+        scratch: &mut Scratch<'a>,
+    ) -> Result<Self> {
+        let (joints, roots) = (skeleton.joint_count(), options.roots.as_ref());
+        let Some(top) = options.subtree else {
+            return Ok(Self { joints, links: skeleton.links(), subtree: None, roots });
+        };
+        let (links, mut len) = (scratch.take::<Link>(joints)?, 0);
+        for &link in skeleton.links() {
+            let joint = usize::from(link.joint);
+            if skeleton.is_within(joint, top) || skeleton.is_within(top, joint) {
+                (links[len], len) = (link, len + 1);
+            }
+        }
+        let links = &links[..len];
+        Ok(Self { joints, links, subtree: links.get(skeleton.path_to(top).count() - 1..), roots })
+    }
+
+    /// A character's root transform, with its translation kept apart.
+    #[inline(always)]
+    pub fn root(&self, character: usize) -> Option<(Transform, Origin)> {
+        let roots = self.roots?;
+        let root = Transform { translation: Vec3::ZERO, ..roots.get(character)? };
+        Some((root, Origin::of(roots.translations, character)))
+    }
+
+    fn origin(&self, character: usize) -> Origin {
+        self.roots.map_or(Origin::default(), |roots| Origin::of(roots.translations, character))
+    }
+
+    /// Changes the space of `count` characters from `first`, which start a chunk of eight poses in
+    /// blocks. Model space here leaves out the origin.
+    fn convert(&self, isa: Isa, chunk: &mut [Block], first: usize, count: usize, to_model: bool) {
+        let (len, mut roots) = (pose::block_count(self.joints), [Block::ZERO; pose::GROUP_BLOCKS]);
+        for lane in 0..count {
+            let root = self.root(first + lane).map_or(Transform::IDENTITY, |(root, _)| root);
+            PoseBlocksMut::new(&mut roots).set(lane, root);
+        }
+        if count == 1 {
+            let root = PoseBlocks::new(&roots).get(0);
+            return dispatch!(isa, L => convert_one::<L>(self.links, &mut chunk[..len], root, to_model));
+        }
+        // Stale lanes could hold subnormals, which are slow.
+        (count..BLOCK).for_each(|spare| chunk.copy_within(..len, spare * len));
+        dispatch!(isa, L => convert_chunk::<L>(self.links, chunk, &roots, count, to_model));
+    }
+
+    /// Writes the wanted joints of a pose in blocks that are among the first `joints`, moved by `origin`.
+    fn write(
+        &self,
+        isa: Isa,
+        (out, row, joints): (&PosesMut<'_>, usize, usize),
+        pose: &mut [Block],
+        origin: Origin,
+    ) -> Result<()> {
+        let narrow = origin.narrow().filter(|_| !out.translations.0.is_double());
+        if let (None, Some(shift)) = (self.subtree, narrow) {
+            shift_translations(pose, shift.to_array());
+            PoseWriter::new(out).write(isa, pose, row, joints);
+            return Ok(());
+        }
+        let (pose, out) = (PoseBlocks::new(pose), out.row(row)?);
+        for link in self
+            .subtree
+            .unwrap_or(self.links)
+            .iter()
+            .filter(|link| usize::from(link.joint) < joints)
+        {
+            let (joint, value) = (usize::from(link.joint), pose.get(link.joint.into()));
+            out.rotations.set(joint, value.rotation)?;
+            out.translations.set_f64(joint, origin.plus(value.translation))?;
+            out.scales.map_or(Ok(()), |scales| scales.set(joint, value.scale))?;
+        }
+        Ok(())
+    }
+
+    /// Turns a chunk of local poses into model space, and writes them to rows from `first`. For
+    /// each, `joints` says how many to write.
+    pub fn write_model(
+        &self,
+        isa: Isa,
+        out: &PosesMut<'_>,
+        chunk: &mut [Block],
+        first: usize,
+        joints: &[usize],
+    ) -> Result<()> {
+        self.convert(isa, chunk, first, joints.len(), true);
+        let len = pose::block_count(self.joints);
+        for (slot, &joints) in joints.iter().enumerate() {
+            let (pose, character) = (&mut chunk[slot * len..][..len], first + slot);
+            self.write(isa, (out, character, joints), pose, self.origin(character))?;
+        }
+        Ok(())
+    }
+
+    /// From a pose that was read from this row, before anything is narrowed.
+    fn subtract_origin(&self, model: &Poses<'_>, row: usize, pose: &mut [Block]) -> Result<()> {
+        let (model, origin) = (model.row(row)?, self.origin(row));
+        if let Some(shift) = origin.narrow().filter(|_| !model.translations.is_double()) {
+            shift_translations(pose, shift.to_array().map(|x| -x));
+            return Ok(());
+        }
+        let pose = PoseBlocksMut::new(pose);
+        for joint in 0..self.joints {
+            let offset = Origin::of(model.translations, joint).less(origin).broadcast::<f32>();
+            Block::store::<Vec3, f32>(&mut pose.translations[joint / BLOCK], joint % BLOCK, offset);
+        }
+        Ok(())
+    }
+}
+
+fn shift_translations(pose: &mut [Block], shift: [f32; 3]) {
+    for group in PoseBlocksMut::new(pose).translations {
+        for axis in 0..3 {
+            group[axis].0.iter_mut().for_each(|x| *x += shift[axis]);
+        }
+    }
+}
+
+/// Going to model space takes parents first, and coming back takes them last.
+#[inline(always)]
+fn nth_link(links: &[Link], step: usize, to_model: bool) -> (usize, Option<usize>) {
+    let link = links[if to_model { step } else { links.len() - 1 - step }];
+    (link.joint.into(), usize::from(link.parent_slot).checked_sub(1))
+}
+
+#[inline(always)]
+fn converted<L: FloatLanes>(
+    parent: Placement<L>,
+    own: Placement<L>,
+    to_model: bool,
+) -> Placement<L> {
+    if to_model {
+        return parent.compose(own);
+    }
+    // Each trip there and back would multiply a joint's length by the square of its parent's.
+    let child = parent.child_giving(own);
+    Placement { rotation: kept_unit(child.rotation), ..child }
+}
+
+#[inline(always)]
+fn convert_chunk<L: Shuffles>(
+    links: &[Link],
+    chunk: &mut [Block],
+    roots: &[Block],
+    count: usize,
+    to_model: bool,
+) {
+    let (len, groups) = (chunk.len() / BLOCK, chunk.len() / BLOCK / pose::GROUP_BLOCKS);
+    transpose_blocks::<L>(chunk);
+    for lane in lane_starts::<L>(count) {
+        for step in 0..links.len() {
+            let (joint, parent) = nth_link(links, step, to_model);
+            let (above, group) = match parent {
+                Some(parent) => {
+                    (PoseBlocks::of_groups(&chunk[parent % BLOCK * len..], groups), parent / BLOCK)
+                }
+                None => (PoseBlocks::new(roots), 0),
+            };
+            let parent = above.load::<L>(group, lane);
+            let mut own = PoseBlocksMut::of_groups(&mut chunk[joint % BLOCK * len..], groups);
+            let value = converted(parent, own.read().load(joint / BLOCK, lane), to_model);
+            own.store(joint / BLOCK, lane, value);
+        }
+    }
+    transpose_blocks::<L>(chunk);
+}
+
+/// Every lane repeats the one character, which needs no transposing and gives the same bits.
+#[inline(always)]
+fn convert_one<L: FloatLanes>(links: &[Link], pose: &mut [Block], root: Transform, to_model: bool) {
+    let mut pose = PoseBlocksMut::new(pose);
+    for step in 0..links.len() {
+        let (joint, parent) = nth_link(links, step, to_model);
+        let parent = match parent {
+            Some(parent) => pose.read().get(parent),
+            None => root,
+        };
+        let value =
+            converted::<L>(parent.broadcast(), pose.read().get(joint).broadcast(), to_model);
+        pose.set(joint, Transform::from_first(value));
+    }
+}
+
+impl Kernels {
+    /// Forward kinematics to transforms in model space. It may work in place. `scratch` needs
+    /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    ///
+    /// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
+    /// children as a matrix would, but stretches them along their own axes. Mirrors are exact.
+    pub fn local_to_model(
+        self,
+        out: PosesMut<'_>,
+        skeleton: &Skeleton,
+        local: Poses<'_>,
+        options: &KinematicsOptions<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        change_space(self.isa, &out, skeleton, &local, options, scratch, true)
+    }
+
+    /// The inverse of [`local_to_model`](Self::local_to_model), with the same options. It may
+    /// work in place. Below a scale of 0, that axis of translation and scale comes back as 0.
+    pub fn model_to_local(
+        self,
+        out: PosesMut<'_>,
+        skeleton: &Skeleton,
+        model: Poses<'_>,
+        options: &KinematicsOptions<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        change_space(self.isa, &out, skeleton, &model, options, scratch, false)
+    }
+}
+
+fn change_space(
+    isa: Isa,
+    out: &PosesMut<'_>,
+    skeleton: &Skeleton,
+    poses: &Poses<'_>,
+    options: &KinematicsOptions<'_>,
+    scratch: &mut [u8],
+    to_model: bool,
+) -> Result<()> {
+    let (joints, len) = (skeleton.joint_count(), pose::block_count(skeleton.joint_count()));
+    let (mut scratch, characters) = (Scratch::new(scratch, joints, 0)?, out.checked_rows(joints)?);
+    poses.expect_shape(characters, joints)?;
+    options.check(characters, joints)?;
+    let traversal = Traversal::new(skeleton, options, &mut scratch)?;
+    if poses.translations.is_double() && out.translations.0.is_double() {
+        let rig = (skeleton, &traversal, options);
+        return super::precise::change_space(rig, out, poses, &mut scratch, to_model);
+    }
+    let chunk = scratch.take::<Block>(BLOCK * len)?;
+    for first in (0..characters).step_by(BLOCK) {
+        let rows = first..characters.min(first + BLOCK);
+        for (character, pose) in rows.clone().zip(chunk.chunks_exact_mut(len)) {
+            PoseBlocksMut::new(pose).read_from(isa, poses, character);
+            if !to_model {
+                traversal.subtract_origin(poses, character, pose)?;
+            }
+        }
+        if to_model {
+            traversal.write_model(isa, out, chunk, first, &[joints; BLOCK][..rows.len()])?;
+            continue;
+        }
+        traversal.convert(isa, chunk, first, rows.len(), false);
+        for (character, pose) in rows.zip(chunk.chunks_exact_mut(len)) {
+            traversal.write(isa, (out, character, joints), pose, Origin::default())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,349 @@
+//! Poses and root motion, with left and right exchanged.
+
+mod partners;
+
+use super::Skeleton;
+use super::reference::{Reference, Sources, Targets, mapped, matrix_of, open};
+use crate::animation::kernel::transform::mirrored;
+use crate::animation::run::picks::Pick;
+use crate::animation::view::{Indices, Poses, PosesMut};
+use crate::kernel::matrix::{identity, times, to_matrix};
+use crate::kernel::{Quaternion, Vector};
+use crate::run::elements;
+use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch, each, lane_starts};
+use crate::types::try_collect;
+use crate::view::{Components, Group, Transforms, TransformsMut};
+use crate::{ErrorKind, Frame, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};
+use core::fmt;
+use partners::one_sided_joints;
+
+/// The orders of three axes. The first four undo themselves, and the last two each other.
+const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [1, 0, 2], [2, 1, 0], [0, 2, 1], [1, 2, 0], [2, 0, 1]];
+
+/// What makes eight joints from their partners.
+#[derive(Clone, Copy)]
+struct Maps {
+    partners: Pick,
+    rotations: Group<Mat4>,
+    translations: Group<Mat3x4>,
+    scales: Group<Mat3>,
+}
+
+/// How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
+/// immutable, so threads can share it.
+#[derive(Clone)]
+pub struct Mirror {
+    joints: usize,
+    normal: Vec3,
+    poses: Vec<Maps>,
+    /// For the differences of additive layers, in each frame.
+    body_differences: Vec<Maps>,
+    world_differences: Vec<Maps>,
+}
+
+#[inline(always)]
+fn reflected<L: FloatLanes>(v: Vector<L>, normal: Vector<L>) -> Vector<L> {
+    normal.mul_add(v.dot(normal) * -2.0, v)
+}
+
+#[inline(always)]
+fn reflected_turn<L: FloatLanes>(q: Quaternion<L>, normal: Vector<L>) -> Quaternion<L> {
+    Quaternion::new(-reflected(q.v, normal), q.w)
+}
+
+impl Mirror {
+    /// Builds a mirror in the plane through the origin of model space that is square to `normal`.
+    /// `partners` has the opposite of each joint. A joint that has none, because it is in the middle
+    /// or is on one side only, is its own partner. `reference` is a local pose that is symmetric
+    /// about the plane, which is usually `skeleton.rest()`.
+    ///
+    /// A joint without a partner below one that has a partner, such as a sword in one hand, stays on
+    /// its side and keeps its local transform. So do its descendants.
+    ///
+    /// An error names a joint whose partner is out of range, or whose reference is not finite or has
+    /// a scale of 0. [`NotSymmetric`](ErrorKind::NotSymmetric) names one of two partners that do
+    /// not name each other, whose parents are not partners, or that lie further from each other's
+    /// image than a tenth of the skeleton's reach. It also names one of two joints that mirror each
+    /// other but were given no partners.
+    pub fn new<'a>(
+        skeleton: &Skeleton,
+        reference: impl Into<Transforms<'a>>,
+        partners: impl Into<Indices<'a>>,
+        normal: Vec3,
+    ) -> Result<Self> {
+        Self::build(&Reference::new(skeleton, reference.into())?, partners.into(), normal)
+    }
+
+    fn build(reference: &Reference<'_>, partners: Indices<'_>, normal: Vec3) -> Result<Self> {
+        ErrorKind::InvalidOption.unless(normal.all_finite() && normal != Vec3::ZERO)?;
+        let normal = Vector::from_array(normal.broadcast::<f32>().rescale().unit());
+        let joints = reference.model.len();
+        partners.expect_len(joints).map_err(crate::Error::of_joints)?;
+        let is_one_sided = one_sided_joints(reference, &partners, normal)?;
+        let map_of = |joint: usize| match is_one_sided[joint] {
+            true => JointMap::unchanged(),
+            false => JointMap::new(reference, [joint, partners.get(joint)], normal),
+        };
+        let maps = try_collect((0..joints).map(map_of))?;
+        let grouped = |change: &dyn Fn(JointMap) -> JointMap| {
+            try_collect((0..joints.div_ceil(BLOCK)).map(|group| {
+                let own = each!(BLOCK, |lane| (group * BLOCK + lane).min(joints - 1));
+                Maps::new(
+                    own.map(|joint| partners.get(joint)),
+                    own.map(|joint| change(maps[joint])),
+                )
+            }))
+        };
+        Ok(Self {
+            joints,
+            normal: Vec3::from_first(normal),
+            poses: grouped(&|map| map)?,
+            body_differences: grouped(&|map| map.of_differences(Frame::Body))?,
+            world_differences: grouped(&|map| map.of_differences(Frame::World))?,
+        })
+    }
+
+    /// The number of joints.
+    pub fn joint_count(&self) -> usize {
+        self.joints
+    }
+
+    /// Poses and differences go through the same loop, each with their own maps.
+    fn map_rows(
+        &self,
+        isa: Isa,
+        groups: &[Maps],
+        out: &PosesMut<'_>,
+        poses: &Poses<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        let (out, poses) = &mut open(isa, (out, self.joints), (poses, self.joints), scratch)?;
+        dispatch!(isa, L => self.apply::<L>(isa, groups, out, poses));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn apply<L: Shuffles>(
+        &self,
+        isa: Isa,
+        groups: &[Maps],
+        out: &mut Targets<'_>,
+        poses: &mut Sources<'_>,
+    ) {
+        let mut row = 0;
+        while let count @ 1.. = out.chunk_at(row) {
+            let (rotations, translations, scales) = (
+                poses.rotations.rows_from(isa, row),
+                poses.translations.rows_from(isa, row),
+                poses.scales.rows_from(isa, row),
+            );
+            let (to_rotations, to_translations, to_scales) = (
+                out.rotations.rows_from(row),
+                out.translations.rows_from(row),
+                out.scales.rows_from(row),
+            );
+            for first in lane_starts::<L>(self.joints) {
+                let (maps, lane) = (&groups[first / BLOCK], first % BLOCK);
+                let partners = &maps.partners;
+                to_rotations.fill::<L>(
+                    count,
+                    first,
+                    #[inline(always)]
+                    |row| {
+                        mapped(maps.rotations.get(lane), rotations.pick::<L>(row, partners, lane))
+                    },
+                );
+                to_translations.fill::<L>(
+                    count,
+                    first,
+                    #[inline(always)]
+                    |row| {
+                        let translation = translations.pick::<L>(row, partners, lane);
+                        let [x, y, z, offset] = maps.translations.get::<L>(lane);
+                        times([x, y, z], translation) + offset
+                    },
+                );
+                to_scales.fill::<L>(
+                    count,
+                    first,
+                    #[inline(always)]
+                    |row| times(maps.scales.get(lane), scales.pick::<L>(row, partners, lane)),
+                );
+            }
+            out.finish(isa, row);
+            row += count;
+        }
+    }
+}
+
+impl Maps {
+    fn new(partners: [usize; BLOCK], joints: [JointMap; BLOCK]) -> Self {
+        let mut maps = Self {
+            partners: Pick::new(partners.map(|partner| partner as u16)),
+            rotations: Group::default(),
+            translations: Group::default(),
+            scales: Group::default(),
+        };
+        for (lane, joint) in joints.into_iter().enumerate() {
+            maps.rotations.set::<f32>(lane, joint.rotation);
+            maps.translations.set::<f32>(lane, joint.translation);
+            let mut scale = [Vector::zero(); 3];
+            for (axis, from) in joint.scale_axes.into_iter().enumerate() {
+                scale[from] = identity()[axis] * joint.scale_ratios[axis];
+            }
+            maps.scales.set::<f32>(lane, scale);
+        }
+        maps
+    }
+}
+
+/// What makes one joint's local transform from its partner's.
+#[derive(Clone, Copy)]
+struct JointMap {
+    rotation: [[f32; 4]; 4],
+    /// A matrix, and then an offset.
+    translation: [Vector<f32>; 4],
+    /// For each axis, the partner's axis whose scale it takes, and what that is multiplied by.
+    scale_axes: [usize; 3],
+    scale_ratios: [f32; 3],
+}
+
+impl JointMap {
+    fn unchanged() -> Self {
+        let [x, y, z] = identity();
+        Self {
+            rotation: matrix_of(|q| q),
+            translation: [x, y, z, Vector::zero()],
+            scale_axes: ORDERS[0],
+            scale_ratios: [1.0; 3],
+        }
+    }
+
+    fn new(reference: &Reference<'_>, [joint, partner]: [usize; 2], normal: Vector<f32>) -> Self {
+        let (above, given) = (reference.parent(partner), reference.local(partner));
+        let rotation = |local| {
+            let model = above.rotation * mirrored(local, above.scale);
+            let change = model.mul_conjugate(reference.model[partner].rotation);
+            reference.turned(joint, reflected_turn(change, normal))
+        };
+        let mut translation =
+            reference.moved(joint, given.translation, |v| reflected(above.offset_of(v), normal));
+        // A root is a place in the world, not the end of a bone whose length must be kept.
+        if reference.skeleton.parent(joint).is_none() {
+            translation[3] = Vector::zero();
+        }
+        let [own, other] = [reference.local(joint), given].map(|local| local.scale.to_array());
+        let scale_axes = axis_order(reference, [joint, partner], normal);
+        let scale_ratios = each!(3, |axis| own[axis] / other[scale_axes[axis]]);
+        Self { rotation: matrix_of(rotation), translation, scale_axes, scale_ratios }
+    }
+
+    /// The map of what an additive layer adds to a pose.
+    ///
+    /// A rotation q becomes a·q·b, for two fixed rotations a and b. So q·d becomes (a·q·b)·(b⁻¹·d·b),
+    /// and d·q becomes (a·d·a⁻¹)·(a·q·b), whatever q is. In each case the new difference is the image
+    /// of d with the image of the identity, a·b, taken off one side. Translations add and scales
+    /// multiply, so the offset and the ratios drop out.
+    fn of_differences(self, frame: Frame) -> Self {
+        let of_identity = mapped(self.rotation, Quaternion::identity());
+        let rotation = matrix_of(|difference| {
+            let image = mapped(self.rotation, Quaternion::new(difference.v, 0.0));
+            let axis = match frame {
+                Frame::Body => of_identity.conjugate_mul(image),
+                Frame::World => image.mul_conjugate(of_identity),
+            };
+            // Only the axis changes, so no turn stays exactly no turn.
+            Quaternion::new(axis.v, difference.w)
+        });
+        let [x, y, z, _] = self.translation;
+        Self { rotation, translation: [x, y, z, Vector::zero()], scale_ratios: [1.0; 3], ..self }
+    }
+}
+
+/// For each axis of a joint, the axis of its partner whose image is nearest.
+fn axis_order(
+    reference: &Reference<'_>,
+    [joint, partner]: [usize; 2],
+    normal: Vector<f32>,
+) -> [usize; 3] {
+    // Both of a pair make the same choice, so that each undoes the other.
+    let [low, high] =
+        [joint.min(partner), joint.max(partner)].map(|j| to_matrix(reference.model[j].rotation));
+    let fit = |order: &[usize; 3]| {
+        (0..3).map(|c| low[c].dot(reflected(high[order[c]], normal)).abs()).sum::<f32>()
+    };
+    let choices = 1..if joint == partner { 4 } else { 6 };
+    let best = choices
+        .fold(0, |best, next| if fit(&ORDERS[next]) > fit(&ORDERS[best]) { next } else { best });
+    ORDERS[if joint > partner && best >= 4 { best ^ 1 } else { best }]
+}
+
+impl fmt::Debug for Mirror {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut summary = f.debug_struct("Mirror");
+        summary.field("joints", &self.joints).field("normal", &self.normal).finish_non_exhaustive()
+    }
+}
+
+impl Kernels {
+    /// The mirror images of local poses. Each joint moves from its reference as the image of its
+    /// partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It
+    /// may work in place. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)`
+    /// bytes. The differences of an additive layer are not poses, and go to
+    /// [`mirror_additive`](Self::mirror_additive).
+    pub fn mirror_poses(
+        self,
+        out: PosesMut<'_>,
+        mirror: &Mirror,
+        poses: Poses<'_>,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        mirror.map_rows(self.isa, &mirror.poses, &out, &poses, scratch)
+    }
+
+    /// The mirror images of the differences that an [additive layer](crate::crowd::LayerMode::Additive)
+    /// adds in `frame`, such as those of [`make_additive`](Self::make_additive). Adding them to the
+    /// image of any pose gives the image of that pose with `differences` added, at any weight. It may
+    /// work in place. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    pub fn mirror_additive(
+        self,
+        out: PosesMut<'_>,
+        mirror: &Mirror,
+        differences: Poses<'_>,
+        frame: Frame,
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        let groups = match frame {
+            Frame::Body => &mirror.body_differences,
+            Frame::World => &mirror.world_differences,
+        };
+        mirror.map_rows(self.isa, groups, &out, &differences, scratch)
+    }
+
+    /// The steps of [`root_motion`](Self::root_motion) that go with mirrored poses. Scales are
+    /// copied. It may work in place.
+    pub fn mirror_root_motion<'a>(
+        self,
+        out: impl Into<TransformsMut<'a>>,
+        mirror: &Mirror,
+        steps: impl Into<Transforms<'a>>,
+    ) -> Result<()> {
+        mirror_root_motion(self, out.into(), mirror.normal, steps.into())
+    }
+}
+
+fn mirror_root_motion(
+    kernels: Kernels,
+    out: TransformsMut<'_>,
+    normal: Vec3,
+    steps: Transforms<'_>,
+) -> Result<()> {
+    steps.expect_len(out.checked_len()?)?;
+    let (turns, moves, q, v) =
+        (out.rotations, out.translations, steps.rotations, steps.translations);
+    elements!(kernels.isa, (turns: Quat, moves: Vec3) = (q: Quat, v: Vec3; normal: Vec3) => {
+        let normal = normal.broadcast::<L>();
+        (reflected_turn(q, normal), reflected(v, normal))
+    })?;
+    out.scales.map_or(Ok(()), |scales| kernels.copy(scales, steps.scales))
+}

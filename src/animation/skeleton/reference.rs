@@ -1,0 +1,184 @@
+//! What mirroring and retargeting share: a pose that motion is measured from, and the linear maps
+//! that carry one joint's motion to another.
+
+use super::Skeleton;
+use crate::animation::kernel::Placement;
+use crate::animation::kernel::transform::mirrored;
+use crate::animation::pose::{PoseBlocks, PoseBlocksMut, Scratch, block_count, checked_copy};
+use crate::animation::run::rows::{CHUNK, Reader, Writer};
+use crate::animation::view::{Poses, PosesMut};
+use crate::kernel::matrix::{identity, times};
+use crate::kernel::{Quaternion, Vector};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, each};
+use crate::types::try_filled;
+use crate::view::{Block, Components, Transforms};
+use crate::{ErrorKind, Quat, Result, Vec3};
+
+/// A pose in the space of each parent, and in model space.
+pub struct Reference<'a> {
+    pub skeleton: &'a Skeleton,
+    pub blocks: Vec<Block>,
+    pub model: Vec<Placement<f32>>,
+}
+
+impl<'a> Reference<'a> {
+    /// An error names a joint that is not finite, or whose scale is 0.
+    pub fn new(skeleton: &'a Skeleton, pose: Transforms<'_>) -> Result<Self> {
+        let joints = skeleton.joint_count();
+        pose.expect_len(joints).map_err(crate::Error::of_joints)?;
+        let blocks = checked_copy(joints, &|joint| pose.get(joint))?;
+        let mut reference =
+            Self { skeleton, blocks, model: try_filled(Placement::identity(), joints)? };
+        for joint in 0..joints {
+            reference.place(joint);
+            let model = reference.model[joint];
+            if !Vec3::from_first(model.translation).all_finite()
+                || !Vec3::from_first(model.scale).all_finite()
+            {
+                return Err(ErrorKind::NonFinite.at(joint));
+            }
+            if !model.scale.to_array().iter().all(|scale| scale.is_normal()) {
+                return Err(ErrorKind::NotPositive.at(joint));
+            }
+        }
+        Ok(reference)
+    }
+
+    /// Turns a joint in model space. Its descendants are then out of date.
+    pub fn swing(&mut self, joint: usize, change: Quaternion<f32>) {
+        let local =
+            Placement { rotation: self.turned(joint, change).normalize(), ..self.local(joint) };
+        PoseBlocksMut::new(&mut self.blocks).store(joint / BLOCK, joint % BLOCK, local);
+        self.place(joint);
+    }
+
+    /// Moves a joint and its descendants in model space.
+    pub fn shift(&mut self, joint: usize, by: Vector<f32>) {
+        let moved =
+            Placement { translation: self.model[joint].translation + by, ..self.model[joint] };
+        let translation = self.parent(joint).child_giving(moved).translation;
+        let local = Placement { translation, ..self.local(joint) };
+        PoseBlocksMut::new(&mut self.blocks).store(joint / BLOCK, joint % BLOCK, local);
+        (joint..self.model.len()).for_each(|joint| self.place(joint));
+    }
+
+    /// Brings a joint to where its parent now is.
+    pub fn place(&mut self, joint: usize) {
+        let model = self.parent(joint).compose(self.local(joint));
+        self.model[joint] = Placement { rotation: model.rotation.normalize(), ..model };
+    }
+
+    pub fn local(&self, joint: usize) -> Placement<f32> {
+        PoseBlocks::new(&self.blocks).load(joint / BLOCK, joint % BLOCK)
+    }
+
+    /// In model space, which for a root is the identity.
+    pub fn parent(&self, joint: usize) -> Placement<f32> {
+        self.skeleton.parent(joint).map_or(Placement::identity(), |parent| self.model[parent])
+    }
+
+    /// The local rotation of a joint that has made the turn `change` in model space, on top of its
+    /// parent's. It is linear in `change`.
+    pub fn turned(&self, joint: usize, change: Quaternion<f32>) -> Quaternion<f32> {
+        let parent = self.parent(joint);
+        mirrored(parent.rotation.conjugate_mul(change) * self.model[joint].rotation, parent.scale)
+    }
+
+    /// The matrix and the offset that give a joint its own translation at `start`, and move it as
+    /// `in_model` moves the way from there.
+    pub fn moved(
+        &self,
+        joint: usize,
+        start: Vector<f32>,
+        in_model: impl Fn(Vector<f32>) -> Vector<f32>,
+    ) -> [Vector<f32>; 4] {
+        let axes = Placement { translation: Vector::zero(), ..self.parent(joint) };
+        let local = |v| {
+            axes.child_giving(Placement::rigid(Quaternion::identity(), in_model(v))).translation
+        };
+        let [x, y, z] = identity().map(local);
+        [x, y, z, self.local(joint).translation - times([x, y, z], start)]
+    }
+}
+
+/// It cannot overflow, whatever the rig's units.
+pub fn length(vector: Vector<f32>) -> f32 {
+    vector.rescale().length()
+}
+
+/// The matrix of a linear function of quaternions. It takes half the work of a product on each side.
+pub fn matrix_of(function: impl Fn(Quaternion<f32>) -> Quaternion<f32>) -> [[f32; 4]; 4] {
+    each!(4, |c| function(Quaternion::from_array(each!(4, |i| f32::from(i == c)))).to_array())
+}
+
+#[inline(always)]
+pub fn mapped<L: FloatLanes>(matrix: [[L; 4]; 4], q: Quaternion<L>) -> Quaternion<L> {
+    let [x, y, z, w] = each!(4, |c| Quaternion::from_array(matrix[c]));
+    w.mul_add(q.w, z.mul_add(q.v.z, y.mul_add(q.v.y, x.scaled(q.v.x))))
+}
+
+/// The rows that a call reads.
+pub struct Sources<'a> {
+    pub rotations: Reader<'a, Quat>,
+    pub translations: Reader<'a, Vec3>,
+    pub scales: Reader<'a, Vec3>,
+}
+
+/// The rows that it writes.
+pub struct Targets<'a> {
+    rows: usize,
+    /// How many are done together, which is 1 if any channel is copied.
+    chunk: usize,
+    pub rotations: Writer<'a, Quat>,
+    pub translations: Writer<'a, Vec3>,
+    pub scales: Writer<'a, Vec3>,
+}
+
+impl Targets<'_> {
+    /// The rows of the chunk that starts at `first`; 0 at the end.
+    #[inline(always)]
+    pub fn chunk_at(&self, first: usize) -> usize {
+        self.chunk.min(self.rows - first)
+    }
+
+    #[inline(always)]
+    pub fn finish(&mut self, isa: Isa, row: usize) {
+        self.rotations.finish(isa, row);
+        self.translations.finish(isa, row);
+        self.scales.finish(isa, row);
+    }
+}
+
+/// Checks the shapes of a call, each given with its joints.
+#[inline(always)]
+pub fn open<'a>(
+    isa: Isa,
+    (out, joints): (&'a PosesMut<'a>, usize),
+    (poses, source_joints): (&'a Poses<'a>, usize),
+    scratch: &'a mut [u8],
+) -> Result<(Targets<'a>, Sources<'a>)> {
+    let rows = out.checked_rows(joints)?;
+    poses.expect_shape(rows, source_joints)?;
+    let mut scratch = Scratch::new(scratch, joints.max(source_joints), 0)?;
+    let to = PoseBlocksMut::new(scratch.take(block_count(joints))?);
+    let from = PoseBlocksMut::new(scratch.take(block_count(source_joints))?);
+    let mut targets = Targets {
+        rows,
+        chunk: CHUNK,
+        rotations: Writer::new(Some(&out.rotations), to.rotations.flat_mut()),
+        translations: Writer::new(Some(&out.translations), to.translations.flat_mut()),
+        scales: Writer::new(out.scales.as_ref(), to.scales.flat_mut()),
+    };
+    let sources = Sources {
+        rotations: Reader::new(isa, &poses.rotations, out, from.rotations.flat_mut()),
+        translations: Reader::new(isa, &poses.translations, out, from.translations.flat_mut()),
+        scales: Reader::new(isa, &poses.scales, out, from.scales.flat_mut()),
+    };
+    let Sources { rotations, translations, scales } = &sources;
+    let reads_copies = rotations.is_copied() || translations.is_copied() || scales.is_copied();
+    let Targets { rotations, translations, scales, .. } = &targets;
+    if reads_copies || rotations.is_copied() || translations.is_copied() || scales.is_copied() {
+        targets.chunk = 1;
+    }
+    Ok((targets, sources))
+}

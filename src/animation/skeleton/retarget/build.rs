@@ -1,0 +1,258 @@
+//! From two skeletons and their references to the tables of a retargeting.
+
+use super::align::Bones;
+use super::{Factors, Retarget, Rotations, Traveller, seen_from};
+use crate::animation::kernel::Placement;
+use crate::animation::kernel::transform::mirrored;
+use crate::animation::run::picks::Pick;
+use crate::animation::skeleton::Skeleton;
+use crate::animation::skeleton::reference::{Reference, matrix_of};
+use crate::kernel::{Quaternion, Vector};
+use crate::simd::BLOCK;
+use crate::types::{try_collect, try_extend};
+use crate::view::threads::shareable_options;
+use crate::view::{Components, Group, Transforms};
+use crate::{ErrorKind, Mat4, Quat, Result, Vec3};
+use core::iter::{once, successors};
+
+/// How to build a [`Retarget`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct RetargetOptions<'a> {
+    /// A local pose of the source that its motion is measured from. The default is its rest pose.
+    pub source_reference: Option<Transforms<'a>>,
+    /// A local pose of the target that its motion is measured from. The default is its rest pose.
+    /// Giving both references says that they are the same stance, so no limb is aligned by default.
+    pub target_reference: Option<Transforms<'a>>,
+    /// First swings every bone of the target's reference to point as the source's does. By default
+    /// only limbs whose stances clearly differ are swung, such as the arms of an A-pose and a T-pose.
+    /// A joint with several mapped children takes the turn that fits them best.
+    pub align_bones: bool,
+    /// First moves each reference along the ground until its hips, or the highest mapped joint above
+    /// them, are over the origin. By default only a reference that stands away from the origin is
+    /// moved, such as a frame of a recording.
+    pub center_references: bool,
+    /// From the source's model space to the target's. With the default, the identity, it is found
+    /// from the up axes of the references and the ways that they face. To insist on no turn, give
+    /// the other identity, (0, 0, 0, −1).
+    pub rotation: Quat,
+    /// Up, in the target's model space. With the default, zero, it is the axis along which the
+    /// references stand.
+    pub up: Vec3,
+    /// How far the target travels for each unit that the source does. The default is the ratio of
+    /// the heights of their hips above their feet, in the references.
+    pub travel_scale: Option<f32>,
+}
+
+shareable_options!(RetargetOptions {
+    plain: [align_bones, center_references, rotation, up, travel_scale],
+    views: [source_reference, target_reference],
+    nested: [],
+});
+
+impl Default for RetargetOptions<'_> {
+    fn default() -> Self {
+        Self {
+            source_reference: None,
+            target_reference: None,
+            align_bones: false,
+            center_references: false,
+            rotation: Quat::IDENTITY,
+            up: Vec3::ZERO,
+            travel_scale: None,
+        }
+    }
+}
+
+impl Retarget {
+    /// Builds a retargeting. `sources` has, for each joint of `target`, the joint of `source` that
+    /// it follows, or none if it keeps its reference. `hips` is the joint of `target` that travels.
+    ///
+    /// The ground passes through the origin of each model space. A reference whose feet are below
+    /// it, as in the rest pose of a BVH file, is first stood on it. For a ground elsewhere, give
+    /// both references as they stand on theirs.
+    ///
+    /// An error names a joint whose source is out of range, hips that have no source, or a joint
+    /// whose reference is not finite or has a scale of 0. Without a travel scale, it is an error if
+    /// either's hips are not above any joint. [`AmbiguousUp`](ErrorKind::AmbiguousUp) means that the
+    /// options must give the up axis, or the rotation between skeletons whose up axes differ.
+    pub fn new(
+        target: &Skeleton,
+        source: &Skeleton,
+        sources: &[Option<usize>],
+        hips: usize,
+        options: &RetargetOptions<'_>,
+    ) -> Result<Self> {
+        ErrorKind::JointCountMismatch.unless_equal(target.joint_count(), sources.len())?;
+        Self::build(target, source, &|joint| sources[joint], hips, options)
+    }
+
+    pub(crate) fn build(
+        target: &Skeleton,
+        source: &Skeleton,
+        sources: &dyn Fn(usize) -> Option<usize>,
+        hips: usize,
+        options: &RetargetOptions<'_>,
+    ) -> Result<Self> {
+        let (joints, source_joints) = (target.joint_count(), source.joint_count());
+        let is_stray = |&joint: &usize| sources(joint).is_some_and(|from| from >= source_joints);
+        let stray = (0..joints).find(is_stray);
+        if let Some(joint) = stray.or((hips >= joints || sources(hips).is_none()).then_some(hips)) {
+            return Err(ErrorKind::IndexOutOfRange.at(joint));
+        }
+        let RetargetOptions { rotation, up, .. } = *options;
+        let is_usable = rotation.all_finite() && rotation.to_array() != [0.0; 4];
+        ErrorKind::InvalidOption.unless(is_usable && up.all_finite())?;
+        let is_scale = |scale: f32| scale.is_finite() && scale >= 0.0;
+        ErrorKind::InvalidOption.unless(options.travel_scale.is_none_or(is_scale))?;
+        let mut builder = Builder {
+            source: Reference::new(source, options.source_reference.unwrap_or(source.rest()))?,
+            target: Reference::new(target, options.target_reference.unwrap_or(target.rest()))?,
+            sources,
+            hips,
+            turn: rotation.broadcast::<f32>().normalize(),
+        };
+        let travel_scale = builder.match_references(options)?;
+        let mut rotations = Vec::new();
+        for first in (0..joints).step_by(BLOCK) {
+            try_extend(&mut rotations, once(builder.rotations(first)?))?;
+        }
+        let travellers = builder.travellers(travel_scale)?;
+        let (rotation, reference) = (Quat::from_first(builder.turn), builder.target.blocks);
+        Ok(Self { joints, source_joints, travel_scale, rotation, reference, rotations, travellers })
+    }
+}
+
+pub(super) struct Builder<'a> {
+    pub source: Reference<'a>,
+    pub target: Reference<'a>,
+    pub sources: &'a dyn Fn(usize) -> Option<usize>,
+    /// A joint of the target that has a source.
+    pub hips: usize,
+    /// From the source's model space to the target's.
+    pub turn: Quaternion<f32>,
+}
+
+impl Builder<'_> {
+    /// Makes the references face one way, stand at the origin in one stance, and have their feet on
+    /// the ground. Gives the travel scale.
+    fn match_references(&mut self, options: &RetargetOptions<'_>) -> Result<f32> {
+        let up = self.orient(options)?;
+        let are_both_given = options.source_reference.and(options.target_reference).is_some();
+        let bones = match (options.align_bones, are_both_given) {
+            (true, _) => Some(Bones::All),
+            (false, false) => Some(Bones::OfDifferingLimbs),
+            (false, true) => None,
+        };
+        let Some(up) = up else {
+            // A rig that does not stand, such as a hand, has no heights to match.
+            bones.map_or(Ok(()), |bones| self.align(bones))?;
+            let travel_scale = options.travel_scale.filter(|_| !options.center_references);
+            return travel_scale.ok_or(ErrorKind::AmbiguousUp.into());
+        };
+        self.center(up, options.center_references);
+        if let Some(bones) = bones {
+            // Straightened legs must not push the feet into the ground.
+            let [before, _] = self.hip_heights(up);
+            self.align(bones)?;
+            let [after, _] = self.hip_heights(up);
+            if after != before {
+                self.target.shift(self.hips, up * (after - before));
+            }
+        }
+        let [own, other] = self.hip_heights(up);
+        let ratio = Some(own / other).filter(|ratio| ratio.is_normal());
+        if !(are_both_given && self.has_own_ground(up)) {
+            self.stand_on_ground(up, ratio);
+        }
+        options.travel_scale.or(ratio).ok_or(ErrorKind::NotPositive.at(self.hips))
+    }
+
+    pub fn mapped_parent(&self, joint: usize) -> Option<usize> {
+        let skeleton = self.target.skeleton;
+        ancestry(skeleton, skeleton.parent(joint)).find(|&above| (self.sources)(above).is_some())
+    }
+
+    /// The way between two mapped joints, and that between their sources, in the target's model space.
+    pub fn ways(&self, start: usize, end: usize) -> [Vector<f32>; 2] {
+        let way = |reference: &Reference<'_>, [from, to]: [usize; 2]| {
+            reference.model[to].translation - reference.model[from].translation
+        };
+        let sources = [start, end].map(|joint| (self.sources)(joint).unwrap_or_default());
+        [way(&self.target, [start, end]), self.turn.rotate(way(&self.source, sources))]
+    }
+
+    /// The joints of the source whose rotations multiply to that of `to` as `from` sees it, each
+    /// with the signs that it takes.
+    fn route(&self, from: Option<usize>, to: usize) -> Result<Vec<(usize, Quaternion<f32>)>> {
+        let skeleton = self.source.skeleton;
+        let ones = Quaternion::from_array([1.0; 4]);
+        let signs = |joint| mirrored(ones, self.source.parent(joint).scale);
+        let up = ancestry(skeleton, from).take_while(|&joint| !skeleton.is_within(to, joint));
+        let is_above = |joint| from.is_some_and(|from| skeleton.is_within(from, joint));
+        let down = skeleton.path_to(to).filter(|&joint| !is_above(joint));
+        let mut route = Vec::new();
+        for step in up.map(|j| (j, signs(j).conjugate())).chain(down.map(|j| (j, signs(j)))) {
+            try_extend(&mut route, once(step))?;
+        }
+        Ok(route)
+    }
+
+    /// Of the eight joints from `first`.
+    fn rotations(&self, first: usize) -> Result<Rotations> {
+        let (mut maps, mut routes) = (Group::<Mat4>::default(), <[Vec<_>; BLOCK]>::default());
+        for (lane, joint) in (first..self.target.model.len()).take(BLOCK).enumerate() {
+            let Some(source) = (self.sources)(joint) else {
+                maps.set::<f32>(lane, matrix_of(|q| self.target.local(joint).rotation.scaled(q.w)));
+                continue;
+            };
+            let anchor = self.mapped_parent(joint).and_then(self.sources);
+            let above = anchor.map_or(Quaternion::identity(), |j| self.source.model[j].rotation);
+            let (before, after) =
+                (self.turn * above, self.turn * self.source.model[source].rotation);
+            maps.set::<f32>(
+                lane,
+                matrix_of(|q| self.target.turned(joint, (before * q).mul_conjugate(after))),
+            );
+            routes[lane] = self.route(anchor, source)?;
+        }
+        let factors = |index: usize| {
+            let steps = routes.each_ref().map(|route| route.get(index));
+            // A lane without a factor reads what another does, which costs nothing more.
+            let spare = steps.into_iter().flatten().next().map_or(0, |step| step.0);
+            let mut signs = Group::<Quat>::default();
+            for (lane, step) in steps.into_iter().enumerate() {
+                step.inspect(|step| signs.set::<f32>(lane, step.1));
+            }
+            Factors {
+                joints: Pick::new(steps.map(|step| step.map_or(spare, |step| step.0) as u16)),
+                signs,
+            }
+        };
+        let longest = routes.iter().map(Vec::len).max().unwrap_or(0);
+        Ok(Rotations { factors: try_collect((0..longest).map(factors))?, maps })
+    }
+
+    fn travellers(&self, scale: f32) -> Result<Vec<Traveller>> {
+        let (mut travellers, mut before) = (Vec::new(), Placement::identity());
+        for joint in self.target.skeleton.path_to(self.hips) {
+            let Some(source) = (self.sources)(joint) else { continue };
+            let (model, axes, mut path) =
+                (self.source.model[source], self.turn * before.rotation, Vec::new());
+            self.source
+                .skeleton
+                .path_to(source)
+                .try_for_each(|j| try_extend(&mut path, once(j)))?;
+            let translation =
+                self.target.moved(joint, seen_from(before, model), |v| axes.rotate(v) * scale);
+            try_extend(&mut travellers, once(Traveller { joint, path, translation }))?;
+            before = model;
+        }
+        Ok(travellers)
+    }
+}
+
+/// A joint, its parent, and so on to a root.
+pub(super) fn ancestry(skeleton: &Skeleton, joint: Option<usize>) -> impl Iterator<Item = usize> {
+    successors(joint, |&joint| skeleton.parent(joint))
+}

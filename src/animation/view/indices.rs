@@ -1,0 +1,173 @@
+//! Things other than floats, read from a slice of any type of the caller's.
+
+use crate::view::ANY;
+use crate::{ErrorKind, Result};
+use core::fmt;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+
+/// A slice and a function of its items, without the items' type.
+#[derive(Clone, Copy)]
+pub struct Lookup<'a, R> {
+    first: *const u8,
+    stride: usize,
+    len: usize,
+    /// The bytes of a function pointer, or of a closure that holds nothing.
+    getter: MaybeUninit<*const ()>,
+    /// Sound on each of the `len` items, with `getter`.
+    read: unsafe fn(*const u8, MaybeUninit<*const ()>) -> R,
+    items: PhantomData<&'a ()>,
+}
+
+crate::view::threads::stays_on_its_thread!(Lookup<T>);
+
+impl<'a, R> Lookup<'a, R> {
+    #[inline(always)]
+    pub fn new<S, Get: Fn(&'a S) -> R + Copy + 'a>(items: &'a [S], get: Get) -> Self {
+        unsafe fn read<'a, S: 'a, R, Get: Fn(&'a S) -> R>(
+            item: *const u8,
+            getter: MaybeUninit<*const ()>,
+        ) -> R {
+            // SAFETY: `new` made both from these types.
+            unsafe { getter.as_ptr().cast::<Get>().read_unaligned()(&*item.cast::<S>()) }
+        }
+        const { assert!(size_of::<Get>() <= size_of::<*const ()>()) };
+        let mut getter = MaybeUninit::<*const ()>::uninit();
+        // SAFETY: it fits, as was just asserted.
+        unsafe { getter.as_mut_ptr().cast::<Get>().write_unaligned(get) };
+        Self {
+            first: items.as_ptr().cast(),
+            stride: size_of::<S>(),
+            len: items.len().min(ANY - 1),
+            getter,
+            read: read::<S, R, Get>,
+            items: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<R> {
+        let item = self.first.wrapping_add(index.wrapping_mul(self.stride));
+        // SAFETY: it is one of the items.
+        (index < self.len).then(|| unsafe { (self.read)(item, self.getter) })
+    }
+}
+
+/// Integers to read: a slice, array or `Vec` of `u8`, `u16`, `u32` or `usize`, a field of each
+/// struct in a slice, or one integer for all elements.
+#[derive(Clone, Copy)]
+pub struct Indices<'a>(IndexList<'a>);
+
+#[derive(Clone, Copy)]
+enum IndexList<'a> {
+    One(usize),
+    Each(Lookup<'a, usize>),
+}
+
+impl<'a> Indices<'a> {
+    /// An integer from each struct: `Indices::field(&agents, |agent| agent.clip.into())`.
+    pub fn field<S>(items: &'a [S], get: fn(&'a S) -> usize) -> Self {
+        Self(IndexList::Each(Lookup::new(items, get)))
+    }
+
+    /// [`Self::field`] of the first struct and of every `step`th after it.
+    pub(crate) fn every_nth<S>(items: &'a [S], step: usize, get: fn(&'a S) -> usize) -> Self {
+        let all = Lookup::new(items, get);
+        let (stride, len) = (all.stride.saturating_mul(step), all.len.div_ceil(step));
+        Self(IndexList::Each(Lookup { stride, len, ..all }))
+    }
+
+    /// `count` unsigned integers of `bytes` bytes, `stride` apart.
+    ///
+    /// # Safety
+    /// If the checks pass, they are readable for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn strided(
+        first: *const u8,
+        stride: usize,
+        bytes: usize,
+        count: usize,
+    ) -> Result<Self> {
+        let Some(last) = count.checked_sub(1) else { return Ok(Self::field::<u8>(&[], |_| 0)) };
+        let lookup = match bytes {
+            1 => integers::<u8>(&[]),
+            2 => integers::<u16>(&[]),
+            4 => integers::<u32>(&[]),
+            8 => integers::<u64>(&[]),
+            _ => return Err(ErrorKind::UnknownElement.into()),
+        };
+        ErrorKind::NullPointer.unless(!first.is_null())?;
+        ErrorKind::Misaligned.unless((first.addr() | stride) & (bytes - 1) == 0)?;
+        let reach =
+            last.checked_mul(stride).filter(|&reach| (reach | count) <= isize::MAX as usize);
+        ErrorKind::SizeOverflow
+            .unless(reach.and_then(|reach| first.addr().checked_add(reach)).is_some())?;
+        Ok(Self(IndexList::Each(Lookup { first, stride, len: count, ..lookup })))
+    }
+
+    /// [`ANY`] for one integer that serves all elements.
+    pub(crate) fn len(&self) -> usize {
+        if let IndexList::Each(each) = &self.0 { each.len } else { ANY }
+    }
+
+    /// `usize::MAX` beyond the end.
+    #[inline]
+    pub(crate) fn get(&self, element: usize) -> usize {
+        match &self.0 {
+            IndexList::One(index) => *index,
+            IndexList::Each(lookup) => lookup.get(element).unwrap_or(usize::MAX),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn expect_len(&self, count: usize) -> Result<()> {
+        ErrorKind::LengthMismatch.unless_fits(count, self.len())
+    }
+}
+
+#[inline(always)]
+fn integers<I: Copy + TryInto<usize>>(integers: &[I]) -> Lookup<'_, usize> {
+    Lookup::new(integers, |&index| index.try_into().unwrap_or(usize::MAX))
+}
+
+macro_rules! from_one {
+    ($($integer:ty),*) => {$(
+        impl From<$integer> for Indices<'_> {
+            #[inline]
+            fn from(index: $integer) -> Self {
+                Self(IndexList::One(index.try_into().unwrap_or(usize::MAX)))
+            }
+        }
+    )*};
+}
+
+// A literal is an `i32`. A negative one is out of any range.
+from_one!(u8, u16, u32, usize, i32);
+
+macro_rules! from_collections {
+    ($($integer:ty),*) => {$(
+        from_collections!(@one $integer, [] [$integer]);
+        from_collections!(@one $integer, [] Vec<$integer>);
+        from_collections!(@one $integer, [const N: usize] [$integer; N]);
+    )*};
+    (@one $integer:ty, [$($generics:tt)*] $collection:ty) => {
+        impl<'a, $($generics)*> From<&'a $collection> for Indices<'a> {
+            fn from(indices: &'a $collection) -> Self {
+                Self(IndexList::Each(integers::<$integer>(indices)))
+            }
+        }
+    };
+}
+
+from_collections!(u8, u16, u32, usize);
+
+impl fmt::Debug for Indices<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            IndexList::One(index) => index.fmt(f),
+            IndexList::Each(each) => {
+                f.debug_list().entries((0..each.len).filter_map(|i| each.get(i))).finish()
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! The joints and weights of vertices, in the caller's own types.
+
+use crate::view::field::Field;
+use crate::{ErrorKind, Result};
+use core::fmt;
+use core::marker::PhantomData;
+
+pub const MAX_INFLUENCES: usize = 8;
+
+/// The [`Influences`](crate::skin::Influences) in each struct of a slice:
+/// `influences!(&vertices, Vertex, joints, weights)`. Both fields are arrays of one length.
+///
+/// ```
+/// struct Vertex { position: [f32; 3], joints: [u8; 4], weights: [u16; 4] }
+/// let mesh = [Vertex { position: [0.0; 3], joints: [3, 4, 0, 0], weights: [40_000, 25_535, 0, 0] }];
+/// let influences = quatkern::influences!(&mesh, Vertex, joints, weights);
+/// ```
+#[macro_export]
+macro_rules! influences {
+    ($items:expr, $struct:ty, $($joints:tt).+, $($weights:tt).+) => {
+        $crate::__field_of!($struct, $($joints).+)
+            .influences($crate::__field_of!($struct, $($weights).+), $items)
+    };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    U8,
+    U16,
+    F32,
+}
+
+impl Number {
+    pub fn size(self) -> usize {
+        1 << self as usize
+    }
+}
+
+/// The private half of [`JointIndex`] and [`JointWeight`].
+pub trait Plain: bytemuck::Pod {
+    const NUMBER: Number;
+}
+
+impl Plain for u8 {
+    const NUMBER: Number = Number::U8;
+}
+impl Plain for u16 {
+    const NUMBER: Number = Number::U16;
+}
+impl Plain for f32 {
+    const NUMBER: Number = Number::F32;
+}
+
+/// What a vertex names an entry of the palette with: `u8` or `u16`.
+pub trait JointIndex: Plain {
+    #[doc(hidden)]
+    fn entry(self) -> u16;
+}
+
+/// What a vertex weighs a joint with: `f32`, or a normalised `u8` or `u16`.
+pub trait JointWeight: Plain {
+    #[doc(hidden)]
+    fn weight(self) -> f32;
+}
+
+// `Into` as a bound would promise that no wider type is ever added.
+macro_rules! widened {
+    ($trait:ident::$method:ident -> $wide:ty: $($number:ty),*) => {$(
+        impl $trait for $number {
+            #[inline(always)]
+            fn $method(self) -> $wide {
+                self.into()
+            }
+        }
+    )*};
+}
+
+widened!(JointIndex::entry -> u16: u8, u16);
+widened!(JointWeight::weight -> f32: u8, u16, f32);
+
+/// A few adjacent numbers for each vertex.
+#[derive(Clone, Copy)]
+pub struct Lists {
+    pub first: *const u8,
+    pub stride: usize,
+    pub number: Number,
+}
+
+impl Lists {
+    fn of<N: Plain>(first: *const N, stride: usize) -> Self {
+        Self { first: first.cast(), stride, number: N::NUMBER }
+    }
+
+    /// The numbers of a vertex from number `slot`, as many as fill an `R`.
+    ///
+    /// # Safety
+    /// They are readable, and are `N`s.
+    #[inline(always)]
+    pub unsafe fn read<N, R: bytemuck::Pod>(self, vertex: usize, slot: usize) -> R {
+        // SAFETY: the caller vouches for them.
+        unsafe {
+            self.first.add(vertex * self.stride).cast::<N>().add(slot).cast::<R>().read_unaligned()
+        }
+    }
+}
+
+/// The joints that move each vertex, and their weights: from 1 to 8 of each. Make them with
+/// [`new`](Self::new) from two arrays, or with [`influences!`](crate::influences) from your structs.
+#[derive(Clone, Copy)]
+pub struct Influences<'a> {
+    pub(crate) joints: Lists,
+    pub(crate) weights: Lists,
+    pub(crate) per_vertex: usize,
+    pub(crate) len: usize,
+    memory: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Influences<'a> {
+    /// From two arrays of one length, with `per_vertex` entries for each vertex in turn.
+    pub fn new<J: JointIndex, W: JointWeight>(
+        joints: &'a [J],
+        weights: &'a [W],
+        per_vertex: usize,
+    ) -> Result<Self> {
+        check_per_vertex(per_vertex)?;
+        let len = joints.len() / per_vertex;
+        ErrorKind::LengthMismatch
+            .unless(joints.len() == len * per_vertex && weights.len() == joints.len())?;
+        let joints = Lists::of(joints.as_ptr(), per_vertex * size_of::<J>());
+        let weights = Lists::of(weights.as_ptr(), per_vertex * size_of::<W>());
+        // SAFETY: the borrowed slices hold that many lists.
+        Ok(unsafe { Self::from_raw(joints, weights, per_vertex, len) })
+    }
+
+    /// # Safety
+    /// Both have `len` lists of `per_vertex` numbers, which is from 1 to 8, readable for `'a`. The
+    /// joints are integers.
+    pub(crate) unsafe fn from_raw(
+        joints: Lists,
+        weights: Lists,
+        per_vertex: usize,
+        len: usize,
+    ) -> Self {
+        Self { joints, weights, per_vertex, len, memory: PhantomData }
+    }
+
+    /// `count` vertices from `first`.
+    pub fn slice(self, first: usize, count: usize) -> Result<Self> {
+        ErrorKind::IndexOutOfRange.unless(first <= self.len && count <= self.len - first)?;
+        let skip = |all: Lists| Lists { first: all.first.wrapping_add(first * all.stride), ..all };
+        Ok(Self { joints: skip(self.joints), weights: skip(self.weights), len: count, ..self })
+    }
+
+    /// An error names the first vertex with a joint that is not below `entries`, which is at most
+    /// 2¹⁵.
+    pub(crate) fn check_joints(&self, entries: usize) -> Result<()> {
+        if !self.has_joint_from(entries) {
+            return Ok(());
+        }
+        let is_beyond = |&v: &usize| self.slice(v, 1).is_ok_and(|one| one.has_joint_from(entries));
+        let vertex = (0..self.len).find(is_beyond);
+        vertex.map_or(Ok(()), |vertex| Err(ErrorKind::IndexOutOfRange.at(vertex)))
+    }
+
+    fn has_joint_from(&self, entries: usize) -> bool {
+        // Four joints of 16 bits share a word. One that is out of range has its top bit set, or
+        // gets it from the bias.
+        const EACH: u64 = 0x0001_0001_0001_0001;
+        let bias = (0x8000 - entries as u64) * EACH;
+        let (joints, count, mut tops) = (self.joints, self.per_vertex, 0);
+        let marked = |tops: u64, four: u64| tops | four | four.wrapping_add(bias);
+        for slot in (0..count).step_by(if count >= 4 { 4 } else { 1 }) {
+            // The last four may overlap the first.
+            let (vertices, at) = (0..self.len, slot.min(count.saturating_sub(4)));
+            // SAFETY: each arm reads slots of the vertices, as the type that they have.
+            tops = unsafe {
+                match (joints.number, count >= 4) {
+                    (Number::U8, true) => vertices
+                        .map(|v| u64::from(joints.read::<u8, u32>(v, at)))
+                        .map(|bytes| (bytes | bytes << 24) & (0xff * EACH))
+                        .fold(tops, marked),
+                    (_, true) => {
+                        vertices.map(|v| joints.read::<u16, u64>(v, at)).fold(tops, marked)
+                    }
+                    (Number::U8, false) => {
+                        vertices.map(|v| joints.read::<u8, u8>(v, slot).into()).fold(tops, marked)
+                    }
+                    (_, false) => {
+                        vertices.map(|v| joints.read::<u16, u16>(v, slot).into()).fold(tops, marked)
+                    }
+                }
+            };
+        }
+        tops & (0x8000 * EACH) != 0
+    }
+}
+
+pub fn check_per_vertex(per_vertex: usize) -> Result<()> {
+    ErrorKind::InvalidOption.unless((1..=MAX_INFLUENCES).contains(&per_vertex))
+}
+
+impl<S, J: JointIndex, const N: usize> Field<S, [J; N]> {
+    /// This field of each of `items` as its joints, with another as their weights.
+    pub fn influences<W: JointWeight>(
+        self,
+        weights: Field<S, [W; N]>,
+        items: &[S],
+    ) -> Influences<'_> {
+        const { assert!(N >= 1 && N <= MAX_INFLUENCES, "a vertex has from 1 to 8 influences") };
+        let field = |offset| items.as_ptr().wrapping_byte_add(offset);
+        let joints = Lists::of(field(self.offset).cast::<J>(), size_of::<S>());
+        let weights = Lists::of(field(weights.offset).cast::<W>(), size_of::<S>());
+        // SAFETY: each borrowed item has both arrays, as `Field::new` requires.
+        unsafe { Influences::from_raw(joints, weights, N, items.len()) }
+    }
+}
+
+impl fmt::Debug for Influences<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut summary = f.debug_struct("Influences");
+        summary.field("vertices", &self.len).field("per_vertex", &self.per_vertex);
+        summary.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,274 @@
+//! Grids of affine matrices, of either shape and major order.
+
+use super::{MatrixRow, Origin};
+use crate::animation::kernel::affine::{Affine, affine};
+use crate::simd::Quad;
+use crate::view::raw::{FLOAT, Raw};
+use crate::view::{Grid, GridMut, Spacing, Value};
+use crate::{ErrorKind, Mat3x4, Mat4, Result, Vec3};
+use core::fmt;
+
+/// Affine matrices to read: a [`Grid`] of [`Mat3x4`], or of [`Mat4`] whose last row is ignored.
+#[derive(Clone, Copy)]
+pub struct AffineGrid<'a> {
+    /// The first entry of each matrix. A pointer for every entry would make calls slow to set up.
+    corners: Grid<'a, f32>,
+    /// The bytes to the next entry of a column, and of a row.
+    down: usize,
+    along: usize,
+}
+
+/// Affine matrices to write: a [`GridMut`] of [`Mat3x4`] or of [`Mat4`].
+#[derive(Clone, Copy, Debug)]
+pub struct AffineGridMut<'a> {
+    matrices: AffineGrid<'a>,
+    has_last_row: bool,
+}
+
+impl<'a> AffineGrid<'a> {
+    /// # Safety
+    /// Three rows of four entries are readable from each corner, with these strides, for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn from_corners(corners: Grid<'a, f32>, down: usize, along: usize) -> Self {
+        Self { corners, down, along }
+    }
+
+    #[inline(always)]
+    fn of<T: Value>(grid: Grid<'a, T>) -> Self {
+        let (row, entries) = (grid.first_row.picked(|_| 0), grid.first_row.pointers);
+        let offset = |entry: usize| entries[entry].addr().wrapping_sub(entries[0].addr());
+        // SAFETY: it is the same grid with one component, and a matrix's are evenly spaced.
+        unsafe {
+            let corners = Grid::from_raw(row, grid.rows, grid.outer_stride);
+            Self::from_corners(corners, offset(1), offset(T::COUNT / 4))
+        }
+    }
+
+    /// # Safety
+    /// `T` is [`Mat3x4`], or [`Mat4`] if the matrices have a last row.
+    #[inline]
+    unsafe fn entries<T: Value>(&self) -> Grid<'a, T> {
+        let (Raw { pointers: [corner], layout }, height) = (self.corners.first_row, T::COUNT / 4);
+        let mut pointers = T::repeat(corner);
+        for c in 0..T::COUNT {
+            pointers[c] = corner.wrapping_add(c % height * self.down + c / height * self.along);
+        }
+        let row = Raw::new(pointers, layout.spacing, layout.len);
+        // SAFETY: the caller vouches that these entries exist.
+        unsafe { Grid::from_raw(row, self.corners.rows, self.corners.outer_stride) }
+    }
+
+    pub(crate) fn top_rows(&self) -> Grid<'a, Mat3x4> {
+        // SAFETY: every affine matrix has them.
+        unsafe { self.entries() }
+    }
+
+    /// (rows, columns), with `ANY` for a shared dimension.
+    #[inline]
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        self.corners.shape()
+    }
+
+    #[inline]
+    pub(crate) fn expect_poses(&self, rows: usize, joints: usize) -> Result<()> {
+        self.corners.expect_poses(rows, joints)
+    }
+
+    #[inline]
+    pub(crate) fn is_double(&self) -> bool {
+        self.corners.is_double()
+    }
+
+    /// The first translation of a row if a float cannot hold it, else zero.
+    pub(crate) fn far_origin(&self, row: usize) -> Result<Origin> {
+        if !self.corners.is_double() {
+            return Ok(Origin::default());
+        }
+        let [.., x, y, z] = self.top_rows().row(row)?.get_f64(0).unwrap_or_default();
+        Ok(Some(Origin([x, y, z])).filter(|far| far.narrow().is_none()).unwrap_or_default())
+    }
+
+    /// Fills `out` from a row, less `origin`, which is zero for floats.
+    pub(crate) fn read(&self, row: usize, out: &mut [Affine], origin: Origin) -> Result<()> {
+        let view = self.top_rows().row(row)?;
+        for (index, matrix) in out.iter_mut().enumerate().take(view.len()) {
+            *matrix = if view.is_double() {
+                let exact = view.get_f64(index).unwrap_or_default();
+                affine(|c| (exact[c] - if c < 9 { 0.0 } else { origin.0[c - 9] }) as f32)
+            } else {
+                let offset = view.raw.layout.spacing.offset(index);
+                // SAFETY: the element exists, and is of floats.
+                affine(|c| unsafe { view.raw.pointers[c].add(offset).cast::<f32>().read() })
+            };
+        }
+        Ok(())
+    }
+}
+
+impl<'a> AffineGridMut<'a> {
+    /// # Safety
+    /// The entries, with a last row if there is one, could be a `GridMut<'a>`.
+    #[inline(always)]
+    pub(crate) unsafe fn writing(matrices: AffineGrid<'a>, has_last_row: bool) -> Self {
+        Self { matrices, has_last_row }
+    }
+
+    /// (rows, columns)
+    #[inline]
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        self.matrices.shape()
+    }
+
+    pub(crate) fn top_rows(&self) -> GridMut<'a, Mat3x4> {
+        GridMut(self.matrices.top_rows())
+    }
+
+    /// `None` for 3x4 matrices.
+    pub(crate) fn all_rows(&self) -> Option<GridMut<'a, Mat4>> {
+        // SAFETY: they have a last row.
+        self.has_last_row.then(|| GridMut(unsafe { self.matrices.entries() }))
+    }
+
+    /// Whether each matrix is adjacent `f32`s, column by column or else row by row.
+    #[inline(always)]
+    fn is_dense(&self, by_columns: bool) -> bool {
+        let AffineGrid { corners, down, along } = &self.matrices;
+        let Spacing { lanes, double, .. } = corners.first_row.layout.spacing;
+        let height = 3 + usize::from(self.has_last_row);
+        let dense = if by_columns { (FLOAT, height * FLOAT) } else { (4 * FLOAT, FLOAT) };
+        (*down, *along) == dense && lanes == 1 && !double
+    }
+
+    /// A row, if it is of whole matrices by columns, which need no rearranging.
+    #[inline(always)]
+    pub(crate) fn plain_row(&self, row: usize, origin: Origin) -> Option<MatrixRow<'_>> {
+        let Grid { first_row: Raw { pointers: [corner], layout }, rows, outer_stride, .. } =
+            self.matrices.corners;
+        let is_plain = self.has_last_row && self.is_dense(true) && row < rows;
+        let origin = if is_plain { origin.narrow() } else { None }?;
+        let (start, ahead) = (
+            corner.wrapping_add(row * outer_stride),
+            if row + 1 < rows { outer_stride } else { 0 },
+        );
+        // SAFETY: the row exists, and each matrix is 16 adjacent floats.
+        Some(unsafe { MatrixRow::new(start, layout.spacing.stride, layout.len, ahead, origin) })
+    }
+
+    /// Writes `matrices`, moved by `origin`, to a row from column `first`.
+    pub(crate) fn write(
+        &self,
+        row: usize,
+        first: usize,
+        matrices: &[Affine],
+        origin: Origin,
+    ) -> Result<()> {
+        let Raw { pointers: [corner], layout } = self.matrices.corners.row(row)?.raw;
+        ErrorKind::Internal.unless(first <= layout.len && matrices.len() <= layout.len - first)?;
+        let by_columns = self.is_dense(true);
+        let Some(Vec3 { x, y, z }) = origin.narrow().filter(|_| by_columns || self.is_dense(false))
+        else {
+            return self.write_exactly(row, first, matrices, origin);
+        };
+        let (shift, stride) = (Quad::from([x, y, z, 0.0]), layout.spacing.stride);
+        let start = corner.wrapping_add(first * stride);
+        let top = |[x, y, z, _]: [f32; 4]| [x, y, z];
+        // SAFETY: the columns exist, and each is 12 or 16 adjacent floats.
+        unsafe {
+            match (by_columns, self.has_last_row) {
+                (true, true) => write_each(start, stride, matrices, shift, |m| m),
+                (true, false) => {
+                    write_each(start, stride, matrices, shift, |m| m.map(|c| top(c.into())))
+                }
+                (false, true) => write_each(start, stride, matrices, shift, Quad::transpose),
+                (false, false) => write_each(start, stride, matrices, shift, |m| {
+                    let [x, y, z, _] = Quad::transpose(m);
+                    [x, y, z]
+                }),
+            }
+        }
+        Ok(())
+    }
+
+    fn write_exactly(
+        &self,
+        row: usize,
+        first: usize,
+        matrices: &[Affine],
+        origin: Origin,
+    ) -> Result<()> {
+        let (top, whole) =
+            (self.top_rows().row(row)?, self.all_rows().map(|all| all.row(row)).transpose()?);
+        for (index, matrix) in (first..).zip(matrices) {
+            let mut exact = affine(|c| matrix[c / 3][c % 3]).map(|column| column.map(f64::from));
+            (0..3).for_each(|axis| exact[3][axis] += origin.0[axis]);
+            match whole {
+                Some(whole) => whole.set_f64(index, bytemuck::cast(exact))?,
+                None => top.set_f64(index, core::array::from_fn(|c| exact[c / 3][c % 3]))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// # Safety
+/// An `M` is writable for each of `matrices`, `stride` apart.
+#[inline(always)]
+unsafe fn write_each<M>(
+    start: *mut u8,
+    stride: usize,
+    matrices: &[Affine],
+    shift: Quad,
+    arrange: impl Fn([Quad; 4]) -> M,
+) {
+    let top: Quad = bytemuck::cast([u32::MAX, u32::MAX, u32::MAX, 0]);
+    for (index, &[x, y, z, w]) in matrices.iter().enumerate() {
+        // Products can leave −0 or NaN in the last row.
+        let [x, y, z, w] =
+            [x.into(), y.into(), z.into(), Quad::from(w) + shift].map(|column: Quad| column & top);
+        let matrix = arrange([x, y, z, w | Quad::from([0.0, 0.0, 0.0, 1.0])]);
+        // SAFETY: the caller vouches for the place.
+        unsafe { start.add(index * stride).cast::<M>().write_unaligned(matrix) };
+    }
+}
+
+macro_rules! from_grids_of {
+    ($($matrix:ty: $has_last_row:literal),*) => {$(
+        impl<'a> From<Grid<'a, $matrix>> for AffineGrid<'a> {
+            #[inline]
+            fn from(grid: Grid<'a, $matrix>) -> Self {
+                Self::of(grid)
+            }
+        }
+
+        impl<'a> From<GridMut<'a, $matrix>> for AffineGridMut<'a> {
+            #[inline]
+            fn from(grid: GridMut<'a, $matrix>) -> Self {
+                // SAFETY: the entries are those of a mutable grid.
+                unsafe { Self::writing(AffineGrid::of(grid.0), $has_last_row) }
+            }
+        }
+    )*};
+}
+
+from_grids_of!(Mat3x4: false, Mat4: true);
+
+impl<'a, T: Value> From<GridMut<'a, T>> for AffineGrid<'a>
+where
+    Self: From<Grid<'a, T>>,
+{
+    fn from(both: GridMut<'a, T>) -> Self {
+        both.0.into()
+    }
+}
+
+impl<'a> From<AffineGridMut<'a>> for AffineGrid<'a> {
+    fn from(both: AffineGridMut<'a>) -> Self {
+        both.matrices
+    }
+}
+
+impl fmt::Debug for AffineGrid<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("AffineGrid").field(&self.top_rows()).finish()
+    }
+}

@@ -1,0 +1,180 @@
+//! Rounds a frame to integers, from the root down. Each joint is rounded knowing what its parent
+//! came to, and makes up for that, so errors do not add up along a chain.
+
+use super::algebra::Affine;
+use super::leverage::{InTurn, Lever, Leverage};
+use super::measure::Measure;
+use super::plan::JointPlan;
+use super::rig::Rig;
+use super::source::with_exact;
+use super::survey::{COMPONENTS, Survey};
+use crate::animation::clip::cooked::from_stereographic;
+use crate::kernel::Vector;
+use crate::types::{Transform, try_filled};
+use crate::view::Components;
+use crate::{Quat, Result, Vec3};
+use core::iter::successors;
+
+/// The most that a coordinate moves to make up for others, so that the change stays small.
+const MOST_AMENDS: f64 = 0.02;
+/// In steps, how far either way a second try moves a value before rounding it.
+const NUDGE: f64 = 0.35;
+/// How much more a joint that failed counts in the next try.
+const HEED: f64 = 2.0;
+/// How many joints above one that failed are rounded afresh.
+const NUDGED_ANCESTORS: usize = 5;
+
+pub struct Rounding<'a> {
+    pub rig: &'a Rig,
+    pub survey: &'a Survey,
+    pub exact: &'a [[bool; 3]],
+    pub plans: Vec<JointPlan>,
+    pub leverage: Leverage,
+    /// Of the last frame.
+    pub integers: Vec<[i32; COMPONENTS]>,
+    /// What those decode to.
+    pub decoded: Vec<Transform>,
+    models: Vec<Affine>,
+    /// Which nudge each joint gets; 0 is none.
+    nudges: Vec<u32>,
+    /// Of each joint's skin, in this frame.
+    weights: Vec<f64>,
+}
+
+/// A number from −[`NUDGE`] to [`NUDGE`] that looks random.
+fn nudge(tried: u32, joint: usize, component: usize) -> f64 {
+    let seed = tried.wrapping_mul(0x9e37_79b9) ^ (joint * COMPONENTS + component) as u32;
+    let mixed = seed.wrapping_mul(0x85eb_ca6b);
+    let mixed = (mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35) as i32;
+    if tried == 0 { 0.0 } else { f64::from(mixed) * (NUDGE / f64::from(i32::MAX)) }
+}
+
+/// The transform that has these components.
+pub fn transform(values: [f32; COMPONENTS]) -> Transform {
+    let [x, y, z, tx, ty, tz, sx, sy, sz] = values;
+    Transform {
+        rotation: Quat::from_first(from_stereographic(Vector::new(x, y, z))),
+        translation: Vec3::new(tx, ty, tz),
+        scale: Vec3::new(sx, sy, sz),
+    }
+}
+
+impl<'a> Rounding<'a> {
+    pub fn new(rig: &'a Rig, survey: &'a Survey, exact: &'a [[bool; 3]]) -> Result<Self> {
+        let joints = rig.joints.len();
+        let unplanned = JointPlan { components: Default::default(), order: [0, 1, 2] };
+        Ok(Self {
+            rig,
+            survey,
+            exact,
+            plans: try_filled(unplanned, joints)?,
+            leverage: Leverage::new(joints)?,
+            integers: try_filled([0; COMPONENTS], joints)?,
+            decoded: try_filled(Transform::IDENTITY, joints)?,
+            models: try_filled(Affine::default(), joints)?,
+            nudges: try_filled(0, joints)?,
+            weights: try_filled(0.0, joints)?,
+        })
+    }
+
+    /// Finds the leverage of a pose.
+    pub fn prepare(&mut self, pose: &[Transform], weights: &[f64]) {
+        self.weights.copy_from_slice(weights);
+        self.weigh(pose);
+    }
+
+    fn weigh(&mut self, pose: &[Transform]) {
+        // Differences are added to any pose, so no joint can make up for another.
+        let undoes = |joint: usize| self.rig.base.is_none() && self.plans[joint].turns();
+        self.leverage.update(self.rig, pose, &self.weights, &undoes);
+    }
+
+    /// Rounds a prepared frame, in other ways too until each error is within `goal` of its
+    /// tolerance. It says whether that came about, and leaves the errors in `measure`.
+    pub fn round(
+        &mut self,
+        frame: usize,
+        pose: &[Transform],
+        measure: &mut Measure<'_>,
+        (goal, tries): (f64, u32),
+    ) -> bool {
+        self.nudges.fill(0);
+        for tried in 1..=tries + 1 {
+            for joint in 0..pose.len() {
+                self.round_joint(frame, joint, &pose[joint]);
+            }
+            if measure.compare([pose, &self.decoded], &[], 0.0).share <= goal {
+                return true;
+            } else if tried > tries {
+                break;
+            }
+            for joint in (0..pose.len()).filter(|&joint| measure.shares[joint] > goal) {
+                self.weights[joint] *= HEED;
+                let chain = successors(Some(joint), |&joint| self.rig.joints[joint].parent);
+                chain.take(1 + NUDGED_ANCESTORS).for_each(|joint| self.nudges[joint] = tried);
+            }
+            self.weigh(pose);
+        }
+        false
+    }
+
+    fn round_joint(&mut self, frame: usize, joint: usize, local: &Transform) {
+        let (plan, lever, tried) =
+            (&self.plans[joint], &self.leverage.0[joint], self.nudges[joint]);
+        let [truth, parent] =
+            self.rig.joints[joint].parent.map_or_else(Default::default, |parent| {
+                [self.leverage.0[parent].model, self.models[parent]]
+            });
+        let (mut values, mut integers) = ([0.0; COMPONENTS], [0; COMPONENTS]);
+        let mut store = |c: usize, value: f64| {
+            integers[c] = plan.components[c].encode(value, nudge(tried, joint, c));
+            values[c] = plan.components[c].decode(integers[c]);
+            f64::from(values[c])
+        };
+        // From model space to the parent's axes, near enough, and nothing where those collapse.
+        let (size, makes_amends) = (lever.magnification, self.rig.base.is_none());
+        let back = parent.linear.transposed()
+            * if makes_amends && size > 1e-30 { size.recip() } else { 0.0 };
+        let (wanted, offset) =
+            (self.survey.components(frame, joint, local), Vector::from(local.translation));
+        let astray = back * (parent.of_point(offset) - lever.model.origin);
+        let mut stored = [0.0; 3];
+        for c in 0..3 {
+            stored[c] = store(3 + c, wanted[3 + c] - astray.to_array()[c]);
+            store(6 + c, wanted[6 + c]);
+        }
+        let offset = if self.exact[joint][1] { offset } else { Vector::from_array(stored) };
+        if plan.turns() {
+            let linear = back * (parent.linear - truth.linear);
+            let error =
+                Affine { linear, origin: back * (parent.of_point(offset) - lever.model.origin) };
+            let in_turn = turn_problem(lever, plan, &wanted, &error, makes_amends);
+            let mut changes = [0.0; 3];
+            for (i, c) in plan.order.into_iter().enumerate() {
+                let amends = in_turn.best(i, &changes).clamp(-MOST_AMENDS, MOST_AMENDS);
+                changes[i] = store(c, wanted[c] + amends) - wanted[c];
+            }
+        } else {
+            (0..3).for_each(|c| _ = store(c, wanted[c]));
+        }
+        self.integers[joint] = integers;
+        self.decoded[joint] = with_exact(self.exact[joint], transform(values), local);
+        self.models[joint] = parent.of_child(&Affine::of(&self.decoded[joint]));
+    }
+}
+
+fn turn_problem(
+    lever: &Lever,
+    plan: &JointPlan,
+    wanted: &[f64; COMPONENTS],
+    error: &Affine,
+    makes_amends: bool,
+) -> InTurn {
+    let cost = lever.turn_cost(Vector::new(wanted[0], wanted[1], wanted[2]), !makes_amends);
+    InTurn::new(
+        &cost.curvature,
+        lever.turn_slope(&cost, error),
+        plan.order,
+        plan.constant_coordinates(),
+    )
+}

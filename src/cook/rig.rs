@@ -1,0 +1,93 @@
+//! The joints that a stream is measured on, and what is asked of each.
+
+use super::algebra::Affine;
+use super::source::Sampler;
+use crate::animation::clip::Clip;
+use crate::animation::pose::PoseBlocks;
+use crate::animation::skeleton::Skeleton;
+use crate::kernel::Vector;
+use crate::types::{Transform, try_extend, try_filled};
+use crate::{ErrorKind, Floats, Frame, Result};
+
+/// What is asked of a joint.
+#[derive(Clone, Copy, Default)]
+pub struct Demand {
+    pub parent: Option<usize>,
+    pub tolerance: f64,
+    pub skin: f64,
+}
+
+/// The joints that a stream moves.
+pub struct Rig {
+    pub joints: Vec<Demand>,
+    /// For a clip of differences, the pose that they are also measured on.
+    pub base: Option<Vec<Transform>>,
+}
+
+impl Rig {
+    /// A joint's transform as it is played.
+    pub fn played(&self, joint: usize, local: &Transform) -> Transform {
+        let Some(base) = &self.base else { return *local };
+        Transform::from_first(base[joint].broadcast::<f32>().plus(
+            local.broadcast(),
+            1.0,
+            Frame::Body,
+        ))
+    }
+}
+
+pub fn rig_of(
+    clip: &Clip,
+    skeleton: &Skeleton,
+    [tolerances, skins]: [Floats<'_>; 2],
+) -> Result<Rig> {
+    ErrorKind::JointCountMismatch.unless_equal(skeleton.joint_count(), clip.joints)?;
+    tolerances.expect_len(clip.joints)?;
+    skins.expect_len(clip.joints)?;
+    let mut joints = try_filled(Demand::default(), clip.joints)?;
+    for (joint, demand) in joints.iter_mut().enumerate() {
+        let tolerance =
+            tolerances.get(joint).filter(|&tolerance| tolerance > 0.0 && tolerance.is_finite());
+        let skin = skins.get(joint).filter(|skin| (0.0..=f32::MAX).contains(skin));
+        let (tolerance, skin) = tolerance.zip(skin).ok_or(ErrorKind::InvalidOption.at(joint))?;
+        *demand = Demand {
+            parent: skeleton.parent(joint),
+            tolerance: tolerance.into(),
+            skin: skin.into(),
+        };
+    }
+
+    // A clip whose bones are far shorter than the skeleton's is one of differences.
+    let (mut pose, mut rest) = (try_filled(Transform::IDENTITY, clip.joints)?, Vec::new());
+    try_extend(
+        &mut rest,
+        (0..clip.joints).map(|joint| PoseBlocks::new(skeleton.rest_blocks()).get(joint)),
+    )?;
+    Sampler::of_poses(clip)?.sample(clip.span.start, &mut pose)?;
+    let is_short = |joint: usize| {
+        let [own, at_rest] = [&pose, &rest].map(|pose| Vector::from(pose[joint].translation));
+        (joints[joint].parent.is_some() && at_rest.dot(at_rest) > 0.0)
+            .then(|| 16.0 * own.dot(own) < at_rest.dot(at_rest))
+    };
+    let short_less_long: isize =
+        (0..clip.joints).filter_map(is_short).map(|short| if short { 1 } else { -1 }).sum();
+    let is_differences = clip.content.is_differences() || short_less_long > 0;
+    Ok(Rig { joints, base: is_differences.then_some(rest) })
+}
+
+/// Root motion as one joint, whose skin reaches as far as the character's.
+pub fn carrier_rig(clip: &Clip, rig: &Rig) -> Result<Rig> {
+    let (mut pose, mut models) = (
+        try_filled(Transform::IDENTITY, clip.joints)?,
+        try_filled(Affine::default(), clip.joints)?,
+    );
+    Sampler::of_poses(clip)?.sample(clip.span.start, &mut pose)?;
+    let mut whole = Demand { parent: None, tolerance: f64::INFINITY, skin: 0.0 };
+    for (joint, demand) in rig.joints.iter().enumerate() {
+        let parent = demand.parent.map_or_else(Affine::default, |parent| models[parent]);
+        let model = parent.of_child(&Affine::of(&rig.played(joint, &pose[joint])));
+        whole.skin = whole.skin.max(model.origin.dot(model.origin).sqrt() + demand.skin);
+        (whole.tolerance, models[joint]) = (whole.tolerance.min(demand.tolerance), model);
+    }
+    Ok(Rig { joints: try_filled(whole, 1)?, base: None })
+}

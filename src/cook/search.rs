@@ -1,0 +1,226 @@
+//! Looks for the coarsest stream that holds the tolerance.
+//!
+//! Each joint's skin has a weight, and the steps follow from those. On a few trial frames, the
+//! weights are raised and lowered until every joint uses a like share of its tolerance. Then all
+//! frames are rounded and packed, and the real decoder is measured. Where it fails, the weights
+//! rise and that frame joins the trials.
+
+use super::measure::{Measure, Worst};
+use super::pack::Packer;
+use super::plan::{JointPlan, Stiffness};
+use super::quantise::Rounding;
+use super::rig::Rig;
+use super::source::{Source, unpack_pose};
+use super::survey::Survey;
+use crate::animation::clip::cooked::steps;
+use crate::animation::clip::cooked::stream::Stream;
+use crate::animation::pose::{self, Channel};
+use crate::kernel::Vector;
+use crate::track::Playhead;
+use crate::types::{Transform, try_extend, try_filled};
+use crate::view::Block;
+use crate::{Kernels, Result};
+
+const TRIAL_FRAMES: usize = 96;
+const TRIAL_ROUNDS: usize = 8;
+/// The share of its tolerance that a joint's errors are brought to, in the mean of fourth powers.
+const TYPICAL_SHARE: f64 = 0.56;
+/// How many other roundings a frame may be given.
+const TRIES: u32 = 24;
+/// By the last, the steps are as fine as floats.
+const ATTEMPTS: usize = 11;
+
+/// The bytes of a stream, and its error.
+#[derive(Default)]
+pub struct Outcome {
+    pub bytes: Vec<u8>,
+    pub worst: Worst,
+}
+
+struct Search<'a, 'b> {
+    source: &'a mut Source<'b>,
+    step_tracks: &'a [u8],
+    rounding: Rounding<'a>,
+    measure: Measure<'a>,
+    /// The share of the tolerance to stay within.
+    goal: f64,
+    weights: Vec<f64>,
+    trials: Vec<usize>,
+    pose: Vec<Transform>,
+    /// For each joint, a summary of its shares of the tolerance.
+    shares: Vec<f64>,
+}
+
+/// The best that was reached, which may not be within the tolerance. `resampling` is the share of
+/// it that the grid alone takes.
+pub fn search(
+    source: &mut Source<'_>,
+    rig: &Rig,
+    step_tracks: &[u8],
+    resampling: f64,
+) -> Result<Outcome> {
+    let (joints, frames) = (rig.joints.len(), source.grid.keys.count);
+    let mut pose = try_filled(Transform::IDENTITY, joints)?;
+    let (survey, mut trials, mut weights) =
+        (Survey::of(source, &mut pose)?, Vec::new(), Vec::new());
+    let trial_count = frames.min(TRIAL_FRAMES);
+    let spread =
+        |trial: usize| (trial as u64 * (frames as u64 - 1) / (trial_count as u64 - 1)) as usize;
+    try_extend(&mut trials, (0..trial_count).map(spread))?;
+    try_extend(
+        &mut weights,
+        rig.joints.iter().map(|joint| (joint.tolerance * joint.tolerance).recip()),
+    )?;
+    Search {
+        rounding: Rounding::new(rig, &survey, source.exact)?,
+        measure: Measure::new(rig)?,
+        // What is left is for the rounding of floats, and for the times between those checked.
+        goal: if source.is_frames { 0.97 } else { 0.95 },
+        source,
+        step_tracks,
+        weights,
+        trials,
+        pose,
+        shares: try_filled(0.0, joints)?,
+    }
+    .run(resampling)
+}
+
+impl Search<'_, '_> {
+    fn run(&mut self, resampling: f64) -> Result<Outcome> {
+        self.adopt(&[]);
+        let still = self.pack(0.0)?;
+        let mut best = Outcome { worst: self.check(&still, self.goal)?, bytes: still };
+        if best.worst.share <= self.goal {
+            return Ok(best);
+        }
+        best.worst.share = f64::INFINITY;
+
+        // The grid's error is greatest between frames, where that of rounding is less.
+        let room = (1.0 - 0.7 * resampling).max(0.25);
+        for _ in 0..TRIAL_ROUNDS {
+            self.plan()?;
+            self.balance(TYPICAL_SHARE * room)?;
+        }
+        let mut haste = 1.0;
+        for attempt in 0..ATTEMPTS {
+            self.plan()?;
+            let bytes = self.pack(self.goal * room)?;
+            let worst = self.check(&bytes, f64::INFINITY)?;
+            if worst.share < best.worst.share || attempt == 0 {
+                best = Outcome { bytes, worst };
+            }
+            // Finer steps do not mend a grid that is too coarse.
+            if worst.share <= self.goal || (resampling > 1.0 && attempt > 0) {
+                break;
+            }
+            for (weight, share) in self.weights.iter_mut().zip(&self.shares) {
+                let excess = (share / self.goal).min(1.5 * haste);
+                *weight *= haste * if excess > 1.0 { 1.2 * excess * excess } else { 1.0 };
+            }
+            haste *= 1.0 + 0.1 * (1 << attempt) as f64;
+            let key = self.source.grid.locate(Playhead::within(worst.time)).key;
+            try_extend(&mut self.trials, [key, key + 1].into_iter())?;
+        }
+        Ok(best)
+    }
+
+    /// Plans each joint from its stiffness. With none, it is constant.
+    fn adopt(&mut self, stiffness: &[Stiffness]) {
+        let Rounding { plans, survey, exact, .. } = &mut self.rounding;
+        for (joint, plan) in plans.iter_mut().enumerate() {
+            let stiffness = stiffness.get(joint).copied().unwrap_or_default();
+            *plan = JointPlan::new(&survey.ranges[joint], &stiffness, exact[joint]);
+        }
+    }
+
+    fn prepare(&mut self, frame: usize) -> Result<()> {
+        self.source.frame(frame, &mut self.pose)?;
+        self.rounding.prepare(&self.pose, &self.weights);
+        Ok(())
+    }
+
+    fn plan(&mut self) -> Result<()> {
+        let mut stiffness = try_filled(Stiffness::default(), self.pose.len())?;
+        for trial in 0..self.trials.len() {
+            let frame = self.trials[trial];
+            self.prepare(frame)?;
+            let Rounding { survey, leverage, rig, .. } = &self.rounding;
+            for (joint, stiffness) in stiffness.iter_mut().enumerate() {
+                let [x, y, z, ..] = survey.components(frame, joint, &self.pose[joint]);
+                stiffness.include(&leverage.0[joint], Vector::new(x, y, z), rig.base.is_some());
+            }
+        }
+        self.adopt(&stiffness);
+        Ok(())
+    }
+
+    /// Moves each weight towards that at which its joint uses a `typical` share.
+    fn balance(&mut self, typical: f64) -> Result<()> {
+        self.shares.fill(0.0);
+        for trial in 0..self.trials.len() {
+            let frame = self.trials[trial];
+            self.prepare(frame)?;
+            self.rounding.round(frame, &self.pose, &mut self.measure, (self.goal, 0));
+            for (sum, share) in self.shares.iter_mut().zip(&self.measure.shares) {
+                *sum += (share * share) * (share * share);
+            }
+        }
+        for (joint, demand) in self.measure.rig.joints.iter().enumerate() {
+            let square = (self.shares[joint] / self.trials.len() as f64).sqrt();
+            let least = 0.01 / (demand.tolerance * demand.tolerance);
+            let change = (square / (typical * typical)).clamp(0.5, 3.0);
+            self.weights[joint] = (self.weights[joint] * change).max(least);
+        }
+        Ok(())
+    }
+
+    /// Rounds every frame, trying to stay within `goal`.
+    fn pack(&mut self, goal: f64) -> Result<Vec<u8>> {
+        let is_scaled = self.source.exact.iter().any(|exact| exact[Channel::Scale as usize]);
+        let (mut packer, mut failures) =
+            (Packer::new(&self.rounding.plans, self.source.grid, is_scaled)?, 0);
+        for frame in 0..packer.frame_count() {
+            self.prepare(frame)?;
+            // Once many frames have failed, this attempt is lost.
+            let tries = if failures < 8 && goal > 0.0 { TRIES } else { 0 };
+            failures += usize::from(!self.rounding.round(
+                frame,
+                &self.pose,
+                &mut self.measure,
+                (goal, tries),
+            ));
+            packer.add_frame(&self.rounding.integers);
+        }
+        packer.finish()
+    }
+
+    /// Plays a stream against the source, until an error's share is beyond `limit`.
+    fn check(&mut self, bytes: &[u8], limit: f64) -> Result<Worst> {
+        let (joints, isa) = (self.pose.len(), Kernels::reproducible().isa);
+        let (stream, mut worst) = (Stream::read(bytes, 0..bytes.len(), joints)?, Worst::default());
+        let mut blocks = try_filled(Block::ZERO, pose::block_count(joints))?;
+        self.shares.fill(0.0);
+        for check in 0..self.source.check_count() {
+            let time = self.source.truth(check, &mut self.pose)?;
+            stream.sample(isa, bytes, stream.grid.locate(Playhead::within(time)), &mut blocks);
+            steps::apply(self.step_tracks, Playhead::within(time), &mut blocks);
+            unpack_pose(&blocks, &mut self.rounding.decoded);
+            let poses = [&self.pose[..], &self.rounding.decoded];
+            let here = self.measure.compare(poses, &self.source.sampler.lost, time);
+            if here.share > self.goal
+                && self.source.went_other_way(time, &self.rounding.decoded, &mut self.pose)?
+            {
+                continue;
+            }
+            worst = worst.or(here);
+            for (most, &share) in self.shares.iter_mut().zip(&self.measure.shares) {
+                *most = share.max(*most);
+            }
+            if worst.share > limit {
+                break;
+            }
+        }
+        Ok(worst)
+    }
+}

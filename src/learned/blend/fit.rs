@@ -1,0 +1,241 @@
+//! Fitting a blend space: choosing the widths, and solving for the weights.
+
+use super::BlendSpaceMethod::{ClampedSasquatch, Sasquatch, Slime};
+use super::{BlendSpace, BlendSpaceInputs, LARGEST, Shape, WIDTHS};
+use crate::animation::limits::parameters::{self, Kind};
+use crate::kernel::geometry::angle_between;
+use crate::learned::fitting::{Samples, add_product, flushed, log_between, narrow, zeros};
+use crate::types::{try_collect, try_extend, try_filled};
+use crate::view::Components;
+use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result};
+use nalgebra::{DMatrix, try_invert_to};
+
+/// Inputs closer than this share of the examples' extent are duplicates.
+const DUPLICATE: f64 = 1e-5;
+
+/// How well, in radians, a space must return its examples in `f32`.
+const ACCURACY: f32 = 8e-5;
+
+/// The widths to try in turn, as caps on each example's distance to the nearest earlier one. Two
+/// wide Gaussians that nearly coincide need huge weights that cancel; narrowing only the later one
+/// cures that without opening a hole.
+const CAPS: [f64; 8] = [f64::INFINITY, 4.0, 2.0, 1.4, 1.0, 0.7, 0.45, 0.25];
+
+/// Options of [`BlendSpace::fit`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BlendSpaceFitOptions {
+    /// σ of each example's Gaussian, in the units of the inputs, from 1e-15 to 1e15. The default,
+    /// 0, takes the mean distance from an example to its nearest neighbour.
+    pub width: f32,
+    /// The default, 0, passes through the examples. From 1e-4 to 1e4, it is added to the diagonal
+    /// of the system, and the space passes smoothly among them instead; about 0.1 suits recorded
+    /// frames that disagree.
+    pub smoothing: f32,
+}
+
+impl BlendSpace {
+    /// Fits a space to examples: a row of `inputs` and a row of `poses` for each.
+    ///
+    /// Without smoothing, every method returns each example within 1e-4 rad. Where the width is
+    /// too large for `f32` to do that, as it is for examples that crowd together, those examples
+    /// get narrower Gaussians. Inputs closer than 1e-5 of their whole extent are duplicates, which
+    /// share one weight equally. Collinear examples need no care.
+    ///
+    /// An error names the first example that is not finite, has an input beyond 1e15 (`TooLarge`),
+    /// or has a zero rotation in its pose (`NotPositive`).
+    pub fn fit(
+        inputs: BlendSpaceInputs<'_>,
+        poses: Grid<'_, Quat>,
+        options: &BlendSpaceFitOptions,
+    ) -> Result<Self> {
+        let BlendSpaceFitOptions { width, smoothing } = *options;
+        ErrorKind::InvalidOption.unless(width == 0.0 || WIDTHS.contains(&width))?;
+        ErrorKind::InvalidOption.unless(smoothing == 0.0 || (1e-4..=1e4).contains(&smoothing))?;
+        let examples = Examples::read(inputs, poses)?;
+        let sites = Sites::of(&examples.points)?;
+        let width = if width > 0.0 { width.into() } else { sites.spacing };
+        let mut tried = Vec::new();
+        let mut fitted = Err(ErrorKind::Internal.into());
+        for cap in CAPS {
+            let widths = sites.widths(width, cap)?;
+            if widths == tried {
+                continue;
+            }
+            fitted = examples.solve(&sites, &widths, smoothing.into());
+            match &fitted {
+                Ok(space) if smoothing > 0.0 || examples.are_returned_by(space, &sites)? => break,
+                Err(error) if error.kind() == ErrorKind::OutOfMemory => break,
+                _ => tried = widths,
+            }
+        }
+        fitted
+    }
+}
+
+struct Examples<'a> {
+    shape: Shape,
+    inputs: BlendSpaceInputs<'a>,
+    /// A column for each example, of values that `f32` holds exactly.
+    points: DMatrix<f64>,
+    means: Vec<Quat>,
+    poses: Vec<Quat>,
+    /// A column for each example: every joint's logarithm about its mean.
+    logs: DMatrix<f64>,
+}
+
+impl<'a> Examples<'a> {
+    fn read(inputs: BlendSpaceInputs<'a>, poses: Grid<'_, Quat>) -> Result<Self> {
+        let frames = Samples::new(poses, 1, BlendSpace::MAX_JOINTS)?;
+        let shape = Shape {
+            examples: frames.count,
+            joints: frames.joints,
+            numbers: inputs.numbers.map_or(0, |grid| grid.columns().unwrap_or(1)),
+            rotations: inputs.rotations.map_or(0, |grid| grid.columns().unwrap_or(1)),
+        };
+        shape.check()?;
+        inputs.expect_shape(shape.examples, shape)?;
+
+        let mut points = zeros(shape.dimensions(), shape.examples)?;
+        let mut point = try_filled(0.0, shape.dimensions())?;
+        for (example, mut column) in points.column_iter_mut().enumerate() {
+            inputs.read(example, shape, &mut point);
+            for (entry, &coordinate) in column.iter_mut().zip(&point) {
+                if !coordinate.is_finite() {
+                    return Err(ErrorKind::NonFinite.at(example));
+                } else if coordinate.abs() > LARGEST {
+                    return Err(ErrorKind::TooLarge.at(example));
+                }
+                *entry = coordinate.into();
+            }
+        }
+
+        let means = frames.means()?;
+        let mut poses = try_filled(Quat::IDENTITY, shape.examples * shape.joints)?;
+        let mut logs = zeros(3 * shape.joints, shape.examples)?;
+        frames.for_each(|example, joint, q| {
+            poses[example * shape.joints + joint] = narrow(&q);
+            logs.fixed_view_mut::<3, 1>(3 * joint, example)
+                .copy_from(&log_between(&means[joint], &q));
+        })?;
+        Ok(Self {
+            shape,
+            inputs,
+            points,
+            means: try_collect(means.iter().map(narrow))?,
+            poses,
+            logs,
+        })
+    }
+
+    /// The space with these widths, one for each site.
+    fn solve(&self, sites: &Sites, widths: &[f32], smoothing: f64) -> Result<BlendSpace> {
+        let Shape { examples, joints, numbers, rotations } = self.shape;
+        // Column s is the value of every Gaussian at site s, so the inverse maps those to weights.
+        let mut system = zeros(widths.len(), widths.len())?;
+        for (site, mut column) in system.column_iter_mut().enumerate() {
+            for (gaussian, &width) in widths.iter().enumerate() {
+                let scaled = sites.distances[(gaussian, site)] / f64::from(width);
+                // Cutting the tail keeps subnormal numbers out of the elimination.
+                column[gaussian] = if scaled < 9.0 { (-0.5 * scaled * scaled).exp() } else { 0.0 };
+            }
+            column[site] += smoothing;
+        }
+        let mut inverse = zeros(widths.len(), widths.len())?;
+        ErrorKind::Internal.unless(try_invert_to(system, &mut inverse))?;
+        let mut mixing = zeros(examples, examples)?;
+        for (gaussian, &from) in sites.of_example.iter().enumerate() {
+            for (example, &to) in sites.of_example.iter().enumerate() {
+                let sharers = sites.sizes[from] * sites.sizes[to];
+                mixing[(example, gaussian)] = inverse[(to, from)] / sharers as f64;
+            }
+        }
+        let mut coefficients = zeros(3 * joints, examples)?;
+        add_product(&mut coefficients, self.logs.as_slice(), |row, column| mixing[(row, column)]);
+
+        let floats = examples * (self.shape.dimensions() + 1 + examples + 7 * joints) + 4 * joints;
+        let mut out =
+            parameters::begin(Kind::BlendSpace, &[examples, joints, numbers, rotations], floats)?;
+        for coordinates in self.points.row_iter() {
+            out.extend(sites.of_example.iter().map(|&site| coordinates[sites.firsts[site]] as f32));
+        }
+        out.extend(sites.of_example.iter().map(|&site| widths[site]));
+        out.extend(mixing.iter().map(flushed));
+        out.extend(bytemuck::cast_slice::<Quat, f32>(&self.means));
+        out.extend(bytemuck::cast_slice::<Quat, f32>(&self.poses));
+        out.extend(coefficients.iter().map(flushed));
+        BlendSpace::from_parameters(&out)
+    }
+
+    /// Whether every example that has no duplicate comes back, with and without fused arithmetic.
+    fn are_returned_by(&self, space: &BlendSpace, sites: &Sites) -> Result<bool> {
+        let joints = self.shape.joints;
+        let mut blended = try_filled(Quat::IDENTITY, self.poses.len())?;
+        for method in [Slime, ClampedSasquatch, Sasquatch] {
+            for kernels in [Kernels::reproducible(), Kernels::fastest()] {
+                let out = GridMut::new(&mut blended, joints)?;
+                kernels.blend_space_poses(out, None, space, self.inputs, &method.into())?;
+                let close = |(index, (a, b)): (usize, (&Quat, &Quat))| {
+                    sites.sizes[sites.of_example[index / joints]] > 1
+                        || angle_between(a.broadcast::<f32>(), b.broadcast()) <= ACCURACY
+                };
+                if !blended.iter().zip(&self.poses).enumerate().all(close) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// The distinct inputs.
+struct Sites {
+    of_example: Vec<usize>,
+    /// The first example at each site, and how many there are.
+    firsts: Vec<usize>,
+    sizes: Vec<usize>,
+    distances: DMatrix<f64>,
+    /// The mean distance to the nearest other site; 1 if there is no other.
+    spacing: f64,
+}
+
+impl Sites {
+    fn of(points: &DMatrix<f64>) -> Result<Self> {
+        let distance = |a: usize, b: usize| points.column(a).metric_distance(&points.column(b));
+        let extent =
+            points.row_iter().map(|row| (row.max() - row.min()).powi(2)).sum::<f64>().sqrt();
+        let duplicate = (DUPLICATE * extent).max(10.0 * f64::from(*WIDTHS.start()));
+        let (mut of_example, mut firsts, mut sizes) =
+            (try_filled(0, points.ncols())?, Vec::new(), Vec::new());
+        for example in 0..points.ncols() {
+            let known = firsts.iter().position(|&first| distance(first, example) <= duplicate);
+            let site = known.unwrap_or(firsts.len());
+            if known.is_none() {
+                try_extend(&mut firsts, [example].into_iter())?;
+                try_extend(&mut sizes, [0].into_iter())?;
+            }
+            sizes[site] += 1;
+            of_example[example] = site;
+        }
+        let count = firsts.len();
+        let (mut distances, mut spacing) = (zeros(count, count)?, 0.0);
+        for (site, mut column) in distances.column_iter_mut().enumerate() {
+            for (other, &first) in firsts.iter().enumerate() {
+                column[other] = distance(first, firsts[site]);
+            }
+            let nearest = column.iter().copied().filter(|&apart| apart > 0.0).reduce(f64::min);
+            spacing += nearest.unwrap_or(1.0) / count as f64;
+        }
+        Ok(Self { of_example, firsts, sizes, distances, spacing })
+    }
+
+    fn widths(&self, widest: f64, cap: f64) -> Result<Vec<f32>> {
+        let width = |site: usize| {
+            let room = (0..site)
+                .map(|earlier| self.distances[(earlier, site)])
+                .fold(self.spacing, f64::min);
+            (widest.min(cap * room) as f32).clamp(*WIDTHS.start(), *WIDTHS.end())
+        };
+        try_collect((0..self.firsts.len()).map(width))
+    }
+}

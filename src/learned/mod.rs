@@ -1,0 +1,22 @@
+//! What is learned from motion: joint limits, blend spaces and eigenpostures, and random poses.
+
+mod blend;
+#[cfg(feature = "fit")]
+mod fitting;
+#[cfg(feature = "fit")]
+mod joint_fit;
+mod posture;
+#[cfg(feature = "fit")]
+mod principal;
+mod sample;
+mod table;
+
+#[cfg(feature = "fit")]
+pub use blend::BlendSpaceFitOptions;
+pub use blend::{BlendSpace, BlendSpaceInputs, BlendSpaceMethod, BlendSpaceOptions};
+#[cfg(feature = "fit")]
+pub use joint_fit::JointFitOptions;
+#[cfg(feature = "fit")]
+pub use posture::EigenpostureFitOptions;
+pub use posture::Eigenpostures;
+pub(crate) use table::FEW;

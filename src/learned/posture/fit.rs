@@ -1,0 +1,106 @@
+//! Fitting eigenpostures, in two passes over the frames.
+
+use super::Eigenpostures;
+use crate::animation::limits::parameters::{self, Kind};
+use crate::learned::fitting::{Samples, add_product, flushed, log_between, narrow, zeros};
+use crate::learned::principal::{add_scaled, principal_axes};
+use crate::types::{try_collect, try_filled};
+use crate::{ErrorKind, Grid, Quat, Result};
+
+/// Frames that are added to the covariance by one matrix product.
+const FRAMES_PER_PRODUCT: usize = 128;
+
+/// Options of [`Eigenpostures::fit`]. The default keeps every component.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EigenpostureFitOptions<'a> {
+    /// The most components to keep. There are three for each joint that takes part.
+    pub max_components: usize,
+    /// If positive, keep the fewest components whose entry of the
+    /// [`error_curve`](Eigenpostures::error_curve) is at most this.
+    pub target_error: f32,
+    /// Joints that take no part, such as a root that turns freely.
+    pub left_out: &'a [usize],
+}
+
+impl Default for EigenpostureFitOptions<'_> {
+    fn default() -> Self {
+        Self { max_components: 3 * Eigenpostures::MAX_JOINTS, target_error: 0.0, left_out: &[] }
+    }
+}
+
+impl Eigenpostures {
+    /// Fits to the rows of `poses`, in time linear in their number, which must be two or more.
+    ///
+    /// Signs and lengths do not matter, but an error names the first frame with a rotation that is
+    /// not finite, or is zero (`NotPositive`).
+    pub fn fit(poses: Grid<'_, Quat>, options: &EigenpostureFitOptions<'_>) -> Result<Self> {
+        let EigenpostureFitOptions { max_components, target_error, left_out } = *options;
+        ErrorKind::InvalidOption.unless((0.0..=f32::MAX).contains(&target_error))?;
+        let frames = Samples::new(poses, 2, Self::MAX_JOINTS)?;
+        let (joints, size) = (frames.joints, 3 * frames.joints);
+        let mut included = try_filled(true, joints)?;
+        for &joint in left_out {
+            *included.get_mut(joint).ok_or(ErrorKind::IndexOutOfRange.at(joint))? = false;
+        }
+        let mut taking_part = try_collect(0..size)?;
+        taking_part.retain(|entry| included[entry / 3]);
+        ErrorKind::Empty.unless(!taking_part.is_empty())?;
+
+        let means = frames.means()?;
+        let (mut average, mut products) = (try_filled(0.0, size)?, zeros(size, size)?);
+        let mut batch = zeros(size, FRAMES_PER_PRODUCT)?;
+        let share = (frames.count as f64).recip();
+        frames.for_each(|frame, joint, q| {
+            let column = frame % FRAMES_PER_PRODUCT;
+            if included[joint] {
+                batch
+                    .fixed_view_mut::<3, 1>(3 * joint, column)
+                    .copy_from(&log_between(&means[joint], &q));
+            }
+            if joint + 1 == joints
+                && (column + 1 == FRAMES_PER_PRODUCT || frame + 1 == frames.count)
+            {
+                let filled = &batch.as_slice()[..size * (column + 1)];
+                add_product(&mut products, filled, |frame, entry| batch[(entry, frame)]);
+                filled.chunks_exact(size).for_each(|logs| add_scaled(&mut average, share, logs));
+            }
+        })?;
+        products *= share;
+        add_product(&mut products, &average, |_, entry| -average[entry]);
+        // The covariance of the joints that take part, until its axes replace it.
+        let mut axes = zeros(taking_part.len(), taking_part.len())?;
+        for (mut column, &source) in axes.column_iter_mut().zip(&taking_part) {
+            column
+                .iter_mut()
+                .zip(&taking_part)
+                .for_each(|(to, &row)| *to = products[(row, source)]);
+        }
+        let (mut variances, mut work) =
+            (try_filled(0.0, axes.nrows())?, try_filled(0.0, axes.nrows())?);
+        principal_axes(axes.as_mut_slice(), &mut variances, &mut work)?;
+
+        let (mut curve, mut unexplained) = (try_filled(0.0, size + 1)?, 0.0);
+        for (error, variance) in curve.iter_mut().zip(&variances).rev() {
+            unexplained += variance;
+            *error = (unexplained / (variances.len() / 3) as f64).sqrt() as f32;
+        }
+        let enough = curve.iter().position(|&error| target_error > 0.0 && error <= target_error);
+        let components = enough.unwrap_or(variances.len()).min(max_components);
+
+        let floats = 5 * joints + (components + 2) * size + 1;
+        let mut out = parameters::begin(Kind::Eigenpostures, &[joints, components], floats)?;
+        out.extend(included.iter().map(|&flag| f32::from(flag)));
+        out.extend(means.iter().flat_map(|mean| narrow(mean).to_array()));
+        out.extend(average.iter().map(flushed));
+        let mut component = try_filled(0.0, size)?;
+        for axis in axes.column_iter().take(components) {
+            for (&entry, &value) in taking_part.iter().zip(&axis) {
+                component[entry] = value;
+            }
+            out.extend(component.iter().map(flushed));
+        }
+        out.extend(curve);
+        Self::from_parameters(&out)
+    }
+}
