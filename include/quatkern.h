@@ -207,13 +207,18 @@ const char *qk_version_string(void);
 qk_status qk_check_version(uint32_t header_version);
 
 /**
- * Which instructions to use. All but QK_FASTEST give identical bits on every CPU and target, for
- * one library version, round-to-nearest and the same flush-to-zero mode.
+ * Which instructions to use. QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4 and QK_SIMD8 give identical bits
+ * on every CPU and target, for one library version, round-to-nearest and the same flush-to-zero
+ * mode.
  *
- * Its values run from QK_FASTEST to QK_SIMD8.
+ * Its values run from QK_FASTEST to QK_FASTEST16.
  */
 typedef uint32_t qk_backend;
-/** The best that the CPU has, with fused multiply-add. Bits may differ between CPUs. */
+/**
+ * The quickest that the CPU has, with fused multiply-add. Bits may differ between CPUs. It is
+ * AVX-512 where that runs at full speed, and AVX2 on Intel's Skylake to Cooper Lake, whose clock
+ * drops for 512-bit instructions.
+ */
 #define QK_FASTEST 0
 /** The quickest of QK_SCALAR, QK_SIMD4 and QK_SIMD8. */
 #define QK_REPRODUCIBLE 1
@@ -223,10 +228,14 @@ typedef uint32_t qk_backend;
 #define QK_SIMD4 3
 /** Eight lanes: AVX2 if the CPU has it, else two registers of four. */
 #define QK_SIMD8 4
+/** QK_FASTEST, but with at most eight lanes, so never AVX-512. */
+#define QK_FASTEST8 5
+/** QK_FASTEST, but with the sixteen lanes of AVX-512 on every CPU that has them. */
+#define QK_FASTEST16 6
 
 /**
- * The instructions that a back end uses on this CPU, as static text: "avx2+fma", "avx2",
- * "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end. On wasm without
+ * The instructions that a back end uses on this CPU, as static text: "avx512", "avx2+fma",
+ * "avx2", "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end. On wasm without
  * simd128 and on 32-bit Arm, every back end is "scalar".
  */
 const char *qk_backend_name(qk_backend backend);
@@ -853,6 +862,154 @@ qk_status qk_nlerp_corrected(qk_backend backend,
                              qk_quats b,
                              qk_floats t,
                              qk_speed_correction correction);
+
+/* ---- The commonest kernels on plain pointers, which is quicker for short batches ---- */
+
+/** qk_mul on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+qk_status qk_mul_xyzw(qk_backend backend, size_t count, float *out, const float *a, const float *b);
+
+/** qk_mul on blocks of 8 values: eight x, then eight y, and so on. */
+qk_status qk_mul_blocks(qk_backend backend,
+                        size_t count,
+                        float *out,
+                        const float *a,
+                        const float *b);
+
+/** qk_mul on an array for each component, in the order x, y, z, w. */
+qk_status qk_mul_arrays(qk_backend backend,
+                        size_t count,
+                        float *const out[4],
+                        const float *const a[4],
+                        const float *const b[4]);
+
+/** qk_rotate on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+qk_status qk_rotate_xyzw(qk_backend backend,
+                         size_t count,
+                         float *out,
+                         const float *q,
+                         const float *v);
+
+/** qk_rotate on blocks of 8 values: eight x, then eight y, and so on. */
+qk_status qk_rotate_blocks(qk_backend backend,
+                           size_t count,
+                           float *out,
+                           const float *q,
+                           const float *v);
+
+/** qk_rotate on an array for each component, in the order x, y, z, w. */
+qk_status qk_rotate_arrays(qk_backend backend,
+                           size_t count,
+                           float *const out[3],
+                           const float *const q[4],
+                           const float *const v[3]);
+
+/** qk_normalize on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+qk_status qk_normalize_xyzw(qk_backend backend, size_t count, float *out, const float *q);
+
+/** qk_normalize on blocks of 8 values: eight x, then eight y, and so on. */
+qk_status qk_normalize_blocks(qk_backend backend, size_t count, float *out, const float *q);
+
+/** qk_normalize on an array for each component, in the order x, y, z, w. */
+qk_status qk_normalize_arrays(qk_backend backend,
+                              size_t count,
+                              float *const out[4],
+                              const float *const q[4]);
+
+/** qk_nlerp on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+qk_status qk_nlerp_xyzw(qk_backend backend,
+                        size_t count,
+                        float *out,
+                        const float *a,
+                        const float *b,
+                        float t);
+
+/** qk_nlerp on blocks of 8 values: eight x, then eight y, and so on. */
+qk_status qk_nlerp_blocks(qk_backend backend,
+                          size_t count,
+                          float *out,
+                          const float *a,
+                          const float *b,
+                          float t);
+
+/** qk_nlerp on an array for each component, in the order x, y, z, w. */
+qk_status qk_nlerp_arrays(qk_backend backend,
+                          size_t count,
+                          float *const out[4],
+                          const float *const a[4],
+                          const float *const b[4],
+                          float t);
+
+/** qk_nlerp_blow on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+qk_status qk_nlerp_blow_xyzw(qk_backend backend,
+                             size_t count,
+                             float *out,
+                             const float *a,
+                             const float *b,
+                             float t);
+
+/** qk_nlerp_blow on blocks of 8 values: eight x, then eight y, and so on. */
+qk_status qk_nlerp_blow_blocks(qk_backend backend,
+                               size_t count,
+                               float *out,
+                               const float *a,
+                               const float *b,
+                               float t);
+
+/** qk_nlerp_blow on an array for each component, in the order x, y, z, w. */
+qk_status qk_nlerp_blow_arrays(qk_backend backend,
+                               size_t count,
+                               float *const out[4],
+                               const float *const a[4],
+                               const float *const b[4],
+                               float t);
+
+/** qk_slerp on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+qk_status qk_slerp_xyzw(qk_backend backend,
+                        size_t count,
+                        float *out,
+                        const float *a,
+                        const float *b,
+                        float t);
+
+/** qk_slerp on blocks of 8 values: eight x, then eight y, and so on. */
+qk_status qk_slerp_blocks(qk_backend backend,
+                          size_t count,
+                          float *out,
+                          const float *a,
+                          const float *b,
+                          float t);
+
+/** qk_slerp on an array for each component, in the order x, y, z, w. */
+qk_status qk_slerp_arrays(qk_backend backend,
+                          size_t count,
+                          float *const out[4],
+                          const float *const a[4],
+                          const float *const b[4],
+                          float t);
+
+/** qk_exp on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+qk_status qk_exp_xyzw(qk_backend backend, size_t count, float *out, const float *half_angle);
+
+/** qk_exp on blocks of 8 values: eight x, then eight y, and so on. */
+qk_status qk_exp_blocks(qk_backend backend, size_t count, float *out, const float *half_angle);
+
+/** qk_exp on an array for each component, in the order x, y, z, w. */
+qk_status qk_exp_arrays(qk_backend backend,
+                        size_t count,
+                        float *const out[4],
+                        const float *const half_angle[3]);
+
+/** qk_log on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+qk_status qk_log_xyzw(qk_backend backend, size_t count, float *out, const float *q);
+
+/** qk_log on blocks of 8 values: eight x, then eight y, and so on. */
+qk_status qk_log_blocks(qk_backend backend, size_t count, float *out, const float *q);
+
+/** qk_log on an array for each component, in the order x, y, z, w. */
+qk_status qk_log_arrays(qk_backend backend,
+                        size_t count,
+                        float *const out[3],
+                        const float *const q[4]);
 
 /* ================================================================================================
  * 4. Averages

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bindings import calls, declarations, handles, options, prose, rust
+from bindings import calls, declarations, handles, options, pointers, prose, rust
 from bindings.output import Module
 from bindings.rust import GENERATED, ROOT, Unsupported
 
@@ -58,7 +58,7 @@ def check_mentions(header: str) -> None:
 
 def sources() -> dict[Path, str]:
     basics = [declarations.statuses(), declarations.choices(), declarations.twins()]
-    groups = [basics, handles.modules(), calls.modules(), [options.module()]]
+    groups = [basics, handles.modules(), [*calls.modules(), pointers.module()], [options.module()]]
     modules = [module for group in groups for module in group]
     files = {}
     for module in modules:

@@ -6,6 +6,7 @@
 #include "frame.hpp"
 #include "locomotion.hpp"
 #include "models.hpp"
+#include "plain_pointers.hpp"
 #include "retarget.hpp"
 #include "skin.hpp"
 

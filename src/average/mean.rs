@@ -5,7 +5,7 @@ use crate::kernel::Quaternion;
 use crate::kernel::average::outer_products;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, PLACE, Symmetric};
 use crate::run::sets::{OneSet, SetTiles, Weighing};
-use crate::simd::{FloatLanes, Isa, dispatch, each, inlined};
+use crate::simd::{FloatLanes, Isa, dispatch, dispatch_any_width, each, inlined};
 use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
@@ -191,13 +191,17 @@ fn gather(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulat
     let can_wait = |&weight: &f32| weight == 1.0 || (weight != 0.0 && isa.is_fused());
     let (totals, weight, factor) = match set.shared_weight().filter(can_wait) {
         Some(weight) if set.len > 0 => {
-            let totals =
-                set.totals::<false>(10, |chunk| dispatch!(isa, L => chunk.add(&unweighted::<L>())));
+            let totals = set.totals::<false>(
+                10,
+                |chunk| dispatch_any_width!(isa, L => chunk.add(&unweighted::<L>())),
+            );
             (totals, set.len as f64, f64::from(weight))
         }
         _ => {
-            let totals = set
-                .totals::<true>(10, |chunk| dispatch!(isa, L => chunk.add(&outer_products::<L>())));
+            let totals = set.totals::<true>(
+                10,
+                |chunk| dispatch_any_width!(isa, L => chunk.add(&outer_products::<L>())),
+            );
             (totals, totals[10], set.factor().recip())
         }
     };

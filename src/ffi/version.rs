@@ -29,8 +29,8 @@ pub extern "C" fn qk_check_version(header_version: u32) -> qk_status {
     if fits { QK_OK } else { QK_ERROR_VERSION_MISMATCH }
 }
 
-/// The instructions that a back end uses on this CPU, as static text: "avx2+fma", "avx2",
-/// "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end. On wasm without
+/// The instructions that a back end uses on this CPU, as static text: "avx512", "avx2+fma",
+/// "avx2", "neon+fma", "simd8", "simd4" or "scalar"; "unknown" for an unknown back end. On wasm without
 /// simd128 and on 32-bit Arm, every back end is "scalar".
 #[unsafe(no_mangle)]
 pub extern "C" fn qk_backend_name(backend: qk_backend) -> *const c_char {

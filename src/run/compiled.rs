@@ -1,7 +1,6 @@
-//! What the loops know of a formula once its type is gone: where its operands are, and how to run it.
+//! What the code that is shared by all formulas knows of one.
 
-use super::operand::Paths;
-use super::stream::UntypedStream;
+use super::stream::Paths;
 use crate::simd::Isa;
 
 /// The most outputs and inputs that one formula has.
@@ -14,23 +13,21 @@ pub struct Position {
     pub column: usize,
 }
 
-/// Consecutive whole groups of eight elements, for one pass of a formula's loop.
-pub struct GroupRun {
-    /// Points to a stream for each operand, outputs first.
-    pub streams: *const UntypedStream,
-    pub groups: usize,
-    /// Where the first group starts.
-    pub position: Position,
-}
-
 /// The loops of one formula. Calling them through this trait lets all formulas share the code that
-/// checks lengths and moves elements.
+/// moves elements through tiles.
 pub trait CompiledFormula {
-    /// Runs the formula on each run of groups.
+    /// Runs the formula on `count` elements, the first of which is at `position`.
     ///
     /// # Safety
-    /// Each run has a stream for each operand, which holds `groups` groups of that operand's type.
-    /// Inputs are readable and outputs writable. Every stream has the layout of every path in
-    /// `paths`, and the formula is compiled for at least one of those paths.
-    unsafe fn run(&self, isa: Isa, runs: &[GroupRun], paths: Paths);
+    /// `views` points to an array with a reference to a `Raw` view for each operand, outputs first, of
+    /// that operand's type. Each view has `count` elements, at least one, and suits every one of
+    /// `paths`, which include `ANY_LAYOUT`. Inputs are readable and outputs writable.
+    unsafe fn run(
+        &self,
+        isa: Isa,
+        views: *const (),
+        count: usize,
+        position: Position,
+        paths: Paths,
+    );
 }

@@ -1,6 +1,7 @@
 //! The copy between any two layouts.
 
 use super::compiled::Position;
+use super::elements;
 use super::formula::{Formula, LanesOf};
 use super::list::And;
 use crate::simd::{FloatLanes, Isa};
@@ -67,7 +68,7 @@ unsafe fn through_lanes(
         let (out, input) =
             unsafe { (&*out.cast::<ViewMut<'_, T>>(), &*input.cast::<View<'_, T>>()) };
         let views = And(And(out.into(), ()), And(input.into(), ()));
-        super::elements::run(isa, &views, Same::<T>(PhantomData))
+        elements::run(isa, elements::check(&views)?, &Same::<T>(PhantomData))
     }
     let of_type = match components {
         1 => of::<f32>,

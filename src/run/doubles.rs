@@ -111,7 +111,9 @@ pub fn write<T: Value, D: DoubleLanes>(
     let value = T::split(value);
     let Raw { pointers, layout } = &out.raw;
     let (spacing, len) = (layout.spacing, layout.len);
-    if T::COUNT == DOUBLES && matches!(layout.form, Form::Packed | Form::Records) {
+    if T::COUNT == DOUBLES
+        && matches!(layout.form, Form::Packed | Form::Records | Form::DoubleRecords)
+    {
         let records = D::transpose(each!(DOUBLES, |c| value[c % T::COUNT]));
         for lane in 0..DOUBLES {
             if indices[lane] < len {

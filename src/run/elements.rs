@@ -1,13 +1,13 @@
 //! The loop over the elements of views.
 
 use super::compiled::{CompiledFormula, Position};
-use super::direct;
-use super::formula::{self, Formula};
+use super::formula::Formula;
 use super::list::{And, Values, Views};
-use super::operand::{Operand, Paths};
+use super::steps::ViewsOf;
+use super::stream::{Paths, paths_for};
 use super::tiled::{self, FEW_BLOCKS, FormulaCall, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa, inlined};
-use crate::view::ANY;
+use crate::view::{ANY, Layout};
 use crate::{ErrorKind, Input, Output, Result, Value, View, ViewMut};
 
 /// Runs a formula over every element:
@@ -28,7 +28,11 @@ macro_rules! elements {
 }
 pub(crate) use elements;
 
-pub type Arguments<'a, F> = Views<'a, <F as Formula>::Outputs, <F as Formula>::Inputs>;
+/// Views whose lengths agree, and the paths that can use all of them in place.
+pub struct Arguments<'a, F: Formula> {
+    views: &'a ViewsOf<'a, F>,
+    paths: Paths,
+}
 
 #[inline(always)]
 pub fn as_output<T: Value>(output: &impl Output<T>) -> Option<&ViewMut<'_, T>> {
@@ -51,54 +55,80 @@ pub fn input<'a, T: Value>(
     input.view_in(room)
 }
 
+/// This is inlined into the caller. For slices, blocks and plain pointers the layout is known there,
+/// so only the comparison of the lengths is left of it.
 #[inline(always)]
-pub fn run<F: Formula>(isa: Isa, views: &Arguments<'_, F>, formula: F) -> Result<()> {
-    cover::<F::Outputs, F::Inputs>(isa, views, &formula, const { formula::paths::<F>() })
-}
-
-/// Checks the lengths, and runs the formula on every element. It is compiled once for all
-/// formulas with these outputs and inputs.
-#[inline(never)]
-#[allow(clippy::redundant_closure, reason = "only a closure can be forced inline")]
-fn cover<O: Values, I: Values>(
-    isa: Isa,
-    views: &Views<'_, O, I>,
-    formula: &dyn CompiledFormula,
-    compiled: Paths,
-) -> Result<()> {
-    let (mut first, mut misfit, mut paths) = (None, ANY, compiled);
-    let mut check = inlined(
+pub fn check<'a, F: Formula>(views: &'a ViewsOf<'a, F>) -> Result<Arguments<'a, F>> {
+    let (count, mut misfit, mut paths) = (length::<F>(views), ANY, !0);
+    let mut note = inlined(
         #[inline(always)]
-        |Operand { layout, paths: own, .. }: Operand<'_>| {
-            if layout.len != *first.get_or_insert(layout.len) {
+        |layout: &Layout, own_paths: Paths| {
+            if layout.len != count {
                 misfit = misfit.min(layout.len);
             }
-            paths &= own;
+            paths &= own_paths;
         },
     );
-    O::for_each(
+    F::Outputs::for_each_layout(
         views.0,
         #[inline(always)]
-        |operand| check(operand),
+        |layout| note(layout, paths_for::<true>(layout)),
     );
-    I::for_each(
+    F::Inputs::for_each_layout(
         views.1,
         #[inline(always)]
-        |operand| check(operand),
+        |layout| note(layout, paths_for::<false>(layout)),
     );
-    let count = first.unwrap_or(ANY);
     if misfit != ANY || count == ANY {
         return Err(ErrorKind::LengthMismatch.between(count, misfit));
     }
-    if paths != 0 && count > 0 {
-        // SAFETY: the lengths were checked, and all views suit those paths.
-        unsafe { direct::run::<O, I>(isa, views, formula, count, paths) };
-    } else if count > 0 {
-        let operands = And(O::operands(views.0), I::operands(views.1));
-        // SAFETY: every operand was checked to have `count` elements.
-        unsafe { through_tiles(&tiled::call::<O, I>(isa, &operands, formula, compiled), count) };
+    Ok(Arguments { views, paths })
+}
+
+/// The length of the first output, which is that of the call.
+#[inline(always)]
+fn length<F: Formula>(views: &ViewsOf<'_, F>) -> usize {
+    let mut first = None;
+    F::Outputs::for_each_layout(
+        views.0,
+        #[inline(always)]
+        |layout| _ = first.get_or_insert(layout.len),
+    );
+    first.unwrap_or(ANY)
+}
+
+#[inline(always)]
+pub fn run<F: Formula>(
+    isa: Isa,
+    Arguments { views, paths }: Arguments<'_, F>,
+    formula: &F,
+) -> Result<()> {
+    let (count, start) = (length::<F>(views), Position { row: 0, column: 0 });
+    // SAFETY: `check` found that every view has `count` elements, and suits `paths`.
+    unsafe {
+        if paths != 0 && count > 0 {
+            formula.run(isa, core::ptr::from_ref(views).cast(), count, start, paths);
+        } else if count > 0 {
+            with_tiles::<F::Outputs, F::Inputs>(isa, views, formula, count);
+        }
     }
     Ok(())
+}
+
+/// It is compiled once for all formulas with these outputs and inputs.
+///
+/// # Safety
+/// Every view has `count` elements, at least one, and the formula takes these outputs and inputs.
+#[inline(never)]
+unsafe fn with_tiles<O: Values, I: Values>(
+    isa: Isa,
+    views: &Views<'_, O, I>,
+    formula: &dyn CompiledFormula,
+    count: usize,
+) {
+    let operands = And(O::operands(views.0), I::operands(views.1));
+    // SAFETY: the caller guarantees the elements.
+    unsafe { through_tiles(&tiled::call::<O, I>(isa, &operands, formula), count) };
 }
 
 /// # Safety

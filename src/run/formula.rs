@@ -2,7 +2,7 @@
 
 use super::compiled::Position;
 use super::list::Values;
-use super::operand::{ARRAYS, BLOCKS, PACKED, PLANAR, Paths};
+use super::stream::{ANY_LAYOUT, ARRAYS, BLOCKS, PACKED, PACKED_WITH_TRIPLES, Paths};
 use crate::simd::FloatLanes;
 
 /// A function from lanes of inputs to lanes of outputs. [`elements!`](super::elements!) and
@@ -13,6 +13,9 @@ pub trait Formula: Copy {
     /// What one stage hands to the other. Most formulas have one stage, which gives the outputs.
     type Middle: Values;
     const TUNING: Tuning = Tuning::PLAIN;
+    /// A formula that finds data of its own by its position works on at most a block at a time, unless
+    /// its tuning says otherwise.
+    const TAKES_SIXTEEN_LANES: bool = true;
 
     fn start<L: FloatLanes>(
         self,
@@ -38,26 +41,30 @@ pub struct Tuning {
     /// Adds a loop for blocks, for separate arrays and for packed values, which pays where the
     /// formula is cheap and common. The lanes may then be in any order, so it cannot use its position.
     pub each_layout: bool,
-    /// On AVX2, takes two groups at a time, which pays where the formula waits on its own latency.
+    /// On AVX2 and AVX-512, takes two steps at a time, which pays where the formula waits on its own latency.
     pub in_pairs: bool,
-    /// On AVX2, runs the second stage a group behind the first. That hides latency with fewer
+    /// On AVX2 and AVX-512, runs the second stage a step behind the first. That hides latency with fewer
     /// registers, if little has to be kept between the stages.
     pub staged: bool,
+    /// Says that a formula which uses its position can work on two blocks at a time.
+    pub two_blocks: bool,
 }
 
 impl Tuning {
-    pub const PLAIN: Self = Self { each_layout: false, in_pairs: false, staged: false };
+    pub const PLAIN: Self =
+        Self { each_layout: false, in_pairs: false, staged: false, two_blocks: false };
 }
 
-/// With this many components, a loop over separate arrays runs out of address registers.
-const CROWDED: usize = 12;
-
 /// The paths that a formula is compiled for.
-pub(super) const fn paths<F: Formula>() -> Paths {
-    let packable = (F::Outputs::SIZES | F::Inputs::SIZES) >> 5 == 0;
-    let crowded = F::Outputs::COMPONENTS + F::Inputs::COMPONENTS >= CROWDED;
-    let more = BLOCKS | if crowded { ARRAYS } else { 0 } | if packable { PACKED } else { 0 };
-    PLANAR | if F::TUNING.each_layout { more } else { 0 }
+pub(super) const fn compiled_paths<F: Formula>() -> Paths {
+    let sizes = F::Outputs::SIZES | F::Inputs::SIZES;
+    let (has_matrices, has_triples) = (sizes >> 5 != 0, sizes & 1 << 3 != 0);
+    match (F::TUNING.each_layout, has_matrices, has_triples) {
+        (false, ..) => ANY_LAYOUT,
+        (_, true, _) => ANY_LAYOUT | BLOCKS,
+        (_, _, true) => ANY_LAYOUT | BLOCKS | ARRAYS | PACKED_WITH_TRIPLES,
+        _ => ANY_LAYOUT | BLOCKS | ARRAYS | PACKED,
+    }
 }
 
 /// Declares a [`Formula`] and hands it to the loop in the module `$over`.
@@ -66,6 +73,7 @@ macro_rules! formula {
         let ($($name),+) = $value;
         list!($($name),+)
     }};
+    (@because_of $position:ident, $value:expr) => { $value };
     (@finish ($($out:ident: $Out:ty),+)) => {
         $crate::run::formula::formula!(@finish ($($out: $Out),+) ($($out: $Out),+) => ($($out),+));
     };
@@ -96,6 +104,7 @@ macro_rules! formula {
             type Inputs = list!(type $($In),*);
             $crate::run::formula::formula!(@finish ($($out: $Out),+) $(($($kept: $Kept),+) => $last)?);
             const TUNING: Tuning = Tuning { $($($tuning: true,)+)? ..Tuning::PLAIN };
+            $(const TAKES_SIXTEEN_LANES: bool = $crate::run::formula::formula!(@because_of $position, Self::TUNING.two_blocks);)?
 
             #[inline(always)]
             fn start<L: $crate::simd::FloatLanes>(self, _position: Position, inputs: LanesOf<Self::Inputs, L>) -> LanesOf<Self::Middle, L> {
@@ -107,7 +116,7 @@ macro_rules! formula {
 
         /// Not generic, so that the formula is compiled here and not in each user's crate.
         #[inline(never)]
-        fn run<'a>(isa: $crate::simd::Isa, arguments: &Arguments<'_, Declared<'a>>, formula: Declared<'a>) -> $crate::Result<()> {
+        fn run<'a>(isa: $crate::simd::Isa, arguments: Arguments<'_, Declared<'a>>, formula: &Declared<'a>) -> $crate::Result<()> {
             over::run(isa, arguments, formula)
         }
 
@@ -124,7 +133,11 @@ macro_rules! formula {
             .into();
         )+
         $(let mut view = None; let $in = over::input(&$in, &mut view).into();)*
-        run($isa, &And(list!($($out),+), list!($($in),*)), Declared(core::marker::PhantomData $($(, $option)+)?))
+        let views = And(list!($($out),+), list!($($in),*));
+        match over::check::<Declared<'_>>(&views) {
+            Ok(arguments) => run($isa, arguments, &Declared(core::marker::PhantomData $($(, $option)+)?)),
+            Err(error) => Err(error),
+        }
     }};
 }
 pub(crate) use formula;

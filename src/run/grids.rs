@@ -1,7 +1,7 @@
 //! The loop over the rows and columns of grids.
 
 use super::compiled::Position;
-use super::formula::{self, Formula};
+use super::formula::Formula;
 use super::list::Operands;
 use super::tiled::{self, FormulaCall, MAX_TILE_GROUPS, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa};
@@ -19,7 +19,7 @@ macro_rules! grids {
 }
 pub(crate) use grids;
 
-pub type Arguments<'a, F> = Operands<'a, <F as Formula>::Outputs, <F as Formula>::Inputs>;
+pub type Arguments<'a, F> = &'a Operands<'a, <F as Formula>::Outputs, <F as Formula>::Inputs>;
 
 #[inline(always)]
 pub fn as_output<G>(grid: &G) -> Option<&G> {
@@ -36,10 +36,15 @@ pub fn input<'a, G>(grid: &'a G, _: &mut Option<()>) -> &'a G {
     grid
 }
 
+/// Shapes are checked later, by code that all formulas share.
 #[inline(always)]
-pub fn run<F: Formula>(isa: Isa, operands: &Arguments<'_, F>, formula: F) -> Result<()> {
-    let paths = const { formula::paths::<F>() };
-    cover(&tiled::call::<F::Outputs, F::Inputs>(isa, operands, &formula, paths))
+pub fn check<F: Formula>(operands: Arguments<'_, F>) -> Result<Arguments<'_, F>> {
+    Ok(operands)
+}
+
+#[inline(always)]
+pub fn run<F: Formula>(isa: Isa, operands: Arguments<'_, F>, formula: &F) -> Result<()> {
+    cover(&tiled::call::<F::Outputs, F::Inputs>(isa, operands, formula))
 }
 
 #[inline(never)]

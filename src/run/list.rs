@@ -1,12 +1,12 @@
 //! The outputs or the inputs of a formula, as a list of types.
 
-use super::operand::{ARRAYS, Borrowed, Operand, PLANAR, Paths, Typed};
-use super::stream::{GroupStream, Step, UntypedStream};
+use super::operand::{Borrowed, Typed};
+use super::stream::{Paths, StandIn, Step, Stream};
 use crate::Value;
-use crate::simd::FloatLanes;
-use crate::view::Block;
+use crate::simd::{FloatLanes, Moves, Twice};
+use crate::view::Layout;
 
-/// One item of a list, and the rest of it. A list of operands is laid out as an array of them.
+/// One item of a list, and the rest of it. A list of items of one size is laid out as an array.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct And<First, Rest>(pub First, pub Rest);
@@ -15,31 +15,41 @@ pub struct And<First, Rest>(pub First, pub Rest);
 pub trait Values {
     const LEN: usize;
     const COMPONENTS: usize;
-    /// Bit `n` is set if one of them has `n` components.
+    /// Bit `n` is set if one of the values has `n` components.
     const SIZES: u32;
     type Operands<'a, const OUT: bool>;
     type Views<'a, const OUT: bool>: Copy;
-    /// Room for one group of each value.
-    type Groups;
+    type StandIns;
     type Streams: Copy;
-    type Lanes<L: FloatLanes>;
+    type Lanes<L: FloatLanes>: Copy;
 
     fn operands<const OUT: bool>(views: Self::Views<'_, OUT>) -> Self::Operands<'_, OUT>;
-    /// Visits each view as an operand. Unlike a loop over a slice, it is unrolled, so the compiler
-    /// knows each one's number of components.
-    fn for_each<const OUT: bool>(views: Self::Views<'_, OUT>, visit: impl FnMut(Operand<'_>));
+    /// Unlike a loop over a slice, this is unrolled, so the compiler keeps what it knows of each view.
+    fn for_each_layout<const OUT: bool>(views: Self::Views<'_, OUT>, visit: impl FnMut(&Layout));
 
     /// # Safety
-    /// `streams` points to a stream for each value of the list. Each has a pointer for every
-    /// component of its value, and has the layout of `PATH`.
-    unsafe fn streams<const PATH: Paths>(streams: *const UntypedStream) -> Self::Streams;
+    /// Every view suits `PATH`, and `stand_ins` is writable for as long as the streams are used.
+    unsafe fn open<L: Moves, const PATH: Paths, const OUT: bool>(
+        views: Self::Views<'_, OUT>,
+        stand_ins: *mut Self::StandIns,
+    ) -> Self::Streams;
     fn after(streams: Self::Streams, groups: usize) -> Self::Streams;
     /// # Safety
-    /// In every stream, the elements of `step` are readable and have its packing.
-    unsafe fn load<S: Step>(step: S, streams: Self::Streams) -> Self::Lanes<S::Lanes>;
+    /// The streams were opened for `PATH`, and in each the elements of the step are readable.
+    unsafe fn load<L: Moves, const PATH: Paths>(
+        streams: Self::Streams,
+        step: Step,
+    ) -> Self::Lanes<L>;
     /// # Safety
-    /// In every stream, the elements of `step` are writable and have its packing.
-    unsafe fn store<S: Step>(step: S, streams: Self::Streams, values: Self::Lanes<S::Lanes>);
+    /// The streams were opened for `PATH`, and in each the elements of the step are writable.
+    unsafe fn store<L: Moves, const PATH: Paths>(
+        streams: Self::Streams,
+        step: Step,
+        values: Self::Lanes<L>,
+    );
+
+    fn paired<L: FloatLanes>(low: Self::Lanes<L>, high: Self::Lanes<L>) -> Self::Lanes<Twice<L>>;
+    fn halves<L: FloatLanes>(pair: Self::Lanes<Twice<L>>) -> (Self::Lanes<L>, Self::Lanes<L>);
 }
 
 impl Values for () {
@@ -48,22 +58,28 @@ impl Values for () {
     const SIZES: u32 = 0;
     type Operands<'a, const OUT: bool> = ();
     type Views<'a, const OUT: bool> = ();
-    type Groups = ();
+    type StandIns = ();
     type Streams = ();
     type Lanes<L: FloatLanes> = ();
 
     #[inline(always)]
     fn operands<const OUT: bool>((): Self::Views<'_, OUT>) -> Self::Operands<'_, OUT> {}
     #[inline(always)]
-    fn for_each<const OUT: bool>((): (), _: impl FnMut(Operand<'_>)) {}
+    fn for_each_layout<const OUT: bool>((): (), _: impl FnMut(&Layout)) {}
     #[inline(always)]
-    unsafe fn streams<const PATH: Paths>(_: *const UntypedStream) {}
+    unsafe fn open<L: Moves, const PATH: Paths, const OUT: bool>((): (), _: *mut ()) {}
     #[inline(always)]
     fn after((): (), _: usize) {}
     #[inline(always)]
-    unsafe fn load<S: Step>(_: S, (): ()) {}
+    unsafe fn load<L: Moves, const PATH: Paths>((): (), _: Step) {}
     #[inline(always)]
-    unsafe fn store<S: Step>(_: S, (): (), (): ()) {}
+    unsafe fn store<L: Moves, const PATH: Paths>((): (), _: Step, (): ()) {}
+    #[inline(always)]
+    fn paired<L: FloatLanes>((): (), (): ()) {}
+    #[inline(always)]
+    fn halves<L: FloatLanes>((): ()) -> ((), ()) {
+        ((), ())
+    }
 }
 
 impl<T: Value, Rest: Values> Values for And<T, Rest> {
@@ -72,8 +88,8 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     const SIZES: u32 = 1 << T::COUNT | Rest::SIZES;
     type Operands<'a, const OUT: bool> = And<Typed<'a, T, OUT>, Rest::Operands<'a, OUT>>;
     type Views<'a, const OUT: bool> = And<Borrowed<'a, T, OUT>, Rest::Views<'a, OUT>>;
-    type Groups = And<T::Array<Block>, Rest::Groups>;
-    type Streams = And<GroupStream<T>, Rest::Streams>;
+    type StandIns = And<StandIn<T>, Rest::StandIns>;
+    type Streams = And<Stream<T>, Rest::Streams>;
     type Lanes<L: FloatLanes> = And<T::Lanes<L>, Rest::Lanes<L>>;
 
     #[inline(always)]
@@ -84,33 +100,26 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     }
 
     #[inline(always)]
-    fn for_each<const OUT: bool>(
+    fn for_each_layout<const OUT: bool>(
         And(first, rest): Self::Views<'_, OUT>,
-        mut visit: impl FnMut(Operand<'_>),
+        mut visit: impl FnMut(&Layout),
     ) {
-        visit(first.operand().0);
-        Rest::for_each(rest, visit);
+        visit(&first.raw().layout);
+        Rest::for_each_layout(rest, visit);
     }
 
     #[inline(always)]
-    unsafe fn streams<const PATH: Paths>(streams: *const UntypedStream) -> Self::Streams {
-        // SAFETY: the caller guarantees a stream for this value, followed by those of the rest.
-        let (UntypedStream { pointers, offset, step }, rest) =
-            unsafe { (streams.read(), Rest::streams::<PATH>(streams.add(1))) };
-        // SAFETY: the caller guarantees a pointer for each component of this type.
-        let mut pointers = unsafe { pointers.cast::<T::Array<*mut u8>>().read() };
-        // Telling the compiler what the path knows spares it address registers.
-        let stream = match PATH {
-            PLANAR => GroupStream { pointers, offset, step },
-            ARRAYS => {
-                for c in 0..T::COUNT {
-                    pointers[c] = pointers[c].wrapping_add(offset);
-                }
-                GroupStream { pointers, offset: 0, step: size_of::<Block>() }
-            }
-            _ => GroupStream { step, ..GroupStream::over(pointers[0].wrapping_add(offset).cast()) },
-        };
-        And(stream, rest)
+    unsafe fn open<L: Moves, const PATH: Paths, const OUT: bool>(
+        And(first, rest): Self::Views<'_, OUT>,
+        stand_ins: *mut Self::StandIns,
+    ) -> Self::Streams {
+        // SAFETY: a borrowed view is readable, and the caller guarantees the path and the stand-ins.
+        unsafe {
+            And(
+                Stream::open::<L, PATH, OUT>(first.raw(), &raw mut (*stand_ins).0),
+                Rest::open::<L, PATH, OUT>(rest, &raw mut (*stand_ins).1),
+            )
+        }
     }
 
     #[inline(always)]
@@ -119,18 +128,37 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     }
 
     #[inline(always)]
-    unsafe fn load<S: Step>(step: S, And(first, rest): Self::Streams) -> Self::Lanes<S::Lanes> {
+    unsafe fn load<L: Moves, const PATH: Paths>(
+        And(first, rest): Self::Streams,
+        step: Step,
+    ) -> Self::Lanes<L> {
         // SAFETY: the caller guarantees the step's elements in this stream and in the rest.
-        unsafe { And(step.load(first), Rest::load(step, rest)) }
+        unsafe { And(first.load::<L, PATH>(step), Rest::load::<L, PATH>(rest, step)) }
     }
 
     #[inline(always)]
-    unsafe fn store<S: Step>(step: S, streams: Self::Streams, values: Self::Lanes<S::Lanes>) {
+    unsafe fn store<L: Moves, const PATH: Paths>(
+        streams: Self::Streams,
+        step: Step,
+        values: Self::Lanes<L>,
+    ) {
         // SAFETY: the caller guarantees the step's elements in this stream and in the rest.
         unsafe {
-            step.store(streams.0, values.0);
-            Rest::store(step, streams.1, values.1);
+            streams.0.store::<L, PATH>(step, values.0);
+            Rest::store::<L, PATH>(streams.1, step, values.1);
         }
+    }
+
+    #[inline(always)]
+    fn paired<L: FloatLanes>(low: Self::Lanes<L>, high: Self::Lanes<L>) -> Self::Lanes<Twice<L>> {
+        And(T::paired([low.0, high.0]), Rest::paired::<L>(low.1, high.1))
+    }
+
+    #[inline(always)]
+    fn halves<L: FloatLanes>(pair: Self::Lanes<Twice<L>>) -> (Self::Lanes<L>, Self::Lanes<L>) {
+        let ([low, high], (low_rest, high_rest)) =
+            (T::halves::<L>(pair.0), Rest::halves::<L>(pair.1));
+        (And(low, low_rest), And(high, high_rest))
     }
 }
 

@@ -10,18 +10,17 @@
 
 pub mod compiled;
 pub mod copy;
-mod direct;
 pub mod doubles;
 pub mod elements;
+mod fields;
 pub mod formula;
 pub mod grids;
-mod groups;
 pub mod list;
 pub mod operand;
-mod padding;
 pub mod records;
 pub mod sets;
-mod stream;
+pub mod steps;
+pub mod stream;
 pub mod tile;
 mod tiled;
 

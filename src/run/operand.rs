@@ -1,5 +1,6 @@
 //! An argument of a loop. It has no value type, so that what handles it is compiled once.
 
+use super::stream::{Paths, paths_for};
 use crate::view::{ANY, Form, Layout, Raw, Spacing};
 use crate::{Grid, GridMut, Value, View, ViewMut};
 use core::marker::PhantomData;
@@ -7,23 +8,12 @@ use core::marker::PhantomData;
 /// The most components that a value has: those of a 4x4 matrix.
 pub const MAX_COMPONENTS: usize = 16;
 
-/// A set of the ways in which a formula can be compiled to address memory.
-pub type Paths = u8;
-/// Planar memory, addressed through a pointer for each component. Every formula has this path.
-pub const PLANAR: Paths = 1;
-/// Blocks in component order, which need only one pointer for each operand.
-pub const BLOCKS: Paths = 2;
-/// Separate arrays, which all advance by the same offset.
-pub const ARRAYS: Paths = 4;
-/// Vectors and quaternions back to back, transposed in registers.
-pub const PACKED: Paths = 8;
-
 /// Which elements are the same memory.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repeats {
     Nothing,
     Rows,
-    /// A shared input or a discarded output, for which one group stands in.
+    /// A shared input or a discarded output, which is the same for every element.
     Everything,
 }
 
@@ -48,35 +38,27 @@ impl<'a, T: Value, const OUT: bool> Typed<'a, T, OUT> {
     #[inline(always)]
     fn new(raw: &'a Raw<T>, rows: usize, outer_stride: usize) -> Self {
         let stand_in = if OUT { Form::Discarded } else { Form::Shared };
-        let is_stood_in = raw.layout.form == stand_in && outer_stride == 0;
-        // A table takes fewer instructions than a match.
-        let table = const { &paths_by_form(T::COUNT, OUT) };
-        let is_per_row = raw.layout.form == stand_in && outer_stride != 0;
-        let paths = if is_per_row { 0 } else { table[raw.layout.form as usize] };
-        let repeats = if is_stood_in { Repeats::Everything } else { Repeats::Nothing };
+        let repeats = match (outer_stride, raw.layout.form == stand_in) {
+            (0, true) => Repeats::Everything,
+            _ => Repeats::Nothing,
+        };
+        let paths = paths_for::<OUT>(&raw.layout);
         let (pointers, layout) = (raw.pointers.as_ref(), &raw.layout);
         Self(Operand { pointers, layout, rows, outer_stride, paths, repeats }, PhantomData)
     }
 }
 
-/// The paths that can use each form of view as it is, or a group that stands in for it.
-const fn paths_by_form(components: usize, is_output: bool) -> [Paths; Form::Other as usize + 1] {
-    let mut paths = [0; _];
-    paths[Form::Numbers as usize] = PLANAR | BLOCKS | ARRAYS | PACKED;
-    paths[Form::Arrays as usize] = PLANAR | ARRAYS;
-    paths[Form::Blocks as usize] = PLANAR | BLOCKS | if components == 1 { PACKED } else { 0 };
-    paths[Form::ShuffledBlocks as usize] = PLANAR;
-    paths[Form::Packed as usize] = PACKED;
-    paths[if is_output { Form::Discarded } else { Form::Shared } as usize] =
-        PLANAR | BLOCKS | PACKED;
-    paths
-}
-
 /// A view of `T`s that can be read, and written too if `OUT`. It is quicker to pass than an operand.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct Borrowed<'a, T: Value, const OUT: bool>(&'a Raw<T>);
 
 impl<'a, T: Value, const OUT: bool> Borrowed<'a, T, OUT> {
+    #[inline(always)]
+    pub fn raw(self) -> &'a Raw<T> {
+        self.0
+    }
+
     #[inline(always)]
     pub fn operand(self) -> Typed<'a, T, OUT> {
         Typed::new(self.0, 1, 0)
@@ -143,7 +125,7 @@ impl<'a, T: Value> From<&'a Option<GridMut<'_, T>>> for Typed<'a, T, true> {
             },
             rows: ANY,
             outer_stride: 0,
-            paths: PLANAR | BLOCKS | PACKED,
+            paths: !0,
             repeats: Repeats::Everything,
         };
         grid.as_ref().map_or(Self(discarded, PhantomData), Self::from)

@@ -15,7 +15,7 @@ impl Record {
     #[inline(always)]
     pub fn of(&Operand { pointers, layout, .. }: &Operand<'_>) -> Option<Self> {
         match layout.form {
-            Form::Packed | Form::Records => {
+            Form::Packed | Form::Records | Form::DoubleRecords => {
                 Some(Self { start: pointers[0], holds: each!(MAX_COMPONENTS, |c| c as u8) })
             }
             _ if layout.spacing.lanes == 1 && pointers.len() > 1 => {
@@ -71,7 +71,7 @@ pub unsafe fn transpose<L: Shuffles, const N: usize, const DOUBLE: bool, const O
             if OUT {
                 let columns = each!(4, |i| L::read(slots[i]));
                 if is_packed {
-                    L::write_triples([columns[0], columns[1], columns[2]], record(0).cast());
+                    L::write_packed_triples([columns[0], columns[1], columns[2]], record(0).cast());
                 } else {
                     L::to_rows(
                         columns,
@@ -81,7 +81,7 @@ pub unsafe fn transpose<L: Shuffles, const N: usize, const DOUBLE: bool, const O
                 }
             } else {
                 let columns = if is_packed {
-                    let [x, y, z] = L::read_triples(record(0).cast());
+                    let [x, y, z] = L::read_packed_triples(record(0).cast());
                     [x, y, z, z]
                 } else {
                     L::from_rows(

@@ -1,170 +1,405 @@
-//! A position in memory that a hot loop loads from or stores to with no further checks.
+//! Moves the elements of one operand straight between the caller's memory and lanes.
+//!
+//! A formula is compiled into a loop for each of its *paths*. On [`ANY_LAYOUT`], each operand picks
+//! how it loads by a branch that goes the same way at every step. The other paths serve calls whose
+//! operands all have one layout, and have no such branch.
 
-use crate::simd::{BLOCK, FloatLanes, Shuffles, Twice};
-use crate::view::{Block, FLOAT, Raw, Value};
-use core::marker::PhantomData;
+use super::fields::Records;
+use crate::simd::{BLOCK, MOST_LANES, Moves, opaque};
+use crate::view::{FLOAT, Form, Layout, Raw, Value, read_float};
+use core::mem::MaybeUninit;
 
-/// Groups of eight elements, `step` bytes apart. In a planar stream each component of a group is
-/// eight adjacent `f32`s. In a packed one, vectors and quaternions lie back to back from the
-/// first pointer, and numbers are still planar.
-#[derive(Clone, Copy)]
-pub struct GroupStream<T: Value> {
-    pub pointers: T::Array<*mut u8>,
-    pub offset: usize,
-    pub step: usize,
+/// A set of the paths below, or one of them.
+pub type Paths = u8;
+/// Every layout that can be used in place, in any mix. Every formula has this path.
+pub const ANY_LAYOUT: Paths = 1;
+/// Blocks in component order, which need only one pointer for each operand.
+pub const BLOCKS: Paths = 2;
+/// An array for each component.
+pub const ARRAYS: Paths = 4;
+/// Quaternions back to back, which are transposed in registers.
+pub const PACKED: Paths = 8;
+/// [`PACKED`], for a formula that has three-vectors too.
+pub const PACKED_WITH_TRIPLES: Paths = 16;
+
+/// The paths that can use a view in place. If there are none, it has to go through a tile.
+#[inline(always)]
+pub fn paths_for<const OUT: bool>(layout: &Layout) -> Paths {
+    const EITHER_PACKED: Paths = PACKED | PACKED_WITH_TRIPLES;
+    // A table takes fewer instructions than a match.
+    let by_form = const {
+        let mut paths = [0; Form::Other as usize + 1];
+        paths[Form::Numbers as usize] = ANY_LAYOUT | BLOCKS | ARRAYS | EITHER_PACKED;
+        paths[Form::Arrays as usize] = ANY_LAYOUT | ARRAYS;
+        paths[Form::Blocks as usize] = ANY_LAYOUT | BLOCKS;
+        paths[Form::Packed as usize] = ANY_LAYOUT | EITHER_PACKED;
+        paths[Form::OtherBlocks as usize] = ANY_LAYOUT;
+        paths[Form::Records as usize] = ANY_LAYOUT;
+        paths[Form::RealFirst as usize] = ANY_LAYOUT;
+        paths[Form::SpacedNumbers as usize] = ANY_LAYOUT;
+        paths[if OUT { Form::Discarded } else { Form::Shared } as usize] = !0;
+        &{ paths }
+    };
+    by_form[layout.form as usize]
 }
 
-/// A [`GroupStream`] without its value type. `pointers` points to a pointer for each component.
+/// Which elements one step of a loop works on, counted from the stream's current group.
 #[derive(Clone, Copy)]
-pub struct UntypedStream {
-    pub pointers: *const *mut u8,
-    pub offset: usize,
-    pub step: usize,
+pub struct Step {
+    /// The first of them. It is 0 unless the lanes are narrower than a group.
+    pub lane: usize,
+    /// Their number if it may be less than the width of the lanes. It is at least 1.
+    pub partial: Option<usize>,
 }
 
-impl<T: Value> GroupStream<T> {
-    /// A planar stream over groups of `T::COUNT` blocks.
+/// Stands in for a shared input or a discarded output: room for one step of the widest lanes.
+#[repr(C, align(64))]
+pub struct StandIn<T: Value>(MaybeUninit<T::Array<[f32; MOST_LANES]>>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Arrangement {
+    /// Each component of a group is eight adjacent floats.
+    Planar,
+    /// Each element's components are adjacent floats, in order.
+    Records,
+    /// Each element is a quaternion with its real part first.
+    RealFirst,
+}
+
+/// A position in one operand, which a loop loads from or stores to with no further checks.
+#[derive(Clone, Copy)]
+pub struct Stream<T: Value> {
+    /// Where each component of the first element is. Most paths need only the first pointer.
+    pointers: T::Array<*mut u8>,
+    /// The bytes from there to the current group.
+    offset: usize,
+    /// The bytes from one group to the next, which is 0 for a stand-in.
+    group_step: usize,
+    /// The bytes from one record to the next.
+    stride: usize,
+    arrangement: Arrangement,
+}
+
+/// On the paths of one layout, the unused lanes of the last step hold this. It makes a unit
+/// quaternion, and a vector and a fraction that send no common formula down a slow branch.
+const PADDING: f32 = 0.5;
+
+impl<T: Value> Stream<T> {
+    /// A shared input is read now, before any output can overwrite it, and is spread through the
+    /// stand-in.
+    ///
+    /// # Safety
+    /// `PATH` is among the [`paths_for`] the view, which is readable. `stand_in` is writable for as
+    /// long as the stream is used.
     #[inline(always)]
-    pub fn over(blocks: *mut Block) -> Self {
-        let pointers = Raw::<T>::over_blocks(blocks, 0, 0).pointers;
-        Self { pointers, offset: 0, step: T::COUNT * size_of::<Block>() }
+    pub unsafe fn open<L: Moves, const PATH: Paths, const OUT: bool>(
+        view: &Raw<T>,
+        stand_in: *mut StandIn<T>,
+    ) -> Self {
+        debug_assert!(paths_for::<OUT>(&view.layout) & PATH != 0);
+        let Layout { spacing, form, .. } = view.layout;
+        let (mut pointers, stride) = (T::repeat(stand_in.cast::<u8>()), spacing.stride);
+        if form == if OUT { Form::Discarded } else { Form::Shared } {
+            let run = if PATH == ARRAYS { MOST_LANES } else { BLOCK };
+            for c in 0..T::COUNT {
+                pointers[c] = pointers[c].wrapping_add(c * run * FLOAT);
+            }
+            let stream = Self {
+                pointers,
+                offset: 0,
+                group_step: 0,
+                stride: 0,
+                arrangement: Arrangement::Planar,
+            };
+            if !OUT {
+                // SAFETY: a shared view has a readable element, and the stand-in has room for a step.
+                unsafe { stream.fill::<L, PATH>(view) };
+            }
+            return stream;
+        }
+        for c in 0..T::COUNT {
+            // The caller has only just stored these one by one, so a wide load of them would stall.
+            pointers[c] = opaque(view.pointers[c]);
+        }
+        let (arrangement, group_step) = match (PATH, form) {
+            (ANY_LAYOUT, Form::Packed | Form::Records | Form::SpacedNumbers) => {
+                (Arrangement::Records, spacing.group_step())
+            }
+            (ANY_LAYOUT, Form::RealFirst) => (Arrangement::RealFirst, spacing.group_step()),
+            (ANY_LAYOUT, _) => (Arrangement::Planar, spacing.group_step()),
+            (BLOCKS, _) if T::COUNT > 1 => (Arrangement::Planar, stride),
+            (BLOCKS | ARRAYS, _) => (Arrangement::Planar, BLOCK * FLOAT),
+            _ => (Arrangement::Planar, BLOCK * T::COUNT * FLOAT),
+        };
+        Self { pointers, offset: 0, group_step, stride, arrangement }
+    }
+
+    /// # Safety
+    /// The first element of `shared` is readable, and the stream is on a stand-in.
+    #[inline(always)]
+    unsafe fn fill<L: Moves, const PATH: Paths>(&self, shared: &Raw<T>) {
+        let mut components = T::repeat(L::zero());
+        for c in 0..T::COUNT {
+            // SAFETY: the caller guarantees the element.
+            let value = unsafe { read_float(shared.pointers[c], shared.layout.spacing.double) };
+            components[c] = L::splat(value as f32);
+        }
+        for part in 0..BLOCK.div_ceil(L::WIDTH) {
+            // SAFETY: a stand-in has room for a group, or for one step of wider lanes.
+            unsafe { self.store_whole::<L, PATH>(part * L::WIDTH, components) };
+        }
     }
 
     /// The same stream, advanced by a number of groups.
     #[inline(always)]
     pub fn after(self, groups: usize) -> Self {
-        Self { offset: self.offset.wrapping_add(groups.wrapping_mul(self.step)), ..self }
+        Self { offset: self.offset.wrapping_add(groups.wrapping_mul(self.group_step)), ..self }
     }
 
     /// # Safety
-    /// The stream is planar, and `L::WIDTH` lanes are readable where it is.
+    /// The stream was opened for `PATH`, and the elements of the step are readable.
     #[inline(always)]
-    pub unsafe fn read<L: FloatLanes>(self) -> T::Lanes<L> {
-        let mut value = T::repeat(L::zero());
-        for c in 0..T::COUNT {
-            // SAFETY: the caller guarantees `L::WIDTH` readable floats for each component.
-            value[c] = unsafe { L::read(self.address(c, 0)) };
-        }
-        T::assemble(value)
-    }
-
-    #[inline(always)]
-    fn address(&self, component: usize, floats: usize) -> *mut f32 {
-        self.pointers[component].wrapping_add(self.offset).wrapping_add(floats * FLOAT).cast()
-    }
-}
-
-/// How the streams of a loop are laid out.
-pub type Packing = u8;
-pub const UNPACKED: Packing = 0;
-pub const IN_ORDER: Packing = 1;
-/// Packed, with the lanes in the order of [`Shuffles::read_quads_even_odd`]. Three-vectors have no such order.
-pub const EVEN_ODD: Packing = 2;
-
-/// The elements of a stream that one step of a loop works on.
-pub trait Step: Copy {
-    type Lanes: FloatLanes;
-
-    /// # Safety
-    /// The elements of this step are readable, and have its packing.
-    unsafe fn load<T: Value>(self, stream: GroupStream<T>) -> T::Lanes<Self::Lanes>;
-
-    /// # Safety
-    /// The elements of this step are writable, and have its packing.
-    unsafe fn store<T: Value>(self, stream: GroupStream<T>, value: T::Lanes<Self::Lanes>);
-}
-
-/// `L::WIDTH` elements of the current group, from this lane.
-#[derive(Clone, Copy)]
-pub struct Part<L, const PACKING: Packing = UNPACKED>(usize, PhantomData<L>);
-
-impl<L, const PACKING: Packing> Part<L, PACKING> {
-    #[inline(always)]
-    pub fn from_lane(lane: usize) -> Self {
-        debug_assert!(lane < BLOCK);
-        Self(lane, PhantomData)
-    }
-}
-
-impl<L: Shuffles, const PACKING: Packing> Step for Part<L, PACKING> {
-    type Lanes = L;
-
-    #[inline(always)]
-    unsafe fn load<T: Value>(self, stream: GroupStream<T>) -> T::Lanes<L> {
-        let (mut value, rows) = (T::repeat(L::zero()), stream.address(0, T::COUNT * self.0));
-        // SAFETY: the caller guarantees `L::WIDTH` readable elements with this packing, and each
-        // branch reads exactly those.
-        unsafe {
-            if const { PACKING != UNPACKED && T::COUNT == 4 } {
-                let even_odd = const { PACKING == EVEN_ODD };
-                [value[0], value[1], value[2], value[3]] =
-                    if even_odd { L::read_quads_even_odd(rows) } else { L::read_quads(rows) };
-            } else if const { PACKING != UNPACKED && T::COUNT == 3 } {
-                [value[0], value[1], value[2]] = L::read_triples(rows);
-            } else {
-                for c in 0..T::COUNT {
-                    let lanes = L::read(stream.address(c, self.0));
-                    value[c] = if const { PACKING == EVEN_ODD } {
-                        lanes.even_odd::<false>()
-                    } else {
-                        lanes
-                    };
+    pub unsafe fn load<L: Moves, const PATH: Paths>(
+        self,
+        Step { lane, partial }: Step,
+    ) -> T::Lanes<L> {
+        debug_assert!(lane < BLOCK && partial.is_none_or(|count| (1..=L::WIDTH).contains(&count)));
+        // SAFETY: the caller guarantees the elements that each of these reads.
+        T::assemble(unsafe {
+            match partial {
+                None => self.load_whole::<L, PATH>(lane),
+                Some(count) if const { has_quick_tail::<L, PATH>() } => {
+                    self.load_partial::<L, PATH>(lane, count)
                 }
+                Some(count) => L::out_of_line(
+                    #[inline(always)]
+                    move || self.load_partial::<L, PATH>(lane, count),
+                ),
             }
-        }
-        T::assemble(value)
-    }
-
-    #[inline(always)]
-    unsafe fn store<T: Value>(self, stream: GroupStream<T>, value: T::Lanes<L>) {
-        let (v, rows) = (T::split(value), stream.address(0, T::COUNT * self.0));
-        // SAFETY: the caller guarantees `L::WIDTH` writable elements with this packing, and each
-        // branch writes exactly those.
-        unsafe {
-            if const { PACKING == EVEN_ODD && T::COUNT == 4 } {
-                L::write_quads_even_odd([v[0], v[1], v[2], v[3]], rows);
-            } else if const { PACKING == IN_ORDER && T::COUNT == 4 } {
-                L::write_quads([v[0], v[1], v[2], v[3]], rows);
-            } else if const { PACKING != UNPACKED && T::COUNT == 3 } {
-                L::write_triples([v[0], v[1], v[2]], rows);
-            } else {
-                for c in 0..T::COUNT {
-                    let lanes =
-                        if const { PACKING == EVEN_ODD } { v[c].even_odd::<true>() } else { v[c] };
-                    lanes.write(stream.address(c, self.0));
-                }
-            }
-        }
-    }
-}
-
-/// The current group and the next. If there is no next one, the current group stands in for it.
-#[derive(Clone, Copy)]
-pub struct Pair<Whole> {
-    pub group: Whole,
-    pub has_next: bool,
-}
-
-impl<Whole: Step> Step for Pair<Whole> {
-    type Lanes = Twice<Whole::Lanes>;
-
-    #[inline(always)]
-    unsafe fn load<T: Value>(self, stream: GroupStream<T>) -> T::Lanes<Self::Lanes> {
-        // SAFETY: the caller guarantees the current group, and the next one if `has_next`.
-        T::paired(unsafe {
-            [self.group.load(stream), self.group.load(stream.after(self.has_next.into()))]
         })
     }
 
+    /// # Safety
+    /// The stream was opened for `PATH`, and the elements of the step are writable.
     #[inline(always)]
-    unsafe fn store<T: Value>(self, stream: GroupStream<T>, value: T::Lanes<Self::Lanes>) {
-        let [low, high] = T::halves::<Whole::Lanes>(value);
-        // SAFETY: the caller guarantees the current group, and the next one if `has_next`.
+    pub unsafe fn store<L: Moves, const PATH: Paths>(
+        self,
+        Step { lane, partial }: Step,
+        value: T::Lanes<L>,
+    ) {
+        debug_assert!(lane < BLOCK && partial.is_none_or(|count| (1..=L::WIDTH).contains(&count)));
+        let components = T::split(value);
+        // SAFETY: the caller guarantees the elements that each of these writes.
         unsafe {
-            self.group.store(stream, low);
-            if self.has_next {
-                self.group.store(stream.after(1), high);
+            match partial {
+                None => self.store_whole::<L, PATH>(lane, components),
+                Some(count) if const { has_quick_tail::<L, PATH>() } => {
+                    self.store_partial::<L, PATH>(lane, count, components)
+                }
+                Some(count) => L::out_of_line(
+                    #[inline(always)]
+                    move || self.store_partial::<L, PATH>(lane, count, components),
+                ),
             }
+        }
+    }
+
+    /// Where a component of the element in `lane` of the current group is, unless it is a record.
+    #[inline(always)]
+    fn planar<const PATH: Paths>(&self, component: usize, lane: usize) -> *mut f32 {
+        let first = match PATH {
+            ANY_LAYOUT | ARRAYS => self.pointers[component],
+            _ => self.pointers[0].wrapping_add(component * BLOCK * FLOAT),
+        };
+        first.wrapping_add(self.offset).cast::<f32>().wrapping_add(lane)
+    }
+
+    /// Where the packed element in `lane` of the current group is.
+    #[inline(always)]
+    fn packed(&self, lane: usize) -> *mut f32 {
+        self.pointers[0].wrapping_add(self.offset).cast::<f32>().wrapping_add(lane * T::COUNT)
+    }
+
+    /// The records of a step.
+    #[inline(always)]
+    fn records(&self, lane: usize, partial: Option<usize>) -> Records {
+        let is_real_first = T::COUNT == 4 && self.arrangement == Arrangement::RealFirst;
+        let first = if is_real_first { self.pointers[T::COUNT - 1] } else { self.pointers[0] };
+        let first = first.wrapping_add(self.offset).wrapping_add(lane.wrapping_mul(self.stride));
+        Records { first, stride: self.stride, is_real_first, partial }
+    }
+
+    /// # Safety
+    /// The stream was opened for `PATH`, and `L::WIDTH` elements from `lane` are readable.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn load_whole<L: Moves, const PATH: Paths>(&self, lane: usize) -> T::Array<L> {
+        let mut value = T::repeat(L::zero());
+        // SAFETY: each branch reads exactly those elements, in the layout that the stream has.
+        unsafe {
+            if const { is_packed(PATH) } {
+                return read_packed::<T, L, PATH>(self.packed(lane));
+            } else if const { PATH == ANY_LAYOUT } && self.arrangement != Arrangement::Planar {
+                return self.records(lane, None).read::<T, L>();
+            }
+            for c in 0..T::COUNT {
+                let from = self.planar::<PATH>(c, lane);
+                value[c] = if const { is_one_run::<T>(PATH) } {
+                    L::read(from)
+                } else {
+                    L::read_blocks(from, self.group_step)
+                };
+            }
+        }
+        value
+    }
+
+    /// # Safety
+    /// The stream was opened for `PATH`, and `L::WIDTH` elements from `lane` are writable.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn store_whole<L: Moves, const PATH: Paths>(&self, lane: usize, value: T::Array<L>) {
+        // SAFETY: each branch writes exactly those elements, in the layout that the stream has.
+        unsafe {
+            if const { is_packed(PATH) } {
+                return write_packed::<T, L, PATH>(self.packed(lane), value);
+            } else if const { PATH == ANY_LAYOUT } && self.arrangement != Arrangement::Planar {
+                return self.records(lane, None).write::<T, L>(value);
+            }
+            for c in 0..T::COUNT {
+                let to = self.planar::<PATH>(c, lane);
+                if const { is_one_run::<T>(PATH) } {
+                    value[c].write(to)
+                } else {
+                    value[c].write_blocks(to, self.group_step)
+                }
+            }
+        }
+    }
+
+    /// On [`ANY_LAYOUT`] the unused lanes repeat a true element, since no one value is harmless to
+    /// every formula.
+    ///
+    /// # Safety
+    /// The stream was opened for `PATH`, and `count` elements from `lane` are readable.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn load_partial<L: Moves, const PATH: Paths>(
+        &self,
+        lane: usize,
+        count: usize,
+    ) -> T::Array<L> {
+        let (mut value, padding) = (T::repeat(L::zero()), L::splat(PADDING));
+        // SAFETY: each branch reads those elements and no others. The copy of packed elements is a
+        // whole step of them.
+        unsafe {
+            if const { is_packed(PATH) } {
+                for register in 0..T::COUNT {
+                    let (skipped, floats) = (register * L::WIDTH, count * T::COUNT);
+                    let from = self.packed(lane).wrapping_add(skipped);
+                    value[register] = L::read_first(from, floats.saturating_sub(skipped), padding);
+                }
+                return read_packed::<T, L, PATH>((&raw const value).cast());
+            } else if const { PATH == ANY_LAYOUT } && self.arrangement != Arrangement::Planar {
+                return self.records(lane, Some(count)).read::<T, L>();
+            }
+            for c in 0..T::COUNT {
+                let from = self.planar::<PATH>(c, lane);
+                let padding = if PATH == ANY_LAYOUT { L::splat(from.read()) } else { padding };
+                value[c] = if const { is_one_run::<T>(PATH) } {
+                    L::read_first(from, count, padding)
+                } else {
+                    L::read_first_of_blocks(from, self.group_step, count, padding)
+                };
+            }
+        }
+        value
+    }
+
+    /// # Safety
+    /// The stream was opened for `PATH`, and `count` elements from `lane` are writable.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn store_partial<L: Moves, const PATH: Paths>(
+        &self,
+        lane: usize,
+        count: usize,
+        value: T::Array<L>,
+    ) {
+        // SAFETY: each branch writes those elements and no others. The copy of packed elements has
+        // room for a whole step of them.
+        unsafe {
+            if const { is_packed(PATH) } {
+                let mut copy = value;
+                write_packed::<T, L, PATH>((&raw mut copy).cast(), value);
+                for register in 0..T::COUNT {
+                    let (skipped, floats) = (register * L::WIDTH, count * T::COUNT);
+                    copy[register].write_first(
+                        self.packed(lane).wrapping_add(skipped),
+                        floats.saturating_sub(skipped),
+                    );
+                }
+                return;
+            } else if const { PATH == ANY_LAYOUT } && self.arrangement != Arrangement::Planar {
+                return self.records(lane, Some(count)).write::<T, L>(value);
+            }
+            for c in 0..T::COUNT {
+                let to = self.planar::<PATH>(c, lane);
+                if const { is_one_run::<T>(PATH) } {
+                    value[c].write_first(to, count);
+                } else {
+                    value[c].write_first_of_blocks(to, self.group_step, count);
+                }
+            }
+        }
+    }
+}
+
+const fn is_packed(path: Paths) -> bool {
+    matches!(path, PACKED | PACKED_WITH_TRIPLES)
+}
+
+/// Whether a component of all elements is one array, which lanes of any width can load at once.
+const fn is_one_run<T: Value>(path: Paths) -> bool {
+    path == ARRAYS || (path == BLOCKS && T::COUNT == 1)
+}
+
+/// Whether the moves of a partial step are short enough to copy into each formula.
+const fn has_quick_tail<L: Moves, const PATH: Paths>() -> bool {
+    L::HAS_MASKED_MOVES && PATH != ANY_LAYOUT
+}
+
+/// Reads numbers, vectors or quaternions that are back to back, in the back end's packed order.
+///
+/// # Safety
+/// `from` is readable for `L::WIDTH` values.
+#[inline(always)]
+unsafe fn read_packed<T: Value, L: Moves, const PATH: Paths>(from: *const f32) -> T::Array<L> {
+    let (mut value, with_triples) = (T::repeat(L::zero()), const { PATH == PACKED_WITH_TRIPLES });
+    // SAFETY: each branch reads `T::COUNT * L::WIDTH` floats.
+    unsafe {
+        if const { T::COUNT == 4 } {
+            [value[0], value[1], value[2], value[3]] = L::read_packed_quads(from, with_triples);
+        } else if const { T::COUNT == 3 } {
+            [value[0], value[1], value[2]] = L::read_packed_triples(from);
+        } else {
+            value[0] = L::read(from).in_packed_order::<false>(with_triples);
+        }
+    }
+    value
+}
+
+/// The inverse of [`read_packed`].
+///
+/// # Safety
+/// `to` is writable for `L::WIDTH` values.
+#[inline(always)]
+unsafe fn write_packed<T: Value, L: Moves, const PATH: Paths>(to: *mut f32, value: T::Array<L>) {
+    let with_triples = const { PATH == PACKED_WITH_TRIPLES };
+    // SAFETY: each branch writes `T::COUNT * L::WIDTH` floats.
+    unsafe {
+        if const { T::COUNT == 4 } {
+            L::write_packed_quads([value[0], value[1], value[2], value[3]], to, with_triples);
+        } else if const { T::COUNT == 3 } {
+            L::write_packed_triples([value[0], value[1], value[2]], to);
+        } else {
+            value[0].in_packed_order::<true>(with_triples).write(to);
         }
     }
 }

@@ -1,15 +1,16 @@
-//! Runs a formula on operands of any layout, by way of tiles on the stack.
+//! Runs a formula on the rows of grids, and on layouts that its loops cannot use in place: doubles,
+//! blocks of another size, and unusual orders of components.
 //!
 //! For each stretch of elements, the inputs are copied into their tiles, the formula runs on those,
-//! and the outputs are copied back out. An operand that is already planar skips its tile.
+//! and the outputs are copied back out. An operand that the loops can use in place skips its tile.
 
-use super::compiled::{CompiledFormula, GroupRun, MAX_OPERANDS, Position};
+use super::compiled::{CompiledFormula, MAX_OPERANDS, Position};
 use super::list::{Operands, Values};
-use super::operand::{BLOCKS, MAX_COMPONENTS, Operand, PLANAR, Paths, Repeats};
-use super::stream::UntypedStream;
+use super::operand::{MAX_COMPONENTS, Operand, Repeats};
+use super::stream::{Paths, paths_for};
 use super::tile::{self, Region};
-use crate::simd::{BLOCK, Isa, each};
-use crate::view::Block;
+use crate::simd::{BLOCK, Isa};
+use crate::view::{Block, FLOAT, Form, Layout, Spacing};
 use core::mem::MaybeUninit;
 
 /// The stack that the tiles of one call share: 8 KB.
@@ -36,7 +37,6 @@ pub struct FormulaCall<'a> {
     /// The components of all operands together.
     pub components: usize,
     pub tile_groups: usize,
-    pub paths: Paths,
     pub formula: &'a dyn CompiledFormula,
 }
 
@@ -46,7 +46,6 @@ pub fn call<'a, O: Values, I: Values>(
     isa: Isa,
     operands: &'a Operands<'_, O, I>,
     formula: &'a dyn CompiledFormula,
-    paths: Paths,
 ) -> FormulaCall<'a> {
     let len = O::LEN + I::LEN;
     // SAFETY: the lists are `repr(C)`, and each item is a transparent operand.
@@ -60,30 +59,30 @@ pub fn call<'a, O: Values, I: Values>(
         outputs: O::LEN,
         components: O::COMPONENTS + I::COMPONENTS,
         tile_groups,
-        paths,
         formula,
     }
 }
 
 /// A tile for each operand, one after another.
-pub struct Tiles<const N: usize> {
-    blocks: MaybeUninit<[Block; N]>,
-    /// The address of each of the first blocks. The streams of all tiles share these, and differ in
-    /// their offsets.
-    pointers: MaybeUninit<[*mut u8; MAX_COMPONENTS]>,
-}
+pub struct Tiles<const N: usize>(MaybeUninit<[Block; N]>);
 
 /// A call whose tiles are ready.
 pub struct TiledCall<'a> {
     call: &'a FormulaCall<'a>,
     blocks: *mut Block,
-    pointers: *const *mut u8,
+}
+
+/// It starts as a `Raw` view of any value type does, and has room for the pointers of the largest.
+#[repr(C)]
+struct UntypedView {
+    layout: Layout,
+    pointers: [MaybeUninit<*mut u8>; MAX_COMPONENTS],
 }
 
 impl<const N: usize> Tiles<N> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { blocks: MaybeUninit::uninit(), pointers: MaybeUninit::uninit() }
+        Self(MaybeUninit::uninit())
     }
 
     /// Reads each shared input, before anything can be written over it, into the first group of
@@ -94,19 +93,16 @@ impl<const N: usize> Tiles<N> {
     #[inline(always)]
     pub unsafe fn prepare<'a>(&'a mut self, call: &'a FormulaCall<'a>) -> TiledCall<'a> {
         debug_assert!(call.tile_groups * call.components <= N);
-        let blocks = self.blocks.as_mut_ptr().cast::<Block>();
-        let pointers =
-            self.pointers.write(each!(MAX_COMPONENTS, |c| blocks.wrapping_add(c).cast())).as_ptr();
+        let blocks = self.0.as_mut_ptr().cast::<Block>();
         let mut tile = blocks;
         for (index, operand) in call.operands.iter().enumerate() {
-            let components = operand.pointers.len();
             if operand.repeats == Repeats::Everything && index >= call.outputs {
                 // SAFETY: a shared input has a readable element, and its tile has room for a group.
                 unsafe { tile::repeat(call.isa, operand, tile) };
             }
-            tile = tile.wrapping_add(components * call.tile_groups);
+            tile = tile.wrapping_add(operand.pointers.len() * call.tile_groups);
         }
-        TiledCall { call, blocks, pointers }
+        TiledCall { call, blocks }
     }
 }
 
@@ -121,44 +117,68 @@ impl TiledCall<'_> {
     pub unsafe fn run(&self, position: Position, count: usize) {
         debug_assert!(position.column.is_multiple_of(BLOCK));
         debug_assert!((1..=self.call.tile_groups * BLOCK).contains(&count));
-        let direct = if count.is_multiple_of(BLOCK) { PLANAR } else { 0 };
         let &FormulaCall { isa, operands, outputs, tile_groups, formula, .. } = self.call;
         let region = Region { row: position.row, rows: 1, first: position.column, count };
-        let mut streams = [const { MaybeUninit::<UntypedStream>::uninit() }; MAX_OPERANDS];
-        let (mut paths, mut tile) = (self.call.paths, 0);
-        for (index, operand) in operands.iter().enumerate() {
-            let components = operand.pointers.len();
-            let (offset, step) = (tile * size_of::<Block>(), components * size_of::<Block>());
-            streams[index].write(if operand.repeats == Repeats::Everything {
-                paths &= operand.paths;
-                UntypedStream { pointers: self.pointers, offset, step: 0 }
-            } else if operand.paths & direct != 0 {
-                paths &= operand.paths;
-                let step = operand.layout.spacing.group_step();
-                let offset = position.row * operand.outer_stride + position.column / BLOCK * step;
-                UntypedStream { pointers: operand.pointers.as_ptr(), offset, step }
-            } else {
-                paths &= PLANAR | BLOCKS;
-                if index >= outputs && (operand.repeats == Repeats::Nothing || position.row == 0) {
-                    // SAFETY: the caller guarantees that the region exists and fits the tile.
-                    unsafe { tile::gather(isa, operand, &region, self.blocks.add(tile)) };
-                }
-                UntypedStream { pointers: self.pointers, offset, step }
+        let mut views = [const { MaybeUninit::<UntypedView>::uninit() }; MAX_OPERANDS];
+        let mut references = [const { MaybeUninit::<*const UntypedView>::uninit() }; MAX_OPERANDS];
+        let (mut paths, mut tile): (Paths, _) = (!0, self.blocks);
+        for (index, (operand, room)) in operands.iter().zip(&mut views).enumerate() {
+            let (components, is_input) = (operand.pointers.len(), index >= outputs);
+            let view = room.write(UntypedView {
+                layout: *operand.layout,
+                pointers: [MaybeUninit::uninit(); _],
             });
-            tile += components * tile_groups;
+            if is_input && operand.repeats == Repeats::Everything {
+                view.layout.spacing.double = false;
+                view.point_at(tile, components);
+            } else if operand.paths != 0 {
+                let along =
+                    (position.column / BLOCK).wrapping_mul(operand.layout.spacing.group_step());
+                let offset = position.row.wrapping_mul(operand.outer_stride).wrapping_add(along);
+                for (own, first) in view.pointers.iter_mut().zip(operand.pointers) {
+                    own.write(first.wrapping_add(offset));
+                }
+                paths &= operand.paths;
+            } else {
+                if is_input && (operand.repeats == Repeats::Nothing || position.row == 0) {
+                    // SAFETY: the caller guarantees that the region exists and fits the tile.
+                    unsafe { tile::gather(isa, operand, &region, tile) };
+                }
+                view.layout = layout_of_tile(components, count);
+                view.point_at(tile, components);
+                paths &= paths_for::<false>(&view.layout);
+            }
+            references[index].write(view);
+            tile = tile.wrapping_add(components * tile_groups);
         }
-        let run =
-            GroupRun { streams: streams.as_ptr().cast(), groups: count.div_ceil(BLOCK), position };
-        // SAFETY: each stream points at whole groups: the planar operand itself, or its padded tile.
-        // `paths` was narrowed to those that every stream suits, and always keeps `PLANAR`.
-        unsafe { formula.run(isa, &[run], paths) };
+        // SAFETY: each view is of the operand's own elements or of the tile that stands in for them.
+        // `paths` was narrowed to those that all suit, and every view suits `ANY_LAYOUT`.
+        unsafe { formula.run(isa, references.as_ptr().cast(), count, position, paths) };
         let mut tile = self.blocks;
         for operand in operands.iter().take(outputs) {
-            if operand.repeats != Repeats::Everything && operand.paths & direct == 0 {
-                // SAFETY: the region is writable, and the formula has filled the tile.
+            if operand.paths == 0 {
+                // SAFETY: the region is writable, and the formula has filled its part of the tile.
                 unsafe { tile::scatter(isa, operand, &region, tile) };
             }
             tile = tile.wrapping_add(operand.pointers.len() * tile_groups);
         }
     }
+}
+
+impl UntypedView {
+    #[inline(always)]
+    fn point_at(&mut self, tile: *mut Block, components: usize) {
+        for (component, pointer) in self.pointers[..components].iter_mut().enumerate() {
+            pointer.write(tile.wrapping_add(component).cast());
+        }
+    }
+}
+
+#[inline(always)]
+fn layout_of_tile(components: usize, len: usize) -> Layout {
+    let (stride, lanes, form) = match components {
+        1 => (FLOAT, 1, Form::Numbers),
+        _ => (components * size_of::<Block>(), BLOCK, Form::Blocks),
+    };
+    Layout { spacing: Spacing { stride, lanes, double: false }, len, form }
 }

@@ -1,7 +1,7 @@
 //! Which instructions run, and the switch between them.
 
 #[cfg(target_arch = "x86_64")]
-use super::avx2::HasAvx2;
+use super::cpu::{HasAvx2, HasAvx512};
 
 /// Whether `wide` has instructions for this target. Without them its lanes are plain arrays.
 const HAS_PORTABLE_SIMD: bool = cfg!(any(
@@ -23,6 +23,9 @@ pub enum Isa {
     Avx2(HasAvx2),
     #[cfg(target_arch = "x86_64")]
     Avx2Fused(HasAvx2),
+    /// Code that has no form for sixteen lanes runs as on `Avx2Fused`.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(HasAvx2, HasAvx512),
 }
 
 impl Isa {
@@ -48,12 +51,37 @@ impl Isa {
     }
 
     #[inline]
-    pub fn quickest() -> Self {
+    pub fn quickest_of_eight_lanes() -> Self {
         match Self::quickest_unfused() {
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(proof) => Self::Avx2Fused(proof),
             #[cfg(target_arch = "aarch64")]
             Self::Portable8 => Self::Portable8Fused,
+            isa => isa,
+        }
+    }
+
+    /// AVX-512 if the CPU has it and, unless `even_if_the_clock_drops`, runs it at full speed.
+    #[inline]
+    #[allow(unused_variables, reason = "only x86-64 has sixteen lanes")]
+    pub fn quickest(even_if_the_clock_drops: bool) -> Self {
+        let narrower = Self::quickest_of_eight_lanes();
+        #[cfg(target_arch = "x86_64")]
+        if let Self::Avx2Fused(avx2) = narrower
+            && let Some(avx512) = HasAvx512::detect(avx2)
+            && (even_if_the_clock_drops || avx512.keeps_its_clock())
+        {
+            return Self::Avx512(avx2, avx512);
+        }
+        narrower
+    }
+
+    /// The same instructions, but AVX2 in place of AVX-512.
+    #[inline]
+    pub fn within_eight_lanes(self) -> Self {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(proof, _) => Self::Avx2Fused(proof),
             isa => isa,
         }
     }
@@ -65,7 +93,7 @@ impl Isa {
             #[cfg(target_arch = "aarch64")]
             Self::Portable8Fused => true,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2Fused(_) => true,
+            Self::Avx2Fused(_) | Self::Avx512(..) => true,
             _ => false,
         }
     }
@@ -83,6 +111,8 @@ impl Isa {
             Self::Avx2(_) => c"avx2",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2Fused(_) => c"avx2+fma",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(..) => c"avx512",
         }
     }
 }
@@ -94,50 +124,94 @@ impl Isa {
 /// a user's types, or each user would compile it again. Keep it to one call of a generic function:
 /// written out for `f32`, `mul_add` and `min` would be the standard library's, with other bits.
 macro_rules! dispatch {
-    (@each $isa:expr, $capture:tt $L:ident => $work:expr) => {{
-        use $crate::simd::{self as simd, Isa as Choice};
-        match $isa {
-            Choice::Scalar => simd::dispatch!(@with $capture $L = f32, $work),
-            Choice::Portable4 => simd::dispatch!(@with $capture $L = simd::portable::X4<false>, $work),
-            #[cfg(not(target_arch = "x86_64"))]
-            Choice::Portable8 => simd::dispatch!(@with $capture $L = simd::portable::X8<false>, $work),
-            #[cfg(target_arch = "aarch64")]
-            Choice::Portable8Fused => simd::dispatch!(@with $capture $L = simd::portable::X8<true>, $work),
-            #[cfg(target_arch = "x86_64")]
-            Choice::Avx2(proof) => simd::dispatch!(@avx2 proof, $capture $L = Floats<false>, $work),
-            #[cfg(target_arch = "x86_64")]
-            Choice::Avx2Fused(proof) => simd::dispatch!(@avx2 proof, $capture $L = Floats<true>, $work),
-        }
-    }};
-    (@avx2 $proof:expr, $capture:tt $L:ident = $kind:ident<$fused:literal>, $work:expr) => {{
-        use $crate::simd::avx2::{Avx2Lanes, HasAvx2, RunsOnAvx2};
-        let _: HasAvx2 = $proof;
+    (@apart [$($move:tt)?] $L:ident, $work:expr) => {
+        <$L as $crate::simd::Lanes>::out_of_line(#[inline(always)] $($move)? || $work)
+    };
+    ($isa:expr, move $L:ident => $work:expr) => {
+        $crate::simd::lanes_of!($isa, $L => $crate::simd::dispatch!(@apart [move] $L, $work))
+    };
+    ($isa:expr, $L:ident => $work:expr) => {
+        $crate::simd::lanes_of!($isa, $L => $crate::simd::dispatch!(@apart [] $L, $work))
+    };
+}
+pub(crate) use dispatch;
+
+/// Evaluates an expression with `L` naming the lane type of `isa`, which has at most eight lanes.
+/// Unlike [`dispatch!`], it leaves it to the expression to call `L::out_of_line` before it computes.
+macro_rules! lanes_of {
+    (@avx2 $proof:expr, $L:ident = $kind:ident<$fused:literal>, $work:expr) => {{
+        use $crate::simd::avx2::{Avx2Lanes, RunsOnAvx2};
+        let _: $crate::simd::cpu::HasAvx2 = $proof;
         enum ThisScope {}
         #[allow(unsafe_code)]
         // SAFETY: the type is local to this block, which holds the proof of AVX2.
         unsafe impl RunsOnAvx2 for ThisScope {}
-        $crate::simd::dispatch!(@with $capture $L = <ThisScope as Avx2Lanes<$fused>>::$kind, $work)
+        $crate::simd::lanes_of!(@named $L = <ThisScope as Avx2Lanes<$fused>>::$kind, $work)
     }};
-    (@with [$($move:tt)?] $L:ident = $lanes:ty, $work:expr) => {{
+    (@named $L:ident = $lanes:ty, $work:expr) => {{
         type $L = $lanes;
-        <$L as $crate::simd::Lanes>::out_of_line(#[inline(always)] $($move)? || $work)
+        $work
     }};
-    ($isa:expr, move $L:ident => $work:expr) => { $crate::simd::dispatch!(@each $isa, [move] $L => $work) };
-    ($isa:expr, $L:ident => $work:expr) => { $crate::simd::dispatch!(@each $isa, [] $L => $work) };
+    ($isa:expr, $L:ident => $work:expr) => {{
+        use $crate::simd::{self as simd, Isa as Choice};
+        match $isa {
+            Choice::Scalar => simd::lanes_of!(@named $L = f32, $work),
+            Choice::Portable4 => simd::lanes_of!(@named $L = simd::portable::X4<false>, $work),
+            #[cfg(not(target_arch = "x86_64"))]
+            Choice::Portable8 => simd::lanes_of!(@named $L = simd::portable::X8<false>, $work),
+            #[cfg(target_arch = "aarch64")]
+            Choice::Portable8Fused => simd::lanes_of!(@named $L = simd::portable::X8<true>, $work),
+            #[cfg(target_arch = "x86_64")]
+            Choice::Avx2(proof) => simd::lanes_of!(@avx2 proof, $L = Floats<false>, $work),
+            #[cfg(target_arch = "x86_64")]
+            Choice::Avx2Fused(proof) | Choice::Avx512(proof, _) => {
+                simd::lanes_of!(@avx2 proof, $L = Floats<true>, $work)
+            }
+        }
+    }};
 }
-pub(crate) use dispatch;
+pub(crate) use lanes_of;
+
+/// [`lanes_of!`] for sixteen lanes. It gives `None` if `isa` does not have them.
+macro_rules! sixteen_lanes_of {
+    ($isa:expr, $L:ident => $work:expr) => {
+        match $isa {
+            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+            $crate::simd::Isa::Avx512(..) => {
+                use $crate::simd::avx512::{Avx512Lanes, RunsOnAvx512};
+                enum ThisScope {}
+                #[allow(unsafe_code)]
+                // SAFETY: the type is local to this block, whose pattern holds the proof of AVX-512.
+                unsafe impl RunsOnAvx512 for ThisScope {}
+                Some($crate::simd::lanes_of!(@named $L = <ThisScope as Avx512Lanes>::Floats, $work))
+            }
+            _ => None::<()>,
+        }
+    };
+}
+pub(crate) use sixteen_lanes_of;
+
+/// [`dispatch!`] for code that has a form for sixteen lanes too, and gives no value.
+macro_rules! dispatch_any_width {
+    ($isa:expr, $L:ident => $work:expr) => {
+        if $crate::simd::sixteen_lanes_of!($isa, $L => $crate::simd::dispatch!(@apart [] $L, $work)).is_none() {
+            $crate::simd::dispatch!($isa, $L => $work)
+        }
+    };
+}
+pub(crate) use dispatch_any_width;
 
 /// [`dispatch!`] by value, for code that only moves floats. Its results are the same on every
 /// back end, so it is compiled for four lanes and for AVX2 alone.
 macro_rules! dispatch_moves {
     ($isa:expr, $L:ident => $work:expr) => {{
-        use $crate::simd::{self as simd};
+        use $crate::simd::{self as simd, Isa as Choice};
         match $isa {
             #[cfg(target_arch = "x86_64")]
-            simd::Isa::Avx2(proof) | simd::Isa::Avx2Fused(proof) => {
-                simd::dispatch!(@avx2 proof, [move] $L = Floats<false>, $work)
+            Choice::Avx2(proof) | Choice::Avx2Fused(proof) | Choice::Avx512(proof, _) => {
+                simd::lanes_of!(@avx2 proof, $L = Floats<false>, simd::dispatch!(@apart [move] $L, $work))
             }
-            _ => simd::dispatch!(@with [move] $L = simd::portable::X4<false>, $work),
+            _ => simd::lanes_of!(@named $L = simd::portable::X4<false>, simd::dispatch!(@apart [move] $L, $work)),
         }
     }};
 }
@@ -147,13 +221,17 @@ pub(crate) use dispatch_moves;
 /// times on x86, and once elsewhere. Only AVX2 fuses.
 macro_rules! dispatch_doubles {
     ($isa:expr, $D:ident => $work:expr) => {{
-        use $crate::simd::{self as simd};
+        use $crate::simd::{self as simd, Isa as Choice};
         match $isa {
             #[cfg(target_arch = "x86_64")]
-            simd::Isa::Avx2(proof) => simd::dispatch!(@avx2 proof, [] $D = Doubles<false>, $work),
+            Choice::Avx2(proof) => {
+                simd::lanes_of!(@avx2 proof, $D = Doubles<false>, simd::dispatch!(@apart [] $D, $work))
+            }
             #[cfg(target_arch = "x86_64")]
-            simd::Isa::Avx2Fused(proof) => simd::dispatch!(@avx2 proof, [] $D = Doubles<true>, $work),
-            _ => simd::dispatch!(@with [] $D = simd::portable::Doubles<false>, $work),
+            Choice::Avx2Fused(proof) | Choice::Avx512(proof, _) => {
+                simd::lanes_of!(@avx2 proof, $D = Doubles<true>, simd::dispatch!(@apart [] $D, $work))
+            }
+            _ => simd::lanes_of!(@named $D = simd::portable::Doubles<false>, simd::dispatch!(@apart [] $D, $work)),
         }
     }};
 }

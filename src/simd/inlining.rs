@@ -31,6 +31,18 @@ pub fn inlined<F>(closure: F) -> F {
 #[inline(always)]
 pub fn cold_path() {}
 
+/// The same pointer, but the compiler cannot tell where it came from. It costs no instruction.
+#[inline(always)]
+#[allow(unused_mut, clippy::pointers_in_nomem_asm_block, reason = "the assembly reads nothing")]
+pub fn opaque(mut pointer: *mut u8) -> *mut u8 {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: the assembly is empty, so the pointer comes back as it was.
+    unsafe {
+        core::arch::asm!("/* {0} */", inout(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+    }
+    pointer
+}
+
 /// Asks for the cache line at an address, which is only a hint and is never read.
 #[inline(always)]
 pub fn prefetch<T>(_address: *const T) {

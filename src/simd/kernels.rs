@@ -2,12 +2,14 @@
 
 use super::Isa;
 
-/// Which instructions to use. All but `Fastest` give identical bits on every CPU and target, for
+/// Which instructions to use. `Reproducible`, `Scalar`, `Simd4` and `Simd8` give identical bits on every CPU and target, for
 /// one library version, round-to-nearest and the same flush-to-zero mode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// The best that the CPU has, with fused multiply-add. Bits may differ between CPUs.
+    /// The quickest that the CPU has, with fused multiply-add. Bits may differ between CPUs. It is
+    /// AVX-512 where that runs at full speed, and AVX2 on Intel's Skylake to Cooper Lake, whose
+    /// clock drops for 512-bit instructions.
     #[default]
     Fastest,
     /// The quickest of `Scalar`, `Simd4` and `Simd8`.
@@ -18,6 +20,10 @@ pub enum Backend {
     Simd4,
     /// Eight lanes: AVX2 if the CPU has it, else two registers of four.
     Simd8,
+    /// `Fastest`, but with at most eight lanes, so never AVX-512.
+    Fastest8,
+    /// `Fastest`, but with the sixteen lanes of AVX-512 on every CPU that has them.
+    Fastest16,
 }
 
 /// A back end, whose methods are the operations.
@@ -35,11 +41,13 @@ impl Kernels {
     #[inline]
     pub fn new(backend: Backend) -> Self {
         let isa = match backend {
-            Backend::Fastest => Isa::quickest(),
+            Backend::Fastest => Isa::quickest(false),
             Backend::Reproducible => Isa::quickest_unfused(),
             Backend::Scalar => Isa::Scalar,
             Backend::Simd4 => Isa::Portable4,
             Backend::Simd8 => Isa::eight_lanes(),
+            Backend::Fastest8 => Isa::quickest_of_eight_lanes(),
+            Backend::Fastest16 => Isa::quickest(true),
         };
         Self { isa }
     }
@@ -56,7 +64,7 @@ impl Kernels {
         Self::new(Backend::Reproducible)
     }
 
-    /// The instructions in use, for logs: `"avx2+fma"`, `"avx2"`, `"neon+fma"`, `"simd8"`,
+    /// The instructions in use, for logs: `"avx512"`, `"avx2+fma"`, `"avx2"`, `"neon+fma"`, `"simd8"`,
     /// `"simd4"` or `"scalar"`. Later versions may add names.
     ///
     /// On wasm without the target feature `simd128`, on 32-bit Arm, and on any other target that

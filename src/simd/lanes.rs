@@ -44,11 +44,11 @@ pub trait Lanes:
     type Mask: Mask;
 
     const WIDTH: usize;
-    /// Whether one value holds a whole block, so that a loop takes a group in one step.
-    const HOLDS_A_BLOCK: bool = Self::WIDTH == BLOCK;
-    /// Whether a block fits one register. A formula is then one chain of dependent instructions,
+    /// Whether one value holds a whole block or more, so that a loop never splits a group.
+    const HOLDS_A_BLOCK: bool = Self::WIDTH >= BLOCK;
+    /// Whether one register holds a block or two. A formula is then one chain of dependent instructions,
     /// and a slow one gains from working on a second group at the same time.
-    const BLOCK_IS_ONE_REGISTER: bool = false;
+    const HOLDS_WHOLE_BLOCKS_IN_A_REGISTER: bool = false;
 
     /// Runs `work` in a function of its own that has this type's instructions. That keeps a rare
     /// or long piece of code from being copied into each caller. Mark the closure
@@ -67,6 +67,17 @@ pub trait Lanes:
     /// # Safety
     /// `to` is aligned for a scalar, and writable for `WIDTH` of them.
     unsafe fn write(self, to: *mut Self::Scalar);
+
+    /// Reads one component of elements in blocks. Sixteen lanes take two blocks, the second of which
+    /// is `gap` bytes after the first.
+    ///
+    /// # Safety
+    /// `WIDTH` numbers are readable there.
+    #[inline(always)]
+    unsafe fn read_blocks(from: *const Self::Scalar, _gap: usize) -> Self {
+        // SAFETY: up to eight lanes are adjacent numbers, which the caller guarantees.
+        unsafe { Self::read(from) }
+    }
 
     fn sqrt(self) -> Self;
     fn and_bits(self, other: Self) -> Self;
@@ -198,6 +209,7 @@ pub trait Lanes:
     /// The lanes, then zeros up to the length of a block.
     #[inline(always)]
     fn to_array(self) -> [Self::Scalar; BLOCK] {
+        const { assert!(Self::WIDTH <= BLOCK, "the lanes must fit a block") };
         let mut lanes = [Scalar::nearest(0.0); BLOCK];
         self.store(&mut lanes);
         lanes

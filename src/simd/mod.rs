@@ -6,6 +6,10 @@
 
 #[cfg(target_arch = "x86_64")]
 pub mod avx2;
+#[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+pub mod avx512;
+#[cfg(target_arch = "x86_64")]
+pub mod cpu;
 mod dispatch;
 mod doubles;
 mod inlining;
@@ -13,18 +17,22 @@ mod integers;
 mod kernels;
 mod lanes;
 mod macros;
+mod moves;
 pub mod portable;
 mod scalar;
 mod shuffles;
 mod twice;
 
 pub use dispatch::Isa;
-pub(crate) use dispatch::{dispatch, dispatch_doubles, dispatch_moves};
+pub(crate) use dispatch::{
+    dispatch, dispatch_any_width, dispatch_doubles, dispatch_moves, lanes_of, sixteen_lanes_of,
+};
 pub use doubles::{DOUBLES, DoubleLanes};
 pub(crate) use inlining::each;
-pub use inlining::{Flat, cold_path, inlined, prefetch};
+pub use inlining::{Flat, cold_path, inlined, opaque, prefetch};
 pub use integers::{Integers, WINDOW, WithIntegers};
 pub use kernels::{Backend, Kernels};
 pub use lanes::{BLOCK, FloatLanes, Lanes, Mask, Scalar, lane_starts};
-pub use shuffles::{Quad, Shuffles};
+pub use moves::{MOST_LANES, Moves, Quad};
+pub use shuffles::Shuffles;
 pub use twice::Twice;

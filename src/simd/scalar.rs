@@ -1,7 +1,7 @@
 //! One lane: a plain `f32` or `f64`.
 
 use super::macros::methods;
-use super::{Lanes, Mask, Quad, Scalar, Shuffles};
+use super::{Lanes, Mask, Moves, Quad, Scalar, Shuffles};
 
 impl Mask for bool {
     methods! {
@@ -63,7 +63,9 @@ macro_rules! one_lane {
 one_lane!(f32, u32);
 one_lane!(f64, u64);
 
-impl Shuffles for f32 {
+impl Shuffles for f32 {}
+
+impl Moves for f32 {
     methods! {
         fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4] = row(0).to_array();
         fn to_rows(columns: [Self; 4], mut put: impl FnMut(usize, Quad)) -> () = put(0, columns.into());

@@ -1,12 +1,10 @@
-//! Moving floats between lanes and the rows that they are stored in.
+//! Shuffles of up to eight lanes, for tiles, poses and matrices.
 
-use super::{BLOCK, FloatLanes, each};
+use super::{BLOCK, Moves, Quad, each};
 
-/// A row of four floats.
-pub type Quad = wide::f32x4;
-
-/// What the loops need of a back end, beyond arithmetic. Closures must be `#[inline(always)]`.
-pub trait Shuffles: FloatLanes {
+/// What the code that works a block at a time needs of a back end, beyond the [`Moves`] of the element
+/// loop. It is for up to eight lanes. Closures must be `#[inline(always)]`.
+pub trait Shuffles: Moves {
     /// Whether [`Self::read_picked`] makes a whole block in a few instructions.
     const HAS_QUICK_PICKS: bool = false;
 
@@ -23,13 +21,6 @@ pub trait Shuffles: FloatLanes {
             if wanted[float] < 0 { unsafe { from.add(float).read() } } else { 0.0 }
         }))
     }
-
-    /// Transposes a row for each lane.
-    fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4];
-
-    /// The inverse of [`Self::from_rows`]. The last lane comes first, so that a lane of padding
-    /// may be sent to the row of the last true one.
-    fn to_rows(columns: [Self; 4], put: impl FnMut(usize, Quad));
 
     /// Transposes two vectors to a row of two quads for each lane, whose fourth floats are
     /// unspecified.
@@ -58,98 +49,6 @@ pub trait Shuffles: FloatLanes {
         debug_assert!((1..=Self::WIDTH).contains(&count));
         // SAFETY: the index is below `count`, and the caller guarantees that many floats.
         Self::load(&each!(BLOCK, |lane| unsafe { from.add(lane.min(count - 1)).read() }))
-    }
-
-    /// Floats `first..first + WIDTH` of a run of `count`, with `padding` for those beyond its end.
-    ///
-    /// # Safety
-    /// The run is readable from `from`, and is at most a few blocks long.
-    #[inline(always)]
-    unsafe fn read_part_or(from: *const f32, first: usize, count: usize, padding: Self) -> Self {
-        if first + Self::WIDTH <= count {
-            // SAFETY: the last lane was just checked to be inside the readable run.
-            return unsafe { Self::read(from.add(first)) };
-        }
-        let padding = padding.to_array();
-        Self::load(&each!(BLOCK, |lane| if lane < Self::WIDTH - 1 && first + lane < count {
-            // SAFETY: the index was just checked to be inside the readable run.
-            unsafe { from.add(first + lane).read() }
-        } else {
-            padding[lane]
-        }))
-    }
-
-    /// Transposes `WIDTH` adjacent rows of four floats.
-    ///
-    /// # Safety
-    /// `from` is readable for `4 * WIDTH` floats.
-    #[inline(always)]
-    unsafe fn read_quads(from: *const f32) -> [Self; 4] {
-        // SAFETY: `lane` is below `WIDTH`, and the caller guarantees that many rows.
-        Self::from_rows(
-            #[inline(always)]
-            |lane| unsafe { from.cast::<Quad>().add(lane).read_unaligned() },
-        )
-    }
-
-    /// # Safety
-    /// `to` is writable for `4 * WIDTH` floats.
-    #[inline(always)]
-    unsafe fn write_quads(columns: [Self; 4], to: *mut f32) {
-        // SAFETY: `lane` is below `WIDTH`, and the caller guarantees that many rows.
-        Self::to_rows(
-            columns,
-            #[inline(always)]
-            |lane, row| unsafe { to.cast::<Quad>().add(lane).write_unaligned(row) },
-        );
-    }
-
-    /// [`Self::read_quads`], but with the even rows before the odd ones if that is quicker. On
-    /// AVX2, nothing then crosses between the halves of a register.
-    ///
-    /// # Safety
-    /// `from` is readable for `4 * WIDTH` floats.
-    #[inline(always)]
-    unsafe fn read_quads_even_odd(from: *const f32) -> [Self; 4] {
-        // SAFETY: the caller guarantees `4 * WIDTH` readable floats.
-        unsafe { Self::read_quads(from) }
-    }
-
-    /// # Safety
-    /// `to` is writable for `4 * WIDTH` floats.
-    #[inline(always)]
-    unsafe fn write_quads_even_odd(columns: [Self; 4], to: *mut f32) {
-        // SAFETY: the caller guarantees `4 * WIDTH` writable floats.
-        unsafe { Self::write_quads(columns, to) }
-    }
-
-    /// The lanes in the order of [`Self::read_quads_even_odd`], or if `BACK`, out of it.
-    #[inline(always)]
-    fn even_odd<const BACK: bool>(self) -> Self {
-        self
-    }
-
-    /// Transposes `WIDTH` adjacent rows of three floats.
-    ///
-    /// # Safety
-    /// `from` is readable for `3 * WIDTH` floats.
-    #[inline(always)]
-    unsafe fn read_triples(from: *const f32) -> [Self; 3] {
-        // SAFETY: the index is below `3 * WIDTH`, and the caller guarantees that many floats.
-        each!(3, |c| Self::load(&each!(BLOCK, |lane| unsafe {
-            from.add(3 * (lane % Self::WIDTH) + c).read()
-        })))
-    }
-
-    /// # Safety
-    /// `to` is writable for `3 * WIDTH` floats.
-    #[inline(always)]
-    unsafe fn write_triples(columns: [Self; 3], to: *mut f32) {
-        let columns = each!(3, |c| columns[c].to_array());
-        for lane in 0..Self::WIDTH {
-            // SAFETY: `lane` is below `WIDTH`, and the caller guarantees that many rows.
-            unsafe { to.cast::<[f32; 3]>().add(lane).write(each!(3, |c| columns[c][lane])) };
-        }
     }
 
     /// Floats `first..first + WIDTH` of `quad` repeated without end.

@@ -79,14 +79,20 @@ pub enum Form {
     Numbers,
     /// A plain array of `f32` for each of several components.
     Arrays,
-    /// Blocks of eight `f32`s, with each component's after the one before.
+    /// Blocks of eight `f32`s for several components, each after the one before.
     Blocks,
-    /// Blocks of eight `f32`s in any other order.
-    ShuffledBlocks,
+    /// Any other blocks of eight `f32`s.
+    OtherBlocks,
     /// Vectors or quaternions of `f32`, in order and back to back.
     Packed,
-    /// Any other elements whose components are adjacent and in order, as in a field of a struct.
+    /// Any other elements whose components are adjacent `f32`s in order, as in a field of a struct.
     Records,
+    /// Elements whose components are adjacent `f64`s in order.
+    DoubleRecords,
+    /// Quaternions of four adjacent `f32`s, with the real part first.
+    RealFirst,
+    /// Single `f32`s that are evenly spaced, as in a field of a struct.
+    SpacedNumbers,
     /// One value for all elements.
     Shared,
     /// An optional output that was left out. It has no memory.
@@ -98,7 +104,7 @@ impl Form {
     /// Whether each component of a group is eight adjacent `f32`s.
     #[inline(always)]
     pub fn is_planar(self) -> bool {
-        matches!(self, Self::Numbers | Self::Arrays | Self::Blocks | Self::ShuffledBlocks)
+        matches!(self, Self::Numbers | Self::Arrays | Self::Blocks | Self::OtherBlocks)
     }
 }
 
@@ -114,9 +120,11 @@ pub struct Layout {
 /// float. The entries of a matrix are evenly spaced down its columns and along its rows. Who may
 /// read or write it, and for how long, is for the holder of the `Raw` to say.
 #[derive(Clone, Copy)]
+// The tile loop relies on the pointers coming last.
+#[repr(C)]
 pub struct Raw<T: Value> {
-    pub pointers: T::Array<*mut u8>,
     pub layout: Layout,
+    pub pointers: T::Array<*mut u8>,
 }
 
 impl<T: Value> Raw<T> {
@@ -130,9 +138,13 @@ impl<T: Value> Raw<T> {
             in_order &=
                 pointers[c] == pointers[0].wrapping_add((c * spacing.size()).wrapping_mul(lanes));
         }
+        let mut real_first = T::COUNT == 4;
+        for c in 0..T::COUNT - 1 {
+            real_first &= pointers[c] == pointers[T::COUNT - 1].wrapping_add((c + 1) * FLOAT);
+        }
         let form = match (lanes, double) {
-            (BLOCK, false) if in_order => Form::Blocks,
-            (BLOCK, false) => Form::ShuffledBlocks,
+            (BLOCK, false) if in_order && T::COUNT > 1 => Form::Blocks,
+            (BLOCK, false) => Form::OtherBlocks,
             (1, false) if stride == FLOAT => {
                 if T::COUNT == 1 {
                     Form::Numbers
@@ -142,7 +154,10 @@ impl<T: Value> Raw<T> {
             }
             (1, _) if stride == 0 && len > 0 => Form::Shared,
             (1, false) if in_order && T::COUNT <= 4 && stride == T::COUNT * FLOAT => Form::Packed,
-            (1, _) if in_order && T::COUNT > 1 => Form::Records,
+            (1, false) if T::COUNT == 1 => Form::SpacedNumbers,
+            (1, false) if in_order => Form::Records,
+            (1, true) if in_order && T::COUNT > 1 => Form::DoubleRecords,
+            (1, false) if real_first => Form::RealFirst,
             _ => Form::Other,
         };
         Self { pointers, layout: Layout { spacing, len, form } }

@@ -92,7 +92,7 @@ impl<'a> Case<'a> {
         case.rarity = case.pick(&[1, 3, 40, 2000]);
         case.common_layout = case.one_in(2).then(|| case.below(1 << 16));
         if case.misbehaves(50) {
-            case.backend = case.pick(&[5, u32::MAX]);
+            case.backend = case.pick(&[99, u32::MAX]);
         }
         case
     }

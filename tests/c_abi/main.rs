@@ -25,12 +25,13 @@ fn sweep(mood: Mood, prepare_thread: fn()) {
         std::thread::spawn(move || {
             prepare_thread();
             let handles = Handles::default();
-            let backends = [QK_FASTEST, QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4, QK_SIMD8];
+            let backends =
+                [QK_FASTEST16, QK_FASTEST8, QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4, QK_SIMD8];
             sender.send(backends.map(|backend| entry.run(cases(), mood, backend, &handles)))
         });
         // Far beyond any honest run, even on an emulator: it only turns a hang into a failure.
         match receiver.recv_timeout(Duration::from_secs(3 * cases().max(100))) {
-            Ok([_, expected, others @ ..]) => {
+            Ok([_, _, expected, others @ ..]) => {
                 let differs = |&case: &usize| others.iter().any(|o| o[case] != expected[case]);
                 if let Some(case) = (0..expected.len()).find(differs) {
                     faults.push(format!("{}: back ends differ in case {case}", entry.name));

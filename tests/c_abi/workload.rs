@@ -8,6 +8,7 @@ mod generated;
 mod kernels;
 mod locomotion;
 mod models;
+mod plain;
 mod retargeting;
 mod rig;
 mod skinning;

@@ -419,7 +419,7 @@ fn layout_and_neighbours_change_no_bit() {
         // A translation goes with the rounding of its rotation, so it differs between widths.
         ([q, s, doubt, residual].map(|out| bits(&out.values())), bits(one))
     };
-    for backend in [QK_FASTEST, QK_SCALAR, QK_SIMD4, QK_SIMD8] {
+    for backend in crate::support::DISTINCT_BACKENDS {
         let whole =
             run(if backend == QK_FASTEST { backend } else { QK_SCALAR }, Layout::Arrays, &sets);
         for layout in LAYOUTS {

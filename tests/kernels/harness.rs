@@ -2,15 +2,16 @@
 
 use crate::buffers::{Buffer, LAYOUTS, Layout};
 use crate::support::random::Random;
-use crate::support::{allocations, bits, long_run};
+use crate::support::{DISTINCT_BACKENDS, allocations, bits, long_run};
 use crate::table::{Element, Operation, operations};
 use quatkern::ffi::*;
 
 /// Both sides of each lane, block and tile boundary.
-const LENGTHS: [usize; 22] =
-    [0, 1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 63, 64, 65, 127, 128, 129, 136, 256, 263];
+const LENGTHS: [usize; 26] = [
+    0, 1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 24, 31, 33, 47, 63, 64, 65, 127, 128, 129, 136, 256,
+    263,
+];
 const LONGEST: usize = 263;
-const DISTINCT_BACKENDS: [u32; 4] = [QK_FASTEST, QK_SCALAR, QK_SIMD4, QK_SIMD8];
 
 /// The inputs of each element.
 type Cases = Vec<Vec<Element>>;
@@ -106,7 +107,9 @@ fn worst_case(operation: &Operation, samples: usize) -> (f64, String) {
         let cases = draw(operation, long_run(4096), seed);
         let buffers = buffers(operation, &cases, |_| Layout::Arrays);
         let run = |backend| call(operation, backend, &buffers.iter().collect::<Vec<_>>());
-        let (fastest, scalar) = (run(QK_FASTEST), run(QK_SCALAR));
+        let (fastest, scalar) = (run(QK_FASTEST16), run(QK_SCALAR));
+        // Calls of up to eight elements run on the narrower one, so their bits must agree.
+        assert!(matches(&run(QK_FASTEST8), &fastest), "{}: the widths differ", operation.name);
         for backend in [QK_REPRODUCIBLE, QK_SIMD4, QK_SIMD8] {
             assert!(
                 matches(&run(backend), &scalar),
@@ -188,10 +191,10 @@ fn neighbours_and_position_change_no_bit() {
         for backend in DISTINCT_BACKENDS {
             let together = run(&operation, backend, &cases, |_| Layout::Blocks);
             for (index, case) in cases.iter().enumerate() {
-                let alone = run(&operation, backend, &vec![case.clone(); 8], |_| Layout::Blocks);
+                let alone = run(&operation, backend, &vec![case.clone(); 16], |_| Layout::Blocks);
                 let expected = outputs_of(&operation, &together, index)
                     .iter()
-                    .map(|e| e.floats().repeat(8))
+                    .map(|e| e.floats().repeat(16))
                     .collect();
                 assert!(matches(&alone, &expected), "{} {backend} {case:?}", operation.name);
             }
@@ -323,7 +326,7 @@ fn ordinary_input_makes_nothing_subnormal() {
         let cases: Cases = draw(&operation, 2048, 6).into_iter().filter(ordinary).collect();
         let buffers = buffers(&operation, &cases, |_| Layout::Arrays);
         let arguments: Vec<_> = buffers.iter().collect();
-        for backend in [QK_FASTEST, QK_SIMD4] {
+        for backend in [QK_FASTEST16, QK_FASTEST8, QK_SIMD4] {
             let flags = with_control_bits(0, || {
                 assert_eq!((operation.call)(backend, cases.len(), &arguments), QK_OK)
             });

@@ -91,7 +91,7 @@ fn layout_and_length_change_no_bit() {
         assert!(allocated == 0 && out.guards_are_intact());
         bits(&out.values())
     };
-    for backend in [QK_FASTEST, QK_SCALAR, QK_SIMD4, QK_SIMD8] {
+    for backend in crate::support::DISTINCT_BACKENDS {
         let whole =
             run(if backend == QK_FASTEST { backend } else { QK_SCALAR }, Layout::Arrays, 150);
         for (layout, count) in

@@ -21,6 +21,7 @@ mod lengths;
 mod logs;
 mod means;
 mod medians;
+mod plain_pointers;
 mod scales;
 mod sets;
 mod smoothing;

@@ -253,7 +253,7 @@ fn an_unusable_set_spoils_its_own_column_alone() {
         spoiled.weights[3] = f32::NAN;
         (0..3).for_each(|row| spoiled.weights[11 * row + 4] = 0.0);
         spoiled.weights[5] = -9.0;
-        for backend in [QK_FASTEST, QK_SCALAR, QK_SIMD4, QK_SIMD8] {
+        for backend in crate::support::DISTINCT_BACKENDS {
             let [expected, found] =
                 [&clean, &spoiled].map(|poses| poses.blend(backend, code, Layout::Blocks));
             let unusable = if method == AverageMethod::Slime { 4 } else { 6 };

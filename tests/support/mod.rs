@@ -13,6 +13,16 @@ use quatkern::{Backend, Kernels};
 pub const BACKENDS: [Backend; 5] =
     [Backend::Fastest, Backend::Reproducible, Backend::Scalar, Backend::Simd4, Backend::Simd8];
 
+/// The C constants of the back ends that each run code of their own: both fused widths, one lane, four
+/// and eight.
+pub const DISTINCT_BACKENDS: [u32; 5] = [
+    Backend::Fastest16 as u32,
+    Backend::Fastest8 as u32,
+    Backend::Scalar as u32,
+    Backend::Simd4 as u32,
+    Backend::Simd8 as u32,
+];
+
 pub fn every_backend() -> [Kernels; 5] {
     BACKENDS.map(Kernels::new)
 }

@@ -4,7 +4,7 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from . import prose, rust, table
+from . import pointers, prose, rust, table
 from .kinds import ERROR, Kind, kind_of
 from .output import Module
 from .rust import Item, Unsupported
@@ -145,7 +145,7 @@ def _cpp_method(call: Call) -> str:
         declaration = re.sub(r"(?<=[&*]) ", "", f"{argument.kind.cpp} {argument.name}")
         parameters.insert(0, f"{declaration} = {default}" if at_end else declaration)
 
-    counts, passed = list(call.counts), [f"qk_{call.method.name}", *call.counts]
+    counts, passed = list(call.counts), [pointers.cpp_function(call.method.name), *call.counts]
     if call.skeleton:
         counts.append(f"joint_count = {call.skeleton}.joints()")
     for argument in call.arguments:

@@ -227,7 +227,8 @@ Status unroll_poses(QuatGridMut out, QuatGrid poses) const {
 
 Status mul(QuatsMut out, Quats a, Quats b) const {
     Count count;
-    return call(qk_mul, count, count(out), count(a), count(b));
+    return call(detail::ByLayout<qk_mul, qk_mul_xyzw, qk_mul_blocks, qk_mul_arrays>{}, count,
+                count(out), count(a), count(b));
 }
 
 Status conjugate_mul(QuatsMut out, Quats a, Quats b) const {
@@ -257,7 +258,8 @@ Status dot(FloatsMut out, Quats a, Quats b) const {
 
 Status normalize(QuatsMut out, Quats q) const {
     Count count;
-    return call(qk_normalize, count, count(out), count(q));
+    return call(detail::ByLayout<qk_normalize, qk_normalize_xyzw, qk_normalize_blocks, qk_normalize_
+                arrays>{}, count, count(out), count(q));
 }
 
 Status normalize_near_unit(QuatsMut out, Quats q) const {
@@ -272,7 +274,8 @@ Status normalize_blow(QuatsMut out, Quats q) const {
 
 Status rotate(Vec3sMut out, Quats q, Vec3s v) const {
     Count count;
-    return call(qk_rotate, count, count(out), count(q), count(v));
+    return call(detail::ByLayout<qk_rotate, qk_rotate_xyzw, qk_rotate_blocks, qk_rotate_arrays>{},
+                count, count(out), count(q), count(v));
 }
 
 Status make_positive(QuatsMut out, Quats q) const {
@@ -317,12 +320,14 @@ Status sinc(FloatsMut out, const Numbers &x) const {
 
 Status exp(QuatsMut out, Vec3s half_angle) const {
     Count count;
-    return call(qk_exp, count, count(out), count(half_angle));
+    return call(detail::ByLayout<qk_exp, qk_exp_xyzw, qk_exp_blocks, qk_exp_arrays>{}, count,
+                count(out), count(half_angle));
 }
 
 Status log(Vec3sMut out, Quats q) const {
     Count count;
-    return call(qk_log, count, count(out), count(q));
+    return call(detail::ByLayout<qk_log, qk_log_xyzw, qk_log_blocks, qk_log_arrays>{}, count,
+                count(out), count(q));
 }
 
 Status log_between(Vec3sMut out, Quats a, Quats b) const {
@@ -396,17 +401,20 @@ Status swing_twist(QuatsMut swing, QuatsMut twist, Quats q, Vec3s axis) const {
 
 Status slerp(QuatsMut out, Quats a, Quats b, const Numbers &t) const {
     Count count;
-    return call(qk_slerp, count, count(out), count(a), count(b), count(t));
+    return call(detail::ByLayout<qk_slerp, qk_slerp_xyzw, qk_slerp_blocks, qk_slerp_arrays>{},
+                count, count(out), count(a), count(b), count(t));
 }
 
 Status nlerp(QuatsMut out, Quats a, Quats b, const Numbers &t) const {
     Count count;
-    return call(qk_nlerp, count, count(out), count(a), count(b), count(t));
+    return call(detail::ByLayout<qk_nlerp, qk_nlerp_xyzw, qk_nlerp_blocks, qk_nlerp_arrays>{},
+                count, count(out), count(a), count(b), count(t));
 }
 
 Status nlerp_blow(QuatsMut out, Quats a, Quats b, const Numbers &t) const {
     Count count;
-    return call(qk_nlerp_blow, count, count(out), count(a), count(b), count(t));
+    return call(detail::ByLayout<qk_nlerp_blow, qk_nlerp_blow_xyzw, qk_nlerp_blow_blocks, qk_nlerp_b
+                low_arrays>{}, count, count(out), count(a), count(b), count(t));
 }
 
 Status nlerp_corrected(QuatsMut out, Quats a, Quats b, const Numbers &t,

@@ -97,15 +97,13 @@ impl<T: Value> Channel<T> {
     fn new(grid: &Grid<'_, T>, first: usize, end: usize, joints: usize) -> Option<Self> {
         let (layout, outer_stride) = (&grid.first_row.layout, grid.outer_stride);
         let usual = matches!(layout.form, Form::Packed | Form::Records | Form::Blocks);
-        (usual && !layout.spacing.double && end <= grid.rows && joints <= layout.len).then_some(
-            Self {
-                start: grid.first_row.pointers[0].wrapping_add(first.wrapping_mul(outer_stride)),
-                stride: layout.spacing.stride,
-                outer_stride,
-                in_blocks: layout.form == Form::Blocks,
-                values: PhantomData,
-            },
-        )
+        (usual && end <= grid.rows && joints <= layout.len).then_some(Self {
+            start: grid.first_row.pointers[0].wrapping_add(first.wrapping_mul(outer_stride)),
+            stride: layout.spacing.stride,
+            outer_stride,
+            in_blocks: layout.form == Form::Blocks,
+            values: PhantomData,
+        })
     }
 
     /// # Safety

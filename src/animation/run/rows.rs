@@ -32,7 +32,7 @@ impl<T: Value> Usual<T> {
     fn of(grid: &Grid<'_, T>) -> Option<Self> {
         let layout = &grid.first_row.layout;
         let usual = matches!(layout.form, Form::Packed | Form::Records | Form::Blocks);
-        (usual && !layout.spacing.double).then_some(Self {
+        usual.then_some(Self {
             start: grid.first_row.pointers[0],
             stride: layout.spacing.stride,
             outer_stride: grid.outer_stride,

@@ -72,7 +72,7 @@ impl<'a, T: Value> Strided<'a, T> {
                     components[c] = L::read(self.float(c, 0));
                 }
             } else if T::COUNT == 3 && self.fills_lanes::<L>(3 * FLOAT) && self.are_rows() {
-                let columns = L::read_triples(self.float(0, 0));
+                let columns = L::read_packed_triples(self.float(0, 0));
                 for c in 0..3 {
                     components[c] = columns[c];
                 }

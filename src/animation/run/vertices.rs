@@ -34,7 +34,7 @@ impl Triples {
     #[inline]
     fn of(raw: &Raw<Vec3>, run: &Range<usize>) -> Option<Self> {
         let (layout, stride) = (&raw.layout, raw.layout.spacing.stride);
-        let usual = matches!(layout.form, Form::Packed | Form::Records) && !layout.spacing.double;
+        let usual = matches!(layout.form, Form::Packed | Form::Records);
         (usual && !run.is_empty() && run.len().is_multiple_of(BLOCK) && run.end <= layout.len)
             .then(|| Self { first: raw.pointers[0].wrapping_add(run.start * stride), stride })
     }
@@ -79,7 +79,7 @@ impl AttributeStream<'_> {
         // SAFETY: there is a vector for each lane.
         unsafe {
             if L::HOLDS_A_BLOCK && from.stride == 3 * FLOAT {
-                return Vector::from_array(L::read_triples(from.at(0)));
+                return Vector::from_array(L::read_packed_triples(from.at(0)));
             }
             let [x, y, z, _] = L::from_rows(
                 #[inline(always)]
@@ -95,7 +95,7 @@ impl AttributeStream<'_> {
         // SAFETY: there is a vector for each lane, and `to` is writable.
         unsafe {
             if L::HOLDS_A_BLOCK && to.stride == 3 * FLOAT {
-                return L::write_triples([x, y, z], to.at(0));
+                return L::write_packed_triples([x, y, z], to.at(0));
             }
             L::to_rows(
                 [x, y, z, z],

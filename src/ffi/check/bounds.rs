@@ -68,7 +68,7 @@ pub fn check(
 
 /// Whether floats from `first` are aligned, and so few that no sum of theirs can overflow.
 #[inline(always)]
-fn is_modest(
+pub fn is_modest(
     first: *mut u8,
     stride: usize,
     Extent { rows, columns, outer_stride }: Extent,
@@ -110,7 +110,7 @@ pub fn usual_form(
             (if count == 1 { Form::Numbers } else { Form::Packed }, columns)
         }
         1 if stride > count * FLOAT => {
-            (if count == 1 { Form::Other } else { Form::Records }, columns)
+            (if count == 1 { Form::SpacedNumbers } else { Form::Records }, columns)
         }
         1 if stride == 0 && !is_output => (Form::Shared, 0),
         _ => return None,
@@ -120,7 +120,7 @@ pub fn usual_form(
 
 /// Whether each pointer starts a modest array of floats, which for an output meets no other.
 #[inline(always)]
-fn are_arrays(pointers: &[*mut u8], extent: Extent, is_output: bool) -> bool {
+pub fn are_arrays(pointers: &[*mut u8], extent: Extent, is_output: bool) -> bool {
     let mut holds = true;
     for c in 1..pointers.len() {
         holds &= is_modest(pointers[c], FLOAT, extent);

@@ -14,6 +14,7 @@ mod kinematics;
 mod layers;
 mod limbs;
 mod models;
+mod plain;
 mod pointers;
 mod poses;
 mod scratch;
@@ -24,5 +25,7 @@ mod views;
 
 pub use skinning::*;
 pub use {aims::*, transitions::*};
-pub(crate) use {bounds::block_offset, choices::*, growable::*, pointers::*, views::*};
+pub(crate) use {
+    bounds::block_offset, choices::*, growable::*, plain::Plain, pointers::*, views::*,
+};
 pub use {chain::*, clip::*, kinematics::*, layers::*, limbs::*, models::*, scratch::*, stages::*};

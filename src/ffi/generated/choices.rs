@@ -3,12 +3,15 @@
 
 use crate::ffi::*;
 
-/// Which instructions to use. All but QK_FASTEST give identical bits on every CPU and target, for
-/// one library version, round-to-nearest and the same flush-to-zero mode.
+/// Which instructions to use. QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4 and QK_SIMD8 give identical bits
+/// on every CPU and target, for one library version, round-to-nearest and the same flush-to-zero
+/// mode.
 ///
-/// Its values run from QK_FASTEST to QK_SIMD8.
+/// Its values run from QK_FASTEST to QK_FASTEST16.
 pub type qk_backend = u32;
-/// The best that the CPU has, with fused multiply-add. Bits may differ between CPUs.
+/// The quickest that the CPU has, with fused multiply-add. Bits may differ between CPUs. It is
+/// AVX-512 where that runs at full speed, and AVX2 on Intel's Skylake to Cooper Lake, whose clock
+/// drops for 512-bit instructions.
 pub const QK_FASTEST: qk_backend = 0;
 /// The quickest of QK_SCALAR, QK_SIMD4 and QK_SIMD8.
 pub const QK_REPRODUCIBLE: qk_backend = 1;
@@ -18,10 +21,21 @@ pub const QK_SCALAR: qk_backend = 2;
 pub const QK_SIMD4: qk_backend = 3;
 /// Eight lanes: AVX2 if the CPU has it, else two registers of four.
 pub const QK_SIMD8: qk_backend = 4;
+/// QK_FASTEST, but with at most eight lanes, so never AVX-512.
+pub const QK_FASTEST8: qk_backend = 5;
+/// QK_FASTEST, but with the sixteen lanes of AVX-512 on every CPU that has them.
+pub const QK_FASTEST16: qk_backend = 6;
 
 impl Choice for crate::Backend {
-    const ALL: &[Self] =
-        &[Self::Fastest, Self::Reproducible, Self::Scalar, Self::Simd4, Self::Simd8];
+    const ALL: &[Self] = &[
+        Self::Fastest,
+        Self::Reproducible,
+        Self::Scalar,
+        Self::Simd4,
+        Self::Simd8,
+        Self::Fastest8,
+        Self::Fastest16,
+    ];
 }
 
 /// Whose axes a turn is measured in.

@@ -11,7 +11,7 @@ use super::eigen::{DEFAULT_SQUARINGS, Symmetric};
 use super::exponential::{exp, logs_of_products};
 use super::{Quaternion, Vector};
 use crate::AverageMethod;
-use crate::simd::{BLOCK, FloatLanes, Mask, each, inlined};
+use crate::simd::{FloatLanes, Mask, each, inlined};
 
 pub use angles::{by_angles, circular_angle};
 pub use median::median;
@@ -49,7 +49,7 @@ fn direct<L: FloatLanes>(rotation: Quaternion<L>, doubt: L) -> Averaged<L> {
 
 /// Whether speed is worth more code: in the loop over many sets, on the widest lanes.
 const fn is_hot<L: FloatLanes, S: Set<L, Quaternion<L>>>() -> bool {
-    S::IS_ONE_OF_MANY && L::WIDTH == BLOCK
+    S::IS_ONE_OF_MANY && L::HOLDS_A_BLOCK
 }
 
 /// Runs `work` here, or else in one copy for all kinds of set.

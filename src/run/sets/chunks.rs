@@ -1,10 +1,9 @@
 //! Summing a chunk of a set in floats, and deciding whether the sums can be trusted.
 
+use super::planar::GroupStream;
 use crate::Value;
 use crate::kernel::average::{Fold, Sums};
-use crate::run::stream::GroupStream;
 use crate::simd::{FloatLanes, each};
-use crate::view::Block;
 
 /// Terms per lane in one `f32` sum, and groups in a tile.
 pub const CHUNK: usize = 32;
@@ -66,47 +65,72 @@ impl TrustedWeights {
     }
 }
 
-/// The sum of `steps` terms.
-///
-/// # Safety
-/// Both streams are planar, with `L::WIDTH` readable lanes at each of `steps` steps.
-#[inline(always)]
-pub unsafe fn add_chunk<T: Value, L: FloatLanes, const K: usize>(
-    (members, weights): (GroupStream<T>, GroupStream<f32>),
-    steps: usize,
-    fold: &impl Fold<L, T::Lanes<L>, K>,
-) -> Sums<L, K> {
-    fold.over(
-        steps,
-        #[inline(always)]
-        move |step| {
-            assert!(step < steps);
-            // SAFETY: `step` is below `steps`, and the caller guarantees that many in both streams.
-            unsafe { (members.after(step).read::<L>(), weights.after(step).read::<L>()) }
-        },
-    )
+/// Where a lane's terms are: a stream for the members and one for the weights.
+#[derive(Clone, Copy)]
+pub struct TermStreams<T: Value> {
+    pub members: GroupStream<T>,
+    pub weights: GroupStream<f32>,
+    /// For sixteen lanes, the bytes from the first group of a step to the second, in each stream.
+    pub gaps: [usize; 2],
+}
+
+impl<T: Value> TermStreams<T> {
+    /// # Safety
+    /// Both streams have `L::WIDTH` readable lanes at that step.
+    #[inline(always)]
+    pub unsafe fn term<L: FloatLanes>(self, step: usize) -> (T::Lanes<L>, L) {
+        // SAFETY: the caller guarantees the step in both streams.
+        unsafe {
+            (
+                self.members.after(step).read::<L>(self.gaps[0]),
+                self.weights.after(step).read::<L>(self.gaps[1]),
+            )
+        }
+    }
+
+    /// The sum of the first `steps` terms.
+    ///
+    /// # Safety
+    /// Both streams have `L::WIDTH` readable lanes at each of those steps.
+    #[inline(always)]
+    pub unsafe fn sum<L: FloatLanes, const K: usize>(
+        self,
+        steps: usize,
+        fold: &impl Fold<L, T::Lanes<L>, K>,
+    ) -> Sums<L, K> {
+        fold.over(
+            steps,
+            #[inline(always)]
+            move |step| {
+                assert!(step < steps);
+                // SAFETY: `step` is below `steps`, and the caller guarantees that many.
+                unsafe { self.term::<L>(step) }
+            },
+        )
+    }
 }
 
 /// The sums of each lane, out of their registers: the terms, and then the weights.
-pub struct SpilledSums(pub [Block; MOST_SUMS]);
+#[repr(C, align(32))]
+pub struct SpilledSums<const LANES: usize>(pub [[f32; LANES]; MOST_SUMS]);
 
-impl SpilledSums {
-    pub const ZERO: Self = Self([Block::ZERO; MOST_SUMS]);
+impl<const LANES: usize> SpilledSums<LANES> {
+    pub const ZERO: Self = Self([[0.0; LANES]; MOST_SUMS]);
 
     #[inline(always)]
     pub fn load<L: FloatLanes, const K: usize>(&self, lane: usize) -> Sums<L, K> {
         Sums {
-            terms: each!(K, |k| L::load(&self.0[k].0[lane..])),
-            weight: L::load(&self.0[K].0[lane..]),
+            terms: each!(K, |k| L::load(&self.0[k][lane..])),
+            weight: L::load(&self.0[K][lane..]),
         }
     }
 
     #[inline(always)]
     pub fn store<L: FloatLanes, const K: usize>(&mut self, lane: usize, sums: Sums<L, K>) {
         const { assert!(K < MOST_SUMS) };
-        sums.weight.store(&mut self.0[K].0[lane..]);
+        sums.weight.store(&mut self.0[K][lane..]);
         for k in 0..K {
-            sums.terms[k].store(&mut self.0[k].0[lane..]);
+            sums.terms[k].store(&mut self.0[k][lane..]);
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Many small sets at once.
 
-use super::chunks::{CHUNK, MOST_SUMS, SpilledSums, TrustedWeights, Weighing, add_chunk};
+use super::chunks::{CHUNK, MOST_SUMS, SpilledSums, TermStreams, TrustedWeights, Weighing};
 use super::reader::{SetReader, SetTiles};
 use super::sliding::{self, Sliding};
 use crate::kernel::average::{Fold, Set, Sums};
 use crate::run::tile::Region;
-use crate::simd::{BLOCK, FloatLanes, Isa, Mask, cold_path, each, inlined};
+use crate::simd::{BLOCK, FloatLanes, Isa, MOST_LANES, Mask, cold_path, each, inlined};
 use crate::{Grid, Quat, Result, Value};
 use core::cell::{RefCell, RefMut};
 use core::ops::Range;
@@ -13,6 +13,10 @@ use core::ops::Range;
 /// Many sets side by side: each column of a grid is a set, and each lane works on one. A formula of
 /// [`elements!`](crate::run::elements!) takes them from its position.
 pub struct ColumnSets<'a, T: Value>(RefCell<Cursor<'a, T>>);
+
+/// Sixteen lanes need two groups of each row in a tile. Longer sets would gain little from them, since
+/// most of their time goes into adding the chunks up in `f64`.
+const MOST_ROWS_FOR_SIXTEEN_LANES: usize = CHUNK / 2;
 
 /// Moves the windows of a reader to a region.
 type Opener<'a, T> = &'a dyn Fn(&mut SetReader<'_, T>, &Region);
@@ -27,6 +31,8 @@ struct Cursor<'a, T: Value> {
     columns: usize,
     /// The first of the current columns.
     first: usize,
+    /// The columns that must be in the windows together: one group, or two for sixteen lanes.
+    columns_per_step: usize,
     /// The windows hold `steps` rows from `row`, of `width` columns from `start`, padding included.
     row: usize,
     steps: usize,
@@ -40,20 +46,21 @@ struct Cursor<'a, T: Value> {
 
 /// Sums that are not final, on their way to and from [`Cursor::carry`].
 struct Carried {
-    spilled: SpilledSums,
+    spilled: SpilledSums<MOST_LANES>,
     /// The totals of the chunks so far.
     totals: Option<[[f64; BLOCK]; MOST_SUMS]>,
 }
 
 impl Carried {
-    /// Adds each sum to its total, and replaces it with that total.
+    /// Adds each sum to its total, and replaces it with that total. Sixteen lanes need no more, since
+    /// their sets are one chunk.
     #[inline(never)]
     fn add_up(&mut self, terms: usize) {
         let totals = self.totals.get_or_insert_default();
         for k in 0..=terms {
-            let (total, part) = (&mut totals[k], &mut self.spilled.0[k].0);
+            let (total, part) = (&mut totals[k], &mut self.spilled.0[k]);
             *total = each!(BLOCK, |lane| total[lane] + f64::from(part[lane]));
-            *part = each!(BLOCK, |lane| total[lane] as f32);
+            part[..BLOCK].copy_from_slice(&each!(BLOCK, |lane| total[lane] as f32));
         }
     }
 
@@ -64,10 +71,10 @@ impl Carried {
         trusted: TrustedWeights,
         terms: usize,
         lanes: Range<usize>,
-    ) -> [bool; BLOCK] {
-        let mut distrusted = [false; BLOCK];
+    ) -> [bool; MOST_LANES] {
+        let mut distrusted = [false; MOST_LANES];
         for lane in lanes.clone() {
-            let sum = |k: usize| self.spilled.0[k].0[lane - lanes.start];
+            let sum = |k: usize| self.spilled.0[k][lane - lanes.start];
             let is_finite = (0..terms).all(|k| sum(k).is_finite());
             distrusted[lane] = !(is_finite && trusted.has(sum(terms), 0.0));
         }
@@ -120,6 +127,7 @@ fn with_cursor<T: Value>(
         rows,
         columns,
         first: 0,
+        columns_per_step: BLOCK,
         row: 0,
         steps: 0,
         start: 0,
@@ -130,11 +138,21 @@ fn with_cursor<T: Value>(
 }
 
 impl<T: Value> ColumnSets<'_, T> {
+    /// `isa`, narrowed to eight lanes if the sets are too long for sixteen.
+    pub fn suitable(&self, isa: Isa) -> Isa {
+        if self.0.borrow().rows <= MOST_ROWS_FOR_SIXTEEN_LANES {
+            isa
+        } else {
+            isa.within_eight_lanes()
+        }
+    }
+
     /// The sets in columns `first..first + L::WIDTH`.
     #[inline(always)]
     pub fn from<L: FloatLanes>(&self, first: usize) -> impl Set<L, T::Lanes<L>> {
         let mut cursor = self.0.borrow_mut();
-        cursor.first = first;
+        assert!(L::WIDTH <= BLOCK || cursor.rows <= MOST_ROWS_FOR_SIXTEEN_LANES);
+        (cursor.first, cursor.columns_per_step) = (first, L::WIDTH.max(BLOCK));
         cursor
     }
 }
@@ -146,7 +164,8 @@ impl<T: Value> Cursor<'_, T> {
         let first = self.first - self.first % BLOCK;
         let left = self.columns.saturating_sub(first);
         let rows = if left == 0 { 0 } else { self.rows.saturating_sub(row).min(CHUNK) };
-        let count = if left < BLOCK { left } else { left.min(widest) / BLOCK * BLOCK };
+        let step = self.columns_per_step;
+        let count = if left < step { left } else { left.min(widest) / step * step };
         Region { row, rows, first, count }
     }
 
@@ -157,7 +176,7 @@ impl<T: Value> Cursor<'_, T> {
         self.trusted = if is_plain { self.weighing.trusted() } else { TrustedWeights::NOTHING };
         let in_tile = CHUNK / self.rows.max(1) * BLOCK;
         let widest = match self.reader.members.is_direct() && self.reader.weights.is_direct() {
-            _ if !is_plain => BLOCK,
+            _ if !is_plain => self.columns_per_step,
             _ if self.sliding.is_some() => in_tile.min(sliding::WIDEST),
             true => usize::MAX,
             false => in_tile,
@@ -180,9 +199,16 @@ impl<T: Value> Cursor<'_, T> {
     ) -> Sums<L, K> {
         let column = (self.first - self.start) / L::WIDTH * L::WIDTH;
         let SetReader { members, weights, .. } = &self.reader;
-        let streams = (members.window.column(column), weights.window.column(column));
-        // SAFETY: the windows hold the group of that column in `steps` rows.
-        unsafe { add_chunk(streams, self.steps, fold) }
+        // After the last column there is no second group, and the first stands in for it.
+        let has_second = usize::from(column + BLOCK < self.width);
+        let streams = TermStreams {
+            members: members.window.column(column),
+            weights: weights.window.column(column),
+            gaps: [has_second * members.window.along.step, has_second * weights.window.along.step],
+        };
+        // SAFETY: in `steps` rows, the windows hold the group of that column, and the next one too if
+        // the gaps are not 0.
+        unsafe { streams.sum(self.steps, fold) }
     }
 
     /// The sum of the current sets, given how to find that of the open chunk.
@@ -231,16 +257,19 @@ impl<T: Value> Cursor<'_, T> {
     /// Whether the spilled sums need a second try. If so, it is set up. The lanes whose sums were
     /// fine get the same sums from it.
     fn plan_second_try(&mut self, terms: usize, lanes: usize) -> bool {
+        // If there is no second group, the lanes after the first are copies of it.
+        let lanes = lanes.min(self.columns.saturating_sub(self.first).next_multiple_of(BLOCK));
         let lanes = self.first % BLOCK..self.first % BLOCK + lanes;
         let distrusted = self.carried.distrusted(self.weighing.trusted(), terms, lanes);
-        if distrusted == [false; BLOCK] {
+        if distrusted == [false; MOST_LANES] {
             return false;
         }
-        let group = Region { rows: self.rows, ..self.region(0, BLOCK) };
+        let group = Region { rows: self.rows, ..self.region(0, self.columns_per_step) };
         // SAFETY: the shape was checked, and the columns are cut to it.
         let largest = unsafe { self.reader.weights.largest(&group) };
         let factor = |lane: usize| self.weighing.factor(largest[lane]);
-        self.reader.factors = Some(each!(BLOCK, |i| if distrusted[i] { factor(i) } else { 1.0 }));
+        self.reader.factors =
+            Some(each!(MOST_LANES, |i| if distrusted[i] { factor(i) } else { 1.0 }));
         true
     }
 }

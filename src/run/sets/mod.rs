@@ -11,6 +11,7 @@
 mod chunks;
 mod columns;
 mod one;
+mod planar;
 mod reader;
 mod sliding;
 

@@ -1,11 +1,11 @@
 //! One large set.
 
-use super::chunks::{CHUNK, MOST_SUMS, SpilledSums, Weighing, add_chunk};
+use super::chunks::{CHUNK, MOST_SUMS, SpilledSums, TermStreams, Weighing};
+use super::planar::GroupStream;
 use super::reader::{SetReader, SetTiles, Window};
 use crate::kernel::average::{Fold, Set, Sums};
-use crate::run::stream::GroupStream;
 use crate::run::tile::Region;
-use crate::simd::{BLOCK, FloatLanes, Isa, Quad, each, lane_starts};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, MOST_LANES, Quad, each};
 use crate::view::{ANY, Block, agreed_len};
 use crate::{ErrorKind, Result, Value, View};
 
@@ -20,7 +20,7 @@ pub struct Chunk<'a, T: Value, const WEIGHTED: bool> {
     members: &'a Window<T>,
     weights: &'a Window<f32>,
     groups: usize,
-    partial: &'a mut SpilledSums,
+    partial: &'a mut SpilledSums<BLOCK>,
 }
 
 impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
@@ -29,13 +29,29 @@ impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
     pub fn add<L: FloatLanes, const K: usize>(&mut self, fold: &impl Fold<L, T::Lanes<L>, K>) {
         static ONES: Block = Block([1.0; BLOCK]);
         let ones = GroupStream { step: 0, ..GroupStream::over((&raw const ONES).cast_mut()) };
+        let (members, weights) = (self.members, self.weights);
+        let streams = |lane: usize| TermStreams {
+            members: members.row(lane),
+            weights: if WEIGHTED { weights.row(lane) } else { ones },
+            gaps: [0; 2],
+        };
+        if const { L::WIDTH > BLOCK } {
+            // SAFETY: the windows were opened on that many groups, padding included.
+            let sums = unsafe { sum_in_pairs(streams(0), self.groups, fold) };
+            for k in 0..K + usize::from(WEIGHTED) {
+                let mut lanes = [0.0; MOST_LANES];
+                (if k < K { sums.terms[k] } else { sums.weight }).store(&mut lanes);
+                let [a, b, c, d]: [Quad; 4] = bytemuck::cast(lanes);
+                let [low, high]: [Quad; 2] = bytemuck::cast(self.partial.0[k]);
+                self.partial.0[k] = bytemuck::cast([low + (a + c), high + (b + d)]);
+            }
+            return;
+        }
         // Hiding the count keeps narrow lanes from getting a copy of the formula each.
         let count = if L::HOLDS_A_BLOCK { BLOCK } else { core::hint::black_box(BLOCK) };
-        for lane in lane_starts::<L>(count) {
-            let lane = lane % BLOCK;
-            let weights = if WEIGHTED { self.weights.row(lane) } else { ones };
+        for lane in (0..count.div_ceil(L::WIDTH)).map(|part| part * L::WIDTH % BLOCK) {
             // SAFETY: the windows were opened on that many groups, padding included.
-            let sums = unsafe { add_chunk((self.members.row(lane), weights), self.groups, fold) };
+            let sums = unsafe { streams(lane).sum(self.groups, fold) };
             let earlier = self.partial.load::<L, K>(lane);
             let terms = each!(K, |k| earlier.terms[k] + sums.terms[k]);
             let weight = if WEIGHTED { earlier.weight + sums.weight } else { L::zero() };
@@ -44,7 +60,44 @@ impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
     }
 }
 
-/// One set, spread over the lanes. Element `i` goes to partial sum `i % 8` on every back end.
+/// The sum of `groups` groups on sixteen lanes. If one is left over, zeros stand in for its partner.
+///
+/// # Safety
+/// Both streams have that many readable groups.
+#[inline(always)]
+unsafe fn sum_in_pairs<T: Value, L: FloatLanes, const K: usize>(
+    single: TermStreams<T>,
+    groups: usize,
+    fold: &impl Fold<L, T::Lanes<L>, K>,
+) -> Sums<L, K> {
+    let TermStreams { members, weights, .. } = single;
+    let pairs = TermStreams {
+        members: GroupStream { step: 2 * members.step, ..members },
+        weights: GroupStream { step: 2 * weights.step, ..weights },
+        gaps: [members.step, weights.step],
+    };
+    fold.over(
+        groups.div_ceil(2),
+        #[inline(always)]
+        move |step| {
+            if step < groups / 2 {
+                // SAFETY: both groups of the step are among those that the caller guarantees.
+                return unsafe { pairs.term::<L>(step) };
+            }
+            // SAFETY: with gaps of 0, both halves are the last group.
+            let (member, weight) = unsafe { single.term::<L>(groups - 1) };
+            let (mut components, is_low) =
+                (T::split(member), L::load([[0.0; BLOCK], [1.0; BLOCK]].flat()).eq(L::zero()));
+            for c in 0..T::COUNT {
+                components[c] = components[c].keep_if(is_low);
+            }
+            (T::assemble(components), weight.keep_if(is_low))
+        },
+    )
+}
+
+/// One set, spread over the lanes. Element `i` goes to partial sum `i % 8` on every back end, though
+/// sixteen lanes add up the even and the odd groups of a chunk apart.
 pub struct OneSet<'a, T: Value> {
     reader: SetReader<'a, T>,
     weighing: Weighing,
@@ -184,16 +237,16 @@ impl<'a, T: Value> OneSet<'a, T> {
         let largest =
             unsafe { self.reader.weights.largest(&Region { count: self.len, ..self.region(0) }) };
         let factor = self.weighing.factor(largest.into_iter().fold(0.0, f32::max));
-        self.reader.factors = Some([factor; BLOCK]);
+        self.reader.factors = Some([factor; MOST_LANES]);
     }
 }
 
 /// Adds all lanes of each sum to its total, in a fixed order.
 #[inline(always)]
-fn add_across_lanes(totals: &mut Totals<f64>, partial: &SpilledSums) {
+fn add_across_lanes(totals: &mut Totals<f64>, partial: &SpilledSums<BLOCK>) {
     for four in 0..MOST_SUMS / 4 {
         let [a, b, c, d] = Quad::transpose(each!(4, |i| {
-            let [low, high]: [Quad; 2] = bytemuck::cast(partial.0[4 * four + i].0);
+            let [low, high]: [Quad; 2] = bytemuck::cast(partial.0[4 * four + i]);
             low + high
         }));
         let folded = ((a + c) + (b + d)).to_array();
@@ -247,7 +300,7 @@ impl<T: Value, L: FloatLanes> Set<L, T::Lanes<L>> for OneSet<'_, T> {
                     for index in part * CHUNK..count.min((part + 1) * CHUNK) {
                         let (member, weight) = (members.column(index), weights.column(index));
                         // SAFETY: `index` is below the number of elements that the windows were opened on.
-                        let (member, weight) = unsafe { (member.read(), weight.read::<f32>()) };
+                        let (member, weight) = unsafe { (member.read(0), weight.read::<f32>(0)) };
                         let member = T::from_first::<f32>(member).broadcast::<L>();
                         let total = each!(K, |k| earlier[k] + sums[k]);
                         sums = add(sums, total, member, L::splat(weight));

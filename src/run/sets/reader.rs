@@ -2,11 +2,11 @@
 //! there, and else as a copy in a tile.
 
 use super::chunks::CHUNK;
+use super::planar::GroupStream;
 use crate::Value;
 use crate::run::operand::{Operand, Typed};
-use crate::run::stream::GroupStream;
 use crate::run::tile::{self, Region};
-use crate::simd::{BLOCK, Isa, Lanes, each};
+use crate::simd::{BLOCK, Isa, Lanes, MOST_LANES, each};
 use crate::view::{Block, Components, FLOAT, Form, read_float};
 use core::mem::MaybeUninit;
 
@@ -171,8 +171,8 @@ impl<'a, T: Value> SideReader<'a, T> {
 pub(super) struct SetReader<'a, T: Value> {
     pub members: SideReader<'a, T>,
     pub weights: SideReader<'a, f32>,
-    /// On a second try, what each lane's weights are multiplied by.
-    pub factors: Option<[f32; BLOCK]>,
+    /// On a second try, what the weights in each of sixteen adjacent columns are multiplied by.
+    pub factors: Option<[f32; MOST_LANES]>,
 }
 
 impl<'a, T: Value> SetReader<'a, T> {
@@ -214,23 +214,30 @@ impl<'a, T: Value> SetReader<'a, T> {
     /// The region exists, and has at most [`CHUNK`] groups.
     #[cold]
     #[inline(never)]
-    unsafe fn open_cleaned(&mut self, region: &Region, factors: [f32; BLOCK]) {
+    unsafe fn open_cleaned(&mut self, region: &Region, factors: [f32; MOST_LANES]) {
         // SAFETY: the caller guarantees that the region exists and fits the tiles.
         let (members, weights) = unsafe { (self.members.copy(region), self.weights.copy(region)) };
         let harmless = T::default();
-        clean(members, harmless.floats(), weights, factors);
+        clean(members, harmless.floats(), weights, factors, region.count.div_ceil(BLOCK));
     }
 }
 
 /// Gives the members of weight 0 these components, and then scales the weights.
 #[inline(never)]
-fn clean(members: &mut [Block], harmless: &[f32], weights: &mut [Block], factors: [f32; BLOCK]) {
+fn clean(
+    members: &mut [Block],
+    harmless: &[f32],
+    weights: &mut [Block],
+    factors: [f32; MOST_LANES],
+    groups_in_row: usize,
+) {
     for (group, Block(weights)) in weights.iter_mut().enumerate() {
         let left_out = each!(BLOCK, |lane| weights[lane] == 0.0);
         for (c, &stand_in) in harmless.iter().enumerate() {
             let Block(lanes) = &mut members[group * harmless.len() + c];
             *lanes = each!(BLOCK, |lane| if left_out[lane] { stand_in } else { lanes[lane] });
         }
+        let factors = &factors[group % groups_in_row % 2 * BLOCK..];
         *weights = each!(BLOCK, |lane| weights[lane] * factors[lane]);
     }
 }
@@ -245,24 +252,25 @@ impl SideReader<'_, f32> {
         (layout.form == Form::Shared && outer_stride == 0).then(read)
     }
 
-    /// The largest magnitude in each lane of a region. The window must be opened again afterwards.
+    /// The largest magnitude in each column of a region, counted modulo 16. The window must be opened again afterwards.
     ///
     /// # Safety
     /// The region exists.
     #[inline(never)]
-    pub unsafe fn largest(&mut self, whole: &Region) -> [f32; BLOCK] {
-        let mut largest = [0.0; BLOCK];
+    pub unsafe fn largest(&mut self, whole: &Region) -> [f32; MOST_LANES] {
+        let mut largest = [[0.0; BLOCK]; 2];
         for row in whole.row..whole.row + whole.rows {
             for chunk in 0..whole.count.div_ceil(CHUNK * BLOCK) {
                 let done = chunk * CHUNK * BLOCK;
                 let count = (whole.count - done).min(CHUNK * BLOCK);
                 let part = Region { row, rows: 1, first: whole.first + done, count };
                 // SAFETY: it is a part of the region that fits the tile.
-                for Block(lanes) in unsafe { self.copy(&part) } {
-                    largest = each!(BLOCK, |lane| Lanes::max(lanes[lane].abs(), largest[lane]));
+                for (group, Block(lanes)) in unsafe { self.copy(&part) }.iter().enumerate() {
+                    let most = &mut largest[group % 2];
+                    *most = each!(BLOCK, |lane| Lanes::max(lanes[lane].abs(), most[lane]));
                 }
             }
         }
-        largest
+        bytemuck::cast(largest)
     }
 }

@@ -4,9 +4,9 @@
 //! array per component, serves them all.
 
 use super::chunks::{CHUNK, Weighing};
+use super::planar::GroupStream;
 use super::reader::{SetReader, Window};
 use crate::kernel::Quaternion;
-use crate::run::stream::GroupStream;
 use crate::run::tile::{self, Region};
 use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch_moves, each, lane_starts};
 use crate::view::{Block, FLOAT};

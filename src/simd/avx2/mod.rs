@@ -2,14 +2,15 @@
 //!
 //! Their methods are safe to call, yet they run AVX2 instructions. That is sound because the types
 //! are private. Code outside this module can name them only through [`Avx2Lanes`], which takes an
-//! `unsafe impl` of [`RunsOnAvx2`]. `dispatch!` writes that in the branch that holds a [`HasAvx2`].
+//! `unsafe impl` of [`RunsOnAvx2`]. `dispatch!` writes that in the branch that holds the proof.
 
 mod doubles;
 mod floats;
 mod integers;
+mod moves;
 mod proof;
 
-pub use proof::{HasAvx2, RunsOnAvx2};
+pub use proof::RunsOnAvx2;
 
 /// The AVX2 lane types. With `FUSED`, their multiply-adds round once.
 pub trait Avx2Lanes<const FUSED: bool> {

@@ -1,21 +1,10 @@
-//! Knowing that the CPU has AVX2, and running code that uses it.
-
-/// The proof that this CPU has AVX2 and FMA.
-#[derive(Clone, Copy, Debug)]
-pub struct HasAvx2(());
-
-impl HasAvx2 {
-    #[inline]
-    pub fn detect() -> Option<Self> {
-        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(Self(()))
-    }
-}
+//! Running code that uses AVX2.
 
 /// Marks a scope that runs only on a CPU with AVX2 and FMA.
 ///
 /// # Safety
 /// The type that implements this is declared inside a block that is reached only with a
-/// [`HasAvx2`], so that no other code can name it.
+/// [`HasAvx2`](crate::simd::cpu::HasAvx2), so that no other code can name it.
 pub unsafe trait RunsOnAvx2 {}
 
 /// Calls intrinsics that touch no memory, from a method of one of the AVX2 types.

@@ -1,7 +1,7 @@
 //! Four and eight floats, and four doubles, from `wide`.
 
 use crate::simd::macros::{methods, operators};
-use crate::simd::{DOUBLES, DoubleLanes, Lanes, Mask, Quad, Shuffles, each};
+use crate::simd::{DOUBLES, DoubleLanes, Lanes, Mask, Moves, Quad, Shuffles, each};
 #[cfg(not(target_arch = "x86_64"))]
 use wide::f32x8;
 use wide::{f32x4, f64x4};
@@ -80,7 +80,9 @@ macro_rules! portable_lanes {
 
 macro_rules! portable_shuffles {
     ($name:ident, $width:literal) => {
-        impl<const FUSED: bool> Shuffles for $name<FUSED> {
+        impl<const FUSED: bool> Shuffles for $name<FUSED> {}
+
+        impl<const FUSED: bool> Moves for $name<FUSED> {
             #[cfg_attr(not(unoptimized), inline(always))]
             fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4] {
                 let parts =

@@ -5,7 +5,7 @@ use super::arguments::{Argument, Element, Extent, Kind, Shape};
 use super::memory::{Memory, Placement, placements};
 use super::table::{Context, Operation, operations};
 use crate::fixtures::*;
-use crate::support::{allocations, is_brief};
+use crate::support::{DISTINCT_BACKENDS, allocations, is_brief};
 use quatkern::ffi::*;
 use std::ptr::null_mut;
 
@@ -15,7 +15,6 @@ const CHARACTERS: [usize; 3] = [1, 3, 9];
 const OTHER_SHAPES: [(usize, usize); 3] = [(0, 7), (8, 16), (17, 7)];
 /// Too slow to try in every layout.
 const LARGE_SHAPES: [(usize, usize); 2] = [(8, 22), (19, 64)];
-const DISTINCT_BACKENDS: [u32; 4] = [QK_FASTEST, QK_SCALAR, QK_SIMD4, QK_SIMD8];
 
 /// The elements of each argument.
 type Values = Vec<Vec<Element>>;

@@ -18,6 +18,7 @@ const CHAPTERS: &[(&str, &[&str])] = &[
             "generated/batch_geometry",
             "generated/batch_convert",
             "generated/batch_interpolate",
+            "generated/plain_pointers",
         ],
     ),
     ("Averages", &["calls/averages", "generated/average_", "calls/fits"]),
