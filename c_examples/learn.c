@@ -66,8 +66,8 @@ static void describe(const qk_joint_models *models) {
         OK(qk_joint_model_init(&model, sizeof model));
         OK(qk_joint_models_joint(&model, models, joint));
         OK(qk_joint_model_degrees_of_freedom(&freedom, NULL, &model));
-        printf("%-8s %u degrees of freedom, up to %.2f rad from its mean\n", names[joint], (unsigned)freedom,
-               2 * model.radius * model.deviations[0]);
+        printf("%-8s %u degrees of freedom, from %.2f to %.2f rad about its mean\n", names[joint],
+               (unsigned)freedom, 2 * model.low_stops[0], 2 * model.high_stops[0]);
         expect(freedom == expected[joint], "wrong degrees of freedom");
     }
 }

@@ -25,6 +25,8 @@ pub struct Limit {
     /// Gives the tangent as a share of the limit, and nothing on locked axes.
     to_share: Mat3A,
     reach: Vec3A,
+    /// The low and the high stops, as shares of the reach.
+    stops: [Vec3A; 2],
     /// Gives the tangent on locked axes, if there are any.
     to_locked: Option<Mat3A>,
     hinge: Option<Vec3A>,
@@ -38,11 +40,15 @@ pub fn limits(models: &JointModels) -> Vec<Limit> {
             Mat3A::from_diagonal(Vec3A::select(reach.cmpgt(Vec3A::ZERO), free, locked).into())
                 * axes.transpose()
         };
+        let [low, high] = [model.low_stops, model.high_stops].map(Vec3A::from);
+        let stop =
+            |given: Vec3A, none| Vec3A::select(low.cmplt(high), given / reach, Vec3A::splat(none));
         Limit {
             mean: Quat::from_array(model.mean.to_array()),
             axes,
             to_share: along(reach.recip(), Vec3A::ZERO),
             reach,
+            stops: [stop(low, f32::MIN), stop(high, f32::MAX)],
             to_locked: (model.degrees_of_freedom() < 3).then(|| along(Vec3A::ZERO, Vec3A::ONE)),
             hinge: model.hinge_axis().map(|axis| axis.to_array().into()),
         }
@@ -51,14 +57,15 @@ pub fn limits(models: &JointModels) -> Vec<Limit> {
 }
 
 impl Limit {
-    /// The share of the limit, and whether it is inside.
+    /// The share of the limit, clamped to the stops, and whether it is inside.
     #[inline]
     fn test(&self, q: Quat) -> (Vec3A, bool) {
         let log = short_log(self.mean.conjugate() * q);
         let share = self.to_share * log;
         let in_play =
             self.to_locked.is_none_or(|locked| (locked * log).abs().max_element() <= 1e-4);
-        (share, share.length_squared() <= 1.0 && in_play)
+        let stopped = share.clamp(self.stops[0], self.stops[1]);
+        (stopped, stopped == share && share.length_squared() <= 1.0 && in_play)
     }
 
     #[inline]

@@ -58,7 +58,13 @@ pub fn limit(recording: &Recording, joint: usize, model: &JointModel) -> Outcome
     }
 
     let degrees = model.deviations.map(|deviation| 2.0 * deviation.to_degrees());
-    let edge = (1.1 * model.radius * degrees[0]).max(1.0);
+    let on_limit = |axis: usize, share: f32| {
+        let [low, high] =
+            [model.low_stops, model.high_stops].map(|stops| 2.0 * stops[axis].to_degrees());
+        (share * model.radius * degrees[axis]).clamp(low, high)
+    };
+    let widest = (0..3).map(|axis| on_limit(axis, 1.0).max(-on_limit(axis, -1.0)));
+    let edge = 1.1 * widest.fold(1.0, f32::max);
     let title =
         format!("{}: rotations about the mean, and their limit", recording.joints[joint].name);
     picture(&title, (1260, 460), |area| {
@@ -86,9 +92,7 @@ pub fn limit(recording: &Recording, joint: usize, model: &JointModel) -> Outcome
                     .legend(move |at| Circle::new(at, 4, colour.filled()));
             }
             let outline = (0..=120).map(|step| (step as f32 / 120.0 * TAU).sin_cos());
-            let outline = outline.map(|(sin, cos)| {
-                (cos * model.radius * degrees[a], sin * model.radius * degrees[b])
-            });
+            let outline = outline.map(|(sin, cos)| (on_limit(a, cos), on_limit(b, sin)));
             chart.draw_series(LineSeries::new(outline, BLACK.stroke_width(2)))?;
             if a == 1 {
                 chart

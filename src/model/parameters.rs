@@ -11,8 +11,15 @@ pub enum Kind {
     Eigenpostures = 3,
 }
 
-/// The second float.
-const LAYOUT: f32 = 1.0;
+impl Kind {
+    /// The second float of a new array. Layouts count from 1, and every one is read.
+    pub fn latest_layout(self) -> usize {
+        match self {
+            Self::JointModels => 2,
+            Self::BlendSpace | Self::Eigenpostures => 1,
+        }
+    }
+}
 
 /// How far from 1 the squared length of a stored rotation may be.
 const UNIT_TOLERANCE: f32 = 1e-4;
@@ -21,7 +28,7 @@ const UNIT_TOLERANCE: f32 = 1e-4;
 pub fn begin(kind: Kind, counts: &[usize], floats: usize) -> Result<Vec<f32>> {
     let mut parameters = try_filled(0.0, 2 + counts.len() + floats)?;
     parameters.clear();
-    parameters.extend([f32::from(kind as u8), LAYOUT]);
+    parameters.extend([f32::from(kind as u8), kind.latest_layout() as f32]);
     parameters.extend(counts.iter().map(|&count| count as f32));
     Ok(parameters)
 }
@@ -42,7 +49,9 @@ pub struct Parser<'a>(&'a [f32]);
 impl<'a> Parser<'a> {
     pub fn new(kind: Kind, parameters: &'a [f32]) -> Result<Self> {
         let mut parser = Self(parameters);
-        valid(parser.take(2)? == [f32::from(kind as u8), LAYOUT])?;
+        let header = parser.take(2)?;
+        let is_known = (1..=kind.latest_layout()).any(|layout| header[1] == layout as f32);
+        valid(header[0] == f32::from(kind as u8) && is_known)?;
         Ok(parser)
     }
 

@@ -159,6 +159,8 @@ fn joint_model(c: &Case) -> qk_joint_model {
         radius: 4.0 * value::<1>(c, Values::Positive)[0],
         lock_threshold: 1e-4,
         play: 1e-3 * value::<1>(c, Values::Positive)[0],
+        low_stops: value::<3>(c, Values::Positive).map(|size| c.optional(-0.2 * size)),
+        high_stops: value::<3>(c, Values::Positive).map(|size| c.optional(0.4 * size)),
     }
 }
 

@@ -6,8 +6,10 @@ use crate::mocap::{bvh, generated, recorded_clips};
 use crate::reach::{Limb, METHODS, Solved};
 use crate::recording::Recording;
 use crate::support::random::Random;
+use crate::support::reference::wide;
 use crate::support::{assert_within, every_backend};
 use crate::{blend, grid, joint, narrowed, posture, worst_angle};
+use glam::DVec3;
 use quatkern::Quat;
 
 fn assert_models_hold(clip: &Motion) {
@@ -69,14 +71,24 @@ fn the_models_hold_on_generated_clips() {
 #[test]
 fn a_held_out_walk_is_reached_and_its_arm_comes_closer_to_the_recording() {
     let clips: Vec<Motion> = generated::all().into_iter().map(|(_, clip)| clip).collect();
-    for limb in [ARM, LEG] {
-        let solved = held_out(&clips, 0, limb);
-        let figures = solved.each_ref().map(|s| (s.percent_reached(), s.mean_distance()));
-        let [plain, _, expressive] = figures;
-        assert!(
-            plain.0 >= 99.0 && expressive.0 >= 99.0 && (limb == LEG || expressive.1 < plain.1),
-            "{limb:?}: {figures:?}"
-        );
+    let [plain, _, expressive] =
+        held_out(&clips, 0, ARM).map(|s| (s.percent_reached(), s.mean_distance()));
+    assert!(
+        plain.0 >= 99.0 && expressive.0 >= 99.0 && expressive.1 < plain.1,
+        "{plain:?} {expressive:?}"
+    );
+
+    // The walk swings the thigh further back than the other clips do, which their limit forbids.
+    let (walk, others) = (Recording::of(&clips[..1]), Recording::of(&clips[1..]));
+    let (joints, hip) = (walk.joints.len(), walk.joint_named(LEG[0]).unwrap());
+    let hips = |all: &Recording| -> Vec<f64> {
+        all.rotations.chunks(joints).map(|pose| (wide(pose[hip]) * DVec3::Y).z).collect()
+    };
+    let furthest = hips(&others).into_iter().fold(f64::MIN, f64::max);
+    let [plain, _, expressive] = held_out(&clips, 0, LEG);
+    assert!(plain.percent_reached() >= 99.0 && expressive.percent_reached() >= 80.0);
+    for (frame, swing) in hips(&walk).into_iter().enumerate() {
+        assert!(expressive.reached[frame] || swing > furthest, "{frame}");
     }
 }
 

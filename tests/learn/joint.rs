@@ -69,6 +69,16 @@ pub fn random_model(random: &mut Random) -> JointModel {
     JointModel::new(narrow(random.rotation()), narrow(random.rotation()), deviations, radius)
 }
 
+/// A [`random_model`], which half of the time has stops of any size.
+pub fn random_model_with_stops(random: &mut Random) -> JointModel {
+    let mut model = random_model(random);
+    if random.below(2) == 0 {
+        let mut stops = || [0; 3].map(|_| (random.magnitude(1e-4, 3.0) - 2e-4).max(0.0) as f32);
+        (model.low_stops, model.high_stops) = (stops().map(|size| -size), stops());
+    }
+    model
+}
+
 /// Limits in degrees of rotation, about x, y and z.
 fn limited_to(degrees: [f32; 3]) -> JointModels {
     let deviations = degrees.map(|limit| limit.to_radians() / 2.0);
@@ -331,7 +341,7 @@ proptest! {
     #[test]
     fn any_projection_passes_the_test_and_settles(seed: u64) {
         let mut random = Random(seed);
-        let list: Vec<_> = (0..16).map(|_| random_model(&mut random)).collect();
+        let list: Vec<_> = (0..16).map(|_| random_model_with_stops(&mut random)).collect();
         let mut rotation = |i: usize| {
             let turn = random.magnitude(1e-5, 3.2);
             random.turned(wide(list[i % 16].mean), turn) * random.sign()

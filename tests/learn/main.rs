@@ -18,6 +18,7 @@ mod exports;
 mod joint;
 mod posture;
 mod sampling;
+mod stops;
 
 use glam::DQuat;
 use quatkern::{ErrorKind, Grid, GridMut, Quat, Result, Stored, Value};

@@ -1,6 +1,6 @@
 //! Random rotations, poses and motion.
 
-use crate::joint::{all_inside, deviations, random_model, tangent};
+use crate::joint::{all_inside, deviations, random_model_with_stops, tangent};
 use crate::support::random::Random;
 use crate::support::reference::*;
 use crate::support::{assert_within, bits};
@@ -52,7 +52,8 @@ fn samples_have_the_variance_of_a_truncated_gaussian() {
 #[test]
 fn samples_of_any_model_are_within_its_limits() {
     let mut random = Random(6);
-    let models = JointModels::new(&[(); 200].map(|()| random_model(&mut random))).unwrap();
+    let models =
+        JointModels::new(&[(); 200].map(|()| random_model_with_stops(&mut random))).unwrap();
     assert!(all_inside(&models, &sample(&models, 100, 1, 0)));
 }
 

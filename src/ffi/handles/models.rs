@@ -32,7 +32,8 @@ pub unsafe extern "C" fn qk_joint_model_init(model: *mut qk_joint_model, size: u
 }
 
 /// Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
-/// which is in its own frame.
+/// which is in its own frame. qk_joint_models_create refuses a hinge whose axis is zero, or whose
+/// low is above its high.
 /// cbindgen:ptrs-as-arrays=[[rest_xyzw;4],[axis_xyz;3]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_model_hinge(
@@ -105,8 +106,9 @@ pub unsafe extern "C" fn qk_joint_models_joint(
     export!(deliver(out, required(models)?.0.joint(joint).ok_or(ErrorKind::IndexOutOfRange)?))
 }
 
-/// Fits a model to each joint of two frames or more, in time linear in the frames. Each radius and
-/// play is the least that holds every frame.
+/// Fits a model to each joint of two frames or more, in time linear in the frames. The stops are at
+/// the ends of the frames' range along each axis. Each radius and play is the least that holds every
+/// frame.
 ///
 /// error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
 /// Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.

@@ -25,6 +25,13 @@ pub fn ball_turn<L: Lanes>(
     Quaternion::select(from.min(to).gt(shortest), turn, Quaternion::identity())
 }
 
+/// The sine and cosine of the angle about the unit `axis` from one vector to another, times the
+/// lengths that they have across it.
+#[inline(always)]
+pub fn angle_about<L: Lanes>(from: Vector<L>, to: Vector<L>, axis: Vector<L>) -> (L, L) {
+    (axis.dot(from.cross(to)), from.dot(axis).neg_mul_add(to.dot(axis), from.dot(to)))
+}
+
 /// The share `weight` of the turn about the unit `axis` that brings `effector` nearest to `goal`.
 #[inline(always)]
 pub fn hinge_turn<L: Lanes>(
@@ -33,8 +40,7 @@ pub fn hinge_turn<L: Lanes>(
     axis: Vector<L>,
     weight: f32,
 ) -> Quaternion<L> {
-    let sin = axis.dot(effector.cross(goal));
-    let cos = effector.dot(axis).neg_mul_add(goal.dot(axis), effector.dot(goal));
+    let (sin, cos) = angle_about(effector, goal, axis);
     let defined = (sin.abs() + cos.abs()).gt(L::splat(SHORTEST_SQUARE * 1e4));
     exp(axis * (math::atan2(sin, cos) * (0.5 * weight)).keep_if(defined))
 }

@@ -1,6 +1,8 @@
-//! A Gaussian in the tangent space of a joint, and the ellipsoid that limits it.
+//! A Gaussian in the tangent space of a joint, and the limit that cuts it off.
 //!
-//! A *tangent* is the logarithm about the mean, along the model's axes, in half-angle radians.
+//! A *tangent* is the logarithm about the mean, along the model's axes, in half-angle radians. The
+//! limit is the part of an ellipsoid about the mean that lies between a low and a high *stop* on
+//! each axis. It is convex and holds the mean, so a tangent that is scaled down stays inside it.
 
 use crate::kernel::exponential::{exp, logs_of_products};
 use crate::kernel::interpolate::slerp_within;
@@ -18,6 +20,8 @@ pub const ROUNDING: f32 = 1e-6;
 /// Newton's method needs about five steps for the thinnest ellipsoids.
 const NEAREST_STEPS: usize = 12;
 const NEAREST_SETTLED: f32 = 1.000_01;
+/// Rounding must not leave the axes that no stop holds with an ellipse of no size.
+const LEAST_ROOM: f32 = 1e-7;
 
 /// Where each part of a model starts among its floats.
 pub mod field {
@@ -34,13 +38,52 @@ pub mod field {
     /// How far beyond its reach each axis may be.
     pub const SLACK: usize = 28;
     pub const RADIUS: usize = 31;
-    pub const COUNT: usize = 32;
+    /// The stops, which are a half turn from the mean on an axis that has none.
+    pub const LOW: usize = 32;
+    pub const HIGH: usize = 35;
+    /// The middle of the limit's extent along each axis.
+    pub const MIDDLE: usize = 38;
+    pub const COUNT: usize = 41;
 }
 
 /// `value`, moved towards zero by up to [`ROUNDING`].
 #[inline(always)]
 fn shrunk<L: Lanes>(value: L) -> L {
     value - value.clamp(-ROUNDING, ROUNDING)
+}
+
+/// The tangent of the same rotation that goes the other way round from the mean.
+#[inline(always)]
+fn other_way_round<L: Lanes>(tangent: Vector<L>) -> Vector<L> {
+    let length = tangent.dot(tangent).sqrt() + ROUNDING;
+    tangent * ((length - PI) / length)
+}
+
+/// The nearest point of the ellipsoid with the semi-axes `reach`, from just outside it, by Newton's
+/// method on the Lagrange multiplier. It is 0 on an axis with no reach.
+#[inline(always)]
+fn nearest_in_ellipsoid<L: Lanes>(point: [L; 3], reach: [L; 3]) -> [L; 3] {
+    let pull = each!(3, |k| point[k] * reach[k]);
+    // An axis with no reach has no pull, and any square keeps it from dividing by zero.
+    let square = each!(3, |k| L::select(reach[k].gt(L::zero()), reach[k] * reach[k], L::one()));
+    let mut multiplier = L::zero();
+    for k in 0..3 {
+        multiplier = multiplier.max(pull[k].abs() - square[k]);
+    }
+    let mut share = pull;
+    for _ in 0..NEAREST_STEPS {
+        let inverse = each!(3, |k| (square[k] + multiplier).recip());
+        share = each!(3, |k| pull[k] * inverse[k]);
+        let length_square = math::dot(share, share);
+        let moving = length_square.gt(L::splat(NEAREST_SETTLED));
+        if !moving.any() {
+            break;
+        }
+        let slope = math::dot(share, each!(3, |k| share[k] * inverse[k]));
+        let step = (length_square.sqrt() - 1.0) * length_square / slope;
+        multiplier = multiplier + step.keep_if(moving);
+    }
+    each!(3, |k| share[k] * reach[k])
 }
 
 /// One joint's model per lane. A formula fetches only the fields that it uses.
@@ -83,13 +126,32 @@ pub trait Joint<L: Lanes>: Copy {
         self.rotation(scaled.scaled_by(self.vector(field::DEVIATION)))
     }
 
+    /// Each component clamped to its stops. A NaN stays a NaN.
+    #[inline(always)]
+    fn between_stops(self, tangent: Vector<L>) -> Vector<L> {
+        Vector::from_array(each!(3, |k| {
+            self.field(field::LOW + k).max(self.field(field::HIGH + k).min(tangent.to_array()[k]))
+        }))
+    }
+
+    /// At most 1 inside the ellipsoid.
+    #[inline(always)]
+    fn share_of_reach_square(self, tangent: Vector<L>) -> L {
+        let share = tangent.scaled_by(self.vector(field::INVERSE_REACH));
+        share.dot(share)
+    }
+
     /// False for NaN.
     #[inline(always)]
     fn is_within(self, tangent: Vector<L>, slack: Vector<L>) -> L::Mask {
+        let past_stops = (tangent - self.between_stops(tangent)).to_array();
         let (tangent, slack) = (tangent.to_array(), slack.to_array());
         let beyond = Vector::from_array(each!(3, |k| L::zero().max(tangent[k].abs() - slack[k])));
-        let share = beyond.scaled_by(self.vector(field::INVERSE_REACH));
-        share.dot(share).le(L::one())
+        let mut within = self.share_of_reach_square(beyond).le(L::one());
+        for k in 0..3 {
+            within = within & past_stops[k].abs().le(slack[k]);
+        }
+        within
     }
 
     /// The limit test.
@@ -125,7 +187,8 @@ pub trait Joint<L: Lanes>: Copy {
         if inside.all() {
             return q;
         }
-        let mut target = self.projected(tangent, projection);
+        let (tangent, mut target) =
+            self.projected_by_way(tangent, self.is_nearer_the_other_way(tangent), projection);
         if softness > 0.0 {
             let excess = tangent - target;
             let kept = L::splat(softness) / (excess.dot(excess).sqrt() + softness);
@@ -145,7 +208,7 @@ pub trait Joint<L: Lanes>: Copy {
         may_wrap: L::Mask,
     ) -> Quaternion<L> {
         let (mean, reach) = (self.basis(3).aligned_to(from), self.vector(field::REACH));
-        let goes_round = L::splat(FRAC_PI_2 - ROUNDING).le(reach.x.max(reach.y).max(reach.z));
+        let goes_round = self.goes_round();
         let stays = !may_wrap & !goes_round;
         if goes_round.any() {
             // The logarithm flips at a half turn. Dropping the locked parts first leaves the twist.
@@ -156,14 +219,61 @@ pub trait Joint<L: Lanes>: Copy {
             }
             q = Quaternion::select(goes_round, open.normalize(), q);
         }
-        let (mut tangent, beyond) = (self.tangent(q), stays & mean.dot(q).is_negative());
-        if beyond.any() {
-            let length = tangent.dot(tangent).sqrt() + ROUNDING;
-            tangent = Vector::select(beyond, tangent * ((length - PI) / length), tangent);
-        }
-        let on_limit = self.rotation(self.projected(tangent, Projection::Nearest));
+        let tangent = self.tangent(q);
+        let other_way =
+            (stays & mean.dot(q).is_negative()) | (!stays & self.is_nearer_the_other_way(tangent));
+        let on_limit =
+            self.rotation(self.projected_by_way(tangent, other_way, Projection::Nearest).1);
         let inside = self.is_within(tangent, self.vector(field::SLACK));
         Quaternion::select(inside, q, on_limit.aligned_to(Quaternion::select(stays, mean, q)))
+    }
+
+    /// In radians: half of the widest angle that the joint can turn through about one of its axes.
+    #[inline(always)]
+    fn half_range(self) -> L {
+        let mut widest = L::zero();
+        for k in 0..3 {
+            let reach = self.field(field::REACH + k);
+            let (low, high) = (self.field(field::LOW + k), self.field(field::HIGH + k));
+            widest = widest.max(reach.min(high) + reach.min(-low));
+        }
+        widest
+    }
+
+    /// Whether the joint can make a whole turn about one of its axes.
+    #[inline(always)]
+    fn goes_round(self) -> L::Mask {
+        L::splat(PI - 2.0 * ROUNDING).le(self.half_range())
+    }
+
+    /// Whether the way round that is longer from the mean is shorter from the limit's middle.
+    #[inline(always)]
+    fn is_nearer_the_other_way(self, tangent: Vector<L>) -> L::Mask {
+        const HALF_TURN: f32 = FRAC_PI_2 + ROUNDING;
+        // This is the distance from the middle along the tangent, times the tangent's length.
+        let along = tangent.dot(tangent - self.vector(field::MIDDLE));
+        (along * along.abs()).gt(tangent.dot(tangent) * (HALF_TURN * HALF_TURN))
+    }
+
+    /// The tangent, taken the `other_way` round in those lanes, and its projection.
+    #[inline(always)]
+    fn projected_by_way(
+        self,
+        mut tangent: Vector<L>,
+        other_way: L::Mask,
+        projection: Projection,
+    ) -> (Vector<L>, Vector<L>) {
+        if other_way.any() {
+            tangent = Vector::select(other_way, other_way_round(tangent), tangent);
+        }
+        let mut target = self.projected(tangent, projection);
+        if other_way.any() {
+            // Past a half turn, the limit test would find another tangent for the result.
+            let longest = L::splat(FRAC_PI_2 - ROUNDING);
+            let shortened = target * (longest / longest.max(target.dot(target).sqrt()));
+            target = Vector::select(other_way, shortened, target);
+        }
+        (tangent, target)
     }
 
     #[inline(always)]
@@ -171,40 +281,42 @@ pub trait Joint<L: Lanes>: Copy {
         // Multiplying rather than masking lets a NaN through.
         let reach = self.vector(field::REACH).to_array();
         let open = Vector::from_array(each!(3, |k| L::one().keep_if(reach[k].gt(L::zero()))));
-        let mut point = tangent.scaled_by(open);
+        let wanted = tangent.scaled_by(open);
+        let mut point = self.between_stops(wanted);
         if projection == Projection::Nearest {
-            point = self.nearest(point, open);
+            let outside = self.share_of_reach_square(point).gt(L::one());
+            if outside.any() {
+                point = Vector::select(outside, self.nearest(wanted), point);
+            }
         }
-        let share = point.scaled_by(self.vector(field::INVERSE_REACH));
-        let on_limit = point * L::one().max(share.dot(share)).sqrt().recip();
+        let on_limit = point * L::one().max(self.share_of_reach_square(point)).sqrt().recip();
         Vector::new(shrunk(on_limit.x), shrunk(on_limit.y), shrunk(on_limit.z))
     }
 
-    /// The nearest point of the ellipsoid, from just outside it, by Newton's method on the
-    /// Lagrange multiplier.
+    /// The nearest point of the limit, from just outside its ellipsoid.
+    ///
+    /// It starts from the nearest point of the ellipsoid. An axis on which that passes a stop is
+    /// held at the stop, which leaves a smaller ellipse for the other axes, and the search is made
+    /// again in that. Holding an axis only gives the others more room, so none is ever let go.
     #[inline(always)]
-    fn nearest(self, point: Vector<L>, open: Vector<L>) -> Vector<L> {
-        let (reach, open) = (self.vector(field::REACH).to_array(), open.to_array());
-        let pull = point.scaled_by(self.vector(field::REACH)).to_array();
-        // A locked axis has no pull, and any square keeps it from dividing by zero.
-        let square = each!(3, |k| reach[k].mul_add(reach[k], L::one() - open[k]));
-        let mut multiplier = L::zero();
-        for k in 0..3 {
-            multiplier = multiplier.max(pull[k].abs() - square[k]);
-        }
-        let mut share = pull;
-        for _ in 0..NEAREST_STEPS {
-            let inverse = each!(3, |k| (square[k] + multiplier).recip());
-            share = each!(3, |k| pull[k] * inverse[k]);
-            let length_square = math::dot(share, share);
-            let moving = length_square.gt(L::splat(NEAREST_SETTLED));
-            if !moving.any() {
+    fn nearest(self, point: Vector<L>) -> Vector<L> {
+        let whole_reach = self.vector(field::REACH).to_array();
+        let (mut reach, mut found) = (whole_reach, point);
+        let (mut held, mut is_free) = ([L::zero(); 3], [L::zero().eq(L::zero()); 3]);
+        for _ in 0..3 {
+            let free = nearest_in_ellipsoid(point.to_array(), reach);
+            let unstopped = each!(3, |k| free[k] + held[k]);
+            found = self.between_stops(Vector::from_array(unstopped));
+            let stopped = each!(3, |k| found.to_array()[k].abs().lt(unstopped[k].abs()));
+            if !(stopped[0] | stopped[1] | stopped[2]).any() {
                 break;
             }
-            let slope = math::dot(share, each!(3, |k| share[k] * inverse[k]));
-            let step = (length_square.sqrt() - 1.0) * length_square / slope;
-            multiplier = multiplier + step.keep_if(moving);
+            is_free = each!(3, |k| is_free[k] & !stopped[k]);
+            held = each!(3, |k| found.to_array()[k].keep_if(!is_free[k]));
+            let room = L::one() - self.share_of_reach_square(Vector::from_array(held));
+            let scale = L::splat(LEAST_ROOM).max(room).sqrt();
+            reach = each!(3, |k| (whole_reach[k] * scale).keep_if(is_free[k]));
         }
-        Vector::from_array(share).scaled_by(self.vector(field::REACH))
+        found
     }
 }

@@ -7,10 +7,11 @@ use crate::math;
 use crate::simd::{BLOCK, Lanes, Mask};
 use core::f32::consts::{FRAC_PI_2, TAU};
 
-/// About a quarter of the proposals are accepted at worst, so this many all fail once in 1e8.
-const ATTEMPTS: usize = 64;
+/// About a tenth of the proposals are accepted at worst, so this many all fail once in 1e8.
+const ATTEMPTS: usize = 176;
 
-/// Within fewer deviations than this, a uniform proposal is accepted more often than a normal one.
+/// Within fewer deviations than this of a range's middle, a uniform proposal is accepted more often
+/// than a normal one.
 const NARROW: f32 = 1.25;
 
 const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -66,19 +67,22 @@ impl Generators {
         Quaternion::new(Vector::new(x * near, y * near, z * far), w * far)
     }
 
-    /// A proposal for a standard normal cut off at ±`bound`, and whether it stands.
+    /// A proposal for a standard normal cut off at `low` and `high`, and whether it stands.
     #[inline(always)]
-    fn cut_normal<L: Lanes>(&mut self, bound: L) -> (L, L::Mask) {
+    fn cut_normal<L: Lanes>(&mut self, low: L, high: L) -> (L, L::Mask) {
         let (height, place) = self.pair::<L>();
         let radius_square = math::ln(height) * -2.0;
         let normal = radius_square.sqrt() * math::sin_cos(place * TAU).0;
-        let uniform = ((place + place) - 1.0) * bound;
-        let narrow = bound.lt(L::splat(NARROW));
-        (L::select(narrow, uniform, normal), !narrow | (uniform * uniform).le(radius_square))
+        let (middle, half_width) = ((low + high) * 0.5, (high - low) * 0.5);
+        let uniform = ((place + place) - 1.0) * half_width + middle;
+        let narrow = half_width.lt(L::splat(NARROW));
+        let uniform_stands = narrow & (uniform * uniform).le(radius_square);
+        let normal_stands = !narrow & low.le(normal) & normal.le(high);
+        (L::select(narrow, uniform, normal), uniform_stands | normal_stands)
     }
 
-    /// From the joint's Gaussian, cut off at its radius and at a half turn. Cutting each axis
-    /// first keeps the rejections few however small the radius is.
+    /// From the joint's Gaussian, cut off at its limit and at a half turn. Cutting each axis
+    /// first keeps the rejections few however small the limit is.
     #[inline(always)]
     pub fn sample<L: Lanes>(&mut self, joint: impl Joint<L>) -> Quaternion<L> {
         let inverse_deviation = joint.vector(field::INVERSE_DEVIATION).to_array();
@@ -87,8 +91,9 @@ impl Generators {
         for _ in 0..ATTEMPTS {
             let (mut scaled, mut accepted) = ([L::zero(); 3], !done);
             for k in 0..3 {
-                let bound = radius.min(inverse_deviation[k] * FRAC_PI_2);
-                let (value, stands) = self.cut_normal(bound);
+                let low = (-radius).max(inverse_deviation[k] * joint.field(field::LOW + k));
+                let high = radius.min(inverse_deviation[k] * joint.field(field::HIGH + k));
+                let (value, stands) = self.cut_normal(low, high);
                 (scaled[k], accepted) = (value, accepted & stands);
             }
             let scaled = Vector::from_array(scaled);

@@ -23,8 +23,9 @@ impl Default for JointFitOptions {
 }
 
 impl JointModels {
-    /// Fits a model to each column of `poses`, in time linear in the frames. Each radius and play
-    /// is the least that holds every frame; no play is below the threshold.
+    /// Fits a model to each column of `poses`, in time linear in the frames. The stops are at the
+    /// ends of the frames' range along each axis. Each radius and play is the least that holds every
+    /// frame; no play is below the threshold.
     ///
     /// It takes two frames or more. Signs and lengths do not matter, but an error names the first
     /// frame with a rotation that is not finite, or is zero (`NotPositive`).
@@ -60,6 +61,8 @@ impl JointModels {
             for (k, free) in model.free_axes().into_iter().enumerate() {
                 if free {
                     distance_square += (tangent[k] / f64::from(model.deviations[k])).powi(2);
+                    model.low_stops[k] = model.low_stops[k].min(tangent[k] as f32);
+                    model.high_stops[k] = model.high_stops[k].max(tangent[k] as f32);
                 } else {
                     model.play = model.play.max(tangent[k].abs() as f32);
                 }

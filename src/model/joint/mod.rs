@@ -20,24 +20,30 @@ use crate::simd::{BLOCK, each};
 use crate::types::try_filled;
 use crate::view::{Block, Components};
 use crate::{ErrorKind, Quat, Result, Vec3};
+use core::f32::consts::FRAC_PI_2;
 use core::fmt;
 use tables::{FieldTable, TABLE_JOINTS};
 
 /// The floats of one joint among the parameters.
-const RECORD: usize = 14;
+const RECORD: usize = 20;
+/// A record of layout 1 ends before the stops.
+const RECORD_OF_LAYOUT_1: usize = 14;
+/// The floats before the records: the kind, the layout and the number of joints.
+const HEADER: usize = 3;
 
 /// A smaller deviation is always locked, and a smaller semi-axis is none.
 const TINY: f32 = 1e-9;
 /// The largest deviation, radius, threshold or play.
 const HUGE: f32 = 1e9;
 
-/// How one joint turns: a Gaussian about a mean rotation, cut off at an ellipsoid, its limit.
+/// How one joint turns: a Gaussian about a mean rotation, cut off at its limit.
 ///
 /// A rotation q has the *tangent* y = Uᵀ·log(mean*·q), in half-angle radians, where the columns
 /// of U are the axes. Its *scaled tangent* s is y/σ on free axes and 0 on locked ones. It is
-/// within the limit if |s| ≤ radius, and |y| ≤ play on each locked axis.
+/// within the limit if |s| ≤ radius, y is between the stops of each free axis, and |y| ≤ play on
+/// each locked axis.
 ///
-/// The default has no limit. The numbers may be from 0 to 1e9.
+/// The default has no limit. The numbers may be from 0 to 1e9, and the low stops from −1e9 to 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointModel {
@@ -47,12 +53,18 @@ pub struct JointModel {
     pub axes: Quat,
     /// σ along each axis, in half-angle radians. A fit puts the largest first.
     pub deviations: [f32; 3],
-    /// The limit, in deviations: along axis k the joint can turn 2·radius·σₖ rad either way.
+    /// The size of the limit's ellipsoid, in deviations: along axis k the joint can turn
+    /// 2·radius·σₖ rad either way, unless a stop comes first.
     pub radius: f32,
     /// An axis is locked if its deviation is below this. The default is 1e-4.
     pub lock_threshold: f32,
     /// How far from 0 a tangent may be on a locked axis. The default is 1e-4.
     pub play: f32,
+    /// The least tangent along each axis. An axis whose two stops are both 0, as they are by
+    /// default, has none.
+    pub low_stops: [f32; 3],
+    /// The greatest tangent along each axis. A fit puts the stops at the ends of the frames' range.
+    pub high_stops: [f32; 3],
 }
 
 impl Default for JointModel {
@@ -64,15 +76,27 @@ impl Default for JointModel {
 impl JointModel {
     /// A model entered by hand. A deviation of 0 locks its axis.
     pub const fn new(mean: Quat, axes: Quat, deviations: [f32; 3], radius: f32) -> Self {
-        Self { mean, axes, deviations, radius, lock_threshold: 1e-4, play: 1e-4 }
+        let (low_stops, high_stops) = ([0.0; 3], [0.0; 3]);
+        Self {
+            mean,
+            axes,
+            deviations,
+            radius,
+            lock_threshold: 1e-4,
+            play: 1e-4,
+            low_stops,
+            high_stops,
+        }
     }
 
     /// A joint that turns from `rest` by `low` to `high` radians about `axis`, which is in its own
-    /// frame. The ends are two deviations from the mean.
+    /// frame. The ends are two deviations from the mean. [`JointModels::new`] refuses a hinge whose
+    /// axis is zero, or whose `low` is above its `high`.
     pub fn hinge(rest: Quat, axis: Vec3, low: f32, high: f32) -> Self {
+        let has_axis = f32::from(axis != Vec3::ZERO);
         let axis = Vector::from_array(axis.broadcast::<f32>().rescale().unit());
         let mean = rest.broadcast::<f32>() * from_rotation_vector(axis * (0.5 * (low + high)));
-        let axes = rotation_between(Vector::new(1.0, 0.0, 0.0), axis);
+        let axes = rotation_between(Vector::new(1.0, 0.0, 0.0), axis).scaled(has_axis);
         let deviations = [(high - low) / 8.0, 0.0, 0.0];
         Self::new(Quat::from_first(mean), Quat::from_first(axes), deviations, 2.0)
     }
@@ -93,16 +117,32 @@ impl JointModel {
         self.deviations.map(|deviation| deviation >= self.lock_threshold.max(TINY))
     }
 
-    fn to_record(self) -> [f32; RECORD] {
-        let ([a, b, c, d], [e, f, g, h]) = (self.mean.to_array(), self.axes.to_array());
-        let [x, y, z] = self.deviations;
-        [a, b, c, d, e, f, g, h, x, y, z, self.radius, self.lock_threshold, self.play]
+    /// The low and the high stop of axis `k`, which are at most a half turn from the mean.
+    fn stops(&self, k: usize) -> [f32; 2] {
+        match [self.low_stops[k], self.high_stops[k]] {
+            [low, high] if low < high && self.free_axes()[k] => {
+                [low.max(-FRAC_PI_2), high.min(FRAC_PI_2)]
+            }
+            _ => [-FRAC_PI_2, FRAC_PI_2],
+        }
     }
 
-    fn from_record(record: &[f32; RECORD]) -> Self {
-        let [a, b, c, d, e, f, g, h, x, y, z, radius, lock_threshold, play] = *record;
+    fn to_record(self) -> [f32; RECORD] {
+        let ([a, b, c, d], [e, f, g, h]) = (self.mean.to_array(), self.axes.to_array());
+        let Self { deviations: [x, y, z], radius, lock_threshold, play, .. } = self;
+        let ([i, j, k], [l, m, n]) = (self.low_stops, self.high_stops);
+        [a, b, c, d, e, f, g, h, x, y, z, radius, lock_threshold, play, i, j, k, l, m, n]
+    }
+
+    /// From a record of either layout.
+    fn from_record(stored: &[f32]) -> Self {
+        let mut record = [0.0; RECORD];
+        record[..stored.len()].copy_from_slice(stored);
+        let [a, b, c, d, e, f, g, h, x, y, z, radius, lock_threshold, play, i, j, k, l, m, n] =
+            record;
         let (mean, axes) = (Quat::new(a, b, c, d), Quat::new(e, f, g, h));
-        Self { mean, axes, deviations: [x, y, z], radius, lock_threshold, play }
+        let (deviations, low_stops, high_stops) = ([x, y, z], [i, j, k], [l, m, n]);
+        Self { mean, axes, deviations, radius, lock_threshold, play, low_stops, high_stops }
     }
 
     fn fault(&self) -> Option<ErrorKind> {
@@ -111,7 +151,9 @@ impl JointModel {
             return Some(ErrorKind::NonFinite);
         }
         let rotations = ![self.mean, self.axes].contains(&Quat::new(0.0, 0.0, 0.0, 0.0));
-        let sizes = record[8..].iter().all(|size| (0.0..=HUGE).contains(size));
+        let others = [self.radius, self.lock_threshold, self.play];
+        let sizes = [self.deviations, others, self.low_stops.map(|low| -low), self.high_stops];
+        let sizes = sizes.as_flattened().iter().all(|size| (0.0..=HUGE).contains(size));
         (!(rotations && sizes)).then_some(ErrorKind::InvalidParameters)
     }
 
@@ -134,6 +176,10 @@ impl JointModel {
             fields[field::REACH + k] = reach;
             fields[field::INVERSE_REACH + k] = reach.max(TINY).recip();
             fields[field::SLACK + k] = slack;
+            let [low, high] = self.stops(k);
+            fields[field::LOW + k] = low;
+            fields[field::HIGH + k] = high;
+            fields[field::MIDDLE + k] = 0.5 * (low.max(-reach) + high.min(reach));
         }
         fields
     }
@@ -168,22 +214,24 @@ impl JointModels {
     /// From models that were entered by hand, or fitted and then changed. An error names the joint
     /// that is not finite or out of range.
     pub fn new(joints: &[JointModel]) -> Result<Self> {
-        Self::build(joints.len(), &|joint| joints[joint])
+        let count = joints.len();
+        check_joint_count(count, Self::MAX_JOINTS)?;
+        let mut parameters = parameters::begin(Kind::JointModels, &[count], RECORD * count)?;
+        parameters.extend(joints.iter().flat_map(|model| model.to_record()));
+        Self::build(parameters)
     }
 
-    fn build(joints: usize, model_of: &dyn Fn(usize) -> JointModel) -> Result<Self> {
-        check_joint_count(joints, Self::MAX_JOINTS)?;
-        let mut parameters = parameters::begin(Kind::JointModels, &[joints], RECORD * joints)?;
+    /// From parameters whose header and length are right.
+    fn build(parameters: Vec<f32>) -> Result<Self> {
+        let joints = records(&parameters).len();
         let repeat = |model: JointModel| model.fields().map(|field| [Block([field; BLOCK]); _]);
         let padding = repeat(JointModel::default());
         let mut tables = try_filled(padding, joints.div_ceil(TABLE_JOINTS))?;
         let mut repeated = try_filled(padding, if joints < BLOCK { joints } else { 0 })?;
-        for joint in 0..joints {
-            let model = model_of(joint);
+        for (joint, model) in records(&parameters).map(JointModel::from_record).enumerate() {
             if let Some(fault) = model.fault() {
                 return Err(fault.at(joint));
             }
-            parameters.extend(model.to_record());
             for (blocks, field) in tables[joint / TABLE_JOINTS].iter_mut().zip(model.fields()) {
                 blocks[joint % TABLE_JOINTS / BLOCK].0[joint % BLOCK] = field;
             }
@@ -198,34 +246,38 @@ impl JointModels {
     /// [`new`](Self::new).
     pub fn from_parameters(parameters: &[f32]) -> Result<Self> {
         let joints = Parser::new(Kind::JointModels, parameters)?.count()?;
-        let (records, rest) = parameters[3..].as_chunks();
-        parameters::valid(records.len() == joints && rest.is_empty())?;
-        Self::build(joints, &|joint| JointModel::from_record(&records[joint]))
+        let records = records(parameters);
+        parameters::valid(records.len() == joints && records.remainder().is_empty())?;
+        check_joint_count(joints, Self::MAX_JOINTS)?;
+        Self::build(parameters::copied(parameters)?)
     }
 
-    /// 1, 1, the number of joints, and then 14 floats per joint: the fields of [`JointModel`] in
-    /// their order.
+    /// 1, the layout, the number of joints, and then the fields of each [`JointModel`] in their
+    /// order. Those are 20 floats in layout 2. Layout 1 has the 14 before the stops, and models
+    /// that were read from it give it back.
     pub fn parameters(&self) -> &[f32] {
         &self.parameters
     }
 
     /// The number of joints, which is at least 1.
     pub fn joint_count(&self) -> usize {
-        self.records().len()
+        records(&self.parameters).len()
     }
 
     /// The model of a joint, if there is that joint.
     pub fn joint(&self, joint: usize) -> Option<JointModel> {
-        self.records().get(joint).map(JointModel::from_record)
+        records(&self.parameters).nth(joint).map(JointModel::from_record)
     }
+}
 
-    fn records(&self) -> &[[f32; RECORD]] {
-        self.parameters[3..].as_chunks().0
-    }
+/// The floats of each joint, from parameters with a valid header.
+fn records(parameters: &[f32]) -> core::slice::ChunksExact<'_, f32> {
+    let floats = if parameters[1] == 1.0 { RECORD_OF_LAYOUT_1 } else { RECORD };
+    parameters[HEADER..].chunks_exact(floats)
 }
 
 impl fmt::Debug for JointModels {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.records().iter().map(JointModel::from_record)).finish()
+        f.debug_list().entries(records(&self.parameters).map(JointModel::from_record)).finish()
     }
 }

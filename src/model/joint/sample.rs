@@ -1,7 +1,7 @@
 //! Random rotations, poses and motion.
 
-use super::JointModels;
 use super::tables::ModelsAt;
+use super::{JointModels, LimitOptions};
 use crate::kernel::model::random::Generators;
 use crate::run::{elements, grids};
 use crate::simd::Isa;
@@ -39,11 +39,12 @@ impl Kernels {
         draw(self.isa, if at.down { out.transposed()? } else { out }, at, seed, (first, 0))
     }
 
-    /// One endless, smooth random motion, with a row of `out` for each of `times`.
+    /// One endless random motion within the limits, with a row of `out` for each of `times`.
     ///
     /// It is a squad spline that is at the pose `start` at times 0, 3, 6 and so on, and at each
-    /// other whole time t is at pose t of [`random_poses`](Self::random_poses). Between them it
-    /// can swing a little past a limit. A time that is not finite gives a row of NaN.
+    /// other whole time t is at pose t of [`random_poses`](Self::random_poses). Where the spline or
+    /// `start` is beyond a limit, the joint slides along that limit. A time that is not finite gives
+    /// a row of NaN.
     pub fn random_motion(
         self,
         out: GridMut<'_, Quat>,
@@ -119,5 +120,5 @@ fn motion(
             (first..joints).zip(pose).try_for_each(|(joint, rotation)| out.set(joint, rotation))?;
         }
     }
-    Ok(())
+    kernels.project_to_limits(out, models, out.into(), &LimitOptions::default())
 }
