@@ -66,6 +66,33 @@ pub fn random_poses(random: &mut Random, count: usize, joints: usize, spread: f6
 }
 
 #[test]
+fn by_default_a_root_that_faces_every_way_blends_the_short_way() {
+    for count in [4, 5, 8] {
+        let headings = |offset: f64| {
+            (0..count).map(move |i| 360.0 * (f64::from(i) + offset) / f64::from(count))
+        };
+        let inputs = |offset| -> Vec<f32> {
+            headings(offset)
+                .flat_map(|h| [h.to_radians().cos() as f32, h.to_radians().sin() as f32])
+                .collect()
+        };
+        let poses = narrowed(headings(0.0).flat_map(|heading| [rx(20.0), ry(heading)]));
+        let (space, between) = (fit(grid(&inputs(0.0), 2).into(), &poses, 2), inputs(0.5));
+        assert_returns_examples(grid(&inputs(0.0), 2).into(), &poses, 2);
+        let wanted = narrowed(headings(0.5).flat_map(|heading| [rx(20.0), ry(heading)]));
+        for kernels in every_backend() {
+            let found = blend(kernels, &space, grid(&between, 2).into(), Default::default());
+            assert_within(worst_angle(&found, &wanted), 1e-4, count);
+            assert!(
+                blend(kernels, &space, grid(&[f32::NAN; 2], 2).into(), Slime)
+                    .into_iter()
+                    .all(is_nan)
+            );
+        }
+    }
+}
+
+#[test]
 fn the_weights_give_their_check_value() {
     let mut options = BlendSpaceFitOptions::default();
     options.width = 4.0 / 9.0;

@@ -20,8 +20,9 @@ use core::ops::Range;
 #[non_exhaustive]
 pub enum BlendSpaceMethod {
     /// A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and
-    /// fade to 0 away from the examples, which leaves the mean pose. It does not suit a joint whose
-    /// examples are nearly a half turn from their mean, such as a root.
+    /// fade to 0 away from the examples, which leaves the mean pose. A joint whose neighbouring
+    /// examples would blend the long way round, as the headings of a root may, takes their
+    /// eigenvector mean instead, with the weights of `ClampedSasquatch`.
     #[default]
     Slime,
     /// The geodesic mean, with weights that sum to 1, some of them negative. Away from the
@@ -85,7 +86,9 @@ impl Kernels {
             query.read(&queries, row);
             let last_step = if method == BlendSpaceMethod::Slime {
                 query.find_basis(isa);
-                query.slime(isa, out.row(row)?)?
+                let taint = query.slime(isa, out.row(row)?)?;
+                query.mend_seams(isa, out.row(row)?)?;
+                taint
             } else {
                 query.weigh(isa, method);
                 query.sasquatch(isa, out.row(row)?, settings)?
@@ -252,6 +255,19 @@ impl<'a> Query<'a> {
                 *weight = if *weight > 0.0 { *weight / positive } else { 0.0 };
             }
         }
+    }
+
+    /// Replaces the joints that slime cannot blend. Unlike sasquatch, the eigenvector mean does not
+    /// jump when an example with a little weight passes a half turn from the result.
+    fn mend_seams(&mut self, isa: Isa, out: QuatsMut<'_>) -> Result<()> {
+        let BlendSpace { joints_with_seams, poses, shape, .. } = self.space;
+        if !joints_with_seams.is_empty() {
+            self.weigh(isa, BlendSpaceMethod::ClampedSasquatch);
+        }
+        joints_with_seams.iter().try_for_each(|&joint| {
+            let examples = &mut poses.weighted::<f32>(joint, &self.weights[..shape.examples]);
+            out.set(joint, Quat::from_first::<f32>(average::eigenvector(examples).rotation))
+        })
     }
 
     /// Gives the largest last step.

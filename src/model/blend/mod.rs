@@ -3,6 +3,7 @@
 mod evaluate;
 #[cfg(feature = "fit")]
 mod fit;
+mod seams;
 
 pub use evaluate::{BlendSpaceMethod, BlendSpaceOptions};
 #[cfg(feature = "fit")]
@@ -130,6 +131,8 @@ pub struct BlendSpace {
     /// Examples by joints, like the coefficients.
     poses: Table<Quat>,
     coefficients: Table<Vec3>,
+    /// The joints that slime would blend the long way round.
+    joints_with_seams: Vec<usize>,
 }
 
 impl BlendSpace {
@@ -164,6 +167,7 @@ impl BlendSpace {
             means: Table::new(means, 1, joints)?,
             poses: Table::new(poses, examples, joints)?,
             coefficients: Table::new(coefficients, examples, joints)?,
+            joints_with_seams: seams::joints_with_seams(centres, widths, means, poses)?,
         })
     }
 
