@@ -58,7 +58,7 @@ impl<'a> FarPoses<'a> {
         })
     }
 
-    /// Likewise [`way_from_drawn`].
+    /// [`way_from_drawn`] for `rows` of the poses, which are `some` of the roots and the targets.
     #[inline(never)]
     pub fn ways_from_drawn(
         &self,

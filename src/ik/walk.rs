@@ -1,6 +1,7 @@
 //! Forward kinematics down one path of a skeleton, with a character in each lane.
 
 use crate::kernel::precise::{Point, Precise, Turn};
+use crate::kernel::transform::mirrored_axis;
 use crate::kernel::{Placement, Quaternion, Vector};
 use crate::run::joints::{AnyJoints, Joints, UsualJoints};
 use crate::run::{Characters, PerCharacter};
@@ -71,6 +72,14 @@ pub struct Walked<L: Lanes> {
     pub parent_scale: Vector<L>,
     /// Where the matrices might disagree since the walk began, if that is watched.
     pub distorted: L::Mask,
+}
+
+impl<L: Lanes> Walked<L> {
+    /// An axis of rotation in the joint's own frame, in model space.
+    #[inline(always)]
+    pub fn axis_in_model(&self, axis: Vector<L>) -> Vector<L> {
+        self.model.rotation.rotate(mirrored_axis(axis, self.parent_scale))
+    }
 }
 
 /// The local transforms of some characters, in the quickest way that their layout allows.

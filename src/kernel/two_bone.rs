@@ -1,4 +1,7 @@
 //! Two-bone IK from half-angle identities, with no trigonometric function.
+//!
+//! The distance to the target sets the bend of the middle joint. Both bones then swing about the
+//! first joint until the end points at the target, and roll about that line towards the pole.
 
 use crate::kernel::geometry::arc;
 use crate::kernel::interpolate::slerp_within;
@@ -13,6 +16,14 @@ const IN_LINE: f32 = 1e-8;
 const REACHED: f32 = 1e-5;
 /// The share of its distance from the origin that a joint's position may be off by.
 const POSITION_ROUNDING: f32 = 1e-6;
+/// A bone that is shorter than this share of the limb has no direction.
+const SHORTEST_BONE: f32 = 1e-6;
+/// Bones whose unit directions are closer than this, about 20°, do not show reliably which way
+/// their joint bends.
+pub const NEARLY_STRAIGHT: f32 = 0.35;
+/// How many times more the bend that a solve adds counts, in choosing the plane, than the bend that
+/// the pose has. That lets it take a knee forwards from a few degrees past straight.
+const ADDED_BEND_WEIGHT: f32 = 4.0;
 
 /// All in one space.
 #[derive(Clone, Copy)]
@@ -23,6 +34,8 @@ pub struct Problem<L> {
     pub target: Vector<L>,
     /// Zero for the normal of the plane that the bones lie in.
     pub hinge: Vector<L>,
+    /// With no `hinge`, the unit axis that a nearly straight limb should bend about.
+    pub natural_hinge: Option<Vector<L>>,
     pub pole: Vector<L>,
     pub weight: L,
     pub softening: f32,
@@ -54,13 +67,86 @@ fn about<L: Lanes>(axis: Vector<L>, sin: L, cos: L, undefined: L::Mask) -> Quate
     Quaternion::new(axis * sin, cos)
 }
 
-/// The unit axis to bend about. A straight limb bends towards the pole, or failing that anywhere.
+#[inline(always)]
+fn are_in_line<L: Lanes>(upper: Vector<L>, lower: Vector<L>) -> L::Mask {
+    let normal = upper.cross(lower);
+    normal.dot(normal).le(upper.dot(upper) * lower.dot(lower) * IN_LINE)
+}
+
+/// The lengths of the bones, and where both are long enough to have a direction.
+#[inline(always)]
+fn bone_lengths<L: Lanes>(upper: Vector<L>, lower: Vector<L>) -> (L, L, L::Mask) {
+    let (a, b) = (upper.dot(upper).sqrt(), lower.dot(lower).sqrt());
+    (a, b, (a * b).gt((a + b) * (a + b) * SHORTEST_BONE))
+}
+
+/// Where a natural hinge might have a say.
+#[inline(always)]
+pub fn is_nearly_straight<L: Lanes>(upper: Vector<L>, lower: Vector<L>) -> L::Mask {
+    const COSINE: f32 = 1.0 - 0.5 * NEARLY_STRAIGHT * NEARLY_STRAIGHT;
+    let along = upper.dot(lower);
+    (along * along.abs()).gt(upper.dot(upper) * lower.dot(lower) * (COSINE * COSINE))
+}
+
+impl<L: Lanes> Problem<L> {
+    /// How far from the first joint the end should be, for a target at `distance`.
+    #[inline(always)]
+    fn softened(&self, distance: L, reach: L) -> L {
+        if self.softening > 0.0 { soften(distance, reach, self.softening) } else { distance }
+    }
+
+    /// Where a straight limb has to bend, and has neither a hinge nor a pole to say which way.
+    #[inline(always)]
+    pub fn is_undecided(&self) -> L::Mask {
+        let Self { upper, lower, target, hinge, pole, weight, .. } = *self;
+        let (a, b, has_bones) = bone_lengths(upper, lower);
+        let is_straight = has_bones & are_in_line(upper, lower) & upper.dot(lower).gt(L::zero());
+        let must_bend =
+            self.softened(target.rescale().length(), a + b).lt((a + b) * (1.0 - REACHED));
+        is_straight
+            & must_bend
+            & weight.gt(L::zero())
+            & (hinge.dot(hinge) + pole.dot(pole)).eq(L::zero())
+    }
+
+    /// Straightens the limb where it is nearly straight, and gives it a hinge there. It returns
+    /// those lanes, and the turn of the lower bone.
+    ///
+    /// The hinge is a mix of the normal of the bones' plane and the `natural` one. The natural one
+    /// counts for more the straighter the limb is, and the more bend the target adds. So the plane
+    /// changes smoothly as a knee locks, and a limb that is already on its target stays as it is.
+    /// A pole rolls the limb even then, so with one the natural hinge always has its full say.
+    #[inline(always)]
+    fn straighten(&mut self, natural: Vector<L>) -> (L::Mask, Quaternion<L>) {
+        let (a, b, has_bones) = bone_lengths(self.upper, self.lower);
+        let (upper, lower) = (self.upper * a.recip(), self.lower * b.recip());
+        // Each bend is twice the sine of half of its angle.
+        let bend = (upper - lower).dot(upper - lower).sqrt();
+        let wanted = self.softened(self.target.rescale().length(), a + b);
+        let new_bend = (L::zero().max((a + b - wanted) * (a + b + wanted)) / (a * b)).sqrt();
+        let added = L::select(
+            self.pole.dot(self.pole).gt(L::zero()),
+            L::one(),
+            L::zero().max(new_bend - bend),
+        );
+        let straightness = L::one() - bend * (1.0 / NEARLY_STRAIGHT);
+        let across = upper.mul_add(-upper.dot(natural), natural);
+        let hinge = across.mul_add(added * straightness * ADDED_BEND_WEIGHT, upper.cross(lower));
+
+        let lanes = has_bones & is_nearly_straight(self.upper, self.lower);
+        self.hinge = Vector::select(lanes, hinge, self.hinge);
+        self.lower = Vector::select(lanes, upper * b, self.lower);
+        (lanes, arc(lower, upper))
+    }
+}
+
+/// The unit axis to bend about. A straight limb with no hinge bends towards the pole.
 #[inline(always)]
 fn bend_axis<L: Lanes>(problem: &Problem<L>) -> Vector<L> {
     let &Problem { upper, lower, hinge, pole, .. } = problem;
-    let (normal, derived) = (upper.cross(lower), hinge.dot(hinge).eq(L::zero()));
-    let mut axis = Vector::select(derived, normal, hinge);
-    let straight = derived & normal.dot(normal).le(upper.dot(upper) * lower.dot(lower) * IN_LINE);
+    let derived = hinge.dot(hinge).eq(L::zero());
+    let mut axis = Vector::select(derived, upper.cross(lower), hinge);
+    let straight = derived & are_in_line(upper, lower);
     if straight.any() {
         cold_path();
         let longer = Vector::select(upper.dot(upper).lt(lower.dot(lower)), lower, upper);
@@ -93,7 +179,12 @@ pub fn solve<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
 
 #[inline(always)]
 fn solution<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
-    let &Problem { upper, lower, target, pole, weight, softening, .. } = problem;
+    let problem = &mut { *problem };
+    let mut straightened = None;
+    if let Some(natural) = problem.natural_hinge {
+        straightened = Some(problem.straighten(natural));
+    }
+    let Problem { upper, lower, target, pole, weight, .. } = *problem;
     let axis = bend_axis(problem);
 
     // Bending changes nothing along the axis, so the triangle lies across it.
@@ -107,7 +198,7 @@ fn solution<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
 
     let target = target.rescale();
     let (distance, reach) = (target.length(), longest.sqrt());
-    let wanted = if softening > 0.0 { soften(distance, reach, softening) } else { distance };
+    let wanted = problem.softened(distance, reach);
     let span = shortest.max(longest.min(wanted * wanted));
     let (cos, sin) = ((span - shortest).sqrt(), (longest - span).sqrt());
     let (old_cos, old_sin) =
@@ -116,7 +207,7 @@ fn solution<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
         axis,
         cos.neg_mul_add(old_sin, sin * old_cos),
         sin.mul_add(old_sin, cos * old_cos),
-        (a * b).le(longest * 1e-6),
+        (a * b).le(longest * SHORTEST_BONE),
     );
 
     // A limb folded onto its first joint has no direction but that of the hinge's other side.
@@ -135,6 +226,9 @@ fn solution<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
     let no_pole = square.le(pole.dot(pole) * IN_LINE) | longest.eq(L::zero());
     let mut aim = about(to, sin, cos, no_pole) * swing;
 
+    if let Some((lanes, turn)) = straightened {
+        bend = Quaternion::select(lanes, bend * turn, bend);
+    }
     let weight = weight.clamp_fraction();
     let full = weight.eq(L::one());
     if !full.all() {

@@ -1,5 +1,7 @@
 //! Two-bone IK.
 
+mod straight;
+
 use crate::rig::*;
 use quatkern::crowd::{AnimateOptions, Layer, Outputs};
 use quatkern::ik::{Limb, TwoBoneGoals};
@@ -35,8 +37,10 @@ fn a_mirrored_limb_has_its_check_value() {
     for kernels in every_backend() {
         for (node, root) in [(mirror, Transform::IDENTITY), (Transform::IDENTITY, mirror)] {
             let (mut pose, mut reached) = ([node, bone(0.0), bone(0.3), bone(0.25)], [0.0f32]);
-            let (skeleton, mut limb) =
-                (line(&pose), Limb::new([1, 2, 3], TwoBoneGoals::new(&target)));
+            let (skeleton, mut limb) = (
+                line(&pose),
+                Limb::new([1, 2, 3], TwoBoneGoals::new(&target).with_poles(&Vec3::ONE)),
+            );
             limb.goals.reached = Some((&mut reached).into());
             let poses = PosesMut::new(&mut pose, 4).unwrap();
             kernels.two_bone_ik(poses, &skeleton, &limb, Some((&root).into())).unwrap();
@@ -109,7 +113,7 @@ fn a_parent_that_is_not_of_unit_length_cannot_hide_a_miss() {
     for kernels in every_backend() {
         let (mut pose, mut reached) = ([parent, bone(0.0), bone(0.3), bone(0.25)], [9.0f32]);
         let (skeleton, target) = (line(&pose), Vec3::new(0.1, 0.3, 0.2));
-        let mut limb = Limb::new([1, 2, 3], TwoBoneGoals::new(&target));
+        let mut limb = Limb::new([1, 2, 3], TwoBoneGoals::new(&target).with_poles(&Vec3::ONE));
         limb.goals.reached = Some((&mut reached).into());
         kernels.two_bone_ik(PosesMut::new(&mut pose, 4).unwrap(), &skeleton, &limb, None).unwrap();
         assert_eq!(reached, [0.0]);

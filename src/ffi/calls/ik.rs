@@ -12,6 +12,9 @@ use core::ptr::null;
 /// limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is taken
 /// from the bones, or if they are straight from the pole. A bone of no length does not bend. Bones
 /// and poles may be from 1e-6 to 1e6 long.
+///
+/// Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
+/// hinge nor a pole, the result is QK_ERROR_NEEDS_REFERENCE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_two_bone_turns(
     backend: qk_backend,

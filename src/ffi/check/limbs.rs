@@ -51,8 +51,8 @@ pub struct qk_limb {
     /// Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between.
     pub joints: [u32; 3],
     /// The axis that the middle joint bends about, in its own frame, such that a positive turn
-    /// bends it further. Zero takes it from the pose, which cannot tell a straight knee from one
-    /// bent backwards.
+    /// bends it further. Zero takes it from the pose. Within 20 degrees of straight, the rest pose
+    /// helps: the limb bends as it does there, or else as a knee does, towards its toes.
     pub hinge: [f32; 3],
     /// If not 0, turns the end joint back so that it keeps its rotation in model space.
     pub keep_end_rotation: u32,

@@ -1,14 +1,16 @@
 //! Two-bone IK on the local poses of a skeleton.
 
-use super::{Goals, TwoBoneGoals};
+use super::natural_hinge::{any_hinge, natural_hinge};
+use super::{Goals, TwoBoneGoals, check_decided};
 use crate::ik::precise::FarPoses;
-use crate::ik::walk::{Locals, Roots, check_descent, drawn, root_and_target};
-use crate::kernel::Vector;
-use crate::kernel::transform::mirrored_axis;
-use crate::kernel::two_bone::{Solution, is_at, turned_in_model};
-use crate::run::characters;
+use crate::ik::walk::{Locals, Roots, Walked, check_descent, drawn, root_and_target};
+use crate::kernel::two_bone::{
+    self, Problem, Solution, is_at, is_nearly_straight, turned_in_model,
+};
+use crate::kernel::{Placement, Vector};
 use crate::run::joints::AnyJoints;
-use crate::simd::{Isa, Mask, Shuffles, cold_path, dispatch};
+use crate::run::{Characters, characters};
+use crate::simd::{Isa, Lanes, Mask, Shuffles, cold_path, dispatch};
 use crate::skeleton::Skeleton;
 use crate::view::{Components, PosesMut, Transforms};
 use crate::{ErrorKind, Kernels, Quat, Result, Vec3};
@@ -20,8 +22,8 @@ pub struct Limb<'a> {
     /// Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between.
     pub joints: [usize; 3],
     /// The axis that the middle joint bends about, in its own frame, such that a positive turn
-    /// bends it further. The default, zero, takes it from the pose, which cannot tell a straight
-    /// knee from one bent backwards.
+    /// bends it further. The default, zero, takes it from the pose. Within 20° of straight, the rest
+    /// pose helps: the limb bends as it does there, or else as a knee does, towards its toes.
     pub hinge: Vec3,
     /// Turns the end joint back, so that it keeps its rotation in model space, as a foot should.
     /// The default is false.
@@ -48,7 +50,9 @@ impl Kernels {
     /// Positions are those of [`local_to_model`](Self::local_to_model) under the same `roots`, and
     /// the geometry is that of [`two_bone_turns`](Self::two_bone_turns).
     ///
-    /// An error names a joint that is out of range, or is not below the one before it.
+    /// An error names a joint that is out of range, or is not below the one before it. If a
+    /// straight limb has to bend, and no hinge, pole or rest pose tells which way, the error
+    /// `NeedsReference` names the character.
     #[inline]
     pub fn two_bone_ik(
         self,
@@ -60,6 +64,9 @@ impl Kernels {
         let characters = local.checked_rows(skeleton.joint_count())?;
         limb.check(skeleton, characters)?;
         roots.map_or(Ok(()), |roots| roots.expect_len(characters))?;
+        if limb.hinge == Vec3::ZERO {
+            check_straight_limbs(self.isa, &local, skeleton, limb, roots.as_ref())?;
+        }
         solve_limb(self.isa, &local, skeleton, limb, roots.as_ref(), 0);
         Ok(())
     }
@@ -83,41 +90,115 @@ pub(crate) fn solve_limb(
     roots: Option<&Transforms<'_>>,
     first: usize,
 ) {
+    with_job(poses, skeleton, limb, roots, |job| dispatch!(isa, L => job.run::<L>(isa, first)));
+}
+
+/// For checked arguments, and a limb with no hinge.
+fn check_straight_limbs(
+    isa: Isa,
+    poses: &PosesMut<'_>,
+    skeleton: &Skeleton,
+    limb: &Limb<'_>,
+    roots: Option<&Transforms<'_>>,
+) -> Result<()> {
+    with_job(poses, skeleton, limb, roots, |job| dispatch!(isa, L => job.check::<L>(isa)))
+}
+
+#[inline(always)]
+fn with_job<R>(
+    poses: &PosesMut<'_>,
+    skeleton: &Skeleton,
+    limb: &Limb<'_>,
+    roots: Option<&Transforms<'_>>,
+    work: impl FnOnce(&Job<'_>) -> R,
+) -> R {
     let roots = roots.map(Roots::new);
     let (roots, goals) = (roots.as_ref(), &Goals::new(&limb.goals));
     let far = FarPoses::new(poses, skeleton, roots, &goals.targets);
-    let job = Job { poses, skeleton, limb, roots, goals, far: far.as_ref() };
-    dispatch!(isa, L => job.run::<L>(isa, first));
+    work(&Job { poses, skeleton, limb, roots, goals, far: far.as_ref() })
+}
+
+/// A group of limbs before the solve.
+struct Posed<L: Lanes> {
+    root: Placement<L>,
+    joints: [Walked<L>; 3],
+    target: Vector<L>,
 }
 
 impl Job<'_> {
+    /// Far poses are seen from the first joint.
+    #[inline(always)]
+    fn walk<L: Shuffles>(&self, [rows, some]: [Characters; 2], watch: bool) -> Posed<L> {
+        let (root, mut target) = root_and_target::<L>(some, self.roots, &self.goals.targets);
+        let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.limb.joints);
+        let path = &mut self.skeleton.path_to(joints[2]);
+        let mut start = locals.walk(path, &root, joints[0], watch);
+        if let Some(far) = self.far {
+            start.model.translation = Vector::zero();
+            target = far.ways_from_joint([rows, some], joints[0]).get::<L>(0);
+        }
+        let middle = locals.walk(path, &start.model, joints[1], watch);
+        let end = locals.walk(path, &middle.model, joints[2], watch);
+        Posed { root, joints: [start, middle, end], target }
+    }
+
+    #[inline(always)]
+    fn problem<L: Shuffles>(&self, some: Characters, posed: &Posed<L>) -> Problem<L> {
+        let [start, middle, end] = &posed.joints;
+        let [hip, knee, ankle] =
+            [start.model.translation, middle.model.translation, end.model.translation];
+        let mut hinge = Vector::zero();
+        if self.limb.hinge != Vec3::ZERO {
+            hinge = middle.axis_in_model(self.limb.hinge.broadcast());
+        }
+        self.goals.problem(some, [knee - hip, ankle - knee, posed.target - hip, hinge])
+    }
+
+    #[inline(always)]
+    fn check<L: Shuffles>(&self, isa: Isa) -> Result<()> {
+        let mut has_asked_the_rest_pose = false;
+        for rows in characters::<L>(isa, self.poses.rotations.rows()) {
+            if !self.goals.lack_a_pole::<L>(rows) {
+                continue;
+            }
+            if !has_asked_the_rest_pose && natural_hinge(self.skeleton, self.limb.joints).is_some()
+            {
+                break;
+            }
+            has_asked_the_rest_pose = true;
+            check_decided(rows, &self.problem(rows, &self.walk::<L>([rows, rows], false)))?;
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn run<L: Shuffles>(&self, isa: Isa, first_character: usize) {
+        // The rest pose is only read once a limb is nearly straight.
+        let (joints, mut natural) = (self.limb.joints, None);
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
             let (some, watch) = (rows.among(first_character), self.limb.goals.reached.is_some());
-            let (root, mut target) = root_and_target::<L>(some, self.roots, &self.goals.targets);
-            let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.limb.joints);
-            let path = &mut self.skeleton.path_to(joints[2]);
-            let start = &mut locals.walk(path, &root, joints[0], watch);
-            if let Some(far) = self.far {
-                start.model.translation = Vector::zero();
-                target = far.ways_from_joint([rows, some], joints[0]).get::<L>(0);
+            let posed = &self.walk::<L>([rows, some], watch);
+            let (problem, [start, middle, end]) = (&mut self.problem(some, posed), &posed.joints);
+            if self.limb.hinge == Vec3::ZERO
+                && is_nearly_straight(problem.upper, problem.lower).any()
+            {
+                if let Some(axis) =
+                    natural.get_or_insert_with(|| natural_hinge(self.skeleton, joints))
+                {
+                    let own = middle.local.conjugate().rotate(axis.broadcast());
+                    problem.natural_hinge = Some(middle.axis_in_model(own));
+                } else if problem.is_undecided().any() {
+                    // A frame of a crowd cannot fail this late. An axis that is fixed in the joint at
+                    // least keeps the bend from changing sides as the character turns.
+                    let guess =
+                        middle.axis_in_model(any_hinge(self.skeleton, joints[2]).broadcast());
+                    problem.hinge = Vector::select(problem.is_undecided(), guess, problem.hinge);
+                }
             }
-            let middle = &locals.walk(path, &start.model, joints[1], watch);
-            let end = &locals.walk(path, &middle.model, joints[2], watch);
-
-            let [hip, knee, ankle] =
-                [start.model.translation, middle.model.translation, end.model.translation];
-            let mut hinge = Vector::zero();
-            if self.limb.hinge != Vec3::ZERO {
-                let own = mirrored_axis(self.limb.hinge.broadcast(), middle.parent_scale);
-                hinge = middle.model.rotation.rotate(own);
-            }
-            let Solution { aim, bend, mut reached } =
-                self.goals.solve(some, [knee - hip, ankle - knee, target - hip, hinge]);
+            let Solution { aim, bend, mut reached } = two_bone::solve(problem);
             for i in 0..2 + usize::from(self.limb.keep_end_rotation) {
                 let (joint, turn) = match i {
-                    0 => (&*start, aim),
+                    0 => (start, aim),
                     1 => (middle, bend),
                     _ => (end, (aim * bend).conjugate()),
                 };
@@ -130,7 +211,8 @@ impl Job<'_> {
             let distorted = start.distorted | middle.distorted | end.distorted;
             if distorted.any() {
                 cold_path();
-                let (root, bones) = (&root, [knee - hip, ankle - knee]);
+                let (root, target, bones) =
+                    (&posed.root, posed.target, [problem.upper, problem.lower]);
                 let arrived = L::out_of_line(
                     #[inline(always)]
                     move || {

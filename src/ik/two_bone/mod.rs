@@ -1,14 +1,15 @@
 //! Two-bone IK, on bare joint positions and on poses. Each lane is a character.
 
 mod limb;
+mod natural_hinge;
 
 pub use limb::Limb;
 pub(crate) use limb::solve_limb;
 
 use crate::kernel::Vector;
-use crate::kernel::two_bone::{self, Problem, Solution};
+use crate::kernel::two_bone::{self, Problem, Solution, is_nearly_straight};
 use crate::run::{Characters, PerCharacter, characters};
-use crate::simd::{Isa, Shuffles, dispatch};
+use crate::simd::{Isa, Lanes, Mask, Shuffles, dispatch};
 use crate::{
     ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Quat, QuatsMut, Result, Vec3, Vec3s, View,
 };
@@ -73,16 +74,37 @@ impl<'a> Goals<'a> {
 
     /// From the two bones, the target as seen from the first joint, and the hinge.
     #[inline(always)]
-    fn solve<L: Shuffles>(
+    fn problem<L: Shuffles>(
         &self,
         some: Characters,
         [upper, lower, target, hinge]: [Vector<L>; 4],
-    ) -> Solution<L> {
+    ) -> Problem<L> {
         let (pole, weight) =
             (some.load::<Vec3, L>(&self.poles), some.load::<f32, L>(&self.weights));
         let softening = self.given.softening;
-        two_bone::solve(&Problem { upper, lower, target, hinge, pole, weight, softening })
+        Problem { upper, lower, target, hinge, natural_hinge: None, pole, weight, softening }
     }
+
+    #[inline(always)]
+    fn lack_a_pole<L: Shuffles>(&self, some: Characters) -> bool {
+        let pole = some.load::<Vec3, L>(&self.poles);
+        pole.dot(pole).eq(L::zero()).any()
+    }
+}
+
+/// An error for the first of these characters whose limb cannot know which way to bend.
+#[inline(always)]
+fn check_decided<L: Lanes>(some: Characters, problem: &Problem<L>) -> Result<()> {
+    if !is_nearly_straight(problem.upper, problem.lower).any() {
+        return Ok(());
+    }
+    let undecided = L::one().keep_if(problem.is_undecided()).to_array();
+    for character in some.range() {
+        if undecided[character - some.range().start] != 0.0 {
+            return Err(ErrorKind::NeedsReference.at(character));
+        }
+    }
+    Ok(())
 }
 
 impl Kernels {
@@ -93,6 +115,9 @@ impl Kernels {
     /// limb; the bones roll with them into the plane of the pole. A zero hinge is taken from the
     /// bones, or if they are straight from the pole. A bone of no length does not bend. Bones and
     /// poles may be from 1e-6 to 1e6 long.
+    ///
+    /// Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
+    /// hinge nor a pole, the error `NeedsReference` names it.
     ///
     /// ```
     /// use quatkern::{Kernels, Quat, Vec3, ik::TwoBoneGoals};
@@ -132,25 +157,43 @@ fn turns(
         [(&inputs[0]).into(), (&inputs[1]).into(), (&inputs[2]).into(), (&inputs[3]).into()],
         Goals::new(goals),
     );
-    dispatch!(isa, L => turn_lanes::<L>(isa, &out, &inputs, &goals));
-    Ok(())
+    dispatch!(isa, L => turn_lanes::<L>(isa, &out, &inputs, &goals))
+}
+
+#[inline(always)]
+fn problem_of<L: Shuffles>(
+    some: Characters,
+    [starts, middles, ends, hinges]: &[PerCharacter<'_, Vec3>; 4],
+    goals: &Goals<'_>,
+) -> Problem<L> {
+    let [upper, lower] = [some.between(starts, middles), some.between(middles, ends)];
+    let (target, hinge) = (some.between(starts, &goals.targets), some.load::<Vec3, L>(hinges));
+    goals.problem(some, [upper, lower, target, hinge])
 }
 
 #[inline(always)]
 fn turn_lanes<L: Shuffles>(
     isa: Isa,
     out: &[QuatsMut<'_>; 2],
-    [starts, middles, ends, hinges]: &[PerCharacter<'_, Vec3>; 4],
+    inputs: &[PerCharacter<'_, Vec3>; 4],
     goals: &Goals<'_>,
-) {
+) -> Result<()> {
     for some in characters::<L>(isa, out[0].len()) {
-        let [upper, lower] = [some.between(starts, middles), some.between(middles, ends)];
-        let (target, hinge) = (some.between(starts, &goals.targets), some.load::<Vec3, L>(hinges));
-        let Solution { aim, bend, reached } = goals.solve(some, [upper, lower, target, hinge]);
+        if goals.lack_a_pole::<L>(some) {
+            let hinge = some.load::<Vec3, L>(&inputs[3]);
+            if hinge.dot(hinge).eq(L::zero()).any() {
+                check_decided(some, &problem_of::<L>(some, inputs, goals))?;
+            }
+        }
+    }
+    for some in characters::<L>(isa, out[0].len()) {
+        let Solution { aim, bend, reached } =
+            two_bone::solve(&problem_of::<L>(some, inputs, goals));
         if let Some(out) = &goals.given.reached {
             some.store::<f32, L>(out, reached);
         }
         some.store::<Quat, L>(&out[0], aim);
         some.store::<Quat, L>(&out[1], aim * bend);
     }
+    Ok(())
 }
