@@ -2630,8 +2630,8 @@ typedef struct {
     uint32_t joints[3];
     /**
      * The axis that the middle joint bends about, in its own frame, such that a positive turn
-     * bends it further. Zero takes it from the pose, which cannot tell a straight knee from one
-     * bent backwards.
+     * bends it further. Zero takes it from the pose. Within 20 degrees of straight, the rest pose
+     * helps: the limb bends as it does there, or else as a knee does, towards its toes.
      */
     float hinge[3];
     /** If not 0, turns the end joint back so that it keeps its rotation in model space. */
@@ -2705,12 +2705,14 @@ typedef struct {
     qk_floats max_angles;
     /**
      * Within this angle of straight behind, the aim lets go of the target so that it does not
-     * flip. May be omitted, for pi/4. With 0 it never lets go, as suits a turret.
+     * flip. May be omitted, for pi/4. With 0 it never lets go. Nor does a turret at full weight,
+     * whose limits have a hinge that turns all the way round.
      */
     qk_floats fade_angles;
     /**
      * Optional limits for the joints, from models of the whole skeleton or of these joints alone.
-     * They must last while a crowd with this aim is used.
+     * The other joints that have a share make up for one that its limit holds back. The models
+     * must last while a crowd with this aim is used.
      */
     const qk_joint_models *limits;
     /**
@@ -3554,6 +3556,9 @@ qk_status qk_mirror_root_motion(qk_backend backend,
  * limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is taken
  * from the bones, or if they are straight from the pole. A bone of no length does not bend. Bones
  * and poles may be from 1e-6 to 1e6 long.
+ *
+ * Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
+ * hinge nor a pole, the result is QK_ERROR_NEEDS_REFERENCE.
  */
 qk_status qk_two_bone_turns(qk_backend backend,
                             size_t count,
@@ -3739,8 +3744,9 @@ qk_status qk_solve_expressive(qk_backend backend,
  * aim's joints change. Positions are those of qk_local_to_model under the same roots.
  *
  * The result is continuous in the target, so it does not flip when that passes behind or overhead.
- * A target at the joint changes nothing. Only a limit that turns all the way round, and has play
- * on another axis, is skipped where it comes to a point.
+ * A target at the joint changes nothing. There are two exceptions, both for limits that turn all
+ * the way round: a turret spins for a target that crosses its axis, and a limit that is free on
+ * another axis too is skipped where it comes to a point.
  *
  * An error names a joint that is out of range, or is not below the one before it.
  *
@@ -3777,7 +3783,9 @@ qk_status qk_chain_effectors(qk_backend backend,
  * are those of qk_local_to_model under the same roots, and the geometry is that of
  * qk_two_bone_turns.
  *
- * An error names a joint that is out of range, or is not below the one before it.
+ * An error names a joint that is out of range, or is not below the one before it. If a straight
+ * limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsReference
+ * names the character.
  *
  * The size of roots is character_count. error gets the index that an error names. roots may be
  * omitted. error may be NULL.
@@ -3812,12 +3820,13 @@ void qk_chain_destroy(qk_chain *chain);
 /* ---- Building and fitting models ---- */
 
 /**
- * How one joint turns: a Gaussian about a mean rotation, cut off at an ellipsoid, its limit.
+ * How one joint turns: a Gaussian about a mean rotation, cut off at its limit.
  *
  * A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
  * columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
- * ones. It is within the limit if |s| <= radius, and |y| <= play on each locked axis. The numbers
- * may be from 0 to 1e9. Start from qk_joint_model_init.
+ * ones. It is within the limit if |s| <= radius, y is between the stops of each free axis, and
+ * |y| <= play on each locked axis. The numbers may be from 0 to 1e9, and the low stops from -1e9
+ * to 0. Start from qk_joint_model_init.
  */
 typedef struct {
     uint32_t size;
@@ -3827,12 +3836,22 @@ typedef struct {
     float axes[4];
     /** Along each axis, in half-angle radians. A fit puts the largest first. */
     float deviations[3];
-    /** Along axis k the joint can turn 2 * radius * deviations[k] rad either way. */
+    /**
+     * Along axis k the joint can turn 2 * radius * deviations[k] rad either way, unless a stop
+     * comes first.
+     */
     float radius;
     /** An axis is locked if its deviation is below this. The default is 1e-4. */
     float lock_threshold;
     /** The default is 1e-4. */
     float play;
+    /**
+     * The least tangent along each axis. An axis whose two stops are both 0, as they are by
+     * default, has none.
+     */
+    float low_stops[3];
+    /** The greatest tangent along each axis. A fit puts the stops at the ends of the frames' range. */
+    float high_stops[3];
 } qk_joint_model;
 
 /** Sets a model with no limit; size is sizeof *model. */
@@ -3840,7 +3859,8 @@ qk_status qk_joint_model_init(qk_joint_model *model, uint32_t size);
 
 /**
  * Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
- * which is in its own frame.
+ * which is in its own frame. qk_joint_models_create refuses a hinge whose axis is zero, or whose
+ * low is above its high.
  */
 qk_status qk_joint_model_hinge(qk_joint_model *model,
                                const float rest_xyzw[4],
@@ -3882,8 +3902,9 @@ typedef struct {
 qk_status qk_joint_fit_options_init(qk_joint_fit_options *options, uint32_t size);
 
 /**
- * Fits a model to each joint of two frames or more, in time linear in the frames. Each radius and
- * play is the least that holds every frame.
+ * Fits a model to each joint of two frames or more, in time linear in the frames. The stops are at
+ * the ends of the frames' range along each axis. Each radius and play is the least that holds every
+ * frame.
  *
  * error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
  * Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.
@@ -3982,8 +4003,9 @@ qk_status qk_joint_models_from_parameters(size_t count,
                                           qk_error_info *error);
 
 /**
- * 1, 1, the number of joints, and then 14 floats per joint: the fields of qk_joint_model in their
- * order.
+ * 1, the layout, the number of joints, and then the fields of each qk_joint_model in their order.
+ * Those are 20 floats in layout 2. Layout 1 has the 14 before the stops, and models that were read
+ * from it give it back.
  *
  * These floats describe the model, and later versions read them too. The array lasts as long as
  * the handle.
@@ -4136,11 +4158,11 @@ qk_status qk_random_poses(qk_backend backend,
                           uint64_t first);
 
 /**
- * One endless, smooth random motion, with a row of out for each of times.
+ * One endless random motion within the limits, with a row of out for each of times.
  *
  * It is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each other
- * whole time t is at pose t of qk_random_poses. Between them it can swing a little past a limit. A
- * time that is not finite gives a row of NaN.
+ * whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit, the
+ * joint slides along that limit. A time that is not finite gives a row of NaN.
  *
  * The size of start is joint_count. The size of times is pose_count.
  */
@@ -4235,8 +4257,9 @@ void qk_blend_space_destroy(qk_blend_space *space);
 typedef uint32_t qk_blend_space_method;
 /**
  * A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and fade
- * to 0 away from the examples, which leaves the mean pose. It does not suit a joint whose examples
- * are nearly a half turn from their mean, such as a root.
+ * to 0 away from the examples, which leaves the mean pose. A joint whose neighbouring examples
+ * would blend the long way round, as the headings of a root may, takes their eigenvector mean
+ * instead, with the weights of QK_BLEND_SPACE_CLAMPED_SASQUATCH.
  */
 #define QK_BLEND_SPACE_SLIME 0
 /**

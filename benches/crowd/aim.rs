@@ -26,8 +26,9 @@ fn seen_from(frame: Quat, turn: Quat) -> Quat {
     Quat::from_vec4((frame * Vec3A::from_vec4(turn.into())).extend(turn.w))
 }
 
-fn allowed(angle: f32) -> f32 {
-    angle.min(MAX_ANGLE) * ((PI - angle) / FRAC_PI_4).min(1.0)
+/// From 1 for an angle that is `width` or more short of a half turn, to 0 at a half turn.
+fn behind(angle: f32, width: f32) -> f32 {
+    ((PI - angle) / width).min(1.0)
 }
 
 /// In model space. It is told that the head looks along z, that y is up, and that nothing mirrors.
@@ -36,13 +37,18 @@ fn turn_to(facing: Quat, eyes: Vec3A, target: Vec3A) -> Quat {
     let (to, distance) = (facing.conjugate() * target).normalize_and_length();
     let across = eyes.with_z(0.0) / distance.max(eyes.length());
     let from = across.with_z((1.0 - across.length_squared()).max(0.0).sqrt());
-    let strength = (distance / eyes.length()).min(1.0);
-    let (axis, sine) = from.cross(to).normalize_and_length();
-    let swing = Quat::from_axis_angle(axis.into(), allowed(sine.atan2(from.dot(to))) * strength);
-    let wanted = from.cross((facing * swing).conjugate() * Vec3A::Y);
+    let ((axis, sine), ahead) = (from.cross(to).normalize_and_length(), from.dot(to));
+    let angle = sine.atan2(ahead);
+    let strength = (distance / eyes.length()).min(1.0) * behind(angle, FRAC_PI_4);
+    let share = |share: f32| Quat::from_axis_angle(axis.into(), angle.min(MAX_ANGLE) * share);
+    let swing = share(strength);
+    let unfaded = if strength == 1.0 { swing } else { share(1.0) };
+    let wanted = from.cross((facing * unfaded).conjugate() * Vec3A::Y);
     let (cos, sin) = (-wanted.x, from.dot(Vec3A::NEG_X.cross(wanted)));
     let (roll, tilt) = (sin.atan2(cos), (cos * cos + sin * sin).sqrt());
-    let roll = allowed(roll.abs()).copysign(roll) * strength * (2.0 * tilt / FRAC_PI_4).min(1.0);
+    let width = FRAC_PI_4 * (2.0 - ahead.max(0.0) * tilt * tilt);
+    let size = roll.abs().min(MAX_ANGLE).min((PI - width) * behind(roll.abs(), width));
+    let roll = size.copysign(roll) * strength * (tilt / (0.6 * FRAC_PI_4)).min(1.0);
     seen_from(facing, swing * Quat::from_axis_angle(from.into(), roll))
 }
 

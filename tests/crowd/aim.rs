@@ -1,5 +1,7 @@
 //! Aim IK, judged by where `f64` matrices put the line of sight.
 
+mod sweeps;
+
 use crate::fixtures::*;
 use crate::support::{allocations, long_run, worst};
 use quatkern::View;
@@ -199,13 +201,16 @@ fn weights_and_limits_do_not_flip_for_a_near_target_behind() {
     (model.radius, model.deviations) = (1.0, [0.3, 0.4, 0.15]);
     let (limits, poses) = (JointModels::new(&[model; 3]).unwrap(), upright().repeat(STEPS + 1));
     let mut widest = 0.0f64;
-    for pitch in [-1.1, -0.9, -0.7, -0.5, -0.3] {
+    let pitches = [-1.1, -0.9, -0.7, -0.5, -0.3].map(|pitch| (pitch, FRAC_PI_4 as f32));
+    // A narrower fade lets the chain carry the head further round.
+    for (pitch, fade) in pitches.into_iter().chain([(-0.5, 0.4)]) {
         let behind = |step: usize| {
             let way = wide_vector(around_head(PI + step as f64 / STEPS as f64 - 0.5, pitch));
             narrow_vector(way.lerp(DVec3::Y * 1.2, 0.8))
         };
         let targets: Vec<_> = (0..=STEPS).map(behind).collect();
-        let aim = Aim::new(&CHAIN, FORWARD, &targets).with_offset(EYES).with_up(UP, &SKY);
+        let mut aim = Aim::new(&CHAIN, FORWARD, &targets).with_offset(EYES).with_up(UP, &SKY);
+        aim.fade_angles = View::one(&fade);
         for aim in
             [aim, aim.with_weights(&0.5f32), aim.with_weights(&0.8f32), aim.with_limits(&limits)]
         {

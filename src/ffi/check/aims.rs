@@ -39,10 +39,12 @@ pub struct qk_aim {
     /// rolls, in radians. May be omitted, for pi.
     pub max_angles: qk_floats,
     /// Within this angle of straight behind, the aim lets go of the target so that it does not
-    /// flip. May be omitted, for pi/4. With 0 it never lets go, as suits a turret.
+    /// flip. May be omitted, for pi/4. With 0 it never lets go. Nor does a turret at full weight,
+    /// whose limits have a hinge that turns all the way round.
     pub fade_angles: qk_floats,
     /// Optional limits for the joints, from models of the whole skeleton or of these joints alone.
-    /// They must last while a crowd with this aim is used.
+    /// The other joints that have a share make up for one that its limit holds back. The models
+    /// must last while a crowd with this aim is used.
     pub limits: *const qk_joint_models,
     /// Optional. Receives the angle by which the line of sight misses the target, as the matrices
     /// place it.

@@ -7,8 +7,9 @@ use crate::ffi::*;
 /// aim's joints change. Positions are those of qk_local_to_model under the same roots.
 ///
 /// The result is continuous in the target, so it does not flip when that passes behind or overhead.
-/// A target at the joint changes nothing. Only a limit that turns all the way round, and has play
-/// on another axis, is skipped where it comes to a point.
+/// A target at the joint changes nothing. There are two exceptions, both for limits that turn all
+/// the way round: a turret spins for a target that crosses its axis, and a limit that is free on
+/// another axis too is skipped where it comes to a point.
 ///
 /// An error names a joint that is out of range, or is not below the one before it.
 ///

@@ -7,7 +7,9 @@ use crate::ffi::*;
 /// are those of qk_local_to_model under the same roots, and the geometry is that of
 /// qk_two_bone_turns.
 ///
-/// An error names a joint that is out of range, or is not below the one before it.
+/// An error names a joint that is out of range, or is not below the one before it. If a straight
+/// limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsReference
+/// names the character.
 ///
 /// The size of roots is character_count. error gets the index that an error names. roots may be
 /// omitted. error may be NULL.

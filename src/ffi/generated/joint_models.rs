@@ -29,8 +29,9 @@ pub unsafe extern "C" fn qk_joint_models_from_parameters(
     )
 }
 
-/// 1, 1, the number of joints, and then 14 floats per joint: the fields of qk_joint_model in their
-/// order.
+/// 1, the layout, the number of joints, and then the fields of each qk_joint_model in their order.
+/// Those are 20 floats in layout 2. Layout 1 has the 14 before the stops, and models that were read
+/// from it give it back.
 ///
 /// These floats describe the model, and later versions read them too. The array lasts as long as
 /// the handle.

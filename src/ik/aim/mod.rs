@@ -1,5 +1,6 @@
 //! Points a joint at a target, with the turn spread over a chain.
 
+mod limits;
 mod solver;
 
 pub(crate) use solver::solve_aim;
@@ -38,9 +39,11 @@ pub struct Aim<'a> {
     /// rolls, in radians. The default is π.
     pub max_angles: Floats<'a>,
     /// Within this angle of straight behind, the aim lets go of the target so that it does not
-    /// flip. The default is π/4. With 0 it never lets go, as suits a turret.
+    /// flip. The default is π/4. With 0 it never lets go. Nor does a turret at full weight, whose
+    /// limits have a hinge that turns all the way round.
     pub fade_angles: Floats<'a>,
-    /// Limits for the joints, from models of the whole skeleton or of these joints alone.
+    /// Limits for the joints, from models of the whole skeleton or of these joints alone. The other
+    /// joints that have a share make up for one that its limit holds back.
     pub limits: Option<&'a JointModels>,
     /// Receives the angle by which the line of sight misses the target, as the matrices place it.
     pub misses: Option<FloatsMut<'a>>,
@@ -170,8 +173,9 @@ impl Kernels {
     /// under the same `roots`.
     ///
     /// The result is continuous in the target, so it does not flip when that passes behind or
-    /// overhead. A target at the joint changes nothing. Only a limit that turns all the way round,
-    /// and has play on another axis, is skipped where it comes to a point.
+    /// overhead. A target at the joint changes nothing. There are two exceptions, both for limits
+    /// that turn all the way round: a turret spins for a target that crosses its axis, and a limit
+    /// that is free on another axis too is skipped where it comes to a point.
     ///
     /// An error names a joint that is out of range, or is not below the one before it.
     #[inline]

@@ -2,24 +2,27 @@
 //!
 //! The turn that the last joint would make alone is shared among those above it. That moves the
 //! joint, so its own turn is then found again from where it has come to, and is exact.
+//! [`Limits`] adds a stage before that and one after it.
 
 use super::Aim;
+use super::limits::Limits;
 use crate::ik::precise::FarPoses;
 use crate::ik::walk::{Locals, Roots, Walked, drawn, root_and_target};
-use crate::kernel::aim::Sight;
+use crate::kernel::aim::{Sight, angle_of};
 use crate::kernel::exponential::{exp, logs_of_products};
 use crate::kernel::interpolate::slerp_within;
-use crate::kernel::model::joint::Joint;
-use crate::kernel::transform::{kept_unit, mirrored};
+use crate::kernel::transform::kept_unit;
 use crate::kernel::two_bone::turned_in_model;
 use crate::kernel::{Placement, Quaternion, Vector};
-use crate::math;
 use crate::run::joints::AnyJoints;
 use crate::run::{Characters, PerCharacter, characters};
 use crate::simd::{Isa, Lanes, Mask, Shuffles, cold_path, dispatch};
 use crate::skeleton::Skeleton;
 use crate::view::{Components, PosesMut, Transforms};
 use crate::{Quat, Vec3};
+
+/// The joints of an aim, from the first to the one that points.
+pub type Links<L> = [Option<Walked<L>>; Aim::MAX_JOINTS];
 
 struct Job<'a> {
     poses: &'a PosesMut<'a>,
@@ -30,6 +33,7 @@ struct Job<'a> {
     shares_so_far: [f32; Aim::MAX_JOINTS],
     targets: &'a PerCharacter<'a, Vec3>,
     far: Option<&'a FarPoses<'a>>,
+    limits: Option<&'a Limits<'a>>,
     ups: PerCharacter<'a, Vec3>,
     weights: PerCharacter<'a, f32>,
     max_angles: PerCharacter<'a, f32>,
@@ -48,6 +52,7 @@ pub(crate) fn solve_aim(
     let roots = roots.map(Roots::new);
     let (roots, targets) = (roots.as_ref(), &(&aim.targets).into());
     let far = FarPoses::new(poses, skeleton, roots, targets);
+    let limits = aim.limits.map(|models| Limits::new(aim, skeleton, models));
     let job = Job {
         poses,
         skeleton,
@@ -56,6 +61,7 @@ pub(crate) fn solve_aim(
         shares_so_far: shares_so_far(aim),
         targets,
         far: far.as_ref(),
+        limits: limits.as_ref(),
         ups: (&aim.ups).into(),
         weights: (&aim.weights).into(),
         max_angles: (&aim.max_angles).into(),
@@ -95,7 +101,16 @@ impl Job<'_> {
                 if let (Some(far), Some(&base)) = (self.far, self.aim.joints.get().first()) {
                     target = far.ways_from_joint([rows, some], base).get::<L>(0);
                 }
-                self.turn([rows, some], links, target, weight);
+                match self.limits {
+                    None => self.turn([rows, some], links, target, weight),
+                    Some(limits) => {
+                        let links = &mut *links;
+                        L::out_of_line(
+                            #[inline(always)]
+                            move || self.turn_within(limits, [rows, some], links, target, weight),
+                        );
+                    }
+                }
             }
             if let Some(out) = &self.aim.misses {
                 some.store::<f32, L>(out, self.miss([rows, some], root, target));
@@ -105,12 +120,7 @@ impl Job<'_> {
 
     /// Far poses are seen from the first joint.
     #[inline(always)]
-    fn walk<L: Shuffles>(
-        &self,
-        rows: Characters,
-        root: &Placement<L>,
-        links: &mut [Option<Walked<L>>; Aim::MAX_JOINTS],
-    ) {
+    fn walk<L: Shuffles>(&self, rows: Characters, root: &Placement<L>, links: &mut Links<L>) {
         let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.aim.joints.get());
         let (path, mut above) = (&mut self.skeleton.path_to(self.aim.tip()), root);
         let (mut slots, mut recentre) = (links.iter_mut(), self.far.is_some());
@@ -124,57 +134,121 @@ impl Job<'_> {
         }
     }
 
+    /// Shares the turn to `target` among the joints, from the first down, and moves each to where
+    /// those above it have carried it. `make(link, joint, [made, wanted])` is given the turn in model
+    /// space that those above have made, and the one that the joint should end up with. It returns
+    /// the turn that the joint does end up with.
     #[inline(always)]
-    fn turn<L: Shuffles>(
+    fn share<L: Shuffles>(
         &self,
-        [rows, some]: [Characters; 2],
-        links: &[Option<Walked<L>>; Aim::MAX_JOINTS],
+        links: &mut Links<L>,
+        sight: &Sight<L>,
         target: Vector<L>,
-        weight: L,
+        mut make: impl FnMut(usize, &mut Walked<L>, [Quaternion<L>; 2]) -> Quaternion<L>,
     ) {
-        let joints = self.aim.joints.get();
-        let last = joints.len().saturating_sub(1);
+        let last = self.aim.joints.get().len().saturating_sub(1);
         let (Some(base), Some(tip)) = (&links[0], &links[last]) else { return };
-        let (sight, facing) = (&self.sight(some, &tip.model), &tip.model.rotation);
-        let mut way = Vector::zero();
+        let (facing, mut way) = (&{ tip.model.rotation }, Vector::zero());
         if last > 0 {
             way =
                 logs_of_products([turn_to(sight, facing, target - tip.model.translation)], 1.0)[0];
         }
         // In model space: the turn so far, and where it has taken the joint.
         let (mut made, mut place) = (Quaternion::identity(), base.model.translation);
+        let mut posed_place = place;
         for link in 0..last + 1 {
-            let Some(Walked { local, model, parent_scale, .. }) = links[link] else { return };
-            let mut wanted = if link < last {
+            let Some(joint) = &mut links[link] else { return };
+            if link > 0 {
+                place = place + made.rotate(joint.model.translation - posed_place);
+            }
+            posed_place = core::mem::replace(&mut joint.model.translation, place);
+            let wanted = if link < last {
                 exp(way * L::splat(self.shares_so_far[link]))
             } else {
                 turn_to(sight, facing, target - place)
             };
-            let mut solved =
-                turned_in_model(local, model.rotation, parent_scale, made.conjugate_mul(wanted));
-            if let Some(models) = self.aim.limits {
-                let whole = models.joint_count() == self.skeleton.joint_count();
-                let limits = models.in_every_lane(if whole { joints[link] } else { link });
-                solved = L::out_of_line(
-                    #[inline(always)]
-                    move || limits.limited_since(local, solved, sight.fade_angle.le(L::zero())),
-                );
-                let own = mirrored(local.conjugate_mul(solved), parent_scale);
-                wanted = made * Quaternion::new(model.rotation.rotate(own.v), own.w);
-            }
-            let rotation = weighted(local, solved, weight);
-            rows.store_joint::<Quat, L>(&self.poses.rotations, joints[link], rotation);
-            if link < last
-                && let Some(next) = &links[link + 1]
-            {
-                made = wanted;
-                place = place + made.rotate(next.model.translation - model.translation);
-            }
+            made = make(link, joint, [made, wanted]);
         }
     }
 
     #[inline(always)]
-    fn sight<L: Shuffles>(&self, some: Characters, tip: &Placement<L>) -> Sight<L> {
+    fn turn<L: Shuffles>(
+        &self,
+        [rows, some]: [Characters; 2],
+        links: &mut Links<L>,
+        target: Vector<L>,
+        weight: L,
+    ) {
+        let (joints, Some(sight)) = (self.aim.joints.get(), &self.sight(some, links)) else {
+            return;
+        };
+        self.share(
+            links,
+            sight,
+            target,
+            #[inline(always)]
+            |link, &mut Walked { local, model, parent_scale, .. }, [made, wanted]| {
+                let turn = made.conjugate_mul(wanted);
+                let solved = turned_in_model(local, model.rotation, parent_scale, turn);
+                let rotation = weighted(local, solved, weight);
+                rows.store_joint::<Quat, L>(&self.poses.rotations, joints[link], rotation);
+                wanted
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn turn_within<L: Shuffles>(
+        &self,
+        limits: &Limits<'_>,
+        [rows, some]: [Characters; 2],
+        links: &mut Links<L>,
+        target: Vector<L>,
+        weight: L,
+    ) {
+        let (joints, mut posed) =
+            (self.aim.joints.get(), [Quaternion::identity(); Aim::MAX_JOINTS]);
+        for link in 0..joints.len() {
+            let Some(joint) = &links[link] else { return };
+            posed[link] = joint.local;
+        }
+        let Some(sight) = &self.sight(some, links) else { return };
+        let target = limits.swivel(links, sight, target, weight);
+
+        // The swivel has turned the last joint, and with it the up direction in that joint's axes.
+        let (mut goal, Some(sight)) = (target, &self.sight(some, links)) else { return };
+        let Some(tip) = &links[joints.len().saturating_sub(1)] else { return };
+        let hold = sight.hold_on(target, &tip.model);
+        self.share(
+            links,
+            sight,
+            target,
+            #[inline(always)]
+            |link, joint, [made, wanted]| {
+                if link + 1 == joints.len() {
+                    let unlimited =
+                        Placement { rotation: wanted * joint.model.rotation, ..joint.model };
+                    goal = sight.point_as_far_as(target, &unlimited);
+                }
+                let [solved, own] =
+                    limits.turned(link, joint, made.conjugate_mul(wanted), sight.fade_angle);
+                let made = made * own;
+                (joint.local, joint.model.rotation) = (solved, made * joint.model.rotation);
+                made
+            },
+        );
+        limits.make_up(links, sight, goal, hold);
+
+        for link in 0..joints.len() {
+            let Some(joint) = &links[link] else { return };
+            let rotation = weighted(posed[link], joint.local, weight);
+            rows.store_joint::<Quat, L>(&self.poses.rotations, joints[link], rotation);
+        }
+    }
+
+    #[inline(always)]
+    fn sight<L: Shuffles>(&self, some: Characters, links: &Links<L>) -> Option<Sight<L>> {
+        let tip = &links[self.aim.joints.get().len().saturating_sub(1)].as_ref()?.model;
         let Aim { axis, offset, up_axis, .. } = *self.aim;
         let mut sight = Sight {
             axis: unit(tip.scale.scaled_by(axis.broadcast())),
@@ -192,7 +266,7 @@ impl Job<'_> {
             let up = Vector::from_array(up.unit()) * L::one().keep_if(!up.was_zero());
             sight.level = Some((side, tip.rotation.conjugate().rotate(up)));
         }
-        sight
+        Some(sight)
     }
 
     /// The angle between the line of sight that was stored and the way to the target.
@@ -213,14 +287,17 @@ impl Job<'_> {
         };
         let way = way.rescale();
         let (axis, to) = (unit(root.offset_of(axis)), Vector::from_array(way.unit()));
-        let across = axis.cross(to);
-        math::atan2(across.dot(across).sqrt(), axis.dot(to)).keep_if(!way.was_zero())
+        angle_of(axis, to).keep_if(!way.was_zero())
     }
 }
 
 /// In model space, for a joint with the rotation `facing`.
 #[inline(always)]
-fn turn_to<L: Lanes>(sight: &Sight<L>, facing: &Quaternion<L>, target: Vector<L>) -> Quaternion<L> {
+pub fn turn_to<L: Lanes>(
+    sight: &Sight<L>,
+    facing: &Quaternion<L>,
+    target: Vector<L>,
+) -> Quaternion<L> {
     L::out_of_line(
         #[inline(always)]
         move || {
