@@ -1,6 +1,7 @@
 //! Forward kinematics down one path of a skeleton, with a character in each lane.
 
 use crate::animation::kernel::Placement;
+use crate::animation::kernel::transform::mirrored_axis;
 use crate::animation::run::joints::{AnyJoints, Joints, UsualJoints};
 use crate::animation::run::{Characters, PerCharacter};
 use crate::animation::skeleton::Skeleton;
@@ -72,6 +73,14 @@ pub struct Walked<L: FloatLanes> {
     pub parent_scale: Vector<L>,
     /// Where the matrices might disagree since the walk began, if that is watched.
     pub distorted: L::Mask,
+}
+
+impl<L: FloatLanes> Walked<L> {
+    /// An axis of rotation in the joint's own frame, in model space.
+    #[inline(always)]
+    pub fn axis_in_model(&self, axis: Vector<L>) -> Vector<L> {
+        self.model.rotation.rotate(mirrored_axis(axis, self.parent_scale))
+    }
 }
 
 /// The local transforms of some characters, in the quickest way that their layout allows.

@@ -4,6 +4,7 @@ mod distance;
 mod evaluate;
 #[cfg(feature = "fit")]
 mod fit;
+mod seams;
 
 pub use evaluate::{BlendSpaceMethod, BlendSpaceOptions};
 #[cfg(feature = "fit")]
@@ -131,6 +132,8 @@ pub struct BlendSpace {
     /// Examples by joints, like the coefficients.
     poses: Table<Quat>,
     coefficients: Table<Vec3>,
+    /// The joints that slime would blend the long way round.
+    joints_with_seams: Vec<usize>,
 }
 
 impl BlendSpace {
@@ -165,6 +168,7 @@ impl BlendSpace {
             means: Table::new(means, 1, joints)?,
             poses: Table::new(poses, examples, joints)?,
             coefficients: Table::new(coefficients, examples, joints)?,
+            joints_with_seams: seams::joints_with_seams(centres, widths, means, poses)?,
         })
     }
 
