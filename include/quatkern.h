@@ -165,9 +165,12 @@ typedef int32_t qk_status;
 #define QK_ERROR_NEEDS_STRETCHES 48
 /** "the result depends on a reference pose, and none is known" */
 #define QK_ERROR_NEEDS_REFERENCE 49
-/** "the up axis cannot be found from the rest pose, so the options must give it" */
+/**
+ * "the up axis or the facing cannot be found from the reference poses, so the options must give
+ * it"
+ */
 #define QK_ERROR_AMBIGUOUS_UP 50
-/** "an additive clip is in a layer that is not additive, or the reverse" */
+/** "an additive layer has a clip that may hold poses, or another layer has an additive clip" */
 #define QK_ERROR_WRONG_LAYER_KIND 51
 /** "every key is zero or not finite" */
 #define QK_ERROR_NO_VALID_KEYS 52
@@ -1850,7 +1853,7 @@ typedef struct {
      * default is straight.
      */
     qk_gaps gaps;
-    /** Must be 0. */
+    /** Ignored: keys are always normalised. */
     uint32_t normalize_keys;
     /**
      * Keys that are further apart in time have a gap between them, which shapes no other segment.
@@ -2688,7 +2691,7 @@ qk_status qk_blend(qk_backend backend,
 /** What turns model matrices into skinning matrices. Zero it, and set size to sizeof. */
 typedef struct {
     uint32_t size;
-    /** The entries of the palette, at most the joints. */
+    /** The entries of the palette. With joints, there may be any number. */
     uint32_t entry_count;
     /** One per entry. Only the top three rows are read. */
     qk_matrices inverse_binds;

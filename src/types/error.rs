@@ -86,8 +86,8 @@ error_kinds! {
     NeedsSkeleton = 47: "the result depends on the skeleton, so the options must name it",
     NeedsStretches = 48: "a joint is scaled, so the dual quaternions need stretches beside them",
     NeedsReference = 49: "the result depends on a reference pose, and none is known",
-    AmbiguousUp = 50: "the up axis cannot be found from the rest pose, so the options must give it",
-    WrongLayerKind = 51: "an additive clip is in a layer that is not additive, or the reverse",
+    AmbiguousUp = 50: "the up axis or the facing cannot be found from the reference poses, so the options must give it",
+    WrongLayerKind = 51: "an additive layer has a clip that may hold poses, or another layer has an additive clip",
     NoValidKeys = 52: "every key is zero or not finite",
 }
 

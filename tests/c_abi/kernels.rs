@@ -142,7 +142,7 @@ fn resample_options(c: &Case) -> qk_resample_options {
         repeated_times: c.integer(0..3),
         outside: c.integer(0..if c.misbehaves(4) { 3 } else { 2 }),
         gaps: c.integer(0..2),
-        normalize_keys: 0,
+        normalize_keys: c.integer(0..2),
         longest_gap: c.optional(c.number(0.0, 2.0).into()),
     }
 }

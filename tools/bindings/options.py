@@ -18,6 +18,8 @@ class Field:
 
 
 RESERVED = Field("u32", "0", "", "Must be 0.")
+# Fields that keep their place in a C struct, and mean nothing.
+IGNORED = {"normalize_keys": Field("u32", "0", "", "Ignored: keys are always normalised.")}
 
 
 def _field(owner: str, member: Item) -> Field:
@@ -46,7 +48,7 @@ def _struct(path: str) -> str:
     fields = {member.name: _field(declared.name, member) for member in declared.members}
     if missing := fields.keys() - set(entry.layout or fields):
         raise Unsupported(f"add {min(missing)} to the end of the layout of {path} in the table")
-    layout = {name: fields.get(name, RESERVED) for name in entry.layout or fields}
+    layout = {name: (IGNORED | fields).get(name, RESERVED) for name in entry.layout or fields}
 
     lines = ["pub size: u32,\n"]
     for name, field in layout.items():
@@ -68,7 +70,7 @@ def _struct(path: str) -> str:
             f"pub(crate) unsafe fn checked<'a>(&self{count}) -> Result<crate::{path}<'a>>"
         )
         value = f"// SAFETY: the caller vouches for the memory.\nunsafe {{ {value} }}"
-    for name in sorted(layout.keys() - fields.keys()):
+    for name in sorted(layout.keys() - fields.keys() - IGNORED.keys()):
         value = f"ErrorKind::InvalidOption.unless(self.{name} == 0)?;\n{value}"
 
     return f"""{c_struct(doc, c, lines, "Clone, Copy, Debug")}

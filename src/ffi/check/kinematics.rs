@@ -2,7 +2,8 @@
 
 use crate::Grid;
 use crate::ffi::*;
-use crate::skeleton::{KinematicsOptions, Skin};
+use crate::skeleton::KinematicsOptions;
+use crate::skin::Skin;
 
 /// Where the characters are, and which joints are wanted. All zero but size is the default.
 #[repr(C)]
@@ -31,7 +32,7 @@ impl qk_kinematics_options {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_skin {
     pub size: u32,
-    /// The entries of the palette, at most the joints.
+    /// The entries of the palette. With joints, there may be any number.
     pub entry_count: u32,
     /// One per entry. Only the top three rows are read.
     pub inverse_binds: qk_matrices,

@@ -121,9 +121,10 @@ pub(crate) unsafe fn checked_layers<'a>(
             layer.mode = choose(given.mode, MODES)?;
             layer.weights = given.weights.weights(characters)?;
             if !given.mask.is_omitted() {
-                layer.mask = Some(given.mask.view(joints)?);
+                *layer = layer.with_mask(given.mask.view(joints)?);
             }
             if given.mask_count > 0 || !given.masks.row.is_omitted() {
+                ErrorKind::InvalidOption.unless(given.mask.is_omitted())?;
                 let indices = given.mask_indices.optional_view(characters)?.unwrap_or(0.into());
                 layer.masks = Some((given.masks.grid(given.mask_count, joints)?, indices));
             }

@@ -171,7 +171,7 @@ pub struct qk_resample_options {
     /// For times where keys were lost, or between keys that are further apart than longest_gap. The
     /// default is straight.
     pub gaps: qk_gaps,
-    /// Must be 0.
+    /// Ignored: keys are always normalised.
     pub normalize_keys: u32,
     /// Keys that are further apart in time have a gap between them, which shapes no other segment.
     /// 0, the default, means no limit.
@@ -213,7 +213,6 @@ impl qk_resample_options {
     /// This needs the contract of every export.
     pub(crate) unsafe fn checked<'a>(&self, count: usize) -> Result<crate::ResampleOptions<'a>> {
         ErrorKind::InvalidOption.unless(self.reserved == 0)?;
-        ErrorKind::InvalidOption.unless(self.normalize_keys == 0)?;
         // SAFETY: the caller vouches for the memory.
         unsafe {
             Ok(crate::ResampleOptions {

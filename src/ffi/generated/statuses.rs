@@ -150,10 +150,11 @@ pub const QK_ERROR_NEEDS_STRETCHES: qk_status = 48;
 /// "the result depends on a reference pose, and none is known"
 pub const QK_ERROR_NEEDS_REFERENCE: qk_status = 49;
 
-/// "the up axis cannot be found from the rest pose, so the options must give it"
+/// "the up axis or the facing cannot be found from the reference poses, so the options must give
+/// it"
 pub const QK_ERROR_AMBIGUOUS_UP: qk_status = 50;
 
-/// "an additive clip is in a layer that is not additive, or the reverse"
+/// "an additive layer has a clip that may hold poses, or another layer has an additive clip"
 pub const QK_ERROR_WRONG_LAYER_KIND: qk_status = 51;
 
 /// "every key is zero or not finite"
