@@ -209,7 +209,8 @@ pub trait Lanes:
     /// The lanes, then zeros up to the length of a block.
     #[inline(always)]
     fn to_array(self) -> [Self::Scalar; BLOCK] {
-        const { assert!(Self::WIDTH <= BLOCK, "the lanes must fit a block") };
+        // A constant assertion would fail for wider lanes even in a branch that they never take.
+        assert!(Self::WIDTH <= BLOCK, "the lanes must fit a block");
         let mut lanes = [Scalar::nearest(0.0); BLOCK];
         self.store(&mut lanes);
         lanes
