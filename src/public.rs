@@ -10,6 +10,8 @@ pub mod clip {
 /// Inverse kinematics.
 pub mod ik {
     pub use crate::animation::ik::*;
+    #[cfg(feature = "learned")]
+    pub use crate::learned::expressive::ExpressiveOptions;
 }
 
 /// Models that are learned from motion, after Johnson's *Exploiting Quaternions to Support

@@ -1,6 +1,8 @@
-//! What is learned from motion: joint limits, blend spaces and eigenpostures, and random poses.
+//! What is learned from motion: joint limits, blend spaces and eigenpostures, random poses
+//! and expressive IK.
 
 mod blend;
+pub(crate) mod expressive;
 #[cfg(feature = "fit")]
 mod fitting;
 #[cfg(feature = "fit")]
@@ -19,4 +21,3 @@ pub use joint_fit::JointFitOptions;
 #[cfg(feature = "fit")]
 pub use posture::EigenpostureFitOptions;
 pub use posture::Eigenpostures;
-pub(crate) use table::FEW;

@@ -1,7 +1,7 @@
 //! Random rotations, poses and motion.
 
 use crate::animation::kernel::random::Generators;
-use crate::animation::limits::tables::ModelsAt;
+use crate::animation::limits::tables::{ModelsAt, TABLE_JOINTS};
 use crate::animation::limits::{JointModels, LimitOptions};
 use crate::run::{elements, grids};
 use crate::simd::Isa;
@@ -65,7 +65,7 @@ fn draw(
     seed: u64,
     first: (u64, usize),
 ) -> Result<()> {
-    let at = at.starting_at(first.1);
+    let at = ModelsAt { tables: &at.tables[first.1 / TABLE_JOINTS..], ..at };
     grids!(isa, (out: Quat) = (; at: ModelsAt<'a>, seed: u64, first: (u64, usize)) at position => {
         let (row, joint) = if at.down { (position.column, position.row) } else { (position.row, position.column) };
         Generators::new::<L>(seed, first.0.wrapping_add(row as u64), first.1 + joint, at.down).sample(at.model_at(position))

@@ -18,7 +18,7 @@ use crate::{ErrorKind, Quat, Result, Vec3};
 use core::f32::consts::FRAC_PI_2;
 use core::fmt;
 use parameters::{Kind, Parser};
-use tables::{FieldTable, TABLE_JOINTS};
+use tables::{FieldTable, InEveryLane, ModelsAt, TABLE_JOINTS};
 
 /// The floats of one joint among the parameters.
 const RECORD: usize = 20;
@@ -263,6 +263,21 @@ impl JointModels {
     /// The model of a joint, if there is that joint.
     pub fn joint(&self, joint: usize) -> Option<JointModel> {
         records(&self.parameters).nth(joint).map(JointModel::from_record)
+    }
+
+    /// With too few joints to fill the lanes, they run down the rows if the grids `can_transpose`.
+    pub(crate) fn for_grid(
+        &self,
+        rows: usize,
+        can_transpose: impl FnOnce() -> bool,
+    ) -> ModelsAt<'_> {
+        let down = !self.repeated.is_empty() && rows >= BLOCK && can_transpose();
+        ModelsAt { tables: if down { &self.repeated } else { &self.tables }, down }
+    }
+
+    #[inline(always)]
+    pub(crate) fn in_every_lane(&self, joint: usize) -> InEveryLane<'_> {
+        InEveryLane(&self.tables[joint / TABLE_JOINTS], joint)
     }
 }
 

@@ -1,6 +1,5 @@
 //! The models as the lanes read them, and the way through a grid of their joints.
 
-use super::JointModels;
 use crate::animation::kernel::joint::{Joint, field};
 use crate::run::compiled::Position;
 use crate::simd::{BLOCK, FloatLanes};
@@ -18,7 +17,7 @@ pub struct SideBySide<'a>(&'a FieldTable, usize);
 
 /// The joint with this index.
 #[derive(Clone, Copy)]
-pub struct InEveryLane<'a>(&'a FieldTable, usize);
+pub struct InEveryLane<'a>(pub &'a FieldTable, pub usize);
 
 impl<L: FloatLanes> Joint<L> for SideBySide<'_> {
     #[inline(always)]
@@ -39,37 +38,15 @@ impl<L: FloatLanes> Joint<L> for InEveryLane<'_> {
 /// The model at each position of a grid.
 #[derive(Clone, Copy)]
 pub struct ModelsAt<'a> {
-    tables: &'a [FieldTable],
+    pub tables: &'a [FieldTable],
     /// The grid is transposed, so that the lanes run down the poses of one joint.
     pub down: bool,
 }
 
 impl<'a> ModelsAt<'a> {
-    /// For a grid that starts at this joint, which starts a table.
-    pub fn starting_at(self, first: usize) -> Self {
-        Self { tables: &self.tables[first / TABLE_JOINTS..], ..self }
-    }
-
     #[inline(always)]
     pub fn model_at(self, Position { row, column }: Position) -> SideBySide<'a> {
         SideBySide(&self.tables[if self.down { row } else { column / TABLE_JOINTS }], column)
-    }
-}
-
-impl JointModels {
-    /// With too few joints to fill the lanes, they run down the rows if the grids `can_transpose`.
-    pub(crate) fn for_grid(
-        &self,
-        rows: usize,
-        can_transpose: impl FnOnce() -> bool,
-    ) -> ModelsAt<'_> {
-        let down = !self.repeated.is_empty() && rows >= BLOCK && can_transpose();
-        ModelsAt { tables: if down { &self.repeated } else { &self.tables }, down }
-    }
-
-    #[inline(always)]
-    pub(crate) fn in_every_lane(&self, joint: usize) -> InEveryLane<'_> {
-        InEveryLane(&self.tables[joint / TABLE_JOINTS], joint)
     }
 }
 

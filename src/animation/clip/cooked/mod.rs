@@ -7,6 +7,7 @@ pub mod record;
 pub mod steps;
 pub mod stream;
 
+#[cfg(feature = "cook")]
 pub use decode::{from_stereographic, predicted};
 
 use super::bytes::Bytes;

@@ -3,10 +3,11 @@
 //! Some characters need two sweeps and some a hundred. So that no lane idles while its neighbours
 //! work, a slot takes the next character as soon as its own is done.
 
-use super::expressive::Style;
+use super::definition::Base;
 use super::progress::Verdict;
-use super::sweep::{Freedom, Setup, Slots};
-use super::{Base, Chain, ChainGoals, ExpressiveOptions};
+use super::setup::{Freedom, Setup};
+use super::sweep::Slots;
+use super::{Chain, ChainGoals, ChainOptions, Guide};
 use crate::animation::kernel::random::Generators;
 use crate::animation::kernel::transform::mirrored;
 use crate::animation::skeleton::Poses;
@@ -16,7 +17,7 @@ use crate::kernel::interpolate::kept_unit;
 use crate::kernel::interpolate::slerp;
 use crate::simd::{BLOCK, Isa};
 use crate::view::Components;
-use crate::{FloatsMut, GridMut, Quat, Result, Vec3};
+use crate::{FloatsMut, GridMut, Quat, Result, Vec3, ViewMut};
 
 /// In chain lengths. A goal beyond this is brought in along its line, so that nothing overflows.
 const FARTHEST: f32 = 1e3;
@@ -27,10 +28,22 @@ const BEND: f32 = 0.1;
 /// In chain lengths: matrices and transforms that agree this well differ only in their rounding.
 const AGREEMENT: f32 = 1e-5;
 
-pub struct Results<'a> {
-    pub rotations: GridMut<'a, Quat>,
-    pub distances: FloatsMut<'a>,
-    pub angles: FloatsMut<'a>,
+pub struct ChainOutputs<'a> {
+    rotations: GridMut<'a, Quat>,
+    distances: FloatsMut<'a>,
+    angles: FloatsMut<'a>,
+}
+
+impl<'a> ChainOutputs<'a> {
+    #[inline]
+    pub fn new(
+        rotations: GridMut<'a, Quat>,
+        distances: Option<FloatsMut<'a>>,
+        angles: Option<FloatsMut<'a>>,
+    ) -> Self {
+        let (distances, angles) = (ViewMut::or_discard(distances), ViewMut::or_discard(angles));
+        Self { rotations, distances, angles }
+    }
 }
 
 /// The character in a slot.
@@ -47,25 +60,26 @@ struct Character {
 
 struct Solver<'a> {
     isa: Isa,
-    out: &'a Results<'a>,
+    out: &'a ChainOutputs<'a>,
     chain: &'a Chain,
     poses: &'a Poses<'a>,
     goals: &'a ChainGoals<'a>,
     setup: &'a Setup<'a>,
-    style: Style<'a>,
+    guide: Option<&'a dyn Guide>,
     characters: [Character; BLOCK],
 }
 
 pub fn solve<'a>(
     isa: Isa,
-    out: &'a Results<'a>,
+    out: &'a ChainOutputs<'a>,
     chain: &'a Chain,
     poses: &'a Poses<'a>,
     goals: &'a ChainGoals<'a>,
-    options: &'a ExpressiveOptions<'a>,
+    options: &'a ChainOptions<'a>,
+    guide: Option<&'a dyn Guide>,
 ) -> Result<()> {
     let rows = out.rotations.rows();
-    options.chain.check()?;
+    options.check()?;
     Poses { rotations: out.rotations.into(), ..*poses }
         .expect_shape(rows, chain.skeleton_joints)?;
     poses.expect_shape(rows, chain.skeleton_joints)?;
@@ -73,10 +87,9 @@ pub fn solve<'a>(
     out.angles.expect_len(rows)?;
     goals.targets.expect_len(rows)?;
     goals.orientations.map_or(Ok(()), |orientations| orientations.expect_len(rows))?;
-    let setup = &Setup::new(chain, &poses.rotations, &options.chain, goals.orientations.is_some())?;
-    let style = Style::new(chain, options)?;
+    let setup = &Setup::new(chain, &poses.rotations, options, goals.orientations.is_some())?;
     let characters = Default::default();
-    let mut solver = Solver { isa, out, chain, poses, goals, setup, style, characters };
+    let mut solver = Solver { isa, out, chain, poses, goals, setup, guide, characters };
 
     let mut slots: Slots = bytemuck::Zeroable::zeroed();
     let (slots, mut waiting, mut busy) = (&mut slots, 0..rows, 0u32);
@@ -137,8 +150,10 @@ impl Solver<'_> {
         let beyond = distance - near;
         slots.rows[slot] = row;
         self.characters[slot] = Character { length, distorted, beyond, ..Character::default() };
-        self.style
-            .start(self.isa, Vec3::from_first(goal), |start| self.pose_chain(slots, slot, start));
+        if let Some(guide) = self.guide {
+            let set_pose = &mut |start: &[Quat]| self.pose_chain(slots, slot, start);
+            guide.start(self.isa, Vec3::from_first(goal), set_pose);
+        }
         slots.progress.start(slot);
         Ok(true)
     }
@@ -206,10 +221,11 @@ impl Solver<'_> {
 
     #[inline(always)]
     fn end_round(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
-        if self.characters[slot].rounds >= self.style.rounds {
+        let rounds = self.characters[slot].rounds;
+        let Some(guide) = self.guide.filter(|guide| rounds < guide.rounds()) else {
             return self.finish(slots, slot).map(|()| false);
-        }
-        self.pull(slots, slot)?;
+        };
+        self.adjust(guide, slots, slot)?;
         let (character, residual) = (self.characters[slot], slots.best_residual.get::<f32>(slot));
         // The pulled pose takes over as soon as it is good enough, even if the last was closer.
         slots.bar.set::<f32>(
@@ -225,15 +241,15 @@ impl Solver<'_> {
 
     /// Poses the chain as its best pose, pulled towards the eigenpostures.
     #[inline(never)]
-    fn pull(&self, slots: &mut Slots, slot: usize) -> Result<()> {
+    fn adjust(&self, guide: &dyn Guide, slots: &mut Slots, slot: usize) -> Result<()> {
         let links = self.chain.joints.len();
         let rotations = &mut [Quat::IDENTITY; Chain::MAX_JOINTS][..links];
         for link in 0..links {
             rotations[link] = Quat::from_first(slots.links[link].best.get::<f32>(slot));
         }
-        let spare = slots.vectors.len() - self.style.room();
+        let spare = slots.vectors.len() - guide.scratch_groups();
         let pose = &self.poses.rotations.row(slots.rows[slot])?;
-        self.style.pull(
+        guide.adjust(
             self.isa,
             rotations,
             pose,

@@ -4,23 +4,20 @@
 //! in its parent's. So a first pass leaves one of the two at each joint,
 //! and the sweep carries the other along: the work is linear in the joints.
 
-use super::cap::Cap;
 use super::mirrors::{Mirrors, Reach};
 use super::progress::Progress;
-use super::{Chain, ChainOptions, Sweep};
+use super::setup::{Freedom, Setup};
+use super::{Chain, Sweep};
 use crate::animation::kernel::chain::{ball_turn, coasted, hinge_turn};
 use crate::animation::kernel::joint::Joint;
 use crate::animation::kernel::transform::mirrored;
-use crate::animation::limits::JointModels;
 use crate::kernel::geometry::angle_between;
 use crate::kernel::interpolate::normalize_near_unit;
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{BLOCK, FloatLanes, Isa, Mask, cold_path, dispatch, lane_starts};
-use crate::types::Projection;
+use crate::simd::{BLOCK, FloatLanes, Isa, Mask, dispatch, lane_starts};
 use crate::view::{Components, Group};
-use crate::{Grid, Quat, Result, Vec3};
+use crate::{Quat, Vec3};
 use bytemuck::Zeroable;
-use core::f32::consts::PI;
 
 /// The first pass leaves vectors for this many joints, and runs again for a longer chain. More
 /// would not fit a small stack.
@@ -33,104 +30,6 @@ pub struct ChainJoint {
     previous: Group<Quat>,
     /// In the closest pose so far.
     pub best: Group<Quat>,
-}
-
-/// How a joint answers its goal.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Freedom {
-    Held,
-    Ball,
-    Hinge(Vec3),
-    /// A tip with a goal orientation.
-    Oriented,
-}
-
-/// What all characters share.
-pub struct Setup<'a> {
-    pub freedoms: [Freedom; Chain::MAX_JOINTS],
-    stiffness: &'a [f32],
-    /// With the columns that the chain's joints have in them.
-    pub models: Option<(&'a JointModels, &'a [usize])>,
-    pub limits: Option<Projection>,
-    cap: Option<Cap<'a>>,
-    pub options: &'a ChainOptions<'a>,
-    oriented: bool,
-}
-
-impl<'a> Setup<'a> {
-    pub fn new(
-        chain: &'a Chain,
-        rotations: &'a Grid<'a, Quat>,
-        options: &'a ChainOptions<'a>,
-        oriented: bool,
-    ) -> Result<Self> {
-        let models = match options.models {
-            Some(models) => Some((models, chain.columns_in(models.joint_count())?)),
-            None => None,
-        };
-        let (limiting, mut freedoms) = (models.filter(|_| options.limits), [Freedom::Held; _]);
-        for (link, (freedom, &stiffness)) in freedoms.iter_mut().zip(&chain.stiffness).enumerate() {
-            let model = limiting.and_then(|(models, columns)| models.joint(columns[link]));
-            let (model, is_tip) = (model.unwrap_or_default(), link + 1 == chain.joints.len());
-            *freedom = if stiffness == 1.0 || model.degrees_of_freedom() == 0 {
-                Freedom::Held
-            } else if is_tip && oriented {
-                Freedom::Oriented
-            } else if is_tip && chain.effector == Vec3::ZERO {
-                Freedom::Held
-            } else {
-                model.hinge_axis().map_or(Freedom::Ball, Freedom::Hinge)
-            };
-        }
-        let limits = limiting.map(|_| options.projection);
-        Ok(Self {
-            freedoms,
-            stiffness: &chain.stiffness,
-            models,
-            limits,
-            cap: (options.max_turn < PI).then_some(Cap {
-                angle: options.max_turn,
-                rotations,
-                joints: &chain.joints,
-            }),
-            options,
-            oriented,
-        })
-    }
-
-    /// Those that see to the position: all but a tip with a goal orientation.
-    #[inline(always)]
-    fn reaching_joints(&self) -> usize {
-        self.stiffness.len() - usize::from(self.oriented)
-    }
-
-    #[inline(always)]
-    pub fn limited<L: FloatLanes>(&self, link: usize, q: Quaternion<L>) -> Quaternion<L> {
-        match (self.models, self.limits) {
-            (Some((models, columns)), Some(projection)) => {
-                models.in_every_lane(columns[link]).limited(q, projection, 0.0)
-            }
-            _ => q,
-        }
-    }
-
-    /// Within the limit and the cap, for the characters in these rows from this slot.
-    #[inline(always)]
-    fn allowed<L: FloatLanes>(
-        &self,
-        link: usize,
-        slots: (&[usize; BLOCK], usize),
-        q: Quaternion<L>,
-    ) -> Quaternion<L> {
-        let q = self.limited(link, q);
-        match &self.cap {
-            Some(cap) => {
-                cold_path();
-                cap.applied(self, link, slots, q)
-            }
-            None => q,
-        }
-    }
 }
 
 /// Zeroing makes it in place, where `Default` would build a second copy on the stack.

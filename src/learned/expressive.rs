@@ -1,10 +1,12 @@
 //! What expressive IK adds to chain IK: a learned start, and a pull towards learned postures.
 
-use super::{Chain, ChainOptions};
-use crate::learned::{BlendSpace, Eigenpostures};
+use super::table::FEW;
+use super::{BlendSpace, Eigenpostures};
+use crate::animation::ik::{Chain, ChainGoals, ChainOptions, ChainOutputs, Guide, solve_guided};
+use crate::animation::skeleton::Poses;
 use crate::simd::{BLOCK, Isa};
 use crate::view::Block;
-use crate::{ErrorKind, Quat, Quats, Result, Vec3};
+use crate::{ErrorKind, FloatsMut, GridMut, Kernels, Quat, Quats, Result, Vec3};
 
 /// Options of [`Kernels::solve_expressive`](crate::Kernels::solve_expressive). Each model is optional, and is of every joint of the
 /// skeleton or of the chain's joints alone.
@@ -37,18 +39,39 @@ impl Default for ExpressiveOptions<'_> {
     }
 }
 
+impl Kernels {
+    /// [`solve_chain`](Self::solve_chain) in the style of some recorded motion: it starts from the
+    /// pose that a blend space gives for the goal, solves within the limits, and then in each round
+    /// pulls the chain towards the eigenpostures and solves again. A round that loses the goal is
+    /// undone.
+    pub fn solve_expressive(
+        self,
+        out: GridMut<'_, Quat>,
+        residual: Option<FloatsMut<'_>>,
+        angle_residual: Option<FloatsMut<'_>>,
+        chain: &Chain,
+        poses: Poses<'_>,
+        goals: ChainGoals<'_>,
+        options: &ExpressiveOptions<'_>,
+    ) -> Result<()> {
+        let style = Style::new(chain, options)?;
+        let outputs = ChainOutputs::new(out, residual, angle_residual);
+        solve_guided(self.isa, &outputs, chain, &poses, &goals, &options.chain, Some(&style))
+    }
+}
+
 /// The checked models, each with the columns that it has the chain's joints in.
-pub(super) struct Style<'a> {
+struct Style<'a> {
     blend_space: Option<(&'a BlendSpace, &'a [usize])>,
     postures: Option<(&'a Eigenpostures, &'a [usize])>,
     posture_pull: f32,
-    pub rounds: u32,
+    rounds: u32,
 }
 
-const _: () = assert!(Chain::MAX_JOINTS <= crate::learned::FEW);
+const _: () = assert!(Chain::MAX_JOINTS <= FEW);
 
 impl<'a> Style<'a> {
-    pub fn new(chain: &'a Chain, options: &ExpressiveOptions<'a>) -> Result<Self> {
+    fn new(chain: &'a Chain, options: &ExpressiveOptions<'a>) -> Result<Self> {
         let ExpressiveOptions { posture_pull, rounds, .. } = *options;
         ErrorKind::InvalidOption.unless((0.0..=1.0).contains(&posture_pull) && rounds <= 16)?;
         let mut style = Self { blend_space: None, postures: None, posture_pull, rounds: 0 };
@@ -63,29 +86,30 @@ impl<'a> Style<'a> {
         }
         Ok(style)
     }
+}
 
-    /// If there is a blend space, gives `pose` the chain's first rotations for a goal in the base's
-    /// frame.
-    #[inline]
-    pub fn start(&self, isa: Isa, goal: Vec3, pose: impl FnOnce(&[Quat])) {
+impl Guide for Style<'_> {
+    fn start(&self, isa: Isa, goal: Vec3, set_pose: &mut dyn FnMut(&[Quat])) {
         if let Some((space, columns)) = self.blend_space {
             let mut rotations = [Quat::IDENTITY; Chain::MAX_JOINTS];
             space.slime_joints(isa, &mut rotations, columns, goal);
-            pose(&rotations);
+            set_pose(&rotations);
         }
     }
 
-    /// The groups of working memory that a pull needs.
-    pub fn room(&self) -> usize {
+    fn rounds(&self) -> u32 {
+        self.rounds
+    }
+
+    fn scratch_groups(&self) -> usize {
         self.postures.map_or(0, |(postures, _)| postures.joint_count().div_ceil(BLOCK))
     }
 
-    /// Pulls the chain's `rotations` towards the eigenpostures, with the other joints as in `pose`.
-    #[inline(always)]
-    pub fn pull(&self, isa: Isa, rotations: &mut [Quat], pose: &Quats<'_>, room: &mut [Block]) {
+    /// Pulls the chain towards the eigenpostures.
+    fn adjust(&self, isa: Isa, rotations: &mut [Quat], pose: &Quats<'_>, scratch: &mut [Block]) {
         let Some((postures, columns)) = self.postures else { return };
         let others = (postures.joint_count() > columns.len()).then_some(pose);
-        postures.find_offsets(isa, room, columns, rotations, others);
-        postures.pull_joints(isa, rotations, columns, room, self.posture_pull);
+        postures.find_offsets(isa, scratch, columns, rotations, others);
+        postures.pull_joints(isa, rotations, columns, scratch, self.posture_pull);
     }
 }
