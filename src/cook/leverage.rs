@@ -3,10 +3,11 @@
 //! The cost of a change is the weighted sum of the squares of those moves. It is a quadratic, and
 //! all that it needs of the skin is its moments, which add up from the leaves to the root.
 
-use super::algebra::{Affine, Matrix};
-use super::rig::Rig;
+use super::quadratic::Matrix;
+use super::rig::{Rig, identity_matrix, matrix_of};
 use crate::Result;
 use crate::kernel::Vector;
+use crate::kernel::matrix::{Columns, affine_product};
 use crate::types::{Transform, try_filled};
 
 /// What the skin beyond a joint that turns counts for, since that joint can undo much of an error
@@ -46,14 +47,14 @@ impl Moments {
 /// A joint in one pose.
 #[derive(Clone, Copy, Default)]
 pub struct Lever {
-    pub model: Affine,
+    pub model: Columns<f64>,
     /// The squared scale of its parent in model space.
     pub magnification: f64,
     /// Its skin and that below, in its own frame.
     pub own: Moments,
     /// The same, scaled and turned into its parent's axes.
     pub turned: Moments,
-    local: Affine,
+    local: Columns<f64>,
 }
 
 pub struct Leverage(pub Vec<Lever>);
@@ -72,17 +73,19 @@ impl Leverage {
         undoes: &dyn Fn(usize) -> bool,
     ) {
         for (joint, demand) in rig.joints.iter().enumerate() {
-            let parent = demand.parent.map_or_else(Affine::default, |parent| self.0[parent].model);
+            let parent = demand.parent.map_or_else(identity_matrix, |parent| self.0[parent].model);
             let (lever, share) = (&mut self.0[joint], weights[joint] * demand.skin / 3.0);
-            lever.local = Affine::of(&rig.played(joint, &pose[joint]));
-            lever.model = parent.of_child(&lever.local);
-            lever.magnification = parent.linear.magnification();
+            lever.local = matrix_of(&rig.played(joint, &pose[joint]));
+            lever.model = affine_product(parent, lever.local);
+            let [x, y, z, _] = parent;
+            lever.magnification = x.dot(x).max(y.dot(y)).max(z.dot(z));
             let second = Matrix::diagonal(share * demand.skin);
             lever.own =
                 Moments { weight: weights[joint], first: Vector::from_array([share; 3]), second };
         }
         for (joint, demand) in rig.joints.iter().enumerate().rev() {
-            let Lever { own, local: Affine { linear, origin }, .. } = self.0[joint];
+            let Lever { own, local, .. } = self.0[joint];
+            let (linear, origin) = (Matrix::linear_part(local), local[3]);
             let second = linear * own.second * linear.transposed();
             let turned = Moments { first: linear * own.first, second, ..own };
             self.0[joint].turned = turned;
@@ -119,61 +122,11 @@ impl Lever {
     }
 
     /// The slope of that cost, where each point p of `turned` is already out by `error` of p.
-    pub fn turn_slope(&self, cost: &TurnCost, error: &Affine) -> Vector<f64> {
-        let mut torque = self.turned.first.cross(error.origin);
+    pub fn turn_slope(&self, cost: &TurnCost, error: &Columns<f64>) -> Vector<f64> {
+        let mut torque = self.turned.first.cross(error[3]);
         for axis in 0..3 {
-            torque = torque + self.turned.second.0[axis].cross(error.linear.0[axis]);
+            torque = torque + self.turned.second.0[axis].cross(error[axis]);
         }
         cost.jacobian.transposed() * torque
-    }
-}
-
-/// A quadratic cost, arranged to choose its three variables one after another, each knowing the
-/// ones before and trusting the ones after to do their best. This is Babai's nearest plane.
-pub struct InTurn {
-    /// Row `i` has the curvature of variable `i` and its coupling to the earlier ones.
-    rows: [[f64; 3]; 3],
-    slopes: [f64; 3],
-}
-
-impl InTurn {
-    /// Only the variables from `first_free` on can respond to the others.
-    pub fn new(
-        curvature: &Matrix,
-        slope: Vector<f64>,
-        order: [usize; 3],
-        first_free: usize,
-    ) -> Self {
-        let (mut rows, mut slopes) = ([[0.0; 3]; 3], [0.0; 3]);
-        for i in 0..3 {
-            slopes[i] = slope.to_array()[order[i]];
-            for j in 0..3 {
-                rows[i][j] = curvature.0[order[i]].to_array()[order[j]];
-            }
-        }
-        for later in (first_free..3).rev() {
-            for i in 0..if rows[later][later] > 0.0 { later } else { 0 } {
-                let share = rows[later][i] / rows[later][later];
-                slopes[i] -= share * slopes[later];
-                for j in 0..=i {
-                    rows[i][j] -= share * rows[later][j];
-                }
-            }
-        }
-        Self { rows, slopes }
-    }
-
-    pub fn curvature(&self, i: usize) -> f64 {
-        self.rows[i][i]
-    }
-
-    /// The best value of variable `i`, given the `earlier` ones.
-    pub fn best(&self, i: usize, earlier: &[f64; 3]) -> f64 {
-        let mut slope = self.slopes[i];
-        for j in 0..i {
-            slope += self.rows[i][j] * earlier[j];
-        }
-        let best = -slope / self.rows[i][i];
-        if best.is_finite() { best } else { 0.0 }
     }
 }

@@ -1,9 +1,10 @@
 //! The error of a pose: how far it moves the skin of each joint, in model space.
 
-use super::algebra::{Affine, Matrix};
-use super::rig::Rig;
+use super::quadratic::Matrix;
+use super::rig::{Rig, identity_matrix, matrix_of};
 use crate::Result;
-use crate::kernel::Vector;
+use crate::kernel::matrix::{Columns, affine_product, to_matrix};
+use crate::kernel::{Quaternion, Vector};
 use crate::types::{Transform, try_filled};
 
 /// A model transform whose scales combine axis by axis, as those of `local_to_model` do.
@@ -26,7 +27,7 @@ pub struct Measure<'a> {
     pub rig: &'a Rig,
     /// Of the last pair of poses: each joint's error over its tolerance.
     pub shares: Vec<f64>,
-    models: Vec<[Affine; 2]>,
+    models: Vec<[Columns<f64>; 2]>,
     unsheared: Vec<[Unsheared; 2]>,
 }
 
@@ -37,7 +38,7 @@ impl<'a> Measure<'a> {
         Ok(Self {
             rig,
             shares: try_filled(0.0, joints)?,
-            models: try_filled([Affine::default(); 2], joints)?,
+            models: try_filled([identity_matrix(); 2], joints)?,
             unsheared: try_filled([unit; 2], joints + 1)?,
         })
     }
@@ -46,9 +47,9 @@ impl<'a> Measure<'a> {
     /// `lost` is what floats left out of the first pose's translations, and may be empty.
     pub fn compare(&mut self, poses: [&[Transform]; 2], lost: &[Vector<f64>], time: f64) -> Worst {
         let exact = |local: &Transform, pose: usize, joint: usize| {
-            let mut local = Affine::of(local);
+            let mut local = matrix_of(local);
             if let Some(&lost) = lost.get(joint).filter(|_| pose == 0) {
-                local.origin = local.origin + lost;
+                local[3] = local[3] + lost;
             }
             local
         };
@@ -65,7 +66,7 @@ impl<'a> Measure<'a> {
             scale.x.abs() != scale.y.abs() || scale.x.abs() != scale.z.abs()
         };
         if poses[0].iter().any(shears) {
-            self.by_transforms(poses, &|pose, joint| given(pose, joint).origin);
+            self.by_transforms(poses, &|pose, joint| given(pose, joint)[3]);
         }
         let mut worst = Worst { time, ..Worst::default() };
         for (joint, &share) in self.shares.iter().enumerate() {
@@ -74,16 +75,17 @@ impl<'a> Measure<'a> {
         worst
     }
 
-    fn parent(&self, joint: usize, pose: usize) -> Affine {
+    fn parent(&self, joint: usize, pose: usize) -> Columns<f64> {
         self.rig.joints[joint]
             .parent
-            .map_or_else(Affine::default, |parent| self.models[parent][pose])
+            .map_or_else(identity_matrix, |parent| self.models[parent][pose])
     }
 
-    fn by_matrices(&mut self, local: &dyn Fn(usize, usize) -> Affine) {
+    fn by_matrices(&mut self, local: &dyn Fn(usize, usize) -> Columns<f64>) {
         for joint in 0..self.shares.len() {
             for pose in 0..2 {
-                self.models[joint][pose] = self.parent(joint, pose).of_child(&local(pose, joint));
+                self.models[joint][pose] =
+                    affine_product(self.parent(joint, pose), local(pose, joint));
             }
             self.note(joint);
         }
@@ -102,10 +104,13 @@ impl<'a> Measure<'a> {
                 let scale = Vector::from(local.scale);
                 let signs = Vector::from_array(scale.to_array().map(f64::signum));
                 let lengths = lengths.scaled_by(scale.scaled_by(signs));
-                let axes = (axes * Matrix::rotation(local.rotation)).stretched(signs);
-                let origin = self.parent(joint, pose).of_point(translation(pose, joint));
+                let rotation = Quaternion::from_array(local.rotation.to_array().map(f64::from));
+                let axes = (axes * Matrix(to_matrix(rotation))).stretched(signs);
+                let above = self.parent(joint, pose);
+                let origin = Matrix::linear_part(above) * translation(pose, joint) + above[3];
                 self.unsheared[joint + 1][pose] = Unsheared { axes, lengths };
-                self.models[joint][pose] = Affine { linear: axes.stretched(lengths), origin };
+                let Matrix([x, y, z]) = axes.stretched(lengths);
+                self.models[joint][pose] = [x, y, z, origin];
             }
             self.note(joint);
         }
@@ -115,7 +120,7 @@ impl<'a> Measure<'a> {
         let ([a, b], demand) = (&self.models[joint], &self.rig.joints[joint]);
         let mut most = 0.0;
         for axis in 0..3 {
-            let gap = a.origin - b.origin + (a.linear.0[axis] - b.linear.0[axis]) * demand.skin;
+            let gap = a[3] - b[3] + (a[axis] - b[axis]) * demand.skin;
             let square = gap.dot(gap);
             most = if square.is_nan() { f64::INFINITY } else { square.max(most) };
         }

@@ -3,20 +3,22 @@
 //! `timing` offers grids of frames, and `rate` takes the first that is close enough.
 //! `search` then finds how coarsely those frames can be stored.
 
-mod algebra;
 mod leverage;
 mod measure;
 mod options;
 mod pack;
 mod plan;
 mod planes;
+mod quadratic;
 mod quantise;
 mod rate;
+mod reference;
 mod rig;
+mod sampler;
 mod search;
-mod source;
 mod survey;
 mod timing;
+mod write;
 
 pub use options::{CookError, CookInfo, CookOptions};
 
@@ -27,9 +29,10 @@ use crate::animation::skeleton::Skeleton;
 use crate::types::{Transform, try_filled};
 use crate::{ErrorKind, Result, View};
 use rate::choose_grid;
+use reference::Reference;
 use rig::{Rig, carrier_rig, rig_of};
+use sampler::Sampler;
 use search::{Outcome, search};
-use source::{Sampler, Source};
 use timing::Timing;
 
 /// Root motion is rounded to this share of the tolerance, since its errors add up lap by lap.
@@ -94,7 +97,7 @@ fn cook(
     let timing = Timing::of(clip, max_rate)?;
     let (step_tracks, mut exact) = (&timing.steps.0[..], try_filled([false; 3], clip.joints)?);
     steps::tracks(step_tracks).for_each(|track| exact[track.joint][track.channel as usize] = true);
-    let mut source = Source {
+    let mut reference = Reference {
         sampler: Sampler::of_poses(clip)?,
         grid: timing.grids[0],
         exact: &exact,
@@ -104,18 +107,19 @@ fn cook(
         span: [clip.span.start, clip.span.end],
         ends: try_filled(Transform::IDENTITY, 2 * clip.joints)?,
     };
-    let resampling = choose_grid(&mut source, rig, &timing.grids)?;
-    let (poses, keys) = (search(&mut source, rig, step_tracks, resampling)?, source.grid.keys);
+    let resampling = choose_grid(&mut reference, rig, &timing.grids)?;
+    let (poses, keys) =
+        (search(&mut reference, rig, step_tracks, resampling)?, reference.grid.keys);
     let (mut worst, mut carrier) = (poses.worst, Outcome::default());
     let mut tolerance = rig.joints[worst.joint].tolerance;
     if clip.travels() {
         let mut whole = carrier_rig(clip, rig)?;
-        (source.sampler, source.exact) = (Sampler::of_carrier(clip)?, &[[false; 3]]);
+        (reference.sampler, reference.exact) = (Sampler::of_carrier(clip)?, &[[false; 3]]);
         let (resampling, allowed) =
-            (choose_grid(&mut source, &whole, &timing.grids)?, whole.joints[0].tolerance);
+            (choose_grid(&mut reference, &whole, &timing.grids)?, whole.joints[0].tolerance);
         let share = (CARRIER_SHARE + resampling).min(1.0);
         whole.joints[0].tolerance *= share;
-        carrier = search(&mut source, &whole, &[], resampling / share)?;
+        carrier = search(&mut reference, &whole, &[], resampling / share)?;
         if carrier.worst.share * share > worst.share.max(1.0) {
             (worst, tolerance) = (carrier.worst, allowed);
             worst.share *= share;
@@ -124,7 +128,7 @@ fn cook(
 
     let (curves, markers) = (&*clip.curves, &*clip.markers);
     let joint_span = [clip.span.start, clip.span.end].map(f64::to_le_bytes);
-    let content = clip.content.stored(skeleton)?;
+    let content = write::content_section(&clip.content, skeleton)?;
     let sections = Sections {
         poses: &poses.bytes[..],
         carrier: &carrier.bytes,
@@ -134,7 +138,7 @@ fn cook(
         joint_span: clip.length.longer.map_or(&[], |_| joint_span.as_flattened()),
         content: &content,
     };
-    let bytes = file::write(clip.joints, clip.whole_span(), sections)?;
+    let bytes = write::write_file(clip.joints, clip.whole_span(), sections)?;
     let info = CookInfo {
         bytes: bytes.len(),
         rate: keys.rate,

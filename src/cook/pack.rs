@@ -4,11 +4,13 @@ use super::plan::{JointPlan, Quantiser};
 use super::planes::Planes;
 use super::quantise::transform;
 use super::survey::COMPONENTS;
-use crate::animation::clip::cooked::file::Writer;
+use super::write::ByteWriter;
 use crate::animation::clip::cooked::predicted;
-use crate::animation::clip::cooked::reader::stored;
+use crate::animation::clip::cooked::reader::StoredBlock;
 use crate::animation::clip::cooked::record::{Head, LONG_KNOTS, SHORT_KNOTS, STILL, VectorRow};
-use crate::animation::clip::cooked::stream::{Grid, SCALED, SEGMENT_POWERS, STEPS, Segments};
+use crate::animation::clip::cooked::stream::{
+    FrameGrid, SCALED, SEGMENT_POWERS, STEPS, Segmentation,
+};
 use crate::animation::run::unpack::OVERRUN;
 use crate::simd::{BLOCK, each};
 use crate::types::{try_extend, try_filled};
@@ -28,7 +30,7 @@ struct Row {
 
 impl Row {
     /// Its centres and its steps.
-    fn scale(&self, plans: &[JointPlan]) -> [[[u8; 4]; BLOCK]; 2] {
+    fn scale(&self, plans: &[JointPlan]) -> [StoredBlock; 2] {
         let (mut centres, mut steps) = ([0.0; BLOCK], [0.0; BLOCK]);
         for (lane, &(joint, c)) in self.lanes.iter().flatten().enumerate() {
             let Quantiser { centre, step } = plans[joint].components[c];
@@ -39,9 +41,9 @@ impl Row {
 }
 
 pub struct Packer {
-    grid: Grid,
+    grid: FrameGrid,
     scaled: bool,
-    records: Writer,
+    records: ByteWriter,
     rows: Vec<Row>,
     /// The rows of each frame so far.
     frames: Vec<i32x8>,
@@ -49,7 +51,7 @@ pub struct Packer {
 
 impl Packer {
     /// `is_scaled` says whether a scale that is stored beside the stream is not 1.
-    pub fn new(plans: &[JointPlan], mut grid: Grid, is_scaled: bool) -> Result<Self> {
+    pub fn new(plans: &[JointPlan], mut grid: FrameGrid, is_scaled: bool) -> Result<Self> {
         let one = Quantiser { centre: 1.0, step: None };
         let scaled = is_scaled || plans.iter().any(|plan| plan.components[6..] != [one; 3]);
         if plans.iter().all(|plan| plan.components.iter().all(|c| c.step.is_none())) {
@@ -137,7 +139,7 @@ impl Packer {
     }
 
     /// A last segment that is short gets a knot that carries on its line, within the range of all.
-    fn knots(&self, segments: Segments) -> Result<Vec<i32x8>> {
+    fn knots(&self, segments: Segmentation) -> Result<Vec<i32x8>> {
         let (mut knots, last, length) = (Vec::new(), segments.last_frame, segments.length());
         for segment in 0..=segments.count() {
             try_extend(&mut knots, self.frame(last.min(segment * length)).iter().copied())?;
@@ -166,7 +168,7 @@ impl Packer {
         }
         let mut best = Vec::new();
         for power in SEGMENT_POWERS {
-            let stream = self.write(Segments { power, last_frame: self.frame_count() - 1 })?;
+            let stream = self.write(Segmentation { power, last_frame: self.frame_count() - 1 })?;
             if best.is_empty() || stream.len() < best.len() {
                 best = stream;
             }
@@ -174,8 +176,9 @@ impl Packer {
         Ok(best)
     }
 
-    fn write(&self, segments: Segments) -> Result<Vec<u8>> {
-        let (mut out, rows, knots) = (Writer::default(), self.rows.len(), self.knots(segments)?);
+    fn write(&self, segments: Segmentation) -> Result<Vec<u8>> {
+        let (mut out, rows, knots) =
+            (ByteWriter::default(), self.rows.len(), self.knots(segments)?);
         let flags = (STEPS * u32::from(self.grid.steps)) | (SCALED * u32::from(self.scaled));
         for count in [flags as usize, self.frame_count(), segments.power as usize] {
             out.put_count(count)?;
@@ -190,7 +193,7 @@ impl Packer {
             knot.as_array()[..lanes].iter().try_for_each(|n| out.put(&n.to_le_bytes()[..bytes]))?;
         }
 
-        let (mut body, mut planes, mut longest) = (Writer::default(), Planes::default(), 0);
+        let (mut body, mut planes, mut longest) = (ByteWriter::default(), Planes::default(), 0);
         let mut excess = try_filled(i32x8::ZERO, rows * segments.length())?;
         for segment in 0..segments.count() {
             let (ends, inner) = (&knots[segment * rows..], segments.inner_frames(segment));
@@ -223,4 +226,8 @@ impl Packer {
 fn range(keys: &[i32x8], row: usize, rows: usize) -> [[i32; BLOCK]; 2] {
     let widen = |[low, high]: [i32x8; 2], &key: &i32x8| [low.min(key), high.max(key)];
     keys[row..].iter().step_by(rows).fold([keys[row]; 2], widen).map(i32x8::to_array)
+}
+
+fn stored(floats: [f32; BLOCK]) -> StoredBlock {
+    floats.map(f32::to_le_bytes)
 }

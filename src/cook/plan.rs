@@ -1,6 +1,7 @@
 //! How finely each component is stored: so that a step of any of them costs the same.
 
-use super::leverage::{InTurn, Lever};
+use super::leverage::Lever;
+use super::quadratic::InTurn;
 use super::survey::COMPONENTS;
 use crate::animation::pose::Channel;
 use crate::kernel::Vector;

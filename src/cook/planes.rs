@@ -1,7 +1,7 @@
 //! Packs rows of integers into as few bits as hold them: the inverse of `simd::unpack`.
 
+use super::write::ByteWriter;
 use crate::Result;
-use crate::animation::clip::cooked::file::Writer;
 use crate::animation::run::unpack::{FULL_WIDTH, MOST_PLANES, Widths};
 use crate::simd::BLOCK;
 use crate::types::try_extend;
@@ -51,11 +51,11 @@ impl Planes {
             .div_ceil(8)
     }
 
-    pub fn put_widths(&self, out: &mut Writer) -> Result<()> {
+    pub fn put_widths(&self, out: &mut ByteWriter) -> Result<()> {
         self.0.iter().try_for_each(|&(.., widths)| out.put(&Widths::to_bytes(widths)))
     }
 
-    pub fn put_key(&self, out: &mut Writer, key: &[i32x8]) -> Result<()> {
+    pub fn put_key(&self, out: &mut ByteWriter, key: &[i32x8]) -> Result<()> {
         let (mut waiting, mut count) = (0u128, 0);
         for &(row, plane, widths) in &self.0 {
             for (lane, width) in widths.into_iter().enumerate() {

@@ -1,15 +1,16 @@
 //! Rounds a frame to integers, from the root down. Each joint is rounded knowing what its parent
 //! came to, and makes up for that, so errors do not add up along a chain.
 
-use super::algebra::Affine;
-use super::leverage::{InTurn, Lever, Leverage};
+use super::leverage::{Lever, Leverage};
 use super::measure::Measure;
 use super::plan::JointPlan;
-use super::rig::Rig;
-use super::source::with_exact;
+use super::quadratic::{InTurn, Matrix};
+use super::reference::with_exact;
+use super::rig::{Rig, identity_matrix, matrix_of};
 use super::survey::{COMPONENTS, Survey};
 use crate::animation::clip::cooked::from_stereographic;
 use crate::kernel::Vector;
+use crate::kernel::matrix::{Columns, affine_product};
 use crate::types::{Transform, try_filled};
 use crate::view::Components;
 use crate::{Quat, Result, Vec3};
@@ -34,7 +35,7 @@ pub struct Rounding<'a> {
     pub integers: Vec<[i32; COMPONENTS]>,
     /// What those decode to.
     pub decoded: Vec<Transform>,
-    models: Vec<Affine>,
+    models: Vec<Columns<f64>>,
     /// Which nudge each joint gets; 0 is none.
     nudges: Vec<u32>,
     /// Of each joint's skin, in this frame.
@@ -71,7 +72,7 @@ impl<'a> Rounding<'a> {
             leverage: Leverage::new(joints)?,
             integers: try_filled([0; COMPONENTS], joints)?,
             decoded: try_filled(Transform::IDENTITY, joints)?,
-            models: try_filled(Affine::default(), joints)?,
+            models: try_filled(identity_matrix(), joints)?,
             nudges: try_filled(0, joints)?,
             weights: try_filled(0.0, joints)?,
         })
@@ -121,10 +122,10 @@ impl<'a> Rounding<'a> {
     fn round_joint(&mut self, frame: usize, joint: usize, local: &Transform) {
         let (plan, lever, tried) =
             (&self.plans[joint], &self.leverage.0[joint], self.nudges[joint]);
-        let [truth, parent] =
-            self.rig.joints[joint].parent.map_or_else(Default::default, |parent| {
-                [self.leverage.0[parent].model, self.models[parent]]
-            });
+        let [truth, parent] = self.rig.joints[joint].parent.map_or_else(
+            || [identity_matrix(); 2],
+            |parent| [self.leverage.0[parent].model, self.models[parent]],
+        );
         let (mut values, mut integers) = ([0.0; COMPONENTS], [0; COMPONENTS]);
         let mut store = |c: usize, value: f64| {
             integers[c] = plan.components[c].encode(value, nudge(tried, joint, c));
@@ -133,11 +134,14 @@ impl<'a> Rounding<'a> {
         };
         // From model space to the parent's axes, near enough, and nothing where those collapse.
         let (size, makes_amends) = (lever.magnification, self.rig.base.is_none());
-        let back = parent.linear.transposed()
+        let parent_axes = Matrix::linear_part(parent);
+        let back = parent_axes.transposed()
             * if makes_amends && size > 1e-30 { size.recip() } else { 0.0 };
         let (wanted, offset) =
             (self.survey.components(frame, joint, local), Vector::from(local.translation));
-        let astray = back * (parent.of_point(offset) - lever.model.origin);
+        let position_error =
+            |offset: Vector<f64>| back * (parent_axes * offset + parent[3] - lever.model[3]);
+        let astray = position_error(offset);
         let mut stored = [0.0; 3];
         for c in 0..3 {
             stored[c] = store(3 + c, wanted[3 + c] - astray.to_array()[c]);
@@ -145,9 +149,8 @@ impl<'a> Rounding<'a> {
         }
         let offset = if self.exact[joint][1] { offset } else { Vector::from_array(stored) };
         if plan.turns() {
-            let linear = back * (parent.linear - truth.linear);
-            let error =
-                Affine { linear, origin: back * (parent.of_point(offset) - lever.model.origin) };
+            let Matrix([x, y, z]) = back * (parent_axes - Matrix::linear_part(truth));
+            let error = [x, y, z, position_error(offset)];
             let in_turn = turn_problem(lever, plan, &wanted, &error, makes_amends);
             let mut changes = [0.0; 3];
             for (i, c) in plan.order.into_iter().enumerate() {
@@ -159,7 +162,7 @@ impl<'a> Rounding<'a> {
         }
         self.integers[joint] = integers;
         self.decoded[joint] = with_exact(self.exact[joint], transform(values), local);
-        self.models[joint] = parent.of_child(&Affine::of(&self.decoded[joint]));
+        self.models[joint] = affine_product(parent, matrix_of(&self.decoded[joint]));
     }
 }
 
@@ -167,7 +170,7 @@ fn turn_problem(
     lever: &Lever,
     plan: &JointPlan,
     wanted: &[f64; COMPONENTS],
-    error: &Affine,
+    error: &Columns<f64>,
     makes_amends: bool,
 ) -> InTurn {
     let cost = lever.turn_cost(Vector::new(wanted[0], wanted[1], wanted[2]), !makes_amends);

@@ -1,11 +1,11 @@
 //! The joints that a stream is measured on, and what is asked of each.
 
-use super::algebra::Affine;
-use super::source::Sampler;
+use super::sampler::Sampler;
 use crate::animation::clip::Clip;
 use crate::animation::pose::PoseBlocks;
 use crate::animation::skeleton::Skeleton;
-use crate::kernel::Vector;
+use crate::kernel::matrix::{Columns, affine_product, identity, to_matrix};
+use crate::kernel::{Quaternion, Vector};
 use crate::types::{Transform, try_extend, try_filled};
 use crate::{ErrorKind, Floats, Frame, Result};
 
@@ -79,15 +79,28 @@ pub fn rig_of(
 pub fn carrier_rig(clip: &Clip, rig: &Rig) -> Result<Rig> {
     let (mut pose, mut models) = (
         try_filled(Transform::IDENTITY, clip.joints)?,
-        try_filled(Affine::default(), clip.joints)?,
+        try_filled(identity_matrix(), clip.joints)?,
     );
     Sampler::of_poses(clip)?.sample(clip.span.start, &mut pose)?;
     let mut whole = Demand { parent: None, tolerance: f64::INFINITY, skin: 0.0 };
     for (joint, demand) in rig.joints.iter().enumerate() {
-        let parent = demand.parent.map_or_else(Affine::default, |parent| models[parent]);
-        let model = parent.of_child(&Affine::of(&rig.played(joint, &pose[joint])));
-        whole.skin = whole.skin.max(model.origin.dot(model.origin).sqrt() + demand.skin);
+        let parent = demand.parent.map_or_else(identity_matrix, |parent| models[parent]);
+        let model = affine_product(parent, matrix_of(&rig.played(joint, &pose[joint])));
+        whole.skin = whole.skin.max(model[3].dot(model[3]).sqrt() + demand.skin);
         (whole.tolerance, models[joint]) = (whole.tolerance.min(demand.tolerance), model);
     }
     Ok(Rig { joints: try_filled(whole, 1)?, base: None })
+}
+
+/// The model matrix that a root joint's parent is taken to have.
+pub fn identity_matrix() -> Columns<f64> {
+    let [x, y, z] = identity();
+    [x, y, z, Vector::zero()]
+}
+
+/// A transform's matrix, in doubles.
+pub fn matrix_of(&Transform { rotation, translation, scale }: &Transform) -> Columns<f64> {
+    let [x, y, z] = to_matrix(Quaternion::from_array(rotation.to_array().map(f64::from)));
+    let scale = Vector::from(scale);
+    [x * scale.x, y * scale.y, z * scale.z, translation.into()]
 }

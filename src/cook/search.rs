@@ -9,11 +9,12 @@ use super::measure::{Measure, Worst};
 use super::pack::Packer;
 use super::plan::{JointPlan, Stiffness};
 use super::quantise::Rounding;
+use super::reference::Reference;
 use super::rig::Rig;
-use super::source::{Source, unpack_pose};
+use super::sampler::unpack_pose;
 use super::survey::Survey;
 use crate::animation::clip::cooked::steps;
-use crate::animation::clip::cooked::stream::Stream;
+use crate::animation::clip::cooked::stream::PoseStream;
 use crate::animation::pose::{self, Channel};
 use crate::kernel::Vector;
 use crate::track::Playhead;
@@ -38,7 +39,7 @@ pub struct Outcome {
 }
 
 struct Search<'a, 'b> {
-    source: &'a mut Source<'b>,
+    reference: &'a mut Reference<'b>,
     step_tracks: &'a [u8],
     rounding: Rounding<'a>,
     measure: Measure<'a>,
@@ -54,15 +55,15 @@ struct Search<'a, 'b> {
 /// The best that was reached, which may not be within the tolerance. `resampling` is the share of
 /// it that the grid alone takes.
 pub fn search(
-    source: &mut Source<'_>,
+    reference: &mut Reference<'_>,
     rig: &Rig,
     step_tracks: &[u8],
     resampling: f64,
 ) -> Result<Outcome> {
-    let (joints, frames) = (rig.joints.len(), source.grid.keys.count);
+    let (joints, frames) = (rig.joints.len(), reference.grid.keys.count);
     let mut pose = try_filled(Transform::IDENTITY, joints)?;
     let (survey, mut trials, mut weights) =
-        (Survey::of(source, &mut pose)?, Vec::new(), Vec::new());
+        (Survey::of(reference, &mut pose)?, Vec::new(), Vec::new());
     let trial_count = frames.min(TRIAL_FRAMES);
     let spread =
         |trial: usize| (trial as u64 * (frames as u64 - 1) / (trial_count as u64 - 1)) as usize;
@@ -72,11 +73,11 @@ pub fn search(
         rig.joints.iter().map(|joint| (joint.tolerance * joint.tolerance).recip()),
     )?;
     Search {
-        rounding: Rounding::new(rig, &survey, source.exact)?,
+        rounding: Rounding::new(rig, &survey, reference.exact)?,
         measure: Measure::new(rig)?,
         // What is left is for the rounding of floats, and for the times between those checked.
-        goal: if source.is_frames { 0.97 } else { 0.95 },
-        source,
+        goal: if reference.is_frames { 0.97 } else { 0.95 },
+        reference,
         step_tracks,
         weights,
         trials,
@@ -119,7 +120,7 @@ impl Search<'_, '_> {
                 *weight *= haste * if excess > 1.0 { 1.2 * excess * excess } else { 1.0 };
             }
             haste *= 1.0 + 0.1 * (1 << attempt) as f64;
-            let key = self.source.grid.locate(Playhead::within(worst.time)).key;
+            let key = self.reference.grid.locate(Playhead::within(worst.time)).key;
             try_extend(&mut self.trials, [key, key + 1].into_iter())?;
         }
         Ok(best)
@@ -135,7 +136,7 @@ impl Search<'_, '_> {
     }
 
     fn prepare(&mut self, frame: usize) -> Result<()> {
-        self.source.frame(frame, &mut self.pose)?;
+        self.reference.frame(frame, &mut self.pose)?;
         self.rounding.prepare(&self.pose, &self.weights);
         Ok(())
     }
@@ -177,9 +178,9 @@ impl Search<'_, '_> {
 
     /// Rounds every frame, trying to stay within `goal`.
     fn pack(&mut self, goal: f64) -> Result<Vec<u8>> {
-        let is_scaled = self.source.exact.iter().any(|exact| exact[Channel::Scale as usize]);
+        let is_scaled = self.reference.exact.iter().any(|exact| exact[Channel::Scale as usize]);
         let (mut packer, mut failures) =
-            (Packer::new(&self.rounding.plans, self.source.grid, is_scaled)?, 0);
+            (Packer::new(&self.rounding.plans, self.reference.grid, is_scaled)?, 0);
         for frame in 0..packer.frame_count() {
             self.prepare(frame)?;
             // Once many frames have failed, this attempt is lost.
@@ -195,21 +196,22 @@ impl Search<'_, '_> {
         packer.finish()
     }
 
-    /// Plays a stream against the source, until an error's share is beyond `limit`.
+    /// Plays a stream against the reference, until an error's share is beyond `limit`.
     fn check(&mut self, bytes: &[u8], limit: f64) -> Result<Worst> {
         let (joints, isa) = (self.pose.len(), Kernels::reproducible().isa);
-        let (stream, mut worst) = (Stream::read(bytes, 0..bytes.len(), joints)?, Worst::default());
+        let (stream, mut worst) =
+            (PoseStream::read(bytes, 0..bytes.len(), joints)?, Worst::default());
         let mut blocks = try_filled(Block::ZERO, pose::block_count(joints))?;
         self.shares.fill(0.0);
-        for check in 0..self.source.check_count() {
-            let time = self.source.truth(check, &mut self.pose)?;
+        for check in 0..self.reference.check_count() {
+            let time = self.reference.truth(check, &mut self.pose)?;
             stream.sample(isa, bytes, stream.grid.locate(Playhead::within(time)), &mut blocks);
             steps::apply(self.step_tracks, Playhead::within(time), &mut blocks);
             unpack_pose(&blocks, &mut self.rounding.decoded);
             let poses = [&self.pose[..], &self.rounding.decoded];
-            let here = self.measure.compare(poses, &self.source.sampler.lost, time);
+            let here = self.measure.compare(poses, &self.reference.sampler.lost, time);
             if here.share > self.goal
-                && self.source.went_other_way(time, &self.rounding.decoded, &mut self.pose)?
+                && self.reference.went_other_way(time, &self.rounding.decoded, &mut self.pose)?
             {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! The numbers that a stream stores for each joint, and the range that each covers.
 
-use super::source::Source;
+use super::reference::Reference;
 use crate::types::{Transform, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Quat, Result};
@@ -30,14 +30,14 @@ fn components(local: &Transform, negated: bool) -> [f64; COMPONENTS] {
 
 impl Survey {
     /// An error names a joint that is not finite somewhere.
-    pub fn of(source: &mut Source<'_>, pose: &mut [Transform]) -> Result<Self> {
-        let (joints, frames) = (pose.len(), source.grid.keys.count);
+    pub fn of(reference: &mut Reference<'_>, pose: &mut [Transform]) -> Result<Self> {
+        let (joints, frames) = (pose.len(), reference.grid.keys.count);
         let mut negated =
             try_filled(false, frames.checked_mul(joints).ok_or(ErrorKind::TooLarge)?)?;
         let mut ranges = try_filled([[f64::INFINITY, f64::NEG_INFINITY]; COMPONENTS], joints)?;
         let mut before = try_filled(Quat::IDENTITY.broadcast::<f32>(), joints)?;
         for frame in 0..frames {
-            source.frame(frame, pose)?;
+            reference.frame(frame, pose)?;
             for (joint, local) in pose.iter().enumerate() {
                 let q = local.rotation.broadcast::<f32>();
                 let mut negate = q.dot(before[joint]) < 0.0;

@@ -1,10 +1,11 @@
 //! The grids that a clip might be cooked on, and the tracks that must stay off them.
 
-use crate::animation::clip::cooked::file::Writer;
+use super::write::ByteWriter;
+use crate::animation::clip::Clip;
 use crate::animation::clip::cooked::steps;
-use crate::animation::clip::cooked::stream::{Grid, MAX_FRAMES};
-use crate::animation::clip::tracks::{TrackKeys, Tracks};
-use crate::animation::clip::{Clip, Motion};
+use crate::animation::clip::cooked::stream::{FrameGrid, MAX_FRAMES};
+use crate::animation::clip::storage::motion::Motion;
+use crate::animation::clip::storage::tracks::{TrackKeys, Tracks};
 use crate::track::{EvenKeys, Span};
 use crate::types::{sort_by, try_extend};
 use crate::view::Components;
@@ -18,13 +19,13 @@ const MOST_PARTS: u32 = 1024;
 #[derive(Default)]
 pub struct Timing {
     /// In the order in which to try them. There is at least one.
-    pub grids: Vec<Grid>,
+    pub grids: Vec<FrameGrid>,
     /// Whether the clip is just the frames of its only grid.
     pub is_frames: bool,
     /// Where the motion may have corners, within the clip.
     pub key_times: Vec<f64>,
     /// The section of step tracks.
-    pub steps: Writer,
+    pub steps: ByteWriter,
 }
 
 /// A time that is on a grid, and the grid's rate.
@@ -65,14 +66,14 @@ impl Beat {
     }
 
     /// `None` if it would have too many frames.
-    fn grid(self, span: &Span, steps: bool) -> Option<Grid> {
+    fn grid(self, span: &Span, steps: bool) -> Option<FrameGrid> {
         let Self { anchor, rate } = self;
         // An end that was rounded to a float does not get a frame of its own.
         let slack =
             (f64::from(f32::EPSILON) * span.start.abs().max(span.end.abs()) * rate).min(0.125);
         let origin = anchor + ((span.start - anchor) * rate + slack).floor() / rate;
         let count = ((span.end - origin) * rate - slack).ceil().max(1.0) + 1.0;
-        (count <= MAX_FRAMES as f64 && origin.is_finite()).then_some(Grid {
+        (count <= MAX_FRAMES as f64 && origin.is_finite()).then_some(FrameGrid {
             origin,
             keys: EvenKeys { rate, count: count as usize },
             steps,
@@ -89,7 +90,7 @@ impl Timing {
                 let steps = interpolation == Interpolation::Step;
                 if steps || interpolation == Interpolation::Linear || count == 1 {
                     let keys = EvenKeys { rate, count: count.max(2) };
-                    timing.keep(Grid { origin: 0.0, keys, steps })?;
+                    timing.keep(FrameGrid { origin: 0.0, keys, steps })?;
                 } else {
                     timing.add_multiples(
                         Beat { anchor: 0.0, rate },
@@ -111,7 +112,7 @@ impl Timing {
         Ok(timing)
     }
 
-    fn keep(&mut self, grid: Grid) -> Result<()> {
+    fn keep(&mut self, grid: FrameGrid) -> Result<()> {
         self.is_frames = true;
         try_extend(&mut self.grids, [grid].into_iter())
     }

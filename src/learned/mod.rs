@@ -7,6 +7,7 @@ pub(crate) mod expressive;
 mod fitting;
 #[cfg(feature = "fit")]
 mod joint_fit;
+mod parser;
 mod posture;
 #[cfg(feature = "fit")]
 mod principal;

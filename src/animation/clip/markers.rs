@@ -9,8 +9,8 @@
 //! clearly past it, and the end is reached once the clock is nearly there. Times are first rounded
 //! to the ticks of a float clock, so that winding one back by a lap does not change its position.
 
-use super::length::Rounding;
-use super::playback::finite_time;
+use super::play::playback::finite_time;
+use super::storage::length::Rounding;
 use super::{Clip, Playback};
 use crate::track::{Playhead, Span};
 use crate::types::{sort_by, try_extend, try_filled};

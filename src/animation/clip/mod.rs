@@ -1,43 +1,37 @@
 //! Clips: keyed motion of a skeleton, and how a crowd plays it.
 
 mod build;
-mod bytes;
-mod carriers;
-mod closing;
-mod content;
 pub(crate) mod cooked;
-mod cue;
 pub(crate) mod curves;
-mod entries;
-mod frames;
-mod heading;
 mod keys;
-mod length;
-mod lone;
-mod lookahead;
 mod markers;
 mod options;
-mod playback;
-mod positions;
-pub(crate) mod root_motion;
-mod seam;
-pub(crate) mod tracks;
+mod play;
+mod root_motion;
+pub(crate) mod storage;
 
 pub use crate::animation::view::Indices;
-pub(crate) use carriers::{BATCH, BATCH_GROUPS, Carriers, RigidGroups};
-use content::Content;
-pub(crate) use cue::Cue;
 pub use curves::CurveTrack;
 pub use keys::{Keys, Track};
-pub(crate) use lookahead::Lookahead;
+#[cfg(feature = "capi")]
 pub(crate) use markers::list_passed;
 pub use markers::{Marker, PassedMarker};
 pub use options::{ClipOptions, Heading, RootMotion};
-pub use playback::{Playback, Velocities};
+pub use play::{calls::Velocities, playback::Playback};
+pub(crate) use play::{cursor::ClipCursor, lookahead::Lookahead};
+pub(crate) use root_motion::steps::{BATCH, BATCH_GROUPS, Carriers, RigidGroups};
 
-use crate::track::Span;
+use crate::animation::kernel::Placement;
+use crate::simd::Isa;
+use crate::track::{Playhead, Span};
 use crate::view::Block;
 use core::fmt;
+use root_motion::travel::Travel;
+use storage::bytes::Bytes;
+use storage::content::Content;
+use storage::length::{Length, Rounding};
+use storage::motion::Motion;
+use storage::positions::Positions;
 
 /// The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
 /// markers it is immutable, so threads can share it, and playing it keeps no state: any time
@@ -57,23 +51,16 @@ pub struct Clip {
     pub(crate) joints: usize,
     /// When the joints move. Float curves can make the clip longer than this.
     pub(crate) span: Span,
-    pub(crate) length: length::Length,
+    pub(crate) length: Length,
     pub(crate) content: Content,
     /// The blocks of a pose, with the value of each channel that never changes. A cooked clip
     /// has none.
     pub(crate) still: Vec<Block>,
     pub(crate) motion: Motion,
-    pub(crate) positions: positions::Positions,
-    pub(crate) travel: Option<root_motion::Travel>,
-    pub(crate) curves: bytes::Bytes,
-    pub(crate) markers: bytes::Bytes,
-}
-
-#[derive(Clone)]
-pub(crate) enum Motion {
-    Frames(frames::Frames),
-    Tracks(tracks::Tracks),
-    Cooked(cooked::Cooked),
+    pub(crate) positions: Positions,
+    pub(crate) travel: Option<Travel>,
+    pub(crate) curves: Bytes,
+    pub(crate) markers: Bytes,
 }
 
 impl Clip {
@@ -103,16 +90,57 @@ impl Clip {
         self.joints
     }
 
+    /// The time at which it starts, in seconds: 0, unless it has keys before that or was given a
+    /// start.
+    #[inline]
+    pub fn start(&self) -> f64 {
+        self.whole_span().start
+    }
+
+    /// Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
+    /// start.
+    #[inline]
+    pub fn duration(&self) -> f64 {
+        self.whole_span().end
+    }
+
+    /// The span that a clock loops or clamps over.
+    #[inline(always)]
+    pub(crate) fn whole_span(&self) -> &Span {
+        self.length.longer.as_ref().unwrap_or(&self.span)
+    }
+
+    /// The span that also holds some times, if that is longer than the joints'. A loop keeps its
+    /// start, as it does when joints have earlier keys.
+    fn span_holding(&self, times: impl Iterator<Item = f64>) -> Option<Span> {
+        let (mut whole, slack) = (self.span, Rounding::of(&self.span).per_lap());
+        let [keeps_start, keeps_end] = self.length.chosen;
+        for time in times.filter(|time| time.is_finite()) {
+            if time < self.span.start - slack && !keeps_start && !self.loops() {
+                whole.start = whole.start.min(time);
+            } else if time > self.span.end + slack && !keeps_end {
+                whole.end = whole.end.max(time);
+            }
+        }
+        (whole.start < self.span.start || whole.end > self.span.end).then_some(whole)
+    }
+
+    /// Where the joints are at a time on a clock of doubles, or else of floats.
+    #[inline(always)]
+    pub(crate) fn playhead(&self, time: f64, double: bool) -> Playhead {
+        let mut playhead = self.whole_span().playhead(time, double);
+        if self.length.longer.is_some() {
+            let held = playhead.time.max(self.span.start).min(self.span.end);
+            (playhead.time, playhead.moving) = (held, playhead.moving && held == playhead.time);
+        }
+        playhead
+    }
+
     /// The bytes of memory that it plays from, with those that a clip loaded in place shares.
     pub fn size(&self) -> usize {
-        let motion = match &self.motion {
-            Motion::Frames(frames) => frames.size(),
-            Motion::Tracks(tracks) => tracks.size(),
-            Motion::Cooked(cooked) => cooked.bytes().len(),
-        };
-        let travel = self.travel.as_ref().map_or(0, root_motion::Travel::size);
+        let travel = self.travel.as_ref().map_or(0, Travel::size);
         let beside = self.positions.size() + self.curves.owned_len() + self.markers.owned_len();
-        let poses = size_of_val(&self.still[..]) + motion + self.content.size();
+        let poses = size_of_val(&self.still[..]) + self.motion.size() + self.content.size();
         size_of::<Self>() + poses + travel + beside
     }
 
@@ -129,6 +157,15 @@ impl Clip {
     /// Whether it has root motion.
     pub(crate) fn travels(&self) -> bool {
         self.travel.is_some() || matches!(&self.motion, Motion::Cooked(cooked) if cooked.travels())
+    }
+
+    /// Where the root motion of a cooked clip has put the character since the start of the clip.
+    /// Any other clip gives the identity.
+    pub(crate) fn cooked_carrier(&self, isa: Isa, playhead: Playhead) -> Placement<f32> {
+        match &self.motion {
+            Motion::Cooked(cooked) => cooked.carrier(isa, playhead),
+            _ => Placement::identity(),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod aim;
 mod chain;
-mod precise;
+mod target_offsets;
 mod two_bone;
 mod walk;
 

@@ -67,7 +67,7 @@ pub fn root_and_target<L: Shuffles>(
 
 /// A joint before the solve.
 #[derive(Clone, Copy)]
-pub struct Walked<L: FloatLanes> {
+pub struct PosedJoint<L: FloatLanes> {
     pub local: Quaternion<L>,
     pub model: Placement<L>,
     pub parent_scale: Vector<L>,
@@ -75,7 +75,7 @@ pub struct Walked<L: FloatLanes> {
     pub distorted: L::Mask,
 }
 
-impl<L: FloatLanes> Walked<L> {
+impl<L: FloatLanes> PosedJoint<L> {
     /// An axis of rotation in the joint's own frame, in model space.
     #[inline(always)]
     pub fn axis_in_model(&self, axis: Vector<L>) -> Vector<L> {
@@ -110,16 +110,16 @@ impl<'a> Locals<'a> {
         path: &mut impl Iterator<Item = usize>,
         above: &Placement<L>,
         goal: usize,
-        watch: bool,
-    ) -> Walked<L> {
+        track_shear: bool,
+    ) -> PosedJoint<L> {
         L::out_of_line(
             #[inline(always)]
             move || match self {
-                Self::Lone(locals) => walk(locals, path, *above, goal, watch),
-                Self::Usual(locals) => walk(locals, path, *above, goal, watch),
+                Self::Lone(locals) => walk(locals, path, *above, goal, track_shear),
+                Self::Usual(locals) => walk(locals, path, *above, goal, track_shear),
                 Self::Any(locals) => L::out_of_line(
                     #[inline(always)]
-                    move || walk(locals, path, *above, goal, watch),
+                    move || walk(locals, path, *above, goal, track_shear),
                 ),
             },
         )
@@ -132,18 +132,23 @@ fn walk<L: Shuffles>(
     path: &mut impl Iterator<Item = usize>,
     mut parent: Placement<L>,
     goal: usize,
-    watch: bool,
-) -> Walked<L> {
+    track_shear: bool,
+) -> PosedJoint<L> {
     let mut distorted = L::one().is_negative();
     loop {
-        if watch {
+        if track_shear {
             distorted = distorted | parent.distorts();
         }
         let joint = path.next().unwrap_or(goal);
         let local = locals.get::<L>(joint);
         let model = parent.compose(local);
         if joint == goal {
-            return Walked { local: local.rotation, model, parent_scale: parent.scale, distorted };
+            return PosedJoint {
+                local: local.rotation,
+                model,
+                parent_scale: parent.scale,
+                distorted,
+            };
         }
         parent = model;
     }
@@ -151,7 +156,7 @@ fn walk<L: Shuffles>(
 
 /// Where matrices put a point and a direction of a joint's frame, below the root transform.
 #[inline(always)]
-pub fn drawn<L: Shuffles>(
+pub fn by_matrices<L: Shuffles>(
     locals: AnyJoints<'_>,
     skeleton: &Skeleton,
     joint: usize,

@@ -20,6 +20,7 @@ use core::fmt;
 use parameters::{Kind, Parser};
 use tables::{FieldTable, InEveryLane, ModelsAt, TABLE_JOINTS};
 
+const KIND: Kind = Kind { tag: 1, latest_layout: 2 };
 /// The floats of one joint among the parameters.
 const RECORD: usize = 20;
 /// A record of layout 1 ends before the stops.
@@ -212,7 +213,7 @@ impl JointModels {
     pub fn new(joints: &[JointModel]) -> Result<Self> {
         let count = joints.len();
         check_joint_count(count, Self::MAX_JOINTS)?;
-        let mut parameters = parameters::begin(Kind::JointModels, &[count], RECORD * count)?;
+        let mut parameters = parameters::begin(KIND, &[count], RECORD * count)?;
         parameters.extend(joints.iter().flat_map(|model| model.to_record()));
         Self::build(parameters)
     }
@@ -241,7 +242,7 @@ impl JointModels {
     /// Rebuilds the models from their [`parameters`](Self::parameters), with the checks of
     /// [`new`](Self::new).
     pub fn from_parameters(parameters: &[f32]) -> Result<Self> {
-        let joints = Parser::new(Kind::JointModels, parameters)?.count()?;
+        let joints = Parser::new(KIND, parameters)?.count()?;
         let records = records(parameters);
         parameters::valid(records.len() == joints && records.remainder().is_empty())?;
         check_joint_count(joints, Self::MAX_JOINTS)?;

@@ -1,34 +1,22 @@
 //! The arrays of floats that models are stored as.
 
 use crate::types::try_filled;
-use crate::{ErrorKind, Quat, Result};
+use crate::{ErrorKind, Result};
 
-/// The first float of an array.
+/// Which model an array holds.
 #[derive(Clone, Copy)]
-pub enum Kind {
-    JointModels = 1,
-    BlendSpace = 2,
-    Eigenpostures = 3,
+pub struct Kind {
+    /// The first float of the array: 1 for joint models, 2 for a blend space, 3 for eigenpostures.
+    pub tag: u8,
+    /// The second float of a new array. Layouts count from 1, and all earlier ones can be read.
+    pub latest_layout: u8,
 }
-
-impl Kind {
-    /// The second float of a new array. Layouts count from 1, and every one is read.
-    pub fn latest_layout(self) -> usize {
-        match self {
-            Self::JointModels => 2,
-            Self::BlendSpace | Self::Eigenpostures => 1,
-        }
-    }
-}
-
-/// How far from 1 the squared length of a stored rotation may be.
-const UNIT_TOLERANCE: f32 = 1e-4;
 
 /// Starts an array with its kind, layout and `counts`, with room for `floats` more.
 pub fn begin(kind: Kind, counts: &[usize], floats: usize) -> Result<Vec<f32>> {
     let mut parameters = try_filled(0.0, 2 + counts.len() + floats)?;
     parameters.clear();
-    parameters.extend([f32::from(kind as u8), kind.latest_layout() as f32]);
+    parameters.extend([f32::from(kind.tag), f32::from(kind.latest_layout)]);
     parameters.extend(counts.iter().map(|&count| count as f32));
     Ok(parameters)
 }
@@ -44,14 +32,14 @@ pub fn valid(holds: bool) -> Result<()> {
 }
 
 /// Reads an array from the front, with checks.
-pub struct Parser<'a>(&'a [f32]);
+pub struct Parser<'a>(pub &'a [f32]);
 
 impl<'a> Parser<'a> {
     pub fn new(kind: Kind, parameters: &'a [f32]) -> Result<Self> {
         let mut parser = Self(parameters);
         let header = parser.take(2)?;
-        let is_known = (1..=kind.latest_layout()).any(|layout| header[1] == layout as f32);
-        valid(header[0] == f32::from(kind as u8) && is_known)?;
+        let is_known = (1..=kind.latest_layout).any(|layout| header[1] == f32::from(layout));
+        valid(header[0] == f32::from(kind.tag) && is_known)?;
         Ok(parser)
     }
 
@@ -62,26 +50,9 @@ impl<'a> Parser<'a> {
         Ok(taken)
     }
 
-    /// As [`Self::take`], for values that are at most `largest` in size.
-    pub fn bounded(&mut self, count: usize, largest: f32) -> Result<&'a [f32]> {
-        let taken = self.take(count)?;
-        valid(taken.iter().all(|value| value.abs() <= largest)).map(|()| taken)
-    }
-
     /// A whole number, which the caller compares with its limit.
     pub fn count(&mut self) -> Result<usize> {
         let value = self.take(1)?[0];
         valid(value == value as u32 as f32).map(|()| value as usize)
-    }
-
-    pub fn rotations(&mut self, count: usize) -> Result<&'a [Quat]> {
-        let rotations: &[Quat] = bytemuck::cast_slice(self.take(4 * count)?);
-        let square = |q: &Quat| q.to_array().iter().map(|c| c * c).sum::<f32>();
-        valid(rotations.iter().all(|q| (square(q) - 1.0).abs() <= UNIT_TOLERANCE))?;
-        Ok(rotations)
-    }
-
-    pub fn finish(self) -> Result<()> {
-        valid(self.0.is_empty())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::BlendSpaceMethod::{ClampedSasquatch, Sasquatch, Slime};
 use super::{BlendSpace, BlendSpaceInputs, LARGEST, Shape, WIDTHS};
-use crate::animation::limits::parameters::{self, Kind};
+use crate::animation::limits::parameters;
 use crate::kernel::geometry::angle_between;
 use crate::learned::fitting::{Samples, add_product, flushed, log_between, narrow, zeros};
 use crate::types::{try_collect, try_extend, try_filled};
@@ -155,7 +155,7 @@ impl<'a> Examples<'a> {
 
         let floats = examples * (self.shape.dimensions() + 1 + examples + 7 * joints) + 4 * joints;
         let mut out =
-            parameters::begin(Kind::BlendSpace, &[examples, joints, numbers, rotations], floats)?;
+            parameters::begin(super::KIND, &[examples, joints, numbers, rotations], floats)?;
         for coordinates in self.points.row_iter() {
             out.extend(sites.of_example.iter().map(|&site| coordinates[sites.firsts[site]] as f32));
         }

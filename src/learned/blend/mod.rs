@@ -20,6 +20,8 @@ use crate::{ErrorKind, Grid, Quat, Result, Vec3};
 use core::fmt;
 use core::ops::RangeInclusive;
 
+const KIND: Kind = Kind { tag: 2, latest_layout: 1 };
+
 /// Within these, no square overflows or vanishes.
 const LARGEST: f32 = 1e15;
 const WIDTHS: RangeInclusive<f32> = 1e-15..=LARGEST;
@@ -146,7 +148,7 @@ impl BlendSpace {
 
     /// Rebuilds a blend space from its [`parameters`](Self::parameters), with checks.
     pub fn from_parameters(parameters: &[f32]) -> Result<Self> {
-        let mut parser = Parser::new(Kind::BlendSpace, parameters)?;
+        let mut parser = Parser::new(KIND, parameters)?;
         let (examples, joints) = (parser.count()?, parser.count()?);
         let shape =
             Shape { examples, joints, numbers: parser.count()?, rotations: parser.count()? };

@@ -1,7 +1,7 @@
 //! Fitting eigenpostures, in two passes over the frames.
 
 use super::Eigenpostures;
-use crate::animation::limits::parameters::{self, Kind};
+use crate::animation::limits::parameters;
 use crate::learned::fitting::{Samples, add_product, flushed, log_between, narrow, zeros};
 use crate::learned::principal::{add_scaled, principal_axes};
 use crate::types::{try_collect, try_filled};
@@ -89,7 +89,7 @@ impl Eigenpostures {
         let components = enough.unwrap_or(variances.len()).min(max_components);
 
         let floats = 5 * joints + (components + 2) * size + 1;
-        let mut out = parameters::begin(Kind::Eigenpostures, &[joints, components], floats)?;
+        let mut out = parameters::begin(super::KIND, &[joints, components], floats)?;
         out.extend(included.iter().map(|&flag| f32::from(flag)));
         out.extend(means.iter().flat_map(|mean| narrow(mean).to_array()));
         out.extend(average.iter().map(flushed));

@@ -13,6 +13,8 @@ use crate::animation::pose::check_joint_count;
 use crate::{Quat, Result, Vec3};
 use core::fmt;
 
+const KIND: Kind = Kind { tag: 3, latest_layout: 1 };
+
 /// The few ways in which joints move together, so that a pose is a short list of coefficients.
 ///
 /// Stack log(meanⱼ*·qⱼ) of every joint into one vector x. Then the coefficients of a pose are
@@ -35,7 +37,7 @@ impl Eigenpostures {
 
     /// Rebuilds eigenpostures from their [`parameters`](Self::parameters), with checks.
     pub fn from_parameters(parameters: &[f32]) -> Result<Self> {
-        let mut parser = Parser::new(Kind::Eigenpostures, parameters)?;
+        let mut parser = Parser::new(KIND, parameters)?;
         let (joints, components) = (parser.count()?, parser.count()?);
         check_joint_count(joints, Self::MAX_JOINTS)?;
         parameters::valid(components <= 3 * joints)?;

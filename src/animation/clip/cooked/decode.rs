@@ -1,8 +1,8 @@
 //! From a stream to a pose. Each lane is a joint, or a component of a vector that moves.
 
-use super::reader::{Reader, StoredBlock, block};
+use super::reader::{ByteReader, StoredBlock, block};
 use super::record::{GroupRecord, Head, SHORT_KNOTS, STILL, VECTOR_FLOATS, VectorRow};
-use super::stream::Stream;
+use super::stream::PoseStream;
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{PoseBlocks, PoseBlocksMut};
 use crate::animation::run::unpack::Rows;
@@ -46,8 +46,8 @@ impl<'a, I: Integers> KeyRows<'a, I> {
     /// What each knot has next, of which `used` bytes are passed over.
     #[inline(always)]
     fn knots<T: Pod>(&mut self, used: usize) -> Option<[&'a T; 2]> {
-        let second = Reader(self.knots.get(self.knot_len..)?).plain()?;
-        let first = Reader(self.knots).plain()?;
+        let second = ByteReader(self.knots.get(self.knot_len..)?).plain()?;
+        let first = ByteReader(self.knots).plain()?;
         self.knots = self.knots.get(used..)?;
         Some([first, second])
     }
@@ -131,7 +131,7 @@ fn between<L: FloatLanes>(a: L, b: L, t: L) -> L {
     L::select(t.eq(L::one()), b, (b - a).mul_add(t, a))
 }
 
-impl Stream {
+impl PoseStream {
     /// Fills as many groups as `pose` has.
     #[inline(never)]
     pub fn sample(&self, isa: Isa, file: &[u8], moment: Moment, pose: &mut [Block]) {
@@ -156,7 +156,7 @@ impl Stream {
             power: self.segments.power,
         };
         let (mut records, slerp) =
-            (Reader(file.get(self.records..)?), SharedSlerp::new(L::splat(moment.t)));
+            (ByteReader(file.get(self.records..)?), SharedSlerp::new(L::splat(moment.t)));
         let PoseBlocksMut { rotations, translations, scales } = PoseBlocksMut::new(pose);
         for group in 0..rotations.len() {
             let record @ GroupRecord { head, .. } = GroupRecord::read(&mut records, self.scaled)?;

@@ -1,29 +1,29 @@
 //! The stored file: a header, then sections. Loading checks all of it.
 
-use super::reader::Reader;
-use super::stream::Stream;
+use super::reader::ByteReader;
+use super::stream::PoseStream;
 use super::{Cooked, steps};
-use crate::animation::clip::bytes::Bytes;
-use crate::animation::clip::content::Content;
-use crate::animation::clip::length::Length;
-use crate::animation::clip::{Clip, Motion, curves, markers};
+use crate::animation::clip::storage::bytes::Bytes;
+use crate::animation::clip::storage::content::Content;
+use crate::animation::clip::storage::length::Length;
+use crate::animation::clip::storage::motion::Motion;
+use crate::animation::clip::{Clip, curves, markers};
 use crate::animation::pose::MAX_JOINTS;
 use crate::track::{Span, Steps};
-use crate::types::try_extend;
 use crate::{Ends, ErrorKind, Result};
 use core::ops::Range;
 use core::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-const MAGIC: [u8; 4] = *b"QKCL";
-const VERSION: u32 = 1;
+pub const MAGIC: [u8; 4] = *b"QKCL";
+pub const VERSION: u32 = 1;
 /// The magic, the version, the size, and the checksum of the rest.
-const PREFIX: usize = 16;
+pub const PREFIX: usize = 16;
 
 /// The flags of a clip.
-const LOOPS: u32 = 1;
-const HAS_STEPS: u32 = 2;
-const DOUBLE_TIMES: u32 = 4;
+pub const LOOPS: u32 = 1;
+pub const HAS_STEPS: u32 = 2;
+pub const DOUBLE_TIMES: u32 = 4;
 
 /// The sections that this version knows.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +39,7 @@ pub struct Sections<T> {
 
 impl<T> Sections<T> {
     /// Each with its tag, in rising order.
-    fn tagged(&mut self) -> [(u32, &mut T); 7] {
+    pub fn tagged(&mut self) -> [(u32, &mut T); 7] {
         [
             (1, &mut self.poses),
             (2, &mut self.carrier),
@@ -55,55 +55,9 @@ impl<T> Sections<T> {
 /// A library that does not know a section from this tag up skips it.
 const FIRST_OPTIONAL_TAG: u32 = 1 << 31;
 
-/// A file as it is written.
-#[derive(Default)]
-pub struct Writer(pub Vec<u8>);
-
-impl Writer {
-    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
-        try_extend(&mut self.0, bytes.iter().copied())
-    }
-
-    /// As a `u32`.
-    pub fn put_count(&mut self, count: usize) -> Result<()> {
-        self.put(&u32::try_from(count).map_err(|_| ErrorKind::TooLarge)?.to_le_bytes())
-    }
-
-    pub fn put_doubles(&mut self, doubles: &[f64]) -> Result<()> {
-        doubles.iter().try_for_each(|double| self.put(&double.to_le_bytes()))
-    }
-
-    pub fn put_floats(&mut self, floats: &[f32]) -> Result<()> {
-        floats.iter().try_for_each(|float| self.put(&float.to_le_bytes()))
-    }
-}
-
-/// Empty sections are left out.
-pub fn write(joints: usize, span: &Span, mut sections: Sections<&[u8]>) -> Result<Vec<u8>> {
-    let (mut file, sections) = (Writer::default(), sections.tagged());
-    let present = || sections.iter().filter(|(_, section)| !section.is_empty());
-    let size = PREFIX + 32 + present().map(|(_, section)| 8 + section.len()).sum::<usize>();
-    file.0.try_reserve_exact(size).map_err(|_| ErrorKind::OutOfMemory)?;
-    let steps = span.steps.map_or(0, |steps| HAS_STEPS | (DOUBLE_TIMES * u32::from(steps.double)));
-    let flags = steps | (LOOPS * u32::from(span.ends == Ends::Loop));
-    file.put(&MAGIC)?;
-    for count in [VERSION as usize, size, 0, joints, flags as usize] {
-        file.put_count(count)?;
-    }
-    file.put_doubles(&[span.start, span.end, span.steps.map_or(0.0, |steps| steps.spacing)])?;
-    for (tag, section) in present() {
-        file.put(&tag.to_le_bytes())?;
-        file.put_count(section.len())?;
-        file.put(section)?;
-    }
-    let checksum = crc32fast::hash(&file.0[PREFIX..]);
-    file.0[PREFIX - 4..PREFIX].copy_from_slice(&checksum.to_le_bytes());
-    Ok(file.0)
-}
-
 fn check_prefix(file: &[u8]) -> Result<()> {
     ErrorKind::NotAClip.unless(file.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic))?;
-    let mut reader = Reader(file.get(MAGIC.len()..).unwrap_or_default());
+    let mut reader = ByteReader(file.get(MAGIC.len()..).unwrap_or_default());
     let mut next = || reader.u32().ok_or(ErrorKind::Truncated);
     let version = next()?;
     ErrorKind::NewerFormat.unless(version <= VERSION)?;
@@ -113,7 +67,7 @@ fn check_prefix(file: &[u8]) -> Result<()> {
         .unless(version > 0 && size == file.len() && checksum == crc32fast::hash(reader.0))
 }
 
-fn read_span(reader: &mut Reader<'_>) -> Result<Span> {
+fn read_span(reader: &mut ByteReader<'_>) -> Result<Span> {
     let flags = reader.u32().ok_or(ErrorKind::Damaged)?;
     ErrorKind::NewerFormat.unless(flags & !(LOOPS | HAS_STEPS | DOUBLE_TIMES) == 0)?;
     let mut next = || reader.f64().filter(|time| time.is_finite()).ok_or(ErrorKind::Damaged);
@@ -126,14 +80,14 @@ fn read_span(reader: &mut Reader<'_>) -> Result<Span> {
 
 /// The part of a clip's span in which its joints move.
 fn read_joint_span(section: &[u8], whole: &Span) -> Option<Span> {
-    let mut reader = Reader(section);
+    let mut reader = ByteReader(section);
     let (start, end) = (reader.f64()?, reader.f64()?);
     let is_sound = reader.0.is_empty() && [whole.start, start, end, whole.end].is_sorted();
     is_sound.then_some(Span { start, end, ..*whole })
 }
 
 /// `reader` has the rest of a file of `size` bytes.
-fn find_sections(mut reader: Reader<'_>, size: usize) -> Result<Sections<Range<usize>>> {
+fn find_sections(mut reader: ByteReader<'_>, size: usize) -> Result<Sections<Range<usize>>> {
     let (mut sections, mut last_tag) = (Sections::default(), 0);
     while !reader.0.is_empty() {
         let mut next = || Some((reader.u32()?, reader.count().and_then(|len| reader.bytes(len))?));
@@ -151,13 +105,13 @@ fn find_sections(mut reader: Reader<'_>, size: usize) -> Result<Sections<Range<u
 /// Makes a clip of a file whose prefix is known to be right.
 pub fn open(bytes: Bytes) -> Result<Clip> {
     let file = &*bytes;
-    let mut reader = Reader(file.get(PREFIX..).unwrap_or_default());
+    let mut reader = ByteReader(file.get(PREFIX..).unwrap_or_default());
     let joints = reader.count().filter(|joints| (1..=MAX_JOINTS).contains(joints));
     let (joints, span) = (joints.ok_or(ErrorKind::Damaged)?, read_span(&mut reader)?);
     let Sections { poses, carrier, steps, curves, markers, joint_span, content } =
         find_sections(reader, file.len())?;
-    let poses = Stream::read(file, poses, joints)?;
-    let carrier = (!carrier.is_empty()).then(|| Stream::read(file, carrier, 1)).transpose()?;
+    let poses = PoseStream::read(file, poses, joints)?;
+    let carrier = (!carrier.is_empty()).then(|| PoseStream::read(file, carrier, 1)).transpose()?;
     steps::check(&file[steps.clone()], joints)?;
     curves::check(&file[curves.clone()])?;
     markers::check(&file[markers.clone()])?;

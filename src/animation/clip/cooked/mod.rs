@@ -10,23 +10,22 @@ pub mod stream;
 #[cfg(feature = "cook")]
 pub use decode::{from_stereographic, predicted};
 
-use super::bytes::Bytes;
-use super::{Clip, Motion};
+use super::storage::bytes::Bytes;
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{GROUP_BLOCKS, Partial, PoseBlocks};
 use crate::simd::Isa;
 use crate::track::{Moment, Playhead};
 use crate::view::Block;
 use core::ops::Range;
-use stream::Stream;
+use stream::PoseStream;
 
 #[derive(Clone)]
 pub struct Cooked {
     /// The whole file.
     bytes: Bytes,
-    pub poses: Stream,
+    pub poses: PoseStream,
     /// Where root motion puts the character, as one joint.
-    carrier: Option<Stream>,
+    carrier: Option<PoseStream>,
     /// The tracks that step at times of their own.
     steps: Range<usize>,
 }
@@ -77,16 +76,12 @@ impl Cooked {
     pub fn travels(&self) -> bool {
         self.carrier.is_some()
     }
-}
 
-impl Clip {
-    /// Where the root motion of a cooked clip has put the character, since its start.
-    pub(crate) fn cooked_carrier(&self, isa: Isa, playhead: Playhead) -> Placement<f32> {
-        let Motion::Cooked(Cooked { bytes, carrier: Some(stream), .. }) = &self.motion else {
-            return Placement::identity();
-        };
+    /// Where root motion has put the character, or the identity if the clip has none.
+    pub fn carrier(&self, isa: Isa, playhead: Playhead) -> Placement<f32> {
+        let Some(stream) = &self.carrier else { return Placement::identity() };
         let mut pose = [Block::ZERO; GROUP_BLOCKS];
-        stream.sample(isa, bytes, stream.grid.locate(playhead), &mut pose);
+        stream.sample(isa, &self.bytes, stream.grid.locate(playhead), &mut pose);
         PoseBlocks::new(&pose).load(0, 0)
     }
 }

@@ -4,9 +4,9 @@ use crate::simd::{BLOCK, each};
 use crate::view::Block;
 
 #[derive(Clone, Copy)]
-pub struct Reader<'a>(pub &'a [u8]);
+pub struct ByteReader<'a>(pub &'a [u8]);
 
-impl<'a> Reader<'a> {
+impl<'a> ByteReader<'a> {
     #[inline(always)]
     pub fn array<const N: usize>(&mut self) -> Option<&'a [u8; N]> {
         let first;
@@ -50,8 +50,4 @@ pub type StoredBlock = [[u8; 4]; BLOCK];
 #[inline(always)]
 pub fn block(stored: &StoredBlock) -> Block {
     Block(each!(BLOCK, |lane| f32::from_le_bytes(stored[lane])))
-}
-
-pub fn stored(floats: [f32; BLOCK]) -> StoredBlock {
-    floats.map(f32::to_le_bytes)
 }

@@ -1,7 +1,7 @@
 //! What a stream says once about each group of eight joints. All that moves is in rows of eight
 //! integers: some for the group's vectors, and then three for its rotations.
 
-use super::reader::{Reader, StoredBlock, block};
+use super::reader::{ByteReader, StoredBlock, block};
 use crate::simd::BLOCK;
 use bytemuck::{Pod, Zeroable};
 
@@ -45,7 +45,7 @@ pub struct GroupRecord<'a> {
 
 impl<'a> GroupRecord<'a> {
     #[inline(always)]
-    pub fn read(reader: &mut Reader<'a>, scaled: bool) -> Option<Self> {
+    pub fn read(reader: &mut ByteReader<'a>, scaled: bool) -> Option<Self> {
         let head: &Head = reader.plain()?;
         let scales = if scaled { Some(reader.plain()?) } else { None };
         if head.vector_rows == 0 {

@@ -1,6 +1,6 @@
 //! Step tracks that keep their own key times and their exact values, beside a stream.
 
-use super::reader::Reader;
+use super::reader::ByteReader;
 use crate::animation::pose::{Channel, GROUP_BLOCKS};
 use crate::simd::BLOCK;
 use crate::track::{Playhead, Timeline, check_key_times};
@@ -15,7 +15,7 @@ pub struct StepTrack<'a> {
 }
 
 impl<'a> StepTrack<'a> {
-    fn read(reader: &mut Reader<'a>) -> Option<Self> {
+    fn read(reader: &mut ByteReader<'a>) -> Option<Self> {
         let (joint, channel) = (reader.count()?, *Channel::ALL.get(reader.count()?)?);
         let keys = reader.count().filter(|&keys| keys > 0)?;
         let times = reader.bytes(keys.checked_mul(8)?)?.as_chunks().0;
@@ -34,12 +34,12 @@ impl<'a> StepTrack<'a> {
 
 /// Those of a section that has been checked.
 pub fn tracks(section: &[u8]) -> impl Iterator<Item = StepTrack<'_>> {
-    let mut reader = Reader(section);
+    let mut reader = ByteReader(section);
     core::iter::from_fn(move || StepTrack::read(&mut reader))
 }
 
 pub fn check(section: &[u8], joints: usize) -> Result<()> {
-    let mut reader = Reader(section);
+    let mut reader = ByteReader(section);
     while !reader.0.is_empty() {
         let sound = StepTrack::read(&mut reader).is_some_and(|track| {
             track.joint < joints

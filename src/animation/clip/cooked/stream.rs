@@ -3,7 +3,7 @@
 //! The frames are in segments. Each starts with a knot, and its other frames store how far they are
 //! from the line to the next knot.
 
-use super::reader::Reader;
+use super::reader::ByteReader;
 use super::record::GroupRecord;
 use crate::animation::run::unpack::{MOST_PLANES, OVERRUN, Widths};
 use crate::simd::{BLOCK, prefetch};
@@ -25,7 +25,7 @@ const ENTRY: usize = 8;
 
 /// The times of the frames.
 #[derive(Clone, Copy)]
-pub struct Grid {
+pub struct FrameGrid {
     /// The time of frame 0.
     pub origin: f64,
     /// At least two.
@@ -34,7 +34,7 @@ pub struct Grid {
     pub steps: bool,
 }
 
-impl Grid {
+impl FrameGrid {
     #[inline(always)]
     pub fn locate(&self, playhead: Playhead) -> Moment {
         let mut playhead = Playhead { time: playhead.time - self.origin, ..playhead };
@@ -53,12 +53,12 @@ impl Grid {
 
 /// How frames are cut into segments.
 #[derive(Clone, Copy)]
-pub struct Segments {
+pub struct Segmentation {
     pub power: u32,
     pub last_frame: usize,
 }
 
-impl Segments {
+impl Segmentation {
     /// The frames from one knot to the next.
     #[inline(always)]
     pub fn length(self) -> usize {
@@ -78,11 +78,11 @@ impl Segments {
 
 /// Where the parts of a stream are in the file.
 #[derive(Clone, Copy)]
-pub struct Stream {
-    pub grid: Grid,
+pub struct PoseStream {
+    pub grid: FrameGrid,
     /// Whether any scale is not 1.
     pub scaled: bool,
-    pub(super) segments: Segments,
+    pub(super) segments: Segmentation,
     pub(super) records: usize,
     knots: usize,
     pub(super) knot_len: usize,
@@ -94,7 +94,7 @@ pub struct Stream {
 }
 
 /// Where the two keys around a moment are in the file.
-pub struct Keys {
+pub struct KeyOffsets {
     /// The other knot follows.
     pub knot: usize,
     pub frames: [usize; 2],
@@ -104,7 +104,7 @@ pub struct Keys {
 }
 
 /// Passes over the widths of some rows, and gives the bytes that a frame takes with them.
-fn frame_len_of(widths: &mut Reader<'_>, rows: usize) -> Option<usize> {
+fn frame_len_of(widths: &mut ByteReader<'_>, rows: usize) -> Option<usize> {
     let mut bits = 0;
     for _ in 0..rows {
         for _ in 0..MOST_PLANES {
@@ -118,34 +118,34 @@ fn frame_len_of(widths: &mut Reader<'_>, rows: usize) -> Option<usize> {
     Some(bits.div_ceil(8))
 }
 
-impl Stream {
+impl PoseStream {
     /// Checks the stream in a section of a file, so that playing it never runs out of bytes.
     pub fn read(file: &[u8], section: Range<usize>, joints: usize) -> Result<Self> {
-        let mut reader = Reader(&file[section.clone()]);
+        let mut reader = ByteReader(&file[section.clone()]);
         let flags = reader.u32().ok_or(ErrorKind::Damaged)?;
         ErrorKind::NewerFormat.unless(flags & !(STEPS | SCALED) == 0)?;
         Ok(Self::walk(reader, section.end, flags, joints).ok_or(ErrorKind::Damaged)?)
     }
 
-    fn walk(mut reader: Reader<'_>, end: usize, flags: u32, joints: usize) -> Option<Self> {
-        let at = |reader: &Reader<'_>| end - reader.0.len();
+    fn walk(mut reader: ByteReader<'_>, end: usize, flags: u32, joints: usize) -> Option<Self> {
+        let at = |reader: &ByteReader<'_>| end - reader.0.len();
         let (count, power) = (reader.count()?, reader.u32()?);
         let (rate, origin) = (reader.f64()?, reader.f64()?);
         let sound = (2..=MAX_FRAMES).contains(&count)
             && (f64::MIN_POSITIVE..=f64::MAX).contains(&rate)
             && SEGMENT_POWERS.contains(&power)
             && origin.is_finite();
-        let grid = Grid { origin, keys: EvenKeys { rate, count }, steps: flags & STEPS != 0 };
+        let grid = FrameGrid { origin, keys: EvenKeys { rate, count }, steps: flags & STEPS != 0 };
         let (scaled, records) = (flags & SCALED != 0, sound.then_some(at(&reader))?);
         let (mut rows, mut knot_len) = (0, 0);
         for _ in 0..joints.div_ceil(BLOCK) {
             let record = GroupRecord::read(&mut reader, scaled).filter(GroupRecord::is_sound)?;
             (rows, knot_len) = (rows + record.rows(), knot_len + record.knot_len());
         }
-        let (segments, knots) = (Segments { power, last_frame: count - 1 }, at(&reader));
+        let (segments, knots) = (Segmentation { power, last_frame: count - 1 }, at(&reader));
         reader.bytes(knot_len.checked_mul(segments.count() + 1)?)?;
         let (directory, mut longest) = (at(&reader), 0);
-        let mut entries = Reader(reader.bytes(segments.count() * ENTRY)?);
+        let mut entries = ByteReader(reader.bytes(segments.count() * ENTRY)?);
         let body = at(&reader);
         for segment in 0..segments.count() {
             let (start, frame_len) = (entries.count()?, entries.count()?);
@@ -162,14 +162,14 @@ impl Stream {
 
     /// For the frame `key` and the next.
     #[inline(always)]
-    pub(super) fn keys(&self, file: &[u8], key: usize) -> Option<Keys> {
+    pub(super) fn keys(&self, file: &[u8], key: usize) -> Option<KeyOffsets> {
         let (segment, last) = (key >> self.segments.power, self.segments.length() - 1);
         let at = self.directory + segment * ENTRY;
-        let mut entry = Reader(file.get(at..at + ENTRY)?);
+        let mut entry = ByteReader(file.get(at..at + ENTRY)?);
         let (first, frame_len) = (self.body.wrapping_add(entry.count()?), entry.count()?);
         let after = |frames: usize| first.wrapping_add(frames.wrapping_mul(frame_len));
         let within = key & last;
-        Some(Keys {
+        Some(KeyOffsets {
             knot: self.knots + segment * self.knot_len,
             frames: [
                 select_unpredictable(within == 0, self.zeros, after(within.wrapping_sub(1))),
@@ -183,7 +183,9 @@ impl Stream {
     /// Asks for the keys of a later sample.
     #[inline(always)]
     pub fn prefetch(&self, file: &[u8], moment: Moment) {
-        let Some(Keys { knot, frames, widths, .. }) = self.keys(file, moment.key) else { return };
+        let Some(KeyOffsets { knot, frames, widths, .. }) = self.keys(file, moment.key) else {
+            return;
+        };
         for (start, lines) in [(knot, 7), (frames[0], 2), (frames[1], 2), (widths, 2)] {
             for line in 0..lines {
                 prefetch(file.as_ptr().wrapping_add(start).wrapping_add(64 * line));

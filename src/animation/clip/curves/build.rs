@@ -2,8 +2,8 @@
 
 use super::{CUBIC, HEAD_BYTES, LINEAR, RECORD_BYTES, Record, STEP, STEP_AT_FLOATS, VERSION};
 use crate::animation::clip::Clip;
-use crate::animation::clip::entries::{self, Entries};
-use crate::animation::clip::length::fills_loop;
+use crate::animation::clip::storage::entries::{self, Entries};
+use crate::animation::clip::storage::length::fills_loop;
 use crate::animation::pose::Channel;
 use crate::track::{Key, Span, check_key_times};
 use crate::types::{sorted_indices, try_extend, try_filled};
@@ -70,7 +70,7 @@ impl Clip {
         let span = longer.unwrap_or(self.span);
         ErrorKind::TooLarge.unless((span.end - span.start).is_finite())?;
 
-        let mut stored = Writer { bytes: Vec::new(), previous: Record::default(), span };
+        let mut stored = CurveWriter { bytes: Vec::new(), previous: Record::default(), span };
         if !tracks.is_empty() {
             stored.grow(HEAD_BYTES + RECORD_BYTES * tracks.len())?;
             stored.put_words(0, &[VERSION, tracks.len() as u32]);
@@ -84,14 +84,14 @@ impl Clip {
     }
 }
 
-struct Writer {
+struct CurveWriter {
     bytes: Vec<u8>,
     previous: Record,
     /// That of the clip, once it has these curves.
     span: Span,
 }
 
-impl Writer {
+impl CurveWriter {
     /// Adds zeros, and gives the place of the first.
     fn grow(&mut self, more: usize) -> Result<u32> {
         let before = self.bytes.len();

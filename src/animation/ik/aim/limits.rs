@@ -9,10 +9,10 @@
 //! 3. While the line of sight still misses, each joint from the last upwards turns towards the
 //!    target as far as its limit allows.
 
-use super::solver::{Links, turn_to};
-use super::{Aim, unit};
+use super::definition::{Aim, unit};
+use super::links::{Links, turn_to};
 use crate::Vec3;
-use crate::animation::ik::walk::Walked;
+use crate::animation::ik::walk::PosedJoint;
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::aim::{Sight, bearing, faded_bearing, hinge_step, reflected_ahead};
 use crate::animation::kernel::joint::Joint;
@@ -151,7 +151,7 @@ impl<'a> Limits<'a> {
     pub fn turned<L: FloatLanes>(
         &self,
         link: usize,
-        joint: &Walked<L>,
+        joint: &PosedJoint<L>,
         turn: Quaternion<L>,
         fade_angle: L,
     ) -> [Quaternion<L>; 2] {
@@ -159,7 +159,7 @@ impl<'a> Limits<'a> {
         L::out_of_line(
             #[inline(always)]
             move || {
-                let Walked { local, model, parent_scale, .. } = *joint;
+                let PosedJoint { local, model, parent_scale, .. } = *joint;
                 let wanted = turned_in_model(local, model.rotation, parent_scale, turn);
                 let solved = limit.limited_since(local, wanted, fade_angle.le(L::zero()));
                 let own = mirrored(local.conjugate_mul(solved), parent_scale);
@@ -183,7 +183,7 @@ impl<'a> Limits<'a> {
         joint.local = Quaternion::select(active, solved, joint.local);
         let pivot = joint.model.translation;
         for below in link..self.last + 1 {
-            let Some(Walked { model, .. }) = &mut links[below] else { break };
+            let Some(PosedJoint { model, .. }) = &mut links[below] else { break };
             let place = pivot + made.rotate(model.translation - pivot);
             let rotation = normalize_near_unit(made * model.rotation);
             model.translation = Vector::select(active, place, model.translation);
@@ -280,7 +280,7 @@ impl<'a> Limits<'a> {
         let is_exact = sight.fade_angle.le(L::zero());
         let mut active = is_exact | !is_exact;
         for sweep in 0..SWEEPS {
-            let Some(Walked { model: tip, .. }) = &links[self.last] else { return };
+            let Some(PosedJoint { model: tip, .. }) = &links[self.last] else { return };
             let eye = sight.start(tip);
             let [from, to] = seen_from(eye, sight, tip, goal);
             let miss = (to - from).dot(to - from).sqrt();

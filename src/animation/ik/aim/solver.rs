@@ -6,8 +6,9 @@
 
 use super::Aim;
 use super::limits::Limits;
-use crate::animation::ik::precise::FarPoses;
-use crate::animation::ik::walk::{Locals, Roots, Walked, drawn, root_and_target};
+use super::links::{Links, turn_to};
+use crate::animation::ik::target_offsets::DoublePoses;
+use crate::animation::ik::walk::{Locals, PosedJoint, Roots, by_matrices, root_and_target};
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::aim::{Sight, angle_of};
 use crate::animation::kernel::two_bone::turned_in_model;
@@ -23,9 +24,6 @@ use crate::simd::{FloatLanes, Isa, Mask, Shuffles, cold_path, dispatch};
 use crate::view::{Components, Transforms};
 use crate::{Quat, Vec3};
 
-/// The joints of an aim, from the first to the one that points.
-pub type Links<L> = [Option<Walked<L>>; Aim::MAX_JOINTS];
-
 struct Job<'a> {
     poses: &'a PosesMut<'a>,
     skeleton: &'a Skeleton,
@@ -34,7 +32,7 @@ struct Job<'a> {
     /// For each joint, the share of the turn that it and those above it make.
     shares_so_far: [f32; Aim::MAX_JOINTS],
     targets: &'a PerCharacter<'a, Vec3>,
-    far: Option<&'a FarPoses<'a>>,
+    doubles: Option<&'a DoublePoses<'a>>,
     limits: Option<&'a Limits<'a>>,
     ups: PerCharacter<'a, Vec3>,
     weights: PerCharacter<'a, f32>,
@@ -53,7 +51,7 @@ pub(crate) fn solve_aim(
 ) {
     let roots = roots.map(Roots::new);
     let (roots, targets) = (roots.as_ref(), &(&aim.targets).into());
-    let far = FarPoses::new(poses, skeleton, roots, targets);
+    let doubles = DoublePoses::new(poses, skeleton, roots, targets);
     let limits = aim.limits.map(|models| Limits::new(aim, skeleton, models));
     let job = Job {
         poses,
@@ -62,7 +60,7 @@ pub(crate) fn solve_aim(
         roots,
         shares_so_far: shares_so_far(aim),
         targets,
-        far: far.as_ref(),
+        doubles: doubles.as_ref(),
         limits: limits.as_ref(),
         ups: (&aim.ups).into(),
         weights: (&aim.weights).into(),
@@ -100,8 +98,9 @@ impl Job<'_> {
             // Doubles are narrowed on the way, which must not depend on the other lanes.
             if !weight.eq(L::zero()).all() || self.poses.rotations.0.is_double() {
                 self.walk(rows, &root, links);
-                if let (Some(far), Some(&base)) = (self.far, self.aim.joints.get().first()) {
-                    target = far.ways_from_joint([rows, some], base).get::<L>(0);
+                if let (Some(doubles), Some(&base)) = (self.doubles, self.aim.joints.get().first())
+                {
+                    target = doubles.offsets_from_joint([rows, some], base).get::<L>(0);
                 }
                 match self.limits {
                     None => self.turn([rows, some], links, target, weight),
@@ -125,7 +124,7 @@ impl Job<'_> {
     fn walk<L: Shuffles>(&self, rows: Characters, root: &Placement<L>, links: &mut Links<L>) {
         let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.aim.joints.get());
         let (path, mut above) = (&mut self.skeleton.path_to(self.aim.tip()), root);
-        let (mut slots, mut recentre) = (links.iter_mut(), self.far.is_some());
+        let (mut slots, mut recentre) = (links.iter_mut(), self.doubles.is_some());
         for &joint in joints {
             let Some(slot) = slots.next() else { return };
             let model = &mut slot.insert(locals.walk(path, above, joint, false)).model;
@@ -146,13 +145,13 @@ impl Job<'_> {
         links: &mut Links<L>,
         sight: &Sight<L>,
         target: Vector<L>,
-        mut make: impl FnMut(usize, &mut Walked<L>, [Quaternion<L>; 2]) -> Quaternion<L>,
+        mut make: impl FnMut(usize, &mut PosedJoint<L>, [Quaternion<L>; 2]) -> Quaternion<L>,
     ) {
         let last = self.aim.joints.get().len().saturating_sub(1);
         let (Some(base), Some(tip)) = (&links[0], &links[last]) else { return };
-        let (facing, mut way) = (&{ tip.model.rotation }, Vector::zero());
+        let (facing, mut whole_turn) = (&{ tip.model.rotation }, Vector::zero());
         if last > 0 {
-            way =
+            whole_turn =
                 logs_of_products([turn_to(sight, facing, target - tip.model.translation)], 1.0)[0];
         }
         // In model space: the turn so far, and where it has taken the joint.
@@ -165,7 +164,7 @@ impl Job<'_> {
             }
             posed_place = core::mem::replace(&mut joint.model.translation, place);
             let wanted = if link < last {
-                exp(way * L::splat(self.shares_so_far[link]))
+                exp(whole_turn * L::splat(self.shares_so_far[link]))
             } else {
                 turn_to(sight, facing, target - place)
             };
@@ -189,7 +188,7 @@ impl Job<'_> {
             sight,
             target,
             #[inline(always)]
-            |link, &mut Walked { local, model, parent_scale, .. }, [made, wanted]| {
+            |link, &mut PosedJoint { local, model, parent_scale, .. }, [made, wanted]| {
                 let turn = made.conjugate_mul(wanted);
                 let solved = turned_in_model(local, model.rotation, parent_scale, turn);
                 let rotation = weighted(local, solved, weight);
@@ -280,33 +279,18 @@ impl Job<'_> {
         target: Vector<L>,
     ) -> L {
         let line = [self.aim.offset.broadcast(), self.aim.axis.broadcast()];
-        let [start, axis] = drawn(AnyJoints(self.poses, rows), self.skeleton, self.aim.tip(), line);
-        let way = match self.far {
-            Some(far) => {
-                far.ways_from_drawn([rows, some], self.aim.tip(), self.aim.offset).get::<L>(0)
-            }
+        let [start, axis] =
+            by_matrices(AnyJoints(self.poses, rows), self.skeleton, self.aim.tip(), line);
+        let offset = match self.doubles {
+            Some(doubles) => doubles
+                .offsets_by_matrices([rows, some], self.aim.tip(), self.aim.offset)
+                .get::<L>(0),
             None => target - root.offset_of(start),
         };
-        let way = way.rescale();
-        let (axis, to) = (unit(root.offset_of(axis)), Vector::from_array(way.unit()));
-        angle_of(axis, to).keep_if(!way.was_zero())
+        let offset = offset.rescale();
+        let (axis, to) = (unit(root.offset_of(axis)), Vector::from_array(offset.unit()));
+        angle_of(axis, to).keep_if(!offset.was_zero())
     }
-}
-
-/// In model space, for a joint with the rotation `facing`.
-#[inline(always)]
-pub fn turn_to<L: FloatLanes>(
-    sight: &Sight<L>,
-    facing: &Quaternion<L>,
-    target: Vector<L>,
-) -> Quaternion<L> {
-    L::out_of_line(
-        #[inline(always)]
-        move || {
-            let own = sight.turn_to(facing.conjugate().rotate(target));
-            Quaternion::new(facing.rotate(own.v), own.w)
-        },
-    )
 }
 
 /// With no weight, `solved` may be anything. Its sign tells which way it has turned: the last

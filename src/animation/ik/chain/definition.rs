@@ -1,6 +1,6 @@
 //! A chain's joints, and how to read them from a pose.
 
-use crate::animation::ik::precise::{way_from_drawn, way_from_joint};
+use crate::animation::ik::target_offsets::{offset_by_matrices, offset_from_joint};
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::transform::signs;
 use crate::animation::skeleton::{Skeleton, Transforms};
@@ -145,14 +145,18 @@ impl Chain {
     }
 
     /// From the base to a target.
-    pub(super) fn way_from_base(&self, pose: &Transforms<'_>, target: Vector<f64>) -> Vector<f32> {
+    pub(super) fn offset_from_base(
+        &self,
+        pose: &Transforms<'_>,
+        target: Vector<f64>,
+    ) -> Vector<f32> {
         let joints = self.ancestors.iter().chain(&self.joints[..1]).copied();
-        way_from_joint(&mut joints.map(pose.precise_reader()), target).broadcast()
+        offset_from_joint(&mut joints.map(pose.precise_reader()), target).broadcast()
     }
 
     /// From where matrices put the effector to a target, with `rotation(link)` for each of the
     /// chain's joints.
-    pub(super) fn way_from_effector(
+    pub(super) fn offset_from_effector(
         &self,
         pose: &Transforms<'_>,
         rotation: impl Fn(usize) -> Quat,
@@ -164,7 +168,7 @@ impl Chain {
             ..local(joint)
         });
         let path = self.ancestors.iter().map(|&joint| local(joint)).chain(turned);
-        way_from_drawn(self.effector, &mut path.rev(), target).broadcast()
+        offset_by_matrices(self.effector, &mut path.rev(), target).broadcast()
     }
 }
 

@@ -122,7 +122,8 @@ impl Solver<'_> {
                 (length, turns) = (length + bone.rescale().length(), turns + rotation.w);
             });
         let back = frame.rotation.conjugate();
-        let goal = back.rotate(self.way_from_base(row, frame.translation)?).scaled_by(frame.scale);
+        let goal =
+            back.rotate(self.offset_from_base(row, frame.translation)?).scaled_by(frame.scale);
         if let Some(orientation) = self.goals.orientations.and_then(|all| all.get(row)) {
             let orientation = kept_unit(mirrored(back * orientation.broadcast(), frame.scale));
             slots.orientation.set::<f32>(slot, orientation);
@@ -278,9 +279,9 @@ impl Solver<'_> {
         let mut distance =
             slots.best_residual.get::<f32>(slot) * character.length + character.beyond;
         if character.distorted {
-            let drawn = self.drawn_distance(row, &best)?;
-            if drawn > distance + AGREEMENT * character.length {
-                distance = drawn;
+            let by_matrices = self.distance_by_matrices(row, &best)?;
+            if by_matrices > distance + AGREEMENT * character.length {
+                distance = by_matrices;
             }
         }
         self.write(row, best, distance, slots.best_angle.get::<f32>(slot))
@@ -288,18 +289,19 @@ impl Solver<'_> {
 
     /// To the goal, from a base that floats put at `rough`.
     #[inline(never)]
-    fn way_from_base(&self, row: usize, rough: Vector<f32>) -> Result<Vector<f32>> {
+    fn offset_from_base(&self, row: usize, rough: Vector<f32>) -> Result<Vector<f32>> {
         Ok(match self.poses.translations.is_double() {
-            true => self.chain.way_from_base(&self.poses.row(row)?, self.target(row)),
+            true => self.chain.offset_from_base(&self.poses.row(row)?, self.target(row)),
             false => self.target(row).narrowed().broadcast() - rough,
         })
     }
 
     /// From the goal to where the matrices put the effector.
     #[inline(never)]
-    fn drawn_distance(&self, row: usize, rotation: &dyn Fn(usize) -> Quat) -> Result<f32> {
-        let way = self.chain.way_from_effector(&self.poses.row(row)?, rotation, self.target(row));
-        Ok(way.rescale().length())
+    fn distance_by_matrices(&self, row: usize, rotation: &dyn Fn(usize) -> Quat) -> Result<f32> {
+        let offset =
+            self.chain.offset_from_effector(&self.poses.row(row)?, rotation, self.target(row));
+        Ok(offset.rescale().length())
     }
 
     #[inline(always)]

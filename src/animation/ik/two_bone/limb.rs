@@ -2,8 +2,10 @@
 
 use super::natural_hinge::{any_hinge, natural_hinge};
 use super::{Goals, TwoBoneGoals, check_decided};
-use crate::animation::ik::precise::FarPoses;
-use crate::animation::ik::walk::{Locals, Roots, Walked, check_descent, drawn, root_and_target};
+use crate::animation::ik::target_offsets::DoublePoses;
+use crate::animation::ik::walk::{
+    Locals, PosedJoint, Roots, by_matrices, check_descent, root_and_target,
+};
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::two_bone::{
     self, Problem, Solution, is_at, is_nearly_straight, turned_in_model,
@@ -80,7 +82,7 @@ struct Job<'a> {
     limb: &'a Limb<'a>,
     roots: Option<&'a Roots<'a>>,
     goals: &'a Goals<'a>,
-    far: Option<&'a FarPoses<'a>>,
+    doubles: Option<&'a DoublePoses<'a>>,
 }
 
 /// For checked arguments. Row 0 of `poses` is character `first` of the goals and the roots.
@@ -116,31 +118,31 @@ fn with_job<R>(
 ) -> R {
     let roots = roots.map(Roots::new);
     let (roots, goals) = (roots.as_ref(), &Goals::new(&limb.goals));
-    let far = FarPoses::new(poses, skeleton, roots, &goals.targets);
-    work(&Job { poses, skeleton, limb, roots, goals, far: far.as_ref() })
+    let doubles = DoublePoses::new(poses, skeleton, roots, &goals.targets);
+    work(&Job { poses, skeleton, limb, roots, goals, doubles: doubles.as_ref() })
 }
 
 /// A group of limbs before the solve.
 struct Posed<L: FloatLanes> {
     root: Placement<L>,
-    joints: [Walked<L>; 3],
+    joints: [PosedJoint<L>; 3],
     target: Vector<L>,
 }
 
 impl Job<'_> {
     /// Far poses are seen from the first joint.
     #[inline(always)]
-    fn walk<L: Shuffles>(&self, [rows, some]: [Characters; 2], watch: bool) -> Posed<L> {
+    fn walk<L: Shuffles>(&self, [rows, some]: [Characters; 2], track_shear: bool) -> Posed<L> {
         let (root, mut target) = root_and_target::<L>(some, self.roots, &self.goals.targets);
         let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.limb.joints);
         let path = &mut self.skeleton.path_to(joints[2]);
-        let mut start = locals.walk(path, &root, joints[0], watch);
-        if let Some(far) = self.far {
+        let mut start = locals.walk(path, &root, joints[0], track_shear);
+        if let Some(doubles) = self.doubles {
             start.model.translation = Vector::zero();
-            target = far.ways_from_joint([rows, some], joints[0]).get::<L>(0);
+            target = doubles.offsets_from_joint([rows, some], joints[0]).get::<L>(0);
         }
-        let middle = locals.walk(path, &start.model, joints[1], watch);
-        let end = locals.walk(path, &middle.model, joints[2], watch);
+        let middle = locals.walk(path, &start.model, joints[1], track_shear);
+        let end = locals.walk(path, &middle.model, joints[2], track_shear);
         Posed { root, joints: [start, middle, end], target }
     }
 
@@ -178,8 +180,9 @@ impl Job<'_> {
         // The rest pose is only read once a limb is nearly straight.
         let (joints, mut natural) = (self.limb.joints, None);
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
-            let (some, watch) = (rows.among(first_character), self.limb.goals.reached.is_some());
-            let posed = &self.walk::<L>([rows, some], watch);
+            let (some, track_shear) =
+                (rows.among(first_character), self.limb.goals.reached.is_some());
+            let posed = &self.walk::<L>([rows, some], track_shear);
             let (problem, [start, middle, end]) = (&mut self.problem(some, posed), &posed.joints);
             if self.limb.hinge == Vec3::ZERO
                 && is_nearly_straight(problem.upper, problem.lower).any()
@@ -218,14 +221,14 @@ impl Job<'_> {
                 let arrived = L::out_of_line(
                     #[inline(always)]
                     move || {
-                        if let Some(far) = self.far {
-                            let left = far
-                                .ways_from_drawn([rows, some], joints[2], Vec3::ZERO)
+                        if let Some(doubles) = self.doubles {
+                            let left = doubles
+                                .offsets_by_matrices([rows, some], joints[2], Vec3::ZERO)
                                 .get::<L>(0);
                             return is_at(Vector::zero(), left, bones);
                         }
                         let (locals, origin) = (AnyJoints(self.poses, rows), [Vector::zero(); 2]);
-                        let [end, _] = drawn(locals, self.skeleton, joints[2], origin);
+                        let [end, _] = by_matrices(locals, self.skeleton, joints[2], origin);
                         is_at(root.offset_of(end), target, bones)
                     },
                 );

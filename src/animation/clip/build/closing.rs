@@ -2,7 +2,7 @@
 //! they do, so each further pass spreads what is left.
 
 use super::seam::{Progress, Seam};
-use super::{Clip, Keys, Track};
+use crate::animation::clip::{Clip, Keys, Track};
 use crate::animation::pose::Channel;
 use crate::animation::skeleton::Skeleton;
 use crate::track::{Key, Span};

@@ -1,14 +1,15 @@
 //! The steps of root motion for a batch of characters, with one in each lane.
 
-use super::{Clip, heading};
+use super::heading;
+use super::segment::{CarrierKey, CarrierSegment};
+use crate::animation::clip::Clip;
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::transform::lerp;
 use crate::kernel::curve::SharedSlerp;
 use crate::kernel::geometry::swing_twist;
 use crate::kernel::{Quaternion, Vector};
 use crate::run::tile;
-use crate::simd::Lanes;
-use crate::simd::{BLOCK, Isa, Mask, Quad, Shuffles, dispatch, each, lane_starts};
+use crate::simd::{BLOCK, Isa, Lanes, Mask, Quad, Shuffles, dispatch, each, lane_starts};
 use crate::track::{Playhead, Span};
 use crate::view::{Block, Group, TransformsMut};
 use crate::{Kernels, Quat, Result, Vec3};
@@ -17,29 +18,7 @@ use crate::{Kernels, Quat, Result, Vec3};
 pub const BATCH: usize = 16;
 pub const BATCH_GROUPS: usize = BATCH / BLOCK;
 
-/// A rotation and a translation, as rows to transpose.
-#[derive(Clone, Copy)]
-pub struct CarrierKey([Quad; 2]);
-
-impl From<Placement<f32>> for CarrierKey {
-    #[inline(always)]
-    fn from(Placement { rotation, translation: Vector { x, y, z }, .. }: Placement<f32>) -> Self {
-        Self([rotation.to_array().into(), [x, y, z, 0.0].into()])
-    }
-}
-
-/// A carrier that lies between two keys.
-#[derive(Clone, Copy)]
-pub struct Segment<'a> {
-    pub keys: &'a [CarrierKey; 2],
-    pub t: f32,
-    /// With one, the heading is only the twist about it.
-    pub twist_axis: Option<Vector<f32>>,
-    /// An angle about that axis, which is added to the heading.
-    pub closing: f32,
-}
-
-/// A [`Segment`] for each character.
+/// A [`CarrierSegment`] for each character.
 #[derive(Clone, Copy)]
 struct Segments {
     keys: [[CarrierKey; 2]; BATCH],
@@ -53,7 +32,11 @@ impl Segments {
     const NO_TWIST: Quad = Quad::from_array([1.0, 0.0, 0.0, 0.0]);
 
     #[inline(always)]
-    fn set(&mut self, character: usize, Segment { keys, t, twist_axis, closing }: Segment<'_>) {
+    fn set(
+        &mut self,
+        character: usize,
+        CarrierSegment { keys, t, twist_axis, closing }: CarrierSegment<'_>,
+    ) {
         (self.keys[character], self.t[character], self.closing[character]) = (*keys, t, closing);
         self.twists[character] =
             twist_axis.map_or(Self::NO_TWIST, |Vector { x, y, z }| [x, y, z, 1.0].into());
@@ -62,7 +45,7 @@ impl Segments {
     #[inline(always)]
     fn hold(&mut self, character: usize, carrier: Placement<f32>) {
         let keys = &[carrier.into(); 2];
-        self.set(character, Segment { keys, t: 0.0, twist_axis: None, closing: 0.0 });
+        self.set(character, CarrierSegment { keys, t: 0.0, twist_axis: None, closing: 0.0 });
     }
 
     #[inline(always)]

@@ -1,25 +1,29 @@
 //! Building a clip from frames or from tracks.
 
-use super::content::{Content, is_identity};
-use super::frames::{Frames, GivenFrames};
-use super::length::Length;
-use super::lone::LoneJoint;
-use super::positions::Positions;
-use super::root_motion::Travel;
-use super::seam::{Progress, Seam};
-use super::tracks::Tracks;
-use super::{Clip, ClipOptions, Keys, Motion, RootMotion, Track, closing};
+mod closing;
+mod seam;
+
+use super::root_motion::lone::LoneJoint;
+use super::root_motion::travel::Travel;
+use super::storage::content::{Content, is_identity};
+use super::storage::frames::{Frames, GivenFrames};
+use super::storage::length::Length;
+use super::storage::motion::Motion;
+use super::storage::positions::Positions;
+use super::storage::tracks::Tracks;
+use super::{Clip, ClipCursor, ClipOptions, Keys, RootMotion, Track};
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{self, Channel, PoseBlocks, check_joint_count};
 use crate::animation::skeleton::Skeleton;
 use crate::animation::view::Poses;
 use crate::kernel::Vector;
-use crate::track::{EvenKeys, Key, Span, Steps};
-use crate::types::{Transform, sort_by, try_extend};
-use crate::view::{ANY, agreed_len};
-use crate::{Ends, ErrorKind, Grid, Interpolation, Quat, Result, Vec3, Vec3s};
+use crate::track::{EvenKeys, Key, Playhead, Span, Steps};
+use crate::types::{Transform, sort_by, try_extend, try_filled};
+use crate::view::{ANY, Block, agreed_len};
+use crate::{Ends, ErrorKind, Grid, Interpolation, Kernels, Quat, Result, Vec3, Vec3s};
 use bytemuck::Zeroable;
 use core::ops::Range;
+use seam::{Progress, Seam};
 
 impl Clip {
     /// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
@@ -34,8 +38,8 @@ impl Clip {
         frames_per_second: f64,
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
-        let clip = FrameSource::new(frames, None, frames_per_second, options)?.clip()?;
-        clip.with_content(options, &Content::unstated)
+        let clip = CheckedFrames::new(frames, None, frames_per_second, options)?.clip()?;
+        clip.with_content(options, None)
     }
 
     /// [`from_frames`](Self::from_frames) for rotations alone, a row for each frame. Bone lengths
@@ -69,12 +73,10 @@ impl Clip {
                 (Grid::shared(&Vec3::ZERO), Grid::shared(&Vec3::ONE));
         }
         let options = ClipOptions { skeleton: Some(skeleton), ..*options };
-        let source = FrameSource::new(frames, root_translations, frames_per_second, &options)?;
-        source.clip()?.with_content(&options, &|clip| {
-            let root = root_translations.map(|_| (options.root_joint, Channel::Translation));
-            let mut keyed = (0..joints).map(|joint| (joint, Channel::Rotation)).chain(root);
-            Content::over_rest(clip, skeleton, &mut keyed)
-        })
+        let source = CheckedFrames::new(frames, root_translations, frames_per_second, &options)?;
+        let root = root_translations.map(|_| (options.root_joint, Channel::Translation));
+        let keyed = &mut (0..joints).map(|joint| (joint, Channel::Rotation)).chain(root);
+        source.clip()?.with_content(&options, Some((skeleton, keyed)))
     }
 
     /// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose,
@@ -95,20 +97,30 @@ impl Clip {
             false => build(tracks)?,
         };
         let chosen = [options.start, options.duration].map(|time| time.is_some());
-        Self { length: Length { longer: None, chosen }, ..clip }.with_content(options, &|clip| {
-            let mut keyed = tracks.iter().map(|track| (track.joint, track.keys.channel()));
-            Content::over_rest(clip, skeleton, &mut keyed)
-        })
+        let keyed = &mut tracks.iter().map(|track| (track.joint, track.keys.channel()));
+        let clip = Self { length: Length { longer: None, chosen }, ..clip };
+        clip.with_content(options, Some((skeleton, keyed)))
     }
 
-    /// `find` works out what the clip holds, if the options do not say.
+    /// Works out whether the clip holds poses or differences. If the clip fills channels from a rest
+    /// pose, `over_rest` has the skeleton and the channels that have keys.
     fn with_content(
-        mut self,
+        self,
         options: &ClipOptions<'_>,
-        find: &dyn Fn(&Self) -> Result<Content>,
+        over_rest: Option<(&Skeleton, &mut dyn Iterator<Item = (usize, Channel)>)>,
     ) -> Result<Self> {
-        self.content = if options.additive { Content::Differences } else { find(&self)? };
-        Ok(self)
+        if options.additive {
+            return Ok(Self { content: Content::Differences, ..self });
+        }
+        if let Some((skeleton, keyed)) = over_rest
+            && let Some(content) = Content::over_rest(skeleton, keyed, self.travels())?
+        {
+            return Ok(Self { content, ..self });
+        }
+        let mut pose = try_filled(Block::ZERO, pose::block_count(self.joints))?;
+        let start = ClipCursor::new(&self, Playhead::within(self.span.start));
+        start.sample(Kernels::reproducible(), &mut pose, None)?;
+        Ok(Self { content: Content::unstated(PoseBlocks::new(&pose), self.joints), ..self })
     }
 
     fn from_open_tracks(
@@ -163,10 +175,9 @@ impl Clip {
         let (mut path, mut key_times) = (Vec::new(), Vec::new());
         try_extend(&mut key_times, [start, end].into_iter())?;
         for joint in core::iter::successors(Some(root), |&joint| skeleton?.parent(joint)) {
-            try_extend(
-                &mut path,
-                [LoneJoint::new(joint, lone(joint, &mut key_times)?)].into_iter(),
-            )?;
+            let Self { span, still, motion, positions, .. } = lone(joint, &mut key_times)?;
+            let alone = LoneJoint::new(joint, span, still, motion, positions);
+            try_extend(&mut path, [alone].into_iter())?;
             key_times.retain(|time| (start..=end).contains(time));
             sort_by(&mut key_times, f64::total_cmp)?;
             key_times.dedup();
@@ -183,7 +194,7 @@ impl Clip {
 }
 
 /// Frames whose shapes have been checked.
-struct FrameSource<'a> {
+struct CheckedFrames<'a> {
     /// The poses, the tangents that arrive and those that leave.
     parts: [Poses<'a>; 3],
     /// These stand in for the root joint's.
@@ -193,7 +204,7 @@ struct FrameSource<'a> {
     options: &'a ClipOptions<'a>,
 }
 
-impl<'a> FrameSource<'a> {
+impl<'a> CheckedFrames<'a> {
     fn new(
         frames: Poses<'a>,
         root_translations: Option<Vec3s<'a>>,

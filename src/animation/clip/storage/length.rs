@@ -3,9 +3,8 @@
 //! The joints, their root motion and their cooked frames know only their own span. If the curves
 //! outlast it, a clock loops or clamps over the whole clip, and is then held within that span.
 
-use super::Clip;
 use crate::Ends;
-use crate::track::{Playhead, Span};
+use crate::track::Span;
 
 /// The most seconds that are put down to rounding, however long the clip or late the clock.
 const MOST_ROUNDING: f64 = 1.0 / 1024.0;
@@ -51,52 +50,4 @@ impl Rounding {
 pub fn fills_loop(span: &Span, [first, last]: [f64; 2]) -> bool {
     span.ends == Ends::Loop
         && (first - span.start).abs().max((last - span.end).abs()) <= Rounding::of(span).per_lap()
-}
-
-impl Clip {
-    /// The time at which it starts, in seconds: 0, unless it has keys before that or was given a
-    /// start.
-    #[inline]
-    pub fn start(&self) -> f64 {
-        self.whole_span().start
-    }
-
-    /// Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
-    /// start.
-    #[inline]
-    pub fn duration(&self) -> f64 {
-        self.whole_span().end
-    }
-
-    /// The span that a clock loops or clamps over.
-    #[inline(always)]
-    pub(crate) fn whole_span(&self) -> &Span {
-        self.length.longer.as_ref().unwrap_or(&self.span)
-    }
-
-    /// The span that also holds some times, if that is longer than the joints'. A loop keeps its
-    /// start, as it does when joints have earlier keys.
-    pub(super) fn span_holding(&self, times: impl Iterator<Item = f64>) -> Option<Span> {
-        let (mut whole, slack) = (self.span, Rounding::of(&self.span).per_lap());
-        let [keeps_start, keeps_end] = self.length.chosen;
-        for time in times.filter(|time| time.is_finite()) {
-            if time < self.span.start - slack && !keeps_start && !self.loops() {
-                whole.start = whole.start.min(time);
-            } else if time > self.span.end + slack && !keeps_end {
-                whole.end = whole.end.max(time);
-            }
-        }
-        (whole.start < self.span.start || whole.end > self.span.end).then_some(whole)
-    }
-
-    /// Where the joints are at a time on a clock of doubles, or else of floats.
-    #[inline(always)]
-    pub(crate) fn playhead(&self, time: f64, double: bool) -> Playhead {
-        let mut playhead = self.whole_span().playhead(time, double);
-        if self.length.longer.is_some() {
-            let held = playhead.time.max(self.span.start).min(self.span.end);
-            (playhead.time, playhead.moving) = (held, playhead.moving && held == playhead.time);
-        }
-        playhead
-    }
 }

@@ -1,13 +1,11 @@
-//! Root motion: the part of the root joint's motion that moves the character instead.
-//!
-//! In model space, below whatever parents it has, the root joint is split into a rigid *carrier*
-//! and what is left. Poses get what is left, and steps are differences of the carrier.
+//! Splits the root joint of one clip into the carrier and what the pose keeps.
 
-use super::carriers::{CarrierKey, Segment};
-use super::cooked::stream::Grid;
 use super::heading::{self, Turning, Twist};
 use super::lone::LoneJoint;
-use super::{ClipOptions, Heading, Motion, RootMotion};
+use super::segment::{CarrierKey, CarrierSegment};
+use crate::animation::clip::cooked::stream::FrameGrid;
+use crate::animation::clip::storage::motion::Motion;
+use crate::animation::clip::{ClipOptions, Heading, RootMotion};
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::transform::mirrored;
 use crate::animation::pose::{PoseBlocks, PoseBlocksMut};
@@ -99,7 +97,7 @@ impl Travel {
 
     /// Under parents that never move, slerp and lerp in model space are those of the root joint.
     fn carrier_keys(&self, kernels: Kernels) -> Result<Option<(EvenKeys, Vec<CarrierKey>)>> {
-        let Some(Motion::Frames(frames)) = self.path.last().map(|root| &root.clip.motion) else {
+        let Some(Motion::Frames(frames)) = self.path.last().map(|root| &root.motion) else {
             return Ok(None);
         };
         if !frames.is_linear()
@@ -108,7 +106,7 @@ impl Travel {
         {
             return Ok(None);
         }
-        let grid = Grid { origin: 0.0, keys: frames.timing().0, steps: false };
+        let grid = FrameGrid { origin: 0.0, keys: frames.timing().0, steps: false };
         let mut keys = Vec::new();
         for time in (0..grid.keys.count).map(|frame| grid.time(frame as f64)) {
             let root = self.root(kernels, Playhead::within(time))?;
@@ -121,13 +119,13 @@ impl Travel {
 
     /// What the [`carrier`](Self::carrier) is found from in a lane, if it can be.
     #[inline(always)]
-    pub fn segment(&self, playhead: Playhead) -> Option<Segment<'_>> {
+    pub fn segment(&self, playhead: Playhead) -> Option<CarrierSegment<'_>> {
         let (timing, keys) = self.keys.as_ref()?;
         let Moment { key, t, .. } = timing.locate(playhead, false);
         let keys = keys.get(key..)?.first_chunk()?;
         let twist_axis = self.up.filter(|_| matches!(self.turning, Turning::Twist(_)));
         let closing = self.closing_angle(playhead.time);
-        (!self.turning.is_bridged(playhead.time)).then_some(Segment {
+        (!self.turning.is_bridged(playhead.time)).then_some(CarrierSegment {
             keys,
             t,
             twist_axis,
@@ -138,7 +136,7 @@ impl Travel {
     /// In bytes, but for the few that bridge a heading.
     pub fn size(&self) -> usize {
         let keys = self.keys.as_ref().map_or(0, |(_, keys)| size_of_val(&keys[..]));
-        keys + self.path.iter().map(|lone| lone.clip.size()).sum::<usize>()
+        keys + self.path.iter().map(LoneJoint::size).sum::<usize>()
     }
 
     /// Whether the carrier depends on a joint.
@@ -151,7 +149,7 @@ impl Travel {
     }
 
     fn span(&self) -> &Span {
-        &self.path[0].clip.span
+        &self.path[0].span
     }
 
     /// The time that bridges and the closing go by. It holds while the rotations do.
@@ -252,16 +250,14 @@ impl Travel {
 
     /// Whether any translation on the way to the root joint was given as doubles.
     pub fn is_precise(&self) -> bool {
-        self.path.iter().any(|lone| !lone.clip.positions.is_empty())
+        self.path.iter().any(|lone| !lone.positions.is_empty())
     }
 
     /// The root joint's parent and the root joint, in model space.
     fn precise_root(&self, kernels: Kernels, playhead: Playhead) -> Result<[Placement<f64>; 2]> {
         self.path.iter().try_fold([Placement::identity(); 2], |[_, above], lone| {
             let mut local = Placement::from(lone.sample(kernels, playhead)?);
-            if let Some((_, [position, _])) =
-                lone.clip.positions.at(&lone.clip.span, playhead).next()
-            {
+            if let Some((_, [position, _])) = lone.positions.at(&lone.span, playhead).next() {
                 local.translation = position;
             }
             Ok([above, above.compose(local)])

@@ -1,127 +1,15 @@
-//! Which clip each character plays, and the calls that sample it.
+//! The calls that sample each character's pose and root motion.
 
-use super::{BATCH, Carriers, Clip, Cue, Indices, Lookahead, RigidGroups};
+use super::cursor::ClipCursor;
+use super::lookahead::Lookahead;
+use super::playback::{Playback, finite_time};
+use crate::animation::clip::{BATCH, Carriers, RigidGroups};
 use crate::animation::pose::{self, Channel, PoseWriter, Scratch};
-use crate::animation::view::Lookup;
 use crate::animation::view::PosesMut;
 use crate::run::tile;
 use crate::simd::Isa;
 use crate::view::{Block, TransformsMut};
-use crate::{ErrorKind, Floats, Grid, GridMut, Input, Kernels, Result, Vec3, View};
-use core::borrow::Borrow;
-use core::fmt;
-use core::ops::Range;
-
-/// A list of clips, and for each character an index into it and a time.
-#[derive(Clone, Copy)]
-pub struct Playback<'a> {
-    pub(crate) clips: Lookup<'a, Option<&'a Clip>>,
-    pub(crate) indices: Indices<'a>,
-    pub(crate) times: Floats<'a>,
-}
-
-impl<'a> Playback<'a> {
-    /// `clips` holds clips, or references, `Box`es or `Arc`s of them. Times are in seconds, and
-    /// may be a clock in `f64`: a loop is unwound before they are narrowed.
-    pub fn new<C: Borrow<Clip>>(
-        clips: &'a [C],
-        indices: impl Into<Indices<'a>>,
-        times: impl Into<Floats<'a>>,
-    ) -> Self {
-        Self {
-            clips: Lookup::new(clips, |clip| Some(clip.borrow())),
-            indices: indices.into(),
-            times: times.into(),
-        }
-    }
-
-    /// A character's clip and time.
-    #[inline(always)]
-    pub(crate) fn of(&self, character: usize) -> Result<(&'a Clip, f64)> {
-        let clip = self.clips.get(self.indices.get(character)).flatten();
-        Ok((
-            clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?,
-            finite_time(&self.times, character)?,
-        ))
-    }
-
-    /// The same, if the clip has these joints.
-    #[inline(always)]
-    fn fitting(&self, character: usize, joints: Option<usize>) -> Result<(&'a Clip, f64)> {
-        let (clip, time) = self.of(character)?;
-        if joints.is_some_and(|joints| joints != clip.joints) {
-            return Err(ErrorKind::JointCountMismatch.at(character));
-        }
-        Ok((clip, time))
-    }
-
-    /// Checks every character, so that a call which fails has written nothing.
-    pub(crate) fn check(&self, characters: usize, joints: Option<usize>) -> Result<()> {
-        self.expect_len(characters)?;
-        self.check_those(0..characters, joints, |_| true, |_| true)
-    }
-
-    #[inline(always)]
-    pub(crate) fn expect_len(&self, characters: usize) -> Result<()> {
-        self.indices.expect_len(characters)?;
-        self.times.expect_len(characters)
-    }
-
-    /// Checks some characters. One that does not `play` may have any index and time. The clip
-    /// of one that does must be one that `suits` its layer.
-    #[inline(always)]
-    pub(crate) fn check_those(
-        &self,
-        characters: Range<usize>,
-        joints: Option<usize>,
-        play: impl Fn(usize) -> bool,
-        suits: impl Fn(&Clip) -> bool,
-    ) -> Result<()> {
-        for character in characters {
-            let error = match self.fitting(character, joints) {
-                Ok((clip, _)) if suits(clip) => continue,
-                Ok(_) => ErrorKind::WrongLayerKind.at(character),
-                Err(error) => error,
-            };
-            if play(character) {
-                return Err(error);
-            }
-        }
-        Ok(())
-    }
-
-    /// It checks again, since an output may have overwritten the indices or the times.
-    pub(crate) fn cue(&self, character: usize, joints: usize) -> Result<Cue<'a>> {
-        self.cue_into(&mut None, character, joints).copied()
-    }
-
-    /// The same, made where it will be used.
-    #[inline(always)]
-    pub(super) fn cue_into<'c>(
-        &self,
-        cue: &'c mut Option<Cue<'a>>,
-        character: usize,
-        joints: usize,
-    ) -> Result<&'c Cue<'a>> {
-        let (clip, time) = self.fitting(character, Some(joints))?;
-        Ok(cue.insert(Cue::new(clip, clip.playhead(time, self.times.is_double()))))
-    }
-}
-
-#[inline(always)]
-pub(super) fn finite_time(times: &Floats<'_>, character: usize) -> Result<f64> {
-    let time = times.get_f64(character).map(|[time]| time);
-    time.filter(|time| time.is_finite()).ok_or(ErrorKind::NonFiniteTime.at(character))
-}
-
-impl fmt::Debug for Playback<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Playback")
-            .field("indices", &self.indices)
-            .field("times", &self.times)
-            .finish_non_exhaustive()
-    }
-}
+use crate::{Floats, Grid, GridMut, Input, Kernels, Result, Vec3, View};
 
 /// Where to put the rate of each channel, per second and in the parent's frame. The default asks
 /// for none. They are 0 for steps, and beyond the ends of a clamped clip.
@@ -169,7 +57,7 @@ impl Kernels {
 
     /// How each character moves from its time in `from` to its time in `to`, in its own frame:
     /// [compose](Self::compose_transforms) its root transform with this. Times may run backwards,
-    /// and over any number of loop points. A clip with no [`RootMotion`](super::RootMotion) gives
+    /// and over any number of loop points. A clip with no [`RootMotion`](crate::clip::RootMotion) gives
     /// the identity. Errors are those of [`sample`](Self::sample).
     pub fn root_motion<'a>(
         self,
@@ -205,16 +93,16 @@ fn sample(
         out.translations.0.is_double() || linear.is_some_and(|grid| grid.0.is_double());
     let (writer, mut reader) = (PoseWriter::new(out), Lookahead::new());
     for character in 0..characters {
-        let (cue, ahead) = reader.cue(playback, character, characters, joints)?;
+        let (cursor, ahead) = reader.cue(playback, character, characters, joints)?;
         if let Some(wanted) = wanted {
-            cue.sample(kernels, pose, Some(rates))?;
+            cursor.sample(kernels, pose, Some(rates))?;
             write_velocities(kernels.isa, wanted, character, rates);
         } else {
-            cue.sample_partly(kernels, pose, ahead)?.complete(pose);
+            cursor.sample_partly(kernels, pose, ahead)?.complete(pose);
         }
         writer.write(kernels.isa, pose, character, joints);
-        if in_doubles && cue.is_precise() {
-            write_doubles(kernels, cue, [Some(&out.translations), linear], character)?;
+        if in_doubles && cursor.is_precise() {
+            write_doubles(kernels, cursor, [Some(&out.translations), linear], character)?;
         }
     }
     Ok(())
@@ -244,13 +132,13 @@ fn write_velocities(
 #[inline(never)]
 fn write_doubles(
     kernels: Kernels,
-    cue: &Cue<'_>,
+    cursor: &ClipCursor<'_>,
     translations_and_velocities: [Option<&GridMut<'_, Vec3>>; 2],
     character: usize,
 ) -> Result<()> {
     let rows = translations_and_velocities
         .map(|grid| grid?.row(character).ok().filter(|&row| View::from(row).is_double()));
-    cue.precise_translations(kernels, &mut |joint, position, velocity| {
+    cursor.precise_translations(kernels, &mut |joint, position, velocity| {
         let mut wanted =
             rows.iter().zip([Some(position), velocity]).filter_map(|(row, v)| row.zip(v));
         wanted.try_for_each(|(row, value)| row.set_f64(joint, value.to_array()))

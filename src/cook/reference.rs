@@ -1,17 +1,15 @@
 //! The motion that a stream is cooked from, and the times at which the two are compared.
 
 use super::rig::{Demand, Rig};
-use crate::animation::clip::cooked::stream::Grid;
-use crate::animation::clip::root_motion::Travel;
-use crate::animation::clip::{Clip, Cue};
-use crate::animation::kernel::Placement;
-use crate::animation::pose::{self, Channel, PoseBlocks};
+use super::sampler::Sampler;
+use crate::Result;
+use crate::animation::clip::cooked::stream::FrameGrid;
+use crate::animation::pose::Channel;
 use crate::kernel::Vector;
 use crate::math::rate;
 use crate::track::Playhead;
 use crate::types::{Transform, try_extend, try_filled};
-use crate::view::{Block, Components};
-use crate::{Kernels, Result};
+use crate::view::Components;
 
 /// The a·b of two rotations that are within a degree of half a turn apart.
 const HALF_TURN: f32 = 0.009;
@@ -21,80 +19,12 @@ const HALF_TURN: f32 = 0.009;
 const MOST_SWEEP: f64 = 0.3;
 const MOST_CHECKS_PER_FRAME: usize = 32;
 
-/// Samples a clip's poses, or where its root motion puts it.
-pub struct Sampler<'a> {
-    clip: &'a Clip,
-    /// Empty for root motion.
-    blocks: Vec<Block>,
-    /// Root motion is taken from here, since only its changes show.
-    origin: Vector<f64>,
-    /// For each joint of the last sample, what a translation given as doubles lost as floats.
-    pub lost: Vec<Vector<f64>>,
-}
-
-fn carrier(clip: &Clip, playhead: Playhead) -> Result<Placement<f64>> {
-    let kernels = Kernels::reproducible();
-    match &clip.travel {
-        Some(travel) if travel.is_precise() => travel.precise_carrier(kernels, playhead),
-        Some(travel) => travel.carrier(kernels, playhead).map(Placement::from),
-        None => Ok(clip.cooked_carrier(kernels.isa, playhead).into()),
-    }
-}
-
-impl<'a> Sampler<'a> {
-    pub fn of_poses(clip: &'a Clip) -> Result<Self> {
-        let blocks = try_filled(Block::ZERO, pose::block_count(clip.joints))?;
-        Ok(Self {
-            clip,
-            blocks,
-            origin: Vector::zero(),
-            lost: try_filled(Vector::zero(), clip.joints)?,
-        })
-    }
-
-    pub fn of_carrier(clip: &'a Clip) -> Result<Self> {
-        let origin = carrier(clip, Playhead::within(clip.span.start))?.translation;
-        Ok(Self { clip, blocks: Vec::new(), origin, lost: try_filled(Vector::zero(), 1)? })
-    }
-
-    /// The time is not brought within the clip, since a grid may reach beyond it.
-    pub fn sample(&mut self, time: f64, out: &mut [Transform]) -> Result<()> {
-        let (kernels, playhead) = (Kernels::reproducible(), Playhead::within(time));
-        if self.blocks.is_empty() {
-            let place = carrier(self.clip, playhead)?;
-            let translation = place.translation - self.origin;
-            out[0] = Transform::from_first(Placement { translation, ..place }.narrowed());
-            if self.clip.travel.as_ref().is_some_and(Travel::is_precise) {
-                self.lost[0] = translation - out[0].translation.into();
-            }
-            return Ok(());
-        }
-        let cue = Cue::new(self.clip, playhead);
-        cue.sample(kernels, &mut self.blocks, None)?;
-        unpack_pose(&self.blocks, out);
-        if !cue.is_precise() {
-            return Ok(());
-        }
-        cue.precise_translations(kernels, &mut |joint, position, _| {
-            self.lost[joint] = position - out[joint].translation.into();
-            Ok(())
-        })
-    }
-}
-
-pub fn unpack_pose(blocks: &[Block], out: &mut [Transform]) {
-    let pose = PoseBlocks::new(blocks);
-    for (joint, local) in out.iter_mut().enumerate() {
-        *local = pose.get(joint);
-    }
-}
-
-pub struct Source<'a> {
+pub struct Reference<'a> {
     pub sampler: Sampler<'a>,
-    pub grid: Grid,
+    pub grid: FrameGrid,
     /// For each joint, the channels that are stored beside the stream, exactly.
     pub exact: &'a [[bool; 3]],
-    /// If the source is itself frames on this grid, and is all that they say. Then between two of
+    /// If the reference is itself frames on this grid, and is all that they say. Then between two of
     /// them the truth is their interpolation.
     pub is_frames: bool,
     /// Further times to check, such as those of keys.
@@ -107,7 +37,7 @@ pub struct Source<'a> {
     pub ends: Vec<Transform>,
 }
 
-impl Source<'_> {
+impl Reference<'_> {
     /// A step is looked at halfway along, clear of the rounding of its time.
     pub fn frame_time(&self, frame: usize) -> f64 {
         self.grid.time(frame as f64 + if self.grid.steps { 0.5 } else { 0.0 })

@@ -1,8 +1,8 @@
 //! Clips whose tracks have their own key times. Tracks of one kind are evaluated together.
 
-use super::Track;
 use super::entries::{self, Entries};
 use super::length::fills_loop;
+use crate::animation::clip::Track;
 use crate::animation::pose::{Channel, GROUP_BLOCKS};
 use crate::simd::{BLOCK, each};
 use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Span, Timeline, check_key_times};
@@ -30,6 +30,7 @@ pub struct Tracks {
 }
 
 /// A track as it is stored.
+#[cfg_attr(not(feature = "cook"), allow(dead_code))]
 pub struct TrackKeys<'a> {
     pub joint: usize,
     pub entries: Entries,

@@ -1,7 +1,8 @@
 //! A clip at a time, ready to be sampled.
 
-use super::{Clip, Motion};
-use crate::animation::pose::{Partial, PoseBlocks, PoseBlocksMut};
+use crate::animation::clip::Clip;
+use crate::animation::clip::storage::motion::Motion;
+use crate::animation::pose::Partial;
 use crate::kernel::Vector;
 use crate::simd::BLOCK;
 use crate::track::{Moment, Playhead};
@@ -9,22 +10,17 @@ use crate::view::Block;
 use crate::{Kernels, Result};
 
 #[derive(Clone, Copy)]
-pub struct Cue<'a> {
+pub struct ClipCursor<'a> {
     clip: &'a Clip,
     playhead: Playhead,
     /// Where that is among the frames, if the clip has them.
     moment: Moment,
 }
 
-impl<'a> Cue<'a> {
+impl<'a> ClipCursor<'a> {
     #[inline(always)]
     pub(crate) fn new(clip: &'a Clip, playhead: Playhead) -> Self {
-        let moment = match &clip.motion {
-            Motion::Frames(frames) => frames.locate(playhead),
-            Motion::Tracks(_) => Moment { key: 0, t: 0.0, moving: false },
-            Motion::Cooked(cooked) => cooked.poses.grid.locate(playhead),
-        };
-        Self { clip, playhead, moment }
+        Self { clip, playhead, moment: clip.motion.locate(playhead) }
     }
 
     /// Fills the blocks of a pose, and those of another with the velocity of each channel.
@@ -40,29 +36,13 @@ impl<'a> Cue<'a> {
         if let Some(velocities) = &mut velocities {
             velocities.fill(Block::ZERO);
         }
-        match &clip.motion {
-            Motion::Frames(frames) => {
-                if !frames.is_linear() || velocities.is_some() {
-                    PoseBlocksMut::new(pose).copy_from(PoseBlocks::new(&clip.still));
-                    frames.sample(kernels, moment, pose, velocities.as_deref_mut())?;
-                }
-                if frames.is_linear() {
-                    frames
-                        .sample_linear(kernels.isa, &clip.still, moment, pose, &[])
-                        .complete(pose);
-                }
-            }
-            Motion::Tracks(tracks) => {
-                PoseBlocksMut::new(pose).copy_from(PoseBlocks::new(&clip.still));
-                tracks.sample(kernels, playhead, pose, velocities.as_deref_mut())?;
-            }
-            Motion::Cooked(cooked) => {
-                if let Some(velocities) = &mut velocities {
-                    cooked.velocities(kernels.isa, moment, pose, velocities);
-                }
-                cooked.sample(kernels.isa, (playhead, moment), pose).complete(pose);
-            }
-        }
+        clip.motion.sample(
+            kernels,
+            &clip.still,
+            (playhead, moment),
+            pose,
+            velocities.as_deref_mut(),
+        )?;
         if let Some(travel) = &clip.travel {
             travel.remove_from(playhead, pose, velocities);
         }

@@ -1,9 +1,10 @@
 //! The joints that root motion is worked out from, each as a clip of its own.
 
-use super::{Clip, Cue, Motion};
+use crate::animation::clip::storage::motion::Motion;
+use crate::animation::clip::storage::positions::Positions;
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{Channel, GROUP_BLOCKS, PoseBlocks};
-use crate::track::Playhead;
+use crate::track::{Playhead, Span};
 use crate::view::Block;
 use crate::{Interpolation, Kernels, Result};
 
@@ -11,37 +12,56 @@ use crate::{Interpolation, Kernels, Result};
 #[derive(Clone)]
 pub struct LoneJoint {
     pub joint: usize,
-    pub clip: Clip,
+    pub span: Span,
+    /// One group of a pose, whose first lane has the joint's channels that never change.
+    still: Vec<Block>,
+    pub motion: Motion,
+    pub positions: Positions,
     /// How its rotation goes from key to key, unless that is known never to change.
     pub turns_by: Option<Interpolation>,
 }
 
 impl LoneJoint {
-    pub fn new(joint: usize, clip: Clip) -> Self {
-        let turns_by = match &clip.motion {
+    pub fn new(
+        joint: usize,
+        span: Span,
+        still: Vec<Block>,
+        motion: Motion,
+        positions: Positions,
+    ) -> Self {
+        let turns_by = match &motion {
             Motion::Frames(frames) => Some(frames.timing().1).filter(|_| !frames.is_still()),
             Motion::Tracks(tracks) => (tracks.keys())
                 .find(|track| track.entries.channel == Channel::Rotation && track.moves())
                 .map(|track| track.entries.interpolation),
             Motion::Cooked(_) => Some(Interpolation::Linear),
         };
-        Self { joint, clip, turns_by }
+        Self { joint, span, still, motion, positions, turns_by }
+    }
+
+    /// The bytes of memory that the joint takes.
+    pub fn size(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&self.still[..])
+            + self.motion.size()
+            + self.positions.size()
     }
 
     /// Whether it is known never to move.
     pub fn is_still(&self) -> bool {
-        matches!(&self.clip.motion, Motion::Frames(frames) if frames.is_still())
+        matches!(&self.motion, Motion::Frames(frames) if frames.is_still())
     }
 
     pub fn sample(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
         let mut pose = [Block::ZERO; GROUP_BLOCKS];
-        Cue::new(&self.clip, playhead).sample(kernels, &mut pose, None)?;
+        let at = (playhead, self.motion.locate(playhead));
+        self.motion.sample(kernels, &self.still, at, &mut pose, None)?;
         Ok(PoseBlocks::new(&pose).load(0, 0))
     }
 
     /// The time of the last step that its rotation has taken, if it has taken any.
     pub fn last_step(&self, playhead: Playhead) -> Option<f64> {
-        match &self.clip.motion {
+        match &self.motion {
             _ if self.turns_by != Some(Interpolation::Step) => None,
             Motion::Frames(frames) => {
                 Some(frames.locate(playhead).held_key() as f64 / frames.timing().0.rate)

@@ -11,7 +11,7 @@ use crate::kernel::Vector;
 use crate::view::Group;
 
 /// From the last joint of a path down a skeleton to a target, as transforms compose.
-pub fn way_from_joint(
+pub fn offset_from_joint(
     downwards: &mut dyn Iterator<Item = Placement<f64>>,
     target: Vector<f64>,
 ) -> Vec3 {
@@ -19,7 +19,7 @@ pub fn way_from_joint(
 }
 
 /// From a point of the first joint of a path up a skeleton, where matrices put it, to a target.
-pub fn way_from_drawn(
+pub fn offset_by_matrices(
     point: Vec3,
     upwards: &mut dyn Iterator<Item = Placement<f64>>,
     target: Vector<f64>,
@@ -28,14 +28,14 @@ pub fn way_from_drawn(
 }
 
 /// Poses, with the roots and the targets of a call.
-pub struct FarPoses<'a> {
+pub struct DoublePoses<'a> {
     poses: Poses<'a>,
     skeleton: &'a Skeleton,
     roots: Option<&'a Roots<'a>>,
     targets: &'a PerCharacter<'a, Vec3>,
 }
 
-impl<'a> FarPoses<'a> {
+impl<'a> DoublePoses<'a> {
     /// `None` unless the translations are doubles.
     #[inline(always)]
     pub fn new(
@@ -52,41 +52,41 @@ impl<'a> FarPoses<'a> {
         })
     }
 
-    /// [`way_from_joint`] for `rows` of the poses, which are `some` of the roots and the targets.
+    /// [`offset_from_joint`] for `rows` of the poses, which are `some` of the roots and the targets.
     #[inline(never)]
-    pub fn ways_from_joint(&self, characters: [Characters; 2], joint: usize) -> Group<Vec3> {
-        self.ways(characters, &|local, root, target| {
-            way_from_joint(
+    pub fn offsets_from_joint(&self, characters: [Characters; 2], joint: usize) -> Group<Vec3> {
+        self.offsets(characters, &|local, root, target| {
+            offset_from_joint(
                 &mut root.into_iter().chain(self.skeleton.path_to(joint).map(local)),
                 target,
             )
         })
     }
 
-    /// [`way_from_drawn`] for `rows` of the poses, which are `some` of the roots and the targets.
+    /// [`offset_by_matrices`] for `rows` of the poses, which are `some` of the roots and the targets.
     #[inline(never)]
-    pub fn ways_from_drawn(
+    pub fn offsets_by_matrices(
         &self,
         characters: [Characters; 2],
         joint: usize,
         point: Vec3,
     ) -> Group<Vec3> {
-        self.ways(characters, &|local, root, target| {
+        self.offsets(characters, &|local, root, target| {
             let joints = core::iter::successors(Some(joint), |&own| self.skeleton.parent(own));
-            way_from_drawn(point, &mut joints.map(local).chain(root), target)
+            offset_by_matrices(point, &mut joints.map(local).chain(root), target)
         })
     }
 
-    fn ways(&self, [rows, some]: [Characters; 2], way: Way<'_>) -> Group<Vec3> {
+    fn offsets(&self, [rows, some]: [Characters; 2], find: FindOffset<'_>) -> Group<Vec3> {
         rows.each_lane(&|lane| {
             let (row, character) = (rows.range().start + lane, some.range().start + lane);
             let Ok(pose) = self.poses.row(row) else { return Vec3::ZERO };
             let root = self.roots.map(|roots| roots.precise(character));
-            way(&pose.precise_reader(), root, Vector::from_array(self.targets.exact(character)))
+            find(&pose.precise_reader(), root, Vector::from_array(self.targets.exact(character)))
         })
     }
 }
 
 /// From a character's local transforms, its root and its target.
-type Way<'a> =
+type FindOffset<'a> =
     &'a dyn Fn(&dyn Fn(usize) -> Placement<f64>, Option<Placement<f64>>, Vector<f64>) -> Vec3;

@@ -11,20 +11,18 @@
 //! taken to hold poses if it has the bones of the skeleton that it is played on.
 
 use super::bytes::Bytes;
-use super::{Clip, Cue};
-use crate::animation::pose::{self, Channel, GROUP_BLOCKS, PoseBlocks};
+use crate::animation::pose::{Channel, GROUP_BLOCKS, PoseBlocks};
 use crate::animation::skeleton::Skeleton;
 use crate::simd::BLOCK;
-use crate::track::Playhead;
-use crate::types::{Transform, try_extend, try_filled};
+use crate::types::{Transform, try_filled};
 use crate::view::{Block, Components};
-use crate::{ErrorKind, Kernels, Result, Vec3};
+use crate::{ErrorKind, Result, Vec3};
 use core::ops::Range;
 
 /// The first byte of the stored form.
-const POSES: u8 = 0;
-const DIFFERENCES: u8 = 1;
-const KEYS_OVER_REST: u8 = 2;
+pub const POSES: u8 = 0;
+pub const DIFFERENCES: u8 = 1;
+pub const KEYS_OVER_REST: u8 = 2;
 
 /// How far each component of a rest pose may be from the identity's, since exporters leave noise.
 const NEAR_IDENTITY: f32 = 1e-6;
@@ -65,28 +63,25 @@ pub fn is_identity(
 }
 
 impl Content {
-    /// That of a clip which has every channel of its own.
-    pub fn unstated(clip: &Clip) -> Result<Self> {
-        let mut pose = try_filled(Block::ZERO, pose::block_count(clip.joints))?;
-        let start = Cue::new(clip, Playhead::within(clip.span.start));
-        start.sample(Kernels::reproducible(), &mut pose, None)?;
-        let all = (0..clip.joints).map(|joint| (joint, PoseBlocks::new(&pose).get(joint)));
+    /// The content of a clip that takes nothing from a rest pose, given its pose at the start.
+    pub fn unstated(start: PoseBlocks<'_>, joints: usize) -> Self {
+        let all = (0..joints).map(|joint| (joint, start.get(joint)));
         let mut bones = (all.rev())
             .filter(|(_, local)| !is_identity(local, Channel::Translation))
             .map(|(joint, local)| (joint, local.translation));
-        Ok(Self::Unstated(bones.next().zip(bones.next()).map(Into::into)))
+        Self::Unstated(bones.next().zip(bones.next()).map(Into::into))
     }
 
     /// That of a clip which takes all but the `keyed` channels from the skeleton's rest pose.
     pub fn over_rest(
-        clip: &Clip,
         skeleton: &Skeleton,
         keyed: &mut dyn Iterator<Item = (usize, Channel)>,
-    ) -> Result<Self> {
-        let mut masks = try_filled(0u8, mask_len(clip.joints))?;
+        has_root_motion: bool,
+    ) -> Result<Option<Self>> {
+        let mut masks = try_filled(0u8, mask_len(skeleton.joint_count()))?;
         keyed.for_each(|(joint, channel)| masks[mask_byte(joint, channel)] |= 1 << (joint % BLOCK));
-        let (mut borrows_rest, mut is_ambiguous) = (false, clip.travels());
-        for joint in 0..clip.joints {
+        let (mut borrows_rest, mut is_ambiguous) = (false, has_root_motion);
+        for joint in 0..skeleton.joint_count() {
             let rest = PoseBlocks::new(skeleton.rest_blocks()).get(joint);
             for channel in Channel::ALL.into_iter().filter(|&own| !is_identity(&rest, own)) {
                 match masks[mask_byte(joint, channel)] >> (joint % BLOCK) & 1 {
@@ -96,9 +91,9 @@ impl Content {
             }
         }
         match (borrows_rest, is_ambiguous) {
-            (false, _) => Self::unstated(clip),
-            (true, true) => Ok(Self::Poses),
-            (true, false) => Ok(Self::KeysOverRest(masks.into())),
+            (false, _) => Ok(None),
+            (true, true) => Ok(Some(Self::Poses)),
+            (true, false) => Ok(Some(Self::KeysOverRest(masks.into()))),
         }
     }
 
@@ -140,19 +135,6 @@ impl Content {
                 }
             }
         }
-    }
-
-    /// The section of a clip that is cooked for a skeleton. It is empty if nothing is known.
-    pub fn stored(&self, skeleton: &Skeleton) -> Result<Vec<u8>> {
-        let (kind, masks) = match self {
-            Self::Differences => (Some(DIFFERENCES), &[][..]),
-            Self::KeysOverRest(masks) => (Some(KEYS_OVER_REST), &masks[..]),
-            _ => (self.is_poses_of(skeleton).then_some(POSES), &[][..]),
-        };
-        let mut section = Vec::new();
-        try_extend(&mut section, kind.into_iter())?;
-        try_extend(&mut section, masks.iter().copied())?;
-        Ok(section)
     }
 
     /// Checks and reads that section.

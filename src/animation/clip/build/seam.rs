@@ -1,12 +1,11 @@
 //! Closing a loop: each channel's difference from its end to its start is spread over its keys.
 
-use super::{Clip, Cue};
+use crate::animation::clip::{Clip, ClipCursor};
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{self, Channel, PoseBlocks};
 use crate::animation::skeleton::Skeleton;
-use crate::kernel::Quaternion;
-use crate::kernel::Vector;
 use crate::kernel::exponential::{exp, log_between};
+use crate::kernel::{Quaternion, Vector};
 use crate::math::rate;
 use crate::simd::BLOCK;
 use crate::track::{Key, Playhead, as_key};
@@ -45,10 +44,10 @@ impl Seam {
         let kernels = Kernels::reproducible();
         let sample = |time| -> Result<_> {
             let mut pose = try_filled(Block::ZERO, pose::block_count(clip.joints))?;
-            let (cue, mut doubles) =
-                (Cue::new(clip, Playhead::within(time)), try_filled(None, clip.joints)?);
-            cue.sample(kernels, &mut pose, None)?;
-            cue.precise_translations(kernels, &mut |joint, position, _| {
+            let (cursor, mut doubles) =
+                (ClipCursor::new(clip, Playhead::within(time)), try_filled(None, clip.joints)?);
+            cursor.sample(kernels, &mut pose, None)?;
+            cursor.precise_translations(kernels, &mut |joint, position, _| {
                 doubles[joint] = Some(position);
                 Ok(())
             })?;

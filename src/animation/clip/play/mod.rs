@@ -1,0 +1,6 @@
+//! Playing clips: finding each character's place in its clip, and sampling the pose there.
+
+pub mod calls;
+pub mod cursor;
+pub mod lookahead;
+pub mod playback;

@@ -1,0 +1,120 @@
+//! Which clip each character plays, and at what time.
+
+use super::cursor::ClipCursor;
+use crate::animation::clip::Clip;
+use crate::animation::view::{Indices, Lookup};
+use crate::{ErrorKind, Floats, Result};
+use core::borrow::Borrow;
+use core::fmt;
+use core::ops::Range;
+
+/// A list of clips, and for each character an index into it and a time.
+#[derive(Clone, Copy)]
+pub struct Playback<'a> {
+    pub(crate) clips: Lookup<'a, Option<&'a Clip>>,
+    pub(crate) indices: Indices<'a>,
+    pub(crate) times: Floats<'a>,
+}
+
+impl<'a> Playback<'a> {
+    /// `clips` holds clips, or references, `Box`es or `Arc`s of them. Times are in seconds, and
+    /// may be a clock in `f64`: a loop is unwound before they are narrowed.
+    pub fn new<C: Borrow<Clip>>(
+        clips: &'a [C],
+        indices: impl Into<Indices<'a>>,
+        times: impl Into<Floats<'a>>,
+    ) -> Self {
+        Self {
+            clips: Lookup::new(clips, |clip| Some(clip.borrow())),
+            indices: indices.into(),
+            times: times.into(),
+        }
+    }
+
+    /// A character's clip and time.
+    #[inline(always)]
+    pub(crate) fn of(&self, character: usize) -> Result<(&'a Clip, f64)> {
+        let clip = self.clips.get(self.indices.get(character)).flatten();
+        Ok((
+            clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?,
+            finite_time(&self.times, character)?,
+        ))
+    }
+
+    /// The same, if the clip has these joints.
+    #[inline(always)]
+    fn fitting(&self, character: usize, joints: Option<usize>) -> Result<(&'a Clip, f64)> {
+        let (clip, time) = self.of(character)?;
+        if joints.is_some_and(|joints| joints != clip.joints) {
+            return Err(ErrorKind::JointCountMismatch.at(character));
+        }
+        Ok((clip, time))
+    }
+
+    /// Checks every character, so that a call which fails has written nothing.
+    pub(crate) fn check(&self, characters: usize, joints: Option<usize>) -> Result<()> {
+        self.expect_len(characters)?;
+        self.check_those(0..characters, joints, |_| true, |_| true)
+    }
+
+    #[inline(always)]
+    pub(crate) fn expect_len(&self, characters: usize) -> Result<()> {
+        self.indices.expect_len(characters)?;
+        self.times.expect_len(characters)
+    }
+
+    /// Checks some characters. One that does not `play` may have any index and time. The clip
+    /// of one that does must be one that `suits` its layer.
+    #[inline(always)]
+    pub(crate) fn check_those(
+        &self,
+        characters: Range<usize>,
+        joints: Option<usize>,
+        play: impl Fn(usize) -> bool,
+        suits: impl Fn(&Clip) -> bool,
+    ) -> Result<()> {
+        for character in characters {
+            let error = match self.fitting(character, joints) {
+                Ok((clip, _)) if suits(clip) => continue,
+                Ok(_) => ErrorKind::WrongLayerKind.at(character),
+                Err(error) => error,
+            };
+            if play(character) {
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// It checks again, since an output may have overwritten the indices or the times.
+    pub(crate) fn cue(&self, character: usize, joints: usize) -> Result<ClipCursor<'a>> {
+        self.cursor_into(&mut None, character, joints).copied()
+    }
+
+    /// The same, made where it will be used.
+    #[inline(always)]
+    pub(super) fn cursor_into<'c>(
+        &self,
+        cursor: &'c mut Option<ClipCursor<'a>>,
+        character: usize,
+        joints: usize,
+    ) -> Result<&'c ClipCursor<'a>> {
+        let (clip, time) = self.fitting(character, Some(joints))?;
+        Ok(cursor.insert(ClipCursor::new(clip, clip.playhead(time, self.times.is_double()))))
+    }
+}
+
+#[inline(always)]
+pub fn finite_time(times: &Floats<'_>, character: usize) -> Result<f64> {
+    let time = times.get_f64(character).map(|[time]| time);
+    time.filter(|time| time.is_finite()).ok_or(ErrorKind::NonFiniteTime.at(character))
+}
+
+impl fmt::Debug for Playback<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Playback")
+            .field("indices", &self.indices)
+            .field("times", &self.times)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,10 @@
+//! The parts that a clip holds: its keys in each form, its length, and what kind of keys they are.
+
+pub mod bytes;
+pub mod content;
+pub mod entries;
+pub mod frames;
+pub mod length;
+pub mod motion;
+pub mod positions;
+pub mod tracks;

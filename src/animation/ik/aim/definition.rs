@@ -1,0 +1,163 @@
+//! What an aim is asked to do, and the check of that.
+
+use crate::animation::ik::walk::check_descent;
+use crate::animation::limits::JointModels;
+use crate::animation::skeleton::Skeleton;
+use crate::kernel::Vector;
+use crate::view::Components;
+use crate::{ErrorKind, Floats, FloatsMut, Result, Vec3, Vec3s, View};
+use core::f32::consts::{FRAC_PI_4, PI};
+
+/// An up axis whose angle to the axis has a smaller squared sine gives no roll that can be trusted.
+const IN_LINE: f32 = 1e-6;
+
+/// A joint to point at each character's target, and the joints above it that share the turn.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Aim<'a> {
+    pub(super) joints: ShortList<usize>,
+    pub(super) shares: ShortList<f32>,
+    /// The direction that points, of any length, in the frame of the last joint.
+    pub axis: Vec3,
+    /// Where the line of sight starts in that frame, such as the eyes. The default is the joint.
+    pub offset: Vec3,
+    /// The direction in that frame to roll towards `ups`. The default, zero, makes no roll.
+    pub up_axis: Vec3,
+    /// In model space, or in world space if the call has roots.
+    pub targets: Vec3s<'a>,
+    /// Directions of any length, in the space of the targets. The default, zero, makes no roll.
+    pub ups: Vec3s<'a>,
+    /// The share of each joint's correction to make, clamped to 0..1. The default is 1. With 0, the
+    /// character's target may be anything.
+    pub weights: Floats<'a>,
+    /// The most that the last joint swings from its pose in model space, and the most that it
+    /// rolls, in radians. The default is π.
+    pub max_angles: Floats<'a>,
+    /// Within this angle of straight behind, the aim lets go of the target so that it does not
+    /// flip. The default is π/4. With 0 it never lets go. Nor does a turret at full weight, whose
+    /// limits have a hinge that turns all the way round.
+    pub fade_angles: Floats<'a>,
+    /// Limits for the joints, from models of the whole skeleton or of these joints alone. The other
+    /// joints that have a share make up for one that its limit holds back.
+    pub limits: Option<&'a JointModels>,
+    /// Receives the angle by which the line of sight misses the target, as the matrices place it.
+    pub misses: Option<FloatsMut<'a>>,
+}
+
+/// A copy of a short list. One that is too long keeps its length, for the check to refuse.
+#[derive(Clone, Copy, Debug)]
+pub struct ShortList<T> {
+    items: [T; Aim::MAX_JOINTS],
+    len: usize,
+}
+
+impl<T: Copy + Default> ShortList<T> {
+    #[inline]
+    fn new(given: &[T]) -> Self {
+        let items = core::array::from_fn(|i| given.get(i).copied().unwrap_or_default());
+        Self { items, len: given.len() }
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> &[T] {
+        &self.items[..self.len.min(Aim::MAX_JOINTS)]
+    }
+}
+
+impl<'a> Aim<'a> {
+    /// The most joints that share a turn.
+    pub const MAX_JOINTS: usize = 8;
+
+    /// `joints`, such as spine, neck and head, share the turn equally, and the last one points.
+    /// Each is an ancestor of the next; others may lie between.
+    #[inline]
+    pub fn new(joints: &[usize], axis: Vec3, targets: impl Into<Vec3s<'a>>) -> Self {
+        Self {
+            joints: ShortList::new(joints),
+            shares: ShortList::new(&[]),
+            axis,
+            offset: Vec3::ZERO,
+            up_axis: Vec3::ZERO,
+            targets: targets.into(),
+            ups: View::one(&Vec3::ZERO),
+            weights: View::one(&1.0f32),
+            max_angles: View::one(&PI),
+            fade_angles: View::one(&FRAC_PI_4),
+            limits: None,
+            misses: None,
+        }
+    }
+
+    /// This aim with each joint's share of the turn. Only their ratios matter, and none may be
+    /// negative. If all are 0 they are equal.
+    #[must_use]
+    #[inline]
+    pub fn with_shares(self, shares: &[f32]) -> Self {
+        Self { shares: ShortList::new(shares), ..self }
+    }
+
+    /// This aim with an [`offset`](Self::offset).
+    #[must_use]
+    pub fn with_offset(self, offset: Vec3) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// This aim with an [`up_axis`](Self::up_axis) and [`ups`](Self::ups).
+    #[must_use]
+    pub fn with_up(self, up_axis: Vec3, ups: impl Into<Vec3s<'a>>) -> Self {
+        Self { up_axis, ups: ups.into(), ..self }
+    }
+
+    /// This aim with other [`weights`](Self::weights).
+    #[must_use]
+    pub fn with_weights(self, weights: impl Into<Floats<'a>>) -> Self {
+        Self { weights: weights.into(), ..self }
+    }
+
+    /// This aim with other [`max_angles`](Self::max_angles).
+    #[must_use]
+    pub fn with_max_angles(self, angles: impl Into<Floats<'a>>) -> Self {
+        Self { max_angles: angles.into(), ..self }
+    }
+
+    /// This aim with [`limits`](Self::limits).
+    #[must_use]
+    pub fn with_limits(self, models: &'a JointModels) -> Self {
+        Self { limits: Some(models), ..self }
+    }
+
+    /// The joint that points.
+    #[inline(always)]
+    pub(crate) fn tip(&self) -> usize {
+        self.joints.get().last().copied().unwrap_or(0)
+    }
+
+    pub(crate) fn check(&self, skeleton: &Skeleton, characters: usize) -> Result<()> {
+        let count = self.joints.len;
+        crate::animation::pose::check_joint_count(count, Self::MAX_JOINTS)?;
+        check_descent(skeleton, self.joints.get())?;
+        let modelled = self.limits.map_or(count, JointModels::joint_count);
+        ErrorKind::JointCountMismatch.unless(
+            [0, count].contains(&self.shares.len)
+                && [count, skeleton.joint_count()].contains(&modelled),
+        )?;
+        let across = unit(self.axis).cross(unit(self.up_axis));
+        ErrorKind::InvalidOption.unless(
+            self.shares.get().iter().all(|share| (0.0..=f32::MAX).contains(share))
+                && [self.axis, self.offset, self.up_axis].iter().all(|v| v.all_finite())
+                && self.axis != Vec3::ZERO
+                && (self.up_axis == Vec3::ZERO || across.dot(across) > IN_LINE),
+        )?;
+        self.targets.expect_len(characters)?;
+        self.ups.expect_len(characters)?;
+        for numbers in [&self.weights, &self.max_angles, &self.fade_angles] {
+            numbers.expect_len(characters)?;
+        }
+        self.misses.map_or(Ok(()), |misses| misses.expect_len(characters))
+    }
+}
+
+#[inline]
+pub fn unit(direction: Vec3) -> Vector<f32> {
+    Vector::from_array(direction.broadcast::<f32>().rescale().unit())
+}
