@@ -13,7 +13,8 @@ use crate::{Floats, FloatsMut, Grid, Input, Kernels, Output, Result, ViewMut};
 pub struct AverageAngle {
     /// In −π..π.
     pub angle: f32,
-    /// The share of the sum that cancelled. At 1 nothing is left, and the angle means nothing.
+    /// How much of the sum cancelled, from 0 to 1. At 1 the angles balance out, and `angle` is
+    /// meaningless.
     pub doubt: f32,
 }
 
@@ -32,8 +33,8 @@ impl Kernels {
         average_one(self.isa, angles.view(), weights.view(), smoothing)
     }
 
-    /// The [`average_angle`](Self::average_angle) of each column of `angles`. A column that it
-    /// would refuse gets NaN.
+    /// The [`average_angle`](Self::average_angle) of each column of `angles`. A column for which
+    /// that call would return an error gets NaN.
     pub fn average_angle_poses(
         self,
         mut out: impl Output<f32>,

@@ -82,11 +82,13 @@ impl Kernels {
         })
     }
 
-    /// The same eigenvector by classic power iteration from `start`, such as last frame's answer.
+    /// The eigenvector of the largest eigenvalue of each symmetric matrix, by classic power
+    /// iteration from `start`, such as last frame's answer.
     ///
-    /// `residual` is the length of the last step: above the tolerance, the cap ended the search.
-    /// A converged result is within about 3·tolerance/g rad. A start that settles on a lesser
-    /// eigenvector, as the identity does when the answer is a half turn, is noticed and corrected.
+    /// `residual` is the length of the last step. If it is above the tolerance, the search ran out
+    /// of steps. A converged result is within about 3·tolerance/g rad, where g is the relative gap
+    /// 1 − λ₂/λ₁. A start that converges to another eigenvector, as the identity does when the
+    /// answer is a half turn, is detected and corrected.
     pub fn power_iteration(
         self,
         out: impl Output<Quat>,

@@ -1,26 +1,28 @@
-//! The cheap sums of up to four poses with a weight per pose, which is most blending. They run as
-//! element-wise kernels, since the loop over a set would cost more than their arithmetic. The
-//! bits are the same either way.
+//! A fast path for the commonest blend: up to four poses, one weight per pose, and a method that is
+//! a plain sum. It runs as an element-wise kernel, because the general loop over sets would cost
+//! more than the arithmetic. Both paths give the same bits.
 
 use crate::kernel::Quaternion;
 use crate::kernel::average::{self, Set, Sums, Terms};
 use crate::run::elements;
 use crate::run::sets::Weighing;
 use crate::simd::{FloatLanes, Isa, inlined};
-use crate::{AverageMethod, AverageOptions, Grid, Quat, Quats, QuatsMut, Result};
+use crate::{AverageMethod, Grid, Quat, Quats, QuatsMut, Result};
 
 const MOST: usize = 4;
 
-/// `None` if the call is not of this kind.
+/// Blends the poses, or returns `None` if the call needs the general loop.
 #[inline(never)]
 pub fn blend(
     isa: Isa,
     out: &QuatsMut<'_>,
     (poses, per_pose): (&Grid<'_, Quat>, &Grid<'_, f32>),
-    options: &AverageOptions<'_>,
+
+    method: AverageMethod,
+    reference: Option<Quats<'_>>,
 ) -> Option<Result<()>> {
     use AverageMethod::*;
-    if !matches!(options.method, Nlerp | Flerp | Linear | NlerpPositive) || !per_pose.is_per_row() {
+    if !matches!(method, Nlerp | Flerp | Linear | NlerpPositive) || !per_pose.is_per_row() {
         return None;
     }
     let rows = poses.rows_with(per_pose, out.len()).ok().filter(|&rows| rows <= MOST)?;
@@ -33,22 +35,20 @@ pub fn blend(
             (Weighing::Ratios.factor(weight.abs()) == 1.0).then_some(())?;
         }
     }
-    // So are those that give no average.
+    // The general loop also handles weights whose sum is not positive.
     (weights.iter().sum::<f32>() > 0.0).then_some(())?;
     let (out, row) = (*out, |term: usize| poses.row(kept[term]).ok());
     let (a, b, c, d) = (&row(0)?, &row(1)?, &row(2)?, &row(3)?);
-    Some(match options.method {
+    Some(match method {
         Nlerp => elements!(isa, [each_layout] (out: Quat) = (
             a: Quat, b: Quat, c: Quat, d: Quat; weights: [f32; MOST], count: usize
         ) => unit(average::sum_plain(&mut few([a, b, c, d], weights, count)), false)),
         Flerp => elements!(isa, [each_layout] (out: Quat) = (
             a: Quat, b: Quat, c: Quat, d: Quat; weights: [f32; MOST], count: usize
         ) => unit(average::sum_towards_total(&mut few([a, b, c, d], weights, count)), true)),
-        method => {
-            let about = options
-                .reference
-                .filter(|_| method == Linear)
-                .unwrap_or(Quats::one(&Quat::IDENTITY));
+        _ => {
+            let about =
+                reference.filter(|_| method == Linear).unwrap_or(Quats::one(&Quat::IDENTITY));
             elements!(isa, [each_layout] (out: Quat) = (
                 a: Quat, b: Quat, c: Quat, d: Quat, about: Quat; weights: [f32; MOST], count: usize
             ) => unit(average::sum_towards(&mut few([a, b, c, d], weights, count), about), true))
@@ -56,7 +56,7 @@ pub fn blend(
     })
 }
 
-/// The direction of a sum whose weights are known to be usable.
+/// Normalises a sum whose weights are known to have a positive total.
 #[inline(always)]
 fn unit<L: FloatLanes>(sums: Sums<L, 4>, make_positive: bool) -> Quaternion<L> {
     average::direction(Sums { weight: L::one(), ..sums }, make_positive).rotation

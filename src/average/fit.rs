@@ -19,11 +19,13 @@ const BATCH: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fit {
-    /// As for [`fit_rotation`](Kernels::fit_rotation): below 1e-6 if the rotation is unique.
+    /// Below 1e-6 if the best rotation is unique, ½ if it is free to turn about one axis, and ¾ if
+    /// all rotations fit equally well.
     pub doubt: f32,
-    /// As for [`fit_rotation`](Kernels::fit_rotation): 0 for points on a line.
+    /// How firmly the points fix the rotation: 0 for points on a line, up to 1 for well-spread
+    /// points.
     pub gap: f32,
-    /// The root of the weighted mean square of the distances that remain.
+    /// The weighted root-mean-square distance between the fitted points and their targets.
     pub residual: f32,
 }
 
@@ -34,11 +36,11 @@ impl Kernels {
     /// It is computed in `f64`, on doubles as they are given, and is within 1e-6 rad of the answer
     /// of an SVD wherever the gap is above 1e-8.
     ///
-    /// `doubt` is below 1e-6 if the answer is unique. It rises to ½ as a turn about one axis comes
-    /// to fit as well as any other, as for vectors along one line, which get the least turn; and
-    /// to ¾ if all rotations tie. `gap` goes from 0 at a tie to 1 for well-spread vectors. Near a
-    /// line it is about twice the square of their width over their length. Noise in the data
-    /// turns the answer about that line, and `doubt` cannot tell noise from width.
+    /// `doubt` is below 1e-6 if the answer is unique. It rises to ½ when the rotation is free to
+    /// turn about one axis, as for vectors along one line, which get the smallest such rotation. It
+    /// is ¾ if all rotations fit equally well. `gap` goes from 0 at a tie to 1 for well-spread
+    /// vectors. For vectors near a line it is about 2·(width/length)². Noise in the data turns the
+    /// answer about that line, and `doubt` cannot tell noise from width.
     ///
     /// Only the ratios of the weights matter, and a pair of weight 0 is left out, whatever it
     /// holds. The errors are those of [`mean`](Self::mean).
@@ -94,7 +96,8 @@ impl Kernels {
     }
 
     /// [`fit_rotation`](Self::fit_rotation) for many sets at once. Each row is a set, and gets one
-    /// result. A row that the call for one set would refuse gets NaN, and the others are unaffected.
+    /// result. A row for which that call would return an error gets NaN, and the others are
+    /// unaffected.
     pub fn fit_rotations(
         self,
         mut out: impl Output<Quat>,
@@ -110,7 +113,8 @@ impl Kernels {
     /// every frame. Each row is a set, and gets one result. `doubt` and `residual` are as in
     /// [`Fit`]. Give a hidden marker a weight of 0.
     ///
-    /// A row that the call for one set would refuse gets NaN, and the others are unaffected.
+    /// A row for which `fit_transform` would return an error gets NaN, and the others are
+    /// unaffected.
     ///
     /// ```
     /// use quatkern::{FitKind, Grid, Kernels, skeleton::Transform};
@@ -142,7 +146,8 @@ impl Kernels {
     }
 }
 
-/// What is wanted of each fit. The rest is discarded.
+/// Where the results of the fits go. An output that the caller did not ask for is a discarding
+/// view.
 #[derive(Clone, Copy)]
 struct Outputs<'a> {
     rotations: QuatsMut<'a>,
@@ -150,7 +155,7 @@ struct Outputs<'a> {
     scales: Vec3sMut<'a>,
     doubts: FloatsMut<'a>,
     residuals: FloatsMut<'a>,
-    /// `None` for vectors.
+    /// `None` when fitting a rotation to vectors, with no translation or scale.
     kind: Option<FitKind>,
 }
 
@@ -180,12 +185,12 @@ impl<'a> Outputs<'a> {
 
     /// Writes solved fits, from element `first` on.
     #[inline(always)]
-    fn deliver<D: DoubleLanes>(&self, first: usize, fits: &[Fitting<D>]) {
+    fn write_all<D: DoubleLanes>(&self, first: usize, fits: &[Fitting<D>]) {
         D::out_of_line(
             #[inline(always)]
             move || {
                 for index in 0..fits.len() {
-                    self.write(run_from(first + index * DOUBLES), &fits[index]);
+                    self.write(consecutive_from(first + index * DOUBLES), &fits[index]);
                 }
             },
         );
@@ -203,7 +208,8 @@ impl<'a> Outputs<'a> {
         if !self.residuals.is_discarded() {
             write(&self.residuals, indices, fit.residual(scale));
         }
-        // Far from the origin, the rounding of the other two would move the points.
+        // Derive the translation from the rotation and scale as they will be stored. Far from the
+        // origin, their rounding would otherwise move the points.
         let rotation = as_stored(&self.rotations, fit.rotation);
         let scale = as_stored(&self.scales, Vector::new(scale, scale, scale));
         write(&self.translations, indices, fit.translation(rotation, scale.x));
@@ -225,11 +231,11 @@ fn as_stored<T: Value, D: DoubleLanes>(out: &ViewMut<'_, T>, value: T::Lanes<D>)
 }
 
 #[inline(always)]
-fn run_from(first: usize) -> LaneIndices {
+fn consecutive_from(first: usize) -> LaneIndices {
     each!(DOUBLES, |lane| first + lane)
 }
 
-/// Sets of weighted pairs, each in a row.
+/// The input of the fits. Each row is a set of weighted (from, to) pairs.
 struct Pairs<'a> {
     sides: [DoubleReader<'a, Vec3>; 2],
     weights: DoubleReader<'a, f32>,
@@ -247,7 +253,8 @@ impl<'a> Pairs<'a> {
         })
     }
 
-    /// The heaviest pair of each row. Sums about it lose nothing to the distance from the origin.
+    /// The pair with the largest weight in each row. Summing relative to it keeps precision however
+    /// far the points are from the origin.
     #[inline(always)]
     fn origins<D: DoubleLanes>(&self, rows: LaneIndices) -> [Vector<D>; 2] {
         let (mut most, mut heaviest) = (D::zero(), D::zero());
@@ -263,7 +270,7 @@ impl<'a> Pairs<'a> {
         [self.sides[0].at(rows, columns), self.sides[1].at(rows, columns)]
     }
 
-    /// [`Self::origins`] if they are points, in a function of its own.
+    /// [`Self::origins`], out of line, when fitting points. Vectors are summed relative to zero.
     #[inline(always)]
     fn origins_for<D: DoubleLanes>(&self, out: &Outputs<'_>, rows: LaneIndices) -> [Vector<D>; 2] {
         if out.kind.is_none() {
@@ -275,37 +282,38 @@ impl<'a> Pairs<'a> {
         )
     }
 
-    /// Each lane sums a row.
+    /// Fits many sets, with one row in each lane.
     #[inline(always)]
     fn fit_rows<D: DoubleLanes>(&self, out: &Outputs<'_>) {
         let (mut fits, mut first) = ([Fitting::<D>::idle(); BATCH], 0);
         while first < out.rotations.len() {
             let count = BATCH.min((out.rotations.len() - first).div_ceil(DOUBLES));
             for index in 0..count {
-                let rows = run_from(first + index * DOUBLES);
+                let rows = consecutive_from(first + index * DOUBLES);
                 let (origins, mut sums) = (self.origins_for::<D>(out, rows), Sums::zero());
                 for column in 0..self.columns {
                     let pair = [self.sides[0].down(rows, column), self.sides[1].down(rows, column)];
-                    sums.add(less(pair, &origins), self.weights.down(rows, column));
+                    sums.add(relative_to(pair, &origins), self.weights.down(rows, column));
                 }
                 fits[index] = Fitting::new(&sums, out.kind.and(Some(&origins)));
             }
             solve(&mut fits[..count]);
-            out.deliver(first, &fits[..count]);
+            out.write_all(first, &fits[..count]);
             first += BATCH * DOUBLES;
         }
     }
 
-    /// The lanes share the only row. It gives the matrix whose eigenvector the rotation is.
+    /// Fits one set, with its pairs spread over the lanes. Returns the symmetric matrix whose top
+    /// eigenvector is the rotation, from which the caller finds the gap.
     #[inline(always)]
     fn fit_whole<D: DoubleLanes>(&self, out: &Outputs<'_>) -> Result<[f64; 10]> {
         let (origins, mut sums) = (self.origins_for::<D>(out, [0; DOUBLES]), Sums::zero());
         for run in 0..self.columns.div_ceil(DOUBLES) {
-            let columns = run_from(run * DOUBLES);
+            let columns = consecutive_from(run * DOUBLES);
             let left = D::splat((self.columns - columns[0]) as f64);
             let exists = D::from_doubles([0.0, 1.0, 2.0, 3.0]).lt(left);
             let pair = [self.sides[0].along(columns), self.sides[1].along(columns)];
-            sums.add(less(pair, &origins), self.weights.along::<D>(columns).keep_if(exists));
+            sums.add(relative_to(pair, &origins), self.weights.along::<D>(columns).keep_if(exists));
         }
         let sums = sums.across_lanes();
         ErrorKind::NonFinite.unless(sums.taint().first() == 0.0)?;
@@ -314,7 +322,7 @@ impl<'a> Pairs<'a> {
         solve(&mut fits);
         let agreement = each!(10, |i| fits[0].agreement().0[i].first());
         ErrorKind::NonFinite.unless(agreement[0].is_finite())?;
-        out.deliver(0, &fits);
+        out.write_all(0, &fits);
         Ok(agreement)
     }
 }
@@ -329,7 +337,7 @@ fn solve<D: DoubleLanes>(fits: &mut [Fitting<D>]) {
 }
 
 #[inline(always)]
-fn less<D: DoubleLanes>(pair: [Vector<D>; 2], origins: &[Vector<D>; 2]) -> [Vector<D>; 2] {
+fn relative_to<D: DoubleLanes>(pair: [Vector<D>; 2], origins: &[Vector<D>; 2]) -> [Vector<D>; 2] {
     each!(2, |side| pair[side] - origins[side])
 }
 

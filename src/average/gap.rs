@@ -1,4 +1,5 @@
-//! The gap of a mean in closed form: the other three eigenvalues are the roots of a cubic.
+//! The relative gap between a mean's two largest eigenvalues, in closed form. Once the top
+//! eigenvector is known, the other three eigenvalues are the roots of a cubic.
 
 use crate::Quat;
 use crate::simd::each;
@@ -8,7 +9,7 @@ use crate::simd::each;
 #[inline]
 pub fn relative_gap(matrix: &[[f64; 4]; 4], first: Quat) -> f32 {
     let [x, y, z, w] = [first.x as f64, first.y as f64, first.z as f64, first.w as f64];
-    // The eigenvector times i, j and k spans the space of the other three.
+    // The eigenvector times i, j and k gives a basis for the space of the other three eigenvectors.
     let basis = [[w, z, -y, -x], [-z, w, x, -y], [y, -x, w, -z], [x, y, z, w]];
     let dot = |a: [f64; 4], b: [f64; 4]| (a[0] * b[0] + a[2] * b[2]) + (a[1] * b[1] + a[3] * b[3]);
     let images = each!(4, |i| each!(4, |row| dot(matrix[row], basis[i])));
@@ -21,7 +22,8 @@ pub fn relative_gap(matrix: &[[f64; 4]; 4], first: Quat) -> f32 {
     if largest > 0.0 { (1.0 - second * largest.recip()).max(0.0) as f32 } else { 0.0 }
 }
 
-/// Of a symmetric 3x3 matrix, whose entry `off[i]` is in neither row `i` nor column `i`.
+/// The largest eigenvalue of a symmetric 3x3 matrix. `off[i]` is the entry that is in neither row
+/// `i` nor column `i`.
 #[inline(always)]
 fn largest_eigenvalue(diagonal: [f64; 3], off: [f64; 3]) -> f64 {
     let mean = (diagonal[0] + diagonal[1] + diagonal[2]) * (1.0 / 3.0);
@@ -32,7 +34,7 @@ fn largest_eigenvalue(diagonal: [f64; 3], off: [f64; 3]) -> f64 {
     let spread = variance.sqrt();
     // The eigenvalue is mean + spread·(1 + s·h), where h²·(s·h + 3) = 4 and s is from 0 to 1.
     let s = (0.5 + determinant / (4.0 * variance * spread)).max(0.0).sqrt();
-    // The guess is within 2e-3, and one of Newton's steps squares that.
+    // The first guess at h is within 2e-3, and one Newton step squares that error.
     let h = 1.0 + (1.0 - s) * (0.1547 - 0.052 * s);
     let h = h - (h * h * (s * h + 3.0) - 4.0) / (3.0 * h * (s * h + 2.0));
     mean + spread * (1.0 + s * h)

@@ -9,7 +9,8 @@ use crate::simd::{FloatLanes, Isa, dispatch, dispatch_any_width, each, inlined};
 use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
-/// An eigenvector mean or a [fitted rotation](Kernels::fit_rotation), and how well the data determines it.
+/// An eigenvector mean or a [fitted rotation](Kernels::fit_rotation), and how well the data
+/// determines it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mean {
@@ -42,7 +43,8 @@ pub struct MeanAccumulator {
 }
 
 impl MeanAccumulator {
-    /// Adds what `other` has gathered. Identical bits need the same partition and order.
+    /// Adds the sums of `other`. Results are bit-identical only if the data is split and merged in
+    /// the same way.
     #[inline]
     pub fn merge(&mut self, other: &Self) {
         self.sums = each!(10, |i| self.sums[i] + other.sums[i]);
@@ -67,7 +69,8 @@ impl MeanAccumulator {
 
     #[inline]
     fn check_finite(&self) -> Result<()> {
-        // Zero times a finite number is zero. Two chains of them fill a register.
+        // x·0 is 0 for a finite x and NaN otherwise. Two running sums let the compiler vectorise
+        // it.
         let mut taints = [self.weight * 0.0, 0.0];
         for i in 0..10 {
             taints[i % 2] += self.sums[i] * 0.0;
@@ -98,7 +101,7 @@ impl Kernels {
         self.find_mean(&q.view(), &weights.view(), true)
     }
 
-    /// The gap is 0 unless it is wanted.
+    /// [`Self::mean`], which skips the gap and reports it as 0 unless `wants_gap`.
     pub(crate) fn find_mean(
         self,
         q: &Quats<'_>,
@@ -126,7 +129,7 @@ impl Kernels {
         self.solve_mean(accumulator, true)
     }
 
-    /// The gap is 0 unless it is wanted.
+    /// [`Self::accumulated_mean`], which skips the gap and reports it as 0 unless `wants_gap`.
     pub(crate) fn solve_mean(self, accumulator: &MeanAccumulator, wants_gap: bool) -> Result<Mean> {
         ErrorKind::Empty.unless(accumulator.count > 0)?;
         accumulator.check_finite()?;
@@ -172,7 +175,7 @@ impl Kernels {
     }
 }
 
-/// The whole of a symmetric matrix, from its upper triangle.
+/// Expands the upper triangle of a symmetric matrix to the full matrix.
 #[inline(always)]
 pub(super) fn unpacked(entries: &[f64; 10]) -> [[f64; 4]; 4] {
     let mut matrix = [[0.0; 4]; 4];
@@ -186,8 +189,8 @@ pub(super) fn unpacked(entries: &[f64; 10]) -> [[f64; 4]; 4] {
 fn gather(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulator> {
     let tiles = &mut SetTiles::default();
     let set = &mut OneSet::new(isa, (q, weights), Weighing::Ratios, tiles)?;
-    // A shared weight can wait until the end. Unless it is 1 that rounds differently, which the
-    // reproducible back ends may not.
+    // A weight that all members share can be applied once, to the totals. That changes the rounding
+    // unless the weight is 1, so the reproducible back ends do it only then.
     let can_wait = |&weight: &f32| weight == 1.0 || (weight != 0.0 && isa.is_fused());
     let (totals, weight, factor) = match set.shared_weight().filter(can_wait) {
         Some(weight) if set.len > 0 => {
@@ -220,7 +223,8 @@ fn unweighted<L: FloatLanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] 
     )
 }
 
-/// Every lane does the same work. It is the instructions that pay, not their width.
+/// Solves one matrix, repeated in every lane. Going through lanes gains the back end's fused
+/// multiply-adds, not its width.
 #[inline(always)]
 fn solve<L: FloatLanes>(entries: &[f32; 10]) -> (Quat, f32) {
     let matrix = Symmetric(each!(10, |i| L::splat(entries[i])));

@@ -1,4 +1,4 @@
-//! Every averaging method behind one interface, in two shapes.
+//! The calls that take any [`AverageMethod`]: for one set, and for each column of a grid.
 
 use super::check_iteration;
 use crate::kernel::average::{self, Family, Set, Settings};
@@ -22,11 +22,12 @@ pub struct AverageOptions<'a> {
     /// otherwise the identity, and the start of `Sasquatch` and `Median`. The rest pose or a mean
     /// suits it.
     pub reference: Option<Quats<'a>>,
-    /// `Sasquatch`: the share of the mean pull to take per step, between 0 and 2. The default, 1,
-    /// is quickest for clustered data, and about 1.13 for widely scattered data.
+    /// `Sasquatch`: how far each step moves, as a multiple of the mean logarithm about the current
+    /// estimate, between 0 and 2. The default, 1, is quickest for clustered data, and about 1.13
+    /// for widely scattered data.
     pub step: f32,
-    /// `Sasquatch` stops once the mean pull is this short, and `Median` once its steps are, in
-    /// half-angle radians. The default is 1e-6; rounding stalls it near 1e-7.
+    /// `Sasquatch` stops once the mean logarithm is this short, and `Median` once its steps are, in
+    /// half-angle radians. The default is 1e-6; rounding stalls progress near 1e-7.
     pub tolerance: f32,
     /// `Sasquatch` and `Median`: the most steps, from 1 to 10,000. The default is 32.
     pub max_steps: u32,
@@ -94,8 +95,8 @@ pub struct Average {
     /// | --- | --- |
     /// | `Eigenvector` | as in [`Mean`](crate::Mean): ½ or more at a tie |
     /// | sums and circular means | the share of the sum that cancelled: 1 if nothing is left, which gives the identity or a zero angle |
-    /// | `Sasquatch` | the residual, the last mean pull: above the tolerance, the cap ended it |
-    /// | `Median` | the length of the last step, likewise |
+    /// | `Sasquatch` | the length of the last mean logarithm: above the tolerance, it ran out of steps |
+    /// | `Median` | the length of the last step: above the tolerance, it ran out of steps |
     /// | `Logarithmic`, `Slime` | 0 |
     pub doubt: f32,
     /// The steps that `Sasquatch` or `Median` took; 0 for the other methods.
@@ -104,13 +105,14 @@ pub struct Average {
 
 impl Kernels {
     /// The weighted average of one set, by any [`AverageMethod`]. For inputs within a quarter turn
-    /// of each other and of the reference, each is within 2e-6 rad of its formula. For `Median`
-    /// that bound is on the mean angle to the members, which can be nearly level around its least.
+    /// of each other and of the reference, each method is within 2e-6 rad of its formula. For
+    /// `Median` that bound is on the mean angle to the members, which can be nearly flat around its
+    /// minimum.
     ///
-    /// A member of weight 0 is left out, whatever it holds, and a member of four zeros pulls the
-    /// result nowhere. Except in `Slime`, only the ratios of the weights matter. It is an error if
-    /// the set is empty, if anything else in it is not finite, or (`Slime` aside) if the sum of its
-    /// weights is not positive.
+    /// A member of weight 0 is left out, whatever it holds, and a member of four zeros has no
+    /// effect on the result. Except in `Slime`, only the ratios of the weights matter. It is an
+    /// error if the set is empty, if anything else in it is not finite, or (except in `Slime`) if
+    /// the sum of its weights is not positive.
     ///
     /// ```
     /// use quatkern::{AverageMethod, Kernels, Quat};
@@ -197,7 +199,7 @@ fn average_one(
     }
 }
 
-/// Which error it is that a set has no finite average.
+/// The error to report for a set whose average came out as NaN.
 pub(super) fn why_unusable<T: Value>(set: &mut OneSet<'_, T>) -> ErrorKind {
     let sums = Set::<f32, _>::sum(set, |[taint], member, weight| {
         let components = T::split::<f32>(member);
@@ -217,7 +219,8 @@ fn average_many(
 ) -> Result<()> {
     let settings = options.settings(out.len())?;
     if doubt.is_discarded()
-        && let Some(result) = super::few::blend(isa, &out, (&poses, &weights), options)
+        && let Some(result) =
+            super::few::blend(isa, &out, (&poses, &weights), options.method, options.reference)
     {
         return result;
     }
@@ -226,7 +229,7 @@ fn average_many(
     })
 }
 
-/// The average of each column. The `settings` are those of the `options`.
+/// The average of each column. `settings` must be the checked form of `options`.
 #[inline(never)]
 pub(crate) fn average_sets<'s>(
     isa: Isa,
@@ -239,7 +242,7 @@ pub(crate) fn average_sets<'s>(
     let (has_reference, reference) =
         (options.reference.is_some(), options.reference.unwrap_or(Quats::one(&Quat::IDENTITY)));
     let (method, isa) = (settings.method, sets.suitable(isa));
-    // Apart, each loop keeps what it needs in registers.
+    // Each family has a loop of its own, so that its working values fit in registers.
     match Family::of(method) {
         Family::Sums => elements!(isa, [two_blocks] (out: Quat, doubt: f32) = (
             reference: Quat; sets: &'a ColumnSets<'a, Quat>, method: AverageMethod

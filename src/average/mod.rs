@@ -1,5 +1,5 @@
-//! Averages of rotations, and the eigenvector solvers behind the default one. Fits of
-//! vectors and points are such sums too.
+//! The public averages of rotations, the eigenvector solvers behind the default average, and
+//! least-squares fits of vectors and points.
 
 mod angles;
 mod eigen;
@@ -19,7 +19,7 @@ pub use methods::{Average, AverageOptions};
 
 use crate::{ErrorKind, Result};
 
-/// The largest cap that an iteration accepts, so that no option can make a call hang.
+/// The largest `max_steps` that an iteration accepts, so that no option can make a call hang.
 pub(crate) const MAX_STEPS: u32 = 10_000;
 
 pub(crate) fn check_iteration(max_steps: u32, tolerance: f32) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::view::Block;
 use crate::{Grid, GridMut, Input, Kernels, Mean, Output, Quat, Quats, QuatsMut, Result};
 use core::cell::Cell;
 
-/// The groups of one track that are unrolled at a time.
+/// How many groups of a track are loaded and unrolled at a time.
 const GROUPS: usize = 8;
 
 impl Kernels {
@@ -41,7 +41,8 @@ impl Kernels {
     }
 }
 
-/// The unrolled key. `previous` is the last usable one, or zero at the start.
+/// Returns `key` on the hemisphere of `previous`, and stores it there unless it is zero or not
+/// finite. `previous` starts as zero.
 #[inline(always)]
 fn follow<L: FloatLanes>(previous: &mut Quaternion<L>, key: Quaternion<L>) -> Quaternion<L> {
     let square = key.dot(key);
@@ -51,7 +52,7 @@ fn follow<L: FloatLanes>(previous: &mut Quaternion<L>, key: Quaternion<L>) -> Qu
     key
 }
 
-/// Each sign depends on the one before, so one track has no use for lanes.
+/// Each sign depends on the one before, so a single track is unrolled with scalar code.
 fn unroll_one(isa: Isa, out: QuatsMut<'_>, track: Quats<'_>) -> Result<()> {
     track.expect_len(out.len())?;
     let (mut previous, mut keys) =

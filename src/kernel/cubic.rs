@@ -13,7 +13,7 @@ use crate::simd::{Lanes, each};
 pub struct Place<L> {
     pub t: L,
     pub duration: L,
-    /// If not, the velocity that comes back is meaningless.
+    /// If false, the velocity is not computed and a meaningless value is returned for it.
     pub wants_velocity: bool,
 }
 
@@ -50,20 +50,21 @@ impl<L: Lanes> Basis<L> {
     }
 }
 
-/// How the tangent at one end of a Catmull-Rom segment comes from its own displacement and from
-/// that of the segment beside it.
+/// The weights that give the tangent at one end of a Catmull-Rom segment, from the segment's own
+/// displacement and from that of its neighbour at that end.
 #[derive(Clone, Copy)]
 pub struct Side<L> {
-    /// The weight of each.
+    /// The weight of the neighbour's displacement.
     pub theirs: L,
+    /// The weight of the segment's own displacement.
     pub own: L,
-    /// Its own duration over the neighbour's.
+    /// The segment's duration divided by the neighbour's.
     stretch: L,
 }
 
 impl<L: Lanes> Side<L> {
-    /// The slope of the parabola through three keys. A neighbour of duration 0 is absent, which
-    /// leaves the segment's own slope.
+    /// Weights for the slope of the parabola through three keys, from the two durations. A duration
+    /// of 0 means that there is no neighbour, and the tangent is then the segment's own slope.
     #[inline(always)]
     fn new(neighbour: L, own: L) -> Self {
         let absent = neighbour.le(L::zero());
@@ -81,7 +82,7 @@ impl<L: Lanes> Side<L> {
         theirs.mul_add(self.theirs, own * self.own)
     }
 
-    /// The segment's own duration, over the longer of it and the neighbour's.
+    /// The segment's duration divided by the longer of that and the neighbour's duration.
     #[inline(always)]
     pub fn share_of_longer(self) -> L {
         L::select(self.stretch.gt(L::zero()), self.stretch.min(L::one()), L::one())

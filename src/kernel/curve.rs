@@ -1,7 +1,6 @@
-//! The curves that only whole tracks need, and the reading of their keys.
+//! Formulas for sampling tracks: step and slerp between keys, and the detection of lost keys.
 
-use super::interpolate::kept_unit;
-use super::interpolate::slerp_within;
+use super::interpolate::{kept_unit, slerp_within};
 use super::{Quaternion, Vector};
 use crate::simd::{FloatLanes, Mask, cold_path, each};
 

@@ -1,4 +1,15 @@
 //! Symmetric 4x4 matrices and the eigenvector of their largest eigenvalue.
+//!
+//! The solver is power iteration by repeated squaring:
+//!
+//! 1. Shift and scale the matrix so that its trace is 1 and its largest eigenvalue is also the
+//!    largest in magnitude.
+//! 2. Square it again and again. Each squaring squares the ratios of the eigenvalues, so the matrix
+//!    tends to qqᵀ, where q is the eigenvector.
+//! 3. Read q from the column with the largest diagonal entry.
+//!
+//! The "doubt" is 1 minus the squared norm of the last power. It is 0 if only one eigenvalue is
+//! left.
 
 use super::Quaternion;
 use crate::math;
@@ -6,7 +17,7 @@ use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 
 pub const DEFAULT_SQUARINGS: u32 = 16;
 
-/// Squarings between two rescalings; more could underflow.
+/// How often the matrix is squared before it is rescaled. More could underflow.
 const SQUARINGS_PER_ROUND: u32 = 4;
 
 /// A lane whose doubt is below this before a squaring has converged after it.
@@ -16,14 +27,14 @@ const SETTLED_DOUBT: f32 = 1e-4;
 /// eigenvalues from decaying into subnormal numbers.
 const FLOOR: f32 = 1e-17;
 
-/// Where entry (row, column) is stored.
+/// The index in a [`Symmetric`] of entry (row, column).
 pub const ENTRY: [[usize; 4]; 4] = [[0, 1, 2, 3], [1, 4, 5, 6], [2, 5, 7, 8], [3, 6, 8, 9]];
 /// The (row, column) of each stored entry.
 pub const PLACE: [(usize, usize); 10] =
     [(0, 0), (0, 1), (0, 2), (0, 3), (1, 1), (1, 2), (1, 3), (2, 2), (2, 3), (3, 3)];
 const IDENTITY: [f32; 10] = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 1.0];
 
-/// The upper triangle, row by row.
+/// A symmetric 4x4 matrix, stored as its upper triangle, row by row.
 #[derive(Clone, Copy)]
 pub struct Symmetric<L>(pub [L; 10]);
 
@@ -128,8 +139,8 @@ impl<L: FloatLanes> Symmetric<L> {
         centred.add_to_diagonal(new_mean).scaled((new_mean * 4.0).recip())
     }
 
-    /// The eigenvector, with w ≥ 0, and the doubt about it: 0 once it is isolated, ½ at a tie of
-    /// two and ¾ at a tie of four.
+    /// The eigenvector, with w ≥ 0, and the doubt about it: 0 if the largest eigenvalue is
+    /// distinct, ½ if two eigenvalues tie and ¾ if all four do.
     #[inline(always)]
     pub fn eigenvector(self, squarings: u32) -> (Quaternion<L>, L) {
         L::out_of_line(
@@ -138,13 +149,14 @@ impl<L: FloatLanes> Symmetric<L> {
         )
     }
 
+    /// [`Self::eigenvector`] inlined into the caller, for hot loops.
     #[inline(always)]
     pub fn eigenvector_in_line(self, squarings: u32) -> (Quaternion<L>, L) {
         self.conditioned().isolate::<false>(squarings)
     }
 
-    /// The eigenvector of a matrix with many zeros or tiny entries, as that of a turn about one axis
-    /// has. Squaring would take those into subnormal numbers, so they are rounded away.
+    /// The eigenvector of a matrix with many zero or tiny entries, such as that of a rotation about
+    /// one axis. Squaring would make those entries subnormal and slow, so they are rounded to zero.
     #[inline(always)]
     pub fn sparse_eigenvector(self) -> Quaternion<L> {
         L::out_of_line(
@@ -153,13 +165,14 @@ impl<L: FloatLanes> Symmetric<L> {
         )
     }
 
-    /// For a trace of 1: to multiples of about 1e-8.
+    /// Rounds the entries of a matrix of trace 1 to multiples of about 1e-8.
     #[inline(always)]
     fn rounded(self) -> Self {
         Self(each!(10, |i| (self.0[i] + 0.125) - 0.125))
     }
 
-    /// Repeated squaring of a conditioned matrix.
+    /// The eigenvector and its doubt, by repeated squaring of a [conditioned](Self::conditioned)
+    /// matrix. A lane is frozen once it converges, so its bits do not depend on the other lanes.
     #[inline(always)]
     fn isolate<const SPARSE: bool>(self, squarings: u32) -> (Quaternion<L>, L) {
         let mut power = self;
@@ -173,7 +186,8 @@ impl<L: FloatLanes> Symmetric<L> {
                 earlier_trace = next.trace();
                 next = next.square();
             }
-            // The trace of a square is the norm, so the doubt before the last squaring is free.
+            // The trace of M² is the squared norm of M, so the doubt before the last squaring comes
+            // for free.
             let trace = next.trace();
             let certainty = trace / (earlier_trace * earlier_trace);
             let settled = !(certainty - 1.0).abs().gt(L::splat(SETTLED_DOUBT));
@@ -188,7 +202,7 @@ impl<L: FloatLanes> Symmetric<L> {
             };
             frozen = frozen | settled;
         }
-        // Two plain steps remove the rounding that the squarings gathered.
+        // Two multiplications by the original matrix remove the rounding error of the squarings.
         let polished = self.apply(self.apply(power.heaviest_column()));
         (polished.normalize().positive(), (L::one() - power.norm_square()).abs())
     }
@@ -216,7 +230,8 @@ impl<L: FloatLanes> Symmetric<L> {
                 break;
             }
         }
-        // A start at a right angle to the answer settles on another eigenvector.
+        // A start that is orthogonal to the answer converges to another eigenvector. Where a larger
+        // eigenvalue might exist, check against the squaring solver.
         let value = vector.dot(matrix.apply(vector));
         let suspect = !moving & value.lt(matrix.bound_on_others(value));
         if suspect.any() {
@@ -228,7 +243,7 @@ impl<L: FloatLanes> Symmetric<L> {
         (vector.positive(), step_square.sqrt())
     }
 
-    /// Given one eigenvalue of a matrix of trace 1, none of the other three is above this.
+    /// An upper bound on the other three eigenvalues of a matrix of trace 1, given one of them.
     #[inline(always)]
     fn bound_on_others(self, value: L) -> L {
         let mean = (L::one() - value) * (1.0 / 3.0);
@@ -249,6 +264,7 @@ impl<L: FloatLanes> Symmetric<L> {
     }
 }
 
+/// A diagonal entry of the squared matrix: the column's squared length, plus [`FLOOR`].
 #[inline(always)]
 fn floored_square<L: FloatLanes>(column: [L; 4]) -> L {
     let mut sum = L::splat(FLOOR);

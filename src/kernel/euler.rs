@@ -6,7 +6,8 @@ use crate::math;
 use crate::simd::{FloatLanes, Mask, cold_path};
 use crate::{EulerOrder, Frame};
 
-/// Below this ratio of squares, the split between the outer angles is rounding noise.
+/// The gimbal-lock threshold. Below this ratio of squares, the split between the first and third
+/// angles is rounding noise.
 const LOCKED_SQUARE: f32 = 2e-14;
 
 /// An order, reduced to intrinsic x-y-z or x-y-x by relabelling the axes.
@@ -79,7 +80,8 @@ pub fn euler_directions<L: FloatLanes>(q: Quaternion<L>, axes: Axes) -> [(L, L);
     let vector = q.v.to_array();
     let [i, j, k] = axes.indices;
     let (x, y, z, w) = (vector[i % 3], vector[j % 3], vector[k % 3] * axes.handedness, q.w);
-    // The directions of half the sum and half the difference of the outer angles.
+    // The (sine, cosine) pairs of half the sum and half the difference of the first and third
+    // angles.
     let (mut sum, mut gap) =
         if axes.repeats_first { ((x, w), (z, y)) } else { ((x + z, w + y), (x - z, w - y)) };
     let sum_square = math::dot([sum.0, sum.1], [sum.0, sum.1]);

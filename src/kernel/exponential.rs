@@ -6,8 +6,8 @@ use crate::math::{self, Scaled, rate};
 use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 use core::f32::consts::FRAC_PI_2;
 
-/// The rotation of a half-angle vector. For a short one, which in floats is up to a half turn, it is
-/// two polynomials in |v|², with no root and no division.
+/// The rotation of a half-angle vector. A short vector (in floats, up to a half turn) takes two
+/// polynomials in |v|², with no root and no division.
 #[inline(always)]
 pub fn exp<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
     let square = v.dot(v);
@@ -29,7 +29,8 @@ pub fn exp<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
 
 #[inline(always)]
 fn long_exp<L: Lanes>(v: Vector<L>) -> Quaternion<L> {
-    // A vector long enough to be rescaled has no meaningful phase left, so the scale is dropped.
+    // A float so large that it needs rescaling cannot resolve one turn, so any angle will do and
+    // the scale is dropped.
     let scaled = v.rescale();
     let length = scaled.square.sqrt();
     let (sin, cos) = math::sin_cos(length);
@@ -71,14 +72,16 @@ pub fn log<L: FloatLanes>(q: Quaternion<L>) -> Vector<L> {
     )
 }
 
-/// The `axis` matters only where w is negative.
+/// [`log`] of a quaternion whose squared length, `square`, is safely within range. `axis` is its
+/// rescaled vector part, which is read only where w is negative.
 #[inline(always)]
 fn log_in_range<L: FloatLanes>(q: Quaternion<L>, square: L, axis: Scaled<L, 3>) -> Vector<L> {
     let (length, long_way) = (square.sqrt(), q.w.is_negative());
     if !long_way.any() {
         return q.v * angle_per_sine(q.v.dot(q.v), (length + q.w).recip(), 1.0);
     }
-    // Measuring from a quarter turn, with sine and cosine swapped, cancels nothing.
+    // Where w < 0, measure the angle from π/2 with sine and cosine swapped. That avoids the
+    // cancellation in length + w.
     let factor = angle_per_sine(
         L::select(long_way, q.w * q.w, q.v.dot(q.v)),
         (length + L::select(long_way, axis.length(), q.w)).recip(),
@@ -106,8 +109,9 @@ pub fn to_rotation_vector<L: FloatLanes>(q: Quaternion<L>) -> Vector<L> {
 
 /// [`short_log`] of products of rotations, times `gain`.
 ///
-/// A product needs no rescaling, and an infinite factor spoils all of it, so there is no branch.
-/// Working through them stage by stage lets their long latencies overlap.
+/// A product of rotations needs no rescaling, and an infinite factor makes all of it non-finite, so
+/// there is no branch. The `N` logarithms advance a stage at a time, so that their latencies
+/// overlap.
 #[inline(always)]
 pub fn logs_of_products<L: FloatLanes, const N: usize>(
     turns: [Quaternion<L>; N],
@@ -122,14 +126,17 @@ pub fn logs_of_products<L: FloatLanes, const N: usize>(
     each!(N, |i| turns[i].v * factors[i])
 }
 
-/// L(a, b): the short way from `a` to `b` in the frame of `a`, to an absolute error.
+/// log(a*·b): the half-angle vector of the short way from `a` to `b`, in the frame of `a`. Its
+/// error is absolute, so use [`difference`] where tiny angles need relative accuracy.
 #[inline(always)]
 pub fn log_between<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
     logs_of_products([a.conjugate_mul(b)], 1.0)[0]
 }
 
-/// The short turn from `a` to `b`, with a vector part that keeps its relative accuracy however
-/// close they are: a*·a has none, so b − a, which is then exact, can stand in for b.
+/// The short rotation from `a` to `b`, accurate however close they are.
+///
+/// a*·a has no vector part, so a*·(b − a) has the same one as a*·b. For close rotations b − a is
+/// exact, and nothing cancels in the product.
 #[inline(always)]
 pub fn difference<L: FloatLanes>(
     a: Quaternion<L>,
@@ -145,7 +152,7 @@ pub fn difference<L: FloatLanes>(
     Quaternion::new(turn.v, dot.abs())
 }
 
-/// |log(a*·b)|², a joint's term of the distance between two postures.
+/// |log(a*·b)|²: the square of half the angle between two rotations.
 #[inline(always)]
 pub fn half_angle_square<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
     let way = short_log(difference(a, b, Frame::Body));

@@ -1,26 +1,28 @@
 //! The rotation, translation and scale that best take one set of points to another, in doubles.
 //!
 //! The rotation is the one nearest to M = Σ wᵢ·toᵢ·fromᵢᵀ. Call the singular values of M s₁, s₂ and
-//! s₃, the last with the sign of the determinant. Its cofactors have the same singular vectors, with
-//! s₂s₃, s₁s₃ and s₁s₂, so adding them at equal size evens the values out and keeps the answer.
-//! Repeating that is Newton's iteration for the polar decomposition, in a form that needs no inverse
-//! and never ends at a mirror. The answer is unique unless s₂ + s₃ is 0.
+//! s₃, the last with the sign of the determinant. The matrix of M's cofactors has the same singular
+//! vectors, with values s₂s₃, s₁s₃ and s₁s₂. Adding it to M, scaled to the same norm, therefore
+//! evens out the singular values and keeps the nearest rotation. Repeating that is Newton's
+//! iteration for the polar decomposition, in a form that needs no inverse and never ends at a
+//! mirror. The answer is unique unless s₂ + s₃ is 0.
 
 use super::eigen::Symmetric;
 use super::matrix::{Linear, agreement, nearest_rotation};
 use super::{Quaternion, Vector, geometry};
 use crate::simd::{DOUBLES, DoubleLanes, Mask, cold_path, each};
 
-/// A step that moves a matrix by less than the root of this share leaves it close enough to a
-/// rotation for [`rotation_of`] to be within 1e-8 rad.
+/// The iteration stops once a step's squared relative change is below this. The estimate is then
+/// close enough to a rotation for [`rotation_of`] to be within 1e-8 rad.
 const SETTLED: f64 = 4e-4;
-/// A square this far below its terms holds little but their rounding.
-const LOST: f64 = 1e-18;
-/// Each step at least doubles s₂ + s₃, so this many resolve all that is not lost.
+/// A squared norm that is this small a fraction of its terms is only rounding error.
+const ROUNDING_ONLY: f64 = 1e-18;
+/// Each step at least doubles s₂ + s₃, so this many steps resolve any value above rounding error.
 const MOST_STEPS: usize = 40;
-/// The share of the sums at which s₂ + s₃ is half in doubt: about the rounding of a float.
+/// The relative size of s₂ + s₃ at which the doubt reaches half its value for a tie. It is about
+/// the rounding error of a float.
 const FAINT: f64 = 1e-8;
-/// Keeps 0/0 away, far below anything that floats can give.
+/// Added to avoid 0/0. It is far below any value that float inputs can produce.
 const TINY: f64 = 1e-290;
 
 /// Weighted sums over pairs of points.
@@ -64,7 +66,7 @@ impl<D: DoubleLanes> Sums<D> {
         }
     }
 
-    /// The total of all lanes, in each.
+    /// The sums over all lanes, repeated in every lane.
     #[inline(always)]
     pub fn across_lanes(self) -> Self {
         Self {
@@ -103,21 +105,21 @@ fn norm_square<D: DoubleLanes>(m: Linear<D>) -> D {
     m[0].dot(m[0]) + m[1].dot(m[1]) + m[2].dot(m[2])
 }
 
-/// A fit in each lane, on its way to the answer. A lane whose set is unusable holds NaN.
+/// The state of the solver, with one fit in each lane. A lane whose set is unusable holds NaN.
 #[derive(Clone, Copy)]
 pub struct Fitting<D: DoubleLanes> {
     centres: [Vector<D>; 2],
     /// The mean squares about the centres.
     spreads: [D; 2],
-    /// M. Solving divides it by `size`, which is the most that it could be for those spreads.
+    /// The matrix M. Solving divides it by `size`, the largest norm that those spreads allow.
     products: Linear<D>,
     size: D,
-    /// Tends to a multiple of the rotation.
+    /// The iterate, which converges to a multiple of the rotation matrix.
     estimate: Linear<D>,
     estimate_square: D,
     /// The lanes that have not settled yet.
     moving: D::Mask,
-    /// Where the iteration has nothing to go by.
+    /// The lanes in which several rotations fit equally well, so the iteration cannot choose.
     tied: D::Mask,
     pub rotation: Quaternion<D>,
 }
@@ -139,8 +141,8 @@ impl<D: DoubleLanes> Fitting<D> {
         }
     }
 
-    /// `origins` are what was taken off the points before they were summed. Vectors have none, and
-    /// are not centred.
+    /// `origins` are what was subtracted from the points before they were summed. A fit of vectors
+    /// passes `None`, and is not centred.
     #[inline(always)]
     pub fn new(sums: &Sums<D>, origins: Option<&[Vector<D>; 2]>) -> Self {
         let share = D::select(D::zero().lt(sums.weight), sums.weight.recip(), D::splat(f64::NAN));
@@ -155,7 +157,8 @@ impl<D: DoubleLanes> Fitting<D> {
         Self { centres, spreads, products, ..Self::idle() }
     }
 
-    /// Each stage is a loop over several fits, so that they fill each other's waits.
+    /// Finds the rotation of each fit. Each stage loops over all the fits, so that their latencies
+    /// overlap.
     #[inline(always)]
     pub fn solve(fits: &mut [Self]) {
         for index in 0..fits.len() {
@@ -174,19 +177,19 @@ impl<D: DoubleLanes> Fitting<D> {
             }
         }
         for index in 0..fits.len() {
-            fits[index].rotation = fits[index].long_rotation();
+            fits[index].rotation = fits[index].unnormalized_rotation();
         }
         for index in 0..fits.len() {
             let q = fits[index].rotation;
             let unit = q.scaled(q.dot(q).sqrt().recip().negate_if(q.w.is_negative())).to_array();
-            // The sign of a zero could depend on how long the other lanes took.
+            // Adding 0 turns −0 into 0, whose sign could depend on how many steps other lanes took.
             fits[index].rotation = Quaternion::from_array(each!(4, |c| unit[c] + 0.0));
         }
     }
 
     #[inline(always)]
     fn start(&mut self) {
-        // Only negative weights can make the products the larger.
+        // `square` exceeds `most` only if some weights are negative.
         let (most, square) = (self.spreads[0] * self.spreads[1], norm_square(self.products));
         self.size = (most.max(square) + TINY).sqrt().tainted_by(most);
         let inverse = self.size.recip();
@@ -200,12 +203,13 @@ impl<D: DoubleLanes> Fitting<D> {
         let (m, square) = (self.estimate, self.estimate_square);
         let cofactors = each!(3, |c| m[(c + 1) % 3].cross(m[(c + 2) % 3]));
         let cofactor_square = norm_square(cofactors);
-        let has_width = (square * square * LOST).lt(cofactor_square);
+        let has_width = (square * square * ROUNDING_ONLY).lt(cofactor_square);
         let gain = (square / cofactor_square).sqrt().keep_if(self.moving & has_width);
         self.estimate = each!(3, |c| cofactors[c].mul_add(gain, m[c]));
-        // The sum of two matrices of one size is twice that only if they are equal.
+        // Two matrices of equal norm sum to twice that norm only if they are equal, so a squared
+        // norm that nearly quadruples means convergence.
         let next_square = norm_square(self.estimate);
-        let is_sound = has_width & (square * LOST).lt(next_square);
+        let is_sound = has_width & (square * ROUNDING_ONLY).lt(next_square);
         self.estimate_square = D::select(self.moving, next_square, square);
         self.tied = self.tied | (self.moving & !is_sound);
         self.moving = self.moving & is_sound & next_square.lt(square * (4.0 - SETTLED));
@@ -219,7 +223,7 @@ impl<D: DoubleLanes> Fitting<D> {
 
     /// The rotation, not yet of unit length.
     #[inline(always)]
-    fn long_rotation(&self) -> Quaternion<D> {
+    fn unnormalized_rotation(&self) -> Quaternion<D> {
         let (q, tied) = (rotation_of(self.estimate, self.estimate_square), self.tied | self.moving);
         if !tied.any() {
             return q;
@@ -231,7 +235,7 @@ impl<D: DoubleLanes> Fitting<D> {
         Quaternion::select(tied, others, q)
     }
 
-    /// s₁ + s₂ + s₃, as a share of the size.
+    /// s₁ + s₂ + s₃, divided by `size`.
     #[inline(always)]
     fn singular_sum(&self) -> D {
         self.rotation.dot(self.agreement().apply(self.rotation))
@@ -245,7 +249,7 @@ impl<D: DoubleLanes> Fitting<D> {
         faintness(pairs, sum * sum * 2.0) * 0.5 + faintness(sum, D::one()) * 0.25
     }
 
-    /// The scale of least squares; 1 if `from` is a single point.
+    /// The least-squares scale, or 1 if all the `from` points coincide.
     #[inline(always)]
     pub fn scale(&self) -> D {
         let spread = self.spreads[0];
@@ -258,7 +262,7 @@ impl<D: DoubleLanes> Fitting<D> {
         rotation.rotate(self.centres[0]).mul_add(-scale, self.centres[1])
     }
 
-    /// The root of the mean square of the distances that remain.
+    /// The weighted root-mean-square distance between the fitted points and their targets.
     #[inline(always)]
     pub fn residual(&self, scale: D) -> D {
         let [from, to] = self.spreads;
@@ -268,23 +272,25 @@ impl<D: DoubleLanes> Fitting<D> {
     }
 }
 
-/// 1 where `value` is nothing beside `whole`, falling with the square of their ratio.
+/// 1 where `value` is negligible compared with `whole`, falling towards 0 with the square of their
+/// ratio.
 #[inline(always)]
 fn faintness<D: DoubleLanes>(value: D, whole: D) -> D {
     let floor = (whole * FAINT) * (whole * FAINT) + TINY;
     floor / value.mul_add(value, floor)
 }
 
-/// The quaternion, of some length, of nearly a multiple of a rotation. K + I is then nearly a
-/// multiple of qqᵀ, and applying it to its heaviest column squares the error.
+/// The unnormalised quaternion of `m`, which is close to a multiple of a rotation and has the
+/// squared norm `square`. K + I is then close to a multiple of qqᵀ, and multiplying its heaviest
+/// column by it once more squares the error.
 #[inline(always)]
 fn rotation_of<D: DoubleLanes>(m: Linear<D>, square: D) -> Quaternion<D> {
     let k = agreement(m, (square * (1.0 / 3.0)).sqrt());
     k.apply(k.heaviest_column())
 }
 
-/// A rotation for each lane in which several fit equally well. Floats are enough to pick one.
-/// Points on a line get the least turn.
+/// Picks a rotation for lanes in which several fit equally well, for which floats are enough.
+/// Points on a line get the smallest rotation that fits.
 #[inline(never)]
 fn any_of_the_best(lanes: &[[[f64; DOUBLES]; 3]; 3]) -> [[f64; DOUBLES]; 4] {
     let mut rotations = [[0.0; DOUBLES]; 4];

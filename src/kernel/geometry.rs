@@ -1,16 +1,15 @@
 //! Angles, arcs and splits of rotations.
 
 use super::exponential::{difference, exp, short_log};
-use super::interpolate::kept_unit;
-use super::interpolate::normalize_near_unit;
+use super::interpolate::{kept_unit, normalize_near_unit};
 use super::{Quaternion, Vector};
 use crate::Frame;
 use crate::math;
 use crate::simd::{FloatLanes, Mask, cold_path};
 use core::f32::consts::FRAC_PI_2;
 
-/// Unit vectors whose sum strays less than the root of this from their line are opposite: the
-/// rounding of their lengths would decide the axis.
+/// Two unit vectors count as opposite if their squared cross product is below this. Any closer, and
+/// rounding would decide the axis.
 const OPPOSITE_SQUARE: f32 = 6e-14;
 
 /// The rotation angle from `a` to `b`, in 0..π.

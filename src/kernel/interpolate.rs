@@ -31,7 +31,8 @@ pub fn project_blow<L: FloatLanes>(q: Quaternion<L>, square: L) -> Quaternion<L>
     q.scaled(factor)
 }
 
-/// The point at `t` on the chord from `a` to `b`, or to −`b` if `dot` is negative.
+/// The point at `t` on the straight line (the chord) from `a` to `b`, or to −`b` if `dot` is
+/// negative.
 #[inline(always)]
 fn chord<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, dot: L, t: L) -> Quaternion<L> {
     b.mul_add(t.negate_if(dot.is_negative()), a.scaled(L::one() - t))
@@ -45,27 +46,29 @@ fn measured<L: FloatLanes>(point: Quaternion<L>) -> (Quaternion<L>, L) {
     (point, y.mul_add(y, x.mul_add(x, L::splat(1e-36))) + w.mul_add(w, z * z))
 }
 
-/// Cheaper than the guarded `normalize`: a chord of unit quaternions is never short.
+/// Normalises a point on a chord, given its squared length. It skips the range checks of
+/// `normalize`, because a chord between unit quaternions on one hemisphere never comes near zero.
 #[inline(always)]
 pub fn project<L: FloatLanes>(point: Quaternion<L>, square: L) -> Quaternion<L> {
-    // This way the division does not wait for the root.
+    // √s·(1/s) lets the root and the division run side by side, where 1/√s would not.
     point.scaled(square.sqrt() * square.recip())
 }
 
-/// What nlerp gives to [`project`].
+/// The first half of nlerp: the point on the chord and its squared length. [`project`] finishes it.
 #[inline(always)]
 pub fn nlerp_chord<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> (Quaternion<L>, L) {
     measured(chord(a, b, a.dot(b), t))
 }
 
-/// What Blow's nlerp gives to [`project_blow`].
+/// The first half of Blow's nlerp. [`project_blow`] finishes it.
 #[inline(always)]
 pub fn blow_chord<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> (Quaternion<L>, L) {
     let point = chord(a, b, a.dot(b), t.clamp_fraction());
     (point, point.dot(point))
 }
 
-/// [`nlerp_chord`] at a warped `t`. Both warps are t + t(t − ½)(t − 1)·strength.
+/// [`nlerp_chord`] with `t` warped so that the angular speed is nearly constant. Every correction
+/// warps it to t + t(t − ½)(t − 1)·strength, and they differ in the strength.
 #[inline(always)]
 pub fn corrected_chord<L: FloatLanes>(
     a: Quaternion<L>,
@@ -107,7 +110,8 @@ pub fn slerp_within<L: FloatLanes>(
     let stretch = math::octic(versine, &coefficients::ANGLE_OVER_SINE);
     let angle_square = (stretch * stretch) * dot.neg_mul_add(dot, L::one());
     let s = L::one() - t;
-    // Lengths that differ by 1e-6 would move the result that far along the arc.
+    // Correct for `a` and `b` differing in length. A difference of 1e-6 would otherwise move the
+    // result that far along the arc.
     let balance = (a.dot(a) - b.dot(b)).mul_add(t * 0.5, t);
     let weight_a = math::sinc_of_square((s * s) * angle_square) * (s * stretch);
     let weight_b = math::sinc_of_square((t * t) * angle_square)
@@ -115,6 +119,7 @@ pub fn slerp_within<L: FloatLanes>(
     b.mul_add(weight_b, a.scaled(weight_a))
 }
 
+/// Slerp for any `t`. Outside 0..1 it extrapolates with the slower exponential and logarithm.
 #[inline(always)]
 pub fn slerp<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
     let inside = slerp_within(a, b, a.dot(b), t);
@@ -130,7 +135,7 @@ pub fn slerp<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quatern
     Quaternion::select(beyond, outside, inside)
 }
 
-/// A rotation whose squared length is this near 1 keeps its bits.
+/// [`kept_unit`] leaves a quaternion unchanged if its squared length is this close to 1.
 const UNIT_ENOUGH: f32 = 1e-6;
 
 /// `q`, normalised only if its length has drifted. For results that come back as the next input.

@@ -5,13 +5,13 @@ use super::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 
-/// The most that the errors of a matrix may add up to while it still counts as a rotation.
+/// A matrix counts as a pure rotation if its departures from one add up to no more than this.
 const ROTATION_SLACK: f32 = 4e-6;
 
-/// Unit vectors that span no more volume than this lie in one plane, but for rounding.
+/// Three unit vectors whose determinant is within this of 0 are coplanar, to within rounding.
 pub const FLAT_VOLUME: f32 = 2e-6;
 
-/// Three columns.
+/// A 3x3 matrix, as three columns.
 pub type Linear<L> = [Vector<L>; 3];
 
 /// An affine matrix: three columns, and then the translation.
@@ -50,8 +50,8 @@ pub fn to_matrix<L: Lanes>(q: Quaternion<L>) -> [Vector<L>; 3] {
     ]
 }
 
-/// The symmetric K + `shift`·I for which qᵀKq is the sum of the products of the matrix's entries
-/// with those of `to_matrix(q)`.
+/// The symmetric matrix K + `shift`·I, where qᵀKq measures how well the rotation q agrees with
+/// `columns`: it is the sum of the products of their entries with those of `to_matrix(q)`.
 #[inline(always)]
 pub fn agreement<L: Lanes>(columns: Linear<L>, shift: L) -> Symmetric<L> {
     let [x, y, z] = each!(3, |c| columns[c].to_array());
@@ -62,7 +62,8 @@ pub fn agreement<L: Lanes>(columns: Linear<L>, shift: L) -> Symmetric<L> {
     Symmetric([minus + gap, xy, xz, xw, minus - gap, yz, yw, plus - sum, zw, plus + sum])
 }
 
-/// For a matrix that is a rotation. Its K + I is 4qqᵀ, whose heaviest column is q to full accuracy.
+/// The quaternion of a pure rotation matrix. For such a matrix the [`agreement`] K + I is 4qqᵀ, and
+/// its column with the largest diagonal entry is a multiple of q to full accuracy.
 #[inline(always)]
 pub fn from_rotation_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
     agreement(columns, L::one()).heaviest_column().normalize().positive()
@@ -121,7 +122,7 @@ pub fn from_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
     Quaternion::select(is_plain, plain, scaled)
 }
 
-/// The second and later ways of [`from_matrix`].
+/// Cases 2 to 4 of [`from_matrix`].
 #[inline(always)]
 fn from_scaled_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
     let by_columns = unit_columns(columns).0;
@@ -141,11 +142,12 @@ fn from_scaled_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
     Quaternion::select(is_found, rotation, nearest)
 }
 
-/// The rotation that agrees best with any matrix: the top eigenvector of K.
+/// The rotation nearest to any matrix: the top eigenvector of its [`agreement`] K.
 ///
-/// A matrix with one long axis barely separates that from the next one. Its cofactors have the same
-/// nearest rotation and favour the short axes, so they are added in. Dividing them by the size of
-/// their terms keeps their rounding small even where the terms cancel.
+/// If the matrix has one long axis, the top two eigenvalues of K are nearly equal. The matrix of
+/// cofactors has the same nearest rotation but favours the short axes, so it is added in to
+/// separate them. The cofactors are divided by the size of their terms, which keeps their rounding
+/// error small even where the terms cancel.
 #[inline(always)]
 pub fn nearest_rotation<L: FloatLanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
     let entries = each!(9, |i| columns[i / 3].to_array()[i % 3]);
@@ -162,8 +164,8 @@ pub fn nearest_rotation<L: FloatLanes>(columns: [Vector<L>; 3]) -> Quaternion<L>
     agreement(balanced, L::zero()).sparse_eigenvector()
 }
 
-/// The rotation and scale of a matrix, with any mirror in x, and the largest cosine between two of
-/// its columns.
+/// Decomposes a matrix into (rotation, scale, shear). A mirror becomes a negative x scale. The
+/// shear is the largest cosine between two columns.
 #[inline(always)]
 pub fn rotation_and_scale<L: FloatLanes>(columns: [Vector<L>; 3]) -> (Quaternion<L>, Vector<L>, L) {
     let (axes, scale) = unit_columns(columns);

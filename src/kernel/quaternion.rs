@@ -66,7 +66,7 @@ impl<L: Lanes> Quaternion<L> {
         Self::new(self.v.mul_add(factor, addend.v), self.w.mul_add(factor, addend.w))
     }
 
-    /// See [`math::rescale`]; the identity stands in for zero.
+    /// See [`math::rescale`]. A zero quaternion is replaced by the identity.
     #[inline(always)]
     pub fn rescale(self) -> Scaled<L, 4> {
         math::rescale(self.to_array(), [0.0, 0.0, 0.0, 1.0])
@@ -97,7 +97,7 @@ impl<L: Lanes> Quaternion<L> {
         if const { L::Scalar::IS_DOUBLE } { two * math::rate(self.dot(self)) } else { two }
     }
 
-    /// Floats need a unit quaternion.
+    /// Rotates `vector`. In floats, `self` must have unit length.
     #[inline(always)]
     pub fn rotate(self, vector: Vector<L>) -> Vector<L> {
         let half = self.v.cross_add(vector, vector * self.w);
@@ -110,7 +110,7 @@ impl<L: Lanes> Quaternion<L> {
         self.negate_if(self.w.is_negative())
     }
 
-    /// The same rotation on the hemisphere of `reference`. A NaN in `reference` is lost.
+    /// The same rotation on the hemisphere of `reference`. A NaN in `reference` does not propagate.
     #[inline(always)]
     pub fn aligned_to(self, reference: Self) -> Self {
         self.negate_if(self.dot(reference).is_negative())

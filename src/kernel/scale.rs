@@ -1,9 +1,11 @@
 //! Curves through scales, axis by axis.
 //!
-//! A segment runs through the logarithm if both its keys have one, so that growth is steady and
-//! never reaches zero. Otherwise it is plain. Beside a key that is near zero, the slope that
-//! Catmull-Rom estimates in one of those says little about the other, and throws the curve far
-//! beyond its keys. There it is limited so that the curve stays between them.
+//! If both keys of a segment are positive, it is interpolated in logarithms, so that growth is
+//! steady and never reaches zero. Otherwise the values themselves are interpolated.
+//!
+//! Next to a key that is near zero, a Catmull-Rom slope taken from one segment is a poor guide to
+//! the other, and would throw the curve far beyond its keys. There the slope is limited so that the
+//! curve stays between them.
 
 use super::Vector;
 use super::cubic::{Basis, Neighbours, Place, Side};
@@ -11,12 +13,13 @@ use crate::math;
 use crate::math::rate;
 use crate::simd::{FloatLanes, each};
 
-/// Keys up to this have no logarithm.
+/// A segment with a key at or below this is not interpolated in logarithms.
 const LEAST: f32 = 1e-15;
 /// A key is near zero if its neighbour is over this many times as large, or has another sign.
 const STEEP_RATIO: f32 = 16.0;
-/// In logarithms, over the longer of a key's segments. Very uneven keys would give more, and the
-/// curve would overflow. This lets it stray from its keys by a factor of 16.
+/// The limit on a tangent in logarithms, measured over the longer of a key's two segments. Very
+/// unevenly spaced keys would give more, and overflow. At this limit the curve can stray from its
+/// keys by a factor of 16.
 const STEEPEST_TANGENT: f32 = 11.0;
 
 /// What the velocities of scales measure.
@@ -27,16 +30,17 @@ pub enum Rates {
     Plain,
 }
 
-/// One axis from key to key. Its own units are logarithms where it is `in_log`.
+/// One axis of a scale, from one key to the next. `step` and the tangents are in the segment's "own
+/// units": logarithms where `in_log` is set, and plain values elsewhere.
 #[derive(Clone, Copy)]
-struct Stretch<L: FloatLanes> {
+struct AxisSegment<L: FloatLanes> {
     keys: [L; 2],
     step: L,
     in_log: L::Mask,
     steep: L::Mask,
 }
 
-impl<L: FloatLanes> Stretch<L> {
+impl<L: FloatLanes> AxisSegment<L> {
     #[inline(always)]
     fn new(a: L, b: L) -> Self {
         let (in_log, ratio) = (a.min(b).gt(L::splat(LEAST)), b / a);
@@ -54,7 +58,7 @@ impl<L: FloatLanes> Stretch<L> {
         L::select(in_log, start * math::exp(offset.keep_if(in_log)), start + offset)
     }
 
-    /// A velocity at `value`, in its own units.
+    /// Converts a velocity at `value` to the segment's own units.
     #[inline(always)]
     fn own_rate(self, velocity: L, value: L, rates: Rates) -> L {
         match rates {
@@ -91,7 +95,7 @@ impl<L: FloatLanes> Stretch<L> {
         L::select(self.steep | neighbour.steep, limited, free)
     }
 
-    /// (value, velocity), from tangents in its own units.
+    /// (value, velocity), from tangents in the segment's own units.
     #[inline(always)]
     fn cubic(self, [start, end]: [L; 2], place: Place<L>, rates: Rates) -> (L, L) {
         let shape = [self.step, start, end];
@@ -101,7 +105,7 @@ impl<L: FloatLanes> Stretch<L> {
     }
 }
 
-/// (values, velocities) from those of each axis.
+/// Applies `axis` to the x, y and z components in turn, and gathers its (value, velocity) results.
 #[inline(always)]
 fn by_axis<L: FloatLanes, const N: usize>(
     vectors: [Vector<L>; N],
@@ -125,8 +129,8 @@ pub fn linear<L: FloatLanes>(keys: [Vector<L>; 2], place: Place<L>) -> (Vector<L
         keys,
         #[inline(always)]
         move |[a, b]| {
-            let own = Stretch::new(a, b);
-            let value = Stretch::offset(a, own.step * place.t, own.in_log);
+            let own = AxisSegment::new(a, b);
+            let value = AxisSegment::offset(a, own.step * place.t, own.in_log);
             (value, own.velocity(own.step * rate(place.duration), value, Rates::Relative))
         },
     )
@@ -144,7 +148,7 @@ pub fn hermite<L: FloatLanes>(
         [a, b, start, end],
         #[inline(always)]
         move |[a, b, start, end]| {
-            let own = Stretch::new(a, b);
+            let own = AxisSegment::new(a, b);
             let tangents =
                 each!(2, |i| own.own_rate([start, end][i], own.keys[i], rates) * place.duration);
             own.cubic(tangents, place, rates)
@@ -152,8 +156,8 @@ pub fn hermite<L: FloatLanes>(
     )
 }
 
-/// (value, relative velocity) between the middle two of four keys. If `monotone`, it stays
-/// between those two wherever they are.
+/// (value, relative velocity) between the middle two of four keys. If `monotone`, the curve always
+/// stays between those two keys.
 #[inline(always)]
 pub fn catmull_rom<L: FloatLanes>(
     keys: [Vector<L>; 4],
@@ -165,9 +169,9 @@ pub fn catmull_rom<L: FloatLanes>(
         keys,
         #[inline(always)]
         move |[p0, p1, p2, p3]| {
-            let own = Stretch::new(p1, p2);
-            let start = own.tangent(Stretch::new(p0, p1), p1, neighbours.start, monotone);
-            let end = own.tangent(Stretch::new(p2, p3), p2, neighbours.end, monotone);
+            let own = AxisSegment::new(p1, p2);
+            let start = own.tangent(AxisSegment::new(p0, p1), p1, neighbours.start, monotone);
+            let end = own.tangent(AxisSegment::new(p2, p3), p2, neighbours.end, monotone);
             own.cubic([start, end], place, Rates::Relative)
         },
     )
@@ -179,19 +183,20 @@ pub fn catmull_rom<L: FloatLanes>(
 pub fn key_velocity<L: FloatLanes>(keys: [Vector<L>; 3], side: Side<L>, duration: L) -> Vector<L> {
     let [before, key, after] = each!(3, |i| keys[i].to_array());
     Vector::from_array(each!(3, |i| {
-        let own = Stretch::new(key[i], after[i]);
-        let tangent = own.tangent(Stretch::new(before[i], key[i]), key[i], side, false);
+        let own = AxisSegment::new(key[i], after[i]);
+        let tangent = own.tangent(AxisSegment::new(before[i], key[i]), key[i], side, false);
         own.velocity(tangent * rate(duration), key[i], Rates::Plain)
     }))
 }
 
-/// Where the step from `from` to `to` leads from `start`.
+/// Given keys `[from, to, start]`, applies to `start` the change from `from` to `to`: as a ratio if
+/// all three are positive, and otherwise as a difference.
 #[inline(always)]
 pub fn continued<L: FloatLanes>(keys: [Vector<L>; 3]) -> Vector<L> {
     let [from, to, start] = each!(3, |i| keys[i].to_array());
     Vector::from_array(each!(3, |i| {
-        let own = Stretch::new(from[i], to[i]);
+        let own = AxisSegment::new(from[i], to[i]);
         let in_log = own.in_log & start[i].gt(L::splat(LEAST));
-        Stretch::offset(start[i], L::select(in_log, own.step, to[i] - from[i]), in_log)
+        AxisSegment::offset(start[i], L::select(in_log, own.step, to[i] - from[i]), in_log)
     }))
 }

@@ -103,7 +103,8 @@ pub fn inverse_jacobian<L: FloatLanes>(p: Vector<L>, velocity: Vector<L>) -> Vec
     bend(p, velocity, L::splat(-0.5), math::polynomial(p.dot(p), &coefficients::INVERSE_JACOBIAN))
 }
 
-/// A cubic in the rotation vector from `a`. The tangents are angular velocities times duration.
+/// A cubic in the rotation vector from `a`. The tangents are angular velocities times duration. If
+/// `exact`, Jacobians convert between angular velocity and the rate of that vector.
 #[inline(always)]
 fn rotation_cubic<L: FloatLanes>(
     a: Quaternion<L>,
@@ -212,8 +213,8 @@ pub fn monotone_velocities<L: FloatLanes>(
     )
 }
 
-/// Squad's control point at `key`, with its sign, for the segment from there to `other`. It gives
-/// the curve the tangent that Catmull-Rom has for these weights.
+/// Squad's control point at `key`, on the hemisphere of `key`, for the segment from `key` to
+/// `other`. It gives the curve the same tangent there as Catmull-Rom.
 #[inline(always)]
 fn control_towards<L: FloatLanes>(
     neighbour: Quaternion<L>,

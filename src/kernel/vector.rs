@@ -79,13 +79,13 @@ impl<L: Lanes> Vector<L> {
         Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
     }
 
-    /// See [`math::rescale`]; the x axis stands in for zero.
+    /// See [`math::rescale`]. A zero vector is replaced by the x axis.
     #[inline(always)]
     pub fn rescale(self) -> Scaled<L, 3> {
         math::rescale(self.to_array(), [1.0, 0.0, 0.0])
     }
 
-    /// For a unit vector: one at a right angle to it, between 0.5 and 1 long.
+    /// A vector at a right angle to this unit vector, between 0.5 and 1 long.
     #[inline(always)]
     pub fn perpendicular(self) -> Self {
         let about_z = Self::new(-self.y, self.x, L::zero());

@@ -1,4 +1,4 @@
-//! Lengths of short vectors, and reciprocals, that are safe from overflow and underflow.
+//! Vector lengths and reciprocals that are safe from overflow and underflow.
 
 use crate::simd::{Lanes, Mask, cold_path, each};
 
@@ -32,16 +32,18 @@ pub fn dot<L: Lanes, const N: usize>(a: [L; N], b: [L; N]) -> L {
     sum
 }
 
-/// A vector with a usable squared length.
+/// A vector, rescaled if need be so that its squared length neither overflows nor underflows.
 #[derive(Clone, Copy)]
 pub struct Scaled<L, const N: usize> {
     pub vector: [L; N],
     pub square: L,
-    /// The original is `vector * scale`, so this is 0 where the fallback stands in.
+    /// The original is `vector * scale`. It is 0 if the original was zero and `vector` is the
+    /// fallback.
     pub scale: L,
 }
 
 impl<L: Lanes, const N: usize> Scaled<L, N> {
+    /// Wraps a vector that is known to need no rescaling.
     #[inline(always)]
     pub fn as_it_is(vector: [L; N], square: L) -> Self {
         Self { vector, square, scale: L::one() }
@@ -109,7 +111,7 @@ pub fn normalize<L: Lanes, const N: usize>(vector: [L; N], fallback: [f32; N]) -
     rescale(vector, fallback).unit()
 }
 
-/// 1/`duration`, but 0 for no time at all and NaN for an infinite one.
+/// 1/`duration`, except that a zero duration gives 0 and an infinite one gives NaN.
 #[inline(always)]
 pub fn rate<L: Lanes>(duration: L) -> L {
     duration.recip().keep_if(!duration.is_vanishing()).tainted_by(duration)

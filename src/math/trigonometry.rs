@@ -5,7 +5,8 @@ use super::polynomial::{ROUNDER, octic, polynomial};
 use crate::simd::{FloatLanes, Lanes, Mask, Scalar};
 use core::f32::consts::{FRAC_1_PI, FRAC_PI_2, PI};
 
-/// How far the sine and cosine polynomials of floats hold: π/2, and a little for rounding.
+/// The largest angle at which the sine and cosine polynomials of floats are accurate: π/2, plus a
+/// margin for rounding.
 const QUARTER_TURN: f32 = 1.574;
 pub const QUARTER_TURN_SQUARED: f32 = QUARTER_TURN * QUARTER_TURN;
 
@@ -19,7 +20,7 @@ const TAYLOR_COS: [f64; 5] = [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.
 /// Halving π this often brings it within the range of those series.
 const HALVINGS: u32 = 5;
 
-/// Where [`sinc_of_square`] and [`cos_of_square`] hold. It is false for NaN.
+/// Whether [`sinc_of_square`] and [`cos_of_square`] are accurate at `square`. False for NaN.
 #[inline(always)]
 pub fn is_in_polynomial_range<L: Lanes>(square: L) -> L::Mask {
     square.le(L::by_precision(QUARTER_TURN_SQUARED, TAYLOR_SQUARE))
@@ -52,7 +53,8 @@ pub fn sin_cos<L: Lanes>(x: L) -> (L, L) {
     if const { L::Scalar::IS_DOUBLE } { sin_cos_of_doubles(x) } else { sin_cos_of_floats(x) }
 }
 
-/// Takes off the nearest multiple of π. An odd multiple flips the sign of both results.
+/// Subtracts the nearest multiple of π and evaluates the polynomials on the remainder. An odd
+/// multiple flips the sign of both results.
 #[inline(always)]
 fn sin_cos_of_floats<L: Lanes>(x: L) -> (L, L) {
     let rounder = L::constant(ROUNDER.into());
@@ -68,8 +70,8 @@ fn sin_cos_of_floats<L: Lanes>(x: L) -> (L, L) {
     ((rest * sinc_of_square(square)).xor_bits(sign), cos_of_square(square).xor_bits(sign))
 }
 
-/// Takes off whole turns, evaluates the series on a small part of the rest, and doubles that angle
-/// back up.
+/// Subtracts whole turns, evaluates the series at 1/32 of the remainder, and applies the
+/// double-angle formulas five times.
 #[inline(always)]
 fn sin_cos_of_doubles<L: Lanes>(x: L) -> (L, L) {
     use core::f64::consts::TAU;
@@ -94,7 +96,7 @@ pub fn sinc<L: FloatLanes>(x: L) -> L {
     if near.all() { value } else { L::select(near, value, sin_cos(x).0 / x) }
 }
 
-/// atan(x)/x from x² = `a * b`, up to 1.
+/// atan(x)/x, where x² = `a * b` is at most 1.
 #[inline(always)]
 pub fn atan_ratio<L: FloatLanes>(a: L, b: L) -> L {
     // The offset is far below rounding, and keeps the powers from going subnormal.

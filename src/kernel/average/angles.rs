@@ -1,13 +1,15 @@
 //! Circular means, of plain angles and of Euler angles.
 
-use super::{Averaged, Set, Settings, Sums, direct, is_hot, placed, unless_zero};
+use super::set::{Set, Sums};
+use super::shared::{Averaged, Settings, closed_form, inline_if, is_hot, unless_zero};
 use crate::kernel::euler::{Axes, euler_directions, from_euler};
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{FloatLanes, each};
 use crate::{AverageMethod, EulerOrder, Frame};
 
-/// The angle of a mean (sine, cosine), and the share of its length that cancelled.
+/// The angle of a mean (sine, cosine) pair, and its doubt: how far the pair is short of unit
+/// length.
 #[inline(always)]
 fn resultant<L: FloatLanes>(sin: L, cos: L, smoothing: f32) -> (L, L) {
     let cos = cos + smoothing;
@@ -34,6 +36,7 @@ fn yaw_pitch_roll() -> Axes {
     Axes::new(EulerOrder::Zyx, Frame::Body)
 }
 
+/// `Circular` and `SmoothedCircular`: the circular mean of the yaws, the pitches and the rolls.
 #[inline(always)]
 pub fn by_angles<L: FloatLanes, S: Set<L, Quaternion<L>>>(
     set: &mut S,
@@ -55,7 +58,7 @@ pub fn by_angles<L: FloatLanes, S: Set<L, Quaternion<L>>>(
 /// The sine and cosine of the yaw, of the pitch and of the roll.
 #[inline(always)]
 fn unit_directions<L: FloatLanes>(in_line: bool, q: Quaternion<L>) -> [L; 6] {
-    placed::<L, _>(
+    inline_if::<L, _>(
         in_line,
         #[inline(always)]
         move || {
@@ -69,7 +72,7 @@ fn unit_directions<L: FloatLanes>(in_line: bool, q: Quaternion<L>) -> [L; 6] {
 
 #[inline(always)]
 fn from_directions<L: FloatLanes>(in_line: bool, sums: Sums<L, 6>, smoothing: f32) -> Averaged<L> {
-    placed::<L, _>(
+    inline_if::<L, _>(
         in_line,
         #[inline(always)]
         move || {
@@ -77,7 +80,7 @@ fn from_directions<L: FloatLanes>(in_line: bool, sums: Sums<L, 6>, smoothing: f3
             let [yaw, pitch, roll] =
                 each!(3, |i| resultant(means[2 * i], means[2 * i + 1], smoothing));
             let rotation = from_euler(Vector::new(yaw.0, pitch.0, roll.0), axes).positive();
-            direct(rotation, yaw.1.max(pitch.1).max(roll.1).tainted_by(rotation.w))
+            closed_form(rotation, yaw.1.max(pitch.1).max(roll.1).tainted_by(rotation.w))
         },
     )
 }

@@ -1,24 +1,32 @@
 //! The geodesic median: the rotation with the least weighted sum of angles to the members.
 //!
-//! Weiszfeld's iteration takes the mean of the logarithms, each weighted by 1/distance. It crawls
-//! as it nears a member, which is where the median of a small set often is. So a step keeps the
-//! nearest member's term as the cone that it is, and approximates only the others. Then the step is
-//! stretched by a secant, for the valleys of sets that lie along one axis.
+//! Weiszfeld's iteration steps to the mean of the logarithms, each weighted by 1/distance. It slows
+//! to a crawl near a member, which is where the median of a small set often is. Two changes fix
+//! that:
+//!
+//! 1. The distance to the nearest member is kept exact (a cone, as a function of position), and
+//!    only the distances to the others are approximated by a parabola.
+//! 2. Each step is lengthened by a secant estimate. That helps where the members lie along one
+//!    axis, and the cost is a long flat valley.
 
-use super::{Averaged, Set, Settings, Sums, eigenvector, unit, unless_zero};
+use super::set::{Set, Sums};
+use super::shared::{Averaged, Settings, finish, normalized, unless_zero};
+use super::sums::eigenvector;
 use crate::kernel::exponential::{exp, log_between};
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::{FloatLanes, Mask};
 
-/// Added to each squared distance. It is about the rounding of a logarithm.
+/// Added to each squared distance, to avoid dividing by zero at a member. It is about the squared
+/// rounding error of a logarithm.
 const BLUR: f32 = 1e-14;
-/// Distances count in this unit, so that their cubes stay in range at any scale of the weights.
+/// Distances are measured in this unit, so that their cubes stay in range at any scale of the
+/// weights.
 const UNIT: f32 = 1.0 / 4096.0;
-/// The most that a step is stretched, in multiples of the last advance. At 2 it can cycle.
+/// The most that a step is lengthened, in multiples of the last advance. At 2 the search can cycle.
 const MOST_STRETCH: f32 = 1.5;
 
-/// It starts from `reference`, or else the eigenvector mean. The doubt is the length of the last
-/// step, in half-angle radians.
+/// The median, searched from `reference` or else from the eigenvector mean. The doubt is the length
+/// of the last step, in half-angle radians.
 #[inline(always)]
 pub fn median<L: FloatLanes>(
     set: &mut impl Set<L, Quaternion<L>>,
@@ -26,7 +34,7 @@ pub fn median<L: FloatLanes>(
     reference: Option<Quaternion<L>>,
 ) -> Averaged<L> {
     let start = match reference {
-        Some(reference) => unit(reference),
+        Some(reference) => normalized(reference),
         None => eigenvector(set).rotation,
     };
     let mut search = Search {
@@ -48,10 +56,11 @@ pub fn median<L: FloatLanes>(
             break;
         }
     }
-    super::finish(search.at, search.step_square, search.steps)
+    finish(search.at, search.step_square, search.steps)
 }
 
-/// The sums of log·w/d and of w/d, then the same with d³, in which the nearest member stands out.
+/// Adds a member at distance d to the sums of log·w/d and w/d, and to those of log·w/d³ and w/d³.
+/// The nearest member dominates the second pair, which is how [`step_of`] finds it.
 #[inline(always)]
 fn add_pull<L: FloatLanes>(sums: [L; 8], log: Vector<L>, weight: L) -> [L; 8] {
     let nearness = L::splat(UNIT) / (log.dot(log) + BLUR).sqrt();
@@ -64,15 +73,16 @@ fn add_pull<L: FloatLanes>(sums: [L; 8], log: Vector<L>, weight: L) -> [L; 8] {
     [x, y, z, stiffness + pull.abs(), near.x, near.y, near.z, closeness + close]
 }
 
-/// The way to the least of: the nearest member's cone, plus a parabola for the others. If no member
-/// stands out, the cone has little weight. The slope here is exact either way.
+/// The step to the minimum of the nearest member's cone plus one parabola for the other members. If
+/// no member is much nearer than the rest, the cone has little weight. Either way the model has the
+/// true cost's gradient at the current point.
 #[inline(always)]
 fn step_of<L: FloatLanes>(sums: Sums<L, 8>) -> Vector<L> {
     let [x, y, z, stiffness, near_x, near_y, near_z, closeness] = sums.means();
     let nearest = Vector::new(near_x, near_y, near_z) * closeness.recip();
     let square = nearest.dot(nearest) + BLUR;
     let own_stiffness = closeness * (square * (1.0 / (UNIT * UNIT)));
-    // At a member, the difference is lost in rounding.
+    // At a member this difference is only rounding error, so it is given a floor.
     let others = (stiffness * 1e-5).max(stiffness - own_stiffness);
     let pull = nearest.mul_add(-(own_stiffness + others), Vector::new(x, y, z));
     let strength = (pull.dot(pull) + 1e-30).sqrt();
@@ -82,7 +92,7 @@ fn step_of<L: FloatLanes>(sums: Sums<L, 8>) -> Vector<L> {
 
 struct Search<L: FloatLanes> {
     at: Quaternion<L>,
-    /// The last step, and what was added to it.
+    /// The last step, and the secant's addition to it.
     step: Vector<L>,
     stretch: Vector<L>,
     step_square: L,
@@ -99,7 +109,8 @@ impl<L: FloatLanes> Search<L> {
                 let (step, moving, limit) =
                     (step_of(sums), self.moving, L::splat(tolerance * tolerance));
                 let square = step.dot(step);
-                // Steps out of a clump of members start short too, but they grow.
+                // A short step is not enough to stop: steps out of a cluster of members start short
+                // and then grow.
                 let settled = self.step_square.le(limit) & square.le(self.step_square);
                 let advance = self.stretch + step;
                 let (slope, bend) = (step.dot(advance), (self.step - step).dot(advance));

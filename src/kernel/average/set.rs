@@ -1,4 +1,4 @@
-//! What an average needs of its members, wherever they are kept.
+//! The interface through which an average reads its members, whatever their layout.
 
 use crate::simd::{FloatLanes, each};
 
@@ -32,7 +32,7 @@ impl<L: FloatLanes, const K: usize> Sums<L, K> {
 
 /// The loop that adds up one part of a set. A closure `add(sums, member, weight)` is one.
 pub trait Fold<L, Member, const K: usize> {
-    /// Of `term(0)` to `term(count - 1)`, which are members with their weights.
+    /// Sums `term(0)` to `term(count - 1)`, each of which is a member and its weight.
     fn over(&self, count: usize, term: impl Fn(usize) -> (Member, L)) -> Sums<L, K>;
 }
 
@@ -52,7 +52,8 @@ impl<L: FloatLanes, Member, const K: usize, F: Fn([L; K], Member, L) -> [L; K]> 
 
 /// Weighted members, one set per lane. Closures passed to it must be `#[inline(always)]`.
 pub trait Set<L: FloatLanes, Member> {
-    /// Whether a loop over many of these sets would feel the cost of a call for each.
+    /// True for a small set in a loop over many, where a function call per set would be a
+    /// noticeable cost.
     const IS_ONE_OF_MANY: bool = false;
 
     /// Folds the set in any fixed order and any number of parts, and adds up the parts.
@@ -64,15 +65,16 @@ pub trait Set<L: FloatLanes, Member> {
         self.fold(add)
     }
 
-    /// The same in order, with `add(sums, total, member, weight)` also given the total so far.
+    /// Sums the members strictly in order. `add(sums, total, member, weight)` also gets the total
+    /// of all earlier members.
     fn sum_in_order<const K: usize>(
         &mut self,
         add: impl Fn([L; K], [L; K], Member, L) -> [L; K],
     ) -> Sums<L, K>;
 }
 
-/// A short set, whose members and weights are `term(0)` to `term(count - 1)`. Where the most that
-/// there can be is known, a sum is unrolled.
+/// A short set, whose members and weights are `term(0)` to `term(count - 1)`. A small `MOST`, the
+/// upper bound on `count`, lets the compiler unroll the sums.
 pub struct Terms<F, const MOST: usize = { usize::MAX }> {
     pub count: usize,
     pub term: F,
