@@ -66,7 +66,9 @@ fn cooked_clips_blend_with_each_other_and_with_frames() {
             for (mode, bound) in [(LayerMode::Blend, 2.0), (LayerMode::Override, 4.0)] {
                 let [wanted, got] = [(a % 2, b % 2), (a, b)].map(|(a, b): (usize, usize)| {
                     let mut second = Layer::new(Playback::new(&clips, b, &7.31f32)).with_mode(mode);
-                    second.mask = (mode == LayerMode::Override).then(|| (&mask).into());
+                    if mode == LayerMode::Override {
+                        second = second.with_mask(&mask);
+                    }
                     blend(
                         kernels,
                         &plain.skeleton,

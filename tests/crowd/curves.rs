@@ -185,8 +185,8 @@ proptest! {
             })
             .collect();
         let mut layers: Vec<_> = given.iter().map(|(mode, (which, times), weights, mask)| {
-            let mut layer = Layer::new(Playback::new(&scene.clips, which, times));
-            layer.mask = mask.as_ref().map(Into::into);
+            let layer = Layer::new(Playback::new(&scene.clips, which, times));
+            let layer = mask.as_ref().map_or(layer, |mask| layer.with_mask(mask));
             layer.with_mode(*mode).with_weights(weights)
         }).collect();
         let ragdolls = random_transforms(random, rows * JOINTS);

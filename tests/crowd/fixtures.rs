@@ -7,6 +7,7 @@ pub use glam::{DMat4, DQuat, DVec3};
 pub use quatkern::clip::*;
 pub use quatkern::crowd::*;
 pub use quatkern::skeleton::*;
+pub use quatkern::skin::Skin;
 pub use quatkern::{
     Ends, ErrorKind, Frame, Grid, GridMut, Interpolation, Kernels, Mat4, Quat, Vec3,
 };

@@ -78,6 +78,8 @@ fn a_character_gets_the_bits_of_its_mask_alone() {
         let wanted: Vec<_> =
             masks.chunks(JOINTS).map(|mask| run(kernels, top.with_mask(mask))).collect();
         (0..ROWS).for_each(|row| assert_eq!(got(row), wanted[usize::from(which[row])](row)));
+        let one_index = run(kernels, top.with_masks(Grid::new(&masks, JOINTS).unwrap(), 1));
+        (0..ROWS).for_each(|row| assert_eq!(one_index(row), wanted[1](row)));
     }
 }
 
@@ -98,9 +100,11 @@ fn an_index_matters_only_with_weight() {
         (Layer::new(Poses::shared(skeleton.rest())), Grid::new(&masks, JOINTS).unwrap());
     let layer = plain.with_masks(table, &which);
     assert_fails(blend(layer), ErrorKind::IndexOutOfRange, Some(6));
-    assert_fails(blend(layer.with_mask(&1.0f32)), ErrorKind::InvalidOption, None);
+    assert_fails(blend(plain.with_masks(table, 200)), ErrorKind::IndexOutOfRange, Some(0));
     assert_fails(blend(plain.with_masks(table, &which[1..])), ErrorKind::LengthMismatch, None);
     let narrower = table.slice_columns(0, 8).unwrap();
     assert_fails(blend(plain.with_masks(narrower, 0)), ErrorKind::JointCountMismatch, None);
     blend(layer.with_weights(&weights)).unwrap();
+    // One mask replaces the table, together with its index that is out of range.
+    blend(layer.with_mask(&1.0f32)).unwrap();
 }

@@ -6,7 +6,7 @@ use crate::rig::*;
 use crate::support::reproducible_backends;
 use quatkern::crowd::scratch_size;
 use quatkern::skin::SkinningMethod::{self, Linear};
-use quatkern::skin::{DualQuat, DualQuatGridMut, Influences, Vertices, VerticesMut};
+use quatkern::skin::{DualQuat, DualQuatGridMut, Influences, Skin, Vertices, VerticesMut};
 use quatkern::{Mat3, Mat3x4, Soa, Vec3s, Vec3sMut, field, influences};
 
 const METHODS: [SkinningMethod; 2] = [Linear, SkinningMethod::DualQuat];

@@ -1,5 +1,6 @@
 //! Layers into one pose, a character at a time. Each lane is a joint.
 
+use super::double_translations::DoubleTranslations;
 use super::{BlendOptions, Layer, LayerMode, Source};
 use crate::animation::clip::Lookahead;
 use crate::animation::pose::layers::{self, Averaging, FEW, ORDINARY, Term};
@@ -43,7 +44,7 @@ impl<'a, 's> Blender<'a, 's> {
         let masks = scratch.take::<Block>(layers.len() * groups)?;
         for (index, layer) in layers.iter().enumerate() {
             let blocks = &mut masks[index * groups..][..groups];
-            match &layer.mask {
+            match &layer.shared_mask() {
                 Some(mask) => tile::load(isa, mask, (0, 0), joints, blocks),
                 None => blocks.iter_mut().for_each(|block| *block = Block::ONE),
             }
@@ -65,9 +66,18 @@ impl<'a, 's> Blender<'a, 's> {
         Ok(Self { layers, joints, end, averaging, poses, terms, lookaheads })
     }
 
-    /// `out` may have fewer groups than the skeleton.
+    /// Samples a character's layers and combines them into `out`, which may have fewer groups of
+    /// joints than the skeleton. The result says which parts of `out` are still to be filled.
+    ///
+    /// Each sampled pose is also given to `doubles`, so that no layer has to be sampled again.
     #[inline(always)]
-    pub fn blend(&mut self, isa: Isa, character: usize, out: &mut [Block]) -> Result<Partial<'a>> {
+    pub fn blend(
+        &mut self,
+        isa: Isa,
+        character: usize,
+        out: &mut [Block],
+        mut doubles: Option<&mut DoubleTranslations<'_>>,
+    ) -> Result<Partial<'a>> {
         let (mut count, mut total, mut masked, mut has_others) = (0, 0.0, false, false);
         for (index, layer) in self.layers.iter().enumerate() {
             if layer.mode != LayerMode::Blend {
@@ -83,14 +93,17 @@ impl<'a, 's> Blender<'a, 's> {
             && total >= self.averaging.rest_threshold;
         let (poses, len) = (core::mem::take(&mut self.poses), out.len());
         let partial = if plain && count <= FEW {
-            self.mix_few(isa, character, (count, total), poses, out)?
+            self.mix_few(isa, character, (count, total), poses, out, doubles.as_deref_mut())?
         } else {
-            self.mix_any(isa, character, count, poses, out)?;
+            self.mix_any(isa, character, count, poses, out, doubles.as_deref_mut())?;
             Partial::WHOLE
         };
+        if let Some(doubles) = &mut doubles {
+            doubles.take_mean();
+        }
         if has_others {
             partial.complete(out);
-            self.apply_others(isa, character, &mut poses[..len], out)?;
+            self.apply_others(isa, character, &mut poses[..len], out, doubles)?;
         }
         self.poses = poses;
         Ok(if has_others { Partial::WHOLE } else { partial })
@@ -105,17 +118,23 @@ impl<'a, 's> Blender<'a, 's> {
         (count, total): (usize, f32),
         poses: &mut [Block],
         out: &mut [Block],
+        mut doubles: Option<&mut DoubleTranslations<'_>>,
     ) -> Result<Partial<'a>> {
         let mut partials = [Partial::WHOLE; FEW];
         let (len, mut unscaled) = (out.len(), true);
         for term in 0..count {
             let pose = if count == 1 { &mut *out } else { &mut poses[term * len..][..len] };
+            let index = self.terms[term].layer as usize;
             // Copied whole, its padding would wait for the stores of its fields.
             let Partial { written, still, unscaled: own } =
-                self.fetch(isa, self.terms[term].layer as usize, character, pose)?;
+                self.fetch(isa, index, character, pose)?;
             (partials[term].written, partials[term].still, partials[term].unscaled) =
                 (written, still, own);
             unscaled &= own;
+            if let Some(doubles) = &mut doubles {
+                partials[term].complete(pose);
+                doubles.add_layer(&self.layers[index], pose)?;
+            }
         }
         if count == 1 {
             return Ok(partials[0]);
@@ -140,6 +159,7 @@ impl<'a, 's> Blender<'a, 's> {
         count: usize,
         poses: &mut [Block],
         out: &mut [Block],
+        mut doubles: Option<&mut DoubleTranslations<'_>>,
     ) -> Result<()> {
         if count == 0 {
             PoseBlocksMut::new(out).copy_from(self.averaging.rest);
@@ -147,7 +167,11 @@ impl<'a, 's> Blender<'a, 's> {
         }
         for term in 0..count {
             let pose = &mut poses[term * out.len()..][..out.len()];
-            self.fetch_whole(isa, self.terms[term].layer as usize, character, pose)?;
+            let index = self.terms[term].layer as usize;
+            self.fetch_whole(isa, index, character, pose)?;
+            if let Some(doubles) = &mut doubles {
+                doubles.add_layer(&self.layers[index], pose)?;
+            }
         }
         let (terms, poses) = (&self.terms[..count], &*poses);
         dispatch!(isa, L => self.averaging.average::<L>(terms, poses, out));
@@ -162,6 +186,7 @@ impl<'a, 's> Blender<'a, 's> {
         character: usize,
         pose: &mut [Block],
         out: &mut [Block],
+        mut doubles: Option<&mut DoubleTranslations<'_>>,
     ) -> Result<()> {
         for (index, layer) in self.layers.iter().enumerate() {
             if layer.mode != LayerMode::Blend
@@ -169,6 +194,9 @@ impl<'a, 's> Blender<'a, 's> {
             {
                 self.fetch_whole(isa, index, character, pose)?;
                 layer.leave_out_rest(character, pose)?;
+                if let Some(doubles) = &mut doubles {
+                    doubles.add_layer(layer, pose)?;
+                }
                 let mask = self.averaging.mask(index);
                 let additive =
                     if let LayerMode::Additive(frame) = layer.mode { Some(frame) } else { None };
@@ -189,7 +217,9 @@ impl<'a, 's> Blender<'a, 's> {
     ) -> Result<()> {
         self.fetch(isa, index, character, pose)?.complete(pose);
         let layer = &self.layers[index];
-        if let Some((masks, indices)) = &layer.masks {
+        if let Some((masks, indices)) = &layer.masks
+            && layer.has_mask_per_character()
+        {
             let row = (indices.get(character), 0);
             tile::load(isa, masks, row, self.joints, self.averaging.mask_mut(index));
         }

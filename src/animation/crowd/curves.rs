@@ -191,13 +191,13 @@ impl Batch {
                 *weight = of_joints.get(joint).unwrap_or_default();
             }
         };
-        take(&mut mask, layer.mask);
+        take(&mut mask, layer.shared_mask());
         let is_additive = matches!(layer.mode, LayerMode::Additive(_));
         self.segments.hold(&if is_additive { &[0.0; CELLS] } else { &self.rest }[..self.len]);
         self.weights[..self.len].fill(0.0);
         for (character, cells) in patch.rows() {
             let Some(weight) = layer.weight(character) else { continue };
-            if layer.masks.is_some() {
+            if layer.has_mask_per_character() {
                 take(&mut mask, layer.mask_of(character));
             }
             let (clip, time) = playback.of(character)?;

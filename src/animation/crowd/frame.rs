@@ -1,161 +1,171 @@
-//! The stages of a frame, in order, a few characters at a time.
+//! The stages of a frame, in order.
+//!
+//! Characters go through in batches of one or eight, so that their poses stay in cache:
+//!
+//! 1. Each character's layers are sampled and blended, and its transition is applied.
+//! 2. Aims and limbs are solved for the whole batch.
+//! 3. Kinematics and skinning make the outputs that were asked for.
+//!
+//! A character whose translations come in and go out as doubles takes the same stages alone, with
+//! those translations in `f64`.
 
+use super::arguments::Arguments;
+use super::batch::{Batch, Batches};
 use super::blender::Blender;
-use super::precise::PreciseFrame;
-use super::{AnimateOptions, Layer, Outputs};
-use crate::animation::clip::{Clip, Lookahead};
+use super::double_translations::{self, DoublePose, DoubleTranslations};
+use super::writer::OutputWriter;
+use crate::animation::clip::Lookahead;
 use crate::animation::ik;
-use crate::animation::pose::{self, PoseBlocks, PoseWriter, Scratch, block_count};
-use crate::animation::skeleton::{Detail, ModelMatrices, Skeleton, Traversal};
-use crate::animation::skin::Palette;
+use crate::animation::pose::{self, PoseBlocks, Scratch, block_count};
+use crate::animation::view::PosesMut;
 use crate::simd::{BLOCK, Isa};
 use crate::view::Block;
-use crate::{ErrorKind, Kernels, Result};
+use crate::{Kernels, Result};
 use core::ops::Range;
 
-#[derive(Clone, Copy)]
-pub struct Arguments<'a> {
-    pub out: &'a Outputs<'a>,
-    pub skeleton: &'a Skeleton,
-    pub layers: &'a [Layer<'a>],
-    pub options: &'a AnimateOptions<'a>,
-}
-
-/// Checks all but what the views hold, and returns the number of characters.
-pub fn check(Arguments { out, skeleton, layers, options }: Arguments<'_>) -> Result<usize> {
-    let joints = skeleton.joint_count();
-    let characters = out.checked_rows(joints)?;
-    options.blend.check(joints)?;
-    for layer in layers {
-        layer.check_shape(characters, joints)?;
-    }
-    if let Some(transitions) = &options.transitions {
-        transitions.check_shape(characters, joints)?;
-    }
-    options.kinematics.check(characters, joints)?;
-    for aim in options.aims {
-        aim.check(skeleton, characters)?;
-    }
-    for limb in options.limbs {
-        limb.check(skeleton, characters)?;
-    }
-    let [of_matrices, of_dual_quats] = out.palette_sizes();
-    if let Some(entries) = of_matrices.or(of_dual_quats) {
-        ErrorKind::JointCountMismatch.unless_equal(entries, of_dual_quats.unwrap_or(entries))?;
-        let skin = options.skin.as_ref().filter(|_| options.kinematics.subtree.is_none());
-        skin.ok_or(ErrorKind::InvalidOption)?.check(entries, joints)?;
-    }
-    options.joint_counts.as_ref().map_or(Ok(()), |counts| counts.expect_len(characters))?;
-    Ok(characters)
-}
-
-/// Animates some of the characters of arguments that passed [`check`].
+/// Animates some of the characters. The arguments must have passed [`Arguments::check_shapes`].
 pub fn run(
     isa: Isa,
-    Arguments { out, skeleton, layers, options }: Arguments<'_>,
+    arguments: Arguments<'_>,
     characters: Range<usize>,
     scratch: &mut [u8],
 ) -> Result<()> {
-    let joints = skeleton.joint_count();
-    let mut scratch = Scratch::new(scratch, joints, layers.len())?;
-    let in_model_space = out.reach_model_space();
-    for layer in layers {
-        let suits = |clip: &Clip| layer.suits(clip, skeleton, in_model_space);
-        layer.check_clips(characters.clone(), joints, suits)?;
-    }
-    if let Some(transitions) = &options.transitions {
-        transitions.check_times(characters.clone())?;
-    }
+    let Arguments { skeleton, layers, options, .. } = arguments;
+    let mut scratch = Scratch::new(scratch, skeleton.joint_count(), layers.len())?;
+    arguments.check_values(characters.clone())?;
+
+    let stages = Stages::new(isa, arguments, characters.clone());
     let lookaheads = &mut [Lookahead::new(), Lookahead::new(), Lookahead::new(), Lookahead::new()];
     let memory = (&mut scratch, lookaheads);
     let mut blender = Blender::new(isa, skeleton, layers, characters.end, &options.blend, memory)?;
-    let whole = Traversal::new(skeleton, &options.kinematics, &mut scratch)?;
-    let mut matrices = ModelMatrices::new(joints, &mut scratch)?;
-    // The joints that are worked on whatever the level of detail.
-    let mut least = options.limbs.iter().fold(0, |least, limb| least.max(limb.joints[2] + 1));
-    least = options.aims.iter().fold(least, |least, aim| least.max(aim.tip() + 1));
-    let has_ik = least > 0;
-    let mut palette = None;
-    if let Some(skin) = options.skin.as_ref().filter(|_| out.palette_sizes() != [None; 2]) {
-        let dual_quats = out.dual_quats.as_ref();
-        palette = Some(Palette::new(out.skinning, dual_quats, skin, joints, &mut scratch)?);
-        least = joints;
-    }
-    let counts = options.joint_counts.as_ref();
-    let mut detail = Detail::new(whole, counts.is_some() && least < joints, &mut scratch)?;
-    let local = out.local.as_ref().map(PoseWriter::new);
-    let precise = PreciseFrame { kernels: Kernels { isa }, out, skeleton, layers, options };
-    let in_doubles = precise.is_needed(characters.clone());
+    let mut batches = Batches::new(arguments, characters, stages.any_in_doubles);
+    let mut writer = OutputWriter::new(arguments, batches.may_leave_out_joints(), &mut scratch)?;
+    let poses = scratch.take::<Block>(BLOCK * block_count(skeleton.joint_count()))?;
 
-    let chunk = scratch.take::<Block>(BLOCK * block_count(joints))?;
-    // Only the stages that have a character in each lane need eight at a time.
-    let together = if in_doubles || !has_ik && out.model.is_none() { 1 } else { BLOCK };
-    let matrices_alone = together == 1 && local.is_none() && !in_doubles;
-    let (mut first, mut wanted) = (characters.start, [joints; BLOCK]);
-    while first < characters.end {
-        let (wanted, mut worked) = (&mut wanted[..together.min(characters.end - first)], least);
-        for (slot, wanted) in wanted.iter_mut().enumerate() {
-            *wanted = counts.map_or(joints, |counts| counts.get(first + slot).min(joints));
-            worked = worked.max(*wanted);
+    let joint_counts = &mut [0; BLOCK];
+    while let Some(batch) = batches.next(joint_counts) {
+        if stages.is_in_doubles(batch) {
+            stages.run_in_doubles(batch, &mut blender, &mut writer, poses)?;
+        } else {
+            let unscaled = stages.make_local_poses(batch, &mut blender, poses, None)?;
+            stages.solve_ik(batch, poses);
+            writer.write(isa, batch, poses, unscaled)?;
         }
-        let (len, mut unscaled) = (block_count(worked), false);
-        for (slot, &wanted) in wanted.iter().enumerate() {
-            let pose = &mut chunk[slot * len..][..len];
-            if wanted > 0 {
-                let own = &mut pose[..block_count(wanted)];
-                let partial = blender.blend(isa, first + slot, own)?;
-                let only_matrices = matrices_alone && wanted == worked;
-                unscaled = partial.complete_unless(only_matrices, own);
-                if let Some(transitions) = &options.transitions {
-                    unscaled = transitions.apply(isa, first + slot, own, unscaled);
-                }
-            }
-            if wanted < worked {
-                pose::extend_at_rest(pose, wanted, PoseBlocks::new(skeleton.rest_blocks()));
-            }
-        }
-        let is_precise = in_doubles && worked > 0 && precise.serves(first);
-        if has_ik || is_precise {
-            let poses = match is_precise {
-                true => precise.pose(first, (wanted[0], worked), chunk)?,
-                false => pose::poses_over(&mut chunk[..wanted.len() * len], worked),
-            };
-            let roots = options.kinematics.roots.as_ref();
-            for aim in options.aims {
-                ik::solve_aim(isa, &poses, skeleton, aim, roots, first);
-            }
-            for limb in options.limbs {
-                ik::solve_limb(isa, &poses, skeleton, limb, roots, first);
-            }
-        }
-        let traversal = detail.of_first(worked);
-        if is_precise {
-            // Any skinning matrices that this writes are then replaced.
-            if let Some(palette) = palette.as_mut().filter(|_| out.dual_quats.is_some()) {
-                matrices.update(isa, &traversal, first, &chunk[..len], unscaled, None)?;
-                palette.write(isa, &matrices, first)?;
-            }
-            precise.write(&traversal, first, wanted[0], chunk)?;
-            first += 1;
-            continue;
-        }
-        for (slot, &wanted) in wanted.iter().enumerate() {
-            let (pose, character) = (&chunk[slot * len..][..len], first + slot);
-            if let Some(local) = &local {
-                local.write(isa, pose, character, wanted);
-            }
-            if out.matrices.is_some() || palette.is_some() {
-                let out = out.matrices.as_ref().map(|out| (out, wanted));
-                matrices.update(isa, &traversal, character, pose, unscaled, out)?;
-            }
-            if let Some(palette) = &mut palette {
-                palette.write(isa, &matrices, character)?;
-            }
-        }
-        if let Some(model) = out.model.as_ref().filter(|_| worked > 0) {
-            traversal.write_model(isa, model, &mut chunk[..BLOCK * len], first, wanted)?;
-        }
-        first += wanted.len();
     }
     Ok(())
+}
+
+/// What the stages know about the whole call.
+#[derive(Clone, Copy)]
+struct Stages<'a> {
+    isa: Isa,
+    arguments: Arguments<'a>,
+    /// Whether any character has translations that come in and go out as doubles.
+    any_in_doubles: bool,
+    /// Whether poses are only turned into matrices, which can do without scales that are all 1.
+    only_matrices: bool,
+}
+
+impl<'a> Stages<'a> {
+    #[inline(always)]
+    fn new(isa: Isa, arguments: Arguments<'a>, mut characters: Range<usize>) -> Self {
+        let Arguments { out, skeleton, layers, options } = arguments;
+        let has_doubles = |own| double_translations::are_given(layers, own, skeleton.joint_count());
+        let any_in_doubles = out.has_doubles() && characters.any(has_doubles);
+        let only_matrices =
+            out.local.is_none() && out.model.is_none() && !options.has_ik() && !any_in_doubles;
+        Self { isa, arguments, any_in_doubles, only_matrices }
+    }
+
+    /// Whether the batch is one character whose translations need `f64`.
+    #[inline(always)]
+    fn is_in_doubles(self, batch: Batch<'_>) -> bool {
+        let Arguments { skeleton, layers, .. } = self.arguments;
+        self.any_in_doubles
+            && batch.joints > 0
+            && double_translations::are_given(layers, batch.first, skeleton.joint_count())
+    }
+
+    /// Fills `poses` with each character's blended layers, followed by its transition. Returns true
+    /// if it left out the scales because they are all 1, which it only does in a batch of one.
+    #[inline(always)]
+    fn make_local_poses(
+        self,
+        batch: Batch<'_>,
+        blender: &mut Blender<'_, '_>,
+        poses: &mut [Block],
+        mut doubles: Option<&mut DoubleTranslations<'_>>,
+    ) -> Result<bool> {
+        let Arguments { skeleton, options, .. } = self.arguments;
+        let (len, mut unscaled) = (batch.pose_len(), false);
+        for (slot, &joints) in batch.animated.iter().enumerate() {
+            let (pose, character) = (&mut poses[slot * len..][..len], batch.first + slot);
+            if joints > 0 {
+                let animated = &mut pose[..block_count(joints)];
+                let partial =
+                    blender.blend(self.isa, character, animated, doubles.as_deref_mut())?;
+                let may_omit_scales = self.only_matrices && joints == batch.joints;
+                unscaled = partial.complete_unless(may_omit_scales, animated);
+                if let Some(transitions) = &options.transitions {
+                    unscaled = transitions.apply(self.isa, character, animated, unscaled);
+                }
+            }
+            if joints < batch.joints {
+                pose::extend_at_rest(pose, joints, PoseBlocks::new(skeleton.rest_blocks()));
+            }
+        }
+        Ok(unscaled)
+    }
+
+    #[inline(always)]
+    fn solve_ik(self, batch: Batch<'_>, poses: &mut [Block]) {
+        if self.arguments.options.has_ik() {
+            let poses = &mut poses[..batch.animated.len() * batch.pose_len()];
+            self.solve_aims_and_limbs(&pose::poses_over(poses, batch.joints), batch.first);
+        }
+    }
+
+    /// `poses` has a row for each character from `first`.
+    #[inline(always)]
+    fn solve_aims_and_limbs(self, poses: &PosesMut<'_>, first: usize) {
+        let Arguments { skeleton, options, .. } = self.arguments;
+        let roots = options.kinematics.roots.as_ref();
+        for aim in options.aims {
+            ik::solve_aim(self.isa, poses, skeleton, aim, roots, first);
+        }
+        for limb in options.limbs {
+            ik::solve_limb(self.isa, poses, skeleton, limb, roots, first);
+        }
+    }
+
+    /// All the stages for a batch of one character in doubles. `memory` has room for eight poses in
+    /// floats, which is enough for one pose in doubles and its kinematics.
+    #[inline(never)]
+    fn run_in_doubles(
+        self,
+        batch: Batch<'_>,
+        blender: &mut Blender<'_, '_>,
+        writer: &mut OutputWriter<'_>,
+        memory: &mut [Block],
+    ) -> Result<()> {
+        let Self { isa, arguments: Arguments { skeleton, options, .. }, .. } = self;
+        let (character, animated) = (batch.first, batch.animated[0]);
+        let (mut pose, memory) = DoublePose::carve(memory, batch.joints);
+        let joints = &mut pose.translations[..animated];
+        let mut translations = DoubleTranslations::new(
+            Kernels { isa },
+            skeleton,
+            &options.blend,
+            character,
+            joints,
+            memory,
+        );
+        self.make_local_poses(batch, blender, pose.floats, Some(&mut translations))?;
+        if let Some(transitions) = &options.transitions {
+            translations.add_transition(transitions);
+        }
+        pose.widen_from(animated);
+        self.solve_aims_and_limbs(&pose.view_mut()?, character);
+        writer.write_in_doubles(isa, batch, &pose, memory)
+    }
 }

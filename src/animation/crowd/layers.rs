@@ -3,8 +3,8 @@
 use crate::animation::clip::{Clip, Playback};
 use crate::animation::skeleton::Skeleton;
 use crate::animation::view::{Indices, Poses};
-use crate::view::Block;
 use crate::view::threads::shareable_options;
+use crate::view::{ANY, Block};
 use crate::{AverageMethod, AverageOptions, ErrorKind, Floats, Frame, Grid, Result, View};
 use core::ops::Range;
 
@@ -47,10 +47,8 @@ pub struct Layer<'a> {
     pub mode: LayerMode,
     /// One per character. With a weight of 0, the character's clip index and time are not looked at.
     pub weights: Floats<'a>,
-    /// One per joint, for all characters, which multiplies the weight.
-    pub mask: Option<Floats<'a>>,
-    /// In place of `mask`: a mask in each row, and for each character the index of its own. With a
-    /// weight of 0, the index is not looked at.
+    /// A table with a mask in each row, and for each character the index of its row. A mask has one
+    /// factor per joint, which multiplies the weight. With a weight of 0, the index is not read.
     pub masks: Option<(Grid<'a, f32>, Indices<'a>)>,
 }
 
@@ -76,7 +74,6 @@ impl<'a> Layer<'a> {
             source: source.into(),
             mode: LayerMode::Blend,
             weights: View::one(&1.0f32),
-            mask: None,
             masks: None,
         }
     }
@@ -87,13 +84,15 @@ impl<'a> Layer<'a> {
         Self { weights: weights.into(), ..self }
     }
 
-    /// This layer with a [`mask`](Self::mask).
+    /// This layer with one mask for all characters: a factor per joint, which multiplies the weight.
+    /// It replaces any earlier [`masks`](Self::masks).
     #[must_use]
+    #[inline]
     pub fn with_mask(self, mask: impl Into<Floats<'a>>) -> Self {
-        Self { mask: Some(mask.into()), ..self }
+        self.with_masks(Grid::shared(mask), 0)
     }
 
-    /// This layer with [`masks`](Self::masks).
+    /// This layer with a table of [`masks`](Self::masks), and each character's index into it.
     #[must_use]
     pub fn with_masks(self, masks: Grid<'a, f32>, indices: impl Into<Indices<'a>>) -> Self {
         Self { masks: Some((masks, indices.into())), ..self }
@@ -108,11 +107,7 @@ impl<'a> Layer<'a> {
     #[inline(always)]
     pub(super) fn check_shape(&self, characters: usize, joints: usize) -> Result<()> {
         self.weights.expect_len(characters)?;
-        if let Some(mask) = &self.mask {
-            ErrorKind::JointCountMismatch.unless_fits(joints, mask.len())?;
-        }
         if let Some((masks, indices)) = &self.masks {
-            ErrorKind::InvalidOption.unless(self.mask.is_none())?;
             ErrorKind::JointCountMismatch.unless_fits(joints, masks.shape().1)?;
             indices.expect_len(characters)?;
         }
@@ -130,7 +125,7 @@ impl<'a> Layer<'a> {
         joints: usize,
         suits: impl Fn(&Clip) -> bool,
     ) -> Result<()> {
-        if self.masks.is_some() {
+        if self.is_masked() && self.shared_mask().is_none() {
             self.check_mask_indices(characters.clone())?;
         }
         let Source::Clips(playback) = &self.source else { return Ok(()) };
@@ -165,16 +160,26 @@ impl<'a> Layer<'a> {
 
     #[inline(always)]
     pub(super) fn is_masked(&self) -> bool {
-        self.mask.is_some() | self.masks.is_some()
+        self.masks.is_some()
     }
 
-    /// The character's mask, if it has one.
+    /// Whether each character has a mask index of its own, so that a mask must be loaded for each.
+    #[inline(always)]
+    pub(super) fn has_mask_per_character(&self) -> bool {
+        self.masks.as_ref().is_some_and(|(_, indices)| indices.len() != ANY)
+    }
+
+    /// The mask that all characters use, if there is one. It only needs to be loaded once per call.
+    #[inline(always)]
+    pub(super) fn shared_mask(&self) -> Option<Floats<'a>> {
+        if self.has_mask_per_character() { None } else { self.mask_of(0) }
+    }
+
+    /// The character's mask. It is `None` if the layer has none, or the index is out of range.
     #[inline(always)]
     pub(super) fn mask_of(&self, character: usize) -> Option<Floats<'a>> {
-        match &self.masks {
-            Some((masks, indices)) => masks.row(indices.get(character)).ok(),
-            None => self.mask,
-        }
+        let (masks, indices) = self.masks.as_ref()?;
+        masks.row(indices.get(character)).ok()
     }
 
     /// The character's weight, unless it is 0.

@@ -1,6 +1,7 @@
 //! A frame that is checked once and run many times.
 
-use super::frame::{self, Arguments};
+use super::arguments::Arguments;
+use super::frame;
 use super::{AnimateOptions, Layer, Outputs};
 use crate::animation::skeleton::Skeleton;
 use crate::{ErrorKind, Kernels, Result};
@@ -26,7 +27,7 @@ impl<'a> Crowd<'a> {
         layers: &'a [Layer<'a>],
         options: &AnimateOptions<'a>,
     ) -> Result<Self> {
-        let characters = frame::check(Arguments { out, skeleton, layers, options })?;
+        let characters = Arguments { out, skeleton, layers, options }.check_shapes()?;
         Ok(Self { out: *out, skeleton, layers, options: *options, characters })
     }
 

@@ -1,9 +1,9 @@
 //! Operations on transforms and poses that need no skeleton.
 
-use super::precise;
 use crate::animation::kernel::Placement;
 use crate::animation::run::{PerCharacter, characters};
 use crate::animation::view::{AffineGrid, AffineGridMut, Poses, PosesMut};
+use crate::kernel::Vector;
 use crate::kernel::interpolate::kept_unit;
 use crate::kernel::matrix::rotation_and_scale;
 use crate::run::grids;
@@ -52,7 +52,7 @@ impl Kernels {
     }
 
     /// The matrix of each transform, with no kinematics. The inverted model transforms of a bind
-    /// pose with uniform scales give a [`Skin`](crate::skeleton::Skin) its matrices this way.
+    /// pose with uniform scales give a [`Skin`](crate::skin::Skin) its matrices this way.
     pub fn transforms_to_matrices<'a>(
         self,
         out: impl Into<AffineGridMut<'a>>,
@@ -90,14 +90,30 @@ impl Kernels {
         let doubles = out.translations.0.is_double()
             && (poses.translations.is_double() || reference.translations.is_double());
         combine(self.isa, Operation::Subtract(frame), &out, &poses, &reference, !doubles)?;
-        if doubles { precise::subtract_translations(&out, &poses, &reference) } else { Ok(()) }
+        if doubles { subtract_in_doubles(&out, &poses, &reference) } else { Ok(()) }
     }
+}
+
+/// Subtracts the translations alone, in `f64`. The shapes have been checked.
+#[inline(never)]
+fn subtract_in_doubles(out: &PosesMut<'_>, a: &Poses<'_>, b: &Poses<'_>) -> Result<()> {
+    for row in 0..out.translations.rows() {
+        let [a, b] = [a.translations.row(row)?, b.translations.row(row)?].map(|v| v.exact_reader());
+        let out = out.translations.row(row)?;
+        (0..out.len()).try_for_each(|joint| {
+            out.set_f64(
+                joint,
+                (Vector::from_array(a(joint)) - Vector::from_array(b(joint))).to_array(),
+            )
+        })?;
+    }
+    Ok(())
 }
 
 fn to_matrices(isa: Isa, out: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()> {
     poses.expect_shape(out.shape().0, out.shape().1)?;
     if out.is_double() && poses.translations.is_double() {
-        return precise::to_matrices(&out, &poses);
+        return to_matrices_in_doubles(&out, &poses);
     }
     let Poses { rotations: rotation, translations: translation, scales: scale } = poses;
     let Some(out) = out.all_rows() else {
@@ -109,6 +125,15 @@ fn to_matrices(isa: Isa, out: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()>
     grids!(isa, (out: Mat4) = (rotation: Quat, translation: Vec3, scale: Vec3) => {
         let top = Placement { rotation, translation, scale }.to_columns();
         each!(4, |c| [top[c].x, top[c].y, top[c].z, L::splat(f32::from(c == 3))])
+    })
+}
+
+#[inline(never)]
+fn to_matrices_in_doubles(out: &AffineGridMut<'_>, poses: &Poses<'_>) -> Result<()> {
+    let (rows, joints) = out.shape();
+    (0..rows).try_for_each(|row| {
+        let pose = poses.row(row)?.precise_reader();
+        (0..joints).try_for_each(|joint| out.set_precise(row, joint, pose(joint).to_columns()))
     })
 }
 
@@ -186,9 +211,9 @@ fn combine_transforms(
     a.expect_len(count).and(b.expect_len(count))?;
     if View::from(out.translations).is_double() {
         if operation == Operation::Compose && b.translations.is_double() {
-            return precise::combine(&out, [a, b], |a, b| a.compose(b).normalized());
+            return combine_in_doubles(&out, [a, b], |a, b| a.compose(b).normalized());
         } else if operation == Operation::Invert && a.translations.is_double() {
-            return precise::combine(&out, [a, b], Placement::child_giving);
+            return combine_in_doubles(&out, [a, b], Placement::child_giving);
         }
     }
     let exact = operation == Operation::Compose
@@ -197,6 +222,18 @@ fn combine_transforms(
         dispatch!(isa, L => compose_exactly::<L>(isa, &out, &a, &b))?;
     }
     combine(isa, operation, &out.into(), &Poses::shared(a), &Poses::shared(b), !exact)
+}
+
+/// Applies `formula` in `f64`, for translations that come in and go out as doubles.
+#[inline(never)]
+fn combine_in_doubles(
+    out: &TransformsMut<'_>,
+    [a, b]: [Transforms<'_>; 2],
+    formula: fn(Placement<f64>, Placement<f64>) -> Placement<f64>,
+) -> Result<()> {
+    let [a, b] = [a, b].map(Transforms::precise_reader);
+    (0..out.translations.len())
+        .try_for_each(|index| out.set_precise(index, formula(a(index), b(index))))
 }
 
 /// The translations alone, with that of `a` left out of the lanes and added in `f64`.

@@ -6,7 +6,6 @@ mod buffer;
 mod detail;
 mod distance;
 pub mod layers;
-mod precise;
 mod scratch;
 mod writer;
 

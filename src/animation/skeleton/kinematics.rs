@@ -1,6 +1,6 @@
 //! Forward kinematics as transforms, and back. Each lane is a character.
 
-use super::{Link, Skeleton};
+use super::{KinematicsOptions, Link, Skeleton, Traversal};
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{self, PoseBlocks, PoseBlocksMut, PoseWriter, Scratch};
 use crate::animation::run::transpose_blocks;
@@ -8,83 +8,10 @@ use crate::animation::view::{Origin, Poses, PosesMut};
 use crate::kernel::interpolate::kept_unit;
 use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch, lane_starts};
 use crate::types::Transform;
-use crate::view::threads::shareable_options;
-use crate::view::{Block, Components, Transforms};
-use crate::{ErrorKind, Kernels, Result, Vec3};
+use crate::view::{Block, Components};
+use crate::{Kernels, Result, Vec3};
 
-/// Where the characters are, and which joints are wanted.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct KinematicsOptions<'a> {
-    /// A transform per character above its root joints, which makes model space world space. Its
-    /// translation is added last, and in `f64` if it or the output is.
-    pub roots: Option<Transforms<'a>>,
-    /// Writes only this joint and its descendants, with the values that all joints would get.
-    pub subtree: Option<usize>,
-}
-
-shareable_options!(KinematicsOptions { plain: [subtree], views: [roots], nested: [] });
-
-impl<'a> KinematicsOptions<'a> {
-    /// These options with [`roots`](Self::roots).
-    #[must_use]
-    pub fn with_roots(self, roots: impl Into<Transforms<'a>>) -> Self {
-        Self { roots: Some(roots.into()), ..self }
-    }
-
-    #[inline(always)]
-    pub(crate) fn check(&self, characters: usize, joints: usize) -> Result<()> {
-        self.roots.as_ref().map_or(Ok(()), |roots| roots.expect_len(characters))?;
-        ErrorKind::IndexOutOfRange.unless(self.subtree.is_none_or(|top| top < joints))
-    }
-}
-
-/// The joints that a call works on, and the transforms above them.
-#[derive(Clone, Copy)]
-pub struct Traversal<'a> {
-    pub joints: usize,
-    /// Parents first. For a subtree its ancestors come first, and then it.
-    pub links: &'a [Link],
-    /// For a subtree, the links that are written.
-    pub subtree: Option<&'a [Link]>,
-    pub(super) roots: Option<&'a Transforms<'a>>,
-}
-
-impl<'a> Traversal<'a> {
-    /// For options that have been checked.
-    #[inline(always)]
-    pub fn new(
-        skeleton: &'a Skeleton,
-        options: &'a KinematicsOptions<'a>,
-        scratch: &mut Scratch<'a>,
-    ) -> Result<Self> {
-        let (joints, roots) = (skeleton.joint_count(), options.roots.as_ref());
-        let Some(top) = options.subtree else {
-            return Ok(Self { joints, links: skeleton.links(), subtree: None, roots });
-        };
-        let (links, mut len) = (scratch.take::<Link>(joints)?, 0);
-        for &link in skeleton.links() {
-            let joint = usize::from(link.joint);
-            if skeleton.is_within(joint, top) || skeleton.is_within(top, joint) {
-                (links[len], len) = (link, len + 1);
-            }
-        }
-        let links = &links[..len];
-        Ok(Self { joints, links, subtree: links.get(skeleton.path_to(top).count() - 1..), roots })
-    }
-
-    /// A character's root transform, with its translation kept apart.
-    #[inline(always)]
-    pub fn root(&self, character: usize) -> Option<(Transform, Origin)> {
-        let roots = self.roots?;
-        let root = Transform { translation: Vec3::ZERO, ..roots.get(character)? };
-        Some((root, Origin::of(roots.translations, character)))
-    }
-
-    fn origin(&self, character: usize) -> Origin {
-        self.roots.map_or(Origin::default(), |roots| Origin::of(roots.translations, character))
-    }
-
+impl Traversal<'_> {
     /// Changes the space of `count` characters from `first`, which start a chunk of eight poses in
     /// blocks. Model space here leaves out the origin.
     fn convert(&self, isa: Isa, chunk: &mut [Block], first: usize, count: usize, to_model: bool) {
@@ -117,13 +44,8 @@ impl<'a> Traversal<'a> {
             return Ok(());
         }
         let (pose, out) = (PoseBlocks::new(pose), out.row(row)?);
-        for link in self
-            .subtree
-            .unwrap_or(self.links)
-            .iter()
-            .filter(|link| usize::from(link.joint) < joints)
-        {
-            let (joint, value) = (usize::from(link.joint), pose.get(link.joint.into()));
+        for joint in self.written(joints) {
+            let value = pose.get(joint);
             out.rotations.set(joint, value.rotation)?;
             out.translations.set_f64(joint, origin.plus(value.translation))?;
             out.scales.map_or(Ok(()), |scales| scales.set(joint, value.scale))?;
@@ -148,6 +70,18 @@ impl<'a> Traversal<'a> {
             self.write(isa, (out, character, joints), pose, self.origin(character))?;
         }
         Ok(())
+    }
+
+    /// A character's model transforms in `f64`, from the `local` transform of each joint. `memory`
+    /// needs [`Self::blocks_for_doubles`].
+    pub fn model_in_doubles<'m>(
+        &self,
+        character: usize,
+        local: &dyn Fn(usize) -> Placement<f64>,
+        memory: &'m mut [Block],
+    ) -> &'m [Placement<f64>] {
+        let root = self.root_in_doubles(character);
+        self.accumulate(memory, root, &|parent, joint| parent.compose(local(joint)))
     }
 
     /// From a pose that was read from this row, before anything is narrowed.
@@ -285,8 +219,7 @@ fn change_space(
     options.check(characters, joints)?;
     let traversal = Traversal::new(skeleton, options, &mut scratch)?;
     if poses.translations.is_double() && out.translations.0.is_double() {
-        let rig = (skeleton, &traversal, options);
-        return super::precise::change_space(rig, out, poses, &mut scratch, to_model);
+        return change_space_in_doubles(skeleton, &traversal, out, poses, &mut scratch, to_model);
     }
     let chunk = scratch.take::<Block>(BLOCK * len)?;
     for first in (0..characters).step_by(BLOCK) {
@@ -304,6 +237,35 @@ fn change_space(
         traversal.convert(isa, chunk, first, rows.len(), false);
         for (character, pose) in rows.zip(chunk.chunks_exact_mut(len)) {
             traversal.write(isa, (out, character, joints), pose, Origin::default())?;
+        }
+    }
+    Ok(())
+}
+
+/// The loop of [`change_space`] for translations that come in and go out as doubles. It reads a whole
+/// pose before it writes any of it, so it can work in place.
+#[inline(never)]
+fn change_space_in_doubles(
+    skeleton: &Skeleton,
+    traversal: &Traversal<'_>,
+    out: &PosesMut<'_>,
+    poses: &Poses<'_>,
+    scratch: &mut Scratch<'_>,
+    to_model: bool,
+) -> Result<()> {
+    let memory = scratch.take(traversal.blocks_for_doubles())?;
+    for character in 0..out.translations.rows() {
+        let root = traversal.root_in_doubles(character);
+        let (out, given) = (out.row(character)?, poses.row(character)?.precise_reader());
+        let model = match to_model {
+            true => traversal.model_in_doubles(character, &given, memory),
+            false => traversal.accumulate(memory, root, &|_, joint| given(joint)),
+        };
+        for joint in traversal.written(usize::MAX) {
+            let parent = || skeleton.parent(joint).map_or(root, |parent| model[parent]);
+            let own = model[joint];
+            let value = if to_model { own } else { parent().child_giving(own).normalized() };
+            out.set_precise(joint, value)?;
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ use crate::animation::kernel::Placement;
 use crate::animation::kernel::affine::{Affine, affine, product, spread_lanes};
 use crate::animation::pose::{self, PoseBlocks, PoseBlocksMut, Scratch};
 use crate::animation::view::{AffineGrid, AffineGridMut, MatrixRow, Origin, Poses};
+use crate::kernel::matrix::{Columns, affine_product};
 use crate::simd::{BLOCK, Isa, Shuffles, dispatch, inlined, lane_starts};
 use crate::view::Block;
 use crate::{Kernels, Mat4, Result};
@@ -66,13 +67,9 @@ impl<'a> ModelMatrices<'a> {
             (Some((out, joints)), None) if row.is_none() => {
                 out.write(character, 0, &self.slots[1..][..joints], self.origin)
             }
-            (Some((out, joints)), Some(subtree)) => subtree
-                .iter()
-                .map(|link| usize::from(link.joint))
-                .filter(|&joint| joint < joints)
-                .try_for_each(|joint| {
-                    out.write(character, joint, &self.slots[joint + 1..][..1], self.origin)
-                }),
+            (Some((out, joints)), Some(_)) => traversal.written(joints).try_for_each(|joint| {
+                out.write(character, joint, &self.slots[joint + 1..][..1], self.origin)
+            }),
             _ => Ok(()),
         }
     }
@@ -115,6 +112,22 @@ fn chain<L: Shuffles>(
     }
 }
 
+impl Traversal<'_> {
+    /// A character's model matrices in `f64`, from the `local` transform of each joint. `memory`
+    /// needs [`Self::blocks_for_doubles`].
+    pub fn matrices_in_doubles<'m>(
+        &self,
+        character: usize,
+        local: &dyn Fn(usize) -> Placement<f64>,
+        memory: &'m mut [Block],
+    ) -> &'m [Columns<f64>] {
+        let root = self.root_in_doubles(character).to_columns();
+        self.accumulate(memory, root, &|parent, joint| {
+            affine_product(parent, local(joint).to_columns())
+        })
+    }
+}
+
 impl Kernels {
     /// Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. `scratch`
     /// needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
@@ -147,12 +160,30 @@ fn local_to_matrices(
     options.check(characters, joints)?;
     let traversal = Traversal::new(skeleton, options, &mut scratch)?;
     if local.translations.is_double() && out.is_double() {
-        return super::precise::local_to_matrices((&traversal, options), out, local, &mut scratch);
+        return local_to_matrices_in_doubles(&traversal, out, local, &mut scratch);
     }
     let (mut matrices, pose) =
         (ModelMatrices::new(joints, &mut scratch)?, scratch.take(pose::block_count(joints))?);
     (0..characters).try_for_each(|character| {
         PoseBlocksMut::new(pose).read_from(isa, local, character);
         matrices.update(isa, &traversal, character, pose, false, Some((out, joints)))
+    })
+}
+
+/// The loop of [`local_to_matrices`] for translations that come in and go out as doubles.
+#[inline(never)]
+fn local_to_matrices_in_doubles(
+    traversal: &Traversal<'_>,
+    out: &AffineGridMut<'_>,
+    local: &Poses<'_>,
+    scratch: &mut Scratch<'_>,
+) -> Result<()> {
+    let memory = scratch.take(traversal.blocks_for_doubles())?;
+    (0..out.shape().0).try_for_each(|character| {
+        let pose = local.row(character)?.precise_reader();
+        let model = traversal.matrices_in_doubles(character, &pose, memory);
+        traversal
+            .written(usize::MAX)
+            .try_for_each(|joint| out.set_precise(character, joint, model[joint]))
     })
 }

@@ -4,13 +4,13 @@ mod blend;
 mod dual_quats;
 mod entries;
 mod mesh;
+mod method;
 mod palette;
-mod precise;
 mod vertices;
 
 pub use crate::animation::view::influences::{Influences, JointIndex, JointWeight};
 pub use crate::animation::view::{DualQuat, DualQuatGridMut};
 pub use mesh::{Vertices, VerticesMut};
+pub use method::SkinningMethod;
 pub(crate) use palette::Palette;
 pub use palette::Skin;
-pub use vertices::SkinningMethod;

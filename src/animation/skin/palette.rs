@@ -5,6 +5,7 @@ use crate::animation::kernel::affine::{Affine, affine, product};
 use crate::animation::pose::Scratch;
 use crate::animation::skeleton::ModelMatrices;
 use crate::animation::view::{AffineGrid, AffineGridMut, Indices, MatrixRow, Origin};
+use crate::kernel::matrix::{Columns, affine_product};
 use crate::simd::{BLOCK, Isa, Shuffles, dispatch};
 use crate::view::{ANY, Components};
 use crate::{ErrorKind, Kernels, Result};
@@ -34,9 +35,23 @@ impl<'a> Skin<'a> {
 
     /// The joint of an entry, or an error that names the entry if the skeleton lacks that joint.
     #[inline]
-    pub(super) fn joint_of(&self, entry: usize, joint_count: usize) -> Result<usize> {
+    fn joint_of(&self, entry: usize, joint_count: usize) -> Result<usize> {
         let joint = self.joints.map_or(entry, |joints| joints.get(entry));
         if joint < joint_count { Ok(joint) } else { Err(ErrorKind::IndexOutOfRange.at(entry)) }
+    }
+
+    /// One character's palette, whose shape has been checked.
+    pub(crate) fn write_in_doubles(
+        &self,
+        out: &AffineGridMut<'_>,
+        row: usize,
+        model: &[Columns<f64>],
+    ) -> Result<()> {
+        let inverse_binds = self.inverse_binds.precise_reader(0)?;
+        (0..out.shape().1).try_for_each(|entry| {
+            let model = model[self.joint_of(entry, model.len())?];
+            out.set_precise(row, entry, affine_product(model, inverse_binds(entry)))
+        })
     }
 
     /// The inverse bind matrices of the entries from `first` on.
@@ -265,7 +280,7 @@ fn skinning_matrices(
         return (0..characters).try_for_each(|character| {
             let given = model.precise_reader(character)?;
             copy.iter_mut().enumerate().for_each(|(joint, matrix)| *matrix = given(joint));
-            skin.write_precisely(&out, character, copy)
+            skin.write_in_doubles(&out, character, copy)
         });
     }
     palette.write_all(isa, &model, characters, &mut scratch)

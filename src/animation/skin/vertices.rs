@@ -2,7 +2,7 @@
 
 use super::blend::{Blended, Streams};
 use super::entries::Entries;
-use super::{Influences, Vertices, VerticesMut};
+use super::{Influences, SkinningMethod, Vertices, VerticesMut};
 use crate::animation::pose::Scratch;
 use crate::animation::run::influences::InfluenceTile;
 use crate::animation::run::vertices::{Attribute, AttributeStream, RUN, RUN_GROUPS, runs};
@@ -11,18 +11,6 @@ use crate::run::tile;
 use crate::simd::{BLOCK, Isa, dispatch_moves};
 use crate::view::{ANY, Block};
 use crate::{ErrorKind, Kernels, Result, Value, Vec3, View, ViewMut};
-
-/// How the joints of a vertex are blended. They agree on a vertex that has one joint.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum SkinningMethod {
-    /// The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists.
-    #[default]
-    Linear,
-    /// The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear
-    /// and mirror are applied before its rotation.
-    DualQuat,
-}
 
 impl Kernels {
     /// Moves a mesh by one character's [skinning matrices](Self::skinning_matrices). `palette` is

@@ -2,6 +2,7 @@
 
 use super::{MatrixRow, Origin};
 use crate::animation::kernel::affine::{Affine, affine};
+use crate::kernel::matrix::Columns;
 use crate::simd::Quad;
 use crate::view::raw::{FLOAT, Raw};
 use crate::view::{Grid, GridMut, Spacing, Value};
@@ -88,6 +89,12 @@ impl<'a> AffineGrid<'a> {
         Ok(Some(Origin([x, y, z])).filter(|far| far.narrow().is_none()).unwrap_or_default())
     }
 
+    /// As [`View::exact_reader`] gives each of a row.
+    pub(crate) fn precise_reader(&self, row: usize) -> Result<impl Fn(usize) -> Columns<f64>> {
+        let entries = self.top_rows().row(row)?.exact_reader();
+        Ok(move |column| bytemuck::cast(entries(column)))
+    }
+
     /// Fills `out` from a row, less `origin`, which is zero for floats.
     pub(crate) fn read(&self, row: usize, out: &mut [Affine], origin: Origin) -> Result<()> {
         let view = self.top_rows().row(row)?;
@@ -121,6 +128,25 @@ impl<'a> AffineGridMut<'a> {
 
     pub(crate) fn top_rows(&self) -> GridMut<'a, Mat3x4> {
         GridMut(self.matrices.top_rows())
+    }
+
+    #[inline]
+    pub(crate) fn is_double(&self) -> bool {
+        AffineGrid::from(*self).is_double()
+    }
+
+    pub(crate) fn set_precise(
+        &self,
+        row: usize,
+        column: usize,
+        matrix: Columns<f64>,
+    ) -> Result<()> {
+        let Some(all_rows) = self.all_rows() else {
+            return self.top_rows().row(row)?.set_f64(column, bytemuck::cast(matrix));
+        };
+        let entry =
+            |i: usize| matrix[i / 4].to_array().get(i % 4).copied().unwrap_or(f64::from(i == 15));
+        all_rows.row(row)?.set_f64(column, core::array::from_fn(entry))
     }
 
     /// `None` for 3x4 matrices.

@@ -9,7 +9,6 @@ mod matrix_row;
 mod origin;
 mod placements;
 mod poses;
-mod precise;
 mod records;
 
 pub use block_views::BlockRows;

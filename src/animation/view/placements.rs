@@ -1,10 +1,11 @@
 //! Transforms to and from the form that they take inside a kernel.
 
 use crate::animation::kernel::Placement;
+use crate::kernel::{Quaternion, Vector};
 use crate::simd::FloatLanes;
 use crate::types::Transform;
-use crate::view::Components;
-use crate::{Quat, Vec3};
+use crate::view::{Components, Transforms, TransformsMut};
+use crate::{Quat, Result, Vec3};
 use bytemuck::{Pod, Zeroable};
 
 impl Transform {
@@ -24,6 +25,30 @@ impl Transform {
             translation: Vec3::from_first(lanes.translation),
             scale: Vec3::from_first(lanes.scale),
         }
+    }
+}
+
+impl Transforms<'_> {
+    /// As [`View::exact_reader`] gives each.
+    pub(crate) fn precise_reader(self) -> impl Fn(usize) -> Placement<f64> {
+        let (rotations, translations, scales) = (
+            self.rotations.exact_reader(),
+            self.translations.exact_reader(),
+            self.scales.exact_reader(),
+        );
+        move |index| Placement {
+            rotation: Quaternion::from_array(rotations(index)),
+            translation: Vector::from_array(translations(index)),
+            scale: Vector::from_array(scales(index)),
+        }
+    }
+}
+
+impl TransformsMut<'_> {
+    pub(crate) fn set_precise(&self, index: usize, value: Placement<f64>) -> Result<()> {
+        self.rotations.set_f64(index, value.rotation.to_array())?;
+        self.translations.set_f64(index, value.translation.to_array())?;
+        self.scales.map_or(Ok(()), |scales| scales.set_f64(index, value.scale.to_array()))
     }
 }
 

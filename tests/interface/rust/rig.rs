@@ -11,9 +11,10 @@ use quatkern::ik::{
 };
 use quatkern::model::{JointModel, JointModels, Projection};
 use quatkern::skeleton::{
-    AffineGrid, AffineGridMut, KinematicsOptions, PoseBuffer, Poses, PosesMut, Skeleton, Skin,
-    Transform, Transforms, TransformsMut,
+    AffineGrid, AffineGridMut, KinematicsOptions, PoseBuffer, Poses, PosesMut, Skeleton, Transform,
+    Transforms, TransformsMut,
 };
+use quatkern::skin::Skin;
 use quatkern::{AverageMethod, Ends, ErrorKind, Frame, Grid, GridMut, Interpolation, Mat3x4, Mat4};
 use std::f32::consts::FRAC_PI_2;
 
@@ -186,7 +187,7 @@ fn layers() {
     let mut added = layer(0);
     (added.source, added.mode) =
         (Source::Poses(Poses::shared(&change)), LayerMode::Additive(Frame::World));
-    (added.weights, added.mask) = ((&0.5).into(), None);
+    (added.weights, added.masks) = ((&0.5).into(), None);
     let layers = [
         layer(0).with_mode(LayerMode::Blend),
         layer(1).with_weights(&3.0),

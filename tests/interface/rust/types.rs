@@ -1,7 +1,7 @@
 //! Plain types, errors, and the standard traits that each public type has.
 
 use super::*;
-use quatkern::{clip::*, crowd::*, ik::*, model::*, skeleton::*, *};
+use quatkern::{clip::*, crowd::*, ik::*, model::*, skeleton::*, skin::Skin, *};
 use std::fmt::Debug;
 use std::hash::Hash;
 

@@ -1,6 +1,6 @@
 //! Adds what is left of a transition's offset to a pose. Each lane is a joint.
 
-use super::state::State;
+use super::running::Running;
 use super::{TILE_GROUPS, TILE_JOINTS, Transitions};
 use crate::animation::clip::Velocities;
 use crate::animation::kernel::transition::Shares;
@@ -9,8 +9,8 @@ use crate::animation::run::rows::Rows;
 use crate::animation::view::PosesMut;
 use crate::kernel::Vector;
 use crate::run::tile;
-use crate::simd::{BLOCK, Flat, FloatLanes, Isa, Shuffles, dispatch, lane_starts};
-use crate::view::{Block, Components};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch, lane_starts};
+use crate::view::Block;
 use crate::{GridMut, Kernels, Quat, Result, Value, Vec3, View};
 
 impl Kernels {
@@ -84,68 +84,6 @@ impl Transitions<'_> {
         ];
         running.add(isa, running.value, 0, &(Rows::of_blocks(pose.rotations.flat_mut()), vectors));
         unscaled && !rescales
-    }
-}
-
-/// A transition that is under way.
-pub struct Running<'a> {
-    state: State<'a>,
-    elapsed: f64,
-    duration: f64,
-    value: Shares,
-}
-
-impl<'a> Running<'a> {
-    #[inline(always)]
-    pub(super) fn new(state: State<'a>, elapsed: f64, duration: f64) -> Self {
-        Self { state, elapsed, duration, value: Shares::of_value(elapsed, duration) }
-    }
-
-    /// What it adds to a joint's translation, for those that are doubles.
-    pub fn displacement(&self, joint: usize) -> Vector<f64> {
-        self.vector_of(Channel::Translation, joint, self.value)
-    }
-
-    fn vector_of(&self, channel: Channel, joint: usize, shares: Shares) -> Vector<f64> {
-        if joint / BLOCK >= self.state.moved(channel) {
-            return Vector::zero();
-        }
-        let offset = self.state.offset::<f32>(channel, joint / BLOCK, joint % BLOCK);
-        Vec3::from_first(offset.at(shares, self.state.haste(channel))).into()
-    }
-
-    /// Each channel of `pose` has any number of joints, from the group `first`.
-    #[inline(never)]
-    fn add(&self, isa: Isa, shares: Shares, first: usize, pose: &Channels<'_>) {
-        dispatch!(isa, move L => add::<L>(self.state, shares, first, pose));
-    }
-}
-
-/// Rotations, then translations and scales.
-type Channels<'a> = (Rows<'a, Quat, true>, [Rows<'a, Vec3, true>; 2]);
-
-#[inline(always)]
-fn add<L: Shuffles>(state: State<'_>, shares: Shares, first: usize, pose: &Channels<'_>) {
-    pose.0.update::<L>(
-        usize::MAX,
-        #[inline(always)]
-        |joint, new| {
-            state.offset::<L>(Channel::Rotation, first + joint / BLOCK, joint % BLOCK).turn(shares)
-                * new
-        },
-    );
-    for index in 0..2 {
-        let channel = Channel::ALL[index + 1];
-        let haste = state.haste(channel);
-        pose.1[index].update::<L>(
-            state.moved(channel).saturating_sub(first) * BLOCK,
-            #[inline(always)]
-            |joint, new| {
-                new + state
-                    .offset::<L>(channel, first + joint / BLOCK, joint % BLOCK)
-                    .at(shares, haste)
-            },
-        );
     }
 }
 

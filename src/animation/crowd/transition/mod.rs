@@ -1,6 +1,7 @@
 //! Transitions by inertialisation: only the new motion is played, and an offset dies away.
 
 mod apply;
+mod running;
 mod start;
 mod state;
 
@@ -9,8 +10,8 @@ pub use state::transition_size;
 
 use crate::simd::BLOCK;
 use crate::{ErrorKind, Floats, Grid, Result};
-use apply::Running;
 use core::ops::Range;
+use running::Running;
 use state::State;
 
 /// The calls of their own work on this many groups of joints at a time, on the stack.

@@ -1,21 +1,24 @@
 //! Poses and root motion, with left and right exchanged.
 
 mod partners;
+mod plane;
 
 use super::Skeleton;
-use super::reference::{Reference, Sources, Targets, mapped, matrix_of, open};
+use super::reference::{Reference, mapped, matrix_of};
+use super::rows::{Sources, Targets, open};
 use crate::animation::kernel::transform::mirrored;
 use crate::animation::run::picks::Pick;
 use crate::animation::view::{Indices, Poses, PosesMut};
 use crate::kernel::matrix::{identity, times, to_matrix};
 use crate::kernel::{Quaternion, Vector};
 use crate::run::elements;
-use crate::simd::{BLOCK, FloatLanes, Isa, Shuffles, dispatch, each, lane_starts};
+use crate::simd::{BLOCK, Isa, Shuffles, dispatch, each, lane_starts};
 use crate::types::try_collect;
 use crate::view::{Components, Group, Transforms, TransformsMut};
 use crate::{ErrorKind, Frame, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};
 use core::fmt;
 use partners::one_sided_joints;
+use plane::{reflected, reflected_turn};
 
 /// The orders of three axes. The first four undo themselves, and the last two each other.
 const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [1, 0, 2], [2, 1, 0], [0, 2, 1], [1, 2, 0], [2, 0, 1]];
@@ -39,16 +42,6 @@ pub struct Mirror {
     /// For the differences of additive layers, in each frame.
     body_differences: Vec<Maps>,
     world_differences: Vec<Maps>,
-}
-
-#[inline(always)]
-fn reflected<L: FloatLanes>(v: Vector<L>, normal: Vector<L>) -> Vector<L> {
-    normal.mul_add(v.dot(normal) * -2.0, v)
-}
-
-#[inline(always)]
-fn reflected_turn<L: FloatLanes>(q: Quaternion<L>, normal: Vector<L>) -> Quaternion<L> {
-    Quaternion::new(-reflected(q.v, normal), q.w)
 }
 
 impl Mirror {

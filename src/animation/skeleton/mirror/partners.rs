@@ -1,6 +1,6 @@
 //! Checking a mirror's partners, and finding the joints that are on one side only.
 
-use super::reflected;
+use super::plane::reflected;
 use crate::animation::skeleton::reference::{Reference, length};
 use crate::animation::view::Indices;
 use crate::kernel::Vector;

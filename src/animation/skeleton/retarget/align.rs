@@ -5,9 +5,9 @@
 //! twist about itself open, so it gets the least turn. Several bones, as of a hand or a chest, settle
 //! the twist too.
 
-use super::build::Builder;
+use super::rigs::Builder;
 use super::seen_from;
-use crate::animation::skeleton::reference::length;
+use crate::animation::skeleton::reference::{length, unit};
 use crate::kernel::geometry::rotation_between;
 use crate::kernel::{Quaternion, Vector};
 use crate::types::{try_collect, try_extend, try_filled};
@@ -80,10 +80,6 @@ impl Builder<'_> {
         }
         Ok(bones_from)
     }
-}
-
-pub fn unit(vector: Vector<f32>) -> Vector<f32> {
-    Vector::from_array(vector.rescale().unit())
 }
 
 /// There is none without bones.

@@ -1,68 +1,19 @@
 //! From two skeletons and their references to the tables of a retargeting.
 
 use super::align::Bones;
-use super::{Factors, Retarget, Rotations, Traveller, seen_from};
+use super::rigs::{Builder, ancestry};
+use super::{Factors, Retarget, RetargetOptions, Rotations, Traveller, seen_from};
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::transform::mirrored;
 use crate::animation::run::picks::Pick;
 use crate::animation::skeleton::Skeleton;
 use crate::animation::skeleton::reference::{Reference, matrix_of};
-use crate::kernel::{Quaternion, Vector};
+use crate::kernel::Quaternion;
 use crate::simd::BLOCK;
 use crate::types::{try_collect, try_extend};
-use crate::view::threads::shareable_options;
-use crate::view::{Components, Group, Transforms};
-use crate::{ErrorKind, Mat4, Quat, Result, Vec3};
-use core::iter::{once, successors};
-
-/// How to build a [`Retarget`].
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct RetargetOptions<'a> {
-    /// A local pose of the source that its motion is measured from. The default is its rest pose.
-    pub source_reference: Option<Transforms<'a>>,
-    /// A local pose of the target that its motion is measured from. The default is its rest pose.
-    /// Giving both references says that they are the same stance, so no limb is aligned by default.
-    pub target_reference: Option<Transforms<'a>>,
-    /// First swings every bone of the target's reference to point as the source's does. By default
-    /// only limbs whose stances clearly differ are swung, such as the arms of an A-pose and a T-pose.
-    /// A joint with several mapped children takes the turn that fits them best.
-    pub align_bones: bool,
-    /// First moves each reference along the ground until its hips, or the highest mapped joint above
-    /// them, are over the origin. By default only a reference that stands away from the origin is
-    /// moved, such as a frame of a recording.
-    pub center_references: bool,
-    /// From the source's model space to the target's. With the default, the identity, it is found
-    /// from the up axes of the references and the ways that they face. To insist on no turn, give
-    /// the other identity, (0, 0, 0, −1).
-    pub rotation: Quat,
-    /// Up, in the target's model space. With the default, zero, it is the axis along which the
-    /// references stand.
-    pub up: Vec3,
-    /// How far the target travels for each unit that the source does. The default is the ratio of
-    /// the heights of their hips above their feet, in the references.
-    pub travel_scale: Option<f32>,
-}
-
-shareable_options!(RetargetOptions {
-    plain: [align_bones, center_references, rotation, up, travel_scale],
-    views: [source_reference, target_reference],
-    nested: [],
-});
-
-impl Default for RetargetOptions<'_> {
-    fn default() -> Self {
-        Self {
-            source_reference: None,
-            target_reference: None,
-            align_bones: false,
-            center_references: false,
-            rotation: Quat::IDENTITY,
-            up: Vec3::ZERO,
-            travel_scale: None,
-        }
-    }
-}
+use crate::view::{Components, Group};
+use crate::{ErrorKind, Mat4, Quat, Result};
+use core::iter::once;
 
 impl Retarget {
     /// Builds a retargeting. `sources` has, for each joint of `target`, the joint of `source` that
@@ -123,16 +74,6 @@ impl Retarget {
     }
 }
 
-pub(super) struct Builder<'a> {
-    pub source: Reference<'a>,
-    pub target: Reference<'a>,
-    pub sources: &'a dyn Fn(usize) -> Option<usize>,
-    /// A joint of the target that has a source.
-    pub hips: usize,
-    /// From the source's model space to the target's.
-    pub turn: Quaternion<f32>,
-}
-
 impl Builder<'_> {
     /// Makes the references face one way, stand at the origin in one stance, and have their feet on
     /// the ground. Gives the travel scale.
@@ -166,20 +107,6 @@ impl Builder<'_> {
             self.stand_on_ground(up, ratio);
         }
         options.travel_scale.or(ratio).ok_or(ErrorKind::NotPositive.at(self.hips))
-    }
-
-    pub fn mapped_parent(&self, joint: usize) -> Option<usize> {
-        let skeleton = self.target.skeleton;
-        ancestry(skeleton, skeleton.parent(joint)).find(|&above| (self.sources)(above).is_some())
-    }
-
-    /// The way between two mapped joints, and that between their sources, in the target's model space.
-    pub fn ways(&self, start: usize, end: usize) -> [Vector<f32>; 2] {
-        let way = |reference: &Reference<'_>, [from, to]: [usize; 2]| {
-            reference.model[to].translation - reference.model[from].translation
-        };
-        let sources = [start, end].map(|joint| (self.sources)(joint).unwrap_or_default());
-        [way(&self.target, [start, end]), self.turn.rotate(way(&self.source, sources))]
     }
 
     /// The joints of the source whose rotations multiply to that of `to` as `from` sees it, each
@@ -250,9 +177,4 @@ impl Builder<'_> {
         }
         Ok(travellers)
     }
-}
-
-/// A joint, its parent, and so on to a root.
-pub(super) fn ancestry(skeleton: &Skeleton, joint: Option<usize>) -> impl Iterator<Item = usize> {
-    successors(joint, |&joint| skeleton.parent(joint))
 }

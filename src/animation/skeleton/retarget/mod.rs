@@ -5,11 +5,14 @@
 
 mod align;
 mod build;
+mod options;
+mod rigs;
 mod stance;
 
-pub use build::RetargetOptions;
+pub use options::RetargetOptions;
 
-use super::reference::{Sources, Targets, mapped, open};
+use super::reference::mapped;
+use super::rows::{Sources, Targets, open};
 use crate::animation::kernel::Placement;
 use crate::animation::pose::PoseBlocks;
 use crate::animation::run::picks::Pick;

@@ -5,9 +5,8 @@
 //! sockets and the shoulders keep their places whatever the limbs do.
 
 use super::RetargetOptions;
-use super::align::unit;
-use super::build::{Builder, ancestry};
-use crate::animation::skeleton::reference::{Reference, length};
+use super::rigs::{Builder, ancestry};
+use crate::animation::skeleton::reference::{Reference, length, unit};
 use crate::kernel::geometry::rotation_between;
 use crate::kernel::matrix::identity;
 use crate::kernel::{Quaternion, Vector};

@@ -1,0 +1,72 @@
+//! One character's transition at the current time, and the loop that adds it to a pose.
+
+use super::state::State;
+use crate::animation::kernel::transition::Shares;
+use crate::animation::pose::Channel;
+use crate::animation::run::rows::Rows;
+use crate::kernel::Vector;
+use crate::simd::{BLOCK, Isa, Shuffles, dispatch};
+use crate::view::Components;
+use crate::{Quat, Vec3};
+
+/// A transition that is under way.
+pub struct Running<'a> {
+    pub(super) state: State<'a>,
+    pub(super) elapsed: f64,
+    pub(super) duration: f64,
+    pub(super) value: Shares,
+}
+
+impl<'a> Running<'a> {
+    #[inline(always)]
+    pub(super) fn new(state: State<'a>, elapsed: f64, duration: f64) -> Self {
+        Self { state, elapsed, duration, value: Shares::of_value(elapsed, duration) }
+    }
+
+    /// What it adds to a joint's translation, for those that are doubles.
+    pub fn displacement(&self, joint: usize) -> Vector<f64> {
+        self.vector_of(Channel::Translation, joint, self.value)
+    }
+
+    pub(super) fn vector_of(&self, channel: Channel, joint: usize, shares: Shares) -> Vector<f64> {
+        if joint / BLOCK >= self.state.moved(channel) {
+            return Vector::zero();
+        }
+        let offset = self.state.offset::<f32>(channel, joint / BLOCK, joint % BLOCK);
+        Vec3::from_first(offset.at(shares, self.state.haste(channel))).into()
+    }
+
+    /// Each channel of `pose` has any number of joints, from the group `first`.
+    #[inline(never)]
+    pub(super) fn add(&self, isa: Isa, shares: Shares, first: usize, pose: &Channels<'_>) {
+        dispatch!(isa, move L => add::<L>(self.state, shares, first, pose));
+    }
+}
+
+/// Rotations, then translations and scales.
+type Channels<'a> = (Rows<'a, Quat, true>, [Rows<'a, Vec3, true>; 2]);
+
+#[inline(always)]
+fn add<L: Shuffles>(state: State<'_>, shares: Shares, first: usize, pose: &Channels<'_>) {
+    pose.0.update::<L>(
+        usize::MAX,
+        #[inline(always)]
+        |joint, new| {
+            state.offset::<L>(Channel::Rotation, first + joint / BLOCK, joint % BLOCK).turn(shares)
+                * new
+        },
+    );
+    for index in 0..2 {
+        let channel = Channel::ALL[index + 1];
+        let haste = state.haste(channel);
+        pose.1[index].update::<L>(
+            state.moved(channel).saturating_sub(first) * BLOCK,
+            #[inline(always)]
+            |joint, new| {
+                new + state
+                    .offset::<L>(channel, first + joint / BLOCK, joint % BLOCK)
+                    .at(shares, haste)
+            },
+        );
+    }
+}
