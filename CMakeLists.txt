@@ -10,7 +10,12 @@ project(quatkern VERSION ${version} LANGUAGES C
 include(CMakeDependentOption)
 include(GNUInstallDirs)
 
-option(QUATKERN_FIT "Include the calls that fit models to motion" ON)
+option(QUATKERN_AVX512 "Include the back end of sixteen lanes, on x86-64" ON)
+option(QUATKERN_ANIMATION "Include poses, skeletons, clips, skinning, IK and crowds" ON)
+cmake_dependent_option(QUATKERN_COOK "Include cooking clips" ON QUATKERN_ANIMATION OFF)
+cmake_dependent_option(QUATKERN_LEARNED "Include blend spaces, eigenpostures and expressive IK" ON
+  QUATKERN_ANIMATION OFF)
+cmake_dependent_option(QUATKERN_FIT "Include fitting models to motion" ON QUATKERN_LEARNED OFF)
 option(QUATKERN_BUILD_SHARED "Also build the shared library, quatkern::shared" OFF)
 option(QUATKERN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(QUATKERN_SEAL "Hide every symbol of the archive but qk_*" ON
@@ -18,6 +23,7 @@ cmake_dependent_option(QUATKERN_SEAL "Hide every symbol of the archive but qk_*"
 set(QUATKERN_RUST_TARGET "" CACHE STRING "Rust's name for the target; empty to follow the compiler")
 set(QUATKERN_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
 
+include(cmake/features.cmake)
 include(cmake/cargo.cmake)
 
 # The build tree and the installed package describe their targets with the same code.

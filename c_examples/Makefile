@@ -15,7 +15,7 @@ LDLIBS += -lpthread -ldl -lm
 C_PROGRAMS := $(patsubst %.c,$(BUILD)/%_c,$(wildcard *.c))
 CXX_PROGRAMS := $(patsubst %.cpp,$(BUILD)/%_cpp,$(wildcard *.cpp))
 PROGRAMS := $(C_PROGRAMS) $(CXX_PROGRAMS)
-HEADERS := $(wildcard *.h ../include/*.h ../include/*.hpp ../include/*/*.hpp ../include/*/*/*.inc)
+HEADERS := $(wildcard *.h ../include/*.h ../include/*.hpp ../include/*/*.h* ../include/*/*/*)
 
 .PHONY: all run clean FORCE
 all: $(PROGRAMS)

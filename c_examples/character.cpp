@@ -59,7 +59,7 @@ void require(bool holds, const char *what) {
     }
 }
 
-void check(qk::Status status) { require(bool(status), status.message()); }
+void check(qk::Result status) { require(bool(status), status.message()); }
 
 template <class Bones>
 qk::PosesMut poses_of(Bones &bones) {

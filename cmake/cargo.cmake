@@ -12,13 +12,13 @@ find_program(QUATKERN_RUSTC rustc HINTS "${cargo_dir}" NO_CMAKE_FIND_ROOT_PATH R
 include("${CMAKE_CURRENT_LIST_DIR}/target.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/manifest.cmake")
 
-# Messages of the library name its files as a plain build does, not by where the checkout is.
+# Keeps the checkout's path out of the library, so that it names its files as a plain build does.
 set(rustc_flags "--remap-path-prefix=${PROJECT_SOURCE_DIR}=")
 if(CMAKE_CROSSCOMPILING AND QUATKERN_BUILD_SHARED AND NOT MSVC)
   list(APPEND rustc_flags "-Clinker=${CMAKE_C_COMPILER}")
 endif()
 
-# Which system libraries Rust's own needs depends on the platform and the compiler, so ask it.
+# The system libraries that Rust's standard library needs vary by platform and version, so ask rustc.
 file(WRITE "${PROJECT_BINARY_DIR}/probe/probe.rs" "")
 execute_process(
   COMMAND "${QUATKERN_RUSTC}" --target "${rust_target}" --crate-type staticlib
@@ -90,10 +90,7 @@ if(QUATKERN_BUILD_SHARED)
     "${built_dir}/${built_name}" "${staging_dir}/${shared_name}")
 endif()
 
-set(feature_flags "")
-if(NOT QUATKERN_FIT)
-  set(feature_flags --no-default-features --features capi)
-endif()
+string(JOIN "," cargo_features capi ${features})
 
 # Always the release profile: unoptimised SIMD is too slow even for a debug build of a game.
 # Cargo knows what is out of date, so it runs every time.
@@ -102,7 +99,8 @@ add_custom_target(quatkern_build ALL
   COMMAND "${CMAKE_COMMAND}" -E env "RUSTC=${QUATKERN_RUSTC}" ${deployment_target}
           "${QUATKERN_CARGO}" rustc --lib --release --locked --crate-type ${crate_types}
           --manifest-path "${manifest}" --target-dir "${QUATKERN_CARGO_TARGET_DIR}"
-          --target "${rust_target}" ${feature_flags} -- ${rustc_flags}
+          --target "${rust_target}" --no-default-features --features ${cargo_features}
+          -- ${rustc_flags}
   ${stage}
   BYPRODUCTS ${staged}
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

@@ -9,6 +9,8 @@ write_basic_package_version_file(quatkernConfigVersion.cmake COMPATIBILITY SameM
 
 file(RELATIVE_PATH include_from_lib "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 list(JOIN native_libraries " " native_flags)
+list(TRANSFORM definitions PREPEND " -D" OUTPUT_VARIABLE definition_flags)
+list(JOIN definition_flags "" definition_flags)
 configure_file(cmake/quatkern.pc.in quatkern.pc @ONLY)
 
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -4,9 +4,9 @@
 # cannot opt out, or it would be refused as a path dependency of that workspace.
 
 file(READ "${PROJECT_SOURCE_DIR}/Cargo.toml" text)
-# Programs are looked for beside the manifest, and none is built.
+# Cargo would look for examples and tests beside the copy. None is built, so drop their sections.
 string(REGEX REPLACE "\n\\[\\[(example|test|bench|bin)\\]\\](\r?\n[^\r\n]+)*" "" text "${text}")
-# A published crate spells these out.
+# A published crate's manifest has these paths already, and they are replaced below.
 string(REGEX REPLACE "\n(build = \"build.rs\"|path = \"src/lib.rs\")" "" text "${text}")
 string(REPLACE "\n[package]" "\n[package]\nbuild = '''@PROJECT_SOURCE_DIR@/build.rs'''" text "\n${text}")
 string(REPLACE "\n[lib]" "\n[lib]\npath = '''@PROJECT_SOURCE_DIR@/src/lib.rs'''" text "${text}")

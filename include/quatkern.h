@@ -4,7 +4,15 @@
  * SPDX-License-Identifier: MIT OR Apache-2.0
  *
  * Calls take a back end, counts, outputs, inputs and options, in that order, and return a status.
- * They may run on any number of threads at once. Only calls that create a handle allocate.
+ * They may run on any number of threads at once. Calls allocate only to build or change a handle,
+ * and in qk_sort_parents_first.
+ *
+ * Features. The kernels are in every build, and quatkern/kernels.h declares them alone. Each later
+ * chapter names the feature that it needs; all are on by default. A call that was left out of the
+ * library fails to link.
+ *
+ * Back ends. QK_FASTEST picks the quickest code for the CPU at run time. QK_REPRODUCIBLE gives the
+ * same bits everywhere. See qk_backend for the others.
  *
  * Conventions. Quaternions are Hamilton's, and a*b applies b first. Angles are in radians. exp
  * and log use half-angle vectors; a rotation vector is twice as long. Error bounds assume
@@ -23,9 +31,15 @@
  * gives unspecified values. An all-zero view omits an argument that is said to be optional.
  * A grid is rows of such views, outer_stride bytes apart: poses or characters by joints.
  *
+ * Plain pointers. The commonest kernels also take float pointers in place of views, as qk_mul_xyzw,
+ * qk_mul_blocks and qk_mul_arrays do. They give the same results, and short batches run quicker.
+ *
  * Structs that start with size may grow. Fill options with their qk_*_options_init, or pass NULL
  * for the defaults. Set size in an info struct, or pass NULL. A library that is older than the
  * header refuses options in which a field that it does not know is set.
+ *
+ * What you guarantee. Each pointer and view has as many elements as the counts say, and each handle
+ * is alive. During a call, no other thread writes its inputs or uses its outputs.
  *
  * Bad input. Null or misaligned pointers, unknown enumeration values, overflowing sizes and
  * outputs that overlap themselves are errors, found before anything is written. An element-wise
@@ -38,18 +52,21 @@
  *    3. Rotations, element by element
  *    4. Averages
  *    5. Splines, tracks and logs
- *    6. Transforms and poses
- *    7. Skeletons, clips and kinematics
- *    8. Animating a crowd
- *    9. Transitions and locomotion
- *   10. Skinning
- *   11. Retargeting and mirroring
- *   12. Inverse kinematics
- *   13. Learning from motion
- *   14. Inline helpers that make views
+ *    6. Inline helpers that make views
+ *    7. Transforms and poses (animation)
+ *    8. Skeletons, clips and kinematics (animation)
+ *    9. Animating a crowd (animation)
+ *   10. Transitions and locomotion (animation)
+ *   11. Skinning (animation)
+ *   12. Retargeting and mirroring (animation)
+ *   13. Inverse kinematics (animation)
+ *   14. Joint limits (animation)
+ *   15. Cooking a clip (cook)
+ *   16. Learning from motion (learned)
+ *   17. Inline helpers for animation
  */
-#ifndef QUATKERN_H
-#define QUATKERN_H
+#ifndef QUATKERN_KERNELS_H
+#define QUATKERN_KERNELS_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -62,11 +79,10 @@ extern "C" {
  * 1. Statuses, versions and back ends
  * ================================================================================================ */
 
-/* ---- Statuses ---- */
+/* ---- Statuses, and the index that an error concerns ---- */
 
 /** QK_OK or an error. A call that fails has written nothing. Later versions may add errors. */
 typedef int32_t qk_status;
-#define QK_OK 0
 /** "a required pointer is null" */
 #define QK_ERROR_NULL_POINTER 1
 /** "a pointer or stride is not aligned for its type" */
@@ -174,6 +190,7 @@ typedef int32_t qk_status;
 #define QK_ERROR_WRONG_LAYER_KIND 51
 /** "every key is zero or not finite" */
 #define QK_ERROR_NO_VALID_KEYS 52
+#define QK_OK 0
 
 /** Which key, joint or character an error concerns. Set size to sizeof before the call. */
 typedef struct {
@@ -266,6 +283,14 @@ typedef struct {
     uint32_t element;
 } qk_quats;
 
+/** Numbers to read. */
+typedef struct {
+    const void *value;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_floats;
+
 /** Vectors to read. */
 typedef struct {
     const void *x;
@@ -277,6 +302,34 @@ typedef struct {
 } qk_vec3s;
 
 /**
+ * Matrices to read, of the shape that the call names. They act on column vectors, and entry
+ * (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
+ */
+typedef struct {
+    const void *first;
+    size_t row_stride;
+    size_t column_stride;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_matrices;
+
+/** Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4. */
+typedef uint32_t qk_matrix_shape;
+#define QK_MAT3 0
+/** An affine transform, with the translation as its last column. */
+#define QK_MAT3X4 1
+#define QK_MAT4 2
+
+/** Unsigned integers to read, stride bytes apart. */
+typedef struct {
+    const void *value;
+    size_t stride;
+    /** The size of one: 1, 2, 4 or 8. */
+    size_t bytes;
+} qk_indices;
+
+/**
  * Transforms to read: the joints of one pose, or the root of each character. Each scales, then
  * rotates, then translates. scales may be omitted, for 1.
  */
@@ -285,6 +338,12 @@ typedef struct {
     qk_vec3s translations;
     qk_vec3s scales;
 } qk_transforms;
+
+/** Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same. */
+typedef struct {
+    qk_floats row;
+    size_t outer_stride;
+} qk_float_grid;
 
 /** Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same. */
 typedef struct {
@@ -308,63 +367,11 @@ typedef struct {
     qk_vec3_grid scales;
 } qk_poses;
 
-/** Numbers to read. */
-typedef struct {
-    const void *value;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_floats;
-
-/** Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4. */
-typedef uint32_t qk_matrix_shape;
-#define QK_MAT3 0
-/** An affine transform, with the translation as its last column. */
-#define QK_MAT3X4 1
-#define QK_MAT4 2
-
-/** Unsigned integers to read, stride bytes apart. */
-typedef struct {
-    const void *value;
-    size_t stride;
-    /** The size of one: 1, 2, 4 or 8. */
-    size_t bytes;
-} qk_indices;
-
-/** Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same. */
-typedef struct {
-    qk_floats row;
-    size_t outer_stride;
-} qk_float_grid;
-
-/**
- * Matrices to read, of the shape that the call names. They act on column vectors, and entry
- * (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
- */
-typedef struct {
-    const void *first;
-    size_t row_stride;
-    size_t column_stride;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_matrices;
-
 /** Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same. */
 typedef struct {
     qk_matrices row;
     size_t outer_stride;
 } qk_matrix_grid;
-
-/**
- * The bytes from element 0 of a view to element first, which must not be inside a block. The
- * qk_*_start_at helpers use it to hand part of a view to a job.
- */
-qk_status qk_view_offset(size_t *out_bytes,
-                         size_t stride,
-                         uint32_t lanes,
-                         uint32_t element,
-                         size_t first);
 
 /* ---- Views to write ---- */
 
@@ -388,6 +395,24 @@ typedef struct {
     uint32_t lanes;
     uint32_t element;
 } qk_vec3s_mut;
+
+/** Numbers to write. The fields are as in qk_floats. */
+typedef struct {
+    void *value;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_floats_mut;
+
+/** Matrices to write. The fields are as in qk_matrices. */
+typedef struct {
+    void *first;
+    size_t row_stride;
+    size_t column_stride;
+    size_t stride;
+    uint32_t lanes;
+    uint32_t element;
+} qk_matrices_mut;
 
 /** Transforms to write. The fields are as in qk_transforms. */
 typedef struct {
@@ -415,15 +440,11 @@ typedef struct {
     qk_vec3_grid_mut scales;
 } qk_poses_mut;
 
-/** Matrices to write. The fields are as in qk_matrices. */
+/** Rows of numbers to write. The fields are as in qk_float_grid. */
 typedef struct {
-    void *first;
-    size_t row_stride;
-    size_t column_stride;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_matrices_mut;
+    qk_floats_mut row;
+    size_t outer_stride;
+} qk_float_grid_mut;
 
 /** Rows of matrices to write. The fields are as in qk_matrix_grid. */
 typedef struct {
@@ -431,19 +452,17 @@ typedef struct {
     size_t outer_stride;
 } qk_matrix_grid_mut;
 
-/** Numbers to write. The fields are as in qk_floats. */
-typedef struct {
-    void *value;
-    size_t stride;
-    uint32_t lanes;
-    uint32_t element;
-} qk_floats_mut;
+/* ---- Splitting a view among jobs ---- */
 
-/** Rows of numbers to write. The fields are as in qk_float_grid. */
-typedef struct {
-    qk_floats_mut row;
-    size_t outer_stride;
-} qk_float_grid_mut;
+/**
+ * The bytes from element 0 of a view to element first, which must not be inside a block. The
+ * qk_*_start_at helpers use it to hand part of a view to a job.
+ */
+qk_status qk_view_offset(size_t *out_bytes,
+                         size_t stride,
+                         uint32_t lanes,
+                         uint32_t element,
+                         size_t first);
 
 /* ---- Copies between layouts ---- */
 
@@ -1138,13 +1157,15 @@ typedef struct {
     /** The default is the eigenvector mean. */
     qk_average_method method;
     /**
-     * QK_AVERAGE_SASQUATCH: the share of the mean pull to take per step, between 0 and 2. The
-     * default, 1, is quickest for clustered data, and about 1.13 for widely scattered data.
+     * QK_AVERAGE_SASQUATCH: how far each step moves, as a multiple of the mean logarithm about the
+     * current estimate, between 0 and 2. The default, 1, is quickest for clustered data, and about
+     * 1.13 for widely scattered data.
      */
     float step;
     /**
-     * QK_AVERAGE_SASQUATCH stops once the mean pull is this short, and QK_AVERAGE_MEDIAN once its
-     * steps are, in half-angle radians. The default is 1e-6; rounding stalls it near 1e-7.
+     * QK_AVERAGE_SASQUATCH stops once the mean logarithm is this short, and QK_AVERAGE_MEDIAN once
+     * its steps are, in half-angle radians. The default is 1e-6; rounding stalls progress near
+     * 1e-7.
      */
     float tolerance;
     /**
@@ -1209,7 +1230,8 @@ qk_status qk_hemispherize(qk_backend backend,
 /* ---- The circular mean of plain angles ---- */
 
 /**
- * The qk_average_angle of each column of angles. A column that it would refuse gets NaN.
+ * The qk_average_angle of each column of angles. A column for which that call would return an
+ * error gets NaN.
  *
  * The size of out and doubt is joint_count. doubt and weights may be omitted.
  */
@@ -1288,11 +1310,13 @@ typedef struct {
 qk_status qk_power_options_init(qk_power_options *options, uint32_t size);
 
 /**
- * The same eigenvector by classic power iteration from start, such as last frame's answer.
+ * The eigenvector of the largest eigenvalue of each symmetric matrix, by classic power iteration
+ * from start, such as last frame's answer.
  *
- * residual is the length of the last step: above the tolerance, the cap ended the search. A
- * converged result is within about 3*tolerance/g rad. A start that settles on a lesser
- * eigenvector, as the identity does when the answer is a half turn, is noticed and corrected.
+ * residual is the length of the last step. If it is above the tolerance, the search ran out of
+ * steps. A converged result is within about 3*tolerance/g rad, where g is the relative gap 1 -
+ * lambda2/lambda1. A start that converges to another eigenvector, as the identity does when the
+ * answer is a half turn, is detected and corrected.
  *
  * The matrices are 4x4. residual may be omitted. options may be NULL.
  */
@@ -1307,8 +1331,8 @@ qk_status qk_power_iteration(qk_backend backend,
 /* ---- Fitting one set of vectors or points to another: one large set, or many small ones ---- */
 
 /**
- * qk_fit_rotation for many sets at once. Each row is a set, and gets one result. A row that the
- * call for one set would refuse gets NaN, and the others are unaffected.
+ * qk_fit_rotation for many sets at once. Each row is a set, and gets one result. A row for which
+ * that call would return an error gets NaN, and the others are unaffected.
  *
  * The size of out and doubt is set_count. doubt and weights may be omitted.
  */
@@ -1337,7 +1361,7 @@ typedef uint32_t qk_fit_kind;
  * a set, and gets one result. doubt and residual are as in qk_fit_info. Give a hidden marker a
  * weight of 0.
  *
- * A row that the call for one set would refuse gets NaN, and the others are unaffected.
+ * A row for which fit_transform would return an error gets NaN, and the others are unaffected.
  *
  * The size of out, doubt and residual is set_count. doubt, residual and weights may be omitted.
  */
@@ -1370,7 +1394,7 @@ qk_status qk_mean_poses(qk_backend backend,
                         qk_quat_grid poses,
                         qk_float_grid weights);
 
-/* ---- Every averaging method behind one interface, in two shapes ---- */
+/* ---- The calls that take any qk_average_method: for one set, and for each column of a grid ---- */
 
 /**
  * Blends poses into one: the qk_average of each column of poses.
@@ -1427,9 +1451,9 @@ qk_status qk_unroll_poses(qk_backend backend,
  */
 typedef struct {
     uint32_t size;
-    /** As for qk_fit_rotation: below 1e-6 if the rotation is unique. */
+    /** Below 1e-6 if the rotation is unique. qk_fit_rotation explains it, and the gap. */
     float doubt;
-    /** As for qk_fit_rotation: 0 for points on a line. */
+    /** How far the best rotation stands out from the next. It is 0 for points on a line. */
     float gap;
     /** The root of the weighted mean square of the distances that remain. */
     float residual;
@@ -1950,2643 +1974,7 @@ qk_status qk_smooth_track(qk_backend backend,
                           const qk_average_options *options);
 
 /* ================================================================================================
- * 6. Transforms and poses
- * ================================================================================================ */
-
-/* ---- Operations on transforms and poses that need no skeleton ---- */
-
-/**
- * a * b, which applies b first: a child in its parent, or a step of root motion.
- *
- * Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. If the
- * translations of a or out are double, the sum is taken in double. The rotation stays within 1e-6
- * of unit length, however many steps are added in place.
- */
-qk_status qk_compose_transforms(qk_backend backend,
-                                size_t count,
-                                qk_transforms_mut out,
-                                qk_transforms a,
-                                qk_transforms b);
-
-/**
- * The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
- * the scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
- */
-qk_status qk_invert_transforms(qk_backend backend,
-                               size_t count,
-                               qk_transforms_mut out,
-                               qk_transforms a);
-
-/**
- * The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
- * with uniform scales give a qk_skin its matrices this way.
- *
- * shape is QK_MAT3X4 or QK_MAT4.
- */
-qk_status qk_transforms_to_matrices(qk_backend backend,
-                                    size_t pose_count,
-                                    size_t joint_count,
-                                    qk_matrix_grid_mut out,
-                                    qk_matrix_shape shape,
-                                    qk_poses poses);
-
-/**
- * The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
- * to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
- */
-qk_status qk_make_additive(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_poses_mut out,
-                           qk_poses poses,
-                           qk_poses reference,
-                           qk_frame frame);
-
-/* ---- How far apart postures are ---- */
-
-/**
- * Johnson's distance from one posture to each row of many: sqrt(sum
- * w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
- * a root mean square. A joint of weight 0 is left out, whatever it holds.
- *
- * The size of out is pose_count. The size of one and weights is joint_count. weights may be
- * omitted.
- */
-qk_status qk_posture_distances(qk_backend backend,
-                               size_t pose_count,
-                               size_t joint_count,
-                               qk_floats_mut out,
-                               qk_quats one,
-                               qk_quat_grid many,
-                               qk_floats weights);
-
-/* ---- Poses that the library owns ---- */
-
-/**
- * Poses in blocks of 8 joints, the layout that is quickest to read and write. Threads may write
- * different characters at once: see qk_poses_mut_from_row.
- */
-typedef struct qk_pose_buffer qk_pose_buffer;
-
-/** Every transform starts as the identity. */
-qk_status qk_pose_buffer_create(size_t character_count, size_t joint_count, qk_pose_buffer **out);
-
-/** A view of all the poses, which lasts as long as the buffer. qk_poses_const gives one to read. */
-qk_status qk_pose_buffer_poses(qk_poses_mut *out, const qk_pose_buffer *buffer);
-
-/** NULL is ignored. */
-void qk_pose_buffer_destroy(qk_pose_buffer *buffer);
-
-/* ================================================================================================
- * 7. Skeletons, clips and kinematics
- * ================================================================================================ */
-
-/* ---- Skeletons, clips and chains ---- */
-
-/** The parent of a root. */
-#define QK_NO_PARENT -1
-
-/** The parent and the rest transform of each joint. It is immutable, so threads can share it. */
-typedef struct qk_skeleton qk_skeleton;
-
-/**
- * Builds a skeleton. Each parent comes before its children, and any number of joints may have
- * QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
- *
- * error, which may be NULL, names the joint whose parent is out of range, comes after it or
- * closes a cycle, or whose rest transform is not finite.
- */
-qk_status qk_skeleton_create(size_t joint_count,
-                             qk_skeleton **out,
-                             const int32_t *parents,
-                             qk_transforms rest,
-                             qk_error_info *error);
-
-/** QK_NO_PARENT for a root, for a joint that the skeleton does not have, and for NULL. */
-int32_t qk_skeleton_parent(const qk_skeleton *skeleton, size_t joint);
-
-/** Copies the rest pose: one transform per joint. */
-qk_status qk_skeleton_rest(qk_transforms_mut out, const qk_skeleton *skeleton);
-
-/**
- * The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
- * markers it is immutable, so threads can share it, and playing it keeps no state: any time costs
- * the same as the next.
- */
-typedef struct qk_clip qk_clip;
-
-/**
- * QK_ROOT_MOTION_*: the part of the root joint's motion that is taken out of sampled poses, so
- * that a clip plays on the spot, and comes out of qk_root_motion instead.
- */
-typedef uint32_t qk_root_motion_kind;
-#define QK_ROOT_MOTION_NONE 0
-/** All of its rotation and translation. */
-#define QK_ROOT_MOTION_FULL 1
-/** Its travel over the ground and its turning about the up axis. Height and lean stay. */
-#define QK_ROOT_MOTION_GROUND 2
-
-/**
- * What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
- * the turn goes to the character.
- *
- * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_AUTOMATIC.
- */
-typedef uint32_t qk_heading;
-/** The axes of model space, whatever the rest pose. */
-#define QK_HEADING_ABSOLUTE 0
-/** Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an error. */
-#define QK_HEADING_FROM_REST 1
-/** Its rotation at the start of the clip. */
-#define QK_HEADING_FROM_FIRST_FRAME 2
-/** It is not measured: the character travels without turning, and the pose keeps every turn. */
-#define QK_HEADING_NONE 3
-/**
- * Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the axes
- * of model space, as those of a BVH file do.
- */
-#define QK_HEADING_AUTOMATIC 4
-
-/** How a clip plays. */
-typedef struct {
-    uint32_t size;
-    /**
-     * The default is QK_ENDS_CLAMP. The last key of a loop is the first of the next lap, so apart from
-     * the root's travel it should repeat the first.
-     */
-    qk_ends ends;
-    /** The default is QK_ROOT_MOTION_NONE. */
-    qk_root_motion_kind root_motion;
-    /**
-     * The joint that root motion is taken from, in model space. The default is 0. With frames, any
-     * earlier joint could be its parent, so unless those are all the identity it needs skeleton.
-     */
-    uint32_t root_joint;
-    /** For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0). */
-    float up[3];
-    /** From frames: step, linear (the default), monotone, Catmull-Rom or glTF cubic. */
-    qk_interpolation interpolation;
-    /**
-     * From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
-     * components per second. Omitted scales have tangents of 0.
-     */
-    qk_poses arriving_tangents;
-    /** From frames, for glTF cubic: the tangents that leave each frame. */
-    qk_poses leaving_tangents;
-    /**
-     * From tracks: the time at which it ends. 0, the default, means that of the last key of any
-     * joint or curve. With frames it must be 0.
-     */
-    double duration;
-    /** What the root joint's turning is measured from. The default is QK_HEADING_AUTOMATIC. */
-    qk_heading heading;
-    /**
-     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character also rises and falls with the root joint,
-     * as on stairs, and the pose keeps the height that it starts at.
-     */
-    uint32_t vertical_travel;
-    /**
-     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character ends on the heading that it began with, so
-     * that a loop does not veer. The difference is taken out evenly; poses and the path stay.
-     */
-    uint32_t close_heading;
-    /**
-     * 0 or 1. The keys are differences for an additive layer, not poses. A channel without keys is
-     * then no change wherever the clip plays. It cannot have root motion.
-     */
-    uint32_t additive;
-    /**
-     * From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
-     * NULL, and need not outlast the call.
-     */
-    const qk_skeleton *skeleton;
-    /**
-     * From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
-     * clamped clip at its first key if that is earlier. With frames it must be 0.
-     */
-    double start;
-    /**
-     * 0 or 1. Makes the last pose repeat the first, by spreading each channel's difference evenly
-     * over the clip. Root motion stays, and so do the root joint's parents and keys that step.
-     */
-    uint32_t close_loop;
-    /** Must be 0. */
-    uint32_t reserved;
-} qk_clip_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
-
-/**
- * Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
- *
- * Rotations are normalised, and their signs do not matter, except to glTF cubic. A rotation of
- * four zeros is a lost key, which is filled in from the keys on either side.
- *
- * error, which may be NULL, names a joint that has a key that is not finite, one whose rotations
- * are all lost, or one that could be a parent of the root joint when there is no skeleton to say.
- */
-qk_status qk_clip_create_from_frames(size_t frame_count,
-                                     size_t joint_count,
-                                     qk_clip **out,
-                                     qk_poses frames,
-                                     double frames_per_second,
-                                     const qk_clip_options *options,
-                                     qk_error_info *error);
-
-/**
- * qk_clip_create_from_frames for rotations alone, a row for each frame. Bone lengths and scales are
- * those of the rest pose. root_translations, one for each frame, move the options' root_joint, and
- * may be omitted.
- */
-qk_status qk_clip_create_from_rotations(size_t frame_count,
-                                        qk_clip **out,
-                                        const qk_skeleton *skeleton,
-                                        qk_quat_grid rotations,
-                                        qk_vec3s root_translations,
-                                        double frames_per_second,
-                                        const qk_clip_options *options,
-                                        qk_error_info *error);
-
-/** QK_CHANNEL_*: what a track animates. */
-typedef uint32_t qk_channel;
-#define QK_CHANNEL_ROTATION 0
-#define QK_CHANNEL_TRANSLATION 1
-#define QK_CHANNEL_SCALE 2
-
-/**
- * One channel of one joint, with its own key times. It rests before the first key and after the
- * last. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    uint32_t joint;
-    qk_channel channel;
-    /**
-     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three values per key, as in
-     * a glTF file: the tangent that arrives, the value, and the tangent that leaves.
-     */
-    qk_interpolation interpolation;
-    size_t key_count;
-    /** Rising, in seconds. */
-    qk_floats times;
-    /** The values of a rotation track. */
-    qk_quats rotations;
-    /** The values of a translation or scale track. */
-    qk_vec3s vectors;
-} qk_track;
-
-/**
- * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, and in
- * an additive layer is no change. Rotations are read as in qk_clip_create_from_frames.
- *
- * error, which may be NULL, names the track: one with no keys or only lost ones, bad times, values
- * that are not finite or a joint out of range, or the second for one channel.
- */
-qk_status qk_clip_create_from_tracks(size_t track_count,
-                                     qk_clip **out,
-                                     const qk_skeleton *skeleton,
-                                     const qk_track *tracks,
-                                     const qk_clip_options *options,
-                                     qk_error_info *error);
-
-/**
- * A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
- * share it.
- */
-typedef struct qk_chain qk_chain;
-
-/** Options of qk_chain_create. */
-typedef struct {
-    uint32_t size;
-    /** The point that goes to the goal, in the frame of the tip. The default is the tip itself. */
-    float effector[3];
-    /**
-     * For each joint from the base to the tip, the share of each turn that it resists, from 0 to
-     * 1, where it is held still.
-     */
-    const float *stiffness;
-    /** The joints in the chain, or 0, the default, for no stiffness. */
-    size_t stiffness_count;
-} qk_chain_build_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_chain_build_options_init(qk_chain_build_options *options, uint32_t size);
-
-/**
- * Builds the chain from base down to tip, both included. It does not need the skeleton to last.
- * options may be NULL. error, which may be NULL, names a joint that the skeleton does not have.
- */
-qk_status qk_chain_create(qk_chain **out,
-                          const qk_skeleton *skeleton,
-                          size_t base,
-                          size_t tip,
-                          const qk_chain_build_options *options,
-                          qk_error_info *error);
-
-/* ---- What the nodes of a file need before they are a skeleton ---- */
-
-/**
- * The transform of each affine matrix, such as a glTF node's, of which three rows are read. A
- * mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the transform gives
- * each column back within 2e-6 of its length. Translations are copied, doubles to doubles exactly.
- *
- * A transform cannot shear. shear, which may be omitted, is the largest cosine between two of the
- * matrix's axes: above about 1e-6, the result has their lengths, and the rotation nearest to their
- * directions.
- */
-qk_status qk_decompose(qk_backend backend,
-                       size_t pose_count,
-                       size_t joint_count,
-                       qk_poses_mut out,
-                       qk_float_grid_mut shear,
-                       qk_matrix_grid matrices);
-
-/**
- * Sorts any forest so that each joint comes after its parent, as qk_skeleton_create needs. An
- * order that is already so stays as it is. It allocates while it runs.
- *
- * Each array has joint_count entries. out_parents gets the parent of each sorted joint as a new
- * index, and may be parents itself. out_old_of_new gets where each sorted joint was, and
- * out_new_of_old where each given joint now is. Any of the three may be NULL. error, which may be
- * NULL, names a joint whose parent is out of range, or that is part of a cycle.
- */
-qk_status qk_sort_parents_first(size_t joint_count,
-                                int32_t *out_parents,
-                                uint32_t *out_old_of_new,
-                                uint32_t *out_new_of_old,
-                                const int32_t *parents,
-                                qk_error_info *error);
-
-/* ---- Scratch memory ---- */
-
-/** The most limbs in one call of qk_animate. */
-#define QK_MAX_LIMBS 32
-
-/** The most aims in one call of qk_animate. */
-#define QK_MAX_AIMS 6
-
-/**
- * The bytes of scratch memory that any call needs for this many joints and layers (0 for a call
- * that takes none), however many characters there are. It may have any alignment and contents.
- * Each thread needs its own.
- */
-size_t qk_scratch_size(size_t joint_count, size_t layer_count);
-
-/* ---- Reading and freeing a qk_skeleton ---- */
-
-/** The most joints that a skeleton or a clip can have. */
-#define QK_MAX_JOINTS 32768
-
-/**
- * The number of joints, which is at least 1.
- *
- * It is 0 for NULL.
- */
-size_t qk_skeleton_joint_count(const qk_skeleton *skeleton);
-
-/** Frees a handle. NULL is allowed. */
-void qk_skeleton_destroy(qk_skeleton *skeleton);
-
-/* ---- Forward kinematics as transforms, and back ---- */
-
-/** Where the characters are, and which joints are wanted. All zero but size is the default. */
-typedef struct {
-    uint32_t size;
-    /**
-     * If not 0, only subtree and its descendants are written, with the values that all joints
-     * would get.
-     */
-    uint32_t has_subtree;
-    size_t subtree;
-    /**
-     * Optional: a transform per character above its root joints, which makes model space world
-     * space. Its translation is added last, and in double if it or the output is.
-     */
-    qk_transforms roots;
-} qk_kinematics_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_kinematics_options_init(qk_kinematics_options *options, uint32_t size);
-
-/**
- * Forward kinematics to transforms in model space. It may work in place. scratch needs
- * qk_scratch_size(joints, 0) bytes.
- *
- * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
- * children as a matrix would, but stretches them along their own axes. Mirrors are exact.
- *
- * options may be NULL.
- */
-qk_status qk_local_to_model(qk_backend backend,
-                            size_t character_count,
-                            qk_poses_mut out,
-                            const qk_skeleton *skeleton,
-                            qk_poses local,
-                            const qk_kinematics_options *options,
-                            void *scratch,
-                            size_t scratch_size);
-
-/**
- * The inverse of qk_local_to_model, with the same options. It may work in place. Below a scale of
- * 0, that axis of translation and scale comes back as 0.
- *
- * options may be NULL.
- */
-qk_status qk_model_to_local(qk_backend backend,
-                            size_t character_count,
-                            qk_poses_mut out,
-                            const qk_skeleton *skeleton,
-                            qk_poses model,
-                            const qk_kinematics_options *options,
-                            void *scratch,
-                            size_t scratch_size);
-
-/* ---- Forward kinematics as matrices ---- */
-
-/**
- * Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. scratch needs
- * qk_scratch_size(joints, 0) bytes.
- *
- * These are true products, as glTF defines them: a non-uniform scale shears rotated children.
- *
- * shape is QK_MAT3X4 or QK_MAT4. options may be NULL.
- */
-qk_status qk_local_to_matrices(qk_backend backend,
-                               size_t character_count,
-                               qk_matrix_grid_mut out,
-                               qk_matrix_shape shape,
-                               const qk_skeleton *skeleton,
-                               qk_poses local,
-                               const qk_kinematics_options *options,
-                               void *scratch,
-                               size_t scratch_size);
-
-/* ---- Reading and freeing a qk_clip ---- */
-
-/** The most float curves in a clip. */
-#define QK_CLIP_MAX_CURVES 1048576
-
-/**
- * One more than the number of the last float curve that has a track.
- *
- * It is 0 for NULL.
- */
-size_t qk_clip_curve_count(const qk_clip *clip);
-
-/**
- * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
- *
- * It is 0 for NULL.
- */
-double qk_clip_start(const qk_clip *clip);
-
-/**
- * Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
- * start.
- *
- * It is 0 for NULL.
- */
-double qk_clip_duration(const qk_clip *clip);
-
-/**
- * The number of markers.
- *
- * It is 0 for NULL.
- */
-size_t qk_clip_marker_count(const qk_clip *clip);
-
-/**
- * The number of joints.
- *
- * It is 0 for NULL.
- */
-size_t qk_clip_joint_count(const qk_clip *clip);
-
-/** Frees a handle. NULL is allowed. */
-void qk_clip_destroy(qk_clip *clip);
-
-/* ---- Which clip each character plays, and the calls that sample it ---- */
-
-/** A list of clips, and for each character an index into it and a time. */
-typedef struct {
-    /** An entry may be NULL, and an index to it is then out of range. */
-    const qk_clip *const *clips;
-    size_t clip_count;
-    /** May be omitted, for clip 0. */
-    qk_indices indices;
-    /** In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed. */
-    qk_floats times;
-} qk_playback;
-
-/**
- * How each character moves from its time in from to its time in to, in its own frame: compose (see
- * qk_compose_transforms) its root transform with this. Times may run backwards, and over any
- * number of loop points. A clip with no root motion (QK_ROOT_MOTION_NONE) gives the identity.
- * Errors are those of qk_sample.
- *
- * error gets the index that an error names. error may be NULL.
- */
-qk_status qk_root_motion(qk_backend backend,
-                         size_t character_count,
-                         qk_transforms_mut out,
-                         qk_playback from,
-                         qk_floats to,
-                         qk_error_info *error);
-
-/* ---- Cooking a clip, and storing and loading what that gives ---- */
-
-/** The finer points of qk_clip_cook. All zero but size is the default. */
-typedef struct {
-    uint32_t size;
-    uint32_t reserved;
-    /** The most frames per second that tracks and cubic clips are raised to. 0 means 1000. */
-    double max_rate;
-    /** One per joint, in place of the one tolerance. May be omitted. */
-    qk_floats tolerances;
-    /** One per joint, in place of the one skin distance. May be omitted. */
-    qk_floats skin_distances;
-} qk_cook_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_cook_options_init(qk_cook_options *options, uint32_t size);
-
-/** What cooking reached. Set size to sizeof before the call. */
-typedef struct {
-    uint32_t size;
-    /** The frames of the cooked clip. */
-    uint32_t frames;
-    /** The size of the stored form. */
-    uint64_t bytes;
-    /** Frames per second. */
-    double rate;
-    /** The error that is the largest share of its joint's tolerance. */
-    float error;
-    /** That joint. */
-    uint32_t joint;
-    /** The time of that error, in seconds. */
-    double time;
-} qk_cook_info;
-
-/**
- * Builds the small form of a clip that is shipped. It plays wherever a clip does, and its bytes
- * are the same on every platform. options and info may be NULL.
- *
- * A joint's error is the furthest that a point skin_distance along one of its axes moves in model
- * space. That is measured on every frame and between frames, and is within tolerance. If it cannot
- * be, the status is QK_ERROR_TOLERANCE_NOT_MET, and info still says how near it came.
- *
- * Linear frames keep their rate. If they have root motion, the pose on the spot and the path are
- * each interpolated between frames, and that is what the error is measured against there.
- */
-qk_status qk_clip_cook(qk_clip **out,
-                       const qk_clip *source,
-                       const qk_skeleton *skeleton,
-                       float tolerance,
-                       float skin_distance,
-                       const qk_cook_options *options,
-                       qk_cook_info *info);
-
-/**
- * The stored form of a cooked clip, which every later version can load. The bytes last as long as
- * the handle. Any other clip gives QK_ERROR_NOT_COOKED.
- */
-qk_status qk_clip_bytes(const void **out, size_t *out_size, const qk_clip *cooked);
-
-/**
- * Loads a copy of what qk_clip_bytes gave, from any alignment. error may be NULL.
- *
- * The status says whether the bytes are not a clip, truncated, damaged or of a newer format. No
- * bytes at all can make loading or playing crash, hang or read outside them.
- */
-qk_status qk_clip_from_bytes(size_t size, qk_clip **out, const void *bytes, qk_error_info *error);
-
-/**
- * qk_clip_from_bytes, but the clip plays from the bytes where they lie, and only its handle is
- * allocated. Keep them, unchanged, until it is destroyed.
- */
-qk_status qk_clip_from_bytes_in_place(size_t size,
-                                      qk_clip **out,
-                                      const void *bytes,
-                                      qk_error_info *error);
-
-/**
- * The bytes of memory that any clip plays from, with those that one loaded in place shares. It is
- * 0 for NULL.
- */
-size_t qk_clip_size(const qk_clip *clip);
-
-/* ================================================================================================
- * 8. Animating a crowd
- * ================================================================================================ */
-
-/* ---- Sampling, blending and skinning, and the whole frame in one call ---- */
-
-/**
- * Where to put the rate of each channel, per second and in the parent's frame. Any may be
- * omitted. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /** In radians. */
-    qk_vec3_grid_mut angular;
-    qk_vec3_grid_mut linear;
-    qk_vec3_grid_mut scale;
-} qk_velocities;
-
-/**
- * Samples each character's clip into a row of out. Linear rotations are slerped, to within 1e-6
- * rad. velocities may be NULL; they are 0 for steps, and beyond the ends of a clamped clip.
- *
- * error, which may be NULL, names a character whose index is out of range, whose time is not
- * finite, or whose clip has another number of joints.
- */
-qk_status qk_sample(qk_backend backend,
-                    size_t character_count,
-                    size_t joint_count,
-                    qk_poses_mut out,
-                    const qk_velocities *velocities,
-                    qk_playback playback,
-                    void *scratch,
-                    size_t scratch_size,
-                    qk_error_info *error);
-
-/** QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order. */
-typedef uint32_t qk_layer_mode;
-/** One term of a weighted average. Only the ratios of the weights matter. */
-#define QK_LAYER_BLEND 0
-/** Moves the pose towards the layer's by the weight, which is clamped to 0..1. */
-#define QK_LAYER_OVERRIDE 1
-/**
- * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
- * pose * difference. A clip adds only the channels that it has keys for. If those keys may be
- * poses instead of differences, the error is QK_ERROR_WRONG_LAYER_KIND: see
- * qk_clip_options.additive.
- */
-#define QK_LAYER_ADDITIVE_BODY 2
-/** The same with QK_FRAME_WORLD, which here is the parent's frame: difference * pose. */
-#define QK_LAYER_ADDITIVE_WORLD 3
-
-/** Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof. */
-typedef struct {
-    uint32_t size;
-    qk_layer_mode mode;
-    /** The clips to sample, if poses is omitted. */
-    qk_playback playback;
-    /** Local poses from elsewhere, with a row per character. */
-    qk_poses poses;
-    /**
-     * One per character; may be omitted, for 1. With 0, the character's clip index and time are
-     * not looked at.
-     */
-    qk_floats weights;
-    /** One per joint, for all characters, which multiplies the weight. May be omitted. */
-    qk_floats mask;
-    /** The rows of masks, or 0 if there are none. */
-    size_t mask_count;
-    /** In place of mask: a mask in each row. */
-    qk_float_grid masks;
-    /**
-     * For each character, the row of masks that is its own; may be omitted, for row 0. With a
-     * weight of 0, the index is not looked at.
-     */
-    qk_indices mask_indices;
-} qk_layer;
-
-/** How blend layers are averaged. All zero but size is the default. */
-typedef struct {
-    uint32_t size;
-    /**
-     * Where a joint's weights sum to less than this, the rest pose makes up the difference, so
-     * that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
-     * not positive.
-     */
-    float rest_threshold;
-    /**
-     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
-     * slime methods is the rest pose unless one is given. Translations and scales take the
-     * weighted mean; with slime they are weighted offsets from the rest pose.
-     */
-    const qk_average_options *average;
-} qk_blend_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_blend_options_init(qk_blend_options *options, uint32_t size);
-
-/**
- * Combines layers into local poses: qk_animate with that output alone. A joint that no blend
- * layer gives weight to starts from the rest pose. It may work in place.
- */
-qk_status qk_blend(qk_backend backend,
-                   size_t character_count,
-                   size_t layer_count,
-                   qk_poses_mut out,
-                   const qk_skeleton *skeleton,
-                   const qk_layer *layers,
-                   const qk_blend_options *options,
-                   void *scratch,
-                   size_t scratch_size,
-                   qk_error_info *error);
-
-/** What turns model matrices into skinning matrices. Zero it, and set size to sizeof. */
-typedef struct {
-    uint32_t size;
-    /** The entries of the palette. With joints, there may be any number. */
-    uint32_t entry_count;
-    /** One per entry. Only the top three rows are read. */
-    qk_matrices inverse_binds;
-    /** The joint of each entry. If omitted, there is an entry for each joint, in order. */
-    qk_indices joints;
-} qk_skin;
-
-/**
- * Each character's model matrices, of which only the top three rows are read, times the inverse
- * bind matrices. out has a column per entry of the palette, and may be model. Its shape is
- * QK_MAT3X4 or QK_MAT4. error, which may be NULL, names an entry whose joint is out of range.
- */
-qk_status qk_skinning_matrices(qk_backend backend,
-                               size_t character_count,
-                               size_t joint_count,
-                               qk_matrix_grid_mut out,
-                               qk_matrix_shape shape,
-                               qk_matrix_grid model,
-                               const qk_skin *skin,
-                               void *scratch,
-                               size_t scratch_size,
-                               qk_error_info *error);
-
-/** Palettes of dual quaternions to write. A row is a character, and a column is an entry. */
-typedef struct {
-    /** The rotations, with w >= 0. */
-    qk_quat_grid_mut real;
-    /** Half of each translation times its rotation. */
-    qk_quat_grid_mut dual;
-    /**
-     * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
-     * are omitted, an entry that mirrors or changes lengths by over 0.1% is
-     * QK_ERROR_NEEDS_STRETCHES, which names the character.
-     */
-    qk_matrix_grid_mut stretches;
-} qk_dual_quat_grid_mut;
-
-/**
- * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
- * only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
- * of each output of matrices.
- */
-typedef struct {
-    uint32_t size;
-    /** The shape of each model matrix: QK_MAT3X4 or QK_MAT4. */
-    qk_matrix_shape matrix_shape;
-    /** The shape of each skinning matrix: QK_MAT3X4 or QK_MAT4. */
-    qk_matrix_shape skinning_shape;
-    /** Poses relative to the parents, after the layers, the transitions and IK. */
-    qk_poses_mut local;
-    /** As qk_local_to_model gives them. */
-    qk_poses_mut model;
-    /** As qk_local_to_matrices gives them. */
-    qk_matrix_grid_mut matrices;
-    /** As qk_skinning_matrices gives them. They need a skin, and do not go with a subtree. */
-    qk_matrix_grid_mut skinning;
-    /**
-     * The same palettes as qk_skinning_dual_quats gives them, on the same conditions, or NULL. They
-     * are worked out in floats.
-     */
-    const qk_dual_quat_grid_mut *dual_quats;
-} qk_outputs;
-
-/** Where each character's limb should go. Zero it, and set size to sizeof. */
-typedef struct {
-    uint32_t size;
-    /**
-     * Over this last share of its length, from 0 to 1, the limb lags the target and nears full
-     * stretch smoothly, so that the knee does not snap straight.
-     */
-    float softening;
-    /** Where the end should be. Out of reach, the limb points there. */
-    qk_vec3s targets;
-    /**
-     * The direction, of any length, that the middle joint should point in. If it is omitted, zero
-     * or in line with the target, the limb takes the shortest swing and does not roll.
-     */
-    qk_vec3s poles;
-    /** The share of the correction to make, clamped to 0..1. May be omitted, for 1. */
-    qk_floats weights;
-    /**
-     * Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
-     * the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
-     * that shears the limb gives 0.
-     */
-    qk_floats_mut reached;
-} qk_two_bone_goals;
-
-/**
- * Three joints of a skeleton, and where each character's should go. Zero it, and set size to
- * sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /** Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between. */
-    uint32_t joints[3];
-    /**
-     * The axis that the middle joint bends about, in its own frame, such that a positive turn
-     * bends it further. Zero takes it from the pose. Within 20 degrees of straight, the rest pose
-     * helps: the limb bends as it does there, or else as a knee does, towards its toes.
-     */
-    float hinge[3];
-    /** If not 0, turns the end joint back so that it keeps its rotation in model space. */
-    uint32_t keep_end_rotation;
-    /** In model space, or in world space if the call has roots. */
-    const qk_two_bone_goals *goals;
-} qk_limb;
-
-/**
- * Each character's transition. One whose elapsed time has reached its duration has none, and its
- * state is not read. So a duration of 0 is a cut. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /** A row of qk_transition_size adjacent floats per character, from qk_start_transitions. */
-    qk_float_grid states;
-    /** In seconds. A microsecond or less is a cut. */
-    qk_floats durations;
-    /** The seconds since each started, which you advance. Below 0 the offset stays as it starts. */
-    qk_floats elapsed;
-} qk_transitions;
-
-/**
- * A qk_joint_model for each joint of a skeleton.
- *
- * There are at most QK_MAX_JOINTS. In calls that take them, a grid has a row for each pose and a
- * column for each joint of the models. It is immutable, so threads can share it.
- */
-typedef struct qk_joint_models qk_joint_models;
-
-/** The most joints that share the turn of a qk_aim. */
-#define QK_AIM_MAX_JOINTS 8
-
-/**
- * A joint to point at each character's target, and the joints above it that share the turn. Zero
- * it, and set size to sizeof. Only the joints, the axis and the targets are needed.
- */
-typedef struct {
-    uint32_t size;
-    /** From 1 to QK_AIM_MAX_JOINTS. */
-    uint32_t joint_count;
-    /**
-     * Such as spine, neck and head. The last one points. Each is an ancestor of the next; others
-     * may lie between. A crowd copies them, and the shares.
-     */
-    const uint32_t *joints;
-    /**
-     * Each joint's share of the turn. Only their ratios matter, and none may be negative. If they
-     * are NULL or all 0, they are equal.
-     */
-    const float *shares;
-    /** The direction that points, of any length, in the frame of the last joint. */
-    float axis[3];
-    /** Where the line of sight starts in that frame, such as the eyes. */
-    float offset[3];
-    /** The direction in that frame to roll towards ups. Zero makes no roll. */
-    float up_axis[3];
-    /** In model space, or in world space if the call has roots. */
-    qk_vec3s targets;
-    /** Directions of any length, in the space of the targets. Omitted or zero, they make no roll. */
-    qk_vec3s ups;
-    /**
-     * The share of each joint's correction to make, clamped to 0..1. May be omitted, for 1. With
-     * 0, the character's target may be anything.
-     */
-    qk_floats weights;
-    /**
-     * The most that the last joint swings from its pose in model space, and the most that it
-     * rolls, in radians. May be omitted, for pi.
-     */
-    qk_floats max_angles;
-    /**
-     * Within this angle of straight behind, the aim lets go of the target so that it does not
-     * flip. May be omitted, for pi/4. With 0 it never lets go. Nor does a turret at full weight,
-     * whose limits have a hinge that turns all the way round.
-     */
-    qk_floats fade_angles;
-    /**
-     * Optional limits for the joints, from models of the whole skeleton or of these joints alone.
-     * The other joints that have a share make up for one that its limit holds back. The models
-     * must last while a crowd with this aim is used.
-     */
-    const qk_joint_models *limits;
-    /**
-     * Optional. Receives the angle by which the line of sight misses the target, as the matrices
-     * place it.
-     */
-    qk_floats_mut misses;
-} qk_aim;
-
-/** The options of each stage of qk_animate. Any may be NULL; all zero but size is the default. */
-typedef struct {
-    uint32_t size;
-    /** At most QK_MAX_LIMBS. */
-    uint32_t limb_count;
-    /** Two-bone IK to apply in order, after the aims. */
-    const qk_limb *limbs;
-    const qk_blend_options *blend;
-    /** Roots, which the goals of IK are then relative to as well, and a subtree. */
-    const qk_kinematics_options *kinematics;
-    const qk_skin *skin;
-    /**
-     * Optional level of detail: for each character, how many of the first joints to animate. Later
-     * joints count as being at rest, and only palettes are written for them.
-     */
-    qk_indices joint_counts;
-    /** Applied after the layers, and before IK. */
-    const qk_transitions *transitions;
-    /** Aim IK to apply in order, after the transitions and before the limbs. */
-    const qk_aim *aims;
-    /** At most QK_MAX_AIMS. */
-    size_t aim_count;
-} qk_animate_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_animate_options_init(qk_animate_options *options, uint32_t size);
-
-/**
- * Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics and skinning, a few characters at
- * a time so that they stay in cache. To share a crowd among jobs, give each its own characters
- * and its own scratch memory, of qk_scratch_size(joints, layer_count) bytes.
- *
- * error, which may be NULL, names a character whose clip index is out of range, whose time is
- * not finite, or whose clip has another number of joints. It also names one who plays a clip of
- * poses in an additive layer, or an additive clip in another layer when an output is in model space.
- */
-qk_status qk_animate(qk_backend backend,
-                     size_t character_count,
-                     size_t layer_count,
-                     const qk_outputs *out,
-                     const qk_skeleton *skeleton,
-                     const qk_layer *layers,
-                     const qk_animate_options *options,
-                     void *scratch,
-                     size_t scratch_size,
-                     qk_error_info *error);
-
-/**
- * The arguments of qk_animate for all of its characters, checked once, so that qk_animate_range can
- * do a few of them at little cost. Threads may share it.
- */
-typedef struct qk_crowd qk_crowd;
-
-/**
- * qk_animate for count characters of a crowd from first. It touches no other character, so jobs
- * can share a crowd, each with its own scratch memory. error, which may be NULL, names a character
- * by its place in the whole crowd.
- */
-qk_status qk_animate_range(qk_backend backend,
-                           const qk_crowd *crowd,
-                           size_t first,
-                           size_t count,
-                           void *scratch,
-                           size_t scratch_size,
-                           qk_error_info *error);
-
-/* ---- A frame that is checked once ---- */
-
-/**
- * Takes the arguments of qk_animate. The structs are copied. The skeleton, the list of clips and
- * the memory of every view are not: they must last while the crowd is used, and each run reads
- * what they hold then.
- */
-qk_status qk_crowd_create(size_t character_count,
-                          size_t layer_count,
-                          qk_crowd **out,
-                          const qk_outputs *outputs,
-                          const qk_skeleton *skeleton,
-                          const qk_layer *layers,
-                          const qk_animate_options *options,
-                          qk_error_info *error);
-
-/** NULL is ignored. */
-void qk_crowd_destroy(qk_crowd *crowd);
-
-/* ---- Float curves and markers, which play with a clip ---- */
-
-/** Options of qk_blend_curves. All zero but size is the default. */
-typedef struct {
-    uint32_t size;
-    /** Those that blend the poses, or NULL. Curves are averaged as translations are. */
-    const qk_blend_options *blend;
-    /**
-     * For each curve, its value in a clip that has no track for it, and where no layer has weight.
-     * May be omitted, for 0.
-     */
-    qk_floats rest;
-    /**
-     * For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
-     * face. May be omitted, for joint 0.
-     */
-    qk_indices joints;
-} qk_curve_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
-
-/**
- * One or more neighbouring float curves with the same key times, such as the morph weights of a
- * mesh. They rest before the first key and after the last. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /** The number of its first curve. */
-    uint32_t first;
-    uint32_t curve_count;
-    /**
-     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three rows of values per
-     * key, as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
-     */
-    qk_interpolation interpolation;
-    size_t key_count;
-    /** Rising, in seconds. */
-    qk_floats times;
-    /** A row per key and a column per curve. */
-    qk_float_grid values;
-} qk_curve_track;
-
-/** A moment of a clip, such as a footfall. */
-typedef struct {
-    /** In seconds. */
-    double time;
-    /** Any number of yours. Markers may share one. */
-    uint32_t id;
-} qk_marker;
-
-/** A marker that a character has passed. */
-typedef struct {
-    /** When, on the character's clock: the marker's time, plus the laps before it. */
-    double time;
-    /** The character's place in the call. */
-    uint32_t character;
-    uint32_t id;
-} qk_passed_marker;
-
-/**
- * Replaces the clip's float curves. No other call may be using the clip. A cooked clip refuses,
- * and keeps those of its source exactly.
- *
- * Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
- * joints rest for the remainder.
- *
- * A failure leaves the clip as it was. error, which may be NULL, names the track: one with no
- * keys, bad times or values that are not finite, or one with a curve that another has too.
- */
-qk_status qk_clip_set_curves(size_t track_count,
-                             qk_clip *clip,
-                             const qk_curve_track *tracks,
-                             qk_error_info *error);
-
-/**
- * Samples the float curves of each character's clip into a row of out, which has a column for each
- * curve from the first. A curve for which the clip has no track is 0.
- *
- * error, which may be NULL, names a character whose index is out of range or whose time is not
- * finite.
- */
-qk_status qk_sample_curves(qk_backend backend,
-                           size_t character_count,
-                           size_t curve_count,
-                           qk_float_grid_mut out,
-                           qk_playback playback,
-                           qk_error_info *error);
-
-/**
- * Samples and combines the float curves of the layers that qk_animate takes, with the same scratch
- * memory. out has a row per character and a column for each curve from the first. Curves blend,
- * override and add as translations do. Layers of poses have no curves, and take no part.
- *
- * options and error may be NULL. Errors are those of qk_animate, or name a curve whose joint is
- * out of range.
- */
-qk_status qk_blend_curves(qk_backend backend,
-                          size_t character_count,
-                          size_t curve_count,
-                          size_t layer_count,
-                          qk_float_grid_mut out,
-                          const qk_skeleton *skeleton,
-                          const qk_layer *layers,
-                          const qk_curve_options *options,
-                          void *scratch,
-                          size_t scratch_size,
-                          qk_error_info *error);
-
-/**
- * Replaces the clip's markers. No other call may be using the clip. They may come in any order,
- * which those with one time keep. A cooked clip refuses, and keeps those of its source.
- *
- * A failure leaves the clip as it was. error, which may be NULL, names a marker whose time is not
- * finite or is outside the clip.
- */
-qk_status qk_clip_set_markers(size_t count,
-                              qk_clip *clip,
-                              const qk_marker *markers,
-                              qk_error_info *error);
-
-/** Copies a marker, counting in order of time. */
-qk_status qk_clip_marker(qk_marker *out, const qk_clip *clip, size_t index);
-
-/**
- * Lists the markers that each character passes from its time in from to its time in to, by
- * character and then in the order of passing. out has room for capacity of them, and out_count gets
- * their number. Times may run backwards, and over any number of loop points.
- *
- * Steps that join end to end report each marker exactly once a lap. A marker is passed if it is at
- * or after the earlier time and before the later one. One at the very end of a clip is passed on
- * reaching the end. Times that differ only by the rounding of floats count as equal.
- *
- * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
- * it names a character whose index is out of range or whose time is not finite.
- */
-qk_status qk_passed_markers(qk_backend backend,
-                            size_t character_count,
-                            size_t capacity,
-                            qk_passed_marker *out,
-                            size_t *out_count,
-                            qk_playback from,
-                            qk_floats to,
-                            qk_error_info *error);
-
-/* ================================================================================================
- * 9. Transitions and locomotion
- * ================================================================================================ */
-
-/* ---- Transitions by inertialisation ---- */
-
-/**
- * The floats in the state of one character's transition. They may be copied and moved, but their
- * meaning is private to a version of the library. All zeros is a transition that changes nothing.
- */
-size_t qk_transition_size(size_t joint_count);
-
-/**
- * Local poses and how they are changing: by velocities, or by poses from a moment away, but not
- * by both. A channel with neither is still. Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    /** At the moment of the switch. */
-    qk_poses poses;
-    /** Optional, as qk_sample gives them: in radians per second, in the parent's frame. */
-    qk_vec3_grid angular;
-    /** Optional: the rates of the translations. */
-    qk_vec3_grid linear;
-    /** Optional: the rates of the scales. */
-    qk_vec3_grid scale;
-    /**
-     * Optional: the same motion at another time, such as a frame ago. This suits blends, and
-     * clips that play at another speed.
-     */
-    qk_poses nearby;
-    /**
-     * With nearby, the seconds to it from poses for each row: negative if it is earlier. With 0,
-     * the row is still.
-     */
-    qk_floats intervals;
-} qk_moving_poses;
-
-/**
- * Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
- * that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
- * interrupt a transition, let from have been through it.
- *
- * Velocities are continuous, and carry a joint on by at most 30 degrees in rotation, the longest
- * bone in translation and 0.5 in scale.
- *
- * states has character_count rows of qk_transition_size adjacent floats. The motions have count
- * rows. characters says which state each of those is for, and the others are not touched. It may
- * be omitted if the two counts are equal.
- *
- * error, which may be NULL, names a row of the motions whose character is out of range.
- */
-qk_status qk_start_transitions(qk_backend backend,
-                               size_t character_count,
-                               size_t count,
-                               size_t joint_count,
-                               qk_float_grid_mut states,
-                               const qk_moving_poses *from,
-                               const qk_moving_poses *to,
-                               qk_indices characters,
-                               qk_error_info *error);
-
-/**
- * Takes local poses of the new motions through their transitions, in place. velocities may be
- * NULL; if they hold the rates of those poses, they get the rates of the results. A character that
- * is not in transition is not touched.
- *
- * Rotations are within 3e-6 rad while their offset stays within a half turn. error, which may be
- * NULL, names a character whose duration is not finite, or whose elapsed time is NaN.
- */
-qk_status qk_apply_transitions(qk_backend backend,
-                               size_t character_count,
-                               size_t joint_count,
-                               qk_poses_mut poses,
-                               const qk_velocities *velocities,
-                               const qk_transitions *transitions,
-                               qk_error_info *error);
-
-/* ---- Locomotion: weights, phases and root motion for mixes of clips ---- */
-
-/** One of the clips that a character plays together. */
-typedef struct {
-    /** In seconds. */
-    double time;
-    /** The time at which the step to time began, for root motion and markers. */
-    double previous_time;
-    /** An index into the list of clips. */
-    uint32_t clip;
-    /** Only the ratios matter. A slot of weight 0 is left out, whatever else it holds. */
-    float weight;
-} qk_mixed_clip;
-
-/**
- * The mix of each character: an array with a slot for each layer, which may be a member of your
- * struct. qk_mixed_layer gives those layers.
- */
-typedef struct {
-    qk_mixed_clip *first;
-    size_t slot_count;
-    /** The bytes from one character's array to the next. */
-    size_t stride;
-} qk_mixes;
-
-/**
- * Example clips, each at the one or two numbers that it shows, such as a speed or a velocity.
- *
- * It is immutable, so threads can share it.
- */
-typedef struct qk_clip_space qk_clip_space;
-
-/**
- * Places clips on a line or in a plane. positions has a row for each example, of one number or two.
- * clips gives the index of each one's clip, and may be omitted, for its row. Two numbers are joined
- * by Delaunay's triangles, so give them comparable units. Examples that mirror each other get
- * triangles that do, wherever there are any, and the order of the examples makes no difference to
- * the triangles.
- *
- * Of examples within 1e-5 of the whole extent of each other, the first counts. Examples that are as
- * near to one line are joined along it. error, which may be NULL, names an example that is not
- * finite, or whose clip is beyond 32 bits.
- */
-qk_status qk_clip_space_create(size_t example_count,
-                               size_t dimension_count,
-                               qk_clip_space **out,
-                               qk_float_grid positions,
-                               qk_indices clips,
-                               qk_error_info *error);
-
-/**
- * Gives each character the clips and weights for its row of queries, heaviest first. Slots that are
- * left over get a weight of 0, and times stay as they are.
- *
- * The weights sum to 1 and none is negative. Among the examples they reproduce the query to within
- * 2e-6 of the extent, and outside they give the nearest point of the boundary. A query that is not
- * finite gives its first slot a weight of NaN. Fewer slots than qk_clip_space_slot_count are an
- * error.
- */
-qk_status qk_locomotion_weights(qk_backend backend,
-                                size_t character_count,
-                                qk_mixes out,
-                                const qk_clip_space *space,
-                                qk_float_grid queries);
-
-/**
- * Where the cycles of each clip in a list are, such as the strides of a walk and of a run.
- *
- * It is immutable, so threads can share it.
- */
-typedef struct qk_cycles qk_cycles;
-
-/**
- * Finds the cycles of each clip in a list, whose entries may be NULL. The clips need not outlast
- * the call. With no marker_ids, each lap of a clip is one cycle, which starts where the clip does.
- *
- * Otherwise they are the ids of the markers of one cycle, in order, such as the left footfall and
- * the right. Clips that are blended then reach each of them together, and phase 0 is at the first.
- * A lap may hold any number of whole cycles, and start anywhere in one. Other markers are ignored,
- * and a clip with none of these goes by its duration.
- *
- * An idle is a clip that has none of the markers, and whose root motion neither travels nor turns.
- * A long one counts as several cycles of about a stride each, so that it keeps near its own speed
- * when it is blended with a walk.
- *
- * error, which may be NULL, names a looping clip whose markers do not repeat the ids in order at
- * distinct times.
- */
-qk_status qk_cycles_create(size_t clip_count,
-                           size_t marker_id_count,
-                           qk_cycles **out,
-                           const qk_clip *const *clips,
-                           const uint32_t *marker_ids,
-                           qk_error_info *error);
-
-/**
- * Advances each character's phase by elapsed seconds, which may be 0 or negative, and gives each
- * clip of its mix that has weight the times at the old phase and at the new.
- *
- * A phase counts cycles, and wraps at qk_cycles_period. It goes at the tempo at which the mix's
- * speed is the weighted mean of its clips' speeds, so a clip alone plays at its own speed, and an
- * idle does not change the tempo of a walk. Only positive, finite weights of clips with a duration
- * count, and with none the phase stays.
- *
- * error, which may be NULL, names a character whose phase or elapsed time is not finite, or that
- * gives weight to a clip which is out of range or is clamped. A period above 256 needs phases in
- * doubles: floats would lose time, and are QK_ERROR_INVALID_OPTION.
- */
-qk_status qk_advance_phases(qk_backend backend,
-                            size_t character_count,
-                            qk_floats_mut phases,
-                            qk_mixes mixes,
-                            const qk_cycles *cycles,
-                            qk_floats elapsed,
-                            qk_error_info *error);
-
-/**
- * qk_root_motion for mixes, which it only reads: the weighted mean of each clip's step from its
- * previous time to its time. Turns are averaged as rotation vectors, so that rates of turning blend
- * linearly. Weights whose sum is not positive give the identity, and one that is not finite gives
- * NaN.
- *
- * error, which may be NULL, names a character that gives weight to a clip which is out of range or
- * NULL, or whose times are not finite.
- */
-qk_status qk_blend_root_motion(qk_backend backend,
-                               size_t character_count,
-                               size_t clip_count,
-                               qk_transforms_mut out,
-                               const qk_clip *const *clips,
-                               qk_mixes mixes,
-                               qk_error_info *error);
-
-/**
- * Lists the footfalls that each character's phase passed in the last qk_advance_phases, by character
- * and then in the order of passing. Footfalls are the markers whose ids were given to
- * qk_cycles_create. out has room for capacity of them, and out_count gets their number. The mixes
- * are only read.
- *
- * Each comes once a cycle, however the weights change, for as long as any clip that has those
- * markers has a positive weight. So a slow walk that is mostly idle has footfalls, and an idle alone
- * has none. Times are on the clock of the heaviest such clip.
- *
- * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise it
- * names a character that gives weight to a clip which is out of range or is clamped, or whose times
- * are not finite.
- */
-qk_status qk_passed_footfalls(qk_backend backend,
-                              size_t character_count,
-                              size_t capacity,
-                              qk_passed_marker *out,
-                              size_t *out_count,
-                              const qk_cycles *cycles,
-                              qk_mixes mixes,
-                              qk_error_info *error);
-
-/* ---- Reading and freeing a qk_clip_space ---- */
-
-/** The most examples. */
-#define QK_CLIP_SPACE_MAX_EXAMPLES 1024
-
-/**
- * The numbers in a query: 1 or 2.
- *
- * It is 0 for NULL.
- */
-size_t qk_clip_space_dimension_count(const qk_clip_space *space);
-
-/**
- * The slots that a mix needs: 3 if there are triangles, and otherwise 2.
- *
- * It is 0 for NULL.
- */
-size_t qk_clip_space_slot_count(const qk_clip_space *space);
-
-/** Frees a handle. NULL is allowed. */
-void qk_clip_space_destroy(qk_clip_space *space);
-
-/* ---- Reading and freeing a qk_cycles ---- */
-
-/**
- * The phase at which it returns to 0. That is 1, unless some laps hold several cycles, as a long
- * idle does. Then it is the least multiple of all their counts, and at most 1,048,576.
- *
- * It is 0 for NULL.
- */
-size_t qk_cycles_period(const qk_cycles *cycles);
-
-/** Frees a handle. NULL is allowed. */
-void qk_cycles_destroy(qk_cycles *cycles);
-
-/* ================================================================================================
- * 10. Skinning
- * ================================================================================================ */
-
-/* ---- Skinned vertices, and palettes of dual quaternions ---- */
-
-/**
- * Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
- * Zero it, and set size to sizeof.
- */
-typedef struct {
-    uint32_t size;
-    qk_vec3s_mut positions;
-    qk_vec3s_mut normals;
-    qk_vec3s_mut tangents;
-    qk_floats_mut handedness;
-} qk_vertices_mut;
-
-/** A mesh in its bind pose. All but the positions may be omitted. Zero it, and set size to sizeof. */
-typedef struct {
-    uint32_t size;
-    qk_vec3s positions;
-    qk_vec3s normals;
-    qk_vec3s tangents;
-    /** The sign of each bitangent, which a mirror flips: the w of a glTF tangent. */
-    qk_floats handedness;
-} qk_vertices;
-
-/** What the weights of vertices are: floats, or normalised unsigned integers. */
-typedef uint32_t qk_weight_type;
-#define QK_WEIGHT_F32 0
-#define QK_WEIGHT_U8 1
-#define QK_WEIGHT_U16 2
-
-/**
- * The joints that move each vertex, and their weights. A vertex has per_vertex adjacent ones of
- * each, and the strides are from one vertex to the next.
- */
-typedef struct {
-    /** Entries of the palette, of 1 or 2 bytes. */
-    qk_indices joints;
-    const void *weights;
-    size_t weight_stride;
-    qk_weight_type weight_type;
-    /** From 1 to 8. */
-    uint32_t per_vertex;
-} qk_influences;
-
-/**
- * How the joints of a vertex are blended. They agree on a vertex that has one joint.
- *
- * Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
- */
-typedef uint32_t qk_skinning_method;
-/** The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists. */
-#define QK_SKINNING_LINEAR 0
-/**
- * The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
- * mirror are applied before its rotation.
- */
-#define QK_SKINNING_DUAL_QUAT 1
-
-/**
- * Moves a mesh by one character's skinning matrices, of which only the top three rows are read.
- * palette has entry_count of them, and scratch needs qk_scratch_size(entry_count, 0) bytes.
- *
- * Weights are divided by their sum; where that is not positive, the vertex follows its first
- * joint. Normals stay square to the surface under any scale. They and the tangents come out at
- * unit length, or as the x axis if nothing is left of them.
- *
- * error, which may be NULL, names a vertex with an index outside the palette, whatever its weight
- * (QK_ERROR_INDEX_OUT_OF_RANGE), or an entry of the palette that is not finite
- * (QK_ERROR_NON_FINITE). To ask for an attribute that the mesh lacks is QK_ERROR_EMPTY.
- */
-qk_status qk_skin_vertices(qk_backend backend,
-                           size_t vertex_count,
-                           size_t entry_count,
-                           const qk_vertices_mut *out,
-                           const qk_vertices *mesh,
-                           qk_influences influences,
-                           qk_matrices palette,
-                           qk_skinning_method method,
-                           void *scratch,
-                           size_t scratch_size,
-                           qk_error_info *error);
-
-/**
- * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
- * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range,
- * or a character that is scaled or mirrored while out has no stretches (QK_ERROR_NEEDS_STRETCHES).
- */
-qk_status qk_skinning_dual_quats(qk_backend backend,
-                                 size_t character_count,
-                                 size_t joint_count,
-                                 qk_dual_quat_grid_mut out,
-                                 qk_matrix_grid model,
-                                 const qk_skin *skin,
-                                 void *scratch,
-                                 size_t scratch_size,
-                                 qk_error_info *error);
-
-/* ================================================================================================
- * 11. Retargeting and mirroring
- * ================================================================================================ */
-
-/* ---- Mirrors and retargetings ---- */
-
-/** In a joint map, a joint that follows none. */
-#define QK_NO_SOURCE -1
-
-/** How to build a qk_retarget. All zero but size is the default. */
-typedef struct {
-    uint32_t size;
-    /**
-     * With 1, travel_scale is used. With 0, it is the ratio of the heights of the two hips
-     * above their feet, in the references.
-     */
-    uint32_t has_travel_scale;
-    /** How far the target travels for each unit that the source does. */
-    float travel_scale;
-    /** Up, in the target's model space. If all zero, it is the axis along which the references stand. */
-    float up[3];
-    /**
-     * From the source's model space to the target's, as x, y, z, w. If all zero or the identity, it
-     * is found from the up axes of the references and the ways that they face. To insist on no turn,
-     * give the other identity, 0, 0, 0, -1.
-     */
-    float rotation[4];
-    /**
-     * With 1, every bone of the target's reference is first swung to point as the source's does. With
-     * 0, only limbs whose stances clearly differ are, such as the arms of an A-pose and a T-pose. A
-     * joint with several mapped children takes the turn that fits them best.
-     */
-    uint32_t align_bones;
-    /**
-     * With 1, each reference is first moved along the ground until its hips, or the highest mapped
-     * joint above them, are over the origin. With 0, only a reference that stands away from the
-     * origin is moved, such as a frame of a recording.
-     */
-    uint32_t center_references;
-    /** A local pose of the source that its motion is measured from, or if omitted its rest pose. */
-    qk_transforms source_reference;
-    /**
-     * A local pose of the target that its motion is measured from, or if omitted its rest pose.
-     * Giving both references says that they are the same stance, so only align_bones aligns limbs.
-     */
-    qk_transforms target_reference;
-} qk_retarget_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_retarget_options_init(qk_retarget_options *options, uint32_t size);
-
-/**
- * How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
- * immutable, so threads can share it.
- */
-typedef struct qk_mirror qk_mirror;
-
-/**
- * Builds a mirror in the plane through the origin of model space that is square to normal_xyz. It
- * does not need the skeleton to last. partners has the opposite of each joint. A joint that has
- * none, because it is in the middle or is on one side only, is its own partner. reference is a local
- * pose that is symmetric about the plane; it may be omitted, for the rest pose.
- *
- * A joint without a partner below one that has a partner, such as a sword in one hand, stays on its
- * side and keeps its local transform. So do its descendants.
- *
- * error, which may be NULL, names a joint whose partner is out of range, or whose reference is not
- * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names one of two partners that do not
- * name each other, whose parents are not partners, or that lie further from each other's image than
- * a tenth of the skeleton's reach. It also names one of two joints that mirror each other but were
- * given no partners.
- */
-qk_status qk_mirror_create(qk_mirror **out,
-                           const qk_skeleton *skeleton,
-                           qk_transforms reference,
-                           qk_indices partners,
-                           const float *normal_xyz,
-                           qk_error_info *error);
-
-/**
- * How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
- * It is immutable, so threads can share it.
- */
-typedef struct qk_retarget qk_retarget;
-
-/**
- * Builds a retargeting. It does not need the skeletons to last. sources has, for each joint of
- * target, the joint of source that it follows, or QK_NO_SOURCE if it keeps its reference. hips is
- * the joint of target that travels. options may be NULL.
- *
- * The ground passes through the origin of each model space. A reference whose feet are below it, as
- * in the rest pose of a BVH file, is first stood on it. For a ground elsewhere, give both references
- * as they stand on theirs.
- *
- * error, which may be NULL, names a joint whose source is out of range, hips that have no source,
- * or a joint whose reference is not finite or has a scale of 0. Without a travel scale, it is an
- * error if either's hips are not above any joint. QK_ERROR_AMBIGUOUS_UP means that the options must
- * give the up axis, or the rotation between skeletons whose up axes differ.
- */
-qk_status qk_retarget_create(qk_retarget **out,
-                             const qk_skeleton *target,
-                             const qk_skeleton *source,
-                             const int32_t *sources,
-                             size_t hips,
-                             const qk_retarget_options *options,
-                             qk_error_info *error);
-
-/* ---- Reading and freeing a qk_retarget ---- */
-
-/**
- * The number of joints of the target.
- *
- * It is 0 for NULL.
- */
-size_t qk_retarget_joint_count(const qk_retarget *retarget);
-
-/**
- * The number of joints of the source.
- *
- * It is 0 for NULL.
- */
-size_t qk_retarget_source_joint_count(const qk_retarget *retarget);
-
-/**
- * How far the target travels for each unit that the source does.
- *
- * It is 0 for NULL.
- */
-double qk_retarget_travel_scale(const qk_retarget *retarget);
-
-/** Frees a handle. NULL is allowed. */
-void qk_retarget_destroy(qk_retarget *retarget);
-
-/* ---- Poses of one skeleton, carried to another ---- */
-
-/**
- * Local poses of the source as local poses of the target. Each mapped joint turns from its
- * reference, in model space, as its source does. The hips, and mapped joints above them, also move
- * as their sources do, times the travel scale. All other translations, and all scales, are those
- * of the target's reference.
- *
- * scratch needs qk_scratch_size(joints, 0) bytes, for the larger number of joints.
- *
- * The size of poses is pose_count by source_joint_count.
- */
-qk_status qk_retarget_poses(qk_backend backend,
-                            size_t pose_count,
-                            size_t joint_count,
-                            size_t source_joint_count,
-                            qk_poses_mut out,
-                            const qk_retarget *retarget,
-                            qk_poses poses,
-                            void *scratch,
-                            size_t scratch_size);
-
-/**
- * The steps of qk_root_motion that go with retargeted poses: turned to the target's model space,
- * and as long as the travel scale makes them. Scales are copied. It may work in place.
- */
-qk_status qk_retarget_root_motion(qk_backend backend,
-                                  size_t count,
-                                  qk_transforms_mut out,
-                                  const qk_retarget *retarget,
-                                  qk_transforms steps);
-
-/* ---- Reading and freeing a qk_mirror ---- */
-
-/**
- * The number of joints.
- *
- * It is 0 for NULL.
- */
-size_t qk_mirror_joint_count(const qk_mirror *mirror);
-
-/** Frees a handle. NULL is allowed. */
-void qk_mirror_destroy(qk_mirror *mirror);
-
-/* ---- Poses and root motion, with left and right exchanged ---- */
-
-/**
- * The mirror images of local poses. Each joint moves from its reference as the image of its
- * partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
- * work in place. scratch needs qk_scratch_size(joints, 0) bytes. The differences of an additive
- * layer are not poses, and go to qk_mirror_additive.
- */
-qk_status qk_mirror_poses(qk_backend backend,
-                          size_t pose_count,
-                          size_t joint_count,
-                          qk_poses_mut out,
-                          const qk_mirror *mirror,
-                          qk_poses poses,
-                          void *scratch,
-                          size_t scratch_size);
-
-/**
- * The mirror images of the differences that an additive layer (see QK_LAYER_ADDITIVE_*) adds in
- * frame, such as those of qk_make_additive. Adding them to the image of any pose gives the image
- * of that pose with differences added, at any weight. It may work in place. scratch needs
- * qk_scratch_size(joints, 0) bytes.
- */
-qk_status qk_mirror_additive(qk_backend backend,
-                             size_t pose_count,
-                             size_t joint_count,
-                             qk_poses_mut out,
-                             const qk_mirror *mirror,
-                             qk_poses differences,
-                             qk_frame frame,
-                             void *scratch,
-                             size_t scratch_size);
-
-/**
- * The steps of qk_root_motion that go with mirrored poses. Scales are copied. It may work in
- * place.
- */
-qk_status qk_mirror_root_motion(qk_backend backend,
-                                size_t count,
-                                qk_transforms_mut out,
-                                const qk_mirror *mirror,
-                                qk_transforms steps);
-
-/* ================================================================================================
- * 12. Inverse kinematics
- * ================================================================================================ */
-
-/* ---- Two-bone IK on positions, and chain IK ---- */
-
-/**
- * Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It gives
- * the turn of each bone, to multiply on the left of its rotation in the same space.
- *
- * hinges are the axes that the middle joints bend about, along cross(upper, lower) for a bent
- * limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is taken
- * from the bones, or if they are straight from the pole. A bone of no length does not bend. Bones
- * and poles may be from 1e-6 to 1e6 long.
- *
- * Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
- * hinge nor a pole, the result is QK_ERROR_NEEDS_REFERENCE.
- */
-qk_status qk_two_bone_turns(qk_backend backend,
-                            size_t count,
-                            qk_quats_mut out_upper,
-                            qk_quats_mut out_lower,
-                            qk_vec3s starts,
-                            qk_vec3s middles,
-                            qk_vec3s ends,
-                            qk_vec3s hinges,
-                            const qk_two_bone_goals *goals);
-
-/**
- * Where on its limit a rotation that is outside it goes. Locked axes go to the mean either way.
- *
- * Its values run from QK_PROJECT_NEAREST to QK_PROJECT_RADIAL.
- */
-typedef uint32_t qk_projection;
-/** To the nearest point in the tangent space, so that a joint slides along its limit. */
-#define QK_PROJECT_NEAREST 0
-/**
- * Straight towards the mean. It is quicker, but on a thin limit it can move many times as far as
- * it needs to.
- */
-#define QK_PROJECT_RADIAL 1
-
-/**
- * The order in which the joints take their turns. Those that go first do most of the work.
- *
- * Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.
- */
-typedef uint32_t qk_sweep;
-/** The limb swings as a whole, and then bends. */
-#define QK_SWEEP_BASE_TO_TIP 0
-/** The limb curls from its end. */
-#define QK_SWEEP_TIP_TO_BASE 1
-
-/** Options of qk_solve_chain. */
-typedef struct {
-    uint32_t size;
-    /**
-     * Whether the joints keep within the models' limits, as they do by default. A hinge then takes
-     * its best angle in one step. It is 0 or 1.
-     */
-    uint32_t limits;
-    /**
-     * Models of every joint of the skeleton, or of the chain's joints alone, for the limits and
-     * the pull. The default is none. It may be NULL.
-     */
-    const qk_joint_models *models;
-    /** How a joint returns to its limit. The default is QK_PROJECT_NEAREST. */
-    qk_projection projection;
-    /**
-     * The share of the way, from 0 (the default) to 1, that each joint moves towards its model's
-     * mean in the first sweep. It fades to nothing over eight sweeps, so the goal is still met.
-     */
-    float pull;
-    /** The default is QK_SWEEP_BASE_TO_TIP. */
-    qk_sweep sweep;
-    /** The most sweeps for one character, from 1 to 10,000. The default is 400. */
-    uint32_t max_sweeps;
-    /**
-     * A character is done once it is this share of its chain's length from its goal, or from the
-     * nearest that a straight chain could come. The default is 1e-3.
-     */
-    float tolerance;
-    /**
-     * From the third sweep on, the joints first carry on by a share of their last step, which
-     * grows towards this, from 0 to 1. That is many times quicker for a nearly straight chain. The
-     * default is 1; 0 is plain coordinate descent.
-     */
-    float momentum;
-    /**
-     * How often, from 0 to 16, a search that has stalled is tried again from a bent pose. That
-     * frees a straight chain that points at its goal, and most that limits trap. The default is 4.
-     */
-    uint32_t restarts;
-    /** Must be 0. */
-    uint32_t reserved;
-    /**
-     * The most, in radians, that any joint turns from the pose given, so that a chain which starts
-     * from last frame's answer cannot jump. A joint that is given outside its limit first returns
-     * to it. The default, pi, is no cap.
-     */
-    float max_turn;
-    /** Must be 0. */
-    uint32_t reserved2;
-} qk_chain_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_chain_options_init(qk_chain_options *options, uint32_t size);
-
-/**
- * Turns the joints of a chain until its effector is at each character's goal, which is in model
- * space.
- *
- * poses are relative to the parents, with a column for each joint of the skeleton. out has the
- * same shape, and may be their rotations; only the chain's columns are written. With
- * goal_orientations, the tip alone turns to them, as far as its limit allows, and the other joints
- * see to the position.
- *
- * The result is the closest pose found, and is within the limits if there are any. residual is its
- * distance from the goal, and angle_residual the tip's angle from its goal orientation. Those two
- * and goal_orientations may be omitted. A character whose goal, chain or its ancestors are not
- * finite gets NaN.
- */
-qk_status qk_solve_chain(qk_backend backend,
-                         size_t character_count,
-                         size_t joint_count,
-                         qk_quat_grid_mut out,
-                         qk_floats_mut residual,
-                         qk_floats_mut angle_residual,
-                         const qk_chain *chain,
-                         qk_poses poses,
-                         qk_vec3s goals,
-                         qk_quats goal_orientations,
-                         const qk_chain_options *options);
-
-/**
- * A smooth map from some inputs to a pose, which passes through its examples.
- *
- * It is immutable, so threads can share it.
- */
-typedef struct qk_blend_space qk_blend_space;
-
-/**
- * The few ways in which joints move together, so that a pose is a short list of coefficients.
- *
- * Stack log(conj(mean[j])*q[j]) of every joint into one vector x. Then the coefficients of a pose
- * are E^T(x - x_mean), where x_mean is the average of x and the columns of E are the components.
- *
- * It is immutable, so threads can share it.
- */
-typedef struct qk_eigenpostures qk_eigenpostures;
-
-/**
- * Options of qk_solve_expressive. Each model may be NULL, and is of every joint of the skeleton or
- * of the chain's joints alone.
- */
-typedef struct {
-    uint32_t size;
-    /** How often to pull and solve again, from 0 to 16. The default is 2. */
-    uint32_t rounds;
-    /**
-     * Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
-     * position, as qk_chain_effectors gives it.
-     */
-    const qk_blend_space *blend_space;
-    const qk_eigenpostures *postures;
-    /**
-     * The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
-     * 0.5.
-     */
-    float posture_pull;
-    /** Must be 0. */
-    uint32_t reserved;
-} qk_expressive_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_expressive_options_init(qk_expressive_options *options, uint32_t size);
-
-/**
- * qk_solve_chain in the style of some recorded motion: it starts from the pose that a blend space
- * gives for the goal, solves within the limits, and then in each round pulls the chain towards the
- * eigenpostures and solves again. A round that loses the goal is undone.
- */
-qk_status qk_solve_expressive(qk_backend backend,
-                              size_t character_count,
-                              size_t joint_count,
-                              qk_quat_grid_mut out,
-                              qk_floats_mut residual,
-                              qk_floats_mut angle_residual,
-                              const qk_chain *chain,
-                              qk_poses poses,
-                              qk_vec3s goals,
-                              qk_quats goal_orientations,
-                              const qk_chain_options *options,
-                              const qk_expressive_options *expressive);
-
-/* ---- Points a joint at a target, with the turn spread over a chain ---- */
-
-/**
- * Points a joint at each character's target, on local poses, in place. Only the rotations of the
- * aim's joints change. Positions are those of qk_local_to_model under the same roots.
- *
- * The result is continuous in the target, so it does not flip when that passes behind or overhead.
- * A target at the joint changes nothing. There are two exceptions, both for limits that turn all
- * the way round: a turret spins for a target that crosses its axis, and a limit that is free on
- * another axis too is skipped where it comes to a point.
- *
- * An error names a joint that is out of range, or is not below the one before it.
- *
- * The size of roots is character_count. error gets the index that an error names. roots may be
- * omitted. error may be NULL.
- */
-qk_status qk_aim_ik(qk_backend backend,
-                    size_t character_count,
-                    qk_poses_mut local,
-                    const qk_skeleton *skeleton,
-                    const qk_aim *aim,
-                    qk_transforms roots,
-                    qk_error_info *error);
-
-/* ---- Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters ---- */
-
-/**
- * Where the effector of each pose is, from the chain's base and along the axes of the base's
- * parent, mirrors included. These are the inputs to fit qk_expressive_options.blend_space to.
- *
- * The size of out is pose_count.
- */
-qk_status qk_chain_effectors(qk_backend backend,
-                             size_t pose_count,
-                             size_t joint_count,
-                             qk_vec3s_mut out,
-                             const qk_chain *chain,
-                             qk_poses poses);
-
-/* ---- Two-bone IK on the local poses of a skeleton ---- */
-
-/**
- * Two-bone IK on local poses, in place. Only the rotations of the limb's joints change. Positions
- * are those of qk_local_to_model under the same roots, and the geometry is that of
- * qk_two_bone_turns.
- *
- * An error names a joint that is out of range, or is not below the one before it. If a straight
- * limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsReference
- * names the character.
- *
- * The size of roots is character_count. error gets the index that an error names. roots may be
- * omitted. error may be NULL.
- */
-qk_status qk_two_bone_ik(qk_backend backend,
-                         size_t character_count,
-                         qk_poses_mut local,
-                         const qk_skeleton *skeleton,
-                         const qk_limb *limb,
-                         qk_transforms roots,
-                         qk_error_info *error);
-
-/* ---- Reading and freeing a qk_chain ---- */
-
-/** The most joints in a chain. */
-#define QK_CHAIN_MAX_JOINTS 32
-
-/**
- * The joints, from the base to the tip.
- *
- * The array lasts as long as the handle.
- */
-qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain *chain);
-
-/** Frees a handle. NULL is allowed. */
-void qk_chain_destroy(qk_chain *chain);
-
-/* ================================================================================================
- * 13. Learning from motion
- * ================================================================================================ */
-
-/* ---- Building and fitting models ---- */
-
-/**
- * How one joint turns: a Gaussian about a mean rotation, cut off at its limit.
- *
- * A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
- * columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
- * ones. It is within the limit if |s| <= radius, y is between the stops of each free axis, and
- * |y| <= play on each locked axis. The numbers may be from 0 to 1e9, and the low stops from -1e9
- * to 0. Start from qk_joint_model_init.
- */
-typedef struct {
-    uint32_t size;
-    /** xyzw, relative to the parent like the joint's rotation. */
-    float mean[4];
-    /** xyzw: turns x, y and z into the axes, in the joint's own frame. */
-    float axes[4];
-    /** Along each axis, in half-angle radians. A fit puts the largest first. */
-    float deviations[3];
-    /**
-     * Along axis k the joint can turn 2 * radius * deviations[k] rad either way, unless a stop
-     * comes first.
-     */
-    float radius;
-    /** An axis is locked if its deviation is below this. The default is 1e-4. */
-    float lock_threshold;
-    /** The default is 1e-4. */
-    float play;
-    /**
-     * The least tangent along each axis. An axis whose two stops are both 0, as they are by
-     * default, has none.
-     */
-    float low_stops[3];
-    /** The greatest tangent along each axis. A fit puts the stops at the ends of the frames' range. */
-    float high_stops[3];
-} qk_joint_model;
-
-/** Sets a model with no limit; size is sizeof *model. */
-qk_status qk_joint_model_init(qk_joint_model *model, uint32_t size);
-
-/**
- * Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
- * which is in its own frame. qk_joint_models_create refuses a hinge whose axis is zero, or whose
- * low is above its high.
- */
-qk_status qk_joint_model_hinge(qk_joint_model *model,
-                               const float rest_xyzw[4],
-                               const float axis_xyz[3],
-                               float low,
-                               float high);
-
-/**
- * The number of free axes: 0 for a fixed joint and 1 for a hinge. out_hinge_xyz, which may be
- * NULL, gets the unit axis of a hinge in the joint's own frame, and zeros for any other joint.
- */
-qk_status qk_joint_model_degrees_of_freedom(uint32_t *out,
-                                            float *out_hinge_xyz,
-                                            const qk_joint_model *model);
-
-/**
- * Builds the models of a skeleton from an array of them, which all have the same size. error,
- * which may be NULL, names a joint that is not finite or out of range.
- */
-qk_status qk_joint_models_create(size_t joint_count,
-                                 qk_joint_models **out,
-                                 const qk_joint_model *joints,
-                                 qk_error_info *error);
-
-/** The model of one joint. Set size in out before the call. */
-qk_status qk_joint_models_joint(qk_joint_model *out, const qk_joint_models *models, size_t joint);
-
-/** Options of qk_joint_models_fit. */
-typedef struct {
-    uint32_t size;
-    /**
-     * An axis is locked if its deviation is below this. The default is 1e-4; noisy hinges need
-     * more.
-     */
-    float lock_threshold;
-} qk_joint_fit_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_joint_fit_options_init(qk_joint_fit_options *options, uint32_t size);
-
-/**
- * Fits a model to each joint of two frames or more, in time linear in the frames. The stops are at
- * the ends of the frames' range along each axis. Each radius and play is the least that holds every
- * frame.
- *
- * error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
- * Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.
- */
-qk_status qk_joint_models_fit(size_t frame_count,
-                              size_t joint_count,
-                              qk_joint_models **out,
-                              qk_quat_grid poses,
-                              const qk_joint_fit_options *options,
-                              qk_error_info *error);
-
-/**
- * The inputs of a blend space, with a row for each example or query. A grid of no columns is
- * ignored.
- */
-typedef struct {
-    /** Distances are Euclidean, so scale the numbers to matter alike. */
-    qk_float_grid numbers;
-    size_t number_count;
-    /** Rotations an angle apart count as 2 * sin(angle / 2) apart. */
-    qk_quat_grid rotations;
-    size_t rotation_count;
-} qk_blend_space_inputs;
-
-/** Options of qk_blend_space_fit. */
-typedef struct {
-    uint32_t size;
-    /**
-     * The deviation of each example's Gaussian, from 1e-15 to 1e15. The default, 0, takes the mean
-     * distance from an example to its nearest neighbour.
-     */
-    float width;
-    /**
-     * The default, 0, passes through the examples. From 1e-4 to 1e4, the space passes smoothly
-     * among them instead; about 0.1 suits recorded frames that disagree.
-     */
-    float smoothing;
-} qk_blend_space_fit_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_blend_space_fit_options_init(qk_blend_space_fit_options *options, uint32_t size);
-
-/**
- * Fits a blend space to examples: a row of inputs and a row of poses for each.
- *
- * Without smoothing, each example comes back within 1e-4 rad; examples that crowd together get
- * narrower Gaussians to that end. Inputs closer than 1e-5 of their whole extent are duplicates,
- * which share one weight equally. error, which may be NULL, names the first example that is not
- * finite, has an input beyond 1e15, or has a zero rotation in its pose.
- */
-qk_status qk_blend_space_fit(size_t example_count,
-                             size_t joint_count,
-                             qk_blend_space **out,
-                             qk_blend_space_inputs inputs,
-                             qk_quat_grid poses,
-                             const qk_blend_space_fit_options *options,
-                             qk_error_info *error);
-
-/** Options of qk_eigenpostures_fit. The defaults keep every component. */
-typedef struct {
-    uint32_t size;
-    /** The most components to keep. There are three for each joint that takes part. */
-    uint32_t max_components;
-    /** If positive, keep the fewest components whose entry of the error curve is at most this. */
-    float target_error;
-    uint32_t left_out_count;
-    /** Joints that take no part, such as a root that turns freely. */
-    const size_t *left_out;
-} qk_eigenposture_fit_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_eigenposture_fit_options_init(qk_eigenposture_fit_options *options, uint32_t size);
-
-/**
- * Fits eigenpostures to two frames or more, in time linear in the frames. error, which may be
- * NULL, names the first frame with a rotation that is not finite, or is zero.
- */
-qk_status qk_eigenpostures_fit(size_t frame_count,
-                               size_t joint_count,
-                               qk_eigenpostures **out,
-                               qk_quat_grid poses,
-                               const qk_eigenposture_fit_options *options,
-                               qk_error_info *error);
-
-/* ---- Reading and freeing a qk_joint_models ---- */
-
-/**
- * Rebuilds the models from their qk_joint_models_parameters, with the checks of
- * qk_joint_models_create.
- *
- * The model comes back bit for bit. error may be NULL.
- */
-qk_status qk_joint_models_from_parameters(size_t count,
-                                          qk_joint_models **out,
-                                          const float *parameters,
-                                          qk_error_info *error);
-
-/**
- * 1, the layout, the number of joints, and then the fields of each qk_joint_model in their order.
- * Those are 20 floats in layout 2. Layout 1 has the 14 before the stops, and models that were read
- * from it give it back.
- *
- * These floats describe the model, and later versions read them too. The array lasts as long as
- * the handle.
- */
-qk_status qk_joint_models_parameters(const float **out,
-                                     size_t *out_count,
-                                     const qk_joint_models *models);
-
-/**
- * The number of joints, which is at least 1.
- *
- * It is 0 for NULL.
- */
-size_t qk_joint_models_joint_count(const qk_joint_models *models);
-
-/** Frees a handle. NULL is allowed. */
-void qk_joint_models_destroy(qk_joint_models *models);
-
-/* ---- Distances from joint models, and their limits ---- */
-
-/**
- * The scaled tangent of each rotation: how many deviations it is from the mean along each axis,
- * and 0 on locked axes. The error is at most 1e-6/sigma.
- *
- * See qk_joint_model.
- */
-qk_status qk_to_scaled_tangents(qk_backend backend,
-                                size_t pose_count,
-                                size_t joint_count,
-                                qk_vec3_grid_mut out,
-                                const qk_joint_models *models,
-                                qk_quat_grid poses);
-
-/** The inverse of qk_to_scaled_tangents. */
-qk_status qk_from_scaled_tangents(qk_backend backend,
-                                  size_t pose_count,
-                                  size_t joint_count,
-                                  qk_quat_grid_mut out,
-                                  const qk_joint_models *models,
-                                  qk_vec3_grid tangents);
-
-/**
- * The Mahalanobis distance of each rotation from its joint's mean: the length of its scaled
- * tangent. Locked axes do not count.
- */
-qk_status qk_mahalanobis_distance(qk_backend backend,
-                                  size_t pose_count,
-                                  size_t joint_count,
-                                  qk_float_grid_mut out,
-                                  const qk_joint_models *models,
-                                  qk_quat_grid poses);
-
-/** The distance between the scaled tangents of a and b. */
-qk_status qk_mahalanobis_between(qk_backend backend,
-                                 size_t pose_count,
-                                 size_t joint_count,
-                                 qk_float_grid_mut out,
-                                 const qk_joint_models *models,
-                                 qk_quat_grid a,
-                                 qk_quat_grid b);
-
-/**
- * The density of each rotation relative to that of the mean: exp(-d^2/2) at the Mahalanobis
- * distance d, and 0 outside the limit.
- */
-qk_status qk_joint_density(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_float_grid_mut out,
-                           const qk_joint_models *models,
-                           qk_quat_grid poses);
-
-/**
- * 1 for each rotation that is within its limit, and 0 for one that is not or is not finite. The
- * test forgives 4e-6 rad of rounding along each axis.
- */
-qk_status qk_within_limits(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_float_grid_mut out,
-                           const qk_joint_models *models,
-                           qk_quat_grid poses);
-
-/** Options of qk_project_to_limits. */
-typedef struct {
-    uint32_t size;
-    /** The default is QK_PROJECT_NEAREST. */
-    qk_projection projection;
-    /**
-     * The default, 0, is a hard limit. Otherwise a joint that is e radians beyond it is left
-     * e*softness/(e + softness) beyond: it meets the limit at full speed, and is never more than
-     * softness radians past it.
-     */
-    float softness;
-} qk_limit_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_limit_options_init(qk_limit_options *options, uint32_t size);
-
-/**
- * Copies each rotation that is within its limit, and moves the others to just inside it, keeping
- * their sign. With a hard limit the result is qk_within_limits on every back end, and a second
- * projection changes no bit.
- *
- * options may be NULL.
- */
-qk_status qk_project_to_limits(qk_backend backend,
-                               size_t pose_count,
-                               size_t joint_count,
-                               qk_quat_grid_mut out,
-                               const qk_joint_models *models,
-                               qk_quat_grid poses,
-                               const qk_limit_options *options);
-
-/**
- * Moves each rotation the share strength of the way to its joint's mean, keeping its sign. The
- * strength is clamped to 0..1; a grid with strides of 0 gives one to all.
- */
-qk_status qk_pull_to_means(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_quat_grid_mut out,
-                           const qk_joint_models *models,
-                           qk_quat_grid poses,
-                           qk_float_grid strength);
-
-/* ---- Random rotations, poses and motion ---- */
-
-/**
- * Rotations that are uniform over all rotations, of either sign: those numbered from first in the
- * endless sequence of seed.
- */
-qk_status qk_random_rotations(qk_backend backend,
-                              size_t count,
-                              qk_quats_mut out,
-                              uint64_t seed,
-                              uint64_t first);
-
-/**
- * Poses whose joints are drawn from their models, independently and within their limits: those
- * numbered from first in the endless sequence of seed. A fixed joint, or one of radius 0, gives
- * its mean. The work is bounded for every model.
- */
-qk_status qk_random_poses(qk_backend backend,
-                          size_t pose_count,
-                          size_t joint_count,
-                          qk_quat_grid_mut out,
-                          const qk_joint_models *models,
-                          uint64_t seed,
-                          uint64_t first);
-
-/**
- * One endless random motion within the limits, with a row of out for each of times.
- *
- * It is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each other
- * whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit, the
- * joint slides along that limit. A time that is not finite gives a row of NaN.
- *
- * The size of start is joint_count. The size of times is pose_count.
- */
-qk_status qk_random_motion(qk_backend backend,
-                           size_t pose_count,
-                           size_t joint_count,
-                           qk_quat_grid_mut out,
-                           const qk_joint_models *models,
-                           qk_quats start,
-                           qk_floats times,
-                           uint64_t seed);
-
-/* ---- Reading and freeing a qk_blend_space ---- */
-
-/** The most examples. A fit takes time cubic in them, and the weights of a query quadratic. */
-#define QK_BLEND_SPACE_MAX_EXAMPLES 1024
-
-/** The most inputs, where a rotation counts as 9. */
-#define QK_BLEND_SPACE_MAX_DIMENSIONS 256
-
-/** The most joints. */
-#define QK_BLEND_SPACE_MAX_JOINTS 4096
-
-/**
- * Rebuilds a blend space from its qk_blend_space_parameters, with checks.
- *
- * The model comes back bit for bit. error may be NULL.
- */
-qk_status qk_blend_space_from_parameters(size_t count,
-                                         qk_blend_space **out,
-                                         const float *parameters,
-                                         qk_error_info *error);
-
-/**
- * For E examples, J joints, N numbers and R rotations, with tables row after row:
- *
- * | floats | what |
- * | --- | --- |
- * | 6 | 2, 1, E, J, N, R |
- * | (N + 9R) x E | the examples' inputs: the numbers, then each rotation's matrix over sqrt(2), by columns |
- * | E | the width sigma of each example's Gaussian |
- * | E x E | what each Gaussian adds to the weight of each example |
- * | J x 4 | the mean pose |
- * | E x J x 4 | the examples' poses |
- * | E x J x 3 | what each Gaussian adds to each joint's logarithm about its mean |
- *
- * These floats describe the model, and later versions read them too. The array lasts as long as
- * the handle.
- */
-qk_status qk_blend_space_parameters(const float **out,
-                                    size_t *out_count,
-                                    const qk_blend_space *space);
-
-/**
- * The number of examples, duplicates included.
- *
- * It is 0 for NULL.
- */
-size_t qk_blend_space_example_count(const qk_blend_space *space);
-
-/**
- * The number of joints in a pose.
- *
- * It is 0 for NULL.
- */
-size_t qk_blend_space_joint_count(const qk_blend_space *space);
-
-/**
- * The columns of qk_blend_space_inputs.numbers.
- *
- * It is 0 for NULL.
- */
-size_t qk_blend_space_number_count(const qk_blend_space *space);
-
-/**
- * The columns of qk_blend_space_inputs.rotations.
- *
- * It is 0 for NULL.
- */
-size_t qk_blend_space_rotation_count(const qk_blend_space *space);
-
-/** Frees a handle. NULL is allowed. */
-void qk_blend_space_destroy(qk_blend_space *space);
-
-/* ---- Weights and poses for queries ---- */
-
-/**
- * How a blend space weighs its examples and blends them.
- *
- * Its values run from QK_BLEND_SPACE_SLIME to QK_BLEND_SPACE_CLAMPED_SASQUATCH.
- */
-typedef uint32_t qk_blend_space_method;
-/**
- * A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and fade
- * to 0 away from the examples, which leaves the mean pose. A joint whose neighbouring examples
- * would blend the long way round, as the headings of a root may, takes their eigenvector mean
- * instead, with the weights of QK_BLEND_SPACE_CLAMPED_SASQUATCH.
- */
-#define QK_BLEND_SPACE_SLIME 0
-/**
- * The geodesic mean, with weights that sum to 1, some of them negative. Away from the examples,
- * the nearest one gradually takes all the weight.
- */
-#define QK_BLEND_SPACE_SASQUATCH 1
-/**
- * The same with negative weights set to 0 and the rest scaled to sum to 1. They converge for
- * widely spread examples, but do not reproduce the query. To choose clips by speed or direction,
- * use qk_locomotion_weights.
- */
-#define QK_BLEND_SPACE_CLAMPED_SASQUATCH 2
-
-/** Options of qk_blend_space_poses and qk_blend_space_weights. */
-typedef struct {
-    uint32_t size;
-    /** The default is QK_BLEND_SPACE_SLIME. */
-    qk_blend_space_method method;
-    /** As qk_average_options.tolerance. The default is 1e-6. */
-    float tolerance;
-    /** As qk_average_options.max_steps. The default is 32. */
-    uint32_t max_steps;
-} qk_blend_space_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_blend_space_options_init(qk_blend_space_options *options, uint32_t size);
-
-/**
- * The pose for each query: a row of out for each row of queries. A query that is not finite gives
- * a row of NaN.
- *
- * residual is, for each query, the largest of sasquatch's last steps: above the tolerance, the cap
- * ended it. Slime gives 0.
- *
- * The size of residual and queries is query_count. residual may be omitted. options may be NULL.
- */
-qk_status qk_blend_space_poses(qk_backend backend,
-                               size_t query_count,
-                               size_t joint_count,
-                               qk_quat_grid_mut out,
-                               qk_floats_mut residual,
-                               const qk_blend_space *space,
-                               qk_blend_space_inputs queries,
-                               const qk_blend_space_options *options);
-
-/**
- * The weight of each example for each query: out has a column for each example. At an example's
- * inputs its weight is 1 and the others are 0; duplicates share that 1 equally.
- *
- * The size of queries is query_count. options may be NULL.
- */
-qk_status qk_blend_space_weights(qk_backend backend,
-                                 size_t query_count,
-                                 size_t example_count,
-                                 qk_float_grid_mut out,
-                                 const qk_blend_space *space,
-                                 qk_blend_space_inputs queries,
-                                 const qk_blend_space_options *options);
-
-/* ---- Reading and freeing a qk_eigenpostures ---- */
-
-/** The most joints, those that are left out included. A fit takes time cubic in them. */
-#define QK_EIGENPOSTURES_MAX_JOINTS 256
-
-/**
- * Rebuilds eigenpostures from their qk_eigenpostures_parameters, with checks.
- *
- * The model comes back bit for bit. error may be NULL.
- */
-qk_status qk_eigenpostures_from_parameters(size_t count,
-                                           qk_eigenpostures **out,
-                                           const float *parameters,
-                                           qk_error_info *error);
-
-/**
- * For J joints and K components:
- *
- * | floats | what |
- * | --- | --- |
- * | 4 | 3, 1, J, K |
- * | J | 1 for a joint that takes part, 0 for one that is left out |
- * | J x 4 | the mean pose |
- * | J x 3 | the average x_mean |
- * | K x J x 3 | the components, of unit length, the most important first |
- * | 3J + 1 | the qk_eigenpostures_error_curve |
- *
- * These floats describe the model, and later versions read them too. The array lasts as long as
- * the handle.
- */
-qk_status qk_eigenpostures_parameters(const float **out,
-                                      size_t *out_count,
-                                      const qk_eigenpostures *postures);
-
-/**
- * The number of joints in a pose, those that are left out included.
- *
- * It is 0 for NULL.
- */
-size_t qk_eigenpostures_joint_count(const qk_eigenpostures *postures);
-
-/**
- * The number of components that were kept, and so of coefficients.
- *
- * It is 0 for NULL.
- */
-size_t qk_eigenpostures_component_count(const qk_eigenpostures *postures);
-
-/**
- * Entry k is the error that k components leave on the fitted frames, for k from 0 to three times
- * the joints: the root mean square of the tangent-space distance over those frames and the joints
- * that take part, in half-angle radians. The true posture distance is no larger.
- *
- * The array lasts as long as the handle.
- */
-qk_status qk_eigenpostures_error_curve(const float **out,
-                                       size_t *out_count,
-                                       const qk_eigenpostures *postures);
-
-/** Frees a handle. NULL is allowed. */
-void qk_eigenpostures_destroy(qk_eigenpostures *postures);
-
-/* ---- Poses to coefficients and back ---- */
-
-/**
- * The coefficients of each pose: out has a column for each component.
- *
- * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
- * out is pose_count by component_count.
- */
-qk_status qk_encode_postures(qk_backend backend,
-                             size_t pose_count,
-                             size_t joint_count,
-                             size_t component_count,
-                             qk_float_grid_mut out,
-                             const qk_eigenpostures *postures,
-                             qk_quat_grid poses);
-
-/**
- * The pose for each row of coefficients. A joint that is left out gets its mean.
- *
- * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
- * coefficients is pose_count by component_count.
- */
-qk_status qk_decode_postures(qk_backend backend,
-                             size_t pose_count,
-                             size_t joint_count,
-                             size_t component_count,
-                             qk_quat_grid_mut out,
-                             const qk_eigenpostures *postures,
-                             qk_float_grid coefficients);
-
-/**
- * Encodes and decodes: the nearest pose that the components can make, with the signs of the input.
- * A joint that is left out is copied. With all components, a pose comes back within 1e-5 rad.
- *
- * A value that is not finite makes its whole row NaN, unless its joint is left out.
- */
-qk_status qk_project_postures(qk_backend backend,
-                              size_t pose_count,
-                              size_t joint_count,
-                              qk_quat_grid_mut out,
-                              const qk_eigenpostures *postures,
-                              qk_quat_grid poses);
-
-/* ================================================================================================
- * 14. Inline helpers that make views
+ * 6. Inline helpers that make views
  * ================================================================================================ */
 
 #ifdef __cplusplus
@@ -4604,7 +1992,7 @@ qk_status qk_project_postures(qk_backend backend,
 /* Names that end in an underscore are private to this header. */
 static inline size_t qk_element_size_(uint32_t element) { return element == QK_F64 ? sizeof(double) : sizeof(float); }
 
-/** The pointer that many bytes on. Null stays null, so that a call can report it. */
+/** Adds bytes to a pointer. Null stays null, so that a call can report it. */
 static inline const void *qk_after_(const void *pointer, size_t bytes) { return pointer ? QK_CAST_(const char *, pointer) + bytes : pointer; }
 static inline void *qk_after_mut_(void *pointer, size_t bytes) { return pointer ? QK_CAST_(char *, pointer) + bytes : pointer; }
 
@@ -4942,7 +2330,7 @@ static inline qk_floats qk_floats_one(const float *value) { return qk_floats_fie
 /** One value for the whole of each row, such as a weight per pose. */
 static inline qk_float_grid qk_float_grid_per_row(const float *values) { return qk_float_grid_of(qk_floats_one(values), sizeof(float)); }
 
-/** An output as an input, to work in place. */
+/** Turns a view to write into a view to read, so that a call can work in place. */
 static inline qk_quats qk_quats_const(qk_quats_mut q) {
     qk_quats view = {q.x, q.y, q.z, q.w, q.stride, q.lanes, q.element};
     return view;
@@ -4972,25 +2360,2715 @@ static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t 
     qk_indices view = {first, stride, bytes};
     return view;
 }
-static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
-    qk_playback playback = {clips, clip_count, indices, times};
-    return playback;
-}
-/** Moves indices, or a playback, to start at character first, for one job. */
+/** Moves indices to start at element first, for one job. */
 static inline qk_status qk_indices_start_at(qk_indices *view, size_t first) {
     view->value = qk_after_(view->value, first * view->stride);
     return QK_OK;
 }
+
+#undef QK_NULL_
+
+#endif /* QUATKERN_KERNELS_H */
+
+/* quatkern/kernels.h stops here. */
+#if !defined(QUATKERN_H) && !defined(QK_KERNELS_ONLY_)
+#define QUATKERN_H
+
+#if defined(QK_NO_ANIMATION) || defined(QK_NO_COOK) || defined(QK_NO_LEARNED)
+#include "quatkern/generated/left_out.h"
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ================================================================================================
+ * 7. Transforms and poses (animation)
+ * ================================================================================================ */
+
+/* ---- Operations on transforms and poses that need no skeleton ---- */
+
+/**
+ * a * b, which applies b first: a child in its parent, or a step of root motion.
+ *
+ * Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. If the
+ * translations of a or out are double, the sum is taken in double. The rotation stays within 1e-6
+ * of unit length, however many steps are added in place.
+ */
+qk_status qk_compose_transforms(qk_backend backend,
+                                size_t count,
+                                qk_transforms_mut out,
+                                qk_transforms a,
+                                qk_transforms b);
+
+/**
+ * The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
+ * the scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
+ */
+qk_status qk_invert_transforms(qk_backend backend,
+                               size_t count,
+                               qk_transforms_mut out,
+                               qk_transforms a);
+
+/**
+ * The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
+ * with uniform scales give a qk_skin its matrices this way.
+ *
+ * shape is QK_MAT3X4 or QK_MAT4.
+ */
+qk_status qk_transforms_to_matrices(qk_backend backend,
+                                    size_t pose_count,
+                                    size_t joint_count,
+                                    qk_matrix_grid_mut out,
+                                    qk_matrix_shape shape,
+                                    qk_poses poses);
+
+/**
+ * The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
+ * to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
+ */
+qk_status qk_make_additive(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_poses_mut out,
+                           qk_poses poses,
+                           qk_poses reference,
+                           qk_frame frame);
+
+/* ---- How far apart postures are ---- */
+
+/**
+ * Johnson's distance from one posture to each row of many: sqrt(sum
+ * w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
+ * a root mean square. A joint of weight 0 is left out, whatever it holds.
+ *
+ * The size of out is pose_count. The size of one and weights is joint_count. weights may be
+ * omitted.
+ */
+qk_status qk_posture_distances(qk_backend backend,
+                               size_t pose_count,
+                               size_t joint_count,
+                               qk_floats_mut out,
+                               qk_quats one,
+                               qk_quat_grid many,
+                               qk_floats weights);
+
+/* ---- Poses that the library owns ---- */
+
+/**
+ * Poses in blocks of 8 joints, the layout that is quickest to read and write. Threads may write
+ * different characters at once: see qk_poses_mut_from_row.
+ */
+typedef struct qk_pose_buffer qk_pose_buffer;
+
+/** Allocates a pose for each character. Every transform starts as the identity. */
+qk_status qk_pose_buffer_create(size_t character_count, size_t joint_count, qk_pose_buffer **out);
+
+/** A view of all the poses, which lasts as long as the buffer. qk_poses_const gives one to read. */
+qk_status qk_pose_buffer_poses(qk_poses_mut *out, const qk_pose_buffer *buffer);
+
+/** Frees a handle. NULL is allowed. */
+void qk_pose_buffer_destroy(qk_pose_buffer *buffer);
+
+/* ================================================================================================
+ * 8. Skeletons, clips and kinematics (animation)
+ * ================================================================================================ */
+
+/* ---- Skeletons, clips and chains ---- */
+
+/** The parent of a root. */
+#define QK_NO_PARENT -1
+
+/** The parent and the rest transform of each joint. It is immutable, so threads can share it. */
+typedef struct qk_skeleton qk_skeleton;
+
+/**
+ * Builds a skeleton. Each parent comes before its children, and any number of joints may have
+ * QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
+ *
+ * error, which may be NULL, names the joint whose parent is out of range, comes after it or
+ * closes a cycle, or whose rest transform is not finite.
+ */
+qk_status qk_skeleton_create(size_t joint_count,
+                             qk_skeleton **out,
+                             const int32_t *parents,
+                             qk_transforms rest,
+                             qk_error_info *error);
+
+/**
+ * A joint's parent. It is QK_NO_PARENT for a root, for a joint that the skeleton does not have,
+ * and for NULL.
+ */
+int32_t qk_skeleton_parent(const qk_skeleton *skeleton, size_t joint);
+
+/** Copies the rest pose: one transform per joint. */
+qk_status qk_skeleton_rest(qk_transforms_mut out, const qk_skeleton *skeleton);
+
+/**
+ * The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
+ * markers it is immutable, so threads can share it, and playing it keeps no state: any time costs
+ * the same as the next.
+ */
+typedef struct qk_clip qk_clip;
+
+/**
+ * QK_ROOT_MOTION_*: the part of the root joint's motion that is taken out of sampled poses, so
+ * that a clip plays on the spot, and comes out of qk_root_motion instead.
+ */
+typedef uint32_t qk_root_motion_kind;
+#define QK_ROOT_MOTION_NONE 0
+/** All of the root joint's rotation and translation. */
+#define QK_ROOT_MOTION_FULL 1
+/**
+ * The root joint's travel over the ground and its turning about the up axis. Height and lean stay
+ * in the pose.
+ */
+#define QK_ROOT_MOTION_GROUND 2
+
+/**
+ * What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
+ * the turn goes to the character.
+ *
+ * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_AUTOMATIC.
+ */
+typedef uint32_t qk_heading;
+/** The axes of model space, whatever the rest pose. */
+#define QK_HEADING_ABSOLUTE 0
+/** Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an error. */
+#define QK_HEADING_FROM_REST 1
+/** Its rotation at the start of the clip. */
+#define QK_HEADING_FROM_FIRST_FRAME 2
+/** It is not measured: the character travels without turning, and the pose keeps every turn. */
+#define QK_HEADING_NONE 3
+/**
+ * Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the axes
+ * of model space, as those of a BVH file do.
+ */
+#define QK_HEADING_AUTOMATIC 4
+
+/** How a clip plays. */
+typedef struct {
+    uint32_t size;
+    /**
+     * The default is QK_ENDS_CLAMP. The last key of a loop is the first of the next lap, so apart from
+     * the root's travel it should repeat the first.
+     */
+    qk_ends ends;
+    /** The default is QK_ROOT_MOTION_NONE. */
+    qk_root_motion_kind root_motion;
+    /**
+     * The joint that root motion is taken from, in model space. The default is 0. With frames, any
+     * earlier joint could be its parent, so unless those are all the identity it needs skeleton.
+     */
+    uint32_t root_joint;
+    /** For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0). */
+    float up[3];
+    /** From frames: step, linear (the default), monotone, Catmull-Rom or glTF cubic. */
+    qk_interpolation interpolation;
+    /**
+     * From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
+     * components per second. Omitted scales have tangents of 0.
+     */
+    qk_poses arriving_tangents;
+    /** From frames, for glTF cubic: the tangents that leave each frame. */
+    qk_poses leaving_tangents;
+    /**
+     * From tracks: the time at which it ends. 0, the default, means that of the last key of any
+     * joint or curve. With frames it must be 0.
+     */
+    double duration;
+    /** What the root joint's turning is measured from. The default is QK_HEADING_AUTOMATIC. */
+    qk_heading heading;
+    /**
+     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character also rises and falls with the root joint,
+     * as on stairs, and the pose keeps the height that it starts at.
+     */
+    uint32_t vertical_travel;
+    /**
+     * 0 or 1. With QK_ROOT_MOTION_GROUND: the character ends on the heading that it began with, so
+     * that a loop does not veer. The difference is taken out evenly; poses and the path stay.
+     */
+    uint32_t close_heading;
+    /**
+     * 0 or 1. The keys are differences for an additive layer, not poses. A channel without keys is
+     * then no change wherever the clip plays. It cannot have root motion.
+     */
+    uint32_t additive;
+    /**
+     * From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
+     * NULL, and need not outlast the call.
+     */
+    const qk_skeleton *skeleton;
+    /**
+     * From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
+     * clamped clip at its first key if that is earlier. With frames it must be 0.
+     */
+    double start;
+    /**
+     * 0 or 1. Makes the last pose repeat the first, by spreading each channel's difference evenly
+     * over the clip. Root motion stays, and so do the root joint's parents and keys that step.
+     */
+    uint32_t close_loop;
+    /** Must be 0. */
+    uint32_t reserved;
+} qk_clip_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
+
+/**
+ * Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
+ *
+ * Rotations are normalised, and their signs do not matter, except to glTF cubic. A rotation of
+ * four zeros is a lost key, which is filled in from the keys on either side.
+ *
+ * error, which may be NULL, names a joint that has a key that is not finite, one whose rotations
+ * are all lost, or one that could be a parent of the root joint when there is no skeleton to say.
+ */
+qk_status qk_clip_create_from_frames(size_t frame_count,
+                                     size_t joint_count,
+                                     qk_clip **out,
+                                     qk_poses frames,
+                                     double frames_per_second,
+                                     const qk_clip_options *options,
+                                     qk_error_info *error);
+
+/**
+ * qk_clip_create_from_frames for rotations alone, a row for each frame. Bone lengths and scales are
+ * those of the rest pose. root_translations, one for each frame, move the options' root_joint, and
+ * may be omitted.
+ */
+qk_status qk_clip_create_from_rotations(size_t frame_count,
+                                        qk_clip **out,
+                                        const qk_skeleton *skeleton,
+                                        qk_quat_grid rotations,
+                                        qk_vec3s root_translations,
+                                        double frames_per_second,
+                                        const qk_clip_options *options,
+                                        qk_error_info *error);
+
+/** QK_CHANNEL_*: what a track animates. */
+typedef uint32_t qk_channel;
+#define QK_CHANNEL_ROTATION 0
+#define QK_CHANNEL_TRANSLATION 1
+#define QK_CHANNEL_SCALE 2
+
+/**
+ * One channel of one joint, with its own key times. It rests before the first key and after the
+ * last. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    uint32_t joint;
+    qk_channel channel;
+    /**
+     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three values per key, as in
+     * a glTF file: the tangent that arrives, the value, and the tangent that leaves.
+     */
+    qk_interpolation interpolation;
+    size_t key_count;
+    /** Rising, in seconds. */
+    qk_floats times;
+    /** The values of a rotation track. */
+    qk_quats rotations;
+    /** The values of a translation or scale track. */
+    qk_vec3s vectors;
+} qk_track;
+
+/**
+ * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, and in
+ * an additive layer is no change. Rotations are read as in qk_clip_create_from_frames.
+ *
+ * error, which may be NULL, names the track: one with no keys or only lost ones, bad times, values
+ * that are not finite or a joint out of range, or the second for one channel.
+ */
+qk_status qk_clip_create_from_tracks(size_t track_count,
+                                     qk_clip **out,
+                                     const qk_skeleton *skeleton,
+                                     const qk_track *tracks,
+                                     const qk_clip_options *options,
+                                     qk_error_info *error);
+
+/**
+ * A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
+ * share it.
+ */
+typedef struct qk_chain qk_chain;
+
+/** Options of qk_chain_create. */
+typedef struct {
+    uint32_t size;
+    /** The point that goes to the goal, in the frame of the tip. The default is the tip itself. */
+    float effector[3];
+    /**
+     * For each joint from the base to the tip, the share of each turn that it resists, from 0 to
+     * 1, where it is held still.
+     */
+    const float *stiffness;
+    /** The joints in the chain, or 0, the default, for no stiffness. */
+    size_t stiffness_count;
+} qk_chain_build_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_chain_build_options_init(qk_chain_build_options *options, uint32_t size);
+
+/**
+ * Builds the chain from base down to tip, both included. It does not need the skeleton to last.
+ * options may be NULL. error, which may be NULL, names a joint that the skeleton does not have.
+ */
+qk_status qk_chain_create(qk_chain **out,
+                          const qk_skeleton *skeleton,
+                          size_t base,
+                          size_t tip,
+                          const qk_chain_build_options *options,
+                          qk_error_info *error);
+
+/* ---- Preparing the nodes of an imported file to become a skeleton ---- */
+
+/**
+ * The transform of each affine matrix, such as a glTF node's, of which three rows are read. A
+ * mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the transform gives
+ * each column back within 2e-6 of its length. Translations are copied, doubles to doubles exactly.
+ *
+ * A transform cannot shear. shear, which may be omitted, is the largest cosine between two of the
+ * matrix's axes: above about 1e-6, the result has their lengths, and the rotation nearest to their
+ * directions.
+ */
+qk_status qk_decompose(qk_backend backend,
+                       size_t pose_count,
+                       size_t joint_count,
+                       qk_poses_mut out,
+                       qk_float_grid_mut shear,
+                       qk_matrix_grid matrices);
+
+/**
+ * Sorts any forest so that each joint comes after its parent, as qk_skeleton_create needs. An
+ * order that is already so stays as it is. It allocates while it runs.
+ *
+ * Each array has joint_count entries. out_parents gets the parent of each sorted joint as a new
+ * index, and may be parents itself. out_old_of_new gets where each sorted joint was, and
+ * out_new_of_old where each given joint now is. Any of the three may be NULL. error, which may be
+ * NULL, names a joint whose parent is out of range, or that is part of a cycle.
+ */
+qk_status qk_sort_parents_first(size_t joint_count,
+                                int32_t *out_parents,
+                                uint32_t *out_old_of_new,
+                                uint32_t *out_new_of_old,
+                                const int32_t *parents,
+                                qk_error_info *error);
+
+/* ---- Scratch memory ---- */
+
+/** The most limbs in one call of qk_animate. */
+#define QK_MAX_LIMBS 32
+
+/** The most aims in one call of qk_animate. */
+#define QK_MAX_AIMS 6
+
+/**
+ * The bytes of scratch memory that any call needs for this many joints and layers (0 for a call
+ * that takes none), however many characters there are. It may have any alignment and contents.
+ * Each thread needs its own.
+ */
+size_t qk_scratch_size(size_t joint_count, size_t layer_count);
+
+/* ---- Reading and freeing a qk_skeleton ---- */
+
+/** The most joints that a skeleton or a clip can have. */
+#define QK_MAX_JOINTS 32768
+
+/**
+ * The number of joints, which is at least 1.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_skeleton_joint_count(const qk_skeleton *skeleton);
+
+/** Frees a handle. NULL is allowed. */
+void qk_skeleton_destroy(qk_skeleton *skeleton);
+
+/* ---- Forward kinematics as transforms, and back ---- */
+
+/** Where the characters are, and which joints are wanted. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /**
+     * If not 0, only subtree and its descendants are written, with the values that all joints
+     * would get.
+     */
+    uint32_t has_subtree;
+    size_t subtree;
+    /**
+     * Optional: a transform per character above its root joints, which makes model space world
+     * space. Its translation is added last, and in double if it or the output is.
+     */
+    qk_transforms roots;
+} qk_kinematics_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_kinematics_options_init(qk_kinematics_options *options, uint32_t size);
+
+/**
+ * Forward kinematics to transforms in model space. It may work in place. scratch needs
+ * qk_scratch_size(joints, 0) bytes.
+ *
+ * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
+ * children as a matrix would, but stretches them along their own axes. Mirrors are exact.
+ *
+ * options may be NULL.
+ */
+qk_status qk_local_to_model(qk_backend backend,
+                            size_t character_count,
+                            qk_poses_mut out,
+                            const qk_skeleton *skeleton,
+                            qk_poses local,
+                            const qk_kinematics_options *options,
+                            void *scratch,
+                            size_t scratch_size);
+
+/**
+ * The inverse of qk_local_to_model, with the same options. It may work in place. Below a scale of
+ * 0, that axis of translation and scale comes back as 0.
+ *
+ * options may be NULL.
+ */
+qk_status qk_model_to_local(qk_backend backend,
+                            size_t character_count,
+                            qk_poses_mut out,
+                            const qk_skeleton *skeleton,
+                            qk_poses model,
+                            const qk_kinematics_options *options,
+                            void *scratch,
+                            size_t scratch_size);
+
+/* ---- Forward kinematics as matrices ---- */
+
+/**
+ * Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. scratch needs
+ * qk_scratch_size(joints, 0) bytes.
+ *
+ * These are true products, as glTF defines them: a non-uniform scale shears rotated children.
+ *
+ * shape is QK_MAT3X4 or QK_MAT4. options may be NULL.
+ */
+qk_status qk_local_to_matrices(qk_backend backend,
+                               size_t character_count,
+                               qk_matrix_grid_mut out,
+                               qk_matrix_shape shape,
+                               const qk_skeleton *skeleton,
+                               qk_poses local,
+                               const qk_kinematics_options *options,
+                               void *scratch,
+                               size_t scratch_size);
+
+/* ---- Reading and freeing a qk_clip ---- */
+
+/** The most float curves in a clip. */
+#define QK_CLIP_MAX_CURVES 1048576
+
+/**
+ * One more than the number of the last float curve that has a track.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_curve_count(const qk_clip *clip);
+
+/**
+ * The number of markers.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_marker_count(const qk_clip *clip);
+
+/**
+ * The number of joints.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_joint_count(const qk_clip *clip);
+
+/**
+ * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
+ *
+ * It is 0 for NULL.
+ */
+double qk_clip_start(const qk_clip *clip);
+
+/**
+ * Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
+ * start.
+ *
+ * It is 0 for NULL.
+ */
+double qk_clip_duration(const qk_clip *clip);
+
+/** Frees a handle. NULL is allowed. */
+void qk_clip_destroy(qk_clip *clip);
+
+/* ---- The calls that sample each character's pose and root motion ---- */
+
+/** A list of clips, and for each character an index into it and a time. */
+typedef struct {
+    /** An entry may be NULL, and an index to it is then out of range. */
+    const qk_clip *const *clips;
+    size_t clip_count;
+    /** May be omitted, for clip 0. */
+    qk_indices indices;
+    /** In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed. */
+    qk_floats times;
+} qk_playback;
+
+/**
+ * How each character moves from its time in from to its time in to, in its own frame: compose (see
+ * qk_compose_transforms) its root transform with this. Times may run backwards, and over any
+ * number of loop points. A clip with no root motion (QK_ROOT_MOTION_NONE) gives the identity.
+ * Errors are those of qk_sample.
+ *
+ * error gets the index that an error names. error may be NULL.
+ */
+qk_status qk_root_motion(qk_backend backend,
+                         size_t character_count,
+                         qk_transforms_mut out,
+                         qk_playback from,
+                         qk_floats to,
+                         qk_error_info *error);
+
+/* ---- Storing and loading cooked clips ---- */
+
+/**
+ * The stored form of a cooked clip, which every later version can load. The bytes last as long as
+ * the handle. Any other clip gives QK_ERROR_NOT_COOKED.
+ */
+qk_status qk_clip_bytes(const void **out, size_t *out_size, const qk_clip *cooked);
+
+/**
+ * Loads a copy of what qk_clip_bytes gave, from any alignment. error may be NULL.
+ *
+ * The status says whether the bytes are not a clip, truncated, damaged or of a newer format.
+ * Whatever the bytes hold, loading and playing never crash, hang or read outside them.
+ */
+qk_status qk_clip_from_bytes(size_t size, qk_clip **out, const void *bytes, qk_error_info *error);
+
+/**
+ * qk_clip_from_bytes, but the clip plays from the bytes where they lie, and only its handle is
+ * allocated. Keep them, unchanged, until it is destroyed.
+ */
+qk_status qk_clip_from_bytes_in_place(size_t size,
+                                      qk_clip **out,
+                                      const void *bytes,
+                                      qk_error_info *error);
+
+/**
+ * The bytes of memory that a clip plays from. For a clip that was loaded in place, that includes
+ * your bytes. It is 0 for NULL.
+ */
+size_t qk_clip_size(const qk_clip *clip);
+
+/* ================================================================================================
+ * 9. Animating a crowd (animation)
+ * ================================================================================================ */
+
+/* ---- Sampling, blending and skinning, and the whole frame in one call ---- */
+
+/**
+ * Where to put the rate of each channel, per second and in the parent's frame. Any may be
+ * omitted. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** In radians. */
+    qk_vec3_grid_mut angular;
+    qk_vec3_grid_mut linear;
+    qk_vec3_grid_mut scale;
+} qk_velocities;
+
+/**
+ * Samples each character's clip into a row of out. Linear rotations are slerped, to within 1e-6
+ * rad. velocities may be NULL; they are 0 for steps, and beyond the ends of a clamped clip.
+ *
+ * error, which may be NULL, names a character whose index is out of range, whose time is not
+ * finite, or whose clip has another number of joints.
+ */
+qk_status qk_sample(qk_backend backend,
+                    size_t character_count,
+                    size_t joint_count,
+                    qk_poses_mut out,
+                    const qk_velocities *velocities,
+                    qk_playback playback,
+                    void *scratch,
+                    size_t scratch_size,
+                    qk_error_info *error);
+
+/** How blend layers are averaged. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /**
+     * Where a joint's weights sum to less than this, the rest pose makes up the difference, so
+     * that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
+     * not positive.
+     */
+    float rest_threshold;
+    /**
+     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
+     * slime methods is the rest pose unless one is given. Translations and scales take the
+     * weighted mean; with slime they are weighted offsets from the rest pose.
+     */
+    const qk_average_options *average;
+} qk_blend_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_blend_options_init(qk_blend_options *options, uint32_t size);
+
+/** QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order. */
+typedef uint32_t qk_layer_mode;
+/** One term of a weighted average. Only the ratios of the weights matter. */
+#define QK_LAYER_BLEND 0
+/** Moves the pose towards the layer's by the weight, which is clamped to 0..1. */
+#define QK_LAYER_OVERRIDE 1
+/**
+ * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
+ * pose * difference. A clip adds only the channels that it has keys for. If those keys may be
+ * poses instead of differences, the error is QK_ERROR_WRONG_LAYER_KIND: see
+ * qk_clip_options.additive.
+ */
+#define QK_LAYER_ADDITIVE_BODY 2
+/**
+ * Adds a difference from qk_make_additive with QK_FRAME_WORLD, which here is the parent's frame:
+ * difference * pose. In all else it is as QK_LAYER_ADDITIVE_BODY.
+ */
+#define QK_LAYER_ADDITIVE_WORLD 3
+
+/** Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    qk_layer_mode mode;
+    /** The clips to sample, if poses is omitted. */
+    qk_playback playback;
+    /** Local poses from elsewhere, with a row per character. */
+    qk_poses poses;
+    /**
+     * One per character; may be omitted, for 1. With 0, the character's clip index and time are
+     * not looked at.
+     */
+    qk_floats weights;
+    /** One per joint, for all characters, which multiplies the weight. May be omitted. */
+    qk_floats mask;
+    /** The rows of masks, or 0 if there are none. */
+    size_t mask_count;
+    /** In place of mask: a mask in each row. */
+    qk_float_grid masks;
+    /**
+     * For each character, the row of masks that is its own; may be omitted, for row 0. With a
+     * weight of 0, the index is not looked at.
+     */
+    qk_indices mask_indices;
+} qk_layer;
+
+/**
+ * Combines layers into local poses: qk_animate with that output alone. A joint that no blend
+ * layer gives weight to starts from the rest pose. It may work in place.
+ */
+qk_status qk_blend(qk_backend backend,
+                   size_t character_count,
+                   size_t layer_count,
+                   qk_poses_mut out,
+                   const qk_skeleton *skeleton,
+                   const qk_layer *layers,
+                   const qk_blend_options *options,
+                   void *scratch,
+                   size_t scratch_size,
+                   qk_error_info *error);
+
+/** What turns model matrices into skinning matrices. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    /** The entries of the palette. With joints, there may be any number. */
+    uint32_t entry_count;
+    /** One per entry. Only the top three rows are read. */
+    qk_matrices inverse_binds;
+    /** The joint of each entry. If omitted, there is an entry for each joint, in order. */
+    qk_indices joints;
+} qk_skin;
+
+/**
+ * Each character's model matrices, of which only the top three rows are read, times the inverse
+ * bind matrices. out has a column per entry of the palette, and may be model. Its shape is
+ * QK_MAT3X4 or QK_MAT4. error, which may be NULL, names an entry whose joint is out of range.
+ */
+qk_status qk_skinning_matrices(qk_backend backend,
+                               size_t character_count,
+                               size_t joint_count,
+                               qk_matrix_grid_mut out,
+                               qk_matrix_shape shape,
+                               qk_matrix_grid model,
+                               const qk_skin *skin,
+                               void *scratch,
+                               size_t scratch_size,
+                               qk_error_info *error);
+
+/** Where each character's limb should go. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    /**
+     * Over this last share of its length, from 0 to 1, the limb lags the target and nears full
+     * stretch smoothly, so that the knee does not snap straight.
+     */
+    float softening;
+    /** Where the end should be. Out of reach, the limb points there. */
+    qk_vec3s targets;
+    /**
+     * The direction, of any length, that the middle joint should point in. If it is omitted, zero
+     * or in line with the target, the limb takes the shortest swing and does not roll.
+     */
+    qk_vec3s poles;
+    /** The share of the correction to make, clamped to 0..1. May be omitted, for 1. */
+    qk_floats weights;
+    /**
+     * Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
+     * the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
+     * that shears the limb gives 0.
+     */
+    qk_floats_mut reached;
+} qk_two_bone_goals;
+
+/**
+ * Three joints of a skeleton, and where each character's should go. Zero it, and set size to
+ * sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between. */
+    uint32_t joints[3];
+    /**
+     * The axis that the middle joint bends about, in its own frame, such that a positive turn
+     * bends it further. Zero takes it from the pose. Within 20 degrees of straight, the rest pose
+     * helps: the limb bends as it does there, or else as a knee does, towards its toes.
+     */
+    float hinge[3];
+    /** If not 0, turns the end joint back so that it keeps its rotation in model space. */
+    uint32_t keep_end_rotation;
+    /** In model space, or in world space if the call has roots. */
+    const qk_two_bone_goals *goals;
+} qk_limb;
+
+/**
+ * Each character's transition. One whose elapsed time has reached its duration has none, and its
+ * state is not read. So a duration of 0 is a cut. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** A row of qk_transition_size adjacent floats per character, from qk_start_transitions. */
+    qk_float_grid states;
+    /** In seconds. A microsecond or less is a cut. */
+    qk_floats durations;
+    /** The seconds since each started, which you advance. Below 0 the offset stays as it starts. */
+    qk_floats elapsed;
+} qk_transitions;
+
+/**
+ * A qk_joint_model for each joint of a skeleton.
+ *
+ * There are at most QK_MAX_JOINTS. In calls that take them, a grid has a row for each pose and a
+ * column for each joint of the models. It is immutable, so threads can share it.
+ */
+typedef struct qk_joint_models qk_joint_models;
+
+/** The most joints that share the turn of a qk_aim. */
+#define QK_AIM_MAX_JOINTS 8
+
+/**
+ * A joint to point at each character's target, and the joints above it that share the turn. Zero
+ * it, and set size to sizeof. Only the joints, the axis and the targets are needed.
+ */
+typedef struct {
+    uint32_t size;
+    /** From 1 to QK_AIM_MAX_JOINTS. */
+    uint32_t joint_count;
+    /**
+     * Such as spine, neck and head. The last one points. Each is an ancestor of the next; others
+     * may lie between. A crowd copies them, and the shares.
+     */
+    const uint32_t *joints;
+    /**
+     * Each joint's share of the turn. Only their ratios matter, and none may be negative. If they
+     * are NULL or all 0, they are equal.
+     */
+    const float *shares;
+    /** The direction that points, of any length, in the frame of the last joint. */
+    float axis[3];
+    /** Where the line of sight starts in that frame, such as the eyes. */
+    float offset[3];
+    /** The direction in that frame to roll towards ups. Zero makes no roll. */
+    float up_axis[3];
+    /** In model space, or in world space if the call has roots. */
+    qk_vec3s targets;
+    /** Directions of any length, in the space of the targets. Omitted or zero, they make no roll. */
+    qk_vec3s ups;
+    /**
+     * The share of each joint's correction to make, clamped to 0..1. May be omitted, for 1. With
+     * 0, the character's target may be anything.
+     */
+    qk_floats weights;
+    /**
+     * The most that the last joint swings from its pose in model space, and the most that it
+     * rolls, in radians. May be omitted, for pi.
+     */
+    qk_floats max_angles;
+    /**
+     * Within this angle of straight behind, the aim lets go of the target so that it does not
+     * flip. May be omitted, for pi/4. With 0 it never lets go. A turret, whose limits have a
+     * hinge that turns all the way round, never lets go at full weight either.
+     */
+    qk_floats fade_angles;
+    /**
+     * Optional limits for the joints, from models of the whole skeleton or of these joints alone.
+     * The other joints that have a share make up for one that its limit holds back. The models
+     * must last while a crowd with this aim is used.
+     */
+    const qk_joint_models *limits;
+    /**
+     * Optional. Receives the angle by which the line of sight misses the target, as the matrices
+     * place it.
+     */
+    qk_floats_mut misses;
+} qk_aim;
+
+/** The options of each stage of qk_animate. Any may be NULL; all zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /** At most QK_MAX_LIMBS. */
+    uint32_t limb_count;
+    /** Two-bone IK to apply in order, after the aims. */
+    const qk_limb *limbs;
+    const qk_blend_options *blend;
+    /** Roots, which the goals of IK are then relative to as well, and a subtree. */
+    const qk_kinematics_options *kinematics;
+    const qk_skin *skin;
+    /**
+     * Optional level of detail: for each character, how many of the first joints to animate. Later
+     * joints count as being at rest, and only palettes are written for them.
+     */
+    qk_indices joint_counts;
+    /** Applied after the layers, and before IK. */
+    const qk_transitions *transitions;
+    /** Aim IK to apply in order, after the transitions and before the limbs. */
+    const qk_aim *aims;
+    /** At most QK_MAX_AIMS. */
+    size_t aim_count;
+} qk_animate_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_animate_options_init(qk_animate_options *options, uint32_t size);
+
+/** Palettes of dual quaternions to write. A row is a character, and a column is an entry. */
+typedef struct {
+    /** The rotations, with w >= 0. */
+    qk_quat_grid_mut real;
+    /** Half of each translation times its rotation. */
+    qk_quat_grid_mut dual;
+    /**
+     * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
+     * are omitted, an entry that mirrors or changes lengths by over 0.1% is
+     * QK_ERROR_NEEDS_STRETCHES, which names the character.
+     */
+    qk_matrix_grid_mut stretches;
+} qk_dual_quat_grid_mut;
+
+/**
+ * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
+ * only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
+ * of each output of matrices.
+ */
+typedef struct {
+    uint32_t size;
+    /** The shape of each model matrix: QK_MAT3X4 or QK_MAT4. */
+    qk_matrix_shape matrix_shape;
+    /** The shape of each skinning matrix: QK_MAT3X4 or QK_MAT4. */
+    qk_matrix_shape skinning_shape;
+    /** Poses relative to the parents, after the layers, the transitions and IK. */
+    qk_poses_mut local;
+    /** Poses in model space, as qk_local_to_model gives them. */
+    qk_poses_mut model;
+    /** Model matrices, as qk_local_to_matrices gives them. */
+    qk_matrix_grid_mut matrices;
+    /** Palettes, as qk_skinning_matrices gives them. They need a skin, and cannot have a subtree. */
+    qk_matrix_grid_mut skinning;
+    /**
+     * The same palettes as qk_skinning_dual_quats gives them, on the same conditions, or NULL. They
+     * are worked out in floats.
+     */
+    const qk_dual_quat_grid_mut *dual_quats;
+} qk_outputs;
+
+/**
+ * Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics and
+ * skinning, a few characters at a time so that they stay in cache. To share a crowd among jobs,
+ * give each its own characters and its own scratch memory, of
+ * qk_scratch_size(joints, layer_count) bytes.
+ *
+ * error, which may be NULL, names a character whose clip index is out of range, whose time is
+ * not finite, or whose clip has another number of joints. It also names one who plays a clip of
+ * poses in an additive layer, or an additive clip in another layer when an output is in model space.
+ */
+qk_status qk_animate(qk_backend backend,
+                     size_t character_count,
+                     size_t layer_count,
+                     const qk_outputs *out,
+                     const qk_skeleton *skeleton,
+                     const qk_layer *layers,
+                     const qk_animate_options *options,
+                     void *scratch,
+                     size_t scratch_size,
+                     qk_error_info *error);
+
+/**
+ * The arguments of qk_animate for all of its characters, checked once, so that qk_animate_range can
+ * do a few of them at little cost. Threads may share it.
+ */
+typedef struct qk_crowd qk_crowd;
+
+/**
+ * qk_animate for count characters of a crowd from first. It touches no other character, so jobs
+ * can share a crowd, each with its own scratch memory. error, which may be NULL, names a character
+ * by its place in the whole crowd.
+ */
+qk_status qk_animate_range(qk_backend backend,
+                           const qk_crowd *crowd,
+                           size_t first,
+                           size_t count,
+                           void *scratch,
+                           size_t scratch_size,
+                           qk_error_info *error);
+
+/* ---- A crowd, whose arguments are checked once for all of its frames ---- */
+
+/**
+ * Takes the arguments of qk_animate. The structs are copied. The skeleton, the list of clips and
+ * the memory of every view are not: they must last while the crowd is used, and each run reads
+ * what they hold then.
+ */
+qk_status qk_crowd_create(size_t character_count,
+                          size_t layer_count,
+                          qk_crowd **out,
+                          const qk_outputs *outputs,
+                          const qk_skeleton *skeleton,
+                          const qk_layer *layers,
+                          const qk_animate_options *options,
+                          qk_error_info *error);
+
+/** Frees a handle. NULL is allowed. */
+void qk_crowd_destroy(qk_crowd *crowd);
+
+/* ---- Float curves and markers, which play with a clip ---- */
+
+/** Options of qk_blend_curves. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /** The options that blend the poses, or NULL. Curves are averaged as translations are. */
+    const qk_blend_options *blend;
+    /**
+     * For each curve, its value in a clip that has no track for it, and where no layer has weight.
+     * May be omitted, for 0.
+     */
+    qk_floats rest;
+    /**
+     * For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
+     * face. May be omitted, for joint 0.
+     */
+    qk_indices joints;
+} qk_curve_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
+
+/**
+ * One or more neighbouring float curves with the same key times, such as the morph weights of a
+ * mesh. They rest before the first key and after the last. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** The number of its first curve. */
+    uint32_t first;
+    uint32_t curve_count;
+    /**
+     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three rows of values per
+     * key, as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
+     */
+    qk_interpolation interpolation;
+    size_t key_count;
+    /** Rising, in seconds. */
+    qk_floats times;
+    /** A row per key and a column per curve. */
+    qk_float_grid values;
+} qk_curve_track;
+
+/** A moment of a clip, such as a footfall. */
+typedef struct {
+    /** In seconds. */
+    double time;
+    /** Any number of yours. Markers may share one. */
+    uint32_t id;
+} qk_marker;
+
+/** A marker that a character has passed. */
+typedef struct {
+    /** When, on the character's clock: the marker's time, plus the laps before it. */
+    double time;
+    /** The character's place in the call. */
+    uint32_t character;
+    uint32_t id;
+} qk_passed_marker;
+
+/**
+ * Replaces the clip's float curves. No other call may be using the clip. A cooked clip keeps
+ * the curves of its source exactly, and refuses new ones.
+ *
+ * Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
+ * joints rest for the remainder.
+ *
+ * A failure leaves the clip as it was. error, which may be NULL, names the track: one with no
+ * keys, bad times or values that are not finite, or one with a curve that another has too.
+ */
+qk_status qk_clip_set_curves(size_t track_count,
+                             qk_clip *clip,
+                             const qk_curve_track *tracks,
+                             qk_error_info *error);
+
+/**
+ * Samples the float curves of each character's clip into a row of out, which has a column for each
+ * curve from the first. A curve for which the clip has no track is 0.
+ *
+ * error, which may be NULL, names a character whose index is out of range or whose time is not
+ * finite.
+ */
+qk_status qk_sample_curves(qk_backend backend,
+                           size_t character_count,
+                           size_t curve_count,
+                           qk_float_grid_mut out,
+                           qk_playback playback,
+                           qk_error_info *error);
+
+/**
+ * Samples and combines the float curves of the layers that qk_animate takes, with the same scratch
+ * memory. out has a row per character and a column for each curve from the first. Curves blend,
+ * override and add as translations do. Layers of poses have no curves, and take no part.
+ *
+ * options and error may be NULL. Errors are those of qk_animate, or name a curve whose joint is
+ * out of range.
+ */
+qk_status qk_blend_curves(qk_backend backend,
+                          size_t character_count,
+                          size_t curve_count,
+                          size_t layer_count,
+                          qk_float_grid_mut out,
+                          const qk_skeleton *skeleton,
+                          const qk_layer *layers,
+                          const qk_curve_options *options,
+                          void *scratch,
+                          size_t scratch_size,
+                          qk_error_info *error);
+
+/**
+ * Replaces the clip's markers. No other call may be using the clip. They may come in any order.
+ * Markers at the same time stay in the order given. A cooked clip keeps the markers of its
+ * source, and refuses new ones.
+ *
+ * A failure leaves the clip as it was. error, which may be NULL, names a marker whose time is not
+ * finite or is outside the clip.
+ */
+qk_status qk_clip_set_markers(size_t count,
+                              qk_clip *clip,
+                              const qk_marker *markers,
+                              qk_error_info *error);
+
+/** Copies a marker, counting in order of time. */
+qk_status qk_clip_marker(qk_marker *out, const qk_clip *clip, size_t index);
+
+/**
+ * Lists the markers that each character passes from its time in from to its time in to, by
+ * character and then in the order of passing. out has room for capacity of them, and out_count gets
+ * their number. Times may run backwards, and over any number of loop points.
+ *
+ * Steps that join end to end report each marker exactly once a lap. A marker is passed if it is at
+ * or after the earlier time and before the later one. One at the very end of a clip is passed on
+ * reaching the end. Times that differ only by the rounding of floats count as equal.
+ *
+ * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
+ * it names a character whose index is out of range or whose time is not finite.
+ */
+qk_status qk_passed_markers(qk_backend backend,
+                            size_t character_count,
+                            size_t capacity,
+                            qk_passed_marker *out,
+                            size_t *out_count,
+                            qk_playback from,
+                            qk_floats to,
+                            qk_error_info *error);
+
+/* ================================================================================================
+ * 10. Transitions and locomotion (animation)
+ * ================================================================================================ */
+
+/* ---- Transitions by inertialisation ---- */
+
+/**
+ * The floats in the state of one character's transition. They may be copied and moved, but their
+ * meaning is private to a version of the library. All zeros is a transition that changes nothing.
+ */
+size_t qk_transition_size(size_t joint_count);
+
+/**
+ * Local poses and how they are changing: by velocities, or by poses from a moment away, but not
+ * by both. A channel with neither is still. Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    /** At the moment of the switch. */
+    qk_poses poses;
+    /** Optional, as qk_sample gives them: in radians per second, in the parent's frame. */
+    qk_vec3_grid angular;
+    /** Optional: the rates of the translations. */
+    qk_vec3_grid linear;
+    /** Optional: the rates of the scales. */
+    qk_vec3_grid scale;
+    /**
+     * Optional: the same motion at another time, such as a frame ago. This suits blends, and
+     * clips that play at another speed.
+     */
+    qk_poses nearby;
+    /**
+     * With nearby, the seconds to it from poses for each row: negative if it is earlier. With 0,
+     * the row is still.
+     */
+    qk_floats intervals;
+} qk_moving_poses;
+
+/**
+ * Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
+ * that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
+ * interrupt a transition, let from have been through it.
+ *
+ * Velocities are continuous, and carry a joint on by at most 30 degrees in rotation, the longest
+ * bone in translation and 0.5 in scale.
+ *
+ * states has character_count rows of qk_transition_size adjacent floats. The motions have count
+ * rows. characters says which state each of those is for, and the others are not touched. It may
+ * be omitted if the two counts are equal.
+ *
+ * error, which may be NULL, names a row of the motions whose character is out of range.
+ */
+qk_status qk_start_transitions(qk_backend backend,
+                               size_t character_count,
+                               size_t count,
+                               size_t joint_count,
+                               qk_float_grid_mut states,
+                               const qk_moving_poses *from,
+                               const qk_moving_poses *to,
+                               qk_indices characters,
+                               qk_error_info *error);
+
+/**
+ * Takes local poses of the new motions through their transitions, in place. velocities may be
+ * NULL; if they hold the rates of those poses, they get the rates of the results. A character that
+ * is not in transition is not touched.
+ *
+ * Rotations are within 3e-6 rad while their offset stays within a half turn. error, which may be
+ * NULL, names a character whose duration is not finite, or whose elapsed time is NaN.
+ */
+qk_status qk_apply_transitions(qk_backend backend,
+                               size_t character_count,
+                               size_t joint_count,
+                               qk_poses_mut poses,
+                               const qk_velocities *velocities,
+                               const qk_transitions *transitions,
+                               qk_error_info *error);
+
+/* ---- Locomotion: weights, phases and root motion for mixes of clips ---- */
+
+/** One of the clips that a character plays together. */
+typedef struct {
+    /** In seconds. */
+    double time;
+    /** The time at which the step to time began, for root motion and markers. */
+    double previous_time;
+    /** An index into the list of clips. */
+    uint32_t clip;
+    /** Only the ratios matter. A slot of weight 0 is left out, whatever else it holds. */
+    float weight;
+} qk_mixed_clip;
+
+/**
+ * The mix of each character: an array with a slot for each layer, which may be a member of your
+ * struct. qk_mixed_layer gives those layers.
+ */
+typedef struct {
+    qk_mixed_clip *first;
+    size_t slot_count;
+    /** The bytes from one character's array to the next. */
+    size_t stride;
+} qk_mixes;
+
+/**
+ * Example clips, each at the one or two numbers that it shows, such as a speed or a velocity.
+ *
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_clip_space qk_clip_space;
+
+/**
+ * Places clips on a line or in a plane. positions has a row for each example, of one number or two.
+ * clips gives the index of each one's clip, and may be omitted, for its row. Two numbers are joined
+ * by Delaunay's triangles, so give them comparable units. Examples that mirror each other get
+ * triangles that do, wherever there are any, and the order of the examples makes no difference to
+ * the triangles.
+ *
+ * Of examples within 1e-5 of the whole extent of each other, the first counts. If all examples lie
+ * within that distance of one line, they are joined along it.
+ *
+ * error, which may be NULL, names an example that is not finite, or whose clip is beyond 32 bits.
+ */
+qk_status qk_clip_space_create(size_t example_count,
+                               size_t dimension_count,
+                               qk_clip_space **out,
+                               qk_float_grid positions,
+                               qk_indices clips,
+                               qk_error_info *error);
+
+/**
+ * Gives each character the clips and weights for its row of queries, heaviest first. Slots that are
+ * left over get a weight of 0, and times stay as they are.
+ *
+ * The weights sum to 1 and none is negative. Among the examples they reproduce the query to within
+ * 2e-6 of the extent, and outside they give the nearest point of the boundary. A query that is not
+ * finite gives its first slot a weight of NaN. Fewer slots than qk_clip_space_slot_count are an
+ * error.
+ */
+qk_status qk_locomotion_weights(qk_backend backend,
+                                size_t character_count,
+                                qk_mixes out,
+                                const qk_clip_space *space,
+                                qk_float_grid queries);
+
+/**
+ * Where the cycles of each clip in a list are, such as the strides of a walk and of a run.
+ *
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_cycles qk_cycles;
+
+/**
+ * Finds the cycles of each clip in a list, whose entries may be NULL. The clips need not outlast
+ * the call. With no marker_ids, each lap of a clip is one cycle, which starts where the clip does.
+ *
+ * Otherwise they are the ids of the markers of one cycle, in order, such as the left footfall and
+ * the right. Clips that are blended then reach each of them together, and phase 0 is at the first.
+ * A lap may hold any number of whole cycles, and start anywhere in one. Other markers are ignored,
+ * and a clip with none of these goes by its duration.
+ *
+ * An idle is a clip that has none of the markers, and whose root motion neither travels nor turns.
+ * A long one counts as several cycles of about a stride each, so that it keeps near its own speed
+ * when it is blended with a walk.
+ *
+ * error, which may be NULL, names a looping clip whose markers do not repeat the ids in order at
+ * distinct times.
+ */
+qk_status qk_cycles_create(size_t clip_count,
+                           size_t marker_id_count,
+                           qk_cycles **out,
+                           const qk_clip *const *clips,
+                           const uint32_t *marker_ids,
+                           qk_error_info *error);
+
+/**
+ * Advances each character's phase by elapsed seconds, which may be 0 or negative, and gives each
+ * clip of its mix that has weight the times at the old phase and at the new.
+ *
+ * A phase counts cycles, and wraps at qk_cycles_period. It goes at the tempo at which the mix's
+ * speed is the weighted mean of its clips' speeds, so a clip alone plays at its own speed, and an
+ * idle does not change the tempo of a walk. Only positive, finite weights of clips with a duration
+ * count, and with none the phase stays.
+ *
+ * error, which may be NULL, names a character whose phase or elapsed time is not finite, or that
+ * gives weight to a clip which is out of range or is clamped. A period above 256 needs phases in
+ * doubles: floats would lose time, and are QK_ERROR_INVALID_OPTION.
+ */
+qk_status qk_advance_phases(qk_backend backend,
+                            size_t character_count,
+                            qk_floats_mut phases,
+                            qk_mixes mixes,
+                            const qk_cycles *cycles,
+                            qk_floats elapsed,
+                            qk_error_info *error);
+
+/**
+ * qk_root_motion for mixes, which it only reads: the weighted mean of each clip's step from its
+ * previous time to its time. Turns are averaged as rotation vectors, so that rates of turning blend
+ * linearly. Weights whose sum is not positive give the identity, and one that is not finite gives
+ * NaN.
+ *
+ * error, which may be NULL, names a character that gives weight to a clip which is out of range or
+ * NULL, or whose times are not finite.
+ */
+qk_status qk_blend_root_motion(qk_backend backend,
+                               size_t character_count,
+                               size_t clip_count,
+                               qk_transforms_mut out,
+                               const qk_clip *const *clips,
+                               qk_mixes mixes,
+                               qk_error_info *error);
+
+/**
+ * Lists the footfalls that each character's phase passed in the last qk_advance_phases, by character
+ * and then in the order of passing. Footfalls are the markers whose ids were given to
+ * qk_cycles_create. out has room for capacity of them, and out_count gets their number. The mixes
+ * are only read.
+ *
+ * Each comes once a cycle, however the weights change, for as long as any clip that has those
+ * markers has a positive weight. So a slow walk that is mostly idle has footfalls, and an idle alone
+ * has none. Times are on the clock of the heaviest such clip.
+ *
+ * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise it
+ * names a character that gives weight to a clip which is out of range or is clamped, or whose times
+ * are not finite.
+ */
+qk_status qk_passed_footfalls(qk_backend backend,
+                              size_t character_count,
+                              size_t capacity,
+                              qk_passed_marker *out,
+                              size_t *out_count,
+                              const qk_cycles *cycles,
+                              qk_mixes mixes,
+                              qk_error_info *error);
+
+/* ---- Reading and freeing a qk_clip_space ---- */
+
+/** The most examples. */
+#define QK_CLIP_SPACE_MAX_EXAMPLES 1024
+
+/**
+ * The numbers in a query: 1 or 2.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_space_dimension_count(const qk_clip_space *space);
+
+/**
+ * The slots that a mix needs: 3 if there are triangles, and otherwise 2.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_clip_space_slot_count(const qk_clip_space *space);
+
+/** Frees a handle. NULL is allowed. */
+void qk_clip_space_destroy(qk_clip_space *space);
+
+/* ---- Reading and freeing a qk_cycles ---- */
+
+/**
+ * The phase at which it returns to 0. That is 1, unless some laps hold several cycles, as a long
+ * idle does. Then it is the least multiple of all their counts, and at most 1,048,576.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_cycles_period(const qk_cycles *cycles);
+
+/** Frees a handle. NULL is allowed. */
+void qk_cycles_destroy(qk_cycles *cycles);
+
+/* ================================================================================================
+ * 11. Skinning (animation)
+ * ================================================================================================ */
+
+/* ---- Skinned vertices, and palettes of dual quaternions ---- */
+
+/**
+ * Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
+ * Zero it, and set size to sizeof.
+ */
+typedef struct {
+    uint32_t size;
+    qk_vec3s_mut positions;
+    qk_vec3s_mut normals;
+    qk_vec3s_mut tangents;
+    qk_floats_mut handedness;
+} qk_vertices_mut;
+
+/** A mesh in its bind pose. All but the positions may be omitted. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    qk_vec3s positions;
+    qk_vec3s normals;
+    qk_vec3s tangents;
+    /** The sign of each bitangent, which a mirror flips: the w of a glTF tangent. */
+    qk_floats handedness;
+} qk_vertices;
+
+/** What the weights of vertices are: floats, or normalised unsigned integers. */
+typedef uint32_t qk_weight_type;
+#define QK_WEIGHT_F32 0
+#define QK_WEIGHT_U8 1
+#define QK_WEIGHT_U16 2
+
+/**
+ * The joints that move each vertex, and their weights. A vertex has per_vertex adjacent ones of
+ * each, and the strides are from one vertex to the next.
+ */
+typedef struct {
+    /** Entries of the palette, of 1 or 2 bytes. */
+    qk_indices joints;
+    const void *weights;
+    size_t weight_stride;
+    qk_weight_type weight_type;
+    /** From 1 to 8. */
+    uint32_t per_vertex;
+} qk_influences;
+
+/**
+ * How the joints of a vertex are blended. They agree on a vertex that has one joint.
+ *
+ * Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
+ */
+typedef uint32_t qk_skinning_method;
+/** The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists. */
+#define QK_SKINNING_LINEAR 0
+/**
+ * The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
+ * mirror are applied before its rotation.
+ */
+#define QK_SKINNING_DUAL_QUAT 1
+
+/**
+ * Moves a mesh by one character's skinning matrices, of which only the top three rows are read.
+ * palette has entry_count of them, and scratch needs qk_scratch_size(entry_count, 0) bytes.
+ *
+ * Weights are divided by their sum; where that is not positive, the vertex follows its first
+ * joint. Normals stay square to the surface under any scale. They and the tangents come out at
+ * unit length, or as the x axis if nothing is left of them.
+ *
+ * error, which may be NULL, names a vertex with an index outside the palette, whatever its weight
+ * (QK_ERROR_INDEX_OUT_OF_RANGE), or an entry of the palette that is not finite
+ * (QK_ERROR_NON_FINITE). To ask for an attribute that the mesh lacks is QK_ERROR_EMPTY.
+ */
+qk_status qk_skin_vertices(qk_backend backend,
+                           size_t vertex_count,
+                           size_t entry_count,
+                           const qk_vertices_mut *out,
+                           const qk_vertices *mesh,
+                           qk_influences influences,
+                           qk_matrices palette,
+                           qk_skinning_method method,
+                           void *scratch,
+                           size_t scratch_size,
+                           qk_error_info *error);
+
+/**
+ * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
+ * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range,
+ * or a character that is scaled or mirrored while out has no stretches (QK_ERROR_NEEDS_STRETCHES).
+ */
+qk_status qk_skinning_dual_quats(qk_backend backend,
+                                 size_t character_count,
+                                 size_t joint_count,
+                                 qk_dual_quat_grid_mut out,
+                                 qk_matrix_grid model,
+                                 const qk_skin *skin,
+                                 void *scratch,
+                                 size_t scratch_size,
+                                 qk_error_info *error);
+
+/* ================================================================================================
+ * 12. Retargeting and mirroring (animation)
+ * ================================================================================================ */
+
+/* ---- Mirrors and retargetings ---- */
+
+/** In a joint map, a joint that follows none. */
+#define QK_NO_SOURCE -1
+
+/** How to build a qk_retarget. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /**
+     * With 1, travel_scale is used. With 0, it is the ratio of the heights of the two hips
+     * above their feet, in the references.
+     */
+    uint32_t has_travel_scale;
+    /** How far the target travels for each unit that the source does. */
+    float travel_scale;
+    /** Up, in the target's model space. If all zero, it is the axis along which the references stand. */
+    float up[3];
+    /**
+     * From the source's model space to the target's, as x, y, z, w. If all zero or the identity, it
+     * is found from the up axes of the references and the ways that they face. To insist on no turn,
+     * give the other identity, 0, 0, 0, -1.
+     */
+    float rotation[4];
+    /**
+     * With 1, every bone of the target's reference is first swung to point as the source's does. With
+     * 0, only limbs whose stances clearly differ are, such as the arms of an A-pose and a T-pose. A
+     * joint with several mapped children takes the turn that fits them best.
+     */
+    uint32_t align_bones;
+    /**
+     * With 1, each reference is first moved along the ground until its hips, or the highest mapped
+     * joint above them, are over the origin. With 0, only a reference that stands away from the
+     * origin is moved, such as a frame of a recording.
+     */
+    uint32_t center_references;
+    /** A local pose of the source that its motion is measured from, or if omitted its rest pose. */
+    qk_transforms source_reference;
+    /**
+     * A local pose of the target that its motion is measured from, or if omitted its rest pose.
+     * Giving both references says that they are the same stance, so only align_bones aligns limbs.
+     */
+    qk_transforms target_reference;
+} qk_retarget_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_retarget_options_init(qk_retarget_options *options, uint32_t size);
+
+/**
+ * How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
+ * immutable, so threads can share it.
+ */
+typedef struct qk_mirror qk_mirror;
+
+/**
+ * Builds a mirror in the plane through the origin of model space that is square to normal_xyz. It
+ * does not need the skeleton to last. partners has the opposite of each joint. A joint that has
+ * none, because it is in the middle or is on one side only, is its own partner. reference is a local
+ * pose that is symmetric about the plane; it may be omitted, for the rest pose.
+ *
+ * A joint without a partner below one that has a partner, such as a sword in one hand, stays on its
+ * side and keeps its local transform. So do its descendants.
+ *
+ * error, which may be NULL, names a joint whose partner is out of range, or whose reference is not
+ * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names one of two partners that do not
+ * name each other, whose parents are not partners, or that lie further from each other's image than
+ * a tenth of the skeleton's reach. It also names one of two joints that mirror each other but were
+ * given no partners.
+ */
+qk_status qk_mirror_create(qk_mirror **out,
+                           const qk_skeleton *skeleton,
+                           qk_transforms reference,
+                           qk_indices partners,
+                           const float *normal_xyz,
+                           qk_error_info *error);
+
+/**
+ * How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_retarget qk_retarget;
+
+/**
+ * Builds a retargeting. It does not need the skeletons to last. sources has, for each joint of
+ * target, the joint of source that it follows, or QK_NO_SOURCE if it keeps its reference. hips is
+ * the joint of target that travels. options may be NULL.
+ *
+ * The ground passes through the origin of each model space. A reference whose feet are below it, as
+ * in the rest pose of a BVH file, is first stood on it. For a ground elsewhere, give both references
+ * as they stand on theirs.
+ *
+ * error, which may be NULL, names a joint whose source is out of range, hips that have no source,
+ * or a joint whose reference is not finite or has a scale of 0. Without a travel scale, it is an
+ * error if either's hips are not above any joint. QK_ERROR_AMBIGUOUS_UP means that the options must
+ * give the up axis, or the rotation between skeletons whose up axes differ.
+ */
+qk_status qk_retarget_create(qk_retarget **out,
+                             const qk_skeleton *target,
+                             const qk_skeleton *source,
+                             const int32_t *sources,
+                             size_t hips,
+                             const qk_retarget_options *options,
+                             qk_error_info *error);
+
+/* ---- Reading and freeing a qk_retarget ---- */
+
+/**
+ * The number of joints of the target.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_retarget_joint_count(const qk_retarget *retarget);
+
+/**
+ * The number of joints of the source.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_retarget_source_joint_count(const qk_retarget *retarget);
+
+/**
+ * How far the target travels for each unit that the source does.
+ *
+ * It is 0 for NULL.
+ */
+double qk_retarget_travel_scale(const qk_retarget *retarget);
+
+/** Frees a handle. NULL is allowed. */
+void qk_retarget_destroy(qk_retarget *retarget);
+
+/* ---- Poses of one skeleton, carried to another ---- */
+
+/**
+ * Local poses of the source as local poses of the target. Each mapped joint turns from its
+ * reference, in model space, as its source does. The hips, and mapped joints above them, also move
+ * as their sources do, times the travel scale. All other translations, and all scales, are those
+ * of the target's reference.
+ *
+ * scratch needs qk_scratch_size(joints, 0) bytes, for the larger number of joints.
+ *
+ * The size of poses is pose_count by source_joint_count.
+ */
+qk_status qk_retarget_poses(qk_backend backend,
+                            size_t pose_count,
+                            size_t joint_count,
+                            size_t source_joint_count,
+                            qk_poses_mut out,
+                            const qk_retarget *retarget,
+                            qk_poses poses,
+                            void *scratch,
+                            size_t scratch_size);
+
+/**
+ * The steps of qk_root_motion that go with retargeted poses: turned to the target's model space,
+ * and as long as the travel scale makes them. Scales are copied. It may work in place.
+ */
+qk_status qk_retarget_root_motion(qk_backend backend,
+                                  size_t count,
+                                  qk_transforms_mut out,
+                                  const qk_retarget *retarget,
+                                  qk_transforms steps);
+
+/* ---- Reading and freeing a qk_mirror ---- */
+
+/**
+ * The number of joints.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_mirror_joint_count(const qk_mirror *mirror);
+
+/** Frees a handle. NULL is allowed. */
+void qk_mirror_destroy(qk_mirror *mirror);
+
+/* ---- Poses and root motion, with left and right exchanged ---- */
+
+/**
+ * The mirror images of local poses. Each joint moves from its reference as the image of its
+ * partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
+ * work in place. scratch needs qk_scratch_size(joints, 0) bytes. The differences of an additive
+ * layer are not poses, and go to qk_mirror_additive.
+ */
+qk_status qk_mirror_poses(qk_backend backend,
+                          size_t pose_count,
+                          size_t joint_count,
+                          qk_poses_mut out,
+                          const qk_mirror *mirror,
+                          qk_poses poses,
+                          void *scratch,
+                          size_t scratch_size);
+
+/**
+ * The mirror images of the differences that an additive layer (see QK_LAYER_ADDITIVE_*) adds in
+ * frame, such as those of qk_make_additive. Adding them to the image of any pose gives the image
+ * of that pose with differences added, at any weight. It may work in place. scratch needs
+ * qk_scratch_size(joints, 0) bytes.
+ */
+qk_status qk_mirror_additive(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             qk_poses_mut out,
+                             const qk_mirror *mirror,
+                             qk_poses differences,
+                             qk_frame frame,
+                             void *scratch,
+                             size_t scratch_size);
+
+/**
+ * The steps of qk_root_motion that go with mirrored poses. Scales are copied. It may work in
+ * place.
+ */
+qk_status qk_mirror_root_motion(qk_backend backend,
+                                size_t count,
+                                qk_transforms_mut out,
+                                const qk_mirror *mirror,
+                                qk_transforms steps);
+
+/* ================================================================================================
+ * 13. Inverse kinematics (animation)
+ * ================================================================================================ */
+
+/* ---- Two-bone IK on positions, and chain IK ---- */
+
+/**
+ * Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It gives
+ * the turn of each bone, to multiply on the left of its rotation in the same space.
+ *
+ * hinges are the axes that the middle joints bend about, along cross(upper, lower) for a bent
+ * limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is taken
+ * from the bones, or if they are straight from the pole. A bone of no length does not bend. Bones
+ * and poles may be from 1e-6 to 1e6 long.
+ *
+ * Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
+ * hinge nor a pole, the result is QK_ERROR_NEEDS_REFERENCE.
+ */
+qk_status qk_two_bone_turns(qk_backend backend,
+                            size_t count,
+                            qk_quats_mut out_upper,
+                            qk_quats_mut out_lower,
+                            qk_vec3s starts,
+                            qk_vec3s middles,
+                            qk_vec3s ends,
+                            qk_vec3s hinges,
+                            const qk_two_bone_goals *goals);
+
+/**
+ * Where on its limit a rotation that is outside it goes. Locked axes go to the mean either way.
+ *
+ * Its values run from QK_PROJECT_NEAREST to QK_PROJECT_RADIAL.
+ */
+typedef uint32_t qk_projection;
+/** To the nearest point in the tangent space, so that a joint slides along its limit. */
+#define QK_PROJECT_NEAREST 0
+/**
+ * Straight towards the mean. It is quicker, but on a thin limit it can move many times as far as
+ * it needs to.
+ */
+#define QK_PROJECT_RADIAL 1
+
+/**
+ * The order in which the joints take their turns. Those that go first do most of the work.
+ *
+ * Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.
+ */
+typedef uint32_t qk_sweep;
+/** The limb swings as a whole, and then bends. */
+#define QK_SWEEP_BASE_TO_TIP 0
+/** The limb curls from its end. */
+#define QK_SWEEP_TIP_TO_BASE 1
+
+/** Options of qk_solve_chain. */
+typedef struct {
+    uint32_t size;
+    /**
+     * Whether the joints keep within the models' limits, as they do by default. A hinge then takes
+     * its best angle in one step. It is 0 or 1.
+     */
+    uint32_t limits;
+    /**
+     * Models of every joint of the skeleton, or of the chain's joints alone, for the limits and
+     * the pull. The default is none. It may be NULL.
+     */
+    const qk_joint_models *models;
+    /** How a joint returns to its limit. The default is QK_PROJECT_NEAREST. */
+    qk_projection projection;
+    /**
+     * The share of the way, from 0 (the default) to 1, that each joint moves towards its model's
+     * mean in the first sweep. It fades to nothing over eight sweeps, so the goal is still met.
+     */
+    float pull;
+    /** The default is QK_SWEEP_BASE_TO_TIP. */
+    qk_sweep sweep;
+    /** The most sweeps for one character, from 1 to 10,000. The default is 400. */
+    uint32_t max_sweeps;
+    /**
+     * A character is done once it is this share of its chain's length from its goal, or from the
+     * nearest that a straight chain could come. The default is 1e-3.
+     */
+    float tolerance;
+    /**
+     * From the third sweep on, the joints first carry on by a share of their last step, which
+     * grows towards this, from 0 to 1. That is many times quicker for a nearly straight chain. The
+     * default is 1; 0 is plain coordinate descent.
+     */
+    float momentum;
+    /**
+     * How often, from 0 to 16, a search that has stalled is tried again from a bent pose. That
+     * frees a straight chain that points at its goal, and most that limits trap. The default is 4.
+     */
+    uint32_t restarts;
+    /** Must be 0. */
+    uint32_t reserved;
+    /**
+     * The most, in radians, that any joint turns from the pose given, so that a chain which starts
+     * from last frame's answer cannot jump. A joint that is given outside its limit first returns
+     * to it. The default, pi, is no cap.
+     */
+    float max_turn;
+    /** Must be 0. */
+    uint32_t reserved2;
+} qk_chain_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_chain_options_init(qk_chain_options *options, uint32_t size);
+
+/**
+ * Turns the joints of a chain until its effector is at each character's goal, which is in model
+ * space.
+ *
+ * poses are relative to the parents, with a column for each joint of the skeleton. out has the
+ * same shape, and may be their rotations; only the chain's columns are written. With
+ * goal_orientations, the tip alone turns to them, as far as its limit allows, and the other joints
+ * bring the effector to its position.
+ *
+ * The result is the closest pose found, and is within the limits if there are any. residual is its
+ * distance from the goal, and angle_residual the tip's angle from its goal orientation. Those two
+ * and goal_orientations may be omitted. A character whose goal, chain or its ancestors are not
+ * finite gets NaN.
+ */
+qk_status qk_solve_chain(qk_backend backend,
+                         size_t character_count,
+                         size_t joint_count,
+                         qk_quat_grid_mut out,
+                         qk_floats_mut residual,
+                         qk_floats_mut angle_residual,
+                         const qk_chain *chain,
+                         qk_poses poses,
+                         qk_vec3s goals,
+                         qk_quats goal_orientations,
+                         const qk_chain_options *options);
+
+/* ---- Points a joint at a target, with the turn spread over a chain ---- */
+
+/**
+ * Points a joint at each character's target, on local poses, in place. Only the rotations of the
+ * aim's joints change. Positions are those of qk_local_to_model under the same roots.
+ *
+ * The result is continuous in the target, so it does not flip when that passes behind or overhead.
+ * A target at the joint changes nothing. There are two exceptions, both for limits that turn all
+ * the way round: a turret spins for a target that crosses its axis, and a limit that is free on
+ * another axis too is skipped where it comes to a point.
+ *
+ * An error names a joint that is out of range, or is not below the one before it.
+ *
+ * The size of roots is character_count. error gets the index that an error names. roots may be
+ * omitted. error may be NULL.
+ */
+qk_status qk_aim_ik(qk_backend backend,
+                    size_t character_count,
+                    qk_poses_mut local,
+                    const qk_skeleton *skeleton,
+                    const qk_aim *aim,
+                    qk_transforms roots,
+                    qk_error_info *error);
+
+/* ---- Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters ---- */
+
+/**
+ * Where the effector of each pose is, from the chain's base and along the axes of the base's
+ * parent, mirrors included. These are the inputs to fit expressive IK's blend space to.
+ *
+ * The size of out is pose_count.
+ */
+qk_status qk_chain_effectors(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             qk_vec3s_mut out,
+                             const qk_chain *chain,
+                             qk_poses poses);
+
+/* ---- Two-bone IK on the local poses of a skeleton ---- */
+
+/**
+ * Two-bone IK on local poses, in place. Only the rotations of the limb's joints change. Positions
+ * are those of qk_local_to_model under the same roots, and the geometry is that of
+ * qk_two_bone_turns.
+ *
+ * An error names a joint that is out of range, or is not below the one before it. If a straight
+ * limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsReference
+ * names the character.
+ *
+ * The size of roots is character_count. error gets the index that an error names. roots may be
+ * omitted. error may be NULL.
+ */
+qk_status qk_two_bone_ik(qk_backend backend,
+                         size_t character_count,
+                         qk_poses_mut local,
+                         const qk_skeleton *skeleton,
+                         const qk_limb *limb,
+                         qk_transforms roots,
+                         qk_error_info *error);
+
+/* ---- Reading and freeing a qk_chain ---- */
+
+/** The most joints in a chain. */
+#define QK_CHAIN_MAX_JOINTS 32
+
+/**
+ * The joints, from the base to the tip.
+ *
+ * The array lasts as long as the handle.
+ */
+qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain *chain);
+
+/** Frees a handle. NULL is allowed. */
+void qk_chain_destroy(qk_chain *chain);
+
+/* ================================================================================================
+ * 14. Joint limits (animation)
+ * ================================================================================================ */
+
+/* ---- Building and fitting joint models ---- */
+
+/**
+ * How one joint turns: a Gaussian about a mean rotation, cut off at its limit.
+ *
+ * A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
+ * columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
+ * ones. It is within the limit if |s| <= radius, y is between the stops of each free axis, and
+ * |y| <= play on each locked axis. The numbers may be from 0 to 1e9, and the low stops from -1e9
+ * to 0. Start from qk_joint_model_init.
+ */
+typedef struct {
+    uint32_t size;
+    /** xyzw, relative to the parent like the joint's rotation. */
+    float mean[4];
+    /** xyzw: turns x, y and z into the axes, in the joint's own frame. */
+    float axes[4];
+    /** Along each axis, in half-angle radians. A fit puts the largest first. */
+    float deviations[3];
+    /**
+     * Along axis k the joint can turn 2 * radius * deviations[k] rad either way, unless a stop
+     * comes first.
+     */
+    float radius;
+    /** An axis is locked if its deviation is below this. The default is 1e-4. */
+    float lock_threshold;
+    /** The default is 1e-4. */
+    float play;
+    /**
+     * The least tangent along each axis. An axis whose two stops are both 0, as they are by
+     * default, has none.
+     */
+    float low_stops[3];
+    /** The greatest tangent along each axis. A fit puts the stops at the ends of the frames' range. */
+    float high_stops[3];
+} qk_joint_model;
+
+/** Sets a model with no limit; size is sizeof *model. */
+qk_status qk_joint_model_init(qk_joint_model *model, uint32_t size);
+
+/**
+ * Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
+ * which is in its own frame. qk_joint_models_create refuses a hinge whose axis is zero, or whose
+ * low is above its high.
+ */
+qk_status qk_joint_model_hinge(qk_joint_model *model,
+                               const float rest_xyzw[4],
+                               const float axis_xyz[3],
+                               float low,
+                               float high);
+
+/**
+ * The number of free axes: 0 for a fixed joint and 1 for a hinge. out_hinge_xyz, which may be
+ * NULL, gets the unit axis of a hinge in the joint's own frame, and zeros for any other joint.
+ */
+qk_status qk_joint_model_degrees_of_freedom(uint32_t *out,
+                                            float *out_hinge_xyz,
+                                            const qk_joint_model *model);
+
+/**
+ * Builds the models of a skeleton from an array of them, which all have the same size. error,
+ * which may be NULL, names a joint that is not finite or out of range.
+ */
+qk_status qk_joint_models_create(size_t joint_count,
+                                 qk_joint_models **out,
+                                 const qk_joint_model *joints,
+                                 qk_error_info *error);
+
+/** The model of one joint. Set size in out before the call. */
+qk_status qk_joint_models_joint(qk_joint_model *out, const qk_joint_models *models, size_t joint);
+
+/** Options of qk_joint_models_fit. */
+typedef struct {
+    uint32_t size;
+    /**
+     * An axis is locked if its deviation is below this. The default is 1e-4; noisy hinges need
+     * more.
+     */
+    float lock_threshold;
+} qk_joint_fit_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_joint_fit_options_init(qk_joint_fit_options *options, uint32_t size);
+
+/**
+ * Fits a model to each joint of two frames or more, in time linear in the frames. The stops are at
+ * the ends of the frames' range along each axis. Each radius and play is the least that holds every
+ * frame.
+ *
+ * error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
+ * Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.
+ */
+qk_status qk_joint_models_fit(size_t frame_count,
+                              size_t joint_count,
+                              qk_joint_models **out,
+                              qk_quat_grid poses,
+                              const qk_joint_fit_options *options,
+                              qk_error_info *error);
+
+/* ---- Reading and freeing a qk_joint_models ---- */
+
+/**
+ * Rebuilds the models from their qk_joint_models_parameters, with the checks of
+ * qk_joint_models_create.
+ *
+ * The model comes back bit for bit. error may be NULL.
+ */
+qk_status qk_joint_models_from_parameters(size_t count,
+                                          qk_joint_models **out,
+                                          const float *parameters,
+                                          qk_error_info *error);
+
+/**
+ * 1, the layout, the number of joints, and then the fields of each qk_joint_model in their order.
+ * Those are 20 floats in layout 2. Layout 1 has the 14 before the stops, and models that were read
+ * from it give it back.
+ *
+ * These floats describe the model, and later versions read them too. The array lasts as long as
+ * the handle.
+ */
+qk_status qk_joint_models_parameters(const float **out,
+                                     size_t *out_count,
+                                     const qk_joint_models *models);
+
+/**
+ * The number of joints, which is at least 1.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_joint_models_joint_count(const qk_joint_models *models);
+
+/** Frees a handle. NULL is allowed. */
+void qk_joint_models_destroy(qk_joint_models *models);
+
+/* ---- Distances from joint models, and their limits ---- */
+
+/**
+ * The scaled tangent of each rotation: how many deviations it is from the mean along each axis,
+ * and 0 on locked axes. The error is at most 1e-6/sigma.
+ *
+ * See qk_joint_model.
+ */
+qk_status qk_to_scaled_tangents(qk_backend backend,
+                                size_t pose_count,
+                                size_t joint_count,
+                                qk_vec3_grid_mut out,
+                                const qk_joint_models *models,
+                                qk_quat_grid poses);
+
+/** The inverse of qk_to_scaled_tangents. */
+qk_status qk_from_scaled_tangents(qk_backend backend,
+                                  size_t pose_count,
+                                  size_t joint_count,
+                                  qk_quat_grid_mut out,
+                                  const qk_joint_models *models,
+                                  qk_vec3_grid tangents);
+
+/**
+ * The Mahalanobis distance of each rotation from its joint's mean: the length of its scaled
+ * tangent. Locked axes do not count.
+ */
+qk_status qk_mahalanobis_distance(qk_backend backend,
+                                  size_t pose_count,
+                                  size_t joint_count,
+                                  qk_float_grid_mut out,
+                                  const qk_joint_models *models,
+                                  qk_quat_grid poses);
+
+/** The distance between the scaled tangents of a and b. */
+qk_status qk_mahalanobis_between(qk_backend backend,
+                                 size_t pose_count,
+                                 size_t joint_count,
+                                 qk_float_grid_mut out,
+                                 const qk_joint_models *models,
+                                 qk_quat_grid a,
+                                 qk_quat_grid b);
+
+/**
+ * The density of each rotation relative to that of the mean: exp(-d^2/2) at the Mahalanobis
+ * distance d, and 0 outside the limit.
+ */
+qk_status qk_joint_density(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_float_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quat_grid poses);
+
+/**
+ * 1 for each rotation that is within its limit, and 0 for one that is not or is not finite. The
+ * test forgives 4e-6 rad of rounding along each axis.
+ */
+qk_status qk_within_limits(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_float_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quat_grid poses);
+
+/** Options of qk_project_to_limits. */
+typedef struct {
+    uint32_t size;
+    /** The default is QK_PROJECT_NEAREST. */
+    qk_projection projection;
+    /**
+     * The default, 0, is a hard limit. Otherwise a joint that is e radians beyond it is left
+     * e*softness/(e + softness) beyond: it meets the limit at full speed, and is never more than
+     * softness radians past it.
+     */
+    float softness;
+} qk_limit_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_limit_options_init(qk_limit_options *options, uint32_t size);
+
+/**
+ * Copies each rotation that is within its limit, and moves the others to just inside it, keeping
+ * their sign. With a hard limit the result is qk_within_limits on every back end, and a second
+ * projection changes no bit.
+ *
+ * options may be NULL.
+ */
+qk_status qk_project_to_limits(qk_backend backend,
+                               size_t pose_count,
+                               size_t joint_count,
+                               qk_quat_grid_mut out,
+                               const qk_joint_models *models,
+                               qk_quat_grid poses,
+                               const qk_limit_options *options);
+
+/**
+ * Moves each rotation the share strength of the way to its joint's mean, keeping its sign. The
+ * strength is clamped to 0..1; a grid with strides of 0 gives one to all.
+ */
+qk_status qk_pull_to_means(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_quat_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quat_grid poses,
+                           qk_float_grid strength);
+
+/* ================================================================================================
+ * 15. Cooking a clip (cook)
+ * ================================================================================================ */
+
+/* ---- Cooking a clip ---- */
+
+/** Options of qk_clip_cook. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /** Must be 0. */
+    uint32_t reserved;
+    /** The most frames per second that tracks and cubic clips are raised to. 0 means 1000. */
+    double max_rate;
+    /** One per joint, in place of the one tolerance. May be omitted. */
+    qk_floats tolerances;
+    /** One per joint, in place of the one skin distance. May be omitted. */
+    qk_floats skin_distances;
+} qk_cook_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_cook_options_init(qk_cook_options *options, uint32_t size);
+
+/** The size and the error of a cooked clip. Set size to sizeof before the call. */
+typedef struct {
+    uint32_t size;
+    /** The frames of the cooked clip. */
+    uint32_t frames;
+    /** The size of the stored form. */
+    uint64_t bytes;
+    /** Frames per second. */
+    double rate;
+    /** The error that is the largest share of its joint's tolerance. */
+    float error;
+    /** The joint that has that error. */
+    uint32_t joint;
+    /** The time of that error, in seconds. */
+    double time;
+} qk_cook_info;
+
+/**
+ * Builds the small form of a clip that is shipped. It plays wherever a clip does, and its bytes
+ * are the same on every platform. options and info may be NULL.
+ *
+ * A joint's error is the furthest that a point skin_distance along one of its axes moves in model
+ * space. That is measured on every frame and between frames, and is within tolerance. If it cannot
+ * be, the status is QK_ERROR_TOLERANCE_NOT_MET, and info still says how near it came.
+ *
+ * Linear frames keep their rate. If they have root motion, the pose on the spot and the path are
+ * each interpolated between frames, and that is what the error is measured against there.
+ */
+qk_status qk_clip_cook(qk_clip **out,
+                       const qk_clip *source,
+                       const qk_skeleton *skeleton,
+                       float tolerance,
+                       float skin_distance,
+                       const qk_cook_options *options,
+                       qk_cook_info *info);
+
+/* ================================================================================================
+ * 16. Learning from motion (learned)
+ * ================================================================================================ */
+
+/* ---- Fitting blend spaces and eigenpostures ---- */
+
+/**
+ * The inputs of a blend space, with a row for each example or query. A grid of no columns is
+ * ignored.
+ */
+typedef struct {
+    /** Distances are Euclidean, so scale the numbers to matter alike. */
+    qk_float_grid numbers;
+    size_t number_count;
+    /** Rotations an angle apart count as 2 * sin(angle / 2) apart. */
+    qk_quat_grid rotations;
+    size_t rotation_count;
+} qk_blend_space_inputs;
+
+/** Options of qk_blend_space_fit. */
+typedef struct {
+    uint32_t size;
+    /**
+     * The deviation of each example's Gaussian, from 1e-15 to 1e15. The default, 0, takes the mean
+     * distance from an example to its nearest neighbour.
+     */
+    float width;
+    /**
+     * The default, 0, passes through the examples. From 1e-4 to 1e4, the space passes smoothly
+     * among them instead; about 0.1 suits recorded frames that disagree.
+     */
+    float smoothing;
+} qk_blend_space_fit_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_blend_space_fit_options_init(qk_blend_space_fit_options *options, uint32_t size);
+
+/** Options of qk_eigenpostures_fit. The defaults keep every component. */
+typedef struct {
+    uint32_t size;
+    /** The most components to keep. There are three for each joint that takes part. */
+    uint32_t max_components;
+    /** If positive, keep the fewest components whose entry of the error curve is at most this. */
+    float target_error;
+    uint32_t left_out_count;
+    /** Joints that take no part, such as a root that turns freely. */
+    const size_t *left_out;
+} qk_eigenposture_fit_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_eigenposture_fit_options_init(qk_eigenposture_fit_options *options, uint32_t size);
+
+/**
+ * A smooth map from some inputs to a pose, which passes through its examples.
+ *
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_blend_space qk_blend_space;
+
+/**
+ * Fits a blend space to examples: a row of inputs and a row of poses for each.
+ *
+ * Without smoothing, each example comes back within 1e-4 rad; examples that crowd together get
+ * narrower Gaussians to that end. Inputs closer than 1e-5 of their whole extent are duplicates,
+ * which share one weight equally. error, which may be NULL, names the first example that is not
+ * finite, has an input beyond 1e15, or has a zero rotation in its pose.
+ */
+qk_status qk_blend_space_fit(size_t example_count,
+                             size_t joint_count,
+                             qk_blend_space **out,
+                             qk_blend_space_inputs inputs,
+                             qk_quat_grid poses,
+                             const qk_blend_space_fit_options *options,
+                             qk_error_info *error);
+
+/**
+ * The few ways in which joints move together, so that a pose is a short list of coefficients.
+ *
+ * Stack log(conj(mean[j])*q[j]) of every joint into one vector x. Then the coefficients of a pose
+ * are E^T(x - x_mean), where x_mean is the average of x and the columns of E are the components.
+ *
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_eigenpostures qk_eigenpostures;
+
+/**
+ * Fits eigenpostures to two frames or more, in time linear in the frames. error, which may be
+ * NULL, names the first frame with a rotation that is not finite, or is zero.
+ */
+qk_status qk_eigenpostures_fit(size_t frame_count,
+                               size_t joint_count,
+                               qk_eigenpostures **out,
+                               qk_quat_grid poses,
+                               const qk_eigenposture_fit_options *options,
+                               qk_error_info *error);
+
+/* ---- Reading and freeing a qk_blend_space ---- */
+
+/** The most examples. A fit takes time cubic in them, and the weights of a query quadratic. */
+#define QK_BLEND_SPACE_MAX_EXAMPLES 1024
+
+/** The most inputs, where a rotation counts as 9. */
+#define QK_BLEND_SPACE_MAX_DIMENSIONS 256
+
+/** The most joints. */
+#define QK_BLEND_SPACE_MAX_JOINTS 4096
+
+/**
+ * Rebuilds a blend space from its qk_blend_space_parameters, with checks.
+ *
+ * The model comes back bit for bit. error may be NULL.
+ */
+qk_status qk_blend_space_from_parameters(size_t count,
+                                         qk_blend_space **out,
+                                         const float *parameters,
+                                         qk_error_info *error);
+
+/**
+ * For E examples, J joints, N numbers and R rotations, with tables row after row:
+ *
+ * | floats | what |
+ * | --- | --- |
+ * | 6 | 2, 1, E, J, N, R |
+ * | (N + 9R) x E | the examples' inputs: the numbers, then each rotation's matrix over sqrt(2), by columns |
+ * | E | the width sigma of each example's Gaussian |
+ * | E x E | what each Gaussian adds to the weight of each example |
+ * | J x 4 | the mean pose |
+ * | E x J x 4 | the examples' poses |
+ * | E x J x 3 | what each Gaussian adds to each joint's logarithm about its mean |
+ *
+ * These floats describe the model, and later versions read them too. The array lasts as long as
+ * the handle.
+ */
+qk_status qk_blend_space_parameters(const float **out,
+                                    size_t *out_count,
+                                    const qk_blend_space *space);
+
+/**
+ * The number of examples, duplicates included.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_blend_space_example_count(const qk_blend_space *space);
+
+/**
+ * The number of joints in a pose.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_blend_space_joint_count(const qk_blend_space *space);
+
+/**
+ * The columns of qk_blend_space_inputs.numbers.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_blend_space_number_count(const qk_blend_space *space);
+
+/**
+ * The columns of qk_blend_space_inputs.rotations.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_blend_space_rotation_count(const qk_blend_space *space);
+
+/** Frees a handle. NULL is allowed. */
+void qk_blend_space_destroy(qk_blend_space *space);
+
+/* ---- Weights and poses for queries ---- */
+
+/**
+ * How a blend space weighs its examples and blends them.
+ *
+ * Its values run from QK_BLEND_SPACE_SLIME to QK_BLEND_SPACE_CLAMPED_SASQUATCH.
+ */
+typedef uint32_t qk_blend_space_method;
+/**
+ * A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and fade
+ * to 0 away from the examples, which leaves the mean pose. A joint whose neighbouring examples
+ * would blend the long way round, as the headings of a root may, takes their eigenvector mean
+ * instead, with the weights of QK_BLEND_SPACE_CLAMPED_SASQUATCH.
+ */
+#define QK_BLEND_SPACE_SLIME 0
+/**
+ * The geodesic mean, with weights that sum to 1, some of them negative. Away from the examples,
+ * the nearest one gradually takes all the weight.
+ */
+#define QK_BLEND_SPACE_SASQUATCH 1
+/**
+ * The same with negative weights set to 0 and the rest scaled to sum to 1. They converge for
+ * widely spread examples, but do not reproduce the query. To choose clips by speed or direction,
+ * use qk_locomotion_weights.
+ */
+#define QK_BLEND_SPACE_CLAMPED_SASQUATCH 2
+
+/** Options of qk_blend_space_poses and qk_blend_space_weights. */
+typedef struct {
+    uint32_t size;
+    /** The default is QK_BLEND_SPACE_SLIME. */
+    qk_blend_space_method method;
+    /** As qk_average_options.tolerance. The default is 1e-6. */
+    float tolerance;
+    /** As qk_average_options.max_steps. The default is 32. */
+    uint32_t max_steps;
+} qk_blend_space_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_blend_space_options_init(qk_blend_space_options *options, uint32_t size);
+
+/**
+ * The pose for each query: a row of out for each row of queries. A query that is not finite gives
+ * a row of NaN.
+ *
+ * residual is, for each query, the largest of sasquatch's last steps: above the tolerance, the cap
+ * ended it. Slime gives 0.
+ *
+ * The size of residual and queries is query_count. residual may be omitted. options may be NULL.
+ */
+qk_status qk_blend_space_poses(qk_backend backend,
+                               size_t query_count,
+                               size_t joint_count,
+                               qk_quat_grid_mut out,
+                               qk_floats_mut residual,
+                               const qk_blend_space *space,
+                               qk_blend_space_inputs queries,
+                               const qk_blend_space_options *options);
+
+/**
+ * The weight of each example for each query: out has a column for each example. At an example's
+ * inputs its weight is 1 and the others are 0; duplicates share that 1 equally.
+ *
+ * The size of queries is query_count. options may be NULL.
+ */
+qk_status qk_blend_space_weights(qk_backend backend,
+                                 size_t query_count,
+                                 size_t example_count,
+                                 qk_float_grid_mut out,
+                                 const qk_blend_space *space,
+                                 qk_blend_space_inputs queries,
+                                 const qk_blend_space_options *options);
+
+/* ---- Reading and freeing a qk_eigenpostures ---- */
+
+/** The most joints, those that are left out included. A fit takes time cubic in them. */
+#define QK_EIGENPOSTURES_MAX_JOINTS 256
+
+/**
+ * Rebuilds eigenpostures from their qk_eigenpostures_parameters, with checks.
+ *
+ * The model comes back bit for bit. error may be NULL.
+ */
+qk_status qk_eigenpostures_from_parameters(size_t count,
+                                           qk_eigenpostures **out,
+                                           const float *parameters,
+                                           qk_error_info *error);
+
+/**
+ * For J joints and K components:
+ *
+ * | floats | what |
+ * | --- | --- |
+ * | 4 | 3, 1, J, K |
+ * | J | 1 for a joint that takes part, 0 for one that is left out |
+ * | J x 4 | the mean pose |
+ * | J x 3 | the average x_mean |
+ * | K x J x 3 | the components, of unit length, the most important first |
+ * | 3J + 1 | the qk_eigenpostures_error_curve |
+ *
+ * These floats describe the model, and later versions read them too. The array lasts as long as
+ * the handle.
+ */
+qk_status qk_eigenpostures_parameters(const float **out,
+                                      size_t *out_count,
+                                      const qk_eigenpostures *postures);
+
+/**
+ * The number of joints in a pose, those that are left out included.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_eigenpostures_joint_count(const qk_eigenpostures *postures);
+
+/**
+ * The number of components that were kept, and so of coefficients.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_eigenpostures_component_count(const qk_eigenpostures *postures);
+
+/**
+ * Entry k is the error that k components leave on the fitted frames, for k from 0 to three times
+ * the joints: the root mean square of the tangent-space distance over those frames and the joints
+ * that take part, in half-angle radians. The true posture distance is no larger.
+ *
+ * The array lasts as long as the handle.
+ */
+qk_status qk_eigenpostures_error_curve(const float **out,
+                                       size_t *out_count,
+                                       const qk_eigenpostures *postures);
+
+/** Frees a handle. NULL is allowed. */
+void qk_eigenpostures_destroy(qk_eigenpostures *postures);
+
+/* ---- Poses to coefficients and back ---- */
+
+/**
+ * The coefficients of each pose: out has a column for each component.
+ *
+ * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
+ * out is pose_count by component_count.
+ */
+qk_status qk_encode_postures(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             size_t component_count,
+                             qk_float_grid_mut out,
+                             const qk_eigenpostures *postures,
+                             qk_quat_grid poses);
+
+/**
+ * The pose for each row of coefficients. A joint that is left out gets its mean.
+ *
+ * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
+ * coefficients is pose_count by component_count.
+ */
+qk_status qk_decode_postures(qk_backend backend,
+                             size_t pose_count,
+                             size_t joint_count,
+                             size_t component_count,
+                             qk_quat_grid_mut out,
+                             const qk_eigenpostures *postures,
+                             qk_float_grid coefficients);
+
+/**
+ * Encodes and decodes: the nearest pose that the components can make, with the signs of the input.
+ * A joint that is left out is copied. With all components, a pose comes back within 1e-5 rad.
+ *
+ * A value that is not finite makes its whole row NaN, unless its joint is left out.
+ */
+qk_status qk_project_postures(qk_backend backend,
+                              size_t pose_count,
+                              size_t joint_count,
+                              qk_quat_grid_mut out,
+                              const qk_eigenpostures *postures,
+                              qk_quat_grid poses);
+
+/* ---- Random rotations, poses and motion ---- */
+
+/**
+ * Rotations that are uniform over all rotations, of either sign: those numbered from first in the
+ * endless sequence of seed.
+ */
+qk_status qk_random_rotations(qk_backend backend,
+                              size_t count,
+                              qk_quats_mut out,
+                              uint64_t seed,
+                              uint64_t first);
+
+/**
+ * Poses whose joints are drawn from their models, independently and within their limits: those
+ * numbered from first in the endless sequence of seed. A fixed joint, or one of radius 0, gives
+ * its mean. The work is bounded for every model.
+ */
+qk_status qk_random_poses(qk_backend backend,
+                          size_t pose_count,
+                          size_t joint_count,
+                          qk_quat_grid_mut out,
+                          const qk_joint_models *models,
+                          uint64_t seed,
+                          uint64_t first);
+
+/**
+ * One endless random motion within the limits, with a row of out for each of times.
+ *
+ * It is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each other
+ * whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit, the
+ * joint slides along that limit. A time that is not finite gives a row of NaN.
+ *
+ * The size of start is joint_count. The size of times is pose_count.
+ */
+qk_status qk_random_motion(qk_backend backend,
+                           size_t pose_count,
+                           size_t joint_count,
+                           qk_quat_grid_mut out,
+                           const qk_joint_models *models,
+                           qk_quats start,
+                           qk_floats times,
+                           uint64_t seed);
+
+/* ---- Expressive IK ---- */
+
+/**
+ * Options of qk_solve_expressive. Each model may be NULL, and is of every joint of the skeleton or
+ * of the chain's joints alone.
+ */
+typedef struct {
+    uint32_t size;
+    /** How often to pull and solve again, from 0 to 16. The default is 2. */
+    uint32_t rounds;
+    /**
+     * Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
+     * position, as qk_chain_effectors gives it.
+     */
+    const qk_blend_space *blend_space;
+    const qk_eigenpostures *postures;
+    /**
+     * The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
+     * 0.5.
+     */
+    float posture_pull;
+    /** Must be 0. */
+    uint32_t reserved;
+} qk_expressive_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_expressive_options_init(qk_expressive_options *options, uint32_t size);
+
+/**
+ * qk_solve_chain in the style of some recorded motion: it starts from the pose that a blend space
+ * gives for the goal, solves within the limits, and then in each round pulls the chain towards the
+ * eigenpostures and solves again. A round that loses the goal is undone.
+ */
+qk_status qk_solve_expressive(qk_backend backend,
+                              size_t character_count,
+                              size_t joint_count,
+                              qk_quat_grid_mut out,
+                              qk_floats_mut residual,
+                              qk_floats_mut angle_residual,
+                              const qk_chain *chain,
+                              qk_poses poses,
+                              qk_vec3s goals,
+                              qk_quats goal_orientations,
+                              const qk_chain_options *options,
+                              const qk_expressive_options *expressive);
+
+/* ================================================================================================
+ * 17. Inline helpers for animation
+ * ================================================================================================ */
+
+#ifdef __cplusplus
+}
+#endif
+
+/** What each character plays: an index into clips, and a time. */
+static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
+    qk_playback playback = {clips, clip_count, indices, times};
+    return playback;
+}
+/** Moves a playback to start at character first, for one job. */
 static inline qk_status qk_playback_start_at(qk_playback *playback, size_t first) {
     qk_status status = qk_floats_start_at(&playback->times, first);
     return status ? status : qk_indices_start_at(&playback->indices, first);
 }
-/** Likewise for mixes. */
+/** Moves mixes to start at character first, for one job. */
 static inline qk_status qk_mixes_start_at(qk_mixes *mixes, size_t first) {
     mixes->first = QK_CAST_(qk_mixed_clip *, qk_after_mut_(mixes->first, first * mixes->stride));
     return QK_OK;
 }
-/** Likewise for the influences of a mesh, from vertex first. */
+/** Moves the influences of a mesh to start at vertex first, for one job. */
 static inline qk_status qk_influences_start_at(qk_influences *influences, size_t first) {
     influences->weights = qk_after_(influences->weights, first * influences->weight_stride);
     return qk_indices_start_at(&influences->joints, first);
@@ -5010,8 +5088,5 @@ static inline qk_layer qk_mixed_layer(const qk_clip *const *clips, size_t clip_c
     }
     return layer;
 }
-
-#undef QK_CAST_
-#undef QK_NULL_
 
 #endif /* QUATKERN_H */

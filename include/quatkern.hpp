@@ -3,23 +3,19 @@
 //
 //     const qk::Kernels kernels;
 //     auto rotations = qk::xyzw(scene, &Transform::rotation);
-//     qk::Status status = kernels.slerp(rotations, rotations, qk::xyzw(targets), 0.1f);
+//     qk::Result result = kernels.slerp(rotations, rotations, qk::xyzw(targets), 0.1f);
 //
-// Each call has the name and the arguments of its C function, where it is documented, less the
-// back end and the counts; scratch memory comes before the options, so that those can be left out.
-// Views carry their lengths, and lengths that differ are an error. Pass {} to omit an optional
-// view. Where options are a C struct, the views in it are not checked.
+// This header has everything. For the quaternion kernels alone, include quatkern/kernels.hpp and
+// use qk::CoreKernels, which compiles sooner.
+//
+// Each method is documented at the C function of the same name. It takes the same arguments, without
+// the back end and the counts. Scratch memory comes before the options, so that those can be left
+// out. Views carry their lengths, and lengths that differ are an error. Pass {} to omit an optional
+// view. Where options are a C struct, the lengths of the views in it cannot be checked.
 #ifndef QUATKERN_HPP
 #define QUATKERN_HPP
 
-// Xlib.h defines Status as a macro. After it, name the type qk::Result.
-#pragma push_macro("Status")
-#undef Status
-
-#include "quatkern/kernels.hpp"
+#include "quatkern/animation.hpp"
 #include "quatkern/pose_buffer.hpp"
-#include "quatkern/views.hpp"
-
-#pragma pop_macro("Status")
 
 #endif

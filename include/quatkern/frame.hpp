@@ -1,5 +1,5 @@
-// The C form of a frame's arguments, and a frame that is checked once. Include quatkern.hpp rather
-// than this.
+// The C form of a frame's arguments, and a frame that is checked once.
+// Include quatkern.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_FRAME_HPP
 #define QUATKERN_FRAME_HPP
@@ -12,22 +12,46 @@ namespace detail {
 /// The default options of a frame, which then need not be made or converted for each call.
 inline const AnimateOptions no_stages{};
 
-/// Gives `work` the C form of the layers.
+/// Calls `work` with a stack array of `Most` C structs. It is never inlined, so that a large array
+/// takes stack only when it is the one in use.
+template <class T, size_t Most, class Work>
+#ifdef _MSC_VER
+__declspec(noinline)
+#else
+__attribute__((noinline))
+#endif
+Result in_room(Work &work) {
+    T room[Most];
+    return work(+room);
+}
+
+/// Calls `work` with a stack array for `count` C structs, up to `Most`. A small count gets a small
+/// array, which spares a fiber's stack.
+template <class T, size_t Most, class Work>
+Result with_room(size_t count, Work work) {
+    constexpr size_t few = 6;
+    if (count > Most) return QK_ERROR_TOO_LARGE;
+    return count == 0     ? work(static_cast<T *>(nullptr))
+           : count <= few ? in_room<T, few>(work)
+                          : in_room<T, Most>(work);
+}
+
+/// Calls `work` with the layers as an array of C structs.
 template <class Work>
-Status with_layers(LayerList layers, Count &rows, Count &joints, Work work) {
-    return with_room<qk_layer, max_layers>(layers.count, [&](qk_layer *raw) -> Status {
+Result with_layers(LayerList layers, Count &rows, Count &joints, Work work) {
+    return with_room<qk_layer, max_layers>(layers.count, [&](qk_layer *raw) -> Result {
         qk_status fault = QK_OK;
         layers.join(raw, rows, joints, fault);
         return fault ? fault : work(raw);
     });
 }
 
-/// Likewise for limbs.
+/// Calls `work` with the limbs as an array of C structs, each of which points to its goals.
 template <class Work>
-Status with_limbs(Limbs limbs, Count &rows, Work work) {
+Result with_limbs(Limbs limbs, Count &rows, Work work) {
     using Goals = qk_two_bone_goals;
     return with_room<Goals, QK_MAX_LIMBS>(limbs.count, [&](Goals *goals) {
-        return with_room<qk_limb, QK_MAX_LIMBS>(limbs.count, [&](qk_limb *raw) -> Status {
+        return with_room<qk_limb, QK_MAX_LIMBS>(limbs.count, [&](qk_limb *raw) -> Result {
             qk_status fault = QK_OK;
             for (size_t i = 0; raw && goals && i < limbs.count; ++i) {
                 goals[i] = joined(rows.value, limbs.first[i].goals.view(), fault);
@@ -38,10 +62,10 @@ Status with_limbs(Limbs limbs, Count &rows, Work work) {
     });
 }
 
-/// Likewise for aims.
+/// Calls `work` with the aims as an array of C structs.
 template <class Work>
-Status with_aims(Aims aims, Count &rows, Work work) {
-    return with_room<qk_aim, QK_MAX_AIMS>(aims.count, [&](qk_aim *raw) -> Status {
+Result with_aims(Aims aims, Count &rows, Work work) {
+    return with_room<qk_aim, QK_MAX_AIMS>(aims.count, [&](qk_aim *raw) -> Result {
         qk_status fault = QK_OK;
         for (size_t i = 0; raw && i < aims.count; ++i) {
             raw[i] = joined(rows.value, aims.first[i].view(), fault);
@@ -52,9 +76,9 @@ Status with_aims(Aims aims, Count &rows, Work work) {
 
 /// Gives `work` the number of characters, and the outputs, skeleton, layers and options as C takes them.
 template <class Work>
-Status with_frame(const Outputs &out, const Skeleton &skeleton, LayerList layers,
+Result with_frame(const Outputs &out, const Skeleton &skeleton, LayerList layers,
                   const AnimateOptions &options, Work work) {
-    Count rows, joints{skeleton ? skeleton.joint_count() : any_length}, entries;
+    Count rows, joints = joints_of(skeleton), entries;
     qk_status fault = QK_OK;
     qk_outputs outputs;
     outputs.size = sizeof outputs;
@@ -102,10 +126,11 @@ Status with_frame(const Outputs &out, const Skeleton &skeleton, LayerList layers
 
 }  // namespace detail
 
-/// As qk_crowd. What the arguments view must outlive it; the arguments themselves need not.
+/// The arguments of Kernels::animate, checked once; see qk_crowd. The memory that the arguments view
+/// must outlive the crowd, but the arguments themselves need not.
 class Crowd : public detail::Owner<qk_crowd, qk_crowd_destroy> {
 public:
-    Status create(const Outputs &out, const Skeleton &skeleton, detail::LayerList layers,
+    Result create(const Outputs &out, const Skeleton &skeleton, detail::LayerList layers,
                   const AnimateOptions &options = detail::no_stages, qk_error_info *error = nullptr) {
         return detail::with_frame(out, skeleton, layers, options, [&](const detail::Count &rows, auto... frame) {
             return adopt(qk_crowd_create, rows, layers.count, made, frame..., error);

@@ -9,7 +9,7 @@ namespace qk {
 
 class ClipSpace : public detail::Owner<qk_clip_space, qk_clip_space_destroy> {
 public:
-    Status create(FloatGrid positions, Indices clips = {}, qk_error_info *error = nullptr) {
+    Result create(FloatGrid positions, Indices clips = {}, qk_error_info *error = nullptr) {
         detail::Count rows, dimensions;
         return adopt(qk_clip_space_create, rows, dimensions, made, rows(dimensions, positions),
                      rows(clips), error);
@@ -20,7 +20,7 @@ public:
 
 class Cycles : public detail::Owner<qk_cycles, qk_cycles_destroy> {
 public:
-    Status create(detail::ListArgument<const qk_clip *> clips, detail::ListArgument<uint32_t> marker_ids = {},
+    Result create(detail::ListArgument<const qk_clip *> clips, detail::ListArgument<uint32_t> marker_ids = {},
                   qk_error_info *error = nullptr) {
         return adopt(qk_cycles_create, clips.count, marker_ids.count, made, clips.first,
                      marker_ids.first, error);
@@ -34,13 +34,13 @@ using Mixes = View<qk_mixes>;
 /// objects that is one.
 template <class Range, class... Member>
 Mixes mixes(Range &&range, Member... member) {
-    const auto run = detail::run_of(std::forward<Range>(range), member...);
-    static_assert(std::is_same_v<decltype(std::data(*run.first)), qk_mixed_clip *> &&
-                      std::is_aggregate_v<typename decltype(run)::Item>,
+    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    static_assert(std::is_same_v<decltype(std::data(*objects.first)), qk_mixed_clip *> &&
+                      std::is_aggregate_v<typename decltype(objects)::Item>,
                   "a mix is an array or a std::array of qk_mixed_clip that can be written");
-    return {{run.count ? std::data(*run.first) : nullptr, sizeof *run.first / sizeof(qk_mixed_clip),
-             run.stride},
-            run.count};
+    return {{objects.count ? std::data(*objects.first) : nullptr, sizeof *objects.first / sizeof(qk_mixed_clip),
+             objects.stride},
+            objects.count};
 }
 
 /// The blend layer that plays one slot of the mixes. The clips are a named array or vector.

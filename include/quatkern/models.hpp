@@ -1,4 +1,4 @@
-// Owners for what is learned from motion. Include quatkern.hpp rather than this file.
+// Owners of joint limits, IK chains and learned models. Include quatkern.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_MODELS_HPP
 #define QUATKERN_MODELS_HPP
@@ -9,7 +9,7 @@ namespace qk {
 
 namespace detail {
 
-/// An array that lasts as long as the handle, and is empty without one.
+/// The array that a C accessor lends. It lasts as long as the handle, and is empty without one.
 template <class T, class Handle>
 Span<const T> lent(qk_status (*lend)(const T **, size_t *, const Handle *), const Handle *handle) {
     Span<const T> array;
@@ -17,12 +17,12 @@ Span<const T> lent(qk_status (*lend)(const T **, size_t *, const Handle *), cons
     return array;
 }
 
-/// A model that gives up its parameters, and is rebuilt from them bit for bit.
+/// A model that can be stored as its parameters, and rebuilt from them bit for bit.
 template <class T, void (*Destroy)(T *), auto Parameters, auto FromParameters>
 class Model : public Owner<T, Destroy> {
 public:
     Span<const float> parameters() const { return lent(Parameters, this->get()); }
-    Status from_parameters(detail::ListArgument<float> numbers, qk_error_info *error = nullptr) {
+    Result from_parameters(detail::ListArgument<float> numbers, qk_error_info *error = nullptr) {
         return this->adopt(FromParameters, numbers.count, this->made, numbers.first, error);
     }
 };
@@ -33,28 +33,28 @@ class JointModels
     : public detail::Model<qk_joint_models, qk_joint_models_destroy, qk_joint_models_parameters,
                            qk_joint_models_from_parameters> {
 public:
-    Status create(detail::ListArgument<qk_joint_model> joints, qk_error_info *error = nullptr) {
+    Result create(detail::ListArgument<qk_joint_model> joints, qk_error_info *error = nullptr) {
         return adopt(qk_joint_models_create, joints.count, made, joints.first, error);
     }
-    Status fit(QuatGrid poses, const qk_joint_fit_options *options = nullptr,
+    Result fit(QuatGrid poses, const qk_joint_fit_options *options = nullptr,
                qk_error_info *error = nullptr) {
         detail::Count rows, joints;
         return adopt(qk_joint_models_fit, rows, joints, made, rows(joints, poses), options, error);
     }
     size_t joint_count() const { return qk_joint_models_joint_count(get()); }
-    Status joint(qk_joint_model &out, size_t index) const {
+    Result joint(qk_joint_model &out, size_t index) const {
         out.size = sizeof out;
         return qk_joint_models_joint(&out, get(), index);
     }
 };
 
-inline Status hinge(qk_joint_model &out, const float (&rest_xyzw)[4], const float (&axis_xyz)[3],
+inline Result hinge(qk_joint_model &out, const float (&rest_xyzw)[4], const float (&axis_xyz)[3],
                     float low, float high) {
     out.size = sizeof out;
     return qk_joint_model_hinge(&out, rest_xyzw, axis_xyz, low, high);
 }
 
-inline Status degrees_of_freedom(uint32_t &out, float (&hinge_xyz)[3],
+inline Result degrees_of_freedom(uint32_t &out, float (&hinge_xyz)[3],
                                  const qk_joint_model &model) {
     return qk_joint_model_degrees_of_freedom(&out, hinge_xyz, &model);
 }
@@ -72,7 +72,7 @@ struct BlendSpaceInputs : View<qk_blend_space_inputs> {
 class BlendSpace : public detail::Model<qk_blend_space, qk_blend_space_destroy,
                                         qk_blend_space_parameters, qk_blend_space_from_parameters> {
 public:
-    Status fit(BlendSpaceInputs inputs, QuatGrid poses,
+    Result fit(BlendSpaceInputs inputs, QuatGrid poses,
                const qk_blend_space_fit_options *options = nullptr,
                qk_error_info *error = nullptr) {
         detail::Count rows, joints;
@@ -89,7 +89,7 @@ class Eigenpostures
     : public detail::Model<qk_eigenpostures, qk_eigenpostures_destroy, qk_eigenpostures_parameters,
                            qk_eigenpostures_from_parameters> {
 public:
-    Status fit(QuatGrid poses, const qk_eigenposture_fit_options *options = nullptr,
+    Result fit(QuatGrid poses, const qk_eigenposture_fit_options *options = nullptr,
                qk_error_info *error = nullptr) {
         detail::Count rows, joints;
         return adopt(qk_eigenpostures_fit, rows, joints, made, rows(joints, poses), options, error);
@@ -103,7 +103,7 @@ public:
 
 class Chain : public detail::Owner<qk_chain, qk_chain_destroy> {
 public:
-    Status create(const Skeleton &skeleton, size_t base, size_t tip,
+    Result create(const Skeleton &skeleton, size_t base, size_t tip,
                   const qk_chain_build_options *options = nullptr, qk_error_info *error = nullptr) {
         return adopt(qk_chain_create, made, skeleton.get(), base, tip, options, error);
     }

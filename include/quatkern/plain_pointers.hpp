@@ -1,6 +1,6 @@
 // Sends views of contiguous ranges to the calls on plain pointers, which start sooner. The layout of
 // a view is usually known when the program is compiled, so the choice costs nothing.
-// Include quatkern.hpp rather than this file.
+// Include quatkern.hpp or kernels.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_PLAIN_POINTERS_HPP
 #define QUATKERN_PLAIN_POINTERS_HPP
@@ -8,7 +8,7 @@
 #include <array>
 #include <cstdint>
 
-#include "../quatkern.h"
+#include "kernels.h"
 
 namespace qk::detail {
 
@@ -19,7 +19,8 @@ struct PlainView {
     std::size_t stride;
     uint32_t lanes, element;
 
-    /// Whether it is blocks of that many floats, back to back, with the components in order.
+    /// Whether the view is blocks of `wanted_lanes` floats, back to back, with the components in
+    /// order. With one lane, that is packed values.
     bool is_contiguous(uint32_t wanted_lanes) const {
         const auto address = [&](std::size_t c) { return reinterpret_cast<uintptr_t>(starts[c]); };
         const std::size_t run = wanted_lanes * sizeof(float);
@@ -32,7 +33,8 @@ struct PlainView {
     Float *const *arrays() const { return starts.data(); }
 };
 
-/// A number that every form takes by value, if it is one for all elements.
+/// A view of numbers, such as slerp's t. Every plain-pointer call takes one float by value, so the
+/// view suits all of them if it is one number for all elements, and none of them otherwise.
 struct PlainNumber {
     qk_floats view;
 

@@ -1,19 +1,19 @@
-// Poses that the library owns. Include quatkern.hpp rather than this.
+// Poses that the library owns. Include quatkern.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_POSE_BUFFER_HPP
 #define QUATKERN_POSE_BUFFER_HPP
 
-#include "call.hpp"
+#include "handles.hpp"
 
 namespace qk {
 
-/// As qk_pose_buffer. Give each job `poses_mut().slice_rows(first, count)`.
+/// Poses in the quickest layout. Give each job `poses_mut().slice_rows(first, count)`.
 class PoseBuffer : public detail::Owner<qk_pose_buffer, qk_pose_buffer_destroy> {
 public:
-    Status create(size_t character_count, size_t joint_count) {
-        const Status status = adopt(qk_pose_buffer_create, character_count, joint_count, made);
-        if (status) characters_ = character_count, joints_ = joint_count;
-        return status;
+    Result create(size_t character_count, size_t joint_count) {
+        const Result result = adopt(qk_pose_buffer_create, character_count, joint_count, made);
+        if (result) characters_ = character_count, joints_ = joint_count;
+        return result;
     }
     /// Without a buffer, a call that is given these reports a null pointer.
     PosesMut poses_mut() & { return view(); }

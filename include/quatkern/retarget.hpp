@@ -7,19 +7,10 @@
 
 namespace qk {
 
-namespace detail {
-
-/// Without a handle there is nothing to compare with, and the call reports the null pointer.
-inline Count joints_of(const Skeleton &skeleton) {
-    return {skeleton ? skeleton.joint_count() : any_length};
-}
-
-}  // namespace detail
-
 class Mirror : public detail::Owner<qk_mirror, qk_mirror_destroy> {
 public:
     /// `reference` may be `{}`, for the rest pose.
-    Status create(const Skeleton &skeleton, Transforms reference, Indices partners,
+    Result create(const Skeleton &skeleton, Transforms reference, Indices partners,
                   const float (&normal_xyz)[3], qk_error_info *error = nullptr) {
         detail::Count joints = detail::joints_of(skeleton);
         return adopt(qk_mirror_create, made, skeleton.get(), joints(reference), joints(partners),
@@ -28,7 +19,7 @@ public:
     size_t joint_count() const { return qk_mirror_joint_count(get()); }
 };
 
-/// As qk_retarget_options. Set those that you want.
+/// How to build a Retarget; see qk_retarget_options. Set those that you want.
 struct RetargetOptions {
     Transforms source_reference = {}, target_reference = {};
     bool align_bones = false, center_references = false;
@@ -39,7 +30,7 @@ struct RetargetOptions {
 
 class Retarget : public detail::Owner<qk_retarget, qk_retarget_destroy> {
 public:
-    Status create(const Skeleton &target, const Skeleton &source, detail::ListArgument<int32_t> sources,
+    Result create(const Skeleton &target, const Skeleton &source, detail::ListArgument<int32_t> sources,
                   size_t hips, const RetargetOptions &options = {},
                   qk_error_info *error = nullptr) {
         detail::Count to = detail::joints_of(target), from = detail::joints_of(source);

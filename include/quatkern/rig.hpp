@@ -1,4 +1,4 @@
-// Skeletons, clips, and the arguments of calls on them. Include quatkern.hpp rather than this.
+// Skeletons, clips, and the arguments of calls on them. Include quatkern.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_RIG_HPP
 #define QUATKERN_RIG_HPP
@@ -7,14 +7,15 @@
 #include <new>
 #include <optional>
 
-#include "call.hpp"
+#include "handles.hpp"
 #include "skin.hpp"
 #include "stages.hpp"
 
 namespace qk {
 
+/// Sorts joints so that each comes after its parent.
 /// The outputs have an entry for each parent, or are empty if they are not wanted.
-inline Status sort_parents_first(Span<int32_t> out_parents, Span<uint32_t> out_old_of_new,
+inline Result sort_parents_first(Span<int32_t> out_parents, Span<uint32_t> out_old_of_new,
                                  Span<uint32_t> out_new_of_old, detail::ListArgument<int32_t> parents,
                                  qk_error_info *error = nullptr) {
     detail::Count joints;
@@ -27,27 +28,23 @@ inline Status sort_parents_first(Span<int32_t> out_parents, Span<uint32_t> out_o
 
 class Skeleton : public detail::Owner<qk_skeleton, qk_skeleton_destroy> {
 public:
-    Status create(detail::ListArgument<int32_t> parents, Transforms rest, qk_error_info *error = nullptr) {
+    Result create(detail::ListArgument<int32_t> parents, Transforms rest, qk_error_info *error = nullptr) {
         detail::Count joints;
         return adopt(qk_skeleton_create, joints, made, joints(parents), joints(rest), error);
     }
     size_t joint_count() const { return qk_skeleton_joint_count(get()); }
     int32_t parent(size_t joint) const { return qk_skeleton_parent(get(), joint); }
-    Status rest(TransformsMut out) const {
-        return detail::call(qk_skeleton_rest, joints()(out), get());
+    Result rest(TransformsMut out) const {
+        return detail::call(qk_skeleton_rest, detail::joints_of(*this)(out), get());
     }
     /// The bytes of scratch memory that a call on this skeleton needs.
     size_t scratch_size(size_t layer_count = 0) const {
         return qk_scratch_size(joint_count(), layer_count);
     }
-
-private:
-    friend class Kernels;
-    // Without a handle there is nothing to compare with, and the call reports the null pointer.
-    detail::Count joints() const { return {*this ? joint_count() : any_length}; }
 };
 
-/// As qk_curve_track: a row of values per key, or three for glTF cubic, and a column per curve.
+/// Float curves, as in qk_curve_track: a row of values per key, or three for glTF cubic, and a
+/// column per curve.
 struct CurveTrack {
     uint32_t first = 0;
     Floats times;
@@ -67,7 +64,7 @@ struct CurveTrack {
 
 class Clip : public detail::Owner<qk_clip, qk_clip_destroy> {
 public:
-    Status create_from_frames(Poses frames, double frames_per_second,
+    Result create_from_frames(Poses frames, double frames_per_second,
                               const qk_clip_options *options = nullptr,
                               qk_error_info *error = nullptr) {
         detail::Count rows, joints;
@@ -75,35 +72,35 @@ public:
                      frames_per_second, options, error);
     }
     /// `root_translations` may be `{}`.
-    Status create_from_rotations(const Skeleton &skeleton, QuatGrid rotations,
+    Result create_from_rotations(const Skeleton &skeleton, QuatGrid rotations,
                                  Vec3s root_translations, double frames_per_second,
                                  const qk_clip_options *options = nullptr,
                                  qk_error_info *error = nullptr) {
-        detail::Count rows, joints{skeleton ? skeleton.joint_count() : any_length};
+        detail::Count rows, joints = detail::joints_of(skeleton);
         return adopt(qk_clip_create_from_rotations, rows, made, skeleton.get(),
                      rows(joints, rotations), rows(root_translations), frames_per_second, options,
                      error);
     }
-    Status create_from_tracks(const Skeleton &skeleton, detail::ListArgument<qk_track> tracks,
+    Result create_from_tracks(const Skeleton &skeleton, detail::ListArgument<qk_track> tracks,
                               const qk_clip_options *options = nullptr,
                               qk_error_info *error = nullptr) {
         return adopt(qk_clip_create_from_tracks, tracks.count, made, skeleton.get(), tracks.first,
                      options, error);
     }
     /// `source` may be this clip.
-    Status cook(const Clip &source, const Skeleton &skeleton, float tolerance, float skin_distance,
+    Result cook(const Clip &source, const Skeleton &skeleton, float tolerance, float skin_distance,
                 const qk_cook_options *options = nullptr, qk_cook_info *info = nullptr) {
         return adopt(qk_clip_cook, made, source.get(), skeleton.get(), tolerance, skin_distance,
                      options, info);
     }
-    Status from_bytes(const void *bytes, size_t size, qk_error_info *error = nullptr) {
+    Result from_bytes(const void *bytes, size_t size, qk_error_info *error = nullptr) {
         return adopt(qk_clip_from_bytes, size, made, bytes, error);
     }
     /// Keep the bytes, unchanged, for as long as the clip.
-    Status from_bytes_in_place(const void *bytes, size_t size, qk_error_info *error = nullptr) {
+    Result from_bytes_in_place(const void *bytes, size_t size, qk_error_info *error = nullptr) {
         return adopt(qk_clip_from_bytes_in_place, size, made, bytes, error);
     }
-    Status bytes(const void *&out, size_t &out_size) const {
+    Result bytes(const void *&out, size_t &out_size) const {
         return qk_clip_bytes(&out, &out_size, get());
     }
     size_t size() const { return qk_clip_size(get()); }
@@ -111,19 +108,21 @@ public:
     double start() const { return qk_clip_start(get()); }
     double duration() const { return qk_clip_duration(get()); }
 
-    Status set_curves(detail::ListArgument<CurveTrack> tracks, qk_error_info *error = nullptr) {
+    Result set_curves(detail::ListArgument<CurveTrack> tracks, qk_error_info *error = nullptr) {
         if (tracks.count == any_length) tracks.count = 1;
-        const std::unique_ptr<qk_curve_track[]> raw(new (std::nothrow) qk_curve_track[tracks.count]);
+        qk_curve_track *const raw = new (std::nothrow) qk_curve_track[tracks.count];
         qk_status fault = raw ? QK_OK : QK_ERROR_OUT_OF_MEMORY;
         for (size_t i = 0; i < tracks.count && !fault; ++i) raw[i] = tracks.first[i].checked(fault);
-        return fault ? fault : qk_clip_set_curves(tracks.count, owned(), raw.get(), error);
+        if (!fault) fault = qk_clip_set_curves(tracks.count, owned(), raw, error);
+        delete[] raw;
+        return fault;
     }
     size_t curve_count() const { return qk_clip_curve_count(get()); }
-    Status set_markers(detail::ListArgument<qk_marker> markers, qk_error_info *error = nullptr) {
+    Result set_markers(detail::ListArgument<qk_marker> markers, qk_error_info *error = nullptr) {
         return qk_clip_set_markers(markers.count, owned(), markers.first, error);
     }
     size_t marker_count() const { return qk_clip_marker_count(get()); }
-    Status marker(qk_marker &out, size_t index) const { return qk_clip_marker(&out, get(), index); }
+    Result marker(qk_marker &out, size_t index) const { return qk_clip_marker(&out, get(), index); }
 };
 
 using Indices = View<qk_indices>;
@@ -131,9 +130,9 @@ using Indices = View<qk_indices>;
 /// Unsigned integers: a range of them, or one member of each of its objects.
 template <class Range, class... Member>
 Indices indices(Range &&range, Member... member) {
-    auto run = detail::run_of(std::forward<Range>(range), member...);
-    static_assert(std::is_unsigned_v<typename decltype(run)::Item>, "indices are unsigned");
-    return {qk_indices_of(run.first, run.stride, sizeof *run.first), run.count};
+    auto objects = detail::strided(std::forward<Range>(range), member...);
+    static_assert(std::is_unsigned_v<typename decltype(objects)::Item>, "indices are unsigned");
+    return {qk_indices_of(objects.first, objects.stride, sizeof *objects.first), objects.count};
 }
 
 /// What each character plays.
@@ -196,11 +195,10 @@ struct LayerList : ListArgument<Layer> {
     using ListArgument::ListArgument;
     LayerList(std::initializer_list<Layer> list) : ListArgument(list.begin(), list.size()) {}
 
-    /// Their C form, whose sizes must agree with `rows` and `joints`.
+    /// Copies the C structs to `stack`, since C needs them back to back. Their sizes must agree with
+    /// `rows` and `joints`.
     void join(qk_layer *stack, detail::Count &rows, detail::Count &joints, qk_status &fault) const {
-        if (count > max_layers) fault = QK_ERROR_TOO_LARGE;
-        for (size_t i = 0; i < count && i < max_layers; ++i)
-            stack[i] = rows.join(joints, first[i], fault);
+        for (size_t i = 0; stack && i < count; ++i) stack[i] = rows.join(joints, first[i], fault);
     }
 };
 
@@ -240,7 +238,8 @@ struct Velocities {
     }
 };
 
-/// As qk_two_bone_goals. All but the targets are optional.
+/// Where each character's limb should go; see qk_two_bone_goals.
+/// All but the targets are optional.
 struct TwoBoneGoals {
     Vec3s targets;
     Vec3s poles = {};
@@ -261,7 +260,7 @@ struct TwoBoneGoals {
     }
 };
 
-/// As qk_limb.
+/// Three joints of a skeleton and their goals; see qk_limb.
 struct Limb {
     uint32_t joints[3] = {};
     TwoBoneGoals goals;
@@ -294,7 +293,7 @@ struct Skin : View<qk_skin> {
     }
 };
 
-/// As qk_kinematics_options.
+/// Where the characters are, and which joints are wanted; see qk_kinematics_options.
 struct KinematicsOptions {
     Transforms roots = {};
     std::optional<size_t> subtree = {};
@@ -308,7 +307,7 @@ struct KinematicsOptions {
     }
 };
 
-/// As qk_animate_options. Set those that you want.
+/// The options of each stage of a frame; see qk_animate_options. Set those that you want.
 struct AnimateOptions {
     const qk_blend_options *blend = nullptr;
     Limbs limbs = {};
@@ -320,7 +319,7 @@ struct AnimateOptions {
     Aims aims = {};
 };
 
-/// As qk_curve_options. Set those that you want.
+/// The options of Kernels::blend_curves; see qk_curve_options. Set those that you want.
 struct CurveOptions {
     const qk_blend_options *blend = nullptr;
     Floats rest = {};

@@ -3,7 +3,7 @@
 #ifndef QUATKERN_SKIN_HPP
 #define QUATKERN_SKIN_HPP
 
-#include "call.hpp"
+#include "handles.hpp"
 
 namespace qk {
 
@@ -39,7 +39,7 @@ struct ItemOf<T, std::void_t<typename T::value_type>> {
 };
 
 template <class Joints, class Weights>
-View<qk_influences> influences_of(Run<Joints> joints, Run<Weights> weights) {
+View<qk_influences> influences_of(Strided<Joints> joints, Strided<Weights> weights) {
     using Index = typename ItemOf<Joints>::Type;
     using Weight = typename ItemOf<Weights>::Type;
     constexpr size_t index_size = sizeof(Index), per_vertex = sizeof(Joints) / index_size;
@@ -62,28 +62,29 @@ View<qk_influences> influences_of(Run<Joints> joints, Run<Weights> weights) {
 
 }  // namespace detail
 
-/// As qk_vertices: positions, and optionally normals, tangents and their handedness.
+/// A mesh in its bind pose: positions, and optionally normals, tangents and their handedness.
 using Vertices = detail::Attributes<qk_vertices, Vec3s, Floats>;
-/// As qk_vertices_mut.
+/// Where a skinned mesh goes. Attributes that are omitted are not worked out.
 using VerticesMut = detail::Attributes<qk_vertices_mut, Vec3sMut, FloatsMut>;
 
 using Influences = View<qk_influences>;
 
-/// From two ranges with an array for each vertex.
+/// Joints and weights from two ranges with an array for each vertex.
 template <class Joints, class Weights>
 Influences influences(Joints &&joints, Weights &&weights) {
-    return detail::influences_of(detail::run_of(std::forward<Joints>(joints)),
-                                 detail::run_of(std::forward<Weights>(weights)));
+    return detail::influences_of(detail::strided(std::forward<Joints>(joints)),
+                                 detail::strided(std::forward<Weights>(weights)));
 }
 
-/// From two arrays in each object of a range: qk::influences(mesh, &Vertex::joints, &Vertex::weights).
+/// Joints and weights from two arrays in each object of a range:
+/// qk::influences(mesh, &Vertex::joints, &Vertex::weights).
 template <class Range, class Joints, class Weights>
 Influences influences(Range &&vertices, Joints joints, Weights weights) {
     static_assert(detail::lasts<Range>, "a view of a temporary would dangle; name the range first");
-    return detail::influences_of(detail::run_of(vertices, joints), detail::run_of(vertices, weights));
+    return detail::influences_of(detail::strided(vertices, joints), detail::strided(vertices, weights));
 }
 
-/// As qk_dual_quat_grid_mut.
+/// Palettes of dual quaternions to write; see qk_dual_quat_grid_mut.
 struct DualQuatGridMut {
     QuatGridMut real, dual;
     MatrixGridMut<3, 3> stretches = {};

@@ -1,10 +1,10 @@
 // Ranges of the caller's objects, and the checks that keep them from dangling.
-// Include quatkern.hpp rather than this file.
+// Include quatkern.hpp or kernels.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_SPAN_HPP
 #define QUATKERN_SPAN_HPP
 
-// It is the smallest standard header that declares std::data and std::size.
+// <array> is the smallest standard header that declares std::data and std::size.
 #include <array>
 #include <cstddef>
 #include <initializer_list>
@@ -89,27 +89,28 @@ struct ListArgument : Span<const T> {
     ListArgument(Range &&range) : Span<const T>(std::data(range), std::size(range)) {}
 };
 
-/// Where the objects of a range, or one member of each, are. `T` is const if they are.
+/// The address, count and byte stride of a range's objects, or of one member of each. `T` is const
+/// if the objects are.
 template <class T>
-struct Run {
+struct Strided {
     using Item = T;
     T *first;
     size_t count, stride;
 };
 
 template <class Range>
-auto run_of(Range &&range) {
+auto strided(Range &&range) {
     static_assert(lasts<Range>, "a view of a temporary would dangle; name the range first");
     using T = std::remove_pointer_t<decltype(std::data(range))>;
     const size_t count = std::size(range);
-    return Run<T>{std::data(range), count, count == any_length ? 0 : sizeof(T)};
+    return Strided<T>{std::data(range), count, count == any_length ? 0 : sizeof(T)};
 }
 
 template <class Range, class Member, class Owner>
-auto run_of(Range &&range, Member Owner::*member) {
-    const auto owners = run_of(std::forward<Range>(range));
+auto strided(Range &&range, Member Owner::*member) {
+    const auto owners = strided(std::forward<Range>(range));
     using T = std::remove_reference_t<decltype(owners.first->*member)>;
-    return Run<T>{owners.count ? &(owners.first->*member) : nullptr, owners.count, owners.stride};
+    return Strided<T>{owners.count ? &(owners.first->*member) : nullptr, owners.count, owners.stride};
 }
 
 }  // namespace detail

@@ -1,9 +1,10 @@
-// The arguments of the stages that follow a frame's layers. Include quatkern.hpp rather than this.
+// The arguments of the stages that follow a frame's layers.
+// Include quatkern.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_STAGES_HPP
 #define QUATKERN_STAGES_HPP
 
-#include "call.hpp"
+#include "handles.hpp"
 
 namespace qk {
 
@@ -21,7 +22,7 @@ auto joined_states(Count &rows, const Count &joints, const States &states, qk_st
 
 }  // namespace detail
 
-/// As qk_transitions.
+/// Each character's transition; see qk_transitions.
 struct Transitions {
     FloatGrid states = {};
     Floats durations = {};
@@ -38,7 +39,8 @@ struct Transitions {
     }
 };
 
-/// As qk_moving_poses: `{poses, angular, linear}`, or `MovingPoses{poses}.with_nearby(...)`.
+/// Poses and how they are changing; see qk_moving_poses.
+/// Write `{poses, angular, linear}`, or `MovingPoses{poses}.with_nearby(...)`.
 struct MovingPoses {
     Poses poses;
     Vec3Grid angular = {}, linear = {}, scale = {};
@@ -60,7 +62,8 @@ struct MovingPoses {
     }
 };
 
-/// As qk_aim. The joints and the shares are named arrays or vectors, which must outlive this.
+/// A joint to point at each character's target; see qk_aim.
+/// The joints and the shares are named arrays or vectors, which must outlive this.
 struct Aim {
     Span<const uint32_t> joints;
     float axis[3] = {};

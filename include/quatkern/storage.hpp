@@ -1,5 +1,5 @@
 // What a type says about how it stores its components, as GLM's and Eigen's types do. A view that
-// contradicts it does not compile. Include quatkern.hpp rather than this file.
+// contradicts it does not compile. Include quatkern.hpp or kernels.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_STORAGE_HPP
 #define QUATKERN_STORAGE_HPP
@@ -10,7 +10,8 @@
 
 namespace qk::detail {
 
-/// The components of an array, a GLM or standard type, or an Eigen type. Any other type is its own.
+/// ComponentOf<T>::Type is the number type inside an array, a GLM or standard type, or an Eigen type.
+/// For any other type it is the type itself.
 template <class T, class = void>
 struct ValueTypeOf {
     using Type = T;

@@ -1,42 +1,44 @@
-// Views that know their length. Include quatkern.hpp rather than this file.
+// Views that know their length. Include quatkern.hpp or kernels.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_VIEWS_HPP
 #define QUATKERN_VIEWS_HPP
 
-#include "../quatkern.h"
+#include "kernels.h"
 #include "span.hpp"
 #include "storage.hpp"
 
 namespace qk {
 
-/// QK_OK or an error. It is true for success.
-class [[nodiscard]] Status {
+/// The status of a call: QK_OK or an error. It converts to true for success.
+class [[nodiscard]] Result {
 public:
-    constexpr Status(qk_status code = QK_OK) : code_(code) {}
+    constexpr Result(qk_status code = QK_OK) : code_(code) {}
     constexpr explicit operator bool() const { return code_ == QK_OK; }
     constexpr qk_status code() const { return code_; }
-    friend constexpr bool operator==(Status a, Status b) { return a.code_ == b.code_; }
-    friend constexpr bool operator!=(Status a, Status b) { return a.code_ != b.code_; }
+    friend constexpr bool operator==(Result a, Result b) { return a.code_ == b.code_; }
+    friend constexpr bool operator!=(Result a, Result b) { return a.code_ != b.code_; }
     const char *message() const { return qk_status_message(code_); }
 
 private:
     qk_status code_;
 };
 
-/// The same type, for files in which Xlib.h has made `Status` a macro.
-using Result = Status;
-
 namespace detail {
 
 struct Count;
 
-// readable, start_at, from_row, stack and real_first, for each C view that has them.
-#include "generated/overloads.inc"
+/// The last argument of functions to which the animation headers add overloads. Through it,
+/// argument-dependent lookup finds those that are declared after the template that calls them.
+struct Fallback {};
+struct Overload : Fallback {};
+
+// The C helpers under one name each: readable, start_at, from_row, stack and real_first.
+#include "generated/view_overloads.inc"
 
 template <class Mut, class Raw>
 using IfReadsAs = std::enable_if_t<std::is_same_v<decltype(readable(std::declval<Mut>())), Raw>>;
 
-/// A run cut into rows of `columns`.
+/// The C grid that has the elements of a C view in rows of `columns`.
 template <class Raw>
 auto cut(Raw v, size_t columns, qk_status &fault) -> decltype(stack(v, 0)) {
     size_t bytes = 0;
@@ -54,7 +56,8 @@ inline qk_poses_mut cut(qk_transforms_mut t, size_t columns, qk_status &fault) {
     return cut_parts<qk_poses_mut>(t, columns, fault);
 }
 
-/// Makes `length` agree with `other`, or notes that they differ.
+/// Gives `length` the value of `other` if it has none yet. If both have one and they differ, sets
+/// `fault`, unless that already holds an earlier error.
 inline void agree(size_t &length, size_t other, qk_status &fault) {
     if (length == any_length) length = other;
     if (other != any_length && other != length && !fault) fault = QK_ERROR_LENGTH_MISMATCH;
@@ -77,12 +80,13 @@ struct View {
     template <class Mut, class = detail::IfReadsAs<Mut, Raw>>
     View(const View<Mut, Rows, Columns> &v) : View(detail::readable(v.raw), v.count, v.fault) {}
 
-    /// The part for one job. It must not start inside a block.
+    /// `length` elements from `first`, for one job. `first` must not be inside a block.
     [[nodiscard]] View slice(size_t first, size_t length) const {
         View part = *this;
         if (fault || count == any_length) return part;
         const bool fits = first <= count && length <= count - first;
-        part.fault = fits ? detail::start_at(part.raw, first) : QK_ERROR_INDEX_OUT_OF_RANGE;
+        part.fault =
+            fits ? start_at(part.raw, first, detail::Overload{}) : QK_ERROR_INDEX_OUT_OF_RANGE;
         part.count = length;
         return part;
     }
@@ -102,7 +106,7 @@ struct Grid {
     Grid(const Grid<Mut, Rows, Columns> &g)
         : Grid(detail::readable(g.raw), g.rows, g.columns, g.fault) {}
 
-    /// The rows for one job.
+    /// `count` rows from `first`, for one job.
     [[nodiscard]] Grid slice_rows(size_t first, size_t count) const {
         if (fault || rows == any_length) return *this;
         if (first > rows || count > rows - first)
@@ -164,28 +168,28 @@ constexpr uint32_t element_of() {
     return std::is_same_v<Scalar, double> ? QK_F64 : QK_F32;
 }
 
-/// Calls `read` or `write`, whichever the constness of the run allows.
+/// Makes a view with the C helper `read` if the objects are const, and with `write` if they are not.
 template <class Scalar, class T, class Read, class Write>
-auto view_of(Run<T> run, Read read, Write write) {
+auto view_of(Strided<T> objects, Read read, Write write) {
     static_assert(may_hold<T, Scalar>,
                   "the type has components of another type; for doubles, add <double>");
     if constexpr (std::is_const_v<T>) {
-        return View(read(run.first, run.stride, 1, element_of<Scalar>()), run.count);
+        return View(read(objects.first, objects.stride, 1, element_of<Scalar>()), objects.count);
     } else {
-        return View(write(run.first, run.stride, 1, element_of<Scalar>()), run.count);
+        return View(write(objects.first, objects.stride, 1, element_of<Scalar>()), objects.count);
     }
 }
 
 template <class Scalar, bool RealFirst, class T>
-auto quats_of(Run<T> run) {
+auto quats_of(Strided<T> objects) {
     static_assert(sizeof(T) == 4 * sizeof(Scalar), "a quaternion has four components");
-    auto view = view_of<Scalar>(run, qk_quats_of, qk_quats_mut_of);
+    auto view = view_of<Scalar>(objects, qk_quats_of, qk_quats_mut_of);
     if constexpr (RealFirst) view.raw = real_first(view.raw);
     return view;
 }
 
 template <int Rows, int Columns, class Scalar, bool ByColumn, class T>
-auto matrices_of(Run<T> run) {
+auto matrices_of(Strided<T> objects) {
     constexpr int lines = ByColumn ? Columns : Rows, length = ByColumn ? Rows : Columns;
     static_assert(may_have_lines<typename MatrixOf<std::remove_cv_t<T>>::Type, lines, ByColumn>,
                   "the type is a matrix of another shape or order; glm::mat4x3 is "
@@ -196,13 +200,13 @@ auto matrices_of(Run<T> run) {
         may_hold<T, Scalar> && (line == length * sizeof(Scalar) || line == 4 * sizeof(Scalar)),
         "the type does not have the size of such a matrix; for doubles, add <..., double>");
     using Raw = std::conditional_t<std::is_const_v<T>, qk_matrices, qk_matrices_mut>;
-    const Raw raw{run.first,
+    const Raw raw{objects.first,
                   ByColumn ? sizeof(Scalar) : line,
                   ByColumn ? line : sizeof(Scalar),
-                  run.stride,
+                  objects.stride,
                   1,
                   element_of<Scalar>()};
-    return View<Raw, Rows, Columns>(raw, run.count);
+    return View<Raw, Rows, Columns>(raw, objects.count);
 }
 
 }  // namespace detail
@@ -214,66 +218,66 @@ auto matrices_of(Run<T> run) {
 /// Quaternions with the real part last. For doubles, write `qk::xyzw<double>`.
 template <class Scalar = float, class Range, class... Member>
 auto xyzw(Range &&range, Member... member) {
-    const auto run = detail::run_of(std::forward<Range>(range), member...);
-    using Item = std::remove_cv_t<typename decltype(run)::Item>;
+    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    using Item = std::remove_cv_t<typename decltype(objects)::Item>;
     static_assert(detail::named_real_part<Item> != detail::RealPart::first,
                   "the type stores its real part first; view it with qk::quats or qk::wxyz");
-    return detail::quats_of<Scalar, false>(run);
+    return detail::quats_of<Scalar, false>(objects);
 }
 
 /// Quaternions with the real part first.
 template <class Scalar = float, class Range, class... Member>
 auto wxyz(Range &&range, Member... member) {
-    const auto run = detail::run_of(std::forward<Range>(range), member...);
-    using Item = std::remove_cv_t<typename decltype(run)::Item>;
+    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    using Item = std::remove_cv_t<typename decltype(objects)::Item>;
     static_assert(
         !detail::is_quaternion<Item> || detail::named_real_part<Item> != detail::RealPart::last,
         "the type stores its real part last; view it with qk::quats or qk::xyzw");
-    return detail::quats_of<Scalar, true>(run);
+    return detail::quats_of<Scalar, true>(objects);
 }
 
 /// Quaternions in the order that their type declares. That serves GLM, whose order depends on its
 /// version and settings, Eigen, and any struct that has a member `w`.
 template <class Scalar = float, class Range, class... Member>
 auto quats(Range &&range, Member... member) {
-    const auto run = detail::run_of(std::forward<Range>(range), member...);
-    constexpr auto real = detail::named_real_part<std::remove_cv_t<typename decltype(run)::Item>>;
+    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    constexpr auto real = detail::named_real_part<std::remove_cv_t<typename decltype(objects)::Item>>;
     static_assert(real != detail::RealPart::unknown,
                   "the type does not say where its real part is; view it with qk::xyzw or qk::wxyz");
-    return detail::quats_of<Scalar, real == detail::RealPart::first>(run);
+    return detail::quats_of<Scalar, real == detail::RealPart::first>(objects);
 }
 
 /// Vectors, which may be padded to four components.
 template <class Scalar = float, class Range, class... Member>
 auto xyz(Range &&range, Member... member) {
-    const auto run = detail::run_of(std::forward<Range>(range), member...);
+    const auto objects = detail::strided(std::forward<Range>(range), member...);
     static_assert(
-        sizeof(*run.first) == 3 * sizeof(Scalar) || sizeof(*run.first) == 4 * sizeof(Scalar),
+        sizeof(*objects.first) == 3 * sizeof(Scalar) || sizeof(*objects.first) == 4 * sizeof(Scalar),
         "a vector has three components");
-    return detail::view_of<Scalar>(run, qk_vec3s_of, qk_vec3s_mut_of);
+    return detail::view_of<Scalar>(objects, qk_vec3s_of, qk_vec3s_mut_of);
 }
 
 /// Floats or doubles.
 template <class Range, class... Member>
 auto floats(Range &&range, Member... member) {
-    auto run = detail::run_of(std::forward<Range>(range), member...);
-    using Scalar = std::remove_const_t<typename decltype(run)::Item>;
-    return detail::view_of<Scalar>(run, qk_floats_of, qk_floats_mut_of);
+    auto objects = detail::strided(std::forward<Range>(range), member...);
+    using Scalar = std::remove_const_t<typename decltype(objects)::Item>;
+    return detail::view_of<Scalar>(objects, qk_floats_of, qk_floats_mut_of);
 }
 
 /// Matrices stored column by column, as Eigen's and GLM's are. Columns may be padded to four.
 /// GLM names columns first, so `column_major<3, 4>` is its `mat4x3`.
 template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
 auto column_major(Range &&range, Member... member) {
-    const auto run = detail::run_of(std::forward<Range>(range), member...);
-    return detail::matrices_of<Rows, Columns, Scalar, true>(run);
+    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    return detail::matrices_of<Rows, Columns, Scalar, true>(objects);
 }
 
 /// Matrices stored row by row. Rows may be padded to four.
 template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
 auto row_major(Range &&range, Member... member) {
-    const auto run = detail::run_of(std::forward<Range>(range), member...);
-    return detail::matrices_of<Rows, Columns, Scalar, false>(run);
+    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    return detail::matrices_of<Rows, Columns, Scalar, false>(objects);
 }
 
 /// Three or four separate arrays of one type, as vectors or as quaternions (x, y, z, w).

@@ -1,55 +1,62 @@
-//! The C interface: check the arguments, call the Rust API, return a status.
+//! The C interface. Each export checks its arguments, calls the Rust API and returns a status.
 //!
-//! | part | job |
-//! | --- | --- |
-//! | `views` | the views of C |
-//! | `check` | from each C argument, options included, to its Rust form |
-//! | `handles` | making what the library owns for the caller |
-//! | `calls` | the exports that do more than forward |
-//! | `generated` | all that `tools/generate.py` derives from the Rust API |
+//! | part | job | feature |
+//! | --- | --- | --- |
+//! | `views`, `status`, `version` | the C types that every call uses | |
+//! | `check` | turns each C argument into its Rust form, or into an error | |
+//! | `calls` | the kernels' exports that do more than forward | |
+//! | `animation` | the checks, calls and handles of skeletons, clips, IK and crowds | `animation` |
+//! | `cook` | cooking a clip | `cook` |
+//! | `learned` | fitting blend spaces and eigenpostures, and expressive IK | `learned` |
+//! | `generated` | all that `tools/generate.py` derives from the Rust API | a folder for each |
 //!
-//! The doc comments here become `quatkern.h`, so they are plain ASCII and speak of C.
-//! `tools/header/chapters.rs` says where in it each file goes.
+//! The doc comments of public items become `quatkern.h`, so they are plain ASCII and speak of C.
+//! `tools/source/src/header/chapters.rs` says where in the header each file goes.
 //!
-//! # Safety
-//! Every export has one contract: each view and pointer describes memory that is valid for the
-//! counts passed with it, which no other thread writes (or, for an output, uses) during the call.
-//! All else is checked.
+//! # The pointer contract
+//! This is the safety contract of every export, and of the unsafe functions that they call. Null
+//! and misaligned pointers, unknown enumeration values and sizes that overflow are checked. What
+//! cannot be checked, the C caller must guarantee for each pointer that is not null, including those
+//! inside views and structs:
+//!
+//! - It points to memory that is readable for the counts that are passed with it. The memory of an
+//!   output is also writable.
+//! - A struct that starts with `size` is at least that many bytes long.
+//! - A handle was made by this library, has the right type, and has not been destroyed.
+//! - Until the call returns, the memory stays allocated, no other thread writes it, and no other
+//!   thread reads an output. Where a handle keeps a pointer, that holds whenever the handle is used.
+//!
+//! The functions that check arguments return references and views with a lifetime `'a` that their
+//! caller chooses. The contract must hold for all of `'a`.
 #![allow(non_camel_case_types, missing_docs, clippy::missing_safety_doc)]
 // cbindgen's annotations look like links.
 #![allow(rustdoc::broken_intra_doc_links)]
 
+mod calls;
 mod check;
+mod export;
+mod generated;
 mod status;
 mod version;
 mod views;
 
-mod handles;
+#[cfg(feature = "animation")]
+mod animation;
+#[cfg(feature = "cook")]
+mod cook;
+#[cfg(feature = "learned")]
+mod learned;
 
-mod generated;
+#[cfg(feature = "animation")]
+pub use animation::*;
+#[cfg(feature = "cook")]
+pub use cook::*;
+#[cfg(feature = "learned")]
+pub use learned::*;
+pub use {calls::*, generated::*, status::*, version::*, views::*};
 
-mod calls;
-
-pub use {calls::*, check::*, generated::*, handles::*, status::*, version::*, views::*};
-
+// Every file of this module gets these through `use crate::ffi::*`.
 use crate::{ErrorKind, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};
+use check::*;
 use core::ffi::{c_char, c_void};
-
-/// The body of an export: a `Result<()>` that may use `?` and the unsafe helpers of this module.
-/// With `error = pointer`, the index that an error concerns is reported there.
-macro_rules! export {
-    (error = $info:expr, $body:expr) => {
-        export!({
-            let report = Report::<qk_error_info>::new($info)?;
-            #[allow(clippy::redundant_closure_call)]
-            let result: crate::Result<()> = (|| $body)();
-            report.write(qk_error_info::of(result));
-            result
-        })
-    };
-    ($body:expr) => {
-        // SAFETY: the helpers need only what the contract of every export promises.
-        $crate::ffi::status::guard(|| unsafe { $body })
-    };
-}
-use export;
+use export::export;

@@ -1,7 +1,6 @@
-//! Statuses.
+//! Statuses, and the index that an error concerns.
 
-use super::*;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use crate::ffi::*;
 
 /// QK_OK or an error. A call that fails has written nothing. Later versions may add errors.
 pub type qk_status = i32;
@@ -37,13 +36,3 @@ impl qk_error_info {
 }
 
 growable!(qk_error_info);
-
-/// Nothing should panic, but an unwind must never reach C.
-#[inline(always)]
-pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> qk_status {
-    match catch_unwind(AssertUnwindSafe(call)) {
-        Ok(Ok(())) => QK_OK,
-        Ok(Err(error)) => error.status(),
-        Err(_) => QK_ERROR_INTERNAL,
-    }
-}

@@ -1,6 +1,6 @@
 //! What the library is, and what it runs on.
 
-use super::*;
+use crate::ffi::*;
 
 pub const QK_VERSION_MAJOR: u32 = 1;
 pub const QK_VERSION_MINOR: u32 = 1;

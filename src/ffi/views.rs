@@ -1,8 +1,8 @@
 //! Views as C passes them.
 //!
-//! Each that can be written has a `_mut` twin in `generated`.
+//! These are the views to read. `generated/twins.rs` has the `_mut` twin of each, to write.
 
-use crate::ffi::*;
+use core::ffi::c_void;
 
 /// The element of a view is a float.
 pub const QK_F32: u32 = 0;
@@ -124,20 +124,4 @@ pub struct qk_indices {
     pub stride: usize,
     /// The size of one: 1, 2, 4 or 8.
     pub bytes: usize,
-}
-
-/// The bytes from element 0 of a view to element first, which must not be inside a block. The
-/// qk_*_start_at helpers use it to hand part of a view to a job.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn qk_view_offset(
-    out_bytes: *mut usize,
-    stride: usize,
-    lanes: u32,
-    element: u32,
-    first: usize,
-) -> qk_status {
-    export!({
-        *required_mut(out_bytes)? = block_offset(spacing(stride, lanes, element)?, first)?;
-        Ok(())
-    })
 }

@@ -116,7 +116,8 @@ fn every_export_is_driven() {
 fn every_export_is_in_the_cpp_layer() {
     let top = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("include/quatkern");
     let entries = [top.join("generated"), top].into_iter().flat_map(|at| at.read_dir().unwrap());
-    let files = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let is_cpp = |path: &std::path::PathBuf| path.extension().is_some_and(|e| e != "h");
+    let files = entries.map(|entry| entry.unwrap().path()).filter(is_cpp);
     let layer: String = files.map(|file| std::fs::read_to_string(file).unwrap()).collect();
     let mut missing = exports();
     // `qk::defaults` takes any of the `_init` calls.

@@ -3,13 +3,15 @@
 import re
 import textwrap
 from dataclasses import dataclass
+from pathlib import Path
 
 from . import pointers, prose, rust, table
 from .kinds import ERROR, Kind, kind_of
 from .output import Module
 from .rust import Item, Unsupported
 
-CPP_CLASS = rust.ROOT / "include" / "quatkern" / "kernels.hpp"
+# The headers of the C++ classes CoreKernels and Kernels, which have the hand-written methods.
+CPP_CLASSES = [rust.ROOT / "include/quatkern" / name for name in ("kernels.hpp", "animation.hpp")]
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Call:
     method: Item
     entry: table.Call
     counts: tuple[str, ...]
-    # Those of C, which may end in `error`.
+    # The C function's arguments after the counts. The last may be `error`.
     arguments: list[Argument]
     # The argument that brings `joint_count`, if one does.
     skeleton: str | None
@@ -35,7 +37,7 @@ class Call:
 
 def _plan(method: Item) -> Call:
     name, entry = method.name, table.CALLS.get(method.name, table.Call())
-    by_hand = f"write qk_{name} in src/ffi/calls, or teach tools/bindings/kinds.py"
+    by_hand = f"write qk_{name} in src/ffi, or teach tools/bindings/kinds.py"
     if method.type != "Result<()>":
         raise Unsupported(f"Kernels::{name} returns {method.type}: {by_hand}")
     kinds = {}
@@ -46,7 +48,7 @@ def _plan(method: Item) -> Call:
                 f"it is an enumeration, options or a handle; else {by_hand}"
             )
         kinds[parameter.name] = kind
-    if unknown := {*entry.sizes, *entry.checked_first, *entry.cpp_defaults} - kinds.keys():
+    if unknown := {*entry.sizes, *entry.cpp_defaults} - kinds.keys():
         raise Unsupported(f"Kernels::{name} has no {min(unknown)}, which the table names")
 
     skeleton = next((p.name for p in method.members if p.type == "&Skeleton"), None)
@@ -102,10 +104,11 @@ def _body(call: Call) -> str:
     for argument in call.arguments:
         if argument.kind.check:
             checks[argument.name] = f"let {argument.name} = {argument.fill(argument.kind.check)};"
-    first = list(call.entry.checked_first)
+    first = []
     if call.skeleton:
+        # The skeleton is checked first, because the other checks need its joint count.
         checks[call.skeleton] += f"\nlet joint_count = {call.skeleton}.joint_count();"
-        first.insert(0, call.skeleton)
+        first.append(call.skeleton)
     lines = [checks[name] for name in dict.fromkeys([*first, *checks])]
     passed = ["&" * a.kind.borrowed + a.name for a in call.arguments if a.kind is not ERROR]
     lines.append(f"kernels.{call.method.name}({', '.join(passed)})")
@@ -113,7 +116,10 @@ def _body(call: Call) -> str:
 
 
 def _row(call: Call) -> str | None:
-    """A case has two sizes: `count`, which is that of `_`, and `rows`."""
+    """The call's row in tests/c_abi, or None if its sizes need a hand-written one.
+
+    A test case has two sizes, `count` and `rows`. The cell `_` is any value of `count` elements.
+    """
     by_rows = call.counts == ("character_count",) or call.counts[1:] == ("joint_count",)
     if not all(a.kind.row for a in call.arguments) or not (by_rows or len(call.counts) == 1):
         return None
@@ -128,7 +134,9 @@ def _row(call: Call) -> str | None:
 def _wrapped(start: str, items: list[str], end: str) -> str:
     """A C++ list that breaks only between its items, and lines up after its bracket."""
     text = ", ".join(item.replace(" ", "\0") for item in items) + end.replace(" ", "\0")
-    filled = textwrap.fill(text, 100, initial_indent=start, subsequent_indent=" " * len(start))
+    filled = textwrap.fill(
+        text, 100, initial_indent=start, subsequent_indent=" " * len(start), break_long_words=False
+    )
     return filled.replace("\0", " ") + "\n"
 
 
@@ -147,13 +155,13 @@ def _cpp_method(call: Call) -> str:
 
     counts, passed = list(call.counts), [pointers.cpp_function(call.method.name), *call.counts]
     if call.skeleton:
-        counts.append(f"joint_count = {call.skeleton}.joints()")
+        counts.append(f"joint_count = detail::joints_of({call.skeleton})")
     for argument in call.arguments:
         rows, *columns = argument.size or [""]
         sized = f"{rows}({', '.join([*columns, argument.name])})"
         passed.append(argument.fill(argument.kind.cpp_passed, sized=sized))
     return (
-        _wrapped(f"Status {call.method.name}(", parameters, ") const {")
+        _wrapped(f"Result {call.method.name}(", parameters, ") const {")
         + f"    Count {', '.join(counts)};\n"
         + _wrapped("    return call(", passed, ");")
         + "}\n"
@@ -174,13 +182,14 @@ def _forwarded() -> list[Call]:
 
 
 def modules() -> list[Module]:
-    """One for each file that has methods to forward."""
-    found: dict[str, Module] = {}
+    """A module of exports for each Rust file that has methods to forward."""
+    found: dict[Path, Module] = {}
     for call in _forwarded():
         file = call.method.file
         parts = file.relative_to(rust.ROOT / "src").with_suffix("").parts
-        name = "_".join(parts).removeprefix("animation_").removesuffix("_mod")
-        module = found.setdefault(name, Module(name, rust.title(file)))
+        feature = rust.feature_of_file(file)
+        name = "_".join(parts[1:] if feature else parts).removesuffix("_mod")
+        module = found.setdefault(file, Module(name, rust.title(file), feature=feature))
         parameters = ["backend: qk_backend", *(f"{count}: usize" for count in call.counts)]
         parameters += [f"{argument.name}: {argument.kind.c}" for argument in call.arguments]
         export = f"qk_{call.method.name}"
@@ -188,7 +197,11 @@ def modules() -> list[Module]:
     return list(found.values())
 
 
-def cpp_methods() -> str:
-    """Those that the class does not declare itself."""
-    declared = re.findall(r"Status (\w+)\(", CPP_CLASS.read_text())
-    return "\n".join(_cpp_method(c) for c in _forwarded() if c.method.name not in declared)
+def cpp_methods(features: tuple[str, ...]) -> str:
+    """The C++ methods of these features, less those that a class declares by hand."""
+    declared = re.findall(r"Result (\w+)\(", "".join(file.read_text() for file in CPP_CLASSES))
+    return "\n".join(
+        _cpp_method(call)
+        for call in _forwarded()
+        if call.method.name not in declared and rust.feature_of_file(call.method.file) in features
+    )

@@ -20,7 +20,7 @@ def _accessor(module: Module, path: str, method: Item) -> None:
     if is_getter and method.type in ("usize", "f64"):
         zero, bits = ("0", " as u64") if method.type == "usize" else ("0.0", ".to_bits()")
         body = (
-            "// SAFETY: the caller vouches for the handle.\n"
+            "// SAFETY: by the pointer contract, the handle is null or alive.\n"
             f"unsafe {{ required({handle}) }}.map_or({zero}, |handle| handle.0.{method.name}())"
         )
         row = f" {{ c.record({name}(c.any()){bits}) }}"
@@ -45,7 +45,8 @@ def _accessor(module: Module, path: str, method: Item) -> None:
 def _module(path: str) -> Module:
     declared, handle = rust.type_at(path), table.HANDLES[path]
     c = f"qk_{snake(declared.name)}"
-    module = Module(snake(declared.name), f"Reading and freeing a {c}.")
+    file, title = f"handle_{snake(declared.name)}", f"Reading and freeing a {c}."
+    module = Module(file, title, feature=rust.feature_of_type(path))
     shared = "" if "immutable" in declared.doc else "It is immutable, so threads can share it."
     doc = prose.comment(prose.noted(c, declared.doc, shared), declared.name)
     module.items.append(f"{doc}pub struct {c}(pub(crate) crate::{path});\n")

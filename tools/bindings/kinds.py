@@ -13,7 +13,7 @@ class Kind:
 
     # Its C type, as Rust spells it, and any parameters that follow it.
     c: str
-    # From that to the Rust value; empty if it needs no check.
+    # The expression that checks the C value and gives the Rust one; empty if it needs no check.
     check: str
     # The C++ parameter's type, and what passes it on. `{sized}` makes the counts agree with it.
     cpp: str
@@ -22,9 +22,10 @@ class Kind:
     row: str = "{any}"
     # How many counts it takes.
     rank: int = 0
-    # What C may pass instead, "omitted" or "NULL", and then C++'s default.
+    # How C leaves it out, "omitted" or "NULL", and its default in C++; empty if it is required.
     absent: str = ""
     cpp_default: str = ""
+    # Whether the Rust method takes it by reference.
     borrowed: bool = False
 
 
@@ -40,7 +41,7 @@ MATRICES = {"Mat3": "3, 3", "Mat3x4": "3, 4", "Mat4": "4, 4"}
 ERROR = Kind("*mut qk_error_info", "", "qk_error_info *", absent="NULL", cpp_default="nullptr")
 
 
-def _run(cpp: str, rank: int) -> Kind:
+def _view(cpp: str, rank: int) -> Kind:
     c, verb = f"qk_{snake(cpp.partition('<')[0])}", "view" if rank == 1 else "grid"
     return Kind(c, f"{{name}}.{verb}({{size}})?", cpp, "{sized}", rank=rank)
 
@@ -54,14 +55,14 @@ def _views() -> dict[str, Kind]:
     kinds = {}
     for mut, trait in [("", "Input"), ("Mut", "Output")]:
         for value, (view, grid) in VALUES.items():
-            kinds[f"impl {trait}<{value}>"] = kinds[view + mut] = _run(view + mut, 1)
-            kinds[f"Grid{mut}<{value}>"] = _run(grid + mut, 2)
+            kinds[f"impl {trait}<{value}>"] = kinds[view + mut] = _view(view + mut, 1)
+            kinds[f"Grid{mut}<{value}>"] = _view(grid + mut, 2)
         for value, shape in MATRICES.items():
-            matrices = _run(f"Matrices{mut}<{shape}>", 1)
+            matrices = _view(f"Matrices{mut}<{shape}>", 1)
             row = "{any}" if value == "Mat3" else f"c.all(Matrices({shape}))"
             kinds[f"impl {trait}<{value}>"] = replace(matrices, row=row)
-        kinds[f"Transforms{mut}"] = _run(f"Transforms{mut}", 1)
-        kinds[f"Poses{mut}"] = _run(f"Poses{mut}", 2)
+        kinds[f"Transforms{mut}"] = _view(f"Transforms{mut}", 1)
+        kinds[f"Poses{mut}"] = _view(f"Poses{mut}", 2)
     kinds["impl Input<f32>"] = replace(kinds["Floats"], cpp="const Numbers &")
     return kinds | {
         f"Option<{name}>": _optional(kind, kind.check.replace(".", ".optional_"))

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 from . import prose, rust, table
 from .kinds import NUMBERS, kind_of
-from .output import Module, c_struct
+from .output import Module, by_feature, c_struct
 from .rust import Item, Unsupported, snake
 
 
 @dataclass(frozen=True)
 class Field:
     c: str
-    # Its default, from Rust's `defaults`, and its Rust value, from `self`.
+    # The expression for its default, in terms of the Rust options `defaults`.
     default: str
+    # The expression for its Rust value, in terms of the C struct `self`.
     checked: str
     doc: str
 
@@ -38,7 +39,7 @@ def _field(owner: str, member: Item) -> Field:
             kind.c, "Default::default()", checked, f"{member.doc} It may be {kind.absent}."
         )
     raise Unsupported(
-        f"{owner}.{member.name} is a {member.type}: write the struct in src/ffi/check"
+        f"{owner}.{member.name} is a {member.type}: write the struct in src/ffi"
     )
 
 
@@ -59,17 +60,17 @@ def _struct(path: str) -> str:
     defaults = ", ".join(f"{name}: {field.default}" for name, field in layout.items())
     last = list(layout)[-1]
 
-    order = dict.fromkeys([*entry.checked_first, *fields])
-    checks = ", ".join(f"{name}: {fields[name].checked}" for name in order)
+    checks = ", ".join(f"{name}: {field.checked}" for name, field in fields.items())
     value = f"Ok(crate::{path} {{ {checks} }})"
     count = ", count: usize" if "(count)" in value else ""
     signature = f"pub(crate) fn checked(&self) -> Result<crate::{path}>"
     if any(member.type.startswith("Option<") for member in declared.members):
         signature = (
-            "/// This needs the contract of every export.\n"
+            "/// # Safety\n"
+            "/// Every pointer in `self` keeps the [pointer contract](crate::ffi) for `'a`.\n"
             f"pub(crate) unsafe fn checked<'a>(&self{count}) -> Result<crate::{path}<'a>>"
         )
-        value = f"// SAFETY: the caller vouches for the memory.\nunsafe {{ {value} }}"
+        value = f"// SAFETY: each view and handle keeps the pointer contract.\nunsafe {{ {value} }}"
     for name in sorted(layout.keys() - fields.keys() - IGNORED.keys()):
         value = f"ErrorKind::InvalidOption.unless(self.{name} == 0)?;\n{value}"
 
@@ -94,13 +95,19 @@ impl {c} {{
     }}
 }}
 """
-
-
-def module() -> Module:
-    made = Module("options", "The defaults of options.", [_struct(path) for path in table.OPTIONS])
-    names = [f"qk_{snake(rust.type_at(path).name)}" for path in table.OPTIONS]
-    for c in sorted([*names, *(name for name in rust.c_structs() if name.endswith("_options"))]):
-        made.export(
+def modules() -> list[Module]:
+    """The `_init` calls have files of their own, since they serve hand-written structs too."""
+    structs = [(rust.feature_of_type(path), _struct(path)) for path in table.OPTIONS]
+    features = {
+        f"qk_{snake(rust.type_at(path).name)}": rust.feature_of_type(path) for path in table.OPTIONS
+    }
+    for c, struct in rust.c_structs().items():
+        if c.endswith("_options"):
+            features[c] = rust.feature_of_file(struct.file)
+    defaults: dict[str, Module] = {}
+    for c, feature in sorted(features.items()):
+        empty = Module("defaults", "The defaults of options.", feature=feature)
+        defaults.setdefault(feature, empty).export(
             doc="/// Sets the defaults; size is sizeof *options.\n",
             name=f"{c}_init",
             parameters=[f"options: *mut {c}", "size: u32"],
@@ -108,4 +115,4 @@ def module() -> Module:
             body="export!(init_options(options, size))",
             row=f" {{ init(c, {c}_init) }}",
         )
-    return made
+    return [*by_feature("options", "Option structs.", structs), *defaults.values()]

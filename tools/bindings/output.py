@@ -1,4 +1,4 @@
-"""What the generators hand back."""
+"""A generated Rust file, as each generator returns it."""
 
 from dataclasses import dataclass, field
 
@@ -12,6 +12,8 @@ class Module:
     items: list[str] = field(default_factory=list)
     # The row in tests/c_abi of each export, or None where only a hand-written one would do.
     rows: dict[str, str | None] = field(default_factory=dict)
+    # The Cargo feature that it needs, which is also its folder. The kernels have none.
+    feature: str = ""
 
     def export(
         self, doc: str, name: str, parameters: list[str], result: str, body: str, row: str | None
@@ -26,3 +28,11 @@ class Module:
 
 def c_struct(doc: str, name: str, fields: list[str], derives: str) -> str:
     return f"{doc}#[repr(C)]\n#[derive({derives})]\npub struct {name} {{\n{''.join(fields)}}}\n"
+
+
+def by_feature(name: str, title: str, items: list[tuple[str, str]]) -> list[Module]:
+    """Sorts pairs of a feature and an item into a module for each feature."""
+    modules: dict[str, Module] = {}
+    for feature, item in items:
+        modules.setdefault(feature, Module(name, title, feature=feature)).items.append(item)
+    return list(modules.values())

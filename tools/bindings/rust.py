@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parents[2]
 FFI = ROOT / "src" / "ffi"
 GENERATED = FFI / "generated"
 C_TESTS = ROOT / "tests" / "c_abi"
+# The Cargo features that add exports to the kernels'. Each has a folder of its name in src/.
+FEATURES = ("animation", "cook", "learned")
 
 
 class Unsupported(Exception):
@@ -80,10 +82,10 @@ def hand_written_test_rows() -> set[str]:
     return {row.name for item in items if item.kind == "macro" for row in item.members}
 
 
-def header_helpers() -> str:
-    """The inline helpers of the C header, for views to read and to write."""
-    template = "".join(file.read_text() for file in sorted((FFI / "header").glob("*.h")))
-    return template.replace("$MUT", "") + template.replace("$MUT", "_mut")
+def header_helpers(*templates: str) -> str:
+    """The inline helpers in these files of src/ffi/header, for views to read and to write."""
+    text = "".join((FFI / "header" / f"{name}.h").read_text() for name in templates)
+    return text.replace("$MUT", "") + text.replace("$MUT", "_mut")
 
 
 def type_at(path: str) -> Item:
@@ -93,6 +95,18 @@ def type_at(path: str) -> Item:
     if len(found) != 1:
         raise Unsupported(f"src/ declares {len(found)} public types named {name}, and not one")
     return found[0]
+
+
+def feature_of_file(file: Path) -> str:
+    """The Cargo feature that a file of src/ or of src/ffi belongs to, or "" for the kernels."""
+    root = next(root for root in (GENERATED, FFI, ROOT / "src") if file.is_relative_to(root))
+    top = file.relative_to(root).parts[0].removesuffix(".rs")
+    return top if top in FEATURES else ""
+
+
+def feature_of_type(path: str) -> str:
+    """The feature that makes a type public. Every public module needs at least `animation`."""
+    return feature_of_file(type_at(path).file) or ("animation" if "::" in path else "")
 
 
 def c_structs() -> dict[str, Item]:

@@ -17,8 +17,6 @@ class Call:
     sizes: dict[str, str] = field(default_factory=dict)
     # Whether an error names an index, so that C passes a `qk_error_info`.
     error: bool = False
-    # What is checked before the back end, which decides the status of a call with two faults.
-    checked_first: tuple[str, ...] = ()
     cpp_defaults: dict[str, str] = field(default_factory=dict)
 
 
@@ -28,8 +26,6 @@ class Options:
 
     # The fields after `size`, if their order is not Rust's. `reserved` fills 4 bytes of padding.
     layout: tuple[str, ...] = ()
-    # The order of the checks, if it is not Rust's.
-    checked_first: tuple[str, ...] = ()
 
 
 POSES, JOINTS, CHARACTERS, QUERIES = "pose_count", "joint_count", "character_count", "query_count"
@@ -45,8 +41,6 @@ FITS = ("set_count", "pair_count")
 COMPONENTS, COEFFICIENTS = (POSES, JOINTS, "component_count"), "pose_count, component_count"
 
 CALLS = {
-    "eigenvector": Call(checked_first=("options",)),
-    "power_iteration": Call(checked_first=("options",)),
     "mean_poses": Call(sizes=BLEND),
     "average_poses": Call(sizes=BLEND | {"options": JOINTS}),
     "average_angle_poses": Call(sizes=BLEND),
@@ -63,16 +57,15 @@ CALLS = {
     "fit_transforms": Call(FITS, dict.fromkeys(["out", "doubt", "residual"], "set_count")),
     "posture_distances": Call(sizes={"out": POSES, "one": JOINTS, "weights": JOINTS}),
     "root_motion": Call(counts=(CHARACTERS,), error=True),
-    "local_to_model": Call(sizes=ROOTS, checked_first=("options", "scratch", "out", "local")),
-    "local_to_matrices": Call(sizes=ROOTS, checked_first=("options", "scratch", "out", "local")),
-    "model_to_local": Call(sizes=ROOTS, checked_first=("options", "scratch", "out", "model")),
+    "local_to_model": Call(sizes=ROOTS),
+    "local_to_matrices": Call(sizes=ROOTS),
+    "model_to_local": Call(sizes=ROOTS),
     "two_bone_ik": Call(sizes={"limb": CHARACTERS, "roots": CHARACTERS}, error=True),
     "aim_ik": Call(sizes={"aim": CHARACTERS, "roots": CHARACTERS}, error=True),
     "retarget_poses": Call(
         (POSES, JOINTS, "source_joint_count"), {"poses": "pose_count, source_joint_count"}
     ),
     "chain_effectors": Call(sizes={"out": POSES}),
-    "project_to_limits": Call(checked_first=("options",)),
     "random_rotations": Call(cpp_defaults={"first": "0"}),
     "random_poses": Call(cpp_defaults={"first": "0"}),
     "random_motion": Call(sizes={"start": JOINTS, "times": POSES}),
@@ -93,11 +86,7 @@ OPTIONS = {
             *("interpolation", "ends", "form", "space", "reserved"),
             *("arriving_velocities", "leaving_velocities", "arriving_tangents", "leaving_tangents"),
             *("repeated_times", "outside", "gaps", "normalize_keys", "longest_gap"),
-        ),
-        checked_first=(
-            *("interpolation", "ends", "form", "space"),
-            *("leaving_velocities", "arriving_velocities", "leaving_tangents"),
-        ),
+        )
     ),
     "model::LimitOptions": Options(),
     "model::BlendSpaceOptions": Options(),

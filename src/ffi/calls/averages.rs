@@ -51,13 +51,16 @@ impl From<MeanAccumulator> for qk_mean_accumulator {
     }
 }
 
-/// Checks both outputs, then fills them from `find`. This needs the contract of every export.
+/// Checks both output pointers, then runs `find` and writes its mean and its info to them.
+///
+/// # Safety
+/// `out_xyzw`, for four floats, and `info` keep the [pointer contract](crate::ffi) of outputs.
 pub(super) unsafe fn deliver_mean(
     out_xyzw: *mut f32,
     info: *mut qk_mean_info,
     find: impl FnOnce() -> Result<Mean>,
 ) -> Result<()> {
-    // SAFETY: the caller vouches for both pointers.
+    // SAFETY: both pointers are checked first, and by the pointer contract they are writable.
     unsafe {
         required(out_xyzw)?;
         let report = Report::new(info)?;

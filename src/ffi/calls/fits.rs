@@ -10,9 +10,9 @@ use crate::ffi::*;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_fit_info {
     pub size: u32,
-    /// As for qk_fit_rotation: below 1e-6 if the rotation is unique.
+    /// Below 1e-6 if the rotation is unique. qk_fit_rotation explains it, and the gap.
     pub doubt: f32,
-    /// As for qk_fit_rotation: 0 for points on a line.
+    /// How far the best rotation stands out from the next. It is 0 for points on a line.
     pub gap: f32,
     /// The root of the weighted mean square of the distances that remain.
     pub residual: f32,

@@ -1,4 +1,8 @@
 //! Whether the pointers and numbers of a view describe memory that a call can use.
+//!
+//! There are two levels. The quick tests recognise the common layouts of floats, at sizes too small
+//! to overflow, in a few instructions; they never accept a view that the full check would refuse.
+//! Any other view goes to [`check`], which accepts every valid layout and names the fault otherwise.
 
 use crate::simd::BLOCK;
 use crate::view::{FLOAT, Footprint, Form, Spacing, within_address_space};
@@ -17,7 +21,7 @@ pub fn block_offset(spacing: Spacing, first: usize) -> Result<usize> {
     within_address_space(block.checked_mul(spacing.stride))
 }
 
-/// How many elements a description is for. A view is a grid of one row.
+/// The rows and columns that a C view must cover. A view is a grid of one row.
 #[derive(Clone, Copy)]
 pub struct Extent {
     pub rows: usize,
@@ -25,7 +29,8 @@ pub struct Extent {
     pub outer_stride: usize,
 }
 
-/// Every check, for a grid that is not empty.
+/// The full check of a grid that is not empty: null pointers, alignment, overflow and, for an output,
+/// elements that overlap each other. There is a pointer for each component.
 #[inline(always)]
 pub fn check(
     pointers: &[*mut u8],
@@ -43,7 +48,8 @@ pub fn check(
     ErrorKind::ZeroLanes.unless(spacing.lanes != 0)?;
     let align = if spacing.double { align_of::<f64>() } else { align_of::<f32>() };
     ErrorKind::Misaligned.unless(low_bits & (align - 1) == 0)?;
-    // No array is this long, and the largest count has a meaning of its own.
+    // No array has more than `isize::MAX` elements, and a length of `usize::MAX` marks a view that
+    // shares one value among any number of elements.
     within_address_space(Some(columns | rows))?;
     let row = Footprint::new(spacing, columns)?;
     let last_row = (rows - 1).checked_mul(outer_stride);
@@ -66,7 +72,8 @@ pub fn check(
         .unless(!line.overlaps(pointers) && !line.rows_overlap(pointers, lines, apart))
 }
 
-/// Whether floats from `first` are aligned, and so few that no sum of theirs can overflow.
+/// Whether `first` is not null, it and the strides are aligned for floats, and the counts and strides
+/// are "modest": so small that no address computed from them can overflow.
 #[inline(always)]
 pub fn is_modest(
     first: *mut u8,
@@ -75,13 +82,13 @@ pub fn is_modest(
 ) -> bool {
     const MODEST: usize = 1 << (usize::BITS / 2 - 2);
     let sizes = columns.wrapping_sub(1) | rows.wrapping_sub(1) | stride | outer_stride;
-    // Subtracting makes null huge and keeps the alignment.
+    // Subtracting one float sets the top bit of a null pointer, and keeps the alignment bits.
     let bits = first.addr().wrapping_sub(FLOAT) | stride | outer_stride;
     sizes & !(MODEST - 1) | bits & (1 << (usize::BITS - 1) | (FLOAT - 1)) == 0
 }
 
-/// The form of a usual view of `f32`s and of modest size, which passes every check. Short calls
-/// feel the full checks, and this takes a few instructions.
+/// The quick test of a view of `f32`s: its form if it has a common layout and a modest size, and
+/// `None` if it needs the full check, which would be much of the time of a short call.
 #[inline(always)]
 pub fn usual_form(
     pointers: &[*mut u8],
@@ -118,7 +125,7 @@ pub fn usual_form(
     (!is_output || rows == 1 || outer_stride >= blocks * stride).then_some(form)
 }
 
-/// Whether each pointer starts a modest array of floats, which for an output meets no other.
+/// Whether each pointer starts a modest array of floats, which for an output overlaps no other.
 #[inline(always)]
 pub fn are_arrays(pointers: &[*mut u8], extent: Extent, is_output: bool) -> bool {
     let mut holds = true;
@@ -131,8 +138,9 @@ pub fn are_arrays(pointers: &[*mut u8], extent: Extent, is_output: bool) -> bool
     holds
 }
 
-/// Whether an output of matrices with `height` rows is usual: each is adjacent `f32`s in either
-/// major order, with these bytes to the next entry of a column and of a row.
+/// The quick test of an output of matrices with `height` rows and four columns: whether each is
+/// adjacent `f32`s in either major order, and none overlap. `steps` has the bytes from an entry to
+/// the one below it, and to the one on its right.
 #[inline(always)]
 pub fn usual_matrices(
     first: *mut u8,

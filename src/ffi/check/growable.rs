@@ -1,21 +1,25 @@
 //! Structs that may grow.
+//!
+//! Options and info structs start with their own size, so that a later version can append fields.
+//! A caller that was compiled against an older header passes a shorter struct, and one compiled
+//! against a newer header passes a longer one. Only the bytes that both sides know are copied.
 
 use super::pointers::{required, slice};
-use crate::simd::cold_path;
 use crate::{ErrorKind, Result};
 
 /// An option or info struct, to which later versions may append fields. Only the bytes that the
 /// caller's version has are read or written, so it must not end in padding.
 ///
 /// # Safety
-/// It is `repr(C)`, starts with a `u32` that holds its size, and is valid with any bits.
+/// The type is `repr(C)`, starts with a `u32` that holds its size, and is valid with any bits.
 pub unsafe trait Growable: Copy + Default {}
 
 const SIZE_FIELD: usize = size_of::<u32>();
 /// No version's struct is larger, so a larger size is one that was never set.
 const MAX_SIZE: u32 = 4096;
 
-/// The bytes after the size field that both the caller and the library know. No pointer is cut.
+/// The number of bytes after the size field that both the caller and the library know. A size must
+/// be a multiple of the struct's alignment, so that it cannot end inside a pointer.
 #[inline]
 fn shared_bytes<T: Growable>(size: u32) -> Result<usize> {
     ErrorKind::StructSize.unless(
@@ -24,8 +28,13 @@ fn shared_bytes<T: Growable>(size: u32) -> Result<usize> {
     Ok((size as usize).min(size_of::<T>()) - SIZE_FIELD)
 }
 
-/// The caller's options, with defaults for null and for the fields that it does not know. Fields
-/// that the library does not know must be zero, since it would otherwise ignore a request.
+/// A copy of the caller's options. A null pointer gives the defaults, and so do fields that the
+/// caller's version lacks. Fields that the library does not know must be zero, since it would
+/// otherwise ignore a request.
+///
+/// # Safety
+/// `pointer` keeps the [pointer contract](crate::ffi): it is null, or readable for as many bytes as
+/// its size field says.
 #[inline(never)]
 pub unsafe fn read_options<T: Growable>(pointer: *const T) -> Result<T> {
     let mut options = T::default();
@@ -44,21 +53,10 @@ pub unsafe fn read_options<T: Growable>(pointer: *const T) -> Result<T> {
     Ok(options)
 }
 
-/// [`read_struct`] for what every frame passes: a struct of this version is not copied. The
-/// reference must not be held while an output is written.
-#[inline(always)]
-pub unsafe fn borrow_struct<T: Growable>(pointer: *const T, copy: &mut Option<T>) -> Result<&T> {
-    // SAFETY: the caller's struct starts with its size and is that long; any bits are valid.
-    unsafe {
-        if *required(pointer.cast::<u32>())? as usize == size_of::<T>() && pointer.is_aligned() {
-            return Ok(&*pointer);
-        }
-        cold_path();
-        Ok(copy.insert(read_options(pointer)?))
-    }
-}
-
 /// The body of every `qk_*_options_init`.
+///
+/// # Safety
+/// `pointer` is null, or is writable for `size` bytes.
 pub unsafe fn init_options<T: Growable>(pointer: *mut T, size: u32) -> Result<()> {
     shared_bytes::<T>(size)?;
     // SAFETY: the caller's struct starts with its size, and is that long.
@@ -71,13 +69,17 @@ pub unsafe fn init_options<T: Growable>(pointer: *mut T, size: u32) -> Result<()
     Ok(())
 }
 
-/// An info struct that may be null, checked before the call does anything.
+/// Where to write an info struct, which may be null. It is checked before the call does anything,
+/// so that a bad pointer is reported before any output is written.
 pub struct Report<T> {
     pointer: *mut T,
     bytes: usize,
 }
 
 impl<T: Growable> Report<T> {
+    /// # Safety
+    /// `pointer` keeps the [pointer contract](crate::ffi): it is null, or writable for as many
+    /// bytes as its size field says, until the report is written.
     #[inline(always)]
     pub unsafe fn new(pointer: *mut T) -> Result<Self> {
         if pointer.is_null() {
@@ -104,36 +106,10 @@ impl<T: Growable> Report<T> {
     }
 }
 
-/// A struct that may grow, and is not optional.
-#[inline]
-pub unsafe fn read_struct<T: Growable>(pointer: *const T) -> Result<T> {
-    let copy = &mut None;
-    // SAFETY: the caller vouches for the struct.
-    unsafe { borrow_struct(pointer, copy) }.copied()
-}
-
-/// Item `index` of an array of structs that may grow: their size is the first one's size field.
-#[inline(always)]
-pub unsafe fn item<T: Growable>(first: *const T, index: usize) -> Result<*const T> {
-    // SAFETY: the caller vouches for that many structs, each of which starts with its size.
-    unsafe {
-        let size = *required(first.cast::<u32>())?;
-        let item = first
-            .wrapping_byte_add(index.checked_mul(size as usize).ok_or(ErrorKind::SizeOverflow)?);
-        ErrorKind::StructSize.unless(*required(item.cast::<u32>())? == size)?;
-        Ok(item)
-    }
-}
-
-pub unsafe fn read_item<T: Growable>(first: *const T, index: usize) -> Result<T> {
-    // SAFETY: the caller vouches for that many structs.
-    unsafe { read_options(item(first, index)?) }
-}
-
 /// Declares structs to be [`Growable`].
 macro_rules! growable {
     ($($name:ty),*) => {$(
-        // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
+        // SAFETY: each such struct is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
         unsafe impl Growable for $name {}
     )*};
 }

@@ -1,4 +1,4 @@
-//! Plain pointers.
+//! From C pointers to references and slices.
 
 use crate::{ErrorKind, Result};
 
@@ -9,51 +9,40 @@ fn check<T>(pointer: *const T) -> Result<()> {
 }
 
 #[inline]
-fn check_slice<T>(first: *const T, len: usize) -> Result<()> {
+pub fn check_slice<T>(first: *const T, len: usize) -> Result<()> {
     check(first)?;
     let bytes = len.checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize);
     ErrorKind::SizeOverflow
         .unless(bytes.and_then(|bytes| first.addr().checked_add(bytes)).is_some())
 }
 
+/// # Safety
+/// `pointer` keeps the [pointer contract](crate::ffi) for `'a`.
 #[inline]
 pub unsafe fn required<'a, T>(pointer: *const T) -> Result<&'a T> {
     check(pointer)?;
-    // SAFETY: it is aligned and not null, and the caller vouches for the rest.
+    // SAFETY: the pointer is aligned and not null, and by the pointer contract it is valid.
     Ok(unsafe { &*pointer })
 }
 
-/// The reference must not be held while a view that could overlap it is used.
+/// # Safety
+/// `pointer` keeps the [pointer contract](crate::ffi) of an output for `'a`. No view that could
+/// overlap it is used while the reference is held.
 #[inline]
 pub unsafe fn required_mut<'a, T>(pointer: *mut T) -> Result<&'a mut T> {
     check(pointer)?;
-    // SAFETY: it is aligned and not null, and the caller vouches for the rest.
+    // SAFETY: the pointer is aligned and not null, and by the pointer contract it is valid.
     Ok(unsafe { &mut *pointer })
 }
 
+/// # Safety
+/// `first` keeps the [pointer contract](crate::ffi) for `len` values and for `'a`.
 #[inline]
 pub unsafe fn slice<'a, T>(first: *const T, len: usize) -> Result<&'a [T]> {
     if len == 0 {
         return Ok(&[]);
     }
     check_slice(first, len)?;
-    // SAFETY: pointer and size were checked, and the caller vouches for the rest.
+    // SAFETY: the pointer and the size were checked, and by the pointer contract they are valid.
     Ok(unsafe { core::slice::from_raw_parts(first, len) })
-}
-
-#[inline]
-pub unsafe fn slice_mut<'a, T>(first: *mut T, len: usize) -> Result<&'a mut [T]> {
-    if len == 0 {
-        return Ok(&mut []);
-    }
-    check_slice(first, len)?;
-    // SAFETY: pointer and size were checked, and the caller vouches for the rest.
-    Ok(unsafe { core::slice::from_raw_parts_mut(first, len) })
-}
-
-/// A handle that may be null.
-#[inline]
-pub unsafe fn optional_handle<'a, T>(handle: *const T) -> Result<Option<&'a T>> {
-    // SAFETY: the caller vouches for the handle.
-    if handle.is_null() { Ok(None) } else { unsafe { required(handle) }.map(Some) }
 }

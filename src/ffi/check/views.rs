@@ -10,15 +10,16 @@ pub(crate) fn spacing(stride: usize, lanes: u32, element: u32) -> Result<Spacing
     Ok(Spacing { stride, lanes: lanes as usize, double: element == QK_F64 })
 }
 
-/// A C struct that describes a run of `T`.
+/// A C view of values of type `T`.
 pub(crate) trait Describes<T: Value>: Copy {
-    /// (stride, lanes, element)
+    /// The fields `stride`, `lanes` and `element`.
     fn numbers(&self) -> (usize, u32, u32);
+    /// The address of each component of element 0.
     fn pointers(&self) -> Result<T::Array<*mut u8>>;
-    /// All zero, which leaves out an optional argument.
+    /// Whether every field is zero, which is how C leaves out an optional argument.
     fn is_omitted(&self) -> bool;
 
-    /// The first row of a grid of this extent.
+    /// Checks a grid of this extent whose rows are like this view, and returns its first row.
     #[inline(always)]
     fn first_row(&self, extent: Extent, is_output: bool) -> Result<Raw<T>> {
         let ((stride, lanes, element), len) = (self.numbers(), extent.columns);
@@ -31,7 +32,8 @@ pub(crate) trait Describes<T: Value>: Copy {
             let spacing = Spacing { stride, lanes: lanes as usize, double: false };
             return Ok(Raw { pointers, layout: Layout { spacing, len, form } });
         }
-        // Taking it apart lets the usual path keep its own parts in registers.
+        // The result is taken apart and rebuilt field by field. Returning it whole would force the
+        // quick path above to go through memory too, instead of registers.
         let Raw {
             pointers: checked,
             layout: Layout { spacing: Spacing { stride, lanes, double }, len, form },
@@ -46,7 +48,8 @@ pub(crate) trait Describes<T: Value>: Copy {
         })
     }
 
-    /// An empty grid keeps its shape, but nothing of its unchecked description.
+    /// The full check, for any layout. The pointers and strides of an empty grid are not checked, so
+    /// they are dropped and only its shape is kept.
     #[inline(never)]
     fn any_first_row(
         &self,
@@ -73,18 +76,21 @@ pub(crate) trait Describes<T: Value>: Copy {
 
 macro_rules! views {
     ($($trait:ident, $view:ident, $is_output:literal;)*) => {$(
-        /// The methods need the contract of every export.
         pub(crate) trait $trait<T: Value>: Describes<T> {
+            /// # Safety
+            /// `self` keeps the [pointer contract](crate::ffi) for `count` elements, and for `'a`.
             #[inline(always)]
             unsafe fn view<'a>(&self, count: usize) -> Result<$view<'a, T>> {
                 let raw = self.first_row(Extent { rows: 1, columns: count, outer_stride: 0 }, $is_output)?;
-                // SAFETY: the caller vouches for the memory; alignment and overlap were checked.
+                // SAFETY: alignment and overlap were checked, and by the pointer contract the memory is valid.
                 Ok(unsafe { $view::from_raw(raw) })
             }
 
+            /// # Safety
+            /// `self` keeps the [pointer contract](crate::ffi) for `count` elements, and for `'a`.
             #[inline(always)]
             unsafe fn optional_view<'a>(&self, count: usize) -> Result<Option<$view<'a, T>>> {
-                // SAFETY: the caller vouches for the memory.
+                // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
                 if self.is_omitted() { Ok(None) } else { unsafe { self.view(count) }.map(Some) }
             }
         }
@@ -155,6 +161,7 @@ describes_matrices!(Mat3, 3);
 describes_matrices!(Mat3x4, 3);
 describes_matrices!(Mat4, 4);
 
+/// The address of each entry of the first matrix, column by column.
 #[inline(never)]
 fn entries<T: Value>(
     first: *mut u8,
@@ -181,25 +188,30 @@ macro_rules! grids {
         grids!(@one $output, $row_mut, GridMut, true);
     )*};
     (@one $struct:ty, $row:ty, $grid:ident, $is_output:literal) => {
-        /// The methods need the contract of every export.
-        #[allow(dead_code, reason = "every kind of grid gets both")]
+        #[allow(dead_code, reason = "some kinds of grid are never optional, or only animation takes them")]
         impl $struct {
+            /// # Safety
+            /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `columns` elements,
+            /// and for `'a`.
             #[inline(never)]
             pub(crate) unsafe fn grid<'a, T: Value>(&self, rows: usize, columns: usize) -> Result<$grid<'a, T>>
             where
                 $row: Describes<T>,
             {
                 let row = self.row.first_row(Extent { rows, columns, outer_stride: self.outer_stride }, $is_output)?;
-                // SAFETY: the caller vouches for the memory; alignment and overlap were checked.
+                // SAFETY: alignment and overlap were checked, and by the pointer contract the memory is valid.
                 Ok(unsafe { $grid::from_raw(row, rows, self.outer_stride) })
             }
 
+            /// # Safety
+            /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `columns` elements,
+            /// and for `'a`.
             pub(crate) unsafe fn optional_grid<'a, T: Value>(&self, rows: usize, columns: usize) -> Result<Option<$grid<'a, T>>>
             where
                 $row: Describes<T>,
             {
                 let omitted = self.row.is_omitted() && self.outer_stride == 0;
-                // SAFETY: the caller vouches for the memory.
+                // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
                 if omitted { Ok(None) } else { unsafe { self.grid(rows, columns) }.map(Some) }
             }
         }
@@ -214,18 +226,25 @@ grids! {
 }
 
 impl qk_floats {
-    /// Omitted weights are equal. This needs the contract of every export.
+    /// The view as weights, which are all 1 if it is omitted.
+    ///
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `count` elements, and for `'a`.
     #[inline(always)]
     pub(crate) unsafe fn weights<'a>(&self, count: usize) -> Result<Floats<'a>> {
-        // SAFETY: the caller vouches for the memory.
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
         Ok(unsafe { self.optional_view(count) }?.unwrap_or(View::one(&1.0f32)))
     }
 }
 
 impl qk_float_grid {
-    /// Omitted weights are equal. This needs the contract of every export.
+    /// The view as weights, which are all 1 if it is omitted.
+    ///
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `columns` elements, and for
+    /// `'a`.
     pub(crate) unsafe fn weights<'a>(&self, rows: usize, columns: usize) -> Result<Grid<'a, f32>> {
-        // SAFETY: the caller vouches for the memory.
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
         Ok(unsafe { self.optional_grid(rows, columns) }?.unwrap_or(Grid::shared(&1.0f32)))
     }
 }

@@ -3,7 +3,8 @@
 
 use crate::ffi::*;
 
-/// The qk_average_angle of each column of angles. A column that it would refuse gets NaN.
+/// The qk_average_angle of each column of angles. A column for which that call would return an
+/// error gets NaN.
 ///
 /// The size of out and doubt is joint_count. doubt and weights may be omitted.
 #[unsafe(no_mangle)]

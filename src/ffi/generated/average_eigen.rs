@@ -49,20 +49,22 @@ pub unsafe extern "C" fn qk_eigenvector(
     options: *const qk_squaring_options,
 ) -> qk_status {
     export!({
-        let options = read_options(options)?.checked()?;
         let kernels = with(backend)?;
         let out = out.view(count)?;
         let doubt = doubt.optional_view(count)?;
         let matrices = matrices.view(count)?;
+        let options = read_options(options)?.checked()?;
         kernels.eigenvector(out, doubt, matrices, &options)
     })
 }
 
-/// The same eigenvector by classic power iteration from start, such as last frame's answer.
+/// The eigenvector of the largest eigenvalue of each symmetric matrix, by classic power iteration
+/// from start, such as last frame's answer.
 ///
-/// residual is the length of the last step: above the tolerance, the cap ended the search. A
-/// converged result is within about 3*tolerance/g rad. A start that settles on a lesser
-/// eigenvector, as the identity does when the answer is a half turn, is noticed and corrected.
+/// residual is the length of the last step. If it is above the tolerance, the search ran out of
+/// steps. A converged result is within about 3*tolerance/g rad, where g is the relative gap 1 -
+/// lambda2/lambda1. A start that converges to another eigenvector, as the identity does when the
+/// answer is a half turn, is detected and corrected.
 ///
 /// The matrices are 4x4. residual may be omitted. options may be NULL.
 #[unsafe(no_mangle)]
@@ -76,12 +78,12 @@ pub unsafe extern "C" fn qk_power_iteration(
     options: *const qk_power_options,
 ) -> qk_status {
     export!({
-        let options = read_options(options)?.checked()?;
         let kernels = with(backend)?;
         let out = out.view(count)?;
         let residual = residual.optional_view(count)?;
         let matrices = matrices.view(count)?;
         let start = start.view(count)?;
+        let options = read_options(options)?.checked()?;
         kernels.power_iteration(out, residual, matrices, start, &options)
     })
 }

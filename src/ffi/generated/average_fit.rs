@@ -3,8 +3,8 @@
 
 use crate::ffi::*;
 
-/// qk_fit_rotation for many sets at once. Each row is a set, and gets one result. A row that the
-/// call for one set would refuse gets NaN, and the others are unaffected.
+/// qk_fit_rotation for many sets at once. Each row is a set, and gets one result. A row for which
+/// that call would return an error gets NaN, and the others are unaffected.
 ///
 /// The size of out and doubt is set_count. doubt and weights may be omitted.
 #[unsafe(no_mangle)]
@@ -33,7 +33,7 @@ pub unsafe extern "C" fn qk_fit_rotations(
 /// a set, and gets one result. doubt and residual are as in qk_fit_info. Give a hidden marker a
 /// weight of 0.
 ///
-/// A row that the call for one set would refuse gets NaN, and the others are unaffected.
+/// A row for which fit_transform would return an error gets NaN, and the others are unaffected.
 ///
 /// The size of out, doubt and residual is set_count. doubt, residual and weights may be omitted.
 #[unsafe(no_mangle)]

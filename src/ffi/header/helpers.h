@@ -9,7 +9,7 @@
 /* Names that end in an underscore are private to this header. */
 static inline size_t qk_element_size_(uint32_t element) { return element == QK_F64 ? sizeof(double) : sizeof(float); }
 
-/** The pointer that many bytes on. Null stays null, so that a call can report it. */
+/** Adds bytes to a pointer. Null stays null, so that a call can report it. */
 static inline const void *qk_after_(const void *pointer, size_t bytes) { return pointer ? QK_CAST_(const char *, pointer) + bytes : pointer; }
 static inline void *qk_after_mut_(void *pointer, size_t bytes) { return pointer ? QK_CAST_(char *, pointer) + bytes : pointer; }
 
@@ -22,7 +22,7 @@ static inline qk_floats qk_floats_one(const float *value) { return qk_floats_fie
 /** One value for the whole of each row, such as a weight per pose. */
 static inline qk_float_grid qk_float_grid_per_row(const float *values) { return qk_float_grid_of(qk_floats_one(values), sizeof(float)); }
 
-/** An output as an input, to work in place. */
+/** Turns a view to write into a view to read, so that a call can work in place. */
 static inline qk_quats qk_quats_const(qk_quats_mut q) {
     qk_quats view = {q.x, q.y, q.z, q.w, q.stride, q.lanes, q.element};
     return view;
@@ -52,44 +52,10 @@ static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t 
     qk_indices view = {first, stride, bytes};
     return view;
 }
-static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t clip_count, qk_indices indices, qk_floats times) {
-    qk_playback playback = {clips, clip_count, indices, times};
-    return playback;
-}
-/** Moves indices, or a playback, to start at character first, for one job. */
+/** Moves indices to start at element first, for one job. */
 static inline qk_status qk_indices_start_at(qk_indices *view, size_t first) {
     view->value = qk_after_(view->value, first * view->stride);
     return QK_OK;
 }
-static inline qk_status qk_playback_start_at(qk_playback *playback, size_t first) {
-    qk_status status = qk_floats_start_at(&playback->times, first);
-    return status ? status : qk_indices_start_at(&playback->indices, first);
-}
-/** Likewise for mixes. */
-static inline qk_status qk_mixes_start_at(qk_mixes *mixes, size_t first) {
-    mixes->first = QK_CAST_(qk_mixed_clip *, qk_after_mut_(mixes->first, first * mixes->stride));
-    return QK_OK;
-}
-/** Likewise for the influences of a mesh, from vertex first. */
-static inline qk_status qk_influences_start_at(qk_influences *influences, size_t first) {
-    influences->weights = qk_after_(influences->weights, first * influences->weight_stride);
-    return qk_indices_start_at(&influences->joints, first);
-}
-/** The blend layer that plays one slot of the mixes. For a slot that they lack, it has no times. */
-static inline qk_layer qk_mixed_layer(const qk_clip *const *clips, size_t clip_count, qk_mixes mixes, size_t slot) {
-#ifdef __cplusplus
-    qk_layer layer = {};
-#else
-    qk_layer layer = {0};
-#endif
-    layer.size = sizeof layer;
-    if (mixes.first && slot < mixes.slot_count) {
-        const qk_mixed_clip *own = mixes.first + slot;
-        layer.playback = qk_playback_of(clips, clip_count, qk_indices_of(&own->clip, mixes.stride, sizeof own->clip), qk_floats_of(&own->time, mixes.stride, 1, QK_F64));
-        layer.weights = qk_floats_of(&own->weight, mixes.stride, 1, QK_F32);
-    }
-    return layer;
-}
 
-#undef QK_CAST_
 #undef QK_NULL_

@@ -4,7 +4,15 @@
  * SPDX-License-Identifier: MIT OR Apache-2.0
  *
  * Calls take a back end, counts, outputs, inputs and options, in that order, and return a status.
- * They may run on any number of threads at once. Only calls that create a handle allocate.
+ * They may run on any number of threads at once. Calls allocate only to build or change a handle,
+ * and in qk_sort_parents_first.
+ *
+ * Features. The kernels are in every build, and quatkern/kernels.h declares them alone. Each later
+ * chapter names the feature that it needs; all are on by default. A call that was left out of the
+ * library fails to link.
+ *
+ * Back ends. QK_FASTEST picks the quickest code for the CPU at run time. QK_REPRODUCIBLE gives the
+ * same bits everywhere. See qk_backend for the others.
  *
  * Conventions. Quaternions are Hamilton's, and a*b applies b first. Angles are in radians. exp
  * and log use half-angle vectors; a rotation vector is twice as long. Error bounds assume
@@ -23,9 +31,15 @@
  * gives unspecified values. An all-zero view omits an argument that is said to be optional.
  * A grid is rows of such views, outer_stride bytes apart: poses or characters by joints.
  *
+ * Plain pointers. The commonest kernels also take float pointers in place of views, as qk_mul_xyzw,
+ * qk_mul_blocks and qk_mul_arrays do. They give the same results, and short batches run quicker.
+ *
  * Structs that start with size may grow. Fill options with their qk_*_options_init, or pass NULL
  * for the defaults. Set size in an info struct, or pass NULL. A library that is older than the
  * header refuses options in which a field that it does not know is set.
+ *
+ * What you guarantee. Each pointer and view has as many elements as the counts say, and each handle
+ * is alive. During a call, no other thread writes its inputs or uses its outputs.
  *
  * Bad input. Null or misaligned pointers, unknown enumeration values, overflowing sizes and
  * outputs that overlap themselves are errors, found before anything is written. An element-wise
@@ -35,8 +49,8 @@
  * Contents. A struct or an enumeration is declared before the first call that takes it.
 $CONTENTS
  */
-#ifndef QUATKERN_H
-#define QUATKERN_H
+#ifndef QUATKERN_KERNELS_H
+#define QUATKERN_KERNELS_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -45,11 +59,32 @@ $CONTENTS
 extern "C" {
 #endif
 
-$CHAPTERS
+$KERNEL_CHAPTERS
 #ifdef __cplusplus
 }
 #endif
 
-$HELPERS
+$KERNEL_HELPERS
+
+#endif /* QUATKERN_KERNELS_H */
+
+/* quatkern/kernels.h stops here. */
+#if !defined(QUATKERN_H) && !defined(QK_KERNELS_ONLY_)
+#define QUATKERN_H
+
+#if defined(QK_NO_ANIMATION) || defined(QK_NO_COOK) || defined(QK_NO_LEARNED)
+#include "quatkern/generated/left_out.h"
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+$ANIMATION_CHAPTERS
+#ifdef __cplusplus
+}
+#endif
+
+$ANIMATION_HELPERS
 
 #endif /* QUATKERN_H */

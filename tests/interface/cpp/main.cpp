@@ -9,9 +9,9 @@ int main(int argc, char **argv) {
     CHECK(qk::Kernels().backend() == QK_FASTEST && kernels.backend() == backend);
     CHECK(std::strcmp(qk::Kernels(QK_SCALAR).name(), qk_backend_name(QK_SCALAR)) == 0);
 
-    const qk::Status refused = qk::Kernels(1000).conjugate(out.q, a.q);
+    const qk::Result refused = qk::Kernels(1000).conjugate(out.q, a.q);
     CHECK(!refused && refused.code() == QK_ERROR_UNKNOWN_BACKEND);
-    CHECK(refused == QK_ERROR_UNKNOWN_BACKEND && refused != qk::Status());
+    CHECK(refused == QK_ERROR_UNKNOWN_BACKEND && refused != qk::Result());
     CHECK(std::strcmp(refused.message(), qk_status_message(QK_ERROR_UNKNOWN_BACKEND)) == 0);
 
     check_views();

@@ -1,15 +1,19 @@
 //! The order in which the header reads.
 //!
-//! A chapter is a list of files, and each file is a section. A type comes with its own file, or
-//! earlier if a call needs it, or with the first call that does if its file is in no chapter. Its
-//! constants follow it.
+//! A chapter is a list of files, and each file is a section. A type is printed in its file's
+//! section, or just before the first declaration that uses it if that comes sooner. Its constants
+//! follow it.
 
 use super::declarations::{Declaration, Kind};
 
-/// Files are named by the start of their path in `src/ffi`, or by all of it and a dot.
-const CHAPTERS: &[(&str, &[&str])] = &[
+/// A title and its files. A file is named by the start of its path in `src/ffi`, or by all of the
+/// path and a dot.
+type Chapter = (&'static str, &'static [&'static str]);
+
+/// The chapters that quatkern/kernels.h declares too.
+const KERNEL_CHAPTERS: &[Chapter] = &[
     ("Statuses, versions and back ends", &["status", "version"]),
-    ("Views of your memory", &["views", "generated/twins", "calls/copies"]),
+    ("Views of your memory", &["views", "generated/twins", "calls/offsets", "calls/copies"]),
     (
         "Rotations, element by element",
         &[
@@ -26,56 +30,82 @@ const CHAPTERS: &[(&str, &[&str])] = &[
         "Splines, tracks and logs",
         &["generated/batch_spline", "generated/batch_vector_spline", "generated/track_"],
     ),
-    ("Transforms and poses", &["generated/pose_", "handles/pose"]),
-    (
-        "Skeletons, clips and kinematics",
-        &[
-            "handles/animation",
-            "calls/import",
-            "check/scratch",
-            "generated/skeleton.",
-            "generated/skeleton_kinematics",
-            "generated/skeleton_matrices",
-            "generated/clip.",
-            "generated/clip_playback",
-            "calls/cooking",
-        ],
-    ),
-    ("Animating a crowd", &["calls/crowd", "handles/crowd", "calls/curves"]),
-    (
-        "Transitions and locomotion",
-        &["calls/transitions", "calls/locomotion", "generated/clip_space", "generated/cycles"],
-    ),
-    ("Skinning", &["calls/skinning"]),
-    (
-        "Retargeting and mirroring",
-        &[
-            "handles/retargeting",
-            "generated/retarget",
-            "generated/skeleton_retarget",
-            "generated/mirror",
-            "generated/skeleton_mirror",
-        ],
-    ),
-    ("Inverse kinematics", &["calls/ik", "generated/ik_", "generated/chain"]),
-    (
-        "Learning from motion",
-        &[
-            "handles/models",
-            "generated/joint_models",
-            "generated/limits_",
-"generated/learned_sample",
-            "generated/blend_space",
-            "generated/learned_blend",
-            "generated/eigenpostures",
-            "generated/learned_posture",
-        ],
-    ),
-    // Any file with calls that is not named above.
-    ("Other calls", &[]),
 ];
 
-const HELPERS: &str = "Inline helpers that make views";
+/// The chapters that need a feature, which each title names.
+const ANIMATION_CHAPTERS: &[Chapter] = &[
+    ("Transforms and poses (animation)", &["generated/animation/pose_", "animation/handles/poses"]),
+    (
+        "Skeletons, clips and kinematics (animation)",
+        &[
+            "animation/handles/rig",
+            "animation/calls/import",
+            "animation/check/scratch",
+            "generated/animation/handle_skeleton",
+            "generated/animation/skeleton_kinematics",
+            "generated/animation/skeleton_matrices",
+            "generated/animation/handle_clip.",
+            "generated/animation/clip_",
+            "animation/calls/cooked",
+        ],
+    ),
+    (
+        "Animating a crowd (animation)",
+        &["animation/calls/crowd", "animation/handles/crowd", "animation/calls/curves"],
+    ),
+    (
+        "Transitions and locomotion (animation)",
+        &[
+            "animation/calls/transitions",
+            "animation/calls/locomotion",
+            "generated/animation/handle_clip_space",
+            "generated/animation/handle_cycles",
+        ],
+    ),
+    ("Skinning (animation)", &["animation/calls/skinning"]),
+    (
+        "Retargeting and mirroring (animation)",
+        &[
+            "animation/handles/retargeting",
+            "generated/animation/handle_retarget",
+            "generated/animation/skeleton_retarget",
+            "generated/animation/handle_mirror",
+            "generated/animation/skeleton_mirror",
+        ],
+    ),
+    (
+        "Inverse kinematics (animation)",
+        &["animation/calls/ik", "generated/animation/ik_", "generated/animation/handle_chain"],
+    ),
+    (
+        "Joint limits (animation)",
+        &[
+            "animation/handles/joint_models",
+            "generated/animation/handle_joint_models",
+            "generated/animation/limits",
+        ],
+    ),
+    ("Cooking a clip (cook)", &["cook"]),
+    (
+        "Learning from motion (learned)",
+        &[
+            "learned/fits",
+            "generated/learned/handle_blend_space",
+            "generated/learned/blend",
+            "generated/learned/handle_eigenpostures",
+            "generated/learned/posture",
+            "generated/learned/sample",
+            "learned/expressive",
+        ],
+    ),
+];
+
+/// The header's two parts, each of which ends in the title of its inline helpers.
+pub struct Arranged {
+    pub contents: String,
+    pub kernels: String,
+    pub animation: String,
+}
 
 struct Printer<'a> {
     waiting: Vec<Declaration<'a>>,
@@ -88,8 +118,8 @@ impl<'a> Printer<'a> {
         while let Some(index) = self.waiting.iter().position(wanted) {
             let this = self.waiting.remove(index);
             self.print(&|other| other.kind != Kind::Function && this.uses(&other.name));
-            if this.kind == Kind::Type && this.source.name.starts_with("check/") {
-                // Its limits, which have no section to go in.
+            if this.kind == Kind::Type && this.source.name.contains("check/") {
+                // A file of checks has no section, so its limits are printed with its first type.
                 self.print(&|other| {
                     let is_limit = other.kind == Kind::Constant && other.follows.is_none();
                     is_limit && other.source.name == this.source.name
@@ -113,29 +143,40 @@ impl<'a> Printer<'a> {
     }
 }
 
-/// The table of contents, and the chapters up to the title of the helpers.
-pub fn arrange(declarations: Vec<Declaration<'_>>) -> (String, String) {
+/// The title and text of each chapter. Calls of files that no chapter names get one more.
+fn fill(chapters: &[Chapter], declarations: Vec<Declaration<'_>>) -> Vec<(&'static str, String)> {
     let mut printer = Printer { waiting: declarations, text: String::new() };
-    let mut chapters = Vec::new();
-    for (title, files) in CHAPTERS {
+    let mut filled = Vec::new();
+    for (title, files) in chapters {
         for file in *files {
             printer
                 .sections(|declaration| format!("{}.", declaration.source.name).starts_with(file));
         }
-        if files.is_empty() {
-            printer.sections(|declaration| declaration.kind == Kind::Function);
-            printer.print(&|_| true);
-        }
-        if !printer.text.is_empty() {
-            chapters.push((*title, std::mem::take(&mut printer.text)));
-        }
+        filled.push((*title, std::mem::take(&mut printer.text)));
     }
-    chapters.push((HELPERS, String::new()));
+    printer.sections(|declaration| declaration.kind == Kind::Function);
+    printer.print(&|_| true);
+    if !printer.text.is_empty() {
+        filled.push(("Other declarations", printer.text));
+    }
+    filled
+}
 
-    let (mut contents, mut body, rule) = (Vec::new(), Vec::new(), "=".repeat(96));
-    for (number, (title, text)) in (1..).zip(chapters) {
-        contents.push(format!(" *   {number:2}. {title}"));
-        body.push(format!("/* {rule}\n * {number}. {title}\n * {rule} */\n{text}"));
-    }
-    (contents.join("\n"), body.join("\n"))
+pub fn arrange(declarations: Vec<Declaration<'_>>) -> Arranged {
+    let (of_kernels, of_features) =
+        declarations.into_iter().partition(|d| d.source.is_of_kernels());
+    let (mut contents, rule) = (Vec::new(), "=".repeat(96));
+    let mut part = |chapters, declarations, helpers| {
+        let mut body = Vec::new();
+        for (title, text) in fill(chapters, declarations).into_iter().chain([(helpers, "".into())])
+        {
+            let number = contents.len() + 1;
+            contents.push(format!(" *   {number:2}. {title}"));
+            body.push(format!("/* {rule}\n * {number}. {title}\n * {rule} */\n{text}"));
+        }
+        body.join("\n")
+    };
+    let kernels = part(KERNEL_CHAPTERS, of_kernels, "Inline helpers that make views");
+    let animation = part(ANIMATION_CHAPTERS, of_features, "Inline helpers for animation");
+    Arranged { contents: contents.join("\n"), kernels, animation }
 }

@@ -5,11 +5,19 @@ use anyhow::{Context, Result};
 
 /// A file of `src/ffi`.
 pub struct Source {
-    /// Such as `calls/crowd`.
+    /// Such as `calls/averages`.
     pub name: String,
     /// The first line of its docs.
     pub title: String,
     items: Vec<rust::Declaration>,
+}
+
+impl Source {
+    /// Whether the file is compiled with no feature but `capi`.
+    pub fn is_of_kernels(&self) -> bool {
+        let top = self.name.trim_start_matches("generated/").split('/').next();
+        !matches!(top, Some("animation" | "cook" | "learned"))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +33,7 @@ pub struct Declaration<'a> {
     /// Its comment and its code.
     pub text: String,
     pub source: &'a Source,
-    /// The type that it is printed after: that of a constant, or the options that it sets.
+    /// The type that it is printed after: a constant's own type, or the options of an `_init` call.
     pub follows: Option<String>,
 }
 
@@ -85,7 +93,7 @@ fn declaration<'a>(text: &str, sources: &'a [Source]) -> Option<Declaration<'a>>
     Some(Declaration { kind, name: name.to_owned(), text: compact(text), source, follows })
 }
 
-/// Puts each comment of one line on one line.
+/// cbindgen spreads every comment over three lines or more. This joins those with one line of text.
 fn compact(text: &str) -> String {
     let lines: Vec<&str> = text.lines().collect();
     let (mut rest, mut kept) = (&lines[..], Vec::new());

@@ -8,16 +8,21 @@ use std::fs::read_to_string;
 
 pub fn generate() -> Result<String> {
     let sources = declarations::sources()?;
-    let (contents, body) = chapters::arrange(declarations::read(&from_cbindgen()?, &sources)?);
+    let arranged = chapters::arrange(declarations::read(&from_cbindgen()?, &sources)?);
     let part = |name| read_to_string(format!("src/ffi/header/{name}.h"));
     let template = part("views")? + "\n" + &part("poses")?;
     let views = [("read", "", "const "), ("write", "_mut", "")].map(|(verb, suffix, qualifier)| {
         template.replace("$VERB", verb).replace("$MUT", suffix).replace("$CONST", qualifier)
     });
     Ok(part("preamble")?
-        .replace("$CONTENTS", &contents)
-        .replace("$CHAPTERS", &body)
-        .replace("$HELPERS", part("helpers")?.replace("$VIEWS", &views.join("\n")).trim_end()))
+        .replace("$CONTENTS", &arranged.contents)
+        .replace("$KERNEL_CHAPTERS", &arranged.kernels)
+        .replace("$ANIMATION_CHAPTERS", &arranged.animation)
+        .replace("$ANIMATION_HELPERS", part("animation")?.trim_end())
+        .replace(
+            "$KERNEL_HELPERS",
+            part("helpers")?.replace("$VIEWS", &views.join("\n")).trim_end(),
+        ))
 }
 
 /// The declarations alone, with blank lines between them.

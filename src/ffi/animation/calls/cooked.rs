@@ -1,0 +1,55 @@
+//! Storing and loading cooked clips.
+
+use crate::clip::Clip;
+use crate::ffi::*;
+
+/// The stored form of a cooked clip, which every later version can load. The bytes last as long as
+/// the handle. Any other clip gives QK_ERROR_NOT_COOKED.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_bytes(
+    out: *mut *const c_void,
+    out_size: *mut usize,
+    cooked: *const qk_clip,
+) -> qk_status {
+    export!(lend(out.cast(), out_size, required(cooked)?.0.bytes()?))
+}
+
+/// Loads a copy of what qk_clip_bytes gave, from any alignment. error may be NULL.
+///
+/// The status says whether the bytes are not a clip, truncated, damaged or of a newer format.
+/// Whatever the bytes hold, loading and playing never crash, hang or read outside them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_from_bytes(
+    size: usize,
+    out: *mut *mut qk_clip,
+    bytes: *const c_void,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || Clip::from_bytes(slice(bytes.cast(), size)?).map(qk_clip))
+    )
+}
+
+/// qk_clip_from_bytes, but the clip plays from the bytes where they lie, and only its handle is
+/// allocated. Keep them, unchanged, until it is destroyed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_from_bytes_in_place(
+    size: usize,
+    out: *mut *mut qk_clip,
+    bytes: *const c_void,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || Clip::from_static_bytes(slice(bytes.cast(), size)?).map(qk_clip))
+    )
+}
+
+/// The bytes of memory that a clip plays from. For a clip that was loaded in place, that includes
+/// your bytes. It is 0 for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_size(clip: *const qk_clip) -> usize {
+    // SAFETY: by the pointer contract, the handle is null or alive.
+    unsafe { required(clip) }.map_or(0, |handle| handle.0.size())
+}

@@ -1,0 +1,80 @@
+//! Two-bone IK on positions, and chain IK.
+
+use crate::View;
+use crate::ffi::*;
+
+/// Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It gives
+/// the turn of each bone, to multiply on the left of its rotation in the same space.
+///
+/// hinges are the axes that the middle joints bend about, along cross(upper, lower) for a bent
+/// limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is taken
+/// from the bones, or if they are straight from the pole. A bone of no length does not bend. Bones
+/// and poles may be from 1e-6 to 1e6 long.
+///
+/// Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
+/// hinge nor a pole, the result is QK_ERROR_NEEDS_REFERENCE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_two_bone_turns(
+    backend: qk_backend,
+    count: usize,
+    out_upper: qk_quats_mut,
+    out_lower: qk_quats_mut,
+    starts: qk_vec3s,
+    middles: qk_vec3s,
+    ends: qk_vec3s,
+    hinges: qk_vec3s,
+    goals: *const qk_two_bone_goals,
+) -> qk_status {
+    export!({
+        let kernels = with(backend)?;
+        if count == 0 {
+            return Ok(());
+        }
+        kernels.two_bone_turns(
+            out_upper.view(count)?,
+            out_lower.view(count)?,
+            starts.view(count)?,
+            middles.view(count)?,
+            ends.view(count)?,
+            hinges.optional_view(count)?.unwrap_or(View::one(&Vec3::ZERO)),
+            &read_struct(goals)?.checked(count)?,
+        )
+    })
+}
+
+/// Turns the joints of a chain until its effector is at each character's goal, which is in model
+/// space.
+///
+/// poses are relative to the parents, with a column for each joint of the skeleton. out has the
+/// same shape, and may be their rotations; only the chain's columns are written. With
+/// goal_orientations, the tip alone turns to them, as far as its limit allows, and the other joints
+/// bring the effector to its position.
+///
+/// The result is the closest pose found, and is within the limits if there are any. residual is its
+/// distance from the goal, and angle_residual the tip's angle from its goal orientation. Those two
+/// and goal_orientations may be omitted. A character whose goal, chain or its ancestors are not
+/// finite gets NaN.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_solve_chain(
+    backend: qk_backend,
+    character_count: usize,
+    joint_count: usize,
+    out: qk_quat_grid_mut,
+    residual: qk_floats_mut,
+    angle_residual: qk_floats_mut,
+    chain: *const qk_chain,
+    poses: qk_poses,
+    goals: qk_vec3s,
+    goal_orientations: qk_quats,
+    options: *const qk_chain_options,
+) -> qk_status {
+    export!(with(backend)?.solve_chain(
+        out.grid(character_count, joint_count)?,
+        residual.optional_view(character_count)?,
+        angle_residual.optional_view(character_count)?,
+        &required(chain)?.0,
+        poses.grid(character_count, joint_count)?,
+        chain_goals(goals, goal_orientations, character_count)?,
+        &read_options(options)?.checked()?
+    ))
+}

@@ -1,0 +1,68 @@
+//! Preparing the nodes of an imported file to become a skeleton.
+
+use crate::ffi::*;
+use crate::skeleton::JointOrder;
+
+/// The transform of each affine matrix, such as a glTF node's, of which three rows are read. A
+/// mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the transform gives
+/// each column back within 2e-6 of its length. Translations are copied, doubles to doubles exactly.
+///
+/// A transform cannot shear. shear, which may be omitted, is the largest cosine between two of the
+/// matrix's axes: above about 1e-6, the result has their lengths, and the rotation nearest to their
+/// directions.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_decompose(
+    backend: qk_backend,
+    pose_count: usize,
+    joint_count: usize,
+    out: qk_poses_mut,
+    shear: qk_float_grid_mut,
+    matrices: qk_matrix_grid,
+) -> qk_status {
+    export!(with(backend)?.decompose(
+        out.grid(pose_count, joint_count)?,
+        shear.optional_grid(pose_count, joint_count)?,
+        matrices.grid::<Mat3x4>(pose_count, joint_count)?,
+    ))
+}
+
+/// Sorts any forest so that each joint comes after its parent, as qk_skeleton_create needs. An
+/// order that is already so stays as it is. It allocates while it runs.
+///
+/// Each array has joint_count entries. out_parents gets the parent of each sorted joint as a new
+/// index, and may be parents itself. out_old_of_new gets where each sorted joint was, and
+/// out_new_of_old where each given joint now is. Any of the three may be NULL. error, which may be
+/// NULL, names a joint whose parent is out of range, or that is part of a cycle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_sort_parents_first(
+    joint_count: usize,
+    out_parents: *mut i32,
+    out_old_of_new: *mut u32,
+    out_new_of_old: *mut u32,
+    parents: *const i32,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(error = error, {
+        ErrorKind::TooManyJoints.unless(i32::try_from(joint_count).is_ok())?;
+        let aligned =
+            out_parents.is_aligned() && out_old_of_new.is_aligned() && out_new_of_old.is_aligned();
+        ErrorKind::Misaligned.unless(aligned)?;
+        let parents = slice(parents, joint_count)?;
+        let order = JointOrder::sort(joint_count, &|joint| parent_from_c(parents[joint]))?;
+        for joint in 0..joint_count {
+            if !out_parents.is_null() {
+                out_parents
+                    .add(joint)
+                    .write(order.parents[joint].map_or(QK_NO_PARENT, |parent| parent as i32));
+            }
+            for (out, map) in
+                [(out_old_of_new, &order.old_of_new), (out_new_of_old, &order.new_of_old)]
+            {
+                if !out.is_null() {
+                    out.add(joint).write(map[joint] as u32);
+                }
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,62 @@
+//! The arguments of forward kinematics and skinning.
+
+use crate::Grid;
+use crate::ffi::*;
+use crate::skeleton::KinematicsOptions;
+use crate::skin::Skin;
+
+/// Where the characters are, and which joints are wanted. All zero but size is the default.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_kinematics_options {
+    pub size: u32,
+    /// If not 0, only subtree and its descendants are written, with the values that all joints
+    /// would get.
+    pub has_subtree: u32,
+    pub subtree: usize,
+    /// Optional: a transform per character above its root joints, which makes model space world
+    /// space. Its translation is added last, and in double if it or the output is.
+    pub roots: qk_transforms,
+}
+
+impl qk_kinematics_options {
+    /// # Safety
+    /// Every pointer in `self` keeps the [pointer contract](crate::ffi) for `characters`, and for
+    /// `'a`.
+    pub(crate) unsafe fn checked<'a>(&self, characters: usize) -> Result<KinematicsOptions<'a>> {
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
+        let roots = unsafe { self.roots.optional_view(characters) }?;
+        Ok(KinematicsOptions { roots, subtree: (self.has_subtree != 0).then_some(self.subtree) })
+    }
+}
+
+/// What turns model matrices into skinning matrices. Zero it, and set size to sizeof.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_skin {
+    pub size: u32,
+    /// The entries of the palette. With joints, there may be any number.
+    pub entry_count: u32,
+    /// One per entry. Only the top three rows are read.
+    pub inverse_binds: qk_matrices,
+    /// The joint of each entry. If omitted, there is an entry for each joint, in order.
+    pub joints: qk_indices,
+}
+
+impl qk_skin {
+    /// # Safety
+    /// Every pointer in `self` keeps the [pointer contract](crate::ffi) for the counts in `self`,
+    /// and for `'a`.
+    pub(crate) unsafe fn checked<'a>(&self) -> Result<Skin<'a>> {
+        let entries = self.entry_count as usize;
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
+        unsafe {
+            let inverse_binds =
+                Grid::<Mat3x4>::shared(CInput::<Mat3x4>::view(&self.inverse_binds, entries)?)
+                    .into();
+            Ok(Skin { inverse_binds, joints: self.joints.optional_view(entries)? })
+        }
+    }
+}
+
+growable!(qk_kinematics_options, qk_skin);

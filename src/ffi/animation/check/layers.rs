@@ -1,0 +1,186 @@
+//! What characters play, and how that is layered.
+
+use crate::Frame;
+use crate::animation::view::Lookup;
+use crate::clip::{Playback, Velocities};
+use crate::crowd::{BlendOptions, Layer, LayerMode};
+use crate::ffi::*;
+
+/// A list of clips, and for each character an index into it and a time.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_playback {
+    /// An entry may be NULL, and an index to it is then out of range.
+    pub clips: *const *const qk_clip,
+    pub clip_count: usize,
+    /// May be omitted, for clip 0.
+    pub indices: qk_indices,
+    /// In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed.
+    pub times: qk_floats,
+}
+
+impl qk_playback {
+    /// # Safety
+    /// Every pointer in `self` keeps the [pointer contract](crate::ffi) for `characters`, and for
+    /// `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn checked<'a>(&self, characters: usize) -> Result<Playback<'a>> {
+        // SAFETY: the views, the list of clips and each clip in it keep the pointer contract.
+        unsafe {
+            Ok(Playback {
+                clips: Lookup::new(slice(self.clips, self.clip_count)?, |&clip| {
+                    Some(&required(clip).ok()?.0)
+                }),
+                indices: self.indices.optional_view(characters)?.unwrap_or(0.into()),
+                times: self.times.view(characters)?,
+            })
+        }
+    }
+}
+
+/// Where to put the rate of each channel, per second and in the parent's frame. Any may be
+/// omitted. Zero it, and set size to sizeof.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_velocities {
+    pub size: u32,
+    /// In radians.
+    pub angular: qk_vec3_grid_mut,
+    pub linear: qk_vec3_grid_mut,
+    pub scale: qk_vec3_grid_mut,
+}
+
+/// The velocities to write, or `None` for a null pointer.
+///
+/// # Safety
+/// `velocities` and the grids in it keep the [pointer contract](crate::ffi) for `rows` by `joints`,
+/// and for `'a`.
+pub(crate) unsafe fn optional_velocities<'a>(
+    velocities: *const qk_velocities,
+    rows: usize,
+    joints: usize,
+) -> Result<Option<Velocities<'a>>> {
+    if velocities.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: the struct and its views keep the pointer contract.
+    unsafe {
+        let given = read_options(velocities)?;
+        Ok(Some(Velocities {
+            angular: given.angular.optional_grid(rows, joints)?,
+            linear: given.linear.optional_grid(rows, joints)?,
+            scale: given.scale.optional_grid(rows, joints)?,
+        }))
+    }
+}
+
+/// QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order.
+pub type qk_layer_mode = u32;
+/// One term of a weighted average. Only the ratios of the weights matter.
+pub const QK_LAYER_BLEND: qk_layer_mode = 0;
+/// Moves the pose towards the layer's by the weight, which is clamped to 0..1.
+pub const QK_LAYER_OVERRIDE: qk_layer_mode = 1;
+/// Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
+/// pose * difference. A clip adds only the channels that it has keys for. If those keys may be
+/// poses instead of differences, the error is QK_ERROR_WRONG_LAYER_KIND: see
+/// qk_clip_options.additive.
+pub const QK_LAYER_ADDITIVE_BODY: qk_layer_mode = 2;
+/// Adds a difference from qk_make_additive with QK_FRAME_WORLD, which here is the parent's frame:
+/// difference * pose. In all else it is as QK_LAYER_ADDITIVE_BODY.
+pub const QK_LAYER_ADDITIVE_WORLD: qk_layer_mode = 3;
+
+/// Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_layer {
+    pub size: u32,
+    pub mode: qk_layer_mode,
+    /// The clips to sample, if poses is omitted.
+    pub playback: qk_playback,
+    /// Local poses from elsewhere, with a row per character.
+    pub poses: qk_poses,
+    /// One per character; may be omitted, for 1. With 0, the character's clip index and time are
+    /// not looked at.
+    pub weights: qk_floats,
+    /// One per joint, for all characters, which multiplies the weight. May be omitted.
+    pub mask: qk_floats,
+    /// The rows of masks, or 0 if there are none.
+    pub mask_count: usize,
+    /// In place of mask: a mask in each row.
+    pub masks: qk_float_grid,
+    /// For each character, the row of masks that is its own; may be omitted, for row 0. With a
+    /// weight of 0, the index is not looked at.
+    pub mask_indices: qk_indices,
+}
+
+/// Converts the layers into the front of `scratch`. A `Layer` is large, so each is built in place.
+///
+/// # Safety
+/// `layers` keeps the [pointer contract](crate::ffi) for `count` structs, and so do the views and
+/// clips in them, for `'a`. The bytes that are taken from `scratch` are not read as `u8`
+/// afterwards.
+#[inline(never)]
+pub(crate) unsafe fn checked_layers<'a>(
+    layers: *const qk_layer,
+    count: usize,
+    (characters, joints): (usize, usize),
+    scratch: &mut &'a mut [u8],
+) -> Result<&'a [Layer<'a>]> {
+    use LayerMode::*;
+    const MODES: &[LayerMode] = &[Blend, Override, Additive(Frame::Body), Additive(Frame::World)];
+    // SAFETY: the layers and their views keep the pointer contract, and the caller does not read
+    // `scratch` as bytes again.
+    unsafe {
+        convert_into(scratch, count, |index, slot| {
+            let copy = &mut None;
+            let given = borrow_struct(item(layers, index)?, copy)?;
+            let layer = if given.poses.is_omitted() {
+                slot.write(Layer::new(given.playback.checked(characters)?))
+            } else {
+                slot.write(Layer::new(given.poses.grid(characters, joints)?))
+            };
+            layer.mode = choose(given.mode, MODES)?;
+            layer.weights = given.weights.weights(characters)?;
+            if !given.mask.is_omitted() {
+                *layer = layer.with_mask(given.mask.view(joints)?);
+            }
+            if given.mask_count > 0 || !given.masks.row.is_omitted() {
+                ErrorKind::InvalidOption.unless(given.mask.is_omitted())?;
+                let indices = given.mask_indices.optional_view(characters)?.unwrap_or(0.into());
+                layer.masks = Some((given.masks.grid(given.mask_count, joints)?, indices));
+            }
+            Ok(layer)
+        })
+    }
+}
+
+/// How blend layers are averaged. All zero but size is the default.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_blend_options {
+    pub size: u32,
+    /// Where a joint's weights sum to less than this, the rest pose makes up the difference, so
+    /// that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
+    /// not positive.
+    pub rest_threshold: f32,
+    /// For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
+    /// slime methods is the rest pose unless one is given. Translations and scales take the
+    /// weighted mean; with slime they are weighted offsets from the rest pose.
+    pub average: *const qk_average_options,
+}
+
+impl qk_blend_options {
+    /// # Safety
+    /// Every pointer in `self` keeps the [pointer contract](crate::ffi) for `joints`, and for `'a`.
+    pub(crate) unsafe fn checked<'a>(&self, joints: usize) -> Result<BlendOptions<'a>> {
+        let mut options =
+            BlendOptions { rest_threshold: self.rest_threshold, ..Default::default() };
+        if !self.average.is_null() {
+            // SAFETY: the struct and its view keep the pointer contract.
+            options.average = unsafe { read_options(self.average)?.checked(joints) }?;
+        }
+        Ok(options)
+    }
+}
+
+growable!(qk_velocities, qk_layer, qk_blend_options);

@@ -1,0 +1,146 @@
+//! From C views of poses, affine matrices and indices to those of Rust.
+
+use crate::Grid;
+use crate::clip::Indices;
+use crate::ffi::check::bounds::{self, Extent};
+use crate::ffi::*;
+use crate::skeleton::{AffineGrid, AffineGridMut, Poses, PosesMut};
+use crate::view::{Raw, Spacing};
+
+macro_rules! is_omitted {
+    () => {
+        #[inline(always)]
+        pub(crate) fn is_omitted(&self) -> bool {
+            self.rotations.row.is_omitted()
+                && self.translations.row.is_omitted()
+                && self.scales.row.is_omitted()
+        }
+    };
+}
+
+impl qk_poses {
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `joints` elements, and for
+    /// `'a`.
+    pub(crate) unsafe fn grid<'a>(&self, rows: usize, joints: usize) -> Result<Poses<'a>> {
+        // SAFETY: the view keeps the pointer contract for these same sizes.
+        unsafe { self.grid_or(rows, joints, &Vec3::ONE) }
+    }
+
+    /// The poses, in which every joint has `scale` if the scales are omitted.
+    ///
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `joints` elements, and for
+    /// `'a`.
+    pub(crate) unsafe fn grid_or<'a>(
+        &self,
+        rows: usize,
+        joints: usize,
+        scale: &'a Vec3,
+    ) -> Result<Poses<'a>> {
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
+        unsafe {
+            Ok(Poses {
+                rotations: self.rotations.grid(rows, joints)?,
+                translations: self.translations.grid(rows, joints)?,
+                scales: self.scales.optional_grid(rows, joints)?.unwrap_or(Grid::shared(scale)),
+            })
+        }
+    }
+
+    is_omitted!();
+}
+
+impl qk_poses_mut {
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `joints` elements, and for
+    /// `'a`.
+    pub(crate) unsafe fn grid<'a>(&self, rows: usize, joints: usize) -> Result<PosesMut<'a>> {
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
+        unsafe {
+            Ok(PosesMut {
+                rotations: self.rotations.grid(rows, joints)?,
+                translations: self.translations.grid(rows, joints)?,
+                scales: self.scales.optional_grid(rows, joints)?,
+            })
+        }
+    }
+
+    is_omitted!();
+}
+
+impl qk_matrix_grid_mut {
+    /// The grid as 3x4 or 4x4 matrices. Whole matrices of floats pass a quick test, and any other
+    /// layout goes to the full checks of `any_affine`.
+    ///
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `columns` elements, and for
+    /// `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn affine<'a>(
+        &self,
+        shape: qk_matrix_shape,
+        rows: usize,
+        columns: usize,
+    ) -> Result<AffineGridMut<'a>> {
+        let qk_matrices_mut { first, row_stride, column_stride, stride, lanes, element } = self.row;
+        let (height, extent) = (
+            3 + usize::from(shape == QK_MAT4),
+            Extent { rows, columns, outer_stride: self.outer_stride },
+        );
+        if (shape == QK_MAT3X4 || shape == QK_MAT4)
+            && (lanes, element) == (1, QK_F32)
+            && bounds::usual_matrices(
+                first.cast(),
+                (row_stride, column_stride),
+                height,
+                stride,
+                extent,
+            )
+        {
+            let corners =
+                Raw::new([first.cast()], Spacing { stride, lanes: 1, double: false }, columns);
+            // SAFETY: alignment and overlap were checked, and by the pointer contract the memory is valid.
+            return Ok(unsafe {
+                let corners = Grid::from_raw(corners, rows, self.outer_stride);
+                let matrices = AffineGrid::from_corners(corners, row_stride, column_stride);
+                AffineGridMut::writing(matrices, shape == QK_MAT4)
+            });
+        }
+        // SAFETY: the view keeps the pointer contract for these same sizes.
+        unsafe { self.any_affine(shape, rows, columns) }
+    }
+
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `columns` elements, and for
+    /// `'a`.
+    #[inline(never)]
+    unsafe fn any_affine<'a>(
+        &self,
+        shape: qk_matrix_shape,
+        rows: usize,
+        columns: usize,
+    ) -> Result<AffineGridMut<'a>> {
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
+        unsafe {
+            match shape {
+                QK_MAT3X4 => Ok(self.grid::<Mat3x4>(rows, columns)?.into()),
+                QK_MAT4 => Ok(self.grid::<Mat4>(rows, columns)?.into()),
+                _ => Err(ErrorKind::UnknownChoice.into()),
+            }
+        }
+    }
+}
+
+impl qk_indices {
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `count` elements, and for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn optional_view<'a>(&self, count: usize) -> Result<Option<Indices<'a>>> {
+        if self.value.is_null() && (self.stride, self.bytes) == (0, 0) {
+            return Ok(None);
+        }
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
+        unsafe { Indices::strided(self.value.cast(), self.stride, self.bytes, count) }.map(Some)
+    }
+}

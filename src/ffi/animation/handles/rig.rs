@@ -1,0 +1,169 @@
+//! Skeletons, clips and chains.
+
+use crate::animation::pose::PoseBlocks;
+use crate::clip::Clip;
+use crate::ffi::*;
+use crate::ik::{Chain, ChainBuildOptions};
+use crate::skeleton::Skeleton;
+
+/// The parent of a root.
+pub const QK_NO_PARENT: i32 = -1;
+
+/// `None` for a root. Any other negative number becomes a huge index, which is refused later.
+pub(crate) fn parent_from_c(parent: i32) -> Option<usize> {
+    (parent != QK_NO_PARENT).then_some(parent as usize)
+}
+
+/// Builds a skeleton. Each parent comes before its children, and any number of joints may have
+/// QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
+///
+/// error, which may be NULL, names the joint whose parent is out of range, comes after it or
+/// closes a cycle, or whose rest transform is not finite.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_skeleton_create(
+    joint_count: usize,
+    out: *mut *mut qk_skeleton,
+    parents: *const i32,
+    rest: qk_transforms,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let parents = slice(parents, joint_count)?;
+            let parent_of = |joint: usize| parent_from_c(parents[joint]);
+            Skeleton::build(joint_count, &parent_of, rest.view(joint_count)?).map(qk_skeleton)
+        })
+    )
+}
+
+/// A joint's parent. It is QK_NO_PARENT for a root, for a joint that the skeleton does not have,
+/// and for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_skeleton_parent(skeleton: *const qk_skeleton, joint: usize) -> i32 {
+    // SAFETY: by the pointer contract, the handle is null or alive.
+    let parent = unsafe { required(skeleton) }.ok().and_then(|skeleton| skeleton.0.parent(joint));
+    parent.map_or(QK_NO_PARENT, |parent| parent as i32)
+}
+
+/// Copies the rest pose: one transform per joint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_skeleton_rest(
+    out: qk_transforms_mut,
+    skeleton: *const qk_skeleton,
+) -> qk_status {
+    export!({
+        let skeleton = &required(skeleton)?.0;
+        let out = out.view(skeleton.joint_count())?;
+        let (rest, isa) = (PoseBlocks::new(skeleton.rest_blocks()), Kernels::reproducible().isa);
+        rest.write_first(isa, &out.into(), 0, usize::MAX);
+        Ok(())
+    })
+}
+
+/// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
+///
+/// Rotations are normalised, and their signs do not matter, except to glTF cubic. A rotation of
+/// four zeros is a lost key, which is filled in from the keys on either side.
+///
+/// error, which may be NULL, names a joint that has a key that is not finite, one whose rotations
+/// are all lost, or one that could be a parent of the root joint when there is no skeleton to say.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_create_from_frames(
+    frame_count: usize,
+    joint_count: usize,
+    out: *mut *mut qk_clip,
+    frames: qk_poses,
+    frames_per_second: f64,
+    options: *const qk_clip_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let given = read_options(options)?;
+            let mut options = given.checked()?;
+            if given.interpolation == QK_INTERPOLATION_GLTF_CUBIC {
+                let tangents =
+                    |poses: qk_poses| poses.grid_or(frame_count, joint_count, &Vec3::ZERO);
+                options.arriving_tangents = Some(tangents(given.arriving_tangents)?);
+                options.leaving_tangents = Some(tangents(given.leaving_tangents)?);
+            }
+            options.skeleton = optional_handle(given.skeleton)?.map(|skeleton| &skeleton.0);
+            let frames = frames.grid(frame_count, joint_count)?;
+            Clip::from_frames(frames, frames_per_second, &options).map(qk_clip)
+        })
+    )
+}
+
+/// qk_clip_create_from_frames for rotations alone, a row for each frame. Bone lengths and scales are
+/// those of the rest pose. root_translations, one for each frame, move the options' root_joint, and
+/// may be omitted.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_create_from_rotations(
+    frame_count: usize,
+    out: *mut *mut qk_clip,
+    skeleton: *const qk_skeleton,
+    rotations: qk_quat_grid,
+    root_translations: qk_vec3s,
+    frames_per_second: f64,
+    options: *const qk_clip_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let (skeleton, options) = (&required(skeleton)?.0, read_options(options)?.checked()?);
+            let rotations = rotations.grid(frame_count, skeleton.joint_count())?;
+            let root = root_translations.optional_view(frame_count)?;
+            Clip::from_rotations(skeleton, rotations, root, frames_per_second, &options)
+                .map(qk_clip)
+        })
+    )
+}
+
+/// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, and in
+/// an additive layer is no change. Rotations are read as in qk_clip_create_from_frames.
+///
+/// error, which may be NULL, names the track: one with no keys or only lost ones, bad times, values
+/// that are not finite or a joint out of range, or the second for one channel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_create_from_tracks(
+    track_count: usize,
+    out: *mut *mut qk_clip,
+    skeleton: *const qk_skeleton,
+    tracks: *const qk_track,
+    options: *const qk_clip_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let skeleton = &required(skeleton)?.0;
+            let checked = convert_items(tracks, track_count, |track| track.checked())?;
+            Clip::from_tracks(skeleton, &checked, &read_options(options)?.checked()?).map(qk_clip)
+        })
+    )
+}
+
+/// Builds the chain from base down to tip, both included. It does not need the skeleton to last.
+/// options may be NULL. error, which may be NULL, names a joint that the skeleton does not have.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_chain_create(
+    out: *mut *mut qk_chain,
+    skeleton: *const qk_skeleton,
+    base: usize,
+    tip: usize,
+    options: *const qk_chain_build_options,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let given = read_options(options)?;
+            let stiffness = slice(given.stiffness, given.stiffness_count)?;
+            let options = ChainBuildOptions { effector: given.effector.into(), stiffness };
+            Chain::new(&required(skeleton)?.0, base, tip, &options).map(qk_chain)
+        })
+    )
+}

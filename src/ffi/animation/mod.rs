@@ -1,0 +1,7 @@
+//! The C interface of the `animation` feature.
+
+mod calls;
+mod check;
+mod handles;
+
+pub use {calls::*, check::*, handles::*};

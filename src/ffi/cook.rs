@@ -1,0 +1,91 @@
+//! Cooking a clip.
+
+use crate::clip::{CookInfo, CookOptions};
+use crate::ffi::*;
+
+/// Options of qk_clip_cook. All zero but size is the default.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_cook_options {
+    pub size: u32,
+    /// Must be 0.
+    pub reserved: u32,
+    /// The most frames per second that tracks and cubic clips are raised to. 0 means 1000.
+    pub max_rate: f64,
+    /// One per joint, in place of the one tolerance. May be omitted.
+    pub tolerances: qk_floats,
+    /// One per joint, in place of the one skin distance. May be omitted.
+    pub skin_distances: qk_floats,
+}
+
+/// The size and the error of a cooked clip. Set size to sizeof before the call.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_cook_info {
+    pub size: u32,
+    /// The frames of the cooked clip.
+    pub frames: u32,
+    /// The size of the stored form.
+    pub bytes: u64,
+    /// Frames per second.
+    pub rate: f64,
+    /// The error that is the largest share of its joint's tolerance.
+    pub error: f32,
+    /// The joint that has that error.
+    pub joint: u32,
+    /// The time of that error, in seconds.
+    pub time: f64,
+}
+
+impl qk_cook_info {
+    fn of(CookInfo { bytes, rate, frames, error, joint, time }: CookInfo) -> Self {
+        let (frames, bytes, joint) = (frames as u32, bytes as u64, joint as u32);
+        Self { size: 0, frames, bytes, rate, error, joint, time }
+    }
+}
+
+growable!(qk_cook_options, qk_cook_info);
+
+/// Builds the small form of a clip that is shipped. It plays wherever a clip does, and its bytes
+/// are the same on every platform. options and info may be NULL.
+///
+/// A joint's error is the furthest that a point skin_distance along one of its axes moves in model
+/// space. That is measured on every frame and between frames, and is within tolerance. If it cannot
+/// be, the status is QK_ERROR_TOLERANCE_NOT_MET, and info still says how near it came.
+///
+/// Linear frames keep their rate. If they have root motion, the pose on the spot and the path are
+/// each interpolated between frames, and that is what the error is measured against there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_cook(
+    out: *mut *mut qk_clip,
+    source: *const qk_clip,
+    skeleton: *const qk_skeleton,
+    tolerance: f32,
+    skin_distance: f32,
+    options: *const qk_cook_options,
+    info: *mut qk_cook_info,
+) -> qk_status {
+    export!({
+        let (report, given, mut reached) = (Report::new(info)?, read_options(options)?, None);
+        let status = create(out, || {
+            let (source, skeleton) = (&required(source)?.0, &required(skeleton)?.0);
+            ErrorKind::StructSize.unless(given.reserved == 0)?;
+            let mut options = CookOptions {
+                tolerances: given.tolerances.optional_view(skeleton.joint_count())?,
+                skin_distances: given.skin_distances.optional_view(skeleton.joint_count())?,
+                ..Default::default()
+            };
+            if given.max_rate != 0.0 {
+                options.max_rate = given.max_rate;
+            }
+            let cooked = source.cook(skeleton, tolerance, skin_distance, &options);
+            reached =
+                cooked.as_ref().map_or_else(|failure| failure.reached, |(_, info)| Some(*info));
+            Ok(qk_clip(cooked?.0))
+        });
+        if let Some(reached) = reached {
+            report.write(qk_cook_info::of(reached));
+        }
+        status
+    })
+}

@@ -1,0 +1,34 @@
+//! The wrapper around the body of every export that returns a status.
+
+use crate::ffi::*;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Turns a call's result into a status. Nothing should panic, but an unwind must never reach C.
+#[inline(always)]
+pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> qk_status {
+    match catch_unwind(AssertUnwindSafe(call)) {
+        Ok(Ok(())) => QK_OK,
+        Ok(Err(error)) => error.status(),
+        Err(_) => QK_ERROR_INTERNAL,
+    }
+}
+
+/// The body of an export: a `Result<()>` that may use `?` and the unsafe functions of `ffi`.
+/// With `error = pointer`, the index that an error concerns is written to that `qk_error_info`.
+macro_rules! export {
+    (error = $info:expr, $body:expr) => {
+        export!({
+            let report = Report::<qk_error_info>::new($info)?;
+            #[allow(clippy::redundant_closure_call)]
+            let result: crate::Result<()> = (|| $body)();
+            report.write(qk_error_info::of(result));
+            result
+        })
+    };
+    ($body:expr) => {
+        // SAFETY: the unsafe functions that a body calls need the pointer contract in ffi/mod.rs,
+        // which the C caller of every export must keep.
+        $crate::ffi::export::guard(|| unsafe { $body })
+    };
+}
+pub(super) use export;
