@@ -1,19 +1,25 @@
-//! The one sampler of keys in time, for [`resample`](crate::Kernels::resample) and for clips.
+//! The calls on whole tracks, and the sampler that [`resample`](crate::Kernels::resample) and clips
+//! share.
 //!
-//! A [`Span`] brings a time within a track. A [`Timeline`] or [`EvenKeys`] finds its segment.
-//! A [`Stencil`] names the keys around that, over the seam of a loop too. A [`SegmentBatch`]
-//! evaluates a [`Curve`] through them, as a [`PreciseSegment`] does for positions in `f64`.
+//! Sampling has four steps:
 //!
-//! `keys`, `recording` and `lost` deal with the repeats, gaps and lost keys of logs. `integrate`,
-//! `smooth` (with `trend`) and `euler` are the other calls on one whole track.
+//! 1. A [`Span`] clamps or wraps the time into the track.
+//! 2. A [`Timeline`] or [`EvenKeys`] finds the segment that holds it.
+//! 3. A [`Stencil`] names the keys around that segment, across the seam of a loop if need be.
+//! 4. A [`SegmentBatch`] evaluates a [`Curve`] through those keys. For positions in `f64`, a
+//!    [`PreciseSegment`] does.
+//!
+//! `keys`, `recording`, `lost` and `dropouts` deal with the repeated times, gaps and lost keys of
+//! logs. `integrate`, `smooth` (with `trend`) and `euler` are the other calls on a whole track.
 
 mod curve;
+mod double_positions;
+mod dropouts;
 mod euler;
 mod integrate;
 mod keys;
 mod lost;
 mod options;
-mod precise;
 mod recording;
 mod resample;
 mod segments;
@@ -24,8 +30,8 @@ mod timeline;
 mod trend;
 
 pub use curve::{Around, Curve, Key, Quantity, as_key};
+pub use double_positions::PreciseSegment;
 pub use options::ResampleOptions;
-pub use precise::PreciseSegment;
 pub use segments::{SegmentBatch, Segments};
 pub use span::{Playhead, Span, Steps};
 pub use stencil::Stencil;

@@ -6,7 +6,7 @@ use crate::support::reference::*;
 use crate::support::{allocations, assert_within, bits, every_backend, long_run, worst};
 use glam::{DQuat, DVec3};
 use quatkern::ffi::*;
-use quatkern::{ErrorKind, Frame, Kernels, Quat, QuatsMut};
+use quatkern::{ErrorKind, FloatsMut, Frame, GridMut, Kernels, Quat, QuatsMut, Vec3s};
 
 fn stepped(start: DQuat, steps: impl Iterator<Item = DVec3>, frame: Frame) -> Vec<DQuat> {
     let turn = |q: &mut DQuat, step: DVec3| {
@@ -107,18 +107,52 @@ fn layout_and_length_change_no_bit() {
 }
 
 #[test]
-fn a_bad_step_spoils_only_what_follows() {
-    for (kernels, bad) in every_backend().into_iter().zip([0, 15, 16, 63, 99]) {
-        for spoiler in [f32::NAN, f32::INFINITY] {
-            let (mut velocities, mut out) = ([[0.1f32, 0.0, 0.2]; 100], [Quat::IDENTITY; 100]);
-            velocities[bad][1] = spoiler;
+fn lost_readings_are_interpolated_and_held_at_the_ends() {
+    // Both lists are linear in the index, so interpolation gives back what was lost.
+    let velocity = |i: usize| DVec3::new(0.5, -1.0, 2.0) + DVec3::new(0.02, 0.01, -0.03) * i as f64;
+    let duration = |i: usize| 0.01 + 1e-5 * i as f64;
+    for lost in [0..1, 0..70, 15..17, 63..64, 64..65, 40..200, 250..300, 299..300, 1..300] {
+        let held = |i: usize| match lost.contains(&i) {
+            true if lost.start == 0 => lost.end,
+            true if lost.end == 300 => lost.start - 1,
+            _ => i,
+        };
+        let steps = (0..300).map(|i| velocity(held(i)) * duration(held(i)));
+        let truth = stepped(DQuat::IDENTITY, steps, Frame::Body);
+        for (kernels, spoiler) in
+            every_backend().into_iter().zip([f64::NAN, f64::INFINITY].into_iter().cycle())
+        {
+            // Each result overwrites its own reading, so a filler cannot look back.
+            let mut log: Vec<[f64; 4]> =
+                (0..300).map(|i| velocity(i).extend(duration(i)).to_array()).collect();
+            log[lost.clone()].iter_mut().for_each(|r| (r[1], r[3]) = (spoiler, spoiler));
+            let numbers = FloatsMut::from(log.as_flattened_mut());
+            let rows = GridMut::new(numbers, 4).unwrap().transposed().unwrap();
+            let [x, y, z, durations] = [0, 1, 2, 3].map(|c| rows.row(c).unwrap());
+            let out = QuatsMut::from_components([x, y, z, durations]).unwrap();
+            let velocities = Vec3s::from_components([x, y, z]).unwrap();
             kernels
-                .integrate_track(&mut out, Quat::IDENTITY, velocities, 0.01, Frame::World)
+                .integrate_track(out, Quat::IDENTITY, velocities, durations, Frame::Body)
                 .unwrap();
-            for (index, q) in out.iter().enumerate() {
-                assert_eq!(q.to_array().map(f32::is_nan), [index >= bad; 4], "{bad} {index}");
-            }
+            let errors = log.iter().zip(&truth).map(|(&q, &t)| (DQuat::from_array(q) - t).length());
+            assert_within(worst(errors), 1e-12, (&lost, kernels));
         }
+    }
+}
+
+#[test]
+fn a_log_with_no_valid_reading_is_an_error() {
+    let mut out = [Quat::IDENTITY; 3];
+    for (rate, duration) in [(f32::NAN, 0.01), (1.0, f32::NAN)] {
+        let spin = [[rate, 0.0, 0.0]; 3];
+        let result = Kernels::fastest().integrate_track(
+            &mut out,
+            Quat::IDENTITY,
+            spin,
+            duration,
+            Frame::Body,
+        );
+        assert_eq!((result.unwrap_err().kind(), out), (ErrorKind::NonFinite, [Quat::IDENTITY; 3]));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Tracks of positions that are given and wanted as doubles.
+//! Evaluating a track of positions in `f64`, one time at a time.
 
 use super::Moment;
 use super::stencil::{Neighbour, Stencil};
@@ -6,13 +6,13 @@ use crate::Interpolation;
 use crate::kernel::Vector;
 use crate::kernel::cubic::{self, Neighbours, Place};
 
-/// A segment of such a track.
+/// One segment of a track whose positions are doubles.
 pub struct PreciseSegment<'a> {
     pub interpolation: Interpolation,
     pub stencil: &'a Stencil,
     pub key: &'a dyn Fn(usize) -> Vector<f64>,
-    /// For the cubics that are given them: the velocity that leaves the first of two keys, and
-    /// the one that arrives at the second.
+    /// For the Hermite and glTF cubics: given the indices of two keys, the velocity that leaves the
+    /// first and the one that arrives at the second.
     pub velocities: &'a dyn Fn([usize; 2]) -> [Vector<f64>; 2],
 }
 
