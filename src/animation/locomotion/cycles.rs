@@ -1,21 +1,22 @@
 //! The time of each clip at a phase.
 //!
-//! A cycle has a *beat* for each of its marker ids, or one if there are none. Beats are equally
-//! far apart in phase, and a clip's time is linear between them.
+//! A cycle has a *beat* for each of its marker ids, such as each footfall, or one beat if there are
+//! no ids. Beats are evenly spaced in phase, and a clip's time is linear between them. A *lap* is
+//! one pass through a looping clip, and may hold several cycles.
 
-use super::pace::{IDLE_SAY, Pace};
+use super::pace::{IDLE_INFLUENCE, Pace};
 use crate::animation::clip::{Clip, Marker};
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Result};
 use core::borrow::Borrow;
 use core::fmt;
 
-/// The most cycles before all clips start a lap together.
+/// The longest period: the most cycles that may pass before all clips start a lap together again.
 const LONGEST_PERIOD: u64 = 1 << 20;
 /// Up to this period, a float holds a phase within 1e-5 of a cycle.
 pub(super) const LONGEST_FLOAT_PERIOD: usize = 256;
 
-/// Where the cycles of each clip in a list are, such as the strides of a walk and of a run.
+/// The timing of the cycles in each clip of a list, such as the strides of a walk and of a run.
 #[derive(Clone)]
 pub struct Cycles {
     pub(super) beats_per_cycle: usize,
@@ -29,11 +30,12 @@ pub struct Cycles {
 /// One lap of a clip.
 #[derive(Clone, Copy)]
 pub(super) struct Lap {
+    /// Where the lap's beats start in `Cycles::times`.
     first_time: usize,
     pub beats: usize,
     pub duration: f64,
     /// What the clip's weight is multiplied by in the tempo of a mix.
-    pub say: f64,
+    pub influence: f64,
     /// Whether its beats are markers, and not just equal parts of its duration.
     pub has_footfalls: bool,
 }
@@ -76,7 +78,7 @@ impl Cycles {
         let top_speed = paces.iter().map(|pace| pace.speed).fold(0.0, f64::max);
         for (lap, pace) in cycles.laps.iter_mut().zip(paces) {
             if let Ok(lap) = lap {
-                lap.say = pace.say(top_speed, lap.has_footfalls);
+                lap.influence = pace.influence(top_speed, lap.has_footfalls);
             }
         }
         cycles.divide_idles().map(|()| cycles)
@@ -103,20 +105,22 @@ impl Cycles {
         let period = common_multiple(self.period, beats / self.beats_per_cycle);
         ErrorKind::TooLarge.unless(period <= LONGEST_PERIOD)?;
         self.period = period as usize;
-        self.laps[index] = Ok(Lap { first_time, beats, duration, say: IDLE_SAY, has_footfalls });
+        self.laps[index] =
+            Ok(Lap { first_time, beats, duration, influence: IDLE_INFLUENCE, has_footfalls });
         Ok(())
     }
 
-    /// An idle follows the tempo of the clips that it is blended with, so as a single cycle a long
-    /// one would race. It becomes as many cycles as it has room for of the longest stride, or fewer
-    /// if the period would otherwise outgrow a float.
+    /// Splits each long idle into several cycles. An idle follows the tempo of the clips that it is
+    /// blended with, so as a single cycle it would play far too fast. It gets as many cycles as the
+    /// longest stride fits into it, or fewer if the period would become too long for phases in
+    /// floats.
     fn divide_idles(&mut self) -> Result<()> {
         let per_cycle = self.beats_per_cycle;
-        let striding = self.laps.iter().flatten().filter(|lap| lap.say > IDLE_SAY);
+        let striding = self.laps.iter().flatten().filter(|lap| lap.influence > IDLE_INFLUENCE);
         let strides = striding.map(|lap| lap.duration / (lap.beats / per_cycle) as f64);
         let Some(stride) = strides.reduce(f64::max) else { return Ok(()) };
         let longest = self.period.max(LONGEST_FLOAT_PERIOD) as u64;
-        for lap in self.laps.iter_mut().flatten().filter(|lap| lap.say == IDLE_SAY) {
+        for lap in self.laps.iter_mut().flatten().filter(|lap| lap.influence == IDLE_INFLUENCE) {
             let wanted = ((lap.duration / stride).round() as usize).min(LONGEST_FLOAT_PERIOD);
             let fits = |&count: &usize| common_multiple(self.period, count) <= longest;
             let Some(count) = (2..=wanted).rev().find(fits) else { continue };
@@ -128,8 +132,9 @@ impl Cycles {
         Ok(())
     }
 
-    /// The phase at which it returns to 0. That is 1, unless some laps hold several cycles, as a
-    /// long idle does. Then it is the least multiple of all their counts, and at most 1,048,576.
+    /// The phase at which all clips start a lap together, and the phase wraps to 0. That is 1,
+    /// unless some laps hold several cycles, as a long idle does. Then it is the least common
+    /// multiple of their counts, and at most 1,048,576.
     pub fn period(&self) -> usize {
         self.period
     }
@@ -139,7 +144,7 @@ impl Cycles {
         self.laps.get(clip as usize).copied().unwrap_or(Err(ErrorKind::ClipOutOfRange))
     }
 
-    /// A clip's time at a beat, and from there to the next.
+    /// A clip's time at a beat, and the duration from that beat to the next.
     #[inline]
     pub(super) fn beat(&self, lap: Lap, beat: i64) -> [f64; 2] {
         let beats = lap.beats as i64;
@@ -151,7 +156,8 @@ impl Cycles {
         [times[0] + laps as f64 * lap.duration, times[1] - times[0]]
     }
 
-    /// The beats that a clip with a duration has reached at a time: the inverse of [`Self::beat`].
+    /// The fractional beat that a clip has reached at a time: the inverse of [`Self::beat`]. The
+    /// lap's duration must be positive.
     pub(super) fn beats_at(&self, lap: Lap, time: f64) -> f64 {
         let times = &self.times[lap.first_time..=lap.first_time + lap.beats];
         let laps = ((time - times[0]) / lap.duration).floor();
@@ -161,7 +167,7 @@ impl Cycles {
         laps * lap.beats as f64 + beat as f64 + share
     }
 
-    /// The id of the marker at a beat. There must be marker ids.
+    /// The id of the marker at a beat. It panics if the cycles have no marker ids.
     pub(super) fn marker_id(&self, beat: i64) -> u32 {
         self.marker_ids[beat.rem_euclid(self.beats_per_cycle as i64) as usize]
     }
@@ -187,7 +193,8 @@ fn push_even_beats(times: &mut Vec<f64>, start: f64, duration: f64, beats: usize
     try_extend(times, (0..beats + 1).map(|beat| start + duration * beat as f64 / beats as f64))
 }
 
-/// They start at the first marker that starts a cycle.
+/// Appends the times of a lap's markers as its beats, starting at the first marker that starts a
+/// cycle. Fails unless the markers repeat `ids` in order.
 fn push_marked_beats(
     times: &mut Vec<f64>,
     markers: &[Marker],

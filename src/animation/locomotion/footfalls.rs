@@ -11,9 +11,9 @@ use crate::{ErrorKind, Kernels, Result};
 
 /// The most footfalls that one call reports. It is the same on every target.
 const MOST_PASSED: usize = i32::MAX as usize;
-/// A phase counts as past a beat once it is this share of a beat beyond it. Phases often land on a
-/// beat exactly, and there the rounding of one clip's time could differ from that of the next
-/// frame's clip, which would lose the footfall or repeat it.
+/// A phase counts as past a beat once it is this fraction of a beat beyond it. Phases often land
+/// exactly on a beat. Without a margin, two clips could round that differently on successive
+/// frames, which would lose the footfall or repeat it.
 const BEYOND: f64 = 1e-7;
 
 impl Kernels {
@@ -40,7 +40,7 @@ impl Kernels {
     }
 }
 
-/// Gives the number written.
+/// Returns the number of footfalls written.
 pub(crate) fn passed_footfalls(
     out: &mut [PassedMarker],
     cycles: &Cycles,
@@ -48,13 +48,13 @@ pub(crate) fn passed_footfalls(
     slot_of: SlotOf<'_>,
 ) -> Result<usize> {
     ErrorKind::TooLarge.unless(u32::try_from(characters).is_ok())?;
-    let stride_of = |character| {
-        Stride::of(cycles, (0..slots).map(|slot| slot_of(character, slot)))
+    let beats_of = |character| {
+        PassedBeats::of(cycles, (0..slots).map(|slot| slot_of(character, slot)))
             .map_err(|kind| kind.at(character))
     };
     let mut needed = 0;
     for character in 0..characters {
-        needed = MOST_PASSED.min(needed + stride_of(character)?.map_or(0, |own| own.count()));
+        needed = MOST_PASSED.min(needed + beats_of(character)?.map_or(0, |own| own.count()));
     }
     ErrorKind::TooLarge.unless(needed < MOST_PASSED)?;
     if needed > out.len() {
@@ -65,8 +65,8 @@ pub(crate) fn passed_footfalls(
         if written == needed {
             break;
         }
-        let Some(stride @ Stride { lap, from, to }) = stride_of(character)? else { continue };
-        for step in 0..stride.count() as i64 {
+        let Some(passed @ PassedBeats { lap, from, to }) = beats_of(character)? else { continue };
+        for step in 0..passed.count() as i64 {
             let beat = if from < to { from + step } else { from - 1 - step };
             let (time, id) = (cycles.beat(lap, beat)[0], cycles.marker_id(beat));
             out[written] = PassedMarker { time, character: character as u32, id };
@@ -76,16 +76,17 @@ pub(crate) fn passed_footfalls(
     Ok(written)
 }
 
-/// One character's step: the first beat that lies ahead of its phase, before the step and after it.
+/// The beats that one character passed in a frame. `from` and `to` are the next beat ahead of its
+/// phase, before the frame and after it.
 #[derive(Clone, Copy)]
-struct Stride {
+struct PassedBeats {
     lap: Lap,
     from: i64,
     to: i64,
 }
 
-impl Stride {
-    /// There is none if no clip with footfalls has weight.
+impl PassedBeats {
+    /// `None` if no clip with footfalls has a positive weight.
     fn of(
         cycles: &Cycles,
         mix: impl Iterator<Item = MixedClip>,

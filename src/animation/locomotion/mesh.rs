@@ -7,12 +7,12 @@ use delaunator::{EMPTY, next_halfedge, prev_halfedge};
 
 pub type Point = [f64; 2];
 
-/// What is within this share of the examples' extent is at one place, or on one line.
+/// Points within this fraction of the examples' extent count as coincident, or as collinear.
 pub const NEGLIGIBLE: f64 = 1e-5;
 /// Four points are on one circle if two opposite angles sum to within this many radians of π.
 const ON_CIRCLE: f64 = 1e-4;
 
-pub fn way(from: Point, to: Point) -> Point {
+pub fn offset_between(from: Point, to: Point) -> Point {
     [to[0] - from[0], to[1] - from[1]]
 }
 
@@ -25,18 +25,20 @@ pub fn left_of([x, y]: Point) -> Point {
 }
 
 pub fn squared_distance(a: Point, b: Point) -> f64 {
-    dot(way(a, b), way(a, b))
+    dot(offset_between(a, b), offset_between(a, b))
 }
 
-/// 1 if a point is to the left of the line through two others, −1 if it is to the right, and 0 if it
-/// is on that line, for all that their distance can tell.
+/// 1 if a point is to the left of the line through two others, −1 if it is to the right, and 0 if
+/// it is on that line to within [`NEGLIGIBLE`] of their distance.
 pub fn side_of(point: Point, [a, b]: [Point; 2]) -> i8 {
-    let (area, least) =
-        (dot(left_of(way(a, b)), way(a, point)), NEGLIGIBLE * squared_distance(a, b));
+    let (area, least) = (
+        dot(left_of(offset_between(a, b)), offset_between(a, point)),
+        NEGLIGIBLE * squared_distance(a, b),
+    );
     i8::from(area > least) - i8::from(area < -least)
 }
 
-/// Whether each of two segments has the other's ends on its two sides.
+/// Whether two segments cross: each has the ends of the other on opposite sides of it.
 fn cross(one: [Point; 2], other: [Point; 2]) -> bool {
     let parts = |line, [a, b]: [Point; 2]| side_of(a, line) * side_of(b, line) < 0;
     parts(one, other) && parts(other, one)
@@ -94,9 +96,9 @@ impl<'a> Mesh<'a> {
         }
     }
 
-    /// Flips edges until the triangles are Delaunay's, but for the fixed edges. Where four points
-    /// are on a circle either diagonal would do, and the one that misses the last of the four is
-    /// taken. `is_later` orders the points.
+    /// Flips edges until the triangulation is Delaunay, apart from the fixed edges. Where four
+    /// points are on a circle either diagonal would do, and it takes the one that avoids the last
+    /// of the four in the order of `is_later`.
     pub fn settle(&mut self, is_later: &dyn Fn(usize, usize) -> bool) {
         let last = |[a, b]: [usize; 2]| if is_later(a, b) { a } else { b };
         for _ in 0..2 * self.points.len() {
@@ -118,10 +120,10 @@ impl<'a> Mesh<'a> {
         }
     }
 
-    /// Whether the two angles that face an edge sum to less than π. There is no answer at a tie.
+    /// Whether the two angles opposite an edge sum to less than π, or `None` if they sum to π.
     fn is_delaunay(&self, edge: [usize; 2], facing: [usize; 2]) -> Option<bool> {
         let [[cos_c, sin_c], [cos_d, sin_d]] = self.places(facing).map(|corner| {
-            let [a, b] = self.places(edge).map(|end| way(corner, end));
+            let [a, b] = self.places(edge).map(|end| offset_between(corner, end));
             [dot(a, b), dot(left_of(a), b).abs()]
         });
         let (cos, sin) = (cos_c * cos_d - sin_c * sin_d, sin_c * cos_d + cos_c * sin_d);
@@ -129,7 +131,8 @@ impl<'a> Mesh<'a> {
     }
 
     /// Joins two points by a fixed edge, unless another fixed edge is in the way. No point may lie
-    /// between them. Each edge that crosses theirs is flipped, or waits until it can be.
+    /// between them. Each edge that crosses the new one is flipped, in as many passes as that
+    /// takes.
     pub fn fix_edge(&mut self, edge: [usize; 2]) -> Result<()> {
         let line = self.places(edge);
         if self.fixed.iter().any(|&other| cross(line, self.places(other))) {

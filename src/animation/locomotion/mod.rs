@@ -16,6 +16,7 @@ mod mesh;
 mod pace;
 mod phase;
 mod space;
+mod steering;
 mod steps;
 mod symmetry;
 mod weights;

@@ -1,10 +1,10 @@
-//! How much say each clip has in the tempo of a mix.
+//! How much each clip counts in the tempo of a mix.
 //!
 //! In one cycle of a mix, clips with weights wᵢ, speeds vᵢ and cycles of Tᵢ seconds cover the
-//! distance Σ wᵢ·vᵢ·Tᵢ. For the speed to be Σ wᵢ·vᵢ, which is what was asked for, the cycle must last
-//! Σ wᵢ·vᵢ·Tᵢ / Σ wᵢ·vᵢ. That is the mean of the durations with each weight multiplied by its clip's
-//! speed, so a clip's say is its speed, and an idle has none. Where no clip of a mix travels, the
-//! same holds for rates of turning.
+//! distance Σ wᵢ·vᵢ·Tᵢ. For the speed to be Σ wᵢ·vᵢ, which is what was asked for, the cycle must
+//! last Σ wᵢ·vᵢ·Tᵢ / Σ wᵢ·vᵢ. That is the mean of the durations with each weight multiplied by its
+//! clip's speed. So a clip's *influence* on the tempo is its speed, and an idle has none. Where no
+//! clip of a mix travels, rates of turning take the place of speeds.
 
 use crate::animation::clip::{Clip, Playback};
 use crate::animation::skeleton::Transform;
@@ -13,16 +13,16 @@ use crate::{Kernels, Result, Vec3, field};
 
 /// A lap's root motion is measured in this many steps, so that a curved path is followed.
 const STEPS: usize = 32;
-/// A clip that has less than this share of the fastest clip's speed only drifts.
+/// A clip with less than this fraction of the fastest clip's speed does not count as travelling.
 const SLOWEST_TRAVEL: f64 = 0.02;
-/// A clip that turns by fewer radians a second than this only drifts.
+/// A clip that turns by fewer radians a second than this does not count as turning.
 const SLOWEST_TURN: f64 = 0.1;
-/// Each kind of clip has this much of the say of the kind before it. That is too little to matter
-/// until the clips of the earlier kind have no weight, and it spares each frame a branch.
+/// The influence of each kind of clip, relative to the kind that ranks above it. It is too small to
+/// matter until the higher kind has no weight, which saves a branch in each frame.
 const OUTRANKED: f64 = 1e-15;
 
-/// The say of a clip that does not travel, turn or have footfalls.
-pub const IDLE_SAY: f64 = OUTRANKED * OUTRANKED * OUTRANKED;
+/// The influence of a clip that does not travel, turn or have footfalls.
+pub const IDLE_INFLUENCE: f64 = OUTRANKED * OUTRANKED * OUTRANKED;
 
 /// How fast a clip's root motion goes, over a whole lap.
 #[derive(Clone, Copy, Default)]
@@ -33,7 +33,7 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// The clip must have a duration.
+    /// Measures a clip, whose duration must be positive.
     #[allow(unsafe_code, reason = "it is inside `field!`, which is safe")]
     pub fn of(clip: &Clip) -> Result<Self> {
         let (kernels, duration) = (Kernels::reproducible(), clip.duration() - clip.start());
@@ -51,7 +51,7 @@ impl Pace {
 
     /// What the clip's weight is multiplied by in the mean of the durations. Clips that travel come
     /// first, then those that turn on the spot, then those that have footfalls, and idles last.
-    pub fn say(self, top_speed: f64, has_footfalls: bool) -> f64 {
+    pub fn influence(self, top_speed: f64, has_footfalls: bool) -> f64 {
         if self.speed > SLOWEST_TRAVEL * top_speed {
             self.speed / top_speed
         } else if self.turn_rate > SLOWEST_TURN {
@@ -59,7 +59,7 @@ impl Pace {
         } else if has_footfalls {
             OUTRANKED * OUTRANKED
         } else {
-            IDLE_SAY
+            IDLE_INFLUENCE
         }
     }
 }

@@ -5,7 +5,7 @@ use super::{Cycles, MixedClip, Mixes};
 use crate::{ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Result};
 use core::cell::Cell;
 
-/// The most beats in one step. Beyond them, a phase could not tell its frames apart.
+/// The most beats in one step. Beyond this, a phase in `f64` would be too coarse to use.
 const MOST_BEATS: i64 = 1 << 40;
 
 impl Kernels {
@@ -56,12 +56,12 @@ pub(crate) fn advance_phases(
     for character in 0..characters {
         let slots = mixes.row(character);
         let (from, _) = wrapped(phase_of(character)[0], period, true);
-        let start = Place::of(from * per_cycle);
+        let start = BeatPosition::of(from * per_cycle);
         let beats = Tempo { cycles, slots }.beats_in(elapsed_of(character)[0], start);
         // Times come from the phase as it is stored, so that the next step starts at this one's end.
         let (to, periods) = wrapped(from + beats / per_cycle, period, stored.is_double());
         phases.set_f64(character, [to])?;
-        let end = Place::of(to * per_cycle);
+        let end = BeatPosition::of(to * per_cycle);
         for slot in slots.iter().filter(|slot| slot.get().weight != 0.0) {
             let Ok(lap) = cycles.lap(slot.get().clip) else { continue };
             let (mut previous_time, time) =
@@ -75,7 +75,8 @@ pub(crate) fn advance_phases(
     Ok(())
 }
 
-/// The phase within its period, as a double or a float holds it, and the periods taken off.
+/// Wraps a phase into its period. Returns the phase, rounded to a float unless `double`, and the
+/// number of periods taken off.
 #[inline]
 fn wrapped(phase: f64, period: f64, double: bool) -> (f64, f64) {
     let (mut within, mut periods) = (phase, 0.0);
@@ -87,14 +88,14 @@ fn wrapped(phase: f64, period: f64, double: bool) -> (f64, f64) {
     if within < period { (within, periods) } else { (0.0, periods + 1.0) }
 }
 
-/// A beat, and the share of the way to the next.
+/// A position in a cycle: a beat, and the fraction of the way to the next.
 #[derive(Clone, Copy)]
-struct Place {
+struct BeatPosition {
     beat: i64,
     share: f64,
 }
 
-impl Place {
+impl BeatPosition {
     /// `beats` is not negative.
     #[inline]
     fn of(beats: f64) -> Self {
@@ -108,7 +109,8 @@ impl Place {
     }
 }
 
-/// The clock of a mix: the mean of its clips' times, each weighted by its weight times its say.
+/// The clock of a mix: the mean of its clips' times, each weighted by its weight times its
+/// influence.
 #[derive(Clone, Copy)]
 struct Tempo<'a> {
     cycles: &'a Cycles,
@@ -128,7 +130,7 @@ impl Tempo<'_> {
                 && lap.duration > 0.0
             {
                 let [time, to_next] = self.cycles.beat(lap, beat);
-                let weight = f64::from(weight) * lap.say;
+                let weight = f64::from(weight) * lap.influence;
                 (sums, total) =
                     ([sums[0] + weight * time, sums[1] + weight * to_next], total + weight);
             }
@@ -136,9 +138,9 @@ impl Tempo<'_> {
         (sums, total)
     }
 
-    /// The beats that pass in some seconds.
+    /// How many beats pass in `elapsed` seconds, starting at `from`.
     #[inline]
-    fn beats_in(self, elapsed: f64, from: Place) -> f64 {
+    fn beats_in(self, elapsed: f64, from: BeatPosition) -> f64 {
         let (here, total) = self.beat(from.beat);
         if total == 0.0 || here[1] == 0.0 {
             return 0.0;
@@ -147,13 +149,14 @@ impl Tempo<'_> {
         if (0.0..1.0).contains(&(from.share + beats)) {
             return beats;
         }
-        let to = self.place_at(from.time(here) + elapsed * total, from.beat, elapsed > 0.0);
+        let to = self.position_at(from.time(here) + elapsed * total, from.beat, elapsed > 0.0);
         (to.beat - from.beat) as f64 + (to.share - from.share)
     }
 
-    /// Searches from a beat in strides that double, and then between the last two.
+    /// The position at which the clock reads `time`. It gallops from beat `from` in strides that
+    /// double, and then bisects.
     #[inline(never)]
-    fn place_at(self, time: f64, from: i64, forwards: bool) -> Place {
+    fn position_at(self, time: f64, from: i64, forwards: bool) -> BeatPosition {
         let is_reached = |beat| self.beat(beat).0[0] <= time;
         let (mut low, mut high, mut stride) = (from, from + 1, 1);
         while stride < MOST_BEATS && if forwards { is_reached(high) } else { !is_reached(low) } {
@@ -166,6 +169,6 @@ impl Tempo<'_> {
         }
         let [at_beat, to_next] = self.beat(low).0;
         let share = (time - at_beat) / to_next;
-        Place { beat: low, share: if share > 0.0 { share.min(1.0) } else { 0.0 } }
+        BeatPosition { beat: low, share: if share > 0.0 { share.min(1.0) } else { 0.0 } }
     }
 }

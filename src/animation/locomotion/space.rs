@@ -1,6 +1,6 @@
 //! Clips placed on a line or in a plane, and the triangles and edges between them.
 
-use super::mesh::{NEGLIGIBLE, Point, dot, left_of, side_of, squared_distance, way};
+use super::mesh::{NEGLIGIBLE, Point, dot, left_of, offset_between, side_of, squared_distance};
 use super::symmetry::symmetric_mesh;
 use crate::animation::clip::Indices;
 use crate::types::{sort_by, try_collect, try_extend, try_filled};
@@ -8,11 +8,13 @@ use crate::{ErrorKind, Grid, Result};
 use core::fmt;
 use delaunator::{EMPTY, next_halfedge, prev_halfedge};
 
-/// Example clips, each at the one or two numbers that it shows, such as a speed or a velocity.
+/// Example clips placed on a line or in a plane, each at the value that it shows, such as its speed
+/// or its velocity.
 #[derive(Clone)]
 pub struct ClipSpace {
     dimensions: usize,
-    /// A power of two that brings the examples near 1. All below is scaled by it.
+    /// A power of two that brings the examples' coordinates near 1. The fields below are in scaled
+    /// units.
     pub(super) scale: f32,
     pub(super) centre: [f32; 2],
     pub(super) extent: f32,
@@ -21,18 +23,18 @@ pub struct ClipSpace {
     pub(super) triangles: usize,
 }
 
-/// A triangle over its longest side, or an edge, which has no apex.
+/// A triangle, with its longest side as the base, or a boundary edge, which has only a base.
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
-    /// At the origin, the end of the base, and the apex.
+    /// The clips at the origin, at the end of the base, and at the apex.
     pub clips: [u32; 3],
     pub origin: [f32; 2],
     pub base: [f32; 2],
     pub apex: [f32; 2],
-    /// The base over its squared length.
+    /// The base divided by its squared length, so that a dot product gives a fraction of the base.
     pub along: [f32; 2],
-    /// Square to the base. A triangle's gives 1 at the apex. An edge's is of unit length and points
-    /// outwards, or is 0 if both sides are outside.
+    /// Perpendicular to the base. For a triangle, its dot product with `apex` is 1. For an edge, it
+    /// is the outward unit normal, or 0 if both sides are outside.
     pub across: [f32; 2],
 }
 
@@ -44,7 +46,7 @@ struct Example {
 
 impl Example {
     fn to(self, other: Self) -> Point {
-        way(self.at, other.at)
+        offset_between(self.at, other.at)
     }
 
     fn square_to(self, other: Self) -> f64 {
@@ -56,8 +58,8 @@ impl Example {
     }
 }
 
-/// 0 for a divisor of 0.
-fn over(vector: [f64; 2], divisor: f64) -> [f32; 2] {
+/// `vector / divisor` as floats, or zero if the divisor is 0.
+fn divided(vector: [f64; 2], divisor: f64) -> [f32; 2] {
     vector.map(|c| if divisor == 0.0 { 0.0 } else { (c / divisor) as f32 })
 }
 
@@ -66,22 +68,22 @@ impl Cell {
         let (base, apex) = (a.to(b), a.to(c));
         Self {
             clips: [a.clip, b.clip, c.clip],
-            origin: over(a.at, 1.0),
-            base: over(base, 1.0),
-            apex: over(apex, 1.0),
-            along: over(base, dot(base, base)),
-            across: over(left_of(base), dot(left_of(base), apex)),
+            origin: divided(a.at, 1.0),
+            base: divided(base, 1.0),
+            apex: divided(apex, 1.0),
+            along: divided(base, dot(base, base)),
+            across: divided(left_of(base), dot(left_of(base), apex)),
         }
     }
 
-    /// Both of its sides are outside.
+    /// An edge between examples on a line, with the outside on both sides.
     fn segment(a: Example, b: Example) -> Self {
         Self::triangle([a, b, a])
     }
 
-    /// The outside is on its left.
+    /// A boundary edge, with the outside on its left.
     fn edge(a: Example, b: Example) -> Self {
-        Self { across: over(left_of(a.to(b)), a.square_to(b).sqrt()), ..Self::segment(a, b) }
+        Self { across: divided(left_of(a.to(b)), a.square_to(b).sqrt()), ..Self::segment(a, b) }
     }
 }
 
@@ -89,14 +91,15 @@ impl ClipSpace {
     /// The most examples.
     pub const MAX_EXAMPLES: usize = 1024;
 
-    /// `positions` has a row for each example, of one number or two. `clips` gives the index of each
-    /// one's clip; without it, that is its row. Two numbers are joined by Delaunay's triangles, so
-    /// give them comparable units. Examples that mirror each other get triangles that do, wherever
-    /// there are any, and the order of the examples makes no difference to the triangles.
+    /// `positions` has a row for each example, of one number or two. `clips` gives the index of
+    /// each example's clip, which defaults to its row. Examples in a plane are joined by a Delaunay
+    /// triangulation, so give the two numbers comparable units. Examples that mirror each other get
+    /// mirrored triangles wherever that is possible, and the order of the examples does not affect
+    /// the triangles.
     ///
-    /// Of examples within 1e-5 of the whole extent of each other, the first counts. Examples that
-    /// are as near to one line are joined along it. An error names an example that is not finite,
-    /// or whose clip is beyond 32 bits.
+    /// If several examples are within 1e-5 of the whole extent of each other, only the first is
+    /// used. If all are that close to one line, they are joined along it. An error names an example
+    /// that is not finite, or whose clip index does not fit 32 bits.
     pub fn new(positions: Grid<'_, f32>, clips: Option<Indices<'_>>) -> Result<Self> {
         let (count, dimensions) = (positions.rows().unwrap_or(1), positions.columns().unwrap_or(1));
         ErrorKind::Empty.unless(count > 0 && dimensions > 0)?;
@@ -143,7 +146,7 @@ impl ClipSpace {
         } else {
             triangulate(&mut examples, extent)?
         };
-        let centre = over([0, 1].map(|axis| ends[0].at[axis] + ends[1].at[axis]), 2.0);
+        let centre = divided([0, 1].map(|axis| ends[0].at[axis] + ends[1].at[axis]), 2.0);
         Ok(Self {
             dimensions,
             scale: scale as f32,
@@ -173,7 +176,8 @@ fn join_along(examples: &mut [Example], line: [f64; 2]) -> Result<Vec<Cell>> {
 
 /// The cells, and how many of them are triangles.
 fn triangulate(examples: &mut [Example], extent: f64) -> Result<(Vec<Cell>, usize)> {
-    // Ties that symmetry leaves open go by the order of the points, which must not be the caller's.
+    // Ties that symmetry does not settle go by the order of the points. Sort them, so that the
+    // caller's order does not matter.
     sort_by(examples, |a, b| a.at.partial_cmp(&b.at).unwrap_or(core::cmp::Ordering::Equal))?;
     let points = try_collect(examples.iter().map(|example| example.at))?;
     let mesh = symmetric_mesh(&points, extent)?;
@@ -184,8 +188,9 @@ fn triangulate(examples: &mut [Example], extent: f64) -> Result<(Vec<Cell>, usiz
         longer(longer(3 * triangle, 3 * triangle + 1), 3 * triangle + 2)
     };
 
-    // Rounding leaves slivers where examples lie along the boundary. One would blend its ends
-    // and pass over the example between them, so the boundary moves in to its other two sides.
+    // Rounding leaves sliver triangles where examples lie along the boundary. A sliver would blend
+    // its two ends and skip the example between them, so peel it off and make its other two sides
+    // the boundary.
     let (mut peeled, mut exposed) = (try_filled(false, mesh.twins.len() / 3)?, Vec::new());
     for side in (0..mesh.twins.len()).filter(|&side| mesh.twins[side] == EMPTY) {
         try_extend(&mut exposed, [(side, corners(side))].into_iter())?;

@@ -1,24 +1,27 @@
-//! Triangles that are as symmetric as their points.
+//! Triangulating points so that the triangles share the points' mirror symmetry.
 //!
 //! Delaunay's triangles are symmetric wherever they are unique. But the corners of a grid's cell are
 //! on one circle, and so are those of a cell between two rings, so either diagonal would do.
 //!
-//! 1. Look for a line in which the points mirror each other.
+//! 1. Look for a line about which the points are symmetric.
 //! 2. Break each tie by an order of the points that mirroring does not change: their distance from
-//!    the middle, and then from that line and the one square to it.
-//! 3. A cell that lies across the line can still be lopsided, since each of its diagonals is the image
-//!    of the other. Replace it by an edge along the line, between the points on the line before and
-//!    after it. Beyond the last such point, use one triangle from that point to the boundary.
+//!    the middle, and then from that line and from the one perpendicular to it.
+//! 3. A cell that straddles the line can still be asymmetric, since each of its diagonals is the
+//!    mirror image of the other. Force an edge along the line, between the points on the line
+//!    before and after the cell. Beyond the last such point, use one triangle from that point to
+//!    the boundary.
 //!
 //! If step 3 has no such points, or the triangle would hold other points, there are no symmetric
 //! triangles at all.
 
-use super::mesh::{Mesh, NEGLIGIBLE, Point, dot, left_of, side_of, squared_distance, way};
+use super::mesh::{
+    Mesh, NEGLIGIBLE, Point, dot, left_of, offset_between, side_of, squared_distance,
+};
 use crate::Result;
 use crate::types::{sort_by, try_collect, try_extend};
 use core::iter::once;
 
-/// The points must not all be on one line. `extent` is the distance across them.
+/// Triangulates `points`, which must not all be on one line. `extent` is the distance across them.
 pub fn symmetric_mesh(points: &[Point], extent: f64) -> Result<Mesh<'_>> {
     let middle = [0, 1].map(|c| points.iter().map(|at| at[c]).sum::<f64>() / points.len() as f64);
     let upright = Axis { points, middle, along: [0.0, 1.0], slack: NEGLIGIBLE * extent };
@@ -28,7 +31,7 @@ pub fn symmetric_mesh(points: &[Point], extent: f64) -> Result<Mesh<'_>> {
 
     let mut mesh = Mesh::delaunay(points)?;
     mesh.settle(&is_later);
-    let second = mirror.map(Axis::crosswise).filter(Axis::is_mirror);
+    let second = mirror.map(Axis::perpendicular).filter(Axis::is_mirror);
     for mirror in mirror.into_iter().chain(second) {
         mirror.mend_crossings(&mut mesh)?;
         mesh.settle(&is_later);
@@ -41,16 +44,16 @@ pub fn symmetric_mesh(points: &[Point], extent: f64) -> Result<Mesh<'_>> {
 struct Axis<'a> {
     points: &'a [Point],
     middle: Point,
-    /// Of unit length.
+    /// The line's unit direction.
     along: Point,
-    /// Distances that differ by less are equal.
+    /// Distances that differ by less than this count as equal.
     slack: f64,
 }
 
 impl Axis<'_> {
     /// How far a point is from the line, with a sign, and how far along it.
     fn place(&self, point: usize) -> Point {
-        let offset = way(self.middle, self.points[point]);
+        let offset = offset_between(self.middle, self.points[point]);
         [dot(offset, left_of(self.along)), dot(offset, self.along)]
     }
 
@@ -58,7 +61,7 @@ impl Axis<'_> {
         squared_distance(self.middle, self.points[point]).sqrt()
     }
 
-    fn crosswise(self) -> Self {
+    fn perpendicular(self) -> Self {
         Self { along: left_of(self.along), ..self }
     }
 
@@ -75,31 +78,34 @@ impl Axis<'_> {
         (0..self.points.len()).find(|&other| self.are_images(point, other))
     }
 
-    /// Triangles can only be symmetric about a line that holds one of the points.
+    /// Whether the points are symmetric about this line, and at least one lies on it. Without such
+    /// a point there are no symmetric triangles.
     fn is_mirror(&self) -> bool {
         let all = || 0..self.points.len();
         all().any(|point| self.holds(point)) && all().all(|point| self.image_of(point).is_some())
     }
 
-    /// The coordinate axes are tried first, and of those the one nearer to 0, which is most likely
-    /// to part left from right. Any other mirror takes the outermost point to one as far out.
+    /// Finds a line of symmetry. The coordinate axes are tried first, starting with the one nearer
+    /// to the origin, which most likely separates left from right. Any other line must mirror the
+    /// outermost point onto one that is equally far out, which gives the remaining candidates.
     fn find_mirror(self) -> Option<Self> {
         let is_nearer = self.middle[0].abs() <= self.middle[1].abs() + self.slack;
-        let first = if is_nearer { self } else { self.crosswise() };
+        let first = if is_nearer { self } else { self.perpendicular() };
         let all = 0..self.points.len();
         let outermost = all.clone().max_by(|&a, &b| self.radius(a).total_cmp(&self.radius(b)))?;
         let as_far = all.filter(|&point| self.radius(outermost) - self.radius(point) <= self.slack);
         let slanted = as_far.map(|point| {
-            let [a, b] = [outermost, point].map(|own| way(self.middle, self.points[own]));
-            let (sum, square) = ([a[0] + b[0], a[1] + b[1]], left_of(way(a, b)));
+            let [a, b] =
+                [outermost, point].map(|own| offset_between(self.middle, self.points[own]));
+            let (sum, square) = ([a[0] + b[0], a[1] + b[1]], left_of(offset_between(a, b)));
             let along = if dot(sum, sum) > dot(square, square) { sum } else { square };
             Self { along: along.map(|c| c / dot(along, along).sqrt()), ..self }
         });
-        [first, first.crosswise()].into_iter().chain(slanted).find(Self::is_mirror)
+        [first, first.perpendicular()].into_iter().chain(slanted).find(Self::is_mirror)
     }
 
-    /// An order in which a point ranks as its images do, in this line and the one square to it. The
-    /// first two keys also suit the diagonals.
+    /// Orders the points so that each ranks the same as its mirror images in this line and in the
+    /// perpendicular one. The first two keys are also unchanged by mirroring in the diagonals.
     fn is_later(&self, a: usize, b: usize) -> bool {
         let keys = |point| {
             let [aside, along] = self.place(point).map(f64::abs);
@@ -134,7 +140,7 @@ impl Axis<'_> {
         }
         let (Some(&first), Some(&last)) = (on_line.first(), on_line.last()) else { return Ok(()) };
         self.mend_end(mesh, last)?;
-        self.crosswise().crosswise().mend_end(mesh, first)
+        self.perpendicular().perpendicular().mend_end(mesh, first)
     }
 
     /// Covers the line beyond `apex`, which is the last point on it, by one triangle.

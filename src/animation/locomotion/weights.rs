@@ -1,4 +1,11 @@
-//! The clips and weights for queries. A lane holds a query, and tries every cell.
+//! Finding the clips and weights for each query.
+//!
+//! Each lane holds one query, and the search is by brute force:
+//!
+//! 1. Project the query into every triangle, and keep the nearest result.
+//! 2. If that misses the query, the query is outside, so find the nearest boundary edge.
+//! 3. If the miss is still small but not zero, it may be the rounding of a thin triangle, so try
+//!    the short sides of the triangles too.
 
 use super::space::Cell;
 use super::{ClipSpace, MixedClip, Mixes};
@@ -9,11 +16,12 @@ use crate::{ErrorKind, Grid, Kernels, Result};
 
 /// The groups of queries that are searched at once.
 const GROUPS: usize = 8;
-/// What rounding may leave of a weight of 0, or of a distance of 0 as a share of the extent.
+/// A weight, or a distance as a fraction of the extent, that is below this is rounding error.
 const ROUNDING: f32 = 4e-7;
-/// What it may leave of that distance beside the short sides of a thin triangle.
+/// The same bound on a distance beside the short sides of a thin triangle, where the error is
+/// larger.
 const THIN_ROUNDING: f32 = 2e-3;
-/// A query is brought this near, so that its squares stay finite.
+/// A query is scaled down to this distance at most, so that its squares stay finite.
 const FURTHEST: f32 = 1e9;
 
 impl Kernels {
@@ -106,7 +114,7 @@ fn search_all<L: FloatLanes>(
 #[derive(Clone, Copy)]
 struct Candidate<L> {
     cell: L,
-    /// Its shares of the base and of the apex.
+    /// The point is the cell's origin plus these multiples of its base and of its apex.
     shares: [L; 2],
     /// Its squared distance from the query.
     miss: L,
@@ -126,8 +134,9 @@ fn dot<L: FloatLanes>(a: [L; 2], b: [f32; 2]) -> L {
     a[0] * b[0] + a[1] * b[1]
 }
 
+/// `point - share * side`
 #[inline(always)]
-fn less<L: FloatLanes>(point: [L; 2], share: L, side: [f32; 2]) -> [L; 2] {
+fn minus_scaled<L: FloatLanes>(point: [L; 2], share: L, side: [f32; 2]) -> [L; 2] {
     each!(2, |axis| point[axis] - share * side[axis])
 }
 
@@ -149,9 +158,9 @@ fn search<L: FloatLanes>(space: &ClipSpace, [x, y]: [L; 2]) -> [L; 4] {
         let Cell { origin, base, apex, along, across, .. } = space.cells[index];
         let offset = [query[0] - origin[0], query[1] - origin[1]];
         let up = dot(offset, across).clamp(0.0, 1.0);
-        let left = less(offset, up, apex);
+        let left = minus_scaled(offset, up, apex);
         let on = dot(left, along).max(L::zero()).min(L::one() - up);
-        let miss = square(less(left, on, base));
+        let miss = square(minus_scaled(left, on, base));
         let own = Candidate { cell: L::splat(index as f32), shares: [on, up], miss };
         best.replace_if(miss.lt(best.miss), own);
     }
@@ -188,10 +197,11 @@ fn nearest_short_side<L: FloatLanes>(
 ) -> Candidate<L> {
     for side in 0..2 * space.triangles {
         let (Cell { origin, base, apex, .. }, from) = (space.cells[side / 2], (side % 2) as f32);
-        let offset = less([query[0] - origin[0], query[1] - origin[1]], L::splat(from), base);
+        let offset =
+            minus_scaled([query[0] - origin[0], query[1] - origin[1]], L::splat(from), base);
         let way = [apex[0] - from * base[0], apex[1] - from * base[1]];
         let up = (dot(offset, way) / L::splat(way[0] * way[0] + way[1] * way[1])).clamp(0.0, 1.0);
-        let (shares, miss) = ([(L::one() - up) * from, up], square(less(offset, up, way)));
+        let (shares, miss) = ([(L::one() - up) * from, up], square(minus_scaled(offset, up, way)));
         best.replace_if(
             miss.lt(best.miss),
             Candidate { cell: L::splat((side / 2) as f32), shares, miss },
@@ -200,8 +210,9 @@ fn nearest_short_side<L: FloatLanes>(
     best
 }
 
-/// Distances from far away are too alike to compare. But the boundary is convex, so an edge that
-/// faces the query squarely is the nearest, and failing that a corner is.
+/// The nearest point of the boundary. For a distant query the distances to the edges are too
+/// similar to compare. But the boundary is convex, so an edge that the query projects onto from
+/// outside is the nearest, and failing that a corner is.
 #[inline(always)]
 fn nearest_edge<L: FloatLanes>(
     space: &ClipSpace,
@@ -217,10 +228,11 @@ fn nearest_edge<L: FloatLanes>(
         let on = free.clamp(0.0, 1.0);
         let faces = on.eq(free) & dot(offset, across).gt(L::splat(-ROUNDING * space.extent));
         let point = each!(2, |axis| on * base[axis] + (origin[axis] - centre[axis]));
-        // The squared distance, less the part that all points share.
+        // The squared distance minus the query's own squared length, which is the same for all
+        // edges.
         let rank = point[0] * (point[0] - twice_query[0]) + point[1] * (point[1] - twice_query[1]);
         let rank = L::select(faces, L::splat(f32::NEG_INFINITY), rank);
-        let miss = square(less(offset, on, base));
+        let miss = square(minus_scaled(offset, on, base));
         let own = Candidate { cell: L::splat(index as f32), shares: [on, L::zero()], miss };
         best.replace_if(rank.lt(least) | (faces & miss.lt(best.miss)), own);
         least = rank.min(least);

@@ -1,5 +1,6 @@
 //! Weights, phases, blended root motion and closed loops.
 
+mod directions;
 mod footfalls;
 mod phases;
 mod seams;

@@ -8,7 +8,7 @@ pub const RIGHT: u32 = 3;
 pub const FEET: [u32; 2] = [LEFT, RIGHT];
 
 /// Along an arc: `speed` forwards while turning by `degrees` a second.
-fn path(speed: f64, degrees: f64, time: f64) -> Exact {
+pub fn path(speed: f64, degrees: f64, time: f64) -> Exact {
     if degrees == 0.0 {
         return Exact::rigid(DQuat::IDENTITY, DVec3::Z * speed * time);
     }
@@ -61,7 +61,7 @@ fn times_at(phase: f64) -> [f64; 3] {
 
 #[test]
 fn the_mean_of_the_clips_times_keeps_pace_with_the_clock() {
-    // Clips on the spot that all have footfalls have an equal say.
+    // Clips on the spot that all have footfalls count equally in the tempo.
     let clips = [
         (1.0, &[(0.1, LEFT), (0.8, RIGHT)][..]),
         (1.25, &[(0.0, RIGHT), (0.3, LEFT), (0.6, RIGHT), (1.0, LEFT)]),
@@ -198,8 +198,13 @@ fn random_mixes(random: &mut Random, count: usize) -> Vec<[MixedClip; 3]> {
 }
 
 #[test]
-fn root_motion_is_the_weighted_mean_of_the_steps() {
+fn root_motion_is_the_weighted_mean_of_steps_that_last_equally_long() {
     let (clips, mut mixes) = (clips(), random_mixes(&mut Random(4), 37));
+    for (index, mix) in mixes.iter_mut().enumerate() {
+        // A fifth of a second is a whole number of frames in each clip.
+        let seconds = [0.2, -0.2, 0.0][index % 3];
+        mix.iter_mut().for_each(|slot| slot.time = slot.previous_time + seconds);
+    }
     (mixes[0], mixes[1], mixes[2]) =
         (mix([0.0; 3]), mix([1.0, -1.0, 0.0]), mix([1.0, f32::NAN, 0.0]));
     mixes[0][1] = MixedClip { time: f64::NAN, clip: 77, ..Default::default() };
