@@ -1,4 +1,4 @@
-//! What a track's keys mean, and which of them shape each segment.
+//! The kinds of value that a track can hold, and gathering the keys that shape a segment.
 
 use super::stencil::{Neighbour, Stencil};
 use crate::kernel::cubic::{Neighbours, Place};
@@ -7,7 +7,8 @@ use crate::kernel::{Quaternion, Vector, scale};
 use crate::view::Components;
 use crate::{Interpolation, Quat, SplineForm, Vec3, VectorSpace};
 
-/// A rotation, or a vector and a zero, so that one store serves every kind of track.
+/// A rotation, or a vector padded with a zero, so that one type of storage serves every kind of
+/// track.
 pub type Key = Quat;
 
 #[inline]
@@ -20,8 +21,8 @@ pub fn as_key(v: Vec3) -> Key {
 pub enum Quantity {
     Rotation(SplineForm),
     Vector(VectorSpace),
-    /// A clip's scales. Only its cubics are in [`VectorSpace::Scale`], and all its velocities are
-    /// plain rates.
+    /// A clip's scales. Their cubics run in [`VectorSpace::Scale`], but their linear segments do
+    /// not, and their velocities are plain rates.
     Scale,
 }
 
@@ -32,8 +33,8 @@ pub struct Curve {
     pub interpolation: Interpolation,
 }
 
-/// The two keys of a segment between the one before and the one after, and the durations of the
-/// three segments between those. One that does not exist has a duration of 0.
+/// The four keys that shape a cubic segment (the one before it, its own two, and the one after),
+/// and the durations of the three segments between them. A missing neighbour has a duration of 0.
 #[derive(Clone, Copy)]
 pub struct Around {
     pub keys: [Key; 4],
@@ -41,7 +42,7 @@ pub struct Around {
 }
 
 impl Quantity {
-    /// Where the step between two keys leads from `start`.
+    /// Given keys `[from, to, start]`, applies to `start` the change from `from` to `to`.
     fn continued(self, keys: [Key; 3]) -> Key {
         let [from, to, start] = keys.map(Quat::broadcast::<f32>);
         as_key(Vec3::from_first(match self {
@@ -53,12 +54,13 @@ impl Quantity {
         }))
     }
 
-    /// In a loop the steps are carried over the seam, which keeps the velocity smooth even if the
-    /// loop is open.
+    /// Reads the keys that a stencil names. Across the seam of a loop, the neighbour's change is
+    /// applied to the shared key. That keeps the velocity smooth even if the last key differs from
+    /// the first.
     #[inline]
     pub fn around(self, stencil: &Stencil, key: impl Fn(usize) -> Key) -> Around {
         let (a, b) = (key(stencil.own.keys[0]), key(stencil.own.keys[1]));
-        // `far` says which of a neighbour's keys is not the one that they share.
+        // `far` is 0 or 1: which of the neighbour's two keys is not shared with this segment.
         let beyond = |neighbour: Option<Neighbour>, shared: Key, far: usize| match neighbour {
             None => shared,
             Some(Neighbour { segment, over_seam: false }) => key(segment.keys[far]),
@@ -79,7 +81,7 @@ impl Quantity {
         self,
         Around { keys: [before, a, b, after], durations: [since, own, until] }: Around,
     ) -> [Vec3; 2] {
-        // The last key of all is the first of the track played backwards.
+        // The velocity at a track's last key is minus that at the first key of the reversed track.
         let at_end = if until > 0.0 {
             self.velocity([a, b, after], [own, until])
         } else {
@@ -88,7 +90,7 @@ impl Quantity {
         [self.velocity([before, a, b], [since, own]), at_end].map(Vec3::from_first)
     }
 
-    /// At the middle one of three keys, given the time to each neighbour.
+    /// Catmull-Rom's velocity at the middle one of three keys, given the time to each neighbour.
     fn velocity(self, keys: [Key; 3], [since, until]: [f32; 2]) -> Vector<f32> {
         let [before, key, after]: [Quaternion<f32>; 3] = keys.map(Quat::broadcast);
         let neighbours = Neighbours::uneven(since, until, 0.0);

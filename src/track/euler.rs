@@ -1,14 +1,16 @@
-//! Euler angles that run on from key to key.
+//! Euler angles that are continuous from key to key.
 //!
 //! A rotation has two sets of angles: the principal one, which `to_euler` gives, and a flipped one
 //! whose middle angle is beyond a pole. Any full turns may be added to either.
 //!
-//! 1. All keys get their principal angles, in lanes.
-//! 2. In order, each key then takes the set and the turns that are nearest to the key before.
-//! 3. Where neither set is clearly nearer and the track then goes on slowly, it has jumped, and
-//!    distance is a poor guide. The key then takes the set that leaves more keys on the principal
-//!    one, up to the next such step.
-//! 4. At a pole only the sum of the outer angles is fixed, so the third is interpolated afterwards.
+//! 1. Convert all keys to their principal angles, with SIMD.
+//! 2. Go through the keys in order, and give each the set and the full turns that are nearest to
+//!    the key before.
+//! 3. If a step is long, neither set is clearly nearer, and the track then goes on slowly, the
+//!    track has jumped and distance is a poor guide. Choose the set that leaves more keys on the
+//!    principal one, up to the next such step.
+//! 4. At a pole (gimbal lock) only the sum or difference of the first and third angles is fixed, so
+//!    interpolate the third afterwards.
 
 use crate::kernel::curve::nan_if_zero;
 use crate::kernel::euler::{Axes, to_euler};
@@ -23,19 +25,19 @@ use core::ops::Range;
 const LOCKED: f64 = 1e-6;
 /// A step may be a jump if the nearer set of angles is further off than this.
 const LONG_STEP: f64 = FRAC_PI_2;
-/// A set is clearly nearer if it is at less than this share of the other's distance.
+/// A set is clearly nearer if its distance is under this fraction of the other's.
 const CLEARLY_NEARER: f64 = 0.4;
 
 impl Kernels {
     /// [`to_euler`](Self::to_euler) for a track, as curve editors need it. Of all the angles that
-    /// give a key, each takes those nearest to the ones before. So they run on beyond a full turn
-    /// and over a pole, with no jump of 2π and no flip. The first key has the usual ranges,
-    /// unless it is at a pole. After a jump, such as from a T-pose into a capture, the angles go on in
-    /// whichever way keeps the second one in its usual range for more keys.
+    /// describe a key, it picks those nearest to the previous key's. So angles continue past a full
+    /// turn and over a pole, with no jump of 2π and no flip. The first key has the usual ranges,
+    /// unless it is at a pole. After a jump, such as from a T-pose into a capture, it picks the
+    /// angles that keep the second one in its usual range for more keys.
     ///
-    /// At gimbal lock, the third angle runs straight between its values on either side. A track
-    /// that narrowly misses a pole still swings its outer angles quickly, as it must. A key that
-    /// is zero or not finite gives NaN, and is passed over.
+    /// At gimbal lock, the third angle is interpolated linearly between its values on either side.
+    /// A track that narrowly misses a pole still swings its outer angles quickly, as it must. A key
+    /// that is zero or not finite gives NaN, and does not affect the other keys.
     ///
     /// The angles rebuild each key within 5e-6 rad. Floats add their rounding, 6e-8 of each
     /// angle, so use doubles for many turns.
@@ -89,12 +91,12 @@ impl Branches {
     }
 }
 
-/// Where the first and third axes of an order line up.
+/// The gimbal-lock positions of an order, where its first and third axes line up.
 #[derive(Clone, Copy)]
 struct Poles {
     /// The second angle at one pole. The others are multiples of π from it.
     second: f64,
-    /// There, the rotation fixes only the first angle plus the third times this sign.
+    /// At that pole, the rotation fixes only the first angle plus the third times this sign.
     sign: f64,
 }
 
@@ -161,7 +163,8 @@ impl Poles {
         principal_lead < 0
     }
 
-    /// Each key waits for the one before, so this has no use for lanes.
+    /// Rewrites principal angles as continuous ones. Each key depends on the one before, so this is
+    /// scalar code.
     fn make_continuous(self, angles: Vec3sMut<'_>) -> Result<()> {
         let read = View::from(angles);
         // The angles of the last key, and the index of the last that was not at a pole.
@@ -198,8 +201,8 @@ impl Poles {
         Ok(())
     }
 
-    /// Shares a `change` of the third angle among the keys at a pole that come before it. At the
-    /// start of the track they all take the whole of it.
+    /// Spreads a `change` of the third angle evenly over the `held` keys, which are at a pole. If
+    /// they start the track, they all get the whole change.
     #[cold]
     fn spread(self, angles: Vec3sMut<'_>, held: Range<usize>, change: f64) -> Result<()> {
         for index in held.clone() {
@@ -215,7 +218,7 @@ impl Poles {
     }
 }
 
-/// `None` for a key that was lost.
+/// The angles of a key, or `None` if it is lost.
 #[inline]
 fn finite_angles(angles: &Vec3s<'_>, index: usize) -> Option<[f64; 3]> {
     angles.get_f64(index).filter(|own| own.iter().all(|angle| angle.is_finite()))
@@ -234,7 +237,7 @@ fn all_nearest(angles: [f64; 3], targets: [f64; 3]) -> [f64; 3] {
 /// The `angle`, plus the full turns that bring it nearest to `target`.
 #[inline]
 fn nearest(angle: f64, target: f64) -> f64 {
-    // Adding this rounds to an integer, without a call.
+    // Adding and subtracting this rounds to an integer, without a call to `round`.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     angle + (((target - angle) * (1.0 / TAU) + ROUNDER) - ROUNDER) * TAU
 }

@@ -1,4 +1,4 @@
-//! Reading the keys of a track in the caller's memory, which may be rounded or lost.
+//! Reading a track's keys from the caller's memory. They may be off unit length, or lost.
 
 use super::Key;
 use crate::kernel::curve::unit_key;
@@ -17,7 +17,8 @@ pub fn is_lost<T: Value>(keys: &View<'_, T>, index: usize) -> bool {
     !read_key(keys, index).all_finite()
 }
 
-/// An element as it is stored, padded with zeros. One that is not there is all zeros.
+/// An element as it is stored, padded with zeros to four components. An index out of range gives
+/// all zeros.
 #[inline(always)]
 pub fn key_of<T: Value>(values: &View<'_, T>, index: usize) -> Key {
     let mut key = [0.0; 4];

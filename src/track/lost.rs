@@ -13,7 +13,7 @@ use super::recording::{Piece, Recording};
 use super::stencil::{Neighbour, Segment, Stencil};
 
 impl Recording<'_> {
-    /// What takes the place of a `piece` that is shaped by a key that `is_lost`.
+    /// The replacement for a `piece` whose stencil includes a lost key.
     #[cold]
     pub fn without_lost_keys(&self, piece: Piece, is_lost: &dyn Fn(usize) -> bool) -> Piece {
         let mended = |segment: Segment| {
@@ -28,7 +28,7 @@ impl Recording<'_> {
         Piece { stencil: Stencil { before, own, after }, ..piece }
     }
 
-    /// The gap from the last valid key up to `at` to the first one after it.
+    /// The gap that runs from the last valid key at or before `at` to the first valid key after it.
     fn bridge(&self, at: usize, is_lost: &dyn Fn(usize) -> bool) -> Piece {
         let (span, [first, last]) = (&self.span, self.valid_ends);
         let kept = |key: usize| self.kept_valid(key, is_lost).unwrap_or(key);

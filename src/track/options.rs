@@ -15,9 +15,9 @@ pub struct ResampleOptions<'a> {
     pub interpolation: Interpolation,
     /// The default is to clamp.
     pub ends: Ends,
-    /// For the monotone, Catmull-Rom and Hermite cubics through rotations.
+    /// The form of the monotone, Catmull-Rom and Hermite cubics through rotations.
     pub form: SplineForm,
-    /// For vectors. glTF's cubic always takes them as positions.
+    /// Whether vectors are positions or scales. glTF's cubic always takes them as positions.
     pub space: VectorSpace,
     /// The velocity on reaching each key, if it differs from that on leaving.
     pub arriving_velocities: Option<Vec3s<'a>>,
@@ -27,15 +27,16 @@ pub struct ResampleOptions<'a> {
     pub arriving_tangents: Option<Quats<'a>>,
     /// The out-tangent of each key, which `GltfCubic` needs for rotations.
     pub leaving_tangents: Option<Quats<'a>>,
-    /// For keys with one time. The default is an error.
+    /// What to do with keys that have the same time. The default is an error.
     pub repeated_times: RepeatedTimes,
-    /// For times before the first key or after the last, unless it loops. The default is to clamp.
+    /// What a time before the first key or after the last gives, unless the track loops. The
+    /// default is to clamp.
     pub outside: Outside,
-    /// For times where keys were lost, or between keys that are further apart than `longest_gap`.
-    /// The default is straight.
+    /// What a time in a gap gives: where keys were lost, or between keys that are further apart
+    /// than `longest_gap`. The default is linear interpolation.
     pub gaps: Gaps,
-    /// Keys that are further apart in time have a gap between them, which shapes no other
-    /// segment. 0, the default, means no limit.
+    /// Keys that are further apart in time than this have a gap between them. The curve on each
+    /// side of a gap ends as it does at the end of a track. 0, the default, means no limit.
     pub longest_gap: f64,
 }
 

@@ -10,7 +10,7 @@ use core::ops::Range;
 pub struct Recording<'a> {
     times: Floats<'a>,
     count: usize,
-    /// The first key with the last time of the span.
+    /// The first of the keys whose time is the end of the span.
     last: usize,
     /// The first key that is not lost, and the last.
     pub(super) valid_ends: [usize; 2],
@@ -25,14 +25,15 @@ pub struct Recording<'a> {
 #[derive(Clone, Copy)]
 pub struct Located {
     pub moment: Moment,
-    /// Within the track's span.
+    /// The time, clamped or wrapped into the track's span.
     pub time: f64,
 }
 
 /// The part of the curve from one valid key to the next.
 pub struct Piece {
     pub stencil: Stencil,
-    /// The keys at which the segments that it covers start. There are several if keys were lost.
+    /// The range of original segments that it covers, by their first keys. It covers several if
+    /// keys were lost.
     pub covers: Range<usize>,
     /// The time at which it starts.
     pub start: f64,
@@ -96,14 +97,16 @@ impl<'a> Recording<'a> {
         time.is_finite() && !(self.span.start..=self.span.end).contains(&time)
     }
 
-    /// An error names the first of `count` times that is outside the keys, if none may be.
+    /// With [`Outside::Error`], fails with the index of the first of `count` times that is outside
+    /// the keys.
     pub fn check_within(&self, times: &Floats<'_>, count: usize) -> Result<()> {
         let checked = if self.outside == Outside::Error { count } else { 0 };
         let stray = (0..checked).find(|&index| self.is_outside(exact(times, index)));
         stray.map_or(Ok(()), |index| Err(ErrorKind::TimeOutsideKeys.at(index)))
     }
 
-    /// `hint` is the key of the previous answer. Where there is no answer, `t` is NaN.
+    /// Finds the segment that holds `time`. `hint` is the key of the previous result. `t` is NaN if
+    /// the time is not finite, or is outside the keys with [`Outside::Nan`].
     #[inline(always)]
     pub fn locate(&self, time: f64, double: bool, hint: usize) -> Located {
         let timeline = Timeline { time: |key| self.time(key), keys: self.last + 1 };
@@ -118,7 +121,8 @@ impl<'a> Recording<'a> {
         Located { moment, time: playhead.time }
     }
 
-    /// Where a located time is on the `piece` that covers it. In a gap that gives NaN, `t` is NaN.
+    /// Where a located time is on the `piece` that covers it. With [`Gaps::Nan`], `t` is NaN inside
+    /// a gap.
     #[inline(always)]
     pub fn moment_on(&self, piece: &Piece, located: Located) -> Moment {
         if piece.is_gap { self.moment_in_gap(piece, located) } else { located.moment }
@@ -129,7 +133,7 @@ impl<'a> Recording<'a> {
         if moment.t.is_nan() {
             return moment;
         }
-        // A step counts a time that rounding has left just short of a key as that key's.
+        // Step interpolation may have snapped the time forward to the next key.
         let time = if moment.t == 1.0 { self.time(moment.key + 1) } else { time };
         let t = narrow_fraction(((time - gap.start) / gap.stencil.own.duration).clamp(0.0, 1.0));
         if self.gaps == Gaps::Nan && t > 0.0 && t < 1.0 {
@@ -156,7 +160,8 @@ impl<'a> Recording<'a> {
         }
     }
 
-    /// Around the segment that starts at the time of key `at`. A gap shapes no other segment.
+    /// The stencil of the segment that starts at the time of key `at`. A neighbour that is a gap is
+    /// left out.
     #[inline]
     fn stencil(&self, at: usize) -> Stencil {
         if self.last == 0 {
@@ -176,13 +181,13 @@ impl<'a> Recording<'a> {
         Stencil { before: before.filter(near), own, after: after.filter(near) }
     }
 
-    /// The key that stands for all with its time.
+    /// Of the keys that share the time of `key`, the one that [`RepeatedTimes`] keeps.
     #[inline]
     fn kept(&self, key: usize) -> usize {
         self.run_end(key, if self.repeats == RepeatedTimes::KeepLast { self.count - 1 } else { 0 })
     }
 
-    /// The key that stands for all with the time of `key`, if those that are lost are left out.
+    /// [`Self::kept`] among the keys that are not lost, or `None` if all at that time are.
     pub(super) fn kept_valid(&self, key: usize, is_lost: &dyn Fn(usize) -> bool) -> Option<usize> {
         let mut valid =
             (self.run_end(key, 0)..=self.run_end(key, self.count - 1)).filter(|&key| !is_lost(key));
@@ -195,7 +200,8 @@ impl<'a> Recording<'a> {
         if self.repeats == RepeatedTimes::Error { key } else { self.search_run(key, limit) }
     }
 
-    /// In strides that double, so a short run is quick and a long one takes no long time.
+    /// The search behind [`Self::run_end`]. Its strides double, so the time is logarithmic in the
+    /// length of the run.
     #[inline(never)]
     fn search_run(&self, mut key: usize, limit: usize) -> usize {
         let (time, mut stride) = (self.time(key), 1usize);

@@ -1,4 +1,4 @@
-//! A whole track at many times: find each time's keys, then run the segment kernels on them.
+//! Resampling a whole track: find the keys around each time, then run the segment kernels on them.
 
 use super::keys::{is_lost, key_of, read_key};
 use super::recording::{Piece, Recording};
@@ -15,12 +15,13 @@ impl Kernels {
     /// `velocity` is in the world frame, in radians per unit of time. The default curve is smooth,
     /// and never overshoots its keys.
     ///
-    /// Pass times as `f64` to keep clock timestamps exact. One key is enough, keys may be unevenly
-    /// spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key
-    /// time that is not finite, or not later than the one before, is an error that names the key,
-    /// though the options can allow repeats.
-    /// A result takes the sign of the key before it, so [`unroll`](Self::unroll) the keys for
-    /// results whose components are continuous.
+    /// Pass times as `f64` to keep clock timestamps exact. One key is enough, and keys may be
+    /// unevenly spaced. A key time that is not finite, or not later than the one before, is an
+    /// error that names the key, though the options can allow repeats.
+    ///
+    /// The signs of the keys do not change the rotations, except for keys a half turn apart and in
+    /// glTF's cubic. A result takes the sign of the key before it, so [`unroll`](Self::unroll) the
+    /// keys for results whose components are continuous.
     ///
     /// Keys may have any length, and are normalised. A key that is zero or not finite is lost, and
     /// the curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it
@@ -59,8 +60,9 @@ impl Kernels {
         )
     }
 
-    /// [`resample`](Self::resample) for positions or scales, of which only those that are not finite
-    /// are lost. If positions and an output are doubles, it is computed in `f64`.
+    /// [`resample`](Self::resample) for positions or scales. A key is lost only if it is not
+    /// finite. If the keys are positions in doubles and an output is doubles, it is computed in
+    /// `f64`.
     pub fn resample_vectors(
         self,
         mut out: impl Output<Vec3>,
@@ -91,7 +93,7 @@ fn resample_rotations(
     times: Floats<'_>,
     options: &ResampleOptions<'_>,
 ) -> Result<()> {
-    let mut track = GivenTrack::new(key_times, keys, Quantity::Rotation(options.form), options)?;
+    let mut track = CheckedTrack::new(key_times, keys, Quantity::Rotation(options.form), options)?;
     match options.interpolation {
         Interpolation::Squad => ErrorKind::InvalidOption.unless(velocity.is_none())?,
         Interpolation::Hermite => {
@@ -118,20 +120,20 @@ fn resample_vectors(
 ) -> Result<()> {
     let gltf = options.interpolation == Interpolation::GltfCubic;
     let space = if gltf { VectorSpace::Position } else { options.space };
-    let mut track = GivenTrack::new(key_times, keys, Quantity::Vector(space), options)?;
+    let mut track = CheckedTrack::new(key_times, keys, Quantity::Vector(space), options)?;
     ErrorKind::InvalidOption.unless(options.interpolation != Interpolation::Squad)?;
     if gltf || options.interpolation == Interpolation::Hermite {
         track.velocities = track.slopes(options.leaving_velocities, options.arriving_velocities)?;
     }
     track.check_request(out, velocity, times)?;
     if space == VectorSpace::Position && out.wants_doubles(velocity, &[keys]) {
-        return track.resample_precisely(out, ViewMut::or_discard(velocity), times);
+        return track.resample_in_doubles(out, ViewMut::or_discard(velocity), times);
     }
     track.resample(kernels, out, velocity, times, |values| values.vector_parts())
 }
 
 /// A checked track in the caller's memory.
-struct GivenTrack<'a, T: Value> {
+struct CheckedTrack<'a, T: Value> {
     recording: Recording<'a>,
     keys: View<'a, T>,
     count: usize,
@@ -141,7 +143,7 @@ struct GivenTrack<'a, T: Value> {
     tangents: Option<[Quats<'a>; 2]>,
 }
 
-impl<'a, T: Value> GivenTrack<'a, T> {
+impl<'a, T: Value> CheckedTrack<'a, T> {
     fn new(
         times: Floats<'a>,
         keys: View<'a, T>,
@@ -155,7 +157,8 @@ impl<'a, T: Value> GivenTrack<'a, T> {
         Ok(Self { recording, keys, count, curve, velocities: None, tangents: None })
     }
 
-    /// Both lists, of which the first must be there.
+    /// Checks the lists of leaving and arriving slopes. `leaving` is required, and is the default
+    /// for `arriving`.
     fn slopes<U: Value>(
         &self,
         leaving: Option<View<'a, U>>,
@@ -198,7 +201,7 @@ impl<'a, T: Value> GivenTrack<'a, T> {
         let read = |piece: &Piece| {
             self.curve.quantity.around(&piece.stencil, |key| read_key(&self.keys, key))
         };
-        // Lost keys are rare, so they are looked for only after one has shown in the values.
+        // Lost keys are rare, so check for them only after a value comes back non-finite.
         let mut piece = self.recording.piece(at);
         let mut around = read(&piece);
         if !around.keys.iter().all(|key| key.all_finite()) {
@@ -214,7 +217,7 @@ impl<'a, T: Value> GivenTrack<'a, T> {
         (piece, around)
     }
 
-    /// `own_parts` takes the values from the keys that hold them.
+    /// `own_parts` views the batch's four-component keys as values of type `T`.
     fn resample(
         &self,
         kernels: Kernels,
@@ -263,9 +266,9 @@ impl<'a, T: Value> GivenTrack<'a, T> {
     }
 }
 
-impl GivenTrack<'_, Vec3> {
+impl CheckedTrack<'_, Vec3> {
     #[inline(never)]
-    fn resample_precisely(
+    fn resample_in_doubles(
         &self,
         out: Vec3sMut<'_>,
         velocity: Vec3sMut<'_>,
@@ -312,7 +315,7 @@ fn write_from<T: Value>(
 ) -> Result<()> {
     match out.slice(first, values.len()) {
         Ok(part) => kernels.copy(part, values),
-        // Blocks of an odd size.
+        // `first` is inside one of the output's blocks, so write the elements one by one.
         Err(_) => (0..values.len())
             .try_for_each(|i| out.set(first + i, values.get(i).unwrap_or_default())),
     }

@@ -19,11 +19,13 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Segments<'a, T: Value> {
     pub keys: [View<'a, T>; 2],
-    /// For Catmull-Rom and monotone vectors, the key before and the one after. For squad, the control points. For the
-    /// other cubics, the slopes that leave the first key and arrive at the second.
+    /// For Catmull-Rom and for monotone vectors, the key before and the one after. For squad, the
+    /// control points. For the other cubics, the slopes that leave the first key and arrive at the
+    /// second.
     pub others: [View<'a, T>; 2],
     pub t: Floats<'a>,
-    /// Before, of and after the segment. Its own is 0 where the track rests, which stills it.
+    /// The durations of the previous segment, this one and the next. This one's is 0 where the
+    /// track is clamped at an end, which makes the velocity zero.
     pub durations: [Floats<'a>; 3],
 }
 
@@ -167,15 +169,15 @@ impl Segments<'_, Vec3> {
 }
 
 impl Quantity {
-    /// As [`Segments::evaluate`] takes it for vectors.
+    /// The `space` argument of [`Segments::evaluate`] for vectors of this quantity.
     pub fn space(self) -> Option<VectorSpace> {
         if let Self::Vector(space) = self { Some(space) } else { None }
     }
 }
 
-/// Segments that are collected one at a time, and then their values.
+/// Buffers in which segments are collected one at a time, and then evaluated together.
 pub struct SegmentBatch {
-    /// The two keys, and then the others.
+    /// The two [`Segments::keys`], and then the two [`Segments::others`].
     keys: [[Key; Self::CAPACITY]; 4],
     t: [f32; Self::CAPACITY],
     durations: [[f32; Self::CAPACITY]; 3],
@@ -184,7 +186,7 @@ pub struct SegmentBatch {
 }
 
 impl SegmentBatch {
-    /// This bounds the stack.
+    /// The most segments in a batch. It limits the use of the stack.
     pub const CAPACITY: usize = 32;
 
     #[inline(always)]
@@ -200,7 +202,7 @@ impl SegmentBatch {
         }
     }
 
-    /// Unless the curve needs the keys around it, the first and last of them are slopes.
+    /// Stores one segment. For Hermite and glTF cubics, `start` and `end` are slopes, not keys.
     #[inline(always)]
     pub fn set(
         &mut self,
@@ -214,7 +216,7 @@ impl SegmentBatch {
         }
         self.t[index] = moment.t;
         for i in 0..3 {
-            // A time that is not finite spoils the velocity too.
+            // t·0 is NaN for a time that is not finite, so that its velocity is NaN too.
             self.durations[i][index] = if moment.moving { durations[i] } else { moment.t * 0.0 };
         }
     }
@@ -254,8 +256,9 @@ impl SegmentBatch {
         segments.evaluate(kernels, out, velocity, curve.interpolation, form)
     }
 
-    /// After [`evaluate`](Self::evaluate), mends each value at a key that a neighbour or a slope
-    /// which is not finite has spoilt, though it has no weight there.
+    /// Call this after [`evaluate`](Self::evaluate). A sample exactly at a key should be that key,
+    /// but a non-finite neighbour or slope turns it into NaN even at weight 0. This restores the
+    /// key.
     #[inline]
     pub fn keep_keys(&mut self, curve: Curve, count: usize) {
         for index in 0..count {

@@ -1,7 +1,7 @@
 //! A moving average along a track.
 //!
-//! All windows are averaged in lanes. The few that this gets wrong, which are mostly those at ends
-//! and gaps, are then marked and averaged again one at a time by `trend`.
+//! First every window is averaged with SIMD. That is wrong for a few windows, mostly at the ends
+//! and beside lost keys. Those are marked, and averaged again one at a time by `trend`.
 
 use super::trend::WindowedTrack;
 use crate::average::average_sets;
@@ -26,9 +26,10 @@ impl Kernels {
     /// Only their ratios matter. The time grows with the length of the track times that of the
     /// window, and this does not work in place.
     ///
-    /// Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
-    /// lost keys too, where the keys that are there are averaged along their turn. A window with
-    /// more weight on one side also shifts the track in time, to its centre of weight.
+    /// Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and
+    /// beside lost keys too, where the turn is estimated and removed before the remaining keys are
+    /// averaged. A window with more weight on one side also shifts the track in time, to its centre
+    /// of weight.
     ///
     /// Keys may have any length. A key that is zero or not finite is lost: it is left out of every
     /// window and gives NaN itself, which [`resample`](Self::resample) can bridge. A key whose
@@ -99,7 +100,8 @@ fn smooth(
     redo_marked(&windowed, out, doubt, options.reference)
 }
 
-/// The plain average of every window. It is kept apart so that its tiles leave the stack afterwards.
+/// The plain average of every window. It is not inlined, so that its tiles are off the stack before
+/// the later steps run.
 #[inline(never)]
 fn average_windows(
     isa: Isa,
@@ -113,9 +115,9 @@ fn average_windows(
     })
 }
 
-/// Gives each result the sign of its key, and marks with NaN those around which the plain average
-/// is not to be trusted. Those are where the key is lost or far from unit length, and where the
-/// result is over a quarter turn from its key, as when a quick turn wraps around within a window.
+/// Gives each result the sign of its key, and marks with NaN the results near which the plain
+/// average is unreliable. That is where the key is lost or far from unit length, and where the
+/// result is over a quarter turn from its key, as when a fast turn wraps around within a window.
 #[inline(never)]
 fn align_and_mark(kernels: Kernels, out: QuatsMut<'_>, track: Quats<'_>) -> Result<()> {
     let mean = out;
@@ -126,7 +128,8 @@ fn align_and_mark(kernels: Kernels, out: QuatsMut<'_>, track: Quats<'_>) -> Resu
     })
 }
 
-/// Averages along the turn each window that reaches beyond an end or over a marked result.
+/// Recomputes, with [`WindowedTrack::smooth_along_turn`], each result whose window reaches past an
+/// end of the track or includes a marked result.
 #[inline(never)]
 fn redo_marked(
     windowed: &WindowedTrack<'_>,

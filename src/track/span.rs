@@ -1,43 +1,44 @@
-//! The stretch of time that a track or a clip plays over, and how a clock is brought within it.
+//! The interval of time that a track or a clip covers, and clamping or wrapping a time into it.
 
 use crate::Ends;
 
-/// A time never counts as a key's while it is more than this share of a segment before it.
+/// The most that a time is snapped forward to the next key, as a fraction of a segment.
 pub const MOST_SLACK: f64 = 1.0 / 16.0;
 
-/// How far the arithmetic that makes a time, such as n/30, may leave it from the true one.
+/// A bound on the rounding error of a time that was computed as, say, n/30.
 #[inline(always)]
 fn rounding(time: f64, double: bool) -> f64 {
     time.abs() * if double { 4.0 * f64::EPSILON } else { f32::EPSILON.into() }
 }
 
-/// A time, brought within a track or a clip.
+/// A time that has been clamped or wrapped into a track or a clip.
 #[derive(Clone, Copy)]
 pub struct Playhead {
-    /// From the start to the end; NaN if it was not finite.
+    /// Between the span's start and end, or NaN if the given time was not finite.
     pub time: f64,
-    /// The whole loops before it.
+    /// The number of whole loops that were taken off.
     pub laps: f64,
-    /// How far rounding may have left it short of the key that was meant. Only steps show that.
+    /// How far rounding may have left the time short of the key that was meant. Only step
+    /// interpolation uses it.
     pub slack: f32,
-    /// False where a clamped track rests.
+    /// False if the time was clamped, so that velocities are zero.
     pub moving: bool,
 }
 
 impl Playhead {
-    /// For a time that needs neither clamping nor unwinding.
+    /// The playhead at a time that is already inside the span.
     #[inline(always)]
     pub fn within(time: f64) -> Self {
         Self { time, laps: 0.0, slack: 0.0, moving: true }
     }
 }
 
-/// The key times of a track or a clip that has steps.
+/// What step interpolation needs to know about the key times, to allow for their rounding.
 #[derive(Clone, Copy, Debug)]
 pub struct Steps {
-    /// Whether they were given as doubles.
+    /// Whether the key times were given as doubles.
     pub double: bool,
-    /// The usual time from one to the next.
+    /// The typical time from one key to the next.
     pub spacing: f64,
 }
 
@@ -50,23 +51,23 @@ pub struct Span {
 }
 
 impl Span {
-    /// Without steps.
+    /// A span for a track that has no step interpolation.
     #[inline]
     pub fn new(start: f64, end: f64, ends: Ends) -> Self {
         Self { start, end, ends, steps: None }
     }
 
-    /// For a time on a clock of doubles, or else of floats.
+    /// Clamps or wraps `time`. `double` says whether the caller's clock is in doubles or floats.
     #[inline(always)]
     pub fn playhead(&self, time: f64, double: bool) -> Playhead {
-        let Some(steps) = &self.steps else { return self.unwound(time) };
-        // Taken apart, it lets the usual case stay in registers.
+        let Some(steps) = &self.steps else { return self.clamped_or_wrapped(time) };
+        // Rebuilding the struct field by field lets the common case above stay in registers.
         let Playhead { time, laps, slack, moving } = self.with_slack(time, double, steps);
         Playhead { time, laps, slack, moving }
     }
 
     #[inline(always)]
-    fn unwound(&self, time: f64) -> Playhead {
+    fn clamped_or_wrapped(&self, time: f64) -> Playhead {
         let &Self { start, end, ends, .. } = self;
         // Not `clamp`, which would panic if an output had overwritten the key times.
         let clamped = |time: f64| {
@@ -102,15 +103,17 @@ impl Span {
         Playhead { laps, ..Playhead::within(clamped(start + within)) }
     }
 
-    /// A time that is within its slack of the end of a lap starts the next.
+    /// The playhead for step interpolation, with its slack. A time that is within its slack of the
+    /// end of a lap is moved to the start of the next.
     #[inline(never)]
     fn with_slack(&self, clock: f64, double: bool, steps: &Steps) -> Playhead {
-        let (playhead, clock_rounding) = (self.unwound(clock), rounding(clock, double));
+        let (playhead, clock_rounding) = (self.clamped_or_wrapped(clock), rounding(clock, double));
         let Playhead { time, laps, moving, .. } = playhead;
         if !moving {
             return playhead;
         }
-        // The rounding of the period adds up lap by lap. An end as short as 10 or 2.5 has none.
+        // The rounding error of the period adds up lap by lap. An end with few significant bits,
+        // such as 10 or 2.5, is taken to be exact.
         let is_short = |end: f64| end.to_bits().trailing_zeros() >= 41;
         let [of_start, of_end] =
             [self.start, self.end].map(|end| rounding(end, steps.double || is_short(end)));

@@ -11,10 +11,11 @@ pub struct Segment {
 #[derive(Clone, Copy)]
 pub struct Neighbour {
     pub segment: Segment,
-    /// Whether it is at the far end of a loop, so that only its step carries over.
+    /// Whether it is across the seam of a loop, so that only the change between its keys applies.
     pub over_seam: bool,
 }
 
+/// A segment and its two neighbours, which together shape a cubic.
 #[derive(Clone, Copy)]
 pub struct Stencil {
     pub before: Option<Neighbour>,
@@ -23,12 +24,12 @@ pub struct Stencil {
 }
 
 impl Stencil {
-    /// For a track of one key.
+    /// The stencil of a track that has one key.
     pub fn of_one(key: usize) -> Self {
         Self { before: None, own: Segment { keys: [key; 2], duration: 0.0 }, after: None }
     }
 
-    /// Around the segment that starts at key `at`, among keys 0 to `last`.
+    /// The stencil of the segment that starts at key `at`, among keys 0 to `last`.
     #[inline]
     pub fn new(at: usize, last: usize, loops: bool, duration: impl Fn(usize) -> f64) -> Self {
         if last == 0 {
@@ -39,8 +40,9 @@ impl Stencil {
         Self::among(at, beside, loops.then_some([last - 1, 0]), segment)
     }
 
-    /// From where each segment starts: its own, those `beside` it, and in a loop the last and the
-    /// first, which stand in for a missing one.
+    /// Builds a stencil from the first key of each segment: `at` for its own, and `beside` for its
+    /// neighbours. In a loop, `seam` gives the last and first segments, which replace a missing
+    /// neighbour.
     #[inline]
     pub fn among(
         at: usize,
@@ -61,7 +63,7 @@ impl Stencil {
         beside.chain([self.own]).flat_map(|segment| segment.keys).any(test)
     }
 
-    /// Of the three segments, with 0 for one that is missing.
+    /// The durations of the three segments, with 0 for one that is missing.
     #[inline]
     pub fn durations(&self) -> [f64; 3] {
         let duration = |side: Option<Neighbour>| side.map_or(0.0, |side| side.segment.duration);

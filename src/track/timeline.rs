@@ -31,33 +31,34 @@ pub struct Moment {
     pub key: usize,
     /// From 0 to 1; NaN for a time that is not finite.
     pub t: f32,
-    /// False where the track rests.
+    /// False if the time was clamped, so that velocities are zero.
     pub moving: bool,
 }
 
 impl Moment {
-    /// The key that a track of steps shows.
+    /// The key whose value step interpolation gives at this moment.
     #[inline]
     pub fn held_key(self) -> usize {
         self.key + usize::from(self.t >= 1.0)
     }
 }
 
-/// Narrows a share of a segment. Rounding must not carry it to the next key, which a step would show.
+/// Converts a fraction of a segment to `f32` without rounding it up to 1, where step interpolation
+/// would show the next key too early.
 #[inline(always)]
 pub(super) fn narrow_fraction(t: f64) -> f32 {
     if t < 1.0 { (t as f32).min(1f32.next_down()) } else { t as f32 }
 }
 
-/// At least one key, whose checked times are given by `time`.
+/// The times of one or more keys, which `time` gives and which are known to rise.
 pub struct Timeline<F> {
     pub time: F,
     pub keys: usize,
 }
 
 impl<F: Fn(usize) -> f64> Timeline<F> {
-    /// The track rests outside its keys. `hint` is the key of the previous answer, which makes
-    /// rising times cheap.
+    /// Finds the segment that holds a time, clamping to the first and last keys. `hint` is the key
+    /// of the previous result, which makes rising times cheap.
     #[inline(always)]
     pub fn locate(&self, Playhead { time, moving, .. }: Playhead, hint: usize) -> Moment {
         let (key_time, last) = (&self.time, self.keys - 1);
@@ -97,14 +98,14 @@ impl<F: Fn(usize) -> f64> Timeline<F> {
         moment
     }
 
-    /// Of the segment that starts at `key`, which must have a next one.
+    /// The duration of the segment that starts at `key`, which must not be the last key.
     #[inline]
     pub fn duration(&self, key: usize) -> f64 {
         (self.time)(key + 1) - (self.time)(key)
     }
 }
 
-/// At least one key, `rate` to the second from time 0.
+/// One or more evenly spaced keys, `rate` per second from time 0.
 #[derive(Clone, Copy)]
 pub struct EvenKeys {
     pub rate: f64,
@@ -112,12 +113,12 @@ pub struct EvenKeys {
 }
 
 impl EvenKeys {
-    /// With `steps`, a moment is at one end of its segment or the other.
+    /// Finds the segment that holds a time. With `steps`, `t` is either 0 or 1.
     #[inline(always)]
     pub fn locate(self, Playhead { time, moving, slack, .. }: Playhead, steps: bool) -> Moment {
         let mut position = time * self.rate;
         if steps {
-            // A key's time that was once a float selects that step on a clock of doubles too.
+            // Allow a float's rounding even on a clock of doubles: the time may have been a float.
             position +=
                 (f64::from(slack) * self.rate + position * f64::from(f32::EPSILON)).min(MOST_SLACK);
         }

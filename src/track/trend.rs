@@ -1,7 +1,7 @@
-//! Smoothing a key whose window cannot be averaged as it is.
+//! Smoothing a key whose window is incomplete, or turns too far for a plain average.
 //!
-//! If part of a window is missing, the rest lies to one side, and on a turning track so does its
-//! average. So the turn is taken out first:
+//! If part of a window is missing, the remaining keys lie to one side, and on a turning track their
+//! average is biased to that side. So the turn is removed first:
 //!
 //! 1. The rate of turn around the key is estimated from pairs of keys. Adjacent pairs come first,
 //!    since those cannot be confused by a full turn. Pairs further apart then refine it, since
@@ -24,9 +24,9 @@ use core::ops::Range;
 
 /// The most pairs of keys in one estimate of the rate of turn. This bounds the stack.
 const MOST_PAIRS: usize = 64;
-/// Each estimate's pairs are this many times as far apart as the last one's.
+/// Each refinement of the rate uses pairs this many times as far apart as the one before.
 const LAG_GROWTH: usize = 8;
-/// The keys that are carried together, and added in `f32` before their sum joins a total in `f64`.
+/// How many keys are carried at a time, and summed in `f32` before joining a total in `f64`.
 const CHUNK: usize = 32;
 
 /// A track and a window that have been checked.
@@ -39,7 +39,7 @@ pub struct WindowedTrack<'a> {
     pub reach: usize,
     /// The sum of the weights.
     pub total: f64,
-    /// How many keys after its middle the window's centre of weight is.
+    /// The offset, in keys, from the window's middle to its centre of weight.
     pub centre: f32,
     pub settings: Settings,
 }

@@ -54,23 +54,24 @@ impl EulerOrder {
 
 /// How [`nlerp_corrected`](crate::Kernels::nlerp_corrected) evens out the speed of nlerp.
 ///
-/// Each gives its largest distance from slerp. Plain nlerp strays 0.92° for inputs 90° apart and
-/// 8.15° for a half turn, and beats Blow's cubics for inputs less than about 30° apart.
+/// Each variant lists its largest error from slerp, for inputs up to 90° apart and for any inputs.
+/// Plain nlerp is off by 0.92° and 8.15°, and beats Blow's cubics for inputs less than about 30°
+/// apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SpeedCorrection {
-    /// The quintic of Kapoulkine's *Approximating slerp*: 0.0043° up to 90°, 0.045° in all.
+    /// The quintic of Kapoulkine's *Approximating slerp*: 0.0043° up to 90°, 0.045° at most.
     #[default]
     Kapoulkine,
-    /// The fitted cubic of Blow's *Hacking Quaternions*: 0.061° up to 90°, 1.06° in all.
+    /// The fitted cubic of Blow's *Hacking Quaternions*: 0.061° up to 90°, 1.06° at most.
     Blow,
-    /// The same with the constants of his mirrored form: 0.040° up to 90°, 2.45° in all.
+    /// Blow's cubic with the constants of his mirrored form: 0.040° up to 90°, 2.45° at most.
     BlowMirrored,
-    /// The same with the constants that minimise the largest error: 0.451°.
+    /// Blow's cubic with the constants that minimise the largest error: 0.451° at most.
     BlowMinimax,
 }
 
-/// A way to average rotations qᵢ with weights wᵢ. Every one of them jumps somewhere.
+/// A way to average rotations qᵢ with weights wᵢ. No method is continuous for all inputs.
 ///
 /// Weights are divided by their sum, which must be positive, except by [`Slime`](Self::Slime).
 /// Results have w ≥ 0, except those of `Nlerp` and `Slime`.
@@ -92,7 +93,8 @@ pub enum AverageMethod {
     Linear,
     /// The mean of the logarithms about the reference, r·exp(Σ wᵢ·log(r*·qᵢ)).
     Logarithmic,
-    /// The same with free weights: all zero gives the reference, and larger ones extrapolate.
+    /// `Logarithmic` with weights that are not divided by their sum: all zeros give the reference,
+    /// and a sum above 1 extrapolates.
     Slime,
     /// The geodesic mean, a local minimum of Σ wᵢθᵢ², by iteration from the reference if there is
     /// one and else from the eigenvector mean. For two inputs it is slerp.
@@ -119,7 +121,8 @@ pub enum FitKind {
     /// The rotation and the translation. The scale is 1.
     #[default]
     Rigid,
-    /// One scale for all axes too. It is never negative, and is 1 if the points to move are all one.
+    /// The rotation, the translation and a uniform scale. The scale is never negative, and is 1 if
+    /// the points to move all coincide.
     Scaled,
 }
 
@@ -144,13 +147,13 @@ pub enum SplineForm {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum VectorSpace {
-    /// As they are.
+    /// Through the values themselves.
     #[default]
     Position,
     /// Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys
-    /// that are not both positive, an axis runs as it is. Catmull-Rom stays between its keys beside
-    /// a key that is near zero: under 1/16 of its neighbour, or of another sign. Velocities are
-    /// rates of the logarithm of the size, and 0 at a scale of 0.
+    /// that are not both positive, an axis is interpolated as a plain value. Next to a key that is
+    /// near zero (under 1/16 of its neighbour, or of the opposite sign), Catmull-Rom stays between
+    /// its keys. Velocities are rates of the logarithm of the size, and 0 at a scale of 0.
     Scale,
 }
 
@@ -182,12 +185,12 @@ pub enum Interpolation {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RepeatedTimes {
-    /// Fail, and name the second.
+    /// Fail with an error that names the second of the keys.
     #[default]
     Error,
-    /// Use the first alone.
+    /// Use only the first of the keys.
     KeepFirst,
-    /// Use the last alone.
+    /// Use only the last of the keys.
     KeepLast,
 }
 
@@ -220,14 +223,16 @@ pub enum Gaps {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Ends {
-    /// It rests at the nearer end.
+    /// The track holds its first or last key.
     #[default]
     Clamp,
-    /// It repeats. The last key is the first key of the next lap, so it should equal the first.
+    /// The track repeats. The last key is the first key of the next lap, so it should equal the
+    /// first.
     Loop,
 }
 
-/// Where on its limit a rotation that is outside it goes. Locked axes go to the mean either way.
+/// Which point of a joint's limit a rotation outside the limit is moved to. Locked axes go to the
+/// mean either way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Projection {

@@ -1,4 +1,5 @@
-//! What can go wrong. A call that returns an error has written nothing.
+//! Errors. A call that returns one has written nothing, with one exception: `NeedsStretches` from
+//! `animate` can come after some outputs were written.
 
 use core::ffi::CStr;
 use core::fmt;
@@ -93,14 +94,18 @@ error_kinds! {
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.
 ///
-/// Two errors are equal if those are, whatever their [`lengths`](Self::lengths).
+/// A call that returns an error has written nothing. The one exception is
+/// [`ErrorKind::NeedsStretches`] from `animate`, which can come after some outputs were written.
+///
+/// Two errors are equal if their kinds and indices are, whatever their [`lengths`](Self::lengths).
 #[derive(Clone, Copy)]
 pub struct Error {
-    /// The kind, and from `LENGTH_SHIFT` up, 0 or one more than the first of two lengths. It is a
-    /// whole word: half of one makes a `Result` copy its views in pieces, and stall.
+    /// The low bits hold the kind. The bits from `LENGTH_SHIFT` up hold the first of two lengths
+    /// plus 1, or 0 if there are no lengths. It fills a whole word, because a narrower field makes
+    /// a `Result` copy its views in pieces, which stalls the CPU.
     status: NonZeroU64,
-    /// The second length, or else the index. `NO_INDEX` stands for none, which keeps a `Result` in
-    /// registers.
+    /// The second length if there are lengths, and otherwise the index. `NO_INDEX` means none; an
+    /// `Option` would stop a `Result` from fitting in registers.
     number: usize,
 }
 
@@ -116,7 +121,7 @@ impl Error {
         }
     }
 
-    /// The number of the kind.
+    /// The kind's status code in the C interface.
     #[inline(always)]
     pub(crate) const fn status(self) -> i32 {
         self.status.get() as u16 as i32
@@ -127,8 +132,8 @@ impl Error {
         if self.number == NO_INDEX || self.lengths().is_some() { None } else { Some(self.number) }
     }
 
-    /// Two lengths, or numbers of rows or joints, that should have agreed: the one that the call
-    /// went by, which is usually its first output's, and the other.
+    /// Two lengths, or numbers of rows or joints, that should have been equal: the one that the
+    /// call expected, which is usually its first output's, and the one that it found.
     ///
     /// ```
     /// use quatkern::{Kernels, Quat};
@@ -145,7 +150,7 @@ impl Error {
         }
     }
 
-    /// A mismatch of lengths, where those count joints.
+    /// Turns a length mismatch into a joint count mismatch with the same lengths.
     pub(crate) fn of_joints(self) -> Self {
         let kind = ErrorKind::JointCountMismatch;
         self.lengths().map_or(kind.into(), |(wanted, found)| kind.between(wanted, found))
@@ -158,8 +163,8 @@ impl ErrorKind {
         Error { status: NonZeroU64::MIN.saturating_add(self as u64 - 1), number: index }
     }
 
-    /// This error, about two [`lengths`](Error::lengths). It has none if the first is beyond any
-    /// memory, as that of one value for all is.
+    /// This error with two [`lengths`](Error::lengths). They are left out if `wanted` is too large
+    /// to store, as the length of a single shared value is.
     #[inline(always)]
     pub(crate) fn between(self, wanted: usize, found: usize) -> Error {
         let plain = Error::from(self);
@@ -169,13 +174,13 @@ impl ErrorKind {
         Error { status: plain.status | ((wanted as u64 + 1) << LENGTH_SHIFT), number: found }
     }
 
-    /// This error, unless two lengths are equal.
+    /// Fails with this error unless the two lengths are equal.
     #[inline(always)]
     pub(crate) fn unless_equal(self, wanted: usize, found: usize) -> Result<()> {
         if wanted == found { Ok(()) } else { Err(self.between(wanted, found)) }
     }
 
-    /// This error, unless `holds`.
+    /// Fails with this error unless `holds`.
     #[inline(always)]
     pub(crate) fn unless(self, holds: bool) -> Result<()> {
         if holds { Ok(()) } else { Err(self.into()) }

@@ -23,8 +23,8 @@ pub fn try_collect<E>(items: impl ExactSizeIterator<Item = E>) -> Result<Vec<E>>
     try_extend(&mut values, items).map(|()| values)
 }
 
-/// A stable sort. It goes by way of indices, since the standard library's takes kilobytes for each
-/// type and comparison.
+/// A stable sort. It sorts indices, so that all callers share one copy of the standard library's
+/// sort, which takes kilobytes of code for each type and comparison.
 pub fn sort_by<E: Copy>(items: &mut [E], compare: impl Fn(&E, &E) -> Ordering) -> Result<()> {
     let order = sorted_indices(items.len(), &|a, b| compare(&items[a], &items[b]))?;
     items.copy_from_slice(&try_collect(order.iter().map(|&index| items[index]))?);

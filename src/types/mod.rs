@@ -1,4 +1,4 @@
-//! The plain values, choices and errors that every layer speaks in.
+//! The plain values, choices and errors that every other module uses.
 
 #[cfg(feature = "approx-0-7")]
 mod approx;

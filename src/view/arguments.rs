@@ -39,8 +39,8 @@ pub trait Input<T: Value> {
     /// The elements, borrowed.
     fn view(&self) -> View<'_, T>;
 
-    /// The view by reference. It is made in `room`, unless this is a view already: copying one is a
-    /// noticeable part of a short call.
+    /// A reference to the view. It is built in `room` unless `self` is a view already, because
+    /// copying a view is a noticeable part of a short call.
     #[doc(hidden)]
     #[inline(always)]
     fn view_in<'a>(&'a self, room: &'a mut Option<View<'a, T>>) -> &'a View<'a, T> {
@@ -58,7 +58,7 @@ pub trait Output<T: Value> {
     /// The elements, borrowed.
     fn view_mut(&mut self) -> ViewMut<'_, T>;
 
-    /// `self`, if it is a view already, which spares a short call the copy.
+    /// `self` if it is a view already, which saves a short call from copying it.
     #[doc(hidden)]
     #[inline(always)]
     fn as_view_mut(&self) -> Option<&ViewMut<'_, T>> {

@@ -3,8 +3,8 @@
 use super::Components;
 use crate::simd::{BLOCK, FloatLanes};
 
-/// `LANES` values of `COMPONENTS` floats each, component by component. It says that nested arrays
-/// are a block, where they would otherwise be taken for a matrix or a run of quaternions.
+/// `LANES` values of `COMPONENTS` floats each, stored component by component. The wrapper marks the
+/// nested arrays as a block, which would otherwise be taken for a matrix or a run of quaternions.
 ///
 /// ```
 /// use quatkern::{Quat, Quats, SoaBlock};
@@ -61,9 +61,9 @@ impl Block {
 #[repr(transparent)]
 pub struct Group<T: Components>(pub T::Array<Block>);
 
-// SAFETY: it is an array of blocks, which are floats.
+// SAFETY: a `Group` is a transparent array of `Block`s of floats, for which zero bits are valid.
 unsafe impl<T: Components> bytemuck::Zeroable for Group<T> {}
-// SAFETY: that array has no padding either, and any bits are floats.
+// SAFETY: an array of `Block`s has no padding, and any bits are valid floats.
 unsafe impl<T: Components> bytemuck::Pod for Group<T> {}
 
 impl<T: Components> Default for Group<T> {

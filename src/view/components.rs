@@ -52,6 +52,7 @@ pub trait Components: bytemuck::Pod {
         Self::assemble(components)
     }
 
+    /// Joins two registers' worth of values into one value of double width.
     #[inline(always)]
     fn paired<L: FloatLanes>([low, high]: [Self::Lanes<L>; 2]) -> Self::Lanes<Twice<L>> {
         let (low, high) = (Self::split(low), Self::split(high));
@@ -136,8 +137,8 @@ components!(
     |m| each!(16, |i| m[i / 4][i % 4])
 );
 
-// SAFETY: it is `repr(C)` and holds nothing but values of `L`, so it has no padding, and it accepts
-// the bits that they accept.
+// SAFETY: `Vector` is `repr(C)` and holds only values of `L`, so it has no padding and accepts any
+// bits that `L` does.
 unsafe impl<L: Pod> Pod for Vector<L> {}
-// SAFETY: zero bits are a value of each `L` in it.
+// SAFETY: `Vector` holds only values of `L`, for which zero bits are valid.
 unsafe impl<L: Zeroable> Zeroable for Vector<L> {}

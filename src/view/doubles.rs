@@ -4,7 +4,7 @@ use crate::simd::inlined;
 use crate::{Value, Vec3s, Vec3sMut, View};
 
 impl Vec3sMut<'_> {
-    /// Whether positions come in as doubles and go out as doubles, here or as velocities.
+    /// Whether to compute in `f64`: some input is doubles, and so is this output or `velocity`.
     #[inline]
     pub(crate) fn wants_doubles(
         self,
@@ -17,8 +17,8 @@ impl Vec3sMut<'_> {
 }
 
 impl<T: Value> View<'_, T> {
-    /// Gives each element without narrowing, or NaN for one that is not there. One value for all
-    /// is read now, before an output can overwrite it.
+    /// A closure that reads an element as doubles, or NaN if the index is out of range. A value
+    /// that is shared by all elements is read now, before an output can overwrite it.
     #[inline]
     pub(crate) fn exact_reader(self) -> impl Fn(usize) -> T::Array<f64> {
         let shared = self.shared_f64();

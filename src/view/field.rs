@@ -97,7 +97,8 @@ macro_rules! field_rows {
     };
 }
 
-/// A [`GridMut`] whose rows are an array in each struct. It takes what [`field_mut!`] does.
+/// A [`GridMut`] whose rows are an array in each struct: `field_rows_mut!(&mut items, Struct,
+/// array)`. A slice of [`Cell`]s is accepted too.
 #[macro_export]
 macro_rules! field_rows_mut {
     ($items:expr, $struct:ty, $($path:tt)+) => {
@@ -109,8 +110,8 @@ macro_rules! field_rows_mut {
 #[macro_export]
 macro_rules! __field_of {
     ($struct:ty, $($path:tt)+) => {{
-        // The reference refuses packed and union fields, and the pointer gives the field's type
-        // with no coercion. Both stay outside the unsafe block.
+        // Taking a reference makes packed and union fields a compile error. The raw pointer gives
+        // the field's exact type, with no coercion. Both stay outside the unsafe block.
         let witness = |item: &$struct| {
             let _ = &item.$($path)+;
             &raw const item.$($path)+
@@ -181,7 +182,8 @@ impl<S, F, const N: usize> Field<S, [F; N]> {
     {
         let items = items.into_cells();
         let first_row = self.first_row(items.as_ptr().cast());
-        // SAFETY: as in `view_mut`.
+        // SAFETY: each item has the array, as `new` requires, and the inside of a cell may be
+        // written by the one thread that can reach it.
         unsafe { GridMut::from_raw(first_row, items.len(), size_of::<S>()) }
     }
 

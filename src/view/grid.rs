@@ -18,7 +18,7 @@ use core::marker::PhantomData;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Grid<'a, T: Value> {
-    /// Describes memory only if there is a row.
+    /// The first row. Its pointers are valid only if `rows` is not 0.
     pub(crate) first_row: Raw<T>,
     pub(crate) rows: usize,
     pub(crate) outer_stride: usize,
@@ -31,14 +31,15 @@ pub struct GridMut<'a, T: Value>(pub(crate) Grid<'a, T>);
 
 impl<'a, T: Value> Grid<'a, T> {
     /// # Safety
-    /// For each row, `first_row` shifted by that many `outer_stride`s could be a `View<'a>`.
+    /// For each `i < rows`, the elements of `first_row`, moved by `i * outer_stride` bytes, must be
+    /// readable for `'a`, and no other thread may write them.
     #[inline(always)]
     pub(crate) unsafe fn from_raw(first_row: Raw<T>, rows: usize, outer_stride: usize) -> Self {
         Self { first_row, rows, outer_stride, memory: PhantomData }
     }
 
-    /// Cuts `values` into rows of `columns`, which must divide their number and be whole blocks
-    /// if they are in blocks. One value for all gives any number of rows.
+    /// Cuts `values` into rows of `columns`. That must divide the number of values, and be a whole
+    /// number of blocks if they are in blocks. A single shared value gives any number of rows.
     #[inline]
     pub fn new(values: impl Into<View<'a, T>>, columns: usize) -> Result<Self> {
         let all = values.into().raw;
@@ -96,7 +97,7 @@ impl<'a, T: Value> Grid<'a, T> {
     pub fn row(&self, index: usize) -> Result<View<'a, T>> {
         ErrorKind::IndexOutOfRange.unless(index < self.rows)?;
         let row = self.first_row.shifted(index.wrapping_mul(self.outer_stride));
-        // SAFETY: the row exists, and `Grid::from_raw` requires that each row could be a view.
+        // SAFETY: the row exists, and `Grid::from_raw` requires every row to be readable for `'a`.
         Ok(unsafe { View::from_raw(row) })
     }
 
@@ -173,11 +174,13 @@ impl<'a, T: Value> Grid<'a, T> {
         let down = Spacing { stride: self.outer_stride, lanes: 1, ..spacing };
         let column =
             Raw::new(self.first_row.shifted(spacing.offset(index)).pointers, down, self.rows);
-        // SAFETY: the column exists, so each of its elements is in a row that could be a view.
+        // SAFETY: the column exists, so each of its elements is in a row, and `Grid::from_raw`
+        // requires every row to be readable for `'a`.
         Ok(unsafe { View::from_raw(column) })
     }
 
-    /// The number of rows that two grids of `columns` share; 1 if both have any number.
+    /// The number of rows that two grids agree on, after checking that both have `columns` columns.
+    /// It is 1 if both repeat a shared row.
     pub(crate) fn rows_with<U: Value>(&self, other: &Grid<'_, U>, columns: usize) -> Result<usize> {
         let rows = match agreed_len(self.rows, other.rows)? {
             ANY => 1,
@@ -191,7 +194,9 @@ impl<'a, T: Value> Grid<'a, T> {
 
 impl<'a, T: Value> GridMut<'a, T> {
     /// # Safety
-    /// For each row, `first_row` shifted by that many `outer_stride`s could be a `ViewMut<'a>`.
+    /// For each `i < rows`, the elements of `first_row`, moved by `i * outer_stride` bytes, must be
+    /// readable and writable for `'a`. No other thread may use them, and no reference to them may
+    /// be in use.
     #[inline(always)]
     pub(crate) unsafe fn from_raw(first_row: Raw<T>, rows: usize, outer_stride: usize) -> Self {
         // SAFETY: the caller guarantees rows that can be written, and those can be read too.
@@ -226,7 +231,7 @@ impl<'a, T: Value> GridMut<'a, T> {
     #[inline(always)]
     pub fn row(&self, index: usize) -> Result<ViewMut<'a, T>> {
         let row = self.0.row(index)?.raw;
-        // SAFETY: every row could be a mutable view, as `from_raw` requires.
+        // SAFETY: `GridMut::from_raw` requires every row to be writable for `'a` by this thread.
         Ok(unsafe { ViewMut::from_raw(row) })
     }
 
@@ -234,7 +239,8 @@ impl<'a, T: Value> GridMut<'a, T> {
     #[inline(always)]
     pub(crate) fn column(&self, index: usize) -> Result<ViewMut<'a, T>> {
         let column = self.0.column(index)?.raw;
-        // SAFETY: every element could be in a mutable view, as `from_raw` requires.
+        // SAFETY: each element of the column is in a row, and `GridMut::from_raw` requires every
+        // row to be writable for `'a` by this thread.
         Ok(unsafe { ViewMut::from_raw(column) })
     }
 

@@ -1,4 +1,4 @@
-//! Whether the elements of an output would share memory.
+//! Detecting outputs whose elements would overlap in memory.
 
 use super::Spacing;
 use crate::{ErrorKind, Result};
@@ -8,7 +8,9 @@ pub fn within_address_space(bytes: Option<usize>) -> Result<usize> {
     bytes.filter(|&bytes| bytes <= isize::MAX as usize).ok_or(ErrorKind::SizeOverflow.into())
 }
 
-/// The bytes of one component: `blocks` runs, `stride` apart, the last of which may be shorter.
+/// The bytes that one component of a view occupies: `blocks` runs of `run` bytes, `stride` apart.
+/// The last run may be shorter. `extent` is the distance from the first byte to the end of the
+/// last.
 #[derive(Clone, Copy)]
 pub struct Footprint {
     stride: usize,
@@ -18,7 +20,7 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// For `count` > 0.
+    /// The footprint of `count` elements, which must be at least 1.
     #[inline(always)]
     pub fn new(spacing: Spacing, count: usize) -> Result<Self> {
         let (last_block, last_lane) = spacing.locate(count - 1);
@@ -31,8 +33,8 @@ impl Footprint {
         Ok(Self { stride: spacing.stride, blocks: last_block + 1, run, extent })
     }
 
-    /// Whether it meets a copy of itself `distance` bytes on. Later blocks of the copy meet
-    /// nothing that its first block does not.
+    /// Whether this footprint overlaps a copy of itself that starts `distance` bytes later. Only
+    /// the copy's first block is tested, since the later ones repeat its pattern.
     #[inline(always)]
     fn meets_copy_at(self, distance: usize) -> bool {
         if distance >= self.extent {
@@ -49,7 +51,8 @@ impl Footprint {
         block + 1 == self.blocks || into < self.run || self.stride - into < self.run
     }
 
-    /// Whether a row whose components begin at `starts` meets itself.
+    /// Whether any two elements or components of one row overlap. `starts` has the address of each
+    /// component.
     pub fn overlaps(self, starts: &[*mut u8]) -> bool {
         if self.blocks > 1 && self.stride < self.run {
             return true;
@@ -65,7 +68,7 @@ impl Footprint {
         (1..starts.len()).any(|a| (0..a).any(|b| meet(a, b)))
     }
 
-    /// Whether any row meets a later one.
+    /// Whether any row overlaps a later one.
     pub fn rows_overlap(self, starts: &[*mut u8], rows: usize, outer_stride: usize) -> bool {
         if rows == 1 || outer_stride == 0 {
             return rows > 1;
@@ -77,7 +80,8 @@ impl Footprint {
         }
         addresses().any(|early| {
             addresses().any(|late| {
-                // Only these row distances bring `late` within reach of `early`.
+                // Only rows this many apart can bring component `late` within reach of component
+                // `early`.
                 let nearest = early.saturating_sub(late).saturating_sub(self.extent) / outer_stride;
                 let furthest = (early + self.extent).saturating_sub(late) / outer_stride;
                 (nearest.max(1)..=furthest.min(rows - 1))

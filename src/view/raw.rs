@@ -19,7 +19,7 @@ pub fn agreed_len(a: usize, b: usize) -> Result<usize> {
 }
 
 impl ErrorKind {
-    /// This error with both lengths, unless the one found is the one wanted or [`ANY`].
+    /// Fails with this error and both lengths, unless `found` equals `wanted` or is [`ANY`].
     #[inline(always)]
     pub(crate) fn unless_fits(self, wanted: usize, found: usize) -> Result<()> {
         if found == ANY { Ok(()) } else { self.unless_equal(wanted, found) }
@@ -62,7 +62,7 @@ impl Spacing {
         if self.lanes == 1 { self.stride.wrapping_mul(BLOCK) } else { self.stride }
     }
 
-    /// Blocks that touch are one plain array, which can be cut anywhere.
+    /// Rewrites blocks that are back to back as one plain array, which can then be sliced anywhere.
     #[inline(always)]
     pub fn simplified(self) -> Self {
         let touching = self.lanes.checked_mul(self.size()) == Some(self.stride);
@@ -70,9 +70,9 @@ impl Spacing {
     }
 }
 
-/// The layouts that have loops or moves of their own.
+/// The layouts that have specialised loops or copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// A whole word, since padding after it would be copied in pieces.
+// A whole word, because a smaller tag would leave padding and make `Layout` copy in pieces.
 #[repr(usize)]
 pub enum Form {
     /// One plain array of `f32`.
@@ -116,9 +116,10 @@ pub struct Layout {
     pub form: Form,
 }
 
-/// For each component `c` and each `i < len`, `pointers[c] + spacing.offset(i)` is an aligned
-/// float. The entries of a matrix are evenly spaced down its columns and along its rows. Who may
-/// read or write it, and for how long, is for the holder of the `Raw` to say.
+/// A view without a lifetime. For each component `c` and each `i < len`, `pointers[c] +
+/// spacing.offset(i)` is an aligned float. The entries of a matrix are evenly spaced down its
+/// columns and along its rows. The type that holds the `Raw` says who may read or write that
+/// memory, and for how long.
 #[derive(Clone, Copy)]
 // The tile loop relies on the pointers coming last.
 #[repr(C)]
@@ -223,7 +224,8 @@ impl<T: Value> Raw<T> {
     }
 
     /// # Safety
-    /// `self.has(index)`, and the memory is readable.
+    /// `self.has(index)` must be true, and every component of that element must be readable and not
+    /// written by another thread.
     #[inline(always)]
     pub unsafe fn read(&self, index: usize) -> T::Array<f64> {
         debug_assert!(self.has(index));
@@ -237,7 +239,8 @@ impl<T: Value> Raw<T> {
     }
 
     /// # Safety
-    /// `self.has(index)`, and the memory is writable.
+    /// `self.has(index)` must be true, and every component of that element must be writable and not
+    /// used by another thread.
     #[inline(always)]
     pub unsafe fn write(&self, index: usize, value: T::Array<f64>) {
         debug_assert!(self.has(index));
@@ -252,7 +255,7 @@ impl<T: Value> Raw<T> {
 }
 
 /// # Safety
-/// `from` is a readable `f64` if `double`, else a readable `f32`.
+/// `from` must point to an aligned, readable `f64` if `double`, or else to such an `f32`.
 #[inline(always)]
 pub unsafe fn read_float(from: *const u8, double: bool) -> f64 {
     // SAFETY: the caller guarantees a valid pointer of the type that `double` selects.
@@ -260,7 +263,7 @@ pub unsafe fn read_float(from: *const u8, double: bool) -> f64 {
 }
 
 /// # Safety
-/// `to` is a writable `f64` if `double`, else a writable `f32`.
+/// `to` must point to an aligned, writable `f64` if `double`, or else to such an `f32`.
 #[inline(always)]
 pub unsafe fn write_float(to: *mut u8, double: bool, value: f64) {
     // SAFETY: the caller guarantees a valid pointer of the type that `double` selects.

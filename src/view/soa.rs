@@ -120,7 +120,7 @@ impl<T: Value> Soa<T> {
 impl<T: Value> Input<T> for Soa<T> {
     #[inline(always)]
     fn view(&self) -> View<'_, T> {
-        // SAFETY: the grid has exactly one row.
+        // SAFETY: the grid has exactly one row, whose blocks are borrowed from `self`.
         unsafe { View::from_raw(self.0.grid().first_row) }
     }
 }
@@ -128,7 +128,7 @@ impl<T: Value> Input<T> for Soa<T> {
 impl<T: Value> Output<T> for Soa<T> {
     #[inline(always)]
     fn view_mut(&mut self) -> ViewMut<'_, T> {
-        // SAFETY: the grid has exactly one row.
+        // SAFETY: the grid has exactly one row, whose blocks are borrowed exclusively from `self`.
         unsafe { ViewMut::from_raw(self.0.grid_mut().0.first_row) }
     }
 }

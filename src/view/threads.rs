@@ -1,4 +1,4 @@
-//! What may cross threads: options that hold no view, and never a view.
+//! Sharing options between threads. Options that hold no view may cross threads, and views may not.
 
 use super::{Grid, Value, View, ViewMut};
 use crate::{ErrorKind, Result};
@@ -26,19 +26,21 @@ use core::ops::Deref;
 #[derive(Clone, Copy, Debug)]
 pub struct SyncOptions<Options: MayHoldViews>(Options);
 
-// SAFETY: it holds no view, and `MayHoldViews` promises that all else in it may cross threads.
+// SAFETY: `new` checked that the options hold no view, and `MayHoldViews` guarantees that their
+// other fields are `Send`.
 unsafe impl<Options: MayHoldViews> Send for SyncOptions<Options> {}
-// SAFETY: the same holds for a reference, through which no view can be put in.
+// SAFETY: the options hold no view, none can be added through a shared reference, and
+// `MayHoldViews` guarantees that their other fields are `Sync`.
 unsafe impl<Options: MayHoldViews> Sync for SyncOptions<Options> {}
 
 impl<Options: MayHoldViews> SyncOptions<Options> {
-    /// It is [`ErrorKind::InvalidOption`] if the options hold a view.
+    /// Wraps `options`, or fails with [`ErrorKind::InvalidOption`] if they hold a view.
     pub fn new(options: Options) -> Result<Self> {
         ErrorKind::InvalidOption.unless(!options.holds_views())?;
         Ok(Self(options))
     }
 
-    /// For options that were just made from nothing that is a view.
+    /// Wraps options that are known to hold no view, such as the defaults.
     pub(crate) fn of_plain(options: Options) -> Self {
         Self::new(options).expect("defaults hold no view")
     }
@@ -58,8 +60,8 @@ impl<Options: MayHoldViews> Deref for SyncOptions<Options> {
     }
 }
 
-/// Options, or a field of them, that are `Send` and `Sync` in all but their views. Soundness rests
-/// on that, so nothing outside the crate can name this trait.
+/// Options whose fields are all `Send` and `Sync`, except for views. The soundness of
+/// [`SyncOptions`] depends on that, so this trait cannot be named outside the crate.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not one of quatkern's options that can hold a view",
     note = "other options can be shared between threads as they are"
@@ -68,10 +70,10 @@ pub trait MayHoldViews: Copy {
     fn holds_views(&self) -> bool;
 }
 
-/// Lets [`SyncOptions`] take a struct of options, by sorting its fields: `plain` if a field may
-/// cross threads, `views` for an `Option` or a slice that may not, and `nested` for other options.
-/// Every field must be named, so a new one does not compile until it is sorted. `from` names a
-/// choice that converts into the options.
+/// Lets [`SyncOptions`] wrap a struct of options. List each field under `plain` if it may cross
+/// threads, `views` if it is an `Option` or a slice of views, or `nested` if it is other options. A
+/// field that is not listed is a compile error. `from` names an enumeration that converts into the
+/// options.
 macro_rules! shareable_options {
     ($options:ident {
         plain: [$($plain:ident),*], views: [$($views:ident),*], nested: [$($nested:ident),*]
@@ -96,8 +98,8 @@ macro_rules! shareable_options {
 }
 pub(crate) use shareable_options;
 
-/// Nothing has this trait. Asking for it turns the compiler's tour of a view's private fields into
-/// one error that says what to do.
+/// No type implements this trait. Requiring it replaces the compiler's long list of a view's
+/// private fields with one error that says what to do.
 #[diagnostic::on_unimplemented(
     message = "a quatkern view stays on its thread, and so does anything that can hold one",
     label = "this is sent to another thread, or shared with one",
@@ -108,10 +110,10 @@ pub trait CrossesThreads {}
 
 macro_rules! stays_on_its_thread {
     ($($view:ident<T $(: $bound:ident)?>),*) => {$(
-        // SAFETY: the bound never holds.
+        // SAFETY: no type implements `CrossesThreads`, so this never makes a view `Send`.
         #[doc(hidden)]
         unsafe impl<T $(: $bound)?> Send for $view<'_, T> where Self: $crate::view::threads::CrossesThreads {}
-        // SAFETY: the bound never holds.
+        // SAFETY: no type implements `CrossesThreads`, so this never makes a view `Sync`.
         #[doc(hidden)]
         unsafe impl<T $(: $bound)?> Sync for $view<'_, T> where Self: $crate::view::threads::CrossesThreads {}
     )*};

@@ -28,7 +28,7 @@ pub struct Transforms<'a> {
 pub struct TransformsMut<'a> {
     pub rotations: QuatsMut<'a>,
     pub translations: Vec3sMut<'a>,
-    /// Without them, scales are not written, and read as 1.
+    /// If this is `None`, scales are not written, and are read as 1.
     pub scales: Option<Vec3sMut<'a>>,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Transforms<'a> {
 }
 
 impl<'a> TransformsMut<'a> {
-    /// Without scales.
+    /// Transforms to write, without scales.
     pub fn new(rotations: impl Into<QuatsMut<'a>>, translations: impl Into<Vec3sMut<'a>>) -> Self {
         Self { rotations: rotations.into(), translations: translations.into(), scales: None }
     }
@@ -88,7 +88,7 @@ impl<'a> TransformsMut<'a> {
         self.scales.map_or(Ok(()), |scales| scales.set(index, value.scale))
     }
 
-    /// The length that all channels must share.
+    /// The number of transforms, or an error if the three views differ in length.
     pub(crate) fn checked_len(&self) -> Result<usize> {
         let len = self.rotations.len();
         Transforms::from(*self).expect_len(len).map(|()| len)

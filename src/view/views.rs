@@ -11,7 +11,8 @@ use core::marker::PhantomData;
 /// Values to read: a slice, a field of each struct in one, separate arrays, blocks, or one value
 /// for all elements.
 ///
-/// Calls take anything that is an [`Input`](crate::Input), so a view is only spelled out to rearrange one:
+/// Calls take anything that is an [`Input`](crate::Input), so you only need to name a view to
+/// rearrange one:
 ///
 /// ```
 /// use quatkern::{Quat, Quats};
@@ -106,7 +107,7 @@ impl<'a, T: Value> View<'a, T> {
         self.raw.layout.form == Form::Shared
     }
 
-    /// Whether both start at the same float.
+    /// Whether both views start at the same address.
     pub(crate) fn starts_with(&self, other: &View<'_, T>) -> bool {
         self.raw.has(0) && other.raw.has(0) && self.raw.pointers[0] == other.raw.pointers[0]
     }
@@ -168,8 +169,8 @@ impl<'a, T: Value> ViewMut<'a, T> {
         Ok(Self { raw: self.raw.slice(first, count)?, ..self })
     }
 
-    /// An optional output as one that is always there: if left out, it fits any length and
-    /// drops what is written to it.
+    /// Unwraps an optional output. One that was left out becomes a view that fits any length and
+    /// discards what is written to it.
     #[inline]
     pub(crate) fn or_discard(output: Option<Self>) -> Self {
         let mut raw = Raw::empty().with_len(ANY);
