@@ -20,15 +20,15 @@ use core::ops::Range;
 pub struct Outputs<'a> {
     /// Poses relative to the parents, after the layers, the transitions and IK.
     pub local: Option<PosesMut<'a>>,
-    /// As [`local_to_model`](Kernels::local_to_model) gives them.
+    /// Model transforms, as [`local_to_model`](Kernels::local_to_model) gives them.
     pub model: Option<PosesMut<'a>>,
-    /// As [`local_to_matrices`](Kernels::local_to_matrices) gives them.
+    /// Model matrices, as [`local_to_matrices`](Kernels::local_to_matrices) gives them.
     pub matrices: Option<AffineGridMut<'a>>,
-    /// As [`skinning_matrices`](Kernels::skinning_matrices) gives them. They need
-    /// [`AnimateOptions::skin`], and do not go with a subtree.
+    /// Palettes, as [`skinning_matrices`](Kernels::skinning_matrices) gives them. They need
+    /// [`AnimateOptions::skin`], and cannot be combined with a subtree.
     pub skinning: Option<AffineGridMut<'a>>,
-    /// The same palettes as [`skinning_dual_quats`](Kernels::skinning_dual_quats) gives them, on the
-    /// same conditions. They are worked out in floats.
+    /// Palettes, as [`skinning_dual_quats`](Kernels::skinning_dual_quats) gives them. They too need
+    /// a skin and no subtree. They are always computed in floats.
     pub dual_quats: Option<DualQuatGridMut<'a>>,
 }
 
@@ -59,7 +59,7 @@ impl<'a> Outputs<'a> {
         Ok(rows)
     }
 
-    /// Whether they need kinematics, and not only local poses.
+    /// Whether any output needs kinematics, and not only local poses.
     #[inline(always)]
     fn reach_model_space(&self) -> bool {
         self.model.is_some() || self.matrices.is_some() || self.has_palette()
@@ -80,7 +80,8 @@ impl<'a> Outputs<'a> {
             || skinning.as_ref().is_some_and(|out| out.is_double())
     }
 
-    /// The entries of each kind of palette that is wanted.
+    /// The number of entries in the palettes of matrices and of dual quaternions, where those are
+    /// wanted.
     #[inline(always)]
     fn palette_sizes(&self) -> [Option<usize>; 2] {
         [
@@ -100,13 +101,13 @@ pub struct AnimateOptions<'a> {
     pub limbs: &'a [Limb<'a>],
     /// Roots, which the goals of IK are then relative to as well, and a subtree.
     pub kinematics: KinematicsOptions<'a>,
-    /// For [`Outputs::skinning`] and [`Outputs::dual_quats`].
+    /// The skin, which [`Outputs::skinning`] and [`Outputs::dual_quats`] need.
     pub skin: Option<Skin<'a>>,
     /// Level of detail: for each character, how many of the first joints to animate. Later joints
     /// count as being at rest, and only palettes are written for them. A count may
     /// exceed the skeleton's.
     pub joint_counts: Option<Indices<'a>>,
-    /// Applied after the layers, and before IK.
+    /// Transitions to apply after the layers, and before IK.
     pub transitions: Option<Transitions<'a>>,
     /// Aim IK to apply in order, after the transitions and before the limbs.
     pub aims: &'a [Aim<'a>],
@@ -119,7 +120,7 @@ shareable_options!(AnimateOptions {
 });
 
 impl<'a> AnimateOptions<'a> {
-    /// These options with other [`limbs`](Self::limbs).
+    /// These options with the given [`limbs`](Self::limbs).
     #[must_use]
     pub fn with_limbs(self, limbs: &'a [Limb<'a>]) -> Self {
         Self { limbs, ..self }
@@ -149,7 +150,7 @@ impl<'a> AnimateOptions<'a> {
         Self { transitions: Some(transitions), ..self }
     }
 
-    /// These options with other [`aims`](Self::aims).
+    /// These options with the given [`aims`](Self::aims).
     #[must_use]
     pub fn with_aims(self, aims: &'a [Aim<'a>]) -> Self {
         Self { aims, ..self }

@@ -1,4 +1,8 @@
-//! Layers into one pose, a character at a time. Each lane is a joint.
+//! Samples the layers of one character and combines them into one pose. Each lane is a joint.
+//!
+//! The blend layers that have weight become the terms of an average. The usual case, an F-lerp of
+//! up to four unmasked terms, has a quick path that never copies what a clip keeps constant.
+//! Override and additive layers are then applied to the average in their order.
 
 use super::double_translations::DoubleTranslations;
 use super::{BlendOptions, Layer, LayerMode, Source};
@@ -16,18 +20,19 @@ use crate::{AverageMethod, Kernels, Result};
 pub struct Blender<'a, 's> {
     layers: &'a [Layer<'a>],
     joints: usize,
-    /// After the last one that will be blended.
+    /// One past the last character of the call, which is as far as clips are prefetched.
     end: usize,
     averaging: Averaging<'a>,
-    /// For each layer, a pose in blocks.
+    /// Room for one pose in blocks per layer.
     poses: &'a mut [Block],
+    /// The current character's blend layers that have weight.
     terms: &'a mut [Term],
-    /// One for each of the first layers. Later layers take turns at the last.
+    /// A clip prefetcher for each of the first layers. Any further layers share the last one.
     lookaheads: &'s mut [Lookahead<'a>; FEW],
 }
 
 impl<'a, 's> Blender<'a, 's> {
-    /// For layers and options that have been checked.
+    /// The layers and the options must have been checked.
     #[inline(always)]
     pub fn new(
         isa: Isa,
@@ -109,7 +114,8 @@ impl<'a, 's> Blender<'a, 's> {
         Ok(if has_others { Partial::WHOLE } else { partial })
     }
 
-    /// The quickest way, for the first `count` terms, whose weights sum to `total`.
+    /// The quick path: an F-lerp of the first `count` terms, at most [`FEW`], which have no masks
+    /// and whose weights sum to `total`.
     #[inline(always)]
     fn mix_few(
         &mut self,
@@ -125,7 +131,8 @@ impl<'a, 's> Blender<'a, 's> {
         for term in 0..count {
             let pose = if count == 1 { &mut *out } else { &mut poses[term * len..][..len] };
             let index = self.terms[term].layer as usize;
-            // Copied whole, its padding would wait for the stores of its fields.
+            // The fields are copied one by one. Copying the whole struct would load its padding
+            // too, and that load stalls until the stores of the fields have finished.
             let Partial { written, still, unscaled: own } =
                 self.fetch(isa, index, character, pose)?;
             (partials[term].written, partials[term].still, partials[term].unscaled) =
@@ -139,6 +146,7 @@ impl<'a, 's> Blender<'a, 's> {
         if count == 1 {
             return Ok(partials[0]);
         }
+        // If any term has scales, the terms that left out their scales of 1 need them too.
         for term in 0..if unscaled { 0 } else { count } {
             if partials[term].unscaled {
                 partials[term].fill(&mut poses[term * len..][..len], len / GROUP_BLOCKS);
@@ -150,7 +158,8 @@ impl<'a, 's> Blender<'a, 's> {
         Ok(Partial { written, unscaled, ..Partial::WHOLE })
     }
 
-    /// By any method and with any weights, of the first `count` terms.
+    /// The general path: the average of the first `count` terms, by any method and with any weights
+    /// and masks.
     #[inline(never)]
     fn mix_any(
         &mut self,
@@ -178,7 +187,7 @@ impl<'a, 's> Blender<'a, 's> {
         Ok(())
     }
 
-    /// The override and additive layers, each sampled into `pose`.
+    /// Applies the override and additive layers to `out`. Each is sampled into `pose` first.
     #[inline(never)]
     fn apply_others(
         &mut self,
@@ -206,7 +215,7 @@ impl<'a, 's> Blender<'a, 's> {
         Ok(())
     }
 
-    /// Fills a pose from a layer, and makes the layer's mask the character's.
+    /// Fills a whole pose from a layer, and loads the character's own mask if it has one.
     #[inline(never)]
     fn fetch_whole(
         &mut self,
@@ -223,7 +232,8 @@ impl<'a, 's> Blender<'a, 's> {
             let row = (indices.get(character), 0);
             tile::load(isa, masks, row, self.joints, self.averaging.mask_mut(index));
         }
-        // Clips are finite, but other poses need not be where they are masked out.
+        // Clips are always finite, but the caller's poses may hold NaN in joints that are masked
+        // out.
         if matches!(layer.source, Source::Poses(_)) && layer.is_masked() {
             let (mask, rest) = (self.averaging.mask(index), self.averaging.rest);
             layers::forget_unweighted(PoseBlocksMut::new(pose), mask, rest);
@@ -231,7 +241,8 @@ impl<'a, 's> Blender<'a, 's> {
         Ok(())
     }
 
-    /// Fills as little of a pose as it can from a layer.
+    /// Samples or reads a layer's pose. It may leave out what a clip keeps constant, and the result
+    /// says where that is.
     #[inline(always)]
     fn fetch(
         &mut self,
@@ -247,7 +258,7 @@ impl<'a, 's> Blender<'a, 's> {
                 return Ok(Partial::WHOLE);
             }
         };
-        // What is shared must not look ahead.
+        // A prefetcher that several layers share must not run ahead of the current character.
         let characters =
             if index < FEW - 1 || self.layers.len() <= FEW { self.end } else { character + 1 };
         let (cue, ahead) = self.lookaheads[index.min(FEW - 1)].cue(

@@ -1,5 +1,9 @@
-//! Float curves through layers. Each lane is one curve of one character, so that a batch is full
-//! whether a clip has two foot contacts or two hundred morph weights.
+//! Samples and blends float curves. Each lane is one curve of one character, so that the lanes are
+//! full whether a clip has two foot contacts or two hundred morph weights.
+//!
+//! The output is cut into patches of characters by curves, and each value of a patch is a *cell*.
+//! For each patch the blend layers are summed, the sums become means, and the other layers are
+//! applied.
 
 use super::{BlendOptions, Layer, LayerMode, Source};
 use crate::animation::clip::curves::segments::{CELLS, Cells, FloatSegments};
@@ -17,7 +21,7 @@ use core::ops::Range;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct CurveOptions<'a> {
-    /// Those that blend the poses. Curves are averaged as translations are.
+    /// The options that blend the poses. Curves are averaged as translations are.
     pub blend: BlendOptions<'a>,
     /// For each curve, its value in a clip that has no track for it, and where no layer has weight.
     /// The default is 0.
@@ -89,12 +93,12 @@ impl Kernels {
 struct Patch {
     characters: Range<usize>,
     curves: Range<usize>,
-    /// The cells from one character to the next.
+    /// The distance in cells from one character's curves to the next character's.
     pitch: usize,
 }
 
 impl Patch {
-    /// Each character, and its cells.
+    /// Each character, with the range of its cells.
     fn rows(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
         let cells = |row: usize| row * self.pitch..row * self.pitch + self.curves.len();
         self.characters.clone().zip((0..).map(cells))
@@ -105,23 +109,26 @@ impl Patch {
 #[derive(Clone, Copy)]
 enum Stage {
     Layer(LayerMode),
-    /// Turns the sums of the blend layers into means. Free weights are those of `Slime`.
+    /// Turns the sums of the blend layers into means. With `free_weights`, as in `Slime`, the sums
+    /// are not divided by the total weight.
     Mean {
         rest_threshold: f32,
         free_weights: bool,
     },
 }
 
+/// The working values of one [`Patch`].
 struct Batch {
     segments: FloatSegments,
-    /// The cells in use, in whole blocks.
+    /// The number of cells in use, rounded up to whole blocks.
     len: usize,
     rest: Cells,
-    /// Of the layer at hand.
+    /// The weights of the layer that is being added.
     weights: Cells,
-    /// Of the blend layers' weights.
+    /// The sums of the blend layers' weights.
     totals: Cells,
-    /// Of those and the rest threshold, if only their ratios matter. It sets the scale of the sums.
+    /// The largest of the blend weights and the rest threshold so far, unless the weights are free.
+    /// The sums are scaled to suit it, so that extreme weights do not overflow.
     largest: Option<Cells>,
     values: [Block; CELLS / BLOCK],
 }
@@ -175,6 +182,7 @@ fn blend(
 }
 
 impl Batch {
+    /// Samples one layer for every cell of the patch, and applies it.
     fn add(
         &mut self,
         isa: Isa,
@@ -272,7 +280,7 @@ impl Batch {
     }
 }
 
-/// The rest value is a last term, with the weight that is missing.
+/// Turns a weighted sum into a mean. The rest value makes up any missing weight.
 #[inline(always)]
 fn mean<L: FloatLanes>(sum: L, total: L, rest: L, rest_threshold: L, free_weights: bool) -> L {
     if free_weights {
@@ -283,7 +291,7 @@ fn mean<L: FloatLanes>(sum: L, total: L, rest: L, rest_threshold: L, free_weight
     L::select(total.lt(L::splat(LEAST_WEIGHT)), rest, rest.mul_add(missing, sum) / total)
 }
 
-/// The end is exact, and nothing lies beyond it.
+/// Lerps with a weight that is clamped to 0..1. A weight of 1 gives exactly `to`.
 #[inline(always)]
 fn towards<L: FloatLanes>(from: L, to: L, weight: L) -> L {
     let t = weight.clamp_fraction();

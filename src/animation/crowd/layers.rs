@@ -1,4 +1,4 @@
-//! What a layer is.
+//! Layers: the poses or clips that a frame combines, with their weights, masks and modes.
 
 use crate::animation::clip::{Clip, Playback};
 use crate::animation::skeleton::Skeleton;
@@ -78,7 +78,7 @@ impl<'a> Layer<'a> {
         }
     }
 
-    /// This layer with other [`weights`](Self::weights).
+    /// This layer with the given [`weights`](Self::weights).
     #[must_use]
     pub fn with_weights(self, weights: impl Into<Floats<'a>>) -> Self {
         Self { weights: weights.into(), ..self }
@@ -98,7 +98,7 @@ impl<'a> Layer<'a> {
         Self { masks: Some((masks, indices.into())), ..self }
     }
 
-    /// This layer with another [`mode`](Self::mode).
+    /// This layer with the given [`mode`](Self::mode).
     #[must_use]
     pub fn with_mode(self, mode: LayerMode) -> Self {
         Self { mode, ..self }
@@ -117,7 +117,8 @@ impl<'a> Layer<'a> {
         }
     }
 
-    /// Checks the mask, the clip and the time of each of these characters that has weight.
+    /// Checks the mask index, the clip index and the time of each of these characters whose weight
+    /// is not 0. `suits` says whether the layer may play a clip.
     #[inline(always)]
     pub(super) fn check_clips(
         &self,
@@ -132,8 +133,8 @@ impl<'a> Layer<'a> {
         playback.check_those(characters, Some(joints), |own| self.weight(own).is_some(), suits)
     }
 
-    /// Whether it can play a clip that has the skeleton's joints. Differences may be blended into
-    /// other differences, but then they mean nothing `in_model_space`.
+    /// Whether this layer may play a clip. An additive layer cannot play poses. Other layers may
+    /// blend additive clips with each other, but the result is meaningless `in_model_space`.
     #[inline(always)]
     pub(super) fn suits(&self, clip: &Clip, skeleton: &Skeleton, in_model_space: bool) -> bool {
         match self.mode {
@@ -142,7 +143,8 @@ impl<'a> Layer<'a> {
         }
     }
 
-    /// In an additive layer, clears what a character's sampled `pose` took from the rest pose.
+    /// In an additive layer, resets to the identity each channel of a sampled `pose` that the clip
+    /// has no keys for. Sampling filled those from the rest pose, which must not be added.
     #[inline(always)]
     pub(super) fn leave_out_rest(&self, character: usize, pose: &mut [Block]) -> Result<()> {
         if let (LayerMode::Additive(_), Source::Clips(playback)) = (self.mode, &self.source) {

@@ -9,7 +9,7 @@ use crate::{ErrorKind, Kernels, Result};
 /// The arguments of [`animate`](Kernels::animate) for all of its characters, checked once, so that
 /// [`animate_range`](Kernels::animate_range) can do a few of them at little cost.
 ///
-/// It holds views, not values: each run reads the clips, times, weights and goals that they have then.
+/// It holds views, not values: each run reads the current clips, times, weights and goals.
 #[derive(Clone, Copy, Debug)]
 pub struct Crowd<'a> {
     out: Outputs<'a>,
@@ -20,7 +20,8 @@ pub struct Crowd<'a> {
 }
 
 impl<'a> Crowd<'a> {
-    /// The errors are those of [`animate`](Kernels::animate) that do not depend on what a view holds.
+    /// Checks the shapes and the options, with the errors of [`animate`](Kernels::animate). The
+    /// values in the views are checked by each run.
     pub fn new(
         out: &Outputs<'a>,
         skeleton: &'a Skeleton,
@@ -31,7 +32,7 @@ impl<'a> Crowd<'a> {
         Ok(Self { out: *out, skeleton, layers, options: *options, characters })
     }
 
-    /// The joints and the layers, which give the size of the scratch memory.
+    /// The numbers of joints and of layers, which give the size of the scratch memory.
     #[cfg(feature = "capi")]
     pub(crate) fn sizes(&self) -> (usize, usize) {
         (self.skeleton.joint_count(), self.layers.len())

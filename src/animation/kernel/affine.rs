@@ -1,4 +1,4 @@
-//! Affine matrices in one piece each, so that their entries can be in the lanes.
+//! Affine matrices stored as 16 adjacent floats, and multiplied with a matrix entry in each lane.
 
 use crate::kernel::Vector;
 use crate::simd::{BLOCK, Flat, Shuffles, each, lane_starts};
@@ -6,17 +6,18 @@ use crate::simd::{BLOCK, Flat, Shuffles, each, lane_starts};
 /// Four columns of four rows. The last row is unspecified.
 pub type Affine = [[f32; 4]; 4];
 
-/// Masks that keep the last column and turn the others into −0, since adding that changes nothing.
+/// `(a & KEEP) | NOTHING` keeps the last column of `a`, and turns the other columns into −0, since
+/// adding −0 changes nothing.
 const KEEP: Affine = [[0.0; 4], [0.0; 4], [0.0; 4], [f32::from_bits(u32::MAX); 4]];
 const NOTHING: Affine = [[-0.0; 4], [-0.0; 4], [-0.0; 4], [0.0; 4]];
 
-/// From entry `3 * column + row` of the top rows.
+/// Builds a matrix from its top three rows. `entry` gets the index `3 * column + row`.
 #[inline(always)]
 pub fn affine(entry: impl Fn(usize) -> f32) -> Affine {
     each!(4, |c| [entry(3 * c), entry(3 * c + 1), entry(3 * c + 2), f32::from(c == 3)])
 }
 
-/// From a matrix in each lane to matrices `first..first + L::WIDTH`.
+/// Stores the matrix of each lane in `out[first..first + L::WIDTH]`.
 #[inline(always)]
 pub fn spread_lanes<L: Shuffles>(out: &mut [Affine; BLOCK], first: usize, columns: [Vector<L>; 4]) {
     for half in 0..2 {

@@ -1,10 +1,12 @@
-//! The turn that points an axis at a target.
+//! The rotation that points a joint's axis at a target: a *swing* onto the target, and then a
+//! *roll* about the line of sight that keeps the joint level.
 //!
-//! No such turn is continuous for every direction. So it fades out near those where it would flip:
-//! straight behind for the swing, and along the up direction or upside down for the roll.
+//! No such rotation is continuous for every direction of the target. So each part fades out near
+//! the directions where it would flip: straight behind for the swing, and along the up direction or
+//! upside down for the roll.
 //!
-//! The roll is the one that would level the joint if the swing had not faded, and it fades with the
-//! swing. A fading swing sweeps overhead quickly, and a roll that followed it would spin the joint.
+//! The roll is computed as if the swing had not faded, and is then faded by the same amount. A
+//! fading swing sweeps overhead quickly, and a roll that followed it would spin the joint.
 
 use super::Placement;
 use super::chain::angle_about;
@@ -14,37 +16,43 @@ use crate::math;
 use crate::simd::{FloatLanes, Mask};
 use core::f32::consts::{FRAC_PI_2, PI};
 
-/// Nearer than this to the up direction, rounding would decide the roll.
+/// If the line of sight is within this sine of the up direction, rounding would decide the roll.
 const LEAST_TILT: f32 = 1e-4;
-/// The sine of the most roll that makes up for an offset. Near the up direction none would do.
+/// The sine of the largest extra roll that compensates for an offset. Near the up direction, no
+/// roll would be enough.
 const MOST_LEAN: f32 = 0.7;
-/// The roll fades where the sine of the angle to the up direction is under this many fade angles.
+/// The roll fades where the sine of the angle to the up direction is below this multiple of the
+/// fade angle.
 const ROLL_FADE: f32 = 0.6;
-/// A bearing about a hinge fades where the sine of the angle to its axis is under this many.
+/// A bearing about a hinge fades where the sine of the angle to the hinge's axis is below this
+/// multiple of the fade angle.
 const BEARING_FADE: f32 = 0.125;
-/// Across a hinge's axis, directions whose product is shorter than this have no angle to trust.
+/// Two directions have no reliable angle about a hinge if the product of their lengths across its
+/// axis is below this.
 const LEAST_LEVERAGE: f32 = 1e-5;
 
 /// A line of sight, in the axes of its joint.
 #[derive(Clone, Copy)]
 pub struct Sight<L> {
-    /// Of unit length.
+    /// The direction to point at the target, of unit length.
     pub axis: Vector<L>,
     /// Where the line starts, if not at the joint.
     pub offset: Option<Vector<L>>,
-    /// The unit vector along axis × up axis, and the up direction, of unit length or zero.
+    /// What keeps the joint level, if anything does: the joint's side axis, which is the unit
+    /// vector along axis × up axis, and the up direction, of unit length or zero.
     pub level: Option<(Vector<L>, Vector<L>)>,
     pub max_angle: L,
     pub fade_angle: L,
 }
 
-/// From 0 with no `room`, to 1 with `width` or more.
+/// `room / width`, capped at 1.
 #[inline(always)]
 fn ramp<L: FloatLanes>(room: L, width: L) -> L {
     L::select(width.le(room), L::one(), room / width)
 }
 
-/// From 1 for an `angle` that is `width` or more short of a half turn, to 0 at a half turn.
+/// The fade for targets behind: 1 until `angle` is within `width` of a half turn, and then falling
+/// to 0 at a half turn.
 #[inline(always)]
 fn behind<L: FloatLanes>(angle: L, width: L) -> L {
     ramp(L::zero().max(L::splat(PI) - angle), width)
@@ -64,7 +72,8 @@ pub fn bearing<L: FloatLanes>(from: Vector<L>, to: Vector<L>, axis: Vector<L>) -
     math::atan2(sin, cos).keep_if((sin.abs() + cos.abs()).gt(L::splat(LEAST_LEVERAGE)))
 }
 
-/// The `bearing` of the unit direction `to`, faded out behind and along `axis`, where it would flip.
+/// Fades a `bearing` about `axis` to 0 where it would flip: when its unit direction `to` is
+/// straight behind, or along the axis.
 #[inline(always)]
 pub fn faded_bearing<L: FloatLanes>(
     bearing: L,
@@ -95,7 +104,8 @@ pub fn hinge_step<L: FloatLanes>(
     math::atan2(sin, cos) * L::zero().max(off_cone.neg_mul_add(off_cone, L::one()))
 }
 
-/// `direction`, reflected where it points away from `ahead`, and where it did.
+/// Reflects `direction` in the lanes where it points away from `ahead`. It also returns those
+/// lanes.
 #[inline(always)]
 pub fn reflected_ahead<L: FloatLanes>(
     direction: Vector<L>,
@@ -106,7 +116,8 @@ pub fn reflected_ahead<L: FloatLanes>(
     (ahead.mul_add(along.keep_if(is_behind) * -2.0, direction), is_behind)
 }
 
-/// The rotation by twice `half`, up to a half turn, about `direction` over `length`.
+/// The rotation by the angle `2 * half`, at most a half turn, about the unit axis
+/// `direction / length`.
 #[inline(always)]
 fn about<L: FloatLanes>(direction: Vector<L>, length: L, half: L) -> Quaternion<L> {
     let square = half * half;
@@ -115,7 +126,8 @@ fn about<L: FloatLanes>(direction: Vector<L>, length: L, half: L) -> Quaternion<
 }
 
 impl<L: FloatLanes> Sight<L> {
-    /// The turn in the joint's own axes, for a target as seen from the joint.
+    /// The rotation, in the joint's own axes, that points the line of sight at `target`. The target
+    /// is relative to the joint, in the same axes.
     #[inline(always)]
     pub fn turn_to(&self, target: Vector<L>) -> Quaternion<L> {
         let target = target.rescale();
@@ -124,7 +136,7 @@ impl<L: FloatLanes> Sight<L> {
             None => (self.axis, L::one().keep_if(!target.was_zero())),
         };
         let whole = arc(from, Vector::from_array(target.unit()));
-        // The offset keeps a turn of nothing from dividing by zero.
+        // The tiny term keeps a rotation of zero from dividing by zero.
         let sine = (whole.v.dot(whole.v) + 1e-30).sqrt();
         let angle = math::atan2(sine, whole.w) * 2.0;
         let (half, strength) =
@@ -138,15 +150,16 @@ impl<L: FloatLanes> Sight<L> {
         let (mut cos, mut sin) = (side.dot(wanted), from.dot(side.cross(wanted)));
         let tilt = math::dot([cos, sin], [cos, sin]).sqrt();
         if self.offset.is_some() {
-            // With an offset to one side, the side leans along `from`, and must roll on to be level.
+            // With a sideways offset, the side axis is not perpendicular to `from`, and needs more
+            // roll to be level.
             let lean = side.dot(from) * up.dot(from) / (tilt + LEAST_TILT * LEAST_TILT);
             let lean = lean.clamp(-MOST_LEAN, MOST_LEAN);
             let upright = lean.neg_mul_add(lean, L::one()).sqrt();
             (cos, sin) = (sin.neg_mul_add(lean, cos * upright), cos.mul_add(lean, sin * upright));
         }
         let strength = strength * ramp(tilt, L::splat(LEAST_TILT).max(self.fade_angle * ROLL_FADE));
-        // Behind and near the up direction, the roll changes faster than the target moves, so there
-        // it lets go over twice the angle.
+        // Behind the joint and near the up direction, the roll changes faster than the target
+        // moves. So there it fades out over twice the angle.
         let steadiness =
             L::zero().max(whole.w.mul_add(whole.w + whole.w, -L::one())) * (tilt * tilt);
         let width = L::splat(FRAC_PI_2).min(self.fade_angle * (L::splat(2.0) - steadiness));
@@ -161,14 +174,15 @@ impl<L: FloatLanes> Sight<L> {
         angle.min(L::zero().max(self.max_angle))
     }
 
-    /// From 1 for a `target` that the aim holds, to 0 for one that it has let go of.
+    /// The strength of the aim: 1 for a `target` that it follows fully, falling to 0 for one
+    /// straight behind.
     #[inline(always)]
     pub fn hold_on(&self, target: Vector<L>, joint: &Placement<L>) -> L {
         let way = Vector::from_array((target - joint.translation).rescale().unit());
         behind(angle_of(joint.rotation.rotate(self.axis), way), self.fade_angle)
     }
 
-    /// Where the line starts, for a joint that is placed so.
+    /// Where the line of sight starts, for a joint with this transform.
     #[inline(always)]
     pub fn start(&self, joint: &Placement<L>) -> Vector<L> {
         match self.offset {
@@ -184,8 +198,9 @@ impl<L: FloatLanes> Sight<L> {
         joint.rotation.rotate(self.axis).mul_add((target - start).rescale().length(), start)
     }
 
-    /// The direction of the point on the line that is `distance` from the joint. There is none
-    /// nearer than the offset, so there the strength of the aim falls with the distance.
+    /// The direction from the joint to the point of the line of sight that is `distance` from the
+    /// joint, and the strength of the aim. Nearer than the offset there may be no such point, so
+    /// there the strength falls with the distance.
     #[inline(always)]
     fn point_at(&self, offset: Vector<L>, distance: L) -> (Vector<L>, L) {
         let least = (offset.dot(offset) + 1e-36).sqrt();

@@ -1,4 +1,5 @@
-//! One joint's step of cyclic coordinate descent. Both vectors start at the joint, in its frame.
+//! One joint's step of cyclic coordinate descent. `effector` and `goal` are relative to the joint,
+//! in its frame.
 
 use crate::kernel::exponential::{exp, pow};
 use crate::kernel::geometry::arc;
@@ -6,7 +7,8 @@ use crate::kernel::{Quaternion, Vector};
 use crate::math;
 use crate::simd::FloatLanes;
 
-/// In chain lengths squared: a shorter vector has no direction but that of its rounding.
+/// A vector whose squared length is below this has no reliable direction. The unit is the chain's
+/// length.
 const SHORTEST_SQUARE: f32 = 1e-12;
 
 /// The turn that points `effector` at `goal`, to the power `weight` if there is one.
@@ -45,7 +47,7 @@ pub fn hinge_turn<L: FloatLanes>(
     exp(axis * (math::atan2(sin, cos) * (0.5 * weight)).keep_if(defined))
 }
 
-/// `q` carried on by about the share `momentum` of the step that came from `previous`.
+/// Extrapolates beyond `q` by about the fraction `momentum` of the step from `previous` to `q`.
 #[inline(always)]
 pub fn coasted<L: FloatLanes>(
     q: Quaternion<L>,

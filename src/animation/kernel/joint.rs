@@ -12,15 +12,15 @@ use crate::simd::{FloatLanes, Mask, each};
 use crate::types::Projection;
 use core::f32::consts::{FRAC_PI_2, PI};
 
-/// More than a tangent can be off in `f32`. Along each axis, a projection aims this far inside the
-/// limit and leaves alone what is this far outside, and the test forgives twice as much. So no
-/// rounding on any back end undoes the work of another.
+/// An upper bound on the rounding error of a tangent in `f32`. Along each axis, a projection aims
+/// this far inside the limit, and leaves alone a rotation that is at most this far outside. The
+/// limit test allows twice as much. So a projected rotation passes the test on every back end.
 pub const ROUNDING: f32 = 1e-6;
 
 /// Newton's method needs about five steps for the thinnest ellipsoids.
 const NEAREST_STEPS: usize = 12;
 const NEAREST_SETTLED: f32 = 1.000_01;
-/// Rounding must not leave the axes that no stop holds with an ellipse of no size.
+/// Keeps rounding from shrinking the ellipse of the free axes to nothing in [`Joint::nearest`].
 const LEAST_ROOM: f32 = 1e-7;
 
 /// Where each part of a model starts among its floats.
@@ -29,7 +29,7 @@ pub mod field {
     /// the turn from the mean, along the axes.
     pub const BASIS: usize = 0;
     pub const MEAN: usize = 12;
-    /// 0 on a locked axis, like its inverse.
+    /// The standard deviation along each axis. It and its inverse are 0 on a locked axis.
     pub const DEVIATION: usize = 16;
     pub const INVERSE_DEVIATION: usize = 19;
     /// The limit's semi-axes; 0 on a locked axis, where the inverse is huge.
@@ -59,12 +59,14 @@ fn other_way_round<L: FloatLanes>(tangent: Vector<L>) -> Vector<L> {
     tangent * ((length - PI) / length)
 }
 
-/// The nearest point of the ellipsoid with the semi-axes `reach`, from just outside it, by Newton's
-/// method on the Lagrange multiplier. It is 0 on an axis with no reach.
+/// The point of the ellipsoid with the semi-axes `reach` that is nearest to `point`, by Newton's
+/// method on the Lagrange multiplier. The iteration approaches from outside, so the result may lie
+/// just outside the ellipsoid. It is 0 on an axis with no reach.
 #[inline(always)]
 fn nearest_in_ellipsoid<L: FloatLanes>(point: [L; 3], reach: [L; 3]) -> [L; 3] {
     let pull = each!(3, |k| point[k] * reach[k]);
-    // An axis with no reach has no pull, and any square keeps it from dividing by zero.
+    // On an axis with no reach the pull is 0, so any positive square will do to avoid dividing by
+    // zero.
     let square = each!(3, |k| L::select(reach[k].gt(L::zero()), reach[k] * reach[k], L::one()));
     let mut multiplier = L::zero();
     for k in 0..3 {
@@ -101,6 +103,7 @@ pub trait Joint<L: FloatLanes>: Copy {
         Quaternion::new(self.vector(at), self.field(at + 3))
     }
 
+    /// The logarithm of `q` about the mean, along the model's axes.
     #[inline(always)]
     fn tangent(self, q: Quaternion<L>) -> Vector<L> {
         let along = Vector::new(self.basis(0).dot(q), self.basis(1).dot(q), self.basis(2).dot(q));
@@ -115,7 +118,7 @@ pub trait Joint<L: FloatLanes>: Copy {
         self.basis(0).mul_add(v.x, self.basis(1).mul_add(v.y, sum))
     }
 
-    /// In deviations, and 0 on locked axes.
+    /// The tangent of `q` in standard deviations. It is 0 on locked axes.
     #[inline(always)]
     fn scaled_tangent(self, q: Quaternion<L>) -> Vector<L> {
         self.tangent(q).scaled_by(self.vector(field::INVERSE_DEVIATION))
@@ -134,14 +137,15 @@ pub trait Joint<L: FloatLanes>: Copy {
         }))
     }
 
-    /// At most 1 inside the ellipsoid.
+    /// The squared length of a tangent in units of the semi-axes, which is at most 1 inside the
+    /// ellipsoid.
     #[inline(always)]
     fn share_of_reach_square(self, tangent: Vector<L>) -> L {
         let share = tangent.scaled_by(self.vector(field::INVERSE_REACH));
         share.dot(share)
     }
 
-    /// False for NaN.
+    /// Whether a tangent is inside the limit, allowing `slack` on each axis. It is false for NaN.
     #[inline(always)]
     fn is_within(self, tangent: Vector<L>, slack: Vector<L>) -> L::Mask {
         let past_stops = (tangent - self.between_stops(tangent)).to_array();
@@ -163,7 +167,7 @@ pub trait Joint<L: FloatLanes>: Copy {
         )
     }
 
-    /// Relative to the density at the mean.
+    /// The probability density at `q`, relative to that at the mean. It is 0 outside the limit.
     #[inline(always)]
     fn density(self, q: Quaternion<L>) -> L {
         let tangent = self.tangent(q);
@@ -171,7 +175,7 @@ pub trait Joint<L: FloatLanes>: Copy {
         math::exp(scaled.dot(scaled) * -0.5).keep_if(self.contains(tangent)).tainted_by(tangent.x)
     }
 
-    /// The share `strength` of the way to the mean, with the sign of `q`.
+    /// Slerps `q` towards the mean by the fraction `strength`, keeping the sign of `q`.
     #[inline(always)]
     fn pulled(self, q: Quaternion<L>, strength: L) -> Quaternion<L> {
         let mean = self.basis(3);
@@ -197,9 +201,10 @@ pub trait Joint<L: FloatLanes>: Copy {
         Quaternion::select(inside, q, self.rotation(target).aligned_to(q))
     }
 
-    /// [`Self::limited`] for a `q` that has turned away from `from`, and whose sign tells by which
-    /// way. More than half a turn from the mean, it stays at the limit on the side that it left by,
-    /// unless it `may_wrap` or the limit reaches all the way round.
+    /// [`Self::limited`] for a rotation `q` that a solver has turned away from `from`. The sign of
+    /// `q` tells which way round it went. If it is more than half a turn from the mean, it stops at
+    /// the limit on the side where it left, instead of jumping to the other side. That jump is
+    /// allowed if it `may_wrap`, or if the limit reaches all the way round.
     #[inline(always)]
     fn limited_since(
         self,
@@ -246,7 +251,8 @@ pub trait Joint<L: FloatLanes>: Copy {
         L::splat(PI - 2.0 * ROUNDING).le(self.half_range())
     }
 
-    /// Whether the way round that is longer from the mean is shorter from the limit's middle.
+    /// Whether a rotation is nearer to the middle of the limit when it is reached the long way
+    /// round from the mean.
     #[inline(always)]
     fn is_nearer_the_other_way(self, tangent: Vector<L>) -> L::Mask {
         const HALF_TURN: f32 = FRAC_PI_2 + ROUNDING;
@@ -255,7 +261,8 @@ pub trait Joint<L: FloatLanes>: Copy {
         (along * along.abs()).gt(tangent.dot(tangent) * (HALF_TURN * HALF_TURN))
     }
 
-    /// The tangent, taken the `other_way` round in those lanes, and its projection.
+    /// Replaces the tangent with the one that goes the other way round, in the lanes of
+    /// `other_way`. Returns that tangent and its projection.
     #[inline(always)]
     fn projected_by_way(
         self,
@@ -268,7 +275,8 @@ pub trait Joint<L: FloatLanes>: Copy {
         }
         let mut target = self.projected(tangent, projection);
         if other_way.any() {
-            // Past a half turn, the limit test would find another tangent for the result.
+            // The result must stay within a half turn, or the limit test would compute a different
+            // tangent for it.
             let longest = L::splat(FRAC_PI_2 - ROUNDING);
             let shortened = target * (longest / longest.max(target.dot(target).sqrt()));
             target = Vector::select(other_way, shortened, target);
@@ -276,6 +284,7 @@ pub trait Joint<L: FloatLanes>: Copy {
         (tangent, target)
     }
 
+    /// Moves a tangent to just inside the limit.
     #[inline(always)]
     fn projected(self, tangent: Vector<L>, projection: Projection) -> Vector<L> {
         // Multiplying rather than masking lets a NaN through.
@@ -293,7 +302,7 @@ pub trait Joint<L: FloatLanes>: Copy {
         Vector::new(shrunk(on_limit.x), shrunk(on_limit.y), shrunk(on_limit.z))
     }
 
-    /// The nearest point of the limit, from just outside its ellipsoid.
+    /// The point of the limit that is nearest to `point`. It may lie just outside the ellipsoid.
     ///
     /// It starts from the nearest point of the ellipsoid. An axis on which that passes a stop is
     /// held at the stop, which leaves a smaller ellipse for the other axes, and the search is made

@@ -10,7 +10,7 @@ use core::f32::consts::{FRAC_PI_2, TAU};
 /// About a tenth of the proposals are accepted at worst, so this many all fail once in 1e8.
 const ATTEMPTS: usize = 176;
 
-/// Within fewer deviations than this of a range's middle, a uniform proposal is accepted more often
+/// If a range's half width is below this many deviations, a uniform proposal is accepted more often
 /// than a normal one.
 const NARROW: f32 = 1.25;
 
@@ -34,7 +34,8 @@ fn fraction(bits: u32) -> f32 {
 pub struct Generators([u64; BLOCK]);
 
 impl Generators {
-    /// For the elements from (`row`, `column`) on: `down` the rows, or else along the columns.
+    /// Generators for consecutive elements from (`row`, `column`). The lanes go down the rows if
+    /// `down`, and otherwise along the columns.
     #[inline(always)]
     pub fn new<L: FloatLanes>(seed: u64, row: u64, column: usize, down: bool) -> Self {
         let (seed, mut states) = (mix(seed.wrapping_add(GOLDEN_STEP)), [0; BLOCK]);
@@ -67,7 +68,8 @@ impl Generators {
         Quaternion::new(Vector::new(x * near, y * near, z * far), w * far)
     }
 
-    /// A proposal for a standard normal cut off at `low` and `high`, and whether it stands.
+    /// One attempt of rejection sampling from a standard normal cut off at `low` and `high`: the
+    /// proposal, and whether it is accepted.
     #[inline(always)]
     fn cut_normal<L: FloatLanes>(&mut self, low: L, high: L) -> (L, L::Mask) {
         let (height, place) = self.pair::<L>();
@@ -81,8 +83,9 @@ impl Generators {
         (L::select(narrow, uniform, normal), uniform_stands | normal_stands)
     }
 
-    /// From the joint's Gaussian, cut off at its limit and at a half turn. Cutting each axis
-    /// first keeps the rejections few however small the limit is.
+    /// Draws a rotation from the joint's Gaussian, cut off at its limit and at a half turn. Each
+    /// axis is first sampled within its own range, which keeps the rejections few however small the
+    /// limit is.
     #[inline(always)]
     pub fn sample<L: FloatLanes>(&mut self, joint: impl Joint<L>) -> Quaternion<L> {
         let inverse_deviation = joint.vector(field::INVERSE_DEVIATION).to_array();

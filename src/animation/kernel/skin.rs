@@ -9,10 +9,11 @@ use crate::kernel::{Quaternion, Vector};
 use crate::math;
 use crate::simd::{FloatLanes, Mask, cold_path, each};
 
-/// A matrix that strains lengths by less than this is taken not to. Exported rigs and long chains
-/// of products stay below it.
+/// A matrix that changes lengths by less than this fraction counts as rigid. The rounding in
+/// exported rigs and in long chains of products stays below it.
 const NEGLIGIBLE_STRAIN: f32 = 1e-5;
-/// The most that a matrix may strain lengths and still go into a palette that has no stretches.
+/// The largest fraction by which a matrix may change lengths and still go into a palette that has
+/// no stretches.
 const RIGID_STRAIN: f32 = 1e-3;
 const ROOT_3: f32 = 1.732_050_8;
 
@@ -51,8 +52,8 @@ fn select<L: FloatLanes>(mask: L::Mask, if_true: Linear<L>, if_false: Linear<L>)
     each!(3, |c| Vector::select(mask, if_true[c], if_false[c]))
 }
 
-/// The matrix at the size of a rotation, and the factor that gives it back. Zero is 0 times the
-/// identity.
+/// Splits a matrix into one with the Frobenius norm of a rotation, and the factor that scales that
+/// back. The zero matrix gives the identity and 0.
 #[inline(always)]
 fn sized<L: FloatLanes>(matrix: Linear<L>) -> (Linear<L>, L) {
     let entries = each!(9, |i| matrix[i / 3].to_array()[i % 3]);
@@ -62,17 +63,17 @@ fn sized<L: FloatLanes>(matrix: Linear<L>) -> (Linear<L>, L) {
     (columns, scaled.length() * (1.0 / ROOT_3))
 }
 
-/// How a matrix deforms, whatever its size.
+/// A matrix, with facts about how it deforms that do not depend on its overall size.
 #[derive(Clone, Copy)]
 pub struct Deformation<L: FloatLanes> {
     matrix: Linear<L>,
     unit: Linear<L>,
     size: L,
     pub mirrors: L::Mask,
-    /// It has a scale of 0 on some axis. Such a matrix does not tell how its joint is turned, nor
-    /// whether it is mirrored, and counts as not mirrored.
+    /// Whether the matrix has a scale of 0 on some axis. It then does not tell how its joint is
+    /// turned, nor whether it is mirrored, and counts as not mirrored.
     pub is_flat: L::Mask,
-    /// It only rotates, mirrors and scales evenly.
+    /// Whether the matrix only rotates, mirrors and scales uniformly.
     pub keeps_angles: L::Mask,
 }
 
@@ -88,7 +89,8 @@ impl<L: FloatLanes> Deformation<L> {
         Self { matrix, unit, size, mirrors: volume.is_negative() & !is_flat, is_flat, keeps_angles }
     }
 
-    /// The inverse transpose at the size of the matrix, which is the matrix if that keeps angles.
+    /// The matrix that transforms normals: the inverse transpose, scaled to the size of the matrix.
+    /// That is the matrix itself if it keeps angles.
     #[inline(always)]
     pub fn for_normals(self) -> Linear<L> {
         let Self { matrix, unit, size, mirrors, keeps_angles, .. } = self;
@@ -100,8 +102,9 @@ impl<L: FloatLanes> Deformation<L> {
         select(keeps_angles | area.eq(L::zero()), matrix, normals)
     }
 
-    /// The rotation, and the stretch that comes before it. A mirror negates the whole stretch, which
-    /// singles out no axis, so that all joints under one mirror get the same.
+    /// Splits the matrix into a rotation and the stretch that comes before it. A mirror negates the
+    /// whole stretch, and not one chosen axis, so that all joints under one mirror get the same
+    /// stretch.
     #[inline(always)]
     pub fn split(self) -> (Quaternion<L>, Linear<L>) {
         let proper = each!(3, |c| self.unit[c].negate_if(self.mirrors));
@@ -141,7 +144,7 @@ impl<L: FloatLanes> DualQuaternion<L> {
         Self { real: rotation, dual: half_of(translation) * rotation }
     }
 
-    /// Translates by `offset` first.
+    /// The transform that translates by `offset`, and then applies `self`.
     #[inline(always)]
     pub fn after(self, offset: Vector<L>) -> Self {
         Self { dual: self.dual + self.real * half_of(offset), ..self }
@@ -167,7 +170,8 @@ impl<L: FloatLanes> DualQuaternion<L> {
         Self { real, dual }
     }
 
-    /// The affine matrix of a sum of any length. A real part of zero gives the identity.
+    /// The affine matrix of a weighted sum, which need not be normalised. A real part of zero gives
+    /// the identity.
     #[inline(always)]
     pub fn to_columns(self) -> [Vector<L>; 4] {
         let real = self.real.rescale();

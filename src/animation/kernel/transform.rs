@@ -8,12 +8,13 @@ use crate::kernel::{Quaternion, Vector};
 use crate::math::rate;
 use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 
-/// A product of rotations whose squared length is further than this from 1 moves points visibly
-/// unlike the product of their matrices.
+/// If a quaternion's squared length is further than this from 1, composing with it moves points
+/// visibly differently from multiplying the matrices.
 const DISTORTING: f32 = 4e-6;
 
-/// One transform per lane. Scales combine axis by axis, so no shear ever arises. Products are
-/// those of the matrices while each parent's scale has one magnitude, whatever its signs.
+/// One transform per lane, in floats or in doubles. Scales combine axis by axis, so no shear ever
+/// arises. Composing agrees with the product of the matrices as long as each parent's scale has the
+/// same magnitude on all axes, whatever its signs.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Placement<L> {
@@ -22,13 +23,14 @@ pub struct Placement<L> {
     pub scale: Vector<L>,
 }
 
-/// 1/`scale`, but 0 along a collapsed axis.
+/// 1/`scale`, but 0 along an axis whose scale is 0.
 #[inline(always)]
 fn inverse_scale<L: Lanes>(scale: Vector<L>) -> Vector<L> {
     Vector::new(rate(scale.x), rate(scale.y), rate(scale.z))
 }
 
-/// `a / b`, but 1 where `b` has collapsed: no factor changes that, and 0 would collapse others.
+/// `a / b`, but 1 where `b` is 0. No factor would change that scale, and a factor of 0 would
+/// collapse any other pose that it is applied to.
 #[inline(always)]
 fn scale_ratio<L: Lanes>(a: L, b: L) -> L {
     L::select(b.is_vanishing(), L::one().tainted_by(a), a * rate(b))
@@ -40,7 +42,8 @@ pub fn signs<L: Lanes>(scale: Vector<L>) -> Vector<L> {
     Vector::from_array(each!(3, |c| L::one().negate_if(scale.to_array()[c].is_negative())))
 }
 
-/// An axis of rotation as it appears through the mirrors of `scale`. It is its own inverse.
+/// An axis of rotation as it appears through the mirrors of `scale`. Applying this twice gives the
+/// axis back.
 #[inline(always)]
 pub fn mirrored_axis<L: Lanes>(axis: Vector<L>, scale: Vector<L>) -> Vector<L> {
     if !scale.x.or_bits(scale.y).or_bits(scale.z).has_sign_bit().any() {
@@ -63,8 +66,8 @@ pub fn lerp<L: Lanes>(a: Vector<L>, b: Vector<L>, t: L) -> Vector<L> {
     add_offset(a, b, a, t)
 }
 
-/// One more term of a mean. Adding up offsets from the first term keeps a value that all terms
-/// share, such as a bone's length, exact.
+/// Adds one more term to a weighted mean that started as `first`. Summing offsets from the first
+/// term keeps a value that all terms share, such as a bone's length, exact.
 #[inline(always)]
 pub fn add_offset<L: Lanes>(
     mean: Vector<L>,
@@ -86,7 +89,7 @@ impl<L: Lanes> Placement<L> {
         Self { rotation, translation, scale: Vector::ones() }
     }
 
-    /// `self ∘ child`
+    /// `self ∘ child`: the transform that applies `child` first.
     #[inline(always)]
     pub fn compose(self, child: Self) -> Self {
         Self {
@@ -107,13 +110,13 @@ impl<L: Lanes> Placement<L> {
         }
     }
 
-    /// Where `point` goes.
+    /// Transforms a point.
     #[inline(always)]
     pub fn of_point(self, point: Vector<L>) -> Vector<L> {
         self.translation + self.offset_of(point)
     }
 
-    /// Where `point` goes, but for the translation.
+    /// Scales and rotates a point, without the translation.
     #[inline(always)]
     pub fn offset_of(self, point: Vector<L>) -> Vector<L> {
         self.rotation.rotate(self.scale.scaled_by(point))
@@ -182,8 +185,8 @@ impl Placement<f64> {
 }
 
 impl<L: FloatLanes> Placement<L> {
-    /// Where the matrix of a child could differ from its composed transform: the scale would shear
-    /// it, or the rotation is not of unit length.
+    /// The lanes in which a child's matrix could differ from its composed transform, because the
+    /// scale would shear it or the rotation is not of unit length.
     #[inline(always)]
     pub fn distorts(self) -> L::Mask {
         let (Vector { x, y, z }, q) = (self.scale, self.rotation);
@@ -201,7 +204,8 @@ impl<L: FloatLanes> Placement<L> {
         }
     }
 
-    /// The share `weight` of the way to `other`. The ends are exact, and nothing lies beyond them.
+    /// Slerps and lerps towards `other` by `weight`, which is clamped to 0..1. Weights of 0 and 1
+    /// give the ends exactly.
     #[inline(always)]
     pub fn towards(self, other: Self, weight: L) -> Self {
         let t = weight.clamp_fraction();

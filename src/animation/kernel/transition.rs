@@ -27,12 +27,13 @@ const MOST_TURN: f32 = core::f32::consts::FRAC_PI_6;
 /// The greatest overshoot of a scale.
 pub const MOST_GROWTH: f32 = 0.5;
 
-/// 1/F for an offset whose rate is 1. With a haste of 0, any overshoot is allowed.
+/// A limit on overshoot, stored as the factor that turns the length of an offset's rate into 1/F.
+/// With 0, any overshoot is allowed.
 #[derive(Clone, Copy)]
 pub struct Haste(pub f32);
 
 impl Haste {
-    /// The haste that keeps the overshoot within a limit, if that is positive.
+    /// Limits the overshoot to `limit`. A limit that is not positive means no limit.
     #[inline(always)]
     pub fn within(limit: f32) -> Self {
         Self(if limit >= f32::MIN_POSITIVE { (4.0 / 27.0) / limit } else { 0.0 })
@@ -43,7 +44,7 @@ impl Haste {
 #[derive(Clone, Copy)]
 pub struct Shares {
     start: f32,
-    /// The weight of the rate, where F is the duration.
+    /// The weight of the rate when F is the duration, as it usually is.
     rate: f32,
     /// For any F, the weight of the rate is (1 − t/F)·(a + b·t/F). These are a and b.
     factor: [f32; 2],
@@ -52,7 +53,7 @@ pub struct Shares {
 }
 
 impl Shares {
-    /// Those that give the offset after `elapsed`, which is less than `duration`.
+    /// The weights that give the offset after `elapsed` seconds, which is less than `duration`.
     #[inline(always)]
     pub fn of_value(elapsed: f64, duration: f64) -> Self {
         let elapsed = elapsed.max(0.0);
@@ -61,7 +62,7 @@ impl Shares {
         Self::new(start, [elapsed, -elapsed], [elapsed, duration, done])
     }
 
-    /// Those that give its rate, which is 0 before the transition starts.
+    /// The weights that give the offset's rate of change, which is 0 before the transition starts.
     #[inline(always)]
     pub fn of_rate(elapsed: f64, duration: f64) -> Self {
         let factor = if elapsed < 0.0 { [0.0; 2] } else { [1.0, -3.0] };
@@ -81,7 +82,8 @@ impl Shares {
         }
     }
 
-    /// The weight of a rate whose length is the root of `square`.
+    /// The weight of a rate whose squared length is `square`. A rate that would overshoot the limit
+    /// fades in a shorter time.
     #[inline(always)]
     fn rate_weight<L: FloatLanes>(&self, square: L, Haste(haste): Haste) -> L {
         let (usual, urgency) = (L::splat(self.rate), haste * self.duration);
@@ -96,8 +98,9 @@ impl Shares {
 }
 
 impl<L: FloatLanes> Offset<L> {
-    /// From rotations with their angular velocities in the parent's frame. The plain difference of
-    /// the velocities would keep the old one only for a small offset.
+    /// The offset between two rotations, each with its angular velocity in the parent's frame. The
+    /// rate goes through the inverse Jacobian, since the plain difference of the velocities would
+    /// preserve the old velocity only for a small offset.
     #[inline(always)]
     pub fn of_rotations(
         (old, old_velocity): (Quaternion<L>, Vector<L>),
@@ -108,7 +111,7 @@ impl<L: FloatLanes> Offset<L> {
         Self { start, rate: inverse_jacobian(start, old_velocity - turn.rotate(new_velocity)) }
     }
 
-    /// The offset or its rate, whichever the shares are for.
+    /// The offset or its rate of change, whichever `shares` were made for.
     #[inline(always)]
     pub fn at(self, shares: Shares, haste: Haste) -> Vector<L> {
         let weight = shares.rate_weight(self.rate.dot(self.rate), haste);
@@ -120,7 +123,7 @@ impl<L: FloatLanes> Offset<L> {
         self.at(shares, Haste::within(MOST_TURN))
     }
 
-    /// What multiplies the new rotation on the left.
+    /// The offset as a rotation, which multiplies the new motion's rotation on the left.
     #[inline(always)]
     pub fn turn(self, value: Shares) -> Quaternion<L> {
         from_rotation_vector(self.rotation_at(value))

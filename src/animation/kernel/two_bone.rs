@@ -13,27 +13,28 @@ use crate::simd::{FloatLanes, Mask, cold_path};
 
 /// Directions whose angle has a squared sine below this are in line.
 const IN_LINE: f32 = 1e-8;
-/// A target that is missed by at most this share of the limb's length is reached.
+/// A target counts as reached if the end misses it by at most this fraction of the limb's length.
 const REACHED: f32 = 1e-5;
-/// The share of its distance from the origin that a joint's position may be off by.
+/// The rounding error of a joint's position, as a fraction of its distance from the origin.
 const POSITION_ROUNDING: f32 = 1e-6;
 /// A bone that is shorter than this share of the limb has no direction.
 const SHORTEST_BONE: f32 = 1e-6;
 /// Bones whose unit directions are closer than this, about 20°, do not show reliably which way
 /// their joint bends.
 pub const NEARLY_STRAIGHT: f32 = 0.35;
-/// How many times more the bend that a solve adds counts, in choosing the plane, than the bend that
-/// the pose has. That lets it take a knee forwards from a few degrees past straight.
+/// In choosing the plane of a nearly straight limb, the bend that the solver adds counts this many
+/// times as much as the bend that the pose has. That lets it bend a knee forwards from a few
+/// degrees past straight.
 const ADDED_BEND_WEIGHT: f32 = 4.0;
 
-/// All in one space.
+/// A limb's two bones and its goals, as vectors in one common space.
 #[derive(Clone, Copy)]
 pub struct Problem<L> {
     pub upper: Vector<L>,
     pub lower: Vector<L>,
-    /// From the first joint.
+    /// The target, relative to the first joint.
     pub target: Vector<L>,
-    /// Zero for the normal of the plane that the bones lie in.
+    /// The axis to bend about, or zero to use the normal of the plane that the bones lie in.
     pub hinge: Vector<L>,
     /// With no `hinge`, the unit axis that a nearly straight limb should bend about.
     pub natural_hinge: Option<Vector<L>>,
@@ -48,19 +49,20 @@ pub struct Solution<L> {
     pub bend: Quaternion<L>,
     /// Then turns both bones about the first joint.
     pub aim: Quaternion<L>,
-    /// 1 or 0.
+    /// 1 if the end reaches the target, and otherwise 0.
     pub reached: L,
 }
 
-/// (cosine, sine) of half the angle of a point at distance `radius`, of any length and sign.
+/// The cosine and sine of half the angle of the point (`cos`, `sin`), which is `radius` from the
+/// origin. The two results share an arbitrary factor, which may be negative.
 #[inline(always)]
 fn half_angle<L: FloatLanes>(cos: L, sin: L, radius: L) -> (L, L) {
     let (obtuse, sum) = (cos.is_negative(), radius + cos.abs());
     (L::select(obtuse, sin, sum), L::select(obtuse, sum, sin))
 }
 
-/// The rotation about a unit axis with a half-angle sine and cosine of any common length; the
-/// identity where `undefined`.
+/// The rotation about a unit axis whose half angle has a sine and cosine proportional to `sin` and
+/// `cos`. It is the identity in the `undefined` lanes.
 #[inline(always)]
 fn about<L: FloatLanes>(axis: Vector<L>, sin: L, cos: L, undefined: L::Mask) -> Quaternion<L> {
     let (sin, cos) = (sin.keep_if(!undefined), L::select(undefined, L::one(), cos));
@@ -74,14 +76,14 @@ fn are_in_line<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>) -> L::Mask {
     normal.dot(normal).le(upper.dot(upper) * lower.dot(lower) * IN_LINE)
 }
 
-/// The lengths of the bones, and where both are long enough to have a direction.
+/// The lengths of the two bones, and the lanes in which both are long enough to have a direction.
 #[inline(always)]
 fn bone_lengths<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>) -> (L, L, L::Mask) {
     let (a, b) = (upper.dot(upper).sqrt(), lower.dot(lower).sqrt());
     (a, b, (a * b).gt((a + b) * (a + b) * SHORTEST_BONE))
 }
 
-/// Where a natural hinge might have a say.
+/// The lanes in which the limb is straight enough for its natural hinge to matter.
 #[inline(always)]
 pub fn is_nearly_straight<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>) -> L::Mask {
     const COSINE: f32 = 1.0 - 0.5 * NEARLY_STRAIGHT * NEARLY_STRAIGHT;
@@ -96,7 +98,8 @@ impl<L: FloatLanes> Problem<L> {
         if self.softening > 0.0 { soften(distance, reach, self.softening) } else { distance }
     }
 
-    /// Where a straight limb has to bend, and has neither a hinge nor a pole to say which way.
+    /// The lanes in which a straight limb has to bend, and has neither a hinge nor a pole to say
+    /// which way.
     #[inline(always)]
     pub fn is_undecided(&self) -> L::Mask {
         let Self { upper, lower, target, hinge, pole, weight, .. } = *self;
@@ -110,13 +113,14 @@ impl<L: FloatLanes> Problem<L> {
             & (hinge.dot(hinge) + pole.dot(pole)).eq(L::zero())
     }
 
-    /// Straightens the limb where it is nearly straight, and gives it a hinge there. It returns
-    /// those lanes, and the turn of the lower bone.
+    /// In the lanes where the limb is nearly straight, straightens it fully and gives it a hinge.
+    /// Returns those lanes, and the rotation that straightened the lower bone.
     ///
     /// The hinge is a mix of the normal of the bones' plane and the `natural` one. The natural one
     /// counts for more the straighter the limb is, and the more bend the target adds. So the plane
     /// changes smoothly as a knee locks, and a limb that is already on its target stays as it is.
-    /// A pole rolls the limb even then, so with one the natural hinge always has its full say.
+    /// A pole rolls the limb even then, so with a pole the natural hinge always has its full
+    /// weight.
     #[inline(always)]
     fn straighten(&mut self, natural: Vector<L>) -> (L::Mask, Quaternion<L>) {
         let (a, b, has_bones) = bone_lengths(self.upper, self.lower);
@@ -188,7 +192,8 @@ fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
     let Problem { upper, lower, target, pole, weight, .. } = *problem;
     let axis = bend_axis(problem);
 
-    // Bending changes nothing along the axis, so the triangle lies across it.
+    // Bending changes nothing along the axis, so the triangle is solved in the plane perpendicular
+    // to it.
     let (upper_rise, lower_rise) = (upper.dot(axis), lower.dot(axis));
     let (upper_flat, lower_flat) =
         (axis.mul_add(-upper_rise, upper), axis.mul_add(-lower_rise, lower));
@@ -211,7 +216,8 @@ fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
         (a * b).le(longest * SHORTEST_BONE),
     );
 
-    // A limb folded onto its first joint has no direction but that of the hinge's other side.
+    // If the end has folded onto the first joint it has no direction, so one perpendicular to the
+    // hinge and the upper bone is used.
     let end = upper + bend.rotate(lower);
     let folded = end.dot(end).le(longest * 1e-12);
     let from = Vector::from_array(Vector::select(folded, axis.cross(upper), end).rescale().unit());
@@ -253,8 +259,8 @@ fn part_of<L: FloatLanes>(turn: Quaternion<L>, share: L) -> Quaternion<L> {
     Quaternion::select(share.eq(L::zero()), none, slerp_within(none, turn, turn.w, share))
 }
 
-/// A joint's local rotation after `turn`, which is given in the space of `model`. The scale is
-/// that of its parent in the same space.
+/// A joint's local rotation after it is turned by `turn`. The turn, the joint's rotation `model`
+/// and its parent's scale are all in model space.
 #[inline(always)]
 pub fn turned_in_model<L: FloatLanes>(
     local: Quaternion<L>,

@@ -12,7 +12,7 @@ use crate::types::Transform;
 use crate::view::{Transforms, TransformsMut};
 use crate::{Frame, Grid, GridMut, Kernels, Mat3x4, Mat4, Quat, Result, Vec3, View};
 
-/// A formula of two poses.
+/// An operation that makes one transform from two.
 #[derive(Clone, Copy, PartialEq)]
 enum Operation {
     Compose,
@@ -35,8 +35,9 @@ impl Kernels {
         combine_transforms(self.isa, Operation::Compose, out.into(), a.into(), b.into())
     }
 
-    /// The transform that gives the identity when `a` is [composed](Self::compose_transforms) with it. If the
-    /// scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
+    /// The transform that gives the identity when `a` is [composed](Self::compose_transforms) with
+    /// it. If the scale is uniform but for its signs, composing in the other order does too. A
+    /// scale of 0 stays 0.
     pub fn invert_transforms<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,
@@ -164,7 +165,8 @@ fn decompose(
     Ok(())
 }
 
-/// The driver of every operation that makes one pose of two, joint by joint.
+/// Applies an operation to two grids of poses, joint by joint. Without `with_translations`, the
+/// caller computes the translations itself, in `f64`.
 fn combine(
     isa: Isa,
     operation: Operation,
@@ -199,7 +201,8 @@ fn combine(
     })
 }
 
-/// [`combine`] for runs of transforms, whose sizes are lengths and not numbers of joints.
+/// [`combine`] for flat lists of transforms. A size that differs is then an error of length, not of
+/// joint count.
 fn combine_transforms(
     isa: Isa,
     operation: Operation,
@@ -236,7 +239,8 @@ fn combine_in_doubles(
         .try_for_each(|index| out.set_precise(index, formula(a(index), b(index))))
 }
 
-/// The translations alone, with that of `a` left out of the lanes and added in `f64`.
+/// Composes the translations alone. The offset of `b` is rotated and scaled in floats, and added to
+/// the translation of `a` in `f64`.
 #[inline(always)]
 fn compose_exactly<L: Shuffles>(
     isa: Isa,

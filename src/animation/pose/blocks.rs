@@ -1,5 +1,6 @@
-//! The form that a pose is worked on in: a run of blocks that holds the rotations of each group
-//! of 8 joints, then their translations, then their scales.
+//! The layout in which poses are worked on. A *group* is 8 joints, and a *block* is one float of
+//! each. A pose is a slice of blocks: the rotations of every group, then their translations, and
+//! then their scales.
 
 use crate::animation::kernel::Placement;
 use crate::animation::run::poses;
@@ -14,6 +15,7 @@ use core::ops::Range;
 /// Blocks per group of 8 joints.
 pub const GROUP_BLOCKS: usize = 10;
 
+/// The number of blocks in a pose of this many joints.
 #[inline]
 pub const fn block_count(joints: usize) -> usize {
     joints.div_ceil(BLOCK) * GROUP_BLOCKS
@@ -29,13 +31,13 @@ pub enum Channel {
 impl Channel {
     pub const ALL: [Self; 3] = [Self::Rotation, Self::Translation, Self::Scale];
 
-    /// The blocks that a group of joints has for it.
+    /// The number of blocks that one group of joints has for this channel.
     #[inline(always)]
     pub fn width(self) -> usize {
         if self == Self::Rotation { 4 } else { 3 }
     }
 
-    /// Where those are, in a pose of `groups` groups.
+    /// The blocks of this channel for one `group`, in a pose of `groups` groups.
     #[inline(always)]
     pub fn blocks(self, group: usize, groups: usize) -> Range<usize> {
         let start = [0, 4, 7][self as usize] * groups + group * self.width();
@@ -43,19 +45,22 @@ impl Channel {
     }
 }
 
-/// Where a pose is when what its source keeps still has not been copied into it.
+/// Says which parts of a sampled pose have not been written, and where to find them. Most clips
+/// keep most translations and all scales constant, and copying those would cost as much as
+/// sampling.
 #[derive(Clone, Copy)]
 pub struct Partial<'a> {
-    /// How many groups have their translations in the pose, and how many their scales.
+    /// How many leading groups have had their translations written, and how many their scales.
     pub written: [usize; 2],
-    /// A pose in blocks that has those of the later groups, and perhaps more groups.
+    /// A pose in blocks that holds the constant values of the later groups. It may have more groups
+    /// than the sampled pose.
     pub still: &'a [Block],
-    /// Whether every scale is known to be 1, as in most motion. Then `still` need not have them.
+    /// Whether every scale is known to be 1, as in most motion. Then `still` need not hold scales.
     pub unscaled: bool,
 }
 
 impl<'a> Partial<'a> {
-    /// For a pose that has everything.
+    /// Describes a pose that is fully written.
     pub const WHOLE: Self = Self { written: [usize::MAX; 2], still: &[], unscaled: false };
 
     /// Copies what the first `groups` groups of `pose` lack.
@@ -75,12 +80,14 @@ impl<'a> Partial<'a> {
         self.written = [translations.max(groups), scales.max(groups)];
     }
 
+    /// Copies everything that `pose` lacks.
     #[inline(always)]
     pub fn complete(mut self, pose: &mut [Block]) {
         self.fill(pose, pose.len() / GROUP_BLOCKS);
     }
 
-    /// Completes a pose, but for scales of 1 if they are `optional`. Says whether it left them out.
+    /// Completes a pose, but leaves out its scales if they are `optional` and all 1. Returns
+    /// whether it left them out.
     #[inline(always)]
     pub fn complete_unless(mut self, optional: bool, pose: &mut [Block]) -> bool {
         if self.unscaled && optional {
@@ -112,7 +119,7 @@ impl<'a> PoseBlocks<'a> {
         Self::of_groups(blocks, blocks.len() / GROUP_BLOCKS)
     }
 
-    /// The pose that `blocks` starts with.
+    /// The pose of `groups` groups at the start of `blocks`.
     #[inline(always)]
     pub fn of_groups(blocks: &'a [Block], groups: usize) -> Self {
         let (rotations, vectors) = blocks.split_at(4 * groups);
@@ -143,7 +150,7 @@ impl<'a> PoseBlocks<'a> {
         Transform::from_first(self.load::<f32>(joint / BLOCK, joint % BLOCK))
     }
 
-    /// The first `joints` joints.
+    /// A view of the first `joints` joints.
     pub fn view(self, joints: usize) -> Result<Transforms<'a>> {
         let all = Transforms {
             rotations: View::of_blocks(self.rotations.flat()),
@@ -153,7 +160,7 @@ impl<'a> PoseBlocks<'a> {
         all.slice(0, joints)
     }
 
-    /// Writes the first `joints` joints.
+    /// Writes the first `joints` joints to a row of `out`.
     pub fn write_first(self, isa: Isa, out: &PosesMut<'_>, row: usize, joints: usize) {
         poses::store(isa, out, (row, joints), self.rotations, [self.translations, self.scales]);
     }
@@ -165,7 +172,7 @@ impl<'a> PoseBlocksMut<'a> {
         Self::of_groups(blocks, blocks.len() / GROUP_BLOCKS)
     }
 
-    /// The pose that `blocks` starts with.
+    /// The pose of `groups` groups at the start of `blocks`.
     #[inline(always)]
     pub fn of_groups(blocks: &'a mut [Block], groups: usize) -> Self {
         let (rotations, vectors) = blocks.split_at_mut(4 * groups);
@@ -198,7 +205,7 @@ impl<'a> PoseBlocksMut<'a> {
         self.store::<f32>(joint / BLOCK, joint % BLOCK, value.broadcast());
     }
 
-    /// Takes its groups from the first of another pose.
+    /// Fills this pose from the leading groups of another, which may be longer.
     #[inline]
     pub fn copy_from(&mut self, other: PoseBlocks<'_>) {
         for group in 0..self.rotations.len() {
@@ -213,7 +220,7 @@ impl<'a> PoseBlocksMut<'a> {
     }
 }
 
-/// Where each channel is in `rows` poses in blocks, one after another.
+/// Where the rotations, translations and scales lie in `rows` consecutive poses in blocks.
 #[inline]
 pub(super) fn channel_rows(rows: usize, joints: usize) -> [BlockRows; 3] {
     let (row_len, groups) = (block_count(joints), joints.div_ceil(BLOCK));
@@ -226,12 +233,13 @@ pub(super) fn channel_rows(rows: usize, joints: usize) -> [BlockRows; 3] {
     [of(Channel::Rotation), of(Channel::Translation), of(Channel::Scale)]
 }
 
-/// Poses in blocks, one after another, as views.
+/// A view of consecutive poses in blocks, with a row for each.
 pub fn poses_over(blocks: &mut [Block], joints: usize) -> PosesMut<'_> {
     first_poses_over(blocks.len() / block_count(joints), blocks, joints)
 }
 
-/// The first `rows` poses in blocks, as views. It allows poses of no joints.
+/// A view of the first `rows` poses in `blocks`. Unlike [`poses_over`], it allows poses of no
+/// joints.
 pub(super) fn first_poses_over(rows: usize, blocks: &mut [Block], joints: usize) -> PosesMut<'_> {
     let cells = Cell::from_mut(blocks).as_slice_of_cells();
     let [rotations, translations, scales] = channel_rows(rows, joints);
@@ -242,7 +250,7 @@ pub(super) fn first_poses_over(rows: usize, blocks: &mut [Block], joints: usize)
     }
 }
 
-/// `q` at unit length. One that is already there keeps its bits.
+/// Normalises `q`. A quaternion that is already of unit length, within rounding, keeps its bits.
 pub fn unit(q: Quat) -> Quat {
     let lanes = q.broadcast::<f32>();
     if (lanes.dot(lanes) - 1.0).abs() <= 3e-7 { q } else { Quat::from_first(lanes.normalize()) }

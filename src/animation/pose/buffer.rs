@@ -1,4 +1,4 @@
-//! Owned poses, in the form that they are worked on in.
+//! Owned poses, in the layout in which the library works on them.
 
 use super::blocks::{channel_rows, first_poses_over};
 use super::{GROUP_BLOCKS, PoseBlocksMut, block_count};
@@ -25,7 +25,7 @@ pub struct PoseChunk<'a> {
 }
 
 impl PoseBuffer {
-    /// A table of identities.
+    /// A buffer in which every transform is the identity.
     pub fn new(characters: usize, joints: usize) -> Result<Self> {
         ErrorKind::SizeOverflow.unless(characters.max(joints) <= isize::MAX as usize)?;
         let row_len = joints.div_ceil(BLOCK) * GROUP_BLOCKS;
@@ -48,8 +48,8 @@ impl PoseBuffer {
         first_poses_over(self.characters, &mut self.blocks, self.joints)
     }
 
-    /// Splits the poses into jobs of so many characters, or of one if that is 0. The last may
-    /// have fewer.
+    /// Splits the poses into chunks of `characters` each, to give to separate jobs. The last may
+    /// have fewer. A count of 0 is taken as 1.
     ///
     /// ```
     /// use quatkern::skeleton::{PoseBuffer, Transform};

@@ -4,8 +4,8 @@ use super::{Channel, GROUP_BLOCKS, PoseBlocks, PoseBlocksMut};
 use crate::simd::BLOCK;
 use crate::view::Block;
 
-/// `pose` starts with a pose of `joints` joints. Spreads that over all of it, with the later joints
-/// as in `rest`.
+/// `pose` starts with a shorter pose of `joints` joints. This moves that pose's channels to their
+/// places in the whole slice, and fills the later joints from `rest`.
 pub fn extend_at_rest(pose: &mut [Block], joints: usize, rest: PoseBlocks<'_>) {
     let (own, groups) = (joints.div_ceil(BLOCK), pose.len() / GROUP_BLOCKS);
     for channel in [Channel::Scale, Channel::Translation] {

@@ -6,7 +6,7 @@ use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch, lane_starts};
 use crate::view::{ANY, Block, agreed_len};
 use crate::{Error, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
-/// The groups of joints that are on the stack at a time.
+/// How many groups of joints are copied to the stack at a time.
 const GROUPS: usize = 8;
 
 impl Kernels {
@@ -55,6 +55,8 @@ fn posture_distances(
     Ok(())
 }
 
+/// Adds the weighted squared angle between `a` and `b` of each of `count` joints to the partial
+/// `sums`.
 #[inline(always)]
 fn add_terms<L: FloatLanes>(
     sums: &mut [f32; BLOCK],

@@ -11,16 +11,16 @@ use crate::view::Block;
 use crate::{AverageMethod, Frame, Quat, Vec3};
 use core::ops::RangeInclusive;
 
-/// The most terms of the quickest mean.
+/// The most terms that [`flerp`] can average.
 pub const FEW: usize = 4;
 
-/// A smaller sum of weights counts as none, since its reciprocal could overflow.
+/// A sum of weights below this counts as zero, since its reciprocal could overflow.
 pub const LEAST_WEIGHT: f32 = 1e-30;
 
-/// Weights whose sums and reciprocals are far from overflow.
+/// The range of weights whose sums and reciprocals are far from overflow.
 pub const ORDINARY: RangeInclusive<f32> = 1e-18..=1e18;
 
-/// A blend layer that has weight for the character at hand.
+/// A blend layer that has weight for the current character.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Term {
@@ -28,19 +28,20 @@ pub struct Term {
     pub weight: f32,
 }
 
-/// What the means of all characters share.
+/// The settings and data for averaging poses, which all characters of a call share.
 pub struct Averaging<'a> {
-    /// The whole skeleton's. The poses that are averaged may have fewer groups.
+    /// The rest pose of the whole skeleton. The poses that are averaged may have fewer groups.
     pub rest: PoseBlocks<'a>,
     pub settings: Settings,
     pub rest_threshold: f32,
     pub reference: Option<&'a [[Block; 4]]>,
-    /// For each layer, a block per group of joints: the mask of the character at hand.
+    /// The current character's mask for each layer, as one block per group of joints.
     pub masks: &'a mut [Block],
 }
 
-/// F-lerp of two to [`FEW`] terms without masks, whose weights sum to `total`. `partials` says
-/// where each of `poses` has its vectors. If they are `unscaled`, no scales are written.
+/// F-lerp of two to [`FEW`] terms without masks, whose weights sum to `total`. `poses` holds a pose
+/// for each term, and `partials` says where its translations and scales are. If all terms are
+/// `unscaled`, no scales are written.
 #[inline(always)]
 pub fn flerp<L: FloatLanes>(
     (terms, total): (&[Term], f32),
@@ -85,7 +86,8 @@ pub fn flerp<L: FloatLanes>(
             }
         }
     }
-    // In a loop of their own, the roots and divisions of several groups overlap.
+    // Normalising in a loop of its own lets the square roots and divisions of several groups
+    // overlap.
     for blocks in out.rotations {
         for lane in lane_starts::<L>(BLOCK) {
             let unit = Block::load::<Quat, L>(blocks, lane).normalize();
@@ -94,7 +96,8 @@ pub fn flerp<L: FloatLanes>(
     }
 }
 
-/// The translations or the scales of a partial pose.
+/// The translations or the scales of a [`Partial`] pose: its `own` for the first `written` groups,
+/// and the clip's constant ones after that.
 struct Vectors<'a> {
     written: usize,
     own: &'a [[Block; 3]],
@@ -130,7 +133,12 @@ impl Averaging<'_> {
         &mut self.masks[layer * self.rest.groups()..][..self.rest.groups()]
     }
 
-    /// By any method, of whole poses.
+    /// Averages whole poses by any method. `poses` holds one for each term.
+    ///
+    /// For each joint, the weights are multiplied by the masks and scaled away from overflow. The
+    /// rest pose joins as a last term with any weight that is missing. Translations and scales take
+    /// the weighted mean, and rotations the chosen average. A joint without weight takes the rest
+    /// pose.
     #[inline(always)]
     pub fn average<L: FloatLanes>(&self, terms: &[Term], poses: &[Block], out: &mut [Block]) {
         let (len, mut out, rest) = (out.len(), PoseBlocksMut::new(out), self.rest);
@@ -175,7 +183,8 @@ impl Averaging<'_> {
                 );
                 let count = terms.len() + usize::from(free_weights || self.rest_threshold > 0.0);
                 let (mean, total) = mean_vectors(count, term);
-                // One term alone has not met its weight yet.
+                // The mean of a single term never uses its weight, so a NaN weight must be passed
+                // on here.
                 let taint = L::one().tainted_by(total);
                 let mean = Placement {
                     translation: mean.translation * taint,
@@ -208,7 +217,8 @@ impl Averaging<'_> {
     }
 }
 
-/// A power of two that makes the largest of some weights ordinary, and so keeps their ratios.
+/// A power of two that brings the `largest` of some weights into the [`ORDINARY`] range.
+/// Multiplying all the weights by it keeps their ratios exactly.
 #[inline(always)]
 pub fn moderating_scale<L: FloatLanes>(largest: L) -> L {
     const STEP: f32 = (1u128 << 90) as f32;
@@ -216,7 +226,8 @@ pub fn moderating_scale<L: FloatLanes>(largest: L) -> L {
     L::select(largest.gt(L::splat(*ORDINARY.end())), L::splat(1.0 / STEP), scale)
 }
 
-/// Puts the rest pose in place of each joint that is not finite and has no weight in the mask.
+/// Replaces each joint that is masked out and not finite with its rest transform, since a weight of
+/// 0 would not cancel a NaN.
 #[inline(never)]
 pub fn forget_unweighted(mut pose: PoseBlocksMut<'_>, mask: &[Block], rest: PoseBlocks<'_>) {
     for joint in 0..pose.rotations.len() * BLOCK {
@@ -226,6 +237,7 @@ pub fn forget_unweighted(mut pose: PoseBlocksMut<'_>, mask: &[Block], rest: Pose
     }
 }
 
+/// The `mean`, or the rest pose in lanes whose total `weight` counts as zero.
 #[inline(always)]
 fn or_rest<L: FloatLanes>(
     mean: Placement<L>,
@@ -262,7 +274,8 @@ fn mean_vectors<L: FloatLanes>(
     (mean, total)
 }
 
-/// Adds a layer to `out` in the `additive` frame, or without one, overrides `out` with it.
+/// Applies a layer's `pose` to `out`: added in the given frame if it is `additive`, and otherwise
+/// as an override.
 #[inline(always)]
 pub fn apply<L: FloatLanes>(
     additive: Option<Frame>,

@@ -1,4 +1,4 @@
-//! Poses in blocks, out to the caller's rows.
+//! Writes poses in blocks to the caller's rows.
 
 use super::PoseBlocks;
 use crate::animation::run::TransformRecords;
@@ -6,7 +6,7 @@ use crate::animation::view::PosesMut;
 use crate::simd::Isa;
 use crate::view::Block;
 
-/// An output of poses, with the quickest way to write it found once.
+/// An output of poses. The quickest way to write its layout is chosen once, not for each row.
 pub struct PoseWriter<'a> {
     out: &'a PosesMut<'a>,
     records: Option<TransformRecords<'a>>,

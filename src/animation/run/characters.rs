@@ -8,7 +8,7 @@ use crate::simd::{BLOCK, FloatLanes, Isa, Quad, Shuffles, lane_starts};
 use crate::view::{Block, Components, Group};
 use crate::{Grid, GridMut, Result, Value, Vec3, Vec3sMut, View, ViewMut};
 
-/// Runs of up to `L::WIDTH` among `count` characters.
+/// Splits `count` characters into runs of up to `L::WIDTH`.
 #[inline(always)]
 pub fn characters<L: FloatLanes>(isa: Isa, count: usize) -> impl Iterator<Item = Characters> {
     lane_starts::<L>(count).map(move |first| Characters {
@@ -18,7 +18,8 @@ pub fn characters<L: FloatLanes>(isa: Isa, count: usize) -> impl Iterator<Item =
     })
 }
 
-/// A character for each lane. Spare lanes repeat the last one, and what a view lacks reads as 0.
+/// Consecutive characters, one for each lane. On loading, spare lanes repeat the last character,
+/// and an element that a view lacks reads as 0.
 #[derive(Clone, Copy)]
 pub struct Characters {
     isa: Isa,
@@ -26,8 +27,8 @@ pub struct Characters {
     count: usize,
 }
 
-/// A view with an element for each character. One that they all share is read here, before
-/// anything can be written over it.
+/// A view with an element for each character. If all characters share one value, it is copied here
+/// at once, so that writing an output cannot change it.
 pub struct PerCharacter<'a, T: Value> {
     view: &'a View<'a, T>,
     shared: Option<T::Array<f64>>,
@@ -41,7 +42,7 @@ impl<'a, T: Value> From<&'a View<'a, T>> for PerCharacter<'a, T> {
 }
 
 impl<T: Value> PerCharacter<'_, T> {
-    /// Without narrowing.
+    /// A character's value as doubles.
     #[inline]
     pub fn exact(&self, character: usize) -> T::Array<f64> {
         self.shared.or_else(|| self.view.get_f64(character)).unwrap_or(T::repeat(0.0))
@@ -54,7 +55,7 @@ impl Characters {
         self.first..self.first + self.count
     }
 
-    /// The same characters, in views that start `earlier` characters before them.
+    /// The same characters, numbered for views that have `earlier` more characters in front.
     #[inline(always)]
     pub fn among(self, earlier: usize) -> Self {
         Self { first: self.first + earlier, ..self }
@@ -66,7 +67,8 @@ impl Characters {
             return T::narrowed(value).broadcast::<L>();
         }
         match Strided::along(&values.view.raw, self.first, self.count) {
-            // SAFETY: a view's memory is readable.
+            // SAFETY: `along` checked that the elements are in the view, and a view's memory is
+            // readable.
             Some(elements) => unsafe { elements.read::<L>() },
             None => self.gathered(values.view).get::<L>(0),
         }
@@ -75,13 +77,14 @@ impl Characters {
     #[inline(always)]
     pub fn store<T: Value, L: Shuffles>(self, view: &ViewMut<'_, T>, value: T::Lanes<L>) {
         match Strided::along(&view.raw, self.first, self.count) {
-            // SAFETY: the memory of a mutable view is writable.
+            // SAFETY: `along` checked that the elements are in the view, and a mutable view's
+            // memory is writable.
             Some(elements) => unsafe { elements.write::<L>(value) },
             None => self.scatter(view, &group_of::<T, L>(value)),
         }
     }
 
-    /// From a grid with a row for each character.
+    /// Loads one joint of these characters, from a grid with a row for each character.
     #[inline(always)]
     pub fn load_joint<T: Value, L: Shuffles>(
         self,
@@ -89,7 +92,8 @@ impl Characters {
         joint: usize,
     ) -> T::Lanes<L> {
         match Strided::down(grid, joint, self.first, self.count) {
-            // SAFETY: a grid's memory is readable.
+            // SAFETY: `down` checked that the elements are in the grid, and a grid's memory is
+            // readable.
             Some(elements) => unsafe { elements.read::<L>() },
             None => self.gathered_column(grid, joint).get::<L>(0),
         }
@@ -103,13 +107,14 @@ impl Characters {
         value: T::Lanes<L>,
     ) {
         match Strided::down(&grid.0, joint, self.first, self.count) {
-            // SAFETY: the memory of a mutable grid is writable.
+            // SAFETY: `down` checked that the elements are in the grid, and a mutable grid's memory
+            // is writable.
             Some(elements) => unsafe { elements.write::<L>(value) },
             None => self.scatter_column(grid, joint, &group_of::<T, L>(value)),
         }
     }
 
-    /// `to − from`, subtracted in `f64` if either is.
+    /// `to − from`. The subtraction is in `f64` if either view holds doubles.
     #[inline(always)]
     pub fn between<L: Shuffles>(
         self,
@@ -176,7 +181,7 @@ impl Characters {
         })
     }
 
-    /// A vector for each character, by its lane.
+    /// Gathers `vector(lane)` for each character into a group. Spare lanes repeat the last.
     #[inline]
     pub fn each_lane(self, vector: &dyn Fn(usize) -> Vec3) -> Group<Vec3> {
         let (mut group, mut last) = (Group::default(), Vec3::ZERO);
@@ -195,11 +200,13 @@ fn group_of<T: Value, L: FloatLanes>(value: T::Lanes<L>) -> Group<T> {
     group
 }
 
-/// `blocks` is eight poses. Transposes the eight blocks that are at the same place in each, so that
-/// pose `k` comes to hold joint `k` of each group, with a character in each lane; and back.
+/// Transposes eight consecutive poses in blocks. Before, pose `k` is character `k`, with a joint in
+/// each lane. After, it holds joint `k` of each group, with a character in each lane. A second call
+/// undoes the first.
 #[inline(always)]
 pub fn transpose_blocks<L: Shuffles>(blocks: &mut [Block]) {
     let len = blocks.len() / BLOCK;
+    debug_assert!(blocks.len().is_multiple_of(BLOCK));
     for place in 0..len {
         let mut turned = [Block::ZERO; BLOCK];
         for first in lane_starts::<L>(BLOCK) {
@@ -207,7 +214,9 @@ pub fn transpose_blocks<L: Shuffles>(blocks: &mut [Block]) {
                 let columns = L::from_rows(
                     #[inline(always)]
                     |lane| {
-                        // SAFETY: it is block `place` of one of the eight poses.
+                        debug_assert!(first + lane < BLOCK);
+                        // SAFETY: `first + lane` is below 8 and `place` is below `len`, and
+                        // `blocks` has at least `8 * len` blocks.
                         let block = unsafe { blocks.get_unchecked((first + lane) * len + place) };
                         bytemuck::cast::<Block, [Quad; 2]>(*block)[half]
                     },

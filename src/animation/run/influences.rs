@@ -12,8 +12,9 @@ use crate::view::Block;
 /// A vertex whose weights sum to less than this follows its first joint.
 const LEAST_SUM: f32 = f32::MIN_POSITIVE;
 
-/// A list that no index can leave, even if an output overwrites the indices after their check. With
-/// a length that is a power of two, those inside it are left as they are.
+/// A list whose indices are masked into range, so that reading it is sound even if an output
+/// overwrites the indices after they were checked. Its length must be a power of two, so that
+/// masking leaves valid indices unchanged.
 #[derive(Clone, Copy)]
 pub struct Masked<'a, T> {
     items: &'a [T],
@@ -23,18 +24,20 @@ pub struct Masked<'a, T> {
 impl<'a, T> Masked<'a, T> {
     #[inline(always)]
     pub fn new(items: &'a [T]) -> Option<Self> {
+        debug_assert!(items.is_empty() || items.len().is_power_of_two());
         Some(Self { items, mask: items.len().checked_sub(1)? })
     }
 
     #[inline(always)]
     pub fn get(&self, index: u16) -> &'a T {
-        // SAFETY: the result is at most the mask, which is the last index.
+        // SAFETY: a masked index is at most `mask`, which is the last index of `items`.
         unsafe { self.items.get_unchecked(usize::from(index) & self.mask) }
     }
 }
 
-/// Weighted sums of a palette's rows, of which twelve floats matter. The lanes hold the floats of
-/// one row, so that it is read whole.
+/// Linear blending: for each vertex, the weighted sum of the palette's matrices. A matrix is a row
+/// of 16 floats, of which the first twelve are used. The lanes hold the floats of one matrix, so
+/// nothing has to be transposed.
 pub struct RowSums<'a> {
     pub palette: Masked<'a, [f32; 16]>,
     pub sums: &'a mut [[f32; 16]; RUN],
@@ -43,10 +46,10 @@ pub struct RowSums<'a> {
 }
 
 impl RowSums<'_> {
-    /// For the first [`RUN`] vertices.
+    /// Blends the first [`RUN`] vertices of `run`.
     #[inline(always)]
     pub fn fill<L: FloatLanes>(mut self, run: &Influences<'_>) {
-        // SAFETY: each arm names the types of the run.
+        // SAFETY: each arm passes the types that it matched. Joints that are not `u8` are `u16`.
         unsafe {
             match (run.joints.number, run.weights.number) {
                 (Number::U8, Number::U8) => self.add::<L, u8, u8>(run),
@@ -67,12 +70,13 @@ impl RowSums<'_> {
         }
     }
 
-    /// Leaves the sum of the weights in each gain.
+    /// Fills `sums`, and leaves the sum of each vertex's weights in `gains`.
     ///
     /// # Safety
-    /// The joints are `J`s, and the weights `W`s.
+    /// The joints of `run` must be of type `J`, and its weights of type `W`.
     #[inline(always)]
     unsafe fn add<L: FloatLanes, J: JointIndex, W: JointWeight>(&mut self, run: &Influences<'_>) {
+        debug_assert!(run.joints.number == J::NUMBER && run.weights.number == W::NUMBER);
         let (Influences { joints, weights, .. }, palette) = (*run, self.palette);
         let (sums, gains) = (&mut *self.sums, &mut *self.gains);
         let mut add_all = inlined(
@@ -82,7 +86,8 @@ impl RowSums<'_> {
                     // Adding to −0 changes nothing, so the first term costs no addition.
                     let (mut sum, mut total) = ([L::splat(-0.0); 12], L::splat(-0.0));
                     for slot in 0..slots {
-                        // SAFETY: the vertex has this slot.
+                        // SAFETY: `vertex` is below the run's length and `slot` is below its
+                        // influences per vertex. The caller guarantees the types.
                         let (joint, weight) = unsafe {
                             (joints.read::<J, J>(vertex, slot), weights.read::<W, W>(vertex, slot))
                         };
@@ -99,15 +104,18 @@ impl RowSums<'_> {
                 }
             },
         );
-        // Nearly every mesh has four, and a loop of known length is unrolled.
+        // Nearly every mesh has four influences per vertex, and a loop of constant length is
+        // unrolled.
         if L::WIDTH > 1 && run.per_vertex == 4 { add_all(4) } else { add_all(run.per_vertex) }
     }
 
+    /// Gives each of `vertices` whose weights sum to nothing the matrix of its first joint.
     #[inline(never)]
     fn follow_first_joints(&mut self, run: &Influences<'_>, vertices: core::ops::Range<usize>) {
         for vertex in vertices.filter(|&vertex| vertex < run.len) {
             if self.gains[vertex] < LEAST_SUM {
-                // SAFETY: the vertex exists, and each arm names the type of its joints.
+                // SAFETY: `vertex` is in the run, every vertex has a slot 0, and each arm reads the
+                // type that it matched.
                 let joint = unsafe {
                     match run.joints.number {
                         Number::U8 => run.joints.read::<u8, u8>(vertex, 0).into(),
@@ -121,12 +129,13 @@ impl RowSums<'_> {
     }
 }
 
-/// The influences of a run, for a vertex in each lane. Vertices beyond it have any joints.
+/// The influences of a run of vertices, with the weights transposed to have a vertex in each lane.
+/// Lanes beyond the run hold stale values.
 pub struct InfluenceTile {
     per_vertex: usize,
     groups: usize,
     pub joints: [[[u16; MAX_INFLUENCES]; BLOCK]; RUN_GROUPS],
-    /// Those of a vertex have a positive sum.
+    /// The weights of each vertex have a positive sum.
     pub weights: [[Block; MAX_INFLUENCES]; RUN_GROUPS],
 }
 
@@ -138,12 +147,13 @@ impl InfluenceTile {
         weights: [[Block::ZERO; MAX_INFLUENCES]; RUN_GROUPS],
     };
 
-    /// Takes the first [`RUN`] vertices.
+    /// Reads the first [`RUN`] vertices of `run`.
     #[inline(always)]
     pub fn read<L: Shuffles>(&mut self, run: &Influences<'_>) {
         let count = run.len.min(RUN);
         (self.per_vertex, self.groups) = (run.per_vertex, count.div_ceil(BLOCK));
-        // SAFETY: the run has that many vertices, and each arm names their type.
+        // SAFETY: `count` is at most the run's length, `self` now has the run's shape, and each arm
+        // passes the type that it matched.
         unsafe {
             match run.joints.number {
                 Number::U8 => self.read_joints::<u8>(run, count),
@@ -158,45 +168,53 @@ impl InfluenceTile {
         self.follow_first_joints::<L>();
     }
 
-    /// (slots, groups), in a form that spares the loops over them their bounds checks.
+    /// The numbers of influences per vertex and of groups. They are clamped so that the compiler
+    /// can drop the bounds checks of loops over them.
     #[inline(always)]
     pub fn shape(&self) -> (usize, usize) {
         (self.per_vertex.min(MAX_INFLUENCES), self.groups.min(RUN_GROUPS))
     }
 
     /// # Safety
-    /// The run has `count` vertices, whose joints are `J`s.
+    /// `run` must have at least `count` vertices, with `self.per_vertex` joints of type `J` each.
     #[inline(always)]
     unsafe fn read_joints<J: JointIndex>(&mut self, run: &Influences<'_>, count: usize) {
+        debug_assert!(count <= run.len && self.per_vertex == run.per_vertex);
+        debug_assert_eq!(run.joints.number, J::NUMBER);
         let (slots, joints) = (self.shape().0, run.joints);
         let tile: &mut [[u16; MAX_INFLUENCES]; RUN] = bytemuck::cast_mut(&mut self.joints);
         for quad in 0..slots / 4 {
             for vertex in 0..count {
-                // SAFETY: the vertex has these four.
+                // SAFETY: `vertex` is below `count`, and slots `4 * quad` to `4 * quad + 3` are
+                // below `slots`.
                 let four = unsafe { joints.read::<J, [J; 4]>(vertex, 4 * quad) };
                 tile[vertex].as_chunks_mut().0[quad] = each!(4, |i| four[i].entry());
             }
         }
         for slot in slots / 4 * 4..slots {
             for vertex in 0..count {
-                // SAFETY: the vertex has this one.
+                // SAFETY: `vertex` is below `count`, and `slot` is below `slots`.
                 tile[vertex][slot] = unsafe { joints.read::<J, J>(vertex, slot) }.entry();
             }
         }
     }
 
     /// # Safety
-    /// The run has `count` vertices, whose weights are `W`s.
+    /// `run` must have at least `count` vertices, with `self.per_vertex` weights of type `W` each.
+    /// `self.groups` must be the number of groups that `count` vertices take up.
     #[inline(always)]
     unsafe fn read_weights<L: Shuffles, W: JointWeight>(
         &mut self,
         run: &Influences<'_>,
         count: usize,
     ) {
+        debug_assert!(count <= run.len && self.per_vertex == run.per_vertex);
+        debug_assert!(run.weights.number == W::NUMBER && self.groups == count.div_ceil(BLOCK));
         let ((slots, groups), weights) = (self.shape(), run.weights);
         let four = inlined(
             #[inline(always)]
-            // SAFETY: it is only asked for four weights that a vertex has.
+            // SAFETY: the loop below calls this only if all groups are whole, so `vertex` is below
+            // `count`, and only for four slots that are below `slots`.
             |vertex: usize, slot: usize| unsafe {
                 if W::NUMBER == Number::F32 {
                     return weights.read::<W, Quad>(vertex, slot);
@@ -221,13 +239,15 @@ impl InfluenceTile {
         }
         for slot in 4 * quads..slots {
             for vertex in 0..count {
-                // SAFETY: the vertex has this one.
+                // SAFETY: `vertex` is below `count`, and `slot` is below `slots`.
                 let weight = unsafe { weights.read::<W, W>(vertex, slot) };
                 self.weights[vertex / BLOCK][slot].0[vertex % BLOCK] = weight.weight();
             }
         }
     }
 
+    /// Gives each vertex whose weights sum to nothing a weight of 1 for its first joint, and 0 for
+    /// the others.
     #[inline(always)]
     fn follow_first_joints<L: FloatLanes>(&mut self) {
         let (slots, groups) = self.shape();

@@ -1,7 +1,8 @@
 //! Reads one joint of a few characters' poses at a time, for a walk down a skeleton.
 //!
-//! A call would make the walk spill its transform at every joint, so the usual layouts are read in
-//! line, by a walk that is compiled for them.
+//! A function call would make the walk spill its transform from the registers at every joint. So
+//! the usual layouts are read inline, and the walk is compiled once for each implementation of
+//! [`Joints`].
 
 use super::Characters;
 use super::strided::read_row;
@@ -35,8 +36,8 @@ impl Joints for AnyJoints<'_> {
     }
 }
 
-/// Poses of floats whose components are in order, in records or in blocks. If `LONE`, only the
-/// first character is read, into every lane.
+/// Poses of floats whose components are in order, either in structs or in blocks of 8. If `LONE`,
+/// only the first character is read, into every lane.
 pub struct UsualJoints<'a, const LONE: bool> {
     rotations: Channel<Quat>,
     translations: Channel<Vec3>,
@@ -69,7 +70,8 @@ impl<const LONE: bool> Joints for UsualJoints<'_, LONE> {
     #[inline(always)]
     fn get<L: Shuffles>(&self, joint: usize) -> Placement<L> {
         let (joint, last) = (joint.min(self.last_joint), self.last_lane);
-        // SAFETY: `new` found that each channel has this joint and these rows, and borrows them.
+        // SAFETY: `new` checked that each channel has every joint up to `last_joint` in rows 0 to
+        // `last_lane`, and `self` borrows the poses.
         unsafe {
             let mut local = Placement::rigid(
                 self.rotations.read::<L, LONE>(joint, last),
@@ -83,7 +85,8 @@ impl<const LONE: bool> Joints for UsualJoints<'_, LONE> {
     }
 }
 
-/// Rows of a grid, from the one at `start`.
+/// The rotations, translations or scales of some characters. `start` points to the first
+/// character's row.
 struct Channel<T> {
     start: *const u8,
     stride: usize,
@@ -106,8 +109,11 @@ impl<T: Value> Channel<T> {
         })
     }
 
+    /// Reads one joint, with row `lane` in each lane. Lanes after `last` repeat that row.
+    ///
     /// # Safety
-    /// The joint is readable in rows 0 to `last`.
+    /// The grid must have this joint in each of the rows 0 to `last` from `start`, and its memory
+    /// must still be borrowed.
     #[inline(always)]
     unsafe fn read<L: Shuffles, const LONE: bool>(&self, joint: usize, last: usize) -> T::Lanes<L> {
         let (offset, step) = if self.in_blocks {
@@ -118,7 +124,9 @@ impl<T: Value> Channel<T> {
         let (first, mut components) = (self.start.wrapping_add(offset), T::repeat(L::zero()));
         let element =
             |lane: usize| first.wrapping_add(lane.min(last) * self.outer_stride).cast::<f32>();
-        // SAFETY: each read is of components of the joint, in one of those rows.
+        debug_assert!(last < BLOCK && element(0).is_aligned() && element(last).is_aligned());
+        // SAFETY: `element` points to the joint's first component in one of the rows 0 to `last`,
+        // which the caller guarantees. Its other components follow `step` floats apart.
         unsafe {
             if LONE || L::WIDTH == 1 {
                 for c in 0..T::COUNT {

@@ -1,11 +1,12 @@
-//! Reads blocks where they lie in a row of the caller's floats, which need not be aligned.
+//! Reads blocks directly from a row of the caller's floats, which need only the alignment of a
+//! float.
 
 use crate::simd::{BLOCK, FloatLanes, each, prefetch};
 use crate::view::FLOAT;
 use crate::{Floats, Grid};
 use core::marker::PhantomData;
 
-/// Floats with no gaps between them.
+/// A row of `f32`s with no gaps between them.
 #[derive(Clone, Copy)]
 pub struct PackedRow<'a> {
     first: *const f32,
@@ -29,15 +30,18 @@ impl<'a> PackedRow<'a> {
         })
     }
 
-    /// Lanes `lane..lane + L::WIDTH` of `N` blocks from `block`.
+    /// Loads lanes `lane..lane + L::WIDTH` of each of the `N` blocks from `block`.
     #[inline(always)]
     pub fn load<L: FloatLanes, const N: usize>(&self, block: usize, lane: usize) -> [L; N] {
         assert!(block < self.blocks && N <= self.blocks - block && lane <= BLOCK - L::WIDTH);
-        // SAFETY: those floats are in the row, as was just checked, and a grid's memory is readable.
+        debug_assert!(self.first.is_aligned());
+        // SAFETY: the assertion shows that these floats are in the row, and a grid's memory is
+        // readable.
         each!(N, |i| unsafe { L::read(self.first.add((block + i) * BLOCK + lane)) })
     }
 
-    /// Asks the cache for `N` blocks of the next row, which need not exist.
+    /// Prefetches the same `N` blocks of the next row. That row need not exist, since a prefetch
+    /// cannot fault.
     #[inline(always)]
     pub fn prefetch_next<const N: usize>(&self, block: usize) {
         for pair in 0..N.div_ceil(2) {

@@ -1,11 +1,11 @@
-//! Reads the joints of a row in any order.
+//! Gathers joints from a row in any order, as mirroring and retargeting need.
 
 use super::rows::Rows;
 use super::strided::read_row;
 use crate::Value;
 use crate::simd::{BLOCK, Shuffles, each};
 
-/// The column that each lane of a group reads.
+/// The column that each of eight lanes reads, prepared so that gathering them is quick.
 #[derive(Clone, Copy)]
 pub struct Pick {
     columns: [u16; BLOCK],
@@ -14,8 +14,9 @@ pub struct Pick {
     parts: [Part; BLOCK],
 }
 
-/// What a pick takes from one group, as [`Shuffles::read_picked`] wants it. Lanes that take
-/// nothing name a float that is not wanted.
+/// What a pick takes from one group of eight columns, in the form that [`Shuffles::read_picked`]
+/// needs. `wanted` masks the floats to load, and `lanes` gives each lane's float. A lane that takes
+/// nothing from this group names a float that is masked out, and so gets 0.
 #[derive(Clone, Copy, Default)]
 struct Part {
     wanted: [i32; BLOCK],
@@ -43,7 +44,8 @@ impl Pick {
 }
 
 impl<T: Value> Rows<'_, T, false> {
-    /// The columns of lanes `first..first + L::WIDTH` of `pick`.
+    /// Reads the columns that lanes `first..first + L::WIDTH` of `pick` name. The result is 0 if
+    /// the row or any column does not exist.
     #[inline(always)]
     pub fn pick<L: Shuffles>(&self, row: usize, pick: &Pick, first: usize) -> T::Lanes<L> {
         let (grid, mut components) = (&self.0, T::repeat(L::zero()));
@@ -51,7 +53,9 @@ impl<T: Value> Rows<'_, T, false> {
             return T::assemble(components);
         }
         let column = |lane: usize| usize::from(pick.columns[(first + lane % L::WIDTH) % BLOCK]);
-        // SAFETY: the row and every column exist, and nothing else is read.
+        debug_assert!(first + L::WIDTH <= BLOCK && grid.record(row, 0).is_aligned());
+        // SAFETY: the test above shows that the row and every picked column exist. Each branch
+        // reads only those columns: `read_picked` does not touch floats that are masked out.
         unsafe {
             if !grid.in_blocks {
                 let columns = L::from_rows(

@@ -1,5 +1,6 @@
-//! Moves a row of poses to and from blocks. Planar channels go in one call, since setting up a tile
-//! for each costs more than moving a whole skeleton.
+//! Copies a row of poses to and from blocks. If the channels are planar (in blocks or in separate
+//! arrays), all three are copied in one call, since setting up a tile for each would cost more than
+//! copying a whole skeleton.
 
 use crate::animation::view::{Poses, PosesMut};
 use crate::run::tile::{self, copy_few};
@@ -24,11 +25,13 @@ pub fn store(
         return tile::store(isa, &to.scales, (row, 0), count, scales.flat());
     };
     let vectors = [from_ref(translations).cast_mut(), from_ref(scales).cast_mut()];
-    // SAFETY: the grids are writable, and the blocks are only read.
+    // SAFETY: the grids come from a `PosesMut`, so they are writable. With `OUT`, the borrowed
+    // blocks are only read.
     unsafe { planar.transfer::<true>(isa, (row, count), from_ref(rotations).cast_mut(), vectors) }
 }
 
-/// Fills as many groups as the row has. The last is padded with its last joint.
+/// Reads a row into as many groups as it has joints for. The last group is padded with copies of
+/// the last joint.
 #[inline(always)]
 pub fn load(
     isa: Isa,
@@ -39,7 +42,7 @@ pub fn load(
 ) {
     let planar_scales = Some(&from.scales).filter(|&scales| is_planar(scales));
     if let Some(planar) = Planar::of((&from.rotations, &from.translations, planar_scales)) {
-        // SAFETY: the grids are only read, and the blocks are borrowed exclusively.
+        // SAFETY: without `OUT`, the grids are only read, and the blocks are borrowed exclusively.
         unsafe {
             planar.transfer::<false>(isa, (row, usize::MAX), rotations, [translations, scales])
         };
@@ -71,10 +74,12 @@ impl<'a> Planar<'a> {
             .then_some(Self(channels))
     }
 
-    /// Moves towards the grids if `OUT`, and else towards the blocks.
+    /// Copies up to `count` joints of a `row`, which `part` gives in the order (row, count). They
+    /// go from the blocks to the grids if `OUT`, and otherwise from the grids to the blocks.
     ///
     /// # Safety
-    /// What is moved to can be written, and the blocks can be read.
+    /// The three pointers must be to readable slices of blocks. If `OUT`, the grids must be
+    /// writable; otherwise the blocks must be.
     #[inline]
     unsafe fn transfer<const OUT: bool>(
         self,
@@ -84,7 +89,8 @@ impl<'a> Planar<'a> {
         [translations, scales]: [*mut [[Block; 3]]; 2],
     ) {
         let Self(grids) = self;
-        // SAFETY: the grids are planar, and the contract is otherwise the same.
+        // SAFETY: `Planar::of` checked that the grids are planar. The caller guarantees that the
+        // blocks are readable and the destination is writable.
         dispatch_moves!(isa, L => unsafe {
             channel::<L, _, 4, OUT>(grids.0, part, rotations);
             channel::<L, _, 3, OUT>(grids.1, part, translations);
@@ -95,8 +101,12 @@ impl<'a> Planar<'a> {
     }
 }
 
+/// Copies up to `count` elements of one row: from `groups` to `grid` if `OUT`, and otherwise the
+/// other way.
+///
 /// # Safety
-/// The grid is planar, what is moved to can be written, and the groups can be read.
+/// `grid` must be planar, and `groups` must be readable. If `OUT`, the grid must be writable;
+/// otherwise `groups` must be.
 #[inline(always)]
 unsafe fn channel<L: Shuffles, T: Value, const N: usize, const OUT: bool>(
     grid: &Grid<'_, T>,
@@ -104,6 +114,7 @@ unsafe fn channel<L: Shuffles, T: Value, const N: usize, const OUT: bool>(
     groups: *mut [[Block; N]],
 ) {
     const { assert!(N == T::COUNT) };
+    debug_assert!(is_planar(grid) && groups.cast::<Block>().is_aligned());
     let (pointers, layout) = (grid.first_row.pointers, &grid.first_row.layout);
     let count = if row < grid.rows { count.min(layout.len).min(groups.len() * BLOCK) } else { 0 };
     let (start, step) = (row.wrapping_mul(grid.outer_stride), layout.spacing.group_step());
@@ -121,37 +132,47 @@ unsafe fn channel<L: Shuffles, T: Value, const N: usize, const OUT: bool>(
     for group in 0..count / BLOCK {
         let (memory, slots) = places(group);
         let (from, to) = if OUT { (slots, memory) } else { (memory, slots) };
+        debug_assert!(memory[0].is_aligned());
         for c in 0..N {
             for lane in lane_starts::<L>(BLOCK) {
-                // SAFETY: both sides have this whole group.
+                // SAFETY: `count` was clamped to the lengths of the row and of `groups`, so both
+                // have this whole group. In a planar grid, each component of a group is 8 adjacent
+                // floats.
                 unsafe { L::read(from[c].add(lane)).write(to[c].add(lane)) };
             }
         }
     }
     if !count.is_multiple_of(BLOCK) {
         let (memory, slots) = places(count / BLOCK);
-        // SAFETY: those are the last elements of the row, and their group.
+        // SAFETY: the row has `count % BLOCK` more elements, which is from 1 to 7, and `groups` has
+        // a group for them.
         unsafe { part_group::<L, N, OUT>(memory, slots, count % BLOCK) };
     }
 }
 
+/// Copies the last, partial group: from `slots` to `memory` if `OUT`, and otherwise the other way.
+///
 /// # Safety
-/// Each of `memory` has `count` floats, from one to seven, and each of `slots` a block.
+/// `count` must be from 1 to 7. Each pointer of `memory` must be to `count` floats, and each of
+/// `slots` to a whole block. The source must be readable, and the destination writable.
 #[inline(always)]
 unsafe fn part_group<L: Shuffles, const N: usize, const OUT: bool>(
     memory: [*mut f32; N],
     slots: [*mut f32; N],
     count: usize,
 ) {
+    debug_assert!((1..BLOCK).contains(&count) && memory[0].is_aligned());
     if OUT {
-        // SAFETY: both sides have that many.
+        // SAFETY: the caller guarantees `count` floats on both sides, and that `memory` is
+        // writable.
         return unsafe { copy_few(each!(N, |c| slots[c].cast_const()), memory, count) };
     }
     for lane in lane_starts::<L>(BLOCK) {
         // Lanes that are all padding repeat the last element.
         let first = lane.min(count - 1);
         for c in 0..N {
-            // SAFETY: no float beyond the count is read, and the block has these lanes.
+            // SAFETY: only floats below `count` are read from `memory`, and `lane + L::WIDTH` is
+            // within the block that is written.
             unsafe {
                 L::read_part(memory[c].add(first), (count - first).min(L::WIDTH))
                     .write(slots[c].add(lane));

@@ -1,6 +1,7 @@
-//! Reads and writes the rows of poses where they lie.
+//! Reads and writes rows of poses directly in the caller's memory.
 //!
-//! A pose has few joints, so a [`tile`] for each row would cost more than a short formula.
+//! A pose has few joints, so copying each row through a [`tile`] would cost more than a short
+//! formula does. Only unusual layouts are copied.
 
 use super::strided::{read_row, write_row};
 use crate::animation::view::PosesMut;
@@ -11,11 +12,12 @@ use crate::{Grid, GridMut, Value};
 use core::cell::Cell;
 use core::marker::PhantomData;
 
-/// Rows that a loop covers together. It goes down them for each group of joints, so that what
-/// depends on the group alone is worked out once.
+/// How many rows a loop covers together. For each group of joints it visits all these rows, so that
+/// what depends only on the group is computed once.
 pub const CHUNK: usize = 8;
 
-/// Rows of floats whose components are in order, in records or in blocks.
+/// A grid that can be addressed directly: floats whose components are in order, either in structs
+/// or in blocks of 8.
 #[derive(Clone, Copy)]
 pub(super) struct Usual<T> {
     start: *mut u8,
@@ -43,7 +45,7 @@ impl<T: Value> Usual<T> {
         })
     }
 
-    /// The same blocks for every row.
+    /// A grid in which every row is the same scratch blocks, `room`.
     #[inline(always)]
     fn of_room(room: &[Cell<Block>]) -> Self {
         Self {
@@ -63,23 +65,31 @@ impl<T: Value> Usual<T> {
         Rows(Self { start, rows: self.rows.saturating_sub(first), ..*self }, PhantomData)
     }
 
+    /// The address of a struct, or in blocks that of the group number `column`.
     #[inline(always)]
     pub fn record(&self, row: usize, column: usize) -> *mut f32 {
         self.start.wrapping_add(row * self.outer_stride).wrapping_add(column * self.stride).cast()
     }
 
+    /// The address of an element's first component, for a grid in blocks.
     #[inline(always)]
     pub fn in_block(&self, row: usize, column: usize) -> *mut f32 {
         self.record(row, column / BLOCK).wrapping_byte_add(column % BLOCK * FLOAT)
     }
 
+    /// Reads `count` elements of the first row, from column `first`. Spare lanes repeat the last.
+    ///
     /// # Safety
-    /// The first row has `count` elements from `first`, which are 1 to `L::WIDTH` from a multiple of
-    /// that.
+    /// The first row must exist and have those elements. `count` must be from 1 to `L::WIDTH`, and
+    /// `first` a multiple of `L::WIDTH`.
     #[inline(always)]
     unsafe fn read<L: Shuffles>(&self, first: usize, count: usize) -> T::Lanes<L> {
+        debug_assert!(self.rows > 0 && first + count <= self.len && self.record(0, 0).is_aligned());
+        debug_assert!((1..=L::WIDTH).contains(&count) && first.is_multiple_of(L::WIDTH));
         let (block, mut components) = (self.in_block(0, first), T::repeat(L::zero()));
-        // SAFETY: each way reads only those elements, in the layout that it tests for.
+        // SAFETY: each arm reads only the `count` elements that the caller guarantees, in the
+        // layout that it matched. `first` is a multiple of the width, so they do not straddle two
+        // blocks.
         let columns = unsafe {
             match (self.in_blocks, count == L::WIDTH) {
                 (true, true) => each!(4, |c| L::read(block.add(c % T::COUNT * BLOCK))),
@@ -100,18 +110,21 @@ impl<T: Value> Usual<T> {
         T::assemble(components)
     }
 
-    /// The first component of an element, if it exists, and the floats from there to its next.
+    /// The address of an element's first component, and the distance in floats between its
+    /// components. It is `None` if the element does not exist.
     #[inline(always)]
     fn place(&self, row: usize, column: usize) -> Option<(*mut f32, usize)> {
         let place = match self.in_blocks {
             true => (self.in_block(row, column), BLOCK),
             false => (self.record(row, column), 1),
         };
+        debug_assert!(row >= self.rows || column >= self.len || place.0.is_aligned());
         (row < self.rows && column < self.len).then_some(place)
     }
 }
 
-/// Rows that can be read, or if `OUT` written. What they lack reads as 0.
+/// Rows that can be read, and if `OUT` also written. An element outside them reads as 0, and
+/// writing it does nothing.
 #[derive(Clone, Copy)]
 pub struct Rows<'a, T, const OUT: bool>(pub(super) Usual<T>, PhantomData<&'a Cell<T>>);
 
@@ -121,7 +134,8 @@ impl<T: Value> Rows<'_, T, false> {
         let mut components = T::repeat(0.0);
         if let Some((first, step)) = self.0.place(row, column) {
             for c in 0..T::COUNT {
-                // SAFETY: the element exists.
+                // SAFETY: `place` checked that the element exists, and `c` is one of its
+                // components.
                 components[c] = unsafe { first.add(c * step).read() };
             }
         }
@@ -130,7 +144,7 @@ impl<T: Value> Rows<'_, T, false> {
 }
 
 impl<'a, T: Value> Rows<'a, T, true> {
-    /// `None` for a layout that is not usual.
+    /// The rows of a grid, or `None` if its layout cannot be addressed directly.
     #[inline(always)]
     pub fn of(GridMut(grid): &GridMut<'a, T>) -> Option<Self> {
         Some(Usual::of(grid)?.rows_from(0))
@@ -152,8 +166,9 @@ impl<'a, T: Value> Rows<'a, T, true> {
         self.0.rows_from(row)
     }
 
-    /// Replaces the first `most` elements of the first row. `change` gets the index of those in its
-    /// lanes, of which spare ones repeat the last. Mark it `#[inline(always)]`.
+    /// Replaces up to `most` elements of the first row. `change` gets the index of the element in
+    /// its first lane, and the old values; spare lanes repeat the last. Mark the closure
+    /// `#[inline(always)]`.
     #[inline(always)]
     pub fn update<L: Shuffles>(
         &self,
@@ -163,7 +178,8 @@ impl<'a, T: Value> Rows<'a, T, true> {
         let len = if self.0.rows > 0 { self.0.len.min(most) } else { 0 };
         let row = Self(Usual { rows: 1, len, ..self.0 }, PhantomData);
         for first in lane_starts::<L>(len) {
-            // SAFETY: the row has these elements.
+            // SAFETY: `len` is 0 unless the row exists and has `len` elements. `first` is a
+            // multiple of the width below `len`, so the count is from 1 to the width.
             let value = change(first, unsafe { row.0.read::<L>(first, L::WIDTH.min(len - first)) });
             row.fill::<L>(
                 1,
@@ -178,14 +194,15 @@ impl<'a, T: Value> Rows<'a, T, true> {
     pub fn set(&self, row: usize, column: usize, value: T::Lanes<f32>) {
         if let Some((first, step)) = self.0.place(row, column) {
             for c in 0..T::COUNT {
-                // SAFETY: the element exists, and is writable.
+                // SAFETY: `place` checked that the element exists, and rows with `OUT` are
+                // writable.
                 unsafe { first.add(c * step).write(T::split::<f32>(value)[c]) };
             }
         }
     }
 
-    /// Gives each of `count` rows its `value`, in those that exist of the `L::WIDTH` columns from
-    /// `first`, which is a multiple of that.
+    /// Writes `value(row)` to the `L::WIDTH` columns from `first`, in each of the first `count`
+    /// rows. `first` is a multiple of `L::WIDTH`. Rows and columns that do not exist are skipped.
     #[inline(always)]
     pub fn fill<L: Shuffles>(
         &self,
@@ -196,7 +213,9 @@ impl<'a, T: Value> Rows<'a, T, true> {
         let (grid, first) = (&self.0, first / L::WIDTH * L::WIDTH);
         let Some(last) = grid.len.checked_sub(first + 1) else { return };
         let rows = 0..count.min(grid.rows);
-        // SAFETY: columns `first` to `first + last` of the rows exist, and are writable.
+        debug_assert!(rows.is_empty() || grid.record(0, 0).is_aligned());
+        // SAFETY: `rows` and `last` were clamped to the grid, so columns `first` to `first + last`
+        // exist in each row, and no other is written. Rows with `OUT` are writable.
         unsafe {
             if grid.in_blocks && last + 1 >= L::WIDTH {
                 for row in rows {
@@ -229,14 +248,15 @@ impl<'a, T: Value> Rows<'a, T, true> {
     }
 }
 
-/// One channel of poses to read. Unusual layouts, and any that is about to be written, are copied.
+/// One channel of poses to read. It is copied to scratch memory a row at a time if its layout is
+/// unusual, or if it is also the output.
 pub struct Reader<'a, T: Value> {
     usual: Usual<T>,
     copied: Option<(&'a Grid<'a, T>, &'a Cell<[Block]>)>,
 }
 
 impl<'a, T: Value> Reader<'a, T> {
-    /// `room` holds a row.
+    /// `room` is scratch memory for one row.
     #[inline(always)]
     pub fn new(isa: Isa, grid: &'a Grid<'a, T>, out: &PosesMut<'_>, room: &'a mut [Block]) -> Self {
         let start = grid.first_row.pointers[0];
@@ -262,7 +282,7 @@ impl<'a, T: Value> Reader<'a, T> {
         self.copied.is_some()
     }
 
-    /// If it is copied, that is one row.
+    /// The rows from `row` on. If the channel is copied, only that one row is valid.
     #[inline(always)]
     pub fn rows_from(&mut self, isa: Isa, row: usize) -> Rows<'_, T, false> {
         if self.copied.is_some() {
@@ -274,20 +294,22 @@ impl<'a, T: Value> Reader<'a, T> {
     #[inline(never)]
     fn copy(&mut self, isa: Isa, row: usize) {
         if let Some((grid, room)) = self.copied {
-            // SAFETY: only this has the room, and no row of it is in use.
+            // SAFETY: `new` took `room` by exclusive borrow, and `&mut self` shows that no `Rows`
+            // over it is still alive.
             tile::load(isa, grid, (row, 0), usize::MAX, unsafe { &mut *room.as_ptr() });
         }
     }
 }
 
-/// One channel of poses to write, if it is wanted. Unusual layouts are copied when a row is done.
+/// One channel of poses to write, if it is wanted. With an unusual layout, each row is written to
+/// scratch memory and copied out by [`Self::finish`].
 pub struct Writer<'a, T: Value> {
     usual: Usual<T>,
     copied: Option<(&'a GridMut<'a, T>, &'a Cell<[Block]>)>,
 }
 
 impl<'a, T: Value> Writer<'a, T> {
-    /// `room` holds a row.
+    /// `room` is scratch memory for one row.
     #[inline(always)]
     pub fn new(grid: Option<&'a GridMut<'a, T>>, room: &'a mut [Block]) -> Self {
         let Some(grid) = grid else { return Self { usual: Usual::of_room(&[]), copied: None } };
@@ -305,7 +327,7 @@ impl<'a, T: Value> Writer<'a, T> {
         self.copied.is_some()
     }
 
-    /// If it is copied, that is one row.
+    /// The rows from `row` on. If the channel is copied, only that one row may be written.
     #[inline(always)]
     pub fn rows_from(&self, row: usize) -> Rows<'_, T, true> {
         self.usual.rows_from(row)
@@ -321,7 +343,8 @@ impl<'a, T: Value> Writer<'a, T> {
     #[inline(never)]
     fn copy(&mut self, isa: Isa, row: usize) {
         if let Some((grid, room)) = self.copied {
-            // SAFETY: only this has the room, and no row of it is in use.
+            // SAFETY: `new` took `room` by exclusive borrow, and `&mut self` shows that no `Rows`
+            // can write to it during the copy.
             tile::store(isa, grid, (row, 0), usize::MAX, unsafe { &*room.as_ptr() });
         }
     }

@@ -6,8 +6,8 @@ use crate::run::records::{Record, transpose};
 use crate::simd::{BLOCK, Isa, Shuffles, dispatch_moves, each, prefetch};
 use crate::view::{Block, FLOAT};
 
-/// Poses in an engine's own struct, where rotation, translation and any scale make one record.
-/// Writing that whole takes half the stores of writing its fields.
+/// Poses in an engine's own struct, whose rotation, translation and any scale are adjacent floats
+/// in any order. Writing that record whole takes half the stores of writing its fields one by one.
 pub struct TransformRecords<'a> {
     poses: &'a PosesMut<'a>,
     record: Record,
@@ -46,6 +46,9 @@ impl<'a> TransformRecords<'a> {
         dispatch_moves!(isa, L => self.store_with::<L>(row, count, pose))
     }
 
+    /// Writes the records in windows of four adjacent floats, of which the last may overlap the one
+    /// before it. For each window, the four blocks that hold its floats are transposed into eight
+    /// records at a time.
     #[inline(always)]
     fn store_with<L: Shuffles>(&self, row: usize, count: usize, pose: &[Block]) {
         let (grid, floats, groups) =
@@ -54,6 +57,7 @@ impl<'a> TransformRecords<'a> {
         let count = if row < rows { count.min(columns).min(groups * BLOCK) } else { 0 };
         let start = self.record.start.wrapping_add(row.wrapping_mul(grid.outer_stride));
         let mut ahead = if row + 1 < rows { start.wrapping_add(grid.outer_stride) } else { start };
+        debug_assert!(pose.len().is_multiple_of(10) && (count == 0 || start.cast::<f32>().is_aligned()));
         for window in 0..floats.div_ceil(4) {
             let skip = (4 * window).min(floats - 4);
             let holds = each!(4, |i| usize::from(self.record.holds[(skip + i) % MAX_COMPONENTS]));
@@ -66,17 +70,21 @@ impl<'a> TransformRecords<'a> {
             let (mut memory, mut left) = (start.wrapping_add(skip * FLOAT), count);
             let pose = pose.as_ptr().cast_mut();
             while left >= BLOCK {
-                // Two lines a step cover the next row while this one is written.
+                // Prefetching two cache lines per step covers the next row while this one is
+                // written.
                 prefetch(ahead);
                 prefetch(ahead.wrapping_add(64));
                 ahead = ahead.wrapping_add(128);
-                // SAFETY: the row has eight more records, and the pose their group, which is read.
+                debug_assert!(blocks[0].max(blocks[1]).max(blocks[2]).max(blocks[3]) < 10 * groups);
+                // SAFETY: `count` was clamped to the row and to the pose, so the row has eight more
+                // records, which are writable, and `blocks` are in the pose. The pose is only read.
                 unsafe { transpose::<L, 4, false, true>(memory, stride, BLOCK - 1, pose, blocks) };
                 (memory, left) = (memory.wrapping_add(BLOCK * stride), left - BLOCK);
                 blocks = each!(4, |i| blocks[i] + steps[i]);
             }
             if left > 0 {
-                // SAFETY: the row has `left` more records, and the pose has their group, which is read.
+                // SAFETY: the row has `left` more records, which are writable, and `blocks` are the
+                // pose's group for them. The pose is only read.
                 unsafe { transpose::<L, 4, false, true>(memory, stride, left - 1, pose, blocks) };
             }
         }

@@ -1,16 +1,18 @@
-//! Rows of eight signed integers, each with a width of its own, read from two keys at once.
+//! Unpacks the bit fields of cooked clips: rows of eight signed integers, each with its own width,
+//! from two keys at once.
 //!
-//! A *plane* is eight fields back to back, lowest bit first. Its widths, from 0 to 15, are in four
-//! bytes: those of lanes 0 to 3 in the low halves, and those of lanes 4 to 7 in the high ones. A
-//! plane with a width of 15 is followed by another, which counts 2¹⁵ times as much, up to three.
+//! A *plane* is eight fields back to back, lowest bit first. Its widths, from 0 to 15, are stored
+//! in four bytes: those of lanes 0 to 3 in the low nibbles, and those of lanes 4 to 7 in the high
+//! ones. A row is usually one plane. If any width is 15, another plane follows with the next 15
+//! bits of each integer, up to three planes in all.
 
 use crate::simd::{BLOCK, Integers, WINDOW, WithIntegers, cold_path};
 
-/// The width of a field that the next plane carries on.
+/// A field of this width continues in the next plane.
 pub const FULL_WIDTH: u32 = 15;
-/// Enough for 32 bits.
+/// Three planes are enough for 32 bits.
 pub const MOST_PLANES: u32 = 3;
-/// How far the bytes of a key must run on past its end.
+/// How many readable bytes must follow the end of a key, because fields are loaded in wide windows.
 pub const OVERRUN: usize = 64;
 
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
@@ -29,24 +31,26 @@ impl Widths {
         core::array::from_fn(|lane| widths[lane] | widths[lane + 4] << 4)
     }
 
-    /// With a byte for each lane.
+    /// The widths with one byte for each lane.
     #[inline(always)]
     fn spread(self) -> u64 {
         let nibbles = u64::from(self.0);
         (nibbles | nibbles << 28) & (0x0f * EACH_BYTE)
     }
 
-    /// Whether any is the [`FULL_WIDTH`].
+    /// Whether any width is the [`FULL_WIDTH`], so that another plane follows.
     #[inline(always)]
     pub fn carry_on(self) -> bool {
         any_full(self.0.into())
     }
 
+    /// The number of bits in the plane.
     pub fn total(self) -> usize {
         (self.spread().wrapping_mul(EACH_BYTE) >> 56) as usize
     }
 }
 
+/// Whether any nibble is 15.
 #[inline(always)]
 fn any_full(nibbles: u64) -> bool {
     let pairs = nibbles & nibbles >> 2;
@@ -58,20 +62,22 @@ fn any_full(nibbles: u64) -> bool {
 pub struct Rows<'a> {
     widths: &'a [[u8; 4]],
     keys: [&'a [u8]; 2],
-    /// The bits from which both keys have [`OVERRUN`] bytes.
+    /// A read may start at any bit below this, since both keys then have [`OVERRUN`] bytes left.
     starts: usize,
+    /// The position of the next plane in both keys.
     bit: usize,
 }
 
 impl<'a> Rows<'a> {
-    /// Each slice may run on past what it is for, and the keys must.
+    /// `widths` may be longer than needed. Each of `keys` must be followed, within its slice, by
+    /// [`OVERRUN`] more bytes.
     #[inline(always)]
     pub fn new(widths: &'a [u8], keys: [&'a [u8]; 2]) -> Self {
         let bytes = keys[0].len().min(keys[1].len()).saturating_sub(OVERRUN - 1);
         Self { widths: widths.as_chunks().0, keys, starts: bytes.min(usize::MAX / 16) * 8, bit: 0 }
     }
 
-    /// `None` if the bytes run out.
+    /// The next row of each key, or `None` if the bytes run out.
     #[inline(always)]
     pub fn next<I: Integers>(&mut self) -> Option<[I; 2]> {
         let (mut row, mut shift) = ([I::splat(0); 2], 0);
@@ -106,20 +112,25 @@ impl<'a> Rows<'a> {
             return Some(rows);
         }
         self.widths = rest;
-        // SAFETY: `bit` is below `starts`, and two planes have at most 30 bytes.
+        // SAFETY: `bit` is below `starts` for the first plane. A plane has at most 15 bytes, so the
+        // third starts at most 30 bytes later.
         unsafe { Some([self.plane(x), self.plane(y), self.plane(z)]) }
     }
 
+    /// Unpacks the next plane of each key, and moves past it.
+    ///
     /// # Safety
-    /// `bit` is at most 32 bytes beyond `starts`.
+    /// `self.starts` must not be 0, and `self.bit` must be less than 32 bytes beyond it.
     #[inline(always)]
     unsafe fn plane<I: Integers>(&mut self, widths: Widths) -> [I; 2] {
         const { assert!(32 + WINDOW <= OVERRUN) };
         let (widths, byte, [a, b]) = (widths.spread(), self.bit / 8, self.keys);
-        // The product sums the widths up to each lane.
+        debug_assert!(byte + WINDOW <= a.len() && byte + WINDOW <= b.len());
+        // Multiplying by `EACH_BYTE` makes each byte the running sum of the widths up to its lane.
         let ends = (widths + self.bit as u64 % 8 + 7).wrapping_mul(EACH_BYTE);
         self.bit = 8 * byte + (ends >> 56) as usize - 7;
-        // SAFETY: both keys have a window's bytes from there.
+        // SAFETY: both keys have `OVERRUN` bytes from any bit below `starts`. The caller keeps
+        // `byte` within 32 of such a bit, which leaves at least `WINDOW` bytes.
         let windows = unsafe { [&*a.as_ptr().add(byte).cast(), &*b.as_ptr().add(byte).cast()] };
         I::unpack(windows, widths, ends)
     }

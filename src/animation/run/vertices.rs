@@ -1,6 +1,7 @@
 //! Moves the attributes of runs of vertices between the caller's memory and lanes.
 //!
-//! Vectors in structs are used where they lie, since a tile would cost as much as the skinning.
+//! Vectors in structs are read and written directly, since copying them through a tile would cost
+//! as much as the skinning.
 
 use super::strided::{read_row, write_row};
 use crate::kernel::Vector;
@@ -16,14 +17,14 @@ use core::ops::Range;
 pub const RUN: usize = 64;
 pub const RUN_GROUPS: usize = RUN / BLOCK;
 
-/// Runs of whole groups, and then what is left of `count`.
+/// Splits `count` vertices into runs of whole groups, and a last run of fewer than eight.
 pub fn runs(count: usize) -> impl Iterator<Item = Range<usize>> {
     let whole = count / BLOCK * BLOCK;
     let rest = Some(whole..count).filter(|rest| !rest.is_empty());
     (0..whole).step_by(RUN).map(move |first| first..whole.min(first + RUN)).chain(rest)
 }
 
-/// Whole groups of vectors, each of three adjacent floats.
+/// Evenly spaced vectors, each of three adjacent floats.
 #[derive(Clone, Copy)]
 struct Triples {
     first: *mut u8,
@@ -55,28 +56,31 @@ impl Triples {
 pub struct AttributeStream<'a> {
     from: Triples,
     to: Triples,
-    /// The vectors that both have, which is at least a group.
+    /// How many vectors `from` and `to` both have. It is a multiple of 8, and at least 8.
     len: usize,
     memory: PhantomData<Vec3sMut<'a>>,
 }
 
 impl AttributeStream<'_> {
-    /// The stream that works in place on what this one wrote.
+    /// A stream that reads this one's output and overwrites it, for a second pass.
     pub fn again(self) -> Self {
         Self { from: self.to, ..self }
     }
 
-    /// The last lanes stand for any beyond them. Clamping also keeps the compiler from giving each
-    /// lane of each stream a counter of its own.
+    /// Clamps `first` so that every lane has a vector. That also keeps the compiler from giving
+    /// each lane of each stream a loop counter of its own.
     #[inline(always)]
     fn within<L: Shuffles>(&self, first: usize) -> usize {
+        debug_assert!(self.len >= L::WIDTH && first + L::WIDTH <= self.len);
         first.min(self.len - L::WIDTH)
     }
 
     #[inline(always)]
     pub fn read<L: Shuffles>(&self, first: usize) -> Vector<L> {
         let from = self.from.skipping(self.within::<L>(first));
-        // SAFETY: there is a vector for each lane.
+        debug_assert!(from.at(0).is_aligned());
+        // SAFETY: `within` leaves a readable vector of three adjacent floats for each lane. The
+        // packed load is used only where there are no gaps between them.
         unsafe {
             if L::HOLDS_A_BLOCK && from.stride == 3 * FLOAT {
                 return Vector::from_array(L::read_packed_triples(from.at(0)));
@@ -92,7 +96,9 @@ impl AttributeStream<'_> {
     #[inline(always)]
     pub fn write<L: Shuffles>(&self, first: usize, Vector { x, y, z }: Vector<L>) {
         let to = self.to.skipping(self.within::<L>(first));
-        // SAFETY: there is a vector for each lane, and `to` is writable.
+        debug_assert!(to.at(0).is_aligned());
+        // SAFETY: `within` leaves a writable vector of three adjacent floats for each lane. The
+        // packed store is used only where there are no gaps between them.
         unsafe {
             if L::HOLDS_A_BLOCK && to.stride == 3 * FLOAT {
                 return L::write_packed_triples([x, y, z], to.at(0));
@@ -106,18 +112,20 @@ impl AttributeStream<'_> {
     }
 }
 
-/// The positions, the normals or the tangents of a mesh. Runs that are not whole groups of floats
-/// in structs go through `room`.
+/// The positions, the normals or the tangents of a mesh. A run is copied through `room` unless it
+/// is whole groups of vectors of three adjacent floats.
 pub struct Attribute<'a> {
     from: Vec3s<'a>,
     to: Vec3sMut<'a>,
     room: Vec3sMut<'a>,
-    /// Whether results wait in the room until the run is closed.
+    /// Whether results always stay in `room` until [`Self::close`], instead of going straight to
+    /// the output.
     held_back: bool,
 }
 
 impl<'a> Attribute<'a> {
-    /// One vector for all is read now, into the last place of the room.
+    /// If all vertices share one input vector, it is copied to the last element of the room now, so
+    /// that writing an output cannot change it.
     pub fn new(
         (from, to): (Vec3s<'a>, Vec3sMut<'a>),
         [room @ .., shared]: &'a mut [Vec3; RUN + 1],
@@ -138,9 +146,10 @@ impl<'a> Attribute<'a> {
         Triples::of(&self.to.raw, run).filter(|_| !self.held_back)
     }
 
-    /// For one of [`runs`].
+    /// Prepares to skin a `run`, which must come from [`runs`].
     #[inline]
     pub fn open(&self, isa: Isa, run: &Range<usize>) -> AttributeStream<'a> {
+        debug_assert!(!run.is_empty() && run.len() <= RUN);
         let room = Triples { first: self.room.raw.pointers[0], stride: size_of::<Vec3>() };
         let len = run.len().next_multiple_of(BLOCK).clamp(BLOCK, RUN);
         let from = Triples::of(&self.from.raw, run).unwrap_or_else(|| {
@@ -155,6 +164,7 @@ impl<'a> Attribute<'a> {
         }
     }
 
+    /// Copies the run's results to the output, if they were written to `room`.
     #[inline]
     pub fn close(&self, isa: Isa, run: &Range<usize>) {
         if self.direct_output(run).is_none() {
@@ -163,7 +173,8 @@ impl<'a> Attribute<'a> {
     }
 }
 
-/// Up to a run, between any places of any layouts.
+/// Copies up to [`RUN`] vectors between views of any layout. Each view comes with the index to
+/// start at.
 #[inline(never)]
 fn copy(isa: Isa, to: (&Vec3sMut<'_>, usize), from: (&Vec3s<'_>, usize), count: usize) {
     let blocks = &mut [Block::ZERO; 3 * RUN_GROUPS];

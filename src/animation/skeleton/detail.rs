@@ -4,22 +4,26 @@ use super::{Link, Traversal};
 use crate::Result;
 use crate::animation::pose::Scratch;
 
+/// Cuts a traversal down to a number of leading joints.
 pub struct Detail<'a> {
     whole: Traversal<'a>,
-    /// The links of the first `joints` joints, which are kept since neighbours often share a count.
+    /// The first `len` of these are the links of the first `joints` joints. They are cached, since
+    /// consecutive characters often have the same count.
     links: &'a mut [Link],
     joints: usize,
     len: usize,
 }
 
 impl<'a> Detail<'a> {
-    /// Unless it `may_cut`, it takes no memory and must be asked for all joints.
+    /// Without `may_cut`, this takes no scratch memory, and [`Self::of_first`] must be asked for
+    /// all joints.
     #[inline(always)]
     pub fn new(whole: Traversal<'a>, may_cut: bool, scratch: &mut Scratch<'a>) -> Result<Self> {
         let links = if may_cut { scratch.take(whole.links.len())? } else { &mut [] };
         Ok(Self { whole, links, joints: 0, len: 0 })
     }
 
+    /// The traversal of the first `joints` joints.
     #[inline(always)]
     pub fn of_first(&mut self, joints: usize) -> Traversal<'_> {
         if joints == self.whole.joints {
@@ -28,7 +32,8 @@ impl<'a> Detail<'a> {
         if joints != self.joints {
             self.select(joints);
         }
-        // A subtree's ancestors come before it in both orders, so they all stay if any of it does.
+        // A subtree's ancestors have lower indices than it and come first in the links. So if any
+        // of the subtree is left, it starts after the same number of links.
         let (links, all) = (&self.links[..self.len], self.whole.links.len());
         let subtree = self.whole.subtree.map(|own| &links[links.len().min(all - own.len())..]);
         Traversal { joints, links, subtree, ..self.whole }

@@ -88,7 +88,8 @@ impl Skeleton {
         self.parent_slots.len()
     }
 
-    /// `None` for a root, and for a joint that the skeleton does not have.
+    /// The parent of a joint. It is `None` for a root, and for a joint that the skeleton does not
+    /// have.
     #[inline]
     pub fn parent(&self, joint: usize) -> Option<usize> {
         usize::from(*self.parent_slots.get(joint)?).checked_sub(1)
@@ -140,7 +141,7 @@ impl Skeleton {
     }
 }
 
-/// What is wrong with a parent that does not come before its joint.
+/// The error for a `parent` that does not come before its `joint`.
 fn misplaced(
     joint: usize,
     parent: usize,
@@ -158,6 +159,8 @@ fn misplaced(
     }
 }
 
+/// The place of each joint's subtree in depth-first order. A backward pass counts the joints of
+/// each subtree, and a forward pass gives each child the next free range within its parent's.
 fn spans(parent_slots: &[u16]) -> Result<Vec<Span>> {
     let mut spans = try_filled(Span { start: 0, len: 1 }, parent_slots.len())?;
     for (joint, &slot) in parent_slots.iter().enumerate().rev() {

@@ -12,8 +12,9 @@ use crate::view::{Block, Components};
 use crate::{Kernels, Result, Vec3};
 
 impl Traversal<'_> {
-    /// Changes the space of `count` characters from `first`, which start a chunk of eight poses in
-    /// blocks. Model space here leaves out the origin.
+    /// Converts the poses of `count` characters from `first` to model space or back, in place.
+    /// `chunk` has room for eight poses in blocks, and starts with theirs. Model space here does
+    /// not include the translation of the root transform.
     fn convert(&self, isa: Isa, chunk: &mut [Block], first: usize, count: usize, to_model: bool) {
         let (len, mut roots) = (pose::block_count(self.joints), [Block::ZERO; pose::GROUP_BLOCKS]);
         for lane in 0..count {
@@ -24,12 +25,14 @@ impl Traversal<'_> {
             let root = PoseBlocks::new(&roots).get(0);
             return dispatch!(isa, L => convert_one::<L>(self.links, &mut chunk[..len], root, to_model));
         }
-        // Stale lanes could hold subnormals, which are slow.
+        // Unused lanes get a copy of the first pose, since stale memory could hold subnormals,
+        // which are slow.
         (count..BLOCK).for_each(|spare| chunk.copy_within(..len, spare * len));
         dispatch!(isa, L => convert_chunk::<L>(self.links, chunk, &roots, count, to_model));
     }
 
-    /// Writes the wanted joints of a pose in blocks that are among the first `joints`, moved by `origin`.
+    /// Writes a pose in blocks to a row of `out`, with `origin` added to its translations. Only the
+    /// traversal's joints that are among the first `joints` are written.
     fn write(
         &self,
         isa: Isa,
@@ -53,8 +56,8 @@ impl Traversal<'_> {
         Ok(())
     }
 
-    /// Turns a chunk of local poses into model space, and writes them to rows from `first`. For
-    /// each, `joints` says how many to write.
+    /// Converts a chunk of local poses to model space, and writes them to the rows from `first`.
+    /// For each pose, `joints` says how many leading joints to write.
     pub fn write_model(
         &self,
         isa: Isa,
@@ -84,7 +87,9 @@ impl Traversal<'_> {
         self.accumulate(memory, root, &|parent, joint| parent.compose(local(joint)))
     }
 
-    /// From a pose that was read from this row, before anything is narrowed.
+    /// Subtracts the character's origin from the translations of `pose`, which was read from this
+    /// row of `model`. If either is in doubles, the translations are read again and subtracted in
+    /// `f64`.
     fn subtract_origin(&self, model: &Poses<'_>, row: usize, pose: &mut [Block]) -> Result<()> {
         let (model, origin) = (model.row(row)?, self.origin(row));
         if let Some(shift) = origin.narrow().filter(|_| !model.translations.is_double()) {
@@ -108,7 +113,8 @@ fn shift_translations(pose: &mut [Block], shift: [f32; 3]) {
     }
 }
 
-/// Going to model space takes parents first, and coming back takes them last.
+/// The joint and the parent to convert at this step. Going to model space visits parents first.
+/// Coming back visits them last, so that they are still in model space for their children.
 #[inline(always)]
 fn nth_link(links: &[Link], step: usize, to_model: bool) -> (usize, Option<usize>) {
     let link = links[if to_model { step } else { links.len() - 1 - step }];
@@ -124,11 +130,14 @@ fn converted<L: FloatLanes>(
     if to_model {
         return parent.compose(own);
     }
-    // Each trip there and back would multiply a joint's length by the square of its parent's.
+    // Without renormalising, each round trip would multiply the length of a joint's quaternion by
+    // the square of its parent's.
     let child = parent.child_giving(own);
     Placement { rotation: kept_unit(child.rotation), ..child }
 }
 
+/// Converts eight poses in place. They are transposed to put a character in each lane, converted a
+/// joint at a time, and transposed back.
 #[inline(always)]
 fn convert_chunk<L: Shuffles>(
     links: &[Link],
@@ -157,7 +166,8 @@ fn convert_chunk<L: Shuffles>(
     transpose_blocks::<L>(chunk);
 }
 
-/// Every lane repeats the one character, which needs no transposing and gives the same bits.
+/// Converts one pose in place. Every lane holds the same character, which needs no transposing and
+/// gives the same bits as [`convert_chunk`].
 #[inline(always)]
 fn convert_one<L: FloatLanes>(links: &[Link], pose: &mut [Block], root: Transform, to_model: bool) {
     let mut pose = PoseBlocksMut::new(pose);
@@ -190,8 +200,9 @@ impl Kernels {
         change_space(self.isa, &out, skeleton, &local, options, scratch, true)
     }
 
-    /// The inverse of [`local_to_model`](Self::local_to_model), with the same options. It may
-    /// work in place. Below a scale of 0, that axis of translation and scale comes back as 0.
+    /// The inverse of [`local_to_model`](Self::local_to_model), with the same options. It may work
+    /// in place. Where a parent has a scale of 0 on an axis, its children's translations and scales
+    /// come back as 0 on that axis.
     pub fn model_to_local(
         self,
         out: PosesMut<'_>,

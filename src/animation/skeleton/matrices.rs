@@ -1,8 +1,8 @@
 //! Forward kinematics as matrices.
 //!
-//! Local matrices are made with a joint in each lane, and multiplied with an entry in each lane.
-//! A character in each lane would take less arithmetic, but lose more in transposing the poses in
-//! and the matrices out.
+//! Local matrices are built with a joint in each lane. They are then multiplied down the hierarchy
+//! with a matrix entry in each lane. A character in each lane would take less arithmetic, but lose
+//! more time in transposing the poses in and the matrices out.
 
 use super::{KinematicsOptions, Link, Skeleton, Traversal};
 use crate::animation::kernel::Placement;
@@ -16,7 +16,8 @@ use crate::{Kernels, Mat4, Result};
 
 /// The model matrices of one character at a time.
 pub struct ModelMatrices<'a> {
-    /// The root transform, then whole groups of joints. They leave out the origin.
+    /// The matrix of the root transform, and then one per joint, padded to whole groups. They do
+    /// not include the translation in `origin`.
     slots: &'a mut [Affine],
     pub origin: Origin,
 }
@@ -29,20 +30,21 @@ impl<'a> ModelMatrices<'a> {
         Ok(Self { slots, origin: Origin::default() })
     }
 
-    /// One for each joint, and some to spare.
+    /// The matrix of each joint, followed by the padding.
     #[inline(always)]
     pub fn of_joints(&self) -> &[Affine] {
         &self.slots[1..]
     }
 
-    /// Takes the first `joints` from a row of the caller's.
+    /// Reads the first `joints` matrices from a row of the caller's grid.
     pub fn read(&mut self, model: &AffineGrid<'_>, character: usize, joints: usize) -> Result<()> {
         self.origin = model.far_origin(character)?;
         model.read(character, &mut self.slots[1..][..joints], self.origin)
     }
 
-    /// From a local pose in blocks, and on to so many joints of the character's row of `out`. If it is `unscaled`, its
-    /// scales are not read.
+    /// Computes the model matrices of a local pose in blocks. If the pose is `unscaled`, its scales
+    /// are taken to be 1 and are not read. `out` is a grid to write the character's row of, with
+    /// the number of leading joints to write.
     #[inline(always)]
     pub fn update(
         &mut self,
@@ -75,6 +77,8 @@ impl<'a> ModelMatrices<'a> {
     }
 }
 
+/// Turns `pose` into local matrices, and multiplies each by its parent's. Each result goes to
+/// `slots`, and to `out` if that is given.
 #[inline(always)]
 fn chain<L: Shuffles>(
     links: &[Link],

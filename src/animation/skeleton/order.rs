@@ -3,11 +3,13 @@
 use crate::types::{try_collect, try_filled};
 use crate::{ErrorKind, Result};
 
-/// What the new index of a joint is before it has one.
+/// The values of `new_of_old` for a joint that has no new index yet: before it is visited, and
+/// while its ancestors are being collected.
 const UNSEEN: usize = usize::MAX;
 const WAITING: usize = usize::MAX - 1;
 
-/// An order of joints that a [`Skeleton`](super::Skeleton) accepts, and the way to it and back.
+/// An order of joints that a [`Skeleton`](super::Skeleton) accepts, with the mappings between it
+/// and the original order.
 ///
 /// ```
 /// use quatkern::skeleton::JointOrder;
@@ -41,7 +43,7 @@ impl JointOrder {
             (try_filled(0, joints)?, try_filled(UNSEEN, joints)?);
         let mut placed = 0;
         for joint in 0..joints {
-            // The joint and its ancestors that have no place yet, upwards.
+            // Collect the joint and its unplaced ancestors, going up. Reversed, they are in order.
             let (mut end, mut next) = (placed, Some(joint));
             while let Some(own) = next.filter(|&own| new_of_old[own] >= WAITING) {
                 next = parent_of(own);

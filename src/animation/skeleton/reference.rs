@@ -12,7 +12,7 @@ use crate::types::try_filled;
 use crate::view::{Block, Components, Transforms};
 use crate::{ErrorKind, Result, Vec3};
 
-/// A pose in the space of each parent, and in model space.
+/// A reference pose, both relative to the parents (`blocks`) and in model space (`model`).
 pub struct Reference<'a> {
     pub skeleton: &'a Skeleton,
     pub blocks: Vec<Block>,
@@ -42,7 +42,7 @@ impl<'a> Reference<'a> {
         Ok(reference)
     }
 
-    /// Turns a joint in model space. Its descendants are then out of date.
+    /// Rotates a joint by `change` in model space. Its descendants then need [`Self::place`].
     pub fn swing(&mut self, joint: usize, change: Quaternion<f32>) {
         let local =
             Placement { rotation: self.turned(joint, change).normalize(), ..self.local(joint) };
@@ -60,7 +60,7 @@ impl<'a> Reference<'a> {
         (joint..self.model.len()).for_each(|joint| self.place(joint));
     }
 
-    /// Brings a joint to where its parent now is.
+    /// Recomputes a joint's model transform from its parent's.
     pub fn place(&mut self, joint: usize) {
         let model = self.parent(joint).compose(self.local(joint));
         self.model[joint] = Placement { rotation: model.rotation.normalize(), ..model };
@@ -70,20 +70,22 @@ impl<'a> Reference<'a> {
         PoseBlocks::new(&self.blocks).load(joint / BLOCK, joint % BLOCK)
     }
 
-    /// In model space, which for a root is the identity.
+    /// The model transform of a joint's parent, or the identity for a root.
     pub fn parent(&self, joint: usize) -> Placement<f32> {
         self.skeleton.parent(joint).map_or(Placement::identity(), |parent| self.model[parent])
     }
 
-    /// The local rotation of a joint that has made the turn `change` in model space, on top of its
-    /// parent's. It is linear in `change`.
+    /// The local rotation that turns a joint from its reference by `change`, in model space, while
+    /// its parent stays at its own reference. The result is linear in `change`.
     pub fn turned(&self, joint: usize, change: Quaternion<f32>) -> Quaternion<f32> {
         let parent = self.parent(joint);
         mirrored(parent.rotation.conjugate_mul(change) * self.model[joint].rotation, parent.scale)
     }
 
-    /// The matrix and the offset that give a joint its own translation at `start`, and move it as
-    /// `in_model` moves the way from there.
+    /// An affine map, as three columns and an offset, from a source position to a joint's local
+    /// translation. It takes `start` to the joint's reference translation. `in_model` is a linear
+    /// function that turns a displacement from `start` into the joint's displacement in model
+    /// space.
     pub fn moved(
         &self,
         joint: usize,
@@ -99,7 +101,7 @@ impl<'a> Reference<'a> {
     }
 }
 
-/// It cannot overflow, whatever the rig's units.
+/// The length of a vector, computed so that it cannot overflow whatever the rig's units.
 pub fn length(vector: Vector<f32>) -> f32 {
     vector.rescale().length()
 }
@@ -108,11 +110,13 @@ pub fn unit(vector: Vector<f32>) -> Vector<f32> {
     Vector::from_array(vector.rescale().unit())
 }
 
-/// The matrix of a linear function of quaternions. It takes half the work of a product on each side.
+/// The 4x4 matrix of a linear function of quaternions. Applying it to q takes half the work of the
+/// two products in a·q·b.
 pub fn matrix_of(function: impl Fn(Quaternion<f32>) -> Quaternion<f32>) -> [[f32; 4]; 4] {
     each!(4, |c| function(Quaternion::from_array(each!(4, |i| f32::from(i == c)))).to_array())
 }
 
+/// Applies a matrix from [`matrix_of`] to `q`.
 #[inline(always)]
 pub fn mapped<L: FloatLanes>(matrix: [[L; 4]; 4], q: Quaternion<L>) -> Quaternion<L> {
     let [x, y, z, w] = each!(4, |c| Quaternion::from_array(matrix[c]));

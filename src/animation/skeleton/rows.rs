@@ -6,17 +6,17 @@ use crate::animation::view::{Poses, PosesMut};
 use crate::simd::{Flat, Isa};
 use crate::{Quat, Result, Vec3};
 
-/// The rows that a call reads.
+/// The three channels of the poses that a call reads.
 pub struct Sources<'a> {
     pub rotations: Reader<'a, Quat>,
     pub translations: Reader<'a, Vec3>,
     pub scales: Reader<'a, Vec3>,
 }
 
-/// The rows that it writes.
+/// The three channels of the poses that a call writes.
 pub struct Targets<'a> {
     rows: usize,
-    /// How many are done together, which is 1 if any channel is copied.
+    /// How many rows are done together. It is 1 if any channel goes through a copy.
     chunk: usize,
     pub rotations: Writer<'a, Quat>,
     pub translations: Writer<'a, Vec3>,
@@ -24,12 +24,13 @@ pub struct Targets<'a> {
 }
 
 impl Targets<'_> {
-    /// The rows of the chunk that starts at `first`; 0 at the end.
+    /// The number of rows in the chunk that starts at `first`, which is 0 after the last row.
     #[inline(always)]
     pub fn chunk_at(&self, first: usize) -> usize {
         self.chunk.min(self.rows - first)
     }
 
+    /// Copies out any channel of `row` that was written to scratch memory.
     #[inline(always)]
     pub fn finish(&mut self, isa: Isa, row: usize) {
         self.rotations.finish(isa, row);
@@ -38,7 +39,8 @@ impl Targets<'_> {
     }
 }
 
-/// Checks the shapes of a call, each given with its joints.
+/// Checks the output and the input poses, each against its number of joints, and prepares to write
+/// and read them.
 #[inline(always)]
 pub fn open<'a>(
     isa: Isa,

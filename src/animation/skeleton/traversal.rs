@@ -41,7 +41,8 @@ impl<'a> KinematicsOptions<'a> {
 #[derive(Clone, Copy)]
 pub struct Traversal<'a> {
     pub joints: usize,
-    /// Parents first. For a subtree its ancestors come first, and then it.
+    /// The links to compute, parents first. For a subtree, these are its ancestors and then the
+    /// subtree itself.
     pub links: &'a [Link],
     /// For a subtree, the links that are written.
     pub subtree: Option<&'a [Link]>,
@@ -49,7 +50,7 @@ pub struct Traversal<'a> {
 }
 
 impl<'a> Traversal<'a> {
-    /// For options that have been checked.
+    /// The options must have been checked.
     #[inline(always)]
     pub fn new(
         skeleton: &'a Skeleton,
@@ -71,7 +72,7 @@ impl<'a> Traversal<'a> {
         Ok(Self { joints, links, subtree: links.get(skeleton.path_to(top).count() - 1..), roots })
     }
 
-    /// A character's root transform, with its translation kept apart.
+    /// A character's root transform without its translation, and that translation as the origin.
     #[inline(always)]
     pub fn root(&self, character: usize) -> Option<(Transform, Origin)> {
         let roots = self.roots?;

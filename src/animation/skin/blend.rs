@@ -1,4 +1,5 @@
-//! The stages that skin a run of vertices: a blended matrix for each, and then its attributes.
+//! The two stages that skin a run of vertices: blending a matrix for each vertex, and then applying
+//! it to the vertex's attributes.
 
 use super::Influences;
 use super::entries::{Entries, Entry, gather_matrices};
@@ -11,25 +12,28 @@ use crate::simd::{BLOCK, Isa, Quad, Shuffles, dispatch, inlined, lane_starts};
 use crate::view::{Block, Group};
 use crate::{Mat3x4, Quat, Vec3};
 
-/// A flat entry's weight counts for this much in the choice of a pivot, so that it is chosen only if
-/// no other entry has any weight.
+/// A palette entry is *flat* if it has a scale of 0, and then its rotation is unknown. Its weight
+/// is multiplied by this when the pivot is chosen, so that it wins only if no other entry has
+/// weight.
 const FLAT_PIVOT_SHARE: f32 = 1e-20;
 
-/// The matrix of each vertex of a run.
+/// The blended matrix of each vertex of a run.
 pub struct Blended {
     groups: usize,
-    /// Whether they are [`Group`]s, and not [`Entry`]s.
+    /// Whether `blocks` holds [`Group`]s of eight matrices, as after dual quaternion blending.
+    /// Otherwise it holds one [`Entry`] per vertex.
     in_groups: bool,
-    /// Whether each matrix's translation is the skinned position itself, as with stretches.
+    /// Whether each matrix's translation is already the skinned position, as after blending dual
+    /// quaternions that have stretches.
     holds_positions: bool,
     blocks: [Block; 2 * RUN],
-    /// For entries, the factor that makes their weights sum to 1.
+    /// After linear blending, 1 over the sum of each vertex's weights.
     gains: [f32; RUN],
-    /// The attributes, on their way through.
+    /// Working copies of the positions, the normals and the tangents.
     vectors: [[Group<Vec3>; RUN_GROUPS]; 3],
 }
 
-/// The attributes that a stage moves.
+/// The attributes to transform in one pass.
 #[derive(Clone, Copy, Default)]
 pub struct Streams<'a> {
     pub positions: Option<AttributeStream<'a>>,
@@ -47,6 +51,7 @@ impl Blended {
         vectors: [[Group([Block::ZERO; 3]); RUN_GROUPS]; 3],
     };
 
+    /// Blends the matrices of `palette` by linear blend skinning.
     pub fn linear(&mut self, isa: Isa, run: &Influences<'_>, palette: &[Entry]) {
         let Some(palette) = Masked::new(bytemuck::cast_slice(palette)) else { return };
         (self.groups, self.in_groups, self.holds_positions) =
@@ -56,7 +61,8 @@ impl Blended {
         dispatch!(isa, move L => sums.fill::<L>(run));
     }
 
-    /// The positions are read only if there are stretches.
+    /// Blends the dual quaternions of `entries`. The positions are read only if there are
+    /// stretches.
     pub fn dual_quat(
         &mut self,
         isa: Isa,
@@ -80,12 +86,13 @@ impl Blended {
         dispatch!(isa, move L => blend_dual_quats::<L>(groups, tile, palette, stretches));
     }
 
+    /// Transforms the attributes by the blended matrices, and normalises the directions.
     pub fn apply(&mut self, isa: Isa, streams: &Streams<'_>) {
         let streams = &[streams.positions, streams.normals, streams.tangents];
         dispatch!(isa, move L => self.move_vertices::<L>(streams));
     }
 
-    /// All streams are read before any is written, since they may share memory.
+    /// All attributes are read before any is written, since they may share memory.
     #[inline(always)]
     fn move_vertices<L: Shuffles>(&mut self, streams: &[Option<AttributeStream<'_>>; 3]) {
         let count = self.groups.min(RUN_GROUPS) * BLOCK;
@@ -157,13 +164,15 @@ impl Stretches<'_> {
     }
 }
 
-/// Leaves a matrix in each group, in three passes:
+/// Blends the dual quaternions of each vertex, and leaves the result in `groups` as a matrix. It
+/// takes three passes:
 ///
 /// 1. Each vertex's pivot is found: the rotation of its heaviest influence that is not flat.
 /// 2. Its influences are summed on the pivot's hemisphere.
 /// 3. The sum is normalised and becomes a matrix.
 ///
-/// Until the last pass, a group holds the sum's two parts and then the pivot.
+/// Until the last pass, a group's twelve blocks hold the sum's real part, its dual part, and the
+/// pivot.
 #[inline(always)]
 fn blend_dual_quats<L: Shuffles>(
     groups: &mut [[Block; 12]],
@@ -194,7 +203,8 @@ fn blend_dual_quats<L: Shuffles>(
         let (mut heaviest, mut most) = (L::zero(), claim(0));
         for slot in 1..slots {
             let weight = claim(slot);
-            // The bits of the slot's number, which a select moves without reading them.
+            // The slot number travels as the bits of a float. A select copies bits, and does no
+            // arithmetic on them.
             let number = L::splat(f32::from_bits(slot as u32));
             (heaviest, most) = (L::select(weight.gt(most), number, heaviest), most.max(weight));
         }
@@ -221,9 +231,9 @@ fn blend_dual_quats<L: Shuffles>(
 /// Sums each vertex's dual quaternions.
 ///
 /// With stretches, each influence first translates by its own stretched vertex, S·v. The sum then
-/// takes the origin to the skinned position. Blending the stretches apart would pull the skin off a
-/// scaled joint. Translating by S·v − v and then moving v would cancel badly where v is far larger
-/// than S·v, as quantised positions are.
+/// takes the origin to the skinned position. Blending the stretches separately would pull the skin
+/// off a scaled joint. Translating by S·v − v and then transforming v would lose digits where v is
+/// far larger than S·v, as quantised positions are.
 ///
 /// A flat entry still says where it takes the vertex, but not how it is turned. It borrows the
 /// pivot's rotation, since any fixed one would make the result depend on the character's heading.

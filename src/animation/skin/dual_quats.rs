@@ -11,6 +11,7 @@ use crate::{Mat3, Quat, Vec3};
 
 const TILE_GROUPS: usize = 4;
 
+/// One tile of dual quaternions and stretches, before it is stored.
 #[derive(Default)]
 struct Parts {
     real: [Group<Quat>; TILE_GROUPS],

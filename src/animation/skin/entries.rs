@@ -13,12 +13,14 @@ use crate::{ErrorKind, Mat3x4, Result};
 /// The twelve entries of an affine matrix by columns, in a cache line of their own.
 pub type Entry = [Quad; 4];
 
-/// Each list is as long as a power of two, to be [`Masked`](crate::run::influences::Masked).
+/// A palette that has been prepared for one call. The length of each list is a power of two, so
+/// that indices can be [`Masked`](crate::animation::run::influences::Masked) into range.
 pub struct Entries<'a> {
     /// The skinning matrices, or with dual quaternions the stretches. A stretch has no translation,
-    /// and the x of that column is 1 if the entry is flat, and else 0.
+    /// so the x of that column is a flag: 1 if the entry is flat (has a scale of 0), and otherwise
+    /// 0.
     pub matrices: &'a mut [Entry],
-    /// What takes their place for normals, if that is needed.
+    /// The inverse transposes of `matrices`, which are filled only if normals need them.
     pub for_normals: &'a mut [Entry],
     pub dual_quats: &'a mut [[Quad; 2]],
     /// −1 for a mirror, else 1.
@@ -26,18 +28,22 @@ pub struct Entries<'a> {
     pub needs: Needs,
 }
 
-/// The work that at least one entry asks for.
+/// The extra work that at least one entry of the palette makes necessary.
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
+    /// With dual quaternions, an entry scales, shears or mirrors.
     pub stretches: bool,
     /// With dual quaternions, an entry has a scale of 0, so its rotation is unknown.
     pub borrowed_rotations: bool,
+    /// An entry changes angles, so normals need its inverse transpose.
     pub normal_matrices: bool,
+    /// An entry mirrors, so the handedness of tangents can flip.
     pub signs: bool,
 }
 
 impl<'a> Entries<'a> {
-    /// From the first row of `palette`. An error names an entry that is not finite.
+    /// Prepares the first `count` matrices of the first row of `palette`. An error names an entry
+    /// that is not finite.
     pub fn new(
         isa: Isa,
         palette: &AffineGrid<'_>,
@@ -56,7 +62,8 @@ impl<'a> Entries<'a> {
             needs: Needs::default(),
         };
         let fill = |entries: &mut Self| dispatch!(isa, L => entries.fill::<L>(groups, method));
-        // Matrices for normals are rare, so they wait for a first pass to find that they are needed.
+        // Matrices for normals are rarely needed, so a second pass makes them only if the first
+        // finds the need.
         if fill(&mut entries) && (!entries.needs.normal_matrices || fill(&mut entries)) {
             return Ok(entries);
         }
@@ -65,7 +72,7 @@ impl<'a> Entries<'a> {
         Err(ErrorKind::NonFinite.at(spoilt.unwrap_or(0)))
     }
 
-    /// Says whether all were finite.
+    /// Fills the lists from the matrices in `groups`, and returns whether all of those were finite.
     #[inline(always)]
     fn fill<L: Shuffles>(&mut self, groups: &[Group<Mat3x4>], method: SkinningMethod) -> bool {
         let (mut taint, with_normals) = (L::zero(), self.needs.normal_matrices);
@@ -103,7 +110,8 @@ impl<'a> Entries<'a> {
     }
 }
 
-/// Into one quad of each of the first rows.
+/// Transposes four registers, and stores each lane's four floats as quad number `quad` of that
+/// lane's row.
 #[inline(always)]
 fn spread<L: Shuffles, const N: usize>(rows: &mut [[Quad; N]], quad: usize, columns: [L; 4]) {
     let rows = &mut rows[..L::WIDTH];
@@ -114,13 +122,15 @@ fn spread<L: Shuffles, const N: usize>(rows: &mut [[Quad; N]], quad: usize, colu
     );
 }
 
+/// Stores the matrix of each lane as an entry.
 #[inline(always)]
 fn spread_matrices<L: Shuffles>(entries: &mut [Entry], matrix: [Vector<L>; 4]) {
     let floats = Mat3x4::split(matrix);
     for quad in 0..3 {
         spread::<L, 4>(entries, quad, each!(4, |i| floats[4 * quad + i]));
     }
-    // Eight lanes sum the last quad too, and what scratch memory held could be slow to multiply.
+    // With eight lanes, blending also multiplies the unused last quad. Stale subnormals there would
+    // be slow.
     for lane in 0..L::WIDTH {
         entries[lane][3] = Quad::ZERO;
     }

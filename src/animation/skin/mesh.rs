@@ -8,11 +8,11 @@ macro_rules! vertices {
         #[derive(Clone, Copy, Debug)]
         #[non_exhaustive]
         pub struct $name<'a> {
-            /// Points.
+            /// The position of each vertex.
             pub positions: $vectors<'a>,
-            /// Directions across the surface.
+            /// The normal of each vertex.
             pub normals: Option<$vectors<'a>>,
-            /// Directions along it.
+            /// The tangent of each vertex.
             pub tangents: Option<$vectors<'a>>,
             /// The sign of each bitangent, which a mirror flips: the w of a glTF tangent.
             pub handedness: Option<$floats<'a>>,
@@ -24,19 +24,19 @@ macro_rules! vertices {
                 Self { positions: positions.into(), normals: None, tangents: None, handedness: None }
             }
 
-            /// The same with [`normals`](Self::normals).
+            /// These attributes with [`normals`](Self::normals).
             #[must_use]
             pub fn with_normals(self, normals: impl Into<$vectors<'a>>) -> Self {
                 Self { normals: Some(normals.into()), ..self }
             }
 
-            /// The same with [`tangents`](Self::tangents).
+            /// These attributes with [`tangents`](Self::tangents).
             #[must_use]
             pub fn with_tangents(self, tangents: impl Into<$vectors<'a>>) -> Self {
                 Self { tangents: Some(tangents.into()), ..self }
             }
 
-            /// The same with tangents of four floats, whose last is the
+            /// These attributes with tangents of four floats, whose last is the
             /// [`handedness`](Self::handedness).
             #[must_use]
             pub fn with_signed_tangents(self, tangents: impl Into<$quads<'a>>) -> Self {

@@ -40,7 +40,8 @@ impl<'a> Skin<'a> {
         if joint < joint_count { Ok(joint) } else { Err(ErrorKind::IndexOutOfRange.at(entry)) }
     }
 
-    /// One character's palette, whose shape has been checked.
+    /// Computes and writes one character's palette in `f64`, for model matrices that come in and go
+    /// out as doubles. The shapes have been checked.
     pub(crate) fn write_in_doubles(
         &self,
         out: &AffineGridMut<'_>,
@@ -54,7 +55,7 @@ impl<'a> Skin<'a> {
         })
     }
 
-    /// The inverse bind matrices of the entries from `first` on.
+    /// Reads the inverse bind matrices of the entries from `first` on.
     fn read_inverse_binds(&self, first: usize, out: &mut [Affine]) -> Result<()> {
         let row = self.inverse_binds.top_rows().row(0)?;
         for (entry, slot) in (first..).zip(out) {
@@ -84,7 +85,7 @@ pub struct Palette<'a> {
 }
 
 impl<'a> Palette<'a> {
-    /// For a skin that has been checked against each output. Both share the scratch memory.
+    /// The skin must have been checked against each output.
     pub fn new(
         matrices: Option<AffineGridMut<'a>>,
         dual_quats: Option<&'a DualQuatGridMut<'a>>,
@@ -116,6 +117,7 @@ impl<'a> Palette<'a> {
         })
     }
 
+    /// Computes and writes one character's palette in each form that is wanted.
     pub fn write(&mut self, isa: Isa, model: &ModelMatrices<'_>, character: usize) -> Result<()> {
         let (matrices, dual_quats) = (self.matrices, self.dual_quats);
         let direct =
@@ -135,7 +137,8 @@ impl<'a> Palette<'a> {
         })
     }
 
-    /// Gives `take` the first entry and the skinning matrices of each part.
+    /// Computes the palette part by part. `take` gets the index of each part's first entry, and its
+    /// skinning matrices.
     fn for_each_part(
         &mut self,
         isa: Isa,
@@ -157,7 +160,7 @@ impl<'a> Palette<'a> {
         Ok(())
     }
 
-    /// For each of the first rows of the caller's model matrices.
+    /// Writes a palette for each of the first `characters` rows of the caller's model matrices.
     fn write_all(
         &mut self,
         isa: Isa,
@@ -184,7 +187,8 @@ impl<'a> Palette<'a> {
         Ok(())
     }
 
-    /// Makes the first part, straight into `out` if there is one.
+    /// Computes the first part of the palette, straight into `out` if that is given, and otherwise
+    /// into `products`.
     #[inline(always)]
     fn multiply<L: Shuffles>(&mut self, model: &[Affine], out: Option<MatrixRow<'_>>) {
         for (entry, &joint) in self.joints.iter().enumerate() {
@@ -239,7 +243,8 @@ impl Kernels {
     }
 }
 
-/// The joints of `model`, which must suit palettes of this shape, and the scratch memory for them.
+/// Checks that `model` and `skin` suit palettes of this shape. Returns the number of joints, and
+/// the scratch memory.
 fn check<'a>(
     (characters, entries): (usize, usize),
     model: &AffineGrid<'_>,

@@ -18,8 +18,8 @@ impl Kernels {
     /// needs [`scratch_size`](crate::crowd::scratch_size)`(entries, 0)` bytes.
     ///
     /// Weights are divided by their sum; where that is not positive, the vertex follows its first
-    /// joint. Normals stay square to the surface under any scale. They and the tangents come out
-    /// at unit length, or as the x axis if nothing is left of them.
+    /// joint. Normals stay perpendicular to the surface under any scale. Normals and tangents come
+    /// out at unit length, or as the x axis if they collapse to zero.
     ///
     /// An error names a vertex with an index outside the palette, whatever its weight, or an entry
     /// of the palette that is not finite. It is also an error to ask for an attribute that the mesh
@@ -73,7 +73,8 @@ fn skin_vertices(
     influences.check_joints(entry_count)?;
     let entries = Entries::new(isa, palette, entry_count, method, &mut scratch)?;
 
-    // What an earlier stage makes must not land on what a later one has yet to read.
+    // With these palettes, directions are transformed in a pass of their own. Their results are
+    // held back, so that they cannot overwrite an input that a later pass has yet to read.
     let staged = entries.needs.stretches || entries.needs.normal_matrices;
     let [first_room, second_room, third_room] = &mut [[Vec3::ZERO; RUN + 1]; 3];
     let positions = Attribute::new((mesh.positions, out.positions), first_room, false);
@@ -113,6 +114,12 @@ fn skin_vertices(
     Ok(())
 }
 
+/// Skins one run of vertices, in up to three passes:
+///
+/// 1. If the palette changes angles, normals are transformed by the blended inverse transposes.
+/// 2. With dual quaternions that have stretches, the other directions are transformed by the
+///    blended stretches.
+/// 3. The blended matrices or dual quaternions move the positions, and finish the directions.
 fn skin_run(
     isa: Isa,
     mut streams: Streams<'_>,
@@ -134,7 +141,7 @@ fn skin_run(
         blended.linear(isa, run, entries.matrices);
         blended.apply(isa, &Streams { positions: None, ..streams });
     }
-    // Directions that have been stretched are then turned where they lie.
+    // Directions that an earlier pass has stretched are rotated in place, in the output.
     let stretched = entries.needs.stretches;
     streams.normals = if stretched || streams.normals.is_none() {
         normals.map(AttributeStream::again)

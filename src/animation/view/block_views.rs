@@ -6,27 +6,30 @@ use crate::view::{Block, Grid, GridMut, Value, View, ViewMut};
 use core::cell::Cell;
 
 impl<'a, T: Value> View<'a, T> {
-    /// Every element of the groups in `blocks`.
+    /// A view of every element of the groups in `blocks`.
     #[inline(always)]
     pub(crate) fn of_blocks(blocks: &'a [Block]) -> Self {
         let raw = Raw::over_blocks(blocks.as_ptr(), T::COUNT, blocks.len() / T::COUNT * BLOCK);
-        // SAFETY: those groups are within the borrowed blocks.
+        // SAFETY: the length counts only whole groups within `blocks`, which are borrowed for `'a`.
         unsafe { Self::from_raw(raw) }
     }
 }
 
 impl<'a, T: Value> ViewMut<'a, T> {
-    /// Every element of the groups in `blocks`, each of which takes `blocks_apart` of them.
+    /// A view of every element of the groups in `blocks`. A group starts every `blocks_apart`
+    /// blocks.
     #[inline(always)]
     pub(crate) fn of_blocks(blocks: &'a mut [Block], blocks_apart: usize) -> Self {
         assert!(blocks_apart >= T::COUNT);
         let len = blocks.len() / blocks_apart * BLOCK;
-        // SAFETY: those groups are apart, and within blocks that are borrowed exclusively.
+        // SAFETY: the assertion shows that the groups do not overlap. The length counts only whole
+        // groups within `blocks`, which are borrowed exclusively for `'a`.
         unsafe { Self::from_raw(Raw::over_blocks(blocks.as_mut_ptr(), blocks_apart, len)) }
     }
 }
 
-/// Where a grid lies in a run of blocks: each row starts `skip` blocks into its `row_len` blocks.
+/// Where a grid lies in a slice of blocks. Each row takes up `row_len` blocks, and its elements
+/// start `skip` blocks in.
 #[derive(Clone, Copy)]
 pub struct BlockRows {
     pub rows: usize,
@@ -36,7 +39,7 @@ pub struct BlockRows {
 }
 
 impl BlockRows {
-    /// The first row, once all rows are known to lie within `len` blocks.
+    /// The first row. It asserts that all rows lie within the `len` blocks from `first`.
     #[inline]
     fn first_row<T: Value>(self, first: *const Block, len: usize) -> Raw<T> {
         assert!(self.skip + self.columns.div_ceil(BLOCK) * T::COUNT <= self.row_len);
@@ -47,14 +50,16 @@ impl BlockRows {
     #[inline]
     pub fn grid<T: Value>(self, blocks: &[Block]) -> Grid<'_, T> {
         let row = self.first_row(blocks.as_ptr(), blocks.len());
-        // SAFETY: each row lies within the borrowed blocks, which are only read.
+        // SAFETY: `first_row` asserted that every row lies within the borrowed blocks, which are
+        // only read.
         unsafe { Grid::from_raw(row, self.rows, self.row_len.wrapping_mul(size_of::<Block>())) }
     }
 
     #[inline]
     pub fn grid_mut<T: Value>(self, blocks: &[Cell<Block>]) -> GridMut<'_, T> {
         let row = self.first_row(blocks.as_ptr().cast(), blocks.len());
-        // SAFETY: each row lies within cells of its own.
+        // SAFETY: `first_row` asserted that the rows lie within the borrowed cells and do not
+        // overlap. Cells may be written through a shared borrow.
         unsafe { GridMut::from_raw(row, self.rows, self.row_len.wrapping_mul(size_of::<Block>())) }
     }
 }

@@ -48,7 +48,7 @@ impl<'a> DualQuatGridMut<'a> {
         })
     }
 
-    /// The same with [`stretches`](Self::stretches).
+    /// These palettes with [`stretches`](Self::stretches).
     #[must_use]
     pub fn with_stretches(self, stretches: GridMut<'a, Mat3>) -> Self {
         Self { stretches: Some(stretches), ..self }
@@ -63,7 +63,7 @@ impl<'a> DualQuatGridMut<'a> {
         })
     }
 
-    /// (rows, columns), which all parts must share.
+    /// The numbers of rows and of columns, which all parts must share.
     pub(crate) fn checked_shape(&self) -> Result<(usize, usize)> {
         let shape = self.real.0.shape();
         self.dual.0.expect_shape(shape.0, shape.1)?;

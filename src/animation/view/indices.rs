@@ -1,4 +1,5 @@
-//! Things other than floats, read from a slice of any type of the caller's.
+//! Views of values that are not floats, such as indices, read from a slice of the caller's own
+//! type.
 
 use crate::view::ANY;
 use crate::{ErrorKind, Result};
@@ -6,7 +7,7 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-/// A slice and a function of its items, without the items' type.
+/// A slice and a function that gets an `R` from each of its items, with the items' type erased.
 #[derive(Clone, Copy)]
 pub struct Lookup<'a, R> {
     first: *const u8,
@@ -14,7 +15,7 @@ pub struct Lookup<'a, R> {
     len: usize,
     /// The bytes of a function pointer, or of a closure that holds nothing.
     getter: MaybeUninit<*const ()>,
-    /// Sound on each of the `len` items, with `getter`.
+    /// Applies `getter` to an item. Calling it is sound for each of the `len` items.
     read: unsafe fn(*const u8, MaybeUninit<*const ()>) -> R,
     items: PhantomData<&'a ()>,
 }
@@ -24,16 +25,22 @@ crate::view::threads::stays_on_its_thread!(Lookup<T>);
 impl<'a, R> Lookup<'a, R> {
     #[inline(always)]
     pub fn new<S, Get: Fn(&'a S) -> R + Copy + 'a>(items: &'a [S], get: Get) -> Self {
+        /// # Safety
+        /// `item` must point to an `S` that is borrowed for `'a`, and `getter` must hold the bytes
+        /// of a `Get`.
         unsafe fn read<'a, S: 'a, R, Get: Fn(&'a S) -> R>(
             item: *const u8,
             getter: MaybeUninit<*const ()>,
         ) -> R {
-            // SAFETY: `new` made both from these types.
+            debug_assert!(item.cast::<S>().is_aligned());
+            // SAFETY: the caller guarantees both types, and `Get` is `Copy`, so it may be read
+            // again.
             unsafe { getter.as_ptr().cast::<Get>().read_unaligned()(&*item.cast::<S>()) }
         }
         const { assert!(size_of::<Get>() <= size_of::<*const ()>()) };
         let mut getter = MaybeUninit::<*const ()>::uninit();
-        // SAFETY: it fits, as was just asserted.
+        // SAFETY: the assertion shows that a `Get` fits in `getter`, and the write needs no
+        // alignment.
         unsafe { getter.as_mut_ptr().cast::<Get>().write_unaligned(get) };
         Self {
             first: items.as_ptr().cast(),
@@ -48,7 +55,8 @@ impl<'a, R> Lookup<'a, R> {
     #[inline]
     pub fn get(&self, index: usize) -> Option<R> {
         let item = self.first.wrapping_add(index.wrapping_mul(self.stride));
-        // SAFETY: it is one of the items.
+        // SAFETY: `index` is below `len`, so `item` is one of the borrowed items. `read` and
+        // `getter` were made together, for the items' type.
         (index < self.len).then(|| unsafe { (self.read)(item, self.getter) })
     }
 }
@@ -77,10 +85,11 @@ impl<'a> Indices<'a> {
         Self(IndexList::Each(Lookup { stride, len, ..all }))
     }
 
-    /// `count` unsigned integers of `bytes` bytes, `stride` apart.
+    /// A view of `count` unsigned integers of `bytes` bytes each, `stride` bytes apart. A null or
+    /// misaligned pointer, or a size that overflows, is an error.
     ///
     /// # Safety
-    /// If the checks pass, they are readable for `'a`.
+    /// Unless it returns an error, those integers must be readable for `'a`.
     #[inline(always)]
     pub(crate) unsafe fn strided(
         first: *const u8,
@@ -105,12 +114,12 @@ impl<'a> Indices<'a> {
         Ok(Self(IndexList::Each(Lookup { first, stride, len: count, ..lookup })))
     }
 
-    /// [`ANY`] for one integer that serves all elements.
+    /// The number of integers, or [`ANY`] for one that serves all elements.
     pub(crate) fn len(&self) -> usize {
         if let IndexList::Each(each) = &self.0 { each.len } else { ANY }
     }
 
-    /// `usize::MAX` beyond the end.
+    /// The integer of an element, or `usize::MAX` beyond the end.
     #[inline]
     pub(crate) fn get(&self, element: usize) -> usize {
         match &self.0 {
@@ -141,7 +150,8 @@ macro_rules! from_one {
     )*};
 }
 
-// A literal is an `i32`. A negative one is out of any range.
+// An integer literal is an `i32` by default. A negative one becomes an index that is out of any
+// range.
 from_one!(u8, u16, u32, usize, i32);
 
 macro_rules! from_collections {

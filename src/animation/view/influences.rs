@@ -51,19 +51,20 @@ impl Plain for f32 {
     const NUMBER: Number = Number::F32;
 }
 
-/// What a vertex names an entry of the palette with: `u8` or `u16`.
+/// The type of a vertex's indices into the palette: `u8` or `u16`.
 pub trait JointIndex: Plain {
     #[doc(hidden)]
     fn entry(self) -> u16;
 }
 
-/// What a vertex weighs a joint with: `f32`, or a normalised `u8` or `u16`.
+/// The type of a vertex's weights: `f32`, or a normalised `u8` or `u16`.
 pub trait JointWeight: Plain {
     #[doc(hidden)]
     fn weight(self) -> f32;
 }
 
-// `Into` as a bound would promise that no wider type is ever added.
+// These traits have methods of their own. With `Into` as a bound, no wider type could ever be
+// added.
 macro_rules! widened {
     ($trait:ident::$method:ident -> $wide:ty: $($number:ty),*) => {$(
         impl $trait for $number {
@@ -78,7 +79,8 @@ macro_rules! widened {
 widened!(JointIndex::entry -> u16: u8, u16);
 widened!(JointWeight::weight -> f32: u8, u16, f32);
 
-/// A few adjacent numbers for each vertex.
+/// The joints or the weights of a mesh: a short list of adjacent numbers for each vertex, `stride`
+/// bytes apart.
 #[derive(Clone, Copy)]
 pub struct Lists {
     pub first: *const u8,
@@ -91,13 +93,17 @@ impl Lists {
         Self { first: first.cast(), stride, number: N::NUMBER }
     }
 
-    /// The numbers of a vertex from number `slot`, as many as fill an `R`.
+    /// Reads as many of a vertex's numbers as fill an `R`, starting at number `slot`.
     ///
     /// # Safety
-    /// They are readable, and are `N`s.
+    /// The numbers must be of type `N`. The vertex must exist and be readable, and its list must
+    /// have `size_of::<R>()` bytes from that slot on.
     #[inline(always)]
     pub unsafe fn read<N, R: bytemuck::Pod>(self, vertex: usize, slot: usize) -> R {
-        // SAFETY: the caller vouches for them.
+        debug_assert!(size_of::<N>() == self.number.size() && !self.first.is_null());
+        debug_assert!(slot * size_of::<N>() + size_of::<R>() <= MAX_INFLUENCES * size_of::<N>());
+        // SAFETY: the caller guarantees that these bytes are in the vertex's list. Any bits are a
+        // valid `R`, and the read needs no alignment.
         unsafe {
             self.first.add(vertex * self.stride).cast::<N>().add(slot).cast::<R>().read_unaligned()
         }
@@ -128,19 +134,21 @@ impl<'a> Influences<'a> {
             .unless(joints.len() == len * per_vertex && weights.len() == joints.len())?;
         let joints = Lists::of(joints.as_ptr(), per_vertex * size_of::<J>());
         let weights = Lists::of(weights.as_ptr(), per_vertex * size_of::<W>());
-        // SAFETY: the borrowed slices hold that many lists.
+        // SAFETY: `per_vertex` is from 1 to 8, both borrowed slices hold `len` lists of that
+        // length, and a `JointIndex` is an integer.
         Ok(unsafe { Self::from_raw(joints, weights, per_vertex, len) })
     }
 
     /// # Safety
-    /// Both have `len` lists of `per_vertex` numbers, which is from 1 to 8, readable for `'a`. The
-    /// joints are integers.
+    /// `joints` and `weights` must each have `len` lists of `per_vertex` numbers, readable for
+    /// `'a`. `per_vertex` must be from 1 to 8, and the joints must be `u8` or `u16`.
     pub(crate) unsafe fn from_raw(
         joints: Lists,
         weights: Lists,
         per_vertex: usize,
         len: usize,
     ) -> Self {
+        debug_assert!((1..=MAX_INFLUENCES).contains(&per_vertex) && joints.number != Number::F32);
         Self { joints, weights, per_vertex, len, memory: PhantomData }
     }
 
@@ -151,8 +159,8 @@ impl<'a> Influences<'a> {
         Ok(Self { joints: skip(self.joints), weights: skip(self.weights), len: count, ..self })
     }
 
-    /// An error names the first vertex with a joint that is not below `entries`, which is at most
-    /// 2¹⁵.
+    /// Checks that every joint index is below `entries`, which is at most 2¹⁵. An error names the
+    /// first vertex that has one out of range.
     pub(crate) fn check_joints(&self, entries: usize) -> Result<()> {
         if !self.has_joint_from(entries) {
             return Ok(());
@@ -162,17 +170,20 @@ impl<'a> Influences<'a> {
         vertex.map_or(Ok(()), |vertex| Err(ErrorKind::IndexOutOfRange.at(vertex)))
     }
 
+    /// Whether any joint index is `entries` or more.
     fn has_joint_from(&self, entries: usize) -> bool {
-        // Four joints of 16 bits share a word. One that is out of range has its top bit set, or
-        // gets it from the bias.
+        // Four 16-bit indices are tested at once in a `u64`. An index that is out of range either
+        // has its top bit set already, or gets it when the bias is added.
         const EACH: u64 = 0x0001_0001_0001_0001;
+        debug_assert!(entries <= 0x8000);
         let bias = (0x8000 - entries as u64) * EACH;
         let (joints, count, mut tops) = (self.joints, self.per_vertex, 0);
         let marked = |tops: u64, four: u64| tops | four | four.wrapping_add(bias);
         for slot in (0..count).step_by(if count >= 4 { 4 } else { 1 }) {
-            // The last four may overlap the first.
+            // If the count is not a multiple of four, the last read overlaps the one before it.
             let (vertices, at) = (0..self.len, slot.min(count.saturating_sub(4)));
-            // SAFETY: each arm reads slots of the vertices, as the type that they have.
+            // SAFETY: each arm reads the type that it matched, from vertices below `len`. It reads
+            // four slots from `at` only if the list has them, and otherwise the one at `slot`.
             tops = unsafe {
                 match (joints.number, count >= 4) {
                     (Number::U8, true) => vertices
@@ -200,7 +211,7 @@ pub fn check_per_vertex(per_vertex: usize) -> Result<()> {
 }
 
 impl<S, J: JointIndex, const N: usize> Field<S, [J; N]> {
-    /// This field of each of `items` as its joints, with another as their weights.
+    /// The influences of `items`, with this field as the joints and another as the weights.
     pub fn influences<W: JointWeight>(
         self,
         weights: Field<S, [W; N]>,
@@ -210,7 +221,8 @@ impl<S, J: JointIndex, const N: usize> Field<S, [J; N]> {
         let field = |offset| items.as_ptr().wrapping_byte_add(offset);
         let joints = Lists::of(field(self.offset).cast::<J>(), size_of::<S>());
         let weights = Lists::of(field(weights.offset).cast::<W>(), size_of::<S>());
-        // SAFETY: each borrowed item has both arrays, as `Field::new` requires.
+        // SAFETY: each borrowed item has both arrays of `N` numbers at these offsets, as
+        // `Field::new` requires. `N` is from 1 to 8, and a `JointIndex` is an integer.
         unsafe { Influences::from_raw(joints, weights, N, items.len()) }
     }
 }

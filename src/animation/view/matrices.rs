@@ -14,7 +14,8 @@ use core::fmt;
 pub struct AffineGrid<'a> {
     /// The first entry of each matrix. A pointer for every entry would make calls slow to set up.
     corners: Grid<'a, f32>,
-    /// The bytes to the next entry of a column, and of a row.
+    /// The distance in bytes to the entry in the next row (`down`), and to that in the next column
+    /// (`along`).
     down: usize,
     along: usize,
 }
@@ -28,7 +29,8 @@ pub struct AffineGridMut<'a> {
 
 impl<'a> AffineGrid<'a> {
     /// # Safety
-    /// Three rows of four entries are readable from each corner, with these strides, for `'a`.
+    /// For each element of `corners`, the entries at `row * down + column * along` bytes from it
+    /// must be readable for `'a`, for three rows and four columns.
     #[inline(always)]
     pub(crate) unsafe fn from_corners(corners: Grid<'a, f32>, down: usize, along: usize) -> Self {
         Self { corners, down, along }
@@ -38,33 +40,38 @@ impl<'a> AffineGrid<'a> {
     fn of<T: Value>(grid: Grid<'a, T>) -> Self {
         let (row, entries) = (grid.first_row.picked(|_| 0), grid.first_row.pointers);
         let offset = |entry: usize| entries[entry].addr().wrapping_sub(entries[0].addr());
-        // SAFETY: it is the same grid with one component, and a matrix's are evenly spaced.
+        // SAFETY: `corners` is the first component of a valid grid, so it is a valid grid too. The
+        // entries of a matrix are evenly spaced, so the two offsets reach exactly those of `grid`.
         unsafe {
             let corners = Grid::from_raw(row, grid.rows, grid.outer_stride);
             Self::from_corners(corners, offset(1), offset(T::COUNT / 4))
         }
     }
 
+    /// A grid with a pointer for every entry.
+    ///
     /// # Safety
-    /// `T` is [`Mat3x4`], or [`Mat4`] if the matrices have a last row.
+    /// `T` must be [`Mat3x4`], or [`Mat4`] if the matrices are known to have a fourth row.
     #[inline]
     unsafe fn entries<T: Value>(&self) -> Grid<'a, T> {
+        debug_assert!(matches!(T::COUNT, 12 | 16));
         let (Raw { pointers: [corner], layout }, height) = (self.corners.first_row, T::COUNT / 4);
         let mut pointers = T::repeat(corner);
         for c in 0..T::COUNT {
             pointers[c] = corner.wrapping_add(c % height * self.down + c / height * self.along);
         }
         let row = Raw::new(pointers, layout.spacing, layout.len);
-        // SAFETY: the caller vouches that these entries exist.
+        // SAFETY: `from_corners` requires the top three rows of each matrix, and the caller
+        // guarantees the fourth if `T` has one.
         unsafe { Grid::from_raw(row, self.corners.rows, self.corners.outer_stride) }
     }
 
     pub(crate) fn top_rows(&self) -> Grid<'a, Mat3x4> {
-        // SAFETY: every affine matrix has them.
+        // SAFETY: the type is `Mat3x4`, and every affine matrix has those three rows.
         unsafe { self.entries() }
     }
 
-    /// (rows, columns), with `ANY` for a shared dimension.
+    /// The numbers of rows and of columns, with `ANY` for a dimension that is shared.
     #[inline]
     pub(crate) fn shape(&self) -> (usize, usize) {
         self.corners.shape()
@@ -80,7 +87,8 @@ impl<'a> AffineGrid<'a> {
         self.corners.is_double()
     }
 
-    /// The first translation of a row if a float cannot hold it, else zero.
+    /// An origin to measure a row's matrices from: the translation of its first matrix if floats
+    /// cannot hold that exactly, and otherwise zero.
     pub(crate) fn far_origin(&self, row: usize) -> Result<Origin> {
         if !self.corners.is_double() {
             return Ok(Origin::default());
@@ -89,13 +97,14 @@ impl<'a> AffineGrid<'a> {
         Ok(Some(Origin([x, y, z])).filter(|far| far.narrow().is_none()).unwrap_or_default())
     }
 
-    /// As [`View::exact_reader`] gives each of a row.
+    /// A function that reads the matrix in each column of a row, as doubles.
     pub(crate) fn precise_reader(&self, row: usize) -> Result<impl Fn(usize) -> Columns<f64>> {
         let entries = self.top_rows().row(row)?.exact_reader();
         Ok(move |column| bytemuck::cast(entries(column)))
     }
 
-    /// Fills `out` from a row, less `origin`, which is zero for floats.
+    /// Fills `out` from a row, with `origin` subtracted from the translations. For a grid of
+    /// floats, `origin` must be zero.
     pub(crate) fn read(&self, row: usize, out: &mut [Affine], origin: Origin) -> Result<()> {
         let view = self.top_rows().row(row)?;
         for (index, matrix) in out.iter_mut().enumerate().take(view.len()) {
@@ -104,7 +113,9 @@ impl<'a> AffineGrid<'a> {
                 affine(|c| (exact[c] - if c < 9 { 0.0 } else { origin.0[c - 9] }) as f32)
             } else {
                 let offset = view.raw.layout.spacing.offset(index);
-                // SAFETY: the element exists, and is of floats.
+                debug_assert!(view.raw.pointers[0].wrapping_add(offset).cast::<f32>().is_aligned());
+                // SAFETY: `index` is below the view's length, and this branch is for views of
+                // floats.
                 affine(|c| unsafe { view.raw.pointers[c].add(offset).cast::<f32>().read() })
             };
         }
@@ -114,13 +125,14 @@ impl<'a> AffineGrid<'a> {
 
 impl<'a> AffineGridMut<'a> {
     /// # Safety
-    /// The entries, with a last row if there is one, could be a `GridMut<'a>`.
+    /// The entries of `matrices`, with a fourth row if `has_last_row`, must be writable for `'a`
+    /// and must not overlap each other, as those of a `GridMut<'a>`.
     #[inline(always)]
     pub(crate) unsafe fn writing(matrices: AffineGrid<'a>, has_last_row: bool) -> Self {
         Self { matrices, has_last_row }
     }
 
-    /// (rows, columns)
+    /// The numbers of rows and of columns.
     #[inline]
     pub(crate) fn shape(&self) -> (usize, usize) {
         self.matrices.shape()
@@ -135,6 +147,7 @@ impl<'a> AffineGridMut<'a> {
         AffineGrid::from(*self).is_double()
     }
 
+    /// Writes one matrix from doubles.
     pub(crate) fn set_precise(
         &self,
         row: usize,
@@ -149,9 +162,9 @@ impl<'a> AffineGridMut<'a> {
         all_rows.row(row)?.set_f64(column, core::array::from_fn(entry))
     }
 
-    /// `None` for 3x4 matrices.
+    /// The matrices as 4x4, or `None` if they are 3x4.
     pub(crate) fn all_rows(&self) -> Option<GridMut<'a, Mat4>> {
-        // SAFETY: they have a last row.
+        // SAFETY: the closure runs only if the matrices have a fourth row.
         self.has_last_row.then(|| GridMut(unsafe { self.matrices.entries() }))
     }
 
@@ -165,7 +178,8 @@ impl<'a> AffineGridMut<'a> {
         (*down, *along) == dense && lanes == 1 && !double
     }
 
-    /// A row, if it is of whole matrices by columns, which need no rearranging.
+    /// A row for the quickest way of writing. It is `None` unless the matrices are 16 adjacent
+    /// floats by columns, and floats can hold `origin` exactly.
     #[inline(always)]
     pub(crate) fn plain_row(&self, row: usize, origin: Origin) -> Option<MatrixRow<'_>> {
         let Grid { first_row: Raw { pointers: [corner], layout }, rows, outer_stride, .. } =
@@ -176,7 +190,8 @@ impl<'a> AffineGridMut<'a> {
             corner.wrapping_add(row * outer_stride),
             if row + 1 < rows { outer_stride } else { 0 },
         );
-        // SAFETY: the row exists, and each matrix is 16 adjacent floats.
+        // SAFETY: `is_plain` shows that the row exists, and that each of its `layout.len` matrices
+        // is 16 adjacent floats. The row borrows `self`, whose memory is writable.
         Some(unsafe { MatrixRow::new(start, layout.spacing.stride, layout.len, ahead, origin) })
     }
 
@@ -198,7 +213,9 @@ impl<'a> AffineGridMut<'a> {
         let (shift, stride) = (Quad::from([x, y, z, 0.0]), layout.spacing.stride);
         let start = corner.wrapping_add(first * stride);
         let top = |[x, y, z, _]: [f32; 4]| [x, y, z];
-        // SAFETY: the columns exist, and each is 12 or 16 adjacent floats.
+        // SAFETY: the check above shows that the row has a matrix for each of `matrices`, and
+        // `is_dense` that each is adjacent floats. Each arm writes 16 floats if there is a last
+        // row, and otherwise 12.
         unsafe {
             match (by_columns, self.has_last_row) {
                 (true, true) => write_each(start, stride, matrices, shift, |m| m),
@@ -215,6 +232,7 @@ impl<'a> AffineGridMut<'a> {
         Ok(())
     }
 
+    /// The general case of [`Self::write`], for any layout. It adds `origin` in `f64`.
     fn write_exactly(
         &self,
         row: usize,
@@ -236,8 +254,11 @@ impl<'a> AffineGridMut<'a> {
     }
 }
 
+/// Writes each matrix with `shift` added to its translation, in the form that `arrange` gives it.
+///
 /// # Safety
-/// An `M` is writable for each of `matrices`, `stride` apart.
+/// For each index of `matrices`, `size_of::<M>()` bytes must be writable at
+/// `start + index * stride`.
 #[inline(always)]
 unsafe fn write_each<M>(
     start: *mut u8,
@@ -246,13 +267,15 @@ unsafe fn write_each<M>(
     shift: Quad,
     arrange: impl Fn([Quad; 4]) -> M,
 ) {
+    debug_assert!(matrices.len() <= 1 || stride >= size_of::<M>());
     let top: Quad = bytemuck::cast([u32::MAX, u32::MAX, u32::MAX, 0]);
     for (index, &[x, y, z, w]) in matrices.iter().enumerate() {
         // Products can leave −0 or NaN in the last row.
         let [x, y, z, w] =
             [x.into(), y.into(), z.into(), Quad::from(w) + shift].map(|column: Quad| column & top);
         let matrix = arrange([x, y, z, w | Quad::from([0.0, 0.0, 0.0, 1.0])]);
-        // SAFETY: the caller vouches for the place.
+        // SAFETY: the caller guarantees room for an `M` at this index, and the write needs no
+        // alignment.
         unsafe { start.add(index * stride).cast::<M>().write_unaligned(matrix) };
     }
 }
@@ -269,7 +292,8 @@ macro_rules! from_grids_of {
         impl<'a> From<GridMut<'a, $matrix>> for AffineGridMut<'a> {
             #[inline]
             fn from(grid: GridMut<'a, $matrix>) -> Self {
-                // SAFETY: the entries are those of a mutable grid.
+                // SAFETY: the entries are those of a `GridMut<'a>`, which has a fourth row just if
+                // it is of `Mat4`.
                 unsafe { Self::writing(AffineGrid::of(grid.0), $has_last_row) }
             }
         }

@@ -1,4 +1,5 @@
-//! The quickest way out for matrices: whole ones, straight from the lanes that multiplied them.
+//! The quickest way to write matrices: whole, straight from the registers in which they were
+//! multiplied.
 
 use crate::Vec3;
 use crate::animation::kernel::affine::{Affine, affine};
@@ -11,16 +12,18 @@ pub struct MatrixRow<'a> {
     start: *mut u8,
     stride: usize,
     len: usize,
-    /// The bytes to the row that is written next.
+    /// The distance in bytes to the row that will be written next, which is prefetched.
     ahead: usize,
-    /// The origin, and −0 elsewhere, since adding that changes nothing.
+    /// What is added to each matrix: the origin in the translation, and −0 elsewhere, since adding
+    /// −0 changes nothing.
     shift: Affine,
     memory: PhantomData<&'a ()>,
 }
 
 impl MatrixRow<'_> {
     /// # Safety
-    /// `len` matrices are writable from `start`, `stride` bytes apart, for the row's lifetime.
+    /// `start` must be aligned for floats. For each index below `len`, 16 floats must be writable
+    /// at `start + index * stride` bytes, for as long as the row lives.
     #[inline(always)]
     pub unsafe fn new(
         start: *mut u8,
@@ -29,6 +32,8 @@ impl MatrixRow<'_> {
         ahead: usize,
         origin: Vec3,
     ) -> Self {
+        debug_assert!(len == 0 || start.cast::<f32>().is_aligned());
+        debug_assert!(len <= 1 || stride >= size_of::<Affine>());
         let shift = affine(|c| if c < 9 { -0.0 } else { origin.to_array()[c - 9] });
         Self { start, stride, len, ahead, shift, memory: PhantomData }
     }
@@ -47,7 +52,8 @@ impl MatrixRow<'_> {
             }
             let value = value.and_bits(L::load_cycled(&[top[0], top[1], top[2], 0.0], first));
             let value = value.or_bits(L::load(&bottom.flat()[first..]));
-            // SAFETY: these are floats of a matrix of the row.
+            // SAFETY: `index` is below `len`, so `new` guarantees 16 writable floats at `place`,
+            // and `first + L::WIDTH` is at most 16.
             unsafe { value.write(place.cast::<f32>().add(first)) };
         }
     }

@@ -3,8 +3,8 @@
 use crate::simd::each;
 use crate::{Vec3, Vec3s};
 
-/// A translation that is kept apart and added last, so that neither a double nor a long way from
-/// the origin costs the joints their digits.
+/// A character's translation in `f64`. Kinematics works relative to it in floats and adds it last,
+/// so that joints far from the world's origin keep their precision.
 #[derive(Clone, Copy)]
 pub struct Origin(pub [f64; 3]);
 
@@ -21,17 +21,20 @@ impl Origin {
         Self(translations.get_f64(index).unwrap_or([0.0; 3]))
     }
 
+    /// The position at `offset` from this origin.
     #[inline]
     pub fn plus(self, offset: Vec3) -> [f64; 3] {
         each!(3, |c| self.0[c] + f64::from(offset.to_array()[c]))
     }
 
+    /// The offset from `other` to this origin, subtracted in `f64`.
     #[inline]
     pub fn less(self, other: Self) -> Vec3 {
         each!(3, |c| (self.0[c] - other.0[c]) as f32).into()
     }
 
-    /// As floats, if that loses nothing. Adding those gives the bits of adding in `f64`.
+    /// The origin as floats, if that is exact. Adding those floats then gives the same bits as
+    /// adding in `f64` and rounding.
     #[inline]
     pub fn narrow(self) -> Option<Vec3> {
         let [x, y, z] = self.0;

@@ -1,4 +1,4 @@
-//! Transforms to and from the form that they take inside a kernel.
+//! Conversions between the caller's transforms and the [`Placement`]s that kernels work on.
 
 use crate::animation::kernel::Placement;
 use crate::kernel::{Quaternion, Vector};
@@ -29,7 +29,8 @@ impl Transform {
 }
 
 impl Transforms<'_> {
-    /// As [`View::exact_reader`] gives each.
+    /// A function that reads each transform as doubles. A value that all elements share is read
+    /// now, before an output can overwrite it.
     pub(crate) fn precise_reader(self) -> impl Fn(usize) -> Placement<f64> {
         let (rotations, translations, scales) = (
             self.rotations.exact_reader(),
@@ -45,6 +46,7 @@ impl Transforms<'_> {
 }
 
 impl TransformsMut<'_> {
+    /// Writes one transform from doubles.
     pub(crate) fn set_precise(&self, index: usize, value: Placement<f64>) -> Result<()> {
         self.rotations.set_f64(index, value.rotation.to_array())?;
         self.translations.set_f64(index, value.translation.to_array())?;
@@ -52,8 +54,8 @@ impl TransformsMut<'_> {
     }
 }
 
-// SAFETY: it is `repr(C)` and holds nothing but values of `L`, so it has no padding, and it accepts
-// the bits that they accept.
+// SAFETY: `Placement` is `repr(C)` and holds nothing but values of `L`. So it has no padding, and
+// any bits are valid for it because they are for `L`.
 unsafe impl<L: Pod> Pod for Placement<L> {}
-// SAFETY: zero bits are a value of each `L` in it.
+// SAFETY: `Placement` holds nothing but values of `L`, for which all zeros are valid.
 unsafe impl<L: Zeroable> Zeroable for Placement<L> {}

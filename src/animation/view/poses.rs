@@ -108,7 +108,8 @@ impl<'a> PosesMut<'a> {
         })
     }
 
-    /// The number of rows, which all channels must share, each with `joints` columns.
+    /// Checks that all channels have the same number of rows, and `joints` columns. Returns the
+    /// number of rows.
     #[inline]
     pub(crate) fn checked_rows(&self, joints: usize) -> Result<usize> {
         let rows = self.rotations.rows();

@@ -21,9 +21,12 @@ impl<'a, T: Copy> RecordRows<'a, T> {
         Self { first, stride, rows: rows.len(), columns: N, memory: PhantomData }
     }
 
+    /// A view of `rows` rows of `columns` values, with rows `stride` bytes apart. A null or
+    /// misaligned pointer, a size that overflows, or rows that overlap are errors.
+    ///
     /// # Safety
-    /// If the checks pass, the rows are readable and writable for `'a`, and no other thread uses
-    /// them. Any bits are a `T`.
+    /// Unless it returns an error, the rows must be readable and writable for `'a`, and no other
+    /// thread may use them. Any bit pattern must be a valid `T`.
     pub unsafe fn strided(
         first: *mut T,
         stride: usize,
@@ -53,13 +56,15 @@ impl<'a, T: Copy> RecordRows<'a, T> {
         self.columns
     }
 
-    /// It is empty beyond the last row.
+    /// One row, or an empty slice beyond the last.
     #[inline]
     pub fn row(&self, index: usize) -> &'a [Cell<T>] {
         if index >= self.rows || self.columns == 0 {
             return &[];
         }
-        // SAFETY: the row exists, and cells allow other views of the same memory.
+        debug_assert!(self.first.wrapping_byte_add(index * self.stride).is_aligned());
+        // SAFETY: `index` is below `rows`, and both constructors guarantee `columns` aligned values
+        // in each row for `'a`. They are cells, so other views of the same memory may exist.
         unsafe {
             core::slice::from_raw_parts(
                 self.first.byte_add(index * self.stride).cast(),

@@ -63,8 +63,9 @@ impl Kernels {
 }
 
 impl Transitions<'_> {
-    /// The stage of a frame, for a pose of any of the first groups. An `unscaled` pose lacks its
-    /// scales, which are 1. Says whether it still does.
+    /// Applies a character's transition within `animate`. `pose` may hold fewer groups than the
+    /// skeleton. If it is `unscaled`, its scales are 1 and have not been written. Returns whether
+    /// that is still so.
     #[inline(never)]
     pub(crate) fn apply(
         &self,
@@ -87,6 +88,8 @@ impl Transitions<'_> {
     }
 }
 
+/// Replaces the angular velocities of the new motion, for the groups from `first`, with those of
+/// the result.
 #[inline(always)]
 fn spin<L: FloatLanes>(
     running: &Running<'_>,
@@ -107,7 +110,8 @@ fn spin<L: FloatLanes>(
     }
 }
 
-/// One character of grids in any layout, through tiles. Only what has an offset is read and written.
+/// One character's row in grids of any layout, which is updated through tiles on the stack. Only
+/// joints that have an offset are read and written.
 struct Row<'a> {
     isa: Isa,
     running: &'a Running<'a>,
@@ -116,7 +120,8 @@ struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// Has `change` work on the first `joints` of a grid, a tile at a time, given its first group.
+    /// Calls `change` on the first `joints` of the row, a tile at a time. It gets the index of the
+    /// tile's first group, and the tile's blocks.
     #[inline(always)]
     fn update<T: Value>(
         &self,

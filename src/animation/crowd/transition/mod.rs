@@ -14,7 +14,8 @@ use core::ops::Range;
 use running::Running;
 use state::State;
 
-/// The calls of their own work on this many groups of joints at a time, on the stack.
+/// `start_transitions` and `apply_transitions` work on this many groups of joints at a time, on the
+/// stack.
 const TILE_GROUPS: usize = 8;
 const TILE_JOINTS: usize = TILE_GROUPS * BLOCK;
 
@@ -36,7 +37,7 @@ pub struct Transitions<'a> {
 }
 
 impl<'a> Transitions<'a> {
-    /// From the three parts.
+    /// Transitions with these states, durations and elapsed times.
     pub fn new(
         states: impl Into<Grid<'a, f32>>,
         durations: impl Into<Floats<'a>>,
@@ -64,7 +65,7 @@ impl<'a> Transitions<'a> {
         Ok(())
     }
 
-    /// (elapsed, duration)
+    /// A character's elapsed time and duration, in that order.
     #[inline(always)]
     fn times(&self, character: usize) -> (f64, f64) {
         let [elapsed] = self.elapsed.get_f64(character).unwrap_or_default();

@@ -14,6 +14,7 @@ pub struct Running<'a> {
     pub(super) state: State<'a>,
     pub(super) elapsed: f64,
     pub(super) duration: f64,
+    /// The weights that give the offset at the current time.
     pub(super) value: Shares,
 }
 
@@ -23,7 +24,7 @@ impl<'a> Running<'a> {
         Self { state, elapsed, duration, value: Shares::of_value(elapsed, duration) }
     }
 
-    /// What it adds to a joint's translation, for those that are doubles.
+    /// What the transition adds to a joint's translation, as doubles.
     pub fn displacement(&self, joint: usize) -> Vector<f64> {
         self.vector_of(Channel::Translation, joint, self.value)
     }
@@ -36,7 +37,8 @@ impl<'a> Running<'a> {
         Vec3::from_first(offset.at(shares, self.state.haste(channel))).into()
     }
 
-    /// Each channel of `pose` has any number of joints, from the group `first`.
+    /// Adds the offsets, weighted by `shares`, to `pose`. Its channels start at the group `first`,
+    /// and may have different lengths or be empty.
     #[inline(never)]
     pub(super) fn add(&self, isa: Isa, shares: Shares, first: usize, pose: &Channels<'_>) {
         dispatch!(isa, move L => add::<L>(self.state, shares, first, pose));

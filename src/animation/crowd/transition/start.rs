@@ -1,4 +1,4 @@
-//! The switch: from two motions to the offset between them.
+//! Starting a transition: measures the offset from the new motion to the old, and its rate.
 
 use super::state::{self, OffsetBlocks, StateMut};
 use super::{TILE_GROUPS, TILE_JOINTS};
@@ -136,7 +136,8 @@ impl Kernels {
 type Rotations = [[Block; 4]; TILE_GROUPS];
 type Vectors = [[Block; 3]; TILE_GROUPS];
 
-/// A pair is for the old motion and the new.
+/// Working memory for one [`Stretch`]. In each pair, the old motion comes first and the new one
+/// second.
 #[derive(bytemuck::Zeroable)]
 struct Tiles {
     rotations: [Rotations; 2],
@@ -146,7 +147,7 @@ struct Tiles {
     offsets: [OffsetBlocks; TILE_GROUPS],
 }
 
-/// Some joints of one row, which fit a tile.
+/// Consecutive joints of one row, few enough to fit a tile.
 #[derive(Clone, Copy)]
 struct Stretch {
     isa: Isa,
@@ -165,7 +166,7 @@ impl Stretch {
         tile::load(self.isa, grid, (self.row, self.first), self.count, out.flat_mut());
     }
 
-    /// Zeros if there is no grid.
+    /// Loads these joints' vectors, or zeros if there is no grid.
     fn vectors(self, grid: Option<&Grid<'_, Vec3>>, out: &mut Vectors) {
         match grid {
             Some(grid) => {
@@ -175,7 +176,7 @@ impl Stretch {
         }
     }
 
-    /// (a − b)·factor, subtracted in `f64` if either is.
+    /// Computes (a − b)·factor. The subtraction is in `f64` if either grid holds doubles.
     fn difference(
         self,
         [a, b]: [&Grid<'_, Vec3>; 2],
@@ -202,8 +203,8 @@ impl Stretch {
         }
     }
 
-    /// The greatest squared length of a bone, among these joints and `so_far`. Joint 0 has a
-    /// position instead of a bone, and a NaN is passed over.
+    /// The greatest of `so_far` and the squared lengths of these joints' bones. Joint 0 is skipped,
+    /// because its translation is a position and not a bone. NaNs are skipped too.
     fn longest_square(self, so_far: f32, bones: &Grid<'_, Vec3>, tile: &mut Vectors) -> f32 {
         self.vectors(Some(bones), tile);
         let longer = |a: f32, b: f32| if b > a { b } else { a };
@@ -266,7 +267,7 @@ fn scaled_difference(a: &[Block; 3], b: &[Block; 3], factor: f32) -> [Block; 3] 
 }
 
 impl Tiles {
-    /// Those of one side's rotations, from `nearby`.
+    /// Finds the angular velocities of one motion from its `nearby` rotations.
     #[inline(always)]
     fn find_velocities<L: FloatLanes>(&mut self, side: usize, interval: f32, groups: usize) {
         for group in 0..groups {

@@ -1,9 +1,9 @@
-//! What a character's transition keeps in the caller's floats.
+//! The layout of one character's transition state, in the caller's floats.
 //!
-//! The first block says how many of the first groups of joints have offsets in their translations,
-//! and how many in their scales; later ones are neither written nor read. Its third float is the
-//! [`Haste`] of the translations. The offsets of each group's rotations follow, then those of the
-//! translations, then those of the scales.
+//! The first block is a header. Its first two floats count the leading groups of joints that have
+//! offsets in their translations, and in their scales; later groups are neither written nor read.
+//! Its third float is the [`Haste`] of the translations. Then come the offsets of every group's
+//! rotations, then those of the translations, and then those of the scales.
 
 use crate::animation::kernel::transition::{Haste, MOST_GROWTH, Offset};
 use crate::animation::pose::{Channel, MAX_JOINTS};
@@ -16,7 +16,8 @@ use crate::{ErrorKind, Grid, GridMut, Result};
 
 const OFFSET_BLOCKS: usize = 6;
 
-/// The offsets of one channel of a group: three blocks of starts, and three of rates.
+/// The offsets of one channel of a group of joints: three blocks for their values at the switch,
+/// and three for their rates.
 pub type OffsetBlocks = [Block; OFFSET_BLOCKS];
 
 /// The floats in the state of one character's transition. They may be copied and moved, but their
@@ -26,6 +27,7 @@ pub const fn transition_size(joints: usize) -> usize {
     (1 + Channel::ALL.len() * groups * OFFSET_BLOCKS) * BLOCK
 }
 
+/// Checks that `states` has a row of adjacent floats, of the right size, for each character.
 pub fn check(states: &Grid<'_, f32>, characters: usize, joints: usize) -> Result<()> {
     ErrorKind::TooManyJoints.unless(joints <= MAX_JOINTS)?;
     ErrorKind::JointCountMismatch
@@ -34,6 +36,7 @@ pub fn check(states: &Grid<'_, f32>, characters: usize, joints: usize) -> Result
     ErrorKind::LayoutMismatch.unless(characters == 0 || PackedRow::new(states, 0).is_some())
 }
 
+/// The number of groups of joints in a state of this many floats.
 #[inline(always)]
 fn groups_in(floats: usize) -> usize {
     floats / (Channel::ALL.len() * OFFSET_BLOCKS * BLOCK)
@@ -44,11 +47,11 @@ fn first_block(channel: Channel, group: usize, groups: usize) -> usize {
     1 + (channel as usize * groups + group) * OFFSET_BLOCKS
 }
 
-/// One character's, to read.
+/// One character's state, to read.
 #[derive(Clone, Copy)]
 pub struct State<'a> {
     row: PackedRow<'a>,
-    /// For each channel, the groups that have offsets. Those of the rotations are all there are.
+    /// For each channel, how many leading groups have offsets. Every group has rotation offsets.
     moved: [usize; 3],
 }
 
@@ -75,7 +78,8 @@ impl<'a> State<'a> {
         }
     }
 
-    /// Of a group that is [`moved`](Self::moved).
+    /// The offsets of the joints from `lane` in a group, which must be below
+    /// [`moved`](Self::moved).
     #[inline(always)]
     pub fn offset<L: FloatLanes>(&self, channel: Channel, group: usize, lane: usize) -> Offset<L> {
         let block = first_block(channel, group, self.moved[0]);
@@ -87,7 +91,7 @@ impl<'a> State<'a> {
     }
 }
 
-/// One character's, to write.
+/// One character's state, to write.
 pub struct StateMut<'a> {
     isa: Isa,
     states: &'a GridMut<'a, f32>,
@@ -100,7 +104,8 @@ impl<'a> StateMut<'a> {
         Self { isa, states, character, moved: [0; 3] }
     }
 
-    /// Stores the offsets of the groups from `first`, which come in order.
+    /// Stores one channel's offsets for the groups from `first`. Calls must come in the order of
+    /// the groups. Trailing groups of zeros are left out of translations and scales.
     pub fn set(&mut self, channel: Channel, first: usize, offsets: &[OffsetBlocks]) {
         let moves = |blocks: &OffsetBlocks| {
             blocks.iter().fold(false, |any, block| any | (*block != Block::ZERO))
@@ -124,7 +129,8 @@ impl<'a> StateMut<'a> {
         tile::store(self.isa, self.states, (self.character, first), usize::MAX, offsets.flat());
     }
 
-    /// Translations have no natural unit, so their overshoot is limited to the `longest_bone`.
+    /// Writes the header. Translations have no natural unit, so their overshoot is limited to the
+    /// `longest_bone`.
     pub fn finish(self, longest_bone: f32) {
         let mut head = Block::ZERO;
         (head.0[0], head.0[1]) = (self.moved[1] as f32, self.moved[2] as f32);

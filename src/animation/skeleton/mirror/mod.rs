@@ -1,4 +1,8 @@
-//! Poses and root motion, with left and right exchanged.
+//! Mirroring: poses and root motion with left and right exchanged.
+//!
+//! Each joint moves from its reference as the mirror image of its partner's motion. That is a
+//! linear map of each channel of the partner's local transform, so building a mirror works out a
+//! matrix per joint and channel, and mirroring a pose only gathers the partners and applies those.
 
 mod partners;
 mod plane;
@@ -20,10 +24,11 @@ use core::fmt;
 use partners::one_sided_joints;
 use plane::{reflected, reflected_turn};
 
-/// The orders of three axes. The first four undo themselves, and the last two each other.
+/// The six permutations of three axes. Each of the first four is its own inverse, and the last two
+/// are inverses of each other.
 const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [1, 0, 2], [2, 1, 0], [0, 2, 1], [1, 2, 0], [2, 0, 1]];
 
-/// What makes eight joints from their partners.
+/// The [`JointMap`]s of a group of eight joints, as matrices with a joint in each lane.
 #[derive(Clone, Copy)]
 struct Maps {
     partners: Pick,
@@ -39,13 +44,13 @@ pub struct Mirror {
     joints: usize,
     normal: Vec3,
     poses: Vec<Maps>,
-    /// For the differences of additive layers, in each frame.
+    /// The maps for the differences of additive layers, in each [`Frame`].
     body_differences: Vec<Maps>,
     world_differences: Vec<Maps>,
 }
 
 impl Mirror {
-    /// Builds a mirror in the plane through the origin of model space that is square to `normal`.
+    /// Builds a mirror in the plane through the origin of model space, perpendicular to `normal`.
     /// `partners` has the opposite of each joint. A joint that has none, because it is in the middle
     /// or is on one side only, is its own partner. `reference` is a local pose that is symmetric
     /// about the plane, which is usually `skeleton.rest()`.
@@ -101,7 +106,8 @@ impl Mirror {
         self.joints
     }
 
-    /// Poses and differences go through the same loop, each with their own maps.
+    /// Applies the maps in `groups` to every row. Poses and additive differences each have their
+    /// own maps.
     fn map_rows(
         &self,
         isa: Isa,
@@ -190,7 +196,7 @@ impl Maps {
     }
 }
 
-/// What makes one joint's local transform from its partner's.
+/// The linear maps from the local transform of a joint's partner to the joint's own.
 #[derive(Clone, Copy)]
 struct JointMap {
     rotation: [[f32; 4]; 4],
@@ -221,7 +227,8 @@ impl JointMap {
         };
         let mut translation =
             reference.moved(joint, given.translation, |v| reflected(above.offset_of(v), normal));
-        // A root is a place in the world, not the end of a bone whose length must be kept.
+        // A root's translation is a position, which is simply reflected. Other joints keep their
+        // own bones.
         if reference.skeleton.parent(joint).is_none() {
             translation[3] = Vector::zero();
         }
@@ -245,7 +252,7 @@ impl JointMap {
                 Frame::Body => of_identity.conjugate_mul(image),
                 Frame::World => image.mul_conjugate(of_identity),
             };
-            // Only the axis changes, so no turn stays exactly no turn.
+            // Only the vector part is mapped, so that the identity stays exactly the identity.
             Quaternion::new(axis.v, difference.w)
         });
         let [x, y, z, _] = self.translation;
@@ -253,13 +260,14 @@ impl JointMap {
     }
 }
 
-/// For each axis of a joint, the axis of its partner whose image is nearest.
+/// For each axis of a joint, the axis of its partner whose mirror image is nearest to it.
 fn axis_order(
     reference: &Reference<'_>,
     [joint, partner]: [usize; 2],
     normal: Vector<f32>,
 ) -> [usize; 3] {
-    // Both of a pair make the same choice, so that each undoes the other.
+    // The search always runs from the lower joint to the higher, so that the two partners get
+    // inverse permutations.
     let [low, high] =
         [joint.min(partner), joint.max(partner)].map(|j| to_matrix(reference.model[j].rotation));
     let fit = |order: &[usize; 3]| {

@@ -7,9 +7,11 @@ use crate::kernel::Vector;
 use crate::types::try_filled;
 use crate::{ErrorKind, Result};
 
-/// How far a joint may be from the image of its partner, as a share of the skeleton's reach.
+/// How far a joint may be from the mirror image of its partner, as a fraction of the skeleton's
+/// reach: the greatest distance from a root to a joint.
 const ASYMMETRY: f32 = 0.1;
-/// Two bones mirror each other if their images differ by less than this share of their length.
+/// Two bones mirror each other if one differs from the other's image by less than this fraction of
+/// its length.
 const ALIKE: f32 = 0.1;
 
 /// For each joint, whether it has no partner and hangs from a joint that has one, as a sword does
@@ -68,8 +70,9 @@ pub fn one_sided_joints(
     };
     blame(&|joint| {
         let miss = length(places[joint] - reflected(places[partners.get(joint)], normal));
-        // A prop may be anywhere, as long as there are pairs to prove the plane right. But two that
-        // mirror each other are a pair that was left out.
+        // An unpaired prop, such as a scabbard, may be off the plane, as long as there are pairs to
+        // confirm the plane. But two unpaired joints that mirror each other are a pair that the
+        // caller forgot.
         let is_prop = || has_pairs && !leads_to_pair[joint] && !has_twin(joint);
         miss > ASYMMETRY * reach && !is_prop()
     })?;

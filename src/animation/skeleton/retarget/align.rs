@@ -1,9 +1,9 @@
-//! Swinging the bones of the target's reference to point as the source's do.
+//! Rotates the bones of the target's reference pose to point as the source's do.
 //!
 //! A bone runs from a mapped joint to the next mapped joint below it. Joints are visited parents
-//! first, and each takes the turn that best lays its bones along the source's. One bone leaves the
-//! twist about itself open, so it gets the least turn. Several bones, as of a hand or a chest, settle
-//! the twist too.
+//! first, and each takes the rotation that best lays its bones along the source's. A single bone
+//! does not determine the twist about itself, so it gets the smallest rotation. Several bones, as
+//! in a hand or a chest, determine the twist too.
 
 use super::rigs::Builder;
 use super::seen_from;
@@ -15,25 +15,29 @@ use crate::view::Components;
 use crate::{Kernels, Result, Vec3};
 use core::iter::once;
 
-/// Stances differ where a turn would move the end of a bone by this share of the body's reach. That
+/// Stances differ where aligning would move the end of a bone by this fraction of the body's reach.
+/// That
 /// is 10° for a thigh and 15° for an upper arm. Feet and collar bones, which rigs lay out in
 /// different ways even in one stance, need about 30°.
 const OTHER_STANCE: f32 = 0.08;
-/// Bones say nothing of the twist if none strays from the longest by this share of its length.
+/// A joint's bones do not determine its twist if none leaves the line of the longest by this
+/// fraction of its length.
 const IN_LINE: f32 = 0.08;
-/// A pelvis has the other's shape if no bone is further off than this many radians after the turn.
+/// Two pelvises have the same shape if, after aligning, no bone is off by more than this many
+/// radians.
 const SAME_SHAPE: f32 = 0.05;
-/// A bone below this share of the body's reach has no direction but that of rounding.
+/// A bone shorter than this fraction of the body's reach has no reliable direction.
 const NO_LENGTH: f32 = 1e-4;
 
+/// Which bones to align.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bones {
     All,
-    /// Those whose stance clearly differs, and all below them.
+    /// Only bones whose stance clearly differs, and all bones below them.
     OfDifferingLimbs,
 }
 
-/// A bone of the target and the same bone of the source, each as a share of its body's reach.
+/// A bone of the target and the same bone of the source, each divided by its body's reach.
 type Pair = [Vector<f32>; 2];
 
 impl Builder<'_> {
@@ -71,7 +75,8 @@ impl Builder<'_> {
             let [Some(from), Some(to)] = [start, end].map(self.sources) else { continue };
             let ways = [seen_from(model[start], model[end]), self.ways(start, end)[1]];
             let pair = [0, 1].map(|side| ways[side] * reaches[side].recip());
-            // Where the map crosses between the source's limbs, it tells nothing about the stance.
+            // If the end's source is not below the start's, the source has no such bone to take a
+            // direction from.
             let is_bone = which == Bones::All || self.source.skeleton.is_within(to, from);
             let has_length = pair.iter().all(|&bone| length(bone) > NO_LENGTH);
             if is_bone && has_length && skeleton.is_within(start, self.hips) {
@@ -82,7 +87,8 @@ impl Builder<'_> {
     }
 }
 
-/// There is none without bones.
+/// The rotation that best lays the target's bones along the source's, or `None` if there are no
+/// bones.
 fn best_turn(bones: &[Pair]) -> Result<Option<Quaternion<f32>>> {
     let by_length = |a: &&Pair, b: &&Pair| length(a[0]).total_cmp(&length(b[0]));
     let Some(longest) = bones.iter().max_by(by_length) else { return Ok(None) };

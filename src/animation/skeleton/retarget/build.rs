@@ -75,8 +75,8 @@ impl Retarget {
 }
 
 impl Builder<'_> {
-    /// Makes the references face one way, stand at the origin in one stance, and have their feet on
-    /// the ground. Gives the travel scale.
+    /// Makes the references face the same way, stand at the origin in the same stance, and have
+    /// their feet on the ground. Returns the travel scale.
     fn match_references(&mut self, options: &RetargetOptions<'_>) -> Result<f32> {
         let up = self.orient(options)?;
         let are_both_given = options.source_reference.and(options.target_reference).is_some();
@@ -109,8 +109,9 @@ impl Builder<'_> {
         options.travel_scale.or(ratio).ok_or(ErrorKind::NotPositive.at(self.hips))
     }
 
-    /// The joints of the source whose rotations multiply to that of `to` as `from` sees it, each
-    /// with the signs that it takes.
+    /// The source joints whose local rotations multiply to the rotation of `to` relative to `from`.
+    /// The route goes up from `from` to the common ancestor, and then down. Each joint comes with
+    /// the signs that conjugate its rotation on the way up, and that account for mirroring scales.
     fn route(&self, from: Option<usize>, to: usize) -> Result<Vec<(usize, Quaternion<f32>)>> {
         let skeleton = self.source.skeleton;
         let ones = Quaternion::from_array([1.0; 4]);
@@ -125,7 +126,7 @@ impl Builder<'_> {
         Ok(route)
     }
 
-    /// Of the eight joints from `first`.
+    /// The tables for the rotations of the eight target joints from `first`.
     fn rotations(&self, first: usize) -> Result<Rotations> {
         let (mut maps, mut routes) = (Group::<Mat4>::default(), <[Vec<_>; BLOCK]>::default());
         for (lane, joint) in (first..self.target.model.len()).take(BLOCK).enumerate() {
@@ -145,7 +146,8 @@ impl Builder<'_> {
         }
         let factors = |index: usize| {
             let steps = routes.each_ref().map(|route| route.get(index));
-            // A lane without a factor reads what another does, which costs nothing more.
+            // A lane whose route has ended reads the same joint as another lane, which needs no
+            // extra load.
             let spare = steps.into_iter().flatten().next().map_or(0, |step| step.0);
             let mut signs = Group::<Quat>::default();
             for (lane, step) in steps.into_iter().enumerate() {
@@ -160,6 +162,7 @@ impl Builder<'_> {
         Ok(Rotations { factors: try_collect((0..longest).map(factors))?, maps })
     }
 
+    /// The hips and the mapped joints above them, from the root down.
     fn travellers(&self, scale: f32) -> Result<Vec<Traveller>> {
         let (mut travellers, mut before) = (Vec::new(), Placement::identity());
         for joint in self.target.skeleton.path_to(self.hips) {

@@ -1,7 +1,9 @@
 //! Poses of one skeleton, carried to another.
 //!
-//! A mapped joint turns from its reference, in model space, as its source does. Relative to its
-//! nearest mapped ancestor, that needs only the source's joints between theirs, and so no kinematics.
+//! A mapped joint turns from its reference, in model space, as its source does. Its rotation
+//! relative to its nearest mapped ancestor depends only on the source joints between their two
+//! sources. So each target rotation is a short product of local source rotations, times a fixed
+//! matrix, and no forward kinematics is needed.
 
 mod align;
 mod build;
@@ -26,28 +28,31 @@ use crate::view::{Block, Components, Group, Transforms, TransformsMut};
 use crate::{Kernels, Mat4, Quat, Result, Vec3};
 use core::fmt;
 
-/// One more rotation of the source in the product of each of eight joints.
+/// For each of eight target joints, the source joint that is the next factor of its product.
 #[derive(Clone, Copy)]
 struct Factors {
     joints: Pick,
-    /// They invert the rotation, or mirror it. A product that has ended has zeros.
+    /// Factors for the rotation's components, which invert or mirror it. They are zero in a lane
+    /// whose product has ended.
     signs: Group<Quat>,
 }
 
-/// What makes the rotations of eight joints.
+/// The tables for the rotations of eight target joints: the factors of each one's product, and the
+/// matrix that turns the product into its local rotation.
 #[derive(Clone)]
 struct Rotations {
     factors: Vec<Factors>,
     maps: Group<Mat4>,
 }
 
-/// The hips, or a mapped joint above them.
+/// A target joint whose translation follows its source: the hips, or a mapped joint above them.
 #[derive(Clone)]
 struct Traveller {
     joint: usize,
     /// The source's joints, from a root down to this one's source.
     path: Vec<usize>,
-    /// From the source's position, as the traveller before it sees that.
+    /// An affine map to the joint's local translation. Its input is the source's position relative
+    /// to the source of the traveller above.
     translation: [Vector<f32>; 4],
 }
 
@@ -131,6 +136,8 @@ impl Retarget {
         }
     }
 
+    /// Writes the translations of all travellers in one row. This is the general case, in which
+    /// their sources have ancestors.
     #[inline(never)]
     fn travel(
         &self,
@@ -157,7 +164,8 @@ impl Retarget {
     }
 }
 
-/// The way from one joint to another, in the first one's axes but at the scale of model space.
+/// The vector from the joint `before` to another, in the axes of `before` but at the scale of model
+/// space.
 fn seen_from(before: Placement<f32>, joint: Placement<f32>) -> Vector<f32> {
     before.rotation.conjugate().rotate(joint.translation - before.translation)
 }

@@ -9,19 +9,21 @@ pub(super) struct Builder<'a> {
     pub source: Reference<'a>,
     pub target: Reference<'a>,
     pub sources: &'a dyn Fn(usize) -> Option<usize>,
-    /// A joint of the target that has a source.
+    /// The target's hips, which have a source joint.
     pub hips: usize,
-    /// From the source's model space to the target's.
+    /// The rotation from the source's model space to the target's.
     pub turn: Quaternion<f32>,
 }
 
 impl Builder<'_> {
+    /// The nearest ancestor of a target joint that has a source.
     pub fn mapped_parent(&self, joint: usize) -> Option<usize> {
         let skeleton = self.target.skeleton;
         ancestry(skeleton, skeleton.parent(joint)).find(|&above| (self.sources)(above).is_some())
     }
 
-    /// The way between two mapped joints, and that between their sources, in the target's model space.
+    /// The vector between two mapped joints of the target, and that between their sources. Both are
+    /// in the target's model space.
     pub fn ways(&self, start: usize, end: usize) -> [Vector<f32>; 2] {
         let way = |reference: &Reference<'_>, [from, to]: [usize; 2]| {
             reference.model[to].translation - reference.model[from].translation

@@ -1,8 +1,8 @@
 //! How the references stand: which way is up, which way they face, and where the ground is.
 //!
-//! Up is the axis along which a body has two legs, or failing that the one along which it stands on
-//! the origin's plane. The facing comes from the first joint at which limbs part, since the hip
-//! sockets and the shoulders keep their places whatever the limbs do.
+//! Up is the axis along which a body has two legs, or failing that the axis along which it stands
+//! on a plane through the origin. The facing is measured at the first joint where limbs branch,
+//! since the hip sockets and the shoulders keep their places whatever the limbs do.
 
 use super::RetargetOptions;
 use super::rigs::{Builder, ancestry};
@@ -16,12 +16,13 @@ use crate::{ErrorKind, Quat, Result, Vec3};
 
 type Direction = Vector<f32>;
 
-/// The cosine of 10°. Skeletons that face within that of a quarter turn apart are taken to be exactly
-/// so, since no recorded body is quite symmetric.
+/// The cosine of 10°. If the facings differ by a multiple of 90° to within 10°, they are taken to
+/// differ by exactly that, since no recorded body is quite symmetric.
 const SQUARE_ENOUGH: f32 = 0.985;
-/// A reference whose feet are all beyond this share of its reach from the origin stands elsewhere.
+/// A reference stands away from the origin if all its feet are further to one side than this
+/// fraction of its reach.
 const AWAY: f32 = 0.1;
-/// A reference with a joint this share of its reach below the ground is not standing on it.
+/// A reference is sunk in the ground if a joint is this fraction of its reach below it.
 const SUNK: f32 = 0.01;
 
 /// The hips of a reference, and all the joints below them.
@@ -74,8 +75,8 @@ impl Body<'_> {
         self.height(up) - self.hip_level(up)
     }
 
-    /// Whether the lowest joint has a fellow about as low, on a limb that parts from its own at about
-    /// the height of the hips, with the hips above the two.
+    /// Whether the body has two legs along `up`: a second joint is about as low as the lowest,
+    /// their limbs branch at about the height of the hips, and the hips are above the two.
     fn has_legs(self, up: Direction) -> bool {
         let (skeleton, foot, height) = (self.reference.skeleton, self.lowest(up), self.height(up));
         let is_other_foot = |other: usize| {
@@ -93,7 +94,8 @@ impl Body<'_> {
         height > 0.25 * self.reach() && (0.9..1.3).contains(&(self.hip_level(up) / height))
     }
 
-    /// `likely` if the body stands along it, and otherwise the one axis along which it does.
+    /// The up axis: `likely` if the body stands along it, and otherwise the only axis along which
+    /// it does, if there is just one.
     fn find_up(self, likely: Option<Direction>) -> Option<Direction> {
         [Self::has_legs, Self::is_on_ground].into_iter().find_map(|stands| {
             let axes = identity().into_iter().flat_map(|axis| [axis, -axis]);
@@ -103,7 +105,8 @@ impl Body<'_> {
         })
     }
 
-    /// Whether all its lower half is to one side of the origin, which is that of the joint `top`.
+    /// Whether the whole lower half of the body is to one side of the origin, namely the side on
+    /// which the joint `top` lies.
     fn stands_away(self, top: usize, up: Direction) -> bool {
         let (aside, height) = (level(self.place(top), up), self.height(up));
         let least = AWAY * self.reach();
@@ -118,7 +121,7 @@ fn level(vector: Vector<f32>, up: Direction) -> Vector<f32> {
 }
 
 impl Builder<'_> {
-    /// The target's and the source's.
+    /// The body of the target, and that of the source.
     pub(super) fn bodies(&self) -> [Body<'_>; 2] {
         let source_hips = (self.sources)(self.hips).unwrap_or_default();
         [
@@ -132,8 +135,8 @@ impl Builder<'_> {
         [up, self.turn.conjugate().rotate(up)]
     }
 
-    /// Finds the turn between the model spaces unless the options give it, and gives the target's up
-    /// if that can be known.
+    /// Finds the rotation between the two model spaces, unless the options give it. Returns the
+    /// target's up axis, if that can be known.
     pub(super) fn orient(&mut self, options: &RetargetOptions<'_>) -> Result<Option<Direction>> {
         let [target, source] = self.bodies();
         let given = (options.up != Vec3::ZERO).then(|| unit(options.up.broadcast::<f32>()));
@@ -155,8 +158,9 @@ impl Builder<'_> {
         Ok(Some(up))
     }
 
-    /// The turn about `up` that best lays the starts of the source's limbs on the target's, at the
-    /// first joint where limbs part and agree on one.
+    /// The rotation about `up` that best lays the first bones of the source's limbs on the
+    /// target's. It is measured at the first joint where several limbs branch and agree on a
+    /// rotation.
     fn facing(&self, up: Direction) -> Result<Option<Quaternion<f32>>> {
         let joints = self.target.model.len();
         let in_body = || self.bodies()[0].joints().filter(|&joint| (self.sources)(joint).is_some());
@@ -165,8 +169,9 @@ impl Builder<'_> {
             let ways = self.ways(start, end);
             [0, 1].map(|side| ways[side] * reaches[side].recip())
         };
-        // For each joint: its limbs, the cosine and the sine of their turn times their weight, and
-        // that weight, which is the sum of the products of their lengths along the ground.
+        // For each joint, this sums its number of limbs, the weighted cosine and sine of the angle
+        // between each limb and the source's, and the weights. A limb's weight is the product of
+        // its two lengths along the ground.
         let mut sums = try_filled((0, [0.0f32; 3]), joints)?;
         for end in in_body().filter(|&joint| joint != self.hips) {
             // Many rigs start a limb with a joint that lies on its parent, and so has no direction.
@@ -188,8 +193,8 @@ impl Builder<'_> {
         }))
     }
 
-    /// Of the target's hips and of the source's, above their lowest mapped joints. If the map leaves
-    /// out the legs, they are above the lowest joints of all.
+    /// The heights of the target's hips and of the source's, above their lowest mapped joints. If
+    /// the map leaves out the legs, the heights are above the lowest joints of all.
     pub(super) fn hip_heights(&self, up: Direction) -> [f32; 2] {
         let (bodies, ups) = (self.bodies(), self.ups(up));
         let depths = |joint| {
@@ -201,8 +206,9 @@ impl Builder<'_> {
         if (0..2).all(|side| mapped[side] < 0.4 * whole[side]) { whole } else { mapped }
     }
 
-    /// Moves a reference that stands away from the origin, or `always` both, along the ground to it.
-    /// A pose would otherwise keep that offset, and root motion would swing the character around it.
+    /// Moves a reference that stands away from the origin along the ground to it. With `always`,
+    /// both are moved wherever they stand. Otherwise every pose would keep that offset, and root
+    /// motion would swing the character around it.
     pub(super) fn center(&mut self, up: Direction, always: bool) {
         let pair = |joint| Some([joint, (self.sources)(joint)?]);
         let Some(tops) = self.target.skeleton.path_to(self.hips).find_map(pair) else { return };
@@ -215,8 +221,9 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether a reference is too deep to have missed the ground by accident, and so stands on a lower
-    /// one. Hips at the height of the origin are the mark of a pose that was never put anywhere.
+    /// Whether a reference is so far below the origin's plane that it must be standing on a lower
+    /// ground. That does not count if its hips are at the height of the origin, as in a rest pose
+    /// that was never placed on any ground.
     pub(super) fn has_own_ground(&self, up: Direction) -> bool {
         self.bodies().into_iter().zip(self.ups(up)).any(|(body, up)| {
             let reach = body.reach();
@@ -224,9 +231,10 @@ impl Builder<'_> {
         })
     }
 
-    /// Lifts a reference that is sunk in the ground, since heights count from the references. It goes
-    /// to where the other's hips say, by the `ratio` of their heights, which allows for the soles
-    /// below the lowest joints. If the other cannot say, its lowest joint goes to the ground.
+    /// Lifts a reference that is sunk in the ground, since heights are measured from the
+    /// references. Its hips go to the height of the other's hips, scaled by the `ratio` of their
+    /// sizes, which allows for the soles below the lowest joints. If the other is sunk too, or
+    /// there is no ratio, its lowest joint goes to the ground.
     pub(super) fn stand_on_ground(&mut self, up: Direction, ratio: Option<f32>) {
         let ups = self.ups(up);
         for side in 0..2 {
@@ -247,11 +255,13 @@ impl Builder<'_> {
     }
 }
 
-/// By the angle that has this cosine and sine, or by a whole number of quarter turns if that is near.
+/// The rotation about `up` by the angle with this cosine and sine, snapped to a multiple of 90° if
+/// it is near one.
 fn turn_about(up: Direction, [cos, sin]: [f32; 2]) -> Quaternion<f32> {
     let is_square = cos.abs().max(sin.abs()) > SQUARE_ENOUGH;
     let [cos, sin] = if is_square { [cos.round(), sin.round()] } else { [cos, sin] };
-    // Both are the half angle's sine and cosine times a factor, and each vanishes at one end.
+    // Both forms are proportional to the half angle's sine and cosine. The first vanishes at 180°,
+    // and the second at 0°.
     let [v, w] = if cos >= 0.0 { [sin, 1.0 + cos] } else { [1.0 - cos, sin] };
     Quaternion::new(up * v, w).normalize()
 }
