@@ -7,8 +7,8 @@ use crate::animation::view::PosesMut;
 use crate::{Kernels, Result};
 
 impl Kernels {
-    /// Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics and
-    /// skinning, a few characters at a time so that they stay in cache. `scratch` needs
+    /// Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics
+    /// and skinning, a few characters at a time so that they stay in cache. `scratch` needs
     /// [`scratch_size`](super::scratch_size)`(joints, layers)` bytes.
     ///
     /// An error names a character whose clip index is out of range, whose time is not finite, or
@@ -16,9 +16,9 @@ impl Kernels {
     /// additive layer, or an additive clip in another layer when an output is in model space.
     /// Asking for no output is an error too. After any of these errors, nothing has been written.
     ///
-    /// [`NeedsStretches`](crate::ErrorKind::NeedsStretches) is the one error that can come after some
-    /// outputs have been written, because it depends on the finished pose. It names a character that
-    /// is scaled or mirrored, if the output of dual quaternions has no stretches.
+    /// [`NeedsStretches`](crate::ErrorKind::NeedsStretches) is the one error that can come after
+    /// some outputs have been written, because it depends on the finished pose. It names a
+    /// character that is scaled or mirrored, if the output of dual quaternions has no stretches.
     ///
     /// ```
     /// use quatkern::Ends;

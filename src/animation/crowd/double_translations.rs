@@ -152,7 +152,8 @@ pub struct DoublePose<'a> {
 }
 
 impl<'a> DoublePose<'a> {
-    /// Lays a pose of `joints` over the start of `memory`, and also returns the memory that is left.
+    /// Lays a pose of `joints` over the start of `memory`, and also returns the memory that is
+    /// left.
     pub fn carve(memory: &'a mut [Block], joints: usize) -> (Self, &'a mut [Block]) {
         let (floats, memory) = memory.split_at_mut(pose::block_count(joints));
         let (translations, memory) =

@@ -45,7 +45,8 @@ pub struct Layer<'a> {
     pub source: Source<'a>,
     /// The default is [`LayerMode::Blend`].
     pub mode: LayerMode,
-    /// One per character. With a weight of 0, the character's clip index and time are not looked at.
+    /// One per character. With a weight of 0, the character's clip index and time are not looked
+    /// at.
     pub weights: Floats<'a>,
     /// A table with a mask in each row, and for each character the index of its row. A mask has one
     /// factor per joint, which multiplies the weight. With a weight of 0, the index is not read.
@@ -84,8 +85,8 @@ impl<'a> Layer<'a> {
         Self { weights: weights.into(), ..self }
     }
 
-    /// This layer with one mask for all characters: a factor per joint, which multiplies the weight.
-    /// It replaces any earlier [`masks`](Self::masks).
+    /// This layer with one mask for all characters: a factor per joint, which multiplies the
+    /// weight. It replaces any earlier [`masks`](Self::masks).
     #[must_use]
     #[inline]
     pub fn with_mask(self, mask: impl Into<Floats<'a>>) -> Self {
@@ -155,9 +156,9 @@ impl<'a> Layer<'a> {
 
     #[inline(never)]
     fn check_mask_indices(&self, mut characters: Range<usize>) -> Result<()> {
-        let lost =
+        let out_of_range =
             characters.find(|&own| self.mask_of(own).is_none() && self.weight(own).is_some());
-        lost.map_or(Ok(()), |character| Err(ErrorKind::IndexOutOfRange.at(character)))
+        out_of_range.map_or(Ok(()), |character| Err(ErrorKind::IndexOutOfRange.at(character)))
     }
 
     #[inline(always)]

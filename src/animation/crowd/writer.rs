@@ -49,8 +49,9 @@ impl<'a> OutputWriter<'a> {
         })
     }
 
-    /// Writes every output of a batch. `poses` has room for eight poses, and starts with those of the
-    /// batch, which this may overwrite. If they are `unscaled`, their scales are 1 and are not read.
+    /// Writes every output of a batch. `poses` has room for eight poses, and starts with those of
+    /// the batch, which this may overwrite. If they are `unscaled`, their scales are 1 and are not
+    /// read.
     #[inline(always)]
     pub fn write(
         &mut self,

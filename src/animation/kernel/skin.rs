@@ -150,8 +150,8 @@ impl<L: FloatLanes> DualQuaternion<L> {
         Self { dual: self.dual + self.real * half_of(offset), ..self }
     }
 
-    /// In the lanes of `mask`, the same translation with another `rotation`. Both rotations have unit
-    /// length.
+    /// In the lanes of `mask`, the same translation with another `rotation`. Both rotations have
+    /// unit length.
     #[inline(always)]
     pub fn with_rotation_if(self, mask: L::Mask, rotation: Quaternion<L>) -> Self {
         let dual = self.dual.mul_conjugate(self.real) * rotation;

@@ -30,9 +30,9 @@ pub const MOST_GROWTH: f32 = 0.5;
 /// A limit on overshoot, stored as the factor that turns the length of an offset's rate into 1/F.
 /// With 0, any overshoot is allowed.
 #[derive(Clone, Copy)]
-pub struct Haste(pub f32);
+pub struct OvershootLimit(pub f32);
 
-impl Haste {
+impl OvershootLimit {
     /// Limits the overshoot to `limit`. A limit that is not positive means no limit.
     #[inline(always)]
     pub fn within(limit: f32) -> Self {
@@ -42,7 +42,7 @@ impl Haste {
 
 /// The weights of an offset's start and rate at some time.
 #[derive(Clone, Copy)]
-pub struct Shares {
+pub struct FadeWeights {
     start: f32,
     /// The weight of the rate when F is the duration, as it usually is.
     rate: f32,
@@ -52,7 +52,7 @@ pub struct Shares {
     duration: f32,
 }
 
-impl Shares {
+impl FadeWeights {
     /// The weights that give the offset after `elapsed` seconds, which is less than `duration`.
     #[inline(always)]
     pub fn of_value(elapsed: f64, duration: f64) -> Self {
@@ -85,15 +85,15 @@ impl Shares {
     /// The weight of a rate whose squared length is `square`. A rate that would overshoot the limit
     /// fades in a shorter time.
     #[inline(always)]
-    fn rate_weight<L: FloatLanes>(&self, square: L, Haste(haste): Haste) -> L {
-        let (usual, urgency) = (L::splat(self.rate), haste * self.duration);
-        let hurried = (square * (urgency * urgency)).gt(L::one());
-        if !hurried.any() {
+    fn rate_weight<L: FloatLanes>(&self, square: L, OvershootLimit(factor): OvershootLimit) -> L {
+        let (usual, per_unit_rate) = (L::splat(self.rate), factor * self.duration);
+        let overshoots = (square * (per_unit_rate * per_unit_rate)).gt(L::one());
+        if !overshoots.any() {
             return usual;
         }
-        let (done, [a, b]) = (square.sqrt() * (haste * self.elapsed), self.factor);
+        let (done, [a, b]) = (square.sqrt() * (factor * self.elapsed), self.factor);
         let weight = (L::one() - done) * done.mul_add(L::splat(b), L::splat(a));
-        L::select(hurried, weight.keep_if(done.lt(L::one())), usual)
+        L::select(overshoots, weight.keep_if(done.lt(L::one())), usual)
     }
 }
 
@@ -111,27 +111,32 @@ impl<L: FloatLanes> Offset<L> {
         Self { start, rate: inverse_jacobian(start, old_velocity - turn.rotate(new_velocity)) }
     }
 
-    /// The offset or its rate of change, whichever `shares` were made for.
+    /// The offset or its rate of change, whichever `weights` were made for.
     #[inline(always)]
-    pub fn at(self, shares: Shares, haste: Haste) -> Vector<L> {
-        let weight = shares.rate_weight(self.rate.dot(self.rate), haste);
-        self.start.mul_add(L::splat(shares.start), self.rate * weight)
+    pub fn at(self, weights: FadeWeights, limit: OvershootLimit) -> Vector<L> {
+        let weight = weights.rate_weight(self.rate.dot(self.rate), limit);
+        self.start.mul_add(L::splat(weights.start), self.rate * weight)
     }
 
     #[inline(always)]
-    fn rotation_at(self, shares: Shares) -> Vector<L> {
-        self.at(shares, Haste::within(MOST_TURN))
+    fn rotation_at(self, weights: FadeWeights) -> Vector<L> {
+        self.at(weights, OvershootLimit::within(MOST_TURN))
     }
 
     /// The offset as a rotation, which multiplies the new motion's rotation on the left.
     #[inline(always)]
-    pub fn turn(self, value: Shares) -> Quaternion<L> {
+    pub fn turn(self, value: FadeWeights) -> Quaternion<L> {
         from_rotation_vector(self.rotation_at(value))
     }
 
     /// The angular velocity of the result, from that of the new rotation.
     #[inline(always)]
-    pub fn angular_velocity(self, value: Shares, rate: Shares, new: Vector<L>) -> Vector<L> {
+    pub fn angular_velocity(
+        self,
+        value: FadeWeights,
+        rate: FadeWeights,
+        new: Vector<L>,
+    ) -> Vector<L> {
         let offset = self.rotation_at(value);
         jacobian(offset, self.rotation_at(rate)) + from_rotation_vector(offset).rotate(new)
     }

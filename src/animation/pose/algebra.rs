@@ -68,7 +68,8 @@ impl Kernels {
     /// of its length. Translations are copied, doubles to doubles exactly.
     ///
     /// A transform cannot shear. `shear` is the largest cosine between two of the matrix's axes:
-    /// above about 1e-6, the result has their lengths, and the rotation nearest to their directions.
+    /// above about 1e-6, the result has their lengths, and the rotation nearest to their
+    /// directions.
     pub fn decompose<'a>(
         self,
         out: PosesMut<'_>,

@@ -1,4 +1,5 @@
-//! The arithmetic of layers: weighted means of poses, overrides and additions. Each lane is a joint.
+//! The arithmetic of layers: weighted means of poses, overrides and additions. Each lane is a
+//! joint.
 
 use super::blocks::is_finite;
 use super::{Channel, GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut};

@@ -16,12 +16,12 @@ const LEAST_SUM: f32 = f32::MIN_POSITIVE;
 /// overwrites the indices after they were checked. Its length must be a power of two, so that
 /// masking leaves valid indices unchanged.
 #[derive(Clone, Copy)]
-pub struct Masked<'a, T> {
+pub struct MaskedList<'a, T> {
     items: &'a [T],
     mask: usize,
 }
 
-impl<'a, T> Masked<'a, T> {
+impl<'a, T> MaskedList<'a, T> {
     #[inline(always)]
     pub fn new(items: &'a [T]) -> Option<Self> {
         debug_assert!(items.is_empty() || items.len().is_power_of_two());
@@ -39,7 +39,7 @@ impl<'a, T> Masked<'a, T> {
 /// of 16 floats, of which the first twelve are used. The lanes hold the floats of one matrix, so
 /// nothing has to be transposed.
 pub struct RowSums<'a> {
-    pub palette: Masked<'a, [f32; 16]>,
+    pub palette: MaskedList<'a, [f32; 16]>,
     pub sums: &'a mut [[f32; 16]; RUN],
     /// What each sum must be multiplied by, for its weights to sum to 1.
     pub gains: &'a mut [f32; RUN],

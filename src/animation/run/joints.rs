@@ -39,9 +39,9 @@ impl Joints for AnyJoints<'_> {
 /// Poses of floats whose components are in order, either in structs or in blocks of 8. If `LONE`,
 /// only the first character is read, into every lane.
 pub struct UsualJoints<'a, const LONE: bool> {
-    rotations: Channel<Quat>,
-    translations: Channel<Vec3>,
-    scales: Option<Channel<Vec3>>,
+    rotations: ChannelRows<Quat>,
+    translations: ChannelRows<Vec3>,
+    scales: Option<ChannelRows<Vec3>>,
     last_joint: usize,
     last_lane: usize,
     memory: PhantomData<&'a PosesMut<'a>>,
@@ -53,10 +53,10 @@ impl<'a, const LONE: bool> UsualJoints<'a, LONE> {
         let (rows, joints) = (rows.range(), poses.rotations.columns());
         let (first, last_lane) = (rows.start, rows.len().checked_sub(1)?);
         Some(Self {
-            rotations: Channel::new(&poses.rotations.0, first, rows.end, joints)?,
-            translations: Channel::new(&poses.translations.0, first, rows.end, joints)?,
+            rotations: ChannelRows::new(&poses.rotations.0, first, rows.end, joints)?,
+            translations: ChannelRows::new(&poses.translations.0, first, rows.end, joints)?,
             scales: match &poses.scales {
-                Some(scales) => Some(Channel::new(&scales.0, first, rows.end, joints)?),
+                Some(scales) => Some(ChannelRows::new(&scales.0, first, rows.end, joints)?),
                 None => None,
             },
             last_joint: joints.checked_sub(1)?,
@@ -87,7 +87,7 @@ impl<const LONE: bool> Joints for UsualJoints<'_, LONE> {
 
 /// The rotations, translations or scales of some characters. `start` points to the first
 /// character's row.
-struct Channel<T> {
+struct ChannelRows<T> {
     start: *const u8,
     stride: usize,
     outer_stride: usize,
@@ -95,7 +95,7 @@ struct Channel<T> {
     values: PhantomData<T>,
 }
 
-impl<T: Value> Channel<T> {
+impl<T: Value> ChannelRows<T> {
     #[inline(always)]
     fn new(grid: &Grid<'_, T>, first: usize, end: usize, joints: usize) -> Option<Self> {
         let (layout, outer_stride) = (&grid.first_row.layout, grid.outer_stride);

@@ -19,7 +19,7 @@ pub const CHUNK: usize = 8;
 /// A grid that can be addressed directly: floats whose components are in order, either in structs
 /// or in blocks of 8.
 #[derive(Clone, Copy)]
-pub(super) struct Usual<T> {
+pub(super) struct DirectGrid<T> {
     start: *mut u8,
     stride: usize,
     outer_stride: usize,
@@ -29,12 +29,12 @@ pub(super) struct Usual<T> {
     values: PhantomData<T>,
 }
 
-impl<T: Value> Usual<T> {
+impl<T: Value> DirectGrid<T> {
     #[inline(always)]
     fn of(grid: &Grid<'_, T>) -> Option<Self> {
         let layout = &grid.first_row.layout;
-        let usual = matches!(layout.form, Form::Packed | Form::Records | Form::Blocks);
-        usual.then_some(Self {
+        let direct = matches!(layout.form, Form::Packed | Form::Records | Form::Blocks);
+        direct.then_some(Self {
             start: grid.first_row.pointers[0],
             stride: layout.spacing.stride,
             outer_stride: grid.outer_stride,
@@ -47,7 +47,7 @@ impl<T: Value> Usual<T> {
 
     /// A grid in which every row is the same scratch blocks, `room`.
     #[inline(always)]
-    fn of_room(room: &[Cell<Block>]) -> Self {
+    fn of_scratch(room: &[Cell<Block>]) -> Self {
         Self {
             start: room.as_ptr().cast_mut().cast(),
             stride: T::COUNT * size_of::<Block>(),
@@ -126,7 +126,7 @@ impl<T: Value> Usual<T> {
 /// Rows that can be read, and if `OUT` also written. An element outside them reads as 0, and
 /// writing it does nothing.
 #[derive(Clone, Copy)]
-pub struct Rows<'a, T, const OUT: bool>(pub(super) Usual<T>, PhantomData<&'a Cell<T>>);
+pub struct Rows<'a, T, const OUT: bool>(pub(super) DirectGrid<T>, PhantomData<&'a Cell<T>>);
 
 impl<T: Value> Rows<'_, T, false> {
     #[inline(always)]
@@ -147,13 +147,13 @@ impl<'a, T: Value> Rows<'a, T, true> {
     /// The rows of a grid, or `None` if its layout cannot be addressed directly.
     #[inline(always)]
     pub fn of(GridMut(grid): &GridMut<'a, T>) -> Option<Self> {
-        Some(Usual::of(grid)?.rows_from(0))
+        Some(DirectGrid::of(grid)?.rows_from(0))
     }
 
     /// A row with every element of the groups in `blocks`.
     #[inline(always)]
     pub fn of_blocks(blocks: &'a mut [Block]) -> Self {
-        Usual::of_room(Cell::from_mut(blocks).as_slice_of_cells()).rows_from(0)
+        DirectGrid::of_scratch(Cell::from_mut(blocks).as_slice_of_cells()).rows_from(0)
     }
 
     #[inline(always)]
@@ -176,7 +176,7 @@ impl<'a, T: Value> Rows<'a, T, true> {
         change: impl Fn(usize, T::Lanes<L>) -> T::Lanes<L>,
     ) {
         let len = if self.0.rows > 0 { self.0.len.min(most) } else { 0 };
-        let row = Self(Usual { rows: 1, len, ..self.0 }, PhantomData);
+        let row = Self(DirectGrid { rows: 1, len, ..self.0 }, PhantomData);
         for first in lane_starts::<L>(len) {
             // SAFETY: `len` is 0 unless the row exists and has `len` elements. `first` is a
             // multiple of the width below `len`, so the count is from 1 to the width.
@@ -250,12 +250,12 @@ impl<'a, T: Value> Rows<'a, T, true> {
 
 /// One channel of poses to read. It is copied to scratch memory a row at a time if its layout is
 /// unusual, or if it is also the output.
-pub struct Reader<'a, T: Value> {
-    usual: Usual<T>,
+pub struct ChannelReader<'a, T: Value> {
+    direct: DirectGrid<T>,
     copied: Option<(&'a Grid<'a, T>, &'a Cell<[Block]>)>,
 }
 
-impl<'a, T: Value> Reader<'a, T> {
+impl<'a, T: Value> ChannelReader<'a, T> {
     /// `room` is scratch memory for one row.
     #[inline(always)]
     pub fn new(isa: Isa, grid: &'a Grid<'a, T>, out: &PosesMut<'_>, room: &'a mut [Block]) -> Self {
@@ -264,15 +264,15 @@ impl<'a, T: Value> Reader<'a, T> {
             || start == out.translations.0.first_row.pointers[0]
             || out.scales.as_ref().is_some_and(|scales| start == scales.0.first_row.pointers[0]);
         let is_shared = grid.outer_stride == 0 && grid.rows != 1;
-        if let Some(usual) = Usual::of(grid).filter(|_| !is_shared && !is_written) {
-            return Self { usual, copied: None };
+        if let Some(direct) = DirectGrid::of(grid).filter(|_| !is_shared && !is_written) {
+            return Self { direct, copied: None };
         }
         if is_shared {
             tile::load(isa, grid, (0, 0), usize::MAX, room);
         }
         let room = Cell::from_mut(room);
         Self {
-            usual: Usual::of_room(room.as_slice_of_cells()),
+            direct: DirectGrid::of_scratch(room.as_slice_of_cells()),
             copied: (!is_shared).then_some((grid, room)),
         }
     }
@@ -288,7 +288,7 @@ impl<'a, T: Value> Reader<'a, T> {
         if self.copied.is_some() {
             self.copy(isa, row);
         }
-        self.usual.rows_from(row)
+        self.direct.rows_from(row)
     }
 
     #[inline(never)]
@@ -303,22 +303,25 @@ impl<'a, T: Value> Reader<'a, T> {
 
 /// One channel of poses to write, if it is wanted. With an unusual layout, each row is written to
 /// scratch memory and copied out by [`Self::finish`].
-pub struct Writer<'a, T: Value> {
-    usual: Usual<T>,
+pub struct ChannelWriter<'a, T: Value> {
+    direct: DirectGrid<T>,
     copied: Option<(&'a GridMut<'a, T>, &'a Cell<[Block]>)>,
 }
 
-impl<'a, T: Value> Writer<'a, T> {
+impl<'a, T: Value> ChannelWriter<'a, T> {
     /// `room` is scratch memory for one row.
     #[inline(always)]
     pub fn new(grid: Option<&'a GridMut<'a, T>>, room: &'a mut [Block]) -> Self {
-        let Some(grid) = grid else { return Self { usual: Usual::of_room(&[]), copied: None } };
+        let Some(grid) = grid else {
+            return Self { direct: DirectGrid::of_scratch(&[]), copied: None };
+        };
         let room = Cell::from_mut(room);
-        match Usual::of(&grid.0) {
-            Some(usual) => Self { usual, copied: None },
-            None => {
-                Self { usual: Usual::of_room(room.as_slice_of_cells()), copied: Some((grid, room)) }
-            }
+        match DirectGrid::of(&grid.0) {
+            Some(direct) => Self { direct, copied: None },
+            None => Self {
+                direct: DirectGrid::of_scratch(room.as_slice_of_cells()),
+                copied: Some((grid, room)),
+            },
         }
     }
 
@@ -330,7 +333,7 @@ impl<'a, T: Value> Writer<'a, T> {
     /// The rows from `row` on. If the channel is copied, only that one row may be written.
     #[inline(always)]
     pub fn rows_from(&self, row: usize) -> Rows<'_, T, true> {
-        self.usual.rows_from(row)
+        self.direct.rows_from(row)
     }
 
     #[inline(always)]

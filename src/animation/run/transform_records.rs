@@ -57,7 +57,9 @@ impl<'a> TransformRecords<'a> {
         let count = if row < rows { count.min(columns).min(groups * BLOCK) } else { 0 };
         let start = self.record.start.wrapping_add(row.wrapping_mul(grid.outer_stride));
         let mut ahead = if row + 1 < rows { start.wrapping_add(grid.outer_stride) } else { start };
-        debug_assert!(pose.len().is_multiple_of(10) && (count == 0 || start.cast::<f32>().is_aligned()));
+        debug_assert!(
+            pose.len().is_multiple_of(10) && (count == 0 || start.cast::<f32>().is_aligned())
+        );
         for window in 0..floats.div_ceil(4) {
             let skip = (4 * window).min(floats - 4);
             let holds = each!(4, |i| usize::from(self.record.holds[(skip + i) % MAX_COMPONENTS]));

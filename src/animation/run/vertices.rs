@@ -53,7 +53,7 @@ impl Triples {
 
 /// Where a run of one attribute is read, and where it is written.
 #[derive(Clone, Copy)]
-pub struct AttributeStream<'a> {
+pub struct AttributeRun<'a> {
     from: Triples,
     to: Triples,
     /// How many vectors `from` and `to` both have. It is a multiple of 8, and at least 8.
@@ -61,14 +61,14 @@ pub struct AttributeStream<'a> {
     memory: PhantomData<Vec3sMut<'a>>,
 }
 
-impl AttributeStream<'_> {
-    /// A stream that reads this one's output and overwrites it, for a second pass.
+impl AttributeRun<'_> {
+    /// The same run, read from its output and overwritten there, for a second pass.
     pub fn again(self) -> Self {
         Self { from: self.to, ..self }
     }
 
     /// Clamps `first` so that every lane has a vector. That also keeps the compiler from giving
-    /// each lane of each stream a loop counter of its own.
+    /// each lane of each attribute a loop counter of its own.
     #[inline(always)]
     fn within<L: Shuffles>(&self, first: usize) -> usize {
         debug_assert!(self.len >= L::WIDTH && first + L::WIDTH <= self.len);
@@ -148,7 +148,7 @@ impl<'a> Attribute<'a> {
 
     /// Prepares to skin a `run`, which must come from [`runs`].
     #[inline]
-    pub fn open(&self, isa: Isa, run: &Range<usize>) -> AttributeStream<'a> {
+    pub fn open(&self, isa: Isa, run: &Range<usize>) -> AttributeRun<'a> {
         debug_assert!(!run.is_empty() && run.len() <= RUN);
         let room = Triples { first: self.room.raw.pointers[0], stride: size_of::<Vec3>() };
         let len = run.len().next_multiple_of(BLOCK).clamp(BLOCK, RUN);
@@ -156,12 +156,7 @@ impl<'a> Attribute<'a> {
             copy(isa, (&self.room, 0), (&self.from, run.start), len);
             room
         });
-        AttributeStream {
-            from,
-            to: self.direct_output(run).unwrap_or(room),
-            len,
-            memory: PhantomData,
-        }
+        AttributeRun { from, to: self.direct_output(run).unwrap_or(room), len, memory: PhantomData }
     }
 
     /// Copies the run's results to the output, if they were written to `room`.

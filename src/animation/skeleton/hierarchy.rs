@@ -34,9 +34,9 @@ struct Span {
 /// ```
 #[derive(Clone)]
 pub struct Skeleton {
-    /// As in a [`Link`].
+    /// For each joint, its parent plus one, or 0 for a root.
     parent_slots: Vec<u16>,
-    /// Shallow joints first, so that neighbours seldom wait for each other.
+    /// The links with shallow joints first, so that a product seldom waits for the one before it.
     by_depth: Vec<Link>,
     depth_first: Vec<u16>,
     spans: Vec<Span>,

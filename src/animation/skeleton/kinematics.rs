@@ -253,8 +253,8 @@ fn change_space(
     Ok(())
 }
 
-/// The loop of [`change_space`] for translations that come in and go out as doubles. It reads a whole
-/// pose before it writes any of it, so it can work in place.
+/// The loop of [`change_space`] for translations that come in and go out as doubles. It reads a
+/// whole pose before it writes any of it, so it can work in place.
 #[inline(never)]
 fn change_space_in_doubles(
     skeleton: &Skeleton,

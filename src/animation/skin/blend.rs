@@ -2,10 +2,10 @@
 //! it to the vertex's attributes.
 
 use super::Influences;
-use super::entries::{Entries, Entry, gather_matrices};
+use super::entries::{Entry, PreparedPalette, gather_matrices};
 use crate::animation::kernel::skin::DualQuaternion;
-use crate::animation::run::influences::{InfluenceTile, Masked, RowSums};
-use crate::animation::run::vertices::{AttributeStream, RUN, RUN_GROUPS};
+use crate::animation::run::influences::{InfluenceTile, MaskedList, RowSums};
+use crate::animation::run::vertices::{AttributeRun, RUN, RUN_GROUPS};
 use crate::kernel::matrix::{Linear, times};
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::{BLOCK, Isa, Quad, Shuffles, dispatch, inlined, lane_starts};
@@ -18,7 +18,7 @@ use crate::{Mat3x4, Quat, Vec3};
 const FLAT_PIVOT_SHARE: f32 = 1e-20;
 
 /// The blended matrix of each vertex of a run.
-pub struct Blended {
+pub struct BlendedMatrices {
     groups: usize,
     /// Whether `blocks` holds [`Group`]s of eight matrices, as after dual quaternion blending.
     /// Otherwise it holds one [`Entry`] per vertex.
@@ -35,13 +35,13 @@ pub struct Blended {
 
 /// The attributes to transform in one pass.
 #[derive(Clone, Copy, Default)]
-pub struct Streams<'a> {
-    pub positions: Option<AttributeStream<'a>>,
-    pub normals: Option<AttributeStream<'a>>,
-    pub tangents: Option<AttributeStream<'a>>,
+pub struct RunAttributes<'a> {
+    pub positions: Option<AttributeRun<'a>>,
+    pub normals: Option<AttributeRun<'a>>,
+    pub tangents: Option<AttributeRun<'a>>,
 }
 
-impl Blended {
+impl BlendedMatrices {
     pub const EMPTY: Self = Self {
         groups: 0,
         in_groups: false,
@@ -53,7 +53,7 @@ impl Blended {
 
     /// Blends the matrices of `palette` by linear blend skinning.
     pub fn linear(&mut self, isa: Isa, run: &Influences<'_>, palette: &[Entry]) {
-        let Some(palette) = Masked::new(bytemuck::cast_slice(palette)) else { return };
+        let Some(palette) = MaskedList::new(bytemuck::cast_slice(palette)) else { return };
         (self.groups, self.in_groups, self.holds_positions) =
             (run.len.div_ceil(BLOCK), false, false);
         let sums =
@@ -67,11 +67,11 @@ impl Blended {
         &mut self,
         isa: Isa,
         tile: &InfluenceTile,
-        entries: &Entries<'_>,
-        positions: &AttributeStream<'_>,
+        entries: &PreparedPalette<'_>,
+        positions: &AttributeRun<'_>,
     ) {
         let (Some(palette), Some(stretches)) =
-            (Masked::new(entries.dual_quats), Masked::new(entries.matrices))
+            (MaskedList::new(entries.dual_quats), MaskedList::new(entries.matrices))
         else {
             return;
         };
@@ -87,19 +87,19 @@ impl Blended {
     }
 
     /// Transforms the attributes by the blended matrices, and normalises the directions.
-    pub fn apply(&mut self, isa: Isa, streams: &Streams<'_>) {
-        let streams = &[streams.positions, streams.normals, streams.tangents];
-        dispatch!(isa, move L => self.move_vertices::<L>(streams));
+    pub fn apply(&mut self, isa: Isa, attributes: &RunAttributes<'_>) {
+        let attributes = &[attributes.positions, attributes.normals, attributes.tangents];
+        dispatch!(isa, move L => self.move_vertices::<L>(attributes));
     }
 
     /// All attributes are read before any is written, since they may share memory.
     #[inline(always)]
-    fn move_vertices<L: Shuffles>(&mut self, streams: &[Option<AttributeStream<'_>>; 3]) {
+    fn move_vertices<L: Shuffles>(&mut self, attributes: &[Option<AttributeRun<'_>>; 3]) {
         let count = self.groups.min(RUN_GROUPS) * BLOCK;
         for attribute in 0..3 {
-            let Some(stream) = streams[attribute] else { continue };
+            let Some(memory) = attributes[attribute] else { continue };
             for first in lane_starts::<L>(count) {
-                self.vectors[attribute][first / BLOCK].set(first % BLOCK, stream.read::<L>(first));
+                self.vectors[attribute][first / BLOCK].set(first % BLOCK, memory.read::<L>(first));
             }
         }
         let entries: &[Entry; RUN] = bytemuck::cast_ref(&self.blocks);
@@ -115,7 +115,7 @@ impl Blended {
                 (matrices, L::load(&self.gains[first..]))
             };
             for attribute in 0..3 {
-                if streams[attribute].is_some() {
+                if attributes[attribute].is_some() {
                     let vectors = &mut self.vectors[attribute][group];
                     let moved = times([x, y, z], vectors.get::<L>(lane));
                     let result = match attribute {
@@ -128,7 +128,8 @@ impl Blended {
             }
         }
         for attribute in 0..3 {
-            let (Some(stream), vectors) = (streams[attribute], &mut self.vectors[attribute]) else {
+            let (Some(memory), vectors) = (attributes[attribute], &mut self.vectors[attribute])
+            else {
                 continue;
             };
             for first in lane_starts::<L>(if attribute == 0 { 0 } else { count }) {
@@ -136,19 +137,19 @@ impl Blended {
                 group.set::<L>(lane, Vector::from_array(group.get::<L>(lane).rescale().unit()));
             }
             for first in lane_starts::<L>(count) {
-                stream.write::<L>(first, vectors[first / BLOCK].get(first % BLOCK));
+                memory.write::<L>(first, vectors[first / BLOCK].get(first % BLOCK));
             }
         }
     }
 }
 
-type DualQuats<'a> = Masked<'a, [Quad; 2]>;
+type DualQuats<'a> = MaskedList<'a, [Quad; 2]>;
 
 /// The stretches of a palette, and the positions that they move.
 #[derive(Clone, Copy)]
 struct Stretches<'a> {
-    matrices: Masked<'a, Entry>,
-    positions: &'a AttributeStream<'a>,
+    matrices: MaskedList<'a, Entry>,
+    positions: &'a AttributeRun<'a>,
     any_flat: bool,
 }
 

@@ -13,7 +13,7 @@ const TILE_GROUPS: usize = 4;
 
 /// One tile of dual quaternions and stretches, before it is stored.
 #[derive(Default)]
-struct Parts {
+struct DualQuatTile {
     real: [Group<Quat>; TILE_GROUPS],
     dual: [Group<Quat>; TILE_GROUPS],
     stretches: [Group<Mat3>; TILE_GROUPS],
@@ -41,7 +41,7 @@ pub fn write(
     matrices: &[Affine],
     origin: Origin,
 ) {
-    let (mut parts, shift) = (Parts::default(), origin.less(Origin::default()));
+    let (mut parts, shift) = (DualQuatTile::default(), origin.less(Origin::default()));
     for (index, some) in matrices.chunks(TILE_GROUPS * BLOCK).enumerate() {
         dispatch!(isa, L => parts.fill::<L>(some, shift));
         let (place, count) = ((row, first + index * TILE_GROUPS * BLOCK), some.len());
@@ -64,7 +64,7 @@ fn gather<L: Shuffles>(matrices: &[Affine], first: usize) -> [Vector<L>; 4] {
     })
 }
 
-impl Parts {
+impl DualQuatTile {
     #[inline(always)]
     fn fill<L: Shuffles>(&mut self, matrices: &[Affine], shift: Vec3) {
         for first in lane_starts::<L>(matrices.len()) {

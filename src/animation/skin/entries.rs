@@ -14,8 +14,8 @@ use crate::{ErrorKind, Mat3x4, Result};
 pub type Entry = [Quad; 4];
 
 /// A palette that has been prepared for one call. The length of each list is a power of two, so
-/// that indices can be [`Masked`](crate::animation::run::influences::Masked) into range.
-pub struct Entries<'a> {
+/// that indices can be [`MaskedList`](crate::animation::run::influences::MaskedList) into range.
+pub struct PreparedPalette<'a> {
     /// The skinning matrices, or with dual quaternions the stretches. A stretch has no translation,
     /// so the x of that column is a flag: 1 if the entry is flat (has a scale of 0), and otherwise
     /// 0.
@@ -41,7 +41,7 @@ pub struct Needs {
     pub signs: bool,
 }
 
-impl<'a> Entries<'a> {
+impl<'a> PreparedPalette<'a> {
     /// Prepares the first `count` matrices of the first row of `palette`. An error names an entry
     /// that is not finite.
     pub fn new(
@@ -68,8 +68,8 @@ impl<'a> Entries<'a> {
             return Ok(entries);
         }
         let row = given.row(0)?;
-        let spoilt = (0..count).find(|&entry| row.get(entry).is_some_and(|m| !m.all_finite()));
-        Err(ErrorKind::NonFinite.at(spoilt.unwrap_or(0)))
+        let not_finite = (0..count).find(|&entry| row.get(entry).is_some_and(|m| !m.all_finite()));
+        Err(ErrorKind::NonFinite.at(not_finite.unwrap_or(0)))
     }
 
     /// Fills the lists from the matrices in `groups`, and returns whether all of those were finite.

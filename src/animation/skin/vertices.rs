@@ -1,11 +1,11 @@
 //! Skinning a mesh on the CPU.
 
-use super::blend::{Blended, Streams};
-use super::entries::Entries;
+use super::blend::{BlendedMatrices, RunAttributes};
+use super::entries::PreparedPalette;
 use super::{Influences, SkinningMethod, Vertices, VerticesMut};
 use crate::animation::pose::Scratch;
 use crate::animation::run::influences::InfluenceTile;
-use crate::animation::run::vertices::{Attribute, AttributeStream, RUN, RUN_GROUPS, runs};
+use crate::animation::run::vertices::{Attribute, AttributeRun, RUN, RUN_GROUPS, runs};
 use crate::animation::view::AffineGrid;
 use crate::run::tile;
 use crate::simd::{BLOCK, Isa, dispatch_moves};
@@ -71,7 +71,7 @@ fn skin_vertices(
         return Ok(());
     }
     influences.check_joints(entry_count)?;
-    let entries = Entries::new(isa, palette, entry_count, method, &mut scratch)?;
+    let entries = PreparedPalette::new(isa, palette, entry_count, method, &mut scratch)?;
 
     // With these palettes, directions are transformed in a pass of their own. Their results are
     // held back, so that they cannot overwrite an input that a later pass has yet to read.
@@ -84,7 +84,7 @@ fn skin_vertices(
     let handedness =
         handedness.map(|(from, to)| (shared_sign.as_ref().map_or(from, View::one), to));
 
-    let (mut tile, mut blended) = (InfluenceTile::EMPTY, Blended::EMPTY);
+    let (mut tile, mut blended) = (InfluenceTile::EMPTY, BlendedMatrices::EMPTY);
     let signs = &mut [Block::ZERO; RUN_GROUPS];
     for run in runs(count) {
         let (part, tile) = (influences.slice(run.start, run.len())?, &mut tile);
@@ -95,12 +95,12 @@ fn skin_vertices(
         if let Some((from, _)) = &handedness {
             tile::load(isa, from, (0, run.start), run.len(), signs);
         }
-        let streams = Streams {
+        let attributes = RunAttributes {
             positions: Some(positions.open(isa, &run)),
             normals: normals.as_ref().map(|normals| normals.open(isa, &run)),
             tangents: tangents.as_ref().map(|tangents| tangents.open(isa, &run)),
         };
-        skin_run(isa, streams, (&part, tile), &entries, method, &mut blended);
+        skin_run(isa, attributes, (&part, tile), &entries, method, &mut blended);
         for attribute in [Some(&positions), normals.as_ref(), tangents.as_ref()] {
             attribute.inspect(|attribute| attribute.close(isa, &run));
         }
@@ -122,35 +122,38 @@ fn skin_vertices(
 /// 3. The blended matrices or dual quaternions move the positions, and finish the directions.
 fn skin_run(
     isa: Isa,
-    mut streams: Streams<'_>,
+    mut attributes: RunAttributes<'_>,
     (run, tile): (&Influences<'_>, &InfluenceTile),
-    entries: &Entries<'_>,
+    entries: &PreparedPalette<'_>,
     method: SkinningMethod,
-    blended: &mut Blended,
+    blended: &mut BlendedMatrices,
 ) {
-    let Streams { positions, normals, tangents } = streams;
+    let RunAttributes { positions, normals, tangents } = attributes;
     if entries.needs.normal_matrices && normals.is_some() {
         blended.linear(isa, run, entries.for_normals);
-        blended.apply(isa, &Streams { normals: streams.normals.take(), ..Streams::default() });
+        blended.apply(
+            isa,
+            &RunAttributes { normals: attributes.normals.take(), ..RunAttributes::default() },
+        );
     }
-    let (SkinningMethod::DualQuat, Some(position_stream)) = (method, &positions) else {
+    let (SkinningMethod::DualQuat, Some(positions_run)) = (method, &positions) else {
         blended.linear(isa, run, entries.matrices);
-        return blended.apply(isa, &streams);
+        return blended.apply(isa, &attributes);
     };
-    if entries.needs.stretches && (streams.normals.is_some() || tangents.is_some()) {
+    if entries.needs.stretches && (attributes.normals.is_some() || tangents.is_some()) {
         blended.linear(isa, run, entries.matrices);
-        blended.apply(isa, &Streams { positions: None, ..streams });
+        blended.apply(isa, &RunAttributes { positions: None, ..attributes });
     }
     // Directions that an earlier pass has stretched are rotated in place, in the output.
     let stretched = entries.needs.stretches;
-    streams.normals = if stretched || streams.normals.is_none() {
-        normals.map(AttributeStream::again)
+    attributes.normals = if stretched || attributes.normals.is_none() {
+        normals.map(AttributeRun::again)
     } else {
         normals
     };
-    streams.tangents = if stretched { tangents.map(AttributeStream::again) } else { tangents };
-    blended.dual_quat(isa, tile, entries, position_stream);
-    blended.apply(isa, &streams);
+    attributes.tangents = if stretched { tangents.map(AttributeRun::again) } else { tangents };
+    blended.dual_quat(isa, tile, entries, positions_run);
+    blended.apply(isa, &attributes);
 }
 
 /// Negates the handedness of the vertices that have most of their weight on mirrored joints.

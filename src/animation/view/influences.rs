@@ -111,7 +111,8 @@ impl Lists {
 }
 
 /// The joints that move each vertex, and their weights: from 1 to 8 of each. Make them with
-/// [`new`](Self::new) from two arrays, or with [`influences!`](crate::influences) from your structs.
+/// [`new`](Self::new) from two arrays, or with [`influences!`](crate::influences) from your
+/// structs.
 #[derive(Clone, Copy)]
 pub struct Influences<'a> {
     pub(crate) joints: Lists,

@@ -3,7 +3,7 @@
 use super::running::Running;
 use super::{TILE_GROUPS, TILE_JOINTS, Transitions};
 use crate::animation::clip::Velocities;
-use crate::animation::kernel::transition::Shares;
+use crate::animation::kernel::transition::FadeWeights;
 use crate::animation::pose::{Channel, PoseBlocksMut};
 use crate::animation::run::rows::Rows;
 use crate::animation::view::PosesMut;
@@ -52,7 +52,7 @@ impl Kernels {
                 row.shift(poses.scales.as_ref(), Channel::Scale, running.value)?;
             }
             if velocities.is_some() {
-                let rate = Shares::of_rate(running.elapsed, running.duration);
+                let rate = FadeWeights::of_rate(running.elapsed, running.duration);
                 row.spin(angular.as_ref(), rate);
                 row.shift(linear.as_ref(), Channel::Translation, rate)?;
                 row.shift(scale.as_ref(), Channel::Scale, rate)?;
@@ -93,7 +93,7 @@ impl Transitions<'_> {
 #[inline(always)]
 fn spin<L: FloatLanes>(
     running: &Running<'_>,
-    rate: Shares,
+    rate: FadeWeights,
     first: usize,
     spins: &mut [[Block; 3]],
 ) {
@@ -153,7 +153,7 @@ impl Row<'_> {
         &self,
         grid: Option<&GridMut<'_, Vec3>>,
         channel: Channel,
-        shares: Shares,
+        weights: FadeWeights,
     ) -> Result<()> {
         let (isa, running) = (self.isa, self.running);
         let joints = self.joints.min(running.state.moved(channel) * BLOCK);
@@ -162,19 +162,19 @@ impl Row<'_> {
             let row = grid.row(self.character)?;
             return (0..joints).try_for_each(|joint| {
                 let own = Vector::from_array(View::from(row).get_f64(joint).unwrap_or_default());
-                row.set_f64(joint, (own + running.vector_of(channel, joint, shares)).to_array())
+                row.set_f64(joint, (own + running.vector_of(channel, joint, weights)).to_array())
             });
         }
         self.update(grid, joints, |first, blocks| {
             let mut vectors = [Rows::empty(); 2];
             vectors[usize::from(channel == Channel::Scale)] = Rows::of_blocks(blocks);
-            running.add(isa, shares, first, &(Rows::empty(), vectors));
+            running.add(isa, weights, first, &(Rows::empty(), vectors));
         });
         Ok(())
     }
 
     #[inline(never)]
-    fn spin(&self, grid: Option<&GridMut<'_, Vec3>>, rate: Shares) {
+    fn spin(&self, grid: Option<&GridMut<'_, Vec3>>, rate: FadeWeights) {
         let (Some(grid), isa, running) = (grid, self.isa, self.running) else { return };
         self.update(grid, self.joints, |first, blocks| {
             let spins = blocks.as_chunks_mut().0;

@@ -115,17 +115,16 @@ impl Kernels {
             let mut longest_square = 0.0;
             for first in (0..joints).step_by(TILE_JOINTS) {
                 let count = TILE_JOINTS.min(joints - first);
-                let stretch = Stretch { isa: self.isa, row, first, count };
+                let range = JointRange { isa: self.isa, row, first, count };
                 for channel in Channel::ALL {
                     match channel {
-                        Channel::Rotation => stretch.rotation_offsets([from, to], tiles),
-                        _ => stretch.vector_offsets(channel, [from, to], tiles),
+                        Channel::Rotation => range.rotation_offsets([from, to], tiles),
+                        _ => range.vector_offsets(channel, [from, to], tiles),
                     }
-                    state.set(channel, first / BLOCK, &tiles.offsets[..stretch.groups()]);
+                    state.set(channel, first / BLOCK, &tiles.offsets[..range.groups()]);
                 }
                 let bones = &to.poses.translations;
-                longest_square =
-                    stretch.longest_square(longest_square, bones, &mut tiles.vectors[0]);
+                longest_square = range.longest_square(longest_square, bones, &mut tiles.vectors[0]);
             }
             state.finish(longest_square.sqrt());
         }
@@ -136,7 +135,7 @@ impl Kernels {
 type Rotations = [[Block; 4]; TILE_GROUPS];
 type Vectors = [[Block; 3]; TILE_GROUPS];
 
-/// Working memory for one [`Stretch`]. In each pair, the old motion comes first and the new one
+/// Working memory for one [`JointRange`]. In each pair, the old motion comes first and the new one
 /// second.
 #[derive(bytemuck::Zeroable)]
 struct Tiles {
@@ -149,14 +148,14 @@ struct Tiles {
 
 /// Consecutive joints of one row, few enough to fit a tile.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct JointRange {
     isa: Isa,
     row: usize,
     first: usize,
     count: usize,
 }
 
-impl Stretch {
+impl JointRange {
     #[inline(always)]
     fn groups(self) -> usize {
         self.count.div_ceil(BLOCK).min(TILE_GROUPS)

@@ -2,10 +2,10 @@
 //!
 //! The first block is a header. Its first two floats count the leading groups of joints that have
 //! offsets in their translations, and in their scales; later groups are neither written nor read.
-//! Its third float is the [`Haste`] of the translations. Then come the offsets of every group's
-//! rotations, then those of the translations, and then those of the scales.
+//! Its third float is the [`OvershootLimit`] of the translations. Then come the offsets of every
+//! group's rotations, then those of the translations, and then those of the scales.
 
-use crate::animation::kernel::transition::{Haste, MOST_GROWTH, Offset};
+use crate::animation::kernel::transition::{MOST_GROWTH, Offset, OvershootLimit};
 use crate::animation::pose::{Channel, MAX_JOINTS};
 use crate::animation::run::PackedRow;
 use crate::kernel::Vector;
@@ -71,10 +71,10 @@ impl<'a> State<'a> {
 
     /// What limits the overshoot of the translations or of the scales.
     #[inline(always)]
-    pub fn haste(&self, channel: Channel) -> Haste {
+    pub fn overshoot_limit(&self, channel: Channel) -> OvershootLimit {
         match channel {
-            Channel::Scale => Haste::within(MOST_GROWTH),
-            _ => Haste(self.row.load::<f32, 1>(0, 2)[0]),
+            Channel::Scale => OvershootLimit::within(MOST_GROWTH),
+            _ => OvershootLimit(self.row.load::<f32, 1>(0, 2)[0]),
         }
     }
 
@@ -134,7 +134,7 @@ impl<'a> StateMut<'a> {
     pub fn finish(self, longest_bone: f32) {
         let mut head = Block::ZERO;
         (head.0[0], head.0[1]) = (self.moved[1] as f32, self.moved[2] as f32);
-        head.0[2] = Haste::within(longest_bone).0;
+        head.0[2] = OvershootLimit::within(longest_bone).0;
         tile::store(self.isa, self.states, (self.character, 0), BLOCK, &[head]);
     }
 }

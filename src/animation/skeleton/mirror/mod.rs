@@ -9,7 +9,7 @@ mod plane;
 
 use super::Skeleton;
 use super::reference::{Reference, mapped, matrix_of};
-use super::rows::{Sources, Targets, open};
+use super::rows::{InputRows, OutputRows, checked_rows};
 use crate::animation::kernel::transform::mirrored;
 use crate::animation::run::picks::Pick;
 use crate::animation::view::{Indices, Poses, PosesMut};
@@ -51,18 +51,18 @@ pub struct Mirror {
 
 impl Mirror {
     /// Builds a mirror in the plane through the origin of model space, perpendicular to `normal`.
-    /// `partners` has the opposite of each joint. A joint that has none, because it is in the middle
-    /// or is on one side only, is its own partner. `reference` is a local pose that is symmetric
-    /// about the plane, which is usually `skeleton.rest()`.
+    /// `partners` has the opposite of each joint. A joint that has none, because it is in the
+    /// middle or is on one side only, is its own partner. `reference` is a local pose that is
+    /// symmetric about the plane, which is usually `skeleton.rest()`.
     ///
-    /// A joint without a partner below one that has a partner, such as a sword in one hand, stays on
-    /// its side and keeps its local transform. So do its descendants.
+    /// A joint without a partner below one that has a partner, such as a sword in one hand, stays
+    /// on its side and keeps its local transform. So do its descendants.
     ///
-    /// An error names a joint whose partner is out of range, or whose reference is not finite or has
-    /// a scale of 0. [`NotSymmetric`](ErrorKind::NotSymmetric) names one of two partners that do
-    /// not name each other, whose parents are not partners, or that lie further from each other's
-    /// image than a tenth of the skeleton's reach. It also names one of two joints that mirror each
-    /// other but were given no partners.
+    /// An error names a joint whose partner is out of range, or whose reference is not finite or
+    /// has a scale of 0. [`NotSymmetric`](ErrorKind::NotSymmetric) names one of two partners that
+    /// do not name each other, whose parents are not partners, or that lie further from each
+    /// other's image than a tenth of the skeleton's reach. It also names one of two joints that
+    /// mirror each other but were given no partners.
     pub fn new<'a>(
         skeleton: &Skeleton,
         reference: impl Into<Transforms<'a>>,
@@ -116,7 +116,8 @@ impl Mirror {
         poses: &Poses<'_>,
         scratch: &mut [u8],
     ) -> Result<()> {
-        let (out, poses) = &mut open(isa, (out, self.joints), (poses, self.joints), scratch)?;
+        let (out, poses) =
+            &mut checked_rows(isa, (out, self.joints), (poses, self.joints), scratch)?;
         dispatch!(isa, L => self.apply::<L>(isa, groups, out, poses));
         Ok(())
     }
@@ -126,21 +127,13 @@ impl Mirror {
         &self,
         isa: Isa,
         groups: &[Maps],
-        out: &mut Targets<'_>,
-        poses: &mut Sources<'_>,
+        out: &mut OutputRows<'_>,
+        poses: &mut InputRows<'_>,
     ) {
         let mut row = 0;
         while let count @ 1.. = out.chunk_at(row) {
-            let (rotations, translations, scales) = (
-                poses.rotations.rows_from(isa, row),
-                poses.translations.rows_from(isa, row),
-                poses.scales.rows_from(isa, row),
-            );
-            let (to_rotations, to_translations, to_scales) = (
-                out.rotations.rows_from(row),
-                out.translations.rows_from(row),
-                out.scales.rows_from(row),
-            );
+            let (rotations, translations, scales) = poses.rows_from(isa, row);
+            let (to_rotations, to_translations, to_scales) = out.rows_from(row);
             for first in lane_starts::<L>(self.joints) {
                 let (maps, lane) = (&groups[first / BLOCK], first % BLOCK);
                 let partners = &maps.partners;
@@ -240,10 +233,10 @@ impl JointMap {
 
     /// The map of what an additive layer adds to a pose.
     ///
-    /// A rotation q becomes a·q·b, for two fixed rotations a and b. So q·d becomes (a·q·b)·(b⁻¹·d·b),
-    /// and d·q becomes (a·d·a⁻¹)·(a·q·b), whatever q is. In each case the new difference is the image
-    /// of d with the image of the identity, a·b, taken off one side. Translations add and scales
-    /// multiply, so the offset and the ratios drop out.
+    /// A rotation q becomes a·q·b, for two fixed rotations a and b. So q·d becomes
+    /// (a·q·b)·(b⁻¹·d·b), and d·q becomes (a·d·a⁻¹)·(a·q·b), whatever q is. In each case the new
+    /// difference is the image of d with the image of the identity, a·b, taken off one side.
+    /// Translations add and scales multiply, so the offset and the ratios drop out.
     fn of_differences(self, frame: Frame) -> Self {
         let of_identity = mapped(self.rotation, Quaternion::identity());
         let rotation = matrix_of(|difference| {
@@ -302,10 +295,11 @@ impl Kernels {
         mirror.map_rows(self.isa, &mirror.poses, &out, &poses, scratch)
     }
 
-    /// The mirror images of the differences that an [additive layer](crate::crowd::LayerMode::Additive)
-    /// adds in `frame`, such as those of [`make_additive`](Self::make_additive). Adding them to the
-    /// image of any pose gives the image of that pose with `differences` added, at any weight. It may
-    /// work in place. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    /// The mirror images of the differences that an
+    /// [additive layer](crate::crowd::LayerMode::Additive) adds in `frame`, such as those of
+    /// [`make_additive`](Self::make_additive). Adding them to the image of any pose gives the image
+    /// of that pose with `differences` added, at any weight. It may work in place. `scratch` needs
+    /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
     pub fn mirror_additive(
         self,
         out: PosesMut<'_>,

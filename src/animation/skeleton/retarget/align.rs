@@ -5,7 +5,7 @@
 //! does not determine the twist about itself, so it gets the smallest rotation. Several bones, as
 //! in a hand or a chest, determine the twist too.
 
-use super::rigs::Builder;
+use super::rigs::RigPair;
 use super::seen_from;
 use crate::animation::skeleton::reference::{length, unit};
 use crate::kernel::geometry::rotation_between;
@@ -16,8 +16,7 @@ use crate::{Kernels, Result, Vec3};
 use core::iter::once;
 
 /// Stances differ where aligning would move the end of a bone by this fraction of the body's reach.
-/// That
-/// is 10° for a thigh and 15° for an upper arm. Feet and collar bones, which rigs lay out in
+/// That is 10° for a thigh and 15° for an upper arm. Feet and collar bones, which rigs lay out in
 /// different ways even in one stance, need about 30°.
 const OTHER_STANCE: f32 = 0.08;
 /// A joint's bones do not determine its twist if none leaves the line of the longest by this
@@ -40,7 +39,7 @@ pub enum Bones {
 /// A bone of the target and the same bone of the source, each divided by its body's reach.
 type Pair = [Vector<f32>; 2];
 
-impl Builder<'_> {
+impl RigPair<'_> {
     pub(super) fn align(&mut self, which: Bones) -> Result<()> {
         let (skeleton, joints) = (self.target.skeleton, self.target.model.len());
         let (mut bones_from, mut is_aligned) = (self.bones(which)?, try_filled(false, joints)?);
@@ -65,7 +64,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// For each joint of the body, the bones that start at it. The target's are in that joint's axes.
+    /// For each joint of the body, the bones that start at it. The target's are in that joint's
+    /// axes.
     fn bones(&self, which: Bones) -> Result<Vec<Vec<Pair>>> {
         let (skeleton, model) = (self.target.skeleton, &self.target.model);
         let reaches = self.bodies().map(|body| body.reach());

@@ -1,8 +1,8 @@
 //! From two skeletons and their references to the tables of a retargeting.
 
 use super::align::Bones;
-use super::rigs::{Builder, ancestry};
-use super::{Factors, Retarget, RetargetOptions, Rotations, Traveller, seen_from};
+use super::rigs::{RigPair, ancestry};
+use super::{Factors, Retarget, RetargetOptions, RotationTable, Traveller, seen_from};
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::transform::mirrored;
 use crate::animation::run::picks::Pick;
@@ -25,8 +25,8 @@ impl Retarget {
     ///
     /// An error names a joint whose source is out of range, hips that have no source, or a joint
     /// whose reference is not finite or has a scale of 0. Without a travel scale, it is an error if
-    /// either's hips are not above any joint. [`AmbiguousUp`](ErrorKind::AmbiguousUp) means that the
-    /// options must give the up axis, or the rotation between skeletons whose up axes differ.
+    /// either's hips are not above any joint. [`AmbiguousUp`](ErrorKind::AmbiguousUp) means that
+    /// the options must give the up axis, or the rotation between skeletons whose up axes differ.
     pub fn new(
         target: &Skeleton,
         source: &Skeleton,
@@ -56,25 +56,25 @@ impl Retarget {
         ErrorKind::InvalidOption.unless(is_usable && up.all_finite())?;
         let is_scale = |scale: f32| scale.is_finite() && scale >= 0.0;
         ErrorKind::InvalidOption.unless(options.travel_scale.is_none_or(is_scale))?;
-        let mut builder = Builder {
+        let mut rigs = RigPair {
             source: Reference::new(source, options.source_reference.unwrap_or(source.rest()))?,
             target: Reference::new(target, options.target_reference.unwrap_or(target.rest()))?,
             sources,
             hips,
             turn: rotation.broadcast::<f32>().normalize(),
         };
-        let travel_scale = builder.match_references(options)?;
+        let travel_scale = rigs.match_references(options)?;
         let mut rotations = Vec::new();
         for first in (0..joints).step_by(BLOCK) {
-            try_extend(&mut rotations, once(builder.rotations(first)?))?;
+            try_extend(&mut rotations, once(rigs.rotations(first)?))?;
         }
-        let travellers = builder.travellers(travel_scale)?;
-        let (rotation, reference) = (Quat::from_first(builder.turn), builder.target.blocks);
+        let travellers = rigs.travellers(travel_scale)?;
+        let (rotation, reference) = (Quat::from_first(rigs.turn), rigs.target.blocks);
         Ok(Self { joints, source_joints, travel_scale, rotation, reference, rotations, travellers })
     }
 }
 
-impl Builder<'_> {
+impl RigPair<'_> {
     /// Makes the references face the same way, stand at the origin in the same stance, and have
     /// their feet on the ground. Returns the travel scale.
     fn match_references(&mut self, options: &RetargetOptions<'_>) -> Result<f32> {
@@ -127,7 +127,7 @@ impl Builder<'_> {
     }
 
     /// The tables for the rotations of the eight target joints from `first`.
-    fn rotations(&self, first: usize) -> Result<Rotations> {
+    fn rotations(&self, first: usize) -> Result<RotationTable> {
         let (mut maps, mut routes) = (Group::<Mat4>::default(), <[Vec<_>; BLOCK]>::default());
         for (lane, joint) in (first..self.target.model.len()).take(BLOCK).enumerate() {
             let Some(source) = (self.sources)(joint) else {
@@ -159,7 +159,7 @@ impl Builder<'_> {
             }
         };
         let longest = routes.iter().map(Vec::len).max().unwrap_or(0);
-        Ok(Rotations { factors: try_collect((0..longest).map(factors))?, maps })
+        Ok(RotationTable { factors: try_collect((0..longest).map(factors))?, maps })
     }
 
     /// The hips and the mapped joints above them, from the root down.

@@ -14,7 +14,7 @@ mod stance;
 pub use options::RetargetOptions;
 
 use super::reference::mapped;
-use super::rows::{Sources, Targets, open};
+use super::rows::{Channels, InputRows, OutputRows, checked_rows};
 use crate::animation::kernel::Placement;
 use crate::animation::pose::PoseBlocks;
 use crate::animation::run::picks::Pick;
@@ -40,7 +40,7 @@ struct Factors {
 /// The tables for the rotations of eight target joints: the factors of each one's product, and the
 /// matrix that turns the product into its local rotation.
 #[derive(Clone)]
-struct Rotations {
+struct RotationTable {
     factors: Vec<Factors>,
     maps: Group<Mat4>,
 }
@@ -65,7 +65,7 @@ pub struct Retarget {
     travel_scale: f32,
     rotation: Quat,
     reference: Vec<Block>,
-    rotations: Vec<Rotations>,
+    rotations: Vec<RotationTable>,
     travellers: Vec<Traveller>,
 }
 
@@ -86,20 +86,12 @@ impl Retarget {
     }
 
     #[inline(always)]
-    fn apply<L: Shuffles>(&self, isa: Isa, out: &mut Targets<'_>, poses: &mut Sources<'_>) {
+    fn apply<L: Shuffles>(&self, isa: Isa, out: &mut OutputRows<'_>, poses: &mut InputRows<'_>) {
         let reference = PoseBlocks::new(&self.reference);
         let mut row = 0;
         while let count @ 1.. = out.chunk_at(row) {
-            let (rotations, translations, scales) = (
-                poses.rotations.rows_from(isa, row),
-                poses.translations.rows_from(isa, row),
-                poses.scales.rows_from(isa, row),
-            );
-            let (to_rotations, to_translations, to_scales) = (
-                out.rotations.rows_from(row),
-                out.translations.rows_from(row),
-                out.scales.rows_from(row),
-            );
+            let (rotations, translations, scales) = poses.rows_from(isa, row);
+            let (to_rotations, to_translations, to_scales) = out.rows_from(row);
             for first in lane_starts::<L>(self.joints) {
                 let (group, lane) = (&self.rotations[first / BLOCK], first % BLOCK);
                 to_rotations.fill::<L>(
@@ -142,11 +134,7 @@ impl Retarget {
     fn travel(
         &self,
         to: Rows<'_, Vec3, true>,
-        (rotations, translations, scales): (
-            Rows<'_, Quat, false>,
-            Rows<'_, Vec3, false>,
-            Rows<'_, Vec3, false>,
-        ),
+        (rotations, translations, scales): Channels<'_, false>,
         row: usize,
     ) {
         let local = |&joint: &usize| Placement {
@@ -178,7 +166,7 @@ impl Traveller {
     }
 }
 
-impl Rotations {
+impl RotationTable {
     #[inline(always)]
     fn of<L: Shuffles>(
         &self,
@@ -209,8 +197,8 @@ impl fmt::Debug for Retarget {
 impl Kernels {
     /// Local poses of the source as local poses of the target. Each mapped joint turns from its
     /// reference, in model space, as its source does. The hips, and mapped joints above them, also
-    /// move as their sources do, times the travel scale. All other translations, and all scales, are
-    /// those of the target's reference.
+    /// move as their sources do, times the travel scale. All other translations, and all scales,
+    /// are those of the target's reference.
     ///
     /// `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes, for the
     /// larger number of joints.
@@ -222,8 +210,12 @@ impl Kernels {
         scratch: &mut [u8],
     ) -> Result<()> {
         let isa = self.isa;
-        let (out, poses) =
-            &mut open(isa, (&out, retarget.joints), (&poses, retarget.source_joints), scratch)?;
+        let (out, poses) = &mut checked_rows(
+            isa,
+            (&out, retarget.joints),
+            (&poses, retarget.source_joints),
+            scratch,
+        )?;
         dispatch!(isa, L => retarget.apply::<L>(isa, out, poses));
         Ok(())
     }

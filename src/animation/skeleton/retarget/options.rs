@@ -14,12 +14,12 @@ pub struct RetargetOptions<'a> {
     /// Giving both references says that they are the same stance, so no limb is aligned by default.
     pub target_reference: Option<Transforms<'a>>,
     /// First swings every bone of the target's reference to point as the source's does. By default
-    /// only limbs whose stances clearly differ are swung, such as the arms of an A-pose and a T-pose.
-    /// A joint with several mapped children takes the turn that fits them best.
+    /// only limbs whose stances clearly differ are swung, such as the arms of an A-pose and a
+    /// T-pose. A joint with several mapped children takes the turn that fits them best.
     pub align_bones: bool,
-    /// First moves each reference along the ground until its hips, or the highest mapped joint above
-    /// them, are over the origin. By default only a reference that stands away from the origin is
-    /// moved, such as a frame of a recording.
+    /// First moves each reference along the ground until its hips, or the highest mapped joint
+    /// above them, are over the origin. By default only a reference that stands away from the
+    /// origin is moved, such as a frame of a recording.
     pub center_references: bool,
     /// From the source's model space to the target's. With the default, the identity, it is found
     /// from the up axes of the references and the ways that they face. To insist on no turn, give

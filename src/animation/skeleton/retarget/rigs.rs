@@ -5,7 +5,7 @@ use crate::animation::skeleton::reference::Reference;
 use crate::kernel::{Quaternion, Vector};
 use core::iter::successors;
 
-pub(super) struct Builder<'a> {
+pub(super) struct RigPair<'a> {
     pub source: Reference<'a>,
     pub target: Reference<'a>,
     pub sources: &'a dyn Fn(usize) -> Option<usize>,
@@ -15,7 +15,7 @@ pub(super) struct Builder<'a> {
     pub turn: Quaternion<f32>,
 }
 
-impl Builder<'_> {
+impl RigPair<'_> {
     /// The nearest ancestor of a target joint that has a source.
     pub fn mapped_parent(&self, joint: usize) -> Option<usize> {
         let skeleton = self.target.skeleton;

@@ -5,7 +5,7 @@
 //! since the hip sockets and the shoulders keep their places whatever the limbs do.
 
 use super::RetargetOptions;
-use super::rigs::{Builder, ancestry};
+use super::rigs::{RigPair, ancestry};
 use crate::animation::skeleton::reference::{Reference, length, unit};
 use crate::kernel::geometry::rotation_between;
 use crate::kernel::matrix::identity;
@@ -120,7 +120,7 @@ fn level(vector: Vector<f32>, up: Direction) -> Vector<f32> {
     vector - up * vector.dot(up)
 }
 
-impl Builder<'_> {
+impl RigPair<'_> {
     /// The body of the target, and that of the source.
     pub(super) fn bodies(&self) -> [Body<'_>; 2] {
         let source_hips = (self.sources)(self.hips).unwrap_or_default();
