@@ -1,11 +1,12 @@
 //! Fitting joint models, in three passes over the frames.
 
-use super::fitting::{Rotation, Samples, log_between, narrow};
-use super::principal::principal_axes;
+use super::fitting::{Samples, log_between, narrow};
+use super::linear::principal_axes;
 use crate::animation::limits::{HUGE, JointModel, JointModels};
+use crate::kernel::Vector;
+use crate::kernel::matrix::{agreement, determinant};
 use crate::types::try_filled;
 use crate::{ErrorKind, Grid, Quat, Result};
-use nalgebra::{Matrix3, Rotation3};
 
 /// Options of [`JointModels::fit`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,27 +37,32 @@ impl JointModels {
         let means = frames.means()?;
 
         // Each scatter matrix is then replaced by the axes that it gives.
-        let mut matrices = try_filled(Matrix3::<f64>::zeros(), frames.joints)?;
+        let mut matrices = try_filled([Vector::<f64>::zero(); 3], frames.joints)?;
         frames.for_each(|_, joint, q| {
-            let log = log_between(&means[joint], &q);
-            matrices[joint] += log * log.transpose();
+            let log = log_between(means[joint], q);
+            for (column, factor) in matrices[joint].iter_mut().zip(log.to_array()) {
+                *column = log.mul_add(factor, *column);
+            }
         })?;
         let mut models = try_filled(JointModel::default(), frames.joints)?;
         for ((model, matrix), mean) in models.iter_mut().zip(&mut matrices).zip(&means) {
             let mut variances = [0.0; 3];
-            *matrix /= (frames.count - 1) as f64;
-            principal_axes(matrix.as_mut_slice(), &mut variances, &mut [0.0; 3])?;
-            if matrix.determinant() < 0.0 {
-                matrix.column_mut(2).neg_mut();
-            }
-            let axes = Rotation::from_rotation_matrix(&Rotation3::from_matrix_unchecked(*matrix));
+            let share = ((frames.count - 1) as f64).recip();
+            let mut covariance = matrix.map(|column| (column * share).to_array());
+            principal_axes(covariance.as_flattened_mut(), &mut variances, &mut [0.0; 3])?;
+            *matrix = covariance.map(Vector::from_array);
+            // The axes are stored as a rotation, so they must be right-handed.
+            matrix[2] = matrix[2].negate_if(determinant(*matrix) < 0.0);
+            let axes = agreement(*matrix, 1.0).heaviest_column().positive();
+            let axes = axes.scaled(axes.dot(axes).sqrt().recip());
             let deviations = [0, 1, 2].map(|k| variances[k].sqrt() as f32);
-            let shape = JointModel::new(narrow(mean), narrow(&axes), deviations, 0.0);
+            let shape = JointModel::new(narrow(*mean), narrow(axes), deviations, 0.0);
             *model = JointModel { lock_threshold, play: lock_threshold, ..shape };
         }
 
         frames.for_each(|_, joint, q| {
-            let tangent = matrices[joint].tr_mul(&log_between(&means[joint], &q));
+            let log = log_between(means[joint], q);
+            let tangent = matrices[joint].map(|axis| axis.dot(log));
             let (model, mut distance_square) = (&mut models[joint], 0.0);
             for (k, free) in model.free_axes().into_iter().enumerate() {
                 if free {

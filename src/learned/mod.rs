@@ -7,10 +7,10 @@ pub(crate) mod expressive;
 mod fitting;
 #[cfg(feature = "fit")]
 mod joint_fit;
+#[cfg(feature = "fit")]
+mod linear;
 mod parser;
 mod posture;
-#[cfg(feature = "fit")]
-mod principal;
 mod sample;
 mod table;
 

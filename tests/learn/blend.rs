@@ -5,7 +5,6 @@ use crate::support::reference::*;
 use crate::support::{assert_within, every_backend, property_config, worst};
 use crate::{failure, grid, is_nan, narrowed, worst_angle, written};
 use glam::{DQuat, DVec3};
-use nalgebra::{DMatrix, DVector};
 use proptest::prelude::*;
 use quatkern::model::BlendSpaceMethod::{self, *};
 use quatkern::model::{BlendSpace, BlendSpaceFitOptions, BlendSpaceInputs, BlendSpaceOptions};
@@ -107,6 +106,18 @@ fn the_weights_give_their_check_value() {
     }
 }
 
+/// Solves a positive definite system by Gauss-Seidel iteration, which the library does not use.
+fn solve(rows: &[Vec<f64>], goal: &[f64]) -> Vec<f64> {
+    let residual =
+        |x: &[f64], i: usize| goal[i] - rows[i].iter().zip(x).map(|(a, x)| a * x).sum::<f64>();
+    let mut x = vec![0.0; goal.len()];
+    for i in (0..goal.len()).cycle().take(500 * goal.len()) {
+        x[i] += residual(&x, i) / rows[i][i];
+    }
+    assert!((0..goal.len()).all(|i| residual(&x, i).abs() < 1e-12));
+    x
+}
+
 #[test]
 fn queries_between_the_examples_match_the_formulas() {
     let (mut random, joints, points) = (Random(7), 11, square(3));
@@ -115,21 +126,21 @@ fn queries_between_the_examples_match_the_formulas() {
     let basis = |x: &[f32]| {
         let value =
             |p: &[f32]| (-0.5 * f64::from((x[0] - p[0]).powi(2) + (x[1] - p[1]).powi(2))).exp();
-        DVector::from_iterator(9, points.chunks(2).map(value))
+        Vec::from_iter(points.chunks(2).map(value))
     };
-    let system =
-        DMatrix::from_columns(&points.chunks(2).map(basis).collect::<Vec<_>>()).cholesky().unwrap();
+    let system = Vec::from_iter(points.chunks(2).map(basis));
     let queries: Vec<f32> = (0..60).map(|_| random.uniform(0.0, 2.0) as f32).collect();
     for (kernels, method) in every_backend().into_iter().flat_map(|k| METHODS.map(|m| (k, m))) {
         let found_weights = weights(kernels, &space, grid(&queries, 2).into(), method);
         let found = blend(kernels, &space, grid(&queries, 2).into(), method);
         for (row, query) in queries.chunks(2).enumerate() {
-            let mut w = system.solve(&basis(query));
+            let mut w = solve(&system, &basis(query));
             if method == ClampedSasquatch {
-                w.apply(|weight| *weight = weight.max(0.0));
+                w.iter_mut().for_each(|weight| *weight = weight.max(0.0));
             }
             if method != Slime {
-                w /= w.sum();
+                let sum: f64 = w.iter().sum();
+                w.iter_mut().for_each(|weight| *weight /= sum);
             }
             let errors =
                 w.iter().zip(&found_weights[9 * row..]).map(|(a, &b)| (a - f64::from(b)).abs());

@@ -4,11 +4,11 @@ use super::BlendSpaceMethod::{ClampedSasquatch, Sasquatch, Slime};
 use super::{BlendSpace, BlendSpaceInputs, LARGEST, Shape, WIDTHS};
 use crate::animation::limits::parameters;
 use crate::kernel::geometry::angle_between;
-use crate::learned::fitting::{Samples, add_product, flushed, log_between, narrow, zeros};
+use crate::learned::fitting::{Samples, flushed, log_between, narrow};
+use crate::learned::linear::Matrix;
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result};
-use nalgebra::{DMatrix, try_invert_to};
 
 /// Inputs closer than this share of the examples' extent are duplicates.
 const DUPLICATE: f64 = 1e-5;
@@ -77,11 +77,11 @@ struct Examples<'a> {
     shape: Shape,
     inputs: BlendSpaceInputs<'a>,
     /// A column for each example, of values that `f32` holds exactly.
-    points: DMatrix<f64>,
+    points: Matrix,
     means: Vec<Quat>,
     poses: Vec<Quat>,
     /// A column for each example: every joint's logarithm about its mean.
-    logs: DMatrix<f64>,
+    logs: Matrix,
 }
 
 impl<'a> Examples<'a> {
@@ -96,9 +96,9 @@ impl<'a> Examples<'a> {
         shape.check()?;
         inputs.expect_shape(shape.examples, shape)?;
 
-        let mut points = zeros(shape.dimensions(), shape.examples)?;
+        let mut points = Matrix::zeros(shape.dimensions(), shape.examples)?;
         let mut point = try_filled(0.0, shape.dimensions())?;
-        for (example, mut column) in points.column_iter_mut().enumerate() {
+        for (example, column) in points.columns_mut().enumerate() {
             inputs.read(example, shape, &mut point);
             for (entry, &coordinate) in column.iter_mut().zip(&point) {
                 if !coordinate.is_finite() {
@@ -112,17 +112,17 @@ impl<'a> Examples<'a> {
 
         let means = frames.means()?;
         let mut poses = try_filled(Quat::IDENTITY, shape.examples * shape.joints)?;
-        let mut logs = zeros(3 * shape.joints, shape.examples)?;
+        let mut logs = Matrix::zeros(3 * shape.joints, shape.examples)?;
         frames.for_each(|example, joint, q| {
-            poses[example * shape.joints + joint] = narrow(&q);
-            logs.fixed_view_mut::<3, 1>(3 * joint, example)
-                .copy_from(&log_between(&means[joint], &q));
+            poses[example * shape.joints + joint] = narrow(q);
+            let log = log_between(means[joint], q).to_array();
+            logs.column_mut(example)[3 * joint..][..3].copy_from_slice(&log);
         })?;
         Ok(Self {
             shape,
             inputs,
             points,
-            means: try_collect(means.iter().map(narrow))?,
+            means: try_collect(means.iter().copied().map(narrow))?,
             poses,
             logs,
         })
@@ -132,38 +132,38 @@ impl<'a> Examples<'a> {
     fn solve(&self, sites: &Sites, widths: &[f32], smoothing: f64) -> Result<BlendSpace> {
         let Shape { examples, joints, numbers, rotations } = self.shape;
         // Column s is the value of every Gaussian at site s, so the inverse maps those to weights.
-        let mut system = zeros(widths.len(), widths.len())?;
-        for (site, mut column) in system.column_iter_mut().enumerate() {
+        let mut system = Matrix::zeros(widths.len(), widths.len())?;
+        for (site, column) in system.columns_mut().enumerate() {
             for (gaussian, &width) in widths.iter().enumerate() {
-                let scaled = sites.distances[(gaussian, site)] / f64::from(width);
+                let scaled = sites.distances.at(gaussian, site) / f64::from(width);
                 // Cutting the tail keeps subnormal numbers out of the elimination.
                 column[gaussian] = if scaled < 9.0 { (-0.5 * scaled * scaled).exp() } else { 0.0 };
             }
             column[site] += smoothing;
         }
-        let mut inverse = zeros(widths.len(), widths.len())?;
-        ErrorKind::Internal.unless(try_invert_to(system, &mut inverse))?;
-        let mut mixing = zeros(examples, examples)?;
+        let inverse = system.inverse()?;
+        let mut mixing = Matrix::zeros(examples, examples)?;
         for (gaussian, &from) in sites.of_example.iter().enumerate() {
             for (example, &to) in sites.of_example.iter().enumerate() {
                 let sharers = sites.sizes[from] * sites.sizes[to];
-                mixing[(example, gaussian)] = inverse[(to, from)] / sharers as f64;
+                mixing.column_mut(gaussian)[example] = inverse.at(to, from) / sharers as f64;
             }
         }
-        let mut coefficients = zeros(3 * joints, examples)?;
-        add_product(&mut coefficients, self.logs.as_slice(), |row, column| mixing[(row, column)]);
+        let mut coefficients = Matrix::zeros(3 * joints, examples)?;
+        coefficients.add_product(&self.logs.entries, |row, column| mixing.at(row, column));
 
         let floats = examples * (self.shape.dimensions() + 1 + examples + 7 * joints) + 4 * joints;
         let mut out =
             parameters::begin(super::KIND, &[examples, joints, numbers, rotations], floats)?;
-        for coordinates in self.points.row_iter() {
-            out.extend(sites.of_example.iter().map(|&site| coordinates[sites.firsts[site]] as f32));
+        for dimension in 0..self.shape.dimensions() {
+            let coordinate = |&site: &usize| self.points.at(dimension, sites.firsts[site]) as f32;
+            out.extend(sites.of_example.iter().map(coordinate));
         }
         out.extend(sites.of_example.iter().map(|&site| widths[site]));
-        out.extend(mixing.iter().map(flushed));
+        out.extend(mixing.entries.iter().map(flushed));
         out.extend(bytemuck::cast_slice::<Quat, f32>(&self.means));
         out.extend(bytemuck::cast_slice::<Quat, f32>(&self.poses));
-        out.extend(coefficients.iter().map(flushed));
+        out.extend(coefficients.entries.iter().map(flushed));
         BlendSpace::from_parameters(&out)
     }
 
@@ -194,20 +194,26 @@ struct Sites {
     /// The first example at each site, and how many there are.
     firsts: Vec<usize>,
     sizes: Vec<usize>,
-    distances: DMatrix<f64>,
+    distances: Matrix,
     /// The mean distance to the nearest other site; 1 if there is no other.
     spacing: f64,
 }
 
 impl Sites {
-    fn of(points: &DMatrix<f64>) -> Result<Self> {
-        let distance = |a: usize, b: usize| points.column(a).metric_distance(&points.column(b));
-        let extent =
-            points.row_iter().map(|row| (row.max() - row.min()).powi(2)).sum::<f64>().sqrt();
+    fn of(points: &Matrix) -> Result<Self> {
+        let distance = |a: usize, b: usize| {
+            let pairs = points.column(a).iter().zip(points.column(b));
+            pairs.map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+        };
+        let range = |dimension: usize| {
+            let values = || points.columns().map(|point| point[dimension]);
+            values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min)
+        };
+        let extent = (0..points.column(0).len()).map(|d| range(d).powi(2)).sum::<f64>().sqrt();
         let duplicate = (DUPLICATE * extent).max(10.0 * f64::from(*WIDTHS.start()));
         let (mut of_example, mut firsts, mut sizes) =
-            (try_filled(0, points.ncols())?, Vec::new(), Vec::new());
-        for example in 0..points.ncols() {
+            (try_filled(0, points.columns().len())?, Vec::new(), Vec::new());
+        for example in 0..points.columns().len() {
             let known = firsts.iter().position(|&first| distance(first, example) <= duplicate);
             let site = known.unwrap_or(firsts.len());
             if known.is_none() {
@@ -218,8 +224,8 @@ impl Sites {
             of_example[example] = site;
         }
         let count = firsts.len();
-        let (mut distances, mut spacing) = (zeros(count, count)?, 0.0);
-        for (site, mut column) in distances.column_iter_mut().enumerate() {
+        let (mut distances, mut spacing) = (Matrix::zeros(count, count)?, 0.0);
+        for (site, column) in distances.columns_mut().enumerate() {
             for (other, &first) in firsts.iter().enumerate() {
                 column[other] = distance(first, firsts[site]);
             }
@@ -232,7 +238,7 @@ impl Sites {
     fn widths(&self, widest: f64, cap: f64) -> Result<Vec<f32>> {
         let width = |site: usize| {
             let room = (0..site)
-                .map(|earlier| self.distances[(earlier, site)])
+                .map(|earlier| self.distances.at(earlier, site))
                 .fold(self.spacing, f64::min);
             (widest.min(cap * room) as f32).clamp(*WIDTHS.start(), *WIDTHS.end())
         };

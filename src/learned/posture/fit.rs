@@ -2,8 +2,8 @@
 
 use super::Eigenpostures;
 use crate::animation::limits::parameters;
-use crate::learned::fitting::{Samples, add_product, flushed, log_between, narrow, zeros};
-use crate::learned::principal::{add_scaled, principal_axes};
+use crate::learned::fitting::{Samples, flushed, log_between, narrow};
+use crate::learned::linear::{Matrix, add_scaled, principal_axes};
 use crate::types::{try_collect, try_filled};
 use crate::{ErrorKind, Grid, Quat, Result};
 
@@ -48,37 +48,36 @@ impl Eigenpostures {
         ErrorKind::Empty.unless(!taking_part.is_empty())?;
 
         let means = frames.means()?;
-        let (mut average, mut products) = (try_filled(0.0, size)?, zeros(size, size)?);
-        let mut batch = zeros(size, FRAMES_PER_PRODUCT)?;
+        let (mut average, mut products) = (try_filled(0.0, size)?, Matrix::zeros(size, size)?);
+        let mut batch = Matrix::zeros(size, FRAMES_PER_PRODUCT)?;
         let share = (frames.count as f64).recip();
         frames.for_each(|frame, joint, q| {
             let column = frame % FRAMES_PER_PRODUCT;
             if included[joint] {
-                batch
-                    .fixed_view_mut::<3, 1>(3 * joint, column)
-                    .copy_from(&log_between(&means[joint], &q));
+                let log = log_between(means[joint], q).to_array();
+                batch.column_mut(column)[3 * joint..][..3].copy_from_slice(&log);
             }
             if joint + 1 == joints
                 && (column + 1 == FRAMES_PER_PRODUCT || frame + 1 == frames.count)
             {
-                let filled = &batch.as_slice()[..size * (column + 1)];
-                add_product(&mut products, filled, |frame, entry| batch[(entry, frame)]);
+                let filled = &batch.entries[..size * (column + 1)];
+                products.add_product(filled, |frame, entry| batch.at(entry, frame));
                 filled.chunks_exact(size).for_each(|logs| add_scaled(&mut average, share, logs));
             }
         })?;
-        products *= share;
-        add_product(&mut products, &average, |_, entry| -average[entry]);
+        products.entries.iter_mut().for_each(|entry| *entry *= share);
+        products.add_product(&average, |_, entry| -average[entry]);
         // The covariance of the joints that take part, until its axes replace it.
-        let mut axes = zeros(taking_part.len(), taking_part.len())?;
-        for (mut column, &source) in axes.column_iter_mut().zip(&taking_part) {
+        let mut axes = Matrix::zeros(taking_part.len(), taking_part.len())?;
+        for (column, &source) in axes.columns_mut().zip(&taking_part) {
             column
                 .iter_mut()
                 .zip(&taking_part)
-                .for_each(|(to, &row)| *to = products[(row, source)]);
+                .for_each(|(to, &row)| *to = products.at(row, source));
         }
         let (mut variances, mut work) =
-            (try_filled(0.0, axes.nrows())?, try_filled(0.0, axes.nrows())?);
-        principal_axes(axes.as_mut_slice(), &mut variances, &mut work)?;
+            (try_filled(0.0, taking_part.len())?, try_filled(0.0, taking_part.len())?);
+        principal_axes(&mut axes.entries, &mut variances, &mut work)?;
 
         let (mut curve, mut unexplained) = (try_filled(0.0, size + 1)?, 0.0);
         for (error, variance) in curve.iter_mut().zip(&variances).rev() {
@@ -91,11 +90,11 @@ impl Eigenpostures {
         let floats = 5 * joints + (components + 2) * size + 1;
         let mut out = parameters::begin(super::KIND, &[joints, components], floats)?;
         out.extend(included.iter().map(|&flag| f32::from(flag)));
-        out.extend(means.iter().flat_map(|mean| narrow(mean).to_array()));
+        out.extend(means.iter().flat_map(|&mean| narrow(mean).to_array()));
         out.extend(average.iter().map(flushed));
         let mut component = try_filled(0.0, size)?;
-        for axis in axes.column_iter().take(components) {
-            for (&entry, &value) in taking_part.iter().zip(&axis) {
+        for axis in axes.columns().take(components) {
+            for (&entry, &value) in taking_part.iter().zip(axis) {
                 component[entry] = value;
             }
             out.extend(component.iter().map(flushed));

@@ -1,9 +1,9 @@
-//! The principal axes of a symmetric matrix, in memory that the caller owns. nalgebra's solver
-//! allocates as it goes, and aborts if it cannot.
+//! The eigenvectors and eigenvalues of a symmetric matrix, in memory that the caller owns.
 //!
 //! Householder reflections make the matrix tridiagonal, and implicit QR steps with Wilkinson's
 //! shift then make it diagonal, as in Golub and Van Loan's *Matrix Computations*.
 
+use super::matrix::add_scaled;
 use crate::{ErrorKind, Result};
 
 /// The iteration takes two or three steps per eigenvalue.
@@ -30,14 +30,6 @@ pub fn principal_axes(matrix: &mut [f64], values: &mut [f64], work: &mut [f64]) 
         }
     }
     Ok(())
-}
-
-/// `to += factor·from`
-pub fn add_scaled(to: &mut [f64], factor: f64, from: &[f64]) {
-    let len = to.len().min(from.len());
-    for i in 0..len {
-        to[i] += factor * from[i];
-    }
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
