@@ -1,7 +1,9 @@
 //! How much a small change to a joint moves the skin of the joints at and below it.
 //!
-//! The cost of a change is the weighted sum of the squares of those moves. It is a quadratic, and
-//! all that it needs of the skin is its moments, which add up from the leaves to the root.
+//! A joint's *skin* is three points, at the skin distance along each of its axes. The cost of a
+//! change is the weighted sum of the squared distances that all such points move. For a small
+//! change that is a quadratic, whose coefficients depend only on the points' moments. The moments
+//! add up from the leaves to the root, so one pass finds the cost of every joint.
 
 use super::quadratic::Matrix;
 use super::rig::{Rig, identity_matrix, matrix_of};
@@ -10,12 +12,12 @@ use crate::kernel::Vector;
 use crate::kernel::matrix::{Columns, affine_product};
 use crate::types::{Transform, try_filled};
 
-/// What the skin beyond a joint that turns counts for, since that joint can undo much of an error
-/// from above. Less would make clips smaller, but a blend or a mask parts a joint from those that
-/// undo its error.
+/// The skin below a joint whose rotation is animated counts for only this share, since that joint's
+/// rounding can undo much of an error from above. A lower share would make clips smaller, but less
+/// accurate under a blend or a mask, which separates a joint from those that undo its error.
 const BEYOND_A_TURN: f64 = 0.2;
 
-/// Of weighted points: Σw, Σw·p and Σw·p·pᵀ.
+/// The moments of a set of weighted points: Σw, Σw·p and Σw·p·pᵀ.
 #[derive(Clone, Copy, Default)]
 pub struct Moments {
     pub weight: f64,
@@ -44,15 +46,15 @@ impl Moments {
     }
 }
 
-/// A joint in one pose.
+/// What the cost of changing one joint depends on, in one pose.
 #[derive(Clone, Copy, Default)]
 pub struct Lever {
     pub model: Columns<f64>,
-    /// The squared scale of its parent in model space.
+    /// The square of the largest scale of the joint's parent in model space.
     pub magnification: f64,
-    /// Its skin and that below, in its own frame.
+    /// The moments of the joint's skin and of all the skin below it, in the joint's own frame.
     pub own: Moments,
-    /// The same, scaled and turned into its parent's axes.
+    /// The moments in `own`, scaled and rotated into the parent's axes.
     pub turned: Moments,
     local: Columns<f64>,
 }
@@ -64,7 +66,8 @@ impl Leverage {
         try_filled(Lever::default(), joints).map(Self)
     }
 
-    /// Each joint's skin has its weight, and `undoes` says which joints turn.
+    /// Works out every joint's lever in a pose. `weights` has the weight of each joint's skin.
+    /// `undoes(joint)` says whether the joint's rotation can make up for errors above it.
     pub fn update(
         &mut self,
         rig: &Rig,
@@ -92,7 +95,8 @@ impl Leverage {
             if let Some(parent) = demand.parent {
                 let share = if undoes(joint) { BEYOND_A_TURN } else { 1.0 };
                 self.0[parent].own.add(&turned.moved(origin), share);
-                // No turn moves a joint's own origin.
+                // A joint's rotation cannot undo an error of its own origin, so the origin counts
+                // in full.
                 self.0[parent].own.add(&Moments::of_point(origin), weights[joint] * (1.0 - share));
             }
         }
@@ -107,7 +111,9 @@ pub struct TurnCost {
 }
 
 impl Lever {
-    /// At the coordinates `s`. With `any_axis`, every axis costs as much as the worst could.
+    /// The cost of changing the joint's stereographic coordinates from `s`. With `any_axis`, a turn
+    /// about any axis costs as much as the worst could, which suits differences that may be added
+    /// to any pose.
     pub fn turn_cost(&self, s: Vector<f64>, any_axis: bool) -> TurnCost {
         let square = s.dot(s);
         let stretch = 2.0 / (1.0 + square);
@@ -121,7 +127,8 @@ impl Lever {
         TurnCost { curvature: jacobian.transposed() * inertia * jacobian, jacobian }
     }
 
-    /// The slope of that cost, where each point p of `turned` is already out by `error` of p.
+    /// The slope of the cost, when errors above the joint have already moved each point p of
+    /// `turned` by `error`·p.
     pub fn turn_slope(&self, cost: &TurnCost, error: &Columns<f64>) -> Vector<f64> {
         let mut torque = self.turned.first.cross(error[3]);
         for axis in 0..3 {

@@ -15,7 +15,7 @@ struct Unsheared {
     lengths: Vector<f64>,
 }
 
-/// The largest error so far, as a share of its joint's tolerance.
+/// The largest error so far as a share of its joint's tolerance, with its joint and its time.
 #[derive(Clone, Copy, Default)]
 pub struct Worst {
     pub share: f64,
@@ -25,7 +25,7 @@ pub struct Worst {
 
 pub struct Measure<'a> {
     pub rig: &'a Rig,
-    /// Of the last pair of poses: each joint's error over its tolerance.
+    /// Each joint's error divided by its tolerance, for the last two poses that were compared.
     pub shares: Vec<f64>,
     models: Vec<[Columns<f64>; 2]>,
     unsheared: Vec<[Unsheared; 2]>,
@@ -43,8 +43,9 @@ impl<'a> Measure<'a> {
         })
     }
 
-    /// Fills `shares`, and gives the largest. An error that is not finite counts as infinite.
-    /// `lost` is what floats left out of the first pose's translations, and may be empty.
+    /// Compares two poses, fills `shares`, and returns the largest. An error that is not finite
+    /// counts as infinite. `lost` is what narrowing to floats took from the first pose's
+    /// translations, and may be empty.
     pub fn compare(&mut self, poses: [&[Transform]; 2], lost: &[Vector<f64>], time: f64) -> Worst {
         let exact = |local: &Transform, pose: usize, joint: usize| {
             let mut local = matrix_of(local);
@@ -81,16 +82,20 @@ impl<'a> Measure<'a> {
             .map_or_else(identity_matrix, |parent| self.models[parent][pose])
     }
 
+    /// Measures both poses as matrices place their joints. `local(pose, joint)` gives a local
+    /// matrix.
     fn by_matrices(&mut self, local: &dyn Fn(usize, usize) -> Columns<f64>) {
         for joint in 0..self.shares.len() {
             for pose in 0..2 {
                 self.models[joint][pose] =
                     affine_product(self.parent(joint, pose), local(pose, joint));
             }
-            self.note(joint);
+            self.record_error(joint);
         }
     }
 
+    /// Measures both poses as transforms place their joints, which differs under a non-uniform
+    /// scale.
     fn by_transforms(
         &mut self,
         poses: [&[Transform]; 2],
@@ -112,11 +117,12 @@ impl<'a> Measure<'a> {
                 let Matrix([x, y, z]) = axes.stretched(lengths);
                 self.models[joint][pose] = [x, y, z, origin];
             }
-            self.note(joint);
+            self.record_error(joint);
         }
     }
 
-    fn note(&mut self, joint: usize) {
+    /// Raises a joint's share to the error between its two model matrices.
+    fn record_error(&mut self, joint: usize) {
         let ([a, b], demand) = (&self.models[joint], &self.rig.joints[joint]);
         let mut most = 0.0;
         for axis in 0..3 {
@@ -129,6 +135,7 @@ impl<'a> Measure<'a> {
 }
 
 impl Worst {
+    /// The larger of two errors.
     #[must_use]
     pub fn or(self, other: Self) -> Self {
         if other.share > self.share { other } else { self }

@@ -1,7 +1,12 @@
 //! Cooking: from any clip to the stored form, within a tolerance.
 //!
-//! `timing` offers grids of frames, and `rate` takes the first that is close enough.
-//! `search` then finds how coarsely those frames can be stored.
+//! 1. `timing` lists the grids of evenly spaced frames that the clip could be stored on.
+//! 2. `rate` takes the coarsest grid whose frames follow the motion closely enough.
+//! 3. `search` finds how coarsely those frames can be quantised, and packs them as a stream.
+//! 4. Root motion goes through steps 2 and 3 again, as a stream of one joint.
+//! 5. `write` puts the streams in a file, with the clip's curves and markers.
+//!
+//! Errors are measured as *shares*: a joint's error divided by its tolerance.
 
 mod leverage;
 mod measure;
@@ -39,8 +44,9 @@ use timing::Timing;
 const CARRIER_SHARE: f64 = 1.0 / 16.0;
 
 impl Clip {
-    /// Builds the small form of this clip that is shipped, and says what it reached. It plays
-    /// wherever a clip does, and its [`bytes`](Self::bytes) are the same on every platform.
+    /// Builds the compressed form of this clip, for shipping, and reports its size and error. A
+    /// cooked clip plays wherever any clip does, and its [`bytes`](Self::bytes) are the same on
+    /// every platform.
     ///
     /// A joint's error is the furthest that a point `skin_distance` along one of its axes moves in
     /// model space. That is measured on every frame and between frames, and is within `tolerance`.
@@ -86,7 +92,8 @@ impl Clip {
     }
 }
 
-/// The clip, if it is within the tolerance.
+/// Cooks a clip, and reports what was reached. The cooked clip is `None` if it is not within the
+/// tolerance.
 fn cook(
     clip: &Clip,
     skeleton: &Skeleton,

@@ -4,13 +4,13 @@ use crate::view::threads::shareable_options;
 use crate::{Error, ErrorKind, Floats};
 use core::fmt;
 
-/// The finer points of [`cook`](crate::clip::Clip::cook).
+/// Options of [`cook`](crate::clip::Clip::cook).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct CookOptions<'a> {
-    /// One per joint, in place of the one tolerance.
+    /// A tolerance for each joint, in place of the call's single tolerance.
     pub tolerances: Option<Floats<'a>>,
-    /// One per joint, in place of the one skin distance.
+    /// A skin distance for each joint, in place of the call's single skin distance.
     pub skin_distances: Option<Floats<'a>>,
     /// The most frames per second that tracks and cubic clips are raised to. The default is 1000.
     pub max_rate: f64,
@@ -28,19 +28,19 @@ impl Default for CookOptions<'_> {
     }
 }
 
-/// What cooking reached.
+/// The size and the accuracy that cooking reached.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CookInfo {
-    /// The size of the stored form.
+    /// The size of the stored form, in bytes.
     pub bytes: usize,
     /// Frames per second.
     pub rate: f64,
-    /// The frames at that rate.
+    /// The number of frames.
     pub frames: usize,
     /// The error that is the largest share of its joint's tolerance.
     pub error: f32,
-    /// That joint.
+    /// The joint that has this error.
     pub joint: usize,
     /// The time of that error, in seconds.
     pub time: f64,

@@ -1,4 +1,8 @@
 //! Writes a stream from the integers of its frames.
+//!
+//! The constants of each group of joints go into its record, and every component that moves gets a
+//! lane of a row. Once all the frames are in, the stream is written with each allowed length of
+//! segment, and the smallest result is kept.
 
 use super::plan::{JointPlan, Quantiser};
 use super::planes::Planes;
@@ -24,12 +28,13 @@ use wide::i32x8;
 struct Row {
     /// The joint and the component in each lane.
     lanes: [Option<(usize, usize)>; BLOCK],
-    /// For a row of rotations, where its group's kind is among the records.
+    /// For a row of rotations, the offset of its group's kind in the records. The kind is only
+    /// settled once the range of the integers is known.
     kind_at: Option<usize>,
 }
 
 impl Row {
-    /// Its centres and its steps.
+    /// The centres and the steps of the row's lanes.
     fn scale(&self, plans: &[JointPlan]) -> [StoredBlock; 2] {
         let (mut centres, mut steps) = ([0.0; BLOCK], [0.0; BLOCK]);
         for (lane, &(joint, c)) in self.lanes.iter().flatten().enumerate() {
@@ -50,7 +55,8 @@ pub struct Packer {
 }
 
 impl Packer {
-    /// `is_scaled` says whether a scale that is stored beside the stream is not 1.
+    /// Writes the records for these plans. `is_scaled` says whether a step track beside the stream
+    /// sets a scale.
     pub fn new(plans: &[JointPlan], mut grid: FrameGrid, is_scaled: bool) -> Result<Self> {
         let one = Quantiser { centre: 1.0, step: None };
         let scaled = is_scaled || plans.iter().any(|plan| plan.components[6..] != [one; 3]);
@@ -71,6 +77,7 @@ impl Packer {
         self.grid.keys.count
     }
 
+    /// Writes the record of the group that starts at joint `first`, and adds its rows.
     fn add_group(&mut self, plans: &[JointPlan], first: usize) -> Result<()> {
         let (joints, first_row) = (first..plans.len().min(first + BLOCK), self.rows.len());
         for channel in [3..6, 6..COMPONENTS] {
@@ -126,7 +133,7 @@ impl Packer {
         Ok(())
     }
 
-    /// Takes the integers of each joint in the next frame.
+    /// Adds the next frame, from the integers of each joint.
     pub fn add_frame(&mut self, integers: &[[i32; COMPONENTS]]) {
         let integer =
             |lane: Option<(usize, usize)>| lane.map_or(0, |(joint, c)| integers[joint][c]);
@@ -138,7 +145,9 @@ impl Packer {
         &self.frames[frame * self.rows.len()..][..self.rows.len()]
     }
 
-    /// A last segment that is short gets a knot that carries on its line, within the range of all.
+    /// The rows of every knot. If the last segment is short, its closing knot lies beyond the last
+    /// frame. That knot is extrapolated along the segment's line, and clamped to the range of the
+    /// frames.
     fn knots(&self, segments: Segmentation) -> Result<Vec<i32x8>> {
         let (mut knots, last, length) = (Vec::new(), segments.last_frame, segments.length());
         for segment in 0..=segments.count() {
@@ -222,7 +231,7 @@ impl Packer {
     }
 }
 
-/// The least and the greatest in each lane of a row, among some keys of `rows` rows each.
+/// The least and the greatest value in each lane of one row, over frames of `rows` rows each.
 fn range(keys: &[i32x8], row: usize, rows: usize) -> [[i32; BLOCK]; 2] {
     let widen = |[low, high]: [i32x8; 2], &key: &i32x8| [low.min(key), high.max(key)];
     keys[row..].iter().step_by(rows).fold([keys[row]; 2], widen).map(i32x8::to_array)

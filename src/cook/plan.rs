@@ -1,30 +1,34 @@
-//! How finely each component is stored: so that a step of any of them costs the same.
+//! Chooses each component's quantisation step, so that one step of any component moves the skin by
+//! the same weighted distance.
+//!
+//! A change d to a component costs curvature·d², so its step is 1/√curvature.
 
 use super::leverage::Lever;
-use super::quadratic::InTurn;
+use super::quadratic::NearestPlane;
 use super::survey::COMPONENTS;
 use crate::animation::pose::Channel;
 use crate::kernel::Vector;
 
 /// A component that stays within this many steps of its centre is constant.
 const STILL_WITHIN: f64 = 0.75;
-/// The steps of rotations: from the spacing of floats, to where a change stops being small.
+/// The finest and the coarsest step of a rotation's coordinate. The finest is the spacing of
+/// floats. Beyond the coarsest, the cost is no longer close to a quadratic.
 const TURN_STEPS: [f64; 2] = [1.0 / (1 << 24) as f64, 1.0 / 32.0];
 /// A vector that is this many steps from 0 is stored exactly, since floats are nearly as coarse.
 const MOST_STEPS: f64 = (1 << 20) as f64;
-/// No turn undoes an error of scale, so it costs this many times what the leverage says.
+/// No rotation can make up for an error of scale, so it counts for this many times its true cost.
 const SCALE_COST: f64 = 4.0;
 
 /// A component is `centre` plus an integer times `step`. With a step of 0, the integer is its bits.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Quantiser {
     pub centre: f32,
-    /// `None` for a constant.
+    /// The step, or `None` if the component is constant.
     pub step: Option<f32>,
 }
 
 impl Quantiser {
-    /// `nudge` is in steps.
+    /// Rounds a value to its integer, after moving it by `nudge` steps.
     pub fn encode(self, value: f64, nudge: f64) -> i32 {
         match self.step {
             None => 0,
@@ -36,7 +40,7 @@ impl Quantiser {
         }
     }
 
-    /// With the bits of the reproducible decoder.
+    /// The value of an integer, with exactly the bits that the reproducible decoder gives.
     pub fn decode(self, integer: i32) -> f32 {
         match self.step {
             None => self.centre,
@@ -45,10 +49,11 @@ impl Quantiser {
         }
     }
 
+    /// The quantiser of a component with this range, and this curvature of its cost.
     fn new(channel: Channel, [low, high]: [f64; 2], curvature: f64) -> Self {
         let (step, middle) = (curvature.sqrt().recip(), (low + high) / 2.0);
         let stays_near = |centre: f64| (high - centre).max(centre - low) <= STILL_WITHIN * step;
-        // Scales of just 1 play quicker, and take no bytes.
+        // Scales of exactly 1 play quicker, and take no bytes.
         let near_one = if curvature > 0.0 { 0.01 } else { 1e-6 };
         if channel == Channel::Scale && stays_near(1.0) && (middle - 1.0).abs() < near_one {
             return Self { centre: 1.0, step: None };
@@ -71,7 +76,8 @@ impl Quantiser {
 #[derive(Clone, Copy, PartialEq)]
 pub struct JointPlan {
     pub components: [Quantiser; COMPONENTS],
-    /// The coordinates of the rotation, as they are rounded: the constants, then from coarse to fine.
+    /// The order in which the rotation's coordinates are rounded: the constants, and then from
+    /// coarse to fine.
     pub order: [usize; 3],
 }
 
@@ -84,7 +90,8 @@ impl JointPlan {
         self.components[..3].iter().filter(|coordinate| coordinate.step.is_none()).count()
     }
 
-    /// For a joint whose components have these ranges and curvatures.
+    /// Plans a joint whose components have these ranges and curvatures. The channels that are
+    /// `exact` are stored as step tracks, and so are constant in the stream.
     pub fn new(ranges: &[[f64; 2]; COMPONENTS], stiffness: &Stiffness, exact: [bool; 3]) -> Self {
         let quantiser = |c: usize, curvature: f64| {
             let curvature = if exact[c / 3] { 0.0 } else { curvature };
@@ -113,16 +120,18 @@ impl JointPlan {
 /// The greatest curvature of a joint's cost in each component, over the frames that were seen.
 #[derive(Clone, Copy, Default)]
 pub struct Stiffness {
-    /// When no other makes up for it.
+    /// The curvature of each component when no other component makes up for its error.
     alone: [f64; COMPONENTS],
-    /// Of a coordinate that is rounded first.
+    /// The curvature of each coordinate of the rotation when it is rounded first, and the other two
+    /// make up for it.
     first: [f64; 3],
-    /// Of one that is rounded second, by the first and then by itself.
+    /// `second[a][b]` is the curvature of coordinate b when it is rounded second, after a.
     second: [[f64; 3]; 3],
 }
 
 impl Stiffness {
-    /// Takes in a frame in which the joint has the coordinates `s`.
+    /// Raises the curvatures to those of one more frame, in which the joint has the stereographic
+    /// coordinates `s`.
     pub fn include(&mut self, lever: &Lever, s: Vector<f64>, any_axis: bool) {
         let raise =
             |most: &mut f64, curvature: f64| *most = most.max(curvature * lever.magnification);
@@ -132,9 +141,10 @@ impl Stiffness {
             raise(&mut self.alone[3 + c], lever.turned.weight);
             raise(&mut self.alone[6 + c], SCALE_COST * lever.own.second.0[c].to_array()[c]);
             for next in [(c + 1) % 3, (c + 2) % 3] {
-                let in_turn = InTurn::new(&curvature, Vector::zero(), [c, next, 3 - c - next], 0);
-                raise(&mut self.first[c], in_turn.curvature(0));
-                raise(&mut self.second[c][next], in_turn.curvature(1));
+                let problem =
+                    NearestPlane::new(&curvature, Vector::zero(), [c, next, 3 - c - next], 0);
+                raise(&mut self.first[c], problem.curvature(0));
+                raise(&mut self.second[c][next], problem.curvature(1));
             }
         }
     }

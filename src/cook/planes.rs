@@ -1,4 +1,8 @@
-//! Packs rows of integers into as few bits as hold them: the inverse of `simd::unpack`.
+//! Packs rows of integers into as few bits as hold them. It is the inverse of
+//! [`unpack`](crate::animation::run::unpack).
+//!
+//! A *plane* is eight signed bit fields, one for each lane of a row. If a value needs more bits
+//! than a field can have, further planes hold its higher bits.
 
 use super::write::ByteWriter;
 use crate::Result;
@@ -7,18 +11,19 @@ use crate::simd::BLOCK;
 use crate::types::try_extend;
 use wide::i32x8;
 
-/// The planes that some keys share: the row of each, which of its planes it is, and its widths.
+/// The planes that the frames of one segment share. Each has its row, its number among that row's
+/// planes, and the width of each field.
 #[derive(Default)]
 pub struct Planes(Vec<(usize, u32, [u8; BLOCK])>);
 
-/// What is left of a value for a plane and those after it, when the planes before have taken
-/// their signed share.
+/// What remains of a value for `plane` and later planes, once the earlier planes have each taken
+/// their signed low bits.
 fn remainder(value: i32, plane: u32) -> i32 {
     (0..plane).fold(value, |value, _| value.wrapping_add(1 << (FULL_WIDTH - 1)) >> FULL_WIDTH)
 }
 
 impl Planes {
-    /// The narrowest that hold some keys of `rows` rows each.
+    /// Chooses the narrowest planes that hold `keys`, which are frames of `rows` rows each.
     pub fn fit(&mut self, keys: &[i32x8], rows: usize) -> Result<()> {
         self.0.clear();
         for row in 0..rows {
@@ -27,7 +32,8 @@ impl Planes {
                 for values in keys[row..].iter().step_by(rows) {
                     for (lane, bits) in bits.iter_mut().enumerate() {
                         let value = remainder(values.as_array()[lane], plane);
-                        // Its highest bit is as high as the value needs, with its sign.
+                        // The highest set bit of this shows how many bits the value needs, its sign
+                        // included.
                         *bits |= (value ^ value << 1) as u32;
                     }
                 }
@@ -42,6 +48,7 @@ impl Planes {
         Ok(())
     }
 
+    /// The number of bytes that one frame takes.
     pub fn key_len(&self) -> usize {
         self.0
             .iter()

@@ -7,7 +7,7 @@ use crate::kernel::matrix::{Columns, Linear, identity, times, transposed};
 use crate::simd::each;
 use core::ops::{Add, Mul, Sub};
 
-/// By columns.
+/// A 3x3 matrix, stored by columns.
 #[derive(Clone, Copy, Default)]
 pub struct Matrix(pub Linear<f64>);
 
@@ -18,6 +18,7 @@ impl Matrix {
         Self([a; 3]).stretched(b)
     }
 
+    /// `d` times the identity.
     #[inline]
     pub fn diagonal(d: f64) -> Self {
         Self(identity()) * d
@@ -85,16 +86,18 @@ impl Mul for Matrix {
     }
 }
 
-/// A quadratic cost, arranged to choose its three variables one after another, each knowing the
-/// ones before and trusting the ones after to do their best. This is Babai's nearest plane.
-pub struct InTurn {
+/// A quadratic cost, arranged so that its three variables can be rounded one after another. Each
+/// variable's best value takes account of how the earlier ones were rounded, and assumes that the
+/// later ones will take their best values. This is Babai's nearest plane algorithm.
+pub struct NearestPlane {
     /// Row `i` has the curvature of variable `i` and its coupling to the earlier ones.
     rows: [[f64; 3]; 3],
     slopes: [f64; 3],
 }
 
-impl InTurn {
-    /// Only the variables from `first_free` on can respond to the others.
+impl NearestPlane {
+    /// For the cost dᵀ·curvature·d + 2·slope·d, with the variables taken in `order`. Those before
+    /// `first_free` are constants, which cannot make up for the others.
     pub fn new(
         curvature: &Matrix,
         slope: Vector<f64>,

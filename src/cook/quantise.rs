@@ -1,10 +1,14 @@
-//! Rounds a frame to integers, from the root down. Each joint is rounded knowing what its parent
-//! came to, and makes up for that, so errors do not add up along a chain.
+//! Rounds a frame to integers, from the root down.
+//!
+//! Each joint is rounded after its parent, and aims to undo the error that the parent's rounding
+//! left, so errors do not add up along a chain. If a joint still misses its tolerance, the frame is
+//! rounded again with more weight on that joint, and with small pseudo-random nudges to it and its
+//! ancestors.
 
 use super::leverage::{Lever, Leverage};
 use super::measure::Measure;
 use super::plan::JointPlan;
-use super::quadratic::{InTurn, Matrix};
+use super::quadratic::{Matrix, NearestPlane};
 use super::reference::with_exact;
 use super::rig::{Rig, identity_matrix, matrix_of};
 use super::survey::{COMPONENTS, Survey};
@@ -16,13 +20,14 @@ use crate::view::Components;
 use crate::{Quat, Result, Vec3};
 use core::iter::successors;
 
-/// The most that a coordinate moves to make up for others, so that the change stays small.
-const MOST_AMENDS: f64 = 0.02;
-/// In steps, how far either way a second try moves a value before rounding it.
+/// The most that a coordinate moves to make up for others, so that its cost stays close to a
+/// quadratic.
+const MOST_CORRECTION: f64 = 0.02;
+/// How far, in steps, a retry may move a value either way before rounding it.
 const NUDGE: f64 = 0.35;
-/// How much more a joint that failed counts in the next try.
-const HEED: f64 = 2.0;
-/// How many joints above one that failed are rounded afresh.
+/// The factor by which a retry raises the weight of a joint that failed.
+const RETRY_WEIGHT: f64 = 2.0;
+/// The number of ancestors of a failed joint that a retry nudges too.
 const NUDGED_ANCESTORS: usize = 5;
 
 pub struct Rounding<'a> {
@@ -31,14 +36,14 @@ pub struct Rounding<'a> {
     pub exact: &'a [[bool; 3]],
     pub plans: Vec<JointPlan>,
     pub leverage: Leverage,
-    /// Of the last frame.
+    /// Each joint's integers in the frame that was last rounded.
     pub integers: Vec<[i32; COMPONENTS]>,
-    /// What those decode to.
+    /// The pose that those integers decode to.
     pub decoded: Vec<Transform>,
     models: Vec<Columns<f64>>,
-    /// Which nudge each joint gets; 0 is none.
+    /// The seed of each joint's nudges, or 0 for no nudge.
     nudges: Vec<u32>,
-    /// Of each joint's skin, in this frame.
+    /// The weight of each joint's skin in this frame.
     weights: Vec<f64>,
 }
 
@@ -78,7 +83,7 @@ impl<'a> Rounding<'a> {
         })
     }
 
-    /// Finds the leverage of a pose.
+    /// Gets ready to round a pose, with these weights for the joints' skin.
     pub fn prepare(&mut self, pose: &[Transform], weights: &[f64]) {
         self.weights.copy_from_slice(weights);
         self.weigh(pose);
@@ -90,8 +95,8 @@ impl<'a> Rounding<'a> {
         self.leverage.update(self.rig, pose, &self.weights, &undoes);
     }
 
-    /// Rounds a prepared frame, in other ways too until each error is within `goal` of its
-    /// tolerance. It says whether that came about, and leaves the errors in `measure`.
+    /// Rounds a prepared frame, and retries up to `tries` times until no joint's share of its
+    /// tolerance is above `goal`. Returns whether it succeeded, and leaves the shares in `measure`.
     pub fn round(
         &mut self,
         frame: usize,
@@ -110,7 +115,7 @@ impl<'a> Rounding<'a> {
                 break;
             }
             for joint in (0..pose.len()).filter(|&joint| measure.shares[joint] > goal) {
-                self.weights[joint] *= HEED;
+                self.weights[joint] *= RETRY_WEIGHT;
                 let chain = successors(Some(joint), |&joint| self.rig.joints[joint].parent);
                 chain.take(1 + NUDGED_ANCESTORS).for_each(|joint| self.nudges[joint] = tried);
             }
@@ -132,30 +137,31 @@ impl<'a> Rounding<'a> {
             values[c] = plan.components[c].decode(integers[c]);
             f64::from(values[c])
         };
-        // From model space to the parent's axes, near enough, and nothing where those collapse.
-        let (size, makes_amends) = (lever.magnification, self.rig.base.is_none());
+        // An approximate map from model space to the parent's axes. It is zero if the parent's
+        // scale is zero, or if joints do not make up for each other.
+        let (size, compensates) = (lever.magnification, self.rig.base.is_none());
         let parent_axes = Matrix::linear_part(parent);
-        let back = parent_axes.transposed()
-            * if makes_amends && size > 1e-30 { size.recip() } else { 0.0 };
+        let to_parent =
+            parent_axes.transposed() * if compensates && size > 1e-30 { size.recip() } else { 0.0 };
         let (wanted, offset) =
             (self.survey.components(frame, joint, local), Vector::from(local.translation));
         let position_error =
-            |offset: Vector<f64>| back * (parent_axes * offset + parent[3] - lever.model[3]);
-        let astray = position_error(offset);
+            |offset: Vector<f64>| to_parent * (parent_axes * offset + parent[3] - lever.model[3]);
+        let inherited_error = position_error(offset);
         let mut stored = [0.0; 3];
         for c in 0..3 {
-            stored[c] = store(3 + c, wanted[3 + c] - astray.to_array()[c]);
+            stored[c] = store(3 + c, wanted[3 + c] - inherited_error.to_array()[c]);
             store(6 + c, wanted[6 + c]);
         }
         let offset = if self.exact[joint][1] { offset } else { Vector::from_array(stored) };
         if plan.turns() {
-            let Matrix([x, y, z]) = back * (parent_axes - Matrix::linear_part(truth));
+            let Matrix([x, y, z]) = to_parent * (parent_axes - Matrix::linear_part(truth));
             let error = [x, y, z, position_error(offset)];
-            let in_turn = turn_problem(lever, plan, &wanted, &error, makes_amends);
+            let problem = turn_problem(lever, plan, &wanted, &error, compensates);
             let mut changes = [0.0; 3];
             for (i, c) in plan.order.into_iter().enumerate() {
-                let amends = in_turn.best(i, &changes).clamp(-MOST_AMENDS, MOST_AMENDS);
-                changes[i] = store(c, wanted[c] + amends) - wanted[c];
+                let correction = problem.best(i, &changes).clamp(-MOST_CORRECTION, MOST_CORRECTION);
+                changes[i] = store(c, wanted[c] + correction) - wanted[c];
             }
         } else {
             (0..3).for_each(|c| _ = store(c, wanted[c]));
@@ -171,10 +177,10 @@ fn turn_problem(
     plan: &JointPlan,
     wanted: &[f64; COMPONENTS],
     error: &Columns<f64>,
-    makes_amends: bool,
-) -> InTurn {
-    let cost = lever.turn_cost(Vector::new(wanted[0], wanted[1], wanted[2]), !makes_amends);
-    InTurn::new(
+    compensates: bool,
+) -> NearestPlane {
+    let cost = lever.turn_cost(Vector::new(wanted[0], wanted[1], wanted[2]), !compensates);
+    NearestPlane::new(
         &cost.curvature,
         lever.turn_slope(&cost, error),
         plan.order,

@@ -10,7 +10,8 @@ use crate::types::{Transform, try_filled};
 /// The share of the tolerance that a grid may take, which leaves the rest for rounding.
 const GRID_SHARE: f64 = 0.6;
 
-/// The share of the tolerance that a reference loses on a grid, or some share beyond `limit`.
+/// The largest share of the tolerance that resampling on a grid uses, without any rounding. It
+/// stops early once a share is above `limit`.
 fn grid_share(
     reference: &mut Reference<'_>,
     rig: &Rig,
@@ -35,7 +36,8 @@ fn grid_share(
     Ok(most)
 }
 
-/// Puts a reference on the first grid that suits it, or else the finest, and gives what that loses.
+/// Sets the reference's grid to the first that is accurate enough, or else to the last. Returns the
+/// share of the tolerance that this grid uses.
 pub fn choose_grid(reference: &mut Reference<'_>, rig: &Rig, grids: &[FrameGrid]) -> Result<f64> {
     let mut share = 0.0;
     reference.swept_times.clear();

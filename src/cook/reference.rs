@@ -1,6 +1,6 @@
 //! The motion that a stream is cooked from, and the times at which the two are compared.
 
-use super::rig::{Demand, Rig};
+use super::rig::{JointTolerance, Rig};
 use super::sampler::Sampler;
 use crate::Result;
 use crate::animation::clip::cooked::stream::FrameGrid;
@@ -11,34 +11,36 @@ use crate::track::Playhead;
 use crate::types::{Transform, try_extend, try_filled};
 use crate::view::Components;
 
-/// The a·b of two rotations that are within a degree of half a turn apart.
+/// Two rotations whose dot product is smaller than this are within a degree of half a turn apart.
 const HALF_TURN: f32 = 0.009;
 
-/// The most that a joint should [`sweep`] from one check to the next. An error that swings
-/// round with it can then peak about 1% above what is seen.
+/// The most that a joint should [`sweep`] from one check to the next. An error that turns with the
+/// joint can then peak only about 1% above what the checks see.
 const MOST_SWEEP: f64 = 0.3;
 const MOST_CHECKS_PER_FRAME: usize = 32;
 
+/// The true motion, on the grid of frames that it will be stored on.
 pub struct Reference<'a> {
     pub sampler: Sampler<'a>,
     pub grid: FrameGrid,
-    /// For each joint, the channels that are stored beside the stream, exactly.
+    /// For each joint, which channels are step tracks. Those are stored exactly, beside the stream.
     pub exact: &'a [[bool; 3]],
-    /// If the reference is itself frames on this grid, and is all that they say. Then between two of
-    /// them the truth is their interpolation.
+    /// Whether the clip is already just frames on this grid. The true motion between two frames is
+    /// then their interpolation.
     pub is_frames: bool,
     /// Further times to check, such as those of keys.
     pub key_times: &'a [f64],
-    /// And more, between frames that are far apart.
+    /// Further times to check, between frames in which the joints move far.
     pub swept_times: Vec<f64>,
     /// The first and last times that play.
     pub span: [f64; 2],
-    /// Two poses to work in.
+    /// Scratch memory for two poses: the frames before and after a time.
     pub ends: Vec<Transform>,
 }
 
 impl Reference<'_> {
-    /// A step is looked at halfway along, clear of the rounding of its time.
+    /// The time at which a frame is sampled. A frame that steps is sampled halfway to the next,
+    /// where the rounding of its time cannot matter.
     pub fn frame_time(&self, frame: usize) -> f64 {
         self.grid.time(frame as f64 + if self.grid.steps { 0.5 } else { 0.0 })
     }
@@ -84,7 +86,7 @@ impl Reference<'_> {
         self.key_times.len() + self.swept_times.len() + on_grid
     }
 
-    /// Puts the truth for one check in `out`, and gives its time.
+    /// Fills `out` with the true pose for one of the checks, and returns the time of that check.
     pub fn truth(&mut self, check: usize, out: &mut [Transform]) -> Result<f64> {
         let (time, between_frames) = self.check_time(check);
         if self.is_frames && between_frames && self.sampler.clip.travels() {
@@ -96,7 +98,7 @@ impl Reference<'_> {
         Ok(time)
     }
 
-    /// With whether it was chosen to lie between two frames.
+    /// The time of a check, and whether that time was chosen to lie between two frames.
     fn check_time(&self, check: usize) -> (f64, bool) {
         let Some(check) = check.checked_sub(self.key_times.len()) else {
             return (self.key_times[check], false);
@@ -121,8 +123,8 @@ impl Reference<'_> {
         })
     }
 
-    /// Whether a joint of `decoded` took the other way between two given frames that do not say
-    /// which way it turns.
+    /// Whether a joint of `decoded` went the other way round between two given frames that are half
+    /// a turn apart. Either way is right, so that is no error. `spare` is scratch memory.
     pub fn went_other_way(
         &mut self,
         time: f64,
@@ -134,12 +136,14 @@ impl Reference<'_> {
             return Ok(false);
         }
         self.resampled(time, spare)?;
-        // The two ways have parted by about five times this, in the cosine of half their angle.
+        // At this `t`, one minus the cosine of half the angle between the two ways round is about
+        // five times `along` squared.
         let (along, mut joints) = (t.min(1.0 - t), self.turning_halfway());
         Ok(joints.any(|joint| 1.0 - closeness(&spare[joint], &decoded[joint]) > along * along))
     }
 
-    /// What the frames would give if they were stored exactly.
+    /// Fills `out` with the pose that the grid's frames would give at a time, if they were stored
+    /// without rounding.
     pub fn resampled(&mut self, time: f64, out: &mut [Transform]) -> Result<()> {
         let moment = self.grid.locate(Playhead::within(time));
         let times = [self.frame_time(moment.key), self.frame_time(moment.key + 1), time];
@@ -163,9 +167,10 @@ fn closeness(a: &Transform, b: &Transform) -> f32 {
     a.rotation.broadcast::<f32>().dot(b.rotation.broadcast()).abs()
 }
 
-/// How far a joint goes from one frame to the next, as far as that changes what errors above and
-/// below it do: its turn in radians, and up to 4 more for each of its scale and its bone.
-fn sweep(a: &Transform, b: &Transform, demand: &Demand) -> f64 {
+/// A measure of how far a joint moves from one frame to the next, for choosing how many checks to
+/// put between them. It is the joint's turn in radians, plus up to 4 each for the relative change
+/// of its scale and of its bone.
+fn sweep(a: &Transform, b: &Transform, demand: &JointTolerance) -> f64 {
     let turn = f64::from(8.0 * (1.0 - closeness(a, b)).max(0.0)).sqrt();
     let change = |a: Vector<f64>, b: Vector<f64>, least: f64| {
         2.0 * ((b - a).dot(b - a) * rate(a.dot(a).max(b.dot(b)).max(least * least))).sqrt()

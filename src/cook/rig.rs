@@ -9,23 +9,25 @@ use crate::kernel::{Quaternion, Vector};
 use crate::types::{Transform, try_extend, try_filled};
 use crate::{ErrorKind, Floats, Frame, Result};
 
-/// What is asked of a joint.
+/// A joint's parent, and the accuracy that is asked of the joint.
 #[derive(Clone, Copy, Default)]
-pub struct Demand {
+pub struct JointTolerance {
     pub parent: Option<usize>,
     pub tolerance: f64,
+    /// The skin distance.
     pub skin: f64,
 }
 
 /// The joints that a stream moves.
 pub struct Rig {
-    pub joints: Vec<Demand>,
-    /// For a clip of differences, the pose that they are also measured on.
+    pub joints: Vec<JointTolerance>,
+    /// For a clip of differences, the rest pose. Errors are then also measured with the differences
+    /// added to it.
     pub base: Option<Vec<Transform>>,
 }
 
 impl Rig {
-    /// A joint's transform as it is played.
+    /// A joint's transform as it is played: added to the base pose, if the clip holds differences.
     pub fn played(&self, joint: usize, local: &Transform) -> Transform {
         let Some(base) = &self.base else { return *local };
         Transform::from_first(base[joint].broadcast::<f32>().plus(
@@ -36,6 +38,7 @@ impl Rig {
     }
 }
 
+/// Checks the tolerances and skin distances, and builds the rig of a clip's poses.
 pub fn rig_of(
     clip: &Clip,
     skeleton: &Skeleton,
@@ -44,13 +47,13 @@ pub fn rig_of(
     ErrorKind::JointCountMismatch.unless_equal(skeleton.joint_count(), clip.joints)?;
     tolerances.expect_len(clip.joints)?;
     skins.expect_len(clip.joints)?;
-    let mut joints = try_filled(Demand::default(), clip.joints)?;
+    let mut joints = try_filled(JointTolerance::default(), clip.joints)?;
     for (joint, demand) in joints.iter_mut().enumerate() {
         let tolerance =
             tolerances.get(joint).filter(|&tolerance| tolerance > 0.0 && tolerance.is_finite());
         let skin = skins.get(joint).filter(|skin| (0.0..=f32::MAX).contains(skin));
         let (tolerance, skin) = tolerance.zip(skin).ok_or(ErrorKind::InvalidOption.at(joint))?;
-        *demand = Demand {
+        *demand = JointTolerance {
             parent: skeleton.parent(joint),
             tolerance: tolerance.into(),
             skin: skin.into(),
@@ -75,14 +78,15 @@ pub fn rig_of(
     Ok(Rig { joints, base: is_differences.then_some(rest) })
 }
 
-/// Root motion as one joint, whose skin reaches as far as the character's.
+/// The rig of a clip's root motion: one joint with the tightest tolerance, whose skin is as far out
+/// as the furthest skin of the character.
 pub fn carrier_rig(clip: &Clip, rig: &Rig) -> Result<Rig> {
     let (mut pose, mut models) = (
         try_filled(Transform::IDENTITY, clip.joints)?,
         try_filled(identity_matrix(), clip.joints)?,
     );
     Sampler::of_poses(clip)?.sample(clip.span.start, &mut pose)?;
-    let mut whole = Demand { parent: None, tolerance: f64::INFINITY, skin: 0.0 };
+    let mut whole = JointTolerance { parent: None, tolerance: f64::INFINITY, skin: 0.0 };
     for (joint, demand) in rig.joints.iter().enumerate() {
         let parent = demand.parent.map_or_else(identity_matrix, |parent| models[parent]);
         let model = affine_product(parent, matrix_of(&rig.played(joint, &pose[joint])));

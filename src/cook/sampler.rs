@@ -9,14 +9,16 @@ use crate::types::{Transform, try_filled};
 use crate::view::Block;
 use crate::{Kernels, Result};
 
-/// Samples a clip's poses, or where its root motion puts it.
+/// Samples either a clip's poses, or its root motion as a pose of one joint.
 pub struct Sampler<'a> {
     pub clip: &'a Clip,
-    /// Empty for root motion.
+    /// The pose that is sampled into. It is empty when root motion is being sampled.
     blocks: Vec<Block>,
-    /// Root motion is taken from here, since only its changes show.
+    /// Where root motion starts. Positions are stored relative to this, since only their changes
+    /// are ever played.
     origin: Vector<f64>,
-    /// For each joint of the last sample, what a translation given as doubles lost as floats.
+    /// For each joint of the last sample, what narrowing to floats took from a translation that was
+    /// given as doubles.
     pub lost: Vec<Vector<f64>>,
 }
 
@@ -45,7 +47,8 @@ impl<'a> Sampler<'a> {
         Ok(Self { clip, blocks: Vec::new(), origin, lost: try_filled(Vector::zero(), 1)? })
     }
 
-    /// The time is not brought within the clip, since a grid may reach beyond it.
+    /// Samples into `out`. The time is not looped or clamped, since a grid may reach beyond the
+    /// clip.
     pub fn sample(&mut self, time: f64, out: &mut [Transform]) -> Result<()> {
         let (kernels, playhead) = (Kernels::reproducible(), Playhead::within(time));
         if self.blocks.is_empty() {

@@ -1,9 +1,12 @@
 //! Looks for the coarsest stream that holds the tolerance.
 //!
-//! Each joint's skin has a weight, and the steps follow from those. On a few trial frames, the
-//! weights are raised and lowered until every joint uses a like share of its tolerance. Then all
-//! frames are rounded and packed, and the real decoder is measured. Where it fails, the weights
-//! rise and that frame joins the trials.
+//! Each joint's skin has a weight, and the quantisation steps follow from those weights.
+//!
+//! 1. On a few trial frames, raise and lower the weights until every joint uses a similar share of
+//!    its tolerance.
+//! 2. Round and pack all the frames, play them with the real decoder, and measure the error.
+//! 3. If a joint fails, raise the weights, add the worst frame to the trials, and go back to step
+//!    2.
 
 use super::measure::{Measure, Worst};
 use super::pack::Packer;
@@ -24,11 +27,13 @@ use crate::{Kernels, Result};
 
 const TRIAL_FRAMES: usize = 96;
 const TRIAL_ROUNDS: usize = 8;
-/// The share of its tolerance that a joint's errors are brought to, in the mean of fourth powers.
+/// The share of its tolerance that balancing aims each joint at, as the fourth root of the mean
+/// fourth power over the trial frames.
 const TYPICAL_SHARE: f64 = 0.56;
-/// How many other roundings a frame may be given.
+/// The most times that a frame is rounded again after it fails.
 const TRIES: u32 = 24;
-/// By the last, the steps are as fine as floats.
+/// The most times that the whole clip is packed. By the last attempt, the steps are as fine as
+/// floats.
 const ATTEMPTS: usize = 11;
 
 /// The bytes of a stream, and its error.
@@ -48,12 +53,13 @@ struct Search<'a, 'b> {
     weights: Vec<f64>,
     trials: Vec<usize>,
     pose: Vec<Transform>,
-    /// For each joint, a summary of its shares of the tolerance.
+    /// For each joint, the sum of the fourth powers of its shares after `balance`, or its largest
+    /// share after `check`.
     shares: Vec<f64>,
 }
 
-/// The best that was reached, which may not be within the tolerance. `resampling` is the share of
-/// it that the grid alone takes.
+/// Returns the best stream that was found, which may not be within the tolerance. `resampling` is
+/// the share of the tolerance that the grid of frames already uses, before any rounding.
 pub fn search(
     reference: &mut Reference<'_>,
     rig: &Rig,
@@ -75,7 +81,8 @@ pub fn search(
     Search {
         rounding: Rounding::new(rig, &survey, reference.exact)?,
         measure: Measure::new(rig)?,
-        // What is left is for the rounding of floats, and for the times between those checked.
+        // The rest of the tolerance is kept for the rounding of floats, and for the times between
+        // those that are checked.
         goal: if reference.is_frames { 0.97 } else { 0.95 },
         reference,
         step_tracks,
@@ -89,6 +96,7 @@ pub fn search(
 
 impl Search<'_, '_> {
     fn run(&mut self, resampling: f64) -> Result<Outcome> {
+        // First try a stream in which nothing moves.
         self.adopt(&[]);
         let still = self.pack(0.0)?;
         let mut best = Outcome { worst: self.check(&still, self.goal)?, bytes: still };
@@ -97,13 +105,15 @@ impl Search<'_, '_> {
         }
         best.worst.share = f64::INFINITY;
 
-        // The grid's error is greatest between frames, where that of rounding is less.
+        // This is the share left for rounding. The grid's error is not taken off in full, since it
+        // is greatest between frames, where the error of rounding is least.
         let room = (1.0 - 0.7 * resampling).max(0.25);
         for _ in 0..TRIAL_ROUNDS {
             self.plan()?;
             self.balance(TYPICAL_SHARE * room)?;
         }
-        let mut haste = 1.0;
+        // Each failed attempt raises all the weights by a larger factor than the one before.
+        let mut growth = 1.0;
         for attempt in 0..ATTEMPTS {
             self.plan()?;
             let bytes = self.pack(self.goal * room)?;
@@ -116,17 +126,17 @@ impl Search<'_, '_> {
                 break;
             }
             for (weight, share) in self.weights.iter_mut().zip(&self.shares) {
-                let excess = (share / self.goal).min(1.5 * haste);
-                *weight *= haste * if excess > 1.0 { 1.2 * excess * excess } else { 1.0 };
+                let excess = (share / self.goal).min(1.5 * growth);
+                *weight *= growth * if excess > 1.0 { 1.2 * excess * excess } else { 1.0 };
             }
-            haste *= 1.0 + 0.1 * (1 << attempt) as f64;
+            growth *= 1.0 + 0.1 * (1 << attempt) as f64;
             let key = self.reference.grid.locate(Playhead::within(worst.time)).key;
             try_extend(&mut self.trials, [key, key + 1].into_iter())?;
         }
         Ok(best)
     }
 
-    /// Plans each joint from its stiffness. With none, it is constant.
+    /// Plans each joint from its stiffness. If `stiffness` is empty, every joint is constant.
     fn adopt(&mut self, stiffness: &[Stiffness]) {
         let Rounding { plans, survey, exact, .. } = &mut self.rounding;
         for (joint, plan) in plans.iter_mut().enumerate() {
@@ -141,6 +151,7 @@ impl Search<'_, '_> {
         Ok(())
     }
 
+    /// Chooses every joint's steps from the current weights, over the trial frames.
     fn plan(&mut self) -> Result<()> {
         let mut stiffness = try_filled(Stiffness::default(), self.pose.len())?;
         for trial in 0..self.trials.len() {
@@ -156,7 +167,8 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// Moves each weight towards that at which its joint uses a `typical` share.
+    /// Moves each joint's weight towards the value at which it uses the share `typical` of its
+    /// tolerance.
     fn balance(&mut self, typical: f64) -> Result<()> {
         self.shares.fill(0.0);
         for trial in 0..self.trials.len() {
@@ -196,7 +208,8 @@ impl Search<'_, '_> {
         packer.finish()
     }
 
-    /// Plays a stream against the reference, until an error's share is beyond `limit`.
+    /// Plays a stream and compares it with the reference at each check time. It stops early once a
+    /// share is above `limit`.
     fn check(&mut self, bytes: &[u8], limit: f64) -> Result<Worst> {
         let (joints, isa) = (self.pose.len(), Kernels::reproducible().isa);
         let (stream, mut worst) =

@@ -5,7 +5,8 @@ use crate::types::{Transform, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Quat, Result};
 
-/// Three stereographic coordinates, then the translation, then the scale.
+/// The numbers that are stored for a joint: three stereographic coordinates of its rotation, then
+/// its translation, then its scale.
 pub const COMPONENTS: usize = 9;
 
 /// A rotation keeps its sign until w falls to this, so that one near a half turn does not flip to
@@ -29,7 +30,8 @@ fn components(local: &Transform, negated: bool) -> [f64; COMPONENTS] {
 }
 
 impl Survey {
-    /// An error names a joint that is not finite somewhere.
+    /// Looks at every frame. `pose` is scratch memory. An error names a joint that is not finite in
+    /// some frame.
     pub fn of(reference: &mut Reference<'_>, pose: &mut [Transform]) -> Result<Self> {
         let (joints, frames) = (pose.len(), reference.grid.keys.count);
         let mut negated =
@@ -48,7 +50,8 @@ impl Survey {
                     if !values[c].is_finite() {
                         return Err(ErrorKind::NonFinite.at(joint));
                     }
-                    // Not `min` and `max`, which choose between zeros of either sign by platform.
+                    // `min` and `max` are not used, since their choice between 0 and −0 depends on
+                    // the platform.
                     *low = if values[c] < *low { values[c] } else { *low };
                     *high = if values[c] > *high { values[c] } else { *high };
                 }
@@ -57,7 +60,7 @@ impl Survey {
         Ok(Self { ranges, negated })
     }
 
-    /// Of a joint's transform in a frame.
+    /// The components of a joint's transform, with the sign that its rotation has in this frame.
     pub fn components(&self, frame: usize, joint: usize, local: &Transform) -> [f64; COMPONENTS] {
         components(local, self.negated[frame * self.ranges.len() + joint])
     }

@@ -1,4 +1,5 @@
-//! The grids that a clip might be cooked on, and the tracks that must stay off them.
+//! Finds the grids of frames that a clip could be cooked on, and the step tracks that keep their
+//! own times instead.
 
 use super::write::ByteWriter;
 use crate::animation::clip::Clip;
@@ -13,30 +14,33 @@ use crate::{ErrorKind, Interpolation, Result};
 
 /// How far a key may be from its frame, in frames, if its time was rounded to a few decimals.
 const ROUGHLY: f64 = 0.02;
-/// Into how many parts the least gap between keys may be cut, to find their grid.
+/// To find the grid that keys lie on, the smallest gap between them is cut into up to this many
+/// parts.
 const MOST_PARTS: u32 = 1024;
 
 #[derive(Default)]
 pub struct Timing {
-    /// In the order in which to try them. There is at least one.
+    /// The grids, in the order in which to try them. There is at least one.
     pub grids: Vec<FrameGrid>,
     /// Whether the clip is just the frames of its only grid.
     pub is_frames: bool,
-    /// Where the motion may have corners, within the clip.
+    /// The times within the clip at which the motion may have corners. They are checked as well as
+    /// the frames.
     pub key_times: Vec<f64>,
     /// The section of step tracks.
     pub steps: ByteWriter,
 }
 
-/// A time that is on a grid, and the grid's rate.
+/// An endless grid: one time that is on it, and its rate.
 #[derive(Clone, Copy)]
-struct Beat {
+struct Lattice {
     anchor: f64,
     rate: f64,
 }
 
-impl Beat {
-    /// The coarsest that each of some rising times is on, to within `frames` and their rounding.
+impl Lattice {
+    /// The coarsest lattice that all of `times` lie on, allowing for their rounding and for
+    /// `frames` more of a frame. The times must rise.
     fn of(times: &[f64], frames: f64, max_rate: f64) -> Option<Self> {
         let (&anchor, &last) = (times.first()?, times.last()?);
         let rounding = 2.0 * f64::from(f32::EPSILON) * anchor.abs().max(last.abs());
@@ -44,7 +48,7 @@ impl Beat {
         let least_gap = gaps.reduce(f64::min)?;
         let rates = (1..=MOST_PARTS).map(|parts| f64::from(parts) / least_gap);
         rates.take_while(|&rate| rate <= max_rate * 1.01).find_map(|mut rate| {
-            // Each key makes the rate more exact, so that the next is counted rightly.
+            // Each key refines the rate, so that the next key is matched to the right frame.
             for &time in times {
                 let position = (time - anchor) * rate;
                 ((position - position.round()).abs() < 0.25).then_some(())?;
@@ -65,7 +69,7 @@ impl Beat {
         })
     }
 
-    /// `None` if it would have too many frames.
+    /// The part of the lattice that covers a span, or `None` if that has too many frames.
     fn grid(self, span: &Span, steps: bool) -> Option<FrameGrid> {
         let Self { anchor, rate } = self;
         // An end that was rounded to a float does not get a frame of its own.
@@ -93,7 +97,7 @@ impl Timing {
                     timing.keep(FrameGrid { origin: 0.0, keys, steps })?;
                 } else {
                     timing.add_multiples(
-                        Beat { anchor: 0.0, rate },
+                        Lattice { anchor: 0.0, rate },
                         &clip.span,
                         max_rate.max(rate),
                     )?;
@@ -112,16 +116,19 @@ impl Timing {
         Ok(timing)
     }
 
+    /// Records that the clip is already just the frames of this grid.
     fn keep(&mut self, grid: FrameGrid) -> Result<()> {
         self.is_frames = true;
         try_extend(&mut self.grids, [grid].into_iter())
     }
 
-    /// 1, 2, 3, 4, 6, 8, 12 times the rate and so on, and the most that the cap allows.
-    fn add_multiples(&mut self, beat: Beat, span: &Span, max_rate: f64) -> Result<()> {
-        let (most, mut multiple) = ((max_rate / beat.rate).floor(), 1u64);
+    /// Adds grids at 1, 2, 3, 4, 6, 8, 12 and so on times the lattice's rate, ending with the
+    /// largest multiple within `max_rate`.
+    fn add_multiples(&mut self, lattice: Lattice, span: &Span, max_rate: f64) -> Result<()> {
+        let (most, mut multiple) = ((max_rate / lattice.rate).floor(), 1u64);
         while let Some(grid) =
-            (Beat { rate: beat.rate * most.min(multiple as f64), ..beat }).grid(span, false)
+            (Lattice { rate: lattice.rate * most.min(multiple as f64), ..lattice })
+                .grid(span, false)
         {
             try_extend(&mut self.grids, [grid].into_iter())?;
             if multiple as f64 >= most || multiple > MAX_FRAMES as u64 {
@@ -137,7 +144,8 @@ impl Timing {
         let (span, moving) = (&clip.span, || tracks.keys().filter(|track| track.moves()));
         if moving().all(|track| track.entries.interpolation == Interpolation::Step) {
             let times = sorted_times(&mut moving().map(|track| track.times))?;
-            let grid = Beat::of(&times, 0.0, max_rate).and_then(|beat| beat.grid(span, true));
+            let grid =
+                Lattice::of(&times, 0.0, max_rate).and_then(|lattice| lattice.grid(span, true));
             // A few steps on a fine grid take fewer bytes as they are, but root motion needs a grid.
             if let Some(grid) =
                 grid.filter(|grid| grid.keys.count <= 16 * times.len() || clip.travels())
@@ -145,7 +153,8 @@ impl Timing {
                 return self.keep(grid);
             }
         }
-        // Root motion is stored as frames, and so is all that it comes from.
+        // Step tracks keep their own times, unless root motion depends on them, since that is
+        // stored as frames.
         let is_apart = |track: &TrackKeys<'_>| {
             track.entries.interpolation == Interpolation::Step
                 && clip.travel.as_ref().is_none_or(|travel| !travel.follows(track.joint))
@@ -164,8 +173,8 @@ impl Timing {
         self.key_times =
             sorted_times(&mut moving().filter(|track| !is_apart(track)).map(|track| track.times))?;
         for frames in [0.0, ROUGHLY] {
-            if let Some(beat) = Beat::of(&self.key_times, frames, max_rate) {
-                self.add_multiples(beat, span, max_rate)?;
+            if let Some(lattice) = Lattice::of(&self.key_times, frames, max_rate) {
+                self.add_multiples(lattice, span, max_rate)?;
             }
         }
         sort_by(&mut self.grids, |a, b| {
@@ -174,12 +183,13 @@ impl Timing {
         self.grids.dedup_by_key(|grid| grid.keys.rate);
         if self.grids.is_empty() {
             let rate = (span.end - span.start).recip().clamp(f64::MIN_POSITIVE, max_rate);
-            self.add_multiples(Beat { anchor: span.start, rate }, span, max_rate)?;
+            self.add_multiples(Lattice { anchor: span.start, rate }, span, max_rate)?;
         }
         Ok(())
     }
 
-    /// A step changes what the errors of other joints do, so both its sides are checked.
+    /// A step changes how the errors of other joints move the skin, so the times just before and
+    /// after it are both checked.
     fn add_step_times(&mut self) -> Result<()> {
         let mut times = Vec::new();
         for track in steps::tracks(&self.steps.0) {
@@ -192,7 +202,7 @@ impl Timing {
     }
 }
 
-/// Each once.
+/// The times of all the lists, in rising order and without duplicates.
 fn sorted_times(lists: &mut dyn Iterator<Item = &[f64]>) -> Result<Vec<f64>> {
     let (mut times, mut last): (Vec<f64>, &[f64]) = (Vec::new(), &[]);
     for list in lists {

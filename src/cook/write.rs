@@ -9,7 +9,7 @@ use crate::track::Span;
 use crate::types::try_extend;
 use crate::{Ends, ErrorKind, Result};
 
-/// A file as it is written.
+/// Bytes that are being written, in little-endian order. Running out of memory is an error.
 #[derive(Default)]
 pub struct ByteWriter(pub Vec<u8>);
 
@@ -18,7 +18,7 @@ impl ByteWriter {
         try_extend(&mut self.0, bytes.iter().copied())
     }
 
-    /// As a `u32`.
+    /// Writes a count as a `u32`.
     pub fn put_count(&mut self, count: usize) -> Result<()> {
         self.put(&u32::try_from(count).map_err(|_| ErrorKind::TooLarge)?.to_le_bytes())
     }
@@ -32,7 +32,7 @@ impl ByteWriter {
     }
 }
 
-/// Empty sections are left out.
+/// Writes a whole file, with its checksum. Empty sections are left out.
 pub fn write_file(joints: usize, span: &Span, mut sections: Sections<&[u8]>) -> Result<Vec<u8>> {
     let (mut file, sections) = (ByteWriter::default(), sections.tagged());
     let present = || sections.iter().filter(|(_, section)| !section.is_empty());
@@ -55,7 +55,8 @@ pub fn write_file(joints: usize, span: &Span, mut sections: Sections<&[u8]>) -> 
     Ok(file.0)
 }
 
-/// The section of a clip that is cooked for a skeleton. It is empty if nothing is known.
+/// The section that says whether a clip holds poses or differences, on the skeleton that it is
+/// cooked for. It is empty if that is not known.
 pub fn content_section(content: &Content, skeleton: &Skeleton) -> Result<Vec<u8>> {
     let (kind, masks) = match content {
         Content::Differences => (Some(DIFFERENCES), &[][..]),

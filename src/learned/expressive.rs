@@ -13,17 +13,19 @@ use crate::{ErrorKind, FloatsMut, GridMut, Kernels, Quat, Quats, Result, Vec3};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ExpressiveOptions<'a> {
-    /// The limits, and all else that chain IK takes. The cap on sweeps holds for each round.
+    /// The joint limits and the other options of chain IK. Its `max_sweeps` applies to each round.
     pub chain: ChainOptions<'a>,
-    /// Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
-    /// position, as [`Kernels::chain_effectors`](crate::Kernels::chain_effectors) gives it.
+    /// Gives the chain's first pose, by the method `Slime`. Its inputs are three numbers: the
+    /// effector's position, as [`Kernels::chain_effectors`](crate::Kernels::chain_effectors) gives
+    /// it.
     pub blend_space: Option<&'a BlendSpace>,
-    /// With those of the whole skeleton, the rest of the body has a say in how the chain is held.
+    /// The postures that each round pulls the chain towards. If they are of the whole skeleton, the
+    /// pose of the rest of the body affects how the chain is held.
     pub postures: Option<&'a Eigenpostures>,
     /// The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
     /// 0.5.
     pub posture_pull: f32,
-    /// How often to pull and solve again, from 0 to 16. The default is 2.
+    /// How many times to pull and solve again, from 0 to 16. The default is 2.
     pub rounds: u32,
 }
 
@@ -60,7 +62,8 @@ impl Kernels {
     }
 }
 
-/// The checked models, each with the columns that it has the chain's joints in.
+/// The guide that the options describe. Each model comes with the columns of the chain's joints in
+/// it.
 struct Style<'a> {
     blend_space: Option<(&'a BlendSpace, &'a [usize])>,
     postures: Option<(&'a Eigenpostures, &'a [usize])>,

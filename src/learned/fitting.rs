@@ -10,7 +10,7 @@ use crate::{ErrorKind, Grid, Quat, Result};
 /// A quaternion of unit length.
 pub type Rotation = Quaternion<f64>;
 
-/// Poses of a known shape.
+/// The poses that a model is fitted to, with their shape checked.
 pub struct Samples<'a> {
     poses: Grid<'a, Quat>,
     pub count: usize,
@@ -25,7 +25,8 @@ impl<'a> Samples<'a> {
         Ok(Self { poses, count, joints })
     }
 
-    /// Calls `visit(frame, joint, rotation)` in that order. An error names its frame.
+    /// Calls `visit(frame, joint, rotation)` for each joint of each frame, with the rotation
+    /// normalised. An error names the frame of a rotation that is zero or not finite.
     pub fn for_each(&self, mut visit: impl FnMut(usize, usize, Rotation)) -> Result<()> {
         for frame in 0..self.count {
             let pose = self.poses.row(frame)?;
@@ -69,7 +70,8 @@ pub fn narrow(q: Rotation) -> Quat {
     Quat::from(q.to_array().map(|c| c as f32 + 0.0))
 }
 
-/// Narrowed, and 0 if it is so small that a product with it could be subnormal.
+/// Narrows a value to a float. It becomes 0 if it is so small that a product with it could be
+/// subnormal, which would be slow.
 pub fn flushed(value: &f64) -> f32 {
     if value.abs() < 1e-18 { 0.0 } else { *value as f32 }
 }

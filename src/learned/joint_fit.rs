@@ -1,4 +1,8 @@
 //! Fitting joint models, in three passes over the frames.
+//!
+//! The first pass finds each joint's mean. The second finds the covariance of its logarithms about
+//! that mean, whose eigenvectors are the axes. The third grows the radius, the stops and the play
+//! until every frame is within the limit.
 
 use super::fitting::{Samples, log_between, narrow};
 use super::linear::principal_axes;
@@ -36,7 +40,7 @@ impl JointModels {
         let frames = Samples::new(poses, 2, Self::MAX_JOINTS)?;
         let means = frames.means()?;
 
-        // Each scatter matrix is then replaced by the axes that it gives.
+        // Each joint's scatter matrix, which is later replaced by its principal axes.
         let mut matrices = try_filled([Vector::<f64>::zero(); 3], frames.joints)?;
         frames.for_each(|_, joint, q| {
             let log = log_between(means[joint], q);

@@ -7,14 +7,14 @@ use crate::run::{elements, grids};
 use crate::simd::Isa;
 use crate::{Floats, Grid, GridMut, Input, Kernels, Output, Quat, Quats, QuatsMut, Result};
 
-/// The joints whose keys random motion holds at once.
+/// Random motion works on this many joints at a time, which bounds the stack that its keys take.
 const JOINTS_PER_PASS: usize = 32;
 
 /// Random motion is back at its start after this many keys.
 const KEYS_PER_ROUND: i64 = 3;
 
-/// Each value depends on the seed and its place alone, so jobs that pass their own `first` give
-/// what one call would.
+/// Each value depends only on the seed and its place in the sequence. Jobs that each pass their own
+/// `first` therefore give the same values as one call would.
 impl Kernels {
     /// Rotations that are uniform over all rotations, of either sign: those numbered from `first`
     /// in the endless sequence of `seed`.
@@ -57,7 +57,8 @@ impl Kernels {
     }
 }
 
-/// Poses whose first row and joint have the given numbers in the sequence.
+/// Draws random poses. `first` has the number of the first row in the sequence, and the number of
+/// the first joint, which must start a table of the models.
 fn draw(
     isa: Isa,
     out: GridMut<'_, Quat>,

@@ -1,4 +1,4 @@
-//! A model's own tables, and weighted sums down their columns.
+//! The tables that a learned model is evaluated from, and weighted sums down their columns.
 
 use crate::kernel::average::{Set, Terms, slime_of_logs};
 use crate::kernel::{Quaternion, Vector};
@@ -18,7 +18,8 @@ pub struct Table<T> {
 }
 
 impl<T: Value> Table<T> {
-    /// From `values`, row after row. The padding is `T::default()`.
+    /// Builds a table from `values`, which are stored row after row. The last block is padded with
+    /// `T::default()`.
     pub fn new(values: &[T], rows: usize, columns: usize) -> Result<Self> {
         let padded = columns.next_multiple_of(BLOCK);
         let mut blocks = try_filled(Block([0.0; BLOCK]), padded / BLOCK * rows * T::COUNT)?;
@@ -42,7 +43,8 @@ impl<T: Value> Table<T> {
         Block::load::<T, L>(blocks, lane_of::<L>(first))
     }
 
-    /// Columns from `first` as sets, with a weight for each of the leading rows.
+    /// The columns from `first`, one in each lane, as sets to average. Row i has the weight
+    /// `weights[i]`, and rows beyond the weights are left out.
     #[inline(always)]
     pub fn weighted<L: FloatLanes>(
         &self,
@@ -64,16 +66,19 @@ impl<T: Value> Table<T> {
     }
 }
 
-/// The place of `first` in its block, in a form that shows the compiler that the lanes fit.
+/// The place of `first` in its block. Rounding it down to a multiple of the width lets the compiler
+/// drop the bounds check.
 #[inline(always)]
 fn lane_of<L: FloatLanes>(first: usize) -> usize {
     first % BLOCK / L::WIDTH * L::WIDTH
 }
 
-/// The most joints that a [`FewJoints`] sums for, and the most weights worth adding at once.
+/// The most joints that a [`FewJoints`] can sum for. Its callers also pass it this many weights at
+/// a time.
 pub const FEW: usize = 32;
 
-/// Slime for a few joints, from weights that come a few at a time, so that it takes little stack.
+/// A weighted sum of logarithms (slime) for a few chosen joints. The weights arrive a few at a
+/// time, so it takes little stack.
 pub struct FewJoints<'a> {
     logs: &'a Table<Vec3>,
     joints: &'a [usize],
@@ -86,7 +91,8 @@ impl<'a> FewJoints<'a> {
         Self { logs, joints, sums: [Vector::zero(); FEW] }
     }
 
-    /// Adds the rows from `first`, which must come in their order.
+    /// Adds the rows from `first`, each times its weight. Rows must be added in rising order, so
+    /// that the sums round as those of a whole pose do.
     #[inline(never)]
     pub fn add(&mut self, first: usize, weights: &[f32]) {
         let groups = self.logs.blocks.as_chunks::<3>().0;
@@ -101,7 +107,7 @@ impl<'a> FewJoints<'a> {
         }
     }
 
-    /// Of the joint with this place among the few.
+    /// The blended rotation of `joints[index]`, whose logarithms were taken about `mean`.
     #[inline(always)]
     pub fn rotation(&self, index: usize, mean: Quaternion<f32>) -> Quaternion<f32> {
         slime_of_logs(&mut Terms::<_> { count: 1, term: |_| (self.sums[index], 1.0) }, mean)

@@ -17,13 +17,14 @@ pub enum Keys<'a> {
     Scales(Vec3s<'a>),
 }
 
-/// One channel of one joint, with its own key times. It rests before the first and after the last.
+/// One channel of one joint, with its own key times. Before the first key and after the last, it
+/// holds that key's value.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Track<'a> {
     /// The joint that it moves.
     pub joint: usize,
-    /// Rising, in seconds.
+    /// The time of each key in seconds, in rising order.
     pub times: Floats<'a>,
     /// The channel and its values.
     pub keys: Keys<'a>,
@@ -32,7 +33,7 @@ pub struct Track<'a> {
 }
 
 impl<'a> Track<'a> {
-    /// From its fields.
+    /// A track with these fields.
     pub fn new(
         joint: usize,
         times: impl Into<Floats<'a>>,
@@ -46,8 +47,8 @@ impl<'a> Track<'a> {
         self.times.count().unwrap_or(1)
     }
 
-    /// Where a part of a key is among the values: the key's own, then for glTF's cubic the tangent
-    /// that arrives and the one that leaves.
+    /// The index of a part of a key among the values. Part 0 is the key's value. glTF's cubic also
+    /// has part 1, the tangent that arrives, and part 2, the tangent that leaves.
     pub(super) fn index(&self, key: usize, part: usize) -> usize {
         if self.interpolation == Interpolation::GltfCubic { 3 * key + [1, 0, 2][part] } else { key }
     }
@@ -81,12 +82,12 @@ impl<'a> Keys<'a> {
         }
     }
 
-    /// Whether they are translations in doubles, which a clip keeps.
-    pub(super) fn are_precise(&self) -> bool {
+    /// Whether the keys are translations in doubles, which a clip keeps beside their floats.
+    pub(super) fn are_double_translations(&self) -> bool {
         matches!(self, Self::Translations(v) if v.is_double())
     }
 
-    /// A translation, without narrowing.
+    /// A translation in doubles. The other channels give zero.
     pub(super) fn point(&self, index: usize) -> Vector<f64> {
         match self {
             Self::Translations(v) => Vector::from_array(v.get_f64(index).unwrap_or_default()),

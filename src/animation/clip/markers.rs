@@ -22,14 +22,14 @@ const VERSION: u32 = 1;
 const MARKER_BYTES: usize = 12;
 type Stored = [u8; MARKER_BYTES];
 
-/// The most markers that one call reports. It is the same on every target.
+/// The most markers that one call reports. The limit is the same on 32-bit and 64-bit targets.
 const MOST_PASSED: usize = i32::MAX as usize;
 
 /// A moment of a clip, such as a footfall.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct Marker {
-    /// In seconds.
+    /// The time within the clip, in seconds.
     pub time: f64,
     /// Any number of yours. Markers may share one.
     pub id: u32,
@@ -39,16 +39,17 @@ pub struct Marker {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct PassedMarker {
-    /// When, on the character's clock: the marker's time, plus the laps before it.
+    /// When the marker was passed, on the character's clock: its time within the clip, plus the
+    /// laps before it.
     pub time: f64,
-    /// The character's place in the call.
+    /// The character's index in the call.
     pub character: u32,
     /// The marker's id.
     pub id: u32,
 }
 
 impl Marker {
-    /// From its fields.
+    /// A marker with these fields.
     pub const fn new(time: f64, id: u32) -> Self {
         Self { time, id }
     }
@@ -82,8 +83,8 @@ pub(super) fn check(bytes: &[u8]) -> Result<()> {
 
 impl Clip {
     /// Replaces the clip's markers, for [`passed_markers`](Kernels::passed_markers). They may come
-    /// in any order, which those with one time keep. A cooked clip refuses, and keeps those of its
-    /// source.
+    /// in any order, and markers with the same time keep their order. A cooked clip returns an
+    /// error: it has the markers of the clip that it was cooked from.
     ///
     /// An error leaves the clip as it was, and names a marker whose time is not finite or is
     /// outside the clip.
@@ -96,7 +97,8 @@ impl Clip {
             if !time.is_finite() {
                 return Err(ErrorKind::NonFiniteTime.at(*index));
             }
-            // An end that was rounded to a float may lie just outside. Adding 0 turns −0 into it.
+            // A marker at an end may lie just outside the clip, if either was rounded to a float.
+            // Adding 0 turns −0 into 0.
             let within = time.max(start).min(end) + 0.0;
             if (*time - within).abs() > 2.0 * within.abs() * f64::from(f32::EPSILON) {
                 return Err(ErrorKind::IndexOutOfRange.at(*index));
@@ -122,20 +124,22 @@ impl Clip {
         stored(&self.markers).len()
     }
 
-    /// A marker, counting in order of time.
+    /// The marker with this index, counting in order of time.
     pub fn marker(&self, index: usize) -> Option<Marker> {
         stored(&self.markers).get(index).map(Marker::read)
     }
 
     #[inline]
     fn position(&self, markers: &[Stored], time: f64) -> Position {
-        // Without the slack of steps, which would make it depend on the kind of clock.
+        // This span has no allowance for step keys, since that would make the position depend on
+        // whether the clock is in floats or doubles.
         let &Span { start, end, ends, .. } = self.whole_span();
         let span = Span::new(start, end, ends);
         let (Playhead { time: within, laps, .. }, rounding) =
             (span.playhead(time, true), Rounding::of(&span));
-        // Rounding grows lap by lap. The slack is the same throughout a lap, so that positions rise
-        // with time, and for the first few laps, so that a clock can be wound back.
+        // The clock's rounding grows lap by lap. The slack is constant within a lap, so that
+        // positions rise with time. It is also constant over the first few laps, so that a clock
+        // can be wound back.
         let slack = (rounding.per_lap() * (laps.abs() + 1.0).max(4.0)).min(rounding.most);
         let slack = slack + 0.5 * rounding.tick;
         let within = (within / rounding.tick).round() * rounding.tick;
@@ -149,6 +153,7 @@ impl Clip {
     }
 }
 
+/// Where a time is among the markers: its lap, and how many markers of that lap are behind it.
 #[derive(Clone, Copy)]
 struct Position {
     laps: f64,
@@ -156,7 +161,7 @@ struct Position {
 }
 
 /// The markers that one character passes.
-struct Passage<'a> {
+struct PassedMarkers<'a> {
     markers: &'a [Stored],
     period: f64,
     from: Position,
@@ -164,7 +169,7 @@ struct Passage<'a> {
     backwards: bool,
 }
 
-impl<'a> Passage<'a> {
+impl<'a> PassedMarkers<'a> {
     #[inline]
     fn new(playback: &Playback<'a>, to: &Floats<'_>, character: usize) -> Result<Self> {
         let ((clip, start), end) = (playback.of(character)?, finite_time(to, character)?);
@@ -177,12 +182,12 @@ impl<'a> Passage<'a> {
         let (from, to) = (clip.position(markers, start), clip.position(markers, end));
         let steps =
             (to.laps - from.laps) * markers.len() as f64 + (to.behind as f64 - from.behind as f64);
-        // `min` also takes the place of the NaN from laps beyond counting.
+        // If the laps are too many to count, `steps` is NaN, which `min` also replaces.
         let count = steps.abs().min(MOST_PASSED as f64) as usize;
         Ok(Self { markers, period, from, count, backwards })
     }
 
-    /// Moves past one more marker, and gives it at its time on the clock.
+    /// Moves past one more marker, and returns it with its time on the character's clock.
     #[inline]
     fn advance(&mut self) -> Marker {
         let (Position { laps, behind }, count) = (&mut self.from, self.markers.len());
@@ -245,7 +250,8 @@ impl Kernels {
     }
 }
 
-/// Gives the number written. The views have `characters` elements, or one for all.
+/// Does the work of [`Kernels::passed_markers`], and returns the number of markers written. Each
+/// view has `characters` elements, or one for all.
 pub(crate) fn list_passed(
     characters: usize,
     out: &mut [PassedMarker],
@@ -255,7 +261,7 @@ pub(crate) fn list_passed(
     ErrorKind::TooLarge.unless(u32::try_from(characters).is_ok())?;
     let (mut needed, mut passing) = (0, characters..0);
     for character in 0..characters {
-        let count = Passage::new(from, to, character)?.count;
+        let count = PassedMarkers::new(from, to, character)?.count;
         if count > 0 {
             (needed, passing) =
                 (MOST_PASSED.min(needed + count), passing.start.min(character)..character + 1);
@@ -267,7 +273,7 @@ pub(crate) fn list_passed(
     }
     let mut places = out[..needed].iter_mut();
     for character in passing {
-        let mut passage = Passage::new(from, to, character)?;
+        let mut passage = PassedMarkers::new(from, to, character)?;
         for place in places.by_ref().take(passage.count) {
             let Marker { time, id } = passage.advance();
             *place = PassedMarker { time, character: character as u32, id };

@@ -1,4 +1,13 @@
 //! Clips: keyed motion of a skeleton, and how a crowd plays it.
+//!
+//! | module | job |
+//! | --- | --- |
+//! | `build` | makes a clip from the caller's frames or tracks |
+//! | `storage` | the keys, and the other parts that a clip holds |
+//! | `cooked` | the compressed form of the keys, and its file |
+//! | `root_motion` | splits the root joint's motion between the character and the pose |
+//! | `play` | samples each character's clip |
+//! | `curves`, `markers` | the floats and the events that play with the joints |
 
 mod build;
 pub(crate) mod cooked;
@@ -49,15 +58,16 @@ use storage::positions::Positions;
 #[derive(Clone)]
 pub struct Clip {
     pub(crate) joints: usize,
-    /// When the joints move. Float curves can make the clip longer than this.
+    /// The span of time in which the joints move. Float curves can make the clip longer than this.
     pub(crate) span: Span,
     pub(crate) length: Length,
     pub(crate) content: Content,
-    /// The blocks of a pose, with the value of each channel that never changes. A cooked clip
-    /// has none.
+    /// A pose in blocks, which has the value of each channel that never changes. It is empty for a
+    /// cooked clip.
     pub(crate) still: Vec<Block>,
     pub(crate) motion: Motion,
     pub(crate) positions: Positions,
+    /// The root motion of a clip that is not cooked. A cooked clip has its own in `motion`.
     pub(crate) travel: Option<Travel>,
     pub(crate) curves: Bytes,
     pub(crate) markers: Bytes,
@@ -90,8 +100,8 @@ impl Clip {
         self.joints
     }
 
-    /// The time at which it starts, in seconds: 0, unless it has keys before that or was given a
-    /// start.
+    /// The time at which the clip starts, in seconds: 0, unless it has keys before that or was
+    /// given a start.
     #[inline]
     pub fn start(&self) -> f64 {
         self.whole_span().start
@@ -110,8 +120,8 @@ impl Clip {
         self.length.longer.as_ref().unwrap_or(&self.span)
     }
 
-    /// The span that also holds some times, if that is longer than the joints'. A loop keeps its
-    /// start, as it does when joints have earlier keys.
+    /// The span that holds both the joints' span and `times`, or `None` if the joints' span already
+    /// does. A loop keeps its start, as it does when joints have earlier keys.
     fn span_holding(&self, times: impl Iterator<Item = f64>) -> Option<Span> {
         let (mut whole, slack) = (self.span, Rounding::of(&self.span).per_lap());
         let [keeps_start, keeps_end] = self.length.chosen;
@@ -125,7 +135,8 @@ impl Clip {
         (whole.start < self.span.start || whole.end > self.span.end).then_some(whole)
     }
 
-    /// Where the joints are at a time on a clock of doubles, or else of floats.
+    /// The playhead of the joints at a time on a character's clock. `double` says whether that
+    /// clock is in doubles, which decides how much rounding is allowed for.
     #[inline(always)]
     pub(crate) fn playhead(&self, time: f64, double: bool) -> Playhead {
         let mut playhead = self.whole_span().playhead(time, double);
@@ -136,7 +147,8 @@ impl Clip {
         playhead
     }
 
-    /// The bytes of memory that it plays from, with those that a clip loaded in place shares.
+    /// The bytes of memory that the clip plays from. For a clip that was loaded in place, that
+    /// includes the bytes which it shares.
     pub fn size(&self) -> usize {
         let travel = self.travel.as_ref().map_or(0, Travel::size);
         let beside = self.positions.size() + self.curves.owned_len() + self.markers.owned_len();
@@ -144,7 +156,7 @@ impl Clip {
         size_of::<Self>() + poses + travel + beside
     }
 
-    /// Whether it holds poses or differences.
+    /// Whether the clip holds poses or differences.
     #[inline(always)]
     pub(crate) fn content(&self) -> &Content {
         &self.content
@@ -154,7 +166,7 @@ impl Clip {
         self.span.ends == crate::Ends::Loop
     }
 
-    /// Whether it has root motion.
+    /// Whether the clip has root motion.
     pub(crate) fn travels(&self) -> bool {
         self.travel.is_some() || matches!(&self.motion, Motion::Cooked(cooked) if cooked.travels())
     }

@@ -11,12 +11,13 @@ use crate::{Ends, Interpolation, Vec3};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum RootMotion {
-    /// Nothing.
+    /// The root joint keeps all its motion.
     #[default]
     None,
-    /// All of its rotation and translation.
+    /// All of the root joint's rotation and translation.
     Full,
-    /// Its travel over the ground and its turning about this up axis. Height and lean stay.
+    /// The root joint's travel over the ground, and its turning about this up axis. Its height and
+    /// lean stay in the pose.
     Ground(Vec3),
 }
 
@@ -27,15 +28,16 @@ pub enum RootMotion {
 pub enum Heading {
     /// The axes of model space, whatever the rest pose.
     Absolute,
-    /// Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an
-    /// error.
+    /// The root joint's rotation in the rest pose, which suits any bone axes. Without a skeleton
+    /// this is an error.
     FromRest,
-    /// Its rotation at the start of the clip.
+    /// The root joint's rotation at the start of the clip.
     FromFirstFrame,
-    /// It is not measured: the character travels without turning, and the pose keeps every turn.
+    /// No turning is taken out: the character travels without turning, and the pose keeps every
+    /// turn.
     None,
-    /// Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the
-    /// axes of model space, as those of a BVH file do.
+    /// The root joint's rotation in the rest pose. Frames that come without a skeleton are taken to
+    /// rest on the axes of model space, as those of a BVH file do.
     #[default]
     Automatic,
 }
@@ -44,29 +46,31 @@ pub enum Heading {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ClipOptions<'a> {
-    /// The last key of a loop is the first of the next lap, so apart from the root's travel it
-    /// should repeat the first: see `close_loop`.
+    /// Whether the clip loops or clamps. The last key of a loop is also the first of the next lap,
+    /// so apart from the root's travel it should repeat the first key: see `close_loop`.
     pub ends: Ends,
     /// What to take out of the root joint, for [`root_motion`](crate::Kernels::root_motion).
     pub root_motion: RootMotion,
-    /// The joint that root motion is taken from. The default is 0. With frames, any earlier joint
-    /// could be its parent, so unless those are all the identity it needs `skeleton`.
+    /// The joint that root motion is taken from. The default is 0. Frames do not say which earlier
+    /// joints are its parents, so unless all of those are the identity, a clip from frames needs
+    /// `skeleton`.
     pub root_joint: usize,
-    /// What its turning is measured from.
+    /// What the root joint's turning is measured from.
     pub heading: Heading,
-    /// With `Ground`: the character also rises and falls with it, as on stairs, and the pose keeps
-    /// the height that it starts at.
+    /// With `Ground`: the character also rises and falls with the root joint, as on stairs, and the
+    /// pose keeps the height that it starts at.
     pub vertical_travel: bool,
-    /// With `Ground`: the character ends on the heading that it began with, so that a loop does
-    /// not veer. The difference is taken out evenly over the clip; poses and the path stay.
+    /// With `Ground`: the character ends on the heading that it began with, so that a loop does not
+    /// veer. The difference is taken out evenly over the clip. The poses and the path do not
+    /// change.
     pub close_heading: bool,
     /// Makes the last pose repeat the first, by spreading each channel's difference evenly over the
-    /// clip. Root motion stays, and so do the root joint's parents and keys that step.
+    /// clip. It does not change root motion, the root joint's parents, or keys that step.
     pub close_loop: bool,
     /// From frames: the skeleton, which gives root motion its parents and its rest pose.
     pub skeleton: Option<&'a Skeleton>,
-    /// The keys are differences for an additive layer, not poses. A channel without keys is then no
-    /// change wherever the clip plays. It cannot have root motion.
+    /// Whether the keys are differences for an additive layer, not poses. A channel without keys
+    /// then means no change, wherever the clip plays. Such a clip cannot have root motion.
     pub additive: bool,
     /// From frames: `Step`, `Linear`, `Monotone`, `CatmullRom` or `GltfCubic`. Tracks have their own.
     pub interpolation: Interpolation,
@@ -75,11 +79,11 @@ pub struct ClipOptions<'a> {
     pub arriving_tangents: Option<Poses<'a>>,
     /// From frames, for `GltfCubic`: the tangents that leave each frame.
     pub leaving_tangents: Option<Poses<'a>>,
-    /// From tracks: the time at which it ends, if not that of the last key of any joint or curve.
-    /// With frames, it is an error to set it.
+    /// From tracks: the time at which the clip ends. The default is the last key of any joint or
+    /// curve. With frames, it is an error to set this.
     pub duration: Option<f64>,
-    /// From tracks: the time at which it starts. By default a loop starts at 0, and a clamped clip
-    /// at its first key if that is earlier. With frames, it is an error to set it.
+    /// From tracks: the time at which the clip starts. By default a loop starts at 0, and a clamped
+    /// clip at its first key if that is earlier. With frames, it is an error to set this.
     pub start: Option<f64>,
 }
 

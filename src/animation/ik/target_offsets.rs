@@ -1,5 +1,8 @@
-//! The way to a target in `f64`, for poses in doubles. Their joints may be so far from the origin
-//! that floats could not tell a target from them.
+//! The offset from a joint to its target, worked out in `f64` for poses in doubles.
+//!
+//! Such poses may be so far from the origin that floats could not tell a joint from its target. The
+//! offset between the two is small, so it can be narrowed, and the solvers then work in floats with
+//! the joint as their origin.
 
 use super::walk::Roots;
 use crate::Vec3;
@@ -10,7 +13,8 @@ use crate::animation::view::{Poses, PosesMut};
 use crate::kernel::Vector;
 use crate::view::Group;
 
-/// From the last joint of a path down a skeleton to a target, as transforms compose.
+/// The offset from a joint to `target`. `downwards` gives the local transforms from the root down
+/// to that joint, and they compose as transforms do, without shear.
 pub fn offset_from_joint(
     downwards: &mut dyn Iterator<Item = Placement<f64>>,
     target: Vector<f64>,
@@ -18,7 +22,8 @@ pub fn offset_from_joint(
     (target - downwards.fold(Placement::identity(), Placement::compose).translation).narrowed()
 }
 
-/// From a point of the first joint of a path up a skeleton, where matrices put it, to a target.
+/// The offset to `target` from a `point` in a joint's frame. `upwards` gives the local transforms
+/// from that joint up to the root, and they apply as matrices do, shear included.
 pub fn offset_by_matrices(
     point: Vec3,
     upwards: &mut dyn Iterator<Item = Placement<f64>>,
@@ -27,7 +32,7 @@ pub fn offset_by_matrices(
     (target - upwards.fold(point.into(), |point, joint| joint.of_point(point))).narrowed()
 }
 
-/// Poses, with the roots and the targets of a call.
+/// Poses whose translations are doubles, with the root transforms and the targets of a call.
 pub struct DoublePoses<'a> {
     poses: Poses<'a>,
     skeleton: &'a Skeleton,
@@ -52,7 +57,8 @@ impl<'a> DoublePoses<'a> {
         })
     }
 
-    /// [`offset_from_joint`] for `rows` of the poses, which are `some` of the roots and the targets.
+    /// [`offset_from_joint`] for a group of characters. `characters` has their rows in the poses,
+    /// and then their indices among the roots and the targets.
     #[inline(never)]
     pub fn offsets_from_joint(&self, characters: [Characters; 2], joint: usize) -> Group<Vec3> {
         self.offsets(characters, &|local, root, target| {
@@ -63,7 +69,8 @@ impl<'a> DoublePoses<'a> {
         })
     }
 
-    /// [`offset_by_matrices`] for `rows` of the poses, which are `some` of the roots and the targets.
+    /// [`offset_by_matrices`] for a group of characters. `characters` has their rows in the poses,
+    /// and then their indices among the roots and the targets.
     #[inline(never)]
     pub fn offsets_by_matrices(
         &self,
@@ -81,12 +88,12 @@ impl<'a> DoublePoses<'a> {
         rows.each_lane(&|lane| {
             let (row, character) = (rows.range().start + lane, some.range().start + lane);
             let Ok(pose) = self.poses.row(row) else { return Vec3::ZERO };
-            let root = self.roots.map(|roots| roots.precise(character));
+            let root = self.roots.map(|roots| roots.in_doubles(character));
             find(&pose.precise_reader(), root, Vector::from_array(self.targets.exact(character)))
         })
     }
 }
 
-/// From a character's local transforms, its root and its target.
+/// Gives one character's offset from its local transforms, its root transform and its target.
 type FindOffset<'a> =
     &'a dyn Fn(&dyn Fn(usize) -> Placement<f64>, Option<Placement<f64>>, Vector<f64>) -> Vec3;

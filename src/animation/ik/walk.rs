@@ -37,7 +37,7 @@ impl<'a> Roots<'a> {
         Self { rotations: rotations.into(), origins: translations.into(), scales: scales.into() }
     }
 
-    pub fn precise(&self, character: usize) -> Placement<f64> {
+    pub fn in_doubles(&self, character: usize) -> Placement<f64> {
         Placement {
             rotation: Quaternion::from_array(self.rotations.exact(character)),
             translation: Vector::from_array(self.origins.exact(character)),
@@ -46,7 +46,9 @@ impl<'a> Roots<'a> {
     }
 }
 
-/// The roots without their translations, and the targets as seen from those.
+/// The root transforms of a group of characters without their translations, and the targets
+/// relative to those translations. Subtracting first keeps the precision of characters far from the
+/// origin.
 #[inline(always)]
 pub fn root_and_target<L: Shuffles>(
     some: Characters,
@@ -65,25 +67,27 @@ pub fn root_and_target<L: Shuffles>(
     (root, target)
 }
 
-/// A joint before the solve.
+/// A joint as it was posed before the solve, with a character in each lane.
 #[derive(Clone, Copy)]
 pub struct PosedJoint<L: FloatLanes> {
     pub local: Quaternion<L>,
     pub model: Placement<L>,
     pub parent_scale: Vector<L>,
-    /// Where the matrices might disagree since the walk began, if that is watched.
+    /// The lanes in which a scale on the path may shear, so that matrices could put the joint
+    /// elsewhere than `model` does. It is only found if the walk was asked to `track_shear`.
     pub distorted: L::Mask,
 }
 
 impl<L: FloatLanes> PosedJoint<L> {
-    /// An axis of rotation in the joint's own frame, in model space.
+    /// Takes an axis of rotation from the joint's own frame to model space.
     #[inline(always)]
     pub fn axis_in_model(&self, axis: Vector<L>) -> Vector<L> {
         self.model.rotation.rotate(mirrored_axis(axis, self.parent_scale))
     }
 }
 
-/// The local transforms of some characters, in the quickest way that their layout allows.
+/// Reads the local transforms of a group of characters, in the quickest way that their layout
+/// allows.
 pub enum Locals<'a> {
     Lone(UsualJoints<'a, true>),
     Usual(UsualJoints<'a, false>),
@@ -103,7 +107,8 @@ impl<'a> Locals<'a> {
         Self::Any(AnyJoints(poses, rows))
     }
 
-    /// Forward kinematics from `above`, along `path` as far as `goal`.
+    /// Forward kinematics from the model transform `above`, through the joints of `path`, up to and
+    /// including the joint `goal`. A later call carries on with the rest of `path`.
     #[inline(always)]
     pub fn walk<L: Shuffles>(
         &self,
@@ -154,7 +159,8 @@ fn walk<L: Shuffles>(
     }
 }
 
-/// Where matrices put a point and a direction of a joint's frame, below the root transform.
+/// Takes a point and a direction from a joint's frame to model space as matrices do, shear
+/// included. The character's root transform is not applied.
 #[inline(always)]
 pub fn by_matrices<L: Shuffles>(
     locals: AnyJoints<'_>,

@@ -13,9 +13,9 @@ use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result, Vec3};
 pub struct LimitOptions {
     /// The default is `Nearest`.
     pub projection: Projection,
-    /// The default, 0, is a hard limit. Otherwise a joint that is e radians beyond it is left
-    /// e·softness/(e + softness) beyond: it meets the limit at full speed, and is never more than
-    /// `softness` radians past it.
+    /// How far a joint may sink past its limit, in radians. The default, 0, is a hard limit.
+    /// Otherwise a joint that is e radians beyond its limit ends up e·softness/(e + softness)
+    /// beyond it, so it does not stop abruptly as it crosses.
     #[doc(alias("soft", "soft_limits"))]
     pub softness: f32,
 }

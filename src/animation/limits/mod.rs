@@ -28,7 +28,8 @@ const RECORD_OF_LAYOUT_1: usize = 14;
 /// The floats before the records: the kind, the layout and the number of joints.
 const HEADER: usize = 3;
 
-/// A smaller deviation is always locked, and a smaller semi-axis is none.
+/// An axis with a smaller deviation than this is always locked, and a smaller semi-axis of the
+/// limit counts as 0.
 const TINY: f32 = 1e-9;
 /// The largest deviation, radius, threshold or play.
 pub(crate) const HUGE: f32 = 1e9;
@@ -131,7 +132,7 @@ impl JointModel {
         [a, b, c, d, e, f, g, h, x, y, z, radius, lock_threshold, play, i, j, k, l, m, n]
     }
 
-    /// From a record of either layout.
+    /// Reads a record of either layout. One of layout 1 gets no stops.
     fn from_record(stored: &[f32]) -> Self {
         let mut record = [0.0; RECORD];
         record[..stored.len()].copy_from_slice(stored);
@@ -142,6 +143,7 @@ impl JointModel {
         Self { mean, axes, deviations, radius, lock_threshold, play, low_stops, high_stops }
     }
 
+    /// Why the model is not valid, if it is not.
     fn fault(&self) -> Option<ErrorKind> {
         let record = self.to_record();
         if !record.iter().all(|value| value.is_finite()) {
@@ -154,7 +156,8 @@ impl JointModel {
         (!(rotations && sizes)).then_some(ErrorKind::InvalidParameters)
     }
 
-    /// As a [`Joint`](crate::kernel::model::joint::Joint) gives them.
+    /// The values that the formulas read through a
+    /// [`Joint`](crate::animation::kernel::joint::Joint), worked out once.
     fn fields(&self) -> [f32; field::COUNT] {
         let [mean, axes] = [self.mean, self.axes].map(|q| q.broadcast::<f32>().normalize());
         let (free, mut fields) = (self.free_axes(), [self.radius; field::COUNT]);
@@ -198,9 +201,11 @@ impl JointModel {
 #[derive(Clone)]
 pub struct JointModels {
     parameters: Vec<f32>,
-    /// Padded with joints that have no limit.
+    /// The fields of the joints, side by side. The last table is padded with joints that have no
+    /// limit.
     tables: Vec<FieldTable>,
-    /// If there are too few joints to fill a group, a whole table of each.
+    /// If there are too few joints to fill a group, a table for each joint with that joint in every
+    /// lane. Otherwise it is empty.
     repeated: Vec<FieldTable>,
 }
 
@@ -208,8 +213,8 @@ impl JointModels {
     /// The most joints.
     pub const MAX_JOINTS: usize = MAX_JOINTS;
 
-    /// From models that were entered by hand, or fitted and then changed. An error names the joint
-    /// that is not finite or out of range.
+    /// Builds the set from models that were entered by hand, or fitted and then changed. An error
+    /// names the first joint whose model is not finite or is out of range.
     pub fn new(joints: &[JointModel]) -> Result<Self> {
         let count = joints.len();
         check_joint_count(count, Self::MAX_JOINTS)?;
@@ -218,7 +223,7 @@ impl JointModels {
         Self::build(parameters)
     }
 
-    /// From parameters whose header and length are right.
+    /// Builds the tables from parameters whose header and length have been checked.
     fn build(parameters: Vec<f32>) -> Result<Self> {
         let joints = records(&parameters).len();
         let repeat = |model: JointModel| model.fields().map(|field| [Block([field; BLOCK]); _]);
@@ -249,9 +254,9 @@ impl JointModels {
         Self::build(parameters::copied(parameters)?)
     }
 
-    /// 1, the layout, the number of joints, and then the fields of each [`JointModel`] in their
-    /// order. Those are 20 floats in layout 2. Layout 1 has the 14 before the stops, and models
-    /// that were read from it give it back.
+    /// The models as an array of floats: the tag 1, the layout, the number of joints, and then the
+    /// fields of each [`JointModel`] in their order. A joint has 20 floats in layout 2. Layout 1
+    /// has only the 14 before the stops, and models that were read from layout 1 return it.
     pub fn parameters(&self) -> &[f32] {
         &self.parameters
     }
@@ -261,12 +266,13 @@ impl JointModels {
         records(&self.parameters).len()
     }
 
-    /// The model of a joint, if there is that joint.
+    /// The model of a joint, or `None` if the joint is out of range.
     pub fn joint(&self, joint: usize) -> Option<JointModel> {
         records(&self.parameters).nth(joint).map(JointModel::from_record)
     }
 
-    /// With too few joints to fill the lanes, they run down the rows if the grids `can_transpose`.
+    /// The tables for a grid of `rows` poses. Lanes normally run across the joints. If there are
+    /// too few joints to fill them, and the grids `can_transpose`, they run down the rows instead.
     pub(crate) fn for_grid(
         &self,
         rows: usize,
@@ -276,6 +282,7 @@ impl JointModels {
         ModelsAt { tables: if down { &self.repeated } else { &self.tables }, down }
     }
 
+    /// One joint's model, for formulas that have a character in each lane.
     #[inline(always)]
     pub(crate) fn in_every_lane(&self, joint: usize) -> InEveryLane<'_> {
         InEveryLane(&self.tables[joint / TABLE_JOINTS], joint)

@@ -1,6 +1,6 @@
 //! The arrays of floats that models are stored as.
 
-use crate::types::try_filled;
+use crate::types::{try_collect, try_filled};
 use crate::{ErrorKind, Result};
 
 /// Which model an array holds.
@@ -22,19 +22,18 @@ pub fn begin(kind: Kind, counts: &[usize], floats: usize) -> Result<Vec<f32>> {
 }
 
 pub fn copied(parameters: &[f32]) -> Result<Vec<f32>> {
-    let mut copy = try_filled(0.0, parameters.len())?;
-    copy.copy_from_slice(parameters);
-    Ok(copy)
+    try_collect(parameters.iter().copied())
 }
 
 pub fn valid(holds: bool) -> Result<()> {
     ErrorKind::InvalidParameters.unless(holds)
 }
 
-/// Reads an array from the front, with checks.
+/// Reads an array from the front, and checks what it reads. The field is the part not yet read.
 pub struct Parser<'a>(pub &'a [f32]);
 
 impl<'a> Parser<'a> {
+    /// Checks that the array has this kind and a known layout.
     pub fn new(kind: Kind, parameters: &'a [f32]) -> Result<Self> {
         let mut parser = Self(parameters);
         let header = parser.take(2)?;
@@ -43,6 +42,7 @@ impl<'a> Parser<'a> {
         Ok(parser)
     }
 
+    /// The next `count` floats, which must be finite.
     pub fn take(&mut self, count: usize) -> Result<&'a [f32]> {
         let (taken, rest) = self.0.split_at_checked(count).ok_or(ErrorKind::InvalidParameters)?;
         self.0 = rest;
@@ -50,7 +50,7 @@ impl<'a> Parser<'a> {
         Ok(taken)
     }
 
-    /// A whole number, which the caller compares with its limit.
+    /// The next float as a whole number. The caller must still compare it with its limit.
     pub fn count(&mut self) -> Result<usize> {
         let value = self.take(1)?[0];
         valid(value == value as u32 as f32).map(|()| value as usize)

@@ -1,21 +1,21 @@
-//! The models as the lanes read them, and the way through a grid of their joints.
+//! The joint models in the layout that SIMD lanes read, and the loop over a grid of their joints.
 
 use crate::animation::kernel::joint::{Joint, field};
 use crate::run::compiled::Position;
 use crate::simd::{BLOCK, FloatLanes};
 use crate::view::Block;
 
-/// The joints of one table: a pair of groups.
+/// The number of joints in one table, which is two groups.
 pub const TABLE_JOINTS: usize = 2 * BLOCK;
 
-/// Each field of that many joints.
+/// For each field of a model, its values for `TABLE_JOINTS` joints.
 pub type FieldTable = [[Block; TABLE_JOINTS / BLOCK]; field::COUNT];
 
-/// A joint per lane, from the one with this index.
+/// The models of consecutive joints, one in each lane, starting with the joint that has this index.
 #[derive(Clone, Copy)]
 pub struct SideBySide<'a>(&'a FieldTable, usize);
 
-/// The joint with this index.
+/// The model of the joint that has this index, repeated in every lane.
 #[derive(Clone, Copy)]
 pub struct InEveryLane<'a>(pub &'a FieldTable, pub usize);
 
@@ -23,7 +23,8 @@ impl<L: FloatLanes> Joint<L> for SideBySide<'_> {
     #[inline(always)]
     fn field(self, index: usize) -> L {
         let joints: &[f32; TABLE_JOINTS] = bytemuck::cast_ref(&self.0[index]);
-        // In this form the compiler sees that the lanes fit.
+        // Rounding the index down to a multiple of the width lets the compiler drop the bounds
+        // check.
         L::load(&joints[self.1 % TABLE_JOINTS / L::WIDTH * L::WIDTH..])
     }
 }
@@ -39,7 +40,7 @@ impl<L: FloatLanes> Joint<L> for InEveryLane<'_> {
 #[derive(Clone, Copy)]
 pub struct ModelsAt<'a> {
     pub tables: &'a [FieldTable],
-    /// The grid is transposed, so that the lanes run down the poses of one joint.
+    /// Whether the grid is transposed, so that the lanes run down the poses of one joint.
     pub down: bool,
 }
 

@@ -6,14 +6,15 @@ use crate::math;
 use crate::simd::{FloatLanes, each};
 use core::f32::consts::FRAC_1_SQRT_2;
 
-/// Smaller values of a basis function are 0, so that no product with one is subnormal.
+/// A Gaussian whose exponent is below this is taken as 0, so that no product with it is subnormal.
 const LEAST_EXPONENT: f32 = -40.0;
 
-/// The least sum of weights that is divided by, and its least share of their magnitudes.
+/// Weights are never divided by less than `LEAST_SUM`, nor by less than `LEAST_SHARE` of the sum of
+/// their magnitudes.
 const LEAST_SUM: f32 = 0.05;
 const LEAST_SHARE: f32 = 0.125;
 
-/// The coordinates that stand for a rotation.
+/// The number of coordinates that stand for one rotation.
 pub const ROTATION_COORDINATES: usize = 9;
 
 /// Coordinates in which rotations an angle θ apart are 2·sin(θ/2) apart. Unlike the angle itself,
@@ -24,7 +25,7 @@ pub fn rotation_coordinates<L: FloatLanes>(q: Quaternion<L>) -> [L; ROTATION_COO
     each!(ROTATION_COORDINATES, |i| columns[i / 3].to_array()[i % 3] * FRAC_1_SQRT_2)
 }
 
-/// `falloff` is −1/(2σ²).
+/// The Gaussian of a squared distance. `falloff` is −1/(2σ²).
 #[inline(always)]
 pub fn gaussian<L: FloatLanes>(distance_square: L, falloff: L) -> L {
     let (exponent, least) = (distance_square * falloff, L::splat(LEAST_EXPONENT));

@@ -28,9 +28,9 @@ pub enum BlendSpaceMethod {
     /// The geodesic mean, with weights that sum to 1, some of them negative. Away from the
     /// examples, the nearest one gradually takes all the weight.
     Sasquatch,
-    /// The same with negative weights set to 0 and the rest scaled to sum to 1. They converge
-    /// for widely spread examples, but do not reproduce the query. To choose clips by speed or
-    /// direction, use [`Kernels::locomotion_weights`].
+    /// `Sasquatch` with negative weights set to 0 and the rest scaled to sum to 1. It converges
+    /// even for widely spread examples, but its weights do not reproduce the query. To choose clips
+    /// by speed or direction, use [`Kernels::locomotion_weights`].
     ClampedSasquatch,
 }
 
@@ -41,9 +41,11 @@ pub enum BlendSpaceMethod {
 pub struct BlendSpaceOptions {
     /// The default is `Slime`.
     pub method: BlendSpaceMethod,
-    /// As [`AverageOptions::tolerance`]. The default is 1e-6.
+    /// Sasquatch stops once its step is this small, as with [`AverageOptions::tolerance`]. The
+    /// default is 1e-6.
     pub tolerance: f32,
-    /// As [`AverageOptions::max_steps`]. The default is 32.
+    /// The most steps that sasquatch takes, as with [`AverageOptions::max_steps`]. The default is
+    /// 32.
     pub max_steps: u32,
 }
 
@@ -64,8 +66,8 @@ impl Kernels {
     /// The pose for each query: a row of `out` for each row of `queries`. A query that is not
     /// finite gives a row of NaN.
     ///
-    /// `residual` is, for each query, the largest of sasquatch's last steps: above the tolerance,
-    /// the cap ended it. Slime gives 0.
+    /// `residual` receives, for each query, the largest last step of sasquatch over the joints. If
+    /// that is above the tolerance, `max_steps` ended the iteration. Slime gives 0.
     pub fn blend_space_poses(
         self,
         out: GridMut<'_, Quat>,
@@ -120,11 +122,11 @@ impl Kernels {
     }
 }
 
-/// The working memory of one query after another.
+/// The working memory, which each query reuses.
 struct Query<'a> {
     space: &'a BlendSpace,
     point: [f32; BlendSpace::MAX_DIMENSIONS],
-    /// See [`taint_of`].
+    /// 0, or NaN if the query is not finite. Adding it to a result passes the NaN on.
     taint: f32,
     /// The value of each example's Gaussian.
     basis: [f32; BlendSpace::MAX_EXAMPLES],
@@ -132,7 +134,7 @@ struct Query<'a> {
 }
 
 impl BlendSpace {
-    /// Slime of a few joints, for a space whose inputs are three numbers.
+    /// Blends only `joints` by slime, at the inputs `at`. The space's inputs must be three numbers.
     #[inline(never)]
     pub(crate) fn slime_joints(&self, isa: Isa, out: &mut [Quat], joints: &[usize], at: Vec3) {
         let (mut few, mut basis) = (FewJoints::new(&self.coefficients, joints), [0.0; FEW]);
@@ -146,7 +148,8 @@ impl BlendSpace {
         }
     }
 
-    /// The Gaussians of some examples at `point`. `basis` has room for whole blocks of them.
+    /// Fills `basis` with the Gaussians of `examples` at `point`. `basis` must have room for whole
+    /// blocks of them.
     fn find_basis(&self, isa: Isa, basis: &mut [f32], examples: Range<usize>, point: &[f32]) {
         dispatch!(isa, L => self.fill_basis::<L>(basis, examples, point));
     }
@@ -162,7 +165,7 @@ impl BlendSpace {
         }
     }
 
-    /// From `point` to the examples from `first`.
+    /// The squared distance from `point` to the examples from `first`, one in each lane.
     #[inline(always)]
     fn distance_square<L: FloatLanes>(&self, first: usize, point: &[f32], taint: f32) -> L {
         let mut sum = L::splat(taint);
@@ -206,14 +209,15 @@ impl<'a> Query<'a> {
         average::slime_of_logs::<L>(&mut logs, means.load::<L>(0, first))
     }
 
-    /// Gives 0, or NaN for a query that is not finite.
+    /// Blends every joint by slime. Returns the residual: 0, or NaN for a query that is not finite.
     fn slime(&self, isa: Isa, out: QuatsMut<'_>) -> Result<f32> {
         let query = self;
         elements!(isa, (out: Quat) = (; query: &'a Query<'a>) at position => query.slime_from_basis::<L>(position.column))?;
         Ok(self.taint)
     }
 
-    /// Turns the basis into weights, and leaves squared distances in its place.
+    /// Turns the values of the Gaussians into weights, and then overwrites `basis` with the squared
+    /// distance to each example.
     #[inline(always)]
     fn mix<L: FloatLanes>(&mut self) {
         let examples = self.space.shape.examples;
@@ -233,6 +237,8 @@ impl<'a> Query<'a> {
         }
     }
 
+    /// Fills `weights` for a method. For sasquatch they are scaled to sum to 1. Far from the
+    /// examples that scaling fades out, and the nearest example takes the remaining weight.
     fn weigh(&mut self, isa: Isa, method: BlendSpaceMethod) {
         self.find_basis(isa);
         dispatch!(isa, L => self.mix::<L>());
@@ -270,7 +276,7 @@ impl<'a> Query<'a> {
         })
     }
 
-    /// Gives the largest last step.
+    /// Blends every joint by sasquatch. Returns the largest last step among the joints.
     fn sasquatch(&self, isa: Isa, out: QuatsMut<'_>, settings: Settings) -> Result<f32> {
         let (query, largest) = (self, &Cell::new([0.0; BLOCK]));
         elements!(isa, (out: Quat) = (; query: &'a Query<'a>, settings: Settings, largest: &'a Cell<[f32; BLOCK]>) at position => {

@@ -1,4 +1,9 @@
 //! Fitting a blend space: choosing the widths, and solving for the weights.
+//!
+//! 1. Examples with the same inputs are merged into one *site*.
+//! 2. The matrix of every site's Gaussian at every site is inverted, which gives the weights.
+//! 3. The space is evaluated in `f32` at its examples. If it does not return them accurately, the
+//!    Gaussians of crowded sites are narrowed, and the fit goes back to step 2.
 
 use super::BlendSpaceMethod::{ClampedSasquatch, Sasquatch, Slime};
 use super::{BlendSpace, BlendSpaceInputs, LARGEST, Shape, WIDTHS};
@@ -16,9 +21,9 @@ const DUPLICATE: f64 = 1e-5;
 /// How well, in radians, a space must return its examples in `f32`.
 const ACCURACY: f32 = 8e-5;
 
-/// The widths to try in turn, as caps on each example's distance to the nearest earlier one. Two
-/// wide Gaussians that nearly coincide need huge weights that cancel; narrowing only the later one
-/// cures that without opening a hole.
+/// The caps on width to try in turn, as multiples of a site's distance to the nearest earlier site.
+/// Two wide Gaussians that nearly coincide need huge weights that cancel. Narrowing only the later
+/// one cures that, and leaves no hole between the examples.
 const CAPS: [f64; 8] = [f64::INFINITY, 4.0, 2.0, 1.4, 1.0, 0.7, 0.45, 0.25];
 
 /// Options of [`BlendSpace::fit`].
@@ -53,7 +58,7 @@ impl BlendSpace {
         ErrorKind::InvalidOption.unless(width == 0.0 || WIDTHS.contains(&width))?;
         ErrorKind::InvalidOption.unless(smoothing == 0.0 || (1e-4..=1e4).contains(&smoothing))?;
         let examples = Examples::read(inputs, poses)?;
-        let sites = Sites::of(&examples.points)?;
+        let sites = DistinctInputs::of(&examples.points)?;
         let width = if width > 0.0 { width.into() } else { sites.spacing };
         let mut tried = Vec::new();
         let mut fitted = Err(ErrorKind::Internal.into());
@@ -76,7 +81,7 @@ impl BlendSpace {
 struct Examples<'a> {
     shape: Shape,
     inputs: BlendSpaceInputs<'a>,
-    /// A column for each example, of values that `f32` holds exactly.
+    /// The inputs, with a column for each example. `f32` holds these values exactly.
     points: Matrix,
     means: Vec<Quat>,
     poses: Vec<Quat>,
@@ -128,8 +133,8 @@ impl<'a> Examples<'a> {
         })
     }
 
-    /// The space with these widths, one for each site.
-    fn solve(&self, sites: &Sites, widths: &[f32], smoothing: f64) -> Result<BlendSpace> {
+    /// Solves for the space whose Gaussians have these widths, one for each site.
+    fn solve(&self, sites: &DistinctInputs, widths: &[f32], smoothing: f64) -> Result<BlendSpace> {
         let Shape { examples, joints, numbers, rotations } = self.shape;
         // Column s is the value of every Gaussian at site s, so the inverse maps those to weights.
         let mut system = Matrix::zeros(widths.len(), widths.len())?;
@@ -167,8 +172,9 @@ impl<'a> Examples<'a> {
         BlendSpace::from_parameters(&out)
     }
 
-    /// Whether every example that has no duplicate comes back, with and without fused arithmetic.
-    fn are_returned_by(&self, space: &BlendSpace, sites: &Sites) -> Result<bool> {
+    /// Whether the space returns every example that has no duplicate, by every method, with and
+    /// without fused arithmetic.
+    fn are_returned_by(&self, space: &BlendSpace, sites: &DistinctInputs) -> Result<bool> {
         let joints = self.shape.joints;
         let mut blended = try_filled(Quat::IDENTITY, self.poses.len())?;
         for method in [Slime, ClampedSasquatch, Sasquatch] {
@@ -188,18 +194,20 @@ impl<'a> Examples<'a> {
     }
 }
 
-/// The distinct inputs.
-struct Sites {
+/// The distinct inputs among the examples. Duplicates share one site.
+struct DistinctInputs {
+    /// The site of each example.
     of_example: Vec<usize>,
-    /// The first example at each site, and how many there are.
+    /// The first example at each site.
     firsts: Vec<usize>,
+    /// The number of examples at each site.
     sizes: Vec<usize>,
     distances: Matrix,
     /// The mean distance to the nearest other site; 1 if there is no other.
     spacing: f64,
 }
 
-impl Sites {
+impl DistinctInputs {
     fn of(points: &Matrix) -> Result<Self> {
         let distance = |a: usize, b: usize| {
             let pairs = points.column(a).iter().zip(points.column(b));

@@ -1,4 +1,8 @@
 //! Blend spaces: Johnson's QuRBF, radial basis functions from some inputs to whole poses.
+//!
+//! Each example has a Gaussian, centred on its inputs. A query evaluates every Gaussian, and a
+//! matrix turns those values into a weight for each example. The fit chooses that matrix so that,
+//! at an example's own inputs, its weight is 1 and the others are 0.
 
 mod distance;
 mod evaluate;
@@ -22,7 +26,7 @@ use core::ops::RangeInclusive;
 
 const KIND: Kind = Kind { tag: 2, latest_layout: 1 };
 
-/// Within these, no square overflows or vanishes.
+/// The largest input and the range of widths. Within these, no square overflows or underflows.
 const LARGEST: f32 = 1e15;
 const WIDTHS: RangeInclusive<f32> = 1e-15..=LARGEST;
 
@@ -31,10 +35,11 @@ const WIDTHS: RangeInclusive<f32> = 1e-15..=LARGEST;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct BlendSpaceInputs<'a> {
-    /// Such as a speed, or the coordinates of a goal. Distances are Euclidean, so scale them to
-    /// matter alike.
+    /// Numeric inputs, such as a speed or the coordinates of a goal. Distances are Euclidean, so
+    /// scale the numbers until they matter equally.
     pub numbers: Option<Grid<'a, f32>>,
-    /// Such as an aim. Rotations an angle θ apart count as 2·sin(θ/2) apart, whatever their signs.
+    /// Inputs that are rotations, such as an aim. Rotations an angle θ apart count as 2·sin(θ/2)
+    /// apart, whatever their signs.
     pub rotations: Option<Grid<'a, Quat>>,
 }
 
@@ -64,7 +69,7 @@ impl<'a> BlendSpaceInputs<'a> {
             .map_or(absent(shape.rotations), |grid| grid.expect_shape(rows, shape.rotations))
     }
 
-    /// One row as a point of the space, once its shape is checked.
+    /// Fills `point` with the coordinates of one row. The shape must have been checked.
     #[inline(always)]
     fn read(&self, row: usize, shape: Shape, point: &mut [f32]) {
         let (numbers, rotations) = point.split_at_mut(shape.numbers);
@@ -125,14 +130,16 @@ impl Shape {
 pub struct BlendSpace {
     parameters: Vec<f32>,
     shape: Shape,
-    /// Dimensions by examples.
+    /// The examples' inputs, with a row for each dimension and a column for each example.
     centres: Table<f32>,
+    /// −1/(2σ²) for each example's Gaussian.
     falloffs: Table<f32>,
-    /// Basis functions by examples.
+    /// What each Gaussian (a row) adds to the weight of each example (a column).
     mixing: Table<f32>,
     means: Table<Quat>,
-    /// Examples by joints, like the coefficients.
+    /// The examples' poses, with a row for each example and a column for each joint.
     poses: Table<Quat>,
+    /// What each Gaussian (a row) adds to the logarithm of each joint (a column).
     coefficients: Table<Vec3>,
     /// The joints that slime would blend the long way round.
     joints_with_seams: Vec<usize>,
@@ -174,7 +181,8 @@ impl BlendSpace {
         })
     }
 
-    /// For E examples, J joints, N numbers and R rotations, with tables row after row:
+    /// The model as an array of floats, with tables stored row after row. For E examples, J joints,
+    /// N numbers and R rotations:
     ///
     /// | floats | what |
     /// | --- | --- |

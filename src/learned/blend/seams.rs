@@ -11,11 +11,12 @@ use crate::view::Components;
 use crate::{Quat, Result};
 use core::f32::consts::FRAC_PI_2;
 
-/// Examples within this many widths of each other are neighbours. In a grid, that takes in the
-/// diagonals but not the next row but one.
+/// Examples within this many widths of each other are neighbours. In a square grid, that includes
+/// the diagonal neighbours, but not those two steps away.
 const NEIGHBOURLY: f32 = 1.75;
 
-/// The joints with such a pair of examples. The tables are those of the parameters.
+/// The joints for which two neighbouring examples lie on either side of the seam. The arguments are
+/// laid out as in the parameters.
 pub fn joints_with_seams(
     centres: &[f32],
     widths: &[f32],

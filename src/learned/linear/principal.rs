@@ -10,8 +10,8 @@ use crate::{ErrorKind, Result};
 const STEPS_PER_EIGENVALUE: usize = 100;
 
 /// Replaces a positive semidefinite `matrix`, stored by columns, with its eigenvectors, and fills
-/// `values` with its eigenvalues, falling. The largest entry of each vector is positive, so that a
-/// sign does not depend on rounding. `work` is as long as `values`.
+/// `values` with its eigenvalues from largest to smallest. The largest entry of each eigenvector is
+/// made positive, so that its sign does not depend on rounding. `work` must be as long as `values`.
 pub fn principal_axes(matrix: &mut [f64], values: &mut [f64], work: &mut [f64]) -> Result<()> {
     let (size, largest) = (values.len(), matrix.iter().fold(0.0, |most, x| x.abs().max(most)));
     let scale = if largest >= f64::MIN_POSITIVE { largest } else { 1.0 };
@@ -36,9 +36,10 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     (0..a.len()).map(|i| a[i] * b[i]).sum()
 }
 
-/// Leaves under the diagonal of each column the v of its reflection I − vvᵀ, which may be 0.
-/// `beside[k]` becomes the entry between rows k and k + 1.
-fn tridiagonalize(matrix: &mut [f64], diagonal: &mut [f64], beside: &mut [f64]) {
+/// Reduces the matrix to tridiagonal form. `diagonal` receives the diagonal, and `off_diagonal[k]` the
+/// entry between rows k and k + 1. Below the diagonal, each column of `matrix` receives the vector
+/// v of its reflection I − vvᵀ, which may be 0.
+fn tridiagonalize(matrix: &mut [f64], diagonal: &mut [f64], off_diagonal: &mut [f64]) {
     let size = diagonal.len();
     for k in 0..size {
         let (done, rest) = matrix.split_at_mut((k + 1) * size);
@@ -46,17 +47,18 @@ fn tridiagonalize(matrix: &mut [f64], diagonal: &mut [f64], beside: &mut [f64]) 
         let v = &mut done[k * size + k + 1..];
         let length = dot(v, v).sqrt();
         if v.len() < 2 || length < 1e-100 {
-            beside[k] = v.first().copied().unwrap_or(0.0);
+            off_diagonal[k] = v.first().copied().unwrap_or(0.0);
             v.fill(0.0);
             continue;
         }
-        beside[k] = -length.copysign(v[0]);
-        v[0] -= beside[k];
+        off_diagonal[k] = -length.copysign(v[0]);
+        v[0] -= off_diagonal[k];
         let shrink = (length * v[0].abs()).sqrt().recip();
         v.iter_mut().for_each(|entry| *entry *= shrink);
 
-        // Reflecting both sides of the rest, A, takes away vwᵀ + wvᵀ, where w = Av − (vᵀAv/2)·v.
-        let w = &mut beside[k + 1..];
+        // Applying the reflection to both sides of the remaining submatrix A subtracts vwᵀ + wvᵀ,
+        // where w = Av − (vᵀAv/2)·v.
+        let w = &mut off_diagonal[k + 1..];
         w.fill(0.0);
         for (column, &share) in rest.chunks_exact(size).zip(&*v) {
             add_scaled(w, share, &column[k + 1..]);
@@ -84,37 +86,38 @@ fn multiply_reflections(matrix: &mut [f64], size: usize) {
     }
 }
 
-/// Turns the columns of `axes` along with the tridiagonal matrix, whose entries were scaled to 1.
-fn diagonalize(axes: &mut [f64], diagonal: &mut [f64], beside: &mut [f64]) -> Result<()> {
+/// Makes the tridiagonal matrix diagonal by QR steps, and applies the same Givens rotations to the
+/// columns of `axes`. The matrix must have been scaled so that its largest entry is about 1.
+fn diagonalize(axes: &mut [f64], diagonal: &mut [f64], off_diagonal: &mut [f64]) -> Result<()> {
     let size = diagonal.len();
     for _ in 0..STEPS_PER_EIGENVALUE * size {
         let coupled = |k: usize| {
             let neighbours = diagonal[k].abs() + diagonal[k + 1].abs();
-            beside[k].abs() > f64::EPSILON * neighbours.max(f64::EPSILON)
+            off_diagonal[k].abs() > f64::EPSILON * neighbours.max(f64::EPSILON)
         };
         let Some(last) = (1..size).rfind(|&k| coupled(k - 1)) else { return Ok(()) };
         let first = (1..last).rfind(|&k| !coupled(k - 1)).unwrap_or(0);
-        // What was found negligible must stay so as its neighbours change.
-        beside[last] = 0.0;
+        // Set the negligible entries to 0, so that they stay negligible as their neighbours change.
+        off_diagonal[last] = 0.0;
         if first > 0 {
-            beside[first - 1] = 0.0;
+            off_diagonal[first - 1] = 0.0;
         }
-        let (gap, link) = (0.5 * (diagonal[last - 1] - diagonal[last]), beside[last - 1]);
+        let (gap, link) = (0.5 * (diagonal[last - 1] - diagonal[last]), off_diagonal[last - 1]);
         let shift = diagonal[last] - link * link / (gap + gap.hypot(link).copysign(gap));
-        let (mut kept, mut bulge) = (diagonal[first] - shift, beside[first]);
+        let (mut kept, mut bulge) = (diagonal[first] - shift, off_diagonal[first]);
         for k in first..last {
             let length = kept.hypot(bulge);
             let (cos, sin) =
                 if length > 0.0 { (kept / length, bulge / length) } else { (1.0, 0.0) };
             if k > first {
-                beside[k - 1] = length;
+                off_diagonal[k - 1] = length;
             }
-            let (a, b, link) = (diagonal[k], diagonal[k + 1], beside[k]);
+            let (a, b, link) = (diagonal[k], diagonal[k + 1], off_diagonal[k]);
             let moved = sin * (sin * (b - a) + 2.0 * cos * link);
             (diagonal[k], diagonal[k + 1]) = (a + moved, b - moved);
-            beside[k] = cos * sin * (b - a) + (cos * cos - sin * sin) * link;
-            (kept, bulge) = (beside[k], sin * beside[k + 1]);
-            beside[k + 1] *= cos;
+            off_diagonal[k] = cos * sin * (b - a) + (cos * cos - sin * sin) * link;
+            (kept, bulge) = (off_diagonal[k], sin * off_diagonal[k + 1]);
+            off_diagonal[k + 1] *= cos;
             let (left, right) = axes[k * size..][..2 * size].split_at_mut(size);
             for i in 0..size {
                 (left[i], right[i]) =

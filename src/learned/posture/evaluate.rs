@@ -24,11 +24,11 @@ impl Kernels {
     ) -> Result<()> {
         Grid::from(out).expect_shape(out.rows(), postures.components)?;
         poses.expect_poses(out.rows(), postures.joints)?;
-        let (code, shared) = (&mut Code::new(postures), &mut Quat::default());
+        let (coder, shared) = (&mut Coder::new(postures), &mut Quat::default());
         let poses = poses.read_early(shared);
         for row in 0..out.rows() {
-            code.encode(self.isa, poses.row(row)?)?;
-            self.copy(out.row(row)?, &*code.coefficients())?;
+            coder.encode(self.isa, poses.row(row)?)?;
+            self.copy(out.row(row)?, &*coder.coefficients())?;
         }
         Ok(())
     }
@@ -42,10 +42,10 @@ impl Kernels {
     ) -> Result<()> {
         out.0.expect_poses(out.rows(), postures.joints)?;
         coefficients.expect_shape(out.rows(), postures.components)?;
-        let code = &mut Code::new(postures);
+        let coder = &mut Coder::new(postures);
         for row in 0..out.rows() {
-            self.copy(code.coefficients(), coefficients.row(row)?)?;
-            code.decode(self.isa, out.row(row)?, None)?;
+            self.copy(coder.coefficients(), coefficients.row(row)?)?;
+            coder.decode(self.isa, out.row(row)?, None)?;
         }
         Ok(())
     }
@@ -61,18 +61,19 @@ impl Kernels {
     ) -> Result<()> {
         out.0.expect_poses(out.rows(), postures.joints)?;
         poses.expect_poses(out.rows(), postures.joints)?;
-        let (code, shared) = (&mut Code::new(postures), &mut Quat::default());
+        let (coder, shared) = (&mut Coder::new(postures), &mut Quat::default());
         let poses = poses.read_early(shared);
         for row in 0..out.rows() {
-            code.encode(self.isa, poses.row(row)?)?;
-            code.decode(self.isa, out.row(row)?, Some(poses.row(row)?))?;
+            coder.encode(self.isa, poses.row(row)?)?;
+            coder.decode(self.isa, out.row(row)?, Some(poses.row(row)?))?;
         }
         Ok(())
     }
 }
 
 impl Eigenpostures {
-    /// x − x̄ of a pose in which a few `joints` have `rotations`, and any others are as in `others`.
+    /// Fills `offsets` with x − x̄ for a pose in which `joints` have `rotations`. The other joints
+    /// are taken from `others`.
     #[inline(never)]
     pub(crate) fn find_offsets(
         &self,
@@ -96,8 +97,9 @@ impl Eigenpostures {
         }
     }
 
-    /// Moves the `rotations` of those joints a share of the way to the projection of that pose. It
-    /// takes little stack, since a chain's solver already holds much.
+    /// Moves the `rotations` of `joints` the `share` of the way to their projection onto the
+    /// eigenpostures. `offsets` comes from [`find_offsets`](Self::find_offsets). This takes little
+    /// stack, since the chain solver that calls it already holds much.
     #[inline(never)]
     pub(crate) fn pull_joints(
         &self,
@@ -126,7 +128,7 @@ impl Eigenpostures {
         self.included.load::<L>(0, first).gt(L::zero())
     }
 
-    /// Of the joints from `first`.
+    /// x − x̄ for the joints from `first`, one in each lane. It is 0 for a joint that is left out.
     #[inline(always)]
     fn offset<L: FloatLanes>(&self, first: usize, rotation: Quaternion<L>) -> Vector<L> {
         let log = log_between(self.means.load::<L>(0, first), rotation);
@@ -146,7 +148,8 @@ impl Eigenpostures {
         }
     }
 
-    /// Of the components that are the rows of the vectors from `first`.
+    /// Fills `out` with coefficients: the dot product of `offsets` with each row of the vectors
+    /// from `first`.
     fn find_coefficients(&self, isa: Isa, out: &mut [f32], first: usize, offsets: &[Block]) {
         dispatch!(isa, L => self.project::<L>(out, first, offsets));
     }
@@ -168,7 +171,8 @@ impl Eigenpostures {
         }
     }
 
-    /// Decoded joints with the signs that were encoded, or as they were if they are left out.
+    /// Gives each decoded rotation the sign of its original. A joint that is left out gets the
+    /// original itself.
     #[inline(always)]
     fn restored<L: FloatLanes>(
         &self,
@@ -180,16 +184,16 @@ impl Eigenpostures {
     }
 }
 
-/// The working memory of one pose after another.
-struct Code<'a> {
+/// The working memory for encoding and decoding, which each pose reuses.
+struct Coder<'a> {
     postures: &'a Eigenpostures,
-    /// x − x̄.
+    /// The pose's stacked logarithms less their average: x − x̄.
     offsets: [Block; MAX_COMPONENTS / BLOCK],
-    /// 1 for the average, then the coefficients.
+    /// The weight of each row of the vectors: 1 for the average, and then the coefficients.
     weights: [f32; 1 + MAX_COMPONENTS],
 }
 
-impl<'a> Code<'a> {
+impl<'a> Coder<'a> {
     #[inline(always)]
     fn new(postures: &'a Eigenpostures) -> Self {
         Self { postures, offsets: [Block([0.0; BLOCK]); _], weights: [1.0; _] }
@@ -214,7 +218,8 @@ impl<'a> Code<'a> {
         Ok(())
     }
 
-    /// Joints from `first`, given the rotations that were encoded if there were any.
+    /// Decodes the joints from `first`, one in each lane. `original` has the rotations that were
+    /// encoded, if there were any.
     #[inline(always)]
     fn joints<L: FloatLanes>(
         &self,
@@ -232,10 +237,10 @@ impl<'a> Code<'a> {
     }
 
     fn decode(&self, isa: Isa, out: QuatsMut<'_>, original: Option<Quats<'_>>) -> Result<()> {
-        let (code, has_original) = (self, original.is_some());
+        let (coder, has_original) = (self, original.is_some());
         let original = original.unwrap_or(Quats::one(&Quat::IDENTITY));
-        elements!(isa, (out: Quat) = (original: Quat; code: &'a Code<'a>, has_original: bool) at position => {
-            code.joints(position.column, has_original.then_some(original))
+        elements!(isa, (out: Quat) = (original: Quat; coder: &'a Coder<'a>, has_original: bool) at position => {
+            coder.joints(position.column, has_original.then_some(original))
         })
     }
 }

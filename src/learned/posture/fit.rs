@@ -1,4 +1,8 @@
 //! Fitting eigenpostures, in two passes over the frames.
+//!
+//! The first pass finds each joint's mean. The second stacks each frame's logarithms about those
+//! means into one vector, and sums the covariance of those vectors. Its eigenvectors are the
+//! components, and the eigenvalues that are left out give the error curve.
 
 use super::Eigenpostures;
 use crate::animation::limits::parameters;
@@ -7,7 +11,7 @@ use crate::learned::linear::{Matrix, add_scaled, principal_axes};
 use crate::types::{try_collect, try_filled};
 use crate::{ErrorKind, Grid, Quat, Result};
 
-/// Frames that are added to the covariance by one matrix product.
+/// The number of frames that one matrix product adds to the covariance.
 const FRAMES_PER_PRODUCT: usize = 128;
 
 /// Options of [`Eigenpostures::fit`]. The default keeps every component.
@@ -67,7 +71,7 @@ impl Eigenpostures {
         })?;
         products.entries.iter_mut().for_each(|entry| *entry *= share);
         products.add_product(&average, |_, entry| -average[entry]);
-        // The covariance of the joints that take part, until its axes replace it.
+        // This first holds the covariance of the joints that take part, and then its eigenvectors.
         let mut axes = Matrix::zeros(taking_part.len(), taking_part.len())?;
         for (column, &source) in axes.columns_mut().zip(&taking_part) {
             column

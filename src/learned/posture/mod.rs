@@ -27,7 +27,8 @@ pub struct Eigenpostures {
     /// 1 for a joint that takes part, else 0.
     included: Table<f32>,
     means: Table<Quat>,
-    /// The average and then the components, by joints.
+    /// Row 0 is the average x̄, and the other rows are the components. There is a column for each
+    /// joint.
     vectors: Table<Vec3>,
 }
 
@@ -58,7 +59,7 @@ impl Eigenpostures {
         })
     }
 
-    /// For J joints and K components:
+    /// The model as an array of floats. For J joints and K components:
     ///
     /// | floats | what |
     /// | --- | --- |

@@ -1,5 +1,9 @@
-//! Closing a loop of tracks. Where an end lies between two keys, it does not turn or grow quite as
-//! they do, so each further pass spreads what is left.
+//! Closes a loop that is made of tracks, so that its last pose repeats its first.
+//!
+//! A pass builds the clip, measures each joint's [`Seam`], and spreads that over the joint's keys.
+//! One pass is enough if both ends of the clip are on keys. An end that lies between two keys does
+//! not turn or scale quite as the keys do, so further passes spread what is left, until no joint's
+//! gap shrinks.
 
 use super::seam::{Progress, Seam};
 use crate::animation::clip::{Clip, Keys, Track};
@@ -10,11 +14,12 @@ use crate::types::{try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Interpolation, Result};
 
 const MOST_PASSES: u32 = 64;
-/// A [gap](Seam::gaps) that is only rounding, and the widest that counts as closed.
+/// A [gap](Seam::gaps) this small is only rounding, and needs no further pass.
 const SETTLED: f64 = 5e-7;
+/// A joint that is left with a wider gap than this is an error.
 const CLOSED: f64 = 1e-4;
 
-/// `build` makes a clip from tracks as they are.
+/// Builds a closed clip. `build` makes a clip from tracks without changing them.
 pub fn close(
     skeleton: &Skeleton,
     tracks: &[Track<'_>],
@@ -25,7 +30,7 @@ pub fn close(
     for track in tracks.iter().filter(|track| track.interpolation == Interpolation::Step) {
         steps[track.joint][track.keys.channel() as usize] = true;
     }
-    // For each joint, its gap before the last pass, or 0 once passes do it no good.
+    // For each joint, its gap before the last pass, or 0 once further passes would not help it.
     let mut before = try_filled(f64::INFINITY, clip.joints)?;
     for pass in 0.. {
         let (mut seams, mut open) = (Seam::of_each_joint(&clip, Some(skeleton))?, None);
@@ -58,7 +63,7 @@ pub fn close(
     Ok(clip)
 }
 
-/// The tracks, with other values if there are any.
+/// The tracks with `values` in place of their own, or unchanged if `values` is empty.
 fn with_values<'a>(
     tracks: &'a [Track<'a>],
     values: &'a [ClosedValues],
@@ -69,7 +74,8 @@ fn with_values<'a>(
     })
 }
 
-/// The values of a checked track. It closes over the part of the span that its keys cover.
+/// The values of a checked track with a seam spread over them. The seam is spread over the part of
+/// the span that the track's keys cover.
 fn closed_values(seam: Seam, track: &Track<'_>, span: &Span) -> Result<ClosedValues> {
     let (channel, count) = (track.keys.channel(), track.key_count());
     let (start, end) = (track.time(0).max(span.start), track.time(count - 1).min(span.end));
@@ -79,7 +85,7 @@ fn closed_values(seam: Seam, track: &Track<'_>, span: &Span) -> Result<ClosedVal
         let (key, part) = (index / parts, if parts == 1 { 0 } else { [1, 0, 2][index % 3] });
         (key, part, Progress::new(track.time(key), start, end))
     });
-    if track.keys.are_precise() {
+    if track.keys.are_double_translations() {
         let point = |(key, part, at)| {
             seam.point(channel, at, part, track.keys.point(track.index(key, part))).to_array()
         };
@@ -91,7 +97,7 @@ fn closed_values(seam: Seam, track: &Track<'_>, span: &Span) -> Result<ClosedVal
     try_collect(places.map(key)).map(ClosedValues::Floats)
 }
 
-/// What stands in for the values of a track.
+/// The values that replace those of a track.
 enum ClosedValues {
     Floats(Vec<Key>),
     Doubles(Vec<[f64; 3]>),

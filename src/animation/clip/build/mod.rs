@@ -83,9 +83,9 @@ impl Clip {
     /// and in an additive layer is no change. Rotations are read as in
     /// [`from_frames`](Self::from_frames).
     ///
-    /// An error names the track: one with no keys or only lost ones, bad times, values that are not
-    /// finite or a joint out of range, the second for one channel, or the first of a joint that
-    /// cannot be closed.
+    /// An error names the track at fault. That is a track with no keys or only lost ones, with bad
+    /// times, with values that are not finite, or with a joint that is out of range. It may also be
+    /// the second track for one channel, or the first track of a joint whose loop cannot be closed.
     pub fn from_tracks(
         skeleton: &Skeleton,
         tracks: &[Track<'_>],
@@ -123,6 +123,7 @@ impl Clip {
         Ok(Self { content: Content::unstated(PoseBlocks::new(&pose), self.joints), ..self })
     }
 
+    /// Builds a clip from the tracks as they are, without closing its loop.
     fn from_open_tracks(
         skeleton: &Skeleton,
         tracks: &[Track<'_>],
@@ -139,7 +140,7 @@ impl Clip {
             })?;
             let motion = Motion::Tracks(Tracks::new(tracks, joints.len(), &span)?);
             let mut positions = Positions::default();
-            for track in tracks.iter().filter(|track| track.keys.are_precise()) {
+            for track in tracks.iter().filter(|track| track.keys.are_double_translations()) {
                 let times = (0..track.key_count()).map(|key| track.time(key));
                 let part = |key, part| track.keys.point(track.index(key, part));
                 positions.push_track(track.joint, track.interpolation, times, &part)?;
@@ -159,7 +160,8 @@ impl Clip {
         build(0..skeleton.joint_count(), tracks)?.with_travel(Some(skeleton), options, &lone)
     }
 
-    /// `lone` builds a clip of one joint, and adds the times of its rotation keys to a list.
+    /// Adds the root motion that the options ask for. `lone(joint, times)` builds a clip of that
+    /// joint alone, and adds the times of its rotation keys to `times`.
     fn with_travel(
         mut self,
         skeleton: Option<&Skeleton>,
@@ -197,7 +199,7 @@ impl Clip {
 struct CheckedFrames<'a> {
     /// The poses, the tangents that arrive and those that leave.
     parts: [Poses<'a>; 3],
-    /// These stand in for the root joint's.
+    /// Translations that replace those of the root joint in the poses.
     root_translations: Option<Vec3s<'a>>,
     joints: usize,
     keys: EvenKeys,
@@ -237,7 +239,8 @@ impl<'a> CheckedFrames<'a> {
         Ok(Self { parts, root_translations, joints, keys, options })
     }
 
-    /// The list that holds a part of a key, and its index there.
+    /// The list that holds a part of a key, and the part's index in that list. Part 0 is the value,
+    /// and parts 1 and 2 are the tangents.
     fn find(
         &self,
         channel: Channel,
@@ -281,7 +284,8 @@ impl<'a> CheckedFrames<'a> {
         Ok(())
     }
 
-    /// It closes the joints that have `seams`.
+    /// Builds the whole clip with its root motion. `seams` is empty, or has a seam to close for
+    /// each joint.
     fn clip_with(&self, seams: &[Seam]) -> Result<Clip> {
         let EvenKeys { rate, count } = self.keys;
         let lone = |joint: usize, key_times: &mut Vec<f64>| {
@@ -291,14 +295,15 @@ impl<'a> CheckedFrames<'a> {
         self.clip_of(0..self.joints, seams)?.with_travel(self.options.skeleton, self.options, &lone)
     }
 
-    fn clip_of(&self, some: Range<usize>, seams: &[Seam]) -> Result<Clip> {
+    /// Builds a clip of a range of the joints, without root motion.
+    fn clip_of(&self, range: Range<usize>, seams: &[Seam]) -> Result<Clip> {
         let (joints, keys, &ClipOptions { interpolation, ends, .. }) =
-            (some.len(), self.keys, self.options);
+            (range.len(), self.keys, self.options);
         let find =
-            |channel, joint, frame, part| self.find(channel, some.start + joint, frame, part);
+            |channel, joint, frame, part| self.find(channel, range.start + joint, frame, part);
         let seam = |joint: usize, frame: usize| {
             let [time, end] = [frame, keys.count - 1].map(|frame| frame as f64 / keys.rate);
-            seams.get(some.start + joint).map(|seam| (seam, Progress::new(time, 0.0, end)))
+            seams.get(range.start + joint).map(|seam| (seam, Progress::new(time, 0.0, end)))
         };
         let entry = |channel, joint, frame, part| {
             let given = |part| {
@@ -320,7 +325,7 @@ impl<'a> CheckedFrames<'a> {
         let mut positions = Positions::default();
         for joint in 0..joints {
             let find = |frame, part| find(Channel::Translation, joint, frame, part);
-            if find(0, 0).is_some_and(|(keys, _)| keys.are_precise()) {
+            if find(0, 0).is_some_and(|(keys, _)| keys.are_double_translations()) {
                 let part = |frame, part| {
                     let given = find(frame, part).map_or(Vector::zero(), |(keys, i)| keys.point(i));
                     seam(joint, frame).map_or(given, |(seam, at)| {
@@ -337,7 +342,8 @@ impl<'a> CheckedFrames<'a> {
     }
 }
 
-/// Bad key times are left for [`Tracks::new`] to name.
+/// The span of time that the tracks and the options give. Bad key times are not refused here, since
+/// [`Tracks::new`] can name their track.
 fn span_of(tracks: &[Track<'_>], options: &ClipOptions<'_>) -> Result<Span> {
     let last = |track: &Track<'_>| track.time(track.key_count().saturating_sub(1));
     let end = options.duration.unwrap_or_else(|| tracks.iter().map(last).fold(0.0, f64::max));

@@ -13,18 +13,21 @@ use crate::types::{try_collect, try_filled};
 use crate::view::{Block, Components};
 use crate::{Kernels, Quat, Result, Vec3};
 
-/// What takes one joint from the end of a clip to its start.
+/// The change that takes one joint from its transform at the end of a clip to that at the start.
 #[derive(Clone, Copy, Default)]
 pub struct Seam {
-    /// A half-angle vector, in the joint's own frame.
+    /// The change of rotation, as a half-angle vector in the joint's own frame.
     turn: Vec3,
+    /// The change of translation.
     shift: Vector<f64>,
+    /// The change of scale.
     growth: Vector<f64>,
-    /// The length of `turn`, and that of `growth` as a share of the scale.
+    /// How wide the seam is: the length of `turn`, and the length of `growth` as a share of the
+    /// scale.
     pub gaps: [f64; 2],
 }
 
-/// How far through its track a key is.
+/// How far through its track a key is, as a share from 0 to 1, and how quickly that share grows.
 #[derive(Clone, Copy)]
 pub struct Progress {
     share: f64,
@@ -39,7 +42,8 @@ impl Progress {
 }
 
 impl Seam {
-    /// That of each joint. They are found from the poses as they play, so root motion stays.
+    /// The seam of each joint. Seams are measured on the poses as they play, with root motion taken
+    /// out, so closing them leaves the root motion alone.
     pub fn of_each_joint(clip: &Clip, skeleton: Option<&Skeleton>) -> Result<Vec<Self>> {
         let kernels = Kernels::reproducible();
         let sample = |time| -> Result<_> {
@@ -65,7 +69,8 @@ impl Seam {
             let (start, end) = (local(0, joint), local(1, joint));
             let mut goal = start;
             if let Some(travel) = clip.travel.as_ref().filter(|travel| travel.follows(joint)) {
-                // Parents may carry the travel, so they stay, and the root joint makes up for them.
+                // The root joint's parents may hold part of the root motion, so they are not
+                // changed. The root joint's own seam makes up for theirs.
                 if travel.joint != joint {
                     return Self::default();
                 }
@@ -94,7 +99,8 @@ impl Seam {
         }))
     }
 
-    /// A part of a key: its value, or for a `part` above 0 one of glTF's tangents.
+    /// A part of a key, with its share of the seam applied. Part 0 is the value, and parts 1 and 2
+    /// are glTF's tangents. `given(part)` is the part as the caller gave it.
     pub fn key(
         &self,
         channel: Channel,

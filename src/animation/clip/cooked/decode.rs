@@ -1,4 +1,14 @@
-//! From a stream to a pose. Each lane is a joint, or a component of a vector that moves.
+//! Decodes a pose from a stream. Each lane is a joint, or one moving component of a translation or
+//! a scale.
+//!
+//! A sample needs the two frames around its time. For each row of each frame:
+//!
+//! 1. Predict the row's integers, on the line between the two knots of the segment.
+//! 2. Subtract the frame's bit-packed *excess*, which gives the true integers.
+//! 3. Scale them by the row's steps and add its centres. For rotations, that gives stereographic
+//!    coordinates, which become a quaternion.
+//!
+//! The two frames are then interpolated.
 
 use super::reader::{ByteReader, StoredBlock, block};
 use super::record::{GroupRecord, Head, SHORT_KNOTS, STILL, VECTOR_FLOATS, VectorRow};
@@ -15,15 +25,15 @@ use crate::view::Block;
 use crate::{Frame, Quat};
 use bytemuck::Pod;
 
-/// The rotation whose coordinates xyz/(1 + w) these are.
+/// The unit quaternion whose stereographic coordinates, xyz/(1 + w), are `s`.
 #[inline(always)]
 pub fn from_stereographic<L: FloatLanes>(s: Vector<L>) -> Quaternion<L> {
     let stretch = L::splat(2.0) / s.z.mul_add(s.z, s.y.mul_add(s.y, s.x.mul_add(s.x, L::one())));
     Quaternion::new(s * stretch, stretch - 1.0)
 }
 
-/// The line between two knots that are 2^`power` frames apart, `frames` along and rounded down.
-/// It is exact for any 32 bits.
+/// The point `frames` along the line between two knots that are 2^`power` frames apart, rounded
+/// down. The product is split in two so that it cannot overflow for any 32-bit knots.
 #[inline(always)]
 pub fn predicted<I: Integers>([from, to]: [I; 2], frames: I, power: u32) -> I {
     let rise = to.sub(from);
@@ -31,9 +41,10 @@ pub fn predicted<I: Integers>([from, to]: [I; 2], frames: I, power: u32) -> I {
     from.add(rise.shift_right(power).mul(frames)).add(fraction)
 }
 
-/// The rows of the two keys around a moment.
+/// Reads the rows of the two frames around a moment, one row after another.
 struct KeyRows<'a, I> {
-    /// The rest of the first knot, and all after it.
+    /// The bytes from the next row of the segment's first knot onwards. The second knot is
+    /// `knot_len` bytes later.
     knots: &'a [u8],
     knot_len: usize,
     frames: Rows<'a>,
@@ -43,7 +54,7 @@ struct KeyRows<'a, I> {
 }
 
 impl<'a, I: Integers> KeyRows<'a, I> {
-    /// What each knot has next, of which `used` bytes are passed over.
+    /// Reads the next value from both knots, and then moves on by `used` bytes.
     #[inline(always)]
     fn knots<T: Pod>(&mut self, used: usize) -> Option<[&'a T; 2]> {
         let second = ByteReader(self.knots.get(self.knot_len..)?).plain()?;
@@ -68,7 +79,9 @@ impl<'a, I: Integers> KeyRows<'a, I> {
         });
         for lane in lane_starts::<L>(BLOCK) {
             let (centre, step) = (load::<L>(&row.centres, lane), load::<L>(&row.steps, lane));
-            // Never fused, so that far from the origin every back end still has the same keys.
+            // The multiply and the add are never fused, so that every back end decodes the same
+            // keys even far from the origin. A step of 0 means that the integer holds the bits of a
+            // float.
             let [a, b] = each!(2, |key| L::select(
                 step.eq(L::zero()),
                 L::load(&keys[key].as_floats()[lane..]),
@@ -99,7 +112,8 @@ impl<'a, I: Integers> KeyRows<'a, I> {
             let [from, to]: [&[_; 3]; 2] = self.knots(3 * 4 * BLOCK)?;
             each!(3, |c| [I::from_longs(&from[c]), I::from_longs(&to[c])])
         };
-        // These have too few bits to overflow, which makes their line cheaper than `predicted`.
+        // The knots of rotations are too close together to overflow, so their line is cheaper than
+        // `predicted`.
         let keys = each!(3, |c| {
             let [from, to] = knots[c];
             let rise = to.sub(from);
@@ -125,14 +139,15 @@ fn load<L: FloatLanes>(stored: &StoredBlock, lane: usize) -> L {
     L::load(&block(stored).0[lane..])
 }
 
-/// `t` of the way from `a` to `b`, and at the end just `b`.
+/// The point `t` of the way from `a` to `b`, which is exactly `b` when `t` is 1.
 #[inline(always)]
 fn between<L: FloatLanes>(a: L, b: L, t: L) -> L {
     L::select(t.eq(L::one()), b, (b - a).mul_add(t, a))
 }
 
 impl PoseStream {
-    /// Fills as many groups as `pose` has.
+    /// Samples as many groups of joints as `pose` has room for. `file` is the file that the stream
+    /// was read from.
     #[inline(never)]
     pub fn sample(&self, isa: Isa, file: &[u8], moment: Moment, pose: &mut [Block]) {
         // The stream was checked when it was loaded, so the bytes cannot run out.
@@ -178,7 +193,8 @@ impl PoseStream {
         Some(())
     }
 
-    /// The rates from the key before a moment to the one after. It overwrites `pose` on the way.
+    /// Fills `velocities` with the rates from the frame before a moment to the frame after it.
+    /// `pose` is used as scratch memory.
     pub fn velocities(
         &self,
         isa: Isa,

@@ -17,7 +17,8 @@ use std::sync::Arc;
 
 pub const MAGIC: [u8; 4] = *b"QKCL";
 pub const VERSION: u32 = 1;
-/// The magic, the version, the size, and the checksum of the rest.
+/// The size of the file's prefix: the magic, the version, the file's size, and the checksum of all
+/// that follows.
 pub const PREFIX: usize = 16;
 
 /// The flags of a clip.
@@ -38,7 +39,7 @@ pub struct Sections<T> {
 }
 
 impl<T> Sections<T> {
-    /// Each with its tag, in rising order.
+    /// Each section with its tag, in rising order of tags.
     pub fn tagged(&mut self) -> [(u32, &mut T); 7] {
         [
             (1, &mut self.poses),
@@ -52,7 +53,8 @@ impl<T> Sections<T> {
     }
 }
 
-/// A library that does not know a section from this tag up skips it.
+/// A library skips an unknown section whose tag is at least this. An unknown section with a lower
+/// tag is an error.
 const FIRST_OPTIONAL_TAG: u32 = 1 << 31;
 
 fn check_prefix(file: &[u8]) -> Result<()> {
@@ -82,11 +84,12 @@ fn read_span(reader: &mut ByteReader<'_>) -> Result<Span> {
 fn read_joint_span(section: &[u8], whole: &Span) -> Option<Span> {
     let mut reader = ByteReader(section);
     let (start, end) = (reader.f64()?, reader.f64()?);
-    let is_sound = reader.0.is_empty() && [whole.start, start, end, whole.end].is_sorted();
-    is_sound.then_some(Span { start, end, ..*whole })
+    let is_valid = reader.0.is_empty() && [whole.start, start, end, whole.end].is_sorted();
+    is_valid.then_some(Span { start, end, ..*whole })
 }
 
-/// `reader` has the rest of a file of `size` bytes.
+/// Finds where each known section is in a file of `size` bytes. `reader` starts at the first
+/// section.
 fn find_sections(mut reader: ByteReader<'_>, size: usize) -> Result<Sections<Range<usize>>> {
     let (mut sections, mut last_tag) = (Sections::default(), 0);
     while !reader.0.is_empty() {
@@ -102,7 +105,8 @@ fn find_sections(mut reader: ByteReader<'_>, size: usize) -> Result<Sections<Ran
     Ok(sections)
 }
 
-/// Makes a clip of a file whose prefix is known to be right.
+/// Checks the structure of a file whose prefix is known to be right, and makes a clip that plays
+/// from it.
 pub fn open(bytes: Bytes) -> Result<Clip> {
     let file = &*bytes;
     let mut reader = ByteReader(file.get(PREFIX..).unwrap_or_default());
@@ -139,7 +143,7 @@ impl Clip {
     /// Loads a copy of what [`bytes`](Self::bytes) gave, from any alignment.
     ///
     /// The error says whether the bytes are not a clip, truncated, damaged or of a newer format.
-    /// No bytes at all can make loading or playing crash, hang or read outside them.
+    /// Whatever the bytes hold, loading and playing never crash, hang or read outside them.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         check_prefix(bytes)?;
         open(Bytes::copy_of(bytes)?)

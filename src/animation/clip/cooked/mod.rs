@@ -1,4 +1,8 @@
 //! Cooked clips: the stored format, which is played where it lies. docs/cooking.md describes it.
+//!
+//! The poses are a [`PoseStream`], and root motion is a second stream of one joint. `file` finds
+//! and checks the sections of the file, `stream` and `record` describe a stream's layout, and
+//! `decode` turns a stream into a pose.
 
 mod decode;
 pub mod file;
@@ -26,7 +30,7 @@ pub struct Cooked {
     pub poses: PoseStream,
     /// Where root motion puts the character, as one joint.
     carrier: Option<PoseStream>,
-    /// The tracks that step at times of their own.
+    /// Where the file has the step tracks, which keep their own key times.
     steps: Range<usize>,
 }
 
@@ -39,7 +43,8 @@ impl Cooked {
         self.bytes.get(self.steps.clone()).unwrap_or_default()
     }
 
-    /// Fills as many groups as `pose` has, at a cost in proportion.
+    /// Samples as many groups of joints as `pose` has room for. The cost is in proportion to those
+    /// groups.
     #[inline(always)]
     pub fn sample(
         &self,
@@ -54,7 +59,8 @@ impl Cooked {
         Partial { unscaled: !self.poses.scaled, ..Partial::WHOLE }
     }
 
-    /// Overwrites `pose` on the way. `velocities` has a pose's blocks too, all zero.
+    /// Fills `velocities`, which has the shape of a pose and must start as zeros. `pose` is used as
+    /// scratch memory.
     pub fn velocities(
         &self,
         isa: Isa,
@@ -67,7 +73,7 @@ impl Cooked {
         }
     }
 
-    /// Asks for what a later sample will read.
+    /// Prefetches the bytes that a sample at this moment will read.
     #[inline(always)]
     pub fn prefetch(&self, moment: Moment) {
         self.poses.prefetch(&self.bytes, moment);

@@ -1,8 +1,9 @@
-//! Little-endian values, one after another. `None` means that the bytes ran out.
+//! Reads little-endian values one after another. Each method returns `None` if the bytes run out.
 
 use crate::simd::{BLOCK, each};
 use crate::view::Block;
 
+/// The bytes that have not been read yet.
 #[derive(Clone, Copy)]
 pub struct ByteReader<'a>(pub &'a [u8]);
 
@@ -21,7 +22,7 @@ impl<'a> ByteReader<'a> {
         Some(first)
     }
 
-    /// A struct of bytes.
+    /// The next value of a type that is made only of bytes, and so needs no alignment.
     #[inline(always)]
     pub fn plain<T: bytemuck::Pod>(&mut self) -> Option<&'a T> {
         bytemuck::try_from_bytes(self.bytes(size_of::<T>())?).ok()

@@ -1,25 +1,29 @@
-//! What a stream says once about each group of eight joints. All that moves is in rows of eight
-//! integers: some for the group's vectors, and then three for its rotations.
+//! The record that a stream has for each group of eight joints: its constants, and how to decode
+//! what moves.
+//!
+//! Everything that moves is stored in rows of eight integers. A group has some rows for its
+//! translations and scales, and then three rows for its rotations, unless those are constant.
 
 use super::reader::{ByteReader, StoredBlock, block};
 use crate::simd::BLOCK;
 use bytemuck::{Pod, Zeroable};
 
-/// How a group stores its rotations: as constants, or with knots of two or of four bytes a lane.
+/// The kinds of group: its rotations are constant, or their knots have two bytes a lane, or four.
 pub const STILL: u8 = 0;
 pub const SHORT_KNOTS: u8 = 2;
 pub const LONG_KNOTS: u8 = 4;
 
-/// The floats that a group has for its translations, or for its scales.
+/// The number of floats that a group has for its translations, or for its scales.
 pub const VECTOR_FLOATS: usize = 3 * BLOCK;
 
+/// The part that every record has.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Head {
     pub kind: u8,
     pub vector_rows: u8,
-    /// The centre and the step of each stereographic coordinate in turn, or else the four
-    /// components of constants.
+    /// If the rotations move, the centre and the step of each stereographic coordinate in turn. If
+    /// they are constant, their four components.
     pub rotations: [StoredBlock; 6],
     pub translations: [StoredBlock; 3],
 }
@@ -29,9 +33,9 @@ pub struct Head {
 #[repr(C)]
 pub struct VectorRow {
     pub of_scales: u8,
-    /// How many are used. Each has four bytes in a knot.
+    /// The number of lanes that are used. Each takes four bytes in a knot.
     pub lanes: u8,
-    /// Which of the [`VECTOR_FLOATS`] each is.
+    /// For each lane, which of the group's [`VECTOR_FLOATS`] it gives.
     pub targets: [u8; BLOCK],
     pub centres: StoredBlock,
     pub steps: StoredBlock,
@@ -55,11 +59,11 @@ impl<'a> GroupRecord<'a> {
         Some(Self { head, scales, vector_rows: bytemuck::try_cast_slice(rows).ok()? })
     }
 
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         let finite = |blocks: &[StoredBlock]| {
             blocks.iter().all(|stored| block(stored).0.iter().all(|float| float.is_finite()))
         };
-        let sound = |row: &VectorRow| {
+        let row_is_valid = |row: &VectorRow| {
             row.of_scales <= self.scales.is_some().into()
                 && (1..=BLOCK).contains(&row.lanes.into())
                 && row.targets.iter().all(|&target| usize::from(target) < VECTOR_FLOATS)
@@ -69,7 +73,7 @@ impl<'a> GroupRecord<'a> {
             && finite(&self.head.rotations)
             && finite(&self.head.translations)
             && self.scales.is_none_or(|scales| finite(scales))
-            && self.vector_rows.iter().all(sound)
+            && self.vector_rows.iter().all(row_is_valid)
     }
 
     pub fn rows(&self) -> usize {

@@ -32,7 +32,7 @@ impl<'a> StepTrack<'a> {
     }
 }
 
-/// Those of a section that has been checked.
+/// The tracks of a section that has passed [`check`].
 pub fn tracks(section: &[u8]) -> impl Iterator<Item = StepTrack<'_>> {
     let mut reader = ByteReader(section);
     core::iter::from_fn(move || StepTrack::read(&mut reader))
@@ -41,12 +41,12 @@ pub fn tracks(section: &[u8]) -> impl Iterator<Item = StepTrack<'_>> {
 pub fn check(section: &[u8], joints: usize) -> Result<()> {
     let mut reader = ByteReader(section);
     while !reader.0.is_empty() {
-        let sound = StepTrack::read(&mut reader).is_some_and(|track| {
+        let is_valid = StepTrack::read(&mut reader).is_some_and(|track| {
             track.joint < joints
                 && check_key_times(track.times()).is_ok()
                 && track.values().all(f32::is_finite)
         });
-        ErrorKind::Damaged.unless(sound)?;
+        ErrorKind::Damaged.unless(is_valid)?;
     }
     Ok(())
 }

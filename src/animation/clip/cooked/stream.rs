@@ -1,7 +1,9 @@
-//! A stream: evenly spaced poses, quantised and packed. This is its layout, and the check of it.
+//! The layout of a stream, which is a series of evenly spaced poses, quantised and bit-packed, and
+//! the check of that layout.
 //!
-//! The frames are in segments. Each starts with a knot, and its other frames store how far they are
-//! from the line to the next knot.
+//! The frames are cut into segments. A segment's first frame is stored whole, and is called a
+//! *knot*. Its other frames store only how far they are from the line between that knot and the
+//! next.
 
 use super::reader::ByteReader;
 use super::record::GroupRecord;
@@ -28,7 +30,7 @@ const ENTRY: usize = 8;
 pub struct FrameGrid {
     /// The time of frame 0.
     pub origin: f64,
-    /// At least two.
+    /// The rate and the number of frames, which is at least two.
     pub keys: EvenKeys,
     /// Whether each frame holds until the next.
     pub steps: bool,
@@ -44,7 +46,8 @@ impl FrameGrid {
         self.keys.locate(playhead, self.steps)
     }
 
-    /// It is not rounded into the segment before, whose end is inexact after a long jump.
+    /// The time of a frame, rounded so that it never falls just before the frame. It would then be
+    /// interpolated from the frame before, which is inexact if the two are far apart.
     pub fn time(&self, frame: f64) -> f64 {
         let time = self.origin + frame / self.keys.rate;
         if (time - self.origin) * self.keys.rate < frame { time.next_up() } else { time }
@@ -54,6 +57,7 @@ impl FrameGrid {
 /// How frames are cut into segments.
 #[derive(Clone, Copy)]
 pub struct Segmentation {
+    /// A segment has 2 to this power of frames.
     pub power: u32,
     pub last_frame: usize,
 }
@@ -87,23 +91,26 @@ pub struct PoseStream {
     knots: usize,
     pub(super) knot_len: usize,
     directory: usize,
-    /// What the directory counts from.
+    /// The start of the segments, which the directory's offsets count from.
     body: usize,
-    /// A frame of zeros, which stands in for that of a key that is a knot.
+    /// The start of a frame of zeros. A knot has no excess, so it is decoded with this frame.
     zeros: usize,
 }
 
 /// Where the two keys around a moment are in the file.
 pub struct KeyOffsets {
-    /// The other knot follows.
+    /// The segment's first knot. The next knot follows it.
     pub knot: usize,
+    /// The packed excess of each of the two frames.
     pub frames: [usize; 2],
+    /// The bit widths that the segment's frames share.
     pub widths: usize,
     /// How many frames the first key is into its segment.
     pub within: usize,
 }
 
-/// Passes over the widths of some rows, and gives the bytes that a frame takes with them.
+/// Reads the bit widths of `rows` rows, and returns the number of bytes that a frame with those
+/// widths takes.
 fn frame_len_of(widths: &mut ByteReader<'_>, rows: usize) -> Option<usize> {
     let mut bits = 0;
     for _ in 0..rows {
@@ -127,19 +134,21 @@ impl PoseStream {
         Ok(Self::walk(reader, section.end, flags, joints).ok_or(ErrorKind::Damaged)?)
     }
 
+    /// Reads the stream from its counts to its `end` in the file. Returns `None` if any part is
+    /// invalid.
     fn walk(mut reader: ByteReader<'_>, end: usize, flags: u32, joints: usize) -> Option<Self> {
         let at = |reader: &ByteReader<'_>| end - reader.0.len();
         let (count, power) = (reader.count()?, reader.u32()?);
         let (rate, origin) = (reader.f64()?, reader.f64()?);
-        let sound = (2..=MAX_FRAMES).contains(&count)
+        let is_valid = (2..=MAX_FRAMES).contains(&count)
             && (f64::MIN_POSITIVE..=f64::MAX).contains(&rate)
             && SEGMENT_POWERS.contains(&power)
             && origin.is_finite();
         let grid = FrameGrid { origin, keys: EvenKeys { rate, count }, steps: flags & STEPS != 0 };
-        let (scaled, records) = (flags & SCALED != 0, sound.then_some(at(&reader))?);
+        let (scaled, records) = (flags & SCALED != 0, is_valid.then_some(at(&reader))?);
         let (mut rows, mut knot_len) = (0, 0);
         for _ in 0..joints.div_ceil(BLOCK) {
-            let record = GroupRecord::read(&mut reader, scaled).filter(GroupRecord::is_sound)?;
+            let record = GroupRecord::read(&mut reader, scaled).filter(GroupRecord::is_valid)?;
             (rows, knot_len) = (rows + record.rows(), knot_len + record.knot_len());
         }
         let (segments, knots) = (Segmentation { power, last_frame: count - 1 }, at(&reader));
@@ -160,7 +169,7 @@ impl PoseStream {
         )
     }
 
-    /// For the frame `key` and the next.
+    /// Finds the frame `key` and the next in the file.
     #[inline(always)]
     pub(super) fn keys(&self, file: &[u8], key: usize) -> Option<KeyOffsets> {
         let (segment, last) = (key >> self.segments.power, self.segments.length() - 1);
@@ -180,7 +189,7 @@ impl PoseStream {
         })
     }
 
-    /// Asks for the keys of a later sample.
+    /// Prefetches the bytes that a sample at this moment will read.
     #[inline(always)]
     pub fn prefetch(&self, file: &[u8], moment: Moment) {
         let Some(KeyOffsets { knot, frames, widths, .. }) = self.keys(file, moment.key) else {

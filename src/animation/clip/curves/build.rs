@@ -10,13 +10,13 @@ use crate::types::{sorted_indices, try_extend, try_filled};
 use crate::{ErrorKind, Floats, Grid, Interpolation, Result};
 
 /// One or more neighbouring float curves with the same key times, such as the morph weights of a
-/// mesh. They rest before the first key and after the last.
+/// mesh. Before the first key and after the last, they hold that key's values.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct CurveTrack<'a> {
     /// The number of its first curve.
     pub first: usize,
-    /// Rising, in seconds.
+    /// The time of each key in seconds, in rising order.
     pub times: Floats<'a>,
     /// A column per curve and a row per key. [`Interpolation::GltfCubic`] has three rows per key,
     /// as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
@@ -26,7 +26,7 @@ pub struct CurveTrack<'a> {
 }
 
 impl<'a> CurveTrack<'a> {
-    /// From its fields.
+    /// A track with these fields.
     pub fn new(
         first: usize,
         times: impl Into<Floats<'a>>,
@@ -52,8 +52,8 @@ impl<'a> CurveTrack<'a> {
 
 impl Clip {
     /// Replaces the clip's float curves, for [`sample_curves`](crate::Kernels::sample_curves) and
-    /// [`blend_curves`](crate::Kernels::blend_curves). A cooked clip refuses, and keeps those of
-    /// its source exactly.
+    /// [`blend_curves`](crate::Kernels::blend_curves). A cooked clip returns an error: it has an
+    /// exact copy of the curves of the clip that it was cooked from.
     ///
     /// Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
     /// joints rest for the remainder.
@@ -87,12 +87,12 @@ impl Clip {
 struct CurveWriter {
     bytes: Vec<u8>,
     previous: Record,
-    /// That of the clip, once it has these curves.
+    /// The span that the clip will have with these curves.
     span: Span,
 }
 
 impl CurveWriter {
-    /// Adds zeros, and gives the place of the first.
+    /// Appends `more` zero bytes, and returns the offset of the first.
     fn grow(&mut self, more: usize) -> Result<u32> {
         let before = self.bytes.len();
         ErrorKind::TooLarge.unless(before.saturating_add(more) <= i32::MAX as usize)?;
@@ -129,11 +129,11 @@ impl CurveWriter {
         let rows = record.rows_per_key();
         record.values = self.grow(keys.saturating_mul(4 * rows * width))?;
 
-        // Each curve is made ready as one axis of a translation would be.
+        // Each curve is prepared as the x axis of a translation track.
         let entries = Entries { channel: Channel::Translation, interpolation, per_key };
         let loops = fills_loop(&self.span, track.ends());
         let mut curve = try_filled(Key::new(0.0, 0.0, 0.0, 0.0), keys * per_key)?;
-        // The entry of each stored row of a key.
+        // For each stored row of a key, the entry that it comes from.
         let parts = if kind == CUBIC { &[1, 0, per_key - 1][..] } else { &[0] };
         for column in 0..width {
             for (key, entries) in curve.chunks_exact_mut(per_key).enumerate() {
@@ -155,7 +155,8 @@ impl CurveWriter {
         Ok(record)
     }
 
-    /// The place of the track's times. Neighbours with the same times share them, and one search.
+    /// Stores the track's times, and returns their offset. Consecutive tracks with the same times
+    /// share them, so one search serves both.
     fn push_times(&mut self, track: &CurveTrack<'_>, keys: usize) -> Result<u32> {
         let times = (0..keys).map(|key| track.time(key));
         check_key_times(times.clone())?;

@@ -15,10 +15,11 @@ use crate::{ErrorKind, Result};
 use core::ops::Range;
 
 const VERSION: u32 = 1;
-/// The version and the number of tracks.
+/// The size of the head, which has the version and the number of tracks.
 const HEAD_BYTES: usize = 8;
 const RECORD_BYTES: usize = 24;
 
+/// The kinds of track, as a record stores them. This one steps at times that were given as doubles.
 const STEP: u32 = 0;
 /// Steps whose times were given as floats, and so may have been rounded.
 const STEP_AT_FLOATS: u32 = 1;
@@ -26,7 +27,8 @@ const LINEAR: u32 = 2;
 /// Each key has three rows: the slopes that arrive, the values, and the slopes that leave.
 const CUBIC: u32 = 3;
 
-/// Where a track is. The last two fields count bytes from the head.
+/// The description of one track, which has `width` curves from the curve `first`. `times` and
+/// `values` are offsets in bytes from the start of the section.
 #[derive(Clone, Copy, Default)]
 struct Record {
     first: u32,
@@ -59,14 +61,14 @@ impl Record {
         if self.kind == CUBIC { 3 } else { 1 }
     }
 
-    /// The clip's span, as a track of steps plays over it.
+    /// The clip's span, with the allowance for rounding that this track's steps need.
     #[inline(always)]
     fn stepping(self, span: Span) -> Span {
         let spacing = (span.end - span.start) / f64::from(self.keys);
         Span { steps: Some(Steps { double: self.kind == STEP, spacing }), ..span }
     }
 
-    /// Its times and values, if they are all within `bytes`.
+    /// The track's times and values, or `None` if they are not all within `bytes`.
     #[inline(always)]
     fn contents(self, bytes: &[u8]) -> Option<(&[[u8; 8]], StoredFloats<'_>)> {
         let keys = self.keys as usize;
@@ -78,7 +80,8 @@ impl Record {
     }
 }
 
-/// In the order of their curves. Empty bytes have none.
+/// The records of a section, in the order of their curves. It is `None` if the section is empty or
+/// too short.
 #[inline]
 fn records(bytes: &[u8]) -> Option<&[[u8; RECORD_BYTES]]> {
     let (head, rest) = bytes.split_first_chunk::<HEAD_BYTES>()?;
@@ -119,8 +122,9 @@ impl Clip {
         last.map_or(0, |record| Record::read(record).curves().end)
     }
 
-    /// Sets the segments, from `cell` on, of those `wanted` curves that have a track. The time is
-    /// on a clock of doubles, or else of floats.
+    /// For each of the `wanted` curves that has a track, finds its segment at a time and stores
+    /// that in `segments`. The first wanted curve goes to `cell`. `double` says whether the clock
+    /// is in doubles.
     pub(crate) fn gather_curves(
         &self,
         (time, double): (f64, bool),

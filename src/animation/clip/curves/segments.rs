@@ -7,7 +7,7 @@ use crate::kernel::spline;
 use crate::simd::{BLOCK, FloatLanes, Mask};
 use core::ops::Range;
 
-/// The floats in a batch. This bounds the stack.
+/// The number of segments in a batch, each in a *cell*. This bounds the stack.
 pub const CELLS: usize = 16 * BLOCK;
 
 /// A float for each segment of a batch.
@@ -20,10 +20,10 @@ pub type StoredFloats<'a> = &'a [[u8; 4]];
 #[repr(align(32))]
 pub struct FloatSegments {
     keys: [Cells; 2],
-    /// Those that leave the first key and arrive at the second. Only a cubic has them.
+    /// The slopes that leave the first key and that arrive at the second. Only a cubic uses them.
     slopes: [Cells; 2],
     t: Cells,
-    /// 0 for a straight segment.
+    /// The duration of a cubic segment in seconds, or 0 for a straight one.
     durations: Cells,
 }
 
@@ -33,7 +33,7 @@ impl FloatSegments {
         Self { keys: [zeros; 2], slopes: [zeros; 2], t: zeros, durations: zeros }
     }
 
-    /// Makes the first segments constant.
+    /// Makes the first `values.len()` segments constant, with these values.
     #[inline]
     pub fn hold(&mut self, values: &[f32]) {
         self.keys.iter_mut().for_each(|keys| keys[..values.len()].copy_from_slice(values));
@@ -80,7 +80,8 @@ fn read_pair(pair: &mut [Cells; 2], cells: &Range<usize>, stored: [StoredFloats<
     }
 }
 
-/// As vectors, whose curves then serve. The compiler drops the axes that are not used.
+/// Loads a pair of floats as vectors, so that the formulas for vector curves can be used. The
+/// compiler drops the two axes that are not read.
 #[inline(always)]
 fn load_pair<L: FloatLanes>([a, b]: &[Cells; 2], cell: usize) -> [Vector<L>; 2] {
     [Vector::from_array([L::load(&a[cell..]); 3]), Vector::from_array([L::load(&b[cell..]); 3])]

@@ -16,11 +16,11 @@ use crate::{Floats, Grid, GridMut, Input, Kernels, Result, Vec3, View};
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Velocities<'a> {
-    /// In radians.
+    /// The angular velocities, in radians per second.
     pub angular: Option<GridMut<'a, Vec3>>,
-    /// Of the translations.
+    /// The rates of the translations.
     pub linear: Option<GridMut<'a, Vec3>>,
-    /// Of the scales.
+    /// The rates of the scales.
     pub scale: Option<GridMut<'a, Vec3>>,
 }
 
@@ -114,7 +114,8 @@ fn write_velocities(
     character: usize,
     rates: &mut [Block],
 ) {
-    // Angular velocities sit where rotations would, with a fourth block to close up.
+    // Angular velocities are stored like rotations, with four blocks to a group. Drop each fourth
+    // block, so that they can be written as vectors.
     let groups = rates.len() / pose::GROUP_BLOCKS;
     (1..groups).for_each(|group| rates.copy_within(4 * group..4 * group + 3, 3 * group));
     for (grid, channel) in wanted.into_iter().zip(Channel::ALL) {
@@ -128,7 +129,8 @@ fn write_velocities(
     }
 }
 
-/// Replaces what came from floats, in those outputs that are doubles.
+/// Overwrites a character's translations and linear velocities with their values in doubles, in
+/// those outputs that are doubles.
 #[inline(never)]
 fn write_doubles(
     kernels: Kernels,
@@ -154,7 +156,7 @@ fn root_motion(
     let characters = out.checked_len()?;
     from.check(characters, None)?;
     Playback { times: to, ..from }.check(characters, None)?;
-    // In a tuple, these would take their stack twice.
+    // Each has its own `let`, since building them in a tuple would take their stack space twice.
     let mut carriers = Carriers::new();
     let mut steps = RigidGroups::default();
     let mut precise = [None; BATCH];

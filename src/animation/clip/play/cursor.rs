@@ -9,11 +9,12 @@ use crate::track::{Moment, Playhead};
 use crate::view::Block;
 use crate::{Kernels, Result};
 
+/// A clip, and a place in it that has been looked up and can be sampled.
 #[derive(Clone, Copy)]
 pub struct ClipCursor<'a> {
     clip: &'a Clip,
     playhead: Playhead,
-    /// Where that is among the frames, if the clip has them.
+    /// Where the playhead is among the frames, if the clip has frames.
     moment: Moment,
 }
 
@@ -23,8 +24,8 @@ impl<'a> ClipCursor<'a> {
         Self { clip, playhead, moment: clip.motion.locate(playhead) }
     }
 
-    /// Fills the blocks of a pose, and those of another with the velocity of each channel.
-    /// The pose may have fewer groups than the clip.
+    /// Fills `pose`, and `velocities` with the rate of each channel in the same shape. The pose may
+    /// have fewer groups than the clip.
     #[inline(never)]
     pub fn sample(
         &self,
@@ -49,8 +50,9 @@ impl<'a> ClipCursor<'a> {
         Ok(())
     }
 
-    /// Fills as little of a pose as it can. Meanwhile it may fetch `ahead`, the
-    /// [`keys`](Self::keys) of a later sample.
+    /// Samples a pose, but may skip trailing channels that never change. The result says what was
+    /// skipped, and where to find it. Meanwhile it may prefetch `ahead`, the [`keys`](Self::keys)
+    /// of a later sample.
     #[inline(always)]
     pub fn sample_partly(
         &self,
@@ -82,8 +84,8 @@ impl<'a> ClipCursor<'a> {
         !self.clip.positions.is_empty()
     }
 
-    /// Gives `visit` each joint that those move, with its translation and, unless root motion
-    /// changes that, its velocity.
+    /// Calls `visit(joint, translation, velocity)` for each joint whose translation is known in
+    /// doubles. The velocity is `None` for a root joint that has root motion taken out of it.
     pub fn precise_translations(
         &self,
         kernels: Kernels,
@@ -101,7 +103,8 @@ impl<'a> ClipCursor<'a> {
         })
     }
 
-    /// The keys that sampling will read, if they are in one place. Others are fetched now.
+    /// The keys that sampling will read, for an earlier sample to prefetch. Only frames keep their
+    /// keys in one place. A cooked clip prefetches its own now, and tracks prefetch nothing.
     #[inline(always)]
     pub fn keys(&self) -> &'a [Block] {
         match &self.clip.motion {

@@ -1,15 +1,17 @@
-//! Cueing a character early, so that its keys reach the cache while the one before is sampled.
+//! Finds the next character's place in its clip early, so that its keys reach the cache while the
+//! current character is sampled.
 
 use super::cursor::ClipCursor;
 use super::playback::Playback;
 use crate::view::Block;
 use crate::{ErrorKind, Result};
 
-/// The cursors of an even and an odd character, which are used where they lie.
+/// The cursors of the current character and the next. Even characters use the first slot and odd
+/// ones the second, so no cursor is ever copied.
 #[derive(Clone, Copy)]
 pub struct Lookahead<'a> {
     cursors: [Option<ClipCursor<'a>>; 2],
-    /// The character whose cursor was found early.
+    /// The character whose cursor has already been found.
     early: usize,
 }
 
@@ -19,7 +21,8 @@ impl<'a> Lookahead<'a> {
         Self { cursors: [None, None], early: usize::MAX }
     }
 
-    /// A character's cursor, and the keys of the next one among `characters`, if it has any.
+    /// Returns a character's cursor, and the keys that the next character will read. Those are
+    /// empty if this is the last of `characters`, or if there is nothing to prefetch.
     #[inline(always)]
     pub fn cue(
         &mut self,
@@ -33,7 +36,8 @@ impl<'a> Lookahead<'a> {
             match playback.cursor_into(&mut self.cursors[own % 2], own, joints) {
                 Ok(next) if own > character => (self.early, ahead) = (own, next.keys()),
                 Err(error) if own == character => return Err(error),
-                // The next one may have no weight, and then need not have a clip.
+                // An error for the next character is ignored, since one with no weight need not
+                // have a clip.
                 _ => {}
             }
         }

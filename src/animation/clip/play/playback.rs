@@ -41,9 +41,9 @@ impl<'a> Playback<'a> {
         ))
     }
 
-    /// The same, if the clip has these joints.
+    /// A character's clip and time. If `joints` is given, the clip must have that many.
     #[inline(always)]
-    fn fitting(&self, character: usize, joints: Option<usize>) -> Result<(&'a Clip, f64)> {
+    fn clip_with_joints(&self, character: usize, joints: Option<usize>) -> Result<(&'a Clip, f64)> {
         let (clip, time) = self.of(character)?;
         if joints.is_some_and(|joints| joints != clip.joints) {
             return Err(ErrorKind::JointCountMismatch.at(character));
@@ -63,8 +63,8 @@ impl<'a> Playback<'a> {
         self.times.expect_len(characters)
     }
 
-    /// Checks some characters. One that does not `play` may have any index and time. The clip
-    /// of one that does must be one that `suits` its layer.
+    /// Checks a range of characters. A character for which `play` is false may have any index and
+    /// time. For the others, `suits` says whether the clip is of a kind that the layer can play.
     #[inline(always)]
     pub(crate) fn check_those(
         &self,
@@ -74,7 +74,7 @@ impl<'a> Playback<'a> {
         suits: impl Fn(&Clip) -> bool,
     ) -> Result<()> {
         for character in characters {
-            let error = match self.fitting(character, joints) {
+            let error = match self.clip_with_joints(character, joints) {
                 Ok((clip, _)) if suits(clip) => continue,
                 Ok(_) => ErrorKind::WrongLayerKind.at(character),
                 Err(error) => error,
@@ -86,12 +86,13 @@ impl<'a> Playback<'a> {
         Ok(())
     }
 
-    /// It checks again, since an output may have overwritten the indices or the times.
+    /// A character's cursor. This checks the index and the time again, since an output that shares
+    /// their memory may have overwritten them.
     pub(crate) fn cue(&self, character: usize, joints: usize) -> Result<ClipCursor<'a>> {
         self.cursor_into(&mut None, character, joints).copied()
     }
 
-    /// The same, made where it will be used.
+    /// Makes a character's cursor in place, with the checks of [`Self::cue`].
     #[inline(always)]
     pub(super) fn cursor_into<'c>(
         &self,
@@ -99,7 +100,7 @@ impl<'a> Playback<'a> {
         character: usize,
         joints: usize,
     ) -> Result<&'c ClipCursor<'a>> {
-        let (clip, time) = self.fitting(character, Some(joints))?;
+        let (clip, time) = self.clip_with_joints(character, Some(joints))?;
         Ok(cursor.insert(ClipCursor::new(clip, clip.playhead(time, self.times.is_double()))))
     }
 }

@@ -1,8 +1,9 @@
 //! The part of the root joint's rotation that turns the character.
 //!
-//! Over the ground that is the twist about `up`. A body that is upside down has none, and near
-//! there the twist swings through a full turn. So the clip is searched once for the stretches in
-//! which the root leans too far, and the heading crosses each at a steady rate.
+//! For motion over the ground, that part is the twist about the up axis. A body that is upside down
+//! has no defined twist, and near that pose the twist swings through a full turn. So the clip is
+//! searched once for the stretches of time in which the root leans too far. Each gets a *bridge*,
+//! over which the heading turns at a steady rate from the last trusted twist to the next.
 
 use crate::kernel::geometry::swing_twist;
 use crate::kernel::{Quaternion, Vector};
@@ -19,19 +20,19 @@ pub type RootRotation<'a> = &'a dyn Fn(f64) -> Result<Rotation>;
 
 /// cos² of half the greatest lean at which the twist is trusted, which is 120°.
 const LEAST_UPRIGHT: f32 = 0.25;
-/// Keys whose dot product is less are over 16° apart, and the way between them is searched too.
+/// Two keys whose dot product is below this are over 16° apart, so the times between them are
+/// searched too.
 const NEAR_KEYS: f32 = 0.99;
 const PIECES_BETWEEN_FAR_KEYS: u32 = 16;
 
-/// What the rotation is split into.
+/// How much of the root joint's rotation goes to the character.
 #[derive(Clone)]
 pub enum Turning {
-    /// The pose keeps it all.
+    /// The pose keeps the whole rotation.
     Nothing,
     /// The character takes all that differs from the reference.
-    Everything {
-        reference: Option<Rotation>,
-    },
+    Everything { reference: Option<Rotation> },
+    /// The character takes the twist about the up axis.
     Twist(Twist),
 }
 
@@ -53,7 +54,7 @@ struct Bridge {
 }
 
 impl Bridge {
-    /// The short way between two (time, angle).
+    /// The bridge that turns the short way between two pairs of a time and a heading.
     fn between((from, angle): (f64, f32), (to, end): (f64, f32)) -> Self {
         let turn = end - angle;
         Self { from, to, angle, turn: turn - TAU * (turn / TAU).round() }
@@ -78,7 +79,7 @@ fn relative(rotation: Rotation, reference: Option<Rotation>) -> Rotation {
 }
 
 impl Twist {
-    /// `key_times` rise from the start of the span to its end.
+    /// Finds the bridges of a clip. `key_times` rise from the start of the span to its end.
     pub fn new(
         up: Vector<f32>,
         reference: Option<Rotation>,
@@ -87,7 +88,8 @@ impl Twist {
         root: RootRotation<'_>,
     ) -> Result<Self> {
         let mut twist = Self { up, reference, bridges: Vec::new() };
-        // A root that is never upright, such as a bone that points down, has its first frame.
+        // If the root is never upright, as with a bone that points down, measure from its first
+        // frame instead.
         if !twist.find_bridges(span, key_times, root)? {
             twist.reference = Some(root(span.start)?);
             twist.find_bridges(span, key_times, root)?;
@@ -95,7 +97,7 @@ impl Twist {
         Ok(twist)
     }
 
-    /// False if no twist can be trusted.
+    /// Fills `bridges`. Returns false if the root leans too far at every time.
     fn find_bridges(
         &mut self,
         span: &Span,
@@ -174,7 +176,8 @@ fn search(
 }
 
 impl Turning {
-    /// The rotation that is the heading, or whose twist is.
+    /// The root joint's rotation relative to the reference. For `Twist`, the heading is the twist
+    /// of this rotation, and otherwise it is this rotation itself.
     pub fn whole(&self, rotation: Rotation) -> Rotation {
         match self {
             Self::Nothing => Quaternion::identity(),
@@ -184,7 +187,8 @@ impl Turning {
         }
     }
 
-    /// Whether the heading at a time does not follow from [`whole`](Self::whole).
+    /// Whether a time is on a bridge, where the heading does not follow from
+    /// [`whole`](Self::whole).
     #[inline]
     pub fn is_bridged(&self, time: f64) -> bool {
         matches!(self, Self::Twist(twist) if twist.bridge_at(time).is_some())
@@ -204,7 +208,8 @@ impl Turning {
         }
     }
 
-    /// The angular velocity of what is `left`, from the root joint's in the character's frame.
+    /// The angular velocity that the pose keeps. `spin` is the root joint's angular velocity in the
+    /// character's frame, and `left` is the rotation that the pose keeps.
     pub fn spin_left(
         &self,
         spin: Vector<f32>,
@@ -220,7 +225,7 @@ impl Turning {
         let (up, lean) = (twist.up, relative(left, twist.reference));
         let heading_rate = match twist.bridge_at(time) {
             Some(bridge) if moving => bridge.turn / (bridge.to - bridge.from) as f32,
-            // The lean has no part along `up`, and the heading turns so as to keep it so.
+            // The lean has no twist about `up`, and this is the rate of heading that keeps it so.
             None if lean.w.abs() > 1e-6 => up.dot(spin) + up.dot(spin.cross(lean.v)) / lean.w,
             _ => up.dot(spin),
         };

@@ -1,4 +1,4 @@
-//! The joints that root motion is worked out from, each as a clip of its own.
+//! A copy of one joint's keys, so that root motion can sample it without sampling a whole pose.
 
 use crate::animation::clip::storage::motion::Motion;
 use crate::animation::clip::storage::positions::Positions;
@@ -8,7 +8,7 @@ use crate::track::{Playhead, Span};
 use crate::view::Block;
 use crate::{Interpolation, Kernels, Result};
 
-/// A joint, and a clip of it alone.
+/// One joint of a clip, stored as if it were joint 0 of a clip with no other joints.
 #[derive(Clone)]
 pub struct LoneJoint {
     pub joint: usize,
@@ -17,7 +17,7 @@ pub struct LoneJoint {
     still: Vec<Block>,
     pub motion: Motion,
     pub positions: Positions,
-    /// How its rotation goes from key to key, unless that is known never to change.
+    /// How the joint's rotation is interpolated, or `None` if it is known never to change.
     pub turns_by: Option<Interpolation>,
 }
 
@@ -47,7 +47,7 @@ impl LoneJoint {
             + self.positions.size()
     }
 
-    /// Whether it is known never to move.
+    /// Whether the joint is known never to move.
     pub fn is_still(&self) -> bool {
         matches!(&self.motion, Motion::Frames(frames) if frames.is_still())
     }
@@ -59,7 +59,8 @@ impl LoneJoint {
         Ok(PoseBlocks::new(&pose).load(0, 0))
     }
 
-    /// The time of the last step that its rotation has taken, if it has taken any.
+    /// If the joint's rotation steps from key to key, the time of the last step before the
+    /// playhead.
     pub fn last_step(&self, playhead: Playhead) -> Option<f64> {
         match &self.motion {
             _ if self.turns_by != Some(Interpolation::Step) => None,

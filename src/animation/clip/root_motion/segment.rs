@@ -4,7 +4,8 @@ use crate::animation::kernel::Placement;
 use crate::kernel::Vector;
 use crate::simd::Quad;
 
-/// A rotation and a translation, as rows to transpose.
+/// The carrier at one frame: its rotation and its translation, as rows that can be transposed into
+/// lanes.
 #[derive(Clone, Copy)]
 pub struct CarrierKey(pub [Quad; 2]);
 
@@ -20,8 +21,8 @@ impl From<Placement<f32>> for CarrierKey {
 pub struct CarrierSegment<'a> {
     pub keys: &'a [CarrierKey; 2],
     pub t: f32,
-    /// With one, the heading is only the twist about it.
+    /// If there is an axis, the carrier's rotation is only the keys' twist about it.
     pub twist_axis: Option<Vector<f32>>,
-    /// An angle about that axis, which is added to the heading.
+    /// The angle about the twist axis that `close_heading` adds.
     pub closing: f32,
 }

@@ -1,4 +1,9 @@
 //! The steps of root motion for a batch of characters, with one in each lane.
+//!
+//! For each character, [`Carriers`] collects the two keys around the start of its step and the two
+//! around the end. The lanes then interpolate both carriers and take their difference. A carrier
+//! that has no such keys, as in a cooked clip or across a loop point, is worked out alone and
+//! stored as two equal keys.
 
 use super::heading;
 use super::segment::{CarrierKey, CarrierSegment};
@@ -42,6 +47,7 @@ impl Segments {
             twist_axis.map_or(Self::NO_TWIST, |Vector { x, y, z }| [x, y, z, 1.0].into());
     }
 
+    /// Sets a carrier that is already known, as two equal keys.
     #[inline(always)]
     fn hold(&mut self, character: usize, carrier: Placement<f32>) {
         let keys = &[carrier.into(); 2];
@@ -79,7 +85,7 @@ impl Segments {
 pub struct Carriers([Segments; 2]);
 
 impl Carriers {
-    /// No character moves.
+    /// A batch in which no character moves.
     #[inline(never)]
     pub fn new() -> Self {
         let still = Segments {
@@ -98,8 +104,8 @@ impl Carriers {
         self.0[1].hold(character, step);
     }
 
-    /// Gives a character the step of a clip between two playheads. If the clip's positions are
-    /// doubles, `precise` gets it as doubles too.
+    /// Sets a character's step to that of a clip between two playheads. If the clip's translations
+    /// are doubles, `precise` also receives the step in doubles.
     #[inline(always)]
     pub fn set(
         &mut self,
@@ -118,7 +124,8 @@ impl Carriers {
         self.sample(kernels, character, (clip, between), precise)
     }
 
-    /// [`set`](Self::set) for any clip and any times.
+    /// The slow path of [`set`](Self::set), which samples the carrier and so suits any clip and any
+    /// times.
     #[inline(never)]
     fn sample(
         &mut self,
@@ -147,7 +154,7 @@ impl Carriers {
         Ok(())
     }
 
-    /// The steps of the first `count` characters.
+    /// Writes the steps of the first `count` characters.
     pub fn steps(&self, isa: Isa, count: usize, out: &mut RigidGroups) {
         dispatch!(isa, L => self.fill::<L>(count, out));
     }
@@ -176,7 +183,8 @@ pub struct RigidGroups {
 }
 
 impl RigidGroups {
-    /// Into `count` transforms from `first`.
+    /// Writes the first `count` transforms to `out`, starting at its element `first`. Scales are
+    /// set to 1.
     pub fn write(&self, isa: Isa, out: &TransformsMut<'_>, first: usize, count: usize) {
         let place = (0, first);
         tile::store(isa, &out.rotations, place, count, bytemuck::cast_slice(&self.rotations));
@@ -187,7 +195,8 @@ impl RigidGroups {
     }
 }
 
-/// Where the character is at `to`, seen from where it is at `from`.
+/// Where the character is at `to`, seen from where it is at `from`. Across loop points, that is the
+/// rest of the first lap, then any whole laps, and then the start of the last lap.
 fn increment<L: Lanes>(
     [from, to]: [Playhead; 2],
     span: &Span,
@@ -208,6 +217,7 @@ fn increment<L: Lanes>(
     Ok(step.normalized().positive())
 }
 
+/// `step` composed with itself `times` times, by repeated squaring.
 fn repeated<L: Lanes>(mut step: Placement<L>, mut times: u64) -> Placement<L> {
     let mut total = Placement::identity();
     while times > 0 {

@@ -17,27 +17,32 @@ use crate::types::try_extend;
 use crate::view::{Block, Components};
 use crate::{Ends, ErrorKind, Interpolation, Kernels, Result, Vec3};
 
+/// The root motion of a clip that is not cooked.
 #[derive(Clone)]
 pub struct Travel {
+    /// The root joint: the joint that the motion is taken from.
     pub joint: usize,
-    /// Its ancestors from the top, and last the root joint itself.
+    /// The root joint's ancestors from the top down, and then the root joint itself.
     path: Vec<LoneJoint>,
-    /// A unit vector. Without one, the pose keeps none of the translation.
+    /// The unit up axis of `RootMotion::Ground`. Without one, the pose keeps none of the
+    /// translation.
     up: Option<Vector<f32>>,
     /// The height that the pose keeps, if the character travels vertically.
     fixed_height: Option<f64>,
     turning: Turning,
     /// Whether every rotation on the path holds from one key to the next.
     turns_in_steps: bool,
-    /// What the carrier turns by to end on the heading it began with, in radians per second.
+    /// The rate, in radians per second, that `close_heading` adds to the carrier so that it ends on
+    /// the heading that it began with.
     closing_rate: f64,
-    /// The carrier at each frame, if it can be interpolated from those.
+    /// The carrier at each frame, if interpolating those gives the carrier between frames.
     keys: Option<(EvenKeys, Vec<CarrierKey>)>,
 }
 
 impl Travel {
-    /// `rest` is the root joint's rest rotation in model space, if there is a skeleton.
-    /// `key_times` are those of the rotations on the path, rising, from end to end of the span.
+    /// `rest` is the root joint's rest rotation in model space, if there is a skeleton. `key_times`
+    /// are the times of the rotation keys of the joints on the path, in rising order, with both
+    /// ends of the span.
     pub fn new(
         path: Vec<LoneJoint>,
         rest: Option<Quaternion<f32>>,
@@ -95,7 +100,8 @@ impl Travel {
         Ok(travel)
     }
 
-    /// Under parents that never move, slerp and lerp in model space are those of the root joint.
+    /// The carrier at each frame, if the root joint has linear frames in floats and its parents
+    /// never move. Interpolating in model space is then the same as interpolating the root joint.
     fn carrier_keys(&self, kernels: Kernels) -> Result<Option<(EvenKeys, Vec<CarrierKey>)>> {
         let Some(Motion::Frames(frames)) = self.path.last().map(|root| &root.motion) else {
             return Ok(None);
@@ -117,7 +123,8 @@ impl Travel {
         Ok(Some((grid.keys, keys)))
     }
 
-    /// What the [`carrier`](Self::carrier) is found from in a lane, if it can be.
+    /// The keys from which a SIMD lane can interpolate the [`carrier`](Self::carrier). It is `None`
+    /// if the clip has no such keys, or if the heading is bridged at the playhead.
     #[inline(always)]
     pub fn segment(&self, playhead: Playhead) -> Option<CarrierSegment<'_>> {
         let (timing, keys) = self.keys.as_ref()?;
@@ -133,7 +140,7 @@ impl Travel {
         })
     }
 
-    /// In bytes, but for the few that bridge a heading.
+    /// The bytes of heap memory that root motion takes, leaving out the few that bridge a heading.
     pub fn size(&self) -> usize {
         let keys = self.keys.as_ref().map_or(0, |(_, keys)| size_of_val(&keys[..]));
         keys + self.path.iter().map(LoneJoint::size).sum::<usize>()
@@ -152,7 +159,8 @@ impl Travel {
         &self.path[0].span
     }
 
-    /// The time that bridges and the closing go by. It holds while the rotations do.
+    /// The time at which bridges and `close_heading` are evaluated. If the rotations step, this
+    /// time steps with them, so that the heading does not drift between keys.
     fn heading_time(&self, playhead: Playhead) -> f64 {
         if !self.turns_in_steps {
             return playhead.time;
@@ -163,8 +171,8 @@ impl Travel {
             .fold(self.span().start, f64::max)
     }
 
-    /// The carrier, and the root joint relative to it, from the root joint in model space at a
-    /// [`heading_time`](Self::heading_time).
+    /// Splits the root joint's transform in model space into the carrier, and the root joint
+    /// relative to the carrier. `time` is a [`heading_time`](Self::heading_time).
     fn split(&self, root: Placement<f32>, time: f64) -> (Placement<f32>, Placement<f32>) {
         // Cooking looks beyond the ends, where there are no bridges.
         let within = time.clamp(self.span().start, self.span().end);
@@ -178,7 +186,8 @@ impl Travel {
         )
     }
 
-    /// Leaves the root joint of a pose on the spot, and its velocities to match.
+    /// Takes the root motion out of a sampled pose and its velocities, so that the clip plays on
+    /// the spot.
     pub fn remove_from(
         &self,
         playhead: Playhead,
@@ -229,7 +238,7 @@ impl Travel {
         Ok(root)
     }
 
-    /// Where the character is.
+    /// The carrier at a playhead: where the character is, and which way it faces.
     pub fn carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
         Ok(self.carrier_of(self.root(kernels, playhead)?, playhead))
     }
@@ -248,12 +257,12 @@ impl Travel {
         (self.closing_rate * (time - self.span().start)) as f32
     }
 
-    /// Whether any translation on the way to the root joint was given as doubles.
+    /// Whether the root joint or any of its ancestors has translations that were given as doubles.
     pub fn is_precise(&self) -> bool {
         self.path.iter().any(|lone| !lone.positions.is_empty())
     }
 
-    /// The root joint's parent and the root joint, in model space.
+    /// The root joint's parent and the root joint, in model space and in doubles.
     fn precise_root(&self, kernels: Kernels, playhead: Playhead) -> Result<[Placement<f64>; 2]> {
         self.path.iter().try_fold([Placement::identity(); 2], |[_, above], lone| {
             let mut local = Placement::from(lone.sample(kernels, playhead)?);
@@ -300,8 +309,8 @@ struct Moving {
 }
 
 impl Moving {
-    /// The velocity of a point that is fixed in it.
-    fn carrying(self, point: Vector<f32>) -> Vector<f32> {
+    /// The velocity, in the parent's frame, of a point that is fixed in this transform's frame.
+    fn velocity_of_point(self, point: Vector<f32>) -> Vector<f32> {
         let Self { place, rates } = self;
         let growing = place.rotation.rotate(rates.scale.scaled_by(point));
         rates.rotation.v.cross(place.offset_of(point)) + growing + rates.translation
@@ -312,7 +321,7 @@ impl Moving {
         let spin = place.rotation.rotate(mirrored(child.rates.rotation, place.scale).v);
         let rates = Placement {
             rotation: Quaternion::new(rates.rotation.v + spin, 0.0),
-            translation: self.carrying(child.place.translation)
+            translation: self.velocity_of_point(child.place.translation)
                 + place.offset_of(child.rates.translation),
             scale: rates.scale.scaled_by(child.place.scale)
                 + place.scale.scaled_by(child.rates.scale),
@@ -320,10 +329,12 @@ impl Moving {
         Self { place: place.compose(child.place), rates }
     }
 
-    /// The angular and linear rates of `child` that [`Self::compose`] turns into `whole`.
+    /// The inverse of [`Self::compose`] for rates: the angular and linear rates that `child` must
+    /// have for the composed transform to have the rates `whole`.
     fn child_rates_giving(self, child: Placement<f32>, whole: Placement<f32>) -> Placement<f32> {
         let spin = self.place.rotation.conjugate().rotate(whole.rotation.v - self.rates.rotation.v);
-        let axes = Placement { translation: self.carrying(child.translation), ..self.place };
+        let axes =
+            Placement { translation: self.velocity_of_point(child.translation), ..self.place };
         Placement {
             rotation: mirrored(Quaternion::new(spin, 0.0), self.place.scale),
             ..axes.child_giving(whole)

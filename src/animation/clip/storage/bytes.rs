@@ -24,7 +24,7 @@ impl Bytes {
         if let Self::Owned(bytes) = self { bytes.len() } else { 0 }
     }
 
-    /// Some of them, which are copied only if they are owned.
+    /// A range of the bytes. Owned bytes are copied, and the others are shared.
     pub fn part(&self, range: Range<usize>) -> Result<Self> {
         Ok(match self {
             Self::Owned(bytes) => Self::copy_of(&bytes[range])?,

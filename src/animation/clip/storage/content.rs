@@ -19,20 +19,20 @@ use crate::view::{Block, Components};
 use crate::{ErrorKind, Result, Vec3};
 use core::ops::Range;
 
-/// The first byte of the stored form.
+/// The values of the first byte of a cooked clip's content section.
 pub const POSES: u8 = 0;
 pub const DIFFERENCES: u8 = 1;
 pub const KEYS_OVER_REST: u8 = 2;
 
 /// How far each component of a rest pose may be from the identity's, since exporters leave noise.
 const NEAR_IDENTITY: f32 = 1e-6;
-/// The share of its length by which a clip's bone may differ from the skeleton's, and be the same.
+/// A clip's bone counts as the skeleton's if they differ by at most this share of its length.
 const SAME_BONE: f32 = 1e-3;
 
 #[derive(Clone)]
 pub enum Content {
-    /// Poses or differences. With it are the last two joints that start with a translation, if
-    /// there are two, and those translations.
+    /// The clip could hold poses or differences. To tell which on a given skeleton, this keeps two
+    /// bones: the last two joints whose first translation is not zero, with those translations.
     Unstated(Option<[(usize, Vec3); 2]>),
     Poses,
     Differences,
@@ -49,7 +49,7 @@ fn mask_byte(joint: usize, channel: Channel) -> usize {
     joint / BLOCK * Channel::ALL.len() + channel as usize
 }
 
-/// Whether a channel of a transform changes nothing.
+/// Whether one channel of a transform is the identity, give or take an exporter's noise.
 pub fn is_identity(
     Transform { rotation, translation, scale }: &Transform,
     channel: Channel,
@@ -72,7 +72,9 @@ impl Content {
         Self::Unstated(bones.next().zip(bones.next()).map(Into::into))
     }
 
-    /// That of a clip which takes all but the `keyed` channels from the skeleton's rest pose.
+    /// The content of a clip that takes all but the `keyed` channels from the skeleton's rest pose.
+    /// It is `None` if all that the clip takes is the identity, since the rest pose then tells
+    /// nothing.
     pub fn over_rest(
         skeleton: &Skeleton,
         keyed: &mut dyn Iterator<Item = (usize, Channel)>,
@@ -97,7 +99,8 @@ impl Content {
         }
     }
 
-    /// Whether the keys are poses of a skeleton with the clip's joints, and not differences.
+    /// Whether the keys are poses of this skeleton, and not differences. The skeleton must have the
+    /// clip's number of joints.
     #[inline]
     pub fn is_poses_of(&self, skeleton: &Skeleton) -> bool {
         let is_bone = |&(joint, own): &(usize, Vec3)| {
@@ -137,7 +140,7 @@ impl Content {
         }
     }
 
-    /// Checks and reads that section.
+    /// Checks and reads the content section of a cooked clip's file.
     pub fn read(file: &Bytes, section: Range<usize>, joints: usize) -> Result<Self> {
         match file.get(section.clone()).ok_or(ErrorKind::Damaged)? {
             [] => Ok(Self::Unstated(None)),
@@ -150,7 +153,7 @@ impl Content {
         }
     }
 
-    /// The bytes of memory that it owns.
+    /// The bytes of heap memory that the content owns.
     pub fn size(&self) -> usize {
         if let Self::KeysOverRest(masks) = self { masks.owned_len() } else { 0 }
     }

@@ -1,4 +1,5 @@
-//! How a clip stores a track: as entries that are made ready once, a few for each key.
+//! How a clip stores a track's keys. Each key has one to three *entries*: its value, and any
+//! tangents. They are prepared once, when the clip is built.
 
 use crate::animation::pose::{Channel, unit};
 use crate::kernel::cubic::{Neighbours, Place};
@@ -9,13 +10,14 @@ use crate::track::{Around, Curve, Key, Quantity, Stencil, as_key};
 use crate::view::Components;
 use crate::{ErrorKind, Interpolation, Quat, Result, SplineForm, Vec3, VectorSpace};
 
-/// What a track's entries are.
+/// The kind of entries that a track has.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Entries {
     pub channel: Channel,
     pub interpolation: Interpolation,
-    /// The value, then the slope that arrives and the one that leaves, which are one where they
-    /// are estimated from the keys.
+    /// The number of entries for each key. With 1 there is only the value. With 2, a velocity that
+    /// was estimated from the keys follows it. With 3, the tangent that arrives and the one that
+    /// leaves follow it.
     pub per_key: usize,
 }
 
@@ -40,7 +42,7 @@ impl Entries {
         matches!(self.interpolation, Interpolation::CatmullRom | Interpolation::Monotone)
     }
 
-    /// The curve through prepared entries.
+    /// The kind of curve that interpolates the prepared entries.
     #[inline]
     pub fn curve(self) -> Curve {
         let quantity = match self.channel {
@@ -55,16 +57,18 @@ impl Entries {
         }
     }
 
-    /// Where the slope that leaves a key, that key, the next and the slope that arrives there are,
-    /// in entries from the first key's value.
+    /// The four entries that a segment needs, counted from its first key's value: the tangent that
+    /// leaves the first key, the first key, the second key, and the tangent that arrives there.
     #[inline(always)]
     pub fn of_segment(self, has_next: bool) -> [usize; 4] {
         let next = if has_next { self.per_key } else { 0 };
         [self.per_key - 1, 0, next, next + usize::from(self.per_key > 1)]
     }
 
-    /// Fills in, normalises and unrolls rotations, and estimates velocities. `duration` gives that
-    /// of the segment after a key. If it `loops`, the curve is smooth from the last key to the first.
+    /// Prepares a track's entries for playing. It fills in lost rotations, normalises rotations,
+    /// gives each the sign nearest the one before, and estimates velocities. `duration(key)` is the
+    /// length of the segment after a key. If the track `loops`, the curve is smooth from its last
+    /// key to its first.
     pub fn prepare(
         self,
         entries: &mut [Key],
@@ -129,7 +133,7 @@ impl Entries {
     }
 }
 
-/// The velocities at the two keys of a segment with which a Hermite segment is the monotone cubic.
+/// The velocities at a segment's two keys that make a Hermite segment equal to the monotone cubic.
 fn monotone_velocities(channel: Channel, Around { keys, durations }: Around) -> [Vec3; 2] {
     let ([since, duration, until], keys) = (durations, keys.map(Quat::broadcast::<f32>));
     let neighbours = Neighbours::uneven(since, duration, until);
@@ -143,7 +147,8 @@ fn monotone_velocities(channel: Channel, Around { keys, durations }: Around) -> 
         let velocity = |space| spline::monotone_vector(keys, neighbours, place, space).1.to_array();
         let (key, mut rates) = (keys[1 + end].to_array(), velocity(VectorSpace::Position));
         if channel == Channel::Scale {
-            // The curve of a scale gives relative rates. Beside a key of 0 it is that of a position.
+            // The curve of a scale gives its rate relative to the scale. Next to a key of 0 there
+            // is no relative rate, and the curve is that of a position.
             let relative = velocity(VectorSpace::Scale);
             for axis in (0..3).filter(|&axis| key[axis] != 0.0) {
                 rates[axis] = relative[axis] * key[axis];

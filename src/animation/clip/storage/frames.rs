@@ -1,5 +1,7 @@
-//! Evenly sampled clips. A frame holds, back to back, the blocks of only those channels of a
-//! group of 8 joints that ever change.
+//! Clips whose keys are evenly spaced frames.
+//!
+//! Joints are stored in groups of 8. A frame holds, back to back, the blocks of only those channels
+//! of a group that ever change. The other channels come from the clip's `still` pose.
 
 use super::entries::{self, Entries};
 use crate::animation::kernel::transform::lerp;
@@ -13,7 +15,7 @@ use crate::{Ends, ErrorKind, Interpolation, Kernels, Quat, Result, Value, Vec3, 
 use bytemuck::Zeroable;
 use core::ops::Range;
 
-/// A channel of adjacent groups of joints.
+/// One channel of a run of adjacent groups of joints.
 #[derive(Clone)]
 struct Run {
     channel: Channel,
@@ -26,14 +28,16 @@ impl Run {
         self.groups.len() * self.channel.width()
     }
 
-    /// The blocks of as much of it as a pose of `groups` groups has.
+    /// Where the run's blocks are in a pose of `groups` groups. Groups beyond the pose are left
+    /// out.
     #[inline(always)]
     fn blocks(&self, groups: usize) -> Range<usize> {
         let start = |group: usize| self.channel.blocks(group.min(groups), groups).start;
         start(self.groups.start)..start(self.groups.end)
     }
 
-    /// Adds a group to the last of `runs` if it follows that, and else as a run of its own.
+    /// Extends the last of `runs` if the group comes straight after it, and otherwise starts a new
+    /// run.
     fn push(runs: &mut Vec<Self>, channel: Channel, group: usize) -> Result<()> {
         match runs.last_mut().filter(|last| (last.channel, last.groups.end) == (channel, group)) {
             Some(last) => last.groups.end += 1,
@@ -48,14 +52,17 @@ pub struct Frames {
     keys: EvenKeys,
     interpolation: Interpolation,
     per_key: usize,
-    /// In the order of a frame.
+    /// The runs that change, in the order in which a frame stores them.
     changing: Vec<Run>,
-    /// The groups up to the last whose translations change, and up to the last whose scales do.
+    /// The number of groups up to and including the last whose translations change, and the same
+    /// for scales. Linear sampling writes no translations or scales beyond these.
     reach: [usize; 2],
+    /// Whether every scale is always 1.
     unscaled: bool,
-    /// What does not change, among the rotations and within that reach.
+    /// The runs that do not change but that linear sampling must still write: any of rotations, and
+    /// those of translations and scales within `reach`.
     gaps: Vec<Run>,
-    /// Blocks per entry of a frame.
+    /// The number of blocks in one entry of a frame. A frame has `per_key` entries.
     stride: usize,
     blocks: Vec<Block>,
 }
@@ -66,7 +73,7 @@ pub struct GivenFrames<'a> {
     pub keys: EvenKeys,
     pub interpolation: Interpolation,
     pub ends: Ends,
-    /// From (channel, joint, frame, entry), for the entries that the user gives.
+    /// `entry(channel, joint, frame, entry)` reads one of the entries that the caller gave.
     pub entry: &'a dyn Fn(Channel, usize, usize, usize) -> Key,
 }
 
@@ -75,7 +82,7 @@ impl GivenFrames<'_> {
         if self.interpolation == Interpolation::GltfCubic { 3 } else { 1 }
     }
 
-    /// Whether a track is one value, which [`Self::track`] need not be asked about.
+    /// Whether one channel of a joint has the same valid value in every frame, with no tangents.
     fn is_still(&self, channel: Channel, joint: usize) -> bool {
         let first = (self.entry)(channel, joint, 0, 0);
         let expected = |entry| if entry == 0 { first } else { Key::zeroed() };
@@ -86,6 +93,8 @@ impl GivenFrames<'_> {
             && !(channel == Channel::Rotation && entries::is_lost(first))
     }
 
+    /// Fills `entries` with the prepared entries of one channel of a joint. An error names the
+    /// joint.
     fn track(&self, channel: Channel, joint: usize, entries: &mut [Key]) -> Result<()> {
         let per_key = entries.len() / self.keys.count;
         entries.fill(Key::zeroed());
@@ -105,7 +114,7 @@ impl GivenFrames<'_> {
 }
 
 impl Frames {
-    /// `still` is the first frame, in blocks.
+    /// Stores the channels that change. `still` is the first frame, as a pose in blocks.
     pub fn new(given: &GivenFrames<'_>, still: &[Block]) -> Result<Self> {
         let &GivenFrames { keys, interpolation, .. } = given;
         let (per_key, groups) = (entries::per_key(interpolation)?, still.len() / GROUP_BLOCKS);
@@ -158,7 +167,7 @@ impl Frames {
         })
     }
 
-    /// In bytes.
+    /// The bytes of heap memory that the frames take.
     pub fn size(&self) -> usize {
         size_of_val(&self.changing[..])
             + size_of_val(&self.gaps[..])
@@ -193,8 +202,10 @@ impl Frames {
         self.changing.is_empty()
     }
 
-    /// The quickest way, for linear frames. Meanwhile it fetches `ahead`. Here and in
-    /// [`Self::sample`], the pose may have fewer groups than the clip.
+    /// Samples linear frames, which is the quickest kind of sampling. Trailing translations and
+    /// scales that never change are not written, and the result says where to find them. Meanwhile
+    /// it prefetches `ahead`, the keys of a later sample. The pose may have fewer groups than the
+    /// clip.
     #[inline(always)]
     pub fn sample_linear<'a>(
         &self,
@@ -223,7 +234,8 @@ impl Frames {
     ) {
         let (slerp, mut a, mut b) =
             (SharedSlerp::new(L::splat(t)), self.entry(key), self.entry(key + 1));
-        // Fetching what is in use anyway is cheaper than asking whether to fetch.
+        // With nothing to prefetch, prefetch the current keys. That is cheaper than a branch in the
+        // loop.
         let mut ahead = if ahead.is_empty() { a } else { ahead }.as_ptr();
         let groups = pose.len() / GROUP_BLOCKS;
         for run in &self.changing {
@@ -251,7 +263,8 @@ impl Frames {
         }
     }
 
-    /// Overwrites the channels that change. `velocities` has a pose's blocks too.
+    /// Overwrites the channels that change, for any interpolation. `velocities` has the shape of a
+    /// pose too. The pose may have fewer groups than the clip.
     #[inline(never)]
     pub fn sample(
         &self,
@@ -311,8 +324,8 @@ fn segments<'a, T: Value>(
     }
 }
 
-/// Fills the groups of `out`, which have `N` blocks each, from those of two frames. It fetches
-/// as many blocks from `ahead`, which are in the two frames of a later sample.
+/// Interpolates two frames into `out`, whose groups have `N` blocks each. It prefetches the same
+/// number of blocks from each of `ahead`, the two frames of a later sample.
 #[inline(always)]
 fn between<T: Value, const N: usize, L: FloatLanes>(
     out: &mut [Block],

@@ -1,12 +1,13 @@
 //! How long a clip lasts: as long as its joints' keys or its float curves, whichever is longer.
 //!
-//! The joints, their root motion and their cooked frames know only their own span. If the curves
-//! outlast it, a clock loops or clamps over the whole clip, and is then held within that span.
+//! The joints, their root motion and their cooked frames know only the joints' own span. If the
+//! curves outlast that span, a clock first loops or clamps over the whole clip, and the joints then
+//! clamp the result to their span.
 
 use crate::Ends;
 use crate::track::Span;
 
-/// The most seconds that are put down to rounding, however long the clip or late the clock.
+/// The largest allowance for rounding, in seconds, however long the clip or late the clock.
 const MOST_ROUNDING: f64 = 1.0 / 1024.0;
 
 /// What the float curves add to the joints' span.
@@ -14,7 +15,8 @@ const MOST_ROUNDING: f64 = 1.0 / 1024.0;
 pub struct Length {
     /// The span of the whole clip, if that is longer than the joints'.
     pub longer: Option<Span>,
-    /// Whether the options chose the start and the end, which curves then do not move.
+    /// Whether the options chose the start, and whether they chose the end. Curves do not move an
+    /// end that was chosen.
     pub chosen: [bool; 2],
 }
 
@@ -23,7 +25,7 @@ pub struct Length {
 pub struct Rounding {
     /// The gap between floats at the span's end that is further from 0. It is a power of two.
     pub tick: f64,
-    /// The most seconds to allow for it: a millisecond, or 1/16 of a short span.
+    /// The largest allowance for rounding, in seconds: a millisecond, or 1/16 of a short span.
     pub most: f64,
 }
 
@@ -33,12 +35,14 @@ impl Rounding {
         let most =
             if start < end { MOST_ROUNDING.min((end - start) / 16.0) } else { MOST_ROUNDING };
         let tick = (start.abs().max(end.abs()) * f64::from(f32::EPSILON)).min(most / 16.0);
-        // The bits of infinity are those of the exponent alone.
+        // Masking with the bits of infinity keeps only the exponent, which rounds down to a power
+        // of two.
         let tick = f64::from_bits(tick.to_bits() & f64::INFINITY.to_bits());
         Self { tick: tick.max(f64::MIN_POSITIVE), most }
     }
 
-    /// How far apart the clock, a key and a marker may be within one lap, and mean the same time.
+    /// How far apart the clock, a key and a marker may be within one lap, and still count as the
+    /// same time.
     #[inline]
     pub fn per_lap(self) -> f64 {
         4.0 * self.tick

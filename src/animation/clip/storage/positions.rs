@@ -9,9 +9,9 @@ use crate::{Interpolation, Result};
 /// When a track's keys are.
 #[derive(Clone, Copy)]
 enum Timing {
-    /// This many to the second, from time 0.
+    /// Evenly spaced from time 0, at this many keys a second.
     Even(f64),
-    /// From this one of the stored times.
+    /// Listed in [`Positions::times`], starting at this index.
     Listed(usize),
 }
 
@@ -32,7 +32,8 @@ pub struct Positions {
     points: Vec<Vector<f64>>,
 }
 
-/// A part of a key, in the order in which they are stored.
+/// Reads `(key, part)` of a track. Part 0 is the value, part 1 the tangent that arrives, and part 2
+/// the tangent that leaves.
 pub type PartOfKey<'a> = &'a dyn Fn(usize, usize) -> Vector<f64>;
 
 fn parts(interpolation: Interpolation) -> usize {
@@ -40,7 +41,8 @@ fn parts(interpolation: Interpolation) -> usize {
 }
 
 impl Positions {
-    /// Adds a joint's checked frames. Of a joint that never moves, one is enough.
+    /// Adds a joint's frames, which must have been checked. A joint that never moves keeps only
+    /// one.
     pub fn push_frames(
         &mut self,
         joint: usize,
@@ -52,7 +54,7 @@ impl Positions {
         self.push(joint, interpolation, Timing::Even(rate), if still { 1 } else { count }, part)
     }
 
-    /// Adds a joint's checked track.
+    /// Adds a joint's track, which must have been checked.
     pub fn push_track(
         &mut self,
         joint: usize,
@@ -79,7 +81,7 @@ impl Positions {
         try_extend(&mut self.tracks, [track].into_iter())
     }
 
-    /// In bytes.
+    /// The bytes of heap memory that the positions take.
     pub fn size(&self) -> usize {
         size_of_val(&self.tracks[..]) + size_of_val(&self.times[..]) + size_of_val(&self.points[..])
     }
@@ -89,7 +91,7 @@ impl Positions {
         self.tracks.is_empty()
     }
 
-    /// Each joint that has a track, with its position and velocity.
+    /// Each joint that has translations in doubles, with its position and velocity at the playhead.
     pub fn at(
         &self,
         span: &Span,

@@ -22,9 +22,10 @@ struct StoredTrack {
 
 #[derive(Clone, Default)]
 pub struct Tracks {
-    /// Those with the same kind of entries are together, in the order of their groups of joints.
+    /// Sorted by their kind of entries, and then by their group of joints.
     tracks: Vec<StoredTrack>,
-    /// Neighbours with the same times share them, and one search.
+    /// The key times of all tracks. Consecutive tracks with the same times share them, so one
+    /// search serves both.
     times: Vec<f64>,
     entries: Vec<Key>,
 }
@@ -40,6 +41,7 @@ pub struct TrackKeys<'a> {
 }
 
 impl TrackKeys<'_> {
+    /// Whether any key differs from the first, or has a tangent.
     pub fn moves(&self) -> bool {
         let still =
             |entry| if entry % self.entries.per_key == 0 { self.values[0] } else { Key::zeroed() };
@@ -48,7 +50,7 @@ impl TrackKeys<'_> {
 }
 
 impl Tracks {
-    /// An error names the track.
+    /// Checks and stores the caller's tracks. An error names the track at fault.
     pub fn new(tracks: &[Track<'_>], joints: usize, span: &Span) -> Result<Self> {
         let (mut all, mut taken) = (Self::default(), try_filled([false; 3], joints)?);
         for (index, track) in tracks.iter().enumerate() {
@@ -109,7 +111,7 @@ impl Tracks {
         )
     }
 
-    /// In bytes.
+    /// The bytes of heap memory that the tracks take.
     pub fn size(&self) -> usize {
         size_of_val(&self.tracks[..])
             + size_of_val(&self.times[..])
@@ -136,14 +138,16 @@ impl Tracks {
         (moment, if moment.moving { timeline.duration(moment.key) as f32 } else { 0.0 })
     }
 
-    /// The time of the key that a channel's first track has stepped to, if it has left its first.
+    /// For the first track of a channel, the time of the last key that it has stepped to. It is
+    /// `None` while the track is still on its first key.
     pub fn last_step(&self, channel: Channel, playhead: Playhead) -> Option<f64> {
         let track = self.tracks.iter().find(|track| track.entries.channel == channel)?;
         let key = self.locate(track, playhead).0.held_key();
         (key > 0).then(|| self.times[track.first_time + key])
     }
 
-    /// Overwrites the channels that have tracks. `velocities` has a pose's blocks too, all zero.
+    /// Overwrites the channels that have tracks. `velocities` has the shape of a pose too, and must
+    /// start as zeros.
     pub fn sample(
         &self,
         kernels: Kernels,
@@ -151,10 +155,11 @@ impl Tracks {
         pose: &mut [Block],
         velocities: Option<&mut [Block]>,
     ) -> Result<()> {
-        // A clip can rest partway along a cubic, whose shape there still needs its tangents.
+        // A clamped clip can stop partway along a cubic segment. Its velocities are then 0, but its
+        // value still depends on the tangents, so the segment is evaluated as if it were moving.
         let mut velocities = velocities.filter(|_| playhead.moving);
         let playhead = Playhead { moving: true, ..playhead };
-        // In a tuple, the batch would take its stack twice.
+        // This has its own `let`, since building it in a tuple would take its stack space twice.
         let mut batch = SegmentBatch::new();
         let mut searched = None;
         let groups = pose.len() / GROUP_BLOCKS;

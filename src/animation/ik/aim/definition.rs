@@ -8,7 +8,8 @@ use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Result, Vec3, Vec3s, View};
 use core::f32::consts::{FRAC_PI_4, PI};
 
-/// An up axis whose angle to the axis has a smaller squared sine gives no roll that can be trusted.
+/// The least squared sine of the angle between the axis and the up axis. If they are more nearly in
+/// line, they do not define a roll.
 const IN_LINE: f32 = 1e-6;
 
 /// A joint to point at each character's target, and the joints above it that share the turn.
@@ -33,9 +34,9 @@ pub struct Aim<'a> {
     /// The most that the last joint swings from its pose in model space, and the most that it
     /// rolls, in radians. The default is π.
     pub max_angles: Floats<'a>,
-    /// Within this angle of straight behind, the aim lets go of the target so that it does not
-    /// flip. The default is π/4. With 0 it never lets go. Nor does a turret at full weight, whose
-    /// limits have a hinge that turns all the way round.
+    /// Within this angle of straight behind, the aim fades out so that it does not flip. The
+    /// default is π/4, and 0 turns the fade off. A turret at full weight never fades either: that
+    /// is a chain whose limits have a hinge that turns all the way round.
     pub fade_angles: Floats<'a>,
     /// Limits for the joints, from models of the whole skeleton or of these joints alone. The other
     /// joints that have a share make up for one that its limit holds back.
@@ -44,7 +45,8 @@ pub struct Aim<'a> {
     pub misses: Option<FloatsMut<'a>>,
 }
 
-/// A copy of a short list. One that is too long keeps its length, for the check to refuse.
+/// A copy of a list of up to [`Aim::MAX_JOINTS`] items. A longer list is cut, but `len` keeps its
+/// true length so that [`Aim::check`] refuses it.
 #[derive(Clone, Copy, Debug)]
 pub struct ShortList<T> {
     items: [T; Aim::MAX_JOINTS],
@@ -88,39 +90,39 @@ impl<'a> Aim<'a> {
         }
     }
 
-    /// This aim with each joint's share of the turn. Only their ratios matter, and none may be
-    /// negative. If all are 0 they are equal.
+    /// Sets each joint's share of the turn. Only the ratios matter, and no share may be negative.
+    /// If all are 0, the joints share equally.
     #[must_use]
     #[inline]
     pub fn with_shares(self, shares: &[f32]) -> Self {
         Self { shares: ShortList::new(shares), ..self }
     }
 
-    /// This aim with an [`offset`](Self::offset).
+    /// Sets the [`offset`](Self::offset).
     #[must_use]
     pub fn with_offset(self, offset: Vec3) -> Self {
         Self { offset, ..self }
     }
 
-    /// This aim with an [`up_axis`](Self::up_axis) and [`ups`](Self::ups).
+    /// Sets the [`up_axis`](Self::up_axis) and the [`ups`](Self::ups).
     #[must_use]
     pub fn with_up(self, up_axis: Vec3, ups: impl Into<Vec3s<'a>>) -> Self {
         Self { up_axis, ups: ups.into(), ..self }
     }
 
-    /// This aim with other [`weights`](Self::weights).
+    /// Sets the [`weights`](Self::weights).
     #[must_use]
     pub fn with_weights(self, weights: impl Into<Floats<'a>>) -> Self {
         Self { weights: weights.into(), ..self }
     }
 
-    /// This aim with other [`max_angles`](Self::max_angles).
+    /// Sets the [`max_angles`](Self::max_angles).
     #[must_use]
     pub fn with_max_angles(self, angles: impl Into<Floats<'a>>) -> Self {
         Self { max_angles: angles.into(), ..self }
     }
 
-    /// This aim with [`limits`](Self::limits).
+    /// Sets the [`limits`](Self::limits).
     #[must_use]
     pub fn with_limits(self, models: &'a JointModels) -> Self {
         Self { limits: Some(models), ..self }

@@ -28,23 +28,25 @@ use crate::simd::{FloatLanes, Mask};
 use crate::view::Components;
 use core::f32::consts::{FRAC_PI_2, PI};
 
-/// The most passes of the third stage. Hinges need one or two, and narrow cones more.
+/// The most passes of the third stage. Hinges need one or two, and narrow cones need more.
 const SWEEPS: usize = 24;
-/// In radians: a smaller miss is rounding.
+/// A smaller miss than this, in radians, is only rounding.
 const ON_TARGET: f32 = 2e-6;
-/// The limits have stopped a chain whose pass turns it by less than this share of its miss.
+/// If a pass turns a chain by less than this share of its miss, its limits have stopped it.
 const STOPPED: f32 = 5e-4;
-/// Two hinges whose axes have a larger cosine turn about much the same axis.
+/// Two hinges count as turning about the same axis if the cosine between their axes is above this.
 const ALIKE: f32 = 0.7;
-/// A hinge whose axis has a larger cosine with the line of sight only rolls that line.
+/// If the cosine between a hinge's axis and the line of sight is above this, the hinge only rolls
+/// that line.
 const ROLLS: f32 = 0.985;
-/// Hinges that are entered as a quarter turn either way may be this much wider, in radians.
+/// The allowance, in radians, for rounding in the range of a hinge that was entered as a quarter
+/// turn either way.
 const RANGE_ROUNDING: f32 = 1e-3;
 
 /// How a joint can help to point the line of sight.
 #[derive(Clone, Copy, PartialEq)]
 enum Freedom {
-    /// It is fixed, has no share, or only rolls the line.
+    /// The joint is fixed, has no share of the turn, or only rolls the line of sight.
     Held,
     Hinge(Vec3),
     Ball,
@@ -64,7 +66,7 @@ pub struct Limits<'a> {
 #[derive(Clone, Copy)]
 struct Swivel {
     link: usize,
-    /// No other joint can share its turn.
+    /// Whether no other joint can turn about the same axis.
     is_alone: bool,
 }
 
@@ -118,7 +120,8 @@ impl<'a> Limits<'a> {
         axes
     }
 
-    /// The first hinge about whose axis the chain must turn in order to point far behind.
+    /// Finds the swivel: the first hinge about whose axis the chain must turn in order to point far
+    /// behind. There is none if the ball joints can turn far enough by themselves.
     fn find_swivel(&self, joints: &[usize], skeleton: &Skeleton) -> Option<Swivel> {
         let range = |is_counted: &dyn Fn(usize) -> bool| -> f32 {
             let links = (0..=self.last)
@@ -168,8 +171,8 @@ impl<'a> Limits<'a> {
         )
     }
 
-    /// Turns one joint within its limit in the `active` lanes, and carries those below it along.
-    /// It gives the turn that was made.
+    /// Turns one joint within its limit in the `active` lanes, and carries the joints below it
+    /// along. Returns the turn that was made, in model space.
     #[inline(always)]
     fn turn_link<L: FloatLanes>(
         &self,
@@ -201,7 +204,8 @@ impl<'a> Limits<'a> {
         Some(joint.axis_in_model(axis.broadcast()))
     }
 
-    /// The first stage. It gives the target that the other stages should aim at.
+    /// The first stage: fades the target's bearing about the swivel, and turns the swivel if it
+    /// acts alone. Returns the target that the other stages should aim at.
     #[inline(always)]
     pub fn swivel<L: FloatLanes>(
         &self,
@@ -219,7 +223,8 @@ impl<'a> Limits<'a> {
         let (pivot, tip) = (joint.model.translation, tip.model);
         let has_bearing = tip.rotation.rotate(sight.axis).dot(axis).abs().lt(L::splat(ROLLS));
 
-        // A whole turn has no seam to hide, unless the weight or the largest angle cuts it short.
+        // A hinge that turns all the way round never flips, so it needs no fade, unless the weight
+        // or the largest angle cuts its turn short.
         let is_capped = sight.max_angle.lt(L::splat(PI));
         let mut fade_angle = sight.fade_angle;
         if is_alone && Joint::<f32>::goes_round(self.models.in_every_lane(self.columns[swivel])) {
@@ -246,9 +251,12 @@ impl<'a> Limits<'a> {
         goal
     }
 
-    /// The unit direction `to`, reflected until it is within a quarter turn of `from`, and where that
-    /// moved it. The way to turn flips as a goal passes behind, and its reflection passes in front.
-    /// Unless the first stage has faded the bearing, the same goes for the bearing about each hinge.
+    /// Reflects the unit direction `to` until it is within a quarter turn of `from`. Returns the
+    /// result, and the lanes in which it changed.
+    ///
+    /// The direction to turn in flips as a goal passes behind, but the goal's reflection passes
+    /// smoothly in front. If there is no swivel to fade the bearing, the bearing about each hinge
+    /// is reflected too.
     #[inline(always)]
     fn within_easy_reach<L: FloatLanes>(
         &self,
@@ -266,9 +274,12 @@ impl<'a> Limits<'a> {
         (near, is_moved)
     }
 
-    /// The third stage, for a `goal` that the line of sight would meet if no limit had acted. It
-    /// gives up as the aim's `hold` on its target falls to a half, since a fading aim sweeps quickly
-    /// past places that a limited chain would have to whip round to follow.
+    /// The third stage: cyclic coordinate descent towards `goal`, a point that the line of sight
+    /// would meet if no limit had acted.
+    ///
+    /// `hold` is how firmly the aim follows its target, from 1 down to 0 as it fades. This stage's
+    /// effort falls to nothing as `hold` falls to a half, because a fading aim sweeps quickly
+    /// through directions that a limited chain would have to whip round to follow.
     #[inline(always)]
     pub fn make_up<L: FloatLanes>(
         &self,
@@ -316,8 +327,8 @@ impl<'a> Limits<'a> {
     }
 }
 
-/// The unit directions from `pivot` to the point of the line of sight that should be at `goal`, and
-/// to `goal`.
+/// Two unit directions from `pivot`: to the point on the line of sight that should be at `goal`,
+/// and to `goal` itself. Turning the first to the second about `pivot` aims the line.
 #[inline(always)]
 fn seen_from<L: FloatLanes>(
     pivot: Vector<L>,

@@ -9,7 +9,8 @@ use crate::simd::FloatLanes;
 /// The joints of an aim, from the first to the one that points.
 pub type Links<L> = [Option<PosedJoint<L>>; Aim::MAX_JOINTS];
 
-/// In model space, for a joint with the rotation `facing`.
+/// The turn, in model space, that points the line of sight at `target`. `facing` is the pointing
+/// joint's rotation in model space, and `target` is relative to that joint.
 #[inline(always)]
 pub fn turn_to<L: FloatLanes>(
     sight: &Sight<L>,

@@ -1,8 +1,11 @@
 //! Aims a few characters at a time. Each lane is a character.
 //!
-//! The turn that the last joint would make alone is shared among those above it. That moves the
-//! joint, so its own turn is then found again from where it has come to, and is exact.
-//! [`Limits`] adds a stage before that and one after it.
+//! 1. Find the turn that the last joint would need if it turned alone.
+//! 2. Share that turn among the joints above it.
+//! 3. Their turns have moved the last joint, so find its turn again from its new position. That
+//!    makes the result exact.
+//!
+//! With joint limits, [`Limits`] adds a stage before these and one after them.
 
 use super::Aim;
 use super::limits::Limits;
@@ -24,6 +27,7 @@ use crate::simd::{FloatLanes, Isa, Mask, Shuffles, cold_path, dispatch};
 use crate::view::{Components, Transforms};
 use crate::{Quat, Vec3};
 
+/// The arguments of one call, ready to be read a group of characters at a time.
 struct Job<'a> {
     poses: &'a PosesMut<'a>,
     skeleton: &'a Skeleton,
@@ -40,7 +44,8 @@ struct Job<'a> {
     fade_angles: PerCharacter<'a, f32>,
 }
 
-/// For checked arguments. Row 0 of `poses` is character `first` of the aim and the roots.
+/// Solves an aim that has passed [`Aim::check`]. Row 0 of `poses` is character `first` among the
+/// aim's views and the roots.
 pub(crate) fn solve_aim(
     isa: Isa,
     poses: &PosesMut<'_>,
@@ -92,34 +97,44 @@ impl Job<'_> {
     fn run<L: Shuffles>(&self, isa: Isa, first_character: usize) {
         let links = &mut [None; Aim::MAX_JOINTS];
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
-            let some = rows.among(first_character);
-            let (root, mut target) = root_and_target::<L>(some, self.roots, self.targets);
-            let weight = some.load::<f32, L>(&self.weights).clamp_fraction();
-            // Doubles are narrowed on the way, which must not depend on the other lanes.
+            let indices = rows.among(first_character);
+            let (root, mut target) = root_and_target::<L>(indices, self.roots, self.targets);
+            let weight = indices.load::<f32, L>(&self.weights).clamp_fraction();
+            // A group with no weight is skipped, unless its rotations are doubles. Storing narrows
+            // those, and whether that happens to a character must not depend on the other lanes.
             if !weight.eq(L::zero()).all() || self.poses.rotations.0.is_double() {
                 self.walk(rows, &root, links);
                 if let (Some(doubles), Some(&base)) = (self.doubles, self.aim.joints.get().first())
                 {
-                    target = doubles.offsets_from_joint([rows, some], base).get::<L>(0);
+                    target = doubles.offsets_from_joint([rows, indices], base).get::<L>(0);
                 }
                 match self.limits {
-                    None => self.turn([rows, some], links, target, weight),
+                    None => self.turn([rows, indices], links, target, weight),
                     Some(limits) => {
                         let links = &mut *links;
                         L::out_of_line(
                             #[inline(always)]
-                            move || self.turn_within(limits, [rows, some], links, target, weight),
+                            move || {
+                                self.turn_with_limits(
+                                    limits,
+                                    [rows, indices],
+                                    links,
+                                    target,
+                                    weight,
+                                )
+                            },
                         );
                     }
                 }
             }
             if let Some(out) = &self.aim.misses {
-                some.store::<f32, L>(out, self.miss([rows, some], root, target));
+                indices.store::<f32, L>(out, self.miss([rows, indices], root, target));
             }
         }
     }
 
-    /// Far poses are seen from the first joint.
+    /// Fills `links` by forward kinematics. For poses in doubles, the first joint becomes the
+    /// origin.
     #[inline(always)]
     fn walk<L: Shuffles>(&self, rows: Characters, root: &Placement<L>, links: &mut Links<L>) {
         let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.aim.joints.get());
@@ -172,15 +187,16 @@ impl Job<'_> {
         }
     }
 
+    /// Solves an aim without limits, and stores the rotations.
     #[inline(always)]
     fn turn<L: Shuffles>(
         &self,
-        [rows, some]: [Characters; 2],
+        [rows, indices]: [Characters; 2],
         links: &mut Links<L>,
         target: Vector<L>,
         weight: L,
     ) {
-        let (joints, Some(sight)) = (self.aim.joints.get(), &self.sight(some, links)) else {
+        let (joints, Some(sight)) = (self.aim.joints.get(), &self.sight(indices, links)) else {
             return;
         };
         self.share(
@@ -198,11 +214,13 @@ impl Job<'_> {
         );
     }
 
+    /// Solves an aim with limits, in the three stages that [`Limits`] describes, and stores the
+    /// rotations.
     #[inline(always)]
-    fn turn_within<L: Shuffles>(
+    fn turn_with_limits<L: Shuffles>(
         &self,
         limits: &Limits<'_>,
-        [rows, some]: [Characters; 2],
+        [rows, indices]: [Characters; 2],
         links: &mut Links<L>,
         target: Vector<L>,
         weight: L,
@@ -213,11 +231,12 @@ impl Job<'_> {
             let Some(joint) = &links[link] else { return };
             posed[link] = joint.local;
         }
-        let Some(sight) = &self.sight(some, links) else { return };
+        let Some(sight) = &self.sight(indices, links) else { return };
         let target = limits.swivel(links, sight, target, weight);
 
-        // The swivel has turned the last joint, and with it the up direction in that joint's axes.
-        let (mut goal, Some(sight)) = (target, &self.sight(some, links)) else { return };
+        // The swivel has turned the last joint, which changes the up direction in that joint's
+        // axes. So the line of sight is read again.
+        let (mut goal, Some(sight)) = (target, &self.sight(indices, links)) else { return };
         let Some(tip) = &links[joints.len().saturating_sub(1)] else { return };
         let hold = sight.hold_on(target, &tip.model);
         self.share(
@@ -247,34 +266,35 @@ impl Job<'_> {
         }
     }
 
+    /// The line of sight in the last joint's axes, with that joint's model scale applied.
     #[inline(always)]
-    fn sight<L: Shuffles>(&self, some: Characters, links: &Links<L>) -> Option<Sight<L>> {
+    fn sight<L: Shuffles>(&self, indices: Characters, links: &Links<L>) -> Option<Sight<L>> {
         let tip = &links[self.aim.joints.get().len().saturating_sub(1)].as_ref()?.model;
         let Aim { axis, offset, up_axis, .. } = *self.aim;
         let mut sight = Sight {
             axis: unit(tip.scale.scaled_by(axis.broadcast())),
             offset: None,
             level: None,
-            max_angle: some.load::<f32, L>(&self.max_angles),
-            fade_angle: some.load::<f32, L>(&self.fade_angles),
+            max_angle: indices.load::<f32, L>(&self.max_angles),
+            fade_angle: indices.load::<f32, L>(&self.fade_angles),
         };
         if offset != Vec3::ZERO {
             sight.offset = Some(tip.scale.scaled_by(offset.broadcast()));
         }
         if up_axis != Vec3::ZERO {
             let side = unit(sight.axis.cross(tip.scale.scaled_by(up_axis.broadcast())));
-            let up = some.load::<Vec3, L>(&self.ups).rescale();
+            let up = indices.load::<Vec3, L>(&self.ups).rescale();
             let up = Vector::from_array(up.unit()) * L::one().keep_if(!up.was_zero());
             sight.level = Some((side, tip.rotation.conjugate().rotate(up)));
         }
         Some(sight)
     }
 
-    /// The angle between the line of sight that was stored and the way to the target.
+    /// The angle between the line of sight of the solved pose and the direction to the target.
     #[inline(always)]
     fn miss<L: Shuffles>(
         &self,
-        [rows, some]: [Characters; 2],
+        [rows, indices]: [Characters; 2],
         root: Placement<L>,
         target: Vector<L>,
     ) -> L {
@@ -283,7 +303,7 @@ impl Job<'_> {
             by_matrices(AnyJoints(self.poses, rows), self.skeleton, self.aim.tip(), line);
         let offset = match self.doubles {
             Some(doubles) => doubles
-                .offsets_by_matrices([rows, some], self.aim.tip(), self.aim.offset)
+                .offsets_by_matrices([rows, indices], self.aim.tip(), self.aim.offset)
                 .get::<L>(0),
             None => target - root.offset_of(start),
         };
@@ -293,8 +313,11 @@ impl Job<'_> {
     }
 }
 
-/// With no weight, `solved` may be anything. Its sign tells which way it has turned: the last
-/// joint may make up more than half a turn, and the short way would then flip.
+/// Goes the share `weight` of the way from `local` to `solved`. Where the weight is 0, `solved` may
+/// hold anything.
+///
+/// The sign of `solved` says which way round the joint turned. The last joint may turn by more than
+/// half a turn, and taking the short way would then flip, so such a turn is split at its middle.
 #[inline(always)]
 fn weighted<L: FloatLanes>(
     local: Quaternion<L>,

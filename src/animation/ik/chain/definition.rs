@@ -46,14 +46,14 @@ pub struct ChainBuildOptions<'a> {
 #[derive(Clone, Debug)]
 pub struct Chain {
     pub(super) skeleton_joints: usize,
-    /// From a root down to the base's parent.
+    /// The joints from a root of the skeleton down to the base's parent.
     ancestors: Vec<usize>,
     pub(super) joints: Vec<usize>,
     pub(super) stiffness: Vec<f32>,
     pub(super) effector: Vec3,
 }
 
-/// 0, 1, 2 and so on: where a model of the chain alone has the chain's joints.
+/// 0, 1, 2 and so on: the columns of the chain's joints in a model that has only those joints.
 const OWN_COLUMNS: [usize; Chain::MAX_JOINTS] = {
     let (mut columns, mut i) = ([0; Chain::MAX_JOINTS], 0);
     while i < columns.len() {
@@ -102,7 +102,8 @@ impl Chain {
         &self.joints
     }
 
-    /// Where the chain's joints are in a model of the whole skeleton, or of the chain alone.
+    /// The columns of the chain's joints in a model of `model_joints` joints, which must be those
+    /// of the whole skeleton or of the chain alone.
     pub(crate) fn columns_in(&self, model_joints: usize) -> Result<&[usize]> {
         if model_joints == self.skeleton_joints {
             return Ok(&self.joints);
@@ -111,8 +112,10 @@ impl Chain {
         Ok(&OWN_COLUMNS[..model_joints])
     }
 
-    /// Calls `visit(link, rotation, bone, signs)` for each joint. The bone leads to the next joint
-    /// or the effector, and the signs are those of the joint's scale, which mirror all beyond that.
+    /// Calls `visit(link, rotation, bone, signs)` for each joint from the base to the tip, where
+    /// `link` is its place in the chain. `bone` leads to the next joint or the effector, in the
+    /// joint's own axes and with the scales applied. `signs` are those of the joint's scale, which
+    /// mirror everything beyond it.
     #[inline(always)]
     pub(super) fn read(
         &self,
@@ -144,7 +147,7 @@ impl Chain {
         Base { frame, distorted }
     }
 
-    /// From the base to a target.
+    /// The offset from the base to a target in model space, worked out in doubles.
     pub(super) fn offset_from_base(
         &self,
         pose: &Transforms<'_>,
@@ -154,8 +157,8 @@ impl Chain {
         offset_from_joint(&mut joints.map(pose.precise_reader()), target).broadcast()
     }
 
-    /// From where matrices put the effector to a target, with `rotation(link)` for each of the
-    /// chain's joints.
+    /// The offset to a target from where matrices put the effector, worked out in doubles.
+    /// `rotation(link)` replaces the pose's rotation for each joint of the chain.
     pub(super) fn offset_from_effector(
         &self,
         pose: &Transforms<'_>,
@@ -176,7 +179,8 @@ impl Chain {
 pub struct Base {
     /// The base's position, with its parent's axes and mirrors.
     pub frame: Placement<f32>,
-    /// Whether the matrices might put the effector elsewhere than the transforms do.
+    /// Whether a scale may shear the chain, so that matrices could put the effector elsewhere than
+    /// transforms do.
     pub distorted: bool,
 }
 

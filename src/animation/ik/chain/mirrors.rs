@@ -1,5 +1,5 @@
-//! Mirrors within a chain. Rotations stay as the poses have them, so that limits apply unchanged,
-//! and it is the vectors that pass through each joint's mirrors.
+//! Negative scales within a chain. The rotations stay as the poses store them, so that joint limits
+//! apply unchanged. Instead, vectors are reflected as they pass through each joint.
 
 use crate::Vec3;
 use crate::animation::kernel::Placement;
@@ -19,7 +19,8 @@ impl Mirrors {
         self.0[slot] = x | y << 1 | z << 2;
     }
 
-    /// From one side of the joint's scale to the other, in either direction.
+    /// Takes a vector through the joint's mirrors. A reflection is its own inverse, so this serves
+    /// both directions along the chain.
     #[inline(always)]
     pub fn reflect<L: FloatLanes>(self, slot: usize, vector: Vector<L>) -> Vector<L> {
         if u64::from_ne_bytes(self.0) == 0 {
@@ -40,14 +41,16 @@ impl Mirrors {
 }
 
 /// Forward kinematics along a chain, in its base's frame.
-pub struct Reach<L> {
+pub struct ChainWalk<L> {
+    /// The rotation of the last joint so far.
     pub turn: Quaternion<L>,
+    /// Where the last bone so far ends.
     pub end: Vector<L>,
-    /// Of the scales so far, which the caller multiplies in after each joint.
+    /// The product of the signs of the scales so far. The caller updates it after each joint.
     pub signs: Vector<L>,
 }
 
-impl<L: FloatLanes> Reach<L> {
+impl<L: FloatLanes> ChainWalk<L> {
     #[inline(always)]
     pub fn new() -> Self {
         let Placement { rotation, translation, scale } = Placement::identity();

@@ -1,4 +1,9 @@
 //! Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters.
+//!
+//! A sweep visits each joint in turn, and turns it so that the effector comes as near to the goal
+//! as that joint alone can bring it. Sweeps repeat until the effector is close enough. `sweep` does
+//! one for eight characters at once, `progress` decides whether each needs another, and `solver`
+//! feeds characters in and writes the results.
 
 mod definition;
 mod guide;
@@ -17,7 +22,7 @@ pub(crate) use solver::{ChainOutputs, solve as solve_guided};
 use crate::animation::skeleton::Poses;
 use crate::view::Components;
 use crate::{FloatsMut, GridMut, Kernels, Output, Quat, Result, Vec3, Vec3sMut};
-use mirrors::Reach;
+use mirrors::ChainWalk;
 
 impl Kernels {
     /// Turns the joints of `chain` until its effector is at each character's goal.
@@ -62,12 +67,12 @@ impl Kernels {
 fn effectors(out: Vec3sMut<'_>, chain: &Chain, poses: Poses<'_>) -> Result<()> {
     poses.expect_shape(out.len(), chain.skeleton_joints)?;
     for row in 0..out.len() {
-        let mut reach = Reach::new();
+        let mut walk = ChainWalk::new();
         chain.read(&poses.row(row)?, |_, rotation, bone, signs| {
-            reach.extend(rotation, bone);
-            reach.signs = reach.signs.scaled_by(signs);
+            walk.extend(rotation, bone);
+            walk.signs = walk.signs.scaled_by(signs);
         });
-        out.set(row, Vec3::from_first(reach.end))?;
+        out.set(row, Vec3::from_first(walk.end))?;
     }
     Ok(())
 }

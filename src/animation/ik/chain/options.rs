@@ -11,8 +11,8 @@ use crate::{ErrorKind, Input, Quats, Result, Vec3, Vec3s};
 pub struct ChainGoals<'a> {
     /// Where the effector should be.
     pub targets: Vec3s<'a>,
-    /// How the tip should be turned. The tip alone then sees to that, as far as its limit allows,
-    /// and the other joints see to the position.
+    /// The tip's rotation in model space. The tip joint alone turns to meet it, as far as its limit
+    /// allows, and the other joints reach for the position.
     pub orientations: Option<Quats<'a>>,
 }
 
@@ -29,14 +29,14 @@ impl<'a, I: Input<Vec3> + ?Sized> From<&'a I> for ChainGoals<'a> {
 }
 
 impl<'a> ChainGoals<'a> {
-    /// These goals with [`orientations`](Self::orientations).
+    /// Sets the [`orientations`](Self::orientations).
     #[must_use]
     pub fn with_orientations(self, orientations: impl Into<Quats<'a>>) -> Self {
         Self { orientations: Some(orientations.into()), ..self }
     }
 }
 
-/// The order in which the joints take their turns. Those that go first do most of the work.
+/// The order in which a sweep visits the joints. The joints that go first do most of the turning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Sweep {
@@ -70,12 +70,13 @@ pub struct ChainOptions<'a> {
     /// A character is done once it is this share of its chain's length from its goal, or from the
     /// nearest that a straight chain could come. The default is 1e-3.
     pub tolerance: f32,
-    /// From the third sweep on, the joints first carry on by a share of their last step, which
-    /// grows towards this, from 0 to 1. That is many times quicker for a nearly straight chain. The
-    /// default is 1; 0 is plain coordinate descent.
+    /// The most momentum, from 0 to 1. From the third sweep on, each joint first repeats a share of
+    /// its last step, and that share grows towards this value. It makes a nearly straight chain
+    /// converge many times sooner. The default is 1; 0 is plain coordinate descent.
     pub momentum: f32,
-    /// How often, from 0 to 16, a search that has stalled is tried again from a bent pose. That
-    /// frees a straight chain that points at its goal, and most that limits trap. The default is 4.
+    /// How many times, from 0 to 16, a search that has stalled is tried again from a bent pose.
+    /// That frees a straight chain that points at its goal, and most chains that their limits trap.
+    /// The default is 4.
     pub restarts: u32,
     /// The most, in radians, that any joint turns from the pose given, so that a chain which starts
     /// from last frame's answer cannot jump. A joint that is given outside its limit first returns

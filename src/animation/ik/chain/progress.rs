@@ -8,10 +8,12 @@ use crate::view::Group;
 const PATIENCE: f32 = 10.0;
 const PROGRESS: f32 = 0.99;
 
+/// The pull towards the joints' means fades to nothing over this many sweeps.
 const PULL_SWEEPS: f32 = 8.0;
 
-/// The sweeps without momentum, and the further ones that it takes to reach half of it. This is
-/// Nesterov's schedule, begun again whenever the residual grows.
+/// There is no momentum for `PLAIN_SWEEPS` sweeps, and it reaches half its full value
+/// `MOMENTUM_RAMP` sweeps later. This is Nesterov's schedule, and it begins again whenever the
+/// residual grows.
 const PLAIN_SWEEPS: f32 = 2.0;
 const MOMENTUM_RAMP: f32 = 2.0;
 
@@ -23,20 +25,23 @@ pub enum Verdict {
     Finished,
 }
 
-/// Residuals here are in chain lengths, above the least that the chain's length allows.
+/// The state of each slot's search. Residuals here are in chain lengths, and count only what is
+/// above the least residual that the chain's length allows.
 #[derive(bytemuck::Zeroable)]
 pub struct Progress {
     /// 1 if the next sweep turns the joints, and 0 if it only applies the limits and measures.
     pub turning: Group<f32>,
     pub momentum: Group<f32>,
     pub pull: Group<f32>,
-    /// Those of this round that have turned the joints.
+    /// The number of sweeps in this round that have turned the joints.
     pub sweeps: Group<f32>,
-    /// The last residual that counted as progress, and the sweeps since.
+    /// The last residual that counted as progress.
     mark: Group<f32>,
+    /// The number of sweeps since that progress.
     idle: Group<f32>,
-    /// The last residual, and the sweeps for which it has not grown.
+    /// The residual after the last sweep.
     last: Group<f32>,
+    /// The number of sweeps in a row in which the residual has not grown.
     streak: Group<f32>,
     finished: Group<f32>,
 }

@@ -12,7 +12,7 @@ use crate::view::{Components, Group};
 use crate::{Grid, Quat, Result, Vec3};
 use core::f32::consts::PI;
 
-/// How a joint answers its goal.
+/// How a joint may turn to bring the effector to the goal.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Freedom {
     Held,
@@ -22,15 +22,17 @@ pub enum Freedom {
     Oriented,
 }
 
-/// What all characters share.
+/// The settings of one call, which all its characters share.
 pub struct Setup<'a> {
     pub freedoms: [Freedom; Chain::MAX_JOINTS],
     pub stiffness: &'a [f32],
-    /// With the columns that the chain's joints have in them.
+    /// The joint models, with the column of each of the chain's joints in them.
     pub models: Option<(&'a JointModels, &'a [usize])>,
+    /// How a joint returns to its limit, or `None` if no limits apply.
     pub limits: Option<Projection>,
     cap: Option<Cap<'a>>,
     pub options: &'a ChainOptions<'a>,
+    /// Whether the goals have orientations.
     pub oriented: bool,
 }
 
@@ -75,7 +77,8 @@ impl<'a> Setup<'a> {
         })
     }
 
-    /// Those that see to the position: all but a tip with a goal orientation.
+    /// The number of joints that reach for the goal's position: all but a tip with a goal
+    /// orientation.
     #[inline(always)]
     pub fn reaching_joints(&self) -> usize {
         self.stiffness.len() - usize::from(self.oriented)
@@ -91,7 +94,8 @@ impl<'a> Setup<'a> {
         }
     }
 
-    /// Within the limit and the cap, for the characters in these rows from this slot.
+    /// Brings `q` within the joint's limit and within the cap on its turn. `slots` has the row of
+    /// the character in each slot, and the slot of the first lane.
     #[inline(always)]
     pub fn allowed<L: FloatLanes>(
         &self,
@@ -110,9 +114,12 @@ impl<'a> Setup<'a> {
     }
 }
 
-/// The share of the cap that a joint is sent to, which leaves room for its limit to move it.
-const AIM: f32 = 0.999;
+/// A joint that is beyond the cap is sent to this share of it, which leaves room for its limit to
+/// move it.
+const CAP_MARGIN: f32 = 0.999;
 
+/// The cap on how far a joint turns in one call. It acts in each sweep like a second limit, a ball
+/// about the joint's given rotation, so the other joints make up for one that it holds back.
 #[derive(Clone, Copy)]
 struct Cap<'a> {
     angle: f32,
@@ -122,7 +129,8 @@ struct Cap<'a> {
 }
 
 impl Cap<'_> {
-    /// The first rotations are read again each time, since the stack has no room to keep them.
+    /// The joint's given rotation for each slot. It is read again in each sweep, since the stack
+    /// has no room to keep it.
     #[inline(never)]
     fn starts(&self, link: usize, rows: &[usize; BLOCK]) -> Group<Quat> {
         let mut starts = Group::<Quat>::default();
@@ -133,7 +141,7 @@ impl Cap<'_> {
         starts
     }
 
-    /// `q`, which is within its limit, brought within the cap too.
+    /// Brings `q`, which is already within its limit, within the cap too.
     #[inline(always)]
     fn applied<L: FloatLanes>(
         &self,
@@ -146,12 +154,13 @@ impl Cap<'_> {
             #[inline(always)]
             move || {
                 let given = kept_unit(self.starts(link, rows).get::<L>(slot));
-                let (start, cap) = (limited_apart(setup, link, given), L::splat(self.angle));
+                let (start, cap) = (limited_out_of_line(setup, link, given), L::splat(self.angle));
                 let within = angle_between(start, q).le(cap);
                 if within.all() {
                     return q;
                 }
-                let near = limited_apart(setup, link, rotate_towards(start, q, cap * AIM));
+                let near =
+                    limited_out_of_line(setup, link, rotate_towards(start, q, cap * CAP_MARGIN));
                 // The short way can leave a limit that spans more than a half turn.
                 let near = Quaternion::select(angle_between(start, near).le(cap), near, start);
                 Quaternion::select(within, q, near.aligned_to(q))
@@ -161,7 +170,11 @@ impl Cap<'_> {
 }
 
 #[inline(always)]
-fn limited_apart<L: FloatLanes>(setup: &Setup<'_>, link: usize, q: Quaternion<L>) -> Quaternion<L> {
+fn limited_out_of_line<L: FloatLanes>(
+    setup: &Setup<'_>,
+    link: usize,
+    q: Quaternion<L>,
+) -> Quaternion<L> {
     L::out_of_line(
         #[inline(always)]
         move || setup.limited(link, q),

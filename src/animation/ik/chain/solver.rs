@@ -1,4 +1,4 @@
-//! Takes characters through the eight [`Slots`].
+//! Feeds characters through the eight [`Slots`], and writes their results.
 //!
 //! Some characters need two sweeps and some a hundred. So that no lane idles while its neighbours
 //! work, a slot takes the next character as soon as its own is done.
@@ -19,13 +19,15 @@ use crate::simd::{BLOCK, Isa};
 use crate::view::Components;
 use crate::{FloatsMut, GridMut, Quat, Result, Vec3, ViewMut};
 
-/// In chain lengths. A goal beyond this is brought in along its line, so that nothing overflows.
+/// A goal that is more than this many chain lengths away is moved closer along its line, so that
+/// nothing overflows.
 const FARTHEST: f32 = 1e3;
 
-/// In radians: how much further each restart bends the joints.
+/// Each restart bends the joints by this many radians more than the one before.
 const BEND: f32 = 0.1;
 
-/// In chain lengths: matrices and transforms that agree this well differ only in their rounding.
+/// If matrices and transforms put the effector within this many chain lengths of each other, they
+/// differ only by rounding.
 const AGREEMENT: f32 = 1e-5;
 
 pub struct ChainOutputs<'a> {
@@ -50,9 +52,9 @@ impl<'a> ChainOutputs<'a> {
 #[derive(Clone, Copy, Default)]
 struct Character {
     length: f32,
-    /// As in [`Base`].
+    /// Whether a scale may shear the chain: see [`Base::distorted`].
     distorted: bool,
-    /// How far the goal was brought in, in model space.
+    /// How far the goal was moved closer, in model space: see [`FARTHEST`].
     beyond: f32,
     rounds: u32,
     restarts: u32,
@@ -69,6 +71,7 @@ struct Solver<'a> {
     characters: [Character; BLOCK],
 }
 
+/// Checks the arguments, and solves the chain for every character.
 pub fn solve<'a>(
     isa: Isa,
     out: &'a ChainOutputs<'a>,
@@ -109,9 +112,11 @@ pub fn solve<'a>(
 }
 
 impl Solver<'_> {
-    /// Puts a character in a slot, or answers it at once if it is not finite.
+    /// Puts a character in a slot, and returns true. If its input is not finite, writes NaN as its
+    /// result and returns false.
     #[inline(never)]
     fn admit(&mut self, slots: &mut Slots, slot: usize, row: usize) -> Result<bool> {
+        // `turns` sums a component of every rotation, only to find out whether all are finite.
         let (mut length, mut turns) = (0.0, 0.0);
         let Base { frame, distorted } =
             self.chain.read(&self.poses.row(row)?, |link, rotation, bone, signs| {
@@ -145,8 +150,8 @@ impl Solver<'_> {
             .goal
             .set::<f32>(slot, goal * if near < distance { FARTHEST / distance } else { shrink });
         slots.aim.set::<f32>(slot, slots.goal.get::<f32>(slot));
-        slots.bar.set::<f32>(slot, f32::INFINITY);
-        slots.floor.set::<f32>(slot, (near * shrink - reach).max(0.0));
+        slots.to_beat.set::<f32>(slot, f32::INFINITY);
+        slots.least_residual.set::<f32>(slot, (near * shrink - reach).max(0.0));
         slots.progress.sweeps.set::<f32>(slot, 0.0);
         let beyond = distance - near;
         slots.rows[slot] = row;
@@ -159,21 +164,22 @@ impl Solver<'_> {
         Ok(true)
     }
 
-    /// Sets the joints that are not held.
+    /// Sets the rotation of each joint whose stiffness lets it move.
     fn pose_chain(&self, slots: &mut Slots, slot: usize, rotations: &[Quat]) {
         for ((link, &stiffness), rotation) in
             slots.links.iter_mut().zip(&self.chain.stiffness).zip(rotations)
         {
             let (old, new) =
                 (link.rotation.get::<f32>(slot), kept_unit(rotation.broadcast::<f32>()));
-            // A fault elsewhere in the pose reaches the chain through the eigenpostures.
+            // A NaN elsewhere in the pose can reach the chain through the guide.
             if stiffness < 1.0 && new.w.is_finite() {
                 link.rotation.set::<f32>(slot, new.aligned_to(old));
             }
         }
     }
 
-    /// Acts on a sweep. False once the character is done and written.
+    /// Acts on the verdict of the last sweep. Returns false once the character is done and its
+    /// result is written.
     #[inline(always)]
     fn advance(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
         match slots.progress.verdict(slot) {
@@ -183,8 +189,9 @@ impl Solver<'_> {
         }
     }
 
-    /// Tries again from a pose that depends on the number of the restart alone: a sample of the
-    /// limits, or without them the best pose with each joint bent.
+    /// Tries again from another pose: a random sample of the limits, or without limits the best
+    /// pose with each joint bent. The random numbers depend only on the number of the restart, so a
+    /// character's result does not depend on its row.
     #[inline(never)]
     fn restart(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
         let character = &mut self.characters[slot];
@@ -195,9 +202,10 @@ impl Solver<'_> {
         // A quite different pose must be clearly closer to be worth it.
         let (tolerance, best) =
             (self.setup.options.tolerance, slots.best_residual.get::<f32>(slot));
-        slots
-            .bar
-            .set::<f32>(slot, (best - tolerance).max(slots.floor.get::<f32>(slot) + tolerance));
+        slots.to_beat.set::<f32>(
+            slot,
+            (best - tolerance).max(slots.least_residual.get::<f32>(slot) + tolerance),
+        );
         for (index, (link, &freedom)) in
             slots.links.iter_mut().zip(&self.setup.freedoms).enumerate()
         {
@@ -220,6 +228,7 @@ impl Solver<'_> {
         Ok(true)
     }
 
+    /// Starts the guide's next round and returns true, or writes the result and returns false.
     #[inline(always)]
     fn end_round(&mut self, slots: &mut Slots, slot: usize) -> Result<bool> {
         let rounds = self.characters[slot].rounds;
@@ -228,10 +237,11 @@ impl Solver<'_> {
         };
         self.adjust(guide, slots, slot)?;
         let (character, residual) = (self.characters[slot], slots.best_residual.get::<f32>(slot));
-        // The pulled pose takes over as soon as it is good enough, even if the last was closer.
-        slots.bar.set::<f32>(
+        // The adjusted pose takes over as soon as it is within the tolerance, even if the last best
+        // pose was closer.
+        slots.to_beat.set::<f32>(
             slot,
-            residual.max(slots.floor.get::<f32>(slot) + self.setup.options.tolerance),
+            residual.max(slots.least_residual.get::<f32>(slot) + self.setup.options.tolerance),
         );
         let (rounds, restarts) = (character.rounds + 1, self.setup.options.restarts);
         self.characters[slot] = Character { rounds, restarts, ..character };
@@ -240,7 +250,7 @@ impl Solver<'_> {
         Ok(true)
     }
 
-    /// Poses the chain as its best pose, pulled towards the eigenpostures.
+    /// Sets the chain to its best pose, as the guide adjusts it.
     #[inline(never)]
     fn adjust(&self, guide: &dyn Guide, slots: &mut Slots, slot: usize) -> Result<()> {
         let links = self.chain.joints.len();
@@ -260,7 +270,8 @@ impl Solver<'_> {
         if spare < links { self.restore_bones(slots) } else { Ok(()) }
     }
 
-    /// A long chain has to lend its bones' memory to the eigenpostures of a large skeleton.
+    /// Reads every slot's bones again, after a guide that needed much scratch memory has
+    /// overwritten them.
     #[inline(never)]
     fn restore_bones(&self, slots: &mut Slots) -> Result<()> {
         for (slot, character) in self.characters.iter().enumerate() {
@@ -287,7 +298,8 @@ impl Solver<'_> {
         self.write(row, best, distance, slots.best_angle.get::<f32>(slot))
     }
 
-    /// To the goal, from a base that floats put at `rough`.
+    /// The offset from the base to the goal. `rough` is the base's position in floats, which poses
+    /// in doubles do not use.
     #[inline(never)]
     fn offset_from_base(&self, row: usize, rough: Vector<f32>) -> Result<Vector<f32>> {
         Ok(match self.poses.translations.is_double() {
@@ -296,7 +308,7 @@ impl Solver<'_> {
         })
     }
 
-    /// From the goal to where the matrices put the effector.
+    /// The distance from the goal to where matrices put the effector.
     #[inline(never)]
     fn distance_by_matrices(&self, row: usize, rotation: &dyn Fn(usize) -> Quat) -> Result<f32> {
         let offset =

@@ -1,10 +1,11 @@
 //! One sweep over the chains of eight characters, in the base's frame and in chain lengths.
 //!
-//! A joint's turn changes neither where the effector is in its own frame, nor where the goal is
-//! in its parent's. So a first pass leaves one of the two at each joint,
-//! and the sweep carries the other along: the work is linear in the joints.
+//! To turn a joint, the sweep needs the effector in the joint's frame and the goal in its parent's
+//! frame. Turning that joint changes neither. One of the two depends only on joints that the sweep
+//! has not reached yet, so a first pass in the opposite direction stores it at each joint. The
+//! sweep carries the other along as it goes. The work is therefore linear in the number of joints.
 
-use super::mirrors::{Mirrors, Reach};
+use super::mirrors::{ChainWalk, Mirrors};
 use super::progress::Progress;
 use super::setup::{Freedom, Setup};
 use super::{Chain, Sweep};
@@ -19,38 +20,42 @@ use crate::view::{Components, Group};
 use crate::{Quat, Vec3};
 use bytemuck::Zeroable;
 
-/// The first pass leaves vectors for this many joints, and runs again for a longer chain. More
-/// would not fit a small stack.
+/// The first pass stores vectors for this many joints, and runs again for a longer chain. Storing
+/// more would not fit a small stack.
 const WINDOW: usize = 6;
 
 #[derive(Clone, Copy, Zeroable)]
 pub struct ChainJoint {
     pub rotation: Group<Quat>,
-    /// After the sweep before the last.
+    /// The rotation after the sweep before the last, which gives the momentum its direction.
     previous: Group<Quat>,
-    /// In the closest pose so far.
+    /// The rotation in the closest pose so far.
     pub best: Group<Quat>,
 }
 
-/// Zeroing makes it in place, where `Default` would build a second copy on the stack.
+/// The state of eight characters that are being solved, one in each *slot*, which is a lane. It is
+/// made by zeroing, because `Default` would build a second copy on the stack.
 #[derive(Zeroable)]
 pub struct Slots {
     pub links: [ChainJoint; Chain::MAX_JOINTS],
-    /// First each joint's bone, to the next joint or the effector, in its own frame. Then what the
-    /// first pass leaves. Between sweeps, all that is not a bone is spare.
+    /// The first `MAX_JOINTS` entries are for each joint's bone, which leads to the next joint or
+    /// the effector, in the joint's own frame. The last `WINDOW` hold what the first pass stores.
+    /// Between sweeps, every entry that is not a bone is free for other use.
     pub vectors: [Group<Vec3>; Chain::MAX_JOINTS + WINDOW],
     pub mirrors: [Mirrors; Chain::MAX_JOINTS],
-    /// Of the character in each slot.
+    /// The row of the character in each slot.
     pub rows: [usize; BLOCK],
     pub goal: Group<Vec3>,
     pub orientation: Group<Quat>,
-    /// What the sweeps aim at: the goal, or with an orientation where that puts the tip.
+    /// The point that the sweeps aim at. It is the goal, or with a goal orientation the position
+    /// that the tip joint needs in order to put the effector at the goal.
     pub aim: Group<Vec3>,
     pub progress: Progress,
-    /// No residual can be less, since the chain is only so long.
-    pub floor: Group<f32>,
-    /// A pose with a smaller residual than this becomes the best.
-    pub bar: Group<f32>,
+    /// The least possible residual. It is above 0 if the goal is further away than the chain is
+    /// long.
+    pub least_residual: Group<f32>,
+    /// A pose becomes the best if its residual is below this.
+    pub to_beat: Group<f32>,
     pub best_residual: Group<f32>,
     pub best_angle: Group<f32>,
 }
@@ -108,13 +113,13 @@ impl Slots {
     }
 
     #[inline(always)]
-    fn left(&mut self, link: usize) -> &mut Group<Vec3> {
+    fn stored(&mut self, link: usize) -> &mut Group<Vec3> {
         &mut self.vectors[Chain::MAX_JOINTS + link % WINDOW]
     }
 
-    /// Goes against the sweep, over the `remaining` joints that have not had their turn. It leaves
-    /// the effector in each one's frame, or the goal in its parent's: whichever the sweep cannot
-    /// carry.
+    /// Walks in the opposite direction to the sweep, over the `remaining` joints that have not
+    /// turned yet. For an outward sweep it stores the effector in each joint's frame. For an inward
+    /// sweep it stores the goal in the frame of each joint's parent.
     #[inline(always)]
     fn first_pass<L: FloatLanes>(&mut self, setup: &Setup<'_>, slot: usize, remaining: usize) {
         let (count, outward) = (setup.reaching_joints(), setup.options.sweep == Sweep::BaseToTip);
@@ -123,17 +128,18 @@ impl Slots {
             let index = if outward { count - 1 - step } else { step };
             let (q, mirrors) = (self.links[index].rotation.get::<L>(slot), self.mirrors[index]);
             let bone = self.vectors[index].get::<L>(slot);
-            let left = if outward { mirrors.reflect(slot, carried) + bone } else { carried };
-            self.left(index).set::<L>(slot, left);
+            let stored = if outward { mirrors.reflect(slot, carried) + bone } else { carried };
+            self.stored(index).set::<L>(slot, stored);
             carried = if outward {
-                q.rotate(left)
+                q.rotate(stored)
             } else {
-                mirrors.reflect(slot, q.conjugate().rotate(left) - bone)
+                mirrors.reflect(slot, q.conjugate().rotate(stored) - bone)
             };
         }
     }
 
-    /// Gives the way from the effector to the aim, in some frame.
+    /// Turns each joint once. Returns the offset that remains between the effector and the aim. Its
+    /// frame depends on the direction of the sweep, so only its length means anything.
     #[inline(always)]
     fn turn_joints<L: FloatLanes>(&mut self, setup: &Setup<'_>, slot: usize) -> Vector<L> {
         let (count, outward) = (setup.reaching_joints(), setup.options.sweep == Sweep::BaseToTip);
@@ -145,14 +151,14 @@ impl Slots {
             if step % WINDOW == 0 {
                 self.first_pass::<L>(setup, slot, count - step);
             }
-            let (bone, left) =
-                (self.vectors[index].get::<L>(slot), self.left(index).get::<L>(slot));
+            let (bone, stored) =
+                (self.vectors[index].get::<L>(slot), self.stored(index).get::<L>(slot));
             let (link, weight) = (&mut self.links[index], 1.0 - setup.stiffness[index]);
             let mirrors = self.mirrors[index];
             let (effector, goal) = if outward {
-                (left, carried)
+                (stored, carried)
             } else {
-                (bone + mirrors.reflect(slot, carried), left)
+                (bone + mirrors.reflect(slot, carried), stored)
             };
             let mut q = link.rotation.get::<L>(slot);
             if setup.freedoms[index] != Freedom::Held {
@@ -174,38 +180,39 @@ impl Slots {
         if outward { carried } else { aim - carried }
     }
 
-    /// Turns the tip to its orientation and moves the aim to suit. Gives what then remains of the
-    /// way to the goal, and of the angle.
+    /// Turns the tip to its goal orientation, and moves the aim to suit. Returns the offset that
+    /// remains from the effector to the goal, and the angle that remains.
     #[inline(always)]
     fn orient_tip<L: FloatLanes>(&mut self, setup: &Setup<'_>, slot: usize) -> (Vector<L>, L) {
-        let (tip, mut reach) = (setup.reaching_joints(), Reach::new());
+        let (tip, mut walk) = (setup.reaching_joints(), ChainWalk::new());
         for index in 0..tip {
-            reach.extend(
+            walk.extend(
                 self.links[index].rotation.get::<L>(slot),
                 self.vectors[index].get::<L>(slot),
             );
-            reach.signs = self.mirrors[index].reflect(slot, reach.signs);
+            walk.signs = self.mirrors[index].reflect(slot, walk.signs);
         }
         let link = &mut self.links[tip];
-        let wanted = reach.turn.conjugate_mul(self.orientation.get::<L>(slot));
-        let wanted = normalize_near_unit(mirrored(wanted, reach.signs));
+        let wanted = walk.turn.conjugate_mul(self.orientation.get::<L>(slot));
+        let wanted = normalize_near_unit(mirrored(wanted, walk.signs));
         let mut q = link.rotation.get::<L>(slot);
         if setup.freedoms[tip] == Freedom::Oriented {
             q = wanted.aligned_to(q);
         }
         q = setup.allowed(tip, (&self.rows, slot), q);
         link.rotation.set::<L>(slot, q);
-        let aim = self.goal.get::<L>(slot) - reach.next(q, self.vectors[tip].get::<L>(slot)).0;
+        let aim = self.goal.get::<L>(slot) - walk.next(q, self.vectors[tip].get::<L>(slot)).0;
         self.aim.set::<L>(slot, aim);
-        (aim - reach.end, angle_between(q, wanted))
+        (aim - walk.end, angle_between(q, wanted))
     }
 
+    /// Updates each slot's progress, and keeps the pose if it is the best so far.
     #[inline(always)]
     fn record<L: FloatLanes>(&mut self, setup: &Setup<'_>, slot: usize, residual: L, angle: L) {
-        let better = residual.lt(self.bar.get::<L>(slot));
-        self.progress.update(setup.options, slot, residual - self.floor.get::<L>(slot));
+        let better = residual.lt(self.to_beat.get::<L>(slot));
+        self.progress.update(setup.options, slot, residual - self.least_residual.get::<L>(slot));
         for (best, now) in [
-            (&mut self.bar, residual),
+            (&mut self.to_beat, residual),
             (&mut self.best_residual, residual),
             (&mut self.best_angle, angle),
         ] {

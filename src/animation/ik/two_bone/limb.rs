@@ -19,7 +19,7 @@ use crate::simd::{FloatLanes, Isa, Mask, Shuffles, cold_path, dispatch};
 use crate::view::{Components, Transforms};
 use crate::{ErrorKind, Kernels, Quat, Result, Vec3};
 
-/// Three joints of a skeleton, and where each character's should go.
+/// Three joints of a skeleton, and where each character's limb should go.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Limb<'a> {
@@ -37,7 +37,7 @@ pub struct Limb<'a> {
 }
 
 impl<'a> Limb<'a> {
-    /// These joints and goals, and the defaults.
+    /// A limb with these joints and goals, and the default for every other field.
     pub fn new(joints: [usize; 3], goals: TwoBoneGoals<'a>) -> Self {
         Self { joints, hinge: Vec3::ZERO, keep_end_rotation: false, goals }
     }
@@ -76,6 +76,7 @@ impl Kernels {
     }
 }
 
+/// The arguments of one call, ready to be read a group of characters at a time.
 struct Job<'a> {
     poses: &'a PosesMut<'a>,
     skeleton: &'a Skeleton,
@@ -85,7 +86,8 @@ struct Job<'a> {
     doubles: Option<&'a DoublePoses<'a>>,
 }
 
-/// For checked arguments. Row 0 of `poses` is character `first` of the goals and the roots.
+/// Solves a limb that has passed [`Limb::check`]. Row 0 of `poses` is character `first` among the
+/// goals and the roots.
 pub(crate) fn solve_limb(
     isa: Isa,
     poses: &PosesMut<'_>,
@@ -97,7 +99,8 @@ pub(crate) fn solve_limb(
     with_job(poses, skeleton, limb, roots, |job| dispatch!(isa, L => job.run::<L>(isa, first)));
 }
 
-/// For checked arguments, and a limb with no hinge.
+/// For a limb with no hinge that has passed [`Limb::check`], returns an error for the first
+/// character that cannot know which way to bend.
 fn check_straight_limbs(
     isa: Isa,
     poses: &PosesMut<'_>,
@@ -130,16 +133,17 @@ struct Posed<L: FloatLanes> {
 }
 
 impl Job<'_> {
-    /// Far poses are seen from the first joint.
+    /// Forward kinematics down to the limb's end. For poses in doubles, the first joint becomes the
+    /// origin.
     #[inline(always)]
-    fn walk<L: Shuffles>(&self, [rows, some]: [Characters; 2], track_shear: bool) -> Posed<L> {
-        let (root, mut target) = root_and_target::<L>(some, self.roots, &self.goals.targets);
+    fn walk<L: Shuffles>(&self, [rows, indices]: [Characters; 2], track_shear: bool) -> Posed<L> {
+        let (root, mut target) = root_and_target::<L>(indices, self.roots, &self.goals.targets);
         let (locals, joints) = (&Locals::new::<L>(self.poses, rows), self.limb.joints);
         let path = &mut self.skeleton.path_to(joints[2]);
         let mut start = locals.walk(path, &root, joints[0], track_shear);
         if let Some(doubles) = self.doubles {
             start.model.translation = Vector::zero();
-            target = doubles.offsets_from_joint([rows, some], joints[0]).get::<L>(0);
+            target = doubles.offsets_from_joint([rows, indices], joints[0]).get::<L>(0);
         }
         let middle = locals.walk(path, &start.model, joints[1], track_shear);
         let end = locals.walk(path, &middle.model, joints[2], track_shear);
@@ -147,7 +151,7 @@ impl Job<'_> {
     }
 
     #[inline(always)]
-    fn problem<L: Shuffles>(&self, some: Characters, posed: &Posed<L>) -> Problem<L> {
+    fn problem<L: Shuffles>(&self, indices: Characters, posed: &Posed<L>) -> Problem<L> {
         let [start, middle, end] = &posed.joints;
         let [hip, knee, ankle] =
             [start.model.translation, middle.model.translation, end.model.translation];
@@ -155,14 +159,14 @@ impl Job<'_> {
         if self.limb.hinge != Vec3::ZERO {
             hinge = middle.axis_in_model(self.limb.hinge.broadcast());
         }
-        self.goals.problem(some, [knee - hip, ankle - knee, posed.target - hip, hinge])
+        self.goals.problem(indices, [knee - hip, ankle - knee, posed.target - hip, hinge])
     }
 
     #[inline(always)]
     fn check<L: Shuffles>(&self, isa: Isa) -> Result<()> {
         let mut has_asked_the_rest_pose = false;
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
-            if !self.goals.lack_a_pole::<L>(rows) {
+            if !self.goals.any_lacks_a_pole::<L>(rows) {
                 continue;
             }
             if !has_asked_the_rest_pose && natural_hinge(self.skeleton, self.limb.joints).is_some()
@@ -180,10 +184,11 @@ impl Job<'_> {
         // The rest pose is only read once a limb is nearly straight.
         let (joints, mut natural) = (self.limb.joints, None);
         for rows in characters::<L>(isa, self.poses.rotations.rows()) {
-            let (some, track_shear) =
+            let (indices, track_shear) =
                 (rows.among(first_character), self.limb.goals.reached.is_some());
-            let posed = &self.walk::<L>([rows, some], track_shear);
-            let (problem, [start, middle, end]) = (&mut self.problem(some, posed), &posed.joints);
+            let posed = &self.walk::<L>([rows, indices], track_shear);
+            let (problem, [start, middle, end]) =
+                (&mut self.problem(indices, posed), &posed.joints);
             if self.limb.hinge == Vec3::ZERO
                 && is_nearly_straight(problem.upper, problem.lower).any()
             {
@@ -193,8 +198,9 @@ impl Job<'_> {
                     let own = middle.local.conjugate().rotate(axis.broadcast());
                     problem.natural_hinge = Some(middle.axis_in_model(own));
                 } else if problem.is_undecided().any() {
-                    // A frame of a crowd cannot fail this late. An axis that is fixed in the joint at
-                    // least keeps the bend from changing sides as the character turns.
+                    // `animate` has already written outputs, so it cannot return an error here. An
+                    // axis that is fixed in the joint at least keeps the bend from changing sides
+                    // as the character turns.
                     let guess =
                         middle.axis_in_model(any_hinge(self.skeleton, joints[2]).broadcast());
                     problem.hinge = Vector::select(problem.is_undecided(), guess, problem.hinge);
@@ -223,7 +229,7 @@ impl Job<'_> {
                     move || {
                         if let Some(doubles) = self.doubles {
                             let left = doubles
-                                .offsets_by_matrices([rows, some], joints[2], Vec3::ZERO)
+                                .offsets_by_matrices([rows, indices], joints[2], Vec3::ZERO)
                                 .get::<L>(0);
                             return is_at(Vector::zero(), left, bones);
                         }
@@ -234,7 +240,7 @@ impl Job<'_> {
                 );
                 reached = reached.keep_if(arrived | !distorted);
             }
-            some.store::<f32, L>(out, reached);
+            indices.store::<f32, L>(out, reached);
         }
     }
 }

@@ -36,13 +36,13 @@ pub struct TwoBoneGoals<'a> {
 }
 
 impl<'a> TwoBoneGoals<'a> {
-    /// These targets, and the defaults.
+    /// Goals with these targets, and the default for every other field.
     pub fn new(targets: impl Into<Vec3s<'a>>) -> Self {
         let (poles, weights) = (View::one(&Vec3::ZERO), View::one(&1.0f32));
         Self { targets: targets.into(), poles, weights, softening: 0.0, reached: None }
     }
 
-    /// These goals with other [`poles`](Self::poles).
+    /// Sets the [`poles`](Self::poles).
     #[must_use]
     pub fn with_poles(self, poles: impl Into<Vec3s<'a>>) -> Self {
         Self { poles: poles.into(), ..self }
@@ -58,7 +58,7 @@ impl<'a> TwoBoneGoals<'a> {
     }
 }
 
-/// [`TwoBoneGoals`], by lanes.
+/// [`TwoBoneGoals`], ready to be read a group of characters at a time.
 struct Goals<'a> {
     given: &'a TwoBoneGoals<'a>,
     targets: PerCharacter<'a, Vec3>,
@@ -73,35 +73,37 @@ impl<'a> Goals<'a> {
         Self { given, targets: targets.into(), poles: poles.into(), weights: weights.into() }
     }
 
-    /// From the two bones, the target as seen from the first joint, and the hinge.
+    /// The problem of a group of characters, from their two bones, their targets relative to the
+    /// first joint, and their hinges.
     #[inline(always)]
     fn problem<L: Shuffles>(
         &self,
-        some: Characters,
+        group: Characters,
         [upper, lower, target, hinge]: [Vector<L>; 4],
     ) -> Problem<L> {
         let (pole, weight) =
-            (some.load::<Vec3, L>(&self.poles), some.load::<f32, L>(&self.weights));
+            (group.load::<Vec3, L>(&self.poles), group.load::<f32, L>(&self.weights));
         let softening = self.given.softening;
         Problem { upper, lower, target, hinge, natural_hinge: None, pole, weight, softening }
     }
 
     #[inline(always)]
-    fn lack_a_pole<L: Shuffles>(&self, some: Characters) -> bool {
-        let pole = some.load::<Vec3, L>(&self.poles);
+    fn any_lacks_a_pole<L: Shuffles>(&self, group: Characters) -> bool {
+        let pole = group.load::<Vec3, L>(&self.poles);
         pole.dot(pole).eq(L::zero()).any()
     }
 }
 
-/// An error for the first of these characters whose limb cannot know which way to bend.
+/// Returns an error for the first character of the group whose limb is straight, must bend, and has
+/// nothing to say which way.
 #[inline(always)]
-fn check_decided<L: FloatLanes>(some: Characters, problem: &Problem<L>) -> Result<()> {
+fn check_decided<L: FloatLanes>(group: Characters, problem: &Problem<L>) -> Result<()> {
     if !is_nearly_straight(problem.upper, problem.lower).any() {
         return Ok(());
     }
     let undecided = L::one().keep_if(problem.is_undecided()).to_array();
-    for character in some.range() {
-        if undecided[character - some.range().start] != 0.0 {
+    for character in group.range() {
+        if undecided[character - group.range().start] != 0.0 {
             return Err(ErrorKind::NeedsReference.at(character));
         }
     }
@@ -163,13 +165,13 @@ fn turns(
 
 #[inline(always)]
 fn problem_of<L: Shuffles>(
-    some: Characters,
+    group: Characters,
     [starts, middles, ends, hinges]: &[PerCharacter<'_, Vec3>; 4],
     goals: &Goals<'_>,
 ) -> Problem<L> {
-    let [upper, lower] = [some.between(starts, middles), some.between(middles, ends)];
-    let (target, hinge) = (some.between(starts, &goals.targets), some.load::<Vec3, L>(hinges));
-    goals.problem(some, [upper, lower, target, hinge])
+    let [upper, lower] = [group.between(starts, middles), group.between(middles, ends)];
+    let (target, hinge) = (group.between(starts, &goals.targets), group.load::<Vec3, L>(hinges));
+    goals.problem(group, [upper, lower, target, hinge])
 }
 
 #[inline(always)]
@@ -179,22 +181,23 @@ fn turn_lanes<L: Shuffles>(
     inputs: &[PerCharacter<'_, Vec3>; 4],
     goals: &Goals<'_>,
 ) -> Result<()> {
-    for some in characters::<L>(isa, out[0].len()) {
-        if goals.lack_a_pole::<L>(some) {
-            let hinge = some.load::<Vec3, L>(&inputs[3]);
+    // All characters are checked first, so that a call which fails has written nothing.
+    for group in characters::<L>(isa, out[0].len()) {
+        if goals.any_lacks_a_pole::<L>(group) {
+            let hinge = group.load::<Vec3, L>(&inputs[3]);
             if hinge.dot(hinge).eq(L::zero()).any() {
-                check_decided(some, &problem_of::<L>(some, inputs, goals))?;
+                check_decided(group, &problem_of::<L>(group, inputs, goals))?;
             }
         }
     }
-    for some in characters::<L>(isa, out[0].len()) {
+    for group in characters::<L>(isa, out[0].len()) {
         let Solution { aim, bend, reached } =
-            two_bone::solve(&problem_of::<L>(some, inputs, goals));
+            two_bone::solve(&problem_of::<L>(group, inputs, goals));
         if let Some(out) = &goals.given.reached {
-            some.store::<f32, L>(out, reached);
+            group.store::<f32, L>(out, reached);
         }
-        some.store::<Quat, L>(&out[0], aim);
-        some.store::<Quat, L>(&out[1], aim * bend);
+        group.store::<Quat, L>(&out[0], aim);
+        group.store::<Quat, L>(&out[1], aim * bend);
     }
     Ok(())
 }

@@ -46,14 +46,15 @@ pub fn natural_hinge(skeleton: &Skeleton, [start, middle, end]: [usize; 3]) -> O
     Some(Vec3::from_first(mirrored_axis(axis, above_knee.scale)))
 }
 
-/// Some axis across the lower bone, in the middle joint's frame, for a limb that nothing guides.
+/// An arbitrary axis at right angles to the lower bone, in the middle joint's frame. It is the last
+/// resort when neither the caller nor the rest pose says which way to bend.
 #[inline(never)]
 pub fn any_hinge(skeleton: &Skeleton, end: usize) -> Vec3 {
     let bone = skeleton.rest().get(end).unwrap_or_default().translation;
     Vec3::from_first(direction(bone.broadcast()).perpendicular())
 }
 
-/// Of unit length, or zero.
+/// The vector at unit length, or zero if it is zero.
 fn direction(vector: Vector<f32>) -> Vector<f32> {
     let scaled = vector.rescale();
     Vector::from_array(scaled.unit()) * f32::from(!scaled.was_zero())
