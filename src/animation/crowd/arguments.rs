@@ -1,8 +1,6 @@
-//! The arguments of [`animate`](Kernels::animate), and their checks.
+//! The arguments of [`animate`](crate::Kernels::animate), and their checks.
 
 use super::{BlendOptions, Layer, Transitions};
-#[cfg(doc)]
-use crate::Kernels;
 use crate::animation::clip::Clip;
 use crate::animation::ik::{Aim, Limb};
 use crate::animation::skeleton::{KinematicsOptions, Skeleton};
@@ -13,22 +11,22 @@ use crate::view::{ANY, Transforms, agreed_len};
 use crate::{ErrorKind, Result};
 use core::ops::Range;
 
-/// What [`animate`](Kernels::animate) writes, each with a row per character. Only the stages that
-/// these need are run.
+/// What [`animate`](crate::Kernels::animate) writes, each with a row per character. Only the
+/// stages that these need are run.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Outputs<'a> {
     /// Poses relative to the parents, after the layers, the transitions and IK.
     pub local: Option<PosesMut<'a>>,
-    /// Model transforms, as [`local_to_model`](Kernels::local_to_model) gives them.
+    /// Model transforms, as [`local_to_model`](crate::Kernels::local_to_model) gives them.
     pub model: Option<PosesMut<'a>>,
-    /// Model matrices, as [`local_to_matrices`](Kernels::local_to_matrices) gives them.
+    /// Model matrices, as [`local_to_matrices`](crate::Kernels::local_to_matrices) gives them.
     pub matrices: Option<AffineGridMut<'a>>,
-    /// Palettes, as [`skinning_matrices`](Kernels::skinning_matrices) gives them. They need
+    /// Palettes, as [`skinning_matrices`](crate::Kernels::skinning_matrices) gives them. They need
     /// [`AnimateOptions::skin`], and cannot be combined with a subtree.
     pub skinning: Option<AffineGridMut<'a>>,
-    /// Palettes, as [`skinning_dual_quats`](Kernels::skinning_dual_quats) gives them. They too need
-    /// a skin and no subtree. They are always computed in floats.
+    /// Palettes, as [`skinning_dual_quats`](crate::Kernels::skinning_dual_quats) gives them. They
+    /// too need a skin and no subtree. They are always computed in floats.
     pub dual_quats: Option<DualQuatGridMut<'a>>,
 }
 
@@ -91,7 +89,7 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// The options of each stage of [`animate`](Kernels::animate).
+/// The options of each stage of [`animate`](crate::Kernels::animate).
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct AnimateOptions<'a> {
