@@ -32,7 +32,7 @@ impl JointModels {
     /// ends of the frames' range along each axis. Each radius and play is the least that holds every
     /// frame; no play is below the threshold.
     ///
-    /// It takes two frames or more. Signs and lengths do not matter, but an error names the first
+    /// The fit needs two frames or more. Signs and lengths do not matter, but an error names the first
     /// frame with a rotation that is not finite, or is zero (`NotPositive`).
     pub fn fit(poses: Grid<'_, Quat>, options: &JointFitOptions) -> Result<Self> {
         let lock_threshold = options.lock_threshold;

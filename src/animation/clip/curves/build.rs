@@ -1,4 +1,4 @@
-//! From the caller's tracks of floats to their stored form.
+//! Checks the caller's tracks of floats, and writes them in their stored form.
 
 use super::{CUBIC, HEAD_BYTES, LINEAR, RECORD_BYTES, Record, STEP, STEP_AT_FLOATS, VERSION};
 use crate::animation::clip::Clip;

@@ -40,7 +40,7 @@ pub enum Turning {
 pub struct Twist {
     up: Vector<f32>,
     reference: Option<Rotation>,
-    /// In order of time.
+    /// The bridges, in order of time.
     bridges: Vec<Bridge>,
 }
 

@@ -24,7 +24,8 @@ pub struct Aim<'a> {
     pub offset: Vec3,
     /// The direction in that frame to roll towards `ups`. The default, zero, makes no roll.
     pub up_axis: Vec3,
-    /// In model space, or in world space if the call has roots.
+    /// The point that each character aims at: in model space, or in world space if the call has
+    /// roots.
     pub targets: Vec3s<'a>,
     /// Directions of any length, in the space of the targets. The default, zero, makes no roll.
     pub ups: Vec3s<'a>,

@@ -32,7 +32,7 @@ pub struct Limb<'a> {
     /// Turns the end joint back, so that it keeps its rotation in model space, as a foot should.
     /// The default is false.
     pub keep_end_rotation: bool,
-    /// In model space, or in world space if the call has roots.
+    /// Each character's target and pole: in model space, or in world space if the call has roots.
     pub goals: TwoBoneGoals<'a>,
 }
 
