@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* No multiple of any lane count: arrays need neither padding nor special alignment. */
+/* Not a multiple of any lane count: arrays need neither padding nor special alignment. */
 enum { COUNT = 1001 };
 
 static void require(int holds, const char *what) {

@@ -130,7 +130,7 @@ class Controller {
 public:
     explicit Controller(const Rig &rig) : rig_(rig), scratch_(rig.skeleton.scratch_size(SLOTS)) {}
 
-    // Chooses the clips for each speed, plays them on, and moves the characters.
+    // Chooses the clips for each speed, advances them, and moves the characters.
     void advance(Agents agents, float seconds) const {
         const qk::Mixes mixes = qk::mixes(agents, &Agent::mix);
         const auto steps = qk::transforms(qk::xyzw(agents, &Agent::turn), qk::xyz(agents, &Agent::move));
@@ -141,7 +141,8 @@ public:
         for (size_t i = 0; i < agents.count; ++i) agents.first[i].elapsed += seconds;
     }
 
-    // Jumps to another speed, and hides the jump. `state` is the agent's row of the transitions.
+    // Switches speed at once, and starts a transition to hide the jump.
+    // `state` is the agent's row of the transitions.
     void switch_to(Agent &agent, qk::FloatGridMut state, float speed) {
         Bone old_now[JOINTS], old_next[JOINTS], new_now[JOINTS], new_next[JOINTS];
         preview(poses_of(old_now), agent, state, 0);

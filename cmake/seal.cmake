@@ -3,7 +3,7 @@
 #
 #   cmake -DINPUT=target/release/libquatkern.a -DOUTPUT=sealed/libquatkern.a -P cmake/seal.cmake
 #
-# LD, OBJCOPY, READELF and AR name other tools than the host's.
+# LD, OBJCOPY, READELF and AR choose tools other than the host's.
 cmake_minimum_required(VERSION 3.21)
 
 if(NOT EXISTS "${INPUT}" OR NOT OUTPUT)
@@ -15,7 +15,7 @@ foreach(tool LD OBJCOPY READELF AR)
   endif()
 endforeach()
 
-# An untouched output spares the program a relink.
+# An output that is up to date is left untouched, so that programs are not linked again.
 set(stamp "${OUTPUT}.sha256")
 file(SHA256 "${INPUT}" input_hash)
 file(SHA256 "${CMAKE_CURRENT_LIST_FILE}" script_hash)
@@ -27,7 +27,7 @@ if(EXISTS "${OUTPUT}" AND EXISTS "${stamp}")
   endif()
 endif()
 
-# Not nm, which hands objects with embedded bitcode to whatever LLVM plug-in is installed.
+# This uses readelf, because nm hands objects with embedded bitcode to any LLVM plug-in it finds.
 execute_process(COMMAND "${READELF}" --file-header --syms --wide "${INPUT}"
   OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "[0-9] qk_[a-z0-9_]+\n" roots "${symbols}")

@@ -1,7 +1,8 @@
 # Sets rust_target, and deployment_target to the environment that tells rustc the oldest system.
 
-# Compiling a file takes in all that chooses a target: the toolchain file, flags such as -m32, the
-# generator's platform and CMAKE_OSX_ARCHITECTURES. A part that is not known is "other".
+# The target is found by compiling target.c, because that obeys everything that chooses one: the
+# toolchain file, flags such as -m32, the generator's platform and CMAKE_OSX_ARCHITECTURES. A part of
+# the name that target.c does not recognise is "other".
 function(quatkern_compiler_target result)
   list(LENGTH CMAKE_OSX_ARCHITECTURES architectures)
   if(APPLE AND architectures GREATER 1)
@@ -36,7 +37,7 @@ function(quatkern_compiler_target result)
   endif()
 endfunction()
 
-# Whether Rust's `target` is the compiler's, but for its vendor, its C library and the CPU's age.
+# Whether Rust's `target` matches the compiler's, ignoring the vendor, C library and CPU version.
 function(quatkern_suits result target compiler)
   foreach(name target compiler)
     string(REGEX REPLACE "^i586-" "i686-" ${name} "${${name}}")

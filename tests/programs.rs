@@ -199,3 +199,32 @@ fn each_part_of_the_c_interface_works() {
 fn each_part_of_the_cpp_interface_works() {
     run_interface_test("cpp", "c++", "-std=c++17");
 }
+
+/// Builds C++ files of `tests/linking` into one program, and returns what it prints.
+#[cfg(unix)]
+fn run_cpp(name: &str, sources: &[&str]) -> String {
+    let program = Path::new(SCRATCH).join(name);
+    printed_by(
+        Command::new("c++")
+            .current_dir(ROOT)
+            .args(["-std=c++17", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Iinclude", "-o"])
+            .arg(&program)
+            .args(sources.iter().map(|source| format!("tests/linking/{source}")))
+            .arg(archive())
+            .args(["-lpthread", "-ldl", "-lm"]),
+    );
+    printed_by(&mut Command::new(program))
+}
+
+#[test]
+#[cfg(unix)]
+fn contiguous_cpp_ranges_reach_the_plain_pointer_calls() {
+    assert_eq!(run_cpp("plain-pointers", &["plain_pointers.cpp"]), "0 failures\n");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_kernels_header_and_the_whole_header_share_a_program() {
+    let sources = ["features/kernels_only.cpp", "features/whole_header.cpp"];
+    assert_eq!(run_cpp("two-headers", &sources), "");
+}

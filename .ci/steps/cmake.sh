@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The manual's CMake project under somebody's Cargo workspace: the target that it takes from each
-# compiler, and the archive for macOS.
+# compiler, and the archive for macOS. Then a project that turns features off.
 set -euo pipefail
 source .ci/env.sh
 use_oldest_rust macos
@@ -80,3 +80,25 @@ echo "== as a path dependency of that workspace"
 printf '[dependencies]\nquatkern = { path = "../third_party/quatkern" }\n' >>"$game/tool/Cargo.toml"
 cp Cargo.lock "$game"
 cargo tree --quiet --manifest-path "$game/tool/Cargo.toml" --depth 1 | grep quatkern
+
+# The first argument lists the features that must link. The others are CMake's options.
+links_only() {
+    cmake -S tests/linking/features -B "$game/features" -DSOURCE="$PWD" -DQUATKERN_SEAL=OFF \
+        -DQUATKERN_CARGO="$(command -v cargo)" -DQUATKERN_CARGO_TARGET_DIR="$CARGO_TARGET_DIR" \
+        "${@:2}" >"$log"
+    cmake --build "$game/features" >"$log"
+    "$game/features/kernels"
+    for feature in ANIMATION COOK LEARNED; do
+        if [[ $1 == *$feature* ]]; then
+            cmake --build "$game/features" --target "calls_$feature" >"$log"
+            "$game/features/calls_$feature"
+        elif cmake --build "$game/features" --target "calls_$feature" >"$log" 2>&1; then
+            echo "a call of $feature links without it" && exit 1
+        else
+            told "_needs_QUATKERN_$feature"
+        fi
+    done
+}
+echo "== a call that was left out fails to link, and names its option"
+links_only "" -DQUATKERN_ANIMATION=OFF -DQUATKERN_AVX512=OFF
+links_only "ANIMATION LEARNED" -DQUATKERN_ANIMATION=ON -DQUATKERN_COOK=OFF -DQUATKERN_FIT=OFF

@@ -11,9 +11,9 @@ pub enum Values {
     Signed,
     /// Between 0 and 1, which suits weights, parameters, durations and scales.
     Positive,
-    /// Key times.
+    /// Rising numbers, for key times.
     Rising,
-    /// Rows by columns.
+    /// Matrices of this many rows and columns.
     Matrices(usize, usize),
 }
 
@@ -21,7 +21,7 @@ pub enum Values {
 pub struct Shape {
     pub rows: usize,
     pub columns: usize,
-    /// Instead of what is usual for the type.
+    /// What the elements hold. `None` gives what is usual for the type.
     pub values: Option<Values>,
 }
 
@@ -74,7 +74,7 @@ impl Case<'_> {
             _ => self.uniform(-2.0, 2.0),
         });
         if values == Values::Rotations {
-            // Near the identity and near a half turn are where the kernels change course.
+            // Near the identity and near a half turn are where the kernels take their special cases.
             match self.below(8) {
                 0 => value[..3].iter_mut().for_each(|c| *c *= 1e-5),
                 1 => value[3] *= 1e-5,
@@ -90,7 +90,7 @@ impl Case<'_> {
 /// A filled view, before it takes the form of one C struct.
 struct Placed {
     first: *mut u8,
-    /// From one component to the next.
+    /// The bytes from one component to the next.
     step: usize,
     stride: usize,
     lanes: u32,

@@ -8,11 +8,13 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 thread_local! {
-    /// Where the stack stood when the library was called, which is also where it is checked from.
+    /// The highest stack address from which a call was checked. A row makes its call and its check
+    /// from one frame, so `stack.rs` measures the library's use of stack from here.
     pub static TOP_OF_CALLS: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Finite and huge, so that a read outside a view shows in the results.
+/// Fills the memory around and between elements. As floats or as a double it is finite and huge, so
+/// a read outside a view shows in the results.
 const GUARD: u64 = 0x7e5a_5a5a_7e5a_5a5a;
 const GUARD_WORDS: usize = 8;
 
@@ -56,15 +58,16 @@ impl Drop for Handle {
 
 pub struct Case<'a> {
     pub backend: qk_backend,
-    /// Elements, or joints.
+    /// The number of elements in a view, or of joints in a grid.
     pub count: usize,
-    /// Poses, characters, keys or examples.
+    /// The number of rows in a grid: poses, characters, keys or examples.
     pub rows: usize,
     pub mood: Mood,
     must_succeed: bool,
     /// One value in this many is wild.
     rarity: usize,
-    /// The layout of every view, since some fast paths need them alike; or else each has its own.
+    /// The layout of every view, because some fast paths need them all alike. With `None`, each view
+    /// draws its own.
     pub common_layout: Option<usize>,
     state: Cell<u64>,
     hash: Cell<u64>,
@@ -170,7 +173,7 @@ impl<'a> Case<'a> {
         if self.misbehaves(4) { u64::MAX - self.below(9) as u64 } else { self.below(1000) as u64 }
     }
 
-    /// Memory between guards, of which the library may write `outputs` and nothing else.
+    /// Allocates memory between guards, of which the library may write `outputs` and nothing else.
     pub fn allocate(
         &self,
         bytes: usize,
@@ -226,7 +229,8 @@ impl<'a> Case<'a> {
         info
     }
 
-    /// A handle from `create`, which gets this case's sizes and is tamed if it fails.
+    /// A handle from `create`, which gets a case of this one's sizes. If wild arguments make it fail,
+    /// it runs again with valid ones.
     pub fn handle<T: 'static>(
         &self,
         create: impl Fn(&Case, *mut *mut T) -> qk_status,
@@ -240,7 +244,7 @@ impl<'a> Case<'a> {
         for mood in moods {
             let mut case = Case::new(seed, mood, QK_REPRODUCIBLE, self.handles);
             (case.count, case.rows) = (self.count, self.rows);
-            // No mood can make a handle of too few joints or keys, so the call gets a null one.
+            // With too few joints or keys, even valid values fail. The handle then stays null.
             case.must_succeed = self.must_succeed;
             if case.check(create(&case, &mut made)) {
                 break;
@@ -269,7 +273,7 @@ impl<'a> Case<'a> {
     #[inline(never)]
     fn check_memory(&self, status: qk_status) -> bool {
         assert_ne!(status, QK_ERROR_INTERNAL, "the library panicked");
-        assert!(status == QK_OK || !self.must_succeed, "status {status} for sound arguments");
+        assert!(status == QK_OK || !self.must_succeed, "status {status} for valid arguments");
         self.record(status as u64);
         for buffer in self.buffers.borrow_mut().iter_mut() {
             let now: Vec<u64> = buffer.memory.iter().map(Cell::get).collect();

@@ -15,7 +15,7 @@ entries! { c;
     qk_clip_size { c.record(u64::from(qk_clip_size(c.any()) > 0)) };
 }
 
-/// Few, since cooking is slow.
+/// There are few joints, because cooking is slow.
 const JOINTS: usize = 2;
 
 fn cooked(case: &Case) -> *const qk_clip {

@@ -21,7 +21,7 @@ entries! { c;
     };
     qk_blend_curves {
         let (curves, count) = (curve_count(c), c.size(&[1, 2, 4], &[0]));
-        // SAFETY: that is an array of `count` layers.
+        // SAFETY: the case allocated an array of `count` layers.
         let mut all = std::slice::from_raw_parts(layers(c, count), count).to_vec();
         all.iter_mut().for_each(|layer| layer.playback = playback(c));
         let options = c.input(&[qk_curve_options {
@@ -55,7 +55,7 @@ fn playback(c: &Case) -> qk_playback {
     qk_playback { clips: c.input(&[clip(c), clip(c)]), clip_count: 2, indices, times: times(c) }
 }
 
-/// One that lasts a second.
+/// A clip that lasts a second.
 fn clip(case: &Case) -> *const qk_clip {
     let create = |c: &Case, out: *mut *mut qk_clip| {
         let track = |number: u32| {

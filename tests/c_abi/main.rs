@@ -1,4 +1,5 @@
-//! Drives every C entry point with seeded arguments, sound and wild.
+//! Drives every C entry point with seeded arguments, both valid and wild (NaN, huge, misaligned
+//! and so on).
 //!
 //! Each call is checked for panics, for writes outside its outputs, and for writes on failure.
 
@@ -29,7 +30,7 @@ fn sweep(mood: Mood, prepare_thread: fn()) {
                 [QK_FASTEST16, QK_FASTEST8, QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4, QK_SIMD8];
             sender.send(backends.map(|backend| entry.run(cases(), mood, backend, &handles)))
         });
-        // Far beyond any honest run, even on an emulator: it only turns a hang into a failure.
+        // No run takes nearly this long, even on an emulator. It only turns a hang into a failure.
         match receiver.recv_timeout(Duration::from_secs(3 * cases().max(100))) {
             Ok([_, _, expected, others @ ..]) => {
                 let differs = |&case: &usize| others.iter().any(|o| o[case] != expected[case]);
@@ -44,7 +45,7 @@ fn sweep(mood: Mood, prepare_thread: fn()) {
 }
 
 #[test]
-fn sound_arguments_succeed() {
+fn valid_arguments_succeed() {
     sweep(Mood::Tame, || ());
 }
 

@@ -19,7 +19,7 @@ entries! { c;
         let (rest, axis) = (value::<4>(c, Values::Rotations), value::<3>(c, Values::Signed));
         let (low, high) = (c.number(-1.0, 0.0), c.number(0.1, 2.0));
         let mut model = joint_model(c);
-        // It uses the platform's sine, so only the status is compared.
+        // The call uses the platform's sine, so only the status is compared.
         c.check(qk_joint_model_hinge(&mut model, c.input(&rest), c.input(&axis), low, high))
     };
     qk_joint_model_degrees_of_freedom(
@@ -210,7 +210,7 @@ impl Argument for *const qk_joint_models {
     }
 }
 
-/// Three numbers and one rotation.
+/// The inputs are three numbers and one rotation.
 impl Argument for qk_blend_space_inputs {
     fn make(c: &Case, _: Shape) -> Self {
         Self {

@@ -9,7 +9,7 @@ use quatkern::ffi::*;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-/// So many joints at the start of every skeleton are a chain. The others hang anywhere.
+/// The first this many joints of every skeleton form a chain. The others have random parents.
 pub const CHAIN: usize = 5;
 const CLIPS: usize = 2;
 

@@ -41,7 +41,7 @@ entries! { c;
     };
 }
 
-/// These have stretches, since the random matrices of a case are scaled.
+/// The palettes always have stretches, since the random matrices of a case are scaled.
 pub fn dual_quats(c: &Case) -> qk_dual_quat_grid_mut {
     qk_dual_quat_grid_mut { real: c.any(), dual: c.any(), stretches: c.any() }
 }

@@ -10,13 +10,14 @@ const BUDGET: usize = 24 * 1024;
 const PAINTED: usize = 256 * 1024;
 const PAINT: u8 = 0xa5;
 
-/// Paints the stack below its caller, and returns the lowest address.
+/// Fills the stack below its caller with a pattern, and returns the lowest address.
 #[inline(never)]
 fn paint() -> usize {
     black_box(&mut [PAINT; PAINTED]).as_ptr().expose_provenance()
 }
 
-/// The bytes of stack that the library's calls in `work` reach, or more if the rest of it does.
+/// The bytes of stack that the library's calls in `work` reach, or more if other code in
+/// `work` goes deeper.
 #[inline(never)]
 fn depth_of(work: &dyn Fn()) -> usize {
     let (lowest, mut untouched) = (paint(), 0);

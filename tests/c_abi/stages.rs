@@ -21,7 +21,7 @@ entries! { c;
     qk_aim_ik(backend, rows, _, _, {c.input(&[aim(c)])}, {c.optional(c.view(c.rows))}, _);
 }
 
-/// Any floats are a state, and the first two of each count groups of joints.
+/// The library must accept any floats as a state. It reads the first two as counts of joint groups.
 fn states(c: &Case) -> qk_float_grid {
     let size = qk_transition_size(c.count);
     let float =

@@ -46,7 +46,7 @@ use entries;
 
 /// Checks that an `_init` call writes only as many bytes as it is told the struct has.
 fn init<T>(case: &Case, init: unsafe extern "C" fn(*mut T, u32) -> i32) {
-    // Its size and padding depend on the target, so it is kept out of the hash.
+    // The struct's size and padding depend on the target, so it is kept out of the hash.
     let (size, mut words) = (case.struct_size::<T>(), [u64::MAX; 128]);
     // SAFETY: the words are longer than any struct of options.
     let written = case.check(unsafe { init(words.as_mut_ptr().cast(), size) });

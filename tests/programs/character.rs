@@ -48,7 +48,7 @@ fn number_after(printed: &str, words: &str) -> f32 {
     printed.split_once(words).unwrap().1.split(' ').next().unwrap().parse().unwrap()
 }
 
-/// Gives what it printed.
+/// Runs the example, and returns what it printed.
 fn assert_drives((mut command, folder): (Command, PathBuf)) -> String {
     let printed = printed_by(&mut command);
     let [cut, crossfade, transition] =

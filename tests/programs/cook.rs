@@ -53,7 +53,7 @@ fn cook(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> std::process::
     command
 }
 
-/// Checks the clip's row of the table too.
+/// Loads a clip that the example saved, and checks its row of the printed table.
 fn saved(folder: &Path, name: &str, printed: &str) -> Clip {
     let bytes = std::fs::read(folder.join("out").join(name)).unwrap();
     let row = printed.lines().find_map(|line| line.strip_prefix(name)).expect(printed);

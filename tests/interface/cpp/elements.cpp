@@ -13,7 +13,8 @@ static void check_algebra() {
     LIKE_C(kernels.make_positive(out.q, a.q), qk_make_positive(backend, count, out.q.raw, a.q.raw));
     LIKE_C(kernels.align(out.q, a.q, b.q), qk_align(backend, count, out.q.raw, a.q.raw, b.q.raw));
 
-    // On unit input, these would pass for each other and for the conjugate.
+    // On unit input these calls all agree with each other or with the conjugate, which would hide
+    // a method that calls the wrong one.
     const Quat too_short{0.1f, 0.2f, 0.3f, 0.8f};
     const qk::Quats q = qk::xyzw(qk::one(too_short));
     LIKE_C(kernels.inverse(out.q, q), qk_inverse(backend, count, out.q.raw, q.raw));

@@ -1,4 +1,4 @@
-/* What an archive for MSVC takes from Microsoft's runtime and MinGW's does not have. */
+/* The symbols that an archive for MSVC needs from Microsoft's runtime, and that MinGW's lacks. */
 int _fltused;
 
 __asm__(
