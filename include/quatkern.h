@@ -848,29 +848,29 @@ qk_status qk_nlerp_blow(qk_backend backend,
 /**
  * How qk_nlerp_corrected evens out the speed of nlerp.
  *
- * Each gives its largest distance from slerp. Plain nlerp strays 0.92 degrees for inputs 90
- * degrees apart and 8.15 degrees for a half turn, and beats Blow's cubics for inputs less than
- * about 30 degrees apart.
+ * Each variant lists its largest error from slerp, for inputs up to 90 degrees apart and for any
+ * inputs. Plain nlerp is off by 0.92 degrees and 8.15 degrees, and beats Blow's cubics for inputs
+ * less than about 30 degrees apart.
  *
  * Its values run from QK_CORRECTION_KAPOULKINE to QK_CORRECTION_BLOW_MINIMAX.
  */
 typedef uint32_t qk_speed_correction;
 /**
  * The quintic of Kapoulkine's Approximating slerp: 0.0043 degrees up to 90 degrees, 0.045 degrees
- * in all.
+ * at most.
  */
 #define QK_CORRECTION_KAPOULKINE 0
 /**
- * The fitted cubic of Blow's Hacking Quaternions: 0.061 degrees up to 90 degrees, 1.06 degrees in
- * all.
+ * The fitted cubic of Blow's Hacking Quaternions: 0.061 degrees up to 90 degrees, 1.06 degrees at
+ * most.
  */
 #define QK_CORRECTION_BLOW 1
 /**
- * The same with the constants of his mirrored form: 0.040 degrees up to 90 degrees, 2.45 degrees
- * in all.
+ * Blow's cubic with the constants of his mirrored form: 0.040 degrees up to 90 degrees, 2.45
+ * degrees at most.
  */
 #define QK_CORRECTION_BLOW_MIRRORED 2
-/** The same with the constants that minimise the largest error: 0.451 degrees. */
+/** Blow's cubic with the constants that minimise the largest error: 0.451 degrees at most. */
 #define QK_CORRECTION_BLOW_MINIMAX 3
 
 /**
@@ -1105,7 +1105,7 @@ qk_status qk_accumulated_mean(qk_backend backend,
                               qk_mean_info *info);
 
 /**
- * A way to average rotations q[i] with weights w[i]. Every one of them jumps somewhere.
+ * A way to average rotations q[i] with weights w[i]. No method is continuous for all inputs.
  *
  * Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
  * have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
@@ -1130,7 +1130,10 @@ typedef uint32_t qk_average_method;
 #define QK_AVERAGE_LINEAR 4
 /** The mean of the logarithms about the reference, r*exp(sum w[i]*log(conj(r)*q[i])). */
 #define QK_AVERAGE_LOGARITHMIC 5
-/** The same with free weights: all zero gives the reference, and larger ones extrapolate. */
+/**
+ * QK_AVERAGE_LOGARITHMIC with weights that are not divided by their sum: all zeros give the
+ * reference, and a sum above 1 extrapolates.
+ */
 #define QK_AVERAGE_SLIME 6
 /**
  * The geodesic mean, a local minimum of sum w[i]theta[i]^2, by iteration from the reference if
@@ -1353,7 +1356,10 @@ qk_status qk_fit_rotations(qk_backend backend,
 typedef uint32_t qk_fit_kind;
 /** The rotation and the translation. The scale is 1. */
 #define QK_FIT_RIGID 0
-/** One scale for all axes too. It is never negative, and is 1 if the points to move are all one. */
+/**
+ * The rotation, the translation and a uniform scale. The scale is never negative, and is 1 if the
+ * points to move all coincide.
+ */
 #define QK_FIT_SCALED 1
 
 /**
@@ -1642,13 +1648,13 @@ qk_status qk_squad(qk_backend backend,
  * Its values run from QK_SPACE_POSITION to QK_SPACE_SCALE.
  */
 typedef uint32_t qk_vector_space;
-/** As they are. */
+/** Through the values themselves. */
 #define QK_SPACE_POSITION 0
 /**
  * Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys that
- * are not both positive, an axis runs as it is. Catmull-Rom stays between its keys beside a key
- * that is near zero: under 1/16 of its neighbour, or of another sign. Velocities are rates of the
- * logarithm of the size, and 0 at a scale of 0.
+ * are not both positive, an axis is interpolated as a plain value. Next to a key that is near zero
+ * (under 1/16 of its neighbour, or of the opposite sign), Catmull-Rom stays between its keys.
+ * Velocities are rates of the logarithm of the size, and 0 at a scale of 0.
  */
 #define QK_SPACE_SCALE 1
 
@@ -1711,18 +1717,18 @@ qk_status qk_hermite_vectors(qk_backend backend,
                              qk_floats duration,
                              qk_vector_space space);
 
-/* ---- Euler angles that run on from key to key ---- */
+/* ---- Euler angles that are continuous from key to key ---- */
 
 /**
- * qk_to_euler for a track, as curve editors need it. Of all the angles that give a key, each takes
- * those nearest to the ones before. So they run on beyond a full turn and over a pole, with no
- * jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole. After a
- * jump, such as from a T-pose into a capture, the angles go on in whichever way keeps the second
- * one in its usual range for more keys.
+ * qk_to_euler for a track, as curve editors need it. Of all the angles that describe a key, it
+ * picks those nearest to the previous key's. So angles continue past a full turn and over a pole,
+ * with no jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole.
+ * After a jump, such as from a T-pose into a capture, it picks the angles that keep the second one
+ * in its usual range for more keys.
  *
- * At gimbal lock, the third angle runs straight between its values on either side. A track that
- * narrowly misses a pole still swings its outer angles quickly, as it must. A key that is zero or
- * not finite gives NaN, and is passed over.
+ * At gimbal lock, the third angle is interpolated linearly between its values on either side. A
+ * track that narrowly misses a pole still swings its outer angles quickly, as it must. A key that
+ * is zero or not finite gives NaN, and does not affect the other keys.
  *
  * The angles rebuild each key within 5e-6 rad. Floats add their rounding, 6e-8 of each angle, so
  * use doubles for many turns.
@@ -1737,16 +1743,19 @@ qk_status qk_to_euler_track(qk_backend backend,
 /* ---- Angular velocities to orientations ---- */
 
 /**
- * The orientations that a log of angular velocities leads through: out[i] is start after steps 0
- * to i, each at a steady velocity for its duration. A gyroscope measures in the body frame. start
- * has one element, of any length, and zero stands for the identity.
+ * Integrates a log of angular velocities into orientations: out[i] is start after steps 0 to i,
+ * each at a constant velocity for its duration. A gyroscope measures in the body frame. start is
+ * one quaternion of any length, and zero stands for the identity.
  *
- * It is computed in double, on doubles as they are given, so no rate is too slow. After an hour at
- * 1 kHz it is within 1e-6 rad, plus 5e-16 of all the angle turned. To go on in another call with
- * nothing lost, make out doubles and start from its last element.
+ * It is computed in double, on doubles as they are given, so even the slowest rates are kept.
+ * After an hour at 1 kHz it is within 1e-6 rad, plus 5e-16 of the total angle turned. To continue
+ * in another call at full precision, make out doubles and start from its last element.
  *
- * The results have unit length, and no sign flips between steps of under a half turn. A step that
- * is not finite makes its result and all later ones NaN.
+ * The results have unit length, and no sign flips between steps of under a half turn.
+ *
+ * A velocity or a duration that is not finite is lost. It is interpolated linearly, by index,
+ * between the valid ones on either side, or copied from the nearest valid one at an end of the
+ * log. If all velocities or all durations are lost, the error is QK_ERROR_NON_FINITE.
  *
  * The size of start is 1.
  */
@@ -1758,7 +1767,7 @@ qk_status qk_integrate_track(qk_backend backend,
                              qk_floats durations,
                              qk_frame frame);
 
-/* ---- A whole track at many times: find each time's keys, then run the segment kernels on them ---- */
+/* ---- Resampling a whole track: find the keys around each time, then run the segment kernels on them ---- */
 
 /**
  * What a track does before its first key and after its last.
@@ -1766,9 +1775,9 @@ qk_status qk_integrate_track(qk_backend backend,
  * Its values run from QK_ENDS_CLAMP to QK_ENDS_LOOP.
  */
 typedef uint32_t qk_ends;
-/** It rests at the nearer end. */
+/** The track holds its first or last key. */
 #define QK_ENDS_CLAMP 0
-/** It repeats. The last key is the first key of the next lap, so it should equal the first. */
+/** The track repeats. The last key is the first key of the next lap, so it should equal the first. */
 #define QK_ENDS_LOOP 1
 
 /**
@@ -1804,11 +1813,11 @@ typedef uint32_t qk_interpolation;
  * Its values run from QK_REPEATED_ERROR to QK_REPEATED_KEEP_LAST.
  */
 typedef uint32_t qk_repeated_times;
-/** Fail, and name the second. */
+/** Fail with an error that names the second of the keys. */
 #define QK_REPEATED_ERROR 0
-/** Use the first alone. */
+/** Use only the first of the keys. */
 #define QK_REPEATED_KEEP_FIRST 1
-/** Use the last alone. */
+/** Use only the last of the keys. */
 #define QK_REPEATED_KEEP_LAST 2
 
 /**
@@ -1848,9 +1857,9 @@ typedef struct {
     qk_interpolation interpolation;
     /** The default is to clamp. */
     qk_ends ends;
-    /** For the monotone, Catmull-Rom and Hermite cubics through rotations. */
+    /** The form of the monotone, Catmull-Rom and Hermite cubics through rotations. */
     qk_spline_form form;
-    /** For vectors. glTF's cubic always takes them as positions. */
+    /** Whether vectors are positions or scales. glTF's cubic always takes them as positions. */
     qk_vector_space space;
     /** Must be 0. */
     uint32_t reserved;
@@ -1868,20 +1877,23 @@ typedef struct {
      * be omitted.
      */
     qk_quats leaving_tangents;
-    /** For keys with one time. The default is an error. */
+    /** What to do with keys that have the same time. The default is an error. */
     qk_repeated_times repeated_times;
-    /** For times before the first key or after the last, unless it loops. The default is to clamp. */
+    /**
+     * What a time before the first key or after the last gives, unless the track loops. The
+     * default is to clamp.
+     */
     qk_outside outside;
     /**
-     * For times where keys were lost, or between keys that are further apart than longest_gap. The
-     * default is straight.
+     * What a time in a gap gives: where keys were lost, or between keys that are further apart
+     * than longest_gap. The default is linear interpolation.
      */
     qk_gaps gaps;
     /** Ignored: keys are always normalised. */
     uint32_t normalize_keys;
     /**
-     * Keys that are further apart in time have a gap between them, which shapes no other segment.
-     * 0, the default, means no limit.
+     * Keys that are further apart in time than this have a gap between them. The curve on each
+     * side of a gap ends as it does at the end of a track. 0, the default, means no limit.
      */
     double longest_gap;
 } qk_resample_options;
@@ -1894,11 +1906,13 @@ qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
  * the world frame, in radians per unit of time. The default curve is smooth, and never overshoots
  * its keys.
  *
- * Pass times as double to keep clock timestamps exact. One key is enough, keys may be unevenly
- * spaced, and their signs do not matter, apart from half-turn ties and glTF's cubic. A key time
- * that is not finite, or not later than the one before, is an error that names the key, though the
- * options can allow repeats. A result takes the sign of the key before it, so qk_unroll the keys
- * for results whose components are continuous.
+ * Pass times as double to keep clock timestamps exact. One key is enough, and keys may be unevenly
+ * spaced. A key time that is not finite, or not later than the one before, is an error that names
+ * the key, though the options can allow repeats.
+ *
+ * The signs of the keys do not change the rotations, except for keys a half turn apart and in
+ * glTF's cubic. A result takes the sign of the key before it, so qk_unroll the keys for results
+ * whose components are continuous.
  *
  * Keys may have any length, and are normalised. A key that is zero or not finite is lost, and the
  * curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it loops. It
@@ -1923,8 +1937,8 @@ qk_status qk_resample(qk_backend backend,
                       qk_error_info *error);
 
 /**
- * qk_resample for positions or scales, of which only those that are not finite are lost. If
- * positions and an output are doubles, it is computed in double.
+ * qk_resample for positions or scales. A key is lost only if it is not finite. If the keys are
+ * positions in doubles and an output is doubles, it is computed in double.
  *
  * The size of out, velocity and times is count. The size of key_times and keys is key_count. error
  * gets the index that an error names. velocity may be omitted. options and error may be NULL.
@@ -1949,8 +1963,8 @@ qk_status qk_resample_vectors(qk_backend backend,
  * place.
  *
  * Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
- * lost keys too, where the keys that are there are averaged along their turn. A window with more
- * weight on one side also shifts the track in time, to its centre of weight.
+ * lost keys too, where the turn is estimated and removed before the remaining keys are averaged. A
+ * window with more weight on one side also shifts the track in time, to its centre of weight.
  *
  * Keys may have any length. A key that is zero or not finite is lost: it is left out of every
  * window and gives NaN itself, which qk_resample can bridge. A key whose remaining weights have no
@@ -2403,7 +2417,8 @@ qk_status qk_compose_transforms(qk_backend backend,
 
 /**
  * The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
- * the scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
+ * the scale is uniform but for its signs, composing in the other order does too. A scale of 0
+ * stays 0.
  */
 qk_status qk_invert_transforms(qk_backend backend,
                                size_t count,
@@ -2534,15 +2549,18 @@ typedef uint32_t qk_root_motion_kind;
 typedef uint32_t qk_heading;
 /** The axes of model space, whatever the rest pose. */
 #define QK_HEADING_ABSOLUTE 0
-/** Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an error. */
+/**
+ * The root joint's rotation in the rest pose, which suits any bone axes. Without a skeleton this
+ * is an error.
+ */
 #define QK_HEADING_FROM_REST 1
-/** Its rotation at the start of the clip. */
+/** The root joint's rotation at the start of the clip. */
 #define QK_HEADING_FROM_FIRST_FRAME 2
-/** It is not measured: the character travels without turning, and the pose keeps every turn. */
+/** No turning is taken out: the character travels without turning, and the pose keeps every turn. */
 #define QK_HEADING_NONE 3
 /**
- * Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the axes
- * of model space, as those of a BVH file do.
+ * The root joint's rotation in the rest pose. Frames that come without a skeleton are taken to
+ * rest on the axes of model space, as those of a BVH file do.
  */
 #define QK_HEADING_AUTOMATIC 4
 
@@ -2827,8 +2845,8 @@ qk_status qk_local_to_model(qk_backend backend,
                             size_t scratch_size);
 
 /**
- * The inverse of qk_local_to_model, with the same options. It may work in place. Below a scale of
- * 0, that axis of translation and scale comes back as 0.
+ * The inverse of qk_local_to_model, with the same options. It may work in place. Where a parent
+ * has a scale of 0 on an axis, its children's translations and scales come back as 0 on that axis.
  *
  * options may be NULL.
  */
@@ -2888,7 +2906,8 @@ size_t qk_clip_marker_count(const qk_clip *clip);
 size_t qk_clip_joint_count(const qk_clip *clip);
 
 /**
- * The time at which it starts, in seconds: 0, unless it has keys before that or was given a start.
+ * The time at which the clip starts, in seconds: 0, unless it has keys before that or was given a
+ * start.
  *
  * It is 0 for NULL.
  */
@@ -3609,7 +3628,8 @@ typedef struct {
 } qk_mixes;
 
 /**
- * Example clips, each at the one or two numbers that it shows, such as a speed or a velocity.
+ * Example clips placed on a line or in a plane, each at the value that it shows, such as its speed
+ * or its velocity.
  *
  * It is immutable, so threads can share it.
  */
@@ -3650,7 +3670,7 @@ qk_status qk_locomotion_weights(qk_backend backend,
                                 qk_float_grid queries);
 
 /**
- * Where the cycles of each clip in a list are, such as the strides of a walk and of a run.
+ * The timing of the cycles in each clip of a list, such as the strides of a walk and of a run.
  *
  * It is immutable, so threads can share it.
  */
@@ -3765,8 +3785,9 @@ void qk_clip_space_destroy(qk_clip_space *space);
 /* ---- Reading and freeing a qk_cycles ---- */
 
 /**
- * The phase at which it returns to 0. That is 1, unless some laps hold several cycles, as a long
- * idle does. Then it is the least multiple of all their counts, and at most 1,048,576.
+ * The phase at which all clips start a lap together, and the phase wraps to 0. That is 1, unless
+ * some laps hold several cycles, as a long idle does. Then it is the least common multiple of
+ * their counts, and at most 1,048,576.
  *
  * It is 0 for NULL.
  */
@@ -4053,7 +4074,7 @@ size_t qk_mirror_joint_count(const qk_mirror *mirror);
 /** Frees a handle. NULL is allowed. */
 void qk_mirror_destroy(qk_mirror *mirror);
 
-/* ---- Poses and root motion, with left and right exchanged ---- */
+/* ---- Mirroring: poses and root motion with left and right exchanged ---- */
 
 /**
  * The mirror images of local poses. Each joint moves from its reference as the image of its
@@ -4125,7 +4146,8 @@ qk_status qk_two_bone_turns(qk_backend backend,
                             const qk_two_bone_goals *goals);
 
 /**
- * Where on its limit a rotation that is outside it goes. Locked axes go to the mean either way.
+ * Which point of a joint's limit a rotation outside the limit is moved to. Locked axes go to the
+ * mean either way.
  *
  * Its values run from QK_PROJECT_NEAREST to QK_PROJECT_RADIAL.
  */
@@ -4139,7 +4161,7 @@ typedef uint32_t qk_projection;
 #define QK_PROJECT_RADIAL 1
 
 /**
- * The order in which the joints take their turns. Those that go first do most of the work.
+ * The order in which a sweep visits the joints. The joints that go first do most of the turning.
  *
  * Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.
  */
@@ -4179,14 +4201,15 @@ typedef struct {
      */
     float tolerance;
     /**
-     * From the third sweep on, the joints first carry on by a share of their last step, which
-     * grows towards this, from 0 to 1. That is many times quicker for a nearly straight chain. The
-     * default is 1; 0 is plain coordinate descent.
+     * The most momentum, from 0 to 1. From the third sweep on, each joint first repeats a share of
+     * its last step, and that share grows towards this value. It makes a nearly straight chain
+     * converge many times sooner. The default is 1; 0 is plain coordinate descent.
      */
     float momentum;
     /**
-     * How often, from 0 to 16, a search that has stalled is tried again from a bent pose. That
-     * frees a straight chain that points at its goal, and most that limits trap. The default is 4.
+     * How many times, from 0 to 16, a search that has stalled is tried again from a bent pose.
+     * That frees a straight chain that points at its goal, and most chains that their limits trap.
+     * The default is 4.
      */
     uint32_t restarts;
     /** Must be 0. */
@@ -4423,9 +4446,9 @@ qk_status qk_joint_models_from_parameters(size_t count,
                                           qk_error_info *error);
 
 /**
- * 1, the layout, the number of joints, and then the fields of each qk_joint_model in their order.
- * Those are 20 floats in layout 2. Layout 1 has the 14 before the stops, and models that were read
- * from it give it back.
+ * The models as an array of floats: the tag 1, the layout, the number of joints, and then the
+ * fields of each qk_joint_model in their order. A joint has 20 floats in layout 2. Layout 1 has
+ * only the 14 before the stops, and models that were read from layout 1 return it.
  *
  * These floats describe the model, and later versions read them too. The array lasts as long as
  * the handle.
@@ -4515,9 +4538,9 @@ typedef struct {
     /** The default is QK_PROJECT_NEAREST. */
     qk_projection projection;
     /**
-     * The default, 0, is a hard limit. Otherwise a joint that is e radians beyond it is left
-     * e*softness/(e + softness) beyond: it meets the limit at full speed, and is never more than
-     * softness radians past it.
+     * How far a joint may sink past its limit, in radians. The default, 0, is a hard limit.
+     * Otherwise a joint that is e radians beyond its limit ends up e*softness/(e + softness)
+     * beyond it, so it does not stop abruptly as it crosses.
      */
     float softness;
 } qk_limit_options;
@@ -4728,7 +4751,8 @@ qk_status qk_blend_space_from_parameters(size_t count,
                                          qk_error_info *error);
 
 /**
- * For E examples, J joints, N numbers and R rotations, with tables row after row:
+ * The model as an array of floats, with tables stored row after row. For E examples, J joints, N
+ * numbers and R rotations:
  *
  * | floats | what |
  * | --- | --- |
@@ -4799,9 +4823,9 @@ typedef uint32_t qk_blend_space_method;
  */
 #define QK_BLEND_SPACE_SASQUATCH 1
 /**
- * The same with negative weights set to 0 and the rest scaled to sum to 1. They converge for
- * widely spread examples, but do not reproduce the query. To choose clips by speed or direction,
- * use qk_locomotion_weights.
+ * QK_BLEND_SPACE_SASQUATCH with negative weights set to 0 and the rest scaled to sum to 1. It
+ * converges even for widely spread examples, but its weights do not reproduce the query. To choose
+ * clips by speed or direction, use qk_locomotion_weights.
  */
 #define QK_BLEND_SPACE_CLAMPED_SASQUATCH 2
 
@@ -4810,9 +4834,15 @@ typedef struct {
     uint32_t size;
     /** The default is QK_BLEND_SPACE_SLIME. */
     qk_blend_space_method method;
-    /** As qk_average_options.tolerance. The default is 1e-6. */
+    /**
+     * Sasquatch stops once its step is this small, as with qk_average_options.tolerance. The
+     * default is 1e-6.
+     */
     float tolerance;
-    /** As qk_average_options.max_steps. The default is 32. */
+    /**
+     * The most steps that sasquatch takes, as with qk_average_options.max_steps. The default is
+     * 32.
+     */
     uint32_t max_steps;
 } qk_blend_space_options;
 
@@ -4823,8 +4853,8 @@ qk_status qk_blend_space_options_init(qk_blend_space_options *options, uint32_t 
  * The pose for each query: a row of out for each row of queries. A query that is not finite gives
  * a row of NaN.
  *
- * residual is, for each query, the largest of sasquatch's last steps: above the tolerance, the cap
- * ended it. Slime gives 0.
+ * residual receives, for each query, the largest last step of sasquatch over the joints. If that
+ * is above the tolerance, max_steps ended the iteration. Slime gives 0.
  *
  * The size of residual and queries is query_count. residual may be omitted. options may be NULL.
  */
@@ -4867,7 +4897,7 @@ qk_status qk_eigenpostures_from_parameters(size_t count,
                                            qk_error_info *error);
 
 /**
- * For J joints and K components:
+ * The model as an array of floats. For J joints and K components:
  *
  * | floats | what |
  * | --- | --- |

@@ -11,7 +11,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bindings import calls, declarations, features, handles, options, pointers, prose, rust
+from bindings import (
+    calls,
+    declarations,
+    features,
+    handles,
+    options,
+    pointers,
+    prose,
+    rust,
+)
 from bindings.output import Module
 from bindings.rust import FEATURES, GENERATED, ROOT, Unsupported
 

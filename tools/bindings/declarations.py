@@ -30,7 +30,7 @@ def statuses() -> Module:
     module = Module("statuses", "The status of each error.")
     for kind in rust.error_kinds():
         doc = prose.comment(f'"{kind.doc}"')
-        name = f"QK_ERROR_{snake(kind.name).upper()}"
+        name = prose.status(kind.name)
         module.items.append(f"{doc}pub const {name}: qk_status = {kind.type};\n")
     return module
 

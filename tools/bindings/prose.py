@@ -45,6 +45,11 @@ def constant(choice: str, variant: str) -> str:
     return f"{table.CHOICES[choice]}_{snake(variant).upper()}"
 
 
+def status(error_kind: str) -> str:
+    """The C name of a variant of `ErrorKind`."""
+    return f"QK_ERROR_{snake(error_kind).upper()}"
+
+
 @cache
 def _c_names() -> dict[str, str]:
     """The C for each Rust item, by its name or by `Type::member`."""
@@ -60,6 +65,7 @@ def _c_names() -> dict[str, str]:
     for path in table.CHOICES:
         choice = rust.type_at(path)
         names |= {f"{choice.name}::{v.name}": constant(path, v.name) for v in choice.members}
+    names |= {f"ErrorKind::{kind.name}": status(kind.name) for kind in rust.error_kinds()}
     return names | table.NAMES
 
 

@@ -137,20 +137,3 @@ pub fn are_arrays(pointers: &[*mut u8], extent: Extent, is_output: bool) -> bool
     }
     holds
 }
-
-/// The quick test of an output of matrices with `height` rows and four columns: whether each is
-/// adjacent `f32`s in either major order, and none overlap. `steps` has the bytes from an entry to
-/// the one below it, and to the one on its right.
-#[inline(always)]
-pub fn usual_matrices(
-    first: *mut u8,
-    steps: (usize, usize),
-    height: usize,
-    stride: usize,
-    extent: Extent,
-) -> bool {
-    is_modest(first, stride, extent)
-        && (steps == (FLOAT, height * FLOAT) || steps == (4 * FLOAT, FLOAT))
-        && stride >= 4 * height * FLOAT
-        && (extent.rows == 1 || extent.outer_stride >= extent.columns * stride)
-}

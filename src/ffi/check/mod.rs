@@ -8,7 +8,6 @@ mod choices;
 mod growable;
 mod plain;
 mod pointers;
-mod transforms;
 mod views;
 
 pub(super) use {

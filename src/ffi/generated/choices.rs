@@ -90,29 +90,29 @@ impl Choice for crate::EulerOrder {
 
 /// How qk_nlerp_corrected evens out the speed of nlerp.
 ///
-/// Each gives its largest distance from slerp. Plain nlerp strays 0.92 degrees for inputs 90
-/// degrees apart and 8.15 degrees for a half turn, and beats Blow's cubics for inputs less than
-/// about 30 degrees apart.
+/// Each variant lists its largest error from slerp, for inputs up to 90 degrees apart and for any
+/// inputs. Plain nlerp is off by 0.92 degrees and 8.15 degrees, and beats Blow's cubics for inputs
+/// less than about 30 degrees apart.
 ///
 /// Its values run from QK_CORRECTION_KAPOULKINE to QK_CORRECTION_BLOW_MINIMAX.
 pub type qk_speed_correction = u32;
 /// The quintic of Kapoulkine's Approximating slerp: 0.0043 degrees up to 90 degrees, 0.045 degrees
-/// in all.
+/// at most.
 pub const QK_CORRECTION_KAPOULKINE: qk_speed_correction = 0;
-/// The fitted cubic of Blow's Hacking Quaternions: 0.061 degrees up to 90 degrees, 1.06 degrees in
-/// all.
+/// The fitted cubic of Blow's Hacking Quaternions: 0.061 degrees up to 90 degrees, 1.06 degrees at
+/// most.
 pub const QK_CORRECTION_BLOW: qk_speed_correction = 1;
-/// The same with the constants of his mirrored form: 0.040 degrees up to 90 degrees, 2.45 degrees
-/// in all.
+/// Blow's cubic with the constants of his mirrored form: 0.040 degrees up to 90 degrees, 2.45
+/// degrees at most.
 pub const QK_CORRECTION_BLOW_MIRRORED: qk_speed_correction = 2;
-/// The same with the constants that minimise the largest error: 0.451 degrees.
+/// Blow's cubic with the constants that minimise the largest error: 0.451 degrees at most.
 pub const QK_CORRECTION_BLOW_MINIMAX: qk_speed_correction = 3;
 
 impl Choice for crate::SpeedCorrection {
     const ALL: &[Self] = &[Self::Kapoulkine, Self::Blow, Self::BlowMirrored, Self::BlowMinimax];
 }
 
-/// A way to average rotations q[i] with weights w[i]. Every one of them jumps somewhere.
+/// A way to average rotations q[i] with weights w[i]. No method is continuous for all inputs.
 ///
 /// Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
 /// have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
@@ -134,7 +134,8 @@ pub const QK_AVERAGE_FLERP: qk_average_method = 3;
 pub const QK_AVERAGE_LINEAR: qk_average_method = 4;
 /// The mean of the logarithms about the reference, r*exp(sum w[i]*log(conj(r)*q[i])).
 pub const QK_AVERAGE_LOGARITHMIC: qk_average_method = 5;
-/// The same with free weights: all zero gives the reference, and larger ones extrapolate.
+/// QK_AVERAGE_LOGARITHMIC with weights that are not divided by their sum: all zeros give the
+/// reference, and a sum above 1 extrapolates.
 pub const QK_AVERAGE_SLIME: qk_average_method = 6;
 /// The geodesic mean, a local minimum of sum w[i]theta[i]^2, by iteration from the reference if
 /// there is one and else from the eigenvector mean. For two inputs it is slerp.
@@ -171,7 +172,8 @@ impl Choice for crate::AverageMethod {
 pub type qk_fit_kind = u32;
 /// The rotation and the translation. The scale is 1.
 pub const QK_FIT_RIGID: qk_fit_kind = 0;
-/// One scale for all axes too. It is never negative, and is 1 if the points to move are all one.
+/// The rotation, the translation and a uniform scale. The scale is never negative, and is 1 if the
+/// points to move all coincide.
 pub const QK_FIT_SCALED: qk_fit_kind = 1;
 
 impl Choice for crate::FitKind {
@@ -201,12 +203,12 @@ impl Choice for crate::SplineForm {
 ///
 /// Its values run from QK_SPACE_POSITION to QK_SPACE_SCALE.
 pub type qk_vector_space = u32;
-/// As they are.
+/// Through the values themselves.
 pub const QK_SPACE_POSITION: qk_vector_space = 0;
 /// Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys that
-/// are not both positive, an axis runs as it is. Catmull-Rom stays between its keys beside a key
-/// that is near zero: under 1/16 of its neighbour, or of another sign. Velocities are rates of the
-/// logarithm of the size, and 0 at a scale of 0.
+/// are not both positive, an axis is interpolated as a plain value. Next to a key that is near zero
+/// (under 1/16 of its neighbour, or of the opposite sign), Catmull-Rom stays between its keys.
+/// Velocities are rates of the logarithm of the size, and 0 at a scale of 0.
 pub const QK_SPACE_SCALE: qk_vector_space = 1;
 
 impl Choice for crate::VectorSpace {
@@ -250,9 +252,9 @@ impl Choice for crate::Interpolation {
 ///
 /// Its values run from QK_ENDS_CLAMP to QK_ENDS_LOOP.
 pub type qk_ends = u32;
-/// It rests at the nearer end.
+/// The track holds its first or last key.
 pub const QK_ENDS_CLAMP: qk_ends = 0;
-/// It repeats. The last key is the first key of the next lap, so it should equal the first.
+/// The track repeats. The last key is the first key of the next lap, so it should equal the first.
 pub const QK_ENDS_LOOP: qk_ends = 1;
 
 impl Choice for crate::Ends {
@@ -263,11 +265,11 @@ impl Choice for crate::Ends {
 ///
 /// Its values run from QK_REPEATED_ERROR to QK_REPEATED_KEEP_LAST.
 pub type qk_repeated_times = u32;
-/// Fail, and name the second.
+/// Fail with an error that names the second of the keys.
 pub const QK_REPEATED_ERROR: qk_repeated_times = 0;
-/// Use the first alone.
+/// Use only the first of the keys.
 pub const QK_REPEATED_KEEP_FIRST: qk_repeated_times = 1;
-/// Use the last alone.
+/// Use only the last of the keys.
 pub const QK_REPEATED_KEEP_LAST: qk_repeated_times = 2;
 
 impl Choice for crate::RepeatedTimes {

@@ -151,9 +151,9 @@ pub struct qk_resample_options {
     pub interpolation: qk_interpolation,
     /// The default is to clamp.
     pub ends: qk_ends,
-    /// For the monotone, Catmull-Rom and Hermite cubics through rotations.
+    /// The form of the monotone, Catmull-Rom and Hermite cubics through rotations.
     pub form: qk_spline_form,
-    /// For vectors. glTF's cubic always takes them as positions.
+    /// Whether vectors are positions or scales. glTF's cubic always takes them as positions.
     pub space: qk_vector_space,
     /// Must be 0.
     pub reserved: u32,
@@ -167,17 +167,18 @@ pub struct qk_resample_options {
     /// The out-tangent of each key, which QK_INTERPOLATION_GLTF_CUBIC needs for rotations. It may
     /// be omitted.
     pub leaving_tangents: qk_quats,
-    /// For keys with one time. The default is an error.
+    /// What to do with keys that have the same time. The default is an error.
     pub repeated_times: qk_repeated_times,
-    /// For times before the first key or after the last, unless it loops. The default is to clamp.
+    /// What a time before the first key or after the last gives, unless the track loops. The
+    /// default is to clamp.
     pub outside: qk_outside,
-    /// For times where keys were lost, or between keys that are further apart than longest_gap. The
-    /// default is straight.
+    /// What a time in a gap gives: where keys were lost, or between keys that are further apart
+    /// than longest_gap. The default is linear interpolation.
     pub gaps: qk_gaps,
     /// Ignored: keys are always normalised.
     pub normalize_keys: u32,
-    /// Keys that are further apart in time have a gap between them, which shapes no other segment.
-    /// 0, the default, means no limit.
+    /// Keys that are further apart in time than this have a gap between them. The curve on each
+    /// side of a gap ends as it does at the end of a track. 0, the default, means no limit.
     pub longest_gap: f64,
 }
 

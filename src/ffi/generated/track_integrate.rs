@@ -3,16 +3,19 @@
 
 use crate::ffi::*;
 
-/// The orientations that a log of angular velocities leads through: out[i] is start after steps 0
-/// to i, each at a steady velocity for its duration. A gyroscope measures in the body frame. start
-/// has one element, of any length, and zero stands for the identity.
+/// Integrates a log of angular velocities into orientations: out[i] is start after steps 0 to i,
+/// each at a constant velocity for its duration. A gyroscope measures in the body frame. start is
+/// one quaternion of any length, and zero stands for the identity.
 ///
-/// It is computed in double, on doubles as they are given, so no rate is too slow. After an hour at
-/// 1 kHz it is within 1e-6 rad, plus 5e-16 of all the angle turned. To go on in another call with
-/// nothing lost, make out doubles and start from its last element.
+/// It is computed in double, on doubles as they are given, so even the slowest rates are kept.
+/// After an hour at 1 kHz it is within 1e-6 rad, plus 5e-16 of the total angle turned. To continue
+/// in another call at full precision, make out doubles and start from its last element.
 ///
-/// The results have unit length, and no sign flips between steps of under a half turn. A step that
-/// is not finite makes its result and all later ones NaN.
+/// The results have unit length, and no sign flips between steps of under a half turn.
+///
+/// A velocity or a duration that is not finite is lost. It is interpolated linearly, by index,
+/// between the valid ones on either side, or copied from the nearest valid one at an end of the
+/// log. If all velocities or all durations are lost, the error is QK_ERROR_NON_FINITE.
 ///
 /// The size of start is 1.
 #[unsafe(no_mangle)]

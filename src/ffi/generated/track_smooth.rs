@@ -9,8 +9,8 @@ use crate::ffi::*;
 /// place.
 ///
 /// Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
-/// lost keys too, where the keys that are there are averaged along their turn. A window with more
-/// weight on one side also shifts the track in time, to its centre of weight.
+/// lost keys too, where the turn is estimated and removed before the remaining keys are averaged. A
+/// window with more weight on one side also shifts the track in time, to its centre of weight.
 ///
 /// Keys may have any length. A key that is zero or not finite is lost: it is left out of every
 /// window and gives NaN itself, which qk_resample can bridge. A key whose remaining weights have no

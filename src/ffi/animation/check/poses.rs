@@ -1,11 +1,36 @@
-//! From C views of poses, affine matrices and indices to those of Rust.
+//! From C views of transforms, poses, affine matrices and indices to those of Rust.
 
-use crate::Grid;
 use crate::clip::Indices;
 use crate::ffi::check::bounds::{self, Extent};
 use crate::ffi::*;
 use crate::skeleton::{AffineGrid, AffineGridMut, Poses, PosesMut};
-use crate::view::{Raw, Spacing};
+use crate::view::{FLOAT, Raw, Spacing};
+use crate::{Grid, Transforms, View};
+
+impl qk_transforms {
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `count` elements, and for `'a`.
+    pub(crate) unsafe fn view<'a>(&self, count: usize) -> Result<Transforms<'a>> {
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
+        unsafe {
+            Ok(Transforms {
+                rotations: self.rotations.view(count)?,
+                translations: self.translations.view(count)?,
+                scales: self.scales.optional_view(count)?.unwrap_or(View::one(&Vec3::ONE)),
+            })
+        }
+    }
+
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `count` elements, and for `'a`.
+    pub(crate) unsafe fn optional_view<'a>(&self, count: usize) -> Result<Option<Transforms<'a>>> {
+        let omitted = self.rotations.is_omitted()
+            && self.translations.is_omitted()
+            && self.scales.is_omitted();
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
+        if omitted { Ok(None) } else { unsafe { self.view(count) }.map(Some) }
+    }
+}
 
 macro_rules! is_omitted {
     () => {
@@ -69,6 +94,23 @@ impl qk_poses_mut {
     is_omitted!();
 }
 
+/// The quick test of an output of matrices with `height` rows and four columns: whether each is
+/// adjacent `f32`s in either major order, and none overlap. `steps` has the bytes from an entry to
+/// the one below it, and to the one on its right.
+#[inline(always)]
+fn usual_matrices(
+    first: *mut u8,
+    steps: (usize, usize),
+    height: usize,
+    stride: usize,
+    extent: Extent,
+) -> bool {
+    bounds::is_modest(first, stride, extent)
+        && (steps == (FLOAT, height * FLOAT) || steps == (4 * FLOAT, FLOAT))
+        && stride >= 4 * height * FLOAT
+        && (extent.rows == 1 || extent.outer_stride >= extent.columns * stride)
+}
+
 impl qk_matrix_grid_mut {
     /// The grid as 3x4 or 4x4 matrices. Whole matrices of floats pass a quick test, and any other
     /// layout goes to the full checks of `any_affine`.
@@ -90,13 +132,7 @@ impl qk_matrix_grid_mut {
         );
         if (shape == QK_MAT3X4 || shape == QK_MAT4)
             && (lanes, element) == (1, QK_F32)
-            && bounds::usual_matrices(
-                first.cast(),
-                (row_stride, column_stride),
-                height,
-                stride,
-                extent,
-            )
+            && usual_matrices(first.cast(), (row_stride, column_stride), height, stride, extent)
         {
             let corners =
                 Raw::new([first.cast()], Spacing { stride, lanes: 1, double: false }, columns);

@@ -10,14 +10,15 @@ use crate::ffi::*;
 pub type qk_heading = u32;
 /// The axes of model space, whatever the rest pose.
 pub const QK_HEADING_ABSOLUTE: qk_heading = 0;
-/// Its rotation in the rest pose, which suits any bone axes. Without a skeleton it is an error.
+/// The root joint's rotation in the rest pose, which suits any bone axes. Without a skeleton this
+/// is an error.
 pub const QK_HEADING_FROM_REST: qk_heading = 1;
-/// Its rotation at the start of the clip.
+/// The root joint's rotation at the start of the clip.
 pub const QK_HEADING_FROM_FIRST_FRAME: qk_heading = 2;
-/// It is not measured: the character travels without turning, and the pose keeps every turn.
+/// No turning is taken out: the character travels without turning, and the pose keeps every turn.
 pub const QK_HEADING_NONE: qk_heading = 3;
-/// Its rotation in the rest pose. Frames that come without a skeleton are taken to rest on the axes
-/// of model space, as those of a BVH file do.
+/// The root joint's rotation in the rest pose. Frames that come without a skeleton are taken to
+/// rest on the axes of model space, as those of a BVH file do.
 pub const QK_HEADING_AUTOMATIC: qk_heading = 4;
 
 impl Choice for crate::clip::Heading {
@@ -39,7 +40,7 @@ impl Choice for crate::skin::SkinningMethod {
     const ALL: &[Self] = &[Self::Linear, Self::DualQuat];
 }
 
-/// The order in which the joints take their turns. Those that go first do most of the work.
+/// The order in which a sweep visits the joints. The joints that go first do most of the turning.
 ///
 /// Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.
 pub type qk_sweep = u32;
@@ -52,7 +53,8 @@ impl Choice for crate::ik::Sweep {
     const ALL: &[Self] = &[Self::BaseToTip, Self::TipToBase];
 }
 
-/// Where on its limit a rotation that is outside it goes. Locked axes go to the mean either way.
+/// Which point of a joint's limit a rotation outside the limit is moved to. Locked axes go to the
+/// mean either way.
 ///
 /// Its values run from QK_PROJECT_NEAREST to QK_PROJECT_RADIAL.
 pub type qk_projection = u32;

@@ -3,7 +3,8 @@
 
 use crate::ffi::*;
 
-/// Example clips, each at the one or two numbers that it shows, such as a speed or a velocity.
+/// Example clips placed on a line or in a plane, each at the value that it shows, such as its speed
+/// or its velocity.
 ///
 /// It is immutable, so threads can share it.
 pub struct qk_clip_space(pub(crate) crate::locomotion::ClipSpace);

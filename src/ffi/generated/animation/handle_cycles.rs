@@ -3,13 +3,14 @@
 
 use crate::ffi::*;
 
-/// Where the cycles of each clip in a list are, such as the strides of a walk and of a run.
+/// The timing of the cycles in each clip of a list, such as the strides of a walk and of a run.
 ///
 /// It is immutable, so threads can share it.
 pub struct qk_cycles(pub(crate) crate::locomotion::Cycles);
 
-/// The phase at which it returns to 0. That is 1, unless some laps hold several cycles, as a long
-/// idle does. Then it is the least multiple of all their counts, and at most 1,048,576.
+/// The phase at which all clips start a lap together, and the phase wraps to 0. That is 1, unless
+/// some laps hold several cycles, as a long idle does. Then it is the least common multiple of
+/// their counts, and at most 1,048,576.
 ///
 /// It is 0 for NULL.
 #[unsafe(no_mangle)]

@@ -29,9 +29,9 @@ pub unsafe extern "C" fn qk_joint_models_from_parameters(
     )
 }
 
-/// 1, the layout, the number of joints, and then the fields of each qk_joint_model in their order.
-/// Those are 20 floats in layout 2. Layout 1 has the 14 before the stops, and models that were read
-/// from it give it back.
+/// The models as an array of floats: the tag 1, the layout, the number of joints, and then the
+/// fields of each qk_joint_model in their order. A joint has 20 floats in layout 2. Layout 1 has
+/// only the 14 before the stops, and models that were read from layout 1 return it.
 ///
 /// These floats describe the model, and later versions read them too. The array lasts as long as
 /// the handle.

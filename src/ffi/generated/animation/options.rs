@@ -10,9 +10,9 @@ pub struct qk_limit_options {
     pub size: u32,
     /// The default is QK_PROJECT_NEAREST.
     pub projection: qk_projection,
-    /// The default, 0, is a hard limit. Otherwise a joint that is e radians beyond it is left
-    /// e*softness/(e + softness) beyond: it meets the limit at full speed, and is never more than
-    /// softness radians past it.
+    /// How far a joint may sink past its limit, in radians. The default, 0, is a hard limit.
+    /// Otherwise a joint that is e radians beyond its limit ends up e*softness/(e + softness)
+    /// beyond it, so it does not stop abruptly as it crosses.
     pub softness: f32,
 }
 
@@ -67,12 +67,13 @@ pub struct qk_chain_options {
     /// A character is done once it is this share of its chain's length from its goal, or from the
     /// nearest that a straight chain could come. The default is 1e-3.
     pub tolerance: f32,
-    /// From the third sweep on, the joints first carry on by a share of their last step, which
-    /// grows towards this, from 0 to 1. That is many times quicker for a nearly straight chain. The
-    /// default is 1; 0 is plain coordinate descent.
+    /// The most momentum, from 0 to 1. From the third sweep on, each joint first repeats a share of
+    /// its last step, and that share grows towards this value. It makes a nearly straight chain
+    /// converge many times sooner. The default is 1; 0 is plain coordinate descent.
     pub momentum: f32,
-    /// How often, from 0 to 16, a search that has stalled is tried again from a bent pose. That
-    /// frees a straight chain that points at its goal, and most that limits trap. The default is 4.
+    /// How many times, from 0 to 16, a search that has stalled is tried again from a bent pose.
+    /// That frees a straight chain that points at its goal, and most chains that their limits trap.
+    /// The default is 4.
     pub restarts: u32,
     /// Must be 0.
     pub reserved: u32,

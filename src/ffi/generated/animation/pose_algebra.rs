@@ -26,7 +26,8 @@ pub unsafe extern "C" fn qk_compose_transforms(
 }
 
 /// The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
-/// the scale is uniform but for its signs, it is the inverse in every sense. A scale of 0 stays 0.
+/// the scale is uniform but for its signs, composing in the other order does too. A scale of 0
+/// stays 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_invert_transforms(
     backend: qk_backend,

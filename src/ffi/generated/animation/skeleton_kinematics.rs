@@ -33,8 +33,8 @@ pub unsafe extern "C" fn qk_local_to_model(
     })
 }
 
-/// The inverse of qk_local_to_model, with the same options. It may work in place. Below a scale of
-/// 0, that axis of translation and scale comes back as 0.
+/// The inverse of qk_local_to_model, with the same options. It may work in place. Where a parent
+/// has a scale of 0 on an axis, its children's translations and scales come back as 0 on that axis.
 ///
 /// options may be NULL.
 #[unsafe(no_mangle)]

@@ -6,8 +6,8 @@ use crate::ffi::*;
 /// The pose for each query: a row of out for each row of queries. A query that is not finite gives
 /// a row of NaN.
 ///
-/// residual is, for each query, the largest of sasquatch's last steps: above the tolerance, the cap
-/// ended it. Slime gives 0.
+/// residual receives, for each query, the largest last step of sasquatch over the joints. If that
+/// is above the tolerance, max_steps ended the iteration. Slime gives 0.
 ///
 /// The size of residual and queries is query_count. residual may be omitted. options may be NULL.
 #[unsafe(no_mangle)]

@@ -15,9 +15,9 @@ pub const QK_BLEND_SPACE_SLIME: qk_blend_space_method = 0;
 /// The geodesic mean, with weights that sum to 1, some of them negative. Away from the examples,
 /// the nearest one gradually takes all the weight.
 pub const QK_BLEND_SPACE_SASQUATCH: qk_blend_space_method = 1;
-/// The same with negative weights set to 0 and the rest scaled to sum to 1. They converge for
-/// widely spread examples, but do not reproduce the query. To choose clips by speed or direction,
-/// use qk_locomotion_weights.
+/// QK_BLEND_SPACE_SASQUATCH with negative weights set to 0 and the rest scaled to sum to 1. It
+/// converges even for widely spread examples, but its weights do not reproduce the query. To choose
+/// clips by speed or direction, use qk_locomotion_weights.
 pub const QK_BLEND_SPACE_CLAMPED_SASQUATCH: qk_blend_space_method = 2;
 
 impl Choice for crate::model::BlendSpaceMethod {

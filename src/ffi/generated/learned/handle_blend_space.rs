@@ -35,7 +35,8 @@ pub unsafe extern "C" fn qk_blend_space_from_parameters(
     )
 }
 
-/// For E examples, J joints, N numbers and R rotations, with tables row after row:
+/// The model as an array of floats, with tables stored row after row. For E examples, J joints, N
+/// numbers and R rotations:
 ///
 /// | floats | what |
 /// | --- | --- |

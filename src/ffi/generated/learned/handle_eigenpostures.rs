@@ -33,7 +33,7 @@ pub unsafe extern "C" fn qk_eigenpostures_from_parameters(
     )
 }
 
-/// For J joints and K components:
+/// The model as an array of floats. For J joints and K components:
 ///
 /// | floats | what |
 /// | --- | --- |

@@ -10,9 +10,11 @@ pub struct qk_blend_space_options {
     pub size: u32,
     /// The default is QK_BLEND_SPACE_SLIME.
     pub method: qk_blend_space_method,
-    /// As qk_average_options.tolerance. The default is 1e-6.
+    /// Sasquatch stops once its step is this small, as with qk_average_options.tolerance. The
+    /// default is 1e-6.
     pub tolerance: f32,
-    /// As qk_average_options.max_steps. The default is 32.
+    /// The most steps that sasquatch takes, as with qk_average_options.max_steps. The default is
+    /// 32.
     pub max_steps: u32,
 }
 
