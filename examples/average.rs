@@ -22,8 +22,6 @@ Prints each joint's mean rotation as `name x y z w`. Without a file it uses a ge
 /// The rotations in each timed call, which are few enough to stay in the cache.
 const BATCH: usize = 512;
 
-const BACKENDS: [Backend; 4] = [Backend::Scalar, Backend::Simd4, Backend::Simd8, Backend::Fastest];
-
 fn main() -> ExitCode {
     support::exit::exit_code("average", run())
 }
@@ -67,7 +65,9 @@ fn print_times(out: &mut impl Write, rotations: &[Quat]) -> Result<(), Box<dyn E
     let (mut quats, mut vectors, mut numbers) = (a.clone(), logs.clone(), angles.clone());
     let (mut sum, power) = (MeanAccumulator::default(), PowerOptions::default());
 
-    writeln!(out, "ns per rotation   scalar  4-wide  8-wide fastest  speed-up")?;
+    write!(out, "ns per rotation ")?;
+    columns().try_for_each(|(heading, _)| write!(out, " {heading:>7}"))?;
+    writeln!(out, "  speed-up")?;
     print_row(out, "multiply", |k| k.mul(&mut quats, &a, &b))?;
     print_row(out, "exp", |k| k.exp(&mut quats, &logs))?;
     print_row(out, "log", |k| k.log(&mut vectors, &a))?;
@@ -79,19 +79,29 @@ fn print_times(out: &mut impl Write, rotations: &[Quat]) -> Result<(), Box<dyn E
     })
 }
 
+/// A back end of each width that this CPU has, under its heading.
+fn columns() -> impl Iterator<Item = (&'static str, Kernels)> {
+    let widest = Kernels::new(Backend::Fastest16);
+    [("scalar", Backend::Scalar), ("4-wide", Backend::Simd4), ("8-wide", Backend::Fastest8)]
+        .map(|(heading, backend)| (heading, Kernels::new(backend)))
+        .into_iter()
+        .chain((widest.name() == "avx512").then_some(("16-wide", widest)))
+}
+
 fn print_row(
     out: &mut impl Write,
     name: &str,
     mut call: impl FnMut(Kernels) -> quatkern::Result<()>,
 ) -> Result<(), Box<dyn Error>> {
-    let mut times = [0.0; BACKENDS.len()];
+    let mut times = Vec::new();
     write!(out, "{name:<16}")?;
-    for (time, kernels) in times.iter_mut().zip(BACKENDS.map(Kernels::new)) {
-        *time = seconds(|| call(black_box(kernels)))? * 1e9 / BATCH as f64;
+    for (_, kernels) in columns() {
+        let time = seconds(|| call(black_box(kernels)))? * 1e9 / BATCH as f64;
         write!(out, " {time:7.2}")?;
+        times.push(time);
     }
-    let [scalar, .., fastest] = times;
-    Ok(writeln!(out, " {:8.1}x", scalar / fastest)?)
+    let quickest = times.iter().copied().fold(f64::INFINITY, f64::min);
+    Ok(writeln!(out, " {:8.1}x", times[0] / quickest)?)
 }
 
 /// The time of a call, from the quickest of as many runs as fit in a moment.

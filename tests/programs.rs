@@ -80,7 +80,9 @@ fn assert_means(printed: &str, motion: &Motion) {
     for (line, name) in rest[3..].iter().zip(kernels) {
         let figures = line.strip_prefix(name).and_then(|line| line.strip_suffix('x')).unwrap();
         let figures: Vec<f64> = figures.split_whitespace().map(|x| x.parse().unwrap()).collect();
-        assert!(figures.len() == 5 && figures.iter().all(|x| x.is_finite()), "{line}");
+        // There is a time for each width, and then the speed-up.
+        let widths = rest[2].matches("-wide").count() + 1;
+        assert!(figures.len() == widths + 1 && figures.iter().all(|x| x.is_finite()), "{line}");
     }
 }
 

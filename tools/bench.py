@@ -66,18 +66,21 @@ CHARTED = {
     "a crowd on recorded clips, 31 joints": ("crowd_frame_31_recorded", "fastest"),
     "a crowd on recorded clips, 22 joints": ("crowd_frame_22_recorded", "fastest"),
 }
-BACKENDS = ["scalar@novec", "scalar", "simd4", "simd8", "fastest"]
+BACKENDS = ["scalar@novec", "scalar", "simd4", "simd8", "fastest8", "fastest"]
 C_LAYOUTS = ["c", "c_arrays", "c_packed", "c_fields", "c_doubles", "c_double_fields"]
 IN_EACH_LAYOUT = ["mul", "rotate", "nlerp", "slerp"]
 # Lengths that end inside a block, each with the next multiple of eight.
 RAGGED = {1: 8, 7: 8, 23: 24, 31: 32, 67: 72}
-RAGGED_THROUGH_C = [(op, name) for op in ("mul", "slerp") for name in C_LAYOUTS[:4]]
+RAGGED_THROUGH_C = [
+    *(("mul", name) for name in ("c_plain", "c_plain_arrays", "c_plain_packed")),
+    *((op, name) for op in ("mul", "slerp") for name in C_LAYOUTS[:4]),
+]
 RAGGED_IN_EVERY_KERNEL = [7, 31]
 FITS = ["fit_eigenpostures", "fit_joint_models"]
 # What the tables of `--full` need from each build, besides the comparisons.
 FULL = {
     "": [
-        ".*/(scalar|simd4|simd8|fastest)/512",
+        ".*/(scalar|simd4|simd8|fastest8|fastest)/512",
         ".*/fastest/64",
         *(f"{fit}/.*" for fit in FITS),
         *(f"{op}/{name}/512" for op in IN_EACH_LAYOUT for name in C_LAYOUTS),
@@ -257,12 +260,12 @@ def backend_table(times: Times) -> str:
     rows = []
     for operation in sorted({case[0] for case in times if case[1:] == ("simd4", 512)}):
         row = [times.get((operation, name, 512)) for name in BACKENDS]
-        novec, _, simd4, simd8, fastest = row
+        novec, _, simd4, _, eight, fastest = row
         short = times.get((operation, "fastest", 64))
-        pairs = [(novec, simd4), (simd4, fastest), (simd8, fastest), (short, fastest)]
+        pairs = [(novec, simd4), (simd4, fastest), (eight, fastest), (short, fastest)]
         ratios = [f"{a / b:.2f}" if a and b else "" for a, b in pairs]
         rows.append([operation, *map(figure, row), *ratios])
-    quotients = ["novec ÷ simd4", "simd4 ÷ fastest", "simd8 ÷ fastest", "64 ÷ 512"]
+    quotients = ["novec ÷ simd4", "simd4 ÷ fastest", "fastest8 ÷ fastest", "64 ÷ 512"]
     header = ["operation", *BACKENDS, *quotients]
     return section("Back ends, at 512 elements", header, rows)
 
@@ -311,8 +314,9 @@ def chart(comparisons: list[Comparison], times: Times) -> str:
             bars[each.ours[:2]] = bench_chart.Bar(ratio, name, build == "native")
     groups = {}
     for label, (operation, contender) in CHARTED.items():
-        # Native peers are raced on blocks, through C.
-        names = [contender, "c"] if contender == "fastest" else [contender]
+        # Native peers are raced on separate arrays, through C.
+        through_c = ["c_arrays", "c_plain_arrays"] if contender == "fastest" else []
+        names = [contender, *through_c]
         if own := [
             bars[operation, name] for name in names if (operation, name) in bars
         ]:

@@ -1,4 +1,4 @@
-//! Every kernel on every back end, beside glam, ultraviolet and nalgebra where they have it.
+//! Every kernel on every back end, beside the peers that have it.
 //!
 //! In `benches/`, `cargo bench --bench kernels -- /512` runs one size.
 //! `tools/bench.py` prints the ratios.
@@ -23,11 +23,15 @@ mod peer_types;
 mod peers;
 #[cfg(feature = "capi")]
 mod through_c;
+#[cfg(feature = "peers")]
+mod widest_peers;
 mod work;
 
 const SIZES: [usize; 3] = [64, 512, 1 << 22];
 /// Lengths that end inside a block, and the next multiples of eight.
 const SHORT_SIZES: [usize; 4] = [7, 8, 31, 32];
+/// The joints of one character.
+const JOINTS: usize = 31;
 /// Half a second and a minute at 1 kHz.
 const LOG_SIZES: [usize; 2] = [512, 60_000];
 
@@ -48,12 +52,15 @@ fn main() {
         {
             peers::run(race, count);
             blend_peers::run(race, count);
+            widest_peers::run(race, count);
         }
         #[cfg(feature = "capi")]
         through_c::run(race, count);
         #[cfg(target_arch = "x86_64")]
         bare::run(race, count);
     }
+    #[cfg(feature = "peers")]
+    peers::glam_rows(race, JOINTS);
     #[cfg(feature = "capi")]
     through_c::ragged(race);
 

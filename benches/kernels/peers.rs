@@ -39,7 +39,7 @@ pub fn run(race: &mut Race, count: usize) {
     time(race.bench, "nlerp", "stream", count, peer!(in_glam, |a = q, b = q, t = x| a + b * t));
 }
 
-fn glam_rows(race: &mut Race, count: usize) {
+pub fn glam_rows(race: &mut Race, count: usize) {
     use glam::{EulerRot, Mat3A, Quat};
     macro_rules! row {
         ($name:literal, $($formula:tt)*) => { race.case($name, "glam", count, peer!(in_glam, $($formula)*)) };

@@ -92,7 +92,7 @@ impl<T: bytemuck::Pod> Foreign<T> {
 
 impl<T: bytemuck::Pod> Results for Foreign<T> {
     fn elements(&self) -> Vec<Vec<f32>> {
-        // SAFETY: as in `new`.
+        // SAFETY: `new` wrote a number to the place of each component of each element.
         let read = |place: *mut c_void| unsafe {
             match self.element {
                 QK_F64 => place.cast::<f64>().read() as f32,
@@ -139,7 +139,33 @@ macro_rules! row {
     };
 }
 
+/// The multiply on plain pointers, for the layouts that have one.
+fn plain_multiply(race: &mut Race, count: usize) {
+    for (name, layout) in ["c_plain", "c_plain_arrays", "c_plain_packed"].into_iter().zip(LAYOUTS) {
+        race.case("mul", name, count, &|count| {
+            let inputs = [0, 1].map(|seed| Foreign::new(layout, rotations(count, seed)));
+            let out = Foreign::new(layout, vec![Quat::IDENTITY; count]);
+            let arrays = |values: &Foreign<Quat>| [0, 1, 2, 3].map(|c| values.at(0, c).cast::<f32>());
+            let [a, b] = inputs.each_ref().map(|input| arrays(input).map(<*mut f32>::cast_const));
+            let to = arrays(&out);
+            work(out, move |_| {
+                let _owned = &inputs;
+                // SAFETY: the pointers are to `count` elements in that layout, which this work owns.
+                let status = unsafe {
+                    match layout.1 {
+                        Spacing::Blocks => qk_mul_blocks(QK_FASTEST, count, to[0], a[0], b[0]),
+                        Spacing::Arrays => qk_mul_arrays(QK_FASTEST, count, to.as_ptr(), a.as_ptr(), b.as_ptr()),
+                        _ => qk_mul_xyzw(QK_FASTEST, count, to[0], a[0], b[0]),
+                    }
+                };
+                assert_eq!(status, QK_OK);
+            })
+        });
+    }
+}
+
 fn multiply_and_slerp(race: &mut Race, count: usize) {
+    plain_multiply(race, count);
     let (q, x) = (rotations, fractions);
     row!(race, count, &LAYOUTS, "mul", qk_mul(Quat, a = q, b = q));
     row!(race, count, &LAYOUTS, "slerp", qk_slerp(Quat, a = q, b = q, t = x));
@@ -147,13 +173,14 @@ fn multiply_and_slerp(race: &mut Race, count: usize) {
 
 pub fn run(race: &mut Race, count: usize) {
     let (q, v, x, blocks) = (rotations, vectors, fractions, &LAYOUTS[..1]);
+    let in_lanes = &LAYOUTS[..2];
     multiply_and_slerp(race, count);
     row!(race, count, &LAYOUTS, "rotate", qk_rotate(Vec3, a = q, b = v));
     row!(race, count, &LAYOUTS, "nlerp", qk_nlerp(Quat, a = q, b = q, t = x));
     row!(race, count, blocks, "nlerp_blow", qk_nlerp_blow(Quat, a = q, b = q, t = x));
-    row!(race, count, blocks, "exp", qk_exp(Quat, a = v));
-    row!(race, count, blocks, "log", qk_log(Vec3, a = positive));
-    row!(race, count, blocks, "log_either_sign", qk_log(Vec3, a = q));
+    row!(race, count, in_lanes, "exp", qk_exp(Quat, a = v));
+    row!(race, count, in_lanes, "log", qk_log(Vec3, a = positive));
+    row!(race, count, in_lanes, "log_either_sign", qk_log(Vec3, a = q));
     row!(race, count, blocks, "rotation_between", qk_rotation_between(Quat, a = v, b = v));
     race.case("mean", "c", count, &|count| {
         let members = Foreign::new(LAYOUTS[0], clustered(count, 0));

@@ -2,7 +2,7 @@
 
 use crate::data::{Joined, Layout, Stored};
 use crate::support::{Bench, backends};
-use quatkern::Kernels;
+use quatkern::{Backend, Kernels};
 use std::hint::black_box;
 
 /// An output that can be read: the floats of each element, in quatkern's order.
@@ -76,7 +76,8 @@ impl Row {
     pub fn time(&self, bench: &mut Bench, count: usize) {
         let on_blocks = backends().map(|(name, kernels)| (name, kernels, Layout::Blocks));
         let others = self.layouts.iter().map(|&layout| (layout.name(), Kernels::fastest(), layout));
-        for (contender, kernels, layout) in on_blocks.into_iter().chain(others) {
+        let narrower = ("fastest8", Kernels::new(Backend::Fastest8), Layout::Blocks);
+        for (contender, kernels, layout) in on_blocks.into_iter().chain([narrower]).chain(others) {
             time(bench, self.name, contender, count, &|count| {
                 (self.prepare)(kernels, layout, count)
             });

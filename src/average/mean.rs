@@ -4,8 +4,10 @@ use super::gap;
 use crate::kernel::Quaternion;
 use crate::kernel::average::outer_products;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, PLACE, Symmetric};
-use crate::run::sets::{OneSet, SetTiles, Weighing};
-use crate::simd::{FloatLanes, Isa, dispatch, dispatch_any_width, each, inlined};
+use crate::run::sets::{OneSet, SetInPlace, SetTiles, Totals, Weighing};
+use crate::simd::{
+    FloatLanes, Isa, dispatch, dispatch_any_width, each, fused_x86_lanes_of, inlined,
+};
 use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
@@ -186,32 +188,65 @@ pub(super) fn unpacked(entries: &[f64; 10]) -> [[f64; 4]; 4] {
     matrix
 }
 
+/// The sums of one set.
+#[inline(never)]
 fn gather(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulator> {
-    let tiles = &mut SetTiles::default();
-    let set = &mut OneSet::new(isa, (q, weights), Weighing::Ratios, tiles)?;
     // A weight that all members share can be applied once, to the totals. That changes the rounding
     // unless the weight is 1, so the reproducible back ends do it only then.
     let can_wait = |&weight: &f32| weight == 1.0 || (weight != 0.0 && isa.is_fused());
-    let (totals, weight, factor) = match set.shared_weight().filter(can_wait) {
-        Some(weight) if set.len > 0 => {
-            let totals = set.totals::<false>(
-                10,
-                |chunk| dispatch_any_width!(isa, L => chunk.add(&unweighted::<L>())),
-            );
-            (totals, set.len as f64, f64::from(weight))
-        }
-        _ => {
-            let totals = set.totals::<true>(
-                10,
-                |chunk| dispatch_any_width!(isa, L => chunk.add(&outer_products::<L>())),
-            );
-            (totals, totals[10], set.factor().recip())
-        }
+    let shared_weight = weights.shared_f64().map(|[weight]| weight as f32).filter(can_wait);
+    let (totals, factor, len) = match sums_in_place(isa, q, weights, shared_weight.is_some()) {
+        Some(totals) => (totals, 1.0, q.len()),
+        None => sums_through_tiles(isa, q, weights, shared_weight.is_some())?,
+    };
+    let (weight, factor) = match shared_weight {
+        Some(weight) if len > 0 => (len as f64, f64::from(weight)),
+        _ => (totals[10], factor),
     };
     let (sums, weight) = (each!(10, |i| totals[i] * factor), weight * factor);
-    let gathered = MeanAccumulator { sums, weight, count: set.len as u64 };
+    let gathered = MeanAccumulator { sums, weight, count: len as u64 };
     gathered.check_finite()?;
     Ok(gathered)
+}
+
+/// The totals of a usual set on AVX2 or AVX-512, or `None` if the set needs the general loop.
+#[inline(always)]
+fn sums_in_place(
+    isa: Isa,
+    q: &Quats<'_>,
+    weights: &Floats<'_>,
+    is_unweighted: bool,
+) -> Option<Totals<f64>> {
+    let set = SetInPlace::new(q, weights)?;
+    if is_unweighted {
+        return fused_x86_lanes_of!(isa, L => set.totals::<L, false, 10>(unweighted::<L>()));
+    }
+    fused_x86_lanes_of!(isa, L => set.totals::<L, true, 10>(outer_products::<L>()))
+        .filter(|totals| Weighing::Ratios.trusts(totals[10], totals))
+}
+
+/// The totals of any set, the factor that undoes their scaling, and the number of members.
+#[inline(never)]
+fn sums_through_tiles(
+    isa: Isa,
+    q: &Quats<'_>,
+    weights: &Floats<'_>,
+    is_unweighted: bool,
+) -> Result<(Totals<f64>, f64, usize)> {
+    let tiles = &mut SetTiles::default();
+    let set = &mut OneSet::new(isa, (q, weights), Weighing::Ratios, tiles)?;
+    let totals = if is_unweighted {
+        set.totals::<false>(
+            10,
+            |chunk| dispatch_any_width!(isa, L => chunk.add(&unweighted::<L>())),
+        )
+    } else {
+        set.totals::<true>(
+            10,
+            |chunk| dispatch_any_width!(isa, L => chunk.add(&outer_products::<L>())),
+        )
+    };
+    Ok((totals, set.factor().recip(), set.len))
 }
 
 /// [`outer_products`] with weights of 1, whose multiplications the compiler then drops.

@@ -6,6 +6,7 @@ use crate::{Input, Kernels, Output, Quat, Result, Vec3};
 
 impl Kernels {
     /// The product a·b, which rotates by `b` and then by `a`. Any lengths; within 5e-7 rad.
+    #[inline(always)]
     pub fn mul(
         self,
         out: impl Output<Quat>,
@@ -57,6 +58,7 @@ impl Kernels {
     }
 
     /// Scales to unit length, within 2.5e-7, from any finite length. Zero gives the identity.
+    #[inline(always)]
     pub fn normalize(self, out: impl Output<Quat>, q: impl Input<Quat>) -> Result<()> {
         elements!(self.isa, [each_layout] (out: Quat) = (q: Quat) => q.normalize())
     }
@@ -76,6 +78,7 @@ impl Kernels {
     }
 
     /// Rotates `v` by `q`, within 6e-7·|v| plus 4·|v| times the error in the length of `q`.
+    #[inline(always)]
     pub fn rotate(
         self,
         out: impl Output<Vec3>,

@@ -15,6 +15,7 @@ impl Kernels {
     ///
     /// Within 5e-7 rad up to a length of π/2, and within 6e-7 times the length beyond, where it is
     /// slower. Every finite vector gives a unit quaternion.
+    #[inline(always)]
     pub fn exp(self, out: impl Output<Quat>, half_angle: impl Input<Vec3>) -> Result<()> {
         elements!(self.isa, [each_layout] (out: Quat) = (half_angle: Vec3) => exponential::exp(half_angle))
     }
@@ -23,6 +24,7 @@ impl Kernels {
     /// relative.
     ///
     /// It keeps the sign of `q` and ignores its length. log(−1) is (π, 0, 0) and log(0) is zero.
+    #[inline(always)]
     pub fn log(self, out: impl Output<Vec3>, q: impl Input<Quat>) -> Result<()> {
         elements!(self.isa, [each_layout, in_pairs] (out: Vec3) = (q: Quat) => exponential::log(q))
     }

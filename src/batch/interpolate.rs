@@ -19,6 +19,7 @@ impl Kernels {
     /// assert!((steps[1].z - steps[1].w).abs() < 1e-6);
     /// # Ok::<(), quatkern::Error>(())
     /// ```
+    #[inline(always)]
     pub fn slerp(
         self,
         out: impl Output<Quat>,
@@ -36,6 +37,7 @@ impl Kernels {
     ///
     /// It follows the arc of [`slerp`](Self::slerp) at an uneven speed: it strays 0.033° for inputs
     /// 30° apart, and 8.15° for a half turn.
+    #[inline(always)]
     pub fn nlerp(
         self,
         out: impl Output<Quat>,
@@ -53,6 +55,7 @@ impl Kernels {
     ///
     /// The rotation is within 5e-7 rad, but the length only within 5e-4 of 1, which is too loose
     /// for the error bounds of other calls.
+    #[inline(always)]
     pub fn nlerp_blow(
         self,
         out: impl Output<Quat>,

@@ -4,7 +4,7 @@ use super::compiled::{CompiledFormula, Position};
 use super::formula::Formula;
 use super::list::{And, Values, Views};
 use super::steps::ViewsOf;
-use super::stream::{Paths, paths_for};
+use super::stream::Paths;
 use super::tiled::{self, FEW_BLOCKS, FormulaCall, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa, inlined};
 use crate::view::{ANY, Layout};
@@ -72,12 +72,12 @@ pub fn check<'a, F: Formula>(views: &'a ViewsOf<'a, F>) -> Result<Arguments<'a, 
     F::Outputs::for_each_layout(
         views.0,
         #[inline(always)]
-        |layout| note(layout, paths_for::<true>(layout)),
+        |layout, paths| note(layout, paths),
     );
     F::Inputs::for_each_layout(
         views.1,
         #[inline(always)]
-        |layout| note(layout, paths_for::<false>(layout)),
+        |layout, paths| note(layout, paths),
     );
     if misfit != ANY || count == ANY {
         return Err(ErrorKind::LengthMismatch.between(count, misfit));
@@ -92,7 +92,7 @@ fn length<F: Formula>(views: &ViewsOf<'_, F>) -> usize {
     F::Outputs::for_each_layout(
         views.0,
         #[inline(always)]
-        |layout| _ = first.get_or_insert(layout.len),
+        |layout, _| _ = first.get_or_insert(layout.len),
     );
     first.unwrap_or(ANY)
 }

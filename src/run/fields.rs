@@ -6,6 +6,18 @@
 use crate::simd::{MOST_LANES, Moves, Quad, each, opaque};
 use crate::view::{FLOAT, Value};
 
+/// For each last element of a partial step, the element that each lane takes. A lookup needs half the
+/// instructions of a comparison.
+static ELEMENT_OF_LANE: [[u8; MOST_LANES]; MOST_LANES] = {
+    let (mut table, mut entry) = ([[0; MOST_LANES]; MOST_LANES], 0);
+    while entry < MOST_LANES * MOST_LANES {
+        let (last, lane) = (entry / MOST_LANES, entry % MOST_LANES);
+        table[last][lane] = if lane < last { lane } else { last } as u8;
+        entry += 1;
+    }
+    table
+};
+
 /// The elements of one step.
 #[derive(Clone, Copy)]
 pub struct Records {
@@ -24,9 +36,10 @@ impl Records {
     fn addresses<L: Moves>(self) -> [*mut u8; MOST_LANES] {
         let mut addresses = [self.first; MOST_LANES];
         if let Some(count) = self.partial {
+            let elements = &ELEMENT_OF_LANE[(count - 1) % MOST_LANES];
             for lane in 0..L::WIDTH {
                 addresses[lane] =
-                    self.first.wrapping_add(lane.min(count - 1).wrapping_mul(self.stride));
+                    self.first.wrapping_add(self.stride.wrapping_mul(elements[lane].into()));
             }
             return addresses;
         }

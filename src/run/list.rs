@@ -1,7 +1,7 @@
 //! The outputs or the inputs of a formula, as a list of types.
 
 use super::operand::{Borrowed, Typed};
-use super::stream::{Paths, StandIn, Step, Stream};
+use super::stream::{Paths, StandIn, Step, Stream, paths_for};
 use crate::Value;
 use crate::simd::{FloatLanes, Moves, Twice};
 use crate::view::Layout;
@@ -24,8 +24,12 @@ pub trait Values {
     type Lanes<L: FloatLanes>: Copy;
 
     fn operands<const OUT: bool>(views: Self::Views<'_, OUT>) -> Self::Operands<'_, OUT>;
-    /// Unlike a loop over a slice, this is unrolled, so the compiler keeps what it knows of each view.
-    fn for_each_layout<const OUT: bool>(views: Self::Views<'_, OUT>, visit: impl FnMut(&Layout));
+    /// Visits the layout of each view, with the paths that suit it. Unlike a loop over a slice,
+    /// this is unrolled, so the compiler keeps what it knows of each view.
+    fn for_each_layout<const OUT: bool>(
+        views: Self::Views<'_, OUT>,
+        visit: impl FnMut(&Layout, Paths),
+    );
 
     /// # Safety
     /// Every view suits `PATH`, and `stand_ins` is writable for as long as the streams are used.
@@ -65,7 +69,7 @@ impl Values for () {
     #[inline(always)]
     fn operands<const OUT: bool>((): Self::Views<'_, OUT>) -> Self::Operands<'_, OUT> {}
     #[inline(always)]
-    fn for_each_layout<const OUT: bool>((): (), _: impl FnMut(&Layout)) {}
+    fn for_each_layout<const OUT: bool>((): (), _: impl FnMut(&Layout, Paths)) {}
     #[inline(always)]
     unsafe fn open<L: Moves, const PATH: Paths, const OUT: bool>((): (), _: *mut ()) {}
     #[inline(always)]
@@ -102,9 +106,10 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     #[inline(always)]
     fn for_each_layout<const OUT: bool>(
         And(first, rest): Self::Views<'_, OUT>,
-        mut visit: impl FnMut(&Layout),
+        mut visit: impl FnMut(&Layout, Paths),
     ) {
-        visit(&first.raw().layout);
+        let layout = &first.raw().layout;
+        visit(layout, paths_for::<OUT>(layout, T::COUNT));
         Rest::for_each_layout(rest, visit);
     }
 

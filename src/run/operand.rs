@@ -1,6 +1,6 @@
 //! An argument of a loop. It has no value type, so that what handles it is compiled once.
 
-use super::stream::{Paths, paths_for};
+use super::stream::{Paths, paths_for, stand_in_form};
 use crate::view::{ANY, Form, Layout, Raw, Spacing};
 use crate::{Grid, GridMut, Value, View, ViewMut};
 use core::marker::PhantomData;
@@ -37,12 +37,11 @@ pub struct Typed<'a, T, const OUT: bool>(pub Operand<'a>, PhantomData<T>);
 impl<'a, T: Value, const OUT: bool> Typed<'a, T, OUT> {
     #[inline(always)]
     fn new(raw: &'a Raw<T>, rows: usize, outer_stride: usize) -> Self {
-        let stand_in = if OUT { Form::Discarded } else { Form::Shared };
-        let repeats = match (outer_stride, raw.layout.form == stand_in) {
+        let repeats = match (outer_stride, raw.layout.form == stand_in_form::<OUT>()) {
             (0, true) => Repeats::Everything,
             _ => Repeats::Nothing,
         };
-        let paths = paths_for::<OUT>(&raw.layout);
+        let paths = paths_for::<OUT>(&raw.layout, T::COUNT);
         let (pointers, layout) = (raw.pointers.as_ref(), &raw.layout);
         Self(Operand { pointers, layout, rows, outer_stride, paths, repeats }, PhantomData)
     }

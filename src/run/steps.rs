@@ -20,6 +20,7 @@ pub struct Work<'a, F: Formula> {
 }
 
 impl<F: Formula> CompiledFormula for F {
+    #[inline(always)]
     unsafe fn run(
         &self,
         isa: Isa,
@@ -46,7 +47,7 @@ impl<F: Formula> Work<'_, F> {
         debug_assert!(self.count > 0 && paths & ANY_LAYOUT != 0);
         if const { F::TAKES_SIXTEEN_LANES } && self.count > BLOCK {
             // SAFETY: the caller guarantees the elements and the paths.
-            if sixteen_lanes_of!(isa, L => unsafe { self.by_path::<L>(paths) }).is_some() {
+            if sixteen_lanes_of!(isa, L => unsafe { self.by_path::<L>(paths) }) == Some(()) {
                 return;
             }
         }

@@ -24,7 +24,7 @@ pub const PACKED_WITH_TRIPLES: Paths = 16;
 
 /// The paths that can use a view in place. If there are none, it has to go through a tile.
 #[inline(always)]
-pub fn paths_for<const OUT: bool>(layout: &Layout) -> Paths {
+pub fn paths_for<const OUT: bool>(layout: &Layout, components: usize) -> Paths {
     const EITHER_PACKED: Paths = PACKED | PACKED_WITH_TRIPLES;
     // A table takes fewer instructions than a match.
     let by_form = const {
@@ -37,10 +37,24 @@ pub fn paths_for<const OUT: bool>(layout: &Layout) -> Paths {
         paths[Form::Records as usize] = ANY_LAYOUT;
         paths[Form::RealFirst as usize] = ANY_LAYOUT;
         paths[Form::SpacedNumbers as usize] = ANY_LAYOUT;
-        paths[if OUT { Form::Discarded } else { Form::Shared } as usize] = !0;
+        paths[stand_in_form::<OUT>() as usize] = !0;
         &{ paths }
     };
+    let is_stand_in = layout.form == stand_in_form::<OUT>();
     by_form[layout.form as usize]
+        & if is_stand_in && !has_stand_ins(ARRAYS, components) { !ARRAYS } else { !0 }
+}
+
+/// The form of an output or an input that has no elements of its own.
+pub const fn stand_in_form<const OUT: bool>() -> Form {
+    if OUT { Form::Discarded } else { Form::Shared }
+}
+
+/// Whether a path takes shared inputs and discarded outputs of values with that many components.
+///
+/// Arrays need a pointer for each component. Only if they all step together do those fit the registers.
+const fn has_stand_ins(path: Paths, components: usize) -> bool {
+    path != ARRAYS || components == 1
 }
 
 /// Which elements one step of a loop works on, counted from the stream's current group.
@@ -96,13 +110,12 @@ impl<T: Value> Stream<T> {
         view: &Raw<T>,
         stand_in: *mut StandIn<T>,
     ) -> Self {
-        debug_assert!(paths_for::<OUT>(&view.layout) & PATH != 0);
+        debug_assert!(paths_for::<OUT>(&view.layout, T::COUNT) & PATH != 0);
         let Layout { spacing, form, .. } = view.layout;
         let (mut pointers, stride) = (T::repeat(stand_in.cast::<u8>()), spacing.stride);
-        if form == if OUT { Form::Discarded } else { Form::Shared } {
-            let run = if PATH == ARRAYS { MOST_LANES } else { BLOCK };
+        if const { has_stand_ins(PATH, T::COUNT) } && form == stand_in_form::<OUT>() {
             for c in 0..T::COUNT {
-                pointers[c] = pointers[c].wrapping_add(c * run * FLOAT);
+                pointers[c] = pointers[c].wrapping_add(c * BLOCK * FLOAT);
             }
             let stream = Self {
                 pointers,

@@ -130,6 +130,7 @@ impl TiledCall<'_> {
             });
             if is_input && operand.repeats == Repeats::Everything {
                 view.layout.spacing.double = false;
+                paths &= operand.paths;
                 view.point_at(tile, components);
             } else if operand.paths != 0 {
                 let along =
@@ -146,7 +147,7 @@ impl TiledCall<'_> {
                 }
                 view.layout = layout_of_tile(components, count);
                 view.point_at(tile, components);
-                paths &= paths_for::<false>(&view.layout);
+                paths &= paths_for::<false>(&view.layout, components);
             }
             references[index].write(view);
             tile = tile.wrapping_add(components * tile_groups);

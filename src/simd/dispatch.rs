@@ -1,7 +1,7 @@
 //! Which instructions run, and the switch between them.
 
 #[cfg(target_arch = "x86_64")]
-use super::cpu::{HasAvx2, HasAvx512};
+use super::cpu::{Cpu, HasAvx2, HasAvx512};
 
 /// Whether `wide` has instructions for this target. Without them its lanes are plain arrays.
 const HAS_PORTABLE_SIMD: bool = cfg!(any(
@@ -32,25 +32,25 @@ impl Isa {
     /// SSE2 has too few registers to hold eight lanes a value, so without AVX2 a block of eight
     /// runs as two fours. That also spares every x86 user a fifth copy of each kernel.
     #[cfg(target_arch = "x86_64")]
-    #[inline]
+    #[inline(always)]
     pub fn eight_lanes() -> Self {
-        HasAvx2::detect().map_or(Self::Portable4, Self::Avx2)
+        Cpu::detect().avx2().map_or(Self::Portable4, Self::Avx2)
     }
 
     #[cfg(not(target_arch = "x86_64"))]
-    #[inline]
+    #[inline(always)]
     pub fn eight_lanes() -> Self {
         Self::Portable8
     }
 
     /// Eight portable lanes take two registers a value, which pays only with NEON's 32.
-    #[inline]
+    #[inline(always)]
     pub fn quickest_unfused() -> Self {
         let has_registers = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
         if has_registers { Self::eight_lanes() } else { Self::Portable4 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn quickest_of_eight_lanes() -> Self {
         match Self::quickest_unfused() {
             #[cfg(target_arch = "x86_64")]
@@ -62,22 +62,23 @@ impl Isa {
     }
 
     /// AVX-512 if the CPU has it and, unless `even_if_the_clock_drops`, runs it at full speed.
-    #[inline]
+    #[inline(always)]
     #[allow(unused_variables, reason = "only x86-64 has sixteen lanes")]
     pub fn quickest(even_if_the_clock_drops: bool) -> Self {
-        let narrower = Self::quickest_of_eight_lanes();
         #[cfg(target_arch = "x86_64")]
-        if let Self::Avx2Fused(avx2) = narrower
-            && let Some(avx512) = HasAvx512::detect(avx2)
-            && (even_if_the_clock_drops || avx512.keeps_its_clock())
         {
-            return Self::Avx512(avx2, avx512);
+            let cpu = Cpu::detect();
+            match (cpu.avx2(), cpu.avx512(even_if_the_clock_drops)) {
+                (Some(avx2), Some(avx512)) => Self::Avx512(avx2, avx512),
+                (avx2, _) => avx2.map_or(Self::Portable4, Self::Avx2Fused),
+            }
         }
-        narrower
+        #[cfg(not(target_arch = "x86_64"))]
+        Self::quickest_of_eight_lanes()
     }
 
     /// The same instructions, but AVX2 in place of AVX-512.
-    #[inline]
+    #[inline(always)]
     pub fn within_eight_lanes(self) -> Self {
         match self {
             #[cfg(target_arch = "x86_64")]
@@ -87,7 +88,7 @@ impl Isa {
     }
 
     /// Whether it fuses multiply-adds, and so is free to have bits of its own.
-    #[inline]
+    #[inline(always)]
     pub fn is_fused(self) -> bool {
         match self {
             #[cfg(target_arch = "aarch64")]
@@ -185,16 +186,29 @@ macro_rules! sixteen_lanes_of {
                 unsafe impl RunsOnAvx512 for ThisScope {}
                 Some($crate::simd::lanes_of!(@named $L = <ThisScope as Avx512Lanes>::Floats, $work))
             }
-            _ => None::<()>,
+            _ => None,
         }
     };
 }
 pub(crate) use sixteen_lanes_of;
 
+/// [`lanes_of!`] for code that is worth compiling only for the two quickest back ends of x86-64. It gives
+/// `None` on any other.
+macro_rules! fused_x86_lanes_of {
+    ($isa:expr, $L:ident => $work:expr) => {
+        match $isa {
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Isa::Avx2Fused(proof) => Some($crate::simd::lanes_of!(@avx2 proof, $L = Floats<true>, $work)),
+            isa => $crate::simd::sixteen_lanes_of!(isa, $L => $work),
+        }
+    };
+}
+pub(crate) use fused_x86_lanes_of;
+
 /// [`dispatch!`] for code that has a form for sixteen lanes too, and gives no value.
 macro_rules! dispatch_any_width {
     ($isa:expr, $L:ident => $work:expr) => {
-        if $crate::simd::sixteen_lanes_of!($isa, $L => $crate::simd::dispatch!(@apart [] $L, $work)).is_none() {
+        if $crate::simd::sixteen_lanes_of!($isa, $L => $crate::simd::dispatch!(@apart [] $L, $work)) != Some(()) {
             $crate::simd::dispatch!($isa, $L => $work)
         }
     };

@@ -38,7 +38,7 @@ pub struct Kernels {
 
 impl Kernels {
     /// Detects what the CPU has. That is remembered, so this is cheap to call again.
-    #[inline]
+    #[inline(always)]
     pub fn new(backend: Backend) -> Self {
         let isa = match backend {
             Backend::Fastest => Isa::quickest(false),

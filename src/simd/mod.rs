@@ -25,7 +25,8 @@ mod twice;
 
 pub use dispatch::Isa;
 pub(crate) use dispatch::{
-    dispatch, dispatch_any_width, dispatch_doubles, dispatch_moves, lanes_of, sixteen_lanes_of,
+    dispatch, dispatch_any_width, dispatch_doubles, dispatch_moves, fused_x86_lanes_of, lanes_of,
+    sixteen_lanes_of,
 };
 pub use doubles::{DOUBLES, DoubleLanes};
 pub(crate) use inlining::each;

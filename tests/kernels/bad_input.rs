@@ -37,7 +37,7 @@ fn bad_views_get_specific_errors() {
     assert_eq!(multiply(|_, _, _, q| q.element = QK_F64), QK_ERROR_MISALIGNED);
     assert_eq!(multiply(|_, _, _, q| q.lanes = 0), QK_ERROR_ZERO_LANES);
     assert_eq!(multiply(|_, _, _, q| q.element = 2), QK_ERROR_UNKNOWN_ELEMENT);
-    assert_eq!(multiply(|backend, _, _, _| *backend = 5), QK_ERROR_UNKNOWN_BACKEND);
+    assert_eq!(multiply(|backend, _, _, _| *backend = 7), QK_ERROR_UNKNOWN_BACKEND);
     assert_eq!(multiply(|_, count, _, _| *count = usize::MAX), QK_ERROR_SIZE_OVERFLOW);
     assert_eq!(multiply(|_, count, _, _| *count = usize::MAX / 8), QK_ERROR_SIZE_OVERFLOW);
     assert_eq!(multiply(|_, _, _, q| q.stride = 16usize.wrapping_neg()), QK_ERROR_SIZE_OVERFLOW);

@@ -420,8 +420,7 @@ fn layout_and_neighbours_change_no_bit() {
         ([q, s, doubt, residual].map(|out| bits(&out.values())), bits(one))
     };
     for backend in crate::support::DISTINCT_BACKENDS {
-        let whole =
-            run(if backend == QK_FASTEST { backend } else { QK_SCALAR }, Layout::Arrays, &sets);
+        let whole = run(crate::support::with_same_bits(backend), Layout::Arrays, &sets);
         for layout in LAYOUTS {
             assert_eq!(run(backend, layout, &sets), whole, "{backend} {layout:?}");
         }

@@ -92,8 +92,7 @@ fn layout_and_length_change_no_bit() {
         bits(&out.values())
     };
     for backend in crate::support::DISTINCT_BACKENDS {
-        let whole =
-            run(if backend == QK_FASTEST { backend } else { QK_SCALAR }, Layout::Arrays, 150);
+        let whole = run(crate::support::with_same_bits(backend), Layout::Arrays, 150);
         for (layout, count) in
             LAYOUTS.into_iter().flat_map(|l| [0, 1, 15, 17, 64, 65, 150].map(|n| (l, n)))
         {

@@ -23,6 +23,12 @@ pub const DISTINCT_BACKENDS: [u32; 5] = [
     Backend::Simd8 as u32,
 ];
 
+/// The back end whose bits this one must give: the scalar one, unless it fuses multiply-adds.
+pub fn with_same_bits(backend: u32) -> u32 {
+    let fused = [Backend::Fastest, Backend::Fastest8, Backend::Fastest16].map(|fused| fused as u32);
+    if fused.contains(&backend) { backend } else { Backend::Scalar as u32 }
+}
+
 pub fn every_backend() -> [Kernels; 5] {
     BACKENDS.map(Kernels::new)
 }

@@ -3,13 +3,19 @@
 use super::planar::GroupStream;
 use crate::Value;
 use crate::kernel::average::{Fold, Sums};
-use crate::simd::{FloatLanes, each};
+use crate::simd::{BLOCK, FloatLanes, MOST_LANES, Quad, each};
 
 /// Terms per lane in one `f32` sum, and groups in a tile.
 pub const CHUNK: usize = 32;
 
 /// Room for the ten sums of a matrix and the sum of the weights, in whole fours.
 pub const MOST_SUMS: usize = 12;
+
+/// Adding across lanes is slow enough to be worth doing only this often.
+pub const CHUNKS_PER_FOLD: usize = 4;
+
+/// The sums of the terms, then that of the weights, then zeros.
+pub type Totals<F> = [F; MOST_SUMS];
 
 /// Weights of this size, or of its reciprocal, are still far from overflow and underflow.
 const HEAVIEST: f32 = (1u128 << 80) as f32;
@@ -33,6 +39,18 @@ impl Weighing {
             Self::Ratios => TrustedWeights { least: 1.0 / HEAVIEST, most: HEAVIEST },
             Self::Absolute => TrustedWeights { least: f32::NEG_INFINITY, most: f32::INFINITY },
         }
+    }
+
+    /// Whether the totals of one set show that no term overflowed, underflowed or was not finite.
+    #[inline(always)]
+    pub fn trusts<const K: usize>(self, weight: f64, sums: &[f64; K]) -> bool {
+        let mut sizes = [0.0; 4];
+        for k in 0..K {
+            sizes[k % 4] += sums[k].abs();
+        }
+        let size = (sizes[0] + sizes[2]) + (sizes[1] + sizes[3]);
+        // Negative weights take rotations back out of an accumulator.
+        self.trusted().has(weight.abs() as f32, size as f32)
     }
 
     /// What to multiply weights by, given the largest in magnitude.
@@ -131,6 +149,42 @@ impl<const LANES: usize> SpilledSums<LANES> {
         sums.weight.store(&mut self.0[K][lane..]);
         for k in 0..K {
             sums.terms[k].store(&mut self.0[k][lane..]);
+        }
+    }
+}
+
+impl SpilledSums<BLOCK> {
+    /// Adds the sums of a chunk to those from `lane` on. Sixteen lanes are first added down to eight.
+    #[inline(always)]
+    pub fn add<L: FloatLanes, const WEIGHTED: bool, const K: usize>(
+        &mut self,
+        lane: usize,
+        sums: Sums<L, K>,
+    ) {
+        for k in 0..K + usize::from(WEIGHTED) {
+            let sum = if k < K { sums.terms[k] } else { sums.weight };
+            if const { L::WIDTH > BLOCK } {
+                let mut lanes = [0.0; MOST_LANES];
+                sum.store(&mut lanes);
+                self.0[k] = each!(BLOCK, |i| self.0[k][i] + (lanes[i] + lanes[BLOCK + i]));
+            } else {
+                (L::load(&self.0[k][lane..]) + sum).store(&mut self.0[k][lane..]);
+            }
+        }
+    }
+
+    /// Adds all lanes of each sum to its total, in a fixed order.
+    #[inline(always)]
+    pub fn add_across_lanes(&self, totals: &mut Totals<f64>) {
+        for four in 0..MOST_SUMS / 4 {
+            let [a, b, c, d] = Quad::transpose(each!(4, |i| {
+                let [low, high]: [Quad; 2] = bytemuck::cast(self.0[4 * four + i]);
+                low + high
+            }));
+            let folded = ((a + c) + (b + d)).to_array();
+            for i in 0..4 {
+                totals[4 * four + i] += f64::from(folded[i]);
+            }
         }
     }
 }

@@ -10,13 +10,15 @@
 
 mod chunks;
 mod columns;
+mod in_place;
 mod one;
 mod planar;
 mod reader;
 mod sliding;
 
-pub use chunks::Weighing;
+pub use chunks::{Totals, Weighing};
 pub use columns::{ColumnSets, with_columns, with_sliding_window};
+pub use in_place::SetInPlace;
 pub use one::OneSet;
 pub use reader::SetTiles;
 pub use sliding::Sliding;

@@ -1,19 +1,15 @@
 //! One large set.
 
-use super::chunks::{CHUNK, MOST_SUMS, SpilledSums, TermStreams, Weighing};
+use super::chunks::{
+    CHUNK, CHUNKS_PER_FOLD, MOST_SUMS, SpilledSums, TermStreams, Totals, Weighing,
+};
 use super::planar::GroupStream;
 use super::reader::{SetReader, SetTiles, Window};
 use crate::kernel::average::{Fold, Set, Sums};
 use crate::run::tile::Region;
-use crate::simd::{BLOCK, Flat, FloatLanes, Isa, MOST_LANES, Quad, each};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, MOST_LANES, each};
 use crate::view::{ANY, Block, agreed_len};
 use crate::{ErrorKind, Result, Value, View};
-
-/// Adding across lanes is slow enough to be worth doing only this often.
-const CHUNKS_PER_FOLD: usize = 4;
-
-/// The sums of the terms, then that of the weights, then zeros.
-type Totals<F> = [F; MOST_SUMS];
 
 /// Part of a set, waiting to be added. Unless it is `WEIGHTED`, it is padded with zeros.
 pub struct Chunk<'a, T: Value, const WEIGHTED: bool> {
@@ -38,13 +34,7 @@ impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
         if const { L::WIDTH > BLOCK } {
             // SAFETY: the windows were opened on that many groups, padding included.
             let sums = unsafe { sum_in_pairs(streams(0), self.groups, fold) };
-            for k in 0..K + usize::from(WEIGHTED) {
-                let mut lanes = [0.0; MOST_LANES];
-                (if k < K { sums.terms[k] } else { sums.weight }).store(&mut lanes);
-                let [a, b, c, d]: [Quad; 4] = bytemuck::cast(lanes);
-                let [low, high]: [Quad; 2] = bytemuck::cast(self.partial.0[k]);
-                self.partial.0[k] = bytemuck::cast([low + (a + c), high + (b + d)]);
-            }
+            self.partial.add::<L, WEIGHTED, K>(0, sums);
             return;
         }
         // Hiding the count keeps narrow lanes from getting a copy of the formula each.
@@ -52,10 +42,7 @@ impl<T: Value, const WEIGHTED: bool> Chunk<'_, T, WEIGHTED> {
         for lane in (0..count.div_ceil(L::WIDTH)).map(|part| part * L::WIDTH % BLOCK) {
             // SAFETY: the windows were opened on that many groups, padding included.
             let sums = unsafe { streams(lane).sum(self.groups, fold) };
-            let earlier = self.partial.load::<L, K>(lane);
-            let terms = each!(K, |k| earlier.terms[k] + sums.terms[k]);
-            let weight = if WEIGHTED { earlier.weight + sums.weight } else { L::zero() };
-            self.partial.store(lane, Sums { terms, weight });
+            self.partial.add::<L, WEIGHTED, K>(lane, sums);
         }
     }
 }
@@ -136,12 +123,6 @@ impl<'a, T: Value> OneSet<'a, T> {
         self.reader.factors.map_or(1.0, |factors| factors[0].into())
     }
 
-    /// The weight of every member, if there is only one.
-    #[inline(always)]
-    pub fn shared_weight(&self) -> Option<f32> {
-        self.reader.weights.shared()
-    }
-
     #[inline(always)]
     fn chunks(&self) -> usize {
         self.len.div_ceil(CHUNK * BLOCK)
@@ -193,7 +174,7 @@ impl<'a, T: Value> OneSet<'a, T> {
                         (&self.reader.members.window, &self.reader.weights.window);
                     add(&mut Chunk { members, weights, groups, partial });
                 }
-                add_across_lanes(&mut totals, partial);
+                partial.add_across_lanes(&mut totals);
             }
             if !WEIGHTED || !self.plan_second_try(totals[terms], &totals) {
                 return totals;
@@ -215,15 +196,7 @@ impl<'a, T: Value> OneSet<'a, T> {
     /// Whether these sums need a second try. If so, it is set up, and stays on for later sums.
     #[inline(always)]
     fn plan_second_try<const K: usize>(&mut self, weight: f64, sums: &[f64; K]) -> bool {
-        let mut sizes = [0.0; 4];
-        for k in 0..K {
-            sizes[k % 4] += sums[k].abs();
-        }
-        let size = (sizes[0] + sizes[2]) + (sizes[1] + sizes[3]);
-        // Negative weights take rotations back out of an accumulator.
-        if self.weighing.trusted().has(weight.abs() as f32, size as f32)
-            || self.reader.factors.is_some()
-        {
+        if self.weighing.trusts(weight, sums) || self.reader.factors.is_some() {
             return false;
         }
         self.choose_factor();
@@ -238,21 +211,6 @@ impl<'a, T: Value> OneSet<'a, T> {
             unsafe { self.reader.weights.largest(&Region { count: self.len, ..self.region(0) }) };
         let factor = self.weighing.factor(largest.into_iter().fold(0.0, f32::max));
         self.reader.factors = Some([factor; MOST_LANES]);
-    }
-}
-
-/// Adds all lanes of each sum to its total, in a fixed order.
-#[inline(always)]
-fn add_across_lanes(totals: &mut Totals<f64>, partial: &SpilledSums<BLOCK>) {
-    for four in 0..MOST_SUMS / 4 {
-        let [a, b, c, d] = Quad::transpose(each!(4, |i| {
-            let [low, high]: [Quad; 2] = bytemuck::cast(partial.0[4 * four + i]);
-            low + high
-        }));
-        let folded = ((a + c) + (b + d)).to_array();
-        for i in 0..4 {
-            totals[4 * four + i] += f64::from(folded[i]);
-        }
     }
 }
 

@@ -101,6 +101,27 @@ impl F32x16 {
         })
     }
 
+    /// The same value, but the compiler cannot see how it was made. Otherwise it would undo a
+    /// transpose whose quarters are stored apart, and shuffle each quarter on its own.
+    #[inline(always)]
+    fn opaque(self) -> Self {
+        #[cfg(not(quatkern_emulate_avx512))]
+        #[inline]
+        #[target_feature(enable = "avx512f")]
+        fn hide(mut register: __m512) -> __m512 {
+            // SAFETY: the assembly is empty, so the register comes back as it was.
+            unsafe {
+                core::arch::asm!("/* {0} */", inout(zmm_reg) register, options(pure, nomem, nostack, preserves_flags))
+            };
+            register
+        }
+        #[cfg(quatkern_emulate_avx512)]
+        unsafe fn hide(register: __m512) -> __m512 {
+            register
+        }
+        Self(proven!(hide(self.0)))
+    }
+
     #[inline(always)]
     fn quarters(self) -> [__m128; 4] {
         proven!([
@@ -127,7 +148,7 @@ impl Moves for F32x16 {
     #[cfg_attr(not(unoptimized), inline(always))]
     fn to_rows(columns: [Self; 4], mut put: impl FnMut(usize, Quad)) {
         let registers = Self::transpose_quarters(columns);
-        let rows = each!(4, |i| registers[i].quarters());
+        let rows = each!(4, |i| registers[i].opaque().quarters());
         for quarter in (0..4).rev() {
             for i in (0..4).rev() {
                 put(4 * quarter + i, cast(rows[i][quarter]));
