@@ -13,6 +13,10 @@ pub struct Position {
     pub column: usize,
 }
 
+impl Position {
+    pub const FIRST: Self = Self { row: 0, column: 0 };
+}
+
 /// The loops of one formula. Calling them through this trait lets all formulas share the code that
 /// moves elements through tiles.
 pub trait CompiledFormula {

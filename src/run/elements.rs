@@ -1,9 +1,9 @@
 //! The loop over the elements of views.
 
 use super::compiled::{CompiledFormula, Position};
-use super::formula::Formula;
+use super::formula::{Formula, ViewsOf};
 use super::list::{And, Values, Views};
-use super::steps::ViewsOf;
+use super::short_call::ShortCall;
 use super::stream::Paths;
 use super::tiled::{self, FEW_BLOCKS, FormulaCall, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa, inlined};
@@ -98,16 +98,25 @@ fn length<F: Formula>(views: &ViewsOf<'_, F>) -> usize {
 }
 
 #[inline(always)]
+pub fn as_short_call<'a, F: Formula>(
+    &Arguments { views, paths }: &Arguments<'a, F>,
+    formula: F,
+) -> Option<ShortCall<'a, F>> {
+    // SAFETY: `check` found that every view has the length of the call, and suits `paths`.
+    unsafe { ShortCall::new(formula, views, length::<F>(views), paths) }
+}
+
+#[inline(always)]
 pub fn run<F: Formula>(
     isa: Isa,
     Arguments { views, paths }: Arguments<'_, F>,
     formula: &F,
 ) -> Result<()> {
-    let (count, start) = (length::<F>(views), Position { row: 0, column: 0 });
+    let count = length::<F>(views);
     // SAFETY: `check` found that every view has `count` elements, and suits `paths`.
     unsafe {
         if paths != 0 && count > 0 {
-            formula.run(isa, core::ptr::from_ref(views).cast(), count, start, paths);
+            formula.run(isa, core::ptr::from_ref(views).cast(), count, Position::FIRST, paths);
         } else if count > 0 {
             with_tiles::<F::Outputs, F::Inputs>(isa, views, formula, count);
         }

@@ -1,7 +1,7 @@
 //! A formula, and how it is declared.
 
 use super::compiled::Position;
-use super::list::Values;
+use super::list::{Values, Views};
 use super::stream::{ANY_LAYOUT, ARRAYS, BLOCKS, PACKED, PACKED_WITH_TRIPLES, Paths};
 use crate::simd::FloatLanes;
 
@@ -35,6 +35,9 @@ pub trait Formula: Copy {
 }
 
 pub type LanesOf<V, L> = <V as Values>::Lanes<L>;
+
+/// The views that a formula is called with.
+pub type ViewsOf<'a, F> = Views<'a, <F as Formula>::Outputs, <F as Formula>::Inputs>;
 
 /// Optional ways to make one formula quicker, each at the cost of more code.
 pub struct Tuning {
@@ -93,6 +96,7 @@ macro_rules! formula {
         use $crate::run::compiled::Position;
         use $crate::run::formula::{Formula, LanesOf, Tuning};
         use $crate::run::list::{And, list};
+        use $crate::run::short_call::ShortCall;
         use $crate::run::$over::{self as over, Arguments};
 
         #[derive(Clone, Copy)]
@@ -120,6 +124,11 @@ macro_rules! formula {
             over::run(isa, arguments, formula)
         }
 
+        #[inline(never)]
+        fn run_short<'a>(isa: $crate::simd::Isa, call: &ShortCall<'_, Declared<'a>>) {
+            call.run(isa)
+        }
+
         $(
             // Moving a view would copy it, so only what is not one yet is made mutable.
             let (mut given, mut view);
@@ -134,8 +143,15 @@ macro_rules! formula {
         )+
         $(let mut view = None; let $in = over::input(&$in, &mut view).into();)*
         let views = And(list!($($out),+), list!($($in),*));
+        let (isa, formula) = ($isa, Declared(core::marker::PhantomData $($(, $option)+)?));
         match over::check::<Declared<'_>>(&views) {
-            Ok(arguments) => run($isa, arguments, &Declared(core::marker::PhantomData $($(, $option)+)?)),
+            Ok(arguments) => match over::as_short_call(&arguments, formula) {
+                Some(call) => {
+                    run_short(isa, &call);
+                    Ok(())
+                }
+                None => run(isa, arguments, &formula),
+            },
             Err(error) => Err(error),
         }
     }};

@@ -3,6 +3,7 @@
 use super::compiled::Position;
 use super::formula::Formula;
 use super::list::Operands;
+use super::short_call::ShortCall;
 use super::tiled::{self, FormulaCall, MAX_TILE_GROUPS, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa};
 use crate::view::ANY;
@@ -40,6 +41,12 @@ pub fn input<'a, G>(grid: &'a G, _: &mut Option<()>) -> &'a G {
 #[inline(always)]
 pub fn check<F: Formula>(operands: Arguments<'_, F>) -> Result<Arguments<'_, F>> {
     Ok(operands)
+}
+
+/// Grids are cut into rows first, so no call on them is short.
+#[inline(always)]
+pub fn as_short_call<'a, F: Formula>(_: &Arguments<'a, F>, _: F) -> Option<ShortCall<'a, F>> {
+    None
 }
 
 #[inline(always)]

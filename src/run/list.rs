@@ -1,7 +1,7 @@
 //! The outputs or the inputs of a formula, as a list of types.
 
 use super::operand::{Borrowed, Typed};
-use super::stream::{Paths, StandIn, Step, Stream, paths_for};
+use super::stream::{Paths, StandIn, Start, Step, Stream, paths_for};
 use crate::Value;
 use crate::simd::{FloatLanes, Moves, Twice};
 use crate::view::Layout;
@@ -20,6 +20,7 @@ pub trait Values {
     type Operands<'a, const OUT: bool>;
     type Views<'a, const OUT: bool>: Copy;
     type StandIns;
+    type Starts: Copy;
     type Streams: Copy;
     type Lanes<L: FloatLanes>: Copy;
 
@@ -35,6 +36,17 @@ pub trait Values {
     /// Every view suits `PATH`, and `stand_ins` is writable for as long as the streams are used.
     unsafe fn open<L: Moves, const PATH: Paths, const OUT: bool>(
         views: Self::Views<'_, OUT>,
+        stand_ins: *mut Self::StandIns,
+    ) -> Self::Streams;
+    /// # Safety
+    /// Every view has at least one element.
+    unsafe fn starts<const OUT: bool>(views: Self::Views<'_, OUT>, is_packed: bool)
+    -> Self::Starts;
+    /// # Safety
+    /// The starts were made for `PATH` from views that suit it and are still there. `stand_ins` is
+    /// writable for as long as the streams are used.
+    unsafe fn open_at<L: Moves, const PATH: Paths, const OUT: bool>(
+        starts: Self::Starts,
         stand_ins: *mut Self::StandIns,
     ) -> Self::Streams;
     fn after(streams: Self::Streams, groups: usize) -> Self::Streams;
@@ -63,6 +75,7 @@ impl Values for () {
     type Operands<'a, const OUT: bool> = ();
     type Views<'a, const OUT: bool> = ();
     type StandIns = ();
+    type Starts = ();
     type Streams = ();
     type Lanes<L: FloatLanes> = ();
 
@@ -72,6 +85,10 @@ impl Values for () {
     fn for_each_layout<const OUT: bool>((): (), _: impl FnMut(&Layout, Paths)) {}
     #[inline(always)]
     unsafe fn open<L: Moves, const PATH: Paths, const OUT: bool>((): (), _: *mut ()) {}
+    #[inline(always)]
+    unsafe fn starts<const OUT: bool>((): (), _: bool) {}
+    #[inline(always)]
+    unsafe fn open_at<L: Moves, const PATH: Paths, const OUT: bool>((): (), _: *mut ()) {}
     #[inline(always)]
     fn after((): (), _: usize) {}
     #[inline(always)]
@@ -93,6 +110,7 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     type Operands<'a, const OUT: bool> = And<Typed<'a, T, OUT>, Rest::Operands<'a, OUT>>;
     type Views<'a, const OUT: bool> = And<Borrowed<'a, T, OUT>, Rest::Views<'a, OUT>>;
     type StandIns = And<StandIn<T>, Rest::StandIns>;
+    type Starts = And<Start, Rest::Starts>;
     type Streams = And<Stream<T>, Rest::Streams>;
     type Lanes<L: FloatLanes> = And<T::Lanes<L>, Rest::Lanes<L>>;
 
@@ -123,6 +141,29 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
             And(
                 Stream::open::<L, PATH, OUT>(first.raw(), &raw mut (*stand_ins).0),
                 Rest::open::<L, PATH, OUT>(rest, &raw mut (*stand_ins).1),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn starts<const OUT: bool>(
+        And(first, rest): Self::Views<'_, OUT>,
+        is_packed: bool,
+    ) -> Self::Starts {
+        // SAFETY: the caller guarantees an element in this view and in the rest.
+        unsafe { And(Start::of::<T, OUT>(first.raw(), is_packed), Rest::starts(rest, is_packed)) }
+    }
+
+    #[inline(always)]
+    unsafe fn open_at<L: Moves, const PATH: Paths, const OUT: bool>(
+        And(first, rest): Self::Starts,
+        stand_ins: *mut Self::StandIns,
+    ) -> Self::Streams {
+        // SAFETY: the caller guarantees the starts and the stand-ins.
+        unsafe {
+            And(
+                Stream::open_at::<L, PATH, OUT>(first, &raw mut (*stand_ins).0),
+                Rest::open_at::<L, PATH, OUT>(rest, &raw mut (*stand_ins).1),
             )
         }
     }

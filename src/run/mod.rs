@@ -10,6 +10,7 @@
 
 pub mod compiled;
 pub mod copy;
+mod cursor;
 pub mod doubles;
 pub mod elements;
 mod fields;
@@ -19,7 +20,8 @@ pub mod list;
 pub mod operand;
 pub mod records;
 pub mod sets;
-pub mod steps;
+pub mod short_call;
+mod steps;
 pub mod stream;
 pub mod tile;
 mod tiled;

@@ -8,6 +8,7 @@ use super::fields::Records;
 use crate::simd::{BLOCK, MOST_LANES, Moves, opaque};
 use crate::view::{FLOAT, Form, Layout, Raw, Value, read_float};
 use core::mem::MaybeUninit;
+use core::ptr::NonNull;
 
 /// A set of the paths below, or one of them.
 pub type Paths = u8;
@@ -80,6 +81,36 @@ enum Arrangement {
     RealFirst,
 }
 
+/// All that the paths for blocks and for packed values need to know of an operand.
+#[derive(Clone, Copy)]
+pub enum Start {
+    Elements {
+        first: NonNull<u8>,
+        /// The bytes from one group to the next.
+        group_step: usize,
+    },
+    /// A shared input or a discarded output, with the address of its `Raw` view.
+    StandIn(*const ()),
+}
+
+impl Start {
+    /// For a view that suits a packed path if `is_packed`, and else [`BLOCKS`].
+    ///
+    /// # Safety
+    /// The view has at least one element.
+    #[inline(always)]
+    pub unsafe fn of<T: Value, const OUT: bool>(view: &Raw<T>, is_packed: bool) -> Self {
+        let is_adjacent = is_packed || T::COUNT == 1;
+        let group_step =
+            if is_adjacent { BLOCK * T::COUNT * FLOAT } else { view.layout.spacing.stride };
+        if view.layout.form == stand_in_form::<OUT>() {
+            return Self::StandIn(core::ptr::from_ref(view).cast());
+        }
+        // SAFETY: the caller guarantees an element, and no element is at address 0.
+        Self::Elements { first: unsafe { NonNull::new_unchecked(view.pointers[0]) }, group_step }
+    }
+}
+
 /// A position in one operand, which a loop loads from or stores to with no further checks.
 #[derive(Clone, Copy)]
 pub struct Stream<T: Value> {
@@ -99,37 +130,21 @@ pub struct Stream<T: Value> {
 const PADDING: f32 = 0.5;
 
 impl<T: Value> Stream<T> {
-    /// A shared input is read now, before any output can overwrite it, and is spread through the
-    /// stand-in.
-    ///
     /// # Safety
-    /// `PATH` is among the [`paths_for`] the view, which is readable. `stand_in` is writable for as
-    /// long as the stream is used.
+    /// `PATH` is not a packed one, and is among the [`paths_for`] the view, which is readable.
+    /// `stand_in` is writable for as long as the stream is used.
     #[inline(always)]
     pub unsafe fn open<L: Moves, const PATH: Paths, const OUT: bool>(
         view: &Raw<T>,
         stand_in: *mut StandIn<T>,
     ) -> Self {
-        debug_assert!(paths_for::<OUT>(&view.layout, T::COUNT) & PATH != 0);
+        debug_assert!(!is_packed(PATH) && paths_for::<OUT>(&view.layout, T::COUNT) & PATH != 0);
         let Layout { spacing, form, .. } = view.layout;
-        let (mut pointers, stride) = (T::repeat(stand_in.cast::<u8>()), spacing.stride);
         if const { has_stand_ins(PATH, T::COUNT) } && form == stand_in_form::<OUT>() {
-            for c in 0..T::COUNT {
-                pointers[c] = pointers[c].wrapping_add(c * BLOCK * FLOAT);
-            }
-            let stream = Self {
-                pointers,
-                offset: 0,
-                group_step: 0,
-                stride: 0,
-                arrangement: Arrangement::Planar,
-            };
-            if !OUT {
-                // SAFETY: a shared view has a readable element, and the stand-in has room for a step.
-                unsafe { stream.fill::<L, PATH>(view) };
-            }
-            return stream;
+            // SAFETY: the caller guarantees the view and the stand-in.
+            return unsafe { Self::on_stand_in::<L, PATH, OUT>(view, stand_in) };
         }
+        let (mut pointers, stride) = (view.pointers, spacing.stride);
         for c in 0..T::COUNT {
             // The caller has only just stored these one by one, so a wide load of them would stall.
             pointers[c] = opaque(view.pointers[c]);
@@ -141,26 +156,62 @@ impl<T: Value> Stream<T> {
             (ANY_LAYOUT, Form::RealFirst) => (Arrangement::RealFirst, spacing.group_step()),
             (ANY_LAYOUT, _) => (Arrangement::Planar, spacing.group_step()),
             (BLOCKS, _) if T::COUNT > 1 => (Arrangement::Planar, stride),
-            (BLOCKS | ARRAYS, _) => (Arrangement::Planar, BLOCK * FLOAT),
-            _ => (Arrangement::Planar, BLOCK * T::COUNT * FLOAT),
+            _ => (Arrangement::Planar, BLOCK * FLOAT),
         };
         Self { pointers, offset: 0, group_step, stride, arrangement }
     }
 
     /// # Safety
-    /// The first element of `shared` is readable, and the stream is on a stand-in.
+    /// `start` was made for `PATH`, from a view of `T`s that suits it and is still there. `stand_in` is
+    /// writable for as long as the stream is used.
     #[inline(always)]
-    unsafe fn fill<L: Moves, const PATH: Paths>(&self, shared: &Raw<T>) {
-        let mut components = T::repeat(L::zero());
+    pub unsafe fn open_at<L: Moves, const PATH: Paths, const OUT: bool>(
+        start: Start,
+        stand_in: *mut StandIn<T>,
+    ) -> Self {
+        match start {
+            Start::Elements { first, group_step } => Self::on_blocks(first.as_ptr(), group_step),
+            // SAFETY: the caller guarantees that the view is still there, and the stand-in.
+            Start::StandIn(view) => unsafe {
+                Self::on_stand_in::<L, PATH, OUT>(&*view.cast(), stand_in)
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn on_blocks(first: *mut u8, group_step: usize) -> Self {
+        let mut pointers = T::repeat(first);
+        for c in 0..T::COUNT {
+            pointers[c] = first.wrapping_add(c * BLOCK * FLOAT);
+        }
+        Self { pointers, offset: 0, group_step, stride: 0, arrangement: Arrangement::Planar }
+    }
+
+    /// A stream that stays in one place. A shared input is read now, before any output can overwrite
+    /// it, and is spread through the stand-in.
+    ///
+    /// # Safety
+    /// Unless `OUT`, the view has a readable element. `stand_in` is writable.
+    #[inline(always)]
+    unsafe fn on_stand_in<L: Moves, const PATH: Paths, const OUT: bool>(
+        view: &Raw<T>,
+        stand_in: *mut StandIn<T>,
+    ) -> Self {
+        debug_assert!(view.layout.form == stand_in_form::<OUT>());
+        let (stream, mut components) = (Self::on_blocks(stand_in.cast(), 0), T::repeat(L::zero()));
+        if OUT {
+            return stream;
+        }
         for c in 0..T::COUNT {
             // SAFETY: the caller guarantees the element.
-            let value = unsafe { read_float(shared.pointers[c], shared.layout.spacing.double) };
+            let value = unsafe { read_float(view.pointers[c], view.layout.spacing.double) };
             components[c] = L::splat(value as f32);
         }
         for part in 0..BLOCK.div_ceil(L::WIDTH) {
             // SAFETY: a stand-in has room for a group, or for one step of wider lanes.
-            unsafe { self.store_whole::<L, PATH>(part * L::WIDTH, components) };
+            unsafe { stream.store_whole::<L, PATH>(part * L::WIDTH, components) };
         }
+        stream
     }
 
     /// The same stream, advanced by a number of groups.

@@ -4,7 +4,7 @@
 //! bits. But it sets up no tiles and makes one call, which halves the time of a few hundred members.
 
 use super::chunks::{CHUNK, CHUNKS_PER_FOLD, MOST_SUMS, SpilledSums, Totals};
-use crate::kernel::average::{Fold, Sums};
+use crate::kernel::average::Sums;
 use crate::run::stream::{ANY_LAYOUT, ARRAYS, BLOCKS, Paths, StandIn, Step, Stream, paths_for};
 use crate::simd::{BLOCK, MOST_LANES, Moves, each};
 use crate::view::ANY;
@@ -33,22 +33,22 @@ impl<'a, T: Value> SetInPlace<'a, T> {
         })
     }
 
-    /// The `K` sums of `fold`, then that of the weights if it is `WEIGHTED`. Otherwise `fold` must
+    /// The `K` sums of `add`, then that of the weights if it is `WEIGHTED`. Otherwise `add` must
     /// ignore the weights, and give no more than zeros for a member of zeros.
     #[inline(always)]
     pub fn totals<L: Moves, const WEIGHTED: bool, const K: usize>(
         self,
-        fold: impl Fold<L, T::Lanes<L>, K>,
+        add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Totals<f64> {
         // SAFETY: each branch takes a path that both views suit, and all that `new` lets through suit
         // `ANY_LAYOUT`.
         unsafe {
             if self.paths & BLOCKS != 0 {
-                self.on_path::<L, BLOCKS, WEIGHTED, K>(fold)
+                self.on_path::<L, BLOCKS, WEIGHTED, K>(add)
             } else if self.paths & ARRAYS != 0 {
-                self.on_path::<L, ARRAYS, WEIGHTED, K>(fold)
+                self.on_path::<L, ARRAYS, WEIGHTED, K>(add)
             } else {
-                self.on_path::<L, ANY_LAYOUT, WEIGHTED, K>(fold)
+                self.on_path::<L, ANY_LAYOUT, WEIGHTED, K>(add)
             }
         }
     }
@@ -58,7 +58,7 @@ impl<'a, T: Value> SetInPlace<'a, T> {
     #[inline(always)]
     unsafe fn on_path<L: Moves, const PATH: Paths, const WEIGHTED: bool, const K: usize>(
         self,
-        fold: impl Fold<L, T::Lanes<L>, K>,
+        add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Totals<f64> {
         L::out_of_line(
             #[inline(always)]
@@ -85,7 +85,7 @@ impl<'a, T: Value> SetInPlace<'a, T> {
                     while first < end {
                         let count = (end - first).min(CHUNK * BLOCK);
                         // SAFETY: the chunk is within the length of both views.
-                        let sums = unsafe { terms.after(first / BLOCK).sum(count, &fold) };
+                        let sums = unsafe { terms.after(first / BLOCK).sum(count, &add) };
                         partial.add::<L, WEIGHTED, K>(0, sums);
                         first += count;
                     }
@@ -118,30 +118,30 @@ impl<T: Value, const PATH: Paths> Terms<T, PATH> {
     unsafe fn sum<L: Moves, const K: usize>(
         self,
         count: usize,
-        fold: &impl Fold<L, T::Lanes<L>, K>,
+        add: &impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Sums<L, K> {
         debug_assert!(L::HOLDS_A_BLOCK);
-        let (whole_steps, rest) = (count / L::WIDTH, count % L::WIDTH);
-        fold.over(
-            count.div_ceil(L::WIDTH),
-            #[inline(always)]
-            move |index| {
-                let here = self.after(index * (L::WIDTH / BLOCK));
-                if index < whole_steps {
-                    // SAFETY: all elements of this step are below `count`.
-                    return unsafe { here.load::<L>(None) };
-                }
-                // SAFETY: the last `rest` elements start at this step.
-                let (member, weight) = unsafe { here.load::<L>(Some(rest)) };
-                let is_used =
-                    L::load(&each!(MOST_LANES, |lane| lane as f32)).lt(L::splat(rest as f32));
-                let mut components = T::split(member);
-                for c in 0..T::COUNT {
-                    components[c] = components[c].keep_if(is_used);
-                }
-                (T::assemble(components), weight.keep_if(is_used))
-            },
-        )
+        let (mut sums, mut here, rest) = (Sums::<L, K>::zero(), self, count % L::WIDTH);
+        for _ in 0..count / L::WIDTH {
+            // SAFETY: all elements of this step are below `count`.
+            let (member, weight) = unsafe { here.load::<L>(None) };
+            sums = Sums { terms: add(sums.terms, member, weight), weight: sums.weight + weight };
+            here = here.after(L::WIDTH / BLOCK);
+        }
+        if rest == 0 {
+            return sums;
+        }
+        // SAFETY: the last `rest` elements start at this step.
+        let (member, weight) = unsafe { here.load::<L>(Some(rest)) };
+        let is_used = L::load(&each!(MOST_LANES, |lane| lane as f32)).lt(L::splat(rest as f32));
+        let (mut components, weight) = (T::split(member), weight.keep_if(is_used));
+        for c in 0..T::COUNT {
+            components[c] = components[c].keep_if(is_used);
+        }
+        Sums {
+            terms: add(sums.terms, T::assemble(components), weight),
+            weight: sums.weight + weight,
+        }
     }
 
     /// # Safety

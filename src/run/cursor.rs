@@ -1,0 +1,174 @@
+//! The three shapes of loop that a formula can have. Each step loads some elements, applies the formula,
+//! and stores the results. The last step may be partial, and shares its copy of the formula with the rest.
+
+use super::compiled::Position;
+use super::formula::{Formula, LanesOf};
+use super::list::{And, Values};
+use super::stream::{Paths, Step};
+use crate::simd::{BLOCK, Moves, cold_path};
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+
+/// Room for a stand-in for each output and each input.
+pub type StandInsOf<F> = MaybeUninit<
+    And<
+        <<F as Formula>::Outputs as Values>::StandIns,
+        <<F as Formula>::Inputs as Values>::StandIns,
+    >,
+>;
+
+/// A place in all operands of a formula.
+pub struct Cursor<F: Formula, L, const PATH: Paths> {
+    outputs: <F::Outputs as Values>::Streams,
+    inputs: <F::Inputs as Values>::Streams,
+    /// How far it is into the streams' current group.
+    lane: usize,
+    /// The elements from here to the end. Each stream has them, and was opened for `PATH`.
+    left: usize,
+    position: Position,
+    lanes: PhantomData<L>,
+}
+
+impl<F: Formula, L: Moves, const PATH: Paths> Cursor<F, L, PATH> {
+    #[inline(always)]
+    pub fn new(
+        outputs: <F::Outputs as Values>::Streams,
+        inputs: <F::Inputs as Values>::Streams,
+        count: usize,
+        position: Position,
+    ) -> Self {
+        Self { outputs, inputs, lane: 0, left: count, position, lanes: PhantomData }
+    }
+
+    /// Runs the formula on all elements that are left, in the loop that its tuning asks for.
+    ///
+    /// # Safety
+    /// The streams were opened for `PATH`, and each has the elements that are left, at least one.
+    #[inline(always)]
+    pub unsafe fn run(self, formula: F) {
+        debug_assert!(self.left > 0);
+        // SAFETY: the caller guarantees an element.
+        unsafe {
+            if const { F::TUNING.in_pairs && L::HOLDS_WHOLE_BLOCKS_IN_A_REGISTER } {
+                self.in_pairs(formula);
+            } else if const { F::TUNING.staged && L::HOLDS_WHOLE_BLOCKS_IN_A_REGISTER } {
+                self.staged(formula);
+            } else {
+                self.plainly(formula);
+            }
+        }
+    }
+
+    /// The cursor one step on. Past the end, it has no elements left.
+    #[inline(always)]
+    fn next(&self) -> Self {
+        let (groups, lane) = match L::WIDTH {
+            BLOCK.. => (L::WIDTH / BLOCK, 0),
+            _ => ((self.lane + L::WIDTH) / BLOCK, (self.lane + L::WIDTH) % BLOCK),
+        };
+        Self {
+            outputs: F::Outputs::after(self.outputs, groups),
+            inputs: F::Inputs::after(self.inputs, groups),
+            lane,
+            left: self.left.saturating_sub(L::WIDTH),
+            position: Position { column: self.position.column + L::WIDTH, ..self.position },
+            lanes: self.lanes,
+        }
+    }
+
+    /// # Safety
+    /// At least one element is left.
+    #[inline(always)]
+    unsafe fn load(&self) -> LanesOf<F::Inputs, L> {
+        let lane = self.lane;
+        // SAFETY: neither step takes more elements than are left.
+        unsafe {
+            if const { L::WIDTH == 1 } || self.left >= L::WIDTH {
+                F::Inputs::load::<L, PATH>(self.inputs, Step { lane, partial: None })
+            } else {
+                cold_path();
+                F::Inputs::load::<L, PATH>(self.inputs, Step { lane, partial: Some(self.left) })
+            }
+        }
+    }
+
+    /// # Safety
+    /// At least one element is left.
+    #[inline(always)]
+    unsafe fn store(&self, results: LanesOf<F::Outputs, L>) {
+        let lane = self.lane;
+        // SAFETY: neither step takes more elements than are left.
+        unsafe {
+            if const { L::WIDTH == 1 } || self.left >= L::WIDTH {
+                F::Outputs::store::<L, PATH>(self.outputs, Step { lane, partial: None }, results);
+            } else {
+                cold_path();
+                F::Outputs::store::<L, PATH>(
+                    self.outputs,
+                    Step { lane, partial: Some(self.left) },
+                    results,
+                );
+            }
+        }
+    }
+
+    /// # Safety
+    /// At least one element is left.
+    #[inline(always)]
+    unsafe fn plainly(mut self, formula: F) {
+        loop {
+            // SAFETY: the loop ends before the elements run out.
+            unsafe { self.store(formula.apply(self.position, self.load())) };
+            if self.left <= L::WIDTH {
+                return;
+            }
+            self = self.next();
+        }
+    }
+
+    /// Runs the formula's second stage one step behind its first.
+    ///
+    /// # Safety
+    /// At least one element is left.
+    #[inline(always)]
+    unsafe fn staged(mut self, formula: F) {
+        // SAFETY: the loop ends before the elements run out.
+        unsafe {
+            let mut kept = formula.start::<L>(self.position, self.load());
+            while self.left > L::WIDTH {
+                let next = self.next();
+                let earlier =
+                    core::mem::replace(&mut kept, formula.start::<L>(next.position, next.load()));
+                self.store(F::finish::<L>(earlier));
+                self = next;
+            }
+            self.store(F::finish::<L>(kept));
+        }
+    }
+
+    /// Takes two steps at a time. If only one is left, it stands in for the second too.
+    ///
+    /// # Safety
+    /// At least one element is left.
+    #[inline(always)]
+    unsafe fn in_pairs(mut self, formula: F) {
+        // SAFETY: the second cursor is used only if it has elements, and the loop ends before they
+        // run out.
+        unsafe {
+            loop {
+                let (second, low) = (self.next(), self.load());
+                let high = if second.left > 0 { second.load() } else { low };
+                let results = formula.apply(self.position, F::Inputs::paired::<L>(low, high));
+                let (low, high) = F::Outputs::halves::<L>(results);
+                self.store(low);
+                if second.left > 0 {
+                    second.store(high);
+                }
+                if second.left <= L::WIDTH {
+                    return;
+                }
+                self = second.next();
+            }
+        }
+    }
+}
