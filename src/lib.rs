@@ -23,9 +23,14 @@
 //! unit length within 1e-6 unless they say otherwise. An error in radians is the angle of the
 //! rotation between the result and the true one.
 //!
+//! # Features
+//!
+//! The kernels need no feature. `animation`, `cook`, `learned`, `fit`, `capi` and `avx512` add to them,
+//! and are on by default.
+//!
 //! # Bad input
 //!
-//! Nothing panics, and a call that returns an [`Error`] has written nothing. Arguments that differ
+//! Nothing panics, and a call that returns an [`Error`] has written nothing, unless its docs say so. Arguments that differ
 //! in length are an error. In an element-wise call, a NaN or an infinity affects its own element
 //! alone, whose result is then not finite. Singular geometry gets a finite answer.
 
@@ -34,8 +39,11 @@
 #![allow(clippy::needless_range_loop)]
 // Arguments mirror the C interface: outputs, inputs, options.
 #![allow(clippy::too_many_arguments)]
-// Checking foreign memory serves only the C interface.
-#![cfg_attr(not(feature = "capi"), allow(dead_code, unused_imports))]
+// Each feature uses parts of the layers below it that no other does. The full build finds dead code.
+#![cfg_attr(
+    not(all(feature = "capi", feature = "cook", feature = "fit")),
+    allow(dead_code, unused_imports, unused_macros)
+)]
 
 mod math;
 #[allow(unsafe_code)]

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if AVX2 code in a program calls an intrinsic or a small function out of line.
+"""Fails if AVX2 or AVX-512 code in a program calls an intrinsic or a small function out of line.
 
 That still gives the right results, so no test notices, but it can cost many times the speed.
 The program must have its symbols. Calls that panic, allocate or move memory are expected.
@@ -11,7 +11,7 @@ import subprocess
 import sys
 from collections import Counter
 
-HOT = "call_with_avx2"
+HOT = "call_with_avx"
 FOREIGN = re.compile(r"<?&?(mut )?(core|wide|safe_arch|bytemuck)::|<?\[| as core::")
 EXPECTED = re.compile(r"panic|_fail|went_wrong|drop_in_place|::fmt::")
 
@@ -21,14 +21,14 @@ def lines_of(*command: str) -> list[str]:
 
 
 def callees(program: str) -> Counter[str]:
-    """The functions that AVX2 code refers to, directly or through the offset table."""
+    """The functions that AVX code refers to, directly or through the offset table."""
     names = {}
     for line in lines_of("nm", "--demangle", "--defined-only", program):
         address, kind, name = line.split(maxsplit=2)
         if kind in "tT":
             names[int(address, 16)] = name
     if not any(HOT in name for name in names.values()):
-        sys.exit(f"{program} has no AVX2 functions, or no symbols")
+        sys.exit(f"{program} has no AVX functions, or no symbols")
     for line in lines_of("readelf", "--relocs", "--wide", program):
         if found := re.match(r"(\w+) .*_RELATIVE +(\w+)$", line):
             names.setdefault(int(found[1], 16), names.get(int(found[2], 16), ""))

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# On the oldest supported Rust: no feature, each one alone, and all of them.
+# On the oldest supported Rust: no feature, each one alone, the C interface of each, and all of them.
 set -euo pipefail
 source .ci/env.sh
 use_oldest_rust features
 export RUSTFLAGS="-D warnings" CARGO_PROFILE_DEV_OPT_LEVEL=0
 
 features=$(sed -n '/^\[features\]/,/^$/s/^\([a-z0-9-]*\) = .*/\1/p' Cargo.toml | grep -vx default)
-for chosen in "" $features "${features//$'\n'/,}"; do
+for chosen in "" $features capi,{animation,cook,learned} "${features//$'\n'/,}"; do
     echo "== features: $chosen"
     cargo check --quiet --locked --lib --no-default-features --features "$chosen"
 done

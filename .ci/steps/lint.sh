@@ -18,3 +18,4 @@ for package in "${PACKAGES[@]}"; do
 done
 RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features
 python3 tools/generate.py --check
+cargo run --quiet --locked --manifest-path tools/source/Cargo.toml -- layers

@@ -3,6 +3,8 @@
 set -euo pipefail
 source .ci/env.sh
 
+grep -qw avx512dq /proc/cpuinfo ||
+    echo "This CPU has no AVX-512: skipping its instructions. The step memory runs their stand-ins."
 env -u QUATKERN_SHARED cargo test --locked
 # In the same folder, it finds its dependencies compiled.
 cargo test --manifest-path tests/gltf/Cargo.toml --target-dir target --locked

@@ -6,8 +6,9 @@ use std::ffi::c_void;
 
 /// A NaN in either width, so that a stray read shows in the result too.
 const GUARD: u32 = 0x7ffa_a5a5;
-/// Guard words on each side; even, to keep doubles aligned.
-const MARGIN: usize = 18;
+/// Guard words on each side; even, to keep doubles aligned. The build that runs under valgrind has none,
+/// since they would hide a stray read from it.
+const MARGIN: usize = if cfg!(quatkern_emulate_avx512) { 0 } else { 18 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layout {

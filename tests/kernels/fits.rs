@@ -6,8 +6,8 @@ use crate::support::reference::*;
 use crate::support::{allocations, assert_within, bits, every_backend, long_run};
 use glam::{DMat3, DQuat, DVec3};
 use quatkern::ffi::*;
-use quatkern::skeleton::{Transform, TransformsMut};
 use quatkern::{ErrorKind, FitKind, Grid, Kernels, Quat};
+use quatkern::{Transform, TransformsMut};
 
 /// The nearest rotation and the singular values, the last with the sign of the determinant, by
 /// Jacobi's one-sided method.

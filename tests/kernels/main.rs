@@ -17,16 +17,19 @@ mod fits;
 mod formulas;
 mod harness;
 mod integration;
+#[cfg(feature = "animation")]
 mod lengths;
 mod logs;
 mod means;
 mod medians;
 mod plain_pointers;
+#[cfg(feature = "animation")]
 mod scales;
 mod sets;
 mod smoothing;
 mod splines;
 mod table;
+#[cfg(feature = "animation")]
 mod threads;
 mod tracks;
 mod views;

@@ -195,6 +195,7 @@ fn a_shared_weight_of_zero_adds_nothing() {
 }
 
 #[test]
+#[cfg(feature = "animation")]
 fn a_distance_leaves_out_joints_of_no_weight() {
     let (clean, other) = (Sets::new(75, 1), vec![narrow(ry(30.0)); 75]);
     let terms = clean.rotations.iter().zip(&clean.weights);

@@ -3,6 +3,7 @@
 
 mod complete;
 mod domains;
+#[cfg(feature = "animation")]
 mod limbs;
 mod rotations;
 mod splines;
@@ -61,6 +62,7 @@ use row;
 pub fn operations() -> Vec<Operation> {
     let mut rows = rotations::rows();
     rows.extend(splines::rows());
+    #[cfg(feature = "animation")]
     rows.extend(limbs::rows());
     rows
 }
