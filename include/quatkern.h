@@ -179,8 +179,8 @@ typedef int32_t qk_status;
 #define QK_ERROR_NEEDS_SKELETON 47
 /** "a joint is scaled, so the dual quaternions need stretches beside them" */
 #define QK_ERROR_NEEDS_STRETCHES 48
-/** "the result depends on a reference pose, and none is known" */
-#define QK_ERROR_NEEDS_REFERENCE 49
+/** "a straight limb must bend, and no hinge, pole or rest pose tells which way" */
+#define QK_ERROR_NEEDS_HINGE 49
 /**
  * "the up axis or the facing cannot be found from the reference poses, so the options must give
  * it"
@@ -4133,7 +4133,7 @@ qk_status qk_mirror_root_motion(qk_backend backend,
  * and poles may be from 1e-6 to 1e6 long.
  *
  * Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
- * hinge nor a pole, the result is QK_ERROR_NEEDS_REFERENCE.
+ * hinge nor a pole, the result is QK_ERROR_NEEDS_HINGE.
  */
 qk_status qk_two_bone_turns(qk_backend backend,
                             size_t count,
@@ -4155,8 +4155,8 @@ typedef uint32_t qk_projection;
 /** To the nearest point in the tangent space, so that a joint slides along its limit. */
 #define QK_PROJECT_NEAREST 0
 /**
- * Straight towards the mean. It is quicker, but on a thin limit it can move many times as far as
- * it needs to.
+ * To the stops, and then straight towards the mean. It is quicker, but on a thin limit it can move
+ * many times as far as it needs to.
  */
 #define QK_PROJECT_RADIAL 1
 
@@ -4300,8 +4300,8 @@ qk_status qk_chain_effectors(qk_backend backend,
  * qk_two_bone_turns.
  *
  * An error names a joint that is out of range, or is not below the one before it. If a straight
- * limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsReference
- * names the character.
+ * limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsHinge names
+ * the character.
  *
  * The size of roots is character_count. error gets the index that an error names. roots may be
  * omitted. error may be NULL.
@@ -5014,9 +5014,9 @@ qk_status qk_random_poses(qk_backend backend,
 /**
  * One endless random motion within the limits, with a row of out for each of times.
  *
- * It is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each other
- * whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit, the
- * joint slides along that limit. A time that is not finite gives a row of NaN.
+ * The motion is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each
+ * other whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit,
+ * the joint slides along that limit. A time that is not finite gives a row of NaN.
  *
  * The size of start is joint_count. The size of times is pose_count.
  */

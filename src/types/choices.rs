@@ -239,7 +239,7 @@ pub enum Projection {
     /// To the nearest point in the tangent space, so that a joint slides along its limit.
     #[default]
     Nearest,
-    /// Straight towards the mean. It is quicker, but on a thin limit it can move many times as
-    /// far as it needs to.
+    /// To the stops, and then straight towards the mean. It is quicker, but on a thin limit it can
+    /// move many times as far as it needs to.
     Radial,
 }

@@ -86,7 +86,7 @@ error_kinds! {
     NotSymmetric = 46: "the skeleton, its partners or its reference pose are not symmetric",
     NeedsSkeleton = 47: "the result depends on the skeleton, so the options must name it",
     NeedsStretches = 48: "a joint is scaled, so the dual quaternions need stretches beside them",
-    NeedsReference = 49: "the result depends on a reference pose, and none is known",
+    NeedsHinge = 49: "a straight limb must bend, and no hinge, pole or rest pose tells which way",
     AmbiguousUp = 50: "the up axis or the facing cannot be found from the reference poses, so the options must give it",
     WrongLayerKind = 51: "an additive layer has a clip that may hold poses, or another layer has an additive clip",
     NoValidKeys = 52: "every key is zero or not finite",

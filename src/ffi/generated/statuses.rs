@@ -147,8 +147,8 @@ pub const QK_ERROR_NEEDS_SKELETON: qk_status = 47;
 /// "a joint is scaled, so the dual quaternions need stretches beside them"
 pub const QK_ERROR_NEEDS_STRETCHES: qk_status = 48;
 
-/// "the result depends on a reference pose, and none is known"
-pub const QK_ERROR_NEEDS_REFERENCE: qk_status = 49;
+/// "a straight limb must bend, and no hinge, pole or rest pose tells which way"
+pub const QK_ERROR_NEEDS_HINGE: qk_status = 49;
 
 /// "the up axis or the facing cannot be found from the reference poses, so the options must give
 /// it"

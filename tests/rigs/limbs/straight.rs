@@ -101,7 +101,7 @@ fn a_straight_limb_that_nothing_guides_is_an_error() {
                 kernels.two_bone_turns(&mut upper, &mut lower, zero, knee, &ankles, zero, &goals);
             for result in [on_poses, on_positions] {
                 let error = result.err().map(|error| (error.kind(), error.index()));
-                assert_eq!(error, fails.then_some((ErrorKind::NeedsReference, Some(9))));
+                assert_eq!(error, fails.then_some((ErrorKind::NeedsHinge, Some(9))));
             }
             assert_eq!((poses == before, upper == [Quat::IDENTITY; 11]), (fails, fails));
         }

@@ -56,7 +56,7 @@ impl Kernels {
     ///
     /// An error names a joint that is out of range, or is not below the one before it. If a
     /// straight limb has to bend, and no hinge, pole or rest pose tells which way, the error
-    /// `NeedsReference` names the character.
+    /// `NeedsHinge` names the character.
     #[inline]
     pub fn two_bone_ik(
         self,

@@ -104,7 +104,7 @@ fn check_decided<L: FloatLanes>(group: Characters, problem: &Problem<L>) -> Resu
     let undecided = L::one().keep_if(problem.is_undecided()).to_array();
     for character in group.range() {
         if undecided[character - group.range().start] != 0.0 {
-            return Err(ErrorKind::NeedsReference.at(character));
+            return Err(ErrorKind::NeedsHinge.at(character));
         }
     }
     Ok(())
@@ -120,7 +120,7 @@ impl Kernels {
     /// poles may be from 1e-6 to 1e6 long.
     ///
     /// Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
-    /// hinge nor a pole, the error `NeedsReference` names it.
+    /// hinge nor a pole, the error `NeedsHinge` names it.
     ///
     /// ```
     /// use quatkern::{Kernels, Quat, Vec3, ik::TwoBoneGoals};

@@ -12,7 +12,7 @@ use crate::ffi::*;
 /// and poles may be from 1e-6 to 1e6 long.
 ///
 /// Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
-/// hinge nor a pole, the result is QK_ERROR_NEEDS_REFERENCE.
+/// hinge nor a pole, the result is QK_ERROR_NEEDS_HINGE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_two_bone_turns(
     backend: qk_backend,

@@ -60,8 +60,8 @@ impl Choice for crate::ik::Sweep {
 pub type qk_projection = u32;
 /// To the nearest point in the tangent space, so that a joint slides along its limit.
 pub const QK_PROJECT_NEAREST: qk_projection = 0;
-/// Straight towards the mean. It is quicker, but on a thin limit it can move many times as far as
-/// it needs to.
+/// To the stops, and then straight towards the mean. It is quicker, but on a thin limit it can move
+/// many times as far as it needs to.
 pub const QK_PROJECT_RADIAL: qk_projection = 1;
 
 impl Choice for crate::model::Projection {

@@ -8,8 +8,8 @@ use crate::ffi::*;
 /// qk_two_bone_turns.
 ///
 /// An error names a joint that is out of range, or is not below the one before it. If a straight
-/// limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsReference
-/// names the character.
+/// limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsHinge names
+/// the character.
 ///
 /// The size of roots is character_count. error gets the index that an error names. roots may be
 /// omitted. error may be NULL.

@@ -43,9 +43,9 @@ pub unsafe extern "C" fn qk_random_poses(
 
 /// One endless random motion within the limits, with a row of out for each of times.
 ///
-/// It is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each other
-/// whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit, the
-/// joint slides along that limit. A time that is not finite gives a row of NaN.
+/// The motion is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each
+/// other whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit,
+/// the joint slides along that limit. A time that is not finite gives a row of NaN.
 ///
 /// The size of start is joint_count. The size of times is pose_count.
 #[unsafe(no_mangle)]
