@@ -3638,12 +3638,11 @@ typedef struct qk_clip_space qk_clip_space;
 /**
  * Places clips on a line or in a plane. positions has a row for each example, of one number or two.
  * clips gives the index of each one's clip, and may be omitted, for its row. Two numbers are joined
- * by Delaunay's triangles, so give them comparable units. Examples that mirror each other get
- * triangles that do, wherever there are any, and the order of the examples makes no difference to
- * the triangles.
+ * by Delaunay's triangles, so give them comparable units. Where the examples are symmetric, so
+ * are the triangles if they can be, and the order of the examples makes no difference to them.
  *
- * Of examples within 1e-5 of the whole extent of each other, the first counts. If all examples lie
- * within that distance of one line, they are joined along it.
+ * If two examples are closer than 1e-5 of the whole extent, only the first counts. If all examples
+ * lie within that distance of one line, they are joined along it.
  *
  * error, which may be NULL, names an example that is not finite, or whose clip is beyond 32 bits.
  */

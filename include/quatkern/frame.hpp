@@ -74,7 +74,8 @@ Result with_aims(Aims aims, Count &rows, Work work) {
     });
 }
 
-/// Gives `work` the number of characters, and the outputs, skeleton, layers and options as C takes them.
+/// Calls `work` with the number of characters, and then the outputs, skeleton, layers and options
+/// as C takes them.
 template <class Work>
 Result with_frame(const Outputs &out, const Skeleton &skeleton, LayerList layers,
                   const AnimateOptions &options, Work work) {

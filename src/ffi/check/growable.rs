@@ -109,7 +109,8 @@ impl<T: Growable> Report<T> {
 /// Declares structs to be [`Growable`].
 macro_rules! growable {
     ($($name:ty),*) => {$(
-        // SAFETY: each such struct is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
+        // SAFETY: each such struct is `repr(C)`, starts with its size, and holds only numbers and
+        // raw pointers.
         unsafe impl Growable for $name {}
     )*};
 }

@@ -82,7 +82,8 @@ macro_rules! views {
             #[inline(always)]
             unsafe fn view<'a>(&self, count: usize) -> Result<$view<'a, T>> {
                 let raw = self.first_row(Extent { rows: 1, columns: count, outer_stride: 0 }, $is_output)?;
-                // SAFETY: alignment and overlap were checked, and by the pointer contract the memory is valid.
+                // SAFETY: alignment and overlap were checked, and by the pointer contract the
+                // memory is valid.
                 Ok(unsafe { $view::from_raw(raw) })
             }
 
@@ -199,7 +200,8 @@ macro_rules! grids {
                 $row: Describes<T>,
             {
                 let row = self.row.first_row(Extent { rows, columns, outer_stride: self.outer_stride }, $is_output)?;
-                // SAFETY: alignment and overlap were checked, and by the pointer contract the memory is valid.
+                // SAFETY: alignment and overlap were checked, and by the pointer contract the
+                // memory is valid.
                 Ok(unsafe { $grid::from_raw(row, rows, self.outer_stride) })
             }
 

@@ -136,7 +136,8 @@ impl qk_matrix_grid_mut {
         {
             let corners =
                 Raw::new([first.cast()], Spacing { stride, lanes: 1, double: false }, columns);
-            // SAFETY: alignment and overlap were checked, and by the pointer contract the memory is valid.
+            // SAFETY: alignment and overlap were checked, and by the pointer contract the memory is
+            // valid.
             return Ok(unsafe {
                 let corners = Grid::from_raw(corners, rows, self.outer_stride);
                 let matrices = AffineGrid::from_corners(corners, row_stride, column_stride);

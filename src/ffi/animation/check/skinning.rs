@@ -103,7 +103,8 @@ impl qk_influences {
         };
         let joints = lists(self.joints.value, self.joints.stride, index)?;
         let weights = lists(self.weights, self.weight_stride, weight)?;
-        // SAFETY: the sizes and types were checked, and by the pointer contract the memory is valid.
+        // SAFETY: the sizes and types were checked, and by the pointer contract the memory is
+        // valid.
         Ok(unsafe { Influences::from_raw(joints, weights, per_vertex, count) })
     }
 }
