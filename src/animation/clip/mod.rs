@@ -28,6 +28,7 @@ pub use markers::{Marker, PassedMarker};
 pub use options::{ClipOptions, Heading, RootMotion};
 pub use play::{calls::Velocities, playback::Playback};
 pub(crate) use play::{cursor::ClipCursor, lookahead::Lookahead};
+pub(crate) use root_motion::pace::Pace;
 pub(crate) use root_motion::steps::{BATCH, BATCH_GROUPS, Carriers, RigidGroups};
 
 use crate::animation::kernel::Placement;
@@ -36,6 +37,7 @@ use crate::track::{Playhead, Span};
 use crate::view::Block;
 use core::fmt;
 use root_motion::travel::Travel;
+use std::sync::OnceLock;
 use storage::bytes::Bytes;
 use storage::content::Content;
 use storage::length::{Length, Rounding};
@@ -69,6 +71,8 @@ pub struct Clip {
     pub(crate) positions: Positions,
     /// The root motion of a clip that is not cooked. A cooked clip has its own in `motion`.
     pub(crate) travel: Option<Travel>,
+    /// Empty until [`Self::pace`] is first called.
+    pub(crate) pace: OnceLock<Pace>,
     pub(crate) curves: Bytes,
     pub(crate) markers: Bytes,
 }
@@ -89,6 +93,7 @@ impl Clip {
             motion,
             positions,
             travel: None,
+            pace: OnceLock::new(),
             curves,
             markers,
         }

@@ -4,7 +4,7 @@
 //! no ids. Beats are evenly spaced in phase, and a clip's time is linear between them. A *lap* is
 //! one pass through a looping clip, and may hold several cycles.
 
-use super::pace::{IDLE_INFLUENCE, Pace};
+use super::influence::{IDLE_INFLUENCE, influence, top_speed};
 use crate::animation::clip::{Clip, Marker};
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Result};
@@ -70,29 +70,20 @@ impl Cycles {
             laps: try_filled(Err(ErrorKind::ClipOutOfRange), count)?,
             times: Vec::new(),
         };
-        let mut paces = try_filled(Pace::default(), count)?;
-        for (index, pace) in paces.iter_mut().enumerate() {
+        let top_speed = top_speed((0..count).filter_map(clip))?;
+        for index in 0..count {
             let Some(clip) = clip(index) else { continue };
-            cycles.add(index, clip, pace).map_err(|error| error.kind().at(index))?;
-        }
-        let top_speed = paces.iter().map(|pace| pace.speed).fold(0.0, f64::max);
-        for (lap, pace) in cycles.laps.iter_mut().zip(paces) {
-            if let Ok(lap) = lap {
-                lap.influence = pace.influence(top_speed, lap.has_footfalls);
-            }
+            cycles.add(index, clip, top_speed).map_err(|error| error.kind().at(index))?;
         }
         cycles.divide_idles().map(|()| cycles)
     }
 
-    /// Finds a clip's beats, and measures its pace.
-    fn add(&mut self, index: usize, clip: &Clip, pace: &mut Pace) -> Result<()> {
+    /// Finds a clip's beats and its influence.
+    fn add(&mut self, index: usize, clip: &Clip, top_speed: f64) -> Result<()> {
         let (first_time, duration) = (self.times.len(), clip.duration() - clip.start());
-        if duration > 0.0 {
-            if !clip.loops() {
-                self.laps[index] = Err(ErrorKind::NotACycle);
-                return Ok(());
-            }
-            *pace = Pace::of(clip)?;
+        if duration > 0.0 && !clip.loops() {
+            self.laps[index] = Err(ErrorKind::NotACycle);
+            return Ok(());
         }
         let markers = cycle_markers(clip, &self.marker_ids)?;
         let has_footfalls = !markers.is_empty() && duration > 0.0;
@@ -105,8 +96,8 @@ impl Cycles {
         let period = common_multiple(self.period, beats / self.beats_per_cycle);
         ErrorKind::TooLarge.unless(period <= LONGEST_PERIOD)?;
         self.period = period as usize;
-        self.laps[index] =
-            Ok(Lap { first_time, beats, duration, influence: IDLE_INFLUENCE, has_footfalls });
+        let influence = influence(clip.pace()?, top_speed, has_footfalls);
+        self.laps[index] = Ok(Lap { first_time, beats, duration, influence, has_footfalls });
         Ok(())
     }
 

@@ -12,8 +12,8 @@
 
 mod cycles;
 mod footfalls;
+mod influence;
 mod mesh;
-mod pace;
 mod phase;
 mod space;
 mod steering;

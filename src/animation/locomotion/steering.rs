@@ -1,56 +1,49 @@
-//! Keeping a mix on course when its clips go different ways.
+//! Keeping a mix on course when its clips go or turn different ways.
 //!
 //! The clips of a mix share a phase. So in a frame of Δt seconds each plays for a different time Δtᵢ,
-//! and one with a longer cycle plays for longer. The plain sum of the steps, Σ wᵢ·vᵢ·Δtᵢ, therefore
-//! leans towards that clip, where the caller asked for Δt·Σ wᵢ·vᵢ.
+//! and one with a longer cycle plays for longer. A plain mean of the steps therefore leans towards
+//! that clip, where the caller asked for the mean of the velocities and of the rates of turning.
 //!
-//! A mix does not store Δt. But the tempo is chosen so that Δt = Σ wᵢ·|vᵢ|·Δtᵢ / Σ wᵢ·|vᵢ| (see
-//! `pace`), and each vᵢ is the clip's step divided by its Δtᵢ. The correction is the difference of
-//! the two sums. It is zero if the clips go the same way, or play for the same time.
+//! 1. A mix does not store Δt. But the tempo makes Δt the mean of the Δtᵢ, each weighted by its
+//!    clip's weight times its [influence](super::influence), so [`FrameTime`] gets it back exactly.
+//! 2. Each clip's step is then topped up by what its mean rates cover between Δtᵢ and Δt.
+//!
+//! The mean rates of an idle are zero however it sways, so it is never steered. For straight clips
+//! that go the same way, the corrections cancel.
 
+use super::influence::influence_of_motion;
+use crate::animation::clip::Pace;
 use crate::kernel::Vector;
 
-/// A clip that moves at under this fraction of the fastest clip's speed is left out. It is most
-/// likely a swaying idle, which has no influence on the tempo and would distort the estimate of Δt.
-const SLOWEST_TRAVEL: f64 = 0.1;
-
-/// Weighted sums over the clips of one mix that travel.
+/// The sums from which the time of one mix's frame is found.
 #[derive(Clone, Copy, Default)]
-pub struct Steering {
-    steps: Vector<f64>,
-    velocities: Vector<f64>,
-    distances: f64,
-    speeds: f64,
-    top_speed: f64,
+pub struct FrameTime {
+    weighted_seconds: f64,
+    weights: f64,
 }
 
-impl Steering {
-    /// Adds a clip that moved by `step` while it played for `seconds`.
+impl FrameTime {
+    /// Adds a clip that played for `seconds`, which are not negative.
     #[inline(always)]
-    pub fn add(&mut self, step: Vector<f64>, seconds: f64, weight: f64) {
-        let (distance, per_second) = (step.dot(step).sqrt(), seconds.recip());
-        let speed = distance * per_second;
-        if !(weight > 0.0 && speed.is_finite() && speed > SLOWEST_TRAVEL * self.top_speed) {
-            return;
+    pub fn add(&mut self, pace: &Pace, top_speed: f64, seconds: f64, weight: f64) {
+        if let Some(influence) = influence_of_motion(pace, top_speed)
+            && weight > 0.0
+            && seconds != 0.0
+        {
+            self.weighted_seconds += weight * influence * seconds;
+            self.weights += weight * influence;
         }
-        if SLOWEST_TRAVEL * speed > self.top_speed {
-            // Compared with this clip, none of the earlier ones travels.
-            *self = Self::default();
-        }
-        self.steps = self.steps + step * weight;
-        self.velocities = self.velocities + step * (weight * per_second);
-        self.distances += distance * weight;
-        self.speeds += speed * weight;
-        self.top_speed = self.top_speed.max(speed);
     }
 
-    /// What to add to the weighted sum of all the clips' steps.
+    /// What to add to the rotation vector and the translation of a clip that played for `seconds`,
+    /// which are negative if it played backwards. There is nothing to add if the clip is paused, or
+    /// if no clip of the mix travels or turns.
     #[inline(always)]
-    pub fn correction(&self) -> Vector<f64> {
-        if self.speeds > 0.0 {
-            self.velocities * (self.distances / self.speeds) - self.steps
-        } else {
-            Vector::zero()
-        }
+    pub fn correction(self, pace: &Pace, seconds: f64) -> Option<[Vector<f64>; 2]> {
+        let frame = (self.weighted_seconds / self.weights).copysign(seconds);
+        let missing = frame - seconds;
+        // In t seconds a clip that turns moves by velocity·t + spin × velocity·t²/2.
+        let velocity = pace.velocity + pace.spin.cross(pace.velocity) * (0.5 * (frame + seconds));
+        (seconds != 0.0 && frame.is_finite()).then_some([pace.spin * missing, velocity * missing])
     }
 }

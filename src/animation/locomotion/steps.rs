@@ -2,11 +2,12 @@
 //!
 //! 1. Each clip's step is sampled from its previous time to its time, for a batch of characters at
 //!    once. The turns and the translations are averaged by weight.
-//! 2. The translation is steered by [`Steering`], so that it follows the clips' mean velocity.
+//! 2. The mean is [steered](super::steering) onto the clips' mean velocity and rate of turning.
 //! 3. A mean of steps is only right for short steps, because a turn wraps at 180° and a curved path
 //!    is longer than its chord. So a long step is blended again in pieces, which are then composed.
 
-use super::steering::Steering;
+use super::influence::top_speed;
+use super::steering::FrameTime;
 use super::{MixedClip, SlotOf};
 use crate::animation::clip::{BATCH, BATCH_GROUPS, Carriers, Clip, RigidGroups};
 use crate::animation::kernel::Placement;
@@ -28,9 +29,10 @@ const MOST_PIECES: usize = 4096;
 
 impl Kernels {
     /// [`root_motion`](Self::root_motion) for mixes: the blend of each clip's step from its previous
-    /// time to its time. Turns are averaged as rotation vectors. The character moves along the
-    /// weighted mean of the clips' velocities, whatever the lengths of their cycles. A step of over
+    /// time to its time. Turns are averaged as rotation vectors. The character moves and turns at
+    /// the weighted mean of the clips' rates, whatever the lengths of their cycles. A step of over
     /// 0.25 s is blended in up to 4,096 pieces, so it follows the path that short steps would.
+    /// `clips` is the list that the [`Cycles`](super::Cycles) were made from.
     ///
     /// Weights whose sum is not positive give the identity, and one that is not finite gives NaN.
     /// An error names a character that gives weight to a clip which is out of range, or whose times
@@ -63,7 +65,8 @@ pub(crate) fn blend_root_motion(
                 played(clips, &slot, character)?.is_some() && seconds_played(&slot) > LONGEST_PIECE;
         }
     }
-    let blender = &mut Blender { kernels, clips, slots, carriers: &mut Carriers::new() };
+    let top_speed = top_speed((0..).map_while(|index| clips.get(index)).flatten())?;
+    let blender = &mut Blender { kernels, clips, top_speed, slots, carriers: &mut Carriers::new() };
     for first in (0..characters).step_by(BATCH) {
         let (count, sums) = (BATCH.min(characters - first), &mut Sums::default());
         blender.add_batch(sums, first, count, slot_of)?;
@@ -84,6 +87,7 @@ fn seconds_played(slot: &MixedClip) -> f64 {
 struct Blender<'a> {
     kernels: Kernels,
     clips: Clips<'a>,
+    top_speed: f64,
     slots: usize,
     carriers: &'a mut Carriers,
 }
@@ -101,15 +105,20 @@ impl Blender<'_> {
         // Declared in one tuple, these would take twice the stack.
         let mut steps = RigidGroups::default();
         let mut precise = [None; BATCH];
+        let frame_times = self.frame_times(first, count, slot_of)?;
         for slot in 0..self.slots {
-            let (mut weights, mut seconds) = ([0.0; BATCH], [0.0; BATCH]);
+            let mut weights = [0.0; BATCH];
             for own in 0..count {
                 let slot = slot_of(first + own, slot);
-                (weights[own], seconds[own]) = (slot.weight, seconds_played(&slot));
+                weights[own] = slot.weight;
                 let Some(clip) = played(self.clips, &slot, first + own)? else {
                     self.carriers.hold(own, Placement::identity());
                     continue;
                 };
+                let seconds = slot.time - slot.previous_time;
+                if let Some(correction) = frame_times[own].correction(clip.pace()?, seconds) {
+                    sums.add_motion(own, correction, slot.weight.into());
+                }
                 let between = [slot.previous_time, slot.time];
                 let between = each!(2, |end| clip.playhead(between[end], true));
                 let mut step = None;
@@ -118,10 +127,34 @@ impl Blender<'_> {
             }
             if weights != [0.0; BATCH] {
                 self.carriers.steps(self.kernels.isa, count, &mut steps);
-                sums.add(self.kernels, &steps, &weights[..count], &seconds, &mut precise)?;
+                sums.add(self.kernels, &steps, &weights[..count], &mut precise)?;
             }
         }
         Ok(())
+    }
+
+    /// The frame time of each of `count` mixes, starting with mix `first`.
+    #[inline(always)]
+    fn frame_times(
+        &self,
+        first: usize,
+        count: usize,
+        slot_of: SlotOf<'_>,
+    ) -> Result<[FrameTime; BATCH]> {
+        let mut times = [FrameTime::default(); BATCH];
+        for (time, character) in times.iter_mut().zip(first..first + count) {
+            for slot in (0..self.slots).map(|slot| slot_of(character, slot)) {
+                if let Some(clip) = played(self.clips, &slot, character)? {
+                    time.add(
+                        clip.pace()?,
+                        self.top_speed,
+                        seconds_played(&slot),
+                        slot.weight.into(),
+                    );
+                }
+            }
+        }
+        Ok(times)
     }
 
     /// Replaces the result of each character whose step is too long to blend at once.
@@ -188,22 +221,20 @@ struct Sums {
     /// Rotation vectors.
     turns: [Vector<f64>; BATCH],
     translations: [Vector<f64>; BATCH],
-    steering: [Steering; BATCH],
     weights: [f64; BATCH],
     /// The characters that have a clip whose positions are doubles.
     are_precise: [bool; BATCH],
 }
 
 impl Sums {
-    /// Adds one slot of each mix, which played for `seconds`. A translation in `precise` is used in
-    /// place of its floats, and is removed from there.
+    /// Adds one slot of each mix. A translation in `precise` is used in place of its floats, and is
+    /// removed from there.
     #[inline(never)]
     fn add(
         &mut self,
         kernels: Kernels,
         steps: &RigidGroups,
         weights: &[f32],
-        seconds: &[f64; BATCH],
         precise: &mut [Option<Vector<f64>>; BATCH],
     ) -> Result<()> {
         let (mut turns, groups) =
@@ -217,19 +248,26 @@ impl Sums {
             if let Some(translation) = precise[own].take() {
                 (moved, self.are_precise[own]) = (translation.to_array(), true);
             }
-            let (weight, moved) = (f64::from(weight), Vector::from_array(moved));
-            self.turns[own] = self.turns[own] + Vector::from_array(turn) * weight;
-            self.translations[own] = self.translations[own] + moved * weight;
-            self.steering[own].add(moved, seconds[own], weight);
-            self.weights[own] += weight;
+            self.add_motion(
+                own,
+                [Vector::from_array(turn), Vector::from_array(moved)],
+                weight.into(),
+            );
+            self.weights[own] += f64::from(weight);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn add_motion(&mut self, own: usize, [turn, moved]: [Vector<f64>; 2], weight: f64) {
+        self.turns[own] = self.turns[own] + turn * weight;
+        self.translations[own] = self.translations[own] + moved * weight;
     }
 
     /// The blended rotation vector and translation of one mix.
     #[inline(always)]
     fn means(&self, own: usize) -> [Vector<f64>; 2] {
-        let sums = [self.turns[own], self.translations[own] + self.steering[own].correction()];
+        let sums = [self.turns[own], self.translations[own]];
         match self.weights[own] {
             total if !total.is_finite() => [Vector::from_array([f64::NAN; 3]); 2],
             total if total > 0.0 => each!(2, |part| {

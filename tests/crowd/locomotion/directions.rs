@@ -1,8 +1,9 @@
 //! A mix goes the way that was asked for, in short steps and in long ones.
 
-use super::phases::{lap, mix, path};
+use super::phases::{FEET, LEFT, RIGHT, lap, mix, path};
 use crate::fixtures::*;
 use crate::support::allocations;
+use quatkern::Interpolation;
 use quatkern::locomotion::*;
 
 const FRAME: f64 = 1.0 / 60.0;
@@ -17,17 +18,93 @@ fn moving(duration: f64, position: impl Fn(f64) -> DVec3) -> Clip {
     clip_of(&(0..=100).map(frame).collect::<Vec<_>>(), 1, 100.0 / duration, &options)
 }
 
-/// The mean velocity over 240 frames. The weights are set once, and every frame uses them again.
-fn velocity(kernels: Kernels, clips: &[Clip; 3], weights: [f32; 3], elapsed: f64) -> DVec3 {
-    let cycles = Cycles::new(clips, &[]).unwrap();
-    let (mut phases, mut mixes, mut sum) = ([0.0f64], [mix(weights)], DVec3::ZERO);
+/// The mean velocity and the mean degrees a second over 240 frames, in the character's own frame.
+/// The weights are set once, and every frame uses them again.
+fn rates(kernels: Kernels, clips: &[Clip; 3], weights: [f32; 3], elapsed: f64) -> (DVec3, f64) {
+    let cycles = Cycles::new(clips, &FEET).unwrap();
+    let (mut phases, mut mixes) = ([0.0f64], [mix(weights)]);
+    let (mut moved, mut degrees) = (DVec3::ZERO, 0.0);
     for _ in 0..240 {
         let mut step = [Transform::IDENTITY];
         kernels.advance_phases(&mut phases, &mut mixes, &cycles, [elapsed]).unwrap();
         kernels.blend_root_motion(&mut step, clips, &mixes).unwrap();
-        sum += DVec3::from(step[0].translation.to_array().map(f64::from));
+        moved += DVec3::from(step[0].translation.to_array().map(f64::from));
+        degrees += wide(step[0].rotation).to_scaled_axis().y.to_degrees();
     }
-    sum / (240.0 * elapsed)
+    (moved / (240.0 * elapsed), degrees / (240.0 * elapsed))
+}
+
+fn velocity(kernels: Kernels, clips: &[Clip; 3], weights: [f32; 3], elapsed: f64) -> DVec3 {
+    rates(kernels, clips, weights, elapsed).0
+}
+
+/// The clips after they have been cooked, stored and loaded.
+fn cooked(clips: &[Clip; 3]) -> [Clip; 3] {
+    let skeleton = Skeleton::new(&[None], &Transform::IDENTITY).unwrap();
+    clips.each_ref().map(|clip| {
+        let (cooked, _) = clip.cook(&skeleton, 1e-5, 1.0, &Default::default()).unwrap();
+        Clip::from_bytes(cooked.bytes().unwrap()).unwrap()
+    })
+}
+
+#[test]
+fn the_asked_rate_of_turning_is_held_whatever_the_lengths_of_the_cycles() {
+    // Two clips that travel and one that turns on the spot. The first limps.
+    let gaits = [(1.2, 60.0), (2.0, -60.0), (0.0, 90.0)];
+    let clips = [
+        lap(1.0, gaits[0], &[(0.1, LEFT), (0.8, RIGHT)]),
+        lap(0.6, gaits[1], &[(0.0, LEFT), (0.3, RIGHT)]),
+        lap(1.5, gaits[2], &[]),
+    ];
+    for clips in [clips.clone(), cooked(&clips)] {
+        for (kernels, direction) in every_backend().into_iter().zip([1.0, -1.0].repeat(4)) {
+            for weights in [[0.5, 0.5, 0.0], [0.0, 0.25, 0.75], [0.25, 0.25, 0.5]] {
+                let elapsed = direction * FRAME;
+                let (mut asked, mut asked_degrees) = (DVec3::ZERO, 0.0);
+                for ((speed, degrees), weight) in gaits.into_iter().zip(weights.map(f64::from)) {
+                    asked += path(speed, degrees, elapsed).translation * weight / elapsed;
+                    asked_degrees += degrees * weight;
+                }
+                let (found, degrees) = rates(kernels, &clips, weights, elapsed);
+                assert_within((degrees - asked_degrees).abs(), 0.01, (weights, kernels));
+                assert_within((found - asked).length(), 2e-4, (weights, kernels));
+            }
+        }
+    }
+}
+
+#[test]
+fn swaying_idles_stay_on_the_spot() {
+    // Each sways by 2 cm in a figure of eight, and ends where it began.
+    let idle = |duration: f64, offset: f64| {
+        moving(duration, move |t| {
+            let angle = core::f64::consts::TAU * t / duration + offset;
+            DVec3::new(angle.sin(), 0.0, 0.5 * (2.0 * angle).cos() + 0.3 * angle.sin()) * 0.02
+        })
+    };
+    let clips = [idle(2.0, 0.0), idle(4.0, 1.0), idle(1.0, 2.5)];
+    for clips in [clips.clone(), cooked(&clips)] {
+        for kernels in every_backend() {
+            for (weights, cycle) in [([0.5, 0.5, 0.0], 3.0), ([0.0, 0.5, 0.5], 2.5)] {
+                let creep = velocity(kernels, &clips, weights, cycle / 240.0).length();
+                assert_within(creep, 1e-7, (weights, kernels));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_clip_that_curves_lengthen_is_measured_again() {
+    let mut clips = [90.0, -90.0, 0.0].map(|degrees| lap(1.0, (1.0, degrees), &[]));
+    let degrees =
+        |clips: &[Clip; 3]| rates(Kernels::fastest(), clips, [0.5, 0.0, 0.5], 1.0 / 60.0).1;
+    assert_within((degrees(&clips) - 45.0).abs(), 0.01, "before");
+    // The first clip now rests for a second, so it averages 0.5 m/s and 45°/s. The mix's cycle
+    // lasts 4/3 s, and 240 frames are three of them.
+    let values = quatkern::Grid::new(&[0.0f32, 1.0], 1).unwrap();
+    let track = quatkern::clip::CurveTrack::new(0, &[0.0, 2.0], values, Interpolation::Linear);
+    clips[0].set_curves(&[track]).unwrap();
+    assert_within((degrees(&clips) - 22.5).abs(), 0.01, "after");
 }
 
 #[test]

@@ -80,6 +80,8 @@ impl Clip {
             stored.put_words(HEAD_BYTES + RECORD_BYTES * place, &record.words());
         }
         (self.curves, self.length.longer) = (stored.bytes.into(), longer);
+        // The pace is a mean over a lap, whose length may have changed.
+        self.pace.take();
         Ok(())
     }
 }
