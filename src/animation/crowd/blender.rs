@@ -9,7 +9,7 @@ use super::{BlendOptions, Layer, LayerMode, Source};
 use crate::animation::clip::Lookahead;
 use crate::animation::pose::layers::{self, Averaging, FEW, ORDINARY, Term};
 use crate::animation::pose::{
-    GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut, Scratch, block_count,
+    GROUP_BLOCKS, PartialPose, PoseBlocks, PoseBlocksMut, Scratch, block_count,
 };
 use crate::animation::skeleton::Skeleton;
 use crate::run::tile;
@@ -82,7 +82,7 @@ impl<'a, 's> Blender<'a, 's> {
         character: usize,
         out: &mut [Block],
         mut doubles: Option<&mut DoubleTranslations<'_>>,
-    ) -> Result<Partial<'a>> {
+    ) -> Result<PartialPose<'a>> {
         let (mut count, mut total, mut masked, mut has_others) = (0, 0.0, false, false);
         for (index, layer) in self.layers.iter().enumerate() {
             if layer.mode != LayerMode::Blend {
@@ -101,7 +101,7 @@ impl<'a, 's> Blender<'a, 's> {
             self.mix_few(isa, character, (count, total), poses, out, doubles.as_deref_mut())?
         } else {
             self.mix_any(isa, character, count, poses, out, doubles.as_deref_mut())?;
-            Partial::WHOLE
+            PartialPose::WHOLE
         };
         if let Some(doubles) = &mut doubles {
             doubles.take_mean();
@@ -111,7 +111,7 @@ impl<'a, 's> Blender<'a, 's> {
             self.apply_others(isa, character, &mut poses[..len], out, doubles)?;
         }
         self.poses = poses;
-        Ok(if has_others { Partial::WHOLE } else { partial })
+        Ok(if has_others { PartialPose::WHOLE } else { partial })
     }
 
     /// The quick path: an F-lerp of the first `count` terms, at most [`FEW`], which have no masks
@@ -125,15 +125,15 @@ impl<'a, 's> Blender<'a, 's> {
         poses: &mut [Block],
         out: &mut [Block],
         mut doubles: Option<&mut DoubleTranslations<'_>>,
-    ) -> Result<Partial<'a>> {
-        let mut partials = [Partial::WHOLE; FEW];
+    ) -> Result<PartialPose<'a>> {
+        let mut partials = [PartialPose::WHOLE; FEW];
         let (len, mut unscaled) = (out.len(), true);
         for term in 0..count {
             let pose = if count == 1 { &mut *out } else { &mut poses[term * len..][..len] };
             let index = self.terms[term].layer as usize;
             // The fields are copied one by one. Copying the whole struct would load its padding
             // too, and that load stalls until the stores of the fields have finished.
-            let Partial { written, still, unscaled: own } =
+            let PartialPose { written, still, unscaled: own } =
                 self.fetch(isa, index, character, pose)?;
             (partials[term].written, partials[term].still, partials[term].unscaled) =
                 (written, still, own);
@@ -155,7 +155,7 @@ impl<'a, 's> Blender<'a, 's> {
         let (terms, poses) = (&self.terms[..count], &*poses);
         dispatch!(isa, L => layers::flerp::<L>((terms, total), (poses, &partials), unscaled, out));
         let written = [usize::MAX, if unscaled { 0 } else { usize::MAX }];
-        Ok(Partial { written, unscaled, ..Partial::WHOLE })
+        Ok(PartialPose { written, unscaled, ..PartialPose::WHOLE })
     }
 
     /// The general path: the average of the first `count` terms, by any method and with any weights
@@ -250,23 +250,23 @@ impl<'a, 's> Blender<'a, 's> {
         index: usize,
         character: usize,
         pose: &mut [Block],
-    ) -> Result<Partial<'a>> {
+    ) -> Result<PartialPose<'a>> {
         let playback = match &self.layers[index].source {
             Source::Clips(playback) => playback,
             Source::Poses(poses) => {
                 PoseBlocksMut::new(pose).read_from(isa, poses, character);
-                return Ok(Partial::WHOLE);
+                return Ok(PartialPose::WHOLE);
             }
         };
         // A prefetcher that several layers share must not run ahead of the current character.
         let characters =
             if index < FEW - 1 || self.layers.len() <= FEW { self.end } else { character + 1 };
-        let (cue, ahead) = self.lookaheads[index.min(FEW - 1)].cue(
+        let (cursor, ahead) = self.lookaheads[index.min(FEW - 1)].cursor(
             playback,
             character,
             characters,
             self.joints,
         )?;
-        cue.sample_partly(Kernels { isa }, pose, ahead)
+        cursor.sample_partly(Kernels { isa }, pose, ahead)
     }
 }

@@ -42,7 +42,7 @@ pub fn are_given(layers: &[Layer<'_>], character: usize, joints: usize) -> bool 
     weighted.any(|layer| match &layer.source {
         Source::Poses(poses) => poses.translations.is_double(),
         Source::Clips(playback) => {
-            playback.cue(character, joints).is_ok_and(|cue| cue.is_precise())
+            playback.cursor(character, joints).is_ok_and(|cursor| cursor.is_precise())
         }
     })
 }
@@ -103,8 +103,8 @@ impl<'a> DoubleTranslations<'a> {
                 for (joint, translation) in self.of_layer.iter_mut().enumerate() {
                     *translation = sampled.get(joint).translation.into();
                 }
-                let cue = playback.cue(self.character, self.skeleton.joint_count())?;
-                cue.precise_translations(self.kernels, &mut |joint, exact, _| {
+                let cursor = playback.cursor(self.character, self.skeleton.joint_count())?;
+                cursor.precise_translations(self.kernels, &mut |joint, exact, _| {
                     if let Some(translation) = self.of_layer.get_mut(joint) {
                         *translation = exact;
                     }

@@ -100,12 +100,12 @@ impl<'a> OutputWriter<'a> {
         }
         if let Some(out) = &self.out.local {
             let out = out.row(character)?;
-            (0..joints).try_for_each(|joint| out.set_precise(joint, local(joint)))?;
+            (0..joints).try_for_each(|joint| out.set_doubles(joint, local(joint)))?;
         }
         if let Some(out) = &self.out.model {
             let (out, model) =
                 (out.row(character)?, traversal.model_in_doubles(character, &local, memory));
-            traversal.written(joints).try_for_each(|joint| out.set_precise(joint, model[joint]))?;
+            traversal.written(joints).try_for_each(|joint| out.set_doubles(joint, model[joint]))?;
         }
         if self.out.matrices.is_none() && self.out.skinning.is_none() {
             return Ok(());
@@ -114,7 +114,7 @@ impl<'a> OutputWriter<'a> {
         if let Some(out) = &self.out.matrices {
             traversal
                 .written(joints)
-                .try_for_each(|joint| out.set_precise(character, joint, model[joint]))?;
+                .try_for_each(|joint| out.set_doubles(character, joint, model[joint]))?;
         }
         let skinning = self.out.skinning.as_ref().zip(self.skin);
         skinning.map_or(Ok(()), |(out, skin)| skin.write_in_doubles(out, character, model))

@@ -89,7 +89,7 @@ impl<'a> DoublePoses<'a> {
             let (row, character) = (rows.range().start + lane, some.range().start + lane);
             let Ok(pose) = self.poses.row(row) else { return Vec3::ZERO };
             let root = self.roots.map(|roots| roots.in_doubles(character));
-            find(&pose.precise_reader(), root, Vector::from_array(self.targets.exact(character)))
+            find(&pose.reader_of_doubles(), root, Vector::from_array(self.targets.exact(character)))
         })
     }
 }

@@ -134,8 +134,8 @@ fn to_matrices(isa: Isa, out: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()>
 fn to_matrices_in_doubles(out: &AffineGridMut<'_>, poses: &Poses<'_>) -> Result<()> {
     let (rows, joints) = out.shape();
     (0..rows).try_for_each(|row| {
-        let pose = poses.row(row)?.precise_reader();
-        (0..joints).try_for_each(|joint| out.set_precise(row, joint, pose(joint).to_columns()))
+        let pose = poses.row(row)?.reader_of_doubles();
+        (0..joints).try_for_each(|joint| out.set_doubles(row, joint, pose(joint).to_columns()))
     })
 }
 
@@ -235,9 +235,9 @@ fn combine_in_doubles(
     [a, b]: [Transforms<'_>; 2],
     formula: fn(Placement<f64>, Placement<f64>) -> Placement<f64>,
 ) -> Result<()> {
-    let [a, b] = [a, b].map(Transforms::precise_reader);
+    let [a, b] = [a, b].map(Transforms::reader_of_doubles);
     (0..out.translations.len())
-        .try_for_each(|index| out.set_precise(index, formula(a(index), b(index))))
+        .try_for_each(|index| out.set_doubles(index, formula(a(index), b(index))))
 }
 
 /// Composes the translations alone. The offset of `b` is rotated and scaled in floats, and added to

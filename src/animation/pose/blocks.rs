@@ -49,7 +49,7 @@ impl Channel {
 /// keep most translations and all scales constant, and copying those would cost as much as
 /// sampling.
 #[derive(Clone, Copy)]
-pub struct Partial<'a> {
+pub struct PartialPose<'a> {
     /// How many leading groups have had their translations written, and how many their scales.
     pub written: [usize; 2],
     /// A pose in blocks that holds the constant values of the later groups. It may have more groups
@@ -59,7 +59,7 @@ pub struct Partial<'a> {
     pub unscaled: bool,
 }
 
-impl<'a> Partial<'a> {
+impl<'a> PartialPose<'a> {
     /// Describes a pose that is fully written.
     pub const WHOLE: Self = Self { written: [usize::MAX; 2], still: &[], unscaled: false };
 

@@ -2,7 +2,7 @@
 //! joint.
 
 use super::blocks::is_finite;
-use super::{Channel, GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut};
+use super::{Channel, GROUP_BLOCKS, PartialPose, PoseBlocks, PoseBlocksMut};
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::transform::add_offset;
 use crate::kernel::average::{self, Settings, Terms, add_aligned};
@@ -46,7 +46,7 @@ pub struct Averaging<'a> {
 #[inline(always)]
 pub fn flerp<L: FloatLanes>(
     (terms, total): (&[Term], f32),
-    (poses, partials): (&[Block], &[Partial<'_>; FEW]),
+    (poses, partials): (&[Block], &[PartialPose<'_>; FEW]),
     unscaled: bool,
     out: &mut [Block],
 ) {
@@ -97,7 +97,7 @@ pub fn flerp<L: FloatLanes>(
     }
 }
 
-/// The translations or the scales of a [`Partial`] pose: its `own` for the first `written` groups,
+/// The translations or the scales of a [`PartialPose`]: its `own` for the first `written` groups,
 /// and the clip's constant ones after that.
 struct Vectors<'a> {
     written: usize,
@@ -107,7 +107,7 @@ struct Vectors<'a> {
 
 impl<'a> Vectors<'a> {
     #[inline(always)]
-    fn of(pose: &'a [Block], partial: &Partial<'a>, channel: Channel, groups: usize) -> Self {
+    fn of(pose: &'a [Block], partial: &PartialPose<'a>, channel: Channel, groups: usize) -> Self {
         let (own, still) = (PoseBlocks::of_groups(pose, groups), PoseBlocks::new(partial.still));
         let (written, own, still) = match channel {
             Channel::Scale => (partial.written[1], own.scales, still.scales),

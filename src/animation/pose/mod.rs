@@ -10,7 +10,7 @@ mod scratch;
 mod writer;
 
 pub use blocks::{
-    Channel, GROUP_BLOCKS, Partial, PoseBlocks, PoseBlocksMut, block_count, checked_copy,
+    Channel, GROUP_BLOCKS, PartialPose, PoseBlocks, PoseBlocksMut, block_count, checked_copy,
     poses_over, unit,
 };
 pub use buffer::{PoseBuffer, PoseChunk};

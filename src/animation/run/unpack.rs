@@ -59,7 +59,7 @@ fn any_full(nibbles: u64) -> bool {
 
 /// Reads the rows of two keys that have the same widths.
 #[derive(Clone, Copy)]
-pub struct Rows<'a> {
+pub struct KeyRows<'a> {
     widths: &'a [[u8; 4]],
     keys: [&'a [u8]; 2],
     /// A read may start at any bit below this, since both keys then have [`OVERRUN`] bytes left.
@@ -68,7 +68,7 @@ pub struct Rows<'a> {
     bit: usize,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> KeyRows<'a> {
     /// `widths` may be longer than needed. Each of `keys` must be followed, within its slice, by
     /// [`OVERRUN`] more bytes.
     #[inline(always)]

@@ -267,7 +267,7 @@ fn change_space_in_doubles(
     let memory = scratch.take(traversal.blocks_for_doubles())?;
     for character in 0..out.translations.rows() {
         let root = traversal.root_in_doubles(character);
-        let (out, given) = (out.row(character)?, poses.row(character)?.precise_reader());
+        let (out, given) = (out.row(character)?, poses.row(character)?.reader_of_doubles());
         let model = match to_model {
             true => traversal.model_in_doubles(character, &given, memory),
             false => traversal.accumulate(memory, root, &|_, joint| given(joint)),
@@ -276,7 +276,7 @@ fn change_space_in_doubles(
             let parent = || skeleton.parent(joint).map_or(root, |parent| model[parent]);
             let own = model[joint];
             let value = if to_model { own } else { parent().child_giving(own).normalized() };
-            out.set_precise(joint, value)?;
+            out.set_doubles(joint, value)?;
         }
     }
     Ok(())

@@ -184,10 +184,10 @@ fn local_to_matrices_in_doubles(
 ) -> Result<()> {
     let memory = scratch.take(traversal.blocks_for_doubles())?;
     (0..out.shape().0).try_for_each(|character| {
-        let pose = local.row(character)?.precise_reader();
+        let pose = local.row(character)?.reader_of_doubles();
         let model = traversal.matrices_in_doubles(character, &pose, memory);
         traversal
             .written(usize::MAX)
-            .try_for_each(|joint| out.set_precise(character, joint, model[joint]))
+            .try_for_each(|joint| out.set_doubles(character, joint, model[joint]))
     })
 }

@@ -94,7 +94,7 @@ impl<'a> Traversal<'a> {
 
     /// A character's whole root transform in `f64`, or the identity without roots.
     pub(super) fn root_in_doubles(&self, character: usize) -> Placement<f64> {
-        self.roots.map_or(Placement::identity(), |roots| roots.precise_reader()(character))
+        self.roots.map_or(Placement::identity(), |roots| roots.reader_of_doubles()(character))
     }
 
     /// The working memory of kinematics in `f64`: a matrix for each joint.

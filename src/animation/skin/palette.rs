@@ -48,10 +48,10 @@ impl<'a> Skin<'a> {
         row: usize,
         model: &[Columns<f64>],
     ) -> Result<()> {
-        let inverse_binds = self.inverse_binds.precise_reader(0)?;
+        let inverse_binds = self.inverse_binds.reader_of_doubles(0)?;
         (0..out.shape().1).try_for_each(|entry| {
             let model = model[self.joint_of(entry, model.len())?];
-            out.set_precise(row, entry, affine_product(model, inverse_binds(entry)))
+            out.set_doubles(row, entry, affine_product(model, inverse_binds(entry)))
         })
     }
 
@@ -283,7 +283,7 @@ fn skinning_matrices(
     if model.is_double() && out.is_double() && entries > 0 {
         let copy = scratch.take(joints)?;
         return (0..characters).try_for_each(|character| {
-            let given = model.precise_reader(character)?;
+            let given = model.reader_of_doubles(character)?;
             copy.iter_mut().enumerate().for_each(|(joint, matrix)| *matrix = given(joint));
             skin.write_in_doubles(&out, character, copy)
         });

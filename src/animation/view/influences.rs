@@ -82,13 +82,16 @@ widened!(JointWeight::weight -> f32: u8, u16, f32);
 /// The joints or the weights of a mesh: a short list of adjacent numbers for each vertex, `stride`
 /// bytes apart.
 #[derive(Clone, Copy)]
-pub struct Lists {
+pub struct VertexLists {
     pub first: *const u8,
     pub stride: usize,
     pub number: Number,
 }
 
-impl Lists {
+#[cfg(feature = "capi")]
+pub(crate) use VertexLists as Lists;
+
+impl VertexLists {
     fn of<N: Plain>(first: *const N, stride: usize) -> Self {
         Self { first: first.cast(), stride, number: N::NUMBER }
     }
@@ -115,8 +118,8 @@ impl Lists {
 /// structs.
 #[derive(Clone, Copy)]
 pub struct Influences<'a> {
-    pub(crate) joints: Lists,
-    pub(crate) weights: Lists,
+    pub(crate) joints: VertexLists,
+    pub(crate) weights: VertexLists,
     pub(crate) per_vertex: usize,
     pub(crate) len: usize,
     memory: PhantomData<&'a [u8]>,
@@ -133,8 +136,8 @@ impl<'a> Influences<'a> {
         let len = joints.len() / per_vertex;
         ErrorKind::LengthMismatch
             .unless(joints.len() == len * per_vertex && weights.len() == joints.len())?;
-        let joints = Lists::of(joints.as_ptr(), per_vertex * size_of::<J>());
-        let weights = Lists::of(weights.as_ptr(), per_vertex * size_of::<W>());
+        let joints = VertexLists::of(joints.as_ptr(), per_vertex * size_of::<J>());
+        let weights = VertexLists::of(weights.as_ptr(), per_vertex * size_of::<W>());
         // SAFETY: `per_vertex` is from 1 to 8, both borrowed slices hold `len` lists of that
         // length, and a `JointIndex` is an integer.
         Ok(unsafe { Self::from_raw(joints, weights, per_vertex, len) })
@@ -144,8 +147,8 @@ impl<'a> Influences<'a> {
     /// `joints` and `weights` must each have `len` lists of `per_vertex` numbers, readable for
     /// `'a`. `per_vertex` must be from 1 to 8, and the joints must be `u8` or `u16`.
     pub(crate) unsafe fn from_raw(
-        joints: Lists,
-        weights: Lists,
+        joints: VertexLists,
+        weights: VertexLists,
         per_vertex: usize,
         len: usize,
     ) -> Self {
@@ -156,7 +159,10 @@ impl<'a> Influences<'a> {
     /// `count` vertices from `first`.
     pub fn slice(self, first: usize, count: usize) -> Result<Self> {
         ErrorKind::IndexOutOfRange.unless(first <= self.len && count <= self.len - first)?;
-        let skip = |all: Lists| Lists { first: all.first.wrapping_add(first * all.stride), ..all };
+        let skip = |all: VertexLists| VertexLists {
+            first: all.first.wrapping_add(first * all.stride),
+            ..all
+        };
         Ok(Self { joints: skip(self.joints), weights: skip(self.weights), len: count, ..self })
     }
 
@@ -220,8 +226,8 @@ impl<S, J: JointIndex, const N: usize> Field<S, [J; N]> {
     ) -> Influences<'_> {
         const { assert!(N >= 1 && N <= MAX_INFLUENCES, "a vertex has from 1 to 8 influences") };
         let field = |offset| items.as_ptr().wrapping_byte_add(offset);
-        let joints = Lists::of(field(self.offset).cast::<J>(), size_of::<S>());
-        let weights = Lists::of(field(weights.offset).cast::<W>(), size_of::<S>());
+        let joints = VertexLists::of(field(self.offset).cast::<J>(), size_of::<S>());
+        let weights = VertexLists::of(field(weights.offset).cast::<W>(), size_of::<S>());
         // SAFETY: each borrowed item has both arrays of `N` numbers at these offsets, as
         // `Field::new` requires. `N` is from 1 to 8, and a `JointIndex` is an integer.
         unsafe { Influences::from_raw(joints, weights, N, items.len()) }

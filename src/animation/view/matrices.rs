@@ -98,7 +98,7 @@ impl<'a> AffineGrid<'a> {
     }
 
     /// A function that reads the matrix in each column of a row, as doubles.
-    pub(crate) fn precise_reader(&self, row: usize) -> Result<impl Fn(usize) -> Columns<f64>> {
+    pub(crate) fn reader_of_doubles(&self, row: usize) -> Result<impl Fn(usize) -> Columns<f64>> {
         let entries = self.top_rows().row(row)?.exact_reader();
         Ok(move |column| bytemuck::cast(entries(column)))
     }
@@ -148,7 +148,7 @@ impl<'a> AffineGridMut<'a> {
     }
 
     /// Writes one matrix from doubles.
-    pub(crate) fn set_precise(
+    pub(crate) fn set_doubles(
         &self,
         row: usize,
         column: usize,

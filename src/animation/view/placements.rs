@@ -31,7 +31,7 @@ impl Transform {
 impl Transforms<'_> {
     /// A function that reads each transform as doubles. A value that all elements share is read
     /// now, before an output can overwrite it.
-    pub(crate) fn precise_reader(self) -> impl Fn(usize) -> Placement<f64> {
+    pub(crate) fn reader_of_doubles(self) -> impl Fn(usize) -> Placement<f64> {
         let (rotations, translations, scales) = (
             self.rotations.exact_reader(),
             self.translations.exact_reader(),
@@ -47,7 +47,7 @@ impl Transforms<'_> {
 
 impl TransformsMut<'_> {
     /// Writes one transform from doubles.
-    pub(crate) fn set_precise(&self, index: usize, value: Placement<f64>) -> Result<()> {
+    pub(crate) fn set_doubles(&self, index: usize, value: Placement<f64>) -> Result<()> {
         self.rotations.set_f64(index, value.rotation.to_array())?;
         self.translations.set_f64(index, value.translation.to_array())?;
         self.scales.map_or(Ok(()), |scales| scales.set_f64(index, value.scale.to_array()))

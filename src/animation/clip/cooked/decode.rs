@@ -15,7 +15,7 @@ use super::record::{GroupRecord, Head, SHORT_KNOTS, STILL, VECTOR_FLOATS, Vector
 use super::stream::PoseStream;
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{PoseBlocks, PoseBlocksMut};
-use crate::animation::run::unpack::Rows;
+use crate::animation::run::unpack::KeyRows;
 use crate::kernel::curve::SharedSlerp;
 use crate::kernel::exponential::angular_velocity;
 use crate::kernel::{Quaternion, Vector};
@@ -42,18 +42,18 @@ pub fn predicted<I: Integers>([from, to]: [I; 2], frames: I, power: u32) -> I {
 }
 
 /// Reads the rows of the two frames around a moment, one row after another.
-struct KeyRows<'a, I> {
+struct KeyDecoder<'a, I> {
     /// The bytes from the next row of the segment's first knot onwards. The second knot is
     /// `knot_len` bytes later.
     knots: &'a [u8],
     knot_len: usize,
-    frames: Rows<'a>,
+    frames: KeyRows<'a>,
     /// How many frames the first key is into its segment.
     within: I,
     power: u32,
 }
 
-impl<'a, I: Integers> KeyRows<'a, I> {
+impl<'a, I: Integers> KeyDecoder<'a, I> {
     /// Reads the next value from both knots, and then moves on by `used` bytes.
     #[inline(always)]
     fn knots<T: Pod>(&mut self, used: usize) -> Option<[&'a T; 2]> {
@@ -163,10 +163,10 @@ impl PoseStream {
     ) -> Option<()> {
         let keys = self.keys(file, moment.key)?;
         let frames = [file.get(keys.frames[0]..)?, file.get(keys.frames[1]..)?];
-        let mut rows = KeyRows::<L::Integers> {
+        let mut rows = KeyDecoder::<L::Integers> {
             knots: file.get(keys.knot..)?,
             knot_len: self.knot_len,
-            frames: Rows::new(file.get(keys.widths..)?, frames),
+            frames: KeyRows::new(file.get(keys.widths..)?, frames),
             within: Integers::splat(keys.within as i32),
             power: self.segments.power,
         };

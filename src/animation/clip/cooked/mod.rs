@@ -16,7 +16,7 @@ pub use decode::{from_stereographic, predicted};
 
 use super::storage::bytes::Bytes;
 use crate::animation::kernel::Placement;
-use crate::animation::pose::{GROUP_BLOCKS, Partial, PoseBlocks};
+use crate::animation::pose::{GROUP_BLOCKS, PartialPose, PoseBlocks};
 use crate::simd::Isa;
 use crate::track::{Moment, Playhead};
 use crate::view::Block;
@@ -51,12 +51,12 @@ impl Cooked {
         isa: Isa,
         (playhead, moment): (Playhead, Moment),
         pose: &mut [Block],
-    ) -> Partial<'static> {
+    ) -> PartialPose<'static> {
         self.poses.sample(isa, &self.bytes, moment, pose);
         if !self.steps.is_empty() {
             steps::apply(self.step_tracks(), playhead, pose);
         }
-        Partial { unscaled: !self.poses.scaled, ..Partial::WHOLE }
+        PartialPose { unscaled: !self.poses.scaled, ..PartialPose::WHOLE }
     }
 
     /// Fills `velocities`, which has the shape of a pose and must start as zeros. `pose` is used as

@@ -93,7 +93,7 @@ fn sample(
         out.translations.0.is_double() || linear.is_some_and(|grid| grid.0.is_double());
     let (writer, mut reader) = (PoseWriter::new(out), Lookahead::new());
     for character in 0..characters {
-        let (cursor, ahead) = reader.cue(playback, character, characters, joints)?;
+        let (cursor, ahead) = reader.cursor(playback, character, characters, joints)?;
         if let Some(wanted) = wanted {
             cursor.sample(kernels, pose, Some(rates))?;
             write_velocities(kernels.isa, wanted, character, rates);
@@ -171,7 +171,7 @@ fn root_motion(
         carriers.steps(kernels.isa, count, &mut steps);
         steps.write(kernels.isa, &out, first, count);
         for own in 0..count {
-            precise[own].take().map_or(Ok(()), |step| out.set_precise(first + own, step))?;
+            precise[own].take().map_or(Ok(()), |step| out.set_doubles(first + own, step))?;
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use crate::animation::clip::Clip;
 use crate::animation::clip::storage::motion::Motion;
-use crate::animation::pose::Partial;
+use crate::animation::pose::PartialPose;
 use crate::kernel::Vector;
 use crate::simd::BLOCK;
 use crate::track::{Moment, Playhead};
@@ -59,7 +59,7 @@ impl<'a> ClipCursor<'a> {
         kernels: Kernels,
         pose: &mut [Block],
         ahead: &[Block],
-    ) -> Result<Partial<'a>> {
+    ) -> Result<PartialPose<'a>> {
         let clip = self.clip;
         match &clip.motion {
             Motion::Frames(frames) if frames.is_linear() => {
@@ -74,7 +74,7 @@ impl<'a> ClipCursor<'a> {
             Motion::Cooked(cooked) => {
                 Ok(cooked.sample(kernels.isa, (self.playhead, self.moment), pose))
             }
-            _ => self.sample(kernels, pose, None).map(|()| Partial::WHOLE),
+            _ => self.sample(kernels, pose, None).map(|()| PartialPose::WHOLE),
         }
     }
 

@@ -24,7 +24,7 @@ impl<'a> Lookahead<'a> {
     /// Returns a character's cursor, and the keys that the next character will read. Those are
     /// empty if this is the last of `characters`, or if there is nothing to prefetch.
     #[inline(always)]
-    pub fn cue(
+    pub fn cursor(
         &mut self,
         playback: &Playback<'a>,
         character: usize,

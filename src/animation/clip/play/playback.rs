@@ -88,11 +88,11 @@ impl<'a> Playback<'a> {
 
     /// A character's cursor. This checks the index and the time again, since an output that shares
     /// their memory may have overwritten them.
-    pub(crate) fn cue(&self, character: usize, joints: usize) -> Result<ClipCursor<'a>> {
+    pub(crate) fn cursor(&self, character: usize, joints: usize) -> Result<ClipCursor<'a>> {
         self.cursor_into(&mut None, character, joints).copied()
     }
 
-    /// Makes a character's cursor in place, with the checks of [`Self::cue`].
+    /// Makes a character's cursor in place, with the checks of [`Self::cursor`].
     #[inline(always)]
     pub(super) fn cursor_into<'c>(
         &self,

@@ -5,7 +5,7 @@
 
 use super::entries::{self, Entries};
 use crate::animation::kernel::transform::lerp;
-use crate::animation::pose::{Channel, GROUP_BLOCKS, Partial};
+use crate::animation::pose::{Channel, GROUP_BLOCKS, PartialPose};
 use crate::kernel::curve::SharedSlerp;
 use crate::simd::{BLOCK, FloatLanes, Isa, dispatch, each, lane_starts, prefetch};
 use crate::track::{EvenKeys, Key, Moment, Playhead, Quantity, Segments};
@@ -214,7 +214,7 @@ impl Frames {
         moment: Moment,
         pose: &mut [Block],
         ahead: &[Block],
-    ) -> Partial<'a> {
+    ) -> PartialPose<'a> {
         for gap in &self.gaps {
             let (to, from) =
                 (gap.blocks(pose.len() / GROUP_BLOCKS), gap.blocks(still.len() / GROUP_BLOCKS));
@@ -222,7 +222,7 @@ impl Frames {
         }
         let Moment { key, t, .. } = moment;
         dispatch!(isa, move L => self.interpolate::<L>((key, t), pose, ahead));
-        Partial { written: self.reach, still, unscaled: self.unscaled }
+        PartialPose { written: self.reach, still, unscaled: self.unscaled }
     }
 
     #[inline(always)]

@@ -154,7 +154,7 @@ impl Chain {
         target: Vector<f64>,
     ) -> Vector<f32> {
         let joints = self.ancestors.iter().chain(&self.joints[..1]).copied();
-        offset_from_joint(&mut joints.map(pose.precise_reader()), target).broadcast()
+        offset_from_joint(&mut joints.map(pose.reader_of_doubles()), target).broadcast()
     }
 
     /// The offset to a target from where matrices put the effector, worked out in doubles.
@@ -165,7 +165,7 @@ impl Chain {
         rotation: impl Fn(usize) -> Quat,
         target: Vector<f64>,
     ) -> Vector<f32> {
-        let local = pose.precise_reader();
+        let local = pose.reader_of_doubles();
         let turned = self.joints.iter().enumerate().map(|(link, &joint)| Placement {
             rotation: Quaternion::from_array(rotation(link).to_array().map(f64::from)),
             ..local(joint)
