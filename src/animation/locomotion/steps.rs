@@ -66,6 +66,20 @@ pub(crate) fn blend_root_motion(
         }
     }
     let top_speed = top_speed((0..).map_while(|index| clips.get(index)).flatten())?;
+    blend_checked(kernels, out, (clips, top_speed), (characters, slots), slot_of, has_long_step)
+}
+
+/// This is a function of its own, so that its batches are not on the stack while [`top_speed`]
+/// measures a clip for the first time.
+#[inline(never)]
+fn blend_checked(
+    kernels: Kernels,
+    out: TransformsMut<'_>,
+    (clips, top_speed): (Clips<'_>, f64),
+    (characters, slots): (usize, usize),
+    slot_of: SlotOf<'_>,
+    has_long_step: bool,
+) -> Result<()> {
     let blender = &mut Blender { kernels, clips, top_speed, slots, carriers: &mut Carriers::new() };
     for first in (0..characters).step_by(BATCH) {
         let (count, sums) = (BATCH.min(characters - first), &mut Sums::default());
