@@ -28,8 +28,8 @@ pub use markers::{Marker, PassedMarker};
 pub use options::{ClipOptions, Heading, RootMotion};
 pub use play::{calls::Velocities, playback::Playback};
 pub(crate) use play::{cursor::ClipCursor, lookahead::Lookahead};
-pub(crate) use root_motion::pace::Pace;
 pub(crate) use root_motion::steps::{BATCH, BATCH_GROUPS, Carriers, RigidGroups};
+pub(crate) use storage::pace::Pace;
 
 use crate::animation::kernel::Placement;
 use crate::simd::Isa;

@@ -6,7 +6,7 @@
 
 mod heading;
 pub mod lone;
-pub mod pace;
+mod pace;
 mod segment;
 pub mod steps;
 pub mod travel;

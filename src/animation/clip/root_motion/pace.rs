@@ -1,9 +1,9 @@
-//! The mean rates of a loop's root motion.
+//! Measures the mean rates of a loop's root motion.
 //!
 //! A clip measures them the first time that they are asked for, and keeps them. Measuring allocates
 //! nothing, and a clip that is never blended by its root motion opens without paying for it.
 
-use crate::animation::clip::{Clip, Playback};
+use crate::animation::clip::{Clip, Pace, Playback};
 use crate::animation::skeleton::Transform;
 use crate::kernel::Vector;
 use crate::kernel::exponential::exp;
@@ -11,19 +11,6 @@ use crate::{Kernels, Result, Vec3, field};
 
 /// A lap's root motion is measured in this many steps, so that a curved path is followed.
 const STEPS: usize = 32;
-
-/// How fast root motion goes over a whole lap, in the character's own frame. It is all zeros for a
-/// clip that does not loop or has no root motion.
-#[derive(Clone, Copy, Default)]
-pub struct Pace {
-    pub velocity: Vector<f64>,
-    /// The angular velocity, in radians a second.
-    pub spin: Vector<f64>,
-    /// The length of `velocity`, or 0 if the clip only sways.
-    pub speed: f64,
-    /// The length of `spin`, or 0 if the clip only turns to and fro.
-    pub turn_rate: f64,
-}
 
 impl Clip {
     #[inline(always)]

@@ -6,5 +6,6 @@ pub mod entries;
 pub mod frames;
 pub mod length;
 pub mod motion;
+pub mod pace;
 pub mod positions;
 pub mod tracks;
