@@ -217,12 +217,14 @@ fn sums_in_place(
     weights: &Floats<'_>,
     is_unweighted: bool,
 ) -> Option<Totals<f64>> {
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
     let set = SetInPlace::new(q, weights)?;
     if is_unweighted {
         return fused_x86_lanes_of!(isa, L => set.totals::<L, false, 10>(unweighted::<L>()));
     }
-    fused_x86_lanes_of!(isa, L => set.totals::<L, true, 10>(outer_products::<L>()))
-        .filter(|totals| Weighing::Ratios.trusts(totals[10], totals))
+    let totals: Option<Totals<f64>> =
+        fused_x86_lanes_of!(isa, L => set.totals::<L, true, 10>(outer_products::<L>()));
+    totals.filter(|totals| Weighing::Ratios.trusts(totals[10], totals))
 }
 
 /// The totals of any set, the factor that undoes their scaling, and the number of members.

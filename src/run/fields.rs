@@ -26,16 +26,14 @@ pub struct Records {
     pub stride: usize,
     /// Whether they are quaternions that are stored w, x, y, z.
     pub is_real_first: bool,
-    /// Their number, if it may be less than the width of the lanes. It is at least 1.
-    pub partial: Option<usize>,
 }
 
 impl Records {
     /// The address of each lane's element. Unused lanes share that of the last one.
     #[inline(always)]
-    fn addresses<L: Moves>(self) -> [*mut u8; MOST_LANES] {
+    fn addresses<L: Moves>(self, partial: Option<usize>) -> [*mut u8; MOST_LANES] {
         let mut addresses = [self.first; MOST_LANES];
-        if let Some(count) = self.partial {
+        if let Some(count) = partial {
             let elements = &ELEMENT_OF_LANE[(count - 1) % MOST_LANES];
             for lane in 0..L::WIDTH {
                 addresses[lane] =
@@ -57,10 +55,11 @@ impl Records {
     }
 
     /// # Safety
-    /// The elements are `T`s of adjacent floats, and are readable.
+    /// The elements are `T`s of adjacent floats. `L::WIDTH` of them are readable, or else `partial`
+    /// of them, at least one.
     #[inline(always)]
-    pub unsafe fn read<T: Value, L: Moves>(self) -> T::Array<L> {
-        let (addresses, mut value) = (self.addresses::<L>(), T::repeat(L::zero()));
+    pub unsafe fn read<T: Value, L: Moves>(self, partial: Option<usize>) -> T::Array<L> {
+        let (addresses, mut value) = (self.addresses::<L>(partial), T::repeat(L::zero()));
         if const { T::COUNT == 1 } {
             // SAFETY: each address is that of a readable element.
             value[0] = L::load(&each!(MOST_LANES, |lane| unsafe {
@@ -97,10 +96,11 @@ impl Records {
     /// unused lanes that share its address.
     ///
     /// # Safety
-    /// The elements are `T`s of adjacent floats, and are writable.
+    /// The elements are `T`s of adjacent floats. `L::WIDTH` of them are writable, or else `partial`
+    /// of them, at least one.
     #[inline(always)]
-    pub unsafe fn write<T: Value, L: Moves>(self, value: T::Array<L>) {
-        let addresses = self.addresses::<L>();
+    pub unsafe fn write<T: Value, L: Moves>(self, partial: Option<usize>, value: T::Array<L>) {
+        let addresses = self.addresses::<L>(partial);
         if const { T::COUNT == 1 } {
             let mut numbers = [0.0; MOST_LANES];
             value[0].store(&mut numbers);

@@ -76,7 +76,10 @@ macro_rules! formula {
         let ($($name),+) = $value;
         list!($($name),+)
     }};
-    (@because_of $position:ident, $value:expr) => { $value };
+    (@because_of $position:ident, $tuning:expr) => {{
+        assert!(!$tuning.each_layout, "the loops for each layout keep no position");
+        $tuning.two_blocks
+    }};
     (@finish ($($out:ident: $Out:ty),+)) => {
         $crate::run::formula::formula!(@finish ($($out: $Out),+) ($($out: $Out),+) => ($($out),+));
     };
@@ -108,7 +111,7 @@ macro_rules! formula {
             type Inputs = list!(type $($In),*);
             $crate::run::formula::formula!(@finish ($($out: $Out),+) $(($($kept: $Kept),+) => $last)?);
             const TUNING: Tuning = Tuning { $($($tuning: true,)+)? ..Tuning::PLAIN };
-            $(const TAKES_SIXTEEN_LANES: bool = $crate::run::formula::formula!(@because_of $position, Self::TUNING.two_blocks);)?
+            $(const TAKES_SIXTEEN_LANES: bool = $crate::run::formula::formula!(@because_of $position, Self::TUNING);)?
 
             #[inline(always)]
             fn start<L: $crate::simd::FloatLanes>(self, _position: Position, inputs: LanesOf<Self::Inputs, L>) -> LanesOf<Self::Middle, L> {

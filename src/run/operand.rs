@@ -115,16 +115,17 @@ impl<'a, T: Value> From<&'a Option<GridMut<'_, T>>> for Typed<'a, T, true> {
     #[inline(always)]
     fn from(grid: &'a Option<GridMut<'_, T>>) -> Self {
         const NOWHERE: &[*mut u8] = &[core::ptr::null_mut(); MAX_COMPONENTS];
+        let layout = &Layout {
+            spacing: Spacing { stride: 0, lanes: 1, double: false },
+            len: ANY,
+            form: Form::Discarded,
+        };
         let discarded = Operand {
             pointers: &NOWHERE[..T::COUNT],
-            layout: &Layout {
-                spacing: Spacing { stride: 0, lanes: 1, double: false },
-                len: ANY,
-                form: Form::Discarded,
-            },
+            layout,
             rows: ANY,
             outer_stride: 0,
-            paths: !0,
+            paths: paths_for::<true>(layout, T::COUNT),
             repeats: Repeats::Everything,
         };
         grid.as_ref().map_or(Self(discarded, PhantomData), Self::from)

@@ -18,7 +18,10 @@ impl Record {
             Form::Packed | Form::Records | Form::DoubleRecords => {
                 Some(Self { start: pointers[0], holds: each!(MAX_COMPONENTS, |c| c as u8) })
             }
-            _ if layout.spacing.lanes == 1 && pointers.len() > 1 => {
+            _ if layout.spacing.lanes == 1
+                && pointers.len() > 1
+                && layout.spacing.stride >= pointers.len() * layout.spacing.size() =>
+            {
                 Self::find(pointers, layout.spacing.size())
             }
             _ => None,

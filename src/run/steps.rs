@@ -49,7 +49,10 @@ impl<F: Formula> Work<'_, F> {
     #[inline(always)]
     unsafe fn run(&self, isa: Isa, paths: Paths) {
         debug_assert!(self.count > 0 && paths & ANY_LAYOUT != 0);
-        if const { F::TAKES_SIXTEEN_LANES } && self.count > BLOCK {
+        // A cheap formula also needs a few steps to make up for finding sixteen records in the last one.
+        let is_cheap = const { F::TUNING.each_layout && !F::TUNING.in_pairs };
+        let most_on_eight = if is_cheap && paths & ARRAYS == 0 { 5 * BLOCK } else { BLOCK };
+        if const { F::TAKES_SIXTEEN_LANES } && self.count > most_on_eight {
             // SAFETY: the caller guarantees the elements and the paths.
             if sixteen_lanes_of!(isa, L => unsafe { self.by_path::<L>(paths) }) == Some(()) {
                 return;

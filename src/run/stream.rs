@@ -235,6 +235,13 @@ impl<T: Value> Stream<T> {
                 Some(count) if const { has_quick_tail::<L, PATH>() } => {
                     self.load_partial::<L, PATH>(lane, count)
                 }
+                Some(count) if self.has_records::<PATH>() => {
+                    let records = self.records(lane);
+                    L::out_of_line(
+                        #[inline(always)]
+                        move || records.read::<T, L>(Some(count)),
+                    )
+                }
                 Some(count) => L::out_of_line(
                     #[inline(always)]
                     move || self.load_partial::<L, PATH>(lane, count),
@@ -260,6 +267,13 @@ impl<T: Value> Stream<T> {
                 Some(count) if const { has_quick_tail::<L, PATH>() } => {
                     self.store_partial::<L, PATH>(lane, count, components)
                 }
+                Some(count) if self.has_records::<PATH>() => {
+                    let records = self.records(lane);
+                    L::out_of_line(
+                        #[inline(always)]
+                        move || records.write::<T, L>(Some(count), components),
+                    )
+                }
                 Some(count) => L::out_of_line(
                     #[inline(always)]
                     move || self.store_partial::<L, PATH>(lane, count, components),
@@ -284,13 +298,18 @@ impl<T: Value> Stream<T> {
         self.pointers[0].wrapping_add(self.offset).cast::<f32>().wrapping_add(lane * T::COUNT)
     }
 
-    /// The records of a step.
     #[inline(always)]
-    fn records(&self, lane: usize, partial: Option<usize>) -> Records {
+    fn has_records<const PATH: Paths>(&self) -> bool {
+        PATH == ANY_LAYOUT && self.arrangement != Arrangement::Planar
+    }
+
+    /// The records from `lane` of the current group on.
+    #[inline(always)]
+    fn records(&self, lane: usize) -> Records {
         let is_real_first = T::COUNT == 4 && self.arrangement == Arrangement::RealFirst;
         let first = if is_real_first { self.pointers[T::COUNT - 1] } else { self.pointers[0] };
         let first = first.wrapping_add(self.offset).wrapping_add(lane.wrapping_mul(self.stride));
-        Records { first, stride: self.stride, is_real_first, partial }
+        Records { first, stride: self.stride, is_real_first }
     }
 
     /// # Safety
@@ -302,8 +321,8 @@ impl<T: Value> Stream<T> {
         unsafe {
             if const { is_packed(PATH) } {
                 return read_packed::<T, L, PATH>(self.packed(lane));
-            } else if const { PATH == ANY_LAYOUT } && self.arrangement != Arrangement::Planar {
-                return self.records(lane, None).read::<T, L>();
+            } else if self.has_records::<PATH>() {
+                return self.records(lane).read::<T, L>(None);
             }
             for c in 0..T::COUNT {
                 let from = self.planar::<PATH>(c, lane);
@@ -325,8 +344,8 @@ impl<T: Value> Stream<T> {
         unsafe {
             if const { is_packed(PATH) } {
                 return write_packed::<T, L, PATH>(self.packed(lane), value);
-            } else if const { PATH == ANY_LAYOUT } && self.arrangement != Arrangement::Planar {
-                return self.records(lane, None).write::<T, L>(value);
+            } else if self.has_records::<PATH>() {
+                return self.records(lane).write::<T, L>(None, value);
             }
             for c in 0..T::COUNT {
                 let to = self.planar::<PATH>(c, lane);
@@ -339,11 +358,12 @@ impl<T: Value> Stream<T> {
         }
     }
 
-    /// On [`ANY_LAYOUT`] the unused lanes repeat a true element, since no one value is harmless to
+    /// On [`ANY_LAYOUT`] the unused lanes repeat one of the operand's own values, since no one value is
+    /// harmless to
     /// every formula.
     ///
     /// # Safety
-    /// The stream was opened for `PATH`, and `count` elements from `lane` are readable.
+    /// The stream was opened for `PATH` and has no records. `count` elements from `lane` are readable.
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn load_partial<L: Moves, const PATH: Paths>(
         &self,
@@ -361,8 +381,6 @@ impl<T: Value> Stream<T> {
                     value[register] = L::read_first(from, floats.saturating_sub(skipped), padding);
                 }
                 return read_packed::<T, L, PATH>((&raw const value).cast());
-            } else if const { PATH == ANY_LAYOUT } && self.arrangement != Arrangement::Planar {
-                return self.records(lane, Some(count)).read::<T, L>();
             }
             for c in 0..T::COUNT {
                 let from = self.planar::<PATH>(c, lane);
@@ -378,7 +396,7 @@ impl<T: Value> Stream<T> {
     }
 
     /// # Safety
-    /// The stream was opened for `PATH`, and `count` elements from `lane` are writable.
+    /// The stream was opened for `PATH` and has no records. `count` elements from `lane` are writable.
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn store_partial<L: Moves, const PATH: Paths>(
         &self,
@@ -400,8 +418,6 @@ impl<T: Value> Stream<T> {
                     );
                 }
                 return;
-            } else if const { PATH == ANY_LAYOUT } && self.arrangement != Arrangement::Planar {
-                return self.records(lane, Some(count)).write::<T, L>(value);
             }
             for c in 0..T::COUNT {
                 let to = self.planar::<PATH>(c, lane);

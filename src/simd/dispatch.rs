@@ -219,10 +219,10 @@ pub(crate) use dispatch_any_width;
 /// back end, so it is compiled for four lanes and for AVX2 alone.
 macro_rules! dispatch_moves {
     ($isa:expr, $L:ident => $work:expr) => {{
-        use $crate::simd::{self as simd, Isa as Choice};
+        use $crate::simd;
         match $isa {
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx2(proof) | Choice::Avx2Fused(proof) | Choice::Avx512(proof, _) => {
+            simd::Isa::Avx2(proof) | simd::Isa::Avx2Fused(proof) | simd::Isa::Avx512(proof, _) => {
                 simd::lanes_of!(@avx2 proof, $L = Floats<false>, simd::dispatch!(@apart [move] $L, $work))
             }
             _ => simd::lanes_of!(@named $L = simd::portable::X4<false>, simd::dispatch!(@apart [move] $L, $work)),
@@ -235,14 +235,14 @@ pub(crate) use dispatch_moves;
 /// times on x86, and once elsewhere. Only AVX2 fuses.
 macro_rules! dispatch_doubles {
     ($isa:expr, $D:ident => $work:expr) => {{
-        use $crate::simd::{self as simd, Isa as Choice};
+        use $crate::simd;
         match $isa {
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx2(proof) => {
+            simd::Isa::Avx2(proof) => {
                 simd::lanes_of!(@avx2 proof, $D = Doubles<false>, simd::dispatch!(@apart [] $D, $work))
             }
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx2Fused(proof) | Choice::Avx512(proof, _) => {
+            simd::Isa::Avx2Fused(proof) | simd::Isa::Avx512(proof, _) => {
                 simd::lanes_of!(@avx2 proof, $D = Doubles<true>, simd::dispatch!(@apart [] $D, $work))
             }
             _ => simd::lanes_of!(@named $D = simd::portable::Doubles<false>, simd::dispatch!(@apart [] $D, $work)),

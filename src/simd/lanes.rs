@@ -75,6 +75,7 @@ pub trait Lanes:
     /// `WIDTH` numbers are readable there.
     #[inline(always)]
     unsafe fn read_blocks(from: *const Self::Scalar, _gap: usize) -> Self {
+        assert!(Self::WIDTH <= BLOCK, "wider lanes need a method of their own");
         // SAFETY: up to eight lanes are adjacent numbers, which the caller guarantees.
         unsafe { Self::read(from) }
     }

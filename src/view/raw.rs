@@ -143,6 +143,8 @@ impl<T: Value> Raw<T> {
         for c in 0..T::COUNT - 1 {
             real_first &= pointers[c] == pointers[T::COUNT - 1].wrapping_add((c + 1) * FLOAT);
         }
+        // Components that only happen to be adjacent may have been borrowed apart.
+        let holds_a_record = stride >= T::COUNT * spacing.size();
         let form = match (lanes, double) {
             (BLOCK, false) if in_order && T::COUNT > 1 => Form::Blocks,
             (BLOCK, false) => Form::OtherBlocks,
@@ -156,6 +158,7 @@ impl<T: Value> Raw<T> {
             (1, _) if stride == 0 && len > 0 => Form::Shared,
             (1, false) if in_order && T::COUNT <= 4 && stride == T::COUNT * FLOAT => Form::Packed,
             (1, false) if T::COUNT == 1 => Form::SpacedNumbers,
+            (1, _) if !holds_a_record => Form::Other,
             (1, false) if in_order => Form::Records,
             (1, true) if in_order && T::COUNT > 1 => Form::DoubleRecords,
             (1, false) if real_first => Form::RealFirst,

@@ -2,7 +2,7 @@
 
 use super::Value;
 use super::overlap::Footprint;
-use super::raw::{ANY, Form, Layout, Raw};
+use super::raw::{ANY, Form, Layout, Raw, Spacing};
 use crate::{ErrorKind, Mat3, Mat4, Quat, Result, Vec3};
 use core::cell::Cell;
 use core::fmt;
@@ -213,6 +213,15 @@ fn join<T: Value>(components: &[Raw<f32>]) -> Result<Raw<T>> {
         ErrorKind::LengthMismatch.unless_equal(len, component.layout.len)?;
         ErrorKind::LayoutMismatch.unless(component.layout.spacing == spacing)?;
         pointers[c] = component.pointers[0];
+    }
+    // The components of a single element or block may be adjacent by chance, in separate allocations.
+    // Calling them separate arrays keeps each from being reached through another's pointer.
+    if len <= spacing.lanes {
+        return Ok(Raw::new(
+            pointers,
+            Spacing { stride: spacing.size(), lanes: 1, ..spacing },
+            len,
+        ));
     }
     Ok(Raw::new(pointers, spacing, len))
 }

@@ -20,7 +20,7 @@ pub struct SetInPlace<'a, T: Value> {
 }
 
 impl<'a, T: Value> SetInPlace<'a, T> {
-    /// `None` for a set that is empty, shares one member, needs tiles, or has too few weights.
+    /// `None` for a set that has no length, needs tiles, or has another number of weights.
     #[inline(always)]
     pub fn new(members: &'a View<'a, T>, weights: &'a Floats<'a>) -> Option<Self> {
         let paths = paths_for::<false>(&members.raw.layout, T::COUNT)
@@ -40,6 +40,7 @@ impl<'a, T: Value> SetInPlace<'a, T> {
         self,
         add: impl Fn([L; K], T::Lanes<L>, L) -> [L; K],
     ) -> Totals<f64> {
+        const { assert!(L::HOLDS_A_BLOCK) };
         // SAFETY: each branch takes a path that both views suit, and all that `new` lets through suit
         // `ANY_LAYOUT`.
         unsafe {
@@ -84,7 +85,7 @@ impl<'a, T: Value> SetInPlace<'a, T> {
                         (SpilledSums::ZERO, len.min(first + CHUNKS_PER_FOLD * CHUNK * BLOCK));
                     while first < end {
                         let count = (end - first).min(CHUNK * BLOCK);
-                        // SAFETY: the chunk is within the length of both views.
+                        // SAFETY: the chunk is within both views, and `totals` checked the lanes.
                         let sums = unsafe { terms.after(first / BLOCK).sum(count, &add) };
                         partial.add::<L, WEIGHTED, K>(0, sums);
                         first += count;

@@ -10,6 +10,7 @@
 
 mod chunks;
 mod columns;
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only AVX takes this way"))]
 mod in_place;
 mod one;
 mod planar;

@@ -59,8 +59,8 @@ unsafe fn sum_in_pairs<T: Value, L: FloatLanes, const K: usize>(
 ) -> Sums<L, K> {
     let TermStreams { members, weights, .. } = single;
     let pairs = TermStreams {
-        members: GroupStream { step: 2 * members.step, ..members },
-        weights: GroupStream { step: 2 * weights.step, ..weights },
+        members: GroupStream { step: members.step.wrapping_mul(2), ..members },
+        weights: GroupStream { step: weights.step.wrapping_mul(2), ..weights },
         gaps: [members.step, weights.step],
     };
     fold.over(

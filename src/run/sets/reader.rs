@@ -7,7 +7,7 @@ use crate::Value;
 use crate::run::operand::{Operand, Typed};
 use crate::run::tile::{self, Region};
 use crate::simd::{BLOCK, Isa, Lanes, MOST_LANES, each};
-use crate::view::{Block, Components, FLOAT, Form, read_float};
+use crate::view::{Block, Components, FLOAT, Form};
 use core::mem::MaybeUninit;
 
 /// Part of a grid in planar form. The stream steps along the first row.
@@ -243,15 +243,6 @@ fn clean(
 }
 
 impl SideReader<'_, f32> {
-    /// The one weight that stands for all, if there is one.
-    #[inline(always)]
-    pub fn shared(&self) -> Option<f32> {
-        let Operand { pointers, layout, outer_stride, .. } = self.operand;
-        // SAFETY: a shared view has an element.
-        let read = || unsafe { read_float(pointers[0], layout.spacing.double) } as f32;
-        (layout.form == Form::Shared && outer_stride == 0).then(read)
-    }
-
     /// The largest magnitude in each column of a region, counted modulo 16. The window must be opened again afterwards.
     ///
     /// # Safety

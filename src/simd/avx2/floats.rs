@@ -7,6 +7,7 @@ use core::arch::x86_64::*;
 
 /// It serves as its own mask, with all bits of a lane set or clear.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct F32x8<const FUSED: bool>(pub(super) __m256);
 
 operators!(

@@ -7,6 +7,7 @@ use crate::simd::{Lanes, Mask};
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct F32x16(pub(super) __m512);
 
 /// A bit for each lane, as in a mask register.

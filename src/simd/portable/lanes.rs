@@ -25,6 +25,7 @@ macro_rules! portable_lanes {
     ($name:ident, $wide:ident, $float:ty, $width:expr $(, { $($more:tt)* })?) => {
         /// It serves as its own mask, with all bits of a lane set or clear.
         #[derive(Clone, Copy)]
+        #[repr(transparent)]
         pub struct $name<const FUSED: bool>($wide);
 
         operators!($name<$float>, |a, b| Add::add = a + b, Sub::sub = a - b, Mul::mul = a * b, Div::div = a / b);
