@@ -34,5 +34,5 @@ pub extern "C" fn qk_check_version(header_version: u32) -> qk_status {
 /// simd128 and on 32-bit Arm, every back end is "scalar".
 #[unsafe(no_mangle)]
 pub extern "C" fn qk_backend_name(backend: qk_backend) -> *const c_char {
-    with(backend).map_or(c"unknown", |kernels| kernels.isa.name()).as_ptr()
+    kernels_for(backend).map_or(c"unknown", |kernels| kernels.isa.name()).as_ptr()
 }

@@ -100,7 +100,7 @@ def _doc(call: Call) -> str:
 
 
 def _body(call: Call) -> str:
-    checks = {"kernels": "let kernels = with(backend)?;"}
+    checks = {"kernels": "let kernels = kernels_for(backend)?;"}
     for argument in call.arguments:
         if argument.kind.check:
             checks[argument.name] = f"let {argument.name} = {argument.fill(argument.kind.check)};"

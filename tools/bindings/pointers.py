@@ -47,7 +47,7 @@ def _export(module: Module, method: Item, ending: str) -> None:
     if arrays:
         doc += f"/// cbindgen:ptrs-as-arrays=[{', '.join(arrays)}]\n"
     names = ", ".join(parameter.name for parameter in method.members)
-    lines = ["let kernels = with(backend)?;", "if count == 0 {\nreturn Ok(());\n}", *checks]
+    lines = ["let kernels = kernels_for(backend)?;", "if count == 0 {\nreturn Ok(());\n}", *checks]
     body = "export!({\n" + "\n".join([*lines, f"kernels.{method.name}({names})"]) + "\n})"
     row = f"(backend, count, {', '.join(cells)})"
     module.export(doc, f"qk_{method.name}_{ending}", parameters, "qk_status", body, row)

@@ -87,7 +87,7 @@ pub unsafe extern "C" fn qk_mean(
     weights: qk_floats,
     info: *mut qk_mean_info,
 ) -> qk_status {
-    export!(deliver_mean(out_xyzw, info, || with(backend)?.find_mean(
+    export!(deliver_mean(out_xyzw, info, || kernels_for(backend)?.find_mean(
         &q.view(count)?,
         &weights.weights(count)?,
         !info.is_null()
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn qk_accumulate(
 ) -> qk_status {
     export!({
         let mut sum = (*required(accumulator)?).into();
-        with(backend)?.accumulate(&mut sum, q.view(count)?, weights.weights(count)?)?;
+        kernels_for(backend)?.accumulate(&mut sum, q.view(count)?, weights.weights(count)?)?;
         accumulator.write(sum.into());
         Ok(())
     })
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn qk_accumulated_mean(
     accumulator: *const qk_mean_accumulator,
     info: *mut qk_mean_info,
 ) -> qk_status {
-    export!(deliver_mean(out_xyzw, info, || with(backend)?
+    export!(deliver_mean(out_xyzw, info, || kernels_for(backend)?
         .solve_mean(&(*required(accumulator)?).into(), !info.is_null())))
 }
 
@@ -157,7 +157,8 @@ pub unsafe extern "C" fn qk_average(
     export!({
         required(out_xyzw)?;
         let (options, report) = (read_options(options)?.checked(1)?, Report::new(info)?);
-        let average = with(backend)?.average(q.view(count)?, weights.weights(count)?, &options)?;
+        let average =
+            kernels_for(backend)?.average(q.view(count)?, weights.weights(count)?, &options)?;
         out_xyzw.cast::<Quat>().write(average.rotation);
         report.write(qk_average_info { size: 0, doubt: average.doubt, steps: average.steps });
         Ok(())
@@ -179,7 +180,7 @@ pub unsafe extern "C" fn qk_average_angle(
     export!({
         required(out_angle)?;
         let report = Report::new(info)?;
-        let mean = with(backend)?.average_angle(
+        let mean = kernels_for(backend)?.average_angle(
             angles.view(count)?,
             weights.weights(count)?,
             smoothing,
@@ -203,7 +204,7 @@ pub unsafe extern "C" fn qk_hemispherize(
     weights: qk_floats,
     info: *mut qk_mean_info,
 ) -> qk_status {
-    export!(deliver_mean(mean_xyzw, info, || with(backend)?.hemispherize(
+    export!(deliver_mean(mean_xyzw, info, || kernels_for(backend)?.hemispherize(
         out.view(count)?,
         q.view(count)?,
         weights.weights(count)?

@@ -10,7 +10,7 @@ pub unsafe extern "C" fn qk_copy_quats(
     out: qk_quats_mut,
     input: qk_quats,
 ) -> qk_status {
-    export!(with(backend)?.copy(out.view(count)?, input.view(count)?))
+    export!(kernels_for(backend)?.copy(out.view(count)?, input.view(count)?))
 }
 
 /// Copies vectors between any two layouts. Exact, unless it goes from double to float.
@@ -21,7 +21,7 @@ pub unsafe extern "C" fn qk_copy_vec3s(
     out: qk_vec3s_mut,
     input: qk_vec3s,
 ) -> qk_status {
-    export!(with(backend)?.copy(out.view(count)?, input.view(count)?))
+    export!(kernels_for(backend)?.copy(out.view(count)?, input.view(count)?))
 }
 
 /// Copies numbers between any two layouts. Exact, unless it goes from double to float.
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn qk_copy_floats(
     out: qk_floats_mut,
     input: qk_floats,
 ) -> qk_status {
-    export!(with(backend)?.copy(out.view(count)?, input.view(count)?))
+    export!(kernels_for(backend)?.copy(out.view(count)?, input.view(count)?))
 }
 
 /// Copies matrices of one shape between any two layouts. Exact, unless it goes from double to
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn qk_copy_matrices(
     shape: qk_matrix_shape,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         match shape {
             QK_MAT3 => kernels.copy::<Mat3>(out.view(count)?, input.view(count)?),
             QK_MAT3X4 => kernels.copy::<Mat3x4>(out.view(count)?, input.view(count)?),

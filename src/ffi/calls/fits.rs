@@ -42,7 +42,7 @@ pub unsafe extern "C" fn qk_fit_rotation(
     weights: qk_floats,
     info: *mut qk_mean_info,
 ) -> qk_status {
-    export!(deliver_mean(out_xyzw, info, || with(backend)?.fit_rotation(
+    export!(deliver_mean(out_xyzw, info, || kernels_for(backend)?.fit_rotation(
         from.view(count)?,
         to.view(count)?,
         weights.weights(count)?
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn qk_fit_transform(
 ) -> qk_status {
     export!({
         let report = Report::new(info)?;
-        let Fit { doubt, gap, residual } = with(backend)?.fit_transform(
+        let Fit { doubt, gap, residual } = kernels_for(backend)?.fit_transform(
             out.view(1)?,
             from.view(count)?,
             to.view(count)?,

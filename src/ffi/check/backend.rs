@@ -2,13 +2,8 @@
 
 use crate::ffi::*;
 
-/// The kernels of a back end, as in `with(backend)?.mul(..)`.
+/// This is inlined, since a call would be a tenth of the time of a short batch.
 #[inline(always)]
-pub fn with(backend: qk_backend) -> Result<Kernels> {
-    /// Returns an `Option` because that comes back in a register, and a `Result` would not.
-    #[inline(never)]
-    fn known(backend: qk_backend) -> Option<Kernels> {
-        choice(backend).ok().map(Kernels::new)
-    }
-    known(backend).ok_or(ErrorKind::UnknownBackend.into())
+pub fn kernels_for(backend: qk_backend) -> Result<Kernels> {
+    choice(backend).map(Kernels::new).or(Err(ErrorKind::UnknownBackend.into()))
 }

@@ -19,7 +19,7 @@ pub unsafe extern "C" fn qk_average_angle_poses(
     smoothing: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(joint_count)?;
         let doubt = doubt.optional_view(joint_count)?;
         let angles = angles.grid(pose_count, joint_count)?;

@@ -21,7 +21,7 @@ pub unsafe extern "C" fn qk_add_outer_product(
     weights: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let sums = sums.view(count)?;
         let q = q.view(count)?;
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn qk_eigenvector(
     options: *const qk_squaring_options,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let doubt = doubt.optional_view(count)?;
         let matrices = matrices.view(count)?;
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn qk_power_iteration(
     options: *const qk_power_options,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let residual = residual.optional_view(count)?;
         let matrices = matrices.view(count)?;

@@ -19,7 +19,7 @@ pub unsafe extern "C" fn qk_fit_rotations(
     weights: qk_float_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(set_count)?;
         let doubt = doubt.optional_view(set_count)?;
         let from = from.grid(set_count, pair_count)?;
@@ -50,7 +50,7 @@ pub unsafe extern "C" fn qk_fit_transforms(
     kind: qk_fit_kind,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(set_count)?;
         let doubt = doubt.optional_view(set_count)?;
         let residual = residual.optional_view(set_count)?;

@@ -20,7 +20,7 @@ pub unsafe extern "C" fn qk_mean_poses(
     weights: qk_float_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(joint_count)?;
         let doubt = doubt.optional_view(joint_count)?;
         let poses = poses.grid(pose_count, joint_count)?;

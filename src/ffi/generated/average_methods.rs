@@ -22,7 +22,7 @@ pub unsafe extern "C" fn qk_average_poses(
     options: *const qk_average_options,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(joint_count)?;
         let doubt = doubt.optional_view(joint_count)?;
         let poses = poses.grid(pose_count, joint_count)?;
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn qk_slime_poses_from_logs(
     reference: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(joint_count)?;
         let logs = logs.grid(pose_count, joint_count)?;
         let weights = weights.weights(pose_count, joint_count)?;

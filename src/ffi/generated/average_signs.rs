@@ -13,7 +13,7 @@ pub unsafe extern "C" fn qk_unroll(
     track: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let track = track.view(count)?;
         kernels.unroll(out, track)
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn qk_unroll_poses(
     poses: qk_quat_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let poses = poses.grid(pose_count, joint_count)?;
         kernels.unroll_poses(out, poses)

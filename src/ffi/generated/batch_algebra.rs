@@ -13,7 +13,7 @@ pub unsafe extern "C" fn qk_mul(
     b: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn qk_conjugate_mul(
     b: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn qk_mul_conjugate(
     b: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn qk_conjugate(
     q: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         kernels.conjugate(out, q)
@@ -83,7 +83,7 @@ pub unsafe extern "C" fn qk_inverse(
     q: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         kernels.inverse(out, q)
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn qk_dot(
     b: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn qk_normalize(
     q: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         kernels.normalize(out, q)
@@ -134,7 +134,7 @@ pub unsafe extern "C" fn qk_normalize_near_unit(
     q: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         kernels.normalize_near_unit(out, q)
@@ -153,7 +153,7 @@ pub unsafe extern "C" fn qk_normalize_blow(
     q: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         kernels.normalize_blow(out, q)
@@ -170,7 +170,7 @@ pub unsafe extern "C" fn qk_rotate(
     v: qk_vec3s,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         let v = v.view(count)?;
@@ -187,7 +187,7 @@ pub unsafe extern "C" fn qk_make_positive(
     q: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         kernels.make_positive(out, q)
@@ -204,7 +204,7 @@ pub unsafe extern "C" fn qk_align(
     reference: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         let reference = reference.view(count)?;

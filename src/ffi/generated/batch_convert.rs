@@ -13,7 +13,7 @@ pub unsafe extern "C" fn qk_to_matrix(
     q: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         kernels.to_matrix(out, q)
@@ -33,7 +33,7 @@ pub unsafe extern "C" fn qk_from_matrix(
     m: qk_matrices,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let m = m.view(count)?;
         kernels.from_matrix(out, m)
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn qk_nearest_rotation(
     m: qk_matrices,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let m = m.view(count)?;
         kernels.nearest_rotation(out, m)
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn qk_from_euler(
     frame: qk_frame,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let angles = angles.view(count)?;
         let order = choice(order)?;
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn qk_to_euler(
     frame: qk_frame,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let angles = angles.view(count)?;
         let q = q.view(count)?;
         let order = choice(order)?;

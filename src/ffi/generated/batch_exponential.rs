@@ -12,7 +12,7 @@ pub unsafe extern "C" fn qk_sinc(
     x: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let x = x.view(count)?;
         kernels.sinc(out, x)
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn qk_exp(
     half_angle: qk_vec3s,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let half_angle = half_angle.view(count)?;
         kernels.exp(out, half_angle)
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn qk_log(
     q: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         kernels.log(out, q)
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn qk_log_between(
     b: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn qk_pow(
     exponent: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         let exponent = exponent.view(count)?;
@@ -104,7 +104,7 @@ pub unsafe extern "C" fn qk_from_rotation_vector(
     v: qk_vec3s,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let v = v.view(count)?;
         kernels.from_rotation_vector(out, v)
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn qk_to_rotation_vector(
     q: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         kernels.to_rotation_vector(out, q)
@@ -144,7 +144,7 @@ pub unsafe extern "C" fn qk_angular_velocity(
     frame: qk_frame,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -171,7 +171,7 @@ pub unsafe extern "C" fn qk_integrate(
     frame: qk_frame,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         let velocity = velocity.view(count)?;
@@ -194,7 +194,7 @@ pub unsafe extern "C" fn qk_integrate_cheap(
     frame: qk_frame,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let q = q.view(count)?;
         let velocity = velocity.view(count)?;

@@ -14,7 +14,7 @@ pub unsafe extern "C" fn qk_angle_between(
     b: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -33,7 +33,7 @@ pub unsafe extern "C" fn qk_chordal_distance(
     b: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn qk_sine_distance(
     b: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn qk_rotation_between(
     to: qk_vec3s,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let from = from.view(count)?;
         let to = to.view(count)?;
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn qk_rotate_towards(
     max_angle: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn qk_swing_twist(
     axis: qk_vec3s,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let swing = swing.view(count)?;
         let twist = twist.view(count)?;
         let q = q.view(count)?;

@@ -18,7 +18,7 @@ pub unsafe extern "C" fn qk_slerp(
     t: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -42,7 +42,7 @@ pub unsafe extern "C" fn qk_nlerp(
     t: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn qk_nlerp_blow(
     t: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -87,7 +87,7 @@ pub unsafe extern "C" fn qk_nlerp_corrected(
     correction: qk_speed_correction,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;

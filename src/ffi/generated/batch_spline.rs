@@ -23,7 +23,7 @@ pub unsafe extern "C" fn qk_catmull_rom(
     t: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let velocity = velocity.optional_view(count)?;
         let q0 = q0.view(count)?;
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn qk_catmull_rom_timed(
     form: qk_spline_form,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let velocity = velocity.optional_view(count)?;
         let q0 = q0.view(count)?;
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn qk_hermite(
     form: qk_spline_form,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let velocity = velocity.optional_view(count)?;
         let a = a.view(count)?;
@@ -132,7 +132,7 @@ pub unsafe extern "C" fn qk_gltf_cubic(
     duration: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let velocity = velocity.optional_view(count)?;
         let a = a.view(count)?;
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn qk_squad_control(
     next: qk_quats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let previous = previous.view(count)?;
         let key = key.view(count)?;
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn qk_squad(
     t: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;

@@ -24,7 +24,7 @@ pub unsafe extern "C" fn qk_catmull_rom_vectors(
     space: qk_vector_space,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let velocity = velocity.optional_view(count)?;
         let p0 = p0.view(count)?;
@@ -58,7 +58,7 @@ pub unsafe extern "C" fn qk_catmull_rom_vectors_timed(
     space: qk_vector_space,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let velocity = velocity.optional_view(count)?;
         let p0 = p0.view(count)?;
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn qk_hermite_vectors(
     space: qk_vector_space,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let velocity = velocity.optional_view(count)?;
         let a = a.view(count)?;

@@ -13,7 +13,7 @@ pub unsafe extern "C" fn qk_mul_xyzw(
     b: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn qk_mul_blocks(
     b: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -56,7 +56,7 @@ pub unsafe extern "C" fn qk_mul_arrays(
     b: *const *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn qk_rotate_xyzw(
     v: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -98,7 +98,7 @@ pub unsafe extern "C" fn qk_rotate_blocks(
     v: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn qk_rotate_arrays(
     v: *const *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn qk_normalize_xyzw(
     q: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -159,7 +159,7 @@ pub unsafe extern "C" fn qk_normalize_blocks(
     q: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -179,7 +179,7 @@ pub unsafe extern "C" fn qk_normalize_arrays(
     q: *const *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -200,7 +200,7 @@ pub unsafe extern "C" fn qk_nlerp_xyzw(
     t: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -222,7 +222,7 @@ pub unsafe extern "C" fn qk_nlerp_blocks(
     t: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -245,7 +245,7 @@ pub unsafe extern "C" fn qk_nlerp_arrays(
     t: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -267,7 +267,7 @@ pub unsafe extern "C" fn qk_nlerp_blow_xyzw(
     t: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -289,7 +289,7 @@ pub unsafe extern "C" fn qk_nlerp_blow_blocks(
     t: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -312,7 +312,7 @@ pub unsafe extern "C" fn qk_nlerp_blow_arrays(
     t: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -334,7 +334,7 @@ pub unsafe extern "C" fn qk_slerp_xyzw(
     t: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -356,7 +356,7 @@ pub unsafe extern "C" fn qk_slerp_blocks(
     t: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -379,7 +379,7 @@ pub unsafe extern "C" fn qk_slerp_arrays(
     t: f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -399,7 +399,7 @@ pub unsafe extern "C" fn qk_exp_xyzw(
     half_angle: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -418,7 +418,7 @@ pub unsafe extern "C" fn qk_exp_blocks(
     half_angle: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -438,7 +438,7 @@ pub unsafe extern "C" fn qk_exp_arrays(
     half_angle: *const *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -457,7 +457,7 @@ pub unsafe extern "C" fn qk_log_xyzw(
     q: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -476,7 +476,7 @@ pub unsafe extern "C" fn qk_log_blocks(
     q: *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -496,7 +496,7 @@ pub unsafe extern "C" fn qk_log_arrays(
     q: *const *const f32,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }

@@ -25,7 +25,7 @@ pub unsafe extern "C" fn qk_to_euler_track(
     frame: qk_frame,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let angles = angles.view(count)?;
         let track = track.view(count)?;
         let order = choice(order)?;

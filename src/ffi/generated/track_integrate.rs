@@ -29,7 +29,7 @@ pub unsafe extern "C" fn qk_integrate_track(
     frame: qk_frame,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let start = start.view(1)?;
         let velocities = velocities.view(count)?;

@@ -39,7 +39,7 @@ pub unsafe extern "C" fn qk_resample(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let velocity = velocity.optional_view(count)?;
         let key_times = key_times.view(key_count)?;
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn qk_resample_vectors(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let velocity = velocity.optional_view(count)?;
         let key_times = key_times.view(key_count)?;

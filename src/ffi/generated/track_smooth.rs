@@ -35,7 +35,7 @@ pub unsafe extern "C" fn qk_smooth_track(
     options: *const qk_average_options,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let doubt = doubt.optional_view(count)?;
         let track = track.view(count)?;

@@ -78,7 +78,7 @@ pub unsafe extern "C" fn qk_solve_expressive(
     options: *const qk_chain_options,
     expressive: *const qk_expressive_options,
 ) -> qk_status {
-    export!(with(backend)?.solve_expressive(
+    export!(kernels_for(backend)?.solve_expressive(
         out.grid(character_count, joint_count)?,
         residual.optional_view(character_count)?,
         angle_residual.optional_view(character_count)?,

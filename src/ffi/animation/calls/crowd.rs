@@ -22,7 +22,7 @@ pub unsafe extern "C" fn qk_sample(
 ) -> qk_status {
     export!(error = error, {
         let velocities = optional_velocities(velocities, character_count, joint_count)?;
-        with(backend)?.sample(
+        kernels_for(backend)?.sample(
             out.grid(character_count, joint_count)?,
             velocities.as_ref(),
             playback.checked(character_count)?,
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn qk_blend(
         let mut scratch = checked_scratch(scratch, scratch_size, joints, layer_count)?;
         let layers = checked_layers(layers, layer_count, (character_count, joints), &mut scratch)?;
         let options = read_options(options)?.checked(joints)?;
-        with(backend)?.blend(
+        kernels_for(backend)?.blend(
             out.grid(character_count, joints)?,
             skeleton,
             layers,
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn qk_skinning_matrices(
 ) -> qk_status {
     export!(error = error, {
         let skin = read_struct(skin)?;
-        with(backend)?.skinning_matrices(
+        kernels_for(backend)?.skinning_matrices(
             out.affine(shape, character_count, skin.entry_count as usize)?,
             model.grid::<Mat3x4>(character_count, joint_count)?,
             &skin.checked()?,
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn qk_animate(
         let (mut outputs, mut stages) = (Outputs::default(), AnimateOptions::default());
         let given = GivenFrame { outputs: out, layers, layer_count, options };
         let layers = given.check_into(&mut outputs, &mut stages, shape, &mut scratch)?;
-        with(backend)?.animate(&outputs, skeleton, layers, &stages, scratch)
+        kernels_for(backend)?.animate(&outputs, skeleton, layers, &stages, scratch)
     })
 }
 
@@ -138,6 +138,6 @@ pub unsafe extern "C" fn qk_animate_range(
         let crowd = &required(crowd)?.crowd;
         let (joints, layers) = crowd.sizes();
         let scratch = checked_scratch(scratch, scratch_size, joints, layers)?;
-        with(backend)?.animate_range(crowd, first, count, scratch)
+        kernels_for(backend)?.animate_range(crowd, first, count, scratch)
     })
 }

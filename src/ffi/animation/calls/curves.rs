@@ -123,7 +123,7 @@ pub unsafe extern "C" fn qk_sample_curves(
 ) -> qk_status {
     export!(error = error, {
         let out = out.grid(character_count, curve_count)?;
-        with(backend)?.sample_curves(out, playback.checked(character_count)?)
+        kernels_for(backend)?.sample_curves(out, playback.checked(character_count)?)
     })
 }
 
@@ -158,7 +158,7 @@ pub unsafe extern "C" fn qk_blend_curves(
             joints: given.joints.optional_view(curve_count)?,
         };
         let out = out.grid(character_count, curve_count)?;
-        with(backend)?.blend_curves(out, skeleton, layers, &options)
+        kernels_for(backend)?.blend_curves(out, skeleton, layers, &options)
     })
 }
 
@@ -215,7 +215,7 @@ pub unsafe extern "C" fn qk_passed_markers(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        with(backend)?;
+        kernels_for(backend)?;
         required(out_count)?;
         let (from, to) = (from.checked(character_count)?, to.view(character_count)?);
         out_count.write(list_passed(

@@ -26,7 +26,7 @@ pub unsafe extern "C" fn qk_two_bone_turns(
     goals: *const qk_two_bone_goals,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         if count == 0 {
             return Ok(());
         }
@@ -68,7 +68,7 @@ pub unsafe extern "C" fn qk_solve_chain(
     goal_orientations: qk_quats,
     options: *const qk_chain_options,
 ) -> qk_status {
-    export!(with(backend)?.solve_chain(
+    export!(kernels_for(backend)?.solve_chain(
         out.grid(character_count, joint_count)?,
         residual.optional_view(character_count)?,
         angle_residual.optional_view(character_count)?,

@@ -19,7 +19,7 @@ pub unsafe extern "C" fn qk_decompose(
     shear: qk_float_grid_mut,
     matrices: qk_matrix_grid,
 ) -> qk_status {
-    export!(with(backend)?.decompose(
+    export!(kernels_for(backend)?.decompose(
         out.grid(pose_count, joint_count)?,
         shear.optional_grid(pose_count, joint_count)?,
         matrices.grid::<Mat3x4>(pose_count, joint_count)?,

@@ -91,7 +91,7 @@ pub unsafe extern "C" fn qk_locomotion_weights(
     queries: qk_float_grid,
 ) -> qk_status {
     export!({
-        let (kernels, space) = (with(backend)?, &required(space)?.0);
+        let (kernels, space) = (kernels_for(backend)?, &required(space)?.0);
         let queries = queries.grid(character_count, space.dimension_count())?;
         locomotion::locomotion_weights(kernels, out.rows(character_count)?, space, &queries)
     })
@@ -152,7 +152,7 @@ pub unsafe extern "C" fn qk_advance_phases(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        with(backend)?;
+        kernels_for(backend)?;
         let (phases, mixes) = (phases.view(character_count)?, mixes.rows(character_count)?);
         let (cycles, elapsed) = (&required(cycles)?.0, elapsed.view(character_count)?);
         locomotion::advance_phases(phases, mixes, cycles, elapsed)
@@ -177,7 +177,7 @@ pub unsafe extern "C" fn qk_blend_root_motion(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        let (kernels, out) = (with(backend)?, out.view(character_count)?);
+        let (kernels, out) = (kernels_for(backend)?, out.view(character_count)?);
         let clips = Lookup::new(slice(clips, clip_count)?, |&clip| Some(&required(clip).ok()?.0));
         let mixes = mixes.rows(character_count)?;
         let slot = |character: usize, slot: usize| mixes.row(character)[slot].get();
@@ -209,7 +209,7 @@ pub unsafe extern "C" fn qk_passed_footfalls(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        with(backend)?;
+        kernels_for(backend)?;
         required(out_count)?;
         let (out, cycles) = (slice_mut(out.cast(), capacity)?, &required(cycles)?.0);
         let mixes = mixes.rows(character_count)?;

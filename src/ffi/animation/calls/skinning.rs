@@ -28,7 +28,7 @@ pub unsafe extern "C" fn qk_skin_vertices(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        with(backend)?.skin_vertices(
+        kernels_for(backend)?.skin_vertices(
             &read_struct(out)?.checked(vertex_count)?,
             &read_struct(mesh)?.checked(vertex_count)?,
             influences.checked(vertex_count)?,
@@ -56,7 +56,7 @@ pub unsafe extern "C" fn qk_skinning_dual_quats(
 ) -> qk_status {
     export!(error = error, {
         let skin = read_struct(skin)?;
-        with(backend)?.skinning_dual_quats(
+        kernels_for(backend)?.skinning_dual_quats(
             &out.grid(character_count, skin.entry_count as usize)?,
             model.grid::<Mat3x4>(character_count, joint_count)?,
             &skin.checked()?,

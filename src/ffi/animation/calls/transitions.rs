@@ -35,7 +35,7 @@ pub unsafe extern "C" fn qk_start_transitions(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        let (kernels, characters) = (with(backend)?, characters.optional_view(count)?);
+        let (kernels, characters) = (kernels_for(backend)?, characters.optional_view(count)?);
         if count == 0 {
             return Ok(());
         }
@@ -68,7 +68,7 @@ pub unsafe extern "C" fn qk_apply_transitions(
     export!(error = error, {
         let velocities = optional_velocities(velocities, character_count, joint_count)?;
         let transitions = read_struct(transitions)?.checked(character_count, joint_count)?;
-        with(backend)?.apply_transitions(
+        kernels_for(backend)?.apply_transitions(
             poses.grid(character_count, joint_count)?,
             velocities.as_ref(),
             &transitions,

@@ -19,7 +19,7 @@ pub unsafe extern "C" fn qk_root_motion(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(character_count)?;
         let from = from.checked(character_count)?;
         let to = to.view(character_count)?;

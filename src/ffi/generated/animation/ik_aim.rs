@@ -28,7 +28,7 @@ pub unsafe extern "C" fn qk_aim_ik(
     export!(error = error, {
         let skeleton = &required(skeleton)?.0;
         let joint_count = skeleton.joint_count();
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let local = local.grid(character_count, joint_count)?;
         let aim = read_struct(aim)?.checked(character_count)?;
         let roots = roots.optional_view(character_count)?;

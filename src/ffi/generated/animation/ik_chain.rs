@@ -17,7 +17,7 @@ pub unsafe extern "C" fn qk_chain_effectors(
     poses: qk_poses,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(pose_count)?;
         let chain = &required(chain)?.0;
         let poses = poses.grid(pose_count, joint_count)?;

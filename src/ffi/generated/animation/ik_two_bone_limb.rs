@@ -26,7 +26,7 @@ pub unsafe extern "C" fn qk_two_bone_ik(
     export!(error = error, {
         let skeleton = &required(skeleton)?.0;
         let joint_count = skeleton.joint_count();
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let local = local.grid(character_count, joint_count)?;
         let limb = read_struct(limb)?.checked(character_count)?;
         let roots = roots.optional_view(character_count)?;

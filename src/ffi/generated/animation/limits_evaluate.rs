@@ -17,7 +17,7 @@ pub unsafe extern "C" fn qk_to_scaled_tangents(
     poses: qk_quat_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         let poses = poses.grid(pose_count, joint_count)?;
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn qk_from_scaled_tangents(
     tangents: qk_vec3_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         let tangents = tangents.grid(pose_count, joint_count)?;
@@ -56,7 +56,7 @@ pub unsafe extern "C" fn qk_mahalanobis_distance(
     poses: qk_quat_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         let poses = poses.grid(pose_count, joint_count)?;
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn qk_mahalanobis_between(
     b: qk_quat_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         let a = a.grid(pose_count, joint_count)?;
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn qk_joint_density(
     poses: qk_quat_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         let poses = poses.grid(pose_count, joint_count)?;
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn qk_within_limits(
     poses: qk_quat_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         let poses = poses.grid(pose_count, joint_count)?;
@@ -141,7 +141,7 @@ pub unsafe extern "C" fn qk_project_to_limits(
     options: *const qk_limit_options,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         let poses = poses.grid(pose_count, joint_count)?;
@@ -163,7 +163,7 @@ pub unsafe extern "C" fn qk_pull_to_means(
     strength: qk_float_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         let poses = poses.grid(pose_count, joint_count)?;

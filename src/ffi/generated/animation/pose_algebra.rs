@@ -17,7 +17,7 @@ pub unsafe extern "C" fn qk_compose_transforms(
     b: qk_transforms,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         let b = b.view(count)?;
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn qk_invert_transforms(
     a: qk_transforms,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let a = a.view(count)?;
         kernels.invert_transforms(out, a)
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn qk_transforms_to_matrices(
     poses: qk_poses,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.affine(shape, pose_count, joint_count)?;
         let poses = poses.grid(pose_count, joint_count)?;
         kernels.transforms_to_matrices(out, poses)
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn qk_make_additive(
     frame: qk_frame,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let poses = poses.grid(pose_count, joint_count)?;
         let reference = reference.grid(pose_count, joint_count)?;

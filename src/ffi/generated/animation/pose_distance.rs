@@ -20,7 +20,7 @@ pub unsafe extern "C" fn qk_posture_distances(
     weights: qk_floats,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(pose_count)?;
         let one = one.view(joint_count)?;
         let many = many.grid(pose_count, joint_count)?;

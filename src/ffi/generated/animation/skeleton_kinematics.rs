@@ -24,7 +24,7 @@ pub unsafe extern "C" fn qk_local_to_model(
     export!({
         let skeleton = &required(skeleton)?.0;
         let joint_count = skeleton.joint_count();
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(character_count, joint_count)?;
         let local = local.grid(character_count, joint_count)?;
         let options = read_options(options)?.checked(character_count)?;
@@ -51,7 +51,7 @@ pub unsafe extern "C" fn qk_model_to_local(
     export!({
         let skeleton = &required(skeleton)?.0;
         let joint_count = skeleton.joint_count();
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(character_count, joint_count)?;
         let model = model.grid(character_count, joint_count)?;
         let options = read_options(options)?.checked(character_count)?;

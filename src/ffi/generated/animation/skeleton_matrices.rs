@@ -24,7 +24,7 @@ pub unsafe extern "C" fn qk_local_to_matrices(
     export!({
         let skeleton = &required(skeleton)?.0;
         let joint_count = skeleton.joint_count();
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.affine(shape, character_count, joint_count)?;
         let local = local.grid(character_count, joint_count)?;
         let options = read_options(options)?.checked(character_count)?;

@@ -19,7 +19,7 @@ pub unsafe extern "C" fn qk_mirror_poses(
     scratch_size: usize,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let mirror = &required(mirror)?.0;
         let poses = poses.grid(pose_count, joint_count)?;
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn qk_mirror_additive(
     scratch_size: usize,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let mirror = &required(mirror)?.0;
         let differences = differences.grid(pose_count, joint_count)?;
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn qk_mirror_root_motion(
     steps: qk_transforms,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let mirror = &required(mirror)?.0;
         let steps = steps.view(count)?;

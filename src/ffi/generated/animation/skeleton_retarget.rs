@@ -24,7 +24,7 @@ pub unsafe extern "C" fn qk_retarget_poses(
     scratch_size: usize,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let retarget = &required(retarget)?.0;
         let poses = poses.grid(pose_count, source_joint_count)?;
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn qk_retarget_root_motion(
     steps: qk_transforms,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         let retarget = &required(retarget)?.0;
         let steps = steps.view(count)?;

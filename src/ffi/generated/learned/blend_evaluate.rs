@@ -22,7 +22,7 @@ pub unsafe extern "C" fn qk_blend_space_poses(
     options: *const qk_blend_space_options,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(query_count, joint_count)?;
         let residual = residual.optional_view(query_count)?;
         let space = &required(space)?.0;
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn qk_blend_space_weights(
     options: *const qk_blend_space_options,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(query_count, example_count)?;
         let space = &required(space)?.0;
         let queries = queries.checked(query_count)?;

@@ -18,7 +18,7 @@ pub unsafe extern "C" fn qk_encode_postures(
     poses: qk_quat_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, component_count)?;
         let postures = &required(postures)?.0;
         let poses = poses.grid(pose_count, joint_count)?;
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn qk_decode_postures(
     coefficients: qk_float_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let postures = &required(postures)?.0;
         let coefficients = coefficients.grid(pose_count, component_count)?;
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn qk_project_postures(
     poses: qk_quat_grid,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let postures = &required(postures)?.0;
         let poses = poses.grid(pose_count, joint_count)?;

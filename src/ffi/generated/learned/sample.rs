@@ -14,7 +14,7 @@ pub unsafe extern "C" fn qk_random_rotations(
     first: u64,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.view(count)?;
         kernels.random_rotations(out, seed, first)
     })
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn qk_random_poses(
     first: u64,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         kernels.random_poses(out, models, seed, first)
@@ -60,7 +60,7 @@ pub unsafe extern "C" fn qk_random_motion(
     seed: u64,
 ) -> qk_status {
     export!({
-        let kernels = with(backend)?;
+        let kernels = kernels_for(backend)?;
         let out = out.grid(pose_count, joint_count)?;
         let models = &required(models)?.0;
         let start = start.view(joint_count)?;
