@@ -88,9 +88,6 @@ pub struct VertexLists {
     pub number: Number,
 }
 
-#[cfg(feature = "capi")]
-pub(crate) use VertexLists as Lists;
-
 impl VertexLists {
     fn of<N: Plain>(first: *const N, stride: usize) -> Self {
         Self { first: first.cast(), stride, number: N::NUMBER }

@@ -49,7 +49,7 @@ pub fn layer(
 pub unsafe fn blend(c: &Context<'_>, out: &Memory, layers: [qk_layer; 2]) -> i32 {
     let Context { backend, characters, skeleton, scratch, scratch_size: size, .. } = *c;
     let (out, layers, options) = (out.into(), layers.as_ptr(), std::ptr::null());
-    // SAFETY: the caller vouches for the views, and the harness for the context.
+    // SAFETY: the caller guarantees that the views are valid, and the harness that the context is.
     unsafe {
         qk_blend(backend, characters, 2, out, skeleton, layers, options, scratch, size, null_mut())
     }

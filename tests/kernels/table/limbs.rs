@@ -28,7 +28,7 @@ unsafe fn qk_two_bone_turns(
     let size = size_of::<qk_two_bone_goals>() as u32;
     // SAFETY: the struct is plain data, in which zeros mean omitted views.
     let goals = qk_two_bone_goals { size, targets, poles, ..unsafe { std::mem::zeroed() } };
-    // SAFETY: the caller vouches for its views, and the hinge is a constant.
+    // SAFETY: the caller guarantees that its views are valid, and the hinge is a constant.
     unsafe {
         ffi::qk_two_bone_turns(backend, count, upper, lower, starts, middles, ends, hinges, &goals)
     }

@@ -160,8 +160,8 @@ pub unsafe extern "C" fn qk_advance_phases(
 }
 
 /// qk_root_motion for mixes, which it only reads: the weighted mean of each clip's step from its
-/// previous time to its time. Turns are averaged as rotation vectors, so that rates of turning blend
-/// linearly. Weights whose sum is not positive give the identity, and one that is not finite gives
+/// previous time to its time. The step is steered so that the mix has the mean velocity and the mean
+/// rate of turn of its clips. clips is the list that the cycles were made from. Weights whose sum is not positive give the identity, and one that is not finite gives
 /// NaN.
 ///
 /// error, which may be NULL, names a character that gives weight to a clip which is out of range or

@@ -1,6 +1,6 @@
 //! Meshes, and palettes of dual quaternions.
 
-use crate::animation::view::influences::{Lists, Number, check_per_vertex};
+use crate::animation::view::influences::{Number, VertexLists, check_per_vertex};
 use crate::ffi::*;
 use crate::skin::{DualQuatGridMut, Influences, Vertices, VerticesMut};
 use crate::view::within_address_space;
@@ -79,7 +79,7 @@ impl qk_influences {
     pub(crate) unsafe fn checked<'a>(&self, count: usize) -> Result<Influences<'a>> {
         let per_vertex = self.per_vertex as usize;
         check_per_vertex(per_vertex)?;
-        let lists = |first: *const c_void, stride: usize, number: Number| -> Result<Lists> {
+        let lists = |first: *const c_void, stride: usize, number: Number| -> Result<VertexLists> {
             if let Some(last) = count.checked_sub(1) {
                 ErrorKind::NullPointer.unless(!first.is_null())?;
                 ErrorKind::Misaligned
@@ -88,7 +88,7 @@ impl qk_influences {
                 let bytes = within_address_space(Some(start + per_vertex * number.size()))?;
                 ErrorKind::SizeOverflow.unless(first.addr().checked_add(bytes).is_some())?;
             }
-            Ok(Lists { first: first.cast(), stride, number })
+            Ok(VertexLists { first: first.cast(), stride, number })
         };
         let index = match self.joints.bytes {
             1 => Number::U8,
