@@ -1,6 +1,6 @@
 //! What the code that is shared by all formulas knows of one.
 
-use super::stream::Paths;
+use super::paths::Paths;
 use crate::simd::Isa;
 
 /// The most outputs and inputs that one formula has.

@@ -4,7 +4,8 @@
 use super::compiled::Position;
 use super::formula::{Formula, LanesOf};
 use super::list::{And, Values};
-use super::stream::{Paths, Step};
+use super::paths::{ANY_LAYOUT_BY_CALLS, Paths};
+use super::stream::Step;
 use crate::simd::{BLOCK, Moves, cold_path};
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
@@ -59,6 +60,13 @@ impl<F: Formula, L: Moves, const PATH: Paths> Cursor<F, L, PATH> {
         }
     }
 
+    /// The step from here. A loop that is meant to be small asks this, and so has one copy of its moves
+    /// for whole and partial steps.
+    #[inline(always)]
+    fn step(&self) -> Step {
+        Step { lane: self.lane, partial: (self.left < L::WIDTH).then_some(self.left) }
+    }
+
     /// The cursor one step on. Past the end, it has no elements left.
     #[inline(always)]
     fn next(&self) -> Self {
@@ -83,7 +91,9 @@ impl<F: Formula, L: Moves, const PATH: Paths> Cursor<F, L, PATH> {
         let lane = self.lane;
         // SAFETY: neither step takes more elements than are left.
         unsafe {
-            if const { L::WIDTH == 1 } || self.left >= L::WIDTH {
+            if const { PATH == ANY_LAYOUT_BY_CALLS } {
+                F::Inputs::load::<L, PATH>(self.inputs, self.step())
+            } else if const { L::WIDTH == 1 } || self.left >= L::WIDTH {
                 F::Inputs::load::<L, PATH>(self.inputs, Step { lane, partial: None })
             } else {
                 cold_path();
@@ -99,7 +109,9 @@ impl<F: Formula, L: Moves, const PATH: Paths> Cursor<F, L, PATH> {
         let lane = self.lane;
         // SAFETY: neither step takes more elements than are left.
         unsafe {
-            if const { L::WIDTH == 1 } || self.left >= L::WIDTH {
+            if const { PATH == ANY_LAYOUT_BY_CALLS } {
+                F::Outputs::store::<L, PATH>(self.outputs, self.step(), results);
+            } else if const { L::WIDTH == 1 } || self.left >= L::WIDTH {
                 F::Outputs::store::<L, PATH>(self.outputs, Step { lane, partial: None }, results);
             } else {
                 cold_path();

@@ -3,8 +3,8 @@
 use super::compiled::{CompiledFormula, Position};
 use super::formula::{Formula, ViewsOf};
 use super::list::{And, Values, Views};
+use super::paths::Paths;
 use super::short_call::ShortCall;
-use super::stream::Paths;
 use super::tiled::{self, FEW_BLOCKS, FormulaCall, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa, inlined};
 use crate::view::{ANY, Layout};

@@ -2,7 +2,7 @@
 
 use super::compiled::Position;
 use super::list::{Values, Views};
-use super::stream::{ANY_LAYOUT, ARRAYS, BLOCKS, PACKED, PACKED_WITH_TRIPLES, Paths};
+use super::paths::{ANY_LAYOUT, ARRAYS, BLOCKS, PACKED, PACKED_WITH_TRIPLES, Paths};
 use crate::simd::FloatLanes;
 
 /// A function from lanes of inputs to lanes of outputs. [`elements!`](super::elements!) and

@@ -1,7 +1,8 @@
 //! The outputs or the inputs of a formula, as a list of types.
 
 use super::operand::{Borrowed, Typed};
-use super::stream::{Paths, StandIn, Start, Step, Stream, paths_for};
+use super::paths::{Paths, paths_for};
+use super::stream::{StandIn, Start, Step, Stream};
 use crate::Value;
 use crate::simd::{FloatLanes, Moves, Twice};
 use crate::view::Layout;

@@ -18,6 +18,7 @@ pub mod formula;
 pub mod grids;
 pub mod list;
 pub mod operand;
+mod paths;
 pub mod records;
 pub mod sets;
 pub mod short_call;

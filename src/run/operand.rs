@@ -1,6 +1,6 @@
 //! An argument of a loop. It has no value type, so that what handles it is compiled once.
 
-use super::stream::{Paths, paths_for, stand_in_form};
+use super::paths::{Paths, paths_for, stand_in_form};
 use crate::view::{ANY, Form, Layout, Raw, Spacing};
 use crate::{Grid, GridMut, Value, View, ViewMut};
 use core::marker::PhantomData;

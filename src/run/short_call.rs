@@ -7,7 +7,7 @@ use super::compiled::Position;
 use super::cursor::{Cursor, StandInsOf};
 use super::formula::{Formula, ViewsOf, compiled_paths};
 use super::list::{And, Values};
-use super::stream::{BLOCKS, PACKED, PACKED_WITH_TRIPLES, Paths};
+use super::paths::{BLOCKS, PACKED, PACKED_WITH_TRIPLES, Paths};
 use crate::simd::{BLOCK, Isa, Moves, lanes_of, sixteen_lanes_of};
 use core::marker::PhantomData;
 

@@ -4,8 +4,8 @@ use super::compiled::{CompiledFormula, Position};
 use super::cursor::{Cursor, StandInsOf};
 use super::formula::{Formula, ViewsOf, compiled_paths};
 use super::list::{And, Values};
+use super::paths::{ANY_LAYOUT, ANY_LAYOUT_BY_CALLS, ARRAYS, Paths};
 use super::short_call::ShortCall;
-use super::stream::{ANY_LAYOUT, ARRAYS, Paths};
 use crate::simd::{BLOCK, Isa, Moves, lanes_of, sixteen_lanes_of};
 
 /// The elements that a loop is to work on.
@@ -74,8 +74,10 @@ impl<F: Formula> Work<'_, F> {
                 && paths & ARRAYS != 0
             {
                 self.on_path::<L, ARRAYS>();
-            } else {
+            } else if const { F::TUNING.each_layout || L::WIDTH == 1 } {
                 self.on_path::<L, ANY_LAYOUT>();
+            } else {
+                self.on_path::<L, ANY_LAYOUT_BY_CALLS>();
             }
         }
     }

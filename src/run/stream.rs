@@ -1,62 +1,14 @@
 //! Moves the elements of one operand straight between the caller's memory and lanes.
-//!
-//! A formula is compiled into a loop for each of its *paths*. On [`ANY_LAYOUT`], each operand picks
-//! how it loads by a branch that goes the same way at every step. The other paths serve calls whose
-//! operands all have one layout, and have no such branch.
 
 use super::fields::Records;
-use crate::simd::{BLOCK, MOST_LANES, Moves, opaque};
+use super::paths::{
+    ANY_LAYOUT, ANY_LAYOUT_BY_CALLS, ARRAYS, BLOCKS, PACKED_WITH_TRIPLES, Paths, has_stand_ins,
+    is_one_run, is_packed, paths_for, stand_in_form, takes_any_layout,
+};
+use crate::simd::{BLOCK, MOST_LANES, Moves, inlined, opaque};
 use crate::view::{FLOAT, Form, Layout, Raw, Value, read_float};
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
-
-/// A set of the paths below, or one of them.
-pub type Paths = u8;
-/// Every layout that can be used in place, in any mix. Every formula has this path.
-pub const ANY_LAYOUT: Paths = 1;
-/// Blocks in component order, which need only one pointer for each operand.
-pub const BLOCKS: Paths = 2;
-/// An array for each component.
-pub const ARRAYS: Paths = 4;
-/// Quaternions back to back, which are transposed in registers.
-pub const PACKED: Paths = 8;
-/// [`PACKED`], for a formula that has three-vectors too.
-pub const PACKED_WITH_TRIPLES: Paths = 16;
-
-/// The paths that can use a view in place. If there are none, it has to go through a tile.
-#[inline(always)]
-pub fn paths_for<const OUT: bool>(layout: &Layout, components: usize) -> Paths {
-    const EITHER_PACKED: Paths = PACKED | PACKED_WITH_TRIPLES;
-    // A table takes fewer instructions than a match.
-    let by_form = const {
-        let mut paths = [0; Form::Other as usize + 1];
-        paths[Form::Numbers as usize] = ANY_LAYOUT | BLOCKS | ARRAYS | EITHER_PACKED;
-        paths[Form::Arrays as usize] = ANY_LAYOUT | ARRAYS;
-        paths[Form::Blocks as usize] = ANY_LAYOUT | BLOCKS;
-        paths[Form::Packed as usize] = ANY_LAYOUT | EITHER_PACKED;
-        paths[Form::OtherBlocks as usize] = ANY_LAYOUT;
-        paths[Form::Records as usize] = ANY_LAYOUT;
-        paths[Form::RealFirst as usize] = ANY_LAYOUT;
-        paths[Form::SpacedNumbers as usize] = ANY_LAYOUT;
-        paths[stand_in_form::<OUT>() as usize] = !0;
-        &{ paths }
-    };
-    let is_stand_in = layout.form == stand_in_form::<OUT>();
-    by_form[layout.form as usize]
-        & if is_stand_in && !has_stand_ins(ARRAYS, components) { !ARRAYS } else { !0 }
-}
-
-/// The form of an output or an input that has no elements of its own.
-pub const fn stand_in_form<const OUT: bool>() -> Form {
-    if OUT { Form::Discarded } else { Form::Shared }
-}
-
-/// Whether a path takes shared inputs and discarded outputs of values with that many components.
-///
-/// Arrays need a pointer for each component. Only if they all step together do those fit the registers.
-const fn has_stand_ins(path: Paths, components: usize) -> bool {
-    path != ARRAYS || components == 1
-}
 
 /// Which elements one step of a loop works on, counted from the stream's current group.
 #[derive(Clone, Copy)]
@@ -123,6 +75,8 @@ pub struct Stream<T: Value> {
     /// The bytes from one record to the next.
     stride: usize,
     arrangement: Arrangement,
+    /// The view that it was opened on, or null.
+    view: *const Raw<T>,
 }
 
 /// On the paths of one layout, the unused lanes of the last step hold this. It makes a unit
@@ -132,33 +86,41 @@ const PADDING: f32 = 0.5;
 impl<T: Value> Stream<T> {
     /// # Safety
     /// `PATH` is not a packed one, and is among the [`paths_for`] the view, which is readable.
-    /// `stand_in` is writable for as long as the stream is used.
+    /// The view and `stand_in`, which is writable, last for as long as the stream is used.
     #[inline(always)]
     pub unsafe fn open<L: Moves, const PATH: Paths, const OUT: bool>(
         view: &Raw<T>,
         stand_in: *mut StandIn<T>,
     ) -> Self {
-        debug_assert!(!is_packed(PATH) && paths_for::<OUT>(&view.layout, T::COUNT) & PATH != 0);
-        let Layout { spacing, form, .. } = view.layout;
-        if const { has_stand_ins(PATH, T::COUNT) } && form == stand_in_form::<OUT>() {
+        let marked_as = if takes_any_layout(PATH) { ANY_LAYOUT } else { PATH };
+        debug_assert!(
+            !is_packed(PATH) && paths_for::<OUT>(&view.layout, T::COUNT) & marked_as != 0
+        );
+        if const { has_stand_ins(PATH, T::COUNT) } && view.layout.form == stand_in_form::<OUT>() {
             // SAFETY: the caller guarantees the view and the stand-in.
             return unsafe { Self::on_stand_in::<L, PATH, OUT>(view, stand_in) };
         }
-        let (mut pointers, stride) = (view.pointers, spacing.stride);
+        Self::on_view::<PATH>(view)
+    }
+
+    #[inline(always)]
+    fn on_view<const PATH: Paths>(view: &Raw<T>) -> Self {
+        let (Layout { spacing, form, .. }, mut pointers) = (view.layout, view.pointers);
         for c in 0..T::COUNT {
             // The caller has only just stored these one by one, so a wide load of them would stall.
             pointers[c] = opaque(view.pointers[c]);
         }
-        let (arrangement, group_step) = match (PATH, form) {
-            (ANY_LAYOUT, Form::Packed | Form::Records | Form::SpacedNumbers) => {
-                (Arrangement::Records, spacing.group_step())
-            }
-            (ANY_LAYOUT, Form::RealFirst) => (Arrangement::RealFirst, spacing.group_step()),
-            (ANY_LAYOUT, _) => (Arrangement::Planar, spacing.group_step()),
-            (BLOCKS, _) if T::COUNT > 1 => (Arrangement::Planar, stride),
-            _ => (Arrangement::Planar, BLOCK * FLOAT),
+        let arrangement = match form {
+            _ if !takes_any_layout(PATH) || form.is_planar() => Arrangement::Planar,
+            Form::RealFirst => Arrangement::RealFirst,
+            _ => Arrangement::Records,
         };
-        Self { pointers, offset: 0, group_step, stride, arrangement }
+        let group_step = match PATH {
+            _ if takes_any_layout(PATH) => spacing.group_step(),
+            BLOCKS if T::COUNT > 1 => spacing.stride,
+            _ => BLOCK * FLOAT,
+        };
+        Self { pointers, offset: 0, group_step, stride: spacing.stride, arrangement, view }
     }
 
     /// # Safety
@@ -184,7 +146,14 @@ impl<T: Value> Stream<T> {
         for c in 0..T::COUNT {
             pointers[c] = first.wrapping_add(c * BLOCK * FLOAT);
         }
-        Self { pointers, offset: 0, group_step, stride: 0, arrangement: Arrangement::Planar }
+        Self {
+            pointers,
+            offset: 0,
+            group_step,
+            stride: 0,
+            arrangement: Arrangement::Planar,
+            view: core::ptr::null(),
+        }
     }
 
     /// A stream that stays in one place. A shared input is read now, before any output can overwrite
@@ -198,20 +167,28 @@ impl<T: Value> Stream<T> {
         stand_in: *mut StandIn<T>,
     ) -> Self {
         debug_assert!(view.layout.form == stand_in_form::<OUT>());
-        let (stream, mut components) = (Self::on_blocks(stand_in.cast(), 0), T::repeat(L::zero()));
-        if OUT {
-            return stream;
+        let fill = inlined(
+            #[inline(always)]
+            move || {
+                let (stream, mut components) =
+                    (Self::on_blocks(stand_in.cast(), 0), T::repeat(L::zero()));
+                for c in 0..T::COUNT {
+                    // SAFETY: the caller guarantees the element.
+                    let value = unsafe { read_float(view.pointers[c], view.layout.spacing.double) };
+                    components[c] = L::splat(value as f32);
+                }
+                for part in 0..BLOCK.div_ceil(L::WIDTH) {
+                    // SAFETY: a stand-in has room for a group, or for one step of wider lanes.
+                    unsafe { stream.store_whole::<L, PATH>(part * L::WIDTH, components) };
+                }
+            },
+        );
+        if const { !OUT && T::COUNT == 1 } {
+            fill();
+        } else if const { !OUT } {
+            L::out_of_line(fill);
         }
-        for c in 0..T::COUNT {
-            // SAFETY: the caller guarantees the element.
-            let value = unsafe { read_float(view.pointers[c], view.layout.spacing.double) };
-            components[c] = L::splat(value as f32);
-        }
-        for part in 0..BLOCK.div_ceil(L::WIDTH) {
-            // SAFETY: a stand-in has room for a group, or for one step of wider lanes.
-            unsafe { stream.store_whole::<L, PATH>(part * L::WIDTH, components) };
-        }
-        stream
+        Self::on_blocks(stand_in.cast(), 0)
     }
 
     /// The same stream, advanced by a number of groups.
@@ -231,16 +208,24 @@ impl<T: Value> Stream<T> {
         // SAFETY: the caller guarantees the elements that each of these reads.
         T::assemble(unsafe {
             match partial {
-                None => self.load_whole::<L, PATH>(lane),
-                Some(count) if const { has_quick_tail::<L, PATH>() } => {
-                    self.load_partial::<L, PATH>(lane, count)
-                }
-                Some(count) if self.has_records::<PATH>() => {
-                    let records = self.records(lane);
+                _ if const { takes_any_layout(PATH) } && self.moves_by_a_call::<PATH>(partial) => {
+                    let (view, offset) = (self.view, self.offset);
                     L::out_of_line(
                         #[inline(always)]
-                        move || records.read::<T, L>(Some(count)),
+                        move || {
+                            let stream = Self { offset, ..Self::on_view::<ANY_LAYOUT>(&*view) };
+                            match partial {
+                                None => stream.load_whole::<L, ANY_LAYOUT>(lane),
+                                Some(count) => stream.load_partial::<L, ANY_LAYOUT>(lane, count),
+                            }
+                        },
                     )
+                }
+                // A partial step gets here only on a stand-in, which has room for a whole one.
+                _ if const { takes_any_layout(PATH) } => self.load_whole::<L, PATH>(lane),
+                None => self.load_whole::<L, PATH>(lane),
+                Some(count) if const { L::HAS_MASKED_MOVES } => {
+                    self.load_partial::<L, PATH>(lane, count)
                 }
                 Some(count) => L::out_of_line(
                     #[inline(always)]
@@ -263,16 +248,28 @@ impl<T: Value> Stream<T> {
         // SAFETY: the caller guarantees the elements that each of these writes.
         unsafe {
             match partial {
-                None => self.store_whole::<L, PATH>(lane, components),
-                Some(count) if const { has_quick_tail::<L, PATH>() } => {
-                    self.store_partial::<L, PATH>(lane, count, components)
-                }
-                Some(count) if self.has_records::<PATH>() => {
-                    let records = self.records(lane);
+                _ if const { takes_any_layout(PATH) } && self.moves_by_a_call::<PATH>(partial) => {
+                    let (view, offset) = (self.view, self.offset);
                     L::out_of_line(
                         #[inline(always)]
-                        move || records.write::<T, L>(Some(count), components),
+                        move || {
+                            let stream = Self { offset, ..Self::on_view::<ANY_LAYOUT>(&*view) };
+                            match partial {
+                                None => stream.store_whole::<L, ANY_LAYOUT>(lane, components),
+                                Some(count) => {
+                                    stream.store_partial::<L, ANY_LAYOUT>(lane, count, components)
+                                }
+                            }
+                        },
                     )
+                }
+                // A partial step gets here only on a stand-in, which has room for a whole one.
+                _ if const { takes_any_layout(PATH) } => {
+                    self.store_whole::<L, PATH>(lane, components)
+                }
+                None => self.store_whole::<L, PATH>(lane, components),
+                Some(count) if const { L::HAS_MASKED_MOVES } => {
+                    self.store_partial::<L, PATH>(lane, count, components)
                 }
                 Some(count) => L::out_of_line(
                     #[inline(always)]
@@ -286,7 +283,7 @@ impl<T: Value> Stream<T> {
     #[inline(always)]
     fn planar<const PATH: Paths>(&self, component: usize, lane: usize) -> *mut f32 {
         let first = match PATH {
-            ANY_LAYOUT | ARRAYS => self.pointers[component],
+            ANY_LAYOUT | ANY_LAYOUT_BY_CALLS | ARRAYS => self.pointers[component],
             _ => self.pointers[0].wrapping_add(component * BLOCK * FLOAT),
         };
         first.wrapping_add(self.offset).cast::<f32>().wrapping_add(lane)
@@ -298,6 +295,14 @@ impl<T: Value> Stream<T> {
         self.pointers[0].wrapping_add(self.offset).cast::<f32>().wrapping_add(lane * T::COUNT)
     }
 
+    /// Whether a step on a path for any layout is left to a function that all formulas share.
+    #[inline(always)]
+    fn moves_by_a_call<const PATH: Paths>(&self, partial: Option<usize>) -> bool {
+        (partial.is_some() & !self.view.is_null())
+            | (PATH == ANY_LAYOUT_BY_CALLS && self.arrangement != Arrangement::Planar)
+    }
+
+    /// Whether the loop itself has to transpose records.
     #[inline(always)]
     fn has_records<const PATH: Paths>(&self) -> bool {
         PATH == ANY_LAYOUT && self.arrangement != Arrangement::Planar
@@ -363,7 +368,7 @@ impl<T: Value> Stream<T> {
     /// every formula.
     ///
     /// # Safety
-    /// The stream was opened for `PATH` and has no records. `count` elements from `lane` are readable.
+    /// The stream was opened for `PATH`, and `count` elements from `lane` are readable.
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn load_partial<L: Moves, const PATH: Paths>(
         &self,
@@ -378,15 +383,17 @@ impl<T: Value> Stream<T> {
                 for register in 0..T::COUNT {
                     let (skipped, floats) = (register * L::WIDTH, count * T::COUNT);
                     let from = self.packed(lane).wrapping_add(skipped);
-                    value[register] = L::read_first(from, floats.saturating_sub(skipped), padding);
+                    value[register] = L::read_first(from, floats as i32 - skipped as i32, padding);
                 }
                 return read_packed::<T, L, PATH>((&raw const value).cast());
+            } else if self.has_records::<PATH>() {
+                return self.records(lane).read::<T, L>(Some(count));
             }
             for c in 0..T::COUNT {
                 let from = self.planar::<PATH>(c, lane);
                 let padding = if PATH == ANY_LAYOUT { L::splat(from.read()) } else { padding };
                 value[c] = if const { is_one_run::<T>(PATH) } {
-                    L::read_first(from, count, padding)
+                    L::read_first(from, count as i32, padding)
                 } else {
                     L::read_first_of_blocks(from, self.group_step, count, padding)
                 };
@@ -396,7 +403,7 @@ impl<T: Value> Stream<T> {
     }
 
     /// # Safety
-    /// The stream was opened for `PATH` and has no records. `count` elements from `lane` are writable.
+    /// The stream was opened for `PATH`, and `count` elements from `lane` are writable.
     #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn store_partial<L: Moves, const PATH: Paths>(
         &self,
@@ -414,35 +421,23 @@ impl<T: Value> Stream<T> {
                     let (skipped, floats) = (register * L::WIDTH, count * T::COUNT);
                     copy[register].write_first(
                         self.packed(lane).wrapping_add(skipped),
-                        floats.saturating_sub(skipped),
+                        floats as i32 - skipped as i32,
                     );
                 }
                 return;
+            } else if self.has_records::<PATH>() {
+                return self.records(lane).write::<T, L>(Some(count), value);
             }
             for c in 0..T::COUNT {
                 let to = self.planar::<PATH>(c, lane);
                 if const { is_one_run::<T>(PATH) } {
-                    value[c].write_first(to, count);
+                    value[c].write_first(to, count as i32);
                 } else {
                     value[c].write_first_of_blocks(to, self.group_step, count);
                 }
             }
         }
     }
-}
-
-const fn is_packed(path: Paths) -> bool {
-    matches!(path, PACKED | PACKED_WITH_TRIPLES)
-}
-
-/// Whether a component of all elements is one array, which lanes of any width can load at once.
-const fn is_one_run<T: Value>(path: Paths) -> bool {
-    path == ARRAYS || (path == BLOCKS && T::COUNT == 1)
-}
-
-/// Whether the moves of a partial step are short enough to copy into each formula.
-const fn has_quick_tail<L: Moves, const PATH: Paths>() -> bool {
-    L::HAS_MASKED_MOVES && PATH != ANY_LAYOUT
 }
 
 /// Reads numbers, vectors or quaternions that are back to back, in the back end's packed order.

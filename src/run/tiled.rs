@@ -7,7 +7,7 @@
 use super::compiled::{CompiledFormula, MAX_OPERANDS, Position};
 use super::list::{Operands, Values};
 use super::operand::{MAX_COMPONENTS, Operand, Repeats};
-use super::stream::{Paths, paths_for};
+use super::paths::{Paths, paths_for};
 use super::tile::{self, Region};
 use crate::simd::{BLOCK, Isa};
 use crate::view::{Block, FLOAT, Form, Layout, Spacing};

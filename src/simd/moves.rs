@@ -24,16 +24,16 @@ pub trait Moves: FloatLanes {
     /// may be sent to the row of the last true one.
     fn to_rows(columns: [Self; 4], put: impl FnMut(usize, Quad));
 
-    /// Reads the first `count` lanes, and takes the others from `padding`.
+    /// Reads the first `count` lanes, and takes the others from `padding`. A negative count reads none.
     ///
     /// # Safety
     /// `count` is at most 64, and `from` is readable for the lesser of `count` and `WIDTH` floats.
     #[inline(always)]
-    unsafe fn read_first(from: *const f32, count: usize, padding: Self) -> Self {
+    unsafe fn read_first(from: *const f32, count: i32, padding: Self) -> Self {
         let mut lanes = [0.0; MOST_LANES];
         padding.store(&mut lanes);
         for lane in 0..Self::WIDTH {
-            if lane < count {
+            if (lane as i32) < count {
                 // SAFETY: `lane` is below both `count` and `WIDTH`.
                 lanes[lane] = unsafe { from.add(lane).read() };
             }
@@ -41,16 +41,16 @@ pub trait Moves: FloatLanes {
         Self::load(&lanes)
     }
 
-    /// Writes the first `count` lanes.
+    /// Writes the first `count` lanes. A negative count writes none.
     ///
     /// # Safety
     /// `count` is at most 64, and `to` is writable for the lesser of `count` and `WIDTH` floats.
     #[inline(always)]
-    unsafe fn write_first(self, to: *mut f32, count: usize) {
+    unsafe fn write_first(self, to: *mut f32, count: i32) {
         let mut lanes = [0.0; MOST_LANES];
         self.store(&mut lanes);
         for lane in 0..Self::WIDTH {
-            if lane < count {
+            if (lane as i32) < count {
                 // SAFETY: `lane` is below both `count` and `WIDTH`.
                 unsafe { to.add(lane).write(lanes[lane]) };
             }
@@ -77,7 +77,7 @@ pub trait Moves: FloatLanes {
         padding: Self,
     ) -> Self {
         // SAFETY: up to eight lanes are adjacent floats, and the caller guarantees `count` of them.
-        unsafe { Self::read_first(from, count, padding) }
+        unsafe { Self::read_first(from, count as i32, padding) }
     }
 
     /// [`Self::write_blocks`] for the first `count` lanes.
@@ -87,7 +87,7 @@ pub trait Moves: FloatLanes {
     #[inline(always)]
     unsafe fn write_first_of_blocks(self, to: *mut f32, _gap: usize, count: usize) {
         // SAFETY: up to eight lanes are adjacent floats, and the caller guarantees `count` of them.
-        unsafe { self.write_first(to, count) }
+        unsafe { self.write_first(to, count as i32) }
     }
 
     /// Transposes `WIDTH` adjacent rows of four floats.

@@ -5,7 +5,8 @@
 
 use super::chunks::{CHUNK, CHUNKS_PER_FOLD, MOST_SUMS, SpilledSums, Totals};
 use crate::kernel::average::Sums;
-use crate::run::stream::{ANY_LAYOUT, ARRAYS, BLOCKS, Paths, StandIn, Step, Stream, paths_for};
+use crate::run::paths::{ANY_LAYOUT, ARRAYS, BLOCKS, Paths, paths_for};
+use crate::run::stream::{StandIn, Step, Stream};
 use crate::simd::{BLOCK, MOST_LANES, Moves, each};
 use crate::view::ANY;
 use crate::{Floats, Value, View};

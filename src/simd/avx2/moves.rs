@@ -18,9 +18,9 @@ const LANES: [i32; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 /// # Safety
 /// The CPU has AVX2.
 #[inline(always)]
-unsafe fn first_lanes(count: usize) -> __m256i {
+unsafe fn first_lanes(count: i32) -> __m256i {
     // SAFETY: the caller guarantees AVX2.
-    unsafe { _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), cast(LANES)) }
+    unsafe { _mm256_cmpgt_epi32(_mm256_set1_epi32(count), cast(LANES)) }
 }
 
 impl<const FUSED: bool> F32x8<FUSED> {
@@ -90,7 +90,7 @@ impl<const FUSED: bool> Moves for F32x8<FUSED> {
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn read_first(from: *const f32, count: usize, padding: Self) -> Self {
+    unsafe fn read_first(from: *const f32, count: i32, padding: Self) -> Self {
         // SAFETY: the mask reads only the floats that the caller guarantees.
         unsafe {
             let mask = first_lanes(count);
@@ -99,7 +99,7 @@ impl<const FUSED: bool> Moves for F32x8<FUSED> {
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn write_first(self, to: *mut f32, count: usize) {
+    unsafe fn write_first(self, to: *mut f32, count: i32) {
         // SAFETY: the mask writes only the floats that the caller guarantees.
         unsafe { _mm256_maskstore_ps(to, first_lanes(count), self.0) }
     }
@@ -211,7 +211,7 @@ impl<const FUSED: bool> Shuffles for F32x8<FUSED> {
         debug_assert!((1..=Self::WIDTH).contains(&count));
         // SAFETY: the mask reads only the floats that the caller guarantees.
         unsafe {
-            let (lanes, part) = (cast(LANES), _mm256_maskload_ps(from, first_lanes(count)));
+            let (lanes, part) = (cast(LANES), _mm256_maskload_ps(from, first_lanes(count as i32)));
             Self(_mm256_permutevar8x32_ps(
                 part,
                 _mm256_min_epi32(lanes, _mm256_set1_epi32(count as i32 - 1)),

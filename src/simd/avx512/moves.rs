@@ -157,15 +157,15 @@ impl Moves for F32x16 {
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn read_first(from: *const f32, count: usize, padding: Self) -> Self {
+    unsafe fn read_first(from: *const f32, count: i32, padding: Self) -> Self {
         // SAFETY: the mask reads only the floats that the caller guarantees.
-        Self(unsafe { _mm512_mask_loadu_ps(padding.0, first_lanes(count), from) })
+        Self(unsafe { _mm512_mask_loadu_ps(padding.0, first_lanes(count.max(0) as usize), from) })
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn write_first(self, to: *mut f32, count: usize) {
+    unsafe fn write_first(self, to: *mut f32, count: i32) {
         // SAFETY: the mask writes only the floats that the caller guarantees.
-        unsafe { _mm512_mask_storeu_ps(to, first_lanes(count), self.0) }
+        unsafe { _mm512_mask_storeu_ps(to, first_lanes(count.max(0) as usize), self.0) }
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
