@@ -145,7 +145,8 @@ fn plain_multiply(race: &mut Race, count: usize) {
         race.case("mul", name, count, &|count| {
             let inputs = [0, 1].map(|seed| Foreign::new(layout, rotations(count, seed)));
             let out = Foreign::new(layout, vec![Quat::IDENTITY; count]);
-            let arrays = |values: &Foreign<Quat>| [0, 1, 2, 3].map(|c| values.at(0, c).cast::<f32>());
+            let arrays =
+                |values: &Foreign<Quat>| [0, 1, 2, 3].map(|c| values.at(0, c).cast::<f32>());
             let [a, b] = inputs.each_ref().map(|input| arrays(input).map(<*mut f32>::cast_const));
             let to = arrays(&out);
             work(out, move |_| {
@@ -154,7 +155,9 @@ fn plain_multiply(race: &mut Race, count: usize) {
                 let status = unsafe {
                     match layout.1 {
                         Spacing::Blocks => qk_mul_blocks(QK_FASTEST, count, to[0], a[0], b[0]),
-                        Spacing::Arrays => qk_mul_arrays(QK_FASTEST, count, to.as_ptr(), a.as_ptr(), b.as_ptr()),
+                        Spacing::Arrays => {
+                            qk_mul_arrays(QK_FASTEST, count, to.as_ptr(), a.as_ptr(), b.as_ptr())
+                        }
                         _ => qk_mul_xyzw(QK_FASTEST, count, to[0], a[0], b[0]),
                     }
                 };

@@ -59,7 +59,7 @@ impl Number for f32x16 {
 
     #[inline(always)]
     fn flipped(self, sign: Self) -> Self {
-        self.flip_signs(sign)
+        self.flipsign(sign)
     }
 }
 
@@ -107,7 +107,7 @@ fn slerp([x, y, z, w, p, q, r, s, t]: [f32x16; 9]) -> [f32x16; 4] {
     // One sine and cosine give both weights, by the formula for the sine of a difference.
     let (sin, cos) = (cosine.acos() * t).sin_cos();
     let toward_b = sin / cosine.mul_neg_add(cosine, f32x16::ONE).sqrt();
-    let weights = [cosine.mul_neg_add(toward_b, cos), toward_b.flip_signs(signed)];
+    let weights = [cosine.mul_neg_add(toward_b, cos), toward_b.flipsign(signed)];
     from_fn(|c| dot([a[c], b[c]], weights))
 }
 
@@ -152,7 +152,9 @@ impl Arrays {
 
     fn each_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
         let len = self.len;
-        self.lines.chunks_mut(len / 16 + 1).map(move |lines| &mut bytemuck::cast_slice_mut(lines)[..len])
+        self.lines
+            .chunks_mut(len / 16 + 1)
+            .map(move |lines| &mut bytemuck::cast_slice_mut(lines)[..len])
     }
 }
 
@@ -161,7 +163,9 @@ struct Written(Arrays, usize);
 
 impl Results for Written {
     fn elements(&self) -> Vec<Vec<f32>> {
-        (0..self.0.len).map(|i| self.0.each().take(self.1).map(|array| array[i]).collect()).collect()
+        (0..self.0.len)
+            .map(|i| self.0.each().take(self.1).map(|array| array[i]).collect())
+            .collect()
     }
 }
 
@@ -210,7 +214,8 @@ struct Blocks<const N: usize>(Vec<[f32x16; N]>);
 
 impl<const N: usize> Blocks<N> {
     fn new(columns: &[Vec<f32>]) -> Self {
-        let block = |first| from_fn(|c| f32x16::new(from_fn(|lane| columns[c][first + lane])));
+        let block =
+            |first| from_fn(|c| f32x16::from_array(from_fn(|lane| columns[c][first + lane])));
         Self((0..columns[0].len()).step_by(16).map(block).collect())
     }
 }
