@@ -49,8 +49,8 @@ fn calls_fit_a_small_stack() {
         };
         // Only a call that comes near the budget is searched for its deepest path.
         let cases = if depth(6, QK_FASTEST) > BUDGET / 2 { 40 } else { 2 };
-        let deepest =
-            [QK_FASTEST, QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4].map(|own| depth(cases, own));
+        let deepest = [QK_FASTEST16, QK_FASTEST8, QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4]
+            .map(|own| depth(cases, own));
         depths.push((deepest.into_iter().max().unwrap(), entry.name));
     }
     depths.sort_by(|a, b| b.cmp(a));

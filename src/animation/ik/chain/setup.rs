@@ -6,7 +6,7 @@ use crate::animation::limits::JointModels;
 use crate::kernel::Quaternion;
 use crate::kernel::geometry::{angle_between, rotate_towards};
 use crate::kernel::interpolate::kept_unit;
-use crate::simd::{BLOCK, FloatLanes, Mask, cold_path};
+use crate::simd::{BLOCK, FloatLanes, Mask, cold_path, inlined};
 use crate::types::Projection;
 use crate::view::{Components, Group};
 use crate::{Grid, Quat, Result, Vec3};
@@ -150,22 +150,34 @@ impl Cap<'_> {
         (rows, slot): (&[usize; BLOCK], usize),
         q: Quaternion<L>,
     ) -> Quaternion<L> {
-        L::out_of_line(
+        // The steps are calls one after another. Inside one another they would not fit a small stack.
+        let cap = L::splat(self.angle);
+        let given = L::out_of_line(
             #[inline(always)]
-            move || {
-                let given = kept_unit(self.starts(link, rows).get::<L>(slot));
-                let (start, cap) = (limited_out_of_line(setup, link, given), L::splat(self.angle));
-                let within = angle_between(start, q).le(cap);
-                if within.all() {
-                    return q;
-                }
-                let near =
-                    limited_out_of_line(setup, link, rotate_towards(start, q, cap * CAP_MARGIN));
-                // The short way can leave a limit that spans more than a half turn.
-                let near = Quaternion::select(angle_between(start, near).le(cap), near, start);
-                Quaternion::select(within, q, near.aligned_to(q))
+            move || kept_unit(self.starts(link, rows).get::<L>(slot)),
+        );
+        let start = limited_out_of_line(setup, link, given);
+        let is_within_cap = inlined(
+            #[inline(always)]
+            move |q| {
+                L::out_of_line(
+                    #[inline(always)]
+                    move || angle_between(start, q).le(cap),
+                )
             },
-        )
+        );
+        let within = is_within_cap(q);
+        if within.all() {
+            return q;
+        }
+        let towards = L::out_of_line(
+            #[inline(always)]
+            move || rotate_towards(start, q, cap * CAP_MARGIN),
+        );
+        let near = limited_out_of_line(setup, link, towards);
+        // The short way can leave a limit that spans more than a half turn.
+        let near = Quaternion::select(is_within_cap(near), near, start);
+        Quaternion::select(within, q, near.aligned_to(q))
     }
 }
 

@@ -71,8 +71,15 @@ impl Slots {
     fn sweep_lanes<L: FloatLanes>(&mut self, setup: &Setup<'_>, busy: u32) {
         for slot in lane_starts::<L>(BLOCK) {
             if busy >> slot & ((1 << L::WIDTH) - 1) != 0 {
-                self.prepare::<L>(setup, slot);
-                let (mut miss, mut angle) = (self.turn_joints::<L>(setup, slot), L::zero());
+                // The two halves take turns on the stack.
+                let mut miss = L::out_of_line(
+                    #[inline(always)]
+                    || {
+                        self.prepare::<L>(setup, slot);
+                        self.turn_joints::<L>(setup, slot)
+                    },
+                );
+                let mut angle = L::zero();
                 if setup.oriented {
                     (miss, angle) = L::out_of_line(
                         #[inline(always)]
