@@ -3,7 +3,7 @@
 use crate::data::*;
 use crate::support::random::Random;
 use crate::work::{Row, work};
-use quatkern::skeleton::TransformsMut;
+use quatkern::TransformsMut;
 use quatkern::{AverageMethod, EulerOrder, FitKind, Frame, Grid, Quat, Vec3};
 
 /// A gyroscope at 1 kHz, with its clock's jitter.

@@ -28,7 +28,7 @@ fn sweep(mood: Mood, prepare_thread: fn()) {
             let handles = Handles::default();
             let backends =
                 [QK_FASTEST16, QK_FASTEST8, QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4, QK_SIMD8];
-            sender.send(backends.map(|backend| entry.run(cases(), mood, backend, &handles)))
+            sender.send(backends.map(|backend| entry.run(cases(), mood, backend, &handles))).is_ok()
         });
         // No run takes nearly this long, even on an emulator. It only turns a hang into a failure.
         match receiver.recv_timeout(Duration::from_secs(3 * cases().max(100))) {

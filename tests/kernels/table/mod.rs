@@ -1,6 +1,7 @@
 //! One row for each element-wise operation: how to call it, where its inputs come from, and how
 //! far a result is from the truth, as a share of the documented bound.
 
+#[cfg(feature = "animation")]
 mod complete;
 mod domains;
 #[cfg(feature = "animation")]
