@@ -4,7 +4,7 @@
 use super::compiled::Position;
 use super::formula::{Formula, LanesOf};
 use super::list::{And, Values};
-use super::paths::{ANY_LAYOUT_BY_CALLS, Paths};
+use super::paths::{ALL_PLANAR, ANY_LAYOUT_BY_CALLS, Paths};
 use super::stream::Step;
 use crate::simd::{BLOCK, Moves, cold_path};
 use core::marker::PhantomData;
@@ -26,6 +26,8 @@ pub struct Cursor<F: Formula, L, const PATH: Paths> {
     lane: usize,
     /// The elements from here to the end. Each stream has them, and was opened for `PATH`.
     left: usize,
+    /// It is `usize::MAX` if every step needs a call. One comparison then tests for that and for the end.
+    most_in_unusual_step: usize,
     position: Position,
     lanes: PhantomData<L>,
 }
@@ -38,7 +40,18 @@ impl<F: Formula, L: Moves, const PATH: Paths> Cursor<F, L, PATH> {
         count: usize,
         position: Position,
     ) -> Self {
-        Self { outputs, inputs, lane: 0, left: count, position, lanes: PhantomData }
+        let are_planar = F::Outputs::are_planar(outputs) & F::Inputs::are_planar(inputs);
+        let always_calls = PATH == ANY_LAYOUT_BY_CALLS && !are_planar;
+        let most_in_unusual_step = if always_calls { usize::MAX } else { L::WIDTH - 1 };
+        Self {
+            outputs,
+            inputs,
+            lane: 0,
+            left: count,
+            most_in_unusual_step,
+            position,
+            lanes: PhantomData,
+        }
     }
 
     /// Runs the formula on all elements that are left, in the loop that its tuning asks for.
@@ -60,11 +73,16 @@ impl<F: Formula, L: Moves, const PATH: Paths> Cursor<F, L, PATH> {
         }
     }
 
-    /// The step from here. A loop that is meant to be small asks this, and so has one copy of its moves
-    /// for whole and partial steps.
+    /// Whether the step from here is whole, and calls no function to move its elements.
     #[inline(always)]
-    fn step(&self) -> Step {
-        Step { lane: self.lane, partial: (self.left < L::WIDTH).then_some(self.left) }
+    fn is_usual_step(&self) -> bool {
+        (L::WIDTH == 1 && PATH != ANY_LAYOUT_BY_CALLS) || self.left > self.most_in_unusual_step
+    }
+
+    #[inline(always)]
+    fn unusual_step(&self) -> Step {
+        let is_partial = PATH != ANY_LAYOUT_BY_CALLS || self.left < L::WIDTH;
+        Step { lane: self.lane, partial: is_partial.then_some(self.left) }
     }
 
     /// The cursor one step on. Past the end, it has no elements left.
@@ -80,7 +98,7 @@ impl<F: Formula, L: Moves, const PATH: Paths> Cursor<F, L, PATH> {
             lane,
             left: self.left.saturating_sub(L::WIDTH),
             position: Position { column: self.position.column + L::WIDTH, ..self.position },
-            lanes: self.lanes,
+            ..*self
         }
     }
 
@@ -88,16 +106,16 @@ impl<F: Formula, L: Moves, const PATH: Paths> Cursor<F, L, PATH> {
     /// At least one element is left.
     #[inline(always)]
     unsafe fn load(&self) -> LanesOf<F::Inputs, L> {
-        let lane = self.lane;
-        // SAFETY: neither step takes more elements than are left.
+        let whole = Step { lane: self.lane, partial: None };
+        // SAFETY: no step takes more elements than are left, and a usual step by calls is planar.
         unsafe {
-            if const { PATH == ANY_LAYOUT_BY_CALLS } {
-                F::Inputs::load::<L, PATH>(self.inputs, self.step())
-            } else if const { L::WIDTH == 1 } || self.left >= L::WIDTH {
-                F::Inputs::load::<L, PATH>(self.inputs, Step { lane, partial: None })
-            } else {
+            if !self.is_usual_step() {
                 cold_path();
-                F::Inputs::load::<L, PATH>(self.inputs, Step { lane, partial: Some(self.left) })
+                F::Inputs::load::<L, PATH>(self.inputs, self.unusual_step())
+            } else if const { PATH == ANY_LAYOUT_BY_CALLS } {
+                F::Inputs::load::<L, ALL_PLANAR>(self.inputs, whole)
+            } else {
+                F::Inputs::load::<L, PATH>(self.inputs, whole)
             }
         }
     }
@@ -106,20 +124,16 @@ impl<F: Formula, L: Moves, const PATH: Paths> Cursor<F, L, PATH> {
     /// At least one element is left.
     #[inline(always)]
     unsafe fn store(&self, results: LanesOf<F::Outputs, L>) {
-        let lane = self.lane;
-        // SAFETY: neither step takes more elements than are left.
+        let whole = Step { lane: self.lane, partial: None };
+        // SAFETY: no step takes more elements than are left, and a usual step by calls is planar.
         unsafe {
-            if const { PATH == ANY_LAYOUT_BY_CALLS } {
-                F::Outputs::store::<L, PATH>(self.outputs, self.step(), results);
-            } else if const { L::WIDTH == 1 } || self.left >= L::WIDTH {
-                F::Outputs::store::<L, PATH>(self.outputs, Step { lane, partial: None }, results);
-            } else {
+            if !self.is_usual_step() {
                 cold_path();
-                F::Outputs::store::<L, PATH>(
-                    self.outputs,
-                    Step { lane, partial: Some(self.left) },
-                    results,
-                );
+                F::Outputs::store::<L, PATH>(self.outputs, self.unusual_step(), results);
+            } else if const { PATH == ANY_LAYOUT_BY_CALLS } {
+                F::Outputs::store::<L, ALL_PLANAR>(self.outputs, whole, results);
+            } else {
+                F::Outputs::store::<L, PATH>(self.outputs, whole, results);
             }
         }
     }

@@ -50,6 +50,7 @@ pub trait Values {
         starts: Self::Starts,
         stand_ins: *mut Self::StandIns,
     ) -> Self::Streams;
+    fn are_planar(streams: Self::Streams) -> bool;
     fn after(streams: Self::Streams, groups: usize) -> Self::Streams;
     /// # Safety
     /// The streams were opened for `PATH`, and in each the elements of the step are readable.
@@ -90,6 +91,10 @@ impl Values for () {
     unsafe fn starts<const OUT: bool>((): (), _: bool) {}
     #[inline(always)]
     unsafe fn open_at<L: Moves, const PATH: Paths, const OUT: bool>((): (), _: *mut ()) {}
+    #[inline(always)]
+    fn are_planar((): ()) -> bool {
+        true
+    }
     #[inline(always)]
     fn after((): (), _: usize) {}
     #[inline(always)]
@@ -167,6 +172,11 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
                 Rest::open_at::<L, PATH, OUT>(rest, &raw mut (*stand_ins).1),
             )
         }
+    }
+
+    #[inline(always)]
+    fn are_planar(And(first, rest): Self::Streams) -> bool {
+        first.is_planar() & Rest::are_planar(rest)
     }
 
     #[inline(always)]

@@ -13,6 +13,8 @@ pub const ANY_LAYOUT: Paths = 1;
 /// [`ANY_LAYOUT`], but records are moved by functions that all formulas share. A call for each step costs
 /// a slow or rare formula little, and makes its code smaller. Views are never marked with this path.
 pub const ANY_LAYOUT_BY_CALLS: Paths = 32;
+/// A whole step of [`ANY_LAYOUT_BY_CALLS`] on streams that are all planar, which needs no branch.
+pub const ALL_PLANAR: Paths = 64;
 /// Blocks in component order, which need only one pointer for each operand.
 pub const BLOCKS: Paths = 2;
 /// An array for each component.

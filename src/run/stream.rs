@@ -2,8 +2,8 @@
 
 use super::fields::Records;
 use super::paths::{
-    ANY_LAYOUT, ANY_LAYOUT_BY_CALLS, ARRAYS, BLOCKS, PACKED_WITH_TRIPLES, Paths, has_stand_ins,
-    is_one_run, is_packed, paths_for, stand_in_form, takes_any_layout,
+    ALL_PLANAR, ANY_LAYOUT, ANY_LAYOUT_BY_CALLS, ARRAYS, BLOCKS, PACKED_WITH_TRIPLES, Paths,
+    has_stand_ins, is_one_run, is_packed, paths_for, stand_in_form, takes_any_layout,
 };
 use crate::simd::{BLOCK, MOST_LANES, Moves, inlined, opaque};
 use crate::view::{FLOAT, Form, Layout, Raw, Value, read_float};
@@ -191,6 +191,11 @@ impl<T: Value> Stream<T> {
         Self::on_blocks(stand_in.cast(), 0)
     }
 
+    #[inline(always)]
+    pub fn is_planar(self) -> bool {
+        self.arrangement == Arrangement::Planar
+    }
+
     /// The same stream, advanced by a number of groups.
     #[inline(always)]
     pub fn after(self, groups: usize) -> Self {
@@ -283,7 +288,7 @@ impl<T: Value> Stream<T> {
     #[inline(always)]
     fn planar<const PATH: Paths>(&self, component: usize, lane: usize) -> *mut f32 {
         let first = match PATH {
-            ANY_LAYOUT | ANY_LAYOUT_BY_CALLS | ARRAYS => self.pointers[component],
+            ANY_LAYOUT | ANY_LAYOUT_BY_CALLS | ALL_PLANAR | ARRAYS => self.pointers[component],
             _ => self.pointers[0].wrapping_add(component * BLOCK * FLOAT),
         };
         first.wrapping_add(self.offset).cast::<f32>().wrapping_add(lane)
