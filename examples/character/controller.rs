@@ -104,7 +104,7 @@ impl<'a> Controller<'a> {
         let aim = self.model.gaze.as_ref().map(|gaze| {
             let mut aim = Aim::new(&gaze.joints, gaze.forward, &target)
                 .with_up(gaze.up, &const { Vec3::new(0.0, 1.0, 0.0) })
-                .with_max_angles(&1.5f32);
+                .with_max_angles(&1.6f32);
             aim.misses = Some((&mut miss).into());
             aim
         });
