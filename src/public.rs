@@ -19,9 +19,9 @@ pub mod ik {
 ///
 /// | model | learns | evaluated by |
 /// | --- | --- | --- |
-/// | [`JointModels`] | each joint's mean, spread and limit | [`within_limits`](crate::Kernels::within_limits), [`project_to_limits`](crate::Kernels::project_to_limits), [`random_poses`](crate::Kernels::random_poses), … |
-/// | [`BlendSpace`] | a pose for any value of some inputs | [`blend_space_poses`](crate::Kernels::blend_space_poses), [`blend_space_weights`](crate::Kernels::blend_space_weights) |
-/// | [`Eigenpostures`] | the few ways in which joints move together | [`encode_postures`](crate::Kernels::encode_postures), [`decode_postures`](crate::Kernels::decode_postures), [`project_postures`](crate::Kernels::project_postures) |
+/// | [`JointModels`](crate::model::JointModels) | each joint's mean, spread and limit | [`within_limits`](crate::Kernels::within_limits), [`project_to_limits`](crate::Kernels::project_to_limits), [`random_poses`](crate::Kernels::random_poses), … |
+/// | [`BlendSpace`](crate::model::BlendSpace) | a pose for any value of some inputs | [`blend_space_poses`](crate::Kernels::blend_space_poses), [`blend_space_weights`](crate::Kernels::blend_space_weights) |
+/// | [`Eigenpostures`](crate::model::Eigenpostures) | the few ways in which joints move together | [`encode_postures`](crate::Kernels::encode_postures), [`decode_postures`](crate::Kernels::decode_postures), [`project_postures`](crate::Kernels::project_postures) |
 ///
 /// Fitting is done once, in `f64`; it allocates (no memory is an error), needs the `fit` feature,
 /// and its bits may differ

@@ -75,7 +75,9 @@ fn every_channel_and_curve_follows_the_monotone_cubic() {
                 let out = TransformsMut::new(&mut rotation, &mut place).into();
                 let playback = Playback::new(&clips, 0, &time);
                 Kernels::fastest().sample(out, None, playback, &mut scratch(1, 0)).unwrap();
-                assert_within((place[0][0] - value).abs(), 1e-7, time);
+                // Only the tracks hold doubles. The frames are floats, with the bound above.
+                let bound = if *times == UNEVEN { 1e-7 } else { 2e-6 };
+                assert_within((place[0][0] - value).abs(), bound, time);
             }
             assert_rates_are_derivatives(Kernels::fastest(), &clip, 0.7);
         }
