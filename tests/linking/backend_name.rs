@@ -6,5 +6,5 @@ mod dispatch;
 
 #[unsafe(no_mangle)]
 extern "C" fn report() -> *const std::ffi::c_char {
-    dispatch::Isa::quickest().name().as_ptr()
+    dispatch::Isa::quickest(false).name().as_ptr()
 }
