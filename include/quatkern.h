@@ -3839,7 +3839,7 @@ typedef struct {
     const void *weights;
     size_t weight_stride;
     qk_weight_type weight_type;
-    /** From 1 to 8. */
+    /** From 1 to 16. */
     uint32_t per_vertex;
 } qk_influences;
 

@@ -48,8 +48,8 @@ View<qk_influences> influences_of(Strided<Joints> joints, Strided<Weights> weigh
     static_assert(std::is_same_v<Weight, float> || std::is_same_v<Weight, uint8_t> ||
                       std::is_same_v<Weight, uint16_t>,
                   "weights are float, uint8_t or uint16_t");
-    static_assert(per_vertex <= 8 && sizeof(Weights) == per_vertex * sizeof(Weight),
-                  "a vertex has from 1 to 8 joints, and a weight for each");
+    static_assert(per_vertex <= 16 && sizeof(Weights) == per_vertex * sizeof(Weight),
+                  "a vertex has from 1 to 16 joints, and a weight for each");
     constexpr qk_weight_type type = sizeof(Weight) == 1   ? QK_WEIGHT_U8
                                     : sizeof(Weight) == 2 ? QK_WEIGHT_U16
                                                           : QK_WEIGHT_F32;

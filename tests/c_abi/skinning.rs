@@ -47,7 +47,8 @@ pub fn dual_quats(c: &Case) -> qk_dual_quat_grid_mut {
 }
 
 fn influences(c: &Case, count: usize) -> qk_influences {
-    let (per_vertex, bytes) = (c.size(&[1, 2, 3, 4, 4, 5, 8], &[0, 9]), c.size(&[1, 2], &[4]));
+    let (per_vertex, bytes) =
+        (c.size(&[1, 2, 3, 4, 4, 5, 8, 12, 16], &[0, 17]), c.size(&[1, 2], &[4]));
     let (weight_type, all, strays) = (c.integer(0..3), 0..count * per_vertex, c.misbehaves(8));
     let joint = |_| if strays && c.one_in(20) { u32::MAX } else { c.below(c.count) as u32 };
     let joints: Vec<u8> =

@@ -61,7 +61,7 @@ impl Mesh {
         let (vertices, all) = ((0..count).map(&mut vertex).collect(), 0..count * per_vertex);
         let joints = all.clone().map(|_| random.below(entries) as u16).collect();
         // Different weights, so that no vertex has two heaviest.
-        let weights = all.map(|i| (8 * random.below(31) + i % per_vertex + 1) as f32).collect();
+        let weights = all.map(|i| (16 * random.below(15) + i % per_vertex + 1) as f32).collect();
         Self { vertices, joints, weights, per_vertex }
     }
 
@@ -180,7 +180,7 @@ fn palette(random: &mut Random, entries: usize, kind: usize) -> Vec<Mat4> {
 #[test]
 fn vertices_match_the_truth_on_every_back_end() {
     let random = &mut Random(1);
-    for (per_vertex, kind) in (1..=8).flat_map(|count| (0..4).map(move |kind| (count, kind))) {
+    for (per_vertex, kind) in (1..=16).flat_map(|count| (0..4).map(move |kind| (count, kind))) {
         let entries = [1, 5, 31, 70][random.below(4)];
         let (palette, mesh) =
             (palette(random, entries, kind), Mesh::new(random, 83, per_vertex, entries));
@@ -306,7 +306,7 @@ fn a_joint_scaled_to_zero_turns_with_the_character() {
 #[test]
 fn types_and_layouts_do_not_change_the_bits() {
     let (random, kernels) = (&mut Random(2), Kernels::fastest());
-    for (per_vertex, count) in [(1, 7), (3, 64), (4, 139), (6, 16), (8, 73)] {
+    for (per_vertex, count) in [(1, 7), (3, 64), (4, 139), (6, 16), (8, 73), (13, 40)] {
         let (palette, mesh) =
             (palette(random, 200, per_vertex % 4), Mesh::new(random, count, per_vertex, 200));
         let joints: Vec<_> = mesh.joints.iter().map(|&joint| joint as u8).collect();
@@ -385,7 +385,7 @@ fn influences_are_read_from_structs_and_split_among_jobs() {
 #[test]
 fn an_index_outside_the_palette_names_its_vertex() {
     let (random, kernels) = (&mut Random(4), Kernels::fastest());
-    for (per_vertex, slot) in (1..=8).flat_map(|count| (0..count).map(move |slot| (count, slot))) {
+    for (per_vertex, slot) in (1..=16).flat_map(|count| (0..count).map(move |slot| (count, slot))) {
         let entries = [1, 6, 128, 255][random.below(4)];
         let (palette, mut mesh) =
             (palette(random, entries, 0), Mesh::new(random, 21, per_vertex, entries));
@@ -416,7 +416,7 @@ fn bad_arguments_are_errors() {
     );
     for (per_vertex, kind) in [
         (0, ErrorKind::InvalidOption),
-        (9, ErrorKind::InvalidOption),
+        (17, ErrorKind::InvalidOption),
         (2, ErrorKind::LengthMismatch),
     ] {
         assert_eq!(Influences::new(&[0u8; 9], &[0u8; 9], per_vertex).unwrap_err().kind(), kind);

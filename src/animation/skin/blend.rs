@@ -6,6 +6,7 @@ use super::entries::{Entry, PreparedPalette, gather_matrices};
 use crate::animation::kernel::skin::DualQuaternion;
 use crate::animation::run::influences::{InfluenceTile, MaskedList, RowSums};
 use crate::animation::run::vertices::{AttributeRun, RUN, RUN_GROUPS};
+use crate::animation::view::influences::MAX_INFLUENCES;
 use crate::kernel::matrix::{Linear, times};
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::{BLOCK, Isa, Quad, Shuffles, dispatch, inlined, lane_starts};
@@ -212,7 +213,7 @@ fn blend_dual_quats<L: Shuffles>(
         let heaviest = heaviest.to_array();
         let pivot = L::from_rows(
             #[inline(always)]
-            |i| palette.get(joints[lane + i][heaviest[i].to_bits() as usize % BLOCK])[0],
+            |i| palette.get(joints[lane + i][heaviest[i].to_bits() as usize % MAX_INFLUENCES])[0],
         );
         Block::store::<Quat, L>(&mut groups[group][8..], lane, Quaternion::from_array(pivot));
     }

@@ -5,7 +5,7 @@ use crate::{ErrorKind, Result};
 use core::fmt;
 use core::marker::PhantomData;
 
-pub const MAX_INFLUENCES: usize = 8;
+pub const MAX_INFLUENCES: usize = 16;
 
 /// The [`Influences`](crate::skin::Influences) in each struct of a slice:
 /// `influences!(&vertices, Vertex, joints, weights)`. Both fields are arrays of one length.
@@ -110,7 +110,7 @@ impl VertexLists {
     }
 }
 
-/// The joints that move each vertex, and their weights: from 1 to 8 of each. Make them with
+/// The joints that move each vertex, and their weights: from 1 to 16 of each. Make them with
 /// [`new`](Self::new) from two arrays, or with [`influences!`](crate::influences) from your
 /// structs.
 #[derive(Clone, Copy)]
@@ -135,14 +135,14 @@ impl<'a> Influences<'a> {
             .unless(joints.len() == len * per_vertex && weights.len() == joints.len())?;
         let joints = VertexLists::of(joints.as_ptr(), per_vertex * size_of::<J>());
         let weights = VertexLists::of(weights.as_ptr(), per_vertex * size_of::<W>());
-        // SAFETY: `per_vertex` is from 1 to 8, both borrowed slices hold `len` lists of that
+        // SAFETY: `per_vertex` is from 1 to 16, both borrowed slices hold `len` lists of that
         // length, and a `JointIndex` is an integer.
         Ok(unsafe { Self::from_raw(joints, weights, per_vertex, len) })
     }
 
     /// # Safety
     /// `joints` and `weights` must each have `len` lists of `per_vertex` numbers, readable for
-    /// `'a`. `per_vertex` must be from 1 to 8, and the joints must be `u8` or `u16`.
+    /// `'a`. `per_vertex` must be from 1 to 16, and the joints must be `u8` or `u16`.
     pub(crate) unsafe fn from_raw(
         joints: VertexLists,
         weights: VertexLists,
@@ -221,12 +221,12 @@ impl<S, J: JointIndex, const N: usize> Field<S, [J; N]> {
         weights: Field<S, [W; N]>,
         items: &[S],
     ) -> Influences<'_> {
-        const { assert!(N >= 1 && N <= MAX_INFLUENCES, "a vertex has from 1 to 8 influences") };
+        const { assert!(N >= 1 && N <= MAX_INFLUENCES, "a vertex has from 1 to 16 influences") };
         let field = |offset| items.as_ptr().wrapping_byte_add(offset);
         let joints = VertexLists::of(field(self.offset).cast::<J>(), size_of::<S>());
         let weights = VertexLists::of(field(weights.offset).cast::<W>(), size_of::<S>());
         // SAFETY: each borrowed item has both arrays of `N` numbers at these offsets, as
-        // `Field::new` requires. `N` is from 1 to 8, and a `JointIndex` is an integer.
+        // `Field::new` requires. `N` is from 1 to 16, and a `JointIndex` is an integer.
         unsafe { Influences::from_raw(joints, weights, N, items.len()) }
     }
 }

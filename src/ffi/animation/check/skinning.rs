@@ -69,7 +69,7 @@ pub struct qk_influences {
     pub weights: *const c_void,
     pub weight_stride: usize,
     pub weight_type: qk_weight_type,
-    /// From 1 to 8.
+    /// From 1 to 16.
     pub per_vertex: u32,
 }
 
