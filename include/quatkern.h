@@ -190,6 +190,14 @@ typedef int32_t qk_status;
 #define QK_ERROR_WRONG_LAYER_KIND 51
 /** "every key is zero or not finite" */
 #define QK_ERROR_NO_VALID_KEYS 52
+/** "the bytes are not a stored rig" */
+#define QK_ERROR_NOT_A_RIG 53
+/** "a name is too long, is not UTF-8, or holds a zero byte" */
+#define QK_ERROR_INVALID_NAME 54
+/** "the rig has nothing of that name" */
+#define QK_ERROR_NAME_NOT_FOUND 55
+/** "the rig has that name more than once" */
+#define QK_ERROR_AMBIGUOUS_NAME 56
 #define QK_OK 0
 
 /** Which key, joint or character an error concerns. Set size to sizeof before the call. */

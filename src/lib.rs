@@ -75,7 +75,7 @@ pub mod ffi;
 
 #[cfg(feature = "animation")]
 pub use {
-    animation::{crowd, locomotion, skeleton, skin},
+    animation::{crowd, locomotion, rig, skeleton, skin},
     public::{clip, ik, model},
 };
 

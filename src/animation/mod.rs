@@ -23,3 +23,5 @@ pub(crate) mod ik;
 pub mod crowd;
 
 pub mod locomotion;
+
+pub mod rig;

@@ -90,6 +90,10 @@ error_kinds! {
     AmbiguousUp = 50: "the up axis or the facing cannot be found from the reference poses, so the options must give it",
     WrongLayerKind = 51: "an additive layer has a clip that may hold poses, or another layer has an additive clip",
     NoValidKeys = 52: "every key is zero or not finite",
+    NotARig = 53: "the bytes are not a stored rig",
+    InvalidName = 54: "a name is too long, is not UTF-8, or holds a zero byte",
+    NameNotFound = 55: "the rig has nothing of that name",
+    AmbiguousName = 56: "the rig has that name more than once",
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.

@@ -2,6 +2,7 @@
 
 mod detail;
 mod hierarchy;
+mod importance;
 mod kinematics;
 mod matrices;
 mod mirror;

@@ -59,6 +59,16 @@ impl JointOrder {
             (placed..end).for_each(|new| new_of_old[old_of_new[new]] = new);
             placed = end;
         }
+        Self::gathering(old_of_new, parent_of)
+    }
+
+    /// The order that puts the joint `old_of_new[new]` at the index `new`.
+    pub(super) fn gathering(
+        old_of_new: Vec<usize>,
+        parent_of: &dyn Fn(usize) -> Option<usize>,
+    ) -> Result<Self> {
+        let mut new_of_old = try_filled(0, old_of_new.len())?;
+        old_of_new.iter().enumerate().for_each(|(new, &old)| new_of_old[old] = new);
         let new_parent = |&old: &usize| parent_of(old).map(|parent| new_of_old[parent]);
         Ok(Self {
             parents: try_collect(old_of_new.iter().map(new_parent))?,

@@ -159,3 +159,15 @@ pub const QK_ERROR_WRONG_LAYER_KIND: qk_status = 51;
 
 /// "every key is zero or not finite"
 pub const QK_ERROR_NO_VALID_KEYS: qk_status = 52;
+
+/// "the bytes are not a stored rig"
+pub const QK_ERROR_NOT_A_RIG: qk_status = 53;
+
+/// "a name is too long, is not UTF-8, or holds a zero byte"
+pub const QK_ERROR_INVALID_NAME: qk_status = 54;
+
+/// "the rig has nothing of that name"
+pub const QK_ERROR_NAME_NOT_FOUND: qk_status = 55;
+
+/// "the rig has that name more than once"
+pub const QK_ERROR_AMBIGUOUS_NAME: qk_status = 56;

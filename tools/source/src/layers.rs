@@ -26,6 +26,7 @@ const LAYERS: &[&str] = &[
     "animation/ik",
     "animation/crowd",
     "animation/locomotion",
+    "animation/rig",
     "cook",
     "learned",
     "ffi",

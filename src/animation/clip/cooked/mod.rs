@@ -4,6 +4,7 @@
 //! and checks the sections of the file, `stream` and `record` describe a stream's layout, and
 //! `decode` turns a stream into a pose.
 
+pub mod container;
 mod decode;
 pub mod file;
 pub mod reader;
