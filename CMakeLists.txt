@@ -11,6 +11,7 @@ include(CMakeDependentOption)
 include(GNUInstallDirs)
 
 option(QUATKERN_AVX512 "Include the back end of sixteen lanes, on x86-64" ON)
+option(QUATKERN_DOUBLES "Include outputs of doubles, which are computed as doubles" ON)
 option(QUATKERN_ANIMATION "Include poses, skeletons, clips, skinning, IK and crowds" ON)
 cmake_dependent_option(QUATKERN_COOK "Include cooking clips" ON QUATKERN_ANIMATION OFF)
 cmake_dependent_option(QUATKERN_LEARNED "Include blend spaces, eigenpostures and expressive IK" ON

@@ -5,7 +5,7 @@
 
 set(features "")
 set(definitions "")
-foreach(feature avx512 animation cook learned fit)
+foreach(feature avx512 doubles animation cook learned fit)
   string(TOUPPER ${feature} upper)
   if(QUATKERN_${upper})
     list(APPEND features ${feature})

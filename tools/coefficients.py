@@ -1,22 +1,28 @@
 #!/usr/bin/env python3
 """Regenerate src/math/coefficients.rs, or with --check confirm that it is current.
 
-Each polynomial minimises the largest error on its interval (Remez exchange).
-Coefficients are rounded to f32 from the lowest up, and the rest are refitted after
-each rounding. The constant term is the function's value at 0, so that tiny
-arguments keep their relative accuracy.
+Each function has a polynomial for floats and one for doubles. In both, the constant term is
+the function's value at 0, so that tiny arguments keep their relative accuracy.
+
+That for floats minimises the largest error on its interval (Remez exchange). Its coefficients
+are rounded from the lowest up, and the rest are refitted after each rounding. That for doubles
+interpolates at Chebyshev's nodes in 50 digits, which comes within a bit or two of the best.
 """
 
-import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import mpmath  # type: ignore[import-untyped]
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+# A number of 50 digits. mpmath has no type for it that mypy can read.
+Exact = Any
+mpmath.mp.dps = 50
 TABLE = Path(__file__).resolve().parent.parent / "src" / "math" / "coefficients.rs"
 GRID_POINTS = 4000
 EXCHANGES = 30
@@ -28,44 +34,50 @@ QUARTER_TURN_SQUARED = 1.574**2
 class Fit:
     name: str
     meaning: str
-    function: Callable[[float], float]
+    function: Callable[[Exact], Exact]
     end: float
     degree: int
+    degree_for_doubles: int
     relative: bool = True
 
 
-def series(term: Callable[[int], float]) -> Callable[[float], float]:
-    """A power series, for functions whose closed form cancels near 0."""
-    return lambda u: math.fsum(term(n) * u**n for n in range(30))
+def sinc(u: Exact) -> Exact:
+    return mpmath.sinc(mpmath.sqrt(u))
 
 
-def atan_ratio(u: float) -> float:
-    return math.atan(math.sqrt(u)) / math.sqrt(u) if u else 1.0
+def cos(u: Exact) -> Exact:
+    return mpmath.cos(mpmath.sqrt(u))
 
 
-def angle_over_sine(y: float) -> float:
-    angle = 2 * math.asin(math.sqrt(y / 2))
-    return angle / math.sin(angle) if y else 1.0
+def atan_ratio(u: Exact) -> Exact:
+    return mpmath.atan(mpmath.sqrt(u)) / mpmath.sqrt(u) if u else 1
 
 
-def inverse_jacobian(u: float) -> float:
-    # With x = θ/2, 1 - x·cot x = (sin x - x·cos x) / sin x.
-    numerator = series(lambda n: (-1) ** n * (2 * n + 2) / math.factorial(2 * n + 3))
-    return numerator(u / 4) / (4 * SINC(u / 4))
+def atanh_ratio(u: Exact) -> Exact:
+    return mpmath.atanh(mpmath.sqrt(u)) / mpmath.sqrt(u) if u else 1
 
 
-SINC = series(lambda n: (-1) ** n / math.factorial(2 * n + 1))
-COS = series(lambda n: (-1) ** n / math.factorial(2 * n))
-JACOBIAN = series(lambda n: (-1) ** n / math.factorial(2 * n + 3))
+def angle_over_sine(y: Exact) -> Exact:
+    return 1 / mpmath.sinc(mpmath.acos(1 - y))
+
+
+def jacobian(u: Exact) -> Exact:
+    return (1 - sinc(u)) / u if u else mpmath.mpf(1) / 6
+
+
+def inverse_jacobian(u: Exact) -> Exact:
+    return (1 - cos(u / 4) / sinc(u / 4)) / u if u else mpmath.mpf(1) / 12
+
+
 FITS = [
-    Fit("SINC", "sin(x)/x in x²", SINC, QUARTER_TURN_SQUARED, 4),
-    Fit("COS", "cos(x) in x²", COS, QUARTER_TURN_SQUARED, 4, relative=False),
-    Fit("ATAN", "atan(x)/x in x²", atan_ratio, 1.0, 8),
-    Fit("ANGLE_OVER_SINE", "θ/sin(θ) in 1 − cos(θ)", angle_over_sine, 1.0, 8),
-    Fit("EXP2", "2^x in x", lambda x: math.pow(2.0, x), 1.0, 6),
-    Fit("ATANH", "atanh(x)/x in x²", series(lambda n: 1 / (2 * n + 1)), 0.0295, 3),
-    Fit("JACOBIAN", "(θ − sin θ)/θ³ in θ²", JACOBIAN, 4 * QUARTER_TURN_SQUARED, 5),
-    Fit("INVERSE_JACOBIAN", "(1 − (θ/2)·cot(θ/2))/θ² in θ²", inverse_jacobian, 9.9, 6),
+    Fit("SINC", "sin(x)/x in x²", sinc, QUARTER_TURN_SQUARED, 4, 8),
+    Fit("COS", "cos(x) in x²", cos, QUARTER_TURN_SQUARED, 4, 8, relative=False),
+    Fit("ATAN", "atan(x)/x in x²", atan_ratio, 1.0, 8, 20),
+    Fit("ANGLE_OVER_SINE", "θ/sin(θ) in 1 − cos(θ)", angle_over_sine, 1.0, 8, 20),
+    Fit("EXP2", "2^x in x", lambda x: 2**x, 1.0, 6, 11),
+    Fit("ATANH", "atanh(x)/x in x²", atanh_ratio, 0.0295, 3, 7),
+    Fit("JACOBIAN", "(θ − sin θ)/θ³ in θ²", jacobian, 4 * QUARTER_TURN_SQUARED, 5, 9),
+    Fit("INVERSE_JACOBIAN", "(1 − (θ/2)·cot(θ/2))/θ² in θ²", inverse_jacobian, 9.9, 6, 13),
 ]
 
 
@@ -91,13 +103,14 @@ def minimax(basis: Array, target: Array) -> Array:
     return np.asarray(solution, dtype=np.float64)
 
 
-def solve(fit: Fit) -> tuple[list[np.float32], float]:
+def for_floats(fit: Fit) -> tuple[list[np.float32], float]:
     x = fit.end * (1 - np.cos(np.linspace(0, np.pi, GRID_POINTS)[1:])) / 2
-    exact = np.array([fit.function(float(value)) for value in x])
+    exact = np.array([float(fit.function(mpmath.mpf(float(value)))) for value in x])
     scale = exact if fit.relative else np.ones_like(x)
     basis = np.vander(x, fit.degree + 1, increasing=True) / scale[:, None]
-    coefficients = [np.float32(fit.function(0.0))]
-    rest = (exact - fit.function(0.0)) / scale
+    at_zero = float(fit.function(0))
+    coefficients = [np.float32(at_zero)]
+    rest = (exact - at_zero) / scale
     for power in range(1, fit.degree + 1):
         coefficients.append(np.float32(minimax(basis[:, power:], rest)[0]))
         rest = rest - basis[:, power] * float(coefficients[-1])
@@ -105,22 +118,43 @@ def solve(fit: Fit) -> tuple[list[np.float32], float]:
     return coefficients, float(np.max(np.abs(error)))
 
 
+def for_doubles(fit: Fit) -> tuple[list[np.float64], float]:
+    at_zero = fit.function(0)
+    slope = mpmath.chebyfit(
+        lambda x: (fit.function(x) - at_zero) / x, [0, fit.end], fit.degree_for_doubles, asc=True
+    )
+    coefficients = [float(c) for c in (at_zero, *slope)]
+
+    def error(x: Exact) -> float:
+        exact = fit.function(x)
+        miss = mpmath.polyval(coefficients, x, asc=True) - exact
+        return abs(float(miss / exact if fit.relative else miss))
+
+    worst = max(error(x) for x in mpmath.linspace(0, fit.end, GRID_POINTS // 8))
+    return [np.float64(c) for c in coefficients], worst
+
+
 def render() -> str:
     lines = [
         "//! Generated by `tools/coefficients.py`. Lowest power first.",
         "#![allow(clippy::approx_constant)]",
+        "",
+        "use super::polynomial::Polynomials;",
     ]
     for fit in FITS:
-        coefficients, error = solve(fit)
+        (floats, float_error), (doubles, double_error) = for_floats(fit), for_doubles(fit)
         kind = "relative" if fit.relative else "absolute"
         lines += [
             "",
-            f"/// {fit.meaning} on [0, {fit.end:.4g}]; {kind} error {error:.1e}.",
+            f"/// {fit.meaning} on [0, {fit.end:.4g}]; "
+            f"{kind} errors {float_error:.1e} and {double_error:.1e}.",
             "#[rustfmt::skip]",
-            f"pub const {fit.name}: [f32; {len(coefficients)}] = [",
-            *(f"    {np.format_float_scientific(c, trim='0')}," for c in coefficients),
-            "];",
+            f"pub const {fit.name}: Polynomials<{len(floats)}, {len(doubles)}> = Polynomials {{",
         ]
+        for field, values in (("floats", floats), ("doubles", doubles)):
+            numbers = (f"        {np.format_float_scientific(c, trim='0')}," for c in values)
+            lines += [f"    {field}: [", *numbers, "    ],"]
+        lines.append("};")
     return "\n".join(lines) + "\n"
 
 

@@ -64,7 +64,7 @@ fn average_many(
 ) -> Result<()> {
     check_smoothing(smoothing)?;
     with_columns(isa, (angles, weights), Weighing::Ratios, out.len(), |sets| {
-        elements!(sets.suitable(isa), [two_blocks] (out: f32, doubt: f32) = (; sets: &'a ColumnSets<'a, f32>, smoothing: f32) at position => {
+        elements!(in f32; sets.suitable(isa), [two_blocks] (out: f32, doubt: f32) = (; sets: &'a ColumnSets<'a, f32>, smoothing: f32) at position => {
             circular_angle::<L>(&mut sets.from(position.column), smoothing)
         })
     })

@@ -1,10 +1,10 @@
 //! Batches of symmetric 4x4 matrices: building them from rotations, and their eigenvectors.
 
-use super::check_iteration;
+use super::{check_iteration, limits_of_iteration};
 use crate::kernel::Quaternion;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, Symmetric};
 use crate::run::elements;
-use crate::simd::each;
+use crate::simd::{Lanes, each};
 use crate::{ErrorKind, FloatsMut, Input, Kernels, Mat4, Output, Quat, Result, ViewMut};
 
 /// Options of [`Kernels::eigenvector`].
@@ -12,7 +12,7 @@ use crate::{ErrorKind, FloatsMut, Input, Kernels, Mat4, Output, Quat, Result, Vi
 #[non_exhaustive]
 pub struct SquaringOptions {
     /// The most squarings, from 1 to 64; each doubles the steps of the classic iteration. The
-    /// default, 16, resolves relative gaps down to about 2e-4.
+    /// default, 16, resolves relative gaps down to about 2e-4. Left at that, doubles take up to 20.
     pub max_squarings: u32,
 }
 
@@ -26,16 +26,28 @@ impl Default for SquaringOptions {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PowerOptions {
-    /// The most steps, from 1 to 10,000. The default is 64.
+    /// The most steps, from 1 to 10,000. The default is 64. Left at that, doubles take up to 192.
     pub max_steps: u32,
     /// An element stops once a step moves its unit vector no further than this. The default is
-    /// 1e-6.
+    /// 1e-6. Left at that, doubles go on to 1e-14.
     pub tolerance: f32,
 }
 
 impl Default for PowerOptions {
+    #[inline(always)]
     fn default() -> Self {
         Self { max_steps: 64, tolerance: 1e-6 }
+    }
+}
+
+impl PowerOptions {
+    #[inline(always)]
+    fn limits<L: Lanes>(self) -> (u32, f64) {
+        let defaults = Self::default();
+        limits_of_iteration::<L>(
+            (self.max_steps, self.tolerance),
+            (defaults.max_steps, defaults.tolerance),
+        )
     }
 }
 
@@ -100,7 +112,8 @@ impl Kernels {
         let (residual, options) = (ViewMut::or_discard(residual), *options);
         check_iteration(options.max_steps, options.tolerance)?;
         elements!(self.isa, (out: Quat, residual: f32) = (matrices: Mat4, start: Quat; options: PowerOptions) => {
-            Symmetric::from_columns(matrices).power_iteration(start, options.max_steps, options.tolerance)
+            let (max_steps, tolerance) = options.limits::<L>();
+            Symmetric::from_columns(matrices).power_iteration(start, max_steps, tolerance)
         })
     }
 }

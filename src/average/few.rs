@@ -40,16 +40,16 @@ pub fn blend(
     let (out, row) = (*out, |term: usize| poses.row(kept[term]).ok());
     let (a, b, c, d) = (&row(0)?, &row(1)?, &row(2)?, &row(3)?);
     Some(match method {
-        Nlerp => elements!(isa, [each_layout] (out: Quat) = (
+        Nlerp => elements!(in f32; isa, [each_layout] (out: Quat) = (
             a: Quat, b: Quat, c: Quat, d: Quat; weights: [f32; MOST], count: usize
         ) => unit(average::sum_plain(&mut few([a, b, c, d], weights, count)), false)),
-        Flerp => elements!(isa, [each_layout] (out: Quat) = (
+        Flerp => elements!(in f32; isa, [each_layout] (out: Quat) = (
             a: Quat, b: Quat, c: Quat, d: Quat; weights: [f32; MOST], count: usize
         ) => unit(average::sum_towards_total(&mut few([a, b, c, d], weights, count)), true)),
         _ => {
             let about =
                 reference.filter(|_| method == Linear).unwrap_or(Quats::one(&Quat::IDENTITY));
-            elements!(isa, [each_layout] (out: Quat) = (
+            elements!(in f32; isa, [each_layout] (out: Quat) = (
                 a: Quat, b: Quat, c: Quat, d: Quat, about: Quat; weights: [f32; MOST], count: usize
             ) => unit(average::sum_towards(&mut few([a, b, c, d], weights, count), about), true))
         }

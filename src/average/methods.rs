@@ -244,18 +244,18 @@ pub(crate) fn average_sets<'s>(
     let (method, isa) = (settings.method, sets.suitable(isa));
     // Each family has a loop of its own, so that its working values fit in registers.
     match Family::of(method) {
-        Family::Sums => elements!(isa, [two_blocks] (out: Quat, doubt: f32) = (
+        Family::Sums => elements!(in f32; isa, [two_blocks] (out: Quat, doubt: f32) = (
             reference: Quat; sets: &'a ColumnSets<'a, Quat>, method: AverageMethod
         ) at position => average::by_sums(&mut sets.from(position.column), method, reference).parts()),
-        Family::Iterations => elements!(isa, [two_blocks] (out: Quat, doubt: f32) = (
+        Family::Iterations => elements!(in f32; isa, [two_blocks] (out: Quat, doubt: f32) = (
             reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
         ) at position => {
             average::by_iteration(&mut sets.from(position.column), settings, has_reference.then_some(reference)).parts()
         }),
-        Family::Angles => elements!(isa, [two_blocks] (out: Quat, doubt: f32) = (
+        Family::Angles => elements!(in f32; isa, [two_blocks] (out: Quat, doubt: f32) = (
             ; sets: &'a ColumnSets<'a, Quat>, settings: Settings
         ) at position => average::by_angles::<L, _>(&mut sets.from(position.column), settings).parts()),
-        Family::Median => elements!(isa, [two_blocks] (out: Quat, doubt: f32) = (
+        Family::Median => elements!(in f32; isa, [two_blocks] (out: Quat, doubt: f32) = (
             reference: Quat; sets: &'a ColumnSets<'a, Quat>, settings: Settings, has_reference: bool
         ) at position => {
             average::median(&mut sets.from(position.column), settings, has_reference.then_some(reference)).parts()
@@ -271,7 +271,7 @@ fn slime_from_logs(
     reference: Quats<'_>,
 ) -> Result<()> {
     with_columns(isa, (logs, weights), Weighing::Absolute, out.len(), |sets| {
-        elements!(sets.suitable(isa), [two_blocks] (out: Quat) = (reference: Quat; sets: &'a ColumnSets<'a, Vec3>) at position => {
+        elements!(in f32; sets.suitable(isa), [two_blocks] (out: Quat) = (reference: Quat; sets: &'a ColumnSets<'a, Vec3>) at position => {
             average::slime_of_logs::<L>(&mut sets.from(position.column), reference)
         })
     })

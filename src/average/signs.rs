@@ -72,7 +72,7 @@ fn unroll_one(isa: Isa, out: QuatsMut<'_>, track: Quats<'_>) -> Result<()> {
 
 fn unroll_columns(isa: Isa, out: GridMut<'_, Quat>, poses: Grid<'_, Quat>) -> Result<()> {
     let previous = &Cell::new([[Block::ZERO; 4]; grids::WIDEST / BLOCK]);
-    grids!(isa, (out: Quat) = (poses: Quat; previous: &'a Cell<[[Block; 4]; grids::WIDEST / BLOCK]>) at position => {
+    grids!(in f32; isa, (out: Quat) = (poses: Quat; previous: &'a Cell<[[Block; 4]; grids::WIDEST / BLOCK]>) at position => {
         let (stored, lane) = (&previous.as_array_of_cells()[position.column % grids::WIDEST / BLOCK], position.column % BLOCK);
         let mut group = stored.get();
         let mut before = Block::load::<Quat, L>(&group, lane);

@@ -25,7 +25,7 @@ impl Kernels {
         b: impl Input<Quat>,
     ) -> Result<()> {
         elements!(self.isa, (out: f32) = (a: Quat, b: Quat) => {
-            geometry::half_angle_sine(a, b) * (2.0 * core::f32::consts::SQRT_2)
+            geometry::half_angle_sine(a, b) * L::constant(2.0 * core::f64::consts::SQRT_2)
         })
     }
 

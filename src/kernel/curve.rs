@@ -2,13 +2,15 @@
 
 use super::interpolate::{kept_unit, slerp_within};
 use super::{Quaternion, Vector};
-use crate::simd::{FloatLanes, Mask, cold_path, each};
+use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
 
 /// (value, velocity): `a` until `t` is 1, and then `b`.
 #[inline(always)]
-pub fn step<L: FloatLanes>([a, b]: [Quaternion<L>; 2], t: L) -> (Quaternion<L>, Vector<L>) {
-    let (key, fault) =
-        (Quaternion::select(t.lt(L::one()), a, b).to_array(), L::splat(f32::NAN).keep_if(!t.eq(t)));
+pub fn step<L: Lanes>([a, b]: [Quaternion<L>; 2], t: L) -> (Quaternion<L>, Vector<L>) {
+    let (key, fault) = (
+        Quaternion::select(t.lt(L::one()), a, b).to_array(),
+        L::constant(f64::NAN).keep_if(!t.eq(t)),
+    );
     (Quaternion::from_array(each!(4, |c| key[c].or_bits(fault))), Vector::from_array([fault; 3]))
 }
 
@@ -64,16 +66,16 @@ impl<L: FloatLanes> SharedSlerp<L> {
 /// `key`, or all NaN if it is four zeros. Trackers write those for a key that they have lost, and
 /// other formulas would take them for the identity.
 #[inline(always)]
-pub fn nan_if_zero<L: FloatLanes>(key: Quaternion<L>) -> Quaternion<L> {
+pub fn nan_if_zero<L: Lanes>(key: Quaternion<L>) -> Quaternion<L> {
     let [x, y, z, w] = key.to_array();
     let is_zero = x.or_bits(y).or_bits(z.or_bits(w)).eq(L::zero());
-    let fault = L::splat(f32::NAN).keep_if(is_zero);
+    let fault = L::constant(f64::NAN).keep_if(is_zero);
     Quaternion::from_array(each!(4, |c| [x, y, z, w][c].or_bits(fault)))
 }
 
 /// A key of a log at unit length, or all NaN if it is lost: zero, or not finite. A key that has unit
 /// length already keeps its bits.
 #[inline(always)]
-pub fn unit_key<L: FloatLanes>(key: Quaternion<L>) -> Quaternion<L> {
+pub fn unit_key<L: Lanes>(key: Quaternion<L>) -> Quaternion<L> {
     kept_unit(nan_if_zero(key))
 }

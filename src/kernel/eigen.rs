@@ -13,19 +13,16 @@
 
 use super::Quaternion;
 use crate::math;
-use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
+use crate::simd::{Lanes, Mask, Scalar, cold_path, each};
 
+/// The squarings that resolve a relative gap of 2e-4 in floats.
 pub const DEFAULT_SQUARINGS: u32 = 16;
+
+/// Doubles have more digits to resolve. More would also resolve ties that only noise has broken.
+const SQUARINGS_FOR_DOUBLES: u32 = 20;
 
 /// How often the matrix is squared before it is rescaled. More could underflow.
 const SQUARINGS_PER_ROUND: u32 = 4;
-
-/// A lane whose doubt is below this before a squaring has converged after it.
-const SETTLED_DOUBT: f32 = 1e-4;
-
-/// Added to the diagonal of each square. It moves no eigenvector, and stops the small
-/// eigenvalues from decaying into subnormal numbers.
-const FLOOR: f32 = 1e-17;
 
 /// The index in a [`Symmetric`] of entry (row, column).
 pub const ENTRY: [[usize; 4]; 4] = [[0, 1, 2, 3], [1, 4, 5, 6], [2, 5, 7, 8], [3, 6, 8, 9]];
@@ -82,15 +79,13 @@ impl<L: Lanes> Symmetric<L> {
             L::select(early_wins, L::select(x_wins, x[i], y[i]), L::select(z_wins, z[i], w[i]))
         }))
     }
-}
 
-impl<L: FloatLanes> Symmetric<L> {
     /// The sum of the squares of all 16 entries.
     #[inline(always)]
     fn norm_square(self) -> L {
         let m = self.0;
         let (on, off) = ([m[0], m[4], m[7], m[9]], [m[1], m[2], m[3], m[5], m[6], m[8]]);
-        math::dot(off, off).mul_add(L::splat(2.0), math::dot(on, on))
+        math::dot(off, off).mul_add(L::constant(2.0), math::dot(on, on))
     }
 
     #[inline(always)]
@@ -133,10 +128,10 @@ impl<L: FloatLanes> Symmetric<L> {
     #[inline(always)]
     fn conditioned(self) -> Self {
         let unit = Self(math::rescale(self.0, IDENTITY).vector);
-        let mean = unit.trace() * 0.25;
+        let mean = unit.trace() * L::constant(0.25);
         let centred = unit.add_to_diagonal(-mean);
-        let new_mean = mean.abs().max(centred.norm_square().sqrt() * (0.625 / 2.0));
-        centred.add_to_diagonal(new_mean).scaled((new_mean * 4.0).recip())
+        let new_mean = mean.abs().max(centred.norm_square().sqrt() * L::constant(0.625 / 2.0));
+        centred.add_to_diagonal(new_mean).scaled((new_mean * L::constant(4.0)).recip())
     }
 
     /// The eigenvector, with w ≥ 0, and the doubt about it: 0 if the largest eigenvalue is
@@ -165,10 +160,10 @@ impl<L: FloatLanes> Symmetric<L> {
         )
     }
 
-    /// Rounds the entries of a matrix of trace 1 to multiples of about 1e-8.
+    /// Rounds the entries of a matrix of trace 1 to multiples of about 1e-8, or 3e-17 in doubles.
     #[inline(always)]
     fn rounded(self) -> Self {
-        Self(each!(10, |i| (self.0[i] + 0.125) - 0.125))
+        Self(each!(10, |i| (self.0[i] + L::constant(0.125)) - L::constant(0.125)))
     }
 
     /// The eigenvector and its doubt, by repeated squaring of a [conditioned](Self::conditioned)
@@ -177,7 +172,8 @@ impl<L: FloatLanes> Symmetric<L> {
     fn isolate<const SPARSE: bool>(self, squarings: u32) -> (Quaternion<L>, L) {
         let mut power = self;
         let mut frozen = L::one().is_negative();
-        let mut remaining = squarings;
+        let is_default_for_doubles = L::Scalar::IS_DOUBLE && squarings == DEFAULT_SQUARINGS;
+        let mut remaining = if is_default_for_doubles { SQUARINGS_FOR_DOUBLES } else { squarings };
         while remaining > 0 && !frozen.all() {
             let round = remaining.min(if SPARSE { 1 } else { SQUARINGS_PER_ROUND });
             remaining -= round;
@@ -190,7 +186,8 @@ impl<L: FloatLanes> Symmetric<L> {
             // for free.
             let trace = next.trace();
             let certainty = trace / (earlier_trace * earlier_trace);
-            let settled = !(certainty - 1.0).abs().gt(L::splat(SETTLED_DOUBT));
+            // A squaring squares the doubt, so after it a doubt this small is below rounding.
+            let settled = !(certainty - L::one()).abs().gt(L::by_precision(1e-4, 1e-8));
             next = next.scaled(trace.recip());
             if SPARSE {
                 next = next.rounded();
@@ -213,12 +210,12 @@ impl<L: FloatLanes> Symmetric<L> {
         self,
         start: Quaternion<L>,
         max_steps: u32,
-        tolerance: f32,
+        tolerance: f64,
     ) -> (Quaternion<L>, L) {
         let matrix = self.conditioned();
-        let tolerance_square = L::splat(tolerance * tolerance);
+        let tolerance_square = L::constant(tolerance * tolerance);
         let mut vector = start.normalize();
-        let mut step_square = L::splat(f32::INFINITY);
+        let mut step_square = L::constant(f64::INFINITY);
         let mut moving = L::zero().lt(L::one());
         for _ in 0..max_steps {
             let next = matrix.apply(vector).normalize().aligned_to(vector);
@@ -237,7 +234,7 @@ impl<L: FloatLanes> Symmetric<L> {
         if suspect.any() {
             cold_path();
             let rival = self.eigenvector(DEFAULT_SQUARINGS).0;
-            let beaten = (value + 1e-5).lt(rival.dot(matrix.apply(rival)));
+            let beaten = (value + L::by_precision(1e-5, 1e-13)).lt(rival.dot(matrix.apply(rival)));
             vector = Quaternion::select(suspect & beaten, rival, vector);
         }
         (vector.positive(), step_square.sqrt())
@@ -246,9 +243,9 @@ impl<L: FloatLanes> Symmetric<L> {
     /// An upper bound on the other three eigenvalues of a matrix of trace 1, given one of them.
     #[inline(always)]
     fn bound_on_others(self, value: L) -> L {
-        let mean = (L::one() - value) * (1.0 / 3.0);
-        let mean_square = value.neg_mul_add(value, self.norm_square()) * (1.0 / 3.0);
-        mean + (L::zero().max(mean.neg_mul_add(mean, mean_square)) * 2.0).sqrt()
+        let mean = (L::one() - value) * L::constant(1.0 / 3.0);
+        let mean_square = value.neg_mul_add(value, self.norm_square()) * L::constant(1.0 / 3.0);
+        mean + (L::zero().max(mean.neg_mul_add(mean, mean_square)) * L::constant(2.0)).sqrt()
     }
 
     /// 1 − λ₂/λ₁, given the eigenvector of λ₁; 0 unless λ₁ is positive.
@@ -264,10 +261,11 @@ impl<L: FloatLanes> Symmetric<L> {
     }
 }
 
-/// A diagonal entry of the squared matrix: the column's squared length, plus [`FLOOR`].
+/// A diagonal entry of the squared matrix: the column's squared length, plus a floor. The floor
+/// moves no eigenvector, and stops the small eigenvalues from decaying into subnormal numbers.
 #[inline(always)]
-fn floored_square<L: FloatLanes>(column: [L; 4]) -> L {
-    let mut sum = L::splat(FLOOR);
+fn floored_square<L: Lanes>(column: [L; 4]) -> L {
+    let mut sum = L::by_precision(1e-17, 1e-140);
     for i in 0..4 {
         sum = column[i].mul_add(column[i], sum);
     }

@@ -3,12 +3,8 @@
 
 use super::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{FloatLanes, Mask, cold_path};
+use crate::simd::{Lanes, Mask, cold_path};
 use crate::{EulerOrder, Frame};
-
-/// The gimbal-lock threshold. Below this ratio of squares, the split between the first and third
-/// angles is rounding noise.
-const LOCKED_SQUARE: f32 = 2e-14;
 
 /// An order, reduced to intrinsic x-y-z or x-y-x by relabelling the axes.
 #[derive(Clone, Copy)]
@@ -16,7 +12,7 @@ pub struct Axes {
     /// The first axis, the second, and the one that is neither.
     indices: [usize; 3],
     /// −1 if those three are left-handed, else 1.
-    handedness: f32,
+    handedness: f64,
     repeats_first: bool,
     /// Extrinsic angles are the intrinsic ones of the reversed order, reversed.
     reversed: bool,
@@ -45,8 +41,8 @@ impl Axes {
 }
 
 #[inline(always)]
-pub fn from_euler<L: FloatLanes>(angles: Vector<L>, axes: Axes) -> Quaternion<L> {
-    let [first, second, third] = axes.in_order((angles * L::splat(0.5)).to_array());
+pub fn from_euler<L: Lanes>(angles: Vector<L>, axes: Axes) -> Quaternion<L> {
+    let [first, second, third] = axes.in_order((angles * L::constant(0.5)).to_array());
     let ((s1, c1), (s2, c2), (s3, c3)) =
         (math::sin_cos(first), math::sin_cos(second), math::sin_cos(third));
     let (x, y, z, w) = (s1 * c2, c1 * s2, s1 * s2, c1 * c2);
@@ -55,31 +51,32 @@ pub fn from_euler<L: FloatLanes>(angles: Vector<L>, axes: Axes) -> Quaternion<L>
         let (y, z) = turn_in_plane(y, z, s3, c3);
         (x, y, z, w)
     } else {
-        let s3 = s3 * axes.handedness;
+        let s3 = s3 * L::constant(axes.handedness);
         let (x, y) = turn_in_plane(x, y, s3, c3);
         let (z, w) = turn_in_plane(z, w, s3, c3);
         (x, y, z, w)
     };
     let mut vector = [x; 3];
     vector[axes.indices[1] % 3] = y;
-    vector[axes.indices[2] % 3] = z * axes.handedness;
+    vector[axes.indices[2] % 3] = z * L::constant(axes.handedness);
     Quaternion::new(Vector::from_array(vector), w)
 }
 
 /// Adds the angle (`sin`, `cos`) to the angle (`y`, `x`).
 #[inline(always)]
-fn turn_in_plane<L: FloatLanes>(y: L, x: L, sin: L, cos: L) -> (L, L) {
+fn turn_in_plane<L: Lanes>(y: L, x: L, sin: L, cos: L) -> (L, L) {
     (x.mul_add(sin, y * cos), y.neg_mul_add(sin, x * cos))
 }
 
 /// Each angle as a (sine, cosine) pair of some positive length.
 #[inline(always)]
-pub fn euler_directions<L: FloatLanes>(q: Quaternion<L>, axes: Axes) -> [(L, L); 3] {
+pub fn euler_directions<L: Lanes>(q: Quaternion<L>, axes: Axes) -> [(L, L); 3] {
     // Fourth powers appear below, so the length has to be near 1.
     let q = q.normalize();
     let vector = q.v.to_array();
     let [i, j, k] = axes.indices;
-    let (x, y, z, w) = (vector[i % 3], vector[j % 3], vector[k % 3] * axes.handedness, q.w);
+    let (x, y, z, w) =
+        (vector[i % 3], vector[j % 3], vector[k % 3] * L::constant(axes.handedness), q.w);
     // The (sine, cosine) pairs of half the sum and half the difference of the first and third
     // angles.
     let (mut sum, mut gap) =
@@ -90,22 +87,24 @@ pub fn euler_directions<L: FloatLanes>(q: Quaternion<L>, axes: Axes) -> [(L, L);
     let second = if axes.repeats_first {
         (product + product, sum_square - gap_square)
     } else {
-        (math::dot([w, x], [y, z]) * 2.0, product)
+        (math::dot([w, x], [y, z]) * L::constant(2.0), product)
     };
 
-    let no_gap = gap_square.lt(sum_square * LOCKED_SQUARE);
-    let no_sum = sum_square.lt(gap_square * LOCKED_SQUARE);
+    // Below this ratio of squares, the split between the first and third angles is rounding noise.
+    let locked = L::by_precision(2e-14, 1e-30);
+    let no_gap = gap_square.lt(sum_square * locked);
+    let no_sum = sum_square.lt(gap_square * locked);
     if (no_gap | no_sum).any() {
         cold_path();
         // Choose the missing direction so that the angle listed last is zero.
-        let sign = if axes.reversed { -1.0 } else { 1.0 };
+        let sign = L::constant(if axes.reversed { -1.0 } else { 1.0 });
         gap = (L::select(no_gap, sum.0 * sign, gap.0), L::select(no_gap, sum.1, gap.1));
         sum = (L::select(no_sum, gap.0 * sign, sum.0), L::select(no_sum, gap.1, sum.1));
     }
     // Not fused, so that equal products cancel exactly at the lock.
     let (cross, along) = (sum.0 * gap.1, sum.1 * gap.0);
     let (cosines, sines) = (sum.1 * gap.1, sum.0 * gap.0);
-    let third_sign = if axes.repeats_first { 1.0 } else { axes.handedness };
+    let third_sign = L::constant(if axes.repeats_first { 1.0 } else { axes.handedness });
     axes.in_order([
         (cross + along, cosines - sines),
         second,
@@ -114,7 +113,7 @@ pub fn euler_directions<L: FloatLanes>(q: Quaternion<L>, axes: Axes) -> [(L, L);
 }
 
 #[inline(always)]
-pub fn to_euler<L: FloatLanes>(q: Quaternion<L>, axes: Axes) -> Vector<L> {
+pub fn to_euler<L: Lanes>(q: Quaternion<L>, axes: Axes) -> Vector<L> {
     let [a, b, c] = euler_directions(q, axes);
     Vector::new(math::atan2(a.0, a.1), math::atan2(b.0, b.1), math::atan2(c.0, c.1))
 }

@@ -5,33 +5,30 @@ use super::interpolate::{kept_unit, normalize_near_unit};
 use super::{Quaternion, Vector};
 use crate::Frame;
 use crate::math;
-use crate::simd::{FloatLanes, Mask, cold_path};
-use core::f32::consts::FRAC_PI_2;
-
-/// Two unit vectors count as opposite if their squared cross product is below this. Any closer, and
-/// rounding would decide the axis.
-const OPPOSITE_SQUARE: f32 = 6e-14;
+use crate::simd::{Lanes, Mask, cold_path};
+use core::f64::consts::FRAC_PI_2;
 
 /// The rotation angle from `a` to `b`, in 0..π.
 #[inline(always)]
-pub fn angle_between<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
+pub fn angle_between<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
     let turn = difference(a, b, Frame::Body);
-    (math::atan2(turn.v.dot(turn.v).sqrt(), turn.w) * 2.0).tainted_by(turn.w)
+    (math::atan2(turn.v.dot(turn.v).sqrt(), turn.w) * L::constant(2.0)).tainted_by(turn.w)
 }
 
 /// The sine of half of [`angle_between`].
 #[inline(always)]
-pub fn half_angle_sine<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
+pub fn half_angle_sine<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> L {
     difference(a, b, Frame::Body).normalize().v.rescale().length()
 }
 
 /// The shortest rotation from one unit vector to another.
 #[inline(always)]
-pub fn arc<L: FloatLanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
+pub fn arc<L: Lanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
     // Working from the sum keeps the digits that `from × to` would lose near a half turn.
     let sum = from + to;
-    let mut turn = Quaternion::new(from.cross(sum), sum.dot(sum) * 0.5);
-    let opposite = turn.v.dot(turn.v).lt(L::splat(OPPOSITE_SQUARE)) & turn.w.lt(L::one());
+    let mut turn = Quaternion::new(from.cross(sum), sum.dot(sum) * L::constant(0.5));
+    // Any closer to opposite than this, and rounding would decide the axis.
+    let opposite = turn.v.dot(turn.v).lt(L::by_precision(6e-14, 1e-30)) & turn.w.lt(L::one());
     if opposite.any() {
         cold_path();
         turn = Quaternion::select(opposite, Quaternion::new(from.perpendicular(), L::zero()), turn);
@@ -41,7 +38,7 @@ pub fn arc<L: FloatLanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
 
 /// [`arc`] for any lengths; the identity if either vector is zero.
 #[inline(always)]
-pub fn rotation_between<L: FloatLanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
+pub fn rotation_between<L: Lanes>(from: Vector<L>, to: Vector<L>) -> Quaternion<L> {
     let (from, to) = (from.rescale(), to.rescale());
     let turn = arc(Vector::from_array(from.unit()), Vector::from_array(to.unit()));
     let undefined = from.was_zero() | to.was_zero();
@@ -53,15 +50,11 @@ pub fn rotation_between<L: FloatLanes>(from: Vector<L>, to: Vector<L>) -> Quater
 }
 
 #[inline(always)]
-pub fn rotate_towards<L: FloatLanes>(
-    a: Quaternion<L>,
-    b: Quaternion<L>,
-    max_angle: L,
-) -> Quaternion<L> {
+pub fn rotate_towards<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, max_angle: L) -> Quaternion<L> {
     let way = short_log(difference(a, b, Frame::Body));
     let remaining = way.dot(way).sqrt();
-    let allowed = (max_angle * 0.5).tainted_by(max_angle);
-    let step = (remaining - FRAC_PI_2).max(allowed);
+    let allowed = (max_angle * L::constant(0.5)).tainted_by(max_angle);
+    let step = (remaining - L::constant(FRAC_PI_2)).max(allowed);
     let arrived = remaining.le(allowed);
     // Lanes that arrive take no step, which keeps them off the long path of `exp`.
     let fraction = (step / remaining).keep_if(!(arrived | remaining.eq(L::zero())));
@@ -70,10 +63,7 @@ pub fn rotate_towards<L: FloatLanes>(
 
 /// (swing, twist), with q = swing·twist and the twist about `axis`.
 #[inline(always)]
-pub fn swing_twist<L: FloatLanes>(
-    q: Quaternion<L>,
-    axis: Vector<L>,
-) -> (Quaternion<L>, Quaternion<L>) {
+pub fn swing_twist<L: Lanes>(q: Quaternion<L>, axis: Vector<L>) -> (Quaternion<L>, Quaternion<L>) {
     let scaled = axis.rescale();
     let axis = Vector::from_array(scaled.unit());
     let along = q.v.dot(axis) * L::one().keep_if(!scaled.was_zero());

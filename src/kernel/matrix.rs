@@ -3,10 +3,7 @@
 use super::eigen::Symmetric;
 use super::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{FloatLanes, Lanes, Mask, cold_path, each};
-
-/// A matrix counts as a pure rotation if its departures from one add up to no more than this.
-const ROTATION_SLACK: f32 = 4e-6;
+use crate::simd::{Lanes, Mask, cold_path, each};
 
 /// Three unit vectors whose determinant is within this of 0 are coplanar, to within rounding.
 pub const FLAT_VOLUME: f32 = 2e-6;
@@ -65,7 +62,7 @@ pub fn agreement<L: Lanes>(columns: Linear<L>, shift: L) -> Symmetric<L> {
 /// The quaternion of a pure rotation matrix. For such a matrix the [`agreement`] K + I is 4qqᵀ, and
 /// its column with the largest diagonal entry is a multiple of q to full accuracy.
 #[inline(always)]
-pub fn from_rotation_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
+pub fn from_rotation_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
     agreement(columns, L::one()).heaviest_column().normalize().positive()
 }
 
@@ -74,12 +71,13 @@ pub fn determinant<L: Lanes>([x, y, z]: Linear<L>) -> L {
     x.dot(y.cross(z))
 }
 
-/// Whether x and y are unit vectors at a right angle, and z is their cross product.
+/// Whether x and y are unit vectors at a right angle, and z is their cross product, to within
+/// the rounding of a matrix that was computed in this precision.
 #[inline(always)]
-fn is_rotation<L: FloatLanes>([x, y, z]: Linear<L>) -> L::Mask {
+fn is_rotation<L: Lanes>([x, y, z]: Linear<L>) -> L::Mask {
     let miss = x.cross_add(y, -z);
-    let of_x_and_y = (x.dot(x) - 1.0).abs() + (y.dot(y) - 1.0).abs() + x.dot(y).abs();
-    (of_x_and_y + (miss.x.abs() + miss.y.abs() + miss.z.abs())).le(L::splat(ROTATION_SLACK))
+    let of_x_and_y = (x.dot(x) - L::one()).abs() + (y.dot(y) - L::one()).abs() + x.dot(y).abs();
+    (of_x_and_y + (miss.x.abs() + miss.y.abs() + miss.z.abs())).le(L::by_precision(4e-6, 8e-15))
 }
 
 #[inline(always)]
@@ -89,7 +87,7 @@ pub fn transposed<L: Lanes>(columns: Linear<L>) -> Linear<L> {
 
 /// The columns at unit length, and their lengths. A column of zeros stays as it is.
 #[inline(always)]
-fn unit_columns<L: FloatLanes>(columns: Linear<L>) -> (Linear<L>, [L; 3]) {
+fn unit_columns<L: Lanes>(columns: Linear<L>) -> (Linear<L>, [L; 3]) {
     let (mut axes, mut lengths) = (columns, [L::zero(); 3]);
     for c in 0..3 {
         let column = columns[c].rescale();
@@ -109,7 +107,7 @@ fn unit_columns<L: FloatLanes>(columns: Linear<L>) -> (Linear<L>, [L; 3]) {
 /// 3. It is one once its rows are normalised, so it rotates and then scales.
 /// 4. It shears, and the answer is its [`nearest_rotation`].
 #[inline(always)]
-pub fn from_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
+pub fn from_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
     let (plain, is_plain) = (from_rotation_matrix(columns), is_rotation(columns));
     if is_plain.all() {
         return plain;
@@ -124,7 +122,7 @@ pub fn from_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
 
 /// Cases 2 to 4 of [`from_matrix`].
 #[inline(always)]
-fn from_scaled_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
+fn from_scaled_matrix<L: Lanes>(columns: Linear<L>) -> Quaternion<L> {
     let by_columns = unit_columns(columns).0;
     let (mut rotation, mut is_found) = (from_rotation_matrix(by_columns), is_rotation(by_columns));
     if is_found.all() {
@@ -137,8 +135,9 @@ fn from_scaled_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
         return rotation;
     }
     // The determinant of a matrix with a scale of 0 is only rounding, and its sign means nothing.
-    let mirrors = determinant(by_columns).min(determinant(by_rows)).lt(L::splat(-FLAT_VOLUME));
-    let nearest = nearest_rotation(columns).tainted_by(L::splat(f32::NAN).keep_if(mirrors));
+    let mirrors =
+        determinant(by_columns).min(determinant(by_rows)).lt(L::constant((-FLAT_VOLUME).into()));
+    let nearest = nearest_rotation(columns).tainted_by(L::constant(f64::NAN).keep_if(mirrors));
     Quaternion::select(is_found, rotation, nearest)
 }
 
@@ -149,11 +148,11 @@ fn from_scaled_matrix<L: FloatLanes>(columns: Linear<L>) -> Quaternion<L> {
 /// separate them. The cofactors are divided by the size of their terms, which keeps their rounding
 /// error small even where the terms cancel.
 #[inline(always)]
-pub fn nearest_rotation<L: FloatLanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
+pub fn nearest_rotation<L: Lanes>(columns: [Vector<L>; 3]) -> Quaternion<L> {
     let entries = each!(9, |i| columns[i / 3].to_array()[i % 3]);
     let entries = math::normalize(entries, [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
     let m = each!(3, |c| Vector::new(entries[3 * c], entries[3 * c + 1], entries[3 * c + 2]));
-    let mut terms = L::splat(1e-30);
+    let mut terms = L::by_precision(1e-30, 1e-280);
     for c in 0..3 {
         let (a, b) = (m[c], m[(c + 1) % 3]);
         let (x, y, z) = (b.x.abs(), b.y.abs(), b.z.abs());
@@ -167,7 +166,7 @@ pub fn nearest_rotation<L: FloatLanes>(columns: [Vector<L>; 3]) -> Quaternion<L>
 /// Decomposes a matrix into (rotation, scale, shear). A mirror becomes a negative x scale. The
 /// shear is the largest cosine between two columns.
 #[inline(always)]
-pub fn rotation_and_scale<L: FloatLanes>(columns: [Vector<L>; 3]) -> (Quaternion<L>, Vector<L>, L) {
+pub fn rotation_and_scale<L: Lanes>(columns: [Vector<L>; 3]) -> (Quaternion<L>, Vector<L>, L) {
     let (axes, scale) = unit_columns(columns);
     let ([x, y, z], volume) = (axes, determinant(axes));
     let shear = x.dot(y).abs().max(x.dot(z).abs()).max(y.dot(z).abs()).tainted_by(volume);

@@ -11,16 +11,16 @@ use super::Vector;
 use super::cubic::{Basis, Neighbours, Place, Side};
 use crate::math;
 use crate::math::rate;
-use crate::simd::{FloatLanes, each};
+use crate::simd::{Lanes, each};
 
 /// A segment with a key at or below this is not interpolated in logarithms.
-const LEAST: f32 = 1e-15;
+const LEAST: f64 = 1e-15;
 /// A key is near zero if its neighbour is over this many times as large, or has another sign.
-const STEEP_RATIO: f32 = 16.0;
+const STEEP_RATIO: f64 = 16.0;
 /// The limit on a tangent in logarithms, measured over the longer of a key's two segments. Very
 /// unevenly spaced keys would give more, and overflow. At this limit the curve can stray from its
 /// keys by a factor of 16.
-const STEEPEST_TANGENT: f32 = 11.0;
+const STEEPEST_TANGENT: f64 = 11.0;
 
 /// What the velocities of scales measure.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,18 +33,18 @@ pub enum Rates {
 /// One axis of a scale, from one key to the next. `step` and the tangents are in the segment's "own
 /// units": logarithms where `in_log` is set, and plain values elsewhere.
 #[derive(Clone, Copy)]
-struct AxisSegment<L: FloatLanes> {
+struct AxisSegment<L: Lanes> {
     keys: [L; 2],
     step: L,
     in_log: L::Mask,
     steep: L::Mask,
 }
 
-impl<L: FloatLanes> AxisSegment<L> {
+impl<L: Lanes> AxisSegment<L> {
     #[inline(always)]
     fn new(a: L, b: L) -> Self {
-        let (in_log, ratio) = (a.min(b).gt(L::splat(LEAST)), b / a);
-        let gentle = L::splat(1.0 / STEEP_RATIO).le(ratio) & ratio.le(L::splat(STEEP_RATIO));
+        let (in_log, ratio) = (a.min(b).gt(L::constant(LEAST)), b / a);
+        let gentle = L::constant(1.0 / STEEP_RATIO).le(ratio) & ratio.le(L::constant(STEEP_RATIO));
         Self {
             keys: [a, b],
             step: L::select(in_log, math::ln(ratio), b - a),
@@ -90,7 +90,7 @@ impl<L: FloatLanes> AxisSegment<L> {
             return limited;
         }
         let free = side.tangent(theirs, self.step);
-        let most = side.share_of_longer() * STEEPEST_TANGENT;
+        let most = side.share_of_longer() * L::constant(STEEPEST_TANGENT);
         let free = L::select(self.in_log, (-most).max(most.min(free)), free);
         L::select(self.steep | neighbour.steep, limited, free)
     }
@@ -107,7 +107,7 @@ impl<L: FloatLanes> AxisSegment<L> {
 
 /// Applies `axis` to the x, y and z components in turn, and gathers its (value, velocity) results.
 #[inline(always)]
-fn by_axis<L: FloatLanes, const N: usize>(
+fn by_axis<L: Lanes, const N: usize>(
     vectors: [Vector<L>; N],
     axis: impl Fn([L; N]) -> (L, L),
 ) -> (Vector<L>, Vector<L>) {
@@ -124,7 +124,7 @@ fn by_axis<L: FloatLanes, const N: usize>(
 
 /// (value, relative velocity) at a steady rate between two keys.
 #[inline(always)]
-pub fn linear<L: FloatLanes>(keys: [Vector<L>; 2], place: Place<L>) -> (Vector<L>, Vector<L>) {
+pub fn linear<L: Lanes>(keys: [Vector<L>; 2], place: Place<L>) -> (Vector<L>, Vector<L>) {
     by_axis(
         keys,
         #[inline(always)]
@@ -138,7 +138,7 @@ pub fn linear<L: FloatLanes>(keys: [Vector<L>; 2], place: Place<L>) -> (Vector<L
 
 /// (value, velocity) between two keys with the given velocities.
 #[inline(always)]
-pub fn hermite<L: FloatLanes>(
+pub fn hermite<L: Lanes>(
     [a, b]: [Vector<L>; 2],
     [start, end]: [Vector<L>; 2],
     place: Place<L>,
@@ -159,7 +159,7 @@ pub fn hermite<L: FloatLanes>(
 /// (value, relative velocity) between the middle two of four keys. If `monotone`, the curve always
 /// stays between those two keys.
 #[inline(always)]
-pub fn catmull_rom<L: FloatLanes>(
+pub fn catmull_rom<L: Lanes>(
     keys: [Vector<L>; 4],
     neighbours: Neighbours<L>,
     place: Place<L>,
@@ -180,7 +180,7 @@ pub fn catmull_rom<L: FloatLanes>(
 /// The plain velocity that [`catmull_rom`] has at the middle one of three keys, where a segment
 /// of `duration` starts.
 #[inline(always)]
-pub fn key_velocity<L: FloatLanes>(keys: [Vector<L>; 3], side: Side<L>, duration: L) -> Vector<L> {
+pub fn key_velocity<L: Lanes>(keys: [Vector<L>; 3], side: Side<L>, duration: L) -> Vector<L> {
     let [before, key, after] = each!(3, |i| keys[i].to_array());
     Vector::from_array(each!(3, |i| {
         let own = AxisSegment::new(key[i], after[i]);
@@ -192,11 +192,11 @@ pub fn key_velocity<L: FloatLanes>(keys: [Vector<L>; 3], side: Side<L>, duration
 /// Given keys `[from, to, start]`, applies to `start` the change from `from` to `to`: as a ratio if
 /// all three are positive, and otherwise as a difference.
 #[inline(always)]
-pub fn continued<L: FloatLanes>(keys: [Vector<L>; 3]) -> Vector<L> {
+pub fn continued<L: Lanes>(keys: [Vector<L>; 3]) -> Vector<L> {
     let [from, to, start] = each!(3, |i| keys[i].to_array());
     Vector::from_array(each!(3, |i| {
         let own = AxisSegment::new(from[i], to[i]);
-        let in_log = own.in_log & start[i].gt(L::splat(LEAST));
+        let in_log = own.in_log & start[i].gt(L::constant(LEAST));
         AxisSegment::offset(start[i], L::select(in_log, own.step, to[i] - from[i]), in_log)
     }))
 }

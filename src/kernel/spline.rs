@@ -2,17 +2,19 @@
 //! in the world frame, in full radians.
 
 use super::cubic::{self, Basis, Neighbours, Place, Side};
-use super::exponential::{exp, from_rotation_vector, log, log_between, logs_of_products};
+use super::exponential::{
+    exp, from_rotation_vector, log, log_between, logs_of_products, turn_between,
+};
 use super::scale::{self, Rates};
 use super::{Quaternion, Vector};
 use crate::math::rate;
 use crate::math::{self, QUARTER_TURN_SQUARED, coefficients};
-use crate::simd::{FloatLanes, Mask, cold_path};
-use crate::{SplineForm, VectorSpace};
+use crate::simd::{Lanes, Mask, cold_path, each};
+use crate::{Frame, SplineForm, VectorSpace};
 
 /// (value, velocity) between two keys with the given velocities.
 #[inline(always)]
-pub fn hermite_vector<L: FloatLanes>(
+pub fn hermite_vector<L: Lanes>(
     [a, b]: [Vector<L>; 2],
     [start, end]: [Vector<L>; 2],
     place: Place<L>,
@@ -26,7 +28,7 @@ pub fn hermite_vector<L: FloatLanes>(
 
 /// (value, velocity) between the middle two of four keys.
 #[inline(always)]
-pub fn catmull_rom_vector<L: FloatLanes>(
+pub fn catmull_rom_vector<L: Lanes>(
     [p0, p1, p2, p3]: [Vector<L>; 4],
     neighbours: Neighbours<L>,
     place: Place<L>,
@@ -42,7 +44,7 @@ pub fn catmull_rom_vector<L: FloatLanes>(
 
 /// [`catmull_rom_vector`], with each axis kept between its two keys.
 #[inline(always)]
-pub fn monotone_vector<L: FloatLanes>(
+pub fn monotone_vector<L: Lanes>(
     [p0, p1, p2, p3]: [Vector<L>; 4],
     neighbours: Neighbours<L>,
     place: Place<L>,
@@ -56,7 +58,7 @@ pub fn monotone_vector<L: FloatLanes>(
 
 /// (value, velocity) at a steady rate between two keys.
 #[inline(always)]
-pub fn linear_vector<L: FloatLanes>(
+pub fn linear_vector<L: Lanes>(
     [a, b]: [Vector<L>; 2],
     place: Place<L>,
     space: VectorSpace,
@@ -69,44 +71,44 @@ pub fn linear_vector<L: FloatLanes>(
 
 /// The rotation vector of the short way from `a` to `b`, in the world frame.
 #[inline(always)]
-pub fn displacement<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
-    logs_of_products([b.mul_conjugate(a)], 2.0)[0]
+pub fn displacement<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>) -> Vector<L> {
+    logs_of_products([turn_between(a, b, Frame::World)], 2.0)[0]
 }
 
 /// v + first·p×v + second·p×(p×v), the shape of the left Jacobian and of its inverse.
 #[inline(always)]
-fn bend<L: FloatLanes>(p: Vector<L>, v: Vector<L>, first: L, second: L) -> Vector<L> {
+fn bend<L: Lanes>(p: Vector<L>, v: Vector<L>, first: L, second: L) -> Vector<L> {
     let across = p.cross(v);
     p.cross(across).mul_add(second, across.mul_add(first, v))
 }
 
 /// The angular velocity of exp(p/2) while p changes at `change`.
 #[inline(always)]
-pub fn jacobian<L: FloatLanes>(p: Vector<L>, change: Vector<L>) -> Vector<L> {
+pub fn jacobian<L: Lanes>(p: Vector<L>, change: Vector<L>) -> Vector<L> {
     let square = p.dot(p);
-    let mut half_sinc = math::sinc_of_square(square * 0.25);
-    let mut second = math::polynomial(square, &coefficients::JACOBIAN);
-    let far = square.gt(L::splat(4.0 * QUARTER_TURN_SQUARED));
+    let mut half_sinc = math::sinc_of_square(square * L::constant(0.25));
+    let mut second = coefficients::JACOBIAN.at(square);
+    let far = square.gt(L::constant(4.0 * QUARTER_TURN_SQUARED));
     if far.any() {
         cold_path();
-        let half = square.sqrt() * 0.5;
+        let half = square.sqrt() * L::constant(0.5);
         let (sin, cos) = math::sin_cos(half);
         half_sinc = L::select(far, sin / half, half_sinc);
         second = L::select(far, half_sinc.neg_mul_add(cos, L::one()) / square, second);
     }
-    bend(p, change, half_sinc * half_sinc * 0.5, second)
+    bend(p, change, half_sinc * half_sinc * L::constant(0.5), second)
 }
 
 /// The inverse of [`jacobian`], for |p| up to π.
 #[inline(always)]
-pub fn inverse_jacobian<L: FloatLanes>(p: Vector<L>, velocity: Vector<L>) -> Vector<L> {
-    bend(p, velocity, L::splat(-0.5), math::polynomial(p.dot(p), &coefficients::INVERSE_JACOBIAN))
+pub fn inverse_jacobian<L: Lanes>(p: Vector<L>, velocity: Vector<L>) -> Vector<L> {
+    bend(p, velocity, L::constant(-0.5), coefficients::INVERSE_JACOBIAN.at(p.dot(p)))
 }
 
 /// A cubic in the rotation vector from `a`. The tangents are angular velocities times duration. If
 /// `exact`, Jacobians convert between angular velocity and the rate of that vector.
 #[inline(always)]
-fn rotation_cubic<L: FloatLanes>(
+fn rotation_cubic<L: Lanes>(
     a: Quaternion<L>,
     mut shape: [Vector<L>; 3],
     place: Place<L>,
@@ -126,7 +128,7 @@ fn rotation_cubic<L: FloatLanes>(
 
 /// A cubic in four components, normalised. If it passes through zero, that point is the identity.
 #[inline(always)]
-fn raw_cubic<L: FloatLanes>(
+fn raw_cubic<L: Lanes>(
     a: Quaternion<L>,
     shape: [Quaternion<L>; 3],
     place: Place<L>,
@@ -137,12 +139,12 @@ fn raw_cubic<L: FloatLanes>(
         return (value, value.v);
     }
     let turn = Basis::slope(place.t).quaternion(shape).mul_conjugate(value).v;
-    (value, turn * (rate(point.length()) * rate(place.duration) * 2.0))
+    (value, turn * (rate(point.length()) * rate(place.duration) * L::constant(2.0)))
 }
 
 /// glTF's CUBICSPLINE: the tangents are rates of the four components, and no sign is changed.
 #[inline(always)]
-pub fn gltf_cubic<L: FloatLanes>(
+pub fn gltf_cubic<L: Lanes>(
     [a, b]: [Quaternion<L>; 2],
     [start, end]: [Quaternion<L>; 2],
     place: Place<L>,
@@ -152,7 +154,7 @@ pub fn gltf_cubic<L: FloatLanes>(
 
 /// (value, velocity) between two keys with the given angular velocities.
 #[inline(always)]
-pub fn hermite<L: FloatLanes>(
+pub fn hermite<L: Lanes>(
     [a, b]: [Quaternion<L>; 2],
     [start, end]: [Vector<L>; 2],
     place: Place<L>,
@@ -167,13 +169,13 @@ pub fn hermite<L: FloatLanes>(
 }
 
 #[inline(always)]
-fn component_rates<L: FloatLanes>(q: Quaternion<L>, velocity: Vector<L>) -> Quaternion<L> {
-    Quaternion::new(velocity * L::splat(0.5), L::zero()) * q
+fn component_rates<L: Lanes>(q: Quaternion<L>, velocity: Vector<L>) -> Quaternion<L> {
+    Quaternion::new(velocity * L::constant(0.5), L::zero()) * q
 }
 
 /// (value, velocity) between the middle two of four keys.
 #[inline(always)]
-pub fn catmull_rom<L: FloatLanes>(
+pub fn catmull_rom<L: Lanes>(
     [q0, q1, q2, q3]: [Quaternion<L>; 4],
     neighbours: Neighbours<L>,
     place: Place<L>,
@@ -194,14 +196,14 @@ pub fn catmull_rom<L: FloatLanes>(
 
 /// The [`displacement`] from each of four keys to the next.
 #[inline(always)]
-fn turns<L: FloatLanes>([q0, q1, q2, q3]: [Quaternion<L>; 4]) -> [Vector<L>; 3] {
-    logs_of_products([q1.mul_conjugate(q0), q2.mul_conjugate(q1), q3.mul_conjugate(q2)], 2.0)
+fn turns<L: Lanes>(keys: [Quaternion<L>; 4]) -> [Vector<L>; 3] {
+    logs_of_products(each!(3, |i| turn_between(keys[i], keys[i + 1], Frame::World)), 2.0)
 }
 
 /// The angular velocities at the middle two of four keys with which [`hermite`] between them
 /// neither turns back nor overshoots.
 #[inline(always)]
-pub fn monotone_velocities<L: FloatLanes>(
+pub fn monotone_velocities<L: Lanes>(
     keys: [Quaternion<L>; 4],
     neighbours: Neighbours<L>,
     duration: L,
@@ -216,19 +218,21 @@ pub fn monotone_velocities<L: FloatLanes>(
 /// Squad's control point at `key`, on the hemisphere of `key`, for the segment from `key` to
 /// `other`. It gives the curve the same tangent there as Catmull-Rom.
 #[inline(always)]
-fn control_towards<L: FloatLanes>(
+fn control_towards<L: Lanes>(
     neighbour: Quaternion<L>,
     key: Quaternion<L>,
     other: Quaternion<L>,
     Side { theirs, own, .. }: Side<L>,
 ) -> Quaternion<L> {
-    key * exp(log_between(key, neighbour)
-        .mul_add(theirs * -0.5, log_between(key, other) * ((own - 1.0) * 0.5)))
+    key * exp(log_between(key, neighbour).mul_add(
+        theirs * L::constant(-0.5),
+        log_between(key, other) * ((own - L::one()) * L::constant(0.5)),
+    ))
 }
 
 /// For evenly spaced keys, one control point serves the segments on both sides.
 #[inline(always)]
-pub fn squad_control<L: FloatLanes>(
+pub fn squad_control<L: Lanes>(
     previous: Quaternion<L>,
     key: Quaternion<L>,
     next: Quaternion<L>,
@@ -238,7 +242,7 @@ pub fn squad_control<L: FloatLanes>(
 
 /// The control points of the segment between the middle two of four keys.
 #[inline(always)]
-pub fn squad_controls<L: FloatLanes>(
+pub fn squad_controls<L: Lanes>(
     [q0, q1, q2, q3]: [Quaternion<L>; 4],
     neighbours: Neighbours<L>,
 ) -> (Quaternion<L>, Quaternion<L>) {
@@ -247,7 +251,7 @@ pub fn squad_controls<L: FloatLanes>(
 
 /// Slerp with no change of sign, so the long way if a·b < 0.
 #[inline(always)]
-fn unflipped_slerp<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
+fn unflipped_slerp<L: Lanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Quaternion<L> {
     let dot = a.dot(b);
     let short = super::interpolate::slerp_within(a, b, dot, t);
     let general = dot.is_negative() | t.or_bits(L::one() - t).has_sign_bit();
@@ -265,7 +269,7 @@ fn unflipped_slerp<L: FloatLanes>(a: Quaternion<L>, b: Quaternion<L>, t: L) -> Q
 /// Squad between two keys with their control points. The second key is aligned to the first and
 /// each control point to its key; after that no sign changes, or the curve would jump.
 #[inline(always)]
-pub fn squad<L: FloatLanes>(
+pub fn squad<L: Lanes>(
     [a, b]: [Quaternion<L>; 2],
     [start, end]: [Quaternion<L>; 2],
     t: L,

@@ -19,7 +19,7 @@ impl Kernels {
     /// Rotations that are uniform over all rotations, of either sign: those numbered from `first`
     /// in the endless sequence of `seed`.
     pub fn random_rotations(self, out: impl Output<Quat>, seed: u64, first: u64) -> Result<()> {
-        elements!(self.isa, (out: Quat) = (; seed: u64, first: u64) at position => {
+        elements!(in f32; self.isa, (out: Quat) = (; seed: u64, first: u64) at position => {
             Generators::new::<L>(seed, first.wrapping_add(position.column as u64), 0, true).rotation()
         })
     }
@@ -67,7 +67,7 @@ fn draw(
     first: (u64, usize),
 ) -> Result<()> {
     let at = ModelsAt { tables: &at.tables[first.1 / TABLE_JOINTS..], ..at };
-    grids!(isa, (out: Quat) = (; at: ModelsAt<'a>, seed: u64, first: (u64, usize)) at position => {
+    grids!(in f32; isa, (out: Quat) = (; at: ModelsAt<'a>, seed: u64, first: (u64, usize)) at position => {
         let (row, joint) = if at.down { (position.column, position.row) } else { (position.row, position.column) };
         Generators::new::<L>(seed, first.0.wrapping_add(row as u64), first.1 + joint, at.down).sample(at.model_at(position))
     })

@@ -1,34 +1,51 @@
 //! The real exponential and logarithm.
 
 use super::coefficients;
-use super::polynomial::{ROUNDER, polynomial};
-use crate::simd::FloatLanes;
-use core::f32::consts::{LN_2, LOG2_E, SQRT_2};
+use super::polynomial::rounder;
+use crate::simd::{Lanes, Scalar};
+use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
-const EXPONENT_BIAS: f32 = 127.0;
-
-/// eˣ, within 2e-7·(1 + |x|) relative. It is 0 below −87, and saturates near 3e38 above 88.
-/// NaN unless `x` is finite.
+/// Adding this rounds a power of two to an integer, and leaves its biased exponent in the low bits.
 #[inline(always)]
-pub fn exp<L: FloatLanes>(x: L) -> L {
-    let power = (x * LOG2_E).clamp(-126.0, 127.999);
-    let shifted = (power - 0.5) + (ROUNDER + EXPONENT_BIAS);
-    let fraction = power - (shifted - (ROUNDER + EXPONENT_BIAS));
-    let scale = shifted.shift_bits_left::<23>().keep_if(x.gt(L::splat(-87.0)));
-    polynomial(fraction.tainted_by(x), &coefficients::EXP2) * scale
+fn biased_rounder<L: Lanes>() -> L {
+    rounder::<L>() + L::by_precision(127.0, 1023.0)
 }
 
-/// ln(x), within 3e-7 relative. NaN unless `x` is positive, normal and finite.
+/// eˣ, within 2e-7·(1 + |x|) relative in floats, and 4e-16·(1 + |x|) in doubles. It is 0 where it would
+/// be subnormal, and saturates just below the largest number. NaN unless `x` is finite.
 #[inline(always)]
-pub fn ln<L: FloatLanes>(x: L) -> L {
-    let biased_exponent = x.shift_bits_right::<23>().or_bits(L::splat(ROUNDER));
-    let mantissa = x.and_bits(L::splat(f32::from_bits(0x007f_ffff))).or_bits(L::one());
+pub fn exp<L: Lanes>(x: L) -> L {
+    let (least, most) = (L::by_precision(-126.0, -1022.0), L::by_precision(127.999, 1023.999));
+    let power = least.max(most.min(x * L::constant(LOG2_E)));
+    let shifted = (power - L::constant(0.5)) + biased_rounder::<L>();
+    let fraction = power - (shifted - biased_rounder::<L>());
+    let scale = if const { L::Scalar::IS_DOUBLE } {
+        shifted.shift_bits_left::<52>()
+    } else {
+        shifted.shift_bits_left::<23>()
+    };
+    coefficients::EXP2.at(fraction.tainted_by(x))
+        * scale.keep_if(x.gt(L::by_precision(-87.0, -707.0)))
+}
+
+/// ln(x), within 3e-7 relative in floats, and 6e-16 in doubles. NaN unless `x` is positive, normal
+/// and finite.
+#[inline(always)]
+pub fn ln<L: Lanes>(x: L) -> L {
+    let biased_exponent = if const { L::Scalar::IS_DOUBLE } {
+        x.shift_bits_right::<52>()
+    } else {
+        x.shift_bits_right::<23>()
+    };
+    let mantissa = x.and_bits(L::splat(Scalar::MANTISSA_BITS)).or_bits(L::one());
     // Centring the mantissa on 1 keeps the relative accuracy on both sides of x = 1.
-    let high = mantissa.gt(L::splat(SQRT_2));
-    let mantissa = L::select(high, mantissa * 0.5, mantissa);
-    let exponent = (biased_exponent - (ROUNDER + EXPONENT_BIAS)) + L::one().keep_if(high);
-    let z = (mantissa - 1.0) / (mantissa + 1.0);
-    let log = exponent.mul_add(L::splat(LN_2), (z + z) * polynomial(z * z, &coefficients::ATANH));
-    let in_domain = L::splat(f32::MIN_POSITIVE).le(x) & x.le(L::splat(f32::MAX));
-    L::select(in_domain, log, L::splat(f32::NAN))
+    let high = mantissa.gt(L::constant(SQRT_2));
+    let mantissa = L::select(high, mantissa * L::constant(0.5), mantissa);
+    let exponent =
+        (biased_exponent.or_bits(rounder()) - biased_rounder::<L>()) + L::one().keep_if(high);
+    let z = (mantissa - L::one()) / (mantissa + L::one());
+    let log = exponent.mul_add(L::constant(LN_2), (z + z) * coefficients::ATANH.at(z * z));
+    let in_domain = L::by_precision(f32::MIN_POSITIVE, f64::MIN_POSITIVE).le(x)
+        & x.le(L::by_precision(f32::MAX, f64::MAX));
+    L::select(in_domain, log, L::constant(f64::NAN))
 }

@@ -7,7 +7,7 @@ mod scaling;
 mod trigonometry;
 
 pub use exponential::{exp, ln};
-pub use polynomial::{octic, polynomial};
+pub use polynomial::polynomial;
 pub use scaling::{Scaled, are_safe, dot, normalize, rate, rescale};
 pub use trigonometry::{
     QUARTER_TURN_SQUARED, atan_ratio, atan2, cos_of_square, is_in_polynomial_range, sin_cos, sinc,

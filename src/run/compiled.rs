@@ -34,4 +34,19 @@ pub trait CompiledFormula {
         position: Position,
         paths: Paths,
     );
+
+    /// The formula's loop for doubles, unless it has only floats.
+    #[cfg(feature = "doubles")]
+    fn double_loop(&self) -> Option<&dyn DoubleLoop>;
+}
+
+/// The loop of one formula on lanes of doubles.
+#[cfg(feature = "doubles")]
+pub trait DoubleLoop {
+    /// Runs the formula on `count` elements, the first of which is at `position`.
+    ///
+    /// # Safety
+    /// `streams` points to a `DoubleStream` for each operand, outputs first, of that operand's type. Each
+    /// has `count` elements, rounded up to whole groups. Inputs are readable and outputs writable.
+    unsafe fn run(&self, isa: Isa, streams: *const (), count: usize, position: Position);
 }

@@ -10,25 +10,17 @@ use core::marker::PhantomData;
 
 #[inline]
 pub fn copy<T: Value>(isa: Isa, out: ViewMut<'_, T>, input: View<'_, T>) -> Result<()> {
-    if !(input.is_double() && View::from(out).is_double()) {
-        // SAFETY: the pointers are to a `ViewMut` and a `View` of `T`, which has `T::COUNT` components.
-        return unsafe {
-            through_lanes(isa, T::COUNT, (&raw const out).cast(), (&raw const input).cast())
-        };
-    }
-    // From doubles to doubles, nothing may pass through an `f32`.
-    input.expect_len(out.len())?;
-    let shared = input.shared_f64();
-    for index in 0..out.len() {
-        shared
-            .or_else(|| input.get_f64(index))
-            .map_or(Ok(()), |value| out.set_f64(index, value))?;
-    }
-    Ok(())
+    // SAFETY: the pointers are to a `ViewMut` and a `View` of `T`, which has `T::COUNT` components.
+    unsafe { through_lanes(isa, T::COUNT, (&raw const out).cast(), (&raw const input).cast()) }
 }
 
 #[derive(Clone, Copy)]
-struct Same<T>(PhantomData<T>);
+struct Same<T> {
+    /// Floats are copied on lanes of floats even to doubles, which is as exact and quicker.
+    #[cfg_attr(not(feature = "doubles"), allow(dead_code))]
+    from_doubles: bool,
+    value: PhantomData<T>,
+}
 
 impl<T: Value> Formula for Same<T> {
     type Outputs = And<T, ()>;
@@ -46,6 +38,23 @@ impl<T: Value> Formula for Same<T> {
 
     #[inline(always)]
     fn finish<L: FloatLanes>(value: LanesOf<And<T, ()>, L>) -> LanesOf<And<T, ()>, L> {
+        value
+    }
+
+    #[cfg(feature = "doubles")]
+    fn in_doubles(&self) -> Option<&dyn super::compiled::DoubleLoop> {
+        self.from_doubles.then_some(self)
+    }
+}
+
+#[cfg(feature = "doubles")]
+impl<T: Value> super::in_doubles::DoubleFormula for Same<T> {
+    #[inline(always)]
+    fn apply_to_doubles<L: crate::simd::DoubleRows>(
+        self,
+        _: Position,
+        value: LanesOf<And<T, ()>, L>,
+    ) -> LanesOf<And<T, ()>, L> {
         value
     }
 }
@@ -68,7 +77,8 @@ unsafe fn through_lanes(
         let (out, input) =
             unsafe { (&*out.cast::<ViewMut<'_, T>>(), &*input.cast::<View<'_, T>>()) };
         let views = And(And(out.into(), ()), And(input.into(), ()));
-        elements::run(isa, elements::check(&views)?, &Same::<T>(PhantomData))
+        let same = Same::<T> { from_doubles: input.is_double(), value: PhantomData };
+        elements::run(isa, elements::check(&views)?, &same)
     }
     let of_type = match components {
         1 => of::<f32>,

@@ -20,11 +20,15 @@ use crate::{ErrorKind, Input, Output, Result, Value, View, ViewMut};
 /// output gives the length. In the formula the inputs are lane values, and `L` is their type.
 /// Variables after the `;` are `Copy` and passed through; their types may borrow for `'a`.
 ///
+/// The formula is compiled for floats and for doubles, and runs in doubles if an output holds them.
+/// One that reads a model of floats is declared as `elements!(in f32; isa, ...)`, and has only floats.
+///
 /// `[each_layout, in_pairs]` before the outputs sets that [`Tuning`](formula::Tuning), and
 /// `at position` before the arrow names the [`Position`]. A `[staged]` formula gives values to keep, and
 /// goes on with `; then (kept: Quat, square: f32) => rest_of_formula(kept, square)`.
 macro_rules! elements {
-    ($($call:tt)*) => { $crate::run::formula::formula!(elements, $($call)*) };
+    (in f32; $($call:tt)*) => { $crate::run::formula::formula!(elements, floats, $($call)*) };
+    ($($call:tt)*) => { $crate::run::formula::formula!(elements, both, $($call)*) };
 }
 pub(crate) use elements;
 
@@ -144,6 +148,11 @@ unsafe fn with_tiles<O: Values, I: Values>(
 /// Every operand has `count` elements, at least one.
 #[inline(never)]
 unsafe fn through_tiles(call: &FormulaCall<'_>, count: usize) {
+    #[cfg(feature = "doubles")]
+    if let Some(formula) = call.double_loop() {
+        // SAFETY: the caller guarantees the elements, which are one row.
+        return unsafe { super::in_doubles::run(call, formula, 1, count) };
+    }
     let tile_groups = count.div_ceil(BLOCK);
     // SAFETY: the caller guarantees the elements. The first branch tests that its groups fit, and
     // `tile_groups` was counted for `TILE_BLOCKS`.

@@ -32,6 +32,10 @@ pub trait Formula: Copy {
     ) -> LanesOf<Self::Outputs, L> {
         Self::finish::<L>(self.start(position, inputs))
     }
+
+    /// The same formula as a loop for doubles, unless it has only floats.
+    #[cfg(feature = "doubles")]
+    fn in_doubles(&self) -> Option<&dyn super::compiled::DoubleLoop>;
 }
 
 pub type LanesOf<V, L> = <V as Values>::Lanes<L>;
@@ -80,6 +84,15 @@ macro_rules! formula {
         assert!(!$tuning.each_layout, "the loops for each layout keep no position");
         $tuning.two_blocks
     }};
+    (@double_loop floats $formula:ident) => { None };
+    (@double_loop both $formula:ident) => { Some($formula) };
+    (@only_for floats $item:item) => {};
+    (@only_for both $item:item) => { $item };
+    (@second_stage $middle:expr, ($($out:ident),+)) => { $middle };
+    (@second_stage $middle:expr, ($($out:ident),+) ($($kept:ident),+) => $last:expr) => {{
+        let list!($($kept),+) = $middle;
+        $crate::run::formula::formula!(@listed $last, ($($out),+))
+    }};
     (@finish ($($out:ident: $Out:ty),+)) => {
         $crate::run::formula::formula!(@finish ($($out: $Out),+) ($($out: $Out),+) => ($($out),+));
     };
@@ -92,7 +105,7 @@ macro_rules! formula {
         }
     };
     (
-        $over:ident, $isa:expr, $([$($tuning:ident),+])? ($($out:ident: $Out:ty),+) =
+        $over:ident, $precisions:ident, $isa:expr, $([$($tuning:ident),+])? ($($out:ident: $Out:ty),+) =
         ($($in:ident: $In:ty),* $(; $($option:ident: $Option:ty),+)?) $(at $position:ident)? => $value:expr
         $(; then ($($kept:ident: $Kept:ty),+) => $last:expr)?
     ) => {{
@@ -118,6 +131,26 @@ macro_rules! formula {
                 let (list!($($in),*), Self(_ $($(, $option)+)?)) = (inputs, self);
                 $(let $position = _position;)?
                 $crate::run::formula::formula!(@listed $value, $(($($kept),+))? ($($out),+))
+            }
+
+            #[cfg(feature = "doubles")]
+            fn in_doubles(&self) -> Option<&dyn $crate::run::compiled::DoubleLoop> {
+                $crate::run::formula::formula!(@double_loop $precisions self)
+            }
+        }
+
+        $crate::run::formula::formula! {
+            @only_for $precisions
+            #[cfg(feature = "doubles")]
+            #[allow(unused_parens, clippy::double_parens)]
+            impl $crate::run::in_doubles::DoubleFormula for Declared<'_> {
+                #[inline(always)]
+                fn apply_to_doubles<L: $crate::simd::DoubleRows>(self, _position: Position, inputs: LanesOf<Self::Inputs, L>) -> LanesOf<Self::Outputs, L> {
+                    let (list!($($in),*), Self(_ $($(, $option)+)?)) = (inputs, self);
+                    $(let $position = _position;)?
+                    let middle = $crate::run::formula::formula!(@listed $value, $(($($kept),+))? ($($out),+));
+                    $crate::run::formula::formula!(@second_stage middle, ($($out),+) $(($($kept),+) => $last)?)
+                }
             }
         }
 

@@ -16,7 +16,8 @@ pub const WIDEST: usize = MAX_TILE_GROUPS * BLOCK;
 ///
 /// An input that all rows share is read before any row is written, so it may be one of them.
 macro_rules! grids {
-    ($($call:tt)*) => { $crate::run::formula::formula!(grids, $($call)*) };
+    (in f32; $($call:tt)*) => { $crate::run::formula::formula!(grids, floats, $($call)*) };
+    ($($call:tt)*) => { $crate::run::formula::formula!(grids, both, $($call)*) };
 }
 pub(crate) use grids;
 
@@ -65,15 +66,31 @@ fn cover(call: &FormulaCall<'_>) -> Result<()> {
     if rows == 0 || columns == 0 {
         return Ok(());
     }
+    #[cfg(feature = "doubles")]
+    if let Some(formula) = call.double_loop() {
+        // SAFETY: the shapes were checked.
+        unsafe { super::in_doubles::run(call, formula, rows, columns) };
+        return Ok(());
+    }
+    // SAFETY: the shapes were checked.
+    unsafe { in_floats(call, rows, columns) };
+    Ok(())
+}
+
+/// It is a function of its own, so that its tiles take no stack while a call runs in doubles.
+///
+/// # Safety
+/// Every operand has that many rows and columns, or repeats to fill them.
+#[inline(never)]
+unsafe fn in_floats(call: &FormulaCall<'_>, rows: usize, columns: usize) {
     let (tiles, widest) = (&mut Tiles::<TILE_BLOCKS>::new(), call.tile_groups * BLOCK);
     // SAFETY: `call.tile_groups` was counted for `TILE_BLOCKS`.
     let tiled = unsafe { tiles.prepare(call) };
     for column in (0..columns).step_by(widest) {
         let len = widest.min(columns - column);
         for row in 0..rows {
-            // SAFETY: the shapes were checked, the columns fit the tiles, and row 0 came first.
+            // SAFETY: the operands have the columns, which fit the tiles, and row 0 came first.
             unsafe { tiled.run(Position { row, column }, len) };
         }
     }
-    Ok(())
 }

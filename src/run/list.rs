@@ -4,7 +4,7 @@ use super::operand::{Borrowed, Typed};
 use super::paths::{Paths, paths_for};
 use super::stream::{StandIn, Start, Step, Stream};
 use crate::Value;
-use crate::simd::{FloatLanes, Moves, Twice};
+use crate::simd::{FloatLanes, Lanes, Moves, Twice};
 use crate::view::Layout;
 
 /// One item of a list, and the rest of it. A list of items of one size is laid out as an array.
@@ -23,7 +23,7 @@ pub trait Values {
     type StandIns;
     type Starts: Copy;
     type Streams: Copy;
-    type Lanes<L: FloatLanes>: Copy;
+    type Lanes<L: Lanes>: Copy;
 
     fn operands<const OUT: bool>(views: Self::Views<'_, OUT>) -> Self::Operands<'_, OUT>;
     /// Visits the layout of each view, with the paths that suit it. Unlike a loop over a slice,
@@ -79,7 +79,7 @@ impl Values for () {
     type StandIns = ();
     type Starts = ();
     type Streams = ();
-    type Lanes<L: FloatLanes> = ();
+    type Lanes<L: Lanes> = ();
 
     #[inline(always)]
     fn operands<const OUT: bool>((): Self::Views<'_, OUT>) -> Self::Operands<'_, OUT> {}
@@ -118,7 +118,7 @@ impl<T: Value, Rest: Values> Values for And<T, Rest> {
     type StandIns = And<StandIn<T>, Rest::StandIns>;
     type Starts = And<Start, Rest::Starts>;
     type Streams = And<Stream<T>, Rest::Streams>;
-    type Lanes<L: FloatLanes> = And<T::Lanes<L>, Rest::Lanes<L>>;
+    type Lanes<L: Lanes> = And<T::Lanes<L>, Rest::Lanes<L>>;
 
     #[inline(always)]
     fn operands<const OUT: bool>(

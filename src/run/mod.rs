@@ -6,7 +6,8 @@
 //! | [`grids!`] | a column of one row | a formula on grids of one shape, such as poses |
 //! | [`sets`] | a set, or a share of one | weighted sums |
 //!
-//! All of them compute on blocks. [`tile`] moves every other layout to blocks and back.
+//! In floats, all of them compute on blocks, and [`tile`] moves every other layout to blocks and back.
+//! A formula with doubles among its outputs runs in `in_doubles`.
 
 pub mod compiled;
 pub mod copy;
@@ -16,6 +17,8 @@ pub mod elements;
 mod fields;
 pub mod formula;
 pub mod grids;
+#[cfg(feature = "doubles")]
+pub mod in_doubles;
 pub mod list;
 pub mod operand;
 mod paths;

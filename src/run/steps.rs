@@ -13,7 +13,7 @@ struct Work<'a, F: Formula> {
     formula: &'a F,
     views: &'a ViewsOf<'a, F>,
     count: usize,
-    /// That of the first element.
+    /// Where the first element is.
     position: Position,
 }
 
@@ -36,6 +36,11 @@ impl<F: Formula> CompiledFormula for F {
                 None => Work { formula: self, views, count, position }.run(isa, paths),
             }
         }
+    }
+
+    #[cfg(feature = "doubles")]
+    fn double_loop(&self) -> Option<&dyn super::compiled::DoubleLoop> {
+        self.in_doubles()
     }
 }
 

@@ -1,5 +1,5 @@
-//! Runs a formula on the rows of grids, and on layouts that its loops cannot use in place: doubles,
-//! blocks of another size, and unusual orders of components.
+//! Runs a formula in floats on the rows of grids, and on layouts that its loops cannot use in place:
+//! doubles, blocks of another size, and unusual orders of components.
 //!
 //! For each stretch of elements, the inputs are copied into their tiles, the formula runs on those,
 //! and the outputs are copied back out. An operand that the loops can use in place skips its tile.
@@ -38,6 +38,16 @@ pub struct FormulaCall<'a> {
     pub components: usize,
     pub tile_groups: usize,
     pub formula: &'a dyn CompiledFormula,
+}
+
+#[cfg(feature = "doubles")]
+impl FormulaCall<'_> {
+    /// The formula's loop for doubles, if it has one and an output is doubles.
+    #[inline(always)]
+    pub fn double_loop(&self) -> Option<&dyn super::compiled::DoubleLoop> {
+        let mut outputs = self.operands.iter().take(self.outputs);
+        self.formula.double_loop().filter(|_| outputs.any(|output| output.layout.spacing.double))
+    }
 }
 
 /// Takes the value types off a formula's operands.

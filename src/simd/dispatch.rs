@@ -176,6 +176,9 @@ pub(crate) use lanes_of;
 /// [`lanes_of!`] for sixteen lanes. It gives `None` if `isa` does not have them.
 macro_rules! sixteen_lanes_of {
     ($isa:expr, $L:ident => $work:expr) => {
+        $crate::simd::sixteen_lanes_of!($isa, $L = Floats => $work)
+    };
+    ($isa:expr, $L:ident = $kind:ident => $work:expr) => {
         match $isa {
             #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
             $crate::simd::Isa::Avx512(..) => {
@@ -184,7 +187,7 @@ macro_rules! sixteen_lanes_of {
                 #[allow(unsafe_code)]
                 // SAFETY: the type is local to this block, whose pattern holds the proof of AVX-512.
                 unsafe impl RunsOnAvx512 for ThisScope {}
-                Some($crate::simd::lanes_of!(@named $L = <ThisScope as Avx512Lanes>::Floats, $work))
+                Some($crate::simd::lanes_of!(@named $L = <ThisScope as Avx512Lanes>::$kind, $work))
             }
             _ => None,
         }
@@ -250,3 +253,30 @@ macro_rules! dispatch_doubles {
     }};
 }
 pub(crate) use dispatch_doubles;
+
+/// [`dispatch!`] by value, with `L` naming a type of [`DoubleRows`](super::DoubleRows): eight lanes on
+/// AVX-512, four on AVX2 with fused multiply-add, and otherwise two. The reproducible back ends have
+/// the same bits, so they share one copy of the code.
+#[cfg(feature = "doubles")]
+macro_rules! dispatch_double_rows {
+    ($isa:expr, $L:ident => $work:expr) => {{
+        use $crate::simd;
+        let isa = $isa;
+        match simd::sixteen_lanes_of!(isa, $L = Doubles => simd::dispatch!(@apart [move] $L, $work)) {
+            Some(result) => result,
+            None => match isa {
+                #[cfg(target_arch = "x86_64")]
+                simd::Isa::Avx2Fused(proof) | simd::Isa::Avx512(proof, _) => {
+                    simd::lanes_of!(@avx2 proof, $L = Doubles<true>, simd::dispatch!(@apart [move] $L, $work))
+                }
+                #[cfg(target_arch = "aarch64")]
+                simd::Isa::Portable8Fused => {
+                    simd::lanes_of!(@named $L = simd::portable::X2<true>, simd::dispatch!(@apart [move] $L, $work))
+                }
+                _ => simd::lanes_of!(@named $L = simd::portable::X2<false>, simd::dispatch!(@apart [move] $L, $work)),
+            },
+        }
+    }};
+}
+#[cfg(feature = "doubles")]
+pub(crate) use dispatch_double_rows;

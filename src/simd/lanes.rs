@@ -17,6 +17,8 @@ pub trait Scalar: bytemuck::Pod + Into<f64> {
     const IS_DOUBLE: bool;
     /// Every bit but the sign.
     const MAGNITUDE_BITS: Self;
+    /// The bits of the mantissa.
+    const MANTISSA_BITS: Self;
 
     /// The value of this type that is nearest to `value`.
     fn nearest(value: f64) -> Self;
@@ -24,8 +26,8 @@ pub trait Scalar: bytemuck::Pod + Into<f64> {
 
 /// `WIDTH` numbers that are computed on together.
 ///
-/// A formula that is generic over `Lanes` serves floats and doubles. One that has only the
-/// polynomials or the thresholds of floats asks for [`FloatLanes`].
+/// A formula that is generic over `Lanes` serves floats and doubles. One that reads stored floats, or
+/// has only the thresholds of floats, asks for [`FloatLanes`].
 ///
 /// Every operation gives the same bits on every back end, except that `mul_add` and `neg_mul_add`
 /// round once on the back ends that fuse them.

@@ -11,6 +11,8 @@ pub mod avx512;
 #[cfg(target_arch = "x86_64")]
 pub mod cpu;
 mod dispatch;
+#[cfg(feature = "doubles")]
+mod double_rows;
 mod doubles;
 mod inlining;
 mod integers;
@@ -24,10 +26,14 @@ mod shuffles;
 mod twice;
 
 pub use dispatch::Isa;
+#[cfg(feature = "doubles")]
+pub(crate) use dispatch::dispatch_double_rows;
 pub(crate) use dispatch::{
     dispatch, dispatch_any_width, dispatch_doubles, dispatch_moves, fused_x86_lanes_of, lanes_of,
     sixteen_lanes_of,
 };
+#[cfg(feature = "doubles")]
+pub use double_rows::DoubleRows;
 pub use doubles::{DOUBLES, DoubleLanes};
 pub(crate) use inlining::each;
 pub use inlining::{Flat, cold_path, inlined, opaque, prefetch};

@@ -15,6 +15,7 @@ macro_rules! one_lane {
         impl Scalar for $float {
             const IS_DOUBLE: bool = $bits::BITS == 64;
             const MAGNITUDE_BITS: Self = Self::from_bits($bits::MAX >> 1);
+            const MANTISSA_BITS: Self = Self::from_bits($float::MIN_POSITIVE.to_bits() - 1);
 
             #[inline(always)]
             fn nearest(value: f64) -> Self {

@@ -70,7 +70,7 @@ fn to_euler_track(
     frame: Frame,
 ) -> Result<()> {
     let (out, axes) = (angles, Axes::new(order, frame));
-    elements!(kernels.isa, (out: Vec3) = (track: Quat; axes: Axes) => to_euler(nan_if_zero(track), axes))?;
+    elements!(in f32; kernels.isa, (out: Vec3) = (track: Quat; axes: Axes) => to_euler(nan_if_zero(track), axes))?;
     Poles::new(order, frame).make_continuous(angles)
 }
 

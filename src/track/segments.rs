@@ -45,7 +45,7 @@ impl Segments<'_, Quat> {
             ..
         } = self;
         let squad = interpolation == Interpolation::Squad;
-        elements!(kernels.isa, (start: Quat, end: Quat) = (
+        elements!(in f32; kernels.isa, (start: Quat, end: Quat) = (
             previous: Quat, a: Quat, b: Quat, next: Quat, before: f32, duration: f32,
             after: f32; squad: bool
         ) => {
@@ -73,7 +73,7 @@ impl Segments<'_, Quat> {
         match interpolation {
             Interpolation::Step => {
                 let velocity = ViewMut::or_discard(velocity);
-                elements!(kernels.isa, (out: Quat, velocity: Vec3) = (a: Quat, b: Quat, t: f32) => step([a, b], t))
+                elements!(in f32; kernels.isa, (out: Quat, velocity: Vec3) = (a: Quat, b: Quat, t: f32) => step([a, b], t))
             }
             Interpolation::Linear => {
                 velocity.map_or(Ok(()), |velocity| {
@@ -120,18 +120,18 @@ impl Segments<'_, Vec3> {
             (kernels.isa, ViewMut::or_discard(velocity), VectorSpace::Position);
         match (interpolation, space) {
             (Interpolation::Step, _) => {
-                elements!(isa, (out: Vec3, rates: Vec3) = (a: Vec3, b: Vec3, t: f32) => {
+                elements!(in f32; isa, (out: Vec3, rates: Vec3) = (a: Vec3, b: Vec3, t: f32) => {
                     let (value, velocity) = step([Quaternion::new(a, t), Quaternion::new(b, t)], t);
                     (value.v, velocity)
                 })
             }
             (Interpolation::Linear, _) => {
                 let space = space.unwrap_or(plain);
-                elements!(isa, (out: Vec3, rates: Vec3) = (a: Vec3, b: Vec3, t: f32, duration: f32; space: VectorSpace) => {
+                elements!(in f32; isa, (out: Vec3, rates: Vec3) = (a: Vec3, b: Vec3, t: f32, duration: f32; space: VectorSpace) => {
                     spline::linear_vector([a, b], Place { t, duration, wants_velocity: true }, space)
                 })
             }
-            (Interpolation::Hermite, None) => elements!(isa, (out: Vec3, rates: Vec3) = (
+            (Interpolation::Hermite, None) => elements!(in f32; isa, (out: Vec3, rates: Vec3) = (
                 a: Vec3, b: Vec3, start: Vec3, end: Vec3, t: f32, duration: f32
             ) => scale::hermite([a, b], [start, end], Place { t, duration, wants_velocity: true }, Rates::Plain)),
             (Interpolation::Hermite, Some(space)) => {
@@ -142,7 +142,7 @@ impl Segments<'_, Vec3> {
             }
             (Interpolation::Monotone, _) => {
                 let space = space.unwrap_or(plain);
-                elements!(isa, (out: Vec3, rates: Vec3) = (
+                elements!(in f32; isa, (out: Vec3, rates: Vec3) = (
                     start: Vec3, a: Vec3, b: Vec3, end: Vec3, t: f32, before: f32, duration: f32,
                     after: f32; space: VectorSpace
                 ) => {

@@ -121,7 +121,7 @@ fn average_windows(
 #[inline(never)]
 fn align_and_mark(kernels: Kernels, out: QuatsMut<'_>, track: Quats<'_>) -> Result<()> {
     let mean = out;
-    elements!(kernels.isa, (out: Quat) = (mean: Quat, track: Quat) => {
+    elements!(in f32; kernels.isa, (out: Quat) = (mean: Quat, track: Quat) => {
         let is_unit = (track.dot(track) - 1.0).abs().le(L::splat(LENGTH_SLACK));
         let is_near = mean.dot(track).abs().gt(L::splat(FRAC_1_SQRT_2));
         kept_unit(mean).aligned_to(track).tainted_by(L::splat(f32::NAN).keep_if(!(is_unit & is_near)))

@@ -107,7 +107,7 @@ impl WindowedTrack<'_> {
         let (errors, apart) = (QuatsMut::from(&mut firsts[..count]), Floats::from(&apart[..count]));
         carry(self.kernels.isa, errors, rate, apart)?;
         let (expected, found) = (errors, &seconds[..count]);
-        elements!(self.kernels.isa, (errors: Quat) = (expected: Quat, found: Quat, apart: f32) => {
+        elements!(in f32; self.kernels.isa, (errors: Quat) = (expected: Quat, found: Quat, apart: f32) => {
             pow(found.mul_conjugate(expected), apart.recip())
         })?;
         let error = self.kernels.average(errors, &weights[..count], &method.into())?.rotation;
@@ -119,7 +119,7 @@ impl WindowedTrack<'_> {
 #[inline(never)]
 fn carry(isa: Isa, keys: QuatsMut<'_>, rate: Vec3, steps: Floats<'_>) -> Result<()> {
     let key = keys;
-    elements!(isa, (keys: Quat) = (key: Quat, rate: Vec3, steps: f32) => exp(rate * steps) * key)
+    elements!(in f32; isa, (keys: Quat) = (key: Quat, rate: Vec3, steps: f32) => exp(rate * steps) * key)
 }
 
 /// The keys of the window around key `index`, carried to its centre at `rate`. A window may have any

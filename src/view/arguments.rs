@@ -19,6 +19,17 @@ pub(super) fn describe<T: Value, S: Stored<T>>(
     Raw::new(pointers, spacing, items * S::LANES)
 }
 
+/// Stops a program from compiling if it would write doubles that were computed as floats.
+#[inline(always)]
+pub(super) fn check_writable<T: Value, S: Stored<T>>() {
+    const {
+        assert!(
+            cfg!(feature = "doubles") || !S::DOUBLE,
+            "an output of doubles needs quatkern's feature `doubles`"
+        );
+    }
+}
+
 impl<'a, T: Value> View<'a, T> {
     /// One value for any number of elements; given a block, it takes the first value.
     #[inline]
@@ -79,6 +90,7 @@ macro_rules! collections {
         impl<T: Value, S: Stored<T>, $($generics)*> Output<T> for $collection {
             #[inline(always)]
             fn view_mut(&mut self) -> ViewMut<'_, T> {
+                check_writable::<T, S>();
                 let items = self.len();
                 // SAFETY: `Stored` places the floats within the items, which are borrowed
                 // exclusively, and allows any value.

@@ -44,10 +44,10 @@ pub trait Components: bytemuck::Pod {
 
     /// The value in every lane.
     #[inline(always)]
-    fn broadcast<L: FloatLanes>(self) -> Self::Lanes<L> {
+    fn broadcast<L: Lanes>(self) -> Self::Lanes<L> {
         let mut components = Self::repeat(L::zero());
         for c in 0..Self::COUNT {
-            components[c] = L::splat(self.floats()[c]);
+            components[c] = L::constant(self.floats()[c].into());
         }
         Self::assemble(components)
     }

@@ -38,8 +38,8 @@ values!(f32: 1, Vec3: 3, Quat: 4, Mat3: 9, Mat3x4: 12, Mat4: 16);
 /// | [`Mat3x4`] | `Mat3x4`, `[[F; 3]; 4]` by columns, `[[F; 4]; 3]` by rows | `SoaBlock<12, N, F>` |
 /// | [`Mat4`] | `Mat4`, `[F; 16]` and `[[F; 4]; 4]` by columns | `SoaBlock<16, N, F>` |
 ///
-/// The features `glam-0-34` and `mint-0-5` add those crates' types. An `f64` is converted to `f32`
-/// as it is read, unless the call's docs say that it computes in `f64`.
+/// The features `glam-0-34` and `mint-0-5` add those crates' types. A call whose output is stored as
+/// `f64` computes in `f64`, and needs the feature `doubles`. Otherwise an `f64` is rounded as it is read.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a type that a `{T}` can be stored as",
     note = "a `Quat` can also be `[f32; 4]` or `[f64; 4]`, a `Vec3` `[f32; 3]` or `[f64; 3]`, and an `f32` an `f64`; `quatkern::Stored` lists them all",

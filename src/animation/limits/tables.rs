@@ -63,7 +63,7 @@ macro_rules! by_joint {
         $($in.expect_poses(rows, joints)?;)+
         let at = $models.for_grid(rows, || $out.transposed().is_ok() $(&& $in.transposed().is_ok())+);
         let ($out, $($in),+) = if at.down { ($out.transposed()?, $($in.transposed()?),+) } else { ($out, $($in),+) };
-        $crate::run::grids!($isa, $([$tuning])? ($out: $Out) = (
+        $crate::run::grids!(in f32; $isa, $([$tuning])? ($out: $Out) = (
             $($in: $In),+; at: super::tables::ModelsAt<'a> $(, $option: $Option)?
         ) at position => {
             let $joint = at.model_at(position);

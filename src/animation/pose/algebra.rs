@@ -1,16 +1,14 @@
 //! Operations on transforms and poses that need no skeleton.
 
 use crate::animation::kernel::Placement;
-use crate::animation::run::{PerCharacter, characters};
 use crate::animation::view::{AffineGrid, AffineGridMut, Poses, PosesMut};
-use crate::kernel::Vector;
 use crate::kernel::interpolate::kept_unit;
 use crate::kernel::matrix::rotation_and_scale;
 use crate::run::grids;
-use crate::simd::{Isa, Shuffles, dispatch, each};
+use crate::simd::{Isa, each};
 use crate::types::Transform;
 use crate::view::{Transforms, TransformsMut};
-use crate::{Frame, Grid, GridMut, Kernels, Mat3x4, Mat4, Quat, Result, Vec3, View};
+use crate::{Frame, Grid, GridMut, Kernels, Mat3x4, Mat4, Quat, Result, Vec3};
 
 /// An operation that makes one transform from two.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,9 +21,8 @@ enum Operation {
 impl Kernels {
     /// `a ∘ b`, which applies `b` first: a child in its parent, or a step of root motion.
     ///
-    /// Scales multiply axis by axis, which is exact if that of `a` is uniform but for its signs. If
-    /// the translations of `a` or `out` are `f64`, the sum is taken in `f64`. The rotation stays
-    /// within 1e-6 of unit length, however many steps are added in place.
+    /// Scales multiply axis by axis, which is exact if that of `a` is uniform but for its signs. The
+    /// rotation stays within 1e-6 of unit length, however many steps are added in place.
     pub fn compose_transforms<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,
@@ -89,34 +86,12 @@ impl Kernels {
         reference: Poses<'_>,
         frame: Frame,
     ) -> Result<()> {
-        let doubles = out.translations.0.is_double()
-            && (poses.translations.is_double() || reference.translations.is_double());
-        combine(self.isa, Operation::Subtract(frame), &out, &poses, &reference, !doubles)?;
-        if doubles { subtract_in_doubles(&out, &poses, &reference) } else { Ok(()) }
+        combine(self.isa, Operation::Subtract(frame), &out, &poses, &reference)
     }
-}
-
-/// Subtracts the translations alone, in `f64`. The shapes have been checked.
-#[inline(never)]
-fn subtract_in_doubles(out: &PosesMut<'_>, a: &Poses<'_>, b: &Poses<'_>) -> Result<()> {
-    for row in 0..out.translations.rows() {
-        let [a, b] = [a.translations.row(row)?, b.translations.row(row)?].map(|v| v.exact_reader());
-        let out = out.translations.row(row)?;
-        (0..out.len()).try_for_each(|joint| {
-            out.set_f64(
-                joint,
-                (Vector::from_array(a(joint)) - Vector::from_array(b(joint))).to_array(),
-            )
-        })?;
-    }
-    Ok(())
 }
 
 fn to_matrices(isa: Isa, out: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()> {
     poses.expect_shape(out.shape().0, out.shape().1)?;
-    if out.is_double() && poses.translations.is_double() {
-        return to_matrices_in_doubles(&out, &poses);
-    }
     let Poses { rotations: rotation, translations: translation, scales: scale } = poses;
     let Some(out) = out.all_rows() else {
         let out = out.top_rows();
@@ -126,16 +101,7 @@ fn to_matrices(isa: Isa, out: AffineGridMut<'_>, poses: Poses<'_>) -> Result<()>
     };
     grids!(isa, (out: Mat4) = (rotation: Quat, translation: Vec3, scale: Vec3) => {
         let top = Placement { rotation, translation, scale }.to_columns();
-        each!(4, |c| [top[c].x, top[c].y, top[c].z, L::splat(f32::from(c == 3))])
-    })
-}
-
-#[inline(never)]
-fn to_matrices_in_doubles(out: &AffineGridMut<'_>, poses: &Poses<'_>) -> Result<()> {
-    let (rows, joints) = out.shape();
-    (0..rows).try_for_each(|row| {
-        let pose = poses.row(row)?.reader_of_doubles();
-        (0..joints).try_for_each(|joint| out.set_doubles(row, joint, pose(joint).to_columns()))
+        each!(4, |c| [top[c].x, top[c].y, top[c].z, L::constant(f64::from(c == 3))])
     })
 }
 
@@ -148,39 +114,26 @@ fn decompose(
     let joints = out.rotations.columns();
     let rows = out.checked_rows(joints)?;
     matrices.expect_poses(rows, joints)?;
-    let &PosesMut { rotations, translations: places, scales } = out;
-    let exact = matrices.is_double() && places.0.is_double();
-    let translations = (!exact).then_some(places);
+    let &PosesMut { rotations, translations, scales } = out;
     grids!(isa, (rotations: Quat, translations: Vec3, scales: Vec3, shear: f32) = (matrices: Mat3x4) => {
         let [x, y, z, translation] = matrices;
         let (rotation, scale, shear) = rotation_and_scale([x, y, z]);
         (rotation, translation, scale, shear)
-    })?;
-    for row in 0..if exact { rows } else { 0 } {
-        let (matrices, places) = (matrices.row(row)?, places.row(row)?);
-        for joint in 0..joints {
-            let [.., x, y, z] = matrices.get_f64(joint).unwrap_or_default();
-            places.set_f64(joint, [x, y, z])?;
-        }
-    }
-    Ok(())
+    })
 }
 
-/// Applies an operation to two grids of poses, joint by joint. Without `with_translations`, the
-/// caller computes the translations itself, in `f64`.
+/// Applies an operation to two grids of poses, joint by joint.
 fn combine(
     isa: Isa,
     operation: Operation,
     out: &PosesMut<'_>,
     a: &Poses<'_>,
     b: &Poses<'_>,
-    with_translations: bool,
 ) -> Result<()> {
     let joints = out.rotations.columns();
     let rows = out.checked_rows(joints)?;
     a.expect_shape(rows, joints).and(b.expect_shape(rows, joints))?;
     let &PosesMut { rotations, translations, scales } = out;
-    let translations = with_translations.then_some(translations);
     let (
         &Poses { rotations: aq, translations: at, scales: az },
         &Poses { rotations: bq, translations: bt, scales: bz },
@@ -213,57 +166,5 @@ fn combine_transforms(
 ) -> Result<()> {
     let count = out.checked_len()?;
     a.expect_len(count).and(b.expect_len(count))?;
-    if View::from(out.translations).is_double() {
-        if operation == Operation::Compose && b.translations.is_double() {
-            return combine_in_doubles(&out, [a, b], |a, b| a.compose(b).normalized());
-        } else if operation == Operation::Invert && a.translations.is_double() {
-            return combine_in_doubles(&out, [a, b], Placement::child_giving);
-        }
-    }
-    let exact = operation == Operation::Compose
-        && (a.translations.is_double() || View::from(out.translations).is_double());
-    if exact {
-        dispatch!(isa, L => compose_exactly::<L>(isa, &out, &a, &b))?;
-    }
-    combine(isa, operation, &out.into(), &Poses::shared(a), &Poses::shared(b), !exact)
-}
-
-/// Applies `formula` in `f64`, for translations that come in and go out as doubles.
-#[inline(never)]
-fn combine_in_doubles(
-    out: &TransformsMut<'_>,
-    [a, b]: [Transforms<'_>; 2],
-    formula: fn(Placement<f64>, Placement<f64>) -> Placement<f64>,
-) -> Result<()> {
-    let [a, b] = [a, b].map(Transforms::reader_of_doubles);
-    (0..out.translations.len())
-        .try_for_each(|index| out.set_doubles(index, formula(a(index), b(index))))
-}
-
-/// Composes the translations alone. The offset of `b` is rotated and scaled in floats, and added to
-/// the translation of `a` in `f64`.
-#[inline(always)]
-fn compose_exactly<L: Shuffles>(
-    isa: Isa,
-    out: &TransformsMut<'_>,
-    a: &Transforms<'_>,
-    b: &Transforms<'_>,
-) -> Result<()> {
-    let (origins, points) =
-        (PerCharacter::from(&a.translations), PerCharacter::from(&b.translations));
-    let scales = PerCharacter::from(&a.scales);
-    let rotations = PerCharacter::from(&a.rotations);
-    for some in characters::<L>(isa, out.translations.len()) {
-        let a = Placement {
-            rotation: some.load::<Quat, L>(&rotations),
-            scale: some.load::<Vec3, L>(&scales),
-            ..Placement::identity()
-        };
-        some.store_sum(
-            &out.translations,
-            &origins,
-            a.translation + a.offset_of(some.load::<Vec3, L>(&points)),
-        )?;
-    }
-    Ok(())
+    combine(isa, operation, &out.into(), &Poses::shared(a), &Poses::shared(b))
 }

@@ -64,6 +64,9 @@ pub(crate) trait Describes<T: Value>: Copy {
         }
         let (stride, lanes, element) = self.numbers();
         let (spacing, pointers) = (spacing(stride, lanes, element)?, self.pointers()?);
+        // Doubles are never filled with results that were computed as floats.
+        ErrorKind::FeatureDisabled
+            .unless(cfg!(feature = "doubles") || !(is_output && spacing.double))?;
         bounds::check(
             pointers.as_ref(),
             spacing,

@@ -212,7 +212,7 @@ impl<'a> Query<'a> {
     /// Blends every joint by slime. Returns the residual: 0, or NaN for a query that is not finite.
     fn slime(&self, isa: Isa, out: QuatsMut<'_>) -> Result<f32> {
         let query = self;
-        elements!(isa, (out: Quat) = (; query: &'a Query<'a>) at position => query.slime_from_basis::<L>(position.column))?;
+        elements!(in f32; isa, (out: Quat) = (; query: &'a Query<'a>) at position => query.slime_from_basis::<L>(position.column))?;
         Ok(self.taint)
     }
 
@@ -279,7 +279,7 @@ impl<'a> Query<'a> {
     /// Blends every joint by sasquatch. Returns the largest last step among the joints.
     fn sasquatch(&self, isa: Isa, out: QuatsMut<'_>, settings: Settings) -> Result<f32> {
         let (query, largest) = (self, &Cell::new([0.0; BLOCK]));
-        elements!(isa, (out: Quat) = (; query: &'a Query<'a>, settings: Settings, largest: &'a Cell<[f32; BLOCK]>) at position => {
+        elements!(in f32; isa, (out: Quat) = (; query: &'a Query<'a>, settings: Settings, largest: &'a Cell<[f32; BLOCK]>) at position => {
             let BlendSpace { poses, shape, .. } = query.space;
             let mut set = poses.weighted::<L>(position.column, &query.weights[..shape.examples]);
             let start = average::eigenvector(&mut set).rotation;

@@ -206,7 +206,7 @@ impl<'a> Coder<'a> {
     fn encode(&mut self, isa: Isa, pose: Quats<'_>) -> Result<()> {
         let postures = self.postures;
         let offsets = Vec3sMut::of_blocks(&mut self.offsets, 3).slice(0, postures.joints)?;
-        elements!(isa, (offsets: Vec3) = (pose: Quat; postures: &'a Eigenpostures) at position => {
+        elements!(in f32; isa, (offsets: Vec3) = (pose: Quat; postures: &'a Eigenpostures) at position => {
             postures.offset(position.column, pose)
         })?;
         postures.find_coefficients(
@@ -239,7 +239,7 @@ impl<'a> Coder<'a> {
     fn decode(&self, isa: Isa, out: QuatsMut<'_>, original: Option<Quats<'_>>) -> Result<()> {
         let (coder, has_original) = (self, original.is_some());
         let original = original.unwrap_or(Quats::one(&Quat::IDENTITY));
-        elements!(isa, (out: Quat) = (original: Quat; coder: &'a Coder<'a>, has_original: bool) at position => {
+        elements!(in f32; isa, (out: Quat) = (original: Quat; coder: &'a Coder<'a>, has_original: bool) at position => {
             coder.joints(position.column, has_original.then_some(original))
         })
     }

@@ -7,7 +7,7 @@ use core::arch::x86_64::*;
 
 /// It serves as its own mask, with all bits of a lane set or clear.
 #[derive(Clone, Copy)]
-pub struct F64x4<const FUSED: bool>(__m256d);
+pub struct F64x4<const FUSED: bool>(pub(super) __m256d);
 
 operators!(
     F64x4<f64>,

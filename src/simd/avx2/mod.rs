@@ -4,6 +4,8 @@
 //! are private. Code outside this module can name them only through [`Avx2Lanes`], which takes an
 //! `unsafe impl` of [`RunsOnAvx2`]. `dispatch!` writes that in the branch that holds the proof.
 
+#[cfg(feature = "doubles")]
+mod double_rows;
 mod doubles;
 mod floats;
 mod integers;

@@ -23,6 +23,11 @@ macro_rules! intrinsics {
     )*};
 }
 
+#[cfg(feature = "doubles")]
+mod doubles;
+#[cfg(feature = "doubles")]
+pub use doubles::*;
+
 fn has(mask: impl Into<u32>, lane: usize) -> bool {
     mask.into() >> lane & 1 == 1
 }

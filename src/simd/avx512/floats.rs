@@ -1,48 +1,16 @@
 //! The arithmetic of sixteen floats.
 
 use super::intrinsics::*;
+use super::operators::operators;
 use super::proof::{CallWithAvx512, proven};
+use crate::simd::Lanes;
 use crate::simd::macros::methods;
-use crate::simd::{Lanes, Mask};
-use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct F32x16(pub(super) __m512);
 
-/// A bit for each lane, as in a mask register.
-#[derive(Clone, Copy)]
-pub struct Mask16(u16);
-
-macro_rules! operator {
-    ($($type:ident: $trait:ident$(<$Other:ty>)?, fn $method:ident($($arguments:tt)*) = $value:expr;)*) => {$(
-        impl $trait$(<$Other>)? for $type {
-            type Output = Self;
-            methods!(fn $method($($arguments)*) -> Self = $value;);
-        }
-    )*};
-}
-
-operator! {
-    F32x16: Add, fn add(self, other: Self) = Self(proven!(_mm512_add_ps(self.0, other.0)));
-    F32x16: Sub, fn sub(self, other: Self) = Self(proven!(_mm512_sub_ps(self.0, other.0)));
-    F32x16: Mul, fn mul(self, other: Self) = Self(proven!(_mm512_mul_ps(self.0, other.0)));
-    F32x16: Div, fn div(self, other: Self) = Self(proven!(_mm512_div_ps(self.0, other.0)));
-    F32x16: Add<f32>, fn add(self, other: f32) = self + Self::splat(other);
-    F32x16: Sub<f32>, fn sub(self, other: f32) = self - Self::splat(other);
-    F32x16: Mul<f32>, fn mul(self, other: f32) = self * Self::splat(other);
-    F32x16: Neg, fn neg(self) = self.xor_bits(Self::splat(-0.0));
-    Mask16: BitAnd, fn bitand(self, other: Self) = Self(self.0 & other.0);
-    Mask16: BitOr, fn bitor(self, other: Self) = Self(self.0 | other.0);
-    Mask16: Not, fn not(self) = Self(!self.0);
-}
-
-impl Mask for Mask16 {
-    methods! {
-        fn any(self) -> bool = self.0 != 0;
-        fn all(self) -> bool = self.0 == u16::MAX;
-    }
-}
+operators!(F32x16<f32>, Mask16(u16), _mm512_add_ps, _mm512_sub_ps, _mm512_mul_ps, _mm512_div_ps);
 
 impl F32x16 {
     #[inline(always)]

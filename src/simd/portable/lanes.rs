@@ -1,4 +1,4 @@
-//! Four and eight floats, and four doubles, from `wide`.
+//! Four and eight floats, and two and four doubles, from `wide`.
 
 use crate::simd::macros::{methods, operators};
 use crate::simd::{DOUBLES, DoubleLanes, Lanes, Mask, Moves, Quad, Shuffles, each};
@@ -125,5 +125,42 @@ impl<const FUSED: bool> DoubleLanes for Doubles<FUSED> {
     methods! {
         fn from_doubles(lanes: [f64; DOUBLES]) -> Self = Self(f64x4::from_array(lanes));
         fn to_doubles(self) -> [f64; DOUBLES] = self.0.to_array();
+    }
+}
+
+#[cfg(feature = "doubles")]
+pub use two_doubles::X2;
+
+#[cfg(feature = "doubles")]
+mod two_doubles {
+    use super::*;
+    use crate::simd::double_rows::{DoubleRows, row};
+    use wide::f64x2;
+
+    portable_lanes!(X2, f64x2, f64, 2);
+
+    impl<const FUSED: bool> X2<FUSED> {
+        #[inline(always)]
+        fn transpose([a, b]: [Self; 2]) -> [Self; 2] {
+            let (a, b) = (a.0.to_array(), b.0.to_array());
+            each!(2, |i| Self(f64x2::from([a[i], b[i]])))
+        }
+    }
+
+    impl<const FUSED: bool> DoubleRows for X2<FUSED> {
+        #[cfg_attr(not(unoptimized), inline(always))]
+        unsafe fn read_pairs(first: *const f64, stride: usize) -> [Self; 2] {
+            // SAFETY: the caller guarantees two doubles in each of two records.
+            Self::transpose(unsafe { each!(2, |i| Self::read(row(first, stride, i))) })
+        }
+
+        #[cfg_attr(not(unoptimized), inline(always))]
+        unsafe fn write_pairs(columns: [Self; 2], first: *mut f64, stride: usize) {
+            let rows = Self::transpose(columns);
+            for i in 0..2 {
+                // SAFETY: the caller guarantees two doubles in each of two records.
+                unsafe { rows[i].write(row(first, stride, i)) };
+            }
+        }
     }
 }

@@ -3,6 +3,8 @@
 mod integers;
 mod lanes;
 
+#[cfg(feature = "doubles")]
+pub use lanes::X2;
 #[cfg(not(target_arch = "x86_64"))]
 pub use lanes::X8;
 pub use lanes::{Doubles, X4};

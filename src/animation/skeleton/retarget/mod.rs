@@ -244,7 +244,7 @@ fn retarget_root_motion(
         (out.rotations, out.translations, steps.rotations, steps.translations);
     elements!(kernels.isa, (turns: Quat, moves: Vec3) = (q: Quat, v: Vec3; rotation: Quat, travel_scale: f32) => {
         let rotation = rotation.broadcast::<L>();
-        (Quaternion::new(rotation.rotate(q.v), q.w), rotation.rotate(v) * L::splat(travel_scale))
+        (Quaternion::new(rotation.rotate(q.v), q.w), rotation.rotate(v) * L::constant(travel_scale.into()))
     })?;
     out.scales.map_or(Ok(()), |scales| kernels.copy(scales, steps.scales))
 }
