@@ -1,6 +1,6 @@
 //! Views of one field of each struct in a slice.
 
-use super::arguments::describe;
+use super::arguments::{check_writable, describe};
 use super::raw::Raw;
 use super::{Grid, GridMut, Stored, Value, View, ViewMut};
 use core::cell::Cell;
@@ -154,6 +154,7 @@ impl<S, F> Field<S, F> {
         F: Stored<T>,
         S: 'a,
     {
+        check_writable::<T, F>();
         let items = items.into_cells();
         let first = items.as_ptr().wrapping_byte_add(self.offset).cast::<F>();
         // SAFETY: each item has the field, and the inside of a cell may be written by the one
@@ -180,6 +181,7 @@ impl<S, F, const N: usize> Field<S, [F; N]> {
         F: Stored<T>,
         S: 'a,
     {
+        check_writable::<T, F>();
         let items = items.into_cells();
         let first_row = self.first_row(items.as_ptr().cast());
         // SAFETY: each item has the array, as `new` requires, and the inside of a cell may be

@@ -21,7 +21,9 @@ pub enum Layout {
     /// Blocks of 4 within a larger struct, as in ozz.
     FieldOfBlocks,
     OddBlocks,
+    /// `Packed`, but always of doubles.
     Doubles,
+    /// Blocks of 8 with a gap after each, always of doubles.
     DoubleBlocks,
     OneForAll,
 }
@@ -29,6 +31,12 @@ pub enum Layout {
 use Layout::*;
 pub const LAYOUTS: [Layout; 9] =
     [Arrays, Blocks, Packed, Rotated, Field, FieldOfBlocks, OddBlocks, Doubles, DoubleBlocks];
+
+impl Layout {
+    pub fn is_always_doubles(self) -> bool {
+        matches!(self, Doubles | DoubleBlocks)
+    }
+}
 
 /// `rows` rows of `len` elements of `components` floats. Distances count 32-bit words.
 pub struct Buffer {
@@ -50,17 +58,29 @@ impl Buffer {
     }
 
     pub fn with_rows(layout: Layout, components: usize, rows: usize, len: usize) -> Self {
-        let (lanes, width, gap, stride) = match layout {
-            Arrays => (1, 1, len + 3, 1),
-            Blocks => (8, 1, 8, 8 * components),
-            Packed | Rotated => (1, 1, 1, components),
-            Field => (1, 1, 1, components + 7),
-            FieldOfBlocks => (4, 1, 4, 4 * components + 24),
-            OddBlocks => (3, 1, 4, 4 * components + 1),
-            Doubles => (1, 2, 2, 2 * components),
-            DoubleBlocks => (8, 2, 16, 16 * components + 2),
-            OneForAll => (1, 1, 1, 0),
+        Self::with_precision(layout, false, components, rows, len)
+    }
+
+    /// With `doubles`, any layout holds doubles.
+    pub fn with_precision(
+        layout: Layout,
+        doubles: bool,
+        components: usize,
+        rows: usize,
+        len: usize,
+    ) -> Self {
+        let (lanes, gap, stride) = match layout {
+            Arrays => (1, len + 3, 1),
+            Blocks => (8, 8, 8 * components),
+            Packed | Rotated | Doubles => (1, 1, components),
+            Field => (1, 1, components + 7),
+            FieldOfBlocks => (4, 4, 4 * components + 24),
+            OddBlocks => (3, 4, 4 * components + 1),
+            DoubleBlocks => (8, 8, 8 * components + 1),
+            OneForAll => (1, 1, 0),
         };
+        let width = if doubles || layout.is_always_doubles() { 2 } else { 1 };
+        let (gap, stride) = (gap * width, stride * width);
         let row_words = (len.div_ceil(lanes) * stride + components * gap).next_multiple_of(2);
         let guard = u64::from(GUARD) << 32 | u64::from(GUARD);
         let memory = vec![Cell::new(guard); MARGIN + rows.max(1) * row_words / 2];
@@ -69,6 +89,14 @@ impl Buffer {
 
     /// From elements in row order.
     pub fn filled<'a>(self, values: impl IntoIterator<Item = &'a [f32]>) -> Self {
+        self.filled_with(values)
+    }
+
+    /// [`Self::filled`], from floats or doubles.
+    pub fn filled_with<'a, T: Copy + Into<f64> + 'a>(
+        self,
+        values: impl IntoIterator<Item = &'a [T]>,
+    ) -> Self {
         for (i, value) in values.into_iter().take(self.rows * self.len).enumerate() {
             for (c, &component) in value.iter().enumerate() {
                 let at = self.word(self.position(i, c));
@@ -77,7 +105,7 @@ impl Buffer {
                     if self.width == 2 {
                         at.cast::<f64>().write(component.into())
                     } else {
-                        at.cast::<f32>().write(component)
+                        at.cast::<f32>().write(component.into() as f32)
                     }
                 }
             }
@@ -87,13 +115,18 @@ impl Buffer {
 
     /// Every component of every element, in row order.
     pub fn values(&self) -> Vec<f32> {
+        self.doubles().into_iter().map(|value| value as f32).collect()
+    }
+
+    /// [`Self::values`], without rounding.
+    pub fn doubles(&self) -> Vec<f64> {
         let read = |at: *mut u32| {
             // SAFETY: the position is within the memory.
             unsafe {
                 if self.width == 2 {
-                    at.cast::<f64>().read() as f32
+                    at.cast::<f64>().read()
                 } else {
-                    at.cast::<f32>().read()
+                    at.cast::<f32>().read().into()
                 }
             }
         };

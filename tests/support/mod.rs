@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod allocations;
+pub mod exact;
 pub mod random;
 pub mod reference;
 
@@ -43,6 +44,11 @@ pub fn reproducible_backends() -> [Kernels; 4] {
 pub fn bits<T: bytemuck::Pod>(values: &[T]) -> Vec<u32> {
     let floats: &[f32] = bytemuck::cast_slice(values);
     floats.iter().map(|x| if x.is_nan() { f32::NAN } else { *x }.to_bits()).collect()
+}
+
+/// The bits of doubles, with every NaN alike.
+pub fn double_bits(values: &[f64]) -> Vec<u64> {
+    values.iter().map(|x| if x.is_nan() { f64::NAN } else { *x }.to_bits()).collect()
 }
 
 /// The largest of some errors. Unlike `f64::max`, it lets a NaN win.

@@ -6,7 +6,7 @@ use crate::kernel::Vector;
 use crate::run::tile;
 use crate::simd::{BLOCK, FloatLanes, Isa, Quad, Shuffles, lane_starts};
 use crate::view::{Block, Components, Group};
-use crate::{Grid, GridMut, Result, Value, Vec3, Vec3sMut, View, ViewMut};
+use crate::{Grid, GridMut, Value, Vec3, View, ViewMut};
 
 /// Splits `count` characters into runs of up to `L::WIDTH`.
 #[inline(always)]
@@ -125,24 +125,6 @@ impl Characters {
             return self.exactly_between(from, to).get::<L>(0);
         }
         self.load::<Vec3, L>(to) - self.load::<Vec3, L>(from)
-    }
-
-    /// Stores `origins + offset`, added in `f64`.
-    #[inline(always)]
-    pub fn store_sum<L: FloatLanes>(
-        self,
-        out: &Vec3sMut<'_>,
-        origins: &PerCharacter<'_, Vec3>,
-        offset: Vector<L>,
-    ) -> Result<()> {
-        let mut offsets = Group::<Vec3>::default();
-        offsets.set::<L>(0, offset);
-        for lane in 0..self.count {
-            let (character, offset) =
-                (self.first + lane, Vec3::from_first(offsets.get::<f32>(lane)));
-            out.set_f64(character, Origin(origins.exact(character)).plus(offset))?;
-        }
-        Ok(())
     }
 
     #[inline(never)]
