@@ -1,45 +1,17 @@
-//! The longer formulas in `f64`, written from their definitions.
+//! The reference formulas for calls in floats, on glam's types.
 
+use crate::support::exact::{Real, curves};
 use crate::support::reference::*;
 use glam::{DQuat, DVec3};
-use quatkern::{AverageMethod, EulerOrder, Frame, SpeedCorrection, SplineForm};
-
-pub fn nlerp(a: DQuat, b: DQuat, t: f64) -> DQuat {
-    (a * (1.0 - t) + b * t).normalize()
-}
-
-pub fn warp(correction: SpeedCorrection, d: f64, t: f64) -> f64 {
-    let blow = |gain: f64, attenuation: f64| {
-        t * (1.0 + gain * (1.0 - attenuation * d).powi(2) * (1.0 - t) * (1.0 - 2.0 * t))
-    };
-    match correction {
-        SpeedCorrection::Blow => blow(0.5069269, 0.7878088),
-        SpeedCorrection::BlowMirrored => blow(0.5855064, 0.8228677),
-        SpeedCorrection::BlowMinimax => blow(0.469355, 0.748751),
-        _ => {
-            let p = 1.0904 - 3.2452 * d + 3.55645 * d * d - 1.43519 * d * d * d;
-            let q = 0.848013 - 1.06021 * d + 0.215638 * d * d;
-            t + t * (t - 0.5) * (t - 1.0) * (p * (t - 0.5).powi(2) + q)
-        }
-    }
-}
+use quatkern::{AverageMethod, EulerOrder, Frame, SplineForm};
 
 pub const ORDERS: [EulerOrder; 12] = {
     use EulerOrder::*;
     [Xyz, Xzy, Yxz, Yzx, Zxy, Zyx, Xyx, Xzx, Yxy, Yzy, Zxz, Zyz]
 };
 
-/// Reads the axes from the order's name.
 pub fn from_euler(angles: DVec3, order: EulerOrder, frame: Frame) -> DQuat {
-    let name = format!("{order:?}").to_lowercase();
-    let turns = name.bytes().zip(angles.to_array());
-    turns.fold(DQuat::IDENTITY, |q, (axis, angle)| {
-        turned(q, DQuat::from_axis_angle(DVec3::AXES[usize::from(axis - b'x')], angle), frame)
-    })
-}
-
-pub fn turned(q: DQuat, turn: DQuat, frame: Frame) -> DQuat {
-    if frame == Frame::Body { q * turn } else { turn * q }
+    curves::from_euler(angles.into(), order, frame).into()
 }
 
 /// The rotation vector from `a` to `b` in the world frame.
@@ -47,108 +19,49 @@ pub fn displacement(a: DQuat, b: DQuat) -> DVec3 {
     log(positive(b * a.conjugate())) * 2.0
 }
 
-pub fn cubic<T>(displacement: T, start: T, end: T, x: f64) -> T
-where
-    T: std::ops::Mul<f64, Output = T> + std::ops::Add<Output = T>,
-{
-    displacement * (3.0 * x * x - 2.0 * x * x * x)
-        + start * (x * x * x - 2.0 * x * x + x)
-        + end * (x * x * x - x * x)
-}
-
-/// The velocity at a key between two steps of the given durations; one-sided if one is absent.
-pub fn key_velocity<T>(neighbour: T, neighbour_time: f64, own: T, own_time: f64) -> T
-where
-    T: std::ops::Mul<f64, Output = T> + std::ops::Add<Output = T>,
-{
-    if neighbour_time == 0.0 {
-        return own * (1.0 / own_time);
-    }
-    (neighbour * (own_time / neighbour_time) + own * (neighbour_time / own_time))
-        * (1.0 / (neighbour_time + own_time))
-}
-
-const STEP: f64 = 1e-6;
-
-pub fn slope(curve: impl Fn(f64) -> DVec3, x: f64) -> DVec3 {
-    (curve(x + STEP) - curve(x - STEP)) / (2.0 * STEP)
-}
-
 /// The value of a curve, and its angular velocity by finite differences.
 pub fn with_spin(curve: impl Fn(f64) -> DQuat, x: f64, duration: f64) -> (DQuat, DVec3) {
+    const STEP: f64 = 1e-6;
     (curve(x), displacement(curve(x - STEP), curve(x + STEP)) / (2.0 * STEP * duration))
 }
 
-pub fn raw_cubic([a, b]: [DQuat; 2], [start, end]: [DQuat; 2], x: f64, h: f64) -> (DQuat, DVec3) {
-    with_spin(|x| (a + cubic(b - a, start * h, end * h, x)).normalize(), x, h)
+fn exact<A, B: From<A>, const N: usize>(values: [A; N]) -> [B; N] {
+    values.map(B::from)
+}
+
+fn rounded<A, B: From<A>>((value, velocity): (A, impl Into<DVec3>)) -> (B, DVec3) {
+    (value.into(), velocity.into())
 }
 
 pub fn hermite(
-    [a, b]: [DQuat; 2],
-    [v0, v1]: [DVec3; 2],
+    keys: [DQuat; 2],
+    velocities: [DVec3; 2],
     x: f64,
     h: f64,
     form: SplineForm,
 ) -> (DQuat, DVec3) {
-    let d = displacement(a, b);
-    if form == SplineForm::Raw {
-        let rate = |q: DQuat, v: DVec3| DQuat::from_vec4(v.extend(0.0)) * q * 0.5;
-        return raw_cubic([a, align(b, a)], [rate(a, v0), rate(align(b, a), v1)], x, h);
-    }
-    // The exact end tangent is how the logarithm moves while the end key spins at its velocity.
-    let spun = |s: f64| log(exp(v1 * (0.5 * h * s)) * exp(d * 0.5)) * 2.0;
-    let end = if form == SplineForm::Exact { slope(spun, 0.0) } else { v1 * h };
-    let p = |x: f64| cubic(d, v0 * h, end, x);
-    let (value, spin) = with_spin(|x| exp(p(x) * 0.5) * a, x, h);
-    (value, if form == SplineForm::Exact { spin } else { slope(p, x) / h })
+    rounded(curves::hermite(exact(keys), exact(velocities), x.into(), h.into(), form))
 }
 
-pub fn catmull_rom(
-    [q0, q1, q2, q3]: [DQuat; 4],
-    x: f64,
-    [before, h, after]: [f64; 3],
-    form: SplineForm,
-) -> (DQuat, DVec3) {
-    if form == SplineForm::Raw {
-        let (q0, q2) = (align(q0, q1), align(q2, q1));
-        let rates = [
-            key_velocity(q1 - q0, before, q2 - q1, h),
-            key_velocity(align(q3, q2) - q2, after, q2 - q1, h),
-        ];
-        return raw_cubic([q1, q2], rates, x, h);
-    }
-    let own = displacement(q1, q2);
-    let rates = [
-        key_velocity(displacement(q0, q1), before, own, h),
-        key_velocity(displacement(q2, q3), after, own, h),
-    ];
-    hermite([q1, q2], rates, x, h, form)
+pub fn catmull_rom(keys: [DQuat; 4], x: f64, times: [f64; 3], form: SplineForm) -> (DQuat, DVec3) {
+    rounded(curves::catmull_rom(exact(keys), x.into(), exact(times), form))
 }
 
 /// (value, velocity) of positions.
-pub fn hermite_vector([a, b]: [DVec3; 2], [v0, v1]: [DVec3; 2], x: f64, h: f64) -> (DVec3, DVec3) {
-    let curve = |x: f64| a + cubic(b - a, v0 * h, v1 * h, x);
-    (curve(x), slope(curve, x) / h)
+pub fn hermite_vector(keys: [DVec3; 2], velocities: [DVec3; 2], x: f64, h: f64) -> (DVec3, DVec3) {
+    rounded(curves::hermite_vector(exact(keys), exact(velocities), x.into(), h.into()))
 }
 
-pub fn catmull_rom_vector(
-    [p0, p1, p2, p3]: [DVec3; 4],
-    x: f64,
-    [before, h, after]: [f64; 3],
-) -> (DVec3, DVec3) {
-    let rates =
-        [key_velocity(p1 - p0, before, p2 - p1, h), key_velocity(p3 - p2, after, p2 - p1, h)];
-    hermite_vector([p1, p2], rates, x, h)
+pub fn catmull_rom_vector(keys: [DVec3; 4], x: f64, times: [f64; 3]) -> (DVec3, DVec3) {
+    rounded(curves::catmull_rom_vector(exact(keys), x.into(), exact(times)))
 }
 
 pub fn squad_control(previous: DQuat, key: DQuat, next: DQuat) -> DQuat {
-    key * exp((log_between(key, previous) + log_between(key, next)) / -4.0)
+    curves::squad_control(previous.into(), key.into(), next.into()).into()
 }
 
-pub fn squad([a, b]: [DQuat; 2], [start, end]: [DQuat; 2], x: f64) -> DQuat {
-    let along = |a: DQuat, b: DQuat, t: f64| a * exp(log(a.conjugate() * b) * t);
-    let b = align(b, a);
-    along(along(a, b, x), along(align(start, a), align(end, b), x), 2.0 * x * (1.0 - x))
+pub fn squad(keys: [DQuat; 2], controls: [DQuat; 2], x: f64) -> DQuat {
+    curves::squad(exact(keys), exact(controls), Real::from(x)).into()
 }
 
 pub fn circular_mean(set: impl Iterator<Item = (f64, f64)> + Clone, smoothing: f64) -> f64 {

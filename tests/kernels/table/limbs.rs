@@ -41,10 +41,11 @@ pub fn rows() -> Vec<Operation> {
             let (first, second) = (middle.v() - start.v(), end.v() - middle.v());
             let (reach, fold) = (first.length() + second.length(), (first.length() - second.length()).abs());
             let goal = target.v() - start.v();
-            let nearest_miss = (goal.length() - goal.length().clamp(fold, reach)).abs();
-            let miss = (upper.q().normalize() * first + lower.q().normalize() * second).distance(goal);
-            let lengths = [upper, lower].map(|turn| (turn.q().length() - 1.0).abs() / 1e-6);
-            worst([relative((miss - nearest_miss).abs(), reach) / 3e-6, worst(lengths)])
+            let nearest_miss = goal.length().distance(goal.length().clamp(fold, reach));
+            let miss = (upper.q().rotate(first) + lower.q().rotate(second)).distance(goal);
+            // IK solves in floats, whatever the layout, so both precisions have the bounds of floats.
+            let lengths = [upper, lower].map(|turn| turn.off_unit() / 1e-6);
+            worst([relative((miss - nearest_miss).abs(), reach.rounded()) / 3e-6, worst(lengths)])
         }),
     ]
 }

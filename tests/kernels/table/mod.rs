@@ -1,19 +1,21 @@
 //! One row for each element-wise operation: how to call it, where its inputs come from, and how
-//! far a result is from the truth, as a share of the documented bound.
+//! far a result is from the truth, as a share of the documented bound. Bounds are stated for floats,
+//! and [`Precision::bound`] gives those of doubles.
 
 #[cfg(feature = "animation")]
 mod complete;
 mod domains;
+mod element;
 #[cfg(feature = "animation")]
 mod limbs;
 mod rotations;
 mod splines;
 
-pub use domains::{Domain, Element};
+pub use domains::Domain;
+pub use element::{Element, PRECISIONS, Precision};
 
 use crate::buffers::Buffer;
-use crate::support::reference::angle;
-use glam::DQuat;
+use crate::support::exact::{Quaternion, angle};
 
 pub type Call = Box<dyn Fn(u32, usize, &[&Buffer]) -> i32>;
 pub type Judge = Box<dyn Fn(&[Element], &[Element]) -> f64>;
@@ -68,11 +70,17 @@ pub fn operations() -> Vec<Operation> {
     rows
 }
 
-/// The angle from the truth as a share of `bound`, and the length from 1 as a share of 2.5e-6.
-fn rotation_error(found: Element, truth: DQuat, bound: f64) -> f64 {
+/// The angle from the truth as a share of `bound`, which is stated for floats, and the length from 1 as
+/// a share of 2.5e-6.
+fn rotation_error(found: Element, truth: Quaternion, bound: f64) -> f64 {
+    rotation_error_within(found, truth, found.bound(bound))
+}
+
+/// [`rotation_error`] for a bound that suits the precision already.
+fn rotation_error_within(found: Element, truth: Quaternion, bound: f64) -> f64 {
     crate::support::worst([
-        angle(found.q(), truth) / bound,
-        (found.q().length() - 1.0).abs() / 2.5e-6,
+        angle(found.q(), truth).rounded() / bound,
+        found.off_unit() / found.bound(2.5e-6),
     ])
 }
 
@@ -86,6 +94,11 @@ fn relative(error: f64, size: f64) -> f64 {
 }
 
 /// The error with `b` on the side of `a`; on either side where they are a half turn apart.
-fn either_arc(a: DQuat, b: DQuat, error: impl Fn(DQuat) -> f64) -> f64 {
-    if a.dot(b).abs() < 2.5e-7 { error(b).min(error(-b)) } else { error(b * a.dot(b).signum()) }
+fn either_arc(a: Element, b: Element, error: impl Fn(Quaternion) -> f64) -> f64 {
+    let (dot, b) = (a.q().dot(b.q()).rounded(), b.q());
+    if dot.abs() < 2.5e-7 * a.precision.fineness() {
+        error(b).min(error(-b))
+    } else {
+        error(b * dot.signum())
+    }
 }
