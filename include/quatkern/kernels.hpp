@@ -78,11 +78,35 @@ public:
         return each(qk_hemispherize, out, mean_xyzw, q, weights, info);
     }
 
+    // The same, computed and returned as doubles
+
+    Result mean(double (&out_xyzw)[4], Quats q, const Numbers &weights = {},
+                qk_mean_info *info = nullptr) const {
+        return each(qk_mean_f64, +out_xyzw, q, weights, info);
+    }
+    Result accumulated_mean(double (&out_xyzw)[4], const qk_mean_accumulator &accumulator,
+                            qk_mean_info *info = nullptr) const {
+        return call(qk_accumulated_mean_f64, +out_xyzw, &accumulator, info);
+    }
+    Result average(double (&out_xyzw)[4], Quats q, const Numbers &weights = {},
+                   const qk_average_options *options = nullptr,
+                   qk_average_info *info = nullptr) const {
+        return each(qk_average_f64, +out_xyzw, q, weights, options, info);
+    }
+    Result average_angle(double &out_angle, const Numbers &angles, const Numbers &weights,
+                         float smoothing, qk_average_info *info = nullptr) const {
+        return each(qk_average_angle_f64, &out_angle, angles, weights, smoothing, info);
+    }
+
     // Fits of one set, and integrating a track
 
     Result fit_rotation(float (&out_xyzw)[4], Vec3s from, Vec3s to, const Numbers &weights = {},
                         qk_mean_info *info = nullptr) const {
         return each(qk_fit_rotation, +out_xyzw, from, to, weights, info);
+    }
+    Result fit_rotation(double (&out_xyzw)[4], Vec3s from, Vec3s to, const Numbers &weights = {},
+                        qk_mean_info *info = nullptr) const {
+        return each(qk_fit_rotation_f64, +out_xyzw, from, to, weights, info);
     }
     Result fit_transform(TransformsMut out, Vec3s from, Vec3s to, const Numbers &weights = {},
                          qk_fit_kind kind = QK_FIT_RIGID, qk_fit_info *info = nullptr) const {

@@ -7,12 +7,12 @@ use crate::run::sets::{ColumnSets, OneSet, SetTiles, Weighing, with_columns};
 use crate::simd::{Isa, Lanes, dispatch};
 use crate::{Floats, FloatsMut, Grid, Input, Kernels, Output, Result, ViewMut};
 
-/// The circular mean of one set of angles.
+/// The circular mean of one set of angles. `average_angle_f64` gives the angle as `f64`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct AverageAngle {
+pub struct AverageAngle<F = f32> {
     /// In −π..π.
-    pub angle: f32,
+    pub angle: F,
     /// How much of the sum cancelled, from 0 to 1. At 1 the angles balance out, and `angle` is
     /// meaningless.
     pub doubt: f32,
@@ -43,14 +43,17 @@ impl Kernels {
         weights: Grid<'_, f32>,
         smoothing: f32,
     ) -> Result<()> {
-        average_many(
-            self.isa,
-            out.view_mut(),
-            ViewMut::or_discard(doubt),
-            angles,
-            weights,
-            smoothing,
-        )
+        let (out, doubt) = (out.view_mut(), ViewMut::or_discard(doubt));
+        #[cfg(feature = "doubles")]
+        if out.is_double() || doubt.is_double() {
+            return super::in_doubles::average_angle_poses(
+                self.isa,
+                (out, doubt),
+                (angles, weights),
+                smoothing,
+            );
+        }
+        average_many(self.isa, out, doubt, angles, weights, smoothing)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Batches of symmetric 4x4 matrices: building them from rotations, and their eigenvectors.
 
-use super::{check_iteration, limits_of_iteration};
+use super::check_iteration;
 use crate::kernel::Quaternion;
+use crate::kernel::average::limits_of_iteration;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, Symmetric};
 use crate::run::elements;
 use crate::simd::{Lanes, each};

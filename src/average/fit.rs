@@ -3,13 +3,13 @@
 use super::gap::relative_gap;
 use super::mean::unpacked;
 use crate::kernel::Vector;
-use crate::kernel::fit::{Fitting, Sums};
+use crate::kernel::fit::{Fitting, Sums, total};
 use crate::run::doubles::{DoubleReader, LaneIndices, write};
 use crate::simd::{DOUBLES, DoubleLanes, Isa, dispatch_doubles, each};
 use crate::view::{ANY, TransformsMut, agreed_len};
 use crate::{
     ErrorKind, FitKind, Floats, FloatsMut, Grid, Input, Kernels, Mean, Output, Quat, QuatsMut,
-    Result, Value, Vec3, Vec3s, Vec3sMut, View, ViewMut,
+    Result, Value, Vec3, Vec3s, Vec3sMut, ViewMut,
 };
 
 /// How many registers of small sets are solved together.
@@ -66,9 +66,27 @@ impl Kernels {
         Ok(Mean { rotation: rotation[0], doubt, gap })
     }
 
+    /// [`fit_rotation`](Self::fit_rotation) with a result in doubles, as x, y, z and w. It is within
+    /// 1e-12 rad of the answer of an SVD wherever the gap is above 1e-3.
+    #[cfg(feature = "doubles")]
+    pub fn fit_rotation_f64(
+        self,
+        from: impl Input<Vec3>,
+        to: impl Input<Vec3>,
+        weights: impl Input<f32>,
+    ) -> Result<Mean<[f64; 4]>> {
+        let mut rotation = [[0.0; 4]];
+        let out = Outputs::of_rotations(rotation.view_mut(), None);
+        let Fit { doubt, gap, .. } =
+            fit_one(self.isa, &out, from.view(), to.view(), weights.view())?;
+        Ok(Mean { rotation: rotation[0], doubt, gap })
+    }
+
     /// The transform that best takes each point of `from` to its element of `to`, by least squares.
     /// `out` has one element. Its rotation is the [`fit_rotation`](Self::fit_rotation) of the
     /// points about their centres, with the same bound and errors, however far off they are.
+    /// An output of doubles has the bound of `fit_rotation_f64`. Apply the result with
+    /// [`transform_points`](Self::transform_points).
     ///
     /// The translation makes the centres meet under the rotation and scale as they are stored; far
     /// from the origin it needs doubles. [`FitKind::Scaled`] is an error if `out` has no scales.
@@ -177,6 +195,27 @@ impl<'a> Outputs<'a> {
         Ok(Self { rotations, translations, scales, doubts, residuals, kind: Some(kind) })
     }
 
+    /// Whether any output is doubles, so that the fits must be solved to their precision.
+    #[inline(always)]
+    fn has_doubles(&self) -> bool {
+        let has_vectors = self.translations.is_double() || self.scales.is_double();
+        let has_numbers = self.doubts.is_double() || self.residuals.is_double();
+        cfg!(feature = "doubles") && (self.rotations.is_double() || has_vectors || has_numbers)
+    }
+
+    /// Whether the residuals need [a pass of their own](Pairs::write_residuals) over the points.
+    #[inline(always)]
+    fn wants_exact_residuals(&self) -> bool {
+        self.has_doubles() && self.kind.is_some() && !self.residuals.is_discarded()
+    }
+
+    /// The scale of a fit of points.
+    #[inline(always)]
+    fn scale_of<D: DoubleLanes>(&self, fit: &Fitting<D>) -> D {
+        let scale = if self.kind == Some(FitKind::Scaled) { fit.scale() } else { D::one() };
+        scale.tainted_by(fit.rotation.w)
+    }
+
     fn expect_len(&self, count: usize) -> Result<()> {
         self.rotations.expect_len(count)?;
         self.translations.expect_len(count).and(self.scales.expect_len(count))?;
@@ -202,17 +241,22 @@ impl<'a> Outputs<'a> {
         if !self.doubts.is_discarded() {
             write(&self.doubts, indices, fit.doubt());
         }
-        let Some(kind) = self.kind else { return };
-        let scale = if kind == FitKind::Scaled { fit.scale() } else { D::one() };
-        let scale = scale.tainted_by(fit.rotation.w);
-        if !self.residuals.is_discarded() {
+        if self.kind.is_none() {
+            return;
+        }
+        let scale = self.scale_of(fit);
+        if !self.residuals.is_discarded() && !self.wants_exact_residuals() {
             write(&self.residuals, indices, fit.residual(scale));
         }
         // Derive the translation from the rotation and scale as they will be stored. Far from the
         // origin, their rounding would otherwise move the points.
         let rotation = as_stored(&self.rotations, fit.rotation);
         let scale = as_stored(&self.scales, Vector::new(scale, scale, scale));
-        write(&self.translations, indices, fit.translation(rotation, scale.x));
+        write(
+            &self.translations,
+            indices,
+            fit.translation(rotation, scale.x, self.translations.is_double()),
+        );
         write(&self.scales, indices, scale);
     }
 }
@@ -220,7 +264,7 @@ impl<'a> Outputs<'a> {
 /// `value`, rounded as it will be when it is written to `out`.
 #[inline(always)]
 fn as_stored<T: Value, D: DoubleLanes>(out: &ViewMut<'_, T>, value: T::Lanes<D>) -> T::Lanes<D> {
-    if View::from(*out).is_double() {
+    if out.is_double() {
         return value;
     }
     let mut components = T::split(value);
@@ -282,6 +326,58 @@ impl<'a> Pairs<'a> {
         )
     }
 
+    /// The same pair of a different row in each lane, and its weight.
+    #[inline(always)]
+    fn down<D: DoubleLanes>(&self, rows: LaneIndices, column: usize) -> ([Vector<D>; 2], D) {
+        let pair = [self.sides[0].down(rows, column), self.sides[1].down(rows, column)];
+        (pair, self.weights.down(rows, column))
+    }
+
+    /// The pairs of the first row from `column` on, and their weights, which are 0 beyond its end.
+    #[inline(always)]
+    fn along<D: DoubleLanes>(&self, column: usize) -> ([Vector<D>; 2], D) {
+        let (columns, left) = (consecutive_from(column), D::splat((self.columns - column) as f64));
+        let exists = D::from_doubles([0.0, 1.0, 2.0, 3.0]).lt(left);
+        let pair = [self.sides[0].along(columns), self.sides[1].along(columns)];
+        (pair, self.weights.along::<D>(columns).keep_if(exists))
+    }
+
+    /// Measures the residuals point by point, since those that come from the sums have only half the
+    /// digits of a double. The fits are of the rows from `first_row` on, or else of one whole set.
+    #[inline(always)]
+    fn write_residuals<D: DoubleLanes>(
+        &self,
+        out: &Outputs<'_>,
+        first_row: Option<usize>,
+        fits: &[Fitting<D>],
+    ) {
+        D::out_of_line(
+            #[inline(always)]
+            move || {
+                for index in 0..fits.len() {
+                    let (fit, is_whole) = (&fits[index], first_row.is_none());
+                    let rows = consecutive_from(first_row.unwrap_or(0) + index * DOUBLES);
+                    let (scale, mut squares, mut weights) =
+                        (out.scale_of(fit), D::zero(), D::zero());
+                    let mut column = 0;
+                    while column < self.columns {
+                        let (pair, weight) = if is_whole {
+                            self.along::<D>(column)
+                        } else {
+                            self.down(rows, column)
+                        };
+                        let square = fit.square_of_miss(pair, scale).keep_if(!weight.eq(D::zero()));
+                        (squares, weights) = (square.mul_add(weight, squares), weights + weight);
+                        column += if is_whole { DOUBLES } else { 1 };
+                    }
+                    let mean =
+                        if is_whole { total(squares) / total(weights) } else { squares / weights };
+                    write(&out.residuals, rows, D::zero().max(mean).sqrt().tainted_by(scale));
+                }
+            },
+        );
+    }
+
     /// Fits many sets, with one row in each lane.
     #[inline(always)]
     fn fit_rows<D: DoubleLanes>(&self, out: &Outputs<'_>) {
@@ -292,12 +388,15 @@ impl<'a> Pairs<'a> {
                 let rows = consecutive_from(first + index * DOUBLES);
                 let (origins, mut sums) = (self.origins_for::<D>(out, rows), Sums::zero());
                 for column in 0..self.columns {
-                    let pair = [self.sides[0].down(rows, column), self.sides[1].down(rows, column)];
-                    sums.add(relative_to(pair, &origins), self.weights.down(rows, column));
+                    let (pair, weight) = self.down::<D>(rows, column);
+                    sums.add(relative_to(pair, &origins), weight);
                 }
                 fits[index] = Fitting::new(&sums, out.kind.and(Some(&origins)));
             }
-            solve(&mut fits[..count]);
+            solve(&mut fits[..count], out.has_doubles());
+            if out.wants_exact_residuals() {
+                self.write_residuals(out, Some(first), &fits[..count]);
+            }
             out.write_all(first, &fits[..count]);
             first += BATCH * DOUBLES;
         }
@@ -309,19 +408,19 @@ impl<'a> Pairs<'a> {
     fn fit_whole<D: DoubleLanes>(&self, out: &Outputs<'_>) -> Result<[f64; 10]> {
         let (origins, mut sums) = (self.origins_for::<D>(out, [0; DOUBLES]), Sums::zero());
         for run in 0..self.columns.div_ceil(DOUBLES) {
-            let columns = consecutive_from(run * DOUBLES);
-            let left = D::splat((self.columns - columns[0]) as f64);
-            let exists = D::from_doubles([0.0, 1.0, 2.0, 3.0]).lt(left);
-            let pair = [self.sides[0].along(columns), self.sides[1].along(columns)];
-            sums.add(relative_to(pair, &origins), self.weights.along::<D>(columns).keep_if(exists));
+            let (pair, weight) = self.along::<D>(run * DOUBLES);
+            sums.add(relative_to(pair, &origins), weight);
         }
         let sums = sums.across_lanes();
         ErrorKind::NonFinite.unless(sums.taint().first() == 0.0)?;
         ErrorKind::WeightSumNotPositive.unless(sums.weight().first() > 0.0)?;
         let mut fits = [Fitting::new(&sums, out.kind.and(Some(&origins)))];
-        solve(&mut fits);
+        solve(&mut fits, out.has_doubles());
         let agreement = each!(10, |i| fits[0].agreement().0[i].first());
         ErrorKind::NonFinite.unless(agreement[0].is_finite())?;
+        if out.wants_exact_residuals() {
+            self.write_residuals(out, None, &fits);
+        }
         out.write_all(0, &fits);
         Ok(agreement)
     }
@@ -329,10 +428,10 @@ impl<'a> Pairs<'a> {
 
 /// The solver runs out of line, so that one large set and many small ones share its code.
 #[inline(always)]
-fn solve<D: DoubleLanes>(fits: &mut [Fitting<D>]) {
+fn solve<D: DoubleLanes>(fits: &mut [Fitting<D>], for_doubles: bool) {
     D::out_of_line(
         #[inline(always)]
-        move || Fitting::solve(fits),
+        move || Fitting::solve(fits, for_doubles),
     );
 }
 

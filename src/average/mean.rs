@@ -12,12 +12,12 @@ use crate::view::Components;
 use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 
 /// An eigenvector mean or a [fitted rotation](Kernels::fit_rotation), and how well the data
-/// determines it.
+/// determines it. The calls whose names end in `_f64` give the rotation as `[f64; 4]`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Mean {
+pub struct Mean<R = Quat> {
     /// The mean, with w ≥ 0.
-    pub rotation: Quat,
+    pub rotation: R,
     /// Below 1e-6 if the mean is unique; ½ if two answers tie, and ¾ if all rotations do.
     pub doubt: f32,
     /// 1 − λ₂/λ₁: near 1 for a tight cluster and 0 at a tie. Noise in the data moves the mean in
@@ -70,7 +70,7 @@ impl MeanAccumulator {
     }
 
     #[inline]
-    fn check_finite(&self) -> Result<()> {
+    pub(super) fn check_finite(&self) -> Result<()> {
         // x·0 is 0 for a finite x and NaN otherwise. Two running sums let the compiler vectorise
         // it.
         let mut taints = [self.weight * 0.0, 0.0];
@@ -78,6 +78,19 @@ impl MeanAccumulator {
             taints[i % 2] += self.sums[i] * 0.0;
         }
         ErrorKind::NonFinite.unless(taints[0] == taints[1])
+    }
+
+    /// The sums, scaled so that the largest has size 1, or the reason why they have no mean.
+    #[inline(always)]
+    pub(super) fn scaled_sums(&self) -> Result<[f64; 10]> {
+        ErrorKind::Empty.unless(self.count > 0)?;
+        self.check_finite()?;
+        ErrorKind::WeightSumNotPositive.unless(self.weight > 0.0)?;
+        let mut largest = f64::MIN_POSITIVE;
+        for sum in &self.sums {
+            largest = if sum.abs() > largest { sum.abs() } else { largest };
+        }
+        Ok(each!(10, |i| self.sums[i] / largest))
     }
 }
 
@@ -90,7 +103,7 @@ impl Kernels {
     /// of weight 0 is left out, whatever it holds.
     ///
     /// It is an error if the set is empty, if anything else in it is not finite, or if the sum of
-    /// its weights is not positive.
+    /// its weights is not positive. It computes in `f32`; `mean_f64` computes and returns doubles.
     ///
     /// ```
     /// use quatkern::{Kernels, Quat};
@@ -115,6 +128,9 @@ impl Kernels {
 
     /// Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. Data that is
     /// not finite is an error, and leaves the accumulator as it was, unless its weight is 0.
+    ///
+    /// Rotations that are stored as floats are multiplied out in `f32`. With the feature `doubles`,
+    /// those that are stored as doubles keep all their digits.
     #[inline]
     pub fn accumulate(
         self,
@@ -122,7 +138,12 @@ impl Kernels {
         q: impl Input<Quat>,
         weights: impl Input<f32>,
     ) -> Result<()> {
-        accumulator.merge(&gather(self.isa, &q.view(), &weights.view())?);
+        let (q, weights) = (&q.view(), &weights.view());
+        #[cfg(feature = "doubles")]
+        if q.is_double() {
+            return super::in_doubles::accumulate(self.isa, accumulator, q, weights);
+        }
+        accumulator.merge(&gather(self.isa, q, weights)?);
         Ok(())
     }
 
@@ -133,14 +154,7 @@ impl Kernels {
 
     /// [`Self::accumulated_mean`], which skips the gap and reports it as 0 unless `wants_gap`.
     pub(crate) fn solve_mean(self, accumulator: &MeanAccumulator, wants_gap: bool) -> Result<Mean> {
-        ErrorKind::Empty.unless(accumulator.count > 0)?;
-        accumulator.check_finite()?;
-        ErrorKind::WeightSumNotPositive.unless(accumulator.weight > 0.0)?;
-        let mut largest = f64::MIN_POSITIVE;
-        for sum in &accumulator.sums {
-            largest = if sum.abs() > largest { sum.abs() } else { largest };
-        }
-        let sums = each!(10, |i| accumulator.sums[i] / largest);
+        let sums = accumulator.scaled_sums()?;
         let entries = &each!(10, |i| sums[i] as f32);
         let (rotation, doubt) = dispatch!(self.isa, L => solve::<L>(entries));
         let gap = match wants_gap {

@@ -3,7 +3,9 @@
 use super::check_iteration;
 use crate::kernel::average::{self, Family, Set, Settings};
 use crate::run::elements;
-use crate::run::sets::{ColumnSets, OneSet, SetTiles, Weighing, with_columns};
+use crate::run::sets::{
+    ColumnSets, OneSet, SetTiles, Sliding, Weighing, with_columns, with_sliding_window,
+};
 use crate::simd::{Isa, Lanes, dispatch};
 use crate::view::Components;
 use crate::view::threads::shareable_options;
@@ -27,9 +29,11 @@ pub struct AverageOptions<'a> {
     /// for widely scattered data.
     pub step: f32,
     /// `Sasquatch` stops once the mean logarithm is this short, and `Median` once its steps are, in
-    /// half-angle radians. The default is 1e-6; rounding stalls progress near 1e-7.
+    /// half-angle radians. The default is 1e-6; rounding stalls floats near 1e-7. Left at the
+    /// default, doubles go on to 1e-14.
     pub tolerance: f32,
-    /// `Sasquatch` and `Median`: the most steps, from 1 to 10,000. The default is 32.
+    /// `Sasquatch` and `Median`: the most steps, from 1 to 10,000. The default is 32. Left at that,
+    /// doubles take up to 96.
     pub max_steps: u32,
     /// `SmoothedCircular`: what is added to each mean cosine, from −1 to 1. It pulls an angle
     /// towards 0 by up to its arcsine. The default is 0.25.
@@ -45,7 +49,8 @@ shareable_options!(AverageOptions {
 
 impl From<AverageMethod> for AverageOptions<'_> {
     fn from(method: AverageMethod) -> Self {
-        Self { method, reference: None, step: 1.0, tolerance: 1e-6, max_steps: 32, smoothing: 0.25 }
+        let (max_steps, tolerance) = Settings::DEFAULT_LIMITS;
+        Self { method, reference: None, step: 1.0, tolerance, max_steps, smoothing: 0.25 }
     }
 }
 
@@ -83,12 +88,12 @@ pub(super) fn check_smoothing(smoothing: f32) -> Result<()> {
     ErrorKind::InvalidOption.unless((-1.0..=1.0).contains(&smoothing))
 }
 
-/// The average of one set.
+/// The average of one set. `average_f64` gives the rotation as `[f64; 4]`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Average {
+pub struct Average<R = Quat> {
     /// The average.
-    pub rotation: Quat,
+    pub rotation: R,
     /// Near 0 if the answer is well determined.
     ///
     /// | method | doubt |
@@ -134,7 +139,8 @@ impl Kernels {
     ///
     /// `weights` is [`Grid::per_row`] for a weight per pose, or has a weight per pose and joint.
     /// `doubt` is as in [`Average`]. A column that `average` would refuse gets NaN, and the others
-    /// are unaffected; `Slime` of no poses gives the reference.
+    /// are unaffected; `Slime` of no poses gives the reference. An output of doubles is within
+    /// 1e-12 rad where `average` is within 2e-6.
     ///
     /// ```
     /// use quatkern::{AverageMethod, AverageOptions, Grid, Kernels, Quat};
@@ -153,7 +159,17 @@ impl Kernels {
         weights: Grid<'_, f32>,
         options: &AverageOptions<'_>,
     ) -> Result<()> {
-        average_many(self.isa, out.view_mut(), ViewMut::or_discard(doubt), poses, weights, options)
+        let (out, doubt) = (out.view_mut(), ViewMut::or_discard(doubt));
+        #[cfg(feature = "doubles")]
+        if out.is_double() || doubt.is_double() {
+            return super::in_doubles::average_poses(
+                self.isa,
+                (out, doubt),
+                (poses, weights),
+                options,
+            );
+        }
+        average_many(self.isa, out, doubt, poses, weights, options)
     }
 
     /// [`AverageMethod::Slime`] of poses that do not change, from their logarithms about the
@@ -165,11 +181,16 @@ impl Kernels {
         weights: Grid<'_, f32>,
         reference: impl Input<Quat>,
     ) -> Result<()> {
-        slime_from_logs(self.isa, out.view_mut(), logs, weights, reference.view())
+        let (out, reference) = (out.view_mut(), reference.view());
+        #[cfg(feature = "doubles")]
+        if out.is_double() {
+            return super::in_doubles::slime_from_logs(self.isa, out, (logs, weights), reference);
+        }
+        slime_from_logs(self.isa, out, logs, weights, reference)
     }
 }
 
-fn weighing(method: AverageMethod) -> Weighing {
+pub(super) fn weighing(method: AverageMethod) -> Weighing {
     if method == AverageMethod::Slime { Weighing::Absolute } else { Weighing::Ratios }
 }
 
@@ -229,9 +250,39 @@ fn average_many(
     })
 }
 
-/// The average of each column. `settings` must be the checked form of `options`.
+/// The plain average of the window around each key of a track, in the precision of the outputs. The
+/// caller has checked the lengths, and `settings` must be the checked form of `options`.
+pub(crate) fn average_windows(
+    isa: Isa,
+    (out, doubt): (QuatsMut<'_>, FloatsMut<'_>),
+    (track, window): (Quats<'_>, Floats<'_>),
+    options: &AverageOptions<'_>,
+    settings: Settings,
+) -> Result<()> {
+    #[cfg(feature = "doubles")]
+    if out.is_double() || doubt.is_double() {
+        return super::in_doubles::average_windows(isa, (out, doubt), (track, window), options);
+    }
+    windows_in_floats(isa, (out, doubt), (track, window), options, settings)
+}
+
+/// It is not inlined, so that its tiles are off the stack before the caller's later steps run.
 #[inline(never)]
-pub(crate) fn average_sets<'s>(
+fn windows_in_floats(
+    isa: Isa,
+    (out, doubt): (QuatsMut<'_>, FloatsMut<'_>),
+    (track, window): (Quats<'_>, Floats<'_>),
+    options: &AverageOptions<'_>,
+    settings: Settings,
+) -> Result<()> {
+    with_sliding_window(isa, &Sliding::new(isa, (track, out.len()), window), |sets| {
+        average_sets(isa, out, doubt, sets, options, settings)
+    })
+}
+
+/// The average of each column, in floats. `settings` must be the checked form of `options`.
+#[inline(never)]
+fn average_sets<'s>(
     isa: Isa,
     out: QuatsMut<'_>,
     doubt: FloatsMut<'_>,

@@ -2,17 +2,19 @@
 
 use crate::kernel::Quaternion;
 use crate::run::{grids, tile};
-use crate::simd::{BLOCK, FloatLanes, Isa};
+use crate::simd::{BLOCK, Isa, Lanes, each};
 use crate::view::Block;
 use crate::{Grid, GridMut, Input, Kernels, Mean, Output, Quat, Quats, QuatsMut, Result};
-use core::cell::Cell;
+use bytemuck::{cast_slice, cast_slice_mut};
+use core::cell::RefCell;
 
 /// How many groups of a track are loaded and unrolled at a time.
 const GROUPS: usize = 8;
 
 impl Kernels {
     /// Flips each rotation onto the hemisphere of the set's [`mean`](Self::mean), and returns that
-    /// mean. Only signs change, and the errors are the mean's.
+    /// mean. Only signs change, and the errors are the mean's. For an output of doubles the mean is
+    /// found in `f64`, and rounded only as it is returned.
     #[doc(alias = "hemispherise")]
     pub fn hemispherize(
         self,
@@ -22,6 +24,12 @@ impl Kernels {
     ) -> Result<Mean> {
         let (out, q, weights) = (out.view_mut(), q.view(), weights.view());
         weights.expect_len(out.len())?;
+        #[cfg(feature = "doubles")]
+        if out.is_double() {
+            let Mean { rotation, doubt, gap } = self.mean_f64(q, weights)?;
+            self.align(out, q, Quats::one(&rotation))?;
+            return Ok(Mean { rotation: rotation.map(|c| c as f32).into(), doubt, gap });
+        }
         let mean = self.mean(q, weights)?;
         self.align(out, q, mean.rotation)?;
         Ok(mean)
@@ -44,9 +52,9 @@ impl Kernels {
 /// Returns `key` on the hemisphere of `previous`, and stores it there unless it is zero or not
 /// finite. `previous` starts as zero.
 #[inline(always)]
-fn follow<L: FloatLanes>(previous: &mut Quaternion<L>, key: Quaternion<L>) -> Quaternion<L> {
+fn follow<L: Lanes>(previous: &mut Quaternion<L>, key: Quaternion<L>) -> Quaternion<L> {
     let square = key.dot(key);
-    let usable = L::zero().lt(square) & square.lt(L::splat(f32::INFINITY));
+    let usable = L::zero().lt(square) & square.lt(L::constant(f64::INFINITY));
     let key = key.aligned_to(*previous);
     *previous = Quaternion::select(usable, key, *previous);
     key
@@ -55,6 +63,10 @@ fn follow<L: FloatLanes>(previous: &mut Quaternion<L>, key: Quaternion<L>) -> Qu
 /// Each sign depends on the one before, so a single track is unrolled with scalar code.
 fn unroll_one(isa: Isa, out: QuatsMut<'_>, track: Quats<'_>) -> Result<()> {
     track.expect_len(out.len())?;
+    #[cfg(feature = "doubles")]
+    if out.is_double() {
+        return unroll_one_in_doubles(out, track);
+    }
     let (mut previous, mut keys) =
         (Quaternion::from_array([0.0f32; 4]), [[Block::ZERO; 4]; GROUPS]);
     for first in (0..out.len()).step_by(GROUPS * BLOCK) {
@@ -70,18 +82,32 @@ fn unroll_one(isa: Isa, out: QuatsMut<'_>, track: Quats<'_>) -> Result<()> {
     Ok(())
 }
 
+/// [`unroll_one`] for an output of doubles.
+#[cfg(feature = "doubles")]
+fn unroll_one_in_doubles(out: QuatsMut<'_>, track: Quats<'_>) -> Result<()> {
+    let (mut previous, key) = (Quaternion::from_array([0.0f64; 4]), track.exact_reader());
+    for index in 0..out.len() {
+        out.set_f64(index, follow(&mut previous, Quaternion::from_array(key(index))).to_array())?;
+    }
+    Ok(())
+}
+
+/// Each component of the last usable key in each of the columns that the loop is going down. Floats
+/// use the first half of each array.
+type PreviousKeys = RefCell<[[f64; grids::WIDEST]; 4]>;
+
 fn unroll_columns(isa: Isa, out: GridMut<'_, Quat>, poses: Grid<'_, Quat>) -> Result<()> {
-    let previous = &Cell::new([[Block::ZERO; 4]; grids::WIDEST / BLOCK]);
-    grids!(in f32; isa, (out: Quat) = (poses: Quat; previous: &'a Cell<[[Block; 4]; grids::WIDEST / BLOCK]>) at position => {
-        let (stored, lane) = (&previous.as_array_of_cells()[position.column % grids::WIDEST / BLOCK], position.column % BLOCK);
-        let mut group = stored.get();
-        let mut before = Block::load::<Quat, L>(&group, lane);
-        if position.row == 0 {
-            before = Quaternion::from_array([L::zero(); 4]);
+    let previous = &PreviousKeys::new([[0.0; grids::WIDEST]; 4]);
+    grids!(isa, (out: Quat) = (poses: Quat; previous: &'a PreviousKeys) at position => {
+        let (mut stored, column) = (previous.borrow_mut(), position.column % grids::WIDEST);
+        let mut before = Quaternion::from_array([L::zero(); 4]);
+        if position.row > 0 {
+            before = Quaternion::from_array(each!(4, |c| L::load(&cast_slice(&stored[c])[column..])));
         }
         let key = follow(&mut before, poses);
-        Block::store::<Quat, L>(&mut group, lane, before);
-        stored.set(group);
+        for c in 0..4 {
+            before.to_array()[c].store(&mut cast_slice_mut(&mut stored[c])[column..]);
+        }
         key
     })
 }

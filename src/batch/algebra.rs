@@ -2,6 +2,7 @@
 
 use crate::kernel::interpolate;
 use crate::run::elements;
+use crate::view::Transforms;
 use crate::{Input, Kernels, Output, Quat, Result, Vec3};
 
 impl Kernels {
@@ -86,6 +87,23 @@ impl Kernels {
         v: impl Input<Vec3>,
     ) -> Result<()> {
         elements!(self.isa, [each_layout] (out: Vec3) = (q: Quat, v: Vec3) => q.rotate(v))
+    }
+
+    /// Scales each point axis by axis, then rotates it, then translates it. Pass one transform for
+    /// all the points, such as the result of [`fit_transform`](Self::fit_transform), or one for each.
+    ///
+    /// The error is within 1e-6 of the length of the scaled point plus that of the translation. As
+    /// in [`rotate`](Self::rotate), an output of floats needs rotations of unit length.
+    pub fn transform_points<'a>(
+        self,
+        out: impl Output<Vec3>,
+        transforms: impl Into<Transforms<'a>>,
+        points: impl Input<Vec3>,
+    ) -> Result<()> {
+        let Transforms { rotations, translations, scales } = transforms.into();
+        elements!(self.isa, (out: Vec3) = (rotations: Quat, translations: Vec3, scales: Vec3, points: Vec3) => {
+            rotations.rotate(points.scaled_by(scales)) + translations
+        })
     }
 
     /// Negates `q` where w < 0, which keeps the rotation. Exact.

@@ -10,11 +10,13 @@
 use super::eigen::Symmetric;
 use super::matrix::{Linear, agreement, nearest_rotation};
 use super::{Quaternion, Vector, geometry};
-use crate::simd::{DOUBLES, DoubleLanes, Mask, cold_path, each};
+use crate::simd::{DOUBLES, DoubleLanes, Lanes, Mask, Scalar, cold_path, each};
 
 /// The iteration stops once a step's squared relative change is below this. The estimate is then
 /// close enough to a rotation for [`rotation_of`] to be within 1e-8 rad.
 const SETTLED: f64 = 4e-4;
+/// The same threshold for an output of doubles. It leaves only rounding error.
+const SETTLED_FOR_DOUBLES: f64 = 1e-8;
 /// A squared norm that is this small a fraction of its terms is only rounding error.
 const ROUNDING_ONLY: f64 = 1e-18;
 /// Each step at least doubles s₂ + s₃, so this many steps resolve any value above rounding error.
@@ -89,8 +91,9 @@ impl<D: DoubleLanes> Sums<D> {
     }
 }
 
+/// The sum of the lanes, repeated in every lane.
 #[inline(always)]
-fn total<D: DoubleLanes>(lanes: D) -> D {
+pub fn total<D: DoubleLanes>(lanes: D) -> D {
     let [a, b, c, d] = lanes.to_doubles();
     D::splat((a + c) + (b + d))
 }
@@ -158,9 +161,10 @@ impl<D: DoubleLanes> Fitting<D> {
     }
 
     /// Finds the rotation of each fit. Each stage loops over all the fits, so that their latencies
-    /// overlap.
+    /// overlap. Unless it is `for_doubles`, it stops at the accuracy that a float can hold.
     #[inline(always)]
-    pub fn solve(fits: &mut [Self]) {
+    pub fn solve(fits: &mut [Self], for_doubles: bool) {
+        let settled = if for_doubles { SETTLED_FOR_DOUBLES } else { SETTLED };
         for index in 0..fits.len() {
             fits[index].start();
         }
@@ -168,7 +172,7 @@ impl<D: DoubleLanes> Fitting<D> {
             let mut moving = D::zero().is_negative();
             for index in 0..fits.len() {
                 if fits[index].moving.any() {
-                    fits[index].step();
+                    fits[index].step(settled);
                     moving = moving | fits[index].moving;
                 }
             }
@@ -177,7 +181,7 @@ impl<D: DoubleLanes> Fitting<D> {
             }
         }
         for index in 0..fits.len() {
-            fits[index].rotation = fits[index].unnormalized_rotation();
+            fits[index].rotation = fits[index].unnormalized_rotation(for_doubles);
         }
         for index in 0..fits.len() {
             let q = fits[index].rotation;
@@ -199,7 +203,7 @@ impl<D: DoubleLanes> Fitting<D> {
     }
 
     #[inline(always)]
-    fn step(&mut self) {
+    fn step(&mut self, settled: f64) {
         let (m, square) = (self.estimate, self.estimate_square);
         let cofactors = each!(3, |c| m[(c + 1) % 3].cross(m[(c + 2) % 3]));
         let cofactor_square = norm_square(cofactors);
@@ -212,7 +216,7 @@ impl<D: DoubleLanes> Fitting<D> {
         let is_sound = has_width & (square * ROUNDING_ONLY).lt(next_square);
         self.estimate_square = D::select(self.moving, next_square, square);
         self.tied = self.tied | (self.moving & !is_sound);
-        self.moving = self.moving & is_sound & next_square.lt(square * (4.0 - SETTLED));
+        self.moving = self.moving & is_sound & next_square.lt(square * (4.0 - settled));
     }
 
     /// The symmetric K for which qᵀKq is the agreement of the rotation q with the data.
@@ -223,14 +227,16 @@ impl<D: DoubleLanes> Fitting<D> {
 
     /// The rotation, not yet of unit length.
     #[inline(always)]
-    fn unnormalized_rotation(&self) -> Quaternion<D> {
+    fn unnormalized_rotation(&self, for_doubles: bool) -> Quaternion<D> {
         let (q, tied) = (rotation_of(self.estimate, self.estimate_square), self.tied | self.moving);
         if !tied.any() {
             return q;
         }
         cold_path();
         let columns = each!(3, |c| self.products[c].to_array());
-        let others = any_of_the_best(&each!(3, |c| each!(3, |r| columns[c][r].to_doubles())));
+        let lanes = &each!(3, |c| each!(3, |r| columns[c][r].to_doubles()));
+        let others =
+            if for_doubles { any_of_the_best::<f64>(lanes) } else { any_of_the_best::<f32>(lanes) };
         let others = Quaternion::from_array(each!(4, |c| D::from_doubles(others[c])));
         Quaternion::select(tied, others, q)
     }
@@ -256,13 +262,24 @@ impl<D: DoubleLanes> Fitting<D> {
         D::select(D::zero().lt(spread), self.singular_sum() * self.size / spread, D::one())
     }
 
-    /// The translation that makes the centres meet.
+    /// The translation that makes the centres meet. It will be applied in its own precision, and only
+    /// doubles allow for the length of a rotation.
     #[inline(always)]
-    pub fn translation(&self, rotation: Quaternion<D>, scale: D) -> Vector<D> {
-        rotation.rotate(self.centres[0]).mul_add(-scale, self.centres[1])
+    pub fn translation(&self, rotation: Quaternion<D>, scale: D, is_double: bool) -> Vector<D> {
+        let gain = if is_double { rotation.rotation_gain() } else { D::splat(2.0) };
+        rotation.rotate_with_gain(self.centres[0], gain).mul_add(-scale, self.centres[1])
     }
 
-    /// The weighted root-mean-square distance between the fitted points and their targets.
+    /// The squared distance between one fitted point and its target.
+    #[inline(always)]
+    pub fn square_of_miss(&self, [from, to]: [Vector<D>; 2], scale: D) -> D {
+        let miss =
+            self.rotation.rotate(from - self.centres[0]).mul_add(-scale, to - self.centres[1]);
+        miss.dot(miss)
+    }
+
+    /// The weighted root-mean-square distance between the fitted points and their targets, from the
+    /// sums alone. They cancel, which leaves an error of up to 3e-8 of the spread of the points.
     #[inline(always)]
     pub fn residual(&self, scale: D) -> D {
         let [from, to] = self.spreads;
@@ -289,18 +306,20 @@ fn rotation_of<D: DoubleLanes>(m: Linear<D>, square: D) -> Quaternion<D> {
     k.apply(k.heaviest_column())
 }
 
-/// Picks a rotation for lanes in which several fit equally well, for which floats are enough.
-/// Points on a line get the smallest rotation that fits.
+/// Picks a rotation for lanes in which several fit equally well, computing in `F`. Points on a line
+/// get the smallest rotation that fits.
 #[inline(never)]
-fn any_of_the_best(lanes: &[[[f64; DOUBLES]; 3]; 3]) -> [[f64; DOUBLES]; 4] {
+fn any_of_the_best<F: Scalar + Lanes<Mask = bool>>(
+    lanes: &[[[f64; DOUBLES]; 3]; 3],
+) -> [[f64; DOUBLES]; 4] {
     let mut rotations = [[0.0; DOUBLES]; 4];
     for lane in 0..DOUBLES {
-        let m = lanes.map(|column| Vector::from_array(column.map(|entry| entry[lane] as f32)));
-        let longest = m.into_iter().fold(m[0], |a, b| if b.dot(b) > a.dot(a) { b } else { a });
+        let m = lanes.map(|column| Vector::from_array(column.map(|entry| F::nearest(entry[lane]))));
+        let longest = m.into_iter().fold(m[0], |a, b| if b.dot(b).gt(a.dot(a)) { b } else { a });
         let to = Vector::from_array(longest.rescale().unit());
         let is_line = m.iter().all(|column| {
             let aside = column.cross(to);
-            aside.dot(aside) <= 1e-12 * longest.dot(longest)
+            aside.dot(aside).le(F::by_precision(1e-12, 1e-12) * longest.dot(longest))
         });
         let rotation = match is_line {
             true => {

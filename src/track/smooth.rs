@@ -4,12 +4,9 @@
 //! and beside lost keys. Those are marked, and averaged again one at a time by `trend`.
 
 use super::trend::WindowedTrack;
-use crate::average::average_sets;
-use crate::kernel::average::Settings;
+use crate::average::average_windows;
 use crate::kernel::interpolate::kept_unit;
 use crate::run::elements;
-use crate::run::sets::{Sliding, with_sliding_window};
-use crate::simd::Isa;
 use crate::{
     AverageMethod, AverageOptions, ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Quat,
     Quats, QuatsMut, Result, View, ViewMut,
@@ -98,21 +95,6 @@ fn smooth(
     let windowed =
         WindowedTrack { kernels, track, keys: out.len(), window, reach, total, centre, settings };
     redo_marked(&windowed, out, doubt, options.reference)
-}
-
-/// The plain average of every window. It is not inlined, so that its tiles are off the stack before
-/// the later steps run.
-#[inline(never)]
-fn average_windows(
-    isa: Isa,
-    (out, doubt): (QuatsMut<'_>, FloatsMut<'_>),
-    (track, window): (Quats<'_>, Floats<'_>),
-    options: &AverageOptions<'_>,
-    settings: Settings,
-) -> Result<()> {
-    with_sliding_window(isa, &Sliding::new(isa, (track, out.len()), window), |sets| {
-        average_sets(isa, out, doubt, sets, options, settings)
-    })
 }
 
 /// Gives each result the sign of its key, and marks with NaN the results near which the plain

@@ -179,6 +179,11 @@ impl<'a, T: Value> ViewMut<'a, T> {
     }
 
     #[inline(always)]
+    pub(crate) fn is_double(&self) -> bool {
+        self.raw.layout.spacing.double
+    }
+
+    #[inline(always)]
     pub(crate) fn is_discarded(&self) -> bool {
         self.raw.layout.form == Form::Discarded
     }

@@ -54,18 +54,18 @@ impl From<MeanAccumulator> for qk_mean_accumulator {
 /// Checks both output pointers, then runs `find` and writes its mean and its info to them.
 ///
 /// # Safety
-/// `out_xyzw`, for four floats, and `info` keep the [pointer contract](crate::ffi) of outputs.
-pub(super) unsafe fn deliver_mean(
-    out_xyzw: *mut f32,
+/// `R` is four `F`s. `out_xyzw`, for those four, and `info` keep the [pointer contract](crate::ffi) of outputs.
+pub(super) unsafe fn deliver_mean<F, R>(
+    out_xyzw: *mut F,
     info: *mut qk_mean_info,
-    find: impl FnOnce() -> Result<Mean>,
+    find: impl FnOnce() -> Result<Mean<R>>,
 ) -> Result<()> {
     // SAFETY: both pointers are checked first, and by the pointer contract they are writable.
     unsafe {
         required(out_xyzw)?;
         let report = Report::new(info)?;
         let Mean { rotation, doubt, gap } = find()?;
-        out_xyzw.cast::<Quat>().write(rotation);
+        out_xyzw.cast::<R>().write(rotation);
         report.write(qk_mean_info { size: 0, doubt, gap });
     }
     Ok(())
@@ -95,7 +95,8 @@ pub unsafe extern "C" fn qk_mean(
 }
 
 /// Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. weights may be
-/// omitted. Data that is not finite is an error, unless its weight is 0.
+/// omitted. Data that is not finite is an error, unless its weight is 0. Rotations that are floats
+/// are multiplied out as floats; with the feature doubles, those that are doubles keep their digits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_accumulate(
     backend: qk_backend,

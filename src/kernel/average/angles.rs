@@ -5,21 +5,21 @@ use super::shared::{Averaged, Settings, closed_form, inline_if, is_hot, unless_z
 use crate::kernel::euler::{Axes, euler_directions, from_euler};
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{FloatLanes, each};
+use crate::simd::{Lanes, each};
 use crate::{AverageMethod, EulerOrder, Frame};
 
 /// The angle of a mean (sine, cosine) pair, and its doubt: how far the pair is short of unit
 /// length.
 #[inline(always)]
-fn resultant<L: FloatLanes>(sin: L, cos: L, smoothing: f32) -> (L, L) {
-    let cos = cos + smoothing;
+fn resultant<L: Lanes>(sin: L, cos: L, smoothing: f32) -> (L, L) {
+    let cos = cos + L::constant(smoothing.into());
     let length = math::dot([sin, cos], [sin, cos]).sqrt();
     (math::atan2(sin, cos).tainted_by(length), L::zero().max(L::one() - length))
 }
 
 /// The circular mean of plain angles, and its doubt.
 #[inline(always)]
-pub fn circular_angle<L: FloatLanes>(set: &mut impl Set<L, L>, smoothing: f32) -> (L, L) {
+pub fn circular_angle<L: Lanes>(set: &mut impl Set<L, L>, smoothing: f32) -> (L, L) {
     let sums = set.sum(
         #[inline(always)]
         |[sines, cosines]: [L; 2], angle: L, weight: L| {
@@ -38,7 +38,7 @@ fn yaw_pitch_roll() -> Axes {
 
 /// `Circular` and `SmoothedCircular`: the circular mean of the yaws, the pitches and the rolls.
 #[inline(always)]
-pub fn by_angles<L: FloatLanes, S: Set<L, Quaternion<L>>>(
+pub fn by_angles<L: Lanes, S: Set<L, Quaternion<L>>>(
     set: &mut S,
     settings: Settings,
 ) -> Averaged<L> {
@@ -57,7 +57,7 @@ pub fn by_angles<L: FloatLanes, S: Set<L, Quaternion<L>>>(
 
 /// The sine and cosine of the yaw, of the pitch and of the roll.
 #[inline(always)]
-fn unit_directions<L: FloatLanes>(in_line: bool, q: Quaternion<L>) -> [L; 6] {
+fn unit_directions<L: Lanes>(in_line: bool, q: Quaternion<L>) -> [L; 6] {
     inline_if::<L, _>(
         in_line,
         #[inline(always)]
@@ -71,7 +71,7 @@ fn unit_directions<L: FloatLanes>(in_line: bool, q: Quaternion<L>) -> [L; 6] {
 }
 
 #[inline(always)]
-fn from_directions<L: FloatLanes>(in_line: bool, sums: Sums<L, 6>, smoothing: f32) -> Averaged<L> {
+fn from_directions<L: Lanes>(in_line: bool, sums: Sums<L, 6>, smoothing: f32) -> Averaged<L> {
     inline_if::<L, _>(
         in_line,
         #[inline(always)]

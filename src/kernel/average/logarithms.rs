@@ -8,11 +8,11 @@ use super::sums::eigenvector;
 use crate::AverageMethod;
 use crate::kernel::exponential::{exp, logs_of_products};
 use crate::kernel::{Quaternion, Vector};
-use crate::simd::{FloatLanes, Mask, each};
+use crate::simd::{Lanes, Mask, each};
 
 /// The eigenvector mean, or a method that averages logarithms about a starting rotation.
 #[inline(always)]
-pub fn by_iteration<L: FloatLanes>(
+pub fn by_iteration<L: Lanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     settings: Settings,
     reference: Option<Quaternion<L>>,
@@ -34,14 +34,14 @@ pub fn by_iteration<L: FloatLanes>(
 }
 
 #[inline(always)]
-fn add_vector<L: FloatLanes>(sums: [L; 3], v: Vector<L>, weight: L) -> [L; 3] {
+fn add_vector<L: Lanes>(sums: [L; 3], v: Vector<L>, weight: L) -> [L; 3] {
     v.mul_add(weight, Vector::from_array(sums)).to_array()
 }
 
 /// The sum of the logarithms about a rotation, taken `N` at a time so that their latencies overlap.
 struct LogsAbout<L, const N: usize>(Quaternion<L>);
 
-impl<L: FloatLanes, const N: usize> Fold<L, Quaternion<L>, 3> for LogsAbout<L, N> {
+impl<L: Lanes, const N: usize> Fold<L, Quaternion<L>, 3> for LogsAbout<L, N> {
     #[inline(always)]
     fn over(&self, count: usize, term: impl Fn(usize) -> (Quaternion<L>, L)) -> Sums<L, 3> {
         let (mut sums, mut first) = (Sums::zero(), 0);
@@ -65,13 +65,13 @@ impl<L: FloatLanes, const N: usize> Fold<L, Quaternion<L>, 3> for LogsAbout<L, N
 /// `reference`·exp(`log`). The doubt is 0, since a method with a fixed reference has only one
 /// answer.
 #[inline(always)]
-fn offset_from<L: FloatLanes>(reference: Quaternion<L>, log: [L; 3]) -> Averaged<L> {
+fn offset_from<L: Lanes>(reference: Quaternion<L>, log: [L; 3]) -> Averaged<L> {
     let rotation = reference * exp(Vector::from_array(log));
     closed_form(rotation, L::zero().tainted_by(rotation.w))
 }
 
 #[inline(always)]
-fn from_logs<L: FloatLanes>(
+fn from_logs<L: Lanes>(
     in_line: bool,
     logs: Sums<L, 3>,
     about: Quaternion<L>,
@@ -89,7 +89,7 @@ fn from_logs<L: FloatLanes>(
 
 /// Slime of members that are already logarithms about `reference`.
 #[inline(always)]
-pub fn slime_of_logs<L: FloatLanes>(
+pub fn slime_of_logs<L: Lanes>(
     set: &mut impl Set<L, Vector<L>>,
     reference: Quaternion<L>,
 ) -> Quaternion<L> {
@@ -107,7 +107,7 @@ pub fn slime_of_logs<L: FloatLanes>(
 /// logarithm, called the pull, vanishes. Its doubt is the length of the last pull, in half-angle
 /// radians.
 #[inline(always)]
-pub fn by_logarithms<L: FloatLanes, S: Set<L, Quaternion<L>>>(
+pub fn by_logarithms<L: Lanes, S: Set<L, Quaternion<L>>>(
     set: &mut S,
     start: Quaternion<L>,
     settings: Settings,
@@ -119,7 +119,7 @@ pub fn by_logarithms<L: FloatLanes, S: Set<L, Quaternion<L>>>(
         steps: L::zero(),
         moving: L::zero().lt(L::one()),
     };
-    for _ in 0..settings.max_steps {
+    for _ in 0..settings.limits::<L>().0 {
         let logs = if const { is_hot::<L, S>() } {
             set.fold(LogsAbout::<L, 2>(search.mean))
         } else {
@@ -137,32 +137,28 @@ pub fn by_logarithms<L: FloatLanes, S: Set<L, Quaternion<L>>>(
 }
 
 /// The state of `Sasquatch`.
-struct Search<L: FloatLanes> {
+struct Search<L: Lanes> {
     mean: Quaternion<L>,
     pull_square: L,
     steps: L,
     moving: L::Mask,
 }
 
-impl<L: FloatLanes> Search<L> {
+impl<L: Lanes> Search<L> {
     /// Moves the mean, given the sum of the members' logarithms about it.
     #[inline(always)]
-    fn step(
-        &mut self,
-        in_line: bool,
-        logs: Sums<L, 3>,
-        Settings { step, tolerance, .. }: Settings,
-    ) {
+    fn step(&mut self, in_line: bool, logs: Sums<L, 3>, settings: Settings) {
+        let (step, (_, tolerance)) = (f64::from(settings.step), settings.limits::<L>());
         inline_if::<L, _>(
             in_line,
             #[inline(always)]
             move || {
                 let (mean, moving, pull) =
                     (self.mean, self.moving, Vector::from_array(logs.means()));
-                self.mean = Quaternion::select(moving, mean * exp(pull * L::splat(step)), mean);
+                self.mean = Quaternion::select(moving, mean * exp(pull * L::constant(step)), mean);
                 self.pull_square = L::select(moving, pull.dot(pull), self.pull_square);
                 self.steps = self.steps + L::one().keep_if(moving);
-                self.moving = self.pull_square.gt(L::splat(tolerance * tolerance));
+                self.moving = self.pull_square.gt(L::constant(tolerance * tolerance));
             },
         );
     }

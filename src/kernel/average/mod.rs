@@ -12,13 +12,13 @@ mod sums;
 
 use super::Quaternion;
 use crate::AverageMethod;
-use crate::simd::FloatLanes;
+use crate::simd::Lanes;
 
 pub use angles::{by_angles, circular_angle};
 pub use logarithms::{by_iteration, by_logarithms, slime_of_logs};
 pub use median::median;
 pub use set::{Fold, Set, Sums, Terms};
-pub use shared::{Averaged, Settings};
+pub use shared::{Averaged, Settings, limits_of_iteration};
 pub use sums::{
     add_aligned, by_sums, direction, eigenvector, outer_products, sum_plain, sum_towards,
     sum_towards_total,
@@ -27,7 +27,7 @@ pub use sums::{
 /// The average of a set by any method. `reference` defaults to the identity, or for `Sasquatch` and
 /// `Median` to the eigenvector mean.
 #[inline(always)]
-pub fn average<L: FloatLanes>(
+pub fn average<L: Lanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     settings: Settings,
     reference: Option<Quaternion<L>>,

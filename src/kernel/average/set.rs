@@ -1,6 +1,6 @@
 //! The interface through which an average reads its members, whatever their layout.
 
-use crate::simd::{FloatLanes, each};
+use crate::simd::{Lanes, each};
 
 /// `K` weighted sums, and the sum of the weights.
 #[derive(Clone, Copy)]
@@ -9,7 +9,7 @@ pub struct Sums<L, const K: usize> {
     pub weight: L,
 }
 
-impl<L: FloatLanes, const K: usize> Sums<L, K> {
+impl<L: Lanes, const K: usize> Sums<L, K> {
     #[inline(always)]
     pub fn zero() -> Self {
         Self { terms: [L::zero(); K], weight: L::zero() }
@@ -20,7 +20,7 @@ impl<L: FloatLanes, const K: usize> Sums<L, K> {
     pub(super) fn usable_weight(self) -> L {
         self.weight
             .tainted_by(self.weight)
-            .or_bits(L::splat(f32::NAN).keep_if(self.weight.le(L::zero())))
+            .or_bits(L::constant(f64::NAN).keep_if(self.weight.le(L::zero())))
     }
 
     #[inline(always)]
@@ -36,7 +36,7 @@ pub trait Fold<L, Member, const K: usize> {
     fn over(&self, count: usize, term: impl Fn(usize) -> (Member, L)) -> Sums<L, K>;
 }
 
-impl<L: FloatLanes, Member, const K: usize, F: Fn([L; K], Member, L) -> [L; K]> Fold<L, Member, K>
+impl<L: Lanes, Member, const K: usize, F: Fn([L; K], Member, L) -> [L; K]> Fold<L, Member, K>
     for F
 {
     #[inline(always)]
@@ -51,7 +51,7 @@ impl<L: FloatLanes, Member, const K: usize, F: Fn([L; K], Member, L) -> [L; K]> 
 }
 
 /// Weighted members, one set per lane. Closures passed to it must be `#[inline(always)]`.
-pub trait Set<L: FloatLanes, Member> {
+pub trait Set<L: Lanes, Member> {
     /// True for a small set in a loop over many, where a function call per set would be a
     /// noticeable cost.
     const IS_ONE_OF_MANY: bool = false;
@@ -80,7 +80,7 @@ pub struct Terms<F, const MOST: usize = { usize::MAX }> {
     pub term: F,
 }
 
-impl<L: FloatLanes, Member, F: Fn(usize) -> (Member, L), const MOST: usize> Set<L, Member>
+impl<L: Lanes, Member, F: Fn(usize) -> (Member, L), const MOST: usize> Set<L, Member>
     for Terms<F, MOST>
 {
     #[inline(always)]

@@ -5,11 +5,11 @@ use super::shared::{Averaged, closed_form, is_hot};
 use crate::AverageMethod;
 use crate::kernel::Quaternion;
 use crate::kernel::eigen::{DEFAULT_SQUARINGS, Symmetric};
-use crate::simd::{FloatLanes, inlined};
+use crate::simd::{Lanes, inlined};
 
 /// The methods that normalise a weighted sum. They differ in how they choose each member's sign.
 #[inline(always)]
-pub fn by_sums<L: FloatLanes>(
+pub fn by_sums<L: Lanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     method: AverageMethod,
     about: Quaternion<L>,
@@ -26,14 +26,14 @@ pub fn by_sums<L: FloatLanes>(
 }
 
 #[inline(always)]
-fn add_weighted<L: FloatLanes>(sums: [L; 4], q: Quaternion<L>, weight: L) -> [L; 4] {
+fn add_weighted<L: Lanes>(sums: [L; 4], q: Quaternion<L>, weight: L) -> [L; 4] {
     q.mul_add(weight, Quaternion::from_array(sums)).to_array()
 }
 
 /// Adds `q` on the hemisphere of `towards`. It flips the weight, which is cheaper than flipping
 /// four components.
 #[inline(always)]
-pub fn add_aligned<L: FloatLanes>(
+pub fn add_aligned<L: Lanes>(
     sums: [L; 4],
     q: Quaternion<L>,
     weight: L,
@@ -44,7 +44,7 @@ pub fn add_aligned<L: FloatLanes>(
 
 /// Normalises a sum of rotations. The doubt is the fraction of its length that cancelled.
 #[inline(always)]
-pub fn direction<L: FloatLanes>(sums: Sums<L, 4>, make_positive: bool) -> Averaged<L> {
+pub fn direction<L: Lanes>(sums: Sums<L, 4>, make_positive: bool) -> Averaged<L> {
     let (sum, weight) = (Quaternion::from_array(sums.terms).rescale(), sums.usable_weight());
     let (vector, length) = (Quaternion::from_array(sum.vector), sum.square.sqrt());
     let mut inverse = L::one().tainted_by(weight) / length;
@@ -55,7 +55,7 @@ pub fn direction<L: FloatLanes>(sums: Sums<L, 4>, make_positive: bool) -> Averag
 }
 
 #[inline(always)]
-pub fn sum_plain<L: FloatLanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
+pub fn sum_plain<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
     set.sum(
         #[inline(always)]
         |sums, q, weight| add_weighted(sums, q, weight),
@@ -64,7 +64,7 @@ pub fn sum_plain<L: FloatLanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L,
 
 /// The weighted sum, with each member on the hemisphere of `reference`.
 #[inline(always)]
-pub fn sum_towards<L: FloatLanes>(
+pub fn sum_towards<L: Lanes>(
     set: &mut impl Set<L, Quaternion<L>>,
     reference: Quaternion<L>,
 ) -> Sums<L, 4> {
@@ -78,7 +78,7 @@ pub fn sum_towards<L: FloatLanes>(
 
 /// The weighted sum, with each member on the hemisphere of the sum so far.
 #[inline(always)]
-pub fn sum_towards_total<L: FloatLanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
+pub fn sum_towards_total<L: Lanes>(set: &mut impl Set<L, Quaternion<L>>) -> Sums<L, 4> {
     set.sum_in_order(
         #[inline(always)]
         |sums, total, q, weight| add_aligned(sums, q, weight, Quaternion::from_array(total)),
@@ -87,7 +87,7 @@ pub fn sum_towards_total<L: FloatLanes>(set: &mut impl Set<L, Quaternion<L>>) ->
 
 /// The closure that adds weight·qqᵀ to a sum of outer products.
 #[inline(always)]
-pub fn outer_products<L: FloatLanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] {
+pub fn outer_products<L: Lanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> [L; 10] {
     inlined(
         #[inline(always)]
         |sums, q, weight| Symmetric(sums).add_outer_product(q, weight).0,
@@ -95,7 +95,7 @@ pub fn outer_products<L: FloatLanes>() -> impl Fn([L; 10], Quaternion<L>, L) -> 
 }
 
 #[inline(always)]
-pub fn eigenvector<L: FloatLanes, S: Set<L, Quaternion<L>>>(set: &mut S) -> Averaged<L> {
+pub fn eigenvector<L: Lanes, S: Set<L, Quaternion<L>>>(set: &mut S) -> Averaged<L> {
     let mut sums = set.sum(outer_products());
     sums.terms[0] = sums.terms[0].tainted_by(sums.usable_weight());
     let (rotation, doubt) = if const { is_hot::<L, S>() } {

@@ -15,8 +15,8 @@ use super::tiled::{FormulaCall, MAX_TILE_GROUPS};
 use crate::simd::BLOCK;
 use core::mem::MaybeUninit;
 pub use steps::DoubleFormula;
-pub use stream::DoubleStream;
-use tile::Tile;
+pub use stream::{DoubleStream, in_place};
+pub use tile::Tile;
 
 /// The doubles that the tiles of one call share: 6 KB.
 const TILE_DOUBLES: usize = 768;

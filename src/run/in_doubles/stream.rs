@@ -104,20 +104,36 @@ impl DoubleStream {
 
     /// # Safety
     /// The stream is of `T`s. `index` is a multiple of `L::WIDTH`, and its group is readable.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub unsafe fn load<T: Value, L: DoubleRows>(&self, index: usize) -> T::Lanes<L> {
+        // SAFETY: the caller guarantees the group.
+        unsafe { self.load_below::<T, L>(0, index) }
+    }
+
+    /// [`Self::load`] from another row, which starts `bytes` after the stream's own.
+    ///
+    /// # Safety
+    /// The stream is of `T`s. `index` is a multiple of `L::WIDTH`, and its group is readable in that row.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    pub unsafe fn load_below<T: Value, L: DoubleRows>(
+        &self,
+        bytes: usize,
+        index: usize,
+    ) -> T::Lanes<L> {
         let mut value = T::repeat(L::zero());
         // SAFETY: each branch reads `L::WIDTH` elements of that group, as the stream arranges them.
         unsafe {
             if const { T::COUNT == 4 } && self.arrangement != Arrangement::Planar {
-                let columns @ [w, x, y, z] = L::read_quads(self.record(index), self.step);
+                let columns @ [w, x, y, z] =
+                    L::read_quads(self.record(index).wrapping_byte_add(bytes), self.step);
                 [value[0], value[1], value[2], value[3]] =
                     if self.arrangement == Arrangement::RealFirst { [x, y, z, w] } else { columns };
             } else if const { T::COUNT == 3 } && self.arrangement != Arrangement::Planar {
-                [value[0], value[1], value[2]] = L::read_triples(self.record(index), self.step);
+                [value[0], value[1], value[2]] =
+                    L::read_triples(self.record(index).wrapping_byte_add(bytes), self.step);
             } else {
                 for c in 0..T::COUNT {
-                    value[c] = L::read(self.planar(c, index));
+                    value[c] = L::read(self.planar(c, index).wrapping_byte_add(bytes));
                 }
             }
         }
