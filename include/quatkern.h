@@ -548,6 +548,19 @@ qk_status qk_normalize_blow(qk_backend backend, size_t count, qk_quats_mut out, 
 /** Rotates v by q, within 6e-7*|v| plus 4*|v| times the error in the length of q. */
 qk_status qk_rotate(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q, qk_vec3s v);
 
+/**
+ * Scales each point axis by axis, then rotates it, then translates it. Pass one transform for all
+ * the points, such as the result of qk_fit_transform, or one for each.
+ *
+ * The error is within 1e-6 of the length of the scaled point plus that of the translation. As in
+ * qk_rotate, an output of floats needs rotations of unit length.
+ */
+qk_status qk_transform_points(qk_backend backend,
+                              size_t count,
+                              qk_vec3s_mut out,
+                              qk_transforms transforms,
+                              qk_vec3s points);
+
 /** Negates q where w < 0, which keeps the rotation. Exact. */
 qk_status qk_make_positive(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
@@ -1094,7 +1107,8 @@ qk_status qk_mean(qk_backend backend,
 
 /**
  * Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. weights may be
- * omitted. Data that is not finite is an error, unless its weight is 0.
+ * omitted. Data that is not finite is an error, unless its weight is 0. Rotations that are floats
+ * are multiplied out as floats; with the feature doubles, those that are doubles keep their digits.
  */
 qk_status qk_accumulate(qk_backend backend,
                         size_t count,
@@ -1175,13 +1189,13 @@ typedef struct {
     float step;
     /**
      * QK_AVERAGE_SASQUATCH stops once the mean logarithm is this short, and QK_AVERAGE_MEDIAN once
-     * its steps are, in half-angle radians. The default is 1e-6; rounding stalls progress near
-     * 1e-7.
+     * its steps are, in half-angle radians. The default is 1e-6; rounding stalls floats near 1e-7.
+     * Left at the default, doubles go on to 1e-14.
      */
     float tolerance;
     /**
      * QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN: the most steps, from 1 to 10,000. The default is
-     * 32.
+     * 32. Left at that, doubles take up to 96.
      */
     uint32_t max_steps;
     /**
@@ -1238,6 +1252,52 @@ qk_status qk_hemispherize(qk_backend backend,
                           qk_floats weights,
                           qk_mean_info *info);
 
+/* ---- The average or the fit of one set, computed and returned as doubles. The inputs may be floats ---- */
+
+/** qk_mean in doubles. Within 1e-12 rad wherever the gap is above 1e-3. */
+qk_status qk_mean_f64(qk_backend backend,
+                      size_t count,
+                      double out_xyzw[4],
+                      qk_quats q,
+                      qk_floats weights,
+                      qk_mean_info *info);
+
+/** qk_accumulated_mean in doubles. It has the bound of qk_mean_f64 if the rotations were doubles. */
+qk_status qk_accumulated_mean_f64(qk_backend backend,
+                                  double out_xyzw[4],
+                                  const qk_mean_accumulator *accumulator,
+                                  qk_mean_info *info);
+
+/** qk_average in doubles. Within 1e-12 rad of the method's formula for clustered rotations. */
+qk_status qk_average_f64(qk_backend backend,
+                         size_t count,
+                         double out_xyzw[4],
+                         qk_quats q,
+                         qk_floats weights,
+                         const qk_average_options *options,
+                         qk_average_info *info);
+
+/** qk_average_angle in doubles. Within 1e-14 / (1 - doubt) rad for angles up to 100. */
+qk_status qk_average_angle_f64(qk_backend backend,
+                               size_t count,
+                               double *out_angle,
+                               qk_floats angles,
+                               qk_floats weights,
+                               float smoothing,
+                               qk_average_info *info);
+
+/**
+ * qk_fit_rotation in doubles. Within 1e-12 rad of the answer of an SVD wherever the gap is above
+ * 1e-3.
+ */
+qk_status qk_fit_rotation_f64(qk_backend backend,
+                              size_t count,
+                              double out_xyzw[4],
+                              qk_vec3s from,
+                              qk_vec3s to,
+                              qk_floats weights,
+                              qk_mean_info *info);
+
 /* ---- The circular mean of plain angles ---- */
 
 /**
@@ -1279,7 +1339,7 @@ typedef struct {
     uint32_t size;
     /**
      * The most squarings, from 1 to 64; each doubles the steps of the classic iteration. The
-     * default, 16, resolves relative gaps down to about 2e-4.
+     * default, 16, resolves relative gaps down to about 2e-4. Left at that, doubles take up to 20.
      */
     uint32_t max_squarings;
 } qk_squaring_options;
@@ -1308,11 +1368,11 @@ qk_status qk_eigenvector(qk_backend backend,
 /** Options of qk_power_iteration. */
 typedef struct {
     uint32_t size;
-    /** The most steps, from 1 to 10,000. The default is 64. */
+    /** The most steps, from 1 to 10,000. The default is 64. Left at that, doubles take up to 192. */
     uint32_t max_steps;
     /**
      * An element stops once a step moves its unit vector no further than this. The default is
-     * 1e-6.
+     * 1e-6. Left at that, doubles go on to 1e-14.
      */
     float tolerance;
 } qk_power_options;
@@ -1415,7 +1475,8 @@ qk_status qk_mean_poses(qk_backend backend,
  *
  * weights is qk_float_grid_per_row for a weight per pose, or has a weight per pose and joint.
  * doubt is as in qk_average_info. A column that average would refuse gets NaN, and the others are
- * unaffected; QK_AVERAGE_SLIME of no poses gives the reference.
+ * unaffected; QK_AVERAGE_SLIME of no poses gives the reference. An output of doubles is within
+ * 1e-12 rad where average is within 2e-6.
  *
  * The size of out and doubt is joint_count. doubt and weights may be omitted. options may be NULL.
  */
@@ -1671,7 +1732,7 @@ typedef uint32_t qk_vector_space;
  * optional.
  *
  * A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys within a
- * factor of 10 of each other. If positions and an output are doubles, it is computed in double.
+ * factor of 10 of each other.
  *
  * velocity may be omitted.
  */
@@ -2413,9 +2474,8 @@ extern "C" {
 /**
  * a * b, which applies b first: a child in its parent, or a step of root motion.
  *
- * Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. If the
- * translations of a or out are double, the sum is taken in double. The rotation stays within 1e-6
- * of unit length, however many steps are added in place.
+ * Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. The
+ * rotation stays within 1e-6 of unit length, however many steps are added in place.
  */
 qk_status qk_compose_transforms(qk_backend backend,
                                 size_t count,

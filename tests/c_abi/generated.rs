@@ -72,6 +72,7 @@ entries! { c;
     qk_normalize_near_unit(backend, count, _, _);
     qk_normalize_blow(backend, count, _, _);
     qk_rotate(backend, count, _, _, _);
+    qk_transform_points(backend, count, _, _, _);
     qk_make_positive(backend, count, _, _);
     qk_align(backend, count, _, _, _);
     qk_to_matrix(backend, count, _, _);

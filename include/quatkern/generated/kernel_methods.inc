@@ -130,6 +130,11 @@ Result rotate(Vec3sMut out, Quats q, Vec3s v) const {
                 count, count(out), count(q), count(v));
 }
 
+Result transform_points(Vec3sMut out, Transforms transforms, Vec3s points) const {
+    Count count;
+    return call(qk_transform_points, count, count(out), count(transforms), count(points));
+}
+
 Result make_positive(QuatsMut out, Quats q) const {
     Count count;
     return call(qk_make_positive, count, count(out), count(q));

@@ -7,7 +7,8 @@ use crate::ffi::*;
 ///
 /// weights is qk_float_grid_per_row for a weight per pose, or has a weight per pose and joint.
 /// doubt is as in qk_average_info. A column that average would refuse gets NaN, and the others are
-/// unaffected; QK_AVERAGE_SLIME of no poses gives the reference.
+/// unaffected; QK_AVERAGE_SLIME of no poses gives the reference. An output of doubles is within
+/// 1e-12 rad where average is within 2e-6.
 ///
 /// The size of out and doubt is joint_count. doubt and weights may be omitted. options may be NULL.
 #[unsafe(no_mangle)]

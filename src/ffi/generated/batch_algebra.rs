@@ -178,6 +178,28 @@ pub unsafe extern "C" fn qk_rotate(
     })
 }
 
+/// Scales each point axis by axis, then rotates it, then translates it. Pass one transform for all
+/// the points, such as the result of qk_fit_transform, or one for each.
+///
+/// The error is within 1e-6 of the length of the scaled point plus that of the translation. As in
+/// qk_rotate, an output of floats needs rotations of unit length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_transform_points(
+    backend: qk_backend,
+    count: usize,
+    out: qk_vec3s_mut,
+    transforms: qk_transforms,
+    points: qk_vec3s,
+) -> qk_status {
+    export!({
+        let kernels = kernels_for(backend)?;
+        let out = out.view(count)?;
+        let transforms = transforms.view(count)?;
+        let points = points.view(count)?;
+        kernels.transform_points(out, transforms, points)
+    })
+}
+
 /// Negates q where w < 0, which keeps the rotation. Exact.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_make_positive(

@@ -7,7 +7,7 @@ use crate::ffi::*;
 /// optional.
 ///
 /// A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys within a
-/// factor of 10 of each other. If positions and an output are doubles, it is computed in double.
+/// factor of 10 of each other.
 ///
 /// velocity may be omitted.
 #[unsafe(no_mangle)]

@@ -9,7 +9,7 @@ use crate::ffi::*;
 pub struct qk_squaring_options {
     pub size: u32,
     /// The most squarings, from 1 to 64; each doubles the steps of the classic iteration. The
-    /// default, 16, resolves relative gaps down to about 2e-4.
+    /// default, 16, resolves relative gaps down to about 2e-4. Left at that, doubles take up to 20.
     pub max_squarings: u32,
 }
 
@@ -39,10 +39,10 @@ impl qk_squaring_options {
 #[derive(Clone, Copy, Debug)]
 pub struct qk_power_options {
     pub size: u32,
-    /// The most steps, from 1 to 10,000. The default is 64.
+    /// The most steps, from 1 to 10,000. The default is 64. Left at that, doubles take up to 192.
     pub max_steps: u32,
     /// An element stops once a step moves its unit vector no further than this. The default is
-    /// 1e-6.
+    /// 1e-6. Left at that, doubles go on to 1e-14.
     pub tolerance: f32,
 }
 
@@ -83,11 +83,11 @@ pub struct qk_average_options {
     /// 1.13 for widely scattered data.
     pub step: f32,
     /// QK_AVERAGE_SASQUATCH stops once the mean logarithm is this short, and QK_AVERAGE_MEDIAN once
-    /// its steps are, in half-angle radians. The default is 1e-6; rounding stalls progress near
-    /// 1e-7.
+    /// its steps are, in half-angle radians. The default is 1e-6; rounding stalls floats near 1e-7.
+    /// Left at the default, doubles go on to 1e-14.
     pub tolerance: f32,
     /// QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN: the most steps, from 1 to 10,000. The default is
-    /// 32.
+    /// 32. Left at that, doubles take up to 96.
     pub max_steps: u32,
     /// QK_AVERAGE_SMOOTHED_CIRCULAR: what is added to each mean cosine, from -1 to 1. It pulls an
     /// angle towards 0 by up to its arcsine. The default is 0.25.

@@ -5,9 +5,8 @@ use crate::ffi::*;
 
 /// a * b, which applies b first: a child in its parent, or a step of root motion.
 ///
-/// Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. If the
-/// translations of a or out are double, the sum is taken in double. The rotation stays within 1e-6
-/// of unit length, however many steps are added in place.
+/// Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. The
+/// rotation stays within 1e-6 of unit length, however many steps are added in place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_compose_transforms(
     backend: qk_backend,
