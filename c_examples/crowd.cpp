@@ -1,5 +1,5 @@
-// Animates 1,000 characters on two threads: two clips, a blend, foot IK and model matrices, all in
-// the engine's own structs and memory. `animate` is the whole of a frame.
+// Animates 1,000 characters on two threads: two clips, a blend, feet on uneven ground and model
+// matrices, all in the engine's own structs and memory. `animate` is the whole of a frame.
 #include <quatkern.h>
 
 #include <algorithm>
@@ -26,7 +26,8 @@ struct Agent {
     Bone root;
     uint16_t clip[2];
     float time[2], weight[2];
-    float foot_target[2][3], foot_reached[2];
+    // How the ground under each foot differs from the flat floor that the clips were made on.
+    float foot_offset[2][3], foot_tilt[2][4], foot_reached[2];
     float model[JOINTS][16];  // column-major
 };
 
@@ -57,16 +58,17 @@ qk_status animate(const Rig &rig, Agent *agents, size_t count, bool plant_feet, 
         layers[i].weights = qk_floats_field(&agents->weight[i], stride);
 
         goals[i].size = sizeof(qk_two_bone_goals);
-        goals[i].targets = qk_vec3s_field(agents->foot_target[i], stride);
+        goals[i].targets = qk_vec3s_field(agents->foot_offset[i], stride);
         goals[i].reached = qk_floats_mut_field(&agents->foot_reached[i], stride);
-        legs[i] = {sizeof(qk_limb), {LEGS[i][0], LEGS[i][1], LEGS[i][2]}, {1, 0, 0}, 1, &goals[i]};
+        legs[i] = {sizeof(qk_limb), {LEGS[i][0], LEGS[i][1], LEGS[i][2]}, {1, 0, 0}, 1, &goals[i],
+                   qk_quats_field(agents->foot_tilt[i], stride), 1, 1};  // both goals are relative to the animated foot
     }
+    const qk_legs standing = {sizeof standing, HIPS, {0, 1, 0}, 2, legs, {}, {}};
     qk_kinematics_options placed = {sizeof placed, 0, 0,
                                     qk_transforms_fields(agents->root.rotation, agents->root.translation, nullptr, stride)};
     qk_animate_options options = {};
     options.size = sizeof options;
-    options.limb_count = plant_feet ? 2u : 0u;
-    options.limbs = legs;
+    options.legs = plant_feet ? &standing : nullptr;
     options.kinematics = &placed;
 
     qk_outputs out = {};
@@ -76,18 +78,22 @@ qk_status animate(const Rig &rig, Agent *agents, size_t count, bool plant_feet, 
     return qk_animate(QK_FASTEST, count, 2, &out, rig.skeleton, layers, &options, scratch.data(), scratch.size(), error);
 }
 
-float ground(float x, float z) { return 0.05f * std::sin(3 * x) * std::cos(2 * z) + 0.1f; }
+float ground(float x, float z) { return 0.15f * std::sin(3 * x) * std::cos(2 * z); }
 
-// The feet go where the clips put them, raised by the ground beneath.
-void run_job(const Rig &rig, Agent *agents, size_t count, std::vector<char> &scratch) {
-    check(animate(rig, agents, count, false, scratch, nullptr));
-    for (Agent *agent = agents; agent != agents + count; ++agent) {
-        for (int leg = 0; leg < 2; ++leg) {
-            float *target = agent->foot_target[leg];
-            std::copy_n(&agent->model[LEGS[leg][2]][12], 3, target);
-            target[1] += ground(target[0], target[2]);
-        }
+// The engine's ray casts, under where each foot was in the last frame. A planted foot is still there.
+void probe_ground(Agent &agent) {
+    for (int leg = 0; leg < 2; ++leg) {
+        const float *foot = &agent.model[LEGS[leg][2]][12], x = foot[0], z = foot[2], height = ground(x, z);
+        const float slope_x = (ground(x + 0.01f, z) - height) / 0.01f, slope_z = (ground(x, z + 0.01f) - height) / 0.01f;
+        // The turn from up to the ground's normal. It need not have unit length.
+        const float tilt[4] = {-slope_z, 0, slope_x, 1 + std::hypot(slope_x, 1.0f, slope_z)};
+        std::copy_n(tilt, 4, agent.foot_tilt[leg]);
+        agent.foot_offset[leg][1] = height - agent.root.translation[1];
     }
+}
+
+void run_job(const Rig &rig, Agent *agents, size_t count, std::vector<char> &scratch) {
+    std::for_each(agents, agents + count, probe_ground);
     check(animate(rig, agents, count, true, scratch, nullptr));
 }
 
@@ -123,11 +129,14 @@ int main() {
     std::vector<Agent> agents(1000);
     for (size_t i = 0; i < agents.size(); ++i) {
         const float column = static_cast<float>(i % 40), row = static_cast<float>(i / 40), mix = column / 39;
-        agents[i] = {{{0, std::sin(row), 0, std::cos(row)}, {column, 0, row}}, {0, 1}, {0.37f * row, 0.37f * row}, {1 - mix, mix}, {}, {}, {}};
+        agents[i] = {{{0, std::sin(row), 0, std::cos(row)}, {column, ground(column, row), row}}, {0, 1},
+                     {0.37f * row, 0.37f * row}, {1 - mix, mix}, {}, {}, {}, {}};
     }
 
     std::vector<char> scratch[2];
     for (auto &memory : scratch) memory.resize(qk_scratch_size(JOINTS, 2));
+    // Spawning places the feet for the first frame's ray casts.
+    check(animate(rig, agents.data(), agents.size(), false, scratch[0], nullptr));
     const size_t half = agents.size() / 2;
     for (int frame = 0; frame < 5; ++frame) {
         for (Agent &agent : agents) agent.time[0] = agent.time[1] += 1.0f / 60;
@@ -136,11 +145,15 @@ int main() {
         other.join();
     }
 
+    // As a check, each foot must be where the clips alone put it, raised by its offset.
+    std::vector<Agent> on_the_flat = agents;
+    check(animate(rig, on_the_flat.data(), on_the_flat.size(), false, scratch[0], nullptr));
     float worst = 0;
-    for (const Agent &agent : agents) {
+    for (size_t i = 0; i < agents.size(); ++i) {
+        const Agent &agent = agents[i];
         for (int leg = 0; leg < 2; ++leg) {
-            const float *foot = &agent.model[LEGS[leg][2]][12], *target = agent.foot_target[leg];
-            const float miss = std::hypot(foot[0] - target[0], foot[1] - target[1], foot[2] - target[2]);
+            const float *foot = &agent.model[LEGS[leg][2]][12], *flat = &on_the_flat[i].model[LEGS[leg][2]][12];
+            const float miss = std::hypot(foot[0] - flat[0], foot[1] - flat[1] - agent.foot_offset[leg][1], foot[2] - flat[2]);
             require(agent.foot_reached[leg] == 1 && miss < 1e-4f, "every foot is on its target");
             worst = std::max(worst, miss);
         }

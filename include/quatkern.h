@@ -55,15 +55,16 @@
  *    6. Inline helpers that make views
  *    7. Transforms and poses (animation)
  *    8. Skeletons, clips and kinematics (animation)
- *    9. Animating a crowd (animation)
- *   10. Transitions and locomotion (animation)
- *   11. Skinning (animation)
- *   12. Retargeting and mirroring (animation)
- *   13. Inverse kinematics (animation)
- *   14. Joint limits (animation)
- *   15. Cooking a clip (cook)
- *   16. Learning from motion (learned)
- *   17. Inline helpers for animation
+ *    9. Rigs: stored skeletons, names and skins (animation)
+ *   10. Animating a crowd (animation)
+ *   11. Transitions and locomotion (animation)
+ *   12. Skinning (animation)
+ *   13. Retargeting and mirroring (animation)
+ *   14. Inverse kinematics (animation)
+ *   15. Joint limits (animation)
+ *   16. Cooking a clip (cook)
+ *   17. Learning from motion (learned)
+ *   18. Inline helpers for animation
  */
 #ifndef QUATKERN_KERNELS_H
 #define QUATKERN_KERNELS_H
@@ -2843,6 +2844,24 @@ qk_status qk_sort_parents_first(size_t joint_count,
                                 const int32_t *parents,
                                 qk_error_info *error);
 
+/**
+ * qk_sort_parents_first for level of detail: the first joints are those that move the most of the
+ * body. On a humanoid, the spine, the limbs and the head come before the fingers and the face.
+ *
+ * rest is the rest pose relative to the parents, in the given order. skin_reach, which may be
+ * NULL, has for each joint the distance in model space to the furthest vertex that it moves, or 0
+ * if it moves none. Without it, a joint with no children is taken to reach as far as the bone that
+ * leads to it. error also names a joint whose translation, scale or reach is not finite.
+ */
+qk_status qk_sort_by_importance(size_t joint_count,
+                                int32_t *out_parents,
+                                uint32_t *out_old_of_new,
+                                uint32_t *out_new_of_old,
+                                const int32_t *parents,
+                                qk_transforms rest,
+                                const float *skin_reach,
+                                qk_error_info *error);
+
 /* ---- Scratch memory ---- */
 
 /** The most limbs in one call of qk_animate. */
@@ -2850,6 +2869,9 @@ qk_status qk_sort_parents_first(size_t joint_count,
 
 /** The most aims in one call of qk_animate. */
 #define QK_MAX_AIMS 6
+
+/** The most limbs in a qk_legs. They do not count towards QK_MAX_LIMBS. */
+#define QK_MAX_LEGS 8
 
 /**
  * The bytes of scratch memory that any call needs for this many joints and layers (0 for a call
@@ -3052,7 +3074,235 @@ qk_status qk_clip_from_bytes_in_place(size_t size,
 size_t qk_clip_size(const qk_clip *clip);
 
 /* ================================================================================================
- * 9. Animating a crowd (animation)
+ * 9. Rigs: stored skeletons, names and skins (animation)
+ * ================================================================================================ */
+
+/* ---- Loading, building and storing a rig ---- */
+
+/**
+ * What a game needs of a character beside its clips and its meshes: the skeleton, the skins, the
+ * curves with their rest values, and the names of all those and of the clips' markers. Once built
+ * it is immutable, so threads can share it.
+ *
+ * Names are UTF-8 without a zero byte, and are compared exactly. They may be empty or repeated.
+ * Looking one up can fail with QK_ERROR_NAME_NOT_FOUND or QK_ERROR_AMBIGUOUS_NAME.
+ */
+typedef struct qk_rig qk_rig;
+
+/**
+ * Loads a copy of a .qkrig file, from any alignment. error may be NULL.
+ *
+ * The status says whether the bytes are not a rig, truncated, damaged or of a newer format.
+ * Whatever the bytes hold, loading never crashes, hangs or reads outside them, and it takes memory
+ * in proportion to their size.
+ */
+qk_status qk_rig_from_bytes(size_t size, qk_rig **out, const void *bytes, qk_error_info *error);
+
+/**
+ * Builds a rig from a copy of a skeleton and a name for each of its joints. It has no skins, curves
+ * or marker names yet. error, which may be NULL, has the index of a name that is not valid.
+ */
+qk_status qk_rig_create(size_t joint_count,
+                        qk_rig **out,
+                        const qk_skeleton *skeleton,
+                        const char *const *joint_names,
+                        qk_error_info *error);
+
+/** What turns model matrices into skinning matrices. Zero it, and set size to sizeof. */
+typedef struct {
+    uint32_t size;
+    /** The entries of the palette. With joints, there may be any number. */
+    uint32_t entry_count;
+    /** One per entry. Only the top three rows are read. */
+    qk_matrices inverse_binds;
+    /** The joint of each entry. If omitted, there is an entry for each joint, in order. */
+    qk_indices joints;
+} qk_skin;
+
+/**
+ * Replaces the skins of a rig that is not yet shared with copies of these, each of which has a
+ * name. An error leaves the rig as it was. error, which may be NULL, has the index of a skin with an
+ * invalid name, a joint out of range or a matrix that is not finite.
+ */
+qk_status qk_rig_set_skins(size_t skin_count,
+                           qk_rig *rig,
+                           const char *const *names,
+                           const qk_skin *skins,
+                           qk_error_info *error);
+
+/**
+ * Replaces the curves of a rig that is not yet shared. A curve's index is its number in the clips.
+ * rest has each curve's value where no clip animates it, such as a default morph weight, and joints
+ * has the joint whose weight it takes in a layer's mask. Either may be omitted, for 0.
+ *
+ * An error leaves the rig as it was. error, which may be NULL, has the index of a curve with an
+ * invalid name, a joint out of range or a rest value that is not finite.
+ */
+qk_status qk_rig_set_curves(size_t curve_count,
+                            qk_rig *rig,
+                            const char *const *names,
+                            qk_floats rest,
+                            qk_indices joints,
+                            qk_error_info *error);
+
+/**
+ * Replaces the names of the clips' markers, such as footfalls, in a rig that is not yet shared. A
+ * name's index is the id of its markers. An error leaves the rig as it was. error, which may be
+ * NULL, has the index of a name that is not valid.
+ */
+qk_status qk_rig_set_marker_names(size_t marker_count,
+                                  qk_rig *rig,
+                                  const char *const *names,
+                                  qk_error_info *error);
+
+/**
+ * Writes the stored form of a rig, which every later version can load, and sets out_size to its
+ * size. With a capacity of 0 it only sets out_size, and out may be NULL. Any other capacity that is
+ * too small gives QK_ERROR_OUTPUT_TOO_SMALL. It allocates while it runs.
+ */
+qk_status qk_rig_to_bytes(size_t capacity, void *out, size_t *out_size, const qk_rig *rig);
+
+/* ---- Looking things up in a rig ---- */
+
+/** The rig's skeleton. The rig owns it: it lasts as long as the rig, and must not be destroyed. */
+qk_status qk_rig_skeleton(const qk_skeleton **out, const qk_rig *rig);
+
+/**
+ * The joint that has this name. The error is QK_ERROR_NAME_NOT_FOUND if none has, and
+ * QK_ERROR_AMBIGUOUS_NAME if several have.
+ */
+qk_status qk_rig_find_joint(size_t *out, const qk_rig *rig, const char *name);
+
+/** The name of a joint, which the rig owns. It is NULL if the rig has no such joint, and for NULL. */
+const char *qk_rig_joint_name(const qk_rig *rig, size_t joint);
+
+/** The index of the skin that has this name, with the errors of qk_rig_find_joint. */
+qk_status qk_rig_find_skin(size_t *out, const qk_rig *rig, const char *name);
+
+/** The name of a skin, which the rig owns. It is NULL if the rig has no such skin, and for NULL. */
+const char *qk_rig_skin_name(const qk_rig *rig, size_t skin);
+
+/** The number of the curve that has this name, with the errors of qk_rig_find_joint. */
+qk_status qk_rig_find_curve(size_t *out, const qk_rig *rig, const char *name);
+
+/** The name of a curve, which the rig owns. It is NULL if the rig has no such curve, and for NULL. */
+const char *qk_rig_curve_name(const qk_rig *rig, size_t curve);
+
+/** The id of the markers that have this name, with the errors of qk_rig_find_joint. */
+qk_status qk_rig_find_marker(uint32_t *out, const qk_rig *rig, const char *name);
+
+/** The name of a marker id, which the rig owns. It is NULL if the rig has no such id, and for NULL. */
+const char *qk_rig_marker_name(const qk_rig *rig, uint32_t id);
+
+/**
+ * Fills in a skin for qk_animate or qk_skinning_matrices. Set its size first. Its views are of the
+ * rig's memory: the joints are uint32_t, and each inverse bind is four columns of three floats.
+ */
+qk_status qk_rig_skin(qk_skin *out, const qk_rig *rig, size_t index);
+
+/** How blend layers are averaged. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /**
+     * Where a joint's weights sum to less than this, the rest pose makes up the difference, so
+     * that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
+     * not positive.
+     */
+    float rest_threshold;
+    /**
+     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
+     * slime methods is the rest pose unless one is given. Translations and scales take the
+     * weighted mean; with slime they are weighted offsets from the rest pose.
+     */
+    const qk_average_options *average;
+} qk_blend_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_blend_options_init(qk_blend_options *options, uint32_t size);
+
+/** Options of qk_blend_curves. All zero but size is the default. */
+typedef struct {
+    uint32_t size;
+    /** The options that blend the poses, or NULL. Curves are averaged as translations are. */
+    const qk_blend_options *blend;
+    /**
+     * For each curve, its value in a clip that has no track for it, and where no layer has weight.
+     * May be omitted, for 0.
+     */
+    qk_floats rest;
+    /**
+     * For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
+     * face. May be omitted, for joint 0.
+     */
+    qk_indices joints;
+} qk_curve_options;
+
+/** Sets the defaults; size is sizeof *options. */
+qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
+
+/**
+ * Fills in options for qk_blend_curves with each curve's rest value and joint, and a blend of NULL.
+ * Set their size first. The views are of the rig's memory: arrays of float and of uint32_t, with
+ * qk_rig_curve_count entries.
+ */
+qk_status qk_rig_curve_options(qk_curve_options *out, const qk_rig *rig);
+
+/**
+ * Sets the named joint and its descendants to weight in a layer's mask, which has a float for each
+ * joint, and leaves the others alone. Start from zeros. Successive calls can feather a mask up the
+ * spine, or cut an arm out of it.
+ */
+qk_status qk_rig_fill_mask(size_t joint_count,
+                           float *mask,
+                           const qk_rig *rig,
+                           const char *name,
+                           float weight);
+
+/**
+ * The opposite of each joint, as qk_mirror_create takes them. A joint that has no opposite is its
+ * own partner. It allocates while it runs.
+ *
+ * Two joints are partners if their parents are, and their names differ in their side: Left and
+ * Right in any usual case, the Japanese characters for those, or an L and an R as in hand.L,
+ * hand_l, lShldr and Bip01 L Hand. A number that an exporter has put at the end, as in LeftArm_09
+ * and RightArm_033, may differ too.
+ */
+qk_status qk_rig_partners(size_t joint_count, uint32_t *out, const qk_rig *rig);
+
+/* ---- Reading and freeing a qk_rig ---- */
+
+/** The most bytes in a name. */
+#define QK_RIG_MAX_NAME_BYTES 4096
+
+/** The most skins, curves or marker names in a rig, and the most entries in all its skins. */
+#define QK_RIG_MAX_ITEMS 1048576
+
+/**
+ * The number of skins.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_rig_skin_count(const qk_rig *rig);
+
+/**
+ * The number of curves.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_rig_curve_count(const qk_rig *rig);
+
+/**
+ * The number of marker ids that have names.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_rig_marker_count(const qk_rig *rig);
+
+/** Frees a handle. NULL is allowed. */
+void qk_rig_destroy(qk_rig *rig);
+
+/* ================================================================================================
+ * 10. Animating a crowd (animation)
  * ================================================================================================ */
 
 /* ---- Sampling, blending and skinning, and the whole frame in one call ---- */
@@ -3085,26 +3335,6 @@ qk_status qk_sample(qk_backend backend,
                     void *scratch,
                     size_t scratch_size,
                     qk_error_info *error);
-
-/** How blend layers are averaged. All zero but size is the default. */
-typedef struct {
-    uint32_t size;
-    /**
-     * Where a joint's weights sum to less than this, the rest pose makes up the difference, so
-     * that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
-     * not positive.
-     */
-    float rest_threshold;
-    /**
-     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
-     * slime methods is the rest pose unless one is given. Translations and scales take the
-     * weighted mean; with slime they are weighted offsets from the rest pose.
-     */
-    const qk_average_options *average;
-} qk_blend_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_blend_options_init(qk_blend_options *options, uint32_t size);
 
 /** QK_LAYER_*: how a layer acts. Blend layers are averaged first; the others then apply in order. */
 typedef uint32_t qk_layer_mode;
@@ -3166,17 +3396,6 @@ qk_status qk_blend(qk_backend backend,
                    size_t scratch_size,
                    qk_error_info *error);
 
-/** What turns model matrices into skinning matrices. Zero it, and set size to sizeof. */
-typedef struct {
-    uint32_t size;
-    /** The entries of the palette. With joints, there may be any number. */
-    uint32_t entry_count;
-    /** One per entry. Only the top three rows are read. */
-    qk_matrices inverse_binds;
-    /** The joint of each entry. If omitted, there is an entry for each joint, in order. */
-    qk_indices joints;
-} qk_skin;
-
 /**
  * Each character's model matrices, of which only the top three rows are read, times the inverse
  * bind matrices. out has a column per entry of the palette, and may be model. Its shape is
@@ -3236,6 +3455,22 @@ typedef struct {
     uint32_t keep_end_rotation;
     /** In model space, or in world space if the call has roots. */
     const qk_two_bone_goals *goals;
+    /**
+     * Optional: each character's goal for the rotation of the end joint, in the space of the
+     * targets. The end turns from its animated rotation to this one, by the limb's weight, whether
+     * or not it reaches its target. The goals are normalised, and override keep_end_rotation.
+     */
+    qk_quats end_rotations;
+    /**
+     * If not 0, each target is an offset from where the end is before the solve, such as the
+     * height of the ground under a foot.
+     */
+    uint32_t relative_targets;
+    /**
+     * If not 0, each of end_rotations is a turn that multiplies the end's animated rotation on the
+     * left, such as the turn from up to the ground's normal.
+     */
+    uint32_t relative_rotations;
 } qk_limb;
 
 /**
@@ -3320,6 +3555,33 @@ typedef struct {
     qk_floats_mut misses;
 } qk_aim;
 
+/**
+ * The legs that a character stands on, and the pelvis that sinks so that they reach the ground.
+ * Zero it, and set size to sizeof.
+ *
+ * The pelvis sinks as far as the foot whose target is furthest below its animated place, and
+ * further if a leg still could not reach. It never rises. Each leg's weight scales what it asks of
+ * the pelvis.
+ */
+typedef struct {
+    uint32_t size;
+    /** The joint whose translation changes. It is an ancestor of every leg's first joint. */
+    uint32_t pelvis;
+    /** The direction against gravity, of any length but 0, in the space of the goals. */
+    float up[3];
+    /** At most QK_MAX_LEGS. */
+    uint32_t limb_count;
+    /** The legs. Their relative goals start from the animated feet, before the pelvis sinks. */
+    const qk_limb *limbs;
+    /**
+     * For each character, the furthest that the pelvis sinks, as a share of the leg's length that
+     * is clamped to 0..1. May be omitted, for 0.5.
+     */
+    qk_floats max_drops;
+    /** Optional. Receives the distance that each pelvis sank, for a camera to follow. */
+    qk_floats_mut drops;
+} qk_legs;
+
 /** The options of each stage of qk_animate. Any may be NULL; all zero but size is the default. */
 typedef struct {
     uint32_t size;
@@ -3338,10 +3600,15 @@ typedef struct {
     qk_indices joint_counts;
     /** Applied after the layers, and before IK. */
     const qk_transitions *transitions;
-    /** Aim IK to apply in order, after the transitions and before the limbs. */
+    /** Aim IK to apply in order, after the legs and before the limbs. */
     const qk_aim *aims;
     /** At most QK_MAX_AIMS. */
     size_t aim_count;
+    /**
+     * Feet to put on the ground, as qk_plant_feet does. This is the first IK, so that aims and
+     * limbs start from the lowered pelvis.
+     */
+    const qk_legs *legs;
 } qk_animate_options;
 
 /** Sets the defaults; size is sizeof *options. */
@@ -3447,26 +3714,6 @@ qk_status qk_crowd_create(size_t character_count,
 void qk_crowd_destroy(qk_crowd *crowd);
 
 /* ---- Float curves and markers, which play with a clip ---- */
-
-/** Options of qk_blend_curves. All zero but size is the default. */
-typedef struct {
-    uint32_t size;
-    /** The options that blend the poses, or NULL. Curves are averaged as translations are. */
-    const qk_blend_options *blend;
-    /**
-     * For each curve, its value in a clip that has no track for it, and where no layer has weight.
-     * May be omitted, for 0.
-     */
-    qk_floats rest;
-    /**
-     * For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
-     * face. May be omitted, for joint 0.
-     */
-    qk_indices joints;
-} qk_curve_options;
-
-/** Sets the defaults; size is sizeof *options. */
-qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
 
 /**
  * One or more neighbouring float curves with the same key times, such as the morph weights of a
@@ -3593,7 +3840,7 @@ qk_status qk_passed_markers(qk_backend backend,
                             qk_error_info *error);
 
 /* ================================================================================================
- * 10. Transitions and locomotion (animation)
+ * 11. Transitions and locomotion (animation)
  * ================================================================================================ */
 
 /* ---- Transitions by inertialisation ---- */
@@ -3864,7 +4111,7 @@ size_t qk_cycles_period(const qk_cycles *cycles);
 void qk_cycles_destroy(qk_cycles *cycles);
 
 /* ================================================================================================
- * 11. Skinning (animation)
+ * 12. Skinning (animation)
  * ================================================================================================ */
 
 /* ---- Skinned vertices, and palettes of dual quaternions ---- */
@@ -3965,7 +4212,7 @@ qk_status qk_skinning_dual_quats(qk_backend backend,
                                  qk_error_info *error);
 
 /* ================================================================================================
- * 12. Retargeting and mirroring (animation)
+ * 13. Retargeting and mirroring (animation)
  * ================================================================================================ */
 
 /* ---- Mirrors and retargetings ---- */
@@ -4185,10 +4432,10 @@ qk_status qk_mirror_root_motion(qk_backend backend,
                                 qk_transforms steps);
 
 /* ================================================================================================
- * 13. Inverse kinematics (animation)
+ * 14. Inverse kinematics (animation)
  * ================================================================================================ */
 
-/* ---- Two-bone IK on positions, and chain IK ---- */
+/* ---- Two-bone IK on positions, feet on uneven ground, and chain IK ---- */
 
 /**
  * Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It gives
@@ -4211,6 +4458,21 @@ qk_status qk_two_bone_turns(qk_backend backend,
                             qk_vec3s ends,
                             qk_vec3s hinges,
                             const qk_two_bone_goals *goals);
+
+/**
+ * Puts feet on uneven ground, in place: it lowers the pelvis of each local pose, and then solves
+ * each leg as qk_two_bone_ik does, with the same errors. A leg that is not below the pelvis is an
+ * error too, which names the leg's first joint.
+ *
+ * roots has a transform for each character, and may be omitted. error may be NULL.
+ */
+qk_status qk_plant_feet(qk_backend backend,
+                        size_t character_count,
+                        qk_poses_mut local,
+                        const qk_skeleton *skeleton,
+                        const qk_legs *legs,
+                        qk_transforms roots,
+                        qk_error_info *error);
 
 /**
  * Which point of a joint's limit a rotation outside the limit is moved to. Locked axes go to the
@@ -4397,7 +4659,7 @@ qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain 
 void qk_chain_destroy(qk_chain *chain);
 
 /* ================================================================================================
- * 14. Joint limits (animation)
+ * 15. Joint limits (animation)
  * ================================================================================================ */
 
 /* ---- Building and fitting joint models ---- */
@@ -4643,7 +4905,7 @@ qk_status qk_pull_to_means(qk_backend backend,
                            qk_float_grid strength);
 
 /* ================================================================================================
- * 15. Cooking a clip (cook)
+ * 16. Cooking a clip (cook)
  * ================================================================================================ */
 
 /* ---- Cooking a clip ---- */
@@ -4701,7 +4963,7 @@ qk_status qk_clip_cook(qk_clip **out,
                        qk_cook_info *info);
 
 /* ================================================================================================
- * 16. Learning from motion (learned)
+ * 17. Learning from motion (learned)
  * ================================================================================================ */
 
 /* ---- Fitting blend spaces and eigenpostures ---- */
@@ -5143,7 +5405,7 @@ qk_status qk_solve_expressive(qk_backend backend,
                               const qk_expressive_options *expressive);
 
 /* ================================================================================================
- * 17. Inline helpers for animation
+ * 18. Inline helpers for animation
  * ================================================================================================ */
 
 #ifdef __cplusplus

@@ -17,5 +17,6 @@
 
 #include "quatkern/animation.hpp"
 #include "quatkern/pose_buffer.hpp"
+#include "quatkern/stored_rig.hpp"
 
 #endif

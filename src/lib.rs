@@ -112,11 +112,13 @@ pub mod __private {
 #[doc = include_str!("../docs/cooking.md")]
 #[doc = include_str!("../docs/crowd.md")]
 #[doc = include_str!("../docs/curves.md")]
+#[doc = include_str!("../docs/feet.md")]
 #[doc = include_str!("../docs/learning.md")]
 #[doc = include_str!("../docs/locomotion.md")]
 #[doc = include_str!("../docs/logs.md")]
 #[doc = include_str!("../docs/resampling.md")]
 #[doc = include_str!("../docs/transitions.md")]
 #[doc = include_str!("../docs/retargeting.md")]
+#[doc = include_str!("../docs/rigs.md")]
 #[doc = include_str!("../docs/skinning.md")]
 struct Manual;

@@ -169,6 +169,9 @@ fn the_c_and_cpp_programs_pass_their_own_checks() {
     std::fs::remove_dir_all(folder).unwrap();
     assert!(printed.contains("mean of 1001 rotations") && printed.contains("spun 1003 transforms"));
     assert!(printed.contains("marker 7 at 2.50 s") && printed.contains("5 characters went"));
+    assert!(
+        printed.contains("marker \"RightFoot\" at 0.50 s") && printed.contains("\"brow\": 0.25")
+    );
 }
 
 /// Builds and runs the program in one language's folder of `tests/interface`.

@@ -9,11 +9,9 @@ use motion_data::motion::Motion;
 use motion_data::{bvh, generated, rotation};
 use picture::{Picture, ground};
 use quatkern::clip::{Clip, ClipOptions, Playback, RootMotion};
-use quatkern::crowd::{Layer, scratch_size};
-use quatkern::ik::{Limb, TwoBoneGoals};
-use quatkern::skeleton::{
-    KinematicsOptions, PoseBuffer, Poses, PosesMut, Skeleton, Transform, TransformsMut,
-};
+use quatkern::crowd::{AnimateOptions, Layer, Outputs, scratch_size};
+use quatkern::ik::{Legs, Limb};
+use quatkern::skeleton::{PosesMut, Skeleton, Transform, TransformsMut};
 use quatkern::{Ends, Kernels, Quat, Vec3, field, field_mut};
 use std::error::Error;
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -26,8 +24,7 @@ Without files it uses a generated walk and run.";
 const OUTPUT: &str = "crowd.svg";
 const PER_LANE: usize = 6;
 const CHARACTERS: usize = picture::LANES * PER_LANE;
-/// How far the hips sink, in metres, so that the lower foot can reach a slope.
-const CROUCH: f32 = 0.04;
+const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
 
 fn main() -> ExitCode {
     motion_data::exit::exit_code("crowd", run())
@@ -48,6 +45,8 @@ fn run() -> Result<(), Box<dyn Error>> {
 
     let mut crowd = Crowd::new(&motions)?;
     let mut picture = Picture::new(&motions[0].joints, &crowd.mix);
+    // A first pose places the feet, under which each frame then probes the ground.
+    crowd.pose()?;
     let mut planted = 0;
     for _ in 0..picture::FRAMES {
         crowd.advance(1.0 / picture::FRAMES_PER_SECOND)?;
@@ -94,7 +93,6 @@ struct Crowd {
     /// In laps, so that the clips stay in step with each other.
     phases: Vec<f64>,
     roots: Vec<Transform>,
-    local: PoseBuffer,
     model: Vec<Transform>,
     scratch: Vec<u8>,
 }
@@ -103,7 +101,7 @@ impl Crowd {
     fn new(motions: &[Motion; 2]) -> quatkern::Result<Self> {
         let (motion, joints) = (&motions[0], motions[0].joint_count());
         let mut options = ClipOptions::from(Ends::Loop);
-        options.root_motion = RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0));
+        options.root_motion = RootMotion::Ground(UP);
         let leg = |side: &str| {
             let joint = |part: &str| motion.joint_named(&format!("{side}{part}"));
             Some([joint("UpLeg")?, joint("Leg")?, joint("Foot")?])
@@ -123,7 +121,6 @@ impl Crowd {
                 .collect(),
             phases: (0..CHARACTERS).map(|i| i as f64 * 0.618).collect(),
             roots: (0..CHARACTERS).map(|i| Transform::new(facing_right, place(i))).collect(),
-            local: PoseBuffer::new(CHARACTERS, joints)?,
             model: vec![Transform::IDENTITY; CHARACTERS * joints],
             scratch: vec![0; scratch_size(joints, 2)],
         })
@@ -166,42 +163,48 @@ impl Crowd {
         for (i, root) in self.roots.iter_mut().enumerate() {
             let (x, z) =
                 (root.translation.x.rem_euclid(picture::WIDTH), picture::lane(i / PER_LANE));
-            root.translation = Vec3::new(x, ground(x, z) - CROUCH, z);
+            root.translation = Vec3::new(x, ground(x, z), z);
         }
         Ok(())
     }
 
+    /// How the ground under an ankle differs from the flat floor that the clips were made on: an
+    /// offset and a tilt for each character. As a game's ray casts would, it looks under where the
+    /// ankle was in the last frame, since a planted foot is still there.
+    fn probe_ground(&self, ankle: usize) -> (Vec<Vec3>, Vec<Quat>) {
+        let poses = self.model.chunks(self.skeleton.joint_count());
+        let probe = |(pose, root): (&[Transform], &Transform)| {
+            let Vec3 { x, z, .. } = pose[ankle].translation;
+            let half = ((ground(x + 0.05, z) - ground(x - 0.05, z)) / 0.1).atan() / 2.0;
+            let offset = Vec3::new(0.0, ground(x, z) - root.translation.y, 0.0);
+            (offset, Quat::new(0.0, 0.0, half.sin(), half.cos()))
+        };
+        poses.zip(&self.roots).map(probe).unzip()
+    }
+
     /// Fills `model`, and gives the number of feet that reached their targets.
     fn pose(&mut self) -> quatkern::Result<usize> {
-        let (kernels, skeleton, joints) =
-            (self.kernels, &self.skeleton, self.skeleton.joint_count());
         let times = self.times();
         let weights: [[f32; CHARACTERS]; 2] =
             [std::array::from_fn(|i| 1.0 - self.mix[i]), std::array::from_fn(|i| self.mix[i])];
         let layers = [0, 1].map(|i| {
             Layer::new(Playback::new(&self.clips, i, &times[i])).with_weights(&weights[i])
         });
-        let (local, model) = (self.local.poses_mut(), PosesMut::new(&mut self.model, joints)?);
-        let mut placed = KinematicsOptions::default().with_roots(&self.roots);
-        kernels.blend(local, skeleton, &layers, &Default::default(), &mut self.scratch)?;
-        kernels.local_to_model(model, skeleton, local.into(), &placed, &mut self.scratch)?;
 
-        let mut planted = 0;
-        for &leg in &self.legs {
-            // Each ankle keeps the height above the ground that the clips give it above the floor.
-            let ankles = Poses::from(model).translations.transposed()?.row(leg[2])?;
-            let targets: [Vec3; CHARACTERS] = std::array::from_fn(|i| {
-                let Vec3 { x, y, z } = ankles.get(i).unwrap_or_default();
-                Vec3::new(x, y - self.roots[i].translation.y + ground(x, z), z)
-            });
-            let mut reached = [0.0f32; CHARACTERS];
-            let mut limb = Limb::new(leg, TwoBoneGoals::new(&targets));
-            (limb.keep_end_rotation, limb.goals.reached) = (true, Some((&mut reached).into()));
-            kernels.two_bone_ik(local, skeleton, &limb, placed.roots)?;
-            planted += reached.iter().filter(|&&reached| reached == 1.0).count();
-            placed.subtree = Some(leg[0]);
-            kernels.local_to_model(model, skeleton, local.into(), &placed, &mut self.scratch)?;
+        let grounds: Vec<_> = self.legs.iter().map(|leg| self.probe_ground(leg[2])).collect();
+        let (mut reached, mut limbs) = (vec![[0.0f32; CHARACTERS]; self.legs.len()], Vec::new());
+        for ((&leg, (offsets, tilts)), reached) in self.legs.iter().zip(&grounds).zip(&mut reached)
+        {
+            let mut limb = Limb::on_ground(leg, offsets, tilts);
+            limb.goals.reached = Some(reached.into());
+            limbs.push(limb);
         }
-        Ok(planted)
+        // The first joint of a BVH file is its hips.
+        let options =
+            AnimateOptions::default().with_roots(&self.roots).with_legs(Legs::new(0, UP, &limbs));
+        let mut out = Outputs::default();
+        out.model = Some(PosesMut::new(&mut self.model, self.skeleton.joint_count())?);
+        self.kernels.animate(&out, &self.skeleton, &layers, &options, &mut self.scratch)?;
+        Ok(reached.as_flattened().iter().filter(|&&reached| reached == 1.0).count())
     }
 }

@@ -170,10 +170,16 @@ public:
     Result two_bone_ik(PosesMut local, const Skeleton &skeleton, const Limb &limb,
                        Transforms roots = {}, qk_error_info *error = nullptr) const {
         Count rows, joints = detail::joints_of(skeleton);
-        const auto all = limb.goals.view();
-        const qk_limb raw = limb.with(all.raw);
-        return call(qk_two_bone_ik, rows, rows(joints, local), skeleton.get(),
-                    rows(View(&raw, all.count, all.fault)), rows(roots), error);
+        qk_two_bone_goals goals;
+        const qk_limb raw = limb.join(goals, rows, local.fault);
+        return call(qk_two_bone_ik, rows, rows(joints, local), skeleton.get(), &raw, rows(roots), error);
+    }
+    Result plant_feet(PosesMut local, const Skeleton &skeleton, const Legs &legs,
+                      Transforms roots = {}, qk_error_info *error = nullptr) const {
+        Count rows, joints = detail::joints_of(skeleton);
+        return detail::with_legs(&legs, rows, [&](const qk_legs *raw) {
+            return call(qk_plant_feet, rows, rows(joints, local), skeleton.get(), raw, rows(roots), error);
+        });
     }
     Result solve_chain(QuatGridMut out, FloatsMut residual, FloatsMut angle_residual,
                        const Chain &chain, Poses poses, Vec3s goals, Quats goal_orientations = {},

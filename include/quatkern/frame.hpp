@@ -47,18 +47,36 @@ Result with_layers(LayerList layers, Count &rows, Count &joints, Work work) {
 }
 
 /// Calls `work` with the limbs as an array of C structs, each of which points to its goals.
-template <class Work>
+template <size_t Most = QK_MAX_LIMBS, class Work>
 Result with_limbs(Limbs limbs, Count &rows, Work work) {
     using Goals = qk_two_bone_goals;
-    return with_room<Goals, QK_MAX_LIMBS>(limbs.count, [&](Goals *goals) {
-        return with_room<qk_limb, QK_MAX_LIMBS>(limbs.count, [&](qk_limb *raw) -> Result {
+    return with_room<Goals, Most>(limbs.count, [&](Goals *goals) {
+        return with_room<qk_limb, Most>(limbs.count, [&](qk_limb *raw) -> Result {
             qk_status fault = QK_OK;
             for (size_t i = 0; raw && goals && i < limbs.count; ++i) {
-                goals[i] = joined(rows.value, limbs.first[i].goals.view(), fault);
-                raw[i] = limbs.first[i].with(goals[i]);
+                raw[i] = limbs.first[i].join(goals[i], rows, fault);
             }
             return fault ? fault : work(raw);
         });
+    });
+}
+
+/// Calls `work` with a pointer to the legs as a C struct, or with null if there are none.
+template <class Work>
+Result with_legs(const Legs *legs, Count &rows, Work work) {
+    return with_limbs<QK_MAX_LEGS>(legs ? legs->limbs : Limbs{}, rows, [&](const qk_limb *limbs) -> Result {
+        qk_status fault = QK_OK;
+        qk_legs raw;
+        if (legs) {
+            raw = {sizeof raw,
+                   legs->pelvis,
+                   {legs->up[0], legs->up[1], legs->up[2]},
+                   static_cast<uint32_t>(legs->limbs.count),
+                   limbs,
+                   joined(rows.value, legs->max_drops, fault),
+                   joined(rows.value, legs->drops, fault)};
+        }
+        return fault ? fault : work(legs ? &raw : nullptr);
     });
 }
 
@@ -110,17 +128,20 @@ Result with_frame(const Outputs &out, const Skeleton &skeleton, LayerList layers
     }
     return fault ? fault : with_limbs(options.limbs, rows, [&](const qk_limb *limbs) {
         return with_aims(options.aims, rows, [&](const qk_aim *aims) {
-            const qk_animate_options stages{sizeof stages,
-                                            static_cast<uint32_t>(options.limbs.count),
-                                            limbs,
-                                            options.blend,
-                                            &kinematics,
-                                            skin.size ? &skin : nullptr,
-                                            joint_counts,
-                                            transitions,
-                                            aims,
-                                            options.aims.count};
-            return run(&stages);
+            return with_legs(options.legs ? &*options.legs : nullptr, rows, [&](const qk_legs *legs) {
+                const qk_animate_options stages{sizeof stages,
+                                                static_cast<uint32_t>(options.limbs.count),
+                                                limbs,
+                                                options.blend,
+                                                &kinematics,
+                                                skin.size ? &skin : nullptr,
+                                                joint_counts,
+                                                transitions,
+                                                aims,
+                                                options.aims.count,
+                                                legs};
+                return run(&stages);
+            });
         });
     });
 }

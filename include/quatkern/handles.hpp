@@ -35,6 +35,8 @@ public:
 
 protected:
     T *owned() { return handle_; }
+    /// Replaces the handle without destroying the old one, for a class that only borrows handles.
+    void overwrite(T *handle) { handle_ = handle; }
 
     /// Marks the argument of a C constructor that receives the handle.
     static constexpr struct Made {

@@ -13,17 +13,37 @@
 
 namespace qk {
 
+namespace detail {
+
+/// An optional array of a sort, or a null one of the right length if it is empty.
+template <class T>
+Span<T> or_null(Span<T> out, size_t joints) {
+    return out.count > 0 ? out : Span<T>(nullptr, joints);
+}
+
+}  // namespace detail
+
 /// Sorts joints so that each comes after its parent.
 /// The outputs have an entry for each parent, or are empty if they are not wanted.
 inline Result sort_parents_first(Span<int32_t> out_parents, Span<uint32_t> out_old_of_new,
                                  Span<uint32_t> out_new_of_old, detail::ListArgument<int32_t> parents,
                                  qk_error_info *error = nullptr) {
     detail::Count joints;
-    const auto optional = [&](auto out) {
-        return joints(out.count > 0 ? out : decltype(out)(nullptr, parents.count));
-    };
+    const auto optional = [&](auto out) { return joints(detail::or_null(out, parents.count)); };
     return detail::call(qk_sort_parents_first, joints, optional(out_parents),
                         optional(out_old_of_new), optional(out_new_of_old), joints(parents), error);
+}
+
+/// Sorts joints for level of detail. The outputs, and `skin_reach`, may be empty.
+inline Result sort_by_importance(Span<int32_t> out_parents, Span<uint32_t> out_old_of_new,
+                                 Span<uint32_t> out_new_of_old, detail::ListArgument<int32_t> parents,
+                                 Transforms rest, detail::ListArgument<float> skin_reach = {},
+                                 qk_error_info *error = nullptr) {
+    detail::Count joints;
+    const auto optional = [&](auto out) { return joints(detail::or_null(out, parents.count)); };
+    return detail::call(qk_sort_by_importance, joints, optional(out_parents), optional(out_old_of_new),
+                        optional(out_new_of_old), joints(parents), joints(rest), optional(skin_reach),
+                        error);
 }
 
 class Skeleton : public detail::Owner<qk_skeleton, qk_skeleton_destroy> {
@@ -266,6 +286,14 @@ struct Limb {
     TwoBoneGoals goals;
     float hinge[3] = {};
     bool keep_end_rotation = false;
+    Quats end_rotations = {};
+    bool relative_targets = false;
+    bool relative_rotations = false;
+
+    /// A leg whose foot moves by `offsets` and turns by `tilts`, from wherever the animation puts it.
+    static Limb on_ground(uint32_t hip, uint32_t knee, uint32_t ankle, Vec3s offsets, Quats tilts) {
+        return {{hip, knee, ankle}, {offsets}, {}, true, tilts, true, true};
+    }
 
     /// The C struct, given the C form of the goals, which must outlive it.
     qk_limb with(const qk_two_bone_goals &raw_goals) const {
@@ -273,12 +301,31 @@ struct Limb {
                 {joints[0], joints[1], joints[2]},
                 {hinge[0], hinge[1], hinge[2]},
                 keep_end_rotation,
-                &raw_goals};
+                &raw_goals,
+                end_rotations.raw,
+                relative_targets,
+                relative_rotations};
+    }
+    /// The same, but it fills `raw_goals` itself, and every view must agree with `rows`.
+    qk_limb join(qk_two_bone_goals &raw_goals, detail::Count &rows, qk_status &fault) const {
+        raw_goals = detail::joined(rows.value, goals.view(), fault);
+        qk_limb raw = with(raw_goals);
+        raw.end_rotations = detail::joined(rows.value, end_rotations, fault);
+        return raw;
     }
 };
 
 /// A named array or vector of limbs, which must outlive this.
 using Limbs = Span<const Limb>;
+
+/// The legs that a character stands on, and the pelvis that sinks to let them reach; see qk_legs.
+struct Legs {
+    uint32_t pelvis = 0;
+    float up[3] = {};
+    Limbs limbs = {};
+    Floats max_drops = {};
+    FloatsMut drops = {};
+};
 
 /// Inverse bind matrices, 3x4 or 4x4, and optionally the joint of each.
 struct Skin : View<qk_skin> {
@@ -317,6 +364,7 @@ struct AnimateOptions {
     Indices joint_counts = {};
     Transitions transitions = {};
     Aims aims = {};
+    std::optional<Legs> legs = {};
 };
 
 /// The options of Kernels::blend_curves; see qk_curve_options. Set those that you want.

@@ -85,6 +85,7 @@ entries! { c;
 
     qk_two_bone_turns(backend, count, _, _, _, _, _, {c.optional(c.any())}, {goals(c, c.count)});
     qk_two_bone_ik(backend, rows, _, _, {c.input(&[limb(c)])}, {c.optional(c.view(c.rows))}, _);
+    qk_plant_feet(backend, rows, _, _, {legs(c)}, {c.optional(c.view(c.rows))}, _);
 
     qk_animate {
         let (count, out, options) = frame(c, Default::default());
@@ -207,6 +208,7 @@ fn frame(
         skin: c.any(),
         aims: c.input(&[super::stages::aim(c), super::stages::aim(c)]),
         aim_count: c.size(&[0, 0, 1, 2], &[usize::MAX]),
+        legs: if c.one_in(3) { legs(c) } else { null_mut() },
         transitions: if c.one_in(3) { super::stages::transitions(c) } else { null_mut() },
     }]);
     (count, out, options)
@@ -297,7 +299,24 @@ fn limb(c: &Case) -> qk_limb {
         hinge: c.optional([c.number(-1.0, 1.0), 0.5, 0.0]),
         keep_end_rotation: c.integer(0..2),
         goals: goals(c, c.rows),
+        end_rotations: c.optional(c.view(c.rows)),
+        relative_targets: c.integer(0..2),
+        relative_rotations: c.integer(0..2),
     }
+}
+
+/// A skeleton of three joints has no room for a leg below the pelvis.
+fn legs(c: &Case) -> *const qk_legs {
+    let leg = || qk_limb { joints: [1, 2, c.integer(3..4).min(99)], ..limb(c) };
+    c.input(&[qk_legs {
+        size: c.struct_size::<qk_legs>(),
+        pelvis: c.integer(0..1).min(99),
+        up: [c.number(-1.0, 1.0), c.number(0.1, 1.0), 0.0],
+        limb_count: if c.misbehaves(20) { 9 } else { c.below(3) as u32 * u32::from(c.count > 3) },
+        limbs: c.input(&[leg(), leg()]),
+        max_drops: c.optional(c.view(c.rows)),
+        drops: c.optional(c.view(c.rows)),
+    }])
 }
 
 impl Argument for *const qk_skin {

@@ -13,6 +13,7 @@ mod retargeting;
 mod rig;
 mod skinning;
 mod stages;
+mod stored_rig;
 
 use case::{Case, Handles, Mood, mix};
 use quatkern::ffi::{qk_backend, qk_status};
@@ -73,6 +74,7 @@ pub fn every_entry() -> impl Iterator<Item = &'static Entry> {
         generated::ENTRIES,
         kernels::ENTRIES,
         rig::ENTRIES,
+        stored_rig::ENTRIES,
         stages::ENTRIES,
         curves::ENTRIES,
         retargeting::ENTRIES,

@@ -5,13 +5,9 @@ use quatkern::crowd::scratch_size;
 use quatkern::skeleton::{PosesMut, Transform};
 use quatkern::{Backend, ErrorKind, GridMut, Kernels, Vec3};
 
-/// Puts the size and the checksum right.
-pub fn seal(bytes: &mut [u8]) {
-    if bytes.len() >= 16 {
-        let words = [bytes.len() as u32, crc32fast::hash(&bytes[16..])];
-        bytes[8..16].copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
-    }
-}
+#[path = "seal.rs"]
+mod seal;
+pub use seal::seal;
 
 /// Says whether they were a clip.
 pub fn exercise(bytes: &[u8]) -> bool {

@@ -1,5 +1,6 @@
 //! Two-bone IK.
 
+mod legs;
 mod straight;
 
 use crate::rig::*;

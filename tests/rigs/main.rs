@@ -17,3 +17,4 @@ mod recorded;
 mod retarget;
 mod rig;
 mod skinning;
+mod stored;

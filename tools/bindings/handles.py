@@ -49,13 +49,17 @@ def _module(path: str) -> Module:
     module = Module(file, title, feature=rust.feature_of_type(path))
     shared = "" if "immutable" in declared.doc else "It is immutable, so threads can share it."
     doc = prose.comment(prose.noted(c, declared.doc, shared), declared.name)
-    module.items.append(f"{doc}pub struct {c}(pub(crate) crate::{path});\n")
+    # A reference to the Rust value is then a handle too, which lets a rig lend its skeleton. The
+    # condition always holds. It hides the attribute from cbindgen, so that the type stays opaque.
+    layout = '#[cfg_attr(feature = "capi", repr(transparent))]\n'
+    module.items.append(f"{doc}{layout}pub struct {c}(pub(crate) crate::{path});\n")
     for limit in rust.limits(declared.name):
         name = prose.c_name(f"{declared.name}::{limit.name}")
         doc = prose.comment(limit.doc, declared.name)
         module.items.append(f"{doc}pub const {name}: u32 = {limit.detail};\n")
     for method in rust.methods(declared.name):
-        _accessor(module, path, method)
+        if rust.feature_of_file(method.file) == module.feature:
+            _accessor(module, path, method)
     module.export(
         doc="/// Frees a handle. NULL is allowed.\n",
         name=f"{c}_destroy",

@@ -92,6 +92,9 @@ def type_at(path: str) -> Item:
     """The type with a public path such as `model::BlendSpace`, wherever it is declared."""
     name = path.rpartition("::")[2]
     found = [i for i in library() if i.name == name and i.public and i.kind in ("struct", "enum")]
+    if len(found) > 1:
+        # Private modules may reuse a name. The public one is in the folder that its path names.
+        found = [i for i in found if path.partition("::")[0] in i.file.relative_to(ROOT).parts]
     if len(found) != 1:
         raise Unsupported(f"src/ declares {len(found)} public types named {name}, and not one")
     return found[0]

@@ -126,6 +126,7 @@ HANDLES = {
     "skeleton::Mirror": "mirror",
     "skeleton::Retarget": "retarget",
     "clip::Clip": "clip",
+    "rig::Rig": "rig",
     "ik::Chain": "chain",
     "locomotion::ClipSpace": "space",
     "locomotion::Cycles": "cycles",

@@ -2,7 +2,7 @@
 
 use super::{BlendOptions, Layer, Transitions};
 use crate::animation::clip::Clip;
-use crate::animation::ik::{Aim, Limb};
+use crate::animation::ik::{Aim, Legs, Limb};
 use crate::animation::skeleton::{KinematicsOptions, Skeleton};
 use crate::animation::skin::{DualQuatGridMut, Skin};
 use crate::animation::view::{AffineGridMut, Indices, PosesMut};
@@ -107,13 +107,16 @@ pub struct AnimateOptions<'a> {
     pub joint_counts: Option<Indices<'a>>,
     /// Transitions to apply after the layers, and before IK.
     pub transitions: Option<Transitions<'a>>,
-    /// Aim IK to apply in order, after the transitions and before the limbs.
+    /// Aim IK to apply in order, after the legs and before the limbs.
     pub aims: &'a [Aim<'a>],
+    /// Feet to put on the ground, as [`plant_feet`](crate::Kernels::plant_feet) does. This is the
+    /// first IK, so that aims and limbs start from the lowered pelvis.
+    pub legs: Option<Legs<'a>>,
 }
 
 shareable_options!(AnimateOptions {
     plain: [],
-    views: [limbs, aims, skin, joint_counts, transitions],
+    views: [limbs, aims, legs, skin, joint_counts, transitions],
     nested: [blend, kinematics],
 });
 
@@ -154,9 +157,15 @@ impl<'a> AnimateOptions<'a> {
         Self { aims, ..self }
     }
 
+    /// These options with the given [`legs`](Self::legs).
+    #[must_use]
+    pub fn with_legs(self, legs: Legs<'a>) -> Self {
+        Self { legs: Some(legs), ..self }
+    }
+
     #[inline(always)]
     pub(super) fn has_ik(&self) -> bool {
-        !self.aims.is_empty() || !self.limbs.is_empty()
+        !self.aims.is_empty() || !self.limbs.is_empty() || self.legs.is_some()
     }
 }
 
@@ -183,6 +192,9 @@ impl Arguments<'_> {
             transitions.check_shape(characters, joints)?;
         }
         options.kinematics.check(characters, joints)?;
+        if let Some(legs) = &options.legs {
+            legs.check(skeleton, characters)?;
+        }
         for aim in options.aims {
             aim.check(skeleton, characters)?;
         }

@@ -41,7 +41,9 @@ impl<'a> Batches<'a> {
     pub fn new(arguments: Arguments<'a>, characters: Range<usize>, in_doubles: bool) -> Self {
         let Arguments { out, skeleton, options, .. } = arguments;
         let skeleton_joints = skeleton.joint_count();
-        let for_limbs = options.limbs.iter().fold(0, |least, limb| least.max(limb.joints[2] + 1));
+        let for_legs = options.legs.as_ref().map_or(0, |legs| legs.joints_needed());
+        let for_limbs =
+            options.limbs.iter().fold(for_legs, |least, limb| least.max(limb.joints[2] + 1));
         let for_ik = options.aims.iter().fold(for_limbs, |least, aim| least.max(aim.tip() + 1));
         // IK and model transforms have a character in each lane, so only they gain from eight.
         let fills_lanes = options.has_ik() || out.model.is_some();

@@ -3,7 +3,7 @@
 //! Characters go through in batches of one or eight, so that their poses stay in cache:
 //!
 //! 1. Each character's layers are sampled and blended, and its transition is applied.
-//! 2. Aims and limbs are solved for the whole batch.
+//! 2. Legs, aims and limbs are solved for the whole batch.
 //! 3. Kinematics and skinning make the outputs that were asked for.
 //!
 //! A character whose translations come in and go out as doubles takes the same stages alone, with
@@ -130,6 +130,9 @@ impl<'a> Stages<'a> {
     fn solve_aims_and_limbs(self, poses: &PosesMut<'_>, first: usize) {
         let Arguments { skeleton, options, .. } = self.arguments;
         let roots = options.kinematics.roots.as_ref();
+        if let Some(legs) = &options.legs {
+            ik::solve_legs(self.isa, poses, skeleton, legs, roots, first);
+        }
         for aim in options.aims {
             ik::solve_aim(self.isa, poses, skeleton, aim, roots, first);
         }

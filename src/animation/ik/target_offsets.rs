@@ -19,7 +19,11 @@ pub fn offset_from_joint(
     downwards: &mut dyn Iterator<Item = Placement<f64>>,
     target: Vector<f64>,
 ) -> Vec3 {
-    (target - downwards.fold(Placement::identity(), Placement::compose).translation).narrowed()
+    (target - position(downwards)).narrowed()
+}
+
+fn position(downwards: &mut dyn Iterator<Item = Placement<f64>>) -> Vector<f64> {
+    downwards.fold(Placement::identity(), Placement::compose).translation
 }
 
 /// The offset to `target` from a `point` in a joint's frame. `upwards` gives the local transforms
@@ -79,9 +83,27 @@ impl<'a> DoublePoses<'a> {
         point: Vec3,
     ) -> Group<Vec3> {
         self.offsets(characters, &|local, root, target| {
-            let joints = core::iter::successors(Some(joint), |&own| self.skeleton.parent(own));
-            offset_by_matrices(point, &mut joints.map(local).chain(root), target)
+            offset_by_matrices(point, &mut self.upwards(joint).map(local).chain(root), target)
         })
+    }
+
+    /// The offset from where the matrices put the joint `end` to where the transforms put the joint
+    /// `start`. The targets play no part.
+    #[inline(never)]
+    pub fn offsets_back_to(
+        &self,
+        characters: [Characters; 2],
+        [start, end]: [usize; 2],
+    ) -> Group<Vec3> {
+        self.offsets(characters, &|local, root, _| {
+            let start =
+                position(&mut root.into_iter().chain(self.skeleton.path_to(start).map(local)));
+            offset_by_matrices(Vec3::ZERO, &mut self.upwards(end).map(local).chain(root), start)
+        })
+    }
+
+    fn upwards(&self, joint: usize) -> impl Iterator<Item = usize> {
+        core::iter::successors(Some(joint), |&own| self.skeleton.parent(own))
     }
 
     fn offsets(&self, [rows, some]: [Characters; 2], find: FindOffset<'_>) -> Group<Vec3> {

@@ -46,25 +46,30 @@ impl<'a> Roots<'a> {
     }
 }
 
-/// The root transforms of a group of characters without their translations, and the targets
-/// relative to those translations. Subtracting first keeps the precision of characters far from the
-/// origin.
+/// The root transforms of a group of characters without their translations.
+#[inline(always)]
+pub fn root_axes<L: Shuffles>(some: Characters, roots: Option<&Roots<'_>>) -> Placement<L> {
+    let mut root = Placement::identity();
+    if let Some(roots) = roots {
+        root.rotation = some.load::<Quat, L>(&roots.rotations);
+        root.scale = some.load::<Vec3, L>(&roots.scales);
+    }
+    root
+}
+
+/// The [`root_axes`], and the targets relative to the roots' translations. Subtracting first keeps
+/// the precision of characters far from the origin.
 #[inline(always)]
 pub fn root_and_target<L: Shuffles>(
     some: Characters,
     roots: Option<&Roots<'_>>,
     targets: &PerCharacter<'_, Vec3>,
 ) -> (Placement<L>, Vector<L>) {
-    let mut root = Placement::identity();
     let target = match roots {
-        Some(roots) => {
-            root.rotation = some.load::<Quat, L>(&roots.rotations);
-            root.scale = some.load::<Vec3, L>(&roots.scales);
-            some.between(&roots.origins, targets)
-        }
+        Some(roots) => some.between(&roots.origins, targets),
         None => some.load::<Vec3, L>(targets),
     };
-    (root, target)
+    (root_axes(some, roots), target)
 }
 
 /// A joint as it was posed before the solve, with a character in each lane.

@@ -4,6 +4,7 @@ pub mod affine;
 pub mod aim;
 pub mod chain;
 pub mod joint;
+pub mod pelvis;
 pub mod random;
 pub mod skin;
 pub mod transform;

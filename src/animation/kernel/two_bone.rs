@@ -91,7 +91,41 @@ pub fn is_nearly_straight<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>) -> 
     (along * along.abs()).gt(upper.dot(upper) * lower.dot(lower) * (COSINE * COSINE))
 }
 
+/// A limb's bones as seen along the unit axis that it bends about. Bending changes nothing along
+/// that axis, so the limb's triangle is solved in the plane perpendicular to it.
+struct Flattened<L> {
+    bones: [Vector<L>; 2],
+    lengths: [L; 2],
+    /// The squares of the greatest and the least distance from the first joint to the end.
+    longest: L,
+    shortest: L,
+}
+
+#[inline(always)]
+fn flattened<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>, axis: Vector<L>) -> Flattened<L> {
+    let (upper_rise, lower_rise) = (upper.dot(axis), lower.dot(axis));
+    let (upper, lower) = (axis.mul_add(-upper_rise, upper), axis.mul_add(-lower_rise, lower));
+    let (a, b) = (upper.dot(upper).sqrt(), lower.dot(lower).sqrt());
+    let rise_square = (upper_rise + lower_rise) * (upper_rise + lower_rise);
+    Flattened {
+        bones: [upper, lower],
+        lengths: [a, b],
+        longest: (a + b).mul_add(a + b, rise_square),
+        shortest: (a - b).mul_add(a - b, rise_square),
+    }
+}
+
 impl<L: FloatLanes> Problem<L> {
+    /// The greatest distance from the first joint to the end. A hinge that is askew to the bones
+    /// makes it less than their sum.
+    #[inline(always)]
+    pub fn reach(&self) -> L {
+        let hinge = self.hinge.rescale();
+        let axis =
+            Vector::select(hinge.was_zero(), Vector::zero(), Vector::from_array(hinge.unit()));
+        flattened(self.upper, self.lower, axis).longest.sqrt()
+    }
+
     /// How far from the first joint the end should be, for a target at `distance`.
     #[inline(always)]
     fn softened(&self, distance: L, reach: L) -> L {
@@ -191,16 +225,8 @@ fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
     }
     let Problem { upper, lower, target, pole, weight, .. } = *problem;
     let axis = bend_axis(problem);
-
-    // Bending changes nothing along the axis, so the triangle is solved in the plane perpendicular
-    // to it.
-    let (upper_rise, lower_rise) = (upper.dot(axis), lower.dot(axis));
-    let (upper_flat, lower_flat) =
-        (axis.mul_add(-upper_rise, upper), axis.mul_add(-lower_rise, lower));
-    let (a, b) = (upper_flat.dot(upper_flat).sqrt(), lower_flat.dot(lower_flat).sqrt());
-    let rise_square = (upper_rise + lower_rise) * (upper_rise + lower_rise);
-    let longest = (a + b).mul_add(a + b, rise_square);
-    let shortest = (a - b).mul_add(a - b, rise_square);
+    let Flattened { bones: [upper_flat, lower_flat], lengths: [a, b], longest, shortest } =
+        flattened(upper, lower, axis);
 
     let target = target.rescale();
     let (distance, reach) = (target.length(), longest.sqrt());
@@ -257,6 +283,20 @@ fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
 fn part_of<L: FloatLanes>(turn: Quaternion<L>, share: L) -> Quaternion<L> {
     let none = Quaternion::identity();
     Quaternion::select(share.eq(L::zero()), none, slerp_within(none, turn, turn.w, share))
+}
+
+/// The part of a unit `turn` that a limb of this `weight` makes, the short way round.
+#[inline(always)]
+pub fn weighted_turn<L: FloatLanes>(turn: Quaternion<L>, weight: L) -> Quaternion<L> {
+    let weight = weight.clamp_fraction();
+    let full = weight.eq(L::one());
+    if full.all() {
+        return turn;
+    }
+    L::out_of_line(
+        #[inline(always)]
+        move || Quaternion::select(full, turn, part_of(turn, weight)),
+    )
 }
 
 /// A joint's local rotation after it is turned by `turn`. The turn, the joint's rotation `model`

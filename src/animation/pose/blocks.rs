@@ -251,7 +251,14 @@ pub(super) fn first_poses_over(rows: usize, blocks: &mut [Block], joints: usize)
 }
 
 /// Normalises `q`. A quaternion that is already of unit length, within rounding, keeps its bits.
+/// So does every result, which lets a rest pose be stored and built again without changing.
 pub fn unit(q: Quat) -> Quat {
+    // A rare normalisation rounds to just outside the allowance, and a second mends it.
+    normalized_if_needed(normalized_if_needed(q))
+}
+
+#[inline]
+fn normalized_if_needed(q: Quat) -> Quat {
     let lanes = q.broadcast::<f32>();
     if (lanes.dot(lanes) - 1.0).abs() <= 3e-7 { q } else { Quat::from_first(lanes.normalize()) }
 }

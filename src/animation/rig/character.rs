@@ -9,12 +9,12 @@ use crate::{ErrorKind, Mat3x4, Result};
 use core::fmt;
 
 /// What a game needs of a character beside its clips and its meshes: the skeleton, the skins, the
-/// curves with their rest values, and the names of all those and of the clips' markers. Threads can
-/// share it.
+/// curves with their rest values, and the names of all those and of the clips' markers. Once built
+/// it is immutable, so threads can share it.
 ///
 /// Names are UTF-8 without a zero byte, and are compared exactly. They may be empty or repeated.
-/// The `find_` methods fail with [`NameNotFound`](ErrorKind::NameNotFound), or with
-/// [`AmbiguousName`](ErrorKind::AmbiguousName) and the first index that has the name.
+/// Looking one up can fail with [`NameNotFound`](ErrorKind::NameNotFound) or
+/// [`AmbiguousName`](ErrorKind::AmbiguousName).
 ///
 /// ```
 /// use quatkern::rig::Rig;
@@ -145,7 +145,7 @@ impl Rig {
         self.joint_names.get(joint)
     }
 
-    /// The joint that has this name.
+    /// The joint that has this name. If several have it, the error has the index of the first.
     pub fn find_joint(&self, name: &str) -> Result<usize> {
         self.joint_names.find(name)
     }

@@ -6,5 +6,6 @@ mod names;
 mod partners;
 mod parts;
 
+pub(crate) use character::List;
 pub use character::Rig;
 pub use parts::{RigCurve, RigSkin};

@@ -188,7 +188,7 @@ fn limbs() -> Vec<Operation> {
             let _ = local;
             let goals = qk_two_bone_goals { size: size_of::<qk_two_bone_goals>() as u32, targets: targets.into(), poles: poles.into(), reached: reached.into(), ..std::mem::zeroed() };
             let joints = limb_of(c.rig).map(|joint| joint as u32);
-            let limb = qk_limb { size: size_of::<qk_limb>() as u32, joints, hinge: [0.0; 3], keep_end_rotation: 1, goals: &goals };
+            let limb = qk_limb { size: size_of::<qk_limb>() as u32, joints, keep_end_rotation: 1, goals: &goals, ..Default::default() };
             qk_two_bone_ik(c.backend, c.characters, out.into(), c.skeleton, &limb, roots.into(), null_mut())
         },
         |rig| {

@@ -148,6 +148,7 @@ void check_views();
 void check_elements();
 void check_sets();
 void check_rig();
+void check_stored_rig();
 void check_models(const char *folder);
 
 #endif

@@ -18,6 +18,7 @@ int main(int argc, char **argv) {
     check_elements();
     check_sets();
     check_rig();
+    check_stored_rig();
     check_models(argv[1]);
     std::printf("%d failures\n", failures);
     return failures != 0;

@@ -1,10 +1,12 @@
 //! Two-bone IK, on bare joint positions and on poses. Each lane is a character.
 
+mod job;
+mod legs;
 mod limb;
 mod natural_hinge;
 
-pub use limb::Limb;
-pub(crate) use limb::solve_limb;
+pub(crate) use {job::solve_limb, legs::solve_legs};
+pub use {legs::Legs, limb::Limb};
 
 use crate::animation::kernel::two_bone::is_nearly_straight;
 use crate::animation::kernel::two_bone::{self, Problem, Solution};

@@ -1,4 +1,4 @@
-//! Two-bone IK on positions, and chain IK.
+//! Two-bone IK on positions, feet on uneven ground, and chain IK.
 
 use crate::View;
 use crate::ffi::*;
@@ -38,6 +38,32 @@ pub unsafe extern "C" fn qk_two_bone_turns(
             ends.view(count)?,
             hinges.optional_view(count)?.unwrap_or(View::one(&Vec3::ZERO)),
             &read_struct(goals)?.checked(count)?,
+        )
+    })
+}
+
+/// Puts feet on uneven ground, in place: it lowers the pelvis of each local pose, and then solves
+/// each leg as qk_two_bone_ik does, with the same errors. A leg that is not below the pelvis is an
+/// error too, which names the leg's first joint.
+///
+/// roots has a transform for each character, and may be omitted. error may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_plant_feet(
+    backend: qk_backend,
+    character_count: usize,
+    local: qk_poses_mut,
+    skeleton: *const qk_skeleton,
+    legs: *const qk_legs,
+    roots: qk_transforms,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(error = error, {
+        let (skeleton, mut room) = (&required(skeleton)?.0, [0; ROOM_FOR_LEGS]);
+        kernels_for(backend)?.plant_feet(
+            local.grid(character_count, skeleton.joint_count())?,
+            skeleton,
+            &read_struct(legs)?.converted(character_count, &mut &mut room[..])?,
+            roots.optional_view(character_count)?,
         )
     })
 }

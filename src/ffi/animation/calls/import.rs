@@ -44,25 +44,57 @@ pub unsafe extern "C" fn qk_sort_parents_first(
 ) -> qk_status {
     export!(error = error, {
         ErrorKind::TooManyJoints.unless(i32::try_from(joint_count).is_ok())?;
-        let aligned =
-            out_parents.is_aligned() && out_old_of_new.is_aligned() && out_new_of_old.is_aligned();
-        ErrorKind::Misaligned.unless(aligned)?;
         let parents = slice(parents, joint_count)?;
         let order = JointOrder::sort(joint_count, &|joint| parent_from_c(parents[joint]))?;
-        for joint in 0..joint_count {
-            if !out_parents.is_null() {
-                out_parents
-                    .add(joint)
-                    .write(order.parents[joint].map_or(QK_NO_PARENT, |parent| parent as i32));
+        write_order(&order, out_parents, [out_old_of_new, out_new_of_old])
+    })
+}
+
+/// qk_sort_parents_first for level of detail: the first joints are those that move the most of the
+/// body. On a humanoid, the spine, the limbs and the head come before the fingers and the face.
+///
+/// rest is the rest pose relative to the parents, in the given order. skin_reach, which may be
+/// NULL, has for each joint the distance in model space to the furthest vertex that it moves, or 0
+/// if it moves none. Without it, a joint with no children is taken to reach as far as the bone that
+/// leads to it. error also names a joint whose translation, scale or reach is not finite.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_sort_by_importance(
+    joint_count: usize,
+    out_parents: *mut i32,
+    out_old_of_new: *mut u32,
+    out_new_of_old: *mut u32,
+    parents: *const i32,
+    rest: qk_transforms,
+    skin_reach: *const f32,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(error = error, {
+        let (parents, rest) = (slice(parents, joint_count)?, rest.view(joint_count)?);
+        let reach = if skin_reach.is_null() { None } else { Some(slice(skin_reach, joint_count)?) };
+        let parent_of = |joint: usize| parent_from_c(parents[joint]);
+        let order = JointOrder::sort_by_importance(joint_count, &parent_of, rest, reach)?;
+        write_order(&order, out_parents, [out_old_of_new, out_new_of_old])
+    })
+}
+
+/// # Safety
+/// Each pointer is null, or keeps the [pointer contract](crate::ffi) of an output with an entry for
+/// each joint. No slice of the caller's memory is used afterwards, since an output may overlap it.
+unsafe fn write_order(order: &JointOrder, parents: *mut i32, maps: [*mut u32; 2]) -> Result<()> {
+    ErrorKind::Misaligned
+        .unless(parents.is_aligned() && maps.iter().all(|out| out.is_aligned()))?;
+    for (joint, parent) in order.parents.iter().enumerate() {
+        // SAFETY: each pointer that is written is aligned, and has room for every joint.
+        unsafe {
+            if !parents.is_null() {
+                parents.add(joint).write(parent.map_or(QK_NO_PARENT, |parent| parent as i32));
             }
-            for (out, map) in
-                [(out_old_of_new, &order.old_of_new), (out_new_of_old, &order.new_of_old)]
-            {
+            for (out, map) in maps.into_iter().zip([&order.old_of_new, &order.new_of_old]) {
                 if !out.is_null() {
                     out.add(joint).write(map[joint] as u32);
                 }
             }
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }

@@ -6,9 +6,11 @@ mod curves;
 mod ik;
 mod import;
 mod locomotion;
+mod rig;
 mod skinning;
 mod transitions;
 
 pub use {
-    cooked::*, crowd::*, curves::*, ik::*, import::*, locomotion::*, skinning::*, transitions::*,
+    cooked::*, crowd::*, curves::*, ik::*, import::*, locomotion::*, rig::*, skinning::*,
+    transitions::*,
 };

@@ -2,7 +2,7 @@
 
 use crate::View;
 use crate::ffi::*;
-use crate::ik::{Limb, TwoBoneGoals};
+use crate::ik::{Legs, Limb, TwoBoneGoals};
 use crate::simd::each;
 
 /// Where each character's limb should go. Zero it, and set size to sizeof.
@@ -60,6 +60,16 @@ pub struct qk_limb {
     pub keep_end_rotation: u32,
     /// In model space, or in world space if the call has roots.
     pub goals: *const qk_two_bone_goals,
+    /// Optional: each character's goal for the rotation of the end joint, in the space of the
+    /// targets. The end turns from its animated rotation to this one, by the limb's weight, whether
+    /// or not it reaches its target. The goals are normalised, and override keep_end_rotation.
+    pub end_rotations: qk_quats,
+    /// If not 0, each target is an offset from where the end is before the solve, such as the
+    /// height of the ground under a foot.
+    pub relative_targets: u32,
+    /// If not 0, each of end_rotations is a turn that multiplies the end's animated rotation on the
+    /// left, such as the turn from up to the ground's normal.
+    pub relative_rotations: u32,
 }
 
 impl qk_limb {
@@ -75,8 +85,81 @@ impl qk_limb {
             keep_end_rotation: self.keep_end_rotation != 0,
             // SAFETY: the struct and its views keep the pointer contract.
             goals: unsafe { borrow_struct(self.goals, copy)?.checked(characters) }?,
+            // SAFETY: the view keeps the pointer contract for this many characters.
+            end_rotations: unsafe { self.end_rotations.optional_view(characters) }?,
+            relative_targets: self.relative_targets != 0,
+            relative_rotations: self.relative_rotations != 0,
         })
     }
 }
 
-growable!(qk_two_bone_goals, qk_limb);
+/// The legs that a character stands on, and the pelvis that sinks so that they reach the ground.
+/// Zero it, and set size to sizeof.
+///
+/// The pelvis sinks as far as the foot whose target is furthest below its animated place, and
+/// further if a leg still could not reach. It never rises. Each leg's weight scales what it asks of
+/// the pelvis.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct qk_legs {
+    pub size: u32,
+    /// The joint whose translation changes. It is an ancestor of every leg's first joint.
+    pub pelvis: u32,
+    /// The direction against gravity, of any length but 0, in the space of the goals.
+    pub up: [f32; 3],
+    /// At most QK_MAX_LEGS.
+    pub limb_count: u32,
+    /// The legs. Their relative goals start from the animated feet, before the pelvis sinks.
+    pub limbs: *const qk_limb,
+    /// For each character, the furthest that the pelvis sinks, as a share of the leg's length that
+    /// is clamped to 0..1. May be omitted, for 0.5.
+    pub max_drops: qk_floats,
+    /// Optional. Receives the distance that each pelvis sank, for a camera to follow.
+    pub drops: qk_floats_mut,
+}
+
+impl qk_legs {
+    /// The Rust form, whose limbs are converted into the front of `room`.
+    ///
+    /// # Safety
+    /// Every pointer in `self` keeps the [pointer contract](crate::ffi) for `characters`, and for
+    /// `'a`. The bytes that are taken from `room` are not read as `u8` afterwards.
+    #[inline(never)]
+    pub(crate) unsafe fn converted<'a>(
+        &self,
+        characters: usize,
+        room: &mut &'a mut [u8],
+    ) -> Result<Legs<'a>> {
+        ErrorKind::TooLarge.unless(self.limb_count <= QK_MAX_LEGS)?;
+        // SAFETY: the structs and their views keep the pointer contract.
+        unsafe {
+            let limbs = convert_limbs(self.limbs, self.limb_count as usize, characters, room)?;
+            let mut legs = Legs::new(self.pelvis as usize, self.up.into(), limbs);
+            legs.max_drops = self.max_drops.optional_view(characters)?.unwrap_or(legs.max_drops);
+            legs.drops = self.drops.optional_view(characters)?;
+            Ok(legs)
+        }
+    }
+}
+
+/// Converts an array of limbs into the front of `room`.
+///
+/// # Safety
+/// `first` keeps the [pointer contract](crate::ffi) for `count` limbs of `characters` each, and for
+/// `'a`. The bytes that are taken from `room` are not read as `u8` afterwards.
+#[inline(always)]
+pub(crate) unsafe fn convert_limbs<'a>(
+    first: *const qk_limb,
+    count: usize,
+    characters: usize,
+    room: &mut &'a mut [u8],
+) -> Result<&'a [Limb<'a>]> {
+    // SAFETY: the structs and their views keep the pointer contract.
+    unsafe {
+        convert_into(room, count, |index, slot| {
+            Ok(slot.write(read_item(first, index)?.checked(characters)?))
+        })
+    }
+}
+
+growable!(qk_two_bone_goals, qk_limb, qk_legs);

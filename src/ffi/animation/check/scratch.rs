@@ -12,6 +12,8 @@ use core::mem::MaybeUninit;
 pub const QK_MAX_LIMBS: u32 = 32;
 /// The most aims in one call of qk_animate.
 pub const QK_MAX_AIMS: u32 = 6;
+/// The most limbs in a qk_legs. They do not count towards QK_MAX_LIMBS.
+pub const QK_MAX_LEGS: u32 = 8;
 
 /// The bytes for `count` values, with slack to align the first.
 #[inline]
@@ -19,10 +21,15 @@ const fn room_for<T>(count: usize) -> usize {
     count.saturating_mul(size_of::<T>()).saturating_add(align_of::<T>())
 }
 
-/// The bytes for this many converted layers, and for the most aims and limbs that a call can have.
+/// The bytes for the most legs that a call can have, once they are converted.
+pub(crate) const ROOM_FOR_LEGS: usize = room_for::<Limb<'_>>(QK_MAX_LEGS as usize);
+
+/// The bytes for this many converted layers, and for the most aims, limbs and legs that a call can
+/// have.
 pub(crate) const fn conversion_size(layers: usize) -> usize {
     let aims = room_for::<Aim<'_>>(QK_MAX_AIMS as usize);
-    room_for::<Layer<'_>>(layers).saturating_add(aims + room_for::<Limb<'_>>(QK_MAX_LIMBS as usize))
+    let limbs = room_for::<Limb<'_>>(QK_MAX_LIMBS as usize);
+    room_for::<Layer<'_>>(layers).saturating_add(aims + limbs + ROOM_FOR_LEGS)
 }
 
 /// The bytes of scratch memory that any call needs for this many joints and layers (0 for a call

@@ -83,10 +83,13 @@ pub struct qk_animate_options {
     pub joint_counts: qk_indices,
     /// Applied after the layers, and before IK.
     pub transitions: *const qk_transitions,
-    /// Aim IK to apply in order, after the transitions and before the limbs.
+    /// Aim IK to apply in order, after the legs and before the limbs.
     pub aims: *const qk_aim,
     /// At most QK_MAX_AIMS.
     pub aim_count: usize,
+    /// Feet to put on the ground, as qk_plant_feet does. This is the first IK, so that aims and
+    /// limbs start from the lowered pelvis.
+    pub legs: *const qk_legs,
 }
 
 impl qk_animate_options {
@@ -110,9 +113,12 @@ impl qk_animate_options {
             if !self.blend.is_null() {
                 options.blend = borrow_struct(self.blend, &mut None)?.checked(joints)?;
             }
-            options.limbs = convert_into(scratch, self.limb_count as usize, |index, slot| {
-                Ok(slot.write(read_item(self.limbs, index)?.checked(characters)?))
-            })?;
+            options.limbs =
+                convert_limbs(self.limbs, self.limb_count as usize, characters, scratch)?;
+            if !self.legs.is_null() {
+                options.legs =
+                    Some(borrow_struct(self.legs, &mut None)?.converted(characters, scratch)?);
+            }
             if !self.kinematics.is_null() {
                 options.kinematics =
                     borrow_struct(self.kinematics, &mut None)?.checked(characters)?;

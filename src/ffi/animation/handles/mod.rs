@@ -7,6 +7,7 @@ mod ownership;
 mod poses;
 mod retargeting;
 mod rig;
+mod stored_rig;
 
 pub(crate) use ownership::*;
-pub use {crowd::*, joint_models::*, poses::*, retargeting::*, rig::*};
+pub use {crowd::*, joint_models::*, poses::*, retargeting::*, rig::*, stored_rig::*};

@@ -5,6 +5,7 @@ use crate::ffi::*;
 
 /// A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
 /// share it.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_chain(pub(crate) crate::ik::Chain);
 
 /// The most joints in a chain.

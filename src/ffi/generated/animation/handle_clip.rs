@@ -6,6 +6,7 @@ use crate::ffi::*;
 /// The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
 /// markers it is immutable, so threads can share it, and playing it keeps no state: any time costs
 /// the same as the next.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_clip(pub(crate) crate::clip::Clip);
 
 /// The most float curves in a clip.

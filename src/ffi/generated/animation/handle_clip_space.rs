@@ -7,6 +7,7 @@ use crate::ffi::*;
 /// or its velocity.
 ///
 /// It is immutable, so threads can share it.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_clip_space(pub(crate) crate::locomotion::ClipSpace);
 
 /// The most examples.

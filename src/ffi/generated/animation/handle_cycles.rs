@@ -6,6 +6,7 @@ use crate::ffi::*;
 /// The timing of the cycles in each clip of a list, such as the strides of a walk and of a run.
 ///
 /// It is immutable, so threads can share it.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_cycles(pub(crate) crate::locomotion::Cycles);
 
 /// The phase at which all clips start a lap together, and the phase wraps to 0. That is 1, unless

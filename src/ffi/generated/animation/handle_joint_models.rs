@@ -7,6 +7,7 @@ use crate::ffi::*;
 ///
 /// There are at most QK_MAX_JOINTS. In calls that take them, a grid has a row for each pose and a
 /// column for each joint of the models. It is immutable, so threads can share it.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_joint_models(pub(crate) crate::model::JointModels);
 
 /// Rebuilds the models from their qk_joint_models_parameters, with the checks of

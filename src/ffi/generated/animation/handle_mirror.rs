@@ -5,6 +5,7 @@ use crate::ffi::*;
 
 /// How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
 /// immutable, so threads can share it.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_mirror(pub(crate) crate::skeleton::Mirror);
 
 /// The number of joints.

@@ -5,6 +5,7 @@ use crate::ffi::*;
 
 /// How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
 /// It is immutable, so threads can share it.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_retarget(pub(crate) crate::skeleton::Retarget);
 
 /// The number of joints of the target.

@@ -4,6 +4,7 @@
 use crate::ffi::*;
 
 /// The parent and the rest transform of each joint. It is immutable, so threads can share it.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_skeleton(pub(crate) crate::skeleton::Skeleton);
 
 /// The most joints that a skeleton or a clip can have.

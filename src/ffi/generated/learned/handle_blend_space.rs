@@ -6,6 +6,7 @@ use crate::ffi::*;
 /// A smooth map from some inputs to a pose, which passes through its examples.
 ///
 /// It is immutable, so threads can share it.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_blend_space(pub(crate) crate::model::BlendSpace);
 
 /// The most examples. A fit takes time cubic in them, and the weights of a query quadratic.

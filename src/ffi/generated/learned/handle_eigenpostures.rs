@@ -9,6 +9,7 @@ use crate::ffi::*;
 /// are E^T(x - x_mean), where x_mean is the average of x and the columns of E are the components.
 ///
 /// It is immutable, so threads can share it.
+#[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_eigenpostures(pub(crate) crate::model::Eigenpostures);
 
 /// The most joints, those that are left out included. A fit takes time cubic in them.

@@ -50,6 +50,10 @@ const ANIMATION_CHAPTERS: &[Chapter] = &[
         ],
     ),
     (
+        "Rigs: stored skeletons, names and skins (animation)",
+        &["animation/handles/stored_rig", "animation/calls/rig", "generated/animation/handle_rig"],
+    ),
+    (
         "Animating a crowd (animation)",
         &["animation/calls/crowd", "animation/handles/crowd", "animation/calls/curves"],
     ),
