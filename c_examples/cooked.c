@@ -1,7 +1,7 @@
 /* C99: loads a cooked clip in place, and plays it with its curves and markers.
  *
  * With no argument it first cooks a clip of its own, as a build step would, and checks the result.
- * Given a file, such as one from the `cook` example, it plays that. */
+ * Given a file, such as one from `quatkern cook`, it plays that. */
 #include <math.h>
 #include <quatkern.h>
 #include <stdio.h>

@@ -4,8 +4,6 @@
 mod character;
 #[path = "../examples/support/mod.rs"]
 mod clips;
-#[path = "programs/cook.rs"]
-mod cook;
 #[cfg(unix)]
 #[path = "programs/cpp_mistakes.rs"]
 mod cpp_mistakes;

@@ -13,6 +13,10 @@ rm -f "$CARGO_TARGET_DIR"/package/*.crate
 cargo package --quiet --locked --no-verify --allow-dirty
 tar -xzmf "$CARGO_TARGET_DIR"/package/quatkern-*.crate -C "$outside"
 mv "$outside"/quatkern-* "$outside/crate"
+# The package has no examples, so one is added to it, with the importer that it includes.
+git archive HEAD examples/average.rs examples/support cli/src/import >"$outside/average.tar"
+tar -xmf "$outside/average.tar" -C "$outside/crate"
+printf '\n[[example]]\nname = "average"\n' >>"$outside/crate/Cargo.toml"
 (cd "$outside/crate" && cargo run --quiet --locked --release --example average) >"$outside/packaged"
 grep '^Hips ' "$outside/packaged"
 make -s -C "$outside/crate/c_examples" run CFLAGS= CXXFLAGS=
@@ -23,9 +27,8 @@ ls "$outside"/crate/{LICENSE-MIT,LICENSE-APACHE,include/quatkern.hpp}
 echo "== git dependency"
 git clone --quiet . "$outside/clone"
 git -C "$outside/clone" checkout --quiet -B tested
-mkdir -p "$outside/user/src"
-cp -r examples/support "$outside/user/src/"
-cp examples/average.rs "$outside/user/src/main.rs"
+mkdir "$outside/user"
+tar -xmf "$outside/average.tar" -C "$outside/user"
 cp Cargo.lock "$outside/user/"
 cat >"$outside/user/Cargo.toml" <<TOML
 [package]
@@ -36,5 +39,5 @@ edition = "2024"
 bytemuck = { version = "1", features = ["extern_crate_alloc"] }
 quatkern = { git = "file://$outside/clone", branch = "tested", default-features = false }
 TOML
-(cd "$outside/user" && cargo run --quiet --release) >"$outside/depended"
+(cd "$outside/user" && cargo run --quiet --release --example average) >"$outside/depended"
 diff <(grep gap "$outside/packaged") <(grep gap "$outside/depended")

@@ -7,10 +7,10 @@ grep -qw avx512dq /proc/cpuinfo ||
     echo "This CPU has no AVX-512: skipping its instructions. The step memory runs their stand-ins."
 env -u QUATKERN_SHARED cargo test --locked
 # In the same folder, it finds its dependencies compiled.
-cargo test --manifest-path tests/gltf/Cargo.toml --target-dir target --locked
+cargo test --manifest-path cli/Cargo.toml --target-dir target --locked
 if [[ -n ${QUATKERN_SHARED-} ]]; then
     cargo test --locked --tests -- --ignored
-    cargo test --manifest-path tests/gltf/Cargo.toml --target-dir target --locked -- --ignored
+    cargo test --manifest-path cli/Cargo.toml --target-dir target --locked -- --ignored
 else
     echo "QUATKERN_SHARED is not set: skipping the tests on recorded motion"
     cargo test --locked --test programs -- --ignored manual

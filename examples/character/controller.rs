@@ -1,13 +1,13 @@
 //! The controller of one character. Every call in it takes any number of them.
 
-use crate::mesh::Vertex;
-use crate::model::Model;
+use crate::model::Character;
+use crate::picture::Shape;
 use quatkern::crowd::{self, AnimateOptions, MovingPoses, Outputs, Transitions};
 use quatkern::ik::Aim;
 use quatkern::locomotion::{MixedClip, mixed_layers};
 use quatkern::skeleton::{Poses, PosesMut, Transform, TransformsMut};
-use quatkern::skin::{Skin, SkinningMethod, Vertices, VerticesMut};
-use quatkern::{Grid, GridMut, Kernels, Mat4, Result, Vec3, field, fields_mut, influences};
+use quatkern::skin::{Influences, Skin, SkinningMethod, Vertices, VerticesMut};
+use quatkern::{Grid, GridMut, Kernels, Mat4, Result, Vec3};
 
 const SLOTS: usize = 2;
 /// Velocities at a switch are measured over this many seconds.
@@ -15,7 +15,7 @@ const INSTANT: f32 = 1e-3;
 
 #[derive(Clone)]
 pub struct Controller<'a> {
-    model: &'a Model,
+    model: &'a Character,
     kernels: Kernels,
     pub speed: f32,
     phase: [f32; 1],
@@ -28,19 +28,19 @@ pub struct Controller<'a> {
 }
 
 impl<'a> Controller<'a> {
-    pub fn new(model: &'a Model) -> Self {
-        let joints = model.skeleton.joint_count();
+    pub fn new(model: &'a Character) -> Self {
+        let (joints, palette) = (model.joints.len(), model.body.surface.joints.len());
         Self {
             model,
             kernels: Kernels::fastest(),
             speed: 0.0,
             phase: [0.0],
             mix: Default::default(),
-            root: [Transform::IDENTITY],
+            root: [Transform::new(model.turn.to_array().into(), Vec3::ZERO)],
             transition: vec![0.0; crowd::transition_size(joints)],
             duration: 0.0,
             elapsed: 0.0,
-            scratch: vec![0; crowd::scratch_size(joints.max(model.mesh.palette.len()), SLOTS)],
+            scratch: vec![0; crowd::scratch_size(joints.max(palette), SLOTS)],
         }
     }
 
@@ -55,8 +55,9 @@ impl<'a> Controller<'a> {
         kernels.advance_phases(&mut self.phase, &mut self.mix, &model.cycles, seconds)?;
         kernels.blend_root_motion(&mut step, &model.clips, &self.mix)?;
         for MixedClip { time, previous_time, clip, weight } in self.mix[0] {
-            let glide = model.gaits[clip as usize].glide;
-            step[0].translation.z += weight * glide * (time - previous_time) as f32;
+            let glide = model.gaits[clip as usize].glide * weight * (time - previous_time) as f32;
+            step[0].translation =
+                (glide + glam::Vec3::from(step[0].translation.to_array())).to_array().into();
         }
         let root = TransformsMut::from(&mut self.root);
         self.elapsed += seconds;
@@ -91,7 +92,7 @@ impl<'a> Controller<'a> {
 
     /// Relative to the parents, with any transition under way, and before the head turns.
     pub fn pose(&mut self) -> Result<Vec<Transform>> {
-        let joints = self.model.skeleton.joint_count();
+        let joints = self.model.joints.len();
         let (mut pose, mut out) = (vec![Transform::IDENTITY; joints], Outputs::default());
         out.local = Some(PosesMut::new(&mut pose, joints)?);
         self.animate(&out, &[])?;
@@ -99,8 +100,8 @@ impl<'a> Controller<'a> {
     }
 
     /// The mesh in the world, looking at a point, and the angle by which it misses that.
-    pub fn skin(&mut self, target: glam::Vec3) -> Result<(Vec<Vertex>, f32)> {
-        let (mesh, target, mut miss) = (&self.model.mesh, [target.to_array()], [0f32]);
+    pub fn skin(&mut self, target: glam::Vec3) -> Result<(Shape<'a>, f32)> {
+        let (mesh, target, mut miss) = (&self.model.body.surface, [target.to_array()], [0f32]);
         let aim = self.model.gaze.as_ref().map(|gaze| {
             let mut aim = Aim::new(&gaze.joints, gaze.forward, &target)
                 .with_up(gaze.up, &const { Vec3::new(0.0, 1.0, 0.0) })
@@ -108,31 +109,26 @@ impl<'a> Controller<'a> {
             aim.misses = Some((&mut miss).into());
             aim
         });
-        let (mut palette, mut out) = (vec![Mat4::ZERO; mesh.palette.len()], Outputs::default());
-        out.skinning = Some(GridMut::<Mat4>::new(&mut palette, mesh.palette.len())?.into());
+        let (mut palette, mut out) = (vec![Mat4::ZERO; mesh.joints.len()], Outputs::default());
+        out.skinning = Some(GridMut::<Mat4>::new(&mut palette, mesh.joints.len())?.into());
         self.animate(&out, aim.as_slice())?;
 
-        let mut skinned = mesh.vertices.clone();
-        let (positions, normals) = fields_mut!(&mut skinned, Vertex, position, normal);
+        let (mut positions, mut normals) = (mesh.positions.clone(), mesh.normals.clone());
         self.kernels.skin_vertices(
-            &VerticesMut::new(positions).with_normals(normals),
-            &Vertices::new(field!(&mesh.vertices, Vertex, position)).with_normals(field!(
-                &mesh.vertices,
-                Vertex,
-                normal
-            )),
-            influences!(&mesh.vertices, Vertex, joints, weights),
+            &VerticesMut::new(&mut positions).with_normals(&mut normals),
+            &Vertices::new(&self.model.positions).with_normals(&mesh.normals),
+            Influences::new(&mesh.entries, &mesh.weights, mesh.influences)?,
             Grid::<Mat4>::shared(&palette),
             SkinningMethod::Linear,
             &mut self.scratch,
         )?;
-        Ok((skinned, miss[0]))
+        Ok((Shape { surface: mesh, positions, normals }, miss[0]))
     }
 
     fn animate(&mut self, out: &Outputs<'_>, aims: &[Aim<'_>]) -> Result<()> {
-        let Model { skeleton, clips, mesh, .. } = self.model;
+        let (Character { body, clips, .. }, mesh) = (self.model, &self.model.body.surface);
         let mut skin = Skin::new(Grid::<Mat4>::shared(&mesh.inverse_binds));
-        skin.joints = Some((&mesh.palette).into());
+        skin.joints = Some((&mesh.joints).into());
         let transitions =
             Transitions::new(Grid::shared(&self.transition), &self.duration, &self.elapsed);
         let options = AnimateOptions::default()
@@ -142,7 +138,7 @@ impl<'a> Controller<'a> {
             .with_skin(skin);
         self.kernels.animate(
             out,
-            skeleton,
+            &body.skeleton,
             &mixed_layers(clips, &self.mix),
             &options,
             &mut self.scratch,

@@ -1,12 +1,9 @@
 //! A generated character: a skeleton, a mesh around it, and three gaits. Lengths are in metres.
 
-use crate::Result;
-use crate::mesh::{Mesh, Paint, Ring};
-use crate::model::Source;
+use crate::import::{Animation, Format, Joint, Mesh, Model, Skin};
+use crate::mesh::{self, Paint, Ring};
 use glam::{Mat4, Quat, Vec2, Vec3};
-use quatkern::clip::{Clip, ClipOptions, RootMotion};
-use quatkern::skeleton::{Skeleton, Transforms};
-use quatkern::{Ends, Grid};
+use quatkern::Transform;
 use std::f32::consts::{PI, TAU};
 
 const HIPS: usize = 0;
@@ -42,7 +39,7 @@ const GAITS: [Gait; 3] = [
     Gait { name: "run", seconds: 0.68, speed: 3.0, stance: 0.33, lift: 0.33, hips: 0.85, bob: -0.03, lean: 0.22, arm_swing: 0.85, elbow: 1.5 },
 ];
 
-pub fn generate() -> Result<Source> {
+pub fn generate() -> Model {
     let mut joints = vec![
         ("Hips".to_owned(), None, Vec3::Y * (2.0 * LEG_BONE + ANKLE)),
         ("Chest".to_owned(), Some(HIPS), Vec3::Y * 1.15),
@@ -64,19 +61,36 @@ pub fn generate() -> Result<Source> {
     let (names, parents, places): (Vec<_>, Vec<_>, Vec<_>) = joints.into_iter().collect();
     let offset =
         |joint: usize| places[joint] - parents[joint].map_or(Vec3::ZERO, |above| places[above]);
-    let offsets: Vec<[f32; 3]> = (0..places.len()).map(|joint| offset(joint).into()).collect();
-    let skeleton = Skeleton::new(&parents, Transforms::new(&quatkern::Quat::IDENTITY, &offsets))?;
-    let [idle, walk, run] =
-        GAITS.map(|gait| gait.clip(&skeleton).map(|clip| (gait.name.to_owned(), clip)));
-    Ok(Source { clips: [idle?, walk?, run?], skeleton, joints: names, mesh: mesh(&places) })
+    let joint = |(index, name)| Joint {
+        name,
+        parent: parents[index],
+        rest: Transform::new(quatkern::Quat::IDENTITY, offset(index).to_array().into()),
+        humanoid_bone: None,
+        end_site: None,
+        index_in_file: index,
+    };
+    let joints: Vec<_> = names.into_iter().enumerate().map(joint).collect();
+    let inverse_bind = |&place: &Vec3| Mat4::from_translation(-place).to_cols_array_2d();
+    let skin = Skin {
+        name: String::new(),
+        joints: (0..joints.len()).collect(),
+        inverse_binds: places.iter().map(inverse_bind).collect(),
+    };
+    let animations = GAITS.iter().map(|gait| gait.animation(&joints)).collect();
+    Model {
+        joints,
+        skins: vec![skin],
+        animations,
+        meshes: meshes(&places),
+        ..Model::empty(Format::Gltf)
+    }
 }
 
 impl Gait {
-    fn clip(&self, skeleton: &Skeleton) -> quatkern::Result<Clip> {
-        let (mut rotations, mut path) = (Vec::new(), Vec::new());
+    fn animation(&self, joints: &[Joint]) -> Animation {
+        let (mut times, mut poses) = (Vec::new(), Vec::new());
         for phase in (0..=FRAMES).map(|frame| f32::from(frame) / f32::from(FRAMES)) {
             let height = self.hips + self.bob * (2.0 * TAU * (phase - self.stance / 2.0)).cos();
-            path.push([0.0, height, self.speed * self.seconds * phase]);
             let twist = Quat::from_rotation_y(0.25 * self.arm_swing * (TAU * phase).cos());
             let mut pose = vec![Quat::IDENTITY, twist * Quat::from_rotation_x(self.lean)];
             pose.extend([Quat::from_rotation_x(-self.lean / 2.0); 2]);
@@ -86,13 +100,17 @@ impl Gait {
                 pose.push(Quat::from_rotation_x(swing) * Quat::from_rotation_z(0.08 * sign));
                 pose.push(Quat::from_rotation_x(0.3 * swing - self.elbow));
             }
-            rotations.extend(pose.iter().map(Quat::to_array));
+            let first = poses.len();
+            let turned = |(turn, joint): (&Quat, &Joint)| Transform {
+                rotation: turn.to_array().into(),
+                ..joint.rest
+            };
+            poses.extend(pose.iter().zip(joints).map(turned));
+            poses[first + HIPS].translation =
+                [0.0, height, self.speed * self.seconds * phase].into();
+            times.push(f64::from(phase) * f64::from(self.seconds));
         }
-        let mut options = ClipOptions::from(Ends::Loop);
-        options.root_motion = RootMotion::Ground(Vec3::Y.to_array().into());
-        let (rotations, rate) =
-            (Grid::new(&rotations, skeleton.joint_count())?, f32::from(FRAMES) / self.seconds);
-        Clip::from_rotations(skeleton, rotations, Some((&path).into()), rate.into(), &options)
+        Animation { name: self.name.to_owned(), ..Animation::from_poses(times.into(), &poses) }
     }
 
     /// The angles of the thigh, the shin and the foot. The foot lands at phase 0.
@@ -107,15 +125,8 @@ impl Gait {
     }
 }
 
-fn mesh(places: &[Vec3]) -> Mesh {
-    let mut mesh = Mesh {
-        palette: (0..places.len()).collect(),
-        inverse_binds: places
-            .iter()
-            .map(|&at| Mat4::from_translation(-at).to_cols_array_2d())
-            .collect(),
-        ..Mesh::default()
-    };
+fn meshes(places: &[Vec3]) -> Vec<Mesh> {
+    let mut meshes = Vec::new();
     // Each ring is a height, a radius, and the share of the second joint.
     let mut tube = |joints: [usize; 2], depth: f32, paint, rings: &[(f32, f32, f32)]| {
         let ring = |&(y, radius, share): &(f32, f32, f32)| Ring {
@@ -124,7 +135,7 @@ fn mesh(places: &[Vec3]) -> Mesh {
             joints,
             share,
         };
-        mesh.add_tube(&rings.iter().map(ring).collect::<Vec<_>>(), paint);
+        meshes.push(mesh::tube(&rings.iter().map(ring).collect::<Vec<_>>(), paint));
     };
     let trunk = [
         (1.45, 0.03, 0.0),
@@ -165,7 +176,7 @@ fn mesh(places: &[Vec3]) -> Mesh {
         tube([thigh + 3, thigh + 4], 1.0, Paint::Orange, &arm);
     }
     let mut ball = |joint: usize, offset: [f32; 3], radii: [f32; 3], paint| {
-        mesh.add_ball(places[joint] + Vec3::from(offset), radii.into(), joint, paint);
+        meshes.push(mesh::ball(places[joint] + Vec3::from(offset), radii.into(), joint, paint));
     };
     ball(HIPS, [0.0, 0.02, 0.0], [0.178, 0.12, 0.12], Paint::Blue);
     ball(HEAD, [0.0, 0.11, 0.01], [0.125, 0.14, 0.13], Paint::Cream);
@@ -177,5 +188,5 @@ fn mesh(places: &[Vec3]) -> Mesh {
         ball(thigh + 2, [0.0, -0.022, 0.055], [0.055, 0.048, 0.135], Paint::Dark);
         ball(thigh + 4, [0.0, -0.26, 0.0], [0.042, 0.06, 0.048], Paint::Cream);
     }
-    mesh
+    meshes
 }

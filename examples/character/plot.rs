@@ -1,7 +1,7 @@
 //! A joint's speed as a character stops running, by a cut, a crossfade and a transition.
 
 use crate::controller::Controller;
-use crate::model::Model;
+use crate::model::Character;
 use crate::{Result, TRANSITION_SECONDS};
 use glam::Vec3;
 use plotters::prelude::*;
@@ -38,7 +38,7 @@ fn play(controller: &mut Controller<'_>, steps: usize) -> Result<Vec<Vec<Quat>>>
 
 impl Switch {
     /// It follows the joint that the cut moves furthest.
-    pub fn measure(model: &Model) -> Result<Self> {
+    pub fn measure(model: &Character) -> Result<Self> {
         let (kernels, mut running) = (Kernels::fastest(), Controller::new(model));
         running.speed = model.gaits[2].query;
         running.advance(0.15)?;

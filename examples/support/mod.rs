@@ -5,10 +5,20 @@
 // Each program that includes this module uses its own part of it.
 #![allow(dead_code)]
 
-pub mod bvh;
 pub mod exit;
 pub mod generated;
+
+// The tool's BVH importer. It is included as source, because a path dependency on cli/ would join
+// the workspace of anyone who keeps a copy of the library in theirs.
+#[path = "../../cli/src/import/bvh.rs"]
+pub mod bvh;
+#[path = "../../cli/src/import/error.rs"]
+mod error;
+#[path = "../../cli/src/import/file.rs"]
+mod file;
+#[path = "../../cli/src/import/motion.rs"]
 pub mod motion;
+#[path = "../../cli/src/import/rotation.rs"]
 pub mod rotation;
 
 use std::path::PathBuf;

@@ -96,12 +96,12 @@ fn a_model_is_read_and_its_faults_are_named() {
     let [plain, mirrored] = [plain, mirrored].map(|printed| number_after(&printed, "worst miss: "));
     assert!(plain < 45.0 && mirrored < 45.0, "{plain} {mirrored}");
     for (sound, faulty, complaint) in [
-        (r#""JOINTS_0": 3"#, r#""JOINTS_0": 3, "JOINTS_1": 3"#, "at most four joints"),
-        (r#", "skin": 0"#, "", "no skinned triangles"),
-        (r#""skin": 0"#, r#""skin": 1"#, "node 2: its skin is missing"),
+        (r#""mesh": 0, "#, "", "no triangles"),
+        (r#""animations""#, r#""others""#, "no animations"),
+        (r#""skin": 0"#, r#""skin": 1"#, "skin 1 is missing"),
         ("[1, 0]", "[1]", "a joint that its skin lacks"),
-        (r#""POSITION": 2"#, r#""POSITION": 9"#, "accessor 9: it is missing"),
-        (r#""JOINTS_0": 3"#, r#""JOINTS_0": 1"#, "accessor 1: its type does not suit"),
+        (r#""POSITION": 2"#, r#""POSITION": 9"#, "accessor 9 is missing"),
+        (r#""JOINTS_0": 3"#, r#""JOINTS_0": 2"#, "accessor 2: its type is"),
         (r#""byteOffset": 100"#, r#""byteOffset": 88"#, "a vertex that the mesh lacks"),
     ] {
         let output = with_model("faulty", &GLTF.replace(sound, faulty)).output().unwrap();

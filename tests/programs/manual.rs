@@ -29,7 +29,7 @@ fn snippets() -> Vec<Snippet> {
 
 #[test]
 fn no_snippet_is_left_out_of_the_tests() {
-    let rust_pages = read("src/lib.rs") + &read("tests/gltf/build.rs");
+    let rust_pages = read("src/lib.rs") + &read("cli/src/lib.rs");
     for Snippet { page, language, .. } in snippets() {
         match language.as_str() {
             "rust" | "rust,no_run" => assert!(

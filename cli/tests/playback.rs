@@ -1,20 +1,19 @@
-//! glTF files, played and skinned by the code of docs/gltf.md, against
-//! the specification's formulas.
+//! glTF files, imported, played and skinned, against the specification's formulas on what another
+//! reader finds in them.
 
 // Most of it serves the crowd tests.
 #[allow(dead_code, unused_imports)]
-#[path = "../crowd/fixtures.rs"]
+#[path = "../../tests/crowd/fixtures.rs"]
 mod fixtures;
-#[path = "../support/mod.rs"]
+#[path = "../../tests/support/mod.rs"]
 mod support;
-mod page {
-    include!(concat!(env!("OUT_DIR"), "/page.rs"));
-}
 
+use base64::Engine;
 use fixtures::*;
 use gltf::animation::Interpolation as Sampler;
 use gltf::animation::util::ReadOutputs;
 use gltf::{Gltf, Node};
+use quatkern_tool::import::{Contents, Model};
 use std::path::PathBuf;
 
 /// A glTF channel. Vectors have a fourth component of 0.
@@ -99,13 +98,18 @@ fn posed(channels: &[Channel], node: &Node<'_>, time: f64) -> Exact {
     own
 }
 
-/// Plays every animation of a file as the page does, and gives their number.
-fn check(file: &Gltf, buffer: Vec<u8>) -> usize {
-    let (rig, buffers) = (page::rig(file).unwrap(), [buffer]);
+/// Plays every animation of a file and gives their number.
+fn check(model: &Model, file: &Gltf, buffer: Vec<u8>) -> usize {
+    let (rig, buffers) = (model.rig().unwrap(), [buffer]);
+    let joint_of = |node: &Node<'_>| {
+        model.joints.iter().position(|own| own.index_in_file == node.index()).unwrap()
+    };
     for animation in file.animations() {
         let channels: Vec<_> =
             animation.channels().map(|channel| Channel::read(&channel, &buffers[0])).collect();
-        let clip = page::clip(&rig, &animation, &buffers).unwrap();
+        let clip = model
+            .clip(rig.skeleton(), &model.animations[animation.index()], &Default::default())
+            .unwrap();
         // A step shows its key from a rounding error before it, so these fall clear of the keys.
         let between = (-2..=43).map(|step| clip.duration() * f64::from(step) / 41.0);
         let times: Vec<_> =
@@ -114,19 +118,20 @@ fn check(file: &Gltf, buffer: Vec<u8>) -> usize {
             for &time in &times {
                 let local = sample(kernels, &clip, time);
                 for node in animation.channels().map(|channel| channel.target().node()) {
-                    assert_close(
-                        local[rig.joint_of_node[node.index()]],
-                        posed(&channels, &node, time),
-                        2e-6,
-                    );
+                    assert_close(local[joint_of(&node)], posed(&channels, &node, time), 2e-6);
                 }
             }
         }
         for skin in file.skins() {
-            let palette = page::palette(&rig, &skin, &buffers).unwrap();
+            let palette = rig.skin(skin.index()).unwrap();
             let mut matrices = vec![Mat4::ZERO; times.len() * palette.joints.len()];
-            let scratch = &mut scratch(rig.skeleton.joint_count(), 1);
-            page::skinning_matrices(&mut matrices, &rig, &palette, &clip, &times, scratch).unwrap();
+            let scratch = &mut scratch(rig.skeleton().joint_count(), 1);
+            let (clips, mut out) = ([&clip], Outputs::default());
+            out.skinning =
+                Some(GridMut::<Mat4>::new(&mut matrices, palette.joints.len()).unwrap().into());
+            let layers = [Layer::new(Playback::new(&clips, 0, &times))];
+            let options = AnimateOptions::default().with_skin(palette.into());
+            Kernels::fastest().animate(&out, rig.skeleton(), &layers, &options, scratch).unwrap();
             for (row, &time) in matrices.chunks(palette.joints.len()).zip(&times) {
                 let mut binds = skin
                     .reader(|_| Some(&buffers[0]))
@@ -146,12 +151,21 @@ fn check(file: &Gltf, buffer: Vec<u8>) -> usize {
     file.animations().count()
 }
 
+fn shared(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("QUATKERN_SHARED").expect("QUATKERN_SHARED"))
+        .join("data/gltf")
+        .join(name)
+}
+
 fn check_gltf(name: &str) -> usize {
-    let shared = PathBuf::from(std::env::var_os("QUATKERN_SHARED").expect("QUATKERN_SHARED"));
-    let path = shared.join("data/gltf").join(name);
+    let path = shared(name);
     let file = Gltf::open(&path).unwrap();
     let beside = || std::fs::read(path.with_extension("bin")).unwrap();
-    check(&file, file.blob.clone().unwrap_or_else(beside))
+    check(
+        &Model::read(&path, Contents::All).unwrap(),
+        &file,
+        file.blob.clone().unwrap_or_else(beside),
+    )
 }
 
 /// Children come first, under a matrix that mirrors, changes the up axis and scales by 0.01. One
@@ -165,8 +179,15 @@ fn an_exported_arm_plays_and_skins() {
         [60.0, 30.0].map(|x| glam::Mat4::from_translation(glam::Vec3::X * -x).to_cols_array());
     let floats =
         [&times, rotations.as_flattened(), translations.as_flattened(), binds.as_flattened()];
-    let file = Gltf::from_slice(include_bytes!("arm.gltf")).unwrap();
-    assert_eq!(check(&file, floats.concat().into_iter().flat_map(f32::to_le_bytes).collect()), 1);
+    let file = Gltf::from_slice(include_bytes!("files/arm.gltf")).unwrap();
+    let buffer: Vec<u8> = floats.concat().into_iter().flat_map(f32::to_le_bytes).collect();
+    let uri = format!(
+        r#"[{{ "uri": "data:;base64,{}", "byteLength""#,
+        base64::prelude::BASE64_STANDARD.encode(&buffer)
+    );
+    let text = include_str!("files/arm.gltf").replace(r#"[{ "byteLength""#, &uri);
+    let model = Model::parse(text.as_bytes(), None, Contents::All).unwrap();
+    assert_eq!(check(&model, &file, buffer), 1);
 }
 
 #[test]
@@ -179,4 +200,27 @@ fn the_fox_plays_and_skins() {
 #[ignore = "needs QUATKERN_SHARED"]
 fn the_interpolation_test_gives_the_values_of_the_specification() {
     assert_eq!(check_gltf("interpolation_test.gltf"), 9);
+}
+
+/// The Fox's hips have axes of their own, under two turned parents.
+#[test]
+#[ignore = "needs QUATKERN_SHARED"]
+fn the_fox_faces_forward_by_default() {
+    let model = Model::read(shared("Fox.glb"), Contents::Motion).unwrap();
+    let (skeleton, hips) = (model.skeleton().unwrap(), model.find_joint("b_Hip_01").unwrap());
+    let in_model =
+        |pose: &[Transform]| exact_model(&skeleton, Transform::IDENTITY, pose)[hips].rotation;
+    let mut options = ClipOptions::default();
+    (options.root_motion, options.root_joint) =
+        (RootMotion::Ground(Vec3::new(0.0, 1.0, 0.0)), hips);
+    assert_eq!(model.animations.len(), 3);
+    for animation in &model.animations {
+        let clip = model.clip(&skeleton, animation, &options).unwrap();
+        let sideways = support::worst(animation.channels[0].times.iter().map(|&time| {
+            let shown = in_model(&sample(Kernels::fastest(), &clip, time));
+            let nose = shown * in_model(&model.rest()).conjugate() * DVec3::Z;
+            nose.x.atan2(nose.z).abs().to_degrees()
+        }));
+        assert_within(sideways, 2.0, "the degrees sideways");
+    }
 }

@@ -5,16 +5,16 @@
 //! multiply in the order listed; a position channel replaces that component of the joint's offset.
 //! Whole frames beyond the number announced are read too, with a warning.
 
+use super::error::{Error, quoted};
+use super::file::{self, check_size};
 use super::motion::{Joint, Motion};
 use super::rotation::{IDENTITY, Vector, about, mul};
-use std::borrow::Cow;
-use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+/// The size of the largest file that is read.
 pub const MAX_BYTES: usize = 256 << 20;
+/// The most joints in a file.
 pub const MAX_JOINTS: usize = 8192;
 /// The most joints on the way from a root to a leaf.
 pub const MAX_DEPTH: usize = 2048;
@@ -22,46 +22,13 @@ pub const MAX_DEPTH: usize = 2048;
 pub const MAX_SAMPLES: usize = 1 << 24;
 const MAX_CHANNELS_PER_JOINT: usize = 6;
 
-/// Why a file was refused, or a warning about it. It prints as `FILE: line N: cause`.
-#[derive(Debug)]
-pub struct Error {
-    pub path: Option<PathBuf>,
-    /// Counted from 1. `None` when the fault is the whole file's.
-    pub line: Option<usize>,
-    pub cause: String,
-}
-
-impl Error {
-    fn at(line: usize, cause: String) -> Self {
-        Self { path: None, line: Some(line), cause }
-    }
-
-    fn of_file(cause: impl ToString) -> Self {
-        Self { path: None, line: None, cause: cause.to_string() }
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(path) = &self.path {
-            write!(f, "{}: ", path.display())?;
-        }
-        if let Some(line) = self.line {
-            write!(f, "line {line}: ")?;
-        }
-        f.write_str(&self.cause)
-    }
-}
-
-impl std::error::Error for Error {}
-
 /// Reads a BVH file. A warning goes to standard error.
 pub fn read(path: impl AsRef<Path>) -> Result<Motion, Error> {
     let path = path.as_ref();
-    let in_file = |error| Error { path: Some(path.to_owned()), ..error };
-    let (motion, warning) = load(path).and_then(|bytes| parse_and_warn(&bytes)).map_err(in_file)?;
+    let parsed = file::load(path, MAX_BYTES).and_then(|bytes| parse_and_warn(&bytes));
+    let (motion, warning) = parsed.map_err(|error| error.in_file(path))?;
     if let Some(warning) = warning {
-        eprintln!("warning: {}", in_file(warning));
+        eprintln!("warning: {}", warning.in_file(path));
     }
     Ok(motion)
 }
@@ -73,8 +40,8 @@ pub fn parse(bytes: &[u8]) -> Result<Motion, Error> {
 
 /// [`parse`], with any warning.
 pub fn parse_and_warn(bytes: &[u8]) -> Result<(Motion, Option<Error>), Error> {
-    check_size(bytes.len() as u64)?;
-    let text = decode(bytes);
+    check_size(bytes.len() as u64, MAX_BYTES)?;
+    let text = file::text(bytes);
     // Old tools end a file with Ctrl-Z, or pad it with zeros.
     let mut words = Words { rest: text.trim_end_matches(['\0', '\x1a']).trim_end(), line: 1 };
     let (joints, channels) = hierarchy(&mut words)?;
@@ -82,7 +49,7 @@ pub fn parse_and_warn(bytes: &[u8]) -> Result<(Motion, Option<Error>), Error> {
     let values = frame_values(&mut words, announced..=MAX_SAMPLES / joints.len(), channels.len())?;
     let frames = values.len() / channels.len();
     let warning = (frames > announced).then(|| {
-        Error::of_file(format!(
+        Error::new(format!(
             "the header announces {announced} frames, but there are {frames}; all were read"
         ))
     });
@@ -100,41 +67,6 @@ pub fn parse_and_warn(bytes: &[u8]) -> Result<(Motion, Option<Error>), Error> {
         }
     }
     Ok((Motion { joints, frame_time, rotations, translations }, warning))
-}
-
-fn load(path: &Path) -> Result<Vec<u8>, Error> {
-    let file = File::open(path).map_err(Error::of_file)?;
-    check_size(file.metadata().map_err(Error::of_file)?.len())?;
-    let mut bytes = Vec::new();
-    // A pipe has no length to check beforehand.
-    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Error::of_file)?;
-    Ok(bytes)
-}
-
-fn check_size(bytes: u64) -> Result<(), Error> {
-    if bytes > MAX_BYTES as u64 {
-        return Err(Error::of_file(format!("larger than the limit of {} MiB", MAX_BYTES >> 20)));
-    }
-    Ok(())
-}
-
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // The file starts with ASCII, so a zero byte shows UTF-16 without its mark.
-        [1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => match str::from_utf8(bytes) {
-            Ok(text) => Cow::Borrowed(text),
-            Err(_) => bytes.iter().copied().map(char::from).collect(),
-        },
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -391,13 +323,5 @@ impl<'a> Words<'a> {
             word => format!("found {}", quoted(word)),
         };
         self.error(format!("expected {what}, but {found}"))
-    }
-}
-
-/// Text from the file, short and printable enough for a message.
-fn quoted(text: &str) -> String {
-    match text.char_indices().nth(40) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
     }
 }

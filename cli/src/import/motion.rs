@@ -2,8 +2,10 @@
 
 use super::rotation::{IDENTITY, Rotation, Vector, add, mul, rotate};
 
+/// A joint of a [`Motion`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Joint {
+    /// Its name in the file.
     pub name: String,
     /// Always before this joint. `None` for a root, of which there may be several.
     pub parent: Option<usize>,
@@ -16,6 +18,7 @@ pub struct Joint {
 /// At least one joint and one frame. Frame 0 is at time 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Motion {
+    /// Each comes after its parent.
     pub joints: Vec<Joint>,
     /// Seconds from one frame to the next.
     pub frame_time: f64,
@@ -27,10 +30,12 @@ pub struct Motion {
 }
 
 impl Motion {
+    /// The number of joints.
     pub fn joint_count(&self) -> usize {
         self.joints.len()
     }
 
+    /// The number of frames.
     pub fn frame_count(&self) -> usize {
         self.rotations.len() / self.joints.len()
     }
@@ -40,14 +45,17 @@ impl Motion {
         (self.frame_count() - 1) as f64 * self.frame_time
     }
 
+    /// The first joint that has this name, in any letter case.
     pub fn joint_named(&self, name: &str) -> Option<usize> {
         self.joints.iter().position(|joint| joint.name.eq_ignore_ascii_case(name))
     }
 
+    /// A joint's rotation in a frame, relative to its parent.
     pub fn rotation(&self, frame: usize, joint: usize) -> Rotation {
         self.rotations[frame * self.joints.len() + joint]
     }
 
+    /// A joint's translation in a frame, relative to its parent.
     pub fn translation(&self, frame: usize, joint: usize) -> Vector {
         self.translations[frame * self.joints.len() + joint]
     }
@@ -81,6 +89,7 @@ impl Motion {
     }
 }
 
+/// Rounds doubles to floats.
 pub fn narrow<const N: usize>(values: [f64; N]) -> [f32; N] {
     values.map(|value| value as f32)
 }

@@ -5,9 +5,13 @@ pub type Rotation = [f64; 4];
 /// A position or an offset.
 pub type Vector = [f64; 3];
 
+/// No rotation.
 pub const IDENTITY: Rotation = [0.0, 0.0, 0.0, 1.0];
+/// The index of the x axis.
 pub const X: usize = 0;
+/// The index of the y axis.
 pub const Y: usize = 1;
+/// The index of the z axis.
 pub const Z: usize = 2;
 
 /// A right-handed turn about the axis [`X`], [`Y`] or [`Z`].
@@ -27,10 +31,12 @@ pub fn mul([ax, ay, az, aw]: Rotation, [bx, by, bz, bw]: Rotation) -> Rotation {
     ]
 }
 
+/// The opposite turn.
 pub fn conjugate([x, y, z, w]: Rotation) -> Rotation {
     [-x, -y, -z, w]
 }
 
+/// A vector, turned by `q`.
 pub fn rotate(q: Rotation, [x, y, z]: Vector) -> Vector {
     let [x, y, z, _] = mul(mul(q, [x, y, z, 0.0]), conjugate(q));
     [x, y, z]
@@ -42,14 +48,17 @@ pub fn angle_between(a: Rotation, b: Rotation) -> f64 {
     2.0 * x.hypot(y).hypot(z).atan2(w.abs())
 }
 
+/// `a + b`
 pub fn add(a: Vector, b: Vector) -> Vector {
     [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
+/// `a - b`
 pub fn sub(a: Vector, b: Vector) -> Vector {
     add(a, b.map(|c| -c))
 }
 
+/// The length of a vector.
 pub fn length([x, y, z]: Vector) -> f64 {
     x.hypot(y).hypot(z)
 }

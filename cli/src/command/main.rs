@@ -1,0 +1,3 @@
+//! The `quatkern` command.
+
+fn main() {}
