@@ -15,6 +15,7 @@ mod bare;
 mod blend_peers;
 mod blends;
 mod data;
+mod doubles;
 mod logs;
 mod ours;
 #[cfg(feature = "peers")]
@@ -54,6 +55,7 @@ fn main() {
             blend_peers::run(race, count);
             widest_peers::run(race, count);
         }
+        doubles::run(race, count);
         #[cfg(feature = "capi")]
         through_c::run(race, count);
         #[cfg(target_arch = "x86_64")]

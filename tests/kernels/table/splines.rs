@@ -63,7 +63,10 @@ pub fn rows() -> Vec<Operation> {
             if (a.q() + cubic(b.q() - a.q(), m0.q() * h.x(), m1.q() * h.x(), t.x())).length() < 0.5 {
                 return out.off_unit() / out.bound(1e-6);
             }
-            curve_error([out, spin], raw_cubic([a.q(), b.q()], [m0.q(), m1.q()], t.x(), h.x()), [1e-6, 1e-5], [1.0; 2])
+            let truth = raw_cubic([a.q(), b.q()], [m0.q(), m1.q()], t.x(), h.x());
+            // A short cubic spins at up to 15 rad/s, and the 1e-14 of doubles is relative to a result above 1.
+            let speed = out.precision.pick(1.0, truth.1.length().rounded().max(1.0));
+            curve_error([out, spin], truth, [1e-6, 1e-5], [1.0, speed])
         }),
         row!(qk_squad_control(4; Unit, NEXT, NEXT) |[a, b, c], [out]| rotation_error(out, squad_control(a.q(), b.q(), c.q()), 1e-6)),
         row!(qk_squad(4; Unit, NEXT, Within(FRAC_PI_2, 2), Within(FRAC_PI_2, 2), T) |[a, b, sa, sb, t], [out]| {
