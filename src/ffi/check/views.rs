@@ -3,7 +3,7 @@
 use super::bounds::{self, Extent};
 use crate::ffi::*;
 use crate::view::{Components, Layout, Raw, Spacing, within_address_space};
-use crate::{Floats, Grid, GridMut, TransformsMut, Value, View, ViewMut};
+use crate::{Floats, Grid, GridMut, Transforms, TransformsMut, Value, View, ViewMut};
 
 pub(crate) fn spacing(stride: usize, lanes: u32, element: u32) -> Result<Spacing> {
     ErrorKind::UnknownElement.unless(element <= QK_F64)?;
@@ -251,6 +251,21 @@ impl qk_float_grid {
     pub(crate) unsafe fn weights<'a>(&self, rows: usize, columns: usize) -> Result<Grid<'a, f32>> {
         // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
         Ok(unsafe { self.optional_grid(rows, columns) }?.unwrap_or(Grid::shared(&1.0f32)))
+    }
+}
+
+impl qk_transforms {
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `count` elements, and for `'a`.
+    pub(crate) unsafe fn view<'a>(&self, count: usize) -> Result<Transforms<'a>> {
+        // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
+        unsafe {
+            Ok(Transforms {
+                rotations: self.rotations.view(count)?,
+                translations: self.translations.view(count)?,
+                scales: self.scales.optional_view(count)?.unwrap_or(View::one(&crate::Vec3::ONE)),
+            })
+        }
     }
 }
 
