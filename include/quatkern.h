@@ -199,6 +199,8 @@ typedef int32_t qk_status;
 #define QK_ERROR_NAME_NOT_FOUND 55
 /** "the rig has that name more than once" */
 #define QK_ERROR_AMBIGUOUS_NAME 56
+/** "the clip was cooked for another skeleton" */
+#define QK_ERROR_WRONG_SKELETON 57
 #define QK_OK 0
 
 /** Which key, joint or character an error concerns. Set size to sizeof before the call. */
@@ -2996,8 +2998,7 @@ size_t qk_clip_marker_count(const qk_clip *clip);
 size_t qk_clip_joint_count(const qk_clip *clip);
 
 /**
- * The time at which the clip starts, in seconds: 0, unless it has keys before that or was given a
- * start.
+ * The time at which the clip starts, in seconds. See qk_clip_options.start.
  *
  * It is 0 for NULL.
  */
@@ -3045,8 +3046,9 @@ qk_status qk_root_motion(qk_backend backend,
 /* ---- Storing and loading cooked clips ---- */
 
 /**
- * The stored form of a cooked clip, which every later version can load. The bytes last as long as
- * the handle. Any other clip gives QK_ERROR_NOT_COOKED.
+ * The stored form of a cooked clip, which every later version can load. The bytes last until the
+ * handle is destroyed, or its curves or markers are set. Any other clip gives
+ * QK_ERROR_NOT_COOKED.
  */
 qk_status qk_clip_bytes(const void **out, size_t *out_size, const qk_clip *cooked);
 
@@ -3072,6 +3074,16 @@ qk_status qk_clip_from_bytes_in_place(size_t size,
  * your bytes. It is 0 for NULL.
  */
 size_t qk_clip_size(const qk_clip *clip);
+
+/**
+ * QK_OK if the clip may be played on the skeleton, which qk_blend and qk_animate check themselves.
+ *
+ * Any clip needs the same number of joints. A cooked clip also needs the parents and the bones of
+ * the skeleton that it was cooked for, to within rounding, or the status is
+ * QK_ERROR_WRONG_SKELETON. Rest rotations and the positions of roots may differ. An additive clip
+ * has no bones, so it needs only the same parents.
+ */
+qk_status qk_clip_check_skeleton(const qk_clip *clip, const qk_skeleton *skeleton);
 
 /* ================================================================================================
  * 9. Rigs: stored skeletons, names and skins (animation)
@@ -3754,8 +3766,8 @@ typedef struct {
 } qk_passed_marker;
 
 /**
- * Replaces the clip's float curves. No other call may be using the clip. A cooked clip keeps
- * the curves of its source exactly, and refuses new ones.
+ * Replaces the clip's float curves. No other call may be using the clip. A cooked clip gets new
+ * bytes of its own, so call qk_clip_bytes again.
  *
  * Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
  * joints rest for the remainder.
@@ -3804,8 +3816,8 @@ qk_status qk_blend_curves(qk_backend backend,
 
 /**
  * Replaces the clip's markers. No other call may be using the clip. They may come in any order.
- * Markers at the same time stay in the order given. A cooked clip keeps the markers of its
- * source, and refuses new ones.
+ * Markers at the same time stay in the order given. A cooked clip gets new bytes of its own, so
+ * call qk_clip_bytes again.
  *
  * A failure leaves the clip as it was. error, which may be NULL, names a marker whose time is not
  * finite or is outside the clip.
@@ -4915,12 +4927,22 @@ typedef struct {
     uint32_t size;
     /** Must be 0. */
     uint32_t reserved;
-    /** The most frames per second that tracks and cubic clips are raised to. 0 means 1000. */
+    /**
+     * The most frames per second that tracks and cubic clips are raised to. 0 means 1000.
+     * Keys that would need more are kept as they are.
+     */
     double max_rate;
     /** One per joint, in place of the one tolerance. May be omitted. */
     qk_floats tolerances;
     /** One per joint, in place of the one skin distance. May be omitted. */
     qk_floats skin_distances;
+    /**
+     * Called now and then, on the cooking thread, with an estimate of the share of the work that is
+     * done. The share never falls, and is 1 once the work has ended. It must return. May be NULL.
+     */
+    void (*progress)(void *context, float share);
+    /** Passed to progress. */
+    void *context;
 } qk_cook_options;
 
 /** Sets the defaults; size is sizeof *options. */
@@ -4933,7 +4955,7 @@ typedef struct {
     uint32_t frames;
     /** The size of the stored form. */
     uint64_t bytes;
-    /** Frames per second. */
+    /** Frames per second. It is their mean if they are not evenly spaced. */
     double rate;
     /** The error that is the largest share of its joint's tolerance. */
     float error;
@@ -4941,18 +4963,25 @@ typedef struct {
     uint32_t joint;
     /** The time of that error, in seconds. */
     double time;
+    /** The number of tracks that keep their own key times and exact values, beside the frames. */
+    uint64_t kept_tracks;
 } qk_cook_info;
 
 /**
  * Builds the small form of a clip that is shipped. It plays wherever a clip does, and its bytes
  * are the same on every platform. options and info may be NULL.
  *
- * A joint's error is the furthest that a point skin_distance along one of its axes moves in model
- * space. That is measured on every frame and between frames, and is within tolerance. If it cannot
- * be, the status is QK_ERROR_TOLERANCE_NOT_MET, and info still says how near it came.
+ * A joint's error is the furthest that one of three points moves in model space. In the rest
+ * pose, each is skin_distance from the joint along one of its axes. Both lengths are in the
+ * model's units. The error is measured on every frame and between frames. With root motion it is
+ * measured both on the spot and along the character's path.
  *
- * Linear frames keep their rate. If they have root motion, the pose on the spot and the path are
- * each interpolated between frames, and that is what the error is measured against there.
+ * If the error cannot be kept within tolerance, the status is QK_ERROR_TOLERANCE_NOT_MET, and info
+ * still says how near it came. That happens only where floats are too coarse. Over 2^28 joints
+ * times frames give QK_ERROR_TOO_LARGE.
+ *
+ * Linear frames keep their rate. Other keys may lie at any times, and are kept as they are if that
+ * is smaller than frames. The cooked clip plays only on this skeleton: see qk_clip_check_skeleton.
  */
 qk_status qk_clip_cook(qk_clip **out,
                        const qk_clip *source,

@@ -124,6 +124,9 @@ public:
         return qk_clip_bytes(&out, &out_size, get());
     }
     size_t size() const { return qk_clip_size(get()); }
+    Result check_skeleton(const Skeleton &skeleton) const {
+        return qk_clip_check_skeleton(get(), skeleton.get());
+    }
     size_t joint_count() const { return qk_clip_joint_count(get()); }
     double start() const { return qk_clip_start(get()); }
     double duration() const { return qk_clip_duration(get()); }

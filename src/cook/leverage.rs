@@ -68,25 +68,25 @@ impl Leverage {
 
     /// Works out every joint's lever in a pose. `weights` has the weight of each joint's skin.
     /// `undoes(joint)` says whether the joint's rotation can make up for errors above it.
+    /// Only the listed `joints` are updated. They rise, and include all of their own descendants.
     pub fn update(
         &mut self,
-        rig: &Rig,
+        (rig, joints): (&Rig, &[usize]),
         pose: &[Transform],
         weights: &[f64],
         undoes: &dyn Fn(usize) -> bool,
     ) {
-        for (joint, demand) in rig.joints.iter().enumerate() {
+        for (joint, demand) in joints.iter().map(|&joint| (joint, &rig.joints[joint])) {
             let parent = demand.parent.map_or_else(identity_matrix, |parent| self.0[parent].model);
-            let (lever, share) = (&mut self.0[joint], weights[joint] * demand.skin / 3.0);
+            let (lever, share) = (&mut self.0[joint], demand.skin * (weights[joint] / 3.0));
             lever.local = matrix_of(&rig.played(joint, &pose[joint]));
             lever.model = affine_product(parent, lever.local);
             let [x, y, z, _] = parent;
             lever.magnification = x.dot(x).max(y.dot(y)).max(z.dot(z));
-            let second = Matrix::diagonal(share * demand.skin);
-            lever.own =
-                Moments { weight: weights[joint], first: Vector::from_array([share; 3]), second };
+            let second = Matrix::diagonal(1.0).stretched(share.scaled_by(demand.skin));
+            lever.own = Moments { weight: weights[joint], first: share, second };
         }
-        for (joint, demand) in rig.joints.iter().enumerate().rev() {
+        for (joint, demand) in joints.iter().rev().map(|&joint| (joint, &rig.joints[joint])) {
             let Lever { own, local, .. } = self.0[joint];
             let (linear, origin) = (Matrix::linear_part(local), local[3]);
             let second = linear * own.second * linear.transposed();

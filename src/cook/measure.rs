@@ -5,6 +5,7 @@ use super::rig::{Rig, identity_matrix, matrix_of};
 use crate::Result;
 use crate::kernel::matrix::{Columns, affine_product, to_matrix};
 use crate::kernel::{Quaternion, Vector};
+use crate::simd::each;
 use crate::types::{Transform, try_filled};
 
 /// A model transform whose scales combine axis by axis, as those of `local_to_model` do.
@@ -27,18 +28,37 @@ pub struct Measure<'a> {
     pub rig: &'a Rig,
     /// Each joint's error divided by its tolerance, for the last two poses that were compared.
     pub shares: Vec<f64>,
-    models: Vec<[Columns<f64>; 2]>,
+    /// Where the second pose's root motion has put it, as seen from where the first's has.
+    pub astray: Option<Columns<f64>>,
+    /// Both poses' model matrices, for each [`Placing`].
+    models: [Vec<[Columns<f64>; 2]>; 3],
     unsheared: Vec<[Unsheared; 2]>,
+}
+
+/// The ways in which poses are placed in model space and measured.
+#[derive(Clone, Copy)]
+enum Placing {
+    Matrices,
+    /// As transforms place their joints, which differs under a non-uniform scale.
+    Transforms,
+    /// Differences with no rest pose under them, but for its scales, which set their units.
+    Differences,
 }
 
 impl<'a> Measure<'a> {
     pub fn new(rig: &'a Rig) -> Result<Self> {
         let joints = rig.joints.len();
         let unit = Unsheared { axes: Matrix::diagonal(1.0), lengths: Vector::from_array([1.0; 3]) };
+        let models = |joints| try_filled([identity_matrix(); 2], joints);
         Ok(Self {
             rig,
             shares: try_filled(0.0, joints)?,
-            models: try_filled([identity_matrix(); 2], joints)?,
+            astray: None,
+            models: [
+                models(joints)?,
+                models(joints)?,
+                models(rig.base.as_ref().map_or(0, Vec::len))?,
+            ],
             unsheared: try_filled([unit; 2], joints + 1)?,
         })
     }
@@ -47,90 +67,97 @@ impl<'a> Measure<'a> {
     /// counts as infinite. `lost` is what narrowing to floats took from the first pose's
     /// translations, and may be empty.
     pub fn compare(&mut self, poses: [&[Transform]; 2], lost: &[Vector<f64>], time: f64) -> Worst {
-        let exact = |local: &Transform, pose: usize, joint: usize| {
-            let mut local = matrix_of(local);
-            if let Some(&lost) = lost.get(joint).filter(|_| pose == 0) {
-                local[3] = local[3] + lost;
-            }
-            local
-        };
-        let given = |pose: usize, joint: usize| exact(&poses[pose][joint], pose, joint);
-        self.shares.fill(0.0);
-        self.by_matrices(&given);
-        let rig = self.rig;
-        if rig.base.is_some() {
-            self.by_matrices(&|pose, joint| {
-                exact(&rig.played(joint, &poses[pose][joint]), pose, joint)
-            });
-        }
+        self.compare_some(0..self.shares.len(), poses, lost, time)
+    }
+
+    /// [`compare`](Self::compare) for only some `joints`, which rise. The others must not have
+    /// changed since they were last compared.
+    pub fn compare_some(
+        &mut self,
+        joints: impl Iterator<Item = usize>,
+        poses: [&[Transform]; 2],
+        lost: &[Vector<f64>],
+        time: f64,
+    ) -> Worst {
         let shears = |&Transform { scale, .. }: &Transform| {
             scale.x.abs() != scale.y.abs() || scale.x.abs() != scale.z.abs()
         };
-        if poses[0].iter().any(shears) {
-            self.by_transforms(poses, &|pose, joint| given(pose, joint)[3]);
-        }
-        let mut worst = Worst { time, ..Worst::default() };
-        for (joint, &share) in self.shares.iter().enumerate() {
-            worst = worst.or(Worst { share, joint, time });
+        let (rig, mut worst) = (self.rig, Worst { time, ..Worst::default() });
+        let is_sheared = poses[0].iter().chain(rig.base.iter().flatten()).any(shears);
+        for joint in joints {
+            let lost = lost.get(joint).copied().unwrap_or_default();
+            let matrices = |locals: &[Transform; 2]| {
+                let mut matrices = [matrix_of(&locals[0]), matrix_of(&locals[1])];
+                matrices[0][3] = matrices[0][3] + lost;
+                matrices
+            };
+            let played = each!(2, |pose| rig.played(joint, &poses[pose][joint]));
+            let locals = matrices(&played);
+            let mut square = self.by_matrices(Placing::Matrices, joint, locals);
+            if is_sheared {
+                square =
+                    square.max(self.by_transforms(joint, &played, [locals[0][3], locals[1][3]]));
+            }
+            if rig.base.is_some() {
+                let alone =
+                    each!(2, |pose| Transform { scale: played[pose].scale, ..poses[pose][joint] });
+                square =
+                    square.max(self.by_matrices(Placing::Differences, joint, matrices(&alone)));
+            }
+            self.shares[joint] = square.sqrt() / rig.joints[joint].tolerance;
+            worst = worst.or(Worst { share: self.shares[joint], joint, time });
         }
         worst
     }
 
-    fn parent(&self, joint: usize, pose: usize) -> Columns<f64> {
-        self.rig.joints[joint]
-            .parent
-            .map_or_else(identity_matrix, |parent| self.models[parent][pose])
+    fn parents(&self, placing: Placing, joint: usize) -> [Columns<f64>; 2] {
+        let models = &self.models[placing as usize];
+        self.rig.joints[joint].parent.map_or_else(|| [identity_matrix(); 2], |above| models[above])
     }
 
-    /// Measures both poses as matrices place their joints. `local(pose, joint)` gives a local
-    /// matrix.
-    fn by_matrices(&mut self, local: &dyn Fn(usize, usize) -> Columns<f64>) {
-        for joint in 0..self.shares.len() {
-            for pose in 0..2 {
-                self.models[joint][pose] =
-                    affine_product(self.parent(joint, pose), local(pose, joint));
-            }
-            self.record_error(joint);
-        }
+    /// Places a joint of both poses by its local matrices, and returns the square of its error.
+    fn by_matrices(&mut self, placing: Placing, joint: usize, locals: [Columns<f64>; 2]) -> f64 {
+        let parents = self.parents(placing, joint);
+        self.record(placing, joint, each!(2, |pose| affine_product(parents[pose], locals[pose])))
     }
 
-    /// Measures both poses as transforms place their joints, which differs under a non-uniform
-    /// scale.
+    /// Places a joint of both poses as transforms do, and returns the square of its error.
     fn by_transforms(
         &mut self,
-        poses: [&[Transform]; 2],
-        translation: &dyn Fn(usize, usize) -> Vector<f64>,
-    ) {
-        for joint in 0..self.shares.len() {
-            for pose in 0..2 {
-                let (local, parent) = (&poses[pose][joint], self.rig.joints[joint].parent);
-                let Unsheared { axes, lengths } =
-                    self.unsheared[parent.map_or(0, |parent| parent + 1)][pose];
-                let scale = Vector::from(local.scale);
-                let signs = Vector::from_array(scale.to_array().map(f64::signum));
-                let lengths = lengths.scaled_by(scale.scaled_by(signs));
-                let rotation = Quaternion::from_array(local.rotation.to_array().map(f64::from));
-                let axes = (axes * Matrix(to_matrix(rotation))).stretched(signs);
-                let above = self.parent(joint, pose);
-                let origin = Matrix::linear_part(above) * translation(pose, joint) + above[3];
-                self.unsheared[joint + 1][pose] = Unsheared { axes, lengths };
-                let Matrix([x, y, z]) = axes.stretched(lengths);
-                self.models[joint][pose] = [x, y, z, origin];
-            }
-            self.record_error(joint);
+        joint: usize,
+        locals: &[Transform; 2],
+        offsets: [Vector<f64>; 2],
+    ) -> f64 {
+        let parent_slot = self.rig.joints[joint].parent.map_or(0, |parent| parent + 1);
+        let mut models = self.parents(Placing::Transforms, joint);
+        for (pose, (model, local)) in models.iter_mut().zip(locals).enumerate() {
+            let Unsheared { axes, lengths } = self.unsheared[parent_slot][pose];
+            let scale = Vector::from(local.scale);
+            let signs = Vector::from_array(scale.to_array().map(f64::signum));
+            let lengths = lengths.scaled_by(scale.scaled_by(signs));
+            let rotation = Quaternion::from_array(local.rotation.to_array().map(f64::from));
+            let axes = (axes * Matrix(to_matrix(rotation))).stretched(signs);
+            self.unsheared[joint + 1][pose] = Unsheared { axes, lengths };
+            let Matrix([x, y, z]) = axes.stretched(lengths);
+            *model = [x, y, z, Matrix::linear_part(*model) * offsets[pose] + model[3]];
         }
+        self.record(Placing::Transforms, joint, models)
     }
 
-    /// Raises a joint's share to the error between its two model matrices.
-    fn record_error(&mut self, joint: usize) {
-        let ([a, b], demand) = (&self.models[joint], &self.rig.joints[joint]);
-        let mut most = 0.0;
-        for axis in 0..3 {
-            let gap = a[3] - b[3] + (a[axis] - b[axis]) * demand.skin;
-            let square = gap.dot(gap);
-            most = if square.is_nan() { f64::INFINITY } else { square.max(most) };
-        }
-        self.shares[joint] = self.shares[joint].max(most.sqrt() / demand.tolerance);
+    /// Keeps a joint's two model matrices, and returns the square of the error between them.
+    fn record(&mut self, placing: Placing, joint: usize, [a, b]: [Columns<f64>; 2]) -> f64 {
+        self.models[placing as usize][joint] = [a, b];
+        let skin = self.rig.joints[joint].skin.to_array();
+        let apart = |b: Columns<f64>| {
+            let mut most = 0.0;
+            for axis in 0..3 {
+                let gap = a[3] - b[3] + (a[axis] - b[axis]) * skin[axis];
+                let square = gap.dot(gap);
+                most = if square.is_nan() { f64::INFINITY } else { square.max(most) };
+            }
+            most
+        };
+        apart(b).max(self.astray.map_or(0.0, |astray| apart(affine_product(astray, b))))
     }
 }
 

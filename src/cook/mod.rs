@@ -1,25 +1,34 @@
 //! Cooking: from any clip to the stored form, within a tolerance.
 //!
-//! 1. `timing` lists the grids of evenly spaced frames that the clip could be stored on.
-//! 2. `rate` takes the coarsest grid whose frames follow the motion closely enough.
-//! 3. `search` finds how coarsely those frames can be quantised, and packs them as a stream.
-//! 4. Root motion goes through steps 2 and 3 again, as a stream of one joint.
-//! 5. `write` puts the streams in a file, with the clip's curves and markers.
+//! `job` runs these steps, and keeps the clip's own tracks instead if they come out smaller.
+//!
+//! 1. `layout` says which channels go into a stream, and how root motion is stored.
+//! 2. `timing` lists the frames that the stream could have, and `rate` takes the fewest that follow
+//!    the motion closely enough.
+//! 3. `search` finds how coarsely those frames can be quantised, and packs them.
+//! 4. `write` puts the streams in a file, and `check` plays that file beside the source.
+//!
+//! Root motion goes through steps 2 to 4 first, as a stream of one joint.
 //!
 //! Errors are measured as *shares*: a joint's error divided by its tolerance.
 
+mod check;
+mod job;
+mod layout;
 mod leverage;
 mod measure;
 mod options;
 mod pack;
 mod plan;
 mod planes;
+mod progress;
 mod quadratic;
 mod quantise;
 mod rate;
 mod reference;
 mod rig;
 mod sampler;
+mod schedule;
 mod search;
 mod survey;
 mod timing;
@@ -28,33 +37,29 @@ mod write;
 pub use options::{CookError, CookInfo, CookOptions};
 
 use crate::animation::clip::Clip;
-use crate::animation::clip::cooked::file::{self, Sections};
-use crate::animation::clip::cooked::steps;
 use crate::animation::skeleton::Skeleton;
-use crate::types::{Transform, try_filled};
-use crate::{ErrorKind, Result, View};
-use rate::choose_grid;
-use reference::Reference;
-use rig::{Rig, carrier_rig, rig_of};
-use sampler::Sampler;
-use search::{Outcome, search};
-use timing::Timing;
-
-/// Root motion is rounded to this share of the tolerance, since its errors add up lap by lap.
-const CARRIER_SHARE: f64 = 1.0 / 16.0;
+use crate::{ErrorKind, View};
+use job::Job;
+use progress::Progress;
+use rig::rig_of;
 
 impl Clip {
     /// Builds the compressed form of this clip, for shipping, and reports its size and error. A
     /// cooked clip plays wherever any clip does, and its [`bytes`](Self::bytes) are the same on
     /// every platform.
     ///
-    /// A joint's error is the furthest that a point `skin_distance` along one of its axes moves in
-    /// model space. That is measured on every frame and between frames, and is within `tolerance`.
-    /// If it cannot be, the error says how near it came. Other errors name a joint whose tolerance
-    /// is not positive, or whose skin distance is negative.
+    /// A joint's error is the furthest that one of three points moves in model space. In the rest
+    /// pose, each is `skin_distance` from the joint along one of its axes. Both lengths are in the
+    /// model's units. The error is measured on every frame and between frames. With root motion it is
+    /// measured both on the spot and along the character's path.
     ///
-    /// Linear frames keep their rate. If they have root motion, the pose on the spot and the path
-    /// are each interpolated between frames, and that is what the error is measured against there.
+    /// If the error cannot be kept within `tolerance`, the failure says how near it came. That
+    /// happens only where floats are too coarse. Other errors name a joint whose tolerance is not
+    /// positive, or whose skin distance is negative. Over 2²⁸ joints times frames are
+    /// [`TooLarge`](ErrorKind::TooLarge).
+    ///
+    /// Linear frames keep their rate. Other keys may lie at any times, and are kept as they are if
+    /// that is smaller than frames. The cooked clip plays only on [this skeleton](Self::check_skeleton).
     ///
     /// ```
     /// use quatkern::clip::Clip;
@@ -77,82 +82,32 @@ impl Clip {
         skin_distance: f32,
         options: &CookOptions<'_>,
     ) -> core::result::Result<(Self, CookInfo), CookError> {
+        self.cook_with_progress(skeleton, tolerance, skin_distance, options, &|_| ())
+    }
+
+    /// [`cook`](Self::cook), which calls `progress` now and then with an estimate of the share of
+    /// the work that is done. The share never falls, and is 1 once the work has ended.
+    pub fn cook_with_progress(
+        &self,
+        skeleton: &Skeleton,
+        tolerance: f32,
+        skin_distance: f32,
+        options: &CookOptions<'_>,
+        progress: &dyn Fn(f32),
+    ) -> core::result::Result<(Self, CookInfo), CookError> {
         let demands = [
             options.tolerances.unwrap_or(View::one(&tolerance)),
             options.skin_distances.unwrap_or(View::one(&skin_distance)),
         ];
-        let rig = rig_of(self, skeleton, demands)?;
-        match cook(self, skeleton, &rig, options.max_rate)? {
-            (Some(clip), info) => Ok((clip, info)),
-            (None, info) => Err(CookError {
-                error: ErrorKind::ToleranceNotMet.at(info.joint),
-                reached: Some(info),
-            }),
+        let (rig, max_rate) = (&rig_of(self, skeleton, demands)?, options.max_rate);
+        ErrorKind::InvalidOption.unless((1e-9..=1e9).contains(&max_rate))?;
+        let progress = &Progress::new(progress);
+        let made = Job { source: self, skeleton, rig, max_rate, progress }.run()?;
+        progress.finish();
+        if made.holds() {
+            return Ok((made.clip, made.info));
         }
+        let error = ErrorKind::ToleranceNotMet.at(made.info.joint);
+        Err(CookError { error, reached: Some(made.info) })
     }
-}
-
-/// Cooks a clip, and reports what was reached. The cooked clip is `None` if it is not within the
-/// tolerance.
-fn cook(
-    clip: &Clip,
-    skeleton: &Skeleton,
-    rig: &Rig,
-    max_rate: f64,
-) -> Result<(Option<Clip>, CookInfo)> {
-    ErrorKind::InvalidOption.unless((1e-9..=1e9).contains(&max_rate))?;
-    let timing = Timing::of(clip, max_rate)?;
-    let (step_tracks, mut exact) = (&timing.steps.0[..], try_filled([false; 3], clip.joints)?);
-    steps::tracks(step_tracks).for_each(|track| exact[track.joint][track.channel as usize] = true);
-    let mut reference = Reference {
-        sampler: Sampler::of_poses(clip)?,
-        grid: timing.grids[0],
-        exact: &exact,
-        is_frames: timing.is_frames,
-        key_times: &timing.key_times,
-        swept_times: Vec::new(),
-        span: [clip.span.start, clip.span.end],
-        ends: try_filled(Transform::IDENTITY, 2 * clip.joints)?,
-    };
-    let resampling = choose_grid(&mut reference, rig, &timing.grids)?;
-    let (poses, keys) =
-        (search(&mut reference, rig, step_tracks, resampling)?, reference.grid.keys);
-    let (mut worst, mut carrier) = (poses.worst, Outcome::default());
-    let mut tolerance = rig.joints[worst.joint].tolerance;
-    if clip.travels() {
-        let mut whole = carrier_rig(clip, rig)?;
-        (reference.sampler, reference.exact) = (Sampler::of_carrier(clip)?, &[[false; 3]]);
-        let (resampling, allowed) =
-            (choose_grid(&mut reference, &whole, &timing.grids)?, whole.joints[0].tolerance);
-        let share = (CARRIER_SHARE + resampling).min(1.0);
-        whole.joints[0].tolerance *= share;
-        carrier = search(&mut reference, &whole, &[], resampling / share)?;
-        if carrier.worst.share * share > worst.share.max(1.0) {
-            (worst, tolerance) = (carrier.worst, allowed);
-            worst.share *= share;
-        }
-    }
-
-    let (curves, markers) = (&*clip.curves, &*clip.markers);
-    let joint_span = [clip.span.start, clip.span.end].map(f64::to_le_bytes);
-    let content = write::content_section(&clip.content, skeleton)?;
-    let sections = Sections {
-        poses: &poses.bytes[..],
-        carrier: &carrier.bytes,
-        steps: step_tracks,
-        curves,
-        markers,
-        joint_span: clip.length.longer.map_or(&[], |_| joint_span.as_flattened()),
-        content: &content,
-    };
-    let bytes = write::write_file(clip.joints, clip.whole_span(), sections)?;
-    let info = CookInfo {
-        bytes: bytes.len(),
-        rate: keys.rate,
-        frames: keys.count,
-        error: (worst.share * tolerance) as f32,
-        joint: worst.joint,
-        time: worst.time.clamp(clip.span.start, clip.span.end),
-    };
-    Ok(((worst.share <= 1.0).then(|| file::open(bytes.into())).transpose()?, info))
 }

@@ -13,6 +13,7 @@ pub struct CookOptions<'a> {
     /// A skin distance for each joint, in place of the call's single skin distance.
     pub skin_distances: Option<Floats<'a>>,
     /// The most frames per second that tracks and cubic clips are raised to. The default is 1000.
+    /// Keys that would need more are kept as they are.
     pub max_rate: f64,
 }
 
@@ -34,10 +35,12 @@ impl Default for CookOptions<'_> {
 pub struct CookInfo {
     /// The size of the stored form, in bytes.
     pub bytes: usize,
-    /// Frames per second.
+    /// Frames per second. It is their mean if they are not evenly spaced.
     pub rate: f64,
     /// The number of frames.
     pub frames: usize,
+    /// The number of tracks that keep their own key times and exact values, beside the frames.
+    pub kept_tracks: usize,
     /// The error that is the largest share of its joint's tolerance.
     pub error: f32,
     /// The joint that has this error.

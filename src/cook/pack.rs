@@ -8,18 +8,19 @@ use super::plan::{JointPlan, Quantiser};
 use super::planes::Planes;
 use super::quantise::transform;
 use super::survey::COMPONENTS;
-use super::write::ByteWriter;
 use crate::animation::clip::cooked::predicted;
 use crate::animation::clip::cooked::reader::StoredBlock;
 use crate::animation::clip::cooked::record::{Head, LONG_KNOTS, SHORT_KNOTS, STILL, VectorRow};
 use crate::animation::clip::cooked::stream::{
     FrameGrid, SCALED, SEGMENT_POWERS, STEPS, Segmentation,
 };
+use crate::animation::clip::cooked::write::ByteWriter;
+use crate::animation::pose::Channel;
 use crate::animation::run::unpack::OVERRUN;
 use crate::simd::{BLOCK, each};
-use crate::types::{try_extend, try_filled};
+use crate::types::{Transform, try_extend, try_filled};
 use crate::view::Components;
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, Vec3};
 use bytemuck::{Zeroable, bytes_of};
 use core::mem::offset_of;
 use wide::i32x8;
@@ -54,19 +55,44 @@ pub struct Packer {
     frames: Vec<i32x8>,
 }
 
+/// A stream in which nothing moves, and which holds a pose bit for bit. `exact` says which channels
+/// have kept tracks beside it.
+pub fn exact_still_stream(
+    pose: &[Transform],
+    grid: FrameGrid,
+    exact: &[[bool; 3]],
+) -> Result<Vec<u8>> {
+    let plans = try_filled(JointPlan::STILL, pose.len())?;
+    Packer::with_constants(&plans, &|joint| pose[joint], grid, exact)?.finish()
+}
+
 impl Packer {
-    /// Writes the records for these plans. `is_scaled` says whether a step track beside the stream
-    /// sets a scale.
-    pub fn new(plans: &[JointPlan], mut grid: FrameGrid, is_scaled: bool) -> Result<Self> {
-        let one = Quantiser { centre: 1.0, step: None };
-        let scaled = is_scaled || plans.iter().any(|plan| plan.components[6..] != [one; 3]);
+    /// Writes the records for these plans. `exact` says which channels have kept tracks beside the
+    /// stream.
+    pub fn new(plans: &[JointPlan], grid: FrameGrid, exact: &[[bool; 3]]) -> Result<Self> {
+        let centres = |joint: usize| transform(plans[joint].components.map(|own| own.centre));
+        Self::with_constants(plans, &centres, grid, exact)
+    }
+
+    /// `constants(joint)` has the value of each component that does not move.
+    fn with_constants(
+        plans: &[JointPlan],
+        constants: &dyn Fn(usize) -> Transform,
+        mut grid: FrameGrid,
+        exact: &[[bool; 3]],
+    ) -> Result<Self> {
+        let scaled = (0..plans.len()).any(|joint| {
+            exact[joint][Channel::Scale as usize]
+                || plans[joint].components[6..].iter().any(|own| own.step.is_some())
+                || constants(joint).scale != Vec3::ONE
+        });
         if plans.iter().all(|plan| plan.components.iter().all(|c| c.step.is_none())) {
             grid.keys.count = 2;
         }
         let (records, rows, frames) = Default::default();
         let mut packer = Self { grid, scaled, records, rows, frames };
         for first in (0..plans.len()).step_by(BLOCK) {
-            packer.add_group(plans, first)?;
+            packer.add_group(plans, constants, first)?;
         }
         let len = packer.rows.len().checked_mul(grid.keys.count).ok_or(ErrorKind::TooLarge)?;
         packer.frames.try_reserve_exact(len).map_err(|_| ErrorKind::OutOfMemory)?;
@@ -78,7 +104,12 @@ impl Packer {
     }
 
     /// Writes the record of the group that starts at joint `first`, and adds its rows.
-    fn add_group(&mut self, plans: &[JointPlan], first: usize) -> Result<()> {
+    fn add_group(
+        &mut self,
+        plans: &[JointPlan],
+        constant: &dyn Fn(usize) -> Transform,
+        first: usize,
+    ) -> Result<()> {
         let (joints, first_row) = (first..plans.len().min(first + BLOCK), self.rows.len());
         for channel in [3..6, 6..COMPONENTS] {
             let mut count = 0;
@@ -100,7 +131,7 @@ impl Packer {
         // Lanes beyond the last joint hold the identity.
         let mut constants = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0].map(|c| [c; BLOCK]);
         for joint in joints.clone() {
-            let local = transform(plans[joint].components.map(|component| component.centre));
+            let local = constant(joint);
             let floats =
                 [local.rotation.floats(), local.translation.floats(), local.scale.floats()];
             for (c, &float) in floats.into_iter().flatten().enumerate() {

@@ -82,6 +82,9 @@ pub struct JointPlan {
 }
 
 impl JointPlan {
+    pub const STILL: Self =
+        Self { components: [Quantiser { centre: 0.0, step: None }; COMPONENTS], order: [0, 1, 2] };
+
     pub fn turns(&self) -> bool {
         self.constant_coordinates() < 3
     }
@@ -91,7 +94,7 @@ impl JointPlan {
     }
 
     /// Plans a joint whose components have these ranges and curvatures. The channels that are
-    /// `exact` are stored as step tracks, and so are constant in the stream.
+    /// `exact` are stored as kept tracks, and so are constant in the stream.
     pub fn new(ranges: &[[f64; 2]; COMPONENTS], stiffness: &Stiffness, exact: [bool; 3]) -> Self {
         let quantiser = |c: usize, curvature: f64| {
             let curvature = if exact[c / 3] { 0.0 } else { curvature };

@@ -4,8 +4,8 @@
 //! A *plane* is eight signed bit fields, one for each lane of a row. If a value needs more bits
 //! than a field can have, further planes hold its higher bits.
 
-use super::write::ByteWriter;
 use crate::Result;
+use crate::animation::clip::cooked::write::ByteWriter;
 use crate::animation::run::unpack::{FULL_WIDTH, MOST_PLANES, Widths};
 use crate::simd::BLOCK;
 use crate::types::try_extend;

@@ -3,7 +3,8 @@
 //! Each joint is rounded after its parent, and aims to undo the error that the parent's rounding
 //! left, so errors do not add up along a chain. If a joint still misses its tolerance, the frame is
 //! rounded again with more weight on that joint, and with small pseudo-random nudges to it and its
-//! ancestors.
+//! ancestors. In a large skeleton only a subtree around the joint is rounded again, since rounding
+//! all of it would take longer and would make other joints miss in turn.
 
 use super::leverage::{Lever, Leverage};
 use super::measure::Measure;
@@ -15,7 +16,7 @@ use super::survey::{COMPONENTS, Survey};
 use crate::animation::clip::cooked::from_stereographic;
 use crate::kernel::Vector;
 use crate::kernel::matrix::{Columns, affine_product};
-use crate::types::{Transform, try_filled};
+use crate::types::{Transform, try_collect, try_filled};
 use crate::view::Components;
 use crate::{Quat, Result, Vec3};
 use core::iter::successors;
@@ -29,6 +30,10 @@ const NUDGE: f64 = 0.35;
 const RETRY_WEIGHT: f64 = 2.0;
 /// The number of ancestors of a failed joint that a retry nudges too.
 const NUDGED_ANCESTORS: usize = 5;
+/// A retry rounds the largest subtree around a failed joint that has no more joints than this.
+const RETRIED_JOINTS: usize = 128;
+/// After each this many tries, that subtree starts from one ancestor further up.
+const TRIES_PER_ANCESTOR: u32 = 4;
 
 pub struct Rounding<'a> {
     pub rig: &'a Rig,
@@ -45,6 +50,11 @@ pub struct Rounding<'a> {
     nudges: Vec<u32>,
     /// The weight of each joint's skin in this frame.
     weights: Vec<f64>,
+    /// For each joint, the top of the subtree that is rounded again if the joint fails.
+    tops: Vec<usize>,
+    /// The joints to round in the next try, as a list and as a flag for each joint.
+    active: Vec<usize>,
+    is_active: Vec<bool>,
 }
 
 /// A number from −[`NUDGE`] to [`NUDGE`] that looks random.
@@ -65,34 +75,51 @@ pub fn transform(values: [f32; COMPONENTS]) -> Transform {
     }
 }
 
+/// For each joint, the highest of its ancestors whose subtree is small, or else the joint itself.
+fn retried_subtrees(rig: &Rig) -> Result<Vec<usize>> {
+    let (mut sizes, mut tops) =
+        (try_filled(1, rig.joints.len())?, try_collect(0..rig.joints.len())?);
+    let links =
+        || rig.joints.iter().enumerate().filter_map(|(joint, own)| Some((joint, own.parent?)));
+    links().rev().for_each(|(joint, parent)| sizes[parent] += sizes[joint]);
+    for (joint, parent) in links().filter(|&(_, parent)| sizes[parent] <= RETRIED_JOINTS) {
+        tops[joint] = tops[parent];
+    }
+    Ok(tops)
+}
+
 impl<'a> Rounding<'a> {
     pub fn new(rig: &'a Rig, survey: &'a Survey, exact: &'a [[bool; 3]]) -> Result<Self> {
         let joints = rig.joints.len();
-        let unplanned = JointPlan { components: Default::default(), order: [0, 1, 2] };
         Ok(Self {
             rig,
             survey,
             exact,
-            plans: try_filled(unplanned, joints)?,
+            plans: try_filled(JointPlan::STILL, joints)?,
             leverage: Leverage::new(joints)?,
             integers: try_filled([0; COMPONENTS], joints)?,
             decoded: try_filled(Transform::IDENTITY, joints)?,
             models: try_filled(identity_matrix(), joints)?,
             nudges: try_filled(0, joints)?,
             weights: try_filled(0.0, joints)?,
+            tops: retried_subtrees(rig)?,
+            active: try_filled(0, joints)?,
+            is_active: try_filled(false, joints)?,
         })
     }
 
     /// Gets ready to round a pose, with these weights for the joints' skin.
     pub fn prepare(&mut self, pose: &[Transform], weights: &[f64]) {
         self.weights.copy_from_slice(weights);
+        self.active.clear();
+        self.active.extend(0..pose.len());
         self.weigh(pose);
     }
 
     fn weigh(&mut self, pose: &[Transform]) {
         // Differences are added to any pose, so no joint can make up for another.
         let undoes = |joint: usize| self.rig.base.is_none() && self.plans[joint].turns();
-        self.leverage.update(self.rig, pose, &self.weights, &undoes);
+        self.leverage.update((self.rig, &self.active), pose, &self.weights, &undoes);
     }
 
     /// Rounds a prepared frame, and retries up to `tries` times until no joint's share of its
@@ -106,22 +133,38 @@ impl<'a> Rounding<'a> {
     ) -> bool {
         self.nudges.fill(0);
         for tried in 1..=tries + 1 {
-            for joint in 0..pose.len() {
+            for index in 0..self.active.len() {
+                let joint = self.active[index];
                 self.round_joint(frame, joint, &pose[joint]);
             }
-            if measure.compare([pose, &self.decoded], &[], 0.0).share <= goal {
+            let active = self.active.iter().copied();
+            if measure.compare_some(active, [pose, &self.decoded], &[], 0.0).share <= goal {
                 return true;
             } else if tried > tries {
                 break;
             }
-            for joint in (0..pose.len()).filter(|&joint| measure.shares[joint] > goal) {
-                self.weights[joint] *= RETRY_WEIGHT;
-                let chain = successors(Some(joint), |&joint| self.rig.joints[joint].parent);
-                chain.take(1 + NUDGED_ANCESTORS).for_each(|joint| self.nudges[joint] = tried);
-            }
+            self.plan_retry(tried, &|joint| measure.shares[joint] > goal);
             self.weigh(pose);
         }
         false
+    }
+
+    /// Raises the weights of the joints that `failed`, nudges them, and lists the joints to round.
+    fn plan_retry(&mut self, tried: u32, failed: &dyn Fn(usize) -> bool) {
+        let joints = &self.rig.joints;
+        let chain = |joint: usize| successors(Some(joint), |&joint| joints[joint].parent);
+        self.is_active.fill(false);
+        for &joint in self.active.iter().filter(|&&joint| failed(joint)) {
+            self.weights[joint] *= RETRY_WEIGHT;
+            chain(joint).take(1 + NUDGED_ANCESTORS).for_each(|joint| self.nudges[joint] = tried);
+            let above = chain(self.tops[joint]).take(1 + (tried / TRIES_PER_ANCESTOR) as usize);
+            above.for_each(|top| self.is_active[top] = true);
+        }
+        self.active.clear();
+        for (joint, demand) in joints.iter().enumerate() {
+            self.is_active[joint] |= demand.parent.is_some_and(|parent| self.is_active[parent]);
+            self.active.extend(self.is_active[joint].then_some(joint));
+        }
     }
 
     fn round_joint(&mut self, frame: usize, joint: usize, local: &Transform) {

@@ -1,13 +1,15 @@
 //! The motion that a stream is cooked from, and the times at which the two are compared.
 
+use super::layout::RootForm;
+use super::progress::Progress;
 use super::rig::{JointTolerance, Rig};
-use super::sampler::Sampler;
+use super::sampler::{Sampler, Subject};
+use super::schedule::Schedule;
 use crate::Result;
-use crate::animation::clip::cooked::stream::FrameGrid;
+use crate::animation::clip::Clip;
 use crate::animation::pose::Channel;
 use crate::kernel::Vector;
 use crate::math::rate;
-use crate::track::Playhead;
 use crate::types::{Transform, try_extend, try_filled};
 use crate::view::Components;
 
@@ -19,52 +21,97 @@ const HALF_TURN: f32 = 0.009;
 const MOST_SWEEP: f64 = 0.3;
 const MOST_CHECKS_PER_FRAME: usize = 32;
 
-/// The true motion, on the grid of frames that it will be stored on.
+/// The true motion of a stream, and the frames that it will be stored on.
 pub struct Reference<'a> {
     pub sampler: Sampler<'a>,
-    pub grid: FrameGrid,
-    /// For each joint, which channels are step tracks. Those are stored exactly, beside the stream.
+    form: (Subject, RootForm),
+    pub schedule: Schedule,
+    /// For each joint, which channels are kept tracks. Those are stored exactly, beside the stream.
     pub exact: &'a [[bool; 3]],
-    /// Whether the clip is already just frames on this grid. The true motion between two frames is
-    /// then their interpolation.
+    /// Whether the clip is already just these frames. The true motion between two frames is then
+    /// their interpolation.
     pub is_frames: bool,
     /// Further times to check, such as those of keys.
-    pub key_times: &'a [f64],
+    key_times: &'a [f64],
     /// Further times to check, between frames in which the joints move far.
-    pub swept_times: Vec<f64>,
-    /// The first and last times that play.
-    pub span: [f64; 2],
+    swept_times: Vec<f64>,
     /// Scratch memory for two poses: the frames before and after a time.
-    pub ends: Vec<Transform>,
+    ends: Vec<Transform>,
+    pub progress: &'a Progress<'a>,
 }
 
-impl Reference<'_> {
+impl<'a> Reference<'a> {
+    /// A reference whose frames are still to be chosen.
+    pub fn new(
+        clip: &'a Clip,
+        form: (Subject, RootForm),
+        exact: &'a [[bool; 3]],
+        key_times: &'a [f64],
+        progress: &'a Progress<'a>,
+    ) -> Result<Self> {
+        Ok(Self {
+            sampler: Sampler::new(clip)?,
+            form,
+            schedule: Schedule::still(clip.span.start),
+            exact,
+            is_frames: false,
+            key_times,
+            swept_times: Vec::new(),
+            ends: try_filled(Transform::IDENTITY, 2 * exact.len())?,
+            progress,
+        })
+    }
+
+    pub fn subject(&self) -> Subject {
+        self.form.0
+    }
+
+    /// Starts a pass that is about this `share` of the work that the stream has left. The carrier
+    /// has one joint, so it is a small part of the whole.
+    pub fn begin_pass(&self, share: f64, steps: usize) {
+        let part = if self.subject() == Subject::Carrier { 0.1 } else { 1.0 };
+        self.progress.begin_pass(share * part, steps);
+    }
+
+    /// Fills `out` with what the stream should hold at a time.
+    pub fn sample(&mut self, time: f64, out: &mut [Transform]) -> Result<()> {
+        self.sampler.stored(self.form, time, out)
+    }
+
+    /// The time of a point among the frames, or the nearest time that plays.
+    fn playing_time(&self, frame: f64) -> f64 {
+        let span = &self.sampler.clip.span;
+        self.schedule.time(frame).clamp(span.start, span.end)
+    }
+
     /// The time at which a frame is sampled. A frame that steps is sampled halfway to the next,
     /// where the rounding of its time cannot matter.
     pub fn frame_time(&self, frame: usize) -> f64 {
-        self.grid.time(frame as f64 + if self.grid.steps { 0.5 } else { 0.0 })
+        self.schedule.time(frame as f64 + if self.schedule.grid.steps { 0.5 } else { 0.0 })
     }
 
     pub fn frame(&mut self, frame: usize, out: &mut [Transform]) -> Result<()> {
-        self.sampler.sample(self.frame_time(frame), out)
+        self.sample(self.frame_time(frame), out)
     }
 
     /// How many times are checked from each frame to the next.
     fn checks_per_frame(&self) -> usize {
         let fewest = if self.is_frames { 2 } else { 4 };
-        let few_frames = (128 / self.grid.keys.count).min(MOST_CHECKS_PER_FRAME);
-        if self.grid.steps { 1 } else { few_frames.next_power_of_two().max(fewest) }
+        let few_frames = (128 / self.schedule.count()).min(MOST_CHECKS_PER_FRAME);
+        if self.schedule.grid.steps { 1 } else { few_frames.next_power_of_two().max(fewest) }
     }
 
-    /// Fills [`Self::swept_times`] for the grid.
+    /// Fills [`Self::swept_times`] for the frames.
     pub fn find_sweeps(&mut self, rig: &Rig) -> Result<()> {
         let (joints, usual) = (rig.joints.len(), self.checks_per_frame());
         let mut sweeps = try_filled(0.0f64, joints)?;
-        for frame in 0..if self.grid.steps { 0 } else { self.grid.keys.count } {
+        self.begin_pass(0.02, self.schedule.count());
+        for frame in 0..if self.schedule.grid.steps { 0 } else { self.schedule.count() } {
+            self.progress.step();
             let time = self.frame_time(frame);
             let (before, after) = self.ends.split_at_mut(joints);
             before.copy_from_slice(&after[..joints]);
-            self.sampler.sample(time, &mut after[..joints])?;
+            self.sampler.stored(self.form, time, &mut after[..joints])?;
             let mut widest = 0.0f64;
             for (joint, demand) in rig.joints.iter().enumerate() {
                 let own = sweep(&before[joint], &after[joint], demand);
@@ -73,44 +120,31 @@ impl Reference<'_> {
             }
             let checks = ((widest / MOST_SWEEP).ceil() as usize).min(MOST_CHECKS_PER_FRAME);
             if frame > 0 && checks > usual {
-                let (grid, [start, end]) = (self.grid, self.span);
-                let time = |check| grid.time(frame as f64 - check as f64 / checks as f64);
-                try_extend(&mut self.swept_times, (1..checks).map(|i| time(i).clamp(start, end)))?;
+                for check in 1..checks {
+                    let time = self.playing_time(frame as f64 - check as f64 / checks as f64);
+                    try_extend(&mut self.swept_times, [time].into_iter())?;
+                }
             }
         }
         Ok(())
     }
 
     pub fn check_count(&self) -> usize {
-        let on_grid = (self.grid.keys.count - 1) * self.checks_per_frame() + 1;
+        let on_grid = (self.schedule.count() - 1) * self.checks_per_frame() + 1;
         self.key_times.len() + self.swept_times.len() + on_grid
     }
 
-    /// Fills `out` with the true pose for one of the checks, and returns the time of that check.
-    pub fn truth(&mut self, check: usize, out: &mut [Transform]) -> Result<f64> {
-        let (time, between_frames) = self.check_time(check);
-        if self.is_frames && between_frames && self.sampler.clip.travels() {
-            self.resampled(time, out)?;
-            self.sampler.lost.fill(Vector::zero());
-        } else {
-            self.sampler.sample(time, out)?;
-        }
-        Ok(time)
-    }
-
-    /// The time of a check, and whether that time was chosen to lie between two frames.
-    fn check_time(&self, check: usize) -> (f64, bool) {
+    pub fn check_time(&self, check: usize) -> f64 {
         let Some(check) = check.checked_sub(self.key_times.len()) else {
-            return (self.key_times[check], false);
+            return self.key_times[check];
         };
         let Some(check) = check.checked_sub(self.swept_times.len()) else {
-            return (self.swept_times[check], true);
+            return self.swept_times[check];
         };
-        if self.grid.steps {
-            return (self.frame_time(check), false);
+        if self.schedule.grid.steps {
+            return self.frame_time(check);
         }
-        let (per_frame, [start, end]) = (self.checks_per_frame(), self.span);
-        (self.grid.time(check as f64 / per_frame as f64).clamp(start, end), check % per_frame != 0)
+        self.playing_time(check as f64 / self.checks_per_frame() as f64)
     }
 
     /// The joints that turn so nearly half a turn between the frames last [resampled](Self::resampled)
@@ -131,8 +165,8 @@ impl Reference<'_> {
         decoded: &[Transform],
         spare: &mut [Transform],
     ) -> Result<bool> {
-        let t = self.grid.locate(Playhead::within(time)).t;
-        if !self.is_frames || self.grid.steps || !(1e-3..0.999).contains(&t) {
+        let t = self.schedule.locate(time).t;
+        if !self.is_frames || self.schedule.grid.steps || !(1e-3..0.999).contains(&t) {
             return Ok(false);
         }
         self.resampled(time, spare)?;
@@ -142,20 +176,30 @@ impl Reference<'_> {
         Ok(joints.any(|joint| 1.0 - closeness(&spare[joint], &decoded[joint]) > along * along))
     }
 
-    /// Fills `out` with the pose that the grid's frames would give at a time, if they were stored
-    /// without rounding.
+    /// Fills `out` with the pose that the frames would give at a time, if they were stored without
+    /// rounding.
     pub fn resampled(&mut self, time: f64, out: &mut [Transform]) -> Result<()> {
-        let moment = self.grid.locate(Playhead::within(time));
-        let times = [self.frame_time(moment.key), self.frame_time(moment.key + 1), time];
+        let moment = self.schedule.locate(time);
+        let ends = [moment.key, moment.key + 1].map(|frame| self.frame_time(frame));
+        self.interpolated(ends, (time, moment.t), out)
+    }
+
+    /// Fills `out` with the pose at a `time` that is `t` of the way between frames at two `ends`.
+    pub fn interpolated(
+        &mut self,
+        ends: [f64; 2],
+        (time, t): (f64, f32),
+        out: &mut [Transform],
+    ) -> Result<()> {
         let (before, after) = self.ends.split_at_mut(out.len());
-        self.sampler.sample(times[0], before)?;
-        self.sampler.sample(times[1], after)?;
+        self.sampler.stored(self.form, ends[0], before)?;
+        self.sampler.stored(self.form, ends[1], after)?;
         if self.exact.iter().any(|channels| channels.contains(&true)) {
-            self.sampler.sample(times[2], out)?;
+            self.sampler.stored(self.form, time, out)?;
         }
         for joint in 0..out.len() {
             let (a, b) = (before[joint].broadcast::<f32>(), after[joint].broadcast());
-            let between = Transform::from_first(a.towards(b, moment.t));
+            let between = Transform::from_first(a.towards(b, t));
             out[joint] = with_exact(self.exact[joint], between, &out[joint]);
         }
         Ok(())
@@ -176,8 +220,11 @@ fn sweep(a: &Transform, b: &Transform, demand: &JointTolerance) -> f64 {
         2.0 * ((b - a).dot(b - a) * rate(a.dot(a).max(b.dot(b)).max(least * least))).sqrt()
     };
     // A bone that is much shorter than the skin's distance carries little of an error.
-    let bone =
-        change(a.translation.into(), b.translation.into(), demand.skin.max(demand.tolerance));
+    let bone = change(
+        a.translation.into(),
+        b.translation.into(),
+        demand.skin.x.max(demand.tolerance / demand.rest_scale),
+    );
     turn + demand.parent.map_or(0.0, |_| bone) + change(a.scale.into(), b.scale.into(), 0.0)
 }
 

@@ -1,29 +1,37 @@
-//! Samples the clip that is being cooked, as plain transforms.
+//! Samples a clip as plain transforms: as it plays, or as a stream stores it.
 
+use super::layout::RootForm;
+use crate::animation::clip::storage::motion::Motion;
 use crate::animation::clip::{Clip, ClipCursor};
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{self, PoseBlocks};
 use crate::kernel::Vector;
 use crate::track::Playhead;
 use crate::types::{Transform, try_filled};
-use crate::view::Block;
-use crate::{Kernels, Result};
+use crate::view::{Block, Components};
+use crate::{Kernels, Quat, Result};
 
-/// Samples either a clip's poses, or its root motion as a pose of one joint.
+/// Which of a cooked clip's two streams is being made.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    Poses,
+    /// Root motion, as a pose of one joint.
+    Carrier,
+}
+
+/// No time is looped or clamped here, since a stream's frames may reach beyond the clip.
 pub struct Sampler<'a> {
     pub clip: &'a Clip,
-    /// The pose that is sampled into. It is empty when root motion is being sampled.
     blocks: Vec<Block>,
-    /// Where root motion starts. Positions are stored relative to this, since only their changes
-    /// are ever played.
-    origin: Vector<f64>,
-    /// For each joint of the last sample, what narrowing to floats took from a translation that was
-    /// given as doubles.
+    /// Where root motion starts. Only changes from there are ever played.
+    start: Placement<f64>,
+    /// For each joint of the last [`played`](Self::played) pose, what narrowing to floats took from
+    /// a translation that was given as doubles.
     pub lost: Vec<Vector<f64>>,
 }
 
-fn carrier(clip: &Clip, playhead: Playhead) -> Result<Placement<f64>> {
-    let kernels = Kernels::reproducible();
+fn carrier(clip: &Clip, time: f64) -> Result<Placement<f64>> {
+    let (kernels, playhead) = (Kernels::reproducible(), Playhead::within(time));
     match &clip.travel {
         Some(travel) if travel.is_precise() => travel.precise_carrier(kernels, playhead),
         Some(travel) => travel.carrier(kernels, playhead).map(Placement::from),
@@ -32,50 +40,92 @@ fn carrier(clip: &Clip, playhead: Playhead) -> Result<Placement<f64>> {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn of_poses(clip: &'a Clip) -> Result<Self> {
-        let blocks = try_filled(Block::ZERO, pose::block_count(clip.joints))?;
+    pub fn new(clip: &'a Clip) -> Result<Self> {
         Ok(Self {
             clip,
-            blocks,
-            origin: Vector::zero(),
+            blocks: try_filled(Block::ZERO, pose::block_count(clip.joints))?,
+            start: carrier(clip, clip.span.start)?.normalized(),
             lost: try_filled(Vector::zero(), clip.joints)?,
         })
     }
 
-    pub fn of_carrier(clip: &'a Clip) -> Result<Self> {
-        let origin = carrier(clip, Playhead::within(clip.span.start))?.translation;
-        Ok(Self { clip, blocks: Vec::new(), origin, lost: try_filled(Vector::zero(), 1)? })
-    }
-
-    /// Samples into `out`. The time is not looped or clamped, since a grid may reach beyond the
-    /// clip.
-    pub fn sample(&mut self, time: f64, out: &mut [Transform]) -> Result<()> {
-        let (kernels, playhead) = (Kernels::reproducible(), Playhead::within(time));
-        if self.blocks.is_empty() {
-            let place = carrier(self.clip, playhead)?;
-            let translation = place.translation - self.origin;
-            out[0] = Transform::from_first(Placement { translation, ..place }.narrowed());
-            if self.clip.travel.as_ref().is_some_and(|travel| travel.is_precise()) {
-                self.lost[0] = translation - out[0].translation.into();
-            }
-            return Ok(());
-        }
-        let cursor = ClipCursor::new(self.clip, playhead);
+    /// Fills `out` with the pose that plays, which is on the spot.
+    pub fn played(&mut self, time: f64, out: &mut [Transform]) -> Result<()> {
+        let (kernels, cursor) =
+            (Kernels::reproducible(), ClipCursor::new(self.clip, Playhead::within(time)));
         cursor.sample(kernels, &mut self.blocks, None)?;
-        unpack_pose(&self.blocks, out);
+        self.unpack(out);
         if !cursor.is_precise() {
             return Ok(());
         }
         cursor.precise_translations(kernels, &mut |joint, position, _| {
+            out[joint].translation = position.narrowed();
             self.lost[joint] = position - out[joint].translation.into();
             Ok(())
         })
     }
-}
 
-pub fn unpack_pose(blocks: &[Block], out: &mut [Transform]) {
-    let pose = PoseBlocks::new(blocks);
-    for (joint, local) in out.iter_mut().enumerate() {
-        *local = pose.get(joint);
+    /// Where root motion has taken a character since the start of the clip.
+    pub fn travelled(&self, time: f64) -> Result<Placement<f64>> {
+        Ok(self.start.child_giving(carrier(self.clip, time)?.normalized()))
+    }
+
+    /// Fills `out` with what a stream must hold at a time.
+    pub fn stored(
+        &mut self,
+        (subject, root): (Subject, RootForm),
+        time: f64,
+        out: &mut [Transform],
+    ) -> Result<()> {
+        let (clip, kernels, playhead) =
+            (self.clip, Kernels::reproducible(), Playhead::within(time));
+        match (subject, &clip.motion) {
+            (Subject::Carrier, _) => out[0] = self.stored_carrier(root, time)?,
+            (_, Motion::Cooked(cooked)) => {
+                cooked.poses.sample(
+                    kernels.isa,
+                    cooked.bytes(),
+                    cooked.locate(playhead),
+                    &mut self.blocks,
+                );
+                cooked.apply_tracks(kernels, playhead, &mut self.blocks, None);
+                self.unpack(out);
+            }
+            (_, motion) if root == RootForm::Kept => {
+                let at = (playhead, motion.locate(playhead));
+                motion.sample(kernels, &clip.still, at, &mut self.blocks, None)?;
+                self.unpack(out);
+            }
+            _ => {
+                self.played(time, out)?;
+                let path = clip.travel.as_ref().filter(|_| root == RootForm::Twisting);
+                if let Some(lone) = path.and_then(|travel| travel.path.last()) {
+                    out[lone.joint].rotation =
+                        Quat::from_first(lone.sample(kernels, playhead)?.rotation);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn stored_carrier(&self, root: RootForm, time: f64) -> Result<Transform> {
+        let (kernels, playhead) = (Kernels::reproducible(), Playhead::within(time));
+        let place = carrier(self.clip, time)?;
+        let translation = place.translation - self.start.translation;
+        let mut stored = Placement { translation, ..place }.narrowed();
+        let whole = match (&self.clip.motion, &self.clip.travel) {
+            _ if root != RootForm::Twisting => None,
+            (Motion::Cooked(cooked), _) => cooked.stored_carrier(kernels.isa, playhead),
+            (_, travel) => travel.as_ref().map(|own| own.root(kernels, playhead)).transpose()?,
+        };
+        stored.rotation = whole.unwrap_or(stored).rotation;
+        Ok(Transform::from_first(stored))
+    }
+
+    fn unpack(&self, out: &mut [Transform]) {
+        let pose = PoseBlocks::new(&self.blocks);
+        for (joint, local) in out.iter_mut().enumerate() {
+            *local = pose.get(joint);
+        }
     }
 }

@@ -8,22 +8,20 @@
 //! 3. If a joint fails, raise the weights, add the worst frame to the trials, and go back to step
 //!    2.
 
+use super::check::Check;
 use super::measure::{Measure, Worst};
 use super::pack::Packer;
 use super::plan::{JointPlan, Stiffness};
 use super::quantise::Rounding;
 use super::reference::Reference;
 use super::rig::Rig;
-use super::sampler::unpack_pose;
+use super::sampler::Subject;
 use super::survey::Survey;
-use crate::animation::clip::cooked::steps;
-use crate::animation::clip::cooked::stream::PoseStream;
-use crate::animation::pose::{self, Channel};
+use super::write::{Stream, put_times};
+use crate::Result;
+use crate::animation::clip::Clip;
 use crate::kernel::Vector;
-use crate::track::Playhead;
 use crate::types::{Transform, try_extend, try_filled};
-use crate::view::Block;
-use crate::{Kernels, Result};
 
 const TRIAL_FRAMES: usize = 96;
 const TRIAL_ROUNDS: usize = 8;
@@ -36,16 +34,30 @@ const TRIES: u32 = 24;
 /// floats.
 const ATTEMPTS: usize = 11;
 
-/// The bytes of a stream, and its error.
+/// A stream, and its error.
 #[derive(Default)]
 pub struct Outcome {
-    pub bytes: Vec<u8>,
+    pub stream: Stream,
     pub worst: Worst,
 }
 
+/// What a search aims at.
+pub struct Goal<'a> {
+    /// The tolerances that the clip must hold as it plays.
+    pub checked: &'a Rig,
+    /// The tolerances that the stream is rounded to, which may be tighter.
+    pub rounded: &'a Rig,
+    /// The share of the tolerance that other errors take, before any rounding.
+    pub taken: f64,
+}
+
+/// Makes the cooked clip that has a stream.
+type Assemble<'a> = &'a dyn Fn(&Stream) -> Result<Clip>;
+
 struct Search<'a, 'b> {
     reference: &'a mut Reference<'b>,
-    step_tracks: &'a [u8],
+    checked: &'a Rig,
+    assemble: Assemble<'a>,
     rounding: Rounding<'a>,
     measure: Measure<'a>,
     /// The share of the tolerance to stay within.
@@ -58,18 +70,22 @@ struct Search<'a, 'b> {
     shares: Vec<f64>,
 }
 
-/// Returns the best stream that was found, which may not be within the tolerance. `resampling` is
-/// the share of the tolerance that the grid of frames already uses, before any rounding.
+/// Returns the best stream that was found, which may not be within the tolerance.
 pub fn search(
     reference: &mut Reference<'_>,
-    rig: &Rig,
-    step_tracks: &[u8],
-    resampling: f64,
+    Goal { checked, rounded: rig, taken }: Goal<'_>,
+    assemble: Assemble<'_>,
 ) -> Result<Outcome> {
-    let (joints, frames) = (rig.joints.len(), reference.grid.keys.count);
+    let (joints, frames) = (rig.joints.len(), reference.schedule.count());
     let mut pose = try_filled(Transform::IDENTITY, joints)?;
-    let (survey, mut trials, mut weights) =
+    let (mut survey, mut trials, mut weights) =
         (Survey::of(reference, &mut pose)?, Vec::new(), Vec::new());
+    // Root motion plays relative to where it starts. An error in the first heading would swing the
+    // whole path round, and grow with the distance.
+    if reference.subject() == Subject::Carrier {
+        reference.frame(0, &mut pose)?;
+        survey.centre_on(&pose);
+    }
     let trial_count = frames.min(TRIAL_FRAMES);
     let spread =
         |trial: usize| (trial as u64 * (frames as u64 - 1) / (trial_count as u64 - 1)) as usize;
@@ -85,29 +101,31 @@ pub fn search(
         // those that are checked.
         goal: if reference.is_frames { 0.97 } else { 0.95 },
         reference,
-        step_tracks,
+        checked,
+        assemble,
         weights,
         trials,
         pose,
         shares: try_filled(0.0, joints)?,
     }
-    .run(resampling)
+    .run(taken)
 }
 
 impl Search<'_, '_> {
-    fn run(&mut self, resampling: f64) -> Result<Outcome> {
+    fn run(&mut self, taken: f64) -> Result<Outcome> {
         // First try a stream in which nothing moves.
         self.adopt(&[]);
         let still = self.pack(0.0)?;
-        let mut best = Outcome { worst: self.check(&still, self.goal)?, bytes: still };
+        let mut best = Outcome { worst: self.check(&still, self.goal)?, stream: still };
         if best.worst.share <= self.goal {
             return Ok(best);
         }
         best.worst.share = f64::INFINITY;
 
-        // This is the share left for rounding. The grid's error is not taken off in full, since it
-        // is greatest between frames, where the error of rounding is least.
-        let room = (1.0 - 0.7 * resampling).max(0.25);
+        let room = (1.0 - taken).max(0.25);
+        let trial_steps = 2 * TRIAL_ROUNDS * self.trials.len();
+        let share = trial_steps as f64 / (trial_steps + 5 * self.reference.schedule.count()) as f64;
+        self.reference.begin_pass(0.8 * share, trial_steps);
         for _ in 0..TRIAL_ROUNDS {
             self.plan()?;
             self.balance(TYPICAL_SHARE * room)?;
@@ -115,14 +133,15 @@ impl Search<'_, '_> {
         // Each failed attempt raises all the weights by a larger factor than the one before.
         let mut growth = 1.0;
         for attempt in 0..ATTEMPTS {
+            self.reference.begin_pass(0.02, self.trials.len());
             self.plan()?;
-            let bytes = self.pack(self.goal * room)?;
-            let worst = self.check(&bytes, f64::INFINITY)?;
+            let stream = self.pack(self.goal * room)?;
+            let worst = self.check(&stream, f64::INFINITY)?;
             if worst.share < best.worst.share || attempt == 0 {
-                best = Outcome { bytes, worst };
+                best = Outcome { stream, worst };
             }
-            // Finer steps do not mend a grid that is too coarse.
-            if worst.share <= self.goal || (resampling > 1.0 && attempt > 0) {
+            // Finer steps do not mend the other errors.
+            if worst.share <= self.goal || (taken > 1.0 && attempt > 0) {
                 break;
             }
             for (weight, share) in self.weights.iter_mut().zip(&self.shares) {
@@ -130,7 +149,7 @@ impl Search<'_, '_> {
                 *weight *= growth * if excess > 1.0 { 1.2 * excess * excess } else { 1.0 };
             }
             growth *= 1.0 + 0.1 * (1 << attempt) as f64;
-            let key = self.reference.grid.locate(Playhead::within(worst.time)).key;
+            let key = self.reference.schedule.locate(worst.time).key;
             try_extend(&mut self.trials, [key, key + 1].into_iter())?;
         }
         Ok(best)
@@ -146,6 +165,7 @@ impl Search<'_, '_> {
     }
 
     fn prepare(&mut self, frame: usize) -> Result<()> {
+        self.reference.progress.step();
         self.reference.frame(frame, &mut self.pose)?;
         self.rounding.prepare(&self.pose, &self.weights);
         Ok(())
@@ -189,10 +209,15 @@ impl Search<'_, '_> {
     }
 
     /// Rounds every frame, trying to stay within `goal`.
-    fn pack(&mut self, goal: f64) -> Result<Vec<u8>> {
-        let is_scaled = self.reference.exact.iter().any(|exact| exact[Channel::Scale as usize]);
+    fn pack(&mut self, goal: f64) -> Result<Stream> {
+        let Reference { schedule, exact, .. } = &*self.reference;
         let (mut packer, mut failures) =
-            (Packer::new(&self.rounding.plans, self.reference.grid, is_scaled)?, 0);
+            (Packer::new(&self.rounding.plans, schedule.grid, exact)?, 0);
+        let mut stream = Stream::default();
+        if schedule.listed.len() == packer.frame_count() {
+            put_times(&mut stream.times, &schedule.listed)?;
+        }
+        self.reference.begin_pass(if goal > 0.0 { 0.45 } else { 0.0 }, packer.frame_count());
         for frame in 0..packer.frame_count() {
             self.prepare(frame)?;
             // Once many frames have failed, this attempt is lost.
@@ -205,31 +230,29 @@ impl Search<'_, '_> {
             ));
             packer.add_frame(&self.rounding.integers);
         }
-        packer.finish()
+        Ok(Stream { bytes: packer.finish()?, ..stream })
     }
 
-    /// Plays a stream and compares it with the reference at each check time. It stops early once a
+    /// Plays a stream and compares it with the source at each check time. It stops early once a
     /// share is above `limit`.
-    fn check(&mut self, bytes: &[u8], limit: f64) -> Result<Worst> {
-        let (joints, isa) = (self.pose.len(), Kernels::reproducible().isa);
-        let (stream, mut worst) =
-            (PoseStream::read(bytes, 0..bytes.len(), joints)?, Worst::default());
-        let mut blocks = try_filled(Block::ZERO, pose::block_count(joints))?;
+    fn check(&mut self, stream: &Stream, limit: f64) -> Result<Worst> {
+        let (cooked, subject) = ((self.assemble)(stream)?, self.reference.subject());
+        let mut check = Check::new([self.reference.sampler.clip, &cooked], subject, self.checked)?;
+        let (count, mut worst) = (self.reference.check_count(), Worst::default());
         self.shares.fill(0.0);
-        for check in 0..self.reference.check_count() {
-            let time = self.reference.truth(check, &mut self.pose)?;
-            stream.sample(isa, bytes, stream.grid.locate(Playhead::within(time)), &mut blocks);
-            steps::apply(self.step_tracks, Playhead::within(time), &mut blocks);
-            unpack_pose(&blocks, &mut self.rounding.decoded);
-            let poses = [&self.pose[..], &self.rounding.decoded];
-            let here = self.measure.compare(poses, &self.reference.sampler.lost, time);
+        self.reference.begin_pass(0.6, count);
+        for index in 0..count {
+            self.reference.progress.step();
+            let time = self.reference.check_time(index);
+            let here = check.at(time)?;
             if here.share > self.goal
-                && self.reference.went_other_way(time, &self.rounding.decoded, &mut self.pose)?
+                && subject == Subject::Poses
+                && self.reference.went_other_way(time, &check.poses[1], &mut self.pose)?
             {
                 continue;
             }
             worst = worst.or(here);
-            for (most, &share) in self.shares.iter_mut().zip(&self.measure.shares) {
+            for (most, &share) in self.shares.iter_mut().zip(&check.measure.shares) {
                 *most = share.max(*most);
             }
             if worst.share > limit {

@@ -33,12 +33,14 @@ impl Survey {
     /// Looks at every frame. `pose` is scratch memory. An error names a joint that is not finite in
     /// some frame.
     pub fn of(reference: &mut Reference<'_>, pose: &mut [Transform]) -> Result<Self> {
-        let (joints, frames) = (pose.len(), reference.grid.keys.count);
+        let (joints, frames) = (pose.len(), reference.schedule.count());
         let mut negated =
             try_filled(false, frames.checked_mul(joints).ok_or(ErrorKind::TooLarge)?)?;
         let mut ranges = try_filled([[f64::INFINITY, f64::NEG_INFINITY]; COMPONENTS], joints)?;
         let mut before = try_filled(Quat::IDENTITY.broadcast::<f32>(), joints)?;
+        reference.begin_pass(0.03, frames);
         for frame in 0..frames {
+            reference.progress.step();
             reference.frame(frame, pose)?;
             for (joint, local) in pose.iter().enumerate() {
                 let q = local.rotation.broadcast::<f32>();
@@ -58,6 +60,18 @@ impl Survey {
             }
         }
         Ok(Self { ranges, negated })
+    }
+
+    /// Widens each range until its middle is the value in the `first` frame. A quantiser is centred
+    /// on that middle, so the frame is then stored without error.
+    pub fn centre_on(&mut self, first: &[Transform]) {
+        for (joint, local) in first.iter().enumerate() {
+            let values = self.components(0, joint, local);
+            for ([low, high], value) in self.ranges[joint].iter_mut().zip(values) {
+                let reach = (value - *low).max(*high - value).abs();
+                (*low, *high) = (value - reach, value + reach);
+            }
+        }
     }
 
     /// The components of a joint's transform, with the sign that its rotation has in this frame.

@@ -1,16 +1,17 @@
-//! Finds the grids of frames that a clip could be cooked on, and the step tracks that keep their
-//! own times instead.
+//! Finds the frames that a clip could be cooked on.
 
-use super::write::ByteWriter;
+use super::layout::{Layout, key_times};
+use super::sampler::Subject;
+use super::schedule::Schedule;
 use crate::animation::clip::Clip;
-use crate::animation::clip::cooked::steps;
 use crate::animation::clip::cooked::stream::{FrameGrid, MAX_FRAMES};
+use crate::animation::clip::cooked::times::StoredTimes;
+use crate::animation::clip::storage::keyed::Keyed;
 use crate::animation::clip::storage::motion::Motion;
 use crate::animation::clip::storage::tracks::{TrackKeys, Tracks};
 use crate::track::{EvenKeys, Span};
-use crate::types::{sort_by, try_extend};
-use crate::view::Components;
-use crate::{ErrorKind, Interpolation, Result};
+use crate::types::{sort_by, try_collect, try_extend};
+use crate::{Interpolation, Result};
 
 /// How far a key may be from its frame, in frames, if its time was rounded to a few decimals.
 const ROUGHLY: f64 = 0.02;
@@ -18,17 +19,23 @@ const ROUGHLY: f64 = 0.02;
 /// parts.
 const MOST_PARTS: u32 = 1024;
 
-#[derive(Default)]
-pub struct Timing {
-    /// The grids, in the order in which to try them. There is at least one.
+/// Tracks with over this many key times for each frame that a stream may have are kept as they are.
+/// Checking every joint at each of those times would take time with the square of the joints.
+const MOST_KEYS_PER_FRAME: usize = 4;
+
+pub struct Timing<'a> {
+    clip: &'a Clip,
+    /// The frames that the clip already consists of, if it does.
+    frames: Option<FrameGrid>,
+    /// Otherwise, the evenly spaced frames to try, from the fewest.
     pub grids: Vec<FrameGrid>,
-    /// Whether the clip is just the frames of its only grid.
-    pub is_frames: bool,
-    /// The times within the clip at which the motion may have corners. They are checked as well as
-    /// the frames.
-    pub key_times: Vec<f64>,
-    /// The section of step tracks.
-    pub steps: ByteWriter,
+    /// The times at which a stream must have frames if they are not evenly spaced: the clip's ends,
+    /// and the keys between those.
+    pub corners: Vec<f64>,
+    /// The times of keys, which are checked as well as the frames.
+    pub check_times: Vec<f64>,
+    pub max_rate: f64,
+    pub most_frames: usize,
 }
 
 /// An endless grid: one time that is on it, and its rate.
@@ -85,50 +92,100 @@ impl Lattice {
     }
 }
 
-impl Timing {
-    pub fn of(clip: &Clip, max_rate: f64) -> Result<Self> {
-        let mut timing = Self::default();
-        match &clip.motion {
-            Motion::Frames(frames) => {
-                let (EvenKeys { rate, count }, interpolation) = frames.timing();
-                let steps = interpolation == Interpolation::Step;
-                if steps || interpolation == Interpolation::Linear || count == 1 {
-                    let keys = EvenKeys { rate, count: count.max(2) };
-                    timing.keep(FrameGrid { origin: 0.0, keys, steps })?;
-                } else {
-                    timing.add_multiples(
-                        Lattice { anchor: 0.0, rate },
-                        &clip.span,
-                        max_rate.max(rate),
-                    )?;
-                }
-            }
-            Motion::Tracks(tracks) => timing.add_tracks(tracks, clip, max_rate)?,
-            Motion::Cooked(cooked) => {
-                timing.keep(cooked.poses.grid)?;
-                timing.steps.put(cooked.step_tracks())?;
-            }
+/// The frames of a clip whose keys are linear or stepping frames already.
+pub fn own_frames(clip: &Clip) -> Option<FrameGrid> {
+    match &clip.motion {
+        Motion::Frames(frames) => {
+            let (EvenKeys { rate, count }, interpolation) = frames.timing();
+            let (keys, steps) =
+                (EvenKeys { rate, count: count.max(2) }, interpolation == Interpolation::Step);
+            let is_plain = steps || interpolation == Interpolation::Linear || count == 1;
+            is_plain.then_some(FrameGrid { origin: 0.0, keys, steps })
         }
-        ErrorKind::TooLarge
-            .unless(timing.grids.first().is_some_and(|grid| grid.keys.count <= MAX_FRAMES))?;
-        timing.add_step_times()?;
-        timing.key_times.retain(|time| (clip.span.start..=clip.span.end).contains(time));
-        Ok(timing)
+        Motion::Tracks(_) => None,
+        Motion::Cooked(cooked) => Some(cooked.poses.grid),
+    }
+}
+
+/// If every track that moves steps, and all on one grid of up to `most_frames`, that grid.
+pub fn stepping_grid(
+    tracks: &Tracks,
+    span: &Span,
+    max_rate: f64,
+    most_frames: usize,
+) -> Result<Option<FrameGrid>> {
+    let moving = || tracks.keys().filter(TrackKeys::moves);
+    if !moving().all(|track| track.steps()) {
+        return Ok(None);
+    }
+    let lattice = Lattice::of(&key_times(moving(), &[])?, 0.0, max_rate);
+    Ok(lattice.and_then(|own| own.grid(span, true)).filter(|grid| grid.keys.count <= most_frames))
+}
+
+impl<'a> Timing<'a> {
+    /// `frames` are those that the clip already consists of, if it does. The result is `None` if a
+    /// stream would be of no use: nothing in it moves, or the keys have too many different times.
+    pub fn new(
+        clip: &'a Clip,
+        layout: &Layout<'_>,
+        frames: Option<FrameGrid>,
+        (max_rate, most_frames): (f64, usize),
+    ) -> Result<Option<Self>> {
+        let span = &clip.span;
+        let is_within = |time: &f64| (span.start..=span.end).contains(time);
+        let streamed = || layout.streamed.iter().copied().filter(|_| frames.is_none());
+        let mut corners = key_times(streamed(), &[span.start, span.end])?;
+        corners.retain(is_within);
+        let mut check_times = key_times(streamed().chain(layout.kept.iter().copied()), &[])?;
+        // A step changes how the errors of other joints move the skin, so the time just before it
+        // is checked too.
+        let steps = key_times(layout.kept.iter().copied().filter(Keyed::steps), &[])?;
+        try_extend(&mut check_times, steps.into_iter().map(f64::next_down))?;
+        check_times.retain(is_within);
+
+        let grids = Vec::new();
+        let mut timing = Self { clip, frames, grids, corners, check_times, max_rate, most_frames };
+        if frames.is_some() {
+            return Ok(Some(timing));
+        } else if layout.streamed.is_empty()
+            || timing.check_times.len() > MOST_KEYS_PER_FRAME * most_frames
+        {
+            return Ok(None);
+        }
+        if let Motion::Frames(cubic) = &clip.motion {
+            let rate = cubic.timing().0.rate;
+            timing.add_multiples(Lattice { anchor: 0.0, rate }, max_rate.max(rate))?;
+        } else {
+            timing.add_lattices_of(&key_times(streamed(), &[])?)?;
+        }
+        Ok(Some(timing))
     }
 
-    /// Records that the clip is already just the frames of this grid.
-    fn keep(&mut self, grid: FrameGrid) -> Result<()> {
-        self.is_frames = true;
-        try_extend(&mut self.grids, [grid].into_iter())
+    /// The frames that one of the clip's streams already consists of, if it does.
+    pub fn frames_of(&self, subject: Subject) -> Result<Option<Schedule>> {
+        let Motion::Cooked(cooked) = &self.clip.motion else {
+            return Ok(self.frames.map(Schedule::even));
+        };
+        let (stream, times) = match &cooked.carrier {
+            Some(carrier) if subject == Subject::Carrier => {
+                (carrier, cooked.sections.carrier_times)
+            }
+            _ => (&cooked.poses, cooked.sections.pose_times),
+        };
+        Ok(Some(match StoredTimes::read(cooked.section(times)) {
+            Some(times) => Schedule::at_times(try_collect((0..times.len()).map(|i| times.get(i)))?),
+            None => Schedule::even(stream.grid),
+        }))
     }
 
     /// Adds grids at 1, 2, 3, 4, 6, 8, 12 and so on times the lattice's rate, ending with the
-    /// largest multiple within `max_rate`.
-    fn add_multiples(&mut self, lattice: Lattice, span: &Span, max_rate: f64) -> Result<()> {
+    /// largest multiple that has neither too high a rate nor too many frames.
+    fn add_multiples(&mut self, lattice: Lattice, max_rate: f64) -> Result<()> {
         let (most, mut multiple) = ((max_rate / lattice.rate).floor(), 1u64);
         while let Some(grid) =
             (Lattice { rate: lattice.rate * most.min(multiple as f64), ..lattice })
-                .grid(span, false)
+                .grid(&self.clip.span, false)
+                .filter(|grid| grid.keys.count <= self.most_frames)
         {
             try_extend(&mut self.grids, [grid].into_iter())?;
             if multiple as f64 >= most || multiple > MAX_FRAMES as u64 {
@@ -140,41 +197,12 @@ impl Timing {
         Ok(())
     }
 
-    fn add_tracks(&mut self, tracks: &Tracks, clip: &Clip, max_rate: f64) -> Result<()> {
-        let (span, moving) = (&clip.span, || tracks.keys().filter(|track| track.moves()));
-        if moving().all(|track| track.entries.interpolation == Interpolation::Step) {
-            let times = sorted_times(&mut moving().map(|track| track.times))?;
-            let grid =
-                Lattice::of(&times, 0.0, max_rate).and_then(|lattice| lattice.grid(span, true));
-            // A few steps on a fine grid take fewer bytes as they are, but root motion needs a grid.
-            if let Some(grid) =
-                grid.filter(|grid| grid.keys.count <= 16 * times.len() || clip.travels())
-            {
-                return self.keep(grid);
-            }
-        }
-        // Step tracks keep their own times, unless root motion depends on them, since that is
-        // stored as frames.
-        let is_apart = |track: &TrackKeys<'_>| {
-            track.entries.interpolation == Interpolation::Step
-                && clip.travel.as_ref().is_none_or(|travel| !travel.follows(track.joint))
-        };
-        for track in moving().filter(is_apart) {
-            let channel = track.entries.channel;
-            for count in [track.joint, channel as usize, track.times.len()] {
-                self.steps.put_count(count)?;
-            }
-            self.steps.put_doubles(track.times)?;
-            for key in track.values {
-                self.steps.put_floats(&key.floats()[..channel.width()])?;
-            }
-        }
-
-        self.key_times =
-            sorted_times(&mut moving().filter(|track| !is_apart(track)).map(|track| track.times))?;
+    /// Adds the grids that keys at these times lie on or near, or else grids that span the clip.
+    fn add_lattices_of(&mut self, key_times: &[f64]) -> Result<()> {
+        let (Span { start, end, .. }, max_rate) = (self.clip.span, self.max_rate);
         for frames in [0.0, ROUGHLY] {
-            if let Some(lattice) = Lattice::of(&self.key_times, frames, max_rate) {
-                self.add_multiples(lattice, span, max_rate)?;
+            if let Some(lattice) = Lattice::of(key_times, frames, max_rate) {
+                self.add_multiples(lattice, max_rate)?;
             }
         }
         sort_by(&mut self.grids, |a, b| {
@@ -182,35 +210,9 @@ impl Timing {
         })?;
         self.grids.dedup_by_key(|grid| grid.keys.rate);
         if self.grids.is_empty() {
-            let rate = (span.end - span.start).recip().clamp(f64::MIN_POSITIVE, max_rate);
-            self.add_multiples(Lattice { anchor: span.start, rate }, span, max_rate)?;
+            let rate = (end - start).recip().clamp(f64::MIN_POSITIVE, max_rate);
+            self.add_multiples(Lattice { anchor: start, rate }, max_rate)?;
         }
         Ok(())
     }
-
-    /// A step changes how the errors of other joints move the skin, so the times just before and
-    /// after it are both checked.
-    fn add_step_times(&mut self) -> Result<()> {
-        let mut times = Vec::new();
-        for track in steps::tracks(&self.steps.0) {
-            try_extend(&mut times, track.times())?;
-        }
-        for time in sorted_times(&mut [&times[..]].into_iter())? {
-            try_extend(&mut self.key_times, [time.next_down(), time].into_iter())?;
-        }
-        Ok(())
-    }
-}
-
-/// The times of all the lists, in rising order and without duplicates.
-fn sorted_times(lists: &mut dyn Iterator<Item = &[f64]>) -> Result<Vec<f64>> {
-    let (mut times, mut last): (Vec<f64>, &[f64]) = (Vec::new(), &[]);
-    for list in lists {
-        if core::mem::replace(&mut last, list) != list {
-            try_extend(&mut times, list.iter().copied())?;
-        }
-    }
-    sort_by(&mut times, f64::total_cmp)?;
-    times.dedup();
-    Ok(times)
 }

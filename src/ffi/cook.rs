@@ -11,11 +11,17 @@ pub struct qk_cook_options {
     /// Must be 0.
     pub reserved: u32,
     /// The most frames per second that tracks and cubic clips are raised to. 0 means 1000.
+    /// Keys that would need more are kept as they are.
     pub max_rate: f64,
     /// One per joint, in place of the one tolerance. May be omitted.
     pub tolerances: qk_floats,
     /// One per joint, in place of the one skin distance. May be omitted.
     pub skin_distances: qk_floats,
+    /// Called now and then, on the cooking thread, with an estimate of the share of the work that is
+    /// done. The share never falls, and is 1 once the work has ended. It must return. May be NULL.
+    pub progress: Option<unsafe extern "C" fn(context: *mut c_void, share: f32)>,
+    /// Passed to progress.
+    pub context: *mut c_void,
 }
 
 /// The size and the error of a cooked clip. Set size to sizeof before the call.
@@ -27,7 +33,7 @@ pub struct qk_cook_info {
     pub frames: u32,
     /// The size of the stored form.
     pub bytes: u64,
-    /// Frames per second.
+    /// Frames per second. It is their mean if they are not evenly spaced.
     pub rate: f64,
     /// The error that is the largest share of its joint's tolerance.
     pub error: f32,
@@ -35,12 +41,14 @@ pub struct qk_cook_info {
     pub joint: u32,
     /// The time of that error, in seconds.
     pub time: f64,
+    /// The number of tracks that keep their own key times and exact values, beside the frames.
+    pub kept_tracks: u64,
 }
 
 impl qk_cook_info {
-    fn of(CookInfo { bytes, rate, frames, error, joint, time }: CookInfo) -> Self {
+    fn of(CookInfo { bytes, rate, frames, kept_tracks, error, joint, time }: CookInfo) -> Self {
         let (frames, bytes, joint) = (frames as u32, bytes as u64, joint as u32);
-        Self { size: 0, frames, bytes, rate, error, joint, time }
+        Self { size: 0, frames, bytes, rate, error, joint, time, kept_tracks: kept_tracks as u64 }
     }
 }
 
@@ -49,12 +57,17 @@ growable!(qk_cook_options, qk_cook_info);
 /// Builds the small form of a clip that is shipped. It plays wherever a clip does, and its bytes
 /// are the same on every platform. options and info may be NULL.
 ///
-/// A joint's error is the furthest that a point skin_distance along one of its axes moves in model
-/// space. That is measured on every frame and between frames, and is within tolerance. If it cannot
-/// be, the status is QK_ERROR_TOLERANCE_NOT_MET, and info still says how near it came.
+/// A joint's error is the furthest that one of three points moves in model space. In the rest
+/// pose, each is skin_distance from the joint along one of its axes. Both lengths are in the
+/// model's units. The error is measured on every frame and between frames. With root motion it is
+/// measured both on the spot and along the character's path.
 ///
-/// Linear frames keep their rate. If they have root motion, the pose on the spot and the path are
-/// each interpolated between frames, and that is what the error is measured against there.
+/// If the error cannot be kept within tolerance, the status is QK_ERROR_TOLERANCE_NOT_MET, and info
+/// still says how near it came. That happens only where floats are too coarse. Over 2^28 joints
+/// times frames give QK_ERROR_TOO_LARGE.
+///
+/// Linear frames keep their rate. Other keys may lie at any times, and are kept as they are if that
+/// is smaller than frames. The cooked clip plays only on this skeleton: see qk_clip_check_skeleton.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_cook(
     out: *mut *mut qk_clip,
@@ -78,7 +91,9 @@ pub unsafe extern "C" fn qk_clip_cook(
             if given.max_rate != 0.0 {
                 options.max_rate = given.max_rate;
             }
-            let cooked = source.cook(skeleton, tolerance, skin_distance, &options);
+            let progress = |share| given.progress.map_or((), |call| call(given.context, share));
+            let cooked =
+                source.cook_with_progress(skeleton, tolerance, skin_distance, &options, &progress);
             reached =
                 cooked.as_ref().map_or_else(|failure| failure.reached, |(_, info)| Some(*info));
             Ok(qk_clip(cooked?.0))

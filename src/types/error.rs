@@ -94,6 +94,7 @@ error_kinds! {
     InvalidName = 54: "a name is too long, is not UTF-8, or holds a zero byte",
     NameNotFound = 55: "the rig has nothing of that name",
     AmbiguousName = 56: "the rig has that name more than once",
+    WrongSkeleton = 57: "the clip was cooked for another skeleton",
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.

@@ -1,6 +1,6 @@
 //! Loads any bytes under a right checksum and plays what they give. The fuzzer shares this.
 
-use quatkern::clip::{Clip, PassedMarker, Playback, Velocities};
+use quatkern::clip::{Clip, Marker, PassedMarker, Playback, Velocities};
 use quatkern::crowd::scratch_size;
 use quatkern::skeleton::{PosesMut, Transform};
 use quatkern::{Backend, ErrorKind, GridMut, Kernels, Vec3};
@@ -25,6 +25,10 @@ pub fn exercise(bytes: &[u8]) -> bool {
 }
 
 fn play(clip: &Clip) {
+    let mut marked = clip.clone();
+    marked.set_markers(&[Marker::new(clip.start(), 1)]).unwrap();
+    assert_eq!(Clip::from_bytes(marked.bytes().unwrap()).unwrap().marker_count(), 1);
+
     let (joints, clips, length) = (clip.joint_count(), [clip], clip.duration() - clip.start());
     let times = [0.0, 0.13, 0.37, 0.5, 0.99, 1.0].map(|share| clip.start() + share * length);
     let times = [&times.map(|time| time.clamp(f64::MIN, f64::MAX))[..], &[-1e300, 1e9]].concat();

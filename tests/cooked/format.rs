@@ -150,3 +150,61 @@ fn every_back_end_decodes_what_the_format_says() {
         }
     }
 }
+
+/// The tag of each section, and where its contents are.
+pub fn sections(file: &[u8]) -> Vec<(usize, std::ops::Range<usize>)> {
+    let (mut bits, mut all) = (Bits(file, 0).after(48), Vec::new());
+    while bits.1 < 8 * file.len() {
+        let (tag, len) = (bits.count(32), bits.count(32));
+        all.push((tag, bits.1 / 8..bits.1 / 8 + len));
+        bits = bits.after(len);
+    }
+    all
+}
+
+fn section(file: &[u8], tag: usize) -> Bits<'_> {
+    Bits(&file[sections(file).into_iter().find(|own| own.0 == tag).unwrap().1], 0)
+}
+
+fn read_times(mut bits: Bits<'_>) -> Vec<f64> {
+    match (bits.count(32), bits.count(32)) {
+        (count, 4) => bits.floats(count),
+        (count, _) => (0..count).map(|_| f64::from_bits(bits.unsigned(64))).collect(),
+    }
+}
+
+#[test]
+fn listed_frames_and_kept_tracks_are_where_the_format_says() {
+    let file = crate::storing::VERSION_2[0];
+    let (clip, times) = (Clip::from_bytes(file).unwrap(), read_times(section(file, 9)));
+    assert!(times.iter().copied().eq(crate::key_times::nearly_even(40).into_iter().map(f64::from)));
+    assert_eq!(read_times(section(file, 10)), times);
+    let got = sample(Kernels::fastest(), &clip, 0.75 * times[7] + 0.25 * times[8]);
+    assert_close(got[3], read_frame(file, 7)[3].towards(read_frame(file, 8)[3], 0.25), 3e-6);
+
+    let (start, mut record) = (section(file, 8), section(file, 8));
+    assert_eq!([32, 16, 8, 8].map(|width| record.count(width)), [1, 6, 0, 0]);
+    assert_eq!(read_times(start.after(record.count(32))), [0.0, 0.567]);
+    let values = start.after(record.count(32)).floats(8);
+    assert_within(angle(DQuat::from_slice(&values[4..]), rz(50.0)), 1e-6, values);
+}
+
+#[test]
+fn a_skeletons_signature_is_what_the_format_says() {
+    let mix = |n: u32| {
+        let m = n.wrapping_mul(0x9e37_79b9);
+        (m ^ m >> 15).wrapping_mul(0x85eb_ca6b)
+    };
+    let (skeleton, mut stored) = (body(10), section(crate::storing::VERSION_2[1], 12));
+    let slot = |joint| skeleton.parent(joint).map_or(1, |parent| parent as u32 + 2);
+    assert_eq!(stored.count(32) as u32, (0..10).fold(0, |hash, joint| mix(hash ^ slot(joint))));
+    for (index, got) in stored.floats(8).into_iter().enumerate() {
+        let term = |n: usize| {
+            let local = rest(&skeleton, n / 3);
+            let offset = if n < 3 { DVec3::ZERO } else { local.translation };
+            let weight = f64::from(mix((4 * n + index % 4 + 1) as u32) as i32) / 2f64.powi(31);
+            weight * [offset, local.scale][index / 4][n % 3]
+        };
+        assert_within((got - (0..30).map(term).sum::<f64>()).abs(), 1e-5, index);
+    }
+}

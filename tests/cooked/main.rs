@@ -10,10 +10,16 @@ mod rig;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod effort;
 mod exercise;
 mod format;
 mod frames;
+mod key_times;
+mod late_loops;
 mod playing;
+mod skeletons;
 mod storing;
 mod tracks;
+mod travelling;
 mod truth;
+mod units;

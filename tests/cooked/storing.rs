@@ -2,6 +2,7 @@
 
 use crate::exercise::{exercise, seal};
 use crate::support::{allocations, long_run};
+use crate::travelling::{assert_same_travel, sparse_traveller, uneven_tumble};
 use crate::truth::*;
 use std::sync::Arc;
 
@@ -43,14 +44,14 @@ pub fn everything(joints: usize, keys: usize) -> (Skeleton, Clip) {
     (skeleton, clip)
 }
 
-/// `everything(10, 20)`, as each version of the format stored it. These are never edited.
+/// `everything(10, 20)`, as version 1 of the format stored it. It is never edited.
 pub const SAMPLES: [&[u8]; 1] = [include_bytes!("samples/version-1.qkclip")];
 
 #[test]
 fn every_stored_version_opens_whole() {
     let (skeleton, source) = everything(10, 20);
     for bytes in SAMPLES {
-        let mut stored = Clip::from_static_bytes(bytes).unwrap();
+        let stored = Clip::from_static_bytes(bytes).unwrap();
         assert_follows(&skeleton, &source, &stored);
         let [wanted, got] = [&source, &stored]
             .map(|clip| crate::playing::root_motion(Kernels::fastest(), clip, 0.1, 3.0));
@@ -59,8 +60,51 @@ fn every_stored_version_opens_whole() {
         let out = GridMut::new(&mut curves, 2).unwrap();
         Kernels::fastest().sample_curves(out, Playback::new(&[&stored], 0, &0.04)).unwrap();
         assert_eq!((curves, stored.marker(0)), ([0.5, 2.0], Some(Marker { time: 0.05, id: 7 })));
-        assert_fails(stored.set_markers(&[]), ErrorKind::InvalidOption, None);
-        assert_fails(stored.set_curves(&[]), ErrorKind::InvalidOption, None);
+    }
+}
+
+/// [`uneven_tumble`] and [`sparse_traveller`], as version 2 stored them. Between them they have all
+/// its new sections, in each form. They are never edited.
+pub const VERSION_2: [&[u8]; 2] = [
+    include_bytes!("samples/version-2-uneven-tumble.qkclip"),
+    include_bytes!("samples/version-2-kept-tracks.qkclip"),
+];
+
+#[test]
+fn version_2_opens_whole_and_in_place() {
+    for (bytes, (skeleton, source)) in
+        VERSION_2.into_iter().zip([uneven_tumble(), sparse_traveller(5)])
+    {
+        assert_eq!(allocations::during(|| drop(Clip::from_static_bytes(bytes).unwrap())), 0);
+        let (stored, joints) = (Clip::from_static_bytes(bytes).unwrap(), skeleton.joint_count());
+        assert_same_travel(&skeleton, &source, &stored);
+        assert_eq!(stored.check_skeleton(&skeleton), Ok(()));
+        let other = skeleton_of(&vec![None; joints]);
+        assert_fails(stored.check_skeleton(&other), ErrorKind::WrongSkeleton, None);
+    }
+}
+
+#[test]
+fn a_cooked_clip_takes_new_markers_and_curves_into_its_bytes() {
+    let later_section = [&((1u32 << 31) + 9).to_le_bytes()[..], &[2, 0, 0, 0, 1, 2]].concat();
+    for bytes in [SAMPLES[0], VERSION_2[0], VERSION_2[1]] {
+        let mut bytes = [bytes, &later_section].concat();
+        seal(&mut bytes);
+        let old = Clip::from_bytes(&bytes).unwrap();
+        let (mut clip, late) = (old.clone(), Marker::new(4.5, 3));
+        assert_fails(clip.set_markers(&[late]), ErrorKind::IndexOutOfRange, Some(0));
+        assert_eq!(clip.bytes(), old.bytes());
+
+        let values = Grid::new(&[0.0f32, 1.0], 1).unwrap();
+        clip.set_curves(&[CurveTrack::new(4, &[0.0, 5.0], values, Interpolation::Linear)]).unwrap();
+        let mark = || clip.set_markers(&[late, Marker::new(0.1, 8)]).map_err(|error| error.kind());
+        allocations::fail_each(0, ErrorKind::OutOfMemory, mark);
+        let loaded = Clip::from_bytes(clip.bytes().unwrap()).unwrap();
+        assert_eq!((loaded.marker_count(), loaded.marker(1)), (2, Some(late)));
+        assert_eq!((loaded.curve_count(), loaded.duration()), (5, 5.0));
+        assert!(loaded.bytes().unwrap().ends_with(&later_section));
+        let [a, b] = [&old, &loaded].map(|clip| sample(Kernels::fastest(), clip, 0.21));
+        assert_eq!(bits(&a), bits(&b));
     }
 }
 
@@ -183,12 +227,14 @@ fn wild_contents_under_a_right_checksum_do_no_harm() {
     let (mut random, mut loaded, cases) = (Random(13), 0, long_run(1000));
     let wild =
         [0, 1, 0xf, 0xffff, 0x7fff_ffff, 0x7f7f_ffff, 0x7fef_ffff, 0xffff_ffff, 1 << 26, 32_768u32];
-    for _ in 0..cases {
-        let mut bytes = SAMPLES[0].to_vec();
+    for case in 0..cases {
+        let mut bytes = [SAMPLES[0], VERSION_2[0], VERSION_2[1]][case % 3].to_vec();
+        let sections = crate::format::sections(&bytes);
         for _ in 0..1 + random.below(4) {
-            // The headers are a small part of the bytes, and most of the risk.
-            let reach = [90, bytes.len() - 20][random.below(2)].min(bytes.len() - 20);
-            let at = 16 + random.below(reach);
+            // The start of each section is a small part of the bytes, and most of the risk.
+            let start = [16, sections[random.below(sections.len())].1.start][random.below(2)];
+            let reach = [90, bytes.len()][random.below(2)];
+            let at = (start + random.below(reach)).min(bytes.len() - 4);
             match random.below(8) {
                 0..3 => bytes[at] = random.bits() as u8,
                 3..7 => {

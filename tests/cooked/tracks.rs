@@ -74,14 +74,14 @@ fn cubic_clips_get_a_multiple_of_their_rate() {
 }
 
 #[test]
-fn keys_on_no_grid_raise_the_rate_up_to_the_cap() {
+fn keys_that_need_more_than_the_highest_rate_are_kept() {
     let keys: [(&[f32], _); 1] = [(&[0.0, 0.071_713, 0.130_977, 0.22], CatmullRom)];
-    let (source, _, info) = cooked(&keys);
+    let (source, ..) = cooked(&keys);
     let mut options = CookOptions::default();
     options.max_rate = 20.0;
-    let failure = source.cook(&body(2), TOLERANCE, SKIN, &options).unwrap_err();
-    let reached = failure.reached.unwrap();
-    assert!(info.rate > 20.0 && reached.rate <= 20.0 && reached.error > TOLERANCE, "{failure}");
+    let (cooked, info) = source.cook(&body(2), TOLERANCE, SKIN, &options).unwrap();
+    assert_eq!((info.kept_tracks, info.error), (1, 0.0));
+    assert_follows(&body(2), &source, &cooked);
 }
 
 /// At each key, and just before it.

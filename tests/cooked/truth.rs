@@ -106,13 +106,31 @@ pub fn exact(pose: &[Transform]) -> Vec<Exact> {
 
 /// How far each joint's skin is out, in model space.
 pub fn errors(skeleton: &Skeleton, got: &[Transform], wanted: &[Exact], skin: f32) -> Vec<f64> {
-    let model =
-        |pose: &[Exact]| accumulate(skeleton, DMat4::IDENTITY, |j| pose[j].matrix(), |a, b| a * b);
-    let apart = |(a, b): (DMat4, DMat4)| {
-        let points = DVec3::AXES.map(|axis| axis * f64::from(skin));
-        worst(points.map(|point| a.transform_point3(point).distance(b.transform_point3(point))))
+    placed_errors(skeleton, [&exact(got), wanted], [DMat4::IDENTITY; 2], skin)
+}
+
+/// How far apart each joint's skin is in two poses, each under its own root. In the rest pose, the
+/// skin is `skin` from its joint in model space.
+pub fn placed_errors(
+    skeleton: &Skeleton,
+    poses: [&[Exact]; 2],
+    roots: [DMat4; 2],
+    skin: f32,
+) -> Vec<f64> {
+    let model = |root, local: &dyn Fn(usize) -> Exact| {
+        accumulate(skeleton, root, |j| local(j).matrix(), |a, b| a * b)
     };
-    model(&exact(got)).into_iter().zip(model(wanted)).map(apart).collect()
+    let [a, b] = [0, 1].map(|pose| model(roots[pose], &|joint| poses[pose][joint]));
+    let at_rest = model(DMat4::IDENTITY, &|joint| rest(skeleton, joint));
+    let apart = |joint: usize| {
+        let point = |axis| axis * f64::from(skin) / at_rest[joint].transform_vector3(axis).length();
+        let points = DVec3::AXES.map(point);
+        worst(
+            points
+                .map(|own| a[joint].transform_point3(own).distance(b[joint].transform_point3(own))),
+        )
+    };
+    (0..a.len()).map(apart).collect()
 }
 
 pub fn error(skeleton: &Skeleton, got: &[Transform], wanted: &[Exact]) -> f64 {

@@ -44,8 +44,8 @@ fn every_way_of_loading_plays_the_same_bits() {
             );
         }
         assert!(source.size() > still_clip(1, 2.0, ends).size() + 4 * CURVES / 2);
-        assert_fails(cooked.set_curves(&[]), ErrorKind::InvalidOption, None);
-        assert_fails(cooked.set_markers(&[]), ErrorKind::InvalidOption, None);
+        cooked.set_curves(&[]).unwrap();
+        assert_eq!((cooked.curve_count(), cooked.marker_count()), (0, 3));
     }
 }
 

@@ -83,13 +83,12 @@ pub(super) fn check(bytes: &[u8]) -> Result<()> {
 
 impl Clip {
     /// Replaces the clip's markers, for [`passed_markers`](Kernels::passed_markers). They may come
-    /// in any order, and markers with the same time keep their order. A cooked clip returns an
-    /// error: it has the markers of the clip that it was cooked from.
+    /// in any order, and markers with the same time keep their order. A cooked clip gets new
+    /// [`bytes`](Self::bytes) of its own, which hold the markers.
     ///
     /// An error leaves the clip as it was, and names a marker whose time is not finite or is
     /// outside the clip.
     pub fn set_markers(&mut self, markers: &[Marker]) -> Result<()> {
-        ErrorKind::InvalidOption.unless(self.bytes().is_err())?;
         let &Span { start, end, .. } = self.whole_span();
         let mut order = Vec::new();
         try_extend(&mut order, markers.iter().map(|marker| marker.time).zip(0..markers.len()))?;
@@ -115,18 +114,17 @@ impl Clip {
             stored[..8].copy_from_slice(&time.to_le_bytes());
             stored[8..].copy_from_slice(&markers[index].id.to_le_bytes());
         }
-        self.markers = bytes.into();
-        Ok(())
+        self.replace_markers(bytes)
     }
 
     /// The number of markers.
     pub fn marker_count(&self) -> usize {
-        stored(&self.markers).len()
+        stored(self.stored_markers()).len()
     }
 
     /// The marker with this index, counting in order of time.
     pub fn marker(&self, index: usize) -> Option<Marker> {
-        stored(&self.markers).get(index).map(Marker::read)
+        stored(self.stored_markers()).get(index).map(Marker::read)
     }
 
     #[inline]
@@ -173,7 +171,7 @@ impl<'a> PassedMarkers<'a> {
     #[inline]
     fn new(playback: &Playback<'a>, to: &Floats<'_>, character: usize) -> Result<Self> {
         let ((clip, start), end) = (playback.of(character)?, finite_time(to, character)?);
-        let markers = stored(&clip.markers);
+        let markers = stored(clip.stored_markers());
         let (backwards, period) = (end < start, clip.duration() - clip.start());
         if start == end || markers.is_empty() {
             let from = Position { laps: 0.0, behind: 0 };

@@ -16,7 +16,7 @@ mod keys;
 mod markers;
 mod options;
 mod play;
-mod root_motion;
+pub(crate) mod root_motion;
 pub(crate) mod storage;
 
 pub use crate::animation::view::Indices;
@@ -32,13 +32,16 @@ pub(crate) use root_motion::steps::{BATCH, BATCH_GROUPS, Carriers, RigidGroups};
 pub(crate) use storage::pace::Pace;
 
 use crate::animation::kernel::Placement;
+use crate::animation::skeleton::Skeleton;
+use crate::animation::skeleton::signature::Signature;
 use crate::simd::Isa;
 use crate::track::{Playhead, Span};
 use crate::view::Block;
+use crate::{ErrorKind, Result};
 use core::fmt;
 use root_motion::travel::Travel;
 use std::sync::OnceLock;
-use storage::bytes::Bytes;
+use storage::boxed::Boxed;
 use storage::content::Content;
 use storage::length::{Length, Rounding};
 use storage::motion::Motion;
@@ -70,11 +73,15 @@ pub struct Clip {
     pub(crate) motion: Motion,
     pub(crate) positions: Positions,
     /// The root motion of a clip that is not cooked. A cooked clip has its own in `motion`.
-    pub(crate) travel: Option<Travel>,
+    pub(crate) travel: Option<Boxed<Travel>>,
     /// Empty until [`Self::pace`] is first called.
     pub(crate) pace: OnceLock<Pace>,
-    pub(crate) curves: Bytes,
-    pub(crate) markers: Bytes,
+    /// The stored curves and markers of a clip that is not cooked. A cooked clip has them in its
+    /// file.
+    curves: Vec<u8>,
+    markers: Vec<u8>,
+    /// The skeleton that the clip was cooked for, if it is known.
+    skeleton: Option<Signature>,
 }
 
 impl Clip {
@@ -96,6 +103,7 @@ impl Clip {
             pace: OnceLock::new(),
             curves,
             markers,
+            skeleton: None,
         }
     }
 
@@ -105,8 +113,7 @@ impl Clip {
         self.joints
     }
 
-    /// The time at which the clip starts, in seconds: 0, unless it has keys before that or was
-    /// given a start.
+    /// The time at which the clip starts, in seconds. See [`ClipOptions::start`].
     #[inline]
     pub fn start(&self) -> f64 {
         self.whole_span().start
@@ -125,19 +132,20 @@ impl Clip {
         self.length.longer.as_ref().unwrap_or(&self.span)
     }
 
-    /// The span that holds both the joints' span and `times`, or `None` if the joints' span already
-    /// does. A loop keeps its start, as it does when joints have earlier keys.
-    fn span_holding(&self, times: impl Iterator<Item = f64>) -> Option<Span> {
-        let (mut whole, slack) = (self.span, Rounding::of(&self.span).per_lap());
+    /// The span that holds both the joints' `span` and `times`, or `None` if the joints' span
+    /// already does. A loop never starts before 0 for them, just as when joints have such keys.
+    fn span_holding(&self, span: &Span, times: impl Iterator<Item = f64>) -> Option<Span> {
+        let (mut whole, slack) = (*span, Rounding::of(span).per_lap());
         let [keeps_start, keeps_end] = self.length.chosen;
+        let earliest = if self.loops() { span.start.min(0.0) } else { f64::MIN };
         for time in times.filter(|time| time.is_finite()) {
-            if time < self.span.start - slack && !keeps_start && !self.loops() {
-                whole.start = whole.start.min(time);
-            } else if time > self.span.end + slack && !keeps_end {
+            if time < span.start - slack && !keeps_start {
+                whole.start = whole.start.min(time.max(earliest));
+            } else if time > span.end + slack && !keeps_end {
                 whole.end = whole.end.max(time);
             }
         }
-        (whole.start < self.span.start || whole.end > self.span.end).then_some(whole)
+        (whole.start < span.start || whole.end > span.end).then_some(whole)
     }
 
     /// The playhead of the joints at a time on a character's clock. `double` says whether that
@@ -155,10 +163,46 @@ impl Clip {
     /// The bytes of memory that the clip plays from. For a clip that was loaded in place, that
     /// includes the bytes which it shares.
     pub fn size(&self) -> usize {
-        let travel = self.travel.as_ref().map_or(0, Travel::size);
-        let beside = self.positions.size() + self.curves.owned_len() + self.markers.owned_len();
+        let travel = self.travel.as_deref().map_or(0, Travel::size);
+        let beside = self.positions.size() + self.curves.len() + self.markers.len();
         let poses = size_of_val(&self.still[..]) + self.motion.size() + self.content.size();
         size_of::<Self>() + poses + travel + beside
+    }
+
+    /// Checks that the clip may be played on a skeleton. [`blend`](crate::Kernels::blend) and
+    /// [`animate`](crate::Kernels::animate) do this themselves.
+    ///
+    /// Any clip needs the same number of joints. A cooked clip also needs the parents and the bones
+    /// of the skeleton that it was cooked for, to within rounding, or the error is
+    /// [`ErrorKind::WrongSkeleton`]. Rest rotations and the positions of roots may differ. An
+    /// additive clip has no bones, so it needs only the same parents.
+    pub fn check_skeleton(&self, skeleton: &Skeleton) -> Result<()> {
+        ErrorKind::JointCountMismatch.unless_equal(skeleton.joint_count(), self.joints)?;
+        ErrorKind::WrongSkeleton.unless(self.fits_as(skeleton, false))
+    }
+
+    /// Whether the clip suits a skeleton that has the right number of joints. A clip that `is_added`
+    /// gives only differences, whatever it holds.
+    #[inline(always)]
+    pub(crate) fn fits_as(&self, skeleton: &Skeleton, is_added: bool) -> bool {
+        let any_bones = || is_added || self.content.is_differences();
+        self.skeleton.as_ref().is_none_or(|own| skeleton.identity.matches(own, any_bones))
+    }
+
+    #[inline]
+    pub(crate) fn stored_curves(&self) -> &[u8] {
+        match &self.motion {
+            Motion::Cooked(cooked) => cooked.section(cooked.sections.curves),
+            _ => &self.curves,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn stored_markers(&self) -> &[u8] {
+        match &self.motion {
+            Motion::Cooked(cooked) => cooked.section(cooked.sections.markers),
+            _ => &self.markers,
+        }
     }
 
     /// Whether the clip holds poses or differences.
@@ -174,6 +218,15 @@ impl Clip {
     /// Whether the clip has root motion.
     pub(crate) fn travels(&self) -> bool {
         self.travel.is_some() || matches!(&self.motion, Motion::Cooked(cooked) if cooked.travels())
+    }
+
+    /// The joint whose motion is taken out as the clip plays, if there is one.
+    #[cfg(feature = "cook")]
+    pub(crate) fn root_joint(&self) -> Option<usize> {
+        match &self.motion {
+            Motion::Cooked(cooked) => cooked.travel.as_ref().map(|travel| travel.joint()),
+            _ => self.travel.as_ref().map(|travel| travel.joint),
+        }
     }
 
     /// Where the root motion of a cooked clip has put the character since the start of the clip.

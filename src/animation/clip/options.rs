@@ -82,8 +82,10 @@ pub struct ClipOptions<'a> {
     /// From tracks: the time at which the clip ends. The default is the last key of any joint or
     /// curve. With frames, it is an error to set this.
     pub duration: Option<f64>,
-    /// From tracks: the time at which the clip starts. By default a loop starts at 0, and a clamped
-    /// clip at its first key if that is earlier. With frames, it is an error to set this.
+    /// From tracks: the time at which the clip starts. By default that is 0, with two exceptions. A
+    /// clamped clip starts at its first key if that is earlier. A loop starts at its first key if
+    /// that is later, unless it lacks only its frame 0, which its last key then stands for. With
+    /// frames, it is an error to set this.
     pub start: Option<f64>,
 }
 

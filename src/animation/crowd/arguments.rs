@@ -218,8 +218,8 @@ impl Arguments<'_> {
         let Self { out, skeleton, layers, options } = self;
         let (joints, in_model_space) = (skeleton.joint_count(), out.reach_model_space());
         for layer in layers {
-            let suits = |clip: &Clip| layer.suits(clip, skeleton, in_model_space);
-            layer.check_clips(characters.clone(), joints, suits)?;
+            let objection = |clip: &Clip| layer.objection(clip, skeleton, in_model_space);
+            layer.check_clips(characters.clone(), joints, objection)?;
         }
         options.transitions.as_ref().map_or(Ok(()), |all| all.check_times(characters))
     }

@@ -76,7 +76,7 @@ impl Kernels {
             .unless((0.0..=f32::MAX).contains(&options.blend.rest_threshold))?;
         for layer in layers {
             layer.check_shape(out.rows(), joints)?;
-            layer.check_clips(0..out.rows(), joints, |_| true)?;
+            layer.check_clips(0..out.rows(), joints, |_| None)?;
         }
         options.rest.map_or(Ok(()), |rest| rest.expect_len(curves))?;
         if let Some(own) = options.joints {

@@ -119,29 +119,40 @@ impl<'a> Layer<'a> {
     }
 
     /// Checks the mask index, the clip index and the time of each of these characters whose weight
-    /// is not 0. `suits` says whether the layer may play a clip.
+    /// is not 0. `objection` gives any reason why the layer may not play a clip.
     #[inline(always)]
     pub(super) fn check_clips(
         &self,
         characters: Range<usize>,
         joints: usize,
-        suits: impl Fn(&Clip) -> bool,
+        objection: impl Fn(&Clip) -> Option<ErrorKind>,
     ) -> Result<()> {
         if self.is_masked() && self.shared_mask().is_none() {
             self.check_mask_indices(characters.clone())?;
         }
         let Source::Clips(playback) = &self.source else { return Ok(()) };
-        playback.check_those(characters, Some(joints), |own| self.weight(own).is_some(), suits)
+        playback.check_those(characters, Some(joints), |own| self.weight(own).is_some(), objection)
     }
 
-    /// Whether this layer may play a clip. An additive layer cannot play poses. Other layers may
-    /// blend additive clips with each other, but the result is meaningless `in_model_space`.
+    /// Any reason why this layer may not play a clip. An additive layer cannot play poses. Other
+    /// layers may blend additive clips with each other, but the result is meaningless
+    /// `in_model_space`.
     #[inline(always)]
-    pub(super) fn suits(&self, clip: &Clip, skeleton: &Skeleton, in_model_space: bool) -> bool {
-        match self.mode {
-            LayerMode::Additive(_) => !clip.content().is_poses_of(skeleton),
-            _ => !(in_model_space && clip.content().is_differences()),
+    pub(super) fn objection(
+        &self,
+        clip: &Clip,
+        skeleton: &Skeleton,
+        in_model_space: bool,
+    ) -> Option<ErrorKind> {
+        let is_additive = matches!(self.mode, LayerMode::Additive(_));
+        if !clip.fits_as(skeleton, is_additive) {
+            return Some(ErrorKind::WrongSkeleton);
         }
+        let is_wrong_kind = match is_additive {
+            true => clip.content().is_poses_of(skeleton),
+            false => in_model_space && clip.content().is_differences(),
+        };
+        is_wrong_kind.then_some(ErrorKind::WrongLayerKind)
     }
 
     /// In an additive layer, resets to the identity each channel of a sampled `pose` that the clip

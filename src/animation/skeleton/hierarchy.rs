@@ -1,5 +1,6 @@
 //! Parents and a rest pose, checked once.
 
+use super::signature::Identity;
 use crate::animation::pose::{self, PoseBlocks, check_joint_count};
 use crate::types::{Transform, sort_by, try_filled};
 use crate::view::{Block, Transforms};
@@ -41,6 +42,7 @@ pub struct Skeleton {
     depth_first: Vec<u16>,
     spans: Vec<Span>,
     rest: Vec<Block>,
+    pub(crate) identity: Identity,
 }
 
 impl Skeleton {
@@ -79,7 +81,8 @@ impl Skeleton {
         rest.expect_len(joints).map_err(Error::of_joints)?;
         let (by_depth, rest) =
             (by_depth(&parent_slots)?, pose::checked_copy(joints, &|joint| rest.get(joint))?);
-        Ok(Self { parent_slots, by_depth, depth_first, spans, rest })
+        let identity = Identity::of(&parent_slots, PoseBlocks::new(&rest));
+        Ok(Self { parent_slots, by_depth, depth_first, spans, rest, identity })
     }
 
     /// The number of joints, which is at least 1.

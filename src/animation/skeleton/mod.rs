@@ -10,6 +10,7 @@ mod order;
 mod reference;
 mod retarget;
 mod rows;
+pub(crate) mod signature;
 mod traversal;
 
 pub use crate::animation::pose::{PoseBuffer, PoseChunk};

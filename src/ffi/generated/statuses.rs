@@ -171,3 +171,6 @@ pub const QK_ERROR_NAME_NOT_FOUND: qk_status = 55;
 
 /// "the rig has that name more than once"
 pub const QK_ERROR_AMBIGUOUS_NAME: qk_status = 56;
+
+/// "the clip was cooked for another skeleton"
+pub const QK_ERROR_WRONG_SKELETON: qk_status = 57;

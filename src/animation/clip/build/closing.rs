@@ -6,10 +6,11 @@
 //! gap shrinks.
 
 use super::seam::{Progress, Seam};
-use crate::animation::clip::{Clip, Keys, Track};
+use super::values::OwnedValues;
+use crate::animation::clip::{Clip, Track};
 use crate::animation::pose::Channel;
 use crate::animation::skeleton::Skeleton;
-use crate::track::{Key, Span};
+use crate::track::Span;
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Interpolation, Result};
 
@@ -66,7 +67,7 @@ pub fn close(
 /// The tracks with `values` in place of their own, or unchanged if `values` is empty.
 fn with_values<'a>(
     tracks: &'a [Track<'a>],
-    values: &'a [ClosedValues],
+    values: &'a [OwnedValues],
 ) -> impl ExactSizeIterator<Item = Track<'a>> {
     tracks.iter().enumerate().map(|(index, track)| Track {
         keys: values.get(index).map_or(track.keys, |own| own.keys(track.keys.channel())),
@@ -76,7 +77,7 @@ fn with_values<'a>(
 
 /// The values of a checked track with a seam spread over them. The seam is spread over the part of
 /// the span that the track's keys cover.
-fn closed_values(seam: Seam, track: &Track<'_>, span: &Span) -> Result<ClosedValues> {
+fn closed_values(seam: Seam, track: &Track<'_>, span: &Span) -> Result<OwnedValues> {
     let (channel, count) = (track.keys.channel(), track.key_count());
     let (start, end) = (track.time(0).max(span.start), track.time(count - 1).min(span.end));
     let parts = if track.interpolation == Interpolation::GltfCubic { 3 } else { 1 };
@@ -89,31 +90,10 @@ fn closed_values(seam: Seam, track: &Track<'_>, span: &Span) -> Result<ClosedVal
         let point = |(key, part, at)| {
             seam.point(channel, at, part, track.keys.point(track.index(key, part))).to_array()
         };
-        return try_collect(places.map(point)).map(ClosedValues::Doubles);
+        return try_collect(places.map(point)).map(OwnedValues::Doubles);
     }
     let key = |(key, part, at)| {
         seam.key(channel, at, part, &|part| track.keys.get(track.index(key, part)))
     };
-    try_collect(places.map(key)).map(ClosedValues::Floats)
-}
-
-/// The values that replace those of a track.
-enum ClosedValues {
-    Floats(Vec<Key>),
-    Doubles(Vec<[f64; 3]>),
-}
-
-impl ClosedValues {
-    fn keys(&self, channel: Channel) -> Keys<'_> {
-        match (self, channel) {
-            (Self::Doubles(points), _) => Keys::Translations(points.into()),
-            (Self::Floats(keys), Channel::Rotation) => Keys::Rotations(keys.into()),
-            (Self::Floats(keys), Channel::Translation) => {
-                Keys::Translations(crate::Quats::from(keys).vector_parts())
-            }
-            (Self::Floats(keys), Channel::Scale) => {
-                Keys::Scales(crate::Quats::from(keys).vector_parts())
-            }
-        }
-    }
+    try_collect(places.map(key)).map(OwnedValues::Floats)
 }

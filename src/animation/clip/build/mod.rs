@@ -1,10 +1,13 @@
 //! Building a clip from frames or from tracks.
 
 mod closing;
+mod lead_in;
 mod seam;
+mod values;
 
 use super::root_motion::lone::LoneJoint;
 use super::root_motion::travel::Travel;
+use super::storage::boxed::Boxed;
 use super::storage::content::{Content, is_identity};
 use super::storage::frames::{Frames, GivenFrames};
 use super::storage::length::Length;
@@ -91,11 +94,18 @@ impl Clip {
         tracks: &[Track<'_>],
         options: &ClipOptions<'_>,
     ) -> Result<Self> {
-        let build = |tracks: &[Track<'_>]| Self::from_open_tracks(skeleton, tracks, options);
-        let clip = match options.close_loop {
-            true => closing::close(skeleton, tracks, &build)?,
-            false => build(tracks)?,
+        let build = |tracks: &[Track<'_>], start: Option<f64>| {
+            let options = &ClipOptions { start, ..*options };
+            let open = |tracks: &[Track<'_>]| Self::from_open_tracks(skeleton, tracks, options);
+            if options.close_loop { closing::close(skeleton, tracks, &open) } else { open(tracks) }
         };
+        let late_start = lead_in::late_start(tracks, options);
+        // This also checks the tracks, which `lead_in` relies on.
+        let mut clip = build(tracks, late_start.or(options.start))?;
+        let span = [clip.span.start, clip.span.end];
+        if late_start.is_some() && lead_in::lacks_frame_zero(tracks, span) {
+            clip = lead_in::with_frame_zero(tracks, span, &|tracks| build(tracks, None))?;
+        }
         let chosen = [options.start, options.duration].map(|time| time.is_some());
         let keyed = &mut tracks.iter().map(|track| (track.joint, track.keys.channel()));
         let clip = Self { length: Length { longer: None, chosen }, ..clip };
@@ -190,7 +200,7 @@ impl Clip {
             let locals = path.iter().map(|lone| rest.get(lone.joint).broadcast::<f32>());
             Some(locals.reduce(Placement::compose)?.rotation)
         });
-        self.travel = Some(Travel::new(path, rest, &self.span, &key_times, options)?);
+        self.travel = Some(Boxed::new(Travel::new(path, rest, &self.span, &key_times, options)?)?);
         Ok(self)
     }
 }

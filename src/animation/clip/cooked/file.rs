@@ -1,7 +1,12 @@
 //! The stored file: a header, then sections. Loading checks all of it.
 
+use super::container::{Container, PREFIX, read_sections};
 use super::reader::ByteReader;
+use super::sections::{Place, Sections};
 use super::stream::PoseStream;
+use super::times::StoredTimes;
+use super::tracks::KeptTracks;
+use super::travel::StoredTravel;
 use super::{Cooked, steps};
 use crate::animation::clip::storage::bytes::Bytes;
 use crate::animation::clip::storage::content::Content;
@@ -9,69 +14,28 @@ use crate::animation::clip::storage::length::Length;
 use crate::animation::clip::storage::motion::Motion;
 use crate::animation::clip::{Clip, curves, markers};
 use crate::animation::pose::MAX_JOINTS;
+use crate::animation::skeleton::signature::Signature;
 use crate::track::{Span, Steps};
 use crate::{Ends, ErrorKind, Result};
 use core::ops::Range;
 use core::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-pub const MAGIC: [u8; 4] = *b"QKCL";
-pub const VERSION: u32 = 1;
-/// The size of the file's prefix: the magic, the version, the file's size, and the checksum of all
-/// that follows.
-pub const PREFIX: usize = 16;
+pub const CLIP_FILE: Container =
+    Container { magic: *b"QKCL", version: 2, other_magic: ErrorKind::NotAClip };
+/// The size of all that comes before the first section.
+pub const HEADER: usize = PREFIX + 32;
 
 /// The flags of a clip.
 pub const LOOPS: u32 = 1;
 pub const HAS_STEPS: u32 = 2;
 pub const DOUBLE_TIMES: u32 = 4;
+pub const CHOSEN_START: u32 = 8;
+pub const CHOSEN_END: u32 = 16;
+const ALL_FLAGS: u32 = 31;
 
-/// The sections that this version knows.
-#[derive(Clone, Copy, Default)]
-pub struct Sections<T> {
-    pub poses: T,
-    pub carrier: T,
-    pub steps: T,
-    pub curves: T,
-    pub markers: T,
-    pub joint_span: T,
-    pub content: T,
-}
-
-impl<T> Sections<T> {
-    /// Each section with its tag, in rising order of tags.
-    pub fn tagged(&mut self) -> [(u32, &mut T); 7] {
-        [
-            (1, &mut self.poses),
-            (2, &mut self.carrier),
-            (3, &mut self.steps),
-            (4, &mut self.curves),
-            (5, &mut self.markers),
-            (6, &mut self.joint_span),
-            (FIRST_OPTIONAL_TAG + 7, &mut self.content),
-        ]
-    }
-}
-
-/// A library skips an unknown section whose tag is at least this. An unknown section with a lower
-/// tag is an error.
-const FIRST_OPTIONAL_TAG: u32 = 1 << 31;
-
-fn check_prefix(file: &[u8]) -> Result<()> {
-    ErrorKind::NotAClip.unless(file.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic))?;
-    let mut reader = ByteReader(file.get(MAGIC.len()..).unwrap_or_default());
-    let mut next = || reader.u32().ok_or(ErrorKind::Truncated);
-    let version = next()?;
-    ErrorKind::NewerFormat.unless(version <= VERSION)?;
-    let (size, checksum) = (next()? as usize, next()?);
-    ErrorKind::Truncated.unless(size <= file.len())?;
-    ErrorKind::Damaged
-        .unless(version > 0 && size == file.len() && checksum == crc32fast::hash(reader.0))
-}
-
-fn read_span(reader: &mut ByteReader<'_>) -> Result<Span> {
-    let flags = reader.u32().ok_or(ErrorKind::Damaged)?;
-    ErrorKind::NewerFormat.unless(flags & !(LOOPS | HAS_STEPS | DOUBLE_TIMES) == 0)?;
+fn read_span(reader: &mut ByteReader<'_>, flags: u32) -> Result<Span> {
+    ErrorKind::NewerFormat.unless(flags & !ALL_FLAGS == 0)?;
     let mut next = || reader.f64().filter(|time| time.is_finite()).ok_or(ErrorKind::Damaged);
     let (start, end, spacing) = (next()?, next()?, next()?);
     ErrorKind::Damaged.unless((0.0..=f64::MAX).contains(&(end - start)))?;
@@ -90,19 +54,35 @@ fn read_joint_span(section: &[u8], whole: &Span) -> Option<Span> {
 
 /// Finds where each known section is in a file of `size` bytes. `reader` starts at the first
 /// section.
-fn find_sections(mut reader: ByteReader<'_>, size: usize) -> Result<Sections<Range<usize>>> {
-    let (mut sections, mut last_tag) = (Sections::default(), 0);
-    while !reader.0.is_empty() {
-        let mut next = || Some((reader.u32()?, reader.count().and_then(|len| reader.bytes(len))?));
-        let (tag, section) = next().filter(|&(tag, _)| tag > last_tag).ok_or(ErrorKind::Damaged)?;
-        let end = size - reader.0.len();
-        match sections.tagged().into_iter().find(|&(known, _)| known == tag) {
-            Some((_, known)) => *known = end - section.len()..end,
-            None => ErrorKind::NewerFormat.unless(tag >= FIRST_OPTIONAL_TAG)?,
-        }
-        last_tag = tag;
-    }
+fn find_sections(reader: ByteReader<'_>, size: usize) -> Result<Sections<Place>> {
+    let mut sections = Sections::default();
+    read_sections(reader, &mut |tag, section, bytes_after| {
+        let end = size - bytes_after;
+        sections
+            .with_tag(tag)
+            .map(|known| *known = Place { start: (end - section.len()) as u32, end: end as u32 })
+            .is_some()
+    })?;
     Ok(sections)
+}
+
+/// Checks a stream, and the section that may list the times of its frames.
+fn read_stream(file: &[u8], [stream, times]: [Place; 2], joints: usize) -> Result<PoseStream> {
+    let stream = PoseStream::read(file, stream.range(), joints)?;
+    let suits = |times: StoredTimes<'_>| {
+        times.len() == stream.grid.keys.count && times.is_valid() && !stream.grid.steps
+    };
+    let times = &file[times.range()];
+    ErrorKind::Damaged.unless(times.is_empty() || StoredTimes::read(times).is_some_and(suits))?;
+    Ok(stream)
+}
+
+fn read_signature(section: &[u8]) -> Result<Option<Signature>> {
+    if section.is_empty() {
+        return Ok(None);
+    }
+    let words: &[[u8; 4]; _] = bytemuck::try_from_bytes(section).map_err(|_| ErrorKind::Damaged)?;
+    Ok(Some(Signature::from_words(words.map(u32::from_le_bytes))))
 }
 
 /// Checks the structure of a file whose prefix is known to be right, and makes a clip that plays
@@ -111,23 +91,35 @@ pub fn open(bytes: Bytes) -> Result<Clip> {
     let file = &*bytes;
     let mut reader = ByteReader(file.get(PREFIX..).unwrap_or_default());
     let joints = reader.count().filter(|joints| (1..=MAX_JOINTS).contains(joints));
-    let (joints, span) = (joints.ok_or(ErrorKind::Damaged)?, read_span(&mut reader)?);
-    let Sections { poses, carrier, steps, curves, markers, joint_span, content } =
-        find_sections(reader, file.len())?;
-    let poses = PoseStream::read(file, poses, joints)?;
-    let carrier = (!carrier.is_empty()).then(|| PoseStream::read(file, carrier, 1)).transpose()?;
-    steps::check(&file[steps.clone()], joints)?;
-    curves::check(&file[curves.clone()])?;
-    markers::check(&file[markers.clone()])?;
-    let (curves, markers) = (bytes.part(curves)?, bytes.part(markers)?);
-    let content = Content::read(&bytes, content, joints)?;
-    let (span, longer) = match &file[joint_span] {
+    let (joints, flags) = joints.zip(reader.u32()).ok_or(ErrorKind::Damaged)?;
+    let span = read_span(&mut reader, flags)?;
+    let sections = find_sections(reader, file.len())?;
+    let section = |place: Place| &file[place.range()];
+
+    let poses = read_stream(file, [sections.poses, sections.pose_times], joints)?;
+    let carrier = (!sections.carrier.is_empty())
+        .then(|| read_stream(file, [sections.carrier, sections.carrier_times], 1))
+        .transpose()?;
+    steps::check(section(sections.steps), joints)?;
+    KeptTracks(section(sections.tracks)).check(joints)?;
+    curves::check(section(sections.curves))?;
+    markers::check(section(sections.markers))?;
+    let content = Content::read(&bytes, sections.content.range(), joints)?;
+    let skeleton = read_signature(section(sections.skeleton))?;
+    let (span, longer) = match section(sections.joint_span) {
         [] => (span, None),
         section => (read_joint_span(section, &span).ok_or(ErrorKind::Damaged)?, Some(span)),
     };
-    let length = Length { longer, ..Length::default() };
-    let motion = Motion::Cooked(Cooked { bytes, poses, carrier, steps });
-    Ok(Clip { length, content, curves, markers, ..Clip::new(joints, span, Vec::new(), motion) })
+    let travel = (!sections.travel.is_empty())
+        .then(|| {
+            StoredTravel::read(&bytes, sections.travel.range(), (joints, &span), carrier.is_some())
+        })
+        .transpose()?;
+
+    let length =
+        Length { longer, chosen: [CHOSEN_START, CHOSEN_END].map(|flag| flags & flag != 0) };
+    let motion = Motion::Cooked(Cooked::new(bytes, sections, poses, carrier, travel));
+    Ok(Clip { length, content, skeleton, ..Clip::new(joints, span, Vec::new(), motion) })
 }
 
 impl Clip {
@@ -145,14 +137,14 @@ impl Clip {
     /// The error says whether the bytes are not a clip, truncated, damaged or of a newer format.
     /// Whatever the bytes hold, loading and playing never crash, hang or read outside them.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        check_prefix(bytes)?;
+        CLIP_FILE.check_prefix(bytes)?;
         open(Bytes::copy_of(bytes)?)
     }
 
     /// [`from_bytes`](Self::from_bytes), but the clip plays from the bytes where they lie, and
     /// nothing is allocated. It suits `include_bytes!`.
     pub fn from_static_bytes(bytes: &'static [u8]) -> Result<Self> {
-        check_prefix(bytes)?;
+        CLIP_FILE.check_prefix(bytes)?;
         open(Bytes::Static(bytes))
     }
 
@@ -162,7 +154,9 @@ impl Clip {
         owner: Arc<dyn AsRef<[u8]> + Send + Sync + RefUnwindSafe>,
         range: Range<usize>,
     ) -> Result<Self> {
-        check_prefix((*owner).as_ref().get(range.clone()).ok_or(ErrorKind::IndexOutOfRange)?)?;
+        CLIP_FILE.check_prefix(
+            (*owner).as_ref().get(range.clone()).ok_or(ErrorKind::IndexOutOfRange)?,
+        )?;
         open(Bytes::Shared(owner, range))
     }
 }

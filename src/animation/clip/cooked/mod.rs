@@ -1,47 +1,100 @@
 //! Cooked clips: the stored format, which is played where it lies. docs/cooking.md describes it.
 //!
-//! The poses are a [`PoseStream`], and root motion is a second stream of one joint. `file` finds
-//! and checks the sections of the file, `stream` and `record` describe a stream's layout, and
-//! `decode` turns a stream into a pose.
+//! The poses are a [`PoseStream`], which kept `tracks` may override. Root motion is a second stream
+//! of one joint, or comes from those tracks, and `travel` takes it out of the poses. `file` finds
+//! and checks the `sections` of the file, and `write` writes them. `stream` and `record` describe a
+//! stream's layout, and `decode` turns a stream into a pose.
 
 pub mod container;
 mod decode;
 pub mod file;
 pub mod reader;
 pub mod record;
+pub mod sections;
 pub mod steps;
 pub mod stream;
+pub mod times;
+pub mod tracks;
+pub mod travel;
+pub mod write;
 
 #[cfg(feature = "cook")]
 pub use decode::{from_stereographic, predicted};
 
 use super::storage::bytes::Bytes;
+use super::storage::keyed::{Keyed, sample_tracks};
+use crate::Kernels;
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{GROUP_BLOCKS, PartialPose, PoseBlocks};
-use crate::simd::Isa;
-use crate::track::{Moment, Playhead};
+use crate::simd::{BLOCK, Isa};
+use crate::track::{Moment, Playhead, Timeline};
 use crate::view::Block;
-use core::ops::Range;
+use sections::{Place, Sections};
 use stream::PoseStream;
+use times::StoredTimes;
+use tracks::KeptTracks;
+use travel::StoredTravel;
 
 #[derive(Clone)]
 pub struct Cooked {
     /// The whole file.
     bytes: Bytes,
     pub poses: PoseStream,
+    /// Whether a decoded pose needs [`Self::finish`].
+    pub needs_finishing: bool,
     /// Where root motion puts the character, as one joint.
-    carrier: Option<PoseStream>,
-    /// Where the file has the step tracks, which keep their own key times.
-    steps: Range<usize>,
+    pub carrier: Option<PoseStream>,
+    /// Any root motion that is still in the decoded poses.
+    pub travel: Option<StoredTravel>,
+    /// Where each section is in the file.
+    pub sections: Sections<Place>,
 }
 
 impl Cooked {
+    fn new(
+        bytes: Bytes,
+        sections: Sections<Place>,
+        poses: PoseStream,
+        carrier: Option<PoseStream>,
+        travel: Option<StoredTravel>,
+    ) -> Self {
+        let needs_finishing =
+            travel.is_some() || !sections.steps.is_empty() || !sections.tracks.is_empty();
+        Self { bytes, poses, needs_finishing, carrier, travel, sections }
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    pub fn step_tracks(&self) -> &[u8] {
-        self.bytes.get(self.steps.clone()).unwrap_or_default()
+    #[inline]
+    pub fn section(&self, place: Place) -> &[u8] {
+        self.bytes.get(place.range()).unwrap_or_default()
+    }
+
+    pub fn kept_tracks(&self) -> KeptTracks<'_> {
+        KeptTracks(self.section(self.sections.tracks))
+    }
+
+    /// Where a playhead is among the frames of the poses, which need not be evenly spaced.
+    #[inline(always)]
+    pub fn locate(&self, playhead: Playhead) -> Moment {
+        self.locate_in(&self.poses, self.sections.pose_times, playhead)
+    }
+
+    #[inline(always)]
+    fn locate_in(&self, stream: &PoseStream, times: Place, playhead: Playhead) -> Moment {
+        let on_grid = stream.grid.locate(playhead);
+        if times.is_empty() { on_grid } else { self.locate_listed(times, playhead, on_grid) }
+    }
+
+    /// Searches the listed times of a stream. Its grid has their mean rate, so frames that are
+    /// nearly even are found at once from the moment `on_grid`.
+    #[inline(never)]
+    fn locate_listed(&self, times: Place, playhead: Playhead, on_grid: Moment) -> Moment {
+        let Some(times) = StoredTimes::read(self.section(times)) else { return on_grid };
+        let timeline = Timeline { time: |frame| times.get(frame), keys: times.len() };
+        timeline.locate(playhead, on_grid.key.saturating_sub(1))
     }
 
     /// Samples as many groups of joints as `pose` has room for. The cost is in proportion to those
@@ -54,24 +107,67 @@ impl Cooked {
         pose: &mut [Block],
     ) -> PartialPose<'static> {
         self.poses.sample(isa, &self.bytes, moment, pose);
-        if !self.steps.is_empty() {
-            steps::apply(self.step_tracks(), playhead, pose);
+        if self.needs_finishing {
+            self.finish(isa, playhead, pose, None);
         }
         PartialPose { unscaled: !self.poses.scaled, ..PartialPose::WHOLE }
     }
 
-    /// Fills `velocities`, which has the shape of a pose and must start as zeros. `pose` is used as
-    /// scratch memory.
-    pub fn velocities(
+    /// Samples a whole pose and its `velocities`, which have the same shape and must start as zeros.
+    pub fn sample_with_velocities(
         &self,
         isa: Isa,
-        moment: Moment,
+        (playhead, moment): (Playhead, Moment),
         pose: &mut [Block],
         velocities: &mut [Block],
     ) {
         if moment.moving && !self.poses.grid.steps {
-            self.poses.velocities(isa, &self.bytes, moment, pose, velocities);
+            let mut stream = self.poses;
+            if let Some(times) = StoredTimes::read(self.section(self.sections.pose_times)) {
+                stream.grid.keys.rate = (times.get(moment.key + 1) - times.get(moment.key)).recip();
+            }
+            stream.velocities(isa, &self.bytes, moment, pose, velocities);
         }
+        self.poses.sample(isa, &self.bytes, moment, pose);
+        self.finish(isa, playhead, pose, Some(velocities));
+    }
+
+    /// Turns a pose that was decoded from the stream into the pose that plays: it applies the kept
+    /// tracks, and takes out any root motion that is left.
+    #[inline(never)]
+    pub fn finish(
+        &self,
+        isa: Isa,
+        playhead: Playhead,
+        pose: &mut [Block],
+        mut velocities: Option<&mut [Block]>,
+    ) {
+        if !self.sections.steps.is_empty() || !self.sections.tracks.is_empty() {
+            self.apply_tracks(Kernels { isa }, playhead, pose, velocities.as_deref_mut());
+        }
+        if let Some(travel) = &self.travel {
+            travel.remove_from((&self.bytes, self.kept_tracks()), playhead, pose, velocities);
+        }
+    }
+
+    /// Overwrites the channels that have tracks of their own, in as many groups as `pose` has.
+    #[inline(never)]
+    pub fn apply_tracks(
+        &self,
+        kernels: Kernels,
+        playhead: Playhead,
+        pose: &mut [Block],
+        velocities: Option<&mut [Block]>,
+    ) {
+        let (joints, steps) =
+            (pose.len() / GROUP_BLOCKS * BLOCK, self.section(self.sections.steps));
+        // The lengths that the kernels get always agree, so they cannot fail.
+        if !steps.is_empty() {
+            let steps = steps::tracks(steps).filter(|track| track.joint() < joints);
+            _ = sample_tracks(kernels, steps.map(|own| (own.joint(), own)), playhead, pose, None);
+        }
+        let kept = self.kept_tracks().of_first(joints).map(|own| (own.joint(), own));
+        _ = sample_tracks(kernels, kept, playhead, pose, velocities);
     }
 
     /// Prefetches the bytes that a sample at this moment will read.
@@ -81,14 +177,25 @@ impl Cooked {
     }
 
     pub fn travels(&self) -> bool {
-        self.carrier.is_some()
+        self.carrier.is_some() || self.travel.is_some()
+    }
+
+    /// What the carrier's stream holds at a playhead, if there is that stream.
+    pub fn stored_carrier(&self, isa: Isa, playhead: Playhead) -> Option<Placement<f32>> {
+        let (stream, mut pose) = (self.carrier.as_ref()?, [Block::ZERO; GROUP_BLOCKS]);
+        let moment = self.locate_in(stream, self.sections.carrier_times, playhead);
+        stream.sample(isa, &self.bytes, moment, &mut pose);
+        Some(PoseBlocks::new(&pose).load(0, 0))
     }
 
     /// Where root motion has put the character, or the identity if the clip has none.
     pub fn carrier(&self, isa: Isa, playhead: Playhead) -> Placement<f32> {
-        let Some(stream) = &self.carrier else { return Placement::identity() };
-        let mut pose = [Block::ZERO; GROUP_BLOCKS];
-        stream.sample(isa, &self.bytes, stream.grid.locate(playhead), &mut pose);
-        PoseBlocks::new(&pose).load(0, 0)
+        match (self.stored_carrier(isa, playhead), &self.travel) {
+            (stored, None) => stored.unwrap_or(Placement::identity()),
+            (Some(stored), Some(travel)) => travel.streamed_carrier(stored, playhead),
+            (None, Some(travel)) => {
+                travel.kept_carrier(Kernels { isa }, (&self.bytes, self.kept_tracks()), playhead)
+            }
+        }
     }
 }

@@ -1,15 +1,19 @@
-//! Step tracks that keep their own key times and their exact values, beside a stream.
+//! The step tracks of format 1, which have their own key times and exact values beside a stream.
+//! Format 2 stores them as kept tracks.
 
 use super::reader::ByteReader;
-use crate::animation::pose::{Channel, GROUP_BLOCKS};
-use crate::simd::BLOCK;
-use crate::track::{Playhead, Timeline, check_key_times};
-use crate::view::Block;
-use crate::{ErrorKind, Result};
+use super::times::StoredTimes;
+use super::tracks::read_key;
+use crate::animation::clip::storage::entries::Entries;
+use crate::animation::clip::storage::keyed::Keyed;
+use crate::animation::pose::Channel;
+use crate::track::Key;
+use crate::{ErrorKind, Interpolation, Result};
 
+#[derive(Clone, Copy)]
 pub struct StepTrack<'a> {
-    pub joint: usize,
-    pub channel: Channel,
+    joint: usize,
+    channel: Channel,
     times: &'a [[u8; 8]],
     values: &'a [[u8; 4]],
 }
@@ -22,13 +26,31 @@ impl<'a> StepTrack<'a> {
         let values = reader.bytes(keys.checked_mul(4 * channel.width())?)?.as_chunks().0;
         Some(Self { joint, channel, times, values })
     }
+}
 
-    pub fn times(&self) -> impl ExactSizeIterator<Item = f64> {
-        self.times.iter().map(|time| f64::from_le_bytes(*time))
+impl Keyed for StepTrack<'_> {
+    fn joint(&self) -> usize {
+        self.joint
     }
 
-    pub fn values(&self) -> impl Iterator<Item = f32> {
-        self.values.iter().map(|value| f32::from_le_bytes(*value))
+    fn entries(&self) -> Entries {
+        Entries { channel: self.channel, interpolation: Interpolation::Step, per_key: 1 }
+    }
+
+    fn key_count(&self) -> usize {
+        self.times.len()
+    }
+
+    fn time(&self, key: usize) -> f64 {
+        f64::from_le_bytes(self.times[key])
+    }
+
+    fn entry(&self, index: usize) -> Key {
+        read_key(self.values, self.channel, index)
+    }
+
+    fn times_id(&self) -> usize {
+        self.times.as_ptr().addr()
     }
 }
 
@@ -43,27 +65,10 @@ pub fn check(section: &[u8], joints: usize) -> Result<()> {
     while !reader.0.is_empty() {
         let is_valid = StepTrack::read(&mut reader).is_some_and(|track| {
             track.joint < joints
-                && check_key_times(track.times()).is_ok()
-                && track.values().all(f32::is_finite)
+                && StoredTimes::Doubles(track.times).is_valid()
+                && track.values.iter().all(|&value| f32::from_le_bytes(value).is_finite())
         });
         ErrorKind::Damaged.unless(is_valid)?;
     }
     Ok(())
-}
-
-/// Overwrites the channels that step, in as many groups as `pose` has.
-#[inline(never)]
-pub fn apply(section: &[u8], playhead: Playhead, pose: &mut [Block]) {
-    let groups = pose.len() / GROUP_BLOCKS;
-    for StepTrack { joint, channel, times, values } in tracks(section) {
-        if joint < groups * BLOCK {
-            let time = |key: usize| f64::from_le_bytes(times[key]);
-            let moment = Timeline { time, keys: times.len() }.locate_step(playhead, usize::MAX);
-            let value = &values[moment.held_key() * channel.width()..];
-            for (block, float) in pose[channel.blocks(joint / BLOCK, groups)].iter_mut().zip(value)
-            {
-                block.0[joint % BLOCK] = f32::from_le_bytes(*float);
-            }
-        }
-    }
 }

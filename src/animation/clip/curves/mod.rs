@@ -118,7 +118,7 @@ pub(super) fn check(bytes: &[u8]) -> Result<()> {
 impl Clip {
     /// One more than the number of the last float curve that has a track.
     pub fn curve_count(&self) -> usize {
-        let last = records(&self.curves).and_then(<[_]>::last);
+        let last = records(self.stored_curves()).and_then(<[_]>::last);
         last.map_or(0, |record| Record::read(record).curves().end)
     }
 
@@ -132,7 +132,7 @@ impl Clip {
         segments: &mut FloatSegments,
         cell: usize,
     ) {
-        let (bytes, span) = (&*self.curves, self.whole_span());
+        let (bytes, span) = (self.stored_curves(), self.whole_span());
         let playhead = span.playhead(time, double);
         let records = records(bytes).unwrap_or_default();
         let passed = records.partition_point(|at| Record::read(at).curves().end <= wanted.start);

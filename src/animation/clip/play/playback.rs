@@ -54,7 +54,7 @@ impl<'a> Playback<'a> {
     /// Checks every character, so that a call which fails has written nothing.
     pub(crate) fn check(&self, characters: usize, joints: Option<usize>) -> Result<()> {
         self.expect_len(characters)?;
-        self.check_those(0..characters, joints, |_| true, |_| true)
+        self.check_those(0..characters, joints, |_| true, |_| None)
     }
 
     #[inline(always)]
@@ -64,19 +64,21 @@ impl<'a> Playback<'a> {
     }
 
     /// Checks a range of characters. A character for which `play` is false may have any index and
-    /// time. For the others, `suits` says whether the clip is of a kind that the layer can play.
+    /// time. For the others, `objection` gives any reason why the layer cannot play the clip.
     #[inline(always)]
     pub(crate) fn check_those(
         &self,
         characters: Range<usize>,
         joints: Option<usize>,
         play: impl Fn(usize) -> bool,
-        suits: impl Fn(&Clip) -> bool,
+        objection: impl Fn(&Clip) -> Option<ErrorKind>,
     ) -> Result<()> {
         for character in characters {
             let error = match self.clip_with_joints(character, joints) {
-                Ok((clip, _)) if suits(clip) => continue,
-                Ok(_) => ErrorKind::WrongLayerKind.at(character),
+                Ok((clip, _)) => match objection(clip) {
+                    Some(kind) => kind.at(character),
+                    None => continue,
+                },
                 Err(error) => error,
             };
             if play(character) {

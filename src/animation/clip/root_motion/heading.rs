@@ -5,6 +5,9 @@
 //! searched once for the stretches of time in which the root leans too far. Each gets a *bridge*,
 //! over which the heading turns at a steady rate from the last trusted twist to the next.
 
+use crate::animation::clip::storage::bytes::Bytes;
+use crate::animation::kernel::Placement;
+use crate::animation::kernel::transform::{mirrored, mirrored_axis};
 use crate::kernel::geometry::swing_twist;
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::FloatLanes;
@@ -38,11 +41,13 @@ pub enum Turning {
 
 #[derive(Clone)]
 pub struct Twist {
-    up: Vector<f32>,
-    reference: Option<Rotation>,
-    /// The bridges, in order of time.
-    bridges: Vec<Bridge>,
+    pub up: Vector<f32>,
+    pub reference: Option<Rotation>,
+    /// The bridges in order of time, as a cooked clip's file has them.
+    pub bridges: Bytes,
 }
+
+pub const BRIDGE_BYTES: usize = 24;
 
 /// A stretch of time over which the heading turns steadily from `angle` by `turn`.
 #[derive(Clone, Copy)]
@@ -54,6 +59,21 @@ struct Bridge {
 }
 
 impl Bridge {
+    fn read(bytes: &[u8; BRIDGE_BYTES]) -> Self {
+        let [from, to] = core::array::from_fn(|i| f64::from_le_bytes(bytes.as_chunks().0[i]));
+        let [angle, turn] =
+            core::array::from_fn(|i| f32::from_le_bytes(bytes.as_chunks().0[4 + i]));
+        Self { from, to, angle, turn }
+    }
+
+    fn write(self, out: &mut Vec<u8>) -> Result<()> {
+        try_extend(out, [self.from, self.to].map(f64::to_le_bytes).as_flattened().iter().copied())?;
+        try_extend(
+            out,
+            [self.angle, self.turn].map(f32::to_le_bytes).as_flattened().iter().copied(),
+        )
+    }
+
     /// The bridge that turns the short way between two pairs of a time and a heading.
     fn between((from, angle): (f64, f32), (to, end): (f64, f32)) -> Self {
         let turn = end - angle;
@@ -87,7 +107,7 @@ impl Twist {
         key_times: &[f64],
         root: RootRotation<'_>,
     ) -> Result<Self> {
-        let mut twist = Self { up, reference, bridges: Vec::new() };
+        let mut twist = Self { up, reference, bridges: Bytes::default() };
         // If the root is never upright, as with a bone that points down, measure from its first
         // frame instead.
         if !twist.find_bridges(span, key_times, root)? {
@@ -104,7 +124,7 @@ impl Twist {
         key_times: &[f64],
         root: RootRotation<'_>,
     ) -> Result<bool> {
-        let (mut first, mut last, mut lost) = (None, None, false);
+        let (mut first, mut last, mut lost, mut bridges) = (None, None, false, Vec::new());
         search(key_times, root, &mut |time, rotation| {
             let rotation = relative(rotation, self.reference);
             let along = rotation.v.dot(self.up);
@@ -112,7 +132,7 @@ impl Twist {
             if trusted {
                 let here = (time, twist_angle(rotation, self.up));
                 if let Some(before) = last.replace(here).filter(|_| lost) {
-                    try_extend(&mut self.bridges, [Bridge::between(before, here)].into_iter())?;
+                    try_extend(&mut bridges, [Bridge::between(before, here)].into_iter())?;
                 }
                 first.get_or_insert(here);
             }
@@ -131,22 +151,35 @@ impl Twist {
         };
         let ends = [(first.0 > span.start, before, first), (last.0 < span.end, last, after)];
         for (_, from, to) in ends.into_iter().filter(|&(needed, ..)| needed) {
-            try_extend(&mut self.bridges, [Bridge::between(from, to)].into_iter())?;
+            try_extend(&mut bridges, [Bridge::between(from, to)].into_iter())?;
         }
-        sort_by(&mut self.bridges, |a, b| a.from.total_cmp(&b.from))?;
+        sort_by(&mut bridges, |a, b| a.from.total_cmp(&b.from))?;
+        let mut stored = Vec::new();
+        bridges.into_iter().try_for_each(|bridge| bridge.write(&mut stored))?;
+        self.bridges = stored.into();
         Ok(true)
     }
 
+    /// The same twist for rotations that are relative to a `parent` which never moves, and not to
+    /// model space.
+    pub fn seen_from(self, parent: Option<Placement<f32>>) -> Self {
+        let Some(Placement { rotation, scale, .. }) = parent else { return self };
+        let reference = rotation.conjugate_mul(self.reference.unwrap_or(Quaternion::identity()));
+        let up = mirrored_axis(rotation.conjugate().rotate(self.up), scale);
+        Self { up, reference: Some(mirrored(reference, scale)), ..self }
+    }
+
     #[inline]
-    fn bridge_at(&self, time: f64) -> Option<&Bridge> {
-        let next = self.bridges.partition_point(|bridge| bridge.to < time);
-        self.bridges.get(next).filter(|bridge| bridge.from <= time)
+    fn bridge_at(&self, time: f64) -> Option<Bridge> {
+        let bridges = self.bridges.as_chunks().0;
+        let next = bridges.partition_point(|bridge| Bridge::read(bridge).to < time);
+        bridges.get(next).map(Bridge::read).filter(|bridge| bridge.from <= time)
     }
 
     fn heading(&self, rotation: Rotation, time: f64) -> Rotation {
         match self.bridge_at(time) {
             None => swing_twist(relative(rotation, self.reference), self.up).1,
-            Some(&Bridge { from, to, angle, turn }) => {
+            Some(Bridge { from, to, angle, turn }) => {
                 about(self.up, angle + turn * ((time - from) / (to - from)) as f32).positive()
             }
         }

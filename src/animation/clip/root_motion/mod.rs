@@ -4,9 +4,10 @@
 //! that says where the character is, and the pose keeps the remainder. A *step* is the carrier at
 //! one time, relative to the carrier at an earlier time.
 
-mod heading;
+pub mod heading;
 pub mod lone;
 mod pace;
 mod segment;
+pub mod split;
 pub mod steps;
 pub mod travel;

@@ -1,17 +1,15 @@
-//! Splits the root joint of one clip into the carrier and what the pose keeps.
+//! The root motion of a clip that is not cooked: the keys that it comes from, and how to split them.
 
 use super::heading::{self, Turning, Twist};
 use super::lone::LoneJoint;
 use super::segment::{CarrierKey, CarrierSegment};
+use super::split::Split;
 use crate::animation::clip::cooked::stream::FrameGrid;
 use crate::animation::clip::storage::motion::Motion;
 use crate::animation::clip::{ClipOptions, Heading, RootMotion};
 use crate::animation::kernel::Placement;
-use crate::animation::kernel::transform::mirrored;
-use crate::animation::pose::{PoseBlocks, PoseBlocksMut};
 use crate::kernel::{Quaternion, Vector};
 use crate::math::rate;
-use crate::simd::BLOCK;
 use crate::track::{EvenKeys, Moment, Playhead, Span};
 use crate::types::try_extend;
 use crate::view::{Block, Components};
@@ -23,18 +21,8 @@ pub struct Travel {
     /// The root joint: the joint that the motion is taken from.
     pub joint: usize,
     /// The root joint's ancestors from the top down, and then the root joint itself.
-    path: Vec<LoneJoint>,
-    /// The unit up axis of `RootMotion::Ground`. Without one, the pose keeps none of the
-    /// translation.
-    up: Option<Vector<f32>>,
-    /// The height that the pose keeps, if the character travels vertically.
-    fixed_height: Option<f64>,
-    turning: Turning,
-    /// Whether every rotation on the path holds from one key to the next.
-    turns_in_steps: bool,
-    /// The rate, in radians per second, that `close_heading` adds to the carrier so that it ends on
-    /// the heading that it began with.
-    closing_rate: f64,
+    pub path: Vec<LoneJoint>,
+    pub split: Split,
     /// The carrier at each frame, if interpolating those gives the carrier between frames.
     keys: Option<(EvenKeys, Vec<CarrierKey>)>,
 }
@@ -60,16 +48,15 @@ impl Travel {
         let (joint, kernels) = (options.root_joint, Kernels::reproducible());
         let turns_in_steps =
             path.iter().all(|lone| lone.turns_by.is_none_or(|by| by == Interpolation::Step));
-        let mut travel = Self {
-            joint,
-            path,
+        let split = Split {
             up,
             fixed_height: None,
             turning: Turning::Nothing,
             turns_in_steps,
             closing_rate: 0.0,
-            keys: None,
+            span: [span.start, span.end],
         };
+        let mut travel = Self { joint, path, split, keys: None };
         let root = |time| Ok(travel.root(kernels, Playhead::within(time))?.rotation);
         let reference = match options.heading {
             Heading::Automatic => rest,
@@ -79,7 +66,7 @@ impl Travel {
         };
         // A clip that is closed needs its heading bridged over the seam, even if it is clamped.
         let lap = &Span { ends: if options.close_loop { Ends::Loop } else { span.ends }, ..*span };
-        travel.turning = match up {
+        travel.split.turning = match up {
             _ if options.heading == Heading::None => Turning::Nothing,
             Some(up) => Turning::Twist(Twist::new(up, reference, lap, key_times, &root)?),
             None => Turning::Everything { reference },
@@ -87,14 +74,14 @@ impl Travel {
         let [start, end] = [span.start, span.end].map(Playhead::within);
         if let Some(up) = up.filter(|_| options.vertical_travel) {
             let [_, root] = travel.precise_root(kernels, start)?;
-            travel.fixed_height = Some(root.translation.dot(Vec3::from_first(up).into()));
+            travel.split.fixed_height = Some(root.translation.dot(Vec3::from_first(up).into()));
         }
         if options.close_heading {
             let up = up.ok_or(ErrorKind::InvalidOption)?;
             let [entry, exit] = [travel.carrier(kernels, start)?, travel.carrier(kernels, end)?];
             let drift = heading::twist_angle(exit.rotation.mul_conjugate(entry.rotation), up);
             let duration = travel.heading_time(end) - span.start;
-            travel.closing_rate = -f64::from(drift) * rate(duration);
+            travel.split.closing_rate = -f64::from(drift) * rate(duration);
         }
         travel.keys = travel.carrier_keys(kernels)?;
         Ok(travel)
@@ -116,8 +103,8 @@ impl Travel {
         let mut keys = Vec::new();
         for time in (0..grid.keys.count).map(|frame| grid.time(frame as f64)) {
             let root = self.root(kernels, Playhead::within(time))?;
-            let rotation = self.turning.whole(root.rotation);
-            let key = Placement { rotation, ..self.split(root, time).0 };
+            let rotation = self.split.turning.whole(root.rotation);
+            let key = Placement { rotation, ..self.split.apply(root, time).0 };
             try_extend(&mut keys, [key.into()].into_iter())?;
         }
         Ok(Some((grid.keys, keys)))
@@ -130,9 +117,9 @@ impl Travel {
         let (timing, keys) = self.keys.as_ref()?;
         let Moment { key, t, .. } = timing.locate(playhead, false);
         let keys = keys.get(key..)?.first_chunk()?;
-        let twist_axis = self.up.filter(|_| matches!(self.turning, Turning::Twist(_)));
-        let closing = self.closing_angle(playhead.time);
-        (!self.turning.is_bridged(playhead.time)).then_some(CarrierSegment {
+        let twist_axis = self.split.up.filter(|_| matches!(self.split.turning, Turning::Twist(_)));
+        let closing = self.split.closing_angle(playhead.time);
+        (!self.split.turning.is_bridged(playhead.time)).then_some(CarrierSegment {
             keys,
             t,
             twist_axis,
@@ -143,47 +130,21 @@ impl Travel {
     /// The bytes of heap memory that root motion takes, leaving out the few that bridge a heading.
     pub fn size(&self) -> usize {
         let keys = self.keys.as_ref().map_or(0, |(_, keys)| size_of_val(&keys[..]));
-        keys + self.path.iter().map(LoneJoint::size).sum::<usize>()
+        size_of::<Self>() + keys + self.path.iter().map(LoneJoint::size).sum::<usize>()
     }
 
     /// Whether the carrier depends on a joint.
     pub fn follows(&self, joint: usize) -> bool {
-        self.path.iter().any(|lone| lone.joint == joint)
+        self.path.binary_search_by_key(&joint, |lone| lone.joint).is_ok()
     }
 
     fn ancestors(&self) -> &[LoneJoint] {
         &self.path[..self.path.len() - 1]
     }
 
-    fn span(&self) -> &Span {
-        &self.path[0].span
-    }
-
-    /// The time at which bridges and `close_heading` are evaluated. If the rotations step, this
-    /// time steps with them, so that the heading does not drift between keys.
     fn heading_time(&self, playhead: Playhead) -> f64 {
-        if !self.turns_in_steps {
-            return playhead.time;
-        }
-        self.path
-            .iter()
-            .filter_map(|lone| lone.last_step(playhead))
-            .fold(self.span().start, f64::max)
-    }
-
-    /// Splits the root joint's transform in model space into the carrier, and the root joint
-    /// relative to the carrier. `time` is a [`heading_time`](Self::heading_time).
-    fn split(&self, root: Placement<f32>, time: f64) -> (Placement<f32>, Placement<f32>) {
-        // Cooking looks beyond the ends, where there are no bridges.
-        let within = time.clamp(self.span().start, self.span().end);
-        let (heading, rotation) = self.turning.split(root.rotation, within);
-        let translation = self.up.map_or(Vector::zero(), |up| {
-            up * self.fixed_height.map_or(up.dot(root.translation), |height| height as f32)
-        });
-        (
-            Placement::rigid(heading, root.translation - translation),
-            Placement { rotation, translation, ..root },
-        )
+        let last_steps = self.path.iter().filter_map(|lone| lone.last_step(playhead));
+        self.split.heading_time(playhead, last_steps)
     }
 
     /// Takes the root motion out of a sampled pose and its velocities, so that the clip plays on
@@ -194,43 +155,13 @@ impl Travel {
         pose: &mut [Block],
         velocities: Option<&mut [Block]>,
     ) {
-        let mut pose = PoseBlocksMut::new(pose);
-        let (group, lane) = (self.joint / BLOCK, self.joint % BLOCK);
-        if group >= pose.rotations.len() {
-            return;
-        }
-        let local = pose.read().load(group, lane);
-        let parent = self.ancestors().iter().map(|above| load(pose.read(), above.joint));
-        let parent = parent.reduce(Placement::compose);
-        let time = self.heading_time(playhead);
-        let (carrier, left) =
-            self.split(parent.map_or(local, |parent| parent.compose(local)), time);
-        let kept = parent
-            .map_or(left, |parent| Placement { scale: local.scale, ..parent.child_giving(left) });
-        pose.store(group, lane, kept);
-
-        let Some(velocities) = velocities else { return };
-        let mut velocities = PoseBlocksMut::new(velocities);
-        let moving = |joint, place| Moving { place, rates: load(velocities.read(), joint) };
-        let parent = self
-            .ancestors()
-            .iter()
-            .map(|above| moving(above.joint, load(pose.read(), above.joint)));
-        let (parent, own) = (parent.reduce(Moving::compose), moving(self.joint, local));
-        let mut rates = parent.map_or(own, |parent| parent.compose(own)).rates;
-        let spin = carrier.rotation.conjugate().rotate(rates.rotation.v);
-        let turns = playhead.moving && !self.turns_in_steps;
-        rates.rotation.v = self.turning.spin_left(spin, left.rotation, time, turns);
-        rates.translation = match (self.up, self.fixed_height) {
-            (Some(up), None) => up * up.dot(rates.translation),
-            _ => Vector::zero(),
-        };
-        let rates = parent.map_or(rates, |parent| parent.child_rates_giving(kept, rates));
-        velocities.store(group, lane, Placement { scale: own.rates.scale, ..rates });
+        let path = (self.ancestors().iter().map(|lone| lone.joint), self.joint);
+        let at = (self.heading_time(playhead), playhead.moving);
+        self.split.remove_from(path, at, pose, velocities);
     }
 
     /// The root joint in model space.
-    fn root(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
+    pub fn root(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
         let mut root = self.path[0].sample(kernels, playhead)?;
         for below in &self.path[1..] {
             root = root.compose(below.sample(kernels, playhead)?);
@@ -240,21 +171,7 @@ impl Travel {
 
     /// The carrier at a playhead: where the character is, and which way it faces.
     pub fn carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f32>> {
-        Ok(self.carrier_of(self.root(kernels, playhead)?, playhead))
-    }
-
-    fn carrier_of(&self, root: Placement<f32>, playhead: Playhead) -> Placement<f32> {
-        let time = self.heading_time(playhead);
-        let mut carrier = self.split(root, time).0;
-        if let Some(up) = self.up.filter(|_| self.closing_rate != 0.0) {
-            carrier.rotation = heading::about(up, self.closing_angle(time)) * carrier.rotation;
-        }
-        carrier
-    }
-
-    #[inline(always)]
-    fn closing_angle(&self, time: f64) -> f32 {
-        (self.closing_rate * (time - self.span().start)) as f32
+        Ok(self.split.carrier_of(self.root(kernels, playhead)?, self.heading_time(playhead)))
     }
 
     /// Whether the root joint or any of its ancestors has translations that were given as doubles.
@@ -275,8 +192,8 @@ impl Travel {
 
     /// The part of the root joint's position in model space that the pose keeps.
     fn precise_height(&self, position: Vector<f64>) -> Vector<f64> {
-        let up = self.up.map_or(Vector::zero(), |up| Vec3::from_first(up).into());
-        let height = self.fixed_height.unwrap_or(up.dot(position));
+        let up = self.split.up.map_or(Vector::zero(), |up| Vec3::from_first(up).into());
+        let height = self.split.fixed_height.unwrap_or(up.dot(position));
         up * (height * rate(up.dot(up)))
     }
 
@@ -284,7 +201,7 @@ impl Travel {
     pub fn precise_carrier(&self, kernels: Kernels, playhead: Playhead) -> Result<Placement<f64>> {
         let [_, root] = self.precise_root(kernels, playhead)?;
         let turned = Placement::rigid(root.narrowed().rotation, Vector::zero());
-        let heading = self.carrier_of(turned, playhead);
+        let heading = self.split.carrier_of(turned, self.heading_time(playhead));
         let translation = root.translation - self.precise_height(root.translation);
         Ok(Placement { translation, ..heading.into() })
     }
@@ -294,50 +211,5 @@ impl Travel {
         let [parent, root] = self.precise_root(kernels, playhead)?;
         let left = Placement { translation: self.precise_height(root.translation), ..root };
         Ok(parent.child_giving(left).translation)
-    }
-}
-
-fn load(pose: PoseBlocks<'_>, joint: usize) -> Placement<f32> {
-    pose.load(joint / BLOCK, joint % BLOCK)
-}
-
-/// A transform, and the rate of each channel in its parent's frame.
-#[derive(Clone, Copy)]
-struct Moving {
-    place: Placement<f32>,
-    rates: Placement<f32>,
-}
-
-impl Moving {
-    /// The velocity, in the parent's frame, of a point that is fixed in this transform's frame.
-    fn velocity_of_point(self, point: Vector<f32>) -> Vector<f32> {
-        let Self { place, rates } = self;
-        let growing = place.rotation.rotate(rates.scale.scaled_by(point));
-        rates.rotation.v.cross(place.offset_of(point)) + growing + rates.translation
-    }
-
-    fn compose(self, child: Self) -> Self {
-        let Self { place, rates } = self;
-        let spin = place.rotation.rotate(mirrored(child.rates.rotation, place.scale).v);
-        let rates = Placement {
-            rotation: Quaternion::new(rates.rotation.v + spin, 0.0),
-            translation: self.velocity_of_point(child.place.translation)
-                + place.offset_of(child.rates.translation),
-            scale: rates.scale.scaled_by(child.place.scale)
-                + place.scale.scaled_by(child.rates.scale),
-        };
-        Self { place: place.compose(child.place), rates }
-    }
-
-    /// The inverse of [`Self::compose`] for rates: the angular and linear rates that `child` must
-    /// have for the composed transform to have the rates `whole`.
-    fn child_rates_giving(self, child: Placement<f32>, whole: Placement<f32>) -> Placement<f32> {
-        let spin = self.place.rotation.conjugate().rotate(whole.rotation.v - self.rates.rotation.v);
-        let axes =
-            Placement { translation: self.velocity_of_point(child.translation), ..self.place };
-        Placement {
-            rotation: mirrored(Quaternion::new(spin, 0.0), self.place.scale),
-            ..axes.child_giving(whole)
-        }
     }
 }

@@ -202,6 +202,30 @@ impl Frames {
         self.changing.is_empty()
     }
 
+    /// Each channel that the frames store, for each of the clip's `joints`: the joint, its kind of
+    /// entries, and a reader of those.
+    #[cfg(feature = "cook")]
+    pub fn channels(
+        &self,
+        joints: usize,
+    ) -> impl Iterator<Item = (usize, Entries, impl Fn(usize) -> Key)> {
+        let (&Self { interpolation, per_key, .. }, mut next) = (self, 0);
+        self.changing.iter().flat_map(move |run| {
+            let (start, channel, first) = (next, run.channel, run.groups.start);
+            next += run.block_count();
+            (first * BLOCK..joints.min(run.groups.end * BLOCK)).map(move |joint| {
+                let entry = move |index: usize| {
+                    let blocks =
+                        &self.entry(index)[start + (joint / BLOCK - first) * channel.width()..];
+                    let float =
+                        |c: usize| blocks[..channel.width()].get(c).map(|own| own.0[joint % BLOCK]);
+                    Key::from(core::array::from_fn::<_, 4, _>(|c| float(c).unwrap_or(0.0)))
+                };
+                (joint, Entries { channel, interpolation, per_key }, entry)
+            })
+        })
+    }
+
     /// Samples linear frames, which is the quickest kind of sampling. Trailing translations and
     /// scales that never change are not written, and the result says where to find them. Meanwhile
     /// it prefetches `ahead`, the keys of a later sample. The pose may have fewer groups than the

@@ -10,6 +10,9 @@ use crate::track::Span;
 /// The largest allowance for rounding, in seconds, however long the clip or late the clock.
 const MOST_ROUNDING: f64 = 1.0 / 1024.0;
 
+/// A loop whose first key is no later than this, in seconds, may just lack its frame 0.
+pub const LONGEST_LEAD_IN: f64 = 0.11;
+
 /// What the float curves add to the joints' span.
 #[derive(Clone, Copy, Default)]
 pub struct Length {

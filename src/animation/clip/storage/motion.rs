@@ -31,7 +31,7 @@ impl Motion {
         match self {
             Self::Frames(frames) => frames.locate(playhead),
             Self::Tracks(_) => Moment { key: 0, t: 0.0, moving: false },
-            Self::Cooked(cooked) => cooked.poses.grid.locate(playhead),
+            Self::Cooked(cooked) => cooked.locate(playhead),
         }
     }
 
@@ -60,12 +60,12 @@ impl Motion {
                 PoseBlocksMut::new(pose).copy_from(PoseBlocks::new(still));
                 tracks.sample(kernels, playhead, pose, velocities)?;
             }
-            Self::Cooked(cooked) => {
-                if let Some(velocities) = velocities {
-                    cooked.velocities(kernels.isa, moment, pose, velocities);
+            Self::Cooked(cooked) => match velocities {
+                Some(rates) => {
+                    cooked.sample_with_velocities(kernels.isa, (playhead, moment), pose, rates)
                 }
-                cooked.sample(kernels.isa, (playhead, moment), pose).complete(pose);
-            }
+                None => cooked.sample(kernels.isa, (playhead, moment), pose).complete(pose),
+            },
         }
         Ok(())
     }

@@ -1,13 +1,14 @@
 //! Clips whose tracks have their own key times. Tracks of one kind are evaluated together.
 
 use super::entries::{self, Entries};
+use super::keyed::{Keyed, sample_tracks};
 use super::length::fills_loop;
 use crate::animation::clip::Track;
 use crate::animation::pose::{Channel, GROUP_BLOCKS};
-use crate::simd::{BLOCK, each};
-use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Span, Timeline, check_key_times};
+use crate::simd::BLOCK;
+use crate::track::{Key, Playhead, Span, check_key_times};
 use crate::types::{sort_by, try_extend, try_filled};
-use crate::view::{Block, Components};
+use crate::view::Block;
 use crate::{ErrorKind, Interpolation, Kernels, Result};
 use bytemuck::Zeroable;
 
@@ -31,7 +32,7 @@ pub struct Tracks {
 }
 
 /// A track as it is stored.
-#[cfg_attr(not(feature = "cook"), allow(dead_code))]
+#[derive(Clone, Copy)]
 pub struct TrackKeys<'a> {
     pub joint: usize,
     pub entries: Entries,
@@ -46,6 +47,32 @@ impl TrackKeys<'_> {
         let still =
             |entry| if entry % self.entries.per_key == 0 { self.values[0] } else { Key::zeroed() };
         (0..self.values.len()).any(|entry| self.values[entry] != still(entry))
+    }
+}
+
+impl Keyed for TrackKeys<'_> {
+    fn joint(&self) -> usize {
+        self.joint
+    }
+
+    fn entries(&self) -> Entries {
+        self.entries
+    }
+
+    fn key_count(&self) -> usize {
+        self.times.len()
+    }
+
+    fn time(&self, key: usize) -> f64 {
+        self.times[key]
+    }
+
+    fn entry(&self, index: usize) -> Key {
+        self.values[index]
+    }
+
+    fn times_id(&self) -> usize {
+        self.times.as_ptr().addr()
     }
 }
 
@@ -78,14 +105,7 @@ impl Tracks {
 
         let times = (0..keys).map(|key| track.time(key));
         check_key_times(times.clone())?;
-        let previous = self
-            .tracks
-            .last()
-            .filter(|last| times.clone().eq(self.times[last.first_time..].iter().copied()));
-        let first_time = previous.map_or(self.times.len(), |last| last.first_time);
-        if previous.is_none() {
-            try_extend(&mut self.times, times)?;
-        }
+        let first_time = self.push_times(times)?;
 
         let first_entry = self.entries.len();
         let entry = |entry: usize| match (entry / per_key, entry % per_key) {
@@ -111,6 +131,29 @@ impl Tracks {
         )
     }
 
+    /// Stores a track's times unless the track before has the same, and returns where they start.
+    fn push_times(&mut self, times: impl ExactSizeIterator<Item = f64> + Clone) -> Result<usize> {
+        let previous = self.tracks.last().map(|last| last.first_time);
+        match previous.filter(|&first| times.clone().eq(self.times[first..].iter().copied())) {
+            Some(first) => Ok(first),
+            None => {
+                let first = self.times.len();
+                try_extend(&mut self.times, times).map(|()| first)
+            }
+        }
+    }
+
+    /// Adds a copy of a track that is already prepared.
+    #[cfg(feature = "cook")]
+    pub fn push_copy(&mut self, track: &dyn Keyed) -> Result<()> {
+        let (entries, joint, keys) = (track.entries(), track.joint(), track.key_count());
+        let first_time = self.push_times((0..keys).map(|key| track.time(key)))?;
+        let stored =
+            StoredTrack { entries, joint, keys, first_time, first_entry: self.entries.len() };
+        try_extend(&mut self.entries, (0..keys * entries.per_key).map(|index| track.entry(index)))?;
+        try_extend(&mut self.tracks, [stored].into_iter())
+    }
+
     /// The bytes of heap memory that the tracks take.
     pub fn size(&self) -> usize {
         size_of_val(&self.tracks[..])
@@ -119,31 +162,22 @@ impl Tracks {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = TrackKeys<'_>> {
-        self.tracks.iter().map(|track| TrackKeys {
+        self.tracks.iter().map(|track| self.keys_of(track))
+    }
+
+    #[inline]
+    fn keys_of(&self, track: &StoredTrack) -> TrackKeys<'_> {
+        TrackKeys {
             joint: track.joint,
             entries: track.entries,
             times: &self.times[track.first_time..][..track.keys],
             values: &self.entries[track.first_entry..][..track.keys * track.entries.per_key],
-        })
+        }
     }
 
-    /// Where a time is on a track, and the duration of that segment.
-    fn locate(&self, track: &StoredTrack, playhead: Playhead) -> (Moment, f32) {
-        let times = &self.times[track.first_time..][..track.keys];
-        let timeline = Timeline { time: |key: usize| times[key], keys: track.keys };
-        let moment = match track.entries.interpolation {
-            Interpolation::Step => timeline.locate_step(playhead, usize::MAX),
-            _ => timeline.locate(playhead, usize::MAX),
-        };
-        (moment, if moment.moving { timeline.duration(moment.key) as f32 } else { 0.0 })
-    }
-
-    /// For the first track of a channel, the time of the last key that it has stepped to. It is
-    /// `None` while the track is still on its first key.
+    /// For the first track of a channel, its [last step](Keyed::last_step).
     pub fn last_step(&self, channel: Channel, playhead: Playhead) -> Option<f64> {
-        let track = self.tracks.iter().find(|track| track.entries.channel == channel)?;
-        let key = self.locate(track, playhead).0.held_key();
-        (key > 0).then(|| self.times[track.first_time + key])
+        self.keys().find(|track| track.entries.channel == channel)?.last_step(playhead)
     }
 
     /// Overwrites the channels that have tracks. `velocities` has the shape of a pose too, and must
@@ -155,42 +189,9 @@ impl Tracks {
         pose: &mut [Block],
         velocities: Option<&mut [Block]>,
     ) -> Result<()> {
-        // A clamped clip can stop partway along a cubic segment. Its velocities are then 0, but its
-        // value still depends on the tangents, so the segment is evaluated as if it were moving.
-        let mut velocities = velocities.filter(|_| playhead.moving);
-        let playhead = Playhead { moving: true, ..playhead };
-        // This has its own `let`, since building it in a tuple would take its stack space twice.
-        let mut batch = SegmentBatch::new();
-        let mut searched = None;
-        let groups = pose.len() / GROUP_BLOCKS;
-        let alike = self.tracks.chunk_by(|a, b| a.entries == b.entries);
-        let alike = alike.map(|all| &all[..all.partition_point(|own| own.joint / BLOCK < groups)]);
-        for tracks in alike.flat_map(|alike| alike.chunks(SegmentBatch::CAPACITY)) {
-            let entries = tracks[0].entries;
-            for (index, track) in tracks.iter().enumerate() {
-                let search = (track.first_time, entries.interpolation == Interpolation::Step);
-                let known = searched.filter(|&(done, _)| done == search);
-                let (_, (moment, duration)) = *searched
-                    .insert(known.unwrap_or_else(|| (search, self.locate(track, playhead))));
-                let from = &self.entries[track.first_entry + moment.key * entries.per_key..];
-                let places = entries.of_segment(track.keys > 1);
-                let keys = each!(4, |i| from[places[i]]);
-                batch.set(index, moment, Around { keys, durations: [duration; 3] });
-            }
-            batch.evaluate(kernels, entries.curve(), tracks.len(), velocities.is_some())?;
-            for (index, track) in tracks.iter().enumerate() {
-                let place = entries.channel.blocks(track.joint / BLOCK, groups).start;
-                let put = |blocks: &mut [Block], floats: &[f32]| {
-                    for (block, &float) in blocks[place..].iter_mut().zip(floats) {
-                        block.0[track.joint % BLOCK] = float;
-                    }
-                };
-                put(pose, &batch.values[index].floats()[..entries.channel.width()]);
-                if let Some(velocities) = &mut velocities {
-                    put(velocities, batch.velocities[index].floats());
-                }
-            }
-        }
-        Ok(())
+        let joints = pose.len() / GROUP_BLOCKS * BLOCK;
+        let tracks = self.tracks.iter().filter(|track| track.joint < joints);
+        let tracks = tracks.map(|track| (track.joint, self.keys_of(track)));
+        sample_tracks(kernels, tracks, playhead, pose, velocities)
     }
 }

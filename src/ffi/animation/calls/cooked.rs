@@ -3,8 +3,9 @@
 use crate::clip::Clip;
 use crate::ffi::*;
 
-/// The stored form of a cooked clip, which every later version can load. The bytes last as long as
-/// the handle. Any other clip gives QK_ERROR_NOT_COOKED.
+/// The stored form of a cooked clip, which every later version can load. The bytes last until the
+/// handle is destroyed, or its curves or markers are set. Any other clip gives
+/// QK_ERROR_NOT_COOKED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_bytes(
     out: *mut *const c_void,
@@ -52,4 +53,18 @@ pub unsafe extern "C" fn qk_clip_from_bytes_in_place(
 pub unsafe extern "C" fn qk_clip_size(clip: *const qk_clip) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(clip) }.map_or(0, |handle| handle.0.size())
+}
+
+/// QK_OK if the clip may be played on the skeleton, which qk_blend and qk_animate check themselves.
+///
+/// Any clip needs the same number of joints. A cooked clip also needs the parents and the bones of
+/// the skeleton that it was cooked for, to within rounding, or the status is
+/// QK_ERROR_WRONG_SKELETON. Rest rotations and the positions of roots may differ. An additive clip
+/// has no bones, so it needs only the same parents.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_clip_check_skeleton(
+    clip: *const qk_clip,
+    skeleton: *const qk_skeleton,
+) -> qk_status {
+    export!(required(clip)?.0.check_skeleton(&required(skeleton)?.0))
 }

@@ -86,8 +86,8 @@ const _: () = assert!(
         && offset_of!(qk_passed_marker, id) == offset_of!(PassedMarker, id)
 );
 
-/// Replaces the clip's float curves. No other call may be using the clip. A cooked clip keeps
-/// the curves of its source exactly, and refuses new ones.
+/// Replaces the clip's float curves. No other call may be using the clip. A cooked clip gets new
+/// bytes of its own, so call qk_clip_bytes again.
 ///
 /// Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
 /// joints rest for the remainder.
@@ -163,8 +163,8 @@ pub unsafe extern "C" fn qk_blend_curves(
 }
 
 /// Replaces the clip's markers. No other call may be using the clip. They may come in any order.
-/// Markers at the same time stay in the order given. A cooked clip keeps the markers of its
-/// source, and refuses new ones.
+/// Markers at the same time stay in the order given. A cooked clip gets new bytes of its own, so
+/// call qk_clip_bytes again.
 ///
 /// A failure leaves the clip as it was. error, which may be NULL, names a marker whose time is not
 /// finite or is outside the clip.

@@ -39,8 +39,7 @@ pub unsafe extern "C" fn qk_clip_joint_count(clip: *const qk_clip) -> usize {
     unsafe { required(clip) }.map_or(0, |handle| handle.0.joint_count())
 }
 
-/// The time at which the clip starts, in seconds: 0, unless it has keys before that or was given a
-/// start.
+/// The time at which the clip starts, in seconds. See qk_clip_options.start.
 ///
 /// It is 0 for NULL.
 #[unsafe(no_mangle)]
