@@ -47,7 +47,7 @@ impl<L: Lanes> AxisSegment<L> {
         let gentle = L::constant(1.0 / STEEP_RATIO).le(ratio) & ratio.le(L::constant(STEEP_RATIO));
         Self {
             keys: [a, b],
-            step: L::select(in_log, math::ln(ratio), b - a),
+            step: L::select(in_log, math::ln_of_ratio(b, a), b - a),
             in_log,
             steep: !gentle,
         }

@@ -44,8 +44,27 @@ pub fn ln<L: Lanes>(x: L) -> L {
     let exponent =
         (biased_exponent.or_bits(rounder()) - biased_rounder::<L>()) + L::one().keep_if(high);
     let z = (mantissa - L::one()) / (mantissa + L::one());
-    let log = exponent.mul_add(L::constant(LN_2), (z + z) * coefficients::ATANH.at(z * z));
+    let log = exponent.mul_add(L::constant(LN_2), twice_atanh(z));
     let in_domain = L::by_precision(f32::MIN_POSITIVE, f64::MIN_POSITIVE).le(x)
         & x.le(L::by_precision(f32::MAX, f64::MAX));
     L::select(in_domain, log, L::constant(f64::NAN))
+}
+
+/// ln(`to`/`from`), for positive numbers. Rounding the ratio costs floats an absolute error. Doubles
+/// are chosen for their accuracy, so near a ratio of 1 they start from the difference, which is exact.
+#[inline(always)]
+pub fn ln_of_ratio<L: Lanes>(to: L, from: L) -> L {
+    let log = ln(to / from);
+    if const { !L::Scalar::IS_DOUBLE } {
+        return log;
+    }
+    let half_change = (to - from) * L::constant(0.5);
+    let near_one = twice_atanh(half_change / (from + half_change));
+    L::select(log.abs().lt(L::constant(LN_2 / 2.0)), near_one, log)
+}
+
+/// ln((1 + z)/(1 − z)), where that ratio is within a factor of √2 of 1.
+#[inline(always)]
+fn twice_atanh<L: Lanes>(z: L) -> L {
+    (z + z) * coefficients::ATANH.at(z * z)
 }

@@ -1,5 +1,6 @@
 //! The kinds of value that a track can hold, and gathering the keys that shape a segment.
 
+use super::precision::Precision;
 use super::stencil::{Neighbour, Stencil};
 use crate::kernel::cubic::{Neighbours, Place};
 use crate::kernel::spline;
@@ -36,42 +37,51 @@ pub struct Curve {
 /// The four keys that shape a cubic segment (the one before it, its own two, and the one after),
 /// and the durations of the three segments between them. A missing neighbour has a duration of 0.
 #[derive(Clone, Copy)]
-pub struct Around {
-    pub keys: [Key; 4],
-    pub durations: [f32; 3],
+pub struct Around<S: Precision = f32> {
+    pub keys: [S::Key; 4],
+    pub durations: [S; 3],
 }
 
 impl Quantity {
     /// Given keys `[from, to, start]`, applies to `start` the change from `from` to `to`.
-    fn continued(self, keys: [Key; 3]) -> Key {
-        let [from, to, start] = keys.map(Quat::broadcast::<f32>);
-        as_key(Vec3::from_first(match self {
-            Self::Rotation(_) => return Quat::from_first(to.mul_conjugate(from) * start),
-            Self::Vector(VectorSpace::Position) => start.v + (to.v - from.v),
-            Self::Vector(VectorSpace::Scale) | Self::Scale => {
-                scale::continued([from.v, to.v, start.v])
+    fn continued<S: Precision>(self, keys: [S::Key; 3]) -> S::Key {
+        let [from, to, start] = keys.map(S::quaternion);
+        let padded = |vector| Quaternion::new(vector, S::zero());
+        S::key(match self {
+            // This form gives exactly `to` in a loop that closes, so a slow turn keeps its digits.
+            Self::Rotation(_) if S::IS_DOUBLE => {
+                to + to.mul_conjugate(from) * (start.aligned_to(from) - from)
             }
-        }))
+            Self::Rotation(_) => to.mul_conjugate(from) * start,
+            Self::Vector(VectorSpace::Position) => padded(start.v + (to.v - from.v)),
+            Self::Vector(VectorSpace::Scale) | Self::Scale => {
+                padded(scale::continued([from.v, to.v, start.v]))
+            }
+        })
     }
 
     /// Reads the keys that a stencil names. Across the seam of a loop, the neighbour's change is
     /// applied to the shared key. That keeps the velocity smooth even if the last key differs from
     /// the first.
     #[inline]
-    pub fn around(self, stencil: &Stencil, key: impl Fn(usize) -> Key) -> Around {
+    pub fn around<S: Precision>(
+        self,
+        stencil: &Stencil,
+        key: impl Fn(usize) -> S::Key,
+    ) -> Around<S> {
         let (a, b) = (key(stencil.own.keys[0]), key(stencil.own.keys[1]));
         // `far` is 0 or 1: which of the neighbour's two keys is not shared with this segment.
-        let beyond = |neighbour: Option<Neighbour>, shared: Key, far: usize| match neighbour {
+        let beyond = |neighbour: Option<Neighbour>, shared: S::Key, far: usize| match neighbour {
             None => shared,
             Some(Neighbour { segment, over_seam: false }) => key(segment.keys[far]),
             Some(Neighbour { segment, .. }) => {
-                self.continued([key(segment.keys[1 - far]), key(segment.keys[far]), shared])
+                self.continued::<S>([key(segment.keys[1 - far]), key(segment.keys[far]), shared])
             }
         };
         let [since, own, until] = stencil.durations();
         Around {
             keys: [beyond(stencil.before, a, 0), a, b, beyond(stencil.after, b, 1)],
-            durations: [since as f32, own as f32, until as f32],
+            durations: [S::nearest(since), S::nearest(own), S::nearest(until)],
         }
     }
 

@@ -12,6 +12,7 @@
 //! 4. At a pole (gimbal lock) only the sum or difference of the first and third angles is fixed, so
 //!    interpolate the third afterwards.
 
+use crate::kernel::Quaternion;
 use crate::kernel::curve::nan_if_zero;
 use crate::kernel::euler::{Axes, to_euler};
 use crate::run::elements;
@@ -21,8 +22,12 @@ use crate::{
 use core::f64::consts::{FRAC_PI_2, PI, TAU};
 use core::ops::Range;
 
-/// This near to a pole, rounding decides how a turn is split between the outer angles.
-const LOCKED: f64 = 1e-6;
+/// This near to a pole, the rounding of floats decides how a turn is split between the outer angles.
+const LOCKED_IN_FLOATS: f64 = 1e-6;
+/// This near to a pole, even the rounding of doubles decides that split.
+const LOCKED_IN_DOUBLES: f64 = 3e-15;
+/// A key whose squared length is further than this from 1 lacks the precision of doubles.
+const EXACT_LENGTH: f64 = 1e-13;
 /// A step may be a jump if the nearer set of angles is further off than this.
 const LONG_STEP: f64 = FRAC_PI_2;
 /// A set is clearly nearer if its distance is under this fraction of the other's.
@@ -39,8 +44,10 @@ impl Kernels {
     /// A track that narrowly misses a pole still swings its outer angles quickly, as it must. A key
     /// that is zero or not finite gives NaN, and does not affect the other keys.
     ///
-    /// The angles rebuild each key within 5e-6 rad. Floats add their rounding, 6e-8 of each
-    /// angle, so use doubles for many turns.
+    /// Angles in floats rebuild each key within 5e-6 rad, plus their rounding of 6e-8 of each angle,
+    /// so use doubles for many turns. Those rebuild it within 1e-14 rad, plus 3e-16 of each angle. But
+    /// if the keys are floats, or were rounded and so are off unit length by over 1e-13, their noise
+    /// must not swing the curves: a key within 1e-6 rad of a pole then counts as at it.
     ///
     /// ```
     /// use quatkern::{EulerOrder, Frame, Kernels, Quat, Vec3};
@@ -70,8 +77,21 @@ fn to_euler_track(
     frame: Frame,
 ) -> Result<()> {
     let (out, axes) = (angles, Axes::new(order, frame));
-    elements!(in f32; kernels.isa, (out: Vec3) = (track: Quat; axes: Axes) => to_euler(nan_if_zero(track), axes))?;
-    Poles::new(order, frame).make_continuous(angles)
+    let is_exact = View::from(angles).is_double() && has_exact_keys(track);
+    elements!(kernels.isa, (out: Vec3) = (track: Quat; axes: Axes) => to_euler(nan_if_zero(track), axes))?;
+    Poles::new(order, frame, if is_exact { LOCKED_IN_DOUBLES } else { LOCKED_IN_FLOATS })
+        .make_continuous(angles)
+}
+
+/// Whether the keys have the full precision of doubles. Keys that were once floats or text do not,
+/// and their lengths show it. Lost keys are passed over.
+fn has_exact_keys(track: Quats<'_>) -> bool {
+    let is_rounded = |key: Quaternion<f64>| {
+        let square = key.dot(key);
+        square.is_normal() && (square - 1.0).abs() > EXACT_LENGTH
+    };
+    let keys = (0..track.count().unwrap_or(1)).filter_map(|index| track.get_f64(index));
+    track.is_double() && !keys.map(Quaternion::from_array).any(is_rounded)
 }
 
 /// The two sets of angles of a key, each with the turns that bring it nearest to the key before.
@@ -98,22 +118,28 @@ struct Poles {
     second: f64,
     /// At that pole, the rotation fixes only the first angle plus the third times this sign.
     sign: f64,
+    /// A key that is nearer to a pole than this angle is at it.
+    locked: f64,
 }
 
 impl Poles {
-    fn new(order: EulerOrder, frame: Frame) -> Self {
+    fn new(order: EulerOrder, frame: Frame, locked: f64) -> Self {
         let [first, second, third] = order.axes();
         if first == third {
-            return Self { second: 0.0, sign: 1.0 };
+            return Self { second: 0.0, sign: 1.0, locked };
         }
         let right_handed = (second == (first + 1) % 3) == (frame == Frame::Body);
-        Self { second: FRAC_PI_2, sign: if right_handed { 1.0 } else { -1.0 } }
+        Self { second: FRAC_PI_2, sign: if right_handed { 1.0 } else { -1.0 }, locked }
     }
 
     /// The sign of the pole that a second angle is at, if it is at one.
     fn lock(self, second: f64) -> Option<f64> {
         let offset = nearest(second - self.second, 0.0).abs();
-        if offset < LOCKED { Some(self.sign) } else { (offset > PI - LOCKED).then_some(-self.sign) }
+        if offset < self.locked {
+            Some(self.sign)
+        } else {
+            (offset > PI - self.locked).then_some(-self.sign)
+        }
     }
 
     /// The ways in which a key with these principal angles can follow the angles `before` it.

@@ -1,7 +1,8 @@
 //! The key times of a track in the caller's memory, with the repeats and gaps that logs have.
 
+use super::precision::Precision;
 use super::stencil::{Neighbour, Segment, Stencil};
-use super::timeline::{check_rising, narrow_fraction};
+use super::timeline::{check_rising, rounded_fraction};
 use super::{Moment, ResampleOptions, Span, Steps, Timeline};
 use crate::{Ends, ErrorKind, Floats, Gaps, Interpolation, Outside, RepeatedTimes, Result};
 use core::ops::Range;
@@ -19,12 +20,14 @@ pub struct Recording<'a> {
     longest_gap: f64,
     gaps: Gaps,
     outside: Outside,
+    /// Whether the curve of a segment depends on the keys beyond its own two.
+    has_neighbours: bool,
 }
 
 /// Where a time is among all of a track's keys, whether or not they are lost.
 #[derive(Clone, Copy)]
-pub struct Located {
-    pub moment: Moment,
+pub struct Located<S> {
+    pub moment: Moment<S>,
     /// The time, clamped or wrapped into the track's span.
     pub time: f64,
 }
@@ -44,6 +47,12 @@ pub struct Piece {
 #[inline(always)]
 fn exact(times: &Floats<'_>, index: usize) -> f64 {
     times.get_f64(index).map_or(f64::NAN, |[time]| time)
+}
+
+/// A moment at which the track has no value.
+#[inline(always)]
+fn undefined<S: Precision>(moment: Moment<S>) -> Moment<S> {
+    Moment { t: S::constant(f64::NAN), moving: false, ..moment }
 }
 
 impl<'a> Recording<'a> {
@@ -77,6 +86,10 @@ impl<'a> Recording<'a> {
             longest_gap: if longest_gap == 0.0 { f64::INFINITY } else { longest_gap },
             gaps,
             outside: if ends == Ends::Loop { Outside::Clamp } else { outside },
+            has_neighbours: matches!(
+                options.interpolation,
+                Interpolation::Monotone | Interpolation::CatmullRom | Interpolation::Squad
+            ),
         };
         recording.last = recording.run_end(last, 0);
         Ok(recording)
@@ -108,36 +121,55 @@ impl<'a> Recording<'a> {
     /// Finds the segment that holds `time`. `hint` is the key of the previous result. `t` is NaN if
     /// the time is not finite, or is outside the keys with [`Outside::Nan`].
     #[inline(always)]
-    pub fn locate(&self, time: f64, double: bool, hint: usize) -> Located {
+    pub fn locate<S: Precision>(&self, time: f64, double: bool, hint: usize) -> Located<S> {
         let timeline = Timeline { time: |key| self.time(key), keys: self.last + 1 };
         let playhead = self.span.playhead(time, double);
-        let mut moment = match self.span.steps {
-            Some(_) => timeline.locate_step(playhead, hint),
-            None => timeline.locate(playhead, hint),
-        };
+        let mut moment = timeline.locate_in(playhead, hint);
+        if self.span.steps.is_some() {
+            moment = timeline.snapped(moment, playhead);
+        }
         if self.outside == Outside::Nan && self.is_outside(time) {
-            moment = Moment { t: f32::NAN, moving: false, ..moment };
+            moment = undefined(moment);
         }
         Located { moment, time: playhead.time }
+    }
+
+    /// Where `time` is on `piece`, if it is plainly there. Most of a run of rising times are on the
+    /// piece of the time before, and so need no [`locate`](Self::locate).
+    #[inline(always)]
+    pub fn moment_inside<S: Precision>(&self, piece: &Piece, time: f64) -> Option<Moment<S>> {
+        let (elapsed, duration) = (time - piece.start, piece.stencil.own.duration);
+        let is_plain = !piece.is_gap && self.span.steps.is_none();
+        (is_plain && elapsed >= 0.0 && elapsed < duration).then(|| Moment {
+            key: piece.covers.start,
+            t: rounded_fraction(elapsed / duration),
+            moving: true,
+        })
     }
 
     /// Where a located time is on the `piece` that covers it. With [`Gaps::Nan`], `t` is NaN inside
     /// a gap.
     #[inline(always)]
-    pub fn moment_on(&self, piece: &Piece, located: Located) -> Moment {
+    pub fn moment_on<S: Precision>(&self, piece: &Piece, located: Located<S>) -> Moment<S> {
         if piece.is_gap { self.moment_in_gap(piece, located) } else { located.moment }
     }
 
     #[inline(never)]
-    fn moment_in_gap(&self, gap: &Piece, Located { moment, time }: Located) -> Moment {
-        if moment.t.is_nan() {
+    fn moment_in_gap<S: Precision>(
+        &self,
+        gap: &Piece,
+        Located { moment, time }: Located<S>,
+    ) -> Moment<S> {
+        let located_t: f64 = moment.t.into();
+        if located_t.is_nan() {
             return moment;
         }
         // Step interpolation may have snapped the time forward to the next key.
-        let time = if moment.t == 1.0 { self.time(moment.key + 1) } else { time };
-        let t = narrow_fraction(((time - gap.start) / gap.stencil.own.duration).clamp(0.0, 1.0));
-        if self.gaps == Gaps::Nan && t > 0.0 && t < 1.0 {
-            return Moment { t: f32::NAN, moving: false, ..moment };
+        let time = if located_t == 1.0 { self.time(moment.key + 1) } else { time };
+        let t: S =
+            rounded_fraction(((time - gap.start) / gap.stencil.own.duration).clamp(0.0, 1.0));
+        if self.gaps == Gaps::Nan && t.gt(S::zero()) && t.lt(S::one()) {
+            return undefined(moment);
         }
         Moment { t, ..moment }
     }
@@ -170,13 +202,17 @@ impl<'a> Recording<'a> {
         // A segment starts at the last key of a run with one time, and ends at the first of the next.
         let last_of = |key: usize| self.run_end(key, self.count - 1);
         let at = last_of(at).min(self.last - 1);
+        let segment = |at: usize| Segment {
+            keys: [self.kept(at), self.kept(at + 1)],
+            duration: self.time(at + 1) - self.time(at),
+        };
+        if !self.has_neighbours {
+            return Stencil { before: None, own: segment(at), after: None };
+        }
         let beside =
             [self.run_end(at, 0).checked_sub(1), (at + 1 < self.last).then(|| last_of(at + 1))];
         let seam = (self.span.ends == Ends::Loop).then(|| [self.last - 1, last_of(0)]);
-        let Stencil { before, own, after } = Stencil::among(at, beside, seam, |at| Segment {
-            keys: [self.kept(at), self.kept(at + 1)],
-            duration: self.time(at + 1) - self.time(at),
-        });
+        let Stencil { before, own, after } = Stencil::among(at, beside, seam, segment);
         let near = |neighbour: &Neighbour| !self.is_gap(&neighbour.segment);
         Stencil { before: before.filter(near), own, after: after.filter(near) }
     }

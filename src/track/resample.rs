@@ -1,14 +1,15 @@
 //! Resampling a whole track: find the keys around each time, then run the segment kernels on them.
 
 use super::keys::{is_lost, key_of, read_key};
+use super::precision::{Precision, in_precision_of};
 use super::recording::{Piece, Recording};
-use super::{Around, Curve, PreciseSegment, Quantity, ResampleOptions, SegmentBatch};
-use crate::kernel::Vector;
-use crate::view::{ANY, Components, agreed_len};
+use super::{Around, BATCH_SEGMENTS, Curve, Quantity, ResampleOptions, SegmentBatch};
+use crate::view::{ANY, agreed_len};
 use crate::{
     ErrorKind, Floats, Input, Interpolation, Kernels, Output, Quat, Quats, QuatsMut, Result, Value,
     Vec3, Vec3s, Vec3sMut, VectorSpace, View, ViewMut,
 };
+use core::marker::PhantomData;
 
 impl Kernels {
     /// A track of rotations at each of `times`, which may come in any order. The optional
@@ -26,6 +27,10 @@ impl Kernels {
     /// Keys may have any length, and are normalised. A key that is zero or not finite is lost, and
     /// the curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it
     /// loops. It is an error if all are lost.
+    ///
+    /// If either output is doubles, the rotation is within 1e-14 rad. The velocity is then within
+    /// 1e-14 of the speeds between the keys, however slow those are. Normalising a key that is not of
+    /// unit length may turn it by 3e-16 rad more.
     ///
     /// A time in `times` that is not finite gives NaN. Any result may need any key, so this does not
     /// work in place.
@@ -61,8 +66,8 @@ impl Kernels {
     }
 
     /// [`resample`](Self::resample) for positions or scales. A key is lost only if it is not
-    /// finite. If the keys are positions in doubles and an output is doubles, it is computed in
-    /// `f64`.
+    /// finite. In doubles, a position is within 1e-14 of the size of its keys, and its velocity
+    /// within 1e-14 of the speeds between them, however far they are from the origin.
     pub fn resample_vectors(
         self,
         mut out: impl Output<Vec3>,
@@ -93,7 +98,38 @@ fn resample_rotations(
     times: Floats<'_>,
     options: &ResampleOptions<'_>,
 ) -> Result<()> {
-    let mut track = CheckedTrack::new(key_times, keys, Quantity::Rotation(options.form), options)?;
+    in_precision_of!([out, ViewMut::or_discard(velocity)], S => {
+        rotations_in::<S>(kernels, out, velocity, key_times, keys, times, options)
+    })
+}
+
+fn resample_vectors(
+    kernels: Kernels,
+    out: Vec3sMut<'_>,
+    velocity: Option<Vec3sMut<'_>>,
+    key_times: Floats<'_>,
+    keys: Vec3s<'_>,
+    times: Floats<'_>,
+    options: &ResampleOptions<'_>,
+) -> Result<()> {
+    in_precision_of!([out, ViewMut::or_discard(velocity)], S => {
+        vectors_in::<S>(kernels, out, velocity, key_times, keys, times, options)
+    })
+}
+
+/// It is not inlined, so that only one precision's buffers are on the stack.
+#[inline(never)]
+fn rotations_in<S: Precision>(
+    kernels: Kernels,
+    out: QuatsMut<'_>,
+    velocity: Option<Vec3sMut<'_>>,
+    key_times: Floats<'_>,
+    keys: Quats<'_>,
+    times: Floats<'_>,
+    options: &ResampleOptions<'_>,
+) -> Result<()> {
+    let mut track =
+        CheckedTrack::<S, _>::new(key_times, keys, Quantity::Rotation(options.form), options)?;
     match options.interpolation {
         Interpolation::Squad => ErrorKind::InvalidOption.unless(velocity.is_none())?,
         Interpolation::Hermite => {
@@ -109,7 +145,8 @@ fn resample_rotations(
     track.resample(kernels, out, velocity, times, |values| values)
 }
 
-fn resample_vectors(
+#[inline(never)]
+fn vectors_in<S: Precision>(
     kernels: Kernels,
     out: Vec3sMut<'_>,
     velocity: Option<Vec3sMut<'_>>,
@@ -120,20 +157,17 @@ fn resample_vectors(
 ) -> Result<()> {
     let gltf = options.interpolation == Interpolation::GltfCubic;
     let space = if gltf { VectorSpace::Position } else { options.space };
-    let mut track = CheckedTrack::new(key_times, keys, Quantity::Vector(space), options)?;
+    let mut track = CheckedTrack::<S, _>::new(key_times, keys, Quantity::Vector(space), options)?;
     ErrorKind::InvalidOption.unless(options.interpolation != Interpolation::Squad)?;
     if gltf || options.interpolation == Interpolation::Hermite {
         track.velocities = track.slopes(options.leaving_velocities, options.arriving_velocities)?;
     }
     track.check_request(out, velocity, times)?;
-    if space == VectorSpace::Position && out.wants_doubles(velocity, &[keys]) {
-        return track.resample_in_doubles(out, ViewMut::or_discard(velocity), times);
-    }
     track.resample(kernels, out, velocity, times, |values| values.vector_parts())
 }
 
-/// A checked track in the caller's memory.
-struct CheckedTrack<'a, T: Value> {
+/// A checked track in the caller's memory, which is read in the precision `S`.
+struct CheckedTrack<'a, S, T: Value> {
     recording: Recording<'a>,
     keys: View<'a, T>,
     count: usize,
@@ -141,9 +175,10 @@ struct CheckedTrack<'a, T: Value> {
     /// The slopes that leave and arrive at each key, if the curve takes that kind.
     velocities: Option<[Vec3s<'a>; 2]>,
     tangents: Option<[Quats<'a>; 2]>,
+    precision: PhantomData<S>,
 }
 
-impl<'a, T: Value> CheckedTrack<'a, T> {
+impl<'a, S: Precision, T: Value> CheckedTrack<'a, S, T> {
     fn new(
         times: Floats<'a>,
         keys: View<'a, T>,
@@ -152,9 +187,17 @@ impl<'a, T: Value> CheckedTrack<'a, T> {
     ) -> Result<Self> {
         let count =
             Some(agreed_len(keys.len(), times.len())?).filter(|&len| len != ANY).unwrap_or(1);
-        let recording = Recording::new(times, count, &|key| is_lost(&keys, key), options)?;
+        let recording = Recording::new(times, count, &|key| is_lost::<S, T>(&keys, key), options)?;
         let curve = Curve { quantity, interpolation: options.interpolation };
-        Ok(Self { recording, keys, count, curve, velocities: None, tangents: None })
+        Ok(Self {
+            recording,
+            keys,
+            count,
+            curve,
+            velocities: None,
+            tangents: None,
+            precision: PhantomData,
+        })
     }
 
     /// Checks the lists of leaving and arriving slopes. `leaving` is required, and is the default
@@ -189,7 +232,7 @@ impl<'a, T: Value> CheckedTrack<'a, T> {
 
     /// The piece that covers the segment that starts at key `at`, with no lost key in it.
     fn valid_piece(&self, at: usize) -> Piece {
-        let (piece, is_lost) = (self.recording.piece(at), |key| is_lost(&self.keys, key));
+        let (piece, is_lost) = (self.recording.piece(at), |key| is_lost::<S, T>(&self.keys, key));
         match piece.stencil.has_key(is_lost) {
             true => self.recording.without_lost_keys(piece, &is_lost),
             false => piece,
@@ -197,22 +240,24 @@ impl<'a, T: Value> CheckedTrack<'a, T> {
     }
 
     /// The [`valid_piece`](Self::valid_piece) at key `at`, and the values that shape it.
-    fn shaped_piece(&self, at: usize) -> (Piece, Around) {
+    fn shaped_piece(&self, at: usize) -> (Piece, Around<S>) {
         let read = |piece: &Piece| {
-            self.curve.quantity.around(&piece.stencil, |key| read_key(&self.keys, key))
+            self.curve.quantity.around::<S>(&piece.stencil, |key| read_key::<S, T>(&self.keys, key))
         };
         // Lost keys are rare, so check for them only after a value comes back non-finite.
         let mut piece = self.recording.piece(at);
         let mut around = read(&piece);
-        if !around.keys.iter().all(|key| key.all_finite()) {
+        if !around.keys.iter().all(|&key| S::is_finite_key(key)) {
             piece = self.valid_piece(at);
             around = read(&piece);
         }
         let [a, b] = piece.stencil.own.keys;
         if let Some([leaving, arriving]) = &self.velocities {
-            (around.keys[0], around.keys[3]) = (key_of(leaving, a), key_of(arriving, b));
+            (around.keys[0], around.keys[3]) =
+                (key_of::<S, _>(leaving, a), key_of::<S, _>(arriving, b));
         } else if let Some([leaving, arriving]) = &self.tangents {
-            (around.keys[0], around.keys[3]) = (key_of(leaving, a), key_of(arriving, b));
+            (around.keys[0], around.keys[3]) =
+                (key_of::<S, _>(leaving, a), key_of::<S, _>(arriving, b));
         }
         (piece, around)
     }
@@ -227,18 +272,22 @@ impl<'a, T: Value> CheckedTrack<'a, T> {
         own_parts: fn(Quats<'_>) -> View<'_, T>,
     ) -> Result<()> {
         let time = times.exact_reader();
-        let mut batch = SegmentBatch::new();
+        let mut batch = SegmentBatch::<S>::new();
         let (mut at, (mut piece, mut around)) = (0, self.shaped_piece(0));
-        for first in (0..out.len()).step_by(SegmentBatch::CAPACITY) {
-            let count = SegmentBatch::CAPACITY.min(out.len() - first);
-            let (mut straights, mut any_straight) = ([false; SegmentBatch::CAPACITY], false);
+        for first in (0..out.len()).step_by(BATCH_SEGMENTS) {
+            let count = BATCH_SEGMENTS.min(out.len() - first);
+            let (mut straights, mut any_straight) = ([false; BATCH_SEGMENTS], false);
             for index in 0..count {
-                let located = self.recording.locate(time(first + index)[0], times.is_double(), at);
-                at = located.moment.key;
-                if !piece.covers.contains(&at) {
-                    (piece, around) = self.shaped_piece(at);
-                }
-                batch.set(index, self.recording.moment_on(&piece, located), around);
+                let [time] = time(first + index);
+                let moment = self.recording.moment_inside(&piece, time).unwrap_or_else(|| {
+                    let located = self.recording.locate(time, times.is_double(), at);
+                    at = located.moment.key;
+                    if !piece.covers.contains(&at) {
+                        (piece, around) = self.shaped_piece(at);
+                    }
+                    self.recording.moment_on(&piece, located)
+                });
+                batch.set(index, moment, around);
                 let straight = self.goes_straight(&piece);
                 (straights[index], any_straight) = (straight, any_straight | straight);
             }
@@ -252,56 +301,13 @@ impl<'a, T: Value> CheckedTrack<'a, T> {
                 let line = Curve { interpolation: Interpolation::Linear, ..self.curve };
                 batch.evaluate(kernels, line, count, velocity.is_some())?;
                 batch.keep_keys(line, count);
+                let values = own_parts(Quats::from(&batch.values));
+                let velocities = Vec3s::from(&batch.velocities);
                 for index in (0..count).filter(|&index| straights[index]) {
-                    out.set(
-                        first + index,
-                        own_parts(Quats::from(&batch.values[index])).get(0).unwrap_or_default(),
-                    )?;
-                    velocity
-                        .map_or(Ok(()), |out| out.set(first + index, batch.velocities[index]))?;
+                    write_one(out, first, values, index)?;
+                    write_one(ViewMut::or_discard(velocity), first, velocities, index)?;
                 }
             }
-        }
-        Ok(())
-    }
-}
-
-impl CheckedTrack<'_, Vec3> {
-    #[inline(never)]
-    fn resample_in_doubles(
-        &self,
-        out: Vec3sMut<'_>,
-        velocity: Vec3sMut<'_>,
-        times: Floats<'_>,
-    ) -> Result<()> {
-        let point = |values: &Vec3s<'_>, index| {
-            Vector::from_array(values.get_f64(index).unwrap_or_default())
-        };
-        let velocities = |[a, b]: [usize; 2]| match &self.velocities {
-            Some([leaving, arriving]) => [point(leaving, a), point(arriving, b)],
-            None => [Vector::zero(); 2],
-        };
-        let (time, mut at, mut piece) = (times.exact_reader(), 0, self.valid_piece(0));
-        for index in 0..out.len() {
-            let located = self.recording.locate(time(index)[0], times.is_double(), at);
-            at = located.moment.key;
-            if !piece.covers.contains(&at) {
-                piece = self.valid_piece(at);
-            }
-            let straight = self.goes_straight(&piece);
-            let segment = PreciseSegment {
-                interpolation: if straight {
-                    Interpolation::Linear
-                } else {
-                    self.curve.interpolation
-                },
-                stencil: &piece.stencil,
-                key: &|key| point(&self.keys, key),
-                velocities: &velocities,
-            };
-            let moment = self.recording.moment_on(&piece, located);
-            let [value, rate] = segment.at(moment, located.time - piece.start);
-            out.set_f64(index, value.to_array()).and(velocity.set_f64(index, rate.to_array()))?;
         }
         Ok(())
     }
@@ -316,7 +322,16 @@ fn write_from<T: Value>(
     match out.slice(first, values.len()) {
         Ok(part) => kernels.copy(part, values),
         // `first` is inside one of the output's blocks, so write the elements one by one.
-        Err(_) => (0..values.len())
-            .try_for_each(|i| out.set(first + i, values.get(i).unwrap_or_default())),
+        Err(_) => (0..values.len()).try_for_each(|index| write_one(out, first, values, index)),
     }
+}
+
+/// Copies element `index` of `values`, which belong at `first` in `out`.
+fn write_one<T: Value>(
+    out: ViewMut<'_, T>,
+    first: usize,
+    values: View<'_, T>,
+    index: usize,
+) -> Result<()> {
+    out.set_f64(first + index, values.get_f64(index).ok_or(ErrorKind::IndexOutOfRange)?)
 }

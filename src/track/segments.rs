@@ -1,6 +1,7 @@
 //! Evaluating segments in batches, with the element-wise kernels.
 
-use super::curve::{Around, Curve, Key, Quantity};
+use super::curve::{Around, Curve, Quantity};
+use super::precision::Precision;
 use super::timeline::Moment;
 use crate::kernel::Quaternion;
 use crate::kernel::cubic::{Neighbours, Place};
@@ -9,11 +10,11 @@ use crate::kernel::scale::{self, Rates};
 use crate::kernel::spline;
 use crate::run::elements;
 use crate::simd::each;
-use crate::view::Components;
 use crate::{
     Floats, Frame, Interpolation, Kernels, Quat, Quats, QuatsMut, Result, SplineForm, Value, Vec3,
     Vec3sMut, VectorSpace, View, ViewMut,
 };
+use bytemuck::Zeroable;
 
 /// A segment for each element.
 #[derive(Clone, Copy)]
@@ -45,7 +46,7 @@ impl Segments<'_, Quat> {
             ..
         } = self;
         let squad = interpolation == Interpolation::Squad;
-        elements!(in f32; kernels.isa, (start: Quat, end: Quat) = (
+        elements!(kernels.isa, (start: Quat, end: Quat) = (
             previous: Quat, a: Quat, b: Quat, next: Quat, before: f32, duration: f32,
             after: f32; squad: bool
         ) => {
@@ -73,7 +74,7 @@ impl Segments<'_, Quat> {
         match interpolation {
             Interpolation::Step => {
                 let velocity = ViewMut::or_discard(velocity);
-                elements!(in f32; kernels.isa, (out: Quat, velocity: Vec3) = (a: Quat, b: Quat, t: f32) => step([a, b], t))
+                elements!(kernels.isa, (out: Quat, velocity: Vec3) = (a: Quat, b: Quat, t: f32) => step([a, b], t))
             }
             Interpolation::Linear => {
                 velocity.map_or(Ok(()), |velocity| {
@@ -120,18 +121,18 @@ impl Segments<'_, Vec3> {
             (kernels.isa, ViewMut::or_discard(velocity), VectorSpace::Position);
         match (interpolation, space) {
             (Interpolation::Step, _) => {
-                elements!(in f32; isa, (out: Vec3, rates: Vec3) = (a: Vec3, b: Vec3, t: f32) => {
+                elements!(isa, (out: Vec3, rates: Vec3) = (a: Vec3, b: Vec3, t: f32) => {
                     let (value, velocity) = step([Quaternion::new(a, t), Quaternion::new(b, t)], t);
                     (value.v, velocity)
                 })
             }
             (Interpolation::Linear, _) => {
                 let space = space.unwrap_or(plain);
-                elements!(in f32; isa, (out: Vec3, rates: Vec3) = (a: Vec3, b: Vec3, t: f32, duration: f32; space: VectorSpace) => {
+                elements!(isa, (out: Vec3, rates: Vec3) = (a: Vec3, b: Vec3, t: f32, duration: f32; space: VectorSpace) => {
                     spline::linear_vector([a, b], Place { t, duration, wants_velocity: true }, space)
                 })
             }
-            (Interpolation::Hermite, None) => elements!(in f32; isa, (out: Vec3, rates: Vec3) = (
+            (Interpolation::Hermite, None) => elements!(isa, (out: Vec3, rates: Vec3) = (
                 a: Vec3, b: Vec3, start: Vec3, end: Vec3, t: f32, duration: f32
             ) => scale::hermite([a, b], [start, end], Place { t, duration, wants_velocity: true }, Rates::Plain)),
             (Interpolation::Hermite, Some(space)) => {
@@ -142,7 +143,7 @@ impl Segments<'_, Vec3> {
             }
             (Interpolation::Monotone, _) => {
                 let space = space.unwrap_or(plain);
-                elements!(in f32; isa, (out: Vec3, rates: Vec3) = (
+                elements!(isa, (out: Vec3, rates: Vec3) = (
                     start: Vec3, a: Vec3, b: Vec3, end: Vec3, t: f32, before: f32, duration: f32,
                     after: f32; space: VectorSpace
                 ) => {
@@ -175,30 +176,29 @@ impl Quantity {
     }
 }
 
+/// The most segments in a [`SegmentBatch`]. It limits the use of the stack.
+pub const BATCH_SEGMENTS: usize = 32;
+
 /// Buffers in which segments are collected one at a time, and then evaluated together.
-pub struct SegmentBatch {
+pub struct SegmentBatch<S: Precision> {
     /// The two [`Segments::keys`], and then the two [`Segments::others`].
-    keys: [[Key; Self::CAPACITY]; 4],
-    t: [f32; Self::CAPACITY],
-    durations: [[f32; Self::CAPACITY]; 3],
-    pub values: [Key; Self::CAPACITY],
-    pub velocities: [Vec3; Self::CAPACITY],
+    keys: [[S::Key; BATCH_SEGMENTS]; 4],
+    t: [S; BATCH_SEGMENTS],
+    durations: [[S; BATCH_SEGMENTS]; 3],
+    pub values: [S::Key; BATCH_SEGMENTS],
+    pub velocities: [S::Velocity; BATCH_SEGMENTS],
 }
 
-impl SegmentBatch {
-    /// The most segments in a batch. It limits the use of the stack.
-    pub const CAPACITY: usize = 32;
-
+impl<S: Precision> SegmentBatch<S> {
     #[inline(always)]
     pub fn new() -> Self {
-        let (keys, numbers) =
-            ([Quat::new(0.0, 0.0, 0.0, 0.0); Self::CAPACITY], [0.0; Self::CAPACITY]);
+        let (keys, numbers) = ([S::Key::zeroed(); BATCH_SEGMENTS], [S::zero(); BATCH_SEGMENTS]);
         Self {
             keys: [keys; 4],
             t: numbers,
             durations: [numbers; 3],
             values: keys,
-            velocities: [Vec3::ZERO; Self::CAPACITY],
+            velocities: [S::Velocity::zeroed(); BATCH_SEGMENTS],
         }
     }
 
@@ -207,8 +207,8 @@ impl SegmentBatch {
     pub fn set(
         &mut self,
         index: usize,
-        moment: Moment,
-        Around { keys: [start, a, b, end], durations }: Around,
+        moment: Moment<S>,
+        Around { keys: [start, a, b, end], durations }: Around<S>,
     ) {
         let keys = [a, b, start, end];
         for i in 0..4 {
@@ -217,7 +217,8 @@ impl SegmentBatch {
         self.t[index] = moment.t;
         for i in 0..3 {
             // t·0 is NaN for a time that is not finite, so that its velocity is NaN too.
-            self.durations[i][index] = if moment.moving { durations[i] } else { moment.t * 0.0 };
+            self.durations[i][index] =
+                if moment.moving { durations[i] } else { moment.t * S::zero() };
         }
     }
 
@@ -258,12 +259,15 @@ impl SegmentBatch {
 
     /// Call this after [`evaluate`](Self::evaluate). A sample exactly at a key should be that key,
     /// but a non-finite neighbour or slope turns it into NaN even at weight 0. This restores the
-    /// key.
+    /// key. It also restores a vector in doubles at the end of its segment, which a sum would round.
     #[inline]
     pub fn keep_keys(&mut self, curve: Curve, count: usize) {
+        let ends_exactly = S::IS_DOUBLE && !matches!(curve.quantity, Quantity::Rotation(_));
         for index in 0..count {
-            let t = self.t[index];
-            if (t == 0.0 || t == 1.0) && !self.values[index].all_finite() {
+            let (at_start, at_end) = (self.t[index].eq(S::zero()), self.t[index].eq(S::one()));
+            if (at_start || at_end) && !S::is_finite_key(self.values[index])
+                || at_end && ends_exactly
+            {
                 self.keep_key(curve, index);
             }
         }
@@ -271,13 +275,12 @@ impl SegmentBatch {
 
     #[cold]
     fn keep_key(&mut self, curve: Curve, index: usize) {
-        let key = self.keys[self.t[index] as usize][index];
+        let key = self.keys[usize::from(self.t[index].eq(S::one()))][index];
         let normalizes = matches!(curve.quantity, Quantity::Rotation(_))
             && curve.interpolation == Interpolation::GltfCubic;
-        self.values[index] =
-            if normalizes { Quat::from_first(key.broadcast::<f32>().normalize()) } else { key };
-        if self.durations[1][index] == 0.0 {
-            self.velocities[index] = Vec3::ZERO;
+        self.values[index] = if normalizes { S::key(S::quaternion(key).normalize()) } else { key };
+        if self.durations[1][index].eq(S::zero()) {
+            self.velocities[index] = S::Velocity::zeroed();
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Key times, and where a time falls among them. All of it is in `f64`: clock timestamps are
 //! subtracted before anything is narrowed.
 
+use super::precision::Precision;
 use super::span::{MOST_SLACK, Playhead};
 use crate::{ErrorKind, Result};
 
@@ -27,10 +28,10 @@ pub(super) fn check_rising(times: impl IntoIterator<Item = f64>, may_repeat: boo
 
 /// A moment on the segment that starts at `key`.
 #[derive(Clone, Copy)]
-pub struct Moment {
+pub struct Moment<S = f32> {
     pub key: usize,
     /// From 0 to 1; NaN for a time that is not finite.
-    pub t: f32,
+    pub t: S,
     /// False if the time was clamped, so that velocities are zero.
     pub moving: bool,
 }
@@ -43,11 +44,12 @@ impl Moment {
     }
 }
 
-/// Converts a fraction of a segment to `f32` without rounding it up to 1, where step interpolation
+/// Rounds a fraction of a segment to the precision `S`, but never up to 1, where step interpolation
 /// would show the next key too early.
 #[inline(always)]
-pub(super) fn narrow_fraction(t: f64) -> f32 {
-    if t < 1.0 { (t as f32).min(1f32.next_down()) } else { t as f32 }
+pub(super) fn rounded_fraction<S: Precision>(t: f64) -> S {
+    let below_one = S::by_precision(1f32.next_down(), 1f64.next_down());
+    if t < 1.0 { S::nearest(t).min(below_one) } else { S::nearest(t) }
 }
 
 /// The times of one or more keys, which `time` gives and which are known to rise.
@@ -60,14 +62,30 @@ impl<F: Fn(usize) -> f64> Timeline<F> {
     /// Finds the segment that holds a time, clamping to the first and last keys. `hint` is the key
     /// of the previous result, which makes rising times cheap.
     #[inline(always)]
-    pub fn locate(&self, Playhead { time, moving, .. }: Playhead, hint: usize) -> Moment {
+    pub fn locate(&self, playhead: Playhead, hint: usize) -> Moment {
+        self.locate_in(playhead, hint)
+    }
+
+    /// [`locate`](Self::locate) for steps: a time that is within its slack of a key shows that key.
+    #[inline]
+    pub fn locate_step(&self, playhead: Playhead, hint: usize) -> Moment {
+        self.snapped(self.locate(playhead, hint), playhead)
+    }
+
+    /// [`locate`](Self::locate) in either precision.
+    #[inline(always)]
+    pub(super) fn locate_in<S: Precision>(
+        &self,
+        Playhead { time, moving, .. }: Playhead,
+        hint: usize,
+    ) -> Moment<S> {
         let (key_time, last) = (&self.time, self.keys - 1);
         if time.is_nan() {
-            return Moment { key: 0, t: f32::NAN, moving: false };
+            return Moment { key: 0, t: S::constant(f64::NAN), moving: false };
         } else if time < key_time(0) || last == 0 {
-            return Moment { key: 0, t: 0.0, moving: false };
+            return Moment { key: 0, t: S::zero(), moving: false };
         } else if time >= key_time(last) {
-            return Moment { key: last - 1, t: 1.0, moving: moving && time == key_time(last) };
+            return Moment { key: last - 1, t: S::one(), moving: moving && time == key_time(last) };
         }
 
         // The answer is in low..high.
@@ -82,17 +100,20 @@ impl<F: Fn(usize) -> f64> Timeline<F> {
             let middle = low + (high - low) / 2;
             if key_time(middle) <= time { low = middle } else { high = middle }
         }
-        Moment { key: low, t: narrow_fraction((time - key_time(low)) / self.duration(low)), moving }
+        Moment {
+            key: low,
+            t: rounded_fraction((time - key_time(low)) / self.duration(low)),
+            moving,
+        }
     }
 
-    /// [`locate`](Self::locate) for steps: a time that is within its slack of a key shows that key.
-    #[inline]
-    pub fn locate_step(&self, playhead: Playhead, hint: usize) -> Moment {
-        let moment = self.locate(playhead, hint);
-        if moment.t > 0.0 && moment.t < 1.0 {
+    /// Moves the `moment` of a playhead to the next key, if that is within the playhead's slack.
+    #[inline(always)]
+    pub(super) fn snapped<S: Precision>(&self, moment: Moment<S>, playhead: Playhead) -> Moment<S> {
+        if moment.t.gt(S::zero()) && moment.t.lt(S::one()) {
             let reach = f64::from(playhead.slack).min(MOST_SLACK * self.duration(moment.key));
             if (self.time)(moment.key + 1) - playhead.time <= reach {
-                return Moment { t: 1.0, ..moment };
+                return Moment { t: S::one(), ..moment };
             }
         }
         moment

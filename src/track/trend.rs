@@ -56,7 +56,7 @@ impl WindowedTrack<'_> {
     /// `None` for a key that is lost.
     #[inline]
     fn key(&self, index: usize) -> Option<Quat> {
-        Some(read_key(&self.track, index)).filter(|key| key.all_finite())
+        Some(read_key::<f32, _>(&self.track, index)).filter(|key| key.all_finite())
     }
 
     fn around(&self, index: usize, reach: usize) -> Range<usize> {

@@ -1,20 +1,7 @@
-//! Values that are read and written as doubles, without narrowing.
+//! Reading values as doubles, without narrowing.
 
 use crate::simd::inlined;
-use crate::{Value, Vec3s, Vec3sMut, View};
-
-impl Vec3sMut<'_> {
-    /// Whether to compute in `f64`: some input is doubles, and so is this output or `velocity`.
-    #[inline]
-    pub(crate) fn wants_doubles(
-        self,
-        velocity: Option<Vec3sMut<'_>>,
-        inputs: &[Vec3s<'_>],
-    ) -> bool {
-        let is_double = |output: Vec3sMut<'_>| View::from(output).is_double();
-        (is_double(self) || velocity.is_some_and(is_double)) && inputs.iter().any(View::is_double)
-    }
-}
+use crate::{Value, View};
 
 impl<T: Value> View<'_, T> {
     /// A closure that reads an element as doubles, or NaN if the index is out of range. A value

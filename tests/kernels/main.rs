@@ -11,6 +11,8 @@ mod averages;
 mod bad_input;
 mod buffers;
 mod check_values;
+#[cfg(feature = "doubles")]
+mod double_tracks;
 mod edge_cases;
 mod euler_tracks;
 mod fits;

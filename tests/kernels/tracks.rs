@@ -5,7 +5,7 @@ use crate::edge_cases::{gives, gives_vector};
 use crate::formulas::{self, displacement};
 use crate::support::random::Random;
 use crate::support::reference::*;
-use crate::support::{allocations, assert_within, bits, every_backend, property_config};
+use crate::support::{allocations, assert_within, double_bits, every_backend, property_config};
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
 use quatkern::Interpolation::*;
@@ -284,9 +284,11 @@ fn layout_and_back_end_change_no_bit() {
         lanes: 1,
         element: QK_F64,
     };
-    let run = |backend: u32, layout: Layout| {
-        let keys = Buffer::new(layout, 4, 21).filled(bytemuck::cast_slice(&track.keys).chunks(4));
-        let (out, spin) = (Buffer::new(layout, 4, 139), Buffer::new(layout, 3, 139));
+    let run = |backend: u32, layout: Layout, in_doubles: bool| {
+        let buffer =
+            |components, len| Buffer::with_precision(layout, in_doubles, components, 1, len);
+        let keys = buffer(4, 21).filled(bytemuck::cast_slice(&track.keys).chunks(4));
+        let (out, spin) = (buffer(4, 139), buffer(3, 139));
         // SAFETY: the views have the lengths that are passed.
         let status = unsafe {
             qk_resample(
@@ -303,14 +305,16 @@ fn layout_and_back_end_change_no_bit() {
             )
         };
         assert!(status == QK_OK && out.guards_are_intact() && spin.guards_are_intact());
-        bits(&[out.values(), spin.values()].concat())
+        double_bits(&[out.doubles(), spin.doubles()].concat())
     };
-    let expected = run(QK_SCALAR, Layout::Arrays);
-    for layout in LAYOUTS {
-        assert!(
-            [QK_SCALAR, QK_SIMD4, QK_SIMD8].iter().all(|&backend| run(backend, layout) == expected),
-            "{layout:?}"
-        );
+    for in_doubles in [false, true] {
+        let expected = run(QK_SCALAR, Layout::Arrays, in_doubles);
+        for layout in LAYOUTS.into_iter().filter(|layout| in_doubles || !layout.is_always_doubles())
+        {
+            for backend in [QK_SCALAR, QK_SIMD4, QK_SIMD8] {
+                assert!(run(backend, layout, in_doubles) == expected, "{layout:?} {in_doubles}");
+            }
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::entries::Entries;
 use crate::animation::pose::{Channel, GROUP_BLOCKS};
 use crate::simd::{BLOCK, each};
-use crate::track::{Around, Key, Moment, Playhead, SegmentBatch, Timeline};
+use crate::track::{Around, BATCH_SEGMENTS, Key, Moment, Playhead, SegmentBatch, Timeline};
 use crate::view::{Block, Components};
 use crate::{Interpolation, Kernels, Result, Vec3};
 
@@ -55,8 +55,8 @@ pub fn sample_tracks<T: Keyed>(
     let mut velocities = velocities.filter(|_| playhead.moving);
     let playhead = Playhead { moving: true, ..playhead };
     // This has its own `let`, since building it in a tuple would take its stack space twice.
-    let mut batch = SegmentBatch::new();
-    let (mut joints, mut searched) = ([0; SegmentBatch::CAPACITY], None);
+    let mut batch = SegmentBatch::<f32>::new();
+    let (mut joints, mut searched) = ([0; BATCH_SEGMENTS], None);
     let mut tracks = tracks.peekable();
     while let Some(entries) = tracks.peek().map(|(_, track)| track.entries()) {
         let (channel, mut count) = (entries.channel, 0);

@@ -9,5 +9,6 @@ pub mod keyed;
 pub mod length;
 pub mod motion;
 pub mod pace;
+mod position_segment;
 pub mod positions;
 pub mod tracks;

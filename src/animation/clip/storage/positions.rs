@@ -1,8 +1,9 @@
 //! Translations that were given as doubles, kept beside the floats for outputs that are doubles.
 
 use super::length::fills_loop;
+use super::position_segment::PreciseSegment;
 use crate::kernel::Vector;
-use crate::track::{EvenKeys, Playhead, PreciseSegment, Span, Stencil, Timeline};
+use crate::track::{EvenKeys, Playhead, Span, Stencil, Timeline};
 use crate::types::try_extend;
 use crate::{Interpolation, Result};
 

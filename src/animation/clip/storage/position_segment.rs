@@ -1,10 +1,9 @@
-//! Evaluating a track of positions in `f64`, one time at a time.
+//! Evaluating a clip's translations in `f64`, one joint at a time.
 
-use super::Moment;
-use super::stencil::{Neighbour, Stencil};
 use crate::Interpolation;
 use crate::kernel::Vector;
 use crate::kernel::cubic::{self, Neighbours, Place};
+use crate::track::{Moment, Neighbour, Stencil};
 
 /// One segment of a track whose positions are doubles.
 pub struct PreciseSegment<'a> {
