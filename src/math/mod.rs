@@ -6,7 +6,7 @@ mod polynomial;
 mod scaling;
 mod trigonometry;
 
-pub use exponential::{exp, ln};
+pub use exponential::{exp, ln, ln_of_ratio};
 pub use polynomial::polynomial;
 pub use scaling::{Scaled, are_safe, dot, normalize, rate, rescale};
 pub use trigonometry::{
