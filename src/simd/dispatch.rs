@@ -218,8 +218,8 @@ macro_rules! dispatch_any_width {
 }
 pub(crate) use dispatch_any_width;
 
-/// [`dispatch!`] by value, for code that only moves floats. Its results are the same on every
-/// back end, so it is compiled for four lanes and for AVX2 alone.
+/// [`dispatch!`] by value, for code that only moves floats, or runs seldom. It never fuses, so its
+/// results are the same on every back end, and it is compiled for four lanes and for AVX2 alone.
 macro_rules! dispatch_moves {
     ($isa:expr, $L:ident => $work:expr) => {{
         use $crate::simd;

@@ -77,7 +77,7 @@ fn to_euler_track(
     frame: Frame,
 ) -> Result<()> {
     let (out, axes) = (angles, Axes::new(order, frame));
-    let is_exact = View::from(angles).is_double() && has_exact_keys(track);
+    let is_exact = angles.is_double() && has_exact_keys(track);
     elements!(kernels.isa, (out: Vec3) = (track: Quat; axes: Axes) => to_euler(nan_if_zero(track), axes))?;
     Poles::new(order, frame, if is_exact { LOCKED_IN_DOUBLES } else { LOCKED_IN_FLOATS })
         .make_continuous(angles)

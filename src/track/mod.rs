@@ -9,7 +9,7 @@
 //! 4. A [`SegmentBatch`] evaluates a [`Curve`] through those keys.
 //!
 //! `keys`, `recording`, `lost` and `dropouts` deal with the repeated times, gaps and lost keys of
-//! logs. `integrate`, `smooth` (with `trend`) and `euler` are the other calls on a whole track.
+//! logs. `integrate`, `smooth` (with `trend` and `window`) and `euler` are the other calls on a whole track.
 //! What holds values between kernels is generic over `precision`, and clips use it in `f32`.
 
 mod curve;
@@ -28,6 +28,7 @@ mod span;
 mod stencil;
 mod timeline;
 mod trend;
+mod window;
 
 pub use curve::{Around, Curve, Key, Quantity, as_key};
 pub use options::ResampleOptions;

@@ -44,7 +44,7 @@ impl Precision for f64 {
 /// Evaluates `$work` with `$S` naming `f64` if any of the outputs holds doubles, and else `f32`.
 macro_rules! in_precision_of {
     ([$($output:expr),+], $S:ident => $work:expr) => {
-        match $($crate::View::from($output).is_double())||+ {
+        match $($output.is_double())||+ {
             #[cfg(feature = "doubles")]
             true => {
                 type $S = f64;

@@ -1,21 +1,27 @@
 //! A moving average along a track.
 //!
 //! First every window is averaged with SIMD. That is wrong for a few windows, mostly at the ends
-//! and beside lost keys. Those are marked, and averaged again one at a time by `trend`.
+//! and beside lost keys. Those are marked, and averaged again by `trend`.
 
-use super::trend::WindowedTrack;
+use super::precision::in_precision_of;
+use super::trend::{Request, Smoothing};
+use super::window::{WindowedTrack, weight_in};
 use crate::average::average_windows;
+use crate::kernel::Quaternion;
+use crate::kernel::average::Settings;
 use crate::kernel::interpolate::kept_unit;
 use crate::run::elements;
+use crate::simd::{BLOCK, Isa, each};
 use crate::{
     AverageMethod, AverageOptions, ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Quat,
     Quats, QuatsMut, Result, View, ViewMut,
 };
-use core::f32::consts::FRAC_1_SQRT_2;
+use core::f64::consts::FRAC_1_SQRT_2;
+use core::ops::Range;
 
 /// How far a key's squared length may be from 1 and still be averaged as it is. Keys that were
 /// printed with three decimals are within this.
-const LENGTH_SLACK: f32 = 0.004;
+const LENGTH_SLACK: f64 = 0.004;
 
 impl Kernels {
     /// Replaces each key of an evenly spaced track with the [`average`](Self::average) of those
@@ -31,6 +37,9 @@ impl Kernels {
     /// Keys may have any length. A key that is zero or not finite is lost: it is left out of every
     /// window and gives NaN itself, which [`resample`](Self::resample) can bridge. A key whose
     /// remaining weights have no positive sum gives NaN too.
+    ///
+    /// For keys of unit length, a steady turn is kept within 1e-5 rad in floats, and within 1e-12 if
+    /// either output is doubles.
     ///
     /// The default method suits noise, and [`AverageMethod::Median`] removes spikes and keeps steps.
     /// `Slime` is an error, as is a window of even length, or without a finite and positive sum.
@@ -73,10 +82,21 @@ fn smooth(
     window: Floats<'_>,
     options: &AverageOptions<'_>,
 ) -> Result<()> {
+    in_precision_of!([out, doubt], S => smooth_in::<S>(kernels, out, doubt, track, window, options))
+}
+
+fn smooth_in<S: Smoothing>(
+    kernels: Kernels,
+    out: QuatsMut<'_>,
+    doubt: FloatsMut<'_>,
+    track: Quats<'_>,
+    window: Floats<'_>,
+    options: &AverageOptions<'_>,
+) -> Result<()> {
     let (settings, weights) = (options.settings(out.len())?, window.count().unwrap_or(1));
     track.expect_len(out.len()).and(doubt.expect_len(out.len()))?;
     ErrorKind::InvalidOption.unless(weights % 2 == 1 && options.method != AverageMethod::Slime)?;
-    let total: f64 = (0..weights).filter_map(|index| window.get(index)).map(f64::from).sum();
+    let total: f64 = (0..weights).map(|row| weight_in::<S>(&window, row)).sum();
     ErrorKind::NonFinite.unless(total.is_finite())?;
     ErrorKind::WeightSumNotPositive.unless(total > 0.0)?;
     ErrorKind::OverlappingOutput.unless(!track.starts_with(&out.into()))?;
@@ -89,12 +109,11 @@ fn smooth(
     align_and_mark(kernels, out, track)?;
 
     let reach = weights / 2;
-    let moment =
-        |row: usize| f64::from(window.get(row).unwrap_or(0.0)) * (row as f64 - reach as f64);
-    let centre = ((0..weights).map(moment).sum::<f64>() / total) as f32;
-    let windowed =
-        WindowedTrack { kernels, track, keys: out.len(), window, reach, total, centre, settings };
-    redo_marked(&windowed, out, doubt, options.reference)
+    let moment = |row: usize| weight_in::<S>(&window, row) / total * (row as f64 - reach as f64);
+    let centre = (0..weights).map(moment).sum();
+    let windowed = &WindowedTrack { track, keys: out.len(), window, reach, total, centre };
+    Redo { isa: kernels.isa, windowed, out, doubt, settings, reference: options.reference }
+        .marked::<S>()
 }
 
 /// Gives each result the sign of its key, and marks with NaN the results near which the plain
@@ -103,41 +122,71 @@ fn smooth(
 #[inline(never)]
 fn align_and_mark(kernels: Kernels, out: QuatsMut<'_>, track: Quats<'_>) -> Result<()> {
     let mean = out;
-    elements!(in f32; kernels.isa, (out: Quat) = (mean: Quat, track: Quat) => {
-        let is_unit = (track.dot(track) - 1.0).abs().le(L::splat(LENGTH_SLACK));
-        let is_near = mean.dot(track).abs().gt(L::splat(FRAC_1_SQRT_2));
-        kept_unit(mean).aligned_to(track).tainted_by(L::splat(f32::NAN).keep_if(!(is_unit & is_near)))
+    elements!(kernels.isa, (out: Quat) = (mean: Quat, track: Quat) => {
+        let is_unit = (track.dot(track) - L::one()).abs().le(L::constant(LENGTH_SLACK));
+        let is_near = mean.dot(track).abs().gt(L::constant(FRAC_1_SQRT_2));
+        kept_unit(mean).aligned_to(track).tainted_by(L::constant(f64::NAN).keep_if(!(is_unit & is_near)))
     })
 }
 
-/// Recomputes, with [`WindowedTrack::smooth_along_turn`], each result whose window reaches past an
-/// end of the track or includes a marked result.
-#[inline(never)]
-fn redo_marked(
-    windowed: &WindowedTrack<'_>,
-    out: QuatsMut<'_>,
-    doubt: FloatsMut<'_>,
-    reference: Option<Quats<'_>>,
-) -> Result<()> {
-    let &WindowedTrack { keys, reach, .. } = windowed;
-    let marks = View::from(out).real_parts().exact_reader();
-    // The results before `done` are final, and those before `until` have to be made again.
-    let (mut done, mut until) = (0, reach);
-    // The place after the last key counts as marked, like a lost key.
-    for index in 0..=keys {
-        if index == keys || marks(index)[0].is_nan() {
-            (done, until) = (done.max(index.saturating_sub(reach)), index + reach + 1);
-        }
-        // Later results are left alone for now, since their marks have yet to be read.
-        while done < until.min(index + 1).min(keys) {
-            let (mean, its_doubt) =
-                windowed.smooth_along_turn(done, reference.and_then(|all| all.get(done)))?;
-            out.set(done, mean)?;
-            if !doubt.is_discarded() {
-                doubt.set(done, its_doubt)?;
+/// What it takes to smooth some of the keys again, along the turn there.
+struct Redo<'a> {
+    isa: Isa,
+    windowed: &'a WindowedTrack<'a>,
+    out: QuatsMut<'a>,
+    doubt: FloatsMut<'a>,
+    settings: Settings,
+    reference: Option<Quats<'a>>,
+}
+
+impl Redo<'_> {
+    /// Recomputes each result whose window reaches past an end of the track or includes a marked result.
+    #[inline(never)]
+    fn marked<S: Smoothing>(&self) -> Result<()> {
+        let &WindowedTrack { keys, reach, .. } = self.windowed;
+        let marks = View::from(self.out).real_parts().exact_reader();
+        // A run is made again only once it is whole. By then all its marks have been read.
+        let mut run = 0..reach;
+        // The place after the last key counts as marked, like a lost key.
+        for mark in (0..keys).filter(|&index| marks(index)[0].is_nan()).chain([keys]) {
+            let first = mark.saturating_sub(reach);
+            if first > run.end {
+                self.run::<S>(run)?;
+                run = first..first;
             }
-            done += 1;
+            run.end = keys.min(mark + reach + 1);
         }
+        self.run::<S>(run)
     }
-    Ok(())
+
+    fn run<S: Smoothing>(&self, results: Range<usize>) -> Result<()> {
+        let mut firsts = results.clone().step_by(BLOCK);
+        firsts.try_for_each(|first| self.block::<S>(first..results.end.min(first + BLOCK)))
+    }
+
+    /// Each result gets the sign of its key, or is NaN if that is lost.
+    #[inline(never)]
+    fn block<S: Smoothing>(&self, results: Range<usize>) -> Result<()> {
+        let &Self { isa, windowed, out, doubt, settings, reference } = self;
+        let index = |place: usize| (results.start + place).min(results.end - 1);
+        let own_keys = each!(BLOCK, |place| windowed.key::<S>(index(place)));
+        let references = reference.map(|all| {
+            let read = all.exact_reader();
+            let rotations = each!(BLOCK, |place| read(index(place)));
+            each!(4, |c| each!(BLOCK, |place| S::nearest(rotations[place][c])))
+        });
+        let request = Request { windowed, results: results.clone(), settings, references };
+        let smoothed =
+            own_keys.iter().any(Option::is_some).then(|| S::smooth_along_turn(isa, &request));
+        for (place, index) in results.enumerate() {
+            let (mut rotation, mut its_doubt) = ([f64::NAN; 4], f64::NAN);
+            if let (Some(own), Some(columns)) = (own_keys[place], &smoothed) {
+                let mean = Quaternion::from_array(each!(4, |c| columns[c][place]));
+                (rotation, its_doubt) =
+                    (mean.aligned_to(own).to_array().map(S::into), columns[4][place].into());
+            }
+            out.set_f64(index, rotation).and(doubt.set_f64(index, [its_doubt]))?;
+        }
+        Ok(())
+    }
 }

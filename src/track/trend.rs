@@ -1,4 +1,4 @@
-//! Smoothing a key whose window is incomplete, or turns too far for a plain average.
+//! Smoothing keys whose windows are incomplete, or turn too far for a plain average.
 //!
 //! If part of a window is missing, the remaining keys lie to one side, and on a turning track their
 //! average is biased to that side. So the turn is removed first:
@@ -11,194 +11,276 @@
 //!
 //! On a steady turn all the carried keys are equal, so the turn comes out unchanged. Otherwise this
 //! is close to fitting a line to the keys that are there.
+//!
+//! Such keys come in runs, so each lane works on one of a few adjacent results.
 
-use super::keys::read_key;
-use crate::kernel::Quaternion;
-use crate::kernel::average::{self, Fold, Set, Settings, Sums};
-use crate::kernel::exponential::{exp, pow, short_log};
-use crate::run::elements;
-use crate::simd::{Isa, each};
-use crate::view::Components;
-use crate::{AverageMethod, Floats, Kernels, Quat, Quats, QuatsMut, Result, Vec3};
+use super::precision::Precision;
+use super::window::{CHUNK, Reading, TermReader, WindowedTrack};
+use crate::kernel::average::{self, Averaged, Fold, Set, Settings, Sums};
+use crate::kernel::exponential::{exp, logs_of_products, short_log};
+use crate::kernel::{Quaternion, Vector};
+use crate::math;
+use crate::simd::{BLOCK, Isa, Lanes, dispatch_moves, each, inlined, lane_starts};
+use crate::{AverageMethod, AverageOptions};
 use core::ops::Range;
 
-/// The most pairs of keys in one estimate of the rate of turn. This bounds the stack.
-const MOST_PAIRS: usize = 64;
 /// Each refinement of the rate uses pairs this many times as far apart as the one before.
 const LAG_GROWTH: usize = 8;
-/// How many keys are carried at a time, and summed in `f32` before joining a total in `f64`.
-const CHUNK: usize = 32;
+/// The time from the first result to each of them, in keys.
+const OFFSETS: [f64; BLOCK] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
 
-/// A track and a window that have been checked.
-pub struct WindowedTrack<'a> {
-    pub kernels: Kernels,
-    pub track: Quats<'a>,
-    pub keys: usize,
-    pub window: Floats<'a>,
-    /// How many keys the window reaches on each side.
-    pub reach: usize,
-    /// The sum of the weights.
-    pub total: f64,
-    /// The offset, in keys, from the window's middle to its centre of weight.
-    pub centre: f32,
+/// `N` numbers for each of a block of results.
+pub type Columns<S, const N: usize> = [[S; BLOCK]; N];
+
+/// Up to a block of adjacent results that are to be smoothed.
+pub struct Request<'a, S> {
+    pub windowed: &'a WindowedTrack<'a>,
+    pub results: Range<usize>,
     pub settings: Settings,
+    pub references: Option<Columns<S, 4>>,
 }
 
-impl WindowedTrack<'_> {
-    /// The smoothed key at `index`, with that key's sign, and the doubt. A lost key gives NaN.
-    pub fn smooth_along_turn(&self, index: usize, reference: Option<Quat>) -> Result<(Quat, f32)> {
-        let Some(own) = self.key(index) else { return Ok(([f32::NAN; 4].into(), f32::NAN)) };
-        let members = &mut CarriedKeys { windowed: self, index, rate: self.rate_of_turn(index)? };
-        let mean = average::average(members, self.settings, reference.map(Quat::broadcast));
-        Ok((Quat::from_first(mean.rotation.normalize().aligned_to(own.broadcast())), mean.doubt))
-    }
+/// A precision that smoothing is compiled for.
+pub trait Smoothing: Precision {
+    /// The x, y, z, w and doubt of each result. The rotation may have either sign.
+    fn smooth_along_turn(isa: Isa, request: &Request<'_, Self>) -> Columns<Self, 5>;
+}
 
-    /// `None` for a key that is lost.
-    #[inline]
-    fn key(&self, index: usize) -> Option<Quat> {
-        Some(read_key::<f32, _>(&self.track, index)).filter(|key| key.all_finite())
+impl Smoothing for f32 {
+    #[inline(never)]
+    fn smooth_along_turn(isa: Isa, request: &Request<'_, f32>) -> Columns<f32, 5> {
+        // Few keys come this way, so it is compiled only for two back ends, which give the same bits.
+        dispatch_moves!(isa, L => smooth_in_lanes::<L>(request))
     }
+}
 
-    fn around(&self, index: usize, reach: usize) -> Range<usize> {
-        index.saturating_sub(reach)..self.keys.min(index + reach + 1)
+#[cfg(feature = "doubles")]
+impl Smoothing for f64 {
+    #[inline(never)]
+    fn smooth_along_turn(isa: Isa, request: &Request<'_, f64>) -> Columns<f64, 5> {
+        crate::simd::dispatch_double_rows!(isa, L => smooth_in_lanes::<L>(request))
     }
+}
 
-    /// The half-angle vector of the world-frame turn from one key to the next, around key `index`.
-    fn rate_of_turn(&self, index: usize) -> Result<Vec3> {
-        // A median needs more keys than half a window has, so that good pairs outvote a spike's.
-        let (method, keys) = match self.settings.method {
-            AverageMethod::Median => (AverageMethod::Median, self.around(index, 2 * self.reach)),
-            _ => (AverageMethod::Logarithmic, self.around(index, self.reach)),
+#[inline(always)]
+fn smooth_in_lanes<L: Lanes<Scalar: Precision>>(
+    request: &Request<'_, L::Scalar>,
+) -> Columns<L::Scalar, 5> {
+    let &Request { windowed, ref results, settings, ref references } = request;
+    let mut columns = [[Lanes::zero(); BLOCK]; 5];
+    let mut set = Neighbourhood::<L> {
+        reader: TermReader::new(windowed, results.clone()),
+        lane: 0,
+        rate: Vector::zero(),
+        form: Form::CarriedKeys,
+        chunks: 0,
+        is_loaded: false,
+        members: [Quaternion::identity(); CHUNK],
+    };
+    for lane in lane_starts::<L>(results.end - results.start) {
+        set.lane = lane;
+        set.find_rate(windowed.reach, settings.method == AverageMethod::Median);
+        set.start(Reading::Keys, Form::CarriedKeys);
+        #[allow(clippy::manual_map, reason = "a closure might not be inlined")]
+        let reference = match references {
+            Some(all) => Some(Quaternion::from_array(each!(4, |c| L::load(&all[c][lane..])))),
+            None => None,
         };
-        let (mut lag, longest_lag) = (1, (self.reach / 2).max(1));
-        let mut rate = self.refined(Vec3::ZERO, &keys, lag, method)?;
+        let Averaged { rotation, doubt, .. } = set.average(settings, reference);
+        let [x, y, z, w] = rotation.normalize().to_array();
+        for c in 0..5 {
+            [x, y, z, w, doubt][c].store(&mut columns[c][lane..]);
+        }
+    }
+    columns
+}
+
+/// What the members of a [`Neighbourhood`] are.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// The keys, carried at the rate to the centre of the window.
+    CarriedKeys,
+    /// How far the turn between each pair of keys is from the rate, as a half-angle vector per key.
+    /// It is in the member's vector part.
+    RateErrors,
+    /// The rotations of those errors.
+    ErrorRotations,
+}
+
+/// A set for the result in each lane. Its members are worked out a chunk at a time, as they are needed.
+struct Neighbourhood<'a, L: Lanes> {
+    reader: TermReader<'a, L::Scalar>,
+    /// The result in the first lane, counted from the first of the request.
+    lane: usize,
+    /// The half-angle vector of the world-frame turn from one key to the next.
+    rate: Vector<L>,
+    form: Form,
+    chunks: usize,
+    /// Whether `members` holds the whole set, so that an iteration need not make them again.
+    is_loaded: bool,
+    members: [Quaternion<L>; CHUNK],
+}
+
+impl<L: Lanes<Scalar: Precision>> Neighbourhood<'_, L> {
+    #[inline(always)]
+    fn start(&mut self, reading: Reading, form: Form) {
+        (self.chunks, self.form, self.is_loaded) = (self.reader.start(reading), form, false);
+    }
+
+    /// Estimates the rate, for a window that reaches `reach` keys to each side.
+    #[inline(always)]
+    fn find_rate(&mut self, reach: usize, by_median: bool) {
+        let (mut lag, longest_lag) = (1, (reach / 2).max(1));
+        self.rate = Vector::zero();
+        self.refine_rate(lag, reach, by_median);
         loop {
             lag = longest_lag.min(lag * LAG_GROWTH);
-            rate = self.refined(rate, &keys, lag, method)?;
+            self.refine_rate(lag, reach, by_median);
             if lag == longest_lag {
-                return Ok(rate);
+                return;
             }
         }
     }
 
-    /// Corrects a `rate` by the average of its errors over pairs of `keys` that are `lag` apart.
-    fn refined(
-        &self,
-        rate: Vec3,
-        keys: &Range<usize>,
-        lag: usize,
-        method: AverageMethod,
-    ) -> Result<Vec3> {
-        let [mut firsts, mut seconds] = [[Quat::IDENTITY; MOST_PAIRS]; 2];
-        let ([mut apart, mut weights], mut count) = ([[0.0f32; MOST_PAIRS]; 2], 0);
-        let (stride, mut earliest) = (keys.len().div_ceil(MOST_PAIRS), keys.start);
-        let next_valid = |from: usize| (from..keys.end).find_map(|key| Some((key, self.key(key)?)));
-        while let Some((first, a)) = next_valid(earliest)
-            && let Some((second, b)) = next_valid(first + lag)
-        {
-            (firsts[count], seconds[count], apart[count]) = (a, b, (second - first) as f32);
-            // A pair that spans lost keys may hide a full turn, so it counts for less.
-            weights[count] = (apart[count] * apart[count]).recip();
-            (earliest, count) = (first + stride, count + 1);
-        }
-        if count == 0 {
-            return Ok(rate);
-        }
-        let (errors, apart) = (QuatsMut::from(&mut firsts[..count]), Floats::from(&apart[..count]));
-        carry(self.kernels.isa, errors, rate, apart)?;
-        let (expected, found) = (errors, &seconds[..count]);
-        elements!(in f32; self.kernels.isa, (errors: Quat) = (expected: Quat, found: Quat, apart: f32) => {
-            pow(found.mul_conjugate(expected), apart.recip())
-        })?;
-        let error = self.kernels.average(errors, &weights[..count], &method.into())?.rotation;
-        Ok(Vec3::from_first(rate.broadcast::<f32>() + short_log(error.broadcast::<f32>())))
+    /// Corrects the rate by the average of its errors over pairs of keys that are `lag` apart. A lane
+    /// that has no such pair keeps its rate.
+    #[inline(always)]
+    fn refine_rate(&mut self, lag: usize, reach: usize, by_median: bool) {
+        L::out_of_line(
+            #[inline(always)]
+            move || {
+                let error = if by_median {
+                    // A median needs more keys than half a window has, so that good pairs outvote a spike's.
+                    self.start(Reading::Turns { lag, reach: 2 * reach }, Form::ErrorRotations);
+                    let settings = AverageOptions::from(AverageMethod::Median).unchecked_settings();
+                    let median = self.average(settings, None).rotation;
+                    short_log(median).keep_if(median.w.eq(median.w))
+                } else {
+                    self.start(Reading::Turns { lag, reach }, Form::RateErrors);
+                    let Sums { terms, weight } = self.sum(
+                        #[inline(always)]
+                        |sums, error: Quaternion<L>, weight| {
+                            error.v.mul_add(weight, Vector::from_array(sums)).to_array()
+                        },
+                    );
+                    Vector::from_array(terms) * math::rate(weight)
+                };
+                self.rate = self.rate + error;
+            },
+        );
     }
-}
 
-/// Moves each of `keys` along a steady turn at `rate`, by its number of `steps`.
-#[inline(never)]
-fn carry(isa: Isa, keys: QuatsMut<'_>, rate: Vec3, steps: Floats<'_>) -> Result<()> {
-    let key = keys;
-    elements!(in f32; isa, (keys: Quat) = (key: Quat, rate: Vec3, steps: f32) => exp(rate * steps) * key)
-}
+    /// It is out of line, so that the rate and the result share one copy of all the methods.
+    #[inline(always)]
+    fn average(&mut self, settings: Settings, reference: Option<Quaternion<L>>) -> Averaged<L> {
+        L::out_of_line(
+            #[inline(always)]
+            move || average::average(self, settings, reference),
+        )
+    }
 
-/// The keys of the window around key `index`, carried to its centre at `rate`. A window may have any
-/// length, so they are worked out a chunk at a time as they are needed.
-struct CarriedKeys<'a> {
-    windowed: &'a WindowedTrack<'a>,
-    index: usize,
-    rate: Vec3,
-}
+    /// Reads a chunk, and makes its members.
+    #[inline(always)]
+    fn load(&mut self, chunk: usize) {
+        L::out_of_line(
+            #[inline(always)]
+            move || {
+                self.reader.read(chunk);
+                self.is_loaded = self.chunks == 1;
+                if self.form == Form::CarriedKeys { self.carry_keys() } else { self.find_errors() }
+            },
+        );
+    }
 
-/// Members with their weights.
-type Chunk<'a> = (&'a [Quat], &'a [f32]);
+    #[inline(always)]
+    fn carry_keys(&mut self) {
+        let offsets: [L::Scalar; BLOCK] = each!(BLOCK, |result| Lanes::constant(OFFSETS[result]));
+        let (terms, offsets) = (self.reader.terms(), L::load(&offsets[self.lane..]));
+        for place in 0..terms.len() {
+            let term = &terms[place];
+            self.members[place] =
+                exp(self.rate * (offsets + term.steps)) * in_every_lane(term.rotation);
+        }
+    }
 
-impl CarriedKeys<'_> {
-    /// Gives `take` each chunk of the keys that are not lost.
-    fn for_each_chunk(&self, take: &mut dyn FnMut(Chunk<'_>)) -> Result<()> {
-        let (&Self { windowed, index, rate }, reach) = (self, self.windowed.reach);
-        let (keys, mut members) = (windowed.around(index, reach), [Quat::IDENTITY; CHUNK]);
-        let [mut weights, mut steps] = [[0.0f32; CHUNK]; 2];
-        for first in keys.clone().step_by(CHUNK) {
-            let mut count = 0;
-            for key in first..keys.end.min(first + CHUNK) {
-                let Some(member) = windowed.key(key) else { continue };
-                let weight = windowed.window.get(key + reach - index).unwrap_or(0.0);
-                (members[count], weights[count]) =
-                    (member, (f64::from(weight) / windowed.total) as f32);
-                steps[count] = windowed.centre - (key as f64 - index as f64) as f32;
-                count += 1;
+    #[inline(always)]
+    fn find_errors(&mut self) {
+        // Nearly all pairs are equally far apart, and so are expected to make the same turn.
+        let (mut steps, mut per_step, mut expected) =
+            (Lanes::zero(), L::zero(), Quaternion::identity());
+        let terms = self.reader.terms();
+        for place in 0..terms.len() {
+            let term = &terms[place];
+            if !term.steps.eq(steps) {
+                steps = term.steps;
+                (per_step, expected) = (L::splat(steps.recip()), exp(self.rate * L::splat(steps)));
             }
-            carry(
-                windowed.kernels.isa,
-                (&mut members[..count]).into(),
-                rate,
-                (&steps[..count]).into(),
-            )?;
-            take((&members[..count], &weights[..count]));
+            let [excess] =
+                logs_of_products([in_every_lane(term.rotation).mul_conjugate(expected)], 1.0);
+            let error = excess * per_step;
+            self.members[place] = match self.form {
+                Form::ErrorRotations => exp(error),
+                _ => Quaternion::new(error, L::zero()),
+            };
         }
-        Ok(())
     }
 
-    /// Adds up `sum_of(chunk, total so far)` over all chunks. One long sum in `f32` would drift.
+    /// Adds up `sum_of(self, total of the earlier chunks)` over all chunks.
+    #[inline(always)]
     fn in_chunks<const K: usize>(
-        &self,
-        sum_of: impl Fn(Chunk<'_>, [f32; K]) -> Sums<f32, K>,
-    ) -> Sums<f32, K> {
-        let (mut terms, mut weight) = ([0.0f64; K], 0.0f64);
-        let walked = self.for_each_chunk(&mut |chunk| {
-            let part = sum_of(chunk, terms.map(|sum| sum as f32));
-            terms = each!(K, |k| terms[k] + f64::from(part.terms[k]));
-            weight += f64::from(part.weight);
-        });
-        Sums {
-            terms: terms.map(|sum| sum as f32),
-            weight: walked.map_or(f32::NAN, |()| weight as f32),
+        &mut self,
+        sum_of: impl Fn(&Self, [L; K]) -> Sums<L, K>,
+    ) -> Sums<L, K> {
+        let (mut totals, mut excess) = (Sums::zero(), Sums::zero());
+        for chunk in 0..self.chunks {
+            if !self.is_loaded {
+                self.load(chunk);
+            }
+            totals.add_compensated(&mut excess, sum_of(self, totals.terms));
         }
+        totals
+    }
+
+    #[inline(always)]
+    fn fold_chunk<const K: usize>(&self, fold: &impl Fold<L, Quaternion<L>, K>) -> Sums<L, K> {
+        let terms = self.reader.terms();
+        fold.over(
+            terms.len(),
+            #[inline(always)]
+            |place| (self.members[place], L::load(&terms[place].weights[self.lane..])),
+        )
     }
 }
 
-fn fold_chunk<const K: usize>(
-    fold: &impl Fold<f32, Quaternion<f32>, K>,
-    (members, weights): Chunk<'_>,
-) -> Sums<f32, K> {
-    fold.over(members.len(), |place| (members[place].broadcast(), weights[place]))
+#[inline(always)]
+fn in_every_lane<L: Lanes<Scalar: Precision>>(rotation: Quaternion<L::Scalar>) -> Quaternion<L> {
+    Quaternion::from_array(each!(4, |c| L::splat(rotation.to_array()[c])))
 }
 
-impl Set<f32, Quaternion<f32>> for CarriedKeys<'_> {
-    fn fold<const K: usize>(&mut self, fold: impl Fold<f32, Quaternion<f32>, K>) -> Sums<f32, K> {
-        self.in_chunks(|chunk, _| fold_chunk(&fold, chunk))
+impl<L: Lanes<Scalar: Precision>> Set<L, Quaternion<L>> for Neighbourhood<'_, L> {
+    #[inline(always)]
+    fn fold<const K: usize>(&mut self, fold: impl Fold<L, Quaternion<L>, K>) -> Sums<L, K> {
+        self.in_chunks(
+            #[inline(always)]
+            |set, _| set.fold_chunk(&fold),
+        )
     }
 
+    #[inline(always)]
     fn sum_in_order<const K: usize>(
         &mut self,
-        add: impl Fn([f32; K], [f32; K], Quaternion<f32>, f32) -> [f32; K],
-    ) -> Sums<f32, K> {
-        self.in_chunks(|chunk, earlier: [f32; K]| {
-            let fold = |sums: [f32; K], member: Quaternion<f32>, weight: f32| {
-                add(sums, each!(K, |k| earlier[k] + sums[k]), member, weight)
-            };
-            fold_chunk(&fold, chunk)
-        })
+        add: impl Fn([L; K], [L; K], Quaternion<L>, L) -> [L; K],
+    ) -> Sums<L, K> {
+        self.in_chunks(
+            #[inline(always)]
+            |set, earlier: [L; K]| {
+                set.fold_chunk(&inlined(
+                    #[inline(always)]
+                    |sums: [L; K], member: Quaternion<L>, weight: L| {
+                        add(sums, each!(K, |k| earlier[k] + sums[k]), member, weight)
+                    },
+                ))
+            },
+        )
     }
 }

@@ -7,7 +7,7 @@ use crate::support::{
     allocations, assert_within, double_bits, every_backend, reproducible_backends,
 };
 use quatkern::Interpolation::{self, *};
-use quatkern::{Ends, Frame, Kernels, ResampleOptions, SplineForm, VectorSpace};
+use quatkern::{AverageMethod, Ends, Frame, Kernels, ResampleOptions, SplineForm, VectorSpace};
 use std::f64::consts::{FRAC_PI_2, PI};
 
 const BOUND: f64 = 1e-14;
@@ -464,6 +464,85 @@ fn a_stay_at_a_pole_is_smooth_for_exact_keys_and_for_widened_floats() {
             .collect();
         for (key, found) in (0..).zip(euler_track(Kernels::fastest(), &keys, order, frame)) {
             assert_within(angles(key).distance(found), bound, (order, frame, noise, key));
+        }
+    }
+}
+
+fn smoothed(
+    kernels: Kernels,
+    keys: &[[f64; 4]],
+    window: &[f64],
+    method: AverageMethod,
+) -> Vec<[f64; 4]> {
+    let mut out = vec![[0.0; 4]; keys.len()];
+    kernels.smooth_track(&mut out, None, keys, window, &method.into()).unwrap();
+    out
+}
+
+#[test]
+fn smoothing_keeps_a_steady_turn_at_ends_and_gaps() {
+    use AverageMethod::*;
+    let (start, lost) = (rotation(&mut Random(9)), [1, 25, 26, 27, 28, 34, 69]);
+    let mut backends = every_backend().into_iter().cycle();
+    let windows: [&[f64]; 3] = [&[0.1, 0.3, 0.7, 0.3, 0.1], &[1e-200; 21], &[1.0; 45]];
+    // The last rate wraps around within a window.
+    for (rate, window) in
+        [1e-7, 0.02, 0.4].into_iter().flat_map(|rate| windows.map(|window| (rate, window)))
+    {
+        let truth: Vec<_> =
+            (0..70).map(|key| turned_by(start, Real::from(rate) * f64::from(key))).collect();
+        let mut keys: Vec<_> = truth.iter().map(|key| key.rounded()).collect();
+        lost.into_iter().for_each(|key| keys[key] = [0.0; 4]);
+        for method in [Eigenvector, Sasquatch, Median, Logarithmic, Linear, Flerp] {
+            for (key, found) in
+                smoothed(backends.next().unwrap(), &keys, window, method).into_iter().enumerate()
+            {
+                if lost.contains(&key) {
+                    assert!(found[3].is_nan());
+                } else {
+                    assert_within(
+                        2.0 * truth[key].distance(found),
+                        1e-12,
+                        (method, rate, window.len(), key),
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_smoothed_key_is_the_mean_of_its_window_and_at_an_end_of_its_carried_keys() {
+    let (mut random, window) = (Random(10), [0.1, 0.2, 0.4, 0.7, 0.3, 0.2, 0.3]);
+    let centre = rotation(&mut random);
+    let keys: Vec<_> = (0..21)
+        .map(|_| (exact::exp(Vector::from(random.direction()) * 0.1) * centre).rounded())
+        .collect();
+    let offset_of_weight =
+        (0..7).map(|row| Real::from(window[row]) * (row as f64 - 3.0)).sum::<Real>()
+            / window.into_iter().map(Real::from).sum::<Real>();
+    let found = every_backend()
+        .map(|kernels| smoothed(kernels, &keys, &window, AverageMethod::Eigenvector));
+    for index in 0..21usize {
+        let (members, key) =
+            (index.saturating_sub(3)..21.min(index + 4), |key: usize| Quaternion::from(keys[key]));
+        // A window this short estimates the turn twice, both times from adjacent keys.
+        let mut rate = Vector::ZERO;
+        for _ in 0..if members.len() < 7 { 2 } else { 0 } {
+            let error = |first: usize| {
+                curves::displacement(exact::exp(rate * 0.5) * key(first), key(first + 1))
+            };
+            rate = rate
+                + (members.start..members.end - 1).map(error).sum::<Vector>()
+                    / (members.len() - 1) as f64;
+        }
+        let carried = members.map(|member| {
+            let steps = offset_of_weight + (index as f64 - member as f64);
+            (exact::exp(rate * steps * 0.5) * key(member), window[member + 3 - index])
+        });
+        let truth = exact::align(exact::eigenvector_mean(carried).0, key(index));
+        for out in &found {
+            assert_within(2.0 * truth.distance(out[index]), 1e-12, index);
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::formulas;
 use crate::sets::METHODS;
 use crate::support::random::Random;
 use crate::support::reference::*;
-use crate::support::{allocations, assert_within, bits, every_backend, worst};
+use crate::support::{allocations, assert_within, double_bits, every_backend, worst};
 use glam::DQuat;
 use quatkern::AverageMethod::*;
 use quatkern::ffi::*;
@@ -139,15 +139,17 @@ fn the_median_removes_a_spike_at_the_end_of_a_turn() {
 
 #[test]
 fn layout_and_the_scale_of_the_window_change_no_bit() {
-    for ((keys, weights), method) in
-        SHAPES.into_iter().zip([QK_AVERAGE_EIGENVECTOR, QK_AVERAGE_MEDIAN].repeat(5))
+    let cases = SHAPES.into_iter().zip([QK_AVERAGE_EIGENVECTOR, QK_AVERAGE_MEDIAN].repeat(5));
+    for (((keys, weights), method), doubles) in cases.flat_map(|case| [(case, false), (case, true)])
     {
         let (track, window) = log(keys, weights);
         let run = |backend: u32, layout: Layout, scale: f32| {
-            let track = Buffer::new(layout, 4, keys).filled(bytemuck::cast_slice(&track).chunks(4));
+            let buffer =
+                |components, len| Buffer::with_precision(layout, doubles, components, 1, len);
+            let track = buffer(4, keys).filled(bytemuck::cast_slice(&track).chunks(4));
             let window: Vec<_> = window.iter().map(|weight| weight * scale).collect();
-            let window = Buffer::new(layout, 1, weights).filled(window.chunks(1));
-            let (out, doubt) = (Buffer::new(layout, 4, keys), Buffer::new(layout, 1, keys));
+            let window = buffer(1, weights).filled(window.chunks(1));
+            let (out, doubt) = (buffer(4, keys), buffer(1, keys));
             let options = qk_average_options { method, ..Default::default() };
             let allocated = allocations::during(|| {
                 // SAFETY: the buffers have the lengths that are passed.
@@ -166,11 +168,12 @@ fn layout_and_the_scale_of_the_window_change_no_bit() {
                 assert_eq!(status, QK_OK);
             });
             assert!(allocated == 0 && out.guards_are_intact() && doubt.guards_are_intact());
-            bits(&[out.values(), doubt.values()].concat())
+            double_bits(&[out.doubles(), doubt.doubles()].concat())
         };
         let [fastest, scalar] =
             [QK_FASTEST, QK_SCALAR].map(|backend| run(backend, Layout::Arrays, 1.0));
-        for (layout, backend) in LAYOUTS.into_iter().zip([QK_SIMD4, QK_SIMD8].repeat(5)) {
+        let layouts = LAYOUTS.into_iter().filter(|layout| doubles || !layout.is_always_doubles());
+        for (layout, backend) in layouts.zip([QK_SIMD4, QK_SIMD8].repeat(5)) {
             assert!(run(QK_FASTEST, layout, 1.0) == fastest, "{keys} {weights} {layout:?}");
             assert!(run(backend, layout, 1.0) == scalar, "{keys} {weights} {layout:?}");
         }

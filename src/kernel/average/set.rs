@@ -15,6 +15,15 @@ impl<L: Lanes, const K: usize> Sums<L, K> {
         Self { terms: [L::zero(); K], weight: L::zero() }
     }
 
+    /// Adds `part` with Kahan's compensation. `excess` carries what rounding has added so far.
+    #[inline(always)]
+    pub fn add_compensated(&mut self, excess: &mut Self, part: Self) {
+        add_compensated(&mut self.weight, &mut excess.weight, part.weight);
+        for k in 0..K {
+            add_compensated(&mut self.terms[k], &mut excess.terms[k], part.terms[k]);
+        }
+    }
+
     /// The sum of the weights if it is positive and finite, else NaN.
     #[inline(always)]
     pub(super) fn usable_weight(self) -> L {
@@ -28,6 +37,13 @@ impl<L: Lanes, const K: usize> Sums<L, K> {
         let inverse = self.usable_weight().recip();
         each!(K, |k| self.terms[k] * inverse)
     }
+}
+
+#[inline(always)]
+fn add_compensated<L: Lanes>(total: &mut L, excess: &mut L, part: L) {
+    let (before, part) = (*total, part - *excess);
+    *total = before + part;
+    *excess = (*total - before) - part;
 }
 
 /// The loop that adds up one part of a set. A closure `add(sums, member, weight)` is one.

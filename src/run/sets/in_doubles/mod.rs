@@ -188,10 +188,7 @@ impl<T: Value> Cursor<'_, T> {
                 if index == 0 {
                     totals = part;
                 } else {
-                    add_compensated(&mut totals.weight, &mut excess.weight, part.weight);
-                    for k in 0..K {
-                        add_compensated(&mut totals.terms[k], &mut excess.terms[k], part.terms[k]);
-                    }
+                    totals.add_compensated(&mut excess, part);
                 }
                 index += 1;
             }
@@ -245,14 +242,6 @@ impl<T: Value> Cursor<'_, T> {
         self.factors = Some(factors);
         factors != [1.0; BLOCK]
     }
-}
-
-/// Adds `part` to `total`. `excess` carries what rounding has added so far.
-#[inline(always)]
-fn add_compensated<L: DoubleRows>(total: &mut L, excess: &mut L, part: L) {
-    let (before, part) = (*total, part - *excess);
-    *total = before + part;
-    *excess = (*total - before) - part;
 }
 
 /// The sum of the lanes, in every lane.
