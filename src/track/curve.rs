@@ -46,12 +46,13 @@ impl Quantity {
     /// Given keys `[from, to, start]`, applies to `start` the change from `from` to `to`.
     fn continued<S: Precision>(self, keys: [S::Key; 3]) -> S::Key {
         let [from, to, start] = keys.map(S::quaternion);
+        let seam = if let Self::Rotation(_) = self { start.aligned_to(from) } else { start };
+        if S::IS_DOUBLE && (seam - from).to_array().iter().all(|&gap| gap.eq(S::zero())) {
+            // The loop closes. Rounding the neighbour would cost a slow motion's velocity its digits.
+            return keys[1];
+        }
         let padded = |vector| Quaternion::new(vector, S::zero());
         S::key(match self {
-            // This form gives exactly `to` in a loop that closes, so a slow turn keeps its digits.
-            Self::Rotation(_) if S::IS_DOUBLE => {
-                to + to.mul_conjugate(from) * (start.aligned_to(from) - from)
-            }
             Self::Rotation(_) => to.mul_conjugate(from) * start,
             Self::Vector(VectorSpace::Position) => padded(start.v + (to.v - from.v)),
             Self::Vector(VectorSpace::Scale) | Self::Scale => {

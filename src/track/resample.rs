@@ -29,8 +29,8 @@ impl Kernels {
     /// loops. It is an error if all are lost.
     ///
     /// If either output is doubles, the rotation is within 1e-14 rad. The velocity is then within
-    /// 1e-14 of the speeds between the keys, however slow those are. Normalising a key that is not of
-    /// unit length may turn it by 3e-16 rad more.
+    /// 1e-14 of the speeds between the keys, however slow those are. Only a key that has to be
+    /// normalised, or carried over the seam of a loop that does not close, is rounded first.
     ///
     /// A time in `times` that is not finite gives NaN. Any result may need any key, so this does not
     /// work in place.
