@@ -656,9 +656,9 @@ qk_status qk_angular_velocity(qk_backend backend,
  * Turns q at a steady angular velocity for duration, and normalises it so that repeated steps do
  * not drift in length. Within 1e-6 rad for steps up to a half turn.
  *
- * Each result is rounded to floats, so a step below about 1e-7 rad may not move q at all, and
- * longer ones can lose that much each. At 1 kHz it stalls at 2e-5 rad/s, and an hour at the
- * Earth's rate ends degrees off. For a log, use qk_integrate_track.
+ * In floats, a step below about 1e-7 rad may not move q at all, and longer ones can lose that much
+ * each. At 1 kHz it stalls at 2e-5 rad/s, and an hour at the Earth's rate ends degrees off.
+ * Doubles keep such turns. For a whole log, use qk_integrate_track.
  */
 qk_status qk_integrate(qk_backend backend,
                        size_t count,
@@ -1802,8 +1802,10 @@ qk_status qk_hermite_vectors(qk_backend backend,
  * track that narrowly misses a pole still swings its outer angles quickly, as it must. A key that
  * is zero or not finite gives NaN, and does not affect the other keys.
  *
- * The angles rebuild each key within 5e-6 rad. Floats add their rounding, 6e-8 of each angle, so
- * use doubles for many turns.
+ * Angles in floats rebuild each key within 5e-6 rad, plus their rounding of 6e-8 of each angle, so
+ * use doubles for many turns. Those rebuild it within 1e-14 rad, plus 3e-16 of each angle. But if
+ * the keys are floats, or were rounded and so are off unit length by over 1e-13, their noise must
+ * not swing the curves: a key within 1e-6 rad of a pole then counts as at it.
  */
 qk_status qk_to_euler_track(qk_backend backend,
                             size_t count,
@@ -1990,6 +1992,10 @@ qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
  * curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it loops. It
  * is an error if all are lost.
  *
+ * If either output is doubles, the rotation is within 1e-14 rad. The velocity is then within 1e-14
+ * of the speeds between the keys, however slow those are. Only a key that has to be normalised, or
+ * carried over the seam of a loop that does not close, is rounded first.
+ *
  * A time in times that is not finite gives NaN. Any result may need any key, so this does not work
  * in place.
  *
@@ -2009,8 +2015,9 @@ qk_status qk_resample(qk_backend backend,
                       qk_error_info *error);
 
 /**
- * qk_resample for positions or scales. A key is lost only if it is not finite. If the keys are
- * positions in doubles and an output is doubles, it is computed in double.
+ * qk_resample for positions or scales. A key is lost only if it is not finite. In doubles, a
+ * position is within 1e-14 of the size of its keys, and its velocity within 1e-14 of the speeds
+ * between them, however far they are from the origin.
  *
  * The size of out, velocity and times is count. The size of key_times and keys is key_count. error
  * gets the index that an error names. velocity may be omitted. options and error may be NULL.
@@ -2041,6 +2048,9 @@ qk_status qk_resample_vectors(qk_backend backend,
  * Keys may have any length. A key that is zero or not finite is lost: it is left out of every
  * window and gives NaN itself, which qk_resample can bridge. A key whose remaining weights have no
  * positive sum gives NaN too.
+ *
+ * For keys of unit length, a steady turn is kept within 1e-5 rad in floats, and within 1e-12 if
+ * either output is doubles.
  *
  * The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps.
  * QK_AVERAGE_SLIME is an error, as is a window of even length, or without a finite and positive

@@ -157,9 +157,9 @@ pub unsafe extern "C" fn qk_angular_velocity(
 /// Turns q at a steady angular velocity for duration, and normalises it so that repeated steps do
 /// not drift in length. Within 1e-6 rad for steps up to a half turn.
 ///
-/// Each result is rounded to floats, so a step below about 1e-7 rad may not move q at all, and
-/// longer ones can lose that much each. At 1 kHz it stalls at 2e-5 rad/s, and an hour at the
-/// Earth's rate ends degrees off. For a log, use qk_integrate_track.
+/// In floats, a step below about 1e-7 rad may not move q at all, and longer ones can lose that much
+/// each. At 1 kHz it stalls at 2e-5 rad/s, and an hour at the Earth's rate ends degrees off.
+/// Doubles keep such turns. For a whole log, use qk_integrate_track.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_integrate(
     backend: qk_backend,

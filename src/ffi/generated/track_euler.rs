@@ -13,8 +13,10 @@ use crate::ffi::*;
 /// track that narrowly misses a pole still swings its outer angles quickly, as it must. A key that
 /// is zero or not finite gives NaN, and does not affect the other keys.
 ///
-/// The angles rebuild each key within 5e-6 rad. Floats add their rounding, 6e-8 of each angle, so
-/// use doubles for many turns.
+/// Angles in floats rebuild each key within 5e-6 rad, plus their rounding of 6e-8 of each angle, so
+/// use doubles for many turns. Those rebuild it within 1e-14 rad, plus 3e-16 of each angle. But if
+/// the keys are floats, or were rounded and so are off unit length by over 1e-13, their noise must
+/// not swing the curves: a key within 1e-6 rad of a pole then counts as at it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_to_euler_track(
     backend: qk_backend,

@@ -19,6 +19,10 @@ use crate::ffi::*;
 /// curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it loops. It
 /// is an error if all are lost.
 ///
+/// If either output is doubles, the rotation is within 1e-14 rad. The velocity is then within 1e-14
+/// of the speeds between the keys, however slow those are. Only a key that has to be normalised, or
+/// carried over the seam of a loop that does not close, is rounded first.
+///
 /// A time in times that is not finite gives NaN. Any result may need any key, so this does not work
 /// in place.
 ///
@@ -50,8 +54,9 @@ pub unsafe extern "C" fn qk_resample(
     })
 }
 
-/// qk_resample for positions or scales. A key is lost only if it is not finite. If the keys are
-/// positions in doubles and an output is doubles, it is computed in double.
+/// qk_resample for positions or scales. A key is lost only if it is not finite. In doubles, a
+/// position is within 1e-14 of the size of its keys, and its velocity within 1e-14 of the speeds
+/// between them, however far they are from the origin.
 ///
 /// The size of out, velocity and times is count. The size of key_times and keys is key_count. error
 /// gets the index that an error names. velocity may be omitted. options and error may be NULL.

@@ -16,6 +16,9 @@ use crate::ffi::*;
 /// window and gives NaN itself, which qk_resample can bridge. A key whose remaining weights have no
 /// positive sum gives NaN too.
 ///
+/// For keys of unit length, a steady turn is kept within 1e-5 rad in floats, and within 1e-12 if
+/// either output is doubles.
+///
 /// The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps.
 /// QK_AVERAGE_SLIME is an error, as is a window of even length, or without a finite and positive
 /// sum. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
