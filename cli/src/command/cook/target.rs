@@ -1,0 +1,59 @@
+//! The rig that clips are cooked for.
+
+use anyhow::{Context, Result};
+use quatkern_tool::body::Body;
+use quatkern_tool::import::{Contents, Curve, Model};
+use std::collections::HashMap;
+use std::path::Path;
+
+/// The rig's model, which gains curves and marker names as clips need them.
+pub struct Target {
+    pub model: Model,
+    pub body: Body,
+    curve_numbers: HashMap<String, usize>,
+}
+
+impl Target {
+    /// `path` is where the rig will be written. If the same rig is there already, the curves and
+    /// markers that clips added to it keep their numbers, so those clips stay right.
+    pub fn new(mut model: Model, path: &Path) -> Result<Self> {
+        let names = |model: &Model| Vec::from_iter(model.joints.iter().map(|own| own.name.clone()));
+        if path.is_file()
+            && let Ok(earlier) = Model::read(path, Contents::Motion)
+            && names(&earlier) == names(&model)
+        {
+            if earlier.marker_names.starts_with(&model.marker_names) {
+                model.marker_names = earlier.marker_names;
+            }
+            if earlier.curves.iter().zip(&model.curves).all(|(old, new)| old.name == new.name) {
+                model.curves.extend(earlier.curves.into_iter().skip(model.curves.len()));
+            }
+        }
+        let curve_numbers = model.curves.iter().map(|curve| curve.name.clone()).zip(0..).collect();
+        Ok(Self { body: Body::of(&model)?, model, curve_numbers })
+    }
+
+    pub fn find_joint(&self, name: &str) -> Result<usize> {
+        let missing =
+            || format!("the rig has no joint {name:?}; `quatkern inspect` lists its joints");
+        self.model.find_joint(name).with_context(missing)
+    }
+
+    /// The number of the curve that has this one's name. It is added if the rig has none.
+    pub fn curve_number(&mut self, curve: Curve) -> usize {
+        *self.curve_numbers.entry(curve.name.clone()).or_insert_with(|| {
+            self.model.curves.push(curve);
+            self.model.curves.len() - 1
+        })
+    }
+
+    /// The id of the markers that have this name. It is added if the rig has none.
+    pub fn marker_id(&mut self, name: &str) -> u32 {
+        let names = &mut self.model.marker_names;
+        let id = names.iter().position(|known| known == name).unwrap_or_else(|| {
+            names.push(name.to_owned());
+            names.len() - 1
+        });
+        id as u32
+    }
+}
