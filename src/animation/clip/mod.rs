@@ -211,12 +211,19 @@ impl Clip {
         &self.content
     }
 
-    pub(crate) fn loops(&self) -> bool {
+    /// Whether the clip is known to hold the differences of an additive layer, as one that was built
+    /// with [`ClipOptions::additive`] is.
+    pub fn is_additive(&self) -> bool {
+        self.content.is_differences()
+    }
+
+    /// Whether the clip loops, instead of stopping at its ends.
+    pub fn loops(&self) -> bool {
         self.span.ends == crate::Ends::Loop
     }
 
     /// Whether the clip has root motion.
-    pub(crate) fn travels(&self) -> bool {
+    pub fn travels(&self) -> bool {
         self.travel.is_some() || matches!(&self.motion, Motion::Cooked(cooked) if cooked.travels())
     }
 
