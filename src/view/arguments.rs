@@ -40,6 +40,17 @@ impl<'a, T: Value> View<'a, T> {
     }
 }
 
+impl<'a> ViewMut<'a, crate::Vec3> {
+    /// The first three of each four doubles. The library keeps translations so in its scratch
+    /// memory, whether or not callers have the feature `doubles`.
+    pub(crate) fn of_padded_doubles(items: &'a mut [[f64; 4]]) -> Self {
+        let raw =
+            describe::<crate::Quat, _>(items.as_mut_ptr(), size_of::<[f64; 4]>(), items.len());
+        // SAFETY: the doubles are within the items, which are borrowed exclusively.
+        unsafe { ViewMut::<crate::Quat>::from_raw(raw) }.vector_parts()
+    }
+}
+
 /// What a call can read: a slice, array or `Vec` of a [`Stored`] type, a [`Soa`](crate::Soa), a
 /// view, a reference to any of those, or a single value that stands for all elements.
 #[diagnostic::on_unimplemented(

@@ -13,7 +13,7 @@ use crate::animation::view::PosesMut;
 use crate::kernel::Vector;
 use crate::simd::BLOCK;
 use crate::view::Block;
-use crate::{AverageMethod, GridMut, Kernels, QuatsMut, Result};
+use crate::{AverageMethod, GridMut, Kernels, Result, Vec3sMut};
 
 /// One joint's translation. Until the mean is taken it is a weighted sum, of this total weight.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -171,8 +171,8 @@ impl<'a> DoublePose<'a> {
     /// The pose as a view of one row, for IK to work on.
     pub fn view_mut(&mut self) -> Result<PosesMut<'_>> {
         let joints = self.translations.len();
-        let quads = QuatsMut::from(bytemuck::cast_slice_mut::<_, [f64; 4]>(self.translations));
-        let translations = GridMut::new(quads.vector_parts(), joints)?;
+        let all = Vec3sMut::of_padded_doubles(bytemuck::cast_slice_mut(self.translations));
+        let translations = GridMut::new(all, joints)?;
         Ok(PosesMut { translations, ..pose::poses_over(self.floats, joints) })
     }
 
