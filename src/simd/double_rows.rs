@@ -54,6 +54,42 @@ pub trait DoubleRows: Lanes<Scalar = f64> {
             Self::write_pairs([y, z], first.add(1), stride);
         }
     }
+
+    /// [`Self::read_quads`] for records that are back to back.
+    ///
+    /// # Safety
+    /// `4 * WIDTH` doubles are aligned and readable.
+    #[inline(always)]
+    unsafe fn read_packed_quads(first: *const f64) -> [Self; 4] {
+        // SAFETY: these are the doubles that the caller guarantees.
+        unsafe { Self::read_quads(first, size_of::<[f64; 4]>()) }
+    }
+
+    /// # Safety
+    /// `4 * WIDTH` doubles are aligned and writable.
+    #[inline(always)]
+    unsafe fn write_packed_quads(columns: [Self; 4], first: *mut f64) {
+        // SAFETY: these are the doubles that the caller guarantees.
+        unsafe { Self::write_quads(columns, first, size_of::<[f64; 4]>()) }
+    }
+
+    /// [`Self::read_triples`] for records that are back to back.
+    ///
+    /// # Safety
+    /// `3 * WIDTH` doubles are aligned and readable.
+    #[inline(always)]
+    unsafe fn read_packed_triples(first: *const f64) -> [Self; 3] {
+        // SAFETY: these are the doubles that the caller guarantees.
+        unsafe { Self::read_triples(first, size_of::<[f64; 3]>()) }
+    }
+
+    /// # Safety
+    /// `3 * WIDTH` doubles are aligned and writable.
+    #[inline(always)]
+    unsafe fn write_packed_triples(columns: [Self; 3], first: *mut f64) {
+        // SAFETY: these are the doubles that the caller guarantees.
+        unsafe { Self::write_triples(columns, first, size_of::<[f64; 3]>()) }
+    }
 }
 
 /// The address of one of the records that start at `first`.

@@ -9,7 +9,7 @@ use crate::kernel::interpolate::kept_unit;
 use crate::kernel::interpolate::slerp_within;
 use crate::kernel::{Quaternion, Vector};
 use crate::math;
-use crate::simd::{FloatLanes, Mask, cold_path};
+use crate::simd::{Lanes, Mask, cold_path};
 
 /// Directions whose angle has a squared sine below this are in line.
 const IN_LINE: f32 = 1e-8;
@@ -56,7 +56,7 @@ pub struct Solution<L> {
 /// The cosine and sine of half the angle of the point (`cos`, `sin`), which is `radius` from the
 /// origin. The two results share an arbitrary factor, which may be negative.
 #[inline(always)]
-fn half_angle<L: FloatLanes>(cos: L, sin: L, radius: L) -> (L, L) {
+fn half_angle<L: Lanes>(cos: L, sin: L, radius: L) -> (L, L) {
     let (obtuse, sum) = (cos.is_negative(), radius + cos.abs());
     (L::select(obtuse, sin, sum), L::select(obtuse, sum, sin))
 }
@@ -64,31 +64,32 @@ fn half_angle<L: FloatLanes>(cos: L, sin: L, radius: L) -> (L, L) {
 /// The rotation about a unit axis whose half angle has a sine and cosine proportional to `sin` and
 /// `cos`. It is the identity in the `undefined` lanes.
 #[inline(always)]
-fn about<L: FloatLanes>(axis: Vector<L>, sin: L, cos: L, undefined: L::Mask) -> Quaternion<L> {
+fn about<L: Lanes>(axis: Vector<L>, sin: L, cos: L, undefined: L::Mask) -> Quaternion<L> {
     let (sin, cos) = (sin.keep_if(!undefined), L::select(undefined, L::one(), cos));
     let [sin, cos] = math::normalize([sin, cos], [0.0, 1.0]);
     Quaternion::new(axis * sin, cos)
 }
 
 #[inline(always)]
-fn are_in_line<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>) -> L::Mask {
+fn are_in_line<L: Lanes>(upper: Vector<L>, lower: Vector<L>) -> L::Mask {
     let normal = upper.cross(lower);
-    normal.dot(normal).le(upper.dot(upper) * lower.dot(lower) * IN_LINE)
+    normal.dot(normal).le(upper.dot(upper) * lower.dot(lower) * L::constant(IN_LINE.into()))
 }
 
 /// The lengths of the two bones, and the lanes in which both are long enough to have a direction.
 #[inline(always)]
-fn bone_lengths<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>) -> (L, L, L::Mask) {
+fn bone_lengths<L: Lanes>(upper: Vector<L>, lower: Vector<L>) -> (L, L, L::Mask) {
     let (a, b) = (upper.dot(upper).sqrt(), lower.dot(lower).sqrt());
-    (a, b, (a * b).gt((a + b) * (a + b) * SHORTEST_BONE))
+    (a, b, (a * b).gt((a + b) * (a + b) * L::constant(SHORTEST_BONE.into())))
 }
 
 /// The lanes in which the limb is straight enough for its natural hinge to matter.
 #[inline(always)]
-pub fn is_nearly_straight<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>) -> L::Mask {
+pub fn is_nearly_straight<L: Lanes>(upper: Vector<L>, lower: Vector<L>) -> L::Mask {
     const COSINE: f32 = 1.0 - 0.5 * NEARLY_STRAIGHT * NEARLY_STRAIGHT;
     let along = upper.dot(lower);
-    (along * along.abs()).gt(upper.dot(upper) * lower.dot(lower) * (COSINE * COSINE))
+    (along * along.abs())
+        .gt(upper.dot(upper) * lower.dot(lower) * L::constant((COSINE * COSINE).into()))
 }
 
 /// A limb's bones as seen along the unit axis that it bends about. Bending changes nothing along
@@ -102,7 +103,7 @@ struct Flattened<L> {
 }
 
 #[inline(always)]
-fn flattened<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>, axis: Vector<L>) -> Flattened<L> {
+fn flattened<L: Lanes>(upper: Vector<L>, lower: Vector<L>, axis: Vector<L>) -> Flattened<L> {
     let (upper_rise, lower_rise) = (upper.dot(axis), lower.dot(axis));
     let (upper, lower) = (axis.mul_add(-upper_rise, upper), axis.mul_add(-lower_rise, lower));
     let (a, b) = (upper.dot(upper).sqrt(), lower.dot(lower).sqrt());
@@ -115,7 +116,7 @@ fn flattened<L: FloatLanes>(upper: Vector<L>, lower: Vector<L>, axis: Vector<L>)
     }
 }
 
-impl<L: FloatLanes> Problem<L> {
+impl<L: Lanes> Problem<L> {
     /// The greatest distance from the first joint to the end. A hinge that is askew to the bones
     /// makes it less than their sum.
     #[inline(always)]
@@ -139,8 +140,9 @@ impl<L: FloatLanes> Problem<L> {
         let Self { upper, lower, target, hinge, pole, weight, .. } = *self;
         let (a, b, has_bones) = bone_lengths(upper, lower);
         let is_straight = has_bones & are_in_line(upper, lower) & upper.dot(lower).gt(L::zero());
-        let must_bend =
-            self.softened(target.rescale().length(), a + b).lt((a + b) * (1.0 - REACHED));
+        let must_bend = self
+            .softened(target.rescale().length(), a + b)
+            .lt((a + b) * L::constant((1.0 - REACHED).into()));
         is_straight
             & must_bend
             & weight.gt(L::zero())
@@ -168,9 +170,12 @@ impl<L: FloatLanes> Problem<L> {
             L::one(),
             L::zero().max(new_bend - bend),
         );
-        let straightness = L::one() - bend * (1.0 / NEARLY_STRAIGHT);
+        let straightness = L::one() - bend * L::constant((1.0 / NEARLY_STRAIGHT).into());
         let across = upper.mul_add(-upper.dot(natural), natural);
-        let hinge = across.mul_add(added * straightness * ADDED_BEND_WEIGHT, upper.cross(lower));
+        let hinge = across.mul_add(
+            added * straightness * L::constant(ADDED_BEND_WEIGHT.into()),
+            upper.cross(lower),
+        );
 
         let lanes = has_bones & is_nearly_straight(self.upper, self.lower);
         self.hinge = Vector::select(lanes, hinge, self.hinge);
@@ -181,7 +186,7 @@ impl<L: FloatLanes> Problem<L> {
 
 /// The unit axis to bend about. A straight limb with no hinge bends towards the pole.
 #[inline(always)]
-fn bend_axis<L: FloatLanes>(problem: &Problem<L>) -> Vector<L> {
+fn bend_axis<L: Lanes>(problem: &Problem<L>) -> Vector<L> {
     let &Problem { upper, lower, hinge, pole, .. } = problem;
     let derived = hinge.dot(hinge).eq(L::zero());
     let mut axis = Vector::select(derived, upper.cross(lower), hinge);
@@ -191,7 +196,7 @@ fn bend_axis<L: FloatLanes>(problem: &Problem<L>) -> Vector<L> {
         let longer = Vector::select(upper.dot(upper).lt(lower.dot(lower)), lower, upper);
         let along = Vector::from_array(longer.rescale().unit());
         let across = pole.cross(along);
-        let no_help = across.dot(across).le(pole.dot(pole) * IN_LINE);
+        let no_help = across.dot(across).le(pole.dot(pole) * L::constant(IN_LINE.into()));
         axis =
             Vector::select(straight, Vector::select(no_help, along.perpendicular(), across), axis);
     }
@@ -200,8 +205,8 @@ fn bend_axis<L: FloatLanes>(problem: &Problem<L>) -> Vector<L> {
 
 /// Leaves a distance alone until the last `softening` of `reach`, and then nears `reach` smoothly.
 #[inline(always)]
-fn soften<L: FloatLanes>(distance: L, reach: L, softening: f32) -> L {
-    let range = reach * softening;
+fn soften<L: Lanes>(distance: L, reach: L, softening: f32) -> L {
+    let range = reach * L::constant(softening.into());
     let start = reach - range;
     let excess = distance - start;
     let share = math::normalize([excess, range], [0.0, 1.0])[0];
@@ -209,7 +214,7 @@ fn soften<L: FloatLanes>(distance: L, reach: L, softening: f32) -> L {
 }
 
 #[inline(always)]
-pub fn solve<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
+pub fn solve<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
     L::out_of_line(
         #[inline(always)]
         || solution(problem),
@@ -217,7 +222,7 @@ pub fn solve<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
 }
 
 #[inline(always)]
-fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
+fn solution<L: Lanes>(problem: &Problem<L>) -> Solution<L> {
     let problem = &mut { *problem };
     let mut straightened = None;
     if let Some(natural) = problem.natural_hinge {
@@ -239,13 +244,13 @@ fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
         axis,
         cos.neg_mul_add(old_sin, sin * old_cos),
         sin.mul_add(old_sin, cos * old_cos),
-        (a * b).le(longest * SHORTEST_BONE),
+        (a * b).le(longest * L::constant(SHORTEST_BONE.into())),
     );
 
     // If the end has folded onto the first joint it has no direction, so one perpendicular to the
     // hinge and the upper bone is used.
     let end = upper + bend.rotate(lower);
-    let folded = end.dot(end).le(longest * 1e-12);
+    let folded = end.dot(end).le(longest * L::by_precision(1e-12, 1e-28));
     let from = Vector::from_array(Vector::select(folded, axis.cross(upper), end).rescale().unit());
     let aimless = target.was_zero() | longest.eq(L::zero());
     let to = Vector::select(aimless, from, Vector::from_array(target.unit()));
@@ -256,7 +261,7 @@ fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
     let (cos, sin) = (knee.dot(sideways.cross(to)), -knee.dot(sideways));
     let square = math::dot([cos, sin], [cos, sin]);
     let (cos, sin) = half_angle(cos, sin, square.sqrt());
-    let no_pole = square.le(pole.dot(pole) * IN_LINE) | longest.eq(L::zero());
+    let no_pole = square.le(pole.dot(pole) * L::constant(IN_LINE.into())) | longest.eq(L::zero());
     let mut aim = about(to, sin, cos, no_pole) * swing;
 
     if let Some((lanes, turn)) = straightened {
@@ -269,7 +274,7 @@ fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
         aim = Quaternion::select(full, aim, part_of(aim, weight));
     }
     let taint = aim.w + bend.w + distance + pole.dot(pole);
-    let (slack, span) = (reach * REACHED, span.tainted_by(taint));
+    let (slack, span) = (reach * L::constant(REACHED.into()), span.tainted_by(taint));
     let (nearest, furthest) = (L::zero().max(distance - slack), distance + slack);
     let reached = full & (nearest * nearest).le(span) & span.le(furthest * furthest);
     Solution {
@@ -280,14 +285,14 @@ fn solution<L: FloatLanes>(problem: &Problem<L>) -> Solution<L> {
 }
 
 #[inline(always)]
-fn part_of<L: FloatLanes>(turn: Quaternion<L>, share: L) -> Quaternion<L> {
+fn part_of<L: Lanes>(turn: Quaternion<L>, share: L) -> Quaternion<L> {
     let none = Quaternion::identity();
     Quaternion::select(share.eq(L::zero()), none, slerp_within(none, turn, turn.w, share))
 }
 
 /// The part of a unit `turn` that a limb of this `weight` makes, the short way round.
 #[inline(always)]
-pub fn weighted_turn<L: FloatLanes>(turn: Quaternion<L>, weight: L) -> Quaternion<L> {
+pub fn weighted_turn<L: Lanes>(turn: Quaternion<L>, weight: L) -> Quaternion<L> {
     let weight = weight.clamp_fraction();
     let full = weight.eq(L::one());
     if full.all() {
@@ -302,7 +307,7 @@ pub fn weighted_turn<L: FloatLanes>(turn: Quaternion<L>, weight: L) -> Quaternio
 /// A joint's local rotation after it is turned by `turn`. The turn, the joint's rotation `model`
 /// and its parent's scale are all in model space.
 #[inline(always)]
-pub fn turned_in_model<L: FloatLanes>(
+pub fn turned_in_model<L: Lanes>(
     local: Quaternion<L>,
     model: Quaternion<L>,
     parent_scale: Vector<L>,
@@ -314,8 +319,12 @@ pub fn turned_in_model<L: FloatLanes>(
 
 /// Whether an `end` that was found by forward kinematics is at `target`, as far as floats can tell.
 #[inline(always)]
-pub fn is_at<L: FloatLanes>(end: Vector<L>, target: Vector<L>, bones: [Vector<L>; 2]) -> L::Mask {
+pub fn is_at<L: Lanes>(end: Vector<L>, target: Vector<L>, bones: [Vector<L>; 2]) -> L::Mask {
     let length = bones[0].dot(bones[0]).sqrt() + bones[1].dot(bones[1]).sqrt();
-    let (miss, slack) = (end - target, length * REACHED + end.dot(end).sqrt() * POSITION_ROUNDING);
+    let (miss, slack) = (
+        end - target,
+        length * L::constant(REACHED.into())
+            + end.dot(end).sqrt() * L::constant(POSITION_ROUNDING.into()),
+    );
     miss.dot(miss).le(slack * slack)
 }

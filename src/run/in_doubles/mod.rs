@@ -1,6 +1,6 @@
 //! Runs a formula in `f64`, as every call does that has doubles among its outputs.
 //!
-//! A formula has one loop for each width of lanes. That loop takes only whole steps, of doubles that
+//! A formula's loop takes only whole steps, of doubles that
 //! are planar or are quaternions or vectors in records. The code here, which all formulas share, stands
 //! a tile in for every other operand, and for all of them in the last, partial group.
 
@@ -78,11 +78,11 @@ unsafe fn run_region(
     let mut streams = [MaybeUninit::<DoubleStream>::uninit(); MAX_OPERANDS];
     let (mut own_pointers, mut tile) = (pointers.as_mut_ptr().cast::<*mut f64>(), tiles);
     let mut outputs_in_tiles = 0u32;
-    for (index, (operand, stream)) in call.operands.iter().zip(&mut streams).enumerate() {
+    for (index, operand) in call.operands.iter().enumerate() {
         let may_stay = operand.repeats == Repeats::Nothing && region.count >= BLOCK;
         let is_output = index < call.outputs;
         // SAFETY: `pointers` has room for all components, and the caller guarantees the region.
-        stream.write(unsafe {
+        streams[index].write(unsafe {
             match stream::in_place(operand).filter(|_| may_stay) {
                 Some(arrangement) => DoubleStream::over(operand, region, arrangement, own_pointers),
                 None => {

@@ -102,20 +102,37 @@ impl DoubleStream {
         self.start.cast::<f64>().wrapping_byte_add(index.wrapping_mul(self.step))
     }
 
-    /// # Safety
-    /// The stream is of `T`s. `index` is a multiple of `L::WIDTH`, and its group is readable.
+    /// Whether it suits the loop for packed values, as single numbers always do.
     #[inline(always)]
-    pub unsafe fn load<T: Value, L: DoubleRows>(&self, index: usize) -> T::Lanes<L> {
+    pub fn is_packed<T: Value>(&self) -> bool {
+        T::COUNT == 1
+            || (self.arrangement == Arrangement::Records && self.step == T::COUNT * DOUBLE)
+    }
+
+    #[inline(always)]
+    fn packed<T: Value>(&self, index: usize) -> *mut f64 {
+        self.start.cast::<f64>().wrapping_add(index * T::COUNT)
+    }
+
+    /// # Safety
+    /// The stream is of `T`s, and [is packed](Self::is_packed) if `PACKED`. `index` is a multiple of
+    /// `L::WIDTH`, and its group is readable.
+    #[inline(always)]
+    pub unsafe fn load<T: Value, L: DoubleRows, const PACKED: bool>(
+        &self,
+        index: usize,
+    ) -> T::Lanes<L> {
         // SAFETY: the caller guarantees the group.
-        unsafe { self.load_below::<T, L>(0, index) }
+        unsafe { self.load_below::<T, L, PACKED>(0, index) }
     }
 
     /// [`Self::load`] from another row, which starts `bytes` after the stream's own.
     ///
     /// # Safety
-    /// The stream is of `T`s. `index` is a multiple of `L::WIDTH`, and its group is readable in that row.
+    /// The stream is of `T`s, and [is packed](Self::is_packed) if `PACKED`. `index` is a multiple of
+    /// `L::WIDTH`, and its group is readable in that row.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub unsafe fn load_below<T: Value, L: DoubleRows>(
+    pub unsafe fn load_below<T: Value, L: DoubleRows, const PACKED: bool>(
         &self,
         bytes: usize,
         index: usize,
@@ -123,7 +140,13 @@ impl DoubleStream {
         let mut value = T::repeat(L::zero());
         // SAFETY: each branch reads `L::WIDTH` elements of that group, as the stream arranges them.
         unsafe {
-            if const { T::COUNT == 4 } && self.arrangement != Arrangement::Planar {
+            if const { PACKED && T::COUNT == 4 } {
+                [value[0], value[1], value[2], value[3]] =
+                    L::read_packed_quads(self.packed::<T>(index).wrapping_byte_add(bytes));
+            } else if const { PACKED && T::COUNT == 3 } {
+                [value[0], value[1], value[2]] =
+                    L::read_packed_triples(self.packed::<T>(index).wrapping_byte_add(bytes));
+            } else if const { T::COUNT == 4 } && self.arrangement != Arrangement::Planar {
                 let columns @ [w, x, y, z] =
                     L::read_quads(self.record(index).wrapping_byte_add(bytes), self.step);
                 [value[0], value[1], value[2], value[3]] =
@@ -141,13 +164,25 @@ impl DoubleStream {
     }
 
     /// # Safety
-    /// The stream is of `T`s. `index` is a multiple of `L::WIDTH`, and its group is writable.
+    /// The stream is of `T`s, and [is packed](Self::is_packed) if `PACKED`. `index` is a multiple of
+    /// `L::WIDTH`, and its group is writable.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub unsafe fn store<T: Value, L: DoubleRows>(&self, index: usize, value: T::Lanes<L>) {
+    pub unsafe fn store<T: Value, L: DoubleRows, const PACKED: bool>(
+        &self,
+        index: usize,
+        value: T::Lanes<L>,
+    ) {
         let value = T::split(value);
         // SAFETY: each branch writes `L::WIDTH` elements of that group, as the stream arranges them.
         unsafe {
-            if const { T::COUNT == 4 } && self.arrangement != Arrangement::Planar {
+            if const { PACKED && T::COUNT == 4 } {
+                L::write_packed_quads(
+                    [value[0], value[1], value[2], value[3]],
+                    self.packed::<T>(index),
+                );
+            } else if const { PACKED && T::COUNT == 3 } {
+                L::write_packed_triples([value[0], value[1], value[2]], self.packed::<T>(index));
+            } else if const { T::COUNT == 4 } && self.arrangement != Arrangement::Planar {
                 let columns @ [x, y, z, w] = [value[0], value[1], value[2], value[3]];
                 let columns =
                     if self.arrangement == Arrangement::RealFirst { [w, x, y, z] } else { columns };

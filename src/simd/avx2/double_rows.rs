@@ -47,4 +47,34 @@ impl<const FUSED: bool> DoubleRows for F64x4<FUSED> {
             unsafe { rows[i].write(row(first, stride, i)) };
         }
     }
+
+    /// The halves of three registers hold x₀y₀, z₀x₁ and y₁z₁, and the same of the next two vectors.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn read_packed_triples(first: *const f64) -> [Self; 3] {
+        // SAFETY: these are the twelve doubles that the caller guarantees.
+        unsafe {
+            let [xy, zx, yz] =
+                each!(3, |i| _mm256_loadu2_m128d(first.add(2 * i + 6), first.add(2 * i)));
+            [
+                Self(_mm256_blend_pd::<0b1010>(xy, zx)),
+                Self(_mm256_shuffle_pd::<0b0101>(xy, yz)),
+                Self(_mm256_blend_pd::<0b1010>(zx, yz)),
+            ]
+        }
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    unsafe fn write_packed_triples([Self(x), Self(y), Self(z)]: [Self; 3], first: *mut f64) {
+        // SAFETY: these are the twelve doubles that the caller guarantees.
+        unsafe {
+            let pairs = [
+                _mm256_unpacklo_pd(x, y),
+                _mm256_blend_pd::<0b1010>(z, x),
+                _mm256_unpackhi_pd(y, z),
+            ];
+            for i in 0..3 {
+                _mm256_storeu2_m128d(first.add(2 * i + 6), first.add(2 * i), pairs[i]);
+            }
+        }
+    }
 }

@@ -3,13 +3,12 @@
 use super::intrinsics::*;
 use super::operators::operators;
 use super::proof::{CallWithAvx512, proven};
-use crate::simd::double_rows::{DoubleRows, row};
+use crate::simd::Lanes;
 use crate::simd::macros::methods;
-use crate::simd::{Lanes, each};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct F64x8(__m512d);
+pub struct F64x8(pub(super) __m512d);
 
 operators!(F64x8<f64>, Mask8(u8), _mm512_add_pd, _mm512_sub_pd, _mm512_mul_pd, _mm512_div_pd);
 
@@ -19,29 +18,6 @@ impl F64x8 {
         fn to_bits(self) -> __m512i = proven!(_mm512_castpd_si512(self.0));
         fn compare<const HOW>(self, other: Self) -> Mask8 =
             Mask8(proven!(_mm512_cmp_pd_mask::<HOW>(self.0, other.0)));
-        fn from_halves(low: __m256d, high: __m256d) -> Self =
-            Self(proven!(_mm512_insertf64x4::<1>(_mm512_castpd256_pd512(low), high)));
-        fn halves(self) -> [__m256d; 2] =
-            proven!([_mm512_extractf64x4_pd::<0>(self.0), _mm512_extractf64x4_pd::<1>(self.0)]);
-    }
-
-    /// Transposes each quarter of two registers on its own.
-    #[inline(always)]
-    fn transpose_quarters([Self(a), Self(b)]: [Self; 2]) -> [Self; 2] {
-        proven!([Self(_mm512_unpacklo_pd(a, b)), Self(_mm512_unpackhi_pd(a, b))])
-    }
-
-    /// Transposes each half of four registers on its own.
-    #[inline(always)]
-    fn transpose_halves([a, b, c, d]: [Self; 4]) -> [Self; 4] {
-        let (ab, cd) = (Self::transpose_quarters([a, b]), Self::transpose_quarters([c, d]));
-        proven!({
-            let picks = [
-                _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13),
-                _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15),
-            ];
-            each!(4, |i| Self(_mm512_permutex2var_pd(ab[i % 2].0, picks[i / 2], cd[i % 2].0)))
-        })
     }
 }
 
@@ -88,55 +64,5 @@ impl Lanes for F64x8 {
         fn neg_mul_add(self, a: Self, b: Self) -> Self = Self(proven!(_mm512_fnmadd_pd(self.0, a.0, b.0)));
         fn min(self, other: Self) -> Self = Self(proven!(_mm512_min_pd(self.0, other.0)));
         fn max(self, other: Self) -> Self = Self(proven!(_mm512_max_pd(self.0, other.0)));
-    }
-}
-
-impl DoubleRows for F64x8 {
-    #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn read_pairs(first: *const f64, stride: usize) -> [Self; 2] {
-        // SAFETY: the caller guarantees two doubles in each of eight records.
-        Self::transpose_quarters(each!(2, |i| unsafe {
-            Self::from_halves(
-                _mm256_loadu2_m128d(row(first, stride, i + 2), row(first, stride, i)),
-                _mm256_loadu2_m128d(row(first, stride, i + 6), row(first, stride, i + 4)),
-            )
-        }))
-    }
-
-    #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn write_pairs(columns: [Self; 2], first: *mut f64, stride: usize) {
-        let rows = Self::transpose_quarters(columns);
-        for i in 0..2 {
-            let [low, high] = rows[i].halves();
-            // SAFETY: the caller guarantees two doubles in each of eight records.
-            unsafe {
-                _mm256_storeu2_m128d(row(first, stride, i + 2), row(first, stride, i), low);
-                _mm256_storeu2_m128d(row(first, stride, i + 6), row(first, stride, i + 4), high);
-            }
-        }
-    }
-
-    #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn read_quads(first: *const f64, stride: usize) -> [Self; 4] {
-        // SAFETY: the caller guarantees four doubles in each of eight records.
-        Self::transpose_halves(each!(4, |i| unsafe {
-            Self::from_halves(
-                _mm256_loadu_pd(row(first, stride, i)),
-                _mm256_loadu_pd(row(first, stride, i + 4)),
-            )
-        }))
-    }
-
-    #[cfg_attr(not(unoptimized), inline(always))]
-    unsafe fn write_quads(columns: [Self; 4], first: *mut f64, stride: usize) {
-        let rows = Self::transpose_halves(columns);
-        for i in 0..4 {
-            let [low, high] = rows[i].halves();
-            // SAFETY: the caller guarantees four doubles in each of eight records.
-            unsafe {
-                _mm256_storeu_pd(row(first, stride, i), low);
-                _mm256_storeu_pd(row(first, stride, i + 4), high);
-            }
-        }
     }
 }

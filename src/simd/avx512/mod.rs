@@ -7,6 +7,8 @@
 //! back end can be tested on any x86-64 CPU, and under valgrind.
 
 #[cfg(feature = "doubles")]
+mod double_rows;
+#[cfg(feature = "doubles")]
 mod doubles;
 #[cfg(quatkern_emulate_avx512)]
 mod emulated;

@@ -43,9 +43,8 @@ pub fn rows() -> Vec<Operation> {
             let goal = target.v() - start.v();
             let nearest_miss = goal.length().distance(goal.length().clamp(fold, reach));
             let miss = (upper.q().rotate(first) + lower.q().rotate(second)).distance(goal);
-            // IK solves in floats, whatever the layout, so both precisions have the bounds of floats.
-            let lengths = [upper, lower].map(|turn| turn.off_unit() / 1e-6);
-            worst([relative((miss - nearest_miss).abs(), reach.rounded()) / 3e-6, worst(lengths)])
+            let lengths = [upper, lower].map(|turn| turn.off_unit() / turn.bound(1e-6));
+            worst([relative((miss - nearest_miss).abs(), reach.rounded()) / upper.bound(3e-6), worst(lengths)])
         }),
     ]
 }

@@ -12,6 +12,7 @@ use crate::animation::kernel::two_bone::is_nearly_straight;
 use crate::animation::kernel::two_bone::{self, Problem, Solution};
 use crate::animation::run::{Characters, PerCharacter, characters};
 use crate::kernel::Vector;
+use crate::run::elements;
 use crate::simd::{FloatLanes, Isa, Mask, Shuffles, dispatch};
 use crate::{
     ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Quat, QuatsMut, Result, Vec3, Vec3s, View,
@@ -158,11 +159,38 @@ fn turns(
     out[1].expect_len(count)?;
     inputs.iter().try_for_each(|input| input.expect_len(count))?;
     goals.check(count)?;
-    let (inputs, goals) = (
-        [(&inputs[0]).into(), (&inputs[1]).into(), (&inputs[2]).into(), (&inputs[3]).into()],
-        Goals::new(goals),
-    );
-    dispatch!(isa, L => turn_lanes::<L>(isa, &out, &inputs, &goals))
+    let (by_character, ready) = (inputs.each_ref().map(PerCharacter::from), Goals::new(goals));
+    // All characters are checked first, so that a call which fails has written nothing.
+    dispatch!(isa, L => check_all_decided::<L>(isa, count, &by_character, &ready))?;
+    let ([upper, lower], reached) = (out, FloatsMut::or_discard(goals.reached));
+    if View::from(upper).is_double()
+        | View::from(lower).is_double()
+        | View::from(reached).is_double()
+    {
+        return turns_in_doubles(isa, out, reached, inputs, goals);
+    }
+    dispatch!(isa, L => turn_lanes::<L>(isa, &out, &by_character, &ready));
+    Ok(())
+}
+
+/// Floats have a loop of their own, which subtracts positions in doubles before it rounds them.
+fn turns_in_doubles(
+    isa: Isa,
+    [aims, turns]: [QuatsMut<'_>; 2],
+    reached: FloatsMut<'_>,
+    [start, middle, end, hinge]: [Vec3s<'_>; 4],
+    &TwoBoneGoals { targets: target, poles: pole, weights: weight, softening, .. }: &TwoBoneGoals<
+        '_,
+    >,
+) -> Result<()> {
+    elements!(isa, (aims: Quat, turns: Quat, reached: f32) = (
+        start: Vec3, middle: Vec3, end: Vec3, hinge: Vec3, target: Vec3, pole: Vec3, weight: f32; softening: f32
+    ) => {
+        let (upper, lower, target) = (middle - start, end - middle, target - start);
+        let problem = Problem { upper, lower, target, hinge, natural_hinge: None, pole, weight, softening };
+        let Solution { aim, bend, reached } = two_bone::solve(&problem);
+        (aim, aim * bend, reached)
+    })
 }
 
 #[inline(always)]
@@ -177,14 +205,13 @@ fn problem_of<L: Shuffles>(
 }
 
 #[inline(always)]
-fn turn_lanes<L: Shuffles>(
+fn check_all_decided<L: Shuffles>(
     isa: Isa,
-    out: &[QuatsMut<'_>; 2],
+    count: usize,
     inputs: &[PerCharacter<'_, Vec3>; 4],
     goals: &Goals<'_>,
 ) -> Result<()> {
-    // All characters are checked first, so that a call which fails has written nothing.
-    for group in characters::<L>(isa, out[0].len()) {
+    for group in characters::<L>(isa, count) {
         if goals.any_lacks_a_pole::<L>(group) {
             let hinge = group.load::<Vec3, L>(&inputs[3]);
             if hinge.dot(hinge).eq(L::zero()).any() {
@@ -192,6 +219,16 @@ fn turn_lanes<L: Shuffles>(
             }
         }
     }
+    Ok(())
+}
+
+#[inline(always)]
+fn turn_lanes<L: Shuffles>(
+    isa: Isa,
+    out: &[QuatsMut<'_>; 2],
+    inputs: &[PerCharacter<'_, Vec3>; 4],
+    goals: &Goals<'_>,
+) {
     for group in characters::<L>(isa, out[0].len()) {
         let Solution { aim, bend, reached } =
             two_bone::solve(&problem_of::<L>(group, inputs, goals));
@@ -201,5 +238,4 @@ fn turn_lanes<L: Shuffles>(
         group.store::<Quat, L>(&out[0], aim);
         group.store::<Quat, L>(&out[1], aim * bend);
     }
-    Ok(())
 }

@@ -5,7 +5,7 @@ use crate::ffi::check::bounds::{self, Extent};
 use crate::ffi::*;
 use crate::skeleton::{AffineGrid, AffineGridMut, Poses, PosesMut};
 use crate::view::{FLOAT, Raw, Spacing};
-use crate::{Grid, Transforms, View};
+use crate::{Grid, Transforms};
 
 impl qk_transforms {
     /// # Safety

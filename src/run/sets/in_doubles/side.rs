@@ -135,6 +135,6 @@ impl<'a, T: Value> Side<'a, T> {
     #[inline(always)]
     pub unsafe fn load<L: DoubleRows>(&self, row: usize, column: usize) -> T::Lanes<L> {
         // SAFETY: the stream is of this side's values, and the caller guarantees the group.
-        unsafe { self.stream.load_below::<T, L>(row.wrapping_mul(self.down), column) }
+        unsafe { self.stream.load_below::<T, L, false>(row.wrapping_mul(self.down), column) }
     }
 }
