@@ -19,14 +19,19 @@
 //! Quaternions are Hamilton's, stored x, y, z, w, and `a·b` applies `b` first. Angles are in
 //! radians. `exp` and `log` use half-angle vectors; a rotation vector is twice as long.
 //!
-//! Error bounds are against `f64` on the same inputs, on every back end, and assume rotations of
-//! unit length within 1e-6 unless they say otherwise. An error in radians is the angle of the
-//! rotation between the result and the true one.
+//! Error bounds hold on every back end, and assume rotations of unit length within 1e-6 unless they
+//! say otherwise. An error in radians is the angle of the rotation between the result and the true one.
+//!
+//! # Doubles
+//!
+//! A call whose output is doubles computes in `f64`. Element-wise results are then within 1e-14, and
+//! averages within 1e-12, in place of the bounds that each call states for floats. Clips, skeletons and
+//! learned models store floats, and the calls that read them keep only positions in `f64`.
 //!
 //! # Features
 //!
-//! The kernels need no feature. `animation`, `cook`, `learned`, `fit`, `capi` and `avx512` add to them,
-//! and are on by default.
+//! The kernels need no feature. `animation`, `cook`, `learned`, `fit`, `capi`, `doubles` and `avx512` add
+//! to them, and are on by default.
 //!
 //! # Bad input
 //!

@@ -100,5 +100,5 @@ links_only() {
     done
 }
 echo "== a call that was left out fails to link, and names its option"
-links_only "" -DQUATKERN_ANIMATION=OFF -DQUATKERN_AVX512=OFF
+links_only "" -DQUATKERN_ANIMATION=OFF -DQUATKERN_AVX512=OFF -DQUATKERN_DOUBLES=OFF
 links_only "ANIMATION LEARNED" -DQUATKERN_ANIMATION=ON -DQUATKERN_COOK=OFF -DQUATKERN_FIT=OFF

@@ -11,6 +11,15 @@ for chosen in "" $features capi,{animation,cook,learned} "${features//$'\n'/,}";
     cargo check --quiet --locked --lib --no-default-features --features "$chosen"
 done
 
+echo "== without the feature doubles, everything else builds, and an output of doubles is refused"
+cargo build --quiet --locked --lib --no-default-features --features capi,cook,fit
+built=$CARGO_TARGET_DIR/debug program=tests/linking/features/without_doubles
+cc -Iinclude $program.c "$built/libquatkern.a" -lm -o "$built/without_doubles"
+"$built/without_doubles"
+if rustc --edition 2024 $program.rs --extern quatkern="$built/libquatkern.rlib" -L "$built/deps" \
+    --out-dir "$built" 2>"$built/refusal"; then exit 1; fi
+grep -q "needs quatkern's feature .doubles." "$built/refusal"
+
 echo "== an example builds the library as it is built alone, so the two share one build"
 crates_and_features() {
     cargo tree --locked --edges "$1" --prefix none --format '{p} {f}' | sed 's/ (\*)$//' | sort -u

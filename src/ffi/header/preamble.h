@@ -31,6 +31,11 @@
  * gives unspecified values. An all-zero view omits an argument that is said to be optional.
  * A grid is rows of such views, outer_stride bytes apart: poses or characters by joints.
  *
+ * Doubles. A call whose output is doubles (QK_F64) computes in double precision. Element-wise results
+ * are then within 1e-14, and averages within 1e-12, in place of the bounds that each call states for
+ * floats. Clips, skeletons and learned models store floats, and the calls that read them keep only
+ * positions as doubles. Without QUATKERN_DOUBLES, such an output is QK_ERROR_FEATURE_DISABLED.
+ *
  * Plain pointers. The commonest kernels also take float pointers in place of views, as qk_mul_xyzw,
  * qk_mul_blocks and qk_mul_arrays do. They give the same results, and short batches run quicker.
  *
