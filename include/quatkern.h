@@ -4141,7 +4141,7 @@ void qk_cycles_destroy(qk_cycles *cycles);
  * 12. Skinning (animation)
  * ================================================================================================ */
 
-/* ---- Skinned vertices, and palettes of dual quaternions ---- */
+/* ---- Skinned vertices, prepared meshes, and palettes of dual quaternions ---- */
 
 /**
  * Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
@@ -4224,6 +4224,51 @@ qk_status qk_skin_vertices(qk_backend backend,
                            qk_error_info *error);
 
 /**
+ * A copy of a mesh that is checked once, and laid out so that it is quick to skin. It keeps the
+ * order of the vertices, and serves every back end and both methods.
+ *
+ * It is immutable, so threads can share it.
+ */
+typedef struct qk_prepared_mesh qk_prepared_mesh;
+
+/**
+ * Copies a mesh whose joints index a palette of entry_count entries, for qk_skin_mesh. It does not
+ * need its arguments to last.
+ *
+ * Weights are divided by their sum; where that is not positive, the vertex follows its first
+ * joint. error, which may be NULL, names a vertex with an index outside the palette, whatever its
+ * weight (QK_ERROR_INDEX_OUT_OF_RANGE).
+ */
+qk_status qk_prepared_mesh_create(size_t vertex_count,
+                                  size_t entry_count,
+                                  qk_prepared_mesh **out,
+                                  const qk_vertices *mesh,
+                                  qk_influences influences,
+                                  qk_error_info *error);
+
+/**
+ * qk_skin_vertices for a prepared mesh. It writes vertex_count vertices to the start of out, from
+ * vertex first of the mesh, so that jobs can share one. A vertex's bits do not depend on that
+ * split, but parts that start at multiples of 64 are quickest. entry_count must be the mesh's, and
+ * scratch needs qk_scratch_size(entry_count, 0) bytes.
+ *
+ * error, which may be NULL, names an entry of the palette that is not finite (QK_ERROR_NON_FINITE).
+ * To ask for a vertex that the mesh lacks is QK_ERROR_INDEX_OUT_OF_RANGE, and for an attribute
+ * QK_ERROR_EMPTY.
+ */
+qk_status qk_skin_mesh(qk_backend backend,
+                       size_t vertex_count,
+                       size_t entry_count,
+                       const qk_vertices_mut *out,
+                       const qk_prepared_mesh *mesh,
+                       size_t first,
+                       qk_matrices palette,
+                       qk_skinning_method method,
+                       void *scratch,
+                       size_t scratch_size,
+                       qk_error_info *error);
+
+/**
  * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
  * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range,
  * or a character that is scaled or mirrored while out has no stretches (QK_ERROR_NEEDS_STRETCHES).
@@ -4237,6 +4282,25 @@ qk_status qk_skinning_dual_quats(qk_backend backend,
                                  void *scratch,
                                  size_t scratch_size,
                                  qk_error_info *error);
+
+/* ---- Reading and freeing a qk_prepared_mesh ---- */
+
+/**
+ * The number of vertices.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_prepared_mesh_vertex_count(const qk_prepared_mesh *mesh);
+
+/**
+ * The number of entries that a palette for this mesh has.
+ *
+ * It is 0 for NULL.
+ */
+size_t qk_prepared_mesh_entry_count(const qk_prepared_mesh *mesh);
+
+/** Frees a handle. NULL is allowed. */
+void qk_prepared_mesh_destroy(qk_prepared_mesh *mesh);
 
 /* ================================================================================================
  * 13. Retargeting and mirroring (animation)

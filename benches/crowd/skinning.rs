@@ -1,8 +1,10 @@
 //! Skinning a mesh of four influences a vertex, against glam. The elements are vertices.
+//!
+//! As in a real mesh, a vertex has most of its joints in common with its neighbours.
 
 use crate::support::{Bench, backends, random::Random};
 use glam::{Affine3A, Mat3A, Quat, Vec3A, Vec4};
-use quatkern::skin::{SkinningMethod, Vertices, VerticesMut};
+use quatkern::skin::{Influences, PreparedMesh, SkinningMethod, Vertices, VerticesMut};
 use quatkern::{Grid, Kernels, Mat4, crowd, field, field_mut, influences};
 use std::{cell::Cell, hint::black_box};
 
@@ -19,6 +21,12 @@ struct Vertex {
 struct Skinned {
     position: [f32; 3],
     normal: [f32; 3],
+}
+
+fn views(mesh: &[Vertex]) -> (Vertices<'_>, Influences<'_>) {
+    let vertices =
+        Vertices::new(field!(mesh, Vertex, position)).with_normals(field!(mesh, Vertex, normal));
+    (vertices, influences!(mesh, Vertex, joints, weights))
 }
 
 struct Scene {
@@ -65,18 +73,23 @@ impl Scene {
         }
     }
 
-    fn ours(&mut self, kernels: Kernels, method: SkinningMethod) {
-        let (mesh, out) = (&self.mesh, Cell::from_mut(&mut self.out[..]).as_slice_of_cells());
-        let result = kernels.skin_vertices(
-            &VerticesMut::new(field_mut!(out, Skinned, position))
-                .with_normals(field_mut!(out, Skinned, normal)),
-            &Vertices::new(field!(mesh, Vertex, position))
-                .with_normals(field!(mesh, Vertex, normal)),
-            influences!(mesh, Vertex, joints, weights),
-            Grid::<Mat4>::shared(&self.matrices),
-            method,
-            &mut self.scratch,
-        );
+    fn prepare(&self) -> PreparedMesh {
+        let (vertices, influences) = views(&self.mesh);
+        PreparedMesh::new(&vertices, influences, ENTRIES).unwrap()
+    }
+
+    fn ours(&mut self, kernels: Kernels, method: SkinningMethod, prepared: Option<&PreparedMesh>) {
+        let out = Cell::from_mut(&mut self.out[..]).as_slice_of_cells();
+        let out = &VerticesMut::new(field_mut!(out, Skinned, position))
+            .with_normals(field_mut!(out, Skinned, normal));
+        let (palette, scratch) = (Grid::<Mat4>::shared(&self.matrices), &mut self.scratch);
+        let result = match prepared {
+            Some(mesh) => kernels.skin_mesh(out, mesh, 0, palette, method, scratch),
+            None => {
+                let (vertices, influences) = views(&self.mesh);
+                kernels.skin_vertices(out, &vertices, influences, palette, method, scratch)
+            }
+        };
         result.unwrap();
     }
 
@@ -121,16 +134,21 @@ pub fn compare(bench: &mut Bench) {
         ("skin_dual_quat", SkinningMethod::DualQuat, Scene::glam_dual_quat),
     ];
     for (operation, method, peer) in cases {
-        for count in [1000, 10_000] {
+        for count in [200, 1000, 10_000] {
             for (name, kernels) in backends() {
                 bench.case(operation, name, count, || {
                     let mut scene = Scene::new(count);
-                    move || black_box(&mut scene).ours(kernels, method)
+                    move || black_box(&mut scene).ours(kernels, method, None)
                 });
             }
+            bench.case(operation, "prepared", count, || {
+                let mut scene = Scene::new(count);
+                let (kernels, mesh) = (Kernels::fastest(), scene.prepare());
+                move || black_box(&mut scene).ours(kernels, method, Some(&mesh))
+            });
             bench.case(operation, "glam", count, || {
                 let mut scene = Scene::new(count);
-                scene.ours(Kernels::fastest(), method);
+                scene.ours(Kernels::fastest(), method, None);
                 let ours = scene.out.clone();
                 peer(&mut scene);
                 let near = |a: [f32; 3], b: [f32; 3]| Vec3A::from(a).abs_diff_eq(b.into(), 1e-5);

@@ -98,6 +98,15 @@ public:
                     entries(detail::by_pointer(skin)), scratch.memory, scratch.size, error);
     }
     template <class Raw, int Rows>
+    Result skin_mesh(const VerticesMut &out, const PreparedMesh &mesh, size_t first,
+                     View<Raw, Rows, 4> palette, qk_skinning_method method, Scratch scratch,
+                     qk_error_info *error = nullptr) const {
+        Count vertices, entries{palette.count == any_length ? mesh.entry_count() : palette.count};
+        return call(qk_skin_mesh, vertices, entries, vertices(detail::by_pointer(out.view())),
+                    mesh.get(), first, entries(Matrices<Rows, 4>(palette)), method, scratch.memory,
+                    scratch.size, error);
+    }
+    template <class Raw, int Rows>
     Result skin_vertices(const VerticesMut &out, const Vertices &mesh, Influences influences,
                          View<Raw, Rows, 4> palette, qk_skinning_method method, Scratch scratch,
                          qk_error_info *error = nullptr) const {

@@ -84,6 +84,19 @@ Influences influences(Range &&vertices, Joints joints, Weights weights) {
     return detail::influences_of(detail::strided(vertices, joints), detail::strided(vertices, weights));
 }
 
+/// A copy of a mesh that is checked once, and is quick to skin; see qk_prepared_mesh_create.
+class PreparedMesh : public detail::Owner<qk_prepared_mesh, qk_prepared_mesh_destroy> {
+public:
+    Result create(const Vertices &mesh, Influences influences, size_t entry_count,
+                  qk_error_info *error = nullptr) {
+        detail::Count vertices;
+        return adopt(qk_prepared_mesh_create, vertices, entry_count, made,
+                     vertices(detail::by_pointer(mesh.view())), vertices(influences), error);
+    }
+    size_t vertex_count() const { return qk_prepared_mesh_vertex_count(get()); }
+    size_t entry_count() const { return qk_prepared_mesh_entry_count(get()); }
+};
+
 /// Palettes of dual quaternions to write; see qk_dual_quat_grid_mut.
 struct DualQuatGridMut {
     QuatGridMut real, dual;

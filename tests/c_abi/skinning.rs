@@ -1,6 +1,7 @@
 //! Skinned vertices and dual-quaternion palettes.
 
 use super::arguments::Values::Matrices;
+use super::arguments::{Argument, Shape};
 use super::case::Case;
 use super::entries;
 use super::rig::scratch;
@@ -9,24 +10,22 @@ use quatkern::ffi::*;
 entries! { c;
     qk_skin_vertices {
         let count = c.size(&[c.rows, 8 * c.rows + 3], &[0]);
-        let mesh = c.input(&[qk_vertices {
-            size: c.struct_size::<qk_vertices>(),
-            positions: c.view(count),
-            normals: c.view(count),
-            tangents: c.view(count),
-            handedness: if c.misbehaves(20) { Default::default() } else { c.view(count) },
-        }]);
-        let out = c.input(&[qk_vertices_mut {
-            size: c.struct_size::<qk_vertices_mut>(),
-            positions: c.view(count),
-            normals: c.optional(c.view(count)),
-            tangents: c.optional(c.view(count)),
-            handedness: c.optional(c.view(count)),
-        }]);
+        let (mesh, out) = (vertices(c, count), vertices_mut(c, count));
         let ((memory, size), palette) = (scratch(c, 0), c.all(Matrices(3, 4)));
         c.check(qk_skin_vertices(
             c.backend, count, c.count, out, mesh, influences(c, count), palette, c.integer(0..2),
             memory, size, c.any(),
+        ))
+    };
+    qk_prepared_mesh_create { c.record(qk_prepared_mesh_vertex_count(c.any()) as u64) };
+    qk_skin_mesh {
+        let all = prepared_count(c);
+        let first = c.size(&[0, 0, 1, all / 2], &[all + 1, usize::MAX]);
+        let count = c.size(&[all.saturating_sub(first), 1], &[0, all + 1]);
+        let ((memory, size), palette) = (scratch(c, 0), c.all(Matrices(3, 4)));
+        c.check(qk_skin_mesh(
+            c.backend, count, c.count, vertices_mut(c, count), c.any(), first, palette,
+            c.integer(0..2), memory, size, c.any(),
         ))
     };
     qk_skinning_dual_quats {
@@ -39,6 +38,43 @@ entries! { c;
             c.backend, c.rows, c.count, out, model, c.any(), memory, size, c.any(),
         ))
     };
+}
+
+fn vertices(c: &Case, count: usize) -> *const qk_vertices {
+    c.input(&[qk_vertices {
+        size: c.struct_size::<qk_vertices>(),
+        positions: c.view(count),
+        normals: c.view(count),
+        tangents: c.view(count),
+        handedness: if c.misbehaves(20) { Default::default() } else { c.view(count) },
+    }])
+}
+
+fn vertices_mut(c: &Case, count: usize) -> *const qk_vertices_mut {
+    c.input(&[qk_vertices_mut {
+        size: c.struct_size::<qk_vertices_mut>(),
+        positions: c.view(count),
+        normals: c.optional(c.view(count)),
+        tangents: c.optional(c.view(count)),
+        handedness: c.optional(c.view(count)),
+    }])
+}
+
+/// The vertices of a case's prepared mesh.
+fn prepared_count(c: &Case) -> usize {
+    8 * c.rows + 3
+}
+
+impl Argument for *const qk_prepared_mesh {
+    fn make(case: &Case, _: Shape) -> Self {
+        let create = |c: &Case, out| {
+            let count = prepared_count(c);
+            let (mesh, influences) = (vertices(c, count), influences(c, count));
+            // SAFETY: the case owns the memory behind each argument.
+            unsafe { qk_prepared_mesh_create(count, c.count, out, mesh, influences, c.any()) }
+        };
+        case.handle(create, qk_prepared_mesh_destroy)
+    }
 }
 
 /// The palettes always have stretches, since the random matrices of a case are scaled.

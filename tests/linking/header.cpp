@@ -526,6 +526,19 @@ void a_mesh_is_skinned() {
     EXPECT(error.has_index && error.index == 0);
     EXPECT_STATUS(skin(qk::influences(beyond, halves)), QK_ERROR_LENGTH_MISMATCH);
 
+    qk::PreparedMesh prepared;
+    const auto skin_from = [&](size_t first) {
+        return kernels.skin_mesh({qk::xyz(positions)}, prepared, first, qk::row_major<3, 4>(palette),
+                                 QK_SKINNING_LINEAR, scratch);
+    };
+    EXPECT_STATUS(skin_from(0), QK_ERROR_NULL_POINTER);
+    const Vec3 pair[] = {{1, 0, 0}, {0, 2, 0}};
+    EXPECT_STATUS(prepared.create({qk::xyz(pair)}, qk::influences(beyond, whole), 3), QK_ERROR_LENGTH_MISMATCH);
+    EXPECT(prepared.create({qk::xyz(pair)}, qk::influences(second, full), 2));
+    EXPECT(prepared.vertex_count() == 2 && prepared.entry_count() == 2);
+    EXPECT(skin_from(1) && near(positions[0], {0, 2, 4}));
+    EXPECT_STATUS(skin_from(2), QK_ERROR_INDEX_OUT_OF_RANGE);
+
     Quat real[2], dual[2];
     const qk::DualQuatGridMut out{qk::rows_of(qk::xyzw(real), 2), qk::rows_of(qk::xyzw(dual), 2)};
     EXPECT(kernels.skinning_dual_quats(out.slice_rows(0, 1),

@@ -1,15 +1,26 @@
 //! Skinned vertices and dual-quaternion palettes.
 
+mod layouts;
 mod palettes;
+mod prepared;
 
 use crate::rig::*;
 use crate::support::reproducible_backends;
 use quatkern::crowd::scratch_size;
 use quatkern::skin::SkinningMethod::{self, Linear};
 use quatkern::skin::{DualQuat, DualQuatGridMut, Influences, Skin, Vertices, VerticesMut};
-use quatkern::{Mat3, Mat3x4, Soa, Vec3s, Vec3sMut, field, influences};
+use quatkern::{Backend, Mat3, Mat3x4, Soa, Vec3s, Vec3sMut, field, influences};
 
 const METHODS: [SkinningMethod; 2] = [Linear, SkinningMethod::DualQuat];
+
+/// The back ends that each have skinning code of their own.
+fn distinct_backends() -> [Kernels; 4] {
+    [Backend::Fastest16, Backend::Fastest8, Backend::Simd8, Backend::Simd4].map(Kernels::new)
+}
+
+fn backends_and_methods() -> impl Iterator<Item = (Kernels, SkinningMethod)> {
+    distinct_backends().into_iter().flat_map(|kernels| METHODS.map(|method| (kernels, method)))
+}
 
 fn narrow_matrix(matrix: DMat4) -> Mat4 {
     matrix.as_mat4().to_cols_array_2d().into()
@@ -100,6 +111,32 @@ impl Mesh {
         self.skin_with(kernels, self.influences(), palette, method).unwrap()
     }
 
+    /// Checks what `skin` gives on each back end, for a [`palette`] of this `kind`.
+    fn assert_true(
+        &self,
+        palette: &[Mat4],
+        kind: usize,
+        method: SkinningMethod,
+        skin: impl Fn(Kernels) -> Vec<Vertex>,
+    ) {
+        let truths: Vec<_> =
+            (0..self.vertices.len()).map(|vertex| self.truth(vertex, palette, method)).collect();
+        for kernels in distinct_backends() {
+            for (i, found) in skin(kernels).iter().enumerate() {
+                let ([position, directions @ ..], what) = (truths[i], (method, kind, kernels));
+                assert_within(wide_vector(found.position).distance(position), 4e-6, what);
+                for (found, truth) in found.directions().into_iter().zip(directions) {
+                    let error = found.distance(truth.normalize()) * truth.length().min(1.0);
+                    assert_within(error, 2e-6, what);
+                }
+                let flip = if kind == 2 { -1.0 } else { 1.0 };
+                assert_eq!(found.tangent[3], self.vertices[i].tangent[3] * flip);
+            }
+        }
+        let all = reproducible_backends().map(|kernels| bits(&skin(kernels)));
+        assert!(all.iter().all(|found| *found == all[0]));
+    }
+
     /// Position, normal and tangent in `f64`.
     fn truth(&self, vertex: usize, palette: &[Mat4], method: SkinningMethod) -> [DVec3; 3] {
         let slots = vertex * self.per_vertex..(vertex + 1) * self.per_vertex;
@@ -185,22 +222,7 @@ fn vertices_match_the_truth_on_every_back_end() {
         let (palette, mesh) =
             (palette(random, entries, kind), Mesh::new(random, 83, per_vertex, entries));
         for method in METHODS {
-            let truths: Vec<_> =
-                (0..83).map(|vertex| mesh.truth(vertex, &palette, method)).collect();
-            for kernels in every_backend() {
-                for (i, found) in mesh.skin(kernels, &palette, method).iter().enumerate() {
-                    let ([position, directions @ ..], what) = (truths[i], (method, kind, kernels));
-                    assert_within(wide_vector(found.position).distance(position), 4e-6, what);
-                    for (found, truth) in found.directions().into_iter().zip(directions) {
-                        let error = found.distance(truth.normalize()) * truth.length().min(1.0);
-                        assert_within(error, 2e-6, what);
-                    }
-                    let flip = if kind == 2 { -1.0 } else { 1.0 };
-                    assert_eq!(found.tangent[3], mesh.vertices[i].tangent[3] * flip);
-                }
-            }
-            let all = reproducible_backends().map(|k| bits(&mesh.skin(k, &palette, method)));
-            assert!(all.iter().all(|found| *found == all[0]));
+            mesh.assert_true(&palette, kind, method, |k| mesh.skin(k, &palette, method));
         }
     }
 }
@@ -441,7 +463,7 @@ fn bad_arguments_are_errors() {
 fn singular_vertices_get_finite_answers() {
     let moved = narrow_matrix(DMat4::from_translation(DVec3::Z));
     let palette = [Mat4::IDENTITY, moved, narrow_matrix(DMat4::from_quat(rx(180.0))), Mat4::ZERO];
-    for (kernels, method) in every_backend().into_iter().flat_map(|k| METHODS.map(|m| (k, m))) {
+    for (kernels, method) in backends_and_methods() {
         let skin = |joints, weights| {
             Mesh::of_one(DVec3::Y, joints, weights).skin(kernels, &palette, method)[0]
         };

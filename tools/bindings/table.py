@@ -127,6 +127,7 @@ HANDLES = {
     "skeleton::Retarget": "retarget",
     "clip::Clip": "clip",
     "rig::Rig": "rig",
+    "skin::PreparedMesh": "mesh",
     "ik::Chain": "chain",
     "locomotion::ClipSpace": "space",
     "locomotion::Cycles": "cycles",

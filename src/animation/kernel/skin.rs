@@ -52,6 +52,29 @@ fn select<L: FloatLanes>(mask: L::Mask, if_true: Linear<L>, if_false: Linear<L>)
     each!(3, |c| Vector::select(mask, if_true[c], if_false[c]))
 }
 
+/// Whether a matrix surely only rotates and scales uniformly, by a factor that is not extreme. It is
+/// a stricter and far cheaper test than those of [`Deformation`].
+#[inline(always)]
+pub fn is_similarity<L: FloatLanes>([x, y, z]: Linear<L>) -> L::Mask {
+    let square = x.dot(x);
+    let errors = [y.dot(y) - square, z.dot(z) - square, x.dot(y), x.dot(z), y.dot(z)];
+    let limit = square * NEGLIGIBLE_STRAIN;
+    math::dot(errors, errors).le(limit * limit)
+        & determinant([x, y, z]).gt(L::splat(1e-18))
+        & square.lt(L::splat(1e12))
+}
+
+/// One coordinate of a vector that an affine matrix moves: a row of the matrix times `vector`, plus
+/// the `translation` if the vector is a position.
+#[inline(always)]
+pub fn moved_coordinate<L: FloatLanes>(row: [L; 3], vector: [L; 3], translation: Option<L>) -> L {
+    let first = match translation {
+        Some(translation) => row[0].mul_add(vector[0], translation),
+        None => row[0] * vector[0],
+    };
+    row[2].mul_add(vector[2], row[1].mul_add(vector[1], first))
+}
+
 /// Splits a matrix into one with the Frobenius norm of a rotation, and the factor that scales that
 /// back. The zero matrix gives the identity and 0.
 #[inline(always)]

@@ -1,15 +1,16 @@
 //! Reads the joints and weights of a run of vertices.
 
-use super::vertices::{RUN, RUN_GROUPS};
+use super::vertices::{Plane, RUN, RowCursor, VectorRun, padded, steps};
+use crate::animation::kernel::affine::Affine;
+use crate::animation::kernel::skin::moved_coordinate;
 use crate::animation::view::influences::{
-    Influences, JointIndex, JointWeight, MAX_INFLUENCES, Number,
+    Influences, JointIndex, JointWeight, MAX_INFLUENCES, Number, VertexLists,
 };
 use crate::simd::{
-    BLOCK, FloatLanes, Lanes, Mask, Quad, Shuffles, cold_path, each, inlined, lane_starts,
+    Flat, FloatLanes, Isa, Mask, Quad, Quads, cold_path, dispatch_moves, each, inlined, opaque,
 };
-use crate::view::Block;
 
-/// A vertex whose weights sum to less than this follows its first joint.
+/// A vertex whose weights sum to less than this is *weightless*, and follows its first joint.
 const LEAST_SUM: f32 = f32::MIN_POSITIVE;
 
 /// A list whose indices are masked into range, so that reading it is sound even if an output
@@ -35,237 +36,383 @@ impl<'a, T> MaskedList<'a, T> {
     }
 }
 
-/// Linear blending: for each vertex, the weighted sum of the palette's matrices. A matrix is a row
-/// of 16 floats, of which the first twelve are used. The lanes hold the floats of one matrix, so
-/// nothing has to be transposed.
-pub struct RowSums<'a> {
-    pub palette: MaskedList<'a, [f32; 16]>,
-    pub sums: &'a mut [[f32; 16]; RUN],
-    /// What each sum must be multiplied by, for its weights to sum to 1.
-    pub gains: &'a mut [f32; RUN],
-}
-
-impl RowSums<'_> {
-    /// Blends the first [`RUN`] vertices of `run`.
+impl<'a> MaskedList<'a, Affine> {
+    /// Whether eight times any index fits 16 bits. An address can scale it by another eight, which
+    /// is the size of a matrix.
     #[inline(always)]
-    pub fn fill<L: FloatLanes>(mut self, run: &Influences<'_>) {
-        // SAFETY: each arm passes the types that it matched. Joints that are not `u8` are `u16`.
-        unsafe {
-            match (run.joints.number, run.weights.number) {
-                (Number::U8, Number::U8) => self.add::<L, u8, u8>(run),
-                (Number::U8, Number::U16) => self.add::<L, u8, u16>(run),
-                (Number::U8, Number::F32) => self.add::<L, u8, f32>(run),
-                (_, Number::U8) => self.add::<L, u16, u8>(run),
-                (_, Number::U16) => self.add::<L, u16, u16>(run),
-                (_, Number::F32) => self.add::<L, u16, f32>(run),
-            }
-        }
-        let count = run.len.min(RUN);
-        for first in lane_starts::<L>(count) {
-            if L::load(&self.gains[first..]).lt(L::splat(LEAST_SUM)).any() {
-                cold_path();
-                self.follow_first_joints(run, first..count.min(first + L::WIDTH));
-            }
-            L::load(&self.gains[first..]).recip().store(&mut self.gains[first..]);
-        }
+    fn is_short(&self) -> bool {
+        self.mask < 1 << 13
     }
 
-    /// Fills `sums`, and leaves the sum of each vertex's weights in `gains`.
-    ///
-    /// # Safety
-    /// The joints of `run` must be of type `J`, and its weights of type `W`.
+    /// Four matrices of a [short](Self::is_short) list. One load, mask and shift serve all four
+    /// indices.
     #[inline(always)]
-    unsafe fn add<L: FloatLanes, J: JointIndex, W: JointWeight>(&mut self, run: &Influences<'_>) {
-        debug_assert!(run.joints.number == J::NUMBER && run.weights.number == W::NUMBER);
-        let (Influences { joints, weights, .. }, palette) = (*run, self.palette);
-        let (sums, gains) = (&mut *self.sums, &mut *self.gains);
-        let mut add_all = inlined(
-            #[inline(always)]
-            |slots: usize| {
-                for vertex in 0..run.len.min(RUN) {
-                    // Adding to −0 changes nothing, so the first term costs no addition.
-                    let (mut sum, mut total) = ([L::splat(-0.0); 12], L::splat(-0.0));
-                    for slot in 0..slots {
-                        // SAFETY: `vertex` is below the run's length and `slot` is below its
-                        // influences per vertex. The caller guarantees the types.
-                        let (joint, weight) = unsafe {
-                            (joints.read::<J, J>(vertex, slot), weights.read::<W, W>(vertex, slot))
-                        };
-                        let (row, weight) = (palette.get(joint.entry()), L::splat(weight.weight()));
-                        for first in lane_starts::<L>(12) {
-                            sum[first] = L::load(&row[first..]).mul_add(weight, sum[first]);
-                        }
-                        total = total + weight;
-                    }
-                    for first in lane_starts::<L>(12) {
-                        sum[first].store(&mut sums[vertex][first..]);
-                    }
-                    gains[vertex] = total.first();
-                }
-            },
-        );
-        // Nearly every mesh has four influences per vertex, and a loop of constant length is
-        // unrolled.
-        if L::WIDTH > 1 && run.per_vertex == 4 { add_all(4) } else { add_all(run.per_vertex) }
-    }
-
-    /// Gives each of `vertices` whose weights sum to nothing the matrix of its first joint.
-    #[inline(never)]
-    fn follow_first_joints(&mut self, run: &Influences<'_>, vertices: core::ops::Range<usize>) {
-        for vertex in vertices.filter(|&vertex| vertex < run.len) {
-            if self.gains[vertex] < LEAST_SUM {
-                // SAFETY: `vertex` is in the run, every vertex has a slot 0, and each arm reads the
-                // type that it matched.
-                let joint = unsafe {
-                    match run.joints.number {
-                        Number::U8 => run.joints.read::<u8, u8>(vertex, 0).into(),
-                        _ => run.joints.read::<u16, u16>(vertex, 0),
-                    }
-                };
-                self.sums[vertex] = *self.palette.get(joint);
-                self.gains[vertex] = 1f32.tainted_by(self.gains[vertex]);
-            }
+    fn get_four(&self, indices: [u16; 4]) -> [&'a Affine; 4] {
+        let masks = (self.mask as u64 % (1 << 13)) * 0x0001_0001_0001_0001;
+        let mut eighths = (bytemuck::cast::<_, u64>(indices) & masks) << 3;
+        // The compiler would otherwise mask and shift each index on its own again.
+        if size_of::<usize>() == size_of::<u64>() {
+            eighths = opaque(core::ptr::without_provenance_mut(eighths as usize)).addr() as u64;
         }
+        let halves = [eighths as u32, (eighths >> 32) as u32];
+        each!(4, |i| {
+            let place = if cfg!(target_endian = "little") { i } else { 3 - i };
+            let eighths = (halves[place / 2] >> (place % 2 * 16)) & 0xffff;
+            // SAFETY: the offset is the size of a matrix times a masked index, which is at most
+            // `mask`, the last index of `items`.
+            unsafe { &*self.items.as_ptr().byte_add(8 * eighths as usize) }
+        })
     }
 }
 
-/// The influences of a run of vertices, with the weights transposed to have a vertex in each lane.
-/// Lanes beyond the run hold stale values.
+/// A copy of the influences of a run, as `u16` joints and `f32` weights.
 pub struct InfluenceTile {
-    per_vertex: usize,
-    groups: usize,
-    pub joints: [[[u16; MAX_INFLUENCES]; BLOCK]; RUN_GROUPS],
-    /// The weights of each vertex have a positive sum.
-    pub weights: [[Block; MAX_INFLUENCES]; RUN_GROUPS],
+    pub joints: [[u16; MAX_INFLUENCES]; RUN],
+    /// The weights of each slot after [`Self::read_by_slots`]. After [`Self::read`], the same memory
+    /// holds [those of each vertex](Self::weights_by_vertex).
+    pub weights: [Plane; MAX_INFLUENCES],
 }
 
 impl InfluenceTile {
-    pub const EMPTY: Self = Self {
-        per_vertex: 0,
-        groups: 0,
-        joints: [[[0; MAX_INFLUENCES]; BLOCK]; RUN_GROUPS],
-        weights: [[Block::ZERO; MAX_INFLUENCES]; RUN_GROUPS],
-    };
+    pub const EMPTY: Self =
+        Self { joints: [[0; MAX_INFLUENCES]; RUN], weights: [Plane::ZERO; MAX_INFLUENCES] };
 
-    /// Reads the first [`RUN`] vertices of `run`.
+    /// The tile in `room`, which is put there if there is none yet.
+    #[inline(never)]
+    pub fn made_in(room: &mut Option<Self>) -> &mut Self {
+        room.get_or_insert_with(|| Self::EMPTY)
+    }
+
     #[inline(always)]
-    pub fn read<L: Shuffles>(&mut self, run: &Influences<'_>) {
-        let count = run.len.min(RUN);
-        (self.per_vertex, self.groups) = (run.per_vertex, count.div_ceil(BLOCK));
-        // SAFETY: `count` is at most the run's length, `self` now has the run's shape, and each arm
-        // passes the type that it matched.
+    pub fn weights_by_vertex(&mut self) -> &mut [[f32; MAX_INFLUENCES]; RUN] {
+        bytemuck::cast_mut(&mut self.weights)
+    }
+
+    /// Copies the first [`RUN`] vertices of `run`, and pads them with the last. A weightless vertex
+    /// gets a weight of 1 for its first joint, and 0 for the others.
+    pub fn read(&mut self, run: &Influences<'_>) -> WideInfluences<'_> {
+        self.read_joints(run);
+        self.read_weights(run);
+        for weights in &mut self.weights_by_vertex()[..padded(run.len)] {
+            let sum: f32 = weights[..run.per_vertex].iter().sum();
+            for slot in 0..run.per_vertex {
+                weights[slot] = mended(weights[slot], slot, sum);
+            }
+        }
+        self.lists(run)
+    }
+
+    /// [`Self::read`], with the weights transposed to have a vertex in each lane.
+    #[inline(never)]
+    pub fn read_by_slots(&mut self, isa: Isa, run: &Influences<'_>) {
+        self.read_joints(run);
+        let planes = &mut self.weights;
+        // SAFETY: each arm passes the type that it matched.
+        dispatch_moves!(isa, L => unsafe {
+            match run.weights.number {
+                Number::U8 => transpose_weights::<L, u8>(planes, run),
+                Number::U16 => transpose_weights::<L, u16>(planes, run),
+                Number::F32 => transpose_weights::<L, f32>(planes, run),
+            }
+            mend_planes::<L>(planes, run);
+        });
+    }
+
+    #[inline(never)]
+    fn read_joints(&mut self, run: &Influences<'_>) {
+        // SAFETY: each arm passes the type that it matched. Joints that are not `u8` are `u16`.
         unsafe {
             match run.joints.number {
-                Number::U8 => self.read_joints::<u8>(run, count),
-                _ => self.read_joints::<u16>(run, count),
+                Number::U8 => widen(&mut self.joints, run, run.joints, u8::entry),
+                _ => widen(&mut self.joints, run, run.joints, u16::entry),
             }
+        }
+    }
+
+    #[inline(never)]
+    fn read_weights(&mut self, run: &Influences<'_>) {
+        // SAFETY: each arm passes the type that it matched.
+        unsafe {
             match run.weights.number {
-                Number::U8 => self.read_weights::<L, u8>(run, count),
-                Number::U16 => self.read_weights::<L, u16>(run, count),
-                Number::F32 => self.read_weights::<L, f32>(run, count),
-            }
-        }
-        self.follow_first_joints::<L>();
-    }
-
-    /// The numbers of influences per vertex and of groups. They are clamped so that the compiler
-    /// can drop the bounds checks of loops over them.
-    #[inline(always)]
-    pub fn shape(&self) -> (usize, usize) {
-        (self.per_vertex.min(MAX_INFLUENCES), self.groups.min(RUN_GROUPS))
-    }
-
-    /// # Safety
-    /// `run` must have at least `count` vertices, with `self.per_vertex` joints of type `J` each.
-    #[inline(always)]
-    unsafe fn read_joints<J: JointIndex>(&mut self, run: &Influences<'_>, count: usize) {
-        debug_assert!(count <= run.len && self.per_vertex == run.per_vertex);
-        debug_assert_eq!(run.joints.number, J::NUMBER);
-        let (slots, joints) = (self.shape().0, run.joints);
-        let tile: &mut [[u16; MAX_INFLUENCES]; RUN] = bytemuck::cast_mut(&mut self.joints);
-        for quad in 0..slots / 4 {
-            for vertex in 0..count {
-                // SAFETY: `vertex` is below `count`, and slots `4 * quad` to `4 * quad + 3` are
-                // below `slots`.
-                let four = unsafe { joints.read::<J, [J; 4]>(vertex, 4 * quad) };
-                tile[vertex].as_chunks_mut().0[quad] = each!(4, |i| four[i].entry());
-            }
-        }
-        for slot in slots / 4 * 4..slots {
-            for vertex in 0..count {
-                // SAFETY: `vertex` is below `count`, and `slot` is below `slots`.
-                tile[vertex][slot] = unsafe { joints.read::<J, J>(vertex, slot) }.entry();
+                Number::U8 => widen(self.weights_by_vertex(), run, run.weights, u8::weight),
+                Number::U16 => widen(self.weights_by_vertex(), run, run.weights, u16::weight),
+                Number::F32 => widen(self.weights_by_vertex(), run, run.weights, f32::weight),
             }
         }
     }
 
-    /// # Safety
-    /// `run` must have at least `count` vertices, with `self.per_vertex` weights of type `W` each.
-    /// `self.groups` must be the number of groups that `count` vertices take up.
+    /// The tile, once it holds the lists of `run` by vertex.
     #[inline(always)]
-    unsafe fn read_weights<L: Shuffles, W: JointWeight>(
-        &mut self,
-        run: &Influences<'_>,
-        count: usize,
-    ) {
-        debug_assert!(count <= run.len && self.per_vertex == run.per_vertex);
-        debug_assert!(run.weights.number == W::NUMBER && self.groups == count.div_ceil(BLOCK));
-        let ((slots, groups), weights) = (self.shape(), run.weights);
-        let four = inlined(
-            #[inline(always)]
-            // SAFETY: the loop below calls this only if all groups are whole, so `vertex` is below
-            // `count`, and only for four slots that are below `slots`.
-            |vertex: usize, slot: usize| unsafe {
-                if W::NUMBER == Number::F32 {
-                    return weights.read::<W, Quad>(vertex, slot);
-                }
-                let integers = weights.read::<W, [W; 4]>(vertex, slot);
-                Quad::from(each!(4, |i| integers[i].weight()))
-            },
+    fn lists(&self, run: &Influences<'_>) -> WideInfluences<'_> {
+        let joints = VertexLists::of(self.joints.flat().as_ptr(), size_of_val(&self.joints[0]));
+        let weights = VertexLists::of(
+            self.weights.as_ptr().cast::<f32>(),
+            size_of::<[f32; MAX_INFLUENCES]>(),
         );
-        let quads = if count.is_multiple_of(BLOCK) { slots / 4 } else { 0 };
-        for quad in 0..quads {
-            for group in 0..groups {
-                for first in lane_starts::<L>(BLOCK) {
-                    let columns = L::from_rows(
-                        #[inline(always)]
-                        |lane| four(group * BLOCK + first + lane, 4 * quad),
-                    );
-                    for i in 0..4 {
-                        columns[i].store(&mut self.weights[group][4 * quad + i].0[first..]);
+        // SAFETY: the borrowed tile has `RUN` lists of the greatest length, of these types.
+        WideInfluences(unsafe {
+            Influences::from_raw(joints, weights, run.per_vertex, padded(run.len))
+        })
+    }
+}
+
+/// The weight in a slot, if the vertex's weights have this `sum`.
+#[inline(always)]
+fn mended<L: FloatLanes>(weight: L, slot: usize, sum: L) -> L {
+    L::select(sum.lt(L::splat(LEAST_SUM)), L::splat(f32::from(slot == 0)).tainted_by(sum), weight)
+}
+
+#[inline(always)]
+fn mend_planes<L: Quads>(planes: &mut [Plane; MAX_INFLUENCES], run: &Influences<'_>) {
+    let slots = run.per_vertex.min(MAX_INFLUENCES);
+    for first in steps::<L>(padded(run.len)) {
+        let mut sum = planes[0].get::<L>(first);
+        for slot in 1..slots {
+            sum = sum + planes[slot].get::<L>(first);
+        }
+        for slot in 0..if sum.lt(L::splat(LEAST_SUM)).any() { slots } else { 0 } {
+            cold_path();
+            planes[slot].set(first, mended(planes[slot].get(first), slot, sum));
+        }
+    }
+}
+
+/// Fills a plane for each slot from up to [`RUN`] vertices, and pads them with the last.
+///
+/// # Safety
+/// The weights of `run` are of type `W`.
+#[inline(always)]
+unsafe fn transpose_weights<L: Quads, W: JointWeight>(
+    planes: &mut [Plane; MAX_INFLUENCES],
+    run: &Influences<'_>,
+) {
+    let (count, slots, weights) =
+        (run.len.min(RUN), run.per_vertex.min(MAX_INFLUENCES), run.weights);
+    let fours = if count == padded(count) { slots / 4 } else { 0 };
+    for four in 0..fours {
+        for first in steps::<L>(count) {
+            let step = weights.starting_at(first);
+            let columns = L::from_rows(
+                #[inline(always)]
+                |lane| {
+                    // SAFETY: the run is whole steps, and has slots `4 * four` to `4 * four + 3`.
+                    let given = unsafe { step.read::<W, [W; 4]>(lane, 4 * four) };
+                    if W::NUMBER == Number::F32 {
+                        // SAFETY: these are the same four weights, which are floats already.
+                        return unsafe { step.read::<W, Quad>(lane, 4 * four) };
+                    }
+                    Quad::from(each!(4, |i| given[i].weight()))
+                },
+            );
+            for i in 0..4 {
+                planes[4 * four + i].set(first, columns[i]);
+            }
+        }
+    }
+    for slot in 4 * fours..if count == 0 { 0 } else { slots } {
+        for vertex in 0..padded(count) {
+            // SAFETY: the vertex is below the run's length, and the run has this slot.
+            planes[slot].0[vertex] =
+                unsafe { weights.read::<W, W>(vertex.min(count - 1), slot) }.weight();
+        }
+    }
+}
+
+/// Converts the joints or the weights of up to [`RUN`] vertices, and pads them with the last.
+///
+/// # Safety
+/// `lists` is `run.joints` or `run.weights`, and its numbers are of type `N`.
+#[inline(always)]
+unsafe fn widen<N: bytemuck::Pod, Wide: Copy>(
+    rows: &mut [[Wide; MAX_INFLUENCES]; RUN],
+    run: &Influences<'_>,
+    lists: VertexLists,
+    convert: impl Fn(N) -> Wide,
+) {
+    let (count, slots) = (run.len.min(RUN), run.per_vertex.min(MAX_INFLUENCES));
+    for quad in 0..slots / 4 {
+        for vertex in 0..count {
+            // SAFETY: the run has this vertex, and slots `4 * quad` to `4 * quad + 3`.
+            let four = unsafe { lists.read::<N, [N; 4]>(vertex, 4 * quad) };
+            rows[vertex].as_chunks_mut().0[quad] = each!(4, |i| convert(four[i]));
+        }
+    }
+    for slot in slots / 4 * 4..slots {
+        for vertex in 0..count {
+            // SAFETY: the run has this vertex and this slot.
+            rows[vertex][slot] = convert(unsafe { lists.read::<N, N>(vertex, slot) });
+        }
+    }
+    for vertex in count.max(1)..padded(count) {
+        rows[vertex] = rows[vertex - 1];
+    }
+}
+
+/// The influences of 16, 32, 48 or 64 vertices, with `u16` joints and `f32` weights.
+#[derive(Clone, Copy)]
+pub struct WideInfluences<'a>(Influences<'a>);
+
+impl<'a> WideInfluences<'a> {
+    /// The influences of `run`. Lists that are partial or of another type are copied to `tile`.
+    #[inline(always)]
+    pub fn of(run: &Influences<'a>, tile: &'a mut Option<InfluenceTile>) -> Self {
+        let is_whole = run.len == padded(run.len);
+        let keeps_joints = is_whole && run.joints.number == Number::U16;
+        let keeps_weights = is_whole && run.weights.number == Number::F32;
+        if keeps_joints && keeps_weights {
+            return Self(*run);
+        }
+        let tile = InfluenceTile::made_in(tile);
+        if !keeps_joints {
+            tile.read_joints(run);
+        }
+        if !keeps_weights {
+            tile.read_weights(run);
+        }
+        let Self(mut lists) = tile.lists(run);
+        if keeps_joints {
+            lists.joints = run.joints;
+        }
+        if keeps_weights {
+            lists.weights = run.weights;
+        }
+        Self(lists)
+    }
+
+    /// Linear blending of the `chosen` attributes of the first `count` vertices, where each has joints of
+    /// its own. It returns false if one of them is weightless.
+    ///
+    /// The lanes first hold the floats of a vertex's matrix, so that the palette needs no
+    /// transposing. Then they hold a vertex in each quad. Row `r` of a step's results goes to plane
+    /// `r` of `out`; see [`RowCursor`]. The first attribute is positions, whose fourth
+    /// float comes out as the sum of the weights, since the palette's last rows are (0, 0, 0, 1).
+    #[inline(always)]
+    pub fn move_vectors<L: Quads>(
+        &self,
+        out: &mut [[Plane; 4]; 3],
+        (vectors, chosen): (&[VectorRun<'_>; 3], [bool; 3]),
+        palette: MaskedList<'_, Affine>,
+        count: usize,
+    ) -> bool {
+        let Influences { joints, weights, per_vertex, len, .. } = self.0;
+        let mut count = count.min(len);
+        for attribute in 0..3 {
+            count = count.min(vectors[attribute].len());
+        }
+        let cursor =
+            |lists: VertexLists| RowCursor { at: lists.first.cast_mut(), stride: lists.stride };
+        let (mut joints, mut weights) = (cursor(joints), cursor(weights));
+        let (mut vectors, mut least) =
+            (each!(3, |attribute| vectors[attribute].cursor()), L::one());
+        let mut move_all = inlined(
+            #[inline(always)]
+            |fours: usize, slots: usize, chosen: [bool; 3]| {
+                for first in steps::<L>(count) {
+                    for row in 0..4 {
+                        // SAFETY: the cursors are at this row. The length of the lists is a multiple of
+                        // `L::WIDTH` and at least `count`, so they have its whole step.
+                        let [x, y, z, origin] =
+                            unsafe { sum_matrices::<L>(joints, weights, (fours, slots), palette) };
+                        least = origin.min(least);
+                        for attribute in 0..3 {
+                            if chosen[attribute] {
+                                let cursor = &mut vectors[attribute];
+                                // SAFETY: the cursor is at this row. The length of the run is a multiple
+                                // of `L::WIDTH` and at least `count`, so it has the row's whole step.
+                                let [vx, vy, vz, _] = unsafe {
+                                    L::read_triples(
+                                        #[inline(always)]
+                                        |quad| cursor.item(quad),
+                                    )
+                                }
+                                .spread();
+                                let translation = if attribute == 0 { Some(origin) } else { None };
+                                out[attribute][row].set(
+                                    first,
+                                    moved_coordinate([x, y, z], [vx, vy, vz], translation),
+                                );
+                                cursor.advance(1);
+                            }
+                        }
+                        joints.advance(1);
+                        weights.advance(1);
+                    }
+                    // The rows have passed the first four vertices of the step.
+                    joints.advance(L::WIDTH - 4);
+                    weights.advance(L::WIDTH - 4);
+                    for attribute in 0..3 {
+                        if chosen[attribute] {
+                            vectors[attribute].advance(L::WIDTH - 4);
+                        }
                     }
                 }
-            }
+            },
+        );
+        // The usual mesh gets a loop that is unrolled, and whose pointers all fit in the registers.
+        let fours = if palette.is_short() { per_vertex / 4 } else { 0 };
+        match (fours, per_vertex, chosen) {
+            (1, 4, [true, true, false]) => move_all(1, 4, [true, true, false]),
+            _ => move_all(fours, per_vertex, chosen),
         }
-        for slot in 4 * quads..slots {
-            for vertex in 0..count {
-                // SAFETY: `vertex` is below `count`, and `slot` is below `slots`.
-                let weight = unsafe { weights.read::<W, W>(vertex, slot) };
-                self.weights[vertex / BLOCK][slot].0[vertex % BLOCK] = weight.weight();
-            }
-        }
+        !least.spread()[3].lt(L::splat(LEAST_SUM)).any()
     }
+}
 
-    /// Gives each vertex whose weights sum to nothing a weight of 1 for its first joint, and 0 for
-    /// the others.
-    #[inline(always)]
-    fn follow_first_joints<L: FloatLanes>(&mut self) {
-        let (slots, groups) = self.shape();
-        for group in 0..groups {
-            let weights = &mut self.weights[group];
-            for first in lane_starts::<L>(BLOCK) {
-                let mut sum = L::zero();
-                for slot in 0..slots {
-                    sum = sum + L::load(&weights[slot].0[first..]);
+/// The columns of the weighted sum of matrices, for the vertex in each quad of a row.
+///
+/// The loop is bound by its loads, so it takes the first slots in `fours`, with one load for four
+/// joints or four weights.
+///
+/// # Safety
+/// Each vertex of the row has `slots` joints of type `u16`, and as many weights of type `f32`.
+/// That is at least `4 * fours`.
+#[inline(always)]
+unsafe fn sum_matrices<L: Quads>(
+    joints: RowCursor,
+    weights: RowCursor,
+    (fours, slots): (usize, usize),
+    palette: MaskedList<'_, Affine>,
+) -> [L; 4] {
+    // Adding to −0 changes nothing, so the first term costs no addition.
+    let mut sums = [L::splat(-0.0); 4];
+    let mut add = inlined(
+        #[inline(always)]
+        |quad: usize, matrix: &Affine, weight: L| {
+            for register in 0..4 {
+                let (holds, first) = L::place_in_matrices(register);
+                if holds == quad {
+                    sums[register] =
+                        L::load(&matrix.flat()[first..]).mul_add(weight, sums[register]);
                 }
-                let nothing = sum.lt(L::splat(LEAST_SUM));
-                for slot in 0..if nothing.any() { slots } else { 0 } {
-                    cold_path();
-                    let weight = &mut weights[slot].0[first..];
-                    let alone = L::splat(f32::from(slot == 0)).tainted_by(sum);
-                    L::select(nothing, alone, L::load(weight)).store(weight);
-                }
+            }
+        },
+    );
+    for four in 0..fours {
+        for quad in 0..L::QUADS {
+            // SAFETY: the caller guarantees this vertex, and slots `4 * four` to `4 * four + 3`.
+            let (joints, weights) = unsafe {
+                (
+                    joints.item::<[u16; 4]>(quad).add(four).read(),
+                    weights.item::<[f32; 4]>(quad).add(four).read(),
+                )
+            };
+            let (matrices, weights) = (palette.get_four(joints), L::repeated(weights).spread());
+            for i in 0..4 {
+                add(quad, matrices[i], weights[i]);
             }
         }
     }
+    for slot in 4 * fours..slots {
+        for quad in 0..L::QUADS {
+            // SAFETY: the caller guarantees this vertex and this slot.
+            let (joint, weight) = unsafe {
+                (
+                    joints.item::<u16>(quad).add(slot).read(),
+                    weights.item::<f32>(quad).add(slot).read(),
+                )
+            };
+            add(quad, palette.get(joint), L::splat(weight));
+        }
+    }
+    L::by_columns(sums)
 }

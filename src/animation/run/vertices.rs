@@ -3,12 +3,11 @@
 //! Vectors in structs are read and written directly, since copying them through a tile would cost
 //! as much as the skinning.
 
-use super::strided::{read_row, write_row};
 use crate::kernel::Vector;
 use crate::run::tile;
-use crate::simd::{BLOCK, Isa, Shuffles};
+use crate::simd::{BLOCK, Isa, MOST_LANES, Quad, Quads, each, opaque};
 use crate::view::{Block, FLOAT, Form, Raw};
-use crate::{Vec3, Vec3s, Vec3sMut, View};
+use crate::{Vec3, Vec3s, Vec3sMut};
 use core::marker::PhantomData;
 use core::ops::Range;
 
@@ -17,11 +16,50 @@ use core::ops::Range;
 pub const RUN: usize = 64;
 pub const RUN_GROUPS: usize = RUN / BLOCK;
 
-/// Splits `count` vertices into runs of whole groups, and a last run of fewer than eight.
-pub fn runs(count: usize) -> impl Iterator<Item = Range<usize>> {
-    let whole = count / BLOCK * BLOCK;
-    let rest = Some(whole..count).filter(|rest| !rest.is_empty());
-    (0..whole).step_by(RUN).map(move |first| first..whole.min(first + RUN)).chain(rest)
+/// Splits `count` vertices into runs that fill the lanes of any back end, unless there are fewer than
+/// sixteen. The last run reaches back into the one before if it has to. Each run comes with how many
+/// of its vertices are there for that reason alone.
+#[inline]
+pub fn runs(count: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
+    let (whole, mut end) = (count / MOST_LANES * MOST_LANES, 0);
+    core::iter::from_fn(move || {
+        let new = end;
+        let start = if new < whole { new } else { count.saturating_sub(MOST_LANES) };
+        end = if new < whole { whole.min(new + RUN) } else { count };
+        (new < end).then(|| (start..end, new - start))
+    })
+}
+
+/// How many vertices the loops take to cover the first `count` of a run: 16, 32, 48 or 64.
+#[inline(always)]
+pub fn padded(count: usize) -> usize {
+    count.clamp(1, RUN).next_multiple_of(MOST_LANES)
+}
+
+/// The first vertex of each step that covers the first `count` vertices of a run.
+#[inline(always)]
+pub fn steps<L: Quads>(count: usize) -> impl Iterator<Item = usize> {
+    (0..count.min(RUN).div_ceil(L::WIDTH)).map(|step| step * L::WIDTH)
+}
+
+/// One float for each vertex of a run.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Plane(pub [f32; RUN]);
+
+impl Plane {
+    pub const ZERO: Self = Self([0.0; RUN]);
+
+    /// The step from vertex `first`. The mask changes no valid start, and spares a bounds check.
+    #[inline(always)]
+    pub fn get<L: Quads>(&self, first: usize) -> L {
+        L::load(&self.0[first & (RUN - L::WIDTH)..])
+    }
+
+    #[inline(always)]
+    pub fn set<L: Quads>(&mut self, first: usize, lanes: L) {
+        lanes.store(&mut self.0[first & (RUN - L::WIDTH)..]);
+    }
 }
 
 /// Evenly spaced vectors, each of three adjacent floats.
@@ -29,150 +67,240 @@ pub fn runs(count: usize) -> impl Iterator<Item = Range<usize>> {
 struct Triples {
     first: *mut u8,
     stride: usize,
+    len: usize,
 }
 
 impl Triples {
-    #[inline]
-    fn of(raw: &Raw<Vec3>, run: &Range<usize>) -> Option<Self> {
+    /// Part of a view, if the view has that part and that layout.
+    #[inline(always)]
+    fn of(raw: &Raw<Vec3>, part: &Range<usize>) -> Option<Self> {
         let (layout, stride) = (&raw.layout, raw.layout.spacing.stride);
         let usual = matches!(layout.form, Form::Packed | Form::Records);
-        (usual && !run.is_empty() && run.len().is_multiple_of(BLOCK) && run.end <= layout.len)
-            .then(|| Self { first: raw.pointers[0].wrapping_add(run.start * stride), stride })
+        let first = raw.pointers[0].wrapping_add(part.start.wrapping_mul(stride));
+        (usual && part.end <= layout.len).then_some(Self { first, stride, len: part.len() })
     }
 
+    /// Whether the vectors fill the steps of every back end.
     #[inline(always)]
-    fn skipping(self, count: usize) -> Self {
-        Self { first: self.at(count).cast(), ..self }
+    fn are_whole(&self) -> bool {
+        self.len == padded(self.len)
     }
 
     #[inline(always)]
     fn at(self, vertex: usize) -> *mut f32 {
         self.first.wrapping_add(vertex * self.stride).cast()
     }
+
+    /// The step from `first`, which is clamped so that every lane of whole vectors has one. That
+    /// also keeps the compiler from giving each lane a loop counter of its own.
+    #[inline(always)]
+    fn step<L: Quads>(self, first: usize) -> Self {
+        debug_assert!(self.are_whole() && first + L::WIDTH <= self.len);
+        Self { first: self.at(first.min(self.len - L::WIDTH)).cast(), len: L::WIDTH, ..self }
+    }
 }
 
-/// Where a run of one attribute is read, and where it is written.
+/// A run of one attribute to read. It has 16, 32, 48 or 64 vectors.
 #[derive(Clone, Copy)]
-pub struct AttributeRun<'a> {
-    from: Triples,
-    to: Triples,
-    /// How many vectors `from` and `to` both have. It is a multiple of 8, and at least 8.
-    len: usize,
-    memory: PhantomData<Vec3sMut<'a>>,
+pub struct VectorRun<'a>(Triples, PhantomData<Vec3s<'a>>);
+
+impl<'a> VectorRun<'a> {
+    #[inline]
+    pub fn of(vectors: &'a [Vec3; RUN]) -> Self {
+        let first = vectors.as_ptr().cast_mut().cast();
+        Self(Triples { first, stride: size_of::<Vec3>(), len: RUN }, PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.0.len
+    }
+
+    /// A cursor at the first vector.
+    #[inline(always)]
+    pub fn cursor(&self) -> RowCursor {
+        RowCursor { at: self.0.first, stride: self.0.stride }
+    }
+
+    /// The four [rows](RowCursor) of the step from `first`.
+    #[inline(always)]
+    pub fn rows<L: Quads>(&self, first: usize) -> [L; 4] {
+        let step = self.0.step::<L>(first);
+        // SAFETY: `step` has `L::WIDTH` vectors, and `row` is below 4.
+        each!(4, |row| unsafe {
+            L::read_triples(
+                #[inline(always)]
+                |quad| step.at(row + 4 * quad),
+            )
+        })
+    }
 }
 
-impl AttributeRun<'_> {
-    /// The same run, read from its output and overwritten there, for a second pass.
-    pub fn again(self) -> Self {
-        Self { from: self.to, ..self }
+/// Walks evenly spaced items of vertices by *rows*. A row has vertices `v`, `v + 4` and so on, one
+/// for each quad of a register. Four successive rows transpose to a step in the order of its vertices.
+#[derive(Clone, Copy)]
+pub struct RowCursor {
+    pub at: *mut u8,
+    pub stride: usize,
+}
+
+impl RowCursor {
+    /// The item of the row's vertex in a quad.
+    #[inline(always)]
+    pub fn item<T>(self, quad: usize) -> *const T {
+        // An address can add 4 or 8 strides, but 12 would take a register of its own.
+        let (from, quad) = match quad {
+            3 => (opaque(self.at.wrapping_add(4 * self.stride)), 2),
+            _ => (self.at, quad),
+        };
+        from.wrapping_add(4 * quad * self.stride).cast()
     }
 
-    /// Clamps `first` so that every lane has a vector. That also keeps the compiler from giving
-    /// each lane of each attribute a loop counter of its own.
+    /// Goes on by some vertices. The compiler would otherwise keep a counter for each quad, and run
+    /// out of registers.
     #[inline(always)]
-    fn within<L: Shuffles>(&self, first: usize) -> usize {
-        debug_assert!(self.len >= L::WIDTH && first + L::WIDTH <= self.len);
-        first.min(self.len - L::WIDTH)
+    pub fn advance(&mut self, vertices: usize) {
+        self.at = opaque(self.at.wrapping_add(vertices.wrapping_mul(self.stride)));
+    }
+}
+
+/// The positions, the normals or the tangents of a mesh in its bind pose.
+pub struct Attribute<'a> {
+    /// `None` if all vertices share one vector. That is copied to the room at the start, so that
+    /// writing an output cannot change it.
+    view: Option<&'a Vec3s<'a>>,
+    /// Stands in for a run that is partial, or is not of three adjacent floats.
+    room: &'a mut Option<[Vec3; RUN]>,
+}
+
+impl<'a> Attribute<'a> {
+    #[inline]
+    pub fn new(view: &'a Vec3s<'a>, room: &'a mut Option<[Vec3; RUN]>) -> Self {
+        if view.is_shared() {
+            *room = Some([view.get(0).unwrap_or_default(); RUN]);
+        }
+        Self { view: Some(view).filter(|view| !view.is_shared()), room }
     }
 
+    /// The vectors of a `run` from [`runs`].
     #[inline(always)]
-    pub fn read<L: Shuffles>(&self, first: usize) -> Vector<L> {
-        let from = self.from.skipping(self.within::<L>(first));
-        debug_assert!(from.at(0).is_aligned());
-        // SAFETY: `within` leaves a readable vector of three adjacent floats for each lane. The
-        // packed load is used only where there are no gaps between them.
-        unsafe {
-            if L::HOLDS_A_BLOCK && from.stride == 3 * FLOAT {
-                return Vector::from_array(L::read_packed_triples(from.at(0)));
-            }
-            let [x, y, z, _] = L::from_rows(
-                #[inline(always)]
-                |lane| read_row::<Vec3>(from.at(lane)),
-            );
-            Vector::new(x, y, z)
+    pub fn open(&mut self, isa: Isa, run: &Range<usize>) -> VectorRun<'_> {
+        if let Some(view) = self.view
+            && let Some(direct) = Triples::of(&view.raw, run)
+            && direct.are_whole()
+        {
+            return VectorRun(direct, PhantomData);
+        }
+        VectorRun::of(self.copied(isa, run))
+    }
+
+    #[inline(never)]
+    fn copied(&mut self, isa: Isa, run: &Range<usize>) -> &[Vec3; RUN] {
+        let room = self.room.get_or_insert_with(|| [Vec3::ZERO; RUN]);
+        if let Some(view) = self.view {
+            copy_in(isa, room, view, run);
+        }
+        room
+    }
+}
+
+/// Copies up to [`RUN`] vectors of any layout, and pads them with the last.
+#[inline(never)]
+pub fn copy_in(isa: Isa, room: &mut [Vec3; RUN], from: &Vec3s<'_>, run: &Range<usize>) {
+    let count = run.len().min(RUN);
+    let blocks = &mut [Block::ZERO; 3 * RUN_GROUPS];
+    tile::load(isa, from, (0, run.start), count, blocks);
+    tile::store(isa, &Vec3sMut::from(&mut room[..]), (0, 0), count, blocks);
+    let last = room[count.saturating_sub(1)];
+    room[count..padded(count)].fill(last);
+}
+
+/// Writes a `run` of vectors of any layout, from those of `planes` that follow the first `skip`.
+#[inline(never)]
+pub fn copy_out(isa: Isa, to: &Vec3sMut<'_>, run: &Range<usize>, planes: &[Plane], skip: usize) {
+    let [x, y, z] = each!(3, |c| &planes[c].0[skip..][..run.len()]);
+    if let Some(to) = Triples::of(&to.raw, run) {
+        for vertex in 0..to.len {
+            // SAFETY: `to` has that many writable vectors of three adjacent floats.
+            unsafe { to.at(vertex).cast::<[f32; 3]>().write([x[vertex], y[vertex], z[vertex]]) };
+        }
+        return;
+    }
+    let groups = &mut [[Block::ZERO; 3]; RUN_GROUPS];
+    for (c, floats) in [x, y, z].into_iter().enumerate() {
+        let (whole, rest) = floats.as_chunks();
+        for (group, block) in whole.iter().enumerate() {
+            groups[group][c].0 = *block;
+        }
+        if !rest.is_empty() {
+            groups[whole.len()][c].0[..rest.len()].copy_from_slice(rest);
         }
     }
+    tile::store(isa, to, (0, run.start), run.len(), groups.as_flattened());
+}
+
+/// A run of one attribute to write. It has 16, 32, 48 or 64 vectors.
+#[derive(Clone, Copy)]
+pub struct VectorRunMut<'a>(Triples, PhantomData<Vec3sMut<'a>>);
+
+impl<'a> VectorRunMut<'a> {
+    /// It is `None` if the run has to go through [`copy_out`].
+    #[inline(always)]
+    pub fn of(view: &Vec3sMut<'a>, run: &Range<usize>) -> Option<Self> {
+        let to = Triples::of(&view.raw, run)?;
+        if to.are_whole() { Some(Self(to, PhantomData)) } else { None }
+    }
 
     #[inline(always)]
-    pub fn write<L: Shuffles>(&self, first: usize, Vector { x, y, z }: Vector<L>) {
-        let to = self.to.skipping(self.within::<L>(first));
+    pub fn write<L: Quads>(&self, first: usize, Vector { x, y, z }: Vector<L>) {
+        let to = self.0.step::<L>(first);
         debug_assert!(to.at(0).is_aligned());
-        // SAFETY: `within` leaves a writable vector of three adjacent floats for each lane. The
+        // SAFETY: `step` leaves a writable vector of three adjacent floats for each lane. The
         // packed store is used only where there are no gaps between them.
         unsafe {
             if L::HOLDS_A_BLOCK && to.stride == 3 * FLOAT {
-                return L::write_packed_triples([x, y, z], to.at(0));
+                let columns = each!(3, |c| [x, y, z][c].in_packed_order::<false>(true));
+                return L::write_packed_triples(columns, to.at(0));
             }
             L::to_rows(
                 [x, y, z, z],
                 #[inline(always)]
-                |lane, row| write_row::<Vec3>(to.at(lane), row),
+                |lane, row| L::write_triple(to.at(lane), row),
             );
         }
     }
+
+    /// This run and `next` as one, if each vector of `next` directly follows that of `self`.
+    #[inline(always)]
+    pub fn paired_with(self, next: Self) -> Option<PairRunMut<'a>> {
+        let (Self(to, _), Self(next, _)) = (self, next);
+        let follows = next.first == to.first.wrapping_add(3 * FLOAT) && to.stride >= 6 * FLOAT;
+        let is_pair = follows && next.stride == to.stride && next.len == to.len;
+        is_pair.then_some(PairRunMut(to, PhantomData))
+    }
 }
 
-/// The positions, the normals or the tangents of a mesh. A run is copied through `room` unless it
-/// is whole groups of vectors of three adjacent floats.
-pub struct Attribute<'a> {
-    from: Vec3s<'a>,
-    to: Vec3sMut<'a>,
-    room: Vec3sMut<'a>,
-    /// Whether results always stay in `room` until [`Self::close`], instead of going straight to
-    /// the output.
-    held_back: bool,
-}
+/// Runs of two attributes that lie side by side in the caller's structs, as a position and a normal
+/// usually do. Six adjacent floats take fewer stores than two lots of three.
+#[derive(Clone, Copy)]
+pub struct PairRunMut<'a>(Triples, PhantomData<Vec3sMut<'a>>);
 
-impl<'a> Attribute<'a> {
-    /// If all vertices share one input vector, it is copied to the last element of the room now, so
-    /// that writing an output cannot change it.
-    pub fn new(
-        (from, to): (Vec3s<'a>, Vec3sMut<'a>),
-        [room @ .., shared]: &'a mut [Vec3; RUN + 1],
-        held_back: bool,
-    ) -> Self {
-        let from = match from.get(0).filter(|_| from.is_shared()) {
-            Some(value) => {
-                *shared = value;
-                View::one(&*shared)
-            }
-            None => from,
-        };
-        Self { from, to, room: room.into(), held_back }
-    }
-
-    #[inline]
-    fn direct_output(&self, run: &Range<usize>) -> Option<Triples> {
-        Triples::of(&self.to.raw, run).filter(|_| !self.held_back)
-    }
-
-    /// Prepares to skin a `run`, which must come from [`runs`].
-    #[inline]
-    pub fn open(&self, isa: Isa, run: &Range<usize>) -> AttributeRun<'a> {
-        debug_assert!(!run.is_empty() && run.len() <= RUN);
-        let room = Triples { first: self.room.raw.pointers[0], stride: size_of::<Vec3>() };
-        let len = run.len().next_multiple_of(BLOCK).clamp(BLOCK, RUN);
-        let from = Triples::of(&self.from.raw, run).unwrap_or_else(|| {
-            copy(isa, (&self.room, 0), (&self.from, run.start), len);
-            room
-        });
-        AttributeRun { from, to: self.direct_output(run).unwrap_or(room), len, memory: PhantomData }
-    }
-
-    /// Copies the run's results to the output, if they were written to `room`.
-    #[inline]
-    pub fn close(&self, isa: Isa, run: &Range<usize>) {
-        if self.direct_output(run).is_none() {
-            copy(isa, (&self.to, run.start), (&self.room.into(), 0), run.len());
+impl PairRunMut<'_> {
+    #[inline(always)]
+    pub fn write<L: Quads>(&self, first: usize, a: Vector<L>, b: Vector<L>) {
+        let to = self.0.step::<L>(first);
+        if to.stride == 6 * FLOAT {
+            // SAFETY: `step` leaves six writable floats for each lane, with no gaps between them.
+            return unsafe { L::write_packed_sixes([a.x, a.y, a.z, b.x, b.y, b.z], to.at(0)) };
+        }
+        for (offset, columns) in [(0, [a.x, a.y, a.z, b.x]), (2, [a.z, b.x, b.y, b.z])] {
+            L::to_rows(
+                columns,
+                #[inline(always)]
+                // SAFETY: `step` leaves six adjacent writable floats for each lane, and these are
+                // the first four or the last four.
+                |lane, row| unsafe { to.at(lane).add(offset).cast::<Quad>().write_unaligned(row) },
+            );
         }
     }
-}
-
-/// Copies up to [`RUN`] vectors between views of any layout. Each view comes with the index to
-/// start at.
-#[inline(never)]
-fn copy(isa: Isa, to: (&Vec3sMut<'_>, usize), from: (&Vec3s<'_>, usize), count: usize) {
-    let blocks = &mut [Block::ZERO; 3 * RUN_GROUPS];
-    tile::load(isa, from.0, (0, from.1), count, blocks);
-    tile::store(isa, to.0, (0, to.1), count, blocks);
 }

@@ -1,6 +1,9 @@
 //! The attributes of a mesh.
 
-use crate::{Floats, FloatsMut, Quats, QuatsMut, Vec3s, Vec3sMut};
+use crate::{ErrorKind, Floats, FloatsMut, Quats, QuatsMut, Result, Vec3s, Vec3sMut};
+
+/// Whether there are normals, tangents and handedness.
+pub type Attributes = [bool; 3];
 
 macro_rules! vertices {
     ($(#[$doc:meta])* $name:ident, $vectors:ident, $quads:ident, $floats:ident) => {
@@ -43,6 +46,20 @@ macro_rules! vertices {
                 let all = tangents.into();
                 Self { tangents: Some(all.vector_parts()), handedness: Some(all.real_parts()), ..self }
             }
+
+            #[inline]
+            pub(super) fn attributes(&self) -> Attributes {
+                [self.normals.is_some(), self.tangents.is_some(), self.handedness.is_some()]
+            }
+
+            /// Checks that the positions, and those of the `used` attributes that are here, have
+            /// `count` elements.
+            pub(super) fn expect_len(&self, count: usize, used: Attributes) -> Result<()> {
+                self.positions.expect_len(count)?;
+                self.normals.as_ref().filter(|_| used[0]).map_or(Ok(()), |view| view.expect_len(count))?;
+                self.tangents.as_ref().filter(|_| used[1]).map_or(Ok(()), |view| view.expect_len(count))?;
+                self.handedness.as_ref().filter(|_| used[2]).map_or(Ok(()), |view| view.expect_len(count))
+            }
         }
     };
 }
@@ -55,3 +72,12 @@ vertices!(
     /// Where a skinned mesh goes. Only the attributes that are here are worked out.
     VerticesMut, Vec3sMut, QuatsMut, FloatsMut
 );
+
+impl VerticesMut<'_> {
+    /// Checks that each output has `count` elements, and is among the attributes that the mesh `has`.
+    pub(super) fn check(&self, count: usize, has: Attributes) -> Result<()> {
+        self.expect_len(count, has)?;
+        let wanted = self.attributes();
+        ErrorKind::Empty.unless((0..3).all(|i| has[i] || !wanted[i]))
+    }
+}

@@ -1,5 +1,6 @@
 //! The joints and weights of vertices, in the caller's own types.
 
+use crate::simd::opaque;
 use crate::view::field::Field;
 use crate::{ErrorKind, Result};
 use core::fmt;
@@ -89,8 +90,15 @@ pub struct VertexLists {
 }
 
 impl VertexLists {
-    fn of<N: Plain>(first: *const N, stride: usize) -> Self {
+    #[inline]
+    pub fn of<N: Plain>(first: *const N, stride: usize) -> Self {
         Self { first: first.cast(), stride, number: N::NUMBER }
+    }
+
+    /// The lists from that of `vertex` on.
+    #[inline(always)]
+    pub fn starting_at(self, vertex: usize) -> Self {
+        Self { first: self.first.wrapping_add(vertex * self.stride), ..self }
     }
 
     /// Reads as many of a vertex's numbers as fill an `R`, starting at number `slot`.
@@ -143,6 +151,7 @@ impl<'a> Influences<'a> {
     /// # Safety
     /// `joints` and `weights` must each have `len` lists of `per_vertex` numbers, readable for
     /// `'a`. `per_vertex` must be from 1 to 16, and the joints must be `u8` or `u16`.
+    #[inline]
     pub(crate) unsafe fn from_raw(
         joints: VertexLists,
         weights: VertexLists,
@@ -154,13 +163,11 @@ impl<'a> Influences<'a> {
     }
 
     /// `count` vertices from `first`.
+    #[inline]
     pub fn slice(self, first: usize, count: usize) -> Result<Self> {
         ErrorKind::IndexOutOfRange.unless(first <= self.len && count <= self.len - first)?;
-        let skip = |all: VertexLists| VertexLists {
-            first: all.first.wrapping_add(first * all.stride),
-            ..all
-        };
-        Ok(Self { joints: skip(self.joints), weights: skip(self.weights), len: count, ..self })
+        let (joints, weights) = (self.joints.starting_at(first), self.weights.starting_at(first));
+        Ok(Self { joints, weights, len: count, ..self })
     }
 
     /// Checks that every joint index is below `entries`, which is at most 2¹⁵. An error names the
@@ -182,34 +189,58 @@ impl<'a> Influences<'a> {
         debug_assert!(entries <= 0x8000);
         let bias = (0x8000 - entries as u64) * EACH;
         let (joints, count, mut tops) = (self.joints, self.per_vertex, 0);
-        let marked = |tops: u64, four: u64| tops | four | four.wrapping_add(bias);
-        for slot in (0..count).step_by(if count >= 4 { 4 } else { 1 }) {
+        let mut slot = 0;
+        while slot < count {
             // If the count is not a multiple of four, the last read overlaps the one before it.
-            let (vertices, at) = (0..self.len, slot.min(count.saturating_sub(4)));
-            // SAFETY: each arm reads the type that it matched, from vertices below `len`. It reads
-            // four slots from `at` only if the list has them, and otherwise the one at `slot`.
-            tops = unsafe {
+            let (len, at) = (self.len, slot.min(count.saturating_sub(4)));
+            let widened = |bytes: u32| (u64::from(bytes) | u64::from(bytes) << 24) & (0xff * EACH);
+            // SAFETY: `biased` passes the lists of vertices below `len`, and each arm reads the type
+            // that it matched. It reads four slots from `at` only if a list has them, and otherwise
+            // the one at `slot`.
+            tops |= unsafe {
                 match (joints.number, count >= 4) {
-                    (Number::U8, true) => vertices
-                        .map(|v| u64::from(joints.read::<u8, u32>(v, at)))
-                        .map(|bytes| (bytes | bytes << 24) & (0xff * EACH))
-                        .fold(tops, marked),
-                    (_, true) => {
-                        vertices.map(|v| joints.read::<u16, u64>(v, at)).fold(tops, marked)
+                    (Number::U8, true) => {
+                        biased(joints, len, bias, |v| widened(v.read::<u8, u32>(0, at)))
                     }
+                    (_, true) => biased(joints, len, bias, |v| v.read::<u16, u64>(0, at)),
                     (Number::U8, false) => {
-                        vertices.map(|v| joints.read::<u8, u8>(v, slot).into()).fold(tops, marked)
+                        biased(joints, len, bias, |v| v.read::<u8, u8>(0, slot).into())
                     }
-                    (_, false) => {
-                        vertices.map(|v| joints.read::<u16, u16>(v, slot).into()).fold(tops, marked)
-                    }
+                    (_, false) => biased(joints, len, bias, |v| v.read::<u16, u16>(0, slot).into()),
                 }
             };
+            slot += if count >= 4 { 4 } else { 1 };
         }
         tops & (0x8000 * EACH) != 0
     }
 }
 
+/// Every bit that is set in the `indices` of some vertex below `len`, as they are or with `bias` added.
+#[inline(always)]
+fn biased(
+    mut joints: VertexLists,
+    len: usize,
+    bias: u64,
+    indices: impl Fn(VertexLists) -> u64,
+) -> u64 {
+    // Three chains of instructions run side by side.
+    let mut bits = [0; 3];
+    let mut take = |count: usize| {
+        for vertex in 0..count {
+            let four = indices(joints.starting_at(vertex));
+            bits[vertex] |= four | four.wrapping_add(bias);
+        }
+        // The compiler would otherwise gather the indices into vectors, which is slower.
+        joints.first = opaque(joints.starting_at(count).first.cast_mut());
+    };
+    for _ in 0..len / 3 {
+        take(3);
+    }
+    take(len % 3);
+    bits[0] | bits[1] | bits[2]
+}
+
+#[inline]
 pub fn check_per_vertex(per_vertex: usize) -> Result<()> {
     ErrorKind::InvalidOption.unless((1..=MAX_INFLUENCES).contains(&per_vertex))
 }

@@ -3,7 +3,7 @@
 use super::{MatrixRow, Origin};
 use crate::animation::kernel::affine::{Affine, affine};
 use crate::kernel::matrix::Columns;
-use crate::simd::Quad;
+use crate::simd::{Flat, Isa, Quad, Quads, dispatch_quads};
 use crate::view::raw::{FLOAT, Raw};
 use crate::view::{Grid, GridMut, Spacing, Value};
 use crate::{ErrorKind, Mat3x4, Mat4, Result, Vec3};
@@ -103,9 +103,35 @@ impl<'a> AffineGrid<'a> {
         Ok(move |column| bytemuck::cast(entries(column)))
     }
 
+    /// [`Self::read`] for the first row, as it is. Columns of adjacent floats load whole.
+    pub(crate) fn read_first_row(&self, isa: Isa, out: &mut [Affine]) -> Result<()> {
+        let Raw { pointers: [corner], layout } = self.corners.row(0)?.raw;
+        let (Spacing { stride, lanes, double }, along) = (layout.spacing, self.along);
+        if lanes != 1 || double || self.down != FLOAT || out.len() > layout.len {
+            return self.read(0, out, Origin::default());
+        }
+        // SAFETY: the row has a matrix for each of `out`, whose columns are three adjacent floats.
+        dispatch_quads!(isa, L => unsafe { read_columns::<L>(out, corner, stride, along) });
+        Ok(())
+    }
+
     /// Fills `out` from a row, with `origin` subtracted from the translations. For a grid of
     /// floats, `origin` must be zero.
     pub(crate) fn read(&self, row: usize, out: &mut [Affine], origin: Origin) -> Result<()> {
+        let Raw { pointers: [corner], layout } = self.corners.row(row)?.raw;
+        let Spacing { stride, lanes, double } = layout.spacing;
+        if lanes == 1 && !double && (self.down == FLOAT || self.along == FLOAT) {
+            let count = out.len().min(layout.len);
+            // SAFETY: the row has `count` matrices of floats, `stride` bytes apart. Each arm passes
+            // the distances between their entries, with the one that it matched as a constant.
+            unsafe {
+                match self.down {
+                    FLOAT => read_each(&mut out[..count], corner, stride, (FLOAT, self.along)),
+                    down => read_each(&mut out[..count], corner, stride, (down, FLOAT)),
+                }
+            }
+            return Ok(());
+        }
         let view = self.top_rows().row(row)?;
         for (index, matrix) in out.iter_mut().enumerate().take(view.len()) {
             *matrix = if view.is_double() {
@@ -251,6 +277,51 @@ impl<'a> AffineGridMut<'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// Reads matrices whose entries are `down` bytes apart within a column, and `along` within a row.
+///
+/// # Safety
+/// For each index of `out`, the top three rows of such a matrix of floats must be readable at
+/// `start + index * stride`.
+#[inline(always)]
+unsafe fn read_each(
+    out: &mut [Affine],
+    start: *mut u8,
+    stride: usize,
+    (down, along): (usize, usize),
+) {
+    for (index, matrix) in out.iter_mut().enumerate() {
+        let entry = |c: usize| start.wrapping_add(index * stride + c % 3 * down + c / 3 * along);
+        // SAFETY: the caller guarantees each of the twelve entries.
+        *matrix = affine(|c| unsafe { entry(c).cast::<f32>().read() });
+    }
+}
+
+/// Reads matrices whose columns are `along` bytes apart.
+///
+/// # Safety
+/// For each index of `out`, four such columns of three adjacent floats must be readable at
+/// `start + index * stride`.
+#[inline(always)]
+unsafe fn read_columns<L: Quads>(out: &mut [Affine], start: *mut u8, stride: usize, along: usize) {
+    let last_row = affine(|_| 0.0);
+    for index in 0..out.len() {
+        for part in 0..4 / L::QUADS {
+            let (from, first) =
+                (start.wrapping_add(index * stride + part * L::QUADS * along), part * L::WIDTH);
+            // SAFETY: the caller guarantees these columns.
+            let columns = unsafe {
+                L::read_triples(
+                    #[inline(always)]
+                    |quad| from.add(quad * along).cast(),
+                )
+            };
+            columns
+                .or_bits(L::load(&last_row.flat()[first..]))
+                .store(&mut out[index].flat_mut()[first..]);
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod floats;
 mod integers;
 mod moves;
 mod proof;
+mod quads;
 
 pub use proof::RunsOnAvx2;
 

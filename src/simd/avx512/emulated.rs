@@ -95,6 +95,8 @@ intrinsics! {
 
     fn _mm512_shuffle_ps<PICKS>(a: __m512, b: __m512) -> __m512 =
         from_fn(|i| [a, b][i % 4 / 2][i / 4 * 4 + (PICKS as usize >> (i % 4 * 2)) % 4]);
+    fn _mm512_shuffle_f32x4<PICKS>(a: __m512, b: __m512) -> __m512 =
+        from_fn(|i| [a, b][i / 8][(PICKS as usize >> (i / 4 * 2)) % 4 * 4 + i % 4]);
     fn _mm512_permutex2var_ps(a: __m512, picks: __m512i, b: __m512) -> __m512 =
         picks.map(|pick| [a, b][pick as usize / 16 % 2][pick as usize % 16]);
     fn _mm256_set_m128(high: __m128, low: __m128) -> __m256 = from_fn(|i| [low, high][i / 4][i % 4]);

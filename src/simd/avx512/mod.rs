@@ -16,6 +16,7 @@ mod floats;
 mod moves;
 mod operators;
 mod proof;
+mod quads;
 
 #[cfg(not(quatkern_emulate_avx512))]
 use core::arch::x86_64 as intrinsics;

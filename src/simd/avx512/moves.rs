@@ -104,7 +104,7 @@ impl F32x16 {
     /// The same value, but the compiler cannot see how it was made. Otherwise it would undo a
     /// transpose whose quarters are stored apart, and shuffle each quarter on its own.
     #[inline(always)]
-    fn opaque(self) -> Self {
+    pub(super) fn opaque(self) -> Self {
         #[cfg(not(quatkern_emulate_avx512))]
         #[inline]
         #[target_feature(enable = "avx512f")]

@@ -2,6 +2,7 @@
 
 mod integers;
 mod lanes;
+mod quads;
 
 #[cfg(feature = "doubles")]
 pub use lanes::X2;

@@ -1,7 +1,8 @@
-//! Skinned vertices, and palettes of dual quaternions.
+//! Skinned vertices, prepared meshes, and palettes of dual quaternions.
 
 use crate::Grid;
 use crate::ffi::*;
+use crate::skin::PreparedMesh;
 
 /// Moves a mesh by one character's skinning matrices, of which only the top three rows are read.
 /// palette has entry_count of them, and scratch needs qk_scratch_size(entry_count, 0) bytes.
@@ -32,6 +33,65 @@ pub unsafe extern "C" fn qk_skin_vertices(
             &read_struct(out)?.checked(vertex_count)?,
             &read_struct(mesh)?.checked(vertex_count)?,
             influences.checked(vertex_count)?,
+            Grid::<Mat3x4>::shared(CInput::<Mat3x4>::view(&palette, entry_count)?),
+            choice(method)?,
+            checked_scratch(scratch, scratch_size, entry_count, 0)?,
+        )
+    })
+}
+
+/// Copies a mesh whose joints index a palette of entry_count entries, for qk_skin_mesh. It does not
+/// need its arguments to last.
+///
+/// Weights are divided by their sum; where that is not positive, the vertex follows its first
+/// joint. error, which may be NULL, names a vertex with an index outside the palette, whatever its
+/// weight (QK_ERROR_INDEX_OUT_OF_RANGE).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_prepared_mesh_create(
+    vertex_count: usize,
+    entry_count: usize,
+    out: *mut *mut qk_prepared_mesh,
+    mesh: *const qk_vertices,
+    influences: qk_influences,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(
+        error = error,
+        create(out, || {
+            let mesh = read_struct(mesh)?.checked(vertex_count)?;
+            let influences = influences.checked(vertex_count)?;
+            PreparedMesh::new(&mesh, influences, entry_count).map(qk_prepared_mesh)
+        })
+    )
+}
+
+/// qk_skin_vertices for a prepared mesh. It writes vertex_count vertices to the start of out, from
+/// vertex first of the mesh, so that jobs can share one. A vertex's bits do not depend on that
+/// split, but parts that start at multiples of 64 are quickest. entry_count must be the mesh's, and
+/// scratch needs qk_scratch_size(entry_count, 0) bytes.
+///
+/// error, which may be NULL, names an entry of the palette that is not finite (QK_ERROR_NON_FINITE).
+/// To ask for a vertex that the mesh lacks is QK_ERROR_INDEX_OUT_OF_RANGE, and for an attribute
+/// QK_ERROR_EMPTY.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn qk_skin_mesh(
+    backend: qk_backend,
+    vertex_count: usize,
+    entry_count: usize,
+    out: *const qk_vertices_mut,
+    mesh: *const qk_prepared_mesh,
+    first: usize,
+    palette: qk_matrices,
+    method: qk_skinning_method,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    error: *mut qk_error_info,
+) -> qk_status {
+    export!(error = error, {
+        kernels_for(backend)?.skin_mesh(
+            &read_struct(out)?.checked(vertex_count)?,
+            &required(mesh)?.0,
+            first,
             Grid::<Mat3x4>::shared(CInput::<Mat3x4>::view(&palette, entry_count)?),
             choice(method)?,
             checked_scratch(scratch, scratch_size, entry_count, 0)?,

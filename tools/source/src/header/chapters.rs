@@ -66,7 +66,7 @@ const ANIMATION_CHAPTERS: &[Chapter] = &[
             "generated/animation/handle_cycles",
         ],
     ),
-    ("Skinning (animation)", &["animation/calls/skinning"]),
+    ("Skinning (animation)", &["animation/calls/skinning", "generated/animation/handle_prepared_mesh"]),
     (
         "Retargeting and mirroring (animation)",
         &[
