@@ -33,6 +33,12 @@ pub fn rows() -> Vec<Row> {
     row!("normalize_near_unit", packed, |k, out: Quat, a = q| k.normalize_near_unit(out, a));
     row!("normalize_blow", packed, |k, out: Quat, a = q| k.normalize_blow(out, a));
     row!("rotate", all, |k, out: Vec3, a = q, b = v| k.rotate(out, a, b));
+    row!("transform_points", all, |k, out: Vec3, a = q, t = v, s = v, p = v| {
+        k.transform_points(out, Transforms { rotations: a, translations: t, scales: s }, p)
+    });
+    row!("transform_points_by_one", all, |k, out: Vec3, p = v| {
+        k.transform_points(out, std::hint::black_box(&Transform::IDENTITY), p)
+    });
     row!("make_positive", packed, |k, out: Quat, a = q| k.make_positive(out, a));
     row!("align", packed, |k, out: Quat, a = q, b = q| k.align(out, a, b));
     row!("copy", packed, |k, out: Quat, a = q| k.copy(out, a));

@@ -208,6 +208,12 @@ impl<'a> Case<'a> {
         self.array(values, words.map(|offset| Slot { offset, double: false }).collect())
     }
 
+    /// An output of `count` doubles.
+    pub fn double_output(&self, count: usize) -> *mut f64 {
+        let slots = (0..count).map(|index| Slot { offset: 8 * index, double: true });
+        self.array(&vec![0.0; count], slots.collect())
+    }
+
     pub fn array<T: Copy>(&self, values: &[T], outputs: Vec<Slot>) -> *mut T {
         // SAFETY: the new buffer is as long as the values, and aligned to 8.
         let fill =

@@ -22,6 +22,13 @@ entries! { c;
     qk_mean_accumulator_merge({accumulator(c)}, {accumulator(c)});
     qk_accumulated_mean(backend, {c.output(&[0.0; 4])}, {accumulator(c)}, _);
     qk_average(backend, count, {c.output(&[0.0; 4])}, _, {c.optional(c.any())}, _, _);
+    qk_mean_f64(backend, count, {c.double_output(4)}, _, {c.optional(c.any())}, _);
+    qk_accumulated_mean_f64(backend, {c.double_output(4)}, {accumulator(c)}, _);
+    qk_average_f64(backend, count, {c.double_output(4)}, _, {c.optional(c.any())}, _, _);
+    qk_average_angle_f64(
+        backend, count, {c.double_output(1)}, {c.all(Signed)}, {c.optional(c.any())},
+        {c.number(-1.0, 1.0)}, _
+    );
     qk_slime_poses_from_logs(backend, rows, count, _, _, _, _);
     qk_average_angle(
         backend, count, {c.output(&[0.0; 1])}, {c.all(Signed)}, {c.optional(c.any())},
@@ -79,6 +86,7 @@ entries! { c;
         ))
     };
     qk_fit_rotation(backend, count, {c.output(&[0.0; 4])}, _, _, {c.optional(c.any())}, _);
+    qk_fit_rotation_f64(backend, count, {c.double_output(4)}, _, _, {c.optional(c.any())}, _);
     qk_fit_rotations(
         backend, rows, count, [c.rows], {c.optional(c.view(c.rows))}, _, _, {c.optional(c.any())}
     );

@@ -28,7 +28,7 @@ fn methods() -> Vec<(&'static str, &'static str)> {
         let name = match export.strip_prefix("qk_")? {
             "backend_name" => "name",
             overload if overload.starts_with("copy_") => "copy",
-            name => name,
+            name => name.trim_end_matches("_f64"),
         };
         Some((export, name))
     };

@@ -13,6 +13,8 @@ mod buffers;
 mod check_values;
 #[cfg(feature = "doubles")]
 mod double_tracks;
+mod double_averages;
+mod double_fits;
 mod edge_cases;
 mod euler_tracks;
 mod fits;

@@ -80,8 +80,9 @@ impl Poses {
             Self::buffer(layout, self.rows, &self.rotations),
             Self::buffer(layout, self.rows, &self.weights),
         );
-        let (out, doubt) =
-            (Buffer::new(layout, 4, self.columns), Buffer::new(layout, 1, self.columns));
+        // An output of doubles would be computed in doubles.
+        let out_layout = if layout.is_always_doubles() { Layout::Packed } else { layout };
+        let [out, doubt] = [4, 1].map(|size| Buffer::new(out_layout, size, self.columns));
         let reference = Self::buffer(layout, 1, &self.centres);
         let options =
             qk_average_options { method, reference: (&reference).into(), ..Default::default() };

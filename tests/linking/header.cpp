@@ -86,6 +86,33 @@ void lengths_are_checked() {
     EXPECT_STATUS(kernels.copy(out, blocked.slice(3, 3)), QK_ERROR_INSIDE_BLOCK);
 }
 
+void an_array_of_doubles_picks_the_calls_in_doubles() {
+    const double half = 0.5 + 1e-9, halves[] = {0.5, 0.5 + 2e-9}, weights[] = {3, 3};
+    std::array<double, 4> turns[2];
+    for (int i = 0; i < 2; ++i) turns[i] = {0, 0, std::sin(halves[i]), std::cos(halves[i])};
+    const auto q = qk::xyzw<double>(turns);
+    const auto w = qk::floats<double>(weights);
+    const auto is_between = [&](const double (&found)[4]) {
+        return std::abs(found[2] - std::sin(half)) < 1e-14;
+    };
+    double mean[4], streamed[4], average[4], fitted[4], angle = 0;
+    qk_mean_accumulator sums{};
+    EXPECT(kernels.mean(mean, q, w) && is_between(mean));
+    EXPECT(kernels.accumulate(sums, q) && kernels.accumulated_mean(streamed, sums));
+    EXPECT(is_between(streamed) && kernels.average(average, q, w) && is_between(average));
+    EXPECT(kernels.average_angle(angle, qk::floats<double>(halves), w, 0));
+    EXPECT(std::abs(angle - half) < 1e-14);
+
+    using Point = std::array<double, 3>;
+    const Point from[] = {{1, 0, 0}, {0, 0, 1}}, far[] = {{5e6, 0, 0}, {5e6, 0, 0}};
+    const Point to[] = {{std::cos(2 * half), std::sin(2 * half), 0}, {0, 0, 1}};
+    EXPECT(kernels.fit_rotation(fitted, qk::xyz<double>(from), qk::xyz<double>(to)));
+    Point moved[2];
+    const auto placed = qk::transforms(qk::xyzw<double>(qk::one(fitted)), qk::xyz<double>(far));
+    EXPECT(kernels.transform_points(qk::xyz<double>(moved), placed, qk::xyz<double>(from)));
+    EXPECT(is_between(fitted) && std::abs(moved[0][0] - 5e6 - to[0][0]) < 1e-8);
+}
+
 void shared_values_alone_count_as_one() {
     const Quat turned = about_z(1);
     const auto shared = qk::xyzw(qk::one(turned));
@@ -636,6 +663,7 @@ int main() {
     constness_follows_the_range();
     every_kind_of_range_is_viewed();
     lengths_are_checked();
+    an_array_of_doubles_picks_the_calls_in_doubles();
     shared_values_alone_count_as_one();
     grids_and_options_arrive();
     a_log_is_integrated_smoothed_and_fitted();

@@ -88,6 +88,11 @@ fn algebra() -> Vec<Operation> {
         row!(qk_rotate(3; NearlyUnit, Vector(1e-9, 1e9)) |[q, v], [out]| {
             relative_error(out, q.q().rotate(v.v())) / (out.bound(6e-7) + 4.0 * q.off_unit())
         }),
+        row!(qk_transform_points(3; NearlyUnit, Vector(1e-9, 1e9), Cube(-4.0, 4.0), Vector(1e-9, 1e9)) |[q, t, s, p], [out]| {
+            let scaled = Tuple([0, 1, 2].map(|c| p.v().0[c] * s.v().0[c]));
+            let size = (scaled.length() + t.v().length()).rounded();
+            relative(out.v().distance(q.q().rotate(scaled) + t.v()), size) / (out.bound(1e-6) + 4.0 * q.off_unit())
+        }),
         row!(qk_make_positive(4; ANY_LENGTH) |[q], [out]| exactly(out.q() == positive(q.q()))),
         row!(qk_align(4; Unit, Partner) |[q, r], [out]| either_arc(r, q, |q| exactly(out.q() == q))),
     ]
@@ -266,4 +271,22 @@ fn eigenvectors() -> Vec<Operation> {
             rotation_error_within(out, truth, 3.0 * tolerance / gap)
         }),
     ]
+}
+
+/// The export of this name, with a view for each part of the transforms, as a row passes them.
+///
+/// # Safety
+/// Each view has `count` elements.
+unsafe fn qk_transform_points(
+    backend: qk_backend,
+    count: usize,
+    out: qk_vec3s_mut,
+    rotations: qk_quats,
+    translations: qk_vec3s,
+    scales: qk_vec3s,
+    points: qk_vec3s,
+) -> qk_status {
+    let transforms = qk_transforms { rotations, translations, scales };
+    // SAFETY: the caller guarantees the views.
+    unsafe { quatkern::ffi::qk_transform_points(backend, count, out, transforms, points) }
 }

@@ -1,5 +1,6 @@
 //! Rotations in about 32 digits: the reference for calls in doubles. It shares nothing with the library.
 
+pub mod averages;
 pub mod curves;
 mod matrices;
 mod real;
