@@ -3,7 +3,7 @@
 use crate::buffers::{Buffer, LAYOUTS, Layout};
 use crate::support::random::Random;
 use crate::support::reference::*;
-use crate::support::{allocations, assert_within, bits, every_backend, long_run};
+use crate::support::{allocations, assert_within, bits, double_bits, every_backend, long_run};
 use glam::{DMat3, DQuat, DVec3};
 use quatkern::ffi::*;
 use quatkern::{ErrorKind, FitKind, Grid, Kernels, Quat};
@@ -416,19 +416,20 @@ fn layout_and_neighbours_change_no_bit() {
             allocated == 0
                 && [&q, &t, &s, &doubt, &residual].iter().all(|out| out.guards_are_intact())
         );
-        // A translation goes with the rounding of its rotation, so it differs between widths.
-        ([q, s, doubt, residual].map(|out| bits(&out.values())), bits(one))
+        ([q, t, s, doubt, residual].map(|out| double_bits(&out.doubles())), bits(one))
     };
     for backend in crate::support::DISTINCT_BACKENDS {
-        let whole = run(crate::support::with_same_bits(backend), Layout::Arrays, &sets);
-        for layout in LAYOUTS {
-            assert_eq!(run(backend, layout, &sets), whole, "{backend} {layout:?}");
-        }
-        for row in 0..sets.len() {
-            assert_eq!(
-                run(backend, Layout::Packed, &sets[row..=row]).0[0],
-                whole.0[0][4 * row..][..4]
-            );
+        for plain in [Layout::Packed, Layout::Doubles] {
+            let whole = run(crate::support::with_same_bits(backend), plain, &sets);
+            for layout in LAYOUTS
+                .into_iter()
+                .filter(|own| own.is_always_doubles() == plain.is_always_doubles())
+            {
+                assert_eq!(run(backend, layout, &sets), whole, "{backend} {layout:?}");
+            }
+            for row in 0..sets.len() {
+                assert_eq!(run(backend, plain, &sets[row..=row]).0[0], whole.0[0][4 * row..][..4]);
+            }
         }
     }
 }
