@@ -12,9 +12,11 @@ mod bad_input;
 mod buffers;
 mod check_values;
 #[cfg(feature = "doubles")]
-mod double_tracks;
 mod double_averages;
+#[cfg(feature = "doubles")]
 mod double_fits;
+#[cfg(feature = "doubles")]
+mod double_tracks;
 mod edge_cases;
 mod euler_tracks;
 mod fits;

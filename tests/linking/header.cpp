@@ -91,7 +91,7 @@ void an_array_of_doubles_picks_the_calls_in_doubles() {
     std::array<double, 4> turns[2];
     for (int i = 0; i < 2; ++i) turns[i] = {0, 0, std::sin(halves[i]), std::cos(halves[i])};
     const auto q = qk::xyzw<double>(turns);
-    const auto w = qk::floats<double>(weights);
+    const auto w = qk::floats(weights);
     const auto is_between = [&](const double (&found)[4]) {
         return std::abs(found[2] - std::sin(half)) < 1e-14;
     };
@@ -100,7 +100,7 @@ void an_array_of_doubles_picks_the_calls_in_doubles() {
     EXPECT(kernels.mean(mean, q, w) && is_between(mean));
     EXPECT(kernels.accumulate(sums, q) && kernels.accumulated_mean(streamed, sums));
     EXPECT(is_between(streamed) && kernels.average(average, q, w) && is_between(average));
-    EXPECT(kernels.average_angle(angle, qk::floats<double>(halves), w, 0));
+    EXPECT(kernels.average_angle(angle, qk::floats(halves), w, 0));
     EXPECT(std::abs(angle - half) < 1e-14);
 
     using Point = std::array<double, 3>;
