@@ -17,6 +17,7 @@ cmake_dependent_option(QUATKERN_COOK "Include cooking clips" ON QUATKERN_ANIMATI
 cmake_dependent_option(QUATKERN_LEARNED "Include blend spaces, eigenpostures and expressive IK" ON
   QUATKERN_ANIMATION OFF)
 cmake_dependent_option(QUATKERN_FIT "Include fitting models to motion" ON QUATKERN_LEARNED OFF)
+option(QUATKERN_FREESTANDING "Leave out Rust's standard library, and take memory from qk_allocate" OFF)
 option(QUATKERN_BUILD_SHARED "Also build the shared library, quatkern::shared" OFF)
 option(QUATKERN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(QUATKERN_SEAL "Hide every symbol of the archive but qk_*" ON

@@ -5,7 +5,9 @@ fn main() {
     // builds from a manifest in another folder.
     println!("cargo::rerun-if-env-changed=OPT_LEVEL");
     // Forced inlining without optimisation gives every temporary its own stack slot.
-    println!("cargo::rustc-check-cfg=cfg(unoptimized, quatkern_emulate_avx512)");
+    println!(
+        "cargo::rustc-check-cfg=cfg(unoptimized, quatkern_emulate_avx512, quatkern_freestanding)"
+    );
     if std::env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
         println!("cargo::rustc-cfg=unoptimized");
     }

@@ -34,19 +34,20 @@ oldest_rust() {
         aarch64-apple-darwin aarch64-unknown-linux-gnu wasm32-unknown-unknown x86_64-pc-windows-msvc
     )
     if [[ -e $OLDEST_TOOLCHAIN/complete ]]; then
-        [[ $(<"$OLDEST_TOOLCHAIN/complete") == "${targets[*]}" ]] && return
+        [[ $(<"$OLDEST_TOOLCHAIN/complete") == "${targets[*]} rust-src" ]] && return
         action=install
     else
         rm -rf "$OLDEST_TOOLCHAIN"
     fi
     if command -v micromamba >/dev/null; then
         retry micromamba "$action" --quiet --yes --prefix "$OLDEST_TOOLCHAIN" --channel conda-forge \
-            "rust=$OLDEST_RUST.0" "${targets[@]/#/rust-std-}"
+            "rust=$OLDEST_RUST.0" "rust-src=$OLDEST_RUST.0" "${targets[@]/#/rust-std-}"
     else
-        rustup toolchain install "$OLDEST_RUST" --profile minimal "${targets[@]/#/--target=}"
+        rustup toolchain install "$OLDEST_RUST" --profile minimal --component rust-src \
+            "${targets[@]/#/--target=}"
         ln -sfT "$(rustc "+$OLDEST_RUST" --print sysroot)" "$OLDEST_TOOLCHAIN"
     fi
-    echo "${targets[*]}" >"$OLDEST_TOOLCHAIN/complete"
+    echo "${targets[*]} rust-src" >"$OLDEST_TOOLCHAIN/complete"
 }
 
 crates() {

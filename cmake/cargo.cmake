@@ -15,14 +15,35 @@ include("${CMAKE_CURRENT_LIST_DIR}/manifest.cmake")
 # Keeps the checkout's path out of the library, so that it names its files as a plain build does.
 set(rustc_flags "--remap-path-prefix=${PROJECT_SOURCE_DIR}=")
 if(CMAKE_CROSSCOMPILING AND QUATKERN_BUILD_SHARED AND NOT MSVC)
-  list(APPEND rustc_flags "-Clinker=${CMAKE_C_COMPILER}")
+  # One clang serves every target, so it has to be told which, and where that one's libraries are.
+  separate_arguments(link_flags NATIVE_COMMAND "${CMAKE_SHARED_LINKER_FLAGS}")
+  foreach(setting TARGET EXTERNAL_TOOLCHAIN)
+    if(CMAKE_C_COMPILER_${setting} AND CMAKE_C_COMPILE_OPTIONS_${setting})
+      list(APPEND link_flags "${CMAKE_C_COMPILE_OPTIONS_${setting}}${CMAKE_C_COMPILER_${setting}}")
+    endif()
+  endforeach()
+  if(CMAKE_SYSROOT)
+    list(APPEND link_flags "--sysroot=${CMAKE_SYSROOT}")
+  endif()
+  list(TRANSFORM link_flags PREPEND -Clink-arg=)
+  list(APPEND rustc_flags "-Clinker=${CMAKE_C_COMPILER}" ${link_flags})
 endif()
 
 # The system libraries that Rust's standard library needs vary by platform and version, so ask rustc.
-file(WRITE "${PROJECT_BINARY_DIR}/probe/probe.rs" "")
+set(probe "")
+set(probe_flags "")
+set(freestanding_environment "")
+if(QUATKERN_FREESTANDING)
+  set(probe "#![no_std]\n#[panic_handler]\nfn stop(_: &core::panic::PanicInfo) -> ! { loop {} }\n")
+  set(probe_flags --edition=2024 -Cpanic=abort)
+  # Rust's own `alloc` was compiled to unwind. The link-time pass takes that code out of it.
+  set(freestanding_environment "RUSTFLAGS=$ENV{RUSTFLAGS} --cfg quatkern_freestanding"
+    CARGO_PROFILE_RELEASE_PANIC=abort CARGO_PROFILE_RELEASE_LTO=thin)
+endif()
+file(WRITE "${PROJECT_BINARY_DIR}/probe/probe.rs" "${probe}")
 execute_process(
   COMMAND "${QUATKERN_RUSTC}" --target "${rust_target}" --crate-type staticlib
-          --print native-static-libs --color never
+          --print native-static-libs --color never ${probe_flags}
           --out-dir "${PROJECT_BINARY_DIR}/probe" "${PROJECT_BINARY_DIR}/probe/probe.rs"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   RESULT_VARIABLE failed ERROR_VARIABLE report)
@@ -61,6 +82,9 @@ else()
 endif()
 
 set(crate_types rlib,staticlib)
+if(QUATKERN_FREESTANDING)
+  set(crate_types staticlib)
+endif()
 if(QUATKERN_BUILD_SHARED)
   string(APPEND crate_types ,cdylib)
   if(WIN32)
@@ -97,6 +121,7 @@ string(JOIN "," cargo_features capi ${features})
 add_custom_target(quatkern_build ALL
   COMMAND "${CMAKE_COMMAND}" -E make_directory "${staging_dir}"
   COMMAND "${CMAKE_COMMAND}" -E env "RUSTC=${QUATKERN_RUSTC}" ${deployment_target}
+          ${freestanding_environment}
           "${QUATKERN_CARGO}" rustc --lib --release --locked --crate-type ${crate_types}
           --manifest-path "${manifest}" --target-dir "${QUATKERN_CARGO_TARGET_DIR}"
           --target "${rust_target}" --no-default-features --features ${cargo_features}

@@ -30,3 +30,13 @@ elseif(QUATKERN_BUILD_SHARED)
   file(CREATE_LINK "${shared_name}" "${PROJECT_BINARY_DIR}/${built_name}" SYMBOLIC)
   install(PROGRAMS "${staging_dir}/${shared_name}" "${PROJECT_BINARY_DIR}/${built_name}" TYPE LIB)
 endif()
+
+# The target `package`, which cmake/tarball.cmake builds.
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME "quatkern-${PROJECT_VERSION}-${rust_target}")
+  if(QUATKERN_FREESTANDING)
+    string(APPEND CPACK_PACKAGE_FILE_NAME -freestanding)
+  endif()
+  include(CPack)
+endif()

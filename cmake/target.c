@@ -23,7 +23,10 @@
 #define ABI "eabi"
 #endif
 
-#if defined(__MINGW32__)
+/* Rust has only llvm-mingw's flavour for Arm. For x86, target.cmake tells the two apart. */
+#if defined(__MINGW32__) && defined(__aarch64__)
+#define SYSTEM "pc-windows-gnullvm"
+#elif defined(__MINGW32__)
 #define SYSTEM "pc-windows-gnu"
 #elif defined(_WIN32)
 #define SYSTEM "pc-windows-msvc"

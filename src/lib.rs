@@ -39,6 +39,7 @@
 //! in length are an error. In an element-wise call, a NaN or an infinity affects its own element
 //! alone, whose result is then not finite. Singular geometry gets a finite answer.
 
+#![cfg_attr(quatkern_freestanding, no_std)]
 #![deny(unsafe_code)]
 // Lane values are indexed in plain loops, since iterator adaptors may not be inlined.
 #![allow(clippy::needless_range_loop)]
@@ -49,6 +50,8 @@
     not(all(feature = "capi", feature = "cook", feature = "fit")),
     allow(dead_code, unused_imports, unused_macros)
 )]
+
+extern crate alloc;
 
 mod math;
 #[allow(unsafe_code)]

@@ -51,6 +51,7 @@ Linux aarch64-linux-gnu aarch64-unknown-linux-gnu
 Linux armv7-linux-gnueabihf armv7-unknown-linux-gnueabihf
 Linux aarch64-linux-android aarch64-linux-android
 Windows x86_64-w64-mingw32 x86_64-pc-windows-gnu
+Windows aarch64-w64-mingw32 aarch64-pc-windows-gnullvm
 TARGETS
 CARGO_BUILD_TARGET=x86_64-unknown-linux-musl chooses x86_64-unknown-linux-musl
 CARGO_BUILD_TARGET=aarch64-unknown-linux-gnu refuses "compiled for x86_64-unknown-linux-gnu"
@@ -70,6 +71,15 @@ llvm-ar p "$archive" "$(llvm-ar t "$archive" | grep '^quatkern-' | sed -n 1p)" >
 llvm-objdump --macho --private-headers "$game/member.o" >"$log"
 told " ARM64 " && told " minos 12.3 "
 grep -qa _qk_slerp "$archive"
+
+echo "== a shared library for Arm, linked by the same clang"
+cmake -S . -B "$game/shared" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=clang \
+    -DCMAKE_C_COMPILER_TARGET=aarch64-linux-gnu -DQUATKERN_BUILD_SHARED=ON -DQUATKERN_ANIMATION=OFF \
+    -DQUATKERN_CARGO="$(command -v cargo)" -DQUATKERN_CARGO_TARGET_DIR="$CARGO_TARGET_DIR" >"$log"
+cmake --build "$game/shared" >"$log"
+clang --target=aarch64-linux-gnu -Iinclude tests/linking/one_kernel.c "$game"/shared/lib/libquatkern.so.* \
+    -Wl,-rpath,"$game/shared/lib" -o "$game/shared/one_kernel"
+qemu-aarch64 -L /usr/aarch64-linux-gnu "$game/shared/one_kernel"
 
 echo "== a change to Cargo.toml reconfigures"
 echo "# changed" >>"$vendored/Cargo.toml"

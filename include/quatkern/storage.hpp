@@ -32,6 +32,25 @@ template <class T, class Scalar, class Component = typename ComponentOf<std::rem
 inline constexpr bool may_hold =
     !std::is_arithmetic_v<Component> || std::is_same_v<std::remove_cv_t<Component>, Scalar>;
 
+/// The type of the member called `x`, or void.
+template <class T, class = void>
+struct TypeOfX {
+    using Type = void;
+};
+template <class T>
+struct TypeOfX<T, std::void_t<decltype(T::x)>> {
+    using Type = std::remove_cv_t<decltype(T::x)>;
+};
+
+/// The number type of a view of `T`s. It is `Named` if the caller named one. Otherwise it is double if
+/// `T` says that it holds doubles, by its component type or its member `x`, and else float.
+template <class Named, class T, class Plain = std::remove_cv_t<T>>
+using ScalarOf = std::conditional_t<
+    !std::is_void_v<Named>, Named,
+    std::conditional_t<std::is_same_v<std::remove_cv_t<typename ComponentOf<Plain>::Type>, double> ||
+                           std::is_same_v<typename TypeOfX<Plain>::Type, double>,
+                       double, float>>;
+
 enum class RealPart { unknown, first, last };
 
 /// Eigen's quaternions are always stored x, y, z, w.

@@ -172,7 +172,7 @@ constexpr uint32_t element_of() {
 template <class Scalar, class T, class Read, class Write>
 auto view_of(Strided<T> objects, Read read, Write write) {
     static_assert(may_hold<T, Scalar>,
-                  "the type has components of another type; for doubles, add <double>");
+                  "the type has components of another type");
     if constexpr (std::is_const_v<T>) {
         return View(read(objects.first, objects.stride, 1, element_of<Scalar>()), objects.count);
     } else {
@@ -180,15 +180,16 @@ auto view_of(Strided<T> objects, Read read, Write write) {
     }
 }
 
-template <class Scalar, bool RealFirst, class T>
+template <class Named, bool RealFirst, class T, class Scalar = ScalarOf<Named, T>>
 auto quats_of(Strided<T> objects) {
-    static_assert(sizeof(T) == 4 * sizeof(Scalar), "a quaternion has four components");
+    static_assert(sizeof(T) == 4 * sizeof(Scalar), "a quaternion has four components; if its type hides that they are doubles, add <double>");
     auto view = view_of<Scalar>(objects, qk_quats_of, qk_quats_mut_of);
     if constexpr (RealFirst) view.raw = real_first(view.raw);
     return view;
 }
 
-template <int Rows, int Columns, class Scalar, bool ByColumn, class T>
+template <int Rows, int Columns, class Named, bool ByColumn, class T,
+          class Scalar = ScalarOf<Named, T>>
 auto matrices_of(Strided<T> objects) {
     constexpr int lines = ByColumn ? Columns : Rows, length = ByColumn ? Rows : Columns;
     static_assert(may_have_lines<typename MatrixOf<std::remove_cv_t<T>>::Type, lines, ByColumn>,
@@ -198,7 +199,8 @@ auto matrices_of(Strided<T> objects) {
     constexpr size_t line = sizeof(T) / lines;
     static_assert(
         may_hold<T, Scalar> && (line == length * sizeof(Scalar) || line == 4 * sizeof(Scalar)),
-        "the type does not have the size of such a matrix; for doubles, add <..., double>");
+        "the type does not have the size of such a matrix; if it hides that its entries are "
+        "doubles, add <..., double>");
     using Raw = std::conditional_t<std::is_const_v<T>, qk_matrices, qk_matrices_mut>;
     const Raw raw{objects.first,
                   ByColumn ? sizeof(Scalar) : line,
@@ -214,9 +216,11 @@ auto matrices_of(Strided<T> objects) {
 // The functions below view a range, or with a second argument one member of each of its objects:
 // qk::xyzw(rotations), qk::xyzw(scene, &Transform::rotation), qk::xyzw(qk::Span(pointer, count)).
 // A view can be written if the range can. It must not outlive the range.
+// Floats and doubles are told apart by the type. For a type that does not show which it holds, name
+// doubles, as in qk::xyzw<double>(range).
 
-/// Quaternions with the real part last. For doubles, write `qk::xyzw<double>`.
-template <class Scalar = float, class Range, class... Member>
+/// Quaternions with the real part last.
+template <class Scalar = void, class Range, class... Member>
 auto xyzw(Range &&range, Member... member) {
     const auto objects = detail::strided(std::forward<Range>(range), member...);
     using Item = std::remove_cv_t<typename decltype(objects)::Item>;
@@ -226,7 +230,7 @@ auto xyzw(Range &&range, Member... member) {
 }
 
 /// Quaternions with the real part first.
-template <class Scalar = float, class Range, class... Member>
+template <class Scalar = void, class Range, class... Member>
 auto wxyz(Range &&range, Member... member) {
     const auto objects = detail::strided(std::forward<Range>(range), member...);
     using Item = std::remove_cv_t<typename decltype(objects)::Item>;
@@ -238,7 +242,7 @@ auto wxyz(Range &&range, Member... member) {
 
 /// Quaternions in the order that their type declares. That serves GLM, whose order depends on its
 /// version and settings, Eigen, and any struct that has a member `w`.
-template <class Scalar = float, class Range, class... Member>
+template <class Scalar = void, class Range, class... Member>
 auto quats(Range &&range, Member... member) {
     const auto objects = detail::strided(std::forward<Range>(range), member...);
     constexpr auto real = detail::named_real_part<std::remove_cv_t<typename decltype(objects)::Item>>;
@@ -248,33 +252,36 @@ auto quats(Range &&range, Member... member) {
 }
 
 /// Vectors, which may be padded to four components.
-template <class Scalar = float, class Range, class... Member>
+template <class Scalar = void, class Range, class... Member>
 auto xyz(Range &&range, Member... member) {
     const auto objects = detail::strided(std::forward<Range>(range), member...);
+    using Number = detail::ScalarOf<Scalar, typename decltype(objects)::Item>;
     static_assert(
-        sizeof(*objects.first) == 3 * sizeof(Scalar) || sizeof(*objects.first) == 4 * sizeof(Scalar),
+        sizeof(*objects.first) == 3 * sizeof(Number) || sizeof(*objects.first) == 4 * sizeof(Number),
         "a vector has three components");
-    return detail::view_of<Scalar>(objects, qk_vec3s_of, qk_vec3s_mut_of);
+    return detail::view_of<Number>(objects, qk_vec3s_of, qk_vec3s_mut_of);
 }
 
 /// Floats or doubles.
-template <class Range, class... Member>
+template <class Scalar = void, class Range, class... Member>
 auto floats(Range &&range, Member... member) {
     auto objects = detail::strided(std::forward<Range>(range), member...);
-    using Scalar = std::remove_const_t<typename decltype(objects)::Item>;
-    return detail::view_of<Scalar>(objects, qk_floats_of, qk_floats_mut_of);
+    using Number = std::remove_const_t<typename decltype(objects)::Item>;
+    static_assert(std::is_void_v<Scalar> || std::is_same_v<Scalar, Number>,
+                  "the range has numbers of another type");
+    return detail::view_of<Number>(objects, qk_floats_of, qk_floats_mut_of);
 }
 
 /// Matrices stored column by column, as Eigen's and GLM's are. Columns may be padded to four.
 /// GLM names columns first, so `column_major<3, 4>` is its `mat4x3`.
-template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
+template <int Rows, int Columns, class Scalar = void, class Range, class... Member>
 auto column_major(Range &&range, Member... member) {
     const auto objects = detail::strided(std::forward<Range>(range), member...);
     return detail::matrices_of<Rows, Columns, Scalar, true>(objects);
 }
 
 /// Matrices stored row by row. Rows may be padded to four.
-template <int Rows, int Columns, class Scalar = float, class Range, class... Member>
+template <int Rows, int Columns, class Scalar = void, class Range, class... Member>
 auto row_major(Range &&range, Member... member) {
     const auto objects = detail::strided(std::forward<Range>(range), member...);
     return detail::matrices_of<Rows, Columns, Scalar, false>(objects);

@@ -3,6 +3,8 @@
 
 use crate::Quat;
 use crate::simd::each;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 
 /// 1 − λ₂/λ₁ of a symmetric matrix with entries up to 1, given the eigenvector of λ₁; 0 unless λ₁
 /// is positive. It needs `f64`, since close eigenvalues cost half of the digits.

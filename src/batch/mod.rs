@@ -5,5 +5,6 @@ mod convert;
 mod exponential;
 mod geometry;
 mod interpolate;
+mod single;
 mod spline;
 mod vector_spline;

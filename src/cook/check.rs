@@ -6,6 +6,7 @@ use super::sampler::{Sampler, Subject};
 use crate::Result;
 use crate::animation::clip::Clip;
 use crate::types::{Transform, try_filled};
+use alloc::vec::Vec;
 
 pub struct Check<'a> {
     subject: Subject,

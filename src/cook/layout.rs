@@ -11,6 +11,7 @@ use crate::animation::clip::storage::tracks::{TrackKeys, Tracks};
 use crate::track::{EvenKeys, Key};
 use crate::types::{sort_by, try_extend, try_filled};
 use crate::{Interpolation, Result};
+use alloc::vec::Vec;
 
 /// How a cooked clip holds its root motion.
 #[derive(Clone, Copy, PartialEq)]

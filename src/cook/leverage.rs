@@ -11,6 +11,7 @@ use crate::Result;
 use crate::kernel::Vector;
 use crate::kernel::matrix::{Columns, affine_product};
 use crate::types::{Transform, try_filled};
+use alloc::vec::Vec;
 
 /// The skin below a joint whose rotation is animated counts for only this share, since that joint's
 /// rounding can undo much of an error from above. A lower share would make clips smaller, but less

@@ -6,7 +6,10 @@ use crate::Result;
 use crate::kernel::matrix::{Columns, affine_product, to_matrix};
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::each;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{Transform, try_filled};
+use alloc::vec::Vec;
 
 /// A model transform whose scales combine axis by axis, as those of `local_to_model` do.
 #[derive(Clone, Copy)]

@@ -21,6 +21,7 @@ use crate::simd::{BLOCK, each};
 use crate::types::{Transform, try_extend, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Result, Vec3};
+use alloc::vec::Vec;
 use bytemuck::{Zeroable, bytes_of};
 use core::mem::offset_of;
 use wide::i32x8;

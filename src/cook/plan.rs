@@ -8,6 +8,10 @@ use super::quadratic::NearestPlane;
 use super::survey::COMPONENTS;
 use crate::animation::pose::Channel;
 use crate::kernel::Vector;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 
 /// A component that stays within this many steps of its centre is constant.
 const STILL_WITHIN: f64 = 0.75;

@@ -9,6 +9,7 @@ use crate::animation::clip::cooked::write::ByteWriter;
 use crate::animation::run::unpack::{FULL_WIDTH, MOST_PLANES, Widths};
 use crate::simd::BLOCK;
 use crate::types::try_extend;
+use alloc::vec::Vec;
 use wide::i32x8;
 
 /// The planes that the frames of one segment share. Each has its row, its number among that row's

@@ -19,6 +19,7 @@ use crate::kernel::matrix::{Columns, affine_product};
 use crate::types::{Transform, try_collect, try_filled};
 use crate::view::Components;
 use crate::{Quat, Result, Vec3};
+use alloc::vec::Vec;
 use core::iter::successors;
 
 /// The most that a coordinate moves to make up for others, so that its cost stays close to a

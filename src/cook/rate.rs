@@ -7,7 +7,12 @@ use super::schedule::Schedule;
 use super::timing::Timing;
 use super::write::are_floats;
 use crate::Result;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{Transform, try_collect, try_extend, try_filled};
+use alloc::vec::Vec;
 
 /// The share of the tolerance that the choice of frames may take, which leaves the rest for
 /// rounding.

@@ -10,8 +10,13 @@ use crate::animation::clip::Clip;
 use crate::animation::pose::Channel;
 use crate::kernel::Vector;
 use crate::math::rate;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{Transform, try_extend, try_filled};
 use crate::view::Components;
+use alloc::vec::Vec;
 
 /// Two rotations whose dot product is smaller than this are within a degree of half a turn apart.
 const HALF_TURN: f32 = 0.009;

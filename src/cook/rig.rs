@@ -6,8 +6,11 @@ use crate::animation::pose::PoseBlocks;
 use crate::animation::skeleton::Skeleton;
 use crate::kernel::matrix::{Columns, affine_product, identity, to_matrix};
 use crate::kernel::{Quaternion, Vector};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{Transform, try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Floats, Frame, Result};
+use alloc::vec::Vec;
 
 /// A joint that a clip makes this many times as large as it is at rest is hidden in the rest pose.
 const HIDDEN: f64 = 64.0;

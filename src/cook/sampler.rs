@@ -10,6 +10,7 @@ use crate::track::Playhead;
 use crate::types::{Transform, try_filled};
 use crate::view::{Block, Components};
 use crate::{Kernels, Quat, Result};
+use alloc::vec::Vec;
 
 /// Which of a cooked clip's two streams is being made.
 #[derive(Clone, Copy, PartialEq)]

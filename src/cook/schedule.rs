@@ -2,6 +2,9 @@
 
 use crate::animation::clip::cooked::stream::FrameGrid;
 use crate::track::{EvenKeys, Moment, Playhead, Timeline};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
+use alloc::vec::Vec;
 
 pub struct Schedule {
     /// For listed frames, this has their number and their mean rate.

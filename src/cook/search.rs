@@ -21,7 +21,10 @@ use super::write::{Stream, put_times};
 use crate::Result;
 use crate::animation::clip::Clip;
 use crate::kernel::Vector;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{Transform, try_extend, try_filled};
+use alloc::vec::Vec;
 
 const TRIAL_FRAMES: usize = 96;
 const TRIAL_ROUNDS: usize = 8;

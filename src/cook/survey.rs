@@ -1,9 +1,12 @@
 //! The numbers that a stream stores for each joint, and the range that each covers.
 
 use super::reference::Reference;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{Transform, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Quat, Result};
+use alloc::vec::Vec;
 
 /// The numbers that are stored for a joint: three stereographic coordinates of its rotation, then
 /// its translation, then its scale.

@@ -10,8 +10,11 @@ use crate::animation::clip::storage::keyed::Keyed;
 use crate::animation::clip::storage::motion::Motion;
 use crate::animation::clip::storage::tracks::{TrackKeys, Tracks};
 use crate::track::{EvenKeys, Span};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
 use crate::types::{sort_by, try_collect, try_extend};
 use crate::{Interpolation, Result};
+use alloc::vec::Vec;
 
 /// How far a key may be from its frame, in frames, if its time was rounded to a few decimals.
 const ROUGHLY: f64 = 0.02;

@@ -17,6 +17,7 @@ use crate::track::Playhead;
 use crate::types::{sorted_indices, try_extend, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Interpolation, Kernels, Result};
+use alloc::vec::Vec;
 
 /// A packed stream, and the section that lists the times of its frames if they are uneven.
 #[derive(Default)]

@@ -1,15 +1,22 @@
 //! The wrapper around the body of every export that returns a status.
 
 use crate::ffi::*;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Turns a call's result into a status. Nothing should panic, but an unwind must never reach C.
+/// A freestanding build cannot unwind, and traps instead.
 #[inline(always)]
 pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> qk_status {
-    match catch_unwind(AssertUnwindSafe(call)) {
-        Ok(Ok(())) => QK_OK,
-        Ok(Err(error)) => error.status(),
-        Err(_) => QK_ERROR_INTERNAL,
+    #[cfg(not(quatkern_freestanding))]
+    let call = crate::simd::inlined(
+        #[inline(always)]
+        || {
+            let caught = std::panic::catch_unwind(core::panic::AssertUnwindSafe(call));
+            caught.unwrap_or(Err(ErrorKind::Internal.into()))
+        },
+    );
+    match call() {
+        Ok(()) => QK_OK,
+        Err(error) => error.status(),
     }
 }
 

@@ -35,6 +35,10 @@
 mod calls;
 mod check;
 mod export;
+// A build that can unwind is the one that the tests link into a Rust program, to compare its bits.
+#[cfg(all(quatkern_freestanding, panic = "abort"))]
+/// cbindgen:ignore
+mod freestanding;
 mod generated;
 mod status;
 mod version;

@@ -4,8 +4,13 @@ use super::linear::principal_axes;
 use crate::animation::pose::check_joint_count;
 use crate::kernel::eigen::Symmetric;
 use crate::kernel::{Quaternion, Vector};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::try_filled;
 use crate::{ErrorKind, Grid, Quat, Result};
+use alloc::vec::Vec;
 
 /// A quaternion of unit length.
 pub type Rotation = Quaternion<f64>;

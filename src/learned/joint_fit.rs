@@ -9,6 +9,8 @@ use super::linear::principal_axes;
 use crate::animation::limits::{HUGE, JointModel, JointModels};
 use crate::kernel::Vector;
 use crate::kernel::matrix::{agreement, determinant};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::try_filled;
 use crate::{ErrorKind, Grid, Quat, Result};
 
@@ -70,7 +72,8 @@ impl JointModels {
             let (model, mut distance_square) = (&mut models[joint], 0.0);
             for (k, free) in model.free_axes().into_iter().enumerate() {
                 if free {
-                    distance_square += (tangent[k] / f64::from(model.deviations[k])).powi(2);
+                    let deviations = tangent[k] / f64::from(model.deviations[k]);
+                    distance_square += deviations * deviations;
                     model.low_stops[k] = model.low_stops[k].min(tangent[k] as f32);
                     model.high_stops[k] = model.high_stops[k].max(tangent[k] as f32);
                 } else {

@@ -5,6 +5,8 @@ use crate::animation::limits::tables::{ModelsAt, TABLE_JOINTS};
 use crate::animation::limits::{JointModels, LimitOptions};
 use crate::run::{elements, grids};
 use crate::simd::Isa;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
 use crate::{Floats, Grid, GridMut, Input, Kernels, Output, Quat, Quats, QuatsMut, Result};
 
 /// Random motion works on this many joints at a time, which bounds the stack that its keys take.

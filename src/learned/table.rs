@@ -6,6 +6,7 @@ use crate::simd::{BLOCK, FloatLanes, inlined};
 use crate::types::try_filled;
 use crate::view::Block;
 use crate::{Result, Value, Vec3};
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 /// Values in blocks of 8 columns. All rows of a block are adjacent, so a sum down a column reads

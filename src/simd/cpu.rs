@@ -13,15 +13,14 @@ static LEVEL: AtomicU8 = AtomicU8::new(NOT_DETECTED_YET);
 
 #[cold]
 fn detect_level() -> u8 {
-    let has_avx512 = is_x86_feature_detected!("avx512f")
-        && is_x86_feature_detected!("avx512vl")
-        && is_x86_feature_detected!("avx512dq")
-        && is_x86_feature_detected!("avx512bw")
-        && is_x86_feature_detected!("bmi2");
+    cpufeatures::new!(avx2, "avx2", "fma");
+    cpufeatures::new!(avx512, "avx512f", "avx512vl", "avx512dq", "avx512bw", "bmi2");
+    cpufeatures::new!(vbmi2, "avx512vbmi2");
+    let has_avx512 = avx512::get();
     // Skylake, Cascade Lake and Cooper Lake slow down for a while after 512-bit instructions, and that
     // slows the rest of the program too. They have no VBMI2, while Ice Lake, Zen 4 and later CPUs do.
-    let keeps_its_clock = is_x86_feature_detected!("avx512vbmi2");
-    let level = if !(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")) {
+    let keeps_its_clock = vbmi2::get();
+    let level = if !avx2::get() {
         BASELINE
     } else if cfg!(quatkern_emulate_avx512) || (has_avx512 && keeps_its_clock) {
         AVX512_AT_FULL_SPEED

@@ -3,6 +3,22 @@
 use super::macros::methods;
 use super::{Lanes, Mask, Moves, Quad, Scalar, Shuffles};
 
+/// Where `Lanes` is not in scope, so that it cannot stand in for the root that it is defined by.
+mod square_root {
+    #[cfg(quatkern_freestanding)]
+    use crate::types::float_methods::SquareRoot;
+
+    #[inline(always)]
+    pub fn f32(value: f32) -> f32 {
+        value.sqrt()
+    }
+
+    #[inline(always)]
+    pub fn f64(value: f64) -> f64 {
+        value.sqrt()
+    }
+}
+
 impl Mask for bool {
     methods! {
         fn any(self) -> bool = self;
@@ -42,7 +58,7 @@ macro_rules! one_lane {
 
             methods! {
                 fn splat(value: Self) -> Self = value;
-                fn sqrt(self) -> Self = $float::sqrt(self);
+                fn sqrt(self) -> Self = square_root::$float(self);
                 fn and_bits(self, other: Self) -> Self = Self::from_bits(self.to_bits() & other.to_bits());
                 fn or_bits(self, other: Self) -> Self = Self::from_bits(self.to_bits() | other.to_bits());
                 fn xor_bits(self, other: Self) -> Self = Self::from_bits(self.to_bits() ^ other.to_bits());

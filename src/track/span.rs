@@ -1,6 +1,8 @@
 //! The interval of time that a track or a clip covers, and clamping or wrapping a time into it.
 
 use crate::Ends;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
 
 /// The most that a time is snapped forward to the next key, as a fraction of a segment.
 pub const MOST_SLACK: f64 = 1.0 / 16.0;

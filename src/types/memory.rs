@@ -1,6 +1,7 @@
 //! Allocation that fails with an error, where the standard library would abort.
 
 use super::{ErrorKind, Result};
+use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 /// `vec![value; len]`

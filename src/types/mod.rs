@@ -4,6 +4,8 @@
 mod approx;
 mod choices;
 mod error;
+#[cfg(quatkern_freestanding)]
+pub mod float_methods;
 mod memory;
 mod values;
 

@@ -1,4 +1,4 @@
-//! Plain `f32` values. They carry no arithmetic: that is done in batches.
+//! Plain `f32` values. Their arithmetic is in `batch`.
 
 /// A Hamilton quaternion, stored x, y, z, w. The default is the identity.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]

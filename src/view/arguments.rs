@@ -3,6 +3,8 @@
 use super::raw::{ANY, Raw};
 use super::{Spacing, Stored, Value, View, ViewMut};
 use crate::{Mat3, Mat3x4, Mat4, Quat, Vec3};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 /// Describes `items` values of `S` that start at `first` and are `stride` bytes apart.
 #[inline(always)]

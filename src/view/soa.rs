@@ -5,6 +5,7 @@ use super::{Block, Grid, GridMut, Input, Output, Value, View, ViewMut};
 use crate::simd::BLOCK;
 use crate::types::try_filled;
 use crate::{ErrorKind, Result};
+use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 

@@ -2,6 +2,8 @@
 
 use crate::types::Transform;
 use crate::{Quats, QuatsMut, Result, Vec3, Vec3s, Vec3sMut, View, field, field_mut};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::cell::Cell;
 
 /// Transforms to read, in any layout: the joints of one pose, or the root of each character.

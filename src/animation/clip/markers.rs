@@ -13,9 +13,12 @@ use super::play::playback::finite_time;
 use super::storage::length::Rounding;
 use super::{Clip, Playback};
 use crate::track::{Playhead, Span};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
 use crate::types::{sort_by, try_extend, try_filled};
 use crate::view::{ANY, agreed_len};
 use crate::{ErrorKind, Floats, Input, Kernels, Result};
+use alloc::vec::Vec;
 
 const VERSION: u32 = 1;
 /// After the version, each marker is stored as its time and its id, in order of time.

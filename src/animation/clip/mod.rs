@@ -20,6 +20,7 @@ pub(crate) mod root_motion;
 pub(crate) mod storage;
 
 pub use crate::animation::view::Indices;
+use alloc::vec::Vec;
 pub use curves::CurveTrack;
 pub use keys::{Keys, Track};
 #[cfg(feature = "capi")]
@@ -29,6 +30,7 @@ pub use options::{ClipOptions, Heading, RootMotion};
 pub use play::{calls::Velocities, playback::Playback};
 pub(crate) use play::{cursor::ClipCursor, lookahead::Lookahead};
 pub(crate) use root_motion::steps::{BATCH, BATCH_GROUPS, Carriers, RigidGroups};
+use storage::pace::LazyPace;
 pub(crate) use storage::pace::Pace;
 
 use crate::animation::kernel::Placement;
@@ -40,7 +42,6 @@ use crate::view::Block;
 use crate::{ErrorKind, Result};
 use core::fmt;
 use root_motion::travel::Travel;
-use std::sync::OnceLock;
 use storage::boxed::Boxed;
 use storage::content::Content;
 use storage::length::{Length, Rounding};
@@ -75,7 +76,7 @@ pub struct Clip {
     /// The root motion of a clip that is not cooked. A cooked clip has its own in `motion`.
     pub(crate) travel: Option<Boxed<Travel>>,
     /// Empty until [`Self::pace`] is first called.
-    pub(crate) pace: OnceLock<Pace>,
+    pub(crate) pace: LazyPace,
     /// The stored curves and markers of a clip that is not cooked. A cooked clip has them in its
     /// file.
     curves: Vec<u8>,
@@ -100,7 +101,7 @@ impl Clip {
             motion,
             positions,
             travel: None,
-            pace: OnceLock::new(),
+            pace: LazyPace::default(),
             curves,
             markers,
             skeleton: None,

@@ -15,6 +15,7 @@ use crate::simd::{BLOCK, each};
 use crate::types::try_filled;
 use crate::view::{Block, Components};
 use crate::{ErrorKind, Quat, Result, Vec3};
+use alloc::vec::Vec;
 use core::f32::consts::FRAC_PI_2;
 use core::fmt;
 use parameters::{Kind, Parser};

@@ -2,6 +2,7 @@
 
 use crate::types::{try_collect, try_filled};
 use crate::{ErrorKind, Result};
+use alloc::vec::Vec;
 
 /// Which model an array holds.
 #[derive(Clone, Copy)]

@@ -6,8 +6,11 @@
 
 use super::influence::{IDLE_INFLUENCE, influence, top_speed};
 use crate::animation::clip::{Clip, Marker};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Result};
+use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::fmt;
 

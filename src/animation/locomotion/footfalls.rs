@@ -7,6 +7,8 @@
 use super::cycles::Lap;
 use super::{Cycles, MixedClip, SlotOf};
 use crate::animation::clip::PassedMarker;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
 use crate::{ErrorKind, Kernels, Result};
 
 /// The most footfalls that one call reports. It is the same on every target.

@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::types::{try_collect, try_extend};
+use alloc::vec::Vec;
 use core::iter::once;
 use delaunator::{EMPTY, next_halfedge, prev_halfedge};
 

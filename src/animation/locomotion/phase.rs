@@ -2,6 +2,8 @@
 
 use super::cycles::LONGEST_FLOAT_PERIOD;
 use super::{Cycles, MixedClip, Mixes};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
 use crate::{ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Result};
 use core::cell::Cell;
 

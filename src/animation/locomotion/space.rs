@@ -3,8 +3,11 @@
 use super::mesh::{NEGLIGIBLE, Point, dot, left_of, offset_between, side_of, squared_distance};
 use super::symmetry::symmetric_mesh;
 use crate::animation::clip::Indices;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{sort_by, try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Grid, Result};
+use alloc::vec::Vec;
 use core::fmt;
 use delaunator::{EMPTY, next_halfedge, prev_halfedge};
 

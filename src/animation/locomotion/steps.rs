@@ -15,6 +15,8 @@ use crate::animation::view::Lookup;
 use crate::kernel::Vector;
 use crate::kernel::exponential::exp;
 use crate::simd::{BLOCK, each};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
 use crate::view::{Components, Group, TransformsMut};
 use crate::{ErrorKind, Kernels, Quat, Result, Vec3, View, ViewMut};
 use core::borrow::Borrow;

@@ -18,7 +18,10 @@ use super::mesh::{
     Mesh, NEGLIGIBLE, Point, dot, left_of, offset_between, side_of, squared_distance,
 };
 use crate::Result;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{sort_by, try_collect, try_extend};
+use alloc::vec::Vec;
 use core::iter::once;
 
 /// Triangulates `points`, which must not all be on one line. `extent` is the distance across them.

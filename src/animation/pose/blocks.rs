@@ -9,6 +9,7 @@ use crate::simd::{BLOCK, Flat, FloatLanes, Isa};
 use crate::types::{Transform, try_filled};
 use crate::view::{Block, Components, Transforms};
 use crate::{ErrorKind, Quat, Result, Vec3, View};
+use alloc::vec::Vec;
 use core::cell::Cell;
 use core::ops::Range;
 

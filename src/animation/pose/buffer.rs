@@ -7,6 +7,7 @@ use crate::simd::BLOCK;
 use crate::types::try_filled;
 use crate::view::Block;
 use crate::{ErrorKind, Result};
+use alloc::vec::Vec;
 use core::fmt;
 
 /// Owned poses in blocks of 8 joints, the layout that is quickest to read and write.

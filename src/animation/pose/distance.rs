@@ -3,6 +3,8 @@
 use crate::kernel::exponential::half_angle_square;
 use crate::run::tile;
 use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch, lane_starts};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::view::{ANY, Block, agreed_len};
 use crate::{Error, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats, Result};
 

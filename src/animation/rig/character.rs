@@ -6,6 +6,7 @@ use crate::animation::crowd::CurveOptions;
 use crate::animation::skeleton::Skeleton;
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Mat3x4, Result};
+use alloc::vec::Vec;
 use core::fmt;
 
 /// What a game needs of a character beside its clips and its meshes: the skeleton, the skins, the

@@ -9,6 +9,7 @@ use crate::animation::clip::cooked::reader::ByteReader;
 use crate::animation::skeleton::Skeleton;
 use crate::types::{Transform, try_collect, try_extend, try_filled};
 use crate::{Error, ErrorKind, Mat3x4, Result};
+use alloc::vec::Vec;
 use bytemuck::Pod;
 
 const RIG_FILE: Container =

@@ -2,6 +2,8 @@
 
 use crate::types::{sorted_indices, try_extend, try_filled};
 use crate::{ErrorKind, Result};
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::ffi::CStr;
 
 /// The most bytes in a name.

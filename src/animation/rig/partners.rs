@@ -4,6 +4,8 @@ use super::names::Names;
 use crate::animation::skeleton::Skeleton;
 use crate::types::{sorted_indices, try_collect};
 use crate::{ErrorKind, Result};
+use alloc::string::String;
+use alloc::vec::Vec;
 
 /// The marks of a side. Words come before the letters that they start with. Swapping a mark is
 /// harmless where it means something else, since the result must be the name of a joint.

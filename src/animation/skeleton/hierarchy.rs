@@ -5,6 +5,7 @@ use crate::animation::pose::{self, PoseBlocks, check_joint_count};
 use crate::types::{Transform, sort_by, try_filled};
 use crate::view::{Block, Transforms};
 use crate::{Error, ErrorKind, Result};
+use alloc::vec::Vec;
 use core::fmt;
 
 /// A joint and its parent.

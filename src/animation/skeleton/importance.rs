@@ -7,9 +7,12 @@
 
 use super::JointOrder;
 use crate::animation::pose::{MAX_JOINTS, check_joint_count};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{sorted_indices, try_collect, try_filled};
 use crate::view::Transforms;
 use crate::{Error, ErrorKind, Result};
+use alloc::vec::Vec;
 
 impl JointOrder {
     /// Sorts any forest for level of detail, so that the first joints are those that move the most

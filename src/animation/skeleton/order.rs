@@ -2,6 +2,7 @@
 
 use crate::types::{try_collect, try_filled};
 use crate::{ErrorKind, Result};
+use alloc::vec::Vec;
 
 /// The values of `new_of_old` for a joint that has no new index yet: before it is visited, and
 /// while its ancestors are being collected.

@@ -11,6 +11,7 @@ use crate::simd::{BLOCK, FloatLanes, each};
 use crate::types::try_filled;
 use crate::view::{Block, Components, Transforms};
 use crate::{ErrorKind, Result, Vec3};
+use alloc::vec::Vec;
 
 /// A reference pose, both relative to the parents (`blocks`) and in model space (`model`).
 pub struct Reference<'a> {

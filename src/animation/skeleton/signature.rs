@@ -9,6 +9,8 @@
 //! weights instead, which are compared with an allowance.
 
 use crate::animation::pose::PoseBlocks;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 
 /// Each of the offsets and the scales has this many sums.
 const SUMS: usize = 4;

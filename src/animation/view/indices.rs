@@ -3,6 +3,7 @@
 
 use crate::view::ANY;
 use crate::{ErrorKind, Result};
+use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;

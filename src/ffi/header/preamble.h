@@ -64,6 +64,15 @@ $CONTENTS
 extern "C" {
 #endif
 
+#ifdef QK_FREESTANDING
+/** You define these two for an archive that was built with CMake's QUATKERN_FREESTANDING, and it takes
+ * all its memory from them. They are called on whichever thread creates, changes or destroys a handle.
+ * qk_allocate returns size bytes at a multiple of align, or NULL if there is no memory. size is never 0,
+ * and align is a power of two. qk_deallocate gets the size and align that the memory was asked with. */
+void *qk_allocate(size_t size, size_t align);
+void qk_deallocate(void *memory, size_t size, size_t align);
+#endif
+
 $KERNEL_CHAPTERS
 #ifdef __cplusplus
 }

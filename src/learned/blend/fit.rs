@@ -11,9 +11,14 @@ use crate::animation::limits::parameters;
 use crate::kernel::geometry::angle_between;
 use crate::learned::fitting::{Samples, flushed, log_between, narrow};
 use crate::learned::linear::Matrix;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result};
+use alloc::vec::Vec;
 
 /// Inputs closer than this share of the examples' extent are duplicates.
 const DUPLICATE: f64 = 1e-5;
@@ -217,7 +222,8 @@ impl DistinctInputs {
             let values = || points.columns().map(|point| point[dimension]);
             values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min)
         };
-        let extent = (0..points.column(0).len()).map(|d| range(d).powi(2)).sum::<f64>().sqrt();
+        let extent =
+            (0..points.column(0).len()).map(range).map(|range| range * range).sum::<f64>().sqrt();
         let duplicate = (DUPLICATE * extent).max(10.0 * f64::from(*WIDTHS.start()));
         let (mut of_example, mut firsts, mut sizes) =
             (try_filled(0, points.columns().len())?, Vec::new(), Vec::new());

@@ -21,6 +21,7 @@ use crate::animation::pose::check_joint_count;
 use crate::types::try_collect;
 use crate::view::Components;
 use crate::{ErrorKind, Grid, Quat, Result, Vec3};
+use alloc::vec::Vec;
 use core::fmt;
 use core::ops::RangeInclusive;
 

@@ -6,9 +6,12 @@
 
 use crate::kernel::Vector;
 use crate::kernel::exponential::log_between;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::try_filled;
 use crate::view::Components;
 use crate::{Quat, Result};
+use alloc::vec::Vec;
 use core::f32::consts::FRAC_PI_2;
 
 /// Examples within this many widths of each other are neighbours. In a square grid, that includes

@@ -2,6 +2,7 @@
 
 use crate::types::try_filled;
 use crate::{ErrorKind, Result};
+use alloc::vec::Vec;
 use core::slice::{ChunksExact, ChunksExactMut};
 
 /// `to += factor·from`

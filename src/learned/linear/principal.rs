@@ -4,6 +4,10 @@
 //! shift then make it diagonal, as in Golub and Van Loan's *Matrix Computations*.
 
 use super::matrix::add_scaled;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::{ErrorKind, Result};
 
 /// The iteration takes two or three steps per eigenvalue.

@@ -8,6 +8,8 @@ use super::Eigenpostures;
 use crate::animation::limits::parameters;
 use crate::learned::fitting::{Samples, flushed, log_between, narrow};
 use crate::learned::linear::{Matrix, add_scaled, principal_axes};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{try_collect, try_filled};
 use crate::{ErrorKind, Grid, Quat, Result};
 

@@ -11,6 +11,7 @@ use super::table::Table;
 use crate::animation::limits::parameters::{self, Kind, Parser};
 use crate::animation::pose::check_joint_count;
 use crate::{Quat, Result, Vec3};
+use alloc::vec::Vec;
 use core::fmt;
 
 const KIND: Kind = Kind { tag: 3, latest_layout: 1 };

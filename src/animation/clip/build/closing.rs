@@ -13,6 +13,7 @@ use crate::animation::skeleton::Skeleton;
 use crate::track::Span;
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Interpolation, Result};
+use alloc::vec::Vec;
 
 const MOST_PASSES: u32 = 64;
 /// A [gap](Seam::gaps) this small is only rounding, and needs no further pass.

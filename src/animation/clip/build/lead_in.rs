@@ -13,8 +13,11 @@ use crate::animation::clip::{ClipOptions, Track};
 use crate::animation::pose::Channel;
 use crate::kernel::Vector;
 use crate::track::Key;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{try_collect, try_extend};
 use crate::{Ends, Floats, Interpolation, Result};
+use alloc::vec::Vec;
 
 /// A seam that is wider than this many frames of a track's motion is travel, such as the root's.
 const MOST_FRAMES_IN_SEAM: f64 = 4.0;

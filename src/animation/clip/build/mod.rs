@@ -24,6 +24,7 @@ use crate::track::{EvenKeys, Key, Playhead, Span, Steps};
 use crate::types::{Transform, sort_by, try_extend, try_filled};
 use crate::view::{ANY, Block, agreed_len};
 use crate::{Ends, ErrorKind, Grid, Interpolation, Kernels, Quat, Result, Vec3, Vec3s};
+use alloc::vec::Vec;
 use bytemuck::Zeroable;
 use core::ops::Range;
 use seam::{Progress, Seam};

@@ -9,9 +9,12 @@ use crate::kernel::{Quaternion, Vector};
 use crate::math::rate;
 use crate::simd::BLOCK;
 use crate::track::{Key, Playhead, as_key};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::{try_collect, try_filled};
 use crate::view::{Block, Components};
 use crate::{Kernels, Quat, Result, Vec3};
+use alloc::vec::Vec;
 
 /// The change that takes one joint from its transform at the end of a clip to that at the start.
 #[derive(Clone, Copy, Default)]

@@ -3,6 +3,7 @@
 use crate::animation::clip::Keys;
 use crate::animation::pose::Channel;
 use crate::track::Key;
+use alloc::vec::Vec;
 
 /// The values that replace those of a track.
 pub enum OwnedValues {

@@ -17,9 +17,10 @@ use crate::animation::pose::MAX_JOINTS;
 use crate::animation::skeleton::signature::Signature;
 use crate::track::{Span, Steps};
 use crate::{Ends, ErrorKind, Result};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::ops::Range;
 use core::panic::RefUnwindSafe;
-use std::sync::Arc;
 
 pub const CLIP_FILE: Container =
     Container { magic: *b"QKCL", version: 2, other_magic: ErrorKind::NotAClip };

@@ -9,6 +9,7 @@ use crate::animation::clip::storage::length::Length;
 use crate::track::Span;
 use crate::types::{sort_by, try_extend};
 use crate::{Ends, ErrorKind, Result};
+use alloc::vec::Vec;
 
 /// Bytes that are being written, in little-endian order. Running out of memory is an error.
 #[derive(Default)]
@@ -101,7 +102,7 @@ impl Clip {
             Err(_) => (self.curves, self.span, self.length) = (curves, span, length),
         }
         // The pace is a mean over a lap, whose length may have changed.
-        self.pace.take();
+        self.pace = Default::default();
         Ok(())
     }
 

@@ -8,6 +8,7 @@ use crate::animation::pose::Channel;
 use crate::track::{Key, Span, check_key_times};
 use crate::types::{sorted_indices, try_extend, try_filled};
 use crate::{ErrorKind, Floats, Grid, Interpolation, Result};
+use alloc::vec::Vec;
 
 /// One or more neighbouring float curves with the same key times, such as the morph weights of a
 /// mesh. Before the first key and after the last, they hold that key's values.

@@ -12,8 +12,11 @@ use crate::kernel::geometry::swing_twist;
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::FloatLanes;
 use crate::track::Span;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
 use crate::types::{sort_by, try_extend};
 use crate::{Ends, Result, math};
+use alloc::vec::Vec;
 use core::f32::consts::TAU;
 
 type Rotation = Quaternion<f32>;

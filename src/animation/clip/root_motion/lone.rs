@@ -7,6 +7,7 @@ use crate::animation::pose::{Channel, GROUP_BLOCKS, PoseBlocks};
 use crate::track::{Playhead, Span};
 use crate::view::Block;
 use crate::{Interpolation, Kernels, Result};
+use alloc::vec::Vec;
 
 /// One joint of a clip, stored as if it were joint 0 of a clip with no other joints.
 #[derive(Clone)]

@@ -7,6 +7,8 @@ use crate::animation::clip::{Clip, Pace, Playback};
 use crate::animation::skeleton::Transform;
 use crate::kernel::Vector;
 use crate::kernel::exponential::exp;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::{Kernels, Result, Vec3, field};
 
 /// A lap's root motion is measured in this many steps, so that a curved path is followed.
@@ -15,7 +17,7 @@ const STEPS: usize = 32;
 impl Clip {
     #[inline(always)]
     pub(crate) fn pace(&self) -> Result<&Pace> {
-        self.pace.get().map_or_else(|| self.measure_pace(), Ok)
+        self.pace.0.get().map_or_else(|| self.measure_pace(), Ok)
     }
 
     #[cold]
@@ -24,7 +26,7 @@ impl Clip {
     fn measure_pace(&self) -> Result<&Pace> {
         let (kernels, duration) = (Kernels::reproducible(), self.duration() - self.start());
         if !(self.loops() && self.travels() && duration > 0.0) {
-            return Ok(self.pace.get_or_init(Pace::default));
+            return Ok(self.pace.0.call_once(Pace::default));
         }
         let times: [f64; STEPS + 1] =
             core::array::from_fn(|step| self.start() + duration * (step as f64 / STEPS as f64));
@@ -37,7 +39,7 @@ impl Clip {
         let moved = |step: usize| exp(turn(step) * -0.25).rotate(steps[step].translation.into());
         let (velocity, speed) = mean_rate(&moved, duration);
         let (spin, turn_rate) = mean_rate(&turn, duration);
-        Ok(self.pace.get_or_init(|| Pace { velocity, spin, speed, turn_rate }))
+        Ok(self.pace.0.call_once(|| Pace { velocity, spin, speed, turn_rate }))
     }
 }
 

@@ -14,6 +14,7 @@ use crate::track::{EvenKeys, Moment, Playhead, Span};
 use crate::types::try_extend;
 use crate::view::{Block, Components};
 use crate::{Ends, ErrorKind, Interpolation, Kernels, Result, Vec3};
+use alloc::vec::Vec;
 
 /// The root motion of a clip that is not cooked.
 #[derive(Clone)]

@@ -1,6 +1,8 @@
 //! A box whose allocation fails with an error, where the standard library's would abort.
 
 use crate::{ErrorKind, Result};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::ops::Deref;
 
 #[derive(Clone)]

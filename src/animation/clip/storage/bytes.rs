@@ -2,9 +2,10 @@
 
 use crate::Result;
 use crate::types::try_extend;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::ops::{Deref, Range};
 use core::panic::RefUnwindSafe;
-use std::sync::Arc;
 
 #[derive(Clone)]
 pub enum Bytes {

@@ -12,6 +12,7 @@ use crate::track::{EvenKeys, Key, Moment, Playhead, Quantity, Segments};
 use crate::types::{try_extend, try_filled};
 use crate::view::{Block, Components};
 use crate::{Ends, ErrorKind, Interpolation, Kernels, Quat, Result, Value, Vec3, View, ViewMut};
+use alloc::vec::Vec;
 use bytemuck::Zeroable;
 use core::ops::Range;
 

@@ -14,3 +14,14 @@ pub struct Pace {
     /// The length of `spin`, or 0 if the clip only turns to and fro.
     pub turn_rate: f64,
 }
+
+/// A pace that is measured on first use. Threads that race to fill it wait only for a copy of the
+/// result, so a spin lock serves, and needs no operating system.
+#[derive(Default)]
+pub struct LazyPace(pub spin::Once<Pace>);
+
+impl Clone for LazyPace {
+    fn clone(&self) -> Self {
+        self.0.get().map_or_else(Self::default, |&pace| Self(pace.into()))
+    }
+}

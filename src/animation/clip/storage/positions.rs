@@ -6,6 +6,7 @@ use crate::kernel::Vector;
 use crate::track::{EvenKeys, Playhead, Span, Stencil, Timeline};
 use crate::types::try_extend;
 use crate::{Interpolation, Result};
+use alloc::vec::Vec;
 
 /// When a track's keys are.
 #[derive(Clone, Copy)]

@@ -10,6 +10,7 @@ use crate::track::{Key, Playhead, Span, check_key_times};
 use crate::types::{sort_by, try_extend, try_filled};
 use crate::view::Block;
 use crate::{ErrorKind, Interpolation, Kernels, Result};
+use alloc::vec::Vec;
 use bytemuck::Zeroable;
 
 #[derive(Clone, Copy)]

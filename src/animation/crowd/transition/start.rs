@@ -10,6 +10,8 @@ use crate::kernel::exponential::angular_velocity;
 use crate::math::rate;
 use crate::run::tile;
 use crate::simd::{BLOCK, Flat, FloatLanes, Isa, dispatch, each, lane_starts};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::view::{ANY, Block, agreed_len};
 use crate::{ErrorKind, Floats, Frame, Grid, GridMut, Kernels, Quat, Result, Vec3, View};
 

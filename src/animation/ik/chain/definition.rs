@@ -8,6 +8,7 @@ use crate::kernel::{Quaternion, Vector};
 use crate::types::{try_collect, try_filled};
 use crate::view::Components;
 use crate::{ErrorKind, Quat, Result, Vec3};
+use alloc::vec::Vec;
 
 /// What [`Chain::new`] takes besides the joints.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -20,6 +20,7 @@ use crate::simd::{BLOCK, Isa, Shuffles, dispatch, each, lane_starts};
 use crate::types::try_collect;
 use crate::view::{Components, Group, Transforms, TransformsMut};
 use crate::{ErrorKind, Frame, Kernels, Mat3, Mat3x4, Mat4, Quat, Result, Vec3};
+use alloc::vec::Vec;
 use core::fmt;
 use partners::one_sided_joints;
 use plane::{reflected, reflected_turn};

@@ -6,6 +6,7 @@ use crate::animation::view::Indices;
 use crate::kernel::Vector;
 use crate::types::try_filled;
 use crate::{ErrorKind, Result};
+use alloc::vec::Vec;
 
 /// How far a joint may be from the mirror image of its partner, as a fraction of the skeleton's
 /// reach: the greatest distance from a root to a joint.

@@ -13,6 +13,7 @@ use crate::kernel::{Quaternion, Vector};
 use crate::types::{try_collect, try_extend, try_filled};
 use crate::view::Components;
 use crate::{Kernels, Result, Vec3};
+use alloc::vec::Vec;
 use core::iter::once;
 
 /// Stances differ where aligning would move the end of a bone by this fraction of the body's reach.

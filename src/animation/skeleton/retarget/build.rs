@@ -13,6 +13,7 @@ use crate::simd::BLOCK;
 use crate::types::{try_collect, try_extend};
 use crate::view::{Components, Group};
 use crate::{ErrorKind, Mat4, Quat, Result};
+use alloc::vec::Vec;
 use core::iter::once;
 
 impl Retarget {

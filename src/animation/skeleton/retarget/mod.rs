@@ -26,6 +26,7 @@ use crate::run::elements;
 use crate::simd::{BLOCK, Isa, Shuffles, dispatch, lane_starts};
 use crate::view::{Block, Components, Group, Transforms, TransformsMut};
 use crate::{Kernels, Mat4, Quat, Result, Vec3};
+use alloc::vec::Vec;
 use core::fmt;
 
 /// For each of eight target joints, the source joint that is the next factor of its product.

@@ -10,6 +10,10 @@ use crate::animation::skeleton::reference::{Reference, length, unit};
 use crate::kernel::geometry::rotation_between;
 use crate::kernel::matrix::identity;
 use crate::kernel::{Quaternion, Vector};
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::FloatMethods;
+#[cfg(quatkern_freestanding)]
+use crate::types::float_methods::SquareRoot;
 use crate::types::try_filled;
 use crate::view::Components;
 use crate::{ErrorKind, Quat, Result, Vec3};

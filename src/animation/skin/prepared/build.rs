@@ -11,6 +11,7 @@ use crate::run::tile;
 use crate::simd::{BLOCK, Isa, Lanes, MOST_LANES};
 use crate::types::{try_extend, try_filled};
 use crate::{ErrorKind, Result, Vec3};
+use alloc::vec::Vec;
 use core::iter::{once, repeat_n};
 
 /// Copying gives the same floats on every back end, and this one is on every CPU.

@@ -3,6 +3,7 @@
 use super::super::mesh::Attributes;
 use super::super::terms::{JointList, Weights};
 use crate::animation::run::vertices::Plane;
+use alloc::vec::Vec;
 use core::fmt;
 
 /// A copy of a mesh that is checked once, and laid out so that it is quick to skin. It keeps the

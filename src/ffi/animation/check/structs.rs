@@ -2,6 +2,7 @@
 
 use crate::ffi::*;
 use crate::simd::cold_path;
+use alloc::vec::Vec;
 
 /// Reads a struct that every frame passes. One of the library's own version is borrowed where it
 /// lies, and any other is converted into `copy`.

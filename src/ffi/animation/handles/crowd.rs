@@ -3,6 +3,7 @@
 use crate::crowd::{AnimateOptions, Crowd, Outputs};
 use crate::ffi::*;
 use crate::types::try_filled;
+use alloc::vec::Vec;
 
 /// The arguments of qk_animate for all of its characters, checked once, so that qk_animate_range can
 /// do a few of them at little cost. Threads may share it.

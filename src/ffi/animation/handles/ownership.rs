@@ -1,6 +1,8 @@
 //! Making, lending from and freeing handles.
 
 use crate::ffi::*;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 /// Checks `out`, then moves what `build` makes to the heap and writes its address there.
 ///

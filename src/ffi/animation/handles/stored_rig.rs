@@ -4,6 +4,7 @@ use crate::ffi::*;
 use crate::rig::{Rig, RigCurve, RigSkin};
 use crate::skeleton::Skeleton;
 use crate::types::{try_collect, try_filled};
+use alloc::vec::Vec;
 use core::ffi::CStr;
 
 /// Loads a copy of a .qkrig file, from any alignment. error may be NULL.
