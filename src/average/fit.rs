@@ -252,11 +252,7 @@ impl<'a> Outputs<'a> {
         // origin, their rounding would otherwise move the points.
         let rotation = as_stored(&self.rotations, fit.rotation);
         let scale = as_stored(&self.scales, Vector::new(scale, scale, scale));
-        write(
-            &self.translations,
-            indices,
-            fit.translation(rotation, scale.x, self.translations.is_double()),
-        );
+        write(&self.translations, indices, fit.translation(rotation, scale.x));
         write(&self.scales, indices, scale);
     }
 }

@@ -262,12 +262,10 @@ impl<D: DoubleLanes> Fitting<D> {
         D::select(D::zero().lt(spread), self.singular_sum() * self.size / spread, D::one())
     }
 
-    /// The translation that makes the centres meet. It will be applied in its own precision, and only
-    /// doubles allow for the length of a rotation.
+    /// The translation that makes the centres meet.
     #[inline(always)]
-    pub fn translation(&self, rotation: Quaternion<D>, scale: D, is_double: bool) -> Vector<D> {
-        let gain = if is_double { rotation.rotation_gain() } else { D::splat(2.0) };
-        rotation.rotate_with_gain(self.centres[0], gain).mul_add(-scale, self.centres[1])
+    pub fn translation(&self, rotation: Quaternion<D>, scale: D) -> Vector<D> {
+        rotation.rotate(self.centres[0]).mul_add(-scale, self.centres[1])
     }
 
     /// The squared distance between one fitted point and its target.

@@ -100,14 +100,8 @@ impl<L: Lanes> Quaternion<L> {
     /// Rotates `vector`. In floats, `self` must have unit length.
     #[inline(always)]
     pub fn rotate(self, vector: Vector<L>) -> Vector<L> {
-        self.rotate_with_gain(vector, self.rotation_gain())
-    }
-
-    /// [`Self::rotate`] with a given [`rotation_gain`](Self::rotation_gain).
-    #[inline(always)]
-    pub fn rotate_with_gain(self, vector: Vector<L>, gain: L) -> Vector<L> {
         let half = self.v.cross_add(vector, vector * self.w);
-        self.v.cross(half).mul_add(gain, vector)
+        self.v.cross(half).mul_add(self.rotation_gain(), vector)
     }
 
     /// The same rotation with w ≥ 0.

@@ -1,8 +1,7 @@
 //! Cuts sets of doubles into chunks, for each shape that sets come in.
 
-use super::side::{Side, TILE_LENGTH};
+use super::side::{CHUNK, Side, TILE_LENGTH};
 use crate::Value;
-use crate::run::sets::chunks::CHUNK;
 use crate::run::tile::Region;
 use crate::simd::BLOCK;
 

@@ -3,13 +3,14 @@
 
 use crate::run::in_doubles::{DoubleStream, Tile, in_place};
 use crate::run::operand::{Operand, Repeats, Typed};
-use crate::run::sets::chunks::CHUNK;
 use crate::run::tile::Region;
 use crate::simd::{BLOCK, DoubleRows, Isa};
 use crate::view::Components;
 use crate::{Grid, Value};
 use core::mem::MaybeUninit;
 
+/// The groups in a tile. It is half as many as for floats, so that the tiles take the same stack.
+pub const CHUNK: usize = 16;
 /// The doubles that a tile has for each component.
 pub const TILE_LENGTH: usize = CHUNK * BLOCK;
 const DOUBLE: usize = size_of::<f64>();
