@@ -101,7 +101,7 @@ impl Kernels {
         points: impl Input<Vec3>,
     ) -> Result<()> {
         let Transforms { rotations, translations, scales } = transforms.into();
-        elements!(self.isa, (out: Vec3) = (rotations: Quat, translations: Vec3, scales: Vec3, points: Vec3) => {
+        elements!(self.isa, [each_layout] (out: Vec3) = (rotations: Quat, translations: Vec3, scales: Vec3, points: Vec3) => {
             rotations.rotate(points.scaled_by(scales)) + translations
         })
     }
