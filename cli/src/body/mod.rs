@@ -1,17 +1,20 @@
 //! What a model's joints and meshes show about its body: its size, its limbs, which way is up and
 //! which way it faces, and when its feet land.
 
+mod bind_pose;
 mod names;
 pub mod poses;
+mod stance;
 mod steps;
 
 pub use names::{BoneName, Side};
 pub use steps::{Footfall, Steps};
 
-use crate::import::{Animation, Format, Model, Property, Result, Surface};
+use crate::import::{Animation, Channel, Error, Format, Joint, Model, Property, Result, Surface};
 use glam::{Mat4, Vec3};
 use quatkern::Transform;
 use quatkern::skeleton::Skeleton;
+use std::collections::{HashMap, HashSet};
 
 /// A vertex counts in full towards a joint's reach from this weight up, and in proportion below it.
 /// Stray weights on far vertices then do little.
@@ -19,6 +22,9 @@ const FULL_WEIGHT: f32 = 0.25;
 
 /// A joint moves if it goes further than this share of the body's size.
 const LEAST_TRAVEL: f32 = 0.02;
+
+/// Two directions of a standing body count as in line if their cosine is above this.
+const UPRIGHT: f32 = 0.7;
 
 /// Facts about a model that its file does not state.
 #[derive(Clone, Debug)]
@@ -31,8 +37,8 @@ pub struct Body {
     pub is_bone: Vec<bool>,
     /// What each joint's name says.
     pub names: Vec<BoneName>,
-    /// A local pose in which it stands. That is the rest pose, or the first frame of a BVH file
-    /// whose rest pose is not upright.
+    /// A local pose in which it stands. That is the bind pose of a skinned model, and otherwise the
+    /// rest pose. A BVH file whose rest pose is not upright has its first frame, straightened.
     pub standing: Vec<Transform>,
     /// Where each joint then is, in model space.
     pub places: Vec<Vec3>,
@@ -59,37 +65,43 @@ impl Body {
             is_bone,
             surface,
         };
-        let mut matrices = body.stand(model.rest())?;
-        if model.format == Format::Bvh
+        body.stand(model.rest())?;
+        if let Some(pose) =
+            bind_pose::bind_pose(model, &poses::matrices(&body.skeleton, &body.standing)?)
+        {
+            body.stand(pose)?;
+        } else if model.format == Format::Bvh
             && let Some(animation) = model.animations.first()
         {
-            if body.upright_direction().is_none() {
+            let is_heap =
+                body.legs_and_spine().is_some_and(|[legs, spine]| legs.dot(spine) < UPRIGHT);
+            if is_heap {
                 let clip = model.clip(&body.skeleton, animation, &Default::default())?;
-                matrices = body.stand(poses::local(&clip, &[0.0])?)?;
+                let turned = |(joint, frame): (&Joint, Transform)| Transform {
+                    rotation: frame.rotation,
+                    ..joint.rest
+                };
+                body.stand(
+                    model.joints.iter().zip(poses::local(&clip, &[0.0])?).map(turned).collect(),
+                )?;
             }
-            if body.upright_direction().is_some_and(|way| way.z > 0.9) {
+            if body.legs_and_spine().is_some_and(|[legs, spine]| legs.z.min(spine.z) > UPRIGHT) {
                 body.up = Vec3::Z;
             }
+            if is_heap {
+                body.straighten()?;
+            }
         }
-        body.measure(&matrices);
+        body.measure(&poses::matrices(&body.skeleton, &body.standing)?);
         Ok(body)
     }
 
-    /// Takes a local pose as the standing one, and gives its matrices in model space.
-    fn stand(&mut self, pose: Vec<Transform>) -> Result<Vec<Mat4>> {
+    /// Takes a local pose as the standing one.
+    fn stand(&mut self, pose: Vec<Transform>) -> Result<()> {
         let matrices = poses::matrices(&self.skeleton, &pose)?;
         self.places = matrices.iter().map(|matrix| matrix.w_axis.truncate()).collect();
         self.standing = pose;
-        Ok(matrices)
-    }
-
-    /// The direction from the feet to the head, if the legs and the spine are in line along it.
-    fn upright_direction(&self) -> Option<Vec3> {
-        let place = |side, bone| self.find(side, bone).map(|joint| self.places[joint]);
-        let feet = place(Side::Left, "foot")?.midpoint(place(Side::Right, "foot")?);
-        let (hips, head) = (self.places[self.hips()], place(Side::Middle, "head")?);
-        let [legs, spine] = [hips - feet, head - hips].map(Vec3::normalize_or_zero);
-        (legs.dot(spine) > 0.7).then(|| (head - feet).normalize())
+        Ok(())
     }
 
     /// Finds the reach of the joints and the size. Scenery, which hangs from no bone, adds nothing
@@ -119,6 +131,13 @@ impl Body {
         self.size = Some(low.distance(high)).filter(|size| size.is_normal()).unwrap_or(1.0);
     }
 
+    /// The skeleton with the standing pose as its rest pose.
+    pub fn standing_skeleton(&self) -> Result<Skeleton> {
+        let parents: Vec<_> =
+            (0..self.standing.len()).map(|own| self.skeleton.parent(own)).collect();
+        Skeleton::new(&parents, &self.standing).map_err(Error::new)
+    }
+
     /// The joints that are bones. There is at least one.
     pub fn bones(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.is_bone.len()).filter(|&joint| self.is_bone[joint])
@@ -138,7 +157,7 @@ impl Body {
     /// is named as the hips, or else the first bone that has several children.
     pub fn hips(&self) -> usize {
         let fork_of_legs = || {
-            let left: Vec<_> = self.ancestry(self.find(Side::Left, "upperleg")?).collect();
+            let left: HashSet<_> = self.ancestry(self.find(Side::Left, "upperleg")?).collect();
             self.ancestry(self.find(Side::Right, "upperleg")?).find(|own| left.contains(own))
         };
         let first_fork = || {
@@ -153,35 +172,42 @@ impl Body {
     /// the whole body and moves, such as a game's root bone. Otherwise it is the lowest that carries
     /// the whole body, which is usually the hips.
     pub fn root_joint(&self, animation: &Animation) -> usize {
+        let translations =
+            animation.channels.iter().filter(|own| own.property == Property::Translation);
+        let travel = |channel: &Channel| {
+            let mut keys = channel.keys().map(Vec3::from_slice);
+            let first = keys.next().unwrap_or_default();
+            keys.map(|key| key.distance(first)).fold(0.0, f32::max)
+        };
+        let travels: HashMap<_, _> = translations.map(|own| (own.target, travel(own))).collect();
+        let (trunk, mut scale_above) = (self.trunk(), 1.0);
+        for &joint in trunk.iter().rev() {
+            if travels.get(&joint).is_some_and(|own| own * scale_above > LEAST_TRAVEL * self.size) {
+                return joint;
+            }
+            scale_above *= Vec3::from(self.standing[joint].scale.to_array()).abs().max_element();
+        }
+        trunk[0]
+    }
+
+    /// The joints that carry the whole body, from the lowest up. They start above the hips if some
+    /// bones do not hang from those, as the feet of a rig that was animated with IK may not.
+    fn trunk(&self) -> Vec<usize> {
         let mut trunk: Vec<_> = self.ancestry(self.hips()).collect();
         // For each joint, the place in `trunk` of the nearest joint there that carries it.
-        let mut carriers = vec![None; self.is_bone.len()];
+        let (mut carriers, mut lowest) = (vec![None; self.is_bone.len()], 0);
         trunk.iter().enumerate().for_each(|(place, &joint)| carriers[joint] = Some(place));
-        let mut lowest = 0;
+        let mut is_on_limb = vec![false; carriers.len()];
         for joint in 0..carriers.len() {
-            if carriers[joint].is_none() {
-                carriers[joint] = self.skeleton.parent(joint).and_then(|parent| carriers[parent]);
-                if self.is_bone[joint] && self.reach[joint] > 0.0 {
+            if let (None, Some(parent)) = (carriers[joint], self.skeleton.parent(joint)) {
+                carriers[joint] = carriers[parent];
+                is_on_limb[joint] = self.is_bone[joint] || is_on_limb[parent];
+                if is_on_limb[joint] && self.reach[joint] > 0.0 {
                     lowest = lowest.max(carriers[joint].unwrap_or(0));
                 }
             }
         }
-        trunk.drain(..lowest);
-        let scale_above = |joint| -> f32 {
-            let scales = self.ancestry(joint).skip(1).map(|above| self.standing[above].scale);
-            scales.map(|scale| Vec3::from(scale.to_array()).abs().max_element()).product()
-        };
-        let translations = animation.channels.iter().filter(|channel| {
-            let first = channel.keys().next().unwrap_or_default();
-            let is_far = |key: &[f32], limit| {
-                Vec3::from_slice(key).distance(Vec3::from_slice(first)) > limit
-            };
-            channel.property == Property::Translation && trunk.contains(&channel.target) && {
-                let limit = LEAST_TRAVEL * self.size / scale_above(channel.target);
-                channel.keys().any(|key| is_far(key, limit))
-            }
-        });
-        translations.map(|channel| channel.target).min().unwrap_or(trunk[0])
+        trunk.split_off(lowest)
     }
 
     /// The axis of model space that points to the standing body's left, if names show its sides.

@@ -24,7 +24,7 @@ struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// Print the result as one JSON object
-    #[arg(long, global = true, display_order = 900, help_heading = "Options")]
+    #[arg(long, global = true, help_heading = "Output")]
     json: bool,
 }
 

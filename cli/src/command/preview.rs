@@ -160,9 +160,9 @@ impl<'a> Actor<'a> {
             (Kernels::reproducible(), &self.body.skeleton, self.clips[0]);
         let (joints, playing) =
             (skeleton.joint_count(), Layer::new(Playback::new(&self.clips, 0, &time)));
-        // An additive clip is shown over the standing pose.
+        // An additive clip is shown over the rest pose.
         let added = [
-            Layer::new(Poses::shared(&self.body.standing)),
+            Layer::new(Poses::shared(skeleton.rest())),
             playing.with_mode(LayerMode::Additive(Frame::Body)),
         ];
         let layers = if clip.is_additive() { &added[..] } else { &[playing] };

@@ -3,6 +3,7 @@
 use quatkern::clip::{Clip, ClipOptions, CurveTrack, Keys, Track};
 use quatkern::skeleton::Skeleton;
 use quatkern::{Floats, Grid, Interpolation, Quat, Transform, Vec3};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// A named set of channels.
@@ -132,6 +133,23 @@ impl Animation {
             (first.times, first.values) = ([*start, *end].into(), first.values.repeat(2));
         }
         Self { channels, ..Self::default() }
+    }
+
+    /// Makes the animation play over the rest pose `new` as it did over `old`. Where those differ and
+    /// it has no channel, it gets one key of the old value.
+    pub fn hold(&mut self, old: &[Transform], new: &[Transform]) {
+        let keyed: HashSet<_> =
+            self.channels.iter().map(|own| (own.target, own.property)).collect();
+        let times: Arc<[f64]> = [self.span()[0]].into();
+        for (target, (old, new)) in old.iter().zip(new).enumerate() {
+            for property in Property::OF_JOINTS {
+                if property.of(old) != property.of(new) && !keyed.contains(&(target, property)) {
+                    let (times, values) = (times.clone(), property.of(old).to_vec());
+                    let interpolation = Interpolation::Linear;
+                    self.channels.push(Channel { target, property, interpolation, times, values });
+                }
+            }
+        }
     }
 
     /// The times of the first key and of the last, in seconds.

@@ -4,6 +4,7 @@ use super::Shape;
 use crate::body::{Body, Side};
 use crate::import::{Model, Surface};
 use glam::{Mat4, Quat, Vec3};
+use std::collections::HashSet;
 
 /// A stick's greatest radius, as a share of the body's size.
 const RADIUS: f32 = 0.016;
@@ -45,7 +46,7 @@ impl Sticks {
             sticks.extend(site.map(|tip| Stick { start: bone, end: bone, tip }));
         }
         // A root bone that stays on the ground would trail a long stick to the hips.
-        let trunk: Vec<_> = body.ancestry(body.hips()).collect();
+        let trunk: HashSet<_> = body.ancestry(body.hips()).collect();
         sticks.retain(|stick| stick.start == stick.end || !trunk.contains(&stick.end));
         if sticks.is_empty() {
             let tip = Vec3::Y * body.size / 4.0;

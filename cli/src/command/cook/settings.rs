@@ -97,7 +97,7 @@ pub enum RootMotion {
 #[derive(Clone, Copy, ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Heading {
-    /// The rest pose
+    /// The pose in which the rig stands, which is its bind pose if it has a skin
     Rest,
     /// The start of the clip
     FirstFrame,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use quatkern_tool::body::Body;
-use quatkern_tool::import::{Contents, Curve, Model};
+use quatkern_tool::import::{Contents, Curve, Format, Model};
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -10,6 +10,8 @@ use std::path::Path;
 pub struct Target {
     pub model: Model,
     pub body: Body,
+    /// Whether the rest pose was made from a frame of a recording, and so is only roughly symmetric.
+    pub has_made_up_rest: bool,
     curve_numbers: HashMap<String, usize>,
 }
 
@@ -30,7 +32,15 @@ impl Target {
             }
         }
         let curve_numbers = model.curves.iter().map(|curve| curve.name.clone()).zip(0..).collect();
-        Ok(Self { body: Body::of(&model)?, model, curve_numbers })
+        let mut body = Body::of(&model)?;
+        // A rest pose that is a heap is of no use to a game, or to later runs that get the rig alone.
+        // Every joint of a BVH file has keys, so its clips do not depend on that pose.
+        let has_made_up_rest = model.format == Format::Bvh && body.standing != model.rest();
+        if has_made_up_rest {
+            model.joints.iter_mut().zip(&body.standing).for_each(|(joint, &own)| joint.rest = own);
+            body.skeleton = body.standing_skeleton()?;
+        }
+        Ok(Self { model, body, has_made_up_rest, curve_numbers })
     }
 
     pub fn find_joint(&self, name: &str) -> Result<usize> {

@@ -5,11 +5,11 @@ use super::matching::{Figure, Matches};
 use super::target::Target;
 use crate::values::listed;
 use anyhow::{Context, Result, ensure};
+use quatkern::Kernels;
 use quatkern::skeleton::{Retarget, RetargetOptions};
-use quatkern::{Interpolation, Kernels};
 use quatkern_tool::body::{Body, poses};
-use quatkern_tool::import::{Animation, Channel, Curve, Model, Property};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use quatkern_tool::import::{Animation, Channel, Curve, Model};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Retargeted keys are at most this many seconds apart, since a joint may combine several turns.
 const RETARGET_SPACING: f64 = 1.0 / 24.0;
@@ -118,28 +118,15 @@ impl<'a> Transfer<'a> {
             };
             Some(Channel { target: joint, ..channel.clone() })
         };
-        let mut channels: Vec<_> = animation.channels.iter().filter_map(follow).collect();
-        let keyed: HashSet<_> = channels.iter().map(|own| (own.target, own.property)).collect();
-        let start = animation.span()[0];
+        let channels = animation.channels.iter().filter_map(follow).collect();
+        let mut copy = Animation { name: animation.name.clone(), channels, ..*animation };
+        let rest = target.model.rest();
+        let mut own_rest = rest.clone();
         for (other, joint) in self.source.joints.iter().zip(&self.followers) {
-            let Some(joint) = *joint else { continue };
-            for property in Property::OF_JOINTS {
-                let values = property.of(&other.rest).to_vec();
-                if !keyed.contains(&(joint, property))
-                    && values != property.of(&target.model.joints[joint].rest)
-                {
-                    let interpolation = Interpolation::Linear;
-                    channels.push(Channel {
-                        target: joint,
-                        property,
-                        interpolation,
-                        times: [start].into(),
-                        values,
-                    });
-                }
-            }
+            joint.iter().for_each(|&joint| own_rest[joint] = other.rest);
         }
-        Animation { name: animation.name.clone(), channels, ..*animation }
+        copy.hold(&own_rest, &rest);
+        copy
     }
 }
 
@@ -149,18 +136,9 @@ fn retarget(rig: Figure<'_>, source: Figure<'_>, sources: &[Option<usize>]) -> R
         sources.iter().flatten().count() > 1,
         "the names of its joints match none of the rig's; pair them with --joint RIG_JOINT=OTHER_JOINT"
     );
-    // With no references, the library finds the stance and the ground from the rest poses.
-    let [rig_stance, source_stance] =
-        [rig, source].map(|own| Some(&own.body.standing).filter(|pose| **pose != own.model.rest()));
     let mut options = RetargetOptions::default();
-    (options.target_reference, options.source_reference) =
-        (rig_stance.map(Into::into), source_stance.map(Into::into));
-    options.align_bones = rig_stance.is_some() && source_stance.is_some();
-    Ok(Retarget::new(
-        &rig.body.skeleton,
-        &source.body.skeleton,
-        sources,
-        rig.body.hips(),
-        &options,
-    )?)
+    // A rig that does not stand on legs shows no up axis of its own.
+    options.up = rig.body.up.to_array().into();
+    let (target, source) = (rig.body.standing_skeleton()?, source.body.standing_skeleton()?);
+    Ok(Retarget::new(&target, &source, sources, rig.body.hips(), &options)?)
 }

@@ -65,7 +65,7 @@ impl Workshop<'_> {
         }
         options.close_loop = settings.loops() && settings.close_loop == Some(true);
         let root_joint = self.set_root_motion(&mut options, &animation, settings)?;
-        let mut clip = self.target.model.clip(&self.target.body.skeleton, &animation, &options)?;
+        let mut clip = self.build(animation, &options)?;
 
         let offset = range.map_or(0.0, |[start, _]| start);
         for marker in settings.markers.iter().flatten() {
@@ -81,6 +81,17 @@ impl Workshop<'_> {
         }
         clip.set_markers(&markers)?;
         Ok(Prepared { clip, root_joint, warnings })
+    }
+
+    /// Root motion measures its heading from the rest pose. A model may rest in any frame of an
+    /// animation, so here it is measured from the standing pose instead.
+    fn build(&self, mut animation: Animation, options: &ClipOptions<'_>) -> Result<Clip> {
+        let Target { model, body, .. } = &self.target;
+        if options.root_motion == clip::RootMotion::None {
+            return Ok(model.clip(&body.skeleton, &animation, options)?);
+        }
+        animation.hold(&model.rest(), &body.standing);
+        Ok(model.clip(&body.standing_skeleton()?, &animation, options)?)
     }
 
     /// An animation of `take`'s file as one of the rig, mirrored if the order is for that.
