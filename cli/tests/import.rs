@@ -206,6 +206,7 @@ fn a_fault_is_named() {
     for (pointer, value, message) in [
         ("/asset/version", json!("1.0"), "glTF version 1.0"),
         ("/nodes/0/children", json!([1]), "its own ancestor"),
+        ("/nodes/0/scale", json!(["1", 1, 1]), "expected a number at line 1"),
         ("/nodes/0/children", json!([9]), "node 9 is missing"),
         ("/nodes/2/children", json!([0]), "node 0 has two parents"),
         ("/nodes/0/children", json!([0.5]), "nodes[0].children[0]: 0.5 is not a whole number"),

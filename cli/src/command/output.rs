@@ -1,5 +1,6 @@
 //! Naming and writing output files, and showing progress.
 
+use crate::values::comparable;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::collections::{HashMap, HashSet};
@@ -38,7 +39,7 @@ pub fn stem_of(path: &Path) -> String {
 /// A stem for a file's name that every system takes, and that stays inside its folder.
 pub fn safe_stem(name: &str) -> String {
     let plain = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
-    let mut stem: String = name.chars().map(plain).collect();
+    let mut stem: String = comparable(name).chars().map(plain).collect();
     stem.truncate(stem.floor_char_boundary(LONGEST_STEM));
     let upper = stem.to_uppercase();
     let is_device = matches!(&*upper, "CON" | "PRN" | "AUX" | "NUL")

@@ -2,7 +2,7 @@
 
 use crate::report::Report;
 use crate::rigs::{self, Loaded};
-use crate::values::{Seconds, listed};
+use crate::values::{Seconds, comparable, listed};
 use crate::{Messages, output};
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{Mat3, Mat4, Vec3};
@@ -112,7 +112,7 @@ fn choose<'a>(model: &'a Model, path: &Path, name: Option<&str>) -> Result<Optio
     let found = model
         .animations
         .iter()
-        .find(|own| crate::cook::names_of((path, model), own).iter().any(|known| known == name));
+        .find(|own| crate::cook::names_of((path, model), own).contains(&comparable(name)));
     found.map(Some).ok_or_else(|| {
         let names = listed(model.animations.iter().map(|own| &own.name));
         anyhow!("{}: no animation is called {name:?}; it has {names}", path.display())

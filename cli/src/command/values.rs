@@ -1,7 +1,9 @@
-//! Values that are checked in the same way on the command line and in a settings file.
+//! Numbers and names that the user gives, on the command line or in a settings file.
 
+use quatkern_tool::import::Model;
 use serde::Deserialize;
 use std::str::FromStr;
+use unicode_normalization::UnicodeNormalization;
 
 /// A length or a rate.
 #[derive(Clone, Copy, Deserialize)]
@@ -49,6 +51,20 @@ impl FromStr for Seconds {
     fn from_str(text: &str) -> Result<Self, String> {
         number(text)?.try_into()
     }
+}
+
+/// A name in the form in which names are compared. An accent may be part of its letter or follow
+/// it, as it does in the file names of macOS, and the two look the same.
+pub fn comparable(name: &str) -> String {
+    name.nfc().collect()
+}
+
+/// The joint that has this name, however its accents are written.
+pub fn find_joint(model: &Model, name: &str) -> Option<usize> {
+    let wanted = comparable(name);
+    model
+        .find_joint(name)
+        .or_else(|| model.joints.iter().position(|own| comparable(&own.name) == wanted))
 }
 
 /// Some names for a message, which stays short however many there are.

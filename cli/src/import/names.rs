@@ -7,7 +7,7 @@ const MOST_BYTES: usize = 2000;
 
 /// A name that a rig can store: of limited length, and without a zero byte.
 pub fn storable(name: &str) -> String {
-    name[..name.floor_char_boundary(MOST_BYTES)].replace('\0', " ")
+    name[..name.floor_char_boundary(MOST_BYTES)].replace('\0', "")
 }
 
 /// Makes the names [`storable`], and numbers the repeats as `Head_2`, `Head_3` and so on. Of those

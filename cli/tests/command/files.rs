@@ -76,3 +76,13 @@ fn a_far_camera_does_not_set_the_tolerance() {
     let folder = Folder::new("camera").with("a.gltf", walker.to_string());
     assert_eq!(folder.run("cook a.gltf")["clips"][0]["tolerance"], 1e-4);
 }
+
+#[test]
+fn a_name_is_found_however_its_accents_are_written() {
+    let folder =
+        Folder::new("accents").with("m.glb", with_clips("Hu\u{308}fte\0", &["cafe\u{301}"]));
+    let report =
+        folder.run("cook m.glb -o out --clip caf\u{e9} --root-motion full --root-joint H\u{fc}fte");
+    assert_eq!(report["clips"][0]["root_joint"], "Hu\u{308}fte");
+    assert!(folder.shipped("out/m", "out/m_caf\u{e9}").clip.travels());
+}

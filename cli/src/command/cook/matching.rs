@@ -1,5 +1,6 @@
 //! Matching the joints of another file to those of the rig, by their names.
 
+use crate::values::comparable;
 use glam::Vec3;
 use quatkern::Transform;
 use quatkern_tool::body::Body;
@@ -63,7 +64,7 @@ impl<'a> Matches<'a> {
     }
 
     fn pair_by_name(&mut self) {
-        self.pair_by(|own, joint| Some(&own.model.joints[joint].name));
+        self.pair_by(|own, joint| Some(comparable(&own.model.joints[joint].name)));
         self.pair_by(|own, joint| Some((own.body.names[joint].side, &own.body.names[joint].stem)));
     }
 

@@ -15,7 +15,7 @@ mod workshop;
 pub use plan::{default_name, names_of};
 
 use crate::report::{Report, printable};
-use crate::{Messages, output, rigs};
+use crate::{Messages, output, rigs, values};
 use anyhow::{Context, Result, ensure};
 use demands::Demands;
 use plan::{Catalogue, Order, Source};
@@ -158,7 +158,8 @@ fn transfers<'a>(
 ) -> Result<Vec<Option<Result<Transfer<'a>, String>>>> {
     for (joint, other) in pairs {
         target.find_joint(joint)?;
-        let is_known = sources.iter().any(|source| source.model.find_joint(other).is_some());
+        let is_known =
+            sources.iter().any(|source| values::find_joint(&source.model, other).is_some());
         ensure!(is_known, "no file has a joint {other:?} for {joint:?} to follow");
     }
     let mut transfer = |Source { path, model }: &'a Source| {

@@ -2,7 +2,7 @@
 
 use super::settings::{Settings, SettingsFile};
 use crate::output::{self, Stems};
-use crate::values::listed;
+use crate::values::{comparable, listed};
 use anyhow::{Result, bail};
 use quatkern_tool::import::{Animation, Model};
 use std::collections::HashMap;
@@ -36,10 +36,12 @@ pub fn default_name(path: &Path, animation: &Animation) -> String {
 }
 
 /// An animation answers to its own name, to its clip's, and to that of a file which has no other.
+/// The names are [`comparable`].
 pub fn names_of((path, model): (&Path, &Model), animation: &Animation) -> Vec<String> {
     let whole = default_name(path, animation);
     let mut names = vec![animation.name.clone(), output::safe_stem(&whole), whole];
     names.extend((model.animations.len() == 1).then(|| output::stem_of(path)));
+    let mut names: Vec<_> = names.iter().map(|name| comparable(name)).collect();
     names.sort();
     names.dedup();
     names
@@ -76,7 +78,7 @@ impl<'a> Catalogue<'a> {
 
     /// The animations that have this name, of which there is at least one.
     fn find_all(&self, name: &str) -> Result<&[Take]> {
-        let Some(takes) = self.by_name.get(name) else {
+        let Some(takes) = self.by_name.get(&comparable(name)) else {
             let shown = |&take: &Take| match &*self.animation(take).name {
                 "" => self.default_name(take),
                 own => own.to_owned(),

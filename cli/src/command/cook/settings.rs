@@ -176,7 +176,7 @@ impl SettingsFile {
                 "{}: line {}: {}",
                 path.display(),
                 before.matches('\n').count() + 1,
-                error.message()
+                error.message().replace("expected f64", "expected a number")
             )
         })?;
         ensure!(

@@ -1,5 +1,6 @@
 //! The rig that clips are cooked for.
 
+use crate::values::{comparable, find_joint};
 use anyhow::{Context, Result};
 use quatkern_tool::body::Body;
 use quatkern_tool::import::{Contents, Curve, Format, Model};
@@ -31,7 +32,8 @@ impl Target {
                 model.curves.extend(earlier.curves.into_iter().skip(model.curves.len()));
             }
         }
-        let curve_numbers = model.curves.iter().map(|curve| curve.name.clone()).zip(0..).collect();
+        let curve_numbers =
+            model.curves.iter().map(|curve| comparable(&curve.name)).zip(0..).collect();
         let mut body = Body::of(&model)?;
         // A rest pose that is a heap is of no use to a game, or to later runs that get the rig alone.
         // Every joint of a BVH file has keys, so its clips do not depend on that pose.
@@ -46,12 +48,12 @@ impl Target {
     pub fn find_joint(&self, name: &str) -> Result<usize> {
         let missing =
             || format!("the rig has no joint {name:?}; `quatkern inspect` lists its joints");
-        self.model.find_joint(name).with_context(missing)
+        find_joint(&self.model, name).with_context(missing)
     }
 
     /// The number of the curve that has this one's name. It is added if the rig has none.
     pub fn curve_number(&mut self, curve: Curve) -> usize {
-        *self.curve_numbers.entry(curve.name.clone()).or_insert_with(|| {
+        *self.curve_numbers.entry(comparable(&curve.name)).or_insert_with(|| {
             self.model.curves.push(curve);
             self.model.curves.len() - 1
         })

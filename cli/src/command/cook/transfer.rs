@@ -3,7 +3,7 @@
 use super::keys;
 use super::matching::{Figure, Matches};
 use super::target::Target;
-use crate::values::listed;
+use crate::values::{find_joint, listed};
 use anyhow::{Context, Result, ensure};
 use quatkern::Kernels;
 use quatkern::skeleton::{Retarget, RetargetOptions};
@@ -34,7 +34,7 @@ impl<'a> Transfer<'a> {
         let (body, mut given) = (Body::of(source)?, Vec::new());
         for (own, other) in names {
             let joint = target.find_joint(own)?;
-            given.extend(source.find_joint(other).map(|other| (joint, other)));
+            given.extend(find_joint(source, other).map(|other| (joint, other)));
         }
         let (rig, other) = (
             Figure { model: &target.model, body: &target.body },

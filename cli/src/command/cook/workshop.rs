@@ -13,6 +13,7 @@ use super::transfer::Transfer;
 use anyhow::{Context, Result, ensure};
 use quatkern::clip::{self, Clip, ClipOptions, Marker};
 use quatkern::{Ends, Frame};
+use quatkern_tool::body::poses;
 use quatkern_tool::import::Animation;
 
 pub struct Workshop<'a> {
@@ -65,6 +66,9 @@ impl Workshop<'_> {
         }
         options.close_loop = settings.loops() && settings.close_loop == Some(true);
         let root_joint = self.set_root_motion(&mut options, &animation, settings)?;
+        if let Some(root) = root_joint {
+            warnings.extend(self.travel_left_in_pose(&animation, root)?);
+        }
         let mut clip = self.build(animation, &options)?;
 
         let offset = range.map_or(0.0, |[start, _]| start);
@@ -92,6 +96,24 @@ impl Workshop<'_> {
         }
         animation.hold(&model.rest(), &body.standing);
         Ok(model.clip(&body.standing_skeleton()?, &animation, options)?)
+    }
+
+    /// A warning if the hips travel but the root joint does not, so that root motion misses it.
+    fn travel_left_in_pose(&self, animation: &Animation, root: usize) -> Result<Option<String>> {
+        let (Target { model, body, .. }, hips) = (&self.target, self.target.body.hips());
+        if root == hips {
+            return Ok(None);
+        }
+        let clip = model.clip(&body.skeleton, animation, &Default::default())?;
+        let ends = poses::matrices(&body.skeleton, &poses::local(&clip, &animation.span())?)?;
+        let travel = |joint: usize| {
+            let way = ends[model.joints.len() + joint].w_axis - ends[joint].w_axis;
+            way.truncate().reject_from_normalized(body.up).length()
+        };
+        let [root_name, hips_name] = [root, hips].map(|joint| &model.joints[joint].name);
+        Ok((travel(hips) - travel(root) > 0.2 * body.size).then(|| {
+format!("{hips_name:?} travels, but the root joint {root_name:?} does not; --root-joint chooses another")
+}))
     }
 
     /// An animation of `take`'s file as one of the rig, mirrored if the order is for that.

@@ -77,7 +77,13 @@ fn parse_json(json: &[u8]) -> Result<schema::Root> {
 fn deserialise<T: DeserializeOwned>(text: &str) -> Result<T> {
     let mut json = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut json).map_err(|error| {
-        if error.inner().is_data() { Error::new(error) } else { Error::new(error.inner()) }
+        if !error.inner().is_data() {
+            return Error::new(error.inner()).within("it is not valid JSON");
+        }
+        let said = error.to_string();
+        Error::new(["f32", "f64"].iter().fold(said, |said, kind| {
+            said.replace(&format!("expected {kind}"), "expected a number")
+        }))
     })?;
     json.end().map(|()| value).map_err(Error::new)
 }
