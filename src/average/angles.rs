@@ -1,6 +1,7 @@
 //! The circular mean of plain angles.
 
-use super::methods::{check_smoothing, why_unusable};
+use super::methods::why_unusable;
+use super::options::check_smoothing;
 use crate::kernel::average::circular_angle;
 use crate::run::elements;
 use crate::run::sets::{ColumnSets, OneSet, SetTiles, Weighing, with_columns};

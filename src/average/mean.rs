@@ -141,7 +141,8 @@ impl Kernels {
         let (q, weights) = (&q.view(), &weights.view());
         #[cfg(feature = "doubles")]
         if q.is_double() {
-            return super::in_doubles::accumulate(self.isa, accumulator, q, weights);
+            accumulator.merge(&gather_doubles(self.isa, q, weights)?);
+            return Ok(());
         }
         accumulator.merge(&gather(self.isa, q, weights)?);
         Ok(())
@@ -281,4 +282,14 @@ fn solve<L: FloatLanes>(entries: &[f32; 10]) -> (Quat, f32) {
     let matrix = Symmetric(each!(10, |i| L::splat(entries[i])));
     let (rotation, doubt) = matrix.eigenvector(DEFAULT_SQUARINGS);
     (Quat::from_first(rotation), doubt.first())
+}
+
+/// The sums of rotations that are stored as doubles, with their weights as given.
+#[cfg(feature = "doubles")]
+fn gather_doubles(isa: Isa, q: &Quats<'_>, weights: &Floats<'_>) -> Result<MeanAccumulator> {
+    use super::in_doubles::{self, Gathered};
+    let Gathered { sums, members, factor } = in_doubles::gather(isa, q, weights)?;
+    let (weight, sums) = (sums.weight / factor, sums.terms.map(|sum| sum / factor));
+    let gathered = MeanAccumulator { sums, weight, count: members };
+    gathered.check_finite().map(|()| gathered)
 }

@@ -10,14 +10,18 @@ mod gap;
 mod in_doubles;
 mod mean;
 mod methods;
+#[cfg(feature = "doubles")]
+mod one_in_doubles;
+mod options;
 mod signs;
 
 pub use angles::AverageAngle;
 pub use eigen::{PowerOptions, SquaringOptions};
 pub use fit::Fit;
 pub use mean::{Mean, MeanAccumulator};
+pub use methods::Average;
 pub(crate) use methods::average_windows;
-pub use methods::{Average, AverageOptions};
+pub use options::AverageOptions;
 
 use crate::{ErrorKind, Result};
 

@@ -123,12 +123,14 @@ macro_rules! plain_value {
         }
 
         impl From<$array> for $name {
+            #[inline]
             fn from(array: $array) -> Self {
                 bytemuck::cast(array)
             }
         }
 
         impl From<$name> for $array {
+            #[inline]
             fn from(value: $name) -> Self {
                 bytemuck::cast(value)
             }
