@@ -69,7 +69,8 @@ impl Leverage {
 
     /// Works out every joint's lever in a pose. `weights` has the weight of each joint's skin.
     /// `undoes(joint)` says whether the joint's rotation can make up for errors above it.
-    /// Only the listed `joints` are updated. They rise, and include all of their own descendants.
+    /// Only the listed `joints` are updated. Parents come first among them, and they count no skin
+    /// but their own.
     pub fn update(
         &mut self,
         (rig, joints): (&Rig, &[usize]),

@@ -33,6 +33,7 @@ pub struct Measure<'a> {
     pub shares: Vec<f64>,
     /// Where the second pose's root motion has put it, as seen from where the first's has.
     pub astray: Option<Columns<f64>>,
+    is_sheared: bool,
     /// Both poses' model matrices, for each [`Placing`].
     models: [Vec<[Columns<f64>; 2]>; 3],
     unsheared: Vec<[Unsheared; 2]>,
@@ -57,6 +58,7 @@ impl<'a> Measure<'a> {
             rig,
             shares: try_filled(0.0, joints)?,
             astray: None,
+            is_sheared: false,
             models: [
                 models(joints)?,
                 models(joints)?,
@@ -70,11 +72,20 @@ impl<'a> Measure<'a> {
     /// counts as infinite. `lost` is what narrowing to floats took from the first pose's
     /// translations, and may be empty.
     pub fn compare(&mut self, poses: [&[Transform]; 2], lost: &[Vector<f64>], time: f64) -> Worst {
+        self.look_for_shear(poses[0]);
         self.compare_some(0..self.shares.len(), poses, lost, time)
     }
 
-    /// [`compare`](Self::compare) for only some `joints`, which rise. The others must not have
-    /// changed since they were last compared.
+    /// Notes whether the true pose has a non-uniform scale, and so must be measured both ways.
+    pub fn look_for_shear(&mut self, truth: &[Transform]) {
+        let shears = |&Transform { scale, .. }: &Transform| {
+            scale.x.abs() != scale.y.abs() || scale.x.abs() != scale.z.abs()
+        };
+        self.is_sheared = truth.iter().chain(self.rig.base.iter().flatten()).any(shears);
+    }
+
+    /// [`compare`](Self::compare) for only some `joints`, with parents first. Their other ancestors
+    /// must have been compared as they are, and [`look_for_shear`](Self::look_for_shear) called.
     pub fn compare_some(
         &mut self,
         joints: impl Iterator<Item = usize>,
@@ -82,11 +93,7 @@ impl<'a> Measure<'a> {
         lost: &[Vector<f64>],
         time: f64,
     ) -> Worst {
-        let shears = |&Transform { scale, .. }: &Transform| {
-            scale.x.abs() != scale.y.abs() || scale.x.abs() != scale.z.abs()
-        };
         let (rig, mut worst) = (self.rig, Worst { time, ..Worst::default() });
-        let is_sheared = poses[0].iter().chain(rig.base.iter().flatten()).any(shears);
         for joint in joints {
             let lost = lost.get(joint).copied().unwrap_or_default();
             let matrices = |locals: &[Transform; 2]| {
@@ -97,7 +104,7 @@ impl<'a> Measure<'a> {
             let played = each!(2, |pose| rig.played(joint, &poses[pose][joint]));
             let locals = matrices(&played);
             let mut square = self.by_matrices(Placing::Matrices, joint, locals);
-            if is_sheared {
+            if self.is_sheared {
                 square =
                     square.max(self.by_transforms(joint, &played, [locals[0][3], locals[1][3]]));
             }

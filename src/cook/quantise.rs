@@ -3,8 +3,11 @@
 //! Each joint is rounded after its parent, and aims to undo the error that the parent's rounding
 //! left, so errors do not add up along a chain. If a joint still misses its tolerance, the frame is
 //! rounded again with more weight on that joint, and with small pseudo-random nudges to it and its
-//! ancestors. In a large skeleton only a subtree around the joint is rounded again, since rounding
-//! all of it would take longer and would make other joints miss in turn.
+//! ancestors.
+//!
+//! In a large skeleton some joint misses in nearly every frame, and rounding all of it again would
+//! make others miss in turn. So it is rounded a *window* of joints at a time, in depth-first order.
+//! A retry changes only small subtrees, and each window is settled before the next is begun.
 
 use super::leverage::{Lever, Leverage};
 use super::measure::Measure;
@@ -14,6 +17,7 @@ use super::reference::with_exact;
 use super::rig::{Rig, identity_matrix, matrix_of};
 use super::survey::{COMPONENTS, Survey};
 use crate::animation::clip::cooked::from_stereographic;
+use crate::animation::skeleton::Skeleton;
 use crate::kernel::Vector;
 use crate::kernel::matrix::{Columns, affine_product};
 use crate::types::{Transform, try_collect, try_filled};
@@ -21,6 +25,7 @@ use crate::view::Components;
 use crate::{Quat, Result, Vec3};
 use alloc::vec::Vec;
 use core::iter::successors;
+use core::ops::Range;
 
 /// The most that a coordinate moves to make up for others, so that its cost stays close to a
 /// quadratic.
@@ -31,10 +36,13 @@ const NUDGE: f64 = 0.35;
 const RETRY_WEIGHT: f64 = 2.0;
 /// The number of ancestors of a failed joint that a retry nudges too.
 const NUDGED_ANCESTORS: usize = 5;
-/// A retry rounds the largest subtree around a failed joint that has no more joints than this.
-const RETRIED_JOINTS: usize = 128;
-/// After each this many tries, that subtree starts from one ancestor further up.
-const TRIES_PER_ANCESTOR: u32 = 4;
+/// A skeleton of up to this many joints is one window, all of which a retry rounds again.
+const SMALL_SKELETON: usize = 128;
+/// The joints in each window of a larger skeleton, and how far before its window a retry may go.
+const WINDOW: usize = 32;
+/// A joint with more children than this is rounded finely enough for any one of them, since all of
+/// them weigh on its steps.
+const MANY_CHILDREN: usize = 16;
 
 pub struct Rounding<'a> {
     pub rig: &'a Rig,
@@ -51,8 +59,10 @@ pub struct Rounding<'a> {
     nudges: Vec<u32>,
     /// The weight of each joint's skin in this frame.
     weights: Vec<f64>,
-    /// For each joint, the top of the subtree that is rounded again if the joint fails.
-    tops: Vec<usize>,
+    /// The joints in the order in which they are rounded.
+    order: Vec<usize>,
+    /// For each joint, whether it has too many descendants to be rounded again for their sake.
+    is_trunk: Vec<bool>,
     /// The joints to round in the next try, as a list and as a flag for each joint.
     active: Vec<usize>,
     is_active: Vec<bool>,
@@ -76,17 +86,24 @@ pub fn transform(values: [f32; COMPONENTS]) -> Transform {
     }
 }
 
-/// For each joint, the highest of its ancestors whose subtree is small, or else the joint itself.
-fn retried_subtrees(rig: &Rig) -> Result<Vec<usize>> {
-    let (mut sizes, mut tops) =
-        (try_filled(1, rig.joints.len())?, try_collect(0..rig.joints.len())?);
-    let links =
-        || rig.joints.iter().enumerate().filter_map(|(joint, own)| Some((joint, own.parent?)));
-    links().rev().for_each(|(joint, parent)| sizes[parent] += sizes[joint]);
-    for (joint, parent) in links().filter(|&(_, parent)| sizes[parent] <= RETRIED_JOINTS) {
-        tops[joint] = tops[parent];
+/// The joints of a small skeleton as they come, and those of a large one depth first.
+fn rounding_order(rig: &Rig) -> Result<Vec<usize>> {
+    let mut order = try_collect(0..rig.joints.len())?;
+    if order.len() > SMALL_SKELETON {
+        let parents = try_collect(rig.joints.iter().map(|joint| joint.parent))?;
+        let skeleton = Skeleton::new(&parents, &Transform::IDENTITY)?;
+        order = try_collect(skeleton.depth_first().iter().map(|&joint| joint.into()))?;
     }
-    Ok(tops)
+    Ok(order)
+}
+
+/// For each joint, whether the skeleton is large and the joint's subtree is larger than a window.
+fn trunk_joints(rig: &Rig) -> Result<Vec<bool>> {
+    let mut sizes = try_filled(1, rig.joints.len())?;
+    for (joint, demand) in rig.joints.iter().enumerate().rev() {
+        demand.parent.into_iter().for_each(|parent| sizes[parent] += sizes[joint]);
+    }
+    try_collect(sizes.iter().map(|&size| sizes.len() > SMALL_SKELETON && size > WINDOW))
 }
 
 impl<'a> Rounding<'a> {
@@ -103,10 +120,19 @@ impl<'a> Rounding<'a> {
             models: try_filled(identity_matrix(), joints)?,
             nudges: try_filled(0, joints)?,
             weights: try_filled(0.0, joints)?,
-            tops: retried_subtrees(rig)?,
+            order: rounding_order(rig)?,
+            is_trunk: trunk_joints(rig)?,
             active: try_filled(0, joints)?,
             is_active: try_filled(false, joints)?,
         })
+    }
+
+    /// For each joint, whether it could miss because of a parent that no retry may change.
+    pub fn stranded_joints(&self) -> Result<Vec<bool>> {
+        let (joints, mut children) = (&self.rig.joints, try_filled(0, self.rig.joints.len())?);
+        joints.iter().filter_map(|joint| joint.parent).for_each(|parent| children[parent] += 1);
+        let strands = |parent: usize| self.is_trunk[parent] && children[parent] <= MANY_CHILDREN;
+        try_collect(joints.iter().map(|joint| joint.parent.is_some_and(strands)))
     }
 
     /// Gets ready to round a pose, with these weights for the joints' skin.
@@ -123,8 +149,9 @@ impl<'a> Rounding<'a> {
         self.leverage.update((self.rig, &self.active), pose, &self.weights, &undoes);
     }
 
-    /// Rounds a prepared frame, and retries up to `tries` times until no joint's share of its
-    /// tolerance is above `goal`. Returns whether it succeeded, and leaves the shares in `measure`.
+    /// Rounds a prepared frame, and retries each window up to `tries` times until no joint's share
+    /// of its tolerance is above `goal`. Returns whether it succeeded, and leaves the shares in
+    /// `measure`.
     pub fn round(
         &mut self,
         frame: usize,
@@ -132,40 +159,53 @@ impl<'a> Rounding<'a> {
         measure: &mut Measure<'_>,
         (goal, tries): (f64, u32),
     ) -> bool {
+        let (joints, mut holds) = (pose.len(), true);
+        let window = if joints > SMALL_SKELETON { WINDOW } else { joints };
         self.nudges.fill(0);
-        for tried in 1..=tries + 1 {
-            for index in 0..self.active.len() {
-                let joint = self.active[index];
-                self.round_joint(frame, joint, &pose[joint]);
+        measure.look_for_shear(pose);
+        for start in (0..joints).step_by(window) {
+            let end = joints.min(start + window);
+            self.active.clear();
+            self.active.extend(&self.order[start..end]);
+            for tried in 1.. {
+                for index in 0..self.active.len() {
+                    let joint = self.active[index];
+                    self.round_joint(frame, joint, &pose[joint]);
+                }
+                let active = self.active.iter().copied();
+                if measure.compare_some(active, [pose, &self.decoded], &[], 0.0).share <= goal {
+                    break;
+                } else if tried > tries {
+                    holds = false;
+                    break;
+                }
+                let within = start.saturating_sub(WINDOW)..end;
+                self.plan_retry(tried, within, &|joint| measure.shares[joint] > goal);
+                self.weigh(pose);
             }
-            let active = self.active.iter().copied();
-            if measure.compare_some(active, [pose, &self.decoded], &[], 0.0).share <= goal {
-                return true;
-            } else if tried > tries {
-                break;
-            }
-            self.plan_retry(tried, &|joint| measure.shares[joint] > goal);
-            self.weigh(pose);
         }
-        false
+        holds
     }
 
-    /// Raises the weights of the joints that `failed`, nudges them, and lists the joints to round.
-    fn plan_retry(&mut self, tried: u32, failed: &dyn Fn(usize) -> bool) {
-        let joints = &self.rig.joints;
-        let chain = |joint: usize| successors(Some(joint), |&joint| joints[joint].parent);
-        self.is_active.fill(false);
+    /// Raises the weights of the joints that `failed`, and nudges them and their ancestors. Then
+    /// lists the joints to round again, from those that are `within` a part of the order.
+    fn plan_retry(&mut self, tried: u32, within: Range<usize>, failed: &dyn Fn(usize) -> bool) {
+        let (joints, near) = (&self.rig.joints, &self.order[within]);
+        let is_small = joints.len() <= SMALL_SKELETON;
+        let ancestors = NUDGED_ANCESTORS.min(if is_small { usize::MAX } else { tried as usize });
         for &joint in self.active.iter().filter(|&&joint| failed(joint)) {
             self.weights[joint] *= RETRY_WEIGHT;
-            chain(joint).take(1 + NUDGED_ANCESTORS).for_each(|joint| self.nudges[joint] = tried);
-            let above = chain(self.tops[joint]).take(1 + (tried / TRIES_PER_ANCESTOR) as usize);
-            above.for_each(|top| self.is_active[top] = true);
+            let parent = |&joint: &usize| joints[joint].parent.filter(|&own| !self.is_trunk[own]);
+            let chain = successors(Some(joint), parent);
+            chain.take(1 + ancestors).for_each(|joint| self.nudges[joint] = tried);
         }
         self.active.clear();
-        for (joint, demand) in joints.iter().enumerate() {
-            self.is_active[joint] |= demand.parent.is_some_and(|parent| self.is_active[parent]);
+        for &joint in near {
+            let is_below = joints[joint].parent.is_some_and(|parent| self.is_active[parent]);
+            self.is_active[joint] = is_small || is_below || self.nudges[joint] == tried;
             self.active.extend(self.is_active[joint].then_some(joint));
         }
+        self.active.iter().for_each(|&joint| self.is_active[joint] = false);
     }
 
     fn round_joint(&mut self, frame: usize, joint: usize, local: &Transform) {

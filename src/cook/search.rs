@@ -31,6 +31,8 @@ const TRIAL_ROUNDS: usize = 8;
 /// The share of its tolerance that balancing aims each joint at, as the fourth root of the mean
 /// fourth power over the trial frames.
 const TYPICAL_SHARE: f64 = 0.56;
+/// A joint that retries cannot mend aims at this part of that share, so that it does not miss.
+const STRANDED_SHARE: f64 = 0.5;
 /// The most times that a frame is rounded again after it fails.
 const TRIES: u32 = 24;
 /// The most times that the whole clip is packed. By the last attempt, the steps are as fine as
@@ -129,9 +131,10 @@ impl Search<'_, '_> {
         let trial_steps = 2 * TRIAL_ROUNDS * self.trials.len();
         let share = trial_steps as f64 / (trial_steps + 5 * self.reference.schedule.count()) as f64;
         self.reference.begin_pass(0.8 * share, trial_steps);
+        let stranded = self.rounding.stranded_joints()?;
         for _ in 0..TRIAL_ROUNDS {
             self.plan()?;
-            self.balance(TYPICAL_SHARE * room)?;
+            self.balance(TYPICAL_SHARE * room, &stranded)?;
         }
         // Each failed attempt raises all the weights by a larger factor than the one before.
         let mut growth = 1.0;
@@ -192,7 +195,7 @@ impl Search<'_, '_> {
 
     /// Moves each joint's weight towards the value at which it uses the share `typical` of its
     /// tolerance.
-    fn balance(&mut self, typical: f64) -> Result<()> {
+    fn balance(&mut self, typical: f64, stranded: &[bool]) -> Result<()> {
         self.shares.fill(0.0);
         for trial in 0..self.trials.len() {
             let frame = self.trials[trial];
@@ -205,6 +208,7 @@ impl Search<'_, '_> {
         for (joint, demand) in self.measure.rig.joints.iter().enumerate() {
             let square = (self.shares[joint] / self.trials.len() as f64).sqrt();
             let least = 0.01 / (demand.tolerance * demand.tolerance);
+            let typical = typical * if stranded[joint] { STRANDED_SHARE } else { 1.0 };
             let change = (square / (typical * typical)).clamp(0.5, 3.0);
             self.weights[joint] = (self.weights[joint] * change).max(least);
         }

@@ -4,18 +4,15 @@ use crate::truth::*;
 use std::cell::RefCell;
 
 #[test]
-#[ignore]
-fn a_large_skeleton_takes_no_more_bytes_for_each_joint() {
-    // Each body of 16 joints hangs from joint 0.
+fn a_skeleton_that_is_rounded_in_windows_holds_in_as_few_bytes() {
+    // A tree in breadth-first order, so many joints are far from their parents.
     let bytes_per_joint = |joints: usize| {
-        let parent = |joint: usize| if joint % 16 == 1 { Some(0) } else { joint.checked_sub(1) };
-        let skeleton = skeleton_of(&(0..joints).map(parent).collect::<Vec<_>>());
-        let take = Take::new(skeleton, 17, |_, joint, local| {
-            *local = if joint == 0 { Transform::IDENTITY.into() } else { *local };
-        });
-        take.assert_held(TOLERANCE, 0).1.bytes as f64 / joints as f64
+        let parents: Vec<_> = (0..joints).map(|joint| Some(joint.checked_sub(1)? / 3)).collect();
+        let (_, info) = Take::new(skeleton_of(&parents), 9, |_, _, _| ()).assert_held(TOLERANCE, 0);
+        info.bytes as f64 / joints as f64
     };
-    assert!(bytes_per_joint(320) < bytes_per_joint(32));
+    let [whole, in_windows] = [128, 136].map(bytes_per_joint);
+    assert!(in_windows < 1.03 * whole, "{in_windows} against {whole}");
 }
 
 #[test]

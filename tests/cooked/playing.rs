@@ -1,6 +1,7 @@
 //! A cooked clip works wherever a clip does.
 
 use crate::support::allocations;
+use crate::travelling::{sparse_traveller, uneven_tumble};
 use crate::truth::*;
 
 pub fn root_motion(kernels: Kernels, clip: &Clip, from: f64, to: f64) -> Exact {
@@ -136,6 +137,28 @@ fn root_motion_and_its_options_survive() {
                 [&source, &cooked].map(|clip| root_motion(kernels, clip, -2.0, time));
             assert_within(got.translation.distance(wanted.translation), TOLERANCE.into(), time);
             assert_within(angle(got.rotation, wanted.rotation), 1e-4, time);
+        }
+    }
+}
+
+#[test]
+fn a_frame_plays_listed_times_kept_tracks_and_the_heading_as_sampling_does() {
+    let skeletons = [uneven_tumble().0, sparse_traveller(5).0];
+    for (bytes, skeleton) in crate::storing::VERSION_2.into_iter().zip(skeletons) {
+        let (clips, joints) = ([Clip::from_static_bytes(bytes).unwrap()], skeleton.joint_count());
+        let times: Vec<f64> = (0..19).map(|character| 0.053 * f64::from(character)).collect();
+        for (kernels, count) in every_backend().into_iter().flat_map(|own| [(own, 1), (own, 2)]) {
+            let layers = vec![Layer::new(Playback::new(&clips, 0, &times)); count];
+            let (mut matrices, memory) =
+                (vec![Mat4::IDENTITY; 19 * joints], &mut scratch(joints, count));
+            let out = Outputs::matrices(GridMut::<Mat4>::new(&mut matrices, joints).unwrap());
+            kernels.animate(&out, &skeleton, &layers, &Default::default(), memory).unwrap();
+            for (got, &time) in matrices.chunks(joints).zip(&times) {
+                let pose = exact(&sample(Kernels::reproducible(), &clips[0], time));
+                let wanted =
+                    accumulate(&skeleton, DMat4::IDENTITY, |j| pose[j].matrix(), |a, b| a * b);
+                got.iter().zip(wanted).for_each(|(&got, wanted)| assert_matrix(got, wanted, 1e-4));
+            }
         }
     }
 }

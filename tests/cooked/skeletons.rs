@@ -67,7 +67,10 @@ fn other_parents_bones_or_units_are_another_skeleton() {
 fn rounding_rest_rotations_and_the_roots_position_may_differ() {
     let cooked = stored(&Take::plain(JOINTS, 4).clip(&Default::default()));
     let six_digits = |float: f64| format!("{float:.5e}").parse::<f64>().unwrap();
+    let rig =
+        quatkern::rig::Rig::new(body(JOINTS), &["joint"; JOINTS]).unwrap().to_bytes().unwrap();
     for same in [
+        quatkern::rig::Rig::from_bytes(&rig).unwrap().skeleton().clone(),
         changed(|_, _, _| ()),
         changed(|_, _, local| local.translation = local.translation.map(six_digits)),
         changed(|_, _, local| local.scale *= 1.0 + 2e-6),

@@ -116,6 +116,12 @@ impl Skeleton {
         &self.by_depth
     }
 
+    /// Every joint, each followed by all of its descendants.
+    #[cfg(feature = "cook")]
+    pub(crate) fn depth_first(&self) -> &[u16] {
+        &self.depth_first
+    }
+
     /// Whether `joint` is `top` or a descendant of it. Both must exist.
     #[inline]
     pub(crate) fn is_within(&self, joint: usize, top: usize) -> bool {
