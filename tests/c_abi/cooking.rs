@@ -11,7 +11,7 @@ entries! { c;
     qk_clip_bytes { bytes(c, cooked(c)).iter().for_each(|&byte| c.record(byte.into())) };
     qk_clip_from_bytes { load(c, qk_clip_from_bytes) };
     qk_clip_from_bytes_in_place { load(c, qk_clip_from_bytes_in_place) };
-    qk_clip_check_skeleton { c.check(qk_clip_check_skeleton(cooked(c), c.any())) };
+    qk_clip_check_skeleton(_, _);
     // The size itself depends on the target.
     qk_clip_size { c.record(u64::from(qk_clip_size(c.any()) > 0)) };
 }

@@ -654,6 +654,19 @@ void a_clip_is_cooked_stored_and_loaded() {
     EXPECT_STATUS(copy.from_bytes(bytes, size - 1), QK_ERROR_TRUNCATED);
     EXPECT(copy.from_bytes(bytes, size) && in_place.from_bytes_in_place(bytes, size));
     EXPECT(copy.duration() == 2 && in_place.joint_count() == skeleton.joint_count());
+
+    float done = 0;
+    auto watched = qk::defaults(qk_cook_options_init);
+    watched.progress = [](void *context, float share) { *static_cast<float *>(context) = share; };
+    watched.context = &done;
+    qk::Clip again;
+    EXPECT(again.cook(source, skeleton, 1e-3f, 0.03f, &watched) && done == 1);
+    const std::vector<int32_t> all_roots(skeleton.joint_count(), -1);
+    qk::Skeleton other;
+    EXPECT(other.create(all_roots, transforms_of(rest)) && copy.check_skeleton(skeleton));
+    EXPECT_STATUS(copy.check_skeleton(other), QK_ERROR_WRONG_SKELETON);
+    const qk_marker footfall[] = {{1.25, 7}};
+    EXPECT(copy.set_markers(footfall) && copy.bytes(bytes, size) && size > info.bytes);
 }
 
 }  // namespace
