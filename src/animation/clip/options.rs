@@ -83,9 +83,9 @@ pub struct ClipOptions<'a> {
     /// curve. With frames, it is an error to set this.
     pub duration: Option<f64>,
     /// From tracks: the time at which the clip starts. By default that is 0, with two exceptions. A
-    /// clamped clip starts at its first key if that is earlier. A loop starts at its first key if
-    /// that is later, unless it lacks only its frame 0, which its last key then stands for. With
-    /// frames, it is an error to set this.
+    /// clamped clip starts at its first key if that is earlier. A loop whose tracks all start at
+    /// one later time starts there, unless it lacks only its frame 0, which its last key then
+    /// stands for. With frames, it is an error to set this.
     pub start: Option<f64>,
 }
 

@@ -26,11 +26,13 @@ const CLOSED_SHARE: f64 = 0.3;
 
 type Value = [f64; 4];
 
-/// The time of a loop's first key, if that is after 0 and the options chose no start. Tracks of
-/// one key never move, and do not count.
+/// The time at which all of a loop's tracks start, if that is after 0 and the options chose no
+/// start. Tracks that start at different times were timed on purpose, and are left as they are.
+/// Tracks of one key never move, and do not count.
 pub fn late_start(tracks: &[Track<'_>], options: &ClipOptions<'_>) -> Option<f64> {
     let moving = tracks.iter().filter(|track| track.key_count() > 1);
-    let first = moving.clone().map(|track| track.time(0)).reduce(f64::min)?;
+    let first = moving.clone().next()?.time(0);
+    moving.clone().all(|track| track.time(0) == first).then_some(())?;
     let last = moving.map(|track| track.time(track.key_count() - 1)).fold(0.0, f64::max);
     let is_late = first > 0.0 && first < options.duration.unwrap_or(last) && last.is_finite();
     (is_late && options.ends == Ends::Loop && options.start.is_none()).then_some(first)
