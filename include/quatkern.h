@@ -2713,8 +2713,10 @@ typedef struct {
      */
     const qk_skeleton *skeleton;
     /**
-     * From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
-     * clamped clip at its first key if that is earlier. With frames it must be 0.
+     * From tracks: the time at which it starts. With 0, the default, it starts at 0, with two
+     * exceptions. A clamped clip starts at its first key if that is earlier. A loop whose tracks
+     * all start at one later time starts there, unless it lacks only its frame 0, which its last
+     * key then stands for. To keep such a pause, give a track a key at 0. With frames it must be 0.
      */
     double start;
     /**

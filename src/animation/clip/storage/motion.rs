@@ -9,6 +9,7 @@ use crate::view::Block;
 use crate::{Kernels, Result};
 
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "loading a cooked clip in place must not allocate")]
 pub enum Motion {
     Frames(Frames),
     Tracks(Tracks),

@@ -52,8 +52,10 @@ pub struct qk_clip_options {
     /// From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
     /// NULL, and need not outlast the call.
     pub skeleton: *const qk_skeleton,
-    /// From tracks: the time at which it starts. With 0, the default, a loop starts at 0, and a
-    /// clamped clip at its first key if that is earlier. With frames it must be 0.
+    /// From tracks: the time at which it starts. With 0, the default, it starts at 0, with two
+    /// exceptions. A clamped clip starts at its first key if that is earlier. A loop whose tracks
+    /// all start at one later time starts there, unless it lacks only its frame 0, which its last
+    /// key then stands for. To keep such a pause, give a track a key at 0. With frames it must be 0.
     pub start: f64,
     /// 0 or 1. Makes the last pose repeat the first, by spreading each channel's difference evenly
     /// over the clip. Root motion stays, and so do the root joint's parents and keys that step.
