@@ -4,23 +4,29 @@
  * SPDX-License-Identifier: MIT OR Apache-2.0
  *
  * Calls take a back end, counts, outputs, inputs and options, in that order, and return a status.
- * They may run on any number of threads at once. Calls allocate only to build or change a handle,
- * and in qk_sort_parents_first.
+ * They may run on any number of threads at once. Unless a call says otherwise, each of its views has
+ * count elements, and it writes its results to out.
+ *
+ * Memory. A call that takes a back end never allocates, so it is safe to use every frame. Calls that
+ * create, load, fit, cook or change a handle do allocate. So do qk_sort_parents_first,
+ * qk_sort_by_importance, qk_rig_partners and qk_rig_to_bytes, which free that memory before they
+ * return. Free each handle with its qk_*_destroy.
  *
  * Features. The kernels are in every build, and quatkern/kernels.h declares them alone. Each later
  * chapter names the feature that it needs; all are on by default. A call that was left out of the
  * library fails to link.
  *
  * Back ends. QK_FASTEST picks the quickest code for the CPU at run time. QK_REPRODUCIBLE gives the
- * same bits everywhere. See qk_backend for the others.
+ * same bits on every CPU. See qk_backend for the others.
  *
  * Conventions. Quaternions are Hamilton's, and a*b applies b first. Angles are in radians. exp
  * and log use half-angle vectors; a rotation vector is twice as long. Error bounds assume
- * rotations of unit length within 1e-6.
+ * rotations of unit length within 1e-6. "Within 5e-7 rad" bounds the angle between a result and the
+ * exact answer. A local pose is relative to each joint's parent; model space is the character's own.
  *
- * Views. Element i of a component is at
+ * Views. A view describes an array in your own memory. Element i of a component is at
  *     pointer + (i / lanes) * stride + (i % lanes) * sizeof(element)
- * which describes the data that you already have:
+ * where lanes is the number of elements in an SoA block, and 1 for all other data. For quaternions:
  *     separate arrays            lanes 1, stride 4          qk_quats_arrays
  *     packed xyzw or wxyz        lanes 1, stride 16         qk_quats_xyzw, qk_quats_wxyz
  *     a field of your struct     lanes 1, stride its size   qk_quats_field
@@ -28,8 +34,11 @@
  *     one value for all          lanes 1, stride 0          qk_quats_one
  * Nothing needs padding or more than its natural alignment, and no byte outside a view is
  * touched. Element i of an output may share memory with element i of an input; other overlap
- * gives unspecified values. An all-zero view omits an argument that is said to be optional.
- * A grid is rows of such views, outer_stride bytes apart: poses or characters by joints.
+ * gives unspecified values. Where an argument "may be omitted", pass an all-zero view, such as
+ * qk_floats_none(). Omitted weights are all 1.
+ *
+ * Grids. A grid is a two-dimensional view, whose rows are outer_stride bytes apart. A row is a pose,
+ * a frame or a character, and a column is usually a joint.
  *
  * Doubles. A call whose output is doubles (QK_F64) computes in double precision. Element-wise results
  * are then within 1e-14, and averages within 1e-12, in place of the bounds that each call states for
@@ -39,9 +48,10 @@
  * Plain pointers. The commonest kernels also take float pointers in place of views, as qk_mul_xyzw,
  * qk_mul_blocks and qk_mul_arrays do. They give the same results, and short batches run quicker.
  *
- * Structs that start with size may grow. Fill options with their qk_*_options_init, or pass NULL
- * for the defaults. Set size in an info struct, or pass NULL. A library that is older than the
- * header refuses options in which a field that it does not know is set.
+ * Structs that start with size may gain fields in later versions, so size must hold the sizeof of
+ * the struct. For options, call their qk_*_options_init, which sets it, or pass NULL for the
+ * defaults. For an info struct, set it yourself, or pass NULL. If the library is older than the
+ * header, setting a field that the library does not know gives QK_ERROR_STRUCT_SIZE.
  *
  * What you guarantee. Each pointer and view has as many elements as the counts say, and each handle
  * is alive. During a call, no other thread writes its inputs or uses its outputs.
@@ -49,7 +59,8 @@
  * Bad input. Null or misaligned pointers, unknown enumeration values, overflowing sizes and
  * outputs that overlap themselves are errors, found before anything is written. An element-wise
  * call with count 0 succeeds whatever the pointers. A NaN or an infinity affects its own element
- * alone, whose result is then not finite. Singular geometry gets a finite answer.
+ * alone, whose result is then not finite. Degenerate input, such as a zero vector or gimbal lock,
+ * gets a finite result, which the call's comment states.
  *
  * Contents. A struct or an enumeration is declared before the first call that takes it.
  *    1. Statuses, versions and back ends
@@ -83,9 +94,9 @@ extern "C" {
 
 #ifdef QK_FREESTANDING
 /** You define these two for an archive that was built with CMake's QUATKERN_FREESTANDING, and it takes
- * all its memory from them. They are called on whichever thread creates, changes or destroys a handle.
+ * all its memory from them. They run on the thread of the call that allocates: see "Memory" above.
  * qk_allocate returns size bytes at a multiple of align, or NULL if there is no memory. size is never 0,
- * and align is a power of two. qk_deallocate gets the size and align that the memory was asked with. */
+ * and align is a power of two. qk_deallocate gets the size and align that were passed to qk_allocate. */
 void *qk_allocate(size_t size, size_t align);
 void qk_deallocate(void *memory, size_t size, size_t align);
 #endif
@@ -96,7 +107,10 @@ void qk_deallocate(void *memory, size_t size, size_t align);
 
 /* ---- Statuses, and the index that an error concerns ---- */
 
-/** QK_OK or an error. A call that fails has written nothing. Later versions may add errors. */
+/**
+ * QK_OK or an error. A call that fails has written nothing, except that a frame may have written
+ * some outputs when it returns QK_ERROR_NEEDS_STRETCHES. Later versions may add errors.
+ */
 typedef int32_t qk_status;
 /** "a required pointer is null" */
 #define QK_ERROR_NULL_POINTER 1
@@ -217,10 +231,14 @@ typedef int32_t qk_status;
 #define QK_ERROR_WRONG_SKELETON 57
 #define QK_OK 0
 
-/** Which key, joint or character an error concerns. Set size to sizeof before the call. */
+/**
+ * Receives the index of the key, joint or character that caused an error. Where a call's comment
+ * says that an error "names" something, index is its index. Before the call, set size to the size
+ * of this struct.
+ */
 typedef struct {
     uint32_t size;
-    /** 1 if the call failed and index says where, else 0. */
+    /** 1 if the call failed and index is valid, and otherwise 0. */
     uint32_t has_index;
     uint64_t index;
 } qk_error_info;
@@ -246,28 +264,29 @@ uint32_t qk_version(void);
 const char *qk_version_string(void);
 
 /**
- * Pass QK_VERSION. QK_OK if the library has everything that this header declares: it is of the
- * same major version, and of this minor version or a later one.
+ * Checks that the library matches this header: pass QK_VERSION. Returns QK_OK if the library has
+ * everything that this header declares: it is of the same major version, and of this minor version
+ * or a later one.
  */
 qk_status qk_check_version(uint32_t header_version);
 
 /**
- * Which instructions to use. QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4 and QK_SIMD8 give identical bits
- * on every CPU and target, for one library version, round-to-nearest and the same flush-to-zero
- * mode.
+ * The back end: which SIMD instructions a call uses. QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4 and
+ * QK_SIMD8 give bit-identical results on every CPU and target, provided that the library version
+ * and the flush-to-zero mode are the same and rounding is to nearest.
  *
  * Its values run from QK_FASTEST to QK_FASTEST16.
  */
 typedef uint32_t qk_backend;
 /**
- * The quickest that the CPU has, with fused multiply-add. Bits may differ between CPUs. It is
- * AVX-512 where that runs at full speed, and AVX2 on Intel's Skylake to Cooper Lake, whose clock
- * drops for 512-bit instructions.
+ * The quickest instructions that the CPU has, including fused multiply-add, so results may differ
+ * in their last bits between CPUs. It uses AVX-512 where that runs at full speed. On Intel's
+ * Skylake to Cooper Lake, whose clock drops for 512-bit instructions, it uses AVX2.
  */
 #define QK_FASTEST 0
 /** The quickest of QK_SCALAR, QK_SIMD4 and QK_SIMD8. */
 #define QK_REPRODUCIBLE 1
-/** One lane. */
+/** One element at a time, without SIMD. */
 #define QK_SCALAR 2
 /** Four lanes: SSE2, NEON or wasm SIMD. */
 #define QK_SIMD4 3
@@ -294,10 +313,21 @@ const char *qk_backend_name(qk_backend backend);
 /** The element of a view is a float. */
 #define QK_F32 0
 
-/** The element of a view is a double. It is converted at the edge: the arithmetic is in float. */
+/**
+ * The element of a view is a double. A call that has an output of doubles computes in doubles. One
+ * whose outputs are all floats rounds its inputs, other than times, to floats. See "Doubles" at
+ * the top of this header.
+ */
 #define QK_F64 1
 
-/** Quaternions to read. */
+/**
+ * Quaternions to read. x, y, z and w point to the components of element 0.
+ *
+ * stride is the number of bytes from one element to the next, or 0 to use one value for all
+ * elements. lanes is 1, unless the data is in SoA blocks: it is then the number of elements in a
+ * block, and stride is from one block to the next. element is QK_F32 or QK_F64. Helpers such as
+ * qk_quats_xyzw and qk_quats_field fill this in.
+ */
 typedef struct {
     const void *x;
     const void *y;
@@ -308,7 +338,14 @@ typedef struct {
     uint32_t element;
 } qk_quats;
 
-/** Numbers to read. */
+/**
+ * Numbers to read. value points to element 0.
+ *
+ * stride is the number of bytes from one element to the next, or 0 to use one value for all
+ * elements. lanes is 1, unless the data is in SoA blocks: it is then the number of elements in a
+ * block, and stride is from one block to the next. element is QK_F32 or QK_F64. Helpers such as
+ * qk_floats_array and qk_floats_one fill this in.
+ */
 typedef struct {
     const void *value;
     size_t stride;
@@ -316,7 +353,14 @@ typedef struct {
     uint32_t element;
 } qk_floats;
 
-/** Vectors to read. */
+/**
+ * Vectors to read. x, y and z point to the components of element 0.
+ *
+ * stride is the number of bytes from one element to the next, or 0 to use one value for all
+ * elements. lanes is 1, unless the data is in SoA blocks: it is then the number of elements in a
+ * block, and stride is from one block to the next. element is QK_F32 or QK_F64. Helpers such as
+ * qk_vec3s_xyz and qk_vec3s_field fill this in.
+ */
 typedef struct {
     const void *x;
     const void *y;
@@ -327,8 +371,12 @@ typedef struct {
 } qk_vec3s;
 
 /**
- * Matrices to read, of the shape that the call names. They act on column vectors, and entry
- * (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
+ * Matrices to read, of the shape that the call names. They act on column vectors, and entry (r, c)
+ * of matrix 0 is r * row_stride + c * column_stride bytes after first.
+ *
+ * stride is the number of bytes from one matrix to the next, or 0 to use one matrix for all
+ * elements. lanes is 1 unless the data is in SoA blocks, and element is QK_F32 or QK_F64.
+ * qk_matrices_column_major and qk_matrices_row_major fill this in.
  */
 typedef struct {
     const void *first;
@@ -339,7 +387,7 @@ typedef struct {
     uint32_t element;
 } qk_matrices;
 
-/** Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4. */
+/** The shape of a matrix, as rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4. */
 typedef uint32_t qk_matrix_shape;
 #define QK_MAT3 0
 /** An affine transform, with the translation as its last column. */
@@ -350,13 +398,13 @@ typedef uint32_t qk_matrix_shape;
 typedef struct {
     const void *value;
     size_t stride;
-    /** The size of one: 1, 2, 4 or 8. */
+    /** The size of each integer in bytes: 1, 2, 4 or 8. */
     size_t bytes;
 } qk_indices;
 
 /**
  * Transforms to read: the joints of one pose, or the root of each character. Each scales, then
- * rotates, then translates. scales may be omitted, for 1.
+ * rotates, then translates. If scales is omitted (all zero), every scale is 1.
  */
 typedef struct {
     qk_quats rotations;
@@ -364,27 +412,36 @@ typedef struct {
     qk_vec3s scales;
 } qk_transforms;
 
-/** Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same. */
+/**
+ * Rows of numbers to read. row is a view of the first row, and outer_stride is the number of bytes
+ * from one row to the next. With an outer_stride of 0, every row is the same.
+ */
 typedef struct {
     qk_floats row;
     size_t outer_stride;
 } qk_float_grid;
 
-/** Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same. */
+/**
+ * Rows of quaternions to read. row is a view of the first row, and outer_stride is the number of
+ * bytes from one row to the next. With an outer_stride of 0, every row is the same.
+ */
 typedef struct {
     qk_quats row;
     size_t outer_stride;
 } qk_quat_grid;
 
-/** Rows of vectors to read, outer_stride bytes apart; with 0, every row is the same. */
+/**
+ * Rows of vectors to read. row is a view of the first row, and outer_stride is the number of bytes
+ * from one row to the next. With an outer_stride of 0, every row is the same.
+ */
 typedef struct {
     qk_vec3s row;
     size_t outer_stride;
 } qk_vec3_grid;
 
 /**
- * Poses to read. A row is a character or a frame, and a column is a joint. scales may be
- * omitted, for 1.
+ * Poses to read. A row is a character or a frame, and a column is a joint. If scales is omitted
+ * (all zero), every scale is 1.
  */
 typedef struct {
     qk_quat_grid rotations;
@@ -392,7 +449,10 @@ typedef struct {
     qk_vec3_grid scales;
 } qk_poses;
 
-/** Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same. */
+/**
+ * Rows of matrices to read. row is a view of the first row, and outer_stride is the number of
+ * bytes from one row to the next. With an outer_stride of 0, every row is the same.
+ */
 typedef struct {
     qk_matrices row;
     size_t outer_stride;
@@ -480,7 +540,8 @@ typedef struct {
 /* ---- Splitting a view among jobs ---- */
 
 /**
- * The bytes from element 0 of a view to element first, which must not be inside a block. The
+ * Writes to out_bytes the byte offset of element first in a view with this stride, lanes and
+ * element type. first must be at the start of a block, or the status is QK_ERROR_INSIDE_BLOCK. The
  * qk_*_start_at helpers use it to hand part of a view to a job.
  */
 qk_status qk_view_offset(size_t *out_bytes,
@@ -516,17 +577,27 @@ qk_status qk_copy_matrices(qk_backend backend,
 
 /* ---- Products, lengths and signs ---- */
 
-/** The product a*b, which rotates by b and then by a. Any lengths; within 5e-7 rad. */
+/**
+ * The product a*b, which rotates by b and then by a. The inputs need not have unit length. The
+ * error is within 5e-7 rad.
+ */
 qk_status qk_mul(qk_backend backend, size_t count, qk_quats_mut out, qk_quats a, qk_quats b);
 
-/** The product conj(a)*b: b as seen from a. Any lengths; within 5e-7 rad. */
+/**
+ * The product conj(a)*b, which is b relative to a: with a parent a and a child b in model space,
+ * it is the child's local rotation. The inputs need not have unit length. The error is within 5e-7
+ * rad.
+ */
 qk_status qk_conjugate_mul(qk_backend backend,
                            size_t count,
                            qk_quats_mut out,
                            qk_quats a,
                            qk_quats b);
 
-/** The product a*conj(b): the turn that takes b to a. Any lengths; within 5e-7 rad. */
+/**
+ * The product a*conj(b), which is the rotation that takes b to a when it multiplies b on the left.
+ * The inputs need not have unit length. The error is within 5e-7 rad.
+ */
 qk_status qk_mul_conjugate(qk_backend backend,
                            size_t count,
                            qk_quats_mut out,
@@ -537,40 +608,48 @@ qk_status qk_mul_conjugate(qk_backend backend,
 qk_status qk_conjugate(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
 /**
- * The inverse, for any length whose reciprocal is a normal float; within 3e-7 relative. Zero gives
- * the identity.
+ * Inverts q, which may have any length whose reciprocal is a normal float. The relative error is
+ * within 3e-7. A zero quaternion gives the identity.
  */
 qk_status qk_inverse(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
 /** The four-component dot product, within 2e-7*|a||b|. */
 qk_status qk_dot(qk_backend backend, size_t count, qk_floats_mut out, qk_quats a, qk_quats b);
 
-/** Scales to unit length, within 2.5e-7, from any finite length. Zero gives the identity. */
+/**
+ * Scales q, which may have any finite length, to unit length within 2.5e-7. A zero quaternion
+ * gives the identity.
+ */
 qk_status qk_normalize(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
 /**
- * Blow's one-step normaliser, for undoing drift. The length is within 4e-5 of 1 if the squared
- * length was within 0.01, and within 4e-3 if it was within 0.1.
+ * A cheap normalisation (Blow's single step) that undoes drift in a quaternion of nearly unit
+ * length. The result's length is within 4e-5 of 1 if the input's squared length is within 0.01 of
+ * 1, and within 4e-3 if it is within 0.1.
  */
 qk_status qk_normalize_near_unit(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
 /**
- * Blow's refined normaliser, for squared lengths from 1/2 to 1, as after a lerp.
+ * An approximate normalisation (Blow's refined one) for quaternions whose squared length is from
+ * 1/2 to 1, as it is after a lerp.
  *
- * The length is within 5e-4 of 1, even for unit input. That is too loose for the error bounds of
- * other calls, and outside the domain it is far worse.
+ * The result's length is only within 5e-4 of 1, even for unit input. That is too loose for the
+ * error bounds of other calls. For squared lengths outside that range it is far worse.
  */
 qk_status qk_normalize_blow(qk_backend backend, size_t count, qk_quats_mut out, qk_quats q);
 
-/** Rotates v by q, within 6e-7*|v| plus 4*|v| times the error in the length of q. */
+/**
+ * Rotates v by q, which should have unit length. The error is within 6e-7*|v|, plus 4*|v| times
+ * the error in the length of q.
+ */
 qk_status qk_rotate(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q, qk_vec3s v);
 
 /**
  * Scales each point axis by axis, then rotates it, then translates it. Pass one transform for all
  * the points, such as the result of qk_fit_transform, or one for each.
  *
- * The error is within 1e-6 of the length of the scaled point plus that of the translation. As in
- * qk_rotate, an output of floats needs rotations of unit length.
+ * The error is within 1e-6 times the sum of two lengths: the scaled point's and the translation's.
+ * As in qk_rotate, an output of floats needs rotations of unit length.
  */
 qk_status qk_transform_points(qk_backend backend,
                               size_t count,
@@ -594,23 +673,25 @@ qk_status qk_align(qk_backend backend,
 qk_status qk_sinc(qk_backend backend, size_t count, qk_floats_mut out, qk_floats x);
 
 /**
- * The rotation by twice the length of half_angle about its direction.
+ * The quaternion exponential: the rotation about the direction of half_angle, by twice its length.
  *
- * Within 5e-7 rad up to a length of pi/2, and within 6e-7 times the length beyond, where it is
- * slower. Every finite vector gives a unit quaternion.
+ * The error is within 5e-7 rad for vectors up to pi/2 long. For longer ones it is within 6e-7
+ * times their length, and the call is slower. Every finite vector gives a unit quaternion.
  */
 qk_status qk_exp(qk_backend backend, size_t count, qk_quats_mut out, qk_vec3s half_angle);
 
 /**
- * The half-angle vector of q, up to pi long; the inverse of qk_exp. Within 5e-7 relative.
+ * The quaternion logarithm: the axis of q times half its angle, which is up to pi long. It is the
+ * inverse of qk_exp. The relative error is within 5e-7.
  *
- * It keeps the sign of q and ignores its length. log(-1) is (pi, 0, 0) and log(0) is zero.
+ * The sign of q matters: w < 0 gives the long way round. Its length is ignored. log(-1) is (pi, 0,
+ * 0) and log(0) is zero.
  */
 qk_status qk_log(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q);
 
 /**
- * The half-angle vector of the short way from a to b, in the frame of a: the logarithm of
- * conj(a)*b flipped to w >= 0. Within 6e-7.
+ * The shortest rotation from a to b, as its axis in the frame of a times half its angle. This is
+ * the logarithm of conj(a)*b after flipping that to w >= 0. The error is within 6e-7.
  */
 qk_status qk_log_between(qk_backend backend,
                          size_t count,
@@ -619,8 +700,8 @@ qk_status qk_log_between(qk_backend backend,
                          qk_quats b);
 
 /**
- * The rotation of q with its angle, taken the short way, multiplied by exponent. Within 1e-6*(1 +
- * |exponent|) rad. The length of q is ignored.
+ * Multiplies the angle of q, taken the short way round, by exponent, and keeps its axis. The error
+ * is within 1e-6*(1 + |exponent|) rad. The length of q is ignored.
  */
 qk_status qk_pow(qk_backend backend,
                  size_t count,
@@ -629,19 +710,19 @@ qk_status qk_pow(qk_backend backend,
                  qk_floats exponent);
 
 /**
- * The rotation by the length of v about its direction. This is qk_exp of half of v, with the same
- * bounds.
+ * Converts a rotation vector (axis times angle) to a quaternion. This is qk_exp of half of v, with
+ * the same bounds.
  */
 qk_status qk_from_rotation_vector(qk_backend backend, size_t count, qk_quats_mut out, qk_vec3s v);
 
 /**
- * The axis times the angle of q, taken the short way, so up to pi long. Within 5e-7 relative. The
- * length of q is ignored.
+ * Converts q to a rotation vector: its axis times its angle. The angle is taken the short way
+ * round, so it is at most pi. The relative error is within 5e-7. The length of q is ignored.
  */
 qk_status qk_to_rotation_vector(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q);
 
 /**
- * Whose axes a turn is measured in.
+ * The coordinate frame that a rotation or an angular velocity is expressed in.
  *
  * Its values run from QK_FRAME_BODY to QK_FRAME_WORLD.
  */
@@ -653,10 +734,10 @@ typedef uint32_t qk_frame;
 
 /**
  * The steady angular velocity, in radians per unit of time, that takes a the short way to b in
- * duration. A duration of 0 gives zero. A key that a log has lost, as four zeros or a NaN, gives
- * NaN.
+ * duration. A duration of 0 gives zero. If a or b is four zeros or holds a NaN, as a dropped
+ * sample does, the result is NaN.
  *
- * Within 1e-6 relative, however small the turn, if the lengths are equal.
+ * The relative error is within 1e-6, however small the turn, if a and b have the same length.
  */
 qk_status qk_angular_velocity(qk_backend backend,
                               size_t count,
@@ -670,9 +751,10 @@ qk_status qk_angular_velocity(qk_backend backend,
  * Turns q at a steady angular velocity for duration, and normalises it so that repeated steps do
  * not drift in length. Within 1e-6 rad for steps up to a half turn.
  *
- * In floats, a step below about 1e-7 rad may not move q at all, and longer ones can lose that much
- * each. At 1 kHz it stalls at 2e-5 rad/s, and an hour at the Earth's rate ends degrees off.
- * Doubles keep such turns. For a whole log, use qk_integrate_track.
+ * In floats, a step below about 1e-7 rad may not move q at all, and each larger step can lose that
+ * much to rounding. So at 1 kHz a rotation stalls at 2e-5 rad/s, and an hour at the Earth's rate
+ * of turn ends up degrees off. Use doubles for such slow turns. For a whole log, use
+ * qk_integrate_track.
  */
 qk_status qk_integrate(qk_backend backend,
                        size_t count,
@@ -683,8 +765,8 @@ qk_status qk_integrate(qk_backend backend,
                        qk_frame frame);
 
 /**
- * The first-order form of qk_integrate. For a step of angle x it turns by 2*atan(x/2), within 1e-6
- * rad, which is about x*x*x/12 too little.
+ * A cheaper, first-order form of qk_integrate. A step that should turn by the angle x turns by
+ * 2*atan(x/2), within 1e-6 rad. That falls short by about x^3/12.
  */
 qk_status qk_integrate_cheap(qk_backend backend,
                              size_t count,
@@ -698,7 +780,7 @@ qk_status qk_integrate_cheap(qk_backend backend,
 
 /**
  * The angle of the rotation from a to b, in 0..pi: the geodesic distance. Within 8e-7 rad, and
- * within 1e-6 relative down to 1e-9 rad if the lengths are equal.
+ * within 1e-6 relative for angles down to 1e-9 rad if a and b have the same length.
  */
 qk_status qk_angle_between(qk_backend backend,
                            size_t count,
@@ -707,7 +789,7 @@ qk_status qk_angle_between(qk_backend backend,
                            qk_quats b);
 
 /**
- * The Frobenius distance between the two rotation matrices, which is the root of 8 times
+ * The Frobenius distance between the two rotation matrices, which is sqrt(8) times
  * qk_sine_distance. Within 1e-6.
  */
 qk_status qk_chordal_distance(qk_backend backend,
@@ -727,8 +809,8 @@ qk_status qk_sine_distance(qk_backend backend,
                            qk_quats b);
 
 /**
- * The shortest rotation that turns the direction of from to that of to, missing by at most 1e-6
- * rad. Any finite lengths.
+ * The shortest rotation that turns the direction of from to that of to, within 1e-6 rad. The
+ * vectors may have any finite length.
  *
  * A zero vector gives the identity, and opposite ones give a half turn about some perpendicular
  * axis.
@@ -743,8 +825,8 @@ qk_status qk_rotation_between(qk_backend backend,
  * Turns a the short way towards b by at most max_angle, within 1e-6 rad. Once b is in reach, the
  * result is b exactly.
  *
- * A negative angle turns away, until b is a half turn off; if a is b there is no way to go, and it
- * stays.
+ * A negative max_angle turns away from b, and stops a half turn from it. If a equals b, no
+ * direction leads away, so the result is a.
  */
 qk_status qk_rotate_towards(qk_backend backend,
                             size_t count,
@@ -757,7 +839,7 @@ qk_status qk_rotate_towards(qk_backend backend,
  * Splits q into a twist about axis, with w >= 0, and then a swing about a perpendicular axis. The
  * product swing*twist is q within 1e-6 rad.
  *
- * The axis has any length. If it is zero, or if the swing is a half turn and so any twist would
+ * axis may have any length. If it is zero, or if the swing is a half turn and so any twist would
  * do, the twist is the identity.
  */
 qk_status qk_swing_twist(qk_backend backend,
@@ -776,11 +858,13 @@ qk_status qk_swing_twist(qk_backend backend,
 qk_status qk_to_matrix(qk_backend backend, size_t count, qk_matrices_mut out, qk_quats q);
 
 /**
- * The rotation of a 3x3 matrix, with w >= 0, under any positive scales before or after it. It is
- * within 6e-7 rad for a rotation alone, half turns included, and within 4e-6 rad with scales,
- * which take longer. A matrix that shears or has a scale of 0 gives its qk_nearest_rotation.
+ * Extracts the rotation, with w >= 0, from a 3x3 matrix. The matrix may include positive scales,
+ * applied before or after the rotation. The error is within 6e-7 rad for a pure rotation, half
+ * turns included. With scales it is within 4e-6 rad, and the call is slower. A matrix that shears
+ * or has a scale of 0 gives its qk_nearest_rotation.
  *
- * A mirror is no rotation, and gives NaN. qk_decompose keeps it as a scale.
+ * A matrix that mirrors (has a negative determinant) gives NaN. Use qk_decompose to keep the
+ * mirror as a negative scale.
  */
 qk_status qk_from_matrix(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
 
@@ -788,8 +872,8 @@ qk_status qk_from_matrix(qk_backend backend, size_t count, qk_quats_mut out, qk_
  * The rotation nearest to any 3x3 matrix, with w >= 0. Within 1e-5 rad for a rotation with a scale
  * from 1e-4 to 1e4 on each axis, before or after it, and with moderate shear.
  *
- * Where several are as near, as for an even mirror or a matrix of rank 1, it is one of them. Zero
- * gives the identity. To keep a mirror, use qk_decompose.
+ * If several rotations are equally near, as for a mirror with uniform scale or a matrix of rank 1,
+ * the result is one of them. A zero matrix gives the identity. To keep a mirror, use qk_decompose.
  */
 qk_status qk_nearest_rotation(qk_backend backend, size_t count, qk_quats_mut out, qk_matrices m);
 
@@ -816,8 +900,9 @@ typedef uint32_t qk_euler_order;
 #define QK_EULER_ZYZ 11
 
 /**
- * The rotation of three Euler angles, listed as order lists their axes: intrinsic in the body
- * frame, extrinsic in the world frame. Within 1e-6 rad for angles up to 100.
+ * Converts Euler angles to a quaternion. The x, y and z of angles are the first, second and third
+ * angle, about the axes that order lists. They are intrinsic in the body frame, and extrinsic in
+ * the world frame. The error is within 1e-6 rad for angles up to 100 rad.
  */
 qk_status qk_from_euler(qk_backend backend,
                         size_t count,
@@ -827,11 +912,12 @@ qk_status qk_from_euler(qk_backend backend,
                         qk_frame frame);
 
 /**
- * The inverse of qk_from_euler, for any length of q. The angles rebuild it within 1e-6 rad, at
- * gimbal lock too, where the third is 0.
+ * The inverse of qk_from_euler: converts q, which may have any length, to Euler angles. They
+ * rebuild the rotation within 1e-6 rad. That holds at gimbal lock too, where the third angle is
+ * set to 0.
  *
- * The first and third are in -pi..pi. The second is in -pi/2..pi/2, or in 0..pi if the order
- * repeats its first axis. For curves without jumps, use qk_to_euler_track.
+ * The first and third angles are in -pi..pi. The second is in -pi/2..pi/2, or in 0..pi if the
+ * order repeats its first axis. For curves without jumps, use qk_to_euler_track.
  */
 qk_status qk_to_euler(qk_backend backend,
                       size_t count,
@@ -843,11 +929,12 @@ qk_status qk_to_euler(qk_backend backend,
 /* ---- Interpolation between two rotations ---- */
 
 /**
- * Moves from a to b the short way at a steady speed. b is negated only if a*b < 0; where |a*b| <
- * 2.5e-7, either arc is right.
+ * Spherical linear interpolation from a at t = 0 to b at t = 1, along the shortest arc. b is
+ * negated only if dot(a, b) < 0. If the dot product is within 2.5e-7 of 0, the inputs are a half
+ * turn apart, and either arc may be taken. |a*b| < 2.5e-7, either arc is right.
  *
- * Within 5e-7 rad for t in 0..1, equal inputs included. Beyond that it extrapolates, more slowly,
- * within 5e-6 rad for t in -2..3.
+ * Within 5e-7 rad for t in 0..1, equal inputs included. For other t the call extrapolates and
+ * takes longer, and the error is within 5e-6 rad for t in -2..3.
  */
 qk_status qk_slerp(qk_backend backend,
                    size_t count,
@@ -860,8 +947,8 @@ qk_status qk_slerp(qk_backend backend,
  * The normalised lerp from a to b, the short way, within 5e-7 rad for t in 0..1. Other t
  * extrapolates along the chord.
  *
- * It follows the arc of qk_slerp at an uneven speed: it strays 0.033 degrees for inputs 30 degrees
- * apart, and 8.15 degrees for a half turn.
+ * It follows the arc of qk_slerp at an uneven speed: it differs from slerp by up to 0.033 degrees
+ * for inputs 30 degrees apart, and by up to 8.15 degrees for inputs a half turn apart.
  */
 qk_status qk_nlerp(qk_backend backend,
                    size_t count,
@@ -886,9 +973,9 @@ qk_status qk_nlerp_blow(qk_backend backend,
 /**
  * How qk_nlerp_corrected evens out the speed of nlerp.
  *
- * Each variant lists its largest error from slerp, for inputs up to 90 degrees apart and for any
- * inputs. Plain nlerp is off by 0.92 degrees and 8.15 degrees, and beats Blow's cubics for inputs
- * less than about 30 degrees apart.
+ * Each choice lists its largest difference from slerp: first for inputs up to 90 degrees apart,
+ * and then for any inputs. For plain nlerp those are 0.92 degrees and 8.15 degrees. Plain nlerp is
+ * closer than Blow's cubics for inputs less than about 30 degrees apart.
  *
  * Its values run from QK_CORRECTION_KAPOULKINE to QK_CORRECTION_BLOW_MINIMAX.
  */
@@ -912,8 +999,8 @@ typedef uint32_t qk_speed_correction;
 #define QK_CORRECTION_BLOW_MINIMAX 3
 
 /**
- * qk_nlerp with t clamped to 0..1 and warped to even out the speed. Within 1e-6 rad of that
- * formula; the correction says how close it is to slerp.
+ * qk_nlerp with t clamped to 0..1 and warped to even out the speed. It approximates slerp, with
+ * the error that is listed for each correction. Rounding adds at most 1e-6 rad.
  */
 qk_status qk_nlerp_corrected(qk_backend backend,
                              size_t count,
@@ -925,57 +1012,57 @@ qk_status qk_nlerp_corrected(qk_backend backend,
 
 /* ---- The commonest kernels on plain pointers, which is quicker for short batches ---- */
 
-/** qk_mul on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+/** qk_mul on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z. */
 qk_status qk_mul_xyzw(qk_backend backend, size_t count, float *out, const float *a, const float *b);
 
-/** qk_mul on blocks of 8 values: eight x, then eight y, and so on. */
+/** qk_mul on SoA blocks of 8 values: eight x, then eight y, and so on. */
 qk_status qk_mul_blocks(qk_backend backend,
                         size_t count,
                         float *out,
                         const float *a,
                         const float *b);
 
-/** qk_mul on an array for each component, in the order x, y, z, w. */
+/** qk_mul on an array of count floats for each component, in the order x, y, z, w. */
 qk_status qk_mul_arrays(qk_backend backend,
                         size_t count,
                         float *const out[4],
                         const float *const a[4],
                         const float *const b[4]);
 
-/** qk_rotate on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+/** qk_rotate on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z. */
 qk_status qk_rotate_xyzw(qk_backend backend,
                          size_t count,
                          float *out,
                          const float *q,
                          const float *v);
 
-/** qk_rotate on blocks of 8 values: eight x, then eight y, and so on. */
+/** qk_rotate on SoA blocks of 8 values: eight x, then eight y, and so on. */
 qk_status qk_rotate_blocks(qk_backend backend,
                            size_t count,
                            float *out,
                            const float *q,
                            const float *v);
 
-/** qk_rotate on an array for each component, in the order x, y, z, w. */
+/** qk_rotate on an array of count floats for each component, in the order x, y, z, w. */
 qk_status qk_rotate_arrays(qk_backend backend,
                            size_t count,
                            float *const out[3],
                            const float *const q[4],
                            const float *const v[3]);
 
-/** qk_normalize on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+/** qk_normalize on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z. */
 qk_status qk_normalize_xyzw(qk_backend backend, size_t count, float *out, const float *q);
 
-/** qk_normalize on blocks of 8 values: eight x, then eight y, and so on. */
+/** qk_normalize on SoA blocks of 8 values: eight x, then eight y, and so on. */
 qk_status qk_normalize_blocks(qk_backend backend, size_t count, float *out, const float *q);
 
-/** qk_normalize on an array for each component, in the order x, y, z, w. */
+/** qk_normalize on an array of count floats for each component, in the order x, y, z, w. */
 qk_status qk_normalize_arrays(qk_backend backend,
                               size_t count,
                               float *const out[4],
                               const float *const q[4]);
 
-/** qk_nlerp on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+/** qk_nlerp on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z. */
 qk_status qk_nlerp_xyzw(qk_backend backend,
                         size_t count,
                         float *out,
@@ -983,7 +1070,7 @@ qk_status qk_nlerp_xyzw(qk_backend backend,
                         const float *b,
                         float t);
 
-/** qk_nlerp on blocks of 8 values: eight x, then eight y, and so on. */
+/** qk_nlerp on SoA blocks of 8 values: eight x, then eight y, and so on. */
 qk_status qk_nlerp_blocks(qk_backend backend,
                           size_t count,
                           float *out,
@@ -991,7 +1078,7 @@ qk_status qk_nlerp_blocks(qk_backend backend,
                           const float *b,
                           float t);
 
-/** qk_nlerp on an array for each component, in the order x, y, z, w. */
+/** qk_nlerp on an array of count floats for each component, in the order x, y, z, w. */
 qk_status qk_nlerp_arrays(qk_backend backend,
                           size_t count,
                           float *const out[4],
@@ -999,7 +1086,7 @@ qk_status qk_nlerp_arrays(qk_backend backend,
                           const float *const b[4],
                           float t);
 
-/** qk_nlerp_blow on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+/** qk_nlerp_blow on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z. */
 qk_status qk_nlerp_blow_xyzw(qk_backend backend,
                              size_t count,
                              float *out,
@@ -1007,7 +1094,7 @@ qk_status qk_nlerp_blow_xyzw(qk_backend backend,
                              const float *b,
                              float t);
 
-/** qk_nlerp_blow on blocks of 8 values: eight x, then eight y, and so on. */
+/** qk_nlerp_blow on SoA blocks of 8 values: eight x, then eight y, and so on. */
 qk_status qk_nlerp_blow_blocks(qk_backend backend,
                                size_t count,
                                float *out,
@@ -1015,7 +1102,7 @@ qk_status qk_nlerp_blow_blocks(qk_backend backend,
                                const float *b,
                                float t);
 
-/** qk_nlerp_blow on an array for each component, in the order x, y, z, w. */
+/** qk_nlerp_blow on an array of count floats for each component, in the order x, y, z, w. */
 qk_status qk_nlerp_blow_arrays(qk_backend backend,
                                size_t count,
                                float *const out[4],
@@ -1023,7 +1110,7 @@ qk_status qk_nlerp_blow_arrays(qk_backend backend,
                                const float *const b[4],
                                float t);
 
-/** qk_slerp on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+/** qk_slerp on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z. */
 qk_status qk_slerp_xyzw(qk_backend backend,
                         size_t count,
                         float *out,
@@ -1031,7 +1118,7 @@ qk_status qk_slerp_xyzw(qk_backend backend,
                         const float *b,
                         float t);
 
-/** qk_slerp on blocks of 8 values: eight x, then eight y, and so on. */
+/** qk_slerp on SoA blocks of 8 values: eight x, then eight y, and so on. */
 qk_status qk_slerp_blocks(qk_backend backend,
                           size_t count,
                           float *out,
@@ -1039,7 +1126,7 @@ qk_status qk_slerp_blocks(qk_backend backend,
                           const float *b,
                           float t);
 
-/** qk_slerp on an array for each component, in the order x, y, z, w. */
+/** qk_slerp on an array of count floats for each component, in the order x, y, z, w. */
 qk_status qk_slerp_arrays(qk_backend backend,
                           size_t count,
                           float *const out[4],
@@ -1047,25 +1134,25 @@ qk_status qk_slerp_arrays(qk_backend backend,
                           const float *const b[4],
                           float t);
 
-/** qk_exp on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+/** qk_exp on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z. */
 qk_status qk_exp_xyzw(qk_backend backend, size_t count, float *out, const float *half_angle);
 
-/** qk_exp on blocks of 8 values: eight x, then eight y, and so on. */
+/** qk_exp on SoA blocks of 8 values: eight x, then eight y, and so on. */
 qk_status qk_exp_blocks(qk_backend backend, size_t count, float *out, const float *half_angle);
 
-/** qk_exp on an array for each component, in the order x, y, z, w. */
+/** qk_exp on an array of count floats for each component, in the order x, y, z, w. */
 qk_status qk_exp_arrays(qk_backend backend,
                         size_t count,
                         float *const out[4],
                         const float *const half_angle[3]);
 
-/** qk_log on values that are back to back: x, y, z, w, or x, y, z for a vector. */
+/** qk_log on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z. */
 qk_status qk_log_xyzw(qk_backend backend, size_t count, float *out, const float *q);
 
-/** qk_log on blocks of 8 values: eight x, then eight y, and so on. */
+/** qk_log on SoA blocks of 8 values: eight x, then eight y, and so on. */
 qk_status qk_log_blocks(qk_backend backend, size_t count, float *out, const float *q);
 
-/** qk_log on an array for each component, in the order x, y, z, w. */
+/** qk_log on an array of count floats for each component, in the order x, y, z, w. */
 qk_status qk_log_arrays(qk_backend backend,
                         size_t count,
                         float *const out[3],
@@ -1077,16 +1164,26 @@ qk_status qk_log_arrays(qk_backend backend,
 
 /* ---- The average of one set, or of a stream ---- */
 
-/** How well the data determines a mean or a fitted rotation. Set size to sizeof before the call. */
+/**
+ * How well the data determines a mean or a fitted rotation. Before the call, set size to the size
+ * of this struct.
+ */
 typedef struct {
     uint32_t size;
-    /** Below 1e-6 if the mean is unique; 0.5 if two answers tie, and 0.75 if all rotations do. */
+    /**
+     * How ambiguous the mean is: below 1e-6 if it is unique, 0.5 if two rotations fit equally
+     * well, and 0.75 if all rotations do.
+     */
     float doubt;
     /** 1 - (second eigenvalue / first): near 1 for a tight cluster, and 0 at a tie. */
     float gap;
 } qk_mean_info;
 
-/** The running sum of weight * q * q^T over a stream. All zero is empty; it may be copied freely. */
+/**
+ * The running sum of weight * q * q^T over a stream. Zero the struct to start, add rotations with
+ * qk_accumulate, and read the mean with qk_accumulated_mean. It is plain data, so it may be
+ * copied.
+ */
 typedef struct {
     /** The upper triangle, row by row. */
     double sums[10];
@@ -1094,26 +1191,38 @@ typedef struct {
     uint64_t count;
 } qk_mean_accumulator;
 
-/** How well the data determines an average. Set size to sizeof before the call. */
+/** How well the data determines an average. Before the call, set size to the size of this struct. */
 typedef struct {
     uint32_t size;
     /**
-     * Near 0 for a well-determined answer. Eigenvector: 0.5 or more at a tie. Sums and circular
-     * means: the share that cancelled. Sasquatch and the median: the residual, which is above the
-     * tolerance if the cap ended it. Logarithmic and slime: 0.
+     * Near 0 if the average is well determined. Its meaning depends on the method.
+     *
+     * QK_AVERAGE_EIGENVECTOR: 0.5 or more if several rotations fit equally well.
+     *
+     * The normalised sums and the circular means: the fraction of the sum that cancelled, from 0
+     * to 1.
+     *
+     * QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN: the final residual. If it is above the
+     * tolerance, the iteration reached max_steps before it converged.
+     *
+     * QK_AVERAGE_LOGARITHMIC and QK_AVERAGE_SLIME: always 0.
      */
     float doubt;
-    /** The steps that sasquatch or the median took. */
+    /**
+     * The number of iterations of QK_AVERAGE_SASQUATCH or QK_AVERAGE_MEDIAN. It is 0 for other
+     * methods.
+     */
     uint32_t steps;
 } qk_average_info;
 
 /**
- * The weighted eigenvector mean of one set, with w >= 0. Order and signs do not matter, and
- * half-turn means and negative weights are right. Within 2e-6 rad for clustered rotations.
+ * The weighted eigenvector mean of one set, with w >= 0. The order and the signs of the inputs do
+ * not matter. Weights may be negative, and a mean near a half turn needs no special care. Within
+ * 2e-6 rad for clustered rotations.
  *
- * weights may be omitted, and info NULL. Only the ratios of the weights matter, and a member of
- * weight 0 is left out. It is an error if the set is empty, if anything else in it is not finite,
- * or if the sum of its weights is not positive.
+ * weights may be omitted, and info NULL. Only the ratios of the weights matter, and a rotation of
+ * weight 0 is ignored. It is an error if the set is empty, if a weight or a rotation of nonzero
+ * weight is not finite, or if the sum of its weights is not positive.
  */
 qk_status qk_mean(qk_backend backend,
                   size_t count,
@@ -1124,8 +1233,9 @@ qk_status qk_mean(qk_backend backend,
 
 /**
  * Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. weights may be
- * omitted. Data that is not finite is an error, unless its weight is 0. Rotations that are floats
- * are multiplied out as floats; with the feature doubles, those that are doubles keep their digits.
+ * omitted. Data that is not finite is an error, unless its weight is 0. The products of float
+ * rotations are computed in floats. Double rotations keep their full precision if the library has
+ * the feature doubles.
  */
 qk_status qk_accumulate(qk_backend backend,
                         size_t count,
@@ -1133,7 +1243,10 @@ qk_status qk_accumulate(qk_backend backend,
                         qk_quats q,
                         qk_floats weights);
 
-/** Adds what other has gathered. Identical bits need the same partition and order. */
+/**
+ * Adds the sums of other to accumulator, for example to combine the work of several threads.
+ * Results are bit-identical only if the data is split and merged in the same way each time.
+ */
 qk_status qk_mean_accumulator_merge(qk_mean_accumulator *accumulator,
                                     const qk_mean_accumulator *other);
 
@@ -1146,22 +1259,26 @@ qk_status qk_accumulated_mean(qk_backend backend,
 /**
  * A way to average rotations q[i] with weights w[i]. No method is continuous for all inputs.
  *
- * Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
- * have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
+ * Every method except QK_AVERAGE_SLIME divides the weights by their sum, which must be positive.
+ * theta[i] is the angle from the result to q[i], and the reference is a rotation in the options.
+ * Results have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
  *
  * Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_MEDIAN.
  */
 typedef uint32_t qk_average_method;
 /**
  * M-lerp: the eigenvector of sum w[i]q[i]q[i]^T, which minimises sum w[i]*sin^2(theta[i]/2). Order
- * and signs do not matter. It jumps only where two answers tie.
+ * and signs do not matter. The result is discontinuous only where two rotations fit equally well.
  *
  * It is the mean of qk_mean.
  */
 #define QK_AVERAGE_EIGENVECTOR 0
 /** N-lerp: the normalised sum. The signs of the inputs must already agree. */
 #define QK_AVERAGE_NLERP 1
-/** N-lerp of the inputs flipped to w >= 0. It jumps as an input passes a half turn. */
+/**
+ * N-lerp of the inputs flipped to w >= 0. The result jumps when an input's angle passes a half
+ * turn.
+ */
 #define QK_AVERAGE_NLERP_POSITIVE 2
 /** F-lerp: each input is flipped towards the running sum. Signs do not matter, order does. */
 #define QK_AVERAGE_FLERP 3
@@ -1171,12 +1288,13 @@ typedef uint32_t qk_average_method;
 #define QK_AVERAGE_LOGARITHMIC 5
 /**
  * QK_AVERAGE_LOGARITHMIC with weights that are not divided by their sum: all zeros give the
- * reference, and a sum above 1 extrapolates.
+ * reference, and a sum above 1 extrapolates. The name is Johnson's.
  */
 #define QK_AVERAGE_SLIME 6
 /**
  * The geodesic mean, a local minimum of sum w[i]theta[i]^2, by iteration from the reference if
- * there is one and else from the eigenvector mean. For two inputs it is slerp.
+ * there is one and else from the eigenvector mean. For two inputs it is slerp. The name is
+ * Johnson's.
  */
 #define QK_AVERAGE_SASQUATCH 7
 /**
@@ -1184,12 +1302,16 @@ typedef uint32_t qk_average_method;
  * pitch of +-90 degrees.
  */
 #define QK_AVERAGE_CIRCULAR 8
-/** SC-lerp: C-lerp with each angle pulled towards 0, which moves its jumps elsewhere. */
+/**
+ * SC-lerp: C-lerp with each angle pulled towards 0, which moves the discontinuities of the mean to
+ * other inputs.
+ */
 #define QK_AVERAGE_SMOOTHED_CIRCULAR 9
 /**
  * The geodesic median, a local minimum of sum w[i]theta[i], which outliers barely move while they
  * have less than half of the weight. It iterates from the reference if there is one, and else from
- * the eigenvector mean. Of two inputs it is the heavier; at equal weights, any between them.
+ * the eigenvector mean. With two inputs it is the one of greater weight, or some rotation between
+ * them if the weights are equal.
  */
 #define QK_AVERAGE_MEDIAN 10
 
@@ -1205,14 +1327,14 @@ typedef struct {
      */
     float step;
     /**
-     * QK_AVERAGE_SASQUATCH stops once the mean logarithm is this short, and QK_AVERAGE_MEDIAN once
-     * its steps are, in half-angle radians. The default is 1e-6; rounding stalls floats near 1e-7.
-     * Left at the default, doubles go on to 1e-14.
+     * QK_AVERAGE_SASQUATCH stops once the mean logarithm is no longer than this, and
+     * QK_AVERAGE_MEDIAN once a step is. The unit is half-angle radians. The default is 1e-6. In
+     * floats, rounding stops progress near 1e-7. With the default, a call on doubles uses 1e-14.
      */
     float tolerance;
     /**
      * QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN: the most steps, from 1 to 10,000. The default is
-     * 32. Left at that, doubles take up to 96.
+     * 32. With the default, a call on doubles takes up to 96.
      */
     uint32_t max_steps;
     /**
@@ -1221,21 +1343,23 @@ typedef struct {
      */
     float smoothing;
     /**
-     * One rotation per result: the reference of QK_AVERAGE_LINEAR, QK_AVERAGE_LOGARITHMIC and
-     * QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH and
-     * QK_AVERAGE_MEDIAN. The rest pose or a mean suits it. It may be omitted.
+     * One rotation per result, such as the rest pose or a mean. QK_AVERAGE_LINEAR,
+     * QK_AVERAGE_LOGARITHMIC and QK_AVERAGE_SLIME average about it, and use the identity if there
+     * is none. QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN start their iteration from it. It may be
+     * omitted.
      */
     qk_quats reference;
 } qk_average_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_average_options_init(qk_average_options *options, uint32_t size);
 
 /**
  * The weighted average of one set, by any method. weights may be omitted, and info NULL.
  *
- * A member of weight 0 is left out. It is an error if the set is empty, if anything else in it is
- * not finite, or (slime aside) if the sum of its weights is not positive.
+ * A rotation of weight 0 is ignored. It is an error if the set is empty, if a weight or a rotation
+ * of nonzero weight is not finite, or (except with QK_AVERAGE_SLIME) if the sum of its weights is
+ * not positive.
  */
 qk_status qk_average(qk_backend backend,
                      size_t count,
@@ -1246,8 +1370,10 @@ qk_status qk_average(qk_backend backend,
                      qk_average_info *info);
 
 /**
- * The circular mean of plain angles, in -pi..pi, with the errors of qk_mean. A smoothing of 0 is
- * C-lerp; other values, from -1 to 1, are SC-lerp. weights may be omitted, and info NULL.
+ * The circular mean of plain angles, in -pi..pi, which fails in the same cases as qk_mean. A
+ * smoothing of 0 gives the usual circular mean (C-lerp). Other values, from -1 to 1, are added to
+ * the mean cosine (SC-lerp), which shifts the result by up to their arcsine. weights may be
+ * omitted, and info NULL.
  */
 qk_status qk_average_angle(qk_backend backend,
                            size_t count,
@@ -1258,8 +1384,8 @@ qk_status qk_average_angle(qk_backend backend,
                            qk_average_info *info);
 
 /**
- * Flips each rotation onto the hemisphere of the set's qk_mean, which it also gives, with the
- * same errors. weights may be omitted, and info NULL.
+ * Negates each rotation whose dot product with the set's qk_mean is negative, and writes that mean
+ * to mean_xyzw. It fails in the same cases as qk_mean. weights may be omitted, and info NULL.
  */
 qk_status qk_hemispherize(qk_backend backend,
                           size_t count,
@@ -1321,7 +1447,8 @@ qk_status qk_fit_rotation_f64(qk_backend backend,
  * The qk_average_angle of each column of angles. A column for which that call would return an
  * error gets NaN.
  *
- * The size of out and doubt is joint_count. doubt and weights may be omitted.
+ * out and doubt each have joint_count elements. angles and weights each have pose_count rows of
+ * joint_count elements. doubt and weights may be omitted.
  */
 qk_status qk_average_angle_poses(qk_backend backend,
                                  size_t pose_count,
@@ -1335,8 +1462,8 @@ qk_status qk_average_angle_poses(qk_backend backend,
 /* ---- Batches of symmetric 4x4 matrices: building them from rotations, and their eigenvectors ---- */
 
 /**
- * sums + weight*qq^T: one running sum per element, for qk_eigenvector. A weight of 0 adds nothing,
- * whatever q holds.
+ * Writes sums + weight*qq^T to out. This keeps one running sum per element, whose mean rotation
+ * you then get from qk_eigenvector. A weight of 0 adds nothing, whatever q holds.
  *
  * Start from zeros, and pass one view as both out and sums to accumulate in place. Only the upper
  * triangle of sums is read. Each call rounds an entry by up to 2e-7 of the matrix's size, so
@@ -1355,13 +1482,15 @@ qk_status qk_add_outer_product(qk_backend backend,
 typedef struct {
     uint32_t size;
     /**
-     * The most squarings, from 1 to 64; each doubles the steps of the classic iteration. The
-     * default, 16, resolves relative gaps down to about 2e-4. Left at that, doubles take up to 20.
+     * The most times that the matrix is squared, from 1 to 64. Each squaring doubles the
+     * equivalent number of power-iteration steps. The default, 16, separates eigenvalues whose
+     * relative gap is as small as about 2e-4. With the default, a call on doubles squares up to 20
+     * times.
      */
     uint32_t max_squarings;
 } qk_squaring_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_squaring_options_init(qk_squaring_options *options, uint32_t size);
 
 /**
@@ -1385,16 +1514,19 @@ qk_status qk_eigenvector(qk_backend backend,
 /** Options of qk_power_iteration. */
 typedef struct {
     uint32_t size;
-    /** The most steps, from 1 to 10,000. The default is 64. Left at that, doubles take up to 192. */
+    /**
+     * The most steps, from 1 to 10,000. The default is 64. With the default, a call on doubles
+     * takes up to 192.
+     */
     uint32_t max_steps;
     /**
      * An element stops once a step moves its unit vector no further than this. The default is
-     * 1e-6. Left at that, doubles go on to 1e-14.
+     * 1e-6. With the default, a call on doubles uses 1e-14.
      */
     float tolerance;
 } qk_power_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_power_options_init(qk_power_options *options, uint32_t size);
 
 /**
@@ -1422,7 +1554,8 @@ qk_status qk_power_iteration(qk_backend backend,
  * qk_fit_rotation for many sets at once. Each row is a set, and gets one result. A row for which
  * that call would return an error gets NaN, and the others are unaffected.
  *
- * The size of out and doubt is set_count. doubt and weights may be omitted.
+ * out and doubt each have set_count elements. from, to and weights each have set_count rows of
+ * pair_count elements. doubt and weights may be omitted.
  */
 qk_status qk_fit_rotations(qk_backend backend,
                            size_t set_count,
@@ -1434,7 +1567,7 @@ qk_status qk_fit_rotations(qk_backend backend,
                            qk_float_grid weights);
 
 /**
- * What a fit of points may change.
+ * Which parts of a transform a fit of points solves for.
  *
  * Its values run from QK_FIT_RIGID to QK_FIT_SCALED.
  */
@@ -1442,8 +1575,8 @@ typedef uint32_t qk_fit_kind;
 /** The rotation and the translation. The scale is 1. */
 #define QK_FIT_RIGID 0
 /**
- * The rotation, the translation and a uniform scale. The scale is never negative, and is 1 if the
- * points to move all coincide.
+ * The rotation, the translation and a uniform scale. The scale is never negative, and is 1 if all
+ * the source points coincide.
  */
 #define QK_FIT_SCALED 1
 
@@ -1452,9 +1585,10 @@ typedef uint32_t qk_fit_kind;
  * a set, and gets one result. doubt and residual are as in qk_fit_info. Give a hidden marker a
  * weight of 0.
  *
- * A row for which fit_transform would return an error gets NaN, and the others are unaffected.
+ * A row for which qk_fit_transform would return an error gets NaN, and the others are unaffected.
  *
- * The size of out, doubt and residual is set_count. doubt, residual and weights may be omitted.
+ * out, doubt and residual each have set_count elements. from, to and weights each have set_count
+ * rows of pair_count elements. doubt, residual and weights may be omitted.
  */
 qk_status qk_fit_transforms(qk_backend backend,
                             size_t set_count,
@@ -1475,7 +1609,8 @@ qk_status qk_fit_transforms(qk_backend backend,
  * doubt is as in qk_mean_info. A column that is empty, not finite or without a positive weight sum
  * gets NaN, and the others are unaffected.
  *
- * The size of out and doubt is joint_count. doubt and weights may be omitted.
+ * out and doubt each have joint_count elements. poses and weights each have pose_count rows of
+ * joint_count elements. doubt and weights may be omitted.
  */
 qk_status qk_mean_poses(qk_backend backend,
                         size_t pose_count,
@@ -1491,11 +1626,12 @@ qk_status qk_mean_poses(qk_backend backend,
  * Blends poses into one: the qk_average of each column of poses.
  *
  * weights is qk_float_grid_per_row for a weight per pose, or has a weight per pose and joint.
- * doubt is as in qk_average_info. A column that average would refuse gets NaN, and the others are
- * unaffected; QK_AVERAGE_SLIME of no poses gives the reference. An output of doubles is within
- * 1e-12 rad where average is within 2e-6.
+ * doubt is as in qk_average_info. A column for which qk_average would return an error gets NaN,
+ * and the others are unaffected; QK_AVERAGE_SLIME of no poses gives the reference. With an output
+ * of doubles, that call's bound of 2e-6 rad becomes 1e-12.
  *
- * The size of out and doubt is joint_count. doubt and weights may be omitted. options may be NULL.
+ * out and doubt each have joint_count elements. poses and weights each have pose_count rows of
+ * joint_count elements. doubt and weights may be omitted. options may be NULL.
  */
 qk_status qk_average_poses(qk_backend backend,
                            size_t pose_count,
@@ -1507,10 +1643,11 @@ qk_status qk_average_poses(qk_backend backend,
                            const qk_average_options *options);
 
 /**
- * QK_AVERAGE_SLIME of poses that do not change, from their logarithms about the reference as
- * qk_log_between(reference, pose) gives them.
+ * QK_AVERAGE_SLIME, made quicker for poses that do not change. Compute logs once, with
+ * qk_log_between(reference, pose) for each pose, and blend them here with new weights each frame.
  *
- * The size of out and reference is joint_count. weights may be omitted.
+ * out and reference each have joint_count elements. logs and weights each have pose_count rows of
+ * joint_count elements. weights may be omitted.
  */
 qk_status qk_slime_poses_from_logs(qk_backend backend,
                                    size_t pose_count,
@@ -1523,12 +1660,17 @@ qk_status qk_slime_poses_from_logs(qk_backend backend,
 /* ---- Making the signs of a set or a track agree ---- */
 
 /**
- * Flips each key of a track towards the one before, so that its components are continuous. Only
- * signs change. The first key keeps its own, and one that is zero or not finite is passed over.
+ * Negates each key whose dot product with the previous result is negative, so that the track's
+ * components are continuous. Only signs change. The first key keeps its sign, and a key that is
+ * zero or not finite is skipped.
  */
 qk_status qk_unroll(qk_backend backend, size_t count, qk_quats_mut out, qk_quats track);
 
-/** qk_unroll for each column of a clip, whose rows are its frames. */
+/**
+ * qk_unroll for each column of a clip, whose rows are its frames.
+ *
+ * out and poses each have pose_count rows of joint_count elements.
+ */
 qk_status qk_unroll_poses(qk_backend backend,
                           size_t pose_count,
                           size_t joint_count,
@@ -1538,16 +1680,22 @@ qk_status qk_unroll_poses(qk_backend backend,
 /* ---- Fitting one set of vectors or points to another ---- */
 
 /**
- * How well a transform fits, and how well the points determine its rotation. Set size to sizeof
- * before the call.
+ * How well a transform fits, and how well the points determine its rotation. Before the call, set
+ * size to the size of this struct.
  */
 typedef struct {
     uint32_t size;
-    /** Below 1e-6 if the rotation is unique. qk_fit_rotation explains it, and the gap. */
+    /**
+     * Below 1e-6 if the best rotation is unique, 0.5 if it is free to turn about one axis, and
+     * 0.75 if all rotations fit equally well.
+     */
     float doubt;
-    /** How far the best rotation stands out from the next. It is 0 for points on a line. */
+    /**
+     * How firmly the points fix the rotation: 0 for points on a line, up to 1 for well-spread
+     * points.
+     */
     float gap;
-    /** The root of the weighted mean square of the distances that remain. */
+    /** The weighted root-mean-square distance between the fitted points and their targets. */
     float residual;
 } qk_fit_info;
 
@@ -1556,10 +1704,11 @@ typedef struct {
  * sum of |to[i] - R from[i]|^2. It is computed in doubles, is never a mirror, and is within 1e-6
  * rad of the answer of an SVD wherever the gap is above 1e-8.
  *
- * The doubt is below 1e-6 if the answer is unique. It rises to 0.5 as a turn about one axis comes
- * to fit as well as any other, as for vectors along one line, which get the least turn; and to
- * 0.75 if all rotations tie. Near a line the gap is about twice the square of their width over
- * their length. Noise turns the answer about that line, and the doubt cannot tell it from width.
+ * info->doubt is below 1e-6 if the answer is unique. It rises to 0.5 when the rotation is free to
+ * turn about one axis, as for vectors along one line, which get the smallest such rotation. It is
+ * 0.75 if all rotations fit equally well. For vectors near a line, info->gap is about 2 * (width /
+ * length)^2. Noise in the data turns the answer about that line, and doubt cannot tell noise from
+ * real width.
  *
  * weights may be omitted, and info NULL. A pair of weight 0 is left out, whatever it holds. The
  * errors are those of qk_mean.
@@ -1573,13 +1722,13 @@ qk_status qk_fit_rotation(qk_backend backend,
                           qk_mean_info *info);
 
 /**
- * The transform that best takes each point from[i] to to[i], by least squares. out has one
- * element. Its rotation is the qk_fit_rotation of the points about their centres, with the same
- * bound and errors, however far off they are.
+ * The transform that best maps each point from[i] to to[i], by least squares. out has one element.
+ * Its rotation is the qk_fit_rotation of the points about their centres, with the same bound and
+ * errors, however far the points are from the origin.
  *
- * The translation makes the centres meet under the rotation and scale as they are stored; far from
- * the origin it needs doubles. QK_FIT_SCALED is an error if out has no scales. weights may be
- * omitted, and info NULL.
+ * The translation maps the centre of from onto that of to, allowing for the rounding of the stored
+ * rotation and scale. Far from the origin, make out doubles. QK_FIT_SCALED is an error if out has
+ * no scales. weights may be omitted, and info NULL.
  */
 qk_status qk_fit_transform(qk_backend backend,
                            size_t count,
@@ -1597,8 +1746,8 @@ qk_status qk_fit_transform(qk_backend backend,
 /* ---- Cubic segments through rotations ---- */
 
 /**
- * The exact Catmull-Rom curve from q1 to q2, at t in 0..1, for keys one unit of time apart. Their
- * signs do not matter.
+ * The exact Catmull-Rom curve from q1 to q2, at t in 0..1, for keys one unit of time apart. q0 is
+ * the key before the segment and q3 the key after it. The signs of the keys do not matter.
  *
  * The optional velocity is the true angular velocity, in the world frame, in radians per key. The
  * rotation is within 1.5e-6 rad, and the velocity within 3e-6.
@@ -1616,7 +1765,7 @@ qk_status qk_catmull_rom(qk_backend backend,
                          qk_floats t);
 
 /**
- * How a cubic runs through rotations.
+ * The formula of a cubic spline through rotations.
  *
  * Its values run from QK_SPLINE_EXACT to QK_SPLINE_RAW.
  */
@@ -1639,11 +1788,12 @@ typedef uint32_t qk_spline_form;
 #define QK_SPLINE_RAW 2
 
 /**
- * qk_catmull_rom in any form, for segments that last before, duration and after. The velocity is
- * per unit of that time.
+ * qk_catmull_rom for unevenly spaced keys, with a choice of form. before is the time from q0 to
+ * q1, duration from q1 to q2, and after from q2 to q3. t still runs from 0 to 1. The velocity is
+ * in radians per unit of that time.
  *
- * At the end of a track, pass 0 for the missing duration and any finite key. The bounds grow with
- * the ratio of duration to its neighbours.
+ * At either end of a track, pass any finite quaternion for the missing key, and 0 for before or
+ * after. The error grows with the ratio of duration to before and after.
  *
  * velocity may be omitted.
  */
@@ -1663,10 +1813,10 @@ qk_status qk_catmull_rom_timed(qk_backend backend,
 
 /**
  * The cubic that goes the short way from a to b in duration, with the given angular velocities at
- * its ends, at t in 0..1. velocity is optional, and all velocities are in the world frame.
+ * its ends, at t in 0..1. All velocities are in the world frame.
  *
  * While a velocity times the duration is at most pi, the rotation is within 1.5e-6 rad, and the
- * velocity within 5e-6 per duration. A duration of 0 gives no velocity.
+ * velocity within 5e-6 divided by the duration. With a duration of 0, the velocity is zero.
  *
  * velocity may be omitted.
  */
@@ -1683,11 +1833,13 @@ qk_status qk_hermite(qk_backend backend,
                      qk_spline_form form);
 
 /**
- * glTF's CUBICSPLINE from a with its out-tangent to b with its in-tangent, at t in 0..1: a cubic
- * in the four components, normalised. No sign is changed.
+ * One segment of glTF's CUBICSPLINE, at t in 0..1: a cubic in the four components, normalised.
+ * tangent_a is the out-tangent of a, tangent_b is the in-tangent of b, and duration is the time
+ * between the keys. As glTF requires, no key is negated.
  *
  * The optional velocity is the angular velocity in the world frame. The rotation is within 1e-6
- * rad while the cubic stays longer than 1/2; a point where it vanishes gives the identity.
+ * rad wherever the cubic's length before normalising is above 1/2. Where that length is 0, the
+ * result is the identity.
  *
  * velocity may be omitted.
  */
@@ -1729,27 +1881,27 @@ qk_status qk_squad(qk_backend backend,
 /* ---- Cubic segments through positions and scales ---- */
 
 /**
- * How a cubic runs through three-vectors.
+ * Whether a cubic spline treats its vectors as positions or as scales.
  *
  * Its values run from QK_SPACE_POSITION to QK_SPACE_SCALE.
  */
 typedef uint32_t qk_vector_space;
-/** Through the values themselves. */
+/** Interpolates the values directly. */
 #define QK_SPACE_POSITION 0
 /**
- * Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys that
- * are not both positive, an axis is interpolated as a plain value. Next to a key that is near zero
- * (under 1/16 of its neighbour, or of the opposite sign), Catmull-Rom stays between its keys.
- * Velocities are rates of the logarithm of the size, and 0 at a scale of 0.
+ * Interpolates the logarithm of each axis, so that a scale never overshoots to zero. Between keys
+ * that are not both positive, an axis is interpolated as a plain value. Next to a key that is near
+ * zero (under 1/16 of its neighbour, or of the opposite sign), Catmull-Rom stays between its keys.
+ * A velocity is the rate of change of log|scale|, and is 0 where the scale is 0.
  */
 #define QK_SPACE_SCALE 1
 
 /**
- * The Catmull-Rom curve from p1 to p2, at t in 0..1, for keys one unit of time apart. velocity is
- * optional.
+ * The Catmull-Rom curve from p1 to p2, at t in 0..1, for keys one unit of time apart. p0 is the
+ * key before the segment and p3 the key after it.
  *
- * A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys within a
- * factor of 10 of each other.
+ * A position's error is within 1e-6 times the length of the longest key. A scale is within 2e-6
+ * relative, for keys within a factor of 10 of each other.
  *
  * velocity may be omitted.
  */
@@ -1765,8 +1917,9 @@ qk_status qk_catmull_rom_vectors(qk_backend backend,
                                  qk_vector_space space);
 
 /**
- * qk_catmull_rom_vectors for segments that last before, duration and after. At the end of a track,
- * pass 0 for the missing duration and repeat the end key.
+ * qk_catmull_rom_vectors for unevenly spaced keys. before is the time from p0 to p1, duration from
+ * p1 to p2, and after from p2 to p3. At either end of a track, repeat the end key and pass 0 for
+ * before or after.
  *
  * velocity may be omitted.
  */
@@ -1785,9 +1938,8 @@ qk_status qk_catmull_rom_vectors_timed(qk_backend backend,
                                        qk_vector_space space);
 
 /**
- * The cubic from a to b in duration, with the given velocities at its ends, at t in 0..1. velocity
- * is optional. For positions this is glTF's CUBICSPLINE. The bounds are those of
- * qk_catmull_rom_vectors.
+ * The cubic from a to b in duration, with the given velocities at its ends, at t in 0..1. For
+ * positions this is glTF's CUBICSPLINE. The bounds are those of qk_catmull_rom_vectors.
  *
  * velocity may be omitted.
  */
@@ -1808,18 +1960,21 @@ qk_status qk_hermite_vectors(qk_backend backend,
 /**
  * qk_to_euler for a track, as curve editors need it. Of all the angles that describe a key, it
  * picks those nearest to the previous key's. So angles continue past a full turn and over a pole,
- * with no jump of 2*pi and no flip. The first key has the usual ranges, unless it is at a pole.
- * After a jump, such as from a T-pose into a capture, it picks the angles that keep the second one
- * in its usual range for more keys.
+ * with no jump of 2*pi and no flip. A pole is a gimbal-lock orientation. The first key's angles
+ * are in the usual ranges, unless it is at a pole. After a jump, such as from a T-pose into a
+ * capture, the call picks whichever solution keeps the middle angle in its usual range for more
+ * keys.
  *
  * At gimbal lock, the third angle is interpolated linearly between its values on either side. A
- * track that narrowly misses a pole still swings its outer angles quickly, as it must. A key that
- * is zero or not finite gives NaN, and does not affect the other keys.
+ * track that narrowly misses a pole still swings its first and third angles quickly, which no
+ * choice of angles can avoid. A key that is zero or not finite gives NaN, and does not affect the
+ * other keys.
  *
- * Angles in floats rebuild each key within 5e-6 rad, plus their rounding of 6e-8 of each angle, so
- * use doubles for many turns. Those rebuild it within 1e-14 rad, plus 3e-16 of each angle. But if
- * the keys are floats, or were rounded and so are off unit length by over 1e-13, their noise must
- * not swing the curves: a key within 1e-6 rad of a pole then counts as at it.
+ * Float angles rebuild each key within 5e-6 rad, plus 6e-8 times each angle for rounding, so use
+ * doubles for a track of many turns. Double angles rebuild it within 1e-14 rad, plus 3e-16 times
+ * each angle. There is one exception, which keeps rounding noise from swinging the curves: if the
+ * keys are floats, or are off unit length by over 1e-13, a key within 1e-6 rad of a pole is
+ * treated as exactly at the pole.
  */
 qk_status qk_to_euler_track(qk_backend backend,
                             size_t count,
@@ -1835,17 +1990,19 @@ qk_status qk_to_euler_track(qk_backend backend,
  * each at a constant velocity for its duration. A gyroscope measures in the body frame. start is
  * one quaternion of any length, and zero stands for the identity.
  *
- * It is computed in double, on doubles as they are given, so even the slowest rates are kept.
- * After an hour at 1 kHz it is within 1e-6 rad, plus 5e-16 of the total angle turned. To continue
- * in another call at full precision, make out doubles and start from its last element.
+ * The call computes in double, and does not round inputs that are doubles, so even the slowest
+ * rates are kept. After an hour at 1 kHz it is within 1e-6 rad, plus 5e-16 of the total angle
+ * turned. To continue in another call at full precision, make out doubles and start from its last
+ * element.
  *
  * The results have unit length, and no sign flips between steps of under a half turn.
  *
- * A velocity or a duration that is not finite is lost. It is interpolated linearly, by index,
- * between the valid ones on either side, or copied from the nearest valid one at an end of the
- * log. If all velocities or all durations are lost, the error is QK_ERROR_NON_FINITE.
+ * A velocity or a duration that is not finite counts as a lost sample. It is interpolated
+ * linearly, by index, between the valid ones on either side, or copied from the nearest valid one
+ * at an end of the log. If all velocities or all durations are lost, the error is
+ * QK_ERROR_NON_FINITE.
  *
- * The size of start is 1.
+ * start has one element.
  */
 qk_status qk_integrate_track(qk_backend backend,
                              size_t count,
@@ -1869,18 +2026,18 @@ typedef uint32_t qk_ends;
 #define QK_ENDS_LOOP 1
 
 /**
- * How a track runs from key to key.
+ * How a track is interpolated between its keys.
  *
  * Its values run from QK_INTERPOLATION_STEP to QK_INTERPOLATION_MONOTONE.
  */
 typedef uint32_t qk_interpolation;
 /** Each key holds until the next. */
 #define QK_INTERPOLATION_STEP 0
-/** At a steady rate, the short way. */
+/** Linear interpolation. Rotations are slerped along the shortest arc. */
 #define QK_INTERPOLATION_LINEAR 1
 /**
- * A cubic whose velocity at each key is estimated from the keys on either side. It swings beyond
- * its keys, and far beyond them where they are unevenly spaced.
+ * A cubic whose velocity at each key is estimated from the keys on either side. It can overshoot
+ * its keys, and by a lot where they are unevenly spaced.
  */
 #define QK_INTERPOLATION_CATMULL_ROM 2
 /** A cubic with given velocities at the keys. */
@@ -1891,7 +2048,7 @@ typedef uint32_t qk_interpolation;
 #define QK_INTERPOLATION_GLTF_CUBIC 5
 /**
  * Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
- * uneven the keys are. Vectors are limited axis by axis. Resampling and clips both take it.
+ * uneven the keys are. Vectors are limited axis by axis. Both resampling and clips support it.
  */
 #define QK_INTERPOLATION_MONOTONE 6
 
@@ -1901,7 +2058,7 @@ typedef uint32_t qk_interpolation;
  * Its values run from QK_REPEATED_ERROR to QK_REPEATED_KEEP_LAST.
  */
 typedef uint32_t qk_repeated_times;
-/** Fail with an error that names the second of the keys. */
+/** Fail, with the index of the second of the keys in the error. */
 #define QK_REPEATED_ERROR 0
 /** Use only the first of the keys. */
 #define QK_REPEATED_KEEP_FIRST 1
@@ -1909,41 +2066,45 @@ typedef uint32_t qk_repeated_times;
 #define QK_REPEATED_KEEP_LAST 2
 
 /**
- * What a time before a track's first key or after its last gives.
+ * The result for a sample time that is before a track's first key or after its last.
  *
  * Its values run from QK_OUTSIDE_CLAMP to QK_OUTSIDE_ERROR.
  */
 typedef uint32_t qk_outside;
-/** The nearer key. */
+/** The value of the first or last key, whichever is nearer. */
 #define QK_OUTSIDE_CLAMP 0
 /** NaN. */
 #define QK_OUTSIDE_NAN 1
-/** An error that names the time, before anything is written. */
+/** The call fails before anything is written, with the index of that time in the error. */
 #define QK_OUTSIDE_ERROR 2
 
 /**
- * What a time in a gap gives. A gap is where keys were lost, or where two keys are further apart
- * than the longest gap that the options allow.
+ * The result for a sample time that falls in a gap. A gap is where keys were lost (they are not
+ * finite, or are zero quaternions), or where two keys are further apart than the longest gap that
+ * the options allow.
  *
  * Its values run from QK_GAPS_STRAIGHT to QK_GAPS_NAN.
  */
 typedef uint32_t qk_gaps;
-/** Linear interpolation in place of a cubic. A step still holds. */
+/**
+ * Interpolate linearly across the gap, in place of a cubic. Step interpolation still holds the
+ * earlier key.
+ */
 #define QK_GAPS_STRAIGHT 0
-/** NaN, except at the two keys. */
+/** NaN, except exactly at the key on either side of the gap. */
 #define QK_GAPS_NAN 1
 
 /**
  * Options of qk_resample and qk_resample_vectors.
  *
- * The views have an entry per key. The default form is QK_SPLINE_EXACT, and the default space
+ * Each view has an element per key. The default form is QK_SPLINE_EXACT, and the default space
  * QK_SPACE_POSITION.
  */
 typedef struct {
     uint32_t size;
-    /** The default is the monotone cubic, which never overshoots. */
+    /** How to interpolate between keys. The default is the monotone cubic, which never overshoots. */
     qk_interpolation interpolation;
-    /** The default is to clamp. */
+    /** Whether the track clamps or loops at its ends. The default is to clamp. */
     qk_ends ends;
     /** The form of the monotone, Catmull-Rom and Hermite cubics through rotations. */
     qk_spline_form form;
@@ -1951,11 +2112,11 @@ typedef struct {
     qk_vector_space space;
     /** Must be 0. */
     uint32_t reserved;
-    /** The velocity on reaching each key, if it differs from that on leaving. It may be omitted. */
+    /** The incoming velocity at each key, if it differs from the outgoing one. It may be omitted. */
     qk_vec3s arriving_velocities;
     /**
-     * The velocity on leaving each key, which QK_INTERPOLATION_HERMITE needs, as does
-     * QK_INTERPOLATION_GLTF_CUBIC for vectors. It may be omitted.
+     * The outgoing velocity at each key. QK_INTERPOLATION_HERMITE requires it, and so does
+     * QK_INTERPOLATION_GLTF_CUBIC on vectors. It may be omitted.
      */
     qk_vec3s leaving_velocities;
     /** The in-tangent of each key, if it differs from the out-tangent. It may be omitted. */
@@ -1968,12 +2129,12 @@ typedef struct {
     /** What to do with keys that have the same time. The default is an error. */
     qk_repeated_times repeated_times;
     /**
-     * What a time before the first key or after the last gives, unless the track loops. The
+     * The result for a time before the first key or after the last, unless the track loops. The
      * default is to clamp.
      */
     qk_outside outside;
     /**
-     * What a time in a gap gives: where keys were lost, or between keys that are further apart
+     * The result for a time in a gap: where keys were lost, or between keys that are further apart
      * than longest_gap. The default is linear interpolation.
      */
     qk_gaps gaps;
@@ -1986,36 +2147,37 @@ typedef struct {
     double longest_gap;
 } qk_resample_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_resample_options_init(qk_resample_options *options, uint32_t size);
 
 /**
- * A track of rotations at each of times, which may come in any order. The optional velocity is in
- * the world frame, in radians per unit of time. The default curve is smooth, and never overshoots
- * its keys.
+ * Samples a track of rotations, given by key_times and keys, at each of times, which may come in
+ * any order. The optional velocity is in the world frame, in radians per unit of time. The default
+ * curve is smooth, and never overshoots its keys.
  *
  * Pass times as double to keep clock timestamps exact. One key is enough, and keys may be unevenly
- * spaced. A key time that is not finite, or not later than the one before, is an error that names
- * the key, though the options can allow repeats.
+ * spaced. A key time that is not finite, or not later than the one before, is an error, which has
+ * the index of that key. The option repeated_times can allow equal times.
  *
  * The signs of the keys do not change the rotations, except for keys a half turn apart and in
  * glTF's cubic. A result takes the sign of the key before it, so qk_unroll the keys for results
  * whose components are continuous.
  *
- * Keys may have any length, and are normalised. A key that is zero or not finite is lost, and the
- * curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it loops. It
- * is an error if all are lost.
+ * Keys may have any length, and are normalised. A key that is zero or not finite counts as lost:
+ * it is skipped, which leaves a gap for the curve to bridge. Lost keys at either end shorten the
+ * track, unless it loops. It is an error if every key is lost.
  *
- * If either output is doubles, the rotation is within 1e-14 rad. The velocity is then within 1e-14
- * of the speeds between the keys, however slow those are. Only a key that has to be normalised, or
- * carried over the seam of a loop that does not close, is rounded first.
+ * If either output is doubles, the rotation is within 1e-14 rad. The velocity's error is then
+ * within 1e-14 times the speeds between the keys, however slow those are. A key is rounded first
+ * only if it has to be normalised, or if it is carried across the loop point of a track whose last
+ * key differs from its first.
  *
  * A time in times that is not finite gives NaN. Any result may need any key, so this does not work
  * in place.
  *
- * The outputs must not share memory with the keys. The size of out, velocity and times is count.
- * The size of key_times and keys is key_count. error gets the index that an error names. velocity
- * may be omitted. options and error may be NULL.
+ * The outputs must not share memory with the keys. out, velocity and times each have count
+ * elements. key_times and keys each have key_count elements. On failure, error receives the index
+ * of the item at fault. velocity may be omitted. options and error may be NULL.
  */
 qk_status qk_resample(qk_backend backend,
                       size_t count,
@@ -2030,11 +2192,12 @@ qk_status qk_resample(qk_backend backend,
 
 /**
  * qk_resample for positions or scales. A key is lost only if it is not finite. In doubles, a
- * position is within 1e-14 of the size of its keys, and its velocity within 1e-14 of the speeds
- * between them, however far they are from the origin.
+ * position's error is within 1e-14 times the magnitude of its keys. Its velocity's error is within
+ * 1e-14 times the speeds between the keys, however far they are from the origin.
  *
- * The size of out, velocity and times is count. The size of key_times and keys is key_count. error
- * gets the index that an error names. velocity may be omitted. options and error may be NULL.
+ * out, velocity and times each have count elements. key_times and keys each have key_count
+ * elements. On failure, error receives the index of the item at fault. velocity may be omitted.
+ * options and error may be NULL.
  */
 qk_status qk_resample_vectors(qk_backend backend,
                               size_t count,
@@ -2052,8 +2215,8 @@ qk_status qk_resample_vectors(qk_backend backend,
 /**
  * Replaces each key of an evenly spaced track with the qk_average of those around it. window has
  * an odd number of weights, of which the middle one is the key's own. Only their ratios matter.
- * The time grows with the length of the track times that of the window, and this does not work in
- * place.
+ * The cost is proportional to the length of the track times that of the window. out must not share
+ * memory with track.
  *
  * Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
  * lost keys too, where the turn is estimated and removed before the remaining keys are averaged. A
@@ -2066,12 +2229,12 @@ qk_status qk_resample_vectors(qk_backend backend,
  * For keys of unit length, a steady turn is kept within 1e-5 rad in floats, and within 1e-12 if
  * either output is doubles.
  *
- * The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps.
- * QK_AVERAGE_SLIME is an error, as is a window of even length, or without a finite and positive
- * sum. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
+ * The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps. It is an
+ * error to use QK_AVERAGE_SLIME, a window of even length, or a window whose sum is not finite and
+ * positive. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
  * reference of QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
  *
- * The size of out, doubt and track is count. The size of window is window_count. doubt may be
+ * out, doubt and track each have count elements. window has window_count elements. doubt may be
  * omitted. options may be NULL.
  */
 qk_status qk_smooth_track(qk_backend backend,
@@ -2108,13 +2271,14 @@ static inline void *qk_after_mut_(void *pointer, size_t bytes) { return pointer 
 
 /* Views to read. element is QK_F32 or QK_F64, and strides are in bytes. */
 
-/** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
+/** The general form: blocks that are stride bytes apart, each with lanes x values, then as many y, z
+ * and w. With lanes of 1, a block is one xyzw quaternion. */
 static inline qk_quats qk_quats_of(const void *first, size_t stride, uint32_t lanes, uint32_t element) {
     size_t run = lanes * qk_element_size_(element);
     qk_quats view = {first, qk_after_(first, run), qk_after_(first, 2 * run), qk_after_(first, 3 * run), stride, lanes, element};
     return view;
 }
-/** The same memory, taken to hold the real part first. */
+/** Reinterprets an xyzw view as wxyz, for data that stores the real part first. */
 static inline qk_quats qk_quats_real_first(qk_quats q) {
     qk_quats view = {q.y, q.z, q.w, q.x, q.stride, q.lanes, q.element};
     return view;
@@ -2149,12 +2313,12 @@ static inline qk_floats qk_floats_field(const float *first, size_t stride) { ret
 static inline qk_floats qk_floats_array(const float *first) { return qk_floats_field(first, sizeof(float)); }
 static inline qk_floats qk_floats_doubles(const double *first) { return qk_floats_of(first, sizeof(double), 1, QK_F64); }
 
-/** Matrices, stride apart, with column_length floats from one column to the next. */
+/** Column-major matrices, stride bytes apart, with column_length floats from one column to the next. */
 static inline qk_matrices qk_matrices_column_major(const float *first, size_t column_length, size_t stride) {
     qk_matrices view = {first, sizeof(float), column_length * sizeof(float), stride, 1, QK_F32};
     return view;
 }
-/** Matrices, stride apart, with row_length floats from one row to the next. */
+/** Row-major matrices, stride bytes apart, with row_length floats from one row to the next. */
 static inline qk_matrices qk_matrices_row_major(const float *first, size_t row_length, size_t stride) {
     qk_matrices view = {first, row_length * sizeof(float), sizeof(float), stride, 1, QK_F32};
     return view;
@@ -2177,7 +2341,7 @@ static inline qk_matrix_grid qk_matrix_grid_of(qk_matrices row, size_t outer_str
     return grid;
 }
 
-/** The grid from row first on, for one job. */
+/** Returns the grid advanced to row first, to give a job its own rows. */
 static inline qk_quat_grid qk_quat_grid_from_row(qk_quat_grid grid, size_t first) {
     grid.row.x = qk_after_(grid.row.x, first * grid.outer_stride);
     grid.row.y = qk_after_(grid.row.y, first * grid.outer_stride);
@@ -2206,7 +2370,8 @@ static inline qk_vec3s qk_vec3s_none(void) { return qk_vec3s_of(QK_NULL_, 0, 0, 
 static inline qk_floats qk_floats_none(void) { return qk_floats_of(QK_NULL_, 0, 0, 0); }
 static inline qk_float_grid qk_float_grid_none(void) { return qk_float_grid_of(qk_floats_none(), 0); }
 
-/** Moves a view to start at element first, for one job. On an error it stays as it was. */
+/** Advances a view to element first, to give a job its own part. first must be at the start of a block.
+ * On an error the view is unchanged. */
 static inline qk_status qk_quats_start_at(qk_quats *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
@@ -2237,7 +2402,7 @@ static inline qk_status qk_matrices_start_at(qk_matrices *view, size_t first) {
     return status;
 }
 
-/** Transforms that are fields of your struct, stride apart. scale_xyz may be NULL. */
+/** Transforms that are fields of your structs, which are stride bytes apart. scale_xyz may be NULL. */
 static inline qk_transforms qk_transforms_fields(const float *rotation_xyzw, const float *translation_xyz, const float *scale_xyz, size_t stride) {
     qk_transforms view = {qk_quats_field(rotation_xyzw, stride), qk_vec3s_field(translation_xyz, stride),
                           scale_xyz ? qk_vec3s_field(scale_xyz, stride) : qk_vec3s_none()};
@@ -2247,13 +2412,14 @@ static inline qk_transforms qk_transforms_none(void) {
     qk_transforms view = {qk_quats_none(), qk_vec3s_none(), qk_vec3s_none()};
     return view;
 }
-/** Poses like row, outer_stride bytes apart. */
+/** A grid of poses. row is the first pose, and each of the others is outer_stride bytes after the last. */
 static inline qk_poses qk_poses_of(qk_transforms row, size_t outer_stride) {
     qk_poses poses = {{row.rotations, outer_stride}, {row.translations, outer_stride}, {row.scales, row.scales.x ? outer_stride : 0}};
     return poses;
 }
 
-/** Moves transforms to start at element first, for one job. On an error they stay as they were. */
+/** Advances transforms to element first, to give a job its own part. first must be at the start of a
+ * block. On an error the view is unchanged. */
 static inline qk_status qk_transforms_start_at(qk_transforms *view, size_t first) {
     qk_transforms moved = *view;
     qk_status status = qk_quats_start_at(&moved.rotations, first);
@@ -2262,7 +2428,7 @@ static inline qk_status qk_transforms_start_at(qk_transforms *view, size_t first
     if (!status) *view = moved;
     return status;
 }
-/** The poses from row first on, for one job. */
+/** Returns the poses advanced to row first, to give a job its own characters. */
 static inline qk_poses qk_poses_from_row(qk_poses poses, size_t first) {
     qk_poses rest = {qk_quat_grid_from_row(poses.rotations, first), qk_vec3_grid_from_row(poses.translations, first),
                      qk_vec3_grid_from_row(poses.scales, first)};
@@ -2271,13 +2437,14 @@ static inline qk_poses qk_poses_from_row(qk_poses poses, size_t first) {
 
 /* Views to write. element is QK_F32 or QK_F64, and strides are in bytes. */
 
-/** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
+/** The general form: blocks that are stride bytes apart, each with lanes x values, then as many y, z
+ * and w. With lanes of 1, a block is one xyzw quaternion. */
 static inline qk_quats_mut qk_quats_mut_of(void *first, size_t stride, uint32_t lanes, uint32_t element) {
     size_t run = lanes * qk_element_size_(element);
     qk_quats_mut view = {first, qk_after_mut_(first, run), qk_after_mut_(first, 2 * run), qk_after_mut_(first, 3 * run), stride, lanes, element};
     return view;
 }
-/** The same memory, taken to hold the real part first. */
+/** Reinterprets an xyzw view as wxyz, for data that stores the real part first. */
 static inline qk_quats_mut qk_quats_mut_real_first(qk_quats_mut q) {
     qk_quats_mut view = {q.y, q.z, q.w, q.x, q.stride, q.lanes, q.element};
     return view;
@@ -2312,12 +2479,12 @@ static inline qk_floats_mut qk_floats_mut_field(float *first, size_t stride) { r
 static inline qk_floats_mut qk_floats_mut_array(float *first) { return qk_floats_mut_field(first, sizeof(float)); }
 static inline qk_floats_mut qk_floats_mut_doubles(double *first) { return qk_floats_mut_of(first, sizeof(double), 1, QK_F64); }
 
-/** Matrices, stride apart, with column_length floats from one column to the next. */
+/** Column-major matrices, stride bytes apart, with column_length floats from one column to the next. */
 static inline qk_matrices_mut qk_matrices_mut_column_major(float *first, size_t column_length, size_t stride) {
     qk_matrices_mut view = {first, sizeof(float), column_length * sizeof(float), stride, 1, QK_F32};
     return view;
 }
-/** Matrices, stride apart, with row_length floats from one row to the next. */
+/** Row-major matrices, stride bytes apart, with row_length floats from one row to the next. */
 static inline qk_matrices_mut qk_matrices_mut_row_major(float *first, size_t row_length, size_t stride) {
     qk_matrices_mut view = {first, row_length * sizeof(float), sizeof(float), stride, 1, QK_F32};
     return view;
@@ -2340,7 +2507,7 @@ static inline qk_matrix_grid_mut qk_matrix_grid_mut_of(qk_matrices_mut row, size
     return grid;
 }
 
-/** The grid from row first on, for one job. */
+/** Returns the grid advanced to row first, to give a job its own rows. */
 static inline qk_quat_grid_mut qk_quat_grid_mut_from_row(qk_quat_grid_mut grid, size_t first) {
     grid.row.x = qk_after_mut_(grid.row.x, first * grid.outer_stride);
     grid.row.y = qk_after_mut_(grid.row.y, first * grid.outer_stride);
@@ -2369,7 +2536,8 @@ static inline qk_vec3s_mut qk_vec3s_mut_none(void) { return qk_vec3s_mut_of(QK_N
 static inline qk_floats_mut qk_floats_mut_none(void) { return qk_floats_mut_of(QK_NULL_, 0, 0, 0); }
 static inline qk_float_grid_mut qk_float_grid_mut_none(void) { return qk_float_grid_mut_of(qk_floats_mut_none(), 0); }
 
-/** Moves a view to start at element first, for one job. On an error it stays as it was. */
+/** Advances a view to element first, to give a job its own part. first must be at the start of a block.
+ * On an error the view is unchanged. */
 static inline qk_status qk_quats_mut_start_at(qk_quats_mut *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);
@@ -2400,7 +2568,7 @@ static inline qk_status qk_matrices_mut_start_at(qk_matrices_mut *view, size_t f
     return status;
 }
 
-/** Transforms that are fields of your struct, stride apart. scale_xyz may be NULL. */
+/** Transforms that are fields of your structs, which are stride bytes apart. scale_xyz may be NULL. */
 static inline qk_transforms_mut qk_transforms_mut_fields(float *rotation_xyzw, float *translation_xyz, float *scale_xyz, size_t stride) {
     qk_transforms_mut view = {qk_quats_mut_field(rotation_xyzw, stride), qk_vec3s_mut_field(translation_xyz, stride),
                           scale_xyz ? qk_vec3s_mut_field(scale_xyz, stride) : qk_vec3s_mut_none()};
@@ -2410,13 +2578,14 @@ static inline qk_transforms_mut qk_transforms_mut_none(void) {
     qk_transforms_mut view = {qk_quats_mut_none(), qk_vec3s_mut_none(), qk_vec3s_mut_none()};
     return view;
 }
-/** Poses like row, outer_stride bytes apart. */
+/** A grid of poses. row is the first pose, and each of the others is outer_stride bytes after the last. */
 static inline qk_poses_mut qk_poses_mut_of(qk_transforms_mut row, size_t outer_stride) {
     qk_poses_mut poses = {{row.rotations, outer_stride}, {row.translations, outer_stride}, {row.scales, row.scales.x ? outer_stride : 0}};
     return poses;
 }
 
-/** Moves transforms to start at element first, for one job. On an error they stay as they were. */
+/** Advances transforms to element first, to give a job its own part. first must be at the start of a
+ * block. On an error the view is unchanged. */
 static inline qk_status qk_transforms_mut_start_at(qk_transforms_mut *view, size_t first) {
     qk_transforms_mut moved = *view;
     qk_status status = qk_quats_mut_start_at(&moved.rotations, first);
@@ -2425,14 +2594,14 @@ static inline qk_status qk_transforms_mut_start_at(qk_transforms_mut *view, size
     if (!status) *view = moved;
     return status;
 }
-/** The poses from row first on, for one job. */
+/** Returns the poses advanced to row first, to give a job its own characters. */
 static inline qk_poses_mut qk_poses_mut_from_row(qk_poses_mut poses, size_t first) {
     qk_poses_mut rest = {qk_quat_grid_mut_from_row(poses.rotations, first), qk_vec3_grid_mut_from_row(poses.translations, first),
                      qk_vec3_grid_mut_from_row(poses.scales, first)};
     return rest;
 }
 
-/** One value for all elements. It must outlive the call. */
+/** Views that repeat one value for all elements. The value is not copied, so it must outlive the call. */
 static inline qk_quats qk_quats_one(const float *xyzw) { return qk_quats_field(xyzw, 0); }
 static inline qk_vec3s qk_vec3s_one(const float *xyz) { return qk_vec3s_field(xyz, 0); }
 static inline qk_floats qk_floats_one(const float *value) { return qk_floats_field(value, 0); }
@@ -2465,12 +2634,12 @@ static inline qk_poses qk_poses_const(qk_poses_mut p) {
     return poses;
 }
 
-/** Unsigned integers of 1, 2, 4 or 8 bytes, stride apart: an array, or a field of your struct. */
+/** Unsigned integers of 1, 2, 4 or 8 bytes each, stride bytes apart: an array, or a field of your struct. */
 static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t bytes) {
     qk_indices view = {first, stride, bytes};
     return view;
 }
-/** Moves indices to start at element first, for one job. */
+/** Advances indices to element first, to give a job its own part. */
 static inline qk_status qk_indices_start_at(qk_indices *view, size_t first) {
     view->value = qk_after_(view->value, first * view->stride);
     return QK_OK;
@@ -2524,7 +2693,7 @@ qk_status qk_invert_transforms(qk_backend backend,
  * The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
  * with uniform scales give a qk_skin its matrices this way.
  *
- * shape is QK_MAT3X4 or QK_MAT4.
+ * out and poses each have pose_count rows of joint_count elements. shape is QK_MAT3X4 or QK_MAT4.
  */
 qk_status qk_transforms_to_matrices(qk_backend backend,
                                     size_t pose_count,
@@ -2536,6 +2705,8 @@ qk_status qk_transforms_to_matrices(qk_backend backend,
 /**
  * The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
  * to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
+ *
+ * out, poses and reference each have pose_count rows of joint_count elements.
  */
 qk_status qk_make_additive(qk_backend backend,
                            size_t pose_count,
@@ -2552,8 +2723,8 @@ qk_status qk_make_additive(qk_backend backend,
  * w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
  * a root mean square. A joint of weight 0 is left out, whatever it holds.
  *
- * The size of out is pose_count. The size of one and weights is joint_count. weights may be
- * omitted.
+ * out has pose_count elements. one and weights each have joint_count elements. many has pose_count
+ * rows of joint_count elements. weights may be omitted.
  */
 qk_status qk_posture_distances(qk_backend backend,
                                size_t pose_count,
@@ -2728,7 +2899,7 @@ typedef struct {
     uint32_t reserved;
 } qk_clip_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
 
 /**
@@ -2824,7 +2995,7 @@ typedef struct {
     size_t stiffness_count;
 } qk_chain_build_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_chain_build_options_init(qk_chain_build_options *options, uint32_t size);
 
 /**
@@ -2916,11 +3087,11 @@ size_t qk_scratch_size(size_t joint_count, size_t layer_count);
 /**
  * The number of joints, which is at least 1.
  *
- * It is 0 for NULL.
+ * Returns 0 if skeleton is NULL.
  */
 size_t qk_skeleton_joint_count(const qk_skeleton *skeleton);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_skeleton_destroy(qk_skeleton *skeleton);
 
 /* ---- Forward kinematics as transforms, and back ---- */
@@ -2941,7 +3112,7 @@ typedef struct {
     qk_transforms roots;
 } qk_kinematics_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_kinematics_options_init(qk_kinematics_options *options, uint32_t size);
 
 /**
@@ -2951,7 +3122,7 @@ qk_status qk_kinematics_options_init(qk_kinematics_options *options, uint32_t si
  * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
  * children as a matrix would, but stretches them along their own axes. Mirrors are exact.
  *
- * options may be NULL.
+ * out and local each have character_count rows of one element per joint. options may be NULL.
  */
 qk_status qk_local_to_model(qk_backend backend,
                             size_t character_count,
@@ -2966,7 +3137,7 @@ qk_status qk_local_to_model(qk_backend backend,
  * The inverse of qk_local_to_model, with the same options. It may work in place. Where a parent
  * has a scale of 0 on an axis, its children's translations and scales come back as 0 on that axis.
  *
- * options may be NULL.
+ * out and model each have character_count rows of one element per joint. options may be NULL.
  */
 qk_status qk_model_to_local(qk_backend backend,
                             size_t character_count,
@@ -2985,7 +3156,8 @@ qk_status qk_model_to_local(qk_backend backend,
  *
  * These are true products, as glTF defines them: a non-uniform scale shears rotated children.
  *
- * shape is QK_MAT3X4 or QK_MAT4. options may be NULL.
+ * out and local each have character_count rows of one element per joint. shape is QK_MAT3X4 or
+ * QK_MAT4. options may be NULL.
  */
 qk_status qk_local_to_matrices(qk_backend backend,
                                size_t character_count,
@@ -3005,28 +3177,28 @@ qk_status qk_local_to_matrices(qk_backend backend,
 /**
  * One more than the number of the last float curve that has a track.
  *
- * It is 0 for NULL.
+ * Returns 0 if clip is NULL.
  */
 size_t qk_clip_curve_count(const qk_clip *clip);
 
 /**
  * The number of markers.
  *
- * It is 0 for NULL.
+ * Returns 0 if clip is NULL.
  */
 size_t qk_clip_marker_count(const qk_clip *clip);
 
 /**
  * The number of joints.
  *
- * It is 0 for NULL.
+ * Returns 0 if clip is NULL.
  */
 size_t qk_clip_joint_count(const qk_clip *clip);
 
 /**
  * The time at which the clip starts, in seconds. See qk_clip_options.start.
  *
- * It is 0 for NULL.
+ * Returns 0 if clip is NULL.
  */
 double qk_clip_start(const qk_clip *clip);
 
@@ -3034,11 +3206,11 @@ double qk_clip_start(const qk_clip *clip);
  * Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
  * start.
  *
- * It is 0 for NULL.
+ * Returns 0 if clip is NULL.
  */
 double qk_clip_duration(const qk_clip *clip);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_clip_destroy(qk_clip *clip);
 
 /* ---- The calls that sample each character's pose and root motion ---- */
@@ -3060,7 +3232,8 @@ typedef struct {
  * number of loop points. A clip with no root motion (QK_ROOT_MOTION_NONE) gives the identity.
  * Errors are those of qk_sample.
  *
- * error gets the index that an error names. error may be NULL.
+ * out, from and to each have character_count elements. On failure, error receives the index of the
+ * item at fault. error may be NULL.
  */
 qk_status qk_root_motion(qk_backend backend,
                          size_t character_count,
@@ -3255,7 +3428,7 @@ typedef struct {
     const qk_average_options *average;
 } qk_blend_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_blend_options_init(qk_blend_options *options, uint32_t size);
 
 /** Options of qk_blend_curves. All zero but size is the default. */
@@ -3275,7 +3448,7 @@ typedef struct {
     qk_indices joints;
 } qk_curve_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
 
 /**
@@ -3318,25 +3491,25 @@ qk_status qk_rig_partners(size_t joint_count, uint32_t *out, const qk_rig *rig);
 /**
  * The number of skins.
  *
- * It is 0 for NULL.
+ * Returns 0 if rig is NULL.
  */
 size_t qk_rig_skin_count(const qk_rig *rig);
 
 /**
  * The number of curves.
  *
- * It is 0 for NULL.
+ * Returns 0 if rig is NULL.
  */
 size_t qk_rig_curve_count(const qk_rig *rig);
 
 /**
  * The number of marker ids that have names.
  *
- * It is 0 for NULL.
+ * Returns 0 if rig is NULL.
  */
 size_t qk_rig_marker_count(const qk_rig *rig);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_rig_destroy(qk_rig *rig);
 
 /* ================================================================================================
@@ -3649,7 +3822,7 @@ typedef struct {
     const qk_legs *legs;
 } qk_animate_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_animate_options_init(qk_animate_options *options, uint32_t size);
 
 /** Palettes of dual quaternions to write. A row is a character, and a column is an entry. */
@@ -4120,18 +4293,18 @@ qk_status qk_passed_footfalls(qk_backend backend,
 /**
  * The numbers in a query: 1 or 2.
  *
- * It is 0 for NULL.
+ * Returns 0 if space is NULL.
  */
 size_t qk_clip_space_dimension_count(const qk_clip_space *space);
 
 /**
  * The slots that a mix needs: 3 if there are triangles, and otherwise 2.
  *
- * It is 0 for NULL.
+ * Returns 0 if space is NULL.
  */
 size_t qk_clip_space_slot_count(const qk_clip_space *space);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_clip_space_destroy(qk_clip_space *space);
 
 /* ---- Reading and freeing a qk_cycles ---- */
@@ -4141,11 +4314,11 @@ void qk_clip_space_destroy(qk_clip_space *space);
  * some laps hold several cycles, as a long idle does. Then it is the least common multiple of
  * their counts, and at most 1,048,576.
  *
- * It is 0 for NULL.
+ * Returns 0 if cycles is NULL.
  */
 size_t qk_cycles_period(const qk_cycles *cycles);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_cycles_destroy(qk_cycles *cycles);
 
 /* ================================================================================================
@@ -4299,18 +4472,18 @@ qk_status qk_skinning_dual_quats(qk_backend backend,
 /**
  * The number of vertices.
  *
- * It is 0 for NULL.
+ * Returns 0 if mesh is NULL.
  */
 size_t qk_prepared_mesh_vertex_count(const qk_prepared_mesh *mesh);
 
 /**
  * The number of entries that a palette for this mesh has.
  *
- * It is 0 for NULL.
+ * Returns 0 if mesh is NULL.
  */
 size_t qk_prepared_mesh_entry_count(const qk_prepared_mesh *mesh);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_prepared_mesh_destroy(qk_prepared_mesh *mesh);
 
 /* ================================================================================================
@@ -4361,7 +4534,7 @@ typedef struct {
     qk_transforms target_reference;
 } qk_retarget_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_retarget_options_init(qk_retarget_options *options, uint32_t size);
 
 /**
@@ -4425,25 +4598,25 @@ qk_status qk_retarget_create(qk_retarget **out,
 /**
  * The number of joints of the target.
  *
- * It is 0 for NULL.
+ * Returns 0 if retarget is NULL.
  */
 size_t qk_retarget_joint_count(const qk_retarget *retarget);
 
 /**
  * The number of joints of the source.
  *
- * It is 0 for NULL.
+ * Returns 0 if retarget is NULL.
  */
 size_t qk_retarget_source_joint_count(const qk_retarget *retarget);
 
 /**
  * How far the target travels for each unit that the source does.
  *
- * It is 0 for NULL.
+ * Returns 0 if retarget is NULL.
  */
 double qk_retarget_travel_scale(const qk_retarget *retarget);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_retarget_destroy(qk_retarget *retarget);
 
 /* ---- Poses of one skeleton, carried to another ---- */
@@ -4456,7 +4629,8 @@ void qk_retarget_destroy(qk_retarget *retarget);
  *
  * scratch needs qk_scratch_size(joints, 0) bytes, for the larger number of joints.
  *
- * The size of poses is pose_count by source_joint_count.
+ * out has pose_count rows of joint_count elements. poses has pose_count rows of source_joint_count
+ * elements.
  */
 qk_status qk_retarget_poses(qk_backend backend,
                             size_t pose_count,
@@ -4483,11 +4657,11 @@ qk_status qk_retarget_root_motion(qk_backend backend,
 /**
  * The number of joints.
  *
- * It is 0 for NULL.
+ * Returns 0 if mirror is NULL.
  */
 size_t qk_mirror_joint_count(const qk_mirror *mirror);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_mirror_destroy(qk_mirror *mirror);
 
 /* ---- Mirroring: poses and root motion with left and right exchanged ---- */
@@ -4497,6 +4671,8 @@ void qk_mirror_destroy(qk_mirror *mirror);
  * partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
  * work in place. scratch needs qk_scratch_size(joints, 0) bytes. The differences of an additive
  * layer are not poses, and go to qk_mirror_additive.
+ *
+ * out and poses each have pose_count rows of joint_count elements.
  */
 qk_status qk_mirror_poses(qk_backend backend,
                           size_t pose_count,
@@ -4512,6 +4688,8 @@ qk_status qk_mirror_poses(qk_backend backend,
  * frame, such as those of qk_make_additive. Adding them to the image of any pose gives the image
  * of that pose with differences added, at any weight. It may work in place. scratch needs
  * qk_scratch_size(joints, 0) bytes.
+ *
+ * out and differences each have pose_count rows of joint_count elements.
  */
 qk_status qk_mirror_additive(qk_backend backend,
                              size_t pose_count,
@@ -4577,17 +4755,20 @@ qk_status qk_plant_feet(qk_backend backend,
                         qk_error_info *error);
 
 /**
- * Which point of a joint's limit a rotation outside the limit is moved to. Locked axes go to the
- * mean either way.
+ * How a rotation that is outside its joint's limit is moved onto the limit. With either choice,
+ * locked axes are set to the joint's mean.
  *
  * Its values run from QK_PROJECT_NEAREST to QK_PROJECT_RADIAL.
  */
 typedef uint32_t qk_projection;
-/** To the nearest point in the tangent space, so that a joint slides along its limit. */
+/**
+ * Move to the nearest point of the limit, measured in the tangent space, so that a joint slides
+ * along its limit.
+ */
 #define QK_PROJECT_NEAREST 0
 /**
- * To the stops, and then straight towards the mean. It is quicker, but on a thin limit it can move
- * many times as far as it needs to.
+ * Clamp each axis to its stops, and then move straight towards the mean. This is quicker, but on a
+ * long, narrow limit it can move a joint many times as far as necessary.
  */
 #define QK_PROJECT_RADIAL 1
 
@@ -4655,7 +4836,7 @@ typedef struct {
     uint32_t reserved2;
 } qk_chain_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_chain_options_init(qk_chain_options *options, uint32_t size);
 
 /**
@@ -4697,8 +4878,8 @@ qk_status qk_solve_chain(qk_backend backend,
  *
  * An error names a joint that is out of range, or is not below the one before it.
  *
- * The size of roots is character_count. error gets the index that an error names. roots may be
- * omitted. error may be NULL.
+ * local has character_count rows of one element per joint. roots has character_count elements. On
+ * failure, error receives the index of the item at fault. roots may be omitted. error may be NULL.
  */
 qk_status qk_aim_ik(qk_backend backend,
                     size_t character_count,
@@ -4714,7 +4895,7 @@ qk_status qk_aim_ik(qk_backend backend,
  * Where the effector of each pose is, from the chain's base and along the axes of the base's
  * parent, mirrors included. These are the inputs to fit expressive IK's blend space to.
  *
- * The size of out is pose_count.
+ * out has pose_count elements. poses has pose_count rows of joint_count elements.
  */
 qk_status qk_chain_effectors(qk_backend backend,
                              size_t pose_count,
@@ -4734,8 +4915,8 @@ qk_status qk_chain_effectors(qk_backend backend,
  * limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsHinge names
  * the character.
  *
- * The size of roots is character_count. error gets the index that an error names. roots may be
- * omitted. error may be NULL.
+ * local has character_count rows of one element per joint. roots has character_count elements. On
+ * failure, error receives the index of the item at fault. roots may be omitted. error may be NULL.
  */
 qk_status qk_two_bone_ik(qk_backend backend,
                          size_t character_count,
@@ -4753,11 +4934,11 @@ qk_status qk_two_bone_ik(qk_backend backend,
 /**
  * The joints, from the base to the tip.
  *
- * The array lasts as long as the handle.
+ * out receives the address of an array that the handle owns, and out_count its length.
  */
 qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain *chain);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_chain_destroy(qk_chain *chain);
 
 /* ================================================================================================
@@ -4845,7 +5026,7 @@ typedef struct {
     float lock_threshold;
 } qk_joint_fit_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_joint_fit_options_init(qk_joint_fit_options *options, uint32_t size);
 
 /**
@@ -4869,7 +5050,7 @@ qk_status qk_joint_models_fit(size_t frame_count,
  * Rebuilds the models from their qk_joint_models_parameters, with the checks of
  * qk_joint_models_create.
  *
- * The model comes back bit for bit. error may be NULL.
+ * parameters has count floats. The model is restored bit for bit. error may be NULL.
  */
 qk_status qk_joint_models_from_parameters(size_t count,
                                           qk_joint_models **out,
@@ -4881,8 +5062,8 @@ qk_status qk_joint_models_from_parameters(size_t count,
  * fields of each qk_joint_model in their order. A joint has 20 floats in layout 2. Layout 1 has
  * only the 14 before the stops, and models that were read from layout 1 return it.
  *
- * These floats describe the model, and later versions read them too. The array lasts as long as
- * the handle.
+ * These floats describe the model, and later versions read them too. out receives the address of
+ * an array that the handle owns, and out_count its length.
  */
 qk_status qk_joint_models_parameters(const float **out,
                                      size_t *out_count,
@@ -4891,11 +5072,11 @@ qk_status qk_joint_models_parameters(const float **out,
 /**
  * The number of joints, which is at least 1.
  *
- * It is 0 for NULL.
+ * Returns 0 if models is NULL.
  */
 size_t qk_joint_models_joint_count(const qk_joint_models *models);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_joint_models_destroy(qk_joint_models *models);
 
 /* ---- Distances from joint models, and their limits ---- */
@@ -4904,7 +5085,7 @@ void qk_joint_models_destroy(qk_joint_models *models);
  * The scaled tangent of each rotation: how many deviations it is from the mean along each axis,
  * and 0 on locked axes. The error is at most 1e-6/sigma.
  *
- * See qk_joint_model.
+ * See qk_joint_model. out and poses each have pose_count rows of joint_count elements.
  */
 qk_status qk_to_scaled_tangents(qk_backend backend,
                                 size_t pose_count,
@@ -4913,7 +5094,11 @@ qk_status qk_to_scaled_tangents(qk_backend backend,
                                 const qk_joint_models *models,
                                 qk_quat_grid poses);
 
-/** The inverse of qk_to_scaled_tangents. */
+/**
+ * The inverse of qk_to_scaled_tangents.
+ *
+ * out and tangents each have pose_count rows of joint_count elements.
+ */
 qk_status qk_from_scaled_tangents(qk_backend backend,
                                   size_t pose_count,
                                   size_t joint_count,
@@ -4924,6 +5109,8 @@ qk_status qk_from_scaled_tangents(qk_backend backend,
 /**
  * The Mahalanobis distance of each rotation from its joint's mean: the length of its scaled
  * tangent. Locked axes do not count.
+ *
+ * out and poses each have pose_count rows of joint_count elements.
  */
 qk_status qk_mahalanobis_distance(qk_backend backend,
                                   size_t pose_count,
@@ -4932,7 +5119,11 @@ qk_status qk_mahalanobis_distance(qk_backend backend,
                                   const qk_joint_models *models,
                                   qk_quat_grid poses);
 
-/** The distance between the scaled tangents of a and b. */
+/**
+ * The distance between the scaled tangents of a and b.
+ *
+ * out, a and b each have pose_count rows of joint_count elements.
+ */
 qk_status qk_mahalanobis_between(qk_backend backend,
                                  size_t pose_count,
                                  size_t joint_count,
@@ -4944,6 +5135,8 @@ qk_status qk_mahalanobis_between(qk_backend backend,
 /**
  * The density of each rotation relative to that of the mean: exp(-d^2/2) at the Mahalanobis
  * distance d, and 0 outside the limit.
+ *
+ * out and poses each have pose_count rows of joint_count elements.
  */
 qk_status qk_joint_density(qk_backend backend,
                            size_t pose_count,
@@ -4955,6 +5148,8 @@ qk_status qk_joint_density(qk_backend backend,
 /**
  * 1 for each rotation that is within its limit, and 0 for one that is not or is not finite. The
  * test forgives 4e-6 rad of rounding along each axis.
+ *
+ * out and poses each have pose_count rows of joint_count elements.
  */
 qk_status qk_within_limits(qk_backend backend,
                            size_t pose_count,
@@ -4976,7 +5171,7 @@ typedef struct {
     float softness;
 } qk_limit_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_limit_options_init(qk_limit_options *options, uint32_t size);
 
 /**
@@ -4984,7 +5179,7 @@ qk_status qk_limit_options_init(qk_limit_options *options, uint32_t size);
  * their sign. With a hard limit the result is qk_within_limits on every back end, and a second
  * projection changes no bit.
  *
- * options may be NULL.
+ * out and poses each have pose_count rows of joint_count elements. options may be NULL.
  */
 qk_status qk_project_to_limits(qk_backend backend,
                                size_t pose_count,
@@ -4997,6 +5192,8 @@ qk_status qk_project_to_limits(qk_backend backend,
 /**
  * Moves each rotation the share strength of the way to its joint's mean, keeping its sign. The
  * strength is clamped to 0..1; a grid with strides of 0 gives one to all.
+ *
+ * out, poses and strength each have pose_count rows of joint_count elements.
  */
 qk_status qk_pull_to_means(qk_backend backend,
                            size_t pose_count,
@@ -5035,10 +5232,10 @@ typedef struct {
     void *context;
 } qk_cook_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_cook_options_init(qk_cook_options *options, uint32_t size);
 
-/** The size and the error of a cooked clip. Set size to sizeof before the call. */
+/** The size and the error of a cooked clip. Before the call, set size to the size of this struct. */
 typedef struct {
     uint32_t size;
     /** The frames of the cooked clip. */
@@ -5115,7 +5312,7 @@ typedef struct {
     float smoothing;
 } qk_blend_space_fit_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_blend_space_fit_options_init(qk_blend_space_fit_options *options, uint32_t size);
 
 /** Options of qk_eigenpostures_fit. The defaults keep every component. */
@@ -5130,7 +5327,7 @@ typedef struct {
     const size_t *left_out;
 } qk_eigenposture_fit_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_eigenposture_fit_options_init(qk_eigenposture_fit_options *options, uint32_t size);
 
 /**
@@ -5191,7 +5388,7 @@ qk_status qk_eigenpostures_fit(size_t frame_count,
 /**
  * Rebuilds a blend space from its qk_blend_space_parameters, with checks.
  *
- * The model comes back bit for bit. error may be NULL.
+ * parameters has count floats. The model is restored bit for bit. error may be NULL.
  */
 qk_status qk_blend_space_from_parameters(size_t count,
                                          qk_blend_space **out,
@@ -5212,8 +5409,8 @@ qk_status qk_blend_space_from_parameters(size_t count,
  * | E x J x 4 | the examples' poses |
  * | E x J x 3 | what each Gaussian adds to each joint's logarithm about its mean |
  *
- * These floats describe the model, and later versions read them too. The array lasts as long as
- * the handle.
+ * These floats describe the model, and later versions read them too. out receives the address of
+ * an array that the handle owns, and out_count its length.
  */
 qk_status qk_blend_space_parameters(const float **out,
                                     size_t *out_count,
@@ -5222,32 +5419,32 @@ qk_status qk_blend_space_parameters(const float **out,
 /**
  * The number of examples, duplicates included.
  *
- * It is 0 for NULL.
+ * Returns 0 if space is NULL.
  */
 size_t qk_blend_space_example_count(const qk_blend_space *space);
 
 /**
  * The number of joints in a pose.
  *
- * It is 0 for NULL.
+ * Returns 0 if space is NULL.
  */
 size_t qk_blend_space_joint_count(const qk_blend_space *space);
 
 /**
  * The columns of qk_blend_space_inputs.numbers.
  *
- * It is 0 for NULL.
+ * Returns 0 if space is NULL.
  */
 size_t qk_blend_space_number_count(const qk_blend_space *space);
 
 /**
  * The columns of qk_blend_space_inputs.rotations.
  *
- * It is 0 for NULL.
+ * Returns 0 if space is NULL.
  */
 size_t qk_blend_space_rotation_count(const qk_blend_space *space);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_blend_space_destroy(qk_blend_space *space);
 
 /* ---- Weights and poses for queries ---- */
@@ -5294,7 +5491,7 @@ typedef struct {
     uint32_t max_steps;
 } qk_blend_space_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_blend_space_options_init(qk_blend_space_options *options, uint32_t size);
 
 /**
@@ -5304,7 +5501,8 @@ qk_status qk_blend_space_options_init(qk_blend_space_options *options, uint32_t 
  * residual receives, for each query, the largest last step of sasquatch over the joints. If that
  * is above the tolerance, max_steps ended the iteration. Slime gives 0.
  *
- * The size of residual and queries is query_count. residual may be omitted. options may be NULL.
+ * out has query_count rows of joint_count elements. residual and queries each have query_count
+ * elements. residual may be omitted. options may be NULL.
  */
 qk_status qk_blend_space_poses(qk_backend backend,
                                size_t query_count,
@@ -5319,7 +5517,8 @@ qk_status qk_blend_space_poses(qk_backend backend,
  * The weight of each example for each query: out has a column for each example. At an example's
  * inputs its weight is 1 and the others are 0; duplicates share that 1 equally.
  *
- * The size of queries is query_count. options may be NULL.
+ * out has query_count rows of example_count elements. queries has query_count elements. options
+ * may be NULL.
  */
 qk_status qk_blend_space_weights(qk_backend backend,
                                  size_t query_count,
@@ -5337,7 +5536,7 @@ qk_status qk_blend_space_weights(qk_backend backend,
 /**
  * Rebuilds eigenpostures from their qk_eigenpostures_parameters, with checks.
  *
- * The model comes back bit for bit. error may be NULL.
+ * parameters has count floats. The model is restored bit for bit. error may be NULL.
  */
 qk_status qk_eigenpostures_from_parameters(size_t count,
                                            qk_eigenpostures **out,
@@ -5356,8 +5555,8 @@ qk_status qk_eigenpostures_from_parameters(size_t count,
  * | K x J x 3 | the components, of unit length, the most important first |
  * | 3J + 1 | the qk_eigenpostures_error_curve |
  *
- * These floats describe the model, and later versions read them too. The array lasts as long as
- * the handle.
+ * These floats describe the model, and later versions read them too. out receives the address of
+ * an array that the handle owns, and out_count its length.
  */
 qk_status qk_eigenpostures_parameters(const float **out,
                                       size_t *out_count,
@@ -5366,14 +5565,14 @@ qk_status qk_eigenpostures_parameters(const float **out,
 /**
  * The number of joints in a pose, those that are left out included.
  *
- * It is 0 for NULL.
+ * Returns 0 if postures is NULL.
  */
 size_t qk_eigenpostures_joint_count(const qk_eigenpostures *postures);
 
 /**
  * The number of components that were kept, and so of coefficients.
  *
- * It is 0 for NULL.
+ * Returns 0 if postures is NULL.
  */
 size_t qk_eigenpostures_component_count(const qk_eigenpostures *postures);
 
@@ -5382,13 +5581,13 @@ size_t qk_eigenpostures_component_count(const qk_eigenpostures *postures);
  * the joints: the root mean square of the tangent-space distance over those frames and the joints
  * that take part, in half-angle radians. The true posture distance is no larger.
  *
- * The array lasts as long as the handle.
+ * out receives the address of an array that the handle owns, and out_count its length.
  */
 qk_status qk_eigenpostures_error_curve(const float **out,
                                        size_t *out_count,
                                        const qk_eigenpostures *postures);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_eigenpostures_destroy(qk_eigenpostures *postures);
 
 /* ---- Poses to coefficients and back ---- */
@@ -5396,8 +5595,8 @@ void qk_eigenpostures_destroy(qk_eigenpostures *postures);
 /**
  * The coefficients of each pose: out has a column for each component.
  *
- * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
- * out is pose_count by component_count.
+ * A non-finite input makes its whole row NaN, unless the fit left out its joint. out has
+ * pose_count rows of component_count elements. poses has pose_count rows of joint_count elements.
  */
 qk_status qk_encode_postures(qk_backend backend,
                              size_t pose_count,
@@ -5410,8 +5609,9 @@ qk_status qk_encode_postures(qk_backend backend,
 /**
  * The pose for each row of coefficients. A joint that is left out gets its mean.
  *
- * A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
- * coefficients is pose_count by component_count.
+ * A non-finite input makes its whole row NaN, unless the fit left out its joint. out has
+ * pose_count rows of joint_count elements. coefficients has pose_count rows of component_count
+ * elements.
  */
 qk_status qk_decode_postures(qk_backend backend,
                              size_t pose_count,
@@ -5425,7 +5625,8 @@ qk_status qk_decode_postures(qk_backend backend,
  * Encodes and decodes: the nearest pose that the components can make, with the signs of the input.
  * A joint that is left out is copied. With all components, a pose comes back within 1e-5 rad.
  *
- * A value that is not finite makes its whole row NaN, unless its joint is left out.
+ * A non-finite input makes its whole row NaN, unless the fit left out its joint. out and poses
+ * each have pose_count rows of joint_count elements.
  */
 qk_status qk_project_postures(qk_backend backend,
                               size_t pose_count,
@@ -5450,6 +5651,8 @@ qk_status qk_random_rotations(qk_backend backend,
  * Poses whose joints are drawn from their models, independently and within their limits: those
  * numbered from first in the endless sequence of seed. A fixed joint, or one of radius 0, gives
  * its mean. The work is bounded for every model.
+ *
+ * out has pose_count rows of joint_count elements.
  */
 qk_status qk_random_poses(qk_backend backend,
                           size_t pose_count,
@@ -5466,7 +5669,8 @@ qk_status qk_random_poses(qk_backend backend,
  * other whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit,
  * the joint slides along that limit. A time that is not finite gives a row of NaN.
  *
- * The size of start is joint_count. The size of times is pose_count.
+ * out has pose_count rows of joint_count elements. start has joint_count elements. times has
+ * pose_count elements.
  */
 qk_status qk_random_motion(qk_backend backend,
                            size_t pose_count,
@@ -5502,7 +5706,7 @@ typedef struct {
     uint32_t reserved;
 } qk_expressive_options;
 
-/** Sets the defaults; size is sizeof *options. */
+/** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_expressive_options_init(qk_expressive_options *options, uint32_t size);
 
 /**
@@ -5536,22 +5740,23 @@ static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t cli
     qk_playback playback = {clips, clip_count, indices, times};
     return playback;
 }
-/** Moves a playback to start at character first, for one job. */
+/** Advances a playback to character first, to give a job its own characters. */
 static inline qk_status qk_playback_start_at(qk_playback *playback, size_t first) {
     qk_status status = qk_floats_start_at(&playback->times, first);
     return status ? status : qk_indices_start_at(&playback->indices, first);
 }
-/** Moves mixes to start at character first, for one job. */
+/** Advances mixes to character first, to give a job its own characters. */
 static inline qk_status qk_mixes_start_at(qk_mixes *mixes, size_t first) {
     mixes->first = QK_CAST_(qk_mixed_clip *, qk_after_mut_(mixes->first, first * mixes->stride));
     return QK_OK;
 }
-/** Moves the influences of a mesh to start at vertex first, for one job. */
+/** Advances the influences of a mesh to vertex first, to give a job its own vertices. */
 static inline qk_status qk_influences_start_at(qk_influences *influences, size_t first) {
     influences->weights = qk_after_(influences->weights, first * influences->weight_stride);
     return qk_indices_start_at(&influences->joints, first);
 }
-/** The blend layer that plays one slot of the mixes. For a slot that they lack, it has no times. */
+/** Returns a blend layer that plays one slot of each character's mix. If slot is out of range, the layer
+ * has no times, so the call that takes it fails. */
 static inline qk_layer qk_mixed_layer(const qk_clip *const *clips, size_t clip_count, qk_mixes mixes, size_t slot) {
 #ifdef __cplusplus
     qk_layer layer = {};

@@ -23,12 +23,11 @@ pub mod ik {
 /// | [`BlendSpace`](crate::model::BlendSpace) | a pose for any value of some inputs | [`blend_space_poses`](crate::Kernels::blend_space_poses), [`blend_space_weights`](crate::Kernels::blend_space_weights) |
 /// | [`Eigenpostures`](crate::model::Eigenpostures) | the few ways in which joints move together | [`encode_postures`](crate::Kernels::encode_postures), [`decode_postures`](crate::Kernels::decode_postures), [`project_postures`](crate::Kernels::project_postures) |
 ///
-/// Fitting is done once, in `f64`; it allocates (no memory is an error), needs the `fit` feature,
-/// and its bits may differ
-/// between targets. A model is immutable, and wholly described by its `parameters()`: floats from
-/// which `from_parameters` rebuilds it bit for bit on any target, without that feature. The first
-/// says which model it is and the second which layout follows; later versions read every
-/// earlier layout.
+/// Fitting is done once, in `f64`; it allocates, and returns an error if memory runs out. It needs
+/// the `fit` feature, and its results may differ in their last bits between targets. A model is
+/// immutable, and wholly described by its `parameters()`: floats from which `from_parameters`
+/// rebuilds it bit for bit on any target, without that feature. The first float identifies the kind
+/// of model, and the second the layout of the rest; later versions read every earlier layout.
 ///
 /// In every grid a row is a frame, a query or a character, and a column is a joint.
 pub mod model {

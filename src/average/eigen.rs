@@ -12,8 +12,10 @@ use crate::{ErrorKind, FloatsMut, Input, Kernels, Mat4, Output, Quat, Result, Vi
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SquaringOptions {
-    /// The most squarings, from 1 to 64; each doubles the steps of the classic iteration. The
-    /// default, 16, resolves relative gaps down to about 2e-4. Left at that, doubles take up to 20.
+    /// The most times that the matrix is squared, from 1 to 64. Each squaring doubles the
+    /// equivalent number of power-iteration steps. The default, 16, separates eigenvalues whose
+    /// relative gap is as small as about 2e-4. With the default, a call on doubles squares up to 20
+    /// times.
     pub max_squarings: u32,
 }
 
@@ -27,10 +29,11 @@ impl Default for SquaringOptions {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PowerOptions {
-    /// The most steps, from 1 to 10,000. The default is 64. Left at that, doubles take up to 192.
+    /// The most steps, from 1 to 10,000. The default is 64. With the default, a call on doubles
+    /// takes up to 192.
     pub max_steps: u32,
     /// An element stops once a step moves its unit vector no further than this. The default is
-    /// 1e-6. Left at that, doubles go on to 1e-14.
+    /// 1e-6. With the default, a call on doubles uses 1e-14.
     pub tolerance: f32,
 }
 
@@ -53,8 +56,9 @@ impl PowerOptions {
 }
 
 impl Kernels {
-    /// `sums` + weight·qqᵀ: one running sum per element, for [`eigenvector`](Self::eigenvector).
-    /// A weight of 0 adds nothing, whatever `q` holds.
+    /// Writes `sums` + weight·qqᵀ to `out`. This keeps one running sum per element, whose mean
+    /// rotation you then get from [`eigenvector`](Self::eigenvector). A weight of 0 adds nothing,
+    /// whatever `q` holds.
     ///
     /// Start from [`Mat4::ZERO`], and pass one view as both `out` and `sums` to accumulate in
     /// place. Only the upper triangle of `sums` is read. Each call rounds an entry by up to 2e-7

@@ -82,14 +82,15 @@ impl Kernels {
         Ok(Mean { rotation: rotation[0], doubt, gap })
     }
 
-    /// The transform that best takes each point of `from` to its element of `to`, by least squares.
+    /// The transform that best maps each point of `from` to its element of `to, by least squares.
     /// `out` has one element. Its rotation is the [`fit_rotation`](Self::fit_rotation) of the
-    /// points about their centres, with the same bound and errors, however far off they are.
-    /// An output of doubles has the bound of `fit_rotation_f64`. Apply the result with
+    /// points about their centres, with the same bound and errors, however far the points are from
+    /// the origin. An output of doubles has the bound of `fit_rotation_f64`. Apply the result with
     /// [`transform_points`](Self::transform_points).
     ///
-    /// The translation makes the centres meet under the rotation and scale as they are stored; far
-    /// from the origin it needs doubles. [`FitKind::Scaled`] is an error if `out` has no scales.
+    /// The translation maps the centre of `from` onto that of `to`, allowing for the rounding of
+    /// the stored rotation and scale. Far from the origin, make `out` doubles. [`FitKind::Scaled`]
+    /// is an error if `out` has no scales.
     ///
     /// ```
     /// use quatkern::{FitKind, Kernels, skeleton::Transform};
@@ -131,8 +132,8 @@ impl Kernels {
     /// every frame. Each row is a set, and gets one result. `doubt` and `residual` are as in
     /// [`Fit`]. Give a hidden marker a weight of 0.
     ///
-    /// A row for which `fit_transform` would return an error gets NaN, and the others are
-    /// unaffected.
+    /// A row for which [`fit_transform`](Self::fit_transform) would return an error gets NaN, and
+    /// the others are unaffected.
     ///
     /// ```
     /// use quatkern::{FitKind, Grid, Kernels, skeleton::Transform};

@@ -18,7 +18,8 @@ use crate::{ErrorKind, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Qu
 pub struct Mean<R = Quat> {
     /// The mean, with w ≥ 0.
     pub rotation: R,
-    /// Below 1e-6 if the mean is unique; ½ if two answers tie, and ¾ if all rotations do.
+    /// How ambiguous the mean is: below 1e-6 if it is unique, ½ if two rotations fit equally well,
+    /// and ¾ if all rotations do.
     pub doubt: f32,
     /// 1 − λ₂/λ₁: near 1 for a tight cluster and 0 at a tie. Noise in the data moves the mean in
     /// proportion to its reciprocal.
@@ -95,15 +96,17 @@ impl MeanAccumulator {
 }
 
 impl Kernels {
-    /// The weighted eigenvector mean of one set: the rotation that minimises Σ wᵢ·sin²(θᵢ/2).
-    /// Order and signs do not matter, and half-turn means and negative weights are right.
+    /// The weighted eigenvector mean of one set: the rotation that minimises Σ wᵢ·sin²(θᵢ/2). The
+    /// order and the signs of the inputs do not matter. Weights may be negative, and a mean near a
+    /// half turn needs no special care.
     ///
-    /// For clustered rotations it is within 2e-6 rad, however many there are; in general the
-    /// bound is 1e-6 + 1e-6/[`gap`](Mean::gap). Only the ratios of the weights matter, and a member
-    /// of weight 0 is left out, whatever it holds.
+    /// For clustered rotations it is within 2e-6 rad, however many there are; in general the bound
+    /// is 1e-6 + 1e-6/[`gap`](Mean::gap). Only the ratios of the weights matter, and a rotation of
+    /// weight 0 is ignored, whatever it holds.
     ///
-    /// It is an error if the set is empty, if anything else in it is not finite, or if the sum of
-    /// its weights is not positive. It computes in `f32`; `mean_f64` computes and returns doubles.
+    /// It is an error if the set is empty, if a weight or a rotation of nonzero weight is not
+    /// finite, or if the sum of its weights is not positive. It computes in `f32`; `mean_f64`
+    /// computes and returns doubles.
     ///
     /// ```
     /// use quatkern::{Kernels, Quat};

@@ -39,10 +39,10 @@ impl Kernels {
     /// `Median` that bound is on the mean angle to the members, which can be nearly flat around its
     /// minimum.
     ///
-    /// A member of weight 0 is left out, whatever it holds, and a member of four zeros has no
+    /// A rotation of weight 0 is ignored, whatever it holds, and a quaternion of four zeros has no
     /// effect on the result. Except in `Slime`, only the ratios of the weights matter. It is an
-    /// error if the set is empty, if anything else in it is not finite, or (except in `Slime`) if
-    /// the sum of its weights is not positive.
+    /// error if the set is empty, if a weight or a rotation of nonzero weight is not finite, or
+    /// (except in `Slime`) if the sum of its weights is not positive.
     ///
     /// ```
     /// use quatkern::{AverageMethod, Kernels, Quat};
@@ -63,9 +63,9 @@ impl Kernels {
     /// Blends poses into one: the [`average`](Self::average) of each column of `poses`.
     ///
     /// `weights` is [`Grid::per_row`] for a weight per pose, or has a weight per pose and joint.
-    /// `doubt` is as in [`Average`]. A column that `average` would refuse gets NaN, and the others
-    /// are unaffected; `Slime` of no poses gives the reference. An output of doubles is within
-    /// 1e-12 rad where `average` is within 2e-6.
+    /// `doubt` is as in [`Average`]. A column for which [`average`](Self::average) would return an
+    /// error gets NaN, and the others are unaffected; `Slime` of no poses gives the reference. With
+    /// an output of doubles, that call's bound of 2e-6 rad becomes 1e-12.
     ///
     /// ```
     /// use quatkern::{AverageMethod, AverageOptions, Grid, Kernels, Quat};
@@ -97,8 +97,9 @@ impl Kernels {
         average_many(self.isa, out, doubt, poses, weights, options)
     }
 
-    /// [`AverageMethod::Slime`] of poses that do not change, from their logarithms about the
-    /// reference as [`log_between`](Self::log_between)`(reference, pose)` gives them.
+    /// [`AverageMethod::Slime`], made quicker for poses that do not change. Compute `logs` once,
+    /// with [`log_between`](Self::log_between)`(reference, pose)` for each pose, and blend them
+    /// here with new weights each frame.
     pub fn slime_poses_from_logs(
         self,
         mut out: impl Output<Quat>,

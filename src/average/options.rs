@@ -12,20 +12,20 @@ use crate::{AverageMethod, ErrorKind, Quats, Result};
 pub struct AverageOptions<'a> {
     /// The default is the eigenvector mean.
     pub method: AverageMethod,
-    /// One rotation per result: the reference of `Linear`, `Logarithmic` and `Slime`, which is
-    /// otherwise the identity, and the start of `Sasquatch` and `Median`. The rest pose or a mean
-    /// suits it.
+    /// One rotation per result, such as the rest pose or a mean. `Linear`, `Logarithmic` and
+    /// `Slime` average about it, and use the identity if there is none. `Sasquatch` and `Median`
+    /// start their iteration from it.
     pub reference: Option<Quats<'a>>,
     /// `Sasquatch`: how far each step moves, as a multiple of the mean logarithm about the current
     /// estimate, between 0 and 2. The default, 1, is quickest for clustered data, and about 1.13
     /// for widely scattered data.
     pub step: f32,
-    /// `Sasquatch` stops once the mean logarithm is this short, and `Median` once its steps are, in
-    /// half-angle radians. The default is 1e-6; rounding stalls floats near 1e-7. Left at the
-    /// default, doubles go on to 1e-14.
+    /// `Sasquatch` stops once the mean logarithm is no longer than this, and `Median` once a step
+    /// is. The unit is half-angle radians. The default is 1e-6. In floats, rounding stops progress
+    /// near 1e-7. With the default, a call on doubles uses 1e-14.
     pub tolerance: f32,
-    /// `Sasquatch` and `Median`: the most steps, from 1 to 10,000. The default is 32. Left at that,
-    /// doubles take up to 96.
+    /// `Sasquatch` and `Median`: the most steps, from 1 to 10,000. The default is 32. With the
+    /// default, a call on doubles takes up to 96.
     pub max_steps: u32,
     /// `SmoothedCircular`: what is added to each mean cosine, from −1 to 1. It pulls an angle
     /// towards 0 by up to its arcsine. The default is 0.25.

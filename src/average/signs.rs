@@ -35,9 +35,9 @@ impl Kernels {
         Ok(mean)
     }
 
-    /// Flips each key of a track towards the one before, so that its components are continuous.
-    /// Only signs change. The first key keeps its own, and one that is zero or not finite is
-    /// passed over.
+    /// Negates each key whose dot product with the previous result is negative, so that the track's
+    /// components are continuous. Only signs change. The first key keeps its sign, and a key that
+    /// is zero or not finite is skipped.
     pub fn unroll(self, mut out: impl Output<Quat>, track: impl Input<Quat>) -> Result<()> {
         unroll_one(self.isa, out.view_mut(), track.view())
     }

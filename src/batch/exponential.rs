@@ -11,26 +11,28 @@ impl Kernels {
         elements!(self.isa, (out: f32) = (x: f32) => math::sinc(x))
     }
 
-    /// The rotation by twice the length of `half_angle` about its direction.
+    /// The quaternion exponential: the rotation about the direction of `half_angle`, by twice its
+    /// length.
     ///
-    /// Within 5e-7 rad up to a length of π/2, and within 6e-7 times the length beyond, where it is
-    /// slower. Every finite vector gives a unit quaternion.
+    /// The error is within 5e-7 rad for vectors up to π/2 long. For longer ones it is within 6e-7
+    /// times their length, and the call is slower. Every finite vector gives a unit quaternion.
     #[inline(always)]
     pub fn exp(self, out: impl Output<Quat>, half_angle: impl Input<Vec3>) -> Result<()> {
         elements!(self.isa, [each_layout] (out: Quat) = (half_angle: Vec3) => exponential::exp(half_angle))
     }
 
-    /// The half-angle vector of `q`, up to π long; the inverse of [`exp`](Self::exp). Within 5e-7
-    /// relative.
+    /// The quaternion logarithm: the axis of `q` times half its angle, which is up to π long. It is
+    /// the inverse of [`exp`](Self::exp). The relative error is within 5e-7.
     ///
-    /// It keeps the sign of `q` and ignores its length. log(−1) is (π, 0, 0) and log(0) is zero.
+    /// The sign of `q` matters: w < 0 gives the long way round. Its length is ignored. log(−1) is
+    /// (π, 0, 0) and log(0) is zero.
     #[inline(always)]
     pub fn log(self, out: impl Output<Vec3>, q: impl Input<Quat>) -> Result<()> {
         elements!(self.isa, [each_layout, in_pairs] (out: Vec3) = (q: Quat) => exponential::log(q))
     }
 
-    /// The half-angle vector of the short way from `a` to `b`, in the frame of `a`: the logarithm
-    /// of a*·b flipped to w ≥ 0. Within 6e-7.
+    /// The shortest rotation from `a` to `b`, as its axis in the frame of `a` times half its angle.
+    /// This is the logarithm of a*·b after flipping that to w ≥ 0. The error is within 6e-7.
     pub fn log_between(
         self,
         out: impl Output<Vec3>,
@@ -40,8 +42,8 @@ impl Kernels {
         elements!(self.isa, (out: Vec3) = (a: Quat, b: Quat) => exponential::log_between(a, b))
     }
 
-    /// The rotation of `q` with its angle, taken the short way, multiplied by `exponent`. Within
-    /// 1e-6·(1 + |exponent|) rad. The length of `q` is ignored.
+    /// Multiplies the angle of `q`, taken the short way round, by `exponent`, and keeps its axis.
+    /// The error is within 1e-6·(1 + |exponent|) rad. The length of `q` is ignored.
     pub fn pow(
         self,
         out: impl Output<Quat>,
@@ -51,23 +53,25 @@ impl Kernels {
         elements!(self.isa, (out: Quat) = (q: Quat, exponent: f32) => exponential::pow(q, exponent))
     }
 
-    /// The rotation by the length of `v` about its direction. This is [`exp`](Self::exp) of half of
-    /// `v`, with the same bounds.
+    /// Converts a rotation vector (axis times angle) to a quaternion. This is [`exp`](Self::exp) of
+    /// half of `v`, with the same bounds.
     pub fn from_rotation_vector(self, out: impl Output<Quat>, v: impl Input<Vec3>) -> Result<()> {
         elements!(self.isa, (out: Quat) = (v: Vec3) => exponential::from_rotation_vector(v))
     }
 
-    /// The axis times the angle of `q`, taken the short way, so up to π long. Within 5e-7 relative.
-    /// The length of `q` is ignored.
+    /// Converts `q` to a rotation vector: its axis times its angle. The angle is taken the short
+    /// way round, so it is at most π. The relative error is within 5e-7. The length of `q` is
+    /// ignored.
     pub fn to_rotation_vector(self, out: impl Output<Vec3>, q: impl Input<Quat>) -> Result<()> {
         elements!(self.isa, (out: Vec3) = (q: Quat) => exponential::to_rotation_vector(q))
     }
 
     /// The steady angular velocity, in radians per unit of time, that takes `a` the short way to
-    /// `b` in `duration`. A duration of 0 gives zero. A key that a log has lost, as four zeros or
-    /// a NaN, gives NaN.
+    /// `b` in `duration`. A duration of 0 gives zero. If `a` or `b` is four zeros or holds a NaN,
+    /// as a dropped sample does, the result is NaN.
     ///
-    /// Within 1e-6 relative, however small the turn, if the lengths are equal.
+    /// The relative error is within 1e-6, however small the turn, if `a` and `b` have the same
+    /// length.
     pub fn angular_velocity(
         self,
         out: impl Output<Vec3>,
@@ -84,9 +88,10 @@ impl Kernels {
     /// Turns `q` at a steady angular `velocity` for `duration`, and normalises it so that repeated
     /// steps do not drift in length. Within 1e-6 rad for steps up to a half turn.
     ///
-    /// In floats, a step below about 1e-7 rad may not move `q` at all, and longer ones can lose that
-    /// much each. At 1 kHz it stalls at 2e-5 rad/s, and an hour at the Earth's rate ends degrees off.
-    /// Doubles keep such turns. For a whole log, use [`integrate_track`](Self::integrate_track).
+    /// In floats, a step below about 1e-7 rad may not move `q` at all, and each larger step can
+    /// lose that much to rounding. So at 1 kHz a rotation stalls at 2e-5 rad/s, and an hour at the
+    /// Earth's rate of turn ends up degrees off. Use doubles for such slow turns. For a whole log,
+    /// use [`integrate_track`](Self::integrate_track).
     pub fn integrate(
         self,
         out: impl Output<Quat>,
@@ -100,8 +105,8 @@ impl Kernels {
         })
     }
 
-    /// The first-order form of [`integrate`](Self::integrate). For a step of angle x it turns by
-    /// 2·atan(x/2), within 1e-6 rad, which is about x·x·x/12 too little.
+    /// A cheaper, first-order form of [`integrate`](Self::integrate). A step that should turn by
+    /// the angle x turns by 2·atan(x/2), within 1e-6 rad. That falls short by about x³/12.
     pub fn integrate_cheap(
         self,
         out: impl Output<Quat>,

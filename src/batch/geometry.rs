@@ -6,7 +6,7 @@ use crate::{Input, Kernels, Output, Quat, Result, Vec3};
 
 impl Kernels {
     /// The angle of the rotation from `a` to `b`, in 0..π: the geodesic distance. Within 8e-7 rad,
-    /// and within 1e-6 relative down to 1e-9 rad if the lengths are equal.
+    /// and within 1e-6 relative for angles down to 1e-9 rad if `a` and `b` have the same length.
     pub fn angle_between(
         self,
         out: impl Output<f32>,
@@ -16,7 +16,7 @@ impl Kernels {
         elements!(self.isa, (out: f32) = (a: Quat, b: Quat) => geometry::angle_between(a, b))
     }
 
-    /// The Frobenius distance between the two rotation matrices, which is the root of 8 times
+    /// The Frobenius distance between the two rotation matrices, which is √8 times
     /// [`sine_distance`](Self::sine_distance). Within 1e-6.
     pub fn chordal_distance(
         self,
@@ -40,8 +40,8 @@ impl Kernels {
         elements!(self.isa, (out: f32) = (a: Quat, b: Quat) => geometry::half_angle_sine(a, b))
     }
 
-    /// The shortest rotation that turns the direction of `from` to that of `to`, missing by at most
-    /// 1e-6 rad. Any finite lengths.
+    /// The shortest rotation that turns the direction of `from` to that of `to`, within 1e-6 rad.
+    /// The vectors may have any finite length.
     ///
     /// A zero vector gives the identity, and opposite ones give a half turn about some
     /// perpendicular axis.
@@ -57,8 +57,8 @@ impl Kernels {
     /// Turns `a` the short way towards `b` by at most `max_angle`, within 1e-6 rad. Once `b` is in
     /// reach, the result is `b` exactly.
     ///
-    /// A negative angle turns away, until `b` is a half turn off; if `a` is `b` there is no way to
-    /// go, and it stays.
+    /// A negative `max_angle` turns away from `b`, and stops a half turn from it. If `a` equals
+    /// `b`, no direction leads away, so the result is `a`.
     pub fn rotate_towards(
         self,
         out: impl Output<Quat>,
@@ -74,7 +74,7 @@ impl Kernels {
     /// Splits `q` into a twist about `axis`, with w ≥ 0, and then a swing about a perpendicular
     /// axis. The product swing·twist is `q` within 1e-6 rad.
     ///
-    /// The axis has any length. If it is zero, or if the swing is a half turn and so any twist
+    /// `axis` may have any length. If it is zero, or if the swing is a half turn and so any twist
     /// would do, the twist is the identity.
     pub fn swing_twist(
         self,

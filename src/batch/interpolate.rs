@@ -5,11 +5,13 @@ use crate::run::elements;
 use crate::{Input, Kernels, Output, Quat, Result, SpeedCorrection};
 
 impl Kernels {
-    /// Moves from `a` to `b` the short way at a steady speed. `b` is negated only if a·b < 0; where
+    /// Spherical linear interpolation from `a` at `t` = 0 to `b` at `t` = 1, along the shortest
+    /// arc. `b` is negated only if dot(a, b) < 0. If the dot product is within 2.5e-7 of 0, the
+    /// inputs are a half turn apart, and either arc may be taken.
     /// |a·b| < 2.5e-7, either arc is right.
     ///
-    /// Within 5e-7 rad for `t` in 0..1, equal inputs included. Beyond that it extrapolates, more
-    /// slowly, within 5e-6 rad for `t` in −2..3.
+    /// Within 5e-7 rad for `t` in 0..1, equal inputs included. For other `t` the call extrapolates
+    /// and takes longer, and the error is within 5e-6 rad for `t` in −2..3.
     ///
     /// ```
     /// use quatkern::{Kernels, Quat};
@@ -35,8 +37,8 @@ impl Kernels {
     /// The normalised lerp from `a` to `b`, the short way, within 5e-7 rad for `t` in 0..1. Other
     /// `t` extrapolates along the chord.
     ///
-    /// It follows the arc of [`slerp`](Self::slerp) at an uneven speed: it strays 0.033° for inputs
-    /// 30° apart, and 8.15° for a half turn.
+    /// It follows the arc of [`slerp`](Self::slerp) at an uneven speed: it differs from slerp by up
+    /// to 0.033° for inputs 30° apart, and by up to 8.15° for inputs a half turn apart.
     #[inline(always)]
     pub fn nlerp(
         self,
@@ -68,8 +70,9 @@ impl Kernels {
             then (point: Quat, square: f32) => interpolate::project_blow(point, square))
     }
 
-    /// [`nlerp`](Self::nlerp) with `t` clamped to 0..1 and warped to even out the speed. Within
-    /// 1e-6 rad of that formula; the correction says how close it is to slerp.
+    /// [`nlerp`](Self::nlerp) with `t` clamped to 0..1 and warped to even out the speed. It
+    /// approximates slerp, with the error that is listed for each `correction`. Rounding adds at
+    /// most 1e-6 rad.
     pub fn nlerp_corrected(
         self,
         out: impl Output<Quat>,

@@ -7,7 +7,8 @@ use crate::{Input, Kernels, Output, Quat, Result, SplineForm, Vec3, Vec3sMut, Vi
 
 impl Kernels {
     /// The exact Catmull-Rom curve from `q1` to `q2`, at `t` in 0..1, for keys one unit of time
-    /// apart. Their signs do not matter.
+    /// apart. `q0` is the key before the segment and `q3` the key after it. The signs of the keys
+    /// do not matter.
     ///
     /// The optional `velocity` is the true angular velocity, in the world frame, in radians per
     /// key. The rotation is within 1.5e-6 rad, and the velocity within 3e-6.
@@ -39,11 +40,12 @@ impl Kernels {
         })
     }
 
-    /// [`catmull_rom`](Self::catmull_rom) in any form, for segments that last `before`, `duration`
-    /// and `after`. The velocity is per unit of that time.
+    /// [`catmull_rom`](Self::catmull_rom) for unevenly spaced keys, with a choice of `form`.
+    /// `before` is the time from `q0` to `q1`, `duration` from `q1` to `q2`, and `after` from `q2`
+    /// to `q3`. `t` still runs from 0 to 1. The velocity is in radians per unit of that time.
     ///
-    /// At the end of a track, pass 0 for the missing duration and any finite key. The bounds grow
-    /// with the ratio of `duration` to its neighbours.
+    /// At either end of a track, pass any finite quaternion for the missing key, and 0 for `before`
+    /// or `after`. The error grows with the ratio of `duration` to `before` and `after`.
     pub fn catmull_rom_timed(
         self,
         out: impl Output<Quat>,
@@ -70,11 +72,10 @@ impl Kernels {
     }
 
     /// The cubic that goes the short way from `a` to `b` in `duration`, with the given angular
-    /// velocities at its ends, at `t` in 0..1. `velocity` is optional, and all velocities are in
-    /// the world frame.
+    /// velocities at its ends, at `t` in 0..1. All velocities are in the world frame.
     ///
     /// While a velocity times the duration is at most π, the rotation is within 1.5e-6 rad, and the
-    /// velocity within 5e-6 per duration. A duration of 0 gives no velocity.
+    /// velocity within 5e-6 divided by the duration. With a duration of 0, the velocity is zero.
     pub fn hermite(
         self,
         out: impl Output<Quat>,
@@ -97,11 +98,13 @@ impl Kernels {
         })
     }
 
-    /// glTF's CUBICSPLINE from `a` with its out-tangent to `b` with its in-tangent, at `t` in 0..1:
-    /// a cubic in the four components, normalised. No sign is changed.
+    /// One segment of glTF's CUBICSPLINE, at `t` in 0..1: a cubic in the four components,
+    /// normalised. `tangent_a` is the out-tangent of `a`, `tangent_b` is the in-tangent of `b`, and
+    /// `duration` is the time between the keys. As glTF requires, no key is negated.
     ///
     /// The optional `velocity` is the angular velocity in the world frame. The rotation is within
-    /// 1e-6 rad while the cubic stays longer than ½; a point where it vanishes gives the identity.
+    /// 1e-6 rad wherever the cubic's length before normalising is above ½. Where that length is 0,
+    /// the result is the identity.
     pub fn gltf_cubic(
         self,
         out: impl Output<Quat>,

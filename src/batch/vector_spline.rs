@@ -7,10 +7,10 @@ use crate::{Input, Kernels, Output, Result, Vec3, Vec3sMut, VectorSpace, ViewMut
 
 impl Kernels {
     /// The Catmull-Rom curve from `p1` to `p2`, at `t` in 0..1, for keys one unit of time apart.
-    /// `velocity` is optional.
+    /// `p0` is the key before the segment and `p3` the key after it.
     ///
-    /// A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys
-    /// within a factor of 10 of each other.
+    /// A position's error is within 1e-6 times the length of the longest key. A scale is within
+    /// 2e-6 relative, for keys within a factor of 10 of each other.
     pub fn catmull_rom_vectors(
         self,
         out: impl Output<Vec3>,
@@ -32,9 +32,9 @@ impl Kernels {
         })
     }
 
-    /// [`catmull_rom_vectors`](Self::catmull_rom_vectors) for segments that last `before`,
-    /// `duration` and `after`. At the end of a track, pass 0 for the missing duration and repeat
-    /// the end key.
+    /// [`catmull_rom_vectors`](Self::catmull_rom_vectors) for unevenly spaced keys. `before` is the
+    /// time from `p0` to `p1`, `duration` from `p1` to `p2`, and `after` from `p2` to `p3`. At
+    /// either end of a track, repeat the end key and pass 0 for `before` or `after`.
     pub fn catmull_rom_vectors_timed(
         self,
         out: impl Output<Vec3>,
@@ -61,8 +61,8 @@ impl Kernels {
     }
 
     /// The cubic from `a` to `b` in `duration`, with the given velocities at its ends, at `t` in
-    /// 0..1. `velocity` is optional. For positions this is glTF's CUBICSPLINE. The bounds are those
-    /// of [`catmull_rom_vectors`](Self::catmull_rom_vectors).
+    /// 0..1. For positions this is glTF's CUBICSPLINE. The bounds are those of
+    /// [`catmull_rom_vectors`](Self::catmull_rom_vectors).
     pub fn hermite_vectors(
         self,
         out: impl Output<Vec3>,

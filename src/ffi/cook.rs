@@ -24,7 +24,7 @@ pub struct qk_cook_options {
     pub context: *mut c_void,
 }
 
-/// The size and the error of a cooked clip. Set size to sizeof before the call.
+/// The size and the error of a cooked clip. Before the call, set size to the size of this struct.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_cook_info {

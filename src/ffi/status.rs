@@ -2,7 +2,8 @@
 
 use crate::ffi::*;
 
-/// QK_OK or an error. A call that fails has written nothing. Later versions may add errors.
+/// QK_OK or an error. A call that fails has written nothing, except that a frame may have written
+/// some outputs when it returns QK_ERROR_NEEDS_STRETCHES. Later versions may add errors.
 pub type qk_status = i32;
 pub const QK_OK: qk_status = 0;
 
@@ -17,12 +18,14 @@ pub extern "C" fn qk_status_message(status: qk_status) -> *const c_char {
     message.as_ptr()
 }
 
-/// Which key, joint or character an error concerns. Set size to sizeof before the call.
+/// Receives the index of the key, joint or character that caused an error. Where a call's comment
+/// says that an error "names" something, index is its index. Before the call, set size to the size
+/// of this struct.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_error_info {
     pub size: u32,
-    /// 1 if the call failed and index says where, else 0.
+    /// 1 if the call failed and index is valid, and otherwise 0.
     pub has_index: u32,
     pub index: u64,
 }

@@ -20,8 +20,9 @@ pub extern "C" fn qk_version_string() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// Pass QK_VERSION. QK_OK if the library has everything that this header declares: it is of the
-/// same major version, and of this minor version or a later one.
+/// Checks that the library matches this header: pass QK_VERSION. Returns QK_OK if the library has
+/// everything that this header declares: it is of the same major version, and of this minor version
+/// or a later one.
 #[unsafe(no_mangle)]
 pub extern "C" fn qk_check_version(header_version: u32) -> qk_status {
     let fits =

@@ -6,10 +6,17 @@ use core::ffi::c_void;
 
 /// The element of a view is a float.
 pub const QK_F32: u32 = 0;
-/// The element of a view is a double. It is converted at the edge: the arithmetic is in float.
+/// The element of a view is a double. A call that has an output of doubles computes in doubles. One
+/// whose outputs are all floats rounds its inputs, other than times, to floats. See "Doubles" at
+/// the top of this header.
 pub const QK_F64: u32 = 1;
 
-/// Quaternions to read.
+/// Quaternions to read. x, y, z and w point to the components of element 0.
+///
+/// stride is the number of bytes from one element to the next, or 0 to use one value for all
+/// elements. lanes is 1, unless the data is in SoA blocks: it is then the number of elements in a
+/// block, and stride is from one block to the next. element is QK_F32 or QK_F64. Helpers such as
+/// qk_quats_xyzw and qk_quats_field fill this in.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_quats {
@@ -22,7 +29,12 @@ pub struct qk_quats {
     pub element: u32,
 }
 
-/// Vectors to read.
+/// Vectors to read. x, y and z point to the components of element 0.
+///
+/// stride is the number of bytes from one element to the next, or 0 to use one value for all
+/// elements. lanes is 1, unless the data is in SoA blocks: it is then the number of elements in a
+/// block, and stride is from one block to the next. element is QK_F32 or QK_F64. Helpers such as
+/// qk_vec3s_xyz and qk_vec3s_field fill this in.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_vec3s {
@@ -34,7 +46,12 @@ pub struct qk_vec3s {
     pub element: u32,
 }
 
-/// Numbers to read.
+/// Numbers to read. value points to element 0.
+///
+/// stride is the number of bytes from one element to the next, or 0 to use one value for all
+/// elements. lanes is 1, unless the data is in SoA blocks: it is then the number of elements in a
+/// block, and stride is from one block to the next. element is QK_F32 or QK_F64. Helpers such as
+/// qk_floats_array and qk_floats_one fill this in.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_floats {
@@ -44,8 +61,12 @@ pub struct qk_floats {
     pub element: u32,
 }
 
-/// Matrices to read, of the shape that the call names. They act on column vectors, and entry
-/// (r, c) is the component that starts r * row_stride + c * column_stride bytes after first.
+/// Matrices to read, of the shape that the call names. They act on column vectors, and entry (r, c)
+/// of matrix 0 is r * row_stride + c * column_stride bytes after first.
+///
+/// stride is the number of bytes from one matrix to the next, or 0 to use one matrix for all
+/// elements. lanes is 1 unless the data is in SoA blocks, and element is QK_F32 or QK_F64.
+/// qk_matrices_column_major and qk_matrices_row_major fill this in.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_matrices {
@@ -57,14 +78,15 @@ pub struct qk_matrices {
     pub element: u32,
 }
 
-/// Rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
+/// The shape of a matrix, as rows by columns: QK_MAT3, QK_MAT3X4 or QK_MAT4.
 pub type qk_matrix_shape = u32;
 pub const QK_MAT3: qk_matrix_shape = 0;
 /// An affine transform, with the translation as its last column.
 pub const QK_MAT3X4: qk_matrix_shape = 1;
 pub const QK_MAT4: qk_matrix_shape = 2;
 
-/// Rows of quaternions to read, outer_stride bytes apart; with 0, every row is the same.
+/// Rows of quaternions to read. row is a view of the first row, and outer_stride is the number of
+/// bytes from one row to the next. With an outer_stride of 0, every row is the same.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_quat_grid {
@@ -72,7 +94,8 @@ pub struct qk_quat_grid {
     pub outer_stride: usize,
 }
 
-/// Rows of vectors to read, outer_stride bytes apart; with 0, every row is the same.
+/// Rows of vectors to read. row is a view of the first row, and outer_stride is the number of bytes
+/// from one row to the next. With an outer_stride of 0, every row is the same.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_vec3_grid {
@@ -80,7 +103,8 @@ pub struct qk_vec3_grid {
     pub outer_stride: usize,
 }
 
-/// Rows of numbers to read, outer_stride bytes apart; with 0, every row is the same.
+/// Rows of numbers to read. row is a view of the first row, and outer_stride is the number of bytes
+/// from one row to the next. With an outer_stride of 0, every row is the same.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_float_grid {
@@ -88,7 +112,8 @@ pub struct qk_float_grid {
     pub outer_stride: usize,
 }
 
-/// Rows of matrices to read, outer_stride bytes apart; with 0, every row is the same.
+/// Rows of matrices to read. row is a view of the first row, and outer_stride is the number of
+/// bytes from one row to the next. With an outer_stride of 0, every row is the same.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_matrix_grid {
@@ -97,7 +122,7 @@ pub struct qk_matrix_grid {
 }
 
 /// Transforms to read: the joints of one pose, or the root of each character. Each scales, then
-/// rotates, then translates. scales may be omitted, for 1.
+/// rotates, then translates. If scales is omitted (all zero), every scale is 1.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_transforms {
@@ -106,8 +131,8 @@ pub struct qk_transforms {
     pub scales: qk_vec3s,
 }
 
-/// Poses to read. A row is a character or a frame, and a column is a joint. scales may be
-/// omitted, for 1.
+/// Poses to read. A row is a character or a frame, and a column is a joint. If scales is omitted
+/// (all zero), every scale is 1.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_poses {
@@ -122,6 +147,6 @@ pub struct qk_poses {
 pub struct qk_indices {
     pub value: *const c_void,
     pub stride: usize,
-    /// The size of one: 1, 2, 4 or 8.
+    /// The size of each integer in bytes: 1, 2, 4 or 8.
     pub bytes: usize,
 }

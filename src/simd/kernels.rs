@@ -2,19 +2,20 @@
 
 use super::Isa;
 
-/// Which instructions to use. `Reproducible`, `Scalar`, `Simd4` and `Simd8` give identical bits on every CPU and target, for
-/// one library version, round-to-nearest and the same flush-to-zero mode.
+/// The back end: which SIMD instructions a call uses. `Reproducible`, `Scalar`, `Simd4` and `Simd8`
+/// give bit-identical results on every CPU and target, provided that the library version and the
+/// flush-to-zero mode are the same and rounding is to nearest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// The quickest that the CPU has, with fused multiply-add. Bits may differ between CPUs. It is
-    /// AVX-512 where that runs at full speed, and AVX2 on Intel's Skylake to Cooper Lake, whose
-    /// clock drops for 512-bit instructions.
+    /// The quickest instructions that the CPU has, including fused multiply-add, so results may
+    /// differ in their last bits between CPUs. It uses AVX-512 where that runs at full speed. On
+    /// Intel's Skylake to Cooper Lake, whose clock drops for 512-bit instructions, it uses AVX2.
     #[default]
     Fastest,
     /// The quickest of `Scalar`, `Simd4` and `Simd8`.
     Reproducible,
-    /// One lane.
+    /// One element at a time, without SIMD.
     Scalar,
     /// Four lanes: SSE2, NEON or wasm SIMD.
     Simd4,
@@ -29,8 +30,9 @@ pub enum Backend {
 /// A back end, whose methods are the operations.
 ///
 /// An element's result never depends on its neighbours, its position, the length of the batch or
-/// the layout. No operation allocates, locks or panics, unless its docs say that it builds
-/// something.
+/// the layout. No operation allocates, locks or panics, so all are safe to call every frame. Memory
+/// is allocated by the functions that build, change, sort or store something, such as a skeleton, a
+/// clip, a rig or a model.
 #[derive(Clone, Copy)]
 pub struct Kernels {
     pub(crate) isa: Isa,

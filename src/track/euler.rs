@@ -36,18 +36,21 @@ const CLEARLY_NEARER: f64 = 0.4;
 impl Kernels {
     /// [`to_euler`](Self::to_euler) for a track, as curve editors need it. Of all the angles that
     /// describe a key, it picks those nearest to the previous key's. So angles continue past a full
-    /// turn and over a pole, with no jump of 2π and no flip. The first key has the usual ranges,
-    /// unless it is at a pole. After a jump, such as from a T-pose into a capture, it picks the
-    /// angles that keep the second one in its usual range for more keys.
+    /// turn and over a pole, with no jump of 2π and no flip. A pole is a gimbal-lock orientation.
+    /// The first key's angles are in the usual ranges, unless it is at a pole. After a jump, such
+    /// as from a T-pose into a capture, the call picks whichever solution keeps the middle angle in
+    /// its usual range for more keys.
     ///
     /// At gimbal lock, the third angle is interpolated linearly between its values on either side.
-    /// A track that narrowly misses a pole still swings its outer angles quickly, as it must. A key
-    /// that is zero or not finite gives NaN, and does not affect the other keys.
+    /// A track that narrowly misses a pole still swings its first and third angles quickly, which
+    /// no choice of angles can avoid. A key that is zero or not finite gives NaN, and does not
+    /// affect the other keys.
     ///
-    /// Angles in floats rebuild each key within 5e-6 rad, plus their rounding of 6e-8 of each angle,
-    /// so use doubles for many turns. Those rebuild it within 1e-14 rad, plus 3e-16 of each angle. But
-    /// if the keys are floats, or were rounded and so are off unit length by over 1e-13, their noise
-    /// must not swing the curves: a key within 1e-6 rad of a pole then counts as at it.
+    /// Float angles rebuild each key within 5e-6 rad, plus 6e-8 times each angle for rounding, so
+    /// use doubles for a track of many turns. Double angles rebuild it within 1e-14 rad, plus 3e-16
+    /// times each angle. There is one exception, which keeps rounding noise from swinging the
+    /// curves: if the keys are floats, or are off unit length by over 1e-13, a key within 1e-6 rad
+    /// of a pole is treated as exactly at the pole.
     ///
     /// ```
     /// use quatkern::{EulerOrder, Frame, Kernels, Quat, Vec3};

@@ -27,16 +27,16 @@ impl Kernels {
     /// to i, each at a constant velocity for its duration. A gyroscope measures in the body frame.
     /// `start` is one quaternion of any length, and zero stands for the identity.
     ///
-    /// It is computed in `f64`, on doubles as they are given, so even the slowest rates are kept.
-    /// After an hour at 1 kHz it is within 1e-6 rad, plus 5e-16 of the total angle turned. To
-    /// continue in another call at full precision, make `out` doubles and start from its last
-    /// element.
+    /// The call computes in `f64`, and does not round inputs that are doubles, so even the slowest
+    /// rates are kept. After an hour at 1 kHz it is within 1e-6 rad, plus 5e-16 of the total angle
+    /// turned. To continue in another call at full precision, make `out` doubles and start from its
+    /// last element.
     ///
     /// The results have unit length, and no sign flips between steps of under a half turn.
     ///
-    /// A velocity or a duration that is not finite is lost. It is interpolated linearly, by index,
-    /// between the valid ones on either side, or copied from the nearest valid one at an end of the
-    /// log. If all velocities or all durations are lost, the error is
+    /// A velocity or a duration that is not finite counts as a lost sample. It is interpolated
+    /// linearly, by index, between the valid ones on either side, or copied from the nearest valid
+    /// one at an end of the log. If all velocities or all durations are lost, the error is
     /// [`NonFinite`](crate::ErrorKind::NonFinite).
     ///
     /// ```

@@ -11,17 +11,18 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ResampleOptions<'a> {
-    /// The default is the monotone cubic, which never overshoots.
+    /// How to interpolate between keys. The default is the monotone cubic, which never overshoots.
     pub interpolation: Interpolation,
-    /// The default is to clamp.
+    /// Whether the track clamps or loops at its ends. The default is to clamp.
     pub ends: Ends,
     /// The form of the monotone, Catmull-Rom and Hermite cubics through rotations.
     pub form: SplineForm,
     /// Whether vectors are positions or scales. glTF's cubic always takes them as positions.
     pub space: VectorSpace,
-    /// The velocity on reaching each key, if it differs from that on leaving.
+    /// The incoming velocity at each key, if it differs from the outgoing one.
     pub arriving_velocities: Option<Vec3s<'a>>,
-    /// The velocity on leaving each key, which `Hermite` needs, as does `GltfCubic` for vectors.
+    /// The outgoing velocity at each key. `Hermite` requires it, and so does `GltfCubic` on
+    /// vectors.
     pub leaving_velocities: Option<Vec3s<'a>>,
     /// The in-tangent of each key, if it differs from the out-tangent.
     pub arriving_tangents: Option<Quats<'a>>,
@@ -29,10 +30,10 @@ pub struct ResampleOptions<'a> {
     pub leaving_tangents: Option<Quats<'a>>,
     /// What to do with keys that have the same time. The default is an error.
     pub repeated_times: RepeatedTimes,
-    /// What a time before the first key or after the last gives, unless the track loops. The
+    /// The result for a time before the first key or after the last, unless the track loops. The
     /// default is to clamp.
     pub outside: Outside,
-    /// What a time in a gap gives: where keys were lost, or between keys that are further apart
+    /// The result for a time in a gap: where keys were lost, or between keys that are further apart
     /// than `longest_gap`. The default is linear interpolation.
     pub gaps: Gaps,
     /// Keys that are further apart in time than this have a gap between them. The curve on each

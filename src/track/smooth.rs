@@ -26,8 +26,8 @@ const LENGTH_SLACK: f64 = 0.004;
 impl Kernels {
     /// Replaces each key of an evenly spaced track with the [`average`](Self::average) of those
     /// around it. `window` has an odd number of weights, of which the middle one is the key's own.
-    /// Only their ratios matter. The time grows with the length of the track times that of the
-    /// window, and this does not work in place.
+    /// Only their ratios matter. The cost is proportional to the length of the track times that of
+    /// the window. `out` must not share memory with `track`.
     ///
     /// Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and
     /// beside lost keys too, where the turn is estimated and removed before the remaining keys are
@@ -41,10 +41,10 @@ impl Kernels {
     /// For keys of unit length, a steady turn is kept within 1e-5 rad in floats, and within 1e-12 if
     /// either output is doubles.
     ///
-    /// The default method suits noise, and [`AverageMethod::Median`] removes spikes and keeps steps.
-    /// `Slime` is an error, as is a window of even length, or without a finite and positive sum.
-    /// `doubt` is as in [`Average`](crate::Average). Each result takes the sign of its key, and
-    /// the default reference of `Linear` and `Logarithmic` is that key.
+    /// The default method suits noise, and [`AverageMethod::Median`] removes spikes and keeps
+    /// steps. It is an error to use `Slime`, a window of even length, or a window whose sum is not
+    /// finite and positive. `doubt` is as in [`Average`](crate::Average). Each result takes the
+    /// sign of its key, and the default reference of `Linear` and `Logarithmic` is that key.
     ///
     /// ```
     /// use quatkern::{Kernels, Quat};

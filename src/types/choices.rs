@@ -1,6 +1,6 @@
 //! Enumerations that choose a convention or a method.
 
-/// Whose axes a turn is measured in.
+/// The coordinate frame that a rotation or an angular velocity is expressed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Frame {
     /// The rotating object's own axes: the turn multiplies on the right. Intrinsic Euler angles.
@@ -54,9 +54,9 @@ impl EulerOrder {
 
 /// How [`nlerp_corrected`](crate::Kernels::nlerp_corrected) evens out the speed of nlerp.
 ///
-/// Each variant lists its largest error from slerp, for inputs up to 90° apart and for any inputs.
-/// Plain nlerp is off by 0.92° and 8.15°, and beats Blow's cubics for inputs less than about 30°
-/// apart.
+/// Each choice lists its largest difference from slerp: first for inputs up to 90° apart, and then
+/// for any inputs. For plain nlerp those are 0.92° and 8.15°. Plain nlerp is closer than Blow's
+/// cubics for inputs less than about 30° apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SpeedCorrection {
@@ -73,19 +73,21 @@ pub enum SpeedCorrection {
 
 /// A way to average rotations qᵢ with weights wᵢ. No method is continuous for all inputs.
 ///
-/// Weights are divided by their sum, which must be positive, except by [`Slime`](Self::Slime).
+/// Every method except [`Slime`](Self::Slime) divides the weights by their sum, which must be
+/// positive. θᵢ is the angle from the result to qᵢ, and the reference is a rotation in the options.
 /// Results have w ≥ 0, except those of `Nlerp` and `Slime`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AverageMethod {
     /// M-lerp: the eigenvector of Σ wᵢqᵢqᵢᵀ, which minimises Σ wᵢ·sin²(θᵢ/2). Order and signs do
-    /// not matter. It jumps only where two answers tie.
+    /// not matter. The result is discontinuous only where two rotations fit equally well.
     #[default]
     #[doc(alias = "mlerp")]
     Eigenvector,
     /// N-lerp: the normalised sum. The signs of the inputs must already agree.
     Nlerp,
-    /// N-lerp of the inputs flipped to w ≥ 0. It jumps as an input passes a half turn.
+    /// N-lerp of the inputs flipped to w ≥ 0. The result jumps when an input's angle passes a half
+    /// turn.
     NlerpPositive,
     /// F-lerp: each input is flipped towards the running sum. Signs do not matter, order does.
     Flerp,
@@ -94,27 +96,29 @@ pub enum AverageMethod {
     /// The mean of the logarithms about the reference, r·exp(Σ wᵢ·log(r*·qᵢ)).
     Logarithmic,
     /// `Logarithmic` with weights that are not divided by their sum: all zeros give the reference,
-    /// and a sum above 1 extrapolates.
+    /// and a sum above 1 extrapolates. The name is Johnson's.
     Slime,
     /// The geodesic mean, a local minimum of Σ wᵢθᵢ², by iteration from the reference if there is
-    /// one and else from the eigenvector mean. For two inputs it is slerp.
+    /// one and else from the eigenvector mean. For two inputs it is slerp. The name is Johnson's.
     #[doc(alias("geodesic", "karcher"))]
     Sasquatch,
     /// C-lerp: the circular means of yaw, pitch and roll in Rz(yaw)·Ry(pitch)·Rx(roll). It fails
     /// near a pitch of ±90°.
     #[doc(alias = "clerp")]
     Circular,
-    /// SC-lerp: C-lerp with each angle pulled towards 0, which moves its jumps elsewhere.
+    /// SC-lerp: C-lerp with each angle pulled towards 0, which moves the discontinuities of the
+    /// mean to other inputs.
     #[doc(alias = "sclerp")]
     SmoothedCircular,
     /// The geodesic median, a local minimum of Σ wᵢθᵢ, which outliers barely move while they have
     /// less than half of the weight. It iterates from the reference if there is one, and else from
-    /// the eigenvector mean. Of two inputs it is the heavier; at equal weights, any between them.
+    /// the eigenvector mean. With two inputs it is the one of greater weight, or some rotation
+    /// between them if the weights are equal.
     #[doc(alias("robust", "weiszfeld"))]
     Median,
 }
 
-/// What a fit of points may change.
+/// Which parts of a transform a fit of points solves for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FitKind {
@@ -122,11 +126,11 @@ pub enum FitKind {
     #[default]
     Rigid,
     /// The rotation, the translation and a uniform scale. The scale is never negative, and is 1 if
-    /// the points to move all coincide.
+    /// all the source points coincide.
     Scaled,
 }
 
-/// How a cubic runs through rotations.
+/// The formula of a cubic spline through rotations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SplineForm {
@@ -143,30 +147,31 @@ pub enum SplineForm {
     Raw,
 }
 
-/// How a cubic runs through three-vectors.
+/// Whether a cubic spline treats its vectors as positions or as scales.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum VectorSpace {
-    /// Through the values themselves.
+    /// Interpolates the values directly.
     #[default]
     Position,
-    /// Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys
-    /// that are not both positive, an axis is interpolated as a plain value. Next to a key that is
-    /// near zero (under 1/16 of its neighbour, or of the opposite sign), Catmull-Rom stays between
-    /// its keys. Velocities are rates of the logarithm of the size, and 0 at a scale of 0.
+    /// Interpolates the logarithm of each axis, so that a scale never overshoots to zero. Between
+    /// keys that are not both positive, an axis is interpolated as a plain value. Next to a key
+    /// that is near zero (under 1/16 of its neighbour, or of the opposite sign), Catmull-Rom stays
+    /// between its keys. A velocity is the rate of change of log|scale|, and is 0 where the scale
+    /// is 0.
     Scale,
 }
 
-/// How a track runs from key to key.
+/// How a track is interpolated between its keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Interpolation {
     /// Each key holds until the next.
     Step,
-    /// At a steady rate, the short way.
+    /// Linear interpolation. Rotations are slerped along the shortest arc.
     Linear,
-    /// A cubic whose velocity at each key is estimated from the keys on either side. It swings
-    /// beyond its keys, and far beyond them where they are unevenly spaced.
+    /// A cubic whose velocity at each key is estimated from the keys on either side. It can
+    /// overshoot its keys, and by a lot where they are unevenly spaced.
     CatmullRom,
     /// A cubic with given velocities at the keys.
     Hermite,
@@ -175,7 +180,7 @@ pub enum Interpolation {
     /// glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
     GltfCubic,
     /// Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
-    /// uneven the keys are. Vectors are limited axis by axis. Resampling and clips both take it.
+    /// uneven the keys are. Vectors are limited axis by axis. Both resampling and clips support it.
     #[default]
     #[doc(alias = "pchip")]
     Monotone,
@@ -185,7 +190,7 @@ pub enum Interpolation {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RepeatedTimes {
-    /// Fail with an error that names the second of the keys.
+    /// Fail, with the index of the second of the keys in the error.
     #[default]
     Error,
     /// Use only the first of the keys.
@@ -194,28 +199,30 @@ pub enum RepeatedTimes {
     KeepLast,
 }
 
-/// What a time before a track's first key or after its last gives.
+/// The result for a sample time that is before a track's first key or after its last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Outside {
-    /// The nearer key.
+    /// The value of the first or last key, whichever is nearer.
     #[default]
     Clamp,
     /// NaN.
     Nan,
-    /// An error that names the time, before anything is written.
+    /// The call fails before anything is written, with the index of that time in the error.
     Error,
 }
 
-/// What a time in a gap gives. A gap is where keys were lost, or where two keys are further apart
-/// than the longest gap that the options allow.
+/// The result for a sample time that falls in a gap. A gap is where keys were lost (they are not
+/// finite, or are zero quaternions), or where two keys are further apart than the longest gap that
+/// the options allow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Gaps {
-    /// Linear interpolation in place of a cubic. A step still holds.
+    /// Interpolate linearly across the gap, in place of a cubic. Step interpolation still holds the
+    /// earlier key.
     #[default]
     Straight,
-    /// NaN, except at the two keys.
+    /// NaN, except exactly at the key on either side of the gap.
     Nan,
 }
 
@@ -231,15 +238,16 @@ pub enum Ends {
     Loop,
 }
 
-/// Which point of a joint's limit a rotation outside the limit is moved to. Locked axes go to the
-/// mean either way.
+/// How a rotation that is outside its joint's limit is moved onto the limit. With either choice,
+/// locked axes are set to the joint's mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Projection {
-    /// To the nearest point in the tangent space, so that a joint slides along its limit.
+    /// Move to the nearest point of the limit, measured in the tangent space, so that a joint
+    /// slides along its limit.
     #[default]
     Nearest,
-    /// To the stops, and then straight towards the mean. It is quicker, but on a thin limit it can
-    /// move many times as far as it needs to.
+    /// Clamp each axis to its stops, and then move straight towards the mean. This is quicker, but
+    /// on a long, narrow limit it can move a joint many times as far as necessary.
     Radial,
 }

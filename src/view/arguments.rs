@@ -33,7 +33,8 @@ pub(super) fn check_writable<T: Value, S: Stored<T>>() {
 }
 
 impl<'a, T: Value> View<'a, T> {
-    /// One value for any number of elements; given a block, it takes the first value.
+    /// A view that repeats one value for any number of elements. Given an SoA block, it repeats the
+    /// block's first value.
     #[inline]
     pub fn one(value: &'a impl Stored<T>) -> Self {
         let Raw { pointers, layout } = describe::<T, _>(value, 0, 1);

@@ -64,13 +64,15 @@ impl<'a, T: Value> Grid<'a, T> {
         Self { first_row: row.into().raw, rows: ANY, outer_stride: 0, memory: PhantomData }
     }
 
-    /// One value for the whole of each row, such as a weight per pose. Data in blocks is refused.
+    /// One value for the whole of each row, such as a weight per pose. It is an error if the data
+    /// is in SoA blocks.
     #[inline]
     pub fn per_row(values: impl Into<View<'a, T>>) -> Result<Self> {
         Self::shared(values).transposed()
     }
 
-    /// Swaps rows and columns, for data stored joint by joint. Data in blocks is refused.
+    /// Swaps rows and columns, for data stored joint by joint. It is an error if the data is in SoA
+    /// blocks.
     #[inline]
     pub fn transposed(self) -> Result<Self> {
         let Raw { pointers, layout: Layout { spacing, len, .. } } = self.first_row;
@@ -209,7 +211,8 @@ impl<'a, T: Value> GridMut<'a, T> {
         Grid::new(values.into(), columns).map(Self)
     }
 
-    /// Swaps rows and columns, for data stored joint by joint. Data in blocks is refused.
+    /// Swaps rows and columns, for data stored joint by joint. It is an error if the data is in SoA
+    /// blocks.
     #[inline]
     pub fn transposed(self) -> Result<Self> {
         self.0.transposed().map(Self)

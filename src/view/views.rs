@@ -83,8 +83,8 @@ impl<'a, T: Value> View<'a, T> {
         self.get_f64(index).map(T::narrowed)
     }
 
-    /// `count` elements from `first`, which must start a block if the data is in blocks. One
-    /// value for all stays as it is.
+    /// `count` elements from `first`, which must start a block if the data is in blocks. A view of
+    /// one shared value is returned unchanged.
     #[inline]
     pub fn slice(self, first: usize, count: usize) -> Result<Self> {
         Ok(Self { raw: self.raw.slice(first, count)?, ..self })

@@ -73,20 +73,32 @@ def _plan(method: Item) -> Call:
     return Call(method, entry, counts, arguments, skeleton)
 
 
+def _extent(call: Call, size: tuple[str, ...]) -> str:
+    """A size in words, such as `pose_count rows of joint_count elements`."""
+    *rows, last = size
+    elements = "one element" if last == "1" else f"{last} elements"
+    if call.skeleton and last == "joint_count":
+        elements = "one element per joint"
+    return " rows of ".join([*rows, elements])
+
+
 def _doc(call: Call) -> str:
     notes = []
     shapes = {shape for a in call.arguments for shape in re.findall(r"<(\d), (\d)>", a.kind.cpp)}
     for shape in sorted(map("x".join, shapes)):
         if shape not in call.method.doc:
             notes.append(f"The matrices are {shape}.")
-    sized = [a for a in call.arguments if a.name in call.entry.sizes and not a.kind.borrowed]
+    # The top of the header says that views have `count` elements unless a call says otherwise.
+    views = [a for a in call.arguments if a.size and not a.kind.borrowed]
+    sized = [a for a in views if a.name in call.entry.sizes or call.counts != ("count",)]
     for size in dict.fromkeys(a.size for a in sized):
         names = [a.name for a in sized if a.size == size]
-        notes.append(f"The size of {prose.listed(names)} is {' by '.join(size)}.")
+        verb = "has" if len(names) == 1 else "each have"
+        notes.append(f"{prose.listed(names)} {verb} {_extent(call, size)}.")
     if any(argument.kind.cpp == "AffineGridMut" for argument in call.arguments):
         notes.append("shape is QK_MAT3X4 or QK_MAT4.")
     if call.entry.error:
-        notes.append("error gets the index that an error names.")
+        notes.append("On failure, error receives the index of the item at fault.")
     for absent in ["omitted", "NULL"]:
         if names := [a.name for a in call.arguments if a.kind.absent == absent]:
             notes.append(f"{prose.listed(names)} may be {absent}.")

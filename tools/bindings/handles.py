@@ -24,12 +24,12 @@ def _accessor(module: Module, path: str, method: Item) -> None:
             f"unsafe {{ required({handle}) }}.map_or({zero}, |handle| handle.0.{method.name}())"
         )
         row = f" {{ c.record({name}(c.any()){bits}) }}"
-        module.export(doc("It is 0 for NULL."), name, [this], method.type, body, row)
+        module.export(doc(f"Returns 0 if {handle} is NULL."), name, [this], method.type, body, row)
     elif is_getter and method.type.startswith("&["):
         parameters = [f"out: *mut *const {method.type[2:-1]}", "out_count: *mut usize", this]
         body = f"export!(lend(out, out_count, required({handle})?.0.{method.name}()))"
         row = f" {{ borrowed(c, {name}, c.any()) }}"
-        note = "The array lasts as long as the handle."
+        note = "out receives the address of an array that the handle owns, and out_count its length."
         if method.name == "parameters":
             note = f"These floats describe the model, and later versions read them too. {note}"
         module.export(doc(note), name, parameters, "qk_status", body, row)
@@ -38,7 +38,7 @@ def _accessor(module: Module, path: str, method: Item) -> None:
         parameters.append("error: *mut qk_error_info")
         build = f"crate::{path}::from_parameters(slice(parameters, count)?).map({c})"
         body = f"export!(error = error, create(out, || {{ {build} }}))"
-        note = "The model comes back bit for bit. error may be NULL."
+        note = "parameters has count floats. The model is restored bit for bit. error may be NULL."
         module.export(doc(note), name, parameters, "qk_status", body, None)
 
 
@@ -61,7 +61,7 @@ def _module(path: str) -> Module:
         if rust.feature_of_file(method.file) == module.feature:
             _accessor(module, path, method)
     module.export(
-        doc="/// Frees a handle. NULL is allowed.\n",
+        doc="/// Frees the handle. Passing NULL does nothing.\n",
         name=f"{c}_destroy",
         parameters=[f"{handle}: *mut {c}"],
         result="",

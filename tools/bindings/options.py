@@ -108,7 +108,7 @@ def modules() -> list[Module]:
     for c, feature in sorted(features.items()):
         empty = Module("defaults", "The defaults of options.", feature=feature)
         defaults.setdefault(feature, empty).export(
-            doc="/// Sets the defaults; size is sizeof *options.\n",
+            doc="/// Fills options with the defaults. Pass sizeof *options as size.\n",
             name=f"{c}_init",
             parameters=[f"options: *mut {c}", "size: u32"],
             result="qk_status",

@@ -8,9 +8,9 @@ KERNELS = ("mul", "rotate", "normalize", "nlerp", "nlerp_blow", "slerp", "exp", 
 
 # The ending of each form's name, its constructor in src/ffi/check/plain.rs, and what it takes.
 LAYOUTS = {
-    "xyzw": ("packed", "values that are back to back: x, y, z, w, or x, y, z for a vector"),
-    "blocks": ("blocks", "blocks of 8 values: eight x, then eight y, and so on"),
-    "arrays": ("arrays", "an array for each component, in the order x, y, z, w"),
+    "xyzw": ("packed", "packed arrays: quaternions as x, y, z, w, and vectors as x, y, z"),
+    "blocks": ("blocks", "SoA blocks of 8 values: eight x, then eight y, and so on"),
+    "arrays": ("arrays", "an array of count floats for each component, in the order x, y, z, w"),
 }
 COMPONENTS = {"Quat": 4, "Vec3": 3}
 

@@ -161,11 +161,11 @@ NAMES = {
 }
 
 # What the C docs add to the Rust ones, which can leave it to a type or to a module's docs.
-SPOILT_ROW = "A value that is not finite makes its whole row NaN, unless its joint is left out."
+SPOILT_ROW = "A non-finite input makes its whole row NaN, unless the fit left out its joint."
 NOTES = {
     "QK_AVERAGE_EIGENVECTOR": "It is the mean of qk_mean.",
     "qk_resample": "The outputs must not share memory with the keys.",
-    "qk_resample_options": "The views have an entry per key. The default form is QK_SPLINE_EXACT, "
+    "qk_resample_options": "Each view has an element per key. The default form is QK_SPLINE_EXACT, "
     "and the default space QK_SPACE_POSITION.",
     "qk_joint_models": "There are at most QK_MAX_JOINTS. In calls that take them, a grid has a row "
     "for each pose and a column for each joint of the models.",

@@ -3,33 +3,46 @@
 use crate::ffi::*;
 use crate::{Mean, MeanAccumulator};
 
-/// How well the data determines a mean or a fitted rotation. Set size to sizeof before the call.
+/// How well the data determines a mean or a fitted rotation. Before the call, set size to the size
+/// of this struct.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_mean_info {
     pub size: u32,
-    /// Below 1e-6 if the mean is unique; 0.5 if two answers tie, and 0.75 if all rotations do.
+    /// How ambiguous the mean is: below 1e-6 if it is unique, 0.5 if two rotations fit equally
+    /// well, and 0.75 if all rotations do.
     pub doubt: f32,
     /// 1 - (second eigenvalue / first): near 1 for a tight cluster, and 0 at a tie.
     pub gap: f32,
 }
 
-/// How well the data determines an average. Set size to sizeof before the call.
+/// How well the data determines an average. Before the call, set size to the size of this struct.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_average_info {
     pub size: u32,
-    /// Near 0 for a well-determined answer. Eigenvector: 0.5 or more at a tie. Sums and circular
-    /// means: the share that cancelled. Sasquatch and the median: the residual, which is above the
-    /// tolerance if the cap ended it. Logarithmic and slime: 0.
+    /// Near 0 if the average is well determined. Its meaning depends on the method.
+    ///
+    /// QK_AVERAGE_EIGENVECTOR: 0.5 or more if several rotations fit equally well.
+    ///
+    /// The normalised sums and the circular means: the fraction of the sum that cancelled, from 0
+    /// to 1.
+    ///
+    /// QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN: the final residual. If it is above the
+    /// tolerance, the iteration reached max_steps before it converged.
+    ///
+    /// QK_AVERAGE_LOGARITHMIC and QK_AVERAGE_SLIME: always 0.
     pub doubt: f32,
-    /// The steps that sasquatch or the median took.
+    /// The number of iterations of QK_AVERAGE_SASQUATCH or QK_AVERAGE_MEDIAN. It is 0 for other
+    /// methods.
     pub steps: u32,
 }
 
 growable!(qk_mean_info, qk_average_info);
 
-/// The running sum of weight * q * q^T over a stream. All zero is empty; it may be copied freely.
+/// The running sum of weight * q * q^T over a stream. Zero the struct to start, add rotations with
+/// qk_accumulate, and read the mean with qk_accumulated_mean. It is plain data, so it may be
+/// copied.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_mean_accumulator {
@@ -71,12 +84,13 @@ pub(super) unsafe fn deliver_mean<F, R>(
     Ok(())
 }
 
-/// The weighted eigenvector mean of one set, with w >= 0. Order and signs do not matter, and
-/// half-turn means and negative weights are right. Within 2e-6 rad for clustered rotations.
+/// The weighted eigenvector mean of one set, with w >= 0. The order and the signs of the inputs do
+/// not matter. Weights may be negative, and a mean near a half turn needs no special care. Within
+/// 2e-6 rad for clustered rotations.
 ///
-/// weights may be omitted, and info NULL. Only the ratios of the weights matter, and a member of
-/// weight 0 is left out. It is an error if the set is empty, if anything else in it is not finite,
-/// or if the sum of its weights is not positive.
+/// weights may be omitted, and info NULL. Only the ratios of the weights matter, and a rotation of
+/// weight 0 is ignored. It is an error if the set is empty, if a weight or a rotation of nonzero
+/// weight is not finite, or if the sum of its weights is not positive.
 /// cbindgen:ptrs-as-arrays=[[out_xyzw;4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mean(
@@ -95,8 +109,9 @@ pub unsafe extern "C" fn qk_mean(
 }
 
 /// Adds rotations to an accumulator, which stays accurate beyond 1e8 of them. weights may be
-/// omitted. Data that is not finite is an error, unless its weight is 0. Rotations that are floats
-/// are multiplied out as floats; with the feature doubles, those that are doubles keep their digits.
+/// omitted. Data that is not finite is an error, unless its weight is 0. The products of float
+/// rotations are computed in floats. Double rotations keep their full precision if the library has
+/// the feature doubles.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_accumulate(
     backend: qk_backend,
@@ -113,7 +128,8 @@ pub unsafe extern "C" fn qk_accumulate(
     })
 }
 
-/// Adds what other has gathered. Identical bits need the same partition and order.
+/// Adds the sums of other to accumulator, for example to combine the work of several threads.
+/// Results are bit-identical only if the data is split and merged in the same way each time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mean_accumulator_merge(
     accumulator: *mut qk_mean_accumulator,
@@ -142,8 +158,9 @@ pub unsafe extern "C" fn qk_accumulated_mean(
 
 /// The weighted average of one set, by any method. weights may be omitted, and info NULL.
 ///
-/// A member of weight 0 is left out. It is an error if the set is empty, if anything else in it is
-/// not finite, or (slime aside) if the sum of its weights is not positive.
+/// A rotation of weight 0 is ignored. It is an error if the set is empty, if a weight or a rotation
+/// of nonzero weight is not finite, or (except with QK_AVERAGE_SLIME) if the sum of its weights is
+/// not positive.
 /// cbindgen:ptrs-as-arrays=[[out_xyzw;4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_average(
@@ -166,8 +183,10 @@ pub unsafe extern "C" fn qk_average(
     })
 }
 
-/// The circular mean of plain angles, in -pi..pi, with the errors of qk_mean. A smoothing of 0 is
-/// C-lerp; other values, from -1 to 1, are SC-lerp. weights may be omitted, and info NULL.
+/// The circular mean of plain angles, in -pi..pi, which fails in the same cases as qk_mean. A
+/// smoothing of 0 gives the usual circular mean (C-lerp). Other values, from -1 to 1, are added to
+/// the mean cosine (SC-lerp), which shifts the result by up to their arcsine. weights may be
+/// omitted, and info NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_average_angle(
     backend: qk_backend,
@@ -192,8 +211,8 @@ pub unsafe extern "C" fn qk_average_angle(
     })
 }
 
-/// Flips each rotation onto the hemisphere of the set's qk_mean, which it also gives, with the
-/// same errors. weights may be omitted, and info NULL.
+/// Negates each rotation whose dot product with the set's qk_mean is negative, and writes that mean
+/// to mean_xyzw. It fails in the same cases as qk_mean. weights may be omitted, and info NULL.
 /// cbindgen:ptrs-as-arrays=[[mean_xyzw;4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_hemispherize(

@@ -4,17 +4,19 @@ use super::averages::deliver_mean;
 use crate::Fit;
 use crate::ffi::*;
 
-/// How well a transform fits, and how well the points determine its rotation. Set size to sizeof
-/// before the call.
+/// How well a transform fits, and how well the points determine its rotation. Before the call, set
+/// size to the size of this struct.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_fit_info {
     pub size: u32,
-    /// Below 1e-6 if the rotation is unique. qk_fit_rotation explains it, and the gap.
+    /// Below 1e-6 if the best rotation is unique, 0.5 if it is free to turn about one axis, and
+    /// 0.75 if all rotations fit equally well.
     pub doubt: f32,
-    /// How far the best rotation stands out from the next. It is 0 for points on a line.
+    /// How firmly the points fix the rotation: 0 for points on a line, up to 1 for well-spread
+    /// points.
     pub gap: f32,
-    /// The root of the weighted mean square of the distances that remain.
+    /// The weighted root-mean-square distance between the fitted points and their targets.
     pub residual: f32,
 }
 
@@ -24,10 +26,11 @@ growable!(qk_fit_info);
 /// sum of |to[i] - R from[i]|^2. It is computed in doubles, is never a mirror, and is within 1e-6
 /// rad of the answer of an SVD wherever the gap is above 1e-8.
 ///
-/// The doubt is below 1e-6 if the answer is unique. It rises to 0.5 as a turn about one axis comes
-/// to fit as well as any other, as for vectors along one line, which get the least turn; and to
-/// 0.75 if all rotations tie. Near a line the gap is about twice the square of their width over
-/// their length. Noise turns the answer about that line, and the doubt cannot tell it from width.
+/// info->doubt is below 1e-6 if the answer is unique. It rises to 0.5 when the rotation is free to
+/// turn about one axis, as for vectors along one line, which get the smallest such rotation. It is
+/// 0.75 if all rotations fit equally well. For vectors near a line, info->gap is about 2 * (width /
+/// length)^2. Noise in the data turns the answer about that line, and doubt cannot tell noise from
+/// real width.
 ///
 /// weights may be omitted, and info NULL. A pair of weight 0 is left out, whatever it holds. The
 /// errors are those of qk_mean.
@@ -49,13 +52,13 @@ pub unsafe extern "C" fn qk_fit_rotation(
     )))
 }
 
-/// The transform that best takes each point from[i] to to[i], by least squares. out has one
-/// element. Its rotation is the qk_fit_rotation of the points about their centres, with the same
-/// bound and errors, however far off they are.
+/// The transform that best maps each point from[i] to to[i], by least squares. out has one element.
+/// Its rotation is the qk_fit_rotation of the points about their centres, with the same bound and
+/// errors, however far the points are from the origin.
 ///
-/// The translation makes the centres meet under the rotation and scale as they are stored; far from
-/// the origin it needs doubles. QK_FIT_SCALED is an error if out has no scales. weights may be
-/// omitted, and info NULL.
+/// The translation maps the centre of from onto that of to, allowing for the rounding of the stored
+/// rotation and scale. Far from the origin, make out doubles. QK_FIT_SCALED is an error if out has
+/// no scales. weights may be omitted, and info NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_fit_transform(
     backend: qk_backend,

@@ -2,7 +2,8 @@
 
 use crate::ffi::*;
 
-/// The bytes from element 0 of a view to element first, which must not be inside a block. The
+/// Writes to out_bytes the byte offset of element first in a view with this stride, lanes and
+/// element type. first must be at the start of a block, or the status is QK_ERROR_INSIDE_BLOCK. The
 /// qk_*_start_at helpers use it to hand part of a view to a job.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_view_offset(

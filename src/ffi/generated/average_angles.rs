@@ -6,7 +6,8 @@ use crate::ffi::*;
 /// The qk_average_angle of each column of angles. A column for which that call would return an
 /// error gets NaN.
 ///
-/// The size of out and doubt is joint_count. doubt and weights may be omitted.
+/// out and doubt each have joint_count elements. angles and weights each have pose_count rows of
+/// joint_count elements. doubt and weights may be omitted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_average_angle_poses(
     backend: qk_backend,

@@ -3,8 +3,8 @@
 
 use crate::ffi::*;
 
-/// sums + weight*qq^T: one running sum per element, for qk_eigenvector. A weight of 0 adds nothing,
-/// whatever q holds.
+/// Writes sums + weight*qq^T to out. This keeps one running sum per element, whose mean rotation
+/// you then get from qk_eigenvector. A weight of 0 adds nothing, whatever q holds.
 ///
 /// Start from zeros, and pass one view as both out and sums to accumulate in place. Only the upper
 /// triangle of sums is read. Each call rounds an entry by up to 2e-7 of the matrix's size, so

@@ -6,7 +6,8 @@ use crate::ffi::*;
 /// qk_fit_rotation for many sets at once. Each row is a set, and gets one result. A row for which
 /// that call would return an error gets NaN, and the others are unaffected.
 ///
-/// The size of out and doubt is set_count. doubt and weights may be omitted.
+/// out and doubt each have set_count elements. from, to and weights each have set_count rows of
+/// pair_count elements. doubt and weights may be omitted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_fit_rotations(
     backend: qk_backend,
@@ -33,9 +34,10 @@ pub unsafe extern "C" fn qk_fit_rotations(
 /// a set, and gets one result. doubt and residual are as in qk_fit_info. Give a hidden marker a
 /// weight of 0.
 ///
-/// A row for which fit_transform would return an error gets NaN, and the others are unaffected.
+/// A row for which qk_fit_transform would return an error gets NaN, and the others are unaffected.
 ///
-/// The size of out, doubt and residual is set_count. doubt, residual and weights may be omitted.
+/// out, doubt and residual each have set_count elements. from, to and weights each have set_count
+/// rows of pair_count elements. doubt, residual and weights may be omitted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_fit_transforms(
     backend: qk_backend,

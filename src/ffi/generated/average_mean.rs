@@ -8,7 +8,8 @@ use crate::ffi::*;
 /// doubt is as in qk_mean_info. A column that is empty, not finite or without a positive weight sum
 /// gets NaN, and the others are unaffected.
 ///
-/// The size of out and doubt is joint_count. doubt and weights may be omitted.
+/// out and doubt each have joint_count elements. poses and weights each have pose_count rows of
+/// joint_count elements. doubt and weights may be omitted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mean_poses(
     backend: qk_backend,

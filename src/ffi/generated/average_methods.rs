@@ -6,11 +6,12 @@ use crate::ffi::*;
 /// Blends poses into one: the qk_average of each column of poses.
 ///
 /// weights is qk_float_grid_per_row for a weight per pose, or has a weight per pose and joint.
-/// doubt is as in qk_average_info. A column that average would refuse gets NaN, and the others are
-/// unaffected; QK_AVERAGE_SLIME of no poses gives the reference. An output of doubles is within
-/// 1e-12 rad where average is within 2e-6.
+/// doubt is as in qk_average_info. A column for which qk_average would return an error gets NaN,
+/// and the others are unaffected; QK_AVERAGE_SLIME of no poses gives the reference. With an output
+/// of doubles, that call's bound of 2e-6 rad becomes 1e-12.
 ///
-/// The size of out and doubt is joint_count. doubt and weights may be omitted. options may be NULL.
+/// out and doubt each have joint_count elements. poses and weights each have pose_count rows of
+/// joint_count elements. doubt and weights may be omitted. options may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_average_poses(
     backend: qk_backend,
@@ -33,10 +34,11 @@ pub unsafe extern "C" fn qk_average_poses(
     })
 }
 
-/// QK_AVERAGE_SLIME of poses that do not change, from their logarithms about the reference as
-/// qk_log_between(reference, pose) gives them.
+/// QK_AVERAGE_SLIME, made quicker for poses that do not change. Compute logs once, with
+/// qk_log_between(reference, pose) for each pose, and blend them here with new weights each frame.
 ///
-/// The size of out and reference is joint_count. weights may be omitted.
+/// out and reference each have joint_count elements. logs and weights each have pose_count rows of
+/// joint_count elements. weights may be omitted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_slime_poses_from_logs(
     backend: qk_backend,

@@ -3,8 +3,9 @@
 
 use crate::ffi::*;
 
-/// Flips each key of a track towards the one before, so that its components are continuous. Only
-/// signs change. The first key keeps its own, and one that is zero or not finite is passed over.
+/// Negates each key whose dot product with the previous result is negative, so that the track's
+/// components are continuous. Only signs change. The first key keeps its sign, and a key that is
+/// zero or not finite is skipped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_unroll(
     backend: qk_backend,
@@ -21,6 +22,8 @@ pub unsafe extern "C" fn qk_unroll(
 }
 
 /// qk_unroll for each column of a clip, whose rows are its frames.
+///
+/// out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_unroll_poses(
     backend: qk_backend,

@@ -3,7 +3,8 @@
 
 use crate::ffi::*;
 
-/// The product a*b, which rotates by b and then by a. Any lengths; within 5e-7 rad.
+/// The product a*b, which rotates by b and then by a. The inputs need not have unit length. The
+/// error is within 5e-7 rad.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mul(
     backend: qk_backend,
@@ -21,7 +22,9 @@ pub unsafe extern "C" fn qk_mul(
     })
 }
 
-/// The product conj(a)*b: b as seen from a. Any lengths; within 5e-7 rad.
+/// The product conj(a)*b, which is b relative to a: with a parent a and a child b in model space,
+/// it is the child's local rotation. The inputs need not have unit length. The error is within 5e-7
+/// rad.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_conjugate_mul(
     backend: qk_backend,
@@ -39,7 +42,8 @@ pub unsafe extern "C" fn qk_conjugate_mul(
     })
 }
 
-/// The product a*conj(b): the turn that takes b to a. Any lengths; within 5e-7 rad.
+/// The product a*conj(b), which is the rotation that takes b to a when it multiplies b on the left.
+/// The inputs need not have unit length. The error is within 5e-7 rad.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mul_conjugate(
     backend: qk_backend,
@@ -73,8 +77,8 @@ pub unsafe extern "C" fn qk_conjugate(
     })
 }
 
-/// The inverse, for any length whose reciprocal is a normal float; within 3e-7 relative. Zero gives
-/// the identity.
+/// Inverts q, which may have any length whose reciprocal is a normal float. The relative error is
+/// within 3e-7. A zero quaternion gives the identity.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_inverse(
     backend: qk_backend,
@@ -108,7 +112,8 @@ pub unsafe extern "C" fn qk_dot(
     })
 }
 
-/// Scales to unit length, within 2.5e-7, from any finite length. Zero gives the identity.
+/// Scales q, which may have any finite length, to unit length within 2.5e-7. A zero quaternion
+/// gives the identity.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_normalize(
     backend: qk_backend,
@@ -124,8 +129,9 @@ pub unsafe extern "C" fn qk_normalize(
     })
 }
 
-/// Blow's one-step normaliser, for undoing drift. The length is within 4e-5 of 1 if the squared
-/// length was within 0.01, and within 4e-3 if it was within 0.1.
+/// A cheap normalisation (Blow's single step) that undoes drift in a quaternion of nearly unit
+/// length. The result's length is within 4e-5 of 1 if the input's squared length is within 0.01 of
+/// 1, and within 4e-3 if it is within 0.1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_normalize_near_unit(
     backend: qk_backend,
@@ -141,10 +147,11 @@ pub unsafe extern "C" fn qk_normalize_near_unit(
     })
 }
 
-/// Blow's refined normaliser, for squared lengths from 1/2 to 1, as after a lerp.
+/// An approximate normalisation (Blow's refined one) for quaternions whose squared length is from
+/// 1/2 to 1, as it is after a lerp.
 ///
-/// The length is within 5e-4 of 1, even for unit input. That is too loose for the error bounds of
-/// other calls, and outside the domain it is far worse.
+/// The result's length is only within 5e-4 of 1, even for unit input. That is too loose for the
+/// error bounds of other calls. For squared lengths outside that range it is far worse.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_normalize_blow(
     backend: qk_backend,
@@ -160,7 +167,8 @@ pub unsafe extern "C" fn qk_normalize_blow(
     })
 }
 
-/// Rotates v by q, within 6e-7*|v| plus 4*|v| times the error in the length of q.
+/// Rotates v by q, which should have unit length. The error is within 6e-7*|v|, plus 4*|v| times
+/// the error in the length of q.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rotate(
     backend: qk_backend,
@@ -181,8 +189,8 @@ pub unsafe extern "C" fn qk_rotate(
 /// Scales each point axis by axis, then rotates it, then translates it. Pass one transform for all
 /// the points, such as the result of qk_fit_transform, or one for each.
 ///
-/// The error is within 1e-6 of the length of the scaled point plus that of the translation. As in
-/// qk_rotate, an output of floats needs rotations of unit length.
+/// The error is within 1e-6 times the sum of two lengths: the scaled point's and the translation's.
+/// As in qk_rotate, an output of floats needs rotations of unit length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_transform_points(
     backend: qk_backend,

@@ -20,11 +20,13 @@ pub unsafe extern "C" fn qk_to_matrix(
     })
 }
 
-/// The rotation of a 3x3 matrix, with w >= 0, under any positive scales before or after it. It is
-/// within 6e-7 rad for a rotation alone, half turns included, and within 4e-6 rad with scales,
-/// which take longer. A matrix that shears or has a scale of 0 gives its qk_nearest_rotation.
+/// Extracts the rotation, with w >= 0, from a 3x3 matrix. The matrix may include positive scales,
+/// applied before or after the rotation. The error is within 6e-7 rad for a pure rotation, half
+/// turns included. With scales it is within 4e-6 rad, and the call is slower. A matrix that shears
+/// or has a scale of 0 gives its qk_nearest_rotation.
 ///
-/// A mirror is no rotation, and gives NaN. qk_decompose keeps it as a scale.
+/// A matrix that mirrors (has a negative determinant) gives NaN. Use qk_decompose to keep the
+/// mirror as a negative scale.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_from_matrix(
     backend: qk_backend,
@@ -43,8 +45,8 @@ pub unsafe extern "C" fn qk_from_matrix(
 /// The rotation nearest to any 3x3 matrix, with w >= 0. Within 1e-5 rad for a rotation with a scale
 /// from 1e-4 to 1e4 on each axis, before or after it, and with moderate shear.
 ///
-/// Where several are as near, as for an even mirror or a matrix of rank 1, it is one of them. Zero
-/// gives the identity. To keep a mirror, use qk_decompose.
+/// If several rotations are equally near, as for a mirror with uniform scale or a matrix of rank 1,
+/// the result is one of them. A zero matrix gives the identity. To keep a mirror, use qk_decompose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_nearest_rotation(
     backend: qk_backend,
@@ -60,8 +62,9 @@ pub unsafe extern "C" fn qk_nearest_rotation(
     })
 }
 
-/// The rotation of three Euler angles, listed as order lists their axes: intrinsic in the body
-/// frame, extrinsic in the world frame. Within 1e-6 rad for angles up to 100.
+/// Converts Euler angles to a quaternion. The x, y and z of angles are the first, second and third
+/// angle, about the axes that order lists. They are intrinsic in the body frame, and extrinsic in
+/// the world frame. The error is within 1e-6 rad for angles up to 100 rad.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_from_euler(
     backend: qk_backend,
@@ -81,11 +84,12 @@ pub unsafe extern "C" fn qk_from_euler(
     })
 }
 
-/// The inverse of qk_from_euler, for any length of q. The angles rebuild it within 1e-6 rad, at
-/// gimbal lock too, where the third is 0.
+/// The inverse of qk_from_euler: converts q, which may have any length, to Euler angles. They
+/// rebuild the rotation within 1e-6 rad. That holds at gimbal lock too, where the third angle is
+/// set to 0.
 ///
-/// The first and third are in -pi..pi. The second is in -pi/2..pi/2, or in 0..pi if the order
-/// repeats its first axis. For curves without jumps, use qk_to_euler_track.
+/// The first and third angles are in -pi..pi. The second is in -pi/2..pi/2, or in 0..pi if the
+/// order repeats its first axis. For curves without jumps, use qk_to_euler_track.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_to_euler(
     backend: qk_backend,

@@ -19,10 +19,10 @@ pub unsafe extern "C" fn qk_sinc(
     })
 }
 
-/// The rotation by twice the length of half_angle about its direction.
+/// The quaternion exponential: the rotation about the direction of half_angle, by twice its length.
 ///
-/// Within 5e-7 rad up to a length of pi/2, and within 6e-7 times the length beyond, where it is
-/// slower. Every finite vector gives a unit quaternion.
+/// The error is within 5e-7 rad for vectors up to pi/2 long. For longer ones it is within 6e-7
+/// times their length, and the call is slower. Every finite vector gives a unit quaternion.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_exp(
     backend: qk_backend,
@@ -38,9 +38,11 @@ pub unsafe extern "C" fn qk_exp(
     })
 }
 
-/// The half-angle vector of q, up to pi long; the inverse of qk_exp. Within 5e-7 relative.
+/// The quaternion logarithm: the axis of q times half its angle, which is up to pi long. It is the
+/// inverse of qk_exp. The relative error is within 5e-7.
 ///
-/// It keeps the sign of q and ignores its length. log(-1) is (pi, 0, 0) and log(0) is zero.
+/// The sign of q matters: w < 0 gives the long way round. Its length is ignored. log(-1) is (pi, 0,
+/// 0) and log(0) is zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_log(
     backend: qk_backend,
@@ -56,8 +58,8 @@ pub unsafe extern "C" fn qk_log(
     })
 }
 
-/// The half-angle vector of the short way from a to b, in the frame of a: the logarithm of
-/// conj(a)*b flipped to w >= 0. Within 6e-7.
+/// The shortest rotation from a to b, as its axis in the frame of a times half its angle. This is
+/// the logarithm of conj(a)*b after flipping that to w >= 0. The error is within 6e-7.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_log_between(
     backend: qk_backend,
@@ -75,8 +77,8 @@ pub unsafe extern "C" fn qk_log_between(
     })
 }
 
-/// The rotation of q with its angle, taken the short way, multiplied by exponent. Within 1e-6*(1 +
-/// |exponent|) rad. The length of q is ignored.
+/// Multiplies the angle of q, taken the short way round, by exponent, and keeps its axis. The error
+/// is within 1e-6*(1 + |exponent|) rad. The length of q is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_pow(
     backend: qk_backend,
@@ -94,8 +96,8 @@ pub unsafe extern "C" fn qk_pow(
     })
 }
 
-/// The rotation by the length of v about its direction. This is qk_exp of half of v, with the same
-/// bounds.
+/// Converts a rotation vector (axis times angle) to a quaternion. This is qk_exp of half of v, with
+/// the same bounds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_from_rotation_vector(
     backend: qk_backend,
@@ -111,8 +113,8 @@ pub unsafe extern "C" fn qk_from_rotation_vector(
     })
 }
 
-/// The axis times the angle of q, taken the short way, so up to pi long. Within 5e-7 relative. The
-/// length of q is ignored.
+/// Converts q to a rotation vector: its axis times its angle. The angle is taken the short way
+/// round, so it is at most pi. The relative error is within 5e-7. The length of q is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_to_rotation_vector(
     backend: qk_backend,
@@ -129,10 +131,10 @@ pub unsafe extern "C" fn qk_to_rotation_vector(
 }
 
 /// The steady angular velocity, in radians per unit of time, that takes a the short way to b in
-/// duration. A duration of 0 gives zero. A key that a log has lost, as four zeros or a NaN, gives
-/// NaN.
+/// duration. A duration of 0 gives zero. If a or b is four zeros or holds a NaN, as a dropped
+/// sample does, the result is NaN.
 ///
-/// Within 1e-6 relative, however small the turn, if the lengths are equal.
+/// The relative error is within 1e-6, however small the turn, if a and b have the same length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_angular_velocity(
     backend: qk_backend,
@@ -157,9 +159,10 @@ pub unsafe extern "C" fn qk_angular_velocity(
 /// Turns q at a steady angular velocity for duration, and normalises it so that repeated steps do
 /// not drift in length. Within 1e-6 rad for steps up to a half turn.
 ///
-/// In floats, a step below about 1e-7 rad may not move q at all, and longer ones can lose that much
-/// each. At 1 kHz it stalls at 2e-5 rad/s, and an hour at the Earth's rate ends degrees off.
-/// Doubles keep such turns. For a whole log, use qk_integrate_track.
+/// In floats, a step below about 1e-7 rad may not move q at all, and each larger step can lose that
+/// much to rounding. So at 1 kHz a rotation stalls at 2e-5 rad/s, and an hour at the Earth's rate
+/// of turn ends up degrees off. Use doubles for such slow turns. For a whole log, use
+/// qk_integrate_track.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_integrate(
     backend: qk_backend,
@@ -181,8 +184,8 @@ pub unsafe extern "C" fn qk_integrate(
     })
 }
 
-/// The first-order form of qk_integrate. For a step of angle x it turns by 2*atan(x/2), within 1e-6
-/// rad, which is about x*x*x/12 too little.
+/// A cheaper, first-order form of qk_integrate. A step that should turn by the angle x turns by
+/// 2*atan(x/2), within 1e-6 rad. That falls short by about x^3/12.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_integrate_cheap(
     backend: qk_backend,

@@ -4,7 +4,7 @@
 use crate::ffi::*;
 
 /// The angle of the rotation from a to b, in 0..pi: the geodesic distance. Within 8e-7 rad, and
-/// within 1e-6 relative down to 1e-9 rad if the lengths are equal.
+/// within 1e-6 relative for angles down to 1e-9 rad if a and b have the same length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_angle_between(
     backend: qk_backend,
@@ -22,7 +22,7 @@ pub unsafe extern "C" fn qk_angle_between(
     })
 }
 
-/// The Frobenius distance between the two rotation matrices, which is the root of 8 times
+/// The Frobenius distance between the two rotation matrices, which is sqrt(8) times
 /// qk_sine_distance. Within 1e-6.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chordal_distance(
@@ -60,8 +60,8 @@ pub unsafe extern "C" fn qk_sine_distance(
     })
 }
 
-/// The shortest rotation that turns the direction of from to that of to, missing by at most 1e-6
-/// rad. Any finite lengths.
+/// The shortest rotation that turns the direction of from to that of to, within 1e-6 rad. The
+/// vectors may have any finite length.
 ///
 /// A zero vector gives the identity, and opposite ones give a half turn about some perpendicular
 /// axis.
@@ -85,8 +85,8 @@ pub unsafe extern "C" fn qk_rotation_between(
 /// Turns a the short way towards b by at most max_angle, within 1e-6 rad. Once b is in reach, the
 /// result is b exactly.
 ///
-/// A negative angle turns away, until b is a half turn off; if a is b there is no way to go, and it
-/// stays.
+/// A negative max_angle turns away from b, and stops a half turn from it. If a equals b, no
+/// direction leads away, so the result is a.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rotate_towards(
     backend: qk_backend,
@@ -109,7 +109,7 @@ pub unsafe extern "C" fn qk_rotate_towards(
 /// Splits q into a twist about axis, with w >= 0, and then a swing about a perpendicular axis. The
 /// product swing*twist is q within 1e-6 rad.
 ///
-/// The axis has any length. If it is zero, or if the swing is a half turn and so any twist would
+/// axis may have any length. If it is zero, or if the swing is a half turn and so any twist would
 /// do, the twist is the identity.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_swing_twist(

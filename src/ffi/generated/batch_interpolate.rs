@@ -3,11 +3,12 @@
 
 use crate::ffi::*;
 
-/// Moves from a to b the short way at a steady speed. b is negated only if a*b < 0; where |a*b| <
-/// 2.5e-7, either arc is right.
+/// Spherical linear interpolation from a at t = 0 to b at t = 1, along the shortest arc. b is
+/// negated only if dot(a, b) < 0. If the dot product is within 2.5e-7 of 0, the inputs are a half
+/// turn apart, and either arc may be taken. |a*b| < 2.5e-7, either arc is right.
 ///
-/// Within 5e-7 rad for t in 0..1, equal inputs included. Beyond that it extrapolates, more slowly,
-/// within 5e-6 rad for t in -2..3.
+/// Within 5e-7 rad for t in 0..1, equal inputs included. For other t the call extrapolates and
+/// takes longer, and the error is within 5e-6 rad for t in -2..3.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_slerp(
     backend: qk_backend,
@@ -30,8 +31,8 @@ pub unsafe extern "C" fn qk_slerp(
 /// The normalised lerp from a to b, the short way, within 5e-7 rad for t in 0..1. Other t
 /// extrapolates along the chord.
 ///
-/// It follows the arc of qk_slerp at an uneven speed: it strays 0.033 degrees for inputs 30 degrees
-/// apart, and 8.15 degrees for a half turn.
+/// It follows the arc of qk_slerp at an uneven speed: it differs from slerp by up to 0.033 degrees
+/// for inputs 30 degrees apart, and by up to 8.15 degrees for inputs a half turn apart.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_nlerp(
     backend: qk_backend,
@@ -74,8 +75,8 @@ pub unsafe extern "C" fn qk_nlerp_blow(
     })
 }
 
-/// qk_nlerp with t clamped to 0..1 and warped to even out the speed. Within 1e-6 rad of that
-/// formula; the correction says how close it is to slerp.
+/// qk_nlerp with t clamped to 0..1 and warped to even out the speed. It approximates slerp, with
+/// the error that is listed for each correction. Rounding adds at most 1e-6 rad.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_nlerp_corrected(
     backend: qk_backend,

@@ -3,11 +3,11 @@
 
 use crate::ffi::*;
 
-/// The Catmull-Rom curve from p1 to p2, at t in 0..1, for keys one unit of time apart. velocity is
-/// optional.
+/// The Catmull-Rom curve from p1 to p2, at t in 0..1, for keys one unit of time apart. p0 is the
+/// key before the segment and p3 the key after it.
 ///
-/// A position is within 1e-6 of the longest key. A scale is within 2e-6 relative, for keys within a
-/// factor of 10 of each other.
+/// A position's error is within 1e-6 times the length of the longest key. A scale is within 2e-6
+/// relative, for keys within a factor of 10 of each other.
 ///
 /// velocity may be omitted.
 #[unsafe(no_mangle)]
@@ -37,8 +37,9 @@ pub unsafe extern "C" fn qk_catmull_rom_vectors(
     })
 }
 
-/// qk_catmull_rom_vectors for segments that last before, duration and after. At the end of a track,
-/// pass 0 for the missing duration and repeat the end key.
+/// qk_catmull_rom_vectors for unevenly spaced keys. before is the time from p0 to p1, duration from
+/// p1 to p2, and after from p2 to p3. At either end of a track, repeat the end key and pass 0 for
+/// before or after.
 ///
 /// velocity may be omitted.
 #[unsafe(no_mangle)]
@@ -76,9 +77,8 @@ pub unsafe extern "C" fn qk_catmull_rom_vectors_timed(
     })
 }
 
-/// The cubic from a to b in duration, with the given velocities at its ends, at t in 0..1. velocity
-/// is optional. For positions this is glTF's CUBICSPLINE. The bounds are those of
-/// qk_catmull_rom_vectors.
+/// The cubic from a to b in duration, with the given velocities at its ends, at t in 0..1. For
+/// positions this is glTF's CUBICSPLINE. The bounds are those of qk_catmull_rom_vectors.
 ///
 /// velocity may be omitted.
 #[unsafe(no_mangle)]

@@ -3,19 +3,19 @@
 
 use crate::ffi::*;
 
-/// Which instructions to use. QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4 and QK_SIMD8 give identical bits
-/// on every CPU and target, for one library version, round-to-nearest and the same flush-to-zero
-/// mode.
+/// The back end: which SIMD instructions a call uses. QK_REPRODUCIBLE, QK_SCALAR, QK_SIMD4 and
+/// QK_SIMD8 give bit-identical results on every CPU and target, provided that the library version
+/// and the flush-to-zero mode are the same and rounding is to nearest.
 ///
 /// Its values run from QK_FASTEST to QK_FASTEST16.
 pub type qk_backend = u32;
-/// The quickest that the CPU has, with fused multiply-add. Bits may differ between CPUs. It is
-/// AVX-512 where that runs at full speed, and AVX2 on Intel's Skylake to Cooper Lake, whose clock
-/// drops for 512-bit instructions.
+/// The quickest instructions that the CPU has, including fused multiply-add, so results may differ
+/// in their last bits between CPUs. It uses AVX-512 where that runs at full speed. On Intel's
+/// Skylake to Cooper Lake, whose clock drops for 512-bit instructions, it uses AVX2.
 pub const QK_FASTEST: qk_backend = 0;
 /// The quickest of QK_SCALAR, QK_SIMD4 and QK_SIMD8.
 pub const QK_REPRODUCIBLE: qk_backend = 1;
-/// One lane.
+/// One element at a time, without SIMD.
 pub const QK_SCALAR: qk_backend = 2;
 /// Four lanes: SSE2, NEON or wasm SIMD.
 pub const QK_SIMD4: qk_backend = 3;
@@ -38,7 +38,7 @@ impl Choice for crate::Backend {
     ];
 }
 
-/// Whose axes a turn is measured in.
+/// The coordinate frame that a rotation or an angular velocity is expressed in.
 ///
 /// Its values run from QK_FRAME_BODY to QK_FRAME_WORLD.
 pub type qk_frame = u32;
@@ -90,9 +90,9 @@ impl Choice for crate::EulerOrder {
 
 /// How qk_nlerp_corrected evens out the speed of nlerp.
 ///
-/// Each variant lists its largest error from slerp, for inputs up to 90 degrees apart and for any
-/// inputs. Plain nlerp is off by 0.92 degrees and 8.15 degrees, and beats Blow's cubics for inputs
-/// less than about 30 degrees apart.
+/// Each choice lists its largest difference from slerp: first for inputs up to 90 degrees apart,
+/// and then for any inputs. For plain nlerp those are 0.92 degrees and 8.15 degrees. Plain nlerp is
+/// closer than Blow's cubics for inputs less than about 30 degrees apart.
 ///
 /// Its values run from QK_CORRECTION_KAPOULKINE to QK_CORRECTION_BLOW_MINIMAX.
 pub type qk_speed_correction = u32;
@@ -114,19 +114,21 @@ impl Choice for crate::SpeedCorrection {
 
 /// A way to average rotations q[i] with weights w[i]. No method is continuous for all inputs.
 ///
-/// Weights are divided by their sum, which must be positive, except by QK_AVERAGE_SLIME. Results
-/// have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
+/// Every method except QK_AVERAGE_SLIME divides the weights by their sum, which must be positive.
+/// theta[i] is the angle from the result to q[i], and the reference is a rotation in the options.
+/// Results have w >= 0, except those of QK_AVERAGE_NLERP and QK_AVERAGE_SLIME.
 ///
 /// Its values run from QK_AVERAGE_EIGENVECTOR to QK_AVERAGE_MEDIAN.
 pub type qk_average_method = u32;
 /// M-lerp: the eigenvector of sum w[i]q[i]q[i]^T, which minimises sum w[i]*sin^2(theta[i]/2). Order
-/// and signs do not matter. It jumps only where two answers tie.
+/// and signs do not matter. The result is discontinuous only where two rotations fit equally well.
 ///
 /// It is the mean of qk_mean.
 pub const QK_AVERAGE_EIGENVECTOR: qk_average_method = 0;
 /// N-lerp: the normalised sum. The signs of the inputs must already agree.
 pub const QK_AVERAGE_NLERP: qk_average_method = 1;
-/// N-lerp of the inputs flipped to w >= 0. It jumps as an input passes a half turn.
+/// N-lerp of the inputs flipped to w >= 0. The result jumps when an input's angle passes a half
+/// turn.
 pub const QK_AVERAGE_NLERP_POSITIVE: qk_average_method = 2;
 /// F-lerp: each input is flipped towards the running sum. Signs do not matter, order does.
 pub const QK_AVERAGE_FLERP: qk_average_method = 3;
@@ -135,19 +137,22 @@ pub const QK_AVERAGE_LINEAR: qk_average_method = 4;
 /// The mean of the logarithms about the reference, r*exp(sum w[i]*log(conj(r)*q[i])).
 pub const QK_AVERAGE_LOGARITHMIC: qk_average_method = 5;
 /// QK_AVERAGE_LOGARITHMIC with weights that are not divided by their sum: all zeros give the
-/// reference, and a sum above 1 extrapolates.
+/// reference, and a sum above 1 extrapolates. The name is Johnson's.
 pub const QK_AVERAGE_SLIME: qk_average_method = 6;
 /// The geodesic mean, a local minimum of sum w[i]theta[i]^2, by iteration from the reference if
-/// there is one and else from the eigenvector mean. For two inputs it is slerp.
+/// there is one and else from the eigenvector mean. For two inputs it is slerp. The name is
+/// Johnson's.
 pub const QK_AVERAGE_SASQUATCH: qk_average_method = 7;
 /// C-lerp: the circular means of yaw, pitch and roll in Rz(yaw)*Ry(pitch)*Rx(roll). It fails near a
 /// pitch of +-90 degrees.
 pub const QK_AVERAGE_CIRCULAR: qk_average_method = 8;
-/// SC-lerp: C-lerp with each angle pulled towards 0, which moves its jumps elsewhere.
+/// SC-lerp: C-lerp with each angle pulled towards 0, which moves the discontinuities of the mean to
+/// other inputs.
 pub const QK_AVERAGE_SMOOTHED_CIRCULAR: qk_average_method = 9;
 /// The geodesic median, a local minimum of sum w[i]theta[i], which outliers barely move while they
 /// have less than half of the weight. It iterates from the reference if there is one, and else from
-/// the eigenvector mean. Of two inputs it is the heavier; at equal weights, any between them.
+/// the eigenvector mean. With two inputs it is the one of greater weight, or some rotation between
+/// them if the weights are equal.
 pub const QK_AVERAGE_MEDIAN: qk_average_method = 10;
 
 impl Choice for crate::AverageMethod {
@@ -166,21 +171,21 @@ impl Choice for crate::AverageMethod {
     ];
 }
 
-/// What a fit of points may change.
+/// Which parts of a transform a fit of points solves for.
 ///
 /// Its values run from QK_FIT_RIGID to QK_FIT_SCALED.
 pub type qk_fit_kind = u32;
 /// The rotation and the translation. The scale is 1.
 pub const QK_FIT_RIGID: qk_fit_kind = 0;
-/// The rotation, the translation and a uniform scale. The scale is never negative, and is 1 if the
-/// points to move all coincide.
+/// The rotation, the translation and a uniform scale. The scale is never negative, and is 1 if all
+/// the source points coincide.
 pub const QK_FIT_SCALED: qk_fit_kind = 1;
 
 impl Choice for crate::FitKind {
     const ALL: &[Self] = &[Self::Rigid, Self::Scaled];
 }
 
-/// How a cubic runs through rotations.
+/// The formula of a cubic spline through rotations.
 ///
 /// Its values run from QK_SPLINE_EXACT to QK_SPLINE_RAW.
 pub type qk_spline_form = u32;
@@ -199,32 +204,32 @@ impl Choice for crate::SplineForm {
     const ALL: &[Self] = &[Self::Exact, Self::Holden, Self::Raw];
 }
 
-/// How a cubic runs through three-vectors.
+/// Whether a cubic spline treats its vectors as positions or as scales.
 ///
 /// Its values run from QK_SPACE_POSITION to QK_SPACE_SCALE.
 pub type qk_vector_space = u32;
-/// Through the values themselves.
+/// Interpolates the values directly.
 pub const QK_SPACE_POSITION: qk_vector_space = 0;
-/// Through the logarithm of each axis, so that a scale never overshoots to zero. Between keys that
-/// are not both positive, an axis is interpolated as a plain value. Next to a key that is near zero
-/// (under 1/16 of its neighbour, or of the opposite sign), Catmull-Rom stays between its keys.
-/// Velocities are rates of the logarithm of the size, and 0 at a scale of 0.
+/// Interpolates the logarithm of each axis, so that a scale never overshoots to zero. Between keys
+/// that are not both positive, an axis is interpolated as a plain value. Next to a key that is near
+/// zero (under 1/16 of its neighbour, or of the opposite sign), Catmull-Rom stays between its keys.
+/// A velocity is the rate of change of log|scale|, and is 0 where the scale is 0.
 pub const QK_SPACE_SCALE: qk_vector_space = 1;
 
 impl Choice for crate::VectorSpace {
     const ALL: &[Self] = &[Self::Position, Self::Scale];
 }
 
-/// How a track runs from key to key.
+/// How a track is interpolated between its keys.
 ///
 /// Its values run from QK_INTERPOLATION_STEP to QK_INTERPOLATION_MONOTONE.
 pub type qk_interpolation = u32;
 /// Each key holds until the next.
 pub const QK_INTERPOLATION_STEP: qk_interpolation = 0;
-/// At a steady rate, the short way.
+/// Linear interpolation. Rotations are slerped along the shortest arc.
 pub const QK_INTERPOLATION_LINEAR: qk_interpolation = 1;
-/// A cubic whose velocity at each key is estimated from the keys on either side. It swings beyond
-/// its keys, and far beyond them where they are unevenly spaced.
+/// A cubic whose velocity at each key is estimated from the keys on either side. It can overshoot
+/// its keys, and by a lot where they are unevenly spaced.
 pub const QK_INTERPOLATION_CATMULL_ROM: qk_interpolation = 2;
 /// A cubic with given velocities at the keys.
 pub const QK_INTERPOLATION_HERMITE: qk_interpolation = 3;
@@ -233,7 +238,7 @@ pub const QK_INTERPOLATION_SQUAD: qk_interpolation = 4;
 /// glTF's CUBICSPLINE, with given tangents. No key's sign is changed.
 pub const QK_INTERPOLATION_GLTF_CUBIC: qk_interpolation = 5;
 /// Catmull-Rom, slowed at each key just enough that it never overshoots or turns back, however
-/// uneven the keys are. Vectors are limited axis by axis. Resampling and clips both take it.
+/// uneven the keys are. Vectors are limited axis by axis. Both resampling and clips support it.
 pub const QK_INTERPOLATION_MONOTONE: qk_interpolation = 6;
 
 impl Choice for crate::Interpolation {
@@ -265,7 +270,7 @@ impl Choice for crate::Ends {
 ///
 /// Its values run from QK_REPEATED_ERROR to QK_REPEATED_KEEP_LAST.
 pub type qk_repeated_times = u32;
-/// Fail with an error that names the second of the keys.
+/// Fail, with the index of the second of the keys in the error.
 pub const QK_REPEATED_ERROR: qk_repeated_times = 0;
 /// Use only the first of the keys.
 pub const QK_REPEATED_KEEP_FIRST: qk_repeated_times = 1;
@@ -276,29 +281,31 @@ impl Choice for crate::RepeatedTimes {
     const ALL: &[Self] = &[Self::Error, Self::KeepFirst, Self::KeepLast];
 }
 
-/// What a time before a track's first key or after its last gives.
+/// The result for a sample time that is before a track's first key or after its last.
 ///
 /// Its values run from QK_OUTSIDE_CLAMP to QK_OUTSIDE_ERROR.
 pub type qk_outside = u32;
-/// The nearer key.
+/// The value of the first or last key, whichever is nearer.
 pub const QK_OUTSIDE_CLAMP: qk_outside = 0;
 /// NaN.
 pub const QK_OUTSIDE_NAN: qk_outside = 1;
-/// An error that names the time, before anything is written.
+/// The call fails before anything is written, with the index of that time in the error.
 pub const QK_OUTSIDE_ERROR: qk_outside = 2;
 
 impl Choice for crate::Outside {
     const ALL: &[Self] = &[Self::Clamp, Self::Nan, Self::Error];
 }
 
-/// What a time in a gap gives. A gap is where keys were lost, or where two keys are further apart
-/// than the longest gap that the options allow.
+/// The result for a sample time that falls in a gap. A gap is where keys were lost (they are not
+/// finite, or are zero quaternions), or where two keys are further apart than the longest gap that
+/// the options allow.
 ///
 /// Its values run from QK_GAPS_STRAIGHT to QK_GAPS_NAN.
 pub type qk_gaps = u32;
-/// Linear interpolation in place of a cubic. A step still holds.
+/// Interpolate linearly across the gap, in place of a cubic. Step interpolation still holds the
+/// earlier key.
 pub const QK_GAPS_STRAIGHT: qk_gaps = 0;
-/// NaN, except at the two keys.
+/// NaN, except exactly at the key on either side of the gap.
 pub const QK_GAPS_NAN: qk_gaps = 1;
 
 impl Choice for crate::Gaps {

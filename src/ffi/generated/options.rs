@@ -8,8 +8,10 @@ use crate::ffi::*;
 #[derive(Clone, Copy, Debug)]
 pub struct qk_squaring_options {
     pub size: u32,
-    /// The most squarings, from 1 to 64; each doubles the steps of the classic iteration. The
-    /// default, 16, resolves relative gaps down to about 2e-4. Left at that, doubles take up to 20.
+    /// The most times that the matrix is squared, from 1 to 64. Each squaring doubles the
+    /// equivalent number of power-iteration steps. The default, 16, separates eigenvalues whose
+    /// relative gap is as small as about 2e-4. With the default, a call on doubles squares up to 20
+    /// times.
     pub max_squarings: u32,
 }
 
@@ -39,10 +41,11 @@ impl qk_squaring_options {
 #[derive(Clone, Copy, Debug)]
 pub struct qk_power_options {
     pub size: u32,
-    /// The most steps, from 1 to 10,000. The default is 64. Left at that, doubles take up to 192.
+    /// The most steps, from 1 to 10,000. The default is 64. With the default, a call on doubles
+    /// takes up to 192.
     pub max_steps: u32,
     /// An element stops once a step moves its unit vector no further than this. The default is
-    /// 1e-6. Left at that, doubles go on to 1e-14.
+    /// 1e-6. With the default, a call on doubles uses 1e-14.
     pub tolerance: f32,
 }
 
@@ -82,19 +85,20 @@ pub struct qk_average_options {
     /// current estimate, between 0 and 2. The default, 1, is quickest for clustered data, and about
     /// 1.13 for widely scattered data.
     pub step: f32,
-    /// QK_AVERAGE_SASQUATCH stops once the mean logarithm is this short, and QK_AVERAGE_MEDIAN once
-    /// its steps are, in half-angle radians. The default is 1e-6; rounding stalls floats near 1e-7.
-    /// Left at the default, doubles go on to 1e-14.
+    /// QK_AVERAGE_SASQUATCH stops once the mean logarithm is no longer than this, and
+    /// QK_AVERAGE_MEDIAN once a step is. The unit is half-angle radians. The default is 1e-6. In
+    /// floats, rounding stops progress near 1e-7. With the default, a call on doubles uses 1e-14.
     pub tolerance: f32,
     /// QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN: the most steps, from 1 to 10,000. The default is
-    /// 32. Left at that, doubles take up to 96.
+    /// 32. With the default, a call on doubles takes up to 96.
     pub max_steps: u32,
     /// QK_AVERAGE_SMOOTHED_CIRCULAR: what is added to each mean cosine, from -1 to 1. It pulls an
     /// angle towards 0 by up to its arcsine. The default is 0.25.
     pub smoothing: f32,
-    /// One rotation per result: the reference of QK_AVERAGE_LINEAR, QK_AVERAGE_LOGARITHMIC and
-    /// QK_AVERAGE_SLIME, which is otherwise the identity, and the start of QK_AVERAGE_SASQUATCH and
-    /// QK_AVERAGE_MEDIAN. The rest pose or a mean suits it. It may be omitted.
+    /// One rotation per result, such as the rest pose or a mean. QK_AVERAGE_LINEAR,
+    /// QK_AVERAGE_LOGARITHMIC and QK_AVERAGE_SLIME average about it, and use the identity if there
+    /// is none. QK_AVERAGE_SASQUATCH and QK_AVERAGE_MEDIAN start their iteration from it. It may be
+    /// omitted.
     pub reference: qk_quats,
 }
 
@@ -141,15 +145,15 @@ impl qk_average_options {
 
 /// Options of qk_resample and qk_resample_vectors.
 ///
-/// The views have an entry per key. The default form is QK_SPLINE_EXACT, and the default space
+/// Each view has an element per key. The default form is QK_SPLINE_EXACT, and the default space
 /// QK_SPACE_POSITION.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct qk_resample_options {
     pub size: u32,
-    /// The default is the monotone cubic, which never overshoots.
+    /// How to interpolate between keys. The default is the monotone cubic, which never overshoots.
     pub interpolation: qk_interpolation,
-    /// The default is to clamp.
+    /// Whether the track clamps or loops at its ends. The default is to clamp.
     pub ends: qk_ends,
     /// The form of the monotone, Catmull-Rom and Hermite cubics through rotations.
     pub form: qk_spline_form,
@@ -157,10 +161,10 @@ pub struct qk_resample_options {
     pub space: qk_vector_space,
     /// Must be 0.
     pub reserved: u32,
-    /// The velocity on reaching each key, if it differs from that on leaving. It may be omitted.
+    /// The incoming velocity at each key, if it differs from the outgoing one. It may be omitted.
     pub arriving_velocities: qk_vec3s,
-    /// The velocity on leaving each key, which QK_INTERPOLATION_HERMITE needs, as does
-    /// QK_INTERPOLATION_GLTF_CUBIC for vectors. It may be omitted.
+    /// The outgoing velocity at each key. QK_INTERPOLATION_HERMITE requires it, and so does
+    /// QK_INTERPOLATION_GLTF_CUBIC on vectors. It may be omitted.
     pub leaving_velocities: qk_vec3s,
     /// The in-tangent of each key, if it differs from the out-tangent. It may be omitted.
     pub arriving_tangents: qk_quats,
@@ -169,10 +173,10 @@ pub struct qk_resample_options {
     pub leaving_tangents: qk_quats,
     /// What to do with keys that have the same time. The default is an error.
     pub repeated_times: qk_repeated_times,
-    /// What a time before the first key or after the last gives, unless the track loops. The
+    /// The result for a time before the first key or after the last, unless the track loops. The
     /// default is to clamp.
     pub outside: qk_outside,
-    /// What a time in a gap gives: where keys were lost, or between keys that are further apart
+    /// The result for a time in a gap: where keys were lost, or between keys that are further apart
     /// than longest_gap. The default is linear interpolation.
     pub gaps: qk_gaps,
     /// Ignored: keys are always normalised.

@@ -3,7 +3,7 @@
 
 use crate::ffi::*;
 
-/// qk_mul on values that are back to back: x, y, z, w, or x, y, z for a vector.
+/// qk_mul on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mul_xyzw(
     backend: qk_backend,
@@ -24,7 +24,7 @@ pub unsafe extern "C" fn qk_mul_xyzw(
     })
 }
 
-/// qk_mul on blocks of 8 values: eight x, then eight y, and so on.
+/// qk_mul on SoA blocks of 8 values: eight x, then eight y, and so on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mul_blocks(
     backend: qk_backend,
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn qk_mul_blocks(
     })
 }
 
-/// qk_mul on an array for each component, in the order x, y, z, w.
+/// qk_mul on an array of count floats for each component, in the order x, y, z, w.
 /// cbindgen:ptrs-as-arrays=[[out; 4], [a; 4], [b; 4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mul_arrays(
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn qk_mul_arrays(
     })
 }
 
-/// qk_rotate on values that are back to back: x, y, z, w, or x, y, z for a vector.
+/// qk_rotate on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rotate_xyzw(
     backend: qk_backend,
@@ -88,7 +88,7 @@ pub unsafe extern "C" fn qk_rotate_xyzw(
     })
 }
 
-/// qk_rotate on blocks of 8 values: eight x, then eight y, and so on.
+/// qk_rotate on SoA blocks of 8 values: eight x, then eight y, and so on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rotate_blocks(
     backend: qk_backend,
@@ -109,7 +109,7 @@ pub unsafe extern "C" fn qk_rotate_blocks(
     })
 }
 
-/// qk_rotate on an array for each component, in the order x, y, z, w.
+/// qk_rotate on an array of count floats for each component, in the order x, y, z, w.
 /// cbindgen:ptrs-as-arrays=[[out; 3], [q; 4], [v; 3]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rotate_arrays(
@@ -131,7 +131,7 @@ pub unsafe extern "C" fn qk_rotate_arrays(
     })
 }
 
-/// qk_normalize on values that are back to back: x, y, z, w, or x, y, z for a vector.
+/// qk_normalize on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_normalize_xyzw(
     backend: qk_backend,
@@ -150,7 +150,7 @@ pub unsafe extern "C" fn qk_normalize_xyzw(
     })
 }
 
-/// qk_normalize on blocks of 8 values: eight x, then eight y, and so on.
+/// qk_normalize on SoA blocks of 8 values: eight x, then eight y, and so on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_normalize_blocks(
     backend: qk_backend,
@@ -169,7 +169,7 @@ pub unsafe extern "C" fn qk_normalize_blocks(
     })
 }
 
-/// qk_normalize on an array for each component, in the order x, y, z, w.
+/// qk_normalize on an array of count floats for each component, in the order x, y, z, w.
 /// cbindgen:ptrs-as-arrays=[[out; 4], [q; 4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_normalize_arrays(
@@ -189,7 +189,7 @@ pub unsafe extern "C" fn qk_normalize_arrays(
     })
 }
 
-/// qk_nlerp on values that are back to back: x, y, z, w, or x, y, z for a vector.
+/// qk_nlerp on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_nlerp_xyzw(
     backend: qk_backend,
@@ -211,7 +211,7 @@ pub unsafe extern "C" fn qk_nlerp_xyzw(
     })
 }
 
-/// qk_nlerp on blocks of 8 values: eight x, then eight y, and so on.
+/// qk_nlerp on SoA blocks of 8 values: eight x, then eight y, and so on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_nlerp_blocks(
     backend: qk_backend,
@@ -233,7 +233,7 @@ pub unsafe extern "C" fn qk_nlerp_blocks(
     })
 }
 
-/// qk_nlerp on an array for each component, in the order x, y, z, w.
+/// qk_nlerp on an array of count floats for each component, in the order x, y, z, w.
 /// cbindgen:ptrs-as-arrays=[[out; 4], [a; 4], [b; 4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_nlerp_arrays(
@@ -256,7 +256,7 @@ pub unsafe extern "C" fn qk_nlerp_arrays(
     })
 }
 
-/// qk_nlerp_blow on values that are back to back: x, y, z, w, or x, y, z for a vector.
+/// qk_nlerp_blow on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_nlerp_blow_xyzw(
     backend: qk_backend,
@@ -278,7 +278,7 @@ pub unsafe extern "C" fn qk_nlerp_blow_xyzw(
     })
 }
 
-/// qk_nlerp_blow on blocks of 8 values: eight x, then eight y, and so on.
+/// qk_nlerp_blow on SoA blocks of 8 values: eight x, then eight y, and so on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_nlerp_blow_blocks(
     backend: qk_backend,
@@ -300,7 +300,7 @@ pub unsafe extern "C" fn qk_nlerp_blow_blocks(
     })
 }
 
-/// qk_nlerp_blow on an array for each component, in the order x, y, z, w.
+/// qk_nlerp_blow on an array of count floats for each component, in the order x, y, z, w.
 /// cbindgen:ptrs-as-arrays=[[out; 4], [a; 4], [b; 4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_nlerp_blow_arrays(
@@ -323,7 +323,7 @@ pub unsafe extern "C" fn qk_nlerp_blow_arrays(
     })
 }
 
-/// qk_slerp on values that are back to back: x, y, z, w, or x, y, z for a vector.
+/// qk_slerp on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_slerp_xyzw(
     backend: qk_backend,
@@ -345,7 +345,7 @@ pub unsafe extern "C" fn qk_slerp_xyzw(
     })
 }
 
-/// qk_slerp on blocks of 8 values: eight x, then eight y, and so on.
+/// qk_slerp on SoA blocks of 8 values: eight x, then eight y, and so on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_slerp_blocks(
     backend: qk_backend,
@@ -367,7 +367,7 @@ pub unsafe extern "C" fn qk_slerp_blocks(
     })
 }
 
-/// qk_slerp on an array for each component, in the order x, y, z, w.
+/// qk_slerp on an array of count floats for each component, in the order x, y, z, w.
 /// cbindgen:ptrs-as-arrays=[[out; 4], [a; 4], [b; 4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_slerp_arrays(
@@ -390,7 +390,7 @@ pub unsafe extern "C" fn qk_slerp_arrays(
     })
 }
 
-/// qk_exp on values that are back to back: x, y, z, w, or x, y, z for a vector.
+/// qk_exp on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_exp_xyzw(
     backend: qk_backend,
@@ -409,7 +409,7 @@ pub unsafe extern "C" fn qk_exp_xyzw(
     })
 }
 
-/// qk_exp on blocks of 8 values: eight x, then eight y, and so on.
+/// qk_exp on SoA blocks of 8 values: eight x, then eight y, and so on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_exp_blocks(
     backend: qk_backend,
@@ -428,7 +428,7 @@ pub unsafe extern "C" fn qk_exp_blocks(
     })
 }
 
-/// qk_exp on an array for each component, in the order x, y, z, w.
+/// qk_exp on an array of count floats for each component, in the order x, y, z, w.
 /// cbindgen:ptrs-as-arrays=[[out; 4], [half_angle; 3]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_exp_arrays(
@@ -448,7 +448,7 @@ pub unsafe extern "C" fn qk_exp_arrays(
     })
 }
 
-/// qk_log on values that are back to back: x, y, z, w, or x, y, z for a vector.
+/// qk_log on packed arrays: quaternions as x, y, z, w, and vectors as x, y, z.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_log_xyzw(
     backend: qk_backend,
@@ -467,7 +467,7 @@ pub unsafe extern "C" fn qk_log_xyzw(
     })
 }
 
-/// qk_log on blocks of 8 values: eight x, then eight y, and so on.
+/// qk_log on SoA blocks of 8 values: eight x, then eight y, and so on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_log_blocks(
     backend: qk_backend,
@@ -486,7 +486,7 @@ pub unsafe extern "C" fn qk_log_blocks(
     })
 }
 
-/// qk_log on an array for each component, in the order x, y, z, w.
+/// qk_log on an array of count floats for each component, in the order x, y, z, w.
 /// cbindgen:ptrs-as-arrays=[[out; 3], [q; 4]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_log_arrays(

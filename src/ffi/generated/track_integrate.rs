@@ -7,17 +7,19 @@ use crate::ffi::*;
 /// each at a constant velocity for its duration. A gyroscope measures in the body frame. start is
 /// one quaternion of any length, and zero stands for the identity.
 ///
-/// It is computed in double, on doubles as they are given, so even the slowest rates are kept.
-/// After an hour at 1 kHz it is within 1e-6 rad, plus 5e-16 of the total angle turned. To continue
-/// in another call at full precision, make out doubles and start from its last element.
+/// The call computes in double, and does not round inputs that are doubles, so even the slowest
+/// rates are kept. After an hour at 1 kHz it is within 1e-6 rad, plus 5e-16 of the total angle
+/// turned. To continue in another call at full precision, make out doubles and start from its last
+/// element.
 ///
 /// The results have unit length, and no sign flips between steps of under a half turn.
 ///
-/// A velocity or a duration that is not finite is lost. It is interpolated linearly, by index,
-/// between the valid ones on either side, or copied from the nearest valid one at an end of the
-/// log. If all velocities or all durations are lost, the error is QK_ERROR_NON_FINITE.
+/// A velocity or a duration that is not finite counts as a lost sample. It is interpolated
+/// linearly, by index, between the valid ones on either side, or copied from the nearest valid one
+/// at an end of the log. If all velocities or all durations are lost, the error is
+/// QK_ERROR_NON_FINITE.
 ///
-/// The size of start is 1.
+/// start has one element.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_integrate_track(
     backend: qk_backend,

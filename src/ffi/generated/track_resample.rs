@@ -3,32 +3,33 @@
 
 use crate::ffi::*;
 
-/// A track of rotations at each of times, which may come in any order. The optional velocity is in
-/// the world frame, in radians per unit of time. The default curve is smooth, and never overshoots
-/// its keys.
+/// Samples a track of rotations, given by key_times and keys, at each of times, which may come in
+/// any order. The optional velocity is in the world frame, in radians per unit of time. The default
+/// curve is smooth, and never overshoots its keys.
 ///
 /// Pass times as double to keep clock timestamps exact. One key is enough, and keys may be unevenly
-/// spaced. A key time that is not finite, or not later than the one before, is an error that names
-/// the key, though the options can allow repeats.
+/// spaced. A key time that is not finite, or not later than the one before, is an error, which has
+/// the index of that key. The option repeated_times can allow equal times.
 ///
 /// The signs of the keys do not change the rotations, except for keys a half turn apart and in
 /// glTF's cubic. A result takes the sign of the key before it, so qk_unroll the keys for results
 /// whose components are continuous.
 ///
-/// Keys may have any length, and are normalised. A key that is zero or not finite is lost, and the
-/// curve bridges it as a gap. Keys that are lost at an end shorten the track, unless it loops. It
-/// is an error if all are lost.
+/// Keys may have any length, and are normalised. A key that is zero or not finite counts as lost:
+/// it is skipped, which leaves a gap for the curve to bridge. Lost keys at either end shorten the
+/// track, unless it loops. It is an error if every key is lost.
 ///
-/// If either output is doubles, the rotation is within 1e-14 rad. The velocity is then within 1e-14
-/// of the speeds between the keys, however slow those are. Only a key that has to be normalised, or
-/// carried over the seam of a loop that does not close, is rounded first.
+/// If either output is doubles, the rotation is within 1e-14 rad. The velocity's error is then
+/// within 1e-14 times the speeds between the keys, however slow those are. A key is rounded first
+/// only if it has to be normalised, or if it is carried across the loop point of a track whose last
+/// key differs from its first.
 ///
 /// A time in times that is not finite gives NaN. Any result may need any key, so this does not work
 /// in place.
 ///
-/// The outputs must not share memory with the keys. The size of out, velocity and times is count.
-/// The size of key_times and keys is key_count. error gets the index that an error names. velocity
-/// may be omitted. options and error may be NULL.
+/// The outputs must not share memory with the keys. out, velocity and times each have count
+/// elements. key_times and keys each have key_count elements. On failure, error receives the index
+/// of the item at fault. velocity may be omitted. options and error may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_resample(
     backend: qk_backend,
@@ -55,11 +56,12 @@ pub unsafe extern "C" fn qk_resample(
 }
 
 /// qk_resample for positions or scales. A key is lost only if it is not finite. In doubles, a
-/// position is within 1e-14 of the size of its keys, and its velocity within 1e-14 of the speeds
-/// between them, however far they are from the origin.
+/// position's error is within 1e-14 times the magnitude of its keys. Its velocity's error is within
+/// 1e-14 times the speeds between the keys, however far they are from the origin.
 ///
-/// The size of out, velocity and times is count. The size of key_times and keys is key_count. error
-/// gets the index that an error names. velocity may be omitted. options and error may be NULL.
+/// out, velocity and times each have count elements. key_times and keys each have key_count
+/// elements. On failure, error receives the index of the item at fault. velocity may be omitted.
+/// options and error may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_resample_vectors(
     backend: qk_backend,

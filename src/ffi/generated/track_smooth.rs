@@ -5,8 +5,8 @@ use crate::ffi::*;
 
 /// Replaces each key of an evenly spaced track with the qk_average of those around it. window has
 /// an odd number of weights, of which the middle one is the key's own. Only their ratios matter.
-/// The time grows with the length of the track times that of the window, and this does not work in
-/// place.
+/// The cost is proportional to the length of the track times that of the window. out must not share
+/// memory with track.
 ///
 /// Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
 /// lost keys too, where the turn is estimated and removed before the remaining keys are averaged. A
@@ -19,12 +19,12 @@ use crate::ffi::*;
 /// For keys of unit length, a steady turn is kept within 1e-5 rad in floats, and within 1e-12 if
 /// either output is doubles.
 ///
-/// The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps.
-/// QK_AVERAGE_SLIME is an error, as is a window of even length, or without a finite and positive
-/// sum. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
+/// The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps. It is an
+/// error to use QK_AVERAGE_SLIME, a window of even length, or a window whose sum is not finite and
+/// positive. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
 /// reference of QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
 ///
-/// The size of out, doubt and track is count. The size of window is window_count. doubt may be
+/// out, doubt and track each have count elements. window has window_count elements. doubt may be
 /// omitted. options may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_smooth_track(

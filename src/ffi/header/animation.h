@@ -3,22 +3,23 @@ static inline qk_playback qk_playback_of(const qk_clip *const *clips, size_t cli
     qk_playback playback = {clips, clip_count, indices, times};
     return playback;
 }
-/** Moves a playback to start at character first, for one job. */
+/** Advances a playback to character first, to give a job its own characters. */
 static inline qk_status qk_playback_start_at(qk_playback *playback, size_t first) {
     qk_status status = qk_floats_start_at(&playback->times, first);
     return status ? status : qk_indices_start_at(&playback->indices, first);
 }
-/** Moves mixes to start at character first, for one job. */
+/** Advances mixes to character first, to give a job its own characters. */
 static inline qk_status qk_mixes_start_at(qk_mixes *mixes, size_t first) {
     mixes->first = QK_CAST_(qk_mixed_clip *, qk_after_mut_(mixes->first, first * mixes->stride));
     return QK_OK;
 }
-/** Moves the influences of a mesh to start at vertex first, for one job. */
+/** Advances the influences of a mesh to vertex first, to give a job its own vertices. */
 static inline qk_status qk_influences_start_at(qk_influences *influences, size_t first) {
     influences->weights = qk_after_(influences->weights, first * influences->weight_stride);
     return qk_indices_start_at(&influences->joints, first);
 }
-/** The blend layer that plays one slot of the mixes. For a slot that they lack, it has no times. */
+/** Returns a blend layer that plays one slot of each character's mix. If slot is out of range, the layer
+ * has no times, so the call that takes it fails. */
 static inline qk_layer qk_mixed_layer(const qk_clip *const *clips, size_t clip_count, qk_mixes mixes, size_t slot) {
 #ifdef __cplusplus
     qk_layer layer = {};

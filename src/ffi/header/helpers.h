@@ -14,7 +14,7 @@ static inline const void *qk_after_(const void *pointer, size_t bytes) { return 
 static inline void *qk_after_mut_(void *pointer, size_t bytes) { return pointer ? QK_CAST_(char *, pointer) + bytes : pointer; }
 
 $VIEWS
-/** One value for all elements. It must outlive the call. */
+/** Views that repeat one value for all elements. The value is not copied, so it must outlive the call. */
 static inline qk_quats qk_quats_one(const float *xyzw) { return qk_quats_field(xyzw, 0); }
 static inline qk_vec3s qk_vec3s_one(const float *xyz) { return qk_vec3s_field(xyz, 0); }
 static inline qk_floats qk_floats_one(const float *value) { return qk_floats_field(value, 0); }
@@ -47,12 +47,12 @@ static inline qk_poses qk_poses_const(qk_poses_mut p) {
     return poses;
 }
 
-/** Unsigned integers of 1, 2, 4 or 8 bytes, stride apart: an array, or a field of your struct. */
+/** Unsigned integers of 1, 2, 4 or 8 bytes each, stride bytes apart: an array, or a field of your struct. */
 static inline qk_indices qk_indices_of(const void *first, size_t stride, size_t bytes) {
     qk_indices view = {first, stride, bytes};
     return view;
 }
-/** Moves indices to start at element first, for one job. */
+/** Advances indices to element first, to give a job its own part. */
 static inline qk_status qk_indices_start_at(qk_indices *view, size_t first) {
     view->value = qk_after_(view->value, first * view->stride);
     return QK_OK;

@@ -4,23 +4,29 @@
  * SPDX-License-Identifier: MIT OR Apache-2.0
  *
  * Calls take a back end, counts, outputs, inputs and options, in that order, and return a status.
- * They may run on any number of threads at once. Calls allocate only to build or change a handle,
- * and in qk_sort_parents_first.
+ * They may run on any number of threads at once. Unless a call says otherwise, each of its views has
+ * count elements, and it writes its results to out.
+ *
+ * Memory. A call that takes a back end never allocates, so it is safe to use every frame. Calls that
+ * create, load, fit, cook or change a handle do allocate. So do qk_sort_parents_first,
+ * qk_sort_by_importance, qk_rig_partners and qk_rig_to_bytes, which free that memory before they
+ * return. Free each handle with its qk_*_destroy.
  *
  * Features. The kernels are in every build, and quatkern/kernels.h declares them alone. Each later
  * chapter names the feature that it needs; all are on by default. A call that was left out of the
  * library fails to link.
  *
  * Back ends. QK_FASTEST picks the quickest code for the CPU at run time. QK_REPRODUCIBLE gives the
- * same bits everywhere. See qk_backend for the others.
+ * same bits on every CPU. See qk_backend for the others.
  *
  * Conventions. Quaternions are Hamilton's, and a*b applies b first. Angles are in radians. exp
  * and log use half-angle vectors; a rotation vector is twice as long. Error bounds assume
- * rotations of unit length within 1e-6.
+ * rotations of unit length within 1e-6. "Within 5e-7 rad" bounds the angle between a result and the
+ * exact answer. A local pose is relative to each joint's parent; model space is the character's own.
  *
- * Views. Element i of a component is at
+ * Views. A view describes an array in your own memory. Element i of a component is at
  *     pointer + (i / lanes) * stride + (i % lanes) * sizeof(element)
- * which describes the data that you already have:
+ * where lanes is the number of elements in an SoA block, and 1 for all other data. For quaternions:
  *     separate arrays            lanes 1, stride 4          qk_quats_arrays
  *     packed xyzw or wxyz        lanes 1, stride 16         qk_quats_xyzw, qk_quats_wxyz
  *     a field of your struct     lanes 1, stride its size   qk_quats_field
@@ -28,8 +34,11 @@
  *     one value for all          lanes 1, stride 0          qk_quats_one
  * Nothing needs padding or more than its natural alignment, and no byte outside a view is
  * touched. Element i of an output may share memory with element i of an input; other overlap
- * gives unspecified values. An all-zero view omits an argument that is said to be optional.
- * A grid is rows of such views, outer_stride bytes apart: poses or characters by joints.
+ * gives unspecified values. Where an argument "may be omitted", pass an all-zero view, such as
+ * qk_floats_none(). Omitted weights are all 1.
+ *
+ * Grids. A grid is a two-dimensional view, whose rows are outer_stride bytes apart. A row is a pose,
+ * a frame or a character, and a column is usually a joint.
  *
  * Doubles. A call whose output is doubles (QK_F64) computes in double precision. Element-wise results
  * are then within 1e-14, and averages within 1e-12, in place of the bounds that each call states for
@@ -39,9 +48,10 @@
  * Plain pointers. The commonest kernels also take float pointers in place of views, as qk_mul_xyzw,
  * qk_mul_blocks and qk_mul_arrays do. They give the same results, and short batches run quicker.
  *
- * Structs that start with size may grow. Fill options with their qk_*_options_init, or pass NULL
- * for the defaults. Set size in an info struct, or pass NULL. A library that is older than the
- * header refuses options in which a field that it does not know is set.
+ * Structs that start with size may gain fields in later versions, so size must hold the sizeof of
+ * the struct. For options, call their qk_*_options_init, which sets it, or pass NULL for the
+ * defaults. For an info struct, set it yourself, or pass NULL. If the library is older than the
+ * header, setting a field that the library does not know gives QK_ERROR_STRUCT_SIZE.
  *
  * What you guarantee. Each pointer and view has as many elements as the counts say, and each handle
  * is alive. During a call, no other thread writes its inputs or uses its outputs.
@@ -49,7 +59,8 @@
  * Bad input. Null or misaligned pointers, unknown enumeration values, overflowing sizes and
  * outputs that overlap themselves are errors, found before anything is written. An element-wise
  * call with count 0 succeeds whatever the pointers. A NaN or an infinity affects its own element
- * alone, whose result is then not finite. Singular geometry gets a finite answer.
+ * alone, whose result is then not finite. Degenerate input, such as a zero vector or gimbal lock,
+ * gets a finite result, which the call's comment states.
  *
  * Contents. A struct or an enumeration is declared before the first call that takes it.
 $CONTENTS
@@ -66,9 +77,9 @@ extern "C" {
 
 #ifdef QK_FREESTANDING
 /** You define these two for an archive that was built with CMake's QUATKERN_FREESTANDING, and it takes
- * all its memory from them. They are called on whichever thread creates, changes or destroys a handle.
+ * all its memory from them. They run on the thread of the call that allocates: see "Memory" above.
  * qk_allocate returns size bytes at a multiple of align, or NULL if there is no memory. size is never 0,
- * and align is a power of two. qk_deallocate gets the size and align that the memory was asked with. */
+ * and align is a power of two. qk_deallocate gets the size and align that were passed to qk_allocate. */
 void *qk_allocate(size_t size, size_t align);
 void qk_deallocate(void *memory, size_t size, size_t align);
 #endif

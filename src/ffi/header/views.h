@@ -1,12 +1,13 @@
 /* Views to $VERB. element is QK_F32 or QK_F64, and strides are in bytes. */
 
-/** Blocks of lanes elements, stride apart: lanes x's, then y's, z's and w's. */
+/** The general form: blocks that are stride bytes apart, each with lanes x values, then as many y, z
+ * and w. With lanes of 1, a block is one xyzw quaternion. */
 static inline qk_quats$MUT qk_quats$MUT_of($CONSTvoid *first, size_t stride, uint32_t lanes, uint32_t element) {
     size_t run = lanes * qk_element_size_(element);
     qk_quats$MUT view = {first, qk_after$MUT_(first, run), qk_after$MUT_(first, 2 * run), qk_after$MUT_(first, 3 * run), stride, lanes, element};
     return view;
 }
-/** The same memory, taken to hold the real part first. */
+/** Reinterprets an xyzw view as wxyz, for data that stores the real part first. */
 static inline qk_quats$MUT qk_quats$MUT_real_first(qk_quats$MUT q) {
     qk_quats$MUT view = {q.y, q.z, q.w, q.x, q.stride, q.lanes, q.element};
     return view;
@@ -41,12 +42,12 @@ static inline qk_floats$MUT qk_floats$MUT_field($CONSTfloat *first, size_t strid
 static inline qk_floats$MUT qk_floats$MUT_array($CONSTfloat *first) { return qk_floats$MUT_field(first, sizeof(float)); }
 static inline qk_floats$MUT qk_floats$MUT_doubles($CONSTdouble *first) { return qk_floats$MUT_of(first, sizeof(double), 1, QK_F64); }
 
-/** Matrices, stride apart, with column_length floats from one column to the next. */
+/** Column-major matrices, stride bytes apart, with column_length floats from one column to the next. */
 static inline qk_matrices$MUT qk_matrices$MUT_column_major($CONSTfloat *first, size_t column_length, size_t stride) {
     qk_matrices$MUT view = {first, sizeof(float), column_length * sizeof(float), stride, 1, QK_F32};
     return view;
 }
-/** Matrices, stride apart, with row_length floats from one row to the next. */
+/** Row-major matrices, stride bytes apart, with row_length floats from one row to the next. */
 static inline qk_matrices$MUT qk_matrices$MUT_row_major($CONSTfloat *first, size_t row_length, size_t stride) {
     qk_matrices$MUT view = {first, row_length * sizeof(float), sizeof(float), stride, 1, QK_F32};
     return view;
@@ -69,7 +70,7 @@ static inline qk_matrix_grid$MUT qk_matrix_grid$MUT_of(qk_matrices$MUT row, size
     return grid;
 }
 
-/** The grid from row first on, for one job. */
+/** Returns the grid advanced to row first, to give a job its own rows. */
 static inline qk_quat_grid$MUT qk_quat_grid$MUT_from_row(qk_quat_grid$MUT grid, size_t first) {
     grid.row.x = qk_after$MUT_(grid.row.x, first * grid.outer_stride);
     grid.row.y = qk_after$MUT_(grid.row.y, first * grid.outer_stride);
@@ -98,7 +99,8 @@ static inline qk_vec3s$MUT qk_vec3s$MUT_none(void) { return qk_vec3s$MUT_of(QK_N
 static inline qk_floats$MUT qk_floats$MUT_none(void) { return qk_floats$MUT_of(QK_NULL_, 0, 0, 0); }
 static inline qk_float_grid$MUT qk_float_grid$MUT_none(void) { return qk_float_grid$MUT_of(qk_floats$MUT_none(), 0); }
 
-/** Moves a view to start at element first, for one job. On an error it stays as it was. */
+/** Advances a view to element first, to give a job its own part. first must be at the start of a block.
+ * On an error the view is unchanged. */
 static inline qk_status qk_quats$MUT_start_at(qk_quats$MUT *view, size_t first) {
     size_t bytes = 0;
     qk_status status = qk_view_offset(&bytes, view->stride, view->lanes, view->element, first);

@@ -53,15 +53,16 @@ impl Choice for crate::ik::Sweep {
     const ALL: &[Self] = &[Self::BaseToTip, Self::TipToBase];
 }
 
-/// Which point of a joint's limit a rotation outside the limit is moved to. Locked axes go to the
-/// mean either way.
+/// How a rotation that is outside its joint's limit is moved onto the limit. With either choice,
+/// locked axes are set to the joint's mean.
 ///
 /// Its values run from QK_PROJECT_NEAREST to QK_PROJECT_RADIAL.
 pub type qk_projection = u32;
-/// To the nearest point in the tangent space, so that a joint slides along its limit.
+/// Move to the nearest point of the limit, measured in the tangent space, so that a joint slides
+/// along its limit.
 pub const QK_PROJECT_NEAREST: qk_projection = 0;
-/// To the stops, and then straight towards the mean. It is quicker, but on a thin limit it can move
-/// many times as far as it needs to.
+/// Clamp each axis to its stops, and then move straight towards the mean. This is quicker, but on a
+/// long, narrow limit it can move a joint many times as far as necessary.
 pub const QK_PROJECT_RADIAL: qk_projection = 1;
 
 impl Choice for crate::model::Projection {

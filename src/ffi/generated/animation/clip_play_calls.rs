@@ -8,7 +8,8 @@ use crate::ffi::*;
 /// number of loop points. A clip with no root motion (QK_ROOT_MOTION_NONE) gives the identity.
 /// Errors are those of qk_sample.
 ///
-/// error gets the index that an error names. error may be NULL.
+/// out, from and to each have character_count elements. On failure, error receives the index of the
+/// item at fault. error may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_root_motion(
     backend: qk_backend,

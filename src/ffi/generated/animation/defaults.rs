@@ -3,7 +3,7 @@
 
 use crate::ffi::*;
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_animate_options_init(
     options: *mut qk_animate_options,
@@ -12,7 +12,7 @@ pub unsafe extern "C" fn qk_animate_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_options_init(
     options: *mut qk_blend_options,
@@ -21,7 +21,7 @@ pub unsafe extern "C" fn qk_blend_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chain_build_options_init(
     options: *mut qk_chain_build_options,
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn qk_chain_build_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chain_options_init(
     options: *mut qk_chain_options,
@@ -39,7 +39,7 @@ pub unsafe extern "C" fn qk_chain_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_options_init(
     options: *mut qk_clip_options,
@@ -48,7 +48,7 @@ pub unsafe extern "C" fn qk_clip_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_curve_options_init(
     options: *mut qk_curve_options,
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn qk_curve_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_fit_options_init(
     options: *mut qk_joint_fit_options,
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn qk_joint_fit_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_kinematics_options_init(
     options: *mut qk_kinematics_options,
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn qk_kinematics_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_limit_options_init(
     options: *mut qk_limit_options,
@@ -84,7 +84,7 @@ pub unsafe extern "C" fn qk_limit_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_retarget_options_init(
     options: *mut qk_retarget_options,

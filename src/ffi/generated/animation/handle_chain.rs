@@ -13,7 +13,7 @@ pub const QK_CHAIN_MAX_JOINTS: u32 = 32;
 
 /// The joints, from the base to the tip.
 ///
-/// The array lasts as long as the handle.
+/// out receives the address of an array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chain_joints(
     out: *mut *const usize,
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn qk_chain_joints(
     export!(lend(out, out_count, required(chain)?.0.joints()))
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chain_destroy(chain: *mut qk_chain) {
     // SAFETY: the caller gives up a handle that this library made.

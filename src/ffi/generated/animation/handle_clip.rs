@@ -14,7 +14,7 @@ pub const QK_CLIP_MAX_CURVES: u32 = 1048576;
 
 /// One more than the number of the last float curve that has a track.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if clip is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_curve_count(clip: *const qk_clip) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn qk_clip_curve_count(clip: *const qk_clip) -> usize {
 
 /// The number of markers.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if clip is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_marker_count(clip: *const qk_clip) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn qk_clip_marker_count(clip: *const qk_clip) -> usize {
 
 /// The number of joints.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if clip is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_joint_count(clip: *const qk_clip) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn qk_clip_joint_count(clip: *const qk_clip) -> usize {
 
 /// The time at which the clip starts, in seconds. See qk_clip_options.start.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if clip is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_start(clip: *const qk_clip) -> f64 {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -51,14 +51,14 @@ pub unsafe extern "C" fn qk_clip_start(clip: *const qk_clip) -> f64 {
 /// Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
 /// start.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if clip is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_duration(clip: *const qk_clip) -> f64 {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(clip) }.map_or(0.0, |handle| handle.0.duration())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_destroy(clip: *mut qk_clip) {
     // SAFETY: the caller gives up a handle that this library made.

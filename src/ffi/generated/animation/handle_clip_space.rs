@@ -15,7 +15,7 @@ pub const QK_CLIP_SPACE_MAX_EXAMPLES: u32 = 1024;
 
 /// The numbers in a query: 1 or 2.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if space is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_space_dimension_count(space: *const qk_clip_space) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -24,14 +24,14 @@ pub unsafe extern "C" fn qk_clip_space_dimension_count(space: *const qk_clip_spa
 
 /// The slots that a mix needs: 3 if there are triangles, and otherwise 2.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if space is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_space_slot_count(space: *const qk_clip_space) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(space) }.map_or(0, |handle| handle.0.slot_count())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_space_destroy(space: *mut qk_clip_space) {
     // SAFETY: the caller gives up a handle that this library made.

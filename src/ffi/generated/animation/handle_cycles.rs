@@ -13,14 +13,14 @@ pub struct qk_cycles(pub(crate) crate::locomotion::Cycles);
 /// some laps hold several cycles, as a long idle does. Then it is the least common multiple of
 /// their counts, and at most 1,048,576.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if cycles is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_cycles_period(cycles: *const qk_cycles) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(cycles) }.map_or(0, |handle| handle.0.period())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_cycles_destroy(cycles: *mut qk_cycles) {
     // SAFETY: the caller gives up a handle that this library made.

@@ -13,7 +13,7 @@ pub struct qk_joint_models(pub(crate) crate::model::JointModels);
 /// Rebuilds the models from their qk_joint_models_parameters, with the checks of
 /// qk_joint_models_create.
 ///
-/// The model comes back bit for bit. error may be NULL.
+/// parameters has count floats. The model is restored bit for bit. error may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_models_from_parameters(
     count: usize,
@@ -34,8 +34,8 @@ pub unsafe extern "C" fn qk_joint_models_from_parameters(
 /// fields of each qk_joint_model in their order. A joint has 20 floats in layout 2. Layout 1 has
 /// only the 14 before the stops, and models that were read from layout 1 return it.
 ///
-/// These floats describe the model, and later versions read them too. The array lasts as long as
-/// the handle.
+/// These floats describe the model, and later versions read them too. out receives the address of
+/// an array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_models_parameters(
     out: *mut *const f32,
@@ -47,14 +47,14 @@ pub unsafe extern "C" fn qk_joint_models_parameters(
 
 /// The number of joints, which is at least 1.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if models is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_models_joint_count(models: *const qk_joint_models) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(models) }.map_or(0, |handle| handle.0.joint_count())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_models_destroy(models: *mut qk_joint_models) {
     // SAFETY: the caller gives up a handle that this library made.

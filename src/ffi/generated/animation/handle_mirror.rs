@@ -10,14 +10,14 @@ pub struct qk_mirror(pub(crate) crate::skeleton::Mirror);
 
 /// The number of joints.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if mirror is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mirror_joint_count(mirror: *const qk_mirror) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(mirror) }.map_or(0, |handle| handle.0.joint_count())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mirror_destroy(mirror: *mut qk_mirror) {
     // SAFETY: the caller gives up a handle that this library made.

@@ -12,7 +12,7 @@ pub struct qk_prepared_mesh(pub(crate) crate::skin::PreparedMesh);
 
 /// The number of vertices.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if mesh is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_prepared_mesh_vertex_count(mesh: *const qk_prepared_mesh) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -21,14 +21,14 @@ pub unsafe extern "C" fn qk_prepared_mesh_vertex_count(mesh: *const qk_prepared_
 
 /// The number of entries that a palette for this mesh has.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if mesh is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_prepared_mesh_entry_count(mesh: *const qk_prepared_mesh) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(mesh) }.map_or(0, |handle| handle.0.entry_count())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_prepared_mesh_destroy(mesh: *mut qk_prepared_mesh) {
     // SAFETY: the caller gives up a handle that this library made.

@@ -10,7 +10,7 @@ pub struct qk_retarget(pub(crate) crate::skeleton::Retarget);
 
 /// The number of joints of the target.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if retarget is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_retarget_joint_count(retarget: *const qk_retarget) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -19,7 +19,7 @@ pub unsafe extern "C" fn qk_retarget_joint_count(retarget: *const qk_retarget) -
 
 /// The number of joints of the source.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if retarget is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_retarget_source_joint_count(retarget: *const qk_retarget) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -28,14 +28,14 @@ pub unsafe extern "C" fn qk_retarget_source_joint_count(retarget: *const qk_reta
 
 /// How far the target travels for each unit that the source does.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if retarget is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_retarget_travel_scale(retarget: *const qk_retarget) -> f64 {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(retarget) }.map_or(0.0, |handle| handle.0.travel_scale())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_retarget_destroy(retarget: *mut qk_retarget) {
     // SAFETY: the caller gives up a handle that this library made.

@@ -20,7 +20,7 @@ pub const QK_RIG_MAX_ITEMS: u32 = 1048576;
 
 /// The number of skins.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if rig is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_skin_count(rig: *const qk_rig) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -29,7 +29,7 @@ pub unsafe extern "C" fn qk_rig_skin_count(rig: *const qk_rig) -> usize {
 
 /// The number of curves.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if rig is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_curve_count(rig: *const qk_rig) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -38,14 +38,14 @@ pub unsafe extern "C" fn qk_rig_curve_count(rig: *const qk_rig) -> usize {
 
 /// The number of marker ids that have names.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if rig is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_marker_count(rig: *const qk_rig) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(rig) }.map_or(0, |handle| handle.0.marker_count())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_destroy(rig: *mut qk_rig) {
     // SAFETY: the caller gives up a handle that this library made.

@@ -12,14 +12,14 @@ pub const QK_MAX_JOINTS: u32 = 32768;
 
 /// The number of joints, which is at least 1.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if skeleton is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_skeleton_joint_count(skeleton: *const qk_skeleton) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(skeleton) }.map_or(0, |handle| handle.0.joint_count())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_skeleton_destroy(skeleton: *mut qk_skeleton) {
     // SAFETY: the caller gives up a handle that this library made.

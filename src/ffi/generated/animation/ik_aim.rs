@@ -13,8 +13,8 @@ use crate::ffi::*;
 ///
 /// An error names a joint that is out of range, or is not below the one before it.
 ///
-/// The size of roots is character_count. error gets the index that an error names. roots may be
-/// omitted. error may be NULL.
+/// local has character_count rows of one element per joint. roots has character_count elements. On
+/// failure, error receives the index of the item at fault. roots may be omitted. error may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_aim_ik(
     backend: qk_backend,

@@ -6,7 +6,7 @@ use crate::ffi::*;
 /// Where the effector of each pose is, from the chain's base and along the axes of the base's
 /// parent, mirrors included. These are the inputs to fit expressive IK's blend space to.
 ///
-/// The size of out is pose_count.
+/// out has pose_count elements. poses has pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chain_effectors(
     backend: qk_backend,

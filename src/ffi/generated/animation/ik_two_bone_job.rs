@@ -11,8 +11,8 @@ use crate::ffi::*;
 /// limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsHinge names
 /// the character.
 ///
-/// The size of roots is character_count. error gets the index that an error names. roots may be
-/// omitted. error may be NULL.
+/// local has character_count rows of one element per joint. roots has character_count elements. On
+/// failure, error receives the index of the item at fault. roots may be omitted. error may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_two_bone_ik(
     backend: qk_backend,

@@ -6,7 +6,7 @@ use crate::ffi::*;
 /// The scaled tangent of each rotation: how many deviations it is from the mean along each axis,
 /// and 0 on locked axes. The error is at most 1e-6/sigma.
 ///
-/// See qk_joint_model.
+/// See qk_joint_model. out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_to_scaled_tangents(
     backend: qk_backend,
@@ -26,6 +26,8 @@ pub unsafe extern "C" fn qk_to_scaled_tangents(
 }
 
 /// The inverse of qk_to_scaled_tangents.
+///
+/// out and tangents each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_from_scaled_tangents(
     backend: qk_backend,
@@ -46,6 +48,8 @@ pub unsafe extern "C" fn qk_from_scaled_tangents(
 
 /// The Mahalanobis distance of each rotation from its joint's mean: the length of its scaled
 /// tangent. Locked axes do not count.
+///
+/// out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mahalanobis_distance(
     backend: qk_backend,
@@ -65,6 +69,8 @@ pub unsafe extern "C" fn qk_mahalanobis_distance(
 }
 
 /// The distance between the scaled tangents of a and b.
+///
+/// out, a and b each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mahalanobis_between(
     backend: qk_backend,
@@ -87,6 +93,8 @@ pub unsafe extern "C" fn qk_mahalanobis_between(
 
 /// The density of each rotation relative to that of the mean: exp(-d^2/2) at the Mahalanobis
 /// distance d, and 0 outside the limit.
+///
+/// out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_density(
     backend: qk_backend,
@@ -107,6 +115,8 @@ pub unsafe extern "C" fn qk_joint_density(
 
 /// 1 for each rotation that is within its limit, and 0 for one that is not or is not finite. The
 /// test forgives 4e-6 rad of rounding along each axis.
+///
+/// out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_within_limits(
     backend: qk_backend,
@@ -129,7 +139,7 @@ pub unsafe extern "C" fn qk_within_limits(
 /// their sign. With a hard limit the result is qk_within_limits on every back end, and a second
 /// projection changes no bit.
 ///
-/// options may be NULL.
+/// out and poses each have pose_count rows of joint_count elements. options may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_project_to_limits(
     backend: qk_backend,
@@ -152,6 +162,8 @@ pub unsafe extern "C" fn qk_project_to_limits(
 
 /// Moves each rotation the share strength of the way to its joint's mean, keeping its sign. The
 /// strength is clamped to 0..1; a grid with strides of 0 gives one to all.
+///
+/// out, poses and strength each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_pull_to_means(
     backend: qk_backend,

@@ -45,7 +45,7 @@ pub unsafe extern "C" fn qk_invert_transforms(
 /// The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
 /// with uniform scales give a qk_skin its matrices this way.
 ///
-/// shape is QK_MAT3X4 or QK_MAT4.
+/// out and poses each have pose_count rows of joint_count elements. shape is QK_MAT3X4 or QK_MAT4.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_transforms_to_matrices(
     backend: qk_backend,
@@ -65,6 +65,8 @@ pub unsafe extern "C" fn qk_transforms_to_matrices(
 
 /// The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
 /// to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
+///
+/// out, poses and reference each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_make_additive(
     backend: qk_backend,

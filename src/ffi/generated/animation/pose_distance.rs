@@ -7,8 +7,8 @@ use crate::ffi::*;
 /// w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
 /// a root mean square. A joint of weight 0 is left out, whatever it holds.
 ///
-/// The size of out is pose_count. The size of one and weights is joint_count. weights may be
-/// omitted.
+/// out has pose_count elements. one and weights each have joint_count elements. many has pose_count
+/// rows of joint_count elements. weights may be omitted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_posture_distances(
     backend: qk_backend,

@@ -9,7 +9,7 @@ use crate::ffi::*;
 /// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
 /// children as a matrix would, but stretches them along their own axes. Mirrors are exact.
 ///
-/// options may be NULL.
+/// out and local each have character_count rows of one element per joint. options may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_local_to_model(
     backend: qk_backend,
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn qk_local_to_model(
 /// The inverse of qk_local_to_model, with the same options. It may work in place. Where a parent
 /// has a scale of 0 on an axis, its children's translations and scales come back as 0 on that axis.
 ///
-/// options may be NULL.
+/// out and model each have character_count rows of one element per joint. options may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_model_to_local(
     backend: qk_backend,

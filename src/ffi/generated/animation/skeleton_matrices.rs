@@ -8,7 +8,8 @@ use crate::ffi::*;
 ///
 /// These are true products, as glTF defines them: a non-uniform scale shears rotated children.
 ///
-/// shape is QK_MAT3X4 or QK_MAT4. options may be NULL.
+/// out and local each have character_count rows of one element per joint. shape is QK_MAT3X4 or
+/// QK_MAT4. options may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_local_to_matrices(
     backend: qk_backend,

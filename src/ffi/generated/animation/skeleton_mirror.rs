@@ -7,6 +7,8 @@ use crate::ffi::*;
 /// partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
 /// work in place. scratch needs qk_scratch_size(joints, 0) bytes. The differences of an additive
 /// layer are not poses, and go to qk_mirror_additive.
+///
+/// out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mirror_poses(
     backend: qk_backend,
@@ -32,6 +34,8 @@ pub unsafe extern "C" fn qk_mirror_poses(
 /// frame, such as those of qk_make_additive. Adding them to the image of any pose gives the image
 /// of that pose with differences added, at any weight. It may work in place. scratch needs
 /// qk_scratch_size(joints, 0) bytes.
+///
+/// out and differences each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mirror_additive(
     backend: qk_backend,

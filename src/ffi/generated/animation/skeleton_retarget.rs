@@ -10,7 +10,8 @@ use crate::ffi::*;
 ///
 /// scratch needs qk_scratch_size(joints, 0) bytes, for the larger number of joints.
 ///
-/// The size of poses is pose_count by source_joint_count.
+/// out has pose_count rows of joint_count elements. poses has pose_count rows of source_joint_count
+/// elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_retarget_poses(
     backend: qk_backend,

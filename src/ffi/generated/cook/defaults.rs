@@ -3,7 +3,7 @@
 
 use crate::ffi::*;
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_cook_options_init(
     options: *mut qk_cook_options,

@@ -9,7 +9,8 @@ use crate::ffi::*;
 /// residual receives, for each query, the largest last step of sasquatch over the joints. If that
 /// is above the tolerance, max_steps ended the iteration. Slime gives 0.
 ///
-/// The size of residual and queries is query_count. residual may be omitted. options may be NULL.
+/// out has query_count rows of joint_count elements. residual and queries each have query_count
+/// elements. residual may be omitted. options may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_poses(
     backend: qk_backend,
@@ -35,7 +36,8 @@ pub unsafe extern "C" fn qk_blend_space_poses(
 /// The weight of each example for each query: out has a column for each example. At an example's
 /// inputs its weight is 1 and the others are 0; duplicates share that 1 equally.
 ///
-/// The size of queries is query_count. options may be NULL.
+/// out has query_count rows of example_count elements. queries has query_count elements. options
+/// may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_weights(
     backend: qk_backend,

@@ -3,7 +3,7 @@
 
 use crate::ffi::*;
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_fit_options_init(
     options: *mut qk_blend_space_fit_options,
@@ -12,7 +12,7 @@ pub unsafe extern "C" fn qk_blend_space_fit_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_options_init(
     options: *mut qk_blend_space_options,
@@ -21,7 +21,7 @@ pub unsafe extern "C" fn qk_blend_space_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenposture_fit_options_init(
     options: *mut qk_eigenposture_fit_options,
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn qk_eigenposture_fit_options_init(
     export!(init_options(options, size))
 }
 
-/// Sets the defaults; size is sizeof *options.
+/// Fills options with the defaults. Pass sizeof *options as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_expressive_options_init(
     options: *mut qk_expressive_options,

@@ -20,7 +20,7 @@ pub const QK_BLEND_SPACE_MAX_JOINTS: u32 = 4096;
 
 /// Rebuilds a blend space from its qk_blend_space_parameters, with checks.
 ///
-/// The model comes back bit for bit. error may be NULL.
+/// parameters has count floats. The model is restored bit for bit. error may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_from_parameters(
     count: usize,
@@ -49,8 +49,8 @@ pub unsafe extern "C" fn qk_blend_space_from_parameters(
 /// | E x J x 4 | the examples' poses |
 /// | E x J x 3 | what each Gaussian adds to each joint's logarithm about its mean |
 ///
-/// These floats describe the model, and later versions read them too. The array lasts as long as
-/// the handle.
+/// These floats describe the model, and later versions read them too. out receives the address of
+/// an array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_parameters(
     out: *mut *const f32,
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn qk_blend_space_parameters(
 
 /// The number of examples, duplicates included.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if space is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_example_count(space: *const qk_blend_space) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn qk_blend_space_example_count(space: *const qk_blend_spa
 
 /// The number of joints in a pose.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if space is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_joint_count(space: *const qk_blend_space) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn qk_blend_space_joint_count(space: *const qk_blend_space
 
 /// The columns of qk_blend_space_inputs.numbers.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if space is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_number_count(space: *const qk_blend_space) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -89,14 +89,14 @@ pub unsafe extern "C" fn qk_blend_space_number_count(space: *const qk_blend_spac
 
 /// The columns of qk_blend_space_inputs.rotations.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if space is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_rotation_count(space: *const qk_blend_space) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { required(space) }.map_or(0, |handle| handle.0.rotation_count())
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_destroy(space: *mut qk_blend_space) {
     // SAFETY: the caller gives up a handle that this library made.

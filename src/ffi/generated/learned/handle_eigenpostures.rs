@@ -17,7 +17,7 @@ pub const QK_EIGENPOSTURES_MAX_JOINTS: u32 = 256;
 
 /// Rebuilds eigenpostures from their qk_eigenpostures_parameters, with checks.
 ///
-/// The model comes back bit for bit. error may be NULL.
+/// parameters has count floats. The model is restored bit for bit. error may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenpostures_from_parameters(
     count: usize,
@@ -45,8 +45,8 @@ pub unsafe extern "C" fn qk_eigenpostures_from_parameters(
 /// | K x J x 3 | the components, of unit length, the most important first |
 /// | 3J + 1 | the qk_eigenpostures_error_curve |
 ///
-/// These floats describe the model, and later versions read them too. The array lasts as long as
-/// the handle.
+/// These floats describe the model, and later versions read them too. out receives the address of
+/// an array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenpostures_parameters(
     out: *mut *const f32,
@@ -58,7 +58,7 @@ pub unsafe extern "C" fn qk_eigenpostures_parameters(
 
 /// The number of joints in a pose, those that are left out included.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if postures is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenpostures_joint_count(postures: *const qk_eigenpostures) -> usize {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn qk_eigenpostures_joint_count(postures: *const qk_eigenp
 
 /// The number of components that were kept, and so of coefficients.
 ///
-/// It is 0 for NULL.
+/// Returns 0 if postures is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenpostures_component_count(
     postures: *const qk_eigenpostures,
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn qk_eigenpostures_component_count(
 /// the joints: the root mean square of the tangent-space distance over those frames and the joints
 /// that take part, in half-angle radians. The true posture distance is no larger.
 ///
-/// The array lasts as long as the handle.
+/// out receives the address of an array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenpostures_error_curve(
     out: *mut *const f32,
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn qk_eigenpostures_error_curve(
     export!(lend(out, out_count, required(postures)?.0.error_curve()))
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenpostures_destroy(postures: *mut qk_eigenpostures) {
     // SAFETY: the caller gives up a handle that this library made.

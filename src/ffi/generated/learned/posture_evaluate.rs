@@ -5,8 +5,8 @@ use crate::ffi::*;
 
 /// The coefficients of each pose: out has a column for each component.
 ///
-/// A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
-/// out is pose_count by component_count.
+/// A non-finite input makes its whole row NaN, unless the fit left out its joint. out has
+/// pose_count rows of component_count elements. poses has pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_encode_postures(
     backend: qk_backend,
@@ -28,8 +28,9 @@ pub unsafe extern "C" fn qk_encode_postures(
 
 /// The pose for each row of coefficients. A joint that is left out gets its mean.
 ///
-/// A value that is not finite makes its whole row NaN, unless its joint is left out. The size of
-/// coefficients is pose_count by component_count.
+/// A non-finite input makes its whole row NaN, unless the fit left out its joint. out has
+/// pose_count rows of joint_count elements. coefficients has pose_count rows of component_count
+/// elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_decode_postures(
     backend: qk_backend,
@@ -52,7 +53,8 @@ pub unsafe extern "C" fn qk_decode_postures(
 /// Encodes and decodes: the nearest pose that the components can make, with the signs of the input.
 /// A joint that is left out is copied. With all components, a pose comes back within 1e-5 rad.
 ///
-/// A value that is not finite makes its whole row NaN, unless its joint is left out.
+/// A non-finite input makes its whole row NaN, unless the fit left out its joint. out and poses
+/// each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_project_postures(
     backend: qk_backend,

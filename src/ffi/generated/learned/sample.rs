@@ -23,6 +23,8 @@ pub unsafe extern "C" fn qk_random_rotations(
 /// Poses whose joints are drawn from their models, independently and within their limits: those
 /// numbered from first in the endless sequence of seed. A fixed joint, or one of radius 0, gives
 /// its mean. The work is bounded for every model.
+///
+/// out has pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_random_poses(
     backend: qk_backend,
@@ -47,7 +49,8 @@ pub unsafe extern "C" fn qk_random_poses(
 /// other whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit,
 /// the joint slides along that limit. A time that is not finite gives a row of NaN.
 ///
-/// The size of start is joint_count. The size of times is pose_count.
+/// out has pose_count rows of joint_count elements. start has joint_count elements. times has
+/// pose_count elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_random_motion(
     backend: qk_backend,
