@@ -26,7 +26,7 @@ const float SPEEDS[GAITS] = {0, 1.1f, 3}, SECONDS[GAITS] = {2, 1, 0.7f}, SWINGS[
 
 const size_t SLOTS = 2;
 const float FRAME = 1.0f / 60, TRANSITION = 0.3f;
-// Velocities at a switch are measured over this many seconds.
+// When a transition starts, velocities are estimated from poses this many seconds apart.
 const float INSTANT = 1e-3f;
 
 struct Bone {
@@ -86,7 +86,8 @@ struct Rig {
         check(space.create(qk::rows_of(qk::floats(SPEEDS), 1)));
         check(cycles.create(clips, FOOTFALLS));
 
-        // The mesh is a ring at each joint, which it shares with the parent.
+        // The mesh has a ring of vertices at each joint, weighted between that joint and its
+        // parent.
         Vec3 places[JOINTS] = {};
         for (uint8_t joint = 0; joint < JOINTS; ++joint) {
             const auto parent = static_cast<uint8_t>(std::max(PARENTS[joint], 0));
@@ -159,7 +160,8 @@ public:
         agent.elapsed = 0;
     }
 
-    // The pose some seconds from now, before the head turns. The agent is a copy.
+    // The pose some seconds from now, without the look-at. It advances a copy of the agent, so the
+    // real one does not move.
     void preview(qk::PosesMut pose, Agent agent, qk::FloatGrid state, float seconds) {
         advance({&agent, 1}, seconds);
         qk::Outputs out;
@@ -200,7 +202,8 @@ private:
     std::vector<char> scratch_;
 };
 
-// Setting off and stopping are sudden, and speeding up is gradual.
+// Setting off and stopping are sudden changes of speed, so they need transitions. Speeding up is
+// gradual, and needs none.
 float speed_at(float time) {
     const float running = std::clamp(time - 1.5f, 0.0f, 1.0f);
     return time < 0 || time >= 3 ? 0 : SPEEDS[WALK] + (SPEEDS[RUN] - SPEEDS[WALK]) * running;

@@ -135,7 +135,7 @@ int main() {
 
     std::vector<char> scratch[2];
     for (auto &memory : scratch) memory.resize(qk_scratch_size(JOINTS, 2));
-    // Spawning places the feet for the first frame's ray casts.
+    // Animate once at spawn, so that the first frame's ray casts know where the feet are.
     check(animate(rig, agents.data(), agents.size(), false, scratch[0], nullptr));
     const size_t half = agents.size() / 2;
     for (int frame = 0; frame < 5; ++frame) {

@@ -2757,15 +2757,17 @@ void qk_pose_buffer_destroy(qk_pose_buffer *buffer);
 
 /* ---- Skeletons, clips and chains ---- */
 
-/** The parent of a root. */
+/** The parent index of a root joint. */
 #define QK_NO_PARENT -1
 
 /** The parent and the rest transform of each joint. It is immutable, so threads can share it. */
 typedef struct qk_skeleton qk_skeleton;
 
 /**
- * Builds a skeleton. Each parent comes before its children, and any number of joints may have
- * QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
+ * Builds a skeleton. parents and rest each have joint_count elements, and are copied. Each parent
+ * must come before its children: qk_sort_parents_first finds such an order. Any number of joints
+ * may have QK_NO_PARENT. rest is the rest pose, relative to the parents. Its rotations are
+ * normalised.
  *
  * error, which may be NULL, names the joint whose parent is out of range, comes after it or
  * closes a cycle, or whose rest transform is not finite.
@@ -2777,12 +2779,12 @@ qk_status qk_skeleton_create(size_t joint_count,
                              qk_error_info *error);
 
 /**
- * A joint's parent. It is QK_NO_PARENT for a root, for a joint that the skeleton does not have,
- * and for NULL.
+ * Returns a joint's parent. Returns QK_NO_PARENT for a root, for a joint that is out of range, and
+ * if skeleton is NULL.
  */
 int32_t qk_skeleton_parent(const qk_skeleton *skeleton, size_t joint);
 
-/** Copies the rest pose: one transform per joint. */
+/** Copies the local rest pose to out, which has one transform for each joint of the skeleton. */
 qk_status qk_skeleton_rest(qk_transforms_mut out, const qk_skeleton *skeleton);
 
 /**
@@ -2976,22 +2978,28 @@ qk_status qk_clip_create_from_tracks(size_t track_count,
                                      qk_error_info *error);
 
 /**
- * A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
- * share it.
+ * A chain for IK: consecutive joints of a skeleton, each the parent of the next. It is immutable,
+ * so threads can share it.
  */
 typedef struct qk_chain qk_chain;
 
 /** Options of qk_chain_create. */
 typedef struct {
     uint32_t size;
-    /** The point that goes to the goal, in the frame of the tip. The default is the tip itself. */
+    /**
+     * The end effector: the point that is moved to the goal, in the tip joint's own frame. The
+     * default is the tip itself.
+     */
     float effector[3];
     /**
-     * For each joint from the base to the tip, the share of each turn that it resists, from 0 to
-     * 1, where it is held still.
+     * The stiffness of each joint from the base to the tip: the fraction of each turn that it
+     * resists. 0 is free, and 1 holds the joint still.
      */
     const float *stiffness;
-    /** The joints in the chain, or 0, the default, for no stiffness. */
+    /**
+     * The length of stiffness: either the number of joints in the chain, or 0, the default, which
+     * leaves every joint free.
+     */
     size_t stiffness_count;
 } qk_chain_build_options;
 
@@ -2999,7 +3007,7 @@ typedef struct {
 qk_status qk_chain_build_options_init(qk_chain_build_options *options, uint32_t size);
 
 /**
- * Builds the chain from base down to tip, both included. It does not need the skeleton to last.
+ * Builds the chain from base down to tip, both included. The skeleton may be destroyed afterwards.
  * options may be NULL. error, which may be NULL, names a joint that the skeleton does not have.
  */
 qk_status qk_chain_create(qk_chain **out,
@@ -3012,13 +3020,15 @@ qk_status qk_chain_create(qk_chain **out,
 /* ---- Preparing the nodes of an imported file to become a skeleton ---- */
 
 /**
- * The transform of each affine matrix, such as a glTF node's, of which three rows are read. A
- * mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the transform gives
- * each column back within 2e-6 of its length. Translations are copied, doubles to doubles exactly.
+ * Splits each affine matrix, such as a glTF node's, into translation, rotation and scale. Only the
+ * top three rows are read. out, shear and matrices each have pose_count rows of joint_count
+ * elements. A mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the
+ * transform reproduces each column within 2e-6 of its length. Translations are copied, doubles to
+ * doubles exactly.
  *
- * A transform cannot shear. shear, which may be omitted, is the largest cosine between two of the
- * matrix's axes: above about 1e-6, the result has their lengths, and the rotation nearest to their
- * directions.
+ * A transform cannot shear. shear, which may be omitted, receives the largest cosine between two
+ * of the matrix's axes. Above about 1e-6 the matrix is sheared: the scales are then the lengths of
+ * its axes, and the rotation is the one nearest to their directions.
  */
 qk_status qk_decompose(qk_backend backend,
                        size_t pose_count,
@@ -3028,13 +3038,14 @@ qk_status qk_decompose(qk_backend backend,
                        qk_matrix_grid matrices);
 
 /**
- * Sorts any forest so that each joint comes after its parent, as qk_skeleton_create needs. An
- * order that is already so stays as it is. It allocates while it runs.
+ * Sorts the joints of a hierarchy, which may have several roots, so that each comes after its
+ * parent, as qk_skeleton_create needs. Joints that are already in such an order keep it. The call
+ * allocates temporary memory.
  *
  * Each array has joint_count entries. out_parents gets the parent of each sorted joint as a new
- * index, and may be parents itself. out_old_of_new gets where each sorted joint was, and
- * out_new_of_old where each given joint now is. Any of the three may be NULL. error, which may be
- * NULL, names a joint whose parent is out of range, or that is part of a cycle.
+ * index, and may be parents itself. out_old_of_new[i] gets the original index of sorted joint i,
+ * and out_new_of_old[i] the new index of original joint i. Any of the three may be NULL. error,
+ * which may be NULL, names a joint whose parent is out of range, or that is part of a cycle.
  */
 qk_status qk_sort_parents_first(size_t joint_count,
                                 int32_t *out_parents,
@@ -3044,13 +3055,15 @@ qk_status qk_sort_parents_first(size_t joint_count,
                                 qk_error_info *error);
 
 /**
- * qk_sort_parents_first for level of detail: the first joints are those that move the most of the
- * body. On a humanoid, the spine, the limbs and the head come before the fingers and the face.
+ * qk_sort_parents_first for level of detail: the first joints are those that move the largest part
+ * of the body. It allocates temporary memory. On a humanoid, the spine, the limbs and the head
+ * come before the fingers and the face.
  *
- * rest is the rest pose relative to the parents, in the given order. skin_reach, which may be
- * NULL, has for each joint the distance in model space to the furthest vertex that it moves, or 0
- * if it moves none. Without it, a joint with no children is taken to reach as far as the bone that
- * leads to it. error also names a joint whose translation, scale or reach is not finite.
+ * Each array has joint_count entries, and the three outputs are as in qk_sort_parents_first. rest
+ * is the local rest pose, in the original order. skin_reach, which may be NULL, has for each joint
+ * the distance in model space to the furthest vertex that it moves, or 0 if it moves none. Without
+ * it, a joint with no children is taken to reach as far as the bone that leads to it. error also
+ * names a joint whose translation, scale or reach is not finite.
  */
 qk_status qk_sort_by_importance(size_t joint_count,
                                 int32_t *out_parents,
@@ -3096,18 +3109,22 @@ void qk_skeleton_destroy(qk_skeleton *skeleton);
 
 /* ---- Forward kinematics as transforms, and back ---- */
 
-/** Where the characters are, and which joints are wanted. All zero but size is the default. */
+/**
+ * Options of forward kinematics: each character's world transform, and which joints to write. By
+ * default every field but size is zero.
+ */
 typedef struct {
     uint32_t size;
     /**
-     * If not 0, only subtree and its descendants are written, with the values that all joints
-     * would get.
+     * If not 0, only the joint subtree and its descendants are written. They get the same values
+     * as they would if every joint were written.
      */
     uint32_t has_subtree;
     size_t subtree;
     /**
-     * Optional: a transform per character above its root joints, which makes model space world
-     * space. Its translation is added last, and in double if it or the output is.
+     * Optional: each character's world transform. It acts as the parent of the root joints, so
+     * results are in world space. Its translation is added last, and in doubles if it or the
+     * output is doubles.
      */
     qk_transforms roots;
 } qk_kinematics_options;
@@ -3116,11 +3133,12 @@ typedef struct {
 qk_status qk_kinematics_options_init(qk_kinematics_options *options, uint32_t size);
 
 /**
- * Forward kinematics to transforms in model space. It may work in place. scratch needs
- * qk_scratch_size(joints, 0) bytes.
+ * Forward kinematics: converts local poses to transforms in model space. It may work in place.
+ * scratch needs qk_scratch_size(joints, 0) bytes.
  *
  * A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
- * children as a matrix would, but stretches them along their own axes. Mirrors are exact.
+ * children as a matrix would, but stretches them along their own axes. Negative scales that only
+ * mirror are exact.
  *
  * out and local each have character_count rows of one element per joint. options may be NULL.
  */
@@ -3134,7 +3152,8 @@ qk_status qk_local_to_model(qk_backend backend,
                             size_t scratch_size);
 
 /**
- * The inverse of qk_local_to_model, with the same options. It may work in place. Where a parent
+ * The inverse of qk_local_to_model: converts poses in model space to local poses, with the same
+ * options. It may work in place. scratch needs qk_scratch_size(joints, 0) bytes. Where a parent
  * has a scale of 0 on an axis, its children's translations and scales come back as 0 on that axis.
  *
  * out and model each have character_count rows of one element per joint. options may be NULL.
@@ -3151,10 +3170,11 @@ qk_status qk_model_to_local(qk_backend backend,
 /* ---- Forward kinematics as matrices ---- */
 
 /**
- * Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. scratch needs
- * qk_scratch_size(joints, 0) bytes.
+ * Forward kinematics: converts local poses to 3x4 or 4x4 matrices in model space, either row-major
+ * or column-major. scratch needs qk_scratch_size(joints, 0) bytes.
  *
- * These are true products, as glTF defines them: a non-uniform scale shears rotated children.
+ * The results are full matrix products, as glTF defines them, so a non-uniform scale shears
+ * rotated children.
  *
  * out and local each have character_count rows of one element per joint. shape is QK_MAT3X4 or
  * QK_MAT4. options may be NULL.
@@ -3291,9 +3311,9 @@ qk_status qk_clip_check_skeleton(const qk_clip *clip, const qk_skeleton *skeleto
 /* ---- Loading, building and storing a rig ---- */
 
 /**
- * What a game needs of a character beside its clips and its meshes: the skeleton, the skins, the
- * curves with their rest values, and the names of all those and of the clips' markers. Once built
- * it is immutable, so threads can share it.
+ * Everything about a character other than its clips and meshes: the skeleton, the skins, and the
+ * float curves with their rest values. It also has the names of the joints, skins, curves and clip
+ * markers. Once built it is immutable, so threads can share it.
  *
  * Names are UTF-8 without a zero byte, and are compared exactly. They may be empty or repeated.
  * Looking one up can fail with QK_ERROR_NAME_NOT_FOUND or QK_ERROR_AMBIGUOUS_NAME.
@@ -3331,9 +3351,9 @@ typedef struct {
 } qk_skin;
 
 /**
- * Replaces the skins of a rig that is not yet shared with copies of these, each of which has a
- * name. An error leaves the rig as it was. error, which may be NULL, has the index of a skin with an
- * invalid name, a joint out of range or a matrix that is not finite.
+ * Replaces the rig's skins. names and skins each have skin_count entries, and are copied. No other
+ * call may be using the rig. An error leaves the rig as it was. error, which may be NULL, has the
+ * index of a skin with an invalid name, a joint out of range or a matrix that is not finite.
  */
 qk_status qk_rig_set_skins(size_t skin_count,
                            qk_rig *rig,
@@ -3342,9 +3362,10 @@ qk_status qk_rig_set_skins(size_t skin_count,
                            qk_error_info *error);
 
 /**
- * Replaces the curves of a rig that is not yet shared. A curve's index is its number in the clips.
- * rest has each curve's value where no clip animates it, such as a default morph weight, and joints
- * has the joint whose weight it takes in a layer's mask. Either may be omitted, for 0.
+ * Replaces the rig's float curves. names, rest and joints each have curve_count entries, and are
+ * copied. No other call may be using the rig. A curve's index is its number in the clips. rest has
+ * each curve's value where no clip animates it, such as a default morph weight, and joints has the
+ * joint whose weight it takes in a layer's mask. If either is omitted, its entries are all 0.
  *
  * An error leaves the rig as it was. error, which may be NULL, has the index of a curve with an
  * invalid name, a joint out of range or a rest value that is not finite.
@@ -3357,9 +3378,9 @@ qk_status qk_rig_set_curves(size_t curve_count,
                             qk_error_info *error);
 
 /**
- * Replaces the names of the clips' markers, such as footfalls, in a rig that is not yet shared. A
- * name's index is the id of its markers. An error leaves the rig as it was. error, which may be
- * NULL, has the index of a name that is not valid.
+ * Replaces the names of the clips' markers, such as footfalls. names has marker_count entries, and
+ * is copied. No other call may be using the rig. A name's index is the id of its markers. An error
+ * leaves the rig as it was. error, which may be NULL, has the index of a name that is not valid.
  */
 qk_status qk_rig_set_marker_names(size_t marker_count,
                                   qk_rig *rig,
@@ -3368,8 +3389,8 @@ qk_status qk_rig_set_marker_names(size_t marker_count,
 
 /**
  * Writes the stored form of a rig, which every later version can load, and sets out_size to its
- * size. With a capacity of 0 it only sets out_size, and out may be NULL. Any other capacity that is
- * too small gives QK_ERROR_OUTPUT_TOO_SMALL. It allocates while it runs.
+ * size. With a capacity of 0 it only sets out_size, and out may be NULL. Any other capacity that
+ * is too small gives QK_ERROR_OUTPUT_TOO_SMALL. The call allocates temporary memory.
  */
 qk_status qk_rig_to_bytes(size_t capacity, void *out, size_t *out_size, const qk_rig *rig);
 
@@ -3384,30 +3405,40 @@ qk_status qk_rig_skeleton(const qk_skeleton **out, const qk_rig *rig);
  */
 qk_status qk_rig_find_joint(size_t *out, const qk_rig *rig, const char *name);
 
-/** The name of a joint, which the rig owns. It is NULL if the rig has no such joint, and for NULL. */
+/** The name of a joint, which the rig owns. Returns NULL if joint is out of range or rig is NULL. */
 const char *qk_rig_joint_name(const qk_rig *rig, size_t joint);
 
-/** The index of the skin that has this name, with the errors of qk_rig_find_joint. */
+/**
+ * The index of the skin that has this name. The error is QK_ERROR_NAME_NOT_FOUND if there is none,
+ * and QK_ERROR_AMBIGUOUS_NAME if the name is repeated.
+ */
 qk_status qk_rig_find_skin(size_t *out, const qk_rig *rig, const char *name);
 
-/** The name of a skin, which the rig owns. It is NULL if the rig has no such skin, and for NULL. */
+/** The name of a skin, which the rig owns. Returns NULL if skin is out of range or rig is NULL. */
 const char *qk_rig_skin_name(const qk_rig *rig, size_t skin);
 
-/** The number of the curve that has this name, with the errors of qk_rig_find_joint. */
+/**
+ * The number of the curve that has this name. The error is QK_ERROR_NAME_NOT_FOUND if there is
+ * none, and QK_ERROR_AMBIGUOUS_NAME if the name is repeated.
+ */
 qk_status qk_rig_find_curve(size_t *out, const qk_rig *rig, const char *name);
 
-/** The name of a curve, which the rig owns. It is NULL if the rig has no such curve, and for NULL. */
+/** The name of a curve, which the rig owns. Returns NULL if curve is out of range or rig is NULL. */
 const char *qk_rig_curve_name(const qk_rig *rig, size_t curve);
 
-/** The id of the markers that have this name, with the errors of qk_rig_find_joint. */
+/**
+ * The id of the markers that have this name. The error is QK_ERROR_NAME_NOT_FOUND if there is
+ * none, and QK_ERROR_AMBIGUOUS_NAME if the name is repeated.
+ */
 qk_status qk_rig_find_marker(uint32_t *out, const qk_rig *rig, const char *name);
 
-/** The name of a marker id, which the rig owns. It is NULL if the rig has no such id, and for NULL. */
+/** The name of a marker id, which the rig owns. Returns NULL if id is out of range or rig is NULL. */
 const char *qk_rig_marker_name(const qk_rig *rig, uint32_t id);
 
 /**
- * Fills in a skin for qk_animate or qk_skinning_matrices. Set its size first. Its views are of the
- * rig's memory: the joints are uint32_t, and each inverse bind is four columns of three floats.
+ * Fills in a skin for qk_animate or qk_skinning_matrices. Set out->size first. The views point
+ * into the rig, so they last as long as it does: the joints are uint32_t, and each inverse bind is
+ * four columns of three floats.
  */
 qk_status qk_rig_skin(qk_skin *out, const qk_rig *rig, size_t index);
 
@@ -3452,9 +3483,9 @@ typedef struct {
 qk_status qk_curve_options_init(qk_curve_options *options, uint32_t size);
 
 /**
- * Fills in options for qk_blend_curves with each curve's rest value and joint, and a blend of NULL.
- * Set their size first. The views are of the rig's memory: arrays of float and of uint32_t, with
- * qk_rig_curve_count entries.
+ * Fills in options for qk_blend_curves with each curve's rest value and joint, and a blend of
+ * NULL. Set out->size first. The views point into the rig, so they last as long as it does. They
+ * are arrays of float and of uint32_t, with qk_rig_curve_count entries.
  */
 qk_status qk_rig_curve_options(qk_curve_options *out, const qk_rig *rig);
 
@@ -3470,13 +3501,14 @@ qk_status qk_rig_fill_mask(size_t joint_count,
                            float weight);
 
 /**
- * The opposite of each joint, as qk_mirror_create takes them. A joint that has no opposite is its
- * own partner. It allocates while it runs.
+ * Finds each joint's partner on the other side of the body, for qk_mirror_create. out has
+ * joint_count entries, one for each joint of the rig. A joint that has no opposite is its own
+ * partner. The call allocates temporary memory.
  *
- * Two joints are partners if their parents are, and their names differ in their side: Left and
- * Right in any usual case, the Japanese characters for those, or an L and an R as in hand.L,
- * hand_l, lShldr and Bip01 L Hand. A number that an exporter has put at the end, as in LeftArm_09
- * and RightArm_033, may differ too.
+ * Two joints are partners if their parents are partners or the same joint, and their names differ
+ * only in the side: Left and Right in any usual case, the Japanese characters for those, or an L
+ * and an R as in hand.L, hand_l, lShldr and Bip01 L Hand. A number that an exporter has put at the
+ * end, as in LeftArm_09 and RightArm_033, may differ too.
  */
 qk_status qk_rig_partners(size_t joint_count, uint32_t *out, const qk_rig *rig);
 
@@ -3623,48 +3655,60 @@ qk_status qk_skinning_matrices(qk_backend backend,
                                size_t scratch_size,
                                qk_error_info *error);
 
-/** Where each character's limb should go. Zero it, and set size to sizeof. */
+/**
+ * The goals of two-bone IK. Each view has one element per character. Zero it, and set size to
+ * sizeof.
+ */
 typedef struct {
     uint32_t size;
     /**
-     * Over this last share of its length, from 0 to 1, the limb lags the target and nears full
-     * stretch smoothly, so that the knee does not snap straight.
+     * Soft IK, as a fraction of the limb's length from 0 to 1. Within that distance of full
+     * stretch, the end falls short of the target and the limb straightens gradually, so that the
+     * knee does not snap straight.
      */
     float softening;
-    /** Where the end should be. Out of reach, the limb points there. */
+    /**
+     * The target position of the end joint, such as the ankle. If it is out of reach, the limb
+     * straightens and points at it.
+     */
     qk_vec3s targets;
     /**
-     * The direction, of any length, that the middle joint should point in. If it is omitted, zero
-     * or in line with the target, the limb takes the shortest swing and does not roll.
+     * The pole vector: the direction that the knee or elbow should point in. It is a direction of
+     * any length, not a position. If it is omitted, zero or in line with the target, the limb
+     * takes the shortest swing and does not roll.
      */
     qk_vec3s poles;
-    /** The share of the correction to make, clamped to 0..1. May be omitted, for 1. */
+    /** How strongly the IK applies, clamped to 0..1. The default is 1. */
     qk_floats weights;
     /**
-     * Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
-     * the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
-     * that shears the limb gives 0.
+     * Optional. Receives 1 if the weight is 1 and the end joint reaches its target, to within 1e-5
+     * of the limb's length, and otherwise 0. In calls on poses this is measured with the model
+     * matrices, so a non-uniform scale that shears the limb gives 0.
      */
     qk_floats_mut reached;
 } qk_two_bone_goals;
 
 /**
- * Three joints of a skeleton, and where each character's should go. Zero it, and set size to
- * sizeof.
+ * A limb for two-bone IK: three joints of a skeleton, and each character's goals for them. Zero
+ * it, and set size to sizeof.
  */
 typedef struct {
     uint32_t size;
-    /** Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between. */
+    /**
+     * The start, middle and end joints, such as hip, knee and ankle. Each is an ancestor of the
+     * next; twist joints may lie between.
+     */
     uint32_t joints[3];
     /**
      * The axis that the middle joint bends about, in its own frame, such that a positive turn
-     * bends it further. Zero takes it from the pose. Within 20 degrees of straight, the rest pose
-     * helps: the limb bends as it does there, or else as a knee does, towards its toes.
+     * bends it further. With zero, the default, the axis is taken from the limb's current bend. If
+     * the limb is within 20 degrees of straight, the rest pose decides: the limb bends as it does
+     * at rest or, if it is straight there too, with its knee towards its toes.
      */
     float hinge[3];
     /** If not 0, turns the end joint back so that it keeps its rotation in model space. */
     uint32_t keep_end_rotation;
-    /** In model space, or in world space if the call has roots. */
+    /** Each character's target and pole: in model space, or in world space if the call has roots. */
     const qk_two_bone_goals *goals;
     /**
      * Optional: each character's goal for the rotation of the end joint, in the space of the
@@ -3673,7 +3717,7 @@ typedef struct {
      */
     qk_quats end_rotations;
     /**
-     * If not 0, each target is an offset from where the end is before the solve, such as the
+     * If not 0, each target is an offset from the end joint's animated position, such as the
      * height of the ground under a foot.
      */
     uint32_t relative_targets;
@@ -3710,16 +3754,18 @@ typedef struct qk_joint_models qk_joint_models;
 #define QK_AIM_MAX_JOINTS 8
 
 /**
- * A joint to point at each character's target, and the joints above it that share the turn. Zero
- * it, and set size to sizeof. Only the joints, the axis and the targets are needed.
+ * A look-at: a joint to point at each character's target, and the ancestors that share the turn.
+ * Each view has one element per character. Zero it, and set size to sizeof. Only joint_count,
+ * joints, axis and targets are required.
  */
 typedef struct {
     uint32_t size;
-    /** From 1 to QK_AIM_MAX_JOINTS. */
+    /** The length of joints and of shares, from 1 to QK_AIM_MAX_JOINTS. */
     uint32_t joint_count;
     /**
-     * Such as spine, neck and head. The last one points. Each is an ancestor of the next; others
-     * may lie between. A crowd copies them, and the shares.
+     * The joints that turn, such as spine, neck and head. The last one points at the target. Each
+     * is an ancestor of the next, and other joints may lie between them. qk_crowd_create copies
+     * this array and shares.
      */
     const uint32_t *joints;
     /**
@@ -3727,41 +3773,54 @@ typedef struct {
      * are NULL or all 0, they are equal.
      */
     const float *shares;
-    /** The direction that points, of any length, in the frame of the last joint. */
+    /**
+     * The forward axis that is pointed at the target, in the last joint's own frame. It may have
+     * any length.
+     */
     float axis[3];
-    /** Where the line of sight starts in that frame, such as the eyes. */
+    /** Where the line of sight starts, such as at the eyes, in the last joint's own frame. */
     float offset[3];
-    /** The direction in that frame to roll towards ups. Zero makes no roll. */
+    /**
+     * The last joint's up axis, in its own frame. The joint rolls about its line of sight to bring
+     * this axis towards ups. With zero, the default, it does not roll.
+     */
     float up_axis[3];
-    /** In model space, or in world space if the call has roots. */
+    /**
+     * The point that each character aims at: in model space, or in world space if the call has
+     * roots.
+     */
     qk_vec3s targets;
-    /** Directions of any length, in the space of the targets. Omitted or zero, they make no roll. */
+    /**
+     * The direction that up_axis is rolled towards, in the same space as the targets. It may have
+     * any length. If it is omitted or zero, the joint does not roll.
+     */
     qk_vec3s ups;
     /**
-     * The share of each joint's correction to make, clamped to 0..1. May be omitted, for 1. With
-     * 0, the character's target may be anything.
+     * How strongly the aim applies, clamped to 0..1. The default is 1. With 0, that character's
+     * target is ignored, and may hold anything.
      */
     qk_floats weights;
     /**
-     * The most that the last joint swings from its pose in model space, and the most that it
-     * rolls, in radians. May be omitted, for pi.
+     * The largest angle, in radians, by which the last joint swings away from its animated
+     * direction in model space. Its roll has the same cap. The default is pi.
      */
     qk_floats max_angles;
     /**
-     * Within this angle of straight behind, the aim lets go of the target so that it does not
-     * flip. May be omitted, for pi/4. With 0 it never lets go. A turret, whose limits have a
-     * hinge that turns all the way round, never lets go at full weight either.
+     * When the target is within this angle of straight behind, the aim fades out, so that it does
+     * not flip from side to side. The default is pi/4, and 0 turns the fade off. A turret (a chain
+     * whose limits have a hinge with a range of 360 degrees) does not fade while its weight is 1.
      */
     qk_floats fade_angles;
     /**
-     * Optional limits for the joints, from models of the whole skeleton or of these joints alone.
-     * The other joints that have a share make up for one that its limit holds back. The models
-     * must last while a crowd with this aim is used.
+     * Optional limits for the joints. There is one model for each joint of the skeleton, or one
+     * for each joint of this aim. When a joint stops at its limit, the other joints with a share
+     * above 0 turn further to make up for it. A qk_crowd keeps this pointer, so the models must
+     * outlive it.
      */
     const qk_joint_models *limits;
     /**
-     * Optional. Receives the angle by which the line of sight misses the target, as the matrices
-     * place it.
+     * Optional. Receives the angle, in radians, by which the line of sight misses the target. It
+     * is measured with the model matrices, so it includes any shear from non-uniform scales.
      */
     qk_floats_mut misses;
 } qk_aim;
@@ -3770,23 +3829,26 @@ typedef struct {
  * The legs that a character stands on, and the pelvis that sinks so that they reach the ground.
  * Zero it, and set size to sizeof.
  *
- * The pelvis sinks as far as the foot whose target is furthest below its animated place, and
- * further if a leg still could not reach. It never rises. Each leg's weight scales what it asks of
- * the pelvis.
+ * The pelvis is lowered by the largest distance that any foot's target is below that foot's
+ * animated position, and further if a leg still cannot reach. It is never raised. Each leg's
+ * weight scales the drop that it needs.
  */
 typedef struct {
     uint32_t size;
-    /** The joint whose translation changes. It is an ancestor of every leg's first joint. */
+    /**
+     * The pelvis joint, whose translation is changed. It must be an ancestor of every leg's first
+     * joint.
+     */
     uint32_t pelvis;
     /** The direction against gravity, of any length but 0, in the space of the goals. */
     float up[3];
-    /** At most QK_MAX_LEGS. */
+    /** The length of limbs, at most QK_MAX_LEGS. */
     uint32_t limb_count;
     /** The legs. Their relative goals start from the animated feet, before the pelvis sinks. */
     const qk_limb *limbs;
     /**
-     * For each character, the furthest that the pelvis sinks, as a share of the leg's length that
-     * is clamped to 0..1. May be omitted, for 0.5.
+     * For each character, the furthest that the pelvis may sink, as a fraction of the leg's
+     * length, clamped to 0..1. The default is 0.5.
      */
     qk_floats max_drops;
     /** Optional. Receives the distance that each pelvis sank, for a camera to follow. */
@@ -4130,21 +4192,31 @@ qk_status qk_apply_transitions(qk_backend backend,
 
 /* ---- Locomotion: weights, phases and root motion for mixes of clips ---- */
 
-/** One of the clips that a character plays together. */
+/**
+ * One slot of a character's mix: a clip, with its weight and time. A mix is the set of clips that
+ * the character is blending.
+ */
 typedef struct {
-    /** In seconds. */
+    /** The time in the clip, in seconds. */
     double time;
-    /** The time at which the step to time began, for root motion and markers. */
+    /**
+     * The clip's time before the last advance. Root motion and markers cover the interval from
+     * this to time.
+     */
     double previous_time;
     /** An index into the list of clips. */
     uint32_t clip;
-    /** Only the ratios matter. A slot of weight 0 is left out, whatever else it holds. */
+    /**
+     * The blend weight. Only the ratios of a mix's weights matter. A slot of weight 0 is ignored,
+     * whatever else it holds.
+     */
     float weight;
 } qk_mixed_clip;
 
 /**
- * The mix of each character: an array with a slot for each layer, which may be a member of your
- * struct. qk_mixed_layer gives those layers.
+ * Every character's mix. Each character has an array of slot_count qk_mixed_clip, which may be a
+ * member of your own struct, and first points to the first character's. qk_mixed_layer makes the
+ * layer that plays one slot.
  */
 typedef struct {
     qk_mixed_clip *first;
@@ -4154,23 +4226,25 @@ typedef struct {
 } qk_mixes;
 
 /**
- * Example clips placed on a line or in a plane, each at the value that it shows, such as its speed
- * or its velocity.
+ * A 1D or 2D blend space of clips. Each example clip is placed at its parameter value, such as its
+ * speed or its velocity.
  *
  * It is immutable, so threads can share it.
  */
 typedef struct qk_clip_space qk_clip_space;
 
 /**
- * Places clips on a line or in a plane. positions has a row for each example, of one number or two.
- * clips gives the index of each one's clip, and may be omitted, for its row. Two numbers are joined
- * by Delaunay's triangles, so give them comparable units. Where the examples are symmetric, so
- * are the triangles if they can be, and the order of the examples makes no difference to them.
+ * Builds a 1D or 2D blend space of clips. positions has example_count rows of dimension_count
+ * numbers, which is 1 or 2. clips has each example's clip index. If it is omitted, example i plays
+ * clip i. Examples in 2D are joined by a Delaunay triangulation, so give the two axes comparable
+ * units. Examples that mirror each other get mirrored triangles wherever possible, and the order
+ * of the examples does not affect the triangles.
  *
  * If two examples are closer than 1e-5 of the whole extent, only the first counts. If all examples
  * lie within that distance of one line, they are joined along it.
  *
- * error, which may be NULL, names an example that is not finite, or whose clip is beyond 32 bits.
+ * error, which may be NULL, names an example that is not finite, or whose clip index does not fit
+ * 32 bits.
  */
 qk_status qk_clip_space_create(size_t example_count,
                                size_t dimension_count,
@@ -4180,13 +4254,14 @@ qk_status qk_clip_space_create(size_t example_count,
                                qk_error_info *error);
 
 /**
- * Gives each character the clips and weights for its row of queries, heaviest first. Slots that are
- * left over get a weight of 0, and times stay as they are.
+ * Fills each character's mix with clips and weights, largest weight first. queries has a row per
+ * character, with one value for each dimension of the space, such as the wanted speed. Slots that
+ * are left over get a weight of 0, and times stay as they are.
  *
- * The weights sum to 1 and none is negative. Among the examples they reproduce the query to within
- * 2e-6 of the extent, and outside they give the nearest point of the boundary. A query that is not
- * finite gives its first slot a weight of NaN. Fewer slots than qk_clip_space_slot_count are an
- * error.
+ * The weights sum to 1 and none is negative. For a query inside the examples' hull, the weighted
+ * mean of their positions equals the query, to within 2e-6 of the space's extent. A query outside
+ * is clamped to the nearest point of the boundary. A query that is not finite gives its first slot
+ * a weight of NaN. It is an error if a mix has fewer slots than qk_clip_space_slot_count.
  */
 qk_status qk_locomotion_weights(qk_backend backend,
                                 size_t character_count,
@@ -4202,13 +4277,14 @@ qk_status qk_locomotion_weights(qk_backend backend,
 typedef struct qk_cycles qk_cycles;
 
 /**
- * Finds the cycles of each clip in a list, whose entries may be NULL. The clips need not outlast
- * the call. With no marker_ids, each lap of a clip is one cycle, which starts where the clip does.
+ * Finds the cycles of each clip in a list, whose entries may be NULL. The clips may be destroyed
+ * afterwards. With no marker_ids, each lap of a clip is one cycle, which starts where the clip
+ * does.
  *
- * Otherwise they are the ids of the markers of one cycle, in order, such as the left footfall and
- * the right. Clips that are blended then reach each of them together, and phase 0 is at the first.
- * A lap may hold any number of whole cycles, and start anywhere in one. Other markers are ignored,
- * and a clip with none of these goes by its duration.
+ * Otherwise marker_ids lists the ids of the sync markers of one cycle, in order, such as the left
+ * footfall and the right. Clips that are blended then reach each of them together, and phase 0 is
+ * at the first. A lap may hold any number of whole cycles, and start anywhere in one. Other
+ * markers are ignored, and a clip that has none of these markers is synchronised by its duration.
  *
  * An idle is a clip that has none of the markers, and whose root motion neither travels nor turns.
  * A long one counts as several cycles of about a stride each, so that it keeps near its own speed
@@ -4225,17 +4301,18 @@ qk_status qk_cycles_create(size_t clip_count,
                            qk_error_info *error);
 
 /**
- * Advances each character's phase by elapsed seconds, which may be 0 or negative, and gives each
- * clip of its mix that has weight the times at the old phase and at the new.
+ * Advances each character's phase by elapsed seconds, which may be 0 or negative. For each clip of
+ * the mix that has weight, it sets previous_time from the old phase and time from the new one.
  *
- * A phase counts cycles, and wraps at qk_cycles_period. It goes at the tempo at which the mix's
- * speed is the weighted mean of its clips' speeds, so a clip alone plays at its own speed, and an
- * idle does not change the tempo of a walk. Only positive, finite weights of clips with a duration
- * count, and with none the phase stays.
+ * A phase counts cycles, and wraps at qk_cycles_period. It advances at the rate that makes the
+ * mix's speed the weighted mean of its clips' speeds. So a single clip plays at its own speed, and
+ * an idle does not change the tempo of a walk. A clip counts only if its weight is positive and
+ * finite and its duration is above 0. If no clip counts, the phase does not change.
  *
  * error, which may be NULL, names a character whose phase or elapsed time is not finite, or that
- * gives weight to a clip which is out of range or is clamped. A period above 256 needs phases in
- * doubles: floats would lose time, and are QK_ERROR_INVALID_OPTION.
+ * gives weight to a clip which is out of range or does not loop. If the period is above 256, the
+ * phases must be doubles, since floats would lose time. Float phases then give
+ * QK_ERROR_INVALID_OPTION.
  */
 qk_status qk_advance_phases(qk_backend backend,
                             size_t character_count,
@@ -4247,9 +4324,10 @@ qk_status qk_advance_phases(qk_backend backend,
 
 /**
  * qk_root_motion for mixes, which it only reads: the weighted mean of each clip's step from its
- * previous time to its time. The step is steered so that the mix has the mean velocity and the mean
- * rate of turn of its clips. clips is the list that the cycles were made from. Weights whose sum is not positive give the identity, and one that is not finite gives
- * NaN.
+ * previous time to its time. The step is steered so that the mix has the mean velocity and the
+ * mean rate of turn of its clips. out has one transform per character. clips is the list that was
+ * given to qk_cycles_create. Weights whose sum is not positive give the identity, and a weight
+ * that is not finite gives NaN.
  *
  * error, which may be NULL, names a character that gives weight to a clip which is out of range or
  * NULL, or whose times are not finite.
@@ -4268,13 +4346,14 @@ qk_status qk_blend_root_motion(qk_backend backend,
  * qk_cycles_create. out has room for capacity of them, and out_count gets their number. The mixes
  * are only read.
  *
- * Each comes once a cycle, however the weights change, for as long as any clip that has those
- * markers has a positive weight. So a slow walk that is mostly idle has footfalls, and an idle alone
- * has none. Times are on the clock of the heaviest such clip.
+ * Each footfall is reported once a cycle, however the weights change, for as long as any clip that
+ * has those markers has a positive weight. So a slow walk that is mostly idle has footfalls, and
+ * an idle alone has none. A footfall's time is on the clock of whichever of those clips has the
+ * most weight.
  *
- * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise it
- * names a character that gives weight to a clip which is out of range or is clamped, or whose times
- * are not finite.
+ * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
+ * it names a character that gives weight to a clip which is out of range or does not loop, or
+ * whose times are not finite.
  */
 qk_status qk_passed_footfalls(qk_backend backend,
                               size_t character_count,
@@ -4287,18 +4366,18 @@ qk_status qk_passed_footfalls(qk_backend backend,
 
 /* ---- Reading and freeing a qk_clip_space ---- */
 
-/** The most examples. */
+/** The most examples in a clip space. */
 #define QK_CLIP_SPACE_MAX_EXAMPLES 1024
 
 /**
- * The numbers in a query: 1 or 2.
+ * The number of values in a query: 1 or 2.
  *
  * Returns 0 if space is NULL.
  */
 size_t qk_clip_space_dimension_count(const qk_clip_space *space);
 
 /**
- * The slots that a mix needs: 3 if there are triangles, and otherwise 2.
+ * The number of slots that each mix needs: 3 if there are triangles, and otherwise 2.
  *
  * Returns 0 if space is NULL.
  */
@@ -4310,9 +4389,9 @@ void qk_clip_space_destroy(qk_clip_space *space);
 /* ---- Reading and freeing a qk_cycles ---- */
 
 /**
- * The phase at which all clips start a lap together, and the phase wraps to 0. That is 1, unless
- * some laps hold several cycles, as a long idle does. Then it is the least common multiple of
- * their counts, and at most 1,048,576.
+ * The value at which phases wrap to 0, where all the clips start a lap together. It is 1, unless
+ * some clips hold several cycles in a lap, as a long idle does. It is then the least common
+ * multiple of their cycle counts, and at most 1,048,576.
  *
  * Returns 0 if cycles is NULL.
  */
@@ -4492,31 +4571,34 @@ void qk_prepared_mesh_destroy(qk_prepared_mesh *mesh);
 
 /* ---- Mirrors and retargetings ---- */
 
-/** In a joint map, a joint that follows none. */
+/** In the sources of qk_retarget_create, marks a target joint that follows no source joint. */
 #define QK_NO_SOURCE -1
 
 /** How to build a qk_retarget. All zero but size is the default. */
 typedef struct {
     uint32_t size;
     /**
-     * With 1, travel_scale is used. With 0, it is the ratio of the heights of the two hips
-     * above their feet, in the references.
+     * With 1, travel_scale is used. With 0, the travel scale is the target's hip height divided by
+     * the source's, each measured above the feet in its reference pose.
      */
     uint32_t has_travel_scale;
     /** How far the target travels for each unit that the source does. */
     float travel_scale;
-    /** Up, in the target's model space. If all zero, it is the axis along which the references stand. */
+    /**
+     * The up direction in the target's model space. With zero, the default, it is detected from
+     * the way that the reference poses stand.
+     */
     float up[3];
     /**
-     * From the source's model space to the target's, as x, y, z, w. If all zero or the identity, it
-     * is found from the up axes of the references and the ways that they face. To insist on no turn,
-     * give the other identity, 0, 0, 0, -1.
+     * The rotation from the source's model space to the target's, as x, y, z, w. If it is all zero
+     * or the identity, it is detected from the up axes and the facing of the reference poses. To
+     * force no rotation, pass the negated identity, (0, 0, 0, -1).
      */
     float rotation[4];
     /**
-     * With 1, every bone of the target's reference is first swung to point as the source's does. With
-     * 0, only limbs whose stances clearly differ are, such as the arms of an A-pose and a T-pose. A
-     * joint with several mapped children takes the turn that fits them best.
+     * With 1, every bone of the target's reference is first swung to point as the source's does.
+     * With 0, only limbs whose stances clearly differ are swung, such as the arms of an A-pose and
+     * a T-pose. A joint with several mapped children takes the turn that fits them best.
      */
     uint32_t align_bones;
     /**
@@ -4525,11 +4607,15 @@ typedef struct {
      * origin is moved, such as a frame of a recording.
      */
     uint32_t center_references;
-    /** A local pose of the source that its motion is measured from, or if omitted its rest pose. */
+    /**
+     * The source's reference pose: the local pose that its motion is measured from. If it is
+     * omitted, the rest pose is used.
+     */
     qk_transforms source_reference;
     /**
-     * A local pose of the target that its motion is measured from, or if omitted its rest pose.
-     * Giving both references says that they are the same stance, so only align_bones aligns limbs.
+     * The target's reference pose: the local pose that its motion is measured from. If it is
+     * omitted, the rest pose is used. If you give both references, they are taken to show the same
+     * stance, and no limb is aligned unless align_bones is 1.
      */
     qk_transforms target_reference;
 } qk_retarget_options;
@@ -4538,25 +4624,27 @@ typedef struct {
 qk_status qk_retarget_options_init(qk_retarget_options *options, uint32_t size);
 
 /**
- * How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
- * immutable, so threads can share it.
+ * The tables that mirror a skeleton's poses from left to right, whatever the local axes of its
+ * joints. It is immutable, so threads can share it.
  */
 typedef struct qk_mirror qk_mirror;
 
 /**
- * Builds a mirror in the plane through the origin of model space that is square to normal_xyz. It
- * does not need the skeleton to last. partners has the opposite of each joint. A joint that has
- * none, because it is in the middle or is on one side only, is its own partner. reference is a local
- * pose that is symmetric about the plane; it may be omitted, for the rest pose.
+ * Builds a mirror. Its plane passes through the origin of model space, and normal_xyz is that
+ * plane's normal, as three floats. The skeleton may be destroyed afterwards. partners has, for
+ * each joint, the index of the same joint on the other side: qk_rig_partners finds them by name. A
+ * joint that has none, because it is in the middle or is on one side only, is its own partner.
+ * reference is a local pose that is symmetric about the plane; if it is omitted, the rest pose is
+ * used.
  *
- * A joint without a partner below one that has a partner, such as a sword in one hand, stays on its
- * side and keeps its local transform. So do its descendants.
+ * An unpaired joint that hangs from a paired one, such as a sword in one hand, stays on its side
+ * and keeps its local transform. So do its descendants.
  *
  * error, which may be NULL, names a joint whose partner is out of range, or whose reference is not
- * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names one of two partners that do not
- * name each other, whose parents are not partners, or that lie further from each other's image than
- * a tenth of the skeleton's reach. It also names one of two joints that mirror each other but were
- * given no partners.
+ * finite or has a scale of 0. With QK_ERROR_NOT_SYMMETRIC, it names a joint that its partner does
+ * not list in return, whose parent is not the partner of its partner's parent, or that is too far
+ * from its partner's mirror image. Too far is over a tenth of the greatest distance from a root to
+ * a joint. It also names a joint that was given no partner although another joint mirrors it.
  */
 qk_status qk_mirror_create(qk_mirror **out,
                            const qk_skeleton *skeleton,
@@ -4566,24 +4654,25 @@ qk_status qk_mirror_create(qk_mirror **out,
                            qk_error_info *error);
 
 /**
- * How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
- * It is immutable, so threads can share it.
+ * The tables that retarget poses from a source skeleton to a target skeleton, which may have other
+ * proportions, joint axes and joints. It is immutable, so threads can share it.
  */
 typedef struct qk_retarget qk_retarget;
 
 /**
- * Builds a retargeting. It does not need the skeletons to last. sources has, for each joint of
+ * Builds a retargeting. The skeletons may be destroyed afterwards. sources has, for each joint of
  * target, the joint of source that it follows, or QK_NO_SOURCE if it keeps its reference. hips is
- * the joint of target that travels. options may be NULL.
+ * the target's pelvis: the joint whose translation carries the character. options may be NULL.
  *
- * The ground passes through the origin of each model space. A reference whose feet are below it, as
- * in the rest pose of a BVH file, is first stood on it. For a ground elsewhere, give both references
- * as they stand on theirs.
+ * The ground is taken to pass through the origin of each model space. A reference pose whose feet
+ * are below the ground, as in the rest pose of a BVH file, is first raised to stand on it. If your
+ * ground is elsewhere, give both reference poses, each standing on its own ground.
  *
  * error, which may be NULL, names a joint whose source is out of range, hips that have no source,
- * or a joint whose reference is not finite or has a scale of 0. Without a travel scale, it is an
- * error if either's hips are not above any joint. QK_ERROR_AMBIGUOUS_UP means that the options must
- * give the up axis, or the rotation between skeletons whose up axes differ.
+ * or a joint whose reference is not finite or has a scale of 0. Unless the options give a travel
+ * scale, it is an error if either skeleton has no joint lower than its hips, since the scale comes
+ * from their heights. QK_ERROR_AMBIGUOUS_UP means that the options must give the up axis, or the
+ * rotation between skeletons whose up axes differ.
  */
 qk_status qk_retarget_create(qk_retarget **out,
                              const qk_skeleton *target,
@@ -4622,12 +4711,13 @@ void qk_retarget_destroy(qk_retarget *retarget);
 /* ---- Poses of one skeleton, carried to another ---- */
 
 /**
- * Local poses of the source as local poses of the target. Each mapped joint turns from its
- * reference, in model space, as its source does. The hips, and mapped joints above them, also move
- * as their sources do, times the travel scale. All other translations, and all scales, are those
- * of the target's reference.
+ * Converts local poses of the source skeleton to local poses of the target. Each mapped joint
+ * turns from its reference pose by the same model-space rotation as its source joint does. The
+ * hips, and mapped joints above them, also move as their sources do, times the travel scale. All
+ * other translations, and all scales, are those of the target's reference.
  *
- * scratch needs qk_scratch_size(joints, 0) bytes, for the larger number of joints.
+ * scratch needs qk_scratch_size(joints, 0) bytes, where joints is the larger of the two skeletons'
+ * joint counts.
  *
  * out has pose_count rows of joint_count elements. poses has pose_count rows of source_joint_count
  * elements.
@@ -4643,8 +4733,9 @@ qk_status qk_retarget_poses(qk_backend backend,
                             size_t scratch_size);
 
 /**
- * The steps of qk_root_motion that go with retargeted poses: turned to the target's model space,
- * and as long as the travel scale makes them. Scales are copied. It may work in place.
+ * Retargets steps from qk_root_motion, to go with retargeted poses. Each step is rotated into the
+ * target's model space, and its translation is multiplied by the travel scale. Scales are copied.
+ * It may work in place.
  */
 qk_status qk_retarget_root_motion(qk_backend backend,
                                   size_t count,
@@ -4667,10 +4758,10 @@ void qk_mirror_destroy(qk_mirror *mirror);
 /* ---- Mirroring: poses and root motion with left and right exchanged ---- */
 
 /**
- * The mirror images of local poses. Each joint moves from its reference as the image of its
- * partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
- * work in place. scratch needs qk_scratch_size(joints, 0) bytes. The differences of an additive
- * layer are not poses, and go to qk_mirror_additive.
+ * Mirrors local poses from left to right. Each joint gets the mirrored motion of its partner,
+ * measured from the reference pose. So bones keep their own lengths, and mirroring twice gives the
+ * poses back. It may work in place. scratch needs qk_scratch_size(joints, 0) bytes. To mirror the
+ * differences of an additive layer, use qk_mirror_additive.
  *
  * out and poses each have pose_count rows of joint_count elements.
  */
@@ -4684,10 +4775,10 @@ qk_status qk_mirror_poses(qk_backend backend,
                           size_t scratch_size);
 
 /**
- * The mirror images of the differences that an additive layer (see QK_LAYER_ADDITIVE_*) adds in
- * frame, such as those of qk_make_additive. Adding them to the image of any pose gives the image
- * of that pose with differences added, at any weight. It may work in place. scratch needs
- * qk_scratch_size(joints, 0) bytes.
+ * Mirrors the differences that an additive layer (see QK_LAYER_ADDITIVE_*) adds in frame, such as
+ * those of qk_make_additive. Adding the results to a mirrored pose is the same as adding
+ * differences to the original pose and then mirroring it, at any weight. It may work in place.
+ * scratch needs qk_scratch_size(joints, 0) bytes.
  *
  * out and differences each have pose_count rows of joint_count elements.
  */
@@ -4702,7 +4793,7 @@ qk_status qk_mirror_additive(qk_backend backend,
                              size_t scratch_size);
 
 /**
- * The steps of qk_root_motion that go with mirrored poses. Scales are copied. It may work in
+ * Mirrors steps from qk_root_motion, to go with mirrored poses. Scales are copied. It may work in
  * place.
  */
 qk_status qk_mirror_root_motion(qk_backend backend,
@@ -4718,13 +4809,14 @@ qk_status qk_mirror_root_motion(qk_backend backend,
 /* ---- Two-bone IK on positions, feet on uneven ground, and chain IK ---- */
 
 /**
- * Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It gives
- * the turn of each bone, to multiply on the left of its rotation in the same space.
+ * Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It writes a
+ * correction for the upper bone and one for the lower. Multiply each on the left of that bone's
+ * rotation, in the space that the positions are in.
  *
  * hinges are the axes that the middle joints bend about, along cross(upper, lower) for a bent
- * limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is taken
- * from the bones, or if they are straight from the pole. A bone of no length does not bend. Bones
- * and poles may be from 1e-6 to 1e6 long.
+ * limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is computed
+ * from the two bones, or from the pole if the limb is straight. A limb with a bone of length 0
+ * does not bend. Bones and poles may be from 1e-6 to 1e6 long.
  *
  * Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
  * hinge nor a pole, the result is QK_ERROR_NEEDS_HINGE.
@@ -4741,8 +4833,8 @@ qk_status qk_two_bone_turns(qk_backend backend,
 
 /**
  * Puts feet on uneven ground, in place: it lowers the pelvis of each local pose, and then solves
- * each leg as qk_two_bone_ik does, with the same errors. A leg that is not below the pelvis is an
- * error too, which names the leg's first joint.
+ * each leg as qk_two_bone_ik does, with the same errors. It is also an error if a leg does not
+ * descend from the pelvis, and that error has the index of the leg's first joint.
  *
  * roots has a transform for each character, and may be omitted. error may be NULL.
  */
@@ -4773,7 +4865,8 @@ typedef uint32_t qk_projection;
 #define QK_PROJECT_RADIAL 1
 
 /**
- * The order in which a sweep visits the joints. The joints that go first do most of the turning.
+ * The order in which a sweep (one iteration of the chain solver) visits the joints. The joints
+ * that go first do most of the turning.
  *
  * Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.
  */
@@ -4787,49 +4880,51 @@ typedef uint32_t qk_sweep;
 typedef struct {
     uint32_t size;
     /**
-     * Whether the joints keep within the models' limits, as they do by default. A hinge then takes
-     * its best angle in one step. It is 0 or 1.
+     * Whether the joints keep within the models' limits, as they do by default. With limits, a
+     * hinge is solved directly for its best angle. It is 0 or 1.
      */
     uint32_t limits;
     /**
-     * Models of every joint of the skeleton, or of the chain's joints alone, for the limits and
-     * the pull. The default is none. It may be NULL.
+     * The joint models that supply the limits, and the means for pull. There is one for each joint
+     * of the skeleton, or one for each joint of the chain. The default is none. It may be NULL.
      */
     const qk_joint_models *models;
-    /** How a joint returns to its limit. The default is QK_PROJECT_NEAREST. */
+    /** How a joint that has left its limit is moved back. The default is QK_PROJECT_NEAREST. */
     qk_projection projection;
     /**
-     * The share of the way, from 0 (the default) to 1, that each joint moves towards its model's
-     * mean in the first sweep. It fades to nothing over eight sweeps, so the goal is still met.
+     * Biases the result towards a natural pose. In the first sweep, each joint moves this fraction
+     * of the way to its model's mean, from 0 (the default) to 1. It fades to nothing over eight
+     * sweeps, so the goal is still met.
      */
     float pull;
-    /** The default is QK_SWEEP_BASE_TO_TIP. */
+    /** The order in which the joints are turned. The default is QK_SWEEP_BASE_TO_TIP. */
     qk_sweep sweep;
     /** The most sweeps for one character, from 1 to 10,000. The default is 400. */
     uint32_t max_sweeps;
     /**
-     * A character is done once it is this share of its chain's length from its goal, or from the
-     * nearest that a straight chain could come. The default is 1e-3.
+     * The solver stops once the effector is this close to its goal, as a fraction of the chain's
+     * length. For a goal out of reach, the distance is measured from the closest that a straight
+     * chain could come. The default is 1e-3.
      */
     float tolerance;
     /**
-     * The most momentum, from 0 to 1. From the third sweep on, each joint first repeats a share of
-     * its last step, and that share grows towards this value. It makes a nearly straight chain
-     * converge many times sooner. The default is 1; 0 is plain coordinate descent.
+     * The most momentum, from 0 to 1. From the third sweep on, each joint first repeats a fraction
+     * of its last step, and that fraction grows towards this value. It makes a nearly straight
+     * chain converge many times sooner. The default is 1; 0 is plain coordinate descent.
      */
     float momentum;
     /**
      * How many times, from 0 to 16, a search that has stalled is tried again from a bent pose.
-     * That frees a straight chain that points at its goal, and most chains that their limits trap.
-     * The default is 4.
+     * That frees a straight chain that points at its goal, and most chains that are stuck against
+     * their limits. The default is 4.
      */
     uint32_t restarts;
     /** Must be 0. */
     uint32_t reserved;
     /**
-     * The most, in radians, that any joint turns from the pose given, so that a chain which starts
-     * from last frame's answer cannot jump. A joint that is given outside its limit first returns
-     * to it. The default, pi, is no cap.
+     * The largest angle, in radians, by which any joint may turn from the input pose. Use it when
+     * you start from last frame's result, so that the chain cannot jump. A joint that starts
+     * outside its limit is first moved back to it. The default, pi, means no cap.
      */
     float max_turn;
     /** Must be 0. */
@@ -4843,15 +4938,16 @@ qk_status qk_chain_options_init(qk_chain_options *options, uint32_t size);
  * Turns the joints of a chain until its effector is at each character's goal, which is in model
  * space.
  *
- * poses are relative to the parents, with a column for each joint of the skeleton. out has the
- * same shape, and may be their rotations; only the chain's columns are written. With
- * goal_orientations, the tip alone turns to them, as far as its limit allows, and the other joints
- * bring the effector to its position.
+ * poses holds local poses, with character_count rows of joint_count joints, which is the whole
+ * skeleton. out has the same shape, and may be the rotations of poses. Only the chain's columns
+ * are written. goals, goal_orientations, residual and angle_residual each have one element per
+ * character. With goal_orientations, the tip joint alone turns to match them, as far as its limit
+ * allows, and the other joints bring the effector to its position.
  *
  * The result is the closest pose found, and is within the limits if there are any. residual is its
  * distance from the goal, and angle_residual the tip's angle from its goal orientation. Those two
- * and goal_orientations may be omitted. A character whose goal, chain or its ancestors are not
- * finite gets NaN.
+ * and goal_orientations may be omitted, and options may be NULL. A character gets NaN if its goal
+ * is not finite, or if the transform of a chain joint or of one of their ancestors is not.
  */
 qk_status qk_solve_chain(qk_backend backend,
                          size_t character_count,
@@ -4868,15 +4964,20 @@ qk_status qk_solve_chain(qk_backend backend,
 /* ---- Points a joint at a target, with the turn spread over a chain ---- */
 
 /**
- * Points a joint at each character's target, on local poses, in place. Only the rotations of the
- * aim's joints change. Positions are those of qk_local_to_model under the same roots.
+ * Look-at IK: points a joint at each character's target, by changing local poses in place. Only
+ * the rotations of the aim's joints change. Targets are in model space, or in world space if roots
+ * gives each character's transform, as in qk_local_to_model.
  *
- * The result is continuous in the target, so it does not flip when that passes behind or overhead.
- * A target at the joint changes nothing. There are two exceptions, both for limits that turn all
- * the way round: a turret spins for a target that crosses its axis, and a limit that is free on
- * another axis too is skipped where it comes to a point.
+ * The pose changes smoothly as the target moves, so it does not flip when the target passes behind
+ * or overhead. A target exactly at the joint changes nothing.
  *
- * An error names a joint that is out of range, or is not below the one before it.
+ * Limits with a range of 360 degrees bring two exceptions. A turret spins round when the target
+ * crosses its hinge's axis. And a joint that can turn 360 degrees about one axis and also some way
+ * about another jumps as it passes +-180 degrees: a limit is an ellipsoid, so the second range
+ * shrinks to nothing there. Use two hinge joints instead.
+ *
+ * It is an error if a joint is out of range, or is not a descendant of the one before it. The
+ * error has that joint's index.
  *
  * local has character_count rows of one element per joint. roots has character_count elements. On
  * failure, error receives the index of the item at fault. roots may be omitted. error may be NULL.
@@ -4892,8 +4993,9 @@ qk_status qk_aim_ik(qk_backend backend,
 /* ---- Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters ---- */
 
 /**
- * Where the effector of each pose is, from the chain's base and along the axes of the base's
- * parent, mirrors included. These are the inputs to fit expressive IK's blend space to.
+ * Writes the effector's position in each local pose. Positions are relative to the chain's base
+ * joint, along the axes of that joint's parent, including any mirroring by negative scales. Use
+ * them as the inputs when you fit a blend space for expressive IK.
  *
  * out has pose_count elements. poses has pose_count rows of joint_count elements.
  */
@@ -4907,13 +5009,13 @@ qk_status qk_chain_effectors(qk_backend backend,
 /* ---- Two-bone IK on the local poses of a skeleton ---- */
 
 /**
- * Two-bone IK on local poses, in place. Only the rotations of the limb's joints change. Positions
- * are those of qk_local_to_model under the same roots, and the geometry is that of
- * qk_two_bone_turns.
+ * Two-bone IK on local poses, in place. Only the rotations of the limb's joints change. Goals are
+ * in model space, or in world space if roots gives each character's transform, as in
+ * qk_local_to_model. The solver is that of qk_two_bone_turns.
  *
- * An error names a joint that is out of range, or is not below the one before it. If a straight
- * limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsHinge names
- * the character.
+ * It is an error if a joint is out of range, or is not a descendant of the one before it. The
+ * error has that joint's index. If a straight limb has to bend, and no hinge, pole or rest pose
+ * tells which way, the error is QK_ERROR_NEEDS_HINGE, with the character's index.
  *
  * local has character_count rows of one element per joint. roots has character_count elements. On
  * failure, error receives the index of the item at fault. roots may be omitted. error may be NULL.
@@ -4948,7 +5050,8 @@ void qk_chain_destroy(qk_chain *chain);
 /* ---- Building and fitting joint models ---- */
 
 /**
- * How one joint turns: a Gaussian about a mean rotation, cut off at its limit.
+ * A joint's range of motion and its limit: a Gaussian distribution about a mean rotation, cut off
+ * at an ellipsoid and at optional stops on each axis. For a hinge, use qk_joint_model_hinge.
  *
  * A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
  * columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
@@ -4958,37 +5061,46 @@ void qk_chain_destroy(qk_chain *chain);
  */
 typedef struct {
     uint32_t size;
-    /** xyzw, relative to the parent like the joint's rotation. */
+    /**
+     * The centre of the joint's range, as x, y, z, w. Like the joint's rotation, it is relative to
+     * the parent.
+     */
     float mean[4];
-    /** xyzw: turns x, y and z into the axes, in the joint's own frame. */
+    /**
+     * The rotation, as x, y, z, w, that takes the x, y and z axes of the joint's own frame to the
+     * three axes of the limit.
+     */
     float axes[4];
-    /** Along each axis, in half-angle radians. A fit puts the largest first. */
+    /** The standard deviation along each axis, in half-angle radians. A fit puts the largest first. */
     float deviations[3];
     /**
-     * Along axis k the joint can turn 2 * radius * deviations[k] rad either way, unless a stop
-     * comes first.
+     * The size of the limit's ellipsoid, in deviations. About axis k the joint can turn 2 *
+     * radius * deviations[k] rad either way, unless a stop comes first.
      */
     float radius;
     /** An axis is locked if its deviation is below this. The default is 1e-4. */
     float lock_threshold;
-    /** The default is 1e-4. */
+    /** How far the joint may move on a locked axis, in half-angle radians. The default is 1e-4. */
     float play;
     /**
-     * The least tangent along each axis. An axis whose two stops are both 0, as they are by
-     * default, has none.
+     * The lower stop on each axis: the least allowed tangent, in half-angle radians from the mean.
+     * An axis has no stops if both are 0, which is the default.
      */
     float low_stops[3];
-    /** The greatest tangent along each axis. A fit puts the stops at the ends of the frames' range. */
+    /**
+     * The upper stop on each axis: the greatest allowed tangent, in half-angle radians from the
+     * mean. A fit puts the stops at the extremes of the frames that it was given.
+     */
     float high_stops[3];
 } qk_joint_model;
 
-/** Sets a model with no limit; size is sizeof *model. */
+/** Fills model with a joint that has no limit. Pass sizeof *model as size. */
 qk_status qk_joint_model_init(qk_joint_model *model, uint32_t size);
 
 /**
- * Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
- * which is in its own frame. qk_joint_models_create refuses a hinge whose axis is zero, or whose
- * low is above its high.
+ * Fills model with a hinge. Set model->size first. The joint can turn from low to high radians
+ * away from the rotation rest_xyzw, about axis_xyz, which is in the joint's own frame.
+ * qk_joint_models_create refuses a hinge whose axis is zero, or whose low is above its high.
  */
 qk_status qk_joint_model_hinge(qk_joint_model *model,
                                const float rest_xyzw[4],
@@ -5005,8 +5117,8 @@ qk_status qk_joint_model_degrees_of_freedom(uint32_t *out,
                                             const qk_joint_model *model);
 
 /**
- * Builds the models of a skeleton from an array of them, which all have the same size. error,
- * which may be NULL, names a joint that is not finite or out of range.
+ * Builds the models of a skeleton from an array of joint_count structs, whose size fields must all
+ * be equal. error, which may be NULL, names a joint that is not finite or out of range.
  */
 qk_status qk_joint_models_create(size_t joint_count,
                                  qk_joint_models **out,
@@ -5030,9 +5142,10 @@ typedef struct {
 qk_status qk_joint_fit_options_init(qk_joint_fit_options *options, uint32_t size);
 
 /**
- * Fits a model to each joint of two frames or more, in time linear in the frames. The stops are at
- * the ends of the frames' range along each axis. Each radius and play is the least that holds every
- * frame.
+ * Fits a model to each joint of recorded motion. poses has frame_count rows, at least two, of
+ * joint_count local rotations. The time taken is linear in the frames. options may be NULL. The
+ * stops are at the ends of the frames' range along each axis. Each radius and play is the smallest
+ * that keeps every frame within the limit.
  *
  * error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
  * Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.
@@ -5058,9 +5171,10 @@ qk_status qk_joint_models_from_parameters(size_t count,
                                           qk_error_info *error);
 
 /**
- * The models as an array of floats: the tag 1, the layout, the number of joints, and then the
- * fields of each qk_joint_model in their order. A joint has 20 floats in layout 2. Layout 1 has
- * only the 14 before the stops, and models that were read from layout 1 return it.
+ * The models as an array of floats: the tag 1, the layout's version, the number of joints, and
+ * then the fields of each qk_joint_model in their order. A joint has 20 floats in layout 2. Layout
+ * 1 has only the 14 before the stops, and models that were loaded from layout 1 are returned in
+ * layout 1.
  *
  * These floats describe the model, and later versions read them too. out receives the address of
  * an array that the handle owns, and out_count its length.
@@ -5083,7 +5197,7 @@ void qk_joint_models_destroy(qk_joint_models *models);
 
 /**
  * The scaled tangent of each rotation: how many deviations it is from the mean along each axis,
- * and 0 on locked axes. The error is at most 1e-6/sigma.
+ * and 0 on locked axes. The error is at most 1e-6 divided by that axis's deviation.
  *
  * See qk_joint_model. out and poses each have pose_count rows of joint_count elements.
  */
@@ -5133,8 +5247,8 @@ qk_status qk_mahalanobis_between(qk_backend backend,
                                  qk_quat_grid b);
 
 /**
- * The density of each rotation relative to that of the mean: exp(-d^2/2) at the Mahalanobis
- * distance d, and 0 outside the limit.
+ * How likely each rotation is under its joint's model, relative to the mean: exp(-d^2/2) at the
+ * Mahalanobis distance d, and 0 outside the limit.
  *
  * out and poses each have pose_count rows of joint_count elements.
  */
@@ -5146,8 +5260,8 @@ qk_status qk_joint_density(qk_backend backend,
                            qk_quat_grid poses);
 
 /**
- * 1 for each rotation that is within its limit, and 0 for one that is not or is not finite. The
- * test forgives 4e-6 rad of rounding along each axis.
+ * Writes 1 for each rotation that is within its joint's limit, and 0 for one that is outside it or
+ * not finite. The test allows 4e-6 rad along each axis for rounding.
  *
  * out and poses each have pose_count rows of joint_count elements.
  */
@@ -5161,7 +5275,7 @@ qk_status qk_within_limits(qk_backend backend,
 /** Options of qk_project_to_limits. */
 typedef struct {
     uint32_t size;
-    /** The default is QK_PROJECT_NEAREST. */
+    /** How a rotation is moved onto its limit. The default is QK_PROJECT_NEAREST. */
     qk_projection projection;
     /**
      * How far a joint may sink past its limit, in radians. The default, 0, is a hard limit.
@@ -5175,9 +5289,9 @@ typedef struct {
 qk_status qk_limit_options_init(qk_limit_options *options, uint32_t size);
 
 /**
- * Copies each rotation that is within its limit, and moves the others to just inside it, keeping
- * their sign. With a hard limit the result is qk_within_limits on every back end, and a second
- * projection changes no bit.
+ * Clamps rotations to their joints' limits. A rotation that is within its limit is copied. Any
+ * other is moved to just inside the limit, and keeps its sign. With a softness of 0, the result
+ * passes qk_within_limits on every back end, and projecting it again changes no bit.
  *
  * out and poses each have pose_count rows of joint_count elements. options may be NULL.
  */
@@ -5190,8 +5304,9 @@ qk_status qk_project_to_limits(qk_backend backend,
                                const qk_limit_options *options);
 
 /**
- * Moves each rotation the share strength of the way to its joint's mean, keeping its sign. The
- * strength is clamped to 0..1; a grid with strides of 0 gives one to all.
+ * Moves each rotation towards its joint's mean, by the fraction strength, and keeps its sign. The
+ * strength is clamped to 0..1. To use one strength for every joint and pose, pass a grid with
+ * strides of 0.
  *
  * out, poses and strength each have pose_count rows of joint_count elements.
  */
@@ -5289,10 +5404,16 @@ qk_status qk_clip_cook(qk_clip **out,
  * ignored.
  */
 typedef struct {
-    /** Distances are Euclidean, so scale the numbers to matter alike. */
+    /**
+     * Numeric inputs, such as a speed or the coordinates of a goal, with number_count columns.
+     * Distances are Euclidean, so scale the columns until they matter equally.
+     */
     qk_float_grid numbers;
     size_t number_count;
-    /** Rotations an angle apart count as 2 * sin(angle / 2) apart. */
+    /**
+     * Inputs that are rotations, such as an aim, with rotation_count columns. The distance between
+     * two rotations is 2 * sin(angle / 2).
+     */
     qk_quat_grid rotations;
     size_t rotation_count;
 } qk_blend_space_inputs;
@@ -5301,13 +5422,13 @@ typedef struct {
 typedef struct {
     uint32_t size;
     /**
-     * The deviation of each example's Gaussian, from 1e-15 to 1e15. The default, 0, takes the mean
-     * distance from an example to its nearest neighbour.
+     * The standard deviation of each example's Gaussian, in the units of the inputs, from 1e-15 to
+     * 1e15. The default, 0, takes the mean distance from an example to its nearest neighbour.
      */
     float width;
     /**
-     * The default, 0, passes through the examples. From 1e-4 to 1e4, the space passes smoothly
-     * among them instead; about 0.1 suits recorded frames that disagree.
+     * With the default, 0, the blend space reproduces each example. From 1e-4 to 1e4, the space
+     * passes smoothly near the examples instead; about 0.1 suits recorded frames that disagree.
      */
     float smoothing;
 } qk_blend_space_fit_options;
@@ -5318,12 +5439,15 @@ qk_status qk_blend_space_fit_options_init(qk_blend_space_fit_options *options, u
 /** Options of qk_eigenpostures_fit. The defaults keep every component. */
 typedef struct {
     uint32_t size;
-    /** The most components to keep. There are three for each joint that takes part. */
+    /** The most components to keep. A full set has three for each joint that is not left out. */
     uint32_t max_components;
     /** If positive, keep the fewest components whose entry of the error curve is at most this. */
     float target_error;
     uint32_t left_out_count;
-    /** Joints that take no part, such as a root that turns freely. */
+    /**
+     * The indices of joints to leave out of the analysis, such as a root that turns freely. There
+     * are left_out_count of them.
+     */
     const size_t *left_out;
 } qk_eigenposture_fit_options;
 
@@ -5331,19 +5455,21 @@ typedef struct {
 qk_status qk_eigenposture_fit_options_init(qk_eigenposture_fit_options *options, uint32_t size);
 
 /**
- * A smooth map from some inputs to a pose, which passes through its examples.
+ * A radial basis function (RBF) blend space: a smooth map from inputs, such as a goal's position,
+ * to a pose. It passes through the example poses that it was fitted to.
  *
  * It is immutable, so threads can share it.
  */
 typedef struct qk_blend_space qk_blend_space;
 
 /**
- * Fits a blend space to examples: a row of inputs and a row of poses for each.
+ * Fits a blend space to examples. inputs and poses each have example_count rows, and a row of
+ * poses has joint_count rotations. options may be NULL.
  *
- * Without smoothing, each example comes back within 1e-4 rad; examples that crowd together get
- * narrower Gaussians to that end. Inputs closer than 1e-5 of their whole extent are duplicates,
- * which share one weight equally. error, which may be NULL, names the first example that is not
- * finite, has an input beyond 1e15, or has a zero rotation in its pose.
+ * Without smoothing, a query at an example's inputs gives its pose within 1e-4 rad. Examples that
+ * are close together get narrower Gaussians so that this holds. Inputs closer than 1e-5 of their
+ * whole extent are duplicates, which share one weight equally. error, which may be NULL, names the
+ * first example that is not finite, has an input beyond 1e15, or has a zero rotation in its pose.
  */
 qk_status qk_blend_space_fit(size_t example_count,
                              size_t joint_count,
@@ -5354,7 +5480,8 @@ qk_status qk_blend_space_fit(size_t example_count,
                              qk_error_info *error);
 
 /**
- * The few ways in which joints move together, so that a pose is a short list of coefficients.
+ * A principal component analysis (PCA) of poses. It finds the few ways in which joints move
+ * together, so that a pose can be stored as a short list of coefficients.
  *
  * Stack log(conj(mean[j])*q[j]) of every joint into one vector x. Then the coefficients of a pose
  * are E^T(x - x_mean), where x_mean is the average of x and the columns of E are the components.
@@ -5364,7 +5491,8 @@ qk_status qk_blend_space_fit(size_t example_count,
 typedef struct qk_eigenpostures qk_eigenpostures;
 
 /**
- * Fits eigenpostures to two frames or more, in time linear in the frames. error, which may be
+ * Fits eigenpostures to recorded motion. poses has frame_count rows, at least two, of joint_count
+ * rotations. The time taken is linear in the frames. options may be NULL. error, which may be
  * NULL, names the first frame with a rotation that is not finite, or is zero.
  */
 qk_status qk_eigenpostures_fit(size_t frame_count,
@@ -5376,13 +5504,16 @@ qk_status qk_eigenpostures_fit(size_t frame_count,
 
 /* ---- Reading and freeing a qk_blend_space ---- */
 
-/** The most examples. A fit takes time cubic in them, and the weights of a query quadratic. */
+/**
+ * The most examples in a blend space. The time of a fit grows with the cube of their number, and
+ * that of a query's weights with its square.
+ */
 #define QK_BLEND_SPACE_MAX_EXAMPLES 1024
 
-/** The most inputs, where a rotation counts as 9. */
+/** The most input dimensions of a blend space. A number counts as 1, and a rotation as 9. */
 #define QK_BLEND_SPACE_MAX_DIMENSIONS 256
 
-/** The most joints. */
+/** The most joints in a pose of a blend space. */
 #define QK_BLEND_SPACE_MAX_JOINTS 4096
 
 /**
@@ -5456,10 +5587,10 @@ void qk_blend_space_destroy(qk_blend_space *space);
  */
 typedef uint32_t qk_blend_space_method;
 /**
- * A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and fade
- * to 0 away from the examples, which leaves the mean pose. A joint whose neighbouring examples
- * would blend the long way round, as the headings of a root may, takes their eigenvector mean
- * instead, with the weights of QK_BLEND_SPACE_CLAMPED_SASQUATCH.
+ * A sum of logarithms about each joint's mean, by far the quickest. The weights need not sum to 1.
+ * They fade to 0 away from the examples, which leaves the mean pose. If neighbouring examples
+ * would blend a joint the long way round, as can happen with a root's heading, that joint uses
+ * their eigenvector mean instead, with the weights of QK_BLEND_SPACE_CLAMPED_SASQUATCH.
  */
 #define QK_BLEND_SPACE_SLIME 0
 /**
@@ -5477,7 +5608,7 @@ typedef uint32_t qk_blend_space_method;
 /** Options of qk_blend_space_poses and qk_blend_space_weights. */
 typedef struct {
     uint32_t size;
-    /** The default is QK_BLEND_SPACE_SLIME. */
+    /** How the examples are weighted and blended. The default is QK_BLEND_SPACE_SLIME. */
     qk_blend_space_method method;
     /**
      * Sasquatch stops once its step is this small, as with qk_average_options.tolerance. The
@@ -5530,7 +5661,10 @@ qk_status qk_blend_space_weights(qk_backend backend,
 
 /* ---- Reading and freeing a qk_eigenpostures ---- */
 
-/** The most joints, those that are left out included. A fit takes time cubic in them. */
+/**
+ * The most joints, including those that are left out. The time of a fit grows with the cube of
+ * their number.
+ */
 #define QK_EIGENPOSTURES_MAX_JOINTS 256
 
 /**
@@ -5563,7 +5697,7 @@ qk_status qk_eigenpostures_parameters(const float **out,
                                       const qk_eigenpostures *postures);
 
 /**
- * The number of joints in a pose, those that are left out included.
+ * The number of joints in a pose, including those that the fit left out.
  *
  * Returns 0 if postures is NULL.
  */
@@ -5577,9 +5711,10 @@ size_t qk_eigenpostures_joint_count(const qk_eigenpostures *postures);
 size_t qk_eigenpostures_component_count(const qk_eigenpostures *postures);
 
 /**
- * Entry k is the error that k components leave on the fitted frames, for k from 0 to three times
- * the joints: the root mean square of the tangent-space distance over those frames and the joints
- * that take part, in half-angle radians. The true posture distance is no larger.
+ * The reconstruction error on the fitted frames for each number of components. Entry k is the
+ * error with k components, for k from 0 to three times the joint count. It is the root-mean-square
+ * tangent-space distance, in half-angle radians, over those frames and the joints that are not
+ * left out. The true posture distance is no larger.
  *
  * out receives the address of an array that the handle owns, and out_count its length.
  */
@@ -5638,8 +5773,9 @@ qk_status qk_project_postures(qk_backend backend,
 /* ---- Random rotations, poses and motion ---- */
 
 /**
- * Rotations that are uniform over all rotations, of either sign: those numbered from first in the
- * endless sequence of seed.
+ * Writes uniformly distributed random rotations, of either sign. Each seed defines an endless
+ * sequence, and the call writes its elements from index first on. So jobs can each generate their
+ * own part of one sequence.
  */
 qk_status qk_random_rotations(qk_backend backend,
                               size_t count,
@@ -5648,9 +5784,9 @@ qk_status qk_random_rotations(qk_backend backend,
                               uint64_t first);
 
 /**
- * Poses whose joints are drawn from their models, independently and within their limits: those
- * numbered from first in the endless sequence of seed. A fixed joint, or one of radius 0, gives
- * its mean. The work is bounded for every model.
+ * Writes random poses. Each joint is drawn independently from its model, within its limit. Each
+ * seed defines an endless sequence, and the call writes its poses from index first on. A fixed
+ * joint, or one of radius 0, gives its mean. The time per pose is bounded, whatever the models.
  *
  * out has pose_count rows of joint_count elements.
  */
@@ -5663,7 +5799,8 @@ qk_status qk_random_poses(qk_backend backend,
                           uint64_t first);
 
 /**
- * One endless random motion within the limits, with a row of out for each of times.
+ * Samples an endless random motion that stays within the joints' limits. out gets a pose for each
+ * of times.
  *
  * The motion is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each
  * other whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit,
@@ -5684,22 +5821,25 @@ qk_status qk_random_motion(qk_backend backend,
 /* ---- Expressive IK ---- */
 
 /**
- * Options of qk_solve_expressive. Each model may be NULL, and is of every joint of the skeleton or
- * of the chain's joints alone.
+ * Options of qk_solve_expressive. Each model may be NULL, and covers either every joint of the
+ * skeleton or only the chain's joints.
  */
 typedef struct {
     uint32_t size;
-    /** How often to pull and solve again, from 0 to 16. The default is 2. */
+    /**
+     * How many times to pull the chain towards the eigenpostures and solve again, from 0 to 16.
+     * The default is 2.
+     */
     uint32_t rounds;
     /**
-     * Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
-     * position, as qk_chain_effectors gives it.
+     * A blend space that gives the chain's starting pose, with QK_BLEND_SPACE_SLIME. Its inputs
+     * are three numbers: the effector's position, as qk_chain_effectors gives it.
      */
     const qk_blend_space *blend_space;
     const qk_eigenpostures *postures;
     /**
-     * The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
-     * 0.5.
+     * How far each round moves the chain towards the eigenpostures, as a fraction from 0 to 1. The
+     * default is 0.5.
      */
     float posture_pull;
     /** Must be 0. */
@@ -5712,7 +5852,9 @@ qk_status qk_expressive_options_init(qk_expressive_options *options, uint32_t si
 /**
  * qk_solve_chain in the style of some recorded motion: it starts from the pose that a blend space
  * gives for the goal, solves within the limits, and then in each round pulls the chain towards the
- * eigenpostures and solves again. A round that loses the goal is undone.
+ * eigenpostures and solves again. A round is undone if the chain no longer reaches the goal after
+ * it. The buffers are as in qk_solve_chain: out and poses have character_count rows of joint_count
+ * joints, and the other views have one element per character.
  */
 qk_status qk_solve_expressive(qk_backend backend,
                               size_t character_count,

@@ -8,10 +8,11 @@
 // This header has everything. For the quaternion kernels alone, include quatkern/kernels.hpp and
 // use qk::CoreKernels, which compiles sooner.
 //
-// Each method is documented at the C function of the same name. It takes the same arguments, without
-// the back end and the counts. Scratch memory comes before the options, so that those can be left
-// out. Views carry their lengths, and lengths that differ are an error. Pass {} to omit an optional
-// view. Where options are a C struct, the lengths of the views in it cannot be checked.
+// Each method is documented at the C function of the same name. It takes the same arguments,
+// without the back end and the counts. Scratch memory comes before the options, so that those can
+// be left out. Views carry their lengths, and lengths that differ are an error. Pass {} to omit an
+// optional view. Where a method takes its options as a C struct, the views in that struct carry no
+// lengths, so you must make sure that they are long enough.
 #ifndef QUATKERN_HPP
 #define QUATKERN_HPP
 

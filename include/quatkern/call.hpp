@@ -146,8 +146,9 @@ struct Undeduced {
 
 }  // namespace detail
 
-/// An options struct with its defaults, as in `auto options =
-/// qk::defaults(qk_average_options_init)`.
+/// Returns an options struct that is filled with its defaults.
+///
+/// For example: `auto options = qk::defaults(qk_average_options_init);`
 template <class Options>
 Options defaults(qk_status (*init)(Options *, uint32_t)) {
     Options options{};
@@ -155,7 +156,7 @@ Options defaults(qk_status (*init)(Options *, uint32_t)) {
     return options;
 }
 
-/// An info struct that is ready to be filled, as in `auto info = qk::info<qk_mean_info>()`.
+/// Returns an info struct with its size set, as in `auto info = qk::info<qk_mean_info>()`.
 template <class Info>
 Info info() {
     Info empty{};

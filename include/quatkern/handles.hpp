@@ -1,5 +1,5 @@
-// Owners of handles, and what else the animation headers share.
-// Include quatkern.hpp rather than this file.
+// The base class that owns a C handle, and other helpers that the animation headers share. Include
+// quatkern.hpp rather than this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_HANDLES_HPP
 #define QUATKERN_HANDLES_HPP
@@ -29,7 +29,8 @@ public:
     ~Owner() { reset(nullptr); }
 
     explicit operator bool() const { return handle_ != nullptr; }
-    /// The handle, for the C calls. That of a temporary owner would dangle.
+    /// The raw handle, to pass to C calls. It cannot be taken from a temporary, since it would
+    /// dangle.
     const T *get() const & { return handle_; }
     void get() const && = delete;
 

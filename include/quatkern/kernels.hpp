@@ -23,7 +23,7 @@ protected:
     Result call(Function function, const Arguments &...arguments) const {
         return detail::call(function, backend_, arguments...);
     }
-    /// A call whose views all have one length.
+    /// Calls a C function whose views must all have the same length.
     template <class Function, class... Arguments>
     Result each(Function function, const Arguments &...arguments) const {
         Count count;
@@ -78,7 +78,7 @@ public:
         return each(qk_hemispherize, out, mean_xyzw, q, weights, info);
     }
 
-    // The same, computed and returned as doubles
+    // The averages and the fitted rotation of one set, computed and returned as doubles
 
     Result mean(double (&out_xyzw)[4], Quats q, const Numbers &weights = {},
                 qk_mean_info *info = nullptr) const {

@@ -1,4 +1,5 @@
-// Clips that play together. Include quatkern.hpp rather than this file.
+// Mixes of clips for locomotion: their weights, cycles and layers. Include quatkern.hpp rather than
+// this file.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef QUATKERN_LOCOMOTION_HPP
 #define QUATKERN_LOCOMOTION_HPP
@@ -30,8 +31,8 @@ public:
 
 using Mixes = View<qk_mixes>;
 
-/// The mix of each character: a range of arrays of qk_mixed_clip, or a member of each of its
-/// objects that is one.
+/// Views each character's mix, which is an array of qk_mixed_clip. Pass a range of such arrays, or
+/// a range of your own objects and a pointer to the member that is the array.
 template <class Range, class... Member>
 Mixes mixes(Range &&range, Member... member) {
     const auto objects = detail::strided(std::forward<Range>(range), member...);
@@ -43,7 +44,8 @@ Mixes mixes(Range &&range, Member... member) {
             objects.count};
 }
 
-/// The blend layer that plays one slot of the mixes. The clips are a named array or vector.
+/// The blend layer that plays one slot of the mixes. `clips` is not copied, so it must outlive the
+/// layer.
 inline Layer mixed_layer(Span<const qk_clip *const> clips, Mixes all, size_t slot) {
     if (slot >= all.raw.slot_count && !all.fault) all.fault = QK_ERROR_INDEX_OUT_OF_RANGE;
     const qk_layer raw = qk_mixed_layer(clips.first, clips.count, all.raw, slot);

@@ -9,7 +9,7 @@ namespace qk {
 
 namespace detail {
 
-/// The array that a C accessor lends. It lasts as long as the handle, and is empty without one.
+/// The array that a C accessor returns. The handle owns it, and it is empty if the handle is null.
 template <class T, class Handle>
 Span<const T> lent(qk_status (*lend)(const T **, size_t *, const Handle *), const Handle *handle) {
     Span<const T> array;

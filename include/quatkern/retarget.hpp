@@ -9,7 +9,7 @@ namespace qk {
 
 class Mirror : public detail::Owner<qk_mirror, qk_mirror_destroy> {
 public:
-    /// `reference` may be `{}`, for the rest pose.
+    /// See qk_mirror_create. Pass `{}` as `reference` to use the rest pose.
     Result create(const Skeleton &skeleton, Transforms reference, Indices partners,
                   const float (&normal_xyz)[3], qk_error_info *error = nullptr) {
         detail::Count joints = detail::joints_of(skeleton);
@@ -19,7 +19,7 @@ public:
     size_t joint_count() const { return qk_mirror_joint_count(get()); }
 };
 
-/// How to build a Retarget; see qk_retarget_options. Set those that you want.
+/// How to build a Retarget; see qk_retarget_options. Set only the fields that you need.
 struct RetargetOptions {
     Transforms source_reference = {}, target_reference = {};
     bool align_bones = false, center_references = false;

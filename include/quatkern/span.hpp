@@ -15,7 +15,8 @@ namespace qk {
 
 using std::size_t;
 
-/// The length of a view that fits any call: one value for all, or an omitted argument.
+/// The length of a view that matches any other length: a single value that all elements share, or
+/// an omitted argument.
 inline constexpr size_t any_length = static_cast<size_t>(-1);
 
 namespace detail {
@@ -44,8 +45,9 @@ using IfHolds = std::enable_if_t<std::is_same_v<const Element, const T> &&
 
 }  // namespace detail
 
-/// Consecutive objects that live elsewhere. A named array, std::array or std::vector converts to
-/// it, and so does a std::span. A temporary container does not, since the span would dangle.
+/// A pointer and a count, for contiguous objects that it does not own. A named array, std::array or
+/// std::vector converts to it, and so does a std::span. A temporary container does not, since the
+/// span would dangle.
 template <class T>
 struct Span {
     T *first = nullptr;
@@ -61,7 +63,7 @@ struct Span {
     size_t size() const { return count; }
 };
 
-/// One object that stands for every element of an input, as in `qk::xyzw(qk::one(rest))`.
+/// Uses one object for every element of an input, as in `qk::xyzw(qk::one(rest))`.
 template <class T>
 struct One {
     const T *value;

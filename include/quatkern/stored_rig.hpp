@@ -56,7 +56,8 @@ public:
     Result set_marker_names(Names names, qk_error_info *error = nullptr) {
         return qk_rig_set_marker_names(names.count, owned(), names.first, error);
     }
-    /// With a `capacity` of 0, this only sets `out_size`.
+    /// Writes the rig's stored form to `out`, and its size to `out_size`. With a `capacity` of 0,
+    /// it only sets `out_size`, so that you can allocate the buffer.
     Result to_bytes(void *out, size_t capacity, size_t &out_size) const {
         return qk_rig_to_bytes(capacity, out, &out_size, get());
     }
@@ -73,7 +74,8 @@ public:
     const char *curve_name(size_t curve) const { return qk_rig_curve_name(get(), curve); }
     const char *marker_name(uint32_t id) const { return qk_rig_marker_name(get(), id); }
 
-    /// `out` may be any integer that holds a joint, such as an entry of a Limb's joints.
+    /// Finds a joint by name. `out` may be any integer that can hold a joint index, such as an
+    /// entry of a Limb's joints.
     template <class Integer>
     Result find_joint(Integer &out, const char *name) const {
         static_assert(std::is_integral_v<Integer> && sizeof out >= 2, "a joint needs 16 bits");
@@ -86,7 +88,8 @@ public:
     Result find_curve(size_t &out, const char *name) const { return qk_rig_find_curve(&out, get(), name); }
     Result find_marker(uint32_t &out, const char *name) const { return qk_rig_find_marker(&out, get(), name); }
 
-    /// Its `count` is the length of its palette. If there is no such skin, the call that takes it fails.
+    /// Returns a skin, whose `count` is the number of entries in its palette. If `index` is out of
+    /// range, the error is reported by the call that you pass the skin to.
     Skin skin(size_t index) const & {
         Skin skin;
         skin.raw.size = sizeof skin.raw;

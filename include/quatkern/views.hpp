@@ -65,8 +65,8 @@ inline void agree(size_t &length, size_t other, qk_status &fault) {
 
 }  // namespace detail
 
-/// A C view with its length. A mistake in making one is reported by the call that gets it.
-/// `Rows` and `Columns` are those of a matrix.
+/// A C view with its length. Making a view never fails: any mistake is reported by the call that
+/// you pass it to. `Rows` and `Columns` are those of a matrix.
 template <class Raw, int Rows = 0, int Columns = 0>
 struct View {
     Raw raw{};
@@ -76,11 +76,12 @@ struct View {
     View() = default;
     View(Raw view, size_t length, qk_status status = QK_OK)
         : raw(view), count(length), fault(status) {}
-    /// An output can be read, to work in place.
+    /// An output view converts to an input view, so that a call can work in place.
     template <class Mut, class = detail::IfReadsAs<Mut, Raw>>
     View(const View<Mut, Rows, Columns> &v) : View(detail::readable(v.raw), v.count, v.fault) {}
 
-    /// `length` elements from `first`, for one job. `first` must not be inside a block.
+    /// Returns `length` elements from `first`, to give a job its own part. In SoA data, `first`
+    /// must be at the start of a block.
     [[nodiscard]] View slice(size_t first, size_t length) const {
         View part = *this;
         if (fault || count == any_length) return part;
@@ -92,7 +93,7 @@ struct View {
     }
 };
 
-/// A C grid with its size: poses or characters by joints.
+/// A C grid with its size. A row is a pose or a character, and a column is usually a joint.
 template <class Raw, int Rows = 0, int Columns = 0>
 struct Grid {
     Raw raw{};
@@ -106,7 +107,7 @@ struct Grid {
     Grid(const Grid<Mut, Rows, Columns> &g)
         : Grid(detail::readable(g.raw), g.rows, g.columns, g.fault) {}
 
-    /// `count` rows from `first`, for one job.
+    /// Returns `count` rows from `first`, to give a job its own characters.
     [[nodiscard]] Grid slice_rows(size_t first, size_t count) const {
         if (fault || rows == any_length) return *this;
         if (first > rows || count > rows - first)
@@ -215,9 +216,9 @@ auto matrices_of(Strided<T> objects) {
 
 // The functions below view a range, or with a second argument one member of each of its objects:
 // qk::xyzw(rotations), qk::xyzw(scene, &Transform::rotation), qk::xyzw(qk::Span(pointer, count)).
-// A view can be written if the range can. It must not outlive the range.
-// Floats and doubles are told apart by the type. For a type that does not show which it holds, name
-// doubles, as in qk::xyzw<double>(range).
+// The view is writable unless the range is const. It must not outlive the range. Floats and doubles
+// are told apart by the type. If your type holds doubles but does not show it, name the scalar
+// type, as in qk::xyzw<double>(range).
 
 /// Quaternions with the real part last.
 template <class Scalar = void, class Range, class... Member>
@@ -262,7 +263,7 @@ auto xyz(Range &&range, Member... member) {
     return detail::view_of<Number>(objects, qk_vec3s_of, qk_vec3s_mut_of);
 }
 
-/// Floats or doubles.
+/// Single numbers: floats or doubles.
 template <class Scalar = void, class Range, class... Member>
 auto floats(Range &&range, Member... member) {
     auto objects = detail::strided(std::forward<Range>(range), member...);
@@ -304,7 +305,8 @@ auto arrays(Range &&x, Rest &&...rest) {
     return View(raw, first.count, first.fault);
 }
 
-/// Rotations, translations and optional scales as transforms, which can be written if all can.
+/// Rotations, translations and optional scales as one view of transforms. It is writable if all its
+/// parts are.
 template <class Rotations, class Translations, class Scales = Vec3sMut>
 auto transforms(Rotations rotations, Translations translations, Scales scales = {}) {
     qk_status fault = rotations.fault      ? rotations.fault

@@ -82,7 +82,7 @@ impl Kernels {
         Ok(Mean { rotation: rotation[0], doubt, gap })
     }
 
-    /// The transform that best maps each point of `from` to its element of `to, by least squares.
+    /// The transform that best maps each point of `from` to its element of `to`, by least squares.
     /// `out` has one element. Its rotation is the [`fit_rotation`](Self::fit_rotation) of the
     /// points about their centres, with the same bound and errors, however far the points are from
     /// the origin. An output of doubles has the bound of `fit_rotation_f64`. Apply the result with

@@ -8,8 +8,8 @@ use crate::simd::{BLOCK, Isa};
 use crate::view::Block;
 use crate::{ErrorKind, FloatsMut, GridMut, Kernels, Quat, Quats, Result, Vec3};
 
-/// Options of [`Kernels::solve_expressive`](crate::Kernels::solve_expressive). Each model is optional, and is of every joint of the
-/// skeleton or of the chain's joints alone.
+/// Options of [`Kernels::solve_expressive`](crate::Kernels::solve_expressive). Each model is
+/// optional, and covers either every joint of the skeleton or only the chain's joints.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ExpressiveOptions<'a> {
@@ -22,10 +22,11 @@ pub struct ExpressiveOptions<'a> {
     /// The postures that each round pulls the chain towards. If they are of the whole skeleton, the
     /// pose of the rest of the body affects how the chain is held.
     pub postures: Option<&'a Eigenpostures>,
-    /// The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
-    /// 0.5.
+    /// How far each round moves the chain towards the eigenpostures, as a fraction from 0 to 1. The
+    /// default is 0.5.
     pub posture_pull: f32,
-    /// How many times to pull and solve again, from 0 to 16. The default is 2.
+    /// How many times to pull the chain towards the eigenpostures and solve again, from 0 to 16.
+    /// The default is 2.
     pub rounds: u32,
 }
 
@@ -44,8 +45,8 @@ impl Default for ExpressiveOptions<'_> {
 impl Kernels {
     /// [`solve_chain`](Self::solve_chain) in the style of some recorded motion: it starts from the
     /// pose that a blend space gives for the goal, solves within the limits, and then in each round
-    /// pulls the chain towards the eigenpostures and solves again. A round that loses the goal is
-    /// undone.
+    /// pulls the chain towards the eigenpostures and solves again. A round is undone if the chain
+    /// no longer reaches the goal after it.
     pub fn solve_expressive(
         self,
         out: GridMut<'_, Quat>,

@@ -18,17 +18,19 @@ const KEYS_PER_ROUND: i64 = 3;
 /// Each value depends only on the seed and its place in the sequence. Jobs that each pass their own
 /// `first` therefore give the same values as one call would.
 impl Kernels {
-    /// Rotations that are uniform over all rotations, of either sign: those numbered from `first`
-    /// in the endless sequence of `seed`.
+    /// Writes uniformly distributed random rotations, of either sign. Each `seed` defines an
+    /// endless sequence, and the call writes its elements from index `first` on. So jobs can each
+    /// generate their own part of one sequence.
     pub fn random_rotations(self, out: impl Output<Quat>, seed: u64, first: u64) -> Result<()> {
         elements!(in f32; self.isa, (out: Quat) = (; seed: u64, first: u64) at position => {
             Generators::new::<L>(seed, first.wrapping_add(position.column as u64), 0, true).rotation()
         })
     }
 
-    /// Poses whose joints are drawn from their models, independently and within their limits:
-    /// those numbered from `first` in the endless sequence of `seed`. A fixed joint, or one of
-    /// radius 0, gives its mean. The work is bounded for every model.
+    /// Writes random poses. Each joint is drawn independently from its model, within its limit.
+    /// Each `seed` defines an endless sequence, and the call writes its poses from index `first`
+    /// on. A fixed joint, or one of radius 0, gives its mean. The time per pose is bounded,
+    /// whatever the models.
     pub fn random_poses(
         self,
         out: GridMut<'_, Quat>,
@@ -41,7 +43,8 @@ impl Kernels {
         draw(self.isa, if at.down { out.transposed()? } else { out }, at, seed, (first, 0))
     }
 
-    /// One endless random motion within the limits, with a row of `out` for each of `times`.
+    /// Samples an endless random motion that stays within the joints' limits. `out` gets a pose for
+    /// each of `times`.
     ///
     /// The motion is a squad spline that is at the pose `start` at times 0, 3, 6 and so on, and at each
     /// other whole time t is at pose t of [`random_poses`](Self::random_poses). Where the spline or

@@ -11,7 +11,7 @@ use crate::{ErrorKind, Grid, GridMut, Kernels, Quat, Result, Vec3};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LimitOptions {
-    /// The default is `Nearest`.
+    /// How a rotation is moved onto its limit. The default is `Nearest`.
     pub projection: Projection,
     /// How far a joint may sink past its limit, in radians. The default, 0, is a hard limit.
     /// Otherwise a joint that is e radians beyond its limit ends up e·softness/(e + softness)
@@ -23,7 +23,7 @@ pub struct LimitOptions {
 /// Every grid has a column for each joint of the models, and the rows of `out`.
 impl Kernels {
     /// The scaled tangent of each rotation: how many deviations it is from the mean along each
-    /// axis, and 0 on locked axes. The error is at most 1e-6/σ.
+    /// axis, and 0 on locked axes. The error is at most 1e-6 divided by that axis's deviation.
     pub fn to_scaled_tangents(
         self,
         out: GridMut<'_, Vec3>,
@@ -73,8 +73,8 @@ impl Kernels {
         })
     }
 
-    /// The density of each rotation relative to that of the mean: exp(−d²/2) at the Mahalanobis
-    /// distance d, and 0 outside the limit.
+    /// How likely each rotation is under its joint's model, relative to the mean: exp(−d²/2) at the
+    /// Mahalanobis distance d, and 0 outside the limit.
     pub fn joint_density(
         self,
         out: GridMut<'_, f32>,
@@ -84,8 +84,8 @@ impl Kernels {
         by_joint!(self.isa, models, (out: f32) = (poses: Quat) |joint| joint.density(poses))
     }
 
-    /// 1 for each rotation that is within its limit, and 0 for one that is not or is not finite.
-    /// The test forgives 4e-6 rad of rounding along each axis.
+    /// Writes 1 for each rotation that is within its joint's limit, and 0 for one that is outside
+    /// it or not finite. The test allows 4e-6 rad along each axis for rounding.
     pub fn within_limits(
         self,
         out: GridMut<'_, f32>,
@@ -97,9 +97,10 @@ impl Kernels {
         })
     }
 
-    /// Copies each rotation that is within its limit, and moves the others to just inside it,
-    /// keeping their sign. With a hard limit the result is [`within_limits`](Self::within_limits)
-    /// on every back end, and a second projection changes no bit.
+    /// Clamps rotations to their joints' limits. A rotation that is within its limit is copied. Any
+    /// other is moved to just inside the limit, and keeps its sign. With a softness of 0, the
+    /// result passes [`within_limits`](Self::within_limits) on every back end, and projecting it
+    /// again changes no bit.
     pub fn project_to_limits(
         self,
         out: GridMut<'_, Quat>,
@@ -114,8 +115,9 @@ impl Kernels {
         })
     }
 
-    /// Moves each rotation the share `strength` of the way to its joint's mean, keeping its sign.
-    /// The strength is clamped to 0..1; `Grid::shared(&0.1)` gives one to all.
+    /// Moves each rotation towards its joint's mean, by the fraction `strength`, and keeps its
+    /// sign. The strength is clamped to 0..1. To use one strength for every joint and pose, pass
+    /// `Grid::shared(&0.1)`.
     #[doc(alias = "equilibrium")]
     pub fn pull_to_means(
         self,

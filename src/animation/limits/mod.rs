@@ -35,34 +35,40 @@ const TINY: f32 = 1e-9;
 /// The largest deviation, radius, threshold or play.
 pub(crate) const HUGE: f32 = 1e9;
 
-/// How one joint turns: a Gaussian about a mean rotation, cut off at its limit.
+/// A joint's range of motion and its limit: a Gaussian distribution about a mean rotation, cut off
+/// at an ellipsoid and at optional stops on each axis. For a hinge, use [`hinge`](Self::hinge).
 ///
 /// A rotation q has the *tangent* y = Uᵀ·log(mean*·q), in half-angle radians, where the columns
 /// of U are the axes. Its *scaled tangent* s is y/σ on free axes and 0 on locked ones. It is
 /// within the limit if |s| ≤ radius, y is between the stops of each free axis, and |y| ≤ play on
 /// each locked axis.
 ///
-/// The default has no limit. The numbers may be from 0 to 1e9, and the low stops from −1e9 to 0.
+/// The default has no limit. The deviations, radius, lock threshold, play and high stops may be
+/// from 0 to 1e9, and the low stops from −1e9 to 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointModel {
-    /// Relative to the parent, like the joint's rotation. Any length but zero.
+    /// The centre of the joint's range. Like the joint's rotation, it is relative to the parent. It
+    /// may have any length but zero.
     pub mean: Quat,
-    /// Turns x, y and z into the axes, in the joint's own frame. Any length but zero.
+    /// The rotation that takes the x, y and z axes of the joint's own frame to the three axes of
+    /// the limit. It may have any length but zero.
     pub axes: Quat,
-    /// σ along each axis, in half-angle radians. A fit puts the largest first.
+    /// The standard deviation σ along each axis, in half-angle radians. A fit puts the largest
+    /// first.
     pub deviations: [f32; 3],
     /// The size of the limit's ellipsoid, in deviations: along axis k the joint can turn
     /// 2·radius·σₖ rad either way, unless a stop comes first.
     pub radius: f32,
     /// An axis is locked if its deviation is below this. The default is 1e-4.
     pub lock_threshold: f32,
-    /// How far from 0 a tangent may be on a locked axis. The default is 1e-4.
+    /// How far the joint may move on a locked axis, in half-angle radians. The default is 1e-4.
     pub play: f32,
-    /// The least tangent along each axis. An axis whose two stops are both 0, as they are by
-    /// default, has none.
+    /// The lower stop on each axis: the least allowed tangent, in half-angle radians from the mean.
+    /// An axis has no stops if both are 0, which is the default.
     pub low_stops: [f32; 3],
-    /// The greatest tangent along each axis. A fit puts the stops at the ends of the frames' range.
+    /// The upper stop on each axis: the greatest allowed tangent, in half-angle radians from the
+    /// mean. A fit puts the stops at the extremes of the frames that it was given.
     pub high_stops: [f32; 3],
 }
 
@@ -255,9 +261,10 @@ impl JointModels {
         Self::build(parameters::copied(parameters)?)
     }
 
-    /// The models as an array of floats: the tag 1, the layout, the number of joints, and then the
-    /// fields of each [`JointModel`] in their order. A joint has 20 floats in layout 2. Layout 1
-    /// has only the 14 before the stops, and models that were read from layout 1 return it.
+    /// The models as an array of floats: the tag 1, the layout's version, the number of joints, and
+    /// then the fields of each [`JointModel`] in their order. A joint has 20 floats in layout 2.
+    /// Layout 1 has only the 14 before the stops, and models that were loaded from layout 1 are
+    /// returned in layout 1.
     pub fn parameters(&self) -> &[f32] {
         &self.parameters
     }

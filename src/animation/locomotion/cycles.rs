@@ -46,17 +46,18 @@ pub(super) struct Lap {
 impl Cycles {
     /// With no `marker_ids`, each lap of a clip is one cycle, which starts where the clip does.
     ///
-    /// Otherwise they are the ids of the markers of one cycle, in order, such as the left footfall
-    /// and the right. Clips that are blended then reach each of them together, and phase 0 is at
-    /// the first. A lap may hold any number of whole cycles, and start anywhere in one. Other
-    /// markers are ignored, and a clip with none of these goes by its duration.
+    /// Otherwise `marker_ids` lists the ids of the sync markers of one cycle, in order, such as the
+    /// left footfall and the right. Clips that are blended then reach each of them together, and
+    /// phase 0 is at the first. A lap may hold any number of whole cycles, and start anywhere in
+    /// one. Other markers are ignored, and a clip that has none of these markers is synchronised by
+    /// its duration.
     ///
     /// An idle is a clip that has none of the markers, and whose root motion neither travels nor
     /// turns. A long one counts as several cycles of about a stride each, so that it keeps near its
     /// own speed when it is blended with a walk.
     ///
     /// An error names a looping clip whose markers do not repeat the ids in order at distinct
-    /// times. The clips need not outlast the call.
+    /// times. The clips may be destroyed afterwards.
     pub fn new<C: Borrow<Clip>>(clips: &[C], marker_ids: &[u32]) -> Result<Self> {
         Self::build(clips.len(), &|index| Some(clips[index].borrow()), marker_ids)
     }
@@ -126,9 +127,9 @@ impl Cycles {
         Ok(())
     }
 
-    /// The phase at which all clips start a lap together, and the phase wraps to 0. That is 1,
-    /// unless some laps hold several cycles, as a long idle does. Then it is the least common
-    /// multiple of their counts, and at most 1,048,576.
+    /// The value at which phases wrap to 0, where all the clips start a lap together. It is 1,
+    /// unless some clips hold several cycles in a lap, as a long idle does. It is then the least
+    /// common multiple of their cycle counts, and at most 1,048,576.
     pub fn period(&self) -> usize {
         self.period
     }

@@ -23,13 +23,14 @@ impl Kernels {
     /// [`advance_phases`](Self::advance_phases), by character and then in the order of passing, and
     /// returns that part of `out`. Footfalls are the markers whose ids were given to [`Cycles::new`].
     ///
-    /// Each comes once a cycle, however the weights change, for as long as any clip that has those
-    /// markers has a positive weight. So a slow walk that is mostly idle has footfalls, and an idle
-    /// alone has none. Times are on the clock of the heaviest such clip.
+    /// Each footfall is reported once a cycle, however the weights change, for as long as any clip
+    /// that has those markers has a positive weight. So a slow walk that is mostly idle has
+    /// footfalls, and an idle alone has none. A footfall's time is on the clock of whichever of
+    /// those clips has the most weight.
     ///
     /// If `out` is too short, the error is [`ErrorKind::OutputTooSmall`], and its index is the
     /// length needed. Any other error names a character that gives weight to a clip which is out of
-    /// range or is clamped, or whose times are not finite.
+    /// range or does not loop, or whose times are not finite.
     pub fn passed_footfalls<'a, const N: usize>(
         self,
         out: &'a mut [PassedMarker],

@@ -31,17 +31,20 @@ use crate::animation::crowd::Layer;
 use crate::animation::view::RecordRows;
 use core::borrow::Borrow;
 
-/// One of the clips that a character plays together.
+/// One slot of a character's mix: a clip, with its weight and time. A mix is the set of clips that
+/// the character is blending.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct MixedClip {
-    /// In seconds.
+    /// The time in the clip, in seconds.
     pub time: f64,
-    /// The time at which the step to `time` began, for root motion and markers.
+    /// The clip's time before the last advance. Root motion and markers cover the interval from
+    /// this to `time`.
     pub previous_time: f64,
     /// An index into the list of clips.
     pub clip: u32,
-    /// Only the ratios matter. A slot of weight 0 is left out, whatever else it holds.
+    /// The blend weight. Only the ratios of a mix's weights matter. A slot of weight 0 is ignored,
+    /// whatever else it holds.
     pub weight: f32,
 }
 

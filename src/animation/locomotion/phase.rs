@@ -11,17 +11,20 @@ use core::cell::Cell;
 const MOST_BEATS: i64 = 1 << 40;
 
 impl Kernels {
-    /// Advances each character's phase by `elapsed` seconds, which may be 0 or negative, and gives
-    /// each clip of its mix that has weight the times at the old phase and at the new.
+    /// Advances each character's phase by `elapsed` seconds, which may be 0 or negative. For each
+    /// clip of the mix that has weight, it sets `previous_time` from the old phase and `time` from
+    /// the new one.
     ///
-    /// A phase counts cycles, and wraps at the [`period`](Cycles::period). It goes at the tempo at
-    /// which the mix's speed is the weighted mean of its clips' speeds, so a clip alone plays at its
-    /// own speed, and an idle does not change the tempo of a walk. Only positive, finite weights of
-    /// clips with a duration count, and with none the phase stays.
+    /// A phase counts cycles, and wraps at the [`period`](Cycles::period). It advances at the rate
+    /// that makes the mix's speed the weighted mean of its clips' speeds. So a single clip plays at
+    /// its own speed, and an idle does not change the tempo of a walk. A clip counts only if its
+    /// weight is positive and finite and its duration is above 0. If no clip counts, the phase does
+    /// not change.
     ///
-    /// An error names a character whose phase or elapsed time is not finite, or that gives weight to
-    /// a clip which is out of range or is clamped. A period above 256 needs phases in doubles: floats
-    /// would lose time, and are [`ErrorKind::InvalidOption`].
+    /// An error names a character whose phase or elapsed time is not finite, or that gives weight
+    /// to a clip which is out of range or does not loop. If the period is above 256, the phases
+    /// must be doubles, since floats would lose time. Float phases then give
+    /// [`ErrorKind::InvalidOption`].
     pub fn advance_phases<const N: usize>(
         self,
         mut phases: impl Output<f32>,

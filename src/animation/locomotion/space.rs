@@ -11,8 +11,8 @@ use alloc::vec::Vec;
 use core::fmt;
 use delaunator::{EMPTY, next_halfedge, prev_halfedge};
 
-/// Example clips placed on a line or in a plane, each at the value that it shows, such as its speed
-/// or its velocity.
+/// A 1D or 2D blend space of clips. Each example clip is placed at its parameter value, such as its
+/// speed or its velocity.
 #[derive(Clone)]
 pub struct ClipSpace {
     dimensions: usize,
@@ -91,7 +91,7 @@ impl Cell {
 }
 
 impl ClipSpace {
-    /// The most examples.
+    /// The most examples in a clip space.
     pub const MAX_EXAMPLES: usize = 1024;
 
     /// `positions` has a row for each example, of one number or two. `clips` gives the index of
@@ -160,12 +160,12 @@ impl ClipSpace {
         })
     }
 
-    /// The numbers in a query: 1 or 2.
+    /// The number of values in a query: 1 or 2.
     pub fn dimension_count(&self) -> usize {
         self.dimensions
     }
 
-    /// The slots that a mix needs: 3 if there are triangles, and otherwise 2.
+    /// The number of slots that each mix needs: 3 if there are triangles, and otherwise 2.
     pub fn slot_count(&self) -> usize {
         if self.triangles > 0 { 3 } else { 2 }
     }

@@ -25,13 +25,15 @@ const THIN_ROUNDING: f32 = 2e-3;
 const FURTHEST: f32 = 1e9;
 
 impl Kernels {
-    /// Gives each character the clips and weights for its row of `queries`, heaviest first. Slots
-    /// that are left over get a weight of 0, and times stay as they are.
+    /// Fills each character's mix with clips and weights, largest weight first. `queries` has a row
+    /// per character, with one value for each dimension of the space, such as the wanted speed.
+    /// Slots that are left over get a weight of 0, and times stay as they are.
     ///
-    /// The weights sum to 1 and none is negative. Among the examples they reproduce the query to
-    /// within 2e-6 of the extent, and outside they give the nearest point of the boundary. A query
-    /// that is not finite gives its first slot a weight of NaN. Fewer slots than
-    /// [`slot_count`](ClipSpace::slot_count) are an error.
+    /// The weights sum to 1 and none is negative. For a query inside the examples' hull, the
+    /// weighted mean of their positions equals the query, to within 2e-6 of the space's extent. A
+    /// query outside is clamped to the nearest point of the boundary. A query that is not finite
+    /// gives its first slot a weight of NaN. It is an error if a mix has fewer slots than
+    /// [`slot_count`](ClipSpace::slot_count).
     ///
     /// ```
     /// use quatkern::locomotion::{ClipSpace, MixedClip};

@@ -9,9 +9,9 @@ use crate::{ErrorKind, Mat3x4, Result};
 use alloc::vec::Vec;
 use core::fmt;
 
-/// What a game needs of a character beside its clips and its meshes: the skeleton, the skins, the
-/// curves with their rest values, and the names of all those and of the clips' markers. Once built
-/// it is immutable, so threads can share it.
+/// Everything about a character other than its clips and meshes: the skeleton, the skins, and the
+/// float curves with their rest values. It also has the names of the joints, skins, curves and clip
+/// markers. Once built it is immutable, so threads can share it.
 ///
 /// Names are UTF-8 without a zero byte, and are compared exactly. They may be empty or repeated.
 /// Looking one up can fail with [`NameNotFound`](ErrorKind::NameNotFound) or
@@ -242,10 +242,10 @@ impl Rig {
     /// The opposite of each joint, as [`Mirror::new`](crate::skeleton::Mirror::new) takes them. A
     /// joint that has no opposite is its own partner.
     ///
-    /// Two joints are partners if their parents are, and their names differ in their side: `Left`
-    /// and `Right` in any usual case, `左` and `右`, or an `L` and an `R` as in `hand.L`, `hand_l`,
-    /// `lShldr` and `Bip01 L Hand`. A number that an exporter has put at the end, as in
-    /// `LeftArm_09` and `RightArm_033`, may differ too.
+    /// Two joints are partners if their parents are partners or the same joint, and their names
+    /// differ only in the side: `Left` and `Right` in any usual case, `左` and `右`, or an `L` and an
+    /// `R` as in `hand.L`, `hand_l`, `lShldr` and `Bip01 L Hand`. A number that an exporter has put
+    /// at the end, as in `LeftArm_09` and `RightArm_033`, may differ too.
     pub fn partners(&self) -> Result<Vec<u32>> {
         partners::by_name(&self.skeleton, &self.joint_names)
     }

@@ -15,8 +15,8 @@ use crate::{Error, ErrorKind, Result};
 use alloc::vec::Vec;
 
 impl JointOrder {
-    /// Sorts any forest for level of detail, so that the first joints are those that move the most
-    /// of the body, and each parent still comes before its children. On a humanoid, the spine, the
+    /// Sorts joints for level of detail, so that the first joints are those that move the most of
+    /// the body, and each parent still comes before its children. On a humanoid, the spine, the
     /// limbs and the head come before the fingers and the face. Names play no part.
     ///
     /// `rest` is the rest pose relative to the parents, in the given order. `skin_reach`, if there

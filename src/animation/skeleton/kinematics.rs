@@ -184,11 +184,12 @@ fn convert_one<L: FloatLanes>(links: &[Link], pose: &mut [Block], root: Transfor
 }
 
 impl Kernels {
-    /// Forward kinematics to transforms in model space. It may work in place. `scratch` needs
-    /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    /// Forward kinematics: converts local poses to transforms in model space. It may work in place.
+    /// `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
     ///
     /// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
-    /// children as a matrix would, but stretches them along their own axes. Mirrors are exact.
+    /// children as a matrix would, but stretches them along their own axes. Negative scales that
+    /// only mirror are exact.
     pub fn local_to_model(
         self,
         out: PosesMut<'_>,
@@ -200,9 +201,10 @@ impl Kernels {
         change_space(self.isa, &out, skeleton, &local, options, scratch, true)
     }
 
-    /// The inverse of [`local_to_model`](Self::local_to_model), with the same options. It may work
-    /// in place. Where a parent has a scale of 0 on an axis, its children's translations and scales
-    /// come back as 0 on that axis.
+    /// The inverse of [`local_to_model`](Self::local_to_model): converts poses in model space to
+    /// local poses, with the same options. It may work in place. `scratch` needs
+    /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes. Where a parent has a scale
+    /// of 0 on an axis, its children's translations and scales come back as 0 on that axis.
     pub fn model_to_local(
         self,
         out: PosesMut<'_>,

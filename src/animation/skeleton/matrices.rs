@@ -133,10 +133,12 @@ impl Traversal<'_> {
 }
 
 impl Kernels {
-    /// Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. `scratch`
-    /// needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    /// Forward kinematics: converts local poses to 3x4 or 4x4 matrices in model space, either
+    /// row-major or column-major. `scratch` needs
+    /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
     ///
-    /// These are true products, as glTF defines them: a non-uniform scale shears rotated children.
+    /// The results are full matrix products, as glTF defines them, so a non-uniform scale shears
+    /// rotated children.
     pub fn local_to_matrices<'a>(
         self,
         out: impl Into<AffineGridMut<'a>>,

@@ -24,15 +24,16 @@ const WAITING: usize = usize::MAX - 1;
 pub struct JointOrder {
     /// The parent of each sorted joint, as a new index.
     pub parents: Vec<Option<usize>>,
-    /// Where each sorted joint was: gather names and the rest pose with this.
+    /// The original index of each sorted joint. Use it to reorder names and the rest pose.
     pub old_of_new: Vec<usize>,
-    /// Where each given joint now is: translate the targets of tracks and skins with this.
+    /// The new index of each original joint. Use it to remap the joint indices of tracks and skins.
     pub new_of_old: Vec<usize>,
 }
 
 impl JointOrder {
-    /// Sorts any forest in linear time. A joint moves only to get ahead of a descendant, so an
-    /// order that is already parent-first stays as it is.
+    /// Sorts the joints of a hierarchy, which may have several roots, so that each comes after its
+    /// parent. It takes linear time. A joint moves only to get ahead of a descendant, so an order
+    /// that is already parent-first stays as it is.
     ///
     /// An error names a joint whose parent is out of range, or that is part of a cycle.
     pub fn parents_first(parents: &[Option<usize>]) -> Result<Self> {

@@ -4,20 +4,21 @@ use crate::ffi::*;
 use crate::ik::ExpressiveOptions;
 use core::ptr::null;
 
-/// Options of qk_solve_expressive. Each model may be NULL, and is of every joint of the skeleton or
-/// of the chain's joints alone.
+/// Options of qk_solve_expressive. Each model may be NULL, and covers either every joint of the
+/// skeleton or only the chain's joints.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct qk_expressive_options {
     pub size: u32,
-    /// How often to pull and solve again, from 0 to 16. The default is 2.
+    /// How many times to pull the chain towards the eigenpostures and solve again, from 0 to 16.
+    /// The default is 2.
     pub rounds: u32,
-    /// Gives the chain's first pose, by slime. Its inputs are three numbers: the effector's
-    /// position, as qk_chain_effectors gives it.
+    /// A blend space that gives the chain's starting pose, with QK_BLEND_SPACE_SLIME. Its inputs
+    /// are three numbers: the effector's position, as qk_chain_effectors gives it.
     pub blend_space: *const qk_blend_space,
     pub postures: *const qk_eigenpostures,
-    /// The share of the way to the eigenpostures that a round goes, from 0 to 1. The default is
-    /// 0.5.
+    /// How far each round moves the chain towards the eigenpostures, as a fraction from 0 to 1. The
+    /// default is 0.5.
     pub posture_pull: f32,
     /// Must be 0.
     pub reserved: u32,
@@ -62,7 +63,9 @@ growable!(qk_expressive_options);
 
 /// qk_solve_chain in the style of some recorded motion: it starts from the pose that a blend space
 /// gives for the goal, solves within the limits, and then in each round pulls the chain towards the
-/// eigenpostures and solves again. A round that loses the goal is undone.
+/// eigenpostures and solves again. A round is undone if the chain no longer reaches the goal after
+/// it. The buffers are as in qk_solve_chain: out and poses have character_count rows of joint_count
+/// joints, and the other views have one element per character.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_solve_expressive(
     backend: qk_backend,

@@ -11,10 +11,12 @@ use crate::model::{self, BlendSpaceInputs};
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_blend_space_inputs {
-    /// Distances are Euclidean, so scale the numbers to matter alike.
+    /// Numeric inputs, such as a speed or the coordinates of a goal, with number_count columns.
+    /// Distances are Euclidean, so scale the columns until they matter equally.
     pub numbers: qk_float_grid,
     pub number_count: usize,
-    /// Rotations an angle apart count as 2 * sin(angle / 2) apart.
+    /// Inputs that are rotations, such as an aim, with rotation_count columns. The distance between
+    /// two rotations is 2 * sin(angle / 2).
     pub rotations: qk_quat_grid,
     pub rotation_count: usize,
 }
@@ -43,11 +45,11 @@ impl qk_blend_space_inputs {
 #[derive(Clone, Copy, Debug)]
 pub struct qk_blend_space_fit_options {
     pub size: u32,
-    /// The deviation of each example's Gaussian, from 1e-15 to 1e15. The default, 0, takes the mean
-    /// distance from an example to its nearest neighbour.
+    /// The standard deviation of each example's Gaussian, in the units of the inputs, from 1e-15 to
+    /// 1e15. The default, 0, takes the mean distance from an example to its nearest neighbour.
     pub width: f32,
-    /// The default, 0, passes through the examples. From 1e-4 to 1e4, the space passes smoothly
-    /// among them instead; about 0.1 suits recorded frames that disagree.
+    /// With the default, 0, the blend space reproduces each example. From 1e-4 to 1e4, the space
+    /// passes smoothly near the examples instead; about 0.1 suits recorded frames that disagree.
     pub smoothing: f32,
 }
 
@@ -62,12 +64,13 @@ impl Default for qk_blend_space_fit_options {
 #[derive(Clone, Copy, Debug)]
 pub struct qk_eigenposture_fit_options {
     pub size: u32,
-    /// The most components to keep. There are three for each joint that takes part.
+    /// The most components to keep. A full set has three for each joint that is not left out.
     pub max_components: u32,
     /// If positive, keep the fewest components whose entry of the error curve is at most this.
     pub target_error: f32,
     pub left_out_count: u32,
-    /// Joints that take no part, such as a root that turns freely.
+    /// The indices of joints to leave out of the analysis, such as a root that turns freely. There
+    /// are left_out_count of them.
     pub left_out: *const usize,
 }
 
@@ -85,12 +88,13 @@ impl Default for qk_eigenposture_fit_options {
 
 growable!(qk_blend_space_fit_options, qk_eigenposture_fit_options);
 
-/// Fits a blend space to examples: a row of inputs and a row of poses for each.
+/// Fits a blend space to examples. inputs and poses each have example_count rows, and a row of
+/// poses has joint_count rotations. options may be NULL.
 ///
-/// Without smoothing, each example comes back within 1e-4 rad; examples that crowd together get
-/// narrower Gaussians to that end. Inputs closer than 1e-5 of their whole extent are duplicates,
-/// which share one weight equally. error, which may be NULL, names the first example that is not
-/// finite, has an input beyond 1e15, or has a zero rotation in its pose.
+/// Without smoothing, a query at an example's inputs gives its pose within 1e-4 rad. Examples that
+/// are close together get narrower Gaussians so that this holds. Inputs closer than 1e-5 of their
+/// whole extent are duplicates, which share one weight equally. error, which may be NULL, names the
+/// first example that is not finite, has an input beyond 1e15, or has a zero rotation in its pose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_fit(
     example_count: usize,
@@ -115,7 +119,8 @@ pub unsafe extern "C" fn qk_blend_space_fit(
     )
 }
 
-/// Fits eigenpostures to two frames or more, in time linear in the frames. error, which may be
+/// Fits eigenpostures to recorded motion. poses has frame_count rows, at least two, of joint_count
+/// rotations. The time taken is linear in the frames. options may be NULL. error, which may be
 /// NULL, names the first frame with a rotation that is not finite, or is zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenpostures_fit(

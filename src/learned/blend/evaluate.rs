@@ -19,10 +19,10 @@ use core::ops::Range;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BlendSpaceMethod {
-    /// A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and
-    /// fade to 0 away from the examples, which leaves the mean pose. A joint whose neighbouring
-    /// examples would blend the long way round, as the headings of a root may, takes their
-    /// eigenvector mean instead, with the weights of `ClampedSasquatch`.
+    /// A sum of logarithms about each joint's mean, by far the quickest. The weights need not sum
+    /// to 1. They fade to 0 away from the examples, which leaves the mean pose. If neighbouring
+    /// examples would blend a joint the long way round, as can happen with a root's heading, that
+    /// joint uses their eigenvector mean instead, with the weights of `ClampedSasquatch`.
     #[default]
     Slime,
     /// The geodesic mean, with weights that sum to 1, some of them negative. Away from the
@@ -39,7 +39,7 @@ pub enum BlendSpaceMethod {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BlendSpaceOptions {
-    /// The default is `Slime`.
+    /// How the examples are weighted and blended. The default is `Slime`.
     pub method: BlendSpaceMethod,
     /// Sasquatch stops once its step is this small, as with [`AverageOptions::tolerance`]. The
     /// default is 1e-6.

@@ -38,9 +38,9 @@ pub struct BlendSpaceFitOptions {
     /// σ of each example's Gaussian, in the units of the inputs, from 1e-15 to 1e15. The default,
     /// 0, takes the mean distance from an example to its nearest neighbour.
     pub width: f32,
-    /// The default, 0, passes through the examples. From 1e-4 to 1e4, it is added to the diagonal
-    /// of the system, and the space passes smoothly among them instead; about 0.1 suits recorded
-    /// frames that disagree.
+    /// With the default, 0, the blend space reproduces each example. From 1e-4 to 1e4, it is added
+    /// to the diagonal of the system, and the space passes smoothly near the examples instead;
+    /// about 0.1 suits recorded frames that disagree.
     pub smoothing: f32,
 }
 

@@ -112,7 +112,8 @@ impl Shape {
     }
 }
 
-/// A smooth map from some inputs to a pose, which passes through its examples.
+/// A radial basis function (RBF) blend space: a smooth map from inputs, such as a goal's position,
+/// to a pose. It passes through the example poses that it was fitted to.
 ///
 /// ```
 /// # #[cfg(feature = "fit")] {
@@ -147,11 +148,12 @@ pub struct BlendSpace {
 }
 
 impl BlendSpace {
-    /// The most examples. A fit takes time cubic in them, and the weights of a query quadratic.
+    /// The most examples in a blend space. The time of a fit grows with the cube of their number,
+    /// and that of a query's weights with its square.
     pub const MAX_EXAMPLES: usize = 1024;
-    /// The most inputs, where a rotation counts as 9.
+    /// The most input dimensions of a blend space. A number counts as 1, and a rotation as 9.
     pub const MAX_DIMENSIONS: usize = 256;
-    /// The most joints.
+    /// The most joints in a pose of a blend space.
     pub const MAX_JOINTS: usize = 4096;
 
     /// Rebuilds a blend space from its [`parameters`](Self::parameters), with checks.

@@ -20,12 +20,12 @@ const FRAMES_PER_PRODUCT: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EigenpostureFitOptions<'a> {
-    /// The most components to keep. There are three for each joint that takes part.
+    /// The most components to keep. A full set has three for each joint that is not left out.
     pub max_components: usize,
     /// If positive, keep the fewest components whose entry of the
     /// [`error_curve`](Eigenpostures::error_curve) is at most this.
     pub target_error: f32,
-    /// Joints that take no part, such as a root that turns freely.
+    /// The indices of joints to leave out of the analysis, such as a root that turns freely.
     pub left_out: &'a [usize],
 }
 

@@ -16,7 +16,8 @@ use core::fmt;
 
 const KIND: Kind = Kind { tag: 3, latest_layout: 1 };
 
-/// The few ways in which joints move together, so that a pose is a short list of coefficients.
+/// A principal component analysis (PCA) of poses. It finds the few ways in which joints move
+/// together, so that a pose can be stored as a short list of coefficients.
 ///
 /// Stack log(meanⱼ*·qⱼ) of every joint into one vector x. Then the coefficients of a pose are
 /// Eᵀ(x − x̄), where x̄ is the average of x and the columns of E are the components.
@@ -34,7 +35,8 @@ pub struct Eigenpostures {
 }
 
 impl Eigenpostures {
-    /// The most joints, those that are left out included. A fit takes time cubic in them.
+    /// The most joints, including those that are left out. The time of a fit grows with the cube of
+    /// their number.
     pub const MAX_JOINTS: usize = 256;
 
     /// Rebuilds eigenpostures from their [`parameters`](Self::parameters), with checks.
@@ -74,7 +76,7 @@ impl Eigenpostures {
         &self.parameters
     }
 
-    /// The number of joints in a pose, those that are left out included.
+    /// The number of joints in a pose, including those that the fit left out.
     pub fn joint_count(&self) -> usize {
         self.joints
     }
@@ -84,9 +86,10 @@ impl Eigenpostures {
         self.components
     }
 
-    /// Entry k is the error that k components leave on the fitted frames, for k from 0 to three
-    /// times the joints: the root mean square of the tangent-space distance over those frames and
-    /// the joints that take part, in half-angle radians. The true posture distance is no larger.
+    /// The reconstruction error on the fitted frames for each number of components. Entry k is the
+    /// error with k components, for k from 0 to three times the joint count. It is the
+    /// root-mean-square tangent-space distance, in half-angle radians, over those frames and the
+    /// joints that are not left out. The true posture distance is no larger.
     pub fn error_curve(&self) -> &[f32] {
         &self.parameters[self.parameters.len() - (3 * self.joints + 1)..]
     }

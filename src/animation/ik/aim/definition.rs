@@ -12,37 +12,44 @@ use core::f32::consts::{FRAC_PI_4, PI};
 /// line, they do not define a roll.
 const IN_LINE: f32 = 1e-6;
 
-/// A joint to point at each character's target, and the joints above it that share the turn.
+/// A look-at: a joint to point at each character's target, and the ancestors that share the turn.
+/// Each view has one element per character.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Aim<'a> {
     pub(super) joints: ShortList<usize>,
     pub(super) shares: ShortList<f32>,
-    /// The direction that points, of any length, in the frame of the last joint.
+    /// The forward axis that is pointed at the target, in the last joint's own frame. It may have
+    /// any length.
     pub axis: Vec3,
-    /// Where the line of sight starts in that frame, such as the eyes. The default is the joint.
+    /// Where the line of sight starts, such as at the eyes, in the last joint's own frame. The
+    /// default is the joint.
     pub offset: Vec3,
-    /// The direction in that frame to roll towards `ups`. The default, zero, makes no roll.
+    /// The last joint's up axis, in its own frame. The joint rolls about its line of sight to bring
+    /// this axis towards `ups`. With zero, the default, it does not roll.
     pub up_axis: Vec3,
     /// The point that each character aims at: in model space, or in world space if the call has
     /// roots.
     pub targets: Vec3s<'a>,
-    /// Directions of any length, in the space of the targets. The default, zero, makes no roll.
+    /// The direction that `up_axis` is rolled towards, in the same space as the targets. It may
+    /// have any length. If it is zero, the default, the joint does not roll.
     pub ups: Vec3s<'a>,
-    /// The share of each joint's correction to make, clamped to 0..1. The default is 1. With 0, the
-    /// character's target may be anything.
+    /// How strongly the aim applies, clamped to 0..1. The default is 1. With 0, that character's
+    /// target is ignored, and may hold anything.
     pub weights: Floats<'a>,
-    /// The most that the last joint swings from its pose in model space, and the most that it
-    /// rolls, in radians. The default is π.
+    /// The largest angle, in radians, by which the last joint swings away from its animated
+    /// direction in model space. Its roll has the same cap. The default is π.
     pub max_angles: Floats<'a>,
-    /// Within this angle of straight behind, the aim fades out so that it does not flip. The
-    /// default is π/4, and 0 turns the fade off. A turret at full weight never fades either: that
-    /// is a chain whose limits have a hinge that turns all the way round.
+    /// When the target is within this angle of straight behind, the aim fades out, so that it does
+    /// not flip from side to side. The default is π/4, and 0 turns the fade off. A turret (a chain
+    /// whose limits have a hinge with a range of 360°) does not fade while its weight is 1.
     pub fade_angles: Floats<'a>,
-    /// Limits for the joints, from models of the whole skeleton or of these joints alone. The other
-    /// joints that have a share make up for one that its limit holds back.
+    /// Limits for the joints. There is one model for each joint of the skeleton, or one for each
+    /// joint of this aim. When a joint stops at its limit, the other joints with a share above 0
+    /// turn further to make up for it.
     pub limits: Option<&'a JointModels>,
-    /// Receives the angle by which the line of sight misses the target, as the matrices place it.
+    /// Receives the angle, in radians, by which the line of sight misses the target. It is measured
+    /// with the model matrices, so it includes any shear from non-uniform scales.
     pub misses: Option<FloatsMut<'a>>,
 }
 

@@ -14,16 +14,20 @@ use crate::view::Transforms;
 use crate::{Kernels, Result};
 
 impl Kernels {
-    /// Points a joint at each character's target, on local poses, in place. Only the rotations of
-    /// the aim's joints change. Positions are those of [`local_to_model`](Self::local_to_model)
-    /// under the same `roots`.
+    /// Look-at IK: points a joint at each character's target, by changing local poses in place.
+    /// Only the rotations of the aim's joints change. Targets are in model space, or in world space
+    /// if `roots` gives each character's transform, as in [`local_to_model`](Self::local_to_model).
     ///
-    /// The result is continuous in the target, so it does not flip when that passes behind or
-    /// overhead. A target at the joint changes nothing. There are two exceptions, both for limits
-    /// that turn all the way round: a turret spins for a target that crosses its axis, and a limit
-    /// that is free on another axis too is skipped where it comes to a point.
+    /// The pose changes smoothly as the target moves, so it does not flip when the target passes
+    /// behind or overhead. A target exactly at the joint changes nothing.
     ///
-    /// An error names a joint that is out of range, or is not below the one before it.
+    /// Limits with a range of 360° bring two exceptions. A turret spins round when the target
+    /// crosses its hinge's axis. And a joint that can turn 360° about one axis and also some way
+    /// about another jumps as it passes ±180°: a limit is an ellipsoid, so the second range shrinks
+    /// to nothing there. Use two hinge joints instead.
+    ///
+    /// It is an error if a joint is out of range, or is not a descendant of the one before it. The
+    /// error has that joint's index.
     #[inline]
     #[doc(alias = "look_at")]
     pub fn aim_ik(

@@ -14,15 +14,16 @@ use alloc::vec::Vec;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ChainBuildOptions<'a> {
-    /// The point that goes to the goal, in the frame of the tip. The default is the tip itself.
+    /// The end effector: the point that is moved to the goal, in the tip joint's own frame. The
+    /// default is the tip itself.
     pub effector: Vec3,
-    /// For each joint from the base to the tip, the share of each turn that it resists, from 0 to
-    /// 1, where it is held still. The default, none, is 0 for all.
+    /// The stiffness of each joint from the base to the tip: the fraction of each turn that it
+    /// resists. 0 is free, and 1 holds the joint still. The default, none, is 0 for all.
     pub stiffness: &'a [f32],
 }
 
-/// A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
-/// share it.
+/// A chain for IK: consecutive joints of a skeleton, each the parent of the next. It is immutable,
+/// so threads can share it.
 ///
 /// ```
 /// use quatkern::ik::Chain;

@@ -31,12 +31,13 @@ impl Kernels {
     /// joint of the skeleton. `out` has the same shape, and may be their rotations; only the
     /// chain's columns are written. Scales combine as they do between transforms, mirrors included.
     ///
-    /// The result is the closest pose found, and is within the limits if there are any.
-    /// `residual` is its distance from the goal, in model space: above the tolerance times the
-    /// chain's length, the goal is out of reach or the limits or a cap ended the search. Under a
-    /// scale that shears the chain, it is no less than the distance that the matrices leave.
-    /// `angle_residual` is the tip's angle from its goal orientation, or 0 without one. A character
-    /// whose goal, chain or its ancestors are not finite gets NaN.
+    /// The result is the closest pose found, and is within the limits if there are any. `residual`
+    /// is the effector's distance from the goal, in model space. If it is above the tolerance times
+    /// the chain's length, the goal is out of reach, or the limits or a cap in the options ended
+    /// the search. If a non-uniform scale shears the chain, it is at least the distance that the
+    /// model matrices would show. `angle_residual` is the tip's angle from its goal orientation, or
+    /// 0 without one. A character gets NaN if its goal is not finite, or if the transform of a
+    /// chain joint or of one of their ancestors is not.
     #[doc(alias("ccd", "quccd"))]
     pub fn solve_chain(
         self,
@@ -52,8 +53,9 @@ impl Kernels {
         solve_guided(self.isa, &outputs, chain, &poses, &goals, options, None)
     }
 
-    /// Where the effector of each pose is, from the chain's base and along the axes of the base's
-    /// parent, mirrors included. These are the inputs to fit expressive IK's blend space to.
+    /// Writes the effector's position in each local pose. Positions are relative to the chain's
+    /// base joint, along the axes of that joint's parent, including any mirroring by negative
+    /// scales. Use them as the inputs when you fit a blend space for expressive IK.
     pub fn chain_effectors(
         self,
         mut out: impl Output<Vec3>,

@@ -36,7 +36,8 @@ impl<'a> ChainGoals<'a> {
     }
 }
 
-/// The order in which a sweep visits the joints. The joints that go first do most of the turning.
+/// The order in which a sweep (one iteration of the chain solver) visits the joints. The joints
+/// that go first do most of the turning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Sweep {
@@ -51,36 +52,38 @@ pub enum Sweep {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ChainOptions<'a> {
-    /// Models of every joint of the skeleton, or of the chain's joints alone, for the limits and
-    /// the pull. The default is none.
+    /// The joint models that supply the limits, and the means for `pull`. There is one for each
+    /// joint of the skeleton, or one for each joint of the chain. The default is none.
     pub models: Option<&'a JointModels>,
-    /// Whether the joints keep within the models' limits, as they do by default. A hinge then
-    /// takes its best angle in one step.
+    /// Whether the joints keep within the models' limits, as they do by default. With limits, a
+    /// hinge is solved directly for its best angle.
     pub limits: bool,
-    /// How a joint returns to its limit. The default is `Nearest`.
+    /// How a joint that has left its limit is moved back. The default is `Nearest`.
     pub projection: Projection,
-    /// The share of the way, from 0 (the default) to 1, that each joint moves towards its model's
-    /// mean in the first sweep. It fades to nothing over eight sweeps, so the goal is still met.
+    /// Biases the result towards a natural pose. In the first sweep, each joint moves this fraction
+    /// of the way to its model's mean, from 0 (the default) to 1. It fades to nothing over eight
+    /// sweeps, so the goal is still met.
     #[doc(alias = "equilibrium")]
     pub pull: f32,
-    /// The default is `BaseToTip`.
+    /// The order in which the joints are turned. The default is `BaseToTip`.
     pub sweep: Sweep,
     /// The most sweeps for one character, from 1 to 10,000. The default is 400.
     pub max_sweeps: u32,
-    /// A character is done once it is this share of its chain's length from its goal, or from the
-    /// nearest that a straight chain could come. The default is 1e-3.
+    /// The solver stops once the effector is this close to its goal, as a fraction of the chain's
+    /// length. For a goal out of reach, the distance is measured from the closest that a straight
+    /// chain could come. The default is 1e-3.
     pub tolerance: f32,
-    /// The most momentum, from 0 to 1. From the third sweep on, each joint first repeats a share of
-    /// its last step, and that share grows towards this value. It makes a nearly straight chain
-    /// converge many times sooner. The default is 1; 0 is plain coordinate descent.
+    /// The most momentum, from 0 to 1. From the third sweep on, each joint first repeats a fraction
+    /// of its last step, and that fraction grows towards this value. It makes a nearly straight
+    /// chain converge many times sooner. The default is 1; 0 is plain coordinate descent.
     pub momentum: f32,
     /// How many times, from 0 to 16, a search that has stalled is tried again from a bent pose.
-    /// That frees a straight chain that points at its goal, and most chains that their limits trap.
-    /// The default is 4.
+    /// That frees a straight chain that points at its goal, and most chains that are stuck against
+    /// their limits. The default is 4.
     pub restarts: u32,
-    /// The most, in radians, that any joint turns from the pose given, so that a chain which starts
-    /// from last frame's answer cannot jump. A joint that is given outside its limit first returns
-    /// to it. The default, pi, is no cap.
+    /// The largest angle, in radians, by which any joint may turn from the input pose. Use it when
+    /// you start from last frame's result, so that the chain cannot jump. A joint that starts
+    /// outside its limit is first moved back to it. The default, pi, means no cap.
     pub max_turn: f32,
 }
 

@@ -21,13 +21,15 @@ use crate::view::{Components, Transforms};
 use crate::{Kernels, Quat, Result, Vec3};
 
 impl Kernels {
-    /// Two-bone IK on local poses, in place. Only the rotations of the limb's joints change.
-    /// Positions are those of [`local_to_model`](Self::local_to_model) under the same `roots`, and
-    /// the geometry is that of [`two_bone_turns`](Self::two_bone_turns).
+    /// Two-bone IK on local poses, in place. Only the rotations of the limb's joints change. Goals
+    /// are in model space, or in world space if `roots` gives each character's transform, as in
+    /// [`local_to_model`](Self::local_to_model). The solver is that of
+    /// [`two_bone_turns`](Self::two_bone_turns).
     ///
-    /// An error names a joint that is out of range, or is not below the one before it. If a
-    /// straight limb has to bend, and no hinge, pole or rest pose tells which way, the error
-    /// `NeedsHinge` names the character.
+    /// It is an error if a joint is out of range, or is not a descendant of the one before it. The
+    /// error has that joint's index. If a straight limb has to bend, and no hinge, pole or rest
+    /// pose tells which way, the error is [`NeedsHinge`](crate::ErrorKind::NeedsHinge), with the
+    /// character's index.
     #[inline]
     pub fn two_bone_ik(
         self,

@@ -14,20 +14,21 @@ use crate::{ErrorKind, Floats, FloatsMut, GridMut, Kernels, Result, Vec3, View};
 
 /// The legs that a character stands on, and the pelvis that sinks so that they reach the ground.
 ///
-/// The pelvis sinks as far as the foot whose target is furthest below its animated place, and
-/// further if a leg still could not reach. It never rises. Each leg's weight scales what it asks of
-/// the pelvis.
+/// The pelvis is lowered by the largest distance that any foot's target is below that foot's
+/// animated position, and further if a leg still cannot reach. It is never raised. Each leg's
+/// weight scales the drop that it needs.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Legs<'a> {
-    /// The joint whose translation changes. It is an ancestor of every leg's first joint.
+    /// The pelvis joint, whose translation is changed. It must be an ancestor of every leg's first
+    /// joint.
     pub pelvis: usize,
     /// The direction against gravity, of any length, in the space of the goals.
     pub up: Vec3,
     /// The legs. Their relative goals start from the animated feet, before the pelvis sinks.
     pub limbs: &'a [Limb<'a>],
-    /// For each character, the furthest that the pelvis sinks, as a share of the leg's length that
-    /// is clamped to 0..1. The default is 0.5.
+    /// For each character, the furthest that the pelvis may sink, as a fraction of the leg's
+    /// length, clamped to 0..1. The default is 0.5.
     pub max_drops: Floats<'a>,
     /// Receives the distance that each pelvis sank, for a camera to follow.
     pub drops: Option<FloatsMut<'a>>,
@@ -58,8 +59,9 @@ impl<'a> Legs<'a> {
 
 impl Kernels {
     /// Puts feet on uneven ground, in place: it lowers the pelvis of each local pose, and then
-    /// solves each leg as [`two_bone_ik`](Self::two_bone_ik) does, with the same errors. A leg that
-    /// is not below the pelvis is an error too, which names the leg's first joint.
+    /// solves each leg as [`two_bone_ik`](Self::two_bone_ik) does, with the same errors. It is also
+    /// an error if a leg does not descend from the pelvis, and that error has the index of the
+    /// leg's first joint.
     pub fn plant_feet(
         self,
         local: PosesMut<'_>,

@@ -7,15 +7,17 @@ use crate::animation::skeleton::Skeleton;
 use crate::view::Components;
 use crate::{ErrorKind, Quats, Result, Vec3, Vec3s};
 
-/// Three joints of a skeleton, and where each character's limb should go.
+/// A limb for two-bone IK: three joints of a skeleton, and each character's goals for them.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Limb<'a> {
-    /// Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between.
+    /// The start, middle and end joints, such as hip, knee and ankle. Each is an ancestor of the
+    /// next; twist joints may lie between.
     pub joints: [usize; 3],
     /// The axis that the middle joint bends about, in its own frame, such that a positive turn
-    /// bends it further. The default, zero, takes it from the pose. Within 20° of straight, the rest
-    /// pose helps: the limb bends as it does there, or else as a knee does, towards its toes.
+    /// bends it further. With zero, the default, the axis is taken from the limb's current bend. If
+    /// the limb is within 20° of straight, the rest pose decides: the limb bends as it does at rest
+    /// or, if it is straight there too, with its knee towards its toes.
     pub hinge: Vec3,
     /// Turns the end joint back, so that it keeps its rotation in model space, as a foot should.
     /// The default is false.
@@ -26,11 +28,11 @@ pub struct Limb<'a> {
     /// turns from its animated rotation to this one, by the limb's weight, whether or not it
     /// reaches its target. The goals are normalised, and override `keep_end_rotation`.
     pub end_rotations: Option<Quats<'a>>,
-    /// Each target is an offset from where the end is before the solve, such as the height of the
-    /// ground under a foot. The default is false.
+    /// If true, each target is an offset from the end joint's animated position, such as the height
+    /// of the ground under a foot. The default is false.
     pub relative_targets: bool,
-    /// Each of the `end_rotations` is a turn that multiplies the end's animated rotation on the
-    /// left, such as the turn from up to the ground's normal. The default is false.
+    /// If true, each of the `end_rotations` is a turn that multiplies the end's animated rotation
+    /// on the left, such as the turn from up to the ground's normal. The default is false.
     pub relative_rotations: bool,
 }
 

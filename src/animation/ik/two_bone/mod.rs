@@ -18,23 +18,26 @@ use crate::{
     ErrorKind, Floats, FloatsMut, Input, Kernels, Output, Quat, QuatsMut, Result, Vec3, Vec3s, View,
 };
 
-/// Where each character's limb should go.
+/// The goals of two-bone IK. Each view has one element per character.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct TwoBoneGoals<'a> {
-    /// Where the end should be. Out of reach, the limb points there.
+    /// The target position of the end joint, such as the ankle. If it is out of reach, the limb
+    /// straightens and points at it.
     pub targets: Vec3s<'a>,
-    /// The direction, of any length, that the middle joint should point in. If it is zero, the
-    /// default, or in line with the target, the limb takes the shortest swing and does not roll.
+    /// The pole vector: the direction that the knee or elbow should point in. It is a direction of
+    /// any length, not a position. If it is zero, the default, or in line with the target, the limb
+    /// takes the shortest swing and does not roll.
     pub poles: Vec3s<'a>,
-    /// The share of the correction to make, clamped to 0..1. The default is 1.
+    /// How strongly the IK applies, clamped to 0..1. The default is 1.
     pub weights: Floats<'a>,
-    /// Over this last share of its length, from 0 to 1, the limb lags the target and nears full
-    /// stretch smoothly, so that the knee does not snap straight. The default is 0.
+    /// Soft IK, as a fraction of the limb's length from 0 to 1. Within that distance of full
+    /// stretch, the end falls short of the target and the limb straightens gradually, so that the
+    /// knee does not snap straight. The default is 0.
     pub softening: f32,
-    /// Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of the limb's
-    /// length, and else 0. On poses the end is where the matrices put it, so a scale that shears
-    /// the limb gives 0.
+    /// Receives 1 if the weight is 1 and the end joint reaches its target, to within 1e-5 of the
+    /// limb's length, and otherwise 0. In calls on poses this is measured with the model matrices,
+    /// so a non-uniform scale that shears the limb gives 0.
     pub reached: Option<FloatsMut<'a>>,
 }
 
@@ -115,12 +118,13 @@ fn check_decided<L: FloatLanes>(group: Characters, problem: &Problem<L>) -> Resu
 
 impl Kernels {
     /// Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It
-    /// gives the turn of each bone, to multiply on the left of its rotation in the same space.
+    /// writes a correction for the upper bone and one for the lower. Multiply each on the left of
+    /// that bone's rotation, in the space that the positions are in.
     ///
     /// `hinges` are the axes that the middle joints bend about, along upper × lower for a bent
-    /// limb; the bones roll with them into the plane of the pole. A zero hinge is taken from the
-    /// bones, or if they are straight from the pole. A bone of no length does not bend. Bones and
-    /// poles may be from 1e-6 to 1e6 long.
+    /// limb; the bones roll with them into the plane of the pole. A zero hinge is computed from the
+    /// two bones, or from the pole if the limb is straight. A limb with a bone of length 0 does not
+    /// bend. Bones and poles may be from 1e-6 to 1e6 long.
     ///
     /// Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
     /// hinge nor a pole, the error `NeedsHinge` names it.

@@ -38,8 +38,8 @@ struct Maps {
     scales: Group<Mat3>,
 }
 
-/// How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
-/// immutable, so threads can share it.
+/// The tables that mirror a skeleton's poses from left to right, whatever the local axes of its
+/// joints. It is immutable, so threads can share it.
 #[derive(Clone)]
 pub struct Mirror {
     joints: usize,
@@ -56,14 +56,15 @@ impl Mirror {
     /// middle or is on one side only, is its own partner. `reference` is a local pose that is
     /// symmetric about the plane, which is usually `skeleton.rest()`.
     ///
-    /// A joint without a partner below one that has a partner, such as a sword in one hand, stays
-    /// on its side and keeps its local transform. So do its descendants.
+    /// An unpaired joint that hangs from a paired one, such as a sword in one hand, stays on its
+    /// side and keeps its local transform. So do its descendants.
     ///
     /// An error names a joint whose partner is out of range, or whose reference is not finite or
-    /// has a scale of 0. [`NotSymmetric`](ErrorKind::NotSymmetric) names one of two partners that
-    /// do not name each other, whose parents are not partners, or that lie further from each
-    /// other's image than a tenth of the skeleton's reach. It also names one of two joints that
-    /// mirror each other but were given no partners.
+    /// has a scale of 0. [`NotSymmetric`](ErrorKind::NotSymmetric) names a joint that its partner
+    /// does not list in return, whose parent is not the partner of its partner's parent, or that is
+    /// too far from its partner's mirror image. Too far is over a tenth of the greatest distance
+    /// from a root to a joint. It also names a joint that was given no partner although another
+    /// joint mirrors it.
     pub fn new<'a>(
         skeleton: &Skeleton,
         reference: impl Into<Transforms<'a>>,
@@ -281,11 +282,11 @@ impl fmt::Debug for Mirror {
 }
 
 impl Kernels {
-    /// The mirror images of local poses. Each joint moves from its reference as the image of its
-    /// partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It
-    /// may work in place. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)`
-    /// bytes. The differences of an additive layer are not poses, and go to
-    /// [`mirror_additive`](Self::mirror_additive).
+    /// Mirrors local poses from left to right. Each joint gets the mirrored motion of its partner,
+    /// measured from the reference pose. So bones keep their own lengths, and mirroring twice gives
+    /// the poses back. It may work in place. `scratch` needs
+    /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes. To mirror the differences
+    /// of an additive layer, use [`mirror_additive`](Self::mirror_additive).
     pub fn mirror_poses(
         self,
         out: PosesMut<'_>,
@@ -296,10 +297,10 @@ impl Kernels {
         mirror.map_rows(self.isa, &mirror.poses, &out, &poses, scratch)
     }
 
-    /// The mirror images of the differences that an
-    /// [additive layer](crate::crowd::LayerMode::Additive) adds in `frame`, such as those of
-    /// [`make_additive`](Self::make_additive). Adding them to the image of any pose gives the image
-    /// of that pose with `differences` added, at any weight. It may work in place. `scratch` needs
+    /// Mirrors the differences that an [additive layer](crate::crowd::LayerMode::Additive) adds in
+    /// `frame`, such as those of [`make_additive`](Self::make_additive). Adding the results to a
+    /// mirrored pose is the same as adding `differences` to the original pose and then mirroring
+    /// it, at any weight. It may work in place. `scratch` needs
     /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
     pub fn mirror_additive(
         self,
@@ -316,7 +317,7 @@ impl Kernels {
         mirror.map_rows(self.isa, groups, &out, &differences, scratch)
     }
 
-    /// The steps of [`root_motion`](Self::root_motion) that go with mirrored poses. Scales are
+    /// Mirrors steps from [`root_motion`](Self::root_motion), to go with mirrored poses. Scales are
     /// copied. It may work in place.
     pub fn mirror_root_motion<'a>(
         self,

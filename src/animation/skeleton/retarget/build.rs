@@ -18,16 +18,18 @@ use core::iter::once;
 
 impl Retarget {
     /// Builds a retargeting. `sources` has, for each joint of `target`, the joint of `source` that
-    /// it follows, or none if it keeps its reference. `hips` is the joint of `target` that travels.
+    /// it follows, or none if it keeps its reference. `hips` is the target's pelvis: the joint
+    /// whose translation carries the character.
     ///
-    /// The ground passes through the origin of each model space. A reference whose feet are below
-    /// it, as in the rest pose of a BVH file, is first stood on it. For a ground elsewhere, give
-    /// both references as they stand on theirs.
+    /// The ground is taken to pass through the origin of each model space. A reference pose whose
+    /// feet are below the ground, as in the rest pose of a BVH file, is first raised to stand on
+    /// it. If your ground is elsewhere, give both reference poses, each standing on its own ground.
     ///
     /// An error names a joint whose source is out of range, hips that have no source, or a joint
-    /// whose reference is not finite or has a scale of 0. Without a travel scale, it is an error if
-    /// either's hips are not above any joint. [`AmbiguousUp`](ErrorKind::AmbiguousUp) means that
-    /// the options must give the up axis, or the rotation between skeletons whose up axes differ.
+    /// whose reference is not finite or has a scale of 0. Unless the options give a travel scale,
+    /// it is an error if either skeleton has no joint lower than its hips, since the scale comes
+    /// from their heights. [`AmbiguousUp`](ErrorKind::AmbiguousUp) means that the options must give
+    /// the up axis, or the rotation between skeletons whose up axes differ.
     pub fn new(
         target: &Skeleton,
         source: &Skeleton,

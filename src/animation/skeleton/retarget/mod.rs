@@ -57,8 +57,8 @@ struct Traveller {
     translation: [Vector<f32>; 4],
 }
 
-/// How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
-/// It is immutable, so threads can share it.
+/// The tables that retarget poses from a source skeleton to a target skeleton, which may have other
+/// proportions, joint axes and joints. It is immutable, so threads can share it.
 #[derive(Clone)]
 pub struct Retarget {
     joints: usize,
@@ -196,13 +196,13 @@ impl fmt::Debug for Retarget {
 }
 
 impl Kernels {
-    /// Local poses of the source as local poses of the target. Each mapped joint turns from its
-    /// reference, in model space, as its source does. The hips, and mapped joints above them, also
-    /// move as their sources do, times the travel scale. All other translations, and all scales,
-    /// are those of the target's reference.
+    /// Converts local poses of the source skeleton to local poses of the target. Each mapped joint
+    /// turns from its reference pose by the same model-space rotation as its source joint does. The
+    /// hips, and mapped joints above them, also move as their sources do, times the travel scale.
+    /// All other translations, and all scales, are those of the target's reference.
     ///
-    /// `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes, for the
-    /// larger number of joints.
+    /// `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes, where
+    /// joints is the larger of the two skeletons' joint counts.
     pub fn retarget_poses(
         self,
         out: PosesMut<'_>,
@@ -221,9 +221,9 @@ impl Kernels {
         Ok(())
     }
 
-    /// The steps of [`root_motion`](Self::root_motion) that go with retargeted poses: turned to the
-    /// target's model space, and as long as the travel scale makes them. Scales are copied. It may
-    /// work in place.
+    /// Retargets steps from [`root_motion`](Self::root_motion), to go with retargeted poses. Each
+    /// step is rotated into the target's model space, and its translation is multiplied by the
+    /// travel scale. Scales are copied. It may work in place.
     pub fn retarget_root_motion<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,

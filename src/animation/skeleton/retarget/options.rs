@@ -11,7 +11,8 @@ pub struct RetargetOptions<'a> {
     /// A local pose of the source that its motion is measured from. The default is its rest pose.
     pub source_reference: Option<Transforms<'a>>,
     /// A local pose of the target that its motion is measured from. The default is its rest pose.
-    /// Giving both references says that they are the same stance, so no limb is aligned by default.
+    /// If you give both references, they are taken to show the same stance, and no limb is aligned
+    /// unless `align_bones` is set.
     pub target_reference: Option<Transforms<'a>>,
     /// First swings every bone of the target's reference to point as the source's does. By default
     /// only limbs whose stances clearly differ are swung, such as the arms of an A-pose and a
@@ -21,12 +22,12 @@ pub struct RetargetOptions<'a> {
     /// above them, are over the origin. By default only a reference that stands away from the
     /// origin is moved, such as a frame of a recording.
     pub center_references: bool,
-    /// From the source's model space to the target's. With the default, the identity, it is found
-    /// from the up axes of the references and the ways that they face. To insist on no turn, give
-    /// the other identity, (0, 0, 0, −1).
+    /// The rotation from the source's model space to the target's. With the default, the identity,
+    /// it is detected from the up axes and the facing of the reference poses. To force no rotation,
+    /// pass the negated identity, (0, 0, 0, −1).
     pub rotation: Quat,
-    /// Up, in the target's model space. With the default, zero, it is the axis along which the
-    /// references stand.
+    /// The up direction in the target's model space. With zero, the default, it is detected from
+    /// the way that the reference poses stand.
     pub up: Vec3,
     /// How far the target travels for each unit that the source does. The default is the ratio of
     /// the heights of their hips above their feet, in the references.

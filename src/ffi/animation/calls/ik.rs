@@ -3,13 +3,14 @@
 use crate::View;
 use crate::ffi::*;
 
-/// Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It gives
-/// the turn of each bone, to multiply on the left of its rotation in the same space.
+/// Two-bone IK on the positions of a limb's three joints, such as hip, knee and ankle. It writes a
+/// correction for the upper bone and one for the lower. Multiply each on the left of that bone's
+/// rotation, in the space that the positions are in.
 ///
 /// hinges are the axes that the middle joints bend about, along cross(upper, lower) for a bent
-/// limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is taken
-/// from the bones, or if they are straight from the pole. A bone of no length does not bend. Bones
-/// and poles may be from 1e-6 to 1e6 long.
+/// limb; the bones roll with them into the plane of the pole. An omitted or zero hinge is computed
+/// from the two bones, or from the pole if the limb is straight. A limb with a bone of length 0
+/// does not bend. Bones and poles may be from 1e-6 to 1e6 long.
 ///
 /// Positions do not tell which way a straight limb bends. If one has to bend, and has neither a
 /// hinge nor a pole, the result is QK_ERROR_NEEDS_HINGE.
@@ -43,8 +44,8 @@ pub unsafe extern "C" fn qk_two_bone_turns(
 }
 
 /// Puts feet on uneven ground, in place: it lowers the pelvis of each local pose, and then solves
-/// each leg as qk_two_bone_ik does, with the same errors. A leg that is not below the pelvis is an
-/// error too, which names the leg's first joint.
+/// each leg as qk_two_bone_ik does, with the same errors. It is also an error if a leg does not
+/// descend from the pelvis, and that error has the index of the leg's first joint.
 ///
 /// roots has a transform for each character, and may be omitted. error may be NULL.
 #[unsafe(no_mangle)]
@@ -71,15 +72,16 @@ pub unsafe extern "C" fn qk_plant_feet(
 /// Turns the joints of a chain until its effector is at each character's goal, which is in model
 /// space.
 ///
-/// poses are relative to the parents, with a column for each joint of the skeleton. out has the
-/// same shape, and may be their rotations; only the chain's columns are written. With
-/// goal_orientations, the tip alone turns to them, as far as its limit allows, and the other joints
-/// bring the effector to its position.
+/// poses holds local poses, with character_count rows of joint_count joints, which is the whole
+/// skeleton. out has the same shape, and may be the rotations of poses. Only the chain's columns
+/// are written. goals, goal_orientations, residual and angle_residual each have one element per
+/// character. With goal_orientations, the tip joint alone turns to match them, as far as its limit
+/// allows, and the other joints bring the effector to its position.
 ///
 /// The result is the closest pose found, and is within the limits if there are any. residual is its
 /// distance from the goal, and angle_residual the tip's angle from its goal orientation. Those two
-/// and goal_orientations may be omitted. A character whose goal, chain or its ancestors are not
-/// finite gets NaN.
+/// and goal_orientations may be omitted, and options may be NULL. A character gets NaN if its goal
+/// is not finite, or if the transform of a chain joint or of one of their ancestors is not.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_solve_chain(
     backend: qk_backend,

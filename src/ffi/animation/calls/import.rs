@@ -3,13 +3,15 @@
 use crate::ffi::*;
 use crate::skeleton::JointOrder;
 
-/// The transform of each affine matrix, such as a glTF node's, of which three rows are read. A
-/// mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the transform gives
-/// each column back within 2e-6 of its length. Translations are copied, doubles to doubles exactly.
+/// Splits each affine matrix, such as a glTF node's, into translation, rotation and scale. Only the
+/// top three rows are read. out, shear and matrices each have pose_count rows of joint_count
+/// elements. A mirror becomes a negative scale in x. For scales from 1e-4 to 1e4 or of 0, the
+/// transform reproduces each column within 2e-6 of its length. Translations are copied, doubles to
+/// doubles exactly.
 ///
-/// A transform cannot shear. shear, which may be omitted, is the largest cosine between two of the
-/// matrix's axes: above about 1e-6, the result has their lengths, and the rotation nearest to their
-/// directions.
+/// A transform cannot shear. shear, which may be omitted, receives the largest cosine between two
+/// of the matrix's axes. Above about 1e-6 the matrix is sheared: the scales are then the lengths of
+/// its axes, and the rotation is the one nearest to their directions.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_decompose(
     backend: qk_backend,
@@ -26,13 +28,14 @@ pub unsafe extern "C" fn qk_decompose(
     ))
 }
 
-/// Sorts any forest so that each joint comes after its parent, as qk_skeleton_create needs. An
-/// order that is already so stays as it is. It allocates while it runs.
+/// Sorts the joints of a hierarchy, which may have several roots, so that each comes after its
+/// parent, as qk_skeleton_create needs. Joints that are already in such an order keep it. The call
+/// allocates temporary memory.
 ///
 /// Each array has joint_count entries. out_parents gets the parent of each sorted joint as a new
-/// index, and may be parents itself. out_old_of_new gets where each sorted joint was, and
-/// out_new_of_old where each given joint now is. Any of the three may be NULL. error, which may be
-/// NULL, names a joint whose parent is out of range, or that is part of a cycle.
+/// index, and may be parents itself. out_old_of_new[i] gets the original index of sorted joint i,
+/// and out_new_of_old[i] the new index of original joint i. Any of the three may be NULL. error,
+/// which may be NULL, names a joint whose parent is out of range, or that is part of a cycle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_sort_parents_first(
     joint_count: usize,
@@ -50,13 +53,15 @@ pub unsafe extern "C" fn qk_sort_parents_first(
     })
 }
 
-/// qk_sort_parents_first for level of detail: the first joints are those that move the most of the
-/// body. On a humanoid, the spine, the limbs and the head come before the fingers and the face.
+/// qk_sort_parents_first for level of detail: the first joints are those that move the largest part
+/// of the body. It allocates temporary memory. On a humanoid, the spine, the limbs and the head
+/// come before the fingers and the face.
 ///
-/// rest is the rest pose relative to the parents, in the given order. skin_reach, which may be
-/// NULL, has for each joint the distance in model space to the furthest vertex that it moves, or 0
-/// if it moves none. Without it, a joint with no children is taken to reach as far as the bone that
-/// leads to it. error also names a joint whose translation, scale or reach is not finite.
+/// Each array has joint_count entries, and the three outputs are as in qk_sort_parents_first. rest
+/// is the local rest pose, in the original order. skin_reach, which may be NULL, has for each joint
+/// the distance in model space to the furthest vertex that it moves, or 0 if it moves none. Without
+/// it, a joint with no children is taken to reach as far as the bone that leads to it. error also
+/// names a joint whose translation, scale or reach is not finite.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_sort_by_importance(
     joint_count: usize,

@@ -5,17 +5,20 @@ use crate::ffi::*;
 use crate::locomotion::{self, ClipSpace, Cycles, MixedClip, Mixes};
 use core::mem::offset_of;
 
-/// One of the clips that a character plays together.
+/// One slot of a character's mix: a clip, with its weight and time. A mix is the set of clips that
+/// the character is blending.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_mixed_clip {
-    /// In seconds.
+    /// The time in the clip, in seconds.
     pub time: f64,
-    /// The time at which the step to time began, for root motion and markers.
+    /// The clip's time before the last advance. Root motion and markers cover the interval from
+    /// this to time.
     pub previous_time: f64,
     /// An index into the list of clips.
     pub clip: u32,
-    /// Only the ratios matter. A slot of weight 0 is left out, whatever else it holds.
+    /// The blend weight. Only the ratios of a mix's weights matter. A slot of weight 0 is ignored,
+    /// whatever else it holds.
     pub weight: f32,
 }
 
@@ -27,8 +30,9 @@ const _: () = assert!(
         && offset_of!(qk_mixed_clip, weight) == offset_of!(MixedClip, weight)
 );
 
-/// The mix of each character: an array with a slot for each layer, which may be a member of your
-/// struct. qk_mixed_layer gives those layers.
+/// Every character's mix. Each character has an array of slot_count qk_mixed_clip, which may be a
+/// member of your own struct, and first points to the first character's. qk_mixed_layer makes the
+/// layer that plays one slot.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_mixes {
@@ -48,15 +52,17 @@ impl qk_mixes {
     }
 }
 
-/// Places clips on a line or in a plane. positions has a row for each example, of one number or two.
-/// clips gives the index of each one's clip, and may be omitted, for its row. Two numbers are joined
-/// by Delaunay's triangles, so give them comparable units. Where the examples are symmetric, so
-/// are the triangles if they can be, and the order of the examples makes no difference to them.
+/// Builds a 1D or 2D blend space of clips. positions has example_count rows of dimension_count
+/// numbers, which is 1 or 2. clips has each example's clip index. If it is omitted, example i plays
+/// clip i. Examples in 2D are joined by a Delaunay triangulation, so give the two axes comparable
+/// units. Examples that mirror each other get mirrored triangles wherever possible, and the order
+/// of the examples does not affect the triangles.
 ///
 /// If two examples are closer than 1e-5 of the whole extent, only the first counts. If all examples
 /// lie within that distance of one line, they are joined along it.
 ///
-/// error, which may be NULL, names an example that is not finite, or whose clip is beyond 32 bits.
+/// error, which may be NULL, names an example that is not finite, or whose clip index does not fit
+/// 32 bits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_space_create(
     example_count: usize,
@@ -75,13 +81,14 @@ pub unsafe extern "C" fn qk_clip_space_create(
     )
 }
 
-/// Gives each character the clips and weights for its row of queries, heaviest first. Slots that are
-/// left over get a weight of 0, and times stay as they are.
+/// Fills each character's mix with clips and weights, largest weight first. queries has a row per
+/// character, with one value for each dimension of the space, such as the wanted speed. Slots that
+/// are left over get a weight of 0, and times stay as they are.
 ///
-/// The weights sum to 1 and none is negative. Among the examples they reproduce the query to within
-/// 2e-6 of the extent, and outside they give the nearest point of the boundary. A query that is not
-/// finite gives its first slot a weight of NaN. Fewer slots than qk_clip_space_slot_count are an
-/// error.
+/// The weights sum to 1 and none is negative. For a query inside the examples' hull, the weighted
+/// mean of their positions equals the query, to within 2e-6 of the space's extent. A query outside
+/// is clamped to the nearest point of the boundary. A query that is not finite gives its first slot
+/// a weight of NaN. It is an error if a mix has fewer slots than qk_clip_space_slot_count.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_locomotion_weights(
     backend: qk_backend,
@@ -97,13 +104,14 @@ pub unsafe extern "C" fn qk_locomotion_weights(
     })
 }
 
-/// Finds the cycles of each clip in a list, whose entries may be NULL. The clips need not outlast
-/// the call. With no marker_ids, each lap of a clip is one cycle, which starts where the clip does.
+/// Finds the cycles of each clip in a list, whose entries may be NULL. The clips may be destroyed
+/// afterwards. With no marker_ids, each lap of a clip is one cycle, which starts where the clip
+/// does.
 ///
-/// Otherwise they are the ids of the markers of one cycle, in order, such as the left footfall and
-/// the right. Clips that are blended then reach each of them together, and phase 0 is at the first.
-/// A lap may hold any number of whole cycles, and start anywhere in one. Other markers are ignored,
-/// and a clip with none of these goes by its duration.
+/// Otherwise marker_ids lists the ids of the sync markers of one cycle, in order, such as the left
+/// footfall and the right. Clips that are blended then reach each of them together, and phase 0 is
+/// at the first. A lap may hold any number of whole cycles, and start anywhere in one. Other
+/// markers are ignored, and a clip that has none of these markers is synchronised by its duration.
 ///
 /// An idle is a clip that has none of the markers, and whose root motion neither travels nor turns.
 /// A long one counts as several cycles of about a stride each, so that it keeps near its own speed
@@ -130,17 +138,18 @@ pub unsafe extern "C" fn qk_cycles_create(
     )
 }
 
-/// Advances each character's phase by elapsed seconds, which may be 0 or negative, and gives each
-/// clip of its mix that has weight the times at the old phase and at the new.
+/// Advances each character's phase by elapsed seconds, which may be 0 or negative. For each clip of
+/// the mix that has weight, it sets previous_time from the old phase and time from the new one.
 ///
-/// A phase counts cycles, and wraps at qk_cycles_period. It goes at the tempo at which the mix's
-/// speed is the weighted mean of its clips' speeds, so a clip alone plays at its own speed, and an
-/// idle does not change the tempo of a walk. Only positive, finite weights of clips with a duration
-/// count, and with none the phase stays.
+/// A phase counts cycles, and wraps at qk_cycles_period. It advances at the rate that makes the
+/// mix's speed the weighted mean of its clips' speeds. So a single clip plays at its own speed, and
+/// an idle does not change the tempo of a walk. A clip counts only if its weight is positive and
+/// finite and its duration is above 0. If no clip counts, the phase does not change.
 ///
 /// error, which may be NULL, names a character whose phase or elapsed time is not finite, or that
-/// gives weight to a clip which is out of range or is clamped. A period above 256 needs phases in
-/// doubles: floats would lose time, and are QK_ERROR_INVALID_OPTION.
+/// gives weight to a clip which is out of range or does not loop. If the period is above 256, the
+/// phases must be doubles, since floats would lose time. Float phases then give
+/// QK_ERROR_INVALID_OPTION.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_advance_phases(
     backend: qk_backend,
@@ -160,9 +169,10 @@ pub unsafe extern "C" fn qk_advance_phases(
 }
 
 /// qk_root_motion for mixes, which it only reads: the weighted mean of each clip's step from its
-/// previous time to its time. The step is steered so that the mix has the mean velocity and the mean
-/// rate of turn of its clips. clips is the list that the cycles were made from. Weights whose sum is not positive give the identity, and one that is not finite gives
-/// NaN.
+/// previous time to its time. The step is steered so that the mix has the mean velocity and the
+/// mean rate of turn of its clips. out has one transform per character. clips is the list that was
+/// given to qk_cycles_create. Weights whose sum is not positive give the identity, and a weight
+/// that is not finite gives NaN.
 ///
 /// error, which may be NULL, names a character that gives weight to a clip which is out of range or
 /// NULL, or whose times are not finite.
@@ -190,13 +200,14 @@ pub unsafe extern "C" fn qk_blend_root_motion(
 /// qk_cycles_create. out has room for capacity of them, and out_count gets their number. The mixes
 /// are only read.
 ///
-/// Each comes once a cycle, however the weights change, for as long as any clip that has those
-/// markers has a positive weight. So a slow walk that is mostly idle has footfalls, and an idle alone
-/// has none. Times are on the clock of the heaviest such clip.
+/// Each footfall is reported once a cycle, however the weights change, for as long as any clip that
+/// has those markers has a positive weight. So a slow walk that is mostly idle has footfalls, and
+/// an idle alone has none. A footfall's time is on the clock of whichever of those clips has the
+/// most weight.
 ///
-/// error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise it
-/// names a character that gives weight to a clip which is out of range or is clamped, or whose times
-/// are not finite.
+/// error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
+/// it names a character that gives weight to a clip which is out of range or does not loop, or
+/// whose times are not finite.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_passed_footfalls(
     backend: qk_backend,

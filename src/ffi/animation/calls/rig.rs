@@ -28,14 +28,15 @@ pub unsafe extern "C" fn qk_rig_find_joint(
     export!(find(out, rig, name, Rig::find_joint))
 }
 
-/// The name of a joint, which the rig owns. It is NULL if the rig has no such joint, and for NULL.
+/// The name of a joint, which the rig owns. Returns NULL if joint is out of range or rig is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_joint_name(rig: *const qk_rig, joint: usize) -> *const c_char {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { name_in(rig, List::Joints, joint) }
 }
 
-/// The index of the skin that has this name, with the errors of qk_rig_find_joint.
+/// The index of the skin that has this name. The error is QK_ERROR_NAME_NOT_FOUND if there is none,
+/// and QK_ERROR_AMBIGUOUS_NAME if the name is repeated.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_find_skin(
     out: *mut usize,
@@ -45,14 +46,15 @@ pub unsafe extern "C" fn qk_rig_find_skin(
     export!(find(out, rig, name, Rig::find_skin))
 }
 
-/// The name of a skin, which the rig owns. It is NULL if the rig has no such skin, and for NULL.
+/// The name of a skin, which the rig owns. Returns NULL if skin is out of range or rig is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_skin_name(rig: *const qk_rig, skin: usize) -> *const c_char {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { name_in(rig, List::Skins, skin) }
 }
 
-/// The number of the curve that has this name, with the errors of qk_rig_find_joint.
+/// The number of the curve that has this name. The error is QK_ERROR_NAME_NOT_FOUND if there is
+/// none, and QK_ERROR_AMBIGUOUS_NAME if the name is repeated.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_find_curve(
     out: *mut usize,
@@ -62,14 +64,15 @@ pub unsafe extern "C" fn qk_rig_find_curve(
     export!(find(out, rig, name, Rig::find_curve))
 }
 
-/// The name of a curve, which the rig owns. It is NULL if the rig has no such curve, and for NULL.
+/// The name of a curve, which the rig owns. Returns NULL if curve is out of range or rig is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_curve_name(rig: *const qk_rig, curve: usize) -> *const c_char {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { name_in(rig, List::Curves, curve) }
 }
 
-/// The id of the markers that have this name, with the errors of qk_rig_find_joint.
+/// The id of the markers that have this name. The error is QK_ERROR_NAME_NOT_FOUND if there is
+/// none, and QK_ERROR_AMBIGUOUS_NAME if the name is repeated.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_find_marker(
     out: *mut u32,
@@ -79,15 +82,16 @@ pub unsafe extern "C" fn qk_rig_find_marker(
     export!(find(out, rig, name, Rig::find_marker))
 }
 
-/// The name of a marker id, which the rig owns. It is NULL if the rig has no such id, and for NULL.
+/// The name of a marker id, which the rig owns. Returns NULL if id is out of range or rig is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_marker_name(rig: *const qk_rig, id: u32) -> *const c_char {
     // SAFETY: by the pointer contract, the handle is null or alive.
     unsafe { name_in(rig, List::Markers, id as usize) }
 }
 
-/// Fills in a skin for qk_animate or qk_skinning_matrices. Set its size first. Its views are of the
-/// rig's memory: the joints are uint32_t, and each inverse bind is four columns of three floats.
+/// Fills in a skin for qk_animate or qk_skinning_matrices. Set out->size first. The views point
+/// into the rig, so they last as long as it does: the joints are uint32_t, and each inverse bind is
+/// four columns of three floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_skin(
     out: *mut qk_skin,
@@ -111,9 +115,9 @@ pub unsafe extern "C" fn qk_rig_skin(
     })
 }
 
-/// Fills in options for qk_blend_curves with each curve's rest value and joint, and a blend of NULL.
-/// Set their size first. The views are of the rig's memory: arrays of float and of uint32_t, with
-/// qk_rig_curve_count entries.
+/// Fills in options for qk_blend_curves with each curve's rest value and joint, and a blend of
+/// NULL. Set out->size first. The views point into the rig, so they last as long as it does. They
+/// are arrays of float and of uint32_t, with qk_rig_curve_count entries.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_curve_options(
     out: *mut qk_curve_options,
@@ -151,13 +155,14 @@ pub unsafe extern "C" fn qk_rig_fill_mask(
     export!(required(rig)?.0.fill_mask(slice_mut(mask, joint_count)?, checked_name(name)?, weight))
 }
 
-/// The opposite of each joint, as qk_mirror_create takes them. A joint that has no opposite is its
-/// own partner. It allocates while it runs.
+/// Finds each joint's partner on the other side of the body, for qk_mirror_create. out has
+/// joint_count entries, one for each joint of the rig. A joint that has no opposite is its own
+/// partner. The call allocates temporary memory.
 ///
-/// Two joints are partners if their parents are, and their names differ in their side: Left and
-/// Right in any usual case, the Japanese characters for those, or an L and an R as in hand.L,
-/// hand_l, lShldr and Bip01 L Hand. A number that an exporter has put at the end, as in LeftArm_09
-/// and RightArm_033, may differ too.
+/// Two joints are partners if their parents are partners or the same joint, and their names differ
+/// only in the side: Left and Right in any usual case, the Japanese characters for those, or an L
+/// and an R as in hand.L, hand_l, lShldr and Bip01 L Hand. A number that an exporter has put at the
+/// end, as in LeftArm_09 and RightArm_033, may differ too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_partners(
     joint_count: usize,

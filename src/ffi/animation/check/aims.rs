@@ -8,46 +8,53 @@ use crate::simd::each;
 pub const QK_AIM_MAX_JOINTS: u32 = 8;
 const _: () = assert!(QK_AIM_MAX_JOINTS as usize == Aim::MAX_JOINTS);
 
-/// A joint to point at each character's target, and the joints above it that share the turn. Zero
-/// it, and set size to sizeof. Only the joints, the axis and the targets are needed.
+/// A look-at: a joint to point at each character's target, and the ancestors that share the turn.
+/// Each view has one element per character. Zero it, and set size to sizeof. Only joint_count,
+/// joints, axis and targets are required.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_aim {
     pub size: u32,
-    /// From 1 to QK_AIM_MAX_JOINTS.
+    /// The length of joints and of shares, from 1 to QK_AIM_MAX_JOINTS.
     pub joint_count: u32,
-    /// Such as spine, neck and head. The last one points. Each is an ancestor of the next; others
-    /// may lie between. A crowd copies them, and the shares.
+    /// The joints that turn, such as spine, neck and head. The last one points at the target. Each
+    /// is an ancestor of the next, and other joints may lie between them. qk_crowd_create copies
+    /// this array and shares.
     pub joints: *const u32,
     /// Each joint's share of the turn. Only their ratios matter, and none may be negative. If they
     /// are NULL or all 0, they are equal.
     pub shares: *const f32,
-    /// The direction that points, of any length, in the frame of the last joint.
+    /// The forward axis that is pointed at the target, in the last joint's own frame. It may have
+    /// any length.
     pub axis: [f32; 3],
-    /// Where the line of sight starts in that frame, such as the eyes.
+    /// Where the line of sight starts, such as at the eyes, in the last joint's own frame.
     pub offset: [f32; 3],
-    /// The direction in that frame to roll towards ups. Zero makes no roll.
+    /// The last joint's up axis, in its own frame. The joint rolls about its line of sight to bring
+    /// this axis towards ups. With zero, the default, it does not roll.
     pub up_axis: [f32; 3],
-    /// In model space, or in world space if the call has roots.
+    /// The point that each character aims at: in model space, or in world space if the call has
+    /// roots.
     pub targets: qk_vec3s,
-    /// Directions of any length, in the space of the targets. Omitted or zero, they make no roll.
+    /// The direction that up_axis is rolled towards, in the same space as the targets. It may have
+    /// any length. If it is omitted or zero, the joint does not roll.
     pub ups: qk_vec3s,
-    /// The share of each joint's correction to make, clamped to 0..1. May be omitted, for 1. With
-    /// 0, the character's target may be anything.
+    /// How strongly the aim applies, clamped to 0..1. The default is 1. With 0, that character's
+    /// target is ignored, and may hold anything.
     pub weights: qk_floats,
-    /// The most that the last joint swings from its pose in model space, and the most that it
-    /// rolls, in radians. May be omitted, for pi.
+    /// The largest angle, in radians, by which the last joint swings away from its animated
+    /// direction in model space. Its roll has the same cap. The default is pi.
     pub max_angles: qk_floats,
-    /// Within this angle of straight behind, the aim lets go of the target so that it does not
-    /// flip. May be omitted, for pi/4. With 0 it never lets go. A turret, whose limits have a
-    /// hinge that turns all the way round, never lets go at full weight either.
+    /// When the target is within this angle of straight behind, the aim fades out, so that it does
+    /// not flip from side to side. The default is pi/4, and 0 turns the fade off. A turret (a chain
+    /// whose limits have a hinge with a range of 360 degrees) does not fade while its weight is 1.
     pub fade_angles: qk_floats,
-    /// Optional limits for the joints, from models of the whole skeleton or of these joints alone.
-    /// The other joints that have a share make up for one that its limit holds back. The models
-    /// must last while a crowd with this aim is used.
+    /// Optional limits for the joints. There is one model for each joint of the skeleton, or one
+    /// for each joint of this aim. When a joint stops at its limit, the other joints with a share
+    /// above 0 turn further to make up for it. A qk_crowd keeps this pointer, so the models must
+    /// outlive it.
     pub limits: *const qk_joint_models,
-    /// Optional. Receives the angle by which the line of sight misses the target, as the matrices
-    /// place it.
+    /// Optional. Receives the angle, in radians, by which the line of sight misses the target. It
+    /// is measured with the model matrices, so it includes any shear from non-uniform scales.
     pub misses: qk_floats_mut,
 }
 

@@ -9,12 +9,14 @@ use core::ptr::null;
 #[derive(Clone, Copy, Debug)]
 pub struct qk_chain_build_options {
     pub size: u32,
-    /// The point that goes to the goal, in the frame of the tip. The default is the tip itself.
+    /// The end effector: the point that is moved to the goal, in the tip joint's own frame. The
+    /// default is the tip itself.
     pub effector: [f32; 3],
-    /// For each joint from the base to the tip, the share of each turn that it resists, from 0 to
-    /// 1, where it is held still.
+    /// The stiffness of each joint from the base to the tip: the fraction of each turn that it
+    /// resists. 0 is free, and 1 holds the joint still.
     pub stiffness: *const f32,
-    /// The joints in the chain, or 0, the default, for no stiffness.
+    /// The length of stiffness: either the number of joints in the chain, or 0, the default, which
+    /// leaves every joint free.
     pub stiffness_count: usize,
 }
 

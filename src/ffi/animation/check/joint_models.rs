@@ -5,7 +5,8 @@
 use crate::ffi::*;
 use crate::model::JointModel;
 
-/// How one joint turns: a Gaussian about a mean rotation, cut off at its limit.
+/// A joint's range of motion and its limit: a Gaussian distribution about a mean rotation, cut off
+/// at an ellipsoid and at optional stops on each axis. For a hinge, use qk_joint_model_hinge.
 ///
 /// A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
 /// columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
@@ -16,23 +17,26 @@ use crate::model::JointModel;
 #[derive(Clone, Copy, Debug)]
 pub struct qk_joint_model {
     pub size: u32,
-    /// xyzw, relative to the parent like the joint's rotation.
+    /// The centre of the joint's range, as x, y, z, w. Like the joint's rotation, it is relative to
+    /// the parent.
     pub mean: [f32; 4],
-    /// xyzw: turns x, y and z into the axes, in the joint's own frame.
+    /// The rotation, as x, y, z, w, that takes the x, y and z axes of the joint's own frame to the
+    /// three axes of the limit.
     pub axes: [f32; 4],
-    /// Along each axis, in half-angle radians. A fit puts the largest first.
+    /// The standard deviation along each axis, in half-angle radians. A fit puts the largest first.
     pub deviations: [f32; 3],
-    /// Along axis k the joint can turn 2 * radius * deviations[k] rad either way, unless a stop
-    /// comes first.
+    /// The size of the limit's ellipsoid, in deviations. About axis k the joint can turn 2 *
+    /// radius * deviations[k] rad either way, unless a stop comes first.
     pub radius: f32,
     /// An axis is locked if its deviation is below this. The default is 1e-4.
     pub lock_threshold: f32,
-    /// The default is 1e-4.
+    /// How far the joint may move on a locked axis, in half-angle radians. The default is 1e-4.
     pub play: f32,
-    /// The least tangent along each axis. An axis whose two stops are both 0, as they are by
-    /// default, has none.
+    /// The lower stop on each axis: the least allowed tangent, in half-angle radians from the mean.
+    /// An axis has no stops if both are 0, which is the default.
     pub low_stops: [f32; 3],
-    /// The greatest tangent along each axis. A fit puts the stops at the ends of the frames' range.
+    /// The upper stop on each axis: the greatest allowed tangent, in half-angle radians from the
+    /// mean. A fit puts the stops at the extremes of the frames that it was given.
     pub high_stops: [f32; 3],
 }
 

@@ -5,17 +5,19 @@ use crate::ffi::*;
 use crate::skeleton::KinematicsOptions;
 use crate::skin::Skin;
 
-/// Where the characters are, and which joints are wanted. All zero but size is the default.
+/// Options of forward kinematics: each character's world transform, and which joints to write. By
+/// default every field but size is zero.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_kinematics_options {
     pub size: u32,
-    /// If not 0, only subtree and its descendants are written, with the values that all joints
-    /// would get.
+    /// If not 0, only the joint subtree and its descendants are written. They get the same values
+    /// as they would if every joint were written.
     pub has_subtree: u32,
     pub subtree: usize,
-    /// Optional: a transform per character above its root joints, which makes model space world
-    /// space. Its translation is added last, and in double if it or the output is.
+    /// Optional: each character's world transform. It acts as the parent of the root joints, so
+    /// results are in world space. Its translation is added last, and in doubles if it or the
+    /// output is doubles.
     pub roots: qk_transforms,
 }
 

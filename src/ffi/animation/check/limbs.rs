@@ -5,24 +5,28 @@ use crate::ffi::*;
 use crate::ik::{Legs, Limb, TwoBoneGoals};
 use crate::simd::each;
 
-/// Where each character's limb should go. Zero it, and set size to sizeof.
+/// The goals of two-bone IK. Each view has one element per character. Zero it, and set size to
+/// sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_two_bone_goals {
     pub size: u32,
-    /// Over this last share of its length, from 0 to 1, the limb lags the target and nears full
-    /// stretch smoothly, so that the knee does not snap straight.
+    /// Soft IK, as a fraction of the limb's length from 0 to 1. Within that distance of full
+    /// stretch, the end falls short of the target and the limb straightens gradually, so that the
+    /// knee does not snap straight.
     pub softening: f32,
-    /// Where the end should be. Out of reach, the limb points there.
+    /// The target position of the end joint, such as the ankle. If it is out of reach, the limb
+    /// straightens and points at it.
     pub targets: qk_vec3s,
-    /// The direction, of any length, that the middle joint should point in. If it is omitted, zero
-    /// or in line with the target, the limb takes the shortest swing and does not roll.
+    /// The pole vector: the direction that the knee or elbow should point in. It is a direction of
+    /// any length, not a position. If it is omitted, zero or in line with the target, the limb
+    /// takes the shortest swing and does not roll.
     pub poles: qk_vec3s,
-    /// The share of the correction to make, clamped to 0..1. May be omitted, for 1.
+    /// How strongly the IK applies, clamped to 0..1. The default is 1.
     pub weights: qk_floats,
-    /// Optional. Receives 1 where the weight is 1 and the end gets to the target, within 1e-5 of
-    /// the limb's length, and else 0. On poses the end is where the matrices put it, so a scale
-    /// that shears the limb gives 0.
+    /// Optional. Receives 1 if the weight is 1 and the end joint reaches its target, to within 1e-5
+    /// of the limb's length, and otherwise 0. In calls on poses this is measured with the model
+    /// matrices, so a non-uniform scale that shears the limb gives 0.
     pub reached: qk_floats_mut,
 }
 
@@ -44,27 +48,29 @@ impl qk_two_bone_goals {
     }
 }
 
-/// Three joints of a skeleton, and where each character's should go. Zero it, and set size to
-/// sizeof.
+/// A limb for two-bone IK: three joints of a skeleton, and each character's goals for them. Zero
+/// it, and set size to sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_limb {
     pub size: u32,
-    /// Such as hip, knee and ankle. Each is an ancestor of the next; twist joints may lie between.
+    /// The start, middle and end joints, such as hip, knee and ankle. Each is an ancestor of the
+    /// next; twist joints may lie between.
     pub joints: [u32; 3],
     /// The axis that the middle joint bends about, in its own frame, such that a positive turn
-    /// bends it further. Zero takes it from the pose. Within 20 degrees of straight, the rest pose
-    /// helps: the limb bends as it does there, or else as a knee does, towards its toes.
+    /// bends it further. With zero, the default, the axis is taken from the limb's current bend. If
+    /// the limb is within 20 degrees of straight, the rest pose decides: the limb bends as it does
+    /// at rest or, if it is straight there too, with its knee towards its toes.
     pub hinge: [f32; 3],
     /// If not 0, turns the end joint back so that it keeps its rotation in model space.
     pub keep_end_rotation: u32,
-    /// In model space, or in world space if the call has roots.
+    /// Each character's target and pole: in model space, or in world space if the call has roots.
     pub goals: *const qk_two_bone_goals,
     /// Optional: each character's goal for the rotation of the end joint, in the space of the
     /// targets. The end turns from its animated rotation to this one, by the limb's weight, whether
     /// or not it reaches its target. The goals are normalised, and override keep_end_rotation.
     pub end_rotations: qk_quats,
-    /// If not 0, each target is an offset from where the end is before the solve, such as the
+    /// If not 0, each target is an offset from the end joint's animated position, such as the
     /// height of the ground under a foot.
     pub relative_targets: u32,
     /// If not 0, each of end_rotations is a turn that multiplies the end's animated rotation on the
@@ -96,23 +102,24 @@ impl qk_limb {
 /// The legs that a character stands on, and the pelvis that sinks so that they reach the ground.
 /// Zero it, and set size to sizeof.
 ///
-/// The pelvis sinks as far as the foot whose target is furthest below its animated place, and
-/// further if a leg still could not reach. It never rises. Each leg's weight scales what it asks of
-/// the pelvis.
+/// The pelvis is lowered by the largest distance that any foot's target is below that foot's
+/// animated position, and further if a leg still cannot reach. It is never raised. Each leg's
+/// weight scales the drop that it needs.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_legs {
     pub size: u32,
-    /// The joint whose translation changes. It is an ancestor of every leg's first joint.
+    /// The pelvis joint, whose translation is changed. It must be an ancestor of every leg's first
+    /// joint.
     pub pelvis: u32,
     /// The direction against gravity, of any length but 0, in the space of the goals.
     pub up: [f32; 3],
-    /// At most QK_MAX_LEGS.
+    /// The length of limbs, at most QK_MAX_LEGS.
     pub limb_count: u32,
     /// The legs. Their relative goals start from the animated feet, before the pelvis sinks.
     pub limbs: *const qk_limb,
-    /// For each character, the furthest that the pelvis sinks, as a share of the leg's length that
-    /// is clamped to 0..1. May be omitted, for 0.5.
+    /// For each character, the furthest that the pelvis may sink, as a fraction of the leg's
+    /// length, clamped to 0..1. The default is 0.5.
     pub max_drops: qk_floats,
     /// Optional. Receives the distance that each pelvis sank, for a camera to follow.
     pub drops: qk_floats_mut,

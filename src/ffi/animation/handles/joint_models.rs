@@ -17,15 +17,15 @@ unsafe fn write_model(out: *mut qk_joint_model, model: JointModel) -> Result<()>
     Ok(())
 }
 
-/// Sets a model with no limit; size is sizeof *model.
+/// Fills model with a joint that has no limit. Pass sizeof *model as size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_model_init(model: *mut qk_joint_model, size: u32) -> qk_status {
     export!(init_options(model, size))
 }
 
-/// Makes model, whose size is set, a joint that turns from rest by low to high radians about axis,
-/// which is in its own frame. qk_joint_models_create refuses a hinge whose axis is zero, or whose
-/// low is above its high.
+/// Fills model with a hinge. Set model->size first. The joint can turn from low to high radians
+/// away from the rotation rest_xyzw, about axis_xyz, which is in the joint's own frame.
+/// qk_joint_models_create refuses a hinge whose axis is zero, or whose low is above its high.
 /// cbindgen:ptrs-as-arrays=[[rest_xyzw;4],[axis_xyz;3]]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_model_hinge(
@@ -61,8 +61,8 @@ pub unsafe extern "C" fn qk_joint_model_degrees_of_freedom(
     })
 }
 
-/// Builds the models of a skeleton from an array of them, which all have the same size. error,
-/// which may be NULL, names a joint that is not finite or out of range.
+/// Builds the models of a skeleton from an array of joint_count structs, whose size fields must all
+/// be equal. error, which may be NULL, names a joint that is not finite or out of range.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_models_create(
     joint_count: usize,
@@ -98,9 +98,10 @@ pub unsafe extern "C" fn qk_joint_models_joint(
     export!(write_model(out, required(models)?.0.joint(joint).ok_or(ErrorKind::IndexOutOfRange)?))
 }
 
-/// Fits a model to each joint of two frames or more, in time linear in the frames. The stops are at
-/// the ends of the frames' range along each axis. Each radius and play is the least that holds every
-/// frame.
+/// Fits a model to each joint of recorded motion. poses has frame_count rows, at least two, of
+/// joint_count local rotations. The time taken is linear in the frames. options may be NULL. The
+/// stops are at the ends of the frames' range along each axis. Each radius and play is the smallest
+/// that keeps every frame within the limit.
 ///
 /// error, which may be NULL, names the first frame with a rotation that is not finite, or is zero.
 /// Like every fit, this is QK_ERROR_FEATURE_DISABLED in a library built without the fit feature.

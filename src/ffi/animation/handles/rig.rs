@@ -6,7 +6,7 @@ use crate::ffi::*;
 use crate::ik::{Chain, ChainBuildOptions};
 use crate::skeleton::Skeleton;
 
-/// The parent of a root.
+/// The parent index of a root joint.
 pub const QK_NO_PARENT: i32 = -1;
 
 /// `None` for a root. Any other negative number becomes a huge index, which is refused later.
@@ -14,8 +14,10 @@ pub(crate) fn parent_from_c(parent: i32) -> Option<usize> {
     (parent != QK_NO_PARENT).then_some(parent as usize)
 }
 
-/// Builds a skeleton. Each parent comes before its children, and any number of joints may have
-/// QK_NO_PARENT. rest is relative to the parents; its rotations are normalised.
+/// Builds a skeleton. parents and rest each have joint_count elements, and are copied. Each parent
+/// must come before its children: qk_sort_parents_first finds such an order. Any number of joints
+/// may have QK_NO_PARENT. rest is the rest pose, relative to the parents. Its rotations are
+/// normalised.
 ///
 /// error, which may be NULL, names the joint whose parent is out of range, comes after it or
 /// closes a cycle, or whose rest transform is not finite.
@@ -37,8 +39,8 @@ pub unsafe extern "C" fn qk_skeleton_create(
     )
 }
 
-/// A joint's parent. It is QK_NO_PARENT for a root, for a joint that the skeleton does not have,
-/// and for NULL.
+/// Returns a joint's parent. Returns QK_NO_PARENT for a root, for a joint that is out of range, and
+/// if skeleton is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_skeleton_parent(skeleton: *const qk_skeleton, joint: usize) -> i32 {
     // SAFETY: by the pointer contract, the handle is null or alive.
@@ -46,7 +48,7 @@ pub unsafe extern "C" fn qk_skeleton_parent(skeleton: *const qk_skeleton, joint:
     parent.map_or(QK_NO_PARENT, |parent| parent as i32)
 }
 
-/// Copies the rest pose: one transform per joint.
+/// Copies the local rest pose to out, which has one transform for each joint of the skeleton.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_skeleton_rest(
     out: qk_transforms_mut,
@@ -146,7 +148,7 @@ pub unsafe extern "C" fn qk_clip_create_from_tracks(
     )
 }
 
-/// Builds the chain from base down to tip, both included. It does not need the skeleton to last.
+/// Builds the chain from base down to tip, both included. The skeleton may be destroyed afterwards.
 /// options may be NULL. error, which may be NULL, names a joint that the skeleton does not have.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chain_create(

@@ -44,9 +44,9 @@ pub unsafe extern "C" fn qk_rig_create(
     )
 }
 
-/// Replaces the skins of a rig that is not yet shared with copies of these, each of which has a
-/// name. An error leaves the rig as it was. error, which may be NULL, has the index of a skin with an
-/// invalid name, a joint out of range or a matrix that is not finite.
+/// Replaces the rig's skins. names and skins each have skin_count entries, and are copied. No other
+/// call may be using the rig. An error leaves the rig as it was. error, which may be NULL, has the
+/// index of a skin with an invalid name, a joint out of range or a matrix that is not finite.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_set_skins(
     skin_count: usize,
@@ -84,9 +84,10 @@ pub unsafe extern "C" fn qk_rig_set_skins(
     })
 }
 
-/// Replaces the curves of a rig that is not yet shared. A curve's index is its number in the clips.
-/// rest has each curve's value where no clip animates it, such as a default morph weight, and joints
-/// has the joint whose weight it takes in a layer's mask. Either may be omitted, for 0.
+/// Replaces the rig's float curves. names, rest and joints each have curve_count entries, and are
+/// copied. No other call may be using the rig. A curve's index is its number in the clips. rest has
+/// each curve's value where no clip animates it, such as a default morph weight, and joints has the
+/// joint whose weight it takes in a layer's mask. If either is omitted, its entries are all 0.
 ///
 /// An error leaves the rig as it was. error, which may be NULL, has the index of a curve with an
 /// invalid name, a joint out of range or a rest value that is not finite.
@@ -110,9 +111,9 @@ pub unsafe extern "C" fn qk_rig_set_curves(
     })
 }
 
-/// Replaces the names of the clips' markers, such as footfalls, in a rig that is not yet shared. A
-/// name's index is the id of its markers. An error leaves the rig as it was. error, which may be
-/// NULL, has the index of a name that is not valid.
+/// Replaces the names of the clips' markers, such as footfalls. names has marker_count entries, and
+/// is copied. No other call may be using the rig. A name's index is the id of its markers. An error
+/// leaves the rig as it was. error, which may be NULL, has the index of a name that is not valid.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_set_marker_names(
     marker_count: usize,
@@ -127,8 +128,8 @@ pub unsafe extern "C" fn qk_rig_set_marker_names(
 }
 
 /// Writes the stored form of a rig, which every later version can load, and sets out_size to its
-/// size. With a capacity of 0 it only sets out_size, and out may be NULL. Any other capacity that is
-/// too small gives QK_ERROR_OUTPUT_TOO_SMALL. It allocates while it runs.
+/// size. With a capacity of 0 it only sets out_size, and out may be NULL. Any other capacity that
+/// is too small gives QK_ERROR_OUTPUT_TOO_SMALL. The call allocates temporary memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rig_to_bytes(
     capacity: usize,

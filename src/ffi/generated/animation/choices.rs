@@ -40,7 +40,8 @@ impl Choice for crate::skin::SkinningMethod {
     const ALL: &[Self] = &[Self::Linear, Self::DualQuat];
 }
 
-/// The order in which a sweep visits the joints. The joints that go first do most of the turning.
+/// The order in which a sweep (one iteration of the chain solver) visits the joints. The joints
+/// that go first do most of the turning.
 ///
 /// Its values run from QK_SWEEP_BASE_TO_TIP to QK_SWEEP_TIP_TO_BASE.
 pub type qk_sweep = u32;

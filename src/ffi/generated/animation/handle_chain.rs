@@ -3,8 +3,8 @@
 
 use crate::ffi::*;
 
-/// A run of joints in a skeleton, each the parent of the next. It is immutable, so threads can
-/// share it.
+/// A chain for IK: consecutive joints of a skeleton, each the parent of the next. It is immutable,
+/// so threads can share it.
 #[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_chain(pub(crate) crate::ik::Chain);
 

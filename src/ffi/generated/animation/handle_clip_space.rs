@@ -3,17 +3,17 @@
 
 use crate::ffi::*;
 
-/// Example clips placed on a line or in a plane, each at the value that it shows, such as its speed
-/// or its velocity.
+/// A 1D or 2D blend space of clips. Each example clip is placed at its parameter value, such as its
+/// speed or its velocity.
 ///
 /// It is immutable, so threads can share it.
 #[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_clip_space(pub(crate) crate::locomotion::ClipSpace);
 
-/// The most examples.
+/// The most examples in a clip space.
 pub const QK_CLIP_SPACE_MAX_EXAMPLES: u32 = 1024;
 
-/// The numbers in a query: 1 or 2.
+/// The number of values in a query: 1 or 2.
 ///
 /// Returns 0 if space is NULL.
 #[unsafe(no_mangle)]
@@ -22,7 +22,7 @@ pub unsafe extern "C" fn qk_clip_space_dimension_count(space: *const qk_clip_spa
     unsafe { required(space) }.map_or(0, |handle| handle.0.dimension_count())
 }
 
-/// The slots that a mix needs: 3 if there are triangles, and otherwise 2.
+/// The number of slots that each mix needs: 3 if there are triangles, and otherwise 2.
 ///
 /// Returns 0 if space is NULL.
 #[unsafe(no_mangle)]

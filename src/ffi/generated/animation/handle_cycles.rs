@@ -9,9 +9,9 @@ use crate::ffi::*;
 #[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_cycles(pub(crate) crate::locomotion::Cycles);
 
-/// The phase at which all clips start a lap together, and the phase wraps to 0. That is 1, unless
-/// some laps hold several cycles, as a long idle does. Then it is the least common multiple of
-/// their counts, and at most 1,048,576.
+/// The value at which phases wrap to 0, where all the clips start a lap together. It is 1, unless
+/// some clips hold several cycles in a lap, as a long idle does. It is then the least common
+/// multiple of their cycle counts, and at most 1,048,576.
 ///
 /// Returns 0 if cycles is NULL.
 #[unsafe(no_mangle)]

@@ -30,9 +30,10 @@ pub unsafe extern "C" fn qk_joint_models_from_parameters(
     )
 }
 
-/// The models as an array of floats: the tag 1, the layout, the number of joints, and then the
-/// fields of each qk_joint_model in their order. A joint has 20 floats in layout 2. Layout 1 has
-/// only the 14 before the stops, and models that were read from layout 1 return it.
+/// The models as an array of floats: the tag 1, the layout's version, the number of joints, and
+/// then the fields of each qk_joint_model in their order. A joint has 20 floats in layout 2. Layout
+/// 1 has only the 14 before the stops, and models that were loaded from layout 1 are returned in
+/// layout 1.
 ///
 /// These floats describe the model, and later versions read them too. out receives the address of
 /// an array that the handle owns, and out_count its length.

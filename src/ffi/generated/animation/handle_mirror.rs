@@ -3,8 +3,8 @@
 
 use crate::ffi::*;
 
-/// How to exchange the left and the right of a skeleton, whatever the axes of its bones. It is
-/// immutable, so threads can share it.
+/// The tables that mirror a skeleton's poses from left to right, whatever the local axes of its
+/// joints. It is immutable, so threads can share it.
 #[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_mirror(pub(crate) crate::skeleton::Mirror);
 

@@ -3,8 +3,8 @@
 
 use crate::ffi::*;
 
-/// How to carry the poses of one skeleton to another, with other proportions, bone axes and joints.
-/// It is immutable, so threads can share it.
+/// The tables that retarget poses from a source skeleton to a target skeleton, which may have other
+/// proportions, joint axes and joints. It is immutable, so threads can share it.
 #[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_retarget(pub(crate) crate::skeleton::Retarget);
 

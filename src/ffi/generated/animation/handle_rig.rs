@@ -3,9 +3,9 @@
 
 use crate::ffi::*;
 
-/// What a game needs of a character beside its clips and its meshes: the skeleton, the skins, the
-/// curves with their rest values, and the names of all those and of the clips' markers. Once built
-/// it is immutable, so threads can share it.
+/// Everything about a character other than its clips and meshes: the skeleton, the skins, and the
+/// float curves with their rest values. It also has the names of the joints, skins, curves and clip
+/// markers. Once built it is immutable, so threads can share it.
 ///
 /// Names are UTF-8 without a zero byte, and are compared exactly. They may be empty or repeated.
 /// Looking one up can fail with QK_ERROR_NAME_NOT_FOUND or QK_ERROR_AMBIGUOUS_NAME.

@@ -3,15 +3,20 @@
 
 use crate::ffi::*;
 
-/// Points a joint at each character's target, on local poses, in place. Only the rotations of the
-/// aim's joints change. Positions are those of qk_local_to_model under the same roots.
+/// Look-at IK: points a joint at each character's target, by changing local poses in place. Only
+/// the rotations of the aim's joints change. Targets are in model space, or in world space if roots
+/// gives each character's transform, as in qk_local_to_model.
 ///
-/// The result is continuous in the target, so it does not flip when that passes behind or overhead.
-/// A target at the joint changes nothing. There are two exceptions, both for limits that turn all
-/// the way round: a turret spins for a target that crosses its axis, and a limit that is free on
-/// another axis too is skipped where it comes to a point.
+/// The pose changes smoothly as the target moves, so it does not flip when the target passes behind
+/// or overhead. A target exactly at the joint changes nothing.
 ///
-/// An error names a joint that is out of range, or is not below the one before it.
+/// Limits with a range of 360 degrees bring two exceptions. A turret spins round when the target
+/// crosses its hinge's axis. And a joint that can turn 360 degrees about one axis and also some way
+/// about another jumps as it passes +-180 degrees: a limit is an ellipsoid, so the second range
+/// shrinks to nothing there. Use two hinge joints instead.
+///
+/// It is an error if a joint is out of range, or is not a descendant of the one before it. The
+/// error has that joint's index.
 ///
 /// local has character_count rows of one element per joint. roots has character_count elements. On
 /// failure, error receives the index of the item at fault. roots may be omitted. error may be NULL.

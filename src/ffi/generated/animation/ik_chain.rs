@@ -3,8 +3,9 @@
 
 use crate::ffi::*;
 
-/// Where the effector of each pose is, from the chain's base and along the axes of the base's
-/// parent, mirrors included. These are the inputs to fit expressive IK's blend space to.
+/// Writes the effector's position in each local pose. Positions are relative to the chain's base
+/// joint, along the axes of that joint's parent, including any mirroring by negative scales. Use
+/// them as the inputs when you fit a blend space for expressive IK.
 ///
 /// out has pose_count elements. poses has pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]

@@ -3,13 +3,13 @@
 
 use crate::ffi::*;
 
-/// Two-bone IK on local poses, in place. Only the rotations of the limb's joints change. Positions
-/// are those of qk_local_to_model under the same roots, and the geometry is that of
-/// qk_two_bone_turns.
+/// Two-bone IK on local poses, in place. Only the rotations of the limb's joints change. Goals are
+/// in model space, or in world space if roots gives each character's transform, as in
+/// qk_local_to_model. The solver is that of qk_two_bone_turns.
 ///
-/// An error names a joint that is out of range, or is not below the one before it. If a straight
-/// limb has to bend, and no hinge, pole or rest pose tells which way, the error NeedsHinge names
-/// the character.
+/// It is an error if a joint is out of range, or is not a descendant of the one before it. The
+/// error has that joint's index. If a straight limb has to bend, and no hinge, pole or rest pose
+/// tells which way, the error is QK_ERROR_NEEDS_HINGE, with the character's index.
 ///
 /// local has character_count rows of one element per joint. roots has character_count elements. On
 /// failure, error receives the index of the item at fault. roots may be omitted. error may be NULL.

@@ -4,7 +4,7 @@
 use crate::ffi::*;
 
 /// The scaled tangent of each rotation: how many deviations it is from the mean along each axis,
-/// and 0 on locked axes. The error is at most 1e-6/sigma.
+/// and 0 on locked axes. The error is at most 1e-6 divided by that axis's deviation.
 ///
 /// See qk_joint_model. out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
@@ -91,8 +91,8 @@ pub unsafe extern "C" fn qk_mahalanobis_between(
     })
 }
 
-/// The density of each rotation relative to that of the mean: exp(-d^2/2) at the Mahalanobis
-/// distance d, and 0 outside the limit.
+/// How likely each rotation is under its joint's model, relative to the mean: exp(-d^2/2) at the
+/// Mahalanobis distance d, and 0 outside the limit.
 ///
 /// out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
@@ -113,8 +113,8 @@ pub unsafe extern "C" fn qk_joint_density(
     })
 }
 
-/// 1 for each rotation that is within its limit, and 0 for one that is not or is not finite. The
-/// test forgives 4e-6 rad of rounding along each axis.
+/// Writes 1 for each rotation that is within its joint's limit, and 0 for one that is outside it or
+/// not finite. The test allows 4e-6 rad along each axis for rounding.
 ///
 /// out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
@@ -135,9 +135,9 @@ pub unsafe extern "C" fn qk_within_limits(
     })
 }
 
-/// Copies each rotation that is within its limit, and moves the others to just inside it, keeping
-/// their sign. With a hard limit the result is qk_within_limits on every back end, and a second
-/// projection changes no bit.
+/// Clamps rotations to their joints' limits. A rotation that is within its limit is copied. Any
+/// other is moved to just inside the limit, and keeps its sign. With a softness of 0, the result
+/// passes qk_within_limits on every back end, and projecting it again changes no bit.
 ///
 /// out and poses each have pose_count rows of joint_count elements. options may be NULL.
 #[unsafe(no_mangle)]
@@ -160,8 +160,9 @@ pub unsafe extern "C" fn qk_project_to_limits(
     })
 }
 
-/// Moves each rotation the share strength of the way to its joint's mean, keeping its sign. The
-/// strength is clamped to 0..1; a grid with strides of 0 gives one to all.
+/// Moves each rotation towards its joint's mean, by the fraction strength, and keeps its sign. The
+/// strength is clamped to 0..1. To use one strength for every joint and pose, pass a grid with
+/// strides of 0.
 ///
 /// out, poses and strength each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]

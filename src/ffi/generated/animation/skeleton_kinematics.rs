@@ -3,11 +3,12 @@
 
 use crate::ffi::*;
 
-/// Forward kinematics to transforms in model space. It may work in place. scratch needs
-/// qk_scratch_size(joints, 0) bytes.
+/// Forward kinematics: converts local poses to transforms in model space. It may work in place.
+/// scratch needs qk_scratch_size(joints, 0) bytes.
 ///
 /// A transform cannot shear, so scales multiply axis by axis: a non-uniform scale moves its
-/// children as a matrix would, but stretches them along their own axes. Mirrors are exact.
+/// children as a matrix would, but stretches them along their own axes. Negative scales that only
+/// mirror are exact.
 ///
 /// out and local each have character_count rows of one element per joint. options may be NULL.
 #[unsafe(no_mangle)]
@@ -33,7 +34,8 @@ pub unsafe extern "C" fn qk_local_to_model(
     })
 }
 
-/// The inverse of qk_local_to_model, with the same options. It may work in place. Where a parent
+/// The inverse of qk_local_to_model: converts poses in model space to local poses, with the same
+/// options. It may work in place. scratch needs qk_scratch_size(joints, 0) bytes. Where a parent
 /// has a scale of 0 on an axis, its children's translations and scales come back as 0 on that axis.
 ///
 /// out and model each have character_count rows of one element per joint. options may be NULL.

@@ -3,10 +3,11 @@
 
 use crate::ffi::*;
 
-/// Forward kinematics to 3x4 or 4x4 matrices in model space, in either major order. scratch needs
-/// qk_scratch_size(joints, 0) bytes.
+/// Forward kinematics: converts local poses to 3x4 or 4x4 matrices in model space, either row-major
+/// or column-major. scratch needs qk_scratch_size(joints, 0) bytes.
 ///
-/// These are true products, as glTF defines them: a non-uniform scale shears rotated children.
+/// The results are full matrix products, as glTF defines them, so a non-uniform scale shears
+/// rotated children.
 ///
 /// out and local each have character_count rows of one element per joint. shape is QK_MAT3X4 or
 /// QK_MAT4. options may be NULL.

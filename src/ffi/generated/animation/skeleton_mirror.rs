@@ -3,10 +3,10 @@
 
 use crate::ffi::*;
 
-/// The mirror images of local poses. Each joint moves from its reference as the image of its
-/// partner does, so bones keep their own lengths, and mirroring twice gives the poses back. It may
-/// work in place. scratch needs qk_scratch_size(joints, 0) bytes. The differences of an additive
-/// layer are not poses, and go to qk_mirror_additive.
+/// Mirrors local poses from left to right. Each joint gets the mirrored motion of its partner,
+/// measured from the reference pose. So bones keep their own lengths, and mirroring twice gives the
+/// poses back. It may work in place. scratch needs qk_scratch_size(joints, 0) bytes. To mirror the
+/// differences of an additive layer, use qk_mirror_additive.
 ///
 /// out and poses each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
@@ -30,10 +30,10 @@ pub unsafe extern "C" fn qk_mirror_poses(
     })
 }
 
-/// The mirror images of the differences that an additive layer (see QK_LAYER_ADDITIVE_*) adds in
-/// frame, such as those of qk_make_additive. Adding them to the image of any pose gives the image
-/// of that pose with differences added, at any weight. It may work in place. scratch needs
-/// qk_scratch_size(joints, 0) bytes.
+/// Mirrors the differences that an additive layer (see QK_LAYER_ADDITIVE_*) adds in frame, such as
+/// those of qk_make_additive. Adding the results to a mirrored pose is the same as adding
+/// differences to the original pose and then mirroring it, at any weight. It may work in place.
+/// scratch needs qk_scratch_size(joints, 0) bytes.
 ///
 /// out and differences each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn qk_mirror_additive(
     })
 }
 
-/// The steps of qk_root_motion that go with mirrored poses. Scales are copied. It may work in
+/// Mirrors steps from qk_root_motion, to go with mirrored poses. Scales are copied. It may work in
 /// place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_mirror_root_motion(

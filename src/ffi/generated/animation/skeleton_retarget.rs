@@ -3,12 +3,13 @@
 
 use crate::ffi::*;
 
-/// Local poses of the source as local poses of the target. Each mapped joint turns from its
-/// reference, in model space, as its source does. The hips, and mapped joints above them, also move
-/// as their sources do, times the travel scale. All other translations, and all scales, are those
-/// of the target's reference.
+/// Converts local poses of the source skeleton to local poses of the target. Each mapped joint
+/// turns from its reference pose by the same model-space rotation as its source joint does. The
+/// hips, and mapped joints above them, also move as their sources do, times the travel scale. All
+/// other translations, and all scales, are those of the target's reference.
 ///
-/// scratch needs qk_scratch_size(joints, 0) bytes, for the larger number of joints.
+/// scratch needs qk_scratch_size(joints, 0) bytes, where joints is the larger of the two skeletons'
+/// joint counts.
 ///
 /// out has pose_count rows of joint_count elements. poses has pose_count rows of source_joint_count
 /// elements.
@@ -34,8 +35,9 @@ pub unsafe extern "C" fn qk_retarget_poses(
     })
 }
 
-/// The steps of qk_root_motion that go with retargeted poses: turned to the target's model space,
-/// and as long as the travel scale makes them. Scales are copied. It may work in place.
+/// Retargets steps from qk_root_motion, to go with retargeted poses. Each step is rotated into the
+/// target's model space, and its translation is multiplied by the travel scale. Scales are copied.
+/// It may work in place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_retarget_root_motion(
     backend: qk_backend,

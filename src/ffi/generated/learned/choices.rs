@@ -7,10 +7,10 @@ use crate::ffi::*;
 ///
 /// Its values run from QK_BLEND_SPACE_SLIME to QK_BLEND_SPACE_CLAMPED_SASQUATCH.
 pub type qk_blend_space_method = u32;
-/// A sum of logarithms about each joint's mean, by far the quickest. The weights are free, and fade
-/// to 0 away from the examples, which leaves the mean pose. A joint whose neighbouring examples
-/// would blend the long way round, as the headings of a root may, takes their eigenvector mean
-/// instead, with the weights of QK_BLEND_SPACE_CLAMPED_SASQUATCH.
+/// A sum of logarithms about each joint's mean, by far the quickest. The weights need not sum to 1.
+/// They fade to 0 away from the examples, which leaves the mean pose. If neighbouring examples
+/// would blend a joint the long way round, as can happen with a root's heading, that joint uses
+/// their eigenvector mean instead, with the weights of QK_BLEND_SPACE_CLAMPED_SASQUATCH.
 pub const QK_BLEND_SPACE_SLIME: qk_blend_space_method = 0;
 /// The geodesic mean, with weights that sum to 1, some of them negative. Away from the examples,
 /// the nearest one gradually takes all the weight.

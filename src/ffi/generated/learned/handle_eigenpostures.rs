@@ -3,7 +3,8 @@
 
 use crate::ffi::*;
 
-/// The few ways in which joints move together, so that a pose is a short list of coefficients.
+/// A principal component analysis (PCA) of poses. It finds the few ways in which joints move
+/// together, so that a pose can be stored as a short list of coefficients.
 ///
 /// Stack log(conj(mean[j])*q[j]) of every joint into one vector x. Then the coefficients of a pose
 /// are E^T(x - x_mean), where x_mean is the average of x and the columns of E are the components.
@@ -12,7 +13,8 @@ use crate::ffi::*;
 #[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_eigenpostures(pub(crate) crate::model::Eigenpostures);
 
-/// The most joints, those that are left out included. A fit takes time cubic in them.
+/// The most joints, including those that are left out. The time of a fit grows with the cube of
+/// their number.
 pub const QK_EIGENPOSTURES_MAX_JOINTS: u32 = 256;
 
 /// Rebuilds eigenpostures from their qk_eigenpostures_parameters, with checks.
@@ -56,7 +58,7 @@ pub unsafe extern "C" fn qk_eigenpostures_parameters(
     export!(lend(out, out_count, required(postures)?.0.parameters()))
 }
 
-/// The number of joints in a pose, those that are left out included.
+/// The number of joints in a pose, including those that the fit left out.
 ///
 /// Returns 0 if postures is NULL.
 #[unsafe(no_mangle)]
@@ -76,9 +78,10 @@ pub unsafe extern "C" fn qk_eigenpostures_component_count(
     unsafe { required(postures) }.map_or(0, |handle| handle.0.component_count())
 }
 
-/// Entry k is the error that k components leave on the fitted frames, for k from 0 to three times
-/// the joints: the root mean square of the tangent-space distance over those frames and the joints
-/// that take part, in half-angle radians. The true posture distance is no larger.
+/// The reconstruction error on the fitted frames for each number of components. Entry k is the
+/// error with k components, for k from 0 to three times the joint count. It is the root-mean-square
+/// tangent-space distance, in half-angle radians, over those frames and the joints that are not
+/// left out. The true posture distance is no larger.
 ///
 /// out receives the address of an array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]

@@ -8,7 +8,7 @@ use crate::ffi::*;
 #[derive(Clone, Copy, Debug)]
 pub struct qk_blend_space_options {
     pub size: u32,
-    /// The default is QK_BLEND_SPACE_SLIME.
+    /// How the examples are weighted and blended. The default is QK_BLEND_SPACE_SLIME.
     pub method: qk_blend_space_method,
     /// Sasquatch stops once its step is this small, as with qk_average_options.tolerance. The
     /// default is 1e-6.

@@ -3,8 +3,9 @@
 
 use crate::ffi::*;
 
-/// Rotations that are uniform over all rotations, of either sign: those numbered from first in the
-/// endless sequence of seed.
+/// Writes uniformly distributed random rotations, of either sign. Each seed defines an endless
+/// sequence, and the call writes its elements from index first on. So jobs can each generate their
+/// own part of one sequence.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_random_rotations(
     backend: qk_backend,
@@ -20,9 +21,9 @@ pub unsafe extern "C" fn qk_random_rotations(
     })
 }
 
-/// Poses whose joints are drawn from their models, independently and within their limits: those
-/// numbered from first in the endless sequence of seed. A fixed joint, or one of radius 0, gives
-/// its mean. The work is bounded for every model.
+/// Writes random poses. Each joint is drawn independently from its model, within its limit. Each
+/// seed defines an endless sequence, and the call writes its poses from index first on. A fixed
+/// joint, or one of radius 0, gives its mean. The time per pose is bounded, whatever the models.
 ///
 /// out has pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]
@@ -43,7 +44,8 @@ pub unsafe extern "C" fn qk_random_poses(
     })
 }
 
-/// One endless random motion within the limits, with a row of out for each of times.
+/// Samples an endless random motion that stays within the joints' limits. out gets a pose for each
+/// of times.
 ///
 /// The motion is a squad spline that is at the pose start at times 0, 3, 6 and so on, and at each
 /// other whole time t is at pose t of qk_random_poses. Where the spline or start is beyond a limit,
