@@ -2668,10 +2668,11 @@ extern "C" {
 /* ---- Operations on transforms and poses that need no skeleton ---- */
 
 /**
- * a * b, which applies b first: a child in its parent, or a step of root motion.
+ * a * b, which applies b first. Use it to put a child b into the space of its parent a, or to
+ * advance a character a by a step b of root motion.
  *
- * Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. The
- * rotation stays within 1e-6 of unit length, however many steps are added in place.
+ * Scales multiply axis by axis, which is exact if the scale of a has the same magnitude on every
+ * axis. The rotation stays within 1e-6 of unit length, however many steps are added in place.
  */
 qk_status qk_compose_transforms(qk_backend backend,
                                 size_t count,
@@ -2680,9 +2681,9 @@ qk_status qk_compose_transforms(qk_backend backend,
                                 qk_transforms b);
 
 /**
- * The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
- * the scale is uniform but for its signs, composing in the other order does too. A scale of 0
- * stays 0.
+ * Inverts each transform. The result gives the identity when a is composed (see
+ * qk_compose_transforms) with it. If the scale has the same magnitude on every axis, composing in
+ * the other order does too. A scale of 0 stays 0.
  */
 qk_status qk_invert_transforms(qk_backend backend,
                                size_t count,
@@ -2690,8 +2691,9 @@ qk_status qk_invert_transforms(qk_backend backend,
                                qk_transforms a);
 
 /**
- * The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
- * with uniform scales give a qk_skin its matrices this way.
+ * Converts each transform to a matrix, without applying its parents. To get the inverse bind
+ * matrices of a qk_skin whose scales are uniform, invert the bind pose's model transforms and
+ * convert them with this call.
  *
  * out and poses each have pose_count rows of joint_count elements. shape is QK_MAT3X4 or QK_MAT4.
  */
@@ -2703,8 +2705,10 @@ qk_status qk_transforms_to_matrices(qk_backend backend,
                                     qk_poses poses);
 
 /**
- * The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
- * to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
+ * Computes the differences of poses from reference, for an additive layer (see
+ * QK_LAYER_ADDITIVE_*) with the same frame. Adding them to reference gives poses back.
+ * Translations are subtracted and scales are divided. Where the reference's scale is 0, the factor
+ * is 1.
  *
  * out, poses and reference each have pose_count rows of joint_count elements.
  */
@@ -2719,9 +2723,10 @@ qk_status qk_make_additive(qk_backend backend,
 /* ---- How far apart postures are ---- */
 
 /**
- * Johnson's distance from one posture to each row of many: sqrt(sum
- * w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
- * a root mean square. A joint of weight 0 is left out, whatever it holds.
+ * The distance from the pose one to each pose in many, by Johnson's measure: sqrt(sum
+ * w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has a weight per joint. Weights
+ * of 1 / (the number of joints) give a root mean square. A joint of weight 0 is left out, whatever
+ * it holds.
  *
  * out has pose_count elements. one and weights each have joint_count elements. many has pose_count
  * rows of joint_count elements. weights may be omitted.
@@ -2748,7 +2753,7 @@ qk_status qk_pose_buffer_create(size_t character_count, size_t joint_count, qk_p
 /** A view of all the poses, which lasts as long as the buffer. qk_poses_const gives one to read. */
 qk_status qk_pose_buffer_poses(qk_poses_mut *out, const qk_pose_buffer *buffer);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_pose_buffer_destroy(qk_pose_buffer *buffer);
 
 /* ================================================================================================
@@ -2788,15 +2793,15 @@ int32_t qk_skeleton_parent(const qk_skeleton *skeleton, size_t joint);
 qk_status qk_skeleton_rest(qk_transforms_mut out, const qk_skeleton *skeleton);
 
 /**
- * The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
- * markers it is immutable, so threads can share it, and playing it keeps no state: any time costs
- * the same as the next.
+ * The motion of every joint of a skeleton, relative to its parent. Once its curves and markers are
+ * set it is immutable, so threads can share it. Sampling keeps no state, so a random seek costs
+ * the same as playing forwards.
  */
 typedef struct qk_clip qk_clip;
 
 /**
- * QK_ROOT_MOTION_*: the part of the root joint's motion that is taken out of sampled poses, so
- * that a clip plays on the spot, and comes out of qk_root_motion instead.
+ * QK_ROOT_MOTION_*: which part of the root joint's motion is extracted. That part is removed from
+ * sampled poses, so that the clip plays in place, and qk_root_motion returns it instead.
  */
 typedef uint32_t qk_root_motion_kind;
 #define QK_ROOT_MOTION_NONE 0
@@ -2809,8 +2814,8 @@ typedef uint32_t qk_root_motion_kind;
 #define QK_ROOT_MOTION_GROUND 2
 
 /**
- * What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
- * the turn goes to the character.
+ * The facing that root motion measures the root joint's turning from. Sampled poses keep this
+ * facing, and any turn away from it is extracted as root motion.
  *
  * Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_AUTOMATIC.
  */
@@ -2827,8 +2832,8 @@ typedef uint32_t qk_heading;
 /** No turning is taken out: the character travels without turning, and the pose keeps every turn. */
 #define QK_HEADING_NONE 3
 /**
- * The root joint's rotation in the rest pose. Frames that come without a skeleton are taken to
- * rest on the axes of model space, as those of a BVH file do.
+ * The root joint's rotation in the rest pose if there is a skeleton. For frames without a
+ * skeleton, it is the axes of model space, which suits BVH files.
  */
 #define QK_HEADING_AUTOMATIC 4
 
@@ -2836,31 +2841,35 @@ typedef uint32_t qk_heading;
 typedef struct {
     uint32_t size;
     /**
-     * The default is QK_ENDS_CLAMP. The last key of a loop is the first of the next lap, so apart from
-     * the root's travel it should repeat the first.
+     * Whether the clip clamps or loops. The default is QK_ENDS_CLAMP. The last key of a loop is
+     * the first of the next lap, so apart from the root's travel it should repeat the first.
      */
     qk_ends ends;
-    /** The default is QK_ROOT_MOTION_NONE. */
+    /** Which part of the root joint's motion to extract. The default is QK_ROOT_MOTION_NONE. */
     qk_root_motion_kind root_motion;
     /**
-     * The joint that root motion is taken from, in model space. The default is 0. With frames, any
-     * earlier joint could be its parent, so unless those are all the identity it needs skeleton.
+     * The joint that root motion is taken from, in model space. The default is 0. Frames do not
+     * say which earlier joints are its ancestors. So a clip from frames also needs skeleton,
+     * unless every earlier joint is the identity.
      */
     uint32_t root_joint;
-    /** For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0). */
+    /** The up axis for QK_ROOT_MOTION_GROUND. The default is (0, 1, 0). */
     float up[3];
-    /** From frames: step, linear (the default), monotone, Catmull-Rom or glTF cubic. */
+    /**
+     * For clips built from frames: step, linear (the default), monotone, Catmull-Rom or glTF
+     * cubic.
+     */
     qk_interpolation interpolation;
     /**
-     * From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
+     * For clips built from frames with glTF cubic: the in-tangent at each frame, as rates of the
      * components per second. Omitted scales have tangents of 0.
      */
     qk_poses arriving_tangents;
-    /** From frames, for glTF cubic: the tangents that leave each frame. */
+    /** For clips built from frames with glTF cubic: the out-tangent at each frame. */
     qk_poses leaving_tangents;
     /**
-     * From tracks: the time at which it ends. 0, the default, means that of the last key of any
-     * joint or curve. With frames it must be 0.
+     * For clips built from tracks: the time at which the clip ends. 0, the default, means that of
+     * the last key of any joint or curve. With frames it must be 0.
      */
     double duration;
     /** What the root joint's turning is measured from. The default is QK_HEADING_AUTOMATIC. */
@@ -2872,29 +2881,32 @@ typedef struct {
     uint32_t vertical_travel;
     /**
      * 0 or 1. With QK_ROOT_MOTION_GROUND: the character ends on the heading that it began with, so
-     * that a loop does not veer. The difference is taken out evenly; poses and the path stay.
+     * that a loop does not veer. The correction is spread evenly over the clip. The poses and the
+     * path do not change.
      */
     uint32_t close_heading;
     /**
-     * 0 or 1. The keys are differences for an additive layer, not poses. A channel without keys is
-     * then no change wherever the clip plays. It cannot have root motion.
+     * 0 or 1. The keys are differences for an additive layer, not poses. A channel without keys
+     * then adds nothing. Such a clip cannot have root motion.
      */
     uint32_t additive;
     /**
-     * From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
-     * NULL, and need not outlast the call.
+     * For clips built from frames: the skeleton, from which root motion takes the root joint's
+     * ancestors and its rest pose. It may be NULL, and need not outlast the call.
      */
     const qk_skeleton *skeleton;
     /**
-     * From tracks: the time at which it starts. With 0, the default, it starts at 0, with two
-     * exceptions. A clamped clip starts at its first key if that is earlier. A loop whose tracks
-     * all start at one later time starts there, unless it lacks only its frame 0, which its last
-     * key then stands for. To keep such a pause, give a track a key at 0. With frames it must be 0.
+     * For clips built from tracks: the time at which the clip starts. With 0, the default, it
+     * starts at 0, with two exceptions. A clamped clip starts at its first key if that is earlier.
+     * A loop whose tracks all start at one later time starts there, unless only its frame 0 is
+     * missing: it then starts at 0, with its last key as that frame. To keep such a pause, give a
+     * track a key at 0. With frames it must be 0.
      */
     double start;
     /**
      * 0 or 1. Makes the last pose repeat the first, by spreading each channel's difference evenly
-     * over the clip. Root motion stays, and so do the root joint's parents and keys that step.
+     * over the clip. It does not change root motion, the root joint's ancestors, or keys with step
+     * interpolation.
      */
     uint32_t close_loop;
     /** Must be 0. */
@@ -2905,13 +2917,15 @@ typedef struct {
 qk_status qk_clip_options_init(qk_clip_options *options, uint32_t size);
 
 /**
- * Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
+ * Builds a clip from evenly spaced local poses, with frame 0 at time 0. This form plays quickest.
+ * frames has frame_count rows of joint_count joints, and is copied. options may be NULL.
  *
- * Rotations are normalised, and their signs do not matter, except to glTF cubic. A rotation of
+ * Rotations are normalised, and their signs do not matter, except with glTF cubic. A rotation of
  * four zeros is a lost key, which is filled in from the keys on either side.
  *
- * error, which may be NULL, names a joint that has a key that is not finite, one whose rotations
- * are all lost, or one that could be a parent of the root joint when there is no skeleton to say.
+ * error, which may be NULL, names a joint that has a key that is not finite, or a joint whose
+ * rotations are all lost. With root motion and no skeleton in the options, it also names a joint
+ * that comes before the root joint and is not the identity, since that could be its ancestor.
  */
 qk_status qk_clip_create_from_frames(size_t frame_count,
                                      size_t joint_count,
@@ -2922,9 +2936,9 @@ qk_status qk_clip_create_from_frames(size_t frame_count,
                                      qk_error_info *error);
 
 /**
- * qk_clip_create_from_frames for rotations alone, a row for each frame. Bone lengths and scales are
- * those of the rest pose. root_translations, one for each frame, move the options' root_joint, and
- * may be omitted.
+ * qk_clip_create_from_frames for rotations alone. rotations has a row for each frame and a column
+ * for each joint of the skeleton. Bone lengths and scales are those of the rest pose.
+ * root_translations, one for each frame, move the options' root_joint, and may be omitted.
  */
 qk_status qk_clip_create_from_rotations(size_t frame_count,
                                         qk_clip **out,
@@ -2942,20 +2956,20 @@ typedef uint32_t qk_channel;
 #define QK_CHANNEL_SCALE 2
 
 /**
- * One channel of one joint, with its own key times. It rests before the first key and after the
- * last. Zero it, and set size to sizeof.
+ * One channel of one joint, with its own key times. Before the first key and after the last, it
+ * holds that key's value. Zero it, and set size to sizeof.
  */
 typedef struct {
     uint32_t size;
     uint32_t joint;
     qk_channel channel;
     /**
-     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three values per key, as in
-     * a glTF file: the tangent that arrives, the value, and the tangent that leaves.
+     * Step, linear, monotone, Catmull-Rom or glTF cubic. With glTF cubic there are three values
+     * per key, as in a glTF file: the in-tangent, the value and the out-tangent.
      */
     qk_interpolation interpolation;
     size_t key_count;
-    /** Rising, in seconds. */
+    /** The time of each of the key_count keys, in seconds and in rising order. */
     qk_floats times;
     /** The values of a rotation track. */
     qk_quats rotations;
@@ -2964,11 +2978,13 @@ typedef struct {
 } qk_track;
 
 /**
- * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, and in
- * an additive layer is no change. Rotations are read as in qk_clip_create_from_frames.
+ * Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or
+ * adds nothing in an additive layer. Rotations are read as in qk_clip_create_from_frames.
  *
- * error, which may be NULL, names the track: one with no keys or only lost ones, bad times, values
- * that are not finite or a joint out of range, or the second for one channel.
+ * error, which may be NULL, names the track at fault. That is a track with no keys or only lost
+ * ones, with times that are not finite or not rising, with values that are not finite, or with a
+ * joint that is out of range. It may also be the second track for one channel, or the first track
+ * of a joint whose loop cannot be closed.
  */
 qk_status qk_clip_create_from_tracks(size_t track_count,
                                      qk_clip **out,
@@ -3086,9 +3102,9 @@ qk_status qk_sort_by_importance(size_t joint_count,
 #define QK_MAX_LEGS 8
 
 /**
- * The bytes of scratch memory that any call needs for this many joints and layers (0 for a call
- * that takes none), however many characters there are. It may have any alignment and contents.
- * Each thread needs its own.
+ * The bytes of scratch memory that any call needs for this many joints and layers, however many
+ * characters there are. Pass 0 layers for a call that takes none. The memory may have any
+ * alignment and contents. Calls that run at the same time each need their own.
  */
 size_t qk_scratch_size(size_t joint_count, size_t layer_count);
 
@@ -3195,7 +3211,7 @@ qk_status qk_local_to_matrices(qk_backend backend,
 #define QK_CLIP_MAX_CURVES 1048576
 
 /**
- * One more than the number of the last float curve that has a track.
+ * The number of float curves: one more than the highest curve index that has a track.
  *
  * Returns 0 if clip is NULL.
  */
@@ -3223,8 +3239,8 @@ size_t qk_clip_joint_count(const qk_clip *clip);
 double qk_clip_start(const qk_clip *clip);
 
 /**
- * Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
- * start.
+ * The time at which the clip ends, in seconds. Unless its options set one, that is the last key of
+ * any joint or curve. A loop's period is this minus its start time.
  *
  * Returns 0 if clip is NULL.
  */
@@ -3237,20 +3253,26 @@ void qk_clip_destroy(qk_clip *clip);
 
 /** A list of clips, and for each character an index into it and a time. */
 typedef struct {
-    /** An entry may be NULL, and an index to it is then out of range. */
+    /**
+     * An array of clip_count clips. An entry may be NULL, but playing it gives
+     * QK_ERROR_CLIP_OUT_OF_RANGE.
+     */
     const qk_clip *const *clips;
     size_t clip_count;
-    /** May be omitted, for clip 0. */
+    /** Each character's index into clips. If it is omitted, every character plays clip 0. */
     qk_indices indices;
-    /** In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed. */
+    /**
+     * Each character's time, in seconds. It may be an ever-growing clock in doubles: a looping
+     * clip wraps the time before rounding it to a float, so no precision is lost.
+     */
     qk_floats times;
 } qk_playback;
 
 /**
- * How each character moves from its time in from to its time in to, in its own frame: compose (see
- * qk_compose_transforms) its root transform with this. Times may run backwards, and over any
- * number of loop points. A clip with no root motion (QK_ROOT_MOTION_NONE) gives the identity.
- * Errors are those of qk_sample.
+ * The root motion of each character between its time in from and its time in to, as a step in the
+ * character's own frame. To move the character, compose (see qk_compose_transforms) its root
+ * transform with the step. Times may run backwards, and over any number of loop points. A clip
+ * with no root motion (QK_ROOT_MOTION_NONE) gives the identity. Errors are those of qk_sample.
  *
  * out, from and to each have character_count elements. On failure, error receives the index of the
  * item at fault. error may be NULL.
@@ -3265,9 +3287,9 @@ qk_status qk_root_motion(qk_backend backend,
 /* ---- Storing and loading cooked clips ---- */
 
 /**
- * The stored form of a cooked clip, which every later version can load. The bytes last until the
- * handle is destroyed, or its curves or markers are set. Any other clip gives
- * QK_ERROR_NOT_COOKED.
+ * Gives the address and size of a cooked clip's stored form, which every later version can load.
+ * The clip owns the bytes: they last until it is destroyed, or until its curves or markers are
+ * set. A clip that is not cooked gives QK_ERROR_NOT_COOKED.
  */
 qk_status qk_clip_bytes(const void **out, size_t *out_size, const qk_clip *cooked);
 
@@ -3280,8 +3302,8 @@ qk_status qk_clip_bytes(const void **out, size_t *out_size, const qk_clip *cooke
 qk_status qk_clip_from_bytes(size_t size, qk_clip **out, const void *bytes, qk_error_info *error);
 
 /**
- * qk_clip_from_bytes, but the clip plays from the bytes where they lie, and only its handle is
- * allocated. Keep them, unchanged, until it is destroyed.
+ * qk_clip_from_bytes, but without a copy: the clip plays directly from your bytes, and only its
+ * handle is allocated. Keep the bytes alive and unchanged until the clip is destroyed.
  */
 qk_status qk_clip_from_bytes_in_place(size_t size,
                                       qk_clip **out,
@@ -3297,10 +3319,10 @@ size_t qk_clip_size(const qk_clip *clip);
 /**
  * QK_OK if the clip may be played on the skeleton, which qk_blend and qk_animate check themselves.
  *
- * Any clip needs the same number of joints. A cooked clip also needs the parents and the bones of
- * the skeleton that it was cooked for, to within rounding, or the status is
- * QK_ERROR_WRONG_SKELETON. Rest rotations and the positions of roots may differ. An additive clip
- * has no bones, so it needs only the same parents.
+ * Any clip needs the same number of joints. A cooked clip also needs a skeleton with the same
+ * parents, rest translations and rest scales as the one that it was cooked for, to within
+ * rounding, or the status is QK_ERROR_WRONG_SKELETON. Rest rotations and the positions of roots
+ * may differ. An additive clip stores no bone lengths, so it needs only the same parents.
  */
 qk_status qk_clip_check_skeleton(const qk_clip *clip, const qk_skeleton *skeleton);
 
@@ -3339,12 +3361,18 @@ qk_status qk_rig_create(size_t joint_count,
                         const char *const *joint_names,
                         qk_error_info *error);
 
-/** What turns model matrices into skinning matrices. Zero it, and set size to sizeof. */
+/**
+ * A mesh's inverse bind matrices and their joints, which turn model matrices into a palette of
+ * skinning matrices. Zero it, and set size to sizeof.
+ */
 typedef struct {
     uint32_t size;
-    /** The entries of the palette. With joints, there may be any number. */
+    /**
+     * The number of entries in the palette. Without joints it must be the skeleton's joint count;
+     * with joints it may be any number.
+     */
     uint32_t entry_count;
-    /** One per entry. Only the top three rows are read. */
+    /** The inverse bind matrix of each entry. Only the top three rows are read. */
     qk_matrices inverse_binds;
     /** The joint of each entry. If omitted, there is an entry for each joint, in order. */
     qk_indices joints;
@@ -3442,7 +3470,7 @@ const char *qk_rig_marker_name(const qk_rig *rig, uint32_t id);
  */
 qk_status qk_rig_skin(qk_skin *out, const qk_rig *rig, size_t index);
 
-/** How blend layers are averaged. All zero but size is the default. */
+/** How blend layers are averaged. By default every field but size is zero. */
 typedef struct {
     uint32_t size;
     /**
@@ -3452,9 +3480,10 @@ typedef struct {
      */
     float rest_threshold;
     /**
-     * For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
-     * slime methods is the rest pose unless one is given. Translations and scales take the
-     * weighted mean; with slime they are weighted offsets from the rest pose.
+     * How rotations are averaged. NULL means QK_AVERAGE_FLERP, which is the quickest. The
+     * reference of the linear, logarithmic and slime methods is the rest pose unless one is given.
+     * Translations and scales take the weighted mean; with slime they are weighted offsets from
+     * the rest pose.
      */
     const qk_average_options *average;
 } qk_blend_options;
@@ -3462,19 +3491,19 @@ typedef struct {
 /** Fills options with the defaults. Pass sizeof *options as size. */
 qk_status qk_blend_options_init(qk_blend_options *options, uint32_t size);
 
-/** Options of qk_blend_curves. All zero but size is the default. */
+/** Options of qk_blend_curves. By default every field but size is zero. */
 typedef struct {
     uint32_t size;
     /** The options that blend the poses, or NULL. Curves are averaged as translations are. */
     const qk_blend_options *blend;
     /**
      * For each curve, its value in a clip that has no track for it, and where no layer has weight.
-     * May be omitted, for 0.
+     * If it is omitted, those values are 0.
      */
     qk_floats rest;
     /**
      * For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
-     * face. May be omitted, for joint 0.
+     * face. If it is omitted, every curve uses joint 0.
      */
     qk_indices joints;
 } qk_curve_options;
@@ -3551,20 +3580,22 @@ void qk_rig_destroy(qk_rig *rig);
 /* ---- Sampling, blending and skinning, and the whole frame in one call ---- */
 
 /**
- * Where to put the rate of each channel, per second and in the parent's frame. Any may be
- * omitted. Zero it, and set size to sizeof.
+ * Outputs for each joint's velocities, per second and in its parent's frame. Each grid has a row
+ * per character and a column per joint. Any may be omitted. Zero it, and set size to sizeof.
  */
 typedef struct {
     uint32_t size;
-    /** In radians. */
+    /** The angular velocities, in radians per second. */
     qk_vec3_grid_mut angular;
     qk_vec3_grid_mut linear;
     qk_vec3_grid_mut scale;
 } qk_velocities;
 
 /**
- * Samples each character's clip into a row of out. Linear rotations are slerped, to within 1e-6
- * rad. velocities may be NULL; they are 0 for steps, and beyond the ends of a clamped clip.
+ * Samples each character's clip into a local pose, which is a row of out. With linear
+ * interpolation, rotations are slerped, to within 1e-6 rad. out has character_count rows of
+ * joint_count joints, and scratch needs qk_scratch_size(joint_count, 0) bytes. velocities may be
+ * NULL; they are 0 for step interpolation, and beyond the ends of a clamped clip.
  *
  * error, which may be NULL, names a character whose index is out of range, whose time is not
  * finite, or whose clip has another number of joints.
@@ -3586,47 +3617,58 @@ typedef uint32_t qk_layer_mode;
 /** Moves the pose towards the layer's by the weight, which is clamped to 0..1. */
 #define QK_LAYER_OVERRIDE 1
 /**
- * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
- * pose * difference. A clip adds only the channels that it has keys for. If those keys may be
- * poses instead of differences, the error is QK_ERROR_WRONG_LAYER_KIND: see
+ * Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight: pose *
+ * difference. A clip adds only the channels that it has keys for. If the clip is not marked
+ * additive and its keys may be whole poses, the error is QK_ERROR_WRONG_LAYER_KIND: see
  * qk_clip_options.additive.
  */
 #define QK_LAYER_ADDITIVE_BODY 2
 /**
  * Adds a difference from qk_make_additive with QK_FRAME_WORLD, which here is the parent's frame:
- * difference * pose. In all else it is as QK_LAYER_ADDITIVE_BODY.
+ * difference * pose. Otherwise it works as QK_LAYER_ADDITIVE_BODY does.
  */
 #define QK_LAYER_ADDITIVE_WORLD 3
 
-/** Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof. */
+/**
+ * One layer of a blend: a source of local poses, with a weight for each character and an optional
+ * mask over the joints. Zero it, and set size to sizeof.
+ */
 typedef struct {
     uint32_t size;
     qk_layer_mode mode;
     /** The clips to sample, if poses is omitted. */
     qk_playback playback;
-    /** Local poses from elsewhere, with a row per character. */
+    /** Local poses that you supply in place of clips, with a row per character. */
     qk_poses poses;
     /**
-     * One per character; may be omitted, for 1. With 0, the character's clip index and time are
-     * not looked at.
+     * The layer's weight for each character. If it is omitted, every weight is 1. With a weight of
+     * 0, the character's clip index and time are not read.
      */
     qk_floats weights;
-    /** One per joint, for all characters, which multiplies the weight. May be omitted. */
+    /**
+     * A factor for each joint, which multiplies the weight. All characters share it. May be
+     * omitted.
+     */
     qk_floats mask;
-    /** The rows of masks, or 0 if there are none. */
+    /** The number of rows in masks, or 0 if there are none. */
     size_t mask_count;
-    /** In place of mask: a mask in each row. */
+    /**
+     * A table of masks, to use in place of mask. Each row is one mask, with a factor for each
+     * joint.
+     */
     qk_float_grid masks;
     /**
-     * For each character, the row of masks that is its own; may be omitted, for row 0. With a
-     * weight of 0, the index is not looked at.
+     * For each character, the index of its row in masks. If it is omitted, every character uses
+     * row 0. With a weight of 0, the index is not read.
      */
     qk_indices mask_indices;
 } qk_layer;
 
 /**
- * Combines layers into local poses: qk_animate with that output alone. A joint that no blend
- * layer gives weight to starts from the rest pose. It may work in place.
+ * Combines layers into local poses: qk_animate with that output alone. A joint that no blend layer
+ * gives weight to starts from the rest pose. It may work in place. out has character_count rows,
+ * with a column for each joint of the skeleton. scratch needs qk_scratch_size(joints, layer_count)
+ * bytes. options and error may be NULL.
  */
 qk_status qk_blend(qk_backend backend,
                    size_t character_count,
@@ -3640,9 +3682,13 @@ qk_status qk_blend(qk_backend backend,
                    qk_error_info *error);
 
 /**
- * Each character's model matrices, of which only the top three rows are read, times the inverse
- * bind matrices. out has a column per entry of the palette, and may be model. Its shape is
- * QK_MAT3X4 or QK_MAT4. error, which may be NULL, names an entry whose joint is out of range.
+ * Computes each character's skinning palette: its model matrices times the skin's inverse bind
+ * matrices. model has character_count rows of joint_count matrices, of which only the top three
+ * rows are read. out has character_count rows with a column per entry of the palette, and may be
+ * the same memory as model. shape is that of out: QK_MAT3X4 or QK_MAT4.
+ *
+ * scratch needs qk_scratch_size(joint_count, 0) bytes. error, which may be NULL, names an entry
+ * whose joint is out of range.
  */
 qk_status qk_skinning_matrices(qk_backend backend,
                                size_t character_count,
@@ -3729,16 +3775,23 @@ typedef struct {
 } qk_limb;
 
 /**
- * Each character's transition. One whose elapsed time has reached its duration has none, and its
- * state is not read. So a duration of 0 is a cut. Zero it, and set size to sizeof.
+ * Each character's inertialised transition. Once its elapsed time reaches its duration, a
+ * character is not in transition, and its state is not read. So a duration of 0 is an instant cut.
+ * Zero it, and set size to sizeof.
  */
 typedef struct {
     uint32_t size;
     /** A row of qk_transition_size adjacent floats per character, from qk_start_transitions. */
     qk_float_grid states;
-    /** In seconds. A microsecond or less is a cut. */
+    /**
+     * The duration of each character's transition, in seconds. A microsecond or less is an instant
+     * cut.
+     */
     qk_floats durations;
-    /** The seconds since each started, which you advance. Below 0 the offset stays as it starts. */
+    /**
+     * The seconds since each character's transition started. You advance this each frame. A
+     * negative time holds the transition at its start.
+     */
     qk_floats elapsed;
 } qk_transitions;
 
@@ -3855,27 +3908,34 @@ typedef struct {
     qk_floats_mut drops;
 } qk_legs;
 
-/** The options of each stage of qk_animate. Any may be NULL; all zero but size is the default. */
+/**
+ * The options of each stage of qk_animate. Any pointer may be NULL. By default every field but
+ * size is zero.
+ */
 typedef struct {
     uint32_t size;
-    /** At most QK_MAX_LIMBS. */
+    /** The length of limbs, at most QK_MAX_LIMBS. */
     uint32_t limb_count;
     /** Two-bone IK to apply in order, after the aims. */
     const qk_limb *limbs;
     const qk_blend_options *blend;
-    /** Roots, which the goals of IK are then relative to as well, and a subtree. */
+    /**
+     * Each character's world transform, and an optional subtree to write. With world transforms
+     * (roots), the IK goals are in world space too.
+     */
     const qk_kinematics_options *kinematics;
     const qk_skin *skin;
     /**
      * Optional level of detail: for each character, how many of the first joints to animate. Later
-     * joints count as being at rest, and only palettes are written for them.
+     * joints keep their rest pose relative to their parents. Skinning palettes still include them,
+     * but the other outputs are not written for them.
      */
     qk_indices joint_counts;
-    /** Applied after the layers, and before IK. */
+    /** Transitions to apply after the layers, and before IK. */
     const qk_transitions *transitions;
     /** Aim IK to apply in order, after the legs and before the limbs. */
     const qk_aim *aims;
-    /** At most QK_MAX_AIMS. */
+    /** The length of aims, at most QK_MAX_AIMS. */
     size_t aim_count;
     /**
      * Feet to put on the ground, as qk_plant_feet does. This is the first IK, so that aims and
@@ -3889,22 +3949,22 @@ qk_status qk_animate_options_init(qk_animate_options *options, uint32_t size);
 
 /** Palettes of dual quaternions to write. A row is a character, and a column is an entry. */
 typedef struct {
-    /** The rotations, with w >= 0. */
+    /** The real parts, which are the rotations, with w >= 0. */
     qk_quat_grid_mut real;
-    /** Half of each translation times its rotation. */
+    /** The dual parts: 0.5 * (t, 0) * q, for the translation t and the rotation q. */
     qk_quat_grid_mut dual;
     /**
-     * The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
-     * are omitted, an entry that mirrors or changes lengths by over 0.1% is
+     * The scale, shear and mirror that are applied to a vertex before each dual quaternion, as 3x3
+     * matrices. If they are omitted, an entry that mirrors or changes lengths by over 0.1% is
      * QK_ERROR_NEEDS_STRETCHES, which names the character.
      */
     qk_matrix_grid_mut stretches;
 } qk_dual_quat_grid_mut;
 
 /**
- * What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
- * only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
- * of each output of matrices.
+ * What qk_animate writes, each with a row per character. Omit those that you do not need, but give
+ * at least one. Only the stages that the given outputs need are run. Zero it, then set size to
+ * sizeof, and the shape of each output of matrices.
  */
 typedef struct {
     uint32_t size;
@@ -3918,24 +3978,30 @@ typedef struct {
     qk_poses_mut model;
     /** Model matrices, as qk_local_to_matrices gives them. */
     qk_matrix_grid_mut matrices;
-    /** Palettes, as qk_skinning_matrices gives them. They need a skin, and cannot have a subtree. */
+    /**
+     * Skinning palettes, as qk_skinning_matrices gives them. They need a skin in the options, and
+     * cannot be combined with a subtree.
+     */
     qk_matrix_grid_mut skinning;
     /**
-     * The same palettes as qk_skinning_dual_quats gives them, on the same conditions, or NULL. They
-     * are worked out in floats.
+     * Skinning palettes as dual quaternions, as qk_skinning_dual_quats gives them, or NULL. They
+     * need a skin in the options, and cannot be combined with a subtree. They are always computed
+     * in floats.
      */
     const qk_dual_quat_grid_mut *dual_quats;
 } qk_outputs;
 
 /**
- * Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics and
- * skinning, a few characters at a time so that they stay in cache. To share a crowd among jobs,
- * give each its own characters and its own scratch memory, of
- * qk_scratch_size(joints, layer_count) bytes.
+ * Runs a whole frame of animation. In order, it samples and blends the layers, applies
+ * transitions, solves IK (legs, aims, then limbs), and computes model-space poses and skinning
+ * palettes. It takes a few characters at a time, so that they stay in cache. To share a crowd
+ * among jobs, give each its own characters and its own scratch memory, of qk_scratch_size(joints,
+ * layer_count) bytes.
  *
- * error, which may be NULL, names a character whose clip index is out of range, whose time is
- * not finite, or whose clip has another number of joints. It also names one who plays a clip of
- * poses in an additive layer, or an additive clip in another layer when an output is in model space.
+ * error, which may be NULL, names a character whose clip index is out of range, whose time is not
+ * finite, or whose clip has another number of joints. It also names a character that plays a clip
+ * of whole poses in an additive layer. An additive clip in a blend or override layer is an error
+ * too, unless the only output is local poses.
  */
 qk_status qk_animate(qk_backend backend,
                      size_t character_count,
@@ -3955,9 +4021,10 @@ qk_status qk_animate(qk_backend backend,
 typedef struct qk_crowd qk_crowd;
 
 /**
- * qk_animate for count characters of a crowd from first. It touches no other character, so jobs
- * can share a crowd, each with its own scratch memory. error, which may be NULL, names a character
- * by its place in the whole crowd.
+ * Runs qk_animate on count characters of a crowd, starting with character first. It touches no
+ * other character, so jobs can share a crowd. Each job needs its own scratch memory, of
+ * qk_scratch_size(joints, layer_count) bytes. error, which may be NULL, names a character by its
+ * place in the whole crowd.
  */
 qk_status qk_animate_range(qk_backend backend,
                            const qk_crowd *crowd,
@@ -3970,9 +4037,9 @@ qk_status qk_animate_range(qk_backend backend,
 /* ---- A crowd, whose arguments are checked once for all of its frames ---- */
 
 /**
- * Takes the arguments of qk_animate. The structs are copied. The skeleton, the list of clips and
- * the memory of every view are not: they must last while the crowd is used, and each run reads
- * what they hold then.
+ * Checks the arguments of qk_animate once, and keeps them for qk_animate_range. The structs are
+ * copied. The skeleton, the array of clips and the memory behind every view are not copied: they
+ * must stay valid while the crowd is used, and each run reads their current contents.
  */
 qk_status qk_crowd_create(size_t character_count,
                           size_t layer_count,
@@ -3983,27 +4050,28 @@ qk_status qk_crowd_create(size_t character_count,
                           const qk_animate_options *options,
                           qk_error_info *error);
 
-/** Frees a handle. NULL is allowed. */
+/** Frees the handle. Passing NULL does nothing. */
 void qk_crowd_destroy(qk_crowd *crowd);
 
 /* ---- Float curves and markers, which play with a clip ---- */
 
 /**
- * One or more neighbouring float curves with the same key times, such as the morph weights of a
- * mesh. They rest before the first key and after the last. Zero it, and set size to sizeof.
+ * One or more consecutive float curves with the same key times, such as the morph weights of a
+ * mesh. Before the first key and after the last, they hold that key's values. Zero it, and set
+ * size to sizeof.
  */
 typedef struct {
     uint32_t size;
-    /** The number of its first curve. */
+    /** The index of the track's first curve in the clip. */
     uint32_t first;
     uint32_t curve_count;
     /**
-     * Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three rows of values per
-     * key, as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
+     * Step, linear, monotone, Catmull-Rom or glTF cubic. With glTF cubic there are three rows of
+     * values per key, as in a glTF file: the in-tangents, the values and the out-tangents.
      */
     qk_interpolation interpolation;
     size_t key_count;
-    /** Rising, in seconds. */
+    /** The time of each of the key_count keys, in seconds and in rising order. */
     qk_floats times;
     /** A row per key and a column per curve. */
     qk_float_grid values;
@@ -4013,15 +4081,18 @@ typedef struct {
 typedef struct {
     /** In seconds. */
     double time;
-    /** Any number of yours. Markers may share one. */
+    /** An id of your choice. Several markers may have the same id. */
     uint32_t id;
 } qk_marker;
 
 /** A marker that a character has passed. */
 typedef struct {
-    /** When, on the character's clock: the marker's time, plus the laps before it. */
+    /**
+     * When the marker was passed, on the character's clock: its time within the clip, plus the
+     * duration of the laps before it.
+     */
     double time;
-    /** The character's place in the call. */
+    /** The character's index in the call. */
     uint32_t character;
     uint32_t id;
 } qk_passed_marker;
@@ -4031,10 +4102,11 @@ typedef struct {
  * bytes of its own, so call qk_clip_bytes again.
  *
  * Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
- * joints rest for the remainder.
+ * joints hold their last keys for the remainder.
  *
- * A failure leaves the clip as it was. error, which may be NULL, names the track: one with no
- * keys, bad times or values that are not finite, or one with a curve that another has too.
+ * A failure leaves the clip as it was. error, which may be NULL, names the track at fault: one
+ * with no keys, with times that are not finite or not rising, with values that are not finite, or
+ * with a curve that another track also has.
  */
 qk_status qk_clip_set_curves(size_t track_count,
                              qk_clip *clip,
@@ -4042,8 +4114,8 @@ qk_status qk_clip_set_curves(size_t track_count,
                              qk_error_info *error);
 
 /**
- * Samples the float curves of each character's clip into a row of out, which has a column for each
- * curve from the first. A curve for which the clip has no track is 0.
+ * Samples the float curves of each character's clip into a row of out, whose column i is curve i.
+ * A curve for which the clip has no track is 0.
  *
  * error, which may be NULL, names a character whose index is out of range or whose time is not
  * finite.
@@ -4056,9 +4128,10 @@ qk_status qk_sample_curves(qk_backend backend,
                            qk_error_info *error);
 
 /**
- * Samples and combines the float curves of the layers that qk_animate takes, with the same scratch
- * memory. out has a row per character and a column for each curve from the first. Curves blend,
- * override and add as translations do. Layers of poses have no curves, and take no part.
+ * Samples and combines the float curves of the layers that qk_animate takes. scratch needs
+ * qk_scratch_size(joints, layer_count) bytes. out has a row per character, and its column i is
+ * curve i. Curves blend, override and add as translations do. Layers of poses have no curves, and
+ * take no part.
  *
  * options and error may be NULL. Errors are those of qk_animate, or name a curve whose joint is
  * out of range.
@@ -4096,9 +4169,10 @@ qk_status qk_clip_marker(qk_marker *out, const qk_clip *clip, size_t index);
  * character and then in the order of passing. out has room for capacity of them, and out_count gets
  * their number. Times may run backwards, and over any number of loop points.
  *
- * Steps that join end to end report each marker exactly once a lap. A marker is passed if it is at
- * or after the earlier time and before the later one. One at the very end of a clip is passed on
- * reaching the end. Times that differ only by the rounding of floats count as equal.
+ * If each frame starts at the time where the last one ended, each marker is reported exactly once
+ * per lap. A marker is passed if it is at or after the earlier time and before the later one. One
+ * at the very end of a clip is passed on reaching the end. Times that differ only by the rounding
+ * of floats count as equal.
  *
  * error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
  * it names a character whose index is out of range or whose time is not finite.
@@ -4119,18 +4193,20 @@ qk_status qk_passed_markers(qk_backend backend,
 /* ---- Transitions by inertialisation ---- */
 
 /**
- * The floats in the state of one character's transition. They may be copied and moved, but their
- * meaning is private to a version of the library. All zeros is a transition that changes nothing.
+ * The number of floats in one character's transition state. A state may be copied and moved, but
+ * its contents are private, and may change between versions of the library. A state of all zeros
+ * is a transition that changes nothing.
  */
 size_t qk_transition_size(size_t joint_count);
 
 /**
- * Local poses and how they are changing: by velocities, or by poses from a moment away, but not
- * by both. A channel with neither is still. Zero it, and set size to sizeof.
+ * Local poses and their motion. Give the motion either as velocities or as a second set of poses
+ * from a nearby time, but not both. A channel with neither is taken to be still. Zero it, and set
+ * size to sizeof.
  */
 typedef struct {
     uint32_t size;
-    /** At the moment of the switch. */
+    /** The local poses at the moment when the transition starts. */
     qk_poses poses;
     /** Optional, as qk_sample gives them: in radians per second, in the parent's frame. */
     qk_vec3_grid angular;
@@ -4144,23 +4220,25 @@ typedef struct {
      */
     qk_poses nearby;
     /**
-     * With nearby, the seconds to it from poses for each row: negative if it is earlier. With 0,
-     * the row is still.
+     * Used with nearby: for each row, the time of nearby minus that of poses, in seconds. It is
+     * negative if nearby is earlier. With 0, the row is taken to be still.
      */
     qk_floats intervals;
 } qk_moving_poses;
 
 /**
- * Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
- * that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
- * interrupt a transition, let from have been through it.
+ * Starts count transitions: from is the motion that is on screen, and to is the new motion. The
+ * call stores the offset between them, which then decays over the transition. Afterwards, set each
+ * character's duration, and set its elapsed time to 0. To interrupt a transition that is running,
+ * apply it to the poses in from first.
  *
- * Velocities are continuous, and carry a joint on by at most 30 degrees in rotation, the longest
- * bone in translation and 0.5 in scale.
+ * Velocities are continuous across the switch, so a joint may overshoot. The overshoot is limited
+ * to 30 degrees in rotation, the length of the longest bone in translation, and 0.5 in scale.
  *
- * states has character_count rows of qk_transition_size adjacent floats. The motions have count
- * rows. characters says which state each of those is for, and the others are not touched. It may
- * be omitted if the two counts are equal.
+ * states has character_count rows of qk_transition_size adjacent floats. from and to each have
+ * count rows of joint_count joints. characters has, for each of those rows, the index of the state
+ * to start. Other states are not touched. characters may be omitted if count equals
+ * character_count.
  *
  * error, which may be NULL, names a row of the motions whose character is out of range.
  */
@@ -4175,9 +4253,9 @@ qk_status qk_start_transitions(qk_backend backend,
                                qk_error_info *error);
 
 /**
- * Takes local poses of the new motions through their transitions, in place. velocities may be
- * NULL; if they hold the rates of those poses, they get the rates of the results. A character that
- * is not in transition is not touched.
+ * Applies each character's transition to the local pose of its new motion, in place. velocities
+ * may be NULL; otherwise they must hold the velocities of the input poses, and are updated to
+ * those of the results. A character that is not in transition is not touched.
  *
  * Rotations are within 3e-6 rad while their offset stays within a half turn. error, which may be
  * NULL, names a character whose duration is not finite, or whose elapsed time is NaN.
@@ -4407,8 +4485,8 @@ void qk_cycles_destroy(qk_cycles *cycles);
 /* ---- Skinned vertices, prepared meshes, and palettes of dual quaternions ---- */
 
 /**
- * Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
- * Zero it, and set size to sizeof.
+ * The outputs of skinning, with one element per vertex. Any but the positions may be omitted, and
+ * is then not computed. Zero it, and set size to sizeof.
  */
 typedef struct {
     uint32_t size;
@@ -4428,51 +4506,56 @@ typedef struct {
     qk_floats handedness;
 } qk_vertices;
 
-/** What the weights of vertices are: floats, or normalised unsigned integers. */
+/** The type of a mesh's skin weights: floats, or normalised unsigned integers. */
 typedef uint32_t qk_weight_type;
 #define QK_WEIGHT_F32 0
 #define QK_WEIGHT_U8 1
 #define QK_WEIGHT_U16 2
 
 /**
- * The joints that move each vertex, and their weights. A vertex has per_vertex adjacent ones of
- * each, and the strides are from one vertex to the next.
+ * The joints that move each vertex, and their weights. Each vertex has per_vertex consecutive
+ * joint indices, and as many consecutive weights. joints.stride and weight_stride are the bytes
+ * from one vertex to the next.
  */
 typedef struct {
-    /** Entries of the palette, of 1 or 2 bytes. */
+    /** Indices into the palette, of 1 or 2 bytes each. */
     qk_indices joints;
     const void *weights;
     size_t weight_stride;
     qk_weight_type weight_type;
-    /** From 1 to 16. */
+    /** The number of influences on each vertex, from 1 to 16. */
     uint32_t per_vertex;
 } qk_influences;
 
 /**
- * How the joints of a vertex are blended. They agree on a vertex that has one joint.
+ * How the joints of a vertex are blended. Both methods give the same result for a vertex that has
+ * one joint.
  *
  * Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
  */
 typedef uint32_t qk_skinning_method;
-/** The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists. */
+/**
+ * Linear blend skinning: the weighted sum of the matrices, as glTF defines it. The mesh loses
+ * volume where a joint bends or twists.
+ */
 #define QK_SKINNING_LINEAR 0
 /**
- * The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
- * mirror are applied before its rotation.
+ * Dual quaternion skinning: the normalised sum of dual quaternions, which keeps the volume. Each
+ * joint's scale, shear and mirror are applied before its rotation.
  */
 #define QK_SKINNING_DUAL_QUAT 1
 
 /**
- * Moves a mesh by one character's skinning matrices, of which only the top three rows are read.
+ * Skins a mesh with one character's skinning matrices, of which only the top three rows are read.
  * palette has entry_count of them, and scratch needs qk_scratch_size(entry_count, 0) bytes.
  *
  * Weights are divided by their sum; where that is not positive, the vertex follows its first
- * joint. Normals stay square to the surface under any scale. They and the tangents come out at
- * unit length, or as the x axis if nothing is left of them.
+ * joint. Normals stay perpendicular to the surface under any scale. Normals and tangents come out
+ * at unit length, or as the x axis if they collapse to zero.
  *
  * error, which may be NULL, names a vertex with an index outside the palette, whatever its weight
  * (QK_ERROR_INDEX_OUT_OF_RANGE), or an entry of the palette that is not finite
- * (QK_ERROR_NON_FINITE). To ask for an attribute that the mesh lacks is QK_ERROR_EMPTY.
+ * (QK_ERROR_NON_FINITE). If out has an attribute that mesh lacks, the status is QK_ERROR_EMPTY.
  */
 qk_status qk_skin_vertices(qk_backend backend,
                            size_t vertex_count,
@@ -4495,8 +4578,8 @@ qk_status qk_skin_vertices(qk_backend backend,
 typedef struct qk_prepared_mesh qk_prepared_mesh;
 
 /**
- * Copies a mesh whose joints index a palette of entry_count entries, for qk_skin_mesh. It does not
- * need its arguments to last.
+ * Copies a mesh whose joints index a palette of entry_count entries, for qk_skin_mesh. The
+ * arguments may be freed afterwards.
  *
  * Weights are divided by their sum; where that is not positive, the vertex follows its first
  * joint. error, which may be NULL, names a vertex with an index outside the palette, whatever its
@@ -4510,14 +4593,15 @@ qk_status qk_prepared_mesh_create(size_t vertex_count,
                                   qk_error_info *error);
 
 /**
- * qk_skin_vertices for a prepared mesh. It writes vertex_count vertices to the start of out, from
- * vertex first of the mesh, so that jobs can share one. A vertex's bits do not depend on that
- * split, but parts that start at multiples of 64 are quickest. entry_count must be the mesh's, and
- * scratch needs qk_scratch_size(entry_count, 0) bytes.
+ * qk_skin_vertices for a prepared mesh. It skins vertex_count vertices, starting with vertex first
+ * of the mesh, and writes them to the start of out. So several jobs can each skin part of one
+ * mesh. The results do not depend on how the mesh is split, but parts that start at multiples of
+ * 64 are quickest. entry_count must be the mesh's, and scratch needs qk_scratch_size(entry_count,
+ * 0) bytes.
  *
- * error, which may be NULL, names an entry of the palette that is not finite (QK_ERROR_NON_FINITE).
- * To ask for a vertex that the mesh lacks is QK_ERROR_INDEX_OUT_OF_RANGE, and for an attribute
- * QK_ERROR_EMPTY.
+ * error, which may be NULL, names an entry of the palette that is not finite
+ * (QK_ERROR_NON_FINITE). A range beyond the mesh's last vertex gives QK_ERROR_INDEX_OUT_OF_RANGE.
+ * If out has an attribute that the mesh lacks, the status is QK_ERROR_EMPTY.
  */
 qk_status qk_skin_mesh(qk_backend backend,
                        size_t vertex_count,
@@ -4532,9 +4616,12 @@ qk_status qk_skin_mesh(qk_backend backend,
                        qk_error_info *error);
 
 /**
- * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
- * then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range,
- * or a character that is scaled or mirrored while out has no stretches (QK_ERROR_NEEDS_STRETCHES).
+ * qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each skinning matrix is split
+ * into a stretch, which applies first, and a dual quaternion. model has character_count rows of
+ * joint_count matrices, and out has a column per entry of the palette. scratch needs
+ * qk_scratch_size(joint_count, 0) bytes. error, which may be NULL, names an entry whose joint is
+ * out of range, or a character that is scaled or mirrored while out has no stretches
+ * (QK_ERROR_NEEDS_STRETCHES).
  */
 qk_status qk_skinning_dual_quats(qk_backend backend,
                                  size_t character_count,
@@ -4574,7 +4661,7 @@ void qk_prepared_mesh_destroy(qk_prepared_mesh *mesh);
 /** In the sources of qk_retarget_create, marks a target joint that follows no source joint. */
 #define QK_NO_SOURCE -1
 
-/** How to build a qk_retarget. All zero but size is the default. */
+/** How to build a qk_retarget. By default every field but size is zero. */
 typedef struct {
     uint32_t size;
     /**
@@ -5324,23 +5411,24 @@ qk_status qk_pull_to_means(qk_backend backend,
 
 /* ---- Cooking a clip ---- */
 
-/** Options of qk_clip_cook. All zero but size is the default. */
+/** Options of qk_clip_cook. By default every field but size is zero. */
 typedef struct {
     uint32_t size;
     /** Must be 0. */
     uint32_t reserved;
     /**
-     * The most frames per second that tracks and cubic clips are raised to. 0 means 1000.
-     * Keys that would need more are kept as they are.
+     * The highest frame rate at which tracks and cubic clips are resampled. 0 means 1000. Keys
+     * that would need a higher rate to meet the tolerance are stored as they are.
      */
     double max_rate;
-    /** One per joint, in place of the one tolerance. May be omitted. */
+    /** A tolerance for each joint, in place of the call's single tolerance. May be omitted. */
     qk_floats tolerances;
-    /** One per joint, in place of the one skin distance. May be omitted. */
+    /** A skin distance for each joint, in place of the call's single skin_distance. May be omitted. */
     qk_floats skin_distances;
     /**
-     * Called now and then, on the cooking thread, with an estimate of the share of the work that is
-     * done. The share never falls, and is 1 once the work has ended. It must return. May be NULL.
+     * Called now and then, on the cooking thread, with an estimate of the share of the work that
+     * is done. The share never falls, and is 1 once the work has ended. It must return normally,
+     * without throwing or calling longjmp. May be NULL.
      */
     void (*progress)(void *context, float share);
     /** Passed to progress. */
@@ -5353,13 +5441,16 @@ qk_status qk_cook_options_init(qk_cook_options *options, uint32_t size);
 /** The size and the error of a cooked clip. Before the call, set size to the size of this struct. */
 typedef struct {
     uint32_t size;
-    /** The frames of the cooked clip. */
+    /** The number of frames in the cooked clip. */
     uint32_t frames;
-    /** The size of the stored form. */
+    /** The size of the stored form, in bytes. */
     uint64_t bytes;
     /** Frames per second. It is their mean if they are not evenly spaced. */
     double rate;
-    /** The error that is the largest share of its joint's tolerance. */
+    /**
+     * The worst error, in the model's units. The worst is the one that is largest relative to its
+     * joint's tolerance.
+     */
     float error;
     /** The joint that has that error. */
     uint32_t joint;
@@ -5370,20 +5461,22 @@ typedef struct {
 } qk_cook_info;
 
 /**
- * Builds the small form of a clip that is shipped. It plays wherever a clip does, and its bytes
- * are the same on every platform. options and info may be NULL.
+ * Compresses a clip for shipping. The cooked clip plays wherever any clip does, and its bytes are
+ * the same on every platform. options and info may be NULL.
  *
- * A joint's error is the furthest that one of three points moves in model space. In the rest
- * pose, each is skin_distance from the joint along one of its axes. Both lengths are in the
- * model's units. The error is measured on every frame and between frames. With root motion it is
- * measured both on the spot and along the character's path.
+ * The error is measured on three points per joint, which stand in for the skin. In the rest pose,
+ * each is skin_distance from the joint along one of its axes. A joint's error is the furthest that
+ * compression moves one of them in model space. tolerance and skin_distance are in the model's
+ * units. The error is measured on every frame and between frames. With root motion it is measured
+ * both on the spot and along the character's path.
  *
  * If the error cannot be kept within tolerance, the status is QK_ERROR_TOLERANCE_NOT_MET, and info
- * still says how near it came. That happens only where floats are too coarse. Over 2^28 joints
- * times frames give QK_ERROR_TOO_LARGE.
+ * still says how near it came. That happens only where floats are too coarse. If joints times
+ * frames exceeds 2^28, the status is QK_ERROR_TOO_LARGE.
  *
- * Linear frames keep their rate. Other keys may lie at any times, and are kept as they are if that
- * is smaller than frames. The cooked clip plays only on this skeleton: see qk_clip_check_skeleton.
+ * A clip of linearly interpolated frames keeps its frame rate. Other keys may lie at any times:
+ * they are resampled as frames, or stored as they are if that takes less space. The cooked clip
+ * plays only on this skeleton: see qk_clip_check_skeleton.
  */
 qk_status qk_clip_cook(qk_clip **out,
                        const qk_clip *source,

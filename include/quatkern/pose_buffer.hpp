@@ -7,7 +7,8 @@
 
 namespace qk {
 
-/// Poses in the quickest layout. Give each job `poses_mut().slice_rows(first, count)`.
+/// Owns poses in blocks of 8 joints, the quickest layout. Give each job
+/// `poses_mut().slice_rows(first, count)`.
 class PoseBuffer : public detail::Owner<qk_pose_buffer, qk_pose_buffer_destroy> {
 public:
     Result create(size_t character_count, size_t joint_count) {
@@ -15,7 +16,8 @@ public:
         if (result) characters_ = character_count, joints_ = joint_count;
         return result;
     }
-    /// Without a buffer, a call that is given these reports a null pointer.
+    /// The poses, to write. If the buffer has not been created, a call that is given them reports a
+    /// null pointer.
     PosesMut poses_mut() & { return view(); }
     Poses poses() const & { return view(); }
     /// The poses of a temporary would dangle.

@@ -15,7 +15,8 @@ namespace qk {
 
 namespace detail {
 
-/// An optional array of a sort, or a null one of the right length if it is empty.
+/// An optional array argument of a joint sort. An empty one becomes a null pointer of the expected
+/// length.
 template <class T>
 Span<T> or_null(Span<T> out, size_t joints) {
     return out.count > 0 ? out : Span<T>(nullptr, joints);
@@ -91,7 +92,7 @@ public:
         return adopt(qk_clip_create_from_frames, rows, joints, made, rows(joints, frames),
                      frames_per_second, options, error);
     }
-    /// `root_translations` may be `{}`.
+    /// See qk_clip_create_from_rotations. Pass `{}` to omit `root_translations`.
     Result create_from_rotations(const Skeleton &skeleton, QuatGrid rotations,
                                  Vec3s root_translations, double frames_per_second,
                                  const qk_clip_options *options = nullptr,
@@ -107,7 +108,7 @@ public:
         return adopt(qk_clip_create_from_tracks, tracks.count, made, skeleton.get(), tracks.first,
                      options, error);
     }
-    /// `source` may be this clip.
+    /// Makes this clip a cooked copy of `source`, which may be this clip itself; see qk_clip_cook.
     Result cook(const Clip &source, const Skeleton &skeleton, float tolerance, float skin_distance,
                 const qk_cook_options *options = nullptr, qk_cook_info *info = nullptr) {
         return adopt(qk_clip_cook, made, source.get(), skeleton.get(), tolerance, skin_distance,
@@ -116,7 +117,8 @@ public:
     Result from_bytes(const void *bytes, size_t size, qk_error_info *error = nullptr) {
         return adopt(qk_clip_from_bytes, size, made, bytes, error);
     }
-    /// Keep the bytes, unchanged, for as long as the clip.
+    /// Loads a cooked clip without copying it. Keep the bytes alive and unchanged for as long as
+    /// the clip.
     Result from_bytes_in_place(const void *bytes, size_t size, qk_error_info *error = nullptr) {
         return adopt(qk_clip_from_bytes_in_place, size, made, bytes, error);
     }
@@ -161,8 +163,9 @@ Indices indices(Range &&range, Member... member) {
 /// What each character plays.
 using Playback = View<qk_playback>;
 
-/// `clips` is a named array or vector of what each Clip's get() returns. Without `which`, all play
-/// the first.
+/// `clips` is an array or vector of the handles that Clip::get() returns. It is not copied, so it
+/// must outlive the playback. `which` has each character's index into it; without `which`, all play
+/// the first clip.
 inline Playback playback(Span<const qk_clip *const> clips, Indices which, Floats times) {
     if (which.fault) times.fault = which.fault;
     detail::agree(times.count, which.count, times.fault);
@@ -193,7 +196,8 @@ struct Layer : Grid<qk_layer> {
         layer.columns = joints.value;
         return layer;
     }
-    /// For a job, slice the source and the weights instead.
+    /// A layer cannot be sliced. To give a job its own characters, slice the layer's source and
+    /// weights, and make a layer from those.
     void slice_rows(size_t, size_t) const = delete;
 
 private:
@@ -208,7 +212,7 @@ private:
 /// The most layers in one call. The C calls take any number.
 inline constexpr size_t max_layers = 32;
 
-/// A named array or vector of layers, which must outlive this.
+/// An array or vector of layers. It is not copied, so it must outlive this span.
 using Layers = Span<const Layer>;
 
 namespace detail {
@@ -243,14 +247,14 @@ struct AffineGridMut : Grid<qk_matrix_grid_mut> {
     }
 };
 
-/// What Kernels::animate writes. Set those that you want.
+/// What Kernels::animate writes. Set only the fields that you need.
 struct Outputs {
     PosesMut local, model;
     AffineGridMut matrices, skinning;
     std::optional<DualQuatGridMut> dual_quats = {};
 };
 
-/// The rates that Kernels::sample writes. Set those that you want.
+/// The velocities that Kernels::sample writes. Set only the fields that you need.
 struct Velocities {
     Vec3GridMut angular, linear, scale;
 
@@ -309,7 +313,8 @@ struct Limb {
                 relative_targets,
                 relative_rotations};
     }
-    /// The same, but it fills `raw_goals` itself, and every view must agree with `rows`.
+    /// The C struct. It also fills `raw_goals`, which must outlive it, and checks that every view's
+    /// length agrees with `rows`.
     qk_limb join(qk_two_bone_goals &raw_goals, detail::Count &rows, qk_status &fault) const {
         raw_goals = detail::joined(rows.value, goals.view(), fault);
         qk_limb raw = with(raw_goals);
@@ -318,7 +323,7 @@ struct Limb {
     }
 };
 
-/// A named array or vector of limbs, which must outlive this.
+/// An array or vector of limbs. It is not copied, so it must outlive this span.
 using Limbs = Span<const Limb>;
 
 /// The legs that a character stands on, and the pelvis that sinks to let them reach; see qk_legs.
@@ -343,7 +348,7 @@ struct Skin : View<qk_skin> {
     }
 };
 
-/// Where the characters are, and which joints are wanted; see qk_kinematics_options.
+/// Each character's world transform, and which joints to write; see qk_kinematics_options.
 struct KinematicsOptions {
     Transforms roots = {};
     std::optional<size_t> subtree = {};
@@ -357,7 +362,7 @@ struct KinematicsOptions {
     }
 };
 
-/// The options of each stage of a frame; see qk_animate_options. Set those that you want.
+/// The options of each stage of a frame; see qk_animate_options. Set only the fields that you need.
 struct AnimateOptions {
     const qk_blend_options *blend = nullptr;
     Limbs limbs = {};
@@ -370,7 +375,7 @@ struct AnimateOptions {
     std::optional<Legs> legs = {};
 };
 
-/// The options of Kernels::blend_curves; see qk_curve_options. Set those that you want.
+/// The options of Kernels::blend_curves; see qk_curve_options. Set only the fields that you need.
 struct CurveOptions {
     const qk_blend_options *blend = nullptr;
     Floats rest = {};

@@ -64,7 +64,7 @@ View<qk_influences> influences_of(Strided<Joints> joints, Strided<Weights> weigh
 
 /// A mesh in its bind pose: positions, and optionally normals, tangents and their handedness.
 using Vertices = detail::Attributes<qk_vertices, Vec3s, Floats>;
-/// Where a skinned mesh goes. Attributes that are omitted are not worked out.
+/// The outputs of skinning. Attributes that are omitted are not computed.
 using VerticesMut = detail::Attributes<qk_vertices_mut, Vec3sMut, FloatsMut>;
 
 using Influences = View<qk_influences>;
@@ -111,7 +111,7 @@ struct DualQuatGridMut {
                                         rows.join(entries, stretches, fault)};
         return {raw, rows.value, entries.value, fault};
     }
-    /// The rows for one job.
+    /// Returns `count` rows from `first`, to give a job its own characters.
     [[nodiscard]] DualQuatGridMut slice_rows(size_t first, size_t count) const {
         return {real.slice_rows(first, count), dual.slice_rows(first, count),
                 stretches.slice_rows(first, count)};

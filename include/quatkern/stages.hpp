@@ -8,7 +8,7 @@
 
 namespace qk {
 
-/// The floats in the state of one character's transition.
+/// The number of floats in the state of one character's transition.
 inline size_t transition_size(size_t joint_count) { return qk_transition_size(joint_count); }
 
 namespace detail {
@@ -62,8 +62,8 @@ struct MovingPoses {
     }
 };
 
-/// A joint to point at each character's target; see qk_aim.
-/// The joints and the shares are named arrays or vectors, which must outlive this.
+/// A joint to point at each character's target; see qk_aim. The arrays of joints and shares are not
+/// copied, so they must outlive this struct.
 struct Aim {
     Span<const uint32_t> joints;
     float axis[3] = {};
@@ -73,7 +73,7 @@ struct Aim {
     float up_axis[3] = {};
     Vec3s ups = {};
     Floats weights = {}, max_angles = {}, fade_angles = {};
-    /// What a JointModels' get() returns.
+    /// Optional joint limits: the handle that JointModels::get() returns.
     const qk_joint_models *limits = nullptr;
     FloatsMut misses = {};
 
@@ -101,7 +101,7 @@ struct Aim {
     }
 };
 
-/// A named array or vector of aims, which must outlive this.
+/// An array or vector of aims. It is not copied, so it must outlive this span.
 using Aims = Span<const Aim>;
 
 }  // namespace qk

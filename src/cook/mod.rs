@@ -48,18 +48,20 @@ impl Clip {
     /// cooked clip plays wherever any clip does, and its [`bytes`](Self::bytes) are the same on
     /// every platform.
     ///
-    /// A joint's error is the furthest that one of three points moves in model space. In the rest
-    /// pose, each is `skin_distance` from the joint along one of its axes. Both lengths are in the
-    /// model's units. The error is measured on every frame and between frames. With root motion it is
-    /// measured both on the spot and along the character's path.
+    /// The error is measured on three points per joint, which stand in for the skin. In the rest
+    /// pose, each is `skin_distance` from the joint along one of its axes. A joint's error is the
+    /// furthest that compression moves one of them in model space. `tolerance` and `skin_distance`
+    /// are in the model's units. The error is measured on every frame and between frames. With root
+    /// motion it is measured both on the spot and along the character's path.
     ///
     /// If the error cannot be kept within `tolerance`, the failure says how near it came. That
     /// happens only where floats are too coarse. Other errors name a joint whose tolerance is not
     /// positive, or whose skin distance is negative. Over 2²⁸ joints times frames are
     /// [`TooLarge`](ErrorKind::TooLarge).
     ///
-    /// Linear frames keep their rate. Other keys may lie at any times, and are kept as they are if
-    /// that is smaller than frames. The cooked clip plays only on [this skeleton](Self::check_skeleton).
+    /// A clip of linearly interpolated frames keeps its frame rate. Other keys may lie at any
+    /// times: they are resampled as frames, or stored as they are if that takes less space. The
+    /// cooked clip plays only on [this skeleton](Self::check_skeleton).
     ///
     /// ```
     /// use quatkern::clip::Clip;

@@ -12,8 +12,8 @@ pub struct CookOptions<'a> {
     pub tolerances: Option<Floats<'a>>,
     /// A skin distance for each joint, in place of the call's single skin distance.
     pub skin_distances: Option<Floats<'a>>,
-    /// The most frames per second that tracks and cubic clips are raised to. The default is 1000.
-    /// Keys that would need more are kept as they are.
+    /// The highest frame rate at which tracks and cubic clips are resampled. The default is 1000.
+    /// Keys that would need a higher rate to meet the tolerance are stored as they are.
     pub max_rate: f64,
 }
 
@@ -41,7 +41,8 @@ pub struct CookInfo {
     pub frames: usize,
     /// The number of tracks that keep their own key times and exact values, beside the frames.
     pub kept_tracks: usize,
-    /// The error that is the largest share of its joint's tolerance.
+    /// The worst error, in the model's units. The worst is the one that is largest relative to its
+    /// joint's tolerance.
     pub error: f32,
     /// The joint that has this error.
     pub joint: usize,

@@ -3,22 +3,23 @@
 use crate::clip::{CookInfo, CookOptions};
 use crate::ffi::*;
 
-/// Options of qk_clip_cook. All zero but size is the default.
+/// Options of qk_clip_cook. By default every field but size is zero.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_cook_options {
     pub size: u32,
     /// Must be 0.
     pub reserved: u32,
-    /// The most frames per second that tracks and cubic clips are raised to. 0 means 1000.
-    /// Keys that would need more are kept as they are.
+    /// The highest frame rate at which tracks and cubic clips are resampled. 0 means 1000. Keys
+    /// that would need a higher rate to meet the tolerance are stored as they are.
     pub max_rate: f64,
-    /// One per joint, in place of the one tolerance. May be omitted.
+    /// A tolerance for each joint, in place of the call's single tolerance. May be omitted.
     pub tolerances: qk_floats,
-    /// One per joint, in place of the one skin distance. May be omitted.
+    /// A skin distance for each joint, in place of the call's single skin_distance. May be omitted.
     pub skin_distances: qk_floats,
-    /// Called now and then, on the cooking thread, with an estimate of the share of the work that is
-    /// done. The share never falls, and is 1 once the work has ended. It must return. May be NULL.
+    /// Called now and then, on the cooking thread, with an estimate of the share of the work that
+    /// is done. The share never falls, and is 1 once the work has ended. It must return normally,
+    /// without throwing or calling longjmp. May be NULL.
     pub progress: Option<unsafe extern "C" fn(context: *mut c_void, share: f32)>,
     /// Passed to progress.
     pub context: *mut c_void,
@@ -29,13 +30,14 @@ pub struct qk_cook_options {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_cook_info {
     pub size: u32,
-    /// The frames of the cooked clip.
+    /// The number of frames in the cooked clip.
     pub frames: u32,
-    /// The size of the stored form.
+    /// The size of the stored form, in bytes.
     pub bytes: u64,
     /// Frames per second. It is their mean if they are not evenly spaced.
     pub rate: f64,
-    /// The error that is the largest share of its joint's tolerance.
+    /// The worst error, in the model's units. The worst is the one that is largest relative to its
+    /// joint's tolerance.
     pub error: f32,
     /// The joint that has that error.
     pub joint: u32,
@@ -54,20 +56,22 @@ impl qk_cook_info {
 
 growable!(qk_cook_options, qk_cook_info);
 
-/// Builds the small form of a clip that is shipped. It plays wherever a clip does, and its bytes
-/// are the same on every platform. options and info may be NULL.
+/// Compresses a clip for shipping. The cooked clip plays wherever any clip does, and its bytes are
+/// the same on every platform. options and info may be NULL.
 ///
-/// A joint's error is the furthest that one of three points moves in model space. In the rest
-/// pose, each is skin_distance from the joint along one of its axes. Both lengths are in the
-/// model's units. The error is measured on every frame and between frames. With root motion it is
-/// measured both on the spot and along the character's path.
+/// The error is measured on three points per joint, which stand in for the skin. In the rest pose,
+/// each is skin_distance from the joint along one of its axes. A joint's error is the furthest that
+/// compression moves one of them in model space. tolerance and skin_distance are in the model's
+/// units. The error is measured on every frame and between frames. With root motion it is measured
+/// both on the spot and along the character's path.
 ///
 /// If the error cannot be kept within tolerance, the status is QK_ERROR_TOLERANCE_NOT_MET, and info
-/// still says how near it came. That happens only where floats are too coarse. Over 2^28 joints
-/// times frames give QK_ERROR_TOO_LARGE.
+/// still says how near it came. That happens only where floats are too coarse. If joints times
+/// frames exceeds 2^28, the status is QK_ERROR_TOO_LARGE.
 ///
-/// Linear frames keep their rate. Other keys may lie at any times, and are kept as they are if that
-/// is smaller than frames. The cooked clip plays only on this skeleton: see qk_clip_check_skeleton.
+/// A clip of linearly interpolated frames keeps its frame rate. Other keys may lie at any times:
+/// they are resampled as frames, or stored as they are if that takes less space. The cooked clip
+/// plays only on this skeleton: see qk_clip_check_skeleton.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_cook(
     out: *mut *mut qk_clip,

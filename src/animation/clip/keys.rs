@@ -6,8 +6,8 @@ use crate::track::{Key, as_key};
 use crate::view::Transforms;
 use crate::{Floats, Interpolation, Quats, Result, Vec3s};
 
-/// The values of a track: one per key. [`Interpolation::GltfCubic`] has three per key, as in a
-/// glTF file: the tangent that arrives, the value, and the tangent that leaves.
+/// The values of a track: one per key. [`Interpolation::GltfCubic`] has three per key, as in a glTF
+/// file: the in-tangent, the value and the out-tangent.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs)]

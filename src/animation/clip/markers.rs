@@ -34,7 +34,7 @@ const MOST_PASSED: usize = i32::MAX as usize;
 pub struct Marker {
     /// The time within the clip, in seconds.
     pub time: f64,
-    /// Any number of yours. Markers may share one.
+    /// An id of your choice. Several markers may have the same id.
     pub id: u32,
 }
 
@@ -215,9 +215,10 @@ impl Kernels {
     /// by character and then in the order of passing, and returns that part of `out`. Times may run
     /// backwards, and over any number of loop points.
     ///
-    /// Steps that join end to end report each marker exactly once a lap. A marker is passed if it is
-    /// at or after the earlier time and before the later one. One at the very end of a clip is
-    /// passed on reaching the end. Times that differ only by the rounding of floats count as equal.
+    /// If each frame starts at the time where the last one ended, each marker is reported exactly
+    /// once per lap. A marker is passed if it is at or after the earlier time and before the later
+    /// one. One at the very end of a clip is passed on reaching the end. Times that differ only by
+    /// the rounding of floats count as equal.
     ///
     /// If `out` is too short, the error is [`ErrorKind::OutputTooSmall`], and its index is the
     /// length needed. Any other error names a character whose index is out of range or whose time is

@@ -48,9 +48,9 @@ use storage::length::{Length, Rounding};
 use storage::motion::Motion;
 use storage::positions::Positions;
 
-/// The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
-/// markers it is immutable, so threads can share it, and playing it keeps no state: any time
-/// costs the same as the next.
+/// The motion of every joint of a skeleton, relative to its parent. Once its curves and markers are
+/// set it is immutable, so threads can share it. Sampling keeps no state, so a random seek costs
+/// the same as playing forwards.
 ///
 /// ```
 /// use quatkern::Ends;
@@ -120,8 +120,8 @@ impl Clip {
         self.whole_span().start
     }
 
-    /// Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
-    /// start.
+    /// The time at which the clip ends, in seconds. Unless its options set one, that is the last
+    /// key of any joint or curve. A loop's period is this minus its start time.
     #[inline]
     pub fn duration(&self) -> f64 {
         self.whole_span().end
@@ -173,10 +173,11 @@ impl Clip {
     /// Checks that the clip may be played on a skeleton. [`blend`](crate::Kernels::blend) and
     /// [`animate`](crate::Kernels::animate) do this themselves.
     ///
-    /// Any clip needs the same number of joints. A cooked clip also needs the parents and the bones
-    /// of the skeleton that it was cooked for, to within rounding, or the error is
-    /// [`ErrorKind::WrongSkeleton`]. Rest rotations and the positions of roots may differ. An
-    /// additive clip has no bones, so it needs only the same parents.
+    /// Any clip needs the same number of joints. A cooked clip also needs a skeleton with the same
+    /// parents, rest translations and rest scales as the one that it was cooked for, to within
+    /// rounding, or the error is [`ErrorKind::WrongSkeleton`]. Rest rotations and the positions of
+    /// roots may differ. An additive clip stores no bone lengths, so it needs only the same
+    /// parents.
     pub fn check_skeleton(&self, skeleton: &Skeleton) -> Result<()> {
         ErrorKind::JointCountMismatch.unless_equal(skeleton.joint_count(), self.joints)?;
         ErrorKind::WrongSkeleton.unless(self.fits_as(skeleton, false))

@@ -5,9 +5,9 @@ use crate::animation::view::Poses;
 use crate::view::threads::shareable_options;
 use crate::{Ends, Interpolation, Vec3};
 
-/// The part of the root joint's motion that is taken out of sampled poses, so that a clip plays
-/// on the spot, and comes out of [`root_motion`](crate::Kernels::root_motion) instead. It is
-/// measured in model space.
+/// Which part of the root joint's motion is extracted. That part is removed from sampled poses, so
+/// that the clip plays in place, and [`root_motion`](crate::Kernels::root_motion) returns it
+/// instead. It is measured in model space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum RootMotion {
@@ -21,8 +21,8 @@ pub enum RootMotion {
     Ground(Vec3),
 }
 
-/// What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
-/// the turn goes to the character.
+/// The facing that root motion measures the root joint's turning from. Sampled poses keep this
+/// facing, and any turn away from it is extracted as root motion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Heading {
@@ -36,8 +36,8 @@ pub enum Heading {
     /// No turning is taken out: the character travels without turning, and the pose keeps every
     /// turn.
     None,
-    /// The root joint's rotation in the rest pose. Frames that come without a skeleton are taken to
-    /// rest on the axes of model space, as those of a BVH file do.
+    /// The root joint's rotation in the rest pose if there is a skeleton. For frames without a
+    /// skeleton, it is the axes of model space, which suits BVH files.
     #[default]
     Automatic,
 }
@@ -65,27 +65,30 @@ pub struct ClipOptions<'a> {
     /// change.
     pub close_heading: bool,
     /// Makes the last pose repeat the first, by spreading each channel's difference evenly over the
-    /// clip. It does not change root motion, the root joint's parents, or keys that step.
+    /// clip. It does not change root motion, the root joint's ancestors, or keys with step
+    /// interpolation.
     pub close_loop: bool,
-    /// From frames: the skeleton, which gives root motion its parents and its rest pose.
+    /// For clips built from frames: the skeleton, from which root motion takes the root joint's
+    /// ancestors and its rest pose.
     pub skeleton: Option<&'a Skeleton>,
     /// Whether the keys are differences for an additive layer, not poses. A channel without keys
     /// then means no change, wherever the clip plays. Such a clip cannot have root motion.
     pub additive: bool,
-    /// From frames: `Step`, `Linear`, `Monotone`, `CatmullRom` or `GltfCubic`. Tracks have their own.
+    /// For clips built from frames: `Step`, `Linear`, `Monotone`, `CatmullRom` or `GltfCubic`.
+    /// Tracks have their own.
     pub interpolation: Interpolation,
-    /// From frames, for `GltfCubic`: the tangents that arrive at each frame, as rates of the
+    /// For clips built from frames with `GltfCubic`: the in-tangent at each frame, as rates of the
     /// components per second.
     pub arriving_tangents: Option<Poses<'a>>,
-    /// From frames, for `GltfCubic`: the tangents that leave each frame.
+    /// For clips built from frames with `GltfCubic`: the out-tangent at each frame.
     pub leaving_tangents: Option<Poses<'a>>,
-    /// From tracks: the time at which the clip ends. The default is the last key of any joint or
-    /// curve. With frames, it is an error to set this.
+    /// For clips built from tracks: the time at which the clip ends. The default is the last key of
+    /// any joint or curve. With frames, it is an error to set this.
     pub duration: Option<f64>,
-    /// From tracks: the time at which the clip starts. By default that is 0, with two exceptions. A
-    /// clamped clip starts at its first key if that is earlier. A loop whose tracks all start at
-    /// one later time starts there, unless it lacks only its frame 0, which its last key then
-    /// stands for. With frames, it is an error to set this.
+    /// For clips built from tracks: the time at which the clip starts. By default that is 0, with
+    /// two exceptions. A clamped clip starts at its first key if that is earlier. A loop whose
+    /// tracks all start at one later time starts there, unless only its frame 0 is missing: it then
+    /// starts at 0, with its last key as that frame. With frames, it is an error to set this.
     pub start: Option<f64>,
 }
 

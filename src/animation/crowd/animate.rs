@@ -7,14 +7,16 @@ use crate::animation::view::PosesMut;
 use crate::{Kernels, Result};
 
 impl Kernels {
-    /// Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics
-    /// and skinning, a few characters at a time so that they stay in cache. `scratch` needs
+    /// Runs a whole frame of animation. In order, it samples and blends the layers, applies
+    /// transitions, solves IK (legs, aims, then limbs), and computes model-space poses and skinning
+    /// palettes. It takes a few characters at a time, so that they stay in cache. `scratch` needs
     /// [`scratch_size`](super::scratch_size)`(joints, layers)` bytes.
     ///
     /// An error names a character whose clip index is out of range, whose time is not finite, or
-    /// whose clip has another number of joints. It also names one who plays a clip of poses in an
-    /// additive layer, or an additive clip in another layer when an output is in model space.
-    /// Asking for no output is an error too. After any of these errors, nothing has been written.
+    /// whose clip has another number of joints. It also names a character that plays a clip of
+    /// whole poses in an additive layer. An additive clip in a blend or override layer is an error
+    /// too, unless the only output is local poses. Asking for no output is an error too. After any
+    /// of these errors, nothing has been written.
     ///
     /// [`NeedsStretches`](crate::ErrorKind::NeedsStretches) is the one error that can come after
     /// some outputs have been written, because it depends on the finished pose. It names a
@@ -51,8 +53,8 @@ impl Kernels {
         frame::run(self.isa, arguments, 0..arguments.check_shapes()?, scratch)
     }
 
-    /// Combines layers into local poses: [`animate`](Self::animate) with that output alone. A
-    /// joint that no blend layer gives weight to starts from the rest pose. It may work in place.
+    /// Combines layers into local poses: [`animate`](Self::animate) with that output alone. A joint
+    /// that no blend layer gives weight to starts from the rest pose. It may work in place.
     #[inline]
     pub fn blend(
         self,

@@ -97,13 +97,14 @@ pub struct AnimateOptions<'a> {
     pub blend: BlendOptions<'a>,
     /// Two-bone IK to apply in order, after the aims.
     pub limbs: &'a [Limb<'a>],
-    /// Roots, which the goals of IK are then relative to as well, and a subtree.
+    /// Each character's world transform, and an optional subtree to write. With world transforms
+    /// (`roots`), the IK goals are in world space too.
     pub kinematics: KinematicsOptions<'a>,
     /// The skin, which [`Outputs::skinning`] and [`Outputs::dual_quats`] need.
     pub skin: Option<Skin<'a>>,
     /// Level of detail: for each character, how many of the first joints to animate. Later joints
-    /// count as being at rest, and only palettes are written for them. A count may
-    /// exceed the skeleton's.
+    /// keep their rest pose relative to their parents. Skinning palettes still include them, but
+    /// the other outputs are not written for them. A count may exceed the skeleton's.
     pub joint_counts: Option<Indices<'a>>,
     /// Transitions to apply after the layers, and before IK.
     pub transitions: Option<Transitions<'a>>,

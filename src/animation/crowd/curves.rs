@@ -34,8 +34,8 @@ pub struct CurveOptions<'a> {
 shareable_options!(CurveOptions { plain: [], views: [rest, joints], nested: [blend] });
 
 impl Kernels {
-    /// Samples the float curves of each character's clip into a row of `out`, which has a column
-    /// for each curve from the first. A curve for which the clip has no track is 0.
+    /// Samples the float curves of each character's clip into a row of `out`, whose column i is
+    /// curve i. A curve for which the clip has no track is 0.
     ///
     /// An error names a character whose index is out of range or whose time is not finite.
     ///
@@ -60,8 +60,8 @@ impl Kernels {
     }
 
     /// Samples and combines the float curves of the layers that [`animate`](Self::animate) takes.
-    /// `out` has a row per character and a column for each curve from the first. Curves blend,
-    /// override and add as translations do. Layers of poses have no curves, and take no part.
+    /// `out` has a row per character, and its column i is curve i. Curves blend, override and add
+    /// as translations do. Layers of poses have no curves, and take no part.
     ///
     /// Errors are those of `animate`, or name a curve whose joint is out of range.
     pub fn blend_curves(

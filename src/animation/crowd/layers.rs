@@ -31,13 +31,14 @@ pub enum LayerMode {
     /// weight. The rotation is pose·difference in [`Frame::Body`], and difference·pose in
     /// [`Frame::World`], which here is the parent's frame.
     ///
-    /// A clip adds only the channels that it has keys for. If those keys may be poses instead of
-    /// differences, the error is [`ErrorKind::WrongLayerKind`]: see
+    /// A clip adds only the channels that it has keys for. If the clip is not marked additive and
+    /// its keys may be whole poses, the error is [`ErrorKind::WrongLayerKind`]: see
     /// [`ClipOptions::additive`](crate::clip::ClipOptions::additive).
     Additive(Frame),
 }
 
-/// Poses, and how much of them each character and joint takes.
+/// One layer of a blend: a source of local poses, with a weight for each character and an optional
+/// mask over the joints.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Layer<'a> {
@@ -45,8 +46,8 @@ pub struct Layer<'a> {
     pub source: Source<'a>,
     /// The default is [`LayerMode::Blend`].
     pub mode: LayerMode,
-    /// One per character. With a weight of 0, the character's clip index and time are not looked
-    /// at.
+    /// The layer's weight for each character. With a weight of 0, the character's clip index and
+    /// time are not read.
     pub weights: Floats<'a>,
     /// A table with a mask in each row, and for each character the index of its row. A mask has one
     /// factor per joint, which multiplies the weight. With a weight of 0, the index is not read.
@@ -207,9 +208,10 @@ impl<'a> Layer<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct BlendOptions<'a> {
-    /// For rotations. The default, and the quickest, is [`AverageMethod::Flerp`]. The reference of
-    /// `Linear`, `Logarithmic` and `Slime` is the rest pose unless one is given. Translations and
-    /// scales take the weighted mean; with `Slime` they are weighted offsets from the rest pose.
+    /// How rotations are averaged. The default, and the quickest, is [`AverageMethod::Flerp`]. The
+    /// reference of `Linear`, `Logarithmic` and `Slime` is the rest pose unless one is given.
+    /// Translations and scales take the weighted mean; with `Slime` they are weighted offsets from
+    /// the rest pose.
     pub average: AverageOptions<'a>,
     /// Where a joint's weights sum to less than this, the rest pose makes up the difference, so
     /// that a layer can fade out smoothly. With the default, 0, a joint takes the rest pose only

@@ -19,10 +19,12 @@ enum Operation {
 }
 
 impl Kernels {
-    /// `a ∘ b`, which applies `b` first: a child in its parent, or a step of root motion.
+    /// `a ∘ b`, which applies `b` first. Use it to put a child `b` into the space of its parent `a`,
+    /// or to advance a character `a` by a step `b` of root motion.
     ///
-    /// Scales multiply axis by axis, which is exact if that of `a` is uniform but for its signs. The
-    /// rotation stays within 1e-6 of unit length, however many steps are added in place.
+    /// Scales multiply axis by axis, which is exact if the scale of `a` has the same magnitude on
+    /// every axis. The rotation stays within 1e-6 of unit length, however many steps are added in
+    /// place.
     pub fn compose_transforms<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,
@@ -32,9 +34,9 @@ impl Kernels {
         combine_transforms(self.isa, Operation::Compose, out.into(), a.into(), b.into())
     }
 
-    /// The transform that gives the identity when `a` is [composed](Self::compose_transforms) with
-    /// it. If the scale is uniform but for its signs, composing in the other order does too. A
-    /// scale of 0 stays 0.
+    /// Inverts each transform. The result gives the identity when `a` is
+    /// [composed](Self::compose_transforms) with it. If the scale has the same magnitude on every
+    /// axis, composing in the other order does too. A scale of 0 stays 0.
     pub fn invert_transforms<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,
@@ -49,8 +51,9 @@ impl Kernels {
         )
     }
 
-    /// The matrix of each transform, with no kinematics. The inverted model transforms of a bind
-    /// pose with uniform scales give a [`Skin`](crate::skin::Skin) its matrices this way.
+    /// Converts each transform to a matrix, without applying its parents. To get the inverse bind
+    /// matrices of a [`Skin`](crate::skin::Skin) whose scales are uniform, invert the bind pose's
+    /// model transforms and convert them with this call.
     pub fn transforms_to_matrices<'a>(
         self,
         out: impl Into<AffineGridMut<'a>>,
@@ -61,12 +64,12 @@ impl Kernels {
 
     /// The transform of each affine matrix, such as a glTF node's: the inverse of
     /// [`transforms_to_matrices`](Self::transforms_to_matrices). A mirror becomes a negative scale
-    /// in x. For scales from 1e-4 to 1e4 or of 0, the transform gives each column back within 2e-6
+    /// in x. For scales from 1e-4 to 1e4 or of 0, the transform reproduces each column within 2e-6
     /// of its length. Translations are copied, doubles to doubles exactly.
     ///
-    /// A transform cannot shear. `shear` is the largest cosine between two of the matrix's axes:
-    /// above about 1e-6, the result has their lengths, and the rotation nearest to their
-    /// directions.
+    /// A transform cannot shear. `shear` receives the largest cosine between two of the matrix's
+    /// axes. Above about 1e-6 the matrix is sheared: the scales are then the lengths of its axes,
+    /// and the rotation is the one nearest to their directions.
     pub fn decompose<'a>(
         self,
         out: PosesMut<'_>,
@@ -76,9 +79,10 @@ impl Kernels {
         decompose(self.isa, &out, shear, matrices.into().top_rows())
     }
 
-    /// The poses that an [additive layer](crate::crowd::LayerMode::Additive) of the same `frame`
-    /// adds to `reference` to give `poses`. Translations subtract, and scales divide; against a
-    /// scale of 0 the factor is 1.
+    /// Computes the differences of `poses` from `reference`, for an [additive
+    /// layer](crate::crowd::LayerMode::Additive) with the same `frame`. Adding them to `reference`
+    /// gives `poses` back. Translations are subtracted and scales are divided. Where the
+    /// reference's scale is 0, the factor is 1.
     pub fn make_additive(
         self,
         out: PosesMut<'_>,

@@ -12,9 +12,10 @@ use crate::{Error, Floats, FloatsMut, Grid, Input, Kernels, Output, Quat, Quats,
 const GROUPS: usize = 8;
 
 impl Kernels {
-    /// Johnson's distance from one posture to each row of `many`: √(Σ wⱼ·|log(aⱼ*·bⱼ)|²), in
-    /// half-angle radians. `weights` has one per joint; 1/joints gives a root mean square. A joint
-    /// of weight 0 is left out, whatever it holds.
+    /// The distance from the pose `one` to each pose in `many`, by Johnson's measure: √(Σ
+    /// wⱼ·|log(aⱼ*·bⱼ)|²), in half-angle radians. `weights` has a weight per joint. Weights of 1 /
+    /// (the number of joints) give a root mean square. A joint of weight 0 is left out, whatever it
+    /// holds.
     pub fn posture_distances(
         self,
         mut out: impl Output<f32>,

@@ -15,7 +15,8 @@ const WORKING_BLOCKS: usize = BLOCK * GROUP_BLOCKS + 4 + 3 * 16 + 2;
 const SPARE_BLOCKS: usize = 28;
 
 /// The bytes of scratch memory that any call needs for this many joints and layers, however many
-/// characters there are. It may have any alignment and contents. Each thread needs its own.
+/// characters there are. Pass 0 layers for a call that takes none. The memory may have any
+/// alignment and contents. Calls that run at the same time each need their own.
 #[inline]
 pub const fn scratch_size(joints: usize, layers: usize) -> usize {
     let groups = if joints > MAX_JOINTS { MAX_JOINTS } else { joints }.div_ceil(BLOCK);

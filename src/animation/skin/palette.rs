@@ -10,7 +10,8 @@ use crate::simd::{BLOCK, Isa, Shuffles, dispatch};
 use crate::view::{ANY, Components};
 use crate::{ErrorKind, Kernels, Result};
 
-/// What turns model matrices into skinning matrices.
+/// A mesh's inverse bind matrices and their joints, which turn model matrices into a palette of
+/// skinning matrices.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Skin<'a> {
@@ -215,9 +216,10 @@ fn check_stretches(
 }
 
 impl Kernels {
-    /// Each character's model matrices times the inverse bind matrices. `out` has a column per
-    /// entry of the palette, and may be `model`. An error names an entry whose joint is out of
-    /// range. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    /// Computes each character's skinning palette: its model matrices times the skin's inverse bind
+    /// matrices. `out` has a column per entry of the palette, and may be `model`. An error names an
+    /// entry whose joint is out of range. `scratch` needs
+    /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
     pub fn skinning_matrices<'a>(
         self,
         out: impl Into<AffineGridMut<'a>>,
@@ -229,9 +231,9 @@ impl Kernels {
     }
 
     /// [`skinning_matrices`](Self::skinning_matrices) as dual quaternions, for skinning on a GPU.
-    /// Each matrix is its [stretch](DualQuatGridMut::stretches) and then its dual quaternion. The
-    /// errors and the scratch memory are the same. If `out` has no stretches, an error also names a
-    /// character that is scaled or mirrored.
+    /// Each skinning matrix is split into a [stretch](DualQuatGridMut::stretches), which applies
+    /// first, and a dual quaternion. The errors and the scratch memory are the same. If `out` has
+    /// no stretches, an error also names a character that is scaled or mirrored.
     pub fn skinning_dual_quats<'a>(
         self,
         out: &DualQuatGridMut<'_>,

@@ -12,7 +12,7 @@ use crate::view::ANY;
 use crate::{Kernels, Result, View};
 
 impl Kernels {
-    /// Moves a mesh by one character's [skinning matrices](Self::skinning_matrices). `palette` is
+    /// Skins a mesh with one character's [skinning matrices](Self::skinning_matrices). `palette` is
     /// one row: `Grid::shared(&matrices)`, or `slice_rows(character, 1)` of a crowd's. `scratch`
     /// needs [`scratch_size`](crate::crowd::scratch_size)`(entries, 0)` bytes.
     ///

@@ -28,12 +28,13 @@ impl Default for DualQuat {
 /// entry.
 #[derive(Clone, Copy, Debug)]
 pub struct DualQuatGridMut<'a> {
-    /// The rotations, with w ≥ 0.
+    /// The real parts, which are the rotations, with w ≥ 0.
     pub real: GridMut<'a, Quat>,
-    /// Half of each translation times its rotation.
+    /// The dual parts: 0.5 * (t, 0) * q, for the translation t and the rotation q.
     pub dual: GridMut<'a, Quat>,
-    /// The scale, shear and mirror that come before each dual quaternion. Without them, it is
-    /// an error, which names the character, if an entry mirrors or changes lengths by over 0.1%.
+    /// The scale, shear and mirror that are applied to a vertex before each dual quaternion.
+    /// Without them, it is an error, which names the character, if an entry mirrors or changes
+    /// lengths by over 0.1%.
     pub stretches: Option<GridMut<'a, Mat3>>,
 }
 

@@ -30,13 +30,15 @@ use core::ops::Range;
 use seam::{Progress, Seam};
 
 impl Clip {
-    /// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
+    /// Builds a clip from evenly spaced local poses, with frame 0 at time 0. This form plays
+    /// quickest.
     ///
-    /// Rotations are normalised, and their signs do not matter, except to `GltfCubic`. A rotation
+    /// Rotations are normalised, and their signs do not matter, except with `GltfCubic`. A rotation
     /// of four zeros is a lost key, which is filled in from the keys on either side.
     ///
-    /// An error names a joint that has a key that is not finite, one whose rotations are all lost,
-    /// or one that could be a parent of the root joint when there is no skeleton to say.
+    /// An error names a joint that has a key that is not finite, or a joint whose rotations are all
+    /// lost. With root motion and no skeleton in the options, it also names a joint that comes
+    /// before the root joint and is not the identity, since that could be its ancestor.
     pub fn from_frames(
         frames: Poses<'_>,
         frames_per_second: f64,
@@ -46,9 +48,9 @@ impl Clip {
         clip.with_content(options, None)
     }
 
-    /// [`from_frames`](Self::from_frames) for rotations alone, a row for each frame. Bone lengths
-    /// and scales are those of the rest pose. `root_translations`, one for each frame, move the
-    /// options' `root_joint`.
+    /// [`from_frames`](Self::from_frames) for rotations alone. `rotations` has a row for each frame
+    /// and a column for each joint of the skeleton. Bone lengths and scales are those of the rest
+    /// pose. `root_translations`, one for each frame, move the options' `root_joint`.
     ///
     /// ```
     /// use quatkern::clip::Clip;
@@ -83,8 +85,8 @@ impl Clip {
         source.clip()?.with_content(&options, Some((skeleton, keyed)))
     }
 
-    /// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose,
-    /// and in an additive layer is no change. Rotations are read as in
+    /// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or
+    /// adds nothing in an additive layer. Rotations are read as in
     /// [`from_frames`](Self::from_frames).
     ///
     /// An error names the track at fault. That is a track with no keys or only lost ones, with bad

@@ -142,8 +142,8 @@ impl Clip {
         open(Bytes::copy_of(bytes)?)
     }
 
-    /// [`from_bytes`](Self::from_bytes), but the clip plays from the bytes where they lie, and
-    /// nothing is allocated. It suits `include_bytes!`.
+    /// [`from_bytes`](Self::from_bytes), but without a copy: the clip plays directly from your
+    /// bytes, and nothing is allocated. It suits `include_bytes!`.
     pub fn from_static_bytes(bytes: &'static [u8]) -> Result<Self> {
         CLIP_FILE.check_prefix(bytes)?;
         open(Bytes::Static(bytes))

@@ -10,17 +10,17 @@ use crate::types::{sorted_indices, try_extend, try_filled};
 use crate::{ErrorKind, Floats, Grid, Interpolation, Result};
 use alloc::vec::Vec;
 
-/// One or more neighbouring float curves with the same key times, such as the morph weights of a
+/// One or more consecutive float curves with the same key times, such as the morph weights of a
 /// mesh. Before the first key and after the last, they hold that key's values.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct CurveTrack<'a> {
-    /// The number of its first curve.
+    /// The index of the track's first curve in the clip.
     pub first: usize,
     /// The time of each key in seconds, in rising order.
     pub times: Floats<'a>,
     /// A column per curve and a row per key. [`Interpolation::GltfCubic`] has three rows per key,
-    /// as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
+    /// as in a glTF file: the in-tangents, the values and the out-tangents.
     pub values: Grid<'a, f32>,
     /// `Step`, `Linear`, `Monotone`, `CatmullRom` or `GltfCubic`.
     pub interpolation: Interpolation,
@@ -67,10 +67,11 @@ impl Clip {
     /// [`bytes`](Self::bytes) of its own, which hold the curves exactly.
     ///
     /// Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
-    /// joints rest for the remainder.
+    /// joints hold their last keys for the remainder.
     ///
-    /// An error leaves the clip as it was, and names the track: one with no keys, bad times or
-    /// values that are not finite, or one with a curve that another has too.
+    /// An error leaves the clip as it was, and names the track at fault: one with no keys, with
+    /// times that are not finite or not rising, with values that are not finite, or with a curve
+    /// that another track also has.
     pub fn set_curves(&mut self, tracks: &[CurveTrack<'_>]) -> Result<()> {
         let order = sorted_indices(tracks.len(), &|a, b| tracks[a].first.cmp(&tracks[b].first))?;
 

@@ -116,7 +116,7 @@ pub(super) fn check(bytes: &[u8]) -> Result<()> {
 }
 
 impl Clip {
-    /// One more than the number of the last float curve that has a track.
+    /// The number of float curves: one more than the highest curve index that has a track.
     pub fn curve_count(&self) -> usize {
         let last = records(self.stored_curves()).and_then(<[_]>::last);
         last.map_or(0, |record| Record::read(record).curves().end)

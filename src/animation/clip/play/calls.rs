@@ -11,8 +11,9 @@ use crate::simd::Isa;
 use crate::view::{Block, TransformsMut};
 use crate::{Floats, Grid, GridMut, Input, Kernels, Result, Vec3, View};
 
-/// Where to put the rate of each channel, per second and in the parent's frame. The default asks
-/// for none. They are 0 for steps, and beyond the ends of a clamped clip.
+/// Outputs for each joint's velocities, per second and in its parent's frame. Each grid has a row
+/// per character and a column per joint. The default asks for none. They are 0 for steps, and
+/// beyond the ends of a clamped clip.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Velocities<'a> {
@@ -25,8 +26,9 @@ pub struct Velocities<'a> {
 }
 
 impl Kernels {
-    /// Samples each character's clip into a row of `out`. Linear rotations are slerped, to within
-    /// 1e-6 rad. `scratch` needs [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
+    /// Samples each character's clip into a local pose, which is a row of `out`. With linear
+    /// interpolation, rotations are slerped, to within 1e-6 rad. `scratch` needs
+    /// [`scratch_size`](crate::crowd::scratch_size)`(joints, 0)` bytes.
     ///
     /// An error names a character whose index is out of range, whose time is not finite, or whose
     /// clip has another number of joints.
@@ -55,10 +57,11 @@ impl Kernels {
         sample(self, &out, velocities, &playback, scratch)
     }
 
-    /// How each character moves from its time in `from` to its time in `to`, in its own frame:
-    /// [compose](Self::compose_transforms) its root transform with this. Times may run backwards,
-    /// and over any number of loop points. A clip with no [`RootMotion`](crate::clip::RootMotion) gives
-    /// the identity. Errors are those of [`sample`](Self::sample).
+    /// The root motion of each character between its time in `from` and its time in `to`, as a step
+    /// in the character's own frame. To move the character, [compose](Self::compose_transforms) its
+    /// root transform with the step. Times may run backwards, and over any number of loop points. A
+    /// clip with no [`RootMotion`](crate::clip::RootMotion) gives the identity. Errors are those of
+    /// [`sample`](Self::sample).
     pub fn root_motion<'a>(
         self,
         out: impl Into<TransformsMut<'a>>,

@@ -17,8 +17,9 @@ pub struct Playback<'a> {
 }
 
 impl<'a> Playback<'a> {
-    /// `clips` holds clips, or references, `Box`es or `Arc`s of them. Times are in seconds, and
-    /// may be a clock in `f64`: a loop is unwound before they are narrowed.
+    /// `clips` holds clips, or references, `Box`es or `Arc`s of them. Times are in seconds, and may
+    /// be an ever-growing clock in `f64`: a looping clip wraps the time before rounding it to
+    /// `f32`, so no precision is lost.
     pub fn new<C: Borrow<Clip>>(
         clips: &'a [C],
         indices: impl Into<Indices<'a>>,

@@ -14,9 +14,9 @@ use crate::view::Block;
 use crate::{GridMut, Kernels, Quat, Result, Value, Vec3, View};
 
 impl Kernels {
-    /// Takes local poses of the new motions through their transitions, in place. If `velocities`
-    /// hold the rates of those poses, they get the rates of the results. A character that is not
-    /// in transition is not touched.
+    /// Applies each character's transition to the local pose of its new motion, in place. If
+    /// `velocities` hold the rates of those poses, they get the rates of the results. A character
+    /// that is not in transition is not touched.
     ///
     /// Rotations are within 3e-6 rad while their offset stays within a half turn. An error names a
     /// character whose duration is not finite, or whose elapsed time is NaN.

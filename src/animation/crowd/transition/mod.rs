@@ -22,17 +22,19 @@ const TILE_JOINTS: usize = TILE_GROUPS * BLOCK;
 /// A transition of no more seconds than this is a cut, since its velocities could overflow.
 const CUT: f64 = 1e-6;
 
-/// Each character's transition. One whose elapsed time has reached its duration has none, and its
-/// state is not read. So a duration of 0 is a cut.
+/// Each character's inertialised transition. Once its elapsed time reaches its duration, a
+/// character is not in transition, and its state is not read. So a duration of 0 is an instant cut.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Transitions<'a> {
     /// A row of [`transition_size`] adjacent `f32`s per character, from
     /// [`start_transitions`](crate::Kernels::start_transitions).
     pub states: Grid<'a, f32>,
-    /// In seconds. A microsecond or less is a cut.
+    /// The duration of each character's transition, in seconds. A microsecond or less is an instant
+    /// cut.
     pub durations: Floats<'a>,
-    /// The seconds since each started, which you advance. Below 0 the offset stays as it starts.
+    /// The seconds since each character's transition started. You advance this each frame. A
+    /// negative time holds the transition at its start.
     pub elapsed: Floats<'a>,
 }
 

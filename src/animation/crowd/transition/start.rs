@@ -15,12 +15,12 @@ use crate::types::float_methods::SquareRoot;
 use crate::view::{ANY, Block, agreed_len};
 use crate::{ErrorKind, Floats, Frame, Grid, GridMut, Kernels, Quat, Result, Vec3, View};
 
-/// Local poses and how they are changing: by velocities, or by poses from a moment away, but not
-/// by both. A channel with neither is still.
+/// Local poses and their motion. Give the motion either as velocities or as a second set of poses
+/// from a nearby time, but not both. A channel with neither is taken to be still.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct MovingPoses<'a> {
-    /// At the moment of the switch.
+    /// The local poses at the moment when the transition starts.
     pub poses: Poses<'a>,
     /// In radians per second, in the parent's frame.
     pub angular: Option<Grid<'a, Vec3>>,
@@ -77,12 +77,13 @@ impl<'a> MovingPoses<'a> {
 }
 
 impl Kernels {
-    /// Starts transitions: stores the offset from each pose of the new motion, `to`, to the pose
-    /// that is on show, `from`. Then set the characters' durations, and their elapsed times to 0.
-    /// To interrupt a transition, let `from` have been through it.
+    /// Starts transitions: `from` is the motion that is on screen, and `to` is the new motion. The
+    /// call stores the offset between them, which then decays over the transition. Afterwards, set
+    /// each character's duration, and set its elapsed time to 0. To interrupt a transition that is
+    /// running, apply it to the poses in `from` first.
     ///
-    /// Velocities are continuous, and carry a joint on by at most 30° in rotation, the longest bone
-    /// in translation and 0.5 in scale.
+    /// Velocities are continuous across the switch, so a joint may overshoot. The overshoot is
+    /// limited to 30° in rotation, the length of the longest bone in translation, and 0.5 in scale.
     ///
     /// `states` has a row of [`transition_size`](super::transition_size) adjacent `f32`s per
     /// character. `characters` says which of those rows each row of the motions is for, and the

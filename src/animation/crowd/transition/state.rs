@@ -20,8 +20,9 @@ const OFFSET_BLOCKS: usize = 6;
 /// and three for their rates.
 pub type OffsetBlocks = [Block; OFFSET_BLOCKS];
 
-/// The floats in the state of one character's transition. They may be copied and moved, but their
-/// meaning is private to a version of the library. All zeros is a transition that changes nothing.
+/// The number of floats in one character's transition state. A state may be copied and moved, but
+/// its contents are private, and may change between versions of the library. A state of all zeros
+/// is a transition that changes nothing.
 pub const fn transition_size(joints: usize) -> usize {
     let groups = if joints > MAX_JOINTS { MAX_JOINTS } else { joints }.div_ceil(BLOCK);
     (1 + Channel::ALL.len() * groups * OFFSET_BLOCKS) * BLOCK

@@ -15,8 +15,9 @@ use core::ops::Range;
 
 impl Kernels {
     /// [`skin_vertices`](Self::skin_vertices) for a prepared mesh. It skins as many vertices as
-    /// `out` has, from vertex `first` of the mesh, so that jobs can share one. A vertex's bits do
-    /// not depend on that split, but parts that start at multiples of 64 are quickest.
+    /// `out` has, starting with vertex `first` of the mesh. So several jobs can each skin part of
+    /// one mesh. The results do not depend on how the mesh is split, but parts that start at
+    /// multiples of 64 are quickest.
     ///
     /// `palette` is one row of the mesh's [`entry_count`](PreparedMesh::entry_count), and `scratch`
     /// needs [`scratch_size`](crate::crowd::scratch_size)`(entry_count, 0)` bytes. An error names an

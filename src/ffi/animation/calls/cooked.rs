@@ -3,9 +3,9 @@
 use crate::clip::Clip;
 use crate::ffi::*;
 
-/// The stored form of a cooked clip, which every later version can load. The bytes last until the
-/// handle is destroyed, or its curves or markers are set. Any other clip gives
-/// QK_ERROR_NOT_COOKED.
+/// Gives the address and size of a cooked clip's stored form, which every later version can load.
+/// The clip owns the bytes: they last until it is destroyed, or until its curves or markers are
+/// set. A clip that is not cooked gives QK_ERROR_NOT_COOKED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_bytes(
     out: *mut *const c_void,
@@ -32,8 +32,8 @@ pub unsafe extern "C" fn qk_clip_from_bytes(
     )
 }
 
-/// qk_clip_from_bytes, but the clip plays from the bytes where they lie, and only its handle is
-/// allocated. Keep them, unchanged, until it is destroyed.
+/// qk_clip_from_bytes, but without a copy: the clip plays directly from your bytes, and only its
+/// handle is allocated. Keep the bytes alive and unchanged until the clip is destroyed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_from_bytes_in_place(
     size: usize,
@@ -57,10 +57,10 @@ pub unsafe extern "C" fn qk_clip_size(clip: *const qk_clip) -> usize {
 
 /// QK_OK if the clip may be played on the skeleton, which qk_blend and qk_animate check themselves.
 ///
-/// Any clip needs the same number of joints. A cooked clip also needs the parents and the bones of
-/// the skeleton that it was cooked for, to within rounding, or the status is
-/// QK_ERROR_WRONG_SKELETON. Rest rotations and the positions of roots may differ. An additive clip
-/// has no bones, so it needs only the same parents.
+/// Any clip needs the same number of joints. A cooked clip also needs a skeleton with the same
+/// parents, rest translations and rest scales as the one that it was cooked for, to within
+/// rounding, or the status is QK_ERROR_WRONG_SKELETON. Rest rotations and the positions of roots
+/// may differ. An additive clip stores no bone lengths, so it needs only the same parents.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_check_skeleton(
     clip: *const qk_clip,

@@ -3,8 +3,10 @@
 use crate::crowd::{AnimateOptions, Outputs};
 use crate::ffi::*;
 
-/// Samples each character's clip into a row of out. Linear rotations are slerped, to within 1e-6
-/// rad. velocities may be NULL; they are 0 for steps, and beyond the ends of a clamped clip.
+/// Samples each character's clip into a local pose, which is a row of out. With linear
+/// interpolation, rotations are slerped, to within 1e-6 rad. out has character_count rows of
+/// joint_count joints, and scratch needs qk_scratch_size(joint_count, 0) bytes. velocities may be
+/// NULL; they are 0 for step interpolation, and beyond the ends of a clamped clip.
 ///
 /// error, which may be NULL, names a character whose index is out of range, whose time is not
 /// finite, or whose clip has another number of joints.
@@ -31,8 +33,10 @@ pub unsafe extern "C" fn qk_sample(
     })
 }
 
-/// Combines layers into local poses: qk_animate with that output alone. A joint that no blend
-/// layer gives weight to starts from the rest pose. It may work in place.
+/// Combines layers into local poses: qk_animate with that output alone. A joint that no blend layer
+/// gives weight to starts from the rest pose. It may work in place. out has character_count rows,
+/// with a column for each joint of the skeleton. scratch needs qk_scratch_size(joints, layer_count)
+/// bytes. options and error may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend(
     backend: qk_backend,
@@ -62,9 +66,13 @@ pub unsafe extern "C" fn qk_blend(
     })
 }
 
-/// Each character's model matrices, of which only the top three rows are read, times the inverse
-/// bind matrices. out has a column per entry of the palette, and may be model. Its shape is
-/// QK_MAT3X4 or QK_MAT4. error, which may be NULL, names an entry whose joint is out of range.
+/// Computes each character's skinning palette: its model matrices times the skin's inverse bind
+/// matrices. model has character_count rows of joint_count matrices, of which only the top three
+/// rows are read. out has character_count rows with a column per entry of the palette, and may be
+/// the same memory as model. shape is that of out: QK_MAT3X4 or QK_MAT4.
+///
+/// scratch needs qk_scratch_size(joint_count, 0) bytes. error, which may be NULL, names an entry
+/// whose joint is out of range.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_skinning_matrices(
     backend: qk_backend,
@@ -89,14 +97,16 @@ pub unsafe extern "C" fn qk_skinning_matrices(
     })
 }
 
-/// Samples and blends layers, applies transitions, solves aims and limbs, and runs kinematics and
-/// skinning, a few characters at a time so that they stay in cache. To share a crowd among jobs,
-/// give each its own characters and its own scratch memory, of
-/// qk_scratch_size(joints, layer_count) bytes.
+/// Runs a whole frame of animation. In order, it samples and blends the layers, applies
+/// transitions, solves IK (legs, aims, then limbs), and computes model-space poses and skinning
+/// palettes. It takes a few characters at a time, so that they stay in cache. To share a crowd
+/// among jobs, give each its own characters and its own scratch memory, of qk_scratch_size(joints,
+/// layer_count) bytes.
 ///
-/// error, which may be NULL, names a character whose clip index is out of range, whose time is
-/// not finite, or whose clip has another number of joints. It also names one who plays a clip of
-/// poses in an additive layer, or an additive clip in another layer when an output is in model space.
+/// error, which may be NULL, names a character whose clip index is out of range, whose time is not
+/// finite, or whose clip has another number of joints. It also names a character that plays a clip
+/// of whole poses in an additive layer. An additive clip in a blend or override layer is an error
+/// too, unless the only output is local poses.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_animate(
     backend: qk_backend,
@@ -121,9 +131,10 @@ pub unsafe extern "C" fn qk_animate(
     })
 }
 
-/// qk_animate for count characters of a crowd from first. It touches no other character, so jobs
-/// can share a crowd, each with its own scratch memory. error, which may be NULL, names a character
-/// by its place in the whole crowd.
+/// Runs qk_animate on count characters of a crowd, starting with character first. It touches no
+/// other character, so jobs can share a crowd. Each job needs its own scratch memory, of
+/// qk_scratch_size(joints, layer_count) bytes. error, which may be NULL, names a character by its
+/// place in the whole crowd.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_animate_range(
     backend: qk_backend,

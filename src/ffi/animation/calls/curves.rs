@@ -5,20 +5,21 @@ use crate::crowd::CurveOptions;
 use crate::ffi::*;
 use core::mem::offset_of;
 
-/// One or more neighbouring float curves with the same key times, such as the morph weights of a
-/// mesh. They rest before the first key and after the last. Zero it, and set size to sizeof.
+/// One or more consecutive float curves with the same key times, such as the morph weights of a
+/// mesh. Before the first key and after the last, they hold that key's values. Zero it, and set
+/// size to sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_curve_track {
     pub size: u32,
-    /// The number of its first curve.
+    /// The index of the track's first curve in the clip.
     pub first: u32,
     pub curve_count: u32,
-    /// Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three rows of values per
-    /// key, as in a glTF file: the tangents that arrive, the values, and the tangents that leave.
+    /// Step, linear, monotone, Catmull-Rom or glTF cubic. With glTF cubic there are three rows of
+    /// values per key, as in a glTF file: the in-tangents, the values and the out-tangents.
     pub interpolation: qk_interpolation,
     pub key_count: usize,
-    /// Rising, in seconds.
+    /// The time of each of the key_count keys, in seconds and in rising order.
     pub times: qk_floats,
     /// A row per key and a column per curve.
     pub values: qk_float_grid,
@@ -39,7 +40,7 @@ impl qk_curve_track {
     }
 }
 
-/// Options of qk_blend_curves. All zero but size is the default.
+/// Options of qk_blend_curves. By default every field but size is zero.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_curve_options {
@@ -47,10 +48,10 @@ pub struct qk_curve_options {
     /// The options that blend the poses, or NULL. Curves are averaged as translations are.
     pub blend: *const qk_blend_options,
     /// For each curve, its value in a clip that has no track for it, and where no layer has weight.
-    /// May be omitted, for 0.
+    /// If it is omitted, those values are 0.
     pub rest: qk_floats,
     /// For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
-    /// face. May be omitted, for joint 0.
+    /// face. If it is omitted, every curve uses joint 0.
     pub joints: qk_indices,
 }
 
@@ -62,7 +63,7 @@ growable!(qk_curve_track, qk_curve_options);
 pub struct qk_marker {
     /// In seconds.
     pub time: f64,
-    /// Any number of yours. Markers may share one.
+    /// An id of your choice. Several markers may have the same id.
     pub id: u32,
 }
 
@@ -70,9 +71,10 @@ pub struct qk_marker {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_passed_marker {
-    /// When, on the character's clock: the marker's time, plus the laps before it.
+    /// When the marker was passed, on the character's clock: its time within the clip, plus the
+    /// duration of the laps before it.
     pub time: f64,
-    /// The character's place in the call.
+    /// The character's index in the call.
     pub character: u32,
     pub id: u32,
 }
@@ -90,10 +92,11 @@ const _: () = assert!(
 /// bytes of its own, so call qk_clip_bytes again.
 ///
 /// Curves that outlast the joints lengthen the clip, unless its options chose its duration. The
-/// joints rest for the remainder.
+/// joints hold their last keys for the remainder.
 ///
-/// A failure leaves the clip as it was. error, which may be NULL, names the track: one with no
-/// keys, bad times or values that are not finite, or one with a curve that another has too.
+/// A failure leaves the clip as it was. error, which may be NULL, names the track at fault: one
+/// with no keys, with times that are not finite or not rising, with values that are not finite, or
+/// with a curve that another track also has.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_set_curves(
     track_count: usize,
@@ -107,8 +110,8 @@ pub unsafe extern "C" fn qk_clip_set_curves(
     })
 }
 
-/// Samples the float curves of each character's clip into a row of out, which has a column for each
-/// curve from the first. A curve for which the clip has no track is 0.
+/// Samples the float curves of each character's clip into a row of out, whose column i is curve i.
+/// A curve for which the clip has no track is 0.
 ///
 /// error, which may be NULL, names a character whose index is out of range or whose time is not
 /// finite.
@@ -127,9 +130,10 @@ pub unsafe extern "C" fn qk_sample_curves(
     })
 }
 
-/// Samples and combines the float curves of the layers that qk_animate takes, with the same scratch
-/// memory. out has a row per character and a column for each curve from the first. Curves blend,
-/// override and add as translations do. Layers of poses have no curves, and take no part.
+/// Samples and combines the float curves of the layers that qk_animate takes. scratch needs
+/// qk_scratch_size(joints, layer_count) bytes. out has a row per character, and its column i is
+/// curve i. Curves blend, override and add as translations do. Layers of poses have no curves, and
+/// take no part.
 ///
 /// options and error may be NULL. Errors are those of qk_animate, or name a curve whose joint is
 /// out of range.
@@ -197,9 +201,10 @@ pub unsafe extern "C" fn qk_clip_marker(
 /// character and then in the order of passing. out has room for capacity of them, and out_count gets
 /// their number. Times may run backwards, and over any number of loop points.
 ///
-/// Steps that join end to end report each marker exactly once a lap. A marker is passed if it is at
-/// or after the earlier time and before the later one. One at the very end of a clip is passed on
-/// reaching the end. Times that differ only by the rounding of floats count as equal.
+/// If each frame starts at the time where the last one ended, each marker is reported exactly once
+/// per lap. A marker is passed if it is at or after the earlier time and before the later one. One
+/// at the very end of a clip is passed on reaching the end. Times that differ only by the rounding
+/// of floats count as equal.
 ///
 /// error may be NULL. With QK_ERROR_OUTPUT_TOO_SMALL, its index is the capacity needed. Otherwise
 /// it names a character whose index is out of range or whose time is not finite.

@@ -4,16 +4,16 @@ use crate::Grid;
 use crate::ffi::*;
 use crate::skin::PreparedMesh;
 
-/// Moves a mesh by one character's skinning matrices, of which only the top three rows are read.
+/// Skins a mesh with one character's skinning matrices, of which only the top three rows are read.
 /// palette has entry_count of them, and scratch needs qk_scratch_size(entry_count, 0) bytes.
 ///
 /// Weights are divided by their sum; where that is not positive, the vertex follows its first
-/// joint. Normals stay square to the surface under any scale. They and the tangents come out at
-/// unit length, or as the x axis if nothing is left of them.
+/// joint. Normals stay perpendicular to the surface under any scale. Normals and tangents come out
+/// at unit length, or as the x axis if they collapse to zero.
 ///
 /// error, which may be NULL, names a vertex with an index outside the palette, whatever its weight
 /// (QK_ERROR_INDEX_OUT_OF_RANGE), or an entry of the palette that is not finite
-/// (QK_ERROR_NON_FINITE). To ask for an attribute that the mesh lacks is QK_ERROR_EMPTY.
+/// (QK_ERROR_NON_FINITE). If out has an attribute that mesh lacks, the status is QK_ERROR_EMPTY.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_skin_vertices(
     backend: qk_backend,
@@ -40,8 +40,8 @@ pub unsafe extern "C" fn qk_skin_vertices(
     })
 }
 
-/// Copies a mesh whose joints index a palette of entry_count entries, for qk_skin_mesh. It does not
-/// need its arguments to last.
+/// Copies a mesh whose joints index a palette of entry_count entries, for qk_skin_mesh. The
+/// arguments may be freed afterwards.
 ///
 /// Weights are divided by their sum; where that is not positive, the vertex follows its first
 /// joint. error, which may be NULL, names a vertex with an index outside the palette, whatever its
@@ -65,14 +65,15 @@ pub unsafe extern "C" fn qk_prepared_mesh_create(
     )
 }
 
-/// qk_skin_vertices for a prepared mesh. It writes vertex_count vertices to the start of out, from
-/// vertex first of the mesh, so that jobs can share one. A vertex's bits do not depend on that
-/// split, but parts that start at multiples of 64 are quickest. entry_count must be the mesh's, and
-/// scratch needs qk_scratch_size(entry_count, 0) bytes.
+/// qk_skin_vertices for a prepared mesh. It skins vertex_count vertices, starting with vertex first
+/// of the mesh, and writes them to the start of out. So several jobs can each skin part of one
+/// mesh. The results do not depend on how the mesh is split, but parts that start at multiples of
+/// 64 are quickest. entry_count must be the mesh's, and scratch needs qk_scratch_size(entry_count,
+/// 0) bytes.
 ///
-/// error, which may be NULL, names an entry of the palette that is not finite (QK_ERROR_NON_FINITE).
-/// To ask for a vertex that the mesh lacks is QK_ERROR_INDEX_OUT_OF_RANGE, and for an attribute
-/// QK_ERROR_EMPTY.
+/// error, which may be NULL, names an entry of the palette that is not finite
+/// (QK_ERROR_NON_FINITE). A range beyond the mesh's last vertex gives QK_ERROR_INDEX_OUT_OF_RANGE.
+/// If out has an attribute that the mesh lacks, the status is QK_ERROR_EMPTY.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_skin_mesh(
     backend: qk_backend,
@@ -99,9 +100,12 @@ pub unsafe extern "C" fn qk_skin_mesh(
     })
 }
 
-/// qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each matrix is its stretch and
-/// then its dual quaternion. error, which may be NULL, names an entry whose joint is out of range,
-/// or a character that is scaled or mirrored while out has no stretches (QK_ERROR_NEEDS_STRETCHES).
+/// qk_skinning_matrices as dual quaternions, for skinning on a GPU. Each skinning matrix is split
+/// into a stretch, which applies first, and a dual quaternion. model has character_count rows of
+/// joint_count matrices, and out has a column per entry of the palette. scratch needs
+/// qk_scratch_size(joint_count, 0) bytes. error, which may be NULL, names an entry whose joint is
+/// out of range, or a character that is scaled or mirrored while out has no stretches
+/// (QK_ERROR_NEEDS_STRETCHES).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_skinning_dual_quats(
     backend: qk_backend,

@@ -3,23 +3,26 @@
 use crate::crowd::transition_size;
 use crate::ffi::*;
 
-/// The floats in the state of one character's transition. They may be copied and moved, but their
-/// meaning is private to a version of the library. All zeros is a transition that changes nothing.
+/// The number of floats in one character's transition state. A state may be copied and moved, but
+/// its contents are private, and may change between versions of the library. A state of all zeros
+/// is a transition that changes nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn qk_transition_size(joint_count: usize) -> usize {
     transition_size(joint_count)
 }
 
-/// Starts count transitions: stores the offset from each pose of the new motion, to, to the pose
-/// that is on show, from. Then set the characters' durations, and their elapsed times to 0. To
-/// interrupt a transition, let from have been through it.
+/// Starts count transitions: from is the motion that is on screen, and to is the new motion. The
+/// call stores the offset between them, which then decays over the transition. Afterwards, set each
+/// character's duration, and set its elapsed time to 0. To interrupt a transition that is running,
+/// apply it to the poses in from first.
 ///
-/// Velocities are continuous, and carry a joint on by at most 30 degrees in rotation, the longest
-/// bone in translation and 0.5 in scale.
+/// Velocities are continuous across the switch, so a joint may overshoot. The overshoot is limited
+/// to 30 degrees in rotation, the length of the longest bone in translation, and 0.5 in scale.
 ///
-/// states has character_count rows of qk_transition_size adjacent floats. The motions have count
-/// rows. characters says which state each of those is for, and the others are not touched. It may
-/// be omitted if the two counts are equal.
+/// states has character_count rows of qk_transition_size adjacent floats. from and to each have
+/// count rows of joint_count joints. characters has, for each of those rows, the index of the state
+/// to start. Other states are not touched. characters may be omitted if count equals
+/// character_count.
 ///
 /// error, which may be NULL, names a row of the motions whose character is out of range.
 #[unsafe(no_mangle)]
@@ -49,9 +52,9 @@ pub unsafe extern "C" fn qk_start_transitions(
     })
 }
 
-/// Takes local poses of the new motions through their transitions, in place. velocities may be
-/// NULL; if they hold the rates of those poses, they get the rates of the results. A character that
-/// is not in transition is not touched.
+/// Applies each character's transition to the local pose of its new motion, in place. velocities
+/// may be NULL; otherwise they must hold the velocities of the input poses, and are updated to
+/// those of the results. A character that is not in transition is not touched.
 ///
 /// Rotations are within 3e-6 rad while their offset stays within a half turn. error, which may be
 /// NULL, names a character whose duration is not finite, or whose elapsed time is NaN.

@@ -3,8 +3,8 @@
 use crate::clip::{ClipOptions, Keys, RootMotion, Track};
 use crate::ffi::*;
 
-/// QK_ROOT_MOTION_*: the part of the root joint's motion that is taken out of sampled poses, so
-/// that a clip plays on the spot, and comes out of qk_root_motion instead.
+/// QK_ROOT_MOTION_*: which part of the root joint's motion is extracted. That part is removed from
+/// sampled poses, so that the clip plays in place, and qk_root_motion returns it instead.
 pub type qk_root_motion_kind = u32;
 pub const QK_ROOT_MOTION_NONE: qk_root_motion_kind = 0;
 /// All of the root joint's rotation and translation.
@@ -18,25 +18,27 @@ pub const QK_ROOT_MOTION_GROUND: qk_root_motion_kind = 2;
 #[derive(Clone, Copy, Debug)]
 pub struct qk_clip_options {
     pub size: u32,
-    /// The default is QK_ENDS_CLAMP. The last key of a loop is the first of the next lap, so apart from
-    /// the root's travel it should repeat the first.
+    /// Whether the clip clamps or loops. The default is QK_ENDS_CLAMP. The last key of a loop is
+    /// the first of the next lap, so apart from the root's travel it should repeat the first.
     pub ends: qk_ends,
-    /// The default is QK_ROOT_MOTION_NONE.
+    /// Which part of the root joint's motion to extract. The default is QK_ROOT_MOTION_NONE.
     pub root_motion: qk_root_motion_kind,
-    /// The joint that root motion is taken from, in model space. The default is 0. With frames, any
-    /// earlier joint could be its parent, so unless those are all the identity it needs skeleton.
+    /// The joint that root motion is taken from, in model space. The default is 0. Frames do not
+    /// say which earlier joints are its ancestors. So a clip from frames also needs skeleton,
+    /// unless every earlier joint is the identity.
     pub root_joint: u32,
-    /// For QK_ROOT_MOTION_GROUND. The default is (0, 1, 0).
+    /// The up axis for QK_ROOT_MOTION_GROUND. The default is (0, 1, 0).
     pub up: [f32; 3],
-    /// From frames: step, linear (the default), monotone, Catmull-Rom or glTF cubic.
+    /// For clips built from frames: step, linear (the default), monotone, Catmull-Rom or glTF
+    /// cubic.
     pub interpolation: qk_interpolation,
-    /// From frames, for glTF cubic: the tangents that arrive at each frame, as rates of the
+    /// For clips built from frames with glTF cubic: the in-tangent at each frame, as rates of the
     /// components per second. Omitted scales have tangents of 0.
     pub arriving_tangents: qk_poses,
-    /// From frames, for glTF cubic: the tangents that leave each frame.
+    /// For clips built from frames with glTF cubic: the out-tangent at each frame.
     pub leaving_tangents: qk_poses,
-    /// From tracks: the time at which it ends. 0, the default, means that of the last key of any
-    /// joint or curve. With frames it must be 0.
+    /// For clips built from tracks: the time at which the clip ends. 0, the default, means that of
+    /// the last key of any joint or curve. With frames it must be 0.
     pub duration: f64,
     /// What the root joint's turning is measured from. The default is QK_HEADING_AUTOMATIC.
     pub heading: qk_heading,
@@ -44,21 +46,24 @@ pub struct qk_clip_options {
     /// as on stairs, and the pose keeps the height that it starts at.
     pub vertical_travel: u32,
     /// 0 or 1. With QK_ROOT_MOTION_GROUND: the character ends on the heading that it began with, so
-    /// that a loop does not veer. The difference is taken out evenly; poses and the path stay.
+    /// that a loop does not veer. The correction is spread evenly over the clip. The poses and the
+    /// path do not change.
     pub close_heading: u32,
-    /// 0 or 1. The keys are differences for an additive layer, not poses. A channel without keys is
-    /// then no change wherever the clip plays. It cannot have root motion.
+    /// 0 or 1. The keys are differences for an additive layer, not poses. A channel without keys
+    /// then adds nothing. Such a clip cannot have root motion.
     pub additive: u32,
-    /// From frames: the skeleton, which gives root motion its parents and its rest pose. It may be
-    /// NULL, and need not outlast the call.
+    /// For clips built from frames: the skeleton, from which root motion takes the root joint's
+    /// ancestors and its rest pose. It may be NULL, and need not outlast the call.
     pub skeleton: *const qk_skeleton,
-    /// From tracks: the time at which it starts. With 0, the default, it starts at 0, with two
-    /// exceptions. A clamped clip starts at its first key if that is earlier. A loop whose tracks
-    /// all start at one later time starts there, unless it lacks only its frame 0, which its last
-    /// key then stands for. To keep such a pause, give a track a key at 0. With frames it must be 0.
+    /// For clips built from tracks: the time at which the clip starts. With 0, the default, it
+    /// starts at 0, with two exceptions. A clamped clip starts at its first key if that is earlier.
+    /// A loop whose tracks all start at one later time starts there, unless only its frame 0 is
+    /// missing: it then starts at 0, with its last key as that frame. To keep such a pause, give a
+    /// track a key at 0. With frames it must be 0.
     pub start: f64,
     /// 0 or 1. Makes the last pose repeat the first, by spreading each channel's difference evenly
-    /// over the clip. Root motion stays, and so do the root joint's parents and keys that step.
+    /// over the clip. It does not change root motion, the root joint's ancestors, or keys with step
+    /// interpolation.
     pub close_loop: u32,
     /// Must be 0.
     pub reserved: u32,
@@ -118,19 +123,19 @@ pub const QK_CHANNEL_ROTATION: qk_channel = 0;
 pub const QK_CHANNEL_TRANSLATION: qk_channel = 1;
 pub const QK_CHANNEL_SCALE: qk_channel = 2;
 
-/// One channel of one joint, with its own key times. It rests before the first key and after the
-/// last. Zero it, and set size to sizeof.
+/// One channel of one joint, with its own key times. Before the first key and after the last, it
+/// holds that key's value. Zero it, and set size to sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_track {
     pub size: u32,
     pub joint: u32,
     pub channel: qk_channel,
-    /// Step, linear, monotone, Catmull-Rom or glTF cubic. The last has three values per key, as in
-    /// a glTF file: the tangent that arrives, the value, and the tangent that leaves.
+    /// Step, linear, monotone, Catmull-Rom or glTF cubic. With glTF cubic there are three values
+    /// per key, as in a glTF file: the in-tangent, the value and the out-tangent.
     pub interpolation: qk_interpolation,
     pub key_count: usize,
-    /// Rising, in seconds.
+    /// The time of each of the key_count keys, in seconds and in rising order.
     pub times: qk_floats,
     /// The values of a rotation track.
     pub rotations: qk_quats,

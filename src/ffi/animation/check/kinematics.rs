@@ -32,14 +32,16 @@ impl qk_kinematics_options {
     }
 }
 
-/// What turns model matrices into skinning matrices. Zero it, and set size to sizeof.
+/// A mesh's inverse bind matrices and their joints, which turn model matrices into a palette of
+/// skinning matrices. Zero it, and set size to sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_skin {
     pub size: u32,
-    /// The entries of the palette. With joints, there may be any number.
+    /// The number of entries in the palette. Without joints it must be the skeleton's joint count;
+    /// with joints it may be any number.
     pub entry_count: u32,
-    /// One per entry. Only the top three rows are read.
+    /// The inverse bind matrix of each entry. Only the top three rows are read.
     pub inverse_binds: qk_matrices,
     /// The joint of each entry. If omitted, there is an entry for each joint, in order.
     pub joints: qk_indices,

@@ -10,12 +10,14 @@ use crate::ffi::*;
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_playback {
-    /// An entry may be NULL, and an index to it is then out of range.
+    /// An array of clip_count clips. An entry may be NULL, but playing it gives
+    /// QK_ERROR_CLIP_OUT_OF_RANGE.
     pub clips: *const *const qk_clip,
     pub clip_count: usize,
-    /// May be omitted, for clip 0.
+    /// Each character's index into clips. If it is omitted, every character plays clip 0.
     pub indices: qk_indices,
-    /// In seconds. They may be a clock in doubles: a loop is unwound before they are narrowed.
+    /// Each character's time, in seconds. It may be an ever-growing clock in doubles: a looping
+    /// clip wraps the time before rounding it to a float, so no precision is lost.
     pub times: qk_floats,
 }
 
@@ -38,13 +40,13 @@ impl qk_playback {
     }
 }
 
-/// Where to put the rate of each channel, per second and in the parent's frame. Any may be
-/// omitted. Zero it, and set size to sizeof.
+/// Outputs for each joint's velocities, per second and in its parent's frame. Each grid has a row
+/// per character and a column per joint. Any may be omitted. Zero it, and set size to sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_velocities {
     pub size: u32,
-    /// In radians.
+    /// The angular velocities, in radians per second.
     pub angular: qk_vec3_grid_mut,
     pub linear: qk_vec3_grid_mut,
     pub scale: qk_vec3_grid_mut,
@@ -80,16 +82,17 @@ pub type qk_layer_mode = u32;
 pub const QK_LAYER_BLEND: qk_layer_mode = 0;
 /// Moves the pose towards the layer's by the weight, which is clamped to 0..1.
 pub const QK_LAYER_OVERRIDE: qk_layer_mode = 1;
-/// Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight:
-/// pose * difference. A clip adds only the channels that it has keys for. If those keys may be
-/// poses instead of differences, the error is QK_ERROR_WRONG_LAYER_KIND: see
+/// Adds a difference from qk_make_additive with QK_FRAME_BODY, scaled by any weight: pose *
+/// difference. A clip adds only the channels that it has keys for. If the clip is not marked
+/// additive and its keys may be whole poses, the error is QK_ERROR_WRONG_LAYER_KIND: see
 /// qk_clip_options.additive.
 pub const QK_LAYER_ADDITIVE_BODY: qk_layer_mode = 2;
 /// Adds a difference from qk_make_additive with QK_FRAME_WORLD, which here is the parent's frame:
-/// difference * pose. In all else it is as QK_LAYER_ADDITIVE_BODY.
+/// difference * pose. Otherwise it works as QK_LAYER_ADDITIVE_BODY does.
 pub const QK_LAYER_ADDITIVE_WORLD: qk_layer_mode = 3;
 
-/// Poses, and how much of them each character and joint takes. Zero it, and set size to sizeof.
+/// One layer of a blend: a source of local poses, with a weight for each character and an optional
+/// mask over the joints. Zero it, and set size to sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_layer {
@@ -97,19 +100,21 @@ pub struct qk_layer {
     pub mode: qk_layer_mode,
     /// The clips to sample, if poses is omitted.
     pub playback: qk_playback,
-    /// Local poses from elsewhere, with a row per character.
+    /// Local poses that you supply in place of clips, with a row per character.
     pub poses: qk_poses,
-    /// One per character; may be omitted, for 1. With 0, the character's clip index and time are
-    /// not looked at.
+    /// The layer's weight for each character. If it is omitted, every weight is 1. With a weight of
+    /// 0, the character's clip index and time are not read.
     pub weights: qk_floats,
-    /// One per joint, for all characters, which multiplies the weight. May be omitted.
+    /// A factor for each joint, which multiplies the weight. All characters share it. May be
+    /// omitted.
     pub mask: qk_floats,
-    /// The rows of masks, or 0 if there are none.
+    /// The number of rows in masks, or 0 if there are none.
     pub mask_count: usize,
-    /// In place of mask: a mask in each row.
+    /// A table of masks, to use in place of mask. Each row is one mask, with a factor for each
+    /// joint.
     pub masks: qk_float_grid,
-    /// For each character, the row of masks that is its own; may be omitted, for row 0. With a
-    /// weight of 0, the index is not looked at.
+    /// For each character, the index of its row in masks. If it is omitted, every character uses
+    /// row 0. With a weight of 0, the index is not read.
     pub mask_indices: qk_indices,
 }
 
@@ -154,7 +159,7 @@ pub(crate) unsafe fn checked_layers<'a>(
     }
 }
 
-/// How blend layers are averaged. All zero but size is the default.
+/// How blend layers are averaged. By default every field but size is zero.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_blend_options {
@@ -163,9 +168,10 @@ pub struct qk_blend_options {
     /// that a layer can fade out smoothly. With 0, a joint takes the rest pose only if the sum is
     /// not positive.
     pub rest_threshold: f32,
-    /// For rotations. NULL is F-lerp, the quickest. The reference of the linear, logarithmic and
-    /// slime methods is the rest pose unless one is given. Translations and scales take the
-    /// weighted mean; with slime they are weighted offsets from the rest pose.
+    /// How rotations are averaged. NULL means QK_AVERAGE_FLERP, which is the quickest. The
+    /// reference of the linear, logarithmic and slime methods is the rest pose unless one is given.
+    /// Translations and scales take the weighted mean; with slime they are weighted offsets from
+    /// the rest pose.
     pub average: *const qk_average_options,
 }
 

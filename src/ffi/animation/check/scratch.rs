@@ -32,9 +32,9 @@ pub(crate) const fn conversion_size(layers: usize) -> usize {
     room_for::<Layer<'_>>(layers).saturating_add(aims + limbs + ROOM_FOR_LEGS)
 }
 
-/// The bytes of scratch memory that any call needs for this many joints and layers (0 for a call
-/// that takes none), however many characters there are. It may have any alignment and contents.
-/// Each thread needs its own.
+/// The bytes of scratch memory that any call needs for this many joints and layers, however many
+/// characters there are. Pass 0 layers for a call that takes none. The memory may have any
+/// alignment and contents. Calls that run at the same time each need their own.
 #[unsafe(no_mangle)]
 pub extern "C" fn qk_scratch_size(joint_count: usize, layer_count: usize) -> usize {
     scratch_size(joint_count, layer_count).saturating_add(conversion_size(layer_count))

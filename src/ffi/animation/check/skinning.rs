@@ -17,8 +17,8 @@ pub struct qk_vertices {
     pub handedness: qk_floats,
 }
 
-/// Where a skinned mesh goes. All but the positions may be omitted, and are then not worked out.
-/// Zero it, and set size to sizeof.
+/// The outputs of skinning, with one element per vertex. Any but the positions may be omitted, and
+/// is then not computed. Zero it, and set size to sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_vertices_mut {
@@ -53,23 +53,24 @@ macro_rules! checked_vertices {
 checked_vertices!(qk_vertices Vertices, qk_vertices_mut VerticesMut);
 growable!(qk_vertices, qk_vertices_mut);
 
-/// What the weights of vertices are: floats, or normalised unsigned integers.
+/// The type of a mesh's skin weights: floats, or normalised unsigned integers.
 pub type qk_weight_type = u32;
 pub const QK_WEIGHT_F32: qk_weight_type = 0;
 pub const QK_WEIGHT_U8: qk_weight_type = 1;
 pub const QK_WEIGHT_U16: qk_weight_type = 2;
 
-/// The joints that move each vertex, and their weights. A vertex has per_vertex adjacent ones of
-/// each, and the strides are from one vertex to the next.
+/// The joints that move each vertex, and their weights. Each vertex has per_vertex consecutive
+/// joint indices, and as many consecutive weights. joints.stride and weight_stride are the bytes
+/// from one vertex to the next.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_influences {
-    /// Entries of the palette, of 1 or 2 bytes.
+    /// Indices into the palette, of 1 or 2 bytes each.
     pub joints: qk_indices,
     pub weights: *const c_void,
     pub weight_stride: usize,
     pub weight_type: qk_weight_type,
-    /// From 1 to 16.
+    /// The number of influences on each vertex, from 1 to 16.
     pub per_vertex: u32,
 }
 
@@ -113,12 +114,12 @@ impl qk_influences {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_dual_quat_grid_mut {
-    /// The rotations, with w >= 0.
+    /// The real parts, which are the rotations, with w >= 0.
     pub real: qk_quat_grid_mut,
-    /// Half of each translation times its rotation.
+    /// The dual parts: 0.5 * (t, 0) * q, for the translation t and the rotation q.
     pub dual: qk_quat_grid_mut,
-    /// The scale, shear and mirror that come before each dual quaternion, as 3x3 matrices. If they
-    /// are omitted, an entry that mirrors or changes lengths by over 0.1% is
+    /// The scale, shear and mirror that are applied to a vertex before each dual quaternion, as 3x3
+    /// matrices. If they are omitted, an entry that mirrors or changes lengths by over 0.1% is
     /// QK_ERROR_NEEDS_STRETCHES, which names the character.
     pub stretches: qk_matrix_grid_mut,
 }

@@ -3,9 +3,9 @@
 use crate::crowd::{AnimateOptions, Layer, Outputs};
 use crate::ffi::*;
 
-/// What qk_animate writes, each with a row per character. Any may be omitted, but not all, and
-/// only the stages that the others need are run. Zero it, then set size to sizeof, and the shape
-/// of each output of matrices.
+/// What qk_animate writes, each with a row per character. Omit those that you do not need, but give
+/// at least one. Only the stages that the given outputs need are run. Zero it, then set size to
+/// sizeof, and the shape of each output of matrices.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_outputs {
@@ -20,10 +20,12 @@ pub struct qk_outputs {
     pub model: qk_poses_mut,
     /// Model matrices, as qk_local_to_matrices gives them.
     pub matrices: qk_matrix_grid_mut,
-    /// Palettes, as qk_skinning_matrices gives them. They need a skin, and cannot have a subtree.
+    /// Skinning palettes, as qk_skinning_matrices gives them. They need a skin in the options, and
+    /// cannot be combined with a subtree.
     pub skinning: qk_matrix_grid_mut,
-    /// The same palettes as qk_skinning_dual_quats gives them, on the same conditions, or NULL. They
-    /// are worked out in floats.
+    /// Skinning palettes as dual quaternions, as qk_skinning_dual_quats gives them, or NULL. They
+    /// need a skin in the options, and cannot be combined with a subtree. They are always computed
+    /// in floats.
     pub dual_quats: *const qk_dual_quat_grid_mut,
 }
 
@@ -65,27 +67,30 @@ impl qk_outputs {
     }
 }
 
-/// The options of each stage of qk_animate. Any may be NULL; all zero but size is the default.
+/// The options of each stage of qk_animate. Any pointer may be NULL. By default every field but
+/// size is zero.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_animate_options {
     pub size: u32,
-    /// At most QK_MAX_LIMBS.
+    /// The length of limbs, at most QK_MAX_LIMBS.
     pub limb_count: u32,
     /// Two-bone IK to apply in order, after the aims.
     pub limbs: *const qk_limb,
     pub blend: *const qk_blend_options,
-    /// Roots, which the goals of IK are then relative to as well, and a subtree.
+    /// Each character's world transform, and an optional subtree to write. With world transforms
+    /// (roots), the IK goals are in world space too.
     pub kinematics: *const qk_kinematics_options,
     pub skin: *const qk_skin,
     /// Optional level of detail: for each character, how many of the first joints to animate. Later
-    /// joints count as being at rest, and only palettes are written for them.
+    /// joints keep their rest pose relative to their parents. Skinning palettes still include them,
+    /// but the other outputs are not written for them.
     pub joint_counts: qk_indices,
-    /// Applied after the layers, and before IK.
+    /// Transitions to apply after the layers, and before IK.
     pub transitions: *const qk_transitions,
     /// Aim IK to apply in order, after the legs and before the limbs.
     pub aims: *const qk_aim,
-    /// At most QK_MAX_AIMS.
+    /// The length of aims, at most QK_MAX_AIMS.
     pub aim_count: usize,
     /// Feet to put on the ground, as qk_plant_feet does. This is the first IK, so that aims and
     /// limbs start from the lowered pelvis.

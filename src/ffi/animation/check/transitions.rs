@@ -3,17 +3,20 @@
 use crate::crowd::{MovingPoses, Transitions, transition_size};
 use crate::ffi::*;
 
-/// Each character's transition. One whose elapsed time has reached its duration has none, and its
-/// state is not read. So a duration of 0 is a cut. Zero it, and set size to sizeof.
+/// Each character's inertialised transition. Once its elapsed time reaches its duration, a
+/// character is not in transition, and its state is not read. So a duration of 0 is an instant cut.
+/// Zero it, and set size to sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_transitions {
     pub size: u32,
     /// A row of qk_transition_size adjacent floats per character, from qk_start_transitions.
     pub states: qk_float_grid,
-    /// In seconds. A microsecond or less is a cut.
+    /// The duration of each character's transition, in seconds. A microsecond or less is an instant
+    /// cut.
     pub durations: qk_floats,
-    /// The seconds since each started, which you advance. Below 0 the offset stays as it starts.
+    /// The seconds since each character's transition started. You advance this each frame. A
+    /// negative time holds the transition at its start.
     pub elapsed: qk_floats,
 }
 
@@ -34,13 +37,14 @@ impl qk_transitions {
     }
 }
 
-/// Local poses and how they are changing: by velocities, or by poses from a moment away, but not
-/// by both. A channel with neither is still. Zero it, and set size to sizeof.
+/// Local poses and their motion. Give the motion either as velocities or as a second set of poses
+/// from a nearby time, but not both. A channel with neither is taken to be still. Zero it, and set
+/// size to sizeof.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_moving_poses {
     pub size: u32,
-    /// At the moment of the switch.
+    /// The local poses at the moment when the transition starts.
     pub poses: qk_poses,
     /// Optional, as qk_sample gives them: in radians per second, in the parent's frame.
     pub angular: qk_vec3_grid,
@@ -51,8 +55,8 @@ pub struct qk_moving_poses {
     /// Optional: the same motion at another time, such as a frame ago. This suits blends, and
     /// clips that play at another speed.
     pub nearby: qk_poses,
-    /// With nearby, the seconds to it from poses for each row: negative if it is earlier. With 0,
-    /// the row is still.
+    /// Used with nearby: for each row, the time of nearby minus that of poses, in seconds. It is
+    /// negative if nearby is earlier. With 0, the row is taken to be still.
     pub intervals: qk_floats,
 }
 

@@ -13,9 +13,9 @@ pub struct qk_crowd {
     _converted: Vec<u8>,
 }
 
-/// Takes the arguments of qk_animate. The structs are copied. The skeleton, the list of clips and
-/// the memory of every view are not: they must last while the crowd is used, and each run reads
-/// what they hold then.
+/// Checks the arguments of qk_animate once, and keeps them for qk_animate_range. The structs are
+/// copied. The skeleton, the array of clips and the memory behind every view are not copied: they
+/// must stay valid while the crowd is used, and each run reads their current contents.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_crowd_create(
     character_count: usize,
@@ -42,7 +42,7 @@ pub unsafe extern "C" fn qk_crowd_create(
     })
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_crowd_destroy(crowd: *mut qk_crowd) {
     // SAFETY: by the pointer contract, the handle is null or alive.

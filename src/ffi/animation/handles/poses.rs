@@ -60,7 +60,7 @@ pub unsafe extern "C" fn qk_pose_buffer_poses(
     })
 }
 
-/// Frees a handle. NULL is allowed.
+/// Frees the handle. Passing NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_pose_buffer_destroy(buffer: *mut qk_pose_buffer) {
     // SAFETY: by the pointer contract, the handle is null or alive.

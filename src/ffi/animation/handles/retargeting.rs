@@ -40,7 +40,7 @@ pub unsafe extern "C" fn qk_mirror_create(
     )
 }
 
-/// How to build a qk_retarget. All zero but size is the default.
+/// How to build a qk_retarget. By default every field but size is zero.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct qk_retarget_options {

@@ -63,13 +63,15 @@ pub unsafe extern "C" fn qk_skeleton_rest(
     })
 }
 
-/// Builds a clip from evenly spaced poses, with frame 0 at time 0. This form plays quickest.
+/// Builds a clip from evenly spaced local poses, with frame 0 at time 0. This form plays quickest.
+/// frames has frame_count rows of joint_count joints, and is copied. options may be NULL.
 ///
-/// Rotations are normalised, and their signs do not matter, except to glTF cubic. A rotation of
+/// Rotations are normalised, and their signs do not matter, except with glTF cubic. A rotation of
 /// four zeros is a lost key, which is filled in from the keys on either side.
 ///
-/// error, which may be NULL, names a joint that has a key that is not finite, one whose rotations
-/// are all lost, or one that could be a parent of the root joint when there is no skeleton to say.
+/// error, which may be NULL, names a joint that has a key that is not finite, or a joint whose
+/// rotations are all lost. With root motion and no skeleton in the options, it also names a joint
+/// that comes before the root joint and is not the identity, since that could be its ancestor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_create_from_frames(
     frame_count: usize,
@@ -98,9 +100,9 @@ pub unsafe extern "C" fn qk_clip_create_from_frames(
     )
 }
 
-/// qk_clip_create_from_frames for rotations alone, a row for each frame. Bone lengths and scales are
-/// those of the rest pose. root_translations, one for each frame, move the options' root_joint, and
-/// may be omitted.
+/// qk_clip_create_from_frames for rotations alone. rotations has a row for each frame and a column
+/// for each joint of the skeleton. Bone lengths and scales are those of the rest pose.
+/// root_translations, one for each frame, move the options' root_joint, and may be omitted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_create_from_rotations(
     frame_count: usize,
@@ -124,11 +126,13 @@ pub unsafe extern "C" fn qk_clip_create_from_rotations(
     )
 }
 
-/// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, and in
-/// an additive layer is no change. Rotations are read as in qk_clip_create_from_frames.
+/// Builds a clip from tracks, as glTF has them. A channel with no track keeps the rest pose, or
+/// adds nothing in an additive layer. Rotations are read as in qk_clip_create_from_frames.
 ///
-/// error, which may be NULL, names the track: one with no keys or only lost ones, bad times, values
-/// that are not finite or a joint out of range, or the second for one channel.
+/// error, which may be NULL, names the track at fault. That is a track with no keys or only lost
+/// ones, with times that are not finite or not rising, with values that are not finite, or with a
+/// joint that is out of range. It may also be the second track for one channel, or the first track
+/// of a joint whose loop cannot be closed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_clip_create_from_tracks(
     track_count: usize,

@@ -3,8 +3,8 @@
 
 use crate::ffi::*;
 
-/// What the root joint's turning is measured from. The pose keeps facing that way, and the rest of
-/// the turn goes to the character.
+/// The facing that root motion measures the root joint's turning from. Sampled poses keep this
+/// facing, and any turn away from it is extracted as root motion.
 ///
 /// Its values run from QK_HEADING_ABSOLUTE to QK_HEADING_AUTOMATIC.
 pub type qk_heading = u32;
@@ -17,8 +17,8 @@ pub const QK_HEADING_FROM_REST: qk_heading = 1;
 pub const QK_HEADING_FROM_FIRST_FRAME: qk_heading = 2;
 /// No turning is taken out: the character travels without turning, and the pose keeps every turn.
 pub const QK_HEADING_NONE: qk_heading = 3;
-/// The root joint's rotation in the rest pose. Frames that come without a skeleton are taken to
-/// rest on the axes of model space, as those of a BVH file do.
+/// The root joint's rotation in the rest pose if there is a skeleton. For frames without a
+/// skeleton, it is the axes of model space, which suits BVH files.
 pub const QK_HEADING_AUTOMATIC: qk_heading = 4;
 
 impl Choice for crate::clip::Heading {
@@ -26,14 +26,16 @@ impl Choice for crate::clip::Heading {
         &[Self::Absolute, Self::FromRest, Self::FromFirstFrame, Self::None, Self::Automatic];
 }
 
-/// How the joints of a vertex are blended. They agree on a vertex that has one joint.
+/// How the joints of a vertex are blended. Both methods give the same result for a vertex that has
+/// one joint.
 ///
 /// Its values run from QK_SKINNING_LINEAR to QK_SKINNING_DUAL_QUAT.
 pub type qk_skinning_method = u32;
-/// The weighted sum of the matrices, as glTF defines it. It thins a joint that bends or twists.
+/// Linear blend skinning: the weighted sum of the matrices, as glTF defines it. The mesh loses
+/// volume where a joint bends or twists.
 pub const QK_SKINNING_LINEAR: qk_skinning_method = 0;
-/// The normalised sum of dual quaternions, which keeps the volume. Each joint's scale, shear and
-/// mirror are applied before its rotation.
+/// Dual quaternion skinning: the normalised sum of dual quaternions, which keeps the volume. Each
+/// joint's scale, shear and mirror are applied before its rotation.
 pub const QK_SKINNING_DUAL_QUAT: qk_skinning_method = 1;
 
 impl Choice for crate::skin::SkinningMethod {

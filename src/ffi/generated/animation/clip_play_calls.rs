@@ -3,10 +3,10 @@
 
 use crate::ffi::*;
 
-/// How each character moves from its time in from to its time in to, in its own frame: compose (see
-/// qk_compose_transforms) its root transform with this. Times may run backwards, and over any
-/// number of loop points. A clip with no root motion (QK_ROOT_MOTION_NONE) gives the identity.
-/// Errors are those of qk_sample.
+/// The root motion of each character between its time in from and its time in to, as a step in the
+/// character's own frame. To move the character, compose (see qk_compose_transforms) its root
+/// transform with the step. Times may run backwards, and over any number of loop points. A clip
+/// with no root motion (QK_ROOT_MOTION_NONE) gives the identity. Errors are those of qk_sample.
 ///
 /// out, from and to each have character_count elements. On failure, error receives the index of the
 /// item at fault. error may be NULL.

@@ -3,16 +3,16 @@
 
 use crate::ffi::*;
 
-/// The motion of every joint of a skeleton, relative to its parent. Once it has its curves and
-/// markers it is immutable, so threads can share it, and playing it keeps no state: any time costs
-/// the same as the next.
+/// The motion of every joint of a skeleton, relative to its parent. Once its curves and markers are
+/// set it is immutable, so threads can share it. Sampling keeps no state, so a random seek costs
+/// the same as playing forwards.
 #[cfg_attr(feature = "capi", repr(transparent))]
 pub struct qk_clip(pub(crate) crate::clip::Clip);
 
 /// The most float curves in a clip.
 pub const QK_CLIP_MAX_CURVES: u32 = 1048576;
 
-/// One more than the number of the last float curve that has a track.
+/// The number of float curves: one more than the highest curve index that has a track.
 ///
 /// Returns 0 if clip is NULL.
 #[unsafe(no_mangle)]
@@ -48,8 +48,8 @@ pub unsafe extern "C" fn qk_clip_start(clip: *const qk_clip) -> f64 {
     unsafe { required(clip) }.map_or(0.0, |handle| handle.0.start())
 }
 
-/// Seconds from time 0 to the last key of any joint or curve. A loop's period is this, less its
-/// start.
+/// The time at which the clip ends, in seconds. Unless its options set one, that is the last key of
+/// any joint or curve. A loop's period is this minus its start time.
 ///
 /// Returns 0 if clip is NULL.
 #[unsafe(no_mangle)]

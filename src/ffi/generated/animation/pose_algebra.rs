@@ -3,10 +3,11 @@
 
 use crate::ffi::*;
 
-/// a * b, which applies b first: a child in its parent, or a step of root motion.
+/// a * b, which applies b first. Use it to put a child b into the space of its parent a, or to
+/// advance a character a by a step b of root motion.
 ///
-/// Scales multiply axis by axis, which is exact if that of a is uniform but for its signs. The
-/// rotation stays within 1e-6 of unit length, however many steps are added in place.
+/// Scales multiply axis by axis, which is exact if the scale of a has the same magnitude on every
+/// axis. The rotation stays within 1e-6 of unit length, however many steps are added in place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_compose_transforms(
     backend: qk_backend,
@@ -24,9 +25,9 @@ pub unsafe extern "C" fn qk_compose_transforms(
     })
 }
 
-/// The transform that gives the identity when a is composed (see qk_compose_transforms) with it. If
-/// the scale is uniform but for its signs, composing in the other order does too. A scale of 0
-/// stays 0.
+/// Inverts each transform. The result gives the identity when a is composed (see
+/// qk_compose_transforms) with it. If the scale has the same magnitude on every axis, composing in
+/// the other order does too. A scale of 0 stays 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_invert_transforms(
     backend: qk_backend,
@@ -42,8 +43,9 @@ pub unsafe extern "C" fn qk_invert_transforms(
     })
 }
 
-/// The matrix of each transform, with no kinematics. The inverted model transforms of a bind pose
-/// with uniform scales give a qk_skin its matrices this way.
+/// Converts each transform to a matrix, without applying its parents. To get the inverse bind
+/// matrices of a qk_skin whose scales are uniform, invert the bind pose's model transforms and
+/// convert them with this call.
 ///
 /// out and poses each have pose_count rows of joint_count elements. shape is QK_MAT3X4 or QK_MAT4.
 #[unsafe(no_mangle)]
@@ -63,8 +65,10 @@ pub unsafe extern "C" fn qk_transforms_to_matrices(
     })
 }
 
-/// The poses that an additive layer (see QK_LAYER_ADDITIVE_*) of the same frame adds to reference
-/// to give poses. Translations subtract, and scales divide; against a scale of 0 the factor is 1.
+/// Computes the differences of poses from reference, for an additive layer (see
+/// QK_LAYER_ADDITIVE_*) with the same frame. Adding them to reference gives poses back.
+/// Translations are subtracted and scales are divided. Where the reference's scale is 0, the factor
+/// is 1.
 ///
 /// out, poses and reference each have pose_count rows of joint_count elements.
 #[unsafe(no_mangle)]

@@ -3,9 +3,10 @@
 
 use crate::ffi::*;
 
-/// Johnson's distance from one posture to each row of many: sqrt(sum
-/// w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has one per joint; 1/joints gives
-/// a root mean square. A joint of weight 0 is left out, whatever it holds.
+/// The distance from the pose one to each pose in many, by Johnson's measure: sqrt(sum
+/// w[j]*|log(conj(a[j])*b[j])|^2), in half-angle radians. weights has a weight per joint. Weights
+/// of 1 / (the number of joints) give a root mean square. A joint of weight 0 is left out, whatever
+/// it holds.
 ///
 /// out has pose_count elements. one and weights each have joint_count elements. many has pose_count
 /// rows of joint_count elements. weights may be omitted.
