@@ -108,8 +108,9 @@ void qk_deallocate(void *memory, size_t size, size_t align);
 /* ---- Statuses, and the index that an error concerns ---- */
 
 /**
- * QK_OK or an error. A call that fails has written nothing, except that a frame may have written
- * some outputs when it returns QK_ERROR_NEEDS_STRETCHES. Later versions may add errors.
+ * QK_OK or an error. A call that fails has written nothing, except that qk_animate and
+ * qk_animate_range may have written some outputs when they return QK_ERROR_NEEDS_STRETCHES. Later
+ * versions may add errors.
  */
 typedef int32_t qk_status;
 /** "a required pointer is null" */
@@ -931,7 +932,7 @@ qk_status qk_to_euler(qk_backend backend,
 /**
  * Spherical linear interpolation from a at t = 0 to b at t = 1, along the shortest arc. b is
  * negated only if dot(a, b) < 0. If the dot product is within 2.5e-7 of 0, the inputs are a half
- * turn apart, and either arc may be taken. |a*b| < 2.5e-7, either arc is right.
+ * turn apart, and either arc may be taken.
  *
  * Within 5e-7 rad for t in 0..1, equal inputs included. For other t the call extrapolates and
  * takes longer, and the error is within 5e-6 rad for t in -2..3.
@@ -1288,13 +1289,14 @@ typedef uint32_t qk_average_method;
 #define QK_AVERAGE_LOGARITHMIC 5
 /**
  * QK_AVERAGE_LOGARITHMIC with weights that are not divided by their sum: all zeros give the
- * reference, and a sum above 1 extrapolates. The name is Johnson's.
+ * reference, and a sum above 1 extrapolates. "Slime" is the name that Michael Johnson's thesis
+ * gives this method.
  */
 #define QK_AVERAGE_SLIME 6
 /**
  * The geodesic mean, a local minimum of sum w[i]theta[i]^2, by iteration from the reference if
- * there is one and else from the eigenvector mean. For two inputs it is slerp. The name is
- * Johnson's.
+ * there is one and else from the eigenvector mean. For two inputs it is slerp. "Sasquatch" is the
+ * name that Michael Johnson's thesis gives this method.
  */
 #define QK_AVERAGE_SASQUATCH 7
 /**
@@ -3072,8 +3074,8 @@ qk_status qk_sort_parents_first(size_t joint_count,
 
 /**
  * qk_sort_parents_first for level of detail: the first joints are those that move the largest part
- * of the body. It allocates temporary memory. On a humanoid, the spine, the limbs and the head
- * come before the fingers and the face.
+ * of the body. On a humanoid, the spine, the limbs and the head come before the fingers and the
+ * face. The call allocates temporary memory.
  *
  * Each array has joint_count entries, and the three outputs are as in qk_sort_parents_first. rest
  * is the local rest pose, in the original order. skin_reach, which may be NULL, has for each joint
@@ -3724,7 +3726,7 @@ typedef struct {
      * takes the shortest swing and does not roll.
      */
     qk_vec3s poles;
-    /** How strongly the IK applies, clamped to 0..1. The default is 1. */
+    /** How strongly the IK applies, clamped to 0..1. If the view is omitted, every weight is 1. */
     qk_floats weights;
     /**
      * Optional. Receives 1 if the weight is 1 and the end joint reaches its target, to within 1e-5
@@ -3849,19 +3851,21 @@ typedef struct {
      */
     qk_vec3s ups;
     /**
-     * How strongly the aim applies, clamped to 0..1. The default is 1. With 0, that character's
-     * target is ignored, and may hold anything.
+     * How strongly the aim applies, clamped to 0..1. If the view is omitted, every weight is 1.
+     * With 0, that character's target is ignored, and may hold anything.
      */
     qk_floats weights;
     /**
      * The largest angle, in radians, by which the last joint swings away from its animated
-     * direction in model space. Its roll has the same cap. The default is pi.
+     * direction in model space. Its roll has the same cap. If the view is omitted, the angle is
+     * pi.
      */
     qk_floats max_angles;
     /**
      * When the target is within this angle of straight behind, the aim fades out, so that it does
-     * not flip from side to side. The default is pi/4, and 0 turns the fade off. A turret (a chain
-     * whose limits have a hinge with a range of 360 degrees) does not fade while its weight is 1.
+     * not flip from side to side. If the view is omitted, the angle is pi/4. An angle of 0 turns
+     * the fade off. A turret never fades: that is a chain with a hinge whose range is 360 degrees
+     * and no other joint about that axis, at a weight of 1 and with max_angles of pi.
      */
     qk_floats fade_angles;
     /**
@@ -3901,7 +3905,7 @@ typedef struct {
     const qk_limb *limbs;
     /**
      * For each character, the furthest that the pelvis may sink, as a fraction of the leg's
-     * length, clamped to 0..1. The default is 0.5.
+     * length, clamped to 0..1. If the view is omitted, the fraction is 0.5.
      */
     qk_floats max_drops;
     /** Optional. Receives the distance that each pelvis sank, for a camera to follow. */

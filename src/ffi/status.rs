@@ -2,8 +2,9 @@
 
 use crate::ffi::*;
 
-/// QK_OK or an error. A call that fails has written nothing, except that a frame may have written
-/// some outputs when it returns QK_ERROR_NEEDS_STRETCHES. Later versions may add errors.
+/// QK_OK or an error. A call that fails has written nothing, except that qk_animate and
+/// qk_animate_range may have written some outputs when they return QK_ERROR_NEEDS_STRETCHES. Later
+/// versions may add errors.
 pub type qk_status = i32;
 pub const QK_OK: qk_status = 0;
 

@@ -96,10 +96,12 @@ pub enum AverageMethod {
     /// The mean of the logarithms about the reference, r·exp(Σ wᵢ·log(r*·qᵢ)).
     Logarithmic,
     /// `Logarithmic` with weights that are not divided by their sum: all zeros give the reference,
-    /// and a sum above 1 extrapolates. The name is Johnson's.
+    /// and a sum above 1 extrapolates. "Slime" is the name that Michael Johnson's thesis gives this
+    /// method.
     Slime,
     /// The geodesic mean, a local minimum of Σ wᵢθᵢ², by iteration from the reference if there is
-    /// one and else from the eigenvector mean. For two inputs it is slerp. The name is Johnson's.
+    /// one and else from the eigenvector mean. For two inputs it is slerp. "Sasquatch" is the name
+    /// that Michael Johnson's thesis gives this method.
     #[doc(alias("geodesic", "karcher"))]
     Sasquatch,
     /// C-lerp: the circular means of yaw, pitch and roll in Rz(yaw)·Ry(pitch)·Rx(roll). It fails

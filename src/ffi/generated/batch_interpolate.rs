@@ -5,7 +5,7 @@ use crate::ffi::*;
 
 /// Spherical linear interpolation from a at t = 0 to b at t = 1, along the shortest arc. b is
 /// negated only if dot(a, b) < 0. If the dot product is within 2.5e-7 of 0, the inputs are a half
-/// turn apart, and either arc may be taken. |a*b| < 2.5e-7, either arc is right.
+/// turn apart, and either arc may be taken.
 ///
 /// Within 5e-7 rad for t in 0..1, equal inputs included. For other t the call extrapolates and
 /// takes longer, and the error is within 5e-6 rad for t in -2..3.

@@ -137,11 +137,12 @@ pub const QK_AVERAGE_LINEAR: qk_average_method = 4;
 /// The mean of the logarithms about the reference, r*exp(sum w[i]*log(conj(r)*q[i])).
 pub const QK_AVERAGE_LOGARITHMIC: qk_average_method = 5;
 /// QK_AVERAGE_LOGARITHMIC with weights that are not divided by their sum: all zeros give the
-/// reference, and a sum above 1 extrapolates. The name is Johnson's.
+/// reference, and a sum above 1 extrapolates. "Slime" is the name that Michael Johnson's thesis
+/// gives this method.
 pub const QK_AVERAGE_SLIME: qk_average_method = 6;
 /// The geodesic mean, a local minimum of sum w[i]theta[i]^2, by iteration from the reference if
-/// there is one and else from the eigenvector mean. For two inputs it is slerp. The name is
-/// Johnson's.
+/// there is one and else from the eigenvector mean. For two inputs it is slerp. "Sasquatch" is the
+/// name that Michael Johnson's thesis gives this method.
 pub const QK_AVERAGE_SASQUATCH: qk_average_method = 7;
 /// C-lerp: the circular means of yaw, pitch and roll in Rz(yaw)*Ry(pitch)*Rx(roll). It fails near a
 /// pitch of +-90 degrees.

@@ -41,8 +41,9 @@ pub struct Aim<'a> {
     /// direction in model space. Its roll has the same cap. The default is π.
     pub max_angles: Floats<'a>,
     /// When the target is within this angle of straight behind, the aim fades out, so that it does
-    /// not flip from side to side. The default is π/4, and 0 turns the fade off. A turret (a chain
-    /// whose limits have a hinge with a range of 360°) does not fade while its weight is 1.
+    /// not flip from side to side. The default is π/4, and 0 turns the fade off. A turret never
+    /// fades: that is a chain with a hinge whose range is 360° and no other joint about that axis,
+    /// at a weight of 1 and with `max_angles` of π.
     pub fade_angles: Floats<'a>,
     /// Limits for the joints. There is one model for each joint of the skeleton, or one for each
     /// joint of this aim. When a joint stops at its limit, the other joints with a share above 0

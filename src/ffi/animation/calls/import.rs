@@ -54,8 +54,8 @@ pub unsafe extern "C" fn qk_sort_parents_first(
 }
 
 /// qk_sort_parents_first for level of detail: the first joints are those that move the largest part
-/// of the body. It allocates temporary memory. On a humanoid, the spine, the limbs and the head
-/// come before the fingers and the face.
+/// of the body. On a humanoid, the spine, the limbs and the head come before the fingers and the
+/// face. The call allocates temporary memory.
 ///
 /// Each array has joint_count entries, and the three outputs are as in qk_sort_parents_first. rest
 /// is the local rest pose, in the original order. skin_reach, which may be NULL, has for each joint

@@ -38,15 +38,17 @@ pub struct qk_aim {
     /// The direction that up_axis is rolled towards, in the same space as the targets. It may have
     /// any length. If it is omitted or zero, the joint does not roll.
     pub ups: qk_vec3s,
-    /// How strongly the aim applies, clamped to 0..1. The default is 1. With 0, that character's
-    /// target is ignored, and may hold anything.
+    /// How strongly the aim applies, clamped to 0..1. If the view is omitted, every weight is 1.
+    /// With 0, that character's target is ignored, and may hold anything.
     pub weights: qk_floats,
     /// The largest angle, in radians, by which the last joint swings away from its animated
-    /// direction in model space. Its roll has the same cap. The default is pi.
+    /// direction in model space. Its roll has the same cap. If the view is omitted, the angle is
+    /// pi.
     pub max_angles: qk_floats,
     /// When the target is within this angle of straight behind, the aim fades out, so that it does
-    /// not flip from side to side. The default is pi/4, and 0 turns the fade off. A turret (a chain
-    /// whose limits have a hinge with a range of 360 degrees) does not fade while its weight is 1.
+    /// not flip from side to side. If the view is omitted, the angle is pi/4. An angle of 0 turns
+    /// the fade off. A turret never fades: that is a chain with a hinge whose range is 360 degrees
+    /// and no other joint about that axis, at a weight of 1 and with max_angles of pi.
     pub fade_angles: qk_floats,
     /// Optional limits for the joints. There is one model for each joint of the skeleton, or one
     /// for each joint of this aim. When a joint stops at its limit, the other joints with a share

@@ -22,7 +22,7 @@ pub struct qk_two_bone_goals {
     /// any length, not a position. If it is omitted, zero or in line with the target, the limb
     /// takes the shortest swing and does not roll.
     pub poles: qk_vec3s,
-    /// How strongly the IK applies, clamped to 0..1. The default is 1.
+    /// How strongly the IK applies, clamped to 0..1. If the view is omitted, every weight is 1.
     pub weights: qk_floats,
     /// Optional. Receives 1 if the weight is 1 and the end joint reaches its target, to within 1e-5
     /// of the limb's length, and otherwise 0. In calls on poses this is measured with the model
@@ -119,7 +119,7 @@ pub struct qk_legs {
     /// The legs. Their relative goals start from the animated feet, before the pelvis sinks.
     pub limbs: *const qk_limb,
     /// For each character, the furthest that the pelvis may sink, as a fraction of the leg's
-    /// length, clamped to 0..1. The default is 0.5.
+    /// length, clamped to 0..1. If the view is omitted, the fraction is 0.5.
     pub max_drops: qk_floats,
     /// Optional. Receives the distance that each pelvis sank, for a camera to follow.
     pub drops: qk_floats_mut,
