@@ -144,10 +144,10 @@ def render() -> str:
     for fit in FITS:
         (floats, float_error), (doubles, double_error) = for_floats(fit), for_doubles(fit)
         kind = "relative" if fit.relative else "absolute"
+        errors = f"{kind} errors {float_error:.1e} and {double_error:.1e}"
         lines += [
             "",
-            f"/// {fit.meaning} on [0, {fit.end:.4g}]; "
-            f"{kind} errors {float_error:.1e} and {double_error:.1e}.",
+            f"/// {fit.meaning} on [0, {fit.end:.4g}]; {errors}.",
             "#[rustfmt::skip]",
             f"pub const {fit.name}: Polynomials<{len(floats)}, {len(doubles)}> = Polynomials {{",
         ]

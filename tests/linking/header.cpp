@@ -57,7 +57,7 @@ void every_kind_of_range_is_viewed() {
     EXPECT(kernels.pow(qk::arrays(x, y, z, w), rotations, 2));
     float real_first[2][4];
     EXPECT(kernels.copy(qk::wxyz(qk::Span(real_first, 2)), qk::arrays(x, y, z, w)));
-    EXPECT(std::fabs(real_first[1][0] - std::cos(1.5f)) < 1e-6f && real_first[1][3] == z[1]);
+    EXPECT(std::fabs(real_first[1][0] - std::cos(1.5f)) < 1e-6f && real_first[1][3] == static_cast<float>(z[1]));
 
     float padded[2][3][4] = {}, columns[2][9];
     EXPECT(kernels.to_matrix(qk::row_major<3, 3>(padded), rotations));
