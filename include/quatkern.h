@@ -5127,7 +5127,7 @@ qk_status qk_two_bone_ik(qk_backend backend,
 /**
  * The joints, from the base to the tip.
  *
- * out receives the address of an array that the handle owns, and out_count its length.
+ * out gets the address of an array that the handle owns, and out_count its length.
  */
 qk_status qk_chain_joints(const size_t **out, size_t *out_count, const qk_chain *chain);
 
@@ -5147,8 +5147,8 @@ void qk_chain_destroy(qk_chain *chain);
  * A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
  * columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
  * ones. It is within the limit if |s| <= radius, y is between the stops of each free axis, and
- * |y| <= play on each locked axis. The numbers may be from 0 to 1e9, and the low stops from -1e9
- * to 0. Start from qk_joint_model_init.
+ * |y| <= play on each locked axis. The deviations, radius, lock threshold, play and high stops may
+ * be from 0 to 1e9, and the low stops from -1e9 to 0. Start from qk_joint_model_init.
  */
 typedef struct {
     uint32_t size;
@@ -5267,8 +5267,8 @@ qk_status qk_joint_models_from_parameters(size_t count,
  * 1 has only the 14 before the stops, and models that were loaded from layout 1 are returned in
  * layout 1.
  *
- * These floats describe the model, and later versions read them too. out receives the address of
- * an array that the handle owns, and out_count its length.
+ * These floats describe the model, and later versions read them too. out gets the address of an
+ * array that the handle owns, and out_count its length.
  */
 qk_status qk_joint_models_parameters(const float **out,
                                      size_t *out_count,
@@ -5637,8 +5637,8 @@ qk_status qk_blend_space_from_parameters(size_t count,
  * | E x J x 4 | the examples' poses |
  * | E x J x 3 | what each Gaussian adds to each joint's logarithm about its mean |
  *
- * These floats describe the model, and later versions read them too. out receives the address of
- * an array that the handle owns, and out_count its length.
+ * These floats describe the model, and later versions read them too. out gets the address of an
+ * array that the handle owns, and out_count its length.
  */
 qk_status qk_blend_space_parameters(const float **out,
                                     size_t *out_count,
@@ -5786,8 +5786,8 @@ qk_status qk_eigenpostures_from_parameters(size_t count,
  * | K x J x 3 | the components, of unit length, the most important first |
  * | 3J + 1 | the qk_eigenpostures_error_curve |
  *
- * These floats describe the model, and later versions read them too. out receives the address of
- * an array that the handle owns, and out_count its length.
+ * These floats describe the model, and later versions read them too. out gets the address of an
+ * array that the handle owns, and out_count its length.
  */
 qk_status qk_eigenpostures_parameters(const float **out,
                                       size_t *out_count,
@@ -5813,7 +5813,7 @@ size_t qk_eigenpostures_component_count(const qk_eigenpostures *postures);
  * tangent-space distance, in half-angle radians, over those frames and the joints that are not
  * left out. The true posture distance is no larger.
  *
- * out receives the address of an array that the handle owns, and out_count its length.
+ * out gets the address of an array that the handle owns, and out_count its length.
  */
 qk_status qk_eigenpostures_error_curve(const float **out,
                                        size_t *out_count,

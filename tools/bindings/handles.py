@@ -29,7 +29,7 @@ def _accessor(module: Module, path: str, method: Item) -> None:
         parameters = [f"out: *mut *const {method.type[2:-1]}", "out_count: *mut usize", this]
         body = f"export!(lend(out, out_count, required({handle})?.0.{method.name}()))"
         row = f" {{ borrowed(c, {name}, c.any()) }}"
-        note = "out receives the address of an array that the handle owns, and out_count its length."
+        note = "out gets the address of an array that the handle owns, and out_count its length."
         if method.name == "parameters":
             note = f"These floats describe the model, and later versions read them too. {note}"
         module.export(doc(note), name, parameters, "qk_status", body, row)

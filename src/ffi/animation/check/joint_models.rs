@@ -11,8 +11,8 @@ use crate::model::JointModel;
 /// A rotation q has the tangent y = U^T * log(conj(mean) * q), in half-angle radians, where the
 /// columns of U are the axes. Its scaled tangent s is y / deviation on free axes, and 0 on locked
 /// ones. It is within the limit if |s| <= radius, y is between the stops of each free axis, and
-/// |y| <= play on each locked axis. The numbers may be from 0 to 1e9, and the low stops from -1e9
-/// to 0. Start from qk_joint_model_init.
+/// |y| <= play on each locked axis. The deviations, radius, lock threshold, play and high stops may
+/// be from 0 to 1e9, and the low stops from -1e9 to 0. Start from qk_joint_model_init.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct qk_joint_model {

@@ -13,7 +13,7 @@ pub const QK_CHAIN_MAX_JOINTS: u32 = 32;
 
 /// The joints, from the base to the tip.
 ///
-/// out receives the address of an array that the handle owns, and out_count its length.
+/// out gets the address of an array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_chain_joints(
     out: *mut *const usize,

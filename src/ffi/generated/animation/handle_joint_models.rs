@@ -35,8 +35,8 @@ pub unsafe extern "C" fn qk_joint_models_from_parameters(
 /// 1 has only the 14 before the stops, and models that were loaded from layout 1 are returned in
 /// layout 1.
 ///
-/// These floats describe the model, and later versions read them too. out receives the address of
-/// an array that the handle owns, and out_count its length.
+/// These floats describe the model, and later versions read them too. out gets the address of an
+/// array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_joint_models_parameters(
     out: *mut *const f32,

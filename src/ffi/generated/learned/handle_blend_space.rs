@@ -51,8 +51,8 @@ pub unsafe extern "C" fn qk_blend_space_from_parameters(
 /// | E x J x 4 | the examples' poses |
 /// | E x J x 3 | what each Gaussian adds to each joint's logarithm about its mean |
 ///
-/// These floats describe the model, and later versions read them too. out receives the address of
-/// an array that the handle owns, and out_count its length.
+/// These floats describe the model, and later versions read them too. out gets the address of an
+/// array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_blend_space_parameters(
     out: *mut *const f32,

@@ -47,8 +47,8 @@ pub unsafe extern "C" fn qk_eigenpostures_from_parameters(
 /// | K x J x 3 | the components, of unit length, the most important first |
 /// | 3J + 1 | the qk_eigenpostures_error_curve |
 ///
-/// These floats describe the model, and later versions read them too. out receives the address of
-/// an array that the handle owns, and out_count its length.
+/// These floats describe the model, and later versions read them too. out gets the address of an
+/// array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenpostures_parameters(
     out: *mut *const f32,
@@ -83,7 +83,7 @@ pub unsafe extern "C" fn qk_eigenpostures_component_count(
 /// tangent-space distance, in half-angle radians, over those frames and the joints that are not
 /// left out. The true posture distance is no larger.
 ///
-/// out receives the address of an array that the handle owns, and out_count its length.
+/// out gets the address of an array that the handle owns, and out_count its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_eigenpostures_error_curve(
     out: *mut *const f32,
