@@ -25,6 +25,8 @@ macro_rules! influences {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+// A whole word, because padding would make `Influences` copy in pieces that stall the next loads.
+#[repr(usize)]
 pub enum Number {
     U8,
     U16,
@@ -223,12 +225,13 @@ fn biased(
     bias: u64,
     indices: impl Fn(VertexLists) -> u64,
 ) -> u64 {
-    // Three chains of instructions run side by side.
-    let mut bits = [0; 3];
+    // Separate results make short chains of instructions, which run side by side.
+    let (mut plain, mut added) = ([0; 3], [0; 3]);
     let mut take = |count: usize| {
         for vertex in 0..count {
             let four = indices(joints.starting_at(vertex));
-            bits[vertex] |= four | four.wrapping_add(bias);
+            plain[vertex] |= four;
+            added[vertex] |= four.wrapping_add(bias);
         }
         // The compiler would otherwise gather the indices into vectors, which is slower.
         joints.first = opaque(joints.starting_at(count).first.cast_mut());
@@ -237,7 +240,7 @@ fn biased(
         take(3);
     }
     take(len % 3);
-    bits[0] | bits[1] | bits[2]
+    plain[0] | plain[1] | plain[2] | added[0] | added[1] | added[2]
 }
 
 #[inline]

@@ -1,6 +1,5 @@
 //! Skinned vertices, prepared meshes, and palettes of dual quaternions.
 
-use crate::Grid;
 use crate::ffi::*;
 use crate::skin::PreparedMesh;
 
@@ -33,7 +32,7 @@ pub unsafe extern "C" fn qk_skin_vertices(
             &read_struct(out)?.checked(vertex_count)?,
             &read_struct(mesh)?.checked(vertex_count)?,
             influences.checked(vertex_count)?,
-            Grid::<Mat3x4>::shared(CInput::<Mat3x4>::view(&palette, entry_count)?),
+            palette.shared_affine(entry_count)?,
             choice(method)?,
             checked_scratch(scratch, scratch_size, entry_count, 0)?,
         )
@@ -93,7 +92,7 @@ pub unsafe extern "C" fn qk_skin_mesh(
             &read_struct(out)?.checked(vertex_count)?,
             &required(mesh)?.0,
             first,
-            Grid::<Mat3x4>::shared(CInput::<Mat3x4>::view(&palette, entry_count)?),
+            palette.shared_affine(entry_count)?,
             choice(method)?,
             checked_scratch(scratch, scratch_size, entry_count, 0)?,
         )

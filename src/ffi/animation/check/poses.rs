@@ -5,7 +5,7 @@ use crate::ffi::check::bounds::{self, Extent};
 use crate::ffi::*;
 use crate::skeleton::{AffineGrid, AffineGridMut, Poses, PosesMut};
 use crate::view::{FLOAT, Raw, Spacing};
-use crate::{Grid, Transforms};
+use crate::{Grid, Transforms, View};
 
 impl qk_transforms {
     /// # Safety
@@ -81,7 +81,7 @@ impl qk_poses_mut {
     is_omitted!();
 }
 
-/// The quick test of an output of matrices with `height` rows and four columns: whether each is
+/// The quick test of matrices with `height` rows and four columns: whether each is
 /// adjacent `f32`s in either major order, and none overlap. `steps` has the bytes from an entry to
 /// the one below it, and to the one on its right.
 #[inline(always)]
@@ -96,6 +96,32 @@ fn usual_matrices(
         && (steps == (FLOAT, height * FLOAT) || steps == (4 * FLOAT, FLOAT))
         && stride >= 4 * height * FLOAT
         && (extent.rows == 1 || extent.outer_stride >= extent.columns * stride)
+}
+
+impl qk_matrices {
+    /// The matrices as one shared row of affine ones. Whole matrices of floats pass a quick test, and
+    /// any other layout goes to the full checks.
+    ///
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `count` elements, and for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn shared_affine<'a>(&self, count: usize) -> Result<AffineGrid<'a>> {
+        let Self { first, row_stride, column_stride, stride, lanes, element } = *self;
+        let (first, steps) = (first.cast_mut().cast(), (row_stride, column_stride));
+        let extent = Extent { rows: 1, columns: count, outer_stride: 0 };
+        let is_usual = |height| usual_matrices(first, steps, height, stride, extent);
+        if (lanes, element) == (1, QK_F32) && (is_usual(4) || is_usual(3)) {
+            let corners = Raw::new([first], Spacing { stride, lanes: 1, double: false }, count);
+            // SAFETY: the alignment and the sizes were checked, and by the pointer contract the
+            // memory is valid.
+            return Ok(unsafe {
+                let corners = Grid::<f32>::shared(View::from_raw(corners));
+                AffineGrid::from_corners(corners, row_stride, column_stride)
+            });
+        }
+        // SAFETY: the view keeps the pointer contract for this same count.
+        Ok(Grid::<Mat3x4>::shared(unsafe { CInput::<Mat3x4>::view(self, count) }?).into())
+    }
 }
 
 impl qk_matrix_grid_mut {
