@@ -259,24 +259,24 @@ impl<'a> WideInfluences<'a> {
         let is_whole = run.len == padded(run.len);
         let keeps_joints = is_whole && run.joints.number == Number::U16;
         let keeps_weights = is_whole && run.weights.number == Number::F32;
-        if keeps_joints && keeps_weights {
-            return Self(*run);
+        let (mut joints, mut weights) = (run.joints, run.weights);
+        if !(keeps_joints && keeps_weights) {
+            let tile = InfluenceTile::made_in(tile);
+            if !keeps_joints {
+                tile.read_joints(run);
+            }
+            if !keeps_weights {
+                tile.read_weights(run);
+            }
+            let Self(copied) = tile.lists(run);
+            joints = if keeps_joints { joints } else { copied.joints };
+            weights = if keeps_weights { weights } else { copied.weights };
         }
-        let tile = InfluenceTile::made_in(tile);
-        if !keeps_joints {
-            tile.read_joints(run);
-        }
-        if !keeps_weights {
-            tile.read_weights(run);
-        }
-        let Self(mut lists) = tile.lists(run);
-        if keeps_joints {
-            lists.joints = run.joints;
-        }
-        if keeps_weights {
-            lists.weights = run.weights;
-        }
-        Self(lists)
+        let joints = VertexLists::of(joints.first.cast::<u16>(), joints.stride);
+        let weights = VertexLists::of(weights.first.cast::<f32>(), weights.stride);
+        // SAFETY: each of the lists is either that of a whole run of this type, or its padded copy
+        // in the borrowed tile.
+        Self(unsafe { Influences::from_raw(joints, weights, run.per_vertex, padded(run.len)) })
     }
 
     /// Linear blending of the `chosen` attributes of the first `count` vertices, where each has joints of

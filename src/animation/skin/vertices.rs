@@ -79,9 +79,10 @@ fn skin_runs(job: &Job<'_>, mesh: &Vertices<'_>, influences: &Influences<'_>) ->
         .and(mesh.tangents.as_ref())
         .map(|view| Attribute::new(view, third_room));
     // A value that all vertices share is read before anything is written.
-    let handedness = mesh.handedness.filter(|_| out.handedness.is_some());
-    let shared_sign = handedness.and_then(|view| view.shared_f64()).map(|[sign]| sign);
-    let handedness = shared_sign.as_ref().map(View::one).or(handedness);
+    let handedness = out.handedness.as_ref().and(mesh.handedness.as_ref());
+    let shared_sign = handedness.and_then(View::shared_f64).map(|[sign]| sign);
+    let shared_sign = shared_sign.as_ref().map(View::one);
+    let handedness = shared_sign.as_ref().or(handedness);
 
     let mut skinner = Skinner::new();
     for (run, skip) in runs(influences.len) {
@@ -92,7 +93,7 @@ fn skin_runs(job: &Job<'_>, mesh: &Vertices<'_>, influences: &Influences<'_>) ->
         let tangents =
             if let Some(tangents) = &mut tangents { tangents.open(isa, &run) } else { positions };
         let vectors = [positions, normals, tangents];
-        if let Some(from) = &handedness {
+        if let Some(from) = handedness {
             let blocks = bytemuck::cast_slice_mut(&mut skinner.moved.handedness.0);
             tile::load(isa, from, (0, run.start), run.len(), blocks);
         }
