@@ -8,7 +8,7 @@ use crate::animation::run::influences::InfluenceTile;
 use crate::animation::run::vertices::{Plane, RUN, copy_in};
 use crate::animation::view::influences::MAX_INFLUENCES;
 use crate::run::tile;
-use crate::simd::{BLOCK, Isa, Lanes, MOST_LANES};
+use crate::simd::{Isa, Lanes, MOST_LANES};
 use crate::types::{try_extend, try_filled};
 use crate::{ErrorKind, Result, Vec3};
 use alloc::vec::Vec;
@@ -17,10 +17,11 @@ use core::iter::{once, repeat_n};
 /// Copying gives the same floats on every back end, and this one is on every CPU.
 const COPIER: Isa = Isa::Portable4;
 
-/// The most joints that eight vertices can share on average, and still be skinned sooner than with
-/// `per_vertex` joints of their own.
+/// The most joints that the two halves of sixteen vertices can use between them, and still be
+/// skinned sooner than with `per_vertex` joints of their own. It was measured on AVX2. Sharing costs
+/// AVX-512 less, so a run that shares is the quicker form there too.
 const fn break_even(per_vertex: usize) -> usize {
-    2 * per_vertex + 3
+    3 * per_vertex + 4
 }
 
 /// Joints in ascending order, each once, with their summed weights.
@@ -121,7 +122,7 @@ impl PreparedMesh {
             let lists = &self.lists[first_list..];
             let eights = lists.iter().flat_map(|list| list.used.as_chunks::<2>().0);
             let terms: u32 = eights.map(|[low, high]| (low | high).count_ones()).sum();
-            if terms as usize <= break_even(per_vertex) * lists.len() * (MOST_LANES / BLOCK) {
+            if terms as usize <= break_even(per_vertex) * lists.len() {
                 return Ok(RunForm::Shared { first_list });
             }
         }
