@@ -193,15 +193,14 @@ impl<L: FloatLanes> DualQuaternion<L> {
         Self { real, dual }
     }
 
-    /// The affine matrix of a weighted sum, which need not be normalised. A real part of zero gives
-    /// the identity.
+    /// The rotation and the translation of a weighted sum, which need not be normalised. A real part
+    /// of zero gives the identity.
     #[inline(always)]
-    pub fn to_columns(self) -> [Vector<L>; 4] {
+    pub fn to_rigid(self) -> (Quaternion<L>, Vector<L>) {
         let real = self.real.rescale();
         let rotation = Quaternion::from_array(real.unit());
         let gain = (L::splat(2.0) / real.length()).keep_if(!real.was_zero());
-        let [x, y, z] = to_matrix(rotation);
-        [x, y, z, self.dual.mul_conjugate(rotation).v * gain]
+        (rotation, self.dual.mul_conjugate(rotation).v * gain)
     }
 }
 

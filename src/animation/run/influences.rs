@@ -4,7 +4,7 @@ use super::vertices::{Plane, RUN, RowCursor, VectorRun, padded, steps};
 use crate::animation::kernel::affine::Affine;
 use crate::animation::kernel::skin::moved_coordinate;
 use crate::animation::view::influences::{
-    Influences, JointIndex, JointWeight, MAX_INFLUENCES, Number, VertexLists,
+    Influences, JointWeight, MAX_INFLUENCES, Number, VertexLists,
 };
 use crate::simd::{
     Flat, FloatLanes, Isa, Mask, Quad, Quads, cold_path, dispatch_moves, each, inlined, opaque,
@@ -123,8 +123,8 @@ impl InfluenceTile {
         // SAFETY: each arm passes the type that it matched. Joints that are not `u8` are `u16`.
         unsafe {
             match run.joints.number {
-                Number::U8 => widen(&mut self.joints, run, run.joints, u8::entry),
-                _ => widen(&mut self.joints, run, run.joints, u16::entry),
+                Number::U8 => widen(&mut self.joints, run, run.joints, widen_bytes),
+                _ => widen(&mut self.joints, run, run.joints, |four| four),
             }
         }
     }
@@ -134,9 +134,15 @@ impl InfluenceTile {
         // SAFETY: each arm passes the type that it matched.
         unsafe {
             match run.weights.number {
-                Number::U8 => widen(self.weights_by_vertex(), run, run.weights, u8::weight),
-                Number::U16 => widen(self.weights_by_vertex(), run, run.weights, u16::weight),
-                Number::F32 => widen(self.weights_by_vertex(), run, run.weights, f32::weight),
+                Number::U8 => {
+                    widen(self.weights_by_vertex(), run, run.weights, widen_weights::<u8>)
+                }
+                Number::U16 => {
+                    widen(self.weights_by_vertex(), run, run.weights, widen_weights::<u16>)
+                }
+                Number::F32 => {
+                    widen(self.weights_by_vertex(), run, run.weights, widen_weights::<f32>)
+                }
             }
         }
     }
@@ -201,7 +207,7 @@ unsafe fn transpose_weights<L: Quads, W: JointWeight>(
                         // SAFETY: these are the same four weights, which are floats already.
                         return unsafe { step.read::<W, Quad>(lane, 4 * four) };
                     }
-                    Quad::from(each!(4, |i| given[i].weight()))
+                    widen_weights(given).into()
                 },
             );
             for i in 0..4 {
@@ -218,6 +224,18 @@ unsafe fn transpose_weights<L: Quads, W: JointWeight>(
     }
 }
 
+/// The compiler would shift each byte into place on its own.
+#[inline(always)]
+fn widen_bytes(four: [u8; 4]) -> [u16; 4] {
+    let bytes = bytemuck::cast([u32::from_ne_bytes(four), 0, 0, 0]);
+    bytemuck::cast::<_, [_; 2]>(wide::u16x8::from_u8x16_low(bytes))[0]
+}
+
+#[inline(always)]
+fn widen_weights<W: JointWeight>(four: [W; 4]) -> [f32; 4] {
+    each!(4, |i| four[i].weight())
+}
+
 /// Converts the joints or the weights of up to [`RUN`] vertices, and pads them with the last.
 ///
 /// # Safety
@@ -227,20 +245,24 @@ unsafe fn widen<N: bytemuck::Pod, Wide: Copy>(
     rows: &mut [[Wide; MAX_INFLUENCES]; RUN],
     run: &Influences<'_>,
     lists: VertexLists,
-    convert: impl Fn(N) -> Wide,
+    convert: impl Fn([N; 4]) -> [Wide; 4],
 ) {
     let (count, slots) = (run.len.min(RUN), run.per_vertex.min(MAX_INFLUENCES));
     for quad in 0..slots / 4 {
+        let mut cursor = RowCursor::over(lists);
         for vertex in 0..count {
-            // SAFETY: the run has this vertex, and slots `4 * quad` to `4 * quad + 3`.
-            let four = unsafe { lists.read::<N, [N; 4]>(vertex, 4 * quad) };
-            rows[vertex].as_chunks_mut().0[quad] = each!(4, |i| convert(four[i]));
+            // SAFETY: the cursor is at this vertex, which has slots `4 * quad` to `4 * quad + 3`.
+            let four = unsafe { cursor.at.cast::<[N; 4]>().add(quad).read() };
+            rows[vertex].as_chunks_mut().0[quad] = convert(four);
+            cursor.advance(1);
         }
     }
     for slot in slots / 4 * 4..slots {
+        let mut cursor = RowCursor::over(lists);
         for vertex in 0..count {
-            // SAFETY: the run has this vertex and this slot.
-            rows[vertex][slot] = convert(unsafe { lists.read::<N, N>(vertex, slot) });
+            // SAFETY: the cursor is at this vertex, which has this slot.
+            rows[vertex][slot] = convert([unsafe { cursor.at.cast::<N>().add(slot).read() }; 4])[0];
+            cursor.advance(1);
         }
     }
     for vertex in count.max(1)..padded(count) {
@@ -299,9 +321,7 @@ impl<'a> WideInfluences<'a> {
         for attribute in 0..3 {
             count = count.min(vectors[attribute].len());
         }
-        let cursor =
-            |lists: VertexLists| RowCursor { at: lists.first.cast_mut(), stride: lists.stride };
-        let (mut joints, mut weights) = (cursor(joints), cursor(weights));
+        let (mut joints, mut weights) = (RowCursor::over(joints), RowCursor::over(weights));
         let (mut vectors, mut least) =
             (each!(3, |attribute| vectors[attribute].cursor()), L::one());
         let mut move_all = inlined(
@@ -311,8 +331,16 @@ impl<'a> WideInfluences<'a> {
                     for row in 0..4 {
                         // SAFETY: the cursors are at this row. The length of the lists is a multiple of
                         // `L::WIDTH` and at least `count`, so they have its whole step.
-                        let [x, y, z, origin] =
-                            unsafe { sum_matrices::<L>(joints, weights, (fours, slots), palette) };
+                        let [x, y, z, origin] = unsafe {
+                            // The counts that meshes usually have are unrolled.
+                            match (fours, slots) {
+                                (1, 4) => sum_matrices::<L>(joints, weights, (1, 4), palette),
+                                (_, 1) => sum_matrices::<L>(joints, weights, (0, 1), palette),
+                                (_, 2) => sum_matrices::<L>(joints, weights, (0, 2), palette),
+                                (_, 3) => sum_matrices::<L>(joints, weights, (0, 3), palette),
+                                shape => sum_matrices::<L>(joints, weights, shape, palette),
+                            }
+                        };
                         least = origin.min(least);
                         for attribute in 0..3 {
                             if chosen[attribute] {
@@ -348,10 +376,12 @@ impl<'a> WideInfluences<'a> {
                 }
             },
         );
-        // The usual mesh gets a loop that is unrolled, and whose pointers all fit in the registers.
+        // The usual meshes get loops without branches, which have more registers for their pointers.
         let fours = if palette.is_short() { per_vertex / 4 } else { 0 };
         match (fours, per_vertex, chosen) {
+            (1, 4, [true, false, false]) => move_all(1, 4, [true, false, false]),
             (1, 4, [true, true, false]) => move_all(1, 4, [true, true, false]),
+            (1, 4, [true, true, true]) => move_all(1, 4, [true, true, true]),
             _ => move_all(fours, per_vertex, chosen),
         }
         !least.spread()[3].lt(L::splat(LEAST_SUM)).any()

@@ -3,11 +3,12 @@
 //! Vectors in structs are read and written directly, since copying them through a tile would cost
 //! as much as the skinning.
 
+use crate::animation::view::influences::VertexLists;
 use crate::kernel::Vector;
 use crate::run::tile;
 use crate::simd::{BLOCK, Isa, MOST_LANES, Quad, Quads, each, opaque};
 use crate::view::{Block, FLOAT, Form, Raw};
-use crate::{Vec3, Vec3s, Vec3sMut};
+use crate::{Floats, FloatsMut, Vec3, Vec3s, Vec3sMut};
 use core::marker::PhantomData;
 use core::ops::Range;
 
@@ -59,6 +60,39 @@ impl Plane {
     #[inline(always)]
     pub fn set<L: Quads>(&mut self, first: usize, lanes: L) {
         lanes.store(&mut self.0[first & (RUN - L::WIDTH)..]);
+    }
+
+    /// Reads a `run` of numbers of any layout.
+    #[inline(never)]
+    pub fn read(&mut self, isa: Isa, from: &Floats<'_>, run: &Range<usize>) {
+        let Some(mut cursor) = RowCursor::over_fields(&from.raw, run) else {
+            return tile::load(
+                isa,
+                from,
+                (0, run.start),
+                run.len(),
+                bytemuck::cast_slice_mut(&mut self.0),
+            );
+        };
+        for number in &mut self.0[..run.len()] {
+            // SAFETY: the cursor is at a float of the run, which the view has.
+            *number = unsafe { cursor.at.cast::<f32>().read() };
+            cursor.advance(1);
+        }
+    }
+
+    /// Writes the numbers that follow the first `skip` to a `run` of any layout.
+    #[inline(never)]
+    pub fn write(&mut self, isa: Isa, to: &FloatsMut<'_>, run: &Range<usize>, skip: usize) {
+        let Some(mut cursor) = RowCursor::over_fields(&to.raw, run) else {
+            self.0.copy_within(skip.., 0);
+            return tile::store(isa, to, (0, run.start), run.len(), bytemuck::cast_slice(&self.0));
+        };
+        for &number in &self.0[skip..][..run.len()] {
+            // SAFETY: the cursor is at a float of the run, which the view has and may write.
+            unsafe { cursor.at.cast::<f32>().write(number) };
+            cursor.advance(1);
+        }
     }
 }
 
@@ -145,6 +179,19 @@ pub struct RowCursor {
 }
 
 impl RowCursor {
+    #[inline(always)]
+    pub fn over(lists: VertexLists) -> Self {
+        Self { at: lists.first.cast_mut(), stride: lists.stride }
+    }
+
+    /// A cursor at the start of a `run`, if the view has that run and is a float in each struct.
+    #[inline(always)]
+    fn over_fields(raw: &Raw<f32>, run: &Range<usize>) -> Option<Self> {
+        let (layout, stride) = (&raw.layout, raw.layout.spacing.stride);
+        let at = raw.pointers[0].wrapping_add(run.start.wrapping_mul(stride));
+        (layout.form == Form::SpacedNumbers && run.end <= layout.len).then_some(Self { at, stride })
+    }
+
     /// The item of the row's vertex in a quad.
     #[inline(always)]
     pub fn item<T>(self, quad: usize) -> *const T {

@@ -5,7 +5,7 @@ use super::moved::{Chosen, Moved, POSITIONS};
 use super::terms::{RunTerms, Terms, column, facts};
 use crate::animation::kernel::skin::DualQuaternion;
 use crate::animation::run::vertices::{Plane, steps};
-use crate::kernel::matrix::times;
+use crate::kernel::matrix::{times, to_matrix};
 use crate::kernel::{Quaternion, Vector};
 use crate::simd::{Isa, MOST_LANES, Quads, dispatch_quads, each, inlined};
 
@@ -15,7 +15,7 @@ use crate::simd::{Isa, MOST_LANES, Quads, dispatch_quads, each, inlined};
 const FLAT_PIVOT_SHARE: f32 = 1e-20;
 
 /// The real and the dual part of the sum of each vertex of a run. The real part first holds
-/// the vertex's pivot.
+/// the vertex's pivot, and in the end the two hold its rotation and its translation.
 pub type Sums = [[Plane; 4]; 2];
 
 /// Moves the `wanted` attributes of `moved` by the blends of their dual quaternions. If the palette
@@ -133,7 +133,7 @@ fn sum<L: Quads>(
 
 /// Normalises the sums, and moves the vectors by them. If they `hold_positions`, as they do with
 /// stretches, their translations are the skinned positions already.
-fn apply(isa: Isa, moved: &mut Moved, wanted: Chosen, sums: &Sums, hold_positions: bool) {
+fn apply(isa: Isa, moved: &mut Moved, wanted: Chosen, sums: &mut Sums, hold_positions: bool) {
     dispatch_quads!(isa, L => apply_run::<L>(moved, wanted, sums, hold_positions));
     for attribute in 0..3 {
         moved.now_in_planes(attribute);
@@ -141,10 +141,16 @@ fn apply(isa: Isa, moved: &mut Moved, wanted: Chosen, sums: &Sums, hold_position
 }
 
 #[inline(always)]
-fn apply_run<L: Quads>(moved: &mut Moved, wanted: Chosen, sums: &Sums, hold_positions: bool) {
+fn apply_run<L: Quads>(moved: &mut Moved, wanted: Chosen, sums: &mut Sums, hold_positions: bool) {
     for first in steps::<L>(moved.count) {
         let (real, dual) = (get::<L>(&sums[0], first), get(&sums[1], first));
-        let [x, y, z, origin] = DualQuaternion { real, dual }.to_columns();
+        let (rotation, origin) = DualQuaternion { real, dual }.to_rigid();
+        set(&mut sums[0], first, rotation);
+        set(&mut sums[1], first, Quaternion::new(origin, L::zero()));
+    }
+    // This is a loop of its own, so that it does not wait for each root and division.
+    for first in steps::<L>(moved.count) {
+        let ([x, y, z], origin) = (to_matrix(get::<L>(&sums[0], first)), get(&sums[1], first).v);
         for attribute in 0..3 {
             if wanted[attribute] {
                 let turned = times([x, y, z], moved.get(attribute, first).0);

@@ -8,9 +8,7 @@ use super::{Influences, SkinningMethod, VerticesMut, dual_blend};
 use crate::animation::kernel::affine::Affine;
 use crate::animation::run::influences::{InfluenceTile, MaskedList, WideInfluences};
 use crate::animation::run::vertices::{Plane, VectorRun, steps};
-use crate::run::tile;
 use crate::simd::{Isa, Quads, dispatch_quads, inlined};
-use crate::view::Block;
 use core::ops::Range;
 
 /// Blends the chosen attributes of a run linearly, by a list of matrices.
@@ -169,9 +167,7 @@ impl Skinner {
     pub fn write(&mut self, job: &Job<'_>, run: &Range<usize>, skip: usize) {
         self.moved.write(job.isa, job.out, run, skip);
         if let Some(to) = &job.out.handedness {
-            self.moved.handedness.0.copy_within(skip.., 0);
-            let blocks: &[Block] = bytemuck::cast_slice(&self.moved.handedness.0);
-            tile::store(job.isa, to, (0, run.start), run.len(), blocks);
+            self.moved.handedness.write(job.isa, to, run, skip);
         }
     }
 }

@@ -6,7 +6,6 @@ use super::{Influences, SkinningMethod, Vertices, VerticesMut};
 use crate::animation::pose::Scratch;
 use crate::animation::run::vertices::{Attribute, runs};
 use crate::animation::view::AffineGrid;
-use crate::run::tile;
 use crate::simd::Isa;
 use crate::view::ANY;
 use crate::{Kernels, Result, View};
@@ -94,8 +93,7 @@ fn skin_runs(job: &Job<'_>, mesh: &Vertices<'_>, influences: &Influences<'_>) ->
             if let Some(tangents) = &mut tangents { tangents.open(isa, &run) } else { positions };
         let vectors = [positions, normals, tangents];
         if let Some(from) = handedness {
-            let blocks = bytemuck::cast_slice_mut(&mut skinner.moved.handedness.0);
-            tile::load(isa, from, (0, run.start), run.len(), blocks);
+            skinner.moved.handedness.read(isa, from, &run);
         }
         skinner.move_own(job, &influences.slice(run.start, run.len())?, false, &vectors);
         skinner.write(job, &(run.start + skip..run.end), skip);

@@ -55,10 +55,10 @@ impl Plain for f32 {
 }
 
 /// The type of a vertex's indices into the palette: `u8` or `u16`.
-pub trait JointIndex: Plain {
-    #[doc(hidden)]
-    fn entry(self) -> u16;
-}
+pub trait JointIndex: Plain {}
+
+impl JointIndex for u8 {}
+impl JointIndex for u16 {}
 
 /// The type of a vertex's weights: `f32`, or a normalised `u8` or `u16`.
 pub trait JointWeight: Plain {
@@ -66,21 +66,19 @@ pub trait JointWeight: Plain {
     fn weight(self) -> f32;
 }
 
-// These traits have methods of their own. With `Into` as a bound, no wider type could ever be
-// added.
-macro_rules! widened {
-    ($trait:ident::$method:ident -> $wide:ty: $($number:ty),*) => {$(
-        impl $trait for $number {
+// The trait has a method of its own. With `Into` as a bound, no wider type could ever be added.
+macro_rules! joint_weights {
+    ($($number:ty),*) => {$(
+        impl JointWeight for $number {
             #[inline(always)]
-            fn $method(self) -> $wide {
+            fn weight(self) -> f32 {
                 self.into()
             }
         }
     )*};
 }
 
-widened!(JointIndex::entry -> u16: u8, u16);
-widened!(JointWeight::weight -> f32: u8, u16, f32);
+joint_weights!(u8, u16, f32);
 
 /// The joints or the weights of a mesh: a short list of adjacent numbers for each vertex, `stride`
 /// bytes apart.

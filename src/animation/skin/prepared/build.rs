@@ -1,13 +1,12 @@
 //! Checking a mesh, and choosing a form for each run of its vertices.
 
-use super::super::terms::{JointList, MOST_SHARED, Weights};
-use super::super::{Influences, Vertices};
 use super::storage::{PreparedMesh, RunForm};
 use crate::animation::pose::MAX_JOINTS;
 use crate::animation::run::influences::InfluenceTile;
 use crate::animation::run::vertices::{Plane, RUN, copy_in};
+use crate::animation::skin::terms::{JointList, MOST_SHARED, Weights};
+use crate::animation::skin::{Influences, Vertices};
 use crate::animation::view::influences::MAX_INFLUENCES;
-use crate::run::tile;
 use crate::simd::{Isa, Lanes, MOST_LANES};
 use crate::types::{try_extend, try_filled};
 use crate::{ErrorKind, Result, Vec3};
@@ -177,8 +176,7 @@ impl PreparedMesh {
             };
         }
         if let Some(view) = &mesh.handedness {
-            let blocks = bytemuck::cast_slice_mut(&mut self.handedness[first / RUN].0);
-            tile::load(COPIER, view, (0, first), count, blocks);
+            self.handedness[first / RUN].read(COPIER, view, &(first..first + count));
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Skinning a prepared mesh.
 
-use super::super::entries::Entries;
-use super::super::moved::POSITIONS;
-use super::super::skinner::{Job, Skinner};
-use super::super::terms::SharedJoints;
-use super::super::{Influences, SkinningMethod, VerticesMut};
 use super::storage::{PreparedMesh, RunForm};
 use crate::animation::pose::Scratch;
 use crate::animation::run::vertices::{RUN, VectorRun};
+use crate::animation::skin::entries::Entries;
+use crate::animation::skin::moved::POSITIONS;
+use crate::animation::skin::skinner::{Job, Skinner};
+use crate::animation::skin::terms::SharedJoints;
+use crate::animation::skin::{Influences, SkinningMethod, VerticesMut};
 use crate::animation::view::AffineGrid;
 use crate::simd::{Isa, MOST_LANES, each};
 use crate::{ErrorKind, Kernels, Result};

@@ -1,8 +1,8 @@
 //! What a prepared mesh holds.
 
-use super::super::mesh::Attributes;
-use super::super::terms::{JointList, Weights};
 use crate::animation::run::vertices::Plane;
+use crate::animation::skin::mesh::Attributes;
+use crate::animation::skin::terms::{JointList, Weights};
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -23,7 +23,7 @@ pub struct PreparedMesh {
     pub(super) own_weights: Vec<f32>,
 }
 
-/// How the influences of a run are stored; see [`terms`](super::super::terms). In either form a
+/// How the influences of a run are stored; see [`terms`](crate::animation::skin::terms). In either form a
 /// vertex's weights sum to 1 and its joints ascend, so both give the same bits.
 #[derive(Clone, Copy)]
 pub enum RunForm {
