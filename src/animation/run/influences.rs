@@ -80,7 +80,12 @@ impl InfluenceTile {
     /// The tile in `room`, which is put there if there is none yet.
     #[inline(never)]
     pub fn made_in(room: &mut Option<Self>) -> &mut Self {
-        room.get_or_insert_with(|| Self::EMPTY)
+        // `get_or_insert_with` would first build a second tile on the stack.
+        if room.is_none() {
+            *room = const { Some(Self::EMPTY) };
+        }
+        let Some(tile) = room else { unreachable!("the room was just filled") };
+        tile
     }
 
     #[inline(always)]

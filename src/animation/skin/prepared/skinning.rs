@@ -73,13 +73,13 @@ fn skin_runs(job: &Job<'_>, mesh: &PreparedMesh, part: Range<usize>) -> Result<(
         if job.out.handedness.is_some() {
             skinner.moved.handedness = mesh.handedness[index];
         }
-        match &mesh.runs[index] {
-            &RunForm::Shared { first_list } => {
+        match mesh.runs[index] {
+            RunForm::Shared { first_list } => {
                 let (lists, weights) =
                     (&mesh.lists[first_list..][..count.div_ceil(MOST_LANES)], &mesh.shared_weights);
                 skinner.move_shared(job, &SharedJoints { lists, weights }, count, &vectors);
             }
-            &RunForm::Own { start, per_vertex } => {
+            RunForm::Own { start, per_vertex } => {
                 let all = start..start + count.next_multiple_of(MOST_LANES) * per_vertex;
                 let (joints, weights) = (&mesh.own_joints[all.clone()], &mesh.own_weights[all]);
                 let packed =
