@@ -1,8 +1,8 @@
 //! Views with a second dimension: poses by joints, or characters by joints.
 
-use super::raw::{ANY, Form, Layout, Raw};
+use super::raw::{ANY, Form, Layout, Raw, real_part_first};
 use super::{Spacing, Value, View, ViewMut, agreed_len};
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Quat, Result};
 use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
@@ -257,6 +257,24 @@ impl<'a, T: Value> GridMut<'a, T> {
     #[inline]
     pub fn slice_columns(self, first: usize, count: usize) -> Result<Self> {
         self.0.slice_columns(first, count).map(Self)
+    }
+}
+
+impl Grid<'_, Quat> {
+    /// The same memory, taken to hold the real part first.
+    #[inline]
+    #[must_use]
+    pub fn wxyz(self) -> Self {
+        Self { first_row: self.first_row.picked(real_part_first), ..self }
+    }
+}
+
+impl GridMut<'_, Quat> {
+    /// The same memory, taken to hold the real part first.
+    #[inline]
+    #[must_use]
+    pub fn wxyz(self) -> Self {
+        Self(self.0.wxyz())
     }
 }
 

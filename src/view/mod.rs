@@ -9,6 +9,7 @@ mod grid;
 mod interop;
 mod overlap;
 pub mod raw;
+mod raw_parts;
 mod soa;
 pub mod threads;
 mod transforms;

@@ -18,6 +18,12 @@ pub fn agreed_len(a: usize, b: usize) -> Result<usize> {
     Ok(a.min(b))
 }
 
+/// Where a quaternion's component is stored if the real part comes first.
+#[inline(always)]
+pub fn real_part_first(component: usize) -> usize {
+    (component + 1) % 4
+}
+
 impl ErrorKind {
     /// Fails with this error and both lengths, unless `found` equals `wanted` or is [`ANY`].
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::Value;
 use super::overlap::Footprint;
-use super::raw::{ANY, Form, Layout, Raw, Spacing};
+use super::raw::{ANY, Form, Layout, Raw, Spacing, real_part_first};
 use crate::{ErrorKind, Mat3, Mat4, Quat, Result, Vec3};
 use core::cell::Cell;
 use core::fmt;
@@ -280,7 +280,7 @@ macro_rules! reordering {
 
 reordering!(
     /// The same memory, taken to hold the real part first.
-    Quat::wxyz, |c| (c + 1) % 4
+    Quat::wxyz, real_part_first
 );
 reordering!(
     /// The same memory, taken to be in the other major order.

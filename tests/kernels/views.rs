@@ -255,3 +255,36 @@ fn several_fields_are_read_and_written_at_once() {
     assert!(bodies.iter().all(|body| body.state == (7, [0.0, 0.0, 1.0, 0.0]) && body.turn == j));
     assert_eq!((bodies[9].pose, bodies[10].pose), ([i, i], [i, j]));
 }
+
+#[test]
+fn a_pointer_and_strides_describe_any_order_of_axes() {
+    let numbers: Vec<f64> = (0..2 * 11 * 9).map(f64::from).collect();
+    // The strides count numbers: packed by rows, packed by columns, planar, and one row for all.
+    for strides in [[99, 9, 3, 1], [99, 9, 1, 3], [1, 2, 22, 66], [0, 9, 3, 1]] {
+        let bytes = strides.map(|stride| stride * size_of::<f64>());
+        // SAFETY: every stride stays within `numbers`, which does not change.
+        let grid = unsafe { Grid::<Mat3>::from_raw_parts(numbers.as_ptr(), [2, 11], bytes) };
+        for kernels in every_backend() {
+            let mut read = [[0.0f32; 9]; 11];
+            kernels.copy(&mut read, grid.row(1).unwrap()).unwrap();
+            for (index, entry) in read.as_flattened().iter().enumerate() {
+                let place = [1, index / 9, index % 3, index % 9 / 3];
+                assert_eq!(*entry as usize, (0..4).map(|i| place[i] * strides[i]).sum());
+            }
+        }
+    }
+    // SAFETY: an empty grid reaches no memory.
+    let empty = unsafe { Grid::<Quat>::from_raw_parts(std::ptr::null::<f32>(), [3, 0], [1; 4]) };
+    assert_eq!((empty.rows(), empty.row(2).unwrap().count()), (Some(3), Some(0)));
+}
+
+#[test]
+fn a_grid_from_a_pointer_is_written_with_its_real_parts_first() {
+    let mut records = [[-1.0f32; 5]; 3];
+    let first = records.as_flattened_mut().as_mut_ptr();
+    // SAFETY: each row is the first four floats of a record, and nothing else uses them meanwhile.
+    let grid = unsafe { GridMut::<Quat>::from_raw_parts(first, [3, 1], [20, 0, 4, 0]) }.wxyz();
+    Kernels::fastest().copy(grid.transposed().unwrap().row(0).unwrap(), numbered(3)).unwrap();
+    assert_eq!(Grid::from(grid).row(2).unwrap().get(0), Some(numbered(3)[2]));
+    assert_eq!(records[2], [2.75, 2.0, 2.25, 2.5, -1.0]);
+}

@@ -37,6 +37,7 @@ fn no_snippet_is_left_out_of_the_tests() {
                 "add {page} to `Manual` in src/lib.rs, which makes doctests of its Rust"
             ),
             "cmake" => assert_eq!(page, "docs/c-and-cpp.md", ".ci builds only that page's CMake"),
+            "python" => assert_eq!(page, "docs/python.md", "pytest runs only that page's Python"),
             "c" | "cpp" | "sh" | "text" | "toml" => {}
             _ => panic!("{page} has a block of `{language}`, which nothing compiles"),
         }
