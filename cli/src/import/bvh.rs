@@ -22,6 +22,11 @@ pub const MAX_DEPTH: usize = 2048;
 pub const MAX_SAMPLES: usize = 1 << 24;
 const MAX_CHANNELS_PER_JOINT: usize = 6;
 
+/// Whether these contents start as those of a BVH file do.
+pub fn is_bvh(bytes: &[u8]) -> bool {
+    file::opening(bytes).to_ascii_uppercase().starts_with(b"HIERARCHY")
+}
+
 /// Reads a BVH file. A warning goes to standard error.
 pub fn read(path: impl AsRef<Path>) -> Result<Motion, Error> {
     let path = path.as_ref();

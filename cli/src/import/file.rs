@@ -26,6 +26,12 @@ pub(super) fn check_size(bytes: u64, limit: usize) -> Result<(), Error> {
     Ok(())
 }
 
+/// The first printed characters of a file, which tell its format. Only ASCII is looked for, so
+/// dropping the other bytes serves for every encoding.
+pub(super) fn opening(bytes: &[u8]) -> Vec<u8> {
+    bytes.iter().copied().filter(u8::is_ascii_graphic).take(24).collect()
+}
+
 /// The text of a file in UTF-8, UTF-16 or Latin-1, without its byte order mark.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {

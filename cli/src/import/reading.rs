@@ -37,12 +37,10 @@ impl Model {
         if bytes.starts_with(b"QKRG") {
             return Ok(Self::from(&Rig::from_bytes(bytes).map_err(Error::new)?));
         }
-        // Only ASCII is looked for, so dropping the other bytes serves for every encoding.
-        let is_printed = |byte: &u8| byte.is_ascii_graphic();
-        let opening: Vec<u8> = bytes.iter().copied().filter(is_printed).take(24).collect();
+        let opening = file::opening(bytes);
         if opening.starts_with(b"{") {
             gltf::parse(bytes, None, folder, contents)
-        } else if opening.to_ascii_uppercase().starts_with(b"HIERARCHY") {
+        } else if bvh::is_bvh(bytes) {
             let (motion, warning) = bvh::parse_and_warn(bytes)?;
             let warnings = warning.iter().map(Error::to_string).collect();
             Ok(Self { warnings, ..Self::from(&motion) })
