@@ -237,11 +237,10 @@ def smooth_track(
     track, axis = _tracks("track", track, 4, axis)
     weights = floats("window", window)
     refuse_where(~np.isfinite(weights), "window", "is not finite")
-    if weights.ndim == 0 and weights > 0 and weights % 2 == 1:
-        # No window reaches further than the whole track on each side.
-        weights = np.ones(min(int(weights), 2 * track.shape[axis] + 1))
+    if weights.ndim == 0 and 0 < weights < 1e6 and weights % 2 == 1:
+        weights = np.ones(int(weights))
     if weights.ndim != 1 or weights.size % 2 == 0 or weights.sum() <= 0:
-        raise ValueError("window must be an odd count, or an odd number of weights whose sum is positive")
+        raise ValueError("window must be an odd count below a million, or an odd number of weights of positive sum")
     if method == "slime":
         raise ValueError('method "slime" cannot smooth; "logarithmic" is its form for weights of any sum')
     result, track = np.empty(track.shape, track.dtype), lost_as_nan(track, scalar_first)
