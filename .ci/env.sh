@@ -10,7 +10,7 @@ OLDEST_RUST=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 export OLDEST_RUST OLDEST_TOOLCHAIN=$TOOLS/rust-$OLDEST_RUST
 
 # shellcheck disable=SC2034 # An array cannot be exported.
-PACKAGES=(Cargo.toml benches/Cargo.toml cli/Cargo.toml fuzz/Cargo.toml tools/source/Cargo.toml)
+PACKAGES=(Cargo.toml benches/Cargo.toml cli/Cargo.toml fuzz/Cargo.toml python/Cargo.toml tools/source/Cargo.toml)
 
 # Everything is compiled once, which is quicker without.
 export CARGO_INCREMENTAL=0

@@ -67,7 +67,8 @@ def numpy_to_matrix(q: Array) -> Array:
     x, y, z, w = q.T
     xx, yy, zz, xy, xz, yz, wx, wy, wz = x * x, y * y, z * z, x * y, x * z, y * z, w * x, w * y, w * z
     halves = [0.5 - yy - zz, xy - wz, xz + wy, xy + wz, 0.5 - xx - zz, yz - wx, xz - wy, yz + wx, 0.5 - xx - yy]
-    return (2 * np.stack(halves, -1)).reshape(-1, 3, 3)
+    m: Array = 2 * np.stack(halves, -1)
+    return m.reshape(-1, 3, 3)
 
 
 def numpy_from_matrix(m: Array) -> Array:

@@ -1,43 +1,35 @@
 #!/usr/bin/env bash
-# The numpy package: its lints, then the wheel, the sdist and a git URL, each in a clean environment.
+# The numpy package: its Python's lints, then the sdist, and a wheel that is built from a git URL. Each is
+# tested in a clean environment. The step lint checks its Rust.
 set -euo pipefail
 source .ci/env.sh
-use_oldest_rust python
-# What matters here is that it is whole and right, so nothing is optimised, and all builds share their
-# dependencies. That needs one interpreter for all of them, so pip builds without isolation.
-export CARGO_PROFILE_RELEASE_{OPT_LEVEL=0,DEBUG_ASSERTIONS=true} PIP_DISABLE_PIP_VERSION_CHECK=1
-export PYTHONDONTWRITEBYTECODE=1 OPENBLAS_NUM_THREADS=1
+# What matters here is that it is whole and right, so nothing is optimised. Both builds share their
+# dependencies, which needs one interpreter for both, and so no isolation.
+export CARGO_TARGET_DIR=$WORK/python MATURIN_PEP517_ARGS="--profile dev"
+export PIP_DISABLE_PIP_VERSION_CHECK=1 OPENBLAS_NUM_THREADS=1
+offline=(--quiet --no-index --no-deps --no-build-isolation --no-cache-dir)
 root=$PWD outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
 
 echo "== lints"
-cargo fmt --manifest-path python/Cargo.toml --check
-(cd python && ruff check . && ruff format --check . && mypy --cache-dir "$CARGO_TARGET_DIR/mypy")
+(cd python && ruff check . && ruff format --check . && mypy)
 
-# Installs into a new environment. Beyond the package, that sees only the pinned tools.
+# Beyond the package, the new environment sees only the pinned tools.
 install_and_test() {
-    local home=$outside/$1 source=$2 libraries='import sysconfig; print(sysconfig.get_path("purelib"))'
+    local home=$outside/$1 libraries='import sysconfig; print(sysconfig.get_path("purelib"))'
     python3 -m venv --without-pip "$home"
-    pip install --quiet --no-index --no-deps --no-build-isolation --no-cache-dir --ignore-installed \
-        --prefix "$home" "$source"
+    pip install "${offline[@]}" --ignore-installed --prefix "$home" "$2"
     python3 -c "$libraries" >"$("$home/bin/python" -c "$libraries")/tools.pth"
-    (cd "$outside" && "$home/bin/python" -m pytest --quiet -p no:cacheprovider "${@:3}")
+    (cd "$outside" && "$home/bin/python" -m pytest --quiet -p no:cacheprovider "$root/python/tests")
 }
 
-echo "== the wheel"
-pip wheel --quiet --no-index --no-deps --no-build-isolation --wheel-dir "$outside" ./python
-install_and_test wheel "$outside"/quatkern-*-abi3-*.whl "$root/python/tests"
-(cd "$outside" && wheel/bin/python -m mypy.stubtest quatkern._native)
-
-# The Rust and the Python are the wheel's, so the examples, which call every function, are enough.
 echo "== the sdist"
 maturin sdist --manifest-path python/Cargo.toml --out "$outside"
-install_and_test sdist "$outside"/quatkern-*.tar.gz "$root"/python/tests/test_{docs,motion}.py
+install_and_test sdist "$outside"/quatkern-*.tar.gz
+(cd "$outside" && sdist/bin/python -m mypy.stubtest quatkern._native)
 
-echo "== a git URL"
+echo "== a wheel, from a git URL"
 git clone --quiet . "$outside/clone"
 git -C "$outside/clone" checkout --quiet -B tested
-install_and_test git "git+file://$outside/clone@tested#subdirectory=python" "$root/python/tests/test_motion.py"
-
-echo "== clippy"
-cargo clippy --manifest-path python/Cargo.toml --locked --release -- -D warnings
+pip wheel "${offline[@]}" --wheel-dir "$outside" "git+file://$outside/clone@tested#subdirectory=python"
+install_and_test wheel "$outside"/quatkern-*-abi3-*.whl
