@@ -425,19 +425,21 @@ class _JointModel(TypedDict):
 @type_check_only
 class _Model:
     def parameters(self) -> NDArray[np.float32]: ...
-    @classmethod
-    def from_parameters(cls, parameters: ArrayLike) -> Self: ...
     @property
     def joint_count(self) -> int: ...
 
 @final
 class JointModels(_Model):
     @staticmethod
+    def from_parameters(parameters: ArrayLike) -> JointModels: ...
+    @staticmethod
     def fit(poses: ArrayLike, *, lock_threshold: float = 1e-4, scalar_first: bool = False) -> JointModels: ...
     def joint(self, index: int) -> _JointModel: ...
 
 @final
 class BlendSpace(_Model):
+    @staticmethod
+    def from_parameters(parameters: ArrayLike) -> BlendSpace: ...
     @staticmethod
     def fit(
         poses: ArrayLike,
@@ -451,6 +453,8 @@ class BlendSpace(_Model):
 
 @final
 class Eigenpostures(_Model):
+    @staticmethod
+    def from_parameters(parameters: ArrayLike) -> Eigenpostures: ...
     @staticmethod
     def fit(
         poses: ArrayLike,
