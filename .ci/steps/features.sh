@@ -20,6 +20,10 @@ if rustc --edition 2024 $program.rs --extern quatkern="$built/libquatkern.rlib" 
     --out-dir "$built" 2>"$built/refusal"; then exit 1; fi
 grep -q "needs quatkern's feature .doubles." "$built/refusal"
 
+echo "== the tool's importers alone, and the whole tool"
+cargo check --quiet --locked --manifest-path cli/Cargo.toml --no-default-features
+cargo check --quiet --locked --manifest-path cli/Cargo.toml
+
 echo "== an example builds the library as it is built alone, so the two share one build"
 crates_and_features() {
     cargo tree --locked --edges "$1" --prefix none --format '{p} {f}' | sed 's/ (\*)$//' | sort -u

@@ -24,7 +24,7 @@ pub struct Character {
     pub cycles: Cycles,
     /// It turns the model to face +z.
     pub turn: Quat,
-    /// Where the head is as it stands, after that turn.
+    /// Where the head is as the idle starts, after that turn.
     pub eyes: Vec3,
     /// How far ahead of that the ball is, which is clear of a large head.
     pub focus: f32,
@@ -89,6 +89,7 @@ impl Character {
         let forward = body.forward().or(course).unwrap_or(Vec3::Z);
         let turn = Quat::from_rotation_y(-forward.x.atan2(forward.z));
         let head = body.find(Side::Middle, "head");
+        let idle = poses::matrices(&body.skeleton, &poses::local(&clips[0], &[0.0])?)?;
         let queries: Vec<f32> = gaits.iter().map(|gait| gait.query).collect();
         let weights: Vec<f32> = model.curves.iter().map(|curve| curve.rest).collect();
         Ok(Self {
@@ -98,8 +99,8 @@ impl Character {
             cycles: Cycles::new(&clips, &[STRIDE])?,
             gaits: gaits.try_into().map_err(|_| "there are three gaits")?,
             turn,
-            eyes: turn * body.places[head.unwrap_or(body.hips())],
-            focus: (0.26 * body.size).max(head.map_or(0.0, |head| 1.3 * head_radius(&body, head))),
+            eyes: turn * idle[head.unwrap_or(body.hips())].w_axis.truncate(),
+            focus: (0.28 * body.size).max(head.map_or(0.0, |head| 1.3 * head_radius(&body, head))),
             gaze: head.map(|head| gaze(&body, head, forward)).transpose()?,
             body,
             clips,

@@ -41,7 +41,7 @@ impl Scene<'_> {
 
 /// From the world's axes to those of a camera that looks down at the character's front and side.
 fn view() -> Mat3 {
-    Mat3::from_rotation_x(0.3) * Mat3::from_rotation_y(0.75)
+    Mat3::from_rotation_x(0.3) * Mat3::from_rotation_y(0.95)
 }
 
 /// The part of the camera's view that a film's frames need.

@@ -115,12 +115,12 @@ fn triangles(
     if corners.iter().any(|&corner| corner as usize >= vertices) {
         return Err(Error::new("a triangle has a vertex that the mesh lacks"));
     }
-    let runs = corners.windows(3).enumerate();
+    let runs = corners.windows(3);
     Ok(match mode {
         TRIANGLE_STRIP => {
-            runs.map(|(at, own)| [own[0], own[1 + at % 2], own[2 - at % 2]]).collect()
+            runs.enumerate().map(|(at, own)| [own[0], own[1 + at % 2], own[2 - at % 2]]).collect()
         }
-        TRIANGLE_FAN => runs.map(|(_, own)| [own[1], own[2], corners[0]]).collect(),
+        TRIANGLE_FAN => runs.map(|own| [own[1], own[2], corners[0]]).collect(),
         _ => corners.as_chunks().0.to_vec(),
     })
 }
