@@ -100,12 +100,43 @@ struct Strided {
     size_t count, stride;
 };
 
-template <class Range>
+/// The type of the objects of a range, or void if `T` is no range.
+template <class T, class = void>
+struct ElementOf {
+    using Type = void;
+};
+template <class T>
+struct ElementOf<T, std::void_t<decltype(std::data(std::declval<T &>()), std::size(std::declval<T &>()))>> {
+    using Type = std::remove_pointer_t<decltype(std::data(std::declval<T &>()))>;
+};
+
+/// Whether `T` is one plain object, and not a range of them.
+template <class T>
+inline constexpr bool is_plain_value =
+    std::is_void_v<typename ElementOf<T>::Type> && std::is_trivially_destructible_v<T>;
+
+/// Whether `T` has a fixed number of numbers within itself, as `float[3]` and Eigen::Vector3f have.
+template <class T, class = void>
+inline constexpr bool has_numbers_inside = std::is_array_v<T>;
+template <class T, size_t N>
+inline constexpr bool has_numbers_inside<std::array<T, N>> = true;
+template <class T>
+inline constexpr bool has_numbers_inside<T, std::void_t<typename T::PlainObject>> =
+    std::is_same_v<T, typename T::PlainObject> && std::is_trivially_destructible_v<T>;
+
+/// The objects of a range, or a plain value as a range of one.
+template <class Range, bool IsValue = is_plain_value<std::remove_reference_t<Range>>>
 auto strided(Range &&range) {
-    static_assert(lasts<Range>, "a view of a temporary would dangle; name the range first");
-    using T = std::remove_pointer_t<decltype(std::data(range))>;
-    const size_t count = std::size(range);
-    return Strided<T>{std::data(range), count, count == any_length ? 0 : sizeof(T)};
+    if constexpr (IsValue) {
+        static_assert(std::is_lvalue_reference_v<Range>,
+                      "a view of a temporary would dangle; name the value first");
+        return Strided<std::remove_reference_t<Range>>{&range, 1, sizeof range};
+    } else {
+        static_assert(lasts<Range>, "a view of a temporary would dangle; name the range first");
+        using T = std::remove_pointer_t<decltype(std::data(range))>;
+        const size_t count = std::size(range);
+        return Strided<T>{std::data(range), count, count == any_length ? 0 : sizeof(T)};
+    }
 }
 
 template <class Range, class Member, class Owner>
@@ -113,6 +144,18 @@ auto strided(Range &&range, Member Owner::*member) {
     const auto owners = strided(std::forward<Range>(range));
     using T = std::remove_reference_t<decltype(owners.first->*member)>;
     return Strided<T>{owners.count ? &(owners.first->*member) : nullptr, owners.count, owners.stride};
+}
+
+/// `strided` for quaternions, vectors and matrices, where a few numbers are one value and not a range.
+template <class Range, class... Member>
+auto compounds(Range &&range, Member... member) {
+    using T = std::remove_reference_t<Range>;
+    if constexpr (sizeof...(Member) == 0 && has_numbers_inside<std::remove_cv_t<T>> &&
+                  std::is_arithmetic_v<typename ElementOf<T>::Type>) {
+        return strided<Range, true>(std::forward<Range>(range));
+    } else {
+        return strided(std::forward<Range>(range), member...);
+    }
 }
 
 }  // namespace detail

@@ -223,7 +223,7 @@ auto matrices_of(Strided<T> objects) {
 /// Quaternions with the real part last.
 template <class Scalar = void, class Range, class... Member>
 auto xyzw(Range &&range, Member... member) {
-    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    const auto objects = detail::compounds(std::forward<Range>(range), member...);
     using Item = std::remove_cv_t<typename decltype(objects)::Item>;
     static_assert(detail::named_real_part<Item> != detail::RealPart::first,
                   "the type stores its real part first; view it with qk::quats or qk::wxyz");
@@ -233,7 +233,7 @@ auto xyzw(Range &&range, Member... member) {
 /// Quaternions with the real part first.
 template <class Scalar = void, class Range, class... Member>
 auto wxyz(Range &&range, Member... member) {
-    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    const auto objects = detail::compounds(std::forward<Range>(range), member...);
     using Item = std::remove_cv_t<typename decltype(objects)::Item>;
     static_assert(
         !detail::is_quaternion<Item> || detail::named_real_part<Item> != detail::RealPart::last,
@@ -245,7 +245,7 @@ auto wxyz(Range &&range, Member... member) {
 /// version and settings, Eigen, and any struct that has a member `w`.
 template <class Scalar = void, class Range, class... Member>
 auto quats(Range &&range, Member... member) {
-    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    const auto objects = detail::compounds(std::forward<Range>(range), member...);
     constexpr auto real = detail::named_real_part<std::remove_cv_t<typename decltype(objects)::Item>>;
     static_assert(real != detail::RealPart::unknown,
                   "the type does not say where its real part is; view it with qk::xyzw or qk::wxyz");
@@ -255,7 +255,7 @@ auto quats(Range &&range, Member... member) {
 /// Vectors, which may be padded to four components.
 template <class Scalar = void, class Range, class... Member>
 auto xyz(Range &&range, Member... member) {
-    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    const auto objects = detail::compounds(std::forward<Range>(range), member...);
     using Number = detail::ScalarOf<Scalar, typename decltype(objects)::Item>;
     static_assert(
         sizeof(*objects.first) == 3 * sizeof(Number) || sizeof(*objects.first) == 4 * sizeof(Number),
@@ -277,14 +277,14 @@ auto floats(Range &&range, Member... member) {
 /// GLM names columns first, so `column_major<3, 4>` is its `mat4x3`.
 template <int Rows, int Columns, class Scalar = void, class Range, class... Member>
 auto column_major(Range &&range, Member... member) {
-    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    const auto objects = detail::compounds(std::forward<Range>(range), member...);
     return detail::matrices_of<Rows, Columns, Scalar, true>(objects);
 }
 
 /// Matrices stored row by row. Rows may be padded to four.
 template <int Rows, int Columns, class Scalar = void, class Range, class... Member>
 auto row_major(Range &&range, Member... member) {
-    const auto objects = detail::strided(std::forward<Range>(range), member...);
+    const auto objects = detail::compounds(std::forward<Range>(range), member...);
     return detail::matrices_of<Rows, Columns, Scalar, false>(objects);
 }
 

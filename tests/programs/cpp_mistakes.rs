@@ -72,6 +72,7 @@ fn what_would_dangle_does_not_compile() {
             "(void)qk::Kernels().pow(qk::xyzw(quats), qk::xyzw(quats), 0.5f);",
             "qk::Numbers",
         ),
+        ("qk::floats(0.5f);", "static float time; qk::floats(time);", "name the value first"),
         ("qk::Clip().get();", "clip.get();", "deleted"),
         ("qk::PoseBuffer().poses();", "buffer.poses();", "deleted"),
         (
@@ -89,13 +90,14 @@ fn a_view_that_contradicts_a_plain_type_does_not_compile() {
         struct RealFirst { float w, x, y, z; } real_first[1];
         struct Vec4 { float x, y, z, w; } vectors[1];
         float unnamed[1][4]; double pairs[1][2]; std::array<int, 3> integers[1];
-        double wide[1][4]; struct Named { double x, y, z, w; } named[1];";
+        std::vector<double> numbers; double wide[1][4]; struct Named { double x, y, z, w; } named[1];";
     let mistakes = [
         ("qk::xyzw(real_first);", "qk::quats(real_first); qk::wxyz(vectors);", "real part first"),
         ("qk::quats(unnamed);", "qk::wxyz(unnamed);", "where its real part is"),
         ("qk::xyzw<float>(pairs);", "qk::xyzw(unnamed);", "components of another type"),
         ("qk::xyzw(pairs);", "qk::xyzw(wide); qk::quats(named); qk::xyz(named);", "has four"),
         ("qk::floats<float>(wide[0]);", "qk::floats<double>(wide[0]);", "numbers of another type"),
+        ("qk::xyz(numbers);", "qk::xyz(wide[0]);", "has three components"),
         ("qk::xyz(integers);", "qk::xyz(vectors);", "components of another type"),
     ];
     assert_refused("plain", declarations, &[], &mistakes);

@@ -42,6 +42,21 @@ static void check_layouts() {
     CHECK(unscaled.raw.translations.x == &b.bones[2].translation);
 }
 
+static void check_plain_values() {
+    const float half_turn[4] = {0, 0, 1, 0};
+    Vec3 point{1, 2, 3};
+    CHECK(kernels.rotate(qk::xyz(point), qk::xyzw(half_turn), qk::xyz(point)));
+    CHECK(point == Vec3{-1, -2, 3});
+
+    struct Body {
+        struct { double x, y, z, w; } rotation;
+    } body{{0, 0, 0, 2}};
+    double angle = 0;
+    CHECK(kernels.angle_between(qk::floats(angle), qk::quats(body, &Body::rotation), qk::xyzw(half_turn)));
+    CHECK(std::fabs(angle - std::acos(-1.0)) < 1e-14);
+    CHECK(qk::floats(angle).count == 1 && qk::xyzw(half_turn).count == 1);
+}
+
 static void check_numbers() {
     float found[1];
     const qk::FloatsMut result = qk::floats(found);
@@ -78,6 +93,7 @@ static void check_mistakes() {
 
 void check_views() {
     check_layouts();
+    check_plain_values();
     check_numbers();
     check_grids();
     check_mistakes();
