@@ -1397,7 +1397,7 @@ qk_status qk_hemispherize(qk_backend backend,
                           qk_floats weights,
                           qk_mean_info *info);
 
-/* ---- The average or the fit of one set, computed and returned as doubles. The inputs may be floats ---- */
+/* ---- The average or the fit of one set, computed and returned as doubles ---- */
 
 /** qk_mean in doubles. Within 1e-12 rad wherever the gap is above 1e-3. */
 qk_status qk_mean_f64(qk_backend backend,
@@ -2014,7 +2014,7 @@ qk_status qk_integrate_track(qk_backend backend,
                              qk_floats durations,
                              qk_frame frame);
 
-/* ---- Resampling a whole track: find the keys around each time, then run the segment kernels on them ---- */
+/* ---- Resampling a track at new times ---- */
 
 /**
  * What a track does before its first key and after its last.
@@ -5081,7 +5081,7 @@ qk_status qk_aim_ik(qk_backend backend,
                     qk_transforms roots,
                     qk_error_info *error);
 
-/* ---- Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters ---- */
+/* ---- IK for chains of any length ---- */
 
 /**
  * Writes the effector's position in each local pose. Positions are relative to the chain's base

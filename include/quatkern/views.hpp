@@ -216,6 +216,7 @@ auto matrices_of(Strided<T> objects) {
 
 // The functions below view a range, or with a second argument one member of each of its objects:
 // qk::xyzw(rotations), qk::xyzw(scene, &Transform::rotation), qk::xyzw(qk::Span(pointer, count)).
+// A plain value, such as one glm::vec3 or one struct of yours, is a view of one element.
 // The view is writable unless the range is const. It must not outlive the range. Floats and doubles
 // are told apart by the type. If your type holds doubles but does not show it, name the scalar
 // type, as in qk::xyzw<double>(range).

@@ -1,4 +1,5 @@
-//! Resampling a whole track: find the keys around each time, then run the segment kernels on them.
+//! Resampling a track at new times. It finds the keys around each time, then runs the segment kernels on
+//! them.
 
 use super::keys::{is_lost, key_of, read_key};
 use super::precision::{Precision, in_precision_of};

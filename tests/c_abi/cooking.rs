@@ -11,7 +11,8 @@ entries! { c;
     qk_clip_bytes { bytes(c, cooked(c)).iter().for_each(|&byte| c.record(byte.into())) };
     qk_clip_from_bytes { load(c, qk_clip_from_bytes) };
     qk_clip_from_bytes_in_place { load(c, qk_clip_from_bytes_in_place) };
-    qk_clip_check_skeleton(_, _);
+    // Two random handles seldom match, so any verdict is valid. Cooking checks a pair that does.
+    qk_clip_check_skeleton { c.record(qk_clip_check_skeleton(c.any(), c.any()) as u64) };
     // The size itself depends on the target.
     qk_clip_size { c.record(u64::from(qk_clip_size(c.any()) > 0)) };
 }
@@ -20,7 +21,7 @@ entries! { c;
 const JOINTS: usize = 2;
 
 fn cooked(case: &Case) -> *const qk_clip {
-    let create = |c: &Case, out| {
+    let create = |c: &Case, out: *mut *mut qk_clip| {
         let (mut skeleton, mut source, frames) = (null_mut(), null_mut(), c.size(&[1, 3, 6], &[2]));
         let options = qk_clip_options { root_motion: c.pick(&[0, 0, 2]), ..Default::default() };
         let cook_options = c.input(&[qk_cook_options {
@@ -53,6 +54,7 @@ fn cooked(case: &Case) -> *const qk_clip {
                 &mut info,
             );
             assert!(status != QK_OK || info.error <= tolerance);
+            assert!(status != QK_OK || qk_clip_check_skeleton(*out, skeleton) == QK_OK);
             qk_clip_destroy(source);
             qk_skeleton_destroy(skeleton);
             status

@@ -101,7 +101,8 @@ fn exports() -> Vec<&'static str> {
     let declarations =
         lines.filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("static"));
     let names = declarations.flat_map(c_names).filter(|(_, after)| after.starts_with('('));
-    let names: Vec<_> = names.map(|(name, _)| name).collect();
+    let is_the_engines = |name: &&str| ["qk_allocate", "qk_deallocate"].contains(name);
+    let names: Vec<_> = names.map(|(name, _)| name).filter(|name| !is_the_engines(name)).collect();
     assert!(names.contains(&"qk_mul") && names.contains(&"qk_version_string"));
     names
 }

@@ -1,5 +1,7 @@
-//! The average or the fit of one set, computed and returned as doubles. The inputs may be floats
-//! or doubles. Without the feature doubles, these return QK_ERROR_FEATURE_DISABLED.
+//! The average or the fit of one set, computed and returned as doubles.
+//!
+//! The inputs may be floats or doubles. Without the feature doubles, these return
+//! QK_ERROR_FEATURE_DISABLED.
 #![cfg_attr(not(feature = "doubles"), allow(unused_variables, unused_imports))]
 
 use super::averages::deliver_mean;

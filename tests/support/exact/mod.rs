@@ -141,7 +141,7 @@ impl<const N: usize, T: Into<Real>> Mul<T> for Tuple<N> {
 impl<const N: usize, T: Into<Real>> Div<T> for Tuple<N> {
     type Output = Self;
     fn div(self, divisor: T) -> Self {
-        self * Real::ONE.div(divisor)
+        self.mul(Real::ONE.div(divisor))
     }
 }
 

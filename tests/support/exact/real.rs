@@ -151,7 +151,7 @@ impl<T: Into<Real>> Add<T> for Real {
 impl<T: Into<Real>> Sub<T> for Real {
     type Output = Self;
     fn sub(self, other: T) -> Self {
-        self + other.into().neg()
+        self.add(other.into().neg())
     }
 }
 

@@ -1,4 +1,5 @@
-//! Chain IK: Johnson's QuCCD, cyclic coordinate descent on quaternions, across characters.
+//! IK for chains of any length. It is Johnson's QuCCD: cyclic coordinate descent on quaternions, with a
+//! character in each lane.
 //!
 //! A sweep visits each joint in turn, and turns it so that the effector comes as near to the goal
 //! as that joint alone can bring it. Sweeps repeat until the effector is close enough. `sweep` does
