@@ -3207,6 +3207,27 @@ qk_status qk_local_to_matrices(qk_backend backend,
                                void *scratch,
                                size_t scratch_size);
 
+/* ---- Differences for the additive layers that act in model space ---- */
+
+/**
+ * The poses that a QK_LAYER_MODEL_ADDITIVE layer adds to reference to give poses. It may work in
+ * place. scratch needs qk_scratch_size(joints, 0) bytes.
+ *
+ * Each rotation is a turn about the axes of model space, beyond the turn of the joint's parent. So
+ * the identity means that the joint turns with its parent. Translations and scales are as in
+ * qk_make_additive.
+ *
+ * out, poses and reference each have character_count rows of one element per joint.
+ */
+qk_status qk_make_model_additive(qk_backend backend,
+                                 size_t character_count,
+                                 qk_poses_mut out,
+                                 const qk_skeleton *skeleton,
+                                 qk_poses poses,
+                                 qk_poses reference,
+                                 void *scratch,
+                                 size_t scratch_size);
+
 /* ---- Reading and freeing a qk_clip ---- */
 
 /** The most float curves in a clip. */
@@ -3508,6 +3529,11 @@ typedef struct {
      * face. If it is omitted, every curve uses joint 0.
      */
     qk_indices joints;
+    /**
+     * The bytes from each layer to the next, if they are members of larger structs. With 0, they are
+     * an array.
+     */
+    size_t layer_stride;
 } qk_curve_options;
 
 /** Fills options with the defaults. Pass sizeof *options as size. */
@@ -3630,6 +3656,17 @@ typedef uint32_t qk_layer_mode;
  * difference * pose. Otherwise it works as QK_LAYER_ADDITIVE_BODY does.
  */
 #define QK_LAYER_ADDITIVE_WORLD 3
+/**
+ * As QK_LAYER_OVERRIDE, but the rotations move towards the layer's in model space, so a joint keeps
+ * its authored direction whatever its parents do. That direction comes from all the layer's joints
+ * above it, masked out or not. A joint of weight 0 keeps its local rotation.
+ */
+#define QK_LAYER_MODEL_OVERRIDE 4
+/**
+ * Adds a difference from qk_make_model_additive, which turns each joint about the axes of model
+ * space. A joint of weight 0 keeps its local rotation. In all else it is as QK_LAYER_ADDITIVE_BODY.
+ */
+#define QK_LAYER_MODEL_ADDITIVE 5
 
 /**
  * One layer of a blend: a source of local poses, with a weight for each character and an optional
@@ -3946,6 +3983,11 @@ typedef struct {
      * limbs start from the lowered pelvis.
      */
     const qk_legs *legs;
+    /**
+     * The bytes from each layer to the next, if they are members of larger structs. With 0, they are
+     * an array.
+     */
+    size_t layer_stride;
 } qk_animate_options;
 
 /** Fills options with the defaults. Pass sizeof *options as size. */

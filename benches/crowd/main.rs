@@ -11,6 +11,7 @@ mod aim;
 mod c_types;
 mod cooked;
 mod frame;
+mod full_frame;
 mod limbs;
 mod locomotion;
 mod retargeting;
@@ -52,6 +53,7 @@ fn main() {
             transitions::in_a_frame(&mut bench, "crowd_frame_31_recorded", characters, &recorded);
         }
     }
+    full_frame::compare(&mut bench);
     retargeting::compare(&mut bench);
     skinning::compare(&mut bench);
     through_c::compare(&mut bench);

@@ -16,6 +16,8 @@ pub struct Frames {
 
 pub struct Scene {
     pub parents: Vec<Option<usize>>,
+    /// The joint that travels.
+    pub root: usize,
     pub clips: Vec<Frames>,
 }
 
@@ -67,6 +69,28 @@ impl Scene {
         Self::swaying(humanoid(3, &[2, 1]), false)
     }
 
+    /// 65 joints, as from Mixamo: a body in centimetres, under an armature that scales it to metres.
+    /// All its clips have the same bones.
+    pub fn under_an_armature() -> Self {
+        let Self { parents, clips, .. } = Self::generated(false);
+        let armature = transform(DQuat::IDENTITY, DVec3::ZERO, DVec3::splat(0.01));
+        let bones = &clips[0].transforms[..parents.len()];
+        let pose = |body: &[Transform]| {
+            let joints = body.iter().enumerate().map(|(joint, key)| {
+                let metres = if joint == 0 { key } else { &bones[joint] }.translation.to_array();
+                Transform { translation: metres.map(|x| 100.0 * x).into(), ..*key }
+            });
+            std::iter::once(armature).chain(joints).collect::<Vec<_>>()
+        };
+        let clip = |frames: &Frames| Frames {
+            rate: frames.rate,
+            transforms: frames.transforms.chunks(parents.len()).flat_map(pose).collect(),
+        };
+        let below = parents.iter().map(|parent| Some(parent.map_or(0, |parent| parent + 1)));
+        let parents = std::iter::once(None).chain(below).collect();
+        Self { parents, root: 1, clips: clips.iter().map(clip).collect() }
+    }
+
     /// Four seconds at 30 Hz. Every joint turns and the root moves, as in motion capture; with
     /// `all_channels`, every translation and scale changes too.
     fn swaying(parents: Vec<Option<usize>>, all_channels: bool) -> Self {
@@ -90,7 +114,7 @@ impl Scene {
             };
             Frames { rate: 30.0, transforms: (0..FRAMES).flat_map(pose).collect() }
         };
-        Self { clips: (0..CLIPS).map(&mut clip).collect(), parents }
+        Self { clips: (0..CLIPS).map(&mut clip).collect(), parents, root: 0 }
     }
 
     /// Up to eight whole recorded clips of one hierarchy, at their own rates.
@@ -106,6 +130,7 @@ impl Scene {
         });
         Self {
             clips: clips.collect(),
+            root: 0,
             parents: motions[0].joints.iter().map(|joint| joint.parent).collect(),
         }
     }

@@ -18,7 +18,7 @@ const INTERVAL: f32 = 1.0 / 60.0;
 const MOST_SPIN: f32 = std::f32::consts::FRAC_PI_6 * 27.0 / 4.0;
 
 /// Each character goes from its second clip to its first.
-struct Switch {
+pub struct Switch {
     joints: usize,
     /// The old poses, the old ones an interval later, the new poses, and the new ones later.
     poses: [Vec<Transform>; 4],
@@ -49,10 +49,10 @@ impl Switch {
     }
 
     /// As on one skeleton, where only the root's translation differs between clips.
-    fn with_shared_bones(scene: &Scene, count: usize) -> Self {
+    pub fn with_shared_bones(scene: &Scene, count: usize) -> Self {
         let mut switch = Self::new(scene, count);
         let [old, later, new, _] = &mut switch.poses;
-        for i in (0..new.len()).filter(|i| i % switch.joints > 0) {
+        for i in (0..new.len()).filter(|i| i % switch.joints > scene.root) {
             (old[i].translation, later[i].translation) = (new[i].translation, new[i].translation);
         }
         switch
@@ -67,13 +67,13 @@ impl Switch {
         kernels.start_transitions(states, &from, &to, None).expect("valid poses");
     }
 
-    fn states(&self) -> Vec<f32> {
+    pub fn states(&self) -> Vec<f32> {
         let mut states = vec![0.0; self.elapsed.len() * transition_size(self.joints)];
         self.start(Kernels::fastest(), &mut states);
         states
     }
 
-    fn transitions<'a>(&'a self, states: &'a [f32]) -> Transitions<'a> {
+    pub fn transitions<'a>(&'a self, states: &'a [f32]) -> Transitions<'a> {
         let states = Grid::new(states, transition_size(self.joints)).expect("whole rows");
         Transitions::new(states, &DURATION, &self.elapsed)
     }

@@ -43,11 +43,9 @@ public:
     }
     Result blend(PosesMut out, const Skeleton &skeleton, detail::LayerList layers, Scratch scratch,
                  const qk_blend_options *options = nullptr, qk_error_info *error = nullptr) const {
-        Count rows, joints = detail::joints_of(skeleton);
-        return detail::with_layers(layers, rows, joints, [&](const qk_layer *raw) {
-            return call(qk_blend, rows, layers.count, rows(joints, out), skeleton.get(), raw,
-                        options, scratch.memory, scratch.size, error);
-        });
+        Outputs local;
+        local.local = out;
+        return animate(local, skeleton, layers, scratch, AnimateOptions{options}, error);
     }
     Result sample_curves(FloatGridMut out, Playback playback, qk_error_info *error = nullptr) const {
         Count rows, curves;
@@ -58,11 +56,11 @@ public:
         Count rows, curves, joints = detail::joints_of(skeleton);
         const qk_curve_options raw{sizeof raw, options.blend,
                                    detail::joined(curves.value, options.rest, out.fault),
-                                   detail::joined(curves.value, options.joints, out.fault)};
-        return detail::with_layers(layers, rows, joints, [&](const qk_layer *raw_layers) {
-            return call(qk_blend_curves, rows, curves, layers.count, rows(curves, out),
-                        skeleton.get(), raw_layers, &raw, scratch.memory, scratch.size, error);
-        });
+                                   detail::joined(curves.value, options.joints, out.fault),
+                                   sizeof(Layer)};
+        const qk_layer *first_layer = layers.join(rows, joints, out.fault);
+        return call(qk_blend_curves, rows, curves, layers.count, rows(curves, out), skeleton.get(),
+                    first_layer, &raw, scratch.memory, scratch.size, error);
     }
     /// `count` gets the number of entries that were written to `out`.
     Result passed_markers(Span<qk_passed_marker> out, size_t &count, Playback from, Floats to,

@@ -11,6 +11,13 @@ namespace detail {
 
 /// The default options of a frame, which then need not be made or converted for each call.
 inline const AnimateOptions no_stages{};
+/// Their C form.
+inline constexpr qk_animate_options only_layers = [] {
+    qk_animate_options stages{};
+    stages.size = sizeof stages;
+    stages.layer_stride = sizeof(Layer);
+    return stages;
+}();
 
 /// Calls `work` with a stack array of `Most` C structs. It is never inlined, so that a large array
 /// takes stack only when it is the one in use.
@@ -34,16 +41,6 @@ Result with_room(size_t count, Work work) {
     return count == 0     ? work(static_cast<T *>(nullptr))
            : count <= few ? in_room<T, few>(work)
                           : in_room<T, Most>(work);
-}
-
-/// Calls `work` with the layers as an array of C structs.
-template <class Work>
-Result with_layers(LayerList layers, Count &rows, Count &joints, Work work) {
-    return with_room<qk_layer, max_layers>(layers.count, [&](qk_layer *raw) -> Result {
-        qk_status fault = QK_OK;
-        layers.join(raw, rows, joints, fault);
-        return fault ? fault : work(raw);
-    });
 }
 
 /// Calls `work` with the limbs as an array of C structs, each of which points to its goals.
@@ -112,12 +109,11 @@ Result with_frame(const Outputs &out, const Skeleton &skeleton, LayerList layers
     if (out.dual_quats) {
         outputs.dual_quats = &(dual_quats = rows.join(entries, out.dual_quats->grid(), fault));
     }
+    const qk_layer *first_layer = layers.join(rows, joints, fault);
     const auto run = [&](const qk_animate_options *stages) {
-        return with_layers(layers, rows, joints, [&](const qk_layer *raw) {
-            return work(rows, &outputs, skeleton.get(), raw, stages);
-        });
+        return work(rows, &outputs, skeleton.get(), first_layer, stages);
     };
-    if (&options == &no_stages) return fault ? fault : run(nullptr);
+    if (&options == &no_stages) return fault ? fault : run(&only_layers);
     const auto kinematics = joined(rows.value, options.kinematics.view(), fault);
     const qk_skin skin = joined(entries.value, options.skin, fault);
     const qk_indices joint_counts = joined(rows.value, options.joint_counts, fault);
@@ -139,7 +135,8 @@ Result with_frame(const Outputs &out, const Skeleton &skeleton, LayerList layers
                                                 transitions,
                                                 aims,
                                                 options.aims.count,
-                                                legs};
+                                                legs,
+                                                sizeof(Layer)};
                 return run(&stages);
             });
         });

@@ -209,9 +209,6 @@ private:
     }
 };
 
-/// The most layers in one call. The C calls take any number.
-inline constexpr size_t max_layers = 32;
-
 /// An array or vector of layers. It is not copied, so it must outlive this span.
 using Layers = Span<const Layer>;
 
@@ -222,10 +219,11 @@ struct LayerList : ListArgument<Layer> {
     using ListArgument::ListArgument;
     LayerList(std::initializer_list<Layer> list) : ListArgument(list.begin(), list.size()) {}
 
-    /// Copies the C structs to `stack`, since C needs them back to back. Their sizes must agree with
-    /// `rows` and `joints`.
-    void join(qk_layer *stack, detail::Count &rows, detail::Count &joints, qk_status &fault) const {
-        for (size_t i = 0; stack && i < count; ++i) stack[i] = rows.join(joints, first[i], fault);
+    /// The first layer's C struct, from which C finds the others `sizeof(Layer)` bytes apart. Their
+    /// sizes must agree with `rows` and `joints`.
+    const qk_layer *join(detail::Count &rows, detail::Count &joints, qk_status &fault) const {
+        for (size_t i = 0; first && i < count; ++i) rows.join(joints, first[i], fault);
+        return first && count > 0 ? &first->raw : nullptr;
     }
 };
 

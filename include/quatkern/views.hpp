@@ -41,6 +41,8 @@ using IfReadsAs = std::enable_if_t<std::is_same_v<decltype(readable(std::declval
 /// The C grid that has the elements of a C view in rows of `columns`.
 template <class Raw>
 auto cut(Raw v, size_t columns, qk_status &fault) -> decltype(stack(v, 0)) {
+    // Small arrays of structs are the usual case, and need no call to check them.
+    if (v.lanes == 1 && v.element <= QK_F64 && (v.stride | columns) < 0x8000) return stack(v, v.stride * columns);
     size_t bytes = 0;
     if (!fault && v.lanes) fault = qk_view_offset(&bytes, v.stride, v.lanes, v.element, columns);
     return stack(v, bytes);

@@ -40,6 +40,7 @@ shareable_options!(AverageOptions {
 });
 
 impl From<AverageMethod> for AverageOptions<'_> {
+    #[inline]
     fn from(method: AverageMethod) -> Self {
         let (max_steps, tolerance) = Settings::DEFAULT_LIMITS;
         Self { method, reference: None, step: 1.0, tolerance, max_steps, smoothing: 0.25 }
@@ -76,6 +77,7 @@ impl<'a> AverageOptions<'a> {
     }
 }
 
+#[inline]
 pub(super) fn check_smoothing(smoothing: f32) -> Result<()> {
     ErrorKind::InvalidOption.unless((-1.0..=1.0).contains(&smoothing))
 }

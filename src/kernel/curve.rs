@@ -29,10 +29,25 @@ pub struct SharedSlerp<L> {
     series: [[L; TERMS]; 2],
 }
 
+/// The numbers in a [`SharedSlerp`]: the series of both keys, the second of which starts with `t`.
+pub const SLERP_COEFFICIENTS: usize = 2 * TERMS;
+
 impl<L: FloatLanes> SharedSlerp<L> {
     #[inline(always)]
     pub fn new(t: L) -> Self {
         Self { t, series: [Self::series(L::one() - t), Self::series(t)] }
+    }
+
+    /// With these, the series of several `t` can be made together, one in each lane, and then used
+    /// one at a time.
+    #[inline(always)]
+    pub fn coefficients(&self) -> [L; SLERP_COEFFICIENTS] {
+        each!(SLERP_COEFFICIENTS, |i| self.series[i / TERMS][i % TERMS])
+    }
+
+    #[inline(always)]
+    pub fn from_coefficients(all: [L; SLERP_COEFFICIENTS]) -> Self {
+        Self { t: all[TERMS], series: each!(2, |key| each!(TERMS, |i| all[key * TERMS + i])) }
     }
 
     #[inline(always)]
@@ -45,21 +60,25 @@ impl<L: FloatLanes> SharedSlerp<L> {
         terms
     }
 
+    /// The result by the series, and the lanes whose keys are too far apart for that.
     #[inline(always)]
-    pub fn between(&self, a: Quaternion<L>, b: Quaternion<L>) -> Quaternion<L> {
-        let dot = a.dot(b);
-        let versine = L::one() - dot;
+    pub fn by_series(&self, a: Quaternion<L>, b: Quaternion<L>) -> (Quaternion<L>, L::Mask) {
+        let versine = L::one() - a.dot(b);
         let mut weights = [self.series[0][TERMS - 1], self.series[1][TERMS - 1]];
         for i in 2..TERMS + 1 {
             weights = each!(2, |key| weights[key].mul_add(versine, self.series[key][TERMS - i]));
         }
-        let near = b.mul_add(weights[1], a.scaled(weights[0]));
-        let far = versine.gt(L::splat(SERIES_LIMIT));
+        (b.mul_add(weights[1], a.scaled(weights[0])), versine.gt(L::splat(SERIES_LIMIT)))
+    }
+
+    #[inline(always)]
+    pub fn between(&self, a: Quaternion<L>, b: Quaternion<L>) -> Quaternion<L> {
+        let (near, far) = self.by_series(a, b);
         if !far.any() {
             return near;
         }
         cold_path();
-        Quaternion::select(far, slerp_within(a, b, dot, self.t), near)
+        Quaternion::select(far, slerp_within(a, b, a.dot(b), self.t), near)
     }
 }
 

@@ -54,6 +54,16 @@ pub fn prefetch<T>(_address: *const T) {
     }
 }
 
+/// The whole part of `value`, kept from 0 to `most`; NaN and a negative `most` give 0. Clamping first
+/// spares the tests for overflow that `as` makes.
+#[inline(always)]
+pub fn whole_part(value: f64, most: i64) -> i64 {
+    let most = most.min(1 << 53) as f64;
+    let value = if value > most { most } else { value };
+    // SAFETY: the argument is from 0 to 2⁵³, since NaN fails the comparison.
+    unsafe { if value > 0.0 { value } else { 0.0 }.to_int_unchecked() }
+}
+
 /// `array::from_fn` without the closure, which might not be inlined: `each!(4, |i| a[i] * b)`.
 /// The expression must have no side effects.
 macro_rules! each {

@@ -1,6 +1,6 @@
 //! Eight integers, for decoding compressed values into lanes.
 
-use super::{BLOCK, FloatLanes};
+use super::{BLOCK, FloatLanes, Moves};
 
 /// The bytes that [`Integers::unpack`] may read. Eight fields of up to 15 bits start within the
 /// first 16, and a lane loads four at a time.
@@ -31,4 +31,39 @@ pub trait Integers: Copy {
 /// The integers that go with a back end's floats.
 pub trait WithIntegers: FloatLanes {
     type Integers: Integers;
+}
+
+/// Eight signed bit fields of each of two frames, as [`Integers::unpack`] takes them.
+#[derive(Clone, Copy)]
+pub struct Plane<'a> {
+    pub windows: [&'a [u8; WINDOW]; 2],
+    pub widths: u64,
+    pub ends: u64,
+}
+
+impl Plane<'_> {
+    #[inline(always)]
+    pub fn unpack<I: Integers>(self) -> [I; 2] {
+        I::unpack(self.windows, self.widths, self.ends)
+    }
+}
+
+/// Lanes that can decode cooked clips.
+pub trait KeyLanes: Moves {
+    /// The lanes of the same back end that take a row at a time, and so are no wider than a block.
+    type Narrow: WithIntegers;
+    /// Whether the back end has [`Self::both_keys`].
+    const HOLDS_BOTH_KEYS: bool = false;
+
+    /// A row's integers in two adjacent frames, with those of the first in the first eight lanes. Each
+    /// is on the line between two 16-bit `knots`, less its field of the `plane`. The first frame lies
+    /// `within` frames after the first knot, and the second knot 2^`power` frames after it.
+    #[inline(always)]
+    fn both_keys(_plane: Plane<'_>, _knots: [&[u8; 16]; 2], _within: i32, _power: u32) -> Self {
+        Self::zero()
+    }
+}
+
+impl<L: WithIntegers + Moves> KeyLanes for L {
+    type Narrow = L;
 }

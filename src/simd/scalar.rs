@@ -82,6 +82,8 @@ one_lane!(f64, u64);
 
 impl Shuffles for f32 {}
 
+impl super::MatrixLanes for f32 {}
+
 impl Moves for f32 {
     methods! {
         fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4] = row(0).to_array();

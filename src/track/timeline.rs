@@ -3,6 +3,7 @@
 
 use super::precision::Precision;
 use super::span::{MOST_SLACK, Playhead};
+use crate::simd::whole_part;
 use crate::{ErrorKind, Result};
 
 /// Checks that times are finite and rising. An error's index is that of the key.
@@ -143,7 +144,7 @@ impl EvenKeys {
             position +=
                 (f64::from(slack) * self.rate + position * f64::from(f32::EPSILON)).min(MOST_SLACK);
         }
-        let key = (position as i64).min(self.count as i64 - 2).max(0);
+        let key = whole_part(position, self.count as i64 - 2);
         let t = (position - key as f64).min(1.0);
         Moment {
             key: key as usize,

@@ -58,7 +58,10 @@ impl Spacing {
 
     #[inline(always)]
     pub fn offset(self, index: usize) -> usize {
-        let (block, lane) = if self.lanes == 1 { (index, 0) } else { self.locate(index) };
+        if self.lanes == 1 {
+            return index.wrapping_mul(self.stride);
+        }
+        let (block, lane) = self.locate(index);
         block.wrapping_mul(self.stride).wrapping_add(lane * self.size())
     }
 
@@ -189,6 +192,16 @@ impl<T: Value> Raw<T> {
     pub fn empty() -> Self {
         let spacing = Spacing { stride: FLOAT, lanes: 1, double: false };
         Self::new(T::repeat(core::ptr::null_mut()), spacing, 0)
+    }
+
+    /// `*self = other`, but field by field. Copying the whole would load its padding too, and that load
+    /// stalls until the stores of the fields have finished.
+    #[inline(always)]
+    pub fn assign(&mut self, Self { layout, pointers }: Self) {
+        let Layout { spacing: Spacing { stride, lanes, double }, len, form } = layout;
+        let own = &mut self.layout;
+        (own.spacing.stride, own.spacing.lanes, own.spacing.double) = (stride, lanes, double);
+        (own.len, own.form, self.pointers) = (len, form, pointers);
     }
 
     #[inline(always)]

@@ -69,6 +69,12 @@ entries! { c;
             c.backend, c.rows, c.any(), c.any(), c.any(), c.any(), memory, size,
         ))
     };
+    qk_make_model_additive {
+        let (memory, size) = scratch(c, 0);
+        c.check(qk_make_model_additive(
+            c.backend, c.rows, c.any(), c.any(), c.any(), c.any(), memory, size,
+        ))
+    };
     qk_local_to_matrices {
         let ((memory, size), (out, shape)) = (scratch(c, 0), matrices(c));
         c.check(qk_local_to_matrices(
@@ -255,7 +261,7 @@ fn with_pose_buffer(c: &Case, work: impl FnOnce(*const qk_pose_buffer)) {
 pub fn layers(c: &Case, count: usize) -> *const qk_layer {
     let layer = |_| {
         let (plays, has_table) = (!c.one_in(3), c.one_in(4));
-        let mode = c.optional(c.integer(0..4));
+        let mode = c.optional(c.integer(0..6));
         // An additive layer refuses tracks that could be poses, and takes frames as they are.
         let playback = match plays {
             true if mode >= QK_LAYER_ADDITIVE_BODY && c.mood == Mood::Tame => {

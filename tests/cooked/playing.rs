@@ -162,3 +162,55 @@ fn a_frame_plays_listed_times_kept_tracks_and_the_heading_as_sampling_does() {
         }
     }
 }
+
+/// Several characters are sampled together, in memory that a long skeleton or many layers overflow.
+#[test]
+fn a_character_has_the_same_bits_alone_and_in_any_company() {
+    for (joints, layer_count, rows) in [(7, 19, 3), (23, 2, 11), (300, 2, 2)] {
+        let (skeleton, everything) = crate::storing::everything(joints, 6);
+        let plain = Take::new(skeleton.clone(), 6, |_, _, _| {}).clip(&Default::default());
+        let cook = |clip: &Clip, tolerance| {
+            clip.cook(&skeleton, tolerance, SKIN, &Default::default()).unwrap().0
+        };
+        let clips = [cook(&plain, 0.1), cook(&everything, 0.01), cook(&plain, 1e-3), plain];
+        let which: Vec<_> =
+            (0..rows + layer_count).map(|i| (i * i + i / 2) % clips.len()).collect();
+        let times: Vec<_> = (0..rows + layer_count).map(|i| i as f32 * 0.037).collect();
+        let counts: Vec<_> = (0..rows).map(|i| [joints, joints, 9, joints, 0][i % 5]).collect();
+        let animate = |kernels: Kernels, together: usize| {
+            let (mut matrices, scratch) =
+                (vec![Mat4::ZERO; rows * joints], &mut scratch(joints, layer_count));
+            let out = Outputs::matrices(GridMut::<Mat4>::new(&mut matrices, joints).unwrap());
+            let layer = |i: usize| {
+                Layer::new(Playback::new(&clips, &which[i..][..rows], &times[i..][..rows]))
+            };
+            let layers: Vec<_> = (0..layer_count).map(layer).collect();
+            let options = AnimateOptions::default().with_joint_counts(&counts);
+            let crowd = Crowd::new(&out, &skeleton, &layers, &options).unwrap();
+            for first in (0..rows).step_by(together) {
+                kernels.animate_range(&crowd, first, together, scratch).unwrap();
+            }
+            matrices
+        };
+        for kernels in every_backend() {
+            assert!(animate(kernels, rows) == animate(kernels, 1), "{joints} on {kernels:?}");
+            let all = poses_from(rows, joints, |out| {
+                kernels.sample(
+                    out,
+                    None,
+                    Playback::new(&clips, &which[..rows], &times[..rows]),
+                    &mut scratch(joints, 0),
+                )
+            });
+            for (row, pose) in all.chunks(joints).enumerate() {
+                // Velocities take a character at a time.
+                let (alone, _) =
+                    sample_with_rates(kernels, &clips[which[row]], times[row].into(), true);
+                assert!(pose == alone, "row {row} of {joints} on {kernels:?}");
+            }
+        }
+        let [eight, sixteen] =
+            [quatkern::Backend::Fastest8, quatkern::Backend::Fastest16].map(Kernels::new);
+        assert!(animate(eight, rows) == animate(sixteen, rows));
+    }
+}

@@ -30,6 +30,7 @@ mod long_curves;
 mod lost_keys;
 mod markers;
 mod masks;
+mod model_layers;
 mod monotone;
 mod pose_buffer;
 mod poses;

@@ -155,6 +155,8 @@ NAMES = {
     "Grid::per_row": "qk_float_grid_per_row",
     "Grid::shared(&0.1)": "a grid with strides of 0",
     "LayerMode::Additive": "QK_LAYER_ADDITIVE_*",
+    "LayerMode::ModelAdditive": "QK_LAYER_MODEL_ADDITIVE",
+    "LayerMode::ModelOverride": "QK_LAYER_MODEL_OVERRIDE",
     "RootMotion": "root motion (QK_ROOT_MOTION_NONE)",
     "JointModels::new": "qk_joint_models_create",
     "Skeleton::MAX_JOINTS": "QK_MAX_JOINTS",

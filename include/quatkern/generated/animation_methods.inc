@@ -138,6 +138,14 @@ Result mirror_root_motion(TransformsMut out, const Mirror &mirror, Transforms st
     return call(qk_mirror_root_motion, count, count(out), mirror.get(), count(steps));
 }
 
+Result make_model_additive(PosesMut out, const Skeleton &skeleton, Poses poses, Poses reference,
+                           Scratch scratch) const {
+    Count character_count, joint_count = detail::joints_of(skeleton);
+    return call(qk_make_model_additive, character_count, character_count(joint_count, out),
+                skeleton.get(), character_count(joint_count, poses),
+                character_count(joint_count, reference), scratch.memory, scratch.size);
+}
+
 Result retarget_poses(PosesMut out, const Retarget &retarget, Poses poses, Scratch scratch) const {
     Count pose_count, joint_count, source_joint_count;
     return call(qk_retarget_poses, pose_count, joint_count, source_joint_count,

@@ -28,7 +28,10 @@ pub(crate) use markers::list_passed;
 pub use markers::{Marker, PassedMarker};
 pub use options::{ClipOptions, Heading, RootMotion};
 pub use play::{calls::Velocities, playback::Playback};
-pub(crate) use play::{cursor::ClipCursor, lookahead::Lookahead};
+pub(crate) use play::{
+    cursor::ClipCursor,
+    sampler::{SampledPoses, Sampler},
+};
 pub(crate) use root_motion::steps::{BATCH, BATCH_GROUPS, Carriers, RigidGroups};
 use storage::pace::LazyPace;
 pub(crate) use storage::pace::Pace;

@@ -164,6 +164,12 @@ impl<'a> AnimateOptions<'a> {
         Self { legs: Some(legs), ..self }
     }
 
+    /// How many of a skeleton's `joints` a character animates.
+    #[inline(always)]
+    pub(super) fn animated_joints(&self, character: usize, joints: usize) -> usize {
+        self.joint_counts.as_ref().map_or(joints, |counts| counts.get(character).min(joints))
+    }
+
     #[inline(always)]
     pub(super) fn has_ik(&self) -> bool {
         !self.aims.is_empty() || !self.limbs.is_empty() || self.legs.is_some()

@@ -1,8 +1,8 @@
 //! Splits the characters of a frame into batches, and applies their levels of detail.
 
+use super::AnimateOptions;
 use super::arguments::Arguments;
 use crate::animation::pose::block_count;
-use crate::animation::view::Indices;
 use crate::simd::BLOCK;
 use core::ops::Range;
 
@@ -29,7 +29,9 @@ pub struct Batches<'a> {
     remaining: Range<usize>,
     /// The most characters in a batch.
     size: usize,
-    joint_counts: Option<&'a Indices<'a>>,
+    /// Whether characters of different levels of detail may share a batch.
+    mixes_details: bool,
+    options: &'a AnimateOptions<'a>,
     skeleton_joints: usize,
     /// How many joints a pose must hold at any level of detail, for IK and for palettes.
     least_joints: usize,
@@ -45,12 +47,20 @@ impl<'a> Batches<'a> {
         let for_limbs =
             options.limbs.iter().fold(for_legs, |least, limb| least.max(limb.joints[2] + 1));
         let for_ik = options.aims.iter().fold(for_limbs, |least, aim| least.max(aim.tip() + 1));
-        // IK and model transforms have a character in each lane, so only they gain from eight.
+        // IK and model transforms have a character in each lane, so they need eight, however
+        // many joints those have. Otherwise a few poses stay in cache better.
         let fills_lanes = options.has_ik() || out.model.is_some();
         Self {
             remaining: characters,
-            size: if fills_lanes && !in_doubles { BLOCK } else { 1 },
-            joint_counts: options.joint_counts.as_ref(),
+            size: if in_doubles {
+                1
+            } else if fills_lanes {
+                BLOCK
+            } else {
+                BLOCK / 2
+            },
+            mixes_details: fills_lanes,
+            options,
             skeleton_joints,
             least_joints: if out.has_palette() { skeleton_joints } else { for_ik },
         }
@@ -59,7 +69,7 @@ impl<'a> Batches<'a> {
     /// Whether a batch may hold fewer joints than the skeleton has.
     #[inline(always)]
     pub fn may_leave_out_joints(&self) -> bool {
-        self.joint_counts.is_some() && self.least_joints < self.skeleton_joints
+        self.options.joint_counts.is_some() && self.least_joints < self.skeleton_joints
     }
 
     /// The next batch, which keeps its joint counts in `counts`.
@@ -69,12 +79,15 @@ impl<'a> Batches<'a> {
             return None;
         }
         let (first, all) = (self.remaining.start, self.skeleton_joints);
-        let animated = &mut counts[..self.size.min(self.remaining.end - first)];
-        let mut joints = self.least_joints;
-        for (slot, count) in animated.iter_mut().enumerate() {
-            *count = self.joint_counts.map_or(all, |counts| counts.get(first + slot).min(all));
-            joints = joints.max(*count);
+        let (mut len, mut joints) = (0, self.least_joints);
+        while len < self.size.min(self.remaining.end - first).min(BLOCK) {
+            let count = self.options.animated_joints(first + len, all);
+            if len > 0 && !self.mixes_details && count.max(self.least_joints) != joints {
+                break;
+            }
+            (counts[len], joints, len) = (count, joints.max(count), len + 1);
         }
+        let animated = &counts[..len];
         self.remaining.start += animated.len();
         Some(Batch { first, animated, joints })
     }

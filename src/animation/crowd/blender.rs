@@ -1,57 +1,78 @@
-//! Samples the layers of one character and combines them into one pose. Each lane is a joint.
+//! Samples the layers of each character and combines them into one pose. Each lane is a joint.
 //!
-//! The blend layers that have weight become the terms of an average. The usual case, an F-lerp of
-//! up to four unmasked terms, has a quick path that never copies what a clip keeps constant.
-//! Override and additive layers are then applied to the average in their order.
+//! The layers that have weight are sampled for several characters at once, ahead of their turn. A
+//! character's blend layers then become the terms of an average, to which its override and additive
+//! layers are applied in their order.
 
+use super::arguments::Arguments;
 use super::double_translations::DoubleTranslations;
-use super::{BlendOptions, Layer, LayerMode, Source};
-use crate::animation::clip::Lookahead;
-use crate::animation::pose::layers::{self, Averaging, FEW, ORDINARY, Term};
+use super::{Layer, LayerMode, Source};
+use crate::animation::clip::{SampledPoses, Sampler};
+use crate::animation::pose::flerp::{Unmasked, flerp};
+use crate::animation::pose::layers::{self, Averaging, ORDINARY, Term};
 use crate::animation::pose::{
-    GROUP_BLOCKS, PartialPose, PoseBlocks, PoseBlocksMut, Scratch, block_count,
+    GROUP_BLOCKS, PoseBlocks, PoseBlocksMut, SAMPLED_CHARACTERS, Scratch, block_count,
+    fill_unit_scales,
 };
-use crate::animation::skeleton::Skeleton;
+use crate::animation::skeleton::ModelRotations;
+use crate::animation::view::Poses;
 use crate::run::tile;
-use crate::simd::{BLOCK, Flat, Isa, dispatch};
+use crate::simd::{BLOCK, Flat, Isa, dispatch, dispatch_any_width};
 use crate::view::Block;
 use crate::{AverageMethod, Kernels, Result};
+use bytemuck::{Pod, Zeroable};
+use core::ops::Range;
 
-pub struct Blender<'a, 's> {
-    layers: &'a [Layer<'a>],
-    joints: usize,
-    /// One past the last character of the call, which is as far as clips are prefetched.
-    end: usize,
-    averaging: Averaging<'a>,
-    /// Room for one pose in blocks per layer.
-    poses: &'a mut [Block],
-    /// The current character's blend layers that have weight.
-    terms: &'a mut [Term],
-    /// A clip prefetcher for each of the first layers. Any further layers share the last one.
-    lookaheads: &'s mut [Lookahead<'a>; FEW],
+/// What has been sampled for one character. It has a place for a term and a pose for each layer. Its
+/// blend layers that have weight take the first places in their order, and the others the last
+/// places, from the end backwards.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Sampled {
+    /// Where its first pose is, and the number of blocks in each.
+    start: usize,
+    pose_len: usize,
+    blend_terms: usize,
+    other_terms: usize,
 }
 
-impl<'a, 's> Blender<'a, 's> {
-    /// The layers and the options must have been checked.
+pub struct Blender<'a> {
+    arguments: Arguments<'a>,
+    /// One past the last character of the call, which is as far as sampling may run ahead.
+    end: usize,
+    /// Whether every layer is an F-lerp blend layer without masks.
+    is_plain: bool,
+    averaging: Averaging<'a>,
+    /// It is there if any layer is in model space.
+    model: Option<ModelRotations<'a>>,
+    /// The characters whose layers are in `poses`, and an entry of `sampled` for each.
+    characters: Range<usize>,
+    sampled: &'a mut [Sampled],
+    /// For each of those characters, room for a term per layer.
+    terms: &'a mut [Term],
+    poses: SampledPoses<'a>,
+}
+
+impl<'a> Blender<'a> {
+    /// The arguments must have been checked.
     #[inline(always)]
     pub fn new(
         isa: Isa,
-        skeleton: &'a Skeleton,
-        layers: &'a [Layer<'a>],
+        arguments: Arguments<'a>,
         end: usize,
-        options: &BlendOptions<'_>,
-        (scratch, lookaheads): (&mut Scratch<'a>, &'s mut [Lookahead<'a>; FEW]),
+        scratch: &mut Scratch<'a>,
     ) -> Result<Self> {
-        let (joints, rest) = (skeleton.joint_count(), PoseBlocks::new(skeleton.rest_blocks()));
-        let (settings, rest_threshold) =
-            (options.average.unchecked_settings(), options.rest_threshold);
+        let (Arguments { skeleton, layers, .. }, options) = (arguments, &arguments.options.blend);
+        let (joints, settings) = (skeleton.joint_count(), options.average.unchecked_settings());
         let groups = joints.div_ceil(BLOCK);
-        let masks = scratch.take::<Block>(layers.len() * groups)?;
+        let rest = PoseBlocks::of_groups(skeleton.rest_blocks(), groups);
+        let (masks, totals) = (scratch.take(layers.len() * groups)?, scratch.take(groups)?);
+        let (mut is_plain, mut in_model_space) = (settings.method == AverageMethod::Flerp, false);
         for (index, layer) in layers.iter().enumerate() {
-            let blocks = &mut masks[index * groups..][..groups];
-            match &layer.shared_mask() {
-                Some(mask) => tile::load(isa, mask, (0, 0), joints, blocks),
-                None => blocks.iter_mut().for_each(|block| *block = Block::ONE),
+            is_plain &= layer.mode == LayerMode::Blend && !layer.is_masked();
+            in_model_space |= layer.mode.is_in_model_space();
+            if let Some(mask) = &layer.shared_mask() {
+                tile::load(isa, mask, (0, 0), joints, &mut masks[index * groups..][..groups]);
             }
         }
         let reference = match &options.average.reference {
@@ -65,14 +86,26 @@ impl<'a, 's> Blender<'a, 's> {
             }
             None => Some(rest.rotations),
         };
-        let (poses, terms) =
-            (scratch.take(layers.len() * block_count(joints))?, scratch.take(layers.len())?);
-        let averaging = Averaging { rest, settings, rest_threshold, reference, masks };
-        Ok(Self { layers, joints, end, averaging, poses, terms, lookaheads })
+        let rest_threshold = options.rest_threshold;
+        Ok(Self {
+            arguments,
+            end,
+            is_plain,
+            averaging: Averaging { rest, settings, rest_threshold, reference, masks, totals },
+            model: if in_model_space {
+                Some(ModelRotations::new(skeleton, scratch)?)
+            } else {
+                None
+            },
+            characters: 0..0,
+            sampled: scratch.take(SAMPLED_CHARACTERS)?,
+            terms: scratch.take(SAMPLED_CHARACTERS * layers.len())?,
+            poses: SampledPoses::new(layers.len() * groups * GROUP_BLOCKS, scratch)?,
+        })
     }
 
-    /// Samples a character's layers and combines them into `out`, which may have fewer groups of
-    /// joints than the skeleton. The result says which parts of `out` are still to be filled.
+    /// Combines a character's layers into `out`, which has the groups of the joints that it
+    /// animates. Returns true if the scales are all 1, in which case they are not written.
     ///
     /// Each sampled pose is also given to `doubles`, so that no layer has to be sampled again.
     #[inline(always)]
@@ -81,192 +114,236 @@ impl<'a, 's> Blender<'a, 's> {
         isa: Isa,
         character: usize,
         out: &mut [Block],
-        mut doubles: Option<&mut DoubleTranslations<'_>>,
-    ) -> Result<PartialPose<'a>> {
-        let (mut count, mut total, mut masked, mut has_others) = (0, 0.0, false, false);
-        for (index, layer) in self.layers.iter().enumerate() {
-            if layer.mode != LayerMode::Blend {
-                has_others = true;
-            } else if let Some(weight) = layer.weight(character) {
-                self.terms[count] = Term { layer: index as u32, weight };
-                (count, total, masked) = (count + 1, total + weight, masked | layer.is_masked());
+        doubles: Option<&mut DoubleTranslations<'_>>,
+    ) -> Result<bool> {
+        // The length differs only if an output has overwritten the joint counts.
+        if !self.characters.contains(&character)
+            || self.sampled[character - self.characters.start].pose_len != out.len()
+        {
+            self.sample_from(isa, character, out.len())?;
+        }
+        let (slot, layers) = (character - self.characters.start, self.arguments.layers);
+        let Sampled { start, blend_terms, other_terms, .. } = self.sampled[slot];
+        let mut layers = SampledLayers {
+            isa,
+            layers,
+            character,
+            terms: &self.terms[slot * layers.len()..][..layers.len()],
+            poses: &mut self.poses.blocks[start..],
+            averaging: &mut self.averaging,
+            model: &mut self.model,
+        };
+        if self.is_plain
+            && doubles.is_none()
+            && let Some(unscaled) = layers.mix_plainly(blend_terms, out)
+        {
+            return Ok(unscaled);
+        }
+        layers.combine(
+            [blend_terms, other_terms],
+            self.arguments.skeleton.joint_count(),
+            out,
+            doubles,
+        )
+    }
+
+    /// Samples the layers of as many characters from `first` as there is room for. Each pose of the
+    /// first has `pose_len` blocks.
+    #[inline(never)]
+    fn sample_from(&mut self, isa: Isa, first: usize, mut pose_len: usize) -> Result<()> {
+        let (Arguments { skeleton, layers, options, .. }, kernels) =
+            (self.arguments, Kernels { isa });
+        let (joints, sampler) = (skeleton.joint_count(), &mut Sampler::new());
+        let (mut character, mut start, mut terms) = (first, 0, &mut *self.terms);
+        for sampled in &mut *self.sampled {
+            let own = terms.split_off_mut(..layers.len()).unwrap_or_default();
+            let (mut blend_terms, mut others_from) = (0, own.len());
+            for (index, layer) in
+                layers[..if pose_len > 0 { own.len() } else { 0 }].iter().enumerate()
+            {
+                let Some(weight) = layer.weight(character) else { continue };
+                let is_blend = layer.mode == LayerMode::Blend;
+                let place = if is_blend { blend_terms } else { others_from - 1 };
+                (blend_terms, others_from) =
+                    if is_blend { (place + 1, others_from) } else { (blend_terms, place) };
+                let (at, mut unscaled) = (start + place * pose_len, false);
+                match &layer.source {
+                    Source::Clips(playback) => {
+                        let request =
+                            playback.request(character, joints, at, pose_len / GROUP_BLOCKS)?;
+                        unscaled = request.leaves_out_scales();
+                        sampler.add(kernels, request, &mut self.poses)?;
+                    }
+                    Source::Poses(poses) => {
+                        read_pose(isa, poses, character, self.poses.blocks, (at, pose_len))
+                    }
+                }
+                own[place] = Term { layer: index as u32, weight, unscaled: unscaled.into() };
+            }
+            *sampled =
+                Sampled { start, pose_len, blend_terms, other_terms: own.len() - others_from };
+            (character, start) = (character + 1, start + layers.len() * pose_len);
+            if character >= self.end {
+                break;
+            }
+            if options.joint_counts.is_some() {
+                pose_len = block_count(options.animated_joints(character, joints));
+            }
+            if start + layers.len() * pose_len > self.poses.blocks.len() {
+                break;
             }
         }
-        let plain = self.averaging.settings.method == AverageMethod::Flerp
-            && !masked
-            && ORDINARY.contains(&total)
-            && total >= self.averaging.rest_threshold;
-        let (poses, len) = (core::mem::take(&mut self.poses), out.len());
-        let partial = if plain && count <= FEW {
-            self.mix_few(isa, character, (count, total), poses, out, doubles.as_deref_mut())?
-        } else {
-            self.mix_any(isa, character, count, poses, out, doubles.as_deref_mut())?;
-            PartialPose::WHOLE
-        };
+        self.characters = first..character;
+        sampler.finish(kernels, &mut self.poses)
+    }
+}
+
+#[inline(never)]
+fn read_pose(
+    isa: Isa,
+    from: &Poses<'_>,
+    row: usize,
+    to: &mut [Block],
+    (start, len): (usize, usize),
+) {
+    PoseBlocksMut::new(&mut to[start..][..len]).read_from(isa, from, row);
+}
+
+/// One character's terms and their poses, in the places that [`Sampled`] describes.
+struct SampledLayers<'a, 's> {
+    isa: Isa,
+    layers: &'a [Layer<'a>],
+    character: usize,
+    terms: &'s [Term],
+    /// It starts with a pose for each term.
+    poses: &'s mut [Block],
+    averaging: &'s mut Averaging<'a>,
+    model: &'s mut Option<ModelRotations<'a>>,
+}
+
+impl SampledLayers<'_, '_> {
+    /// F-lerps the first `count` terms, which have no masks, and returns whether it left out scales
+    /// of 1. It is `None` if their weights need the general average.
+    #[inline(always)]
+    fn mix_plainly(&mut self, count: usize, out: &mut [Block]) -> Option<bool> {
+        let (terms, len) = (&self.terms[..count], out.len());
+        let (mut total, mut unscaled) = (0.0, true);
+        for term in terms {
+            (total, unscaled) = (total + term.weight, unscaled && term.unscaled != 0);
+        }
+        if !(ORDINARY.contains(&total) && total >= self.averaging.rest_threshold) {
+            return None;
+        }
+        if count == 1 {
+            let written = if unscaled { len / GROUP_BLOCKS * 7 } else { len };
+            out[..written].copy_from_slice(&self.poses[..written]);
+            return Some(unscaled);
+        }
+        for (index, term) in terms.iter().enumerate() {
+            if !unscaled && term.unscaled != 0 {
+                fill_unit_scales(&mut self.poses[index * len..][..len]);
+            }
+        }
+        let (weights, poses) = (Unmasked { inverse_total: total.recip() }, &*self.poses);
+        dispatch_any_width!(self.isa, L => flerp::<L>((terms, weights), poses, unscaled, out));
+        Some(unscaled)
+    }
+
+    /// Averages the first `blend_terms` terms, with any masks and by any method, and applies the
+    /// last `other_terms`. Returns whether it left out scales of 1.
+    #[inline(never)]
+    fn combine(
+        &mut self,
+        [blend_terms, other_terms]: [usize; 2],
+        joints: usize,
+        out: &mut [Block],
+        mut doubles: Option<&mut DoubleTranslations<'_>>,
+    ) -> Result<bool> {
+        let len = out.len();
+        for place in 0..blend_terms {
+            self.complete(place, len, joints, doubles.as_deref_mut())?;
+        }
+        if self.average(blend_terms, out) {
+            fill_unit_scales(out);
+        }
         if let Some(doubles) = &mut doubles {
             doubles.take_mean();
         }
-        if has_others {
-            partial.complete(out);
-            self.apply_others(isa, character, &mut poses[..len], out, doubles)?;
-        }
-        self.poses = poses;
-        Ok(if has_others { PartialPose::WHOLE } else { partial })
-    }
-
-    /// The quick path: an F-lerp of the first `count` terms, at most [`FEW`], which have no masks
-    /// and whose weights sum to `total`.
-    #[inline(always)]
-    fn mix_few(
-        &mut self,
-        isa: Isa,
-        character: usize,
-        (count, total): (usize, f32),
-        poses: &mut [Block],
-        out: &mut [Block],
-        mut doubles: Option<&mut DoubleTranslations<'_>>,
-    ) -> Result<PartialPose<'a>> {
-        let mut partials = [PartialPose::WHOLE; FEW];
-        let (len, mut unscaled) = (out.len(), true);
-        for term in 0..count {
-            let pose = if count == 1 { &mut *out } else { &mut poses[term * len..][..len] };
-            let index = self.terms[term].layer as usize;
-            // The fields are copied one by one. Copying the whole struct would load its padding
-            // too, and that load stalls until the stores of the fields have finished.
-            let PartialPose { written, still, unscaled: own } =
-                self.fetch(isa, index, character, pose)?;
-            (partials[term].written, partials[term].still, partials[term].unscaled) =
-                (written, still, own);
-            unscaled &= own;
-            if let Some(doubles) = &mut doubles {
-                partials[term].complete(pose);
-                doubles.add_layer(&self.layers[index], pose)?;
+        for place in (self.terms.len() - other_terms..self.terms.len()).rev() {
+            self.complete(place, len, joints, doubles.as_deref_mut())?;
+            let (term, pose) = (self.terms[place], &mut self.poses[place * len..][..len]);
+            let (mode, mask) =
+                (self.layers[term.layer as usize].mode, self.averaging.mask(term.layer as usize));
+            let mut model = self.model.as_mut().filter(|_| mode.is_in_model_space());
+            if let Some(model) = &mut model {
+                model.enter(pose, mode.overrides());
+                model.enter(out, true);
+            }
+            let (additive, pose) = (mode.added_in(), PoseBlocks::new(pose));
+            dispatch_any_width!(self.isa, L => layers::apply::<L>(additive, PoseBlocksMut::new(out), pose, mask, term.weight));
+            if let Some(model) = model {
+                model.leave(out, true, |joint| {
+                    mask[joint / BLOCK].0[joint % BLOCK] * term.weight == 0.0
+                });
             }
         }
-        if count == 1 {
-            return Ok(partials[0]);
-        }
-        // If any term has scales, the terms that left out their scales of 1 need them too.
-        for term in 0..if unscaled { 0 } else { count } {
-            if partials[term].unscaled {
-                partials[term].fill(&mut poses[term * len..][..len], len / GROUP_BLOCKS);
-            }
-        }
-        let (terms, poses) = (&self.terms[..count], &*poses);
-        dispatch!(isa, L => layers::flerp::<L>((terms, total), (poses, &partials), unscaled, out));
-        let written = [usize::MAX, if unscaled { 0 } else { usize::MAX }];
-        Ok(PartialPose { written, unscaled, ..PartialPose::WHOLE })
+        Ok(false)
     }
 
-    /// The general path: the average of the first `count` terms, by any method and with any weights
-    /// and masks.
+    /// Gives the pose of a term, which has `len` blocks, all its channels, and its layer the
+    /// character's mask. Then passes it to `doubles`.
     #[inline(never)]
-    fn mix_any(
+    fn complete(
         &mut self,
-        isa: Isa,
-        character: usize,
-        count: usize,
-        poses: &mut [Block],
-        out: &mut [Block],
-        mut doubles: Option<&mut DoubleTranslations<'_>>,
+        place: usize,
+        len: usize,
+        joints: usize,
+        doubles: Option<&mut DoubleTranslations<'_>>,
     ) -> Result<()> {
-        if count == 0 {
-            PoseBlocksMut::new(out).copy_from(self.averaging.rest);
-            return Ok(());
+        let (term, pose) = (self.terms[place], &mut self.poses[place * len..][..len]);
+        let (layer, rest) = (&self.layers[term.layer as usize], self.averaging.rest);
+        let mask = self.averaging.mask_mut(term.layer as usize);
+        if term.unscaled != 0 {
+            fill_unit_scales(pose);
         }
-        for term in 0..count {
-            let pose = &mut poses[term * out.len()..][..out.len()];
-            let index = self.terms[term].layer as usize;
-            self.fetch_whole(isa, index, character, pose)?;
-            if let Some(doubles) = &mut doubles {
-                doubles.add_layer(&self.layers[index], pose)?;
+        match &layer.masks {
+            None => mask.fill(Block::ONE),
+            Some((masks, indices)) if layer.has_mask_per_character() => {
+                tile::load(self.isa, masks, (indices.get(self.character), 0), joints, mask);
             }
-        }
-        let (terms, poses) = (&self.terms[..count], &*poses);
-        dispatch!(isa, L => self.averaging.average::<L>(terms, poses, out));
-        Ok(())
-    }
-
-    /// Applies the override and additive layers to `out`. Each is sampled into `pose` first.
-    #[inline(never)]
-    fn apply_others(
-        &mut self,
-        isa: Isa,
-        character: usize,
-        pose: &mut [Block],
-        out: &mut [Block],
-        mut doubles: Option<&mut DoubleTranslations<'_>>,
-    ) -> Result<()> {
-        for (index, layer) in self.layers.iter().enumerate() {
-            if layer.mode != LayerMode::Blend
-                && let Some(weight) = layer.weight(character)
-            {
-                self.fetch_whole(isa, index, character, pose)?;
-                layer.leave_out_rest(character, pose)?;
-                if let Some(doubles) = &mut doubles {
-                    doubles.add_layer(layer, pose)?;
-                }
-                let mask = self.averaging.mask(index);
-                let additive =
-                    if let LayerMode::Additive(frame) = layer.mode { Some(frame) } else { None };
-                dispatch!(isa, L => layers::apply::<L>(additive, PoseBlocksMut::new(out), PoseBlocks::new(pose), mask, weight));
-            }
-        }
-        Ok(())
-    }
-
-    /// Fills a whole pose from a layer, and loads the character's own mask if it has one.
-    #[inline(never)]
-    fn fetch_whole(
-        &mut self,
-        isa: Isa,
-        index: usize,
-        character: usize,
-        pose: &mut [Block],
-    ) -> Result<()> {
-        self.fetch(isa, index, character, pose)?.complete(pose);
-        let layer = &self.layers[index];
-        if let Some((masks, indices)) = &layer.masks
-            && layer.has_mask_per_character()
-        {
-            let row = (indices.get(character), 0);
-            tile::load(isa, masks, row, self.joints, self.averaging.mask_mut(index));
+            Some(_) => {}
         }
         // Clips are always finite, but the caller's poses may hold NaN in joints that are masked
         // out.
         if matches!(layer.source, Source::Poses(_)) && layer.is_masked() {
-            let (mask, rest) = (self.averaging.mask(index), self.averaging.rest);
             layers::forget_unweighted(PoseBlocksMut::new(pose), mask, rest);
         }
-        Ok(())
+        layer.leave_out_rest(self.character, pose)?;
+        doubles.map_or(Ok(()), |doubles| doubles.add_layer(layer, pose))
     }
 
-    /// Samples or reads a layer's pose. It may leave out what a clip keeps constant, and the result
-    /// says where that is.
+    /// Averages the first `count` terms by the quickest way that suits them. Returns whether it left
+    /// out scales of 1.
     #[inline(always)]
-    fn fetch(
-        &mut self,
-        isa: Isa,
-        index: usize,
-        character: usize,
-        pose: &mut [Block],
-    ) -> Result<PartialPose<'a>> {
-        let playback = match &self.layers[index].source {
-            Source::Clips(playback) => playback,
-            Source::Poses(poses) => {
-                PoseBlocksMut::new(pose).read_from(isa, poses, character);
-                return Ok(PartialPose::WHOLE);
-            }
-        };
-        // A prefetcher that several layers share must not run ahead of the current character.
-        let characters =
-            if index < FEW - 1 || self.layers.len() <= FEW { self.end } else { character + 1 };
-        let (cursor, ahead) = self.lookaheads[index.min(FEW - 1)].cursor(
-            playback,
-            character,
-            characters,
-            self.joints,
-        )?;
-        cursor.sample_partly(Kernels { isa }, pose, ahead)
+    fn average(&mut self, count: usize, out: &mut [Block]) -> bool {
+        let (isa, terms) = (self.isa, &self.terms[..count]);
+        let is_flerp = self.averaging.settings.method == AverageMethod::Flerp;
+        let is_masked = terms.iter().any(|term| self.layers[term.layer as usize].is_masked());
+        if is_flerp
+            && !is_masked
+            && let Some(unscaled) = self.mix_plainly(count, out)
+        {
+            return unscaled;
+        }
+        let (averaging, poses, mut is_done) = (&mut *self.averaging, &*self.poses, false);
+        if is_flerp && is_masked && count > 1 {
+            dispatch_any_width!(isa, L => is_done = averaging.masked_flerp::<L>(terms, poses, out));
+        }
+        if count == 0 {
+            PoseBlocksMut::new(out).copy_from(averaging.rest);
+        } else if !is_done {
+            dispatch!(isa, L => averaging.average::<L>(terms, poses, out));
+        }
+        false
     }
 }

@@ -254,7 +254,7 @@ impl Batch {
                     }
                     (total + weight).store(&mut self.totals[cell..]);
                     let changed = match mode {
-                        LayerMode::Override => towards(so_far, value, weight),
+                        _ if mode.overrides() => towards(so_far, value, weight),
                         _ => value.mul_add(weight, so_far),
                     };
                     L::select(weight.eq(L::zero()), so_far, changed)

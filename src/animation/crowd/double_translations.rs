@@ -5,7 +5,7 @@
 //! in `f64` by the same rules: first the weighted mean of the blend layers, and then each override
 //! and additive layer in turn.
 
-use super::{BlendOptions, Layer, LayerMode, Source, Transitions};
+use super::{BlendOptions, Layer, Source, Transitions};
 use crate::animation::kernel::Placement;
 use crate::animation::pose::{self, PoseBlocks};
 use crate::animation::skeleton::Skeleton;
@@ -78,12 +78,12 @@ impl<'a> DoubleTranslations<'a> {
                 continue;
             }
             own.weight += weight;
-            own.translation = match layer.mode {
-                LayerMode::Blend | LayerMode::Additive(_) => so_far + other * weight,
-                LayerMode::Override if !weight.is_finite() => Vector::from_array([f64::NAN; 3]),
-                LayerMode::Override if weight >= 1.0 => other,
-                LayerMode::Override if weight > 0.0 => so_far + (other - so_far) * weight,
-                LayerMode::Override => so_far,
+            own.translation = match layer.mode.overrides() {
+                false => so_far + other * weight,
+                true if !weight.is_finite() => Vector::from_array([f64::NAN; 3]),
+                true if weight >= 1.0 => other,
+                true if weight > 0.0 => so_far + (other - so_far) * weight,
+                true => so_far,
             };
         }
         Ok(())

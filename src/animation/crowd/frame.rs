@@ -1,8 +1,9 @@
 //! The stages of a frame, in order.
 //!
-//! Characters go through in batches of one or eight, so that their poses stay in cache:
+//! Characters go through in batches of up to eight, so that their poses stay in cache:
 //!
-//! 1. Each character's layers are sampled and blended, and its transition is applied.
+//! 1. Each character's layers are blended, and its transition is applied. The blender samples the
+//!    layers of several characters at a time, whatever the batch.
 //! 2. Legs, aims and limbs are solved for the whole batch.
 //! 3. Kinematics and skinning make the outputs that were asked for.
 //!
@@ -14,7 +15,6 @@ use super::batch::{Batch, Batches};
 use super::blender::Blender;
 use super::double_translations::{self, DoublePose, DoubleTranslations};
 use super::writer::OutputWriter;
-use crate::animation::clip::Lookahead;
 use crate::animation::ik;
 use crate::animation::pose::{self, PoseBlocks, Scratch, block_count};
 use crate::animation::view::PosesMut;
@@ -30,14 +30,12 @@ pub fn run(
     characters: Range<usize>,
     scratch: &mut [u8],
 ) -> Result<()> {
-    let Arguments { skeleton, layers, options, .. } = arguments;
+    let Arguments { skeleton, layers, .. } = arguments;
     let mut scratch = Scratch::new(scratch, skeleton.joint_count(), layers.len())?;
     arguments.check_values(characters.clone())?;
 
     let stages = Stages::new(isa, arguments, characters.clone());
-    let lookaheads = &mut [Lookahead::new(), Lookahead::new(), Lookahead::new(), Lookahead::new()];
-    let memory = (&mut scratch, lookaheads);
-    let mut blender = Blender::new(isa, skeleton, layers, characters.end, &options.blend, memory)?;
+    let mut blender = Blender::new(isa, arguments, characters.end, &mut scratch)?;
     let mut batches = Batches::new(arguments, characters, stages.any_in_doubles);
     let mut writer = OutputWriter::new(arguments, batches.may_leave_out_joints(), &mut scratch)?;
     let poses = scratch.take::<Block>(BLOCK * block_count(skeleton.joint_count()))?;
@@ -86,35 +84,38 @@ impl<'a> Stages<'a> {
             && double_translations::are_given(layers, batch.first, skeleton.joint_count())
     }
 
-    /// Fills `poses` with each character's blended layers, followed by its transition. Returns true
-    /// if it left out the scales because they are all 1, which it only does in a batch of one.
+    /// Fills `poses` with each character's blended layers, followed by its transition. Returns a bit
+    /// for each, which is set if it left out the scales because they are all 1.
     #[inline(always)]
     fn make_local_poses(
         self,
         batch: Batch<'_>,
-        blender: &mut Blender<'_, '_>,
+        blender: &mut Blender<'_>,
         poses: &mut [Block],
         mut doubles: Option<&mut DoubleTranslations<'_>>,
-    ) -> Result<bool> {
+    ) -> Result<u8> {
         let Arguments { skeleton, options, .. } = self.arguments;
-        let (len, mut unscaled) = (batch.pose_len(), false);
+        let (len, mut left_out) = (batch.pose_len(), 0);
         for (slot, &joints) in batch.animated.iter().enumerate() {
             let (pose, character) = (&mut poses[slot * len..][..len], batch.first + slot);
             if joints > 0 {
                 let animated = &mut pose[..block_count(joints)];
-                let partial =
+                let mut unscaled =
                     blender.blend(self.isa, character, animated, doubles.as_deref_mut())?;
-                let may_omit_scales = self.only_matrices && joints == batch.joints;
-                unscaled = partial.complete_unless(may_omit_scales, animated);
+                if unscaled && !(self.only_matrices && joints == batch.joints) {
+                    pose::fill_unit_scales(animated);
+                    unscaled = false;
+                }
                 if let Some(transitions) = &options.transitions {
                     unscaled = transitions.apply(self.isa, character, animated, unscaled);
                 }
+                left_out |= u8::from(unscaled) << slot;
             }
             if joints < batch.joints {
                 pose::extend_at_rest(pose, joints, PoseBlocks::new(skeleton.rest_blocks()));
             }
         }
-        Ok(unscaled)
+        Ok(left_out)
     }
 
     #[inline(always)]
@@ -147,7 +148,7 @@ impl<'a> Stages<'a> {
     fn run_in_doubles(
         self,
         batch: Batch<'_>,
-        blender: &mut Blender<'_, '_>,
+        blender: &mut Blender<'_>,
         writer: &mut OutputWriter<'_>,
         memory: &mut [Block],
     ) -> Result<()> {

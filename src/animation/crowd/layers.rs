@@ -29,12 +29,43 @@ pub enum LayerMode {
     Override,
     /// Adds a difference from [`make_additive`](crate::Kernels::make_additive), scaled by any
     /// weight. The rotation is pose·difference in [`Frame::Body`], and difference·pose in
-    /// [`Frame::World`], which here is the parent's frame.
+    /// [`Frame::World`], which here is the parent's frame and not model space.
     ///
     /// A clip adds only the channels that it has keys for. If the clip is not marked additive and
     /// its keys may be whole poses, the error is [`ErrorKind::WrongLayerKind`]: see
     /// [`ClipOptions::additive`](crate::clip::ClipOptions::additive).
     Additive(Frame),
+    /// As [`Override`](Self::Override), but the rotations move towards the layer's in model space, so
+    /// a joint keeps its authored direction whatever its parents do. That direction comes from all
+    /// the layer's joints above it, masked out or not. A joint of weight 0 keeps its local rotation.
+    ModelOverride,
+    /// Adds a difference from [`make_model_additive`](crate::Kernels::make_model_additive), which
+    /// turns each joint about the axes of model space. A joint of weight 0 keeps its local rotation.
+    /// In all else it is as [`Additive`](Self::Additive).
+    ModelAdditive,
+}
+
+impl LayerMode {
+    /// The frame in which the layer adds its rotations, if it adds them. For model space that is the
+    /// world's, since both sides are first taken there.
+    #[inline(always)]
+    pub(super) fn added_in(self) -> Option<Frame> {
+        match self {
+            Self::Additive(frame) => Some(frame),
+            Self::ModelAdditive => Some(Frame::World),
+            Self::Blend | Self::Override | Self::ModelOverride => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn overrides(self) -> bool {
+        matches!(self, Self::Override | Self::ModelOverride)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_in_model_space(self) -> bool {
+        matches!(self, Self::ModelOverride | Self::ModelAdditive)
+    }
 }
 
 /// One layer of a blend: a source of local poses, with a weight for each character and an optional
@@ -145,13 +176,15 @@ impl<'a> Layer<'a> {
         skeleton: &Skeleton,
         in_model_space: bool,
     ) -> Option<ErrorKind> {
-        let is_additive = matches!(self.mode, LayerMode::Additive(_));
+        let is_additive = self.mode.added_in().is_some();
         if !clip.fits_as(skeleton, is_additive) {
             return Some(ErrorKind::WrongSkeleton);
         }
         let is_wrong_kind = match is_additive {
             true => clip.content().is_poses_of(skeleton),
-            false => in_model_space && clip.content().is_differences(),
+            false => {
+                (in_model_space || self.mode.is_in_model_space()) && clip.content().is_differences()
+            }
         };
         is_wrong_kind.then_some(ErrorKind::WrongLayerKind)
     }
@@ -160,7 +193,7 @@ impl<'a> Layer<'a> {
     /// has no keys for. Sampling filled those from the rest pose, which must not be added.
     #[inline(always)]
     pub(super) fn leave_out_rest(&self, character: usize, pose: &mut [Block]) -> Result<()> {
-        if let (LayerMode::Additive(_), Source::Clips(playback)) = (self.mode, &self.source) {
+        if let (Some(_), Source::Clips(playback)) = (self.mode.added_in(), &self.source) {
             playback.of(character)?.0.content().leave_out_rest(pose);
         }
         Ok(())

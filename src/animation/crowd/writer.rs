@@ -6,7 +6,7 @@ use super::batch::Batch;
 use super::double_translations::DoublePose;
 use crate::Result;
 use crate::animation::pose::{PoseWriter, Scratch};
-use crate::animation::skeleton::{Detail, ModelMatrices, Traversal};
+use crate::animation::skeleton::{Detail, LocalPose, ModelMatrices, Traversal};
 use crate::animation::skin::{Palette, Skin};
 use crate::simd::{BLOCK, Isa};
 use crate::view::Block;
@@ -16,7 +16,8 @@ pub struct OutputWriter<'a> {
     skin: Option<&'a Skin<'a>>,
     detail: Detail<'a>,
     local: Option<PoseWriter<'a>>,
-    matrices: ModelMatrices<'a>,
+    /// Characters go down the hierarchy in pairs.
+    matrices: [ModelMatrices<'a>; 2],
     palette: Option<Palette<'a>>,
 }
 
@@ -34,7 +35,7 @@ impl<'a> OutputWriter<'a> {
             out,
             skin,
             local: out.local.as_ref().map(PoseWriter::new),
-            matrices: ModelMatrices::new(joints, scratch)?,
+            matrices: [ModelMatrices::new(joints, scratch)?, ModelMatrices::new(joints, scratch)?],
             palette: match skin.filter(|_| out.has_palette()) {
                 Some(skin) => Some(Palette::new(
                     out.skinning,
@@ -50,29 +51,41 @@ impl<'a> OutputWriter<'a> {
     }
 
     /// Writes every output of a batch. `poses` has room for eight poses, and starts with those of
-    /// the batch, which this may overwrite. If they are `unscaled`, their scales are 1 and are not
-    /// read.
+    /// the batch, which this may overwrite. The scales of a pose whose bit is set in `unscaled` are 1, and are
+    /// not read.
     #[inline(always)]
     pub fn write(
         &mut self,
         isa: Isa,
         batch: Batch<'_>,
         poses: &mut [Block],
-        unscaled: bool,
+        unscaled: u8,
     ) -> Result<()> {
         let (traversal, len) = (self.detail.of_first(batch.joints), batch.pose_len());
-        for (slot, &joints) in batch.animated.iter().enumerate() {
-            let (pose, character) = (&poses[slot * len..][..len], batch.first + slot);
-            if let Some(local) = &self.local {
-                local.write(isa, pose, character, joints);
+        let local = |slot: usize| LocalPose {
+            blocks: &poses[slot * len..][..len],
+            unscaled: unscaled >> slot & 1 == 1,
+            written_joints: batch.animated[slot],
+        };
+        if let Some(out) = &self.local {
+            for (slot, &joints) in batch.animated.iter().enumerate() {
+                out.write(isa, local(slot).blocks, batch.first + slot, joints);
             }
-            if self.out.matrices.is_some() || self.palette.is_some() {
-                let out = self.out.matrices.as_ref().map(|out| (out, joints));
-                self.matrices.update(isa, &traversal, character, pose, unscaled, out)?;
+        }
+        let (out, mut slot) = (self.out.matrices.as_ref(), 0);
+        while slot < batch.animated.len() && (out.is_some() || self.palette.is_some()) {
+            let (first, count) = (batch.first + slot, (batch.animated.len() - slot).min(2));
+            let [a, b] = &mut self.matrices;
+            match count {
+                2 => traversal.matrices(isa, [a, b], first, [local(slot), local(slot + 1)], out)?,
+                _ => traversal.matrices(isa, [a], first, [local(slot)], out)?,
             }
             if let Some(palette) = &mut self.palette {
-                palette.write(isa, &self.matrices, character)?;
+                for own in 0..count {
+                    palette.write(isa, &self.matrices[own], first + own)?;
+                }
             }
+            slot += count;
         }
         if let Some(model) = self.out.model.as_ref().filter(|_| batch.joints > 0) {
             let poses = &mut poses[..BLOCK * len];
@@ -95,8 +108,12 @@ impl<'a> OutputWriter<'a> {
         // Dual quaternions are made in floats. Any skinning matrices that come with them are
         // replaced below.
         if let Some(palette) = self.palette.as_mut().filter(|_| self.out.dual_quats.is_some()) {
-            self.matrices.update(isa, &traversal, character, pose.floats, false, None)?;
-            palette.write(isa, &self.matrices, character)?;
+            let (matrices, local) = (
+                &mut self.matrices[0],
+                LocalPose { blocks: pose.floats, unscaled: false, written_joints: 0 },
+            );
+            traversal.matrices(isa, [matrices], character, [local], None)?;
+            palette.write(isa, &self.matrices[0], character)?;
         }
         if let Some(out) = &self.out.local {
             let out = out.row(character)?;

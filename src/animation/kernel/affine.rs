@@ -1,7 +1,6 @@
 //! Affine matrices stored as 16 adjacent floats, and multiplied with a matrix entry in each lane.
 
-use crate::kernel::Vector;
-use crate::simd::{BLOCK, Flat, Shuffles, each, lane_starts};
+use crate::simd::{Flat, MatrixLanes, each};
 
 /// Four columns of four rows. The last row is unspecified.
 pub type Affine = [[f32; 4]; 4];
@@ -17,33 +16,27 @@ pub fn affine(entry: impl Fn(usize) -> f32) -> Affine {
     each!(4, |c| [entry(3 * c), entry(3 * c + 1), entry(3 * c + 2), f32::from(c == 3)])
 }
 
-/// Stores the matrix of each lane in `out[first..first + L::WIDTH]`.
+/// The first entry of each run of `L::WIDTH` in a matrix.
 #[inline(always)]
-pub fn spread_lanes<L: Shuffles>(out: &mut [Affine; BLOCK], first: usize, columns: [Vector<L>; 4]) {
-    for half in 0..2 {
-        let pair = each!(2, |c| columns[2 * half + c].to_array());
-        L::to_row_pairs(
-            pair,
-            #[inline(always)]
-            |lane, floats| {
-                bytemuck::cast_mut::<Affine, [[f32; 8]; 2]>(&mut out[first + lane])[half] = floats;
-            },
-        );
-    }
+pub fn entry_starts<L: MatrixLanes>() -> impl Iterator<Item = usize> {
+    (0..16 / L::WIDTH).map(|run| run * L::WIDTH)
+}
+
+/// The entries from `first` of a matrix, with all but those of its last column turned into −0.
+#[inline(always)]
+pub fn last_column<L: MatrixLanes>(entries: L, first: usize) -> L {
+    entries.and_bits(L::load(&KEEP.flat()[first..])).or_bits(L::load(&NOTHING.flat()[first..]))
 }
 
 /// `a·b`. The last rows are taken to be (0, 0, 0, 1), and that of the result is unspecified.
 #[inline(always)]
-pub fn product<L: Shuffles>(a: &Affine, b: &Affine) -> Affine {
+pub fn product<L: MatrixLanes>(a: &Affine, b: &Affine) -> Affine {
     let mut out = [[0.0; 4]; 4];
-    for first in lane_starts::<L>(16) {
+    for first in entry_starts::<L>() {
         let (x, weight) = (L::load_cycled(&a[0], first), L::load_spread::<0>(b, first));
         let mut sum = x * weight;
         if first + L::WIDTH > 12 {
-            let start = L::load(&a.flat()[first..])
-                .and_bits(L::load(&KEEP.flat()[first..]))
-                .or_bits(L::load(&NOTHING.flat()[first..]));
-            sum = x.mul_add(weight, start);
+            sum = x.mul_add(weight, last_column(L::load(&a.flat()[first..]), first));
         }
         sum = L::load_cycled(&a[1], first).mul_add(L::load_spread::<1>(b, first), sum);
         sum = L::load_cycled(&a[2], first).mul_add(L::load_spread::<2>(b, first), sum);

@@ -3,9 +3,9 @@
 //! then their scales.
 
 use crate::animation::kernel::Placement;
-use crate::animation::run::poses;
+use crate::animation::run::{Step, poses};
 use crate::animation::view::{BlockRows, Poses, PosesMut};
-use crate::simd::{BLOCK, Flat, FloatLanes, Isa};
+use crate::simd::{BLOCK, Flat, FloatLanes, Isa, Moves};
 use crate::types::{Transform, try_filled};
 use crate::view::{Block, Components, Transforms};
 use crate::{ErrorKind, Quat, Result, Vec3, View};
@@ -46,56 +46,12 @@ impl Channel {
     }
 }
 
-/// Says which parts of a sampled pose have not been written, and where to find them. Most clips
-/// keep most translations and all scales constant, and copying those would cost as much as
-/// sampling.
-#[derive(Clone, Copy)]
-pub struct PartialPose<'a> {
-    /// How many leading groups have had their translations written, and how many their scales.
-    pub written: [usize; 2],
-    /// A pose in blocks that holds the constant values of the later groups. It may have more groups
-    /// than the sampled pose.
-    pub still: &'a [Block],
-    /// Whether every scale is known to be 1, as in most motion. Then `still` need not hold scales.
-    pub unscaled: bool,
-}
-
-impl<'a> PartialPose<'a> {
-    /// Describes a pose that is fully written.
-    pub const WHOLE: Self = Self { written: [usize::MAX; 2], still: &[], unscaled: false };
-
-    /// Copies what the first `groups` groups of `pose` lack.
-    #[inline(always)]
-    pub fn fill(&mut self, pose: &mut [Block], groups: usize) {
-        if self.written[0].min(self.written[1]) >= groups {
-            return;
-        }
-        let (pose, still) = (PoseBlocksMut::new(pose), PoseBlocks::new(self.still));
-        let ([translations, scales], groups) = (self.written, groups.min(pose.rotations.len()));
-        for group in translations..groups {
-            pose.translations[group] = still.translations[group];
-        }
-        for group in scales..groups {
-            pose.scales[group] = if self.unscaled { [Block::ONE; 3] } else { still.scales[group] };
-        }
-        self.written = [translations.max(groups), scales.max(groups)];
-    }
-
-    /// Copies everything that `pose` lacks.
-    #[inline(always)]
-    pub fn complete(mut self, pose: &mut [Block]) {
-        self.fill(pose, pose.len() / GROUP_BLOCKS);
-    }
-
-    /// Completes a pose, but leaves out its scales if they are `optional` and all 1. Returns
-    /// whether it left them out.
-    #[inline(always)]
-    pub fn complete_unless(mut self, optional: bool, pose: &mut [Block]) -> bool {
-        if self.unscaled && optional {
-            self.written[1] = usize::MAX;
-        }
-        self.complete(pose);
-        self.unscaled && optional
+/// Sets every scale of a pose to 1. Most motion has no other scales, so the stages of a frame leave
+/// them out until one needs them.
+#[inline]
+pub fn fill_unit_scales(pose: &mut [Block]) {
+    for group in PoseBlocksMut::new(pose).scales {
+        *group = [Block::ONE; 3];
     }
 }
 
@@ -123,13 +79,8 @@ impl<'a> PoseBlocks<'a> {
     /// The pose of `groups` groups at the start of `blocks`.
     #[inline(always)]
     pub fn of_groups(blocks: &'a [Block], groups: usize) -> Self {
-        let (rotations, vectors) = blocks.split_at(4 * groups);
-        let (translations, scales) = vectors.split_at(3 * groups);
-        Self {
-            rotations: &rotations.as_chunks().0[..groups],
-            translations: &translations.as_chunks().0[..groups],
-            scales: &scales[..3 * groups].as_chunks().0[..groups],
-        }
+        let (rotations, [translations, scales]) = poses::channels(blocks, groups);
+        Self { rotations, translations, scales }
     }
 
     #[inline(always)]
@@ -143,6 +94,15 @@ impl<'a> PoseBlocks<'a> {
             rotation: Block::load::<Quat, L>(&self.rotations[group], lane),
             translation: Block::load::<Vec3, L>(&self.translations[group], lane),
             scale: Block::load::<Vec3, L>(&self.scales[group], lane),
+        }
+    }
+
+    #[inline(always)]
+    pub fn at<L: Moves>(self, step: Step<L>) -> Placement<L> {
+        Placement {
+            rotation: step.rotation(self.rotations),
+            translation: step.vector(self.translations),
+            scale: step.vector(self.scales),
         }
     }
 
@@ -176,13 +136,8 @@ impl<'a> PoseBlocksMut<'a> {
     /// The pose of `groups` groups at the start of `blocks`.
     #[inline(always)]
     pub fn of_groups(blocks: &'a mut [Block], groups: usize) -> Self {
-        let (rotations, vectors) = blocks.split_at_mut(4 * groups);
-        let (translations, scales) = vectors.split_at_mut(3 * groups);
-        Self {
-            rotations: &mut rotations.as_chunks_mut().0[..groups],
-            translations: &mut translations.as_chunks_mut().0[..groups],
-            scales: &mut scales[..3 * groups].as_chunks_mut().0[..groups],
-        }
+        let (rotations, [translations, scales]) = poses::channels_mut(blocks, groups);
+        Self { rotations, translations, scales }
     }
 
     #[inline(always)]
@@ -199,6 +154,13 @@ impl<'a> PoseBlocksMut<'a> {
         Block::store::<Quat, L>(&mut self.rotations[group], lane, value.rotation);
         Block::store::<Vec3, L>(&mut self.translations[group], lane, value.translation);
         Block::store::<Vec3, L>(&mut self.scales[group], lane, value.scale);
+    }
+
+    #[inline(always)]
+    pub fn store_step<L: Moves>(&mut self, step: Step<L>, value: Placement<L>) {
+        step.store(self.rotations, value.rotation.to_array());
+        step.store(self.translations, value.translation.to_array());
+        step.store(self.scales, value.scale.to_array());
     }
 
     #[inline(always)]

@@ -2,18 +2,15 @@
 //! joint.
 
 use super::blocks::is_finite;
-use super::{Channel, GROUP_BLOCKS, PartialPose, PoseBlocks, PoseBlocksMut};
+use super::{GROUP_BLOCKS, PoseBlocks, PoseBlocksMut};
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::transform::add_offset;
-use crate::kernel::average::{self, Settings, Terms, add_aligned};
-use crate::kernel::{Quaternion, Vector};
-use crate::simd::{BLOCK, FloatLanes, Mask, cold_path, inlined, lane_starts};
+use crate::animation::run::steps;
+use crate::kernel::average::{self, Settings, Terms};
+use crate::simd::{BLOCK, FloatLanes, Mask, Moves, cold_path, inlined, lane_starts};
 use crate::view::Block;
-use crate::{AverageMethod, Frame, Quat, Vec3};
+use crate::{AverageMethod, Frame, Quat};
 use core::ops::RangeInclusive;
-
-/// The most terms that [`flerp`] can average.
-pub const FEW: usize = 4;
 
 /// A sum of weights below this counts as zero, since its reciprocal could overflow.
 pub const LEAST_WEIGHT: f32 = 1e-30;
@@ -21,12 +18,14 @@ pub const LEAST_WEIGHT: f32 = 1e-30;
 /// The range of weights whose sums and reciprocals are far from overflow.
 pub const ORDINARY: RangeInclusive<f32> = 1e-18..=1e18;
 
-/// A blend layer that has weight for the current character.
+/// A layer that has weight for the current character.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Term {
     pub layer: u32,
     pub weight: f32,
+    /// Not 0 if the scales of its pose are all 1, and have not been written.
+    pub unscaled: u32,
 }
 
 /// The settings and data for averaging poses, which all characters of a call share.
@@ -38,89 +37,8 @@ pub struct Averaging<'a> {
     pub reference: Option<&'a [[Block; 4]]>,
     /// The current character's mask for each layer, as one block per group of joints.
     pub masks: &'a mut [Block],
-}
-
-/// F-lerp of two to [`FEW`] terms without masks, whose weights sum to `total`. `poses` holds a pose
-/// for each term, and `partials` says where its translations and scales are. If all terms are
-/// `unscaled`, no scales are written.
-#[inline(always)]
-pub fn flerp<L: FloatLanes>(
-    (terms, total): (&[Term], f32),
-    (poses, partials): (&[Block], &[PartialPose<'_>; FEW]),
-    unscaled: bool,
-    out: &mut [Block],
-) {
-    let (len, inverse, count) = (out.len(), total.recip(), terms.len().max(2));
-    let (groups, out) = (len / GROUP_BLOCKS, PoseBlocksMut::new(out));
-    for (group, out) in out.rotations.iter_mut().enumerate() {
-        for lane in lane_starts::<L>(BLOCK) {
-            let term = inlined(
-                #[inline(always)]
-                |i: usize| {
-                    (
-                        Block::load::<Quat, L>(&poses[i * len + 4 * group..], lane),
-                        L::splat(terms[i].weight),
-                    )
-                },
-            );
-            let (first, weight) = term(0);
-            let mut sum = first.scaled(weight);
-            for index in 1..count.min(FEW) {
-                let (q, weight) = term(index);
-                sum = Quaternion::from_array(add_aligned(sum.to_array(), q, weight, sum));
-            }
-            Block::store::<Quat, L>(out, lane, sum);
-        }
-    }
-    let mut channels = [(Channel::Translation, out.translations), (Channel::Scale, out.scales)];
-    for (channel, means) in &mut channels[..if unscaled { 1 } else { 2 }] {
-        let first = Vectors::of(poses, &partials[0], *channel, groups);
-        for index in 1..count {
-            let term = Vectors::of(&poses[index * len..], &partials[index], *channel, groups);
-            let share = L::splat(terms[index].weight * inverse);
-            for (group, out) in means[..groups].iter_mut().enumerate() {
-                for lane in lane_starts::<L>(BLOCK) {
-                    let (first, term) = (first.load::<L>(group, lane), term.load(group, lane));
-                    let mean = if index == 1 { first } else { Block::load::<Vec3, L>(out, lane) };
-                    Block::store::<Vec3, L>(out, lane, add_offset(mean, term, first, share));
-                }
-            }
-        }
-    }
-    // Normalising in a loop of its own lets the square roots and divisions of several groups
-    // overlap.
-    for blocks in out.rotations {
-        for lane in lane_starts::<L>(BLOCK) {
-            let unit = Block::load::<Quat, L>(blocks, lane).normalize();
-            Block::store::<Quat, L>(blocks, lane, unit);
-        }
-    }
-}
-
-/// The translations or the scales of a [`PartialPose`]: its `own` for the first `written` groups,
-/// and the clip's constant ones after that.
-struct Vectors<'a> {
-    written: usize,
-    own: &'a [[Block; 3]],
-    still: &'a [[Block; 3]],
-}
-
-impl<'a> Vectors<'a> {
-    #[inline(always)]
-    fn of(pose: &'a [Block], partial: &PartialPose<'a>, channel: Channel, groups: usize) -> Self {
-        let (own, still) = (PoseBlocks::of_groups(pose, groups), PoseBlocks::new(partial.still));
-        let (written, own, still) = match channel {
-            Channel::Scale => (partial.written[1], own.scales, still.scales),
-            _ => (partial.written[0], own.translations, still.translations),
-        };
-        Self { written, own, still }
-    }
-
-    #[inline(always)]
-    fn load<L: FloatLanes>(&self, group: usize, lane: usize) -> Vector<L> {
-        let blocks = if group < self.written { &self.own[group] } else { &self.still[group] };
-        Block::load::<Vec3, L>(blocks, lane)
-    }
+    /// Room for the sum of the weights at each joint.
+    pub totals: &'a mut [Block],
 }
 
 impl Averaging<'_> {
@@ -278,26 +196,24 @@ fn mean_vectors<L: FloatLanes>(
 /// Applies a layer's `pose` to `out`: added in the given frame if it is `additive`, and otherwise
 /// as an override.
 #[inline(always)]
-pub fn apply<L: FloatLanes>(
+pub fn apply<L: Moves>(
     additive: Option<Frame>,
     mut out: PoseBlocksMut<'_>,
     pose: PoseBlocks<'_>,
     mask: &[Block],
     weight: f32,
 ) {
-    for (group, mask) in mask[..pose.groups()].iter().enumerate() {
-        for lane in lane_starts::<L>(BLOCK) {
-            let weight = L::load(&mask.0[lane..]) * weight;
-            let idle = weight.eq(L::zero());
-            if idle.all() {
-                continue;
-            }
-            let (base, layer) = (out.read().load::<L>(group, lane), pose.load(group, lane));
-            let result = match additive {
-                Some(frame) => Placement::select(idle, base, base.plus(layer, weight, frame)),
-                None => base.towards(layer, weight),
-            };
-            out.store(group, lane, result);
+    for step in steps::<L>(pose.groups()) {
+        let weight = step.number(mask) * weight;
+        let idle = weight.eq(L::zero());
+        if idle.all() {
+            continue;
         }
+        let (base, layer) = (out.read().at(step), pose.at(step));
+        let result = match additive {
+            Some(frame) => Placement::select(idle, base, base.plus(layer, weight, frame)),
+            None => base.towards(layer, weight),
+        };
+        out.store_step(step, result);
     }
 }

@@ -5,17 +5,18 @@ mod blocks;
 mod buffer;
 mod detail;
 mod distance;
+pub mod flerp;
 pub mod layers;
 mod scratch;
 mod writer;
 
 pub use blocks::{
-    Channel, GROUP_BLOCKS, PartialPose, PoseBlocks, PoseBlocksMut, block_count, checked_copy,
+    Channel, GROUP_BLOCKS, PoseBlocks, PoseBlocksMut, block_count, checked_copy, fill_unit_scales,
     poses_over, unit,
 };
 pub use buffer::{PoseBuffer, PoseChunk};
 pub use detail::extend_at_rest;
-pub use scratch::{Scratch, scratch_size};
+pub use scratch::{SAMPLED_CHARACTERS, SAMPLED_GROUPS, Scratch, scratch_size};
 pub use writer::PoseWriter;
 
 use crate::{ErrorKind, Result};

@@ -8,6 +8,7 @@ use crate::simd::{BLOCK, Flat, Isa, Shuffles, dispatch_moves, each, inlined, lan
 use crate::view::Block;
 use crate::{Grid, Quat, Value, Vec3};
 use core::ptr::from_ref;
+use core::slice::{from_raw_parts, from_raw_parts_mut};
 
 /// Writes up to `count` joints to a row, if it exists.
 #[inline(always)]
@@ -179,4 +180,56 @@ unsafe fn part_group<L: Shuffles, const N: usize, const OUT: bool>(
             }
         }
     }
+}
+
+/// Splits the start of `blocks` into the rotations, translations and scales of a pose. Every stage of a
+/// frame does this, and splitting the slice would take three times as long.
+#[inline(always)]
+pub fn channels(blocks: &[Block], groups: usize) -> (&[[Block; 4]], [&[[Block; 3]]; 2]) {
+    assert!(groups <= MOST_GROUPS && 10 * groups <= blocks.len());
+    let first = blocks.as_ptr();
+    // SAFETY: the three slices lie within the borrowed blocks, and arrays have no padding.
+    unsafe {
+        let vectors = [first.add(4 * groups).cast(), first.add(7 * groups).cast()];
+        (
+            from_raw_parts(first.cast(), groups),
+            [from_raw_parts(vectors[0], groups), from_raw_parts(vectors[1], groups)],
+        )
+    }
+}
+
+/// [`channels`] for writing.
+#[inline(always)]
+pub fn channels_mut(
+    blocks: &mut [Block],
+    groups: usize,
+) -> (&mut [[Block; 4]], [&mut [[Block; 3]]; 2]) {
+    assert!(groups <= MOST_GROUPS && 10 * groups <= blocks.len());
+    let first = blocks.as_mut_ptr();
+    // SAFETY: the three slices lie apart within the borrowed blocks, and arrays have no padding.
+    unsafe {
+        let vectors = [first.add(4 * groups).cast(), first.add(7 * groups).cast()];
+        (
+            from_raw_parts_mut(first.cast(), groups),
+            [from_raw_parts_mut(vectors[0], groups), from_raw_parts_mut(vectors[1], groups)],
+        )
+    }
+}
+
+/// More groups than this could overflow a count of their blocks.
+const MOST_GROUPS: usize = 1 << 28;
+
+/// Takes `count` values from the front of `blocks`, and whole cache lines with them if `blocks` starts
+/// on one. A frame takes a dozen such pieces, and checked casts would double what that costs.
+#[inline(always)]
+pub fn take_values<'a, T: bytemuck::Pod>(
+    blocks: &mut &'a mut [Block],
+    count: usize,
+) -> Option<&'a mut [T]> {
+    const { assert!(align_of::<T>() <= align_of::<Block>()) };
+    let lines = count.checked_mul(size_of::<T>())?.div_ceil(2 * size_of::<Block>());
+    let piece = blocks.split_off_mut(..2 * lines)?;
+    // SAFETY: the piece is borrowed exclusively, is aligned for `T` and holds `count` of them. Both
+    // types allow any bits, and have no padding.
+    Some(unsafe { from_raw_parts_mut(piece.as_mut_ptr().cast(), count) })
 }

@@ -6,7 +6,10 @@
 //! ones. A row is usually one plane. If any width is 15, another plane follows with the next 15
 //! bits of each integer, up to three planes in all.
 
-use crate::simd::{BLOCK, Integers, WINDOW, WithIntegers, cold_path};
+use crate::simd::{BLOCK, Integers, Plane, WINDOW, cold_path, each, prefetch};
+use bytemuck::Pod;
+use core::marker::PhantomData;
+use core::ptr::NonNull;
 
 /// A field of this width continues in the next plane.
 pub const FULL_WIDTH: u32 = 15;
@@ -16,6 +19,16 @@ pub const MOST_PLANES: u32 = 3;
 pub const OVERRUN: usize = 64;
 
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+
+/// For each bit at which a plane can start in its first byte, that plus 7 in every byte.
+const END_OFFSETS: &[u64; 8] = &{
+    let (mut offsets, mut bit) = ([0; 8], 0);
+    while bit < 8 {
+        offsets[bit] = (bit as u64 + 7) * EACH_BYTE;
+        bit += 1;
+    }
+    offsets
+};
 
 /// The widths of a plane.
 #[derive(Clone, Copy)]
@@ -41,7 +54,8 @@ impl Widths {
     /// Whether any width is the [`FULL_WIDTH`], so that another plane follows.
     #[inline(always)]
     pub fn carry_on(self) -> bool {
-        any_full(self.0.into())
+        // Adding 1 to it carries out of its nibble.
+        (self.spread() + EACH_BYTE) & (0x10 * EACH_BYTE) != 0
     }
 
     /// The number of bits in the plane.
@@ -50,88 +64,184 @@ impl Widths {
     }
 }
 
-/// Whether any nibble is 15.
-#[inline(always)]
-fn any_full(nibbles: u64) -> bool {
-    let pairs = nibbles & nibbles >> 2;
-    pairs & pairs >> 1 & (0x11 * EACH_BYTE) != 0
+/// The bytes of one load, of which a row may use only the first few.
+pub type Window = [u8; OVERRUN];
+
+/// Where a file has the parts of a sample, as offsets.
+pub struct StreamOffsets {
+    pub records: usize,
+    /// The segment's first knot and the next, which comes later in the file.
+    pub knots: [usize; 2],
+    /// The bit widths that the segment's frames share.
+    pub widths: usize,
+    /// The packed excess of each of the two frames.
+    pub frames: [usize; 2],
 }
 
-/// Reads the rows of two keys that have the same widths.
+/// Reads the parts of a sample side by side. A method returns `None` if the bytes run out, which they
+/// do not in a stream that ends with [`OVERRUN`] spare bytes.
+///
+/// Each pointer lies in the file or at its end, since it moves only over bytes that were found to be
+/// there. One comparison with `last` then shows that a whole window follows it.
 #[derive(Clone, Copy)]
-pub struct KeyRows<'a> {
-    widths: &'a [[u8; 4]],
-    keys: [&'a [u8]; 2],
-    /// A read may start at any bit below this, since both keys then have [`OVERRUN`] bytes left.
-    starts: usize,
-    /// The position of the next plane in both keys.
+pub struct StreamReader<'a> {
+    /// The start of the file's last window.
+    last: NonNull<u8>,
+    records: NonNull<u8>,
+    /// They move together, so the first is never after the second.
+    knots: [NonNull<u8>; 2],
+    widths: NonNull<u8>,
+    frames: [NonNull<u8>; 2],
+    /// The bit of each frame's next byte at which the next plane starts.
     bit: usize,
+    file: PhantomData<&'a [u8]>,
 }
 
-impl<'a> KeyRows<'a> {
-    /// `widths` may be longer than needed. Each of `keys` must be followed, within its slice, by
-    /// [`OVERRUN`] more bytes.
+impl<'a> StreamReader<'a> {
     #[inline(always)]
-    pub fn new(widths: &'a [u8], keys: [&'a [u8]; 2]) -> Self {
-        let bytes = keys[0].len().min(keys[1].len()).saturating_sub(OVERRUN - 1);
-        Self { widths: widths.as_chunks().0, keys, starts: bytes.min(usize::MAX / 16) * 8, bit: 0 }
+    pub fn new(
+        file: &'a [u8],
+        StreamOffsets { records, knots, widths, frames }: StreamOffsets,
+    ) -> Option<Self> {
+        let (first, last) =
+            (NonNull::from_ref(file).cast::<u8>(), file.len().checked_sub(OVERRUN)?);
+        let is_inside = |offset: usize| offset <= last;
+        (knots[0] <= knots[1] && is_inside(knots[1]) && is_inside(records)).then_some(())?;
+        (is_inside(widths) && is_inside(frames[0]) && is_inside(frames[1])).then_some(())?;
+        // SAFETY: every offset was just found to lie in the file.
+        Some(unsafe {
+            Self {
+                last: first.add(last),
+                records: first.add(records),
+                knots: [first.add(knots[0]), first.add(knots[1])],
+                widths: first.add(widths),
+                frames: [first.add(frames[0]), first.add(frames[1])],
+                bit: 0,
+                file: PhantomData,
+            }
+        })
     }
 
-    /// The next row of each key, or `None` if the bytes run out.
+    /// Prefetches what the first four groups will read. The CPU follows on by itself in a longer
+    /// skeleton.
     #[inline(always)]
-    pub fn next<I: Integers>(&mut self) -> Option<[I; 2]> {
-        let (mut row, mut shift) = ([I::splat(0); 2], 0);
-        loop {
-            let widths = Widths::from_bytes(*self.widths.split_off_first()?);
-            (self.bit < self.starts).then_some(())?;
-            // SAFETY: `bit` was just checked to be below `starts`.
-            let plane = unsafe { self.plane::<I>(widths) };
-            row = [row[0].add(plane[0].shift_left(shift)), row[1].add(plane[1].shift_left(shift))];
+    pub fn prefetch(&self) {
+        let ([from, to], [a, b]) = (self.knots, self.frames);
+        for (start, lines) in [(self.widths, 2), (a, 1), (b, 2), (from, 3), (to, 4)] {
+            for line in 0..lines {
+                prefetch(start.as_ptr().wrapping_add(64 * line));
+            }
+        }
+    }
+
+    /// The next part of a record, which is made only of bytes.
+    #[inline(always)]
+    pub fn record<T: Pod>(&mut self) -> Option<&'a T> {
+        const { assert!(align_of::<T>() == 1 && size_of::<T>() >= OVERRUN) };
+        let start = self.records;
+        let left = self.last.addr().get().wrapping_sub(start.addr().get()).cast_signed();
+        (left >= (size_of::<T>() - OVERRUN).cast_signed()).then_some(())?;
+        // SAFETY: the borrowed file has `left + OVERRUN` more bytes, and a `T` needs no alignment.
+        unsafe {
+            self.records = start.add(size_of::<T>());
+            Some(start.cast().as_ref())
+        }
+    }
+
+    /// The next bytes of both knots, of which `used` are passed.
+    #[inline(always)]
+    pub fn knots(&mut self, used: usize) -> Option<[&'a Window; 2]> {
+        let ([from, to], used) = (self.knots, used.min(OVERRUN));
+        (to <= self.last).then_some(())?;
+        // SAFETY: both lie in the borrowed file, and no later than its last window.
+        unsafe {
+            self.knots = [from.add(used), to.add(used)];
+            Some([from.cast().as_ref(), to.cast().as_ref()])
+        }
+    }
+
+    /// Passes the next `planes` planes, up to three, if `unpack` takes them. It gets their widths, the
+    /// bytes of each frame, and the bit at which they start. It also returns the bit at which they end.
+    #[inline(always)]
+    fn planes<R>(
+        &mut self,
+        planes: usize,
+        unpack: impl FnOnce(&'a [u8; 16], [&'a Window; 2], usize) -> Option<(R, usize)>,
+    ) -> Option<R> {
+        let Self { last, widths, frames: [a, b], bit, .. } = *self;
+        (widths <= last && a <= last && b <= last).then_some(())?;
+        // SAFETY: all three lie in the borrowed file, and no later than its last window.
+        let (found, frames) =
+            unsafe { (widths.cast().as_ref(), [a.cast().as_ref(), b.cast().as_ref()]) };
+        let (result, end) = unpack(found, frames, bit % 8)?;
+        let bytes = end / 8 % OVERRUN;
+        // SAFETY: each moves within the window that follows it.
+        unsafe {
+            (self.frames, self.bit) = ([a.add(bytes), b.add(bytes)], end % 8);
+            self.widths = widths.add(planes.min(3) * size_of::<Widths>());
+        }
+        Some(result)
+    }
+
+    /// The next plane of each frame, and whether another follows for the same row.
+    #[inline(always)]
+    fn plane<I: Integers>(&mut self) -> Option<([I; 2], bool)> {
+        self.planes(
+            1,
+            #[inline(always)]
+            |widths, frames, first_bit| {
+                let (widths, mut bit) = (Widths::from_bytes(*widths.first_chunk()?), first_bit);
+                Some(((plane(frames, widths, &mut bit).unpack(), widths.carry_on()), bit))
+            },
+        )
+    }
+
+    /// The next row of each frame.
+    #[inline(always)]
+    pub fn row<I: Integers>(&mut self) -> Option<[I; 2]> {
+        let ((mut row, mut carry_on), mut shift) = (self.plane::<I>()?, FULL_WIDTH);
+        while carry_on && shift < MOST_PLANES * FULL_WIDTH {
+            cold_path();
+            let high;
+            (high, carry_on) = self.plane::<I>()?;
+            row = [row[0].add(high[0].shift_left(shift)), row[1].add(high[1].shift_left(shift))];
             shift += FULL_WIDTH;
-            if !widths.carry_on() || shift == MOST_PLANES * FULL_WIDTH {
-                return Some(row);
-            }
-            cold_path();
         }
+        Some(row)
     }
 
-    /// The next three rows, which is quicker than one at a time.
+    /// Gives `take` the plane of each of the next three rows, and its number. That is quicker than reading
+    /// one at a time. It passes nothing and returns `None` if any of them has more than one plane.
     #[inline(always)]
-    pub fn next_three<L: WithIntegers>(&mut self) -> Option<[[L::Integers; 2]; 3]> {
-        let ([x, y, z], rest) = self.widths.split_first_chunk()?;
-        let [x, y, z] = [Widths::from_bytes(*x), Widths::from_bytes(*y), Widths::from_bytes(*z)];
-        if any_full(u64::from(x.0) | u64::from(y.0) << 32)
-            | z.carry_on()
-            | (self.bit >= self.starts)
-        {
-            cold_path();
-            let mut rows = [[Integers::splat(0); 2]; 3];
-            for row in &mut rows {
-                *row = self.next()?;
-            }
-            return Some(rows);
-        }
-        self.widths = rest;
-        // SAFETY: `bit` is below `starts` for the first plane. A plane has at most 15 bytes, so the
-        // third starts at most 30 bytes later.
-        unsafe { Some([self.plane(x), self.plane(y), self.plane(z)]) }
+    pub fn three_planes(&mut self, mut take: impl FnMut(usize, Plane<'a>)) -> Option<()> {
+        self.planes(
+            3,
+            #[inline(always)]
+            |widths, frames, first_bit| {
+                let widths: &[_; 4] = bytemuck::cast_ref(widths);
+                let [x, y, z] = each!(3, |row| Widths::from_bytes(widths[row]));
+                if x.carry_on() || y.carry_on() || z.carry_on() {
+                    return None;
+                }
+                let mut bit = first_bit;
+                take(0, plane(frames, x, &mut bit));
+                take(1, plane(frames, y, &mut bit));
+                take(2, plane(frames, z, &mut bit));
+                Some(((), bit))
+            },
+        )
     }
+}
 
-    /// Unpacks the next plane of each key, and moves past it.
-    ///
-    /// # Safety
-    /// `self.starts` must not be 0, and `self.bit` must be less than 32 bytes beyond it.
-    #[inline(always)]
-    unsafe fn plane<I: Integers>(&mut self, widths: Widths) -> [I; 2] {
-        const { assert!(32 + WINDOW <= OVERRUN) };
-        let (widths, byte, [a, b]) = (widths.spread(), self.bit / 8, self.keys);
-        debug_assert!(byte + WINDOW <= a.len() && byte + WINDOW <= b.len());
-        // Multiplying by `EACH_BYTE` makes each byte the running sum of the widths up to its lane.
-        let ends = (widths + self.bit as u64 % 8 + 7).wrapping_mul(EACH_BYTE);
-        self.bit = 8 * byte + (ends >> 56) as usize - 7;
-        // SAFETY: both keys have `OVERRUN` bytes from any bit below `starts`. The caller keeps
-        // `byte` within 32 of such a bit, which leaves at least `WINDOW` bytes.
-        let windows = unsafe { [&*a.as_ptr().add(byte).cast(), &*b.as_ptr().add(byte).cast()] };
-        I::unpack(windows, widths, ends)
-    }
+/// Finds the plane at `bit` of each key, and moves past it. A plane has at most 15 bytes, so each
+/// of three in a row starts within the first 32.
+#[inline(always)]
+fn plane<'a>(keys: [&'a Window; 2], widths: Widths, bit: &mut usize) -> Plane<'a> {
+    let (widths, byte) = (widths.spread(), *bit / 8 % 32);
+    // Multiplying by `EACH_BYTE` makes each byte the running sum of the widths up to its lane.
+    let sums = widths.wrapping_mul(EACH_BYTE);
+    let ends = sums + END_OFFSETS[*bit % 8];
+    *bit += (sums >> 56) as usize;
+    let windows = each!(2, |key| keys[key][byte..].first_chunk().unwrap_or(&[0; WINDOW]));
+    Plane { windows, widths, ends }
 }

@@ -6,6 +6,8 @@ mod importance;
 mod kinematics;
 mod matrices;
 mod mirror;
+mod model_additive;
+mod model_rotations;
 mod order;
 mod reference;
 mod retarget;
@@ -24,4 +26,8 @@ pub use mirror::Mirror;
 pub use order::JointOrder;
 pub use retarget::{Retarget, RetargetOptions};
 pub use traversal::KinematicsOptions;
-pub(crate) use {matrices::ModelMatrices, traversal::Traversal};
+pub(crate) use {
+    matrices::{LocalPose, ModelMatrices},
+    model_rotations::ModelRotations,
+    traversal::Traversal,
+};

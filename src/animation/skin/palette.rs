@@ -6,7 +6,7 @@ use crate::animation::pose::Scratch;
 use crate::animation::skeleton::ModelMatrices;
 use crate::animation::view::{AffineGrid, AffineGridMut, Indices, MatrixRow, Origin};
 use crate::kernel::matrix::{Columns, affine_product};
-use crate::simd::{BLOCK, Isa, Shuffles, dispatch};
+use crate::simd::{BLOCK, Isa, MatrixLanes, dispatch, dispatch_any_width};
 use crate::view::{ANY, Components};
 use crate::{ErrorKind, Kernels, Result};
 
@@ -123,8 +123,8 @@ impl<'a> Palette<'a> {
         let (matrices, dual_quats) = (self.matrices, self.dual_quats);
         let direct =
             matrices.as_ref().filter(|_| dual_quats.is_none() && self.entries == self.joints.len());
-        if let Some(row) = direct.and_then(|out| out.plain_row(character, model.origin)) {
-            dispatch!(isa, L => self.multiply::<L>(model.of_joints(), Some(row)));
+        if let Some([row]) = direct.and_then(|out| out.plain_rows(character, [model.shift])) {
+            dispatch_any_width!(isa, L => self.multiply::<L>(model.of_joints(), Some(row)));
             return Ok(());
         }
         self.for_each_part(isa, model, &|first, products| {
@@ -147,7 +147,7 @@ impl<'a> Palette<'a> {
         take: &dyn Fn(usize, &[Affine]) -> Result<()>,
     ) -> Result<()> {
         let (model, part) = (model.of_joints(), self.joints.len());
-        dispatch!(isa, L => self.multiply::<L>(model, None));
+        dispatch_any_width!(isa, L => self.multiply::<L>(model, None));
         take(0, self.products)?;
         for first in (part..self.entries).step_by(part.max(1)) {
             let products = &mut self.products[..part.min(self.entries - first)];
@@ -191,7 +191,7 @@ impl<'a> Palette<'a> {
     /// Computes the first part of the palette, straight into `out` if that is given, and otherwise
     /// into `products`.
     #[inline(always)]
-    fn multiply<L: Shuffles>(&mut self, model: &[Affine], out: Option<MatrixRow<'_>>) {
+    fn multiply<L: MatrixLanes>(&mut self, model: &[Affine], out: Option<MatrixRow<'_>>) {
         for (entry, &joint) in self.joints.iter().enumerate() {
             let skinning = product::<L>(&model[joint as usize], &self.inverse_binds[entry]);
             match out {

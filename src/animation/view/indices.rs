@@ -54,6 +54,11 @@ impl<'a, R> Lookup<'a, R> {
     }
 
     #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
     pub fn get(&self, index: usize) -> Option<R> {
         let item = self.first.wrapping_add(index.wrapping_mul(self.stride));
         // SAFETY: `index` is below `len`, so `item` is one of the borrowed items. `read` and
@@ -65,25 +70,34 @@ impl<'a, R> Lookup<'a, R> {
 /// Integers to read: a slice, array or `Vec` of `u8`, `u16`, `u32` or `usize`, a field of each
 /// struct in a slice, or one integer for all elements.
 #[derive(Clone, Copy)]
-pub struct Indices<'a>(IndexList<'a>);
+pub struct Indices<'a> {
+    lookup: Lookup<'a, usize>,
+    reading: Reading,
+}
 
-#[derive(Clone, Copy)]
-enum IndexList<'a> {
-    One(usize),
-    Each(Lookup<'a, usize>),
+/// How an integer is read. The usual kinds spare the call of the lookup's function. It fills a word,
+/// so that copying [`Indices`] never loads padding, which would stall the CPU.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(usize)]
+enum Reading {
+    /// The items are `u32`s.
+    U32,
+    /// One integer serves all elements. The lookup is empty, and holds it in place of a stride.
+    One,
+    ByFunction,
 }
 
 impl<'a> Indices<'a> {
     /// An integer from each struct: `Indices::field(&agents, |agent| agent.clip.into())`.
     pub fn field<S>(items: &'a [S], get: fn(&'a S) -> usize) -> Self {
-        Self(IndexList::Each(Lookup::new(items, get)))
+        Self { lookup: Lookup::new(items, get), reading: Reading::ByFunction }
     }
 
     /// [`Self::field`] of the first struct and of every `step`th after it.
     pub(crate) fn every_nth<S>(items: &'a [S], step: usize, get: fn(&'a S) -> usize) -> Self {
         let all = Lookup::new(items, get);
         let (stride, len) = (all.stride.saturating_mul(step), all.len.div_ceil(step));
-        Self(IndexList::Each(Lookup { stride, len, ..all }))
+        Self { lookup: Lookup { stride, len, ..all }, reading: Reading::ByFunction }
     }
 
     /// A view of `count` unsigned integers of `bytes` bytes each, `stride` bytes apart. A null or
@@ -99,7 +113,7 @@ impl<'a> Indices<'a> {
         count: usize,
     ) -> Result<Self> {
         let Some(last) = count.checked_sub(1) else { return Ok(Self::field::<u8>(&[], |_| 0)) };
-        let lookup = match bytes {
+        let Self { lookup, reading } = match bytes {
             1 => integers::<u8>(&[]),
             2 => integers::<u16>(&[]),
             4 => integers::<u32>(&[]),
@@ -112,20 +126,27 @@ impl<'a> Indices<'a> {
             last.checked_mul(stride).filter(|&reach| (reach | count) <= isize::MAX as usize);
         ErrorKind::SizeOverflow
             .unless(reach.and_then(|reach| first.addr().checked_add(reach)).is_some())?;
-        Ok(Self(IndexList::Each(Lookup { first, stride, len: count, ..lookup })))
+        Ok(Self { lookup: Lookup { first, stride, len: count, ..lookup }, reading })
     }
 
     /// The number of integers, or [`ANY`] for one that serves all elements.
+    #[inline]
     pub(crate) fn len(&self) -> usize {
-        if let IndexList::Each(each) = &self.0 { each.len } else { ANY }
+        if self.reading == Reading::One { ANY } else { self.lookup.len }
     }
 
     /// The integer of an element, or `usize::MAX` beyond the end.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, element: usize) -> usize {
-        match &self.0 {
-            IndexList::One(index) => *index,
-            IndexList::Each(lookup) => lookup.get(element).unwrap_or(usize::MAX),
+        let Lookup { first, stride, len, .. } = self.lookup;
+        if self.reading == Reading::U32 && element < len {
+            // SAFETY: the lookup borrows `len` items that are `stride` bytes apart, and with this
+            // reading they are `u32`s.
+            unsafe { first.add(element * stride).cast::<u32>().read() as usize }
+        } else if self.reading == Reading::One {
+            stride
+        } else {
+            self.lookup.get(element).unwrap_or(usize::MAX)
         }
     }
 
@@ -135,9 +156,14 @@ impl<'a> Indices<'a> {
     }
 }
 
+/// `I` is an unsigned integer.
 #[inline(always)]
-fn integers<I: Copy + TryInto<usize>>(integers: &[I]) -> Lookup<'_, usize> {
-    Lookup::new(integers, |&index| index.try_into().unwrap_or(usize::MAX))
+fn integers<I: Copy + TryInto<usize>>(integers: &[I]) -> Indices<'_> {
+    let lookup = Lookup::new(integers, |&index| index.try_into().unwrap_or(usize::MAX));
+    Indices {
+        lookup,
+        reading: if size_of::<I>() == 4 { Reading::U32 } else { Reading::ByFunction },
+    }
 }
 
 macro_rules! from_one {
@@ -145,7 +171,8 @@ macro_rules! from_one {
         impl From<$integer> for Indices<'_> {
             #[inline]
             fn from(index: $integer) -> Self {
-                Self(IndexList::One(index.try_into().unwrap_or(usize::MAX)))
+                let stride = index.try_into().unwrap_or(usize::MAX);
+                Self { lookup: Lookup { stride, ..integers::<u8>(&[]).lookup }, reading: Reading::One }
             }
         }
     )*};
@@ -164,7 +191,7 @@ macro_rules! from_collections {
     (@one $integer:ty, [$($generics:tt)*] $collection:ty) => {
         impl<'a, $($generics)*> From<&'a $collection> for Indices<'a> {
             fn from(indices: &'a $collection) -> Self {
-                Self(IndexList::Each(integers::<$integer>(indices)))
+                integers::<$integer>(indices)
             }
         }
     };
@@ -174,11 +201,9 @@ from_collections!(u8, u16, u32, usize);
 
 impl fmt::Debug for Indices<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            IndexList::One(index) => index.fmt(f),
-            IndexList::Each(each) => {
-                f.debug_list().entries((0..each.len).filter_map(|i| each.get(i))).finish()
-            }
+        match self.len() {
+            ANY => self.get(0).fmt(f),
+            len => f.debug_list().entries((0..len).map(|element| self.get(element))).finish(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{MatrixRow, Origin};
 use crate::animation::kernel::affine::{Affine, affine};
 use crate::kernel::matrix::Columns;
-use crate::simd::{Flat, Isa, Quad, Quads, dispatch_quads};
+use crate::simd::{Flat, Isa, Quad, Quads, dispatch_quads, each};
 use crate::view::raw::{FLOAT, Raw};
 use crate::view::{Grid, GridMut, Spacing, Value};
 use crate::{ErrorKind, Mat3x4, Mat4, Result, Vec3};
@@ -170,7 +170,7 @@ impl<'a> AffineGridMut<'a> {
 
     #[inline]
     pub(crate) fn is_double(&self) -> bool {
-        AffineGrid::from(*self).is_double()
+        self.matrices.is_double()
     }
 
     /// Writes one matrix from doubles.
@@ -204,21 +204,28 @@ impl<'a> AffineGridMut<'a> {
         (*down, *along) == dense && lanes == 1 && !double
     }
 
-    /// A row for the quickest way of writing. It is `None` unless the matrices are 16 adjacent
-    /// floats by columns, and floats can hold `origin` exactly.
+    /// The `N` rows from `first`, for the quickest way of writing. It is `None` unless the matrices are
+    /// 16 adjacent floats by columns, and each origin is given as floats.
     #[inline(always)]
-    pub(crate) fn plain_row(&self, row: usize, origin: Origin) -> Option<MatrixRow<'_>> {
+    pub(crate) fn plain_rows<const N: usize>(
+        &self,
+        first: usize,
+        origins: [Option<Vec3>; N],
+    ) -> Option<[MatrixRow<'_>; N]> {
         let Grid { first_row: Raw { pointers: [corner], layout }, rows, outer_stride, .. } =
             self.matrices.corners;
-        let is_plain = self.has_last_row && self.is_dense(true) && row < rows;
-        let origin = if is_plain { origin.narrow() } else { None }?;
+        let left = rows.saturating_sub(first);
+        (self.has_last_row && self.is_dense(true) && N <= left).then_some(())?;
         let (start, ahead) = (
-            corner.wrapping_add(row * outer_stride),
-            if row + 1 < rows { outer_stride } else { 0 },
+            corner.wrapping_add(first * outer_stride),
+            if N < left { N * outer_stride } else { 0 },
         );
-        // SAFETY: `is_plain` shows that the row exists, and that each of its `layout.len` matrices
-        // is 16 adjacent floats. The row borrows `self`, whose memory is writable.
-        Some(unsafe { MatrixRow::new(start, layout.spacing.stride, layout.len, ahead, origin) })
+        // SAFETY: the check shows that the rows exist, and that each of their `layout.len` matrices is
+        // 16 adjacent floats. They borrow `self`, whose memory is writable.
+        Some(each!(N, |row| unsafe {
+            let start = start.wrapping_add(row * outer_stride);
+            MatrixRow::new(start, layout.spacing.stride, layout.len, ahead, origins[row]?)
+        }))
     }
 
     /// Writes `matrices`, moved by `origin`, to a row from column `first`.

@@ -2,8 +2,8 @@
 //! multiplied.
 
 use crate::Vec3;
-use crate::animation::kernel::affine::{Affine, affine};
-use crate::simd::{Flat, Shuffles, lane_starts, prefetch};
+use crate::animation::kernel::affine::{Affine, affine, entry_starts, last_column};
+use crate::simd::{Flat, MatrixLanes, Quad, prefetch};
 use core::marker::PhantomData;
 
 /// A row of the caller's 4x4 matrices, each 16 adjacent floats by columns.
@@ -14,9 +14,8 @@ pub struct MatrixRow<'a> {
     len: usize,
     /// The distance in bytes to the row that will be written next, which is prefetched.
     ahead: usize,
-    /// What is added to each matrix: the origin in the translation, and −0 elsewhere, since adding
-    /// −0 changes nothing.
-    shift: Affine,
+    /// What is added to each translation.
+    origin: Quad,
     memory: PhantomData<&'a ()>,
 }
 
@@ -34,21 +33,21 @@ impl MatrixRow<'_> {
     ) -> Self {
         debug_assert!(len == 0 || start.cast::<f32>().is_aligned());
         debug_assert!(len <= 1 || stride >= size_of::<Affine>());
-        let shift = affine(|c| if c < 9 { -0.0 } else { origin.to_array()[c - 9] });
-        Self { start, stride, len, ahead, shift, memory: PhantomData }
+        let origin = [origin.x, origin.y, origin.z, 0.0].into();
+        Self { start, stride, len, ahead, origin, memory: PhantomData }
     }
 
     /// Writes a matrix, moved by the origin.
     #[inline(always)]
-    pub fn store<L: Shuffles>(&self, index: usize, matrix: &Affine) {
+    pub fn store<L: MatrixLanes>(&self, index: usize, matrix: &Affine) {
         assert!(index < self.len);
         let place = self.start.wrapping_add(index * self.stride);
         prefetch(place.wrapping_add(self.ahead));
         let (top, bottom) = ([f32::from_bits(u32::MAX); 3], affine(|_| 0.0));
-        for first in lane_starts::<L>(16) {
+        for first in entry_starts::<L>() {
             let mut value = L::load(&matrix.flat()[first..]);
             if first + L::WIDTH > 12 {
-                value = value + L::load(&self.shift.flat()[first..]);
+                value = value + last_column(L::load_cycled(self.origin.as_array(), first), first);
             }
             let value = value.and_bits(L::load_cycled(&[top[0], top[1], top[2], 0.0], first));
             let value = value.or_bits(L::load(&bottom.flat()[first..]));

@@ -7,7 +7,7 @@
 use super::floats::F32x8;
 use super::proof::proven;
 use crate::simd::moves::{read_quads_in_order, write_quads_in_order};
-use crate::simd::{Flat, Lanes, Moves, Quad, Shuffles, each, inlined};
+use crate::simd::{Flat, Lanes, MatrixLanes, Moves, Quad, Shuffles, each, inlined};
 use bytemuck::cast;
 use core::arch::x86_64::*;
 
@@ -218,19 +218,30 @@ impl<const FUSED: bool> Shuffles for F32x8<FUSED> {
             ))
         }
     }
+}
 
+impl<const FUSED: bool> MatrixLanes for F32x8<FUSED> {
     #[inline(always)]
-    fn to_row_pairs([a, b]: [[Self; 3]; 2], mut put: impl FnMut(usize, [f32; 8])) {
-        let low = each!(3, |c| Self(proven!(_mm256_permute2f128_ps::<0x20>(a[c].0, b[c].0))));
-        let high = each!(3, |c| Self(proven!(_mm256_permute2f128_ps::<0x31>(a[c].0, b[c].0))));
-        for half in 0..2 {
-            let [x, y, z] = [low, high][half];
-            let early = x.shuffle::<{ picks(0, 1, 0, 1) }>(y);
-            let late = x.shuffle::<{ picks(2, 3, 2, 3) }>(y);
-            put(4 * half, early.shuffle::<{ picks(0, 2, 0, 0) }>(z).to_array());
-            put(4 * half + 1, early.shuffle::<{ picks(1, 3, 1, 1) }>(z).to_array());
-            put(4 * half + 2, late.shuffle::<{ picks(0, 2, 2, 2) }>(z).to_array());
-            put(4 * half + 3, late.shuffle::<{ picks(1, 3, 3, 3) }>(z).to_array());
+    fn store_matrices(columns: [[Self; 3]; 4], out: &mut [[[f32; 4]; 4]]) {
+        let out = &mut out[..Self::WIDTH];
+        for pair in 0..2 {
+            let [a, b] = [columns[2 * pair], columns[2 * pair + 1]];
+            let low = each!(3, |c| Self(proven!(_mm256_permute2f128_ps::<0x20>(a[c].0, b[c].0))));
+            let high = each!(3, |c| Self(proven!(_mm256_permute2f128_ps::<0x31>(a[c].0, b[c].0))));
+            for half in 0..2 {
+                let [x, y, z] = [low, high][half];
+                let early = x.shuffle::<{ picks(0, 1, 0, 1) }>(y);
+                let late = x.shuffle::<{ picks(2, 3, 2, 3) }>(y);
+                let pairs = [
+                    early.shuffle::<{ picks(0, 2, 0, 0) }>(z),
+                    early.shuffle::<{ picks(1, 3, 1, 1) }>(z),
+                    late.shuffle::<{ picks(0, 2, 2, 2) }>(z),
+                    late.shuffle::<{ picks(1, 3, 3, 3) }>(z),
+                ];
+                for i in 0..4 {
+                    pairs[i].store(&mut out[4 * half + i].flat_mut()[8 * pair..]);
+                }
+            }
         }
     }
 

@@ -28,6 +28,9 @@ mod doubles;
 #[cfg(feature = "doubles")]
 pub use doubles::*;
 
+mod integers;
+pub use integers::*;
+
 fn has(mask: impl Into<u32>, lane: usize) -> bool {
     mask.into() >> lane & 1 == 1
 }
@@ -64,6 +67,7 @@ unsafe fn store<const N: usize>(to: *mut f32, mask: u16, values: [f32; N]) {
 intrinsics! {
     fn _mm512_set1_ps(value: f32) -> __m512 = [value; 16];
     fn _mm512_set1_epi32(value: i32) -> __m512i = [value as u32; 16];
+    fn _mm512_broadcast_f32x4(quarter: __m128) -> __m512 = from_fn(|i| quarter[i % 4]);
     fn _mm512_cvtss_f32(a: __m512) -> f32 = a[0];
     fn _mm512_castps_si512(a: __m512) -> __m512i = a.map(f32::to_bits);
     fn _mm512_castsi512_ps(a: __m512i) -> __m512 = a.map(f32::from_bits);

@@ -13,6 +13,8 @@ mod doubles;
 #[cfg(quatkern_emulate_avx512)]
 mod emulated;
 mod floats;
+mod integers;
+mod matrices;
 mod moves;
 mod operators;
 mod proof;

@@ -12,7 +12,7 @@ use crate::simd::{Lanes, Moves, Quad, each, inlined};
 use bytemuck::cast;
 
 /// For each lane, which of the 32 floats of two registers it takes.
-type Picks = [i32; 16];
+pub(super) type Picks = [i32; 16];
 
 macro_rules! picks {
     (|$lane:ident| $pick:expr) => {{
@@ -24,6 +24,7 @@ macro_rules! picks {
         picks
     }};
 }
+pub(super) use picks;
 
 /// The element in a lane, in packed order. It is also the lane of an element.
 const fn packed(lane: usize) -> usize {
@@ -62,7 +63,7 @@ fn first_lanes(count: usize) -> u16 {
 
 impl F32x16 {
     #[inline(always)]
-    fn picked(self, other: Self, picks: Picks) -> Self {
+    pub(super) fn picked(self, other: Self, picks: Picks) -> Self {
         // SAFETY: the type implies AVX-512, and any sixteen integers are a valid register.
         Self(unsafe {
             _mm512_permutex2var_ps(self.0, core::mem::transmute::<Picks, __m512i>(picks), other.0)
@@ -76,7 +77,7 @@ impl F32x16 {
 
     /// Transposes each quarter on its own.
     #[inline(always)]
-    fn transpose_quarters([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
+    pub(super) fn transpose_quarters([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
         const EVEN: i32 = 0b10_00_10_00;
         const ODD: i32 = 0b11_01_11_01;
         proven!({

@@ -83,6 +83,8 @@ macro_rules! portable_shuffles {
     ($name:ident, $width:literal) => {
         impl<const FUSED: bool> Shuffles for $name<FUSED> {}
 
+        impl<const FUSED: bool> crate::simd::MatrixLanes for $name<FUSED> {}
+
         impl<const FUSED: bool> Moves for $name<FUSED> {
             #[cfg_attr(not(unoptimized), inline(always))]
             fn from_rows(row: impl Fn(usize) -> Quad) -> [Self; 4] {

@@ -90,6 +90,9 @@ static void check_kinematics() {
     LIKE_C(kernels.model_to_local(grid(out.t), skeleton, poses, scratch, options),
            qk_model_to_local(backend, rows, grid(out.t).raw, skeleton.get(), poses.raw, &c_options,
                              scratch.memory, scratch.size));
+    LIKE_C(kernels.make_model_additive(grid(out.t), skeleton, poses, grid(b.t), scratch),
+           qk_make_model_additive(backend, rows, grid(out.t).raw, skeleton.get(), poses.raw, grid(b.t).raw,
+                                  scratch.memory, scratch.size));
     const auto tops = grid(qk::MatricesMut<3, 4>(out.m.raw, count));
     LIKE_C(kernels.local_to_matrices(tops, skeleton, poses, scratch, options),
            qk_local_to_matrices(backend, rows, tops.raw, QK_MAT3X4, skeleton.get(), poses.raw,
@@ -144,8 +147,12 @@ static void check_layers() {
     LIKE_C(kernels.blend(grid(out.t), skeleton, {layers[0], layers[1], layers[2]}, memory, &blend),
            qk_blend(backend, rows, 3, grid(out.t).raw, skeleton.get(), c_layers, &blend,
                     memory.data(), memory.size(), nullptr));
-    const std::vector<qk::Layer> too_many(qk::max_layers + 1, layers[1]);
-    CHECK(kernels.blend(grid(out.t), skeleton, too_many, memory) == QK_ERROR_TOO_LARGE);
+    const std::vector<qk::Layer> many(40, layers[1]);
+    const std::vector<qk_layer> c_many(many.size(), c_layers[1]);
+    std::vector<char> more_memory(skeleton.scratch_size(many.size()));
+    LIKE_C(kernels.blend(grid(out.t), skeleton, many, more_memory),
+           qk_blend(backend, rows, many.size(), grid(out.t).raw, skeleton.get(), c_many.data(), nullptr,
+                    more_memory.data(), more_memory.size(), nullptr));
 
     const qk::Limb limbs[] = {limb};
     const qk::AnimateOptions options{&blend, qk::Limbs(limbs), {roots}, skin};

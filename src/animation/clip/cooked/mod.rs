@@ -3,13 +3,14 @@
 //! The poses are a [`PoseStream`], which kept `tracks` may override. Root motion is a second stream
 //! of one joint, or comes from those tracks, and `travel` takes it out of the poses. `file` finds
 //! and checks the `sections` of the file, and `write` writes them. `stream` and `record` describe a
-//! stream's layout, and `decode` turns a stream into a pose.
+//! stream's layout, and `rows` and `decode` turn a stream into a pose.
 
 pub mod container;
 mod decode;
 pub mod file;
 pub mod reader;
 pub mod record;
+mod rows;
 pub mod sections;
 pub mod steps;
 pub mod stream;
@@ -18,19 +19,20 @@ pub mod tracks;
 pub mod travel;
 pub mod write;
 
+pub use decode::{MOST_SAMPLES, Sample, UnpackedGroup, decode};
 #[cfg(feature = "cook")]
-pub use decode::{from_stereographic, predicted};
+pub use {decode::from_stereographic, rows::predicted};
 
 use super::storage::bytes::Bytes;
 use super::storage::keyed::{Keyed, sample_tracks};
 use crate::Kernels;
 use crate::animation::kernel::Placement;
-use crate::animation::pose::{GROUP_BLOCKS, PartialPose, PoseBlocks};
+use crate::animation::pose::GROUP_BLOCKS;
 use crate::simd::{BLOCK, Isa};
 use crate::track::{Moment, Playhead, Timeline};
 use crate::view::Block;
 use sections::{Place, Sections};
-use stream::PoseStream;
+use stream::{FrameGrid, PoseStream};
 use times::StoredTimes;
 use tracks::KeptTracks;
 use travel::StoredTravel;
@@ -99,18 +101,23 @@ impl Cooked {
 
     /// Samples as many groups of joints as `pose` has room for. The cost is in proportion to those
     /// groups.
-    #[inline(always)]
-    pub fn sample(
-        &self,
-        isa: Isa,
-        (playhead, moment): (Playhead, Moment),
-        pose: &mut [Block],
-    ) -> PartialPose<'static> {
+    pub fn sample(&self, isa: Isa, (playhead, moment): (Playhead, Moment), pose: &mut [Block]) {
         self.poses.sample(isa, &self.bytes, moment, pose);
         if self.needs_finishing {
             self.finish(isa, playhead, pose, None);
         }
-        PartialPose { unscaled: !self.poses.scaled, ..PartialPose::WHOLE }
+    }
+
+    /// A sample of the stream, for [`decode`]. Its pose may still need [`Self::finish`].
+    #[inline(always)]
+    pub fn stream_sample(&self, moment: Moment, start: usize, groups: usize) -> Option<Sample<'_>> {
+        self.poses.locate(&self.bytes, moment, start, groups)
+    }
+
+    /// The frames of the poses, if they are evenly spaced and do not step.
+    #[inline(always)]
+    pub fn plain_grid(&self) -> Option<&FrameGrid> {
+        (self.sections.pose_times.is_empty() && !self.poses.grid.steps).then_some(&self.poses.grid)
     }
 
     /// Samples a whole pose and its `velocities`, which have the same shape and must start as zeros.
@@ -170,22 +177,15 @@ impl Cooked {
         _ = sample_tracks(kernels, kept, playhead, pose, velocities);
     }
 
-    /// Prefetches the bytes that a sample at this moment will read.
-    #[inline(always)]
-    pub fn prefetch(&self, moment: Moment) {
-        self.poses.prefetch(&self.bytes, moment);
-    }
-
     pub fn travels(&self) -> bool {
         self.carrier.is_some() || self.travel.is_some()
     }
 
     /// What the carrier's stream holds at a playhead, if there is that stream.
     pub fn stored_carrier(&self, isa: Isa, playhead: Playhead) -> Option<Placement<f32>> {
-        let (stream, mut pose) = (self.carrier.as_ref()?, [Block::ZERO; GROUP_BLOCKS]);
+        let stream = self.carrier.as_ref()?;
         let moment = self.locate_in(stream, self.sections.carrier_times, playhead);
-        stream.sample(isa, &self.bytes, moment, &mut pose);
-        Some(PoseBlocks::new(&pose).load(0, 0))
+        Some(stream.sample_one(isa, &self.bytes, moment))
     }
 
     /// Where root motion has put the character, or the identity if the clip has none.

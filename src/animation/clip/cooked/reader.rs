@@ -50,5 +50,9 @@ pub type StoredBlock = [[u8; 4]; BLOCK];
 
 #[inline(always)]
 pub fn block(stored: &StoredBlock) -> Block {
+    // Read lane by lane, the block is not always loaded in one piece.
+    if cfg!(target_endian = "little") {
+        return bytemuck::cast(*stored);
+    }
     Block(each!(BLOCK, |lane| f32::from_le_bytes(stored[lane])))
 }

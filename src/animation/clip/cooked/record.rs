@@ -28,6 +28,9 @@ pub struct Head {
     pub translations: [StoredBlock; 3],
 }
 
+/// What follows the head in a stream that has scales.
+pub type StoredScales = [StoredBlock; 3];
+
 /// A row of components of translations, or of scales.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -43,7 +46,7 @@ pub struct VectorRow {
 
 pub struct GroupRecord<'a> {
     pub head: &'a Head,
-    pub scales: Option<&'a [StoredBlock; 3]>,
+    pub scales: Option<&'a StoredScales>,
     pub vector_rows: &'a [VectorRow],
 }
 
@@ -52,9 +55,6 @@ impl<'a> GroupRecord<'a> {
     pub fn read(reader: &mut ByteReader<'a>, scaled: bool) -> Option<Self> {
         let head: &Head = reader.plain()?;
         let scales = if scaled { Some(reader.plain()?) } else { None };
-        if head.vector_rows == 0 {
-            return Some(Self { head, scales, vector_rows: &[] });
-        }
         let rows = reader.bytes(usize::from(head.vector_rows) * size_of::<VectorRow>())?;
         Some(Self { head, scales, vector_rows: bytemuck::try_cast_slice(rows).ok()? })
     }

@@ -7,8 +7,9 @@
 
 use super::reader::ByteReader;
 use super::record::GroupRecord;
-use crate::animation::run::unpack::{MOST_PLANES, OVERRUN, Widths};
-use crate::simd::{BLOCK, prefetch};
+use super::rows::RowDecoder;
+use crate::animation::run::unpack::{MOST_PLANES, OVERRUN, StreamOffsets, StreamReader, Widths};
+use crate::simd::BLOCK;
 use crate::track::{EvenKeys, Moment, Playhead};
 use crate::{ErrorKind, Result};
 use core::hint::select_unpredictable;
@@ -87,26 +88,14 @@ pub struct PoseStream {
     /// Whether any scale is not 1.
     pub scaled: bool,
     pub(super) segments: Segmentation,
-    pub(super) records: usize,
+    records: usize,
     knots: usize,
-    pub(super) knot_len: usize,
+    knot_len: usize,
     directory: usize,
     /// The start of the segments, which the directory's offsets count from.
     body: usize,
     /// The start of a frame of zeros. A knot has no excess, so it is decoded with this frame.
     zeros: usize,
-}
-
-/// Where the two keys around a moment are in the file.
-pub struct KeyOffsets {
-    /// The segment's first knot. The next knot follows it.
-    pub knot: usize,
-    /// The packed excess of each of the two frames.
-    pub frames: [usize; 2],
-    /// The bit widths that the segment's frames share.
-    pub widths: usize,
-    /// How many frames the first key is into its segment.
-    pub within: usize,
 }
 
 /// Reads the bit widths of `rows` rows, and returns the number of bytes that a frame with those
@@ -171,34 +160,28 @@ impl PoseStream {
 
     /// Finds the frame `key` and the next in the file.
     #[inline(always)]
-    pub(super) fn keys(&self, file: &[u8], key: usize) -> Option<KeyOffsets> {
+    pub(super) fn rows<'a>(&self, file: &'a [u8], key: usize) -> Option<RowDecoder<'a>> {
         let (segment, last) = (key >> self.segments.power, self.segments.length() - 1);
-        let at = self.directory + segment * ENTRY;
+        let (at, within) = (self.directory + segment * ENTRY, key & last);
         let mut entry = ByteReader(file.get(at..at + ENTRY)?);
         let (first, frame_len) = (self.body.wrapping_add(entry.count()?), entry.count()?);
         let after = |frames: usize| first.wrapping_add(frames.wrapping_mul(frame_len));
-        let within = key & last;
-        Some(KeyOffsets {
-            knot: self.knots + segment * self.knot_len,
-            frames: [
-                select_unpredictable(within == 0, self.zeros, after(within.wrapping_sub(1))),
-                select_unpredictable(within == last, self.zeros, after(within)),
-            ],
-            widths: after(self.segments.inner_frames(segment)),
-            within,
-        })
-    }
-
-    /// Prefetches the bytes that a sample at this moment will read.
-    #[inline(always)]
-    pub fn prefetch(&self, file: &[u8], moment: Moment) {
-        let Some(KeyOffsets { knot, frames, widths, .. }) = self.keys(file, moment.key) else {
-            return;
+        let frames = [
+            select_unpredictable(within == 0, self.zeros, after(within.wrapping_sub(1))),
+            select_unpredictable(within == last, self.zeros, after(within)),
+        ];
+        let (knot, widths) =
+            (self.knots + segment * self.knot_len, after(self.segments.inner_frames(segment)));
+        let offsets = StreamOffsets {
+            records: self.records,
+            knots: [knot, knot + self.knot_len],
+            widths,
+            frames,
         };
-        for (start, lines) in [(knot, 7), (frames[0], 2), (frames[1], 2), (widths, 2)] {
-            for line in 0..lines {
-                prefetch(file.as_ptr().wrapping_add(start).wrapping_add(64 * line));
-            }
-        }
+        Some(RowDecoder {
+            reader: StreamReader::new(file, offsets)?,
+            within: within as i32,
+            power: self.segments.power,
+        })
     }
 }

@@ -1,13 +1,13 @@
 //! The calls that sample each character's pose and root motion.
 
 use super::cursor::ClipCursor;
-use super::lookahead::Lookahead;
 use super::playback::{Playback, finite_time};
+use super::sampler::{SampledPoses, Sampler};
 use crate::animation::clip::{BATCH, Carriers, RigidGroups};
-use crate::animation::pose::{self, Channel, PoseWriter, Scratch};
+use crate::animation::pose::{self, Channel, PoseWriter, SAMPLED_CHARACTERS, Scratch};
 use crate::animation::view::PosesMut;
 use crate::run::tile;
-use crate::simd::Isa;
+use crate::simd::{BLOCK, Isa};
 use crate::view::{Block, TransformsMut};
 use crate::{Floats, Grid, GridMut, Input, Kernels, Result, Vec3, View};
 
@@ -88,25 +88,62 @@ fn sample(
         Grid::from(*grid).expect_shape(characters, joints)?;
     }
     playback.check(characters, Some(joints))?;
-    let mut scratch = Scratch::new(scratch, joints, 0)?;
-    let (pose, rates) =
-        (scratch.take(pose::block_count(joints))?, scratch.take(pose::block_count(joints))?);
+    let (scratch, writer) = (&mut Scratch::new(scratch, joints, 0)?, &PoseWriter::new(out));
     let linear = velocities.and_then(|velocities| velocities.linear.as_ref());
     let in_doubles =
         out.translations.0.is_double() || linear.is_some_and(|grid| grid.0.is_double());
-    let (writer, mut reader) = (PoseWriter::new(out), Lookahead::new());
+    if wanted.is_none() && !in_doubles {
+        return sample_together(kernels, writer, playback, (characters, joints), scratch);
+    }
+    let (pose, rates) =
+        (scratch.take(pose::block_count(joints))?, scratch.take(pose::block_count(joints))?);
     for character in 0..characters {
-        let (cursor, ahead) = reader.cursor(playback, character, characters, joints)?;
+        let cursor = &playback.cursor(character, joints)?;
+        cursor.sample(kernels, pose, wanted.map(|_| &mut *rates))?;
         if let Some(wanted) = wanted {
-            cursor.sample(kernels, pose, Some(rates))?;
             write_velocities(kernels.isa, wanted, character, rates);
-        } else {
-            cursor.sample_partly(kernels, pose, ahead)?.complete(pose);
         }
         writer.write(kernels.isa, pose, character, joints);
         if in_doubles && cursor.is_precise() {
             write_doubles(kernels, cursor, [Some(&out.translations), linear], character)?;
         }
+    }
+    Ok(())
+}
+
+/// The usual case of [`sample`], which is poses alone and in floats. It takes several characters at
+/// a time.
+#[inline(always)]
+fn sample_together(
+    kernels: Kernels,
+    writer: &PoseWriter<'_>,
+    playback: &Playback<'_>,
+    (characters, joints): (usize, usize),
+    scratch: &mut Scratch<'_>,
+) -> Result<()> {
+    let len = pose::block_count(joints);
+    let (poses, sampler) = (&mut SampledPoses::new(len, scratch)?, &mut Sampler::new());
+    let (mut first, mut unscaled) = (0, [false; SAMPLED_CHARACTERS]);
+    while first < characters {
+        let mut count = 0;
+        while count < SAMPLED_CHARACTERS.min(characters - first)
+            && (count + 1) * len <= poses.blocks.len()
+        {
+            let request =
+                playback.request(first + count, joints, count * len, joints.div_ceil(BLOCK))?;
+            unscaled[count] = request.leaves_out_scales();
+            sampler.add(kernels, request, poses)?;
+            count += 1;
+        }
+        sampler.finish(kernels, poses)?;
+        for slot in 0..count {
+            let pose = &mut poses.blocks[slot * len..][..len];
+            match unscaled[slot] {
+                true => writer.write_unscaled(kernels.isa, pose, first + slot, joints),
+                false => writer.write(kernels.isa, pose, first + slot, joints),
+            }
+        }
+        first += count;
     }
     Ok(())
 }

@@ -1,10 +1,7 @@
 //! A clip at a time, ready to be sampled.
 
 use crate::animation::clip::Clip;
-use crate::animation::clip::storage::motion::Motion;
-use crate::animation::pose::PartialPose;
 use crate::kernel::Vector;
-use crate::simd::BLOCK;
 use crate::track::{Moment, Playhead};
 use crate::view::Block;
 use crate::{Kernels, Result};
@@ -50,34 +47,6 @@ impl<'a> ClipCursor<'a> {
         Ok(())
     }
 
-    /// Samples a pose, but may skip trailing channels that never change. The result says what was
-    /// skipped, and where to find it. Meanwhile it may prefetch `ahead`, the [`keys`](Self::keys)
-    /// of a later sample.
-    #[inline(always)]
-    pub fn sample_partly(
-        &self,
-        kernels: Kernels,
-        pose: &mut [Block],
-        ahead: &[Block],
-    ) -> Result<PartialPose<'a>> {
-        let clip = self.clip;
-        match &clip.motion {
-            Motion::Frames(frames) if frames.is_linear() => {
-                let mut partial =
-                    frames.sample_linear(kernels.isa, &clip.still, self.moment, pose, ahead);
-                if let Some(travel) = &clip.travel {
-                    partial.fill(pose, travel.joint / BLOCK + 1);
-                    travel.remove_from(self.playhead, pose, None);
-                }
-                Ok(partial)
-            }
-            Motion::Cooked(cooked) => {
-                Ok(cooked.sample(kernels.isa, (self.playhead, self.moment), pose))
-            }
-            _ => self.sample(kernels, pose, None).map(|()| PartialPose::WHOLE),
-        }
-    }
-
     /// Whether the clip has translations that were given as doubles.
     #[inline(always)]
     pub fn is_precise(&self) -> bool {
@@ -101,19 +70,5 @@ impl<'a> ClipCursor<'a> {
         travel.map_or(Ok(()), |travel| {
             visit(travel.joint, travel.precise_translation(kernels, playhead)?, None)
         })
-    }
-
-    /// The keys that sampling will read, for an earlier sample to prefetch. Only frames keep their
-    /// keys in one place. A cooked clip prefetches its own now, and tracks prefetch nothing.
-    #[inline(always)]
-    pub fn keys(&self) -> &'a [Block] {
-        match &self.clip.motion {
-            Motion::Frames(frames) => frames.blocks_from(self.moment.key),
-            Motion::Tracks(_) => &[],
-            Motion::Cooked(cooked) => {
-                cooked.prefetch(self.moment);
-                &[]
-            }
-        }
     }
 }

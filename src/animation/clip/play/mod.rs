@@ -2,5 +2,5 @@
 
 pub mod calls;
 pub mod cursor;
-pub mod lookahead;
 pub mod playback;
+pub mod sampler;

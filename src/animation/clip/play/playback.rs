@@ -1,6 +1,7 @@
 //! Which clip each character plays, and at what time.
 
 use super::cursor::ClipCursor;
+use super::sampler::Request;
 use crate::animation::clip::Clip;
 use crate::animation::view::{Indices, Lookup};
 use crate::{ErrorKind, Floats, Result};
@@ -20,6 +21,7 @@ impl<'a> Playback<'a> {
     /// `clips` holds clips, or references, `Box`es or `Arc`s of them. Times are in seconds, and may
     /// be an ever-growing clock in `f64`: a looping clip wraps the time before rounding it to
     /// `f32`, so no precision is lost.
+    #[inline(always)]
     pub fn new<C: Borrow<Clip>>(
         clips: &'a [C],
         indices: impl Into<Indices<'a>>,
@@ -74,7 +76,22 @@ impl<'a> Playback<'a> {
         play: impl Fn(usize) -> bool,
         objection: impl Fn(&Clip) -> Option<ErrorKind>,
     ) -> Result<()> {
+        // A crowd shares a few clips, so it is quicker to check each of those once.
+        let clip_count = self.clips.len();
+        let is_playable = |index| {
+            let clip = self.clips.get(index).flatten();
+            clip.is_some_and(|clip| {
+                joints.is_none_or(|own| own == clip.joints) && objection(clip).is_none()
+            })
+        };
+        let all_playable = clip_count < characters.len() && (0..clip_count).all(is_playable);
         for character in characters {
+            if all_playable
+                && self.indices.get(character) < clip_count
+                && finite_time(&self.times, character).is_ok()
+            {
+                continue;
+            }
             let error = match self.clip_with_joints(character, joints) {
                 Ok((clip, _)) => match objection(clip) {
                     Some(kind) => kind.at(character),
@@ -92,19 +109,27 @@ impl<'a> Playback<'a> {
     /// A character's cursor. This checks the index and the time again, since an output that shares
     /// their memory may have overwritten them.
     pub(crate) fn cursor(&self, character: usize, joints: usize) -> Result<ClipCursor<'a>> {
-        self.cursor_into(&mut None, character, joints).copied()
+        let (clip, time) = self.clip_with_joints(character, Some(joints))?;
+        Ok(ClipCursor::new(clip, clip.playhead(time, self.times.is_double())))
     }
 
-    /// Makes a character's cursor in place, with the checks of [`Self::cursor`].
+    /// Asks for `groups` groups of a character's pose at block `start`. The character has been checked,
+    /// but an output that shares the memory of its index may have overwritten that since.
     #[inline(always)]
-    pub(super) fn cursor_into<'c>(
+    pub(crate) fn request(
         &self,
-        cursor: &'c mut Option<ClipCursor<'a>>,
         character: usize,
         joints: usize,
-    ) -> Result<&'c ClipCursor<'a>> {
-        let (clip, time) = self.clip_with_joints(character, Some(joints))?;
-        Ok(cursor.insert(ClipCursor::new(clip, clip.playhead(time, self.times.is_double()))))
+        start: usize,
+        groups: usize,
+    ) -> Result<Request<'a>> {
+        let clip = self.clips.get(self.indices.get(character)).flatten();
+        let clip = clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?;
+        if clip.joints != joints {
+            return Err(ErrorKind::JointCountMismatch.at(character));
+        }
+        let [time] = self.times.get_f64(character).unwrap_or_default();
+        Ok(Request::new(clip, (time, self.times.is_double()), start, groups))
     }
 }
 

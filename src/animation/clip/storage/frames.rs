@@ -5,9 +5,11 @@
 
 use super::entries::{self, Entries};
 use crate::animation::kernel::transform::lerp;
-use crate::animation::pose::{Channel, GROUP_BLOCKS, PartialPose};
+use crate::animation::pose::{Channel, GROUP_BLOCKS};
+use crate::animation::run::steps;
 use crate::kernel::curve::SharedSlerp;
-use crate::simd::{BLOCK, FloatLanes, Isa, dispatch, each, lane_starts, prefetch};
+use crate::kernel::{Quaternion, Vector};
+use crate::simd::{BLOCK, Isa, Moves, dispatch_any_width, each, prefetch};
 use crate::track::{EvenKeys, Key, Moment, Playhead, Quantity, Segments};
 use crate::types::{try_extend, try_filled};
 use crate::view::{Block, Components};
@@ -55,13 +57,10 @@ pub struct Frames {
     per_key: usize,
     /// The runs that change, in the order in which a frame stores them.
     changing: Vec<Run>,
-    /// The number of groups up to and including the last whose translations change, and the same
-    /// for scales. Linear sampling writes no translations or scales beyond these.
-    reach: [usize; 2],
     /// Whether every scale is always 1.
     unscaled: bool,
-    /// The runs that do not change but that linear sampling must still write: any of rotations, and
-    /// those of translations and scales within `reach`.
+    /// The runs that do not change but that linear sampling must still write: all but the scales of
+    /// a clip that is `unscaled`.
     gaps: Vec<Run>,
     /// The number of blocks in one entry of a frame. A frame has `per_key` entries.
     stride: usize,
@@ -121,16 +120,23 @@ impl Frames {
         let (per_key, groups) = (entries::per_key(interpolation)?, still.len() / GROUP_BLOCKS);
         let entry_count = keys.count.checked_mul(per_key).ok_or(ErrorKind::SizeOverflow)?;
         let mut entries = try_filled(Key::zeroed(), entry_count)?;
-        let (mut moves, mut reach) = (try_filled([false; 3], groups)?, [groups, 0, 0]);
+        let mut moves = try_filled([false; 3], groups)?;
+        for (group, moves) in moves.iter_mut().enumerate() {
+            *moves = Channel::ALL
+                .map(|own| !given.joints_of(group).all(|joint| given.is_still(own, joint)));
+        }
+        let still_scales = &still[Channel::Scale.blocks(0, groups).start..];
+        let unscaled = moves.iter().all(|moves| !moves[Channel::Scale as usize])
+            && still_scales.iter().all(|block| *block == Block::ONE);
         let (mut changing, mut gaps) = (Vec::new(), Vec::new());
-        for channel in Channel::ALL {
-            let own = channel as usize;
-            for (group, moves) in moves.iter_mut().enumerate() {
-                moves[own] = !given.joints_of(group).all(|joint| given.is_still(channel, joint));
-                reach[own] = if moves[own] { reach[own].max(group + 1) } else { reach[own] };
-            }
-            for (group, moves) in moves[..reach[own]].iter().enumerate() {
-                Run::push(if moves[own] { &mut changing } else { &mut gaps }, channel, group)?;
+        for channel in Channel::ALL.into_iter().filter(|&own| !(unscaled && own == Channel::Scale))
+        {
+            for (group, moves) in moves.iter().enumerate() {
+                Run::push(
+                    if moves[channel as usize] { &mut changing } else { &mut gaps },
+                    channel,
+                    group,
+                )?;
             }
         }
 
@@ -153,19 +159,7 @@ impl Frames {
                 start += width;
             }
         }
-        let still_scales = &still[Channel::Scale.blocks(0, groups).start..];
-        let unscaled = reach[2] == 0 && still_scales.iter().all(|block| block.0 == [1.0; BLOCK]);
-        Ok(Self {
-            keys,
-            interpolation,
-            per_key,
-            changing,
-            reach: [reach[1], reach[2]],
-            unscaled,
-            gaps,
-            stride,
-            blocks,
-        })
+        Ok(Self { keys, interpolation, per_key, changing, unscaled, gaps, stride, blocks })
     }
 
     /// The bytes of heap memory that the frames take.
@@ -175,6 +169,7 @@ impl Frames {
             + size_of_val(&self.blocks[..])
     }
 
+    #[inline(always)]
     pub fn timing(&self) -> (EvenKeys, Interpolation) {
         (self.keys, self.interpolation)
     }
@@ -227,36 +222,33 @@ impl Frames {
         })
     }
 
-    /// Samples linear frames, which is the quickest kind of sampling. Trailing translations and
-    /// scales that never change are not written, and the result says where to find them. Meanwhile
-    /// it prefetches `ahead`, the keys of a later sample. The pose may have fewer groups than the
-    /// clip.
+    /// Whether [`Self::sample_linear`] writes no scales, because they are all 1.
     #[inline(always)]
-    pub fn sample_linear<'a>(
+    pub fn leaves_out_scales(&self) -> bool {
+        self.unscaled && self.is_linear()
+    }
+
+    /// Samples linear frames, which is the quickest kind of sampling. Meanwhile it prefetches
+    /// `ahead`, the keys of a later sample. The pose may have fewer groups than the clip.
+    #[inline(never)]
+    pub fn sample_linear(
         &self,
         isa: Isa,
-        still: &'a [Block],
-        moment: Moment,
+        still: &[Block],
+        Moment { key, t, .. }: Moment,
         pose: &mut [Block],
         ahead: &[Block],
-    ) -> PartialPose<'a> {
+    ) {
         for gap in &self.gaps {
             let (to, from) =
                 (gap.blocks(pose.len() / GROUP_BLOCKS), gap.blocks(still.len() / GROUP_BLOCKS));
             pose[to.clone()].copy_from_slice(&still[from][..to.len()]);
         }
-        let Moment { key, t, .. } = moment;
-        dispatch!(isa, move L => self.interpolate::<L>((key, t), pose, ahead));
-        PartialPose { written: self.reach, still, unscaled: self.unscaled }
+        dispatch_any_width!(isa, L => self.interpolate::<L>((key, t), pose, ahead));
     }
 
     #[inline(always)]
-    fn interpolate<L: FloatLanes>(
-        &self,
-        (key, t): (usize, f32),
-        pose: &mut [Block],
-        ahead: &[Block],
-    ) {
+    fn interpolate<L: Moves>(&self, (key, t): (usize, f32), pose: &mut [Block], ahead: &[Block]) {
         let (slerp, mut a, mut b) =
             (SharedSlerp::new(L::splat(t)), self.entry(key), self.entry(key + 1));
         // With nothing to prefetch, prefetch the current keys. That is cheaper than a branch in the
@@ -267,20 +259,24 @@ impl Frames {
             let (out, both_ahead) =
                 (&mut pose[run.blocks(groups)], [ahead, ahead.wrapping_add(self.stride)]);
             if run.channel == Channel::Rotation {
-                between::<Quat, 4, L>(
+                between::<4, L>(
                     out,
                     [a, b],
                     both_ahead,
                     #[inline(always)]
-                    |a, b| slerp.between(a, b),
+                    |a, b| {
+                        slerp
+                            .between(Quaternion::from_array(a), Quaternion::from_array(b))
+                            .to_array()
+                    },
                 );
             } else {
-                between::<Vec3, 3, L>(
+                between::<3, L>(
                     out,
                     [a, b],
                     both_ahead,
                     #[inline(always)]
-                    |a, b| lerp(a, b, slerp.t),
+                    |a, b| lerp(Vector::from_array(a), Vector::from_array(b), slerp.t).to_array(),
                 );
             }
             let done = run.block_count();
@@ -352,26 +348,20 @@ fn segments<'a, T: Value>(
 /// Interpolates two frames into `out`, whose groups have `N` blocks each. It prefetches the same
 /// number of blocks from each of `ahead`, the two frames of a later sample.
 #[inline(always)]
-fn between<T: Value, const N: usize, L: FloatLanes>(
+fn between<const N: usize, L: Moves>(
     out: &mut [Block],
     frames: [&[Block]; 2],
     ahead: [*const Block; 2],
-    interpolate: impl Fn(T::Lanes<L>, T::Lanes<L>) -> T::Lanes<L>,
+    interpolate: impl Fn([L; N], [L; N]) -> [L; N],
 ) {
     let out = out.as_chunks_mut::<N>().0;
     let [a, b] = each!(2, |frame| &frames[frame].as_chunks::<N>().0[..out.len()]);
-    for (group, out) in out.iter_mut().enumerate() {
-        let (a, b) = (&a[group], &b[group]);
+    for step in steps::<L>(out.len()) {
         for frame in ahead {
-            prefetch(frame.wrapping_add(group * N));
-            prefetch(frame.wrapping_add(group * N + 2));
+            for line in 0..2 * L::WIDTH.div_ceil(BLOCK) {
+                prefetch(frame.wrapping_add(step.first_joint() / BLOCK * N + 2 * line));
+            }
         }
-        for lane in lane_starts::<L>(BLOCK) {
-            Block::store::<T, L>(
-                out,
-                lane,
-                interpolate(Block::load::<T, L>(a, lane), Block::load::<T, L>(b, lane)),
-            );
-        }
+        step.store(out, interpolate(step.load(a), step.load(b)));
     }
 }

@@ -3,7 +3,7 @@
 use super::frames::Frames;
 use super::tracks::Tracks;
 use crate::animation::clip::cooked::Cooked;
-use crate::animation::pose::{PoseBlocks, PoseBlocksMut};
+use crate::animation::pose::{PoseBlocks, PoseBlocksMut, fill_unit_scales};
 use crate::track::{Moment, Playhead};
 use crate::view::Block;
 use crate::{Kernels, Result};
@@ -54,7 +54,10 @@ impl Motion {
                     frames.sample(kernels, moment, pose, velocities)?;
                 }
                 if frames.is_linear() {
-                    frames.sample_linear(kernels.isa, still, moment, pose, &[]).complete(pose);
+                    frames.sample_linear(kernels.isa, still, moment, pose, &[]);
+                    if frames.leaves_out_scales() {
+                        fill_unit_scales(pose);
+                    }
                 }
             }
             Self::Tracks(tracks) => {
@@ -65,7 +68,7 @@ impl Motion {
                 Some(rates) => {
                     cooked.sample_with_velocities(kernels.isa, (playhead, moment), pose, rates)
                 }
-                None => cooked.sample(kernels.isa, (playhead, moment), pose).complete(pose),
+                None => cooked.sample(kernels.isa, (playhead, moment), pose),
             },
         }
         Ok(())

@@ -54,7 +54,8 @@ pub unsafe extern "C" fn qk_blend(
         let skeleton = &required(skeleton)?.0;
         let joints = skeleton.joint_count();
         let mut scratch = checked_scratch(scratch, scratch_size, joints, layer_count)?;
-        let layers = checked_layers(layers, layer_count, (character_count, joints), &mut scratch)?;
+        let layers =
+            checked_layers((layers, 0), layer_count, (character_count, joints), &mut scratch)?;
         let options = read_options(options)?.checked(joints)?;
         kernels_for(backend)?.blend(
             out.grid(character_count, joints)?,

@@ -53,6 +53,9 @@ pub struct qk_curve_options {
     /// For each curve, the joint whose weight it takes in a layer's mask, such as the head for a
     /// face. If it is omitted, every curve uses joint 0.
     pub joints: qk_indices,
+    /// The bytes from each layer to the next, if they are members of larger structs. With 0, they are
+    /// an array.
+    pub layer_stride: usize,
 }
 
 growable!(qk_curve_track, qk_curve_options);
@@ -155,6 +158,7 @@ pub unsafe extern "C" fn qk_blend_curves(
         let (skeleton, given) = (&required(skeleton)?.0, read_options(options)?);
         let joints = skeleton.joint_count();
         let mut scratch = checked_scratch(scratch, scratch_size, joints, layer_count)?;
+        let layers = (layers, given.layer_stride);
         let layers = checked_layers(layers, layer_count, (character_count, joints), &mut scratch)?;
         let options = CurveOptions {
             blend: read_options(given.blend)?.checked(joints)?,

@@ -1,10 +1,10 @@
 //! What characters play, and how that is layered.
 
-use crate::Frame;
 use crate::animation::view::Lookup;
-use crate::clip::{Playback, Velocities};
-use crate::crowd::{BlendOptions, Layer, LayerMode};
+use crate::clip::{Clip, Playback, Velocities};
+use crate::crowd::{BlendOptions, Layer, LayerMode, Source};
 use crate::ffi::*;
+use crate::{Frame, View};
 
 /// A list of clips, and for each character an index into it and a time.
 #[repr(C)]
@@ -27,16 +27,31 @@ impl qk_playback {
     /// `'a`.
     #[inline(always)]
     pub(crate) unsafe fn checked<'a>(&self, characters: usize) -> Result<Playback<'a>> {
+        let mut playback = Playback::new::<Clip>(&[], 0, View::one(&0.0f32));
+        // SAFETY: the caller keeps the same contract.
+        unsafe { self.check_into(&mut playback, characters) }?;
+        Ok(playback)
+    }
+
+    /// Fills a `playback` of clip 0 in place. Copying one whose fields have just been stored would
+    /// stall the CPU.
+    ///
+    /// # Safety
+    /// Every pointer in `self` keeps the [pointer contract](crate::ffi) for `characters`, and for as
+    /// long as `playback` is used.
+    #[inline(always)]
+    unsafe fn check_into(&self, playback: &mut Playback<'_>, characters: usize) -> Result<()> {
         // SAFETY: the views, the list of clips and each clip in it keep the pointer contract.
         unsafe {
-            Ok(Playback {
-                clips: Lookup::new(slice(self.clips, self.clip_count)?, |&clip| {
-                    Some(&required(clip).ok()?.0)
-                }),
-                indices: self.indices.optional_view(characters)?.unwrap_or(0.into()),
-                times: self.times.view(characters)?,
-            })
+            playback.clips = Lookup::new(slice(self.clips, self.clip_count)?, |&clip| {
+                Some(&required(clip).ok()?.0)
+            });
+            if let Some(indices) = self.indices.optional_view(characters)? {
+                playback.indices = indices;
+            }
+            playback.times.raw.assign(self.times.view(characters)?.raw);
         }
+        Ok(())
     }
 }
 
@@ -90,6 +105,13 @@ pub const QK_LAYER_ADDITIVE_BODY: qk_layer_mode = 2;
 /// Adds a difference from qk_make_additive with QK_FRAME_WORLD, which here is the parent's frame:
 /// difference * pose. Otherwise it works as QK_LAYER_ADDITIVE_BODY does.
 pub const QK_LAYER_ADDITIVE_WORLD: qk_layer_mode = 3;
+/// As QK_LAYER_OVERRIDE, but the rotations move towards the layer's in model space, so a joint keeps
+/// its authored direction whatever its parents do. That direction comes from all the layer's joints
+/// above it, masked out or not. A joint of weight 0 keeps its local rotation.
+pub const QK_LAYER_MODEL_OVERRIDE: qk_layer_mode = 4;
+/// Adds a difference from qk_make_model_additive, which turns each joint about the axes of model
+/// space. A joint of weight 0 keeps its local rotation. In all else it is as QK_LAYER_ADDITIVE_BODY.
+pub const QK_LAYER_MODEL_ADDITIVE: qk_layer_mode = 5;
 
 /// One layer of a blend: a source of local poses, with a weight for each character and an optional
 /// mask over the joints. Zero it, and set size to sizeof.
@@ -119,33 +141,49 @@ pub struct qk_layer {
 }
 
 /// Converts the layers into the front of `scratch`. A `Layer` is large, so each is built in place.
+/// They are `stride` bytes apart, or back to back if that is 0.
 ///
 /// # Safety
-/// `layers` keeps the [pointer contract](crate::ffi) for `count` structs, and so do the views and
+/// `layers` keeps the [pointer contract](crate::ffi) for `count` such structs, and so do the views and
 /// clips in them, for `'a`. The bytes that are taken from `scratch` are not read as `u8`
 /// afterwards.
 #[inline(never)]
 pub(crate) unsafe fn checked_layers<'a>(
-    layers: *const qk_layer,
+    (layers, stride): (*const qk_layer, usize),
     count: usize,
     (characters, joints): (usize, usize),
     scratch: &mut &'a mut [u8],
 ) -> Result<&'a [Layer<'a>]> {
     use LayerMode::*;
-    const MODES: &[LayerMode] = &[Blend, Override, Additive(Frame::Body), Additive(Frame::World)];
+    const MODES: &[LayerMode] = &[
+        Blend,
+        Override,
+        Additive(Frame::Body),
+        Additive(Frame::World),
+        ModelOverride,
+        ModelAdditive,
+    ];
     // SAFETY: the layers and their views keep the pointer contract, and the caller does not read
     // `scratch` as bytes again.
     unsafe {
         convert_into(scratch, count, |index, slot| {
             let copy = &mut None;
-            let given = borrow_struct(item(layers, index)?, copy)?;
-            let layer = if given.poses.is_omitted() {
-                slot.write(Layer::new(given.playback.checked(characters)?))
-            } else {
-                slot.write(Layer::new(given.poses.grid(characters, joints)?))
+            let given = match stride {
+                0 => item(layers, index)?,
+                _ => spaced_item(layers, stride, index)?,
             };
+            let given = borrow_struct(given, copy)?;
+            let layer = slot.write(Layer::new(Playback::new::<Clip>(&[], 0, View::one(&0.0f32))));
+            match &mut layer.source {
+                Source::Clips(playback) if given.poses.is_omitted() => {
+                    given.playback.check_into(playback, characters)?
+                }
+                source => *source = given.poses.grid(characters, joints)?.into(),
+            }
             layer.mode = choose(given.mode, MODES)?;
-            layer.weights = given.weights.weights(characters)?;
+            if !given.weights.is_omitted() {
+                layer.weights.raw.assign(given.weights.view(characters)?.raw);
+            }
             if !given.mask.is_omitted() {
                 *layer = layer.with_mask(given.mask.view(joints)?);
             }

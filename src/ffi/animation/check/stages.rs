@@ -95,6 +95,9 @@ pub struct qk_animate_options {
     /// Feet to put on the ground, as qk_plant_feet does. This is the first IK, so that aims and
     /// limbs start from the lowered pelvis.
     pub legs: *const qk_legs,
+    /// The bytes from each layer to the next, if they are members of larger structs. With 0, they are
+    /// an array.
+    pub layer_stride: usize,
 }
 
 impl qk_animate_options {
@@ -128,7 +131,9 @@ impl qk_animate_options {
                 options.kinematics =
                     borrow_struct(self.kinematics, &mut None)?.checked(characters)?;
             }
-            options.joint_counts = self.joint_counts.optional_view(characters)?;
+            if let Some(counts) = self.joint_counts.optional_view(characters)? {
+                options.joint_counts = Some(counts);
+            }
             if self.aim_count > 0 {
                 ErrorKind::TooLarge.unless(self.aim_count <= QK_MAX_AIMS as usize)?;
                 options.aims = convert_into(scratch, self.aim_count, |index, slot| {
@@ -176,13 +181,14 @@ impl GivenFrame {
     ) -> Result<&'a [Layer<'a>]> {
         // SAFETY: the structs and their views keep the pointer contract.
         unsafe {
-            let entries = match self.options.is_null() {
-                true => 0,
-                false => {
-                    borrow_struct(self.options, &mut None)?.check_into(options, shape, scratch)?
-                }
-            };
-            let layers = checked_layers(self.layers, self.layer_count, shape, scratch)?;
+            let (mut entries, mut stride) = (0, 0);
+            if !self.options.is_null() {
+                let copy = &mut None;
+                let given = borrow_struct(self.options, copy)?;
+                (entries, stride) =
+                    (given.check_into(options, shape, scratch)?, given.layer_stride);
+            }
+            let layers = checked_layers((self.layers, stride), self.layer_count, shape, scratch)?;
             borrow_struct(self.outputs, &mut None)?.check_into(out, shape, entries)?;
             Ok(layers)
         }

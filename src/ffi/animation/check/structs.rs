@@ -51,6 +51,22 @@ pub unsafe fn item<T: Growable>(first: *const T, index: usize) -> Result<*const 
     }
 }
 
+/// The address of item `index` among structs that may grow, and are `stride` bytes apart.
+///
+/// # Safety
+/// `first` keeps the [pointer contract](crate::ffi) for more than `index` such structs.
+#[inline(always)]
+pub unsafe fn spaced_item<T: Growable>(
+    first: *const T,
+    stride: usize,
+    index: usize,
+) -> Result<*const T> {
+    // SAFETY: by the pointer contract, the first struct is null or starts with its size.
+    let size = unsafe { *required(first.cast::<u32>())? };
+    ErrorKind::StructSize.unless(size as usize <= stride)?;
+    Ok(first.wrapping_byte_add(index.checked_mul(stride).ok_or(ErrorKind::SizeOverflow)?))
+}
+
 /// A copy of item `index` in an array of structs that may grow.
 ///
 /// # Safety

@@ -24,6 +24,7 @@ mod pose_distance;
 mod skeleton_kinematics;
 mod skeleton_matrices;
 mod skeleton_mirror;
+mod skeleton_model_additive;
 mod skeleton_retarget;
 
 pub use choices::*;
@@ -49,4 +50,5 @@ pub use pose_distance::*;
 pub use skeleton_kinematics::*;
 pub use skeleton_matrices::*;
 pub use skeleton_mirror::*;
+pub use skeleton_model_additive::*;
 pub use skeleton_retarget::*;

@@ -44,6 +44,7 @@ const ANIMATION_CHAPTERS: &[Chapter] = &[
             "generated/animation/handle_skeleton",
             "generated/animation/skeleton_kinematics",
             "generated/animation/skeleton_matrices",
+            "generated/animation/skeleton_model_additive",
             "generated/animation/handle_clip.",
             "generated/animation/clip_",
             "animation/calls/cooked",
