@@ -25,6 +25,7 @@ entries! { c;
         let mut all = std::slice::from_raw_parts(layers(c, count), count).to_vec();
         all.iter_mut().for_each(|layer| layer.playback = playback(c));
         let options = c.input(&[qk_curve_options {
+layer_stride: 0,
             size: c.struct_size::<qk_curve_options>(),
             blend: c.any(),
             rest: c.optional(c.view(curves)),

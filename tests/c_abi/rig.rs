@@ -205,6 +205,7 @@ fn frame(
         dual_quats: if skinned && c.one_in(2) { c.input(&[dual_quats(c)]) } else { null_mut() },
     }]);
     let options = c.input(&[qk_animate_options {
+        layer_stride: 0,
         joint_counts,
         size: c.struct_size::<qk_animate_options>(),
         limb_count: c.below(3) as u32,
