@@ -5,7 +5,7 @@
 set -euo pipefail
 source .ci/env.sh
 export CARGO_TARGET_DIR=$WORK/memory RUSTFLAGS="--cfg quatkern_emulate_avx512" QUATKERN_BRIEF=1
-kernel_tests() { cargo test --locked --no-default-features --features avx512,capi --test kernels -- "$@"; }
+kernel_tests() { cargo test --locked --no-default-features --features avx512,capi,doubles --test kernels -- "$@"; }
 
 kernel_tests
 export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="valgrind --quiet --error-exitcode=1"
