@@ -33,6 +33,9 @@ public:
     /// dangle.
     const T *get() const & { return handle_; }
     void get() const && = delete;
+    /// The handle as a list of one, which lasts until this owner is moved or destroyed.
+    Span<const T *const> as_list() const & { return {&handle_, 1}; }
+    void as_list() const && = delete;
 
 protected:
     T *owned() { return handle_; }

@@ -173,6 +173,16 @@ inline Playback playback(Span<const qk_clip *const> clips, Indices which, Floats
             times.fault};
 }
 
+/// All characters play one clip, which must stay where it is for as long as the playback is used.
+inline Playback playback(const Clip &clip, Floats times) { return playback(clip.as_list(), {}, times); }
+/// One character plays a clip at `time`, a float or a double that must outlive the playback.
+template <class Number, class = std::enable_if_t<std::is_floating_point_v<std::remove_reference_t<Number>>>>
+Playback playback(const Clip &clip, Number &&time) {
+    return playback(clip, Floats(floats(std::forward<Number>(time))));
+}
+template <class Time>
+void playback(const Clip &&, Time &&) = delete;
+
 /// A layer of clips or of poses, with an optional weight per character and mask per joint.
 struct Layer : Grid<qk_layer> {
     Layer(Playback source, Floats weights = {}, qk_layer_mode mode = QK_LAYER_BLEND,

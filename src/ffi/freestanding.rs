@@ -46,3 +46,8 @@ fn trap(_: &core::panic::PanicInfo<'_>) -> ! {
         core::arch::wasm32::unreachable();
     }
 }
+
+/// Rust's prebuilt arithmetic helpers name this in their unwind tables. They never unwind, so nothing
+/// calls it.
+#[unsafe(no_mangle)]
+extern "C" fn rust_eh_personality() {}

@@ -9,7 +9,7 @@
 //! clearly past it, and the end is reached once the clock is nearly there. Times are first rounded
 //! to the ticks of a float clock, so that winding one back by a lap does not change its position.
 
-use super::play::playback::finite_time;
+use super::play::times::Times;
 use super::storage::length::Rounding;
 use super::{Clip, Playback};
 use crate::track::{Playhead, Span};
@@ -173,7 +173,7 @@ struct PassedMarkers<'a> {
 impl<'a> PassedMarkers<'a> {
     #[inline]
     fn new(playback: &Playback<'a>, to: &Floats<'_>, character: usize) -> Result<Self> {
-        let ((clip, start), end) = (playback.of(character)?, finite_time(to, character)?);
+        let ((clip, start), end) = (playback.of(character)?, Times::from(*to).finite(character)?);
         let markers = stored(clip.stored_markers());
         let (backwards, period) = (end < start, clip.duration() - clip.start());
         if start == end || markers.is_empty() {
@@ -246,7 +246,8 @@ impl Kernels {
         to: impl Input<f32>,
     ) -> Result<&'a [PassedMarker]> {
         let to = to.view();
-        let characters = agreed_len(agreed_len(from.times.len(), to.len())?, from.indices.len())?;
+        let characters =
+            agreed_len(agreed_len(from.times.view.len(), to.len())?, from.indices.len())?;
         let count = list_passed(if characters == ANY { 1 } else { characters }, out, &from, &to)?;
         Ok(&out[..count])
     }

@@ -27,7 +27,7 @@ pub use keys::{Keys, Track};
 pub(crate) use markers::list_passed;
 pub use markers::{Marker, PassedMarker};
 pub use options::{ClipOptions, Heading, RootMotion};
-pub use play::{calls::Velocities, playback::Playback};
+pub use play::{calls::Velocities, playback::Playback, times::Times};
 pub(crate) use play::{
     cursor::ClipCursor,
     sampler::{SampledPoses, Sampler},

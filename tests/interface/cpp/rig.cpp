@@ -70,6 +70,12 @@ static void check_playback() {
     CHECK(near(written.bones[0][1].translation, Vec3{}));
     CHECK(!near(written.bones[0][0].translation, Vec3{}));
 
+    const double time = 0.625;
+    const qk_playback c_one{clips, 1, {}, qk_floats_doubles(&time)};
+    LIKE_C(kernels.sample(grid(out.t).slice_rows(0, 1), {}, qk::playback(from_frames, time), memory),
+           qk_sample(backend, 1, joints, grid(out.t).raw, nullptr, c_one, memory.data(), memory.size(),
+                     nullptr));
+
     auto error = qk::info<qk_error_info>();
     const auto too_few = qk::playback({clips, 1}, qk::indices(which), a.x.slice(0, rows));
     CHECK(kernels.sample(grid(out.t), {}, too_few, memory, &error) == QK_ERROR_CLIP_OUT_OF_RANGE);

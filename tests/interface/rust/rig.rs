@@ -135,7 +135,7 @@ fn clips_from_frames() -> Result<()> {
         let clips = [Clip::from_frames(Poses::new(&frames, 3)?, 2.0, &options)?];
         assert_eq!((clips[0].joint_count(), clips[0].duration()), (3, 0.5));
 
-        let playback = Playback::new(&clips, 0, &0.625);
+        let playback = Playback::new(&clips, 0, 0.625);
         let ([mut angular, mut linear, mut scale], mut rates) =
             ([[Vec3::ONE; 3]; 3], Velocities::default());
         rates.angular = Some(GridMut::new(&mut angular, 3)?);

@@ -1,8 +1,9 @@
 //! The calls that sample each character's pose and root motion.
 
 use super::cursor::ClipCursor;
-use super::playback::{Playback, finite_time};
+use super::playback::Playback;
 use super::sampler::{SampledPoses, Sampler};
+use super::times::Times;
 use crate::animation::clip::{BATCH, Carriers, RigidGroups};
 use crate::animation::pose::{self, Channel, PoseWriter, SAMPLED_CHARACTERS, Scratch};
 use crate::animation::view::PosesMut;
@@ -194,6 +195,7 @@ fn root_motion(
     to: Floats<'_>,
 ) -> Result<()> {
     let characters = out.checked_len()?;
+    let to = Times::from(to);
     from.check(characters, None)?;
     Playback { times: to, ..from }.check(characters, None)?;
     // Each has its own `let`, since building them in a tuple would take their stack space twice.
@@ -203,7 +205,7 @@ fn root_motion(
     for first in (0..characters).step_by(BATCH) {
         let count = BATCH.min(characters - first);
         for own in 0..count {
-            let ((clip, start), end) = (from.of(first + own)?, finite_time(&to, first + own)?);
+            let ((clip, start), end) = (from.of(first + own)?, to.finite(first + own)?);
             let between =
                 [clip.playhead(start, from.times.is_double()), clip.playhead(end, to.is_double())];
             carriers.set(kernels, own, (clip, &between), &mut precise[own])?;

@@ -4,3 +4,4 @@ pub mod calls;
 pub mod cursor;
 pub mod playback;
 pub mod sampler;
+pub mod times;

@@ -2,9 +2,10 @@
 
 use super::cursor::ClipCursor;
 use super::sampler::Request;
+use super::times::Times;
 use crate::animation::clip::Clip;
 use crate::animation::view::{Indices, Lookup};
-use crate::{ErrorKind, Floats, Result};
+use crate::{ErrorKind, Result};
 use core::borrow::Borrow;
 use core::fmt;
 use core::ops::Range;
@@ -14,7 +15,7 @@ use core::ops::Range;
 pub struct Playback<'a> {
     pub(crate) clips: Lookup<'a, Option<&'a Clip>>,
     pub(crate) indices: Indices<'a>,
-    pub(crate) times: Floats<'a>,
+    pub(crate) times: Times<'a>,
 }
 
 impl<'a> Playback<'a> {
@@ -25,7 +26,7 @@ impl<'a> Playback<'a> {
     pub fn new<C: Borrow<Clip>>(
         clips: &'a [C],
         indices: impl Into<Indices<'a>>,
-        times: impl Into<Floats<'a>>,
+        times: impl Into<Times<'a>>,
     ) -> Self {
         Self {
             clips: Lookup::new(clips, |clip| Some(clip.borrow())),
@@ -38,10 +39,7 @@ impl<'a> Playback<'a> {
     #[inline(always)]
     pub(crate) fn of(&self, character: usize) -> Result<(&'a Clip, f64)> {
         let clip = self.clips.get(self.indices.get(character)).flatten();
-        Ok((
-            clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?,
-            finite_time(&self.times, character)?,
-        ))
+        Ok((clip.ok_or(ErrorKind::ClipOutOfRange.at(character))?, self.times.finite(character)?))
     }
 
     /// A character's clip and time. If `joints` is given, the clip must have that many.
@@ -63,7 +61,7 @@ impl<'a> Playback<'a> {
     #[inline(always)]
     pub(crate) fn expect_len(&self, characters: usize) -> Result<()> {
         self.indices.expect_len(characters)?;
-        self.times.expect_len(characters)
+        self.times.view.expect_len(characters)
     }
 
     /// Checks a range of characters. A character for which `play` is false may have any index and
@@ -88,7 +86,7 @@ impl<'a> Playback<'a> {
         for character in characters {
             if all_playable
                 && self.indices.get(character) < clip_count
-                && finite_time(&self.times, character).is_ok()
+                && self.times.finite(character).is_ok()
             {
                 continue;
             }
@@ -128,15 +126,9 @@ impl<'a> Playback<'a> {
         if clip.joints != joints {
             return Err(ErrorKind::JointCountMismatch.at(character));
         }
-        let [time] = self.times.get_f64(character).unwrap_or_default();
+        let time = self.times.get(character).unwrap_or_default();
         Ok(Request::new(clip, (time, self.times.is_double()), start, groups))
     }
-}
-
-#[inline(always)]
-pub fn finite_time(times: &Floats<'_>, character: usize) -> Result<f64> {
-    let time = times.get_f64(character).map(|[time]| time);
-    time.filter(|time| time.is_finite()).ok_or(ErrorKind::NonFiniteTime.at(character))
 }
 
 impl fmt::Debug for Playback<'_> {

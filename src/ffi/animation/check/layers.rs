@@ -49,7 +49,7 @@ impl qk_playback {
             if let Some(indices) = self.indices.optional_view(characters)? {
                 playback.indices = indices;
             }
-            playback.times.raw.assign(self.times.view(characters)?.raw);
+            playback.times.view.raw.assign(self.times.view(characters)?.raw);
         }
         Ok(())
     }
