@@ -249,9 +249,9 @@ const char *qk_status_message(qk_status status);
 
 /* ---- What the library is, and what it runs on ---- */
 
-#define QK_VERSION_MAJOR 1
+#define QK_VERSION_MAJOR 2
 
-#define QK_VERSION_MINOR 1
+#define QK_VERSION_MINOR 0
 
 #define QK_VERSION_PATCH 0
 
@@ -261,7 +261,7 @@ const char *qk_status_message(qk_status status);
 /** The QK_VERSION that the library was built with. */
 uint32_t qk_version(void);
 
-/** The library's version as static text, such as "1.1.0". */
+/** The library's version as static text, such as "2.0.0". */
 const char *qk_version_string(void);
 
 /**

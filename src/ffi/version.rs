@@ -2,8 +2,8 @@
 
 use crate::ffi::*;
 
-pub const QK_VERSION_MAJOR: u32 = 1;
-pub const QK_VERSION_MINOR: u32 = 1;
+pub const QK_VERSION_MAJOR: u32 = 2;
+pub const QK_VERSION_MINOR: u32 = 0;
 pub const QK_VERSION_PATCH: u32 = 0;
 /// The version of this header as one number.
 pub const QK_VERSION: u32 = QK_VERSION_MAJOR * 1000000 + QK_VERSION_MINOR * 1000 + QK_VERSION_PATCH;
@@ -14,7 +14,7 @@ pub extern "C" fn qk_version() -> u32 {
     QK_VERSION
 }
 
-/// The library's version as static text, such as "1.1.0".
+/// The library's version as static text, such as "2.0.0".
 #[unsafe(no_mangle)]
 pub extern "C" fn qk_version_string() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

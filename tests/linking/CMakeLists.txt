@@ -9,7 +9,7 @@ elseif(VIA STREQUAL "FetchContent")
   FetchContent_Declare(quatkern SOURCE_DIR "${SOURCE}")
   FetchContent_MakeAvailable(quatkern)
 else()
-  find_package(quatkern 1.0 REQUIRED COMPONENTS shared fit)
+  find_package(quatkern 2.0 REQUIRED COMPONENTS shared fit)
 endif()
 
 add_executable(one_kernel one_kernel.c)
