@@ -122,7 +122,9 @@ fn every_export_is_in_the_cpp_layer() {
     let files = entries.map(|entry| entry.unwrap().path()).filter(is_cpp);
     let layer: String = files.map(|file| std::fs::read_to_string(file).unwrap()).collect();
     let mut missing = exports();
-    // `qk::defaults` takes any of the `_init` calls.
-    missing.retain(|&name| !name.ends_with("_init") && !c_names(&layer).any(|(n, _)| n == name));
+    // `qk::defaults` takes any of the `_init` calls. `blend` calls `qk_animate`, since that takes
+    // the stride of the layers.
+    missing.retain(|&name| !name.ends_with("_init") && name != "qk_blend");
+    missing.retain(|&name| !c_names(&layer).any(|(n, _)| n == name));
     assert!(missing.is_empty(), "add a call under include/quatkern for {missing:?}");
 }

@@ -14,7 +14,6 @@ fn on_bits(a: __m512i, b: __m512i, operation: fn(u64, u64) -> u64) -> __m512i {
 
 intrinsics! {
     fn _mm512_set1_pd(value: f64) -> __m512d = [value; 8];
-    fn _mm512_set1_epi64(value: i64) -> __m512i = cast([value; 8]);
     fn _mm512_castpd_si512(a: __m512d) -> __m512i = cast(a);
     fn _mm512_castsi512_pd(a: __m512i) -> __m512d = cast(a);
 
