@@ -21,7 +21,7 @@ int near_all(const float *found, const float *wanted, size_t count, double bound
 int main(int argc, char **argv) {
     if (argc != 2) return 2;
     OK(qk_check_version(QK_VERSION));
-    OK(qk_check_version(1000000));
+    CHECK(qk_check_version(1001000) == QK_ERROR_VERSION_MISMATCH);
     CHECK(qk_check_version(3000000) == QK_ERROR_VERSION_MISMATCH);
     CHECK(qk_version() / 1000000 == QK_VERSION_MAJOR && strncmp(qk_version_string(), "2.", 2) == 0);
     CHECK(strlen(qk_backend_name(QK_REPRODUCIBLE)) > 0);
