@@ -151,6 +151,33 @@ fn rotations_are_combined_in_model_space_and_joints_without_weight_follow() {
 }
 
 #[test]
+fn differences_from_the_first_frame_can_be_made_in_place() {
+    let random = &mut Random(53);
+    let (skeleton, [mut frames, _]) = (random_skeleton(random, JOINTS), near_poses(random, true));
+    let (kernels, first) = (Kernels::fastest(), frames[..JOINTS].repeat(ROWS));
+    let wanted = differences(kernels, &skeleton, &frames, &first);
+    let all = PosesMut::new(&mut frames, JOINTS).unwrap();
+    let first = Poses::shared(Poses::from(all).row(0).unwrap());
+    kernels
+        .make_model_additive(all, &skeleton, all.into(), first, &mut scratch(JOINTS, 0))
+        .unwrap();
+    assert_eq!(frames, wanted);
+}
+
+#[test]
+fn differences_of_far_translations_keep_their_digits() {
+    let skeleton = Skeleton::new(&[None], &Transform::IDENTITY).unwrap();
+    let (mut rotations, mut positions) = ([Quat::IDENTITY], [[5_000_000.062_5f64, 0.0, 0.0]]);
+    let pose = PosesMut::new(TransformsMut::new(&mut rotations, &mut positions), 1).unwrap();
+    let origin = [[5_000_000.0f64, 0.0, 0.0]];
+    let reference = Poses { translations: Grid::shared(&origin), ..pose.into() };
+    Kernels::fastest()
+        .make_model_additive(pose, &skeleton, pose.into(), reference, &mut scratch(1, 0))
+        .unwrap();
+    assert_eq!(positions, [[0.0625, 0.0, 0.0]]);
+}
+
+#[test]
 fn a_chest_keeps_its_direction_over_a_turning_pelvis() {
     let skeleton = Skeleton::new(&[None, Some(0), Some(1)], &Transform::IDENTITY).unwrap();
     let turn = |rotation| Transform::new(narrow(rotation), Vec3::ZERO);
