@@ -69,6 +69,7 @@ MISTAKES = {
     "window must be an odd": lambda: qk.smooth_track(Q, 4),
     "odd count below a million": lambda: qk.smooth_track(Q, 10**12 + 1),
     "window[1] is not finite": lambda: qk.smooth_track(Q, [1, np.nan, 1]),
+    "start (3, 4) does not broadcast to (1, 4)": lambda: qk.integrate_track(Q[0], V[:, :1], 1),
     "start[1] is zero": lambda: qk.integrate_track(changed(Q[0], 1, 0), V, 1),
     "parents[1] is neither": lambda: qk.local_to_model([-1, 3, 0], Q, V),
     "parents[0]: a joint comes before its parent": lambda: qk.local_to_model([1, -1, 0], Q, V),

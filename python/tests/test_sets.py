@@ -29,6 +29,15 @@ def test_weights_follow_the_axis_when_the_array_is_square(rng):
     same_rotations(qk.mean(q, [0, 1, 0], axis=1), q[:, 1])
 
 
+@sizes
+@pytest.mark.parametrize("size", [1e-60, 1e-44, 1e60])
+def test_weights_that_float32_cannot_hold(rng, members, size):
+    q, weights = np.float32(cluster(rng, members)), rng.uniform(0, 1, members)
+    found = qk.mean(q, weights * size)
+    assert found.dtype == np.float32
+    same_rotations(found, R(np.float64(q)).mean(weights), 1e-6)
+
+
 def test_many_small_sets(rng):
     q = cluster(rng, 1100, 8)
     same_rotations(qk.mean(q, axis=1), R(q).mean(axis=1))

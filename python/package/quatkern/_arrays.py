@@ -98,6 +98,13 @@ def refuse_where(is_bad: Any, name: str, why: str, shape: tuple[int, ...] | None
         raise ValueError(f"{name}{index or ''} {why}")
 
 
+def check_one_each(name: str, q: Floats, shape: tuple[int, ...]) -> None:
+    """Raises ValueError unless these rotations are finite, and broadcast to one for each place of `shape`."""
+    refuse_where(~np.isfinite(q).all(axis=-1), name, "is not finite")
+    if q.ndim > len(shape) + 1 or any(own not in (1, n) for own, n in zip(q.shape[-2::-1], shape[::-1])):
+        raise ValueError(f"{name} {q.shape} does not broadcast to {(*shape, 4)}")
+
+
 def delivered(result: Floats, out: Floats | None) -> Floats:
     """The result, in `out` if there is one. So `out` may overlap the inputs, and an error leaves it alone."""
     if out is None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, Method, along, checked_axis, delivered, floats, lost_as_nan, refuse_where
+from ._arrays import Floats, Method, along, check_one_each, checked_axis, delivered, floats, lost_as_nan, refuse_where
 
 __all__ = [
     "RotationFit", "TransformFit", "average", "average_angle", "fit_rotation", "fit_transform",
@@ -59,7 +59,7 @@ class _Sets:
         is_bad = has_nan & (weights.any(axis=self.axes) | (has_nan.ndim == 0))
         subject = "the set" if has_nan.ndim == 0 else "set "
         refuse_where(is_bad & (weights.sum(axis=self.axes) <= 0), f"weights: {subject}", "has no positive sum")
-        refuse_where(is_bad, f"{' and '.join(members)}: {subject}", "has numbers that are too large")
+        refuse_where(is_bad, f"{' and '.join(members)}: {subject}", "has values or weights that are too large")
 
 
 def mean(
@@ -137,21 +137,23 @@ def average(
     """
     q = lost_as_nan(floats("q", q, 4), scalar_first)
     sets = _Sets.of("q", q, axis, weights, 1)
+    dtype = q.dtype
+    if weights is not None and dtype == np.float32:
+        # Likelihoods can be too small for float32, and the library would round them to it.
+        sizes = np.abs(floats("weights", weights), dtype=np.float64)
+        if ((sizes > 1e30) | ((sizes > 0) & (sizes < 1e-30))).any():
+            q = q.astype(np.float64)
     if reference is not None:
         reference = floats("reference", reference, 4).astype(q.dtype, copy=False)
-        refuse_where(~np.isfinite(reference).all(axis=-1), "reference", "is not finite")
         results = tuple(n for axis, n in enumerate(sets.shape) if axis not in sets.axes)
-        if reference.ndim > len(results) + 1 or any(
-            own not in (1, n) for own, n in zip(reference.shape[-2::-1], results[::-1])
-        ):
-            raise ValueError(f"reference {reference.shape} does not broadcast to the result {(*results, 4)}")
+        check_one_each("reference", reference, results)
     rotation, doubt = _native._average(
         sets.listed(q), sets.listed_weights(), reference, method, step, tolerance, max_steps, smoothing,
         scalar_first,
     )  # fmt: skip
     sets.explain_nan(rotation, "is zero or not finite", q=q)
-    rotation = delivered(rotation, out)
-    return (rotation, doubt) if return_doubt else rotation
+    rotation = delivered(rotation.astype(dtype, copy=False), out)
+    return (rotation, doubt.astype(dtype)) if return_doubt else rotation
 
 
 def average_angle(

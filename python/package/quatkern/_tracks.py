@@ -16,6 +16,7 @@ from ._arrays import (
     Method,
     Space,
     along,
+    check_one_each,
     checked_axis,
     delivered,
     floats,
@@ -270,12 +271,10 @@ def integrate_track(
     """
     velocities, axis = _tracks("velocities", velocities, 3, axis)
     start, steps = floats("start", start, 4), velocities.shape[:-1]
-    refuse_where(~np.isfinite(start).all(axis=-1), "start", "is not finite")
     durations = along("durations", durations, steps, (axis,))
     if durations.size and not np.isfinite(durations).any(axis).all():
         raise ValueError("durations: a track has none that is finite")
-    if start.ndim > len(steps):
-        raise ValueError(f"start {start.shape} has more than one rotation for each track of {velocities.shape}")
+    check_one_each("start", start, steps[:axis] + steps[axis + 1 :])
     result = np.empty((*steps, 4), velocities.dtype)
     _native._integrate_track(
         _listed(result, axis), start, _listed(velocities, axis), np.moveaxis(durations, axis, -1), frame,
