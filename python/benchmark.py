@@ -22,8 +22,8 @@ Array: TypeAlias = NDArray[np.floating[Any]]
 Contestants: TypeAlias = dict[str, Callable[[], Any]]
 
 COUNT = 10_000
-ROUNDS = 5
-SECONDS_PER_TIMING = 0.01
+ROUNDS = 9
+SECONDS_PER_TIMING = 0.005
 
 
 def numpy_mul(a: Array, b: Array) -> Array:
@@ -99,10 +99,10 @@ def as_quaternions(q: Array) -> Any:
     return quaternion.from_float_array(np.roll(q, 1, -1))
 
 
-def products(a: Array, b: Array) -> Contestants:
+def products(a: Array, b: Array, normalize: bool = True) -> Contestants:
     ra, rb, qa, qb = Rotation.from_quat(a), Rotation.from_quat(b), as_quaternions(a), as_quaternions(b)
     return {
-        "quatkern": lambda: qk.mul(a, b),
+        "quatkern": (lambda: qk.mul(a, b)) if normalize else (lambda: qk.mul(a, b, normalize=False)),
         "scipy": lambda: ra * rb,
         "numpy-quaternion": lambda: qa * qb,
         "numpy": lambda: numpy_mul(a, b),
@@ -118,6 +118,8 @@ def races() -> dict[str, Contestants]:
     ra, rb, qa, qb = Rotation.from_quat(a), Rotation.from_quat(b), as_quaternions(a), as_quaternions(b)
     v, t = rng.normal(size=(COUNT, 3)), rng.uniform(size=COUNT)
     qv, angles, m = quaternion.from_vector_part(v), qk.to_euler(a, "ZYZ"), qk.to_matrix(a)
+    # numpy-quaternion adds this ufunc to numpy.
+    slerp_vectorized = vars(np)["slerp_vectorized"]
 
     stamps = np.arange(1000.0)
     keys = qk.unroll(qk.from_rotation_vector(np.sin(np.outer(stamps, [0.011, 0.017, 0.023]))))
@@ -133,6 +135,8 @@ def races() -> dict[str, Contestants]:
     return {
         "multiply, 100": products(a[:100], b[:100]),
         "multiply": products(a, b),
+        "multiply, 100, `normalize=False`": products(a[:100], b[:100], False),
+        "multiply, `normalize=False`": products(a, b, False),
         "rotate": {
             "quatkern": lambda: qk.rotate(a, v),
             "scipy": lambda: ra.apply(v),
@@ -178,7 +182,7 @@ def races() -> dict[str, Contestants]:
         "slerp": {
             "quatkern": lambda: qk.slerp(a, b, t),
             "scipy": lambda: ra * Rotation.from_rotvec((ra.inv() * rb).as_rotvec() * t[:, None]),
-            "numpy-quaternion": lambda: quaternion.slerp_vectorized(qa, qb, t),
+            "numpy-quaternion": lambda: slerp_vectorized(qa, qb, t),
             "numpy": lambda: numpy_slerp(a, b, t),
         },
         "a spline through 1,000 keys": {

@@ -200,6 +200,7 @@ def test_the_plain_product(rng):
 def test_lengths_whose_product_is_out_of_range(rng, dtype, length):
     a, b = rotations(rng, 2, COUNT)
     same_rotations(qk.mul((a * length).astype(dtype), (b * length).astype(dtype)), R(a) * R(b), 1e-6)
+    close(qk.to_matrix((a * length).astype(dtype)), R(a).as_matrix(), 1e-6)
 
 
 def test_a_scale_comes_before_the_rotation(rng):

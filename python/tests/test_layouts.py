@@ -1,5 +1,6 @@
 """Shapes, strides, dtypes, `out`, copies and threads."""
 
+import sys
 import threading
 import tracemalloc
 
@@ -161,19 +162,26 @@ def test_arrays_are_not_copied(rng, layout):
     assert peak < q.nbytes / 2
 
 
-def test_other_threads_run_during_a_long_call(rng):
-    q, out = rotations(rng, 1), np.zeros((200_000, 4))
-    # Only a thread that runs during a call can see its first result without its last.
-    for _ in range(20):
-        out[...] = 0
-        worker = threading.Thread(target=qk.slerp, args=(q, q, 0.5), kwargs={"out": out})
+@pytest.mark.parametrize(("count", "releases"), [(20_000, True), (10, False)])
+def test_only_a_long_call_releases_the_gil(count, releases):
+    out, events, interval = np.empty((count, 4)), [], sys.getswitchinterval()
+
+    def work():
+        for _ in range(20_000 if releases else 100):
+            if not events:
+                qk.mul(IDENTITY, IDENTITY, out=out)
+        events.append("worker")
+
+    # With so long an interval, this thread goes on only once the worker ends or releases the GIL itself.
+    sys.setswitchinterval(1000)
+    try:
+        worker = threading.Thread(target=work)
         worker.start()
-        is_seen = False
-        while worker.is_alive():
-            is_seen |= out[0, 3] != 0 and out[-1, 3] == 0
-        if is_seen:
-            return
-    pytest.fail("no call was seen half done")
+        events.append("main")
+        worker.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert events[0] == ("main" if releases else "worker")
 
 
 def test_an_argument_that_reshapes_an_earlier_one_does_no_harm(rng):

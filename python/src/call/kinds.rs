@@ -12,6 +12,8 @@ pub enum Length {
     NotZero,
     /// The value must not be zero, and the kernel gets a normalised copy.
     Unit,
+    /// `Unit` for a call in floats, and `NotZero` for one in doubles.
+    UnitInFloats,
 }
 
 /// A [`Kind`] without its type.
@@ -45,6 +47,8 @@ kinds! {
     /// A rotation for a kernel that ignores its length.
     SCALED_ROTATION: Quat = [4], NotZero, false;
     ROTATION: Quat = [4], Unit, false;
+    /// A rotation for a kernel that turns vectors, which ignores its length only in doubles.
+    APPLIED_ROTATION: Quat = [4], UnitInFloats, false;
     MATRIX: Mat3 = [3, 3], Any, false;
     ROTATION_MATRIX: Mat3 = [3, 3], NotZero, false;
     SYMMETRIC: Mat4 = [4, 4], Any, false;

@@ -1,6 +1,6 @@
 //! Where the numbers of a numpy array are.
 
-use core::ops::{Range, RangeInclusive};
+use core::ops::Range;
 use numpy::npyffi::{NPY_ARRAY_WRITEABLE, NPY_TYPES};
 use numpy::{PY_ARRAY_API, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods, dtype};
 use pyo3::prelude::*;
@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 pub type Array<'py> = Bound<'py, PyUntypedArray>;
 pub type Shape = SmallVec<[usize; 4]>;
 
-/// Two quaternions whose largest components are in this range have a product that floats can hold.
-const ORDINARY: RangeInclusive<f64> = 1e-9..=1e9;
+/// A survey reads one component of this many values, and the others only if one of those is unusual.
+const SCREENED: usize = 128;
 
 /// The stride is in bytes, and is 0 if there is no second entry to reach.
 #[derive(Clone, Copy, PartialEq)]
@@ -114,6 +114,9 @@ unsafe fn survey<F: Copy + Into<f64>>(
     // SAFETY: it is called only with offsets that the axes reach.
     let read = |offset: usize| unsafe { first.byte_add(offset).read() }.into();
     let Some((&Axis { len, stride }, inner)) = axes.split_first() else {
+        if are_ordinary([read(probe)]) {
+            return Ok(false);
+        }
         let (row, rows) = (value[value.len() - 1], if value.len() == 2 { value[0].len } else { 1 });
         let offsets =
             (0..rows * row.len).map(|i| i / row.len * value[0].stride + i % row.len * row.stride);
@@ -121,26 +124,36 @@ unsafe fn survey<F: Copy + Into<f64>>(
             return Err(Shape::new());
         }
         let largest = offsets.map(|offset| read(offset).abs()).fold(0.0, f64::max);
-        return Ok(largest > 0.0 && largest.is_finite() && !ORDINARY.contains(&largest));
+        return Ok(largest > 0.0 && largest.is_finite() && !are_ordinary([largest]));
     };
-    // For numbers of one sign the bits have the order of the values, so one comparison tests a range.
-    let [least, most] = [ORDINARY.start(), ORDINARY.end()].map(|end| end.to_bits() << 1);
-    let is_ordinary = |number: f64| (number.to_bits() << 1).wrapping_sub(least) <= most - least;
     // A broadcast axis has only one entry to look at.
-    let (len, mut index, mut is_extreme) = (if stride == 0 { len.min(1) } else { len }, 0, false);
-    loop {
-        if inner.is_empty() {
-            index = (index..len).find(|i| !is_ordinary(read(i * stride + probe))).unwrap_or(len);
+    let (len, mut is_extreme) = (if stride == 0 { len.min(1) } else { len }, false);
+    for start in (0..len).step_by(SCREENED) {
+        let indices = start..len.min(start + SCREENED);
+        if inner.is_empty()
+            && are_ordinary(indices.clone().map(|index| read(index * stride + probe)))
+        {
+            continue;
         }
-        if index == len {
-            return Ok(is_extreme);
+        for index in indices {
+            // SAFETY: the index is within this axis, so the inner axes reach readable numbers from there.
+            is_extreme |=
+                unsafe { survey(first.wrapping_byte_add(index * stride), inner, value, probe) }
+                    .map_err(|within| [index].into_iter().chain(within).collect::<Shape>())?;
         }
-        // SAFETY: the index is within this axis, so the inner axes reach readable numbers from there.
-        is_extreme |=
-            unsafe { survey(first.wrapping_byte_add(index * stride), inner, value, probe) }
-                .map_err(|within| [index].into_iter().chain(within).collect::<Shape>())?;
-        index += 1;
     }
+    Ok(is_extreme)
+}
+
+/// Whether the size of every number is from 2⁻³² up to 2³². Two quaternions of such sizes have a product
+/// that floats can hold. Counted from the least, those exponents fit in six bits, so the loop needs no branch.
+#[inline(always)]
+fn are_ordinary(numbers: impl IntoIterator<Item = f64>) -> bool {
+    // The shift drops the sign, and leaves the exponent in the top eleven bits.
+    let least = (1.0 / (1u64 << 32) as f64).to_bits() << 1;
+    numbers.into_iter().fold(0, |all, number| all | (number.to_bits() << 1).wrapping_sub(least))
+        >> 59
+        == 0
 }
 
 /// Whether numpy allows the array to be written.

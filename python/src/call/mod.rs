@@ -316,7 +316,8 @@ impl<'py> Call<'py> {
                             ))
                         },
                     )?;
-                operand.needs_normalizing |= is_extreme && is_quaternion;
+                let is_in_floats = operand.traits.length == Length::UnitInFloats && !is_double;
+                operand.needs_normalizing |= is_in_floats || (is_extreme && is_quaternion);
             }
             let settings = runs::Settings { scalar_first, is_double, is_whole };
             // SAFETY: `self.arrays` keeps the arrays alive, and each was checked against the batch as

@@ -46,7 +46,7 @@ elementwise! {
     /// >>> qk.rotate([1, 1, 1, 1], [[1, 2, 3], [4, 5, 6]])
     /// array([[3., 1., 2.],
     ///        [6., 4., 5.]])
-    fn rotate(q: ROTATION, v: VECTOR) [scalar_first] -> VECTOR;
+    fn rotate(q: APPLIED_ROTATION, v: VECTOR) [scalar_first] -> VECTOR;
 
     /// Negates `q` where its real part is negative, which keeps the rotation and the length.
     ///
@@ -66,7 +66,7 @@ elementwise! {
     /// array([[0., 0., 1.],
     ///        [1., 0., 0.],
     ///        [0., 1., 0.]])
-    fn to_matrix(q: ROTATION) [scalar_first] -> MATRIX;
+    fn to_matrix(q: APPLIED_ROTATION) [scalar_first] -> MATRIX;
 
     /// The rotation nearest to any 3x3 matrix, a mirror included, with w >= 0.
     ///

@@ -161,7 +161,7 @@ fn transform_points<'py>(
     out: Option<&Object<'py>>,
 ) -> PyResult<Object<'py>> {
     let mut call = Call::new(points.py(), scalar_first, false);
-    let rotation = call.input("rotation", rotation, ROTATION)?;
+    let rotation = call.input("rotation", rotation, APPLIED_ROTATION)?;
     let translation = call.input("translation", translation, VECTOR)?;
     let scale = scale.map(|scale| call.input("scale", scale, VECTOR)).transpose()?;
     let (points, out) = (call.input("points", points, VECTOR)?, call.output(VECTOR, out)?);
