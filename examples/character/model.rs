@@ -129,7 +129,7 @@ fn loop_options(body: &Body, animation: &Animation) -> ClipOptions<'static> {
 
 fn root_velocity(clip: &Clip) -> Result<Vec3> {
     let (mut lap, start, end) = ([Transform::IDENTITY], clip.start(), clip.duration());
-    Kernels::fastest().root_motion(&mut lap, Playback::new(&[clip], 0, &start), [end])?;
+    Kernels::fastest().root_motion(&mut lap, Playback::new(&[clip], 0, start), [end])?;
     Ok(Vec3::from(lap[0].translation.to_array()) / ((end - start) as f32).max(f32::MIN_POSITIVE))
 }
 

@@ -56,7 +56,7 @@ fn set_blink(clip: &mut Clip, times: &[f32]) {
 fn curve_at(clip: &Clip, time: f64) -> f64 {
     let (mut value, clips) = ([0.0f32], [clip]);
     Kernels::fastest()
-        .sample_curves(GridMut::new(&mut value, 1).unwrap(), Playback::new(&clips, 0, &time))
+        .sample_curves(GridMut::new(&mut value, 1).unwrap(), Playback::new(&clips, 0, time))
         .unwrap();
     value[0].into()
 }

@@ -66,14 +66,14 @@ fn cooked_clips_blend_with_each_other_and_with_frames() {
         for (a, b) in [(2, 2), (2, 3), (3, 2), (0, 2), (2, 1)] {
             for (mode, bound) in [(LayerMode::Blend, 2.0), (LayerMode::Override, 4.0)] {
                 let [wanted, got] = [(a % 2, b % 2), (a, b)].map(|(a, b): (usize, usize)| {
-                    let mut second = Layer::new(Playback::new(&clips, b, &7.31f32)).with_mode(mode);
+                    let mut second = Layer::new(Playback::new(&clips, b, 7.31f32)).with_mode(mode);
                     if mode == LayerMode::Override {
                         second = second.with_mask(&mask);
                     }
                     blend(
                         kernels,
                         &plain.skeleton,
-                        &[Layer::new(Playback::new(&clips, a, &0.2f32)), second],
+                        &[Layer::new(Playback::new(&clips, a, 0.2f32)), second],
                     )
                 });
                 assert_within(
@@ -100,12 +100,12 @@ fn differences_hold_on_the_poses_that_they_are_added_to() {
     ];
     for time in (0..20).map(|step| step as f32 * 0.031) {
         let [wanted, got] = [1, 2].map(|clip| {
-            let added = Layer::new(Playback::new(&clips, clip, &time))
+            let added = Layer::new(Playback::new(&clips, clip, time))
                 .with_mode(LayerMode::Additive(Frame::Body));
             blend(
                 Kernels::fastest(),
                 &skeleton,
-                &[Layer::new(Playback::new(&clips, 0, &0.4f32)), added],
+                &[Layer::new(Playback::new(&clips, 0, 0.4f32)), added],
             )
         });
         assert_within(error(&skeleton, &got, &exact(&wanted)), 0.015, time);

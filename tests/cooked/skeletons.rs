@@ -20,7 +20,7 @@ fn changed(mut change: impl FnMut(usize, &mut Option<usize>, &mut Exact)) -> Ske
 fn play(clip: &Clip, skeleton: &Skeleton, mode: LayerMode) -> quatkern::Result<()> {
     let (clips, mut poses, mut out) =
         ([clip], vec![Transform::IDENTITY; 3 * JOINTS], Outputs::default());
-    let layer = Layer::new(Playback::new(&clips, 0, &0.1)).with_weights(&[0.0f32, 0.0, 1.0]);
+    let layer = Layer::new(Playback::new(&clips, 0, 0.1)).with_weights(&[0.0f32, 0.0, 1.0]);
     out.local = Some(PosesMut::new(&mut poses, JOINTS)?);
     let options = AnimateOptions::default().with_joint_counts(5);
     Kernels::fastest().animate(

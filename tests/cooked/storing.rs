@@ -58,7 +58,7 @@ fn every_stored_version_opens_whole() {
         assert_within(got.translation.distance(wanted.translation), TOLERANCE.into(), got);
         let mut curves = [0.0f32; 2];
         let out = GridMut::new(&mut curves, 2).unwrap();
-        Kernels::fastest().sample_curves(out, Playback::new(&[&stored], 0, &0.04)).unwrap();
+        Kernels::fastest().sample_curves(out, Playback::new(&[&stored], 0, 0.04)).unwrap();
         assert_eq!((curves, stored.marker(0)), ([0.5, 2.0], Some(Marker { time: 0.05, id: 7 })));
     }
 }
@@ -131,7 +131,7 @@ fn a_stored_clip_keeps_its_keyed_channels_and_the_span_of_its_joints() {
     assert_eq!(allocations::during(|| drop(Clip::from_static_bytes(NOD_AND_SMILE).unwrap())), 0);
     for clip in [source, Clip::from_bytes(NOD_AND_SMILE).unwrap()] {
         let (kernels, clips) = (Kernels::fastest(), [&clip]);
-        let layer = Layer::new(Playback::new(&clips, 0, &1.5));
+        let layer = Layer::new(Playback::new(&clips, 0, 1.5));
         let layers = [layer.with_mode(LayerMode::Additive(Frame::Body))];
         let pose = poses_from(1, 10, |out| {
             kernels.blend(out, &skeleton, &layers, &Default::default(), &mut scratch(10, 1))

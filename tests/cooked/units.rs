@@ -55,7 +55,7 @@ fn an_additive_idle_uses_its_tolerance_and_is_about_the_size_of_the_poses() {
         assert!(info.bytes < whole + whole / 4, "{info:?} against {whole}");
         let most = worst((0..60).flat_map(|frame| {
             let (clips, time) = ([&cooked], f64::from(frame) / 30.0);
-            let layers = [Layer::new(Playback::new(&clips, 0, &time))
+            let layers = [Layer::new(Playback::new(&clips, 0, time))
                 .with_mode(LayerMode::Additive(Frame::Body))];
             let got = poses_from(1, 12, |out| {
                 Kernels::fastest().blend(

@@ -75,7 +75,7 @@ fn rotations_alone_add_no_bones_in_floats_or_doubles() {
     let base = [[5e6f64, 0.001, 0.0]; 2];
     let layers = [
         Layer::new(Poses::new(Transforms::new(&Quat::IDENTITY, &base), 2).unwrap()),
-        Layer::new(Playback::new(&clips, 0, &0.0)).with_mode(ADDITIVE),
+        Layer::new(Playback::new(&clips, 0, 0.0)).with_mode(ADDITIVE),
     ];
     for kernels in every_backend() {
         let blend = |out: PosesMut<'_>| {

@@ -59,7 +59,7 @@ fn an_additive_clip_changes_only_what_has_tracks() {
     options.additive = true;
     let clips = [Clip::from_tracks(&skeleton, &[track], &options).unwrap()];
     let layers =
-        [Layer::new(Playback::new(&clips, 0, &0.5)).with_mode(LayerMode::Additive(Frame::Body))];
+        [Layer::new(Playback::new(&clips, 0, 0.5)).with_mode(LayerMode::Additive(Frame::Body))];
     for kernels in every_backend() {
         let pose = poses_from(1, 10, |out| {
             kernels.blend(out, &skeleton, &layers, &Default::default(), &mut scratch(10, 1))

@@ -201,7 +201,7 @@ fn an_index_that_changes_during_a_call_is_an_error() {
         Clip::from_frames(Poses::new(&frames, joints).unwrap(), 1.0, &Default::default()).unwrap()
     });
     let (reads, mut out) = ([std::cell::Cell::new(0)], [Transform::IDENTITY]);
-    let playback = Playback::new(&clips, Indices::field(&reads, |count| count.replace(1)), &0.5);
+    let playback = Playback::new(&clips, Indices::field(&reads, |count| count.replace(1)), 0.5);
     let out = PosesMut::new(&mut out, 1).unwrap();
     let result = Kernels::fastest().sample(out, None, playback, &mut scratch(1, 0));
     assert_fails(result, ErrorKind::JointCountMismatch, Some(0));

@@ -67,7 +67,7 @@ fn sampled(kernels: Kernels, clip: &Clip, time: f64) -> (Doubles, Vec<[f64; 3]>)
     let (mut rates, mut velocities) = (vec![[0.0; 3]; joints], Velocities::default());
     velocities.linear = GridMut::new(&mut rates, joints).ok();
     let pose = Doubles::written_by(joints, |out| {
-        let (out, playback) = (PosesMut::new(out, joints)?, Playback::new(&clips, 0, &time));
+        let (out, playback) = (PosesMut::new(out, joints)?, Playback::new(&clips, 0, time));
         kernels.sample(out, Some(&velocities), playback, &mut scratch(joints, 0))
     });
     (pose, rates)
@@ -127,7 +127,7 @@ fn root_motion_takes_small_steps_far_away() {
     for kernels in every_backend() {
         for to in [0.5f64, 1.125, 1e3] {
             Doubles::written_by(1, |out| {
-                kernels.root_motion(out, Playback::new(&clips, 0, &0.25), to)
+                kernels.root_motion(out, Playback::new(&clips, 0, 0.25), to)
             })
             .assert_at([DVec3::Z * 0.1 * (to - 0.25)]);
         }
@@ -343,7 +343,7 @@ fn layers_keep_far_positions_in_every_output() {
             .with_weights(&0.25)
             .with_mask(&mask),
         Layer::new(given_a.poses(12)).with_weights(&3.0),
-        Layer::new(Playback::new(&clips, 0, &0.0)),
+        Layer::new(Playback::new(&clips, 0, 0.0)),
         Layer::new(given_change.poses(12))
             .with_mode(LayerMode::Additive(Frame::Body))
             .with_weights(&0.125),

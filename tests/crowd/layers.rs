@@ -345,7 +345,7 @@ fn clips_that_keep_different_channels_still_blend_to_their_mean() {
     let weights = [0.5f32, 0.2, 0.7, 0.3, 0.1];
     for chosen in [&[1][..], &[0, 1], &[1, 2], &[3, 1, 0], &[0, 1, 2, 3], &[0, 1, 2, 3, 0]] {
         let playing =
-            |(&clip, weight)| Layer::new(Playback::new(&clips, clip, &0.25)).with_weights(weight);
+            |(&clip, weight)| Layer::new(Playback::new(&clips, clip, 0.25)).with_weights(weight);
         let layers: Vec<_> = chosen.iter().zip(&weights).map(playing).collect();
         let total: f32 = weights[..chosen.len()].iter().sum();
         let mean = |joint: usize| {

@@ -39,7 +39,7 @@ fn a_face_clip_without_joint_tracks_plays_its_morph() {
                 assert_eq!(curve_at(kernels, &clip, [0.5, 1.0, 1.5, 2.5]), [0.25, 0.5, 0.75, late]);
             }
             let (clips, mut room) = ([&clip], [PassedMarker::default(); 2]);
-            let from = Playback::new(&clips, 0, &1.0);
+            let from = Playback::new(&clips, 0, 1.0);
             let passed = Kernels::fastest().passed_markers(&mut room, from, 2.0).unwrap();
             assert_eq!((clip.duration(), passed.len(), passed[0].time), (2.0, 1, 1.5));
         }

@@ -224,7 +224,7 @@ fn one_keyed_joint_turns_about_the_models_axes_and_takes_its_children_along() {
     let keys = [narrow(lean)];
     let track = Track::new(0, &[0.0f32], Keys::Rotations((&keys).into()), Interpolation::Linear);
     let clips = [Clip::from_tracks(&skeleton, &[track], &options).unwrap()];
-    let leaning = Layer::new(Playback::new(&clips, 0, &0.0f32));
+    let leaning = Layer::new(Playback::new(&clips, 0, 0.0f32));
     let got = blend(
         Kernels::fastest(),
         &skeleton,

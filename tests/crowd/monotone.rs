@@ -67,13 +67,13 @@ fn every_channel_and_curve_follows_the_monotone_cubic() {
                         assert_close(sample(kernels, clip, time)[0], pose_of(value), bound);
                         let (clips, mut got) = ([clip], [0.0f32]);
                         let out = GridMut::new(&mut got, 1).unwrap();
-                        kernels.sample_curves(out, Playback::new(&clips, 0, &time)).unwrap();
+                        kernels.sample_curves(out, Playback::new(&clips, 0, time)).unwrap();
                         assert_within((f64::from(got[0]) - value).abs(), 1e-6, time);
                     }
                 }
                 let (mut rotation, mut place, clips) = ([Quat::IDENTITY], [[0.0f64; 3]], [&clip]);
                 let out = TransformsMut::new(&mut rotation, &mut place).into();
-                let playback = Playback::new(&clips, 0, &time);
+                let playback = Playback::new(&clips, 0, time);
                 Kernels::fastest().sample(out, None, playback, &mut scratch(1, 0)).unwrap();
                 // Only the tracks hold doubles. The frames are floats, with the bound above.
                 let bound = if *times == UNEVEN { 1e-7 } else { 2e-6 };

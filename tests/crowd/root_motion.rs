@@ -95,7 +95,7 @@ fn tracks_have_root_motion_too() {
 
     let result = Kernels::fastest().root_motion(
         &mut [Transform::IDENTITY; 2],
-        Playback::new(&[clip], 0, &0.0),
+        Playback::new(&[clip], 0, 0.0),
         [0.0, f32::NAN],
     );
     assert_fails(result, ErrorKind::NonFiniteTime, Some(1));

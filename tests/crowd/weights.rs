@@ -35,7 +35,7 @@ fn the_clip_and_time_of_a_character_without_weight_are_not_looked_at() {
     let weights = [1.0f32, 0.0, -0.0, 0.0, 1.0];
     for mode in [LayerMode::Blend, LayerMode::Override] {
         let second = Layer::new(Playback::new(&clips, &which, &times)).with_mode(mode);
-        let layers = [Layer::new(Playback::new(&clips, 0, &0.0f32)), second.with_weights(&weights)];
+        let layers = [Layer::new(Playback::new(&clips, 0, 0.0f32)), second.with_weights(&weights)];
         let both = if mode == LayerMode::Blend { 0.4 } else { 0.6 };
         for kernels in every_backend() {
             for (index, got) in
@@ -105,7 +105,7 @@ fn curves_blend_by_the_ratios_of_weights_too() {
     for (weights, wanted) in equal.into_iter().chain([([1e-30, 1e30], 6.0), ([5e17, 1.5e18], 5.0)])
     {
         let layers =
-            [0, 1].map(|i| Layer::new(Playback::new(&clips, i, &0.0f32)).with_weights(&weights[i]));
+            [0, 1].map(|i| Layer::new(Playback::new(&clips, i, 0.0f32)).with_weights(&weights[i]));
         for kernels in every_backend() {
             let mut got = [0.0f32];
             let out = GridMut::new(&mut got, 1).unwrap();

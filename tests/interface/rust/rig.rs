@@ -171,7 +171,7 @@ fn clips_from_tracks() -> Result<()> {
         (Ends::Clamp, RootMotion::None, Some(3.0));
     let clips = [&Clip::from_tracks(&skeleton(), &tracks, &options)?];
 
-    let playback = Playback::new(&clips, Indices::field(&[("idle", 0)], |actor| actor.1), &1.0);
+    let playback = Playback::new(&clips, Indices::field(&[("idle", 0)], |actor| actor.1), 1.0);
     let pose = pose_from(|out| kernels().sample(out, None, playback, &mut scratch()));
     assert_rotation(pose[1].rotation, turn(0.5));
     assert_vector(pose[1].translation, [2.0; 3]);
@@ -205,7 +205,7 @@ fn layers() {
 fn a_whole_frame() -> Result<()> {
     let frames = [REST, bent(1.0)].concat();
     let clips = [Clip::from_frames(Poses::new(&frames, 3)?, 1.0, &Default::default())?];
-    let layers = [Layer::new(Source::Clips(Playback::new(&clips, &[0u8], &0.5)))];
+    let layers = [Layer::new(Source::Clips(Playback::new(&clips, &[0u8], 0.5)))];
     let target = Vec3 { z: 5.5, ..TARGET };
     let limbs = [Limb::new([0, 1, 2], TwoBoneGoals::new(&target))];
     let skin = Skin::new(Grid::<Mat4>::shared(&Mat4::IDENTITY));
