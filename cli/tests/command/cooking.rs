@@ -111,8 +111,7 @@ fn an_additive_clip_over_its_reference_gives_the_source() {
         let base = reference_time
             .map_or(Model::from(&rig).rest(), |time| poses::local(&base, &[time]).unwrap());
         let (clips, mut matrices) = ([clip], vec![Mat4::ZERO; base.len()]);
-        let added =
-            Layer::new(Playback::new(&clips, 0, 0.8)).with_mode(LayerMode::Additive(frame));
+        let added = Layer::new(Playback::new(&clips, 0, 0.8)).with_mode(LayerMode::Additive(frame));
         let out = Outputs::matrices(GridMut::<Mat4>::new(&mut matrices, base.len()).unwrap());
         let (layers, scratch) =
             ([Layer::new(Poses::shared(&base)), added], &mut vec![0; scratch_size(base.len(), 2)]);
