@@ -28,6 +28,7 @@ use crate::{ErrorKind, Result};
 /// The largest `max_steps` that an iteration accepts, so that no option can make a call hang.
 pub(crate) const MAX_STEPS: u32 = 10_000;
 
+#[inline]
 pub(crate) fn check_iteration(max_steps: u32, tolerance: f32) -> Result<()> {
     let valid = (1..=MAX_STEPS).contains(&max_steps) && (0.0..=f32::MAX).contains(&tolerance);
     ErrorKind::InvalidOption.unless(valid)

@@ -48,6 +48,7 @@ pub fn paths_for<const OUT: bool>(layout: &Layout, components: usize) -> Paths {
 }
 
 /// The form of an output or an input that has no elements of its own.
+#[inline]
 pub const fn stand_in_form<const OUT: bool>() -> Form {
     if OUT { Form::Discarded } else { Form::Shared }
 }

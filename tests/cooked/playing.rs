@@ -214,3 +214,57 @@ fn a_character_has_the_same_bits_alone_and_in_any_company() {
         assert!(animate(eight, rows) == animate(sixteen, rows));
     }
 }
+
+/// A call for one character with plain layers takes a leaner path than a call for several.
+#[test]
+fn plain_layers_give_the_same_bits_and_errors_for_one_character_as_for_several() {
+    const ROWS: usize = 6;
+    for (joints, layer_count) in [(7, 19), (23, 2), (9, 1), (9, 0)] {
+        let (skeleton, everything) = crate::storing::everything(joints, 6);
+        let plain = Take::new(skeleton.clone(), 6, |_, _, _| {}).clip(&Default::default());
+        let cook = |clip: &Clip| clip.cook(&skeleton, 0.01, SKIN, &Default::default()).unwrap().0;
+        let clips = [cook(&plain), cook(&everything), plain, everything];
+        let cells = || 0..ROWS * layer_count;
+        // The last character has no weight, and the one before it less than the rest threshold.
+        let weights: Vec<_> = cells().map(|i| [1.0, 0.3, 2.0, 0.7, 0.01, 0.0][i % ROWS]).collect();
+        let which: Vec<_> = cells().map(|i| (i * i + i / 2) % clips.len()).collect();
+        let times: Vec<_> = cells().map(|i| i as f32 * 0.037).collect();
+        let animate = |kernels: Kernels, together: usize, which: &[usize], times: &[f32]| {
+            let mut written = [(); 2].map(|()| vec![Mat4::ZERO; ROWS * joints]);
+            let [matrices, skinning] =
+                written.each_mut().map(|all| GridMut::<Mat4>::new(all, joints).unwrap());
+            let mut out = Outputs::matrices(matrices);
+            out.skinning = Some(skinning.into());
+            let layer = |at: usize| {
+                Layer::new(Playback::new(&clips, &which[at..][..ROWS], &times[at..][..ROWS]))
+                    .with_weights(&weights[at..][..ROWS])
+            };
+            let layers: Vec<_> = cells().step_by(ROWS).map(layer).collect();
+            let mut options = AnimateOptions::default()
+                .with_skin(quatkern::skin::Skin::new(Grid::<Mat4>::shared(&Mat4::IDENTITY)));
+            options.blend.rest_threshold = 0.25;
+            let crowd = Crowd::new(&out, &skeleton, &layers, &options).unwrap();
+            let scratch = &mut scratch(joints, layer_count);
+            let result = (0..ROWS)
+                .step_by(together)
+                .try_for_each(|first| kernels.animate_range(&crowd, first, together, scratch));
+            (result, written)
+        };
+        for kernels in every_backend() {
+            let alone = animate(kernels, 1, &which, &times);
+            assert_eq!(alone.0, Ok(()));
+            assert!(alone == animate(kernels, ROWS, &which, &times), "{joints} on {kernels:?}");
+        }
+        let Some(last_layer) = cells().step_by(ROWS).last() else { continue };
+        let (mut no_clip, mut no_time) = (which.clone(), times.clone());
+        (no_clip[last_layer], no_time[last_layer]) = (clips.len(), f32::INFINITY);
+        for (which, times, kind) in [
+            (&no_clip, &times, quatkern::ErrorKind::ClipOutOfRange),
+            (&which, &no_time, quatkern::ErrorKind::NonFiniteTime),
+        ] {
+            let (result, written) = animate(Kernels::fastest(), 1, which, times);
+            assert_eq!(result.map_err(|error| error.kind()), Err(kind));
+            assert!(written.iter().flatten().all(|&matrix| matrix == Mat4::ZERO));
+        }
+    }
+}

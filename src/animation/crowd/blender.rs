@@ -8,8 +8,8 @@ use super::arguments::Arguments;
 use super::double_translations::DoubleTranslations;
 use super::{Layer, LayerMode, Source};
 use crate::animation::clip::{SampledPoses, Sampler};
-use crate::animation::pose::flerp::{Unmasked, flerp};
-use crate::animation::pose::layers::{self, Averaging, ORDINARY, Term};
+use crate::animation::pose::flerp;
+use crate::animation::pose::layers::{self, Averaging, Term};
 use crate::animation::pose::{
     GROUP_BLOCKS, PoseBlocks, PoseBlocksMut, SAMPLED_CHARACTERS, Scratch, block_count,
     fill_unit_scales,
@@ -69,7 +69,7 @@ impl<'a> Blender<'a> {
         let (masks, totals) = (scratch.take(layers.len() * groups)?, scratch.take(groups)?);
         let (mut is_plain, mut in_model_space) = (settings.method == AverageMethod::Flerp, false);
         for (index, layer) in layers.iter().enumerate() {
-            is_plain &= layer.mode == LayerMode::Blend && !layer.is_masked();
+            is_plain &= layer.is_plain();
             in_model_space |= layer.mode.is_in_model_space();
             if let Some(mask) = &layer.shared_mask() {
                 tile::load(isa, mask, (0, 0), joints, &mut masks[index * groups..][..groups]);
@@ -135,9 +135,9 @@ impl<'a> Blender<'a> {
         };
         if self.is_plain
             && doubles.is_none()
-            && let Some(unscaled) = layers.mix_plainly(blend_terms, out)
+            && let Some(total) = layers.plain_total(blend_terms)
         {
-            return Ok(unscaled);
+            return Ok(layers.mix_plainly(blend_terms, total, out));
         }
         layers.combine(
             [blend_terms, other_terms],
@@ -222,31 +222,21 @@ struct SampledLayers<'a, 's> {
 }
 
 impl SampledLayers<'_, '_> {
-    /// F-lerps the first `count` terms, which have no masks, and returns whether it left out scales
-    /// of 1. It is `None` if their weights need the general average.
+    /// The sum of the weights of the first `count` terms, or `None` if it needs the general average.
     #[inline(always)]
-    fn mix_plainly(&mut self, count: usize, out: &mut [Block]) -> Option<bool> {
-        let (terms, len) = (&self.terms[..count], out.len());
-        let (mut total, mut unscaled) = (0.0, true);
-        for term in terms {
-            (total, unscaled) = (total + term.weight, unscaled && term.unscaled != 0);
+    fn plain_total(&self, count: usize) -> Option<f32> {
+        let mut total = 0.0;
+        for term in &self.terms[..count] {
+            total += term.weight;
         }
-        if !(ORDINARY.contains(&total) && total >= self.averaging.rest_threshold) {
-            return None;
-        }
-        if count == 1 {
-            let written = if unscaled { len / GROUP_BLOCKS * 7 } else { len };
-            out[..written].copy_from_slice(&self.poses[..written]);
-            return Some(unscaled);
-        }
-        for (index, term) in terms.iter().enumerate() {
-            if !unscaled && term.unscaled != 0 {
-                fill_unit_scales(&mut self.poses[index * len..][..len]);
-            }
-        }
-        let (weights, poses) = (Unmasked { inverse_total: total.recip() }, &*self.poses);
-        dispatch_any_width!(self.isa, L => flerp::<L>((terms, weights), poses, unscaled, out));
-        Some(unscaled)
+        flerp::is_plain_total(total, self.averaging.rest_threshold).then_some(total)
+    }
+
+    /// F-lerps the first `count` terms, which have no masks, and returns whether it left out scales
+    /// of 1.
+    #[inline(always)]
+    fn mix_plainly(&mut self, count: usize, total: f32, out: &mut [Block]) -> bool {
+        flerp::mix_plainly(self.isa, (&self.terms[..count], total), self.poses, out)
     }
 
     /// Averages the first `blend_terms` terms, with any masks and by any method, and applies the
@@ -260,11 +250,24 @@ impl SampledLayers<'_, '_> {
         mut doubles: Option<&mut DoubleTranslations<'_>>,
     ) -> Result<bool> {
         let len = out.len();
-        for place in 0..blend_terms {
-            self.complete(place, len, joints, doubles.as_deref_mut())?;
+        let is_flerp = self.averaging.settings.method == AverageMethod::Flerp;
+        let is_masked = self.terms[..blend_terms]
+            .iter()
+            .any(|term| self.layers[term.layer as usize].is_masked());
+        let plain_total = if is_flerp && !is_masked { self.plain_total(blend_terms) } else { None };
+        // A plain mix reads no masks, and fills in the scales that it needs.
+        if plain_total.is_none() || doubles.is_some() {
+            for place in 0..blend_terms {
+                self.complete(place, len, joints, doubles.as_deref_mut())?;
+            }
         }
-        if self.average(blend_terms, out) {
-            fill_unit_scales(out);
+        match plain_total {
+            Some(total) => {
+                if self.mix_plainly(blend_terms, total, out) {
+                    fill_unit_scales(out);
+                }
+            }
+            None => self.average(blend_terms, is_flerp && is_masked, out),
         }
         if let Some(doubles) = &mut doubles {
             doubles.take_mean();
@@ -307,7 +310,11 @@ impl SampledLayers<'_, '_> {
             fill_unit_scales(pose);
         }
         match &layer.masks {
-            None => mask.fill(Block::ONE),
+            None => {
+                for block in &mut *mask {
+                    *block = Block::ONE;
+                }
+            }
             Some((masks, indices)) if layer.has_mask_per_character() => {
                 tile::load(self.isa, masks, (indices.get(self.character), 0), joints, mask);
             }
@@ -322,21 +329,12 @@ impl SampledLayers<'_, '_> {
         doubles.map_or(Ok(()), |doubles| doubles.add_layer(layer, pose))
     }
 
-    /// Averages the first `count` terms by the quickest way that suits them. Returns whether it left
-    /// out scales of 1.
+    /// Averages the first `count` terms, which are complete and cannot be mixed plainly.
     #[inline(always)]
-    fn average(&mut self, count: usize, out: &mut [Block]) -> bool {
+    fn average(&mut self, count: usize, is_masked_flerp: bool, out: &mut [Block]) {
         let (isa, terms) = (self.isa, &self.terms[..count]);
-        let is_flerp = self.averaging.settings.method == AverageMethod::Flerp;
-        let is_masked = terms.iter().any(|term| self.layers[term.layer as usize].is_masked());
-        if is_flerp
-            && !is_masked
-            && let Some(unscaled) = self.mix_plainly(count, out)
-        {
-            return unscaled;
-        }
         let (averaging, poses, mut is_done) = (&mut *self.averaging, &*self.poses, false);
-        if is_flerp && is_masked && count > 1 {
+        if is_masked_flerp && count > 1 {
             dispatch_any_width!(isa, L => is_done = averaging.masked_flerp::<L>(terms, poses, out));
         }
         if count == 0 {
@@ -344,6 +342,5 @@ impl SampledLayers<'_, '_> {
         } else if !is_done {
             dispatch!(isa, L => averaging.average::<L>(terms, poses, out));
         }
-        false
     }
 }

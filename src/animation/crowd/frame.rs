@@ -8,13 +8,14 @@
 //! 3. Kinematics and skinning make the outputs that were asked for.
 //!
 //! A character whose translations come in and go out as doubles takes the same stages alone, with
-//! those translations in `f64`.
+//! those translations in `f64`. A call for one character with plain layers goes to [`single`].
 
 use super::arguments::Arguments;
 use super::batch::{Batch, Batches};
 use super::blender::Blender;
 use super::double_translations::{self, DoublePose, DoubleTranslations};
-use super::writer::OutputWriter;
+use super::single;
+use super::writer::{OutputWriter, palette_in};
 use crate::animation::ik;
 use crate::animation::pose::{self, PoseBlocks, Scratch, block_count};
 use crate::animation::view::PosesMut;
@@ -24,7 +25,21 @@ use crate::{Kernels, Result};
 use core::ops::Range;
 
 /// Animates some of the characters. The arguments must have passed [`Arguments::check_shapes`].
+#[inline]
 pub fn run(
+    isa: Isa,
+    arguments: Arguments<'_>,
+    characters: Range<usize>,
+    scratch: &mut [u8],
+) -> Result<()> {
+    if characters.len() == 1 && single::animate(isa, &arguments, characters.start, scratch)? {
+        return Ok(());
+    }
+    run_stages(isa, arguments, characters, scratch)
+}
+
+#[inline(never)]
+fn run_stages(
     isa: Isa,
     arguments: Arguments<'_>,
     characters: Range<usize>,
@@ -37,7 +52,10 @@ pub fn run(
     let stages = Stages::new(isa, arguments, characters.clone());
     let mut blender = Blender::new(isa, arguments, characters.end, &mut scratch)?;
     let mut batches = Batches::new(arguments, characters, stages.any_in_doubles);
-    let mut writer = OutputWriter::new(arguments, batches.may_leave_out_joints(), &mut scratch)?;
+    let place = &mut None;
+    let palette = palette_in(place, &arguments, &mut scratch)?;
+    let mut writer =
+        OutputWriter::new(arguments, palette, batches.may_leave_out_joints(), &mut scratch)?;
     let poses = scratch.take::<Block>(BLOCK * block_count(skeleton.joint_count()))?;
 
     let joint_counts = &mut [0; BLOCK];

@@ -211,6 +211,12 @@ impl<'a> Layer<'a> {
         self.masks.is_some()
     }
 
+    /// Whether this is a blend layer without masks.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        self.mode == LayerMode::Blend && !self.is_masked()
+    }
+
     /// Whether each character has a mask index of its own, so that a mask must be loaded for each.
     #[inline(always)]
     pub(super) fn has_mask_per_character(&self) -> bool {

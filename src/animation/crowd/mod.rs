@@ -9,6 +9,7 @@ mod double_translations;
 mod frame;
 mod layers;
 mod prepared;
+mod single;
 mod transition;
 mod writer;
 

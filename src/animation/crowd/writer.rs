@@ -11,6 +11,19 @@ use crate::animation::skin::{Palette, Skin};
 use crate::simd::{BLOCK, Isa};
 use crate::view::Block;
 
+/// Makes the palette in `place`, if an output needs one. A frame without one then has nothing large
+/// to move.
+#[inline(always)]
+pub fn palette_in<'a, 'p>(
+    place: &'p mut Option<Palette<'a>>,
+    &Arguments { out, skeleton, options, .. }: &Arguments<'a>,
+    scratch: &mut Scratch<'a>,
+) -> Result<Option<&'p mut Palette<'a>>> {
+    let Some(skin) = options.skin.as_ref().filter(|_| out.has_palette()) else { return Ok(None) };
+    let (dual_quats, joints) = (out.dual_quats.as_ref(), skeleton.joint_count());
+    Ok(Some(place.insert(Palette::new(out.skinning, dual_quats, skin, joints, scratch)?)))
+}
+
 pub struct OutputWriter<'a> {
     out: &'a Outputs<'a>,
     skin: Option<&'a Skin<'a>>,
@@ -18,14 +31,15 @@ pub struct OutputWriter<'a> {
     local: Option<PoseWriter<'a>>,
     /// Characters go down the hierarchy in pairs.
     matrices: [ModelMatrices<'a>; 2],
-    palette: Option<Palette<'a>>,
+    palette: Option<&'a mut Palette<'a>>,
 }
 
 impl<'a> OutputWriter<'a> {
-    /// The arguments must have been checked.
+    /// The arguments must have been checked. `palette` comes from [`palette_in`].
     #[inline(always)]
     pub fn new(
         Arguments { out, skeleton, options, .. }: Arguments<'a>,
+        palette: Option<&'a mut Palette<'a>>,
         may_leave_out_joints: bool,
         scratch: &mut Scratch<'a>,
     ) -> Result<Self> {
@@ -36,16 +50,7 @@ impl<'a> OutputWriter<'a> {
             skin,
             local: out.local.as_ref().map(PoseWriter::new),
             matrices: [ModelMatrices::new(joints, scratch)?, ModelMatrices::new(joints, scratch)?],
-            palette: match skin.filter(|_| out.has_palette()) {
-                Some(skin) => Some(Palette::new(
-                    out.skinning,
-                    out.dual_quats.as_ref(),
-                    skin,
-                    joints,
-                    scratch,
-                )?),
-                None => None,
-            },
+            palette,
             detail: Detail::new(whole, may_leave_out_joints, scratch)?,
         })
     }

@@ -259,8 +259,9 @@ impl Sums {
         let rotations = View::<Quat>::of_blocks(bytemuck::cast_slice(&steps.rotations[..groups]));
         kernels.to_rotation_vector(out, rotations)?;
         for (own, &weight) in weights.iter().enumerate().take(BATCH) {
-            let [turn, mut moved] = [&turns, &steps.translations]
-                .map(|part| each!(3, |c| f64::from(part[own / BLOCK].0[c].0[own % BLOCK])));
+            let parts = [&turns, &steps.translations];
+            let [turn, mut moved] =
+                each!(2, |i| each!(3, |c| f64::from(parts[i][own / BLOCK].0[c].0[own % BLOCK])));
             if let Some(translation) = precise[own].take() {
                 (moved, self.are_precise[own]) = (translation.to_array(), true);
             }

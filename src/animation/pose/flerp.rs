@@ -1,17 +1,17 @@
 //! The quick average of poses: F-lerp, with weights that need no care. Each lane is a joint.
 
 use super::layers::{Averaging, ORDINARY, Term};
-use super::{GROUP_BLOCKS, PoseBlocks, PoseBlocksMut};
+use super::{GROUP_BLOCKS, PoseBlocks, PoseBlocksMut, fill_unit_scales};
 use crate::animation::kernel::Placement;
 use crate::animation::kernel::transform::add_offset;
 use crate::animation::run::{Step, steps};
 use crate::kernel::Quaternion;
 use crate::kernel::average::add_aligned;
-use crate::simd::{Mask, Moves, inlined};
+use crate::simd::{Isa, Mask, Moves, dispatch_any_width, inlined};
 use crate::view::Block;
 
 /// The weights of the terms at each joint.
-pub trait Weights: Copy {
+trait Weights: Copy {
     fn of<L: Moves>(&self, term: Term, step: Step<L>) -> L;
     /// One over the sum of the weights.
     fn inverse_total<L: Moves>(&self, step: Step<L>) -> L;
@@ -19,8 +19,8 @@ pub trait Weights: Copy {
 
 /// Weights that are the same at every joint.
 #[derive(Clone, Copy)]
-pub struct Unmasked {
-    pub inverse_total: f32,
+struct Unmasked {
+    inverse_total: f32,
 }
 
 impl Weights for Unmasked {
@@ -47,10 +47,44 @@ impl Weights for &Averaging<'_> {
     }
 }
 
+/// Whether weights with this sum suit [`mix_plainly`]. Others need the general average.
+#[inline(always)]
+pub fn is_plain_total(total: f32, rest_threshold: f32) -> bool {
+    ORDINARY.contains(&total) && total >= rest_threshold
+}
+
+/// F-lerps terms that have no masks, and whose weights sum to a [plain](is_plain_total) `total`.
+/// `poses` holds a pose for each. Returns whether it left out scales of 1.
+#[inline(always)]
+pub fn mix_plainly(
+    isa: Isa,
+    (terms, total): (&[Term], f32),
+    poses: &mut [Block],
+    out: &mut [Block],
+) -> bool {
+    let (len, mut unscaled) = (out.len(), true);
+    for term in terms {
+        unscaled &= term.unscaled != 0;
+    }
+    if terms.len() == 1 {
+        let written = if unscaled { len / GROUP_BLOCKS * 7 } else { len };
+        out[..written].copy_from_slice(&poses[..written]);
+        return unscaled;
+    }
+    for (index, term) in terms.iter().enumerate() {
+        if !unscaled && term.unscaled != 0 {
+            fill_unit_scales(&mut poses[index * len..][..len]);
+        }
+    }
+    let (weights, poses) = (Unmasked { inverse_total: total.recip() }, &*poses);
+    dispatch_any_width!(isa, L => flerp::<L>((terms, weights), poses, unscaled, out));
+    unscaled
+}
+
 /// F-lerp of two or more terms. `poses` holds a pose for each. If they are `unscaled`, no scales are
 /// read or written.
 #[inline(always)]
-pub fn flerp<L: Moves>(
+fn flerp<L: Moves>(
     (terms, weights): (&[Term], impl Weights),
     poses: &[Block],
     unscaled: bool,

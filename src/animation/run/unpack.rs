@@ -54,8 +54,18 @@ impl Widths {
     /// Whether any width is the [`FULL_WIDTH`], so that another plane follows.
     #[inline(always)]
     pub fn carry_on(self) -> bool {
-        // Adding 1 to it carries out of its nibble.
-        (self.spread() + EACH_BYTE) & (0x10 * EACH_BYTE) != 0
+        Self::any_carries_on([self])
+    }
+
+    /// [`Self::carry_on`] for several planes, with one test for all.
+    #[inline(always)]
+    fn any_carries_on<const N: usize>(planes: [Self; N]) -> bool {
+        let mut sums = 0;
+        for plane in 0..N {
+            // Adding 1 to the full width carries out of its nibble.
+            sums |= planes[plane].spread() + EACH_BYTE;
+        }
+        sums & (0x10 * EACH_BYTE) != 0
     }
 
     /// The number of bits in the plane.
@@ -220,7 +230,7 @@ impl<'a> StreamReader<'a> {
             |widths, frames, first_bit| {
                 let widths: &[_; 4] = bytemuck::cast_ref(widths);
                 let [x, y, z] = each!(3, |row| Widths::from_bytes(widths[row]));
-                if x.carry_on() || y.carry_on() || z.carry_on() {
+                if Widths::any_carries_on([x, y, z]) {
                     return None;
                 }
                 let mut bit = first_bit;

@@ -107,13 +107,13 @@ views! {
 }
 
 macro_rules! describes {
-    ($value:ty, $input:ty, $output:ty, |$view:ident| $pointers:expr, $nulls:expr) => {
-        describes!(@one $value, $input, |$view| $pointers, $nulls);
-        describes!(@one $value, $output, |$view| $pointers, $nulls);
+    ($value:ty, $input:ty, $output:ty, |$view:ident| $pointers:expr, $others:expr) => {
+        describes!(@one $value, $input, |$view| $pointers, $others);
+        describes!(@one $value, $output, |$view| $pointers, $others);
         impl CInput<$value> for $input {}
         impl COutput<$value> for $output {}
     };
-    (@one $value:ty, $struct:ty, |$view:ident| $pointers:expr, $nulls:expr) => {
+    (@one $value:ty, $struct:ty, |$view:ident| $pointers:expr, $others:expr) => {
         impl Describes<$value> for $struct {
             #[inline(always)]
             fn numbers(&self) -> (usize, u32, u32) {
@@ -129,7 +129,7 @@ macro_rules! describes {
             #[inline(always)]
             fn is_omitted(&self) -> bool {
                 let $view = self;
-                (self.stride, self.lanes, self.element) == (0, 0, 0) && $nulls
+                self.stride | (self.lanes | self.element) as usize | $others == 0
             }
         }
     };
@@ -137,7 +137,7 @@ macro_rules! describes {
 
 macro_rules! describes_components {
     ($value:ty, $input:ty, $output:ty, $($component:ident),+) => {
-        describes!($value, $input, $output, |view| Ok([$(view.$component as *mut u8),+]), true $(&& view.$component.is_null())+);
+        describes!($value, $input, $output, |view| Ok([$(view.$component as *mut u8),+]), $(view.$component.addr())|+);
     };
 }
 
@@ -153,7 +153,7 @@ macro_rules! describes_matrices {
                 view.row_stride,
                 view.column_stride
             ),
-            view.first.is_null() && view.row_stride == 0 && view.column_stride == 0
+            view.first.addr() | view.row_stride | view.column_stride
         );
     };
 }
@@ -202,6 +202,18 @@ macro_rules! grids {
             where
                 $row: Describes<T>,
             {
+                // SAFETY: the view keeps the pointer contract for these same sizes.
+                unsafe { self.inlined_grid(rows, columns) }
+            }
+
+            /// # Safety
+            /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `columns` elements,
+            /// and for `'a`.
+            #[inline(always)]
+            pub(crate) unsafe fn inlined_grid<'a, T: Value>(&self, rows: usize, columns: usize) -> Result<$grid<'a, T>>
+            where
+                $row: Describes<T>,
+            {
                 let row = self.row.first_row(Extent { rows, columns, outer_stride: self.outer_stride }, $is_output)?;
                 // SAFETY: alignment and overlap were checked, and by the pointer contract the
                 // memory is valid.
@@ -215,9 +227,16 @@ macro_rules! grids {
             where
                 $row: Describes<T>,
             {
-                let omitted = self.row.is_omitted() && self.outer_stride == 0;
                 // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
-                if omitted { Ok(None) } else { unsafe { self.grid(rows, columns) }.map(Some) }
+                if self.is_omitted() { Ok(None) } else { unsafe { self.grid(rows, columns) }.map(Some) }
+            }
+
+            #[inline(always)]
+            pub(crate) fn is_omitted<T: Value>(&self) -> bool
+            where
+                $row: Describes<T>,
+            {
+                self.row.is_omitted() && self.outer_stride == 0
             }
         }
     };

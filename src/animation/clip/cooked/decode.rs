@@ -271,25 +271,44 @@ impl Round {
 
     #[inline(always)]
     fn interpolate<L: KeyLanes>(&self, poses: &mut [Block], room: &[UnpackedGroup]) {
-        // The series of the slerps are made with a sample in each lane.
-        let (mut series, mut first) = ([[0.0; MOST_SAMPLES]; SLERP_COEFFICIENTS], 0);
-        while first < MOST_SAMPLES && (L::HOLDS_A_BLOCK || first < self.begun) {
-            let coefficients = SharedSlerp::new(L::load(&self.t[first..])).coefficients();
-            for i in 0..SLERP_COEFFICIENTS {
-                coefficients[i].store(&mut series[i][first..]);
-            }
-            first += L::WIDTH;
+        let (mut left, mut first) = (&room[..self.unpacked], 0);
+        while first < self.begun && !left.is_empty() {
+            left = self.interpolate_eight::<L>(first, poses, left);
+            first += BLOCK;
         }
-        let mut left = &room[..self.unpacked];
-        while let Some(first) = left.first() {
+    }
+
+    /// Interpolates the leading groups of `left` that belong to the eight samples from `first`, and
+    /// returns the rest.
+    #[inline(always)]
+    fn interpolate_eight<'g, L: KeyLanes>(
+        &self,
+        first: usize,
+        poses: &mut [Block],
+        mut left: &'g [UnpackedGroup],
+    ) -> &'g [UnpackedGroup] {
+        // The series of the slerps are made with a sample in each lane.
+        let mut series = [Block::ZERO; SLERP_COEFFICIENTS];
+        for lane in lane_starts::<L::Narrow>(BLOCK) {
+            if lane == 0 || first + lane < self.begun {
+                let t = L::Narrow::load(&self.t[first + lane..]);
+                let coefficients = SharedSlerp::new(t).coefficients();
+                for i in 0..SLERP_COEFFICIENTS {
+                    coefficients[i].store(&mut series[i].0[lane..]);
+                }
+            }
+        }
+        while let Some(group) = left.first()
+            && group.sample() < first + BLOCK
+        {
             // Sixteen lanes take two groups, if they belong to one sample.
-            let sample = first.sample();
+            let sample = group.sample();
             let is_pair =
                 L::WIDTH > BLOCK && left.get(1).is_some_and(|next| next.sample() == sample);
             let together = 1 + usize::from(is_pair);
             let (groups, later) = left.split_at(together);
             let slerp = SharedSlerp::from_coefficients(each!(SLERP_COEFFICIENTS, |i| L::splat(
-                series[i][sample]
+                series[i].0[sample % BLOCK]
             )));
             let targets = [groups[0].target(), groups[together - 1].target()];
             for step in steps::<L>(together) {
@@ -316,6 +335,7 @@ impl Round {
             }
             left = later;
         }
+        left
     }
 }
 

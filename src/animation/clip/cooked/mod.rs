@@ -183,16 +183,23 @@ impl Cooked {
 
     /// What the carrier's stream holds at a playhead, if there is that stream.
     pub fn stored_carrier(&self, isa: Isa, playhead: Playhead) -> Option<Placement<f32>> {
-        let stream = self.carrier.as_ref()?;
+        Some(self.sample_carrier(self.carrier.as_ref()?, isa, playhead))
+    }
+
+    #[inline(always)]
+    fn sample_carrier(&self, stream: &PoseStream, isa: Isa, playhead: Playhead) -> Placement<f32> {
         let moment = self.locate_in(stream, self.sections.carrier_times, playhead);
-        Some(stream.sample_one(isa, &self.bytes, moment))
+        stream.sample_one(isa, &self.bytes, moment)
     }
 
     /// Where root motion has put the character, or the identity if the clip has none.
     pub fn carrier(&self, isa: Isa, playhead: Playhead) -> Placement<f32> {
-        match (self.stored_carrier(isa, playhead), &self.travel) {
-            (stored, None) => stored.unwrap_or(Placement::identity()),
-            (Some(stored), Some(travel)) => travel.streamed_carrier(stored, playhead),
+        match (&self.carrier, &self.travel) {
+            (None, None) => Placement::identity(),
+            (Some(stream), None) => self.sample_carrier(stream, isa, playhead),
+            (Some(stream), Some(travel)) => {
+                travel.streamed_carrier(self.sample_carrier(stream, isa, playhead), playhead)
+            }
             (None, Some(travel)) => {
                 travel.kept_carrier(Kernels { isa }, (&self.bytes, self.kept_tracks()), playhead)
             }

@@ -85,8 +85,10 @@ fn sample(
     let wanted = velocities
         .map(|Velocities { angular, linear, scale }| [angular, linear, scale])
         .filter(|wanted| wanted.iter().any(|grid| grid.is_some()));
-    for grid in wanted.iter().flatten().copied().flatten() {
-        Grid::from(*grid).expect_shape(characters, joints)?;
+    if let Some(wanted) = wanted {
+        for grid in wanted.into_iter().flatten() {
+            Grid::from(*grid).expect_shape(characters, joints)?;
+        }
     }
     playback.check(characters, Some(joints))?;
     let (scratch, writer) = (&mut Scratch::new(scratch, joints, 0)?, &PoseWriter::new(out));
@@ -94,7 +96,11 @@ fn sample(
     let in_doubles =
         out.translations.0.is_double() || linear.is_some_and(|grid| grid.0.is_double());
     if wanted.is_none() && !in_doubles {
-        return sample_together(kernels, writer, playback, (characters, joints), scratch);
+        // In a copy for one character, the compiler drops the loops and their set-up.
+        return match characters {
+            1 => sample_together(kernels, writer, playback, (1, joints), scratch),
+            _ => sample_together(kernels, writer, playback, (characters, joints), scratch),
+        };
     }
     let (pose, rates) =
         (scratch.take(pose::block_count(joints))?, scratch.take(pose::block_count(joints))?);

@@ -55,6 +55,9 @@ impl<'a> Playback<'a> {
     /// Checks every character, so that a call which fails has written nothing.
     pub(crate) fn check(&self, characters: usize, joints: Option<usize>) -> Result<()> {
         self.expect_len(characters)?;
+        if characters == 1 {
+            return self.clip_with_joints(0, joints).map(|_| ());
+        }
         self.check_those(0..characters, joints, |_| true, |_| None)
     }
 

@@ -17,9 +17,9 @@ use crate::{Kernels, Result};
 /// A pose that is wanted.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    clip: &'a Clip,
+    pub clip: &'a Clip,
     /// The time on the character's clock, and whether that clock is in doubles.
-    time: f64,
+    pub time: f64,
     double: bool,
     /// The pose's first block among the [`SampledPoses`], and its number of groups.
     start: usize,

@@ -23,10 +23,18 @@ pub unsafe extern "C" fn qk_sample(
     error: *mut qk_error_info,
 ) -> qk_status {
     export!(error = error, {
-        let velocities = optional_velocities(velocities, character_count, joint_count)?;
+        // Only velocities that are given are converted, since even `None` is large to move.
+        let converted;
+        let velocities = match velocities.is_null() {
+            true => None,
+            false => {
+                converted = optional_velocities(velocities, character_count, joint_count)?;
+                converted.as_ref()
+            }
+        };
         kernels_for(backend)?.sample(
-            out.grid(character_count, joint_count)?,
-            velocities.as_ref(),
+            out.inlined_grid(character_count, joint_count)?,
+            velocities,
             playback.checked(character_count)?,
             checked_scratch(scratch, scratch_size, joint_count, 0)?,
         )

@@ -67,13 +67,33 @@ impl qk_poses_mut {
     /// # Safety
     /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `joints` elements, and for
     /// `'a`.
+    #[inline(never)]
     pub(crate) unsafe fn grid<'a>(&self, rows: usize, joints: usize) -> Result<PosesMut<'a>> {
+        // SAFETY: the view keeps the pointer contract for these same sizes.
+        unsafe { self.inlined_grid(rows, joints) }
+    }
+
+    /// [`Self::grid`] for a call that is often made for one character. Copying grids whose fields
+    /// have just been stored would stall the CPU.
+    ///
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `joints` elements, and for
+    /// `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn inlined_grid<'a>(
+        &self,
+        rows: usize,
+        joints: usize,
+    ) -> Result<PosesMut<'a>> {
         // SAFETY: each view keeps the pointer contract for the sizes that are passed here.
         unsafe {
             Ok(PosesMut {
-                rotations: self.rotations.grid(rows, joints)?,
-                translations: self.translations.grid(rows, joints)?,
-                scales: self.scales.optional_grid(rows, joints)?,
+                rotations: self.rotations.inlined_grid(rows, joints)?,
+                translations: self.translations.inlined_grid(rows, joints)?,
+                scales: match self.scales.is_omitted() {
+                    true => None,
+                    false => Some(self.scales.inlined_grid(rows, joints)?),
+                },
             })
         }
     }
@@ -125,8 +145,7 @@ impl qk_matrices {
 }
 
 impl qk_matrix_grid_mut {
-    /// The grid as 3x4 or 4x4 matrices. Whole matrices of floats pass a quick test, and any other
-    /// layout goes to the full checks of `any_affine`.
+    /// The grid as 3x4 or 4x4 matrices.
     ///
     /// # Safety
     /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `columns` elements, and for
@@ -138,6 +157,49 @@ impl qk_matrix_grid_mut {
         rows: usize,
         columns: usize,
     ) -> Result<AffineGridMut<'a>> {
+        // SAFETY: the view keeps the pointer contract for these same sizes.
+        unsafe {
+            self.usual_affine(shape, rows, columns)
+                .map_or_else(|| self.any_affine(shape, rows, columns), Ok)
+        }
+    }
+
+    /// [`Self::affine`], written in place. Copying a grid whose fields have just been stored would
+    /// stall the CPU.
+    ///
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `columns` elements, for as long as
+    /// `out` is used.
+    #[inline(always)]
+    pub(crate) unsafe fn affine_into(
+        &self,
+        out: &mut Option<AffineGridMut<'_>>,
+        shape: qk_matrix_shape,
+        (rows, columns): (usize, usize),
+    ) -> Result<()> {
+        // SAFETY: the view keeps the pointer contract for these same sizes.
+        unsafe {
+            *out = self.usual_affine(shape, rows, columns);
+            if out.is_none() {
+                *out = Some(self.any_affine(shape, rows, columns)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The quick test, which whole matrices of floats pass. Any other layout needs the full checks of
+    /// `any_affine`.
+    ///
+    /// # Safety
+    /// `self` keeps the [pointer contract](crate::ffi) for `rows` by `columns` elements, and for
+    /// `'a`.
+    #[inline(always)]
+    unsafe fn usual_affine<'a>(
+        &self,
+        shape: qk_matrix_shape,
+        rows: usize,
+        columns: usize,
+    ) -> Option<AffineGridMut<'a>> {
         let qk_matrices_mut { first, row_stride, column_stride, stride, lanes, element } = self.row;
         let (height, extent) = (
             3 + usize::from(shape == QK_MAT4),
@@ -151,14 +213,13 @@ impl qk_matrix_grid_mut {
                 Raw::new([first.cast()], Spacing { stride, lanes: 1, double: false }, columns);
             // SAFETY: alignment and overlap were checked, and by the pointer contract the memory is
             // valid.
-            return Ok(unsafe {
+            return Some(unsafe {
                 let corners = Grid::from_raw(corners, rows, self.outer_stride);
                 let matrices = AffineGrid::from_corners(corners, row_stride, column_stride);
                 AffineGridMut::writing(matrices, shape == QK_MAT4)
             });
         }
-        // SAFETY: the view keeps the pointer contract for these same sizes.
-        unsafe { self.any_affine(shape, rows, columns) }
+        None
     }
 
     /// # Safety

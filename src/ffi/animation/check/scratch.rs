@@ -26,6 +26,7 @@ pub(crate) const ROOM_FOR_LEGS: usize = room_for::<Limb<'_>>(QK_MAX_LEGS as usiz
 
 /// The bytes for this many converted layers, and for the most aims, limbs and legs that a call can
 /// have.
+#[inline]
 pub(crate) const fn conversion_size(layers: usize) -> usize {
     let aims = room_for::<Aim<'_>>(QK_MAX_AIMS as usize);
     let limbs = room_for::<Limb<'_>>(QK_MAX_LIMBS as usize);
@@ -37,7 +38,13 @@ pub(crate) const fn conversion_size(layers: usize) -> usize {
 /// alignment and contents. Calls that run at the same time each need their own.
 #[unsafe(no_mangle)]
 pub extern "C" fn qk_scratch_size(joint_count: usize, layer_count: usize) -> usize {
-    scratch_size(joint_count, layer_count).saturating_add(conversion_size(layer_count))
+    whole_size(joint_count, layer_count)
+}
+
+/// What [`qk_scratch_size`] returns. An export is never inlined, and every frame needs this.
+#[inline(always)]
+const fn whole_size(joints: usize, layers: usize) -> usize {
+    scratch_size(joints, layers).saturating_add(conversion_size(layers))
 }
 
 /// # Safety
@@ -50,7 +57,7 @@ pub(crate) unsafe fn checked_scratch<'a>(
     joints: usize,
     layers: usize,
 ) -> Result<&'a mut [u8]> {
-    ErrorKind::ScratchTooSmall.unless(size >= qk_scratch_size(joints, layers))?;
+    ErrorKind::ScratchTooSmall.unless(size >= whole_size(joints, layers))?;
     // SAFETY: by the pointer contract, the memory is writable and this call's alone.
     unsafe { slice_mut(scratch.cast(), size) }
 }

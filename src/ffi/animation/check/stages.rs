@@ -53,11 +53,18 @@ impl qk_outputs {
                 out.model = Some(self.model.grid(characters, joints)?);
             }
             if !is_omitted(&self.matrices) {
-                out.matrices = Some(self.matrices.affine(self.matrix_shape, characters, joints)?);
+                self.matrices.affine_into(
+                    &mut out.matrices,
+                    self.matrix_shape,
+                    (characters, joints),
+                )?;
             }
             if !is_omitted(&self.skinning) {
-                out.skinning =
-                    Some(self.skinning.affine(self.skinning_shape, characters, entries)?);
+                self.skinning.affine_into(
+                    &mut out.skinning,
+                    self.skinning_shape,
+                    (characters, entries),
+                )?;
             }
             if !self.dual_quats.is_null() {
                 out.dual_quats = Some(required(self.dual_quats)?.grid(characters, entries)?);
