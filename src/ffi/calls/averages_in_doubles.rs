@@ -13,7 +13,7 @@ macro_rules! export_doubles {
         #[cfg(feature = "doubles")]
         return export!($body);
         #[cfg(not(feature = "doubles"))]
-        return export!(Err(crate::ErrorKind::FeatureDisabled.into()));
+        return QK_ERROR_FEATURE_DISABLED;
     }};
 }
 
