@@ -255,7 +255,7 @@ fn plain_layers_give_the_same_bits_and_errors_for_one_character_as_for_several()
             assert_eq!(alone.0, Ok(()));
             assert!(alone == animate(kernels, ROWS, &which, &times), "{joints} on {kernels:?}");
         }
-        let Some(last_layer) = cells().step_by(ROWS).last() else { continue };
+        let Some(last_layer) = cells().step_by(ROWS).next_back() else { continue };
         let (mut no_clip, mut no_time) = (which.clone(), times.clone());
         (no_clip[last_layer], no_time[last_layer]) = (clips.len(), f32::INFINITY);
         for (which, times, kind) in [
