@@ -25,3 +25,6 @@ impl Clone for LazyPace {
         self.0.get().map_or_else(Self::default, |&pace| Self(pace.into()))
     }
 }
+
+// Filling it is only a copy, so a panic never leaves it half written.
+impl core::panic::RefUnwindSafe for LazyPace {}
