@@ -14,17 +14,20 @@ include("${CMAKE_CURRENT_LIST_DIR}/manifest.cmake")
 
 # Keeps the checkout's path out of the library, so that it names its files as a plain build does.
 set(rustc_flags "--remap-path-prefix=${PROJECT_SOURCE_DIR}=")
-if(CMAKE_CROSSCOMPILING AND QUATKERN_BUILD_SHARED AND NOT MSVC)
-  # One clang serves every target, so it has to be told which, and where that one's libraries are.
-  separate_arguments(link_flags NATIVE_COMMAND "${CMAKE_SHARED_LINKER_FLAGS}")
-  foreach(setting TARGET EXTERNAL_TOOLCHAIN)
-    if(CMAKE_C_COMPILER_${setting} AND CMAKE_C_COMPILE_OPTIONS_${setting})
-      list(APPEND link_flags "${CMAKE_C_COMPILE_OPTIONS_${setting}}${CMAKE_C_COMPILER_${setting}}")
-    endif()
-  endforeach()
-  if(CMAKE_SYSROOT)
-    list(APPEND link_flags "--sysroot=${CMAKE_SYSROOT}")
+
+# One clang serves every target, so it has to be told which, and where that one's tools and libraries are.
+set(target_flags "")
+foreach(setting TARGET EXTERNAL_TOOLCHAIN)
+  if(CMAKE_C_COMPILER_${setting} AND CMAKE_C_COMPILE_OPTIONS_${setting})
+    list(APPEND target_flags "${CMAKE_C_COMPILE_OPTIONS_${setting}}${CMAKE_C_COMPILER_${setting}}")
   endif()
+endforeach()
+if(CMAKE_SYSROOT)
+  list(APPEND target_flags "--sysroot=${CMAKE_SYSROOT}")
+endif()
+if(CMAKE_CROSSCOMPILING AND QUATKERN_BUILD_SHARED AND NOT MSVC)
+  separate_arguments(link_flags NATIVE_COMMAND "${CMAKE_SHARED_LINKER_FLAGS}")
+  list(PREPEND link_flags ${target_flags})
   list(TRANSFORM link_flags PREPEND -Clink-arg=)
   list(APPEND rustc_flags "-Clinker=${CMAKE_C_COMPILER}" ${link_flags})
 endif()
@@ -68,7 +71,7 @@ endif()
 
 if(QUATKERN_SEAL)
   # Sealing needs GNU ld, whichever linker the program uses.
-  execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-prog-name=ld.bfd
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" ${target_flags} -print-prog-name=ld.bfd
     OUTPUT_VARIABLE gnu_ld OUTPUT_STRIP_TRAILING_WHITESPACE)
   find_program(QUATKERN_GNU_LD NAMES "${gnu_ld}" ld.bfd NO_CMAKE_FIND_ROOT_PATH)
   if(NOT QUATKERN_GNU_LD OR NOT CMAKE_OBJCOPY OR NOT CMAKE_READELF)

@@ -79,7 +79,9 @@ cmake -S . -B "$game/shared" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=clang 
 cmake --build "$game/shared" >"$log"
 clang --target=aarch64-linux-gnu -Iinclude tests/linking/one_kernel.c "$game"/shared/lib/libquatkern.so.* \
     -Wl,-rpath,"$game/shared/lib" -o "$game/shared/one_kernel"
-qemu-aarch64 -L /usr/aarch64-linux-gnu "$game/shared/one_kernel"
+clang --target=aarch64-linux-gnu -Iinclude tests/linking/one_kernel.c "$game/shared/lib/libquatkern.a" \
+    -lm -o "$game/shared/sealed"
+for program in one_kernel sealed; do qemu-aarch64 -L /usr/aarch64-linux-gnu "$game/shared/$program"; done
 
 echo "== a change to Cargo.toml reconfigures"
 echo "# changed" >>"$vendored/Cargo.toml"
