@@ -14,9 +14,9 @@ use crate::animation::skeleton::{LocalPose, ModelMatrices, Traversal};
 use crate::simd::{BLOCK, Isa};
 use crate::{AverageMethod, Kernels, Result};
 
-/// Animates a character and returns true, if its clips are only to be F-lerped and turned into
-/// matrices or palettes. Otherwise, or if a clip or a time is wrong, it writes no output and returns
-/// false. The whole frame must then do the work, or name the fault.
+/// Animates a character and returns true, if its clips are only to be F-lerped, given any
+/// transition, and turned into matrices or palettes. Otherwise, or if a layer's clip or time is wrong,
+/// it writes no output and returns false. The whole frame must then do the work, or name the fault.
 #[inline(never)]
 pub fn animate(
     isa: Isa,
@@ -54,8 +54,13 @@ pub fn animate(
     if !flerp::is_plain_total(total, options.blend.rest_threshold) {
         return Ok(false);
     }
+    let transitions = options.transitions.as_ref();
+    transitions.map_or(Ok(()), |all| all.check_times(character..character + 1))?;
     sampler.finish(kernels, poses)?;
-    let unscaled = flerp::mix_plainly(isa, (&terms[..count], total), poses.blocks, pose);
+    let mut unscaled = flerp::mix_plainly(isa, (&terms[..count], total), poses.blocks, pose);
+    if let Some(transitions) = transitions {
+        unscaled = transitions.apply(isa, character, pose, unscaled);
+    }
 
     let traversal = Traversal::new(skeleton, &options.kinematics, scratch)?;
     let matrices = &mut ModelMatrices::new(joints, scratch)?;
@@ -70,7 +75,7 @@ pub fn animate(
     Ok(true)
 }
 
-/// Whether the frame is only an F-lerp of clips at all the joints, and then matrices in floats.
+/// Whether the frame is only an F-lerp of clips at all the joints, any transition, and matrices in floats.
 #[inline(always)]
 fn is_plain(Arguments { out, skeleton, layers, options }: &Arguments<'_>) -> bool {
     options.blend.average.unchecked_settings().method == AverageMethod::Flerp
@@ -78,7 +83,6 @@ fn is_plain(Arguments { out, skeleton, layers, options }: &Arguments<'_>) -> boo
         && out.model.is_none()
         && !out.has_doubles()
         && !options.has_ik()
-        && options.transitions.is_none()
         && options.joint_counts.is_none()
         && skeleton.joint_count() > 0
         && layers.iter().all(|layer| layer.is_plain() && matches!(layer.source, Source::Clips(_)))
