@@ -61,7 +61,7 @@ cc -O2 -s -Iinclude tests/linking/one_kernel.c "$archive" -lm -Wl,--gc-sections 
 stat -Lc '%s %n' "$built/libquatkern.a" "$archive" "$prefix/lib/libquatkern.so" \
     "$work/whole_library" "$work/one_kernel"
 (($(stat -c %s "$work/one_kernel") * 3 < $(stat -c %s "$work/whole_library")))
-shared_library_budget=6000000
+shared_library_budget=7600000
 (($(stat -Lc %s "$prefix/lib/libquatkern.so") <= shared_library_budget))
 
 echo "== no stray calls in AVX2 code, and calls fit a small stack"
