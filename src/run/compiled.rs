@@ -35,6 +35,9 @@ pub trait CompiledFormula {
         paths: Paths,
     );
 
+    /// Whether the formula reads sets, which have tiles of their own on the stack.
+    fn reads_sets(&self) -> bool;
+
     /// The formula's loop for doubles, unless it has only floats.
     #[cfg(feature = "doubles")]
     fn double_loop(&self) -> Option<&dyn DoubleLoop>;

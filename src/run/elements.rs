@@ -5,7 +5,7 @@ use super::formula::{Formula, ViewsOf};
 use super::list::{And, Values, Views};
 use super::paths::Paths;
 use super::short_call::ShortCall;
-use super::tiled::{self, FEW_BLOCKS, FormulaCall, TILE_BLOCKS, Tiles};
+use super::tiled::{self, FEW_BLOCKS, FEWEST_BLOCKS, FormulaCall, TILE_BLOCKS, Tiles};
 use crate::simd::{BLOCK, Isa, inlined};
 use crate::view::{ANY, Layout};
 use crate::{ErrorKind, Input, Output, Result, Value, View, ViewMut};
@@ -154,10 +154,13 @@ unsafe fn through_tiles(call: &FormulaCall<'_>, count: usize) {
         return unsafe { super::in_doubles::run(call, formula, 1, count) };
     }
     let tile_groups = count.div_ceil(BLOCK);
-    // SAFETY: the caller guarantees the elements. The first branch tests that its groups fit, and
-    // `tile_groups` was counted for `TILE_BLOCKS`.
+    let fewest = FEWEST_BLOCKS / call.components / 2 * 2;
+    // SAFETY: the caller guarantees the elements. The first two branches take only as many groups as
+    // fit, and `call.tile_groups` was counted for `TILE_BLOCKS`.
     unsafe {
-        if tile_groups <= call.tile_groups && tile_groups * call.components <= FEW_BLOCKS {
+        if call.formula.reads_sets() && fewest > 0 {
+            in_tiles::<FEWEST_BLOCKS>(&FormulaCall { tile_groups: fewest, ..*call }, count)
+        } else if tile_groups <= call.tile_groups && tile_groups * call.components <= FEW_BLOCKS {
             in_tiles::<FEW_BLOCKS>(&FormulaCall { tile_groups, ..*call }, count)
         } else {
             in_tiles::<TILE_BLOCKS>(call, count)

@@ -38,6 +38,10 @@ impl<F: Formula> CompiledFormula for F {
         }
     }
 
+    fn reads_sets(&self) -> bool {
+        F::TUNING.two_blocks
+    }
+
     #[cfg(feature = "doubles")]
     fn double_loop(&self) -> Option<&dyn super::compiled::DoubleLoop> {
         self.in_doubles()

@@ -18,6 +18,8 @@ pub const TILE_BLOCKS: usize = 256;
 /// The stack that a short call takes instead. The library makes such calls itself, from deep in
 /// its own stack.
 pub const FEW_BLOCKS: usize = 112;
+/// The stack that a formula on sets takes, beside the tiles of its sets.
+pub const FEWEST_BLOCKS: usize = 36;
 /// Longer tiles would not be any quicker.
 pub const MAX_TILE_GROUPS: usize = 16;
 

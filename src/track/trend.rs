@@ -58,7 +58,8 @@ impl Smoothing for f32 {
 impl Smoothing for f64 {
     #[inline(never)]
     fn smooth_along_turn(isa: Isa, request: &Request<'_, f64>) -> Columns<f64, 5> {
-        crate::simd::dispatch_double_rows!(isa, L => smooth_in_lanes::<L>(request))
+        // On eight lanes, the members and the median's temporaries would not fit a fiber's stack.
+        crate::simd::dispatch_double_rows!(isa.within_eight_lanes(), L => smooth_in_lanes::<L>(request))
     }
 }
 
