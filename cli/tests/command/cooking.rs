@@ -127,7 +127,7 @@ fn curves(Player { rig, clip }: &Player, time: f64) -> Vec<f32> {
     let (clips, mut values) = ([clip], vec![f32::NAN; rig.curve_count()]);
     let (out, layers) = (
         GridMut::new(&mut values, rig.curve_count()).unwrap(),
-        [Layer::new(Playback::new(&clips, 0, &time))],
+        [Layer::new(Playback::new(&clips, 0, time))],
     );
     Kernels::fastest().blend_curves(out, rig.skeleton(), &layers, &rig.curve_options()).unwrap();
     values

@@ -97,9 +97,7 @@ impl Player {
     /// Where root motion has put the character.
     fn root(&self, time: f64) -> Mat4 {
         let (mut root, clips, start) = ([Transform::IDENTITY], [&self.clip], self.clip.start());
-        Kernels::fastest()
-            .root_motion(&mut root, Playback::new(&clips, 0, &start), [time])
-            .unwrap();
+        Kernels::fastest().root_motion(&mut root, Playback::new(&clips, 0, start), [time]).unwrap();
         let (turn, place) = (root[0].rotation.to_array(), root[0].translation.to_array());
         Mat4::from_rotation_translation(glam::Quat::from_array(turn), place.into())
     }
