@@ -159,7 +159,7 @@ impl<'a> Actor<'a> {
         let (kernels, skeleton, clip) =
             (Kernels::reproducible(), &self.body.skeleton, self.clips[0]);
         let (joints, playing) =
-            (skeleton.joint_count(), Layer::new(Playback::new(&self.clips, 0, &time)));
+            (skeleton.joint_count(), Layer::new(Playback::new(&self.clips, 0, time)));
         // An additive clip is shown over the rest pose.
         let added = [
             Layer::new(Poses::shared(skeleton.rest())),
@@ -169,7 +169,7 @@ impl<'a> Actor<'a> {
         let scratch = &mut vec![0; scratch_size(joints.max(self.body.surface.joints.len()), 2)];
 
         let (mut matrices, mut root) = (vec![quatkern::Mat4::ZERO; joints], [Transform::IDENTITY]);
-        kernels.root_motion(&mut root, Playback::new(&self.clips, 0, &clip.start()), [time])?;
+        kernels.root_motion(&mut root, Playback::new(&self.clips, 0, clip.start()), [time])?;
         let out = Outputs::matrices(GridMut::<quatkern::Mat4>::new(&mut matrices, joints)?);
         let options = AnimateOptions::default().with_roots(&root);
         kernels.animate(&out, skeleton, layers, &options, scratch)?;

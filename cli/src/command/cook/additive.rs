@@ -30,7 +30,7 @@ impl Reference {
             options.rest = Some((&rest).into());
             let (out, layers) = (
                 GridMut::new(&mut curves, rest.len())?,
-                [Layer::new(Playback::new(&clips, 0, &time))],
+                [Layer::new(Playback::new(&clips, 0, time))],
             );
             Kernels::reproducible().blend_curves(out, &body.skeleton, &layers, &options)?;
         }
