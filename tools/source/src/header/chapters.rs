@@ -67,7 +67,10 @@ const ANIMATION_CHAPTERS: &[Chapter] = &[
             "generated/animation/handle_cycles",
         ],
     ),
-    ("Skinning (animation)", &["animation/calls/skinning", "generated/animation/handle_prepared_mesh"]),
+    (
+        "Skinning (animation)",
+        &["animation/calls/skinning", "generated/animation/handle_prepared_mesh"],
+    ),
     (
         "Retargeting and mirroring (animation)",
         &[
