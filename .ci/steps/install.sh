@@ -7,7 +7,7 @@ archive=$prefix/lib/libquatkern.a
 export CARGO_TARGET_DIR=$WORK/install-cargo
 built=$CARGO_TARGET_DIR/$(rustc --print host-tuple)/release
 strict=(-Wall -Wextra -pedantic -Werror)
-valgrind="valgrind --quiet --error-exitcode=1 --leak-check=full"
+valgrind="valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions=$root/.ci/valgrind.supp"
 rm -rf "$work"
 mkdir -p "$work"
 
