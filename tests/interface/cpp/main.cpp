@@ -4,7 +4,7 @@
 int main(int argc, char **argv) {
     if (argc != 2) return 2;
     CHECK(qk::check_version());
-    CHECK(qk::version() == QK_VERSION && qk::version() / 1000000 == 1);
+    CHECK(qk::version() == QK_VERSION && qk::version() / 1000000 == 2);
     CHECK(std::strcmp(qk::version_string(), qk_version_string()) == 0);
     CHECK(qk::Kernels().backend() == QK_FASTEST && kernels.backend() == backend);
     CHECK(std::strcmp(qk::Kernels(QK_SCALAR).name(), qk_backend_name(QK_SCALAR)) == 0);
