@@ -203,6 +203,12 @@ def test_lengths_whose_product_is_out_of_range(rng, dtype, length):
     close(qk.to_matrix((a * length).astype(dtype)), R(a).as_matrix(), 1e-6)
 
 
+@pytest.mark.parametrize("shape", [(), (3,)])
+def test_one_huge_component_beside_an_ordinary_one(shape):
+    half_turn = np.tile(np.float32([1e20, 0, 0, 1]), (*shape, 1))
+    close(qk.mul(half_turn, half_turn), np.tile([0, 0, 0, -1], (*shape, 1)), 1e-6)
+
+
 def test_a_scale_comes_before_the_rotation(rng):
     q, (shift, v, scale) = MAKERS["q"](rng), rng.normal(size=(3, COUNT, 3))
     close(qk.transform_points(q, shift, v, scale=scale), R(q).apply(v * scale) + shift)

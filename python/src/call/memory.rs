@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 pub type Array<'py> = Bound<'py, PyUntypedArray>;
 pub type Shape = SmallVec<[usize; 4]>;
 
-/// A survey reads one component of this many values, and the others only if one of those is unusual.
+/// A survey reads one component of this many values first, and looks at each only if one is unusual.
 const SCREENED: usize = 128;
 
 /// The stride is in bytes, and is 0 if there is no second entry to reach.
@@ -113,13 +113,10 @@ unsafe fn survey<F: Copy + Into<f64>>(
 ) -> Result<bool, Shape> {
     // SAFETY: it is called only with offsets that the axes reach.
     let read = |offset: usize| unsafe { first.byte_add(offset).read() }.into();
+    let (row, rows) = (value[value.len() - 1], if value.len() == 2 { value[0].len } else { 1 });
+    let offsets = (0..rows)
+        .flat_map(|outer| (0..row.len).map(move |i| outer * value[0].stride + i * row.stride));
     let Some((&Axis { len, stride }, inner)) = axes.split_first() else {
-        if are_ordinary([read(probe)]) {
-            return Ok(false);
-        }
-        let (row, rows) = (value[value.len() - 1], if value.len() == 2 { value[0].len } else { 1 });
-        let offsets =
-            (0..rows * row.len).map(|i| i / row.len * value[0].stride + i % row.len * row.stride);
         if offsets.clone().all(|offset| read(offset) == 0.0) {
             return Err(Shape::new());
         }
@@ -130,9 +127,13 @@ unsafe fn survey<F: Copy + Into<f64>>(
     let (len, mut is_extreme) = (if stride == 0 { len.min(1) } else { len }, false);
     for start in (0..len).step_by(SCREENED) {
         let indices = start..len.min(start + SCREENED);
-        if inner.is_empty()
-            && are_ordinary(indices.clone().map(|index| read(index * stride + probe)))
-        {
+        let component = |offset| indices.clone().map(move |index| read(index * stride + offset));
+        // An ordinary probe does not bound the other components, and products of floats overflow early.
+        let may_overflow = || {
+            size_of::<F>() == size_of::<f32>()
+                && !offsets.clone().all(|at| are_ordinary(component(at).map(|x| x.abs() + 1.0)))
+        };
+        if inner.is_empty() && are_ordinary(component(probe)) && !may_overflow() {
             continue;
         }
         for index in indices {
