@@ -204,8 +204,9 @@ def test_lengths_whose_product_is_out_of_range(rng, dtype, length):
 
 
 @pytest.mark.parametrize("shape", [(), (3,)])
-def test_one_huge_component_beside_an_ordinary_one(shape):
-    half_turn = np.tile(np.float32([1e20, 0, 0, 1]), (*shape, 1))
+@pytest.mark.parametrize(("dtype", "huge"), [(np.float32, 1e20), (np.float64, 1e160)])
+def test_one_huge_component_beside_an_ordinary_one(shape, dtype, huge):
+    half_turn = np.tile(np.array([huge, 0, 0, 1], dtype), (*shape, 1))
     close(qk.mul(half_turn, half_turn), np.tile([0, 0, 0, -1], (*shape, 1)), 1e-6)
 
 

@@ -128,12 +128,9 @@ unsafe fn survey<F: Copy + Into<f64>>(
     for start in (0..len).step_by(SCREENED) {
         let indices = start..len.min(start + SCREENED);
         let component = |offset| indices.clone().map(move |index| read(index * stride + offset));
-        // An ordinary probe does not bound the other components, and products of floats overflow early.
-        let may_overflow = || {
-            size_of::<F>() == size_of::<f32>()
-                && !offsets.clone().all(|at| are_ordinary(component(at).map(|x| x.abs() + 1.0)))
-        };
-        if inner.is_empty() && are_ordinary(component(probe)) && !may_overflow() {
+        // An ordinary probe does not bound the others. Adding 1 lets small ones and zeros pass.
+        let is_bounded = |offset| are_ordinary(component(offset).map(|x| x.abs() + 1.0));
+        if inner.is_empty() && are_ordinary(component(probe)) && offsets.clone().all(is_bounded) {
             continue;
         }
         for index in indices {
