@@ -125,12 +125,20 @@ unsafe fn survey<F: Copy + Into<f64>>(
     };
     // A broadcast axis has only one entry to look at.
     let (len, mut is_extreme) = (if stride == 0 { len.min(1) } else { len }, false);
+    let width = rows * row.len;
+    let is_packed = offsets.clone().eq((0..width).map(|i| i * size_of::<F>()));
     for start in (0..len).step_by(SCREENED) {
         let indices = start..len.min(start + SCREENED);
         let component = |offset| indices.clone().map(move |index| read(index * stride + offset));
-        // An ordinary probe does not bound the others. Adding 1 lets small ones and zeros pass.
-        let is_bounded = |offset| are_ordinary(component(offset).map(|x| x.abs() + 1.0));
-        if inner.is_empty() && are_ordinary(component(probe)) && offsets.clone().all(is_bounded) {
+        // An ordinary probe does not bound the other components. Packed values are read as one run,
+        // which the compiler vectorises.
+        let are_all_bounded = || match is_packed && stride == width * size_of::<F>() {
+            true => are_bounded(
+                (0..indices.len() * width).map(|i| read(start * stride + i * size_of::<F>())),
+            ),
+            false => offsets.clone().all(|offset| are_bounded(component(offset))),
+        };
+        if inner.is_empty() && are_ordinary(component(probe)) && are_all_bounded() {
             continue;
         }
         for index in indices {
@@ -152,6 +160,14 @@ fn are_ordinary(numbers: impl IntoIterator<Item = f64>) -> bool {
     numbers.into_iter().fold(0, |all, number| all | (number.to_bits() << 1).wrapping_sub(least))
         >> 59
         == 0
+}
+
+/// Whether the size of every number is below 2³². The sign of each difference says so without a branch.
+#[inline(always)]
+fn are_bounded(numbers: impl Iterator<Item = f64>) -> bool {
+    let limit = ((1u64 << 32) as f64).to_bits();
+    numbers.fold(u64::MAX, |all, number| all & number.abs().to_bits().wrapping_sub(limit)) >> 63
+        == 1
 }
 
 /// Whether numpy allows the array to be written.
