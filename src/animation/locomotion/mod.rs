@@ -15,9 +15,11 @@ mod footfalls;
 mod influence;
 mod mesh;
 mod phase;
+mod plane;
 mod space;
 mod steering;
 mod steps;
+mod sweep;
 mod symmetry;
 mod weights;
 

@@ -1,6 +1,7 @@
 //! Clips placed on a line or in a plane, and the triangles and edges between them.
 
-use super::mesh::{NEGLIGIBLE, Point, dot, left_of, offset_between, side_of, squared_distance};
+use super::plane::{NEGLIGIBLE, Point, dot, left_of, offset_between, side_of, squared_distance};
+use super::sweep::{NO_TWIN, next_side, previous_side};
 use super::symmetry::symmetric_mesh;
 use crate::animation::clip::Indices;
 #[cfg(quatkern_freestanding)]
@@ -9,7 +10,6 @@ use crate::types::{sort_by, try_collect, try_extend, try_filled};
 use crate::{ErrorKind, Grid, Result};
 use alloc::vec::Vec;
 use core::fmt;
-use delaunator::{EMPTY, next_halfedge, prev_halfedge};
 
 /// A 1D or 2D blend space of clips. Each example clip is placed at its parameter value, such as its
 /// speed or its velocity.
@@ -179,7 +179,7 @@ fn join_along(examples: &mut [Example], line: [f64; 2]) -> Result<Vec<Cell>> {
 
 /// The cells, and how many of them are triangles.
 fn triangulate(examples: &mut [Example], extent: f64) -> Result<(Vec<Cell>, usize)> {
-    // Ties that symmetry does not settle go by the order of the points. Sort them, so that the
+    // The sweep needs sorted points. Ties that symmetry does not settle go by their order too, so the
     // caller's order does not matter.
     sort_by(examples, |a, b| a.at.partial_cmp(&b.at).unwrap_or(core::cmp::Ordering::Equal))?;
     let points = try_collect(examples.iter().map(|example| example.at))?;
@@ -195,16 +195,16 @@ fn triangulate(examples: &mut [Example], extent: f64) -> Result<(Vec<Cell>, usiz
     // its two ends and skip the example between them, so peel it off and make its other two sides
     // the boundary.
     let (mut peeled, mut exposed) = (try_filled(false, mesh.twins.len() / 3)?, Vec::new());
-    for side in (0..mesh.twins.len()).filter(|&side| mesh.twins[side] == EMPTY) {
+    for side in (0..mesh.twins.len()).filter(|&side| mesh.twins[side] == NO_TWIN) {
         try_extend(&mut exposed, [(side, corners(side))].into_iter())?;
     }
     let mut edges = Vec::new();
     while let Some((side, [a, b, apex])) = exposed.pop() {
-        if side != EMPTY && side == longest_side(side / 3) && apex.is_in_line([a, b]) {
+        if side != NO_TWIN && side == longest_side(side / 3) && apex.is_in_line([a, b]) {
             peeled[side / 3] = true;
-            let inner = [(prev_halfedge(side), a, apex), (next_halfedge(side), apex, b)];
+            let inner = [(previous_side(side), a, apex), (next_side(side), apex, b)];
             let behind = inner.map(|(own, from, to)| match mesh.twins[own] {
-                twin if twin == EMPTY || peeled[twin / 3] => (EMPTY, [from, to, from]),
+                twin if twin == NO_TWIN || peeled[twin / 3] => (NO_TWIN, [from, to, from]),
                 twin => (twin, corners(twin)),
             });
             try_extend(&mut exposed, behind.into_iter())?;

@@ -14,9 +14,8 @@
 //! If step 3 has no such points, or the triangle would hold other points, there are no symmetric
 //! triangles at all.
 
-use super::mesh::{
-    Mesh, NEGLIGIBLE, Point, dot, left_of, offset_between, side_of, squared_distance,
-};
+use super::mesh::Mesh;
+use super::plane::{NEGLIGIBLE, Point, dot, left_of, offset_between, side_of, squared_distance};
 use crate::Result;
 #[cfg(quatkern_freestanding)]
 use crate::types::float_methods::SquareRoot;
@@ -24,7 +23,8 @@ use crate::types::{sort_by, try_collect, try_extend};
 use alloc::vec::Vec;
 use core::iter::once;
 
-/// Triangulates `points`, which must not all be on one line. `extent` is the distance across them.
+/// Triangulates `points`, which are sorted by x and then y, and are not all on one line. `extent` is
+/// the distance across them.
 pub fn symmetric_mesh(points: &[Point], extent: f64) -> Result<Mesh<'_>> {
     let middle = [0, 1].map(|c| points.iter().map(|at| at[c]).sum::<f64>() / points.len() as f64);
     let upright = Axis { points, middle, along: [0.0, 1.0], slack: NEGLIGIBLE * extent };

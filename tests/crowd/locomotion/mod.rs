@@ -6,4 +6,5 @@ mod phases;
 mod seams;
 mod speeds;
 mod symmetry;
+mod triangles;
 mod weights;
