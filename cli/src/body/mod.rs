@@ -2,6 +2,7 @@
 //! which way it faces, and when its feet land.
 
 mod bind_pose;
+mod loose_ends;
 mod names;
 pub mod poses;
 mod stance;
@@ -21,7 +22,10 @@ use std::collections::{HashMap, HashSet};
 const FULL_WEIGHT: f32 = 0.25;
 
 /// A joint moves if it goes further than this share of the body's size.
-const LEAST_TRAVEL: f32 = 0.02;
+pub const LEAST_TRAVEL: f32 = 0.02;
+
+/// Hips that rest within this share of the body's height of the middle belong in the middle.
+const MOST_SWAY: f32 = 0.1;
 
 /// Two directions of a standing body count as in line if their cosine is above this.
 const UPRIGHT: f32 = 0.7;
@@ -70,6 +74,12 @@ impl Body {
             bind_pose::bind_pose(model, &poses::matrices(&body.skeleton, &body.standing)?)
         {
             body.stand(pose)?;
+            // The top joint keeps its place from the nodes' frame, in which it may have swayed.
+            if let Some(left) = body.left()
+                && body.places[body.hips()].dot(left).abs() < MOST_SWAY * body.height()
+            {
+                body.stand(body.centred(left)?)?;
+            }
         } else if model.format == Format::Bvh
             && let Some(animation) = model.animations.first()
         {
@@ -129,6 +139,25 @@ impl Body {
             }
         }
         self.size = Some(low.distance(high)).filter(|size| size.is_normal()).unwrap_or(1.0);
+    }
+
+    /// The distance along the up axis from the lowest bone to the highest.
+    fn height(&self) -> f32 {
+        let heights = self.bones().map(|bone| self.places[bone].dot(self.up));
+        heights.clone().fold(f32::MIN, f32::max) - heights.fold(f32::MAX, f32::min)
+    }
+
+    /// The standing pose with its hips on the plane through the origin whose normal is `left`. Hips
+    /// that rest a little to one side would shift every mirrored pose by twice as much.
+    pub fn centred(&self, left: Vec3) -> Result<Vec<Transform>> {
+        let (mut pose, hips) = (self.standing.clone(), self.hips());
+        if let Some(parent) = self.skeleton.parent(hips) {
+            let into_parent = poses::matrices(&self.skeleton, &pose)?[parent].inverse();
+            let place =
+                into_parent.transform_point3(self.places[hips].reject_from_normalized(left));
+            pose[hips].translation = place.to_array().into();
+        }
+        Ok(pose)
     }
 
     /// The skeleton with the standing pose as its rest pose.

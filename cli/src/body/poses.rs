@@ -30,6 +30,18 @@ pub fn matrices(skeleton: &Skeleton, poses: &[Transform]) -> Result<Vec<Mat4>> {
     Ok(matrices.iter().map(|matrix| Mat4::from_cols_array_2d(&matrix.columns)).collect())
 }
 
+/// A joint's local transform, from the matrices of one pose in model space.
+pub fn local_of(skeleton: &Skeleton, matrices: &[Mat4], joint: usize) -> Transform {
+    let above = skeleton.parent(joint).map_or(Mat4::IDENTITY, |parent| matrices[parent]);
+    let (scale, rotation, translation) =
+        (above.inverse() * matrices[joint]).to_scale_rotation_translation();
+    Transform {
+        rotation: rotation.normalize().to_array().into(),
+        translation: translation.to_array().into(),
+        scale: scale.to_array().into(),
+    }
+}
+
 /// The skinning matrix of each entry of a surface's palette, from the matrices of one pose.
 pub fn palette(surface: &Surface, matrices: &[Mat4]) -> Vec<Mat4> {
     let entries = surface.joints.iter().zip(&surface.inverse_binds);

@@ -47,6 +47,15 @@ pub fn sort_for_shipping(model: &mut Model) -> Result<()> {
     Ok(())
 }
 
+/// Makes a model rest in its standing pose, as its cooked rig does, and measures it. The library mirrors,
+/// retargets and measures headings from the rest pose, and a file may rest in any frame of an animation.
+pub fn rest_standing(model: &mut Model) -> Result<Body> {
+    let mut body = Body::of(model)?;
+    model.joints.iter_mut().zip(&body.standing).for_each(|(joint, &own)| joint.rest = own);
+    body.skeleton = body.standing_skeleton()?;
+    Ok(body)
+}
+
 /// The rig of a cooked clip, with its path: the one that was given, or else one in the clip's
 /// folder that the clip fits.
 pub fn rig_of(
@@ -58,7 +67,8 @@ pub fn rig_of(
     if let Some(path) = given {
         let mut model = load_model(path, messages)?;
         sort_for_shipping(&mut model)
-            .and_then(|()| check(&model))
+            .and_then(|()| rest_standing(&mut model))
+            .and_then(|_| check(&model))
             .with_context(|| format!("{} does not fit {}", clip_path.display(), path.display()))?;
         return Ok(Some((path.to_owned(), model)));
     }

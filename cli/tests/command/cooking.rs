@@ -256,10 +256,3 @@ fn the_settings_of_the_manual_are_valid() {
     ];
     assert_eq!(folder.list("shipped"), wanted);
 }
-
-#[test]
-fn a_root_joint_that_misses_the_travel_is_reported() {
-    let report =
-        Folder::new("root").run("cook walker.gltf --root-motion ground --root-joint Armature");
-    assert!(report["warnings"][0].as_str().unwrap().contains("\"Hips\" travels"), "{report}");
-}

@@ -5,6 +5,7 @@ mod cooking;
 mod files;
 mod looking;
 mod rigs;
+mod root_motion;
 #[path = "../writing/mod.rs"]
 mod writing;
 

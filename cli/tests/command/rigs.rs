@@ -3,6 +3,8 @@
 use crate::writing::Gltf;
 use crate::{Folder, Player, WALKER, assert_near};
 use glam::{Quat, Vec3};
+use quatkern_tool::body::poses;
+use quatkern_tool::import::{Contents, Model};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -87,13 +89,43 @@ fn keys_are_copied_from_a_file_with_the_same_skeleton() {
 }
 
 /// Its nodes have the transforms of some frame, and only its inverse bind matrices are symmetric.
-#[test]
-fn a_model_that_rests_in_a_pose_is_measured_from_its_bind_pose() {
+fn posed_walker() -> String {
     let mut posed: Value = serde_json::from_str(WALKER).unwrap();
     posed["nodes"][1]["rotation"] = json!(Quat::from_rotation_y(0.5).to_array());
     posed["nodes"][1]["translation"] = json!([3, 95, 0]);
     posed["nodes"][7]["rotation"] = json!(Quat::from_rotation_x(1.0).to_array());
-    let folder = Folder::new("posed").with("posed.gltf", posed.to_string());
+    posed["nodes"][10]["rotation"] = json!(Quat::from_rotation_z(-1.0).to_array());
+    posed.to_string()
+}
+
+#[test]
+fn a_rig_rests_in_the_bind_pose_and_its_clips_play_as_in_the_file() {
+    let folder = Folder::new("bind").with("posed.gltf", posed_walker());
+    folder.run("cook posed.gltf");
+    let (cooked, source) =
+        (folder.shipped("posed", "posed_Walk"), Player::of_source(posed_walker()));
+    let (rig, upright) = (
+        Model::from(&cooked.rig),
+        Model::parse(WALKER.as_bytes(), None, Contents::Motion).unwrap(),
+    );
+    for joint in &upright.joints {
+        let rest = rig.joints[rig.find_joint(&joint.name).unwrap()].rest;
+        assert_near(rest.translation.to_array().into(), joint.rest.translation.to_array(), 1e-4);
+        assert!(rest.rotation.w.abs() > 0.999999, "{}: {rest:?}", joint.name);
+        assert_near(cooked.place(&joint.name, 0.3), source.place(&joint.name, 0.3), 2e-4);
+    }
+    folder.run("preview posed_Walk.qkclip --rig posed.gltf --end 0.1 --size 16");
+
+    // The right arm has no keys, so it differs in nothing from the file's rest pose.
+    folder.run("cook posed.gltf --additive rest");
+    let Player { rig, clip } = folder.shipped("posed", "posed_Walk");
+    let arm = poses::local(&clip, &[0.3]).unwrap()[rig.find_joint("RightArm").unwrap()];
+    assert!(arm.rotation.w.abs() > 0.999999, "{arm:?}");
+}
+
+#[test]
+fn a_model_that_rests_in_a_pose_is_measured_from_its_bind_pose() {
+    let folder = Folder::new("posed").with("posed.gltf", posed_walker());
     folder.run("cook walker.gltf --rig posed.gltf --mirror --root-motion ground");
     let [walk, image] =
         ["walker_Walk", "walker_Walk_mirrored"].map(|own| folder.shipped("posed", own));

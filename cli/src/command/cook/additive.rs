@@ -5,7 +5,7 @@ use super::target::Target;
 use anyhow::Result;
 use quatkern::clip::Playback;
 use quatkern::crowd::{CurveOptions, Layer};
-use quatkern::skeleton::Poses;
+use quatkern::skeleton::{Poses, PosesMut};
 use quatkern::{Frame, GridMut, Kernels, Transform};
 use quatkern_tool::body::poses;
 use quatkern_tool::import::Animation;
@@ -17,7 +17,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    /// The pose of one of the rig's animations at a time. One without channels gives the rest pose.
+    /// The pose of one of the rig's animations at a time.
     pub fn new(
         Target { model, body, .. }: &Target,
         animation: &Animation,
@@ -45,11 +45,17 @@ impl Reference {
         frame: Frame,
     ) -> Result<Animation> {
         let clip = target.model.clip(&target.body.skeleton, animation, &Default::default())?;
+        let joints = self.pose.len();
         let map: keys::PoseMap<'_> = &|out, poses| {
-            Kernels::reproducible().make_additive(out, poses, Poses::shared(&self.pose), frame)
+            let (out, poses) = (PosesMut::new(out, joints)?, Poses::new(poses, joints)?);
+            Ok(Kernels::reproducible().make_additive(
+                out,
+                poses,
+                Poses::shared(&self.pose),
+                frame,
+            )?)
         };
-        let mut differences =
-            keys::map_poses((animation, &clip), (self.pose.len(), map), f64::INFINITY)?;
+        let mut differences = keys::map_poses((animation, &clip), (joints, map), f64::INFINITY)?;
         for channel in differences.channels.iter_mut().filter(|own| !own.moves_joint()) {
             let (rows, reference) = (channel.rows_per_key(), &self.curves[channel.target..]);
             // The tangents of cubic keys do not change.

@@ -2,7 +2,6 @@
 
 use anyhow::{Result, ensure};
 use quatkern::clip::Clip;
-use quatkern::skeleton::{Poses, PosesMut};
 use quatkern::{Interpolation, Transform};
 use quatkern_tool::body::poses;
 use quatkern_tool::import::{Animation, Channel, Property};
@@ -11,6 +10,8 @@ use std::sync::Arc;
 
 /// A cut moves to a key that is this near, which is half a frame at 24 frames a second.
 pub const SNAP_SECONDS: f64 = 0.021;
+/// The most seconds between the keys of a joint that combines the turns of several others.
+pub const TURN_SPACING: f64 = 1.0 / 24.0;
 /// Cubic keys become linear ones this far apart when whole poses are worked on.
 const CUBIC_SPACING: f64 = 1.0 / 480.0;
 /// Among other kinds of keys, a step becomes a ramp that takes this long.
@@ -68,8 +69,8 @@ pub fn renumbered(channel: &Channel, number_of: &mut dyn FnMut(usize) -> usize) 
     numbers.chunk_by(|a, b| a.1 + 1 == b.1).map(part).collect()
 }
 
-/// A call that writes poses from others, such as a mirror or a retargeting.
-pub type PoseMap<'a> = &'a dyn Fn(PosesMut<'_>, Poses<'_>) -> quatkern::Result<()>;
+/// A call that writes local poses from as many others, such as a mirror or a retargeting.
+pub type PoseMap<'a> = &'a dyn Fn(&mut [Transform], &[Transform]) -> Result<()>;
 
 /// An animation of `joints` joints whose poses `map` makes from those of another, at each of its key
 /// times and at most `spacing` seconds apart. `clip` is that animation, clamped and with all its
@@ -91,7 +92,7 @@ pub fn map_poses(
     check_samples(times.len() as f64 * joints.max(clip.joint_count()) as f64)?;
     let (source, mut mapped) =
         (poses::local(clip, &times)?, vec![Transform::IDENTITY; times.len() * joints]);
-    map(PosesMut::new(&mut mapped, joints)?, Poses::new(&source, clip.joint_count())?)?;
+    map(&mut mapped, &source)?;
 
     let mut result = Animation::from_poses(times.into(), &mapped);
     if steps {

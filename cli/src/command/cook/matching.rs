@@ -135,7 +135,7 @@ impl<'a> Matches<'a> {
     }
 
     /// The matches for retargeting. A part of a humanoid follows the same part, whatever each rig
-    /// calls it. Joints that are not below the hips stay at rest unless they are in `given`.
+    /// calls it. Joints that are not part of the body stay at rest unless they are in `given`.
     pub fn for_retargeting(rig: Figure<'a>, source: Figure<'a>, given: &[(usize, usize)]) -> Self {
         let mut matches = Self::new(rig, source, given);
         let hips = rig.body.hips();
@@ -145,11 +145,12 @@ impl<'a> Matches<'a> {
             name.part.as_ref().filter(|_| own.body.is_bone[joint]).map(|part| (name.side, part))
         });
         matches.pair_by_name();
-        let mut is_below_hips = vec![false; matches.sources.len()];
-        for joint in 0..is_below_hips.len() {
-            is_below_hips[joint] = joint == hips
-                || rig.model.joints[joint].parent.is_some_and(|own| is_below_hips[own]);
-            let is_wanted = is_below_hips[joint] && rig.body.is_bone[joint];
+        let mut is_in_body = vec![false; matches.sources.len()];
+        is_in_body[hips] = true;
+        rig.body.loose_ends().for_each(|[end, _]| is_in_body[end] = true);
+        for joint in 0..is_in_body.len() {
+            is_in_body[joint] |= rig.model.joints[joint].parent.is_some_and(|own| is_in_body[own]);
+            let is_wanted = is_in_body[joint] && rig.body.is_bone[joint];
             if !is_wanted
                 && given.iter().all(|pair| pair.0 != joint)
                 && let Some(other) = matches.sources[joint].take()

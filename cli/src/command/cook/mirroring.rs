@@ -5,9 +5,9 @@ use super::target::Target;
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 use quatkern::rig::Rig;
-use quatkern::skeleton::{Mirror, Skeleton};
+use quatkern::skeleton::{Mirror, Poses, PosesMut, Skeleton};
 use quatkern::{Kernels, Transform};
-use quatkern_tool::body::{Body, poses};
+use quatkern_tool::body::poses;
 use quatkern_tool::import::{Animation, Channel, Model};
 
 /// Exchanges left and right, in the joints and in curves such as `blinkLeft` and `blinkRight`.
@@ -23,7 +23,13 @@ pub fn mirrored(target: &Target, animation: &Animation) -> Result<Animation> {
     let (clip, joints) =
         (model.clip(skeleton, animation, &Default::default())?, model.joints.len());
     let map: keys::PoseMap<'_> = &|out, poses| {
-        Kernels::reproducible().mirror_poses(out, &mirror, poses, &mut poses::scratch(joints))
+        let (out, poses) = (PosesMut::new(out, joints)?, Poses::new(poses, joints)?);
+        Ok(Kernels::reproducible().mirror_poses(
+            out,
+            &mirror,
+            poses,
+            &mut poses::scratch(joints),
+        )?)
     };
     let mut image = keys::map_poses((animation, &clip), (joints, map), f64::INFINITY)?;
 
@@ -58,14 +64,14 @@ fn mirrored_joints(
     (0..partners.len()).map(|own| is_mirrored[own] || is_mirrored[partners[own] as usize]).collect()
 }
 
-/// The reference is the standing pose, or else the rest pose, whichever is symmetric.
+/// The reference is the standing pose, or else the file's rest pose, whichever is symmetric.
 fn mirror(
-    Target { model, body, .. }: &Target,
+    Target { model, body, file_rest, .. }: &Target,
     mut partners: Vec<u32>,
     is_mirrored: &[bool],
 ) -> Result<Mirror> {
     let left = body.left().unwrap_or(Vec3::X);
-    let mut references = [centred(body, left)?, model.rest()];
+    let mut references = [body.centred(left)?, file_rest.clone()];
     // The joints that are not mirrored may be anywhere, so they are kept out of the library's checks.
     for (joint, partner) in partners.iter_mut().enumerate() {
         if !is_mirrored[joint] {
@@ -78,18 +84,6 @@ fn mirror(
     Ok(standing
         .or_else(|error| resting.or(Err(error)))
         .map_err(|error| model.joint_error(error))?)
-}
-
-/// The standing pose with its hips on the plane. Hips that rest a little to one side would shift
-/// every mirrored pose by twice as much.
-fn centred(body: &Body, left: Vec3) -> Result<Vec<Transform>> {
-    let (mut pose, hips) = (body.standing.clone(), body.hips());
-    if let Some(parent) = body.skeleton.parent(hips) {
-        let into_parent = poses::matrices(&body.skeleton, &pose)?[parent].inverse();
-        let place = into_parent.transform_point3(body.places[hips].reject_from_normalized(left));
-        pose[hips].translation = place.to_array().into();
-    }
-    Ok(pose)
 }
 
 /// Curves are paired by the rules for joints, as the joints of a skeleton that has only roots.

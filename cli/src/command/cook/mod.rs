@@ -7,6 +7,7 @@ mod matching;
 mod mirroring;
 mod plan;
 mod plot;
+mod root_motion;
 mod settings;
 mod target;
 mod transfer;

@@ -4,7 +4,7 @@ use super::settings::{Settings, SettingsFile};
 use crate::output::{self, Stems};
 use crate::values::{comparable, listed};
 use anyhow::{Result, bail};
-use quatkern_tool::import::{Animation, Model};
+use quatkern_tool::import::{Animation, Format, Model};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -70,6 +70,10 @@ impl<'a> Catalogue<'a> {
 
     pub fn animation(&self, (file, index): Take) -> &'a Animation {
         &self.sources[file].model.animations[index]
+    }
+
+    pub fn format(&self, (file, _): Take) -> Format {
+        self.sources[file].model.format
     }
 
     fn default_name(&self, take: Take) -> String {

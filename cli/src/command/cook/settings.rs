@@ -42,16 +42,19 @@ pub struct Settings {
     /// What to take out of the pose and give to the character [default: none]
     #[arg(long, value_name = "KIND")]
     pub root_motion: Option<RootMotion>,
-    /// The joint that root motion is taken from [default: a root bone that moves, or else the hips]
+    /// The joint that root motion is taken from [default: a root bone that moves, or else the lowest
+    /// joint that carries the whole body, which is usually the hips]
     #[arg(long, value_name = "NAME")]
     pub root_joint: Option<String>,
-    /// What the root joint's turning is measured from [default: rest]
+    /// What the root joint's turning is measured from [default: rest for BVH and for a clip that
+    /// starts turned by over 60 degrees, and otherwise first-frame]
     #[arg(long)]
     pub heading: Option<Heading>,
     /// With ground root motion, the character also rises and falls, as on stairs
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub vertical_travel: Option<bool>,
-    /// With ground root motion, end on the first heading, so that a loop does not veer
+    /// With ground root motion, end on the first heading, so that a loop does not veer [default: on
+    /// for a loop that turns by less than 10 degrees]
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub close_heading: Option<bool>,
     /// Store differences for an additive layer, from `rest`, `first-frame` or a clip of this name

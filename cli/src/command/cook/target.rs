@@ -1,9 +1,11 @@
 //! The rig that clips are cooked for.
 
+use crate::rigs;
 use crate::values::{comparable, find_joint};
 use anyhow::{Context, Result};
+use quatkern::Transform;
 use quatkern_tool::body::Body;
-use quatkern_tool::import::{Contents, Curve, Format, Model};
+use quatkern_tool::import::{Animation, Contents, Curve, Format, Model};
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -11,6 +13,8 @@ use std::path::Path;
 pub struct Target {
     pub model: Model,
     pub body: Body,
+    /// The rest pose in the model's file. The rig rests in the standing pose instead.
+    pub file_rest: Vec<Transform>,
     /// Whether the rest pose was made from a frame of a recording, and so is only roughly symmetric.
     pub has_made_up_rest: bool,
     curve_numbers: HashMap<String, usize>,
@@ -34,15 +38,17 @@ impl Target {
         }
         let curve_numbers =
             model.curves.iter().map(|curve| comparable(&curve.name)).zip(0..).collect();
-        let mut body = Body::of(&model)?;
-        // A rest pose that is a heap is of no use to a game, or to later runs that get the rig alone.
-        // Every joint of a BVH file has keys, so its clips do not depend on that pose.
-        let has_made_up_rest = model.format == Format::Bvh && body.standing != model.rest();
-        if has_made_up_rest {
-            model.joints.iter_mut().zip(&body.standing).for_each(|(joint, &own)| joint.rest = own);
-            body.skeleton = body.standing_skeleton()?;
-        }
-        Ok(Self { model, body, has_made_up_rest, curve_numbers })
+        let file_rest = model.rest();
+        let body = rigs::rest_standing(&mut model)?;
+        let has_made_up_rest = model.format == Format::Bvh && body.standing != file_rest;
+        Ok(Self { model, body, file_rest, has_made_up_rest, curve_numbers })
+    }
+
+    /// An animation of the rig's own file. Whatever it has no keys for stays as that file has it.
+    pub fn own_animation(&self, animation: &Animation) -> Animation {
+        let mut own = animation.clone();
+        own.hold(&self.file_rest, &self.body.standing);
+        own
     }
 
     pub fn find_joint(&self, name: &str) -> Result<usize> {

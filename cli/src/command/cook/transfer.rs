@@ -6,13 +6,10 @@ use super::target::Target;
 use crate::values::{find_joint, listed};
 use anyhow::{Context, Result, ensure};
 use quatkern::Kernels;
-use quatkern::skeleton::{Retarget, RetargetOptions};
+use quatkern::skeleton::{Poses, PosesMut, Retarget, RetargetOptions};
 use quatkern_tool::body::{Body, poses};
 use quatkern_tool::import::{Animation, Channel, Curve, Model};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// Retargeted keys are at most this many seconds apart, since a joint may combine several turns.
-const RETARGET_SPACING: f64 = 1.0 / 24.0;
 
 /// How one file's animations reach the rig.
 pub struct Transfer<'a> {
@@ -85,12 +82,15 @@ impl<'a> Transfer<'a> {
             None => self.copied(target, animation),
             Some(retarget) => {
                 let clip = self.source.clip(&self.body.skeleton, animation, &Default::default())?;
-                let joints = target.model.joints.len();
+                let (joints, others) = (target.model.joints.len(), self.source.joints.len());
                 let map: keys::PoseMap<'_> = &|out, poses| {
-                    let scratch = &mut poses::scratch(joints.max(self.source.joints.len()));
-                    Kernels::reproducible().retarget_poses(out, retarget, poses, scratch)
+                    let (moved, poses) =
+                        (PosesMut::new(&mut *out, joints)?, Poses::new(poses, others)?);
+                    let scratch = &mut poses::scratch(joints.max(others));
+                    Kernels::reproducible().retarget_poses(moved, retarget, poses, scratch)?;
+                    Ok(target.body.attach_loose_ends(out)?)
                 };
-                keys::map_poses((animation, &clip), (joints, map), RETARGET_SPACING)?
+                keys::map_poses((animation, &clip), (joints, map), keys::TURN_SPACING)?
             }
         };
         let curves: Vec<_> = moved.channels.extract_if(.., |own| !own.moves_joint()).collect();

@@ -7,14 +7,14 @@ use super::additive::Reference;
 use super::keys;
 use super::mirroring::mirrored;
 use super::plan::{Catalogue, Order, Take};
-use super::settings::{AdditiveFrame, Heading, RootMotion, Settings};
+use super::root_motion::Extraction;
+use super::settings::{AdditiveFrame, Settings};
 use super::target::Target;
 use super::transfer::Transfer;
 use anyhow::{Context, Result, ensure};
-use quatkern::clip::{self, Clip, ClipOptions, Marker};
+use quatkern::clip::{Clip, ClipOptions, Marker};
 use quatkern::{Ends, Frame};
-use quatkern_tool::body::poses;
-use quatkern_tool::import::Animation;
+use quatkern_tool::import::{Animation, Format};
 
 pub struct Workshop<'a> {
     pub target: Target,
@@ -65,11 +65,14 @@ impl Workshop<'_> {
                 (reference.differences(&self.target, &animation, frame)?, true);
         }
         options.close_loop = settings.loops() && settings.close_loop == Some(true);
-        let root_joint = self.set_root_motion(&mut options, &animation, settings)?;
-        if let Some(root) = root_joint {
-            warnings.extend(self.travel_left_in_pose(&animation, root)?);
-        }
-        let mut clip = self.build(animation, &options)?;
+        let extraction = Extraction {
+            target: &self.target,
+            settings,
+            span: range.map_or(animation.span(), |[start, end]| [0.0, end - start]),
+            is_recorded: self.catalogue.format(order.take) == Format::Bvh,
+        };
+        let root_joint = extraction.set_up(&mut animation, &mut options, &mut warnings)?;
+        let mut clip = self.target.model.clip(&self.target.body.skeleton, &animation, &options)?;
 
         let offset = range.map_or(0.0, |[start, _]| start);
         for marker in settings.markers.iter().flatten() {
@@ -87,39 +90,10 @@ impl Workshop<'_> {
         Ok(Prepared { clip, root_joint, warnings })
     }
 
-    /// Root motion measures its heading from the rest pose. A model may rest in any frame of an
-    /// animation, so here it is measured from the standing pose instead.
-    fn build(&self, mut animation: Animation, options: &ClipOptions<'_>) -> Result<Clip> {
-        let Target { model, body, .. } = &self.target;
-        if options.root_motion == clip::RootMotion::None {
-            return Ok(model.clip(&body.skeleton, &animation, options)?);
-        }
-        animation.hold(&model.rest(), &body.standing);
-        Ok(model.clip(&body.standing_skeleton()?, &animation, options)?)
-    }
-
-    /// A warning if the hips travel but the root joint does not, so that root motion misses it.
-    fn travel_left_in_pose(&self, animation: &Animation, root: usize) -> Result<Option<String>> {
-        let (Target { model, body, .. }, hips) = (&self.target, self.target.body.hips());
-        if root == hips {
-            return Ok(None);
-        }
-        let clip = model.clip(&body.skeleton, animation, &Default::default())?;
-        let ends = poses::matrices(&body.skeleton, &poses::local(&clip, &animation.span())?)?;
-        let travel = |joint: usize| {
-            let way = ends[model.joints.len() + joint].w_axis - ends[joint].w_axis;
-            way.truncate().reject_from_normalized(body.up).length()
-        };
-        let [root_name, hips_name] = [root, hips].map(|joint| &model.joints[joint].name);
-        Ok((travel(hips) - travel(root) > 0.2 * body.size).then(|| {
-format!("{hips_name:?} travels, but the root joint {root_name:?} does not; --root-joint chooses another")
-}))
-    }
-
     /// An animation of `take`'s file as one of the rig, mirrored if the order is for that.
     fn on_rig(&mut self, order: &Order, take: Take, animation: &Animation) -> Result<Animation> {
         let moved = match &self.transfers[take.0] {
-            None => animation.clone(),
+            None => self.target.own_animation(animation),
             Some(Ok(transfer)) => transfer.apply(&mut self.target, animation)?,
             Some(Err(cause)) => anyhow::bail!("{cause}"),
         };
@@ -154,7 +128,10 @@ format!("{hips_name:?} travels, but the root joint {root_name:?} does not; --roo
         own: (&Animation, f64),
     ) -> Result<Reference> {
         match name {
-            "rest" => Reference::new(&self.target, &Animation::default(), 0.0),
+            "rest" => {
+                let at_rest = self.on_rig(order, order.take, &Animation::default())?;
+                Reference::new(&self.target, &at_rest, 0.0)
+            }
             "first-frame" => Reference::new(&self.target, own.0, own.1),
             _ => {
                 let take = self
@@ -171,40 +148,6 @@ format!("{hips_name:?} travels, but the root joint {root_name:?} does not; --roo
                 Reference::new(&self.target, &animation, time)
             }
         }
-    }
-
-    /// Gives the root joint, if the clip has root motion.
-    fn set_root_motion(
-        &self,
-        options: &mut ClipOptions<'_>,
-        animation: &Animation,
-        settings: &Settings,
-    ) -> Result<Option<usize>> {
-        let body = &self.target.body;
-        options.root_motion = match settings.root_motion {
-            None | Some(RootMotion::None) => return Ok(None),
-            Some(RootMotion::Ground) => clip::RootMotion::Ground(body.up.to_array().into()),
-            Some(RootMotion::Full) => clip::RootMotion::Full,
-        };
-        ensure!(
-            !options.additive,
-            "an additive clip cannot have root motion; set root-motion to none for it"
-        );
-        options.root_joint = match &settings.root_joint {
-            Some(name) => self.target.find_joint(name)?,
-            None => body.root_joint(animation),
-        };
-        options.heading = match settings.heading {
-            None | Some(Heading::Rest) => clip::Heading::FromRest,
-            Some(Heading::FirstFrame) => clip::Heading::FromFirstFrame,
-            Some(Heading::Absolute) => clip::Heading::Absolute,
-            Some(Heading::None) => clip::Heading::None,
-        };
-        if settings.root_motion == Some(RootMotion::Ground) {
-            options.vertical_travel = settings.vertical_travel == Some(true);
-            options.close_heading = settings.close_heading == Some(true);
-        }
-        Ok(Some(options.root_joint))
     }
 }
 
