@@ -129,7 +129,7 @@ typedef int32_t qk_status;
 #define QK_ERROR_SIZE_OVERFLOW 7
 /** "the arguments differ in length or shape" */
 #define QK_ERROR_LENGTH_MISMATCH 8
-/** "the elements of an output overlap each other" */
+/** "an output overlaps itself, or an input of a call that cannot work in place" */
 #define QK_ERROR_OVERLAPPING_OUTPUT 9
 /** "a view or row would start inside a block" */
 #define QK_ERROR_INSIDE_BLOCK 10
@@ -169,7 +169,7 @@ typedef int32_t qk_status;
 #define QK_ERROR_TOO_MANY_JOINTS 27
 /** "the arguments differ in their number of joints" */
 #define QK_ERROR_JOINT_COUNT_MISMATCH 28
-/** "a clip index is not in the list of clips" */
+/** "a clip index is not in the list of clips, or the clip there is null" */
 #define QK_ERROR_CLIP_OUT_OF_RANGE 29
 /** "the scratch memory is too small" */
 #define QK_ERROR_SCRATCH_TOO_SMALL 30
@@ -230,6 +230,10 @@ typedef int32_t qk_status;
 #define QK_ERROR_AMBIGUOUS_NAME 56
 /** "the clip was cooked for another skeleton" */
 #define QK_ERROR_WRONG_SKELETON 57
+/** "an output is for skinning, so the options must give a skin, and no subtree" */
+#define QK_ERROR_NEEDS_SKIN 58
+/** "a window must be a list of an odd number of weights, and not a count of keys" */
+#define QK_ERROR_INVALID_WINDOW 59
 #define QK_OK 0
 
 /**
@@ -641,7 +645,7 @@ qk_status qk_normalize_blow(qk_backend backend, size_t count, qk_quats_mut out, 
 
 /**
  * Rotates v by q, which should have unit length. The error is within 6e-7*|v|, plus 4*|v| times
- * the error in the length of q.
+ * the error in the length of q. If the output is doubles, q may have any length.
  */
 qk_status qk_rotate(qk_backend backend, size_t count, qk_vec3s_mut out, qk_quats q, qk_vec3s v);
 
@@ -2223,6 +2227,8 @@ qk_status qk_resample_vectors(qk_backend backend,
  * Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
  * lost keys too, where the turn is estimated and removed before the remaining keys are averaged. A
  * window with more weight on one side also shifts the track in time, to its centre of weight.
+ * QK_AVERAGE_NLERP_POSITIVE and the circular methods bend even a steady turn, and so does
+ * QK_AVERAGE_NLERP where the keys' signs flip.
  *
  * Keys may have any length. A key that is zero or not finite is lost: it is left out of every
  * window and gives NaN itself, which qk_resample can bridge. A key whose remaining weights have no
@@ -2232,9 +2238,10 @@ qk_status qk_resample_vectors(qk_backend backend,
  * either output is doubles.
  *
  * The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps. It is an
- * error to use QK_AVERAGE_SLIME, a window of even length, or a window whose sum is not finite and
- * positive. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
- * reference of QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
+ * error to use QK_AVERAGE_SLIME, a window of even length, a window whose sum is not finite and
+ * positive, or a lone weight of 2 or more, which looks like a count of keys. doubt is as in
+ * qk_average_info. Each result takes the sign of its key, and the default reference of
+ * QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
  *
  * out, doubt and track each have count elements. window has window_count elements. doubt may be
  * omitted. options may be NULL.

@@ -60,6 +60,8 @@ MISTAKES = {
     "target[4, 2] is not finite": lambda: qk.fit_transform(V[0], changed(V, (4, 2), np.nan)),
     "key_times[3] is not finite": lambda: qk.resample(changed(STAMPS, 3, np.nan), Q, 0),
     "key_times[4] repeats key_times[1]": lambda: qk.resample(changed(STAMPS, 4, 1), changed(Q, (4, 0, 0), 1), 0),
+    "key_times is float32, which rounds it to steps of 128": lambda: qk.resample(np.float32(STAMPS + 1.76e9), Q, 0),
+    "times is float32, which rounds": lambda: qk.resample(STAMPS + 1.76e9, Q, np.float32(1.76e9)),
     "key_times must have a time for each": lambda: qk.resample(STAMPS[1:], Q, 0),
     "key_times must be an array of real numbers: it is datetime64": lambda: qk.resample(STAMPS.astype("M8[s]"), Q, 0),
     "times[1]: a time is before the first key or after": lambda: qk.resample(STAMPS, Q, [0, 9], outside="error"),

@@ -98,7 +98,8 @@ impl MeanAccumulator {
 impl Kernels {
     /// The weighted eigenvector mean of one set: the rotation that minimises Σ wᵢ·sin²(θᵢ/2). The
     /// order and the signs of the inputs do not matter. Weights may be negative, and a mean near a
-    /// half turn needs no special care.
+    /// half turn needs no special care. The rotations should have unit length, since each counts in
+    /// proportion to its squared length.
     ///
     /// For clustered rotations it is within 2e-6 rad, however many there are; in general the bound
     /// is 1e-6 + 1e-6/[`gap`](Mean::gap). Only the ratios of the weights matter, and a rotation of

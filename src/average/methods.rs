@@ -37,7 +37,7 @@ impl Kernels {
     /// The weighted average of one set, by any [`AverageMethod`]. For inputs within a quarter turn
     /// of each other and of the reference, each method is within 2e-6 rad of its formula. For
     /// `Median` that bound is on the mean angle to the members, which can be nearly flat around its
-    /// minimum.
+    /// minimum. The rotations should have unit length, since a longer one counts for more.
     ///
     /// A rotation of weight 0 is ignored, whatever it holds, and a quaternion of four zeros has no
     /// effect on the result. Except in `Slime`, only the ratios of the weights matter. It is an

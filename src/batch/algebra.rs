@@ -86,7 +86,7 @@ impl Kernels {
     }
 
     /// Rotates `v` by `q`, which should have unit length. The error is within 6e-7·|v|, plus 4·|v|
-    /// times the error in the length of `q`.
+    /// times the error in the length of `q`. If the output is doubles, `q` may have any length.
     #[inline(always)]
     pub fn rotate(
         self,

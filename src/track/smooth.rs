@@ -32,7 +32,8 @@ impl Kernels {
     /// Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and
     /// beside lost keys too, where the turn is estimated and removed before the remaining keys are
     /// averaged. A window with more weight on one side also shifts the track in time, to its centre
-    /// of weight.
+    /// of weight. `NlerpPositive` and the circular methods bend even a steady turn, and so does
+    /// `Nlerp` where the keys' signs flip.
     ///
     /// Keys may have any length. A key that is zero or not finite is lost: it is left out of every
     /// window and gives NaN itself, which [`resample`](Self::resample) can bridge. A key whose
@@ -42,8 +43,9 @@ impl Kernels {
     /// either output is doubles.
     ///
     /// The default method suits noise, and [`AverageMethod::Median`] removes spikes and keeps
-    /// steps. It is an error to use `Slime`, a window of even length, or a window whose sum is not
-    /// finite and positive. `doubt` is as in [`Average`](crate::Average). Each result takes the
+    /// steps. It is an error to use `Slime`, a window of even length, a window whose sum is not finite
+    /// and positive, or a lone weight of 2 or more, which looks like a count of keys.
+    /// `doubt` is as in [`Average`](crate::Average). Each result takes the
     /// sign of its key, and the default reference of `Linear` and `Logarithmic` is that key.
     ///
     /// ```
@@ -95,10 +97,13 @@ fn smooth_in<S: Smoothing>(
 ) -> Result<()> {
     let (settings, weights) = (options.settings(out.len())?, window.count().unwrap_or(1));
     track.expect_len(out.len()).and(doubt.expect_len(out.len()))?;
-    ErrorKind::InvalidOption.unless(weights % 2 == 1 && options.method != AverageMethod::Slime)?;
+    ErrorKind::InvalidOption.unless(options.method != AverageMethod::Slime)?;
+    ErrorKind::InvalidWindow.unless(weights % 2 == 1)?;
     let total: f64 = (0..weights).map(|row| weight_in::<S>(&window, row)).sum();
     ErrorKind::NonFinite.unless(total.is_finite())?;
     ErrorKind::WeightSumNotPositive.unless(total > 0.0)?;
+    // A lone weight such as 9 was meant as a count of keys, and would smooth nothing.
+    ErrorKind::InvalidWindow.unless(weights > 1 || total < 2.0)?;
     ErrorKind::OverlappingOutput.unless(!track.starts_with(&out.into()))?;
     let mut options = *options;
     if matches!(options.method, AverageMethod::Linear | AverageMethod::Logarithmic) {

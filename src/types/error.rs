@@ -46,7 +46,7 @@ error_kinds! {
     UnknownChoice = 6: "an enumeration has an unknown value",
     SizeOverflow = 7: "a count or stride reaches beyond the address space",
     LengthMismatch = 8: "the arguments differ in length or shape",
-    OverlappingOutput = 9: "the elements of an output overlap each other",
+    OverlappingOutput = 9: "an output overlaps itself, or an input of a call that cannot work in place",
     InsideBlock = 10: "a view or row would start inside a block",
     LayoutMismatch = 11: "the components of a view differ in stride, lanes or element type",
     IndexOutOfRange = 12: "an index or range lies outside the data",
@@ -66,7 +66,7 @@ error_kinds! {
     ParentCycle = 26: "a joint is its own ancestor",
     TooManyJoints = 27: "there are more joints than the stated limit",
     JointCountMismatch = 28: "the arguments differ in their number of joints",
-    ClipOutOfRange = 29: "a clip index is not in the list of clips",
+    ClipOutOfRange = 29: "a clip index is not in the list of clips, or the clip there is null",
     ScratchTooSmall = 30: "the scratch memory is too small",
     NotAChain = 31: "the joints do not form a chain",
     TooFewSamples = 32: "there are too few samples to fit",
@@ -95,6 +95,8 @@ error_kinds! {
     NameNotFound = 55: "the rig has nothing of that name",
     AmbiguousName = 56: "the rig has that name more than once",
     WrongSkeleton = 57: "the clip was cooked for another skeleton",
+    NeedsSkin = 58: "an output is for skinning, so the options must give a skin, and no subtree",
+    InvalidWindow = 59: "a window must be a list of an odd number of weights, and not a count of keys",
 }
 
 /// An [`ErrorKind`], and the key, joint or character that it concerns, if there is one.

@@ -160,7 +160,7 @@ fn dual_quaternions_are_the_palettes_of_the_model_transforms() {
         }
         let (layers, scratch) = ([Layer::new(poses)], &mut scratch(joints, 1));
         let unskinned = kernels.animate(&out, &skeleton, &layers, &Default::default(), scratch);
-        assert_fails(unskinned, ErrorKind::InvalidOption, None);
+        assert_fails(unskinned, ErrorKind::NeedsSkin, None);
         kernels.animate(&out, &skeleton, &layers, &options, scratch).unwrap();
         for (at, found) in palettes.iter().enumerate() {
             let shift = (wide(found.dual) * wide(found.real).conjugate()).xyz() * 2.0;
@@ -188,7 +188,7 @@ fn outputs_must_agree() {
     );
     let mut out = Outputs::matrices(GridMut::<Mat4>::new(&mut matrices, 4).unwrap());
     out.skinning = out.matrices;
-    assert_fails(animate(&out), ErrorKind::InvalidOption, None);
+    assert_fails(animate(&out), ErrorKind::NeedsSkin, None);
     let (mut palettes, mut unequal) = ([DualQuat::IDENTITY; 6], out);
     unequal.dual_quats = Some(DualQuatGridMut::new(&mut palettes, 3).unwrap());
     assert_eq!(animate(&unequal).unwrap_err().lengths(), Some((4, 3)));

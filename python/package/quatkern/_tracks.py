@@ -55,6 +55,16 @@ def _clock(key_times: ArrayLike, times: ArrayLike) -> tuple[Floats, Floats]:
     return stamps, wanted
 
 
+def _refuse_coarse_clock(name: str, times: Floats, key_times: Floats) -> None:
+    """Raises ValueError for float32 times so large that they cannot tell the keys apart, as Unix times are."""
+    if times.dtype == np.float32 and key_times.size > 1:
+        # A time far beyond the keys is only clamped, so its rounding does not matter.
+        largest = min(np.abs(times[np.isfinite(times)]).max(initial=0), np.abs(key_times).max())
+        rounding, span = float(np.spacing(np.float32(largest))), float(np.ptp(key_times))
+        if rounding > (span / (key_times.size - 1) if span > 0 else 1):
+            raise ValueError(f"{name} is float32, which rounds it to steps of {rounding:g}; keep times in float64")
+
+
 def _refuse_ambiguous_repeats(key_times: Floats, order: NDArray[np.intp], keys: Floats, axis: int) -> None:
     """Raises ValueError if two keys have one time and differ. A row that was only logged twice is fine."""
     repeats = np.flatnonzero(key_times[order[1:]] == key_times[order[:-1]])
@@ -79,6 +89,8 @@ def _resample(
     if times.ndim > 1:
         raise ValueError(f"times must be a number or have one axis, not the shape {times.shape}")
     refuse_where(~np.isfinite(key_times), "key_times", "is not finite")
+    _refuse_coarse_clock("key_times", key_times, key_times)
+    _refuse_coarse_clock("times", times, key_times)
 
     interpolation, slopes = keywords["interpolation"], []
     if interpolation == "squad" and (width == 3 or keywords["return_velocity"]):
@@ -228,8 +240,9 @@ def smooth_track(
     """Replaces each key of an evenly spaced track with the `average` of those around it.
 
     `window` is an odd number of weights, or an odd count of keys that weigh the same. The default method
-    suits noise, "median" removes spikes, and "slime" is refused. A steady turn comes out unchanged, even
-    at the ends and beside gaps. A lost key gives NaN, and is left out of its neighbours' windows.
+    suits noise, "median" removes spikes, and "slime" is refused. With the first two, a steady turn comes
+    out unchanged, even at the ends and beside gaps. A lost key gives NaN, and is left out of its
+    neighbours' windows.
 
     >>> shaky = qk.from_euler([[0], [4], [0], [4], [0]], "z", degrees=True)
     >>> qk.to_euler(qk.smooth_track(shaky, [1, 2, 1]), "ZYX", degrees=True)[1:4, 0].round(2)

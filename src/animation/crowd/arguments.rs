@@ -213,7 +213,7 @@ impl Arguments<'_> {
             ErrorKind::JointCountMismatch
                 .unless_equal(entries, of_dual_quats.unwrap_or(entries))?;
             let skin = options.skin.as_ref().filter(|_| options.kinematics.subtree.is_none());
-            skin.ok_or(ErrorKind::InvalidOption)?.check(entries, joints)?;
+            skin.ok_or(ErrorKind::NeedsSkin)?.check(entries, joints)?;
         }
         options.joint_counts.as_ref().map_or(Ok(()), |counts| counts.expect_len(characters))?;
         Ok(characters)

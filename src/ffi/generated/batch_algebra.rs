@@ -168,7 +168,7 @@ pub unsafe extern "C" fn qk_normalize_blow(
 }
 
 /// Rotates v by q, which should have unit length. The error is within 6e-7*|v|, plus 4*|v| times
-/// the error in the length of q.
+/// the error in the length of q. If the output is doubles, q may have any length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn qk_rotate(
     backend: qk_backend,

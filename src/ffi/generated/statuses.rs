@@ -27,7 +27,7 @@ pub const QK_ERROR_SIZE_OVERFLOW: qk_status = 7;
 /// "the arguments differ in length or shape"
 pub const QK_ERROR_LENGTH_MISMATCH: qk_status = 8;
 
-/// "the elements of an output overlap each other"
+/// "an output overlaps itself, or an input of a call that cannot work in place"
 pub const QK_ERROR_OVERLAPPING_OUTPUT: qk_status = 9;
 
 /// "a view or row would start inside a block"
@@ -87,7 +87,7 @@ pub const QK_ERROR_TOO_MANY_JOINTS: qk_status = 27;
 /// "the arguments differ in their number of joints"
 pub const QK_ERROR_JOINT_COUNT_MISMATCH: qk_status = 28;
 
-/// "a clip index is not in the list of clips"
+/// "a clip index is not in the list of clips, or the clip there is null"
 pub const QK_ERROR_CLIP_OUT_OF_RANGE: qk_status = 29;
 
 /// "the scratch memory is too small"
@@ -174,3 +174,9 @@ pub const QK_ERROR_AMBIGUOUS_NAME: qk_status = 56;
 
 /// "the clip was cooked for another skeleton"
 pub const QK_ERROR_WRONG_SKELETON: qk_status = 57;
+
+/// "an output is for skinning, so the options must give a skin, and no subtree"
+pub const QK_ERROR_NEEDS_SKIN: qk_status = 58;
+
+/// "a window must be a list of an odd number of weights, and not a count of keys"
+pub const QK_ERROR_INVALID_WINDOW: qk_status = 59;

@@ -11,6 +11,8 @@ use crate::ffi::*;
 /// Under a symmetric window, a steady turn comes out unchanged. That holds at the ends and beside
 /// lost keys too, where the turn is estimated and removed before the remaining keys are averaged. A
 /// window with more weight on one side also shifts the track in time, to its centre of weight.
+/// QK_AVERAGE_NLERP_POSITIVE and the circular methods bend even a steady turn, and so does
+/// QK_AVERAGE_NLERP where the keys' signs flip.
 ///
 /// Keys may have any length. A key that is zero or not finite is lost: it is left out of every
 /// window and gives NaN itself, which qk_resample can bridge. A key whose remaining weights have no
@@ -20,9 +22,10 @@ use crate::ffi::*;
 /// either output is doubles.
 ///
 /// The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps. It is an
-/// error to use QK_AVERAGE_SLIME, a window of even length, or a window whose sum is not finite and
-/// positive. doubt is as in qk_average_info. Each result takes the sign of its key, and the default
-/// reference of QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
+/// error to use QK_AVERAGE_SLIME, a window of even length, a window whose sum is not finite and
+/// positive, or a lone weight of 2 or more, which looks like a count of keys. doubt is as in
+/// qk_average_info. Each result takes the sign of its key, and the default reference of
+/// QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
 ///
 /// out, doubt and track each have count elements. window has window_count elements. doubt may be
 /// omitted. options may be NULL.

@@ -45,7 +45,8 @@ pub struct BlendSpaceFitOptions {
 }
 
 impl BlendSpace {
-    /// Fits a space to examples: a row of `inputs` and a row of `poses` for each.
+    /// Fits a space to examples: a row of `inputs` and a row of `poses` for each. The space
+    /// measures plain distances between inputs, so scale unlike inputs to similar ranges.
     ///
     /// Without smoothing, every method returns each example within 1e-4 rad. Where the width is
     /// too large for `f32` to do that, as it is for examples that crowd together, those examples
