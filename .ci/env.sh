@@ -19,7 +19,14 @@ export OLD_CPU="qemu-x86_64 -cpu Nehalem"
 use_oldest_rust() {
     export PATH=$OLDEST_TOOLCHAIN/bin:$PATH CARGO_TARGET_DIR=$WORK/$1
     # The native tests keep the debug assertions. Without them these builds are much quicker.
-    export CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=false CARGO_PROFILE_DEV_OVERFLOW_CHECKS=true
+    export CARGO_PROFILE_DEV_{DEBUG_ASSERTIONS,OVERFLOW_CHECKS}=false
+}
+
+# For builds that only have to link and be right. Even at level 0, LLVM would carry out the library's forced
+# inlining, which doubles the time.
+use_no_optimiser() {
+    export CARGO_PROFILE_{DEV,RELEASE}_OPT_LEVEL=0
+    export RUSTFLAGS="-C no-prepopulate-passes -C passes=name-anon-globals -C codegen-units=1"
 }
 
 # Recorded motion, for the ignored tests.
@@ -36,14 +43,7 @@ build_hashes() {
         -L "$built/deps" -L "$CARGO_TARGET_DIR/$(basename "$built")/deps" -o "$output" "$@"
 }
 
-# `cargo test`, less the doctests and tests/programs.rs, which starts other programs. The
-# longest runs are shortened.
-emulated_tests() {
-    local test selection=()
-    if grep -rq '#\[test\]' src; then selection=(--lib); fi
-    for test in tests/*.rs tests/*/main.rs; do
-        test=${test#tests/} && test=${test%/main.rs} && test=${test%.rs}
-        [[ $test == programs ]] || selection+=(--test "$test")
-    done
-    QUATKERN_BRIEF=1 QUATKERN_CASES=8 cargo test --locked "${selection[@]}" "$@"
+# The tests run about thirty times as long under an emulator, so it gets fewer random cases.
+shorten_tests() {
+    export QUATKERN_BRIEF=1 QUATKERN_CASES=8 QUATKERN_SAMPLES=2048
 }

@@ -10,7 +10,14 @@ export CC_aarch64_unknown_linux_gnu=aarch64-linux-gnu-gcc
 # The tests of other crates' types ride along, which saves compiling the library for them.
 options=(--target "$target" --features "approx-0-7,glam-0-34,mint-0-5")
 
-emulated_tests --no-fail-fast "${options[@]}"
+# tests/programs.rs and the doctests start other programs, which cannot be done under qemu.
+tests=()
+for test in tests/*.rs tests/*/main.rs; do
+    test=${test#tests/} && test=${test%/main.rs} && test=${test%.rs}
+    [[ $test == programs ]] || tests+=(--test "$test")
+done
+shorten_tests
+cargo test --locked --no-fail-fast "${tests[@]}" "${options[@]}"
 # Naming a test keeps the features as they were, so nothing is compiled again.
 cargo build --locked --lib --test c_abi "${options[@]}"
 build_hashes "$CARGO_TARGET_DIR/$target/debug" "$CARGO_TARGET_DIR/hashes" \

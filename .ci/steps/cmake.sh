@@ -4,7 +4,7 @@
 set -euo pipefail
 source .ci/env.sh
 use_oldest_rust macos
-export CARGO_PROFILE_RELEASE_OPT_LEVEL=0
+use_no_optimiser
 game=$(mktemp -d)
 trap 'rm -rf "$game"' EXIT
 vendored=$game/third_party/quatkern build=$game/build log=$game/log

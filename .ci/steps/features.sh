@@ -3,7 +3,8 @@
 set -euo pipefail
 source .ci/env.sh
 use_oldest_rust features
-export RUSTFLAGS="-D warnings" CARGO_PROFILE_DEV_OPT_LEVEL=0
+use_no_optimiser
+RUSTFLAGS+=" -D warnings"
 
 features=$(sed -n '/^\[features\]/,/^$/s/^\([a-z0-9-]*\) = .*/\1/p' Cargo.toml | grep -vx default)
 for chosen in "" $features capi,{animation,cook,learned} "${features//$'\n'/,}"; do

@@ -4,7 +4,8 @@ set -euo pipefail
 source .ci/env.sh
 # What matters here is that nothing is missing, so nothing is optimised. All builds have one
 # profile, and so share what they can.
-export CARGO_TARGET_DIR=$WORK/package CARGO_PROFILE_RELEASE_{OPT_LEVEL=0,LTO=off,STRIP=true}
+use_no_optimiser
+export CARGO_TARGET_DIR=$WORK/package CARGO_PROFILE_RELEASE_{LTO=off,STRIP=true}
 outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
 

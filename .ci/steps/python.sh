@@ -5,6 +5,7 @@ set -euo pipefail
 source .ci/env.sh
 # What matters here is that it is whole and right, so nothing is optimised. Both builds share their
 # dependencies, which needs one interpreter for both, and so no isolation.
+use_no_optimiser
 export CARGO_TARGET_DIR=$WORK/python MATURIN_PEP517_ARGS="--profile dev"
 export PIP_DISABLE_PIP_VERSION_CHECK=1 OPENBLAS_NUM_THREADS=1
 offline=(--quiet --no-index --no-deps --no-build-isolation --no-cache-dir)

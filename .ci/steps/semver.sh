@@ -6,9 +6,13 @@ export CARGO_TARGET_DIR=$WORK/semver
 release=1173367 version=0.51.0
 
 if [[ $("$TOOLS/cargo/bin/cargo-semver-checks" --version 2>&1) != *" $version" ]]; then
-    # Optimising it would take longer than all its runs.
-    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --debug --locked cargo-semver-checks \
-        --version $version --root "$TOOLS/cargo"
+    # Optimising it would take longer than all its runs, and its own profile optimises its dependencies.
+    (
+        use_no_optimiser
+        export CARGO_PROFILE_DEV_DEBUG=false
+        cargo install --quiet --debug --locked cargo-semver-checks --version $version \
+            --root "$TOOLS/cargo" --config 'profile.dev.package."*".opt-level=0'
+    )
 fi
 
 mkdir -p "$CARGO_TARGET_DIR"

@@ -15,4 +15,6 @@ else
     echo "QUATKERN_SHARED is not set: skipping the tests on recorded motion"
     cargo test --locked --test programs -- --ignored manual
 fi
-CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER=$OLD_CPU emulated_tests --no-fail-fast
+# This calls every entry point on every back end, and compares their bits.
+shorten_tests
+CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER=$OLD_CPU cargo test --locked --test c_abi

@@ -3,11 +3,12 @@
 set -euo pipefail
 source .ci/env.sh
 use_oldest_rust wasm
-# The arm step proves an optimised build on this Rust; another would take minutes.
-export CARGO_PROFILE_DEV_OPT_LEVEL=0
 target=wasm32-unknown-unknown simd=-Ctarget-feature=+simd128
+# The arm step proves an optimised build on this Rust; another would take minutes.
+use_no_optimiser
+RUSTFLAGS+=" $simd"
 
-RUSTFLAGS=$simd cargo build --locked --lib --target $target
+cargo build --locked --lib --target $target
 build_hashes "$CARGO_TARGET_DIR/$target/debug" "$CARGO_TARGET_DIR/hashes.wasm" \
     --target $target --crate-type cdylib $simd
 node tests/c_abi/hashes.mjs "$CARGO_TARGET_DIR/hashes.wasm" >"$WORK/hashes/wasm"

@@ -3,7 +3,7 @@
 set -euo pipefail
 source .ci/env.sh
 use_oldest_rust windows/cargo
-export CARGO_PROFILE_RELEASE_OPT_LEVEL=${CARGO_PROFILE_RELEASE_OPT_LEVEL:-0}
+use_no_optimiser
 target=x86_64-pc-windows-msvc work=$WORK/windows/programs shims=tests/linking/windows
 cc=x86_64-w64-mingw32-gcc-posix cxx=x86_64-w64-mingw32-g++-posix
 strict=(-Wall -Wextra -pedantic -Werror -Iinclude)
