@@ -55,6 +55,12 @@ fn a_loop_that_nearly_closes_neither_veers_nor_creeps() {
     }
 }
 
+#[test]
+fn a_loop_that_climbs_on_the_spot_keeps_its_rise() {
+    let climb = cooked("climb", stride([0.0, 0.5, 0.0], [0.0; 2]), "--loop");
+    assert_near(climb.place("hips", 0.75), [0.0, 0.25, 0.0], 1e-3);
+}
+
 /// The walker, with its feet beside its hips in the hierarchy, as IK controls are.
 fn walker_with_loose_feet() -> String {
     let mut walker: Value = serde_json::from_str(WALKER).unwrap();

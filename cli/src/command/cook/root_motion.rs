@@ -38,8 +38,10 @@ struct Course {
     first_heading: f32,
     /// The size of the change in heading, which is at most a half turn.
     turn: f32,
-    /// The distance between the ends, as a share of the body's size.
+    /// The distance between the ends over the ground, as a share of the body's size.
     travel: f32,
+    /// The change in height, as a share of the body's size.
+    rise: f32,
 }
 
 impl Extraction<'_> {
@@ -95,7 +97,7 @@ impl Extraction<'_> {
             let is_straight_loop = settings.loops() && course.turn < LEAST_TURN;
             options.vertical_travel = settings.vertical_travel == Some(true);
             options.close_heading = settings.close_heading.unwrap_or(is_straight_loop);
-            if is_straight_loop && course.travel < LEAST_TRAVEL && !options.vertical_travel {
+            if is_straight_loop && course.travel.hypot(course.rise) < LEAST_TRAVEL {
                 self.remove_drift(animation, root)?;
             }
         }
@@ -140,6 +142,10 @@ impl Extraction<'_> {
                 first_heading,
                 turn: change.min(2.0 * PI - change),
                 travel: from.distance(to) / body.size,
+                rise: (ends[rest.len() + joint].w_axis - ends[joint].w_axis)
+                    .truncate()
+                    .dot(body.up)
+                    / body.size,
             }
         }))
     }
