@@ -43,8 +43,8 @@ impl Kernels {
     /// either output is doubles.
     ///
     /// The default method suits noise, and [`AverageMethod::Median`] removes spikes and keeps
-    /// steps. It is an error to use `Slime`, a window of even length, a window whose sum is not finite
-    /// and positive, or a lone weight of 2 or more, which looks like a count of keys.
+    /// steps. It is an error to use `Slime`, a window of even length, or a window whose sum is not
+    /// finite and positive. A window is a list: a bare number is not taken as a count of keys.
     /// `doubt` is as in [`Average`](crate::Average). Each result takes the
     /// sign of its key, and the default reference of `Linear` and `Logarithmic` is that key.
     ///
@@ -102,8 +102,8 @@ fn smooth_in<S: Smoothing>(
     let total: f64 = (0..weights).map(|row| weight_in::<S>(&window, row)).sum();
     ErrorKind::NonFinite.unless(total.is_finite())?;
     ErrorKind::WeightSumNotPositive.unless(total > 0.0)?;
-    // A lone weight such as 9 was meant as a count of keys, and would smooth nothing.
-    ErrorKind::InvalidWindow.unless(weights > 1 || total < 2.0)?;
+    // A bare number such as 9 was meant as a count of keys, and would smooth nothing.
+    ErrorKind::InvalidWindow.unless(window.count().is_some() || total < 2.0)?;
     ErrorKind::OverlappingOutput.unless(!track.starts_with(&out.into()))?;
     let mut options = *options;
     if matches!(options.method, AverageMethod::Linear | AverageMethod::Logarithmic) {

@@ -204,10 +204,10 @@ fn bad_windows_and_overlap_are_refused() {
     use ErrorKind::*;
     let (kernels, track, mut out) = (Kernels::fastest(), [narrow(rx(5.0)); 4], [Quat::IDENTITY; 4]);
     let (out, mean) = (QuatsMut::from(&mut out), &AverageOptions::default());
-    let windows: [(&[f32], _); 5] = [
+    assert_eq!(kernels.smooth_track(out, None, track, 9.0, mean), Err(InvalidWindow.into()));
+    let windows: [(&[f32], _); 4] = [
         (&[], InvalidWindow),
         (&[1.0; 2], InvalidWindow),
-        (&[9.0], InvalidWindow),
         (&[f32::NAN], NonFinite),
         (&[1.0, -2.0, 1.0], WeightSumNotPositive),
     ];

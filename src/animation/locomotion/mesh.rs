@@ -12,6 +12,9 @@ const ON_CIRCLE: f64 = 1e-4;
 /// The same margin for the first flips. It allows only for rounding, so that no sliver is left inside.
 const ON_CIRCLE_BY_ROUNDING: f64 = 1e-12;
 
+/// The points at the two ends.
+type Edge = [usize; 2];
+
 /// A triangulation. Triangle `t` has the sides `3t`, `3t + 1` and `3t + 2`, which run clockwise.
 pub struct Mesh<'a> {
     points: &'a [Point],
@@ -20,7 +23,7 @@ pub struct Mesh<'a> {
     /// The same edge as a side of the neighbouring triangle, or `NO_TWIN` on the boundary.
     pub twins: Vec<usize>,
     /// Edges that are never flipped.
-    fixed: Vec<[usize; 2]>,
+    fixed: Vec<Edge>,
 }
 
 impl<'a> Mesh<'a> {
@@ -41,23 +44,23 @@ impl<'a> Mesh<'a> {
     }
 
     /// The ends of each side. An inner edge comes twice.
-    pub fn edges(&self) -> impl Iterator<Item = [usize; 2]> {
+    pub fn edges(&self) -> impl Iterator<Item = Edge> {
         (0..self.starts.len()).map(|side| [side, next_side(side)].map(|own| self.starts[own]))
     }
 
-    fn places(&self, edge: [usize; 2]) -> [Point; 2] {
+    fn places(&self, edge: Edge) -> [Point; 2] {
         edge.map(|point| self.points[point])
     }
 
     /// The ends of an inner side, and of the other diagonal of the two triangles beside it.
-    fn diagonals(&self, side: usize) -> Option<[[usize; 2]; 2]> {
+    fn diagonals(&self, side: usize) -> Option<[Edge; 2]> {
         let twin = Some(self.twins[side]).filter(|&twin| twin != NO_TWIN)?;
         let ([a, b, c], [.., d]) = (self.corners(side), self.corners(twin));
         Some([[a, b], [c, d]])
     }
 
     /// Whether a flip from one diagonal to the other leaves two triangles that are not slivers.
-    fn can_flip(&self, own: [usize; 2], other: [usize; 2]) -> bool {
+    fn can_flip(&self, own: Edge, other: Edge) -> bool {
         cross(self.places(own), self.places(other))
     }
 
@@ -77,7 +80,7 @@ impl<'a> Mesh<'a> {
 
     /// Flips each edge for which `is_wrong` holds, in passes, until none is left. `is_wrong` gets the
     /// edge and the other diagonal. The passes are limited, since nearly equal choices could go round.
-    fn flip_while(&mut self, is_wrong: &dyn Fn(&Self, [usize; 2], [usize; 2]) -> bool) {
+    fn flip_while(&mut self, is_wrong: &dyn Fn(&Self, Edge, Edge) -> bool) {
         for _ in 0..2 * self.points.len() {
             let mut is_settled = true;
             for side in 0..self.starts.len() {
@@ -96,7 +99,7 @@ impl<'a> Mesh<'a> {
     /// points are on a circle either diagonal would do, and it takes the one that avoids the last
     /// of the four in the order of `is_later`.
     pub fn settle(&mut self, is_later: &dyn Fn(usize, usize) -> bool) {
-        let last = |[a, b]: [usize; 2]| if is_later(a, b) { a } else { b };
+        let last = |[a, b]: Edge| if is_later(a, b) { a } else { b };
         self.flip_while(&|mesh, own @ [a, b], other| {
             let is_worse = match mesh.is_delaunay(own, other, ON_CIRCLE) {
                 Some(is_delaunay) => !is_delaunay,
@@ -109,7 +112,7 @@ impl<'a> Mesh<'a> {
 
     /// Whether the two angles opposite an edge sum to less than π, or `None` if they sum to within
     /// `margin` radians of π.
-    fn is_delaunay(&self, edge: [usize; 2], facing: [usize; 2], margin: f64) -> Option<bool> {
+    fn is_delaunay(&self, edge: Edge, facing: Edge, margin: f64) -> Option<bool> {
         let [[cos_c, sin_c], [cos_d, sin_d]] = self.places(facing).map(|corner| {
             let [a, b] = self.places(edge).map(|end| offset_between(corner, end));
             [dot(a, b), dot(left_of(a), b).abs()]
@@ -122,7 +125,7 @@ impl<'a> Mesh<'a> {
     /// Joins two points by a fixed edge, unless another fixed edge is in the way. No point may lie
     /// between them. Each edge that crosses the new one is flipped, in as many passes as that
     /// takes.
-    pub fn fix_edge(&mut self, edge: [usize; 2]) -> Result<()> {
+    pub fn fix_edge(&mut self, edge: Edge) -> Result<()> {
         let line = self.places(edge);
         if self.fixed.iter().any(|&other| cross(line, self.places(other))) {
             return Ok(());

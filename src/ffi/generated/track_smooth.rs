@@ -22,8 +22,8 @@ use crate::ffi::*;
 /// either output is doubles.
 ///
 /// The default method suits noise, and QK_AVERAGE_MEDIAN removes spikes and keeps steps. It is an
-/// error to use QK_AVERAGE_SLIME, a window of even length, a window whose sum is not finite and
-/// positive, or a lone weight of 2 or more, which looks like a count of keys. doubt is as in
+/// error to use QK_AVERAGE_SLIME, a window of even length, or a window whose sum is not finite and
+/// positive. A window is a list: a bare number is not taken as a count of keys. doubt is as in
 /// qk_average_info. Each result takes the sign of its key, and the default reference of
 /// QK_AVERAGE_LINEAR and QK_AVERAGE_LOGARITHMIC is that key.
 ///
