@@ -139,6 +139,6 @@ fn retarget(rig: Figure<'_>, source: Figure<'_>, sources: &[Option<usize>]) -> R
     let mut options = RetargetOptions::default();
     // A rig that does not stand on legs shows no up axis of its own.
     options.up = rig.body.up.to_array().into();
-    let (target, source) = (rig.body.standing_skeleton()?, source.body.standing_skeleton()?);
-    Ok(Retarget::new(&target, &source, sources, rig.body.hips(), &options)?)
+    let source = source.body.standing_skeleton()?;
+    Ok(Retarget::new(&rig.body.skeleton, &source, sources, rig.body.hips(), &options)?)
 }
